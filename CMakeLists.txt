@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.25)
+project(opscope VERSION 0.1.0 DESCRIPTION "Analyzer for machine-learning profiles" LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+option(OPSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+option(OPSCOPE_FUZZ "Build the libFuzzer targets, and no window (needs clang)" OFF)
+set(OPSCOPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
+
+find_program(CCACHE ccache)
+if(CCACHE)
+    # ccache skips files that use a precompiled header unless it is told to trust it.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
+endif()
+find_program(MOLD mold)
+if(MOLD AND NOT OPSCOPE_FUZZ)
+    add_link_options(-fuse-ld=mold)
+endif()
+add_link_options(-Wl,--as-needed)
+if(OPSCOPE_SANITIZE)
+    add_compile_options(-fsanitize=${OPSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${OPSCOPE_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(absl REQUIRED)
+find_package(fmt REQUIRED)
+find_package(simdjson REQUIRED)
+foreach(module re2 libisal liblz4 libedit)
+    pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
+endforeach()
+
+# Each folder is one target that exports only its own headers, so includes can only point down this list.
+add_subdirectory(proto)
+# g++ 12 reports overlaps in std::string's own code under -Wrestrict (its bug 105329).
+add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<BOOL:${OPSCOPE_WERROR}>:-Werror>)
+add_subdirectory(model)

@@ -1,0 +1,7 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(opscope_model STATIC ${sources})
+target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(opscope_model
+    PUBLIC fmt::fmt Threads::Threads
+    PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set simdjson::simdjson
+            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4)

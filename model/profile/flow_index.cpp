@@ -1,0 +1,95 @@
+#include "profile/flow_index.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace opscope {
+namespace {
+
+/// A stable counting sort by one end of the arrow.
+std::vector<Flow> sortedBy(const std::vector<Flow>& flows, RunId Flow::*end, std::size_t runCount)
+{
+    if (flows.empty())
+        return {};
+    Column<RunId, std::uint32_t> places(runCount);
+    for (const Flow& flow : flows)
+        ++places[flow.*end];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+    std::vector<Flow> sorted(flows.size());
+    for (const Flow& flow : flows)
+        sorted[places[flow.*end]++] = flow;
+    return sorted;
+}
+
+std::span<const Flow> withEnd(const std::vector<Flow>& sorted, RunId Flow::*end, RunId run)
+{
+    const auto first = std::partition_point(sorted.begin(), sorted.end(), [&](const Flow& f) { return f.*end < run; });
+    return {first, std::partition_point(first, sorted.end(), [&](const Flow& f) { return f.*end == run; })};
+}
+
+} // namespace
+
+RunsByOp::RunsByOp(const Profile& profile) : m_starts(profile.ops.size() + 2)
+{
+    const Runs& runs = profile.runs;
+    for (const RunId run : runs.ids()) {
+        if (runs.isSummed(run))
+            ++m_starts[runs.op[run].index + 2];
+    }
+    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
+    m_runs.resize(m_starts.back());
+    for (const RunId run : runs.ids()) {
+        if (runs.isSummed(run))
+            m_runs[m_starts[runs.op[run].index + 1]++] = run;
+    }
+    const auto earlier = [&](RunId a, RunId b) {
+        return std::pair(runs.start[a], a.index) < std::pair(runs.start[b], b.index);
+    };
+    for (const OpId op : profile.ops.ids()) {
+        const auto first = m_runs.begin() + m_starts[op.index];
+        const auto last = m_runs.begin() + m_starts[op.index + 1];
+        if (!std::is_sorted(first, last, earlier))
+            std::sort(first, last, earlier);
+    }
+}
+
+FlowIndex::FlowIndex(const Profile& profile, const RunsByOp& runsByOp)
+{
+    const Runs& runs = profile.runs;
+    std::vector<Flow> flows = profile.flows;
+    Column<OpId, OpId> lastConsumer(profile.ops.size());
+    for (const OpId consumer : profile.ops.ids()) {
+        for (const Input& input : profile.inputsOf(consumer)) {
+            if (!input.producer || input.producer == consumer ||
+                std::exchange(lastConsumer[input.producer], consumer) == consumer)
+                continue;
+            const auto candidates = runsByOp[input.producer];
+            auto next = candidates.begin();
+            for (const RunId run : runsByOp[consumer]) {
+                next = std::partition_point(next, candidates.end(),
+                                            [&](RunId other) { return runs.start[other] <= runs.start[run]; });
+                if (next != candidates.begin() && runs.step[*(next - 1)] == runs.step[run])
+                    flows.push_back({*(next - 1), run, FlowKind::Tensor});
+            }
+        }
+    }
+    m_byTarget = sortedBy(flows, &Flow::to, runs.size());
+    m_bySource = sortedBy(m_byTarget, &Flow::from, runs.size());
+}
+
+std::span<const Flow> FlowIndex::into(RunId run) const
+{
+    return withEnd(m_byTarget, &Flow::to, run);
+}
+
+std::span<const Flow> FlowIndex::outOf(RunId run) const
+{
+    return withEnd(m_bySource, &Flow::from, run);
+}
+
+Ticks departure(const Runs& runs, const Flow& flow)
+{
+    return std::max(runs.start[flow.from], std::min(runs.end(flow.from), runs.start[flow.to]));
+}
+
+} // namespace opscope

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// The summed runs of each op, by start.
+class RunsByOp {
+public:
+    explicit RunsByOp(const Profile& profile);
+    std::span<const RunId> operator[](OpId op) const
+    {
+        return std::span(m_runs).subspan(m_starts[op.index], m_starts[op.index + 1] - m_starts[op.index]);
+    }
+
+private:
+    std::vector<std::uint32_t> m_starts;
+    std::vector<RunId> m_runs;
+};
+
+/// Every arrow of a profile: the recorded ones, and one from each run to the latest run of each of its op's
+/// producers that started no later, in the same step.
+class FlowIndex {
+public:
+    FlowIndex(const Profile& profile, const RunsByOp& runsByOp);
+
+    std::span<const Flow> all() const { return m_byTarget; }
+    std::span<const Flow> into(RunId run) const;
+    std::span<const Flow> outOf(RunId run) const;
+
+private:
+    std::vector<Flow> m_byTarget;
+    std::vector<Flow> m_bySource;
+};
+
+/// When the arrow leaves its source: at the source's end, or at the target's start if that is earlier.
+Ticks departure(const Runs& runs, const Flow& flow);
+
+} // namespace opscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+/// What input may not exceed. Each is far above any real file; docs/formats.md states them for users.
+namespace opscope::limits {
+
+inline constexpr std::size_t kMegabyte = std::size_t{1} << 20;
+
+/// Levels of brackets in JSON, and of messages in protobuf text.
+inline constexpr int kNesting = 200;
+/// Levels in a name scope. Regexes see full names, so their cost grows with the square of this.
+inline constexpr std::uint32_t kScopeDepth = 10'000;
+inline constexpr std::size_t kStringBytes = 16 * kMegabyte;
+/// One JSON event, or the text around the events.
+inline constexpr std::size_t kJsonValueBytes = 128 * kMegabyte;
+/// One protobuf field, and any file after unpacking.
+inline constexpr std::uint64_t kUnpackedBytes = std::uint64_t{256} << 30;
+/// Text and JSON forms of protobuf messages, which protobuf parses in one piece.
+inline constexpr std::size_t kTextMessageBytes = 2000 * kMegabyte;
+/// Gzip may expand by this factor at most, once it has produced `kFreeExpansionBytes`.
+inline constexpr std::uint64_t kGzipRatio = 500;
+inline constexpr std::uint64_t kFreeExpansionBytes = 64 * kMegabyte;
+inline constexpr int kGzipLayers = 8;
+
+} // namespace opscope::limits

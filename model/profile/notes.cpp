@@ -1,0 +1,55 @@
+#include "profile/notes.h"
+
+#include "profile/text.h"
+#include "profile/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+
+std::string Note::text() const
+{
+    std::string result = file.empty() ? what : file + ": " + what;
+    if (firstOffset != kNoOffset)
+        result += fmt::format(" ({}, first at byte {})", units::counted(count, "time"), firstOffset);
+    else if (count > 1)
+        result += fmt::format(" ({})", units::counted(count, "time"));
+    return text::printable(result);
+}
+
+void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)
+{
+    // Notes that quote the input could otherwise grow without bound.
+    constexpr std::size_t kMostKinds = 500;
+    constexpr std::string_view kOverflow = "further notes were left out";
+
+    const auto same = std::find_if(m_notes.rbegin(), m_notes.rend(), [&](const Note& note) {
+        return note.what == kOverflow || (note.what == what && note.file == m_file);
+    });
+    if (same == m_notes.rend()) {
+        m_notes.push_back({m_file, std::string(m_notes.size() < kMostKinds ? what : kOverflow), count, offset});
+        return;
+    }
+    same->count += count;
+    if (offset != Note::kNoOffset && (same->firstOffset == Note::kNoOffset || offset < same->firstOffset))
+        same->firstOffset = offset;
+}
+
+void Notes::addAll(const Notes& other, std::int64_t baseOffset)
+{
+    for (const Note& note : other.m_notes)
+        add(note.what, note.firstOffset + (note.firstOffset == Note::kNoOffset ? 0 : baseOffset), note.count);
+}
+
+std::vector<std::string> Notes::texts() const
+{
+    std::vector<std::string> result;
+    result.reserve(m_notes.size());
+    for (const Note& note : m_notes)
+        result.push_back(note.text());
+    return result;
+}
+
+} // namespace opscope

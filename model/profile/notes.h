@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opscope {
+
+/// One kind of repair, loss or gap in one file.
+struct Note {
+    static constexpr std::int64_t kNoOffset = -1;
+
+    std::string file;
+    std::string what;
+    std::int64_t count = 1;
+    /// Of the first occurrence, in the unpacked UTF-8 bytes.
+    std::int64_t firstOffset = kNoOffset;
+
+    std::string text() const;
+};
+
+/// Counts repeats of a note instead of listing them.
+class Notes {
+public:
+    /// Names the file that the following notes are about; empty for the recording as a whole.
+    void setFile(std::string file) { m_file = std::move(file); }
+    void add(std::string_view what, std::int64_t offset = Note::kNoOffset, std::int64_t count = 1);
+    /// Takes over `other`'s notes, whose offsets count from `baseOffset`.
+    void addAll(const Notes& other, std::int64_t baseOffset = 0);
+
+    const std::vector<Note>& all() const { return m_notes; }
+    std::vector<std::string> texts() const;
+
+private:
+    std::string m_file;
+    std::vector<Note> m_notes;
+};
+
+} // namespace opscope

@@ -1,0 +1,58 @@
+#include "profile/profile.h"
+
+#include <algorithm>
+
+namespace opscope {
+
+void Profile::writeName(PathId path, std::string& out) const
+{
+    std::size_t size = 0;
+    for (PathId at = path; at; at = paths[at].parent)
+        size += strings[paths[at].part].size() + 1;
+    out.assign(size == 0 ? 0 : size - 1, '/');
+    for (PathId at = path; at; at = paths[at].parent) {
+        const std::string_view part = strings[paths[at].part];
+        size -= part.size() + 1;
+        std::copy(part.begin(), part.end(), out.data() + size);
+    }
+}
+
+std::string Profile::name(PathId path) const
+{
+    std::string result;
+    writeName(path, result);
+    return result;
+}
+
+std::string Profile::name(RunId run) const
+{
+    return runs.name[run] || !runs.op[run] ? std::string(strings[runs.name[run]]) : name(runs.op[run]);
+}
+
+std::string_view Profile::shapeOf(const Input& input) const
+{
+    if (!input.producer)
+        return {};
+    const auto shapes = list(ops[input.producer].outputShapes);
+    const auto slot = static_cast<std::size_t>(input.slot);
+    return slot < shapes.size() ? strings[shapes[slot]] : std::string_view();
+}
+
+std::vector<FrameId> Profile::framesOf(StackId stack) const
+{
+    std::vector<FrameId> result;
+    for (; stack; stack = stacks[stack].parent)
+        result.push_back(stacks[stack].frame);
+    std::reverse(result.begin(), result.end());
+    return result;
+}
+
+StepId Profile::findStep(std::int64_t number) const
+{
+    const auto found =
+        std::partition_point(steps.begin(), steps.end(), [&](const Step& s) { return s.number < number; });
+    return found != steps.end() && found->number == number ? StepId(static_cast<std::size_t>(found - steps.begin()))
+                                                           : StepId();
+}
+
+} // namespace opscope

@@ -1,0 +1,221 @@
+#pragma once
+
+#include "profile/argument_store.h"
+#include "profile/notes.h"
+#include "profile/runs.h"
+#include "profile/string_pool.h"
+
+#include <span>
+#include <string>
+
+namespace opscope {
+
+/// A node of the tree of name scopes. A parent's id is smaller than its children's; top-level nodes have none.
+struct Path {
+    PathId parent;
+    StringId part;
+    std::uint32_t depth = 1;
+};
+
+struct Frame {
+    /// None for a built-in.
+    StringId file;
+    StringId function;
+    /// The text of the line, where the recording has it.
+    StringId source;
+    std::int32_t line = 0;
+};
+
+/// A node of the tree of Python stacks: `frame` called from `parent`.
+struct Stack {
+    StackId parent;
+    FrameId frame;
+};
+
+struct Input {
+    /// None if the graph lacks the producer.
+    OpId producer;
+    std::int32_t position = 0;
+    std::int32_t slot = 0;
+    bool control = false;
+};
+
+/// A graph node, or in a trace all the runs with one path, type and stack.
+struct Op {
+    PathId path;
+    StringId type;
+    StackId stack;
+    /// For a gradient op, the op whose stack the code view files it under. That may be the op itself.
+    OpId forward;
+    ListId devices;
+    /// Further names that the account-type regex may match, such as `_trainable_variables`.
+    ListId extraTypes;
+    /// Shapes are text such as `3x4`; none means unknown.
+    StringId shape;
+    ListId outputShapes;
+    StringId dataFormat;
+    std::uint32_t firstInput = 0;
+    std::uint32_t inputCount = 0;
+    /// The number of steps that mention the op: the divisor of `Mean::PerOp`.
+    std::uint32_t recordedSteps = 0;
+    std::int64_t parameters = 0;
+    std::int64_t flopsPerRun = 0;
+    bool gradient = false;
+};
+
+/// Figures that belong to an op at an instant rather than to one of its runs.
+struct Tally {
+    OpId op;
+    StepId step;
+    /// None if the tally has no time.
+    DeviceId device;
+    Ticks time = 0;
+    std::int64_t runs = 0;
+    std::int64_t requestedBytes = 0;
+    std::int64_t peakBytes = 0;
+    std::int64_t residualBytes = 0;
+    std::int64_t outputBytes = 0;
+};
+
+enum class DeviceRole : std::uint8_t {
+    /// Host threads that compute.
+    Host,
+    /// Host threads that launch an accelerator's work.
+    Scheduling,
+    /// An accelerator's streams.
+    Execution,
+    /// Lanes that add to no sum.
+    Other,
+};
+
+/// A group of lanes and counters.
+struct Device {
+    StringId name;
+    /// The heading in the timeline, and the process name in exports.
+    StringId title;
+    /// The physical accelerator whose work this shows, if any. Several devices may share one.
+    StringId accelerator;
+    /// The rank or host, when a job has several.
+    StringId rank;
+    DeviceRole role = DeviceRole::Host;
+    /// Repeats another device's slices, so it is left out until asked for.
+    bool redundant = false;
+};
+
+struct Lane {
+    DeviceId device;
+    StringId name;
+    /// True for a thread, whose slices stack. False for a pool of unrelated runs, which the timeline packs into
+    /// as many lanes as it takes.
+    bool nests = true;
+    IdRange<RunId> runs;
+};
+
+struct Step {
+    std::int64_t number = 0;
+    /// The extent of its runs; equal if it has none.
+    Ticks start = 0;
+    Ticks end = 0;
+};
+
+enum class FlowKind : std::uint8_t { Tensor, Launch, Backward, Other };
+
+struct Flow {
+    RunId from;
+    RunId to;
+    FlowKind kind = FlowKind::Other;
+};
+
+struct Sample {
+    Ticks time = 0;
+    double value = 0;
+};
+
+/// Memory taken (positive) or given back (negative), charged to the op that took it.
+struct Allocation {
+    Ticks time = 0;
+    std::int64_t bytes = 0;
+    OpId op;
+    /// Held from before the recording until after it.
+    bool persistent = false;
+};
+
+struct Counter {
+    DeviceId device;
+    StringId name;
+    bool isBytes = false;
+    /// Releases between steps were not recorded, so what is live must be counted from each step's start.
+    bool restartsEachStep = false;
+    /// Both sorted by time.
+    std::vector<Sample> samples;
+    std::vector<Allocation> allocations;
+};
+
+/// How the mean over steps is taken.
+enum class Mean : std::uint8_t {
+    /// tfprof's: each op's sum over the steps that mention it, divided by their number and rounded down.
+    PerOp,
+    /// The whole recording divided by its number of steps.
+    PerStep,
+};
+
+/// One recording, whatever its format. A `ProfileBuilder` fills it; from then on it is const and threads share it.
+/// Times count from the start of the recording, and no sum of any figure overflows.
+struct Profile {
+    std::string producer;
+    std::vector<std::string> files;
+    Notes notes;
+    /// Why ops may lack stacks in this kind of recording, and what to do about it.
+    std::string stacksHint;
+    Mean mean = Mean::PerStep;
+    /// Read from tfprof's own inputs, so it can be saved as a ProfileProto.
+    bool isTfprofGraph = false;
+    bool lacksAcceleratorStreams = false;
+
+    std::int64_t ticksPerMicro = 1;
+    /// The producer's clock at time 0, in ticks.
+    Wide origin = 0;
+    Ticks end = 0;
+
+    StringPool strings;
+    Column<ListId, std::vector<StringId>> lists;
+    Column<PathId, Path> paths;
+    Column<FrameId, Frame> frames;
+    Column<StackId, Stack> stacks;
+    Column<OpId, Op> ops;
+    std::vector<Input> inputs;
+    Column<DeviceId, Device> devices;
+    Column<LaneId, Lane> lanes;
+    /// Sorted by number.
+    Column<StepId, Step> steps;
+    /// Sorted by lane and start.
+    Runs runs;
+    std::vector<Tally> tallies;
+    /// The recorded arrows. `FlowIndex` adds those that follow from ops' inputs.
+    std::vector<Flow> flows;
+    Column<CounterId, Counter> counters;
+    ArgumentStore arguments;
+
+    std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
+    std::span<const Input> inputsOf(OpId op) const
+    {
+        return std::span(inputs).subspan(ops[op].firstInput, ops[op].inputCount);
+    }
+    const Device& deviceOf(RunId run) const { return devices[lanes[runs.lane[run]].device]; }
+    double micros(Ticks ticks) const { return static_cast<double>(ticks) / static_cast<double>(ticksPerMicro); }
+
+    /// Replaces `out` with the parts of the path joined by `/`.
+    void writeName(PathId path, std::string& out) const;
+    std::string name(PathId path) const;
+    std::string name(OpId op) const { return name(ops[op].path); }
+    std::string name(RunId run) const;
+    /// The shape that arrives at `input`; empty if unknown.
+    std::string_view shapeOf(const Input& input) const;
+    /// The stack that the code view files the op under.
+    StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
+    /// Outermost first.
+    std::vector<FrameId> framesOf(StackId stack) const;
+    StepId findStep(std::int64_t number) const;
+};
+
+} // namespace opscope

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "profile/errors.h"
+
+#include <atomic>
+#include <cstdint>
+
+namespace opscope {
+
+/// Shared between long work and whoever waits for it. Every member may be called from any thread.
+class Progress {
+public:
+    void stop() { m_stopped = true; }
+    bool stopped() const { return m_stopped.load(std::memory_order_relaxed); }
+    /// Throws `Cancelled` once `stop` has been called.
+    void check() const
+    {
+        if (stopped())
+            throw Cancelled();
+    }
+
+    /// Starts a phase of `total` units; 0 means that its size is unknown. `phase` must be a literal.
+    void begin(const char* phase, std::int64_t total)
+    {
+        m_done = 0;
+        m_total = total;
+        m_phase = phase;
+        check();
+    }
+    void advance(std::int64_t units)
+    {
+        m_done.fetch_add(units, std::memory_order_relaxed);
+        check();
+    }
+
+    const char* phase() const { return m_phase; }
+    /// How much of the phase is done, from 0 to 100, or -1 if that is unknown.
+    int percent() const
+    {
+        const std::int64_t total = m_total;
+        const std::int64_t done = m_done;
+        if (total <= 0)
+            return -1;
+        return done >= total ? 100 : static_cast<int>(100.0 * static_cast<double>(done) / static_cast<double>(total));
+    }
+
+private:
+    std::atomic<bool> m_stopped = false;
+    std::atomic<std::int64_t> m_done = 0;
+    std::atomic<std::int64_t> m_total = 0;
+    std::atomic<const char*> m_phase = "Starting";
+};
+
+} // namespace opscope

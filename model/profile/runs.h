@@ -1,0 +1,97 @@
+#pragma once
+
+#include "profile/ids.h"
+
+#include <span>
+
+namespace opscope {
+
+/// What a run adds to. The last two are only drawn.
+enum class RunKind : std::uint8_t { Cpu, Accelerator, Drawn, PythonFrame };
+
+/// One slice on the timeline; for the first two kinds, one execution of an op.
+struct Run {
+    Ticks start = 0;
+    Ticks duration = 0;
+    /// The part of the duration that counts towards the op.
+    Ticks self = 0;
+    LaneId lane;
+    /// May be none for a run that is only drawn.
+    OpId op;
+    StepId step;
+    /// What the producer called the slice, such as a kernel's name. None means the op's full name.
+    StringId name;
+    /// The input shapes of this execution, where they are recorded per execution.
+    StringId shapes;
+    ArgumentsId arguments;
+    RunKind kind = RunKind::Drawn;
+    /// Whether it adds 1 to the op's run count. A kernel does not when its launching op already has.
+    bool counted = false;
+};
+
+/// The fields of `Run` as columns.
+struct Runs {
+    Column<RunId, Ticks> start;
+    Column<RunId, Ticks> duration;
+    Column<RunId, Ticks> self;
+    Column<RunId, LaneId> lane;
+    Column<RunId, OpId> op;
+    Column<RunId, StepId> step;
+    Column<RunId, StringId> name;
+    Column<RunId, StringId> shapes;
+    Column<RunId, ArgumentsId> arguments;
+    Column<RunId, RunKind> kind;
+    Column<RunId, std::uint8_t> counted;
+
+    std::size_t size() const { return start.size(); }
+    IdRange<RunId> ids() const { return start.ids(); }
+    Ticks end(RunId run) const { return start[run] + duration[run]; }
+    bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
+
+    RunId add(const Run& run);
+    /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
+    /// Returns the former id of each of those runs, or nothing if they were in order.
+    std::vector<RunId> sortFrom(std::uint32_t first);
+};
+
+/// Moves `column[order[i]]` to position `first + i`.
+template <class Value>
+void reorder(std::vector<Value>& column, std::size_t first, std::span<const RunId> order)
+{
+    std::vector<Value> moved(order.size());
+    for (std::size_t i = 0; i < order.size(); ++i)
+        moved[i] = column[order[i].index];
+    std::copy(moved.begin(), moved.end(), column.begin() + static_cast<std::ptrdiff_t>(first));
+}
+
+/// Gives each instant in [from, to) to the latest-started summed run of `lane` that is open then, and calls
+/// `credit(run, ticks)` for each stretch. `lane` must be in sorted order.
+template <class Credit>
+void sweepSelfTime(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, Credit credit)
+{
+    std::vector<RunId> open;
+    Ticks now = from;
+    const auto advanceTo = [&](Ticks time) {
+        while (!open.empty() && now < time) {
+            const Ticks end = runs.end(open.back());
+            if (end > now) {
+                credit(open.back(), std::min(end, time) - now);
+                now = std::min(end, time);
+            }
+            if (end <= now)
+                open.pop_back();
+        }
+        now = std::max(now, time);
+    };
+    for (const RunId run : lane) {
+        if (runs.start[run] >= to)
+            break;
+        if (!runs.isSummed(run) || runs.end(run) <= from)
+            continue;
+        advanceTo(runs.start[run]);
+        open.push_back(run);
+    }
+    advanceTo(to);
+}
+
+} // namespace opscope

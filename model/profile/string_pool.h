@@ -1,0 +1,30 @@
+#pragma once
+
+#include "profile/ids.h"
+
+#include <memory>
+#include <string_view>
+
+namespace opscope {
+
+/// Keeps each distinct string once. Ids count from 0 in order of arrival; the empty string is the "none" id.
+/// Views stay valid for the life of the pool.
+class StringPool {
+public:
+    StringPool();
+    StringPool(StringPool&&) noexcept;
+    StringPool& operator=(StringPool&&) noexcept;
+    ~StringPool();
+
+    StringId intern(std::string_view text);
+    StringId find(std::string_view text) const;
+    std::string_view operator[](StringId id) const { return id ? m_views[id] : std::string_view(); }
+    std::size_t size() const { return m_views.size(); }
+
+private:
+    struct Storage;
+    std::unique_ptr<Storage> m_storage;
+    Column<StringId, std::string_view> m_views;
+};
+
+} // namespace opscope

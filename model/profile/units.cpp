@@ -1,0 +1,164 @@
+#include "profile/units.h"
+
+#include "profile/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+
+namespace opscope::units {
+namespace {
+
+/// Keeps parsed values, and small multiples of them, inside 128 bits.
+constexpr int kMostDigits = 32;
+
+struct Suffix {
+    std::string_view name;
+    int exponent;
+};
+
+std::string small(double value, std::string_view unit)
+{
+    if (value == std::floor(value))
+        return fmt::format("{:.0f}{}", value + 0.0, unit);
+    return fmt::format("{:.{}f}{}", value, std::abs(value) < 0.1 ? 3 : 2, unit);
+}
+
+/// The decimal number times 10^exponent, rounded to a whole number.
+std::optional<Wide> parseScaled(std::string_view number, std::int64_t exponent)
+{
+    const bool negative = number.starts_with('-');
+    if (negative || number.starts_with('+'))
+        number.remove_prefix(1);
+    Wide value = 0;
+    int digits = 0;
+    bool anyDigit = false;
+    bool inFraction = false;
+    for (std::size_t at = 0; at < number.size(); ++at) {
+        const char c = number[at];
+        if (text::isDigit(c)) {
+            anyDigit = true;
+            if (digits == kMostDigits) {
+                exponent += inFraction ? 0 : 1;
+                continue;
+            }
+            value = value * 10 + (c - '0');
+            digits += value != 0 ? 1 : 0;
+            exponent -= inFraction ? 1 : 0;
+        } else if (c == '.' && !inFraction) {
+            inFraction = true;
+        } else if (const auto power = text::toInteger(number.substr(at + 1)); power && (c == 'e' || c == 'E')) {
+            exponent += std::clamp<std::int64_t>(*power, -1000, 1000);
+            break;
+        } else {
+            return std::nullopt;
+        }
+    }
+    if (!anyDigit || (value != 0 && digits + exponent > kMostDigits))
+        return std::nullopt;
+    for (; exponent > 0 && value != 0; --exponent)
+        value *= 10;
+    for (; exponent < 0 && value != 0; ++exponent)
+        value = (value + (exponent == -1 ? 5 : 0)) / 10;
+    return negative ? -value : value;
+}
+
+std::optional<Wide> parseWithSuffix(std::string_view written, std::initializer_list<Suffix> suffixes)
+{
+    const std::string lower = text::lowered(text::trimmed(written));
+    const std::size_t numberEnd = lower.find_last_of("0123456789.") + 1;
+    const std::string_view number = std::string_view(lower).substr(0, numberEnd);
+    for (const Suffix& suffix : suffixes) {
+        if (text::trimmed(std::string_view(lower).substr(numberEnd)) == suffix.name && !text::contains(number, "e"))
+            return parseScaled(number, suffix.exponent);
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::string time(double micros)
+{
+    if (micros < 1e3)
+        return small(micros, "us");
+    return micros < 1e6 ? fmt::format("{:.2f}ms", micros / 1e3) : fmt::format("{:.2f}sec", micros / 1e6);
+}
+
+std::string bytes(double count)
+{
+    if (count < 1e3)
+        return small(count, "B");
+    return count < 1e6 ? fmt::format("{:.2f}KB", count / 1e3) : fmt::format("{:.2f}MB", count / 1e6);
+}
+
+std::string count(double value)
+{
+    if (value < 1e3)
+        return small(value, "");
+    if (value < 1e6)
+        return fmt::format("{:.2f}k", value / 1e3);
+    return value < 1e9 ? fmt::format("{:.2f}m", value / 1e6) : fmt::format("{:.2f}b", value / 1e9);
+}
+
+std::string grouped(std::int64_t value)
+{
+    return fmt::format("{}{}", value < 0 ? "-" : "",
+                       fmt::group_digits(static_cast<std::uint64_t>(value < 0 ? -Wide{value} : Wide{value})));
+}
+
+std::string counted(std::int64_t value, std::string_view noun)
+{
+    return fmt::format("{} {}{}", grouped(value), noun, value == 1 ? "" : "s");
+}
+
+void appendExactMicros(std::string& out, Wide ticks, std::int64_t ticksPerMicro)
+{
+    if (ticks < 0) {
+        out += '-';
+        ticks = -ticks;
+    }
+    const Wide whole = ticksPerMicro == 1 ? ticks : ticks / ticksPerMicro;
+    if (whole > std::numeric_limits<std::int64_t>::max()) {
+        out += fmt::to_string(whole);
+    } else {
+        const fmt::format_int digits(static_cast<std::int64_t>(whole));
+        out.append(digits.data(), digits.size());
+    }
+    auto fraction = static_cast<std::int64_t>(ticks - whole * ticksPerMicro);
+    if (fraction != 0)
+        out += '.';
+    for (std::int64_t place = ticksPerMicro / 10; fraction != 0; place /= 10) {
+        out += static_cast<char>('0' + fraction / place);
+        fraction %= place;
+    }
+}
+
+std::string exactMicros(Wide ticks, std::int64_t ticksPerMicro)
+{
+    std::string result;
+    appendExactMicros(result, ticks, ticksPerMicro);
+    return result;
+}
+
+std::optional<Wide> parseMicros(std::string_view number)
+{
+    return parseScaled(number, 6);
+}
+
+std::optional<Wide> parseTime(std::string_view text)
+{
+    return parseWithSuffix(text, {{"", 6}, {"ns", 3}, {"us", 6}, {"µs", 6}, {"ms", 9}, {"s", 12}, {"sec", 12}});
+}
+
+std::optional<std::int64_t> parseAmount(std::string_view text)
+{
+    const auto value =
+        parseWithSuffix(text, {{"", 0}, {"k", 3}, {"kb", 3}, {"m", 6}, {"mb", 6}, {"g", 9}, {"gb", 9}, {"tb", 12}});
+    if (!value || *value != static_cast<std::int64_t>(*value))
+        return std::nullopt;
+    return static_cast<std::int64_t>(*value);
+}
+
+} // namespace opscope::units

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "profile/ids.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// Numbers as text. The three short forms are tfprof's: whole below 1000, else two decimals and a unit.
+namespace opscope::units {
+
+inline constexpr std::int64_t kPicosPerMicro = 1'000'000;
+
+std::string time(double micros);
+std::string bytes(double count);
+std::string count(double value);
+/// With commas between thousands.
+std::string grouped(std::int64_t value);
+/// "1 op", "1,200 ops".
+std::string counted(std::int64_t value, std::string_view noun);
+/// Appends `ticks` as decimal microseconds with every digit. `ticksPerMicro` is a power of ten.
+void appendExactMicros(std::string& out, Wide ticks, std::int64_t ticksPerMicro);
+std::string exactMicros(Wide ticks, std::int64_t ticksPerMicro);
+
+/// Picoseconds from a decimal number of microseconds such as `12.5` or `1e-06`, with no detour through a double.
+std::optional<Wide> parseMicros(std::string_view number);
+/// Picoseconds from `250` (microseconds), `1.5ms` or `2 s`.
+std::optional<Wide> parseTime(std::string_view text);
+/// From `1500`, `1.5k`, `2 MB` and the like. Factors are powers of 1000, as in reports.
+std::optional<std::int64_t> parseAmount(std::string_view text);
+
+} // namespace opscope::units
