@@ -1,0 +1,246 @@
+#include "readers/input_file.h"
+
+#include "profile/input_limits.h"
+#include "profile/text.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <isa-l/igzip_lib.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace opscope {
+namespace {
+
+constexpr std::string_view kGzipMagic = "\x1f\x8b";
+
+[[noreturn]] void failWithErrno()
+{
+    throw FileError("cannot read it: " + std::generic_category().message(errno));
+}
+
+class Descriptor : public ByteSource {
+public:
+    Descriptor(const std::string& path, Progress& progress, std::uint64_t& bytesRead)
+        : m_progress(progress), m_bytesRead(bytesRead),
+          m_descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC))
+    {
+        if (m_descriptor < 0)
+            failWithErrno();
+        struct stat status {};
+        ::fstat(m_descriptor, &status);
+        m_mayWait = !S_ISREG(status.st_mode);
+        if (m_mayWait && !S_ISFIFO(status.st_mode) && path != "-") {
+            ::close(m_descriptor);
+            throw FileError("it is a folder or a device, not a file");
+        }
+    }
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() override { ::close(m_descriptor); }
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        constexpr int kCancelCheckMs = 50;
+        for (;; m_progress.check()) {
+            pollfd waiting{m_descriptor, POLLIN, 0};
+            if (m_mayWait && ::poll(&waiting, 1, kCancelCheckMs) <= 0)
+                continue;
+            const ssize_t got = ::read(m_descriptor, into, capacity);
+            if (got >= 0) {
+                m_bytesRead += static_cast<std::uint64_t>(got);
+                m_progress.advance(got);
+                return static_cast<std::size_t>(got);
+            }
+            if (errno != EINTR && errno != EAGAIN)
+                failWithErrno();
+        }
+    }
+
+private:
+    Progress& m_progress;
+    std::uint64_t& m_bytesRead;
+    int m_descriptor;
+    bool m_mayWait = false;
+};
+
+class Memory : public ByteSource {
+public:
+    explicit Memory(std::string_view bytes) : m_rest(bytes) {}
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        const std::size_t count = m_rest.copy(into, capacity);
+        m_rest.remove_prefix(count);
+        return count;
+    }
+
+private:
+    std::string_view m_rest;
+};
+
+/// One layer of gzip, in any number of members. Damage ends the stream with a note.
+class Gunzip : public ByteSource {
+public:
+    Gunzip(std::unique_ptr<InputStream> packed, const std::uint64_t& fileBytes, Notes& notes, Progress& progress)
+        : m_packed(std::move(packed)), m_fileBytes(fileBytes), m_notes(notes), m_progress(progress)
+    {
+        startMember();
+    }
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        std::size_t got = 0;
+        while (got == 0 && !m_ended) {
+            m_progress.check();
+            got = inflate(into, std::min(capacity, limits::kMegabyte));
+        }
+        m_unpackedBytes += got;
+        if (m_unpackedBytes > limits::kUnpackedBytes)
+            throw FileError(fmt::format("it unpacks to more than the limit of {} GB", limits::kUnpackedBytes >> 30));
+        if (m_unpackedBytes > limits::kFreeExpansionBytes && m_unpackedBytes / limits::kGzipRatio > m_fileBytes)
+            throw FileError(fmt::format("it unpacks to more than the limit of {} times its size", limits::kGzipRatio));
+        return got;
+    }
+
+private:
+    void startMember()
+    {
+        isal_inflate_init(&m_state);
+        m_state.crc_flag = ISAL_GZIP;
+    }
+
+    void endWith(std::string_view note, std::size_t lastBytes)
+    {
+        m_notes.add(note, static_cast<std::int64_t>(m_unpackedBytes + lastBytes));
+        m_ended = true;
+    }
+
+    std::size_t inflate(char* into, std::size_t capacity)
+    {
+        const std::string_view packed = m_packed->peek(std::size_t{128} << 10);
+        m_state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(packed.data()));
+        m_state.avail_in = static_cast<std::uint32_t>(packed.size());
+        m_state.next_out = reinterpret_cast<std::uint8_t*>(into);
+        m_state.avail_out = static_cast<std::uint32_t>(capacity);
+        const int status = isal_inflate(&m_state);
+        const std::size_t used = packed.size() - m_state.avail_in;
+        const std::size_t got = capacity - m_state.avail_out;
+        m_packed->skip(used);
+        if (status == ISAL_INCORRECT_CHECKSUM) {
+            m_notes.add("the gzip checksum is wrong, so some of the data may be too",
+                        static_cast<std::int64_t>(m_unpackedBytes + got));
+            nextMember(got);
+        } else if (status != ISAL_DECOMP_OK) {
+            endWith("the gzip data is damaged; what follows the damage is lost", got);
+        } else if (m_state.block_state == ISAL_BLOCK_FINISH) {
+            nextMember(got);
+        } else if (got == 0 && used == 0) {
+            endWith("the gzip data is cut short", 0);
+        }
+        return got;
+    }
+
+    void nextMember(std::size_t lastBytes)
+    {
+        const std::string_view next = m_packed->peek(kGzipMagic.size());
+        if (next == kGzipMagic)
+            startMember();
+        else if (next.empty() || next[0] == '\0')
+            m_ended = true;
+        else
+            endWith("bytes after the gzip data were ignored", lastBytes);
+    }
+
+    std::unique_ptr<InputStream> m_packed;
+    const std::uint64_t& m_fileBytes;
+    Notes& m_notes;
+    Progress& m_progress;
+    inflate_state m_state{};
+    std::uint64_t m_unpackedBytes = 0;
+    bool m_ended = false;
+};
+
+class Utf16 : public ByteSource {
+public:
+    Utf16(std::unique_ptr<InputStream> wide, bool bigEndian) : m_wide(std::move(wide)), m_bigEndian(bigEndian) {}
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        if (m_taken == m_narrow.size())
+            convertMore();
+        const std::size_t count = m_narrow.copy(into, capacity, m_taken);
+        m_taken += count;
+        return count;
+    }
+
+private:
+    void convertMore()
+    {
+        constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
+        const std::string_view bytes = m_wide->peek(kChunkBytes + 2);
+        const auto unitAt = [&](std::size_t at) -> char32_t {
+            if (at + 1 >= bytes.size())
+                return 0;
+            const char32_t first = static_cast<unsigned char>(bytes[at]);
+            const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
+            return m_bigEndian ? first << 8 | second : second << 8 | first;
+        };
+        m_narrow.clear();
+        m_taken = 0;
+        std::size_t at = 0;
+        while (at + 1 < bytes.size() && at < kChunkBytes)
+            at += text::appendUtf16(m_narrow, unitAt(at), unitAt(at + 2)) ? 4 : 2;
+        m_wide->skip(at);
+    }
+
+    std::unique_ptr<InputStream> m_wide;
+    bool m_bigEndian;
+    std::string m_narrow;
+    std::size_t m_taken = 0;
+};
+
+} // namespace
+
+InputFile::InputFile(const std::string& path, Progress& progress)
+    : m_stream(std::make_unique<InputStream>(std::make_unique<Descriptor>(path, progress, m_packedBytes)))
+{
+    unpack(progress);
+}
+
+InputFile::InputFile(const char* bytes, std::size_t size, Progress& progress)
+    : m_packedBytes(size),
+      m_stream(std::make_unique<InputStream>(std::make_unique<Memory>(std::string_view(bytes, size))))
+{
+    unpack(progress);
+}
+
+void InputFile::unpack(Progress& progress)
+{
+    for (int layers = 0; m_stream->peek(kGzipMagic.size()) == kGzipMagic; ++layers) {
+        if (layers == limits::kGzipLayers)
+            throw FileError(fmt::format("it is gzipped more often than the limit of {} times", limits::kGzipLayers));
+        m_gzipped = true;
+        m_stream = std::make_unique<InputStream>(
+            std::make_unique<Gunzip>(std::move(m_stream), m_packedBytes, m_notes, progress));
+    }
+}
+
+void InputFile::decodeAsText()
+{
+    const std::string head(m_stream->peek(4));
+    const bool unmarked = head.size() == 4 && (head[0] == 0) != (head[1] == 0) && (head[0] == 0) == (head[2] == 0) &&
+                          (head[1] == 0) == (head[3] == 0);
+    if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") || unmarked) {
+        const bool bigEndian = head[0] == '\xfe' || head[0] == 0;
+        m_stream = std::make_unique<InputStream>(std::make_unique<Utf16>(std::move(m_stream), bigEndian));
+    }
+    if (m_stream->peek(3) == "\xef\xbb\xbf")
+        m_stream->skip(3);
+}
+
+} // namespace opscope

@@ -1,0 +1,63 @@
+#include "readers/input_stream.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kReadBytes = std::size_t{256} << 10;
+
+} // namespace
+
+void InputStream::makeRoom(std::size_t wanted)
+{
+    if (m_first > 0) {
+        std::memmove(m_buffer.get(), m_buffer.get() + m_first, m_last - m_first);
+        m_last -= m_first;
+        m_first = 0;
+    }
+    if (m_capacity - m_last >= kReadBytes)
+        return;
+    const std::size_t capacity = std::min(wanted, 2 * m_capacity) + 2 * kReadBytes;
+    auto* grown = static_cast<char*>(std::realloc(m_buffer.get(), capacity));
+    if (grown == nullptr)
+        throw std::bad_alloc();
+    static_cast<void>(m_buffer.release());
+    m_buffer.reset(grown);
+    m_capacity = capacity;
+}
+
+std::string_view InputStream::peek(std::size_t count)
+{
+    while (m_last - m_first < count && !m_ended) {
+        makeRoom(count);
+        const std::size_t got = m_source->read(m_buffer.get() + m_last, kReadBytes);
+        m_last += got;
+        m_ended = got == 0;
+    }
+    return {m_buffer.get() + m_first, std::min(count, m_last - m_first)};
+}
+
+void InputStream::skip(std::size_t count)
+{
+    m_first += count;
+    m_offset += static_cast<std::int64_t>(count);
+}
+
+std::size_t InputStream::read(char* into, std::size_t capacity)
+{
+    std::size_t got = std::min(capacity, m_last - m_first);
+    std::copy_n(m_buffer.get() + m_first, got, into);
+    m_first += got;
+    while (got < capacity && !m_ended) {
+        const std::size_t more = m_source->read(into + got, capacity - got);
+        got += more;
+        m_ended = more == 0;
+    }
+    m_offset += static_cast<std::int64_t>(got);
+    return got;
+}
+
+} // namespace opscope

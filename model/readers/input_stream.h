@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+namespace opscope {
+
+class ByteSource {
+public:
+    virtual ~ByteSource() = default;
+    /// Returns how many bytes it wrote, which is 0 only at the end. Throws `FileError` or `Cancelled`.
+    virtual std::size_t read(char* into, std::size_t capacity) = 0;
+};
+
+/// Adds look-ahead to a source. Memory grows with the bytes that arrive, never with a length that the input claims.
+class InputStream : public ByteSource {
+public:
+    explicit InputStream(std::unique_ptr<ByteSource> source) : m_source(std::move(source)) {}
+
+    /// The next `count` bytes, or all that are left. The view lasts until the next `peek` or `read`.
+    std::string_view peek(std::size_t count);
+    /// Passes over bytes that `peek` has shown.
+    void skip(std::size_t count);
+    std::size_t read(char* into, std::size_t capacity) override;
+    /// How many bytes have been skipped or read.
+    std::int64_t offset() const { return m_offset; }
+
+private:
+    struct Free {
+        void operator()(char* bytes) const { std::free(bytes); }
+    };
+
+    void makeRoom(std::size_t wanted);
+
+    std::unique_ptr<ByteSource> m_source;
+    /// From malloc, because realloc grows a large block without copying it.
+    std::unique_ptr<char, Free> m_buffer;
+    std::size_t m_capacity = 0;
+    std::size_t m_first = 0;
+    std::size_t m_last = 0;
+    std::int64_t m_offset = 0;
+    bool m_ended = false;
+};
+
+} // namespace opscope

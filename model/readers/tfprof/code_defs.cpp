@@ -1,0 +1,101 @@
+#include "readers/tfprof/code_defs.h"
+
+#include "readers/tfprof/parts.h"
+#include "readers/wire_stream.h"
+#include "tfprof.pb.h"
+
+namespace opscope {
+
+void CodeDefs::add(OpId op, std::string_view codeDef)
+{
+    if (!codeDef.empty())
+        m_uses.emplace_back(op, m_distinct.intern(codeDef));
+}
+
+void CodeDefs::addString(const wire::Entry& entry)
+{
+    m_strings.emplace(entry.key.integer(), m_builder.intern(entry.value.bytes));
+}
+
+StringId CodeDefs::resolve(std::string_view inlined, const wire::Field& id)
+{
+    if (!inlined.empty())
+        return m_builder.intern(inlined);
+    const auto found = m_strings.find(id.integer());
+    if (found != m_strings.end())
+        return found->second;
+    if (id.integer() == 0)
+        return {};
+    m_builder.notes().add("a Python frame refers to a string that the file lacks");
+    return m_builder.intern("?");
+}
+
+FrameId CodeDefs::frameOf(std::string_view trace)
+{
+    using Trace = pb::CodeDef::Trace;
+    FrameId& frame = m_frames[trace];
+    if (!frame) {
+        const wire::Message fields(trace);
+        const std::string_view file = fields[Trace::kFileFieldNumber].bytes;
+        const std::string_view line = fields[Trace::kLineFieldNumber].bytes;
+        // Id 0 is the first file's name, so a frame that states no line id has no source text.
+        const wire::Field lineId = fields[Trace::kLineIdFieldNumber];
+        frame = m_builder.frame({
+            .file = resolve(file, fields[Trace::kFileIdFieldNumber]),
+            .function = resolve(fields[Trace::kFunctionFieldNumber].bytes, fields[Trace::kFunctionIdFieldNumber]),
+            .source = line.empty() && lineId.integer() == 0 ? StringId() : resolve(line, lineId),
+            .line = static_cast<std::int32_t>(fields[Trace::kLinenoFieldNumber].integer()),
+        });
+    }
+    return frame;
+}
+
+void CodeDefs::finish()
+{
+    Column<StringId, StackId> stacks(m_distinct.size());
+    for (const StringId id : stacks.ids()) {
+        m_builder.progress().check();
+        try {
+            for (const wire::Field& field : wire::Message(m_distinct[id])) {
+                if (field.number == pb::CodeDef::kTracesFieldNumber)
+                    stacks[id] = m_builder.stack(stacks[id], frameOf(field.bytes));
+            }
+        } catch (const wire::Damaged&) {
+            m_builder.notes().add("a damaged Python stack was read only up to the damage");
+        }
+    }
+    for (const auto& use : m_uses) {
+        StackId& stack = m_builder.draft().ops[use.first].stack;
+        stack = stack ? stack : stacks[use.second];
+    }
+}
+
+void readOpLog(GraphBuilder& graph, InputStream& stream)
+{
+    ProfileBuilder& builder = graph.builder();
+    CodeDefs codeDefs(builder);
+    bool anyKnown = false;
+    wire::streamFields(stream, builder.notes(), [&](const wire::Field& entry) {
+        if (entry.number == pb::OpLogProto::kIdToStringFieldNumber && !entry.cut)
+            codeDefs.addString(wire::Entry(entry));
+        if (entry.number != pb::OpLogProto::kLogEntriesFieldNumber || entry.cut)
+            return;
+        const OpId op = graph.find(entry.message()[pb::OpLogEntry::kNameFieldNumber].bytes);
+        if (!op)
+            return;
+        anyKnown = true;
+        for (const wire::Field& field : entry.message()) {
+            if (field.number == pb::OpLogEntry::kFloatOpsFieldNumber && field.integer() != 0)
+                graph[op].flopsPerRun = field.integer();
+            else if (field.number == pb::OpLogEntry::kTypesFieldNumber)
+                builder.insert(graph[op].extraTypes, builder.intern(field.bytes));
+            else if (field.number == pb::OpLogEntry::kCodeDefFieldNumber)
+                codeDefs.add(op, field.bytes);
+        }
+    });
+    codeDefs.finish();
+    if (!anyKnown)
+        builder.notes().add("no entry of this op log names a known node, so it probably belongs to another graph");
+}
+
+} // namespace opscope

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "readers/tfprof/graph_devices.h"
+
+namespace opscope {
+
+/// How a node's op type is known, from the least to the most trusted.
+enum class TypeSource : std::uint8_t { Name, RecordName, Label, Graph };
+
+/// The nodes of a TensorFlow 1 graph, keyed by name, shared by the readers of a recording's parts.
+class GraphBuilder {
+public:
+    explicit GraphBuilder(ProfileBuilder& builder);
+
+    ProfileBuilder& builder() { return m_builder; }
+    GraphDevices& devices() { return m_devices; }
+    Op& operator[](OpId op) { return m_builder.draft().ops[op]; }
+
+    OpId find(std::string_view name) { return m_opByPath.grownTo(pathOf(name)); }
+    OpId findOrAdd(std::string_view name);
+    /// Takes `type` if `source` is more trusted than the one so far, and says whether it did.
+    bool offerType(OpId op, std::string_view type, TypeSource source);
+    bool isDefined(OpId op) const { return m_typeSources[op] == TypeSource::Graph; }
+    bool hasGraph() const { return m_hasGraph; }
+
+    /// Replaces the op's inputs with ones written as `name`, `name:1` or `^name`. The producers may come later.
+    void setInputs(OpId op, const std::vector<std::string_view>& written);
+    /// Sets the shape, and for a variable the parameter count. The op must have its type.
+    void setShape(OpId op, const std::vector<std::int64_t>& sizes);
+    StringId shapeText(const std::vector<std::int64_t>& sizes);
+    /// Notes that the step mentions the op, which makes it count towards the op's mean.
+    void mention(OpId op, StepId step);
+    /// Adds a record of the op's time. One that starts at or before 0 adds nothing, as in tfprof.
+    bool addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+    void addOtherRun(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+
+    /// Links inputs and gradients, and counts each op's steps.
+    void finish();
+
+private:
+    PathId pathOf(std::string_view name);
+    Ticks checkedDuration(Ticks duration);
+    void linkGradients();
+
+    ProfileBuilder& m_builder;
+    GraphDevices m_devices;
+    Column<PathId, OpId> m_opByPath;
+    Column<OpId, TypeSource> m_typeSources;
+    std::vector<std::pair<std::size_t, PathId>> m_unlinkedInputs;
+    std::vector<std::pair<OpId, StepId>> m_mentions;
+    Column<OpId, StepId> m_lastMention;
+    /// Names come scope by scope, so the last one's scope saves most look-ups.
+    std::string m_lastScopeName;
+    PathId m_lastScope;
+    bool m_hasGraph = false;
+};
+
+} // namespace opscope

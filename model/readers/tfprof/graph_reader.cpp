@@ -1,0 +1,98 @@
+#include "readers/tfprof/parts.h"
+#include "tf_graph.pb.h"
+
+namespace opscope {
+namespace {
+
+/// As in tfprof, a scalar is `[1]` and an unknown rank is empty.
+std::vector<std::int64_t> sizesOf(const wire::Field& shape)
+{
+    std::vector<std::int64_t> sizes;
+    for (const wire::Field& field : shape.message()) {
+        if (field.number == pb::TensorShapeProto::kDimFieldNumber)
+            sizes.push_back(field.message()[pb::TensorShapeProto::Dim::kSizeFieldNumber].integer());
+        else if (field.number == pb::TensorShapeProto::kUnknownRankFieldNumber && field.value != 0)
+            return {};
+    }
+    if (sizes.empty())
+        sizes.push_back(1);
+    return sizes;
+}
+
+void readAttribute(GraphBuilder& graph, OpId op, const wire::Entry& attribute)
+{
+    const wire::Message value = attribute.value.message();
+    if (attribute.key.bytes == "shape") {
+        if (const wire::Field shape = value[pb::AttrValue::kShapeFieldNumber]; shape.number != 0)
+            graph.setShape(op, sizesOf(shape));
+    } else if (attribute.key.bytes == "_output_shapes") {
+        std::vector<StringId> shapes;
+        for (const wire::Field& field : value[pb::AttrValue::kListFieldNumber].message()) {
+            if (field.number == pb::AttrValue::ListValue::kShapeFieldNumber)
+                shapes.push_back(graph.shapeText(sizesOf(field)));
+        }
+        graph[op].outputShapes = graph.builder().list(shapes);
+    } else if (attribute.key.bytes == "data_format") {
+        graph[op].dataFormat = graph.builder().intern(value[pb::AttrValue::kSFieldNumber].bytes);
+    }
+}
+
+std::vector<std::string_view> inputsOf(const wire::Message& node)
+{
+    std::vector<std::string_view> inputs;
+    for (const wire::Field& field : node) {
+        if (field.number == pb::NodeDef::kInputFieldNumber)
+            inputs.push_back(field.bytes);
+    }
+    return inputs;
+}
+
+bool isWholeNode(const wire::Field& field)
+{
+    return field.number == pb::GraphDef::kNodeFieldNumber && !field.cut;
+}
+
+} // namespace
+
+void readGraphField(GraphBuilder& graph, const wire::Field& field)
+{
+    if (!isWholeNode(field))
+        return;
+    graph.builder().progress().check();
+    const wire::Message node = field.message();
+    const OpId op = graph.findOrAdd(node[pb::NodeDef::kNameFieldNumber].bytes);
+    if (!graph.offerType(op, node[pb::NodeDef::kOpFieldNumber].bytes, TypeSource::Graph))
+        return;
+    graph.setInputs(op, inputsOf(node));
+    for (const wire::Field& attribute : node) {
+        if (attribute.number == pb::NodeDef::kAttrFieldNumber)
+            readAttribute(graph, op, wire::Entry(attribute));
+    }
+}
+
+void readMetaGraphField(GraphBuilder& graph, const wire::Field& field)
+{
+    if (field.number != pb::MetaGraphDef::kGraphDefFieldNumber)
+        return;
+    for (const wire::Field& inner : field.message())
+        readGraphField(graph, inner);
+}
+
+void readSavedModelField(GraphBuilder& graph, const wire::Field& field)
+{
+    if (field.number != pb::SavedModel::kMetaGraphsFieldNumber)
+        return;
+    for (const wire::Field& inner : field.message())
+        readMetaGraphField(graph, inner);
+}
+
+void readPartitionInputs(GraphBuilder& graph, const wire::Field& partition)
+{
+    for (const wire::Field& field : partition.message()) {
+        const OpId op = isWholeNode(field) ? graph.find(field.message()[pb::NodeDef::kNameFieldNumber].bytes) : OpId();
+        if (op)
+            graph.setInputs(op, inputsOf(field.message()));
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,261 @@
+#include "readers/tfprof/code_defs.h"
+#include "readers/tfprof/parts.h"
+#include "readers/wire_stream.h"
+#include "tfprof.pb.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using Node = pb::ProfileNode;
+using Exec = pb::ExecProfile;
+
+class ProfileReader {
+public:
+    explicit ProfileReader(GraphBuilder& graph)
+        : m_graph(graph), m_builder(graph.builder()), m_profile(m_builder.draft()), m_codeDefs(m_builder)
+    {
+    }
+
+    void read(const wire::Field& field)
+    {
+        if (field.cut)
+            return;
+        if (field.number == pb::ProfileProto::kNodesFieldNumber) {
+            const wire::Entry entry(field);
+            readNode(entry.key.integer(), entry.value.message());
+        } else if (field.number == pb::ProfileProto::kStepsFieldNumber) {
+            field.forEachInteger([&](std::int64_t step) { m_builder.step(step); });
+            m_listsSteps = true;
+        } else if (field.number == pb::ProfileProto::kIdToStringFieldNumber) {
+            m_codeDefs.addString(wire::Entry(field));
+        } else if (field.number == pb::ProfileProto::kMissAcceleratorStreamFieldNumber && field.value != 0) {
+            noteMissingStreams(m_builder);
+        }
+    }
+
+    void finish()
+    {
+        m_codeDefs.finish();
+        for (std::size_t i = 0; i < m_producerIds.size(); ++i) {
+            if (const auto found = m_opById.find(m_producerIds[i]); found != m_opById.end())
+                m_profile.inputs[i].producer = found->second;
+            else
+                m_builder.notes().add("an input names a node that the file lacks");
+        }
+        if (!m_listsSteps && !m_profile.steps.empty())
+            m_builder.notes().add("the list of steps that ends a profile is missing, so the file may be cut short");
+    }
+
+private:
+    /// `kind` overrules the name: a ProfileProto has already sorted its records into cpu and accelerator time.
+    GraphDevices::Place& placeOf(std::string_view device, RunKind kind)
+    {
+        auto& known = m_places[kind == RunKind::Cpu ? 0 : 1];
+        if (const auto found = known.find(absl::string_view(device.data(), device.size())); found != known.end())
+            return *found->second;
+        DeviceName name(device);
+        name.kind = kind == RunKind::Cpu ? DeviceName::Class::Host : DeviceName::Class::AllStreams;
+        if (kind == RunKind::Cpu)
+            m_hosts.push_back(name);
+        GraphDevices::Place& place = m_graph.devices().place(name, m_hosts);
+        known.emplace(std::string(device), &place);
+        return place;
+    }
+
+    const std::vector<std::int64_t>& integersOf(const wire::Field& tuple)
+    {
+        m_integers.clear();
+        for (const wire::Field& field : tuple.message())
+            field.forEachInteger([&](std::int64_t value) { m_integers.push_back(value); });
+        return m_integers;
+    }
+
+    void readNode(std::int64_t id, const wire::Message& node)
+    {
+        m_fields.clear();
+        std::string_view name;
+        std::string_view type;
+        std::string_view device;
+        for (const wire::Field& field : node) {
+            if (field.number == Node::kNameFieldNumber)
+                name = field.bytes;
+            else if (field.number == Node::kOpFieldNumber)
+                type = field.bytes;
+            else if (field.number == Node::kCanonicalDeviceFieldNumber)
+                device = field.bytes;
+            else
+                m_fields.push_back(field);
+        }
+        const OpId op = m_graph.findOrAdd(name);
+        m_opById.emplace(id, op);
+        if (!m_graph.offerType(op, type, TypeSource::Graph))
+            return m_builder.notes().add("a node that repeats another's name was left out");
+        GraphDevices::Place* home = device.empty() ? nullptr : &placeOf(device, RunKind::Cpu);
+        if (home != nullptr)
+            m_builder.insert(m_graph[op].devices, home->name);
+        for (const wire::Field& field : m_fields) {
+            if (field.number == Node::kExecsFieldNumber) {
+                readExec(op, wire::Entry(field), home);
+            } else if (field.number == Node::kOpTypesFieldNumber && field.bytes != type && field.bytes != device) {
+                m_builder.insert(m_graph[op].extraTypes, m_builder.intern(field.bytes));
+            } else if (field.number == Node::kFloatOpsFieldNumber) {
+                m_graph[op].flopsPerRun = field.integer();
+            } else if (field.number == Node::kTraceFieldNumber) {
+                m_codeDefs.add(op, field.bytes);
+            } else if (field.number == Node::kAttrsFieldNumber) {
+                if (const wire::Entry attribute(field); attribute.key.bytes == "data_format")
+                    m_graph[op].dataFormat =
+                        m_builder.intern(attribute.value.message()[pb::AttrValue::kSFieldNumber].bytes);
+            }
+        }
+        readShapes(op);
+        readInputs(op);
+    }
+
+    void readShapes(OpId op)
+    {
+        constexpr std::size_t kMostOutputs = 1 << 16;
+        m_shapes.clear();
+        std::vector<std::int64_t> shape;
+        for (const wire::Field& field : m_fields) {
+            if (field.number == Node::kShapeFieldNumber) {
+                field.forEachInteger([&](std::int64_t size) { shape.push_back(size); });
+            } else if (field.number == Node::kOutputShapesFieldNumber) {
+                const wire::Entry entry(field);
+                if (entry.key.value >= std::min(kMostOutputs, 64 * m_fields.size()))
+                    continue;
+                m_shapes.resize(std::max<std::size_t>(m_shapes.size(), entry.key.value + 1));
+                m_shapes[entry.key.value] = m_graph.shapeText(integersOf(entry.value));
+            }
+        }
+        if (!shape.empty())
+            m_graph.setShape(op, shape);
+        m_graph[op].outputShapes = m_builder.list(m_shapes);
+    }
+
+    void readInputs(OpId op)
+    {
+        m_inputs.clear();
+        m_slots.clear();
+        for (const wire::Field& field : m_fields) {
+            if (field.number != Node::kInputsFieldNumber && field.number != Node::kSrcOutputIndexFieldNumber)
+                continue;
+            const wire::Entry entry(field);
+            (field.number == Node::kInputsFieldNumber ? m_inputs : m_slots)
+                .emplace_back(entry.key.integer(), entry.value.integer());
+        }
+        std::sort(m_inputs.begin(), m_inputs.end());
+        std::sort(m_slots.begin(), m_slots.end());
+        m_graph[op].firstInput = static_cast<std::uint32_t>(m_profile.inputs.size());
+        m_graph[op].inputCount = static_cast<std::uint32_t>(m_inputs.size());
+        for (const auto& input : m_inputs) {
+            const auto slot = std::partition_point(m_slots.begin(), m_slots.end(),
+                                                   [&](const auto& entry) { return entry.first < input.second; });
+            const bool hasSlot = slot != m_slots.end() && slot->first == input.second;
+            m_profile.inputs.push_back(
+                {{}, static_cast<std::int32_t>(input.first), hasSlot ? static_cast<std::int32_t>(slot->second) : 0});
+            m_producerIds.push_back(input.second);
+        }
+    }
+
+    /// Returns how many runs it added.
+    std::int64_t readTimes(OpId op, StepId step, const wire::Entry& entry, RunKind kind)
+    {
+        const GraphDevices::Place& place = placeOf(entry.key.bytes, kind);
+        if (kind == RunKind::Cpu)
+            m_builder.insert(m_graph[op].devices, place.name);
+        std::int64_t count = 0;
+        for (const wire::Field& time : entry.value.message()) {
+            const auto& pair = integersOf(time);
+            count += pair.size() == 2 && m_graph.addRun(op, step, place, pair[0], pair[1]) ? 1 : 0;
+        }
+        return count;
+    }
+
+    void readMemory(OpId op, StepId step, const wire::Message& memory, GraphDevices::Place* home)
+    {
+        using Memory = pb::ExecMemory;
+        Tally tally{op, step, home != nullptr ? home->device : DeviceId()};
+        std::int64_t bytesInUse = 0;
+        for (const wire::Field& field : memory) {
+            if (field.number == Memory::kMemoryMicrosFieldNumber)
+                tally.time = field.integer();
+            else if (field.number == Memory::kRequestedBytesFieldNumber)
+                tally.requestedBytes = field.integer();
+            else if (field.number == Memory::kPeakBytesFieldNumber)
+                tally.peakBytes = field.integer();
+            else if (field.number == Memory::kResidualBytesFieldNumber)
+                tally.residualBytes = field.integer();
+            else if (field.number == Memory::kOutputBytesFieldNumber)
+                tally.outputBytes = field.integer();
+            else if (field.number == Memory::kAllocatorBytesInUseFieldNumber)
+                bytesInUse = field.integer();
+            else if (field.number == Memory::kAcceleratorPersistentBytesFieldNumber && field.value != 0 &&
+                     home != nullptr)
+                m_graph.devices().memoryOf(*home).allocations.push_back({0, field.integer(), op, true});
+        }
+        if ((tally.requestedBytes | tally.peakBytes | tally.residualBytes | tally.outputBytes) != 0)
+            m_profile.tallies.push_back(tally);
+        if (bytesInUse > 0 && home != nullptr)
+            m_graph.devices().memoryOf(*home).samples.push_back({tally.time, static_cast<double>(bytesInUse)});
+    }
+
+    void readExec(OpId op, const wire::Entry& exec, GraphDevices::Place* home)
+    {
+        const StepId step = m_builder.step(exec.key.integer());
+        const std::size_t runsBefore = m_profile.runs.size();
+        std::int64_t storedRuns = 0;
+        std::int64_t hostRuns = 0;
+        ++m_graph[op].recordedSteps;
+        for (const wire::Field& field : exec.value.message()) {
+            if (field.number == Exec::kRunCountFieldNumber) {
+                storedRuns = std::max<std::int64_t>(field.integer(), 0);
+            } else if (field.number == Exec::kCpuExecsFieldNumber) {
+                hostRuns += readTimes(op, step, wire::Entry(field), RunKind::Cpu);
+            } else if (field.number == Exec::kAcceleratorExecsFieldNumber) {
+                readTimes(op, step, wire::Entry(field), RunKind::Accelerator);
+            } else if (field.number == Exec::kMemoryExecsFieldNumber) {
+                readMemory(op, step, field.message(), home);
+            } else if (field.number == Exec::kAllocationsFieldNumber && home != nullptr) {
+                m_graph.devices().memoryOf(*home).allocations.push_back(
+                    {field.message()[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
+                     field.message()[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), op});
+            }
+        }
+        if (storedRuns != hostRuns || m_profile.runs.size() == runsBefore)
+            m_profile.tallies.push_back({.op = op, .step = step, .runs = storedRuns - hostRuns});
+    }
+
+    GraphBuilder& m_graph;
+    ProfileBuilder& m_builder;
+    Profile& m_profile;
+    CodeDefs m_codeDefs;
+    std::array<absl::flat_hash_map<std::string, GraphDevices::Place*>, 2> m_places;
+    std::vector<DeviceName> m_hosts;
+    absl::flat_hash_map<std::int64_t, OpId> m_opById;
+    /// One for each of the profile's inputs.
+    std::vector<std::int64_t> m_producerIds;
+    bool m_listsSteps = false;
+
+    // Reused from node to node.
+    std::vector<wire::Field> m_fields;
+    std::vector<std::int64_t> m_integers;
+    std::vector<StringId> m_shapes;
+    std::vector<std::pair<std::int64_t, std::int64_t>> m_inputs;
+    std::vector<std::pair<std::int64_t, std::int64_t>> m_slots;
+};
+
+} // namespace
+
+void readProfileProto(GraphBuilder& graph, InputStream& stream)
+{
+    ProfileReader reader(graph);
+    wire::streamFields(stream, graph.builder().notes(), [&](const wire::Field& field) { reader.read(field); });
+    reader.finish();
+    graph.builder().draft().stacksHint =
+        "This profile was saved without Python stacks. Give tfprof the op log when recording to get them.";
+}
+
+} // namespace opscope

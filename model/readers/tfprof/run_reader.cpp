@@ -1,0 +1,215 @@
+#include "profile/text.h"
+#include "profile/units.h"
+#include "readers/tfprof/parts.h"
+#include "tf_run.pb.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using Stats = pb::NodeExecStats;
+
+struct Record {
+    std::string_view name;
+    std::string_view label;
+    Ticks start = 0;
+    Ticks duration = 0;
+};
+
+Record parseRecord(const wire::Message& stats)
+{
+    Record record;
+    for (const wire::Field& field : stats) {
+        if (field.number == Stats::kNodeNameFieldNumber)
+            record.name = field.bytes;
+        else if (field.number == Stats::kAllStartMicrosFieldNumber)
+            record.start = field.integer();
+        else if (field.number == Stats::kOpEndRelMicrosFieldNumber)
+            record.duration = field.integer();
+        else if (field.number == Stats::kTimelineLabelFieldNumber)
+            record.label = field.bytes;
+    }
+    return record;
+}
+
+std::string_view ifIdentifier(std::string_view word)
+{
+    const auto fits = [](char c) { return c == '_' || c == '>' || std::isalnum(static_cast<unsigned char>(c)) != 0; };
+    return !word.empty() && !text::isDigit(word[0]) && std::all_of(word.begin(), word.end(), fits) ? word : "";
+}
+
+/// Learns what it can about a node that the graph lacks. A label reads `name = Op(input, ^control)`.
+void describeFromRecord(GraphBuilder& graph, OpId op, const Record& record)
+{
+    const std::string_view call = text::after(record.label, " = ");
+    if (graph.offerType(op, ifIdentifier(text::before(call, "(")), TypeSource::Label) && !graph.hasGraph()) {
+        const std::string_view arguments = text::before(text::after(call, "("), ")");
+        if (!arguments.empty())
+            graph.setInputs(op, text::split(arguments, ", "));
+    }
+    std::string_view suffix = text::after(record.name, ":");
+    suffix.remove_prefix(std::min(suffix.find_first_not_of(':'), suffix.size()));
+    graph.offerType(op, ifIdentifier(suffix.substr(0, suffix.find_first_of("#@: "))), TypeSource::RecordName);
+}
+
+void add(std::int64_t& sum, std::int64_t bytes)
+{
+    if (__builtin_add_overflow(sum, bytes, &sum))
+        throw FileError("its byte counts add up to more than the limit of 2^63");
+}
+
+class StepReader {
+public:
+    StepReader(GraphBuilder& graph, std::int64_t step) : m_graph(graph), m_step(graph.builder().step(step)) {}
+
+    void readRecord(GraphDevices::Place& place, const wire::Message& stats)
+    {
+        const Record record = parseRecord(stats);
+        const Ticks duration = record.duration == 0 ? 1 : record.duration;
+        const std::string_view name = text::before(record.name, ":");
+        const bool isRuntime = name == "_SOURCE" || name == "RecvTensor" || text::contains(name, "MEMCPY");
+        if (isRuntime && !m_graph.find(name)) {
+            if (name != "_SOURCE")
+                m_graph.addOtherRun(record.name, m_step, place, record.start, duration);
+            return;
+        }
+        const OpId op = m_graph.findOrAdd(name);
+        ++m_records;
+        if (m_graph.isDefined(op))
+            ++m_definedRecords;
+        else
+            describeFromRecord(m_graph, op, record);
+        m_graph.mention(op, m_step);
+        if (place.kind == RunKind::Cpu)
+            m_graph.builder().insert(m_graph[op].devices, place.name);
+        if (!m_graph.addRun(op, m_step, place, record.start, duration))
+            m_graph.builder().draft().tallies.push_back({op, m_step});
+        else if (place.kind == RunKind::Cpu)
+            readMemory(op, place, record, stats);
+    }
+
+    /// Optimisers rename many nodes, so only a run that shares hardly any with the graph is suspect.
+    void checkMatch() const
+    {
+        if (m_graph.hasGraph() && m_definedRecords * 5 < m_records) {
+            m_graph.builder().notes().add(
+                fmt::format("only {} of its {} name a node of the graph, so the run probably belongs to another graph",
+                            units::grouped(m_definedRecords), units::counted(m_records, "record")));
+        }
+    }
+
+private:
+    void readAllocator(Tally& tally, GraphDevices::Place& place, const wire::Message& used, std::int64_t& bytesInUse)
+    {
+        using Used = pb::AllocatorMemoryUsed;
+        const bool onGpu = text::contains(used[Used::kAllocatorNameFieldNumber].bytes, "GPU");
+        for (const wire::Field& field : used) {
+            if (field.number == Used::kTotalBytesFieldNumber) {
+                add(tally.requestedBytes, field.integer());
+            } else if (field.number == Used::kPeakBytesFieldNumber) {
+                add(tally.peakBytes, field.integer());
+            } else if (field.number == Used::kLiveBytesFieldNumber) {
+                add(tally.residualBytes, field.integer());
+            } else if (onGpu && field.number == Used::kAllocatorBytesInUseFieldNumber) {
+                bytesInUse = std::max(bytesInUse, field.integer());
+            } else if (onGpu && field.number == Used::kAllocationRecordsFieldNumber) {
+                m_graph.devices().memoryOf(place).allocations.push_back(
+                    {field.message()[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
+                     field.message()[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), tally.op});
+            }
+        }
+    }
+
+    static std::int64_t outputBytes(const wire::Message& output)
+    {
+        const wire::Message allocation = output[pb::NodeOutput::kTensorDescriptionFieldNumber]
+                                             .message()[pb::TensorDescription::kAllocationDescriptionFieldNumber]
+                                             .message();
+        return std::max(allocation[pb::AllocationDescription::kRequestedBytesFieldNumber].integer(),
+                        allocation[pb::AllocationDescription::kAllocatedBytesFieldNumber].integer());
+    }
+
+    void readMemory(OpId op, GraphDevices::Place& place, const Record& record, const wire::Message& stats)
+    {
+        Profile& profile = m_graph.builder().draft();
+        Tally tally{op, m_step, place.device, record.start};
+        std::int64_t bytesInUse = 0;
+        for (const wire::Field& field : stats) {
+            if (field.number == Stats::kMemoryFieldNumber) {
+                readAllocator(tally, place, field.message(), bytesInUse);
+            } else if (field.number == Stats::kOutputFieldNumber) {
+                add(tally.outputBytes, outputBytes(field.message()));
+            } else if (field.number == Stats::kMemoryStatsFieldNumber) {
+                const std::int64_t temporary = field.message()[pb::MemoryStats::kTempMemorySizeFieldNumber].integer();
+                const std::int64_t kept = field.message()[pb::MemoryStats::kPersistentMemorySizeFieldNumber].integer();
+                for (std::int64_t* sum : {&tally.requestedBytes, &tally.peakBytes, &tally.residualBytes})
+                    add(*sum, kept);
+                add(tally.requestedBytes, temporary);
+                add(tally.peakBytes, temporary);
+                if (kept > 0 && profile.devices[place.device].accelerator)
+                    m_graph.devices().memoryOf(place).allocations.push_back({0, kept, op, true});
+            }
+        }
+        if ((tally.requestedBytes | tally.peakBytes | tally.residualBytes | tally.outputBytes) != 0)
+            profile.tallies.push_back(tally);
+        if (Ticks end = 0; bytesInUse > 0 && !__builtin_add_overflow(record.start, record.duration, &end))
+            m_graph.devices().memoryOf(place).samples.push_back({end, static_cast<double>(bytesInUse)});
+    }
+
+    GraphBuilder& m_graph;
+    StepId m_step;
+    std::int64_t m_records = 0;
+    std::int64_t m_definedRecords = 0;
+};
+
+} // namespace
+
+bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t step)
+{
+    std::vector<wire::Field> devices;
+    std::vector<DeviceName> names;
+    for (const wire::Field& field : stats) {
+        if (field.number != pb::StepStats::kDevStatsFieldNumber)
+            continue;
+        if (const wire::Field name = field.message()[pb::DeviceStepStats::kDeviceFieldNumber]; !name.cut) {
+            devices.push_back(field);
+            names.emplace_back(name.bytes);
+        }
+    }
+    if (devices.empty())
+        return false;
+    if (GraphDevices::lacksStreams(names))
+        noteMissingStreams(graph.builder());
+    StepReader reader(graph, step);
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+        GraphDevices::Place& place = graph.devices().place(names[i], names);
+        for (const wire::Field& field : devices[i].message()) {
+            graph.builder().progress().check();
+            try {
+                if (field.number == pb::DeviceStepStats::kNodeStatsFieldNumber && !field.cut)
+                    reader.readRecord(place, field.message());
+            } catch (const wire::Damaged&) {
+                graph.builder().notes().add("a damaged record was read only up to the damage");
+            }
+        }
+    }
+    reader.checkMatch();
+    return true;
+}
+
+bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t step)
+{
+    bool timed = false;
+    for (const wire::Field& field : run) {
+        if (field.number == pb::RunMetadata::kStepStatsFieldNumber)
+            timed = readStepStats(graph, field.message(), step) || timed;
+        else if (field.number == pb::RunMetadata::kPartitionGraphsFieldNumber && !graph.hasGraph())
+            readPartitionInputs(graph, field);
+    }
+    return timed;
+}
+
+} // namespace opscope

@@ -1,0 +1,78 @@
+#include "readers/wire_stream.h"
+
+#include "profile/input_limits.h"
+
+#include <fmt/format.h>
+
+namespace opscope::wire {
+namespace {
+
+constexpr std::string_view kCutShort = "the file is cut short; its unfinished last record was left out";
+constexpr std::string_view kRestLost = "the encoding is damaged; what follows the damage is lost";
+
+} // namespace
+
+void checkLength(std::uint64_t bytes)
+{
+    if (bytes > limits::kUnpackedBytes) {
+        throw FileError(fmt::format("a length field claims {} bytes, over the limit of {} GB", bytes,
+                                    limits::kUnpackedBytes >> 30));
+    }
+}
+
+void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
+{
+    constexpr std::size_t kHeaderBytes = 24;
+
+    for (std::string_view head = stream.peek(kHeaderBytes); !head.empty(); head = stream.peek(kHeaderBytes)) {
+        const std::int64_t offset = stream.offset();
+        Field field;
+        std::string_view rest = head;
+        try {
+            if (!takeHeader(rest, field))
+                return notes.add(kCutShort, offset);
+        } catch (const Damaged&) {
+            return notes.add(kRestLost, offset);
+        }
+        stream.skip(head.size() - rest.size());
+        if (field.type == Type::Bytes) {
+            checkLength(field.value);
+            field.bytes = stream.peek(field.value);
+            field.cut = field.bytes.size() < field.value;
+        }
+        try {
+            use(field);
+        } catch (const Damaged&) {
+            notes.add("a damaged record was read only up to the damage", offset);
+        }
+        stream.skip(field.bytes.size());
+        if (field.cut)
+            notes.add(kCutShort, stream.offset());
+    }
+}
+
+Message wholeMessage(InputStream& stream, Notes& notes)
+{
+    const std::string_view whole = stream.peek(limits::kUnpackedBytes);
+    for (std::string_view rest = whole; !rest.empty();) {
+        const std::size_t offset = whole.size() - rest.size();
+        Field field;
+        bool hasHeader = false;
+        try {
+            hasHeader = takeHeader(rest, field);
+        } catch (const Damaged&) {
+            notes.add(kRestLost, static_cast<std::int64_t>(offset));
+            return Message(whole.substr(0, offset));
+        }
+        const std::uint64_t length = hasHeader && field.type == Type::Bytes ? field.value : 0;
+        checkLength(length);
+        if (!hasHeader || length > rest.size()) {
+            notes.add(kCutShort, static_cast<std::int64_t>(whole.size()));
+            return Message(whole, true);
+        }
+        rest.remove_prefix(length);
+    }
+    return Message(whole);
+}
+
+} // namespace opscope::wire
