@@ -1,0 +1,300 @@
+#include "readers/json/chrome_reader.h"
+
+#include "profile/input_limits.h"
+#include "profile/text.h"
+#include "readers/json/batch_repair.h"
+#include "readers/json/event_bounds.h"
+#include "readers/json/event_sink.h"
+#include "readers/json/json_text.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace opscope {
+namespace {
+
+using json::BatchEnd;
+using json::kNowhere;
+
+void checkSize(std::size_t bytes)
+{
+    if (bytes > limits::kJsonValueBytes) {
+        throw FileError(fmt::format("one event, or the text around the events, is longer than the limit of {} MB",
+                                    limits::kJsonValueBytes / limits::kMegabyte));
+    }
+}
+
+/// Consumes and returns the text up to and including the bracket that opens the events.
+std::string takeHeader(InputStream& stream)
+{
+    static const RE2 kOpening(R"(^\s*\[|"traceEvents"\s*:\s*\[)", RE2::Latin1);
+    for (std::size_t size = std::size_t{64} << 10;; size *= 4) {
+        const std::string_view head = stream.peek(size);
+        if (re2::StringPiece found; kOpening.Match(head, 0, head.size(), RE2::UNANCHORED, &found, 1)) {
+            std::string header(head.data(), found.end());
+            stream.skip(header.size());
+            return header;
+        }
+        if (head.size() < size)
+            throw FileError("its traceEvents is not a list of events, or the file ends before it");
+        checkSize(size);
+    }
+}
+
+/// One thread's share of the work: a stretch of the file that starts between events, and what it parses to.
+class Batch {
+public:
+    explicit Batch(bool keepArguments) : m_parser(keepArguments) {}
+
+    std::string_view text() const { return std::string_view(m_buffer).substr(1, m_size); }
+    /// Makes room for `more` bytes after the text, and returns where they go.
+    char* extend(std::size_t more)
+    {
+        if (const std::size_t needed = m_size + more + 2 + json::EventParser::kPaddingBytes; m_buffer.size() < needed)
+            m_buffer.resize(needed);
+        return &m_buffer[1 + m_size];
+    }
+    void resize(std::size_t size) { m_size = size; }
+    void assign(std::string_view bytes)
+    {
+        m_size = 0;
+        bytes.copy(extend(bytes.size()), bytes.size());
+        m_size = bytes.size();
+    }
+
+    void parse()
+    {
+        m_notes = {};
+        m_repaired = {.usedBytes = m_size};
+        if (end == BatchEnd::LikelyEvent && parseInPlace())
+            return;
+        m_repaired = json::repairBatch(text(), offset, end, m_notes);
+        const std::size_t size = m_repaired.events.size();
+        m_repaired.events.append(json::EventParser::kPaddingBytes, ' ');
+        if (!m_parser.parse(std::string_view(m_repaired.events).substr(0, size)))
+            throw FileError(fmt::format("its JSON cannot be parsed after byte {}", offset));
+        for (std::size_t i = 0; i < m_repaired.offsets.size(); ++i)
+            m_parser.batch().events[i].offset = m_repaired.offsets[i] + 1;
+    }
+
+    /// Returns the text that is left over.
+    std::string_view deliver(json::EventSink& sink, Notes& notes)
+    {
+        notes.addAll(m_notes);
+        sink.add(m_parser, m_strings, offset - 1);
+        return text().substr(m_repaired.usedBytes);
+    }
+    bool closesArray() const { return m_repaired.closesArray; }
+
+    std::int64_t offset = 0;
+    BatchEnd end = BatchEnd::Anything;
+
+private:
+    /// Brackets take the place of the spare first byte and of the last comma.
+    bool parseInPlace()
+    {
+        const std::size_t comma = text().find_last_not_of(" \t\r\n");
+        if (comma == kNowhere || comma == 0 || text()[comma] != ',')
+            return false;
+        m_buffer[0] = '[';
+        m_buffer[1 + comma] = ']';
+        const bool parsed = m_parser.parse(std::string_view(m_buffer).substr(0, comma + 2));
+        m_buffer[1 + comma] = ',';
+        return parsed;
+    }
+
+    std::string m_buffer = "[";
+    std::size_t m_size = 0;
+    json::EventParser m_parser;
+    json::EventSink::StringMap m_strings;
+    json::RepairedBatch m_repaired;
+    Notes m_notes;
+};
+
+/// Threads take turns to cut a batch off the stream, parse it on their own, and take turns again, in the same order,
+/// to deliver it. A cut is a guess; after a wrong one the next batch is parsed again with what was left over.
+class Pipeline {
+public:
+    Pipeline(InputStream& stream, Events& events, json::EventSink& sink, const ReadSettings& settings)
+        : m_stream(stream), m_events(events), m_sink(sink), m_settings(settings)
+    {
+    }
+
+    void run()
+    {
+        constexpr unsigned kMostThreads = 6;
+        const bool isSmall = m_stream.peek(m_settings.batchBytes).size() < m_settings.batchBytes;
+        const unsigned count =
+            m_settings.threads > 0 ? m_settings.threads : std::min(std::thread::hardware_concurrency(), kMostThreads);
+        {
+            std::vector<std::jthread> helpers;
+            try {
+                while (!isSmall && helpers.size() + 1 < count)
+                    helpers.emplace_back([this] { work(); });
+            } catch (const std::system_error&) { // Fewer threads give the same result.
+            }
+            work();
+        }
+        if (m_failure)
+            std::rethrow_exception(m_failure);
+    }
+
+    /// The text after the events, if they were closed.
+    const std::optional<std::string>& trailer() const { return m_trailer; }
+
+private:
+    void work()
+    {
+        try {
+            Batch batch(m_settings.keepArguments);
+            for (std::size_t turn = 0; cut(batch, turn);) {
+                const bool parsed = parseOnSpeculation(batch);
+                std::unique_lock lock(m_turnMutex);
+                m_turnChanged.wait(lock, [&] { return m_turn == turn || m_failure; });
+                if (m_failure)
+                    return;
+                deliver(batch, parsed);
+                ++m_turn;
+                m_turnChanged.notify_all();
+            }
+        } catch (...) {
+            const std::lock_guard lock(m_turnMutex);
+            m_failure = m_failure ? m_failure : std::current_exception();
+            m_turnChanged.notify_all();
+        }
+    }
+
+    /// A batch that starts inside a string can seem to break a limit, so that must wait for its turn.
+    static bool parseOnSpeculation(Batch& batch)
+    {
+        try {
+            batch.parse();
+            return true;
+        } catch (const FileError&) {
+            return false;
+        }
+    }
+
+    bool cut(Batch& batch, std::size_t& turn)
+    {
+        constexpr std::size_t kLongestBatch = 8 * limits::kMegabyte;
+        const std::lock_guard lock(m_streamMutex);
+        if (m_streamEnded)
+            return false;
+        m_streamEnded = true;
+        batch.offset = m_stream.offset() - static_cast<std::int64_t>(m_uncut.size());
+        batch.assign(m_uncut);
+        batch.end = BatchEnd::Anything;
+        std::size_t size = batch.text().size();
+        for (std::size_t more = m_settings.batchBytes; batch.end == BatchEnd::Anything && size < kLongestBatch;
+             more *= 2) {
+            const std::size_t got = m_stream.read(batch.extend(more), more);
+            batch.resize(size += got);
+            if (got < more) {
+                batch.end = BatchEnd::EndOfFile;
+            } else if (const std::size_t start = json::lastEventStart(batch.text()); start != kNowhere) {
+                batch.end = BatchEnd::LikelyEvent;
+                size = start;
+            }
+        }
+        m_uncut = batch.text().substr(size);
+        batch.resize(size);
+        m_streamEnded = batch.end == BatchEnd::EndOfFile;
+        turn = m_cutCount++;
+        return true;
+    }
+
+    void deliver(Batch& batch, bool parsed)
+    {
+        m_events.builder.progress().check();
+        if (m_trailer) {
+            checkSize(m_trailer->append(batch.text()).size());
+            return;
+        }
+        if (!m_leftOver.empty()) {
+            batch.offset -= static_cast<std::int64_t>(m_leftOver.size());
+            checkSize(m_leftOver.append(batch.text()).size());
+            // An event that spans many batches is looked at again only when it has doubled.
+            if (m_leftOver.size() < m_retrySize && batch.end != BatchEnd::EndOfFile)
+                return;
+            batch.assign(m_leftOver);
+            parsed = false;
+        }
+        if (!parsed)
+            batch.parse();
+        m_leftOver = batch.deliver(m_sink, m_events.builder.notes());
+        m_retrySize = 2 * m_leftOver.size();
+        if (batch.closesArray())
+            m_trailer = std::exchange(m_leftOver, {});
+    }
+
+    InputStream& m_stream;
+    Events& m_events;
+    json::EventSink& m_sink;
+    const ReadSettings& m_settings;
+
+    std::mutex m_streamMutex;
+    std::string m_uncut;
+    std::size_t m_cutCount = 0;
+    bool m_streamEnded = false;
+
+    std::mutex m_turnMutex;
+    std::condition_variable m_turnChanged;
+    std::size_t m_turn = 0;
+    std::exception_ptr m_failure;
+    std::string m_leftOver;
+    std::size_t m_retrySize = 0;
+    std::optional<std::string> m_trailer;
+};
+
+std::optional<std::int64_t> numberAfter(std::string_view json, const RE2& key)
+{
+    std::int64_t number = 0;
+    return RE2::PartialMatch(json, key, &number) ? std::optional(number) : std::nullopt;
+}
+
+} // namespace
+
+std::optional<std::int64_t> statedRank(std::string_view json)
+{
+    static const RE2 kRank(R"re((?s)"distributedInfo".*?"rank"\s*:\s*"?(\d+))re", RE2::Latin1);
+    return numberAfter(json, kRank);
+}
+
+void readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings)
+{
+    static const RE2 kBaseTime(R"re("baseTimeNanoseconds"\s*:\s*"?(\d+))re", RE2::Latin1);
+
+    std::string around = takeHeader(stream);
+    const std::size_t headerBytes = around.size();
+    const bool isBareArray = text::trimmed(around) == "[";
+    json::EventSink sink(events);
+    Pipeline pipeline(stream, events, sink, settings);
+    pipeline.run();
+    if (sink.eventCount() == 0)
+        throw FileError("it holds no trace events");
+
+    const std::string trailer = pipeline.trailer().value_or(isBareArray ? "" : "}");
+    around.append("]").append(trailer);
+    if (!pipeline.trailer() && !isBareArray)
+        events.builder.notes().add("the file ends before its list of events does, so it is probably cut short",
+                                   stream.offset());
+    if (!json::isValid(around)) {
+        const std::size_t fault = json::scanValue(around, 0).end;
+        const auto offset = static_cast<std::int64_t>(fault);
+        events.builder.notes().add(
+            "damaged text outside the events was skipped",
+            fault < headerBytes ? offset : stream.offset() - static_cast<std::int64_t>(around.size()) + offset);
+    }
+    sink.finish(numberAfter(around, kBaseTime).value_or(0));
+    if (const auto rank = statedRank(around))
+        events.rank = fmt::format("rank{}", *rank);
+    if (static const RE2 kMark(R"("opscope"\s*:\s*\{)", RE2::Latin1); RE2::PartialMatch(around, kMark))
+        events.opscopeHeader = std::move(around);
+}
+
+} // namespace opscope

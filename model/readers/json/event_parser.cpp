@@ -1,0 +1,320 @@
+#include "readers/json/event_parser.h"
+
+#include "profile/text.h"
+#include "profile/units.h"
+#include "readers/json/json_text.h"
+
+#include <simdjson.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace opscope::json {
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+
+static_assert(EventParser::kPaddingBytes >= simdjson::SIMDJSON_PADDING);
+
+std::string_view withoutTrailingBlanks(std::string_view token)
+{
+    while (!token.empty() && text::isBlank(token.back()))
+        token.remove_suffix(1);
+    return token;
+}
+
+/// Handles the usual spelling itself and leaves signs and exponents to the general parser.
+bool parseMicros(std::string_view word, Micros& micros)
+{
+    constexpr std::size_t kSafeDigits = 18;
+    micros = {};
+    std::size_t at = 0;
+    for (; at < word.size() && at < kSafeDigits && text::isDigit(word[at]); ++at)
+        micros.whole = micros.whole * 10 + (word[at] - '0');
+    if (at > 0 && at < word.size() && word[at] == '.') {
+        for (std::int32_t place = 100'000; ++at < word.size() && place > 0 && text::isDigit(word[at]); place /= 10)
+            micros.picos += place * (word[at] - '0');
+    }
+    if (at > 0 && at == word.size())
+        return true;
+    const auto picos = units::parseMicros(text::trimmed(word));
+    const Wide whole = picos ? *picos / units::kPicosPerMicro - (*picos % units::kPicosPerMicro < 0 ? 1 : 0) : 0;
+    micros = {static_cast<std::int64_t>(whole),
+              static_cast<std::int32_t>(picos.value_or(0) - whole * units::kPicosPerMicro)};
+    return picos && micros.whole == whole;
+}
+
+/// Takes all 64 bits of signed and unsigned numbers, and whole numbers that were written with a fraction.
+std::optional<std::int64_t> parseInteger(std::string_view word)
+{
+    const char* const end = word.data() + word.size();
+    const bool negative = word.starts_with('-');
+    const bool hexadecimal = word.starts_with("0x");
+    std::uint64_t magnitude = 0;
+    const auto parsed = std::from_chars(word.data() + (negative      ? 1
+                                                       : hexadecimal ? 2
+                                                                     : 0),
+                                        end, magnitude, hexadecimal ? 16 : 10);
+    if (parsed.ec == std::errc() && parsed.ptr == end)
+        return static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
+    Micros number;
+    return parseMicros(word, number) && number.picos == 0 ? std::optional(number.whole) : std::nullopt;
+}
+
+} // namespace
+
+/// simdjson finds the tokens and checks the encoding and the structure. Scalars are read from their raw text, since
+/// timestamps do not fit a double and most strings need no unescaping.
+class EventParser::Walker {
+public:
+    explicit Walker(bool keepArguments) : m_keepArguments(keepArguments) {}
+
+    bool parse(std::string_view text)
+    {
+        batch.events.clear();
+        batch.counterValues.clear();
+        batch.facts.clear();
+        m_packer = {};
+        m_text = text;
+        m_hasEscapes = text.find('\\') != kNowhere;
+        if (m_hasEscapes && !hasValidEscapes(text))
+            return false;
+        const auto failure = m_parser.iterate(text.data(), text.size(), text.size() + kPaddingBytes).get(m_document);
+        if (failure == simdjson::MEMALLOC)
+            throw std::bad_alloc();
+        ondemand::array events;
+        if (failure != simdjson::SUCCESS || m_document.get_array().get(events) != simdjson::SUCCESS)
+            return false;
+        for (auto element : events) {
+            ondemand::value event;
+            if (element.get(event) != simdjson::SUCCESS || !readEvent(event))
+                return false;
+        }
+        batch.arguments = m_keepArguments ? m_packer.finish() : ArgumentStore::Block();
+        return m_document.current_location().error() == simdjson::OUT_OF_BOUNDS;
+    }
+
+    ParsedBatch batch;
+    StringPool strings;
+
+private:
+    /// Calls `use(key, value)`, which must consume the value and say whether it was valid, for each member.
+    template <class Use>
+    bool forEachMember(ondemand::value& value, Use use)
+    {
+        ondemand::object object;
+        if (value.get_object().get(object) != simdjson::SUCCESS)
+            return false;
+        for (auto member : object) {
+            ondemand::field field;
+            if (std::move(member).get(field) != simdjson::SUCCESS)
+                return false;
+            const char* const key = field.key().raw();
+            const std::string_view token = field.value().raw_json_token();
+            const char* keyEnd = token.data() - 1;
+            while (*keyEnd != '"')
+                --keyEnd;
+            if (!use(std::string_view(key, static_cast<std::size_t>(keyEnd - key)), field.value(), token))
+                return false;
+        }
+        return true;
+    }
+
+    /// Checks a value and widens `token` to all of its text.
+    bool walk(ondemand::value& value, std::string_view& token,
+              std::size_t depth) // NOLINT(misc-no-recursion): bounded by checkNesting
+    {
+        if (token.empty())
+            return false;
+        if (token[0] == '{' || token[0] == '[') {
+            checkNesting(depth);
+            return (token[0] == '{' ? walkObject(value, depth) : walkArray(value, depth)) && widen(token);
+        }
+        token = withoutTrailingBlanks(token);
+        // Skipping a string that a colon follows would take it for a key.
+        if (token[0] == '"')
+            return value.get_raw_json_string().error() == simdjson::SUCCESS;
+        return isScalar(token);
+    }
+
+    bool walkObject(ondemand::value& value, std::size_t depth) // NOLINT(misc-no-recursion)
+    {
+        return forEachMember(
+            value, [&](std::string_view, ondemand::value& inner, std::string_view token) { // NOLINT(misc-no-recursion)
+                return walk(inner, token, depth + 1);
+            });
+    }
+
+    bool walkArray(ondemand::value& value, std::size_t depth) // NOLINT(misc-no-recursion)
+    {
+        ondemand::array array;
+        if (value.get_array().get(array) != simdjson::SUCCESS)
+            return false;
+        for (auto element : array) {
+            ondemand::value inner;
+            if (element.get(inner) != simdjson::SUCCESS)
+                return false;
+            if (std::string_view token = inner.raw_json_token(); !walk(inner, token, depth + 1))
+                return false;
+        }
+        return true;
+    }
+
+    /// Extends the opening bracket of a value that has just been walked to its closing one.
+    bool widen(std::string_view& token)
+    {
+        const char* next = nullptr;
+        if (m_document.current_location().get(next) != simdjson::SUCCESS)
+            return false;
+        token = withoutTrailingBlanks({token.data(), static_cast<std::size_t>(next - token.data())});
+        return true;
+    }
+
+    /// A string's content, or any other value as written. The view lasts until the next call.
+    std::string_view contentOf(std::string_view token)
+    {
+        if (token[0] != '"')
+            return token == "null" ? std::string_view() : token;
+        return unescaped(token.substr(1, token.size() - 2));
+    }
+
+    std::string_view unescaped(std::string_view inside)
+    {
+        if (!m_hasEscapes || inside.find('\\') == kNowhere)
+            return inside;
+        m_unescaped.clear();
+        appendUnescaped(m_unescaped, inside);
+        return m_unescaped;
+    }
+
+    /// For fields that mostly repeat the event before.
+    StringId internRepeated(std::string_view content, StringId& last)
+    {
+        if (strings[last] != content)
+            last = strings.intern(content);
+        return last;
+    }
+
+    bool readArguments(ondemand::value& value, std::string_view& token)
+    {
+        const bool valid =
+            forEachMember(value, [&](std::string_view name, ondemand::value& inner, std::string_view written) {
+                if (!walk(inner, written, 3))
+                    return false;
+                if (m_mayBeCounter)
+                    m_arguments.emplace_back(name, written);
+                const Key key = keyNamed(name);
+                if (key == Key::Unused)
+                    return true;
+                if (key == Key::Input)
+                    batch.facts.add(
+                        key, strings.intern(std::string(name.substr(5)).append(" ").append(contentOf(written))).index);
+                else if (holdsText(key))
+                    batch.facts.add(key, strings.intern(contentOf(written)).index);
+                else if (const auto number = parseInteger(contentOf(written)))
+                    batch.facts.add(key, *number);
+                return true;
+            });
+        return valid && widen(token);
+    }
+
+    void readField(ParsedEvent& event, std::string_view key, std::string_view content)
+    {
+        if (key == "ph") {
+            event.phase = content.empty() ? '\0' : content[0];
+            m_mayBeCounter = event.phase == 'C';
+        } else if (key == "name") {
+            event.name = strings.intern(content);
+        } else if (key == "cat") {
+            event.category = internRepeated(content, m_lastCategory);
+        } else if (key == "pid") {
+            event.process = internRepeated(content, m_lastProcess);
+        } else if (key == "tid") {
+            event.thread = internRepeated(content, m_lastThread);
+        } else if (key == "ts") {
+            event.hasTime = parseMicros(content, event.time);
+        } else if (key == "dur") {
+            event.hasDuration = parseMicros(content, event.duration);
+            event.hasBadTime = !event.hasDuration && !content.empty();
+        } else if (key == "id" || key == "id2") {
+            const auto number = parseInteger(content);
+            event.id = number ? static_cast<std::uint64_t>(*number) : std::hash<std::string_view>()(content);
+        } else if (key == "bp") {
+            event.bindsToEnclosing = content == "e";
+        }
+    }
+
+    bool readEvent(ondemand::value& value)
+    {
+        ParsedEvent event{.offset = static_cast<std::uint32_t>(value.raw_json_token().data() - m_text.data())};
+        std::string_view arguments;
+        m_arguments.clear();
+        m_mayBeCounter = true;
+        const bool valid =
+            forEachMember(value, [&](std::string_view key, ondemand::value& inner, std::string_view token) {
+                if (key == "args" && token.starts_with('{'))
+                    return readArguments(inner, arguments = token);
+                if (!walk(inner, token, 2))
+                    return false;
+                readField(event, key, contentOf(token));
+                return true;
+            });
+        if (!valid)
+            return false;
+        event.facts = batch.facts.finish();
+        if (event.phase == 'C')
+            addCounterValues();
+        else if (m_keepArguments && arguments.size() > 2 && std::string_view("XBbS").find(event.phase) != kNowhere)
+            event.arguments = m_packer.add(arguments);
+        batch.events.push_back(event);
+        return true;
+    }
+
+    void addCounterValues()
+    {
+        for (const auto& argument : m_arguments) {
+            const std::string_view word = contentOf(argument.second);
+            double number = 0;
+            const auto parsed = std::from_chars(word.data(), word.data() + word.size(), number);
+            if (parsed.ec == std::errc() && parsed.ptr == word.data() + word.size() && std::isfinite(number)) {
+                batch.counterValues.push_back({static_cast<std::uint32_t>(batch.events.size()),
+                                               strings.intern(unescaped(argument.first)), number});
+            }
+        }
+    }
+
+    bool m_keepArguments;
+    ondemand::parser m_parser;
+    ondemand::document m_document;
+    ArgumentStore::Packer m_packer;
+    std::string_view m_text;
+    bool m_hasEscapes = false;
+    bool m_mayBeCounter = false;
+    std::string m_unescaped;
+    std::vector<std::pair<std::string_view, std::string_view>> m_arguments;
+    StringId m_lastCategory;
+    StringId m_lastProcess;
+    StringId m_lastThread;
+};
+
+EventParser::EventParser(bool keepArguments) : m_walker(std::make_unique<Walker>(keepArguments)) {}
+
+EventParser::~EventParser() = default;
+
+bool EventParser::parse(std::string_view text)
+{
+    return m_walker->parse(text);
+}
+
+ParsedBatch& EventParser::batch()
+{
+    return m_walker->batch;
+}
+
+const StringPool& EventParser::strings() const
+{
+    return m_walker->strings;
+}
+
+} // namespace opscope::json

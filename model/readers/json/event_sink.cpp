@@ -1,0 +1,248 @@
+#include "readers/json/event_sink.h"
+
+#include "profile/text.h"
+#include "profile/units.h"
+
+#include <bit>
+
+namespace opscope::json {
+namespace {
+
+// Between these, nanoseconds can be added and subtracted freely. They hold epoch times for another 90 years.
+constexpr Ticks kEarliestNanos = -(Ticks{1} << 60);
+constexpr Ticks kLatestNanos = Ticks{1} << 62;
+constexpr Ticks kLongestMicros = (Ticks{1} << 60) / 1000;
+
+bool fits(Wide nanos)
+{
+    return nanos > kEarliestNanos && nanos < kLatestNanos;
+}
+
+bool isDeviceCategory(std::string_view category)
+{
+    const std::string lower = text::lowered(category);
+    return lower == "kernel" || lower.ends_with("memcpy") || lower.ends_with("memset");
+}
+
+} // namespace
+
+StringId EventSink::global(StringId local)
+{
+    if (!local)
+        return local;
+    StringId& known = m_strings->grownTo(local);
+    if (!known)
+        known = m_builder.intern(m_parser->strings()[local]);
+    return known;
+}
+
+FactsId EventSink::factsOf(const ParsedEvent& event)
+{
+    m_parser->batch().facts.forEach(event.facts, [&](Key key, std::int64_t value) {
+        m_events.facts.add(key, holdsText(key) ? global(StringId(static_cast<std::size_t>(value))).index : value);
+    });
+    return m_events.facts.finish();
+}
+
+std::uint32_t EventSink::processOf(StringId id)
+{
+    const auto entry = m_processes.emplace(id, m_events.processes.size());
+    if (entry.second)
+        m_events.processes.push_back({id});
+    return entry.first->second;
+}
+
+LaneId EventSink::laneOf(const ParsedEvent& event)
+{
+    const std::pair key(global(event.process), global(event.thread));
+    if (!m_lastLane || key != m_lastLaneKey) {
+        LaneId& lane = m_lanes[key];
+        if (!lane)
+            lane = m_events.addLane({processOf(key.first), key.second}, {});
+        m_lastLaneKey = key;
+        m_lastLane = lane;
+    }
+    return m_lastLane;
+}
+
+LaneId EventSink::asyncLaneOf(const ParsedEvent& event)
+{
+    const StringId category = global(event.category);
+    LaneId& lane = m_asyncLanes[{global(event.process), category}];
+    if (!lane) {
+        lane = m_events.addLane({.process = processOf(global(event.process)), .async = true},
+                                m_builder.intern(text::trimmed(std::string(m_builder[category]) + " (async)")));
+    }
+    return lane;
+}
+
+std::optional<EventSink::Time> EventSink::timeOf(Micros micros)
+{
+    if (!m_originMicros)
+        m_originMicros = fits(Wide{micros.whole} * 1000) ? 0 : micros.whole;
+    Wide nanos = (Wide{micros.whole} - *m_originMicros) * 1000 + micros.picos / 1000;
+    if (!fits(nanos)) {
+        nanos += (nanos < 0 ? 1 : -1) * (Wide{1} << 64);
+        if (!fits(nanos))
+            return std::nullopt;
+        note("a clock that had wrapped around 2^64 ns was unwrapped");
+    }
+    return Time{static_cast<Ticks>(nanos), static_cast<std::int16_t>(micros.picos % 1000)};
+}
+
+EventSink::Remainder& EventSink::remainderOf(RunId run)
+{
+    m_remainders.resize(m_events.slices().size());
+    return m_remainders[run.index - m_events.slices().first];
+}
+
+RunId EventSink::addSlice(const ParsedEvent& event, LaneId lane, Time start)
+{
+    const ArgumentsId arguments =
+        event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments + event.arguments);
+    const RunId run =
+        m_events.addSlice({.start = start.nanos, .lane = lane, .name = global(event.name), .arguments = arguments},
+                          global(event.category), factsOf(event));
+    if (start.picos != 0)
+        remainderOf(run).start = start.picos;
+    m_latestNanos = std::max(m_latestNanos, start.nanos);
+    return run;
+}
+
+void EventSink::addComplete(const ParsedEvent& event, Time start)
+{
+    if (event.time.isZero() && event.duration.isZero() && isDeviceCategory(m_parser->strings()[event.category]))
+        return note("a device event that was recorded with no time was left out");
+    const RunId run = addSlice(event, laneOf(event), start);
+    if (event.duration.whole < 0)
+        return note("a negative duration, as an unfinished op has, was read as 0");
+    if (event.hasBadTime || event.duration.whole > kLongestMicros)
+        return note("a duration that is no number, or longer than 36 years, was read as 0");
+    m_events.runs.duration[run] = event.duration.whole * 1000 + event.duration.picos / 1000;
+    if (event.duration.picos % 1000 != 0)
+        remainderOf(run).duration = static_cast<std::int16_t>(event.duration.picos % 1000);
+    m_latestNanos = std::max(m_latestNanos, m_events.runs.end(run));
+}
+
+void EventSink::close(std::vector<RunId>& open, Time end)
+{
+    if (open.empty())
+        return note("an end event with no begin was left out");
+    const RunId run = open.back();
+    open.pop_back();
+    m_latestNanos = std::max(m_latestNanos, end.nanos);
+    const int startPicos = m_remainders.empty() ? 0 : remainderOf(run).start;
+    if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.runs.start[run], startPicos))
+        return note("a negative duration, as an unfinished op has, was read as 0");
+    m_events.runs.duration[run] = std::min(end.nanos - m_events.runs.start[run], kLongestMicros * 1000);
+    if (end.picos != startPicos)
+        remainderOf(run).duration = static_cast<std::int16_t>(end.picos - startPicos);
+}
+
+void EventSink::addMark(const ParsedEvent& event, char phase, Time time)
+{
+    m_events.marks.push_back({time.nanos, event.id, laneOf(event), global(event.name), global(event.category),
+                              factsOf(event), phase, time.picos});
+}
+
+void EventSink::addMetadata(const ParsedEvent& event)
+{
+    const std::string_view what = m_parser->strings()[event.name];
+    const Facts& facts = m_parser->batch().facts;
+    if (what == "thread_name") {
+        m_events.lane(laneOf(event)).name = global(facts.text(event.facts, Key::Name));
+    } else if (what == "process_name") {
+        const std::uint32_t process = processOf(global(event.process));
+        m_events.processes[process].name = global(facts.text(event.facts, Key::Name));
+    }
+}
+
+void EventSink::addEvent(const ParsedEvent& event)
+{
+    const char phase = event.phase;
+    if (phase == 'M')
+        return addMetadata(event);
+    if (std::string_view("XBEbeSFiIstfOC").find(phase) == std::string_view::npos)
+        return;
+    const std::optional<Time> time = event.hasTime ? timeOf(event.time) : std::nullopt;
+    if (!time)
+        return note("an event with no usable timestamp was left out");
+    if (phase == 'X')
+        addComplete(event, *time);
+    else if (phase == 'B')
+        m_openSlices[laneOf(event)].push_back(addSlice(event, laneOf(event), *time));
+    else if (phase == 'E')
+        close(m_openSlices[laneOf(event)], *time);
+    else if (phase == 'b' || phase == 'S')
+        m_openSpans[{global(event.category), event.id}].push_back(addSlice(event, asyncLaneOf(event), *time));
+    else if (phase == 'e' || phase == 'F')
+        close(m_openSpans[{global(event.category), event.id}], *time);
+    else if (phase == 'f')
+        addMark(event, event.bindsToEnclosing ? 'f' : 'g', *time);
+    else if (phase != 'C')
+        addMark(event, phase == 'I' ? 'i' : phase, *time);
+}
+
+void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset)
+{
+    m_parser = &parser;
+    m_strings = &strings;
+    ParsedBatch& batch = parser.batch();
+    m_firstArguments = m_builder.draft().arguments.nextIndex();
+    m_builder.draft().arguments.append(std::move(batch.arguments));
+    auto counterValue = batch.counterValues.begin();
+    for (std::size_t i = 0; i < batch.events.size(); ++i) {
+        const ParsedEvent& event = batch.events[i];
+        m_eventOffset = offset + event.offset;
+        m_eventCount += event.phase != 0 ? 1 : 0;
+        addEvent(event);
+        for (; counterValue != batch.counterValues.end() && counterValue->event == i; ++counterValue) {
+            if (const std::optional<Time> time = event.hasTime ? timeOf(event.time) : std::nullopt) {
+                m_events.marks.push_back({time->nanos,
+                                          std::bit_cast<std::uint64_t>(counterValue->value),
+                                          laneOf(event),
+                                          global(event.name),
+                                          global(counterValue->series),
+                                          {},
+                                          'C',
+                                          time->picos});
+            }
+        }
+    }
+}
+
+bool EventSink::switchToPicoseconds()
+{
+    Runs& runs = m_events.runs;
+    const Ticks first = *std::min_element(runs.start.begin() + m_events.slices().first, runs.start.end());
+    const Ticks reach = kLongestTicks / 1000 / 4;
+    if (m_latestNanos - first > reach)
+        return false;
+    for (const RunId run : m_events.slices()) {
+        runs.start[run] = (runs.start[run] - first) * 1000 + remainderOf(run).start;
+        runs.duration[run] = runs.duration[run] * 1000 + remainderOf(run).duration;
+    }
+    for (Mark& mark : m_events.marks)
+        mark.time = std::clamp(mark.time - first, -reach, reach) * 1000 + mark.picos;
+    m_events.clock.originPicos += Wide{first} * 1000;
+    return true;
+}
+
+void EventSink::finish(std::int64_t baseNanos)
+{
+    const auto closeAll = [&](auto& table) {
+        for (auto& entry : table) {
+            while (!entry.second.empty()) {
+                m_builder.notes().add("a slice that never ends was closed at the end of the trace");
+                close(entry.second,
+                      {m_latestNanos, m_remainders.empty() ? std::int16_t{0} : remainderOf(entry.second.back()).start});
+            }
+        }
+    };
+    closeAll(m_openSlices);
+    closeAll(m_openSpans);
+    m_events.clock.originPicos = Wide{m_originMicros.value_or(0)} * units::kPicosPerMicro + Wide{baseNanos} * 1000;
+    m_events.clock.ticksPerMicro = !m_remainders.empty() && switchToPicoseconds() ? units::kPicosPerMicro : 1000;
+}
+
+} // namespace opscope::json

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "readers/json/event_parser.h"
+#include "readers/trace/events.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace opscope::json {
+
+/// Takes the parsed batches of one file, in order, into `Events`: pairs begins with ends, applies metadata and
+/// puts times on one clock.
+class EventSink {
+public:
+    /// Maps the ids of one parser's strings to the profile's.
+    using StringMap = Column<StringId, StringId>;
+
+    explicit EventSink(Events& events) : m_events(events), m_builder(events.builder) {}
+
+    /// `offset` is where the batch stands in the file.
+    void add(EventParser& parser, StringMap& strings, std::int64_t offset);
+    /// Closes what is still open and sets the clock. `baseNanos` is the epoch time that timestamps count from.
+    void finish(std::int64_t baseNanos);
+    std::int64_t eventCount() const { return m_eventCount; }
+
+private:
+    /// Nanoseconds from the origin, and picoseconds beyond them.
+    struct Time {
+        Ticks nanos = 0;
+        std::int16_t picos = 0;
+    };
+    /// The sub-nanosecond parts of a slice's start and duration.
+    struct Remainder {
+        std::int16_t start = 0;
+        std::int16_t duration = 0;
+    };
+
+    void addEvent(const ParsedEvent& event);
+    void addMetadata(const ParsedEvent& event);
+    void addComplete(const ParsedEvent& event, Time start);
+    RunId addSlice(const ParsedEvent& event, LaneId lane, Time start);
+    void close(std::vector<RunId>& open, Time end);
+    void addMark(const ParsedEvent& event, char phase, Time time);
+    std::optional<Time> timeOf(Micros micros);
+    Remainder& remainderOf(RunId run);
+    StringId global(StringId local);
+    FactsId factsOf(const ParsedEvent& event);
+    std::uint32_t processOf(StringId id);
+    LaneId laneOf(const ParsedEvent& event);
+    LaneId asyncLaneOf(const ParsedEvent& event);
+    void note(std::string_view what) { m_builder.notes().add(what, m_eventOffset); }
+    bool switchToPicoseconds();
+
+    Events& m_events;
+    ProfileBuilder& m_builder;
+    EventParser* m_parser = nullptr;
+    StringMap* m_strings = nullptr;
+    std::int64_t m_eventOffset = 0;
+    std::int64_t m_eventCount = 0;
+    std::uint32_t m_firstArguments = 0;
+
+    std::optional<std::int64_t> m_originMicros;
+    Ticks m_latestNanos = std::numeric_limits<Ticks>::min();
+    /// Empty until a time needs it.
+    std::vector<Remainder> m_remainders;
+    absl::flat_hash_map<StringId, std::uint32_t> m_processes;
+    absl::flat_hash_map<std::pair<StringId, StringId>, LaneId> m_lanes;
+    absl::flat_hash_map<std::pair<StringId, StringId>, LaneId> m_asyncLanes;
+    std::pair<StringId, StringId> m_lastLaneKey;
+    LaneId m_lastLane;
+    absl::flat_hash_map<LaneId, std::vector<RunId>> m_openSlices;
+    absl::flat_hash_map<std::pair<StringId, std::uint64_t>, std::vector<RunId>> m_openSpans;
+};
+
+} // namespace opscope::json

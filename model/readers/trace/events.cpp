@@ -1,0 +1,77 @@
+#include "readers/trace/events.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+
+Events::Events(ProfileBuilder& profileBuilder)
+    : builder(profileBuilder), runs(builder.draft().runs), m_firstRun(static_cast<std::uint32_t>(runs.size())),
+      m_firstLane(static_cast<std::uint32_t>(builder.draft().lanes.size()))
+{
+}
+
+LaneId Events::addLane(const Thread& thread, StringId name)
+{
+    m_threads.push_back(thread);
+    return builder.draft().lanes.add({.name = name, .nests = !thread.async});
+}
+
+RunId Events::addSlice(const Run& run, StringId category, FactsId sliceFacts)
+{
+    if (runs.size() == kNoIndex - 1)
+        throw FileError("it has more slices than the limit of 2^32");
+    m_details.push_back({category, sliceFacts});
+    return runs.add(run);
+}
+
+void Events::sort()
+{
+    std::vector<RunId> order = runs.sortFrom(m_firstRun);
+    for (RunId& run : order)
+        run.index -= m_firstRun;
+    reorder(m_details, 0, order);
+    const auto first = runs.lane.begin() + m_firstRun;
+    for (const LaneId id : lanes()) {
+        const auto range = std::equal_range(first, runs.lane.end(), id);
+        lane(id).runs = {static_cast<std::uint32_t>(range.first - runs.lane.begin()),
+                         static_cast<std::uint32_t>(range.second - runs.lane.begin())};
+        if (!lane(id).name)
+            lane(id).name = builder.intern(fmt::format("thread {}", builder[thread(id).id]));
+    }
+}
+
+std::string Events::processName(LaneId id)
+{
+    const Process& owner = process(id);
+    return std::string(owner.name ? builder[owner.name] : owner.id ? builder[owner.id] : "process");
+}
+
+DeviceId Events::device(std::string_view deviceName, DeviceRole role, std::string_view title)
+{
+    DeviceId& id = m_devices[{std::string(deviceName), role}];
+    if (!id) {
+        const auto afterRank = [&](std::string_view text) {
+            return builder.intern(fmt::format("{}{}{}", rank, rank.empty() || text.starts_with('/') ? "" : "/", text));
+        };
+        const StringId fullName = afterRank(deviceName);
+        id = builder.addDevice({.name = fullName,
+                                .title = title.empty() ? fullName : afterRank(title),
+                                .accelerator = role == DeviceRole::Execution ? fullName : StringId(),
+                                .rank = builder.intern(rank),
+                                .role = role},
+                               clock);
+    }
+    return id;
+}
+
+void Events::placeOtherLanes(DeviceRole role)
+{
+    for (const LaneId id : lanes()) {
+        if (!lane(id).device)
+            lane(id).device = device(processName(id), role);
+    }
+}
+
+} // namespace opscope

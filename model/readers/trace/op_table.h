@@ -1,0 +1,32 @@
+#pragma once
+
+#include "readers/trace/events.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace opscope {
+
+/// Whether an op computes a gradient, and if so whether its stack is that of the forward code.
+enum class Gradient : std::uint8_t { No, OwnStack, ForwardStack };
+
+/// The ops of one trace file: one for each distinct path, type and stack.
+class OpTable {
+public:
+    explicit OpTable(Events& events) : m_events(events) {}
+
+    OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
+    /// Makes `run`, whose lane must have its device, an execution of `op`.
+    void assign(RunId run, OpId op, RunKind kind, bool counted = true);
+    /// The op for accelerator work that no host op is known to have started.
+    OpId unattributed(RunId run);
+    /// Tells the user how much work `unattributed` was asked for.
+    void noteUnattributed() const;
+
+private:
+    Events& m_events;
+    absl::flat_hash_map<std::tuple<PathId, StringId, StackId, Gradient>, OpId> m_ops;
+    std::int64_t m_unattributedCount = 0;
+    double m_unattributedTicks = 0;
+};
+
+} // namespace opscope

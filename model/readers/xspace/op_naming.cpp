@@ -1,0 +1,151 @@
+#include "readers/xspace/op_naming.h"
+
+#include "profile/text.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace opscope {
+namespace {
+
+std::string_view shortForm(std::string_view name)
+{
+    return text::withoutNumber(text::afterLast(text::before(name, "["), "/"), "_");
+}
+
+template <class Map, class Make>
+OpNaming::Named remembered(Map& map, const typename Map::key_type& key, Make make)
+{
+    if (const auto found = map.find(key); found != map.end())
+        return found->second;
+    return map[key] = make();
+}
+
+} // namespace
+
+OpNaming::Named OpNaming::named(std::string_view path, std::string_view type)
+{
+    return {m_builder.splitPath(path),
+            m_builder.intern(type),
+            {},
+            text::contains(path, "transpose(jvp(")   ? Gradient::ForwardStack
+            : text::contains(path, "gradient_tape/") ? Gradient::OwnStack
+                                                     : Gradient::No};
+}
+
+OpNaming::Named OpNaming::byFullName(std::string_view fullName)
+{
+    static const RE2 kTensorFlow("[A-Za-z0-9.][A-Za-z0-9_./>-]*:[A-Z_][A-Za-z0-9_]*");
+    static const RE2 kJax(R"((?s)[^:]+:([a-z_][a-z0-9_]*(\[.*\])?)?)");
+    const std::string_view name = text::before(fullName, ":");
+    const std::string_view type = text::after(fullName, ":");
+    if (RE2::FullMatch(fullName, kTensorFlow))
+        return named(name, type);
+    return RE2::FullMatch(fullName, kJax) ? named(name, shortForm(type.empty() ? name : type)) : Named();
+}
+
+OpNaming::Named OpNaming::byHostName(std::string_view name)
+{
+    constexpr std::string_view kEager = "EagerLocalExecute: ";
+    if (name.starts_with('$'))
+        return {};
+    if (const std::string_view type = name.substr(std::min(kEager.size(), name.size()));
+        name.starts_with(kEager) && !type.starts_with("__"))
+        return {m_builder.path({}, type), m_builder.intern(fmt::format("{} (eager)", type))};
+    if (!name.starts_with("Iterator::"))
+        return byFullName(name);
+    PathId path;
+    for (const std::string_view part : text::split(name, "::"))
+        path = m_builder.path(path, part);
+    return {path, m_builder.intern("Dataset")};
+}
+
+StackId OpNaming::sourceStack(std::string_view lines)
+{
+    static const RE2 kPlace(R"((.*?):(\d+)(?::-?\d+)?\s*)");
+    StackId stack;
+    for (const std::string_view line : text::split(lines, "\n")) {
+        std::string file;
+        if (std::int32_t number = 0; RE2::FullMatch(line, kPlace, &file, &number))
+            stack = m_builder.stack(stack, m_builder.frame({.file = m_builder.intern(file), .line = number}));
+    }
+    return stack;
+}
+
+OpNaming::Named OpNaming::nameXlaOp(RunId run, std::string_view instruction, std::string_view module)
+{
+    const auto program = m_events.number(run, Key::ProgramId);
+    const std::string_view bareModule = module.ends_with(')') ? module.substr(0, module.rfind('(')) : module;
+    const HloModules::Instruction known = m_modules.find(
+        program ? fmt::format("{}({})", bareModule, static_cast<std::uint64_t>(*program)) : std::string(module),
+        instruction);
+    const std::string_view name =
+        text::afterLast(known.opName ? m_builder[known.opName] : m_events.text(run, Key::Name), ";");
+    const std::string_view tfOp = m_events.text(run, Key::TfOp);
+
+    Named result = tfOp.starts_with("XlaModule") ? Named() : byFullName(tfOp);
+    if (!result.path && known.opType)
+        result = named(name.empty() ? instruction : name, shortForm(m_builder[known.opType]));
+    if (!result.path && text::contains(name, "/"))
+        result = named(name, shortForm(name));
+    if (!result.path) {
+        result = {m_builder.path(bareModule.empty() ? PathId() : m_builder.path({}, bareModule), instruction),
+                  m_builder.intern(text::withoutNumber(instruction, "."))};
+    }
+    const StackId stated = sourceStack(m_events.text(run, Key::SourceStack));
+    result.stack = stated ? stated : known.stack;
+    return result;
+}
+
+OpNaming::Named OpNaming::xlaOp(RunId run, StringId instruction, StringId module)
+{
+    const auto key = std::tuple(instruction, module, m_events.number(run, Key::ProgramId).value_or(0),
+                                m_events.textId(run, Key::TfOp), m_events.textId(run, Key::Name));
+    return remembered(m_xlaOps, key,
+                      [&] { return nameXlaOp(run, text::afterLast(m_builder[instruction], "::"), m_builder[module]); });
+}
+
+OpNaming::Named OpNaming::hostEvent(RunId run)
+{
+    if (const StringId instruction = m_events.textId(run, Key::HloOp))
+        return xlaOp(run, instruction, m_events.textId(run, Key::HloModule));
+    return remembered(m_hostNames, m_events.runs.name[run], [&] { return byHostName(m_events.name(run)); });
+}
+
+OpNaming::Named OpNaming::gpuEvent(RunId run)
+{
+    if (m_events.textId(run, Key::HloOp))
+        return hostEvent(run);
+    for (const Key key : {Key::TfOp, Key::LevelZero, Key::Annotation}) {
+        if (const StringId written = m_events.textId(run, key)) {
+            return remembered(m_fullNames, written,
+                              [&] { return byFullName(text::before(text::before(m_builder[written], "#"), "::")); });
+        }
+    }
+    return {};
+}
+
+OpNaming::Named OpNaming::tpuEvent(RunId run, StringId module)
+{
+    StringId instruction = m_events.textId(run, Key::HloOp);
+    instruction = instruction ? instruction : m_events.textId(run, Key::DisplayName);
+    const StringId stated = m_events.textId(run, Key::HloModule);
+    return xlaOp(run, instruction ? instruction : m_events.runs.name[run], stated ? stated : module);
+}
+
+FrameId OpNaming::frame(StringId name)
+{
+    static const RE2 kLocated(R"((?s)\$(.*?):(\d+) (.*))");
+    FrameId& known = m_frames.grownTo(name);
+    if (!known) {
+        std::string file;
+        std::string function;
+        std::int32_t line = 0;
+        known = m_builder.frame(RE2::FullMatch(m_builder[name], kLocated, &file, &line, &function)
+                                    ? Frame{m_builder.intern(file), m_builder.intern(function), {}, line}
+                                    : Frame{.function = m_builder.intern(m_builder[name].substr(1))});
+    }
+    return known;
+}
+
+} // namespace opscope

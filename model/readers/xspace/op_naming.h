@@ -1,0 +1,46 @@
+#pragma once
+
+#include "readers/trace/op_table.h"
+#include "readers/xspace/hlo_modules.h"
+
+namespace opscope {
+
+/// Works out the op that an XSpace event stands for, once for each distinct name.
+class OpNaming {
+public:
+    struct Named {
+        /// None if the event is no op.
+        PathId path;
+        StringId type;
+        /// The lines that created an XLA op.
+        StackId stack;
+        Gradient gradient = Gradient::No;
+    };
+
+    OpNaming(Events& events, HloModules& modules) : m_events(events), m_builder(events.builder), m_modules(modules) {}
+
+    Named hostEvent(RunId run);
+    Named gpuEvent(RunId run);
+    /// `module` is the name of the `XLA Modules` event around the op.
+    Named tpuEvent(RunId run, StringId module);
+    /// `name` is `$file.py:line function` or `$module builtin`.
+    FrameId frame(StringId name);
+
+private:
+    Named named(std::string_view path, std::string_view type);
+    Named byFullName(std::string_view fullName);
+    Named byHostName(std::string_view name);
+    Named xlaOp(RunId run, StringId instruction, StringId module);
+    Named nameXlaOp(RunId run, std::string_view instruction, std::string_view module);
+    StackId sourceStack(std::string_view lines);
+
+    Events& m_events;
+    ProfileBuilder& m_builder;
+    HloModules& m_modules;
+    absl::flat_hash_map<StringId, Named> m_hostNames;
+    absl::flat_hash_map<StringId, Named> m_fullNames;
+    absl::flat_hash_map<std::tuple<StringId, StringId, std::int64_t, StringId, StringId>, Named> m_xlaOps;
+    Column<StringId, FrameId> m_frames;
+};
+
+} // namespace opscope

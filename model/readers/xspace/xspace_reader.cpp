@@ -1,0 +1,284 @@
+#include "readers/xspace/xspace_reader.h"
+
+#include "profile/text.h"
+#include "profile/units.h"
+#include "readers/wire_stream.h"
+#include "xspace.pb.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kArgumentBlockBytes = std::size_t{128} << 10;
+
+struct StatKind {
+    std::string_view name;
+    Key key = Key::Unused;
+};
+
+/// What all events with one metadata id share.
+struct EventKind {
+    StringId name;
+    std::vector<std::pair<Key, std::int64_t>> facts;
+    /// JSON members, each followed by a comma.
+    std::string arguments;
+};
+
+class XSpaceReader {
+public:
+    XSpaceReader(Events& events, HloModules& modules, bool keepArguments)
+        : m_events(events), m_builder(events.builder), m_modules(modules), m_keepArguments(keepArguments)
+    {
+    }
+
+    void readPlane(const wire::Message& plane)
+    {
+        m_statKinds.clear();
+        m_eventKinds.clear();
+        const auto forEach = [&](int number, auto use) {
+            for (const wire::Field& field : plane) {
+                if (field.number == number && (!field.cut || number == pb::XPlane::kLinesFieldNumber))
+                    use(field);
+            }
+        };
+        forEach(pb::XPlane::kStatMetadataFieldNumber, [&](const wire::Field& field) {
+            const wire::Entry entry(field);
+            const std::string_view name = entry.value.message()[pb::XStatMetadata::kNameFieldNumber].bytes;
+            m_statKinds[entry.key.value] = {name, keyNamed(name)};
+        });
+        forEach(pb::XPlane::kEventMetadataFieldNumber,
+                [&](const wire::Field& field) { readEventKind(wire::Entry(field)); });
+        forEach(pb::XPlane::kStatsFieldNumber, [&](const wire::Field& field) {
+            if (const Stat stat = parseStat(field); stat.kind.name == "profile_start_time")
+                m_startNanos = stat.value.integer();
+        });
+        m_events.processes.push_back({.name = m_builder.intern(plane[pb::XPlane::kNameFieldNumber].bytes)});
+        forEach(pb::XPlane::kLinesFieldNumber, [&](const wire::Field& field) { readLine(field.message()); });
+    }
+
+    /// Events hold offsets from their line's base until all bases are known.
+    void finish()
+    {
+        m_builder.draft().arguments.append(m_packer.finish());
+        std::optional<std::int64_t> least;
+        for (const Line& line : m_lines)
+            least = std::min(least.value_or(line.baseNanos), line.baseNanos);
+        for (const Line& line : m_lines) {
+            Wide shift = (Wide{line.baseNanos} - *least) * 1000;
+            if (shift > kLongestTicks / 2) {
+                m_builder.notes().add("the clock of a line is weeks from the others'; its durations are kept and it is "
+                                      "drawn from the start");
+                shift = 0;
+            }
+            for (const RunId run : line.runs)
+                m_events.runs.start[run] += static_cast<Ticks>(shift);
+        }
+        const bool basesAreEpoch = least.value_or(0) >= m_startNanos / 2;
+        m_events.clock = {units::kPicosPerMicro, (Wide{least.value_or(0)} + (basesAreEpoch ? 0 : m_startNanos)) * 1000};
+    }
+
+private:
+    struct Stat {
+        StatKind kind;
+        wire::Field value;
+        /// For a string, or a reference to one.
+        std::optional<std::string_view> text;
+    };
+    struct Line {
+        std::int64_t baseNanos = 0;
+        IdRange<RunId> runs;
+    };
+
+    StatKind statKind(std::uint64_t id) const
+    {
+        const auto found = m_statKinds.find(id);
+        return found == m_statKinds.end() ? StatKind() : found->second;
+    }
+
+    Stat parseStat(const wire::Field& message) const
+    {
+        std::uint64_t id = 0;
+        Stat stat;
+        for (const wire::Field& field : message.message()) {
+            if (field.number == pb::XStat::kMetadataIdFieldNumber)
+                id = field.value;
+            else
+                stat.value = field;
+        }
+        stat.kind = statKind(id);
+        if (stat.value.number == pb::XStat::kStrValueFieldNumber)
+            stat.text = stat.value.bytes;
+        else if (stat.value.number == pb::XStat::kRefValueFieldNumber)
+            stat.text = statKind(stat.value.value).name;
+        return stat;
+    }
+
+    std::optional<std::int64_t> factOf(const Stat& stat)
+    {
+        const bool isInteger = stat.value.number == pb::XStat::kUint64ValueFieldNumber ||
+                               stat.value.number == pb::XStat::kInt64ValueFieldNumber;
+        if (stat.kind.key == Key::Unused || (!isInteger && !stat.text))
+            return std::nullopt;
+        if (holdsText(stat.kind.key))
+            return (stat.text ? m_builder.intern(*stat.text) : m_builder.intern(std::to_string(stat.value.integer())))
+                .index;
+        return stat.text ? text::toInteger(*stat.text) : stat.value.integer();
+    }
+
+    void appendArgument(std::string& out, const Stat& stat) const
+    {
+        const auto appendText = [&](std::string_view bytes) {
+            text::appendJson(out, text::isUtf8(bytes) ? bytes : text::repairedUtf8(bytes));
+        };
+        if (!m_keepArguments || stat.value.number == pb::XStat::kBytesValueFieldNumber)
+            return;
+        appendText(stat.kind.name);
+        out += ':';
+        if (stat.text)
+            appendText(*stat.text);
+        else if (stat.value.number == pb::XStat::kDoubleValueFieldNumber)
+            appendText(fmt::to_string(std::bit_cast<double>(stat.value.value)));
+        else if (stat.value.number == pb::XStat::kUint64ValueFieldNumber)
+            out += fmt::format_int(stat.value.value).c_str();
+        else
+            out += fmt::format_int(stat.value.integer()).c_str();
+        out += ',';
+    }
+
+    void readEventKind(const wire::Entry& entry)
+    {
+        const wire::Message metadata = entry.value.message();
+        const std::string_view name = metadata[pb::XEventMetadata::kNameFieldNumber].bytes;
+        EventKind& kind = m_eventKinds[entry.key.value];
+        kind.name = m_builder.intern(name);
+        for (const wire::Field& field : metadata) {
+            if (field.number == pb::XEventMetadata::kDisplayNameFieldNumber)
+                kind.facts.emplace_back(Key::DisplayName, m_builder.intern(field.bytes).index);
+            if (field.number != pb::XEventMetadata::kStatsFieldNumber)
+                continue;
+            const Stat stat = parseStat(field);
+            if (stat.kind.name == "Hlo Proto")
+                m_modules.add(name, stat.value.message());
+            if (const auto fact = factOf(stat))
+                kind.facts.emplace_back(stat.kind.key, *fact);
+            appendArgument(kind.arguments, stat);
+        }
+    }
+
+    void readLine(const wire::Message& line)
+    {
+        std::int64_t id = 0;
+        std::int64_t baseNanos = 0;
+        std::string_view name;
+        for (const wire::Field& field : line) {
+            if (field.number == pb::XLine::kIdFieldNumber)
+                id = field.integer();
+            else if (field.number == pb::XLine::kTimestampNsFieldNumber)
+                baseNanos = field.integer();
+            else if (field.number == pb::XLine::kNameFieldNumber ||
+                     (name.empty() && field.number == pb::XLine::kDisplayNameFieldNumber))
+                name = field.bytes;
+        }
+        const LaneId lane = m_events.addLane(
+            {static_cast<std::uint32_t>(m_events.processes.size() - 1), m_builder.intern(std::to_string(id))},
+            m_builder.intern(name));
+        const std::uint32_t first = m_events.slices().last;
+        for (const wire::Field& field : line) {
+            try {
+                if (field.number == pb::XLine::kEventsFieldNumber && !field.cut)
+                    readEvent(lane, field.message());
+            } catch (const wire::Damaged&) {
+                m_builder.notes().add("a damaged event was left out");
+            }
+        }
+        if (first != m_events.slices().last)
+            m_lines.push_back({baseNanos, {first, m_events.slices().last}});
+    }
+
+    void readEvent(LaneId lane, const wire::Message& event)
+    {
+        m_builder.progress().check();
+        Run run{.lane = lane};
+        std::uint64_t kindId = 0;
+        m_stats.clear();
+        for (const wire::Field& field : event) {
+            if (field.number == pb::XEvent::kMetadataIdFieldNumber)
+                kindId = field.value;
+            else if (field.number == pb::XEvent::kOffsetPsFieldNumber)
+                run.start = field.integer();
+            else if (field.number == pb::XEvent::kDurationPsFieldNumber)
+                run.duration = field.integer();
+            else if (field.number == pb::XEvent::kStatsFieldNumber)
+                m_stats.push_back(parseStat(field));
+            else if (field.number == pb::XEvent::kNumOccurrencesFieldNumber)
+                return;
+        }
+        if (run.start > kLongestTicks / 4 || run.start < -kLongestTicks / 4 || run.duration > kLongestTicks / 4)
+            return m_builder.notes().add("an event with a time of more than six days was left out");
+        if (run.duration < 0)
+            m_builder.notes().add("a negative duration was read as 0");
+        run.duration = std::max<Ticks>(run.duration, 0);
+
+        const auto known = m_eventKinds.find(kindId);
+        if (known == m_eventKinds.end())
+            m_builder.notes().add("an event whose name the file lacks is drawn without one");
+        const EventKind& kind = known == m_eventKinds.end() ? m_nameless : known->second;
+        run.name = kind.name;
+        for (const auto& fact : kind.facts)
+            m_events.facts.add(fact.first, fact.second);
+        m_arguments.assign("{").append(kind.arguments);
+        for (const Stat& stat : m_stats) {
+            if (const auto fact = factOf(stat))
+                m_events.facts.add(stat.kind.key, *fact);
+            appendArgument(m_arguments, stat);
+        }
+        if (m_arguments.size() > 1) {
+            ArgumentStore& store = m_builder.draft().arguments;
+            m_arguments.back() = '}';
+            run.arguments = ArgumentsId(store.nextIndex() + m_packer.add(m_arguments));
+            if (m_packer.pendingBytes() > kArgumentBlockBytes)
+                store.append(m_packer.finish());
+        }
+        m_events.addSlice(run, {}, m_events.facts.finish());
+    }
+
+    Events& m_events;
+    ProfileBuilder& m_builder;
+    HloModules& m_modules;
+    bool m_keepArguments;
+    absl::flat_hash_map<std::uint64_t, StatKind> m_statKinds;
+    absl::flat_hash_map<std::uint64_t, EventKind> m_eventKinds;
+    const EventKind m_nameless;
+    std::vector<Line> m_lines;
+    std::int64_t m_startNanos = 0;
+    ArgumentStore::Packer m_packer;
+    std::vector<Stat> m_stats;
+    std::string m_arguments;
+};
+
+} // namespace
+
+std::string readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings)
+{
+    XSpaceReader reader(events, modules, settings.keepArguments);
+    Notes& notes = events.builder.notes();
+    std::string host;
+    wire::streamFields(stream, notes, [&](const wire::Field& field) {
+        const auto quoted = [&] { return text::shortened(text::repairedUtf8(field.bytes), 500); };
+        if (field.number == pb::XSpace::kPlanesFieldNumber)
+            reader.readPlane(field.message());
+        else if (field.number == pb::XSpace::kErrorsFieldNumber)
+            notes.add("the profiler reported an error: " + quoted());
+        else if (field.number == pb::XSpace::kWarningsFieldNumber)
+            notes.add("the profiler warned: " + quoted());
+        else if (field.number == pb::XSpace::kHostnamesFieldNumber && host.empty())
+            host = quoted();
+    });
+    reader.finish();
+    return host;
+}
+
+} // namespace opscope
