@@ -1,0 +1,33 @@
+#pragma once
+
+#include "profile/progress.h"
+
+#include <string>
+#include <vector>
+
+/// Which of the files in a folder belong together.
+namespace opscope {
+
+struct Recording {
+    /// A path below the folder that was searched, and how many more files there are.
+    std::string title;
+    std::vector<std::string> files;
+};
+
+/// A folder holds more than one recording, so the user must choose. The message names them.
+struct SeveralRecordings : FileError {
+    SeveralRecordings(const std::string& folder, std::vector<Recording> found);
+    std::vector<Recording> recordings;
+};
+
+/// The recordings in `folder` or, if it has none with timings, in the folders below it. Other files are skipped.
+std::vector<Recording> findRecordings(const std::string& folder, Progress& progress);
+
+/// If `file` is one part of a tfprof recording, the files beside it that complete it: for a run its graph and
+/// op log, and for a graph or an op log the runs too.
+std::vector<std::string> findCompanions(const std::string& file, Progress& progress);
+
+/// Whether each of `files` is a run or an op log, and so can be added to an open graph.
+bool areAdditions(const std::vector<std::string>& files, Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,125 @@
+#include "readers/text_message.h"
+
+#include "profile/input_limits.h"
+#include "profile/text.h"
+#include "readers/json/json_text.h"
+#include "tfprof.pb.h"
+#include "xspace.pb.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/text_format.h>
+#include <google/protobuf/util/json_util.h>
+
+namespace opscope {
+namespace {
+
+namespace protobuf = google::protobuf;
+
+std::unique_ptr<protobuf::Message> emptyMessage(Form form)
+{
+    switch (form) {
+    case Form::Graph:
+        return std::make_unique<pb::GraphDef>();
+    case Form::MetaGraph:
+        return std::make_unique<pb::MetaGraphDef>();
+    case Form::SavedModel:
+        return std::make_unique<pb::SavedModel>();
+    case Form::RunMetadata:
+        return std::make_unique<pb::RunMetadata>();
+    case Form::StepStats:
+        return std::make_unique<pb::StepStats>();
+    case Form::OpLog:
+        return std::make_unique<pb::OpLogProto>();
+    case Form::ProfileProto:
+        return std::make_unique<pb::ProfileProto>();
+    default:
+        return std::make_unique<pb::XSpace>();
+    }
+}
+
+struct FirstError : protobuf::io::ErrorCollector {
+    void AddError(int line, int column, const std::string& message) override
+    {
+        if (description.empty())
+            description = fmt::format("line {}, column {}: {}", line + 1, column + 1, text::shortened(message, 200));
+    }
+    std::string description;
+};
+
+/// Hands the text over in pieces, so that a long parse can be cancelled.
+class Pieces : public protobuf::io::ArrayInputStream {
+public:
+    Pieces(std::string_view text, const Progress& progress)
+        : ArrayInputStream(text.data(), static_cast<int>(text.size()), 1 << 16), m_progress(progress)
+    {
+    }
+    bool Next(const void** data, int* size) override
+    {
+        return !m_progress.stopped() && ArrayInputStream::Next(data, size);
+    }
+
+private:
+    const Progress& m_progress;
+};
+
+void parseText(std::string_view content, protobuf::Message& message, Progress& progress)
+{
+    // Protobuf ends a comment only at a line feed, and would take a file of bare carriage returns for one comment.
+    std::string withLineFeeds;
+    if (!text::contains(content, "\n") && text::contains(content, "\r")) {
+        withLineFeeds = content;
+        std::replace(withLineFeeds.begin(), withLineFeeds.end(), '\r', '\n');
+        content = withLineFeeds;
+    }
+    FirstError error;
+    protobuf::TextFormat::Parser parser;
+    parser.AllowUnknownField(true);
+    parser.AllowUnknownExtension(true);
+    parser.SetRecursionLimit(limits::kNesting);
+    parser.RecordErrorsTo(&error);
+    Pieces pieces(content, progress);
+    const bool parsed = parser.Merge(&pieces, &message);
+    progress.check();
+    if (!parsed || !error.description.empty())
+        throw FileError("its protobuf text is damaged at " + error.description);
+}
+
+void parseJson(std::string_view content, Encoding encoding, protobuf::Message& message)
+{
+    std::string unquoted;
+    if (encoding == Encoding::QuotedJson) {
+        content = text::trimmed(content);
+        if (!json::isValid(content))
+            throw FileError("its JSON string is damaged or cut short");
+        json::appendUnescaped(unquoted, content.substr(1, content.size() - 2));
+        content = unquoted;
+    }
+    protobuf::util::JsonParseOptions options;
+    options.ignore_unknown_fields = true;
+    const auto status = protobuf::util::JsonStringToMessage({content.data(), content.size()}, &message, options);
+    if (!status.ok())
+        throw FileError("its JSON is damaged: " +
+                        text::shortened(text::before(status.message().as_string(), "\n"), 200));
+}
+
+} // namespace
+
+std::string toBinaryMessage(InputStream& stream, Detected detected, Progress& progress)
+{
+    const protobuf::LogSilencer silencer;
+    const std::string_view content = stream.peek(limits::kTextMessageBytes);
+    if (content.size() == limits::kTextMessageBytes) {
+        throw FileError(fmt::format("it is longer than the limit of {} MB for a message as text; use the binary form",
+                                    limits::kTextMessageBytes / limits::kMegabyte));
+    }
+    const auto message = emptyMessage(detected.form);
+    if (detected.encoding == Encoding::Text)
+        parseText(content, *message, progress);
+    else
+        parseJson(content, detected.encoding, *message);
+    return message->SerializeAsString();
+}
+
+} // namespace opscope
