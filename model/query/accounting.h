@@ -1,0 +1,24 @@
+#pragma once
+
+#include "profile/profile.h"
+#include "query/regex_list.h"
+
+namespace opscope {
+
+/// Which ops the account-type regexes let into the sums. Each distinct string is tested once.
+class Accounting {
+public:
+    Accounting(const Profile& profile, const Regexes& patterns);
+
+    bool passesAll() const { return m_regexes.passesAll(); }
+    bool matches(std::string_view type) const { return m_regexes.matches(type); }
+    bool counts(OpId op) const { return passesAll() || m_counted[op] != 0; }
+    /// Devices are kept in lower case, and match as TensorFlow spells them too.
+    bool matchesDevice(std::string_view device) const;
+
+private:
+    RegexList m_regexes;
+    Column<OpId, std::uint8_t> m_counted;
+};
+
+} // namespace opscope

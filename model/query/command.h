@@ -1,0 +1,36 @@
+#pragma once
+
+#include "query/options.h"
+#include "readers/load.h"
+
+namespace opscope {
+
+/// A parsed command line, or a line of the prompt.
+struct Command {
+    enum class Verb : std::uint8_t { None, Report, Advise, Shell, Set, Help, Version, Quit };
+
+    Verb verb = Verb::None;
+    /// For `Verb::Report`.
+    View view = View::Scope;
+    Options options;
+    Inputs inputs;
+    Inputs baseline;
+    /// In percent.
+    std::optional<double> failAbove;
+    /// Some input came by one of tfprof's flags, such as `--graph_path`.
+    bool usesPathFlags = false;
+};
+
+/// Reads `words` on top of the options in `start`. Throws `UsageError`.
+Command parseCommand(const std::vector<std::string>& words, const Options& start = {});
+
+/// Splits at blanks outside quotes. A backslash stays, since regexes need it, except before a quote.
+/// Throws `UsageError` for an open quote.
+std::vector<std::string> splitWords(std::string_view line);
+/// Quotes the words so that both a POSIX shell and `splitWords` give them back.
+std::string joinWords(const std::vector<std::string>& words);
+
+/// Turns a `file://` URL into a path, and leaves anything else alone.
+std::string pathOfArgument(std::string_view argument);
+
+} // namespace opscope

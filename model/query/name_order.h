@@ -1,0 +1,17 @@
+#pragma once
+
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// The bytewise order of full names, found without spelling any out.
+struct NameOrder {
+    explicit NameOrder(const Profile& profile);
+
+    std::vector<PathId> paths;
+    Column<PathId, std::uint32_t> rank;
+    /// Ops with one path keep their order.
+    std::vector<OpId> ops;
+};
+
+} // namespace opscope

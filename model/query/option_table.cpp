@@ -1,0 +1,295 @@
+#include "query/option_table.h"
+
+#include "profile/errors.h"
+#include "profile/text.h"
+#include "profile/units.h"
+#include "query/regex_list.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+constexpr std::array<std::string_view, 4> kViewNames{"code", "op", "scope", "graph"};
+
+template <class Value>
+Value expect(const std::optional<Value>& parsed, std::string_view wanted)
+{
+    if (!parsed)
+        throw UsageError(fmt::format("expected {}", wanted));
+    return *parsed;
+}
+
+std::size_t positionIn(const Words& words, std::string_view word)
+{
+    const auto found = std::find(words.begin(), words.end(), word);
+    if (found == words.end())
+        throw UsageError(fmt::format("expected one of {}", fmt::join(words, ", ")));
+    return static_cast<std::size_t>(found - words.begin());
+}
+
+/// The words of `choices` are the enumerators in order.
+template <class Enum>
+OptionSpec choice(std::string_view name, std::string_view choices, std::string_view help, Enum Options::*member)
+{
+    return {
+        name, choices, help,
+        [=](Options& o, std::string_view word) {
+            o.*member = static_cast<Enum>(positionIn(text::split(choices, "|"), word));
+        },
+        [=](const Options& o) { return std::string(text::split(choices, "|")[static_cast<std::size_t>(o.*member)]); }};
+}
+
+OptionSpec toggle(std::string_view name, std::string_view help, bool Options::*member)
+{
+    return {name, "", help,
+            [=](Options& o, std::string_view word) { o.*member = expect(parseSwitch(word), "true or false"); },
+            [=](const Options& o) { return o.*member ? "true" : "false"; }};
+}
+
+OptionSpec regexes(std::string_view name, std::string_view help, Regexes Options::*member)
+{
+    return {name, "REGEXES", help,
+            [=](Options& o, std::string_view list) {
+                Regexes patterns = splitRegexes(list);
+                const RegexList checked(patterns);
+                o.*member = std::move(patterns);
+            },
+            [=](const Options& o) { return fmt::to_string(fmt::join(o.*member, ",")); }};
+}
+
+OptionSpec minimum(std::string_view name, Figure figure, std::string_view help)
+{
+    const bool isTime = infoOf(figure).unit == Unit::Micros;
+    const auto index = static_cast<std::size_t>(figure);
+    return {name, isTime ? "TIME" : "N", help,
+            [=](Options& o, std::string_view word) {
+                o.minimum[index] = isTime ? expect(units::parseTime(word), "a time such as 250, 1.5ms or 2s")
+                                          : expect(units::parseAmount(word), "a number such as 1500, 1.5k or 2MB");
+            },
+            [=](const Options& o) { return units::exactMicros(o.minimum[index], isTime ? units::kPicosPerMicro : 1); }};
+}
+
+OptionSpec step(std::string_view name, std::string_view help, StepChoice Options::*member)
+{
+    using Kind = StepChoice::Kind;
+    static const Words kNames{"default", "mean", "all", "", "none"};
+    return {name, "N|-1|all|none", help,
+            [=](Options& o, std::string_view word) {
+                if (const auto number = text::toInteger(word))
+                    o.*member = *number < 0 ? StepChoice{Kind::Mean} : StepChoice{Kind::One, *number};
+                else if (!word.empty() && std::find(kNames.begin(), kNames.end(), word) != kNames.end())
+                    o.*member = {static_cast<Kind>(positionIn(kNames, word))};
+                else
+                    throw UsageError("expected a step number, -1 for the mean, all or none");
+            },
+            [=](const Options& o) {
+                const StepChoice chosen = o.*member;
+                return chosen.kind == Kind::One    ? std::to_string(chosen.number)
+                       : chosen.kind == Kind::Mean ? "-1"
+                                                   : std::string(kNames[static_cast<std::size_t>(chosen.kind)]);
+            }};
+}
+
+void setTimeRange(Options& options, std::string_view word)
+{
+    constexpr std::string_view kWanted = "two rising times such as 100:2.5ms";
+    if (word.empty())
+        return options.timeRange.reset();
+    const TimeRange range{expect(units::parseTime(text::before(word, ":")), kWanted),
+                          expect(units::parseTime(text::after(word, ":")), kWanted)};
+    options.timeRange = expect(range.fromPicos < range.toPicos ? std::optional(range) : std::nullopt, kWanted);
+}
+
+std::string getTimeRange(const Options& options)
+{
+    if (!options.timeRange)
+        return {};
+    return units::exactMicros(options.timeRange->fromPicos, units::kPicosPerMicro) + ":" +
+           units::exactMicros(options.timeRange->toPicos, units::kPicosPerMicro);
+}
+
+void setSelect(Options& options, std::string_view list)
+{
+    decltype(options.select) keys;
+    for (const std::string& key : splitRegexes(list)) {
+        if (key == "tensor_value")
+            throw UsageError("tensor_value is not supported yet");
+        positionIn(selectKeys(), key);
+        keys.insert(key);
+    }
+    options.select = keys;
+}
+
+const Words& formatNames()
+{
+    static const Words kNames{"stdout", "json", "csv", "timeline", "pprof", "png", "profile", "none", "file"};
+    return kNames;
+}
+
+void setOutput(Options& options, std::string_view word)
+{
+    using Format = Output::Format;
+    constexpr std::string_view kKey = "outfile=";
+    const std::string_view type = word.empty() ? "stdout" : text::before(word, ":");
+    const std::string_view setting = text::after(word, ":");
+    const std::size_t position = positionIn(formatNames(), type);
+    Output output{type == "file" ? Format::Text : static_cast<Format>(position),
+                  std::string(text::after(setting, kKey))};
+    const bool takesFile = type != "stdout" && type != "none";
+    if (!setting.empty() && (!takesFile || !setting.starts_with(kKey) || output.file.empty()))
+        throw UsageError(takesFile ? fmt::format("expected {}:outfile=FILE", type)
+                                   : fmt::format("{} takes no settings", type));
+    if (takesFile && output.file.empty() && output.format != Format::Json && output.format != Format::Csv) {
+        // As at tfprof's prompt, a file that was set before outlives a change of type.
+        output.file = options.output.file;
+        if (output.file.empty())
+            throw UsageError(fmt::format("expected {}:outfile=FILE", type));
+    }
+    options.output = output;
+}
+
+std::string getOutput(const Options& options)
+{
+    const Output& output = options.output;
+    const std::string_view type = formatNames()[static_cast<std::size_t>(output.format)];
+    return output.file.empty() ? std::string(type)
+                               : fmt::format("{}:outfile={}", type == "stdout" ? "file" : type, output.file);
+}
+
+std::vector<OptionSpec> makeTable()
+{
+    return {
+        {"max_depth", "N|all", "Levels to show, the root included; in the op view, N + 1 rows",
+         [](Options& o, std::string_view word) {
+             o.maxDepth = word == "all"
+                              ? Options::kAnyDepth
+                              : std::clamp<std::int64_t>(expect(text::toInteger(word), "a whole number or all"), -1,
+                                                         Options::kAnyDepth);
+         },
+         [](const Options& o) { return o.maxDepth == Options::kAnyDepth ? "all" : std::to_string(o.maxDepth); }},
+        minimum("min_bytes", Figure::RequestedBytes, "Hide rows that request fewer bytes"),
+        minimum("min_peak_bytes", Figure::PeakBytes, "Hide rows with fewer bytes in use at their peak"),
+        minimum("min_residual_bytes", Figure::ResidualBytes, "Hide rows that leave fewer bytes allocated"),
+        minimum("min_output_bytes", Figure::OutputBytes, "Hide rows whose outputs have fewer bytes"),
+        minimum("min_micros", Figure::Time, "Hide rows with less time"),
+        minimum("min_accelerator_micros", Figure::AcceleratorTime, "Hide rows with less accelerator time"),
+        minimum("min_cpu_micros", Figure::CpuTime, "Hide rows with less CPU time"),
+        minimum("min_params", Figure::Parameters, "Hide rows with fewer parameters"),
+        minimum("min_float_ops", Figure::Flops, "Hide rows with fewer floating-point operations"),
+        minimum("min_occurrence", Figure::Ops, "Hide op types with fewer ops, and scope or graph rows with fewer runs"),
+        choice("threshold_on", "default|self|total",
+               "What the minimums test; by default self in op and scope, else total", &Options::thresholdOn),
+        step("step", "One step, the mean over steps, their sum, or what lies outside them", &Options::step),
+        {"time_range", "A:B", "Count only the time between A and B, from the start of the recording", setTimeRange,
+         getTimeRange},
+        {"order_by", "KEY", "Sort by name, a figure such as micros, or delta when comparing",
+         [](Options& o, std::string_view word) {
+             o.orderBy = word.empty() ? word : orderKeys()[positionIn(orderKeys(), word)];
+         },
+         [](const Options& o) { return o.orderBy; }},
+        choice("order_on", "default|self|total", "What is sorted; by default self in the op view, else total",
+               &Options::orderOn),
+        toggle("reverse", "Sort the other way round", &Options::reverse),
+        regexes("account_type_regexes", "Count only ops whose type or device matches; this changes totals",
+                &Options::accountTypes),
+        regexes("start_name_regexes", "Begin at the topmost rows that match", &Options::startNames),
+        regexes("trim_name_regexes", "Drop everything below rows that match", &Options::trimNames),
+        regexes("show_name_regexes", "Show only rows that match", &Options::showNames),
+        regexes("hide_name_regexes", "Hide rows that match, but not their children", &Options::hideNames),
+        toggle("account_displayed_op_only", "Make totals the sum of the rows shown; not in the code view",
+               &Options::accountDisplayedOnly),
+        {"select", "KEYS", "The columns of a text report", setSelect,
+         [](const Options& o) { return fmt::to_string(fmt::join(o.select, ",")); }},
+        {"output", "TYPE[:outfile=F]", "stdout, file, json, csv, timeline, pprof, png, profile or none", setOutput,
+         getOutput},
+        choice("compat", "none|tf2", "Follow the defaults and columns of tfprof in TensorFlow 2", &Options::compatTf2),
+        {"source_text", "", "Make the source line part of a code row's name",
+         [](Options& o, std::string_view word) { o.sourceText = expect(parseSwitch(word), "true or false"); },
+         [](const Options& o) { return o.showsSource() ? "true" : "false"; }},
+        toggle("fold_library", "Leave library frames out of the code view, so their time lands on your lines",
+               &Options::foldLibrary),
+        toggle("bottom_up", "Start the code view at the innermost lines, with their callers beneath",
+               &Options::bottomUp),
+        choice("group_by", "none|op|device|shape|kernel", "Split each type of the op view", &Options::groupBy),
+        step("baseline_step", "The step to compare with; by default the same as -step", &Options::baselineStep),
+        regexes("baseline_account_type_regexes", "The ops to compare with, such as another rank's",
+                &Options::baselineAccountTypes),
+    };
+}
+
+Words withFigureKeys(Words keys)
+{
+    for (const FigureInfo& info : kFigures)
+        keys.push_back(info.key);
+    return keys;
+}
+
+} // namespace
+
+std::string_view nameOf(View view)
+{
+    return kViewNames[static_cast<std::size_t>(view)];
+}
+
+std::optional<View> viewNamed(std::string_view name)
+{
+    const auto* found = std::find(kViewNames.begin(), kViewNames.end(), name);
+    return found == kViewNames.end() ? std::nullopt : std::optional(static_cast<View>(found - kViewNames.begin()));
+}
+
+std::span<const OptionSpec> optionTable()
+{
+    static const std::vector<OptionSpec> kTable = makeTable();
+    return kTable;
+}
+
+const OptionSpec* findOption(std::string_view name)
+{
+    const auto table = optionTable();
+    const auto found =
+        std::find_if(table.begin(), table.end(), [&](const OptionSpec& spec) { return spec.name == name; });
+    return found == table.end() ? nullptr : &*found;
+}
+
+std::vector<std::string> wordsOf(const Options& options)
+{
+    Options defaults;
+    std::vector<std::string> words;
+    for (const OptionSpec& spec : optionTable()) {
+        const std::string value = spec.get(options);
+        if (value == spec.get(defaults))
+            continue;
+        // `-compat` changes the defaults of what follows it.
+        spec.set(defaults, value);
+        words.push_back(fmt::format("-{}", spec.name));
+        words.push_back(value);
+    }
+    return words;
+}
+
+Words selectKeys()
+{
+    return withFigureKeys({"device", "op_types", "input_shapes"});
+}
+
+Words orderKeys()
+{
+    return withFigureKeys({"name", "delta", "percent", "baseline", "device", "op_types", "function", "source"});
+}
+
+std::optional<bool> parseSwitch(std::string_view word)
+{
+    const std::string lower = text::lowered(word);
+    if (lower == "true" || lower == "t" || lower == "yes" || lower == "y" || lower == "1")
+        return true;
+    if (lower == "false" || lower == "f" || lower == "no" || lower == "n" || lower == "0")
+        return false;
+    return std::nullopt;
+}
+
+} // namespace opscope

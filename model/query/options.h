@@ -1,0 +1,90 @@
+#pragma once
+
+#include "profile/ids.h"
+#include "query/figures.h"
+
+#include <optional>
+#include <set>
+
+namespace opscope {
+
+enum class View : std::uint8_t { Code, Op, Scope, Graph };
+
+std::string_view nameOf(View view);
+std::optional<View> viewNamed(std::string_view name);
+
+struct StepChoice {
+    /// The default is the mean for tfprof's files and the sum for traces. `Stepless` is what lies outside all steps.
+    enum class Kind : std::uint8_t { Default, Mean, All, One, Stepless };
+
+    Kind kind = Kind::Default;
+    std::int64_t number = 0;
+
+    bool operator==(const StepChoice&) const = default;
+};
+
+/// From the start of the recording.
+struct TimeRange {
+    Wide fromPicos = 0;
+    Wide toPicos = 0;
+
+    bool operator==(const TimeRange&) const = default;
+};
+
+/// Whether a rule looks at a row's own figure or at its total.
+enum class Basis : std::uint8_t { Default, Self, Total };
+enum class Grouping : std::uint8_t { None, Op, Device, Shape, Kernel };
+
+struct Output {
+    enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, None };
+
+    Format format = Format::Text;
+    /// Empty for standard output.
+    std::string file;
+
+    bool operator==(const Output&) const = default;
+};
+
+using Regexes = std::vector<std::string>;
+
+/// Everything that decides a report. The window and the command line both fill one of these.
+struct Options {
+    static constexpr std::int64_t kAnyDepth = std::numeric_limits<std::int32_t>::max();
+
+    std::int64_t maxDepth = 10;
+    /// By figure; times in picoseconds. `min_occurrence` stands under `Figure::Ops`.
+    std::array<Wide, kFigureCount> minimum{};
+    Basis thresholdOn = Basis::Default;
+    StepChoice step;
+    std::optional<TimeRange> timeRange;
+
+    std::string orderBy = "name";
+    Basis orderOn = Basis::Default;
+    bool reverse = false;
+
+    Regexes accountTypes{".*"};
+    Regexes startNames{".*"};
+    Regexes trimNames;
+    Regexes showNames{".*"};
+    Regexes hideNames;
+    bool accountDisplayedOnly = false;
+
+    std::set<std::string, std::less<>> select{"micros"};
+    Output output;
+    bool compatTf2 = false;
+    std::optional<bool> sourceText;
+    bool foldLibrary = false;
+    bool bottomUp = false;
+    Grouping groupBy = Grouping::None;
+
+    /// Either of these makes a profile its own baseline, unless another is given.
+    StepChoice baselineStep;
+    Regexes baselineAccountTypes;
+
+    Wide minimumOf(Figure figure) const { return minimum[static_cast<std::size_t>(figure)]; }
+    bool showsSource() const { return sourceText.value_or(!compatTf2); }
+    bool comparesWithItself() const { return baselineStep != StepChoice() || !baselineAccountTypes.empty(); }
+    bool operator==(const Options&) const = default;
+};
+
+} // namespace opscope

@@ -1,0 +1,144 @@
+#include "query/period.h"
+
+#include "profile/errors.h"
+#include "profile/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using Kind = StepChoice::Kind;
+
+[[noreturn]] void refuseStep(const Profile& profile, std::int64_t number)
+{
+    constexpr std::size_t kMostListed = 20;
+    std::string known;
+    for (const StepId step : profile.steps.ids()) {
+        if (step.index < kMostListed || step.index + 1 == profile.steps.size())
+            known += fmt::format("{}{}",
+                                 step.index == 0            ? ""
+                                 : step.index > kMostListed ? ", ..., "
+                                                            : ", ",
+                                 profile.steps[step].number);
+    }
+    throw UsageError(fmt::format("there is no step {}; {}", number,
+                                 known.empty() ? "this profile has no steps" : "the steps are " + known));
+}
+
+} // namespace
+
+Period::Period(const Profile& profile, StepChoice choice, const std::optional<TimeRange>& range)
+    : m_profile(profile), m_choice(choice), m_hasRange(range.has_value())
+{
+    if (choice.kind == Kind::Default)
+        m_choice.kind = profile.mean == Mean::PerOp ? Kind::Mean : Kind::All;
+    if (range && m_choice.kind == Kind::Mean)
+        m_choice.kind = Kind::All;
+    if (choice.kind == Kind::One) {
+        m_step = profile.findStep(choice.number);
+        if (!m_step)
+            refuseStep(profile, choice.number);
+    }
+    m_holdsAllSteps = m_choice.kind == Kind::Mean || m_choice.kind == Kind::All;
+    m_averagesPerOp = m_choice.kind == Kind::Mean && profile.mean == Mean::PerOp;
+    if (range) {
+        const auto ticks = [&](Wide picos) {
+            return static_cast<Ticks>(
+                std::clamp<Wide>(picos / (units::kPicosPerMicro / profile.ticksPerMicro), -1, profile.end + 1));
+        };
+        m_from = ticks(range->fromPicos);
+        m_to = ticks(range->toPicos);
+        clipNestedRuns();
+    }
+}
+
+void Period::clipNestedRuns()
+{
+    const Runs& runs = m_profile.runs;
+    for (const Lane& lane : m_profile.lanes) {
+        sweepSelfTime(runs, lane.runs, m_from, m_to, [&](RunId run, Ticks ticks) {
+            if (runs.self[run] != runs.duration[run] && (runs.start[run] < m_from || runs.end(run) > m_to))
+                m_clipped[run.index] += ticks;
+        });
+    }
+}
+
+Ticks Period::selfInRange(RunId run) const
+{
+    const Runs& runs = m_profile.runs;
+    if (runs.start[run] >= m_from && runs.end(run) <= m_to)
+        return runs.self[run];
+    if (runs.self[run] == runs.duration[run])
+        return std::min(runs.end(run), m_to) - std::max(runs.start[run], m_from);
+    const auto found = m_clipped.find(run.index);
+    return found == m_clipped.end() ? 0 : std::min(found->second, runs.self[run]);
+}
+
+Scale Period::scale() const
+{
+    const bool dividesLast = m_choice.kind == Kind::Mean && !m_averagesPerOp && !m_profile.steps.empty();
+    return {m_profile.ticksPerMicro, dividesLast ? static_cast<std::int64_t>(m_profile.steps.size()) : 1};
+}
+
+std::string Period::description() const
+{
+    const std::string steps = units::counted(static_cast<std::int64_t>(m_profile.steps.size()), "step");
+    if (m_hasRange)
+        return "the chosen time range";
+    if (m_choice.kind == Kind::One)
+        return fmt::format("step {}", m_choice.number);
+    if (m_choice.kind == Kind::Stepless)
+        return "outside all steps";
+    if (m_choice.kind == Kind::All || m_profile.steps.empty())
+        return "whole recording";
+    return m_averagesPerOp ? fmt::format("mean of {}, each op over those it ran in", steps) : "mean of " + steps;
+}
+
+void divide(Figures& figures, std::int64_t divisor)
+{
+    for (std::size_t i = 0; divisor > 1 && i <= static_cast<std::size_t>(Figure::OutputBytes); ++i) {
+        if (figures.values[i] != 0)
+            figures.values[i] /= divisor;
+    }
+}
+
+Column<OpId, Figures> measureOps(const Profile& profile, const Period& period)
+{
+    Column<OpId, Figures> result(profile.ops.size());
+    period.forEachRun([&](RunId run, Ticks ticks) { addRun(result[profile.runs.op[run]], profile.runs, run, ticks); });
+    for (const Tally& tally : profile.tallies) {
+        if (!period.holds(tally))
+            continue;
+        Figures& figures = result[tally.op];
+        figures[Figure::Runs] += tally.runs;
+        figures[Figure::RequestedBytes] += tally.requestedBytes;
+        figures[Figure::PeakBytes] += tally.peakBytes;
+        figures[Figure::ResidualBytes] += tally.residualBytes;
+        figures[Figure::OutputBytes] += tally.outputBytes;
+    }
+    for (const OpId id : profile.ops.ids()) {
+        const Op& op = profile.ops[id];
+        Figures& figures = result[id];
+        divide(figures, period.divisorOf(op));
+        figures[Figure::Parameters] = op.parameters;
+        // As in tfprof, an op that no step mentions keeps its static flops.
+        figures[Figure::Flops] = op.flopsPerRun * (op.recordedSteps == 0 ? 1 : figures[Figure::Runs]);
+        figures[Figure::Ops] = 1;
+    }
+    return result;
+}
+
+StepId typicalStep(const Profile& profile)
+{
+    std::vector<StepId> steps;
+    for (const StepId step : profile.steps.ids())
+        steps.push_back(step);
+    const auto length = [&](StepId id) { return profile.steps[id].end - profile.steps[id].start; };
+    std::stable_sort(steps.begin(), steps.end(), [&](StepId a, StepId b) { return length(a) < length(b); });
+    return steps.empty() ? StepId() : steps[(steps.size() - 1) / 2];
+}
+
+} // namespace opscope

@@ -1,0 +1,32 @@
+#include "query/profile_index.h"
+
+namespace opscope {
+
+std::shared_ptr<const ViewTree> ProfileIndex::tree(View view, const Options& options) const
+{
+    const CodeStyle style =
+        view == View::Code ? CodeStyle{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp}
+                           : CodeStyle();
+    const std::lock_guard lock(m_treesMutex);
+    std::shared_ptr<const ViewTree>& tree = m_trees[{view, style}];
+    if (!tree) {
+        tree = std::make_shared<const ViewTree>(
+            view == View::Op      ? buildTypeTree(profile())
+            : view == View::Code  ? buildCodeTree(profile(), m_order.get(profile()), style)
+            : view == View::Scope ? buildScopeTree(profile(), m_order.get(profile()))
+                                  : buildGraphTree(profile(), m_order.get(profile())));
+    }
+    return tree;
+}
+
+const RunsByOp& ProfileIndex::runsByOp() const
+{
+    return m_runsByOp.get(profile());
+}
+
+const FlowIndex& ProfileIndex::flows() const
+{
+    return m_flows.get(profile(), runsByOp());
+}
+
+} // namespace opscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "profile/flow_index.h"
+#include "query/options.h"
+#include "query/trees.h"
+
+#include <map>
+#include <mutex>
+
+namespace opscope {
+
+/// A profile, and the structures that no filter changes, each built on first use. Safe to share between threads.
+class ProfileIndex {
+public:
+    explicit ProfileIndex(std::shared_ptr<const Profile> profile) : m_profile(std::move(profile)) {}
+
+    const Profile& profile() const { return *m_profile; }
+    std::shared_ptr<const ViewTree> tree(View view, const Options& options) const;
+    const RunsByOp& runsByOp() const;
+    const FlowIndex& flows() const;
+
+private:
+    template <class Value>
+    struct Lazy {
+        template <class... Arguments>
+        const Value& get(const Arguments&... arguments)
+        {
+            const std::lock_guard lock(mutex);
+            return value ? *value : value.emplace(arguments...);
+        }
+        std::mutex mutex;
+        std::optional<Value> value;
+    };
+
+    std::shared_ptr<const Profile> m_profile;
+    mutable Lazy<NameOrder> m_order;
+    mutable Lazy<RunsByOp> m_runsByOp;
+    mutable Lazy<FlowIndex> m_flows;
+    mutable std::mutex m_treesMutex;
+    mutable std::map<std::pair<View, CodeStyle>, std::shared_ptr<const ViewTree>> m_trees;
+};
+
+using IndexPtr = std::shared_ptr<const ProfileIndex>;
+
+} // namespace opscope

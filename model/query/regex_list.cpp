@@ -1,0 +1,76 @@
+#include "query/regex_list.h"
+
+#include "profile/errors.h"
+#include "profile/text.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace opscope {
+
+RegexList::RegexList(const Regexes& patterns) : m_passesAll(patterns == Regexes{".*"})
+{
+    for (const std::string& pattern : patterns) {
+        m_regexes.push_back(std::make_unique<RE2>(pattern, RE2::Quiet));
+        if (!m_regexes.back()->ok())
+            throw UsageError("bad regex: " + m_regexes.back()->error());
+    }
+}
+
+RegexList::~RegexList() = default;
+
+bool RegexList::matches(std::string_view text) const
+{
+    return m_passesAll || std::any_of(m_regexes.begin(), m_regexes.end(),
+                                      [&](const auto& regex) { return RE2::FullMatch(text, *regex); });
+}
+
+Regexes splitRegexes(std::string_view list)
+{
+    Regexes parts(1);
+    int depth = 0;
+    bool inClass = false;
+    for (std::size_t at = 0; at < list.size(); ++at) {
+        const char c = list[at];
+        if (c == ',' && depth <= 0 && !inClass) {
+            parts.emplace_back();
+            continue;
+        }
+        parts.back() += c;
+        if (c == '\\' && at + 1 < list.size())
+            parts.back() += list[++at];
+        else if (inClass || c == '[')
+            inClass = c != ']';
+        else
+            depth += c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
+    }
+    std::erase(parts, "");
+    return parts;
+}
+
+std::string regexFor(std::string_view name)
+{
+    std::string regex;
+    for (const char c : name) {
+        if (static_cast<unsigned char>(c) < ' ')
+            regex += fmt::format("\\x{:02x}", c);
+        else
+            regex.append(std::string_view(R"(\.+*?()|[]{}^$,)").find(c) == std::string_view::npos ? "" : "\\") += c;
+    }
+    // The anchor keeps it from being taken for a bare word.
+    return "^" + regex + "$";
+}
+
+std::string widenBareWords(std::string_view list)
+{
+    Regexes parts = splitRegexes(list);
+    for (std::string& part : parts) {
+        if (part.find_first_of(R"(\+*?()|[]{}^$)") == std::string::npos && !text::trimmed(part).empty())
+            part = fmt::format(".*{}.*", text::trimmed(part));
+    }
+    return fmt::to_string(fmt::join(parts, ","));
+}
+
+} // namespace opscope

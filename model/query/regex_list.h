@@ -1,0 +1,37 @@
+#pragma once
+
+#include "query/options.h"
+
+#include <memory>
+
+namespace re2 {
+class RE2;
+}
+
+namespace opscope {
+
+/// Matches a whole string against any of its RE2 patterns.
+class RegexList {
+public:
+    /// Throws `UsageError` with RE2's reason.
+    explicit RegexList(const Regexes& patterns);
+    ~RegexList();
+
+    bool matches(std::string_view text) const;
+    /// The list is exactly `.*`, which passes even names with a line break.
+    bool passesAll() const { return m_passesAll; }
+    bool empty() const { return m_regexes.empty(); }
+
+private:
+    std::vector<std::unique_ptr<re2::RE2>> m_regexes;
+    bool m_passesAll;
+};
+
+/// Splits at commas, but not at an escaped one or one inside brackets, as in `a{1,2}`. Drops empty parts.
+Regexes splitRegexes(std::string_view list);
+/// A regex that matches just `name`, and survives `splitRegexes`.
+std::string regexFor(std::string_view name);
+/// For typing in the window: makes each bare word of `list` match anywhere in a name.
+std::string widenBareWords(std::string_view list);
+
+} // namespace opscope

@@ -1,0 +1,169 @@
+#include "query/report.h"
+
+#include "profile/text.h"
+#include "query/frames.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+std::vector<std::string_view> sortedNames(const Profile& profile, std::vector<StringId> ids)
+{
+    std::sort(ids.begin(), ids.end());
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    std::vector<std::string_view> names;
+    names.reserve(ids.size());
+    for (const StringId id : ids)
+        names.push_back(profile.strings[id]);
+    std::sort(names.begin(), names.end());
+    return names;
+}
+
+/// Members mostly repeat their neighbours, so this keeps the list short.
+void addUnlessRecent(std::vector<StringId>& ids, StringId id)
+{
+    const auto recent = ids.end() - std::min<std::ptrdiff_t>(8, ids.end() - ids.begin());
+    if (std::find(recent, ids.end(), id) == ids.end())
+        ids.push_back(id);
+}
+
+} // namespace
+
+double Report::share(const Figures& of, Figure figure) const
+{
+    const std::int64_t whole = total(root())[figure];
+    return whole == 0 ? 0 : static_cast<double>(of[figure]) / static_cast<double>(whole);
+}
+
+std::string Report::name(RowId row) const
+{
+    std::string scratch;
+    return std::string(tree->name(profile(), rows[row].node, scratch));
+}
+
+std::string Report::shortName(RowId row) const
+{
+    const ViewTree::Node& shown = node(row);
+    if (shown.frame) {
+        const std::string_view function = profile().strings[profile().frames[shown.frame].function];
+        return (function.empty() ? placeOf(profile(), shown.frame) : std::string(function))
+            .append(shown.gradient ? kGradientSuffix : "");
+    }
+    std::string whole = name(row);
+    if (view != View::Scope || rows[row].depth < 2)
+        return whole;
+    return whole.substr(std::min(whole.size(), name(rows[row].parent).size() + 1));
+}
+
+std::vector<RowId> Report::children(RowId row) const
+{
+    std::vector<RowId> result;
+    for (RowId child(row.index + 1); child.index < rows[row].end; child = RowId(rows[child].end))
+        result.push_back(child);
+    return result;
+}
+
+std::vector<OpId> Report::opsBelow(RowId row) const
+{
+    std::vector<OpId> ops;
+    for (const OpId op : view == View::Op ? tree->membersOf(rows[row].node) : tree->membersBelow(rows[row].node)) {
+        if (accounting->counts(op))
+            ops.push_back(op);
+    }
+    return ops;
+}
+
+RowId Report::rowOf(OpId op) const
+{
+    // In the op view an op is a member of its type, and then of its groups.
+    const auto member = std::find(tree->members.rbegin(), tree->members.rend(), op);
+    if (member == tree->members.rend())
+        return {};
+    const auto& starts = tree->memberStarts;
+    const auto home = static_cast<std::uint32_t>(
+        std::upper_bound(starts.begin(), starts.end(), tree->members.rend() - member - 1) - starts.begin() - 1);
+    RowId found;
+    for (RowId row(1); row.index < rows[found ? found : root()].end;) {
+        const bool holds = rows[row].node.index <= home && home < node(row).end;
+        found = holds ? row : found;
+        row = RowId(holds ? row.index + 1 : rows[row].end);
+    }
+    return found;
+}
+
+std::size_t Report::identity(RowId row) const
+{
+    constexpr int kMostLevels = 64;
+    std::size_t hash = 0;
+    NodeId at = rows[row].node;
+    for (int level = 0; at && level < kMostLevels; at = tree->nodes[at].parent, ++level) {
+        const ViewTree::Node& part = tree->nodes[at];
+        hash =
+            hash * 1'000'003 + (part.label ? std::hash<std::string_view>()(tree->labels[part.label]) : part.path.index);
+    }
+    return hash;
+}
+
+double Report::shownShare() const
+{
+    double sum = 0;
+    for (const RowId top : children(root()))
+        sum += share(weight(top));
+    return sum;
+}
+
+double Report::baselineMicros(RowId row) const
+{
+    return baseline->scale((view == View::Op && row != root() ? baseline->self : baseline->total)[rows[row].node],
+                           Figure::Time);
+}
+
+Change Report::changeOf(NodeId of) const
+{
+    const bool bySelf = view == View::Op && of.index != 0;
+    const Figures& now = (bySelf ? figures.self : figures.total)[of];
+    const Figures& before = (bySelf ? baseline->self : baseline->total)[of];
+    const double beforeMicros = baseline->scale(before, Figure::Time);
+    Change result{figures.scale(now, Figure::Time) - beforeMicros};
+    if (beforeMicros > 0)
+        result.percent = 100 * result.micros / beforeMicros;
+    if (!noiseMicros.empty())
+        result.noiseMicros = noiseMicros[of];
+    if (now.ran() != before.ran())
+        result.presence = now.ran() ? Change::Presence::New : Change::Presence::Gone;
+    return result;
+}
+
+std::vector<std::string_view> Report::devicesOf(NodeId of, bool withBlank) const
+{
+    std::vector<StringId> ids;
+    for (const OpId op : tree->membersOf(of)) {
+        if (!accounting->counts(op) && (view == View::Code || view == View::Op))
+            continue;
+        const auto devices = profile().list(profile().ops[op].devices);
+        if (devices.empty() && withBlank)
+            addUnlessRecent(ids, {});
+        for (const StringId device : devices)
+            addUnlessRecent(ids, device);
+    }
+    return sortedNames(profile(), ids);
+}
+
+std::vector<std::string_view> Report::typesOf(NodeId of) const
+{
+    std::vector<StringId> ids;
+    for (const OpId id : tree->membersOf(of)) {
+        const Op& op = profile().ops[id];
+        if (!accounting->counts(id) && (view == View::Code || view == View::Op))
+            continue;
+        addUnlessRecent(ids, op.type);
+        for (const ListId list : {op.devices, op.extraTypes}) {
+            for (const StringId type : profile().list(list))
+                addUnlessRecent(ids, type);
+        }
+    }
+    return sortedNames(profile(), ids);
+}
+
+} // namespace opscope

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "profile/progress.h"
+#include "query/measured_tree.h"
+
+#include <cmath>
+
+namespace opscope {
+
+using RowId = Id<struct RowTag>;
+
+struct Row {
+    NodeId node;
+    RowId parent;
+    /// One past the last row of its subtree.
+    std::uint32_t end = 0;
+    std::uint32_t depth = 0;
+};
+
+/// How a row differs from the baseline.
+struct Change {
+    enum class Presence : std::uint8_t { Both, New, Gone };
+
+    double micros = 0;
+    /// None if the baseline has no time.
+    std::optional<double> percent;
+    /// None if either side has too few steps to tell.
+    std::optional<double> noiseMicros;
+    Presence presence = Presence::Both;
+
+    bool isWithinNoise() const { return noiseMicros && std::abs(micros) <= *noiseMicros; }
+};
+
+/// The answer to one query: the rows that are shown, in display order, the root first. In the op view a type's
+/// total is cumulative: its self and that of all types after it.
+struct Report : MeasuredTree {
+    Options options;
+    Column<RowId, Row> rows;
+
+    static RowId root() { return RowId(0); }
+    const Profile& profile() const { return index->profile(); }
+    const ViewTree::Node& node(RowId row) const { return tree->nodes[rows[row].node]; }
+    const Figures& self(RowId row) const { return figures.self[rows[row].node]; }
+    const Figures& total(RowId row) const { return figures.total[rows[row].node]; }
+    /// What the row stands for as a whole: its self in the op view, else its total.
+    const Figures& weight(RowId row) const { return view == View::Op && row != root() ? self(row) : total(row); }
+    double value(const Figures& of, Figure figure) const { return figures.scale(of, figure); }
+    /// Of the root's total, from 0 to 1.
+    double share(const Figures& of, Figure figure = Figure::Time) const;
+    std::string name(RowId row) const;
+    /// What is left of the name when the parent's is known: a scope's last part, a frame's function.
+    std::string shortName(RowId row) const;
+    std::vector<RowId> children(RowId row) const;
+    /// The accounted ops of the row and of all below it, shown or not.
+    std::vector<OpId> opsBelow(RowId row) const;
+    /// The innermost shown row that holds the op; none if only the root does.
+    RowId rowOf(OpId op) const;
+    /// Stays the same for a row from one report to the next.
+    std::size_t identity(RowId row) const;
+    /// How much of the root's time the shown rows hold themselves or below them, from 0 to 1.
+    double shownShare() const;
+    /// These need a baseline.
+    Change change(RowId row) const { return changeOf(rows[row].node); }
+    double baselineMicros(RowId row) const;
+    Change changeOf(NodeId of) const;
+
+    /// Sets in name order, of the node's own accounted ops. `withBlank` lists "" for an op with no device.
+    std::vector<std::string_view> devicesOf(NodeId of, bool withBlank = false) const;
+    std::vector<std::string_view> typesOf(NodeId of) const;
+};
+
+/// Filters and sorts. Throws `UsageError` for a bad regex, and `Cancelled`.
+Report selectRows(MeasuredTree measured, const Options& options, const Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "query/report.h"
+
+/// The tests and the order that options impose on nodes.
+namespace opscope {
+
+/// A regex list on the names of nodes, tested once for each distinct label.
+class NameTest {
+public:
+    NameTest(const Report& report, const Regexes& patterns);
+
+    bool empty() const { return m_regexes.empty(); }
+    bool operator()(NodeId node);
+
+private:
+    const Report& m_report;
+    RegexList m_regexes;
+    Column<StringId, std::optional<bool>> m_verdicts;
+    std::string m_scratch;
+};
+
+/// The `min_*` options. When comparing, a node passes if it does on either side.
+class Thresholds {
+public:
+    explicit Thresholds(const Report& report);
+
+    bool pass(NodeId node) const;
+
+private:
+    struct Rule {
+        const Column<NodeId, Figures>* figures;
+        Figure figure;
+        Wide least;
+    };
+
+    std::vector<Rule> rulesFor(const NodeFigures& side) const;
+
+    const Report& m_report;
+    std::vector<Rule> m_rules;
+    std::vector<Rule> m_baselineRules;
+};
+
+/// Sorts siblings, given in natural order, as the options say. Ties keep their order.
+class NodeSorter {
+public:
+    explicit NodeSorter(const Report& report);
+
+    void sort(std::span<NodeId> nodes);
+
+private:
+    template <class Key>
+    void sortBy(std::span<NodeId> nodes, bool descending, Key key) const;
+    std::string textOf(NodeId node) const;
+
+    const Report& m_report;
+    const std::string& m_key;
+    const FigureInfo* m_figure;
+};
+
+} // namespace opscope
