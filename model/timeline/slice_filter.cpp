@@ -1,0 +1,50 @@
+#include "timeline/slice_filter.h"
+
+#include "profile/units.h"
+
+namespace opscope {
+
+SliceFilter::SliceFilter(const Report& report, Settings settings)
+    : m_profile(report.profile()), m_settings(settings), m_period(m_profile, report.options.step), m_end(m_profile.end),
+      m_shortestPicos(report.options.minimumOf(Figure::Time)), m_startNames(report.options.startNames),
+      m_show(report.options.showNames), m_hide(report.options.hideNames), m_shownOps(m_profile.ops.size())
+{
+    if (const StepId step = m_period.step()) {
+        m_start = m_profile.steps[step].start;
+        m_end = m_profile.steps[step].end;
+    }
+    for (const Row& row : report.rows) {
+        for (const OpId op : report.tree->membersOf(row.node))
+            m_shownOps[op] = report.accounting->counts(op) ? 1 : 0;
+    }
+    for (const Device& device : m_profile.devices)
+        m_accountedDevices.push_back(report.accounting->matchesDevice(m_profile.strings[device.name]) ? 1 : 0);
+}
+
+bool SliceFilter::shows(RunId run)
+{
+    const Runs& runs = m_profile.runs;
+    const bool goesByTime = !runs.step[run] && !runs.isSummed(run) && m_period.step();
+    if (goesByTime ? runs.start[run] >= m_end || runs.end(run) <= m_start : !m_period.holds(runs.step[run]))
+        return false;
+    return runs.op[run] ? shows(runs.op[run]) : showsOther(run);
+}
+
+bool SliceFilter::showsOther(RunId run)
+{
+    const Runs& runs = m_profile.runs;
+    if ((runs.kind[run] == RunKind::PythonFrame && !m_settings.pythonFrames) ||
+        m_accountedDevices[m_profile.lanes[runs.lane[run]].device] == 0 ||
+        Wide{runs.duration[run]} * (units::kPicosPerMicro / m_profile.ticksPerMicro) < m_shortestPicos)
+        return false;
+    const std::string_view name = m_profile.strings[runs.name[run]];
+    const auto test = [&] { return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name); };
+    if (!runs.name[run])
+        return test();
+    std::optional<bool>& verdict = m_nameVerdicts.grownTo(runs.name[run]);
+    if (!verdict)
+        verdict = test();
+    return *verdict;
+}
+
+} // namespace opscope

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "query/report.h"
+
+namespace opscope {
+
+/// Which slices a report lets onto the timeline: the runs of the ops in its rows, in its step. A slice that is no op
+/// is judged by its own name, length and device.
+class SliceFilter {
+public:
+    struct Settings {
+        bool pythonFrames = true;
+        /// Numbered streams that repeat `stream:all`.
+        bool redundantDevices = false;
+
+        bool operator==(const Settings&) const = default;
+    };
+
+    SliceFilter(const Report& report, Settings settings);
+
+    bool shows(RunId run);
+    bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
+    bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }
+    bool shows(OpId op) const { return m_shownOps[op] != 0; }
+    const Period& period() const { return m_period; }
+    /// The extent of the step, or of the recording.
+    Ticks start() const { return m_start; }
+    Ticks end() const { return m_end; }
+
+private:
+    bool showsOther(RunId run);
+
+    const Profile& m_profile;
+    Settings m_settings;
+    Period m_period;
+    Ticks m_start = 0;
+    Ticks m_end = 0;
+    Wide m_shortestPicos;
+    RegexList m_startNames;
+    RegexList m_show;
+    RegexList m_hide;
+    Column<OpId, std::uint8_t> m_shownOps;
+    Column<DeviceId, std::uint8_t> m_accountedDevices;
+    Column<StringId, std::optional<bool>> m_nameVerdicts;
+};
+
+} // namespace opscope

@@ -1,0 +1,125 @@
+#include "timeline/slice_row.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kFewBlocks = 512;
+
+/// How many bits a bucket needs before `a` and `b` are both short and start in the same one.
+int bitsToMerge(const Block& a, const Block& b)
+{
+    return static_cast<int>(
+        std::bit_width(static_cast<std::uint64_t>((a.start ^ b.start) | (a.end - a.start) | (b.end - b.start))));
+}
+
+template <class At>
+int bitsForAQuarter(std::size_t count, At at)
+{
+    std::array<std::size_t, 65> merges{};
+    for (std::size_t i = 1; i < count; ++i)
+        ++merges[static_cast<std::size_t>(bitsToMerge(at(i - 1), at(i)))];
+    std::size_t bits = 0;
+    for (std::size_t left = count - merges[0]; left > count / 4; left -= merges[bits])
+        ++bits;
+    return static_cast<int>(bits);
+}
+
+template <class At>
+std::vector<Block> merged(const Runs& all, std::size_t count, At at, int bits)
+{
+    std::vector<Block> blocks{at(0)};
+    for (std::size_t i = 1; i < count; ++i) {
+        const Block next = at(i);
+        if (bitsToMerge(at(i - 1), next) > bits) {
+            blocks.push_back(next);
+            continue;
+        }
+        blocks.back().end = next.end;
+        if (all.duration[next.run] > all.duration[blocks.back().run])
+            blocks.back().run = next.run;
+    }
+    blocks.shrink_to_fit();
+    return blocks;
+}
+
+/// The first position from `from` on whose block ends at or after `time`. Cheap when that is near.
+template <class At>
+std::size_t gallop(std::size_t from, std::size_t count, At at, Ticks time)
+{
+    std::size_t stride = 1;
+    for (; from + stride <= count && at(from + stride - 1).end < time; stride *= 2)
+        from += stride;
+    for (; stride > 0; stride /= 2) {
+        if (from + stride <= count && at(from + stride - 1).end < time)
+            from += stride;
+    }
+    return from;
+}
+
+template <class At>
+void collectFrom(std::size_t count, At at, const TimeScale& scale, double widthPx, std::vector<Block>& out)
+{
+    const Ticks last = scale.timeAt(widthPx);
+    for (std::size_t i = gallop(0, count, at, scale.origin); i < count && at(i).start <= last;) {
+        out.push_back(at(i));
+        const bool isNarrow = static_cast<double>(out.back().end - out.back().start) < scale.ticksPerPx;
+        i = isNarrow ? gallop(i + 1, count, at, scale.timeAt(std::floor(scale.xOf(out.back().end)) + 1) + 1) : i + 1;
+    }
+}
+
+} // namespace
+
+void SliceRow::buildLevels(const Runs& all)
+{
+    const auto addLevel = [&](std::size_t count, auto at) {
+        const int bits = bitsForAQuarter(count, at);
+        Level level{bits, merged(all, count, at, bits)};
+        m_levels.push_back(std::move(level));
+    };
+    runs.shrink_to_fit();
+    if (runs.size() > kFewBlocks)
+        addLevel(runs.size(), [&](std::size_t i) { return Block{all.start[runs[i]], all.end(runs[i]), runs[i]}; });
+    while (!m_levels.empty() && m_levels.back().blocks.size() > kFewBlocks)
+        addLevel(m_levels.back().blocks.size(), [&](std::size_t i) { return m_levels.back().blocks[i]; });
+}
+
+void SliceRow::collect(const Runs& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const
+{
+    const auto level = std::find_if(m_levels.rbegin(), m_levels.rend(),
+                                    [&](const Level& l) { return std::ldexp(1.0, l.bucketBits) <= scale.ticksPerPx; });
+    if (level != m_levels.rend())
+        collectFrom(
+            level->blocks.size(), [&](std::size_t i) { return level->blocks[i]; }, scale, widthPx, out);
+    else
+        collectFrom(
+            runs.size(),
+            [&](std::size_t i) {
+                return Block{all.start[runs[i]], all.end(runs[i]), runs[i]};
+            },
+            scale, widthPx, out);
+}
+
+RunId SliceRow::nearest(const Runs& all, Ticks time, Ticks slack) const
+{
+    const auto after =
+        std::partition_point(runs.begin(), runs.end(), [&](RunId run) { return all.start[run] <= time; });
+    const Ticks far = std::numeric_limits<Ticks>::max();
+    const Ticks toEarlier = after == runs.begin() ? far : std::max<Ticks>(time - all.end(*(after - 1)), 0);
+    const Ticks toLater = after == runs.end() ? far : all.start[*after] - time;
+    if (runs.empty() || std::min(toEarlier, toLater) > slack)
+        return {};
+    return toEarlier <= toLater ? *(after - 1) : *after;
+}
+
+RunId SliceRow::neighbour(RunId run, std::ptrdiff_t offset) const
+{
+    const std::ptrdiff_t position = std::lower_bound(runs.begin(), runs.end(), run) - runs.begin() + offset;
+    return position >= 0 && position < std::ssize(runs) ? runs[static_cast<std::size_t>(position)] : RunId();
+}
+
+} // namespace opscope

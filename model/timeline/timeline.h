@@ -1,0 +1,63 @@
+#pragma once
+
+#include "timeline/counter_plot.h"
+#include "timeline/slice_filter.h"
+#include "timeline/slice_row.h"
+
+namespace opscope {
+
+using SliceRowId = Id<struct SliceRowTag>;
+using TrackId = Id<struct TrackTag>;
+
+/// One labelled band of the timeline: a thread with its stacked rows, one packed lane, or a counter.
+struct Track {
+    DeviceId device;
+    std::string name;
+    IdRange<SliceRowId> rows;
+    CounterId counter;
+    std::optional<CounterPlot> plot;
+};
+
+/// The slices that pass a filter, laid out.
+struct Timeline {
+    IndexPtr index;
+    /// None if all steps are shown.
+    StepId step;
+    /// The step was chosen to stand for the mean.
+    bool isTypicalStep = false;
+    Ticks start = 0;
+    Ticks end = 0;
+    std::size_t sliceCount = 0;
+    /// Those of one device follow each other.
+    Column<TrackId, Track> tracks;
+    Column<SliceRowId, SliceRow> rows;
+    Column<SliceRowId, TrackId> trackOf;
+    /// None for a run that is not shown.
+    Column<RunId, SliceRowId> rowOf;
+
+    const Profile& profile() const { return index->profile(); }
+    bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }
+};
+
+/// A mean cannot be drawn, so this replaces it by a typical step, if there are several.
+Options withDrawableStep(const Profile& profile, Options options);
+/// Devices in the order in which they are drawn: by rank, the host first, each accelerator's scheduling before its
+/// execution.
+std::vector<DeviceId> devicesInOrder(const Profile& profile);
+/// Throws `UsageError` and `Cancelled`.
+Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,
+                        const Progress& progress);
+
+/// Some slices, to be drawn over the dimmed rest and stepped through.
+struct Highlight {
+    /// Over the whole recording, shown or not, by start.
+    std::vector<RunId> runs;
+    /// Parallel to the timeline's.
+    Column<SliceRowId, SliceRow> rows;
+};
+
+Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
+/// Finds `text`, in any case, in the names of slices and in the names and types of their ops.
+Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress);
+
+} // namespace opscope
