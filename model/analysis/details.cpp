@@ -1,0 +1,152 @@
+#include "analysis/details.h"
+
+#include "profile/text.h"
+#include "query/measured_tree.h"
+#include "readers/json/json_text.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kListed = 8;
+constexpr std::size_t kMostNeighbours = 24;
+
+class TimeByName {
+public:
+    void add(StringId name, Ticks ticks, std::int64_t count)
+    {
+        if (name) {
+            m_sums[name].first += ticks;
+            m_sums[name].second += count;
+        }
+    }
+
+    std::vector<OpDetails::Timed> longest(const Profile& profile) const
+    {
+        std::vector<std::pair<StringId, std::pair<Ticks, std::int64_t>>> all(m_sums.begin(), m_sums.end());
+        std::stable_sort(all.begin(), all.end(),
+                         [](const auto& a, const auto& b) { return a.second.first > b.second.first; });
+        all.resize(std::min(all.size(), kListed));
+        std::vector<OpDetails::Timed> list;
+        list.reserve(all.size());
+        for (const auto& entry : all)
+            list.push_back(
+                {std::string(profile.strings[entry.first]), profile.micros(entry.second.first), entry.second.second});
+        return list;
+    }
+
+private:
+    std::map<StringId, std::pair<Ticks, std::int64_t>> m_sums;
+};
+
+void describeLengths(OpDetails& details, const Profile& profile, std::vector<Ticks> lengths)
+{
+    constexpr std::size_t kBins = 24;
+    if (lengths.empty())
+        return;
+    std::sort(lengths.begin(), lengths.end());
+    details.runCount = lengths.size();
+    details.shortestMicros = profile.micros(lengths.front());
+    details.medianMicros =
+        (profile.micros(lengths[(lengths.size() - 1) / 2]) + profile.micros(lengths[lengths.size() / 2])) / 2;
+    details.longestMicros = profile.micros(lengths.back());
+    details.histogram.resize(kBins);
+    for (const Ticks length : lengths)
+        details.histogram[static_cast<std::size_t>(Wide{length - lengths.front()} * kBins /
+                                                   (lengths.back() - lengths.front() + 1))] += 1;
+}
+
+void addNeighbours(OpDetails& details, const Profile& profile)
+{
+    const auto add = [](std::vector<OpId>& list, OpId op) {
+        if (op && list.size() < kMostNeighbours && std::find(list.begin(), list.end(), op) == list.end())
+            list.push_back(op);
+    };
+    for (const Input& input : profile.inputsOf(details.lead))
+        add(details.producers, input.producer);
+    for (const OpId op : profile.ops.ids()) {
+        for (const Input& input : profile.inputsOf(op))
+            add(details.consumers, input.producer == details.lead ? op : OpId());
+    }
+}
+
+} // namespace
+
+std::optional<double> OpDetails::flopsPerSecond() const
+{
+    const Figure time = figures[Figure::AcceleratorTime] > 0 ? Figure::AcceleratorTime : Figure::Time;
+    if (figures[Figure::Flops] <= 0 || figures[time] <= 0)
+        return std::nullopt;
+    return scale(figures, Figure::Flops) / scale(figures, time) * 1e6;
+}
+
+OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options)
+{
+    const Profile& profile = index.profile();
+    const Runs& runs = profile.runs;
+    const Period period(profile, options.step, options.timeRange);
+    const Column<OpId, Figures> figures = measureOps(profile, period);
+    OpDetails details{period.description(), {}, period.scale()};
+    details.microsPerStep.resize(profile.steps.size());
+    TimeByName types;
+    TimeByName shapes;
+    TimeByName kernels;
+    std::set<std::string_view> devices;
+    std::vector<Ticks> hostLengths;
+    std::vector<Ticks> kernelLengths;
+    for (const OpId op : ops) {
+        details.figures += figures[op];
+        if (!details.lead || figures[op][Figure::Time] > figures[details.lead][Figure::Time])
+            details.lead = op;
+        types.add(profile.ops[op].type, figures[op][Figure::Time], 1);
+        for (const StringId device : profile.list(profile.ops[op].devices))
+            devices.insert(profile.strings[device]);
+        for (const RunId run : index.runsByOp()[op]) {
+            if (runs.step[run])
+                details.microsPerStep[runs.step[run].index] += profile.micros(runs.self[run]);
+            if (!period.holds(runs.step[run]) || !period.overlaps(runs.start[run], runs.end(run)))
+                continue;
+            (runs.kind[run] == RunKind::Cpu ? hostLengths : kernelLengths).push_back(runs.duration[run]);
+            shapes.add(runs.shapes[run], runs.self[run], runs.counted[run]);
+            kernels.add(runs.kind[run] == RunKind::Accelerator ? runs.name[run] : StringId(), runs.self[run], 1);
+        }
+    }
+    details.types = types.longest(profile);
+    details.devices.assign(devices.begin(), devices.end());
+    details.shapes = shapes.longest(profile);
+    details.kernels = kernels.longest(profile);
+    details.runsAreKernels = !kernelLengths.empty();
+    describeLengths(details, profile, std::move(details.runsAreKernels ? kernelLengths : hostLengths));
+    if (details.lead)
+        addNeighbours(details, profile);
+    return details;
+}
+
+std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)
+{
+    ArgumentStore::Reader reader(profile.arguments);
+    const std::string_view object = reader[profile.runs.arguments[run]];
+    std::size_t at = 1;
+    // The store holds valid JSON only, so each value is followed by one separator.
+    const auto take = [&] {
+        const std::size_t start = json::skipBlanks(object, at);
+        const std::size_t end = json::scanValue(object, start).end;
+        at = json::skipBlanks(object, end) + 1;
+        std::string value;
+        if (object[start] == '"')
+            json::appendUnescaped(value, object.substr(start + 1, end - start - 2));
+        else
+            value = object.substr(start, end - start);
+        return value;
+    };
+    std::vector<std::pair<std::string, std::string>> members;
+    while (at < object.size() && object[json::skipBlanks(object, at)] == '"') {
+        std::string key = take();
+        if (std::string value = take(); !key.starts_with("opscope."))
+            members.emplace_back(std::move(key), std::move(value));
+    }
+    return members;
+}
+
+} // namespace opscope

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "query/period.h"
+#include "query/profile_index.h"
+
+namespace opscope {
+
+/// All that is known about a set of ops, in one period.
+struct OpDetails {
+    struct Timed {
+        std::string name;
+        double micros = 0;
+        std::int64_t count = 0;
+    };
+
+    std::string period;
+    Figures figures;
+    Scale scale;
+    /// Longest first, and cut to a few, like the lists below.
+    std::vector<Timed> types;
+    std::vector<std::string_view> devices;
+    std::vector<Timed> shapes;
+    std::vector<Timed> kernels;
+
+    /// The lengths of single runs: of kernels if there are any, else of host runs.
+    bool runsAreKernels = false;
+    std::size_t runCount = 0;
+    double shortestMicros = 0;
+    double medianMicros = 0;
+    double longestMicros = 0;
+    /// Counts in equal parts from the shortest to the longest.
+    std::vector<double> histogram;
+    /// For every step of the recording.
+    std::vector<double> microsPerStep;
+
+    /// The op with the most time, which the rest is about.
+    OpId lead;
+    std::vector<OpId> producers;
+    std::vector<OpId> consumers;
+
+    /// None without flops or without time.
+    std::optional<double> flopsPerSecond() const;
+};
+
+OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options);
+
+/// The top-level members of a slice's arguments, as text.
+std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run);
+
+} // namespace opscope

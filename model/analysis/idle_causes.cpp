@@ -1,0 +1,128 @@
+#include "analysis/idle_causes.h"
+
+#include "profile/text.h"
+#include "query/frames.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+struct Candidate {
+    const AcceleratorUse* accelerator = nullptr;
+    Gap gap;
+    LaneId launchLane;
+    RunId op;
+    RunId frame;
+    /// Of the lane that `op` and `frame` come from: whether it launched, then when it last started anything.
+    std::pair<bool, Ticks> standing{false, -1};
+
+    Ticks middle() const { return gap.time.start + gap.time.length() / 2; }
+};
+
+class HostSweep {
+public:
+    explicit HostSweep(const Profile& profile) : m_profile(profile), m_runs(profile.runs) {}
+
+    void ask(LaneId lane, std::vector<Candidate>& byMiddle)
+    {
+        IdRange<RunId> rest = m_profile.lanes[lane].runs;
+        const StringId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
+        std::vector<RunId> ops;
+        std::vector<RunId> frames;
+        for (Candidate& candidate : byMiddle) {
+            for (; !rest.empty() && m_runs.start[RunId(rest.first)] <= candidate.middle(); ++rest.first) {
+                const RunId run(rest.first);
+                if (m_runs.end(run) > candidate.middle() && (m_runs.kind[run] == RunKind::Cpu || isOwnFrame(run)))
+                    (m_runs.kind[run] == RunKind::Cpu ? ops : frames).push_back(run);
+            }
+            const RunId op = innermost(ops, candidate.middle());
+            const RunId frame = innermost(frames, candidate.middle());
+            if (rank != candidate.accelerator->rank || (!op && !frame))
+                continue;
+            if (const std::pair standing(lane == candidate.launchLane, m_runs.start[op ? op : frame]);
+                standing > candidate.standing) {
+                candidate.standing = standing;
+                candidate.op = op;
+                candidate.frame = frame;
+            }
+        }
+    }
+
+private:
+    RunId innermost(std::vector<RunId>& open, Ticks time) const
+    {
+        while (!open.empty() && m_runs.end(open.back()) <= time)
+            open.pop_back();
+        return open.empty() ? RunId() : open.back();
+    }
+
+    /// A frame's slice is named `file(line): function` or `$file:line function`.
+    bool isOwnFrame(RunId run)
+    {
+        if (m_runs.kind[run] != RunKind::PythonFrame || !m_runs.name[run])
+            return false;
+        std::optional<bool>& known = m_isOwn.grownTo(m_runs.name[run]);
+        if (!known) {
+            const std::string_view name = m_profile.strings[m_runs.name[run]];
+            const std::size_t start = name.starts_with('$') ? 1 : 0;
+            const std::size_t suffix = name.find(".py");
+            known = suffix != std::string_view::npos && !isLibraryFile(name.substr(start, suffix + 3 - start));
+        }
+        return *known;
+    }
+
+    const Profile& m_profile;
+    const Runs& m_runs;
+    Column<StringId, std::optional<bool>> m_isOwn;
+};
+
+} // namespace
+
+std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators)
+{
+    constexpr std::size_t kMostGaps = 20'000;
+    const Profile& profile = index.profile();
+    const auto longer = [](const Candidate& a, const Candidate& b) {
+        return a.gap.time.length() > b.gap.time.length();
+    };
+    std::vector<Candidate> candidates;
+    for (const AcceleratorUse& accelerator : accelerators) {
+        for (const Gap& gap : accelerator.gaps)
+            candidates.push_back({&accelerator, gap});
+    }
+    std::stable_sort(candidates.begin(), candidates.end(), longer);
+    candidates.resize(std::min(candidates.size(), kMostGaps));
+    for (Candidate& candidate : candidates) {
+        for (const Flow& flow : candidate.gap.next && !profile.flows.empty() ? index.flows().into(candidate.gap.next)
+                                                                             : std::span<const Flow>())
+            candidate.launchLane = flow.kind == FlowKind::Launch ? profile.runs.lane[flow.from] : candidate.launchLane;
+    }
+    std::stable_sort(candidates.begin(), candidates.end(),
+                     [](const Candidate& a, const Candidate& b) { return a.middle() < b.middle(); });
+    HostSweep sweep(profile);
+    for (const LaneId lane : profile.lanes.ids()) {
+        if (const DeviceRole role = profile.devices[profile.lanes[lane].device].role;
+            role == DeviceRole::Host || role == DeviceRole::Scheduling)
+            sweep.ask(lane, candidates);
+    }
+    std::stable_sort(candidates.begin(), candidates.end(), longer);
+
+    std::vector<ExplainedGap> gaps;
+    std::map<StackId, std::string> frameOfStack;
+    for (const Candidate& candidate : candidates) {
+        ExplainedGap& gap =
+            gaps.emplace_back(ExplainedGap{candidate.accelerator->name, candidate.gap.time, candidate.op});
+        const StackId stack = candidate.op ? profile.codeStack(profile.runs.op[candidate.op]) : StackId();
+        if (candidate.frame) {
+            gap.frame = text::baseName(profile.strings[profile.runs.name[candidate.frame]]);
+        } else if (stack) {
+            std::string& label = frameOfStack[stack];
+            gap.frame =
+                label.empty() ? label = labelOf(profile, ownFrame(profile, stack), FrameLabel::WithoutSource) : label;
+        }
+    }
+    return gaps;
+}
+
+} // namespace opscope

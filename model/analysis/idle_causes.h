@@ -1,0 +1,22 @@
+#pragma once
+
+#include "analysis/wall_time.h"
+#include "query/profile_index.h"
+
+namespace opscope {
+
+/// A stretch in which an accelerator had nothing to do, and what the host was in at its middle.
+struct ExplainedGap {
+    StringId accelerator;
+    Interval time;
+    /// The innermost op; none if the host was in no op.
+    RunId hostRun;
+    /// The innermost frame of the user's code; empty if none was recorded.
+    std::string frame;
+};
+
+/// The longest gaps, longest first, up to a number that leaves out only specks. The thread that launched the work
+/// after a gap is asked first, then the one that started an op last.
+std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators);
+
+} // namespace opscope

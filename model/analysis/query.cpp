@@ -1,0 +1,86 @@
+#include "analysis/query.h"
+
+#include "analysis/noise.h"
+#include "analysis/tree_matching.h"
+
+namespace opscope {
+namespace {
+
+Options perStepUnlessChosen(Options options)
+{
+    if (options.step.kind == StepChoice::Kind::Default)
+        options.step.kind = StepChoice::Kind::Mean;
+    return options;
+}
+
+Options baselineOptions(Options options)
+{
+    if (options.baselineStep != StepChoice())
+        options.step = options.baselineStep;
+    if (!options.baselineAccountTypes.empty())
+        options.accountTypes = options.baselineAccountTypes;
+    return options;
+}
+
+MeasuredTree compare(const Question& question, const Progress& progress)
+{
+    const Options nowOptions = perStepUnlessChosen(question.options);
+    const Options beforeOptions = baselineOptions(nowOptions);
+    const MeasuredTree now = measureTree(question.index, question.view, nowOptions);
+    progress.check();
+    const MeasuredTree before = [&] {
+        try {
+            return measureTree(question.baseline ? question.baseline : question.index, question.view, beforeOptions);
+        } catch (const UsageError& error) {
+            throw UsageError(std::string("in the baseline ") + error.what());
+        }
+    }();
+    const MatchedTrees matched = matchTrees(now, before);
+    progress.check();
+
+    MeasuredTree merged{now.index, now.view, matched.tree, now.accounting, now.period, now.notes};
+    for (const std::string& note : question.baseline ? before.notes : std::vector<std::string>())
+        merged.notes.push_back("baseline: " + note);
+    merged.figures.scale = now.figures.scale;
+    merged.opTimes = now.opTimes;
+    merged.baseline = {before.figures.scale};
+    merged.baselinePeriod = before.period;
+    for (const MatchedTrees::Pair& pair : matched.pairs) {
+        merged.figures.self.push_back(pair.now ? now.figures.self[pair.now] : Figures());
+        merged.baseline->self.push_back(pair.before ? before.figures.self[pair.before] : Figures());
+        merged.accounted.push_back((pair.now ? now.accounted[pair.now] : 0) |
+                                   (pair.before ? before.accounted[pair.before] : 0));
+    }
+    merged.figures.sumUp(*merged.tree, merged.view);
+    merged.baseline->sumUp(*merged.tree, merged.view);
+
+    const auto isMean = [](const Options& options) {
+        return options.step.kind == StepChoice::Kind::Mean && !options.timeRange;
+    };
+    if (isMean(nowOptions) && isMean(beforeOptions) && now.index->profile().steps.size() > 1 &&
+        before.index->profile().steps.size() > 1) {
+        const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now);
+        const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before);
+        for (const MatchedTrees::Pair& pair : matched.pairs)
+            merged.noiseMicros.push_back(noiseOf(pair.now ? nowSpreads[pair.now] : Spread(),
+                                                 pair.before ? beforeSpreads[pair.before] : Spread()));
+    }
+    return merged;
+}
+
+} // namespace
+
+Report answer(const Question& question, const Progress& progress)
+{
+    return selectRows(question.compares() ? compare(question, progress)
+                                          : measureTree(question.index, question.view, question.options),
+                      question.options, progress);
+}
+
+bool isRegression(const Report& comparison, double percent)
+{
+    const Change change = comparison.change(Report::root());
+    return change.micros > 0 && (!change.percent || *change.percent > percent) && !change.isWithinNoise();
+}
+
+} // namespace opscope

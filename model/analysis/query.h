@@ -1,0 +1,24 @@
+#pragma once
+
+#include "query/report.h"
+
+namespace opscope {
+
+/// What the window and the command line both ask.
+struct Question {
+    IndexPtr index;
+    /// Null unless another recording is compared with.
+    IndexPtr baseline;
+    View view = View::Scope;
+    Options options;
+
+    bool compares() const { return baseline || options.comparesWithItself(); }
+};
+
+/// Throws `UsageError` and `Cancelled`.
+Report answer(const Question& question, const Progress& progress);
+
+/// Whether total time grew by more than `percent`, and by more than the noise where that is known.
+bool isRegression(const Report& comparison, double percent);
+
+} // namespace opscope

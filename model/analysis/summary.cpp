@@ -1,0 +1,236 @@
+#include "analysis/summary.h"
+
+#include "profile/text.h"
+#include "profile/units.h"
+#include "query/frames.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kListed = 5;
+
+double medianOf(std::vector<double> values)
+{
+    std::sort(values.begin(), values.end());
+    return values[(values.size() - 1) / 2];
+}
+
+/// An outlier is half as long again as the median, or a third shorter, and far outside the usual deviation.
+std::vector<StepTime> stepTimes(const Profile& profile, const Column<StepId, Interval>& windows)
+{
+    std::vector<StepTime> steps;
+    std::vector<double> values;
+    for (const StepId step : profile.steps.ids()) {
+        steps.push_back({profile.steps[step].number, profile.micros(windows[step].length())});
+        values.push_back(steps.back().wallMicros);
+    }
+    if (steps.size() < 2)
+        return steps;
+    const double median = medianOf(values);
+    for (double& value : values)
+        value = std::abs(value - median);
+    const double deviation = medianOf(values);
+    for (StepTime& step : steps) {
+        step.isOutlier = (step.wallMicros > 1.5 * median || 1.5 * step.wallMicros < median) &&
+                         std::abs(step.wallMicros - median) > 5 * deviation;
+    }
+    return steps;
+}
+
+Interval extentOfOps(const Profile& profile)
+{
+    Interval extent{profile.end, 0};
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.isSummed(run))
+            extent = {std::min(extent.start, profile.runs.start[run]), std::max(extent.end, profile.runs.end(run))};
+    }
+    return extent;
+}
+
+void keepLargest(std::vector<Ranked>& list)
+{
+    std::erase_if(list, [](const Ranked& entry) { return entry.micros == 0; });
+    std::stable_sort(list.begin(), list.end(),
+                     [](const Ranked& a, const Ranked& b) { return std::abs(a.micros) > std::abs(b.micros); });
+    list.resize(std::min(list.size(), kListed));
+}
+
+Link linkTo(const Report& report, RowId row)
+{
+    return {report.view,
+            {report.view == View::Op ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
+}
+
+std::vector<Ranked> topRows(const Report& report)
+{
+    // A lone scope at the top says nothing, so look inside it.
+    std::vector<RowId> rows = report.children(Report::root());
+    while (report.view == View::Scope && !rows.empty() && report.share(report.total(rows[0])) > 0.99 &&
+           report.children(rows[0]).size() > 0)
+        rows = report.children(rows[0]);
+    rows.resize(std::min(rows.size(), kListed + 2));
+    std::vector<Ranked> list;
+    for (const RowId row : rows) {
+        if (report.view != View::Code || report.node(row).frame)
+            list.push_back({report.name(row), report.value(report.weight(row), Figure::Time),
+                            report.share(report.weight(row)), linkTo(report, row)});
+    }
+    keepLargest(list);
+    for (Ranked& entry : report.view == View::Code ? std::span(list) : std::span<Ranked>())
+        entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+    return list;
+}
+
+/// Follows the change down for as long as one child holds most of it.
+std::vector<Ranked> concentratedChanges(const Report& comparison)
+{
+    const double whole = std::abs(comparison.change(Report::root()).micros);
+    const double least = std::max(0.05 * whole, 0.005 * comparison.baselineMicros(Report::root()));
+    std::vector<Ranked> list;
+    for (std::vector<RowId> pending = comparison.children(Report::root()); !pending.empty();) {
+        const RowId row = pending.back();
+        pending.pop_back();
+        const Change change = comparison.change(row);
+        if (std::abs(change.micros) < least)
+            continue;
+        const std::vector<RowId> children = comparison.children(row);
+        if (!children.empty() && comparison.change(children[0]).micros / change.micros > 0.7)
+            pending.insert(pending.end(), children.begin(), children.end());
+        else if (!change.isWithinNoise())
+            list.push_back({comparison.name(row), change.micros, whole == 0 ? 0 : std::abs(change.micros) / whole,
+                            linkTo(comparison, row)});
+    }
+    keepLargest(list);
+    return list;
+}
+
+/// A rank waits for the others inside its collectives, so the one that arrives last spends the least time there.
+void findSlowestRank(Summary& summary, const Period& period, WorkKinds& kinds)
+{
+    const Profile& profile = summary.profile();
+    std::map<StringId, Ticks> waits;
+    for (const AcceleratorUse& use : summary.accelerators)
+        waits[use.rank] = std::max(waits[use.rank], use.allCommunication);
+    if (summary.accelerators.empty()) {
+        period.forEachRun([&](RunId run, Ticks ticks) {
+            waits[profile.deviceOf(run).rank] += kinds.ofRun(run) == WorkKind::Communication ? ticks : 0;
+        });
+    }
+    if (waits.size() < 2)
+        return;
+    const auto range = std::minmax_element(waits.begin(), waits.end(),
+                                           [](const auto& a, const auto& b) { return a.second < b.second; });
+    if (summary.shareOfWall(range.second->second - range.first->second) < 0.02)
+        return;
+    summary.slowestRank = profile.strings[range.first->first];
+    summary.slowestRankEvidence = fmt::format(
+        "it spends {} a step in communication, where {} spends {}", units::time(summary.perStep(range.first->second)),
+        profile.strings[range.second->first], units::time(summary.perStep(range.second->second)));
+}
+
+void addIdleCauses(Summary& summary)
+{
+    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators);
+    Ticks idle = 0;
+    for (const AcceleratorUse& use : summary.accelerators)
+        idle += use.idle;
+    std::map<std::string, Ticks> byFrame;
+    for (const ExplainedGap& gap : gaps) {
+        if (!gap.frame.empty())
+            byFrame[gap.frame] += gap.time.length();
+    }
+    for (const auto& entry : byFrame)
+        summary.idleByFrame.push_back({entry.first, summary.perStep(entry.second),
+                                       static_cast<double>(entry.second) / static_cast<double>(idle)});
+    keepLargest(summary.idleByFrame);
+    gaps.resize(std::min(gaps.size(), kListed));
+    summary.longestGaps = std::move(gaps);
+}
+
+void addTopLists(Summary& summary, const Question& question, const Options& options, const Progress& progress)
+{
+    const auto ask = [&](View view, const Options& asked) {
+        return answer({question.index, nullptr, view, asked}, progress);
+    };
+    const Report types = ask(View::Op, options);
+    summary.topTypes = topRows(types);
+    summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
+    if (!summary.accelerators.empty())
+        summary.acceleratorMicros = types.value(types.total(Report::root()), Figure::AcceleratorTime);
+    summary.topScopes = topRows(ask(View::Scope, options));
+    Options lines = options;
+    lines.maxDepth = 2;
+    lines.foldLibrary = lines.bottomUp = true;
+    summary.topLines = topRows(ask(View::Code, lines));
+    if (!question.compares())
+        return;
+    Question changes{question.index, question.baseline, View::Scope, options};
+    changes.options.maxDepth = Options::kAnyDepth;
+    changes.options.orderBy = "delta";
+    changes.options.accountTypes = question.options.accountTypes;
+    changes.options.baselineStep = question.options.baselineStep;
+    changes.options.baselineAccountTypes = question.options.baselineAccountTypes;
+    const Report comparison = answer(changes, progress);
+    summary.change = comparison.change(Report::root());
+    summary.baselineMicros = comparison.baselineMicros(Report::root());
+    summary.changedScopes = concentratedChanges(comparison);
+}
+
+} // namespace
+
+std::vector<std::string_view> Summary::deviceNames() const
+{
+    std::set<StringId> seen;
+    std::vector<std::string_view> names;
+    for (const Device& device : profile().devices) {
+        const StringId name = device.accelerator ? device.accelerator : device.name;
+        if (device.role != DeviceRole::Other && seen.insert(name).second)
+            names.push_back(profile().strings[name]);
+    }
+    std::sort(names.begin(), names.end(), text::naturalLess);
+    return names;
+}
+
+std::string Summary::laneName(LaneId id) const
+{
+    const Lane& lane = profile().lanes[id];
+    const std::string_view device = profile().strings[profile().devices[lane.device].name];
+    return lane.name ? fmt::format("{} {}", device, profile().strings[lane.name]) : std::string(device);
+}
+
+Summary summarize(const Question& question, const Progress& progress)
+{
+    const Profile& profile = question.index->profile();
+    Options options;
+    options.orderBy = "micros";
+    options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
+                                                                       : StepChoice{StepChoice::Kind::Mean};
+    const Period period(profile, options.step);
+    const Column<StepId, Interval> byStep = stepWindows(profile);
+    const Intervals windows = unionOf(period.step()    ? Intervals{byStep[period.step()]}
+                                      : byStep.empty() ? Intervals{extentOfOps(profile)}
+                                                       : Intervals(byStep));
+
+    Summary summary{question.index, period.description(), stepTimes(profile, byStep)};
+    summary.stepCount = period.step() || byStep.empty() ? 1 : std::ssize(byStep);
+    summary.wall = lengthOf(windows);
+    summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),
+                                         [](const Device& d) { return static_cast<bool>(d.accelerator); });
+    WorkKinds kinds(profile);
+    summary.accelerators = measureAccelerators(profile, windows, kinds);
+    progress.check();
+    if (summary.accelerators.empty())
+        summary.hostLanes = measureHostLanes(profile, windows);
+    summary.hostLanes.resize(std::min<std::size_t>(summary.hostLanes.size(), 8));
+    findSlowestRank(summary, period, kinds);
+    addIdleCauses(summary);
+    addTopLists(summary, question, options, progress);
+    summary.findings = findProblems(summary, period, windows, kinds);
+    return summary;
+}
+
+} // namespace opscope

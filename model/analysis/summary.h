@@ -1,0 +1,90 @@
+#pragma once
+
+#include "analysis/idle_causes.h"
+#include "analysis/query.h"
+
+namespace opscope {
+
+/// A view, and the options to change, that shows the evidence for a statement.
+struct Link {
+    View view = View::Op;
+    std::vector<std::string> words;
+};
+
+struct Finding {
+    /// Stable, for scripts: `cpu_op`, `low_accelerator_use` and so on.
+    std::string kind;
+    std::string title;
+    std::string evidence;
+    std::string advice;
+    /// Per step.
+    double microsAtStake = 0;
+    Link link;
+};
+
+struct Ranked {
+    std::string name;
+    /// Per step. When comparing, the change.
+    double micros = 0;
+    /// Of the whole, from 0 to 1.
+    double share = 0;
+    Link link;
+};
+
+struct StepTime {
+    std::int64_t number = 0;
+    double wallMicros = 0;
+    bool isOutlier = false;
+};
+
+/// Why a step is slow. Ticks are sums over `stepCount` steps; what is in microseconds is per step.
+struct Summary {
+    IndexPtr index;
+    std::string period;
+    std::vector<StepTime> steps;
+    std::int64_t stepCount = 1;
+    Ticks wall = 0;
+    double cpuMicros = 0;
+    /// None if it was not recorded.
+    std::optional<double> acceleratorMicros;
+    /// There is an accelerator, whether or not its time was recorded.
+    bool hasAccelerator = false;
+
+    std::vector<AcceleratorUse> accelerators;
+    /// The rank that the others wait for, and why; both empty if there is none.
+    std::string slowestRank;
+    std::string slowestRankEvidence;
+    std::vector<LaneUse> hostLanes;
+    std::vector<ExplainedGap> longestGaps;
+    /// Summed over the accelerators.
+    std::vector<Ranked> idleByFrame;
+
+    std::vector<Ranked> topTypes;
+    std::vector<Ranked> topScopes;
+    /// Empty if there are no stacks.
+    std::vector<Ranked> topLines;
+    std::vector<Finding> findings;
+
+    /// Only when comparing: the whole, and the scopes in which the change is concentrated.
+    std::optional<Change> change;
+    double baselineMicros = 0;
+    std::vector<Ranked> changedScopes;
+
+    const Profile& profile() const { return index->profile(); }
+    double perStep(Ticks ticks) const { return profile().micros(ticks) / static_cast<double>(stepCount); }
+    double shareOfWall(Ticks ticks) const
+    {
+        return wall == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(wall);
+    }
+    std::vector<std::string_view> deviceNames() const;
+    std::string laneName(LaneId lane) const;
+};
+
+/// Of the question's options only the step and those of the baseline count. Throws `UsageError` and `Cancelled`.
+Summary summarize(const Question& question, const Progress& progress);
+
+/// Ranked by the time at stake. `windows` are the stretches of wall time that `period` covers.
+std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Intervals& windows,
+                                  WorkKinds& kinds);
+
+} // namespace opscope

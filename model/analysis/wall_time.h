@@ -1,0 +1,58 @@
+#pragma once
+
+#include "analysis/work_kinds.h"
+
+/// Where the wall time of steps goes. Overlapping work is counted once, so the parts add up exactly.
+namespace opscope {
+
+struct Interval {
+    Ticks start = 0;
+    Ticks end = 0;
+
+    Ticks length() const { return end - start; }
+};
+
+/// Sorted and apart.
+using Intervals = std::vector<Interval>;
+
+Intervals unionOf(Intervals any);
+Intervals intersection(const Intervals& a, const Intervals& b);
+Ticks lengthOf(const Intervals& intervals);
+
+/// Each step's stretch of wall time. An accelerator may still work on one step while the host starts the next, so a
+/// step begins no earlier than the one before it ends.
+Column<StepId, Interval> stepWindows(const Profile& profile);
+
+struct Gap {
+    Interval time;
+    /// The work that ends it; none at the end of a step.
+    RunId next;
+};
+
+struct AcceleratorUse {
+    StringId name;
+    StringId rank;
+    Ticks compute = 0;
+    /// Not behind compute.
+    Ticks communication = 0;
+    /// Behind neither.
+    Ticks copies = 0;
+    Ticks idle = 0;
+    /// Hidden or not.
+    Ticks allCommunication = 0;
+    std::vector<Gap> gaps;
+
+    Ticks wall() const { return compute + communication + copies + idle; }
+};
+
+struct LaneUse {
+    LaneId lane;
+    Ticks busy = 0;
+};
+
+/// For each accelerator that has recorded work, in the order of the timeline.
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Intervals& windows, WorkKinds& kinds);
+/// For each host lane with ops, the time that one is running, busiest first. Markers such as a step do not count.
+std::vector<LaneUse> measureHostLanes(const Profile& profile, const Intervals& windows);
+
+} // namespace opscope
