@@ -1,0 +1,13 @@
+#pragma once
+
+#include "timeline/slice_filter.h"
+#include "writers/sink.h"
+
+namespace opscope {
+
+/// Writes the `opscope` member of a timeline export: what it takes to get the same sums when the file is read back.
+/// `ops` are numbered by their position, and `devices` by their position plus one, which is their process id.
+void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, const std::vector<DeviceId>& devices,
+                       const Period& period, Sink& sink);
+
+} // namespace opscope

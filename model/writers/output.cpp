@@ -1,0 +1,55 @@
+#include "profile/text.h"
+#include "writers/writers.h"
+
+#include <filesystem>
+
+namespace opscope {
+
+using Format = Output::Format;
+
+void checkOutput(const Profile& profile, View view, const Options& options)
+{
+    const Format format = options.output.format;
+    if (format == Format::Pprof && view != View::Code)
+        throw UsageError("only the code view has a pprof output");
+    if (format == Format::Pprof && (options.select.size() != 1 || figureWithKey(*options.select.begin()) == nullptr))
+        throw UsageError("a pprof output needs -select with exactly one figure, such as micros");
+    if (format == Format::Profile && !profile.isTfprofGraph)
+        throw UsageError("only tfprof's inputs can be saved as a ProfileProto; export a timeline instead");
+}
+
+void refuseToOverwriteInput(const Profile& profile, const std::string& path)
+{
+    for (const std::string& input : profile.files) {
+        if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
+            throw FileError(text::printable(path) + ": it is one of the open files, and will not be overwritten");
+    }
+}
+
+void writeOutput(const Report& report, const Progress& progress, SliceFilter::Settings settings)
+{
+    const Output& output = report.options.output;
+    checkOutput(report.profile(), report.view, report.options);
+    const Writer write = [&](Sink& sink) {
+        if (output.format == Format::Text)
+            writeText(report, sink);
+        else if (output.format == Format::Json)
+            writeJson(report, sink);
+        else if (output.format == Format::Csv)
+            writeCsv(report, sink);
+        else if (output.format == Format::Pprof)
+            writePprof(report, sink);
+        else if (output.format == Format::Profile)
+            writeProfileProto(report.profile(), sink);
+        else if (output.format == Format::Timeline && (report.view == View::Code || report.view == View::Scope))
+            writeFlameChart(report, sink);
+        else if (output.format == Format::Timeline)
+            writeTimeline(report, settings, sink);
+    };
+    if (output.file.empty())
+        return writeToStandardOutput(progress, write);
+    refuseToOverwriteInput(report.profile(), output.file);
+    writeFile(output.file, progress, write);
+}
+
+} // namespace opscope

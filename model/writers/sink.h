@@ -1,0 +1,39 @@
+#pragma once
+
+#include "profile/progress.h"
+
+#include <functional>
+#include <string>
+
+namespace opscope {
+
+/// Where a writer's bytes go. Writers append to `text` and call `drain` now and then.
+class Sink {
+public:
+    /// With a descriptor of -1, everything stays in `text`.
+    Sink(int descriptor, const Progress& progress) : m_descriptor(descriptor), m_progress(progress) {}
+
+    std::string text;
+
+    /// Writes `text` out if it has grown large. Throws `FileError` and `Cancelled`.
+    void drain()
+    {
+        if (text.size() >= std::size_t{256} << 10)
+            flush();
+    }
+    void flush();
+
+private:
+    int m_descriptor;
+    const Progress& m_progress;
+};
+
+using Writer = std::function<void(Sink&)>;
+
+/// The file appears whole or not at all, and on any failure an existing one stays as it was. Throws `FileError`,
+/// naming the file and the cause, and `Cancelled`.
+void writeFile(const std::string& path, const Progress& progress, const Writer& write);
+void writeToStandardOutput(const Progress& progress, const Writer& write);
+std::string writeToString(const Writer& write);
+
+} // namespace opscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/summary.h"
+#include "writers/sink.h"
+
+namespace opscope {
+
+inline constexpr std::string_view kNotRecorded = "not recorded";
+
+void writeSummaryText(const Summary& summary, Sink& sink);
+/// What was not recorded is null.
+void writeSummaryJson(const Summary& summary, Sink& sink);
+
+/// One sentence on the whole change from the baseline, which the summary must have.
+std::string describeChange(const Summary& summary);
+/// The op that the host was in during the gap.
+std::string hostActivity(const Profile& profile, const ExplainedGap& gap);
+
+} // namespace opscope

@@ -1,0 +1,258 @@
+#include "profile/text.h"
+#include "profile/units.h"
+#include "query/frames.h"
+#include "writers/writers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+struct TextColumn {
+    Figure figure;
+    std::string_view label;
+};
+
+using Cells = std::vector<std::string>;
+
+std::string joined(const std::vector<std::string_view>& set)
+{
+    return text::printable(fmt::to_string(fmt::join(set, "|")));
+}
+
+class TextReport {
+public:
+    TextReport(const Report& report, Sink& sink)
+        : m_report(report), m_profile(report.profile()), m_sink(sink), m_compat(report.options.compatTf2),
+          m_isGrouped(report.view == View::Code || report.view == View::Op)
+    {
+        const auto addStatic = [&] {
+            addColumn(Figure::Parameters, "# parameters");
+            addColumn(Figure::Flops, "# float_ops");
+        };
+        if (!m_isGrouped)
+            addStatic();
+        addColumn(Figure::RequestedBytes, "requested bytes");
+        addColumn(Figure::PeakBytes, "peak bytes");
+        addColumn(Figure::ResidualBytes, "residual bytes");
+        addColumn(Figure::OutputBytes, "output bytes");
+        addColumn(Figure::Time, m_compat ? "total execution time" : "execution time");
+        addColumn(Figure::AcceleratorTime, "accelerator execution time", m_compat && selects("micros"));
+        addColumn(Figure::CpuTime, "cpu execution time", m_compat && selects("micros"));
+        if (m_isGrouped)
+            addStatic();
+        addColumn(Figure::Runs, "runs");
+    }
+
+    void write()
+    {
+        writeLegend();
+        for (const RowId row : m_report.rows.ids()) {
+            if (m_report.view != View::Op)
+                writeTreeRow(row);
+            else if (row != Report::root())
+                writeOpRow(row);
+            m_sink.drain();
+        }
+    }
+
+private:
+    bool selects(std::string_view key) const { return m_report.options.select.contains(key); }
+    void addColumn(Figure figure, std::string_view label, bool implied = false)
+    {
+        if (implied || selects(infoOf(figure).key))
+            m_columns.push_back({figure, label});
+    }
+    std::string show(const Figures& figures, Figure figure) const
+    {
+        return formatted(figure, m_report.value(figures, figure));
+    }
+
+    void writeLegend()
+    {
+        std::vector<std::string_view> labels;
+        for (const TextColumn& column : m_columns)
+            labels.push_back(column.label);
+        if (selects("device"))
+            labels.emplace_back("assigned devices");
+        if (selects("op_types"))
+            labels.emplace_back("op types");
+        if (selects("occurrence"))
+            labels.emplace_back(!m_isGrouped ? "op count (run|defined)"
+                                : m_compat   ? "op occurrence (run|defined)"
+                                             : "op occurrence");
+        if (selects("input_shapes"))
+            labels.emplace_back("input shapes");
+        if (m_report.baseline)
+            labels.insert(labels.end(), {"baseline time", "change"});
+        m_sink.text += fmt::format("node name | {}\n", fmt::join(labels, " | "));
+    }
+
+    void addComparison(RowId row, Cells& cells) const
+    {
+        if (!m_report.baseline)
+            return;
+        const Change change = m_report.change(row);
+        cells.push_back(units::time(m_report.baselineMicros(row)));
+        cells.push_back(fmt::format("{} {}{}", signedTime(change.micros), describePercent(change),
+                                    change.micros != 0 && change.isWithinNoise() ? " within noise" : ""));
+    }
+
+    std::string pair(RowId row, Figure figure) const
+    {
+        const bool hasSelf = row != Report::root() && m_report.accounted[m_report.rows[row].node] != 0;
+        return fmt::format("{}/{}", hasSelf ? show(m_report.self(row), figure) : "--",
+                           show(m_report.total(row), figure));
+    }
+
+    std::string treeName(RowId row) const
+    {
+        const ViewTree::Node& node = m_report.node(row);
+        if (!node.frame || !m_report.options.showsSource())
+            return m_report.name(row);
+        return labelOf(m_profile, node.frame, FrameLabel::Shortened).append(node.gradient ? kGradientSuffix : "");
+    }
+
+    void writeTreeRow(RowId row)
+    {
+        // Indenting a long chain in full would take the square of its length.
+        constexpr std::uint32_t kDeepestIndent = 1000;
+        const NodeId node = m_report.rows[row].node;
+        const auto members = m_report.tree->membersOf(node);
+        Cells cells;
+        for (const TextColumn& column : m_columns) {
+            if (column.figure == Figure::Parameters && !m_isGrouped && !members.empty() &&
+                m_profile.ops[members[0]].shape)
+                cells.emplace_back(m_profile.strings[m_profile.ops[members[0]].shape]);
+            cells.push_back(pair(row, column.figure) + (column.figure == Figure::Parameters ? " params"
+                                                        : column.figure == Figure::Flops    ? " flops"
+                                                                                            : ""));
+        }
+        if (const auto devices =
+                selects("device") ? m_report.devicesOf(node, m_compat && m_isGrouped) : std::vector<std::string_view>();
+            !devices.empty())
+            cells.push_back(joined(devices));
+        if (selects("op_types")) {
+            const bool isSynthetic = members.empty() && !m_isGrouped;
+            cells.push_back(!isSynthetic                   ? joined(m_report.typesOf(node))
+                            : m_report.view == View::Scope ? "_kTFScopeParent"
+                                                           : "_TFGraphParent");
+        }
+        if (selects("occurrence"))
+            cells.push_back(m_isGrouped ? "occurrence N/A in code view"
+                                        : pair(row, Figure::Runs) + "|" + pair(row, Figure::Ops));
+        if (selects("input_shapes"))
+            cells.push_back(m_isGrouped       ? "input_shapes N/A in code view"
+                            : members.empty() ? ""
+                                              : inputShapesOf(m_profile, members[0], "|"));
+        addComparison(row, cells);
+        const std::uint32_t depth = m_report.rows[row].depth;
+        m_sink.text +=
+            depth <= kDeepestIndent ? std::string(std::size_t{2} * depth, ' ') : fmt::format("[depth {}] ", depth);
+        m_sink.text += fmt::format("{} ({})\n", text::printable(treeName(row)), fmt::join(cells, ", "));
+    }
+
+    std::string shareCell(RowId row, Figure figure) const
+    {
+        const auto percent = [&](const Figures& part) {
+            const std::int64_t whole = m_report.total(Report::root())[figure];
+            return m_report.total(row)[figure] <= 0 || whole <= 0
+                       ? 0
+                       : 100.0 * static_cast<double>(part[figure]) / static_cast<double>(whole);
+        };
+        const std::string_view unit = figure == Figure::Parameters ? " params"
+                                      : figure == Figure::Flops    ? " float_ops"
+                                                                   : "";
+        return fmt::format("{:>30}", fmt::format("{}{} ({:.2f}%, {:.2f}%)", show(m_report.self(row), figure), unit,
+                                                 percent(m_report.total(row)), percent(m_report.self(row))));
+    }
+
+    void writeOpRow(RowId row)
+    {
+        constexpr std::size_t kNameWidth = 25;
+        const NodeId node = m_report.rows[row].node;
+        const Figures& self = m_report.self(row);
+        Cells cells;
+        for (const TextColumn& column : m_columns)
+            cells.push_back(shareCell(row, column.figure));
+        if (selects("device"))
+            cells.push_back(joined(m_report.devicesOf(node, m_compat)));
+        if (selects("op_types"))
+            cells.push_back(joined(m_report.typesOf(node)));
+        if (selects("occurrence")) {
+            const std::string runs = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
+            cells.push_back(fmt::format("{:>10}", runs + std::to_string(self[Figure::Ops])));
+        }
+        addComparison(row, cells);
+        std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + text::printable(m_report.name(row));
+        name.resize(std::max(name.size(), kNameWidth), ' ');
+        if (!m_compat && name.back() != ' ' && !cells.empty() && !cells[0].starts_with(' '))
+            name += ' ';
+        m_sink.text += fmt::format("{}{}\n", name, fmt::join(cells, ", "));
+        if (selects("input_shapes") && m_report.rows[row].depth == 1)
+            writeSignatures(row);
+    }
+
+    void writeSignatures(RowId row)
+    {
+        if (m_opFigures.empty()) {
+            const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
+            m_opFigures = measureOps(m_profile, period);
+            // A trace states shapes for each run, where a graph states them for each op.
+            period.forEachRun([&](RunId run, Ticks ticks) {
+                if (const StringId shapes = m_profile.runs.shapes[run])
+                    addRun(m_runShapes[m_profile.runs.op[run]][shapes], m_profile.runs, run, ticks);
+            });
+        }
+        std::map<std::string, Figures> bySignature;
+        for (const OpId op : m_report.opsBelow(row)) {
+            if (!m_runShapes.contains(op))
+                bySignature[inputShapesOf(m_profile, op, ",\t")] += m_opFigures[op];
+            for (const auto& entry : m_runShapes.contains(op) ? m_runShapes[op] : std::map<StringId, Figures>())
+                (bySignature[text::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
+        }
+        std::vector<std::pair<std::string, Figures>> lines(bySignature.begin(), bySignature.end());
+        std::stable_sort(lines.begin(), lines.end(),
+                         [](const auto& a, const auto& b) { return a.second[Figure::Runs] > b.second[Figure::Runs]; });
+        m_sink.text += '\n';
+        for (const auto& line : lines) {
+            m_sink.text += fmt::format("input_type: {}\t(run*{}|defined*{})\texec_time: {}\n", line.first,
+                                       m_report.value(line.second, Figure::Runs), line.second[Figure::Ops],
+                                       show(line.second, Figure::Time));
+        }
+        m_sink.text += '\n';
+    }
+
+    const Report& m_report;
+    const Profile& m_profile;
+    Sink& m_sink;
+    bool m_compat;
+    /// A row stands for many ops.
+    bool m_isGrouped;
+    std::vector<TextColumn> m_columns;
+    Column<OpId, Figures> m_opFigures;
+    std::map<OpId, std::map<StringId, Figures>> m_runShapes;
+};
+
+} // namespace
+
+std::string signedTime(double micros)
+{
+    return (micros > 0 ? "+" : micros < 0 ? "-" : "") + units::time(std::abs(micros));
+}
+
+std::string describePercent(const Change& change)
+{
+    if (change.presence != Change::Presence::Both)
+        return change.presence == Change::Presence::New ? "new" : "gone";
+    return change.micros == 0 ? "0.0%" : change.percent ? fmt::format("{:+.1f}%", *change.percent) : "new";
+}
+
+void writeText(const Report& report, Sink& sink)
+{
+    TextReport(report, sink).write();
+}
+
+} // namespace opscope
