@@ -48,3 +48,4 @@ add_subdirectory(proto)
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     $<$<BOOL:${OPSCOPE_WERROR}>:-Werror>)
 add_subdirectory(model)
+add_subdirectory(app)

@@ -1,0 +1,134 @@
+#include "terminal/commands.h"
+
+#include "profile/text.h"
+#include "terminal/interruption.h"
+#include "writers/summary_report.h"
+#include "writers/writers.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+namespace opscope {
+namespace {
+
+using Format = Output::Format;
+
+void say(std::string_view message)
+{
+    std::fputs(fmt::format("opscope: {}\n", message).c_str(), stderr);
+}
+
+void advise(const Question& question, Interruptible& work)
+{
+    const Output& output = question.options.output;
+    if (output.format != Format::Text && output.format != Format::Json && output.format != Format::None)
+        throw UsageError("advise writes text, json or png");
+    const Summary summary = summarize(question, work.progress);
+    work.hideProgress();
+    const Writer write = [&](Sink& sink) {
+        (output.format == Format::Json ? writeSummaryJson : writeSummaryText)(summary, sink);
+    };
+    refuseToOverwriteInput(summary.profile(), output.file);
+    if (output.format != Format::None)
+        writeFile(output.file.empty() ? "-" : output.file, work.progress, write);
+}
+
+void report(const Question& question, Interruptible& work)
+{
+    const Profile& profile = question.index->profile();
+    const Output& output = question.options.output;
+    checkOutput(profile, question.view, question.options);
+    if (question.view == View::Op && output.format == Format::Timeline)
+        throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
+    const Report result = answer(question, work.progress);
+    if (output.file.empty())
+        work.hideProgress();
+    work.progress.begin("Writing", 0);
+    writeOutput(result, work.progress);
+    work.hideProgress();
+    if (question.view == View::Code && output.format == Format::Text && profile.stacks.empty())
+        say("note: there are no Python stacks. " + profile.stacksHint);
+}
+
+int judge(Question question, double percent, const Progress& progress)
+{
+    // The verdict is on all accounted time, whatever rows are shown.
+    question.view = View::Op;
+    question.options.accountDisplayedOnly = false;
+    question.options.groupBy = Grouping::None;
+    const Report whole = answer(question, progress);
+    if (!isRegression(whole, percent))
+        return kSuccess;
+    const Change change = whole.change(Report::root());
+    say(fmt::format("regression: total time changed by {} ({}), more than {}%", signedTime(change.micros),
+                    describePercent(change), percent));
+    return kRegression;
+}
+
+} // namespace
+
+int guarded(const std::function<int()>& work)
+{
+    try {
+        return work();
+    } catch (const UsageError& error) {
+        say(error.what());
+        return kBadUsage;
+    } catch (const Cancelled&) {
+        say("interrupted");
+        return kInterrupted;
+    } catch (const std::bad_alloc&) {
+        std::fputs("opscope: there is not enough memory\n", stderr);
+        return kBadFile;
+    } catch (const std::exception& error) {
+        say(error.what());
+        return kBadFile;
+    }
+}
+
+IndexPtr loadAloud(const Inputs& inputs, bool keepArguments)
+{
+    if (inputs.empty())
+        return nullptr;
+    Interruptible work;
+    auto profile = loadProfile(inputs, work.progress, {.keepArguments = keepArguments});
+    work.hideProgress();
+    for (const std::string& note : profile->notes.texts())
+        say("note: " + note);
+    return std::make_shared<const ProfileIndex>(std::move(profile));
+}
+
+int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture)
+{
+    const Question question{recordings.index, recordings.baseline, command.view, command.options};
+    if (command.failAbove && !question.compares())
+        throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
+    if (recordings.baseline)
+        refuseToOverwriteInput(recordings.baseline->profile(), command.options.output.file);
+    Interruptible work;
+    work.progress.begin("Summing", 0);
+    if (command.options.output.format == Format::Png) {
+        answer(question, work.progress);
+        refuseToOverwriteInput(question.index->profile(), command.options.output.file);
+        writePicture(question, command.verb == Command::Verb::Advise);
+    } else if (command.verb == Command::Verb::Advise) {
+        advise(question, work);
+    } else {
+        report(question, work);
+    }
+    work.hideProgress();
+    return command.failAbove ? judge(question, *command.failAbove, work.progress) : kSuccess;
+}
+
+int runOnce(const Command& command, const PictureWriter& writePicture)
+{
+    if (command.inputs.empty())
+        throw UsageError("no profile was given; see opscope --help");
+    // Never freed: the process is about to end, and taking a large profile apart takes a noticeable time.
+    static const Recordings* loaded = nullptr;
+    loaded = new Recordings{loadAloud(command.inputs, command.options.output.format == Format::Timeline),
+                            loadAloud(command.baseline, false)};
+    return runOn(*loaded, command, writePicture);
+}
+
+} // namespace opscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analysis/query.h"
+#include "query/command.h"
+
+#include <functional>
+
+namespace opscope {
+
+enum ExitStatus : int { kSuccess = 0, kBadFile = 1, kBadUsage = 2, kRegression = 3, kInterrupted = 130 };
+
+/// Draws a view, or the summary, into the file that its options name. Only the window's code can do that.
+using PictureWriter = std::function<void(const Question&, bool isSummary)>;
+
+/// The loaded inputs of a command.
+struct Recordings {
+    IndexPtr index;
+    IndexPtr baseline;
+};
+
+/// Runs `work`, and turns what it throws into a message on standard error and an exit status.
+int guarded(const std::function<int()>& work);
+/// Loads and prints the notes. Gives null for no inputs.
+IndexPtr loadAloud(const Inputs& inputs, bool keepArguments);
+/// Runs a report or `advise` on what is loaded.
+int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
+/// Loads the command's inputs, then runs it.
+int runOnce(const Command& command, const PictureWriter& writePicture);
+/// tfprof's prompt. From a pipe, the status is that of the last command that failed.
+int runShell(const Command& command, const PictureWriter& writePicture);
+
+std::string helpText();
+std::string shellHelpText();
+
+} // namespace opscope

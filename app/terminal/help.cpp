@@ -1,0 +1,65 @@
+#include "query/option_table.h"
+#include "terminal/commands.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+std::string optionList()
+{
+    std::string list = "Options, written -name value, --name value or --name=value:\n";
+    for (const OptionSpec& spec : optionTable()) {
+        const std::string fallback = spec.get(Options());
+        const bool isWorthStating =
+            !fallback.empty() && fallback != "0" && fallback != "default" && fallback != "false" && fallback != "none";
+        list += fmt::format("  -{} {}\n        {}{}\n", spec.name, spec.isSwitch() ? "[true|false]" : spec.value,
+                            spec.help, isWorthStating ? fmt::format(" (default: {})", fallback) : "");
+    }
+    return list +
+           fmt::format("\nKeys of -select:\n  {}\nKeys of -order_by:\n  {}\n", fmt::join(selectKeys(), " "),
+                       fmt::join(orderKeys(), " ")) +
+           "\nREGEXES is a comma-separated list in RE2 syntax; each must match a whole name.\n"
+           "TIME is in microseconds, or has a unit: 250, 1.5ms, 2s.\n";
+}
+
+} // namespace
+
+std::string helpText()
+{
+    return R"(opscope shows which line of code, op type or name scope owns the time in a machine-learning profile.
+
+Usage:
+  opscope [INPUT...]                                 open the window
+  opscope code|op|scope|graph INPUT... [OPTION...]   print one report
+  opscope advise INPUT...                            print a summary with findings
+  opscope shell INPUT...                             load once, then take commands
+  opscope --help | --version
+
+An INPUT is a file, a folder or - for standard input, recognised by its content: a tfprof profile, or its
+graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; or an xplane.pb. Any may be gzipped.
+tfprof's --profile_path, --graph_path, --run_meta_path and --op_log_path work too.
+
+Comparing:
+  --baseline=INPUT
+        Add another recording's figures, and the change, to each row
+  --fail_above=PERCENT
+        Exit with status 3 if total time grew by more than this, and by more than the noise
+
+)" + optionList() +
+           "\nExit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.\n";
+}
+
+std::string shellHelpText()
+{
+    return R"(Commands:
+  code|op|scope|graph [OPTION...]   print a report; the options last for this line
+  advise                            print a summary with findings
+  set OPTION...                     keep options for the following lines
+  (an empty line)                   list the options that are set
+  help, quit
+
+)" + optionList();
+}
+
+} // namespace opscope
