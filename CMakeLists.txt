@@ -48,4 +48,28 @@ add_subdirectory(proto)
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     $<$<BOOL:${OPSCOPE_WERROR}>:-Werror>)
 add_subdirectory(model)
+if(OPSCOPE_FUZZ)
+    add_subdirectory(tests/fuzz)
+    return()
+endif()
+
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
+add_compile_definitions(QT_NO_KEYWORDS OPSCOPE_VERSION="${PROJECT_VERSION}")
+# moc 6.4 cannot parse these two headers of libstdc++ 12, and needs neither.
+set(CMAKE_AUTOMOC_MOC_OPTIONS -D_GLIBCXX_CONCEPTS -D_COMPARE)
+
+# A folder of Qt code: all its sources, with headers that are included as "<folder>/<name>.h".
+function(opscope_qt_library name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    add_library(${name} STATIC ${sources})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    cmake_path(GET folder FILENAME link)
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
+    file(CREATE_LINK ${folder} ${CMAKE_CURRENT_BINARY_DIR}/include/${link} SYMBOLIC)
+    target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
+endfunction()
+
+add_subdirectory(widgets)
+add_subdirectory(views)
 add_subdirectory(app)
+add_subdirectory(resources)

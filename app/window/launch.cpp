@@ -1,8 +1,68 @@
 #include "window/launch.h"
+
+#include "views/page.h"
+#include "widgets/theme.h"
+#include "window/exporter.h"
+#include "window/main_window.h"
+#include "window/settings.h"
+
+#include <QApplication>
+#include <QIcon>
+
 namespace opscope {
-int runWindow(const Command&)
+namespace {
+
+/// Qt keeps pointers to its arguments, and must not take any of ours for its own.
+std::unique_ptr<QApplication> makeApplication()
 {
-    return 0;
+    static int count = 1;
+    static std::string name = "opscope";
+    static std::array<char*, 2> arguments{name.data(), nullptr};
+    auto application = std::make_unique<QApplication>(count, arguments.data());
+    QApplication::setApplicationName("opscope");
+    QApplication::setApplicationVersion(OPSCOPE_VERSION);
+    QApplication::setDesktopFileName("opscope");
+    QApplication::setWindowIcon(QIcon(":/opscope.png"));
+    return application;
 }
-void writePicture(const Question&, bool) {}
+
+} // namespace
+
+int runWindow(const Command& command)
+{
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
+        throw UsageError(
+            "there is no display for the window; `opscope op FILE` prints a report, and --help lists the rest");
+    const auto application = makeApplication();
+    applyTheme(themeNamed(Settings().value("theme").toString()));
+    MainWindow window;
+    window.restoreSettings();
+    window.show();
+    window.start(command);
+    return QApplication::exec();
+}
+
+void writePicture(const Question& question, bool isSummary)
+{
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // Standard error is for notes and errors alone, and the offscreen platform is talkative.
+    qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
+    const auto application = makeApplication();
+    applyTheme(Theme::Light);
+    MainWindow window;
+    window.setDetailsWanted(false);
+    window.resize(1400, 900);
+    window.show();
+    Workspace& workspace = window.workspace();
+    workspace.open(question.index, false);
+    workspace.setBaseline(question.baseline);
+    workspace.setOptions(question.options);
+    workspace.setTab(isSummary ? Tab::Summary : tabOf(question.view));
+    while (!isIdle(window))
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    QApplication::processEvents();
+    savePng(window.currentPage().picture()->grab().toImage(), question.options.output.file, Progress());
+}
+
 } // namespace opscope

@@ -170,6 +170,8 @@ struct Profile {
     Mean mean = Mean::PerStep;
     /// Read from tfprof's own inputs, so it can be saved as a ProfileProto.
     bool isTfprofGraph = false;
+    /// Read from a graph and runs, so more runs or an op log can be added.
+    bool isMadeOfParts = false;
     bool lacksAcceleratorStreams = false;
 
     std::int64_t ticksPerMicro = 1;

@@ -88,6 +88,7 @@ public:
     std::shared_ptr<const Profile> load()
     {
         arrange();
+        m_builder.draft().isMadeOfParts = isPart(m_sources.back().detected.form);
         for (Source& source : m_sources) {
             m_builder.draft().files.push_back(source.path);
             m_builder.notes().setFile(shownName(fs::path(source.path).filename()));

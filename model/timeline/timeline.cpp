@@ -103,6 +103,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
 
     Timeline timeline{index, filter.period().step(), drawn.step != options.step, filter.start(), filter.end()};
+    timeline.hasPythonFrames = std::count(profile.runs.kind.begin(), profile.runs.kind.end(), RunKind::PythonFrame) > 0;
     timeline.rowOf.resize(profile.runs.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());
     for (const LaneId lane : profile.lanes.ids())

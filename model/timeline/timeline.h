@@ -28,6 +28,8 @@ struct Timeline {
     Ticks start = 0;
     Ticks end = 0;
     std::size_t sliceCount = 0;
+    /// In the recording, shown or not.
+    bool hasPythonFrames = false;
     /// Those of one device follow each other.
     Column<TrackId, Track> tracks;
     Column<SliceRowId, SliceRow> rows;

@@ -1,0 +1,127 @@
+#include "window/document.h"
+
+#include "widgets/qt_text.h"
+
+#include <QDir>
+#include <QFileSystemWatcher>
+#include <QTimer>
+
+namespace opscope {
+
+struct Document::Outcome {
+    Inputs inputs;
+    Intent intent = Intent::Open;
+    /// Null if the user must choose among `choices` first.
+    IndexPtr index;
+    std::vector<Recording> choices;
+    QString remark;
+};
+
+QStringList pathsOf(const Inputs& inputs)
+{
+    QStringList paths;
+    for (const auto* list : {&inputs.orderedRuns, &inputs.paths}) {
+        for (const std::string& path : *list)
+            paths += path == "-" ? "-" : QDir::cleanPath(QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath());
+    }
+    return paths;
+}
+
+Inputs inputsOf(const QStringList& paths)
+{
+    Inputs inputs;
+    for (const QString& path : paths)
+        inputs.paths.push_back(QFile::encodeName(path).toStdString());
+    return inputs;
+}
+
+QString titleOf(const QStringList& paths)
+{
+    const QString first = paths.value(0) == "-" ? Document::tr("standard input")
+                                                : shown(QFileInfo(paths.value(0)).fileName().toStdString());
+    return paths.size() <= 1 ? first : Document::tr("%1 and %2 more").arg(first, QString::number(paths.size() - 1));
+}
+
+Document::Document(Workspace& workspace, QObject* parent)
+    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_watcher(new QFileSystemWatcher(this)),
+      m_settling(new QTimer(this))
+{
+    // A writer changes a file many times in a row.
+    constexpr int kSettlingMs = 400;
+    m_settling->setSingleShot(true);
+    m_settling->setInterval(kSettlingMs);
+    connect(m_watcher, &QFileSystemWatcher::fileChanged, m_settling, qOverload<>(&QTimer::start));
+    connect(m_settling, &QTimer::timeout, this, [this] {
+        // A file that was replaced, rather than rewritten, is no longer watched.
+        watch();
+        Q_EMIT changedOnDisk();
+    });
+}
+
+Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& extensible, Progress& progress)
+{
+    Outcome outcome{std::move(inputs), intent};
+    std::vector<std::string>& paths = outcome.inputs.paths;
+    const auto namesOf = [](const std::vector<std::string>& files) {
+        QStringList names;
+        for (const std::string& file : files)
+            names += titleOf({toQt(file)});
+        return names.size() <= 6 ? names.join(", ") : tr("%1 files").arg(names.size());
+    };
+    if (intent == Intent::Drop && !extensible.empty() && areAdditions(paths, progress)) {
+        outcome.remark = tr("Added %1 to the open graph.").arg(namesOf(paths));
+        outcome.intent = Intent::Reload;
+        paths.insert(paths.begin(), extensible.paths.begin(), extensible.paths.end());
+        outcome.inputs.orderedRuns = extensible.orderedRuns;
+    } else if (intent != Intent::Reload && paths.size() == 1 && outcome.inputs.orderedRuns.empty()) {
+        const std::vector<std::string> companions = findCompanions(paths[0], progress);
+        if (!companions.empty())
+            outcome.remark = tr("Also opened %1, from the same folder.").arg(namesOf(companions));
+        paths.insert(paths.end(), companions.begin(), companions.end());
+    }
+    try {
+        outcome.index = std::make_shared<const ProfileIndex>(
+            loadProfile(outcome.inputs, progress, {.keepArguments = intent != Intent::Compare}));
+    } catch (const SeveralRecordings& several) {
+        outcome.choices = several.recordings;
+    }
+    return outcome;
+}
+
+void Document::load(Inputs inputs, Intent intent)
+{
+    const bool isExtensible = m_workspace.index() && m_workspace.profile().isMadeOfParts;
+    m_job->start([inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs()](
+                     Progress& progress) { return work(inputs, intent, extensible, progress); },
+                 [this](Outcome outcome) { land(std::move(outcome)); });
+}
+
+void Document::land(Outcome outcome)
+{
+    if (!outcome.index)
+        return Q_EMIT choiceNeeded(outcome.choices, outcome.intent);
+    IndexPtr previous = outcome.intent == Intent::Compare ? m_workspace.baseline() : m_workspace.index();
+    if (outcome.intent == Intent::Compare) {
+        m_baselineInputs = outcome.inputs;
+        m_workspace.setBaseline(outcome.index);
+    } else {
+        m_inputs = outcome.inputs;
+        m_workspace.open(outcome.index, outcome.intent == Intent::Reload);
+        m_settling->stop();
+        watch();
+    }
+    Q_EMIT loaded(outcome.intent, outcome.remark);
+    m_job->discard(std::move(previous));
+}
+
+void Document::watch()
+{
+    if (!m_watcher->files().isEmpty())
+        m_watcher->removePaths(m_watcher->files());
+    for (const QString& path : pathsOf({m_workspace.profile().files})) {
+        if (QFileInfo(path).isFile())
+            m_watcher->addPath(path);
+    }
+}
+
+} // namespace opscope

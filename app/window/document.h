@@ -1,0 +1,62 @@
+#pragma once
+
+#include "readers/load.h"
+#include "readers/recordings.h"
+#include "views/latest_job.h"
+#include "views/workspace.h"
+
+class QFileSystemWatcher;
+class QTimer;
+
+namespace opscope {
+
+/// The files behind the workspace. It loads in the background, and a failure leaves the workspace as it was.
+class Document : public QObject {
+    Q_OBJECT
+
+public:
+    enum class Intent : std::uint8_t {
+        /// A lone part of a tfprof recording brings the others from its folder.
+        Open,
+        /// Like `Open`, but runs and op logs are added to an open graph.
+        Drop,
+        Reload,
+        Compare,
+    };
+
+    Document(Workspace& workspace, QObject* parent);
+
+    void load(Inputs inputs, Intent intent);
+    void reload() { load(m_inputs, Intent::Reload); }
+    const Inputs& inputs() const { return m_inputs; }
+    const Inputs& baselineInputs() const { return m_baselineInputs; }
+    LatestJob& job() const { return *m_job; }
+
+Q_SIGNALS:
+    /// `remark` says what was read beyond what the user named; it may be empty.
+    void loaded(opscope::Document::Intent intent, const QString& remark);
+    void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);
+    void changedOnDisk();
+
+private:
+    struct Outcome;
+
+    static Outcome work(Inputs inputs, Intent intent, const Inputs& extensible, Progress& progress);
+    void land(Outcome outcome);
+    void watch();
+
+    Workspace& m_workspace;
+    LatestJob* m_job;
+    QFileSystemWatcher* m_watcher;
+    QTimer* m_settling;
+    Inputs m_inputs;
+    Inputs m_baselineInputs;
+};
+
+/// Runs first, in their order.
+QStringList pathsOf(const Inputs& inputs);
+Inputs inputsOf(const QStringList& paths);
+/// The name of the first file or folder, and how many more there are.
+QString titleOf(const QStringList& paths);
+
+} // namespace opscope

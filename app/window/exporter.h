@@ -1,0 +1,37 @@
+#pragma once
+
+#include "timeline/slice_filter.h"
+#include "views/latest_job.h"
+#include "views/workspace.h"
+
+class QImage;
+
+namespace opscope {
+
+/// Writes what the current tab and filter show, in the background.
+class Exporter : public QObject {
+    Q_OBJECT
+
+public:
+    Exporter(const Workspace& workspace, QObject* parent);
+
+    /// Whether the current tab and profile have this output.
+    bool canWrite(Output::Format format) const;
+    void write(const Output& output, SliceFilter::Settings settings);
+    void writePicture(const QImage& image, const std::string& path);
+    LatestJob& job() const { return *m_job; }
+
+Q_SIGNALS:
+    void written(const QString& path);
+
+private:
+    void start(const std::string& path, const std::function<void(Progress&)>& work);
+
+    const Workspace& m_workspace;
+    LatestJob* m_job;
+};
+
+/// Atomic, like every other output. Throws `FileError`.
+void savePng(const QImage& image, const std::string& path, const Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,74 @@
+#include "window/help_pages.h"
+
+#include "query/option_table.h"
+#include "widgets/qt_text.h"
+
+#include <QAction>
+#include <QWidget>
+
+namespace opscope {
+namespace {
+
+QString row(const QString& term, const QString& meaning)
+{
+    return "<tr><td style='white-space:nowrap; padding-right:16px'><b>" + term.toHtmlEscaped() + "</b></td><td>" +
+           meaning.toHtmlEscaped() + "</td></tr>";
+}
+
+QString section(const QString& title, const QString& rows)
+{
+    return "<h3>" + title + "</h3><table cellspacing=4>" + rows + "</table>";
+}
+
+} // namespace
+
+QString guidePage()
+{
+    QString filters;
+    for (const OptionSpec& spec : optionTable()) {
+        if (spec.name != "output")
+            filters += row("-" + toQt(spec.name), toQt(spec.help));
+    }
+    return section("The three times",
+                   row("CPU time", "What an op spends on host threads, without the ops it calls. For an op on an "
+                                   "accelerator, the time to launch it.") +
+                       row("Accelerator time", "What its kernels spend on GPU or TPU streams.") +
+                       row("Time",
+                           "Their sum. Threads and streams add up, so a total can exceed the wall time of a step.") +
+                       row("Self and total", "A row's own ops; and those plus all rows below it, shown or not.")) +
+           section(
+               "The tabs",
+               row("Summary", "Where a step's wall time goes, and findings ranked by the time at stake.") +
+                   row("Code", "Time by the Python code that created or ran each op. Gradients form their own trees.") +
+                   row("Op", "Time by op type.") + row("Scope", "Time by name scope or module.") +
+                   row("Graph", "Every run on a timeline, with arrows for tensors and launches.")) +
+           "<h3>Filters</h3><p>One filter applies to Code, Op, Scope and Graph. In a regex field a bare word matches "
+           "anywhere in a name; anything "
+           "else is a comma-separated list of RE2 regexes that must match a whole name. Only <i>Count only</i>, the "
+           "step and the time range "
+           "change totals. A field's tooltip names its option:</p><table cellspacing=4>" +
+           filters + "</table>";
+}
+
+QString shortcutsPage(const QWidget& window)
+{
+    QString actions;
+    for (const QAction* action : window.findChildren<QAction*>()) {
+        if (!action->shortcut().isEmpty())
+            actions +=
+                row(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("..."));
+    }
+    return section("Timeline", row("W, S, wheel", "Zoom in and out at the pointer") +
+                                   row("A, D, drag", "Move in time") +
+                                   row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
+                                   row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
+                                   row("Arrow keys", "Select a neighbouring slice") +
+                                   row("[ and ]", "Follow an arrow back or forward") +
+                                   row("C", "Collapse or open the selection's device") +
+                                   row("Drag on the ruler", "Count only that time range")) +
+           section("Flame graph", row("Arrow keys", "Select a neighbouring box") +
+                                      row("Enter, click", "Zoom to the box") + row("Home", "Zoom out")) +
+           section("Window", actions + row("Menu key", "What can be done with the selection"));
+}
+
+} // namespace opscope

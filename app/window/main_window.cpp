@@ -1,0 +1,369 @@
+#include "window/main_window.h"
+
+#include "query/option_table.h"
+#include "views/details_panel.h"
+#include "views/summary_page.h"
+#include "views/tables/report_tree.h"
+#include "views/tables/table_page.h"
+#include "views/timeline/timeline_page.h"
+#include "views/welcome_page.h"
+#include "widgets/banner.h"
+#include "widgets/filter_bar.h"
+#include "widgets/qt_text.h"
+#include "widgets/source_pane.h"
+#include "window/dialogs.h"
+#include "window/exporter.h"
+#include "window/menus.h"
+#include "window/samples.h"
+#include "window/settings.h"
+#include "window/status_strip.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QDockWidget>
+#include <QDropEvent>
+#include <QMimeData>
+#include <QProcess>
+#include <QRegularExpression>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace opscope {
+namespace {
+
+using Intent = Document::Intent;
+
+QStringList droppedFiles(const QDropEvent& event)
+{
+    QStringList paths;
+    for (const QUrl& url : event.mimeData()->urls()) {
+        if (url.isLocalFile())
+            paths += url.toLocalFile();
+    }
+    return paths;
+}
+
+} // namespace
+
+MainWindow::MainWindow()
+    : m_document(new Document(m_workspace, this)), m_exporter(new Exporter(m_workspace, this)),
+      m_status(new StatusStrip), m_messages(new Banner), m_notes(new Banner), m_centre(new QStackedWidget),
+      m_filterBar(new FilterBar(Workspace::defaultOptions())), m_tabs(new QTabWidget),
+      m_timeline(new TimelinePage(m_workspace)), m_details(new DetailsPanel(m_workspace)),
+      m_dock(new QDockWidget(tr("Details")))
+{
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    setStatusBar(m_status);
+    m_status->follow(m_document->job(), true);
+    m_status->follow(m_exporter->job(), true);
+    buildCentre();
+    buildDetails();
+    new Menus(*this);
+    // Text fields would take a dropped file's address as text.
+    for (QWidget* child : findChildren<QWidget*>())
+        child->setAcceptDrops(false);
+    connectWorkspace();
+    connectDocument();
+    QCoreApplication::instance()->installEventFilter(this);
+    showState();
+    resize(1280, 800);
+}
+
+MainWindow::~MainWindow()
+{
+    // These use the workspace, which as a member would go before them.
+    m_workspace.disconnect();
+    m_tabs->disconnect(this);
+    delete m_dock;
+    delete takeCentralWidget();
+}
+
+void MainWindow::buildCentre()
+{
+    m_tabs->setDocumentMode(true);
+    m_tabs->tabBar()->setAccessibleName(tr("Views"));
+    m_tabs->addTab(new SummaryPage(m_workspace), tr("Summary"));
+    m_tabs->addTab(new TablePage(m_workspace, View::Code), tr("Code"));
+    m_tabs->addTab(new TablePage(m_workspace, View::Op), tr("Op"));
+    m_tabs->addTab(new TablePage(m_workspace, View::Scope), tr("Scope"));
+    m_tabs->addTab(m_timeline, tr("Graph"));
+    for (const Page* page : m_tabs->findChildren<Page*>()) {
+        connect(page, &Page::statusChanged, this, &MainWindow::showState);
+        m_status->follow(*page->findChild<LatestJob*>(), false);
+    }
+
+    QList<WelcomePage::Entry> recent;
+    for (const QStringList& paths : Settings().recent())
+        recent.append({titleOf(paths), shown(QFileInfo(paths[0]).path().toStdString(), 48), paths});
+    auto* welcome = new WelcomePage(bundledSamples(), recent);
+    connect(welcome, &WelcomePage::browseRequested, this, [this] { browse(Intent::Open); });
+    connect(welcome, &WelcomePage::chosen, this, [this](const QStringList& paths) { open(paths); });
+    m_centre->addWidget(welcome);
+    m_centre->addWidget(m_tabs);
+
+    m_messages->setObjectName("messages");
+    m_notes->setObjectName("notes");
+    auto* top = new QWidget;
+    auto* stack = new QVBoxLayout(top);
+    stack->setContentsMargins(0, 0, 0, 0);
+    stack->setSpacing(0);
+    for (QWidget* part : std::initializer_list<QWidget*>{m_filterBar, m_messages, m_notes})
+        stack->addWidget(part);
+    // As a dock the filter bar spans the details too.
+    auto* band = new QDockWidget;
+    band->setObjectName("filterBand");
+    band->setFeatures(QDockWidget::NoDockWidgetFeatures);
+    band->setTitleBarWidget(new QWidget);
+    band->setWidget(top);
+    top->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    addDockWidget(Qt::TopDockWidgetArea, band);
+    setCentralWidget(m_centre);
+}
+
+void MainWindow::buildDetails()
+{
+    m_dock->setObjectName("detailsDock");
+    m_dock->setFeatures(QDockWidget::DockWidgetMovable);
+    m_dock->setAllowedAreas(Qt::LeftDockWidgetArea | Qt::RightDockWidgetArea | Qt::BottomDockWidgetArea);
+    m_dock->setWidget(m_details);
+    addDockWidget(Qt::RightDockWidgetArea, m_dock);
+    connect(m_dock, &QDockWidget::dockLocationChanged, this, [this](Qt::DockWidgetArea area) {
+        m_details->setOrientation(area == Qt::BottomDockWidgetArea ? Qt::Horizontal : Qt::Vertical);
+    });
+    connect(m_details, &DetailsPanel::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
+    connect(m_details, &DetailsPanel::editorRequested, this, &MainWindow::openInEditor);
+    connect(m_details, &DetailsPanel::peakRequested, this, [this] {
+        m_workspace.setTab(Tab::Graph);
+        m_timeline->goToPeak();
+    });
+}
+
+void MainWindow::connectWorkspace()
+{
+    connect(m_filterBar, &FilterBar::edited, &m_workspace, &Workspace::setOptions);
+    connect(m_filterBar, &FilterBar::resetRequested, &m_workspace, &Workspace::resetFilter);
+    connect(m_filterBar, &FilterBar::commandPasted, this, &MainWindow::applyCommand);
+    connect(m_tabs, &QTabWidget::currentChanged, this,
+            [this](int index) { m_workspace.setTab(static_cast<Tab>(index)); });
+    connect(&m_workspace, &Workspace::opened, this, [this] { m_filterBar->setProfile(m_workspace.profile()); });
+    for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged})
+        connect(&m_workspace, signal, this, &MainWindow::showState);
+    connect(&m_workspace, &Workspace::notice, m_status, &StatusStrip::flash);
+    connect(m_status, &StatusStrip::copyRequested, this,
+            [this] { QGuiApplication::clipboard()->setText(commandLine(true)); });
+    connect(m_exporter, &Exporter::written, this,
+            [this](const QString& path) { m_status->flash(tr("Wrote %1").arg(path)); });
+    connect(&m_exporter->job(), &LatestJob::failed, this, &MainWindow::complain);
+}
+
+void MainWindow::connectDocument()
+{
+    connect(m_document, &Document::loaded, this, &MainWindow::showLoaded);
+    connect(&m_document->job(), &LatestJob::failed, this, [this](const QString& message) {
+        m_starting.reset();
+        complain(message);
+    });
+    connect(m_document, &Document::changedOnDisk, this, [this] {
+        m_messages->announce(Banner::Tone::Information,
+                             tr("%1 has changed on disk.").arg(titleOf(pathsOf(m_document->inputs()))));
+        m_messages->offer(tr("Reload"), [this] { m_document->reload(); });
+    });
+    connect(m_document, &Document::choiceNeeded, this, [this](const std::vector<Recording>& recordings, Intent intent) {
+        QStringList titles;
+        for (const Recording& recording : recordings)
+            titles += shown(recording.title);
+        dialogs::chooseFromList(this, tr("Choose a Recording"), tr("The folder holds several recordings."), titles,
+                                [=, this](int chosen) {
+                                    m_document->load({recordings[static_cast<std::size_t>(chosen)].files},
+                                                     intent == Intent::Compare ? intent : Intent::Open);
+                                });
+    });
+}
+
+Page& MainWindow::currentPage() const
+{
+    return *static_cast<Page*>(m_tabs->widget(static_cast<int>(m_workspace.tab())));
+}
+
+void MainWindow::start(const Command& command)
+{
+    if (command.inputs.empty())
+        return;
+    m_starting = command;
+    m_document->load(command.inputs, Intent::Open);
+}
+
+void MainWindow::open(const QStringList& paths, Intent intent)
+{
+    m_starting.reset();
+    m_document->load(inputsOf(paths), intent);
+}
+
+void MainWindow::browse(Intent intent)
+{
+    dialogs::chooseFiles(this, intent == Intent::Compare ? tr("Compare With") : tr("Open"), QFileDialog::ExistingFiles,
+                         [this, intent](const QStringList& paths) { open(paths, intent); });
+}
+
+void MainWindow::showLoaded(Intent intent, const QString& remark)
+{
+    m_messages->hide();
+    if (!remark.isEmpty())
+        m_messages->announce(Banner::Tone::Information, remark);
+    QStringList notes;
+    for (const std::string& note : m_workspace.profile().notes.texts())
+        notes += toQt(note);
+    for (const std::string& note :
+         m_workspace.baseline() ? m_workspace.baseline()->profile().notes.texts() : std::vector<std::string>())
+        notes += tr("baseline: %1").arg(toQt(note));
+    m_notes->hide();
+    if (notes.size() == 1)
+        m_notes->announce(Banner::Tone::Warning, notes[0]);
+    else if (!notes.isEmpty())
+        m_notes->announce(Banner::Tone::Warning,
+                          tr("%1 notes about this recording. %2").arg(QString::number(notes.size()), notes[0]),
+                          notes.join('\n'));
+    if (const QStringList paths = pathsOf(m_document->inputs()); !paths.contains("-"))
+        Settings().addRecent(paths);
+    if (intent != Intent::Reload)
+        currentPage().setFocus();
+
+    if (m_starting && !m_starting->baseline.empty())
+        return m_document->load(std::exchange(m_starting->baseline, {}), Intent::Compare);
+    if (m_starting)
+        m_workspace.change(wordsOf(std::exchange(m_starting, {})->options));
+}
+
+void MainWindow::showState()
+{
+    const bool isOpen = m_workspace.index() != nullptr;
+    m_centre->setCurrentIndex(isOpen ? 1 : 0);
+    m_filterBar->setVisible(isOpen);
+    m_filterBar->setOptions(m_workspace.options());
+    m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != Tab::Summary);
+    m_tabs->setCurrentIndex(static_cast<int>(m_workspace.tab()));
+    m_status->setStatus(currentPage().status());
+    m_status->setCommand(isOpen ? commandLine(false) : QString());
+    QString title = titleOf(pathsOf(m_document->inputs()));
+    if (m_workspace.baseline())
+        title = tr("%1 against %2").arg(title, titleOf(pathsOf(m_document->baselineInputs())));
+    setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
+}
+
+QString MainWindow::commandLine(bool withInputs) const
+{
+    std::vector<std::string> words = m_workspace.commandWords();
+    const auto flagFor = [](const char* flag, const QStringList& paths) {
+        return flag + paths.join(',').toStdString();
+    };
+    if (!withInputs)
+        return shown(joinWords(words), 2000);
+    words.insert(words.begin(), "opscope");
+    for (const QString& path : pathsOf({m_document->inputs().paths}))
+        words.push_back(path.toStdString());
+    if (!m_document->inputs().orderedRuns.empty())
+        words.push_back(flagFor("--run_meta_path=", pathsOf({m_document->inputs().orderedRuns})));
+    for (const QString& path : m_workspace.baseline() ? pathsOf(m_document->baselineInputs()) : QStringList())
+        words.push_back(flagFor("--baseline=", {path}));
+    return toQt(joinWords(words));
+}
+
+void MainWindow::applyCommand(const QString& line)
+{
+    static const QRegularExpression kLeader(R"(^\s*(\$ )?(\S*(opscope|tfprof)>?\s+)?)");
+    try {
+        const std::vector<std::string> words = splitWords(QString(line).remove(kLeader).toStdString());
+        const bool isSet = !words.empty() && words[0] == "set";
+        const Command command = parseCommand(words, isSet ? m_workspace.options() : Options());
+        if (command.verb != Command::Verb::Report && command.verb != Command::Verb::Advise && !isSet)
+            throw UsageError("it does not start with code, op, scope, graph, advise or set");
+        m_workspace.setOptions(command.options);
+        if (!isSet)
+            m_workspace.setTab(command.verb == Command::Verb::Advise ? Tab::Summary : tabOf(command.view));
+    } catch (const UsageError& error) {
+        complain(tr("The pasted text is not a command: %1").arg(shown(error.what())));
+    }
+}
+
+void MainWindow::complain(const QString& message)
+{
+    m_messages->announce(Banner::Tone::Failure, message);
+}
+
+void MainWindow::chooseSourceFolder()
+{
+    dialogs::chooseFiles(this, tr("Source Folder"), QFileDialog::Directory, [this](const QStringList& folders) {
+        Settings().setValue("sourceFolder", folders.value(0));
+        m_details->setSourceFolder(folders.value(0));
+    });
+}
+
+void MainWindow::openInEditor(const QString& path, int line)
+{
+    const auto run = [=, this](const QString& pattern) {
+        const QStringList words = editorCommand(pattern, path, line);
+        if (!QProcess::startDetached(words.value(0), words.mid(1)))
+            complain(tr("%1 could not be started. File > Editor Command changes it.").arg(words.value(0)));
+    };
+    // The desktop's handler for a path from a profile might run the file instead of showing it.
+    if (const QString pattern = Settings().value("editor").toString(); !pattern.isEmpty())
+        run(pattern);
+    else
+        dialogs::askForEditor(this, run);
+}
+
+void MainWindow::setDetailsWanted(bool wanted)
+{
+    m_detailsWanted = wanted;
+    showState();
+}
+
+void MainWindow::restoreSettings()
+{
+    const Settings settings;
+    restoreGeometry(settings.value("geometry").toByteArray());
+    restoreState(settings.value("docks").toByteArray());
+    m_details->setSourceFolder(settings.value("sourceFolder").toString());
+    for (const TablePage* page : findChildren<TablePage*>())
+        page->tree().restoreColumnState(settings.value("columns/" + page->objectName()).toMap());
+    setDetailsWanted(settings.value("details", true).toBool());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event)
+{
+    Settings settings;
+    settings.setValue("geometry", saveGeometry());
+    settings.setValue("docks", saveState());
+    settings.setValue("details", m_detailsWanted);
+    for (const TablePage* page : findChildren<TablePage*>())
+        settings.setValue("columns/" + page->objectName(), page->tree().columnState());
+    QMainWindow::closeEvent(event);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event)
+{
+    if (!droppedFiles(*event).isEmpty()) {
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event)
+{
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    open(droppedFiles(*event), Intent::Drop);
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event)
+{
+    if (event->type() != QEvent::FileOpen)
+        return QMainWindow::eventFilter(watched, event);
+    open({static_cast<QFileOpenEvent*>(event)->file()});
+    return true;
+}
+
+} // namespace opscope

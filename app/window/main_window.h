@@ -1,0 +1,84 @@
+#pragma once
+
+#include "query/command.h"
+#include "window/document.h"
+
+#include <QMainWindow>
+
+class QStackedWidget;
+class QTabWidget;
+
+namespace opscope {
+
+class Banner;
+class DetailsPanel;
+class Exporter;
+class FilterBar;
+class Page;
+class StatusStrip;
+class TimelinePage;
+
+/// Puts the filter bar, the tabs and the details around one workspace. Its menus are made by `Menus`.
+class MainWindow : public QMainWindow {
+    Q_OBJECT
+
+public:
+    MainWindow();
+    ~MainWindow() override;
+
+    Workspace& workspace() { return m_workspace; }
+    Document& document() const { return *m_document; }
+    Exporter& exporter() const { return *m_exporter; }
+    Page& currentPage() const;
+    TimelinePage& timelinePage() const { return *m_timeline; }
+    FilterBar& filterBar() const { return *m_filterBar; }
+
+    /// Opens the command's inputs, then applies its baseline and options.
+    void start(const Command& command);
+    void open(const QStringList& paths, Document::Intent intent = Document::Intent::Open);
+    void browse(Document::Intent intent);
+    /// Sets the tab and the filter from a report command. Its inputs are ignored.
+    void applyCommand(const QString& line);
+    /// The command that gives the current tab.
+    QString commandLine(bool withInputs) const;
+    void chooseSourceFolder();
+    void setDetailsWanted(bool wanted);
+    bool detailsWanted() const { return m_detailsWanted; }
+    void complain(const QString& message);
+
+    void restoreSettings();
+
+protected:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+    /// Takes the requests to open a file that some desktops send to the application.
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void buildCentre();
+    void buildDetails();
+    void connectWorkspace();
+    void connectDocument();
+    void showLoaded(Document::Intent intent, const QString& remark);
+    void showState();
+    void openInEditor(const QString& path, int line);
+
+    Workspace m_workspace;
+    Document* m_document;
+    Exporter* m_exporter;
+    StatusStrip* m_status;
+    Banner* m_messages;
+    Banner* m_notes;
+    QStackedWidget* m_centre;
+    FilterBar* m_filterBar;
+    QTabWidget* m_tabs;
+    TimelinePage* m_timeline;
+    DetailsPanel* m_details;
+    QDockWidget* m_dock;
+    bool m_detailsWanted = true;
+    /// What `start` still has to apply.
+    std::optional<Command> m_starting;
+};
+
+} // namespace opscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <QStatusBar>
+
+class QProgressBar;
+class QTimer;
+class QToolButton;
+
+namespace opscope {
+
+class ElidedLabel;
+class LatestJob;
+
+/// The status bar: what the tab shows, the command that gives the same, and the progress of long work.
+class StatusStrip : public QStatusBar {
+    Q_OBJECT
+
+public:
+    explicit StatusStrip(QWidget* parent = nullptr);
+
+    void setStatus(const QString& status);
+    void setCommand(const QString& command);
+    /// Shown in place of the status for a few seconds.
+    void flash(const QString& message);
+    /// Shows the job's progress whenever it takes long enough to notice.
+    void follow(LatestJob& job, bool cancellable);
+
+Q_SIGNALS:
+    void copyRequested();
+
+private:
+    void showProgress();
+
+    ElidedLabel* m_status;
+    ElidedLabel* m_command;
+    QToolButton* m_copy;
+    QProgressBar* m_progress;
+    QToolButton* m_cancel;
+    QTimer* m_polling;
+    QTimer* m_flashing;
+    QString m_lastingStatus;
+    std::vector<std::pair<LatestJob*, bool>> m_jobs;
+};
+
+} // namespace opscope

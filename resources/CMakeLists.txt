@@ -1,0 +1,32 @@
+# The program finds its samples relative to itself, in the build folder as when installed.
+file(GLOB samples CONFIGURE_DEPENDS samples/*)
+file(COPY ${samples} DESTINATION ${PROJECT_BINARY_DIR}/share/opscope/samples)
+install(FILES ${samples} DESTINATION share/opscope/samples)
+
+set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES desktop/opscope.xml DESTINATION ${data}/mime/packages)
+install(FILES desktop/opscope.metainfo.xml DESTINATION ${data}/metainfo RENAME local.opscope.opscope.metainfo.xml)
+install(FILES desktop/opscope.bash DESTINATION ${data}/bash-completion/completions RENAME opscope)
+install(FILES desktop/opscope.desktop DESTINATION ${data}/applications)
+install(FILES icons/opscope.svg DESTINATION ${data}/icons/hicolor/scalable/apps)
+install(FILES icons/opscope.png DESTINATION ${data}/icons/hicolor/256x256/apps)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
+file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/opscope.1.gz PATHS ${CMAKE_CURRENT_SOURCE_DIR}/desktop/opscope.1
+     FORMAT raw COMPRESSION GZip)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS desktop/opscope.1 ${samples})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/opscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES python/opscope/__init__.py python/opscope/py.typed DESTINATION lib/python3/dist-packages/opscope)
+
+# Debian's triggers refresh the MIME and desktop databases, so the package needs no scripts.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The opscope project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, shared-mime-info, desktop-file-utils, hicolor-icon-theme")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qt6-wayland, fonts-dejavu-core")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS python3)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Shows which line of code, op type or name scope owns the time in a PyTorch,
+JAX, TensorFlow or tfprof profile, in a window or in the terminal.")
+include(CPack)

@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Patterns weigh more than the 50 of *.json and *.gz, so only these names leave their usual programs. -->
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-tfprof">
+    <comment>tfprof profile</comment>
+    <icon name="opscope"/>
+    <glob pattern="*.tfprof" weight="60"/>
+    <glob pattern="*.tfprof.gz" weight="60"/>
+    <glob pattern="profile_[0-9]" weight="60"/>
+    <glob pattern="profile_[0-9]*[0-9]" weight="40"/>
+  </mime-type>
+  <mime-type type="application/x-tensorflow-run-metadata">
+    <comment>TensorFlow run metadata</comment>
+    <icon name="opscope"/>
+    <glob pattern="run_meta*" weight="40"/>
+  </mime-type>
+  <mime-type type="application/x-xplane">
+    <comment>TensorFlow or JAX trace</comment>
+    <icon name="opscope"/>
+    <glob pattern="*.xplane.pb" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-profiler-trace">
+    <comment>PyTorch trace</comment>
+    <icon name="opscope"/>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.pt.trace.json" weight="60"/>
+  </mime-type>
+  <mime-type type="application/x-compressed-profiler-trace">
+    <comment>Compressed profiler trace</comment>
+    <icon name="opscope"/>
+    <sub-class-of type="application/gzip"/>
+    <glob pattern="*.trace.json.gz" weight="60"/>
+  </mime-type>
+</mime-info>

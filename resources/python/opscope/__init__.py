@@ -1,0 +1,228 @@
+"""Calls opscope from a training script, as tfprof can be called.
+
+    root = opscope.profile(session.graph, run_metadata, cmd="op", options={"order_by": "micros"})
+    for row in root.children:
+        print(row.name, row.exec_micros)
+
+The program is taken from the environment variable OPSCOPE, or else from PATH. This module imports no TensorFlow.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import json
+import linecache
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import warnings
+from typing import Any, Iterator, Mapping
+
+__all__ = ["Error", "Node", "profile", "save", "show"]
+
+# A path, serialized bytes, a protobuf message, a tf.Graph, a list of these, or None.
+Source = Any
+
+
+class Error(RuntimeError):
+    """opscope refused its input or its options. The message is the program's, and so is the exit `status`."""
+
+    def __init__(self, message: str, status: int = 1) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclasses.dataclass
+class Node:
+    """One row of a report. In the op view the types are the root's children, and their totals are cumulative."""
+
+    name: str
+    exec_micros: float
+    cpu_micros: float
+    accelerator_micros: float
+    run_count: float
+    requested_bytes: float
+    peak_bytes: float
+    residual_bytes: float
+    output_bytes: float
+    parameters: int
+    float_ops: float
+    total_exec_micros: float
+    total_cpu_micros: float
+    total_accelerator_micros: float
+    total_run_count: float
+    total_requested_bytes: float
+    total_peak_bytes: float
+    total_residual_bytes: float
+    total_output_bytes: float
+    total_parameters: int
+    total_float_ops: float
+    devices: list[str]
+    children: list[Node] = dataclasses.field(default_factory=list, repr=False)
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, in display order."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node.children))
+
+
+def profile(graph: Source, run_meta: Source = None, op_log: Source = None, cmd: str = "code",
+            options: Mapping[str, Any] | None = None) -> Node:
+    """Returns the root of one view: `cmd` is code, op, scope or graph, and `options` is tfprof's dictionary.
+
+    `graph` may also be the path of any profile or trace, or None. A list of runs gives steps from 0. Given a live
+    graph, the Python stacks are collected from it. An `output` option is carried out too; without one nothing is
+    printed. Notes about the input become warnings.
+    """
+    if cmd not in ("code", "op", "scope", "graph"):
+        raise ValueError(f"cmd must be code, op, scope or graph, not {cmd!r}")
+    settings = dict(options or {})
+    output, dump_to_file = settings.pop("output", None), settings.pop("dump_to_file", None)
+    if dump_to_file:
+        output = f"file:outfile={dump_to_file}"
+    with tempfile.TemporaryDirectory(prefix="opscope-") as folder:
+        words = [cmd, *_flags(settings), *_inputs(folder, graph, run_meta, op_log)]
+        report = json.loads(_run([*words, "--output=json"]))
+        if output and output != "none":
+            sys.stdout.write(_run([*words, f"--output={output}"]))
+    for note in report["notes"]:
+        warnings.warn(note, stacklevel=2)
+    return _tree(report["rows"])
+
+
+def save(path: str | os.PathLike[str], graph: Source, run_meta: Source = None, op_log: Source = None) -> None:
+    """Writes one file that opscope and tfprof open. Name it *.tfprof, so that a double-click does too."""
+    with tempfile.TemporaryDirectory(prefix="opscope-") as folder:
+        _run(["op", f"--output=profile:outfile={os.fspath(path)}", *_inputs(folder, graph, run_meta, op_log)])
+
+
+def show(graph: Source, run_meta: Source = None, op_log: Source = None, wait: bool = True) -> subprocess.Popen[str]:
+    """Opens the window. With `wait` it returns when the window is closed, and raises `Error` if none could open."""
+    with contextlib.ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="opscope-"))
+        # Without a command, tfprof's --run_meta_path would open the prompt.
+        paths = [_materialise(folder, f"run_meta_{step}", run) for step, run in enumerate(_listed(run_meta))]
+        window = subprocess.Popen([_program(), *_inputs(folder, graph, None, op_log), *paths], text=True,
+                                  stdin=subprocess.DEVNULL, stderr=subprocess.PIPE if wait else None)
+        if not wait:
+            cleanup.callback(window.wait)
+            threading.Thread(target=cleanup.pop_all().close).start()
+            return window
+        message = window.communicate()[1]
+    if window.returncode != 0:
+        raise Error(message.strip(), window.returncode)
+    return window
+
+
+def _program() -> str:
+    program = os.environ.get("OPSCOPE") or shutil.which("opscope")
+    if not program:
+        raise Error("the opscope program is not on PATH; install it, or set OPSCOPE to its path")
+    return program
+
+
+def _run(words: list[str]) -> str:
+    done = subprocess.run([_program(), *words], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode != 0:
+        raise Error(done.stderr.decode(errors="replace").strip(), done.returncode)
+    return done.stdout.decode()
+
+
+def _flags(options: Mapping[str, Any]) -> list[str]:
+    def spelled(value: Any) -> str:
+        if isinstance(value, (list, tuple, set, frozenset)):
+            return ",".join(value)
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return [f"--{name}={spelled(value)}" for name, value in options.items() if value is not None]
+
+
+def _tree(rows: list[dict[str, Any]]) -> Node:
+    names = [field.name for field in dataclasses.fields(Node) if field.name != "children"]
+    lineage: list[Node] = []
+    for row in rows:
+        node = Node(**{name: row[name] for name in names})
+        del lineage[row["depth"]:]
+        if lineage:
+            lineage[-1].children.append(node)
+        lineage.append(node)
+    return lineage[0]
+
+
+def _listed(source: Source) -> list[Source]:
+    return [] if source is None else list(source) if isinstance(source, (list, tuple)) else [source]
+
+
+def _materialise(folder: str, name: str, source: Source) -> str:
+    """The absolute path of a file that holds `source`."""
+    if isinstance(source, (str, os.PathLike)):
+        return os.path.abspath(source)
+    if hasattr(source, "as_graph_def"):
+        source = source.as_graph_def(add_shapes=True)
+    path = os.path.join(folder, name)
+    with open(path, "wb") as file:
+        file.write(source if isinstance(source, bytes) else source.SerializeToString())
+    return path
+
+
+def _inputs(folder: str, graph: Source, run_meta: Source, op_log: Source) -> list[str]:
+    # The first stack of an op stays, and logs are read in name order: the caller's before the collected one.
+    words = [_materialise(folder, f"graph_{number}", part) for number, part in enumerate(_listed(graph))]
+    if op_log is not None:
+        words.append(_materialise(folder, "log_0", op_log))
+    if hasattr(graph, "get_operations"):
+        words.append(_materialise(folder, "log_1", _op_log_of(graph)))
+    runs = [_materialise(folder, f"run_meta_{step}", run) for step, run in enumerate(_listed(run_meta))]
+    return words + [f"--run_meta_path={run}" for run in runs]
+
+
+def _varint(number: int) -> bytes:
+    number &= (1 << 64) - 1
+    encoded = bytearray()
+    while number >= 0x80:
+        encoded.append(number & 0x7F | 0x80)
+        number >>= 7
+    return bytes(encoded) + bytes([number])
+
+
+def _field(number: int, value: int | str | bytes) -> bytes:
+    if isinstance(value, int):
+        return _varint(number << 3) + _varint(value)
+    data = value.encode(errors="replace") if isinstance(value, str) else value
+    return _varint(number << 3 | 2) + _varint(len(data)) + data
+
+
+def _flops_of(graph: Any, op: Any) -> int:
+    """Asks the TensorFlow that made the graph, which knows none for most ops or for incomplete shapes."""
+    framework = sys.modules.get("tensorflow.python.framework.ops")
+    try:
+        return int(framework.get_stats_for_node_def(graph, op.node_def, "flops").value or 0) if framework else 0
+    except ValueError:
+        return 0
+
+
+def _op_log_of(graph: Any) -> bytes:
+    """An OpLogProto with the stack and flops of each op of a live graph, and its trainable variables."""
+    ids: dict[str, int] = {"": 0}
+
+    def trace(frame: Any) -> bytes:
+        file, line, function = frame[0] or "", frame[1] or 0, frame[2] or ""
+        source = frame[3] if isinstance(frame[3], str) and frame[3] else linecache.getline(file, line)
+        file_id, function_id, line_id = (ids.setdefault(text, len(ids)) for text in (file, function, source.strip()))
+        return _field(1, _field(2, line) + _field(6, file_id) + _field(7, function_id) + _field(8, line_id))
+
+    trainable = {variable.op.name for variable in graph.get_collection("trainable_variables")}
+    entries = []
+    for op in graph.get_operations():
+        entry = _field(1, op.name) + _field(2, _flops_of(graph, op))
+        if op.name in trainable:
+            entry += _field(3, "_trainable_variables")
+        entries.append(_field(1, entry + _field(4, b"".join(trace(frame) for frame in op.traceback or ()))))
+    return b"".join(entries + [_field(2, _field(1, number) + _field(2, text)) for text, number in ids.items()])

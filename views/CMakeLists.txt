@@ -1,0 +1,3 @@
+opscope_qt_library(opscope_views ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(opscope_views PUBLIC opscope_widgets)
+target_precompile_headers(opscope_views REUSE_FROM opscope_widgets)

@@ -1,0 +1,150 @@
+#include "views/details_panel.h"
+
+#include "query/frames.h"
+#include "views/details_text.h"
+#include "widgets/charts.h"
+#include "widgets/labels.h"
+#include "widgets/qt_text.h"
+#include "widgets/source_pane.h"
+#include "widgets/theme.h"
+
+#include <QBoxLayout>
+#include <QTextBrowser>
+#include <QToolButton>
+
+namespace opscope {
+
+DetailsPanel::DetailsPanel(Workspace& workspace, QWidget* parent)
+    : QSplitter(Qt::Vertical, parent), m_workspace(workspace), m_factsJob(new LatestJob(this)),
+      m_sourceJob(new LatestJob(this)), m_text(new QTextBrowser), m_source(new SourcePane),
+      m_sourceTitle(new ElidedLabel), m_edit(new QToolButton)
+{
+    m_text->setObjectName("details");
+    m_text->setAccessibleName(tr("Details of the selection"));
+    m_text->setOpenLinks(false);
+    m_text->setAcceptDrops(false);
+    m_text->setFrameShape(QFrame::NoFrame);
+    m_text->document()->setDocumentMargin(8);
+    addWidget(m_text);
+    addWidget(buildSourceBox());
+    setSizes({650, 350});
+    connect(m_text, &QTextBrowser::anchorClicked, this, &DetailsPanel::follow);
+    connect(m_factsJob, &LatestJob::failed, m_text, &QTextBrowser::setPlainText);
+    for (const auto signal : {&Workspace::selectionChanged, &Workspace::questionChanged, &Workspace::opened})
+        connect(&workspace, signal, this, &DetailsPanel::refresh);
+    refresh();
+}
+
+QSize DetailsPanel::sizeHint() const
+{
+    return {fontMetrics().horizontalAdvance('0') * 44, 400};
+}
+
+QWidget* DetailsPanel::buildSourceBox()
+{
+    auto* folder = new QToolButton;
+    folder->setText(tr("Folder..."));
+    folder->setToolTip(tr("Choose the folder that holds your source files"));
+    m_edit->setObjectName("openInEditor");
+    m_edit->setText(tr("Open in editor"));
+    m_sourceTitle->setObjectName("sourceTitle");
+    connect(folder, &QToolButton::clicked, this, &DetailsPanel::sourceFolderRequested);
+    connect(m_edit, &QToolButton::clicked, this,
+            [this] { Q_EMIT editorRequested(m_sourcePath, m_source->currentLine()); });
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(8, 0, 4, 2);
+    row->addWidget(m_sourceTitle, 1);
+    row->addWidget(folder);
+    row->addWidget(m_edit);
+    auto* box = new QWidget;
+    auto* layout = new QVBoxLayout(box);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addLayout(row);
+    layout->addWidget(m_source);
+    return box;
+}
+
+void DetailsPanel::setSourceFolder(const QString& folder)
+{
+    m_sourceFolder = folder;
+    showFrame(m_frame);
+}
+
+void DetailsPanel::refresh()
+{
+    const Selection& selection = m_workspace.selection();
+    showFrame(selection.frame);
+    if (selection.empty()) {
+        m_factsJob->cancel();
+        m_text->setHtml(QString("<p style='color:%1'>%2</p>")
+                            .arg(colors::mutedText().name(),
+                                 tr("Select a row or a slice to see its details and its source line here.")));
+        return;
+    }
+    m_factsJob->start([index = m_workspace.index(), selection,
+                       options = m_workspace.options()](Progress&) { return gatherFacts(index, selection, options); },
+                      [this](const SelectionFacts& facts) { showFacts(facts); });
+}
+
+void DetailsPanel::showFacts(const SelectionFacts& facts)
+{
+    const auto addPicture = [&](const char* name, const std::vector<double>& values) {
+        if (!values.empty())
+            m_text->document()->addResource(QTextDocument::ImageResource, QUrl(name),
+                                            sparkBars(values, {168, 28}, devicePixelRatioF()));
+    };
+    m_text->clear();
+    if (facts.ops) {
+        addPicture("lengths", facts.ops->histogram);
+        addPicture("steps", facts.ops->microsPerStep);
+    }
+    m_text->setHtml(detailsText(facts));
+}
+
+void DetailsPanel::showFrame(FrameId frame)
+{
+    m_frame = frame;
+    if (!frame || !m_workspace.profile().frames[frame].file) {
+        m_sourceJob->cancel();
+        widget(1)->hide();
+        return;
+    }
+    m_sourceJob->start(
+        [index = m_workspace.index(), frame, folder = m_sourceFolder.toStdString(), options = m_workspace.options()](
+            Progress&) { return openSource(index->profile(), index->profile().frames[frame].file, folder, options); },
+        [this, frame](SourceFile source) {
+            const Profile& profile = m_workspace.profile();
+            m_sourcePath = toQt(source.path);
+            m_sourceTitle->setText(shown(placeOf(profile, frame)) +
+                                   (source.path.empty() ? tr(" (file not found)") : QString()));
+            m_edit->setVisible(!source.path.empty());
+            widget(1)->show();
+            m_source->showLine(std::move(source), profile.frames[frame].line);
+        });
+}
+
+void DetailsPanel::follow(const QUrl& link)
+{
+    if (m_factsJob->isBusy())
+        return;
+    const std::size_t index = link.path().toUInt();
+    if (link.scheme() == "frame") {
+        showFrame(FrameId(index));
+    } else if (link.scheme() == "peak") {
+        Q_EMIT peakRequested();
+    } else {
+        m_workspace.select(link.scheme() == "op" ? Selection::ofOp(m_workspace.profile(), OpId(index))
+                                                 : Selection::ofRun(m_workspace.profile(), RunId(index)));
+        m_workspace.reveal(m_workspace.tab());
+    }
+}
+
+void DetailsPanel::changeEvent(QEvent* event)
+{
+    QSplitter::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange && count() == 2)
+        refresh();
+}
+
+} // namespace opscope

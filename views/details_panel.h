@@ -1,0 +1,55 @@
+#pragma once
+
+#include "views/latest_job.h"
+#include "views/workspace.h"
+
+#include <QSplitter>
+
+class QTextBrowser;
+class QToolButton;
+
+namespace opscope {
+
+class ElidedLabel;
+class SourcePane;
+struct SelectionFacts;
+
+/// The details of the selection above, and its source code below.
+class DetailsPanel : public QSplitter {
+    Q_OBJECT
+
+public:
+    explicit DetailsPanel(Workspace& workspace, QWidget* parent = nullptr);
+
+    /// Where to look for the files that a profile names.
+    void setSourceFolder(const QString& folder);
+    QSize sizeHint() const override;
+
+Q_SIGNALS:
+    void sourceFolderRequested();
+    void editorRequested(const QString& path, int line);
+    void peakRequested();
+
+protected:
+    void changeEvent(QEvent* event) override;
+
+private:
+    QWidget* buildSourceBox();
+    void refresh();
+    void showFacts(const SelectionFacts& facts);
+    void showFrame(FrameId frame);
+    void follow(const QUrl& link);
+
+    Workspace& m_workspace;
+    LatestJob* m_factsJob;
+    LatestJob* m_sourceJob;
+    QTextBrowser* m_text;
+    SourcePane* m_source;
+    ElidedLabel* m_sourceTitle;
+    QToolButton* m_edit;
+    QString m_sourceFolder;
+    QString m_sourcePath;
+    FrameId m_frame;
+};
+
+} // namespace opscope

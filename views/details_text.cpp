@@ -1,0 +1,245 @@
+#include "views/details_text.h"
+
+#include "profile/units.h"
+#include "query/frames.h"
+#include "views/timeline/track_items.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QObject>
+
+namespace opscope {
+namespace {
+
+QString tr(const char* text)
+{
+    return QObject::tr(text);
+}
+
+QString time(double micros)
+{
+    return toQt(units::time(micros));
+}
+
+QString link(const char* kind, std::uint32_t index, const QString& richText)
+{
+    return QString("<a href='%1:%2' style='text-decoration:none'>").arg(kind).arg(index) + richText + "</a>";
+}
+
+class Writer {
+public:
+    explicit Writer(const SelectionFacts& facts)
+        : m_facts(facts), m_profile(facts.index->profile()), m_selection(facts.selection)
+    {
+    }
+
+    QString write()
+    {
+        m_text =
+            "<p style='font-weight:600; margin-bottom:4px'>" + html(m_selection.title, 400) + "</p><table width=100%>";
+        if (m_selection.counter)
+            writeCounter();
+        if (m_selection.run)
+            writeSlice();
+        if (m_facts.ops) {
+            writeFigures(*m_facts.ops);
+            writeRuns(*m_facts.ops);
+        }
+        if (m_selection.lead && m_facts.ops)
+            writeLead(*m_facts.ops);
+        if (!m_facts.arguments.empty())
+            heading(tr("Arguments"));
+        for (std::size_t i = 0; i < std::min<std::size_t>(m_facts.arguments.size(), 60); ++i)
+            field(shown(m_facts.arguments[i].first, 22).toHtmlEscaped(), html(m_facts.arguments[i].second, 400));
+        return m_text + "</table>";
+    }
+
+private:
+    static QString muted(const QString& richText)
+    {
+        return QString("<span style='color:%1'>").arg(colors::mutedText().name()) + richText + "</span>";
+    }
+    void heading(const QString& title)
+    {
+        m_text += "<tr><td colspan=2 style='padding-top:8px; font-weight:600'>" + title + "</td></tr>";
+    }
+    void line(const QString& richText) { m_text += "<tr><td colspan=2>" + richText + "</td></tr>"; }
+    void field(const QString& title, const QString& value)
+    {
+        if (!value.isEmpty())
+            m_text += "<tr><td style='white-space:nowrap; padding-right:10px'>" + muted(title) +
+                      "</td><td width=100%>" + value + "</td></tr>";
+    }
+    QString exact(Ticks ticks) const { return toQt(exactTime(ticks, m_profile.ticksPerMicro)); }
+    QString opLink(OpId op) const { return link("op", op.index, html(m_profile.name(op), 110)); }
+
+    void writeCounter()
+    {
+        constexpr std::size_t kMostBlocks = 40;
+        const Counter& counter = m_profile.counters[m_selection.counter];
+        field(tr("Device"), html(m_profile.strings[m_profile.devices[counter.device].name]));
+        field(tr("At"), exact(m_selection.time));
+        field(tr("Value"), (m_facts.sample ? counterText(counter, m_facts.sample->value) : tr("not recorded yet")) +
+                               "&nbsp; " + link("peak", 0, tr("Go to the peak")));
+        if (!counter.isBytes)
+            return;
+        heading(tr("Live then, by the op that took it"));
+        if (counter.allocations.empty())
+            return line(muted(tr("This counter does not record who holds the memory.")));
+        double listed = 0;
+        for (std::size_t i = 0; i < std::min(m_facts.liveBlocks.size(), kMostBlocks); ++i) {
+            const LiveBlock& block = m_facts.liveBlocks[i];
+            field(counterText(counter, static_cast<double>(block.bytes)),
+                  block.op ? opLink(block.op) : tr("outside any op"));
+            listed += static_cast<double>(block.bytes);
+        }
+        if (m_facts.sample && m_facts.sample->value > listed)
+            field(counterText(counter, m_facts.sample->value - listed),
+                  muted(tr("smaller holders, or taken before the recording")));
+    }
+
+    void writeSlice()
+    {
+        constexpr std::size_t kMostArrows = 8;
+        const Runs& runs = m_profile.runs;
+        const RunId run = m_selection.run;
+        field(tr("Duration"), exact(runs.duration[run]) + (runs.isSummed(run) && runs.self[run] != runs.duration[run]
+                                                               ? muted(tr(", self %1").arg(exact(runs.self[run])))
+                                                               : QString()));
+        field(tr("Start"),
+              exact(runs.start[run]) +
+                  (runs.step[run] ? muted(tr(", step %1").arg(m_profile.steps[runs.step[run]].number)) : QString()));
+        field(tr("On"), html(m_profile.strings[m_profile.deviceOf(run).name]));
+        const auto list = [&](std::span<const Flow> flows, RunId Flow::*end) {
+            QStringList links;
+            for (const Flow& flow : flows.first(std::min(flows.size(), kMostArrows))) {
+                if (flow.kind != FlowKind::Tensor)
+                    links += link("run", (flow.*end).index, html(m_profile.name(flow.*end), 70));
+            }
+            return links.join("<br>");
+        };
+        field(tr("Caused by"), list(m_facts.index->flows().into(run), &Flow::from));
+        field(tr("Causes"), list(m_facts.index->flows().outOf(run), &Flow::to));
+        if (!runs.isSummed(run))
+            line(muted(tr("This slice is only drawn; it adds to no sum.")));
+        if (m_selection.lead && m_profile.name(m_selection.lead) != m_selection.title)
+            field(tr("Op"), opLink(m_selection.lead));
+    }
+
+    void writeTimed(const QString& title, const std::vector<OpDetails::Timed>& list)
+    {
+        if (!list.empty())
+            heading(title);
+        for (const OpDetails::Timed& entry : list)
+            field(time(entry.micros),
+                  html(entry.name, 110) + muted(QString(" %1%2").arg(QChar(0x00d7)).arg(entry.count)));
+    }
+
+    void writeFigures(const OpDetails& ops)
+    {
+        heading(toQt(units::counted(ops.figures[Figure::Ops], "op")) + " <span style='font-weight:400'>" +
+                muted("(" + html(ops.period) + ")") + "</span>");
+        QStringList names;
+        for (const OpDetails::Timed& type : ops.types)
+            names += html(type.name, 60);
+        field(tr("Type"), names.mid(0, 3).join(", ") + (names.size() > 3 ? muted(tr(" and others")) : QString()));
+        names.clear();
+        for (const std::string_view device : ops.devices)
+            names += html(device, 80);
+        field(tr("Devices"), names.mid(0, 8).join("<br>"));
+        for (const FigureInfo& info : kFigures) {
+            if (info.figure != Figure::Ops &&
+                (info.unit == Unit::Micros || info.figure == Figure::Runs || ops.figures[info.figure] != 0))
+                field(toQt(info.title), toQt(formatted(info.figure, ops.scale(ops.figures, info.figure))));
+        }
+        if (const auto rate = ops.flopsPerSecond())
+            field(tr("Flop rate"), tr("%1 GFLOP/s").arg(*rate / 1e9, 0, 'f', 2));
+    }
+
+    void writeRuns(const OpDetails& ops)
+    {
+        if (ops.runCount > 0) {
+            heading(toQt(units::counted(static_cast<std::int64_t>(ops.runCount),
+                                        ops.runsAreKernels ? "accelerator run" : "run")));
+            line(muted(tr("min")) + " " + time(ops.shortestMicros) + muted(tr(", median")) + " " +
+                 time(ops.medianMicros) + muted(tr(", max")) + " " + time(ops.longestMicros));
+        }
+        if (ops.runCount > 2)
+            field(tr("Lengths"), "<img src='lengths'>");
+        if (ops.microsPerStep.size() > 1) {
+            QStringList times;
+            for (const double micros : ops.microsPerStep.size() <= 4 ? ops.microsPerStep : std::vector<double>())
+                times += time(micros);
+            field(tr("Per step"), times.isEmpty() ? "<img src='steps'>" : times.join(", "));
+        }
+        writeTimed(tr("Kernels"), ops.kernels);
+        writeTimed(tr("Input shapes"), ops.shapes);
+    }
+
+    void writeOps(const QString& title, const std::vector<OpId>& ops)
+    {
+        if (!ops.empty())
+            heading(title);
+        for (const OpId op : ops)
+            line(opLink(op));
+    }
+
+    void writeLead(const OpDetails& ops)
+    {
+        constexpr std::size_t kMostFrames = 100;
+        const Op& op = m_profile.ops[ops.lead];
+        if (ops.figures[Figure::Ops] > 1) {
+            heading(tr("Its slowest op"));
+            line(opLink(ops.lead));
+        }
+        QStringList outputs;
+        for (const StringId shape : m_profile.list(op.outputShapes))
+            outputs += shape ? html(m_profile.strings[shape]) : tr("unknown");
+        field(tr("Shape"), html(m_profile.strings[op.shape]));
+        field(tr("In"), html(inputShapesOf(m_profile, ops.lead, ", ")));
+        field(tr("Out"), outputs.mid(0, 16).join(", "));
+        const std::vector<FrameId> frames = m_profile.framesOf(m_profile.codeStack(ops.lead));
+        if (!frames.empty())
+            heading(op.forward ? tr("Python stack of the forward op") : tr("Python stack"));
+        for (std::size_t i = 0; i < std::min(frames.size(), kMostFrames); ++i) {
+            const FrameId id = frames[frames.size() - 1 - i];
+            const QString label =
+                html(placeOf(m_profile, id), 60) + " " + html(m_profile.strings[m_profile.frames[id].function], 60);
+            line(link("frame", id.index, isLibraryFrame(m_profile, id) ? muted(label) : label));
+        }
+        writeOps(tr("Inputs"), ops.producers);
+        writeOps(tr("Consumers"), ops.consumers);
+    }
+
+    const SelectionFacts& m_facts;
+    const Profile& m_profile;
+    const Selection& m_selection;
+    QString m_text;
+};
+
+} // namespace
+
+SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options)
+{
+    const Profile& profile = index->profile();
+    SelectionFacts facts{index, selection};
+    if (selection.ops && !selection.ops->empty())
+        facts.ops = describeOps(*index, *selection.ops, options);
+    if (selection.run) {
+        facts.arguments = argumentsOf(profile, selection.run);
+        index->flows();
+    }
+    if (selection.counter) {
+        const Counter& counter = profile.counters[selection.counter];
+        facts.liveBlocks = liveAt(profile, counter, selection.time);
+        facts.sample = CounterPlot(counter, 0, 0).at(selection.time);
+    }
+    return facts;
+}
+
+QString detailsText(const SelectionFacts& facts)
+{
+    return Writer(facts).write();
+}
+
+} // namespace opscope

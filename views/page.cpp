@@ -1,0 +1,48 @@
+#include "views/page.h"
+
+#include "widgets/qt_text.h"
+
+namespace opscope {
+
+Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_tab(tab)
+{
+    connect(&workspace, &Workspace::opened, this, [this] {
+        m_job->cancel();
+        clear();
+        setStatus({});
+        markStale();
+    });
+    connect(&workspace, &Workspace::questionChanged, this, &Page::markStale);
+    connect(&workspace, &Workspace::tabChanged, this, &Page::catchUp);
+    connect(m_job, &LatestJob::failed, this, [this](const QString& message) {
+        clear();
+        setStatus({});
+        explainFailure(message);
+    });
+}
+
+QString Page::textToCopy() const
+{
+    return toQt(m_workspace.selection().title);
+}
+
+void Page::setStatus(const QString& status)
+{
+    m_status = status;
+    Q_EMIT statusChanged();
+}
+
+void Page::markStale()
+{
+    m_stale = true;
+    catchUp();
+}
+
+void Page::catchUp()
+{
+    if (isCurrent() && m_workspace.index() && std::exchange(m_stale, false))
+        refresh();
+}
+
+} // namespace opscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "query/report.h"
+
+namespace opscope {
+
+/// What is selected, in terms that every tab understands: a set of ops, perhaps through one row or one slice,
+/// or else a point on a counter.
+struct Selection {
+    std::string title;
+    /// Null if there are none, as for a Python frame's slice.
+    std::shared_ptr<const std::vector<OpId>> ops;
+    /// The one among them with the most time, which other tabs show.
+    OpId lead;
+    RunId run;
+    /// For the source pane.
+    FrameId frame;
+    /// The view whose row it is, and that row's `Report::identity`.
+    std::optional<View> view;
+    std::size_t row = 0;
+    CounterId counter;
+    Ticks time = 0;
+
+    static Selection ofRow(const Report& report, RowId row);
+    static Selection ofRun(const Profile& profile, RunId run);
+    static Selection ofOp(const Profile& profile, OpId op);
+    static Selection ofCounter(const Profile& profile, CounterId counter, Ticks time);
+
+    bool empty() const { return !ops && !run && !counter; }
+    /// The row that stands for it in `report`, if any.
+    RowId rowIn(const Report& report) const;
+    bool operator==(const Selection&) const = default;
+};
+
+} // namespace opscope

@@ -1,0 +1,94 @@
+#include "views/selection_menu.h"
+
+#include "query/option_table.h"
+#include "widgets/qt_text.h"
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QMenu>
+
+namespace opscope {
+namespace {
+
+QString tr(const char* text)
+{
+    return QMenu::tr(text);
+}
+
+/// The devices that the selection's ops are placed on, as the account-type regex knows them.
+std::set<std::string_view> devicesOf(const Profile& profile, const Selection& selection)
+{
+    std::set<ListId> lists;
+    for (const OpId op : selection.ops ? std::span(*selection.ops) : std::span<const OpId>())
+        lists.insert(profile.ops[op].devices);
+    std::set<std::string_view> names;
+    for (const ListId list : lists) {
+        for (const StringId device : profile.list(list))
+            names.insert(profile.strings[device]);
+    }
+    const std::string_view own = selection.run ? profile.strings[profile.deviceOf(selection.run).name] : "";
+    return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
+}
+
+void addFilterActions(QMenu& menu, Workspace& workspace)
+{
+    const Selection& selection = workspace.selection();
+    // Filters know a slice of an op by the op's name, not by its kernel's.
+    const std::string regex =
+        regexFor(selection.run && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
+    const auto added = [&](std::string_view option, const std::string& more) {
+        const std::string current = findOption(option)->get(workspace.options());
+        return std::vector<std::string>{std::string("-").append(option), current.empty() ? more : current + "," + more};
+    };
+    const auto add = [&](QMenu& to, const QString& title, const std::vector<std::string>& words) {
+        return to.addAction(title, &workspace, [&workspace, words] { workspace.change(words); });
+    };
+    add(menu, tr("Start Here"), {"-start_name_regexes", regex});
+    add(menu, tr("Hide"), added("hide_name_regexes", regex));
+    std::vector<std::string> hideSubtree = added("hide_name_regexes", regex);
+    for (const std::string& word : added("trim_name_regexes", regex))
+        hideSubtree.push_back(word);
+    // In the op view trimming drops all later types, and a type's ops go with it anyway.
+    add(menu, tr("Hide Subtree"), selection.view == View::Op ? added("hide_name_regexes", regex) : hideSubtree);
+
+    constexpr std::size_t kMostDevices = 32;
+    const std::set<std::string_view> devices = devicesOf(workspace.profile(), selection);
+    if (devices.size() <= 1) {
+        add(menu, tr("Only This Device"), {"-account_type_regexes", devices.empty() ? "" : regexFor(*devices.begin())})
+            ->setEnabled(!devices.empty());
+        return;
+    }
+    QMenu& choice = *menu.addMenu(tr("Only This Device"));
+    for (const std::string_view device : devices) {
+        if (static_cast<std::size_t>(choice.actions().size()) < kMostDevices)
+            add(choice, menuText(shown(device, 80)), {"-account_type_regexes", regexFor(device)});
+    }
+}
+
+} // namespace
+
+void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& globalPosition)
+{
+    const Selection& selection = workspace.selection();
+    if (selection.empty() || selection.counter)
+        return;
+    auto* menu = new QMenu(parent);
+    menu->setObjectName("selectionMenu");
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    const auto addReveal = [&](const QString& title, Tab tab) {
+        menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); })
+            ->setEnabled(selection.lead && tab != workspace.tab());
+    };
+    addReveal(tr("Show in Code"), Tab::Code);
+    addReveal(tr("Show in Op"), Tab::Op);
+    addReveal(tr("Show in Scope"), Tab::Scope);
+    addReveal(tr("Show in Timeline"), Tab::Graph);
+    menu->addSeparator();
+    addFilterActions(*menu, workspace);
+    menu->addSeparator();
+    menu->addAction(tr("Copy Name"), menu,
+                    [name = toQt(selection.title)] { QGuiApplication::clipboard()->setText(name); });
+    menu->popup(globalPosition);
+}
+
+} // namespace opscope

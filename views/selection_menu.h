@@ -1,0 +1,10 @@
+#pragma once
+
+#include "views/workspace.h"
+
+namespace opscope {
+
+/// Pops up what can be done with the workspace's selection. The menu is a child of `parent`, named `selectionMenu`.
+void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& globalPosition);
+
+} // namespace opscope

@@ -1,0 +1,334 @@
+#include "views/summary_page.h"
+
+#include "profile/units.h"
+#include "widgets/charts.h"
+#include "widgets/labels.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+#include "writers/summary_report.h"
+#include "writers/writers.h"
+
+#include <QBoxLayout>
+#include <QEvent>
+#include <QGridLayout>
+#include <QScrollArea>
+#include <QScrollBar>
+
+namespace opscope {
+namespace {
+
+QString time(double micros)
+{
+    return toQt(units::time(micros));
+}
+
+QString muted(const QString& richText)
+{
+    return QString("<span style='color:%1'>%2</span>").arg(colors::mutedText().name(), richText);
+}
+
+/// The widgets for one summary. Links run their action later, since following one may replace the sheet.
+class Sheet : public QWidget {
+public:
+    Sheet(Workspace& workspace, const Summary& summary)
+        : m_workspace(workspace), m_summary(summary), m_profile(summary.profile())
+    {
+        setBackgroundRole(QPalette::Base);
+        setAutoFillBackground(true);
+        auto* page = new QVBoxLayout(this);
+        page->setContentsMargins(24, 16, 24, 16);
+        m_column = page;
+        addOverview();
+        auto* columns = new QHBoxLayout;
+        columns->setSpacing(36);
+        page->addLayout(columns, 1);
+        if (m_profile.runs.size() == 0)
+            return;
+        columns->addLayout(m_column = new QVBoxLayout, 1);
+        addChange();
+        addFindings();
+        addRanking(tr("Top op types"), m_summary.topTypes);
+        addRanking(tr("Top scopes"), m_summary.topScopes);
+        addRanking(tr("Top source lines"), m_summary.topLines);
+        m_column->addStretch();
+        columns->addLayout(m_column = new QVBoxLayout, 1);
+        addSteps();
+        addWallTime();
+        addGaps();
+        m_column->addStretch();
+    }
+
+private:
+    QString link(const QString& richText, std::function<void()> action)
+    {
+        m_actions.push_back(std::move(action));
+        return QString("<a href='%1' style='text-decoration:none'>").arg(m_actions.size() - 1) + richText + "</a>";
+    }
+    QString link(const QString& richText, const Link& target)
+    {
+        return link(richText, [workspace = &m_workspace, target] { workspace->follow(target); });
+    }
+
+    QLabel* add(const QString& richText)
+    {
+        auto* label = new QLabel;
+        label->setTextFormat(Qt::RichText);
+        label->setText(richText);
+        label->setWordWrap(true);
+        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        label->setTextInteractionFlags(richText.contains("<a href") ? Qt::TextBrowserInteraction
+                                                                    : Qt::TextSelectableByMouse);
+        connect(label, &QLabel::linkActivated, this, [this](const QString& number) {
+            QMetaObject::invokeMethod(&m_workspace, m_actions.at(number.toULong()), Qt::QueuedConnection);
+        });
+        m_column->addWidget(label);
+        return label;
+    }
+
+    void addHeading(const QString& title)
+    {
+        m_column->addSpacing(12);
+        add("<span style='font-size:large; font-weight:600'>" + title + "</span>");
+    }
+
+    void addOverview()
+    {
+        QStringList devices;
+        for (const std::string_view name : m_summary.deviceNames())
+            devices += shown(name, 60).toHtmlEscaped();
+        if (devices.size() > 8)
+            devices = devices.mid(0, 8) << tr("and %1 more").arg(devices.size() - 8);
+        add(QString("<span style='font-size:x-large; font-weight:600'>%1</span>&nbsp;&nbsp;&nbsp;%2")
+                .arg(html(m_profile.producer),
+                     muted(tr("%1, %2, on %3")
+                               .arg(toQt(units::counted(std::ssize(m_profile.ops), "op")),
+                                    toQt(units::counted(std::ssize(m_profile.steps), "step")),
+                                    devices.isEmpty() ? tr("no recorded device") : devices.join(", ")))));
+        const auto figure = [](const QString& title, const QString& value) {
+            return muted(title) + "&nbsp;<b>" + value + "</b>&nbsp;&nbsp;&nbsp;&nbsp; ";
+        };
+        if (m_profile.runs.size() > 0) {
+            add(figure(tr("Wall time"), time(m_summary.perStep(m_summary.wall))) +
+                figure(tr("CPU time"), time(m_summary.cpuMicros)) +
+                figure(tr("Accelerator time"),
+                       m_summary.acceleratorMicros ? time(*m_summary.acceleratorMicros) : toQt(kNotRecorded)) +
+                muted("(" + html(m_summary.period) + ")"));
+        }
+        const std::vector<std::string> notes = m_profile.notes.texts();
+        for (std::size_t i = 0; i < std::min<std::size_t>(notes.size(), 6); ++i)
+            add(QString("<span style='color:%1'>%2</span> ").arg(colors::warning().name(), tr("Note:")) +
+                html(notes[i], 600));
+    }
+
+    static QString row(const QString& first, const QString& second, const QString& rest)
+    {
+        return "<tr><td align=right width=76 style='white-space:nowrap'>" + first +
+               "</td><td align=right width=56 style='white-space:nowrap'>" + muted(second) +
+               "</td><td style='padding-left:12px'>" + rest + "</td></tr>";
+    }
+    static QString percent(double share) { return QString::number(100 * share, 'f', 1) + "%"; }
+
+    void addChange()
+    {
+        if (!m_summary.change)
+            return;
+        addHeading(tr("Change from the baseline"));
+        add(html(describeChange(m_summary)));
+        QString rows;
+        for (const Ranked& scope : m_summary.changedScopes)
+            rows += row(toQt(signedTime(scope.micros)), percent(scope.share), link(html(scope.name, 160), scope.link));
+        if (!rows.isEmpty())
+            add("<table>" + rows + "</table>");
+    }
+
+    void addFindings()
+    {
+        addHeading(tr("Findings"));
+        if (m_summary.findings.empty())
+            add(muted(tr("None of the checks found a problem.")));
+        for (const Finding& finding : m_summary.findings) {
+            QLabel* card = add(link("<b>" + html(finding.title, 160) + "</b>", finding.link) + "&nbsp; " +
+                               muted(tr("up to %1 a step").arg(time(finding.microsAtStake))) + "<br>" +
+                               html(finding.evidence, 600) + " " + muted(html(finding.advice)));
+            QPalette tint;
+            tint.setColor(QPalette::Base, colors::tinted(colors::warning(), 0.1));
+            card->setObjectName("finding");
+            card->setPalette(tint);
+            card->setBackgroundRole(QPalette::Base);
+            card->setAutoFillBackground(true);
+            card->setMargin(8);
+        }
+    }
+
+    void addRanking(const QString& title, const std::vector<Ranked>& list)
+    {
+        addHeading(title);
+        QString rows;
+        for (const Ranked& entry : list) {
+            const QString name = html(entry.name, 110);
+            rows +=
+                row(time(entry.micros), percent(entry.share), entry.link.words.empty() ? name : link(name, entry.link));
+        }
+        add(rows.isEmpty() ? muted(toQt(kNotRecorded)) : "<table>" + rows + "</table>");
+    }
+
+    void addSteps()
+    {
+        addHeading(tr("Step times"));
+        if (m_summary.steps.empty()) {
+            add(muted(toQt(kNotRecorded)));
+            return;
+        }
+        const StepChoice chosen = m_workspace.options().step;
+        std::vector<BarChart::Bar> bars;
+        QStringList outliers;
+        for (const StepTime& step : m_summary.steps) {
+            bars.push_back({step.wallMicros, tr("Step %1").arg(step.number), time(step.wallMicros), step.isOutlier,
+                            chosen == StepChoice{StepChoice::Kind::One, step.number}});
+            if (step.isOutlier && outliers.size() < 8)
+                outliers += QString::number(step.number);
+        }
+        auto* chart = new BarChart(bars);
+        chart->setAccessibleName(tr("Step times. Choose a step."));
+        connect(chart, &BarChart::chosen, this, [this, chosen](int position) {
+            const std::int64_t number = m_summary.steps[static_cast<std::size_t>(position)].number;
+            m_workspace.change(
+                {"-step", chosen == StepChoice{StepChoice::Kind::One, number} ? "default" : std::to_string(number)});
+        });
+        m_column->addWidget(chart);
+        if (!outliers.isEmpty())
+            add(muted(tr("Marked as outliers, which skew the mean: step %1. Click a step to look at it alone.")
+                          .arg(outliers.join(", "))));
+    }
+
+    void addWallTime()
+    {
+        addHeading(m_summary.accelerators.empty() ? tr("Busy time of host lanes") : tr("Wall time of accelerators"));
+        auto* grid = new QGridLayout;
+        grid->setColumnStretch(1, 1);
+        m_column->addLayout(grid);
+        const auto addBar = [&](std::string_view name, std::vector<SplitBar::Part> parts) {
+            auto* label = new QLabel("<qt>" + shown(name, 34).toHtmlEscaped());
+            label->setToolTip(tooltipFor(shown(name)));
+            const int line = grid->rowCount();
+            grid->addWidget(label, line, 0);
+            grid->addWidget(new SplitBar(std::move(parts)), line, 1);
+        };
+        const auto part = [&](const QString& title, Ticks ticks, const QColor& color) {
+            return SplitBar::Part{m_summary.shareOfWall(ticks), color,
+                                  title + " " + time(m_summary.perStep(ticks)) + ", " +
+                                      percent(m_summary.shareOfWall(ticks))};
+        };
+        const std::array<std::pair<QString, QColor>, 4> kinds{{{tr("compute"), colors::fill(210)},
+                                                               {tr("copies"), colors::fill(40)},
+                                                               {tr("communication"), colors::fill(290)},
+                                                               {tr("idle"), colors::neutralFill()}}};
+        for (const AcceleratorUse& use : m_summary.accelerators) {
+            std::vector<SplitBar::Part> parts;
+            for (const Ticks ticks : {use.compute, use.copies, use.communication, use.idle})
+                parts.push_back(part(kinds[parts.size()].first, ticks, kinds[parts.size()].second));
+            addBar(m_profile.strings[use.name], parts);
+        }
+        for (const LaneUse& use : m_summary.hostLanes)
+            addBar(m_summary.laneName(use.lane), {part(tr("busy"), use.busy, colors::fill(210))});
+        QString legend;
+        for (const auto& kind : kinds)
+            legend += QString("<span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> %2&nbsp;&nbsp; ")
+                          .arg(kind.second.name(), muted(kind.first));
+        if (!m_summary.accelerators.empty())
+            add(legend);
+        if (!m_summary.slowestRank.empty())
+            add(tr("The others wait for <b>%1</b>: %2.")
+                    .arg(html(m_summary.slowestRank), html(m_summary.slowestRankEvidence)));
+    }
+
+    void addGaps()
+    {
+        if (m_summary.longestGaps.empty())
+            return;
+        addHeading(tr("Longest idle gaps"));
+        QString rows;
+        for (const ExplainedGap& gap : m_summary.longestGaps) {
+            const auto show = [workspace = &m_workspace, span = gap.time] {
+                workspace->revealTime(span.start, span.end);
+            };
+            rows += row(link(time(m_profile.micros(gap.time.length())), show),
+                        shown(m_profile.strings[gap.accelerator], 1000).section('/', -1).toHtmlEscaped(),
+                        html(hostActivity(m_profile, gap), 90) +
+                            (gap.frame.empty() ? QString() : " " + muted(html(gap.frame, 90))));
+        }
+        add("<table>" + rows + "</table>");
+        addRanking(tr("Idle time by Python frame"), m_summary.idleByFrame);
+    }
+
+    Workspace& m_workspace;
+    const Summary& m_summary;
+    const Profile& m_profile;
+    QBoxLayout* m_column = nullptr;
+    std::vector<std::function<void()>> m_actions;
+};
+
+} // namespace
+
+SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
+    : Page(workspace, Tab::Summary, parent), m_scroll(new QScrollArea)
+{
+    setObjectName("summary");
+    setFocusProxy(m_scroll);
+    m_scroll->setWidgetResizable(true);
+    m_scroll->setFrameShape(QFrame::NoFrame);
+    m_scroll->setBackgroundRole(QPalette::Base);
+    m_scroll->setAccessibleName(tr("Summary"));
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->addWidget(m_scroll);
+}
+
+QWidget* SummaryPage::picture()
+{
+    return m_scroll->widget() != nullptr ? m_scroll->widget() : this;
+}
+
+QString SummaryPage::textToCopy() const
+{
+    return m_summary ? toQt(writeToString([&](Sink& sink) { writeSummaryText(*m_summary, sink); })) : QString();
+}
+
+void SummaryPage::refresh()
+{
+    m_job->start([question = m_workspace.question(View::Op)](
+                     Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
+                 [this](std::shared_ptr<const Summary> summary) {
+                     const auto previous = std::exchange(m_summary, std::move(summary));
+                     rebuild();
+                     setStatus(tr("The summary follows the step, but no other filter"));
+                 });
+}
+
+void SummaryPage::rebuild()
+{
+    const int position = m_scroll->verticalScrollBar()->value();
+    m_scroll->setWidget(new Sheet(m_workspace, *m_summary));
+    m_scroll->verticalScrollBar()->setValue(position);
+}
+
+void SummaryPage::clear()
+{
+    delete m_scroll->takeWidget();
+    m_job->discard(std::move(m_summary));
+}
+
+void SummaryPage::explainFailure(const QString& message)
+{
+    auto* explanation = new EmptyMessage;
+    explanation->explain(tr("The summary cannot be shown"), message);
+    m_scroll->setWidget(explanation);
+}
+
+void SummaryPage::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange && m_summary)
+        QMetaObject::invokeMethod(this, &SummaryPage::markStale, Qt::QueuedConnection);
+}
+
+} // namespace opscope

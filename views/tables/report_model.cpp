@@ -1,0 +1,189 @@
+#include "views/tables/report_model.h"
+
+#include "profile/units.h"
+#include "widgets/cost_bar_delegate.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QFont>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+constexpr int kListedAtOnce = 2000;
+
+} // namespace
+
+// An index holds the report row of its parent, so that the line that brings more needs no row of its own.
+
+ReportModel::ReportModel(View view, QObject* parent) : QAbstractItemModel(parent), m_columns(columnsFor(view)) {}
+
+void ReportModel::setReport(std::shared_ptr<const Report> report)
+{
+    beginResetModel();
+    m_report = std::move(report);
+    m_children.clear();
+    m_texts.clear();
+    endResetModel();
+}
+
+ReportModel::Children& ReportModel::childrenOf(RowId row) const
+{
+    const auto entry = m_children.try_emplace(row.index);
+    Children& children = entry.first->second;
+    if (entry.second) {
+        children.all = m_report->children(row);
+        children.listed = std::min(static_cast<int>(children.all.size()), kListedAtOnce);
+    }
+    return children;
+}
+
+RowId ReportModel::rowAt(const QModelIndex& index) const
+{
+    if (!index.isValid())
+        return m_report ? Report::root() : RowId();
+    const Children& siblings = childrenOf(RowId(index.internalId()));
+    return index.row() < siblings.listed ? siblings.all[static_cast<std::size_t>(index.row())] : RowId();
+}
+
+QModelIndex ReportModel::indexOf(RowId row) const
+{
+    const RowId parent = m_report->rows[row].parent;
+    if (!parent)
+        return {};
+    const std::vector<RowId>& siblings = childrenOf(parent).all;
+    return createIndex(static_cast<int>(std::lower_bound(siblings.begin(), siblings.end(), row) - siblings.begin()), 0,
+                       parent.index);
+}
+
+void ReportModel::listUpTo(RowId parent, int count)
+{
+    Children& children = childrenOf(parent);
+    const int all = static_cast<int>(children.all.size());
+    count = std::min(count, all);
+    if (count <= children.listed)
+        return;
+    // The last new row takes the place of the line that brings more, if no more remain.
+    const int inserted = count - children.listed - (count == all ? 1 : 0);
+    if (inserted > 0)
+        beginInsertRows(indexOf(parent), children.listed, children.listed + inserted - 1);
+    children.listed = count;
+    if (inserted > 0)
+        endInsertRows();
+    const int last = rowCount(indexOf(parent)) - 1;
+    Q_EMIT dataChanged(index(last, 0, indexOf(parent)), index(last, columnCount() - 1, indexOf(parent)));
+}
+
+QModelIndex ReportModel::reach(RowId row)
+{
+    std::vector<RowId> lineage;
+    for (RowId at = row; at != Report::root(); at = m_report->rows[at].parent)
+        lineage.push_back(at);
+    for (auto at = lineage.rbegin(); at != lineage.rend(); ++at)
+        listUpTo(m_report->rows[*at].parent, indexOf(*at).row() + 1);
+    return indexOf(row);
+}
+
+void ReportModel::listMore(const QModelIndex& index)
+{
+    if (index.isValid() && !rowAt(index))
+        listUpTo(RowId(index.internalId()), index.row() + 2 * kListedAtOnce);
+}
+
+QModelIndex ReportModel::index(int row, int column, const QModelIndex& parent) const
+{
+    return hasIndex(row, column, parent) ? createIndex(row, column, rowAt(parent).index) : QModelIndex();
+}
+
+QModelIndex ReportModel::parent(const QModelIndex& child) const
+{
+    return child.isValid() ? indexOf(RowId(child.internalId())) : QModelIndex();
+}
+
+int ReportModel::rowCount(const QModelIndex& parent) const
+{
+    if (!hasChildren(parent))
+        return 0;
+    const Children& children = childrenOf(rowAt(parent));
+    return children.listed + (children.listed < std::ssize(children.all) ? 1 : 0);
+}
+
+int ReportModel::columnCount(const QModelIndex& /*parent*/) const
+{
+    return static_cast<int>(m_columns.size());
+}
+
+bool ReportModel::hasChildren(const QModelIndex& parent) const
+{
+    const RowId row = parent.column() > 0 ? RowId() : rowAt(parent);
+    return row && m_report->rows[row].end > row.index + 1;
+}
+
+QVariant ReportModel::inkOf(RowId row, const ReportColumn& column) const
+{
+    if (m_report->baseline && (column.id == "delta" || column.id == "percent")) {
+        const Change change = m_report->change(row);
+        return change.micros == 0 || change.isWithinNoise() ? colors::mutedText()
+               : change.micros > 0                          ? colors::worse()
+                                                            : colors::better();
+    }
+    return !column.isNumber && column.id != "name" ? colors::mutedText() : QVariant();
+}
+
+QVariant ReportModel::data(const QModelIndex& index, int role) const
+{
+    if (!index.isValid())
+        return {};
+    const RowId row = rowAt(index);
+    const ReportColumn& column = m_columns[static_cast<std::size_t>(index.column())];
+    if (!row) {
+        const auto left = std::ssize(childrenOf(RowId(index.internalId())).all) - index.row();
+        if (index.column() == 0 && role == Qt::DisplayRole)
+            return tr("Show more (%1 left)").arg(toQt(units::grouped(left)));
+        return role == Qt::ForegroundRole ? colors::accent() : QVariant();
+    }
+    if (column.applies && column.isNumber && !column.applies(*m_report))
+        return {};
+    switch (role) {
+    case Qt::DisplayRole:
+        if (column.id != "device" && column.id != "op_types")
+            return column.text(*m_report, row);
+        if (const std::pair key(row.index, index.column()); !m_texts.contains(key))
+            m_texts.insert(key, column.text(*m_report, row));
+        return m_texts.value({row.index, index.column()});
+    case Qt::ToolTipRole:
+        return column.isNumber ? QVariant()
+                               : "<qt>" + (column.id == "name" ? html(m_report->name(row), 600)
+                                                               : column.text(*m_report, row).toHtmlEscaped());
+    case Qt::TextAlignmentRole:
+        return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
+    case Qt::ForegroundRole:
+        return inkOf(row, column);
+    case Qt::FontRole:
+        if (m_report->baseline && column.id == "name" && m_report->change(row).presence != Change::Presence::Both) {
+            QFont marked;
+            marked.setItalic(true);
+            marked.setStrikeOut(m_report->change(row).presence == Change::Presence::Gone);
+            return marked;
+        }
+        return {};
+    case CostBarDelegate::kShareRole:
+        return column.share ? column.share(*m_report, row) : QVariant();
+    default:
+        return {};
+    }
+}
+
+QVariant ReportModel::headerData(int section, Qt::Orientation orientation, int role) const
+{
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
+        return {};
+    const ReportColumn& column = m_columns[static_cast<std::size_t>(section)];
+    if (role == Qt::TextAlignmentRole)
+        return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
+    return role == Qt::DisplayRole ? column.title : role == Qt::ToolTipRole ? column.help : QVariant();
+}
+
+} // namespace opscope

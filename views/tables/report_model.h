@@ -1,0 +1,57 @@
+#pragma once
+
+#include "views/tables/report_columns.h"
+
+#include <QAbstractItemModel>
+
+#include <unordered_map>
+
+namespace opscope {
+
+/// A report's rows below its root, in the report's order. A row with very many children lists the first of them and
+/// then one line that brings more, because a tree view lays out every row it is given.
+class ReportModel : public QAbstractItemModel {
+    Q_OBJECT
+
+public:
+    explicit ReportModel(View view, QObject* parent = nullptr);
+
+    /// May be null.
+    void setReport(std::shared_ptr<const Report> report);
+    const std::shared_ptr<const Report>& report() const { return m_report; }
+    const std::vector<ReportColumn>& columns() const { return m_columns; }
+
+    /// None for the line that brings more.
+    RowId rowAt(const QModelIndex& index) const;
+    /// Lists as many of its siblings as it takes.
+    QModelIndex reach(RowId row);
+    /// Acts on the line that brings more, and ignores any other.
+    void listMore(const QModelIndex& index);
+
+    QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
+    QModelIndex parent(const QModelIndex& child) const override;
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    bool hasChildren(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    struct Children {
+        std::vector<RowId> all;
+        int listed = 0;
+    };
+
+    Children& childrenOf(RowId row) const;
+    QModelIndex indexOf(RowId row) const;
+    void listUpTo(RowId parent, int count);
+    QVariant inkOf(RowId row, const ReportColumn& column) const;
+
+    std::vector<ReportColumn> m_columns;
+    std::shared_ptr<const Report> m_report;
+    mutable std::unordered_map<std::uint32_t, Children> m_children;
+    /// Lists of devices and types take a pass over a row's ops, which is too slow to repeat on every paint.
+    mutable QHash<std::pair<std::uint32_t, int>, QString> m_texts;
+};
+
+} // namespace opscope

@@ -1,0 +1,114 @@
+#include "views/timeline/slice_painter.h"
+
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QFontMetrics>
+#include <QPainter>
+
+#include <algorithm>
+#include <cmath>
+
+namespace opscope {
+
+void SlicePainter::reset(const QFont& font)
+{
+    m_font = font;
+    m_background = colors::tinted(Qt::black, 0).rgb();
+    m_frameColor = colors::tinted(colors::fill(215), 0.45).rgb();
+    m_otherColor = colors::neutralFill().rgb();
+    m_colors.clear();
+    m_labels.clear();
+}
+
+QRgb SlicePainter::colorOf(const Profile& profile, RunId run)
+{
+    const OpId op = profile.runs.op[run];
+    if (!op)
+        return profile.runs.kind[run] == RunKind::PythonFrame ? m_frameColor : m_otherColor;
+    QRgb& color = m_colors.grownTo(profile.ops[op].type);
+    if (color == 0)
+        color = colors::fillFor(profile.strings[profile.ops[op].type]).rgb();
+    return color;
+}
+
+const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int widthPx)
+{
+    constexpr int kMostCached = 20'000;
+    constexpr int kLongestLabel = 160;
+    // Coarse steps let one label serve a slice while it is zoomed.
+    const int stepPx = widthPx < 128 ? 8 : 32;
+    widthPx = std::min(widthPx, 1200) / stepPx * stepPx;
+    const StringId name = profile.runs.name[run];
+    const std::pair key(name ? name.index : std::uint64_t{1} << 32 | profile.runs.op[run].index, widthPx);
+    if (const auto found = m_labels.constFind(key); found != m_labels.constEnd())
+        return *found;
+    if (m_labels.size() > kMostCached)
+        m_labels.clear();
+    // Op names share long beginnings, so they keep their end.
+    const QString whole =
+        name ? shown(profile.strings[name], kLongestLabel) : shown(profile.name(run), 1000).right(kLongestLabel);
+    const int fitting = widthPx / 3 + 2;
+    QStaticText label(QFontMetrics(m_font).elidedText(name ? whole.left(fitting) : whole.right(fitting),
+                                                      name ? Qt::ElideRight : Qt::ElideLeft, widthPx));
+    label.setTextFormat(Qt::PlainText);
+    return *m_labels.insert(key, label);
+}
+
+void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceRow& row, const TimeScale& scale,
+                         const QRectF& area, Manner manner, std::vector<Block>& drawn)
+{
+    constexpr double kNarrowestLabelPx = 30;
+    const bool dimmed = manner == Manner::Dimmed;
+    const bool isOverlay = manner == Manner::Overlay;
+    const double ratio = painter.device()->devicePixelRatioF();
+    const int width = static_cast<int>(std::ceil(area.width() * ratio));
+    const TimeScale fine{scale.origin, scale.originFraction, scale.ticksPerPx / ratio};
+    const std::size_t first = drawn.size();
+    row.collect(profile.runs, fine, width, drawn);
+    if (drawn.size() == first || width <= 0)
+        return;
+
+    if (m_strip.width() != width)
+        m_strip = QImage(width, 1, QImage::Format_RGB32);
+    auto* const pixels = reinterpret_cast<QRgb*>(m_strip.scanLine(0));
+    const auto faded = [&](QRgb color) {
+        return ((color >> 2) & 0x3f3f3fU) + 3 * ((m_background >> 2) & 0x3f3f3fU) + 0xff000000U;
+    };
+    const auto pixelOf = [&](Ticks time) {
+        return static_cast<int>(std::clamp<double>(std::floor(fine.xOf(time)), -1, width + 1));
+    };
+    std::fill_n(pixels, width, isOverlay ? 0 : m_background);
+    int usedFrom = width;
+    int usedTo = 0;
+    for (std::size_t i = first; i < drawn.size(); ++i) {
+        const int left = pixelOf(drawn[i].start);
+        const int right = std::max(pixelOf(drawn[i].end), left + 1);
+        const int from = std::clamp(left, 0, width);
+        // A pixel of background parts a slice from its neighbour.
+        const int to = std::clamp(right - (right - left > 3 ? 1 : 0), from, width);
+        const QRgb color = colorOf(profile, drawn[i].run);
+        std::fill(pixels + from, pixels + to, dimmed ? faded(color) : color);
+        usedFrom = std::min(usedFrom, from);
+        usedTo = std::max(usedTo, to);
+    }
+    const QImage strip(m_strip.constBits(), width, 1,
+                       isOverlay ? QImage::Format_ARGB32_Premultiplied : QImage::Format_RGB32);
+    if (usedFrom < usedTo)
+        painter.drawImage(
+            QRectF(area.left() + usedFrom / ratio, area.top(), (usedTo - usedFrom) / ratio, area.height() - 1), strip,
+            QRectF(usedFrom, 0, usedTo - usedFrom, 1));
+
+    painter.setFont(m_font);
+    painter.setPen(dimmed ? QColor(faded(colors::onFill().rgb())) : colors::onFill());
+    const double textTopPx = area.top() + (area.height() - 1 - painter.fontMetrics().height()) / 2;
+    for (std::size_t i = first; i < drawn.size(); ++i) {
+        const double leftPx = std::max(0.0, scale.xOf(drawn[i].start));
+        const double widthPx = std::min(area.width(), scale.xOf(drawn[i].end)) - leftPx;
+        if (widthPx >= kNarrowestLabelPx)
+            painter.drawStaticText(QPointF(std::round(area.left() + leftPx + 3), std::round(textTopPx)),
+                                   labelOf(profile, drawn[i].run, static_cast<int>(widthPx) - 5));
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "timeline/timeline.h"
+
+#include <QFont>
+#include <QHash>
+#include <QImage>
+#include <QStaticText>
+
+class QPainter;
+
+namespace opscope {
+
+/// Paints rows of slices. However many slices a row has, it costs one strip of pixels and the labels that fit.
+class SlicePainter {
+public:
+    /// An overlay covers only its own slices, and leaves the dimmed row beneath it to be seen.
+    enum class Manner : std::uint8_t { Plain, Dimmed, Overlay };
+
+    /// Forgets colours and labels, after a change of profile, font or palette.
+    void reset(const QFont& font);
+    const QFont& font() const { return m_font; }
+
+    /// `area` is the row's place, whose left edge is the origin of `scale`. Appends the blocks it drew to `drawn`.
+    void paint(QPainter& painter, const Profile& profile, const SliceRow& row, const TimeScale& scale,
+               const QRectF& area, Manner manner, std::vector<Block>& drawn);
+
+private:
+    QRgb colorOf(const Profile& profile, RunId run);
+    const QStaticText& labelOf(const Profile& profile, RunId run, int widthPx);
+
+    QFont m_font;
+    QRgb m_background = 0;
+    QRgb m_frameColor = 0;
+    QRgb m_otherColor = 0;
+    Column<StringId, QRgb> m_colors;
+    QHash<std::pair<std::uint64_t, int>, QStaticText> m_labels;
+    QImage m_strip;
+};
+
+} // namespace opscope

@@ -1,0 +1,140 @@
+#include "views/timeline/track_items.h"
+
+#include "profile/units.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QPainter>
+#include <QStyleOptionGraphicsItem>
+
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+constexpr int kTrackGapPx = 2;
+
+int heightOf(const Canvas& canvas, const Track& track)
+{
+    constexpr std::size_t kMostRows = 1'000'000;
+    return (track.counter ? 2 * canvas.rowPx + 4
+                          : static_cast<int>(std::min(track.rows.size(), kMostRows)) * canvas.rowPx) +
+           kTrackGapPx;
+}
+
+} // namespace
+
+QString counterText(const Counter& counter, double value)
+{
+    return counter.isBytes ? toQt(units::bytes(value)) : QString::number(value, 'g', 8);
+}
+
+BandItem::BandItem(Canvas& canvas, int heightPx) : m_canvas(canvas), m_heightPx(heightPx)
+{
+    setFlag(ItemUsesExtendedStyleOption);
+}
+
+QRectF BandItem::boundingRect() const
+{
+    // Wider than any screen, so that a resize need not tell every item.
+    constexpr double kWidthPx = 32'000;
+    return {0, 0, kWidthPx, static_cast<double>(m_heightPx)};
+}
+
+DeviceItem::DeviceItem(Canvas& canvas, DeviceId device, bool collapsed)
+    : BandItem(canvas, canvas.rowPx + 5), m_device(device), m_collapsed(collapsed)
+{
+}
+
+void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
+{
+    const Profile& profile = m_canvas.timeline->profile();
+    const QRectF band(0, 0, m_canvas.widthPx, heightPx() - kTrackGapPx);
+    painter->fillRect(band, colors::tinted(colors::neutralFill(), 0.5));
+    QFont bold = widget->font();
+    bold.setWeight(QFont::DemiBold);
+    painter->setFont(bold);
+    painter->setPen(option->palette.color(QPalette::Text));
+    painter->drawText(band.adjusted(22, 0, 0, 0), Qt::AlignVCenter,
+                      shown(profile.strings[profile.devices[m_device].title], 200));
+    const QPointF middle(11, band.center().y());
+    const QPolygonF pointer =
+        m_collapsed ? QPolygonF({{-2, -4}, {3, 0}, {-2, 4}}) : QPolygonF({{-4, -2}, {4, -2}, {0, 3}});
+    painter->setRenderHint(QPainter::Antialiasing);
+    painter->setPen(Qt::NoPen);
+    painter->setBrush(colors::mutedText());
+    painter->drawPolygon(pointer.translated(middle));
+}
+
+TrackItem::TrackItem(Canvas& canvas, TrackId track)
+    : BandItem(canvas, heightOf(canvas, canvas.timeline->tracks[track])), m_track(track)
+{
+}
+
+void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
+{
+    if (track().counter)
+        paintCounter(*painter);
+    else
+        paintSlices(*painter, option->exposedRect);
+    painter->fillRect(QRectF(m_canvas.gutterPx - 1, 0, 1, heightPx()), colors::rule());
+    if (track().counter || track().rows.size() > 1)
+        painter->fillRect(QRectF(0, heightPx() - 1, m_canvas.widthPx, 1), colors::rule());
+    // The label of a tall track stays in sight while the track scrolls by.
+    const double topPx = std::clamp(widget == nullptr ? 0 : -painter->worldTransform().dy(), 0.0,
+                                    std::max(0.0, heightPx() - kTrackGapPx - 1.0 * m_canvas.rowPx));
+    const QRectF label(10, track().counter ? 0 : topPx, m_canvas.gutterPx - 16, m_canvas.rowPx);
+    painter->setFont(m_canvas.slices.font());
+    painter->setPen(colors::mutedText());
+    painter->drawText(
+        label, Qt::AlignVCenter,
+        painter->fontMetrics().elidedText(shown(track().name, 100), Qt::ElideMiddle, static_cast<int>(label.width())));
+    if (track().counter) {
+        const Counter& counter = m_canvas.timeline->profile().counters[track().counter];
+        painter->drawText(label.translated(0, m_canvas.rowPx), Qt::AlignVCenter,
+                          QObject::tr("peak %1").arg(counterText(counter, track().plot->peak().value)));
+    }
+}
+
+void TrackItem::paintSlices(QPainter& painter, const QRectF& exposed)
+{
+    using Manner = SlicePainter::Manner;
+    const Timeline& timeline = *m_canvas.timeline;
+    const auto first = static_cast<std::uint32_t>(std::max(0.0, exposed.top()) / m_canvas.rowPx);
+    for (std::uint32_t depth = first; depth < track().rows.size() && 1.0 * depth * m_canvas.rowPx < exposed.bottom();
+         ++depth) {
+        const SliceRowId row(track().rows.first + depth);
+        const QRectF area(m_canvas.gutterPx, 1.0 * depth * m_canvas.rowPx, m_canvas.plotPx(), m_canvas.rowPx);
+        m_canvas.slices.paint(painter, timeline.profile(), timeline.rows[row], m_canvas.scale, area,
+                              m_canvas.highlight ? Manner::Dimmed : Manner::Plain, m_canvas.drawn);
+        if (m_canvas.highlight)
+            m_canvas.slices.paint(painter, timeline.profile(), m_canvas.highlight->rows[row], m_canvas.scale, area,
+                                  Manner::Overlay, m_canvas.drawn);
+    }
+}
+
+void TrackItem::paintCounter(QPainter& painter)
+{
+    const std::vector<double> values = track().plot->columns(
+        m_canvas.scale, static_cast<int>(std::min(m_canvas.plotPx(), m_canvas.scale.xOf(m_canvas.timeline->end) + 1)));
+    double highest = std::max(track().plot->peak().value, 0.0);
+    double lowest = 0;
+    for (const double value : values) {
+        highest = std::fmax(highest, value);
+        lowest = std::fmin(lowest, value);
+    }
+    const double fullPx = heightPx() - kTrackGapPx - 2;
+    const QColor color = colors::tinted(colors::accent(), 0.4);
+    for (std::size_t x = 0, next = 0; x < values.size() && highest > lowest; x = next) {
+        for (next = x + 1; next < values.size() && values[next] == values[x];)
+            ++next;
+        const int barPx =
+            std::isnan(values[x])
+                ? 0
+                : std::max(1, qRound(fullPx * ((values[x] / 2 - lowest / 2) / (highest / 2 - lowest / 2))));
+        painter.fillRect(m_canvas.gutterPx + static_cast<int>(x), heightPx() - 1 - barPx, static_cast<int>(next - x),
+                         barPx, color);
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <QWidget>
+
+class QVBoxLayout;
+
+namespace opscope {
+
+/// What the window shows while nothing is open.
+class WelcomePage : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Entry {
+        QString title;
+        QString description;
+        QStringList paths;
+    };
+
+    WelcomePage(const QList<Entry>& samples, const QList<Entry>& recent, QWidget* parent = nullptr);
+
+Q_SIGNALS:
+    void browseRequested();
+    void chosen(const QStringList& paths);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    QVBoxLayout* listOf(const QString& heading, const QList<Entry>& entries);
+
+    QWidget* m_dropTarget;
+};
+
+} // namespace opscope

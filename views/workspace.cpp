@@ -1,0 +1,222 @@
+#include "views/workspace.h"
+
+#include "query/command.h"
+#include "query/option_table.h"
+
+#include <QScopedValueRollback>
+
+namespace opscope {
+
+Workspace::Workspace(QObject* parent) : QObject(parent) {}
+
+Options Workspace::defaultOptions()
+{
+    Options options;
+    options.maxDepth = Options::kAnyDepth;
+    options.orderBy = "micros";
+    options.foldLibrary = true;
+    return options;
+}
+
+Question Workspace::question(View view) const
+{
+    Options asked = options();
+    if (view != View::Code) {
+        asked.foldLibrary = asked.bottomUp = false;
+        asked.sourceText.reset();
+    }
+    if (view != View::Op)
+        asked.groupBy = Grouping::None;
+    return {m_index, m_baseline, view, asked};
+}
+
+std::vector<std::string> Workspace::commandWords() const
+{
+    const Options forSummary{.step = options().step,
+                             .baselineStep = options().baselineStep,
+                             .baselineAccountTypes = options().baselineAccountTypes};
+    std::vector<std::string> words = wordsOf(tab() == Tab::Summary ? forSummary : question(viewOf(tab())).options);
+    if (tab() == Tab::Summary && !options().baselineAccountTypes.empty())
+        words.insert(words.end(), {"-account_type_regexes", findOption("account_type_regexes")->get(options())});
+    words.emplace(words.begin(), tab() == Tab::Summary ? "advise" : nameOf(viewOf(tab())));
+    return words;
+}
+
+Options Workspace::fitted(Options options)
+{
+    const auto fit = [&](StepChoice& choice, const IndexPtr& index) {
+        if (index && choice.kind == StepChoice::Kind::One && !index->profile().findStep(choice.number)) {
+            Q_EMIT notice(tr("There is no step %1 in this profile.").arg(choice.number));
+            choice = {};
+        }
+    };
+    fit(options.step, m_index);
+    fit(options.baselineStep, m_baseline ? m_baseline : m_index);
+    const bool needsBaseline =
+        options.orderBy == "delta" || options.orderBy == "percent" || options.orderBy == "baseline";
+    if (needsBaseline && !m_baseline && !options.comparesWithItself())
+        options.orderBy = "micros";
+    options.output = {};
+    return options;
+}
+
+void Workspace::open(IndexPtr index, bool keepFilter)
+{
+    m_index = std::move(index);
+    if (!keepFilter)
+        m_baseline.reset();
+    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State();
+    m_past.clear();
+    m_future.clear();
+    m_lastAct = Act::None;
+    Q_EMIT opened();
+    Q_EMIT historyChanged();
+}
+
+void Workspace::setBaseline(IndexPtr baseline)
+{
+    m_baseline = std::move(baseline);
+    Options& current = m_now.options;
+    current.baselineStep = {};
+    current.baselineAccountTypes.clear();
+    if (m_baseline)
+        current.orderBy = "delta";
+    current = fitted(current);
+    Q_EMIT questionChanged();
+}
+
+void Workspace::remember(Act act)
+{
+    // Typing a word, or turning the wheel, is one step back.
+    constexpr int kPauseMs = 900;
+    constexpr std::size_t kMostSteps = 100;
+    const bool continues =
+        act == m_lastAct && (act == Act::Filter || act == Act::Zoom) && m_sinceLastAct.elapsed() < kPauseMs;
+    if (m_inAction)
+        return;
+    m_lastAct = act;
+    m_sinceLastAct.start();
+    if (continues)
+        return;
+    if (m_past.size() == kMostSteps)
+        m_past.erase(m_past.begin());
+    m_past.push_back(m_now);
+    m_future.clear();
+    Q_EMIT historyChanged();
+}
+
+void Workspace::setOptions(Options options)
+{
+    options = fitted(std::move(options));
+    if (options == m_now.options)
+        return;
+    remember(Act::Filter);
+    if (options.step != m_now.options.step)
+        m_now.zoom.reset();
+    m_now.options = std::move(options);
+    Q_EMIT questionChanged();
+}
+
+void Workspace::change(const std::vector<std::string>& words)
+{
+    m_lastAct = Act::None;
+    try {
+        setOptions(parseCommand(words, options()).options);
+    } catch (const UsageError& error) {
+        Q_EMIT notice(QString::fromUtf8(error.what()).left(300));
+    }
+    m_lastAct = Act::None;
+}
+
+void Workspace::resetFilter()
+{
+    Options cleared = defaultOptions();
+    cleared.baselineStep = options().baselineStep;
+    cleared.baselineAccountTypes = options().baselineAccountTypes;
+    cleared.foldLibrary = options().foldLibrary;
+    if (compares())
+        cleared.orderBy = "delta";
+    if (options().comparesWithItself() || m_inAction)
+        cleared.step = options().step;
+    if (!options().baselineAccountTypes.empty())
+        cleared.accountTypes = options().accountTypes;
+    m_lastAct = Act::None;
+    setOptions(cleared);
+}
+
+void Workspace::follow(const Link& link)
+{
+    remember(Act::None);
+    const QScopedValueRollback grouping(m_inAction, true);
+    resetFilter();
+    change(link.words);
+    setTab(tabOf(link.view));
+}
+
+void Workspace::setTab(Tab tab)
+{
+    if (tab == m_now.tab)
+        return;
+    remember(Act::SwitchTab);
+    m_now.tab = tab;
+    Q_EMIT tabChanged();
+}
+
+void Workspace::select(Selection selection)
+{
+    if (selection == m_now.selection)
+        return;
+    remember(Act::Select);
+    m_now.selection = std::move(selection);
+    Q_EMIT selectionChanged();
+}
+
+void Workspace::setZoom(std::optional<TimeScale> zoom)
+{
+    if (zoom == m_now.zoom)
+        return;
+    remember(Act::Zoom);
+    m_now.zoom = zoom;
+    Q_EMIT zoomChanged();
+}
+
+void Workspace::reveal(Tab tab)
+{
+    setTab(tab);
+    Q_EMIT revealRequested();
+}
+
+void Workspace::revealTime(Ticks from, Ticks to)
+{
+    setTab(Tab::Graph);
+    Q_EMIT timeRequested(from, to);
+}
+
+void Workspace::travel(std::vector<State>& from, std::vector<State>& to)
+{
+    if (from.empty())
+        return;
+    const State& left = to.emplace_back(std::exchange(m_now, from.back()));
+    from.pop_back();
+    m_now.options = fitted(m_now.options);
+    m_lastAct = Act::None;
+    const bool sameQuestion = left.options == m_now.options;
+    if (!sameQuestion)
+        Q_EMIT questionChanged();
+    Q_EMIT tabChanged();
+    Q_EMIT selectionChanged();
+    Q_EMIT zoomChanged();
+    Q_EMIT historyChanged();
+}
+
+void Workspace::goBack()
+{
+    travel(m_past, m_future);
+}
+
+void Workspace::goForward()
+{
+    travel(m_future, m_past);
+}
+
+} // namespace opscope

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "analysis/summary.h"
+#include "timeline/time_scale.h"
+#include "views/selection.h"
+
+#include <QElapsedTimer>
+#include <QObject>
+
+namespace opscope {
+
+enum class Tab : std::uint8_t { Summary, Code, Op, Scope, Graph };
+
+inline Tab tabOf(View view)
+{
+    return static_cast<Tab>(static_cast<int>(view) + 1);
+}
+
+/// The summary covers what the graph view does: everything.
+inline View viewOf(Tab tab)
+{
+    return tab == Tab::Summary ? View::Graph : static_cast<View>(static_cast<int>(tab) - 1);
+}
+
+/// What all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
+/// and follow its signals; they never talk to each other.
+class Workspace : public QObject {
+    Q_OBJECT
+
+public:
+    explicit Workspace(QObject* parent = nullptr);
+
+    /// Sorted by time, to any depth, with library frames folded.
+    static Options defaultOptions();
+
+    /// Null until something is open.
+    const IndexPtr& index() const { return m_index; }
+    const IndexPtr& baseline() const { return m_baseline; }
+    const Profile& profile() const { return m_index->profile(); }
+    const Options& options() const { return m_now.options; }
+    Tab tab() const { return m_now.tab; }
+    const Selection& selection() const { return m_now.selection; }
+    /// None means all of it.
+    const std::optional<TimeScale>& zoom() const { return m_now.zoom; }
+    bool compares() const { return m_baseline || options().comparesWithItself(); }
+    /// Without the options that mean nothing to `view`.
+    Question question(View view) const;
+    /// The words that give the current tab on the command line, without the inputs.
+    std::vector<std::string> commandWords() const;
+
+    /// Clears the selection and the history. With `keepFilter`, keeps as much of the filter as still applies.
+    void open(IndexPtr index, bool keepFilter);
+    /// Null ends any comparison.
+    void setBaseline(IndexPtr baseline);
+    /// An unknown step falls back to the default, with a `notice`.
+    void setOptions(Options options);
+    /// Applies options written as on the command line on top of the current ones.
+    void change(const std::vector<std::string>& words);
+    /// Clears the filter but for the step and any comparison, then applies the link.
+    void follow(const Link& link);
+    void resetFilter();
+    void setTab(Tab tab);
+    void select(Selection selection);
+    void setZoom(std::optional<TimeScale> zoom);
+    /// Switches to `tab`, and has it bring the selection into view.
+    void reveal(Tab tab);
+    /// Shows this stretch of time on the timeline.
+    void revealTime(Ticks from, Ticks to);
+
+    bool canGoBack() const { return !m_past.empty(); }
+    bool canGoForward() const { return !m_future.empty(); }
+    void goBack();
+    void goForward();
+
+Q_SIGNALS:
+    /// Everything has changed.
+    void opened();
+    /// The options or the baseline.
+    void questionChanged();
+    void tabChanged();
+    void selectionChanged();
+    void zoomChanged();
+    void historyChanged();
+    void revealRequested();
+    void timeRequested(opscope::Ticks from, opscope::Ticks to);
+    void notice(const QString& message);
+
+private:
+    struct State {
+        Options options = defaultOptions();
+        Tab tab = Tab::Summary;
+        Selection selection;
+        std::optional<TimeScale> zoom;
+    };
+    enum class Act : std::uint8_t { None, Filter, Select, Zoom, SwitchTab };
+
+    Options fitted(Options options);
+    void remember(Act act);
+    void travel(std::vector<State>& from, std::vector<State>& to);
+
+    IndexPtr m_index;
+    IndexPtr m_baseline;
+    State m_now;
+    std::vector<State> m_past;
+    std::vector<State> m_future;
+    Act m_lastAct = Act::None;
+    QElapsedTimer m_sinceLastAct;
+    /// Changes that one action makes together are one step back.
+    bool m_inAction = false;
+};
+
+} // namespace opscope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <QWidget>
+
+#include <vector>
+
+namespace opscope {
+
+/// Bars side by side, one of which can be chosen by a click or with the arrow keys and Enter.
+class BarChart : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Bar {
+        double value = 0;
+        QString label;
+        QString valueText;
+        bool isFlagged = false;
+        bool isChosen = false;
+    };
+
+    explicit BarChart(std::vector<Bar> bars, QWidget* parent = nullptr);
+
+    /// The whole column that a click on bar `position` may hit.
+    QRectF columnOf(int position) const;
+
+Q_SIGNALS:
+    void chosen(int position);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    /// -1 if there is none.
+    int barAt(double xPx) const;
+
+    std::vector<Bar> m_bars;
+    int m_focused = 0;
+};
+
+/// One bar divided into labelled parts.
+class SplitBar : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Part {
+        /// From 0 to 1.
+        double share = 0;
+        QColor color;
+        QString label;
+    };
+
+    explicit SplitBar(std::vector<Part> parts, QWidget* parent = nullptr);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    std::vector<Part> m_parts;
+};
+
+/// A small picture of `values` as bars, for use in rich text.
+QImage sparkBars(const std::vector<double>& values, QSize size, double pixelRatio);
+
+} // namespace opscope

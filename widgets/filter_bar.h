@@ -1,0 +1,57 @@
+#pragma once
+
+#include "profile/profile.h"
+#include "query/options.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QComboBox;
+class QGridLayout;
+class QHBoxLayout;
+class QLabel;
+class QToolButton;
+
+namespace opscope {
+
+class OptionField;
+
+/// The one filter for all tabs. It applies as the user types; a wrong field is marked and changes nothing.
+class FilterBar : public QWidget {
+    Q_OBJECT
+
+public:
+    /// Empty fields mean `defaults`.
+    explicit FilterBar(const Options& defaults, QWidget* parent = nullptr);
+
+    /// Lists the steps of `profile`.
+    void setProfile(const Profile& profile);
+    void setOptions(const Options& options);
+    void focusShowField();
+
+Q_SIGNALS:
+    void edited(const opscope::Options& options);
+    void resetRequested();
+    void commandPasted(const QString& command);
+
+private:
+    OptionField* addField(std::string_view option, const QString& title, const QString& hint);
+    QCheckBox* addSwitch(std::string_view option, const QString& title);
+    void buildMainRow(QHBoxLayout* row);
+    void buildMore(QGridLayout* grid);
+    void commit(std::string_view option, const QString& value);
+    void showState();
+
+    Options m_defaults;
+    Options m_options;
+    std::vector<OptionField*> m_fields;
+    std::vector<QCheckBox*> m_switches;
+    QComboBox* m_step;
+    QComboBox* m_basis;
+    QToolButton* m_range;
+    QToolButton* m_more;
+    QWidget* m_morePanel;
+    QLabel* m_problem;
+};
+
+} // namespace opscope

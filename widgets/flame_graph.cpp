@@ -1,0 +1,180 @@
+#include "widgets/flame_graph.h"
+
+#include "profile/units.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+#include "writers/writers.h"
+
+#include <QKeyEvent>
+#include <QPainter>
+#include <QScrollBar>
+#include <QToolTip>
+
+#include <algorithm>
+
+namespace opscope {
+
+FlameGraph::FlameGraph(QWidget* parent) : QAbstractScrollArea(parent)
+{
+    setFrameShape(NoFrame);
+    setAccessibleName(tr("Flame graph"));
+}
+
+void FlameGraph::setReport(std::shared_ptr<const Report> report)
+{
+    m_report = std::move(report);
+    m_current = {};
+    zoomTo(Report::root());
+}
+
+void FlameGraph::setCurrent(RowId row)
+{
+    m_current = row;
+    if (row && m_zoomed != Report::root() && boxOf(row).isEmpty())
+        zoomTo(Report::root());
+    viewport()->update();
+}
+
+void FlameGraph::zoomTo(RowId row)
+{
+    m_zoomed = row;
+    m_boxes = m_report && isVisible() ? layOutFlame(*m_report, row, 1.0 / std::max(1, viewport()->width()))
+                                      : std::vector<FlameBox>();
+    const int levels = m_boxes.empty() ? 0 : static_cast<int>(m_report->rows[m_boxes.back().row].depth) + 1;
+    verticalScrollBar()->setRange(0, std::max(0, levels * rowHeightPx() - viewport()->height()));
+    verticalScrollBar()->setPageStep(viewport()->height());
+    verticalScrollBar()->setSingleStep(rowHeightPx());
+    viewport()->update();
+}
+
+QRectF FlameGraph::shapeOf(const FlameBox& box) const
+{
+    const double topPx =
+        static_cast<double>(m_report->rows[box.row].depth) * rowHeightPx() - verticalScrollBar()->value();
+    return {box.left * viewport()->width(), topPx, box.width * viewport()->width(), static_cast<double>(rowHeightPx())};
+}
+
+QRectF FlameGraph::boxOf(RowId row) const
+{
+    const auto box = std::find_if(m_boxes.begin(), m_boxes.end(), [&](const FlameBox& b) { return b.row == row; });
+    return box == m_boxes.end() ? QRectF() : shapeOf(*box);
+}
+
+RowId FlameGraph::rowAt(QPointF position) const
+{
+    const auto box =
+        std::find_if(m_boxes.begin(), m_boxes.end(), [&](const FlameBox& b) { return shapeOf(b).contains(position); });
+    return box == m_boxes.end() ? RowId() : box->row;
+}
+
+QColor FlameGraph::colorOf(const FlameBox& box) const
+{
+    if (m_report->baseline) {
+        const Change change = m_report->change(box.row);
+        const double strength = std::min(1.0, std::abs(change.percent.value_or(100)) / 100);
+        return change.micros == 0 || change.isWithinNoise()
+                   ? colors::neutralFill()
+                   : colors::tinted(change.micros > 0 ? colors::worse() : colors::better(), 0.2 + 0.35 * strength);
+    }
+    const double variation = (m_report->rows[box.row].node.index * 2654435761U >> 24) / 255.0;
+    return box.row == Report::root() ? colors::neutralFill()
+                                     : colors::fill((box.gradient ? 22 : 200) + qRound(16 * variation), variation);
+}
+
+void FlameGraph::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(viewport());
+    for (const FlameBox& box : m_boxes) {
+        const QRectF shape = shapeOf(box).adjusted(0, 0, box.width * viewport()->width() > 3 ? -1 : 0, -1);
+        if (shape.bottom() < 0 || shape.top() > viewport()->height())
+            continue;
+        painter.setOpacity(m_report->rows[box.row].depth < m_report->rows[m_zoomed].depth ? 0.55 : 1);
+        painter.fillRect(shape, colorOf(box));
+        painter.setPen(QPen(colors::onFill(), 2));
+        if (box.row == m_current)
+            painter.drawRect(shape.adjusted(1, 1, -1, -1));
+        if (shape.width() < 28)
+            continue;
+        const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
+                              "  " + toQt(units::time(m_report->value(m_report->total(box.row), Figure::Time)));
+        painter.drawText(shape.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
+                         fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(shape.width()) - 6));
+    }
+}
+
+bool FlameGraph::viewportEvent(QEvent* event)
+{
+    if (event->type() == QEvent::Show)
+        zoomTo(m_zoomed);
+    if (event->type() != QEvent::ToolTip)
+        return QAbstractScrollArea::viewportEvent(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    if (const RowId row = rowAt(help->pos())) {
+        const auto time = [&](const Figures& figures) {
+            return toQt(units::time(m_report->value(figures, Figure::Time)));
+        };
+        text =
+            tr("%1\nTotal %2 (%3%), self %4")
+                .arg(shown(m_report->name(row)), time(m_report->total(row)),
+                     QString::number(100 * m_report->share(m_report->total(row)), 'f', 1), time(m_report->self(row)));
+        if (m_report->baseline)
+            text +=
+                tr("\nChange %1 (%2)")
+                    .arg(toQt(signedTime(m_report->change(row).micros)), toQt(describePercent(m_report->change(row))));
+    }
+    QToolTip::showText(help->globalPos(), text.isEmpty() ? text : tooltipFor(text), this);
+    return true;
+}
+
+void FlameGraph::resizeEvent(QResizeEvent* /*event*/)
+{
+    zoomTo(m_zoomed);
+}
+
+void FlameGraph::mousePressEvent(QMouseEvent* event)
+{
+    const RowId row = rowAt(event->position());
+    if (!row)
+        return;
+    if (event->button() == Qt::LeftButton)
+        zoomTo(row);
+    Q_EMIT picked(m_current = row);
+}
+
+void FlameGraph::keyPressEvent(QKeyEvent* event)
+{
+    if (m_boxes.empty())
+        return;
+    const RowId from = m_current && !boxOf(m_current).isEmpty() ? m_current : m_zoomed;
+    const auto box = std::find_if(m_boxes.begin(), m_boxes.end(), [&](const FlameBox& b) { return b.row == from; });
+    const auto child =
+        std::find_if(box, m_boxes.end(), [&](const FlameBox& b) { return m_report->rows[b.row].parent == from; });
+    const auto ifLevel = [&](RowId row) {
+        return m_report->rows[row].depth == m_report->rows[from].depth ? row : RowId();
+    };
+    RowId to;
+    if (event->key() == Qt::Key_Up)
+        to = m_report->rows[from].parent;
+    else if (event->key() == Qt::Key_Down)
+        to = child == m_boxes.end() ? RowId() : child->row;
+    else if (event->key() == Qt::Key_Left)
+        to = box == m_boxes.begin() ? RowId() : ifLevel((box - 1)->row);
+    else if (event->key() == Qt::Key_Right)
+        to = box + 1 == m_boxes.end() ? RowId() : ifLevel((box + 1)->row);
+    else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Home)
+        zoomTo(event->key() == Qt::Key_Home ? Report::root() : from);
+    else
+        QAbstractScrollArea::keyPressEvent(event);
+    if (to)
+        Q_EMIT picked(m_current = to);
+    viewport()->update();
+}
+
+void FlameGraph::contextMenuEvent(QContextMenuEvent* event)
+{
+    if (m_current)
+        Q_EMIT menuRequested(event->globalPos());
+}
+
+} // namespace opscope

@@ -1,0 +1,105 @@
+#include "widgets/overview_strip.h"
+
+#include "analysis/wall_time.h"
+#include "widgets/theme.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include <algorithm>
+
+namespace opscope {
+
+OverviewStrip::OverviewStrip(QWidget* parent) : QWidget(parent)
+{
+    setFixedHeight(fontMetrics().height() + 8);
+    setCursor(Qt::PointingHandCursor);
+    setAccessibleName(tr("Overview of the recording"));
+    setToolTip(tr("The whole recording. Click to go to a step or a time."));
+}
+
+void OverviewStrip::setRecording(const Profile& profile, StepId shownStep)
+{
+    m_steps = profile.steps;
+    m_shownStep = shownStep;
+    // While one step is shown, the pauses between steps are left out: they can be far longer than the steps.
+    Intervals shown{{0, shownStep ? 0 : profile.end}};
+    for (const Step& step : m_steps)
+        shown.push_back({step.start, step.end});
+    m_stretches.clear();
+    m_length = 0;
+    for (const Interval& interval : unionOf(shown)) {
+        m_stretches.push_back({{interval.start, interval.end}, m_length});
+        m_length += static_cast<double>(interval.length());
+    }
+    update();
+}
+
+void OverviewStrip::setVisibleRange(TickRange range)
+{
+    m_visible = range;
+    update();
+}
+
+double OverviewStrip::xOf(Ticks time) const
+{
+    const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
+                                            [&](const Stretch& s) { return s.time.from <= time; });
+    if (after == m_stretches.begin())
+        return 0;
+    const Stretch& stretch = *(after - 1);
+    return (stretch.before + static_cast<double>(std::min(time, stretch.time.to) - stretch.time.from)) / m_length *
+           width();
+}
+
+Ticks OverviewStrip::timeAt(double xPx) const
+{
+    const double along = std::clamp(xPx / width(), 0.0, 1.0) * m_length;
+    const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
+                                            [&](const Stretch& s) { return s.before <= along; });
+    return after == m_stretches.begin() ? 0 : (after - 1)->time.from + static_cast<Ticks>(along - (after - 1)->before);
+}
+
+QRectF OverviewStrip::boxOf(StepId step) const
+{
+    return {QPointF(xOf(m_steps[step].start), 3), QPointF(xOf(m_steps[step].end), height() - 3)};
+}
+
+void OverviewStrip::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(this);
+    painter.fillRect(rect().adjusted(0, 3, 0, -3), colors::tinted(colors::neutralFill(), 0.35));
+    double paintedPx = -1;
+    for (const StepId step : m_steps.ids()) {
+        const QRectF box = boxOf(step);
+        if (box.width() < 1 && std::abs(box.left() - paintedPx) < 2 && step != m_shownStep)
+            continue;
+        paintedPx = box.left();
+        painter.fillRect(QRectF(box.topLeft(), QSizeF(std::max(1.0, box.width() - 1), box.height())),
+                         step == m_shownStep ? colors::tinted(colors::accent(), 0.3) : colors::neutralFill());
+        if (const QString label = tr("Step %1").arg(m_steps[step].number);
+            box.width() > 30 && fontMetrics().horizontalAdvance(label) + 6 < box.width())
+            painter.drawText(box, Qt::AlignCenter, label);
+    }
+    painter.setPen(QPen(colors::accent(), 2));
+    const double leftPx = std::max(1.0, xOf(m_visible.from));
+    painter.drawRect(
+        QRectF(leftPx, 1, std::max(1.0, std::min(width() - 1.0, xOf(m_visible.to)) - leftPx), height() - 2));
+}
+
+void OverviewStrip::mousePressEvent(QMouseEvent* event)
+{
+    for (const StepId step :
+         m_shownStep && !boxOf(m_shownStep).contains(event->position()) ? m_steps.ids() : IdRange<StepId>()) {
+        if (boxOf(step).contains(event->position()))
+            return Q_EMIT stepChosen(step);
+    }
+    mouseMoveEvent(event);
+}
+
+void OverviewStrip::mouseMoveEvent(QMouseEvent* event)
+{
+    Q_EMIT timeChosen(timeAt(event->position().x()));
+}
+
+} // namespace opscope

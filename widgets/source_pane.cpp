@@ -1,0 +1,119 @@
+#include "widgets/source_pane.h"
+
+#include "profile/units.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QFileInfo>
+#include <QFontDatabase>
+#include <QPainter>
+#include <QProcess>
+#include <QTextBlock>
+
+#include <algorithm>
+
+namespace opscope {
+
+QStringList editorCommand(const QString& pattern, const QString& path, int line)
+{
+    QStringList words = QProcess::splitCommand(pattern.contains("%f") ? pattern : pattern + " %f");
+    // An absolute path cannot be taken for an option.
+    for (QString& word : words)
+        word.replace("%l", QString::number(line)).replace("%f", QFileInfo(path).absoluteFilePath());
+    return words;
+}
+
+SourcePane::SourcePane(QWidget* parent) : QPlainTextEdit(parent), m_margin(new QWidget(this))
+{
+    QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    code.setPointSizeF(font().pointSizeF() * 0.92);
+    setFont(code);
+    setReadOnly(true);
+    setAcceptDrops(false);
+    setFrameShape(NoFrame);
+    setLineWrapMode(NoWrap);
+    setTabChangesFocus(true);
+    setAccessibleName(tr("Source"));
+    setViewportMargins(fontMetrics().horizontalAdvance("999.99ms 9999 "), 0, 0, 0);
+    m_margin->installEventFilter(this);
+    connect(this, &QPlainTextEdit::updateRequest, m_margin, [this] { m_margin->update(); });
+}
+
+void SourcePane::showLine(SourceFile source, int line)
+{
+    m_source = std::move(source);
+    m_line = line;
+    m_numbers.clear();
+    QStringList lines;
+    for (const std::string& text : m_source.lines) {
+        m_numbers.push_back(static_cast<int>(m_numbers.size()) + 1);
+        lines += toQt(text).replace(QChar::ParagraphSeparator, ' ').replace('\r', ' ');
+    }
+    if (m_source.path.empty()) {
+        std::map<std::int32_t, std::string> known = m_source.recordedLines;
+        known[line];
+        for (const auto& timed : m_source.microsByLine)
+            known[timed.first];
+        for (const auto& entry : known) {
+            m_numbers.push_back(entry.first);
+            lines += shown(entry.second);
+        }
+    }
+    setPlainText(lines.join('\n'));
+    const auto position = std::find(m_numbers.begin(), m_numbers.end(), line);
+    if (position == m_numbers.end())
+        return setExtraSelections({});
+    QTextEdit::ExtraSelection marked{
+        QTextCursor(document()->findBlockByNumber(static_cast<int>(position - m_numbers.begin()))), {}};
+    marked.format.setBackground(colors::tinted(colors::accent(), 0.2));
+    marked.format.setProperty(QTextFormat::FullWidthSelection, true);
+    setExtraSelections({marked});
+    setTextCursor(marked.cursor);
+    centerCursor();
+}
+
+QString SourcePane::timeOf(int line) const
+{
+    const auto found = m_source.microsByLine.find(line);
+    return found == m_source.microsByLine.end() ? QString() : toQt(units::time(found->second));
+}
+
+void SourcePane::paintMargin()
+{
+    QPainter painter(m_margin);
+    painter.fillRect(m_margin->rect(), palette().alternateBase());
+    double longest = 1e-9;
+    for (const auto& entry : m_source.microsByLine)
+        longest = std::max(longest, entry.second);
+    const double timePx = fontMetrics().horizontalAdvance("999.99ms") + 2;
+    for (QTextBlock block = firstVisibleBlock(); block.isValid() && block.blockNumber() < std::ssize(m_numbers);
+         block = block.next()) {
+        const QRectF bounds = blockBoundingGeometry(block).translated(contentOffset());
+        if (bounds.top() > height())
+            break;
+        const int line = m_numbers[static_cast<std::size_t>(block.blockNumber())];
+        const QRectF row(0, bounds.top(), m_margin->width() - 3, fontMetrics().height());
+        if (const auto timed = m_source.microsByLine.find(line); timed != m_source.microsByLine.end())
+            painter.fillRect(QRectF(0, row.top() + 1, timePx * timed->second / longest, row.height() - 2),
+                             colors::tinted(colors::warning(), 0.3));
+        painter.setPen(palette().color(QPalette::Text));
+        painter.drawText(QRectF(0, row.top(), timePx, row.height()), Qt::AlignRight, timeOf(line));
+        painter.setPen(colors::mutedText());
+        painter.drawText(row, Qt::AlignRight, QString::number(line));
+    }
+}
+
+bool SourcePane::eventFilter(QObject* watched, QEvent* event)
+{
+    if (watched == m_margin && event->type() == QEvent::Paint)
+        paintMargin();
+    return QPlainTextEdit::eventFilter(watched, event);
+}
+
+void SourcePane::resizeEvent(QResizeEvent* event)
+{
+    QPlainTextEdit::resizeEvent(event);
+    m_margin->setGeometry(0, 0, viewportMargins().left(), viewport()->height());
+}
+
+} // namespace opscope

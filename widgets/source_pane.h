@@ -1,0 +1,39 @@
+#pragma once
+
+#include "analysis/source_files.h"
+
+#include <QPlainTextEdit>
+
+namespace opscope {
+
+/// A source file with each line's number and time in the margin. Without the file it shows the recorded lines.
+class SourcePane : public QPlainTextEdit {
+    Q_OBJECT
+
+public:
+    explicit SourcePane(QWidget* parent = nullptr);
+
+    void showLine(SourceFile source, int line);
+    int currentLine() const { return m_line; }
+    /// The time in the margin of `line`; empty if it has none.
+    QString timeOf(int line) const;
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    void paintMargin();
+
+    QWidget* m_margin;
+    SourceFile m_source;
+    /// The line number of each block of text.
+    std::vector<int> m_numbers;
+    int m_line = 0;
+};
+
+/// The program and arguments that open `path` at `line`, from a command with `%f` and `%l` in it. The path is one
+/// argument and no shell sees it.
+QStringList editorCommand(const QString& pattern, const QString& path, int line);
+
+} // namespace opscope

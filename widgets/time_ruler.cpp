@@ -1,0 +1,86 @@
+#include "widgets/time_ruler.h"
+
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QMouseEvent>
+#include <QPainter>
+
+#include <algorithm>
+
+namespace opscope {
+
+TimeRuler::TimeRuler(QWidget* parent) : QWidget(parent)
+{
+    setFixedHeight(fontMetrics().height() + 8);
+    setCursor(Qt::SplitHCursor);
+    setAccessibleName(tr("Time ruler"));
+    setToolTip(tr("Drag to measure a range and count only that in the tables"));
+}
+
+void TimeRuler::setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx)
+{
+    m_scale = scale;
+    m_ticksPerMicro = ticksPerMicro;
+    m_gutterPx = gutterPx;
+    update();
+}
+
+void TimeRuler::setRange(std::optional<TickRange> range)
+{
+    m_range = range;
+    update();
+}
+
+void TimeRuler::paintEvent(QPaintEvent* /*event*/)
+{
+    QPainter painter(this);
+    const Ruler ruler =
+        rulerFor(m_scale, width() - m_gutterPx, fontMetrics().horizontalAdvance("0000.00 ms  "), m_ticksPerMicro);
+    painter.fillRect(0, height() - 1, width(), 1, colors::rule());
+    painter.setPen(colors::mutedText());
+    painter.drawText(QRect(0, 0, m_gutterPx - 6, height()), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.offset));
+    painter.translate(m_gutterPx, 0);
+    painter.setClipRect(rect());
+    for (const RulerMark& mark : ruler.marks) {
+        painter.fillRect(QRectF(std::round(mark.xPx), 5, 1, height()), colors::tinted(colors::mutedText(), 0.6));
+        painter.drawText(QRectF(std::round(mark.xPx) + 4, 0, 300, height()), Qt::AlignVCenter, toQt(mark.label));
+    }
+    if (!m_range)
+        return;
+    const double leftPx = std::max(-1.0, m_scale.xOf(m_range->from));
+    const double rightPx = std::min<double>(width() - m_gutterPx, m_scale.xOf(m_range->to));
+    const QString length = toQt(exactTime(m_range->to - m_range->from, m_ticksPerMicro));
+    const double labelPx = fontMetrics().horizontalAdvance(length) + 10;
+    if (rightPx < leftPx)
+        return;
+    painter.fillRect(QRectF(leftPx, 0, rightPx - leftPx, height()), colors::tinted(colors::accent(), 0.3));
+    const QRectF label((leftPx + rightPx - labelPx) / 2, 1, labelPx, height() - 3);
+    painter.fillRect(label, palette().highlight());
+    painter.setPen(palette().color(QPalette::HighlightedText));
+    painter.drawText(label, Qt::AlignCenter, length);
+}
+
+std::optional<TickRange> TimeRuler::draggedTo(double xPx) const
+{
+    const auto timeAt = [&](double px) { return std::max<Ticks>(0, m_scale.timeAt(std::max(0.0, px - m_gutterPx))); };
+    const TickRange range{timeAt(std::min(xPx, m_pressPx)), timeAt(std::max(xPx, m_pressPx))};
+    return std::abs(xPx - m_pressPx) < 3 || range.from == range.to ? std::nullopt : std::optional(range);
+}
+
+void TimeRuler::mousePressEvent(QMouseEvent* event)
+{
+    m_pressPx = event->position().x();
+}
+
+void TimeRuler::mouseMoveEvent(QMouseEvent* event)
+{
+    Q_EMIT rangeDragged(draggedTo(event->position().x()));
+}
+
+void TimeRuler::mouseReleaseEvent(QMouseEvent* event)
+{
+    Q_EMIT rangeChosen(draggedTo(event->position().x()));
+}
+
+} // namespace opscope
