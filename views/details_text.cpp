@@ -109,7 +109,7 @@ private:
         field(tr("Start"),
               exact(runs.start[run]) +
                   (runs.step[run] ? muted(tr(", step %1").arg(m_profile.steps[runs.step[run]].number)) : QString()));
-        field(tr("On"), html(m_profile.strings[m_profile.deviceOf(run).name]));
+        field(tr("On"), html(shortDeviceName(m_profile.strings[m_profile.deviceOf(run).name])));
         const auto list = [&](std::span<const Flow> flows, RunId Flow::*end) {
             QStringList links;
             for (const Flow& flow : flows.first(std::min(flows.size(), kMostArrows))) {
@@ -145,8 +145,8 @@ private:
         field(tr("Type"), names.mid(0, 3).join(", ") + (names.size() > 3 ? muted(tr(" and others")) : QString()));
         names.clear();
         for (const std::string_view device : ops.devices)
-            names += html(device, 80);
-        field(tr("Devices"), names.mid(0, 8).join("<br>"));
+            names += html(shortDeviceName(device), 80);
+        field(tr("Devices"), names.mid(0, 8).join(", "));
         for (const FigureInfo& info : kFigures) {
             if (info.figure != Figure::Ops &&
                 (info.unit == Unit::Micros || info.figure == Figure::Runs || ops.figures[info.figure] != 0))

@@ -41,7 +41,8 @@ public:
         addOverview();
         auto* columns = new QHBoxLayout;
         columns->setSpacing(36);
-        page->addLayout(columns, 1);
+        page->addLayout(columns);
+        page->addStretch(1);
         if (m_profile.runs.size() == 0)
             return;
         columns->addLayout(m_column = new QVBoxLayout, 1);
@@ -50,12 +51,12 @@ public:
         addRanking(tr("Top op types"), m_summary.topTypes);
         addRanking(tr("Top scopes"), m_summary.topScopes);
         addRanking(tr("Top source lines"), m_summary.topLines);
-        m_column->addStretch();
+        m_column->addStretch(1);
         columns->addLayout(m_column = new QVBoxLayout, 1);
         addSteps();
         addWallTime();
         addGaps();
-        m_column->addStretch();
+        m_column->addStretch(1);
     }
 
 private:
@@ -74,8 +75,8 @@ private:
         auto* label = new QLabel;
         label->setTextFormat(Qt::RichText);
         label->setText(richText);
-        label->setWordWrap(true);
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        label->setWordWrap(true);
         label->setTextInteractionFlags(richText.contains("<a href") ? Qt::TextBrowserInteraction
                                                                     : Qt::TextSelectableByMouse);
         connect(label, &QLabel::linkActivated, this, [this](const QString& number) {
@@ -94,7 +95,7 @@ private:
     void addOverview()
     {
         QStringList devices;
-        for (const std::string_view name : m_summary.deviceNames())
+        for (const std::string& name : m_summary.deviceNames())
             devices += shown(name, 60).toHtmlEscaped();
         if (devices.size() > 8)
             devices = devices.mid(0, 8) << tr("and %1 more").arg(devices.size() - 8);
@@ -109,9 +110,8 @@ private:
         };
         if (m_profile.runs.size() > 0) {
             add(figure(tr("Wall time"), time(m_summary.perStep(m_summary.wall))) +
-                figure(tr("CPU time"), time(m_summary.cpuMicros)) +
-                figure(tr("Accelerator time"),
-                       m_summary.acceleratorMicros ? time(*m_summary.acceleratorMicros) : toQt(kNotRecorded)) +
+                figure(tr("CPU time"), toQt(timeIfRecorded(m_summary.cpuMicros))) +
+                figure(tr("Accelerator time"), toQt(timeIfRecorded(m_summary.acceleratorMicros))) +
                 muted("(" + html(m_summary.period) + ")"));
         }
         const std::vector<std::string> notes = m_profile.notes.texts();
@@ -148,7 +148,7 @@ private:
             add(muted(tr("None of the checks found a problem.")));
         for (const Finding& finding : m_summary.findings) {
             QLabel* card = add(link("<b>" + html(finding.title, 160) + "</b>", finding.link) + "&nbsp; " +
-                               muted(tr("up to %1 a step").arg(time(finding.microsAtStake))) + "<br>" +
+                               muted(tr("up to %1").arg(toQt(m_summary.describe(finding.microsAtStake)))) + "<br>" +
                                html(finding.evidence, 600) + " " + muted(html(finding.advice)));
             QPalette tint;
             tint.setColor(QPalette::Base, colors::tinted(colors::warning(), 0.1));

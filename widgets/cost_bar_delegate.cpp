@@ -25,6 +25,8 @@ void CostBarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
         painter->fillRect(bar, color);
     }
     cell.state.setFlag(QStyle::State_HasFocus, false);
+    if (index.column() > 0)
+        cell.textElideMode = index.data(kKeepsBothEndsRole).toBool() ? Qt::ElideMiddle : Qt::ElideRight;
     QStyledItemDelegate::paint(painter, cell, index);
 }
 

@@ -11,6 +11,8 @@ class CostBarDelegate : public QStyledItemDelegate {
 public:
     /// From 0 to 1.
     static constexpr int kShareRole = Qt::UserRole;
+    /// True for text such as `file.py:12`, whose end matters too. The first column always keeps both ends.
+    static constexpr int kKeepsBothEndsRole = Qt::UserRole + 1;
 
     using QStyledItemDelegate::QStyledItemDelegate;
 

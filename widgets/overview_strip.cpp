@@ -21,6 +21,10 @@ OverviewStrip::OverviewStrip(QWidget* parent) : QWidget(parent)
 void OverviewStrip::setRecording(const Profile& profile, StepId shownStep)
 {
     m_steps = profile.steps;
+    // Steps may overlap, and one would hide the other.
+    const Column<StepId, Interval> windows = stepWindows(profile);
+    for (const StepId step : m_steps.ids())
+        m_steps[step].start = windows[step].start;
     m_shownStep = shownStep;
     // While one step is shown, the pauses between steps are left out: they can be far longer than the steps.
     Intervals shown{{0, shownStep ? 0 : profile.end}};

@@ -117,6 +117,7 @@ void MainWindow::buildCentre()
     band->setObjectName("filterBand");
     band->setFeatures(QDockWidget::NoDockWidgetFeatures);
     band->setTitleBarWidget(new QWidget);
+    (new QVBoxLayout(band->titleBarWidget()))->setContentsMargins(0, 0, 0, 0);
     band->setWidget(top);
     top->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     addDockWidget(Qt::TopDockWidgetArea, band);

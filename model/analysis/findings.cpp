@@ -36,9 +36,9 @@ public:
         checkInput();
         checkGraphOps();
         if (!m_summary.accelerators.empty()) {
-            checkUse();
             checkTinyKernels();
             checkBlocking();
+            checkUse();
             checkTransfers();
             checkBalance();
         }
@@ -55,7 +55,7 @@ private:
     }
     std::string perStep(Ticks ticks) const
     {
-        return fmt::format("{} a step ({} of the wall time)", units::time(m_summary.perStep(ticks)),
+        return fmt::format("{} ({} of the wall time)", m_summary.describe(m_summary.perStep(ticks)),
                            percent(m_summary.shareOfWall(ticks)));
     }
     std::string_view nameOf(const AcceleratorUse& use) const { return m_profile.strings[use.name]; }
@@ -101,6 +101,7 @@ private:
         }
         for (const auto& entry : byType) {
             const Figures& figures = entry.second;
+            m_explainedMicros += micros(figures);
             if (shareOfOps(figures) < kNotableShare ||
                 micros(figures) < kShortestMicros * m_period.scale()(figures, Figure::Runs))
                 continue;
@@ -108,13 +109,14 @@ private:
             link.words.insert(link.words.end(), {"-group_by", "device"});
             m_findings.push_back(
                 {"cpu_op", fmt::format("{} runs on the CPU", m_profile.strings[entry.first]),
-                 fmt::format("It takes {} a step there, {} of all op time, although an accelerator is present.",
-                             units::time(micros(figures)), percent(shareOfOps(figures))),
+                 fmt::format("It takes {} there, {} of all op time, although an accelerator is present.",
+                             m_summary.describe(micros(figures)), percent(shareOfOps(figures))),
                  "Place it on the accelerator, or replace it with ops that have an accelerator kernel.",
                  micros(figures), link});
         }
     }
 
+    /// Idleness is a symptom, so only the part without a known cause is at stake here.
     void checkUse()
     {
         std::vector<std::string> uses;
@@ -128,13 +130,21 @@ private:
         if (uses.empty())
             return;
         uses.resize(std::min<std::size_t>(uses.size(), 8));
+        for (const Finding& cause : m_findings)
+            m_explainedMicros += cause.kind == "input" || cause.kind == "tiny_kernels" || cause.kind == "blocking"
+                                     ? cause.microsAtStake
+                                     : 0;
+        const double explained = std::min(m_explainedMicros, m_summary.perStep(leastIdle));
         m_findings.push_back(
             {"low_accelerator_use",
              uses.size() == 1 ? "An accelerator is idle most of the time" : "Accelerators are idle most of the time",
-             fmt::format("Busy share of the {} wall time: {}.", units::time(m_summary.perStep(m_summary.wall)),
-                         fmt::join(uses, ", ")),
+             fmt::format("Busy share of the {} wall time: {}.{}", units::time(m_summary.perStep(m_summary.wall)),
+                         fmt::join(uses, ", "),
+                         explained == 0 ? ""
+                                        : fmt::format(" Ops on the CPU and other findings explain {} of the idle time.",
+                                                      units::time(explained))),
              "Look at what the host does in the idle gaps. Larger batches give each launch more work.",
-             m_summary.perStep(leastIdle),
+             m_summary.perStep(leastIdle) - explained,
              {View::Graph}});
     }
 
@@ -244,8 +254,8 @@ private:
             return;
         m_findings.push_back({"unbalanced",
                               "The accelerators have unequal work",
-                              fmt::format("{} computes for {} a step, and {} for {}.", nameOf(most),
-                                          units::time(m_summary.perStep(most.compute)), nameOf(least),
+                              fmt::format("{} computes for {}, and {} for {}.", nameOf(most),
+                                          m_summary.describe(m_summary.perStep(most.compute)), nameOf(least),
                                           units::time(m_summary.perStep(least.compute))),
                               "Split the batch or the model more evenly.",
                               m_summary.perStep(difference),
@@ -279,8 +289,8 @@ private:
             }
         }
         const auto describe = [&](const Figures& figures) {
-            return fmt::format("{} take {} a step, {} of all op time.", units::counted(figures[Figure::Ops], "such op"),
-                               units::time(micros(figures)), percent(shareOfOps(figures)));
+            return fmt::format("{} take {}, {} of all op time.", units::counted(figures[Figure::Ops], "such op"),
+                               m_summary.describe(micros(figures)), percent(shareOfOps(figures)));
         };
         if (!anyFused && batchNorm.ran()) {
             m_findings.push_back({"unfused_batch_norm",
@@ -308,6 +318,8 @@ private:
     Figures m_allOps;
     /// Of the busiest accelerator; none without any.
     std::optional<Ticks> m_leastIdle;
+    /// The idle time per step that has a known cause: ops that run only on the CPU, and the findings so far.
+    double m_explainedMicros = 0;
     std::vector<Finding> m_findings;
 };
 

@@ -1,7 +1,10 @@
 #include "analysis/idle_causes.h"
 
+#include "profile/frame_name.h"
 #include "profile/text.h"
 #include "query/frames.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -57,18 +60,13 @@ private:
         return open.empty() ? RunId() : open.back();
     }
 
-    /// A frame's slice is named `file(line): function` or `$file:line function`.
     bool isOwnFrame(RunId run)
     {
         if (m_runs.kind[run] != RunKind::PythonFrame || !m_runs.name[run])
             return false;
         std::optional<bool>& known = m_isOwn.grownTo(m_runs.name[run]);
-        if (!known) {
-            const std::string_view name = m_profile.strings[m_runs.name[run]];
-            const std::size_t start = name.starts_with('$') ? 1 : 0;
-            const std::size_t suffix = name.find(".py");
-            known = suffix != std::string_view::npos && !isLibraryFile(name.substr(start, suffix + 3 - start));
-        }
+        if (!known)
+            known = !isLibraryFile(parseFrameName(m_profile.strings[m_runs.name[run]]).file);
         return *known;
     }
 
@@ -115,11 +113,14 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
             gaps.emplace_back(ExplainedGap{candidate.accelerator->name, candidate.gap.time, candidate.op});
         const StackId stack = candidate.op ? profile.codeStack(profile.runs.op[candidate.op]) : StackId();
         if (candidate.frame) {
-            gap.frame = text::baseName(profile.strings[profile.runs.name[candidate.frame]]);
+            const FrameName frame = parseFrameName(profile.strings[profile.runs.name[candidate.frame]]);
+            gap.frame = fmt::format("{}:{}:{}", text::baseName(frame.file), frame.line, frame.function);
         } else if (stack) {
             std::string& label = frameOfStack[stack];
-            gap.frame =
-                label.empty() ? label = labelOf(profile, ownFrame(profile, stack), FrameLabel::WithoutSource) : label;
+            const FrameId frame = label.empty() ? ownFrame(profile, stack) : FrameId();
+            if (frame)
+                label = fmt::format("{}:{}", placeOf(profile, frame), profile.strings[profile.frames[frame].function]);
+            gap.frame = label;
         }
     }
     return gaps;

@@ -76,8 +76,10 @@ SourceFile openSource(const Profile& profile, StringId file, const std::string& 
     if (!source.path.empty())
         source.lines = readLines(source.path);
     for (const Frame& frame : profile.frames) {
-        if (frame.file == file && frame.source)
-            source.recordedLines.emplace(frame.line, profile.strings[frame.source]);
+        if (frame.file == file && (frame.source || frame.function))
+            source.recordedLines.emplace(frame.line,
+                                         frame.source ? std::string(profile.strings[frame.source])
+                                                      : std::string("# in ").append(profile.strings[frame.function]));
     }
 
     const Period period(profile, options.step, options.timeRange);

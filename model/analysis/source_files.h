@@ -13,7 +13,7 @@ struct SourceFile {
     std::vector<std::string> lines;
     /// By line number, the time of the ops that have the line on their stack.
     std::map<std::int32_t, double> microsByLine;
-    /// The text that the recording has for some lines.
+    /// For the lines that the recording names, their text, or else their function as a comment.
     std::map<std::int32_t, std::string> recordedLines;
 };
 

@@ -128,7 +128,7 @@ void findSlowestRank(Summary& summary, const Period& period, WorkKinds& kinds)
         return;
     summary.slowestRank = profile.strings[range.first->first];
     summary.slowestRankEvidence = fmt::format(
-        "it spends {} a step in communication, where {} spends {}", units::time(summary.perStep(range.first->second)),
+        "it spends {} in communication, where {} spends {}", summary.describe(summary.perStep(range.first->second)),
         profile.strings[range.second->first], units::time(summary.perStep(range.second->second)));
 }
 
@@ -158,7 +158,9 @@ void addTopLists(Summary& summary, const Question& question, const Options& opti
     };
     const Report types = ask(View::Op, options);
     summary.topTypes = topRows(types);
-    summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
+    if (const auto& kinds = summary.profile().runs.kind;
+        std::find(kinds.begin(), kinds.end(), RunKind::Cpu) != kinds.end())
+        summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
     if (!summary.accelerators.empty())
         summary.acceleratorMicros = types.value(types.total(Report::root()), Figure::AcceleratorTime);
     summary.topScopes = topRows(ask(View::Scope, options));
@@ -182,14 +184,19 @@ void addTopLists(Summary& summary, const Question& question, const Options& opti
 
 } // namespace
 
-std::vector<std::string_view> Summary::deviceNames() const
+std::string Summary::describe(double microsPerStep) const
+{
+    return units::time(microsPerStep) + (steps.empty() ? "" : " a step");
+}
+
+std::vector<std::string> Summary::deviceNames() const
 {
     std::set<StringId> seen;
-    std::vector<std::string_view> names;
+    std::vector<std::string> names;
     for (const Device& device : profile().devices) {
         const StringId name = device.accelerator ? device.accelerator : device.name;
         if (device.role != DeviceRole::Other && seen.insert(name).second)
-            names.push_back(profile().strings[name]);
+            names.push_back(shortDeviceName(profile().strings[name]));
     }
     std::sort(names.begin(), names.end(), text::naturalLess);
     return names;
@@ -198,8 +205,8 @@ std::vector<std::string_view> Summary::deviceNames() const
 std::string Summary::laneName(LaneId id) const
 {
     const Lane& lane = profile().lanes[id];
-    const std::string_view device = profile().strings[profile().devices[lane.device].name];
-    return lane.name ? fmt::format("{} {}", device, profile().strings[lane.name]) : std::string(device);
+    const std::string device = shortDeviceName(profile().strings[profile().devices[lane.device].name]);
+    return lane.name ? fmt::format("{} {}", device, profile().strings[lane.name]) : device;
 }
 
 Summary summarize(const Question& question, const Progress& progress)

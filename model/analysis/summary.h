@@ -44,8 +44,8 @@ struct Summary {
     std::vector<StepTime> steps;
     std::int64_t stepCount = 1;
     Ticks wall = 0;
-    double cpuMicros = 0;
-    /// None if it was not recorded.
+    /// Each is none if it was not recorded.
+    std::optional<double> cpuMicros;
     std::optional<double> acceleratorMicros;
     /// There is an accelerator, whether or not its time was recorded.
     bool hasAccelerator = false;
@@ -76,7 +76,9 @@ struct Summary {
     {
         return wall == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(wall);
     }
-    std::vector<std::string_view> deviceNames() const;
+    /// Such as `3.00ms a step`, or just the time if there are no steps.
+    std::string describe(double microsPerStep) const;
+    std::vector<std::string> deviceNames() const;
     std::string laneName(LaneId lane) const;
 };
 

@@ -1,8 +1,23 @@
 #include "profile/profile.h"
 
+#include "profile/text.h"
+
 #include <algorithm>
 
 namespace opscope {
+
+std::string shortDeviceName(std::string_view name)
+{
+    std::string result;
+    for (std::string_view part : text::split(name, "/")) {
+        if (part.empty() || part == "job:localhost" || part == "replica:0" || part == "task:0")
+            continue;
+        if (part.starts_with("job:") || part.starts_with("device:"))
+            part = text::after(part, ":");
+        result.append(result.empty() ? "" : "/").append(part);
+    }
+    return result;
+}
 
 void Profile::writeName(PathId path, std::string& out) const
 {

@@ -88,6 +88,10 @@ enum class DeviceRole : std::uint8_t {
     Other,
 };
 
+/// Drops the parts of a TensorFlow device name that rarely differ: `/job:ps/replica:0/task:0/device:cpu:0` becomes
+/// `ps/cpu:0`.
+std::string shortDeviceName(std::string_view name);
+
 /// A group of lanes and counters.
 struct Device {
     StringId name;

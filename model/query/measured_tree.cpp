@@ -91,7 +91,8 @@ private:
     std::string labelOf(OpId op, StringId key, Grouping grouping) const
     {
         if (key)
-            return std::string(m_profile.strings[key]);
+            return grouping == Grouping::Device ? shortDeviceName(m_profile.strings[key])
+                                                : std::string(m_profile.strings[key]);
         if (grouping != Grouping::Shape)
             return "(on the host)";
         const std::string shapes = inputShapesOf(m_profile, op, ", ");

@@ -94,6 +94,8 @@ std::string Period::description() const
         return "outside all steps";
     if (m_choice.kind == Kind::All || m_profile.steps.empty())
         return "whole recording";
+    if (m_averagesPerOp && m_profile.steps.size() == 1)
+        return fmt::format("step {}", m_profile.steps.front().number);
     return m_averagesPerOp ? fmt::format("mean of {}, each op over those it ran in", steps) : "mean of " + steps;
 }
 

@@ -34,8 +34,7 @@ public:
             return line("Times: {}", kNotRecorded);
         line("Figures: {}", m_summary.period);
         line("Wall time {}, CPU time {}, accelerator time {}", units::time(m_summary.perStep(m_summary.wall)),
-             units::time(m_summary.cpuMicros),
-             m_summary.acceleratorMicros ? units::time(*m_summary.acceleratorMicros) : std::string(kNotRecorded));
+             timeIfRecorded(m_summary.cpuMicros), timeIfRecorded(m_summary.acceleratorMicros));
         writeChange();
         writeFindings();
         writeSteps();
@@ -75,7 +74,7 @@ private:
             line("  None.");
         int number = 0;
         for (const Finding& finding : m_summary.findings) {
-            line("  {}. {} (up to {} a step)", ++number, finding.title, units::time(finding.microsAtStake));
+            line("  {}. {} (up to {})", ++number, finding.title, m_summary.describe(finding.microsAtStake));
             line("     {}", finding.evidence);
             line("     {}", finding.advice);
             line("     See: {}", commandOf(finding.link));
@@ -169,6 +168,11 @@ std::string rankedList(const std::vector<Ranked>& list)
 
 } // namespace
 
+std::string timeIfRecorded(std::optional<double> micros)
+{
+    return micros ? units::time(*micros) : std::string(kNotRecorded);
+}
+
 std::string describeChange(const Summary& summary)
 {
     const Change& change = *summary.change;
@@ -206,7 +210,7 @@ void writeSummaryJson(const Summary& summary, Sink& sink)
     member("op_count", profile.ops.size());
     member("notes", listOf(profile.notes.texts(), inQuotes));
     member("period", inQuotes(summary.period));
-    member("cpu_micros", timed ? fmt::to_string(summary.cpuMicros) : "null");
+    member("cpu_micros", summary.cpuMicros ? fmt::to_string(*summary.cpuMicros) : "null");
     member("accelerator_micros", summary.acceleratorMicros ? fmt::to_string(*summary.acceleratorMicros) : "null");
     member("steps", listOf(summary.steps, [](const StepTime& step) {
                return fmt::format(R"({{"step": {}, "wall_micros": {}, "outlier": {}}})", step.number, step.wallMicros,

@@ -11,6 +11,7 @@ void writeSummaryText(const Summary& summary, Sink& sink);
 /// What was not recorded is null.
 void writeSummaryJson(const Summary& summary, Sink& sink);
 
+std::string timeIfRecorded(std::optional<double> micros);
 /// One sentence on the whole change from the baseline, which the summary must have.
 std::string describeChange(const Summary& summary);
 /// The op that the host was in during the gap.

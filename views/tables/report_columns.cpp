@@ -36,12 +36,8 @@ QString cell(const Report& report, const Figures& figures, Figure figure)
 QString joined(const std::vector<std::string_view>& names)
 {
     QStringList parts;
-    for (std::string_view name : names) {
-        // The job and the task rarely differ, and would push the part that does out of sight.
-        if (name.starts_with("/job:localhost/") || text::contains(name, "/task:0/"))
-            name = text::after(text::after(name, "/task:"), "/");
-        parts += shown(name.starts_with("device:") ? name.substr(7) : name, 80);
-    }
+    for (const std::string_view name : names)
+        parts += shown(name.starts_with('/') ? shortDeviceName(name) : name, 80);
     return parts.mid(0, 32).join(", ");
 }
 
@@ -54,7 +50,9 @@ ReportColumn figureColumn(Figure figure, const QString& help, bool shownAtFirst)
             .text = [figure](const Report& r, RowId row) { return cell(r, r.weight(row), figure); },
             .orderBy = std::string(info.key),
             .orderOn = figure == Figure::Ops ? Basis::Total : Basis::Default,
-            .widthInDigits = figure == Figure::Runs || figure == Figure::Ops ? 9 : 12,
+            .widthInDigits = figure == Figure::Runs || figure == Figure::Ops ? 8
+                             : figure == Figure::AcceleratorTime             ? 11
+                                                                             : 10,
             .shownAtFirst = shownAtFirst};
 }
 
@@ -71,10 +69,10 @@ ReportColumn textColumn(const QString& id, const QString& title, const std::stri
 
 void addCodeColumns(std::vector<ReportColumn>& columns)
 {
-    columns.push_back(textColumn("place", tr("File and line"), "name", 22, [](const Report& r, RowId row) {
+    columns.push_back(textColumn("place", tr("File and line"), "name", 20, [](const Report& r, RowId row) {
         return r.node(row).frame ? shown(placeOf(r.profile(), r.node(row).frame)) : QString();
     }));
-    columns.push_back(textColumn("source", tr("Source"), "source", 22, [](const Report& r, RowId row) {
+    columns.push_back(textColumn("source", tr("Source"), "source", 26, [](const Report& r, RowId row) {
         return r.node(row).frame ? shown(r.profile().strings[r.profile().frames[r.node(row).frame].source]) : QString();
     }));
     columns.back().applies = [](const Report& r) {
@@ -88,7 +86,7 @@ void addTimeColumns(std::vector<ReportColumn>& columns, View view)
     ReportColumn& whole = columns.emplace_back(
         figureColumn(Figure::Time, tr("CPU time plus accelerator time, of the row and all below it"), true));
     whole.title = view == View::Op ? tr("Time") : tr("Total");
-    whole.widthInDigits = 14;
+    whole.widthInDigits = 12;
     whole.share = [](const Report& r, RowId row) { return r.share(r.weight(row)); };
     columns.push_back({"share",
                        tr("Share"),

@@ -171,6 +171,8 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
         return {};
     case CostBarDelegate::kShareRole:
         return column.share ? column.share(*m_report, row) : QVariant();
+    case CostBarDelegate::kKeepsBothEndsRole:
+        return column.id == "place";
     default:
         return {};
     }

@@ -26,10 +26,11 @@ ReportTree::ReportTree(View view, QWidget* parent) : QTreeView(parent), m_model(
     header()->setSortIndicatorShown(true);
     header()->setContextMenuPolicy(Qt::CustomContextMenu);
     header()->setAccessibleName(tr("Columns"));
-    for (int section = 0; section < m_model->columnCount(); ++section)
-        setColumnWidth(section, m_model->columns()[static_cast<std::size_t>(section)].widthInDigits *
-                                    fontMetrics().horizontalAdvance('0'));
 
+    connect(header(), &QHeaderView::sectionResized, this, [this](int section, int, int widthPx) {
+        if (!m_fitting && !m_quiet && widthPx > 0)
+            m_chosenWidths[m_model->columns()[static_cast<std::size_t>(section)].id] = widthPx;
+    });
     connect(header(), &QHeaderView::sectionClicked, this, &ReportTree::requestSort);
     connect(header(), &QHeaderView::customContextMenuRequested, this, [this](QPoint position) {
         auto* menu = new QMenu(this);
@@ -158,6 +159,7 @@ QString ReportTree::selectedText() const
 
 void ReportTree::arrangeColumns()
 {
+    const QScopedValueRollback fitting(m_fitting, true);
     const Report* report = m_model->report().get();
     for (int section = 0; section < m_model->columnCount(); ++section) {
         const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
@@ -165,20 +167,41 @@ void ReportTree::arrangeColumns()
         const bool applies = !column.applies || (report != nullptr && column.applies(*report));
         setColumnHidden(section, !applies || !m_chosenColumns.value(column.id, column.shownAtFirst && !yields));
     }
-    fitNameColumn();
+    fitTextColumns();
 }
 
-void ReportTree::fitNameColumn()
+void ReportTree::fitTextColumns()
 {
-    const int othersPx = header()->length() - columnWidth(0);
-    setColumnWidth(0, std::max(viewport()->width() - othersPx, 24 * fontMetrics().horizontalAdvance('0')));
+    const QScopedValueRollback fitting(m_fitting, true);
+    const int digitPx = fontMetrics().horizontalAdvance('0');
+    int freePx = viewport()->width();
+    int freeDigits = 0;
+    std::vector<int> flexible;
+    for (int section = m_model->columnCount() - 1; section >= 0; --section) {
+        const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
+        if (isColumnHidden(section))
+            continue;
+        if (column.isNumber || m_chosenWidths.contains(column.id)) {
+            setColumnWidth(section, m_chosenWidths.value(column.id, column.widthInDigits * digitPx));
+            freePx -= columnWidth(section);
+        } else {
+            flexible.push_back(section);
+            freeDigits += column.widthInDigits;
+        }
+    }
+    for (const int section : flexible) {
+        const int digits = m_model->columns()[static_cast<std::size_t>(section)].widthInDigits;
+        setColumnWidth(section, std::max(freePx * digits / freeDigits, digits * digitPx / 2));
+        freePx -= columnWidth(section);
+        freeDigits -= digits;
+    }
 }
 
 void ReportTree::resizeEvent(QResizeEvent* event)
 {
     QTreeView::resizeEvent(event);
     if (event->size().width() != event->oldSize().width())
-        fitNameColumn();
+        fitTextColumns();
 }
 
 void ReportTree::fillColumnMenu(QMenu& menu)
@@ -230,24 +253,24 @@ void ReportTree::requestSort(int section)
 QVariantMap ReportTree::columnState() const
 {
     QVariantMap state;
-    for (int section = 1; section < m_model->columnCount(); ++section) {
+    for (int section = 0; section < m_model->columnCount(); ++section) {
         const QString& id = m_model->columns()[static_cast<std::size_t>(section)].id;
         if (m_chosenColumns.contains(id))
             state[id + "/shown"] = m_chosenColumns[id];
-        if (!isColumnHidden(section))
-            state[id + "/width"] = columnWidth(section);
+        if (m_chosenWidths.contains(id))
+            state[id + "/width"] = m_chosenWidths[id];
     }
     return state;
 }
 
 void ReportTree::restoreColumnState(const QVariantMap& state)
 {
-    for (int section = 1; section < m_model->columnCount(); ++section) {
+    for (int section = 0; section < m_model->columnCount(); ++section) {
         const QString& id = m_model->columns()[static_cast<std::size_t>(section)].id;
         if (state.contains(id + "/shown"))
             m_chosenColumns[id] = state[id + "/shown"].toBool();
         if (const int widthPx = state[id + "/width"].toInt(); widthPx > 0)
-            setColumnWidth(section, widthPx);
+            m_chosenWidths[id] = widthPx;
     }
     arrangeColumns();
 }

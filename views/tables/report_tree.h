@@ -45,12 +45,15 @@ private:
     void arrangeColumns();
     void showSortOrder();
     void requestSort(int section);
-    void fitNameColumn();
+    /// Text columns that the user has not sized share the width that the others leave.
+    void fitTextColumns();
 
     ReportModel* m_model;
     std::unordered_set<std::size_t> m_expanded;
     std::unordered_set<std::size_t> m_collapsed;
     QHash<QString, bool> m_chosenColumns;
+    QHash<QString, int> m_chosenWidths;
+    bool m_fitting = false;
     int m_sortSection = -1;
     bool m_quiet = false;
 };

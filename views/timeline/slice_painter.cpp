@@ -45,12 +45,15 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int 
         return *found;
     if (m_labels.size() > kMostCached)
         m_labels.clear();
-    // Op names share long beginnings, so they keep their end.
+    // Op names share long beginnings, so they keep their end: at least the start of their last part.
+    const QFontMetrics metrics(m_font);
+    const int fitting = std::min(widthPx / 3 + 2, kLongestLabel);
     const QString whole =
-        name ? shown(profile.strings[name], kLongestLabel) : shown(profile.name(run), 1000).right(kLongestLabel);
-    const int fitting = widthPx / 3 + 2;
-    QStaticText label(QFontMetrics(m_font).elidedText(name ? whole.left(fitting) : whole.right(fitting),
-                                                      name ? Qt::ElideRight : Qt::ElideLeft, widthPx));
+        name ? shown(profile.strings[name], 1000).left(fitting) : shown(profile.name(run), 1000).right(kLongestLabel);
+    const QString lastPart = name ? whole : whole.section('/', -1);
+    const bool showsScope = !name && metrics.horizontalAdvance(lastPart) + 40 < widthPx;
+    QStaticText label(metrics.elidedText(showsScope ? whole.right(fitting) : lastPart,
+                                         showsScope ? Qt::ElideLeft : Qt::ElideRight, widthPx));
     label.setTextFormat(Qt::PlainText);
     return *m_labels.insert(key, label);
 }

@@ -86,9 +86,11 @@ void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option,
     const QRectF label(10, track().counter ? 0 : topPx, m_canvas.gutterPx - 16, m_canvas.rowPx);
     painter->setFont(m_canvas.slices.font());
     painter->setPen(colors::mutedText());
-    painter->drawText(
-        label, Qt::AlignVCenter,
-        painter->fontMetrics().elidedText(shown(track().name, 100), Qt::ElideMiddle, static_cast<int>(label.width())));
+    QString name = shown(track().name, 100);
+    if (name.startsWith("thread ") && painter->fontMetrics().horizontalAdvance(name) > label.width())
+        name = name.mid(7);
+    painter->drawText(label, Qt::AlignVCenter,
+                      painter->fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(label.width())));
     if (track().counter) {
         const Counter& counter = m_canvas.timeline->profile().counters[track().counter];
         painter->drawText(label.translated(0, m_canvas.rowPx), Qt::AlignVCenter,

@@ -40,10 +40,8 @@ GraphDevices::Place& GraphDevices::place(const DeviceName& name, const std::vect
             return peer.kind == Class::Host && !peer.accelerator.empty() && peer.sharesGpuWith(name);
         });
         const DeviceName& owner = name.kind == Class::Host || host == peers.end() ? name : *host;
-        const std::string_view task = owner.task.starts_with("/job:localhost") ? std::string_view() : owner.task;
-        device.accelerator =
-            m_builder.intern(fmt::format("{}{}{}{}", m_rank, task, m_rank.empty() && task.empty() ? "" : "/",
-                                         owner.accelerator.empty() ? "gpu" : owner.accelerator));
+        device.accelerator = m_builder.intern(shortDeviceName(
+            fmt::format("{}/{}/{}", m_rank, owner.task, owner.accelerator.empty() ? "gpu" : owner.accelerator)));
     }
     device.name = place.name = m_builder.intern(m_rank + name.text);
     device.title = m_builder.intern(fmt::format("{}: {}", heading, m_builder[device.name]));

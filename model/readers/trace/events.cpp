@@ -1,5 +1,7 @@
 #include "readers/trace/events.h"
 
+#include "profile/frame_name.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -48,6 +50,18 @@ std::string Events::processName(LaneId id)
     return std::string(owner.name ? builder[owner.name] : owner.id ? builder[owner.id] : "process");
 }
 
+FrameId Events::frame(StringId frameName)
+{
+    if (!frameName)
+        return {};
+    FrameId& known = m_frames.grownTo(frameName);
+    if (!known) {
+        const FrameName parts = parseFrameName(builder[frameName]);
+        known = builder.frame({builder.intern(parts.file), builder.intern(parts.function), {}, parts.line});
+    }
+    return known;
+}
+
 DeviceId Events::device(std::string_view deviceName, DeviceRole role, std::string_view title)
 {
     DeviceId& id = m_devices[{std::string(deviceName), role}];
@@ -58,7 +72,9 @@ DeviceId Events::device(std::string_view deviceName, DeviceRole role, std::strin
         const StringId fullName = afterRank(deviceName);
         id = builder.addDevice({.name = fullName,
                                 .title = title.empty() ? fullName : afterRank(title),
-                                .accelerator = role == DeviceRole::Execution ? fullName : StringId(),
+                                .accelerator = role == DeviceRole::Execution
+                                                   ? builder.intern(shortDeviceName(builder[fullName]))
+                                                   : StringId(),
                                 .rank = builder.intern(rank),
                                 .role = role},
                                clock);

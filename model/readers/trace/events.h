@@ -72,6 +72,8 @@ public:
     StringId textId(RunId run, Key key) { return facts.text(factsOf(run), key); }
     std::string_view text(RunId run, Key key) { return builder[textId(run, key)]; }
 
+    /// The frame that a Python frame's slice of this name stands for.
+    FrameId frame(StringId frameName);
     /// The device with this name after the rank, made on first use. `title` defaults to the name.
     DeviceId device(std::string_view deviceName, DeviceRole role, std::string_view title = {});
     /// Gives each lane that has no device yet one for its process.
@@ -87,6 +89,7 @@ private:
     std::uint32_t m_firstLane;
     std::vector<Detail> m_details;
     std::vector<Thread> m_threads;
+    Column<StringId, FrameId> m_frames;
     std::map<std::pair<std::string, DeviceRole>, DeviceId> m_devices;
 };
 

@@ -112,9 +112,7 @@ private:
     /// Backward ops need their forward op, which may come later or on another lane, so they are only listed here.
     void mapForwardOps(LaneId lane)
     {
-        FrameSweep frames(m_events, lane, [this](RunId run) {
-            return m_roles[run] == Role::Frame ? m_names.frame(m_runs.name[run]) : FrameId();
-        });
+        FrameSweep frames(m_events, lane);
         std::vector<std::pair<Ticks, PathId>> open;
         Ticks backwardEnd = std::numeric_limits<Ticks>::min();
         for (const RunId run : m_events.lane(lane).runs) {

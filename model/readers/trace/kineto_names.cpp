@@ -2,8 +2,6 @@
 
 #include "profile/text.h"
 
-#include <re2/re2.h>
-
 namespace opscope {
 namespace {
 
@@ -54,33 +52,13 @@ KinetoNames::Meaning KinetoNames::meaning(RunId run)
     return known;
 }
 
-FrameId KinetoNames::frame(StringId name)
-{
-    static const RE2 kAddress(" at 0x[0-9a-fA-F]+");
-    static const RE2 kLocated(R"((?s)(.*?)\((-?\d+)\): (.*))");
-    if (!name)
-        return {};
-    FrameId& known = m_frames.grownTo(name);
-    if (!known) {
-        std::string written(m_builder[name]);
-        RE2::GlobalReplace(&written, kAddress, "");
-        std::string file;
-        std::string function;
-        std::int32_t line = 0;
-        known = m_builder.frame(RE2::FullMatch(written, kLocated, &file, &line, &function)
-                                    ? Frame{m_builder.intern(file), m_builder.intern(function), {}, line}
-                                    : Frame{.function = m_builder.intern(written)});
-    }
-    return known;
-}
-
 StackId KinetoNames::callStack(StringId text)
 {
     StackId& known = m_callStacks.grownTo(text);
     if (!known) {
         const auto innermostFirst = text::split(m_builder[text], ";");
         for (auto name = innermostFirst.rbegin(); name != innermostFirst.rend(); ++name) {
-            if (const FrameId next = frame(m_builder.intern(text::trimmed(*name))))
+            if (const FrameId next = m_events.frame(m_builder.intern(text::trimmed(*name))))
                 known = m_builder.stack(known, next);
         }
     }

@@ -22,8 +22,6 @@ public:
 
     Role role(RunId run);
     Meaning meaning(RunId run);
-    /// From `file(line): function` or `<built-in ...>`.
-    FrameId frame(StringId name);
     /// From the `Call stack` argument of old files.
     StackId callStack(StringId text);
     /// `[[2, 3], []]` becomes `2x3, -`.
@@ -34,7 +32,6 @@ private:
     ProfileBuilder& m_builder;
     Column<StringId, Role> m_roles;
     Column<StringId, Meaning> m_meanings;
-    Column<StringId, FrameId> m_frames;
     Column<StringId, StackId> m_callStacks;
     Column<StringId, StringId> m_shapes;
 };

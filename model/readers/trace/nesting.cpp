@@ -35,11 +35,6 @@ RunId Nesting::around(LaneId lane, Ticks time) const
     return run;
 }
 
-FrameSweep::FrameSweep(Events& events, LaneId lane, std::function<FrameId(RunId)> frameOf)
-    : m_events(events), m_frameOf(std::move(frameOf)), m_rest(events.lane(lane).runs)
-{
-}
-
 void FrameSweep::push(FrameId frame, Ticks end)
 {
     m_open.push_back({frame, end, m_open.empty() ? end : std::min(end, m_open.back().leastEnd)});
@@ -61,7 +56,8 @@ StackId FrameSweep::stackAround(RunId run)
     const Runs& runs = m_events.runs;
     for (; !m_rest.empty() && runs.start[RunId(m_rest.first)] <= runs.start[run]; ++m_rest.first) {
         const RunId next(m_rest.first);
-        if (const FrameId frame = m_frameOf(next)) {
+        if (const FrameId frame =
+                runs.kind[next] == RunKind::PythonFrame ? m_events.frame(runs.name[next]) : FrameId()) {
             while (!m_open.empty() && m_open.back().end <= runs.start[next])
                 m_open.pop_back();
             push(frame, runs.end(next));

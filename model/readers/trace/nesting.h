@@ -28,8 +28,8 @@ private:
 /// Finds the Python frames that wholly contain each of a lane's slices, asked in order of start.
 class FrameSweep {
 public:
-    /// `frameOf` gives the frame that a slice stands for, or none.
-    FrameSweep(Events& events, LaneId lane, std::function<FrameId(RunId)> frameOf);
+    /// Frames are the slices of kind `PythonFrame`.
+    FrameSweep(Events& events, LaneId lane) : m_events(events), m_rest(events.lane(lane).runs) {}
 
     StackId stackAround(RunId run);
 
@@ -47,7 +47,6 @@ private:
     StackId stackUpTo(std::size_t count);
 
     Events& m_events;
-    std::function<FrameId(RunId)> m_frameOf;
     IdRange<RunId> m_rest;
     std::vector<Open> m_open;
 };

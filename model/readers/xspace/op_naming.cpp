@@ -133,19 +133,4 @@ OpNaming::Named OpNaming::tpuEvent(RunId run, StringId module)
     return xlaOp(run, instruction ? instruction : m_events.runs.name[run], stated ? stated : module);
 }
 
-FrameId OpNaming::frame(StringId name)
-{
-    static const RE2 kLocated(R"((?s)\$(.*?):(\d+) (.*))");
-    FrameId& known = m_frames.grownTo(name);
-    if (!known) {
-        std::string file;
-        std::string function;
-        std::int32_t line = 0;
-        known = m_builder.frame(RE2::FullMatch(m_builder[name], kLocated, &file, &line, &function)
-                                    ? Frame{m_builder.intern(file), m_builder.intern(function), {}, line}
-                                    : Frame{.function = m_builder.intern(m_builder[name].substr(1))});
-    }
-    return known;
-}
-
 } // namespace opscope

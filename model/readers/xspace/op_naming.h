@@ -23,8 +23,6 @@ public:
     Named gpuEvent(RunId run);
     /// `module` is the name of the `XLA Modules` event around the op.
     Named tpuEvent(RunId run, StringId module);
-    /// `name` is `$file.py:line function` or `$module builtin`.
-    FrameId frame(StringId name);
 
 private:
     Named named(std::string_view path, std::string_view type);
@@ -40,7 +38,6 @@ private:
     absl::flat_hash_map<StringId, Named> m_hostNames;
     absl::flat_hash_map<StringId, Named> m_fullNames;
     absl::flat_hash_map<std::tuple<StringId, StringId, std::int64_t, StringId, StringId>, Named> m_xlaOps;
-    Column<StringId, FrameId> m_frames;
 };
 
 } // namespace opscope

@@ -183,8 +183,7 @@ private:
             hasFrames[m_runs.lane[run]] = hasFrames[m_runs.lane[run]] || isFrame(run);
         PerSlice<StackId> stacks(m_events);
         for (const LaneId lane : m_events.lanes()) {
-            FrameSweep sweep(m_events, lane,
-                             [&](RunId run) { return isFrame(run) ? m_naming.frame(m_runs.name[run]) : FrameId(); });
+            FrameSweep sweep(m_events, lane);
             for (const RunId run : hasFrames[lane] ? m_events.lane(lane).runs : IdRange<RunId>())
                 stacks[run] = isFrame(run) ? StackId() : sweep.stackAround(run);
         }

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace opscope {
+
+struct FrameName {
+    /// Empty for a built-in.
+    std::string file;
+    std::int32_t line = 0;
+    std::string function;
+};
+
+/// Reads the name of a Python frame's slice: PyTorch's `file(line): function` or TensorFlow's `$file:line function`.
+/// Anything else is a built-in. Addresses, which change from run to run, are dropped.
+FrameName parseFrameName(std::string_view name);
+
+} // namespace opscope
