@@ -1,3 +1,4 @@
+#include "profile/allocator.h"
 #include "terminal/commands.h"
 #include "window/launch.h"
 
@@ -34,5 +35,6 @@ int main(int argc, char** argv)
 {
     // Passing a limit on file size then fails the write, which leaves no partial file, instead of killing the process.
     std::signal(SIGXFSZ, SIG_IGN);
+    opscope::keepFreedMemory();
     return opscope::guarded([&] { return dispatch(opscope::parseCommand({argv + 1, argv + argc})); });
 }

@@ -112,7 +112,7 @@ void DetailsPanel::showFrame(FrameId frame)
     }
     m_sourceJob->start(
         [index = m_workspace.index(), frame, folder = m_sourceFolder.toStdString(), options = m_workspace.options()](
-            Progress&) { return openSource(index->profile(), index->profile().frames[frame].file, folder, options); },
+            Progress&) { return openSource(*index, index->profile().frames[frame].file, folder, options); },
         [this, frame](SourceFile source) {
             const Profile& profile = m_workspace.profile();
             m_sourcePath = toQt(source.path);

@@ -8,7 +8,7 @@ Selection Selection::ofRow(const Report& report, RowId row)
 {
     Selection selection{report.name(row), std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
     for (const OpId op : *selection.ops) {
-        if (!selection.lead || report.opTimes[op] > report.opTimes[selection.lead])
+        if (!selection.lead || report.timeOf(op) > report.timeOf(selection.lead))
             selection.lead = op;
     }
     selection.frame = report.node(row).frame;

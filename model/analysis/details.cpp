@@ -86,7 +86,8 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     const Profile& profile = index.profile();
     const Runs& runs = profile.runs;
     const Period period(profile, options.step, options.timeRange);
-    const Column<OpId, Figures> figures = measureOps(profile, period);
+    const auto measured = index.opFigures(period);
+    const Column<OpId, Figures>& figures = *measured;
     OpDetails details{period.description(), {}, period.scale()};
     details.microsPerStep.resize(profile.steps.size());
     TimeByName types;

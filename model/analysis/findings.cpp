@@ -22,7 +22,7 @@ class Inspector {
 public:
     Inspector(const Summary& summary, const Period& period, const Intervals& windows, WorkKinds& kinds)
         : m_summary(summary), m_profile(summary.profile()), m_runs(m_profile.runs), m_period(period),
-          m_windows(windows), m_kinds(kinds), m_figures(measureOps(m_profile, period))
+          m_windows(windows), m_kinds(kinds), m_measured(summary.index->opFigures(period)), m_figures(*m_measured)
     {
         for (const Figures& figures : m_figures)
             m_allOps += figures;
@@ -314,7 +314,8 @@ private:
     const Period& m_period;
     const Intervals& m_windows;
     WorkKinds& m_kinds;
-    Column<OpId, Figures> m_figures;
+    std::shared_ptr<const Column<OpId, Figures>> m_measured;
+    const Column<OpId, Figures>& m_figures;
     Figures m_allOps;
     /// Of the busiest accelerator; none without any.
     std::optional<Ticks> m_leastIdle;

@@ -42,7 +42,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
     for (const std::string& note : question.baseline ? before.notes : std::vector<std::string>())
         merged.notes.push_back("baseline: " + note);
     merged.figures.scale = now.figures.scale;
-    merged.opTimes = now.opTimes;
+    merged.opFigures = now.opFigures;
     merged.baseline = {before.figures.scale};
     merged.baselinePeriod = before.period;
     for (const MatchedTrees::Pair& pair : matched.pairs) {

@@ -70,8 +70,9 @@ std::string findSource(std::string_view recorded, const std::string& folder)
     return best.second.empty() && wanted.is_absolute() && isSaneFile(wanted) ? slashed : best.second;
 }
 
-SourceFile openSource(const Profile& profile, StringId file, const std::string& folder, const Options& options)
+SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& folder, const Options& options)
 {
+    const Profile& profile = index.profile();
     SourceFile source{findSource(profile.strings[file], folder)};
     if (!source.path.empty())
         source.lines = readLines(source.path);
@@ -83,11 +84,11 @@ SourceFile openSource(const Profile& profile, StringId file, const std::string& 
     }
 
     const Period period(profile, options.step, options.timeRange);
-    const Column<OpId, Figures> figures = measureOps(profile, period);
+    const auto figures = index.opFigures(period);
     Column<StackId, double> totals(profile.stacks.size());
     for (const OpId op : profile.ops.ids()) {
         if (const StackId stack = profile.codeStack(op))
-            totals[stack] += period.scale()(figures[op], Figure::Time);
+            totals[stack] += period.scale()((*figures)[op], Figure::Time);
     }
     for (StackId stack(totals.size() - 1); stack; --stack.index) {
         if (const StackId parent = profile.stacks[stack].parent)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/period.h"
+#include "query/profile_index.h"
 
 #include <map>
 
@@ -21,6 +21,6 @@ struct SourceFile {
 /// Only ordinary files of a sane size are ever chosen, so a path from a profile cannot name a device or a pipe.
 std::string findSource(std::string_view recorded, const std::string& folder);
 
-SourceFile openSource(const Profile& profile, StringId file, const std::string& folder, const Options& options);
+SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& folder, const Options& options);
 
 } // namespace opscope

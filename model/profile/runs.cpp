@@ -8,24 +8,37 @@
 namespace opscope {
 namespace {
 
-/// Producers write long stretches that are already in order, so merging those beats a general sort.
-template <class Less>
-void mergeStretches(std::span<RunId> ids, Less less)
+/// Sorts copies of the keys, since comparing through ids would miss the cache every time.
+void sortLane(const Runs& runs, std::span<RunId> ids)
 {
-    std::vector<std::size_t> bounds{0};
-    for (std::size_t i = 1; i < ids.size(); ++i) {
-        if (less(ids[i], ids[i - 1]))
-            bounds.push_back(i);
+    struct Keyed {
+        Ticks start;
+        Ticks duration;
+        RunId run;
+    };
+    std::vector<Keyed> keyed;
+    keyed.reserve(ids.size());
+    for (const RunId run : ids)
+        keyed.push_back({runs.start[run], runs.duration[run], run});
+    const auto earlier = [](const Keyed& a, const Keyed& b) {
+        return std::tie(a.start, b.duration, a.run.index) < std::tie(b.start, a.duration, b.run.index);
+    };
+    if (std::is_sorted(keyed.begin(), keyed.end(), earlier))
+        return;
+    // Producers write long stretches that are already in order, which suits a merge sort.
+    const auto middle = keyed.begin() + std::ssize(keyed) / 2;
+    const auto sortLeft = [&] { std::stable_sort(keyed.begin(), middle, earlier); };
+    const auto sortRight = [&] { std::stable_sort(middle, keyed.end(), earlier); };
+    constexpr std::size_t kWorthAThread = 20'000;
+    if (keyed.size() > kWorthAThread) {
+        inParallel(sortLeft, sortRight);
+    } else {
+        sortLeft();
+        sortRight();
     }
-    bounds.push_back(ids.size());
-    const auto at = [&](std::size_t bound) { return ids.begin() + static_cast<std::ptrdiff_t>(bounds[bound]); };
-    for (std::size_t width = 1; width + 1 < bounds.size(); width *= 2) {
-        for (std::size_t left = 0; left + width + 1 < bounds.size(); left += 2 * width) {
-            const auto middle = at(left + width);
-            if (less(*middle, *(middle - 1)))
-                std::inplace_merge(at(left), middle, at(std::min(left + 2 * width, bounds.size() - 1)), less);
-        }
-    }
+    auto next = ids.begin();
+    for (auto left = keyed.begin(), right = middle; next != ids.end(); ++next)
+        *next = (right == keyed.end() || (left != middle && earlier(*left, *right)) ? left++ : right++)->run;
 }
 
 } // namespace
@@ -56,12 +69,9 @@ std::vector<RunId> Runs::sortFrom(std::uint32_t first)
     for (const RunId run : range)
         order[laneEnds[lane[run]]++] = run;
 
-    const auto earlier = [this](RunId a, RunId b) {
-        return start[a] != start[b] ? start[a] < start[b] : duration[a] > duration[b];
-    };
     std::size_t laneStart = 0;
     for (const std::size_t laneEnd : laneEnds) {
-        mergeStretches(std::span(order).subspan(laneStart, laneEnd - laneStart), earlier);
+        sortLane(*this, std::span(order).subspan(laneStart, laneEnd - laneStart));
         laneStart = laneEnd;
     }
     if (std::is_sorted(order.begin(), order.end()))

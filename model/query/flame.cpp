@@ -14,7 +14,7 @@ bool isMostlyGradient(const Report& report, RowId row)
     const auto ops = report.tree->membersBelow(report.rows[row].node);
     Wide balance = 0;
     for (std::size_t i = 0; i < ops.size(); i += 1 + ops.size() / kMostSampled)
-        balance += report.profile().ops[ops[i]].gradient ? report.opTimes[ops[i]] : -report.opTimes[ops[i]];
+        balance += report.profile().ops[ops[i]].gradient ? report.timeOf(ops[i]) : -report.timeOf(ops[i]);
     return balance > 0;
 }
 

@@ -147,13 +147,14 @@ MeasuredTree measureTree(const IndexPtr& index, View view, const Options& option
 {
     const Profile& profile = index->profile();
     const Period period(profile, options.step, options.timeRange);
-    const Column<OpId, Figures> figures = measureOps(profile, period);
     MeasuredTree measured{index,
                           view,
                           index->tree(view, options),
                           std::make_shared<Accounting>(profile, options.accountTypes),
                           period.description(),
                           profile.notes.texts()};
+    measured.opFigures = index->opFigures(period);
+    const Column<OpId, Figures>& figures = *measured.opFigures;
     const ViewTree& tree = *measured.tree;
     const Accounting& accounting = *measured.accounting;
 
@@ -161,14 +162,16 @@ MeasuredTree measureTree(const IndexPtr& index, View view, const Options& option
     const bool accountsEmptyNodes =
         view == View::Scope ? accounting.matches("_kTFScopeParent") : accounting.passesAll();
     measured.figures.scale = period.scale();
-    measured.opTimes.reserve(figures.size());
-    for (const Figures& ofOp : figures)
-        measured.opTimes.push_back(ofOp[Figure::Time]);
     measured.figures.self.reserve(tree.nodes.size());
     measured.accounted.reserve(tree.nodes.size());
     for (const NodeId node : tree.nodes.ids()) {
         Figures& self = measured.figures.self.emplace_back();
-        for (const OpId op : tree.membersOf(node)) {
+        for (const OpId& op : tree.membersOf(node)) {
+            // Members lie anywhere in the ops' table, and waiting for each is most of a query's time.
+            constexpr std::ptrdiff_t kAhead = 16;
+            const Figures& later = figures[*(&op + std::min(kAhead, &tree.members.back() - &op))];
+            __builtin_prefetch(&later.values.front());
+            __builtin_prefetch(&later.values.back());
             if (accounting.counts(op))
                 self += figures[op];
         }

@@ -29,7 +29,9 @@ struct MeasuredTree {
     std::vector<std::string> notes;
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
-    Column<OpId, Ticks> opTimes;
+    std::shared_ptr<const Column<OpId, Figures>> opFigures;
+
+    Ticks timeOf(OpId op) const { return (*opFigures)[op][Figure::Time]; }
 
     /// Only when comparing.
     std::optional<NodeFigures> baseline;

@@ -13,6 +13,10 @@ public:
     /// Throws `UsageError` for an unknown step. A time range turns a mean into a sum.
     Period(const Profile& profile, StepChoice choice, const std::optional<TimeRange>& range = {});
 
+    /// Equal for periods of one profile that cover the same. No period has the default value.
+    using Key = std::tuple<StepChoice, Ticks, Ticks>;
+    Key key() const { return {m_choice, m_from, m_to}; }
+
     /// Never `Default`.
     StepChoice choice() const { return m_choice; }
     /// None unless one step is chosen.

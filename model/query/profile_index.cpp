@@ -19,6 +19,17 @@ std::shared_ptr<const ViewTree> ProfileIndex::tree(View view, const Options& opt
     return tree;
 }
 
+std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Period& period) const
+{
+    const std::lock_guard lock(m_figuresMutex);
+    auto& newest = m_recentFigures[0];
+    if (newest.first != period.key())
+        std::swap(newest, m_recentFigures[1]);
+    if (newest.first != period.key())
+        newest = {period.key(), std::make_shared<const Column<OpId, Figures>>(measureOps(profile(), period))};
+    return newest.second;
+}
+
 const RunsByOp& ProfileIndex::runsByOp() const
 {
     return m_runsByOp.get(profile());

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/flow_index.h"
-#include "query/options.h"
+#include "query/period.h"
 #include "query/trees.h"
 
 #include <map>
@@ -16,6 +16,8 @@ public:
 
     const Profile& profile() const { return *m_profile; }
     std::shared_ptr<const ViewTree> tree(View view, const Options& options) const;
+    /// Each op's figures, kept for the last two periods: filters change far more often than the step does.
+    std::shared_ptr<const Column<OpId, Figures>> opFigures(const Period& period) const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -36,6 +38,8 @@ private:
     mutable Lazy<NameOrder> m_order;
     mutable Lazy<RunsByOp> m_runsByOp;
     mutable Lazy<FlowIndex> m_flows;
+    mutable std::mutex m_figuresMutex;
+    mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
     mutable std::mutex m_treesMutex;
     mutable std::map<std::pair<View, CodeStyle>, std::shared_ptr<const ViewTree>> m_trees;
 };

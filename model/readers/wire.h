@@ -20,6 +20,11 @@ enum class Type : std::uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, Fixed32 = 5
 inline bool takeVarint(std::string_view& rest, std::uint64_t& value)
 {
     constexpr std::size_t kLongestBytes = 10;
+    if (!rest.empty() && static_cast<std::uint8_t>(rest[0]) < 0x80) {
+        value = static_cast<std::uint8_t>(rest[0]);
+        rest.remove_prefix(1);
+        return true;
+    }
     value = 0;
     for (std::size_t at = 0; at < rest.size(); ++at) {
         if (at == kLongestBytes)
@@ -61,7 +66,7 @@ struct Field {
 };
 
 /// Takes a field's tag and its value or length off the front of `rest`. Returns false if `rest` ends inside them.
-inline bool takeHeader(std::string_view& rest, Field& field)
+[[gnu::always_inline]] inline bool takeHeader(std::string_view& rest, Field& field)
 {
     std::uint64_t tag = 0;
     if (!takeVarint(rest, tag))

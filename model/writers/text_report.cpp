@@ -197,9 +197,8 @@ private:
 
     void writeSignatures(RowId row)
     {
-        if (m_opFigures.empty()) {
+        if (!std::exchange(m_hasRunShapes, true)) {
             const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
-            m_opFigures = measureOps(m_profile, period);
             // A trace states shapes for each run, where a graph states them for each op.
             period.forEachRun([&](RunId run, Ticks ticks) {
                 if (const StringId shapes = m_profile.runs.shapes[run])
@@ -209,7 +208,7 @@ private:
         std::map<std::string, Figures> bySignature;
         for (const OpId op : m_report.opsBelow(row)) {
             if (!m_runShapes.contains(op))
-                bySignature[inputShapesOf(m_profile, op, ",\t")] += m_opFigures[op];
+                bySignature[inputShapesOf(m_profile, op, ",\t")] += (*m_report.opFigures)[op];
             for (const auto& entry : m_runShapes.contains(op) ? m_runShapes[op] : std::map<StringId, Figures>())
                 (bySignature[text::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
         }
@@ -232,7 +231,7 @@ private:
     /// A row stands for many ops.
     bool m_isGrouped;
     std::vector<TextColumn> m_columns;
-    Column<OpId, Figures> m_opFigures;
+    bool m_hasRunShapes = false;
     std::map<OpId, std::map<StringId, Figures>> m_runShapes;
 };
 
