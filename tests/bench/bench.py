@@ -1,0 +1,156 @@
+"""Measures opscope and its peers in one run, and prints medians and ratios as Markdown tables."""
+import argparse
+import gzip
+import json
+import os
+import pathlib
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+JSON_LOAD = ("import json, sys, time; t = time.perf_counter(); d = json.load(open(sys.argv[1])); "
+             "print(json.dumps({'seconds': time.perf_counter() - t}), flush=True); import os; os._exit(0)")
+
+
+class Bench:
+    def __init__(self, options, folder):
+        self.options, self.folder = options, folder
+        self.tools = options.build / "tests"
+
+    def measure(self, *command):
+        """Wall time and peak memory of one process, overlaid with the JSON on the last line that it prints."""
+        with tempfile.TemporaryFile(dir=self.folder) as out:
+            began = time.perf_counter()
+            child = subprocess.Popen([str(word) for word in command], stdout=out, stderr=subprocess.DEVNULL)
+            _, status, usage = os.wait4(child.pid, 0)
+            child.returncode = os.waitstatus_to_exitcode(status)
+            figures = {"seconds": time.perf_counter() - began, "megabytes": usage.ru_maxrss * 1024 / 1e6}
+            if child.returncode != 0:
+                sys.exit(f"bench: {' '.join(map(str, command))} ended with status {child.returncode}")
+            out.seek(0)
+            last = out.read().splitlines()[-1:]
+        return {**figures, **(json.loads(last[0]) if last and last[0].startswith(b"{") else {})}
+
+    def medians(self, *commands):
+        """The commands take turns, so that a slow spell of the machine falls on all of them."""
+        rounds = [[self.measure(*command) for command in commands] for _ in range(self.options.repeat)]
+        return [{key: statistics.median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds)]
+
+    def report(self, path):
+        return self.options.build / "opscope", "op", path, "-order_by", "micros"
+
+    def generated(self, kind, size):
+        path = self.folder / f"{kind}_{size}"
+        if not path.exists():
+            self.measure(self.tools / "bench_inputs", kind, size, path)
+        return path
+
+    def profile(self):
+        return self.options.tfprof or self.generated("tfprof", 109_000)
+
+    def trace(self):
+        return self.options.trace or self.generated("torch", 500)
+
+    def tfprof(self):
+        commands = [self.report(self.profile()), (self.tools / "bench_model", "queries", self.profile(), self.folder)]
+        python = self.options.tf_python
+        if subprocess.run([python, "-c", "import tensorflow"], capture_output=True, check=False).returncode == 0:
+            commands.append((python, pathlib.Path(__file__).with_name("tfprof_peer.py"), self.profile(), self.folder))
+        else:
+            print(f"tfprof is skipped: {python} has no TensorFlow; see --tf-python\n")
+        whole, queries, peer = (self.medians(*commands) + [{}])[:3]
+        table(f"{self.profile().name}, {size_of(self.profile()):.0f} MB", "opscope", "tfprof", "tfprof / opscope")
+        row("Start to op report", whole["seconds"], peer and peer["load"] + peer["op_first"])
+        row("Peak memory", whole["megabytes"], peer.get("megabytes"), "MB")
+        for view in ("op", "code", "scope"):
+            row(f"A new {view} query", queries[view], peer.get(view))
+        row("Timeline export of one step", queries["timeline"], peer.get("timeline"))
+
+    def json(self):
+        trace, packed, damaged = self.trace(), self.folder / "trace.gz", self.folder / "damaged"
+        with open(trace, "rb") as source, gzip.open(packed, "wb", compresslevel=6) as target:
+            shutil.copyfileobj(source, target)
+        with open(trace, "rb") as source, open(damaged, "wb") as target:
+            events = 0
+            for line in source:
+                events += b'"ph"' in line
+                hit = b'"ph"' in line and events % 10_000 == 0
+                target.write(re.sub(rb'"name": ?"', rb'"name": "C:\\dir\\', line) if hit else line)
+        clean, loaded, walked, from_gzip, from_damaged = self.medians(
+            self.report(trace), (sys.executable, "-c", JSON_LOAD, trace), (self.tools / "bench_model", "walk", trace),
+            self.report(packed), self.report(damaged))
+        table(f"{trace.name}, {size_of(trace):.0f} MB, {events:,} events", "opscope", "Other", "Other / opscope")
+        row("Start to op report, against `json.load`", clean["seconds"], loaded["seconds"])
+        row("The same, against one simdjson walk", clean["seconds"], walked["seconds"])
+        row("The same, against itself on the gzipped file", clean["seconds"], from_gzip["seconds"])
+        row("The same, against itself with 1 event in 10,000 damaged", clean["seconds"], from_damaged["seconds"])
+        row("Peak memory, against `json.load`", clean["megabytes"], loaded["megabytes"], "MB")
+        row("Peak memory, against the file's size", clean["megabytes"], size_of(trace), "MB")
+
+    def scaling(self):
+        table("Simulated input", "Once", "Ten times", "Ratio")
+        for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
+            large = self.generated(kind, 10 * size)
+            once, tenfold = self.medians(self.report(self.generated(kind, size)), self.report(large))
+            row(f"{kind}, {size:,} {unit}: time", once["seconds"], tenfold["seconds"])
+            row(f"{kind}, {size:,} {unit}: memory", once["megabytes"], tenfold["megabytes"], "MB")
+            large.unlink()
+
+    def window(self):
+        few, many = self.medians(*((self.tools / "bench_window", "frames", count) for count in (100_000, 10_000_000)))
+        table("Timeline frame, 32 simulated lanes", "100,000 slices", "10M slices", "Ratio")
+        row("Zoomed out", few["zoomed_out"], many["zoomed_out"])
+        row(f"Zoomed in, with labels and {many['arrows']:.0f} arrows", few["zoomed_in"], many["zoomed_in"])
+        table("Longest stall of the GUI thread", "Loading", "Switching tabs", "Typing", "Sorting")
+        for path in (self.profile(), self.trace(), self.generated("tfprof", 1_090_000)):
+            stalls = self.medians((self.tools / "bench_window", "stalls", path))[0]
+            cells(path.name, *(amount(stalls[use], "s") for use in ("loading", "switching", "typing", "sorting")))
+
+
+def size_of(path):
+    return path.stat().st_size / 1e6
+
+
+def amount(value, unit):
+    if unit != "s":
+        return f"{value:,.0f} {unit}"
+    return f"{value:.2f} s" if value >= 0.2 else f"{value * 1000:.1f} ms"
+
+
+def cells(*texts):
+    print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def table(*headings):
+    print()
+    cells(*headings)
+    cells("---", *["---:"] * (len(headings) - 1))
+
+
+def row(title, ours, other, unit="s"):
+    cells(title, amount(ours, unit), *((amount(other, unit), f"{other / ours:.2f}") if other else ("skipped", "")))
+
+
+def main():
+    parts = ["tfprof", "json", "scaling", "window"]
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all. scaling needs 7 GB of disk")
+    parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--tfprof", type=pathlib.Path, help="an unpacked ProfileProto; by default a simulated one")
+    parser.add_argument("--trace", type=pathlib.Path, help="an unpacked PyTorch trace; by default a simulated one")
+    parser.add_argument("--tf-python", default=sys.executable, help="a Python that has TensorFlow, for the real tfprof")
+    parser.add_argument("--repeat", type=int, default=3, help="runs of each measurement (default 3)")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"unknown part {unknown.pop()}")
+    with tempfile.TemporaryDirectory(prefix="opscope-bench-") as folder:
+        bench = Bench(options, pathlib.Path(folder))
+        for part in options.parts or parts:
+            getattr(bench, part)()
+
+
+main()

@@ -1,0 +1,95 @@
+// Prints timings in seconds, as JSON.
+//
+//     bench_model queries PROFILE FOLDER    queries on a loaded profile, with their reports written into FOLDER
+//     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
+
+#include "analysis/query.h"
+#include "profile/allocator.h"
+#include "query/command.h"
+#include "writers/writers.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include <chrono>
+
+namespace {
+
+using namespace opscope;
+
+template <class Work>
+double secondsOf(Work work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void timeQueries(const std::string& path, const std::string& folder)
+{
+    keepFreedMemory();
+    Progress progress;
+    const auto index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress));
+    const auto ask = [&](const std::string& line, const char* output) {
+        const Command command = parseCommand(
+            splitWords(fmt::format("{} -order_by micros -output {}:outfile={}/out", line, output, folder)));
+        return secondsOf([&] {
+            writeOutput(answer({index, nullptr, command.view, command.options}, progress), progress);
+        });
+    };
+    // The first query of a view builds its tree, for tfprof as for opscope. No result is kept for the second.
+    std::string figures;
+    for (const std::string line :
+         {"op -select micros,occurrence", "scope -max_depth 30 -min_micros 1000 -threshold_on total",
+          "code -show_name_regexes seq2seq_attention.*"}) {
+        const double first = ask(line, "file");
+        figures +=
+            fmt::format(R"("{0}_first": {1}, "{0}": {2}, )", line.substr(0, line.find(' ')), first, ask(line, "file"));
+    }
+    fmt::print("{{{}\"timeline\": {}}}\n", figures, ask("graph -max_depth 10000000 -step 0", "timeline"));
+}
+
+std::size_t walk(simdjson::ondemand::value value) // NOLINT(misc-no-recursion): the benchmark's own input is shallow
+{
+    using Type = simdjson::ondemand::json_type;
+    std::size_t count = 1;
+    const Type type = value.type();
+    if (type == Type::object) {
+        for (auto field : value.get_object())
+            count += walk(field.value());
+    } else if (type == Type::array) {
+        for (auto element : value.get_array())
+            count += walk(element.value());
+    } else if (type == Type::string) {
+        count += std::string_view(value).size();
+    } else if (type == Type::number) {
+        count += static_cast<double>(value) > 0 ? 1 : 0;
+    }
+    return count;
+}
+
+void timeWalk(const std::string& path)
+{
+    std::size_t count = 0;
+    const simdjson::padded_string text = simdjson::padded_string::load(path);
+    const double seconds = secondsOf([&] {
+        simdjson::ondemand::parser parser;
+        simdjson::ondemand::document document = parser.iterate(text);
+        count = walk(document);
+    });
+    fmt::print("{{\"seconds\": {}, \"checksum\": {}}}\n", seconds, count);
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    if (words.size() == 3 && words[0] == "queries")
+        timeQueries(words[1], words[2]);
+    else if (words.size() == 2 && words[0] == "walk")
+        timeWalk(words[1]);
+    else
+        return 2;
+    return 0;
+}

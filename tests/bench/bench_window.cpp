@@ -1,0 +1,154 @@
+// Prints timings of the real window in seconds, as JSON.
+//
+//     bench_window frames SLICES    timeline frames on a simulated recording
+//     bench_window stalls PROFILE   the longest stall of the GUI thread in each kind of use
+
+#include "profile/allocator.h"
+#include "profile/builder.h"
+#include "views/tables/report_tree.h"
+#include "views/timeline/timeline_page.h"
+#include "views/timeline/timeline_view.h"
+#include "widgets/theme.h"
+#include "window/main_window.h"
+
+#include <QApplication>
+#include <QComboBox>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QTemporaryDir>
+#include <QTest>
+#include <QTimer>
+
+#include <fmt/format.h>
+
+#include <random>
+
+namespace {
+
+using namespace opscope;
+
+constexpr int kLanes = 32;
+
+/// Runs the event loop until all jobs are done, and returns the longest time between two turns of it.
+double settle(
+    MainWindow& window, const std::function<void()>& action = [] {})
+{
+    QElapsedTimer sinceTurn;
+    qint64 longestNanos = 0;
+    int idleTurns = 0;
+    QEventLoop loop;
+    QTimer heartbeat;
+    heartbeat.setTimerType(Qt::PreciseTimer);
+    QObject::connect(&heartbeat, &QTimer::timeout, [&] {
+        longestNanos = std::max(longestNanos, sinceTurn.nsecsElapsed());
+        sinceTurn.start();
+        if (isIdle(window) && ++idleTurns == 5)
+            loop.quit();
+    });
+    heartbeat.start(1);
+    sinceTurn.start();
+    action();
+    loop.exec();
+    return static_cast<double>(longestNanos) / 1e9;
+}
+
+/// Lanes of back-to-back slices, each with an arrow from the lane above.
+IndexPtr simulatedRecording(std::int64_t slices)
+{
+    Progress progress;
+    ProfileBuilder builder(progress);
+    Profile& profile = builder.draft();
+    std::mt19937 generator(7);
+    const DeviceId device = builder.addDevice({builder.intern("cpu"), builder.intern("cpu")}, {1000});
+    for (int i = 0; i < 500; ++i)
+        profile.ops.add({.path = builder.splitPath(fmt::format("model/layer_{}/op_{}", i / 10, i)),
+                         .type = builder.intern(fmt::format("Type{}", i % 40))});
+    const auto perLane = static_cast<std::size_t>(slices / kLanes);
+    for (int i = 0; i < kLanes; ++i) {
+        const LaneId lane = profile.lanes.add({device, builder.intern(fmt::format("thread {}", i))});
+        for (std::size_t n = 0; n < perLane; ++n) {
+            const auto length = static_cast<Ticks>(3000 + generator() % 6000);
+            const RunId run = profile.runs.add({.start = static_cast<Ticks>(n) * 10'000 + i * 20,
+                                                .duration = length,
+                                                .self = length,
+                                                .lane = lane,
+                                                .op = OpId(generator() % 500),
+                                                .kind = RunKind::Cpu,
+                                                .counted = true});
+            if (i > 0 && n > 0 && n % 4 == 0)
+                profile.flows.push_back({RunId(run.index - perLane - 1), run});
+        }
+    }
+    return std::make_shared<const ProfileIndex>(builder.finish());
+}
+
+void timeFrames(MainWindow& window, std::int64_t slices)
+{
+    Workspace& workspace = window.workspace();
+    workspace.open(simulatedRecording(slices), false);
+    workspace.setTab(Tab::Graph);
+    settle(window);
+    auto* view = window.findChild<TimelineView*>();
+    const auto medianFrame = [&](const TimeScale& from) {
+        std::vector<double> seconds;
+        for (int frame = 0; frame < 41; ++frame) {
+            view->setZoom(from.pannedBy(frame * 7));
+            QElapsedTimer timer;
+            timer.start();
+            view->viewport()->repaint();
+            seconds.push_back(static_cast<double>(timer.nsecsElapsed()) / 1e9);
+        }
+        std::sort(seconds.begin(), seconds.end());
+        return seconds[seconds.size() / 2];
+    };
+    const double zoomedOut = medianFrame(view->canvas().scale.zoomedAt(0, 1.3));
+    window.findChild<QComboBox*>("arrows")->setCurrentIndex(static_cast<int>(ArrowMode::All));
+    const double zoomedIn = medianFrame({workspace.profile().end / 2, 0, 90});
+    fmt::print("{{\"zoomed_out\": {}, \"zoomed_in\": {}, \"arrows\": {}}}\n", zoomedOut, zoomedIn,
+               view->arrows().size());
+}
+
+void timeStalls(MainWindow& window, const QString& path)
+{
+    const double loading = settle(window, [&] { window.open({path}); });
+    if (!window.workspace().index())
+        std::exit(1);
+    double switching = 0;
+    double typing = 0;
+    double sorting = 0;
+    auto* field = window.findChild<QLineEdit*>("show_name_regexes");
+    for (const Tab tab : {Tab::Code, Tab::Op, Tab::Scope, Tab::Graph}) {
+        switching = std::max(switching, settle(window, [&] { window.workspace().setTab(tab); }));
+        for (const Qt::Key key : {Qt::Key_A, Qt::Key_T, Qt::Key_Backspace, Qt::Key_Backspace})
+            typing = std::max(typing, settle(window, [&] { QTest::keyClick(field, key); }));
+        for (const int section : {0, 3}) {
+            if (const auto* tree = window.currentPage().findChild<ReportTree*>())
+                sorting = std::max(sorting, settle(window, [&] { Q_EMIT tree->header()->sectionClicked(section); }));
+        }
+    }
+    fmt::print("{{\"loading\": {}, \"switching\": {}, \"typing\": {}, \"sorting\": {}}}\n", loading, switching, typing,
+               sorting);
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    if (argc != 3)
+        return 2;
+    keepFreedMemory();
+    const QTemporaryDir settings;
+    qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(argc, argv);
+    applyTheme(Theme::Light);
+    MainWindow window;
+    window.resize(1920, 1080);
+    window.show();
+    settle(window);
+    if (std::string_view(argv[1]) == "frames")
+        timeFrames(window, std::stoll(argv[2]));
+    else
+        timeStalls(window, argv[2]);
+    return 0;
+}
