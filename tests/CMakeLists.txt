@@ -1,9 +1,54 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
+add_library(test_support STATIC support/fixtures.cpp support/window_driver.cpp fuzz/targets.cpp)
+target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC opscope_window Qt6::Test)
+target_compile_definitions(test_support PUBLIC
+    DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data" OPSCOPE_PROGRAM="$<TARGET_FILE:opscope>")
+target_precompile_headers(test_support PRIVATE <QTest> <QApplication> <functional> <map> <mutex> <set> <thread>)
+
+# What clang-tidy needs before it can read the tests.
+add_custom_target(test_mocs)
+
+# Sanitizer presets choose tests by label.
+function(opscope_test source labels)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF
+                          AUTOGEN_TARGET_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+    target_compile_options(${name} PRIVATE -O0)
+    target_link_libraries(${name} PRIVATE test_support)
+    target_precompile_headers(${name} REUSE_FROM test_support)
+    add_dependencies(${name} opscope)
+    add_dependencies(test_mocs ${name}_autogen)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1500
+        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8;QT_LOGGING_RULES=default.warning=false")
+endfunction()
+target_compile_options(test_support PRIVATE -O0)
+
+foreach(name analysis damage properties tfprof timeline traces)
+    opscope_test(model/${name}_test.cpp model)
+endforeach()
+opscope_test(app/cases_test.cpp model)
+opscope_test(app/terminal_test.cpp model)
+opscope_test(app/window_test.cpp window)
+opscope_test(app/linked_views_test.cpp window)
+opscope_test(app/threads_test.cpp "window;threads")
+
+add_test(NAME python_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)
+set_tests_properties(python_test PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/resources/python;OPSCOPE=$<TARGET_FILE:opscope>")
+add_test(NAME desktop_test COMMAND xvfb-run -a ${CMAKE_CURRENT_SOURCE_DIR}/resources/desktop_test.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(desktop_test PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C.UTF-8)
+
 function(opscope_tool name source)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
+opscope_tool(screenshots support/screenshots.cpp test_support)
 opscope_tool(bench_inputs bench/bench_inputs.cpp opscope_model opscope_proto)
 opscope_tool(bench_model bench/bench_model.cpp opscope_model simdjson::simdjson)
 opscope_tool(bench_window bench/bench_window.cpp opscope_window Qt6::Test)
+# Only the fuzz preset links this; here it gives clang-tidy a compile command.
+opscope_tool(fuzz_main fuzz/main.cpp opscope_model)

@@ -1,0 +1,215 @@
+#include "support/expect.h"
+#include "support/window_driver.h"
+
+#include "views/details_panel.h"
+#include "widgets/flame_graph.h"
+#include "widgets/overview_strip.h"
+#include "widgets/source_pane.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QJsonDocument>
+#include <QLabel>
+#include <QLineEdit>
+#include <QTextBlock>
+#include <QToolButton>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+RunId longestKernel(const Timeline& timeline)
+{
+    const Runs& runs = timeline.profile().runs;
+    RunId longest;
+    for (const RunId run : runs.ids()) {
+        if (timeline.rowOf[run] && runs.kind[run] == RunKind::Accelerator &&
+            (!longest || runs.duration[run] > runs.duration[longest]))
+            longest = run;
+    }
+    return longest;
+}
+
+} // namespace
+
+/// The walks from one view to another.
+class LinkedViewsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void fromTheLongestKernelToItsSourceLine()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        driver.showTab(Tab::Graph);
+        const RunId kernel = longestKernel(*driver.timeline().timeline());
+        driver.openContextMenu(driver.timeline().viewport(), driver.timeline().boxOf(kernel).center().toPoint());
+        driver.trigger("Show in Code");
+        QCOMPARE(driver.workspace().tab(), Tab::Code);
+        EXPECT_HAS(driver.currentRowName(), "towers.py:20:conv:return tf.nn.");
+        auto* source = driver.find<SourcePane>();
+        EXPECT_HAS(source->textCursor().block().text(), "return tf.nn.");
+        QVERIFY(!source->timeOf(20).isEmpty());
+
+        writeTo(driver.folder.filePath("towers.py"), std::string(19, '\n') + "the local line\n");
+        driver.trigger("Source Folder");
+        driver.chooseFile(driver.folder.path());
+        QCOMPARE(source->textCursor().block().text(), "the local line");
+        QVERIFY(driver.find<QToolButton>("openInEditor")->isVisible());
+    }
+
+    void fromAnOpTypeToItsSlices()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/towers");
+        driver.showTab(Tab::Op);
+        driver.clickRow("MaxPool");
+        EXPECT_HAS(driver.details(), "median");
+        driver.openContextMenu(driver.tree().viewport(),
+                               driver.tree().visualRect(driver.tree().currentIndex()).center());
+        driver.trigger("Show in Timeline");
+        const Profile& profile = driver.workspace().profile();
+        const auto& lit = driver.timeline().canvas().highlight->runs;
+        QCOMPARE(lit.size(), 32U);
+        for (const RunId run : lit)
+            QCOMPARE(profile.strings[profile.ops[profile.runs.op[run]].type], "MaxPool");
+        QVERIFY(driver.timeline().viewport()->rect().contains(
+            driver.timeline().boxOf(driver.workspace().selection().run).toRect()));
+    }
+
+    void fromADraggedRangeToTheCommandLinesTotals()
+    {
+        const WindowDriver driver(false);
+        driver.open("traces/torch_transformer.pt.trace.json");
+        driver.showTab(Tab::Graph);
+        auto* ruler = driver.find<TimeRuler>();
+        QTest::mousePress(ruler, Qt::LeftButton, {}, {300, 5});
+        QTest::mouseRelease(ruler, Qt::LeftButton, {}, {520, 5});
+        QVERIFY(driver.find<QToolButton>("time_range_chip")->isVisible());
+        const Figures whole = ask(driver.workspace().index(), "op").total(Report::root());
+        for (const Tab tab : {Tab::Code, Tab::Op, Tab::Scope}) {
+            driver.showTab(tab);
+            const Figures& total = driver.report().total(Report::root());
+            QVERIFY(total.ran() && total[Figure::Time] < whole[Figure::Time] / 2);
+            const Outcome printed = runShell("$OPSCOPE" + driver.window->commandLine(true).mid(7) + " -output json");
+            QCOMPARE(QJsonDocument::fromJson(printed.out)["rows"][0]["total_exec_micros"].toDouble(),
+                     driver.report().value(total, Figure::Time));
+        }
+        driver.click(driver.find<QToolButton>("time_range_chip"));
+        QVERIFY(driver.report().total(Report::root()) == whole);
+    }
+
+    void aClickedSliceShowsItsArrowsAndKeysFollowThem()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({launch("aten::mm", 0, "gemm", 5, 4), launch("aten::add", 10, "add", 15, 4)}));
+        driver.showTab(Tab::Graph);
+        TimelineView& view = driver.timeline();
+        const auto selected = [&] { return QString::fromStdString(driver.workspace().selection().title); };
+        QCOMPARE(view.arrows().size(), 0U);
+        driver.clickSlice(longestKernel(*view.timeline()));
+        QCOMPARE(view.arrows().size(), 1U);
+        driver.press(&view, Qt::Key_Right);
+        QCOMPARE(selected(), "add");
+        driver.press(&view, Qt::Key_BracketLeft);
+        QCOMPARE(selected(), "cudaLaunchKernel");
+        driver.press(&view, Qt::Key_Up);
+        QCOMPARE(selected(), "aten::add");
+        driver.find<QComboBox>("arrows")->setCurrentIndex(static_cast<int>(ArrowMode::All));
+        driver.settle();
+        QCOMPARE(view.arrows().size(), 2U);
+        driver.click(view.viewport(), {100, 5});
+        QVERIFY(view.boxOf(driver.workspace().selection().run).isEmpty());
+    }
+
+    void theWheelZoomsAtThePointerAndBackUndoesIt()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        driver.showTab(Tab::Graph);
+        TimelineView& view = driver.timeline();
+        const TimeScale before = view.canvas().scale;
+        const Ticks anchor = before.timeAt(500 - view.canvas().gutterPx);
+        QWheelEvent wheel({500, 60}, {}, {}, {0, 600}, {}, {}, Qt::NoScrollPhase, false);
+        QApplication::sendEvent(view.viewport(), &wheel);
+        QVERIFY(view.canvas().scale.ticksPerPx < before.ticksPerPx / 3);
+        QVERIFY(std::abs(view.canvas().xOf(anchor) - 500) < 1);
+        driver.press(&view, Qt::Key_D);
+        QVERIFY(view.canvas().xOf(anchor) < 450);
+        while (driver.workspace().zoom())
+            driver.trigger("Back");
+        QVERIFY(view.canvas().scale == before && driver.workspace().tab() == Tab::Graph);
+        driver.trigger("Forward");
+        QVERIFY(view.canvas().scale.ticksPerPx < before.ticksPerPx);
+    }
+
+    void findCoversStepsThatAreNotShown()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        driver.showTab(Tab::Graph);
+        driver.type("find", "TOWER_0/Conv2d_1a_3x3/relu");
+        const QString count = driver.find<QLabel>("matchCount")->text();
+        QCOMPARE(driver.timeline().timeline()->step.index, 0U);
+        driver.trigger("Find Previous");
+        QCOMPARE(driver.find<QLabel>("matchCount")->text(), count.section(' ', 0, 0) + " of " + count);
+        QCOMPARE(driver.timeline().timeline()->step.index, 1U);
+        driver.click(driver.find<OverviewStrip>(), driver.find<OverviewStrip>()->boxOf(StepId(0)).center().toPoint());
+        QCOMPARE(driver.timeline().timeline()->step.index, 0U);
+    }
+
+    void theContextMenuWritesEscapedFilters()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({slice("x", "a(1,2)", 0, 9), slice("x", "in", 1, 2), slice("x", "a1", 10, 1)}));
+        driver.showTab(Tab::Scope);
+        const auto after = [&](const QString& action) {
+            driver.clickRow("a(1,2)");
+            driver.openContextMenu(driver.tree().viewport(), {5, 5});
+            driver.trigger(action);
+            const QString rows = outline(driver.report());
+            driver.trigger("Back");
+            return rows;
+        };
+        QCOMPARE(after("Hide"), "a(1,2)/in=2; a1=1");
+        QCOMPARE(after("Hide Subtree"), "a1=1");
+        QCOMPARE(after("Start Here"), "a(1,2)=9; >a(1,2)/in=2");
+        QCOMPARE(driver.currentRowName(), "a(1,2)");
+    }
+
+    void theFlameGraphZoomsAndSelects()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        driver.showTab(Tab::Code);
+        driver.find<QCheckBox>("flame")->click();
+        driver.settle();
+        auto* flame = driver.find<FlameGraph>();
+        const RowId forward = driver.report().children(Report::root()).at(1);
+        const QImage picture = flame->viewport()->grab().toImage();
+        const auto hueOf = [&](RowId row) {
+            return picture.pixelColor(flame->boxOf(row).bottomRight().toPoint() - QPoint(4, 3)).hue();
+        };
+        QVERIFY(hueOf(RowId(1)) < 60 && hueOf(forward) > 180);
+        driver.click(flame->viewport(), flame->boxOf(forward).center().toPoint());
+        QCOMPARE(flame->boxOf(forward).width(), flame->viewport()->width());
+        QCOMPARE(driver.workspace().selection().title, driver.report().name(forward));
+        driver.find<QCheckBox>("bottom_up")->click();
+        driver.settle();
+        QVERIFY(driver.report().name(RowId(1)).starts_with("towers.py:20:conv"));
+    }
+
+    void oneActionGoesToTheMemoryPeak()
+    {
+        const WindowDriver driver(false);
+        driver.open("traces/torch_transformer.pt.trace.json");
+        driver.trigger("Memory Peak");
+        QCOMPARE(driver.workspace().tab(), Tab::Graph);
+        EXPECT_HAS(driver.details(), QRegularExpression(R"(Live then.*\n[\d.]+[KM]B\n\w)"));
+    }
+};
+
+QTEST_MAIN(LinkedViewsTest)
+#include "linked_views_test.moc"

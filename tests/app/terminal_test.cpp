@@ -1,0 +1,203 @@
+#include "support/expect.h"
+#include "support/fixtures.h"
+
+#include <QDir>
+#include <QImage>
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QTemporaryDir>
+
+using namespace opscope::test;
+
+/// The command line's contract, on the real program.
+class TerminalTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void statuses_data()
+    {
+        QTest::addColumn<QString>("line");
+        QTest::addColumn<int>("status");
+        QTest::addColumn<QString>("says");
+        const auto add = [](const char* line, int status, const char* says) {
+            QTest::newRow(line) << line << status << says;
+        };
+        add("op recorded/mlp --max_depth=3 --min_micros 1.5ms -show_name_regexes a{1,2}", 0, "");
+        add("op nowhere", 1, "nowhere: cannot read it: No such file");
+        add("op odd", 1, "recordings");
+        add("op recorded/mlp odd/clean.json", 1, "cannot be opened as one");
+        add("op recorded/mlp -output file:outfile=/dev/full", 1, "No space left");
+        add("op odd/clean.json -output file:outfile=odd/clean.json", 1, "will not be overwritten");
+        add("op", 2, "no profile");
+        add("op recorded/mlp -show_name_regexes (", 2, "missing )");
+        add("op recorded/mlp -step 99", 2, "the steps are 0");
+        add("op recorded/mlp -max_dept 3", 2, "unknown option -max_dept");
+        add("op recorded/mlp -select tensor_value", 2, "not supported yet");
+        add("op recorded/mlp --checkpoint_path=x", 2, "not supported yet");
+        add("op recorded/mlp -output timeline:outfile=x", 2, "no timeline");
+        add("op recorded/mlp -order_by delta", 2, "baseline");
+        add("op recorded/mlp --fail_above=5%", 2, "baseline");
+        add("recorded/mlp", 2, "no display");
+        add("op recorded/mlp --baseline=recorded/mlp --fail_above=5%", 0, "");
+        add("scope traces/torch_transformer_slow.pt.trace.json.gz --baseline=traces/torch_transformer.pt.trace.json.gz "
+            "--fail_above=5%",
+            3, "regression");
+    }
+
+    void statuses()
+    {
+        QFETCH(QString, line);
+        QFETCH(int, status);
+        QFETCH(QString, says);
+        const Outcome outcome = runProgram(line.split(' '));
+        QCOMPARE(outcome.status, status);
+        QCOMPARE(outcome.errors.isEmpty(), says.isEmpty());
+        EXPECT_HAS(outcome.errors, says);
+        QCOMPARE(outcome.out.isEmpty(), status == 1 || status == 2);
+    }
+
+    void helpAndVersion()
+    {
+        EXPECT_HAS(runProgram({"--help"}).out, "-account_displayed_op_only");
+        QCOMPARE(runProgram({"--version"}).out, "opscope " OPSCOPE_VERSION "\n");
+    }
+
+    void standardInputAndFileUrls()
+    {
+        const QByteArray expected = runProgram({"op", "forms/run 1, café.bin.gz"}).out;
+        EXPECT_HAS(expected, "MatMul");
+        QCOMPARE(runProgram({"op", "-"}, QByteArray::fromStdString(contentOf(fixture("forms/run 1, café.bin")))).out,
+                 expected);
+        QCOMPARE(runProgram({"op", QUrl::fromLocalFile(DATA_DIR "/forms/run 1, café.bin.gz").toEncoded()}).out,
+                 expected);
+    }
+
+    void anEmptyXSpacePointsToItsExport()
+    {
+        const QTemporaryDir folder;
+        EXPECT_HAS(runShell("touch h.xplane.pb h.trace.json.gz; $OPSCOPE op h.xplane.pb", folder.path()).errors,
+                   "2 GB limit; open h.trace.json.gz instead");
+    }
+
+    void theShellKeepsOnlyWhatIsSet()
+    {
+        const Outcome outcome = runProgram({"--profile_path=recorded/mlp/profile_0.gz"},
+                                           "set -max_depth 0 -order_by micros\n   \nop -show_name_regexes 'no "
+                                           "such|none'\nnonsense\nop -step 42\nop\nquit\nop\n");
+        QCOMPARE(outcome.status, 2);
+        QCOMPARE(outcome.out.count("node name"), 2);
+        QCOMPARE(outcome.out.count("MatMul"), 1);
+        EXPECT_HAS(outcome.out, QRegularExpression("-order_by +micros"));
+        EXPECT_HAS(outcome.errors, "unknown command 'nonsense'");
+    }
+
+    void hostileNamesStayText()
+    {
+        const QByteArray input = QByteArray::fromStdString(
+            trace({slice("x", R"(=cmd(\"a\"))", 0, 2), slice("x", R"(\u001b[2J\u009b\n)", 5, 1)}));
+        for (const char* command : {"op", "scope", "advise"}) {
+            const QString text = runProgram({command, "-"}, input).out;
+            EXPECT_HAS(text, "[2J");
+            QVERIFY(!text.contains(QChar(0x1b)) && !text.contains(QChar(0x9b)));
+        }
+        EXPECT_HAS(runProgram({"op", "-", "-output", "csv"}, input).out, "\n\"'=cmd(\"\"a\"\")\",1,2,");
+        QCOMPARE(QJsonDocument::fromJson(runProgram({"op", "-", "-output", "json"}, input).out)["rows"][1]["name"]
+                     .toString(),
+                 "\x1b[2J\u009b\n");
+    }
+
+    void aFailedWriteLeavesTheOldFile()
+    {
+        const QTemporaryDir folder;
+        const Outcome outcome =
+            runShell("echo old > out; ulimit -f 1; $OPSCOPE scope '" DATA_DIR "/recorded/mlp' -output json:outfile=out",
+                     folder.path());
+        QCOMPARE(outcome.status, 1);
+        EXPECT_HAS(outcome.errors, "out: cannot write it");
+        QCOMPARE(runShell("cat out; ls -A", folder.path()).out, "old\nout\n");
+    }
+
+    void aFlameChartLaysChildrenEndToEnd()
+    {
+        const QByteArray input =
+            QByteArray::fromStdString(runOf({deviceStats("/cpu:0", {{"s/a", 1, 3}, {"s/b", 9, 4}})}));
+        QStringList slices;
+        for (const auto& entry :
+             QJsonDocument::fromJson(
+                 runProgram({"scope", "-", "-output", "timeline:outfile=-"}, input).out)["traceEvents"]
+                 .toArray()) {
+            if (const QJsonValue event = entry; event["ph"] == "X")
+                slices += QString("%1 %2 %3+%4")
+                              .arg(event["name"].toString())
+                              .arg(event["pid"].toInt())
+                              .arg(event["ts"].toInt())
+                              .arg(event["dur"].toInt());
+        }
+        QCOMPARE(slices.join(", "), "_TFProfRoot 0 0+7, s 1 0+7, s/a 2 0+3, s/b 2 3+4");
+    }
+
+    void picturesAndPprofNeedNoDisplay()
+    {
+        const QTemporaryDir folder;
+        const Outcome picture =
+            runProgram({"graph", "recorded/towers", "-output", "png:outfile=" + folder.filePath("a.png")});
+        QCOMPARE(picture.errors, "");
+        QVERIFY(!QImage(folder.filePath("a.png")).isGrayscale());
+        QCOMPARE(runProgram({"code", "recorded/towers", "-output", "pprof:outfile=" + folder.filePath("a.gz")}).status,
+                 0);
+        QVERIFY(contentOf(folder.filePath("a.gz").toStdString()).find("towers:tower (gradient)") != std::string::npos);
+    }
+
+    void adviceAsJson()
+    {
+        const QJsonDocument advice =
+            QJsonDocument::fromJson(runProgram({"advise", "recorded/mlp", "-output", "json"}).out);
+        QVERIFY(advice["accelerator_micros"].isNull());
+        QCOMPARE(advice["top_op_types"][0]["name"].toString(), "MatMul");
+    }
+
+    void littleMemoryGivesAMessage()
+    {
+#ifdef __SANITIZE_ADDRESS__
+        QSKIP("AddressSanitizer cannot run under a limit on address space");
+#endif
+        const Outcome bomb =
+            runShell("head -c 300000000 /dev/zero | tr '\\0' ' ' | gzip | (ulimit -v 2000000; $OPSCOPE op -)");
+        EXPECT_HAS(bomb.errors, "limit of 500 times");
+        const Outcome endless =
+            runShell(R"((echo '['; yes '{"ph":"X","name":"a","ts":1},') | (ulimit -v 400000; $OPSCOPE op -))");
+        QCOMPARE(endless.status, 1);
+        EXPECT_HAS(endless.errors, "not enough memory");
+    }
+
+    void anInterruptEndsAWaitForInput()
+    {
+        const Outcome outcome = runShell("sleep 3 | timeout --preserve-status -s INT 1 $OPSCOPE op -");
+        QCOMPARE(outcome.status, 130);
+        EXPECT_HAS(outcome.errors, "interrupted");
+    }
+
+    /// In a `console` block of the manual, each `$ opscope` line must print the lines below it.
+    void theManualsCommandsPrintWhatItShows()
+    {
+        const QDir root(DATA_DIR "/../..");
+        QStringList pages{"README.md"};
+        for (const QString& name : QDir(root.filePath("docs")).entryList({"*.md"}))
+            pages += "docs/" + name;
+        const QRegularExpression example(R"(^\$ opscope((?:\\\n|.)*)\n((?:(?!\$ |```).*\n)*))",
+                                         QRegularExpression::MultilineOption);
+        int count = 0;
+        for (const QString& page : pages) {
+            for (const auto& match :
+                 example.globalMatch(QString::fromStdString(contentOf(root.filePath(page).toStdString())))) {
+                QCOMPARE(QString(runShell("exec 2>&1; $OPSCOPE" + match.captured(1), root.path()).out),
+                         match.captured(2));
+                ++count;
+            }
+        }
+        QVERIFY(count >= 5);
+    }
+};
+
+QTEST_GUILESS_MAIN(TerminalTest)
+#include "terminal_test.moc"

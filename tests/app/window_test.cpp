@@ -1,0 +1,324 @@
+#include "support/expect.h"
+#include "support/window_driver.h"
+
+#include "views/summary_page.h"
+#include "widgets/charts.h"
+#include "widgets/source_pane.h"
+#include "widgets/theme.h"
+
+#include <QAccessible>
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QCommandLinkButton>
+#include <QHeaderView>
+#include <QInputDialog>
+#include <QJsonDocument>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QMenu>
+#include <QSettings>
+#include <QToolButton>
+
+#include <random>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+QString path(const std::string& fixtureName)
+{
+    return QString::fromStdString(fixture(fixtureName));
+}
+
+} // namespace
+
+/// Opening, filtering, exporting and remembering, in the real window.
+class WindowTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void theWelcomePageOpensASample()
+    {
+        const WindowDriver driver;
+        const auto samples = driver.window->findChildren<QCommandLinkButton*>();
+        QCOMPARE(samples.size(), 3);
+        EXPECT_HAS(samples[2]->description(), "simulated");
+        driver.click(samples[2]);
+        EXPECT_HAS(driver.window->windowTitle(), "towers-simulated-gpus");
+        QCOMPARE(driver.workspace().tab(), Tab::Summary);
+    }
+
+    void filesOpenByDialogByDropAndByEvent()
+    {
+        const WindowDriver driver;
+        driver.trigger("Open");
+        driver.chooseFile(path("odd/clean.json"));
+        EXPECT_HAS(driver.window->windowTitle(), "clean.json");
+        driver.showTab(Tab::Graph);
+        driver.drop({path("odd/begin_end.json")}, &driver.timeline());
+        EXPECT_HAS(driver.window->windowTitle(), "begin_end.json");
+        driver.drop({path("odd/clean.json")}, driver.find<QLineEdit>("show_name_regexes"));
+        EXPECT_HAS(driver.window->windowTitle(), "clean.json");
+        QFileOpenEvent event(path("odd/windows_path.json"));
+        QApplication::sendEvent(qApp, &event);
+        driver.settle();
+        EXPECT_HAS(driver.banner("notes"), "backslashes");
+    }
+
+    void droppedPartsJoinTheOpenGraph()
+    {
+        const WindowDriver driver;
+        driver.openContent(contentOf(fixture("recorded/mlp/graph.pbtxt")), "graph.pbtxt");
+        driver.showTab(Tab::Code);
+        EXPECT_HAS(driver.find<QLabel>("emptyMessage")->text(), "tfprof_log");
+        driver.drop({path("recorded/mlp/run_meta_0"), path("recorded/mlp/tfprof_log")}, driver.window.get());
+        QCOMPARE(driver.workspace().profile().files.size(), 3U);
+        QVERIFY(driver.tree().isVisible() && driver.report().total(Report::root()).ran());
+    }
+
+    void onePartBringsItsCompanions()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/loop/run_meta_1");
+        EXPECT_HAS(driver.banner("messages"), "graph.pbtxt.gz, tfprof_log.gz");
+        QCOMPARE(driver.workspace().profile().steps.size(), 1U);
+    }
+
+    void aFolderOfSeveralOffersAList()
+    {
+        const WindowDriver driver;
+        driver.open("traces");
+        auto* list = driver.find<QListWidget>();
+        list->setCurrentItem(list->findItems("onnx", Qt::MatchStartsWith).at(0));
+        qobject_cast<QDialog*>(list->window())->accept();
+        driver.settle();
+        QCOMPARE(driver.workspace().profile().producer, "ONNX Runtime");
+    }
+
+    void aFailedOrCancelledLoadKeepsTheProfile()
+    {
+        const WindowDriver driver;
+        driver.open("odd/clean.json");
+        const IndexPtr open = driver.workspace().index();
+        driver.open("odd/picture.png");
+        EXPECT_HAS(driver.banner("messages"), "picture.png: it is not a profile");
+        driver.window->open({path("recorded/seq2seq")});
+        driver.find<QToolButton>("cancel")->click();
+        driver.settle();
+        QVERIFY(driver.workspace().index() == open);
+    }
+
+    void typingFiltersAndABadRegexKeepsTheRows()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/mlp");
+        driver.showTab(Tab::Op);
+        driver.type("show_name_regexes", "MatMul");
+        QCOMPARE(driver.tree().model()->rowCount(), 1);
+        EXPECT_HAS(driver.find<QLabel>("command")->text(), "-show_name_regexes '.*MatMul.*'");
+        QTest::keyClicks(driver.find<QLineEdit>("show_name_regexes"), "(");
+        driver.settle();
+        EXPECT_HAS(driver.find<QLabel>("filterProblem")->text(), "missing )");
+        QCOMPARE(driver.tree().model()->rowCount(), 1);
+        driver.click(driver.find<QToolButton>("reset"));
+        QVERIFY(driver.tree().model()->rowCount() > 10 && !driver.find<QLabel>("filterProblem")->isVisible());
+        driver.type("min_micros", "2 s");
+        EXPECT_HAS(driver.find<QLabel>("emptyMessage")->text(), "No row passes");
+    }
+
+    void aHeaderSortsBothWays()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({slice("x", "b", 0, 9), slice("x", "a", 10, 1), slice("x", "c", 20, 5)}));
+        driver.showTab(Tab::Scope);
+        QCOMPARE(outline(driver.report()), "b=9; c=5; a=1");
+        driver.click(driver.tree().header()->viewport(), {30, 5});
+        QCOMPARE(outline(driver.report()), "a=1; b=9; c=5");
+        driver.click(driver.tree().header()->viewport(), {30, 5});
+        QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "c");
+        driver.clickRow("b");
+        driver.trigger("Copy Rows");
+        EXPECT_HAS(QApplication::clipboard()->text(), "Scope\tTotal\tSelf\tAccelerator\tCPU\nb\t9us\t9us\t");
+    }
+
+    void longListsComeInParts()
+    {
+        const WindowDriver driver;
+        std::vector<std::string> events;
+        for (int i = 0; i < 2100; ++i)
+            events.push_back(slice("x", std::to_string(i), i, 1));
+        driver.openContent(trace(events));
+        driver.showTab(Tab::Scope);
+        const QModelIndex more = driver.tree().model()->index(2000, 0);
+        QCOMPARE(more.data().toString(), "Show more (100 left)");
+        driver.tree().setCurrentIndex(more);
+        driver.press(&driver.tree(), Qt::Key_Return);
+        QCOMPARE(driver.tree().model()->rowCount(), 2100);
+    }
+
+    void theRowsEqualThoseOfTheCopiedCommand()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        std::mt19937 random(5);
+        for (int round = 0; round < 9; ++round) {
+            driver.showTab(static_cast<Tab>(1 + round % 3));
+            driver.type("hide_name_regexes", QString(QChar('a' + static_cast<int>(random() % 26))) + "d");
+            driver.type("min_micros", QString::number(random() % 30));
+            driver.type("max_depth", QString::number(2 + random() % 8));
+            driver.trigger("Copy Command Line");
+            const QJsonDocument printed = QJsonDocument::fromJson(
+                runShell("$OPSCOPE" + QApplication::clipboard()->text().mid(7) + " -output json").out);
+            int position = 0;
+            const Report& report = driver.report();
+            for (const RowId row : report.rows.ids()) {
+                if (report.view == View::Op && report.rows[row].depth > 1)
+                    continue;
+                QCOMPARE(printed["rows"][position]["name"].toString(), QString::fromStdString(report.name(row)));
+                QCOMPARE(printed["rows"][position++]["total_exec_micros"].toDouble(),
+                         report.value(report.total(row), Figure::Time));
+            }
+            QVERIFY(printed["rows"][position].isUndefined());
+        }
+    }
+
+    void aPastedCommandSetsTabAndFilter()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/mlp");
+        QApplication::clipboard()->setText("tfprof> scope -min_micros 1ms -hide_name_regexes 'a b' -step 1");
+        driver.trigger("Paste Command");
+        QCOMPARE(driver.workspace().tab(), Tab::Scope);
+        QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "1000");
+        QCOMPARE(driver.find<QLineEdit>("hide_name_regexes")->text(), "a b");
+        QCOMPARE(driver.find<QComboBox>("step")->currentText(), "Step 1");
+    }
+
+    void exportsGoThroughTheMenu()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/towers");
+        const auto exported = [&](const QString& action, const QString& name) {
+            driver.trigger(action);
+            driver.chooseFile(driver.folder.filePath(name));
+            return contentOf(driver.folder.filePath(name).toStdString());
+        };
+        driver.showTab(Tab::Graph);
+        driver.type("show_name_regexes", "Conv2d_1a");
+        QCOMPARE(openBytes(exported("Export Timeline JSON", "t.json"))->profile().runs.size(),
+                 driver.timeline().timeline()->sliceCount);
+        QVERIFY(exported("PNG of the View", "p.png").starts_with("\x89PNG"));
+        driver.showTab(Tab::Code);
+        QVERIFY(exported("Text Report", "r.txt").starts_with("node name |"));
+        QVERIFY(exported("CSV", "r.csv").starts_with("name,depth,"));
+        QVERIFY(exported("JSON", "r.json").starts_with(R"({"view": "code")"));
+        QVERIFY(exported("pprof of the Code View", "r.gz").find("microseconds") != std::string::npos);
+        QCOMPARE(openBytes(exported("Save As", "s.tfprof"))->profile().ops.size(),
+                 driver.workspace().profile().ops.size());
+    }
+
+    void aChangedFileOffersAReload()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({slice("x", "a", 0, 1)}));
+        driver.showTab(Tab::Scope);
+        writeTo(driver.folder.filePath("input.json"), trace({slice("x", "a", 0, 7)}));
+        QTRY_VERIFY_WITH_TIMEOUT(driver.banner("messages").contains("changed on disk"), 30'000);
+        driver.click(driver.find<QWidget>("messages")->findChild<QPushButton*>("offer"));
+        QCOMPARE(outline(driver.report()), "a=7");
+    }
+
+    void habitsOutliveTheWindow()
+    {
+        WindowDriver driver;
+        driver.open("recorded/mlp");
+        driver.showTab(Tab::Scope);
+        driver.type("min_micros", "12");
+        driver.triggerIn("Named Filters", "Save This");
+        driver.find<QInputDialog>()->setTextValue("slow / <all>");
+        driver.find<QInputDialog>()->accept();
+        QMenu columns;
+        driver.tree().fillColumnMenu(columns);
+        columns.actions().last()->trigger();
+        driver.trigger("Dark");
+        QVERIFY(colors::isDark());
+        driver.restart();
+        driver.triggerIn("Open Recent", "mlp");
+        driver.showTab(Tab::Scope);
+        driver.triggerIn("Named Filters", "slow / <all>");
+        QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "12");
+        QVERIFY(!driver.tree().isColumnHidden(driver.tree().model()->columnCount() - 1));
+        const QSettings stored(QSettings::IniFormat, QSettings::UserScope, "opscope", "opscope");
+        QCOMPARE(stored.value("version").toInt(), 1);
+        QCOMPARE(stored.value("v1/theme").toString(), "dark");
+    }
+
+    void theSummaryLeadsToStepsAndEvidence()
+    {
+        const WindowDriver driver;
+        driver.open("recorded/towers");
+        driver.click(driver.find<BarChart>(), driver.find<BarChart>()->columnOf(1).center().toPoint());
+        QCOMPARE(driver.find<SummaryPage>()->summary()->period, "step 1");
+        driver.click(driver.find<QLabel>("finding"), {30, 14});
+        QCOMPARE(driver.workspace().tab(), Tab::Op);
+        QCOMPARE(driver.report().name(RowId(1)), "Conv2DBackpropFilter");
+        QCOMPARE(driver.report().period, "step 1");
+    }
+
+    void comparingAddsColumnsAndOpensTheChange()
+    {
+        const WindowDriver driver(false);
+        driver.open("traces/torch_transformer_slow.pt.trace.json");
+        driver.showTab(Tab::Scope);
+        driver.trigger("Compare With");
+        driver.chooseFile(path("traces/torch_transformer.pt.trace.json"));
+        QVERIFY(driver.tree().isExpanded(driver.tree().reportModel().reach(
+            rowNamed(driver.report(), "backward/forward/Transformer_0/Block_1/FeedForward_1"))));
+        EXPECT_HAS(driver.tree().selectedText(), "Baseline\tChange\tPercent");
+        driver.triggerIn("Compare Within", "against Step 4");
+        QCOMPARE(driver.report().baselinePeriod, "step 4");
+        driver.trigger("Stop Comparing");
+        QVERIFY(!driver.report().baseline);
+    }
+
+    void markupInNamesStaysText()
+    {
+        const WindowDriver driver;
+        const std::string name = "<b>x</b> %1 &amp;";
+        driver.openContent(
+            trace({slice("x", name, 0, 9, R"("<i>":"<img src=a>")"), slice("x", std::string(10'000, 'k'), 20, 1)}));
+        driver.showTab(Tab::Graph);
+        driver.clickSlice(RunId(0));
+        EXPECT_HAS(driver.details(), name.c_str());
+        EXPECT_HAS(driver.details(), "<img src=a>");
+        driver.showTab(Tab::Op);
+        EXPECT_HAS(driver.tree().model()->index(0, 0).data(Qt::ToolTipRole).toString(), "&lt;b&gt;");
+        QVERIFY(driver.tree().model()->index(1, 0).data(Qt::ToolTipRole).toString().size() < 1000);
+        QCOMPARE(editorCommand("edit +%l", "/a/$(b) %l;c.py", 7), (QStringList{"edit", "+7", "/a/$(b) %l;c.py"}));
+    }
+
+    void everyControlHasANameAndFitsASmallScreen()
+    {
+        const WindowDriver driver(false);
+        driver.open("recorded/towers");
+        driver.click(driver.find<QToolButton>("more"));
+        for (int tab = 0; tab < 5; ++tab) {
+            driver.showTab(static_cast<Tab>(tab));
+            QCOMPARE(driver.window->size(), QSize(1280, 720));
+            for (QWidget* widget : driver.window->findChildren<QWidget*>()) {
+                if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 &&
+                    widget->focusProxy() == nullptr)
+                    QVERIFY2(!QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty(),
+                             widget->metaObject()->className());
+            }
+            if (const auto* tree = driver.window->currentPage().findChild<ReportTree*>())
+                QVERIFY(tree->header()->length() <= tree->viewport()->width());
+        }
+    }
+};
+
+QTEST_MAIN(WindowTest)
+#include "window_test.moc"

@@ -1,0 +1,186 @@
+#include "support/expect.h"
+#include "support/fixtures.h"
+
+#include "writers/writers.h"
+
+#include <fmt/format.h>
+
+#include <random>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+const std::array<std::string, 4> kViews{"code", "op", "scope", "graph"};
+
+std::vector<std::string> slicesOf(const Profile& profile)
+{
+    std::vector<std::string> slices;
+    for (const RunId run : profile.runs.ids()) {
+        const auto picos = [&](Wide ticks) { return ticks * (1'000'000 / profile.ticksPerMicro); };
+        slices.push_back(fmt::format("{} {} {} {}", profile.name(run), picos(profile.origin + profile.runs.start[run]),
+                                     picos(profile.runs.duration[run]), profile.strings[profile.deviceOf(run).name]));
+    }
+    std::sort(slices.begin(), slices.end());
+    return slices;
+}
+
+std::string exportOf(const IndexPtr& index)
+{
+    return writeToString([&](Sink& sink) {
+        writeTimeline(ask(index, "graph -max_depth all -step all"), {true, true}, sink);
+    });
+}
+
+} // namespace
+
+/// What must hold for every recording and every filter. All randomness is seeded.
+class PropertiesTest : public QObject {
+    Q_OBJECT
+
+    static void addRecordings()
+    {
+        QTest::addColumn<QString>("name");
+        for (const QString& name : traceFixtures() + QStringList{"recorded/towers", "recorded/loop", "recorded/mlp"})
+            QTest::newRow(qPrintable(name)) << name;
+    }
+    static IndexPtr recording()
+    {
+        QFETCH(QString, name);
+        return open(name.toStdString());
+    }
+
+private Q_SLOTS:
+    void allViewsHaveOneTotal_data() { addRecordings(); }
+    void allViewsHaveOneTotal()
+    {
+        const IndexPtr index = recording();
+        const double endMicros = index->profile().micros(index->profile().end);
+        std::vector<std::string> choices{
+            "", " -step -1", " -step all -account_type_regexes '.*[Aa]dd.*,.*gpu.*' -bottom_up",
+            fmt::format(" -fold_library -time_range {:.3f}:{:.3f}", endMicros / 3, endMicros / 2)};
+        for (const Step& step : index->profile().steps)
+            choices.push_back(fmt::format(" -step {}", step.number));
+        for (const std::string& choice : choices) {
+            const Figures total = ask(index, "op" + choice).total(Report::root());
+            for (const std::string& view : kViews)
+                QVERIFY2(ask(index, view + choice).total(Report::root()) == total, (view + choice).c_str());
+        }
+    }
+
+    void aTotalIsSelfPlusChildren_data() { addRecordings(); }
+    void aTotalIsSelfPlusChildren()
+    {
+        const IndexPtr index = recording();
+        for (const char* command : {"code -max_depth all", "scope -max_depth all -step -1", "graph -max_depth all",
+                                    "scope -min_micros 5 -account_displayed_op_only"}) {
+            const Report report = ask(index, command);
+            for (const RowId row : report.rows.ids()) {
+                Figures sum = report.self(row);
+                for (const RowId child : report.children(row))
+                    sum += report.total(child);
+                QVERIFY2(sum == report.total(row), report.name(row).c_str());
+            }
+        }
+    }
+
+    void hidingRowsChangesNoTotal_data() { addRecordings(); }
+    void hidingRowsChangesNoTotal()
+    {
+        const IndexPtr index = recording();
+        std::mt19937 random(1);
+        for (const std::string& view : kViews) {
+            const Report all = ask(index, view + " -max_depth all");
+            for (int round = 0; round < 5; ++round) {
+                const auto letter = [&] { return static_cast<char>('a' + random() % 26); };
+                const Report some =
+                    ask(index,
+                        fmt::format("{} -max_depth {} -min_micros {} -hide_name_regexes .*{}.* -trim_name_regexes .*{}",
+                                    view, random() % 12, random() % 50, letter(), letter()));
+                for (const RowId row : some.rows.ids())
+                    QVERIFY(some.total(row) == all.figures.total[some.rows[row].node]);
+            }
+        }
+    }
+
+    void rangesAddUpToTheWhole_data() { addRecordings(); }
+    void rangesAddUpToTheWhole()
+    {
+        const IndexPtr index = recording();
+        std::mt19937 random(2);
+        const auto timeIn = [&](const std::string& range) {
+            return ask(index, "op -step all " + range).total(Report::root())[Figure::Time];
+        };
+        for (int round = 0; round < 8; ++round) {
+            const Ticks start = index->profile().runs.start[RunId(random() % index->profile().runs.size())];
+            const auto cut = static_cast<std::int64_t>(index->profile().micros(start)) + 1;
+            QCOMPARE(timeIn(fmt::format("-time_range 0:{}", cut)) + timeIn(fmt::format("-time_range {}:1000s", cut)),
+                     timeIn(""));
+        }
+    }
+
+    void exportAndReloadKeepSlicesAndSums_data() { addRecordings(); }
+    void exportAndReloadKeepSlicesAndSums()
+    {
+        const IndexPtr index = recording();
+        const IndexPtr again = openBytes(exportOf(openBytes(exportOf(index))));
+        QCOMPARE(notesOf(again), "");
+        QVERIFY(slicesOf(again->profile()) == slicesOf(index->profile()));
+        for (const std::string view : {"code", "op", "scope"}) {
+            for (const char* step : {"all", "-1"}) {
+                const std::string command =
+                    view + " -max_depth all -threshold_on total -min_micros 0.000001 -step " + step;
+                for (const Figure figure :
+                     {Figure::CpuTime, Figure::AcceleratorTime, Figure::Runs, Figure::RequestedBytes})
+                    QCOMPARE(outline(ask(again, command + (view == "op" ? " -threshold_on self" : "")), figure),
+                             outline(ask(index, command + (view == "op" ? " -threshold_on self" : "")), figure));
+            }
+        }
+    }
+
+    void everyPrefixHasANoteOrIsRefused_data()
+    {
+        QTest::addColumn<QByteArray>("content");
+        for (const char* name : {"odd/clean.json", "odd/both_streams.pbtxt", "manual/corrected/run_meta_0",
+                                 "recorded/mlp/profile_0", "traces/torch_transformer.pt.trace.json"})
+            QTest::newRow(name) << QByteArray::fromStdString(contentOf(fixture(name))).left(200'000).trimmed();
+        QTest::newRow("gzip") << QByteArray::fromStdString(gzipped(contentOf(fixture("odd/clean.json"))));
+        QTest::newRow("xspace")
+            << QByteArray::fromStdString(contentOf(fixture("traces/tf2_cnn.xplane.pb"))).left(100'000);
+    }
+
+    void everyPrefixHasANoteOrIsRefused()
+    {
+        QFETCH(QByteArray, content);
+        // Every prefix of a small fixture, and an even sample of a large one's.
+        for (qsizetype size = 0; size < content.size(); size += 1 + content.size() / 1000 * 7) {
+            try {
+                QVERIFY2(!notesOf(openBytes(content.left(size).toStdString())).isEmpty(),
+                         qPrintable(QString::number(size)));
+            } catch (const FileError& error) {
+                QVERIFY(QString(error.what()).startsWith("input: "));
+            }
+        }
+    }
+
+    void batchSizeAndThreadsChangeNothing()
+    {
+        std::string text = contentOf(fixture("traces/torch_transformer.pt.trace.json")).substr(0, 400'000);
+        std::mt19937 random(3);
+        for (int damage = 0; damage < 3; ++damage) {
+            const IndexPtr expected = openBytes(text, {.batchBytes = 1 << 24, .threads = 1});
+            for (const ReadSettings& settings :
+                 {ReadSettings{true, 100, 1}, ReadSettings{true, 3000, 2}, ReadSettings{true, 50'000, 5}}) {
+                const IndexPtr index = openBytes(text, settings);
+                QCOMPARE(notesOf(index), notesOf(expected));
+                QVERIFY(exportOf(index) == exportOf(expected));
+            }
+            for (int i = 0; i < 40; ++i)
+                text[2000 + random() % (text.size() - 2000)] = "\"\\,{}\n\xff:x"[random() % 9];
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(PropertiesTest)
+#include "properties_test.moc"

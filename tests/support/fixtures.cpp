@@ -1,0 +1,182 @@
+#include "support/fixtures.h"
+
+#include "query/command.h"
+#include "readers/input_file.h"
+
+#include <QFile>
+#include <QProcess>
+#include <QTemporaryDir>
+
+#include <fmt/format.h>
+
+namespace opscope::test {
+namespace {
+
+Outcome run(const QString& program, const QStringList& arguments, const QByteArray& input, const QString& folder)
+{
+    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
+    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
+        environment.remove(name);
+    environment.insert("OPSCOPE", OPSCOPE_PROGRAM);
+    QProcess process;
+    process.setProcessEnvironment(environment);
+    process.setWorkingDirectory(folder);
+    process.start(program, arguments);
+    process.write(input);
+    process.closeWriteChannel();
+    const bool ended = process.waitForFinished(240'000) && process.exitStatus() == QProcess::NormalExit;
+    return {ended ? process.exitCode() : -1, process.readAllStandardOutput(),
+            QString::fromUtf8(process.readAllStandardError())};
+}
+
+} // namespace
+
+std::string fixture(const std::string& name)
+{
+    const std::string path = DATA_DIR "/" + name;
+    return QFile::exists(QString::fromStdString(path + ".gz")) ? path + ".gz" : path;
+}
+
+std::string contentOf(const std::string& path)
+{
+    Progress progress;
+    return std::string(InputFile(path, progress).stream().peek(std::size_t{1} << 32));
+}
+
+void writeTo(const QString& path, std::string_view content)
+{
+    QFile file(path);
+    if (!file.open(QFile::WriteOnly) || file.write(content.data(), std::ssize(content)) != std::ssize(content))
+        qFatal("cannot write a test's input");
+}
+
+std::string gzipped(std::string_view content)
+{
+    return run("gzip", {"-c"}, QByteArray(content.data(), std::ssize(content)), DATA_DIR).out.toStdString();
+}
+
+QStringList traceFixtures()
+{
+    return {"traces/torch_transformer.pt.trace.json",
+            "traces/torch_transformer_slow.pt.trace.json",
+            "traces/jax_mlp.xplane.pb",
+            "traces/jax_mlp.trace.json",
+            "traces/tf2_cnn.xplane.pb",
+            "traces/tf1_cnn.timeline.json",
+            "traces/onnxruntime_cnn.json",
+            "odd/graph_replay.json",
+            "odd/begin_end.json",
+            "odd/child_outlives_parent.json",
+            "odd/overlapping_kernels.json"};
+}
+
+IndexPtr open(const std::string& fixtureName)
+{
+    Progress progress;
+    return std::make_shared<const ProfileIndex>(loadProfile({{fixture(fixtureName)}}, progress));
+}
+
+IndexPtr openBytes(std::string_view bytes, const ReadSettings& settings)
+{
+    return std::make_shared<const ProfileIndex>(loadBytes(bytes, "input", settings));
+}
+
+IndexPtr openFiles(const std::vector<std::pair<std::string, std::string>>& files)
+{
+    const QTemporaryDir folder;
+    Inputs inputs;
+    for (const auto& file : files) {
+        inputs.paths.push_back(folder.path().toStdString() + "/" + file.first);
+        writeTo(QString::fromStdString(inputs.paths.back()), file.second);
+    }
+    Progress progress;
+    return std::make_shared<const ProfileIndex>(loadProfile(inputs, progress));
+}
+
+QString refusalOf(std::string_view bytes)
+{
+    try {
+        openBytes(bytes);
+        return "loaded";
+    } catch (const FileError& error) {
+        return error.what();
+    }
+}
+
+Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& baseline)
+{
+    const Command parsed = parseCommand(splitWords(command));
+    return answer({index, baseline, parsed.view, parsed.options}, Progress());
+}
+
+QString outline(const Report& report, Figure figure)
+{
+    QStringList rows;
+    for (RowId row(1); row.index < report.rows.size(); ++row.index) {
+        rows += QString::fromStdString(fmt::format("{}{}={}", std::string(report.rows[row].depth - 1, '>'),
+                                                   report.name(row), report.value(report.weight(row), figure)));
+    }
+    return rows.join("; ");
+}
+
+RowId rowNamed(const Report& report, std::string_view name)
+{
+    for (const RowId row : report.rows.ids()) {
+        if (report.name(row) == name)
+            return row;
+    }
+    qFatal("the report has no row %s", std::string(name).c_str());
+}
+
+QString notesOf(const IndexPtr& index)
+{
+    return QString::fromStdString(fmt::to_string(fmt::join(index->profile().notes.texts(), "\n")));
+}
+
+std::string slice(std::string_view category, std::string_view name, double start, double duration,
+                  std::string_view arguments, int thread)
+{
+    return fmt::format(R"({{"ph":"X","cat":"{}","name":"{}","pid":1,"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
+                       category, name, thread, start, duration, arguments);
+}
+
+std::string trace(const std::vector<std::string>& events, std::string_view header)
+{
+    return fmt::format("{{{}\"traceEvents\":[\n{}\n]}}", header, fmt::join(events, ",\n"));
+}
+
+std::string launch(std::string_view op, double hostStart, std::string_view kernel, double start, double duration,
+                   int gpu)
+{
+    static int correlation = 0;
+    const std::string link = fmt::format(R"("correlation":{},"device":{})", ++correlation, gpu);
+    return slice("cpu_op", op, hostStart, 2) + ",\n" +
+           slice("cuda_runtime", "cudaLaunchKernel", hostStart + 1, 1, link) + ",\n" +
+           slice("kernel", kernel, start, duration, link, 100 + gpu);
+}
+
+std::string deviceStats(std::string_view device, const std::vector<Record>& records)
+{
+    std::string text = fmt::format("dev_stats {{ device: '{}'\n", device);
+    for (const Record& record : records)
+        text += fmt::format("node_stats {{ node_name: '{}' all_start_micros: {} op_end_rel_micros: {} }}\n",
+                            record.name, record.start, record.duration);
+    return text + "}\n";
+}
+
+std::string runOf(const std::vector<std::string>& devices)
+{
+    return fmt::format("step_stats {{\n{}}}", fmt::join(devices, ""));
+}
+
+Outcome runProgram(const QStringList& arguments, const QByteArray& input)
+{
+    return run(OPSCOPE_PROGRAM, arguments, input, DATA_DIR);
+}
+
+Outcome runShell(const QString& script, const QString& folder)
+{
+    return run("sh", {"-c", script}, {}, folder);
+}
+
+} // namespace opscope::test

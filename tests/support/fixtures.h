@@ -1,0 +1,61 @@
+#pragma once
+
+#include "analysis/query.h"
+#include "readers/load.h"
+
+#include <QStringList>
+
+/// What the tests share: fixtures, small made-up recordings, and reports as text that is easy to compare.
+namespace opscope::test {
+
+/// The path of a file under tests/data, with `.gz` added if it is stored so.
+std::string fixture(const std::string& name);
+/// Unpacked.
+std::string contentOf(const std::string& path);
+void writeTo(const QString& path, std::string_view content);
+std::string gzipped(std::string_view content);
+/// One fixture of each format.
+QStringList traceFixtures();
+
+IndexPtr open(const std::string& fixtureName);
+IndexPtr openBytes(std::string_view bytes, const ReadSettings& settings = {});
+/// Writes each content to a file of that name, and opens them together.
+IndexPtr openFiles(const std::vector<std::pair<std::string, std::string>>& files);
+/// The message that loading gives, or "loaded".
+QString refusalOf(std::string_view bytes);
+
+/// `command` is a command line without inputs.
+Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& baseline = nullptr);
+/// `name=value` for each row below the root, indented by depth, joined by `; `. The op view gives self, others total.
+QString outline(const Report& report, Figure figure = Figure::Time);
+RowId rowNamed(const Report& report, std::string_view name);
+QString notesOf(const IndexPtr& index);
+
+/// One complete event, with times in microseconds. `arguments` are JSON members.
+std::string slice(std::string_view category, std::string_view name, double start, double duration,
+                  std::string_view arguments = "", int thread = 1);
+std::string trace(const std::vector<std::string>& events, std::string_view header = "");
+/// A PyTorch op that launches one kernel on `gpu`.
+std::string launch(std::string_view op, double hostStart, std::string_view kernel, double start, double duration,
+                   int gpu = 0);
+/// A RunMetadata's `dev_stats` in text form, with a record for each `name`, start and duration.
+struct Record {
+    std::string name;
+    std::int64_t start = 0;
+    std::int64_t duration = 0;
+};
+std::string deviceStats(std::string_view device, const std::vector<Record>& records);
+std::string runOf(const std::vector<std::string>& devices);
+
+struct Outcome {
+    /// Negative for a crash or a hang.
+    int status = 0;
+    QByteArray out;
+    QString errors;
+};
+/// Runs the real program in tests/data, with no display.
+Outcome runProgram(const QStringList& arguments, const QByteArray& input = {});
+/// The same for a line of `sh`, in which `$OPSCOPE` is the program.
+Outcome runShell(const QString& script, const QString& folder = DATA_DIR);
+
+} // namespace opscope::test

@@ -1,0 +1,52 @@
+// Redraws the manual's pictures: screenshots FOLDER.
+
+#include "support/window_driver.h"
+#include "widgets/theme.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QDir>
+
+using namespace opscope;
+using namespace opscope::test;
+
+int main(int argc, char** argv)
+{
+    const QApplication application(argc, argv);
+    const QDir folder(QApplication::arguments().value(1));
+    const WindowDriver driver(false);
+    bool saved = folder.mkpath(".");
+    const auto shoot = [&](const char* name) {
+        driver.settle();
+        saved = driver.window->grab().save(folder.filePath(name)) && saved;
+    };
+
+    driver.open("recorded/seq2seq");
+    driver.showTab(Tab::Code);
+    const Report& code = driver.report();
+    RowId hottest = Report::root();
+    while (!code.children(hottest).empty())
+        hottest = code.children(hottest).front();
+    driver.clickRow(code.name(hottest));
+    shoot("code.png");
+
+    driver.open("traces/torch_transformer_slow.pt.trace.json");
+    driver.window->open({QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"))},
+                        Document::Intent::Compare);
+    driver.showTab(Tab::Scope);
+    shoot("compare.png");
+
+    driver.open("traces/torch_transformer.pt.trace.json");
+    shoot("summary.png");
+    applyTheme(Theme::Dark);
+    driver.workspace().change({"-step", "4"});
+    driver.showTab(Tab::Op);
+    driver.clickRow("aten::addmm");
+    driver.trigger("Zoom to Selection");
+    const Selection slice = driver.workspace().selection();
+    driver.workspace().select({});
+    driver.workspace().select(slice);
+    driver.workspace().setZoom(driver.timeline().canvas().scale.zoomedAt(300, 0.07));
+    shoot("timeline.png");
+    return saved ? 0 : 1;
+}

@@ -1,0 +1,186 @@
+#include "support/window_driver.h"
+
+#include "widgets/banner.h"
+#include "widgets/theme.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QMenu>
+#include <QMimeData>
+#include <QSettings>
+#include <QTest>
+#include <QTextBrowser>
+
+namespace opscope::test {
+
+WindowDriver::WindowDriver(bool testModels) : m_testModels(testModels)
+{
+    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.filePath("settings"));
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.filePath("settings"));
+    applyTheme(Theme::Light);
+    start();
+    window->resize(1280, 720);
+}
+
+void WindowDriver::start()
+{
+    window = std::make_unique<MainWindow>();
+    for (ReportModel* model : m_testModels ? window->findChildren<ReportModel*>() : QList<ReportModel*>())
+        new QAbstractItemModelTester(model, QAbstractItemModelTester::FailureReportingMode::Fatal, model);
+    window->restoreSettings();
+    window->show();
+    if (!QTest::qWaitForWindowActive(window.get()))
+        qFatal("the window did not open");
+}
+
+void WindowDriver::restart()
+{
+    window->close();
+    window.reset();
+    start();
+}
+
+void WindowDriver::settle() const
+{
+    QApplication::processEvents();
+    if (!QTest::qWaitFor([&] { return isIdle(*window); }, 120'000))
+        qFatal("the window stays busy");
+    QApplication::processEvents();
+    QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
+void WindowDriver::open(const std::string& fixtureName) const
+{
+    window->open({QString::fromStdString(fixture(fixtureName))});
+    settle();
+}
+
+void WindowDriver::openContent(const std::string& content, const QString& name) const
+{
+    writeTo(folder.filePath(name), content);
+    window->open({folder.filePath(name)});
+    settle();
+}
+
+void WindowDriver::drop(const QStringList& paths, QWidget* target) const
+{
+    QMimeData data;
+    QList<QUrl> urls;
+    for (const QString& path : paths)
+        urls += QUrl::fromLocalFile(path);
+    data.setUrls(urls);
+    // Sent to the native window, the events find their widget as a real drop's would.
+    const QPoint position = target->mapTo(window.get(), target->rect().center());
+    QDragEnterEvent enter(position, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window->windowHandle(), &enter);
+    QDropEvent release(position, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QApplication::sendEvent(window->windowHandle(), &release);
+    settle();
+}
+
+void WindowDriver::showTab(Tab tab) const
+{
+    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + static_cast<int>(tab)), Qt::ControlModifier);
+}
+
+void WindowDriver::type(const QString& field, const QString& text) const
+{
+    auto* edit = find<QLineEdit>(field);
+    edit->selectAll();
+    if (text.isEmpty())
+        QTest::keyClick(edit, Qt::Key_Delete);
+    QTest::keyClicks(edit, text);
+    settle();
+}
+
+void WindowDriver::click(QWidget* widget, QPoint position) const
+{
+    QTest::mouseClick(widget, Qt::LeftButton, {}, position);
+    settle();
+}
+
+void WindowDriver::press(QWidget* widget, Qt::Key key, Qt::KeyboardModifiers modifiers) const
+{
+    if (QApplication::activeWindow() != window.get()) {
+        window->activateWindow();
+        static_cast<void>(QTest::qWaitForWindowActive(window.get()));
+    }
+    QTest::keyClick(widget, key, modifiers);
+    settle();
+}
+
+void WindowDriver::trigger(const QString& action) const
+{
+    QAction* found = window->findChild<QAction*>(action);
+    if (auto* menu = window->findChild<QMenu*>("selectionMenu")) {
+        for (QAction* entry : menu->actions())
+            found = entry->text() == action ? entry : found;
+        menu->close();
+    }
+    if (found == nullptr || !found->isEnabled())
+        qFatal("the action %s is missing or disabled", qPrintable(action));
+    found->trigger();
+    settle();
+}
+
+void WindowDriver::triggerIn(const QString& menu, const QString& title) const
+{
+    auto* list = window->findChild<QMenu*>(menu);
+    Q_EMIT list->aboutToShow();
+    for (QAction* action : list->actions() + list->findChildren<QAction*>()) {
+        if (action->isVisible() && action->text().remove('&').startsWith(title)) {
+            action->trigger();
+            return settle();
+        }
+    }
+    qFatal("the menu has no %s", qPrintable(title));
+}
+
+void WindowDriver::chooseFile(const QString& path) const
+{
+    auto* dialog = window->findChild<QFileDialog*>();
+    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
+    static_cast<QDialog*>(dialog)->accept();
+    settle();
+}
+
+void WindowDriver::clickRow(std::string_view name) const
+{
+    const QModelIndex index = tree().reportModel().reach(rowNamed(report(), name));
+    tree().scrollTo(index);
+    click(tree().viewport(), tree().visualRect(index).center());
+}
+
+void WindowDriver::clickSlice(RunId run) const
+{
+    timeline().scrollToRow(timeline().timeline()->rowOf[run]);
+    click(timeline().viewport(), timeline().boxOf(run).center().toPoint());
+}
+
+void WindowDriver::openContextMenu(QWidget* viewport, QPoint position) const
+{
+    QContextMenuEvent request(QContextMenuEvent::Mouse, position, viewport->mapToGlobal(position));
+    QApplication::sendEvent(viewport, &request);
+}
+
+QString WindowDriver::currentRowName() const
+{
+    const QModelIndexList selected = tree().selectionModel()->selectedRows();
+    return selected.isEmpty() ? QString()
+                              : QString::fromStdString(report().name(tree().reportModel().rowAt(selected[0])));
+}
+
+QString WindowDriver::details() const
+{
+    return find<QTextBrowser>("details")->toPlainText().remove(QChar(0x200b));
+}
+
+QString WindowDriver::banner(const QString& name) const
+{
+    const auto* strip = find<Banner>(name);
+    return strip->isVisible() ? strip->message() : QString();
+}
+
+} // namespace opscope::test
