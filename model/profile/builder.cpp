@@ -239,6 +239,7 @@ std::shared_ptr<const Profile> ProfileBuilder::finish()
         sortByTime(counter.allocations);
     }
     checkSums(m_profile);
+    notes().sort();
     return std::make_shared<const Profile>(std::move(m_profile));
 }
 

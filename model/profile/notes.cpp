@@ -43,6 +43,19 @@ void Notes::addAll(const Notes& other, std::int64_t baseOffset)
         add(note.what, note.firstOffset + (note.firstOffset == Note::kNoOffset ? 0 : baseOffset), note.count);
 }
 
+void Notes::sort()
+{
+    for (auto first = m_notes.begin(); first != m_notes.end();) {
+        const auto last =
+            std::find_if(first, m_notes.end(), [&](const Note& note) { return note.file != first->file; });
+        std::sort(first, last, [](const Note& a, const Note& b) {
+            return std::pair(static_cast<std::uint64_t>(a.firstOffset), a.what) <
+                   std::pair(static_cast<std::uint64_t>(b.firstOffset), b.what);
+        });
+        first = last;
+    }
+}
+
 std::vector<std::string> Notes::texts() const
 {
     std::vector<std::string> result;

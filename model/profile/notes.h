@@ -29,6 +29,9 @@ public:
     /// Takes over `other`'s notes, whose offsets count from `baseOffset`.
     void addAll(const Notes& other, std::int64_t baseOffset = 0);
 
+    /// Orders each file's notes by where they first apply, whatever the order in which they were found.
+    void sort();
+
     const std::vector<Note>& all() const { return m_notes; }
     std::vector<std::string> texts() const;
 

@@ -25,8 +25,8 @@ constexpr std::string_view kGzipMagic = "\x1f\x8b";
 
 class Descriptor : public ByteSource {
 public:
-    Descriptor(const std::string& path, Progress& progress, std::uint64_t& bytesRead)
-        : m_progress(progress), m_bytesRead(bytesRead),
+    Descriptor(const std::string& path, Progress& progress)
+        : m_progress(progress),
           m_descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC))
     {
         if (m_descriptor < 0)
@@ -52,7 +52,7 @@ public:
                 continue;
             const ssize_t got = ::read(m_descriptor, into, capacity);
             if (got >= 0) {
-                m_bytesRead += static_cast<std::uint64_t>(got);
+
                 m_progress.advance(got);
                 return static_cast<std::size_t>(got);
             }
@@ -63,7 +63,7 @@ public:
 
 private:
     Progress& m_progress;
-    std::uint64_t& m_bytesRead;
+
     int m_descriptor;
     bool m_mayWait = false;
 };
@@ -86,8 +86,8 @@ private:
 /// One layer of gzip, in any number of members. Damage ends the stream with a note.
 class Gunzip : public ByteSource {
 public:
-    Gunzip(std::unique_ptr<InputStream> packed, const std::uint64_t& fileBytes, Notes& notes, Progress& progress)
-        : m_packed(std::move(packed)), m_fileBytes(fileBytes), m_notes(notes), m_progress(progress)
+    Gunzip(std::unique_ptr<InputStream> packed, const InputStream& file, Notes& notes, Progress& progress)
+        : m_packed(std::move(packed)), m_file(file), m_notes(notes), m_progress(progress)
     {
         startMember();
     }
@@ -102,7 +102,8 @@ public:
         m_unpackedBytes += got;
         if (m_unpackedBytes > limits::kUnpackedBytes)
             throw FileError(fmt::format("it unpacks to more than the limit of {} GB", limits::kUnpackedBytes >> 30));
-        if (m_unpackedBytes > limits::kFreeExpansionBytes && m_unpackedBytes / limits::kGzipRatio > m_fileBytes)
+        if (m_unpackedBytes > limits::kFreeExpansionBytes &&
+            m_unpackedBytes / limits::kGzipRatio > static_cast<std::uint64_t>(m_file.offset()))
             throw FileError(fmt::format("it unpacks to more than the limit of {} times its size", limits::kGzipRatio));
         return got;
     }
@@ -157,7 +158,8 @@ private:
     }
 
     std::unique_ptr<InputStream> m_packed;
-    const std::uint64_t& m_fileBytes;
+    /// The bytes as stored, beneath all layers.
+    const InputStream& m_file;
     Notes& m_notes;
     Progress& m_progress;
     inflate_state m_state{};
@@ -207,26 +209,26 @@ private:
 } // namespace
 
 InputFile::InputFile(const std::string& path, Progress& progress)
-    : m_stream(std::make_unique<InputStream>(std::make_unique<Descriptor>(path, progress, m_packedBytes)))
+    : m_stream(std::make_unique<InputStream>(std::make_unique<Descriptor>(path, progress)))
 {
     unpack(progress);
 }
 
 InputFile::InputFile(const char* bytes, std::size_t size, Progress& progress)
-    : m_packedBytes(size),
-      m_stream(std::make_unique<InputStream>(std::make_unique<Memory>(std::string_view(bytes, size))))
+    : m_stream(std::make_unique<InputStream>(std::make_unique<Memory>(std::string_view(bytes, size))))
 {
     unpack(progress);
 }
 
 void InputFile::unpack(Progress& progress)
 {
+    const InputStream& stored = *m_stream;
     for (int layers = 0; m_stream->peek(kGzipMagic.size()) == kGzipMagic; ++layers) {
         if (layers == limits::kGzipLayers)
             throw FileError(fmt::format("it is gzipped more often than the limit of {} times", limits::kGzipLayers));
         m_gzipped = true;
-        m_stream = std::make_unique<InputStream>(
-            std::make_unique<Gunzip>(std::move(m_stream), m_packedBytes, m_notes, progress));
+        m_stream =
+            std::make_unique<InputStream>(std::make_unique<Gunzip>(std::move(m_stream), stored, m_notes, progress));
     }
 }
 

@@ -30,7 +30,6 @@ private:
     void unpack(Progress& progress);
 
     Notes m_notes;
-    std::uint64_t m_packedBytes = 0;
     bool m_gzipped = false;
     std::unique_ptr<InputStream> m_stream;
 };

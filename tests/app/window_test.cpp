@@ -276,7 +276,7 @@ private Q_SLOTS:
         driver.trigger("Compare With");
         driver.chooseFile(path("traces/torch_transformer.pt.trace.json"));
         QVERIFY(driver.tree().isExpanded(driver.tree().reportModel().reach(
-            rowNamed(driver.report(), "backward/forward/Transformer_0/Block_1/FeedForward_1"))));
+            rowNamed(driver.report(), "backward/forward/Transformer_0/Sequential_0/Block_1/FeedForward_1"))));
         EXPECT_HAS(driver.tree().selectedText(), "Baseline\tChange\tPercent");
         driver.triggerIn("Compare Within", "against Step 4");
         QCOMPARE(driver.report().baselinePeriod, "step 4");

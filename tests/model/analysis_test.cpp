@@ -162,8 +162,10 @@ private Q_SLOTS:
         const auto slow = open("traces/torch_transformer_slow.pt.trace.json");
         const auto usual = open("traces/torch_transformer.pt.trace.json");
         const Summary summary = summaryOf(slow, usual);
-        QVERIFY(summary.changedScopes.at(0).name.starts_with("backward/forward/Transformer_0/Block_1/FeedForward_1"));
-        QVERIFY(summary.changedScopes.at(1).name.starts_with("forward/Transformer_0/Block_1/FeedForward_1"));
+        QVERIFY(summary.changedScopes.at(0).name.starts_with(
+            "backward/forward/Transformer_0/Sequential_0/Block_1/FeedForward_1"));
+        QVERIFY(
+            summary.changedScopes.at(1).name.starts_with("forward/Transformer_0/Sequential_0/Block_1/FeedForward_1"));
         const Report report = ask(slow, "scope -max_depth all -order_by delta", usual);
         QVERIFY(isRegression(report, 5));
         QVERIFY(!isRegression(report, 5000));

@@ -4,7 +4,6 @@
 #include "fuzz/targets.h"
 
 #include <QDirIterator>
-#include <QJsonDocument>
 
 #include <fmt/format.h>
 
@@ -63,7 +62,7 @@ void DamageTest::repairs_data()
     add("path ending in a backslash", R"(C:\temp\)", "", R"(C:\temp\)", "backslashes");
     add("valid escapes", R"(a\tb\u00e9\ud83d\ude00)", "", "a\tbé😀", "");
     add("lone surrogate", R"(a\ud800)", "", "a\uFFFD", "");
-    add("raw quotes", R"(say "hi", "x": 1 ok)", "", R"(say "hi", "x": 1 ok)", "");
+    add("raw quotes", R"(say "hi", "x": 1 ok)", "", R"(say "hi", "x": 1 ok)", "quotes");
     add("raw JSON in a name", R"({"a": "b", "c": 2})", "", R"({"a": "b", "c": 2})", "quotes");
     add("raw JSON in an argument", "n", R"("k":"{"a": "b", "c": [1]}","z":1)", "n", "quotes");
     add("line break", "a\nb", "", "a\nb", "line breaks");
@@ -84,7 +83,7 @@ void DamageTest::repairs()
     const std::string text = around(event.toStdString());
     const auto index = openBytes(text);
     QCOMPARE(outline(ask(index, "op -order_by micros")), name + "=5; after=2; before=1");
-    QCOMPARE(notesOf(index).isEmpty(), QJsonDocument::fromJson(QByteArray::fromStdString(text)).isObject());
+    QCOMPARE(notesOf(index).isEmpty(), note.isEmpty());
     EXPECT_HAS(notesOf(index), note);
     for (const std::size_t batchBytes : {1, 7, 90})
         QCOMPARE(notesOf(openBytes(text, {.batchBytes = batchBytes, .threads = 3})), notesOf(index));

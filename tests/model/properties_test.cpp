@@ -173,7 +173,7 @@ private Q_SLOTS:
             for (const ReadSettings& settings :
                  {ReadSettings{true, 100, 1}, ReadSettings{true, 3000, 2}, ReadSettings{true, 50'000, 5}}) {
                 const IndexPtr index = openBytes(text, settings);
-                QCOMPARE(notesOf(index), notesOf(expected));
+                QCOMPARE(notesOf(index).split('\n'), notesOf(expected).split('\n'));
                 QVERIFY(exportOf(index) == exportOf(expected));
             }
             for (int i = 0; i < 40; ++i)

@@ -109,8 +109,9 @@ private Q_SLOTS:
         const auto index = open("traces/torch_transformer.pt.trace.json");
         QCOMPARE(stepsOf(index), (QList<std::int64_t>{3, 4, 5}));
         const Report scopes = ask(index, "scope -max_depth all");
-        QVERIFY(scopes.total(rowNamed(scopes, "forward/Transformer_0/Block_1/FeedForward_1")).ran());
-        QVERIFY(scopes.total(rowNamed(scopes, "backward/forward/Transformer_0/Block_1/FeedForward_1")).ran());
+        QVERIFY(scopes.total(rowNamed(scopes, "forward/Transformer_0/Sequential_0/Block_1/FeedForward_1")).ran());
+        QVERIFY(
+            scopes.total(rowNamed(scopes, "backward/forward/Transformer_0/Sequential_0/Block_1/FeedForward_1")).ran());
         QVERIFY(arrowsOf(index, FlowKind::Backward)
                     .contains("aten::addmm>autograd::engine::evaluate_function: AddmmBackward0"));
         const Report sum = ask(index, "op");
@@ -150,7 +151,7 @@ private Q_SLOTS:
         QCOMPARE(stepsOf(index), (QList<std::int64_t>{0, 1, 2}));
         EXPECT_HAS(outline(ask(index, "scope -max_depth all")), ">jit(train_step)/jvp(encoder)/layer1/dot_general=");
         EXPECT_HAS(outline(ask(index, "code -max_depth all")),
-                   QRegularExpression(R"(>jax_\w+\.py:\d+:\w+ \(gradient\)=)"));
+                   QRegularExpression(R"(>record_jax\.py:\d+:\w+ \(gradient\)=)"));
         QVERIFY(!arrowsOf(index, FlowKind::Other).isEmpty());
         QCOMPARE(stepsOf(open("traces/jax_mlp.trace.json")), stepsOf(index));
     }

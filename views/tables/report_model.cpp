@@ -36,6 +36,7 @@ ReportModel::Children& ReportModel::childrenOf(RowId row) const
     if (entry.second) {
         children.all = m_report->children(row);
         children.listed = std::min(static_cast<int>(children.all.size()), kListedAtOnce);
+        children.offersMore = children.listed < std::ssize(children.all);
     }
     return children;
 }
@@ -65,15 +66,14 @@ void ReportModel::listUpTo(RowId parent, int count)
     count = std::min(count, all);
     if (count <= children.listed)
         return;
-    // The last new row takes the place of the line that brings more, if no more remain.
-    const int inserted = count - children.listed - (count == all ? 1 : 0);
-    if (inserted > 0)
-        beginInsertRows(indexOf(parent), children.listed, children.listed + inserted - 1);
+    const QModelIndex above = indexOf(parent);
+    beginRemoveRows(above, children.listed, children.listed);
+    children.offersMore = false;
+    endRemoveRows();
+    beginInsertRows(above, children.listed, count == all ? count - 1 : count);
     children.listed = count;
-    if (inserted > 0)
-        endInsertRows();
-    const int last = rowCount(indexOf(parent)) - 1;
-    Q_EMIT dataChanged(index(last, 0, indexOf(parent)), index(last, columnCount() - 1, indexOf(parent)));
+    children.offersMore = count < all;
+    endInsertRows();
 }
 
 QModelIndex ReportModel::reach(RowId row)
@@ -107,7 +107,7 @@ int ReportModel::rowCount(const QModelIndex& parent) const
     if (!hasChildren(parent))
         return 0;
     const Children& children = childrenOf(rowAt(parent));
-    return children.listed + (children.listed < std::ssize(children.all) ? 1 : 0);
+    return children.listed + (children.offersMore ? 1 : 0);
 }
 
 int ReportModel::columnCount(const QModelIndex& /*parent*/) const

@@ -40,6 +40,7 @@ private:
     struct Children {
         std::vector<RowId> all;
         int listed = 0;
+        bool offersMore = false;
     };
 
     Children& childrenOf(RowId row) const;

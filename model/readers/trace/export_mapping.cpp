@@ -103,6 +103,7 @@ public:
     void apply()
     {
         m_profile.stacksHint = "The recording that this was exported from has no Python stacks.";
+        returnToWholeMicros();
         m_firstOp = m_profile.ops.size();
         m_profile.ops.insert(m_profile.ops.end(), m_ops.begin(), m_ops.end());
         std::vector<DeviceId> devices;
@@ -123,6 +124,21 @@ public:
     }
 
 private:
+    /// tfprof's mean rounds down to a tick, so the tick must be the one of the recording.
+    void returnToWholeMicros()
+    {
+        constexpr Ticks kNanosPerMicro = 1000;
+        if (m_ticksPerMicro != 1 || m_events.clock.ticksPerMicro != kNanosPerMicro)
+            return;
+        for (const RunId run : m_events.slices()) {
+            m_events.runs.start[run] /= kNanosPerMicro;
+            m_events.runs.duration[run] /= kNanosPerMicro;
+        }
+        for (Mark& mark : m_events.marks)
+            mark.time /= kNanosPerMicro;
+        m_events.clock.ticksPerMicro = 1;
+    }
+
     StringId string(std::int64_t index) const { return lookUp(m_strings, index); }
     OpId op(std::int64_t index) const { return OpId(m_firstOp + static_cast<std::size_t>(index)); }
     StepId step(std::int64_t number) { return number < 0 ? StepId() : m_builder.step(number); }
