@@ -226,6 +226,8 @@ std::shared_ptr<const Profile> ProfileBuilder::finish()
 {
     m_progress.begin("Indexing", 4);
     notes().setFile({});
+    for (Op& op : m_profile.ops)
+        op.type = op.type ? op.type : intern("(unnamed)");
     sortSteps();
     m_indexes.reset();
     m_progress.advance(1);

@@ -165,8 +165,10 @@ private:
         const std::string_view unit = figure == Figure::Parameters ? " params"
                                       : figure == Figure::Flops    ? " float_ops"
                                                                    : "";
-        return fmt::format("{:>30}", fmt::format("{}{} ({:.2f}%, {:.2f}%)", show(m_report.self(row), figure), unit,
-                                                 percent(m_report.total(row)), percent(m_report.self(row))));
+        const std::string cumulative =
+            m_report.rows[row].depth > 1 ? "" : fmt::format("{:.2f}%, ", percent(m_report.total(row)));
+        return fmt::format("{:>30}", fmt::format("{}{} ({}{:.2f}%)", show(m_report.self(row), figure), unit, cumulative,
+                                                 percent(m_report.self(row))));
     }
 
     void writeOpRow(RowId row)

@@ -11,10 +11,8 @@ OpId OpTable::get(PathId path, StringId type, StackId stack, Gradient gradient)
     OpId& op = m_ops[{path, type, stack, gradient}];
     if (!op) {
         ProfileBuilder& builder = m_events.builder;
-        op = builder.draft().ops.add({.path = path,
-                                      .type = type ? type : builder.intern("(unnamed)"),
-                                      .stack = stack,
-                                      .gradient = gradient != Gradient::No});
+        op =
+            builder.draft().ops.add({.path = path, .type = type, .stack = stack, .gradient = gradient != Gradient::No});
         if (gradient == Gradient::ForwardStack)
             builder.draft().ops[op].forward = op;
     }
