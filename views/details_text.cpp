@@ -160,7 +160,8 @@ private:
     {
         if (ops.runCount > 0) {
             heading(toQt(units::counted(static_cast<std::int64_t>(ops.runCount),
-                                        ops.runsAreKernels ? "accelerator run" : "run")));
+                                        ops.runsAreKernels ? "accelerator run" : "run")) +
+                    (ops.runsSpanSteps ? tr(" in all steps") : QString()));
             line(muted(tr("min")) + " " + time(ops.shortestMicros) + muted(tr(", median")) + " " +
                  time(ops.medianMicros) + muted(tr(", max")) + " " + time(ops.longestMicros));
         }

@@ -2,6 +2,8 @@
 
 #include "widgets/qt_text.h"
 
+#include <QBoxLayout>
+
 namespace opscope {
 
 Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
@@ -20,6 +22,18 @@ Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
         setStatus({});
         explainFailure(message);
     });
+}
+
+QHBoxLayout* Page::layOutWithToolRow(QWidget* body)
+{
+    auto* layout = new QVBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    auto* row = new QHBoxLayout;
+    row->setContentsMargins(8, 3, 6, 3);
+    layout->addLayout(row);
+    layout->addWidget(body, 1);
+    return row;
 }
 
 QString Page::textToCopy() const

@@ -5,6 +5,8 @@
 
 #include <QWidget>
 
+class QHBoxLayout;
+
 namespace opscope {
 
 /// One tab. It computes only while it is the current tab, and catches up when it becomes that.
@@ -32,6 +34,8 @@ protected:
     /// Shows why there is nothing to show.
     virtual void explainFailure(const QString& message) = 0;
 
+    /// Fills the page with `body`, and returns the empty row of tools above it.
+    QHBoxLayout* layOutWithToolRow(QWidget* body);
     bool isCurrent() const { return m_workspace.tab() == m_tab; }
     void setStatus(const QString& status);
     void markStale();

@@ -46,6 +46,7 @@ public:
         if (m_profile.runs.size() == 0)
             return;
         columns->addLayout(m_column = new QVBoxLayout, 1);
+        m_column->setSpacing(page->spacing());
         addChange();
         addFindings();
         addRanking(tr("Top op types"), m_summary.topTypes);
@@ -53,6 +54,7 @@ public:
         addRanking(tr("Top source lines"), m_summary.topLines);
         m_column->addStretch(1);
         columns->addLayout(m_column = new QVBoxLayout, 1);
+        m_column->setSpacing(page->spacing());
         addSteps();
         addWallTime();
         addGaps();
@@ -77,6 +79,7 @@ private:
         label->setText(richText);
         label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
         label->setWordWrap(true);
+        label->setAlignment(Qt::AlignTop);
         label->setTextInteractionFlags(richText.contains("<a href") ? Qt::TextBrowserInteraction
                                                                     : Qt::TextSelectableByMouse);
         connect(label, &QLabel::linkActivated, this, [this](const QString& number) {
@@ -196,6 +199,7 @@ private:
                 {"-step", chosen == StepChoice{StepChoice::Kind::One, number} ? "default" : std::to_string(number)});
         });
         m_column->addWidget(chart);
+        add(muted(html(describeSteps(m_summary))));
         if (!outliers.isEmpty())
             add(muted(tr("Marked as outliers, which skew the mean: step %1. Click a step to look at it alone.")
                           .arg(outliers.join(", "))));
@@ -296,13 +300,15 @@ QString SummaryPage::textToCopy() const
 
 void SummaryPage::refresh()
 {
-    m_job->start([question = m_workspace.question(View::Op)](
-                     Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
-                 [this](std::shared_ptr<const Summary> summary) {
-                     const auto previous = std::exchange(m_summary, std::move(summary));
-                     rebuild();
-                     setStatus(tr("The summary follows the step, but no other filter"));
-                 });
+    m_job->start(
+        [question = m_workspace.question(View::Op)](Progress& progress) {
+            return std::make_shared<const Summary>(summarize(question, progress));
+        },
+        [this](std::shared_ptr<const Summary> summary) {
+            const auto previous = std::exchange(m_summary, std::move(summary));
+            rebuild();
+            setStatus(tr("The summary is per step: the chosen one, or else the mean. No other filter applies"));
+        });
 }
 
 void SummaryPage::rebuild()

@@ -56,6 +56,7 @@ QVBoxLayout* WelcomePage::listOf(const QString& heading, const QList<Entry>& ent
         button->setIcon({});
         button->setIconSize({0, 0});
         button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        button->setFixedHeight(fontMetrics().height() * 4);
         connect(button, &QPushButton::clicked, this, [this, paths = entry.paths] { Q_EMIT chosen(paths); });
         list->addWidget(button);
     }

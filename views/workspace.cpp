@@ -56,6 +56,9 @@ Options Workspace::fitted(Options options)
         options.orderBy == "delta" || options.orderBy == "percent" || options.orderBy == "baseline";
     if (needsBaseline && !m_baseline && !options.comparesWithItself())
         options.orderBy = "micros";
+    // A comparison is per step unless a step is chosen, and the filter bar should say so.
+    if ((m_baseline || options.comparesWithItself()) && options.step == StepChoice())
+        options.step.kind = StepChoice::Kind::Mean;
     options.output = {};
     return options;
 }
@@ -149,6 +152,9 @@ void Workspace::follow(const Link& link)
     remember(Act::None);
     const QScopedValueRollback grouping(m_inAction, true);
     resetFilter();
+    // A summary's figures are per step, and the view it leads to should show the same ones.
+    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && link.view != View::Graph)
+        change({"-step", "-1"});
     change(link.words);
     setTab(tabOf(link.view));
 }

@@ -59,7 +59,7 @@ void BarChart::paintEvent(QPaintEvent* /*event*/)
         painter.fillRect(shape,
                          colors::tinted(bar.isFlagged ? colors::warning() : colors::accent(), bar.isChosen ? 1 : 0.55));
         painter.setPen(bar.isChosen ? palette().color(QPalette::Text) : colors::mutedText());
-        if (column.width() > linePx * 3.5) {
+        if (column.width() > fontMetrics().horizontalAdvance("000.00ms")) {
             painter.drawText(column, Qt::AlignHCenter | Qt::AlignBottom, bar.label);
             painter.drawText(QRectF(column.left(), shape.top() - linePx, column.width(), linePx), Qt::AlignCenter,
                              bar.valueText);

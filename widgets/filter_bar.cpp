@@ -85,9 +85,9 @@ void FilterBar::buildMainRow(QHBoxLayout* row)
     row->addWidget(addField("hide_name_regexes", tr("Hide"), tr("Hide: word or regex")), 2);
     row->addWidget(addField("min_micros", tr("Minimum time"), tr("Min time: 1ms")));
     m_fields.back()->setFixedWidth(15 * digitPx);
-    m_basis->addItem(tr("auto"), "default");
-    m_basis->addItem(tr("self"), "self");
-    m_basis->addItem(tr("total"), "total");
+    m_basis->addItem(tr("self or total"), "default");
+    m_basis->addItem(tr("self time"), "self");
+    m_basis->addItem(tr("total time"), "total");
     addCombo(m_basis, "threshold_on", tr("What minimums test"));
     row->addWidget(addField("max_depth", tr("Depth"), tr("Depth")));
     m_fields.back()->setFixedWidth(8 * digitPx);
@@ -151,9 +151,8 @@ void FilterBar::setProfile(const Profile& profile)
     const auto count = std::ssize(profile.steps);
     m_step->clear();
     if (count > 0)
-        m_step->addItem(tr("Mean of %1").arg(toQt(units::counted(count, "step"))), meanIsDefault ? "default" : "-1");
-    m_step->addItem(count > 0 ? tr("Sum of all steps") : tr("No steps"),
-                    meanIsDefault && count > 0 ? "all" : "default");
+        m_step->addItem(tr("Mean of %1").arg(toQt(units::counted(count, "step"))), "-1");
+    m_step->addItem(count > 0 ? tr("Sum of all steps") : tr("No steps"), "all");
     for (const Step& step : profile.steps)
         m_step->addItem(tr("Step %1").arg(step.number), QString::number(step.number));
     if (count > 0 && profile.mean == Mean::PerStep)
@@ -188,7 +187,7 @@ void FilterBar::showState()
     };
     const QString step = valueOf(m_step, m_options);
     m_step->setCurrentIndex(
-        std::max(0, m_step->findData(step == m_step->property("defaultSpelling") ? "default" : step)));
+        std::max(0, m_step->findData(step == "default" ? m_step->property("defaultSpelling").toString() : step)));
     m_basis->setCurrentIndex(m_basis->findData(valueOf(m_basis, m_options)));
     int moreInUse = 0;
     for (QCheckBox* box : m_switches) {

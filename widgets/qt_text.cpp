@@ -19,14 +19,15 @@ QString shown(std::string_view text, int characters)
 
 QString html(std::string_view text, int characters)
 {
-    constexpr int kLongestWord = 28;
+    constexpr int kLongestWord = 32;
     const QChar breakHere(0x200b);
     QString breakable;
     int wordLength = 0;
     for (const QChar c : shown(text, characters)) {
         breakable += c;
-        wordLength = c == ' ' || c == '/' ? 0 : wordLength + 1;
-        if (c == '/' || (wordLength >= kLongestWord && !c.isHighSurrogate())) {
+        const bool parts = c == '/' || c == ':' || c == '(';
+        wordLength = c == ' ' || parts ? 0 : wordLength + 1;
+        if (parts || (wordLength >= kLongestWord && !c.isHighSurrogate())) {
             breakable += breakHere;
             wordLength = 0;
         }

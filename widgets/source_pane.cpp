@@ -35,6 +35,7 @@ SourcePane::SourcePane(QWidget* parent) : QPlainTextEdit(parent), m_margin(new Q
     setTabChangesFocus(true);
     setAccessibleName(tr("Source"));
     setViewportMargins(fontMetrics().horizontalAdvance("999.99ms 9999 "), 0, 0, 0);
+    m_margin->setToolTip(tr("The time of all ops with this line on their stack, forward and gradient together"));
     m_margin->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_margin, [this] { m_margin->update(); });
 }

@@ -1,8 +1,10 @@
 #include "widgets/theme.h"
 
 #include <QApplication>
+#include <QPainter>
 #include <QPalette>
-#include <QStyle>
+#include <QProxyStyle>
+#include <QStyleOption>
 #include <QToolTip>
 
 namespace opscope {
@@ -26,6 +28,25 @@ QPalette paletteOf(bool dark)
     return palette;
 }
 
+/// Fusion outlines a check box darker than the window, which cannot be seen in the dark.
+class Style : public QProxyStyle {
+public:
+    Style() : QProxyStyle("fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override
+    {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        if (element != PE_IndicatorCheckBox || !colors::isDark())
+            return;
+        painter->save();
+        painter->setPen(colors::mutedText());
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
+    }
+};
+
 QColor mixed(const QColor& base, const QColor& tint, double amount)
 {
     const auto mix = [&](int a, int b) { return qRound(a + (b - a) * amount); };
@@ -43,8 +64,8 @@ void applyTheme(Theme theme)
 {
     // Qt 6.4 cannot say which scheme the desktop uses, but the palette it starts with shows it.
     static const bool desktopIsDark = colors::isDark();
-    if (QApplication::style()->name() != "fusion")
-        QApplication::setStyle("fusion");
+    if (dynamic_cast<Style*>(QApplication::style()) == nullptr)
+        QApplication::setStyle(new Style);
     const QPalette palette = paletteOf(theme == Theme::System ? desktopIsDark : theme == Theme::Dark);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);

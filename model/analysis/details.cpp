@@ -117,6 +117,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     details.devices.assign(devices.begin(), devices.end());
     details.shapes = shapes.longest(profile);
     details.kernels = kernels.longest(profile);
+    details.runsSpanSteps = period.choice().kind == StepChoice::Kind::Mean && profile.steps.size() > 1;
     details.runsAreKernels = !kernelLengths.empty();
     describeLengths(details, profile, std::move(details.runsAreKernels ? kernelLengths : hostLengths));
     if (details.lead)

@@ -24,6 +24,8 @@ struct OpDetails {
 
     /// The lengths of single runs: of kernels if there are any, else of host runs.
     bool runsAreKernels = false;
+    /// They come from all steps, whereas `figures` is a mean.
+    bool runsSpanSteps = false;
     std::size_t runCount = 0;
     double shortestMicros = 0;
     double medianMicros = 0;

@@ -44,6 +44,9 @@ public:
         }
         std::stable_sort(m_findings.begin(), m_findings.end(),
                          [](const Finding& a, const Finding& b) { return a.microsAtStake > b.microsAtStake; });
+        // Op time adds up over threads, but no fix saves more than the step.
+        for (Finding& finding : m_findings)
+            finding.microsAtStake = std::min(finding.microsAtStake, m_summary.perStep(m_summary.wall));
         return m_findings;
     }
 

@@ -70,7 +70,7 @@ std::vector<Ranked> topRows(const Report& report)
     // A lone scope at the top says nothing, so look inside it.
     std::vector<RowId> rows = report.children(Report::root());
     while (report.view == View::Scope && !rows.empty() && report.share(report.total(rows[0])) > 0.99 &&
-           report.children(rows[0]).size() > 0)
+           !report.children(rows[0]).empty())
         rows = report.children(rows[0]);
     rows.resize(std::min(rows.size(), kListed + 2));
     std::vector<Ranked> list;
@@ -223,6 +223,11 @@ Summary summarize(const Question& question, const Progress& progress)
                                                        : Intervals(byStep));
 
     Summary summary{question.index, period.description(), stepTimes(profile, byStep)};
+    Interval widest;
+    for (const Interval& window : byStep) {
+        summary.nestedSteps += window.start >= widest.start && window.end <= widest.end && widest.length() > 0 ? 1 : 0;
+        widest = window.end > widest.end ? window : widest;
+    }
     summary.stepCount = period.step() || byStep.empty() ? 1 : std::ssize(byStep);
     summary.wall = lengthOf(windows);
     summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),

@@ -42,6 +42,8 @@ struct Summary {
     IndexPtr index;
     std::string period;
     std::vector<StepTime> steps;
+    /// How many of them lie wholly inside an earlier one.
+    std::int64_t nestedSteps = 0;
     std::int64_t stepCount = 1;
     Ticks wall = 0;
     /// Each is none if it was not recorded.

@@ -189,8 +189,9 @@ std::string shortened(std::string_view text, std::size_t characters)
 
 std::string printable(std::string_view text)
 {
+    std::string repaired;
     if (!isUtf8(text))
-        return printable(repairedUtf8(text));
+        text = repaired = repairedUtf8(text);
     std::string result;
     result.reserve(text.size());
     for (std::size_t at = 0; at < text.size(); ++at) {

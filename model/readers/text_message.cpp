@@ -96,11 +96,13 @@ void parseJson(std::string_view content, Encoding encoding, protobuf::Message& m
         json::appendUnescaped(unquoted, content.substr(1, content.size() - 2));
         content = unquoted;
     }
+    if (!json::isValid(content))
+        throw FileError(fmt::format("its JSON is damaged or cut short at byte {}", json::scanValue(content, 0).end));
     protobuf::util::JsonParseOptions options;
     options.ignore_unknown_fields = true;
     const auto status = protobuf::util::JsonStringToMessage({content.data(), content.size()}, &message, options);
     if (!status.ok())
-        throw FileError("its JSON is damaged: " +
+        throw FileError("its JSON does not fit a RunMetadata: " +
                         text::shortened(text::before(status.message().as_string(), "\n"), 200));
 }
 

@@ -29,6 +29,10 @@ void addLane(Timeline& timeline, const Lane& lane, SliceFilter& filter, const Pr
         timeline.rows.grownTo(row).runs.push_back(run);
         timeline.rowOf[run] = row;
         ++timeline.sliceCount;
+        if (profile.runs.isSummed(run)) {
+            timeline.opsStart = std::min(timeline.opsStart, start);
+            timeline.opsEnd = std::max(timeline.opsEnd, end);
+        }
     }
     const std::string_view name = lane.name ? profile.strings[lane.name] : "lane";
     for (std::uint32_t row = first; row < timeline.rows.size(); ++row) {
@@ -75,16 +79,24 @@ std::vector<DeviceId> devicesInOrder(const Profile& profile)
     std::vector<DeviceId> order;
     for (const DeviceId device : profile.devices.ids())
         order.push_back(device);
+    constexpr int kMostLanesAbove = 8;
+    Column<DeviceId, int> laneCounts(profile.devices.size());
+    for (const Lane& lane : profile.lanes)
+        laneCounts[lane.device] += lane.runs.empty() ? 0 : 1;
     std::stable_sort(order.begin(), order.end(), [&](DeviceId first, DeviceId second) {
         const Device& a = profile.devices[first];
         const Device& b = profile.devices[second];
-        const auto standing = [](const Device& device) {
-            return device.accelerator ? 1 : device.role == DeviceRole::Other ? 2 : 0;
+        const auto standing = [&](DeviceId id) {
+            const Device& device = profile.devices[id];
+            return device.accelerator                 ? 1
+                   : device.role == DeviceRole::Other ? 3
+                   : laneCounts[id] > kMostLanesAbove ? 2
+                                                      : 0;
         };
         if (a.rank != b.rank)
             return text::naturalLess(profile.strings[a.rank], profile.strings[b.rank]);
-        if (standing(a) != standing(b))
-            return standing(a) < standing(b);
+        if (standing(first) != standing(second))
+            return standing(first) < standing(second);
         if (a.accelerator != b.accelerator)
             return text::naturalLess(profile.strings[a.accelerator], profile.strings[b.accelerator]);
         return a.role < b.role;
@@ -102,7 +114,8 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     drawn.orderBy.clear();
     SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
 
-    Timeline timeline{index, filter.period().step(), drawn.step != options.step, filter.start(), filter.end()};
+    Timeline timeline{index, filter.period().step(), drawn.step != options.step && profile.steps.size() > 1,
+                      filter.start(), filter.end()};
     timeline.hasPythonFrames = std::count(profile.runs.kind.begin(), profile.runs.kind.end(), RunKind::PythonFrame) > 0;
     timeline.rowOf.resize(profile.runs.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());

@@ -27,6 +27,9 @@ struct Timeline {
     bool isTypicalStep = false;
     Ticks start = 0;
     Ticks end = 0;
+    /// The extent of the ops that are shown. It ends before it starts if there are none.
+    Ticks opsStart = std::numeric_limits<Ticks>::max();
+    Ticks opsEnd = 0;
     std::size_t sliceCount = 0;
     /// In the recording, shown or not.
     bool hasPythonFrames = false;
@@ -43,8 +46,8 @@ struct Timeline {
 
 /// A mean cannot be drawn, so this replaces it by a typical step, if there are several.
 Options withDrawableStep(const Profile& profile, Options options);
-/// Devices in the order in which they are drawn: by rank, the host first, each accelerator's scheduling before its
-/// execution.
+/// Devices in the order in which they are drawn: by rank, the host first unless its many threads would push the
+/// accelerators out of sight, and each accelerator's scheduling before its execution.
 std::vector<DeviceId> devicesInOrder(const Profile& profile);
 /// Throws `UsageError` and `Cancelled`.
 Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,

@@ -92,6 +92,8 @@ private:
                 line("  {:>10}  step {}{}", units::time(step.wallMicros), step.number,
                      step.isOutlier ? ", an outlier that skews the mean" : "");
         }
+        if (!m_summary.steps.empty())
+            line("  {}", describeSteps(m_summary));
         if (m_summary.steps.size() > kMostListed)
             line("  Of the later steps only outliers are listed; -output json has all.");
     }
@@ -171,6 +173,18 @@ std::string rankedList(const std::vector<Ranked>& list)
 std::string timeIfRecorded(std::optional<double> micros)
 {
     return micros ? units::time(*micros) : std::string(kNotRecorded);
+}
+
+std::string describeSteps(const Summary& summary)
+{
+    if (summary.nestedSteps > 0) {
+        return fmt::format("{} of the {} steps lie inside another, so they are not consecutive training steps and "
+                           "their mean says little. Choose one step.",
+                           summary.nestedSteps, summary.steps.size());
+    }
+    return summary.accelerators.empty()
+               ? "A step lasts from its first op to the end of its last."
+               : "A step lasts until its last kernel ends, so the first includes any work that was already queued.";
 }
 
 std::string describeChange(const Summary& summary)

@@ -12,6 +12,8 @@ void writeSummaryText(const Summary& summary, Sink& sink);
 void writeSummaryJson(const Summary& summary, Sink& sink);
 
 std::string timeIfRecorded(std::optional<double> micros);
+/// How to read the step times.
+std::string describeSteps(const Summary& summary);
 /// One sentence on the whole change from the baseline, which the summary must have.
 std::string describeChange(const Summary& summary);
 /// The op that the host was in during the gap.

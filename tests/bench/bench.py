@@ -138,7 +138,7 @@ def row(title, ours, other, unit="s"):
 def main():
     parts = ["tfprof", "json", "scaling", "window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all. scaling needs 7 GB of disk")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); scaling needs 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--tfprof", type=pathlib.Path, help="an unpacked ProfileProto; by default a simulated one")
     parser.add_argument("--trace", type=pathlib.Path, help="an unpacked PyTorch trace; by default a simulated one")

@@ -29,13 +29,7 @@ TablePage::TablePage(Workspace& workspace, View view, QWidget* parent)
     m_body->addWidget(m_flame);
     m_body->addWidget(m_empty);
     setFocusProxy(m_tree);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    auto* row = new QHBoxLayout;
-    layout->addLayout(row);
-    layout->addWidget(m_body, 1);
-    buildToolRow(row);
+    buildToolRow(layOutWithToolRow(m_body));
 
     connect(m_tree, &ReportTree::picked, this, &TablePage::pick);
     connect(m_flame, &FlameGraph::picked, this, &TablePage::pick);
@@ -67,7 +61,6 @@ TablePage::TablePage(Workspace& workspace, View view, QWidget* parent)
 
 void TablePage::buildToolRow(QHBoxLayout* row)
 {
-    row->setContentsMargins(8, 3, 6, 3);
     row->setSpacing(12);
     row->addWidget(m_caption, 1);
     const auto follow = [this](std::string_view option, QWidget* control, auto display) {
@@ -205,7 +198,8 @@ void TablePage::chooseBody()
         caption += tr(", against %1 (%2)")
                        .arg(toQt(units::time(report->baselineMicros(Report::root()))), toQt(report->baselinePeriod));
     if (asFlame)
-        caption += report->baseline ? tr(". Red is slower, green faster") : tr(". Blue is forward, orange gradient");
+        caption.prepend(report->baseline ? tr("Red is slower, green faster. ")
+                                         : tr("Blue is forward, orange gradient. "));
     m_caption->setText(caption);
 }
 

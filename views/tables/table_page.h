@@ -3,7 +3,6 @@
 #include "views/page.h"
 
 class QAbstractButton;
-class QHBoxLayout;
 class QStackedWidget;
 
 namespace opscope {

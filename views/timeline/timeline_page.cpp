@@ -44,13 +44,7 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
         stack->addWidget(part);
     m_body->addWidget(chart);
     m_body->addWidget(m_empty);
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    auto* row = new QHBoxLayout;
-    layout->addLayout(row);
-    layout->addWidget(m_body, 1);
-    buildToolRow(row);
+    buildToolRow(layOutWithToolRow(m_body));
     connectAxis();
 
     connect(&workspace, &Workspace::selectionChanged, this, &TimelinePage::showSelection);
@@ -71,7 +65,6 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
 
 void TimelinePage::buildToolRow(QHBoxLayout* row)
 {
-    row->setContentsMargins(8, 3, 6, 3);
     row->setSpacing(6);
     row->addWidget(m_caption, 1);
     m_find->setObjectName("find");
@@ -184,8 +177,14 @@ void TimelinePage::land(std::shared_ptr<const Timeline> timeline)
 {
     const Profile& profile = timeline->profile();
     m_highlightJob->cancel();
+    const bool isFirst = m_view->timeline() == nullptr;
     m_job->discard(m_view->setTimeline(timeline));
     m_view->setZoom(m_workspace.zoom());
+    // A profiler may run for seconds before the few milliseconds that matter.
+    const bool opsAreASliver = timeline->opsStart < timeline->opsEnd &&
+                               timeline->opsEnd - timeline->opsStart < (timeline->end - timeline->start) / 4;
+    if (isFirst && opsAreASliver && !m_workspace.zoom())
+        m_workspace.setZoom(TimeScale::showing(timeline->opsStart, timeline->opsEnd, m_view->canvas().plotPx()));
     m_overview->setRecording(profile, timeline->step);
     m_frames->setVisible(timeline->hasPythonFrames);
     m_streams->setVisible(

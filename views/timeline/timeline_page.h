@@ -4,7 +4,6 @@
 #include "views/page.h"
 
 class QCheckBox;
-class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 class QScrollBar;

@@ -46,7 +46,7 @@ DeviceItem::DeviceItem(Canvas& canvas, DeviceId device, bool collapsed)
 {
 }
 
-void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
+void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
 {
     const Profile& profile = m_canvas.timeline->profile();
     const QRectF band(0, 0, m_canvas.widthPx, heightPx() - kTrackGapPx);
@@ -54,7 +54,7 @@ void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option
     QFont bold = widget->font();
     bold.setWeight(QFont::DemiBold);
     painter->setFont(bold);
-    painter->setPen(option->palette.color(QPalette::Text));
+    painter->setPen(widget->palette().color(QPalette::Text));
     painter->drawText(band.adjusted(22, 0, 0, 0), Qt::AlignVCenter,
                       shown(profile.strings[profile.devices[m_device].title], 200));
     const QPointF middle(11, band.center().y());

@@ -105,7 +105,6 @@ private:
     {
         m_ops.assign(run, m_ops.get(path, m_names.meaning(run).type, stack, gradient), RunKind::Cpu,
                      !isMergedIntoParent(run));
-        m_runs.step[run] = m_steps.at(m_runs.start[run]);
         m_runs.shapes[run] = m_names.shapes(m_events.textId(run, Key::InputShapes));
     }
 
@@ -118,6 +117,7 @@ private:
         for (const RunId run : m_events.lane(lane).runs) {
             if (!isOp(run) && m_roles[run] != Role::Module)
                 continue;
+            m_runs.step[run] = m_steps.at(m_runs.start[run]);
             const bool inBackward = m_runs.start[run] < backwardEnd;
             if (inBackward && !isOp(run))
                 continue;
