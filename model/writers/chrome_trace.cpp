@@ -1,5 +1,6 @@
 #include "profile/text.h"
 #include "profile/units.h"
+#include "readers/json/json_text.h"
 #include "timeline/packing.h"
 #include "timeline/timeline.h"
 #include "writers/export_tables.h"
@@ -141,8 +142,13 @@ private:
         std::string_view members = m_arguments[m_runs.arguments[run]];
         if (members.size() <= 2)
             return {};
-        members = text::trimmed(text::before(members.substr(1, members.size() - 2), "\"opscope."));
-        return members.substr(0, members.size() - (members.ends_with(',') ? 1 : 0));
+        members = text::trimmed(members.substr(1, members.size() - 2));
+        std::string_view own = text::trimmed(text::before(members, "\"opscope.op\""));
+        if (own.size() == members.size())
+            return members;
+        own.remove_suffix(own.ends_with(',') ? 1 : 0);
+        // The same letters may stand inside a value.
+        return json::isValid(fmt::format("{{{}}}", own)) ? own : members;
     }
 
     void writeSlice(EventWriter& events, RunId run)

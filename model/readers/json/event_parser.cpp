@@ -99,6 +99,7 @@ public:
     StringPool strings;
 
 private:
+    // NOLINTBEGIN(misc-no-recursion): checkNesting bounds the depth
     /// Calls `use(key, value)`, which must consume the value and say whether it was valid, for each member.
     template <class Use>
     bool forEachMember(ondemand::value& value, Use use)
@@ -122,8 +123,7 @@ private:
     }
 
     /// Checks a value and widens `token` to all of its text.
-    bool walk(ondemand::value& value, std::string_view& token,
-              std::size_t depth) // NOLINT(misc-no-recursion): bounded by checkNesting
+    bool walk(ondemand::value& value, std::string_view& token, std::size_t depth)
     {
         if (token.empty())
             return false;
@@ -138,15 +138,14 @@ private:
         return isScalar(token);
     }
 
-    bool walkObject(ondemand::value& value, std::size_t depth) // NOLINT(misc-no-recursion)
+    bool walkObject(ondemand::value& value, std::size_t depth)
     {
-        return forEachMember(
-            value, [&](std::string_view, ondemand::value& inner, std::string_view token) { // NOLINT(misc-no-recursion)
-                return walk(inner, token, depth + 1);
-            });
+        return forEachMember(value, [&](std::string_view, ondemand::value& inner, std::string_view token) {
+            return walk(inner, token, depth + 1);
+        });
     }
 
-    bool walkArray(ondemand::value& value, std::size_t depth) // NOLINT(misc-no-recursion)
+    bool walkArray(ondemand::value& value, std::size_t depth)
     {
         ondemand::array array;
         if (value.get_array().get(array) != simdjson::SUCCESS)
@@ -160,6 +159,8 @@ private:
         }
         return true;
     }
+
+    // NOLINTEND(misc-no-recursion)
 
     /// Extends the opening bracket of a value that has just been walked to its closing one.
     bool widen(std::string_view& token)
