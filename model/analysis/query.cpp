@@ -3,6 +3,8 @@
 #include "analysis/noise.h"
 #include "analysis/tree_matching.h"
 
+#include <algorithm>
+
 namespace opscope {
 namespace {
 
@@ -75,6 +77,29 @@ Report answer(const Question& question, const Progress& progress)
     return selectRows(question.compares() ? compare(question, progress)
                                           : measureTree(question.index, question.view, question.options),
                       question.options, progress);
+}
+
+std::vector<RowId> concentratedChanges(const Report& comparison)
+{
+    constexpr std::size_t kMostChildren = 50;
+    const double least = std::max({0.05 * std::abs(comparison.change(Report::root()).micros),
+                                   0.005 * comparison.baselineMicros(Report::root()), 1e-9});
+    std::vector<RowId> found;
+    for (std::vector<RowId> pending{Report::root()}; !pending.empty();) {
+        const RowId row = pending.back();
+        pending.pop_back();
+        const Change change = comparison.change(row);
+        if (row != Report::root() && std::abs(change.micros) < least)
+            continue;
+        std::vector<RowId> children = comparison.children(row);
+        children.resize(std::min(children.size(), kMostChildren));
+        const auto holdsMost = [&](RowId child) { return comparison.change(child).micros / change.micros > 0.7; };
+        if (row == Report::root() || std::any_of(children.begin(), children.end(), holdsMost))
+            pending.insert(pending.end(), children.begin(), children.end());
+        else if (!change.isWithinNoise())
+            found.push_back(row);
+    }
+    return found;
 }
 
 bool isRegression(const Report& comparison, double percent)

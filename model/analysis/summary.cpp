@@ -85,24 +85,14 @@ std::vector<Ranked> topRows(const Report& report)
     return list;
 }
 
-/// Follows the change down for as long as one child holds most of it.
-std::vector<Ranked> concentratedChanges(const Report& comparison)
+std::vector<Ranked> changedRows(const Report& comparison)
 {
     const double whole = std::abs(comparison.change(Report::root()).micros);
-    const double least = std::max(0.05 * whole, 0.005 * comparison.baselineMicros(Report::root()));
     std::vector<Ranked> list;
-    for (std::vector<RowId> pending = comparison.children(Report::root()); !pending.empty();) {
-        const RowId row = pending.back();
-        pending.pop_back();
-        const Change change = comparison.change(row);
-        if (std::abs(change.micros) < least)
-            continue;
-        const std::vector<RowId> children = comparison.children(row);
-        if (!children.empty() && comparison.change(children[0]).micros / change.micros > 0.7)
-            pending.insert(pending.end(), children.begin(), children.end());
-        else if (!change.isWithinNoise())
-            list.push_back({comparison.name(row), change.micros, whole == 0 ? 0 : std::abs(change.micros) / whole,
-                            linkTo(comparison, row)});
+    for (const RowId row : concentratedChanges(comparison)) {
+        const double micros = comparison.change(row).micros;
+        list.push_back(
+            {comparison.name(row), micros, whole == 0 ? 0 : std::abs(micros) / whole, linkTo(comparison, row)});
     }
     keepLargest(list);
     return list;
@@ -179,7 +169,7 @@ void addTopLists(Summary& summary, const Question& question, const Options& opti
     const Report comparison = answer(changes, progress);
     summary.change = comparison.change(Report::root());
     summary.baselineMicros = comparison.baselineMicros(Report::root());
-    summary.changedScopes = concentratedChanges(comparison);
+    summary.changedScopes = changedRows(comparison);
 }
 
 } // namespace

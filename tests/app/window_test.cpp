@@ -275,8 +275,11 @@ private Q_SLOTS:
         driver.showTab(Tab::Scope);
         driver.trigger("Compare With");
         driver.chooseFile(path("traces/torch_transformer.pt.trace.json"));
-        QVERIFY(driver.tree().isExpanded(driver.tree().reportModel().reach(
-            rowNamed(driver.report(), "backward/forward/Transformer_0/Sequential_0/Block_1/FeedForward_1"))));
+        for (const std::string pass : {"", "backward/"}) {
+            const RowId layer =
+                rowNamed(driver.report(), pass + "forward/Transformer_0/Sequential_0/Block_1/FeedForward_1");
+            QVERIFY(driver.tree().visualRect(driver.tree().reportModel().reach(layer)).isValid());
+        }
         EXPECT_HAS(driver.tree().selectedText(), "Baseline\tChange\tPercent");
         driver.triggerIn("Compare Within", "against Step 4");
         QCOMPARE(driver.report().baselinePeriod, "step 4");

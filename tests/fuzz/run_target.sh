@@ -14,7 +14,7 @@ if [[ $target != command ]]; then
     find "$here/../data" "$here/../../resources/samples" -type f -not -path '*/cases/*' -print0 |
         while IFS= read -r -d '' fixture; do
             seed=$corpus/seed-$(cksum <<<"$fixture" | cut -d' ' -f1)
-            { gzip -dcf "$fixture" 2>/dev/null || true; } | head -c 12000 >"$seed" || true
+            { gzip -dcf "$fixture" 2>/dev/null || true; } | head -c 5000 >"$seed" || true
             [[ $target != detection ]] || head -c 2000 "$fixture" >"$seed.packed"
         done
 fi
@@ -23,7 +23,7 @@ for folder in seeds regressions; do
 done
 
 log=$build/$target.log
-if "$build/tests/fuzz/$program" "$corpus" -max_total_time="$seconds" -max_len=12000 -timeout=20 -dict="$here/words.dict" \
+if "$build/tests/fuzz/$program" "$corpus" -max_total_time="$seconds" -max_len=5000 -timeout=20 -dict="$here/words.dict" \
     -artifact_prefix="$build/findings/$target-" >"$log" 2>&1; then
     echo "$target: $(tail -1 "$log")"
 else

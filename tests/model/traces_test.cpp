@@ -152,7 +152,8 @@ private Q_SLOTS:
         EXPECT_HAS(outline(ask(index, "scope -max_depth all")), ">jit(train_step)/jvp(encoder)/layer1/dot_general=");
         EXPECT_HAS(outline(ask(index, "code -max_depth all")),
                    QRegularExpression(R"(>record_jax\.py:\d+:\w+ \(gradient\)=)"));
-        QVERIFY(!arrowsOf(index, FlowKind::Other).isEmpty());
+        // All its links are the thread pool's bookkeeping.
+        QCOMPARE(arrowsOf(index, FlowKind::Other), QStringList());
         QCOMPARE(stepsOf(open("traces/jax_mlp.trace.json")), stepsOf(index));
     }
 
@@ -160,6 +161,7 @@ private Q_SLOTS:
     {
         const auto index = open("traces/tf2_cnn.xplane.pb");
         QCOMPARE(stepsOf(index), (QList<std::int64_t>{0, 1, 2}));
+        EXPECT_HAS(arrowsOf(index, FlowKind::Other).join('\n'), ">ExecutorState::Process");
         EXPECT_HAS(outline(ask(index, "scope -max_depth 3")), ">Iterator/");
         EXPECT_HAS(outline(ask(index, "scope -max_depth 2")), "gradient_tape=");
         const Report code =

@@ -5,6 +5,6 @@
 /// Fails, showing `text`, unless it holds `part`.
 #define EXPECT_HAS(text, part)                                                                                         \
     do {                                                                                                               \
-        const QString haystack = (text);                                                                               \
+        const QString& haystack = (text);                                                                              \
         QVERIFY2(haystack.contains(part), qPrintable(haystack.left(2000)));                                            \
     } while (false)

@@ -1,5 +1,6 @@
 #include "views/tables/report_tree.h"
 
+#include "analysis/query.h"
 #include "widgets/cost_bar_delegate.h"
 
 #include <QHeaderView>
@@ -62,7 +63,10 @@ void ReportTree::setReport(std::shared_ptr<const Report> report)
     arrangeColumns();
     showSortOrder();
     expandRemembered();
-    expandHottestPath();
+    if (m_model->report()->baseline && m_model->report()->view != View::Op)
+        expandToChanges();
+    else
+        expandHottestPath();
 }
 
 void ReportTree::expandRemembered()
@@ -99,6 +103,18 @@ void ReportTree::expandHottestPath()
         if (heat(row) == 0 || m_collapsed.contains(report.identity(row)))
             return;
         expand(m_model->reach(row));
+    }
+}
+
+void ReportTree::expandToChanges()
+{
+    const Report& report = *m_model->report();
+    for (const RowId changed : concentratedChanges(report)) {
+        for (RowId row = report.rows[changed].parent; row != Report::root() && report.rows[changed].depth < 100;
+             row = report.rows[row].parent) {
+            if (!m_collapsed.contains(report.identity(row)))
+                expand(m_model->reach(row));
+        }
     }
 }
 

@@ -42,6 +42,7 @@ protected:
 private:
     void expandRemembered();
     void expandHottestPath();
+    void expandToChanges();
     void arrangeColumns();
     void showSortOrder();
     void requestSort(int section);
