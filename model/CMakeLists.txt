@@ -1,5 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(opscope_model STATIC ${sources})
+# Its loops are most of the time that a large trace takes to load.
+set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads

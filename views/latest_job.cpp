@@ -1,7 +1,5 @@
 #include "views/latest_job.h"
 
-#include <QCoreApplication>
-
 #include <algorithm>
 
 namespace opscope {
@@ -82,12 +80,13 @@ void LatestJob::serve()
         const std::lock_guard landingLock(m_mutex);
         if (!progress->stopped()) {
             m_landing = std::move(landing);
-            QCoreApplication::postEvent(this, new QEvent(QEvent::User));
+            // Called by name, so that all that passes between the threads here is Qt's own.
+            QMetaObject::invokeMethod(this, "landResult", Qt::QueuedConnection);
         }
     }
 }
 
-void LatestJob::customEvent(QEvent* /*event*/)
+void LatestJob::landResult()
 {
     std::unique_lock lock(m_mutex);
     const Landing landing = std::exchange(m_landing, {});

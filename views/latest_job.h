@@ -45,15 +45,13 @@ Q_SIGNALS:
     void failed(const QString& message);
     void busyChanged(bool busy);
 
-protected:
-    void customEvent(QEvent* event) override;
-
 private:
     using Landing = std::function<void()>;
     using Task = std::function<Landing(Progress&)>;
 
     void enqueue(Task task);
     void serve();
+    Q_INVOKABLE void landResult();
     Landing attempt(const Task& task, Progress& progress);
 
     std::shared_ptr<Progress> m_progress;

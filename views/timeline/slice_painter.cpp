@@ -85,6 +85,9 @@ void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceR
     int usedFrom = width;
     int usedTo = 0;
     for (std::size_t i = first; i < drawn.size(); ++i) {
+        // Zoomed out, each block's run lies far from the last one's, and waiting for it is most of a frame.
+        constexpr std::size_t kAhead = 16;
+        __builtin_prefetch(&profile.runs.op[drawn[std::min(i + kAhead, drawn.size() - 1)].run]);
         const int left = pixelOf(drawn[i].start);
         const int right = std::max(pixelOf(drawn[i].end), left + 1);
         const int from = std::clamp(left, 0, width);

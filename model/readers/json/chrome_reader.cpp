@@ -228,6 +228,9 @@ private:
             batch.parse();
         m_leftOver = batch.deliver(m_sink, m_events.builder.notes());
         m_retrySize = 2 * m_leftOver.size();
+        // The first twentieth of a file tells about how many events the rest holds.
+        if (const int percent = m_events.builder.progress().percent(); percent >= 5 && !std::exchange(m_reserved, true))
+            m_events.reserve(110.0 / percent);
         if (batch.closesArray())
             m_trailer = std::exchange(m_leftOver, {});
     }
@@ -248,6 +251,7 @@ private:
     std::exception_ptr m_failure;
     std::string m_leftOver;
     std::size_t m_retrySize = 0;
+    bool m_reserved = false;
     std::optional<std::string> m_trailer;
 };
 

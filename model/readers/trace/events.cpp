@@ -28,6 +28,15 @@ RunId Events::addSlice(const Run& run, StringId category, FactsId sliceFacts)
     return runs.add(run);
 }
 
+void Events::reserve(double factor)
+{
+    const auto grow = [factor](auto&... tables) {
+        (tables.reserve(static_cast<std::size_t>(static_cast<double>(tables.size()) * factor)), ...);
+    };
+    grow(runs.start, runs.duration, runs.self, runs.lane, runs.op, runs.step, runs.name, runs.shapes, runs.arguments,
+         runs.kind, runs.counted, m_details, marks);
+}
+
 void Events::sort()
 {
     std::vector<RunId> order = runs.sortFrom(m_firstRun);

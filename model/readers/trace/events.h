@@ -54,6 +54,8 @@ public:
 
     LaneId addLane(const Thread& thread, StringId name);
     RunId addSlice(const Run& run, StringId category, FactsId sliceFacts);
+    /// Makes room for `factor` times as many slices and marks as there are, which saves copying them as they grow.
+    void reserve(double factor);
     /// Puts the slices in the order of `Runs::sortFrom`, which every mapping needs, and tells each lane its own.
     void sort();
 

@@ -1,3 +1,4 @@
+#include "profile/parallel.h"
 #include "readers/trace/kineto_names.h"
 #include "readers/trace/mappings.h"
 #include "readers/trace/marks.h"
@@ -32,12 +33,15 @@ public:
             mapForwardOps(lane);
         }
         mapBackwardOps();
-        for (const LaneId lane : m_events.lanes())
-            computeSelfTimes(m_events, lane);
         m_builder.progress().check();
+        // Self times touch no table that the memory events do.
+        inParallel([this] { addMemory(); },
+                   [this] {
+                       for (const LaneId lane : m_events.lanes())
+                           computeSelfTimes(m_events, lane);
+                   });
         mapDeviceEvents();
         m_ops.noteUnattributed();
-        addMemory();
         addCounters(m_events, false);
     }
 
