@@ -7,25 +7,13 @@ build=$1 seconds=$2 program=$3
 target=${program#fuzz_}
 here=$(cd "$(dirname "$0")" && pwd)
 corpus=$build/corpus/$target
-mkdir -p "$corpus" "$build/findings"
-
-# A fixture's beginning is a seed too, since readers take files that are cut short.
-if [[ $target != command ]]; then
-    find "$here/../data" "$here/../../resources/samples" -type f -not -path '*/cases/*' -print0 |
-        while IFS= read -r -d '' fixture; do
-            seed=$corpus/seed-$(cksum <<<"$fixture" | cut -d' ' -f1)
-            { gzip -dcf "$fixture" 2>/dev/null || true; } | head -c 5000 >"$seed" || true
-            [[ $target != detection ]] || head -c 2000 "$fixture" >"$seed.packed"
-        done
-fi
-for folder in seeds regressions; do
-    [[ ! -d $here/$folder/$target ]] || cp "$here/$folder/$target"/* "$corpus/"
-done
+mkdir -p "$build/findings"
+python3 -B "$here/make_corpus.py" "$target" "$corpus"
 
 log=$build/$target.log
 if "$build/tests/fuzz/$program" "$corpus" -max_total_time="$seconds" -max_len=5000 -timeout=20 -dict="$here/words.dict" \
     -artifact_prefix="$build/findings/$target-" >"$log" 2>&1; then
-    echo "$target: $(tail -1 "$log")"
+    echo "$target: $(tail -1 "$log"), $(grep -o 'cov: [0-9]*' "$log" | tail -1)"
 else
     echo "$target: a finding; see $log" >&2
     exit 1

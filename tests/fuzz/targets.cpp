@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "analysis/details.h"
+#include "profile/text.h"
 #include "query/command.h"
 #include "query/option_table.h"
 #include "readers/forms.h"
@@ -22,33 +23,11 @@ void require(bool holds)
         std::abort();
 }
 
-/// Whatever loads must survive every view and writer, and give one total.
-void exercise(std::shared_ptr<const Profile> profile)
+std::string requireJson(const Writer& write)
 {
-    const Progress progress;
-    Question question{std::make_shared<const ProfileIndex>(std::move(profile))};
-    const Profile& loaded = question.index->profile();
-    question.options.maxDepth = Options::kAnyDepth;
-    question.options.step.kind = StepChoice::Kind::All;
-    question.options.groupBy = Grouping::Device;
-    question.options.select = {"micros", "input_shapes", "device"};
-    std::optional<Figures> total;
-    for (const View view : {View::Code, View::Op, View::Scope, View::Graph}) {
-        question.view = view;
-        const Report report = answer(question, progress);
-        require(total.value_or(report.total(Report::root())) == report.total(Report::root()));
-        total = report.total(Report::root());
-        writeToString([&](Sink& sink) { writeText(report, sink); });
-        if (view == View::Graph)
-            require(json::isValid(writeToString([&](Sink& sink) { writeTimeline(report, {}, sink); })));
-    }
-    const Summary summary = summarize(question, progress);
-    require(json::isValid(writeToString([&](Sink& sink) { writeSummaryJson(summary, sink); })));
-    layOutTimeline(question.index, question.options, {}, progress);
-    if (loaded.runs.size() > 0)
-        argumentsOf(loaded, RunId(0));
-    if (loaded.isTfprofGraph)
-        writeToString([&](Sink& sink) { writeProfileProto(loaded, sink); });
+    std::string written = writeToString(write);
+    require(json::isValid(written) && text::isUtf8(written));
+    return written;
 }
 
 template <class Work>
@@ -58,6 +37,70 @@ void unlessRefused(Work work)
         work();
     } catch (const FileError&) { // Refusing is a right answer.
     }
+}
+
+void exerciseViews(Question question)
+{
+    question.options.select = {"micros", "input_shapes", "device"};
+    std::optional<Figures> total;
+    for (const View view : {View::Code, View::Op, View::Scope, View::Graph}) {
+        question.view = view;
+        Report report = answer(question, Progress());
+        require(total.value_or(report.total(Report::root())) == report.total(Report::root()));
+        total = report.total(Report::root());
+        writeToString([&](Sink& sink) { writeText(report, sink); });
+        if (view != View::Code)
+            continue;
+        requireJson([&](Sink& sink) { writeJson(report, sink); });
+        requireJson([&](Sink& sink) { writeFlameChart(report, sink); });
+        writeToString([&](Sink& sink) { writeCsv(report, sink); });
+        report.options.select = {"micros"};
+        writeToString([&](Sink& sink) { writePprof(report, sink); });
+    }
+}
+
+/// What opscope writes, it must be able to read.
+void exerciseExports(Question question)
+{
+    question.view = View::Graph;
+    const Report report = answer(question, Progress());
+    const std::string timeline = requireJson([&](Sink& sink) { writeTimeline(report, {}, sink); });
+    unlessRefused([&] { loadBytes(timeline, "export", {.threads = 1}); });
+    if (report.profile().isTfprofGraph) {
+        const std::string saved = writeToString([&](Sink& sink) { writeProfileProto(report.profile(), sink); });
+        unlessRefused([&] { loadBytes(saved, "saved"); });
+    }
+}
+
+void exerciseWindowQueries(const Question& question)
+{
+    const Profile& profile = question.index->profile();
+    const Timeline timeline = layOutTimeline(question.index, question.options, {}, Progress());
+    const TimeScale whole = TimeScale::showing(timeline.start, timeline.end, 100);
+    std::vector<Block> blocks;
+    for (const SliceRow& row : timeline.rows)
+        row.collect(profile.runs, whole, 100, blocks);
+    for (const Counter& counter : profile.counters)
+        liveAt(profile, counter, profile.end);
+    if (profile.runs.size() > 0)
+        argumentsOf(profile, RunId(0));
+    if (!profile.ops.empty())
+        describeOps(*question.index, {OpId(0)}, question.options);
+}
+
+/// Whatever loads must survive every view and writer, and give one total.
+void exercise(std::shared_ptr<const Profile> profile)
+{
+    Question question{std::make_shared<const ProfileIndex>(std::move(profile))};
+    question.options.maxDepth = Options::kAnyDepth;
+    question.options.step.kind = StepChoice::Kind::All;
+    question.options.groupBy = Grouping::Device;
+    exerciseViews(question);
+    exerciseExports(question);
+    exerciseWindowQueries(question);
+    question.baseline = question.index;
+    const Summary summary = summarize(question, Progress());
+    requireJson([&](Sink& sink) { writeSummaryJson(summary, sink); });
 }
 
 /// Keeps the fuzzer on the reader of some forms by dropping the inputs that have become others.

@@ -1,0 +1,73 @@
+"""Fills a fuzz target's corpus: make_corpus.py TARGET FOLDER. Needs protoc.
+
+The seeds are simulated recordings that use every field that a reader knows, and are small enough for a mutation to
+hit one. The beginning of each fixture joins them, since readers take files that are cut short.
+"""
+
+import gzip
+import hashlib
+import pathlib
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import zlib
+
+HERE = pathlib.Path(__file__).resolve().parent
+PROTO = HERE.parents[1] / "proto"
+
+
+def escaped(data):
+    return "".join(f"\\{byte:03o}" for byte in data)
+
+
+def text_of(message):
+    """In a seed, `<Name>` stands for the bytes of another seed."""
+    text = (HERE / "seeds/messages" / f"{message}.txt").read_text()
+    return re.sub(r"<(\w+)>", lambda match: escaped(encoded(match[1])), text)
+
+
+def encoded(message, text=None):
+    command = ["protoc", f"--proto_path={PROTO}", f"--encode=opscope.pb.{message}", "tfprof.proto", "xspace.proto"]
+    return subprocess.run(command, input=(text or text_of(message)).encode(), stdout=subprocess.PIPE, check=True).stdout
+
+
+def event_file():
+    """The checksums are left at 0, since opscope does not read them."""
+    run = f'step: 3 tagged_run_metadata {{ run_metadata: "{escaped(encoded("RunMetadata"))}" }}'
+    events = [b"\x1a\x0dbrain.Event:2", encoded("Event", f'graph_def: "{escaped(encoded("GraphDef"))}"'),
+              encoded("Event", run)]
+    return b"".join(struct.pack("<QI", len(event), 0) + event + bytes(4) for event in events)
+
+
+def seeds():
+    messages = {"graph": "GraphDef", "run": "RunMetadata", "oplog": "OpLogProto", "profile": "ProfileProto",
+                "xspace": "XSpace"}
+    found = {target: [encoded(message)] for target, message in messages.items()}
+    found["graph"].append(encoded("MetaGraphDef", f"graph_def {{ {text_of('GraphDef')} }}"))
+    found["events"] = [event_file()]
+    found["text"] = [text_of(message).encode() for message in messages.values()]
+    every = [seed for of_target in found.values() for seed in of_target]
+    found["detection"] = every + [gzip.compress(every[0], mtime=0), text_of("GraphDef").encode("utf-16")]
+    return found
+
+
+def beginnings():
+    for path in sorted((HERE.parent / "data").rglob("*")):
+        if path.is_file() and path.parent.name != "cases":
+            stored = path.read_bytes()
+            is_gzip = stored.startswith(b"\x1f\x8b")
+            yield zlib.decompressobj(wbits=31).decompress(stored, 3000) if is_gzip else stored[:3000]
+
+
+def main():
+    target, corpus = sys.argv[1], pathlib.Path(sys.argv[2])
+    corpus.mkdir(parents=True, exist_ok=True)
+    for seed in [] if target == "command" else [*seeds().get(target, []), *beginnings()]:
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    for path in [*HERE.glob(f"seeds/{target}/*"), *HERE.glob(f"regressions/{target}/*")]:
+        shutil.copy(path, corpus)
+
+
+main()
