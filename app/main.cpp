@@ -1,4 +1,4 @@
-#include "profile/allocator.h"
+#include "base/allocator.h"
 #include "terminal/commands.h"
 #include "window/launch.h"
 

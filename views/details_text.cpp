@@ -1,6 +1,6 @@
 #include "views/details_text.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "query/frames.h"
 #include "views/timeline/track_items.h"
 #include "widgets/qt_text.h"

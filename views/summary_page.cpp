@@ -1,6 +1,6 @@
 #include "views/summary_page.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "widgets/charts.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"

@@ -1,6 +1,6 @@
 #include "widgets/filter_bar.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "query/period.h"
 #include "widgets/labels.h"
 #include "widgets/option_field.h"

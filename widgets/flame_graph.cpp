@@ -1,6 +1,6 @@
 #include "widgets/flame_graph.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 #include "writers/writers.h"

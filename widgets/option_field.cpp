@@ -1,6 +1,6 @@
 #include "widgets/option_field.h"
 
-#include "profile/errors.h"
+#include "base/errors.h"
 #include "query/regex_list.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"

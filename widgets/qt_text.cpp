@@ -1,6 +1,6 @@
 #include "widgets/qt_text.h"
 
-#include "profile/text.h"
+#include "base/unicode.h"
 
 namespace opscope {
 
@@ -11,7 +11,7 @@ QString shown(std::string_view text, int characters)
         text.size() <= mostBytes
             ? std::string(text)
             : std::string(text.substr(0, mostBytes / 2)).append(text.substr(text.size() - mostBytes / 2));
-    const QString whole = toQt(text::printable(kept));
+    const QString whole = toQt(unicode::printable(kept));
     return whole.size() <= characters
                ? whole
                : whole.left(characters * 2 / 3) + QChar(0x2026) + whole.right(characters / 3 - 1);

@@ -1,6 +1,6 @@
 #include "widgets/source_pane.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 

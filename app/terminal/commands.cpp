@@ -1,6 +1,5 @@
 #include "terminal/commands.h"
 
-#include "profile/text.h"
 #include "terminal/interruption.h"
 #include "writers/summary_report.h"
 #include "writers/writers.h"

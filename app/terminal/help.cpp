@@ -2,6 +2,7 @@
 #include "terminal/commands.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace opscope {
 namespace {

@@ -1,4 +1,6 @@
-#include "profile/text.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/words.h"
 #include "query/option_table.h"
 #include "terminal/commands.h"
 
@@ -117,7 +119,7 @@ std::string listing(const Options& options)
 {
     std::string list;
     for (const OptionSpec& spec : optionTable())
-        list += fmt::format("-{:<31}{}\n", spec.name, text::printable(spec.get(options)));
+        list += fmt::format("-{:<31}{}\n", spec.name, unicode::printable(spec.get(options)));
     return list;
 }
 
@@ -140,7 +142,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
             return kSuccess;
         }
         if (next.verb == Verb::None || next.verb == Verb::Shell || next.verb == Verb::Version)
-            throw UsageError(fmt::format("unknown command '{}'; try help", text::printable(words[0])));
+            throw UsageError(fmt::format("unknown command '{}'; try help", unicode::printable(words[0])));
         if (!next.inputs.empty())
             throw UsageError("expected only options after the command; the profile is already loaded");
         const Recordings used{recordings.index,

@@ -5,6 +5,7 @@
 
 #include <QAction>
 #include <QWidget>
+#include <re2/re2.h>
 
 namespace opscope {
 namespace {

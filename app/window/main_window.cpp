@@ -1,5 +1,6 @@
 #include "window/main_window.h"
 
+#include "base/words.h"
 #include "query/option_table.h"
 #include "views/details_panel.h"
 #include "views/summary_page.h"

@@ -1,5 +1,6 @@
 #include "window/menus.h"
 
+#include "base/words.h"
 #include "query/option_table.h"
 #include "views/timeline/timeline_page.h"
 #include "widgets/filter_bar.h"

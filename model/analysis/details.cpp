@@ -1,8 +1,7 @@
 #include "analysis/details.h"
 
-#include "profile/text.h"
+#include "base/json_text.h"
 #include "query/measured_tree.h"
-#include "readers/json/json_text.h"
 
 #include <algorithm>
 

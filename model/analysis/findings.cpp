@@ -1,6 +1,6 @@
 #include "analysis/summary.h"
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/idle_causes.h"
 
+#include "base/text.h"
 #include "profile/frame_name.h"
-#include "profile/text.h"
 #include "query/frames.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,8 @@
 #include "analysis/source_files.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -40,7 +41,7 @@ std::vector<std::string> readLines(const std::string& path)
     std::vector<std::string> lines;
     for (std::string_view line : text::split(content, "\n")) {
         line.remove_suffix(line.ends_with('\r') ? 1 : 0);
-        lines.push_back(text::shortened(text::repairedUtf8(line), 1000));
+        lines.push_back(unicode::shortened(unicode::repairedUtf8(line), 1000));
     }
     return lines;
 }

@@ -1,7 +1,7 @@
 #include "analysis/summary.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "query/frames.h"
 
 #include <fmt/format.h>

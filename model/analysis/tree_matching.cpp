@@ -1,6 +1,6 @@
 #include "analysis/tree_matching.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,5 @@
 #include "analysis/work_kinds.h"
 
-#include "profile/text.h"
-
 #include <re2/re2.h>
 
 namespace opscope {

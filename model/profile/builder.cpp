@@ -1,9 +1,9 @@
 #include "profile/builder.h"
 
+#include "base/input_limits.h"
+#include "base/unicode.h"
+#include "base/units.h"
 #include "profile/clocks.h"
-#include "profile/input_limits.h"
-#include "profile/text.h"
-#include "profile/units.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
@@ -116,10 +116,10 @@ StringId ProfileBuilder::intern(std::string_view text)
         throw FileError(
             fmt::format("it holds a string longer than the limit of {} MB", limits::kStringBytes / limits::kMegabyte));
     }
-    if (text::isUtf8(text))
+    if (unicode::isUtf8(text))
         return m_profile.strings.intern(text);
     notes().add("text that is not UTF-8 was read as Latin-1");
-    return m_profile.strings.intern(text::repairedUtf8(text));
+    return m_profile.strings.intern(unicode::repairedUtf8(text));
 }
 
 ListId ProfileBuilder::list(const std::vector<StringId>& members)

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/progress.h"
 #include "profile/profile.h"
-#include "profile/progress.h"
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #include "profile/clocks.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "profile/notes.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/unicode.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +16,7 @@ std::string Note::text() const
         result += fmt::format(" ({}, first at byte {})", units::counted(count, "time"), firstOffset);
     else if (count > 1)
         result += fmt::format(" ({})", units::counted(count, "time"));
-    return text::printable(result);
+    return unicode::printable(result);
 }
 
 void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)

@@ -1,6 +1,6 @@
 #include "profile/profile.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <algorithm>
 

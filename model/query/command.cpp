@@ -1,6 +1,7 @@
 #include "query/command.h"
 
-#include "profile/text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "query/option_table.h"
 
 #include <fmt/format.h>
@@ -40,6 +41,25 @@ double parsePercent(std::string_view word)
     if (parsed.ec != std::errc() || parsed.ptr != word.data() + word.size() || !std::isfinite(percent) || percent < 0)
         throw UsageError("expected a percentage such as 5%");
     return percent;
+}
+
+/// Turns a `file://` URL into a path, and leaves anything else alone.
+std::string pathOfArgument(std::string_view argument)
+{
+    constexpr std::string_view kScheme = "file://";
+    if (!argument.starts_with(kScheme))
+        return std::string(argument);
+    const std::string_view encoded = argument.substr(std::min(argument.find('/', kScheme.size()), argument.size()));
+    std::string path;
+    for (std::size_t at = 0; at < encoded.size(); ++at) {
+        unsigned byte = 0;
+        const char* const digits = encoded.data() + at + 1;
+        const bool escaped = encoded[at] == '%' && at + 2 < encoded.size() &&
+                             std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
+        path += escaped ? static_cast<char>(byte) : encoded[at];
+        at += escaped ? 2 : 0;
+    }
+    return path;
 }
 
 /// A comma separates files, unless the whole is the name of one.
@@ -93,7 +113,7 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
         throw UsageError("--checkpoint_path is not supported yet");
     const OptionSpec* spec = findOption(name);
     if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above")
-        throw UsageError(fmt::format("unknown option {}", text::printable(text::before(word, "="))));
+        throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
     const bool isInline = name.size() < flag.size();
     const bool isBare = !isInline && spec != nullptr && spec->isSwitch() && (next == nullptr || !parseSwitch(*next));
     if (!isInline && !isBare && next == nullptr)
@@ -102,7 +122,7 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     try {
         setFlag(command, name, value);
     } catch (const UsageError& error) {
-        throw UsageError(text::printable(fmt::format("-{} '{}': {}", name, value, error.what())));
+        throw UsageError(unicode::printable(fmt::format("-{} '{}': {}", name, value, error.what())));
     }
     return isInline || isBare ? 0 : 1;
 }
@@ -124,67 +144,6 @@ Command parseCommand(const std::vector<std::string>& words, const Options& start
             command.inputs.paths.push_back(pathOfArgument(word));
     }
     return command;
-}
-
-std::vector<std::string> splitWords(std::string_view line)
-{
-    std::vector<std::string> words;
-    bool inWord = false;
-    char quote = 0;
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        const char c = line[at];
-        const char next = at + 1 < line.size() ? line[at + 1] : '\0';
-        if (quote == 0 && (text::isBlank(c) || (c == '\\' && next == '\n'))) {
-            inWord = false;
-            continue;
-        }
-        if (!std::exchange(inWord, true))
-            words.emplace_back();
-        if (c == '\\' && quote != '\'' && (next == '"' || (quote == 0 && (next == '\'' || next == ' '))))
-            words.back() += line[++at];
-        else if (c == quote || (quote == 0 && (c == '\'' || c == '"')))
-            quote = quote == 0 ? c : '\0';
-        else
-            words.back() += c;
-    }
-    if (quote != 0)
-        throw UsageError("a quote is not closed");
-    return words;
-}
-
-std::string joinWords(const std::vector<std::string>& words)
-{
-    const auto isPlain = [](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-               std::string_view("_-+=:,./%@").find(c) != std::string_view::npos;
-    };
-    std::string line;
-    for (const std::string& word : words) {
-        line += line.empty() ? "" : " ";
-        if (!word.empty() && std::all_of(word.begin(), word.end(), isPlain))
-            line += word;
-        else
-            line += fmt::format("'{}'", fmt::join(text::split(word, "'"), R"('\'')"));
-    }
-    return line;
-}
-
-std::string pathOfArgument(std::string_view argument)
-{
-    constexpr std::string_view kScheme = "file://";
-    if (!argument.starts_with(kScheme))
-        return std::string(argument);
-    const std::string_view encoded = argument.substr(std::min(argument.find('/', kScheme.size()), argument.size()));
-    std::string path;
-    for (std::size_t at = 0; at < encoded.size(); ++at) {
-        unsigned byte = 0;
-        const char* const digits = encoded.data() + at + 1;
-        const bool escaped = encoded[at] == '%' && at + 2 < encoded.size() &&
-                             std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-        path += escaped ? static_cast<char>(byte) : encoded[at];
-        at += escaped ? 2 : 0;
-    }
-    return path;
 }
 
 } // namespace opscope

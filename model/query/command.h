@@ -24,13 +24,4 @@ struct Command {
 /// Reads `words` on top of the options in `start`. Throws `UsageError`.
 Command parseCommand(const std::vector<std::string>& words, const Options& start = {});
 
-/// Splits at blanks outside quotes. A backslash stays, since regexes need it, except before a quote.
-/// Throws `UsageError` for an open quote.
-std::vector<std::string> splitWords(std::string_view line);
-/// Quotes the words so that both a POSIX shell and `splitWords` give them back.
-std::string joinWords(const std::vector<std::string>& words);
-
-/// Turns a `file://` URL into a path, and leaves anything else alone.
-std::string pathOfArgument(std::string_view argument);
-
 } // namespace opscope

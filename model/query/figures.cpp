@@ -1,6 +1,6 @@
 #include "query/figures.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "query/frames.h"
 
-#include "profile/text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -24,9 +25,9 @@ std::string labelOf(const Profile& profile, FrameId frame, FrameLabel kind)
             return;
         label += label.empty() ? "" : ":";
         if (kind == FrameLabel::WithoutSource && part.size() >= kCutFrom)
-            label.append(text::firstBytes(part, kKept)).append("...");
-        else if (kind == FrameLabel::Shortened && text::characterCount(part) >= kCutFrom)
-            label += text::shortened(std::string(part) + ".", kCutFrom);
+            label.append(unicode::firstBytes(part, kKept)).append("...");
+        else if (kind == FrameLabel::Shortened && unicode::characterCount(part) >= kCutFrom)
+            label += unicode::shortened(std::string(part) + ".", kCutFrom);
         else
             label += part;
     };

@@ -1,8 +1,8 @@
 #include "query/option_table.h"
 
-#include "profile/errors.h"
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/errors.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "query/regex_list.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "query/period.h"
 
-#include "profile/errors.h"
-#include "profile/units.h"
+#include "base/errors.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 

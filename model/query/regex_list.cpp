@@ -1,7 +1,7 @@
 #include "query/regex_list.h"
 
-#include "profile/errors.h"
-#include "profile/text.h"
+#include "base/errors.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

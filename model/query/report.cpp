@@ -1,6 +1,5 @@
 #include "query/report.h"
 
-#include "profile/text.h"
 #include "query/frames.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "query/row_rules.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,8 @@
 #include "readers/forms.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "readers/wire_stream.h"
 
 #include <algorithm>
@@ -168,7 +169,7 @@ Detected detect(InputFile& file, Effort effort)
     constexpr std::size_t kBinaryHeadBytes = 4 * limits::kMegabyte;
     const std::string_view head = file.stream().peek(kHeadBytes);
     if (std::any_of(head.begin(), head.end(), [](char c) { return isControl(c) && !text::isBlank(c); }) ||
-        !text::isUtf8(head.substr(0, 16))) {
+        !unicode::isUtf8(head.substr(0, 16))) {
         // A MetaGraphDef lists its op definitions, which can be long, before its graph.
         for (const std::size_t size : {kHeadBytes, kBinaryHeadBytes}) {
             if (const Form form = binaryForm(file.stream().peek(size)); form != Form::Unknown)

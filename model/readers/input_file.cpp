@@ -1,7 +1,7 @@
 #include "readers/input_file.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/unicode.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -196,7 +196,7 @@ private:
         m_taken = 0;
         std::size_t at = 0;
         while (at + 1 < bytes.size() && at < kChunkBytes)
-            at += text::appendUtf16(m_narrow, unitAt(at), unitAt(at + 2)) ? 4 : 2;
+            at += unicode::appendUtf16(m_narrow, unitAt(at), unitAt(at + 2)) ? 4 : 2;
         m_wide->skip(at);
     }
 

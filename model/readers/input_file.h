@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/progress.h"
 #include "profile/notes.h"
-#include "profile/progress.h"
 #include "readers/input_stream.h"
 
 #include <string>

@@ -1,7 +1,8 @@
 #include "readers/load.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "readers/json/chrome_reader.h"
 #include "readers/recordings.h"
 #include "readers/text_message.h"
@@ -30,7 +31,7 @@ struct Source {
 
 std::string shownName(const std::string& path)
 {
-    return path == "-" ? "standard input" : text::printable(text::repairedUtf8(path));
+    return path == "-" ? "standard input" : unicode::printable(unicode::repairedUtf8(path));
 }
 
 /// Runs `work`, and puts `name` before the cause if it fails.

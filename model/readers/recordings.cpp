@@ -1,7 +1,8 @@
 #include "readers/recordings.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "readers/forms.h"
 #include "readers/json/chrome_reader.h"
 
@@ -153,12 +154,12 @@ private:
 
 std::string listOf(const std::string& folder, const std::vector<Recording>& recordings)
 {
-    std::string message = text::printable(
+    std::string message = unicode::printable(
         fmt::format("{}: the folder holds {} recordings; name the files of one:", folder, recordings.size()));
     for (const Recording& recording : recordings) {
         message += "\n ";
         for (const std::string& file : recording.files)
-            message += " " + text::printable(file);
+            message += " " + unicode::printable(file);
     }
     return message;
 }

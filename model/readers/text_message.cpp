@@ -1,8 +1,9 @@
 #include "readers/text_message.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
-#include "readers/json/json_text.h"
+#include "base/input_limits.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "tfprof.pb.h"
 #include "xspace.pb.h"
 
@@ -43,7 +44,7 @@ struct FirstError : protobuf::io::ErrorCollector {
     void AddError(int line, int column, const std::string& message) override
     {
         if (description.empty())
-            description = fmt::format("line {}, column {}: {}", line + 1, column + 1, text::shortened(message, 200));
+            description = fmt::format("line {}, column {}: {}", line + 1, column + 1, unicode::shortened(message, 200));
     }
     std::string description;
 };
@@ -103,7 +104,7 @@ void parseJson(std::string_view content, Encoding encoding, protobuf::Message& m
     const auto status = protobuf::util::JsonStringToMessage({content.data(), content.size()}, &message, options);
     if (!status.ok())
         throw FileError("its JSON does not fit a RunMetadata: " +
-                        text::shortened(text::before(status.message().as_string(), "\n"), 200));
+                        unicode::shortened(text::before(status.message().as_string(), "\n"), 200));
 }
 
 } // namespace

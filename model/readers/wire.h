@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/errors.h"
+#include "base/errors.h"
 
 #include <cstdint>
 #include <cstring>

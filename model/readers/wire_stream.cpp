@@ -1,6 +1,6 @@
 #include "readers/wire_stream.h"
 
-#include "profile/input_limits.h"
+#include "base/input_limits.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "timeline/slice_filter.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 namespace opscope {
 

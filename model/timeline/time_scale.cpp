@@ -1,6 +1,6 @@
 #include "timeline/time_scale.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 #include <algorithm>
 #include <cmath>

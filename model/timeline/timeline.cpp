@@ -1,6 +1,6 @@
 #include "timeline/timeline.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 #include "timeline/packing.h"
 
 #include <fmt/format.h>

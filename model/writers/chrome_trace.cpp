@@ -1,6 +1,6 @@
-#include "profile/text.h"
-#include "profile/units.h"
-#include "readers/json/json_text.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "timeline/packing.h"
 #include "timeline/timeline.h"
 #include "writers/export_tables.h"
@@ -32,7 +32,7 @@ public:
     }
     EventWriter& string(std::string_view before, std::string_view value)
     {
-        text::appendJson(m_out.append(before), value);
+        json::appendString(m_out.append(before), value);
         return *this;
     }
     EventWriter& number(std::string_view before, std::int64_t value)

@@ -1,6 +1,6 @@
 #include "writers/export_tables.h"
 
-#include "profile/text.h"
+#include "base/json_text.h"
 
 #include <fmt/format.h>
 
@@ -55,7 +55,7 @@ public:
     std::int64_t number(StringId id)
     {
         if (!strings.has(id))
-            text::appendJson(strings.add(id), m_profile.strings[id]);
+            json::appendString(strings.add(id), m_profile.strings[id]);
         return strings[id];
     }
 
@@ -133,7 +133,7 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
     }
     out += fmt::format(R"("opscope":{{"version":1,"ticks_per_micro":{},"mean":"{}","producer":)", profile.ticksPerMicro,
                        profile.mean == Mean::PerOp ? "per_op" : "per_step");
-    text::appendJson(out, profile.producer);
+    json::appendString(out, profile.producer);
     const auto writeTable = [&](std::string_view name, const auto& table) {
         out.append(",\n\"").append(name).append("\":[").append(table.text()).append("]");
         sink.drain();

@@ -1,4 +1,4 @@
-#include "profile/text.h"
+#include "base/unicode.h"
 #include "writers/writers.h"
 
 #include <filesystem>
@@ -22,7 +22,7 @@ void refuseToOverwriteInput(const Profile& profile, const std::string& path)
 {
     for (const std::string& input : profile.files) {
         if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
-            throw FileError(text::printable(path) + ": it is one of the open files, and will not be overwritten");
+            throw FileError(unicode::printable(path) + ": it is one of the open files, and will not be overwritten");
     }
 }
 

@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "pprof.pb.h"
-#include "profile/text.h"
 #include "query/frames.h"
 #include "writers/writers.h"
 

@@ -1,5 +1,5 @@
+#include "base/text.h"
 #include "profile/flow_index.h"
-#include "profile/text.h"
 #include "tfprof.pb.h"
 #include "writers/writers.h"
 

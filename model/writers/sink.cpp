@@ -1,6 +1,6 @@
 #include "writers/sink.h"
 
-#include "profile/text.h"
+#include "base/unicode.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -73,7 +73,7 @@ void naming(std::string_view target, Work work)
     try {
         work();
     } catch (const FileError& error) {
-        throw FileError(fmt::format("{}: cannot write it: {}", text::printable(target), error.what()));
+        throw FileError(fmt::format("{}: cannot write it: {}", unicode::printable(target), error.what()));
     }
 }
 

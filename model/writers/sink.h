@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/progress.h"
+#include "base/progress.h"
 
 #include <functional>
 #include <string>

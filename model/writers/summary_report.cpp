@@ -1,8 +1,9 @@
 #include "writers/summary_report.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
-#include "query/command.h"
+#include "base/json_text.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "base/words.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>
@@ -49,7 +50,7 @@ private:
     template <class... Arguments>
     void line(fmt::format_string<Arguments...> format, Arguments&&... arguments)
     {
-        m_out.append(text::printable(fmt::format(format, std::forward<Arguments>(arguments)...))).append("\n");
+        m_out.append(unicode::printable(fmt::format(format, std::forward<Arguments>(arguments)...))).append("\n");
     }
     void heading(std::string_view title) { m_out.append("\n").append(title).append("\n"); }
     std::string part(Ticks ticks) const
@@ -131,7 +132,7 @@ private:
             line("  {}", kNotRecorded);
         for (const Ranked& entry : list)
             line("  {:>10} {:>5.1f}%  {}", units::time(entry.micros), 100 * entry.share,
-                 text::shortened(entry.name, 200));
+                 unicode::shortened(entry.name, 200));
     }
 
     const Summary& m_summary;
@@ -142,7 +143,7 @@ private:
 std::string inQuotes(std::string_view value)
 {
     std::string out;
-    text::appendJson(out, value);
+    json::appendString(out, value);
     return out;
 }
 
@@ -202,7 +203,7 @@ std::string describeChange(const Summary& summary)
 
 std::string hostActivity(const Profile& profile, const ExplainedGap& gap)
 {
-    return gap.hostRun ? text::shortened(profile.name(gap.hostRun), 120) : "in no recorded op";
+    return gap.hostRun ? unicode::shortened(profile.name(gap.hostRun), 120) : "in no recorded op";
 }
 
 void writeSummaryText(const Summary& summary, Sink& sink)

@@ -1,5 +1,7 @@
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>
@@ -60,7 +62,7 @@ void appendJsonList(std::string& out, const Texts& texts)
     out += '[';
     for (const auto& member : texts) {
         out += out.back() == '[' ? "" : ", ";
-        text::appendJson(out, member);
+        json::appendString(out, member);
     }
     out += ']';
 }
@@ -68,7 +70,7 @@ void appendJsonList(std::string& out, const Texts& texts)
 /// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
 void appendCsvText(std::string& out, std::string_view raw)
 {
-    const std::string shown = text::printable(raw);
+    const std::string shown = unicode::printable(raw);
     const std::string_view start = text::trimmed(shown).substr(0, 1);
     out += start.find_first_of("=+-@") == 0 ? "\"'" : "\"";
     out += fmt::to_string(fmt::join(text::split(shown, "\""), "\"\""));
@@ -87,7 +89,7 @@ void writeJson(const Report& report, Sink& sink)
     for (const RowId row : report.rows.ids()) {
         const NodeId node = report.rows[row].node;
         out += row == Report::root() ? "\n{\"name\": " : ",\n{\"name\": ";
-        text::appendJson(out, report.name(row));
+        json::appendString(out, report.name(row));
         out.append(", \"depth\": ").append(std::to_string(report.rows[row].depth));
         for (const FigureField& field : fields) {
             out.append(", \"").append(field.name).append("\": ");
@@ -96,9 +98,9 @@ void writeJson(const Report& report, Sink& sink)
         appendJsonList(out.append(", \"devices\": "), report.devicesOf(node));
         if (const FrameId id = report.node(row).frame) {
             const Frame& frame = report.profile().frames[id];
-            text::appendJson(out.append(", \"file\": "), report.profile().strings[frame.file]);
-            text::appendJson(out.append(fmt::format(R"(, "line": {}, "function": )", frame.line)),
-                             report.profile().strings[frame.function]);
+            json::appendString(out.append(", \"file\": "), report.profile().strings[frame.file]);
+            json::appendString(out.append(fmt::format(R"(, "line": {}, "function": )", frame.line)),
+                               report.profile().strings[frame.function]);
         }
         if (report.baseline) {
             const Change change = report.change(row);

@@ -1,5 +1,5 @@
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/unicode.h"
+#include "base/units.h"
 #include "query/frames.h"
 #include "writers/writers.h"
 
@@ -19,7 +19,7 @@ using Cells = std::vector<std::string>;
 
 std::string joined(const std::vector<std::string_view>& set)
 {
-    return text::printable(fmt::to_string(fmt::join(set, "|")));
+    return unicode::printable(fmt::to_string(fmt::join(set, "|")));
 }
 
 class TextReport {
@@ -151,7 +151,7 @@ private:
         const std::uint32_t depth = m_report.rows[row].depth;
         m_sink.text +=
             depth <= kDeepestIndent ? std::string(std::size_t{2} * depth, ' ') : fmt::format("[depth {}] ", depth);
-        m_sink.text += fmt::format("{} ({})\n", text::printable(treeName(row)), fmt::join(cells, ", "));
+        m_sink.text += fmt::format("{} ({})\n", unicode::printable(treeName(row)), fmt::join(cells, ", "));
     }
 
     std::string shareCell(RowId row, Figure figure) const
@@ -188,7 +188,7 @@ private:
             cells.push_back(fmt::format("{:>10}", runs + std::to_string(self[Figure::Ops])));
         }
         addComparison(row, cells);
-        std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + text::printable(m_report.name(row));
+        std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + unicode::printable(m_report.name(row));
         name.resize(std::max(name.size(), kNameWidth), ' ');
         if (!m_compat && name.back() != ' ' && !cells.empty() && !cells[0].starts_with(' '))
             name += ' ';
@@ -212,7 +212,7 @@ private:
             if (!m_runShapes.contains(op))
                 bySignature[inputShapesOf(m_profile, op, ",\t")] += (*m_report.opFigures)[op];
             for (const auto& entry : m_runShapes.contains(op) ? m_runShapes[op] : std::map<StringId, Figures>())
-                (bySignature[text::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
+                (bySignature[unicode::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
         }
         std::vector<std::pair<std::string, Figures>> lines(bySignature.begin(), bySignature.end());
         std::stable_sort(lines.begin(), lines.end(),

@@ -4,7 +4,8 @@
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
 #include "analysis/query.h"
-#include "profile/allocator.h"
+#include "base/allocator.h"
+#include "base/words.h"
 #include "query/command.h"
 #include "writers/writers.h"
 

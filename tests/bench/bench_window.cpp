@@ -3,7 +3,7 @@
 //     bench_window frames SLICES    timeline frames on a simulated recording
 //     bench_window stalls PROFILE   the longest stall of the GUI thread in each kind of use
 
-#include "profile/allocator.h"
+#include "base/allocator.h"
 #include "profile/builder.h"
 #include "views/tables/report_tree.h"
 #include "views/timeline/timeline_page.h"

@@ -1,11 +1,12 @@
 #include "targets.h"
 
 #include "analysis/details.h"
-#include "profile/text.h"
+#include "base/json_text.h"
+#include "base/unicode.h"
+#include "base/words.h"
 #include "query/command.h"
 #include "query/option_table.h"
 #include "readers/forms.h"
-#include "readers/json/json_text.h"
 #include "readers/tfprof/parts.h"
 #include "timeline/timeline.h"
 #include "writers/summary_report.h"
@@ -26,7 +27,7 @@ void require(bool holds)
 std::string requireJson(const Writer& write)
 {
     std::string written = writeToString(write);
-    require(json::isValid(written) && text::isUtf8(written));
+    require(json::isValid(written) && unicode::isUtf8(written));
     return written;
 }
 

@@ -1,6 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "base/words.h"
 #include "query/command.h"
 #include "timeline/timeline.h"
 

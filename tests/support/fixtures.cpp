@@ -1,5 +1,6 @@
 #include "support/fixtures.h"
 
+#include "base/words.h"
 #include "query/command.h"
 #include "readers/input_file.h"
 

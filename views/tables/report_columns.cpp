@@ -1,7 +1,6 @@
 #include "views/tables/report_columns.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/units.h"
 #include "query/frames.h"
 #include "widgets/qt_text.h"
 #include "writers/writers.h"

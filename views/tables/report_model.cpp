@@ -1,6 +1,6 @@
 #include "views/tables/report_model.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "widgets/cost_bar_delegate.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"

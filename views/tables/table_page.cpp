@@ -1,6 +1,6 @@
 #include "views/tables/table_page.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "query/option_table.h"
 #include "views/selection_menu.h"
 #include "views/tables/report_tree.h"

@@ -1,6 +1,6 @@
 #include "views/timeline/timeline_page.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/labels.h"

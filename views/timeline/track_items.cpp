@@ -1,6 +1,6 @@
 #include "views/timeline/track_items.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 

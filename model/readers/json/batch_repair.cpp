@@ -1,9 +1,9 @@
 #include "readers/json/batch_repair.h"
 
-#include "profile/text.h"
+#include "base/json_text.h"
+#include "base/unicode.h"
 #include "readers/json/event_bounds.h"
 #include "readers/json/event_mender.h"
-#include "readers/json/json_text.h"
 
 #include <algorithm>
 
@@ -73,10 +73,10 @@ private:
         if (scan.outcome == Scan::Outcome::RanOut && m_end != BatchEnd::EndOfFile)
             return false;
         if (scan.outcome == Scan::Outcome::Valid && isObject) {
-            const bool isUtf8 = text::isUtf8(whole);
+            const bool isUtf8 = unicode::isUtf8(whole);
             if (!isUtf8)
                 note("text that is not UTF-8 was read as Latin-1", m_at);
-            m_result.events += isUtf8 ? whole : text::repairedUtf8(whole);
+            m_result.events += isUtf8 ? whole : unicode::repairedUtf8(whole);
             return keepEvent(whole.size());
         }
         if (scan.outcome == Scan::Outcome::Valid && endsElement(scan.end)) {

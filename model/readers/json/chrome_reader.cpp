@@ -1,11 +1,11 @@
 #include "readers/json/chrome_reader.h"
 
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/input_limits.h"
+#include "base/json_text.h"
+#include "base/text.h"
 #include "readers/json/batch_repair.h"
 #include "readers/json/event_bounds.h"
 #include "readers/json/event_sink.h"
-#include "readers/json/json_text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

@@ -1,7 +1,7 @@
 #include "readers/json/event_bounds.h"
 
-#include "profile/text.h"
-#include "readers/json/json_text.h"
+#include "base/json_text.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <array>

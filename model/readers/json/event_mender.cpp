@@ -1,8 +1,9 @@
 #include "readers/json/event_mender.h"
 
-#include "profile/text.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 #include "readers/json/event_bounds.h"
-#include "readers/json/json_text.h"
 
 #include <algorithm>
 
@@ -99,7 +100,7 @@ private:
         } else {
             note(word.empty() ? "a missing value was read as empty text" : "a bare word such as inf was read as text",
                  m_at);
-            text::appendJson(m_out, text::repairedUtf8(word));
+            json::appendString(m_out, unicode::repairedUtf8(word));
         }
         m_at = end;
         return true;
@@ -168,11 +169,11 @@ private:
                 break;
             }
         }
-        if (!text::isUtf8(meant)) {
+        if (!unicode::isUtf8(meant)) {
             note("text that is not UTF-8 was read as Latin-1", m_at);
-            meant = text::repairedUtf8(meant);
+            meant = unicode::repairedUtf8(meant);
         }
-        text::appendJson(m_out, meant);
+        json::appendString(m_out, meant);
         m_at = end + 1;
     }
 

@@ -1,8 +1,8 @@
 #include "readers/json/event_parser.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
-#include "readers/json/json_text.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <simdjson.h>
 

@@ -1,7 +1,7 @@
 #include "readers/json/event_sink.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/text.h"
+#include "base/units.h"
 
 #include <bit>
 

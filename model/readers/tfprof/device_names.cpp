@@ -1,6 +1,7 @@
 #include "readers/tfprof/device_names.h"
 
-#include "profile/text.h"
+#include "base/text.h"
+#include "base/unicode.h"
 
 #include <re2/re2.h>
 
@@ -8,7 +9,7 @@
 
 namespace opscope {
 
-DeviceName::DeviceName(std::string_view written) : text(text::lowered(text::repairedUtf8(written)))
+DeviceName::DeviceName(std::string_view written) : text(text::lowered(unicode::repairedUtf8(written)))
 {
     static const RE2 kHost(R"(/(device:)?(xla_)?[cgt]pu:\d+$)");
     static const RE2 kNumberedStream(R"(stream[:#]\d)");

@@ -1,6 +1,6 @@
 #include "readers/tfprof/graph_builder.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 

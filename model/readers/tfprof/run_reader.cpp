@@ -1,5 +1,5 @@
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/text.h"
+#include "base/units.h"
 #include "readers/tfprof/parts.h"
 #include "tf_run.pb.h"
 

@@ -1,6 +1,6 @@
 #include "readers/trace/facts.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <array>
 

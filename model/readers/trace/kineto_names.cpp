@@ -1,6 +1,6 @@
 #include "readers/trace/kineto_names.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 namespace opscope {
 namespace {

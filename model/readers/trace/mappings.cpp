@@ -1,6 +1,6 @@
 #include "readers/trace/mappings.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 #include "readers/xspace/hlo_modules.h"
 
 #include <re2/re2.h>

@@ -1,6 +1,6 @@
 #include "readers/trace/op_table.h"
 
-#include "profile/units.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "readers/xspace/op_naming.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

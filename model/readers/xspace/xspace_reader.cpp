@@ -1,7 +1,9 @@
 #include "readers/xspace/xspace_reader.h"
 
-#include "profile/text.h"
-#include "profile/units.h"
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
 #include "readers/wire_stream.h"
 #include "xspace.pb.h"
 
@@ -131,7 +133,7 @@ private:
     void appendArgument(std::string& out, const Stat& stat) const
     {
         const auto appendText = [&](std::string_view bytes) {
-            text::appendJson(out, text::isUtf8(bytes) ? bytes : text::repairedUtf8(bytes));
+            json::appendString(out, unicode::isUtf8(bytes) ? bytes : unicode::repairedUtf8(bytes));
         };
         if (!m_keepArguments || stat.value.number == pb::XStat::kBytesValueFieldNumber)
             return;
@@ -267,7 +269,7 @@ std::string readXSpace(InputStream& stream, Events& events, HloModules& modules,
     Notes& notes = events.builder.notes();
     std::string host;
     wire::streamFields(stream, notes, [&](const wire::Field& field) {
-        const auto quoted = [&] { return text::shortened(text::repairedUtf8(field.bytes), 500); };
+        const auto quoted = [&] { return unicode::shortened(unicode::repairedUtf8(field.bytes), 500); };
         if (field.number == pb::XSpace::kPlanesFieldNumber)
             reader.readPlane(field.message());
         else if (field.number == pb::XSpace::kErrorsFieldNumber)

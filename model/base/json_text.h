@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-/// The lexical rules of JSON, for the places that must look at text before, or instead of, a parser.
+/// The lexical rules of JSON, for writers and for the places that look at text that a parser would refuse.
 namespace opscope::json {
 
 inline constexpr std::size_t kNowhere = std::string_view::npos;
@@ -15,6 +15,8 @@ bool isScalar(std::string_view word);
 std::size_t escapeLength(std::string_view text);
 /// Whether every backslash in `text` starts a valid escape.
 bool hasValidEscapes(std::string_view text);
+/// Appends `text` as a JSON string, with its quotes.
+void appendString(std::string& out, std::string_view text);
 /// Decodes the inside of a string whose escapes are valid.
 void appendUnescaped(std::string& out, std::string_view inside);
 

@@ -1,8 +1,9 @@
-#include "readers/json/json_text.h"
+#include "base/json_text.h"
 
-#include "profile/errors.h"
-#include "profile/input_limits.h"
-#include "profile/text.h"
+#include "base/errors.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
 
 #include <fmt/format.h>
 
@@ -105,6 +106,29 @@ bool hasValidEscapes(std::string_view text)
     return true;
 }
 
+void appendString(std::string& out, std::string_view text)
+{
+    out += '"';
+    std::size_t copied = 0;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const auto byte = static_cast<unsigned char>(text[at]);
+        if (byte >= 0x20 && byte < 0x7F && byte != '"' && byte != '\\')
+            continue;
+        const bool wideControl =
+            byte == 0xC2 && at + 1 < text.size() && static_cast<unsigned char>(text[at + 1]) < 0xA0;
+        if (byte > 0x7F && !wideControl)
+            continue;
+        out.append(text, copied, at - copied);
+        if (byte == '"' || byte == '\\')
+            out += {'\\', text[at]};
+        else
+            out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[wideControl ? ++at : at]));
+        copied = at + 1;
+    }
+    out.append(text, copied);
+    out += '"';
+}
+
 void appendUnescaped(std::string& out, std::string_view inside)
 {
     for (std::size_t at = inside.find('\\'); at != kNowhere && at + 1 < inside.size(); at = inside.find('\\')) {
@@ -112,7 +136,7 @@ void appendUnescaped(std::string& out, std::string_view inside)
         inside.remove_prefix(at);
         if (const int unit = unitOf(inside); unit >= 0) {
             const auto next = static_cast<char32_t>(std::max(unitOf(inside.substr(6)), 0));
-            inside.remove_prefix(text::appendUtf16(out, static_cast<char32_t>(unit), next) ? 12 : 6);
+            inside.remove_prefix(unicode::appendUtf16(out, static_cast<char32_t>(unit), next) ? 12 : 6);
         } else {
             const std::size_t named = std::string_view("bfnrt").find(inside[1]);
             out += named == kNowhere ? inside[1] : "\b\f\n\r\t"[named];

@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-/// Small operations on UTF-8 text that the standard library lacks.
+/// Searching and cutting string views. Debian 12 builds Abseil with a string view of its own, so its helpers do not
+/// fit.
 namespace opscope::text {
 
 inline bool contains(std::string_view text, std::string_view part)
@@ -40,21 +41,5 @@ std::string lowered(std::string_view text);
 std::optional<std::int64_t> toInteger(std::string_view text);
 /// Orders runs of digits by value, so that `run_2` comes before `run_10`.
 bool naturalLess(std::string_view a, std::string_view b);
-
-bool isUtf8(std::string_view bytes);
-/// Reads each byte that is not part of a valid sequence as Latin-1, which keeps distinct names distinct.
-std::string repairedUtf8(std::string_view bytes);
-void appendCodePoint(std::string& out, char32_t codePoint);
-/// Appends the character that starts with the UTF-16 `unit`, and says whether `next` was part of it.
-bool appendUtf16(std::string& out, char32_t unit, char32_t next);
-std::size_t characterCount(std::string_view text);
-/// The longest prefix of at most `bytes` bytes that ends between characters.
-std::string_view firstBytes(std::string_view text, std::size_t bytes);
-/// `text` if it has at most `characters` characters, else that many with the last three replaced by dots.
-std::string shortened(std::string_view text, std::size_t characters);
-/// Spells out control characters, so that the text cannot move a terminal's cursor or break a line.
-std::string printable(std::string_view text);
-/// Appends `text` as a JSON string, with its quotes.
-void appendJson(std::string& out, std::string_view text);
 
 } // namespace opscope::text

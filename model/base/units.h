@@ -1,7 +1,8 @@
 #pragma once
 
-#include "profile/ids.h"
+#include "base/wide.h"
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>

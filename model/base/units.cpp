@@ -1,12 +1,13 @@
-#include "profile/units.h"
+#include "base/units.h"
 
-#include "profile/text.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <initializer_list>
+#include <limits>
 
 namespace opscope::units {
 namespace {

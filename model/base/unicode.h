@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+/// Checking, repairing and cutting UTF-8.
+namespace opscope::unicode {
+
+bool isUtf8(std::string_view bytes);
+/// Reads each byte that is not part of a valid sequence as Latin-1, which keeps distinct names distinct.
+std::string repairedUtf8(std::string_view bytes);
+void appendCodePoint(std::string& out, char32_t codePoint);
+/// Appends the character that starts with the UTF-16 `unit`, and says whether `next` was part of it.
+bool appendUtf16(std::string& out, char32_t unit, char32_t next);
+std::size_t characterCount(std::string_view text);
+/// The longest prefix of at most `bytes` bytes that ends between characters.
+std::string_view firstBytes(std::string_view text, std::size_t bytes);
+/// `text` if it has at most `characters` characters, else that many with the last three replaced by dots.
+std::string shortened(std::string_view text, std::size_t characters);
+/// Spells out control characters, so that the text cannot move a terminal's cursor or break a line.
+std::string printable(std::string_view text);
+
+} // namespace opscope::unicode
