@@ -1,31 +1,19 @@
 #include "analysis/noise.h"
 
+#include <boost/math/distributions/students_t.hpp>
+
 #include <algorithm>
 #include <cmath>
 
 namespace opscope {
 namespace {
 
-/// The 97.5th percentile of Student's t, interpolated in the reciprocal of the degrees of freedom.
+/// The 97.5th percentile of Student's t. Every node of a comparison asks, so it is found to six digits only.
 double criticalT(double freedom)
 {
-    static constexpr std::array<std::pair<double, double>, 12> kTable{{{1, 12.706},
-                                                                       {1.5, 6.017},
-                                                                       {2, 4.303},
-                                                                       {3, 3.182},
-                                                                       {4, 2.776},
-                                                                       {5, 2.571},
-                                                                       {7, 2.365},
-                                                                       {10, 2.228},
-                                                                       {15, 2.131},
-                                                                       {30, 2.042},
-                                                                       {60, 2.000},
-                                                                       {1e9, 1.960}}};
-    const auto* above =
-        std::find_if(kTable.begin() + 1, kTable.end() - 1, [&](const auto& entry) { return entry.first >= freedom; });
-    const auto* below = above - 1;
-    const double part = (1 / below->first - 1 / std::max(freedom, 1.0)) / (1 / below->first - 1 / above->first);
-    return std::lerp(below->second, above->second, part);
+    using namespace boost::math::policies;
+    using Distribution = boost::math::students_t_distribution<double, policy<digits10<6>, promote_double<false>>>;
+    return quantile(Distribution(std::max(freedom, 1.0)), 0.975);
 }
 
 } // namespace

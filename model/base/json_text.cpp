@@ -6,8 +6,10 @@
 #include "base/unicode.h"
 
 #include <fmt/format.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <utility>
 
@@ -24,6 +26,20 @@ int unitOf(std::string_view text)
         std::from_chars(&text[2], &text[2] + 4, unit, 16).ptr != &text[2] + 4)
         return -1;
     return static_cast<int>(unit);
+}
+
+/// Decodes the `\uXXXX`, or the surrogate pair of them, that `text` starts with. Returns its length.
+std::size_t appendUnits(std::string& out, std::string_view text)
+{
+    constexpr int kSurrogateMask = 0xFC00;
+    const std::array units{unitOf(text), unitOf(text.substr(6))};
+    const bool isLead = (units[0] & kSurrogateMask) == 0xD800;
+    const bool paired = isLead && (units[1] & kSurrogateMask) == 0xDC00;
+    if (!paired && (isLead || (units[0] & kSurrogateMask) == 0xDC00))
+        out += unicode::kReplacement;
+    else
+        utf8::utf16to8(units.begin(), units.begin() + (paired ? 2 : 1), std::back_inserter(out));
+    return paired ? 12 : 6;
 }
 
 Scan scanString(std::string_view text, std::size_t at)
@@ -134,9 +150,8 @@ void appendUnescaped(std::string& out, std::string_view inside)
     for (std::size_t at = inside.find('\\'); at != kNowhere && at + 1 < inside.size(); at = inside.find('\\')) {
         out += inside.substr(0, at);
         inside.remove_prefix(at);
-        if (const int unit = unitOf(inside); unit >= 0) {
-            const auto next = static_cast<char32_t>(std::max(unitOf(inside.substr(6)), 0));
-            inside.remove_prefix(unicode::appendUtf16(out, static_cast<char32_t>(unit), next) ? 12 : 6);
+        if (unitOf(inside) >= 0) {
+            inside.remove_prefix(appendUnits(out, inside));
         } else {
             const std::size_t named = std::string_view("bfnrt").find(inside[1]);
             out += named == kNowhere ? inside[1] : "\b\f\n\r\t"[named];

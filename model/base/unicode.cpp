@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <simdjson.h>
+#include <utf8.h>
 
 #include <algorithm>
 
@@ -23,41 +24,14 @@ bool isUtf8(std::string_view bytes)
 std::string repairedUtf8(std::string_view bytes)
 {
     std::string result;
-    while (!bytes.empty()) {
-        const auto lead = static_cast<unsigned char>(bytes[0]);
-        const std::string_view sequence = bytes.substr(0, lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4);
-        if (lead < 0x80 || isUtf8(sequence)) {
-            result += sequence;
-            bytes.remove_prefix(sequence.size());
-        } else {
-            appendCodePoint(result, lead);
-            bytes.remove_prefix(1);
-        }
+    for (;;) {
+        const auto* const invalid = utf8::find_invalid(bytes.begin(), bytes.end());
+        result.append(bytes.begin(), invalid);
+        if (invalid == bytes.end())
+            return result;
+        utf8::append(static_cast<unsigned char>(*invalid), std::back_inserter(result));
+        bytes = {invalid + 1, bytes.end()};
     }
-    return result;
-}
-
-void appendCodePoint(std::string& out, char32_t codePoint)
-{
-    if (codePoint < 0x80) {
-        out += static_cast<char>(codePoint);
-        return;
-    }
-    const int following = codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
-    out += static_cast<char>((0xFF80U >> following) | (codePoint >> (6 * following)));
-    for (int shift = 6 * (following - 1); shift >= 0; shift -= 6)
-        out += static_cast<char>(0x80 | ((codePoint >> shift) & 0x3F));
-}
-
-bool appendUtf16(std::string& out, char32_t unit, char32_t next)
-{
-    constexpr char32_t kReplacement = 0xFFFD;
-    const bool paired = (unit & 0xFC00) == 0xD800 && (next & 0xFC00) == 0xDC00;
-    if (paired)
-        appendCodePoint(out, 0x10000 + ((unit & 0x3FF) << 10) + (next & 0x3FF));
-    else
-        appendCodePoint(out, (unit & 0xF800) == 0xD800 ? kReplacement : unit);
-    return paired;
 }
 
 std::size_t characterCount(std::string_view text)

@@ -6,12 +6,12 @@
 /// Checking, repairing and cutting UTF-8.
 namespace opscope::unicode {
 
+/// Stands for half of a surrogate pair.
+inline constexpr std::string_view kReplacement = "\uFFFD";
+
 bool isUtf8(std::string_view bytes);
 /// Reads each byte that is not part of a valid sequence as Latin-1, which keeps distinct names distinct.
 std::string repairedUtf8(std::string_view bytes);
-void appendCodePoint(std::string& out, char32_t codePoint);
-/// Appends the character that starts with the UTF-16 `unit`, and says whether `next` was part of it.
-bool appendUtf16(std::string& out, char32_t unit, char32_t next);
 std::size_t characterCount(std::string_view text);
 /// The longest prefix of at most `bytes` bytes that ends between characters.
 std::string_view firstBytes(std::string_view text, std::size_t bytes);

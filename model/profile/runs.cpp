@@ -1,8 +1,7 @@
 #include "profile/runs.h"
 
-#include "profile/parallel.h"
-
 #include <algorithm>
+#include <future>
 #include <numeric>
 
 namespace opscope {
@@ -27,15 +26,12 @@ void sortLane(const Runs& runs, std::span<RunId> ids)
         return;
     // Producers write long stretches that are already in order, which suits a merge sort.
     const auto middle = keyed.begin() + std::ssize(keyed) / 2;
-    const auto sortLeft = [&] { std::stable_sort(keyed.begin(), middle, earlier); };
-    const auto sortRight = [&] { std::stable_sort(middle, keyed.end(), earlier); };
     constexpr std::size_t kWorthAThread = 20'000;
-    if (keyed.size() > kWorthAThread) {
-        inParallel(sortLeft, sortRight);
-    } else {
-        sortLeft();
-        sortRight();
-    }
+    auto rightSorted =
+        std::async(keyed.size() > kWorthAThread ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                   [&] { std::stable_sort(middle, keyed.end(), earlier); });
+    std::stable_sort(keyed.begin(), middle, earlier);
+    rightSorted.get();
     auto next = ids.begin();
     for (auto left = keyed.begin(), right = middle; next != ids.end(); ++next)
         *next = (right == keyed.end() || (left != middle && earlier(*left, *right)) ? left++ : right++)->run;
@@ -78,8 +74,9 @@ std::vector<RunId> Runs::sortFrom(std::uint32_t first)
         return {};
 
     const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };
-    inParallel([&] { move(start, duration, lane, op, kind); },
-               [&] { move(self, step, name, shapes, arguments, counted); });
+    auto othersMoved = std::async([&] { move(self, step, name, shapes, arguments, counted); });
+    move(start, duration, lane, op, kind);
+    othersMoved.get();
     return order;
 }
 

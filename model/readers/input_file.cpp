@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <iconv.h>
 #include <isa-l/igzip_lib.h>
 #include <poll.h>
 #include <sys/stat.h>
@@ -169,41 +170,47 @@ private:
 
 class Utf16 : public ByteSource {
 public:
-    Utf16(std::unique_ptr<InputStream> wide, bool bigEndian) : m_wide(std::move(wide)), m_bigEndian(bigEndian) {}
+    Utf16(std::unique_ptr<InputStream> wide, bool bigEndian)
+        : m_wide(std::move(wide)), m_converter(iconv_open("UTF-8", bigEndian ? "UTF-16BE" : "UTF-16LE"))
+    {
+        if (reinterpret_cast<std::intptr_t>(m_converter) == -1)
+            throw FileError("it is UTF-16, which this system's iconv cannot convert");
+    }
+    Utf16(const Utf16&) = delete;
+    Utf16& operator=(const Utf16&) = delete;
+    ~Utf16() override { iconv_close(m_converter); }
 
     std::size_t read(char* into, std::size_t capacity) override
     {
-        if (m_taken == m_narrow.size())
+        if (m_rest.empty())
             convertMore();
-        const std::size_t count = m_narrow.copy(into, capacity, m_taken);
-        m_taken += count;
+        const std::size_t count = m_rest.copy(into, capacity);
+        m_rest.remove_prefix(count);
         return count;
     }
 
 private:
     void convertMore()
     {
-        constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
-        const std::string_view bytes = m_wide->peek(kChunkBytes + 2);
-        const auto unitAt = [&](std::size_t at) -> char32_t {
-            if (at + 1 >= bytes.size())
-                return 0;
-            const char32_t first = static_cast<unsigned char>(bytes[at]);
-            const char32_t second = static_cast<unsigned char>(bytes[at + 1]);
-            return m_bigEndian ? first << 8 | second : second << 8 | first;
-        };
-        m_narrow.clear();
-        m_taken = 0;
-        std::size_t at = 0;
-        while (at + 1 < bytes.size() && at < kChunkBytes)
-            at += unicode::appendUtf16(m_narrow, unitAt(at), unitAt(at + 2)) ? 4 : 2;
-        m_wide->skip(at);
+        constexpr std::size_t kUnitBytes = 2;
+        const std::string_view wide = m_wide->peek(std::size_t{64} << 10);
+        m_narrow.resize(2 * wide.size());
+        char* in = const_cast<char*>(wide.data());
+        char* out = m_narrow.data();
+        std::size_t inLeft = wide.size();
+        std::size_t outLeft = m_narrow.size();
+        iconv(m_converter, &in, &inLeft, &out, &outLeft);
+        // iconv stops before half of a surrogate pair.
+        const bool isStuck = inLeft == wide.size() && inLeft >= kUnitBytes;
+        m_rest = isStuck ? unicode::kReplacement : std::string_view(m_narrow.data(), out);
+        m_wide->skip(isStuck ? kUnitBytes : wide.size() - inLeft);
     }
 
     std::unique_ptr<InputStream> m_wide;
-    bool m_bigEndian;
+    iconv_t m_converter;
     std::string m_narrow;
-    std::size_t m_taken = 0;
+    /// What has been converted but not read.
+    std::string_view m_rest;
 };
 
 } // namespace

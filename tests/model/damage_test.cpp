@@ -40,6 +40,7 @@ private Q_SLOTS:
     void whatCannotBeReadCostsOnlyItself();
     void textOutsideTheEventsMayBeBroken();
     void packagingEarnsNoNote();
+    void utf16KeepsPairsAndReplacesHalves();
     void timesKeepEveryDigit();
     void limitsAreNamed();
     void valuesNearTheEndsOfInt64AreRightOrRefused();
@@ -122,6 +123,18 @@ void DamageTest::packagingEarnsNoNote()
                                      gzipped(utf16), utf16.substr(2)}) {
         QCOMPARE(outline(ask(openBytes(bytes), "op")), "after=2; before=1");
         QCOMPARE(notesOf(openBytes(bytes)), "");
+    }
+}
+
+void DamageTest::utf16KeepsPairsAndReplacesHalves()
+{
+    // Some pair of the long name lies across the edge of a chunk, for one of the two paddings.
+    for (const QString padding : {"", " "}) {
+        const QString name = QString("😀").repeated(20'000);
+        const QString text =
+            padding + QString::fromStdString(trace({slice("x", "%1", 0, 1)})).arg(name + QChar(0xD800));
+        const auto index = openBytes({reinterpret_cast<const char*>(text.utf16()), 2 * text.toStdU16String().size()});
+        QVERIFY(outline(ask(index, "op")) == name + "\uFFFD=1");
     }
 }
 

@@ -1,4 +1,3 @@
-#include "profile/parallel.h"
 #include "readers/trace/kineto_names.h"
 #include "readers/trace/mappings.h"
 #include "readers/trace/marks.h"
@@ -7,6 +6,8 @@
 #include "readers/trace/op_table.h"
 
 #include <fmt/format.h>
+
+#include <future>
 
 namespace opscope {
 namespace {
@@ -35,11 +36,12 @@ public:
         mapBackwardOps();
         m_builder.progress().check();
         // Self times touch no table that the memory events do.
-        inParallel([this] { addMemory(); },
-                   [this] {
-                       for (const LaneId lane : m_events.lanes())
-                           computeSelfTimes(m_events, lane);
-                   });
+        auto selfTimes = std::async([this] {
+            for (const LaneId lane : m_events.lanes())
+                computeSelfTimes(m_events, lane);
+        });
+        addMemory();
+        selfTimes.get();
         mapDeviceEvents();
         m_ops.noteUnattributed();
         addCounters(m_events, false);
