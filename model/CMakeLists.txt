@@ -5,5 +5,5 @@ set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPT
 target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8cpp
+    PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8::cpp
             PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4)

@@ -1,5 +1,6 @@
 #include "terminal/commands.h"
 
+#include "readers/load.h"
 #include "terminal/interruption.h"
 #include "writers/summary_report.h"
 #include "writers/writers.h"

@@ -139,7 +139,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const In
 std::vector<LaneUse> measureHostLanes(const Profile& profile, const Intervals& windows)
 {
     const Runs& runs = profile.runs;
-    const StringId stepMarker = profile.strings.find("ProfilerStep*");
+    const StringId stepMarker = profile.strings.find(kStepMarkerType);
     std::vector<LaneUse> uses;
     for (const LaneId lane : profile.lanes.ids()) {
         Intervals busy;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include "base/wide.h"
+
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 /// What input may not exceed. Each is far above any real file; docs/formats.md states them for users.
 namespace opscope::limits {
@@ -23,5 +26,17 @@ inline constexpr std::size_t kTextMessageBytes = 2000 * kMegabyte;
 inline constexpr std::uint64_t kGzipRatio = 500;
 inline constexpr std::uint64_t kFreeExpansionBytes = 64 * kMegabyte;
 inline constexpr int kGzipLayers = 8;
+/// Of a TensorFlow 1 recording, where each is compared with all others.
+inline constexpr std::size_t kDevices = 4096;
+/// The devices, or the tags, of one op. Every set on the way to a large one is kept.
+inline constexpr std::size_t kSetMembers = 4096;
+
+/// Each of these throws a `FileError` that names its limit.
+void checkStringLength(std::size_t bytes);
+void checkNesting(std::size_t depth);
+void checkFieldLength(std::uint64_t bytes);
+/// `what` is the plural of what was summed.
+void checkSum(Wide sum, std::string_view what);
+void addBytes(std::int64_t& sum, std::int64_t bytes);
 
 } // namespace opscope::limits

@@ -1,6 +1,5 @@
 #include "base/json_text.h"
 
-#include "base/errors.h"
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -55,10 +54,7 @@ Scan scanString(std::string_view text, std::size_t at)
             return {at + 5 > text.size() && (at == text.size() || text[at] == 'u') ? Outcome::RanOut : Outcome::Invalid,
                     at};
     }
-    if (at - start > limits::kStringBytes) {
-        throw FileError(
-            fmt::format("it holds a string longer than the limit of {} MB", limits::kStringBytes / limits::kMegabyte));
-    }
+    limits::checkStringLength(at - start);
     return {Outcome::RanOut, text.size()};
 }
 
@@ -161,12 +157,6 @@ void appendUnescaped(std::string& out, std::string_view inside)
     out += inside;
 }
 
-void checkNesting(std::size_t depth)
-{
-    if (depth > limits::kNesting)
-        throw FileError(fmt::format("its JSON nests deeper than the limit of {} levels", limits::kNesting));
-}
-
 Scan scanValue(std::string_view text, std::size_t at)
 {
     enum class Expect { Value, Key, Colon, CommaOrClose };
@@ -192,7 +182,7 @@ Scan scanValue(std::string_view text, std::size_t at)
             return {Outcome::Invalid, at};
         } else if (c == '{' || c == '[') {
             closers += c == '{' ? '}' : ']';
-            checkNesting(closers.size());
+            limits::checkNesting(closers.size());
             expect = c == '{' ? Expect::Key : Expect::Value;
             justOpened = true;
             ++at;

@@ -32,6 +32,4 @@ Scan scanValue(std::string_view text, std::size_t at);
 /// Whether `text` is exactly one value.
 bool isValid(std::string_view text);
 
-void checkNesting(std::size_t depth);
-
 } // namespace opscope::json

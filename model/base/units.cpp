@@ -105,8 +105,7 @@ std::string count(double value)
 
 std::string grouped(std::int64_t value)
 {
-    return fmt::format("{}{}", value < 0 ? "-" : "",
-                       fmt::group_digits(static_cast<std::uint64_t>(value < 0 ? -Wide{value} : Wide{value})));
+    return fmt::format("{}{}", value < 0 ? "-" : "", fmt::group_digits(static_cast<std::uint64_t>(magnitude(value))));
 }
 
 std::string counted(std::int64_t value, std::string_view noun)

@@ -12,6 +12,11 @@ namespace opscope::units {
 
 inline constexpr std::int64_t kPicosPerMicro = 1'000'000;
 
+constexpr std::int64_t picosPerTick(std::int64_t ticksPerMicro)
+{
+    return kPicosPerMicro / ticksPerMicro;
+}
+
 std::string time(double micros);
 std::string bytes(double count);
 std::string count(double value);

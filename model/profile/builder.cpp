@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "profile/clocks.h"
+#include "profile/sum_bounds.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
@@ -22,52 +23,6 @@ IdType findOrAdd(absl::flat_hash_map<Key, IdType>& index, const Key& key, Column
     if (!id)
         id = table.add(value);
     return id;
-}
-
-Wide magnitude(std::int64_t value)
-{
-    return value < 0 ? -Wide{value} : Wide{value};
-}
-
-void requireFits(Wide sum, std::string_view what)
-{
-    if (sum > std::numeric_limits<std::int64_t>::max())
-        throw FileError(fmt::format("its {} add up to more than the limit of 2^63", what));
-}
-
-/// Bounds the sum of magnitudes, which bounds every sum that a query can form.
-void checkSums(const Profile& profile)
-{
-    Column<OpId, Wide> runCounts(profile.ops.size());
-    Wide time = 0;
-    Wide allRuns = 0;
-    for (const RunId run : profile.runs.ids()) {
-        if (!profile.runs.isSummed(run))
-            continue;
-        time += std::max(profile.runs.self[run], profile.runs.duration[run]);
-        runCounts[profile.runs.op[run]] += 1;
-    }
-    Wide bytes = 0;
-    for (const Tally& tally : profile.tallies) {
-        runCounts[tally.op] += magnitude(tally.runs);
-        bytes += std::max({magnitude(tally.requestedBytes), magnitude(tally.peakBytes), magnitude(tally.residualBytes),
-                           magnitude(tally.outputBytes)});
-    }
-    requireFits(time, "times");
-    requireFits(bytes, "byte counts");
-    for (const Counter& counter : profile.counters) {
-        Wide allocated = 0;
-        for (const Allocation& allocation : counter.allocations)
-            allocated += magnitude(allocation.bytes);
-        requireFits(allocated, "allocations");
-    }
-    Wide flops = 0;
-    Wide parameters = 0;
-    for (const OpId op : profile.ops.ids()) {
-        requireFits(allRuns += runCounts[op], "run counts");
-        requireFits(flops += magnitude(profile.ops[op].flopsPerRun) * std::max<Wide>(runCounts[op], 1), "flops");
-        requireFits(parameters += magnitude(profile.ops[op].parameters), "parameters");
-    }
 }
 
 void measureSteps(Profile& profile)
@@ -112,13 +67,10 @@ StringId ProfileBuilder::intern(std::string_view text)
 {
     if (const StringId known = m_profile.strings.find(text); known || text.empty())
         return known;
-    if (text.size() > limits::kStringBytes) {
-        throw FileError(
-            fmt::format("it holds a string longer than the limit of {} MB", limits::kStringBytes / limits::kMegabyte));
-    }
+    limits::checkStringLength(text.size());
     if (unicode::isUtf8(text))
         return m_profile.strings.intern(text);
-    notes().add("text that is not UTF-8 was read as Latin-1");
+    notes().add(repairs::kLatin1);
     return m_profile.strings.intern(unicode::repairedUtf8(text));
 }
 
@@ -129,14 +81,11 @@ ListId ProfileBuilder::list(const std::vector<StringId>& members)
 
 void ProfileBuilder::insert(ListId& set, StringId member)
 {
-    // Every set on the way to a large one is kept, so their size must be bounded.
-    constexpr std::size_t kMostMembers = 4096;
-
     const auto present = m_profile.list(set);
     if (!member || std::find(present.begin(), present.end(), member) != present.end())
         return;
-    if (present.size() == kMostMembers)
-        throw FileError(fmt::format("an op has more devices or types than the limit of {}", kMostMembers));
+    if (present.size() == limits::kSetMembers)
+        throw FileError(fmt::format("an op has more devices or types than the limit of {}", limits::kSetMembers));
     ListId& result = m_indexes->insertions[{set, member}];
     if (!result) {
         std::vector<StringId> members(present.begin(), present.end());
@@ -214,12 +163,8 @@ void ProfileBuilder::sortRuns()
         for (Flow& flow : m_profile.flows)
             flow = {renumbered[flow.from], renumbered[flow.to], flow.kind};
     }
-    const auto& lanes = m_profile.runs.lane;
-    for (const LaneId lane : m_profile.lanes.ids()) {
-        const auto range = std::equal_range(lanes.begin(), lanes.end(), lane);
-        m_profile.lanes[lane].runs = {static_cast<std::uint32_t>(range.first - lanes.begin()),
-                                      static_cast<std::uint32_t>(range.second - lanes.begin())};
-    }
+    for (const LaneId lane : m_profile.lanes.ids())
+        m_profile.lanes[lane].runs = m_profile.runs.onLane(lane);
 }
 
 std::shared_ptr<const Profile> ProfileBuilder::finish()

@@ -1,7 +1,5 @@
 #include "profile/clocks.h"
 
-#include "base/units.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -82,8 +80,8 @@ void unifyClocks(Profile& profile, const Column<DeviceId, Clock>& clocks)
         profile.ticksPerMicro = std::max(profile.ticksPerMicro, clock.ticksPerMicro);
     Column<DeviceId, Conversion> conversions;
     for (const Clock& clock : clocks) {
-        conversions.push_back({profile.ticksPerMicro / clock.ticksPerMicro,
-                               clock.originPicos / (units::kPicosPerMicro / profile.ticksPerMicro)});
+        conversions.push_back(
+            {profile.ticksPerMicro / clock.ticksPerMicro, clock.originPicos / profile.picosPerTick()});
     }
     for (const Lane& lane : profile.lanes) {
         if (!lane.runs.empty())

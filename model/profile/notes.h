@@ -7,6 +7,14 @@
 
 namespace opscope {
 
+/// The wording of notes that several readers give.
+namespace repairs {
+inline constexpr std::string_view kLatin1 = "text that is not UTF-8 was read as Latin-1";
+inline constexpr std::string_view kComma = "a stray or missing comma was corrected";
+inline constexpr std::string_view kDamagedRecord = "a damaged record was read only up to the damage";
+inline constexpr std::string_view kNegativeDuration = "a negative duration was read as 0";
+} // namespace repairs
+
 /// One kind of repair, loss or gap in one file.
 struct Note {
     static constexpr std::int64_t kNoOffset = -1;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/units.h"
 #include "profile/argument_store.h"
 #include "profile/notes.h"
 #include "profile/runs.h"
@@ -40,6 +41,9 @@ struct Input {
     bool control = false;
 };
 
+/// The type of the ops that only mark a step.
+inline constexpr std::string_view kStepMarkerType = "ProfilerStep*";
+
 /// A graph node, or in a trace all the runs with one path, type and stack.
 struct Op {
     PathId path;
@@ -75,6 +79,8 @@ struct Tally {
     std::int64_t peakBytes = 0;
     std::int64_t residualBytes = 0;
     std::int64_t outputBytes = 0;
+
+    bool hasBytes() const { return (requestedBytes | peakBytes | residualBytes | outputBytes) != 0; }
 };
 
 enum class DeviceRole : std::uint8_t {
@@ -208,6 +214,7 @@ struct Profile {
         return std::span(inputs).subspan(ops[op].firstInput, ops[op].inputCount);
     }
     const Device& deviceOf(RunId run) const { return devices[lanes[runs.lane[run]].device]; }
+    std::int64_t picosPerTick() const { return units::picosPerTick(ticksPerMicro); }
     double micros(Ticks ticks) const { return static_cast<double>(ticks) / static_cast<double>(ticksPerMicro); }
 
     /// Replaces `out` with the parts of the path joined by `/`.

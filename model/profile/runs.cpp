@@ -39,6 +39,13 @@ void sortLane(const Runs& runs, std::span<RunId> ids)
 
 } // namespace
 
+IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
+{
+    const auto range = std::equal_range(lane.begin() + first, lane.end(), id);
+    return {static_cast<std::uint32_t>(range.first - lane.begin()),
+            static_cast<std::uint32_t>(range.second - lane.begin())};
+}
+
 RunId Runs::add(const Run& run)
 {
     duration.push_back(run.duration);

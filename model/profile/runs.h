@@ -48,6 +48,9 @@ struct Runs {
     Ticks end(RunId run) const { return start[run] + duration[run]; }
     bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
 
+    /// The runs from `first` on must be sorted.
+    IdRange<RunId> onLane(LaneId id, std::uint32_t first = 0) const;
+
     RunId add(const Run& run);
     /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
     /// Returns the former id of each of those runs, or nothing if they were in order.

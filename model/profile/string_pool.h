@@ -18,7 +18,8 @@ public:
 
     StringId intern(std::string_view text);
     StringId find(std::string_view text) const;
-    std::string_view operator[](StringId id) const { return id ? m_views[id] : std::string_view(); }
+    /// Never a null view, which the C library may not be given.
+    std::string_view operator[](StringId id) const { return id ? m_views[id] : std::string_view(""); }
     std::size_t size() const { return m_views.size(); }
 
 private:

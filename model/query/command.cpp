@@ -1,5 +1,6 @@
 #include "query/command.h"
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "query/option_table.h"

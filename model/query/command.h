@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/options.h"
-#include "readers/load.h"
+#include "readers/inputs.h"
 
 namespace opscope {
 

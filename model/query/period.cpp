@@ -46,8 +46,7 @@ Period::Period(const Profile& profile, StepChoice choice, const std::optional<Ti
     m_averagesPerOp = m_choice.kind == Kind::Mean && profile.mean == Mean::PerOp;
     if (range) {
         const auto ticks = [&](Wide picos) {
-            return static_cast<Ticks>(
-                std::clamp<Wide>(picos / (units::kPicosPerMicro / profile.ticksPerMicro), -1, profile.end + 1));
+            return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), -1, profile.end + 1));
         };
         m_from = ticks(range->fromPicos);
         m_to = ticks(range->toPicos);

@@ -14,7 +14,7 @@ std::vector<std::string_view> sortedNames(const Profile& profile, std::vector<St
     std::vector<std::string_view> names;
     names.reserve(ids.size());
     for (const StringId id : ids)
-        names.push_back(id ? profile.strings[id] : "");
+        names.push_back(profile.strings[id]);
     std::sort(names.begin(), names.end());
     return names;
 }

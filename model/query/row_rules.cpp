@@ -58,7 +58,7 @@ std::vector<Thresholds::Rule> Thresholds::rulesFor(const NodeFigures& side) cons
         const Figure figure = isOccurrence && m_report.view != View::Op ? Figure::Runs : info.figure;
         const bool onSelf = isOccurrence ? m_report.view == View::Op || options.thresholdOn != Basis::Total
                                          : testsSelf(options, m_report.view, figure);
-        const Wide perUnit = info.unit == Unit::Micros ? units::kPicosPerMicro / side.scale.ticksPerMicro : 1;
+        const Wide perUnit = info.unit == Unit::Micros ? units::picosPerTick(side.scale.ticksPerMicro) : 1;
         const Wide scaled = minimum * (info.unit == Unit::Micros ? side.scale.steps : side.scale.divisor(figure));
         rules.push_back({onSelf ? &side.self : &side.total, figure,
                          scaled > 0 ? (scaled + perUnit - 1) / perUnit : scaled / perUnit});

@@ -3,7 +3,7 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "readers/wire_stream.h"
+#include "readers/protobuf/wire_stream.h"
 
 #include <algorithm>
 #include <array>
@@ -74,7 +74,7 @@ Form binaryForm(std::string_view head)
     if (first.number == 0 && (head[0] == '\x12' || head[0] == '\x1a') && isText(at(file, {head[0] >> 3})))
         return Form::XSpace;
     if (head[0] == '\n')
-        wire::checkLength(first.value);
+        limits::checkFieldLength(first.value);
     return Form::Unknown;
 }
 

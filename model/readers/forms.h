@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/input_file.h"
+#include "readers/bytes/input_file.h"
 
 namespace opscope {
 

@@ -1,7 +1,5 @@
 #include "timeline/slice_filter.h"
 
-#include "base/units.h"
-
 namespace opscope {
 
 SliceFilter::SliceFilter(const Report& report, Settings settings)
@@ -35,7 +33,7 @@ bool SliceFilter::showsOther(RunId run)
     const Runs& runs = m_profile.runs;
     if ((runs.kind[run] == RunKind::PythonFrame && !m_settings.pythonFrames) ||
         m_accountedDevices[m_profile.lanes[runs.lane[run]].device] == 0 ||
-        Wide{runs.duration[run]} * (units::kPicosPerMicro / m_profile.ticksPerMicro) < m_shortestPicos)
+        Wide{runs.duration[run]} * m_profile.picosPerTick() < m_shortestPicos)
         return false;
     const std::string_view name = m_profile.strings[runs.name[run]];
     const auto test = [&] { return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name); };

@@ -55,7 +55,7 @@ TimeScale TimeScale::keptWithin(Ticks from, Ticks to, double widthPx) const
 
 std::string exactTime(Ticks ticks, std::int64_t ticksPerMicro)
 {
-    const Wide picos = Wide{ticks} * (units::kPicosPerMicro / ticksPerMicro);
+    const Wide picos = Wide{ticks} * units::picosPerTick(ticksPerMicro);
     std::int64_t unitPicos = 1'000'000'000'000;
     for (const char* unit : {" s", " ms", " us", " ns"}) {
         if (picos >= unitPicos || picos <= -unitPicos)

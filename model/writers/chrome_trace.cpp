@@ -246,7 +246,7 @@ void writeFlameChart(const Report& report, Sink& sink)
     const Scale scale = report.figures.scale;
     // Picoseconds keep a mean's fraction, and rounding ends rather than lengths keeps children inside their parents.
     const auto picos = [&](Ticks ticks) {
-        return Wide{ticks} * (units::kPicosPerMicro / scale.ticksPerMicro) / scale.steps;
+        return Wide{ticks} * units::picosPerTick(scale.ticksPerMicro) / scale.steps;
     };
     std::vector<Ticks> nextStart{0};
     std::uint32_t levels = 0;

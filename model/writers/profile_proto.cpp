@@ -174,7 +174,7 @@ private:
         for (const Tally* tally : m_tallies[op]) {
             pb::ExecProfile& exec = execOf(node, tally->step);
             exec.set_run_count(exec.run_count() + tally->runs);
-            if ((tally->requestedBytes | tally->peakBytes | tally->residualBytes | tally->outputBytes) == 0)
+            if (!tally->hasBytes())
                 continue;
             pb::ExecMemory& memory = *exec.add_memory_execs();
             memory.set_memory_micros(absolute(tally->time));

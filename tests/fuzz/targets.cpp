@@ -7,6 +7,7 @@
 #include "query/command.h"
 #include "query/option_table.h"
 #include "readers/forms.h"
+#include "readers/load.h"
 #include "readers/tfprof/parts.h"
 #include "timeline/timeline.h"
 #include "writers/summary_report.h"

@@ -18,7 +18,7 @@ std::vector<std::string> slicesOf(const Profile& profile)
 {
     std::vector<std::string> slices;
     for (const RunId run : profile.runs.ids()) {
-        const auto picos = [&](Wide ticks) { return ticks * (1'000'000 / profile.ticksPerMicro); };
+        const auto picos = [&](Wide ticks) { return ticks * profile.picosPerTick(); };
         slices.push_back(fmt::format("{} {} {} {}", profile.name(run), picos(profile.origin + profile.runs.start[run]),
                                      picos(profile.runs.duration[run]), profile.strings[profile.deviceOf(run).name]));
     }

@@ -2,7 +2,7 @@
 
 #include "base/words.h"
 #include "query/command.h"
-#include "readers/input_file.h"
+#include "readers/bytes/input_file.h"
 
 #include <QFile>
 #include <QProcess>

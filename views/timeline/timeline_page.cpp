@@ -234,8 +234,7 @@ void TimelinePage::showRange()
     if (const auto& chosen = m_workspace.options().timeRange; chosen && m_workspace.index()) {
         const Profile& profile = m_workspace.profile();
         const auto ticks = [&](Wide picos) {
-            return static_cast<Ticks>(
-                std::clamp<Wide>(picos / (units::kPicosPerMicro / profile.ticksPerMicro), 0, profile.end));
+            return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), 0, profile.end));
         };
         range = {ticks(chosen->fromPicos), ticks(chosen->toPicos)};
     }

@@ -10,6 +10,7 @@
 namespace opscope::json {
 namespace {
 
+constexpr std::string_view kSkipped = "text between events was skipped";
 class Repairer {
 public:
     Repairer(std::string_view text, std::int64_t offset, BatchEnd end, Notes& notes)
@@ -44,7 +45,7 @@ private:
         // A batch that was cut anywhere may start or end on either side of a comma.
         const bool excused = commas <= 1 && ((atEnd && m_end != BatchEnd::LikelyEvent) || (!m_afterEvent && m_resumes));
         if (commas != expected && !excused)
-            note("a stray or missing comma was corrected", start);
+            note(repairs::kComma, start);
         m_result.usedBytes = m_at;
         m_afterEvent = false;
         m_resumes = false;
@@ -55,7 +56,7 @@ private:
     {
         const std::size_t next = std::min(m_text.find_first_not_of(" \t\r\n,[]", m_at), m_text.size());
         if (next == m_text.size() ? m_end == BatchEnd::LikelyEvent : m_text[next] == '{') {
-            note("text between events was skipped", m_at);
+            note(kSkipped, m_at);
             m_at = next;
             return true;
         }
@@ -75,12 +76,12 @@ private:
         if (scan.outcome == Scan::Outcome::Valid && isObject) {
             const bool isUtf8 = unicode::isUtf8(whole);
             if (!isUtf8)
-                note("text that is not UTF-8 was read as Latin-1", m_at);
+                note(repairs::kLatin1, m_at);
             m_result.events += isUtf8 ? whole : unicode::repairedUtf8(whole);
             return keepEvent(whole.size());
         }
         if (scan.outcome == Scan::Outcome::Valid && endsElement(scan.end)) {
-            note("text between events was skipped", m_at);
+            note(kSkipped, m_at);
             m_at = scan.end;
             m_afterEvent = true;
             return true;
@@ -93,7 +94,7 @@ private:
         if (const std::size_t length = isObject ? mendEvent(stretch, offset, m_result.events, m_notes) : 0)
             return keepEvent(length);
         if (!isObject)
-            note("text between events was skipped", m_at);
+            note(kSkipped, m_at);
         else if (next == kNowhere && m_end == BatchEnd::EndOfFile)
             note("the file ends inside an event, which was left out", m_at);
         else

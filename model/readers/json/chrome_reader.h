@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/input_stream.h"
+#include "readers/bytes/input_stream.h"
 #include "readers/read_settings.h"
 #include "readers/trace/events.h"
 

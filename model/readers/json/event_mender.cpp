@@ -1,5 +1,6 @@
 #include "readers/json/event_mender.h"
 
+#include "base/input_limits.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -38,7 +39,7 @@ private:
     {
         m_out += m_text[m_at];
         m_closers += m_text[m_at++] == '{' ? '}' : ']';
-        checkNesting(m_closers.size());
+        limits::checkNesting(m_closers.size());
     }
 
     /// Reads up to the end of the next value, opening bracket or closing bracket.
@@ -53,7 +54,7 @@ private:
             return false;
         const bool closes = m_text[m_at] == m_closers.back();
         if (commas != (isFirst || closes ? 0 : 1))
-            note("a stray or missing comma was corrected", start);
+            note(repairs::kComma, start);
         if (closes) {
             m_out += m_text[m_at++];
             m_closers.pop_back();
@@ -170,7 +171,7 @@ private:
             }
         }
         if (!unicode::isUtf8(meant)) {
-            note("text that is not UTF-8 was read as Latin-1", m_at);
+            note(repairs::kLatin1, m_at);
             meant = unicode::repairedUtf8(meant);
         }
         json::appendString(m_out, meant);

@@ -1,5 +1,6 @@
 #include "readers/json/event_parser.h"
 
+#include "base/input_limits.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -128,7 +129,7 @@ private:
         if (token.empty())
             return false;
         if (token[0] == '{' || token[0] == '[') {
-            checkNesting(depth);
+            limits::checkNesting(depth);
             return (token[0] == '{' ? walkObject(value, depth) : walkArray(value, depth)) && widen(token);
         }
         token = withoutTrailingBlanks(token);

@@ -8,6 +8,7 @@
 namespace opscope::json {
 namespace {
 
+constexpr std::string_view kUnfinished = "a negative duration, as an unfinished op has, was read as 0";
 // Between these, nanoseconds can be added and subtracted freely. They hold epoch times for another 90 years.
 constexpr Ticks kEarliestNanos = -(Ticks{1} << 60);
 constexpr Ticks kLatestNanos = Ticks{1} << 62;
@@ -115,7 +116,7 @@ void EventSink::addComplete(const ParsedEvent& event, Time start)
         return note("a device event that was recorded with no time was left out");
     const RunId run = addSlice(event, laneOf(event), start);
     if (event.duration.whole < 0)
-        return note("a negative duration, as an unfinished op has, was read as 0");
+        return note(kUnfinished);
     if (event.hasBadTime || event.duration.whole > kLongestMicros)
         return note("a duration that is no number, or longer than 36 years, was read as 0");
     m_events.runs.duration[run] = event.duration.whole * 1000 + event.duration.picos / 1000;
@@ -133,16 +134,16 @@ void EventSink::close(std::vector<RunId>& open, Time end)
     m_latestNanos = std::max(m_latestNanos, end.nanos);
     const int startPicos = m_remainders.empty() ? 0 : remainderOf(run).start;
     if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.runs.start[run], startPicos))
-        return note("a negative duration, as an unfinished op has, was read as 0");
+        return note(kUnfinished);
     m_events.runs.duration[run] = std::min(end.nanos - m_events.runs.start[run], kLongestMicros * 1000);
     if (end.picos != startPicos)
         remainderOf(run).duration = static_cast<std::int16_t>(end.picos - startPicos);
 }
 
-void EventSink::addMark(const ParsedEvent& event, char phase, Time time)
+void EventSink::addMark(const ParsedEvent& event, Mark::Kind kind, Time time)
 {
     m_events.marks.push_back({time.nanos, event.id, laneOf(event), global(event.name), global(event.category),
-                              factsOf(event), phase, time.picos});
+                              factsOf(event), kind, time.picos});
 }
 
 void EventSink::addMetadata(const ParsedEvent& event)
@@ -178,9 +179,11 @@ void EventSink::addEvent(const ParsedEvent& event)
     else if (phase == 'e' || phase == 'F')
         close(m_openSpans[{global(event.category), event.id}], *time);
     else if (phase == 'f')
-        addMark(event, event.bindsToEnclosing ? 'f' : 'g', *time);
+        addMark(event, event.bindsToEnclosing ? Mark::Kind::FlowEnd : Mark::Kind::FlowEndBeforeSlice, *time);
+    else if (phase == 's' || phase == 't')
+        addMark(event, phase == 's' ? Mark::Kind::FlowStart : Mark::Kind::FlowStep, *time);
     else if (phase != 'C')
-        addMark(event, phase == 'I' ? 'i' : phase, *time);
+        addMark(event, phase == 'O' ? Mark::Kind::Snapshot : Mark::Kind::Instant, *time);
 }
 
 void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset)
@@ -204,7 +207,7 @@ void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset
                                           global(event.name),
                                           global(counterValue->series),
                                           {},
-                                          'C',
+                                          Mark::Kind::CounterValue,
                                           time->picos});
             }
         }

@@ -39,7 +39,7 @@ private:
     void addComplete(const ParsedEvent& event, Time start);
     RunId addSlice(const ParsedEvent& event, LaneId lane, Time start);
     void close(std::vector<RunId>& open, Time end);
-    void addMark(const ParsedEvent& event, char phase, Time time);
+    void addMark(const ParsedEvent& event, Mark::Kind kind, Time time);
     std::optional<Time> timeOf(Micros micros);
     Remainder& remainderOf(RunId run);
     StringId global(StringId local);

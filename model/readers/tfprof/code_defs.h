@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/builder.h"
-#include "readers/wire.h"
+#include "readers/protobuf/wire.h"
 
 #include <absl/container/flat_hash_map.h>
 

@@ -1,5 +1,6 @@
+#include "base/input_limits.h"
+#include "readers/protobuf/wire_stream.h"
 #include "readers/tfprof/parts.h"
-#include "readers/wire_stream.h"
 #include "tf_run.pb.h"
 
 namespace opscope {
@@ -33,14 +34,14 @@ void readEventFile(GraphBuilder& graph, InputStream& stream)
     while (!stream.peek(1).empty()) {
         std::uint64_t length = 0;
         stream.peek(kHeaderBytes).copy(reinterpret_cast<char*>(&length), sizeof length);
-        wire::checkLength(length);
+        limits::checkFieldLength(length);
         const std::string_view record = stream.peek(kHeaderBytes + length + kFooterBytes);
         if (record.size() < kHeaderBytes + length + kFooterBytes)
             return notes.add("the file ends inside a record, which was left out", stream.offset());
         try {
             readEvent(graph, wire::Message(record.substr(kHeaderBytes, length)));
         } catch (const wire::Damaged&) {
-            notes.add("a damaged record was read only up to the damage", stream.offset());
+            notes.add(repairs::kDamagedRecord, stream.offset());
         }
         stream.skip(record.size());
     }

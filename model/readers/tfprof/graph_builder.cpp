@@ -1,6 +1,6 @@
 #include "readers/tfprof/graph_builder.h"
 
-#include "base/text.h"
+#include "readers/tfprof/input_name.h"
 
 #include <fmt/format.h>
 
@@ -79,12 +79,10 @@ void GraphBuilder::setInputs(OpId op, const std::vector<std::string_view>& writt
     (*this)[op].firstInput = static_cast<std::uint32_t>(inputs.size());
     (*this)[op].inputCount = static_cast<std::uint32_t>(written.size());
     std::int32_t position = 0;
-    for (std::string_view name : written) {
-        const bool control = name.starts_with('^');
-        name.remove_prefix(control ? 1 : 0);
-        const auto slot = static_cast<std::int32_t>(text::toInteger(text::after(name, ":")).value_or(0));
-        m_unlinkedInputs.emplace_back(inputs.size(), pathOf(text::before(name, ":")));
-        inputs.push_back({{}, position++, slot, control});
+    for (const std::string_view spelling : written) {
+        const InputName name(spelling);
+        m_unlinkedInputs.emplace_back(inputs.size(), pathOf(name.producer));
+        inputs.push_back({{}, position++, name.slot, name.control});
     }
 }
 
@@ -122,7 +120,7 @@ void GraphBuilder::mention(OpId op, StepId step)
 Ticks GraphBuilder::checkedDuration(Ticks duration)
 {
     if (duration < 0)
-        m_builder.notes().add("a negative duration was read as 0");
+        m_builder.notes().add(repairs::kNegativeDuration);
     return std::max<Ticks>(duration, 0);
 }
 
@@ -193,9 +191,7 @@ void GraphBuilder::finish()
     Profile& profile = m_builder.draft();
     for (const auto& unlinked : m_unlinkedInputs)
         profile.inputs[unlinked.first].producer = m_opByPath.grownTo(unlinked.second);
-    std::sort(m_mentions.begin(), m_mentions.end(), [](const auto& a, const auto& b) {
-        return std::pair(a.first.index, a.second.index) < std::pair(b.first.index, b.second.index);
-    });
+    std::sort(m_mentions.begin(), m_mentions.end());
     m_mentions.erase(std::unique(m_mentions.begin(), m_mentions.end()), m_mentions.end());
     for (const auto& mention : m_mentions)
         ++profile.ops[mention.first].recordedSteps;

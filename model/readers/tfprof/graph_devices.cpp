@@ -1,5 +1,7 @@
 #include "readers/tfprof/graph_devices.h"
 
+#include "base/input_limits.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,9 +17,8 @@ GraphDevices::GraphDevices(ProfileBuilder& builder, const Clock& clock, std::str
 
 GraphDevices::Place& GraphDevices::place(const DeviceName& name, const std::vector<DeviceName>& peers)
 {
-    constexpr std::size_t kMostDevices = 4096;
-    if (std::max(peers.size(), m_places.size()) > kMostDevices)
-        throw FileError(fmt::format("it has more devices than the limit of {}", kMostDevices));
+    if (std::max(peers.size(), m_places.size()) > limits::kDevices)
+        throw FileError(fmt::format("it has more devices than the limit of {}", limits::kDevices));
     const bool repeats = name.isRepeatedIn(peers);
     Place& place = m_places[{name.text, repeats}];
     if (place.device)

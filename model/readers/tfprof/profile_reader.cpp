@@ -1,6 +1,6 @@
+#include "readers/protobuf/wire_stream.h"
 #include "readers/tfprof/code_defs.h"
 #include "readers/tfprof/parts.h"
-#include "readers/wire_stream.h"
 #include "tfprof.pb.h"
 
 #include <algorithm>
@@ -196,7 +196,7 @@ private:
                      home != nullptr)
                 m_graph.devices().memoryOf(*home).allocations.push_back({0, field.integer(), op, true});
         }
-        if ((tally.requestedBytes | tally.peakBytes | tally.residualBytes | tally.outputBytes) != 0)
+        if (tally.hasBytes())
             m_profile.tallies.push_back(tally);
         if (bytesInUse > 0 && home != nullptr)
             m_graph.devices().memoryOf(*home).samples.push_back({tally.time, static_cast<double>(bytesInUse)});
@@ -219,9 +219,7 @@ private:
             } else if (field.number == Exec::kMemoryExecsFieldNumber) {
                 readMemory(op, step, field.message(), home);
             } else if (field.number == Exec::kAllocationsFieldNumber && home != nullptr) {
-                m_graph.devices().memoryOf(*home).allocations.push_back(
-                    {field.message()[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
-                     field.message()[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), op});
+                m_graph.devices().memoryOf(*home).allocations.push_back(allocationOf(field.message(), op));
             }
         }
         if (storedRuns != hostRuns || m_profile.runs.size() == runsBefore)

@@ -1,3 +1,4 @@
+#include "base/input_limits.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "readers/tfprof/parts.h"
@@ -55,12 +56,6 @@ void describeFromRecord(GraphBuilder& graph, OpId op, const Record& record)
     graph.offerType(op, ifIdentifier(suffix.substr(0, suffix.find_first_of("#@: "))), TypeSource::RecordName);
 }
 
-void add(std::int64_t& sum, std::int64_t bytes)
-{
-    if (__builtin_add_overflow(sum, bytes, &sum))
-        throw FileError("its byte counts add up to more than the limit of 2^63");
-}
-
 class StepReader {
 public:
     StepReader(GraphBuilder& graph, std::int64_t step) : m_graph(graph), m_step(graph.builder().step(step)) {}
@@ -108,17 +103,15 @@ private:
         const bool onGpu = text::contains(used[Used::kAllocatorNameFieldNumber].bytes, "GPU");
         for (const wire::Field& field : used) {
             if (field.number == Used::kTotalBytesFieldNumber) {
-                add(tally.requestedBytes, field.integer());
+                limits::addBytes(tally.requestedBytes, field.integer());
             } else if (field.number == Used::kPeakBytesFieldNumber) {
-                add(tally.peakBytes, field.integer());
+                limits::addBytes(tally.peakBytes, field.integer());
             } else if (field.number == Used::kLiveBytesFieldNumber) {
-                add(tally.residualBytes, field.integer());
+                limits::addBytes(tally.residualBytes, field.integer());
             } else if (onGpu && field.number == Used::kAllocatorBytesInUseFieldNumber) {
                 bytesInUse = std::max(bytesInUse, field.integer());
             } else if (onGpu && field.number == Used::kAllocationRecordsFieldNumber) {
-                m_graph.devices().memoryOf(place).allocations.push_back(
-                    {field.message()[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
-                     field.message()[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), tally.op});
+                m_graph.devices().memoryOf(place).allocations.push_back(allocationOf(field.message(), tally.op));
             }
         }
     }
@@ -141,19 +134,19 @@ private:
             if (field.number == Stats::kMemoryFieldNumber) {
                 readAllocator(tally, place, field.message(), bytesInUse);
             } else if (field.number == Stats::kOutputFieldNumber) {
-                add(tally.outputBytes, outputBytes(field.message()));
+                limits::addBytes(tally.outputBytes, outputBytes(field.message()));
             } else if (field.number == Stats::kMemoryStatsFieldNumber) {
                 const std::int64_t temporary = field.message()[pb::MemoryStats::kTempMemorySizeFieldNumber].integer();
                 const std::int64_t kept = field.message()[pb::MemoryStats::kPersistentMemorySizeFieldNumber].integer();
                 for (std::int64_t* sum : {&tally.requestedBytes, &tally.peakBytes, &tally.residualBytes})
-                    add(*sum, kept);
-                add(tally.requestedBytes, temporary);
-                add(tally.peakBytes, temporary);
+                    limits::addBytes(*sum, kept);
+                limits::addBytes(tally.requestedBytes, temporary);
+                limits::addBytes(tally.peakBytes, temporary);
                 if (kept > 0 && profile.devices[place.device].accelerator)
                     m_graph.devices().memoryOf(place).allocations.push_back({0, kept, op, true});
             }
         }
-        if ((tally.requestedBytes | tally.peakBytes | tally.residualBytes | tally.outputBytes) != 0)
+        if (tally.hasBytes())
             profile.tallies.push_back(tally);
         if (Ticks end = 0; bytesInUse > 0 && !__builtin_add_overflow(record.start, record.duration, &end))
             m_graph.devices().memoryOf(place).samples.push_back({end, static_cast<double>(bytesInUse)});
@@ -166,6 +159,12 @@ private:
 };
 
 } // namespace
+
+Allocation allocationOf(const wire::Message& record, OpId op)
+{
+    return {record[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
+            record[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), op};
+}
 
 bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t step)
 {
@@ -192,7 +191,7 @@ bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t
                 if (field.number == pb::DeviceStepStats::kNodeStatsFieldNumber && !field.cut)
                     reader.readRecord(place, field.message());
             } catch (const wire::Damaged&) {
-                graph.builder().notes().add("a damaged record was read only up to the damage");
+                graph.builder().notes().add(repairs::kDamagedRecord);
             }
         }
     }

@@ -43,11 +43,9 @@ void Events::sort()
     for (RunId& run : order)
         run.index -= m_firstRun;
     reorder(m_details, 0, order);
-    const auto first = runs.lane.begin() + m_firstRun;
+
     for (const LaneId id : lanes()) {
-        const auto range = std::equal_range(first, runs.lane.end(), id);
-        lane(id).runs = {static_cast<std::uint32_t>(range.first - runs.lane.begin()),
-                         static_cast<std::uint32_t>(range.second - runs.lane.begin())};
+        lane(id).runs = runs.onLane(id, m_firstRun);
         if (!lane(id).name)
             lane(id).name = builder.intern(fmt::format("thread {}", builder[thread(id).id]));
     }

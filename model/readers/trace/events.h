@@ -7,9 +7,21 @@
 
 namespace opscope {
 
-/// An event that is no slice: an instant (`i`), a counter value (`C`), a flow point (`s`, `t`, `f`, or `g` for an
-/// end that binds to the next slice) or an object's description (`O`).
+/// An event that is no slice.
 struct Mark {
+    enum class Kind : std::uint8_t {
+        Instant,
+        /// The description of an object, such as a tensor.
+        Snapshot,
+        CounterValue,
+        FlowStart,
+        FlowStep,
+        /// Binds to the slice around it, as the two before do.
+        FlowEnd,
+        /// Binds to the next slice.
+        FlowEndBeforeSlice,
+    };
+
     Ticks time = 0;
     /// Joins flow points. For a counter, the bits of its value.
     std::uint64_t id = 0;
@@ -18,9 +30,11 @@ struct Mark {
     /// For a counter, the name of the series.
     StringId category;
     FactsId facts;
-    char phase = 'i';
+    Kind kind = Kind::Instant;
     /// What a time in nanoseconds leaves over, until the reader has chosen the tick.
     std::int16_t picos = 0;
+
+    bool isFlowPoint() const { return kind >= Kind::FlowStart; }
 };
 
 struct Process {

@@ -10,11 +10,6 @@
 namespace opscope {
 namespace {
 
-bool isFlowPoint(const Mark& mark)
-{
-    return mark.phase == 's' || mark.phase == 't' || mark.phase == 'f' || mark.phase == 'g';
-}
-
 RunId nextSlice(Events& events, const Mark& mark)
 {
     const IdRange<RunId> range = events.lane(mark.lane).runs;
@@ -25,40 +20,42 @@ RunId nextSlice(Events& events, const Mark& mark)
 
 } // namespace
 
-void forEachFlowLeg(Events& events, const std::function<bool(const Mark&)>& wanted,
-                    const std::function<void(const Mark&, const Mark&)>& use)
+std::vector<FlowLeg> flowLegs(const Events& events, const std::function<bool(const Mark&)>& wanted)
 {
     std::vector<const Mark*> points;
     for (const Mark& mark : events.marks) {
-        if (isFlowPoint(mark) && wanted(mark))
+        if (mark.isFlowPoint() && wanted(mark))
             points.push_back(&mark);
     }
     const auto order = [](const Mark* mark) {
-        return std::tuple(mark->category.index, mark->id, mark->time, mark->phase != 's');
+        return std::tuple(mark->category.index, mark->id, mark->time, mark->kind != Mark::Kind::FlowStart);
     };
     std::stable_sort(points.begin(), points.end(), [&](const Mark* a, const Mark* b) { return order(a) < order(b); });
+    std::vector<FlowLeg> legs;
     for (std::size_t i = 1; i < points.size(); ++i) {
         const Mark& from = *points[i - 1];
         const Mark& to = *points[i];
-        if (from.category == to.category && from.id == to.id && (from.phase == 's' || from.phase == 't') &&
-            to.phase != 's')
-            use(from, to);
+        const bool goesOn = from.kind == Mark::Kind::FlowStart || from.kind == Mark::Kind::FlowStep;
+        if (from.category == to.category && from.id == to.id && goesOn && to.kind != Mark::Kind::FlowStart)
+            legs.push_back({&from, &to});
     }
+    return legs;
 }
 
-void addFlows(Events& events, FlowKind kind)
+void addFlows(Events& events)
 {
-    if (std::none_of(events.marks.begin(), events.marks.end(), isFlowPoint))
+    const std::vector<FlowLeg> legs = flowLegs(events, [](const Mark&) { return true; });
+    if (legs.empty())
         return;
     const Nesting nesting(events, [](RunId) { return true; });
-    forEachFlowLeg(
-        events, [](const Mark&) { return true; },
-        [&](const Mark& from, const Mark& to) {
-            const RunId source = nesting.around(from.lane, from.time);
-            const RunId target = to.phase == 'g' ? nextSlice(events, to) : nesting.around(to.lane, to.time);
-            if (source && target && source != target)
-                events.builder.draft().flows.push_back({source, target, kind});
-        });
+    for (const FlowLeg& leg : legs) {
+        const RunId source = nesting.around(leg.from->lane, leg.from->time);
+        const RunId target = leg.to->kind == Mark::Kind::FlowEndBeforeSlice
+                                 ? nextSlice(events, *leg.to)
+                                 : nesting.around(leg.to->lane, leg.to->time);
+        if (source && target && source != target)
+            events.builder.draft().flows.push_back({source, target, FlowKind::Other});
+    }
 }
 
 void addCounters(Events& events, bool areBytes)
@@ -66,7 +63,7 @@ void addCounters(Events& events, bool areBytes)
     ProfileBuilder& builder = events.builder;
     absl::flat_hash_map<std::tuple<DeviceId, StringId, StringId>, CounterId> counters;
     for (const Mark& mark : events.marks) {
-        if (mark.phase != 'C')
+        if (mark.kind != Mark::Kind::CounterValue)
             continue;
         const DeviceId device = events.lane(mark.lane).device;
         CounterId& counter = counters[{device, mark.name, mark.category}];

@@ -1,12 +1,16 @@
+#include "readers/xspace/xspace_mapping.h"
+
 #include "base/text.h"
-#include "readers/trace/mappings.h"
-#include "readers/trace/memory_ledger.h"
+#include "base/units.h"
+#include "readers/trace/frame_sweep.h"
+#include "readers/trace/launches.h"
 #include "readers/trace/op_table.h"
+#include "readers/trace/step_spans.h"
 #include "readers/xspace/op_naming.h"
 #include "readers/xspace/origin_chains.h"
+#include "readers/xspace/xspace_memory.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace opscope {
@@ -14,6 +18,13 @@ namespace {
 
 /// The lines that hold real work. All others repeat or overlap it.
 enum class Work : std::uint8_t { None, Host, GpuStream, TpuOps };
+
+/// Captures the plane's name, and G or T for an accelerator. An export puts a host before it.
+const RE2& planeName()
+{
+    static const RE2 kPlane(R"((?:^| )(/host:CPU|/device:([GT])PU:\d+)(?: |$))");
+    return kPlane;
+}
 
 bool isDerivedLine(std::string_view id)
 {
@@ -50,7 +61,7 @@ public:
             }
         }
         m_ops.noteUnattributed();
-        addMemory();
+        addXSpaceMemory(m_events, m_firstOp);
     }
 
 private:
@@ -59,11 +70,10 @@ private:
 
     void classifyLanes()
     {
-        static const RE2 kPlane(R"((?:^| )(/host:CPU|/device:([GT])PU:\d+)(?: |$))");
         for (const LaneId lane : m_events.lanes()) {
             std::string plane;
             std::string letter;
-            if (!RE2::PartialMatch(m_events.processName(lane), kPlane, &plane, &letter))
+            if (!RE2::PartialMatch(m_events.processName(lane), planeName(), &plane, &letter))
                 continue;
             if (letter.empty() && !m_events.thread(lane).async && !isDerivedLine(m_builder[m_events.thread(lane).id]))
                 workOf(lane) = Work::Host;
@@ -104,23 +114,14 @@ private:
 
     void linkDeviceEvents(OriginChains& chains)
     {
-        absl::flat_hash_map<std::int64_t, RunId> launches;
-        for (const RunId run : m_events.slices()) {
-            if (const auto id =
-                    workOf(m_runs.lane[run]) == Work::Host ? m_events.number(run, Key::Correlation) : std::nullopt)
-                launches.emplace(*id, run);
-        }
+        Launches launches(m_events, [this](RunId run) { return workOf(m_runs.lane[run]) == Work::Host; });
         for (const RunId run : m_events.slices()) {
             const Work work = workOf(m_runs.lane[run]);
             if (work == Work::TpuOps) {
                 chains.setOrigin(run, eventAround(m_moduleLines, run));
             } else if (work == Work::GpuStream) {
-                const auto id = m_events.number(run, Key::Correlation);
-                const auto launch = id ? launches.find(*id) : launches.end();
-                m_launches[run] = launch == launches.end() ? RunId() : launch->second;
+                m_launches[run] = launches.link(run);
                 chains.setOrigin(run, m_launches[run]);
-                if (m_launches[run])
-                    m_profile.flows.push_back({m_launches[run], run, FlowKind::Launch});
             }
         }
     }
@@ -223,7 +224,7 @@ private:
     /// A TPU states its own times beside the event's, which can be many times longer.
     bool computeSelfTimesOnDeviceClock(LaneId lane)
     {
-        const Ticks picosPerTick = 1'000'000 / m_events.clock.ticksPerMicro;
+        const Ticks picosPerTick = units::picosPerTick(m_events.clock.ticksPerMicro);
         const IdRange<RunId> range = m_events.lane(lane).runs;
         Runs onDevice;
         for (const RunId run : range) {
@@ -238,42 +239,6 @@ private:
             m_runs.self[RunId(range.first + (order.empty() ? run : order[run.index]).index)] += picos / picosPerTick;
         });
         return true;
-    }
-
-    void addMemory()
-    {
-        const StringId taking = m_builder.intern("MemoryAllocation");
-        const StringId releasing = m_builder.intern("MemoryDeallocation");
-        std::vector<RunId> found;
-        for (const RunId run : m_events.slices()) {
-            if (m_runs.name[run] == taking || m_runs.name[run] == releasing)
-                found.push_back(run);
-        }
-        std::stable_sort(found.begin(), found.end(),
-                         [&](RunId a, RunId b) { return m_runs.start[a] < m_runs.start[b]; });
-        absl::flat_hash_map<StringId, OpId> opsByName;
-        for (OpId op = m_firstOp; !found.empty() && op.index < m_profile.ops.size(); ++op.index)
-            opsByName.emplace(m_profile.strings.find(m_profile.name(op)), op);
-        opsByName.erase(StringId());
-        std::map<std::string, MemoryLedger> ledgers;
-        for (const RunId run : found) {
-            const auto index = m_events.number(run, Key::IndexOnHost);
-            const std::string name =
-                index ? fmt::format("memory {}", *index) : std::string(m_events.text(run, Key::AllocatorName));
-            const DeviceId device = m_events.lane(m_runs.lane[run]).device;
-            const auto owner = opsByName.find(m_events.textId(run, Key::TfOp));
-            const OpId op = owner == opsByName.end() ? OpId() : owner->second;
-            const std::int64_t requested =
-                std::max<std::int64_t>(m_events.number(run, Key::RequestedBytes).value_or(0), 0);
-            const std::int64_t bytes =
-                std::max<std::int64_t>(m_events.number(run, Key::AllocationBytes).value_or(requested), 0);
-            ledgers.try_emplace(name, m_builder, device, name.empty() ? "memory" : name)
-                .first->second.record(m_runs.start[run], m_runs.name[run] == taking ? bytes : -bytes,
-                                      m_events.number(run, Key::Address), op,
-                                      m_events.number(run, Key::BytesAllocated));
-            if (op && m_runs.name[run] == taking)
-                m_profile.tallies.push_back({op, m_runs.step[run], device, m_runs.start[run], 0, requested});
-        }
     }
 
     Events& m_events;
@@ -292,6 +257,11 @@ private:
 };
 
 } // namespace
+
+bool namesAPlane(std::string_view process)
+{
+    return RE2::PartialMatch(process, planeName());
+}
 
 void mapXSpace(Events& events, HloModules& modules)
 {

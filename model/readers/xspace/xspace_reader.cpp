@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "readers/wire_stream.h"
+#include "readers/protobuf/wire_stream.h"
 #include "xspace.pb.h"
 
 #include <fmt/format.h>
@@ -221,7 +221,7 @@ private:
         if (run.start > kLongestTicks / 4 || run.start < -kLongestTicks / 4 || run.duration > kLongestTicks / 4)
             return m_builder.notes().add("an event with a time of more than six days was left out");
         if (run.duration < 0)
-            m_builder.notes().add("a negative duration was read as 0");
+            m_builder.notes().add(repairs::kNegativeDuration);
         run.duration = std::max<Ticks>(run.duration, 0);
 
         const auto known = m_eventKinds.find(kindId);

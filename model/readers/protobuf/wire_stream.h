@@ -1,8 +1,8 @@
 #pragma once
 
 #include "profile/notes.h"
-#include "readers/input_stream.h"
-#include "readers/wire.h"
+#include "readers/bytes/input_stream.h"
+#include "readers/protobuf/wire.h"
 
 #include <functional>
 
@@ -17,8 +17,5 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use);
 /// All of the message in `stream`, up to any damage at its top level, with the same notes. It lasts as long as
 /// the stream is left alone.
 Message wholeMessage(InputStream& stream, Notes& notes);
-
-/// Throws `FileError` for a length that no real field has.
-void checkLength(std::uint64_t bytes);
 
 } // namespace opscope::wire

@@ -1,4 +1,4 @@
-#include "readers/input_stream.h"
+#include "readers/bytes/input_stream.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "readers/trace/mappings.h"
+#include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
 #include "readers/trace/nesting.h"
 #include "readers/trace/op_table.h"
@@ -38,7 +38,7 @@ void mapGeneric(Events& events)
     }
     if (anyFlameChart)
         builder.notes().add("this is a flame chart of totals, not a recording, so its slices are drawn but not summed");
-    addFlows(events, FlowKind::Other);
+    addFlows(events);
     addCounters(events, false);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/progress.h"
 #include "profile/notes.h"
-#include "readers/input_stream.h"
+#include "readers/bytes/input_stream.h"
 
 #include <string>
 

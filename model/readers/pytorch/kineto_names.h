@@ -36,4 +36,7 @@ private:
     Column<StringId, StringId> m_shapes;
 };
 
+DeviceId kinetoCpu(Events& events);
+DeviceId kinetoGpu(Events& events, std::int64_t index);
+
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "base/text.h"
+#include "readers/mappings/mappings.h"
 #include "readers/tfprof/graph_devices.h"
-#include "readers/trace/mappings.h"
+#include "readers/tfprof/input_name.h"
 #include "readers/trace/marks.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -26,7 +27,7 @@ public:
                                "made from, with the graph and the op log.";
         std::vector<DeviceName> names;
         for (const Process& process : m_events.processes) {
-            if (m_builder[process.name].ends_with(kComputeSuffix))
+            if (namesATf1Device(m_builder[process.name]))
                 names.push_back(deviceNameOf(m_builder[process.name]));
         }
         if (GraphDevices::lacksStreams(names))
@@ -35,7 +36,7 @@ public:
         for (const bool hostPass : {true, false}) {
             for (const LaneId lane : m_events.lanes()) {
                 const std::string process = m_events.processName(lane);
-                if (!process.ends_with(kComputeSuffix))
+                if (!namesATf1Device(process))
                     continue;
                 const GraphDevices::Place& place = m_devices.place(deviceNameOf(process), names);
                 if ((place.kind == RunKind::Cpu) == hostPass)
@@ -100,12 +101,9 @@ private:
                 if (key != Key::Input)
                     return;
                 const std::string_view fact = m_builder[StringId(static_cast<std::size_t>(value))];
-                const std::string_view written = text::after(fact, " ");
-                const bool control = written.starts_with('^');
-                inputs.push_back({opNamed(text::before(written.substr(control ? 1 : 0), ":")),
-                                  static_cast<std::int32_t>(text::toInteger(text::before(fact, " ")).value_or(0)),
-                                  static_cast<std::int32_t>(text::toInteger(text::after(written, ":")).value_or(0)),
-                                  control});
+                const InputName name(text::after(fact, " "));
+                const auto position = static_cast<std::int32_t>(text::toInteger(text::before(fact, " ")).value_or(0));
+                inputs.push_back({opNamed(name.producer), position, name.slot, name.control});
             });
             std::stable_sort(inputs.begin(), inputs.end(),
                              [](const Input& a, const Input& b) { return a.position < b.position; });
@@ -121,7 +119,8 @@ private:
     {
         static const RE2 kRequested(R"(requested_bytes: (\d+))");
         for (const Mark& mark : m_events.marks) {
-            const OpId op = mark.phase == 'O' ? opNamed(text::before(m_builder[mark.name], ":")) : OpId();
+            const OpId op =
+                mark.kind == Mark::Kind::Snapshot ? opNamed(text::before(m_builder[mark.name], ":")) : OpId();
             std::int64_t bytes = 0;
             if (op &&
                 RE2::PartialMatch(m_builder[m_events.facts.text(mark.facts, Key::Snapshot)], kRequested, &bytes)) {
@@ -145,6 +144,11 @@ private:
 };
 
 } // namespace
+
+bool namesATf1Device(std::string_view process)
+{
+    return process.ends_with(kComputeSuffix);
+}
 
 void mapTf1Timeline(Events& events)
 {

@@ -1,9 +1,8 @@
-#include "readers/trace/mappings.h"
+#include "readers/mappings/mappings.h"
 
 #include "base/text.h"
-#include "readers/xspace/hlo_modules.h"
-
-#include <re2/re2.h>
+#include "readers/pytorch/kineto_mapping.h"
+#include "readers/xspace/xspace_mapping.h"
 
 #include <algorithm>
 #include <array>
@@ -30,11 +29,9 @@ struct Traits {
             processNames.push_back(events.builder[process.name]);
     }
 
-    bool hasProcess(const char* pattern) const
+    bool hasProcess(bool (*test)(std::string_view)) const
     {
-        const RE2 regex(pattern);
-        return std::any_of(processNames.begin(), processNames.end(),
-                           [&](std::string_view name) { return RE2::PartialMatch(name, regex); });
+        return std::any_of(processNames.begin(), processNames.end(), test);
     }
 
     bool isExport;
@@ -58,9 +55,9 @@ constexpr std::array<Mapping, 6> kMappings{{
                 found.contains("cuda_runtime");
      },
      mapKineto},
-    {[](const Traits& traits) { return traits.categories.contains("op") && traits.hasProcess(" Compute$"); },
+    {[](const Traits& traits) { return traits.categories.contains("op") && traits.hasProcess(namesATf1Device); },
      mapTf1Timeline},
-    {[](const Traits& traits) { return traits.hasProcess(R"((^| )(/host:CPU|/device:[GT]PU:\d+)( |$))"); },
+    {[](const Traits& traits) { return traits.hasProcess(namesAPlane); },
      [](Events& events) {
          HloModules none(events.builder);
          mapXSpace(events, none);

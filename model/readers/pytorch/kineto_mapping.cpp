@@ -1,11 +1,14 @@
-#include "readers/trace/kineto_names.h"
-#include "readers/trace/mappings.h"
+#include "readers/pytorch/kineto_mapping.h"
+
+#include "readers/pytorch/forward_ops.h"
+#include "readers/pytorch/kineto_memory.h"
+#include "readers/pytorch/kineto_names.h"
+#include "readers/trace/frame_sweep.h"
+#include "readers/trace/launches.h"
 #include "readers/trace/marks.h"
-#include "readers/trace/memory_ledger.h"
 #include "readers/trace/nesting.h"
 #include "readers/trace/op_table.h"
-
-#include <fmt/format.h>
+#include "readers/trace/step_spans.h"
 
 #include <future>
 
@@ -40,7 +43,7 @@ public:
             for (const LaneId lane : m_events.lanes())
                 computeSelfTimes(m_events, lane);
         });
-        addMemory();
+        addKinetoMemory(m_events, *m_nesting);
         selfTimes.get();
         mapDeviceEvents();
         m_ops.noteUnattributed();
@@ -49,7 +52,6 @@ public:
 
 private:
     bool isOp(RunId run) const { return m_roles[run] == Role::Op || m_roles[run] == Role::RuntimeCall; }
-    DeviceId gpu(std::int64_t index) { return m_events.device(fmt::format("gpu:{}", index), DeviceRole::Execution); }
 
     /// Finds each slice's role, each lane's device and the steps.
     void classify()
@@ -64,9 +66,9 @@ private:
                 else if (const StepId step = role == Role::Op ? m_names.meaning(run).step : StepId())
                     m_steps.add(m_runs.start[run], m_runs.end(run), step);
                 if (!device && role == Role::DeviceEvent)
-                    device = gpu(m_events.number(run, Key::Device).value_or(0));
+                    device = kinetoGpu(m_events, m_events.number(run, Key::Device).value_or(0));
                 else if (!device && role != Role::Other)
-                    device = m_events.device("cpu", DeviceRole::Host);
+                    device = kinetoCpu(m_events);
             }
             if (device)
                 deviceOfProcess[m_events.thread(lane).process] = device;
@@ -145,47 +147,6 @@ private:
         }
     }
 
-    /// Maps each backward root to its forward op, by flow or else by sequence number.
-    absl::flat_hash_map<RunId, RunId> findForwardOps()
-    {
-        absl::flat_hash_map<RunId, RunId> forwardOf;
-        const StringId category = m_profile.strings.find("fwdbwd");
-        forEachFlowLeg(
-            m_events, [&](const Mark& mark) { return category && mark.category == category; },
-            [&](const Mark& from, const Mark& to) {
-                RunId forward = m_nesting->around(from.lane, from.time);
-                // With whole microseconds, a child may start at the same time as the op that the flow means.
-                while (forward && !m_events.number(forward, Key::SequenceNumber) && m_nesting->parent(forward) &&
-                       m_runs.start[m_nesting->parent(forward)] == from.time)
-                    forward = m_nesting->parent(forward);
-                const RunId child = m_nesting->around(to.lane, to.time);
-                const auto entry =
-                    std::partition_point(m_roots.begin(), m_roots.end(), [&](RunId root) { return !(child < root); });
-                if (forward && m_runs.op[forward] && child && !m_runs.op[child] && entry != m_roots.begin())
-                    forwardOf[*(entry - 1)] = forward;
-            });
-        const auto numberOf = [&](RunId run) {
-            return std::pair(m_events.thread(m_runs.lane[run]).process,
-                             m_events.number(run, Key::SequenceNumber).value_or(-1));
-        };
-        absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, RunId> latest;
-        for (const RunId root : m_roots) {
-            if (!forwardOf.contains(root) && numberOf(root).second >= 0)
-                latest[numberOf(root)];
-        }
-        for (const RunId run : latest.empty() ? IdRange<RunId>() : m_events.slices()) {
-            const auto wanted = m_runs.op[run] ? latest.find(numberOf(run)) : latest.end();
-            if (wanted != latest.end() && m_events.number(run, Key::ForwardThread).value_or(0) == 0 &&
-                (!wanted->second || m_runs.start[run] >= m_runs.start[wanted->second]))
-                wanted->second = run;
-        }
-        for (const RunId root : m_roots) {
-            if (const auto found = latest.find(numberOf(root)); found != latest.end())
-                forwardOf.emplace(root, found->second);
-        }
-        return forwardOf;
-    }
-
     /// `backward`, then the parts of `forwardScope`.
     PathId underBackward(PathId forwardScope)
     {
@@ -203,11 +164,12 @@ private:
 
     void mapBackwardOps()
     {
+        std::vector<RunId> roots;
         for (const Backward& entry : m_backward) {
             if (entry.isRoot)
-                m_roots.push_back(entry.run);
+                roots.push_back(entry.run);
         }
-        auto forwardOf = findForwardOps();
+        ForwardOps forwardOf = findForwardOps(m_events, *m_nesting, roots);
         RunId forward;
         for (const Backward& entry : m_backward) {
             PathId scope;
@@ -245,74 +207,16 @@ private:
 
     void mapDeviceEvents()
     {
-        absl::flat_hash_map<std::int64_t, RunId> launches;
-        for (const RunId run : m_events.slices()) {
-            if (const auto id =
-                    m_roles[run] == Role::RuntimeCall ? m_events.number(run, Key::Correlation) : std::nullopt)
-                launches.emplace(*id, run);
-        }
+        Launches launches(m_events, [this](RunId run) { return m_roles[run] == Role::RuntimeCall; });
         for (const RunId run : m_events.slices()) {
             if (m_roles[run] != Role::DeviceEvent)
                 continue;
-            const auto id = m_events.number(run, Key::Correlation);
-            const auto found = id ? launches.find(*id) : launches.end();
-            const RunId launch = found == launches.end() ? RunId() : found->second;
+            const RunId launch = launches.link(run);
             const RunId owner = launch ? ownerOf(run, launch) : RunId();
             m_ops.assign(run, owner ? m_runs.op[owner] : m_ops.unattributed(run), RunKind::Accelerator, !owner);
             m_runs.self[run] = m_runs.duration[run];
             m_runs.step[run] = launch ? m_runs.step[owner ? owner : launch] : m_steps.at(m_runs.start[run]);
             m_runs.shapes[run] = owner ? m_runs.shapes[owner] : StringId();
-            if (launch)
-                m_profile.flows.push_back({launch, run, FlowKind::Launch});
-        }
-    }
-
-    void charge(RunId run, std::int64_t bytes)
-    {
-        auto& tallies = m_profile.tallies;
-        if (std::exchange(m_lastCharged, run) != run)
-            tallies.push_back(
-                {m_runs.op[run], m_runs.step[run], m_events.lane(m_runs.lane[run]).device, m_runs.start[run]});
-        if (__builtin_add_overflow(tallies.back().requestedBytes, std::max<std::int64_t>(bytes, 0),
-                                   &tallies.back().requestedBytes) ||
-            __builtin_add_overflow(tallies.back().residualBytes, bytes, &tallies.back().residualBytes))
-            throw FileError("its byte counts add up to more than the limit of 2^63");
-    }
-
-    void addMemory()
-    {
-        const StringId memory = m_profile.strings.find("[memory]");
-        std::vector<const Mark*> marks;
-        for (const Mark& mark : m_events.marks) {
-            if (memory && mark.name == memory && mark.phase == 'i')
-                marks.push_back(&mark);
-        }
-        std::stable_sort(marks.begin(), marks.end(), [](const Mark* a, const Mark* b) { return a->time < b->time; });
-        struct Pool {
-            DeviceId device;
-            MemoryLedger allocated;
-            CounterId reserved;
-        };
-        std::map<std::int64_t, Pool> pools;
-        for (const Mark* mark : marks) {
-            const auto number = [&](Key key) { return m_events.facts.number(mark->facts, key); };
-            const std::int64_t index = number(Key::DeviceType) > 0 ? number(Key::DeviceIndex).value_or(0) : -1;
-            if (!pools.contains(index)) {
-                const DeviceId device = index < 0 ? m_events.device("cpu", DeviceRole::Host) : gpu(index);
-                pools.emplace(index, Pool{device, MemoryLedger(m_builder, device, "Total Allocated")});
-            }
-            Pool& pool = pools.at(index);
-            const RunId run = m_nesting->around(mark->lane, mark->time);
-            const std::int64_t bytes = number(Key::Bytes).value_or(0);
-            pool.allocated.record(mark->time, bytes, number(Key::Address), run ? m_runs.op[run] : OpId(),
-                                  number(Key::TotalAllocated));
-            if (const std::int64_t reserved = number(Key::TotalReserved).value_or(0); reserved > 0) {
-                if (!pool.reserved)
-                    pool.reserved = m_profile.counters.add({pool.device, m_builder.intern("Total Reserved"), true});
-                m_profile.counters[pool.reserved].samples.push_back({mark->time, static_cast<double>(reserved)});
-            }
-            if (run)
-                charge(run, bytes);
         }
     }
 
@@ -333,9 +237,8 @@ private:
     StepSpans m_steps;
     /// Each root is followed by the ops inside it.
     std::vector<Backward> m_backward;
-    std::vector<RunId> m_roots;
+
     absl::flat_hash_map<PathId, PathId> m_backwardScopes;
-    RunId m_lastCharged;
 };
 
 } // namespace

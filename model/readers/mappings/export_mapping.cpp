@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "readers/trace/mappings.h"
+#include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
 
 #include <fmt/format.h>
@@ -119,7 +119,7 @@ public:
             mapSlice(run);
         for (const Row& row : m_tallies)
             m_profile.tallies.push_back({op(row[0]), step(row[1]), {}, 0, row[2], row[3], row[4], row[5], row[6]});
-        addFlows(m_events, FlowKind::Other);
+        addFlows(m_events);
         addCounters(m_events, false);
     }
 

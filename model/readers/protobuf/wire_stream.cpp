@@ -1,8 +1,6 @@
-#include "readers/wire_stream.h"
+#include "readers/protobuf/wire_stream.h"
 
 #include "base/input_limits.h"
-
-#include <fmt/format.h>
 
 namespace opscope::wire {
 namespace {
@@ -11,14 +9,6 @@ constexpr std::string_view kCutShort = "the file is cut short; its unfinished la
 constexpr std::string_view kRestLost = "the encoding is damaged; what follows the damage is lost";
 
 } // namespace
-
-void checkLength(std::uint64_t bytes)
-{
-    if (bytes > limits::kUnpackedBytes) {
-        throw FileError(fmt::format("a length field claims {} bytes, over the limit of {} GB", bytes,
-                                    limits::kUnpackedBytes >> 30));
-    }
-}
 
 void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
 {
@@ -36,14 +26,14 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
         }
         stream.skip(head.size() - rest.size());
         if (field.type == Type::Bytes) {
-            checkLength(field.value);
+            limits::checkFieldLength(field.value);
             field.bytes = stream.peek(field.value);
             field.cut = field.bytes.size() < field.value;
         }
         try {
             use(field);
         } catch (const Damaged&) {
-            notes.add("a damaged record was read only up to the damage", offset);
+            notes.add(repairs::kDamagedRecord, offset);
         }
         stream.skip(field.bytes.size());
         if (field.cut)
@@ -65,7 +55,7 @@ Message wholeMessage(InputStream& stream, Notes& notes)
             return Message(whole.substr(0, offset));
         }
         const std::uint64_t length = hasHeader && field.type == Type::Bytes ? field.value : 0;
-        checkLength(length);
+        limits::checkFieldLength(length);
         if (!hasHeader || length > rest.size()) {
             notes.add(kCutShort, static_cast<std::int64_t>(whole.size()));
             return Message(whole, true);

@@ -1,7 +1,8 @@
 #include "base/text.h"
-#include "readers/trace/mappings.h"
+#include "readers/mappings/mappings.h"
 #include "readers/trace/nesting.h"
 #include "readers/trace/op_table.h"
+#include "readers/trace/step_spans.h"
 
 namespace opscope {
 namespace {

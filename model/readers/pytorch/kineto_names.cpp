@@ -1,6 +1,8 @@
-#include "readers/trace/kineto_names.h"
+#include "readers/pytorch/kineto_names.h"
 
 #include "base/text.h"
+
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
@@ -44,7 +46,7 @@ KinetoNames::Meaning KinetoNames::meaning(RunId run)
         const std::string_view name = m_builder[id];
         const auto step = name.starts_with("ProfilerStep#") ? text::toInteger(text::after(name, "#")) : std::nullopt;
         known.type = name.starts_with(kModulePrefix) ? m_builder.intern(name.substr(kModulePrefix.size()))
-                     : step                          ? m_builder.intern("ProfilerStep*")
+                     : step                          ? m_builder.intern(kStepMarkerType)
                                                      : id;
         known.step = step ? m_builder.step(*step) : StepId();
         known.isBackwardRoot = name.starts_with("autograd::engine::evaluate_function: ");
@@ -85,6 +87,16 @@ StringId KinetoNames::shapes(StringId dims)
         known = m_builder.intern(shown);
     }
     return known;
+}
+
+DeviceId kinetoCpu(Events& events)
+{
+    return events.device("cpu", DeviceRole::Host);
+}
+
+DeviceId kinetoGpu(Events& events, std::int64_t index)
+{
+    return events.device(fmt::format("gpu:{}", index), DeviceRole::Execution);
 }
 
 } // namespace opscope

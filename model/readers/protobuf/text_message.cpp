@@ -1,4 +1,4 @@
-#include "readers/text_message.h"
+#include "readers/protobuf/text_message.h"
 
 #include "base/input_limits.h"
 #include "base/json_text.h"

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "base/progress.h"
+#include "profile/notes.h"
+#include "readers/bytes/input_stream.h"
+
+namespace opscope {
+
+bool startsWithGzip(InputStream& stream);
+
+/// Takes off one layer of gzip, in any number of members. Damage ends the stream with a note. `file` is the bytes as
+/// stored, beneath all layers, against which the limit on expansion is measured.
+std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<InputStream> packed, const InputStream& file, Notes& notes,
+                                      Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,113 @@
+#include "readers/bytes/input_file.h"
+
+#include "base/input_limits.h"
+#include "readers/bytes/gunzip.h"
+#include "readers/bytes/text_encoding.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <system_error>
+
+namespace opscope {
+namespace {
+
+[[noreturn]] void failWithErrno()
+{
+    throw FileError("cannot read it: " + std::generic_category().message(errno));
+}
+
+class Descriptor : public ByteSource {
+public:
+    Descriptor(const std::string& path, Progress& progress)
+        : m_progress(progress),
+          m_descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC))
+    {
+        if (m_descriptor < 0)
+            failWithErrno();
+        struct stat status {};
+        ::fstat(m_descriptor, &status);
+        m_mayWait = !S_ISREG(status.st_mode);
+        if (m_mayWait && !S_ISFIFO(status.st_mode) && path != "-") {
+            ::close(m_descriptor);
+            throw FileError("it is a folder or a device, not a file");
+        }
+    }
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor() override { ::close(m_descriptor); }
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        constexpr int kCancelCheckMs = 50;
+        for (;; m_progress.check()) {
+            pollfd waiting{m_descriptor, POLLIN, 0};
+            if (m_mayWait && ::poll(&waiting, 1, kCancelCheckMs) <= 0)
+                continue;
+            const ssize_t got = ::read(m_descriptor, into, capacity);
+            if (got >= 0) {
+
+                m_progress.advance(got);
+                return static_cast<std::size_t>(got);
+            }
+            if (errno != EINTR && errno != EAGAIN)
+                failWithErrno();
+        }
+    }
+
+private:
+    Progress& m_progress;
+
+    int m_descriptor;
+    bool m_mayWait = false;
+};
+
+class Memory : public ByteSource {
+public:
+    explicit Memory(std::string_view bytes) : m_rest(bytes) {}
+
+    std::size_t read(char* into, std::size_t capacity) override
+    {
+        const std::size_t count = m_rest.copy(into, capacity);
+        m_rest.remove_prefix(count);
+        return count;
+    }
+
+private:
+    std::string_view m_rest;
+};
+
+} // namespace
+
+InputFile::InputFile(const std::string& path, Progress& progress)
+    : m_stream(std::make_unique<InputStream>(std::make_unique<Descriptor>(path, progress)))
+{
+    unpack(progress);
+}
+
+InputFile::InputFile(const char* bytes, std::size_t size, Progress& progress)
+    : m_stream(std::make_unique<InputStream>(std::make_unique<Memory>(std::string_view(bytes, size))))
+{
+    unpack(progress);
+}
+
+void InputFile::unpack(Progress& progress)
+{
+    const InputStream& stored = *m_stream;
+    for (int layers = 0; startsWithGzip(*m_stream); ++layers) {
+        if (layers == limits::kGzipLayers)
+            throw FileError(fmt::format("it is gzipped more often than the limit of {} times", limits::kGzipLayers));
+        m_gzipped = true;
+        m_stream = std::make_unique<InputStream>(gunzipped(std::move(m_stream), stored, m_notes, progress));
+    }
+}
+
+void InputFile::decodeAsText()
+{
+    m_stream = asUtf8(std::move(m_stream));
+}
+
+} // namespace opscope

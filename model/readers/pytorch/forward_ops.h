@@ -1,0 +1,16 @@
+#pragma once
+
+#include "readers/trace/nesting.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace opscope {
+
+/// By the outermost op of a backward function, the op whose gradient it computes.
+using ForwardOps = absl::flat_hash_map<RunId, RunId>;
+
+/// Goes by the recorded flows, else by sequence numbers. `roots` must be in order. Forward ops must have their `OpId`,
+/// and backward ops none yet.
+ForwardOps findForwardOps(Events& events, const Nesting& ops, const std::vector<RunId>& roots);
+
+} // namespace opscope

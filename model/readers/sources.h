@@ -1,0 +1,43 @@
+#pragma once
+
+#include "readers/forms.h"
+#include "readers/inputs.h"
+
+#include <new>
+
+namespace opscope {
+
+/// One file of a recording.
+struct Source {
+    std::string path;
+    bool keepsItsPlace = false;
+    Detected detected;
+    /// 0 if unknown, as for a pipe.
+    std::int64_t storedBytes = 0;
+    /// Stays open between detection and reading only if it cannot be opened twice.
+    std::unique_ptr<InputFile> file;
+};
+
+/// Opens folders, tells each file's form, and puts the files in the order of reading. Throws `FileError` for a file
+/// that is no profile or cannot be one recording with the others, and `SeveralRecordings`.
+std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress);
+/// The same for `bytes`, which must outlive the result, as if they were the one file `name`.
+std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, Progress& progress);
+
+/// For messages.
+std::string shownName(const std::string& path);
+
+/// Runs `work`, and puts `name` before the cause if it fails.
+template <class Work>
+auto blaming(const std::string& name, Work work)
+{
+    try {
+        return work();
+    } catch (const FileError& error) {
+        throw FileError(name + ": " + error.what());
+    } catch (const std::bad_alloc&) {
+        throw FileError(name + ": there is not enough memory to read it");
+    }
+}
+
+} // namespace opscope
