@@ -1,6 +1,7 @@
 #include "base/input_limits.h"
 
 #include "base/errors.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 
@@ -18,6 +19,12 @@ void checkNesting(std::size_t depth)
 {
     if (depth > kNesting)
         throw FileError(fmt::format("its JSON nests deeper than the limit of {} levels", kNesting));
+}
+
+void checkScopeDepth(std::uint32_t levels)
+{
+    if (levels > kScopeDepth)
+        throw FileError(fmt::format("its scopes nest deeper than the limit of {} levels", units::grouped(kScopeDepth)));
 }
 
 void checkFieldLength(std::uint64_t bytes)

@@ -34,6 +34,7 @@ inline constexpr std::size_t kSetMembers = 4096;
 /// Each of these throws a `FileError` that names its limit.
 void checkStringLength(std::size_t bytes);
 void checkNesting(std::size_t depth);
+void checkScopeDepth(std::uint32_t levels);
 void checkFieldLength(std::uint64_t bytes);
 /// `what` is the plural of what was summed.
 void checkSum(Wide sum, std::string_view what);

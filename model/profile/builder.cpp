@@ -2,7 +2,6 @@
 
 #include "base/input_limits.h"
 #include "base/unicode.h"
-#include "base/units.h"
 #include "profile/clocks.h"
 #include "profile/sum_bounds.h"
 
@@ -100,10 +99,7 @@ void ProfileBuilder::insert(ListId& set, StringId member)
 PathId ProfileBuilder::path(PathId parent, StringId part)
 {
     const std::uint32_t depth = parent ? m_profile.paths[parent].depth + 1 : 1;
-    if (depth > limits::kScopeDepth) {
-        throw FileError(
-            fmt::format("its scopes nest deeper than the limit of {} levels", units::grouped(limits::kScopeDepth)));
-    }
+    limits::checkScopeDepth(depth);
     return findOrAdd(m_indexes->paths, {parent, part}, m_profile.paths, Path{parent, part, depth});
 }
 

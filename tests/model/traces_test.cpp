@@ -104,6 +104,35 @@ private Q_SLOTS:
         EXPECT_HAS(notesOf(index), "30us of accelerator time");
     }
 
+    void aStepHoldsItsOpsAfterAnyNumberOfInnerSteps()
+    {
+        std::vector<std::string> events{slice("user_annotation", "ProfilerStep#0", 0, 1000),
+                                        slice("cpu_op", "late", 900, 5)};
+        for (int step = 1; step <= 20; ++step)
+            events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), step * 10, 5, "", 2));
+        QCOMPARE(outline(ask(openBytes(trace(events)), "op -step 0 -show_name_regexes late")), "late=5");
+    }
+
+    void memoryFindsItsOpUnderThousandsOfEndedOnes()
+    {
+        constexpr int kDepth = 6000;
+        std::vector<std::string> events{
+            slice("cpu_op", "outer", 0, 50'000),
+            R"({"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":40000,"args":{"Bytes":8}})"};
+        for (int i = 1; i < kDepth; ++i)
+            events.push_back(slice("cpu_op", "inner", i, 2 * (kDepth - i)));
+        QCOMPARE(outline(ask(openBytes(trace(events)), "op"), Figure::RequestedBytes), "inner=0; outer=8");
+    }
+
+    void anOnlyChildOfTheSameNameIsNoCallOfItsOwn()
+    {
+        const auto callsOf = [](const std::vector<std::string>& events) {
+            return outline(ask(openBytes(trace(events)), "op"), Figure::Runs);
+        };
+        QCOMPARE(callsOf({slice("cpu_op", "a", 0, 9), slice("cpu_op", "a", 1, 2)}), "a=1");
+        QCOMPARE(callsOf({slice("cpu_op", "a", 0, 9), slice("cpu_op", "a", 1, 2), slice("cpu_op", "a", 4, 2)}), "a=3");
+    }
+
     void recordedPyTorch()
     {
         const auto index = open("traces/torch_transformer.pt.trace.json");

@@ -28,11 +28,11 @@ StepSpans modelRuns(Events& events)
     }
     const Runs& runs = events.runs;
     std::stable_sort(found.begin(), found.end(), [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
-    StepSpans steps;
-    std::int64_t number = 0;
+    std::vector<StepSpans::Span> spans;
+    spans.reserve(found.size());
     for (const RunId run : found)
-        steps.add(runs.start[run], runs.end(run), events.builder.step(number++));
-    return steps;
+        spans.push_back({runs.start[run], runs.end(run), events.builder.step(std::ssize(spans))});
+    return StepSpans(std::move(spans));
 }
 
 } // namespace
@@ -47,7 +47,7 @@ void mapOnnx(Events& events)
         "ONNX Runtime records no Python stacks. The Scope view follows the names of the model's nodes.";
 
     OpTable ops(events);
-    StepSpans steps = modelRuns(events);
+    const StepSpans steps = modelRuns(events);
     absl::flat_hash_map<StringId, OpId> opsByName;
     std::vector<RunId> kernels;
     for (const LaneId lane : events.lanes()) {

@@ -17,11 +17,14 @@ namespace {
 
 using Role = KinetoNames::Role;
 
+/// How many ops lie directly inside an op.
+enum class Children : std::uint8_t { None, One, Several };
+
 class KinetoMapping {
 public:
     explicit KinetoMapping(Events& events)
         : m_events(events), m_builder(events.builder), m_profile(m_builder.draft()), m_runs(events.runs),
-          m_names(events), m_roles(events), m_ops(events)
+          m_names(events), m_roles(events), m_children(events), m_ops(events)
     {
     }
 
@@ -32,6 +35,7 @@ public:
             "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.";
         classify();
         m_nesting.emplace(m_events, [this](RunId run) { return isOp(run); });
+        countChildren();
         for (const LaneId lane : m_events.lanes()) {
             m_builder.progress().check();
             mapForwardOps(lane);
@@ -56,6 +60,7 @@ private:
     /// Finds each slice's role, each lane's device and the steps.
     void classify()
     {
+        std::vector<StepSpans::Span> steps;
         std::vector<DeviceId> deviceOfProcess(m_events.processes.size());
         for (const LaneId lane : m_events.lanes()) {
             DeviceId& device = m_events.lane(lane).device;
@@ -64,7 +69,7 @@ private:
                 if (role == Role::Frame || role == Role::Module)
                     m_runs.kind[run] = role == Role::Frame ? RunKind::PythonFrame : RunKind::Drawn;
                 else if (const StepId step = role == Role::Op ? m_names.meaning(run).step : StepId())
-                    m_steps.add(m_runs.start[run], m_runs.end(run), step);
+                    steps.push_back({m_runs.start[run], m_runs.end(run), step});
                 if (!device && role == Role::DeviceEvent)
                     device = kinetoGpu(m_events, m_events.number(run, Key::Device).value_or(0));
                 else if (!device && role != Role::Other)
@@ -78,6 +83,7 @@ private:
                 m_events.lane(lane).device = deviceOfProcess[m_events.thread(lane).process];
         }
         m_events.placeOtherLanes(DeviceRole::Other);
+        m_steps = StepSpans(std::move(steps));
     }
 
     bool isBackwardRoot(RunId run)
@@ -88,25 +94,19 @@ private:
                (m_names.meaning(run).isBackwardRoot || (outermost && m_events.number(run, Key::ForwardThread) > 0));
     }
 
+    void countChildren()
+    {
+        for (const RunId run : m_events.slices()) {
+            if (const RunId parent = m_nesting->parent(run); parent && isOp(run))
+                m_children[parent] = m_children[parent] == Children::None ? Children::One : Children::Several;
+        }
+    }
+
     /// PyTorch's table merges an op into its parent when it is the only child and has the same name.
     bool isMergedIntoParent(RunId run) const
     {
         const RunId parent = m_nesting->parent(run);
-        if (!parent || m_runs.name[parent] != m_runs.name[run])
-            return false;
-        const std::uint32_t laneEnd = m_events.lane(m_runs.lane[run]).runs.last;
-        for (RunId other(parent.index + 1); other.index < run.index; ++other.index) {
-            if (isOp(other))
-                return false;
-        }
-        const auto first = m_runs.start.begin();
-        const auto after = std::lower_bound(first + run.index + 1, first + laneEnd, m_runs.end(run));
-        for (RunId other(static_cast<std::size_t>(after - first));
-             other.index < laneEnd && m_runs.start[other] < m_runs.end(parent); ++other.index) {
-            if (isOp(other))
-                return false;
-        }
-        return true;
+        return parent && m_runs.name[parent] == m_runs.name[run] && m_children[parent] == Children::One;
     }
 
     void assignHostOp(RunId run, PathId path, StackId stack, Gradient gradient)
@@ -232,6 +232,7 @@ private:
     Runs& m_runs;
     KinetoNames m_names;
     PerSlice<Role> m_roles;
+    PerSlice<Children> m_children;
     OpTable m_ops;
     std::optional<Nesting> m_nesting;
     StepSpans m_steps;

@@ -1,5 +1,7 @@
 #include "readers/trace/nesting.h"
 
+#include "base/input_limits.h"
+
 namespace opscope {
 
 Nesting::Nesting(Events& events, Test test) : m_events(events), m_test(std::move(test)), m_parents(events)
@@ -19,8 +21,6 @@ Nesting::Nesting(Events& events, Test test) : m_events(events), m_test(std::move
 
 RunId Nesting::around(LaneId lane, Ticks time) const
 {
-    // Bounds the cost of a question on a lane that nests absurdly deep.
-    constexpr int kMostLevels = 4096;
     const Runs& runs = m_events.runs;
     const IdRange<RunId> range = m_events.lane(lane).runs;
     const auto first = runs.start.begin() + range.first;
@@ -30,8 +30,8 @@ RunId Nesting::around(LaneId lane, Ticks time) const
     RunId run(static_cast<std::size_t>(after - runs.start.begin()) - 1);
     if (!m_test(run))
         run = m_parents[run];
-    for (int level = 0; run && runs.end(run) < time; ++level)
-        run = level < kMostLevels ? m_parents[run] : RunId();
+    for (std::uint32_t levels = 1; run && runs.end(run) < time; run = m_parents[run])
+        limits::checkScopeDepth(levels++);
     return run;
 }
 

@@ -16,7 +16,8 @@ public:
     Nesting(Events& events, Test test);
 
     RunId parent(RunId run) const { return m_parents[run]; }
-    /// The innermost slice that passes the test and holds `time`, its end included.
+    /// The innermost slice that passes the test and holds `time`, its end included. Throws `FileError` rather than
+    /// climb out of more slices than a scope may have levels.
     RunId around(LaneId lane, Ticks time) const;
 
 private:

@@ -4,24 +4,31 @@
 
 namespace opscope {
 
-void StepSpans::add(Ticks start, Ticks end, StepId step)
+StepSpans::StepSpans(std::vector<Span> spans)
 {
-    m_spans.push_back({start, end, step});
-    m_sorted = false;
+    std::stable_sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.start < b.start; });
+    std::vector<Span> open;
+    const auto closeUpTo = [&](Ticks time) {
+        while (!open.empty() && open.back().end <= time) {
+            const Ticks end = open.back().end;
+            while (!open.empty() && open.back().end <= end)
+                open.pop_back();
+            m_changes.emplace_back(end, open.empty() ? StepId() : open.back().step);
+        }
+    };
+    for (const Span& span : spans) {
+        closeUpTo(span.start);
+        open.push_back({span.start, std::max(span.end, span.start + 1), span.step});
+        m_changes.emplace_back(span.start, span.step);
+    }
+    closeUpTo(std::numeric_limits<Ticks>::max());
 }
 
-StepId StepSpans::at(Ticks time)
+StepId StepSpans::at(Ticks time) const
 {
-    if (!std::exchange(m_sorted, true))
-        std::stable_sort(m_spans.begin(), m_spans.end(),
-                         [](const Span& a, const Span& b) { return a.start < b.start; });
-    auto span = std::partition_point(m_spans.begin(), m_spans.end(), [&](const Span& s) { return s.start <= time; });
-    // Steps of different threads may overlap, but never many at once.
-    for (int tries = 0; tries < 8 && span != m_spans.begin(); ++tries) {
-        if (--span; time < span->end || time == span->start)
-            return span->step;
-    }
-    return {};
+    const auto later = std::partition_point(m_changes.begin(), m_changes.end(),
+                                            [&](const auto& change) { return change.first <= time; });
+    return later == m_changes.begin() ? StepId() : (later - 1)->second;
 }
 
 } // namespace opscope

@@ -4,21 +4,23 @@
 
 namespace opscope {
 
-/// Time spans that each stand for a step.
+/// Finds the step that a time lies in, among spans that may nest and overlap.
 class StepSpans {
 public:
-    void add(Ticks start, Ticks end, StepId step);
-    /// The latest-started span that holds `time`.
-    StepId at(Ticks time);
-
-private:
     struct Span {
         Ticks start = 0;
         Ticks end = 0;
         StepId step;
     };
-    std::vector<Span> m_spans;
-    bool m_sorted = true;
+
+    explicit StepSpans(std::vector<Span> spans = {});
+
+    /// The latest-started span that holds `time`. One of no length holds its start.
+    StepId at(Ticks time) const;
+
+private:
+    /// Each time at which the answer changes, in order, with the answer from then on.
+    std::vector<std::pair<Ticks, StepId>> m_changes;
 };
 
 } // namespace opscope

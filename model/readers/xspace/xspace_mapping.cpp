@@ -152,11 +152,12 @@ private:
             return number >= 0 ? m_builder.step(*number) : StepId();
         };
         const auto groups = groupNumbers();
-        StepSpans spans;
+        std::vector<StepSpans::Span> numbered;
         for (const RunId run : m_events.slices()) {
             if (const auto number = m_events.number(run, Key::StepNumber); number && groups.empty())
-                spans.add(m_runs.start[run], m_runs.end(run), stepOf(number));
+                numbered.push_back({m_runs.start[run], m_runs.end(run), stepOf(number)});
         }
+        const StepSpans spans(std::move(numbered));
         // In a grouped file the group's number stands for the step, wherever on the chain it is stated.
         const auto marked = chains.firstWhere([&](RunId run) {
             return m_events.number(run, groups.empty() ? Key::StepNumber : Key::GroupId).has_value();
