@@ -1,5 +1,6 @@
 #include "analysis/idle_causes.h"
 
+#include "base/memo.h"
 #include "base/text.h"
 #include "profile/frame_name.h"
 #include "query/frames.h"
@@ -64,15 +65,13 @@ private:
     {
         if (m_runs.kind[run] != RunKind::PythonFrame || !m_runs.name[run])
             return false;
-        std::optional<bool>& known = m_isOwn.grownTo(m_runs.name[run]);
-        if (!known)
-            known = !isLibraryFile(parseFrameName(m_profile.strings[m_runs.name[run]]).file);
-        return *known;
+        return m_isOwn.get(m_runs.name[run],
+                           [&] { return !isLibraryFile(parseFrameName(m_profile.strings[m_runs.name[run]]).file); });
     }
 
     const Profile& m_profile;
     const Runs& m_runs;
-    Column<StringId, std::optional<bool>> m_isOwn;
+    Memo<StringId, bool> m_isOwn;
 };
 
 } // namespace

@@ -83,7 +83,7 @@ void matchEqualKeys(const std::vector<Child*>& now, const std::vector<Child*>& b
 MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before)
 {
     TreeBuilder builder;
-    Column<NodeId, Pair> pairs{{TreeBuilder::root(), TreeBuilder::root()}};
+    Column<NodeId, Pair> pairs{{ViewTree::root(), ViewTree::root()}};
     std::string scratch;
     for (NodeId parent(0); parent.index < pairs.size(); ++parent.index) {
         std::vector<Child> nowChildren = childrenOf(now, pairs[parent].now);

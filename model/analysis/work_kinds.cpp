@@ -31,10 +31,7 @@ WorkKind WorkKinds::ofName(StringId name, bool onHost)
 {
     if (!name)
         return WorkKind::Compute;
-    std::optional<WorkKind>& known = m_known[onHost ? 1 : 0].grownTo(name);
-    if (!known)
-        known = classify(m_profile.strings[name], onHost);
-    return *known;
+    return m_known[onHost ? 1 : 0].get(name, [&] { return classify(m_profile.strings[name], onHost); });
 }
 
 WorkKind WorkKinds::ofRun(RunId run)

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/memo.h"
 #include "profile/profile.h"
 
 #include <array>
-#include <optional>
 
 namespace opscope {
 
@@ -32,7 +32,7 @@ private:
     WorkKind ofName(StringId name, bool onHost);
 
     const Profile& m_profile;
-    std::array<Column<StringId, std::optional<WorkKind>>, 2> m_known;
+    std::array<Memo<StringId, WorkKind>, 2> m_known;
 };
 
 } // namespace opscope

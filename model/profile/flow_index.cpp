@@ -1,24 +1,18 @@
 #include "profile/flow_index.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace opscope {
 namespace {
 
-/// A stable counting sort by one end of the arrow.
+/// Stable, by one end of the arrow.
 std::vector<Flow> sortedBy(const std::vector<Flow>& flows, RunId Flow::*end, std::size_t runCount)
 {
-    if (flows.empty())
-        return {};
-    Column<RunId, std::uint32_t> places(runCount);
-    for (const Flow& flow : flows)
-        ++places[flow.*end];
-    std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
-    std::vector<Flow> sorted(flows.size());
-    for (const Flow& flow : flows)
-        sorted[places[flow.*end]++] = flow;
-    return sorted;
+    const auto forEach = [&](auto add) {
+        for (const Flow& flow : flows)
+            add(flow.*end, flow);
+    };
+    return Groups<RunId, Flow>(flows.empty() ? 0 : runCount, forEach).all();
 }
 
 std::span<const Flow> withEnd(const std::vector<Flow>& sorted, RunId Flow::*end, RunId run)
@@ -29,27 +23,20 @@ std::span<const Flow> withEnd(const std::vector<Flow>& sorted, RunId Flow::*end,
 
 } // namespace
 
-RunsByOp::RunsByOp(const Profile& profile) : m_starts(profile.ops.size() + 2)
+RunsByOp::RunsByOp(const Profile& profile)
+    : Groups(profile.ops.size(), [&runs = profile.runs](auto add) {
+          for (const RunId run : runs.ids()) {
+              if (runs.isSummed(run))
+                  add(runs.op[run], run);
+          }
+      })
 {
-    const Runs& runs = profile.runs;
-    for (const RunId run : runs.ids()) {
-        if (runs.isSummed(run))
-            ++m_starts[runs.op[run].index + 2];
-    }
-    std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
-    m_runs.resize(m_starts.back());
-    for (const RunId run : runs.ids()) {
-        if (runs.isSummed(run))
-            m_runs[m_starts[runs.op[run].index + 1]++] = run;
-    }
     const auto earlier = [&](RunId a, RunId b) {
-        return std::pair(runs.start[a], a.index) < std::pair(runs.start[b], b.index);
+        return std::pair(profile.runs.start[a], a.index) < std::pair(profile.runs.start[b], b.index);
     };
     for (const OpId op : profile.ops.ids()) {
-        const auto first = m_runs.begin() + m_starts[op.index];
-        const auto last = m_runs.begin() + m_starts[op.index + 1];
-        if (!std::is_sorted(first, last, earlier))
-            std::sort(first, last, earlier);
+        if (const std::span runs = (*this)[op]; !std::is_sorted(runs.begin(), runs.end(), earlier))
+            std::sort(runs.begin(), runs.end(), earlier);
     }
 }
 

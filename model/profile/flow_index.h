@@ -1,21 +1,14 @@
 #pragma once
 
+#include "base/groups.h"
 #include "profile/profile.h"
 
 namespace opscope {
 
 /// The summed runs of each op, by start.
-class RunsByOp {
+class RunsByOp : public Groups<OpId, RunId> {
 public:
     explicit RunsByOp(const Profile& profile);
-    std::span<const RunId> operator[](OpId op) const
-    {
-        return std::span(m_runs).subspan(m_starts[op.index], m_starts[op.index + 1] - m_starts[op.index]);
-    }
-
-private:
-    std::vector<std::uint32_t> m_starts;
-    std::vector<RunId> m_runs;
 };
 
 /// Every arrow of a profile: the recorded ones, and one from each run to the latest run of each of its op's

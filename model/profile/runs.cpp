@@ -1,8 +1,9 @@
 #include "profile/runs.h"
 
+#include "base/groups.h"
+
 #include <algorithm>
 #include <future>
-#include <numeric>
 
 namespace opscope {
 namespace {
@@ -64,19 +65,16 @@ RunId Runs::add(const Run& run)
 std::vector<RunId> Runs::sortFrom(std::uint32_t first)
 {
     const IdRange<RunId> range{first, static_cast<std::uint32_t>(size())};
-    Column<LaneId, std::size_t> laneEnds;
+    LaneId lastLane(0);
     for (const RunId run : range)
-        ++laneEnds.grownTo(lane[run]);
-    std::exclusive_scan(laneEnds.begin(), laneEnds.end(), laneEnds.begin(), std::size_t{0});
-    std::vector<RunId> order(range.size());
-    for (const RunId run : range)
-        order[laneEnds[lane[run]]++] = run;
-
-    std::size_t laneStart = 0;
-    for (const std::size_t laneEnd : laneEnds) {
-        sortLane(*this, std::span(order).subspan(laneStart, laneEnd - laneStart));
-        laneStart = laneEnd;
-    }
+        lastLane = std::max(lastLane, lane[run]);
+    Groups<LaneId, RunId> byLane(lastLane.index + 1, [&](auto add) {
+        for (const RunId run : range)
+            add(lane[run], run);
+    });
+    for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1})
+        sortLane(*this, byLane[id]);
+    std::vector<RunId> order = std::move(byLane).all();
     if (std::is_sorted(order.begin(), order.end()))
         return {};
 

@@ -1,6 +1,10 @@
 #include "query/accounting.h"
 
+#include "base/memo.h"
+
 #include <re2/re2.h>
+
+#include <algorithm>
 
 namespace opscope {
 
@@ -8,24 +12,17 @@ Accounting::Accounting(const Profile& profile, const Regexes& patterns) : m_rege
 {
     if (passesAll())
         return;
-    enum class Verdict : std::uint8_t { Untested, Yes, No };
-    Column<StringId, Verdict> types(profile.strings.size());
-    Column<StringId, Verdict> devices(profile.strings.size());
-    const auto test = [&](StringId id, bool isDevice) {
-        if (!id)
-            return false;
-        Verdict& verdict = isDevice ? devices[id] : types[id];
-        if (verdict == Verdict::Untested)
-            verdict = (isDevice ? matchesDevice(profile.strings[id]) : matches(profile.strings[id])) ? Verdict::Yes
-                                                                                                     : Verdict::No;
-        return verdict == Verdict::Yes;
+    Memo<StringId, bool> types;
+    Memo<StringId, bool> devices;
+    const auto typeMatches = [&](StringId id) {
+        return id && types.get(id, [&] { return matches(profile.strings[id]); });
+    };
+    const auto deviceMatches = [&](StringId id) {
+        return id && devices.get(id, [&] { return matchesDevice(profile.strings[id]); });
     };
     for (const Op& op : profile.ops) {
-        bool counted = test(op.type, false);
-        for (const StringId type : profile.list(op.extraTypes))
-            counted = counted || test(type, false);
-        for (const StringId device : profile.list(op.devices))
-            counted = counted || test(device, true);
+        const bool counted = typeMatches(op.type) || std::ranges::any_of(profile.list(op.extraTypes), typeMatches) ||
+                             std::ranges::any_of(profile.list(op.devices), deviceMatches);
         m_counted.push_back(counted ? 1 : 0);
     }
 }

@@ -38,7 +38,7 @@ public:
 
     void addToRow(std::string_view name, OpId op)
     {
-        m_builder.addMember(child({.parent = TreeBuilder::root(), .label = m_builder.label(name)}), op);
+        m_builder.addMember(child({.parent = ViewTree::root(), .label = m_builder.label(name)}), op);
     }
 
     ViewTree finish() { return m_builder.finish(); }
@@ -78,7 +78,7 @@ private:
         std::vector<StackId> missing;
         for (; stack && !nodes[stack]; stack = shown(m_profile.stacks[stack].parent))
             missing.push_back(stack);
-        NodeId node = stack ? nodes[stack] : TreeBuilder::root();
+        NodeId node = stack ? nodes[stack] : ViewTree::root();
         for (auto next = missing.rbegin(); next != missing.rend(); ++next)
             node = nodes[*next] = child(node, *next, gradient);
         return node;
@@ -88,7 +88,7 @@ private:
     {
         // Reversed stacks share no prefixes, so their cost must be bounded.
         constexpr int kMostCallers = 64;
-        NodeId node = TreeBuilder::root();
+        NodeId node = ViewTree::root();
         for (int level = 0; stack && level <= kMostCallers; stack = shown(m_profile.stacks[stack].parent), ++level)
             node = child(node, stack, gradient);
         return node;

@@ -16,7 +16,7 @@ public:
         m_self.push_back({});
         for (NodeId type(1); type.index < types.nodes.size(); ++type.index) {
             m_builder.add(
-                {.parent = TreeBuilder::root(), .label = m_builder.label(types.labels[types.nodes[type].label])});
+                {.parent = ViewTree::root(), .label = m_builder.label(types.labels[types.nodes[type].label])});
             m_self.push_back(measured.figures.self[type]);
             for (const OpId op : types.membersOf(type)) {
                 m_builder.addMember(type, op);
@@ -169,7 +169,7 @@ MeasuredTree measureTree(const IndexPtr& index, View view, const Options& option
         for (const OpId& op : tree.membersOf(node)) {
             // Members lie anywhere in the ops' table, and waiting for each is most of a query's time.
             constexpr std::ptrdiff_t kAhead = 16;
-            const Figures& later = figures[*(&op + std::min(kAhead, &tree.members.back() - &op))];
+            const Figures& later = figures[*(&op + std::min(kAhead, &tree.members.all().back() - &op))];
             __builtin_prefetch(&later.values.front());
             __builtin_prefetch(&later.values.back());
             if (accounting.counts(op))

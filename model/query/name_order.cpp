@@ -1,7 +1,8 @@
 #include "query/name_order.h"
 
+#include "base/groups.h"
+
 #include <algorithm>
-#include <numeric>
 
 namespace opscope {
 namespace {
@@ -30,17 +31,12 @@ struct Entry {
 
 NameOrder::NameOrder(const Profile& profile) : rank(profile.paths.size())
 {
-    // Slot 0 is the top level, and slot i + 1 is path i.
-    const auto slotOf = [](PathId path) { return path ? path.index + 1 : 0; };
-    std::vector<std::uint32_t> starts(profile.paths.size() + 3);
-    for (const Path& path : profile.paths)
-        ++starts[slotOf(path.parent) + 2];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    std::vector<PathId> children(profile.paths.size());
-    for (const PathId path : profile.paths.ids())
-        children[starts[slotOf(profile.paths[path].parent) + 1]++] = path;
-
-    std::vector<Entry> pending{{{}, {}, true}};
+    const PathId top(profile.paths.size());
+    const Groups<PathId, PathId> children(top.index + 1, [&](auto add) {
+        for (const PathId path : profile.paths.ids())
+            add(profile.paths[path].parent ? profile.paths[path].parent : top, path);
+    });
+    std::vector<Entry> pending{{{}, top, true}};
     while (!pending.empty()) {
         const Entry entry = pending.back();
         pending.pop_back();
@@ -50,22 +46,20 @@ NameOrder::NameOrder(const Profile& profile) : rank(profile.paths.size())
             continue;
         }
         const auto first = static_cast<std::ptrdiff_t>(pending.size());
-        for (std::uint32_t i = starts[slotOf(entry.path)]; i < starts[slotOf(entry.path) + 1]; ++i) {
-            const PathId child = children[i];
+        for (const PathId child : children[entry.path]) {
             pending.push_back({profile.strings[profile.paths[child].part], child, false});
-            if (starts[slotOf(child)] != starts[slotOf(child) + 1])
+            if (!children[child].empty())
                 pending.push_back({pending.back().part, child, true});
         }
         std::sort(pending.rbegin(), pending.rend() - first);
     }
 
-    starts.assign(paths.size() + 1, 0);
-    for (const Op& op : profile.ops)
-        ++starts[rank[op.path] + 1];
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    ops.resize(profile.ops.size());
-    for (const OpId op : profile.ops.ids())
-        ops[starts[rank[profile.ops[op].path]]++] = op;
+    using Rank = Id<struct RankTag>;
+    const auto forEachOp = [&](auto add) {
+        for (const OpId op : profile.ops.ids())
+            add(Rank(rank[profile.ops[op].path]), op);
+    };
+    ops = Groups<Rank, OpId>(paths.size(), forEachOp).all();
 }
 
 } // namespace opscope

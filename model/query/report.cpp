@@ -76,12 +76,11 @@ std::vector<OpId> Report::opsBelow(RowId row) const
 RowId Report::rowOf(OpId op) const
 {
     // In the op view an op is a member of its type, and then of its groups.
-    const auto member = std::find(tree->members.rbegin(), tree->members.rend(), op);
-    if (member == tree->members.rend())
+    const std::vector<OpId>& members = tree->members.all();
+    const auto member = std::find(members.rbegin(), members.rend(), op);
+    if (member == members.rend())
         return {};
-    const auto& starts = tree->memberStarts;
-    const auto home = static_cast<std::uint32_t>(
-        std::upper_bound(starts.begin(), starts.end(), tree->members.rend() - member - 1) - starts.begin() - 1);
+    const std::uint32_t home = tree->members.keyAt(static_cast<std::size_t>(members.rend() - member - 1)).index;
     RowId found;
     for (RowId row(1); row.index < rows[found ? found : root()].end;) {
         const bool holds = rows[row].node.index <= home && home < node(row).end;

@@ -28,14 +28,8 @@ bool NameTest::operator()(NodeId node)
 {
     if (m_regexes.passesAll() || m_regexes.empty())
         return m_regexes.passesAll();
-    const auto test = [&] { return m_regexes.matches(m_report.tree->name(m_report.profile(), node, m_scratch)); };
-    const StringId label = m_report.tree->nodes[node].label;
-    if (!label)
-        return test();
-    std::optional<bool>& verdict = m_verdicts.grownTo(label);
-    if (!verdict)
-        verdict = test();
-    return *verdict;
+    return m_verdicts.get(m_report.tree->nodes[node].label,
+                          [&] { return m_regexes.matches(m_report.tree->name(m_report.profile(), node, m_scratch)); });
 }
 
 Thresholds::Thresholds(const Report& report) : m_report(report), m_rules(rulesFor(report.figures))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memo.h"
 #include "query/report.h"
 
 /// The tests and the order that options impose on nodes.
@@ -16,7 +17,7 @@ public:
 private:
     const Report& m_report;
     RegexList m_regexes;
-    Column<StringId, std::optional<bool>> m_verdicts;
+    Memo<StringId, bool> m_verdicts;
     std::string m_scratch;
 };
 

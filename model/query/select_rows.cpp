@@ -1,12 +1,9 @@
 #include "query/row_rules.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace opscope {
 namespace {
-
-const NodeId kRoot(0);
 
 /// A node to be shown, and the place in the same list of the one it is shown under.
 struct Shown {
@@ -27,7 +24,7 @@ public:
     void selectFromTree()
     {
         const Column<NodeId, std::uint8_t> kept = keptNodes();
-        for (NodeId node(m_trim(kRoot) ? m_tree.nodes.size() : 1); node.index < m_tree.nodes.size();) {
+        for (NodeId node(m_trim(ViewTree::root()) ? m_tree.nodes.size() : 1); node.index < m_tree.nodes.size();) {
             m_progress.check();
             if (kept[node] != 0 && m_start(node)) {
                 walkFrom(node, kept);
@@ -83,7 +80,7 @@ private:
         Figures sum;
         for (auto type = types.rbegin(); type != types.rend(); ++type)
             side.total[*type] = sum += side.self[*type];
-        side.total[kRoot] = sum;
+        side.total[ViewTree::root()] = sum;
     }
 
     bool isShown(NodeId node) { return m_thresholds.pass(node) && m_show(node) && !m_hide(node); }
@@ -92,7 +89,7 @@ private:
     Column<NodeId, std::uint8_t> keptNodes() const
     {
         Column<NodeId, std::uint8_t> kept = m_report.accounted;
-        for (NodeId node(kept.size() - 1); m_report.view != View::Graph && node != kRoot; --node.index)
+        for (NodeId node(kept.size() - 1); m_report.view != View::Graph && node != ViewTree::root(); --node.index)
             kept[m_tree.nodes[node].parent] |= kept[node];
         return kept;
     }
@@ -136,26 +133,18 @@ private:
 
     void emitRows()
     {
-        std::vector<std::uint32_t> starts(m_shown.size() + 2);
-        for (std::size_t i = 1; i < m_shown.size(); ++i)
-            ++starts[m_shown[i].parent + 2];
-        std::partial_sum(starts.begin(), starts.end(), starts.begin());
-        std::vector<NodeId> children(m_shown.size());
-        Column<NodeId, std::uint32_t> placeOf(m_tree.nodes.size());
-        for (std::uint32_t i = 1; i < m_shown.size(); ++i) {
-            children[starts[m_shown[i].parent + 1]++] = m_shown[i].node;
-            placeOf[m_shown[i].node] = i;
-        }
-
+        Groups<NodeId, NodeId> children(m_tree.nodes.size(), [&](auto add) {
+            for (const Shown& shown : std::span(m_shown).subspan(1))
+                add(m_shown[shown.parent].node, shown.node);
+        });
         Column<RowId, Row>& rows = m_report.rows;
         rows.reserve(m_shown.size());
-        std::vector<Row> pending{{.node = kRoot}};
+        std::vector<Row> pending{{.node = ViewTree::root()}};
         while (!pending.empty()) {
             m_progress.check();
             const RowId row = rows.add(pending.back());
             pending.pop_back();
-            const std::uint32_t place = placeOf[rows[row].node];
-            const std::span siblings = std::span(children).subspan(starts[place], starts[place + 1] - starts[place]);
+            const std::span siblings = children[rows[row].node];
             if (m_report.view != View::Op || row != Report::root())
                 m_sorter.sort(siblings);
             for (auto child = siblings.rbegin(); child != siblings.rend(); ++child)
@@ -178,7 +167,7 @@ private:
     NameTest m_hide;
     Thresholds m_thresholds;
     NodeSorter m_sorter;
-    std::vector<Shown> m_shown{{kRoot, 0}};
+    std::vector<Shown> m_shown{{ViewTree::root(), 0}};
 };
 
 } // namespace

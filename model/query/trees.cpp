@@ -13,7 +13,7 @@ public:
     bool placed(OpId op) const { return m_placed[op]; }
     void addTop(OpId top)
     {
-        std::vector<std::pair<OpId, NodeId>> pending{{top, TreeBuilder::root()}};
+        std::vector<std::pair<OpId, NodeId>> pending{{top, ViewTree::root()}};
         while (!pending.empty()) {
             const auto next = pending.back();
             pending.pop_back();
@@ -44,7 +44,7 @@ ViewTree buildFlatTree(const Profile& profile, const NameOrder& order)
     NodeId node;
     for (const OpId op : order.ops) {
         if (std::exchange(path, profile.ops[op].path) != profile.ops[op].path)
-            node = builder.add({.parent = TreeBuilder::root(), .path = path});
+            node = builder.add({.parent = ViewTree::root(), .path = path});
         builder.addMember(node, op);
     }
     return builder.finish();
@@ -64,7 +64,7 @@ ViewTree buildScopeTree(const Profile& profile, const NameOrder& order)
     for (const PathId path : order.paths) {
         const PathId parent = profile.paths[path].parent;
         if (used[path])
-            nodes[path] = builder.add({.parent = parent ? nodes[parent] : TreeBuilder::root(), .path = path});
+            nodes[path] = builder.add({.parent = parent ? nodes[parent] : ViewTree::root(), .path = path});
     }
     for (const OpId op : profile.ops.ids())
         builder.addMember(nodes[profile.ops[op].path], op);
@@ -104,14 +104,14 @@ ViewTree buildTypeTree(const Profile& profile)
     Column<StringId, NodeId> nodes(profile.strings.size());
     std::vector<StringId> types;
     for (const Op& op : profile.ops) {
-        if (!std::exchange(nodes[op.type], TreeBuilder::root()))
+        if (!std::exchange(nodes[op.type], ViewTree::root()))
             types.push_back(op.type);
     }
     std::sort(types.begin(), types.end(),
               [&](StringId a, StringId b) { return profile.strings[a] < profile.strings[b]; });
     TreeBuilder builder;
     for (const StringId type : types)
-        nodes[type] = builder.add({.parent = TreeBuilder::root(), .label = builder.label(profile.strings[type])});
+        nodes[type] = builder.add({.parent = ViewTree::root(), .label = builder.label(profile.strings[type])});
     for (const OpId op : profile.ops.ids())
         builder.addMember(nodes[profile.ops[op].type], op);
     return builder.finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/groups.h"
 #include "profile/profile.h"
 
 namespace opscope {
@@ -23,19 +24,16 @@ struct ViewTree {
 
     Column<NodeId, Node> nodes;
     StringPool labels;
-    std::vector<std::uint32_t> memberStarts;
-    std::vector<OpId> members;
+    Groups<NodeId, OpId> members;
 
-    std::span<const OpId> membersOf(NodeId node) const { return membersIn(node.index, node.index + 1); }
-    std::span<const OpId> membersBelow(NodeId node) const { return membersIn(node.index, nodes[node].end); }
+    static NodeId root() { return NodeId(0); }
+    std::span<const OpId> membersOf(NodeId node) const { return members[node]; }
+    std::span<const OpId> membersBelow(NodeId node) const
+    {
+        return members[IdRange<NodeId>{node.index, nodes[node].end}];
+    }
     /// The view may point into `scratch`.
     std::string_view name(const Profile& profile, NodeId node, std::string& scratch) const;
-
-private:
-    std::span<const OpId> membersIn(std::uint32_t first, std::uint32_t last) const
-    {
-        return std::span(members).subspan(memberStarts[first], memberStarts[last] - memberStarts[first]);
-    }
 };
 
 /// Takes nodes in any order in which a parent comes before its children, and siblings in natural order.
@@ -43,7 +41,6 @@ class TreeBuilder {
 public:
     TreeBuilder();
 
-    static NodeId root() { return NodeId(0); }
     StringId label(std::string_view text) { return m_tree.labels.intern(text); }
     NodeId add(const ViewTree::Node& node) { return m_nodes.add(node); }
     void addMember(NodeId node, OpId op) { m_members.emplace_back(node, op); }

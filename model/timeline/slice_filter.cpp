@@ -36,13 +36,8 @@ bool SliceFilter::showsOther(RunId run)
         Wide{runs.duration[run]} * m_profile.picosPerTick() < m_shortestPicos)
         return false;
     const std::string_view name = m_profile.strings[runs.name[run]];
-    const auto test = [&] { return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name); };
-    if (!runs.name[run])
-        return test();
-    std::optional<bool>& verdict = m_nameVerdicts.grownTo(runs.name[run]);
-    if (!verdict)
-        verdict = test();
-    return *verdict;
+    return m_nameVerdicts.get(
+        runs.name[run], [&] { return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name); });
 }
 
 } // namespace opscope

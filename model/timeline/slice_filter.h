@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memo.h"
 #include "query/report.h"
 
 namespace opscope {
@@ -41,7 +42,7 @@ private:
     RegexList m_hide;
     Column<OpId, std::uint8_t> m_shownOps;
     Column<DeviceId, std::uint8_t> m_accountedDevices;
-    Column<StringId, std::optional<bool>> m_nameVerdicts;
+    Memo<StringId, bool> m_nameVerdicts;
 };
 
 } // namespace opscope

@@ -159,20 +159,19 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const P
     literal.set_literal(true);
     literal.set_case_sensitive(false);
     const RE2 regex(text, literal);
-    Column<StringId, std::optional<bool>> strings(profile.strings.size());
-    Column<OpId, std::optional<bool>> opNames(profile.ops.size());
-    const auto holds = [&](std::optional<bool>& verdict, auto name) {
-        if (!verdict)
-            verdict = RE2::PartialMatch(name(), regex);
-        return *verdict;
+    Memo<StringId, bool> strings;
+    Memo<OpId, bool> opNames;
+    const auto stringHolds = [&](StringId id) {
+        return id && strings.get(id, [&] { return RE2::PartialMatch(profile.strings[id], regex); });
     };
-    const auto stringHolds = [&](StringId id) { return id && holds(strings[id], [&] { return profile.strings[id]; }); };
+    const auto opNameHolds = [&](OpId op) {
+        return opNames.get(op, [&] { return RE2::PartialMatch(profile.name(op), regex); });
+    };
     return highlightWhere(timeline, progress, [&](RunId run) {
         const OpId op = profile.runs.op[run];
         const StringId name = profile.runs.name[run];
         return !profile.deviceOf(run).redundant &&
-               (stringHolds(name) || (op && (stringHolds(profile.ops[op].type) ||
-                                             (!name && holds(opNames[op], [&] { return profile.name(op); })))));
+               (stringHolds(name) || (op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)))));
     });
 }
 

@@ -11,6 +11,22 @@ using Role = KinetoNames::Role;
 
 constexpr std::string_view kModulePrefix = "nn.Module: ";
 
+std::string shapesText(std::string_view dims)
+{
+    std::string shown;
+    char previous = 0;
+    for (const char c : dims) {
+        if (c == ',')
+            shown += previous == ']' ? ", " : "x";
+        else if (c == ']' && previous == '[')
+            shown += '-';
+        else if (c != '[' && c != ']' && !text::isBlank(c))
+            shown += c;
+        previous = text::isBlank(c) ? previous : c;
+    }
+    return shown;
+}
+
 Role roleOfCategory(const std::string& category)
 {
     if (category == "cpu_op" || category == "user_annotation" || category == "operator")
@@ -28,65 +44,43 @@ Role roleOfCategory(const std::string& category)
 Role KinetoNames::role(RunId run)
 {
     const StringId category = m_events.category(run);
-    if (!category)
-        return Role::Other;
-    Role& known = m_roles.grownTo(category);
-    if (known == Role::Unknown)
-        known = roleOfCategory(text::lowered(m_builder[category]));
-    return known == Role::Frame && m_events.name(run).starts_with(kModulePrefix) ? Role::Module : known;
+    const Role role = m_roles.get(category, [&] { return roleOfCategory(text::lowered(m_builder[category])); });
+    return role == Role::Frame && m_events.name(run).starts_with(kModulePrefix) ? Role::Module : role;
+}
+
+KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
+{
+    const std::string_view written = m_builder[name];
+    if (written.starts_with(kModulePrefix))
+        return {m_builder.intern(written.substr(kModulePrefix.size()))};
+    if (const auto step =
+            written.starts_with("ProfilerStep#") ? text::toInteger(text::after(written, "#")) : std::nullopt)
+        return {m_builder.intern(kStepMarkerType), m_builder.step(*step)};
+    return {.type = name, .isBackwardRoot = written.starts_with("autograd::engine::evaluate_function: ")};
 }
 
 KinetoNames::Meaning KinetoNames::meaning(RunId run)
 {
-    const StringId id = m_events.runs.name[run];
-    if (!id)
-        return {};
-    Meaning& known = m_meanings.grownTo(id);
-    if (!std::exchange(known.known, true)) {
-        const std::string_view name = m_builder[id];
-        const auto step = name.starts_with("ProfilerStep#") ? text::toInteger(text::after(name, "#")) : std::nullopt;
-        known.type = name.starts_with(kModulePrefix) ? m_builder.intern(name.substr(kModulePrefix.size()))
-                     : step                          ? m_builder.intern(kStepMarkerType)
-                                                     : id;
-        known.step = step ? m_builder.step(*step) : StepId();
-        known.isBackwardRoot = name.starts_with("autograd::engine::evaluate_function: ");
-    }
-    return known;
+    const StringId name = m_events.runs.name[run];
+    return m_meanings.get(name, [&] { return meaningOf(name); });
 }
 
 StackId KinetoNames::callStack(StringId text)
 {
-    StackId& known = m_callStacks.grownTo(text);
-    if (!known) {
+    return m_callStacks.get(text, [&] {
+        StackId stack;
         const auto innermostFirst = text::split(m_builder[text], ";");
         for (auto name = innermostFirst.rbegin(); name != innermostFirst.rend(); ++name) {
-            if (const FrameId next = m_events.frame(m_builder.intern(text::trimmed(*name))))
-                known = m_builder.stack(known, next);
+            if (const FrameId frame = m_events.frame(m_builder.intern(text::trimmed(*name))))
+                stack = m_builder.stack(stack, frame);
         }
-    }
-    return known;
+        return stack;
+    });
 }
 
 StringId KinetoNames::shapes(StringId dims)
 {
-    if (!dims)
-        return {};
-    StringId& known = m_shapes.grownTo(dims);
-    if (!known) {
-        std::string shown;
-        char previous = 0;
-        for (const char c : m_builder[dims]) {
-            if (c == ',')
-                shown += previous == ']' ? ", " : "x";
-            else if (c == ']' && previous == '[')
-                shown += '-';
-            else if (c != '[' && c != ']' && !text::isBlank(c))
-                shown += c;
-            previous = text::isBlank(c) ? previous : c;
-        }
-        known = m_builder.intern(shown);
-    }
-    return known;
+    return dims ? m_shapes.get(dims, [&] { return m_builder.intern(shapesText(m_builder[dims])); }) : dims;
 }
 
 DeviceId kinetoCpu(Events& events)

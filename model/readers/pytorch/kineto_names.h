@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memo.h"
 #include "readers/trace/events.h"
 
 namespace opscope {
@@ -7,7 +8,7 @@ namespace opscope {
 /// What PyTorch's categories and names mean, worked out once for each distinct string.
 class KinetoNames {
 public:
-    enum class Role : std::uint8_t { Unknown, Op, RuntimeCall, DeviceEvent, Frame, Module, Other };
+    enum class Role : std::uint8_t { Op, RuntimeCall, DeviceEvent, Frame, Module, Other };
 
     struct Meaning {
         /// The op type, or a module's name without its prefix.
@@ -15,7 +16,6 @@ public:
         /// Set for `ProfilerStep#n`.
         StepId step;
         bool isBackwardRoot = false;
-        bool known = false;
     };
 
     explicit KinetoNames(Events& events) : m_events(events), m_builder(events.builder) {}
@@ -28,12 +28,14 @@ public:
     StringId shapes(StringId dims);
 
 private:
+    Meaning meaningOf(StringId name);
+
     Events& m_events;
     ProfileBuilder& m_builder;
-    Column<StringId, Role> m_roles;
-    Column<StringId, Meaning> m_meanings;
-    Column<StringId, StackId> m_callStacks;
-    Column<StringId, StringId> m_shapes;
+    Memo<StringId, Role> m_roles;
+    Memo<StringId, Meaning> m_meanings;
+    Memo<StringId, StackId> m_callStacks;
+    Memo<StringId, StringId> m_shapes;
 };
 
 DeviceId kinetoCpu(Events& events);
