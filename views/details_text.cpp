@@ -70,7 +70,7 @@ private:
             m_text += "<tr><td style='white-space:nowrap; padding-right:10px'>" + muted(title) +
                       "</td><td width=100%>" + value + "</td></tr>";
     }
-    QString exact(Ticks ticks) const { return toQt(exactTime(ticks, m_profile.ticksPerMicro)); }
+    QString exact(Ticks ticks) const { return toQt(units::exactTime(ticks, m_profile.ticksPerMicro)); }
     QString opLink(OpId op) const { return link("op", op.index, html(m_profile.name(op), 110)); }
 
     void writeCounter()
@@ -197,7 +197,7 @@ private:
         for (const StringId shape : m_profile.list(op.outputShapes))
             outputs += shape ? html(m_profile.strings[shape]) : tr("unknown");
         field(tr("Shape"), html(m_profile.strings[op.shape]));
-        field(tr("In"), html(inputShapesOf(m_profile, ops.lead, ", ")));
+        field(tr("In"), html(m_profile.inputShapes(ops.lead, ", ")));
         field(tr("Out"), outputs.mid(0, 16).join(", "));
         const std::vector<FrameId> frames = m_profile.framesOf(m_profile.codeStack(ops.lead));
         if (!frames.empty())

@@ -1,11 +1,11 @@
 #include "views/summary_page.h"
 
+#include "analysis/summary_wording.h"
 #include "base/units.h"
 #include "widgets/charts.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
-#include "writers/summary_report.h"
 #include "writers/writers.h"
 
 #include <QBoxLayout>
@@ -139,7 +139,8 @@ private:
         add(html(describeChange(m_summary)));
         QString rows;
         for (const Ranked& scope : m_summary.changedScopes)
-            rows += row(toQt(signedTime(scope.micros)), percent(scope.share), link(html(scope.name, 160), scope.link));
+            rows += row(toQt(units::signedTime(scope.micros)), percent(scope.share),
+                        link(html(scope.name, 160), scope.link));
         if (!rows.isEmpty())
             add("<table>" + rows + "</table>");
     }

@@ -52,9 +52,7 @@ Options Workspace::fitted(Options options)
     };
     fit(options.step, m_index);
     fit(options.baselineStep, m_baseline ? m_baseline : m_index);
-    const bool needsBaseline =
-        options.orderBy == "delta" || options.orderBy == "percent" || options.orderBy == "baseline";
-    if (needsBaseline && !m_baseline && !options.comparesWithItself())
+    if (options.ordersByChange() && !m_baseline && !options.comparesWithItself())
         options.orderBy = "micros";
     // A comparison is per step unless a step is chosen, and the filter bar should say so.
     if ((m_baseline || options.comparesWithItself()) && options.step == StepChoice())

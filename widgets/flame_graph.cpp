@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
-#include "writers/writers.h"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -72,7 +71,7 @@ QColor FlameGraph::colorOf(const FlameBox& box) const
     if (m_report->baseline) {
         const Change change = m_report->change(box.row);
         const double strength = std::min(1.0, std::abs(change.percent.value_or(100)) / 100);
-        return change.micros == 0 || change.isWithinNoise()
+        return !change.isReal()
                    ? colors::neutralFill()
                    : colors::tinted(change.micros > 0 ? colors::worse() : colors::better(), 0.2 + 0.35 * strength);
     }
@@ -96,7 +95,7 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/)
         if (shape.width() < 28)
             continue;
         const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
-                              "  " + toQt(units::time(m_report->value(m_report->total(box.row), Figure::Time)));
+                              "  " + toQt(units::time(m_report->micros(m_report->total(box.row))));
         painter.drawText(shape.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
                          fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(shape.width()) - 6));
     }
@@ -111,17 +110,15 @@ bool FlameGraph::viewportEvent(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     QString text;
     if (const RowId row = rowAt(help->pos())) {
-        const auto time = [&](const Figures& figures) {
-            return toQt(units::time(m_report->value(figures, Figure::Time)));
-        };
+        const auto time = [&](const Figures& figures) { return toQt(units::time(m_report->micros(figures))); };
         text =
             tr("%1\nTotal %2 (%3%), self %4")
                 .arg(shown(m_report->name(row)), time(m_report->total(row)),
                      QString::number(100 * m_report->share(m_report->total(row)), 'f', 1), time(m_report->self(row)));
         if (m_report->baseline)
-            text +=
-                tr("\nChange %1 (%2)")
-                    .arg(toQt(signedTime(m_report->change(row).micros)), toQt(describePercent(m_report->change(row))));
+            text += tr("\nChange %1 (%2)")
+                        .arg(toQt(units::signedTime(m_report->change(row).micros)),
+                             toQt(describePercent(m_report->change(row))));
     }
     QToolTip::showText(help->globalPos(), text.isEmpty() ? text : tooltipFor(text), this);
     return true;

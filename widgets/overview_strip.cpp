@@ -1,6 +1,5 @@
 #include "widgets/overview_strip.h"
 
-#include "analysis/wall_time.h"
 #include "widgets/theme.h"
 
 #include <QMouseEvent>
@@ -33,13 +32,13 @@ void OverviewStrip::setRecording(const Profile& profile, StepId shownStep)
     m_stretches.clear();
     m_length = 0;
     for (const Interval& interval : unionOf(shown)) {
-        m_stretches.push_back({{interval.start, interval.end}, m_length});
+        m_stretches.push_back({interval, m_length});
         m_length += static_cast<double>(interval.length());
     }
     update();
 }
 
-void OverviewStrip::setVisibleRange(TickRange range)
+void OverviewStrip::setVisibleRange(Interval range)
 {
     m_visible = range;
     update();
@@ -48,11 +47,11 @@ void OverviewStrip::setVisibleRange(TickRange range)
 double OverviewStrip::xOf(Ticks time) const
 {
     const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
-                                            [&](const Stretch& s) { return s.time.from <= time; });
+                                            [&](const Stretch& s) { return s.time.start <= time; });
     if (after == m_stretches.begin())
         return 0;
     const Stretch& stretch = *(after - 1);
-    return (stretch.before + static_cast<double>(std::min(time, stretch.time.to) - stretch.time.from)) / m_length *
+    return (stretch.before + static_cast<double>(std::min(time, stretch.time.end) - stretch.time.start)) / m_length *
            width();
 }
 
@@ -61,7 +60,7 @@ Ticks OverviewStrip::timeAt(double xPx) const
     const double along = std::clamp(xPx / width(), 0.0, 1.0) * m_length;
     const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
                                             [&](const Stretch& s) { return s.before <= along; });
-    return after == m_stretches.begin() ? 0 : (after - 1)->time.from + static_cast<Ticks>(along - (after - 1)->before);
+    return after == m_stretches.begin() ? 0 : (after - 1)->time.start + static_cast<Ticks>(along - (after - 1)->before);
 }
 
 QRectF OverviewStrip::boxOf(StepId step) const
@@ -86,9 +85,9 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/)
             painter.drawText(box, Qt::AlignCenter, label);
     }
     painter.setPen(QPen(colors::accent(), 2));
-    const double leftPx = std::max(1.0, xOf(m_visible.from));
+    const double leftPx = std::max(1.0, xOf(m_visible.start));
     painter.drawRect(
-        QRectF(leftPx, 1, std::max(1.0, std::min(width() - 1.0, xOf(m_visible.to)) - leftPx), height() - 2));
+        QRectF(leftPx, 1, std::max(1.0, std::min(width() - 1.0, xOf(m_visible.end)) - leftPx), height() - 2));
 }
 
 void OverviewStrip::mousePressEvent(QMouseEvent* event)

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "profile/profile.h"
-#include "widgets/time_ruler.h"
+#include "profile/intervals.h"
+
+#include <QWidget>
 
 namespace opscope {
 
@@ -14,7 +15,7 @@ public:
 
     /// `shownStep` is none if all are shown.
     void setRecording(const Profile& profile, StepId shownStep);
-    void setVisibleRange(TickRange range);
+    void setVisibleRange(Interval range);
     QRectF boxOf(StepId step) const;
 
 Q_SIGNALS:
@@ -29,7 +30,7 @@ protected:
 private:
     /// The stretches of time that the strip shows end to end.
     struct Stretch {
-        TickRange time;
+        Interval time;
         double before = 0;
     };
 
@@ -40,7 +41,7 @@ private:
     std::vector<Stretch> m_stretches;
     double m_length = 1;
     StepId m_shownStep;
-    TickRange m_visible;
+    Interval m_visible;
 };
 
 } // namespace opscope

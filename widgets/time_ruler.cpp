@@ -1,5 +1,7 @@
 #include "widgets/time_ruler.h"
 
+#include "base/units.h"
+#include "timeline/ruler.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -26,7 +28,7 @@ void TimeRuler::setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int 
     update();
 }
 
-void TimeRuler::setRange(std::optional<TickRange> range)
+void TimeRuler::setRange(std::optional<Interval> range)
 {
     m_range = range;
     update();
@@ -48,9 +50,9 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     }
     if (!m_range)
         return;
-    const double leftPx = std::max(-1.0, m_scale.xOf(m_range->from));
-    const double rightPx = std::min<double>(width() - m_gutterPx, m_scale.xOf(m_range->to));
-    const QString length = toQt(exactTime(m_range->to - m_range->from, m_ticksPerMicro));
+    const double leftPx = std::max(-1.0, m_scale.xOf(m_range->start));
+    const double rightPx = std::min<double>(width() - m_gutterPx, m_scale.xOf(m_range->end));
+    const QString length = toQt(units::exactTime(m_range->length(), m_ticksPerMicro));
     const double labelPx = fontMetrics().horizontalAdvance(length) + 10;
     if (rightPx < leftPx)
         return;
@@ -61,11 +63,11 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     painter.drawText(label, Qt::AlignCenter, length);
 }
 
-std::optional<TickRange> TimeRuler::draggedTo(double xPx) const
+std::optional<Interval> TimeRuler::draggedTo(double xPx) const
 {
     const auto timeAt = [&](double px) { return std::max<Ticks>(0, m_scale.timeAt(std::max(0.0, px - m_gutterPx))); };
-    const TickRange range{timeAt(std::min(xPx, m_pressPx)), timeAt(std::max(xPx, m_pressPx))};
-    return std::abs(xPx - m_pressPx) < 3 || range.from == range.to ? std::nullopt : std::optional(range);
+    const Interval range{timeAt(std::min(xPx, m_pressPx)), timeAt(std::max(xPx, m_pressPx))};
+    return std::abs(xPx - m_pressPx) < 3 || range.start == range.end ? std::nullopt : std::optional(range);
 }
 
 void TimeRuler::mousePressEvent(QMouseEvent* event)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/intervals.h"
 #include "timeline/time_scale.h"
 
 #include <QWidget>
@@ -7,11 +8,6 @@
 #include <optional>
 
 namespace opscope {
-
-struct TickRange {
-    Ticks from = 0;
-    Ticks to = 0;
-};
 
 /// Labels the time axis. Dragging on it measures a range.
 class TimeRuler : public QWidget {
@@ -22,12 +18,12 @@ public:
 
     /// The axis starts `gutterPx` from the left edge.
     void setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx);
-    void setRange(std::optional<TickRange> range);
+    void setRange(std::optional<Interval> range);
 
 Q_SIGNALS:
-    void rangeDragged(std::optional<opscope::TickRange> range);
+    void rangeDragged(std::optional<opscope::Interval> range);
     /// A click without a drag gives none.
-    void rangeChosen(std::optional<opscope::TickRange> range);
+    void rangeChosen(std::optional<opscope::Interval> range);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -36,13 +32,13 @@ protected:
     void mouseReleaseEvent(QMouseEvent* event) override;
 
 private:
-    std::optional<TickRange> draggedTo(double xPx) const;
+    std::optional<Interval> draggedTo(double xPx) const;
 
     TimeScale m_scale;
     std::int64_t m_ticksPerMicro = 1;
     int m_gutterPx = 0;
     double m_pressPx = 0;
-    std::optional<TickRange> m_range;
+    std::optional<Interval> m_range;
 };
 
 } // namespace opscope

@@ -1,12 +1,12 @@
 #include "terminal/commands.h"
 
+#include "analysis/comparison.h"
+#include "base/units.h"
 #include "readers/load.h"
 #include "terminal/interruption.h"
-#include "writers/summary_report.h"
-#include "writers/writers.h"
+#include "writers/output.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 namespace opscope {
 namespace {
@@ -25,12 +25,7 @@ void advise(const Question& question, Interruptible& work)
         throw UsageError("advise writes text, json or png");
     const Summary summary = summarize(question, work.progress);
     work.hideProgress();
-    const Writer write = [&](Sink& sink) {
-        (output.format == Format::Json ? writeSummaryJson : writeSummaryText)(summary, sink);
-    };
-    refuseToOverwriteInput(summary.profile(), output.file);
-    if (output.format != Format::None)
-        writeFile(output.file.empty() ? "-" : output.file, work.progress, write);
+    writeOutput(summary, output, work.progress);
 }
 
 void report(const Question& question, Interruptible& work)
@@ -60,7 +55,7 @@ int judge(Question question, double percent, const Progress& progress)
     if (!isRegression(whole, percent))
         return kSuccess;
     const Change change = whole.change(Report::root());
-    say(fmt::format("regression: total time changed by {} ({}), more than {}%", signedTime(change.micros),
+    say(fmt::format("regression: total time changed by {} ({}), more than {}%", units::signedTime(change.micros),
                     describePercent(change), percent));
     return kRegression;
 }
@@ -103,13 +98,12 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     const Question question{recordings.index, recordings.baseline, command.view, command.options};
     if (command.failAbove && !question.compares())
         throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
-    if (recordings.baseline)
-        refuseToOverwriteInput(recordings.baseline->profile(), command.options.output.file);
+    refuseToOverwriteInput(question, command.options.output.file);
     Interruptible work;
     work.progress.begin("Summing", 0);
     if (command.options.output.format == Format::Png) {
         answer(question, work.progress);
-        refuseToOverwriteInput(question.index->profile(), command.options.output.file);
+
         writePicture(question, command.verb == Command::Verb::Advise);
     } else if (command.verb == Command::Verb::Advise) {
         advise(question, work);

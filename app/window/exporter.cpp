@@ -2,8 +2,8 @@
 
 #include "timeline/timeline.h"
 #include "widgets/qt_text.h"
-#include "writers/summary_report.h"
-#include "writers/writers.h"
+#include "writers/output.h"
+#include "writers/sink.h"
 
 #include <QBuffer>
 #include <QImage>
@@ -41,11 +41,9 @@ bool Exporter::canWrite(Format format) const
 void Exporter::start(const std::string& path, const std::function<void(Progress&)>& work)
 {
     m_job->start(
-        [path, work, index = m_workspace.index(), baseline = m_workspace.baseline()](Progress& progress) {
+        [path, work, question = m_workspace.question(View::Graph)](Progress& progress) {
             progress.begin("Exporting", 0);
-            refuseToOverwriteInput(index->profile(), path);
-            if (baseline)
-                refuseToOverwriteInput(baseline->profile(), path);
+            refuseToOverwriteInput(question, path);
             work(progress);
             return toQt(path);
         },
@@ -58,10 +56,7 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
     question.options.output = output;
     if (m_workspace.tab() == Tab::Summary && (output.format == Format::Text || output.format == Format::Json)) {
         return start(output.file, [question, output](Progress& progress) {
-            const Summary summary = summarize(question, progress);
-            writeFile(output.file, progress, [&](Sink& sink) {
-                (output.format == Format::Json ? writeSummaryJson : writeSummaryText)(summary, sink);
-            });
+            writeOutput(summarize(question, progress), output, progress);
         });
     }
     if (output.format == Format::Timeline && question.view == View::Graph) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/query.h"
+#include "analysis/answer.h"
 #include "query/command.h"
 
 /// The two ways into Qt. Nothing else that the terminal runs touches it, so reports need no display.

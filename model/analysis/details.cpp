@@ -1,7 +1,6 @@
 #include "analysis/details.h"
 
 #include "base/json_text.h"
-#include "query/measured_tree.h"
 
 #include <algorithm>
 

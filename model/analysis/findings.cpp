@@ -1,4 +1,5 @@
-#include "analysis/summary.h"
+#include "analysis/findings.h"
+
 #include "base/text.h"
 #include "base/units.h"
 
@@ -15,7 +16,7 @@ constexpr double kNotableShare = 0.10;
 
 std::string percent(double share)
 {
-    return fmt::format("{:.0f}%", 100 * share);
+    return units::percent(share, 0);
 }
 
 class Inspector {
@@ -185,8 +186,8 @@ private:
              {View::Op, {"-order_by", "runs", "-group_by", "kernel"}}});
     }
 
-    /// The wall time in which some host thread is in an op of this kind, and the types of those ops.
-    std::pair<Ticks, std::set<StringId>> hostTimeIn(WorkKind kind)
+    /// Adds `finding` if the host waits long enough in ops of this kind. Its evidence has `{}` for that time.
+    void checkWaiting(WorkKind kind, Finding finding)
     {
         Intervals spans;
         std::set<StringId> types;
@@ -196,33 +197,29 @@ private:
                 types.insert(m_profile.ops[m_runs.op[run]].type);
             }
         });
-        return {lengthOf(intersection(unionOf(std::move(spans)), m_windows)), types};
+        const Ticks waited = lengthOf(intersection(unionOf(std::move(spans)), m_windows));
+        // Waiting costs nothing while the accelerator has work, so no more than its idle time is at stake.
+        const Ticks atStake = std::min(waited, m_leastIdle.value_or(waited));
+        if (m_summary.shareOfWall(atStake) < kNotableShare)
+            return;
+        finding.evidence = fmt::format(fmt::runtime(finding.evidence), perStep(waited));
+        finding.microsAtStake = m_summary.perStep(atStake);
+        finding.link = linkToTypes(types);
+        m_findings.push_back(std::move(finding));
     }
-
-    /// Waiting costs nothing while the accelerator has work, so no more than its idle time is at stake.
-    Ticks atStake(Ticks hostTicks) const { return std::min(hostTicks, m_leastIdle.value_or(hostTicks)); }
 
     void checkBlocking()
     {
-        const auto blocked = hostTimeIn(WorkKind::Blocking);
-        if (m_summary.shareOfWall(atStake(blocked.first)) < kNotableShare)
-            return;
-        m_findings.push_back({"blocking", "The host blocks on copies and synchronisation",
-                              fmt::format("It waits {}, and cannot queue more work meanwhile.", perStep(blocked.first)),
-                              "Keep values on the accelerator instead of reading them each step, and copy from pinned "
-                              "memory without blocking.",
-                              m_summary.perStep(atStake(blocked.first)), linkToTypes(blocked.second)});
+        checkWaiting(WorkKind::Blocking, {"blocking", "The host blocks on copies and synchronisation",
+                                          "It waits {}, and cannot queue more work meanwhile.",
+                                          "Keep values on the accelerator instead of reading them each step, and copy "
+                                          "from pinned memory without blocking."});
     }
 
     void checkInput()
     {
-        const auto waiting = hostTimeIn(WorkKind::Input);
-        if (m_summary.shareOfWall(atStake(waiting.first)) < kNotableShare)
-            return;
-        m_findings.push_back({"input", "The step waits for its input",
-                              fmt::format("Fetching data takes {}.", perStep(waiting.first)),
-                              "Prefetch, use more loader workers, or make the preprocessing cheaper.",
-                              m_summary.perStep(atStake(waiting.first)), linkToTypes(waiting.second)});
+        checkWaiting(WorkKind::Input, {"input", "The step waits for its input", "Fetching data takes {}.",
+                                       "Prefetch, use more loader workers, or make the preprocessing cheaper."});
     }
 
     void checkTransfers()

@@ -46,8 +46,7 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
             for (const OpId op : tree.membersOf(node))
                 totals[node] += measured.accounting->counts(op) ? ofStep[op] : 0;
             spreads[node].add(profile.micros(totals[node]));
-            if (const NodeId parent = tree.nodes[node].parent;
-                parent && (measured.view != View::Op || parent.index == 0))
+            if (const NodeId parent = tree.nodes[node].parent; parent && sumsChildren(parent, measured.view))
                 totals[parent] += totals[node];
         }
     }

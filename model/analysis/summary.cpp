@@ -1,5 +1,7 @@
 #include "analysis/summary.h"
 
+#include "analysis/comparison.h"
+#include "analysis/findings.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "query/frames.h"
@@ -76,8 +78,8 @@ std::vector<Ranked> topRows(const Report& report)
     std::vector<Ranked> list;
     for (const RowId row : rows) {
         if (report.view != View::Code || report.node(row).frame)
-            list.push_back({report.name(row), report.value(report.weight(row), Figure::Time),
-                            report.share(report.weight(row)), linkTo(report, row)});
+            list.push_back({report.name(row), report.micros(report.weight(row)), report.share(report.weight(row)),
+                            linkTo(report, row)});
     }
     keepLargest(list);
     for (Ranked& entry : report.view == View::Code ? std::span(list) : std::span<Ranked>())

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analysis/answer.h"
 #include "analysis/idle_causes.h"
-#include "analysis/query.h"
 
 namespace opscope {
 
@@ -86,9 +86,5 @@ struct Summary {
 
 /// Of the question's options only the step and those of the baseline count. Throws `UsageError` and `Cancelled`.
 Summary summarize(const Question& question, const Progress& progress);
-
-/// Ranked by the time at stake. `windows` are the stretches of wall time that `period` covers.
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Intervals& windows,
-                                  WorkKinds& kinds);
 
 } // namespace opscope

@@ -103,6 +103,16 @@ std::string count(double value)
     return value < 1e9 ? fmt::format("{:.2f}m", value / 1e6) : fmt::format("{:.2f}b", value / 1e9);
 }
 
+std::string signedTime(double micros)
+{
+    return (micros > 0 ? "+" : micros < 0 ? "-" : "") + time(std::abs(micros));
+}
+
+std::string percent(double share, int decimals)
+{
+    return fmt::format("{:.{}f}%", 100 * share, decimals);
+}
+
 std::string grouped(std::int64_t value)
 {
     return fmt::format("{}{}", value < 0 ? "-" : "", fmt::group_digits(static_cast<std::uint64_t>(magnitude(value))));
@@ -140,6 +150,18 @@ std::string exactMicros(Wide ticks, std::int64_t ticksPerMicro)
     std::string result;
     appendExactMicros(result, ticks, ticksPerMicro);
     return result;
+}
+
+std::string exactTime(Wide ticks, std::int64_t ticksPerMicro)
+{
+    const Wide picos = ticks * picosPerTick(ticksPerMicro);
+    std::int64_t unitPicos = 1'000'000'000'000;
+    for (const char* unit : {" s", " ms", " us", " ns"}) {
+        if (picos >= unitPicos || picos <= -unitPicos)
+            return exactMicros(picos, unitPicos) + unit;
+        unitPicos /= 1000;
+    }
+    return picos == 0 ? "0" : exactMicros(picos, 1) + " ps";
 }
 
 std::optional<Wide> parseMicros(std::string_view number)

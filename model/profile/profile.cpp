@@ -2,9 +2,24 @@
 
 #include "base/text.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace opscope {
+namespace {
+
+/// Empty if unknown.
+std::string_view shapeOf(const Profile& profile, const Input& input)
+{
+    if (!input.producer)
+        return {};
+    const auto shapes = profile.list(profile.ops[input.producer].outputShapes);
+    const auto slot = static_cast<std::size_t>(input.slot);
+    return slot < shapes.size() ? profile.strings[shapes[slot]] : std::string_view();
+}
+
+} // namespace
 
 std::string shortDeviceName(std::string_view name)
 {
@@ -44,13 +59,16 @@ std::string Profile::name(RunId run) const
     return runs.name[run] || !runs.op[run] ? std::string(strings[runs.name[run]]) : name(runs.op[run]);
 }
 
-std::string_view Profile::shapeOf(const Input& input) const
+std::string Profile::inputShapes(OpId op, std::string_view separator) const
 {
-    if (!input.producer)
-        return {};
-    const auto shapes = list(ops[input.producer].outputShapes);
-    const auto slot = static_cast<std::size_t>(input.slot);
-    return slot < shapes.size() ? strings[shapes[slot]] : std::string_view();
+    std::string shapes;
+    for (const Input& input : inputsOf(op)) {
+        const std::string_view shape = shapeOf(*this, input);
+        if (!input.control)
+            shapes += fmt::format("{}{}:{}", shapes.empty() ? "" : separator, input.position,
+                                  shape.empty() ? "unknown" : shape);
+    }
+    return shapes;
 }
 
 std::vector<FrameId> Profile::framesOf(StackId stack) const

@@ -222,8 +222,8 @@ struct Profile {
     std::string name(PathId path) const;
     std::string name(OpId op) const { return name(ops[op].path); }
     std::string name(RunId run) const;
-    /// The shape that arrives at `input`; empty if unknown.
-    std::string_view shapeOf(const Input& input) const;
+    /// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
+    std::string inputShapes(OpId op, std::string_view separator) const;
     /// The stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
     /// Outermost first.

@@ -1,144 +1,15 @@
 #include "query/measured_tree.h"
 
-#include <absl/container/flat_hash_map.h>
-#include <fmt/format.h>
+#include "query/type_groups.h"
 
 namespace opscope {
-namespace {
-
-/// Gives each type of the op view children that split its figures.
-class TypeSplitter {
-public:
-    TypeSplitter(MeasuredTree& measured, const Period& period)
-        : m_measured(measured), m_profile(measured.index->profile()), m_period(period), m_typeOf(m_profile.ops.size())
-    {
-        const ViewTree& types = *measured.tree;
-        m_self.push_back({});
-        for (NodeId type(1); type.index < types.nodes.size(); ++type.index) {
-            m_builder.add(
-                {.parent = ViewTree::root(), .label = m_builder.label(types.labels[types.nodes[type].label])});
-            m_self.push_back(measured.figures.self[type]);
-            for (const OpId op : types.membersOf(type)) {
-                m_builder.addMember(type, op);
-                m_typeOf[op] = type;
-            }
-        }
-    }
-
-    void splitByOp(const Column<OpId, Figures>& figures)
-    {
-        for (const OpId op : m_profile.ops.ids()) {
-            if (m_measured.accounting->counts(op))
-                addTo({.parent = m_typeOf[op], .path = m_profile.ops[op].path}, op, figures[op]);
-        }
-    }
-
-    /// Only times and counts can be split by run; bytes, parameters and flops stay with the type.
-    void splitByRun(Grouping grouping)
-    {
-        absl::flat_hash_map<std::pair<OpId, StringId>, std::size_t> places;
-        std::vector<std::tuple<OpId, StringId, Figures>> parts;
-        m_period.forEachRun([&](RunId run, Ticks ticks) {
-            const OpId op = m_profile.runs.op[run];
-            if (!m_measured.accounting->counts(op))
-                return;
-            const StringId key = keyOf(run, grouping);
-            const auto place = places.emplace(std::pair(op, key), parts.size());
-            if (place.second)
-                parts.emplace_back(op, key, Figures());
-            addRun(std::get<Figures>(parts[place.first->second]), m_profile.runs, run, ticks);
-        });
-        for (auto& part : parts) {
-            const OpId op = std::get<OpId>(part);
-            Figures& figures = std::get<Figures>(part);
-            divide(figures, m_period.divisorOf(m_profile.ops[op]));
-            figures[Figure::Ops] = 1;
-            addTo({.parent = m_typeOf[op], .label = m_builder.label(labelOf(op, std::get<StringId>(part), grouping))},
-                  op, figures);
-        }
-    }
-
-    void finish()
-    {
-        const Column<NodeId, std::uint8_t> typeAccounted = m_measured.accounted;
-        m_measured.tree = std::make_shared<const ViewTree>(m_builder.finish());
-        m_measured.figures.self.resize(m_self.size());
-        m_measured.accounted.resize(m_self.size());
-        for (const NodeId added : m_self.ids()) {
-            m_measured.figures.self[m_builder.placeOf(added)] = m_self[added];
-            m_measured.accounted[m_builder.placeOf(added)] =
-                added.index < typeAccounted.size() ? typeAccounted[added] : 1;
-        }
-    }
-
-private:
-    StringId keyOf(RunId run, Grouping grouping) const
-    {
-        const Runs& runs = m_profile.runs;
-        if (grouping == Grouping::Shape)
-            return runs.shapes[run];
-        if (grouping == Grouping::Kernel)
-            return runs.kind[run] == RunKind::Cpu ? StringId()
-                   : runs.name[run]               ? runs.name[run]
-                                                  : m_profile.ops[runs.op[run]].type;
-        const Device& device = m_profile.deviceOf(run);
-        const auto placements = m_profile.list(m_profile.ops[runs.op[run]].devices);
-        // ONNX Runtime runs the ops of every provider on the same threads.
-        const bool placedElsewhere = placements.size() == 1 && runs.kind[run] == RunKind::Cpu;
-        return device.accelerator ? device.accelerator : placedElsewhere ? placements[0] : device.name;
-    }
-
-    std::string labelOf(OpId op, StringId key, Grouping grouping) const
-    {
-        if (key)
-            return grouping == Grouping::Device ? shortDeviceName(m_profile.strings[key])
-                                                : std::string(m_profile.strings[key]);
-        if (grouping != Grouping::Shape)
-            return "(on the host)";
-        const std::string shapes = inputShapesOf(m_profile, op, ", ");
-        return shapes.empty() ? "(no shapes recorded)" : shapes;
-    }
-
-    void addTo(const ViewTree::Node& group, OpId op, const Figures& figures)
-    {
-        NodeId& node = m_groups[{group.parent, group.label, group.path}];
-        if (!node) {
-            node = m_builder.add(group);
-            m_self.emplace_back();
-        }
-        m_builder.addMember(node, op);
-        m_self[node] += figures;
-    }
-
-    MeasuredTree& m_measured;
-    const Profile& m_profile;
-    const Period& m_period;
-    TreeBuilder m_builder;
-    Column<OpId, NodeId> m_typeOf;
-    Column<NodeId, Figures> m_self;
-    absl::flat_hash_map<std::tuple<NodeId, StringId, PathId>, NodeId> m_groups;
-};
-
-} // namespace
-
-std::string inputShapesOf(const Profile& profile, OpId op, std::string_view separator)
-{
-    std::string shapes;
-    for (const Input& input : profile.inputsOf(op)) {
-        const std::string_view shape = profile.shapeOf(input);
-        if (!input.control)
-            shapes += fmt::format("{}{}:{}", shapes.empty() ? "" : separator, input.position,
-                                  shape.empty() ? "unknown" : shape);
-    }
-    return shapes;
-}
 
 void NodeFigures::sumUp(const ViewTree& tree, View view)
 {
     total = self;
     for (NodeId node(total.size() - 1); node.index > 0; --node.index) {
         const NodeId parent = tree.nodes[node].parent;
-        if (view != View::Op || parent.index == 0)
+        if (sumsChildren(parent, view))
             total[parent] += total[node];
     }
 }
@@ -178,14 +49,8 @@ MeasuredTree measureTree(const IndexPtr& index, View view, const Options& option
         measured.accounted.push_back(self[Figure::Ops] > 0 || (accountsEmptyNodes && tree.membersOf(node).empty()) ? 1
                                                                                                                    : 0);
     }
-    if (view == View::Op && options.groupBy != Grouping::None) {
-        TypeSplitter splitter(measured, period);
-        if (options.groupBy == Grouping::Op)
-            splitter.splitByOp(figures);
-        else
-            splitter.splitByRun(options.groupBy);
-        splitter.finish();
-    }
+    if (view == View::Op && options.groupBy != Grouping::None)
+        splitTypes(measured, period, options.groupBy);
     measured.figures.sumUp(*measured.tree, view);
     return measured;
 }

@@ -6,6 +6,12 @@
 
 namespace opscope {
 
+/// Whether a parent's total holds its children's. The groups of an op type only split what it has already.
+inline bool sumsChildren(NodeId parent, View view)
+{
+    return view != View::Op || parent == ViewTree::root();
+}
+
 /// The figures of one recording on the nodes of a tree.
 struct NodeFigures {
     Scale scale;
@@ -15,6 +21,11 @@ struct NodeFigures {
 
     /// Fills `total` from `self`.
     void sumUp(const ViewTree& tree, View view);
+    /// What a node stands for as a whole: its self in the op view, where totals are cumulative, else its total.
+    const Figures& weight(NodeId node, View view) const
+    {
+        return view == View::Op && node != ViewTree::root() ? self[node] : total[node];
+    }
 };
 
 /// A view with its figures, before any row is hidden or sorted.
@@ -42,8 +53,5 @@ struct MeasuredTree {
 
 /// Throws `UsageError` for an unknown step.
 MeasuredTree measureTree(const IndexPtr& index, View view, const Options& options);
-
-/// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
-std::string inputShapesOf(const Profile& profile, OpId op, std::string_view separator);
 
 } // namespace opscope

@@ -14,8 +14,6 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
-constexpr std::array<std::string_view, 4> kViewNames{"code", "op", "scope", "graph"};
-
 template <class Value>
 Value expect(const std::optional<Value>& parsed, std::string_view wanted)
 {
@@ -230,17 +228,6 @@ Words withFigureKeys(Words keys)
 }
 
 } // namespace
-
-std::string_view nameOf(View view)
-{
-    return kViewNames[static_cast<std::size_t>(view)];
-}
-
-std::optional<View> viewNamed(std::string_view name)
-{
-    const auto* found = std::find(kViewNames.begin(), kViewNames.end(), name);
-    return found == kViewNames.end() ? std::nullopt : std::optional(static_cast<View>(found - kViewNames.begin()));
-}
 
 std::span<const OptionSpec> optionTable()
 {

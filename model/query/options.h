@@ -84,6 +84,7 @@ struct Options {
     Wide minimumOf(Figure figure) const { return minimum[static_cast<std::size_t>(figure)]; }
     bool showsSource() const { return sourceText.value_or(!compatTf2); }
     bool comparesWithItself() const { return baselineStep != StepChoice() || !baselineAccountTypes.empty(); }
+    bool ordersByChange() const { return orderBy == "delta" || orderBy == "percent" || orderBy == "baseline"; }
     bool operator==(const Options&) const = default;
 };
 

@@ -9,6 +9,22 @@
 #include <algorithm>
 
 namespace opscope {
+namespace {
+
+/// RE2::QuoteMeta escapes every slash and colon too, which makes the filter hard to read.
+std::string escaped(std::string_view name)
+{
+    std::string regex;
+    for (const char c : name) {
+        if (static_cast<unsigned char>(c) < ' ')
+            regex += fmt::format("\\x{:02x}", c);
+        else
+            regex.append(std::string_view(R"(\.+*?()|[]{}^$,)").find(c) == std::string_view::npos ? "" : "\\") += c;
+    }
+    return regex;
+}
+
+} // namespace
 
 RegexList::RegexList(const Regexes& patterns) : m_passesAll(patterns == Regexes{".*"})
 {
@@ -50,17 +66,15 @@ Regexes splitRegexes(std::string_view list)
     return parts;
 }
 
+// The anchor keeps these from being taken for a bare word.
 std::string regexFor(std::string_view name)
 {
-    std::string regex;
-    for (const char c : name) {
-        if (static_cast<unsigned char>(c) < ' ')
-            regex += fmt::format("\\x{:02x}", c);
-        else
-            regex.append(std::string_view(R"(\.+*?()|[]{}^$,)").find(c) == std::string_view::npos ? "" : "\\") += c;
-    }
-    // The anchor keeps it from being taken for a bare word.
-    return "^" + regex + "$";
+    return "^" + escaped(name) + "$";
+}
+
+std::string regexForPrefix(std::string_view prefix)
+{
+    return "^" + escaped(prefix) + ".*";
 }
 
 std::string widenBareWords(std::string_view list)

@@ -31,6 +31,8 @@ private:
 Regexes splitRegexes(std::string_view list);
 /// A regex that matches just `name`, and survives `splitRegexes`.
 std::string regexFor(std::string_view name);
+/// The same for every name that starts with `prefix`.
+std::string regexForPrefix(std::string_view prefix);
 /// For typing in the window: makes each bare word of `list` match anywhere in a name.
 std::string widenBareWords(std::string_view list);
 

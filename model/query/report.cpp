@@ -113,15 +113,13 @@ double Report::shownShare() const
 
 double Report::baselineMicros(RowId row) const
 {
-    return baseline->scale((view == View::Op && row != root() ? baseline->self : baseline->total)[rows[row].node],
-                           Figure::Time);
+    return baseline->scale(baseline->weight(rows[row].node, view), Figure::Time);
 }
 
 Change Report::changeOf(NodeId of) const
 {
-    const bool bySelf = view == View::Op && of.index != 0;
-    const Figures& now = (bySelf ? figures.self : figures.total)[of];
-    const Figures& before = (bySelf ? baseline->self : baseline->total)[of];
+    const Figures& now = figures.weight(of, view);
+    const Figures& before = baseline->weight(of, view);
     const double beforeMicros = baseline->scale(before, Figure::Time);
     Change result{figures.scale(now, Figure::Time) - beforeMicros};
     if (beforeMicros > 0)

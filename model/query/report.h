@@ -1,9 +1,8 @@
 #pragma once
 
 #include "base/progress.h"
+#include "query/change.h"
 #include "query/measured_tree.h"
-
-#include <cmath>
 
 namespace opscope {
 
@@ -17,20 +16,6 @@ struct Row {
     std::uint32_t depth = 0;
 };
 
-/// How a row differs from the baseline.
-struct Change {
-    enum class Presence : std::uint8_t { Both, New, Gone };
-
-    double micros = 0;
-    /// None if the baseline has no time.
-    std::optional<double> percent;
-    /// None if either side has too few steps to tell.
-    std::optional<double> noiseMicros;
-    Presence presence = Presence::Both;
-
-    bool isWithinNoise() const { return noiseMicros && std::abs(micros) <= *noiseMicros; }
-};
-
 /// The answer to one query: the rows that are shown, in display order, the root first. In the op view a type's
 /// total is cumulative: its self and that of all types after it.
 struct Report : MeasuredTree {
@@ -42,9 +27,9 @@ struct Report : MeasuredTree {
     const ViewTree::Node& node(RowId row) const { return tree->nodes[rows[row].node]; }
     const Figures& self(RowId row) const { return figures.self[rows[row].node]; }
     const Figures& total(RowId row) const { return figures.total[rows[row].node]; }
-    /// What the row stands for as a whole: its self in the op view, else its total.
-    const Figures& weight(RowId row) const { return view == View::Op && row != root() ? self(row) : total(row); }
+    const Figures& weight(RowId row) const { return figures.weight(rows[row].node, view); }
     double value(const Figures& of, Figure figure) const { return figures.scale(of, figure); }
+    double micros(const Figures& of) const { return value(of, Figure::Time); }
     /// Of the root's total, from 0 to 1.
     double share(const Figures& of, Figure figure = Figure::Time) const;
     std::string name(RowId row) const;

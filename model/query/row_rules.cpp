@@ -70,7 +70,7 @@ bool Thresholds::pass(NodeId node) const
 NodeSorter::NodeSorter(const Report& report)
     : m_report(report), m_key(report.options.orderBy), m_figure(figureWithKey(m_key))
 {
-    if ((m_key == "delta" || m_key == "percent" || m_key == "baseline") && !report.baseline)
+    if (report.options.ordersByChange() && !report.baseline)
         throw UsageError(fmt::format("-order_by {} needs a baseline to compare with", m_key));
     // tfprof knows no order by occurrence in these two views, and falls back to names.
     const bool isPerNode = report.view == View::Scope || report.view == View::Graph;

@@ -1,6 +1,14 @@
 #include "timeline/packing.h"
 
+#include <fmt/format.h>
+
 namespace opscope {
+
+std::string rowName(const Profile& profile, const Lane& lane, std::uint32_t row)
+{
+    const std::string_view name = lane.name ? profile.strings[lane.name] : "lane";
+    return lane.nests && row == 0 ? std::string(name) : fmt::format("{} {}", name, row);
+}
 
 std::uint32_t FirstFit::place(Ticks start, Ticks end)
 {

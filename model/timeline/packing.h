@@ -1,11 +1,14 @@
 #pragma once
 
-#include "profile/runs.h"
+#include "profile/profile.h"
 
 #include <queue>
 
 /// Ways to put slices, given in the order of a lane, on numbered rows.
 namespace opscope {
+
+/// The label of one of the rows that a lane's slices were put on.
+std::string rowName(const Profile& profile, const Lane& lane, std::uint32_t row);
 
 /// Each slice takes the lowest row whose last slice has ended.
 class FirstFit {

@@ -2,9 +2,6 @@
 
 #include "profile/ids.h"
 
-#include <string>
-#include <vector>
-
 namespace opscope {
 
 /// Maps times to pixels. The left edge is a whole tick plus a fraction, and times are subtracted before they become
@@ -27,21 +24,5 @@ struct TimeScale {
     TimeScale keptWithin(Ticks from, Ticks to, double widthPx) const;
     bool operator==(const TimeScale&) const = default;
 };
-
-struct RulerMark {
-    double xPx = 0;
-    std::string label;
-};
-
-struct Ruler {
-    /// What the labels count from, such as `1.25 s +`; empty if that is the start of the recording.
-    std::string offset;
-    std::vector<RulerMark> marks;
-};
-
-/// Marks at round times, at least `spacingPx` apart.
-Ruler rulerFor(const TimeScale& scale, double widthPx, double spacingPx, std::int64_t ticksPerMicro);
-/// With every digit, in the largest unit that keeps it at 1 or more: `1.25 ms`.
-std::string exactTime(Ticks ticks, std::int64_t ticksPerMicro);
 
 } // namespace opscope

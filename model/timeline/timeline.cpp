@@ -1,10 +1,7 @@
 #include "timeline/timeline.h"
 
-#include "base/text.h"
+#include "profile/device_order.h"
 #include "timeline/packing.h"
-
-#include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -34,35 +31,14 @@ void addLane(Timeline& timeline, const Lane& lane, SliceFilter& filter, const Pr
             timeline.opsEnd = std::max(timeline.opsEnd, end);
         }
     }
-    const std::string_view name = lane.name ? profile.strings[lane.name] : "lane";
+
     for (std::uint32_t row = first; row < timeline.rows.size(); ++row) {
         timeline.rows[SliceRowId(row)].buildLevels(profile.runs);
         if (row == first || (!lane.nests && row - first < kMostTracks))
-            timeline.tracks.push_back(
-                {lane.device, lane.nests ? std::string(name) : fmt::format("{} {}", name, row - first), {row, row}});
+            timeline.tracks.push_back({lane.device, rowName(profile, lane, row - first), {row, row}});
         ++timeline.tracks.back().rows.last;
         timeline.trackOf.emplace_back(timeline.tracks.size() - 1);
     }
-}
-
-template <class Test>
-Highlight highlightWhere(const Timeline& timeline, const Progress& progress, Test test)
-{
-    const Runs& runs = timeline.profile().runs;
-    Highlight highlight{{}, Column<SliceRowId, SliceRow>(timeline.rows.size())};
-    for (const RunId run : runs.ids()) {
-        progress.check();
-        if (!test(run))
-            continue;
-        highlight.runs.push_back(run);
-        if (const SliceRowId row = timeline.rowOf[run])
-            highlight.rows[row].runs.push_back(run);
-    }
-    for (SliceRow& row : highlight.rows)
-        row.buildLevels(runs);
-    std::stable_sort(highlight.runs.begin(), highlight.runs.end(),
-                     [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
-    return highlight;
 }
 
 } // namespace
@@ -72,36 +48,6 @@ Options withDrawableStep(const Profile& profile, Options options)
     if (Period(profile, options.step).choice().kind == StepChoice::Kind::Mean && !profile.steps.empty())
         options.step = {StepChoice::Kind::One, profile.steps[typicalStep(profile)].number};
     return options;
-}
-
-std::vector<DeviceId> devicesInOrder(const Profile& profile)
-{
-    std::vector<DeviceId> order;
-    for (const DeviceId device : profile.devices.ids())
-        order.push_back(device);
-    constexpr int kMostLanesAbove = 8;
-    Column<DeviceId, int> laneCounts(profile.devices.size());
-    for (const Lane& lane : profile.lanes)
-        laneCounts[lane.device] += lane.runs.empty() ? 0 : 1;
-    std::stable_sort(order.begin(), order.end(), [&](DeviceId first, DeviceId second) {
-        const Device& a = profile.devices[first];
-        const Device& b = profile.devices[second];
-        const auto standing = [&](DeviceId id) {
-            const Device& device = profile.devices[id];
-            return device.accelerator                 ? 1
-                   : device.role == DeviceRole::Other ? 3
-                   : laneCounts[id] > kMostLanesAbove ? 2
-                                                      : 0;
-        };
-        if (a.rank != b.rank)
-            return text::naturalLess(profile.strings[a.rank], profile.strings[b.rank]);
-        if (standing(first) != standing(second))
-            return standing(first) < standing(second);
-        if (a.accelerator != b.accelerator)
-            return text::naturalLess(profile.strings[a.accelerator], profile.strings[b.accelerator]);
-        return a.role < b.role;
-    });
-    return order;
 }
 
 Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,
@@ -141,38 +87,6 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     // Built here so that the first arrow does not stall whoever draws it.
     index->flows();
     return timeline;
-}
-
-Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress)
-{
-    const Runs& runs = timeline.profile().runs;
-    Column<OpId, bool> wanted(timeline.profile().ops.size());
-    for (const OpId op : ops)
-        wanted[op] = true;
-    return highlightWhere(timeline, progress, [&](RunId run) { return runs.isSummed(run) && wanted[runs.op[run]]; });
-}
-
-Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress)
-{
-    const Profile& profile = timeline.profile();
-    RE2::Options literal(RE2::Quiet);
-    literal.set_literal(true);
-    literal.set_case_sensitive(false);
-    const RE2 regex(text, literal);
-    Memo<StringId, bool> strings;
-    Memo<OpId, bool> opNames;
-    const auto stringHolds = [&](StringId id) {
-        return id && strings.get(id, [&] { return RE2::PartialMatch(profile.strings[id], regex); });
-    };
-    const auto opNameHolds = [&](OpId op) {
-        return opNames.get(op, [&] { return RE2::PartialMatch(profile.name(op), regex); });
-    };
-    return highlightWhere(timeline, progress, [&](RunId run) {
-        const OpId op = profile.runs.op[run];
-        const StringId name = profile.runs.name[run];
-        return !profile.deviceOf(run).redundant &&
-               (stringHolds(name) || (op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)))));
-    });
 }
 
 } // namespace opscope

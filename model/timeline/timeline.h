@@ -46,23 +46,8 @@ struct Timeline {
 
 /// A mean cannot be drawn, so this replaces it by a typical step, if there are several.
 Options withDrawableStep(const Profile& profile, Options options);
-/// Devices in the order in which they are drawn: by rank, the host first unless its many threads would push the
-/// accelerators out of sight, and each accelerator's scheduling before its execution.
-std::vector<DeviceId> devicesInOrder(const Profile& profile);
 /// Throws `UsageError` and `Cancelled`.
 Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,
                         const Progress& progress);
-
-/// Some slices, to be drawn over the dimmed rest and stepped through.
-struct Highlight {
-    /// Over the whole recording, shown or not, by start.
-    std::vector<RunId> runs;
-    /// Parallel to the timeline's.
-    Column<SliceRowId, SliceRow> rows;
-};
-
-Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
-/// Finds `text`, in any case, in the names of slices and in the names and types of their ops.
-Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress);
 
 } // namespace opscope

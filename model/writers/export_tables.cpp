@@ -1,6 +1,7 @@
 #include "writers/export_tables.h"
 
 #include "base/json_text.h"
+#include "profile/export_format.h"
 
 #include <fmt/format.h>
 
@@ -116,12 +117,10 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
     Table<OpId> opTable(profile.ops.size());
     for (const OpId id : ops) {
         const Op& op = profile.ops[id];
+        const Gradient gradient = op.forward ? Gradient::ForwardStack : op.gradient ? Gradient::OwnStack : Gradient::No;
         appendRow(opTable.add(id),
                   {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
-                   tables.number(op.devices), tables.number(op.extraTypes),
-                   op.forward    ? 2
-                   : op.gradient ? 1
-                                 : 0,
+                   tables.number(op.devices), tables.number(op.extraTypes), static_cast<std::int64_t>(gradient),
                    period.step() ? 1 : op.recordedSteps, op.parameters, op.flopsPerRun});
     }
     Table<DeviceId> deviceTable(profile.devices.size());
@@ -131,8 +130,8 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
                   {tables.number(device.name), tables.number(device.title), tables.number(device.accelerator),
                    tables.number(device.rank), static_cast<std::int64_t>(device.role)});
     }
-    out += fmt::format(R"("opscope":{{"version":1,"ticks_per_micro":{},"mean":"{}","producer":)", profile.ticksPerMicro,
-                       profile.mean == Mean::PerOp ? "per_op" : "per_step");
+    out += fmt::format(R"("opscope":{{"version":{},"ticks_per_micro":{},"mean":"{}","producer":)", kExportVersion,
+                       profile.ticksPerMicro, profile.mean == Mean::PerOp ? "per_op" : "per_step");
     json::appendString(out, profile.producer);
     const auto writeTable = [&](std::string_view name, const auto& table) {
         out.append(",\n\"").append(name).append("\":[").append(table.text()).append("]");

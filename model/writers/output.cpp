@@ -1,3 +1,5 @@
+#include "writers/output.h"
+
 #include "base/unicode.h"
 #include "writers/writers.h"
 
@@ -18,11 +20,14 @@ void checkOutput(const Profile& profile, View view, const Options& options)
         throw UsageError("only tfprof's inputs can be saved as a ProfileProto; export a timeline instead");
 }
 
-void refuseToOverwriteInput(const Profile& profile, const std::string& path)
+void refuseToOverwriteInput(const Question& question, const std::string& path)
 {
-    for (const std::string& input : profile.files) {
-        if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
-            throw FileError(unicode::printable(path) + ": it is one of the open files, and will not be overwritten");
+    for (const IndexPtr& index : {question.index, question.baseline}) {
+        for (const std::string& input : index ? index->profile().files : std::vector<std::string>()) {
+            if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
+                throw FileError(unicode::printable(path) +
+                                ": it is one of the open files, and will not be overwritten");
+        }
     }
 }
 
@@ -46,10 +51,17 @@ void writeOutput(const Report& report, const Progress& progress, SliceFilter::Se
         else if (output.format == Format::Timeline)
             writeTimeline(report, settings, sink);
     };
-    if (output.file.empty())
-        return writeToStandardOutput(progress, write);
-    refuseToOverwriteInput(report.profile(), output.file);
     writeFile(output.file, progress, write);
+}
+
+void writeOutput(const Summary& summary, const Output& output, const Progress& progress)
+{
+    writeFile(output.file, progress, [&](Sink& sink) {
+        if (output.format == Format::Text)
+            writeSummaryText(summary, sink);
+        else if (output.format == Format::Json)
+            writeSummaryJson(summary, sink);
+    });
 }
 
 } // namespace opscope

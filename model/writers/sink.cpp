@@ -101,18 +101,13 @@ void Sink::flush()
 
 void writeFile(const std::string& path, const Progress& progress, const Writer& write)
 {
-    if (path == "/dev/stdout" || path == "-")
-        return writeToStandardOutput(progress, write);
+    if (path.empty() || path == "-" || path == "/dev/stdout")
+        return naming("standard output", [&] { writeAll(STDOUT_FILENO, progress, write); });
     naming(path, [&] {
         PendingFile file(path);
         writeAll(file.descriptor(), progress, write);
         file.commit();
     });
-}
-
-void writeToStandardOutput(const Progress& progress, const Writer& write)
-{
-    naming("standard output", [&] { writeAll(STDOUT_FILENO, progress, write); });
 }
 
 std::string writeToString(const Writer& write)

@@ -31,9 +31,8 @@ private:
 using Writer = std::function<void(Sink&)>;
 
 /// The file appears whole or not at all, and on any failure an existing one stays as it was. Throws `FileError`,
-/// naming the file and the cause, and `Cancelled`.
+/// naming the file and the cause, and `Cancelled`. An empty path and `-` mean standard output.
 void writeFile(const std::string& path, const Progress& progress, const Writer& write);
-void writeToStandardOutput(const Progress& progress, const Writer& write);
 std::string writeToString(const Writer& write);
 
 } // namespace opscope

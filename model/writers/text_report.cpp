@@ -96,8 +96,8 @@ private:
             return;
         const Change change = m_report.change(row);
         cells.push_back(units::time(m_report.baselineMicros(row)));
-        cells.push_back(fmt::format("{} {}{}", signedTime(change.micros), describePercent(change),
-                                    change.micros != 0 && change.isWithinNoise() ? " within noise" : ""));
+        cells.push_back(fmt::format("{} {}{}", units::signedTime(change.micros), describePercent(change),
+                                    change.isNoise() ? " within noise" : ""));
     }
 
     std::string pair(RowId row, Figure figure) const
@@ -146,7 +146,7 @@ private:
         if (selects("input_shapes"))
             cells.push_back(m_isGrouped       ? "input_shapes N/A in code view"
                             : members.empty() ? ""
-                                              : inputShapesOf(m_profile, members[0], "|"));
+                                              : m_profile.inputShapes(members[0], "|"));
         addComparison(row, cells);
         const std::uint32_t depth = m_report.rows[row].depth;
         m_sink.text +=
@@ -210,7 +210,7 @@ private:
         std::map<std::string, Figures> bySignature;
         for (const OpId op : m_report.opsBelow(row)) {
             if (!m_runShapes.contains(op))
-                bySignature[inputShapesOf(m_profile, op, ",\t")] += (*m_report.opFigures)[op];
+                bySignature[m_profile.inputShapes(op, ",\t")] += (*m_report.opFigures)[op];
             for (const auto& entry : m_runShapes.contains(op) ? m_runShapes[op] : std::map<StringId, Figures>())
                 (bySignature[unicode::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
         }
@@ -238,18 +238,6 @@ private:
 };
 
 } // namespace
-
-std::string signedTime(double micros)
-{
-    return (micros > 0 ? "+" : micros < 0 ? "-" : "") + units::time(std::abs(micros));
-}
-
-std::string describePercent(const Change& change)
-{
-    if (change.presence != Change::Presence::Both)
-        return change.presence == Change::Presence::New ? "new" : "gone";
-    return change.micros == 0 ? "0.0%" : change.percent ? fmt::format("{:+.1f}%", *change.percent) : "new";
-}
 
 void writeText(const Report& report, Sink& sink)
 {

@@ -5,6 +5,8 @@
 
 namespace opscope {
 
+struct Summary;
+
 /// tfprof's text report, from its legend on.
 void writeText(const Report& report, Sink& sink);
 void writeJson(const Report& report, Sink& sink);
@@ -18,16 +20,8 @@ void writePprof(const Report& report, Sink& sink);
 /// A ProfileProto that tfprof reads too.
 void writeProfileProto(const Profile& profile, Sink& sink);
 
-/// Throws `UsageError` if the view or the profile has no such output.
-void checkOutput(const Profile& profile, View view, const Options& options);
-/// Writes any output but a picture, to where `report.options.output` says. Refuses to overwrite an input.
-void writeOutput(const Report& report, const Progress& progress, SliceFilter::Settings settings = {});
-/// Throws `FileError` if `path` is one of the files that the profile was read from.
-void refuseToOverwriteInput(const Profile& profile, const std::string& path);
-
-/// `+1.25ms`, `-3us` or `0us`.
-std::string signedTime(double micros);
-/// `+12.5%`, `new` or `gone`.
-std::string describePercent(const Change& change);
+void writeSummaryText(const Summary& summary, Sink& sink);
+/// What was not recorded is null.
+void writeSummaryJson(const Summary& summary, Sink& sink);
 
 } // namespace opscope

@@ -5,6 +5,7 @@
 #include "widgets/flame_graph.h"
 #include "widgets/overview_strip.h"
 #include "widgets/source_pane.h"
+#include "widgets/time_ruler.h"
 
 #include <QApplication>
 #include <QCheckBox>

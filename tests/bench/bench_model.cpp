@@ -3,11 +3,11 @@
 //     bench_model queries PROFILE FOLDER    queries on a loaded profile, with their reports written into FOLDER
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
-#include "analysis/query.h"
+#include "analysis/answer.h"
 #include "base/allocator.h"
 #include "base/words.h"
 #include "query/command.h"
-#include "writers/writers.h"
+#include "writers/output.h"
 
 #include <fmt/format.h>
 #include <simdjson.h>

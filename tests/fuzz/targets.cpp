@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "analysis/details.h"
+#include "analysis/summary.h"
 #include "base/json_text.h"
 #include "base/unicode.h"
 #include "base/words.h"
@@ -10,7 +11,6 @@
 #include "readers/load.h"
 #include "readers/tfprof/parts.h"
 #include "timeline/timeline.h"
-#include "writers/summary_report.h"
 #include "writers/writers.h"
 
 #include <array>

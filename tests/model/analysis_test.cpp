@@ -1,6 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "analysis/comparison.h"
 #include "analysis/source_files.h"
 #include "analysis/summary.h"
 

@@ -3,6 +3,7 @@
 
 #include "base/words.h"
 #include "query/command.h"
+#include "timeline/ruler.h"
 #include "timeline/timeline.h"
 
 #include <random>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/query.h"
+#include "analysis/answer.h"
 #include "readers/load.h"
 
 #include <QStringList>

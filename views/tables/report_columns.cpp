@@ -3,7 +3,6 @@
 #include "base/units.h"
 #include "query/frames.h"
 #include "widgets/qt_text.h"
-#include "writers/writers.h"
 
 #include <QObject>
 
@@ -125,7 +124,7 @@ void addComparisonColumns(std::vector<ReportColumn>& columns)
                        "baseline"});
     columns.push_back(
         {"delta", tr("Change"), tr("Grey changes are within step-to-step noise"),
-         [](const Report& r, RowId row) { return toQt(signedTime(r.change(row).micros)); },
+         [](const Report& r, RowId row) { return toQt(units::signedTime(r.change(row).micros)); },
          [](const Report& r, RowId row) {
              return std::abs(r.change(row).micros) /
                     std::max({1e-9, std::abs(r.change(Report::root()).micros), 0.1 * r.baselineMicros(Report::root())});
@@ -136,8 +135,7 @@ void addComparisonColumns(std::vector<ReportColumn>& columns)
                        tr("A tilde marks a change within step-to-step noise"),
                        [](const Report& r, RowId row) {
                            const Change change = r.change(row);
-                           return (change.micros != 0 && change.isWithinNoise() ? "~ " : "") +
-                                  toQt(describePercent(change));
+                           return (change.isNoise() ? "~ " : "") + toQt(describePercent(change));
                        },
                        {},
                        "percent"});

@@ -125,9 +125,7 @@ QVariant ReportModel::inkOf(RowId row, const ReportColumn& column) const
 {
     if (m_report->baseline && (column.id == "delta" || column.id == "percent")) {
         const Change change = m_report->change(row);
-        return change.micros == 0 || change.isWithinNoise() ? colors::mutedText()
-               : change.micros > 0                          ? colors::worse()
-                                                            : colors::better();
+        return !change.isReal() ? colors::mutedText() : change.micros > 0 ? colors::worse() : colors::better();
     }
     return !column.isNumber && column.id != "name" ? colors::mutedText() : QVariant();
 }

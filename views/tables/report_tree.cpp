@@ -1,6 +1,6 @@
 #include "views/tables/report_tree.h"
 
-#include "analysis/query.h"
+#include "analysis/comparison.h"
 #include "widgets/cost_bar_delegate.h"
 
 #include <QHeaderView>
@@ -87,7 +87,7 @@ void ReportTree::expandHottestPath()
     constexpr int kMostLevels = 40;
     const Report& report = *m_model->report();
     const auto heat = [&](RowId row) {
-        return report.baseline ? std::abs(report.change(row).micros) : report.value(report.weight(row), Figure::Time);
+        return report.baseline ? std::abs(report.change(row).micros) : report.micros(report.weight(row));
     };
     // Opening a type would push the other types out of sight, unless its groups are few.
     const int levels = report.view == View::Op   ? (report.options.groupBy == Grouping::Op ? 0 : 1)

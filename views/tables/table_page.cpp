@@ -191,9 +191,8 @@ void TablePage::chooseBody()
     const Report* report = m_tree->reportModel().report().get();
     if (report == nullptr)
         return m_caption->clear();
-    QString caption =
-        tr("%1 in all (%2)")
-            .arg(toQt(units::time(report->value(report->total(Report::root()), Figure::Time))), toQt(report->period));
+    QString caption = tr("%1 in all (%2)")
+                          .arg(toQt(units::time(report->micros(report->total(Report::root())))), toQt(report->period));
     if (report->baseline)
         caption += tr(", against %1 (%2)")
                        .arg(toQt(units::time(report->baselineMicros(Report::root()))), toQt(report->baselinePeriod));

@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_input.h"
 
+#include "base/units.h"
 #include "views/selection_menu.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/qt_text.h"
@@ -195,7 +196,7 @@ QString TimelineInput::tooltipAt(QPoint position) const
 {
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
-    const auto time = [&](Ticks ticks) { return toQt(exactTime(ticks, profile.ticksPerMicro)); };
+    const auto time = [&](Ticks ticks) { return toQt(units::exactTime(ticks, profile.ticksPerMicro)); };
     if (const RunId run = m_view.runAt(position)) {
         const OpId op = profile.runs.op[run];
         const std::string_view type = op ? profile.strings[profile.ops[op].type] : "";

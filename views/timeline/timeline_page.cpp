@@ -6,6 +6,7 @@
 #include "widgets/labels.h"
 #include "widgets/overview_strip.h"
 #include "widgets/qt_text.h"
+#include "widgets/time_ruler.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -124,15 +125,15 @@ void TimelinePage::connectAxis()
             centreOn(timeline->start + static_cast<Ticks>(Wide{timeline->end - timeline->start} *
                                                           (value + m_scrollBar->pageStep() / 2) / kScrollSteps));
     });
-    connect(m_ruler, &TimeRuler::rangeDragged, this, [this](std::optional<TickRange> range) {
+    connect(m_ruler, &TimeRuler::rangeDragged, this, [this](std::optional<Interval> range) {
         m_ruler->setRange(range);
         m_view->setRange(range);
     });
-    connect(m_ruler, &TimeRuler::rangeChosen, this, [this](std::optional<TickRange> range) {
+    connect(m_ruler, &TimeRuler::rangeChosen, this, [this](std::optional<Interval> range) {
         const std::int64_t perMicro = m_workspace.profile().ticksPerMicro;
         m_workspace.change(
             {"-time_range",
-             range ? units::exactMicros(range->from, perMicro) + ":" + units::exactMicros(range->to, perMicro) : ""});
+             range ? units::exactMicros(range->start, perMicro) + ":" + units::exactMicros(range->end, perMicro) : ""});
         showRange();
     });
 }
@@ -214,23 +215,23 @@ void TimelinePage::showAxis()
     if (timeline == nullptr)
         return;
     const Canvas& canvas = m_view->canvas();
-    const TickRange visible{std::max(canvas.scale.origin, timeline->start),
-                            std::min(canvas.scale.timeAt(canvas.plotPx()), timeline->end)};
+    const Interval visible{std::max(canvas.scale.origin, timeline->start),
+                           std::min(canvas.scale.timeAt(canvas.plotPx()), timeline->end)};
     m_ruler->setAxis(canvas.scale, timeline->profile().ticksPerMicro, canvas.gutterPx);
     m_overview->setVisibleRange(visible);
     const auto steps = [&](Ticks ticks) {
         return static_cast<int>(Wide{ticks} * kScrollSteps / std::max<Ticks>(timeline->end - timeline->start, 1));
     };
     const QSignalBlocker blocker(m_scrollBar);
-    m_scrollBar->setPageStep(std::max(1, steps(visible.to - visible.from)));
+    m_scrollBar->setPageStep(std::max(1, steps(visible.length())));
     m_scrollBar->setSingleStep(std::max(1, m_scrollBar->pageStep() / 8));
     m_scrollBar->setRange(0, kScrollSteps - m_scrollBar->pageStep());
-    m_scrollBar->setValue(steps(visible.from - timeline->start));
+    m_scrollBar->setValue(steps(visible.start - timeline->start));
 }
 
 void TimelinePage::showRange()
 {
-    std::optional<TickRange> range;
+    std::optional<Interval> range;
     if (const auto& chosen = m_workspace.options().timeRange; chosen && m_workspace.index()) {
         const Profile& profile = m_workspace.profile();
         const auto ticks = [&](Wide picos) {

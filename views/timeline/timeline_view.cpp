@@ -103,7 +103,7 @@ void TimelineView::setSelection(const Selection& selection)
     viewport()->update();
 }
 
-void TimelineView::setRange(std::optional<TickRange> range)
+void TimelineView::setRange(std::optional<Interval> range)
 {
     m_range = range;
     viewport()->update();
@@ -233,8 +233,8 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
         QColor veil = colors::accent();
         veil.setAlpha(30);
         painter.fillRect(
-            QRectF(QPointF(xOf(m_range->from), visible.top()), QPointF(xOf(m_range->to), visible.bottom())), veil);
-        for (const Ticks edge : {m_range->from, m_range->to})
+            QRectF(QPointF(xOf(m_range->start), visible.top()), QPointF(xOf(m_range->end), visible.bottom())), veil);
+        for (const Ticks edge : {m_range->start, m_range->end})
             painter.fillRect(QRectF(xOf(edge), visible.top(), 1, visible.height()), colors::accent());
     }
     if (m_selection.counter)

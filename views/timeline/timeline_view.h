@@ -1,8 +1,8 @@
 #pragma once
 
+#include "profile/intervals.h"
 #include "views/selection.h"
 #include "views/timeline/track_items.h"
-#include "widgets/time_ruler.h"
 
 #include <QGraphicsView>
 
@@ -29,7 +29,7 @@ public:
     /// None fits all.
     void setZoom(std::optional<TimeScale> zoom);
     void setSelection(const Selection& selection);
-    void setRange(std::optional<TickRange> range);
+    void setRange(std::optional<Interval> range);
     void setArrowMode(ArrowMode mode);
     void toggleDevice(DeviceId device);
     /// These open the device group if need be.
@@ -65,7 +65,7 @@ private:
     Canvas m_canvas;
     std::optional<TimeScale> m_zoom;
     Selection m_selection;
-    std::optional<TickRange> m_range;
+    std::optional<Interval> m_range;
     ArrowMode m_arrowMode = ArrowMode::Selection;
     std::set<DeviceId> m_collapsed;
     /// Negative for a track in a collapsed group.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/highlight.h"
 #include "views/timeline/slice_painter.h"
 
 #include <QGraphicsItem>

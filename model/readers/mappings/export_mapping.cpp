@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "profile/export_format.h"
 #include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
 
@@ -10,8 +11,6 @@ namespace opscope {
 namespace {
 
 namespace dom = simdjson::dom;
-
-constexpr std::int64_t kNewestVersion = 1;
 
 struct BadTable : std::exception {};
 
@@ -48,7 +47,7 @@ public:
     /// Changes nothing that a generic reading would mind, so it may fail.
     void readTables(dom::element tables)
     {
-        if (const std::int64_t version = tables["version"]; version > kNewestVersion)
+        if (const std::int64_t version = tables["version"]; version > kExportVersion)
             throw FileError(fmt::format("it was exported by a later opscope, in format version {}", version));
         for (const std::string_view text : tables["strings"].get_array())
             m_strings.push_back(m_builder.intern(text));
@@ -69,16 +68,18 @@ public:
             m_stacks.push_back(m_builder.stack(lookUp(m_stacks, row[0]), m_builder.frame(frame)));
         });
         forEachRow("ops", [&](const Row& row) {
-            m_ops.push_back({.path = lookUp(m_paths, row[0]),
-                             .type = string(row[1]),
-                             .stack = lookUp(m_stacks, row[2]),
-                             .forward = row[5] == 2 ? OpId(m_profile.ops.size() + m_ops.size()) : OpId(),
-                             .devices = lookUp(m_lists, row[3]),
-                             .extraTypes = lookUp(m_lists, row[4]),
-                             .recordedSteps = static_cast<std::uint32_t>(row[6]),
-                             .parameters = row[7],
-                             .flopsPerRun = row[8],
-                             .gradient = row[5] != 0});
+            const auto gradient = static_cast<Gradient>(row[5]);
+            m_ops.push_back(
+                {.path = lookUp(m_paths, row[0]),
+                 .type = string(row[1]),
+                 .stack = lookUp(m_stacks, row[2]),
+                 .forward = gradient == Gradient::ForwardStack ? OpId(m_profile.ops.size() + m_ops.size()) : OpId(),
+                 .devices = lookUp(m_lists, row[3]),
+                 .extraTypes = lookUp(m_lists, row[4]),
+                 .recordedSteps = static_cast<std::uint32_t>(row[6]),
+                 .parameters = row[7],
+                 .flopsPerRun = row[8],
+                 .gradient = gradient != Gradient::No});
             if (!m_ops.back().path || !m_ops.back().type)
                 throw BadTable();
         });

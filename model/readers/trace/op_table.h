@@ -1,13 +1,11 @@
 #pragma once
 
+#include "profile/export_format.h"
 #include "readers/trace/events.h"
 
 #include <absl/container/flat_hash_map.h>
 
 namespace opscope {
-
-/// Whether an op computes a gradient, and if so whether its stack is that of the forward code.
-enum class Gradient : std::uint8_t { No, OwnStack, ForwardStack };
 
 /// The ops of one trace file: one for each distinct path, type and stack.
 class OpTable {

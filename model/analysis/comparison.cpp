@@ -1,4 +1,4 @@
-#include "analysis/query.h"
+#include "analysis/comparison.h"
 
 #include "analysis/noise.h"
 #include "analysis/tree_matching.h"
@@ -23,6 +23,8 @@ Options baselineOptions(Options options)
         options.accountTypes = options.baselineAccountTypes;
     return options;
 }
+
+} // namespace
 
 MeasuredTree compare(const Question& question, const Progress& progress)
 {
@@ -68,15 +70,6 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                                                  pair.before ? beforeSpreads[pair.before] : Spread()));
     }
     return merged;
-}
-
-} // namespace
-
-Report answer(const Question& question, const Progress& progress)
-{
-    return selectRows(question.compares() ? compare(question, progress)
-                                          : measureTree(question.index, question.view, question.options),
-                      question.options, progress);
 }
 
 std::vector<RowId> concentratedChanges(const Report& comparison)

@@ -1,16 +1,14 @@
 #pragma once
 
 #include "analysis/summary.h"
-#include "writers/sink.h"
 
+/// The phrases that the Summary tab and `advise` share.
 namespace opscope {
 
 inline constexpr std::string_view kNotRecorded = "not recorded";
 
-void writeSummaryText(const Summary& summary, Sink& sink);
-/// What was not recorded is null.
-void writeSummaryJson(const Summary& summary, Sink& sink);
-
+/// The words that follow a link on the command line.
+std::string commandOf(const Link& link);
 std::string timeIfRecorded(std::optional<double> micros);
 /// How to read the step times.
 std::string describeSteps(const Summary& summary);

@@ -1,8 +1,8 @@
 #include "base/json_text.h"
 #include "base/text.h"
-#include "base/units.h"
+#include "profile/device_order.h"
 #include "timeline/packing.h"
-#include "timeline/timeline.h"
+#include "writers/event_writer.h"
 #include "writers/export_tables.h"
 #include "writers/writers.h"
 
@@ -10,52 +10,6 @@
 
 namespace opscope {
 namespace {
-
-/// Writes the members of events one by one.
-class EventWriter {
-public:
-    explicit EventWriter(Sink& sink) : m_sink(sink), m_out(sink.text) { m_out += "\"traceEvents\":["; }
-
-    EventWriter& begin(char phase, std::string_view name, std::int64_t process, std::int64_t thread)
-    {
-        m_sink.drain();
-        m_out.append(std::exchange(m_isFirst, false) ? "\n" : "},\n")
-            .append(R"({"ph":")")
-            .append(1, phase)
-            .append("\"");
-        return string(",\"name\":", name).number(",\"pid\":", process).number(",\"tid\":", thread);
-    }
-    EventWriter& raw(std::string_view json)
-    {
-        m_out += json;
-        return *this;
-    }
-    EventWriter& string(std::string_view before, std::string_view value)
-    {
-        json::appendString(m_out.append(before), value);
-        return *this;
-    }
-    EventWriter& number(std::string_view before, std::int64_t value)
-    {
-        const fmt::format_int digits(value);
-        return raw(before).raw({digits.data(), digits.size()});
-    }
-    EventWriter& time(std::string_view before, Wide ticks, std::int64_t ticksPerMicro)
-    {
-        units::appendExactMicros(m_out.append(before), ticks, ticksPerMicro);
-        return *this;
-    }
-    void title(std::string_view what, std::int64_t process, std::int64_t thread, std::string_view name)
-    {
-        begin('M', what, process, thread).string(R"(,"args":{"name":)", name).raw("}");
-    }
-    void finish() { m_out += m_isFirst ? "]}\n" : "}\n]}\n"; }
-
-private:
-    Sink& m_sink;
-    std::string& m_out;
-    bool m_isFirst = true;
-};
 
 class TimelineWriter {
 public:
@@ -107,10 +61,8 @@ private:
                 continue;
             const std::uint32_t row =
                 lane.nests ? nester.place(start, m_runs.end(run)) : firstFit.place(start, m_runs.end(run));
-            if (const std::string_view name = lane.name ? m_profile.strings[lane.name] : "lane";
-                first + row == m_threadNames.size())
-                m_threadNames.emplace_back(lane.device, lane.nests && row == 0 ? std::string(name)
-                                                                               : fmt::format("{} {}", name, row));
+            if (first + row == m_threadNames.size())
+                m_threadNames.emplace_back(lane.device, rowName(m_profile, lane, row));
             m_threads[run] = static_cast<std::uint32_t>(first + row + 1);
             m_processes[lane.device] = 1;
             if (const OpId op = m_runs.op[run]; op && m_opNumbers[op] == kNoIndex) {
@@ -237,42 +189,6 @@ private:
 void writeTimeline(const Report& report, SliceFilter::Settings settings, Sink& sink)
 {
     TimelineWriter(report, settings).write(sink);
-}
-
-void writeFlameChart(const Report& report, Sink& sink)
-{
-    sink.text += '{';
-    EventWriter events(sink);
-    const Scale scale = report.figures.scale;
-    // Picoseconds keep a mean's fraction, and rounding ends rather than lengths keeps children inside their parents.
-    const auto picos = [&](Ticks ticks) {
-        return Wide{ticks} * units::picosPerTick(scale.ticksPerMicro) / scale.steps;
-    };
-    std::vector<Ticks> nextStart{0};
-    std::uint32_t levels = 0;
-    for (RowId row = Report::root(); row.index < report.rows.size();) {
-        const std::uint32_t depth = report.rows[row].depth;
-        const Ticks length = report.total(row)[Figure::Time];
-        if (length <= 0 && depth > 0) {
-            row = RowId(report.rows[row].end);
-            continue;
-        }
-        if (depth == levels)
-            events.title("process_name", depth, 0, fmt::format("Scope:{}", levels++));
-        const Ticks start = nextStart[depth];
-        nextStart.resize(depth + 2);
-        nextStart[depth] = start + length;
-        nextStart[depth + 1] = start;
-        const std::string name = report.name(row);
-        events.begin('X', name, depth, 0)
-            .time(R"(,"cat":"Op","ts":)", picos(start), units::kPicosPerMicro)
-            .time(",\"dur\":", picos(start + length) - picos(start), units::kPicosPerMicro)
-            .string(R"(,"args":{"name":)", name)
-            .string(",\"op\":", name)
-            .raw("}");
-        ++row.index;
-    }
-    events.finish();
 }
 
 } // namespace opscope

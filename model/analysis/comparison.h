@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analysis/answer.h"
+
+namespace opscope {
+
+/// The question's view with the figures of both sides on one tree, per step unless a step is chosen.
+MeasuredTree compare(const Question& question, const Progress& progress);
+
+/// The rows that hold a notable change beyond noise, found by going down for as long as one child holds most of it.
+/// Only the first children of a row are looked at, so the report should be sorted by change.
+std::vector<RowId> concentratedChanges(const Report& comparison);
+/// Whether total time grew by more than `percent`, and by more than the noise where that is known.
+bool isRegression(const Report& comparison, double percent);
+
+} // namespace opscope

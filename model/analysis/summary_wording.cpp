@@ -1,0 +1,53 @@
+#include "analysis/summary_wording.h"
+
+#include "base/unicode.h"
+#include "base/units.h"
+#include "base/words.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+
+std::string commandOf(const Link& link)
+{
+    std::vector<std::string> words{std::string(nameOf(link.view))};
+    words.insert(words.end(), link.words.begin(), link.words.end());
+    return joinWords(words);
+}
+
+std::string timeIfRecorded(std::optional<double> micros)
+{
+    return micros ? units::time(*micros) : std::string(kNotRecorded);
+}
+
+std::string describeSteps(const Summary& summary)
+{
+    if (summary.nestedSteps > 0) {
+        return fmt::format("{} of the {} steps lie inside another, so they are not consecutive training steps and "
+                           "their mean says little. Choose one step.",
+                           summary.nestedSteps, summary.steps.size());
+    }
+    return summary.accelerators.empty()
+               ? "A step lasts from its first op to the end of its last."
+               : "A step lasts until its last kernel ends, so the first includes any work that was already queued.";
+}
+
+std::string describeChange(const Summary& summary)
+{
+    const Change& change = *summary.change;
+    if (change.micros == 0)
+        return fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
+    return fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
+                       units::time(summary.baselineMicros + change.micros), describePercent(change),
+                       !change.noiseMicros ? "with too few steps to tell that from noise"
+                                           : fmt::format("{} the step-to-step noise of {}",
+                                                         change.isWithinNoise() ? "within" : "beyond",
+                                                         units::time(*change.noiseMicros)));
+}
+
+std::string hostActivity(const Profile& profile, const ExplainedGap& gap)
+{
+    return gap.hostRun ? unicode::shortened(profile.name(gap.hostRun), 120) : "in no recorded op";
+}
+
+} // namespace opscope

@@ -1,0 +1,14 @@
+#include "query/change.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+
+std::string describePercent(const Change& change)
+{
+    if (change.presence != Change::Presence::Both)
+        return change.presence == Change::Presence::New ? "new" : "gone";
+    return change.micros == 0 ? "0.0%" : change.percent ? fmt::format("{:+.1f}%", *change.percent) : "new";
+}
+
+} // namespace opscope

@@ -1,0 +1,64 @@
+#include "timeline/highlight.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+template <class Test>
+Highlight highlightWhere(const Timeline& timeline, const Progress& progress, Test test)
+{
+    const Runs& runs = timeline.profile().runs;
+    Highlight highlight{{}, Column<SliceRowId, SliceRow>(timeline.rows.size())};
+    for (const RunId run : runs.ids()) {
+        progress.check();
+        if (!test(run))
+            continue;
+        highlight.runs.push_back(run);
+        if (const SliceRowId row = timeline.rowOf[run])
+            highlight.rows[row].runs.push_back(run);
+    }
+    for (SliceRow& row : highlight.rows)
+        row.buildLevels(runs);
+    std::stable_sort(highlight.runs.begin(), highlight.runs.end(),
+                     [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
+    return highlight;
+}
+
+} // namespace
+
+Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress)
+{
+    const Runs& runs = timeline.profile().runs;
+    Column<OpId, bool> wanted(timeline.profile().ops.size());
+    for (const OpId op : ops)
+        wanted[op] = true;
+    return highlightWhere(timeline, progress, [&](RunId run) { return runs.isSummed(run) && wanted[runs.op[run]]; });
+}
+
+Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress)
+{
+    const Profile& profile = timeline.profile();
+    RE2::Options literal(RE2::Quiet);
+    literal.set_literal(true);
+    literal.set_case_sensitive(false);
+    const RE2 regex(text, literal);
+    Memo<StringId, bool> strings;
+    Memo<OpId, bool> opNames;
+    const auto stringHolds = [&](StringId id) {
+        return id && strings.get(id, [&] { return RE2::PartialMatch(profile.strings[id], regex); });
+    };
+    const auto opNameHolds = [&](OpId op) {
+        return opNames.get(op, [&] { return RE2::PartialMatch(profile.name(op), regex); });
+    };
+    return highlightWhere(timeline, progress, [&](RunId run) {
+        const OpId op = profile.runs.op[run];
+        const StringId name = profile.runs.name[run];
+        return !profile.deviceOf(run).redundant &&
+               (stringHolds(name) || (op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)))));
+    });
+}
+
+} // namespace opscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analysis/summary.h"
+#include "timeline/slice_filter.h"
+
+/// Sends a result to the writer and the place that `-output` names.
+namespace opscope {
+
+/// Throws `UsageError` if the view or the profile has no such output.
+void checkOutput(const Profile& profile, View view, const Options& options);
+/// Throws `FileError` if `path` is one of the files that the question's recording or baseline was read from.
+void refuseToOverwriteInput(const Question& question, const std::string& path);
+
+/// Writes any output but a picture, to where `report.options.output` says. Throws `FileError` and `Cancelled`.
+void writeOutput(const Report& report, const Progress& progress, SliceFilter::Settings settings = {});
+/// The same for a summary, which has only text and JSON.
+void writeOutput(const Summary& summary, const Output& output, const Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,141 @@
+#include "analysis/summary_wording.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "writers/writers.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+class TextSummary {
+public:
+    TextSummary(const Summary& summary, Sink& sink) : m_summary(summary), m_profile(summary.profile()), m_out(sink.text)
+    {
+    }
+
+    void write()
+    {
+        line("{}: {}, {}", m_profile.producer, units::counted(std::ssize(m_profile.ops), "op"),
+             units::counted(std::ssize(m_profile.steps), "step"));
+        line("Devices: {}", fmt::join(m_summary.deviceNames(), ", "));
+        for (const std::string& note : m_profile.notes.texts())
+            line("Note: {}", note);
+        if (m_profile.runs.size() == 0)
+            return line("Times: {}", kNotRecorded);
+        line("Figures: {}", m_summary.period);
+        line("Wall time {}, CPU time {}, accelerator time {}", units::time(m_summary.perStep(m_summary.wall)),
+             timeIfRecorded(m_summary.cpuMicros), timeIfRecorded(m_summary.acceleratorMicros));
+        writeChange();
+        writeFindings();
+        writeSteps();
+        writeWallTime();
+        writeGaps();
+        writeList("Top op types", m_summary.topTypes);
+        writeList("Top scopes", m_summary.topScopes);
+        writeList("Top source lines", m_summary.topLines);
+    }
+
+private:
+    template <class... Arguments>
+    void line(fmt::format_string<Arguments...> format, Arguments&&... arguments)
+    {
+        m_out.append(unicode::printable(fmt::format(format, std::forward<Arguments>(arguments)...))).append("\n");
+    }
+    void heading(std::string_view title) { m_out.append("\n").append(title).append("\n"); }
+    std::string part(Ticks ticks) const
+    {
+        return fmt::format("{} ({})", units::time(m_summary.perStep(ticks)),
+                           units::percent(m_summary.shareOfWall(ticks)));
+    }
+
+    void writeChange()
+    {
+        if (!m_summary.change)
+            return;
+        heading("Change from the baseline");
+        line("  {}", describeChange(m_summary));
+        for (const Ranked& scope : m_summary.changedScopes)
+            line("  {:>10}  {}", units::signedTime(scope.micros), scope.name);
+    }
+
+    void writeFindings()
+    {
+        heading("Findings");
+        if (m_summary.findings.empty())
+            line("  None.");
+        int number = 0;
+        for (const Finding& finding : m_summary.findings) {
+            line("  {}. {} (up to {})", ++number, finding.title, m_summary.describe(finding.microsAtStake));
+            line("     {}", finding.evidence);
+            line("     {}", finding.advice);
+            line("     See: {}", commandOf(finding.link));
+        }
+    }
+
+    void writeSteps()
+    {
+        constexpr std::size_t kMostListed = 12;
+        heading("Step times");
+        if (m_summary.steps.empty())
+            line("  {}", kNotRecorded);
+        for (std::size_t i = 0; i < m_summary.steps.size(); ++i) {
+            if (const StepTime& step = m_summary.steps[i]; i < kMostListed || step.isOutlier)
+                line("  {:>10}  step {}{}", units::time(step.wallMicros), step.number,
+                     step.isOutlier ? ", an outlier that skews the mean" : "");
+        }
+        if (!m_summary.steps.empty())
+            line("  {}", describeSteps(m_summary));
+        if (m_summary.steps.size() > kMostListed)
+            line("  Of the later steps only outliers are listed; -output json has all.");
+    }
+
+    void writeWallTime()
+    {
+        heading(m_summary.accelerators.empty() ? "Busy time of host lanes" : "Wall time of accelerators");
+        for (const AcceleratorUse& use : m_summary.accelerators) {
+            line("  {}: compute {}, copies {}, communication {}, idle {}", m_profile.strings[use.name],
+                 part(use.compute), part(use.copies), part(use.communication), part(use.idle));
+        }
+        for (const LaneUse& use : m_summary.hostLanes)
+            line("  {:>18}  {}", part(use.busy), m_summary.laneName(use.lane));
+        if (!m_summary.slowestRank.empty())
+            line("  The others wait for {}: {}.", m_summary.slowestRank, m_summary.slowestRankEvidence);
+    }
+
+    void writeGaps()
+    {
+        if (m_summary.longestGaps.empty())
+            return;
+        heading("Longest idle gaps");
+        for (const ExplainedGap& gap : m_summary.longestGaps) {
+            line("  {:>10}  {} at {}; host: {}; Python frame: {}", units::time(m_profile.micros(gap.time.length())),
+                 m_profile.strings[gap.accelerator], units::time(m_profile.micros(gap.time.start)),
+                 hostActivity(m_profile, gap), gap.frame.empty() ? kNotRecorded : gap.frame);
+        }
+        writeList("Idle time by Python frame", m_summary.idleByFrame);
+    }
+
+    void writeList(std::string_view title, const std::vector<Ranked>& list)
+    {
+        heading(title);
+        if (list.empty())
+            line("  {}", kNotRecorded);
+        for (const Ranked& entry : list)
+            line("  {:>10} {:>5.1f}%  {}", units::time(entry.micros), 100 * entry.share,
+                 unicode::shortened(entry.name, 200));
+    }
+
+    const Summary& m_summary;
+    const Profile& m_profile;
+    std::string& m_out;
+};
+
+} // namespace
+
+void writeSummaryText(const Summary& summary, Sink& sink)
+{
+    TextSummary(summary, sink).write();
+}
+
+} // namespace opscope
