@@ -1,8 +1,7 @@
 #include "views/page.h"
 
+#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
-
-#include <QBoxLayout>
 
 namespace opscope {
 
@@ -26,9 +25,7 @@ Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
 
 QHBoxLayout* Page::layOutWithToolRow(QWidget* body)
 {
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
+    QVBoxLayout* layout = stackTightly(this, {});
     auto* row = new QHBoxLayout;
     row->setContentsMargins(8, 3, 6, 3);
     layout->addLayout(row);

@@ -10,26 +10,6 @@
 namespace opscope {
 namespace {
 
-QString tr(const char* text)
-{
-    return QMenu::tr(text);
-}
-
-/// The devices that the selection's ops are placed on, as the account-type regex knows them.
-std::set<std::string_view> devicesOf(const Profile& profile, const Selection& selection)
-{
-    std::set<ListId> lists;
-    for (const OpId op : selection.ops ? std::span(*selection.ops) : std::span<const OpId>())
-        lists.insert(profile.ops[op].devices);
-    std::set<std::string_view> names;
-    for (const ListId list : lists) {
-        for (const StringId device : profile.list(list))
-            names.insert(profile.strings[device]);
-    }
-    const std::string_view own = selection.run ? profile.strings[profile.deviceOf(selection.run).name] : "";
-    return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
-}
-
 void addFilterActions(QMenu& menu, Workspace& workspace)
 {
     const Selection& selection = workspace.selection();
@@ -52,7 +32,7 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     add(menu, tr("Hide Subtree"), selection.view == View::Op ? added("hide_name_regexes", regex) : hideSubtree);
 
     constexpr std::size_t kMostDevices = 32;
-    const std::set<std::string_view> devices = devicesOf(workspace.profile(), selection);
+    const std::set<std::string_view> devices = selection.devices(workspace.profile());
     if (devices.size() <= 1) {
         add(menu, tr("Only This Device"), {"-account_type_regexes", devices.empty() ? "" : regexFor(*devices.begin())})
             ->setEnabled(!devices.empty());

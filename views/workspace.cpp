@@ -129,6 +129,11 @@ void Workspace::change(const std::vector<std::string>& words)
     m_lastAct = Act::None;
 }
 
+void Workspace::chooseStep(StepId step)
+{
+    change({"-step", std::to_string(profile().steps[step].number)});
+}
+
 void Workspace::resetFilter()
 {
     Options cleared = defaultOptions();
@@ -190,10 +195,10 @@ void Workspace::reveal(Tab tab)
     Q_EMIT revealRequested();
 }
 
-void Workspace::revealTime(Ticks from, Ticks to)
+void Workspace::revealTime(Interval time)
 {
     setTab(Tab::Graph);
-    Q_EMIT timeRequested(from, to);
+    Q_EMIT timeRequested(time);
 }
 
 void Workspace::travel(std::vector<State>& from, std::vector<State>& to)

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "analysis/selection.h"
 #include "analysis/summary.h"
 #include "timeline/time_scale.h"
-#include "views/selection.h"
 
 #include <QElapsedTimer>
 #include <QObject>
@@ -58,6 +58,7 @@ public:
     void change(const std::vector<std::string>& words);
     /// Clears the filter but for the step and any comparison, then applies the link.
     void follow(const Link& link);
+    void chooseStep(StepId step);
     void resetFilter();
     void setTab(Tab tab);
     void select(Selection selection);
@@ -65,7 +66,7 @@ public:
     /// Switches to `tab`, and has it bring the selection into view.
     void reveal(Tab tab);
     /// Shows this stretch of time on the timeline.
-    void revealTime(Ticks from, Ticks to);
+    void revealTime(Interval time);
 
     bool canGoBack() const { return !m_past.empty(); }
     bool canGoForward() const { return !m_future.empty(); }
@@ -82,7 +83,7 @@ Q_SIGNALS:
     void zoomChanged();
     void historyChanged();
     void revealRequested();
-    void timeRequested(opscope::Ticks from, opscope::Ticks to);
+    void timeRequested(opscope::Interval time);
     void notice(const QString& message);
 
 private:

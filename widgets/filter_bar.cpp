@@ -151,7 +151,7 @@ void FilterBar::setProfile(const Profile& profile)
     const auto count = std::ssize(profile.steps);
     m_step->clear();
     if (count > 0)
-        m_step->addItem(tr("Mean of %1").arg(toQt(units::counted(count, "step"))), "-1");
+        m_step->addItem(tr("Mean of %1").arg(countedText(count, "step")), "-1");
     m_step->addItem(count > 0 ? tr("Sum of all steps") : tr("No steps"), "all");
     for (const Step& step : profile.steps)
         m_step->addItem(tr("Step %1").arg(step.number), QString::number(step.number));
@@ -208,9 +208,7 @@ void FilterBar::showState()
     m_problem->setVisible(!problem.isEmpty());
     m_range->setVisible(m_options.timeRange.has_value());
     if (const auto range = m_options.timeRange) {
-        const auto time = [](Wide picos) {
-            return toQt(units::time(static_cast<double>(picos) / units::kPicosPerMicro));
-        };
+        const auto time = [](Wide picos) { return timeText(static_cast<double>(picos) / units::kPicosPerMicro); };
         m_range->setText(
             tr("%1 from %2  %3").arg(time(range->toPicos - range->fromPicos), time(range->fromPicos), QChar(0x00d7)));
     }

@@ -95,7 +95,7 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/)
         if (shape.width() < 28)
             continue;
         const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
-                              "  " + toQt(units::time(m_report->micros(m_report->total(box.row))));
+                              "  " + timeText(m_report->micros(m_report->total(box.row)));
         painter.drawText(shape.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
                          fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(shape.width()) - 6));
     }
@@ -110,11 +110,10 @@ bool FlameGraph::viewportEvent(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     QString text;
     if (const RowId row = rowAt(help->pos())) {
-        const auto time = [&](const Figures& figures) { return toQt(units::time(m_report->micros(figures))); };
-        text =
-            tr("%1\nTotal %2 (%3%), self %4")
-                .arg(shown(m_report->name(row)), time(m_report->total(row)),
-                     QString::number(100 * m_report->share(m_report->total(row)), 'f', 1), time(m_report->self(row)));
+        const auto time = [&](const Figures& figures) { return timeText(m_report->micros(figures)); };
+        text = tr("%1\nTotal %2 (%3), self %4")
+                   .arg(shown(m_report->name(row)), time(m_report->total(row)),
+                        percentText(m_report->share(m_report->total(row))), time(m_report->self(row)));
         if (m_report->baseline)
             text += tr("\nChange %1 (%2)")
                         .arg(toQt(units::signedTime(m_report->change(row).micros)),

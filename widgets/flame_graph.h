@@ -16,7 +16,6 @@ public:
     void setReport(std::shared_ptr<const Report> report);
     /// Zooms out if the row is not in view.
     void setCurrent(RowId row);
-    RowId zoomedRow() const { return m_zoomed; }
     /// In viewport pixels; empty if the row is not drawn.
     QRectF boxOf(RowId row) const;
 

@@ -1,8 +1,32 @@
 #include "widgets/qt_text.h"
 
 #include "base/unicode.h"
+#include "base/units.h"
+#include "widgets/theme.h"
+
+#include <QObject>
 
 namespace opscope {
+
+QString tr(const char* text)
+{
+    return QObject::tr(text);
+}
+
+QString timeText(double micros)
+{
+    return toQt(units::time(micros));
+}
+
+QString percentText(double share, int decimals)
+{
+    return toQt(units::percent(share, decimals));
+}
+
+QString countedText(std::int64_t value, std::string_view noun)
+{
+    return toQt(units::counted(value, noun));
+}
 
 QString shown(std::string_view text, int characters)
 {
@@ -43,6 +67,21 @@ QString menuText(QString text)
 QString tooltipFor(const QString& plain)
 {
     return "<qt>" + plain.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
+}
+
+QString colored(const QString& richText, const QColor& color)
+{
+    return "<span style='color:" + color.name() + "'>" + richText + "</span>";
+}
+
+QString muted(const QString& richText)
+{
+    return colored(richText, colors::mutedText());
+}
+
+QString linked(const QString& richText, const QString& target)
+{
+    return "<a href='" + target + "' style='text-decoration:none'>" + richText + "</a>";
 }
 
 } // namespace opscope

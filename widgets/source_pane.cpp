@@ -1,6 +1,5 @@
 #include "widgets/source_pane.h"
 
-#include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -76,7 +75,7 @@ void SourcePane::showLine(SourceFile source, int line)
 QString SourcePane::timeOf(int line) const
 {
     const auto found = m_source.microsByLine.find(line);
-    return found == m_source.microsByLine.end() ? QString() : toQt(units::time(found->second));
+    return found == m_source.microsByLine.end() ? QString() : timeText(found->second);
 }
 
 void SourcePane::paintMargin()

@@ -2,14 +2,16 @@
 
 #include "base/words.h"
 #include "query/option_table.h"
-#include "views/details_panel.h"
-#include "views/summary_page.h"
+#include "views/details/details_panel.h"
+#include "views/summary/summary_page.h"
 #include "views/tables/report_tree.h"
 #include "views/tables/table_page.h"
+#include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_page.h"
 #include "views/welcome_page.h"
 #include "widgets/banner.h"
 #include "widgets/filter_bar.h"
+#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
 #include "widgets/source_pane.h"
 #include "window/dialogs.h"
@@ -29,7 +31,6 @@
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
-#include <QVBoxLayout>
 
 namespace opscope {
 namespace {
@@ -108,17 +109,13 @@ void MainWindow::buildCentre()
     m_messages->setObjectName("messages");
     m_notes->setObjectName("notes");
     auto* top = new QWidget;
-    auto* stack = new QVBoxLayout(top);
-    stack->setContentsMargins(0, 0, 0, 0);
-    stack->setSpacing(0);
-    for (QWidget* part : std::initializer_list<QWidget*>{m_filterBar, m_messages, m_notes})
-        stack->addWidget(part);
+    stackTightly(top, {m_filterBar, m_messages, m_notes});
     // As a dock the filter bar spans the details too.
     auto* band = new QDockWidget;
     band->setObjectName("filterBand");
     band->setFeatures(QDockWidget::NoDockWidgetFeatures);
     band->setTitleBarWidget(new QWidget);
-    (new QVBoxLayout(band->titleBarWidget()))->setContentsMargins(0, 0, 0, 0);
+    stackTightly(band->titleBarWidget(), {});
     band->setWidget(top);
     top->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     addDockWidget(Qt::TopDockWidgetArea, band);
@@ -139,7 +136,7 @@ void MainWindow::buildDetails()
     connect(m_details, &DetailsPanel::editorRequested, this, &MainWindow::openInEditor);
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
         m_workspace.setTab(Tab::Graph);
-        m_timeline->goToPeak();
+        m_timeline->navigator().goToPeak();
     });
 }
 

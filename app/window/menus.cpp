@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "query/option_table.h"
+#include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_page.h"
 #include "widgets/filter_bar.h"
 #include "widgets/qt_text.h"
@@ -288,12 +289,15 @@ void Menus::buildGo(QMenu* menu)
         };
     };
     add(menu, tr("F&ind in Timeline"), QKeySequence::Find, onTimeline([](TimelinePage& page) { page.focusFind(); }));
-    add(menu, tr("Find &Next"), tr("F3"), onTimeline([](TimelinePage& page) { page.findNext(false); }));
-    add(menu, tr("Find &Previous"), tr("Shift+F3"), onTimeline([](TimelinePage& page) { page.findNext(true); }));
-    add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"), onTimeline([](TimelinePage& page) { page.zoomToSelection(); }),
+    add(menu, tr("Find &Next"), tr("F3"),
+        onTimeline([](TimelinePage& page) { page.navigator().findNext(Direction::Forward); }));
+    add(menu, tr("Find &Previous"), tr("Shift+F3"),
+        onTimeline([](TimelinePage& page) { page.navigator().findNext(Direction::Back); }));
+    add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"),
+        onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); }),
         [this] { return !m_workspace.selection().empty(); });
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom({}); });
-    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.goToPeak(); }));
+    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
 }
 
 void Menus::buildHelp(QMenu* menu)

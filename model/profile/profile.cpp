@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 
@@ -32,6 +33,11 @@ std::string shortDeviceName(std::string_view name)
         result.append(result.empty() ? "" : "/").append(part);
     }
     return result;
+}
+
+std::string Counter::describe(double value) const
+{
+    return isBytes ? units::bytes(value) : fmt::format("{:.8g}", value);
 }
 
 void Profile::writeName(PathId path, std::string& out) const

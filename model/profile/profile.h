@@ -159,6 +159,9 @@ struct Counter {
     /// Both sorted by time.
     std::vector<Sample> samples;
     std::vector<Allocation> allocations;
+
+    /// A value, in its unit.
+    std::string describe(double value) const;
 };
 
 /// How the mean over steps is taken.

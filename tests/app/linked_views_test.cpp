@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/window_driver.h"
 
-#include "views/details_panel.h"
+#include "views/details/details_panel.h"
 #include "widgets/flame_graph.h"
 #include "widgets/overview_strip.h"
 #include "widgets/source_pane.h"

@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/window_driver.h"
 
-#include "views/summary_page.h"
+#include "views/summary/summary_page.h"
 #include "widgets/charts.h"
 #include "widgets/source_pane.h"
 #include "widgets/theme.h"

@@ -4,22 +4,10 @@
 #include "query/frames.h"
 #include "widgets/qt_text.h"
 
-#include <QObject>
-
 #include <algorithm>
 
 namespace opscope {
 namespace {
-
-QString tr(const char* text)
-{
-    return QObject::tr(text);
-}
-
-QString percent(double share)
-{
-    return QString::number(100 * share, 'f', 1) + "%";
-}
 
 QString cell(const Report& report, const Figures& figures, Figure figure)
 {
@@ -89,7 +77,7 @@ void addTimeColumns(std::vector<ReportColumn>& columns, View view)
     columns.push_back({"share",
                        tr("Share"),
                        tr("The row's part of all time"),
-                       [](const Report& r, RowId row) { return percent(r.share(r.weight(row))); },
+                       [](const Report& r, RowId row) { return percentText(r.share(r.weight(row))); },
                        {},
                        "micros",
                        Basis::Default,
@@ -101,7 +89,7 @@ void addTimeColumns(std::vector<ReportColumn>& columns, View view)
                            tr("Cumulative"),
                            tr("The share of this type and of all types after it"),
                            [](const Report& r, RowId row) {
-                               return r.rows[row].depth == 1 ? percent(r.share(r.total(row))) : QString();
+                               return r.rows[row].depth == 1 ? percentText(r.share(r.total(row))) : QString();
                            },
                            {},
                            "micros"});
@@ -119,7 +107,7 @@ void addComparisonColumns(std::vector<ReportColumn>& columns)
     columns.push_back({"baseline",
                        tr("Baseline"),
                        tr("The row's time in the baseline"),
-                       [](const Report& r, RowId row) { return toQt(units::time(r.baselineMicros(row))); },
+                       [](const Report& r, RowId row) { return timeText(r.baselineMicros(row)); },
                        {},
                        "baseline"});
     columns.push_back(

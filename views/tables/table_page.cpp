@@ -160,9 +160,8 @@ void TablePage::land(std::shared_ptr<const Report> report)
     showSelection();
     const auto rows = static_cast<std::int64_t>(report->rows.size()) - 1;
     const auto nodes = static_cast<std::int64_t>(report->tree->nodes.size()) - 1;
-    setStatus(tr("%1 of %2, %3% of time shown")
-                  .arg(toQt(units::grouped(rows)), toQt(units::counted(nodes, "row")),
-                       QString::number(100 * report->shownShare(), 'f', 0)));
+    setStatus(tr("%1 of %2, %3 of time shown")
+                  .arg(toQt(units::grouped(rows)), countedText(nodes, "row"), percentText(report->shownShare(), 0)));
 }
 
 bool TablePage::explainIfEmpty(const Report& report)
@@ -191,11 +190,11 @@ void TablePage::chooseBody()
     const Report* report = m_tree->reportModel().report().get();
     if (report == nullptr)
         return m_caption->clear();
-    QString caption = tr("%1 in all (%2)")
-                          .arg(toQt(units::time(report->micros(report->total(Report::root())))), toQt(report->period));
+    QString caption =
+        tr("%1 in all (%2)").arg(timeText(report->micros(report->total(Report::root()))), toQt(report->period));
     if (report->baseline)
-        caption += tr(", against %1 (%2)")
-                       .arg(toQt(units::time(report->baselineMicros(Report::root()))), toQt(report->baselinePeriod));
+        caption +=
+            tr(", against %1 (%2)").arg(timeText(report->baselineMicros(Report::root())), toQt(report->baselinePeriod));
     if (asFlame)
         caption.prepend(report->baseline ? tr("Red is slower, green faster. ")
                                          : tr("Blue is forward, orange gradient. "));

@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_input.h"
 
 #include "base/units.h"
+#include "timeline/navigation.h"
 #include "views/selection_menu.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/qt_text.h"
@@ -39,6 +40,12 @@ void TimelineInput::zoomTo(Ticks from, Ticks to)
 {
     const Ticks room = std::max<Ticks>((to - from) / 2, 2);
     setScale(TimeScale::showing(from - room, to + room, m_view.canvas().plotPx()));
+}
+
+void TimelineInput::centreOn(Ticks time)
+{
+    if (const Canvas& canvas = m_view.canvas(); m_workspace.zoom())
+        m_workspace.setZoom(TimeScale{time, 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 2));
 }
 
 void TimelineInput::goTo(RunId run)
@@ -109,38 +116,18 @@ void TimelineInput::mouse(const QMouseEvent& event)
     }
 }
 
-RunId TimelineInput::inRowBeside(RunId run, int direction) const
-{
-    const Timeline& timeline = *m_view.timeline();
-    const Runs& runs = timeline.profile().runs;
-    const SliceRowId row(timeline.rowOf[run].index + static_cast<std::uint32_t>(direction));
-    if (row.index >= timeline.rows.size())
-        return {};
-    return timeline.rows[row].nearest(runs, runs.start[run] + (direction < 0 ? runs.duration[run] / 2 : 0),
-                                      std::numeric_limits<Ticks>::max() - 1);
-}
-
 RunId TimelineInput::neighbourFor(int key) const
 {
     const Timeline& timeline = *m_view.timeline();
-    const Runs& runs = timeline.profile().runs;
     const RunId run = m_view.selection().run;
     if (!run || !timeline.rowOf[run])
         return m_view.canvas().drawn.empty() ? RunId() : m_view.canvas().drawn.front().run;
+    const Direction direction =
+        key == Qt::Key_Left || key == Qt::Key_Up || key == Qt::Key_BracketLeft ? Direction::Back : Direction::Forward;
     if (key == Qt::Key_Left || key == Qt::Key_Right)
-        return timeline.rows[timeline.rowOf[run]].neighbour(run, key == Qt::Key_Left ? -1 : 1);
-    if (key == Qt::Key_Up || key == Qt::Key_Down)
-        return inRowBeside(run, key == Qt::Key_Up ? -1 : 1);
-    // Back leads to the input that arrived last, which is what the slice waited for; forward to the first consumer.
-    const bool back = key == Qt::Key_BracketLeft;
-    RunId best;
-    for (const Flow& flow : back ? timeline.index->flows().into(run) : timeline.index->flows().outOf(run)) {
-        const RunId other = back ? flow.from : flow.to;
-        if (timeline.shows(flow) &&
-            (!best || (back ? runs.end(other) > runs.end(best) : runs.start[other] < runs.start[best])))
-            best = other;
-    }
-    return best;
+        return besideInRow(timeline, run, direction);
+    return key == Qt::Key_Up || key == Qt::Key_Down ? inNextRow(timeline, run, direction)
+                                                    : alongArrow(timeline, run, direction);
 }
 
 bool TimelineInput::key(const QKeyEvent& event)
@@ -174,9 +161,8 @@ bool TimelineInput::key(const QKeyEvent& event)
         m_workspace.setZoom({});
         return true;
     case Qt::Key_C:
-        if (m_view.selection().run)
-            m_view.toggleDevice(
-                canvas.timeline->profile().lanes[canvas.timeline->profile().runs.lane[m_view.selection().run]].device);
+        if (const RunId run = m_view.selection().run; run && canvas.timeline->rowOf[run])
+            m_view.toggleDevice(canvas.timeline->tracks[canvas.timeline->trackOf[canvas.timeline->rowOf[run]]].device);
         return true;
     case Qt::Key_Left:
     case Qt::Key_Right:
@@ -213,7 +199,7 @@ QString TimelineInput::tooltipAt(QPoint position) const
         return tooltipFor(shown(track.name) + (track.counter ? tr("\nClick to go to the peak") : QString()));
     const auto sample =
         track.counter ? track.plot->at(canvas.scale.timeAt(position.x() - canvas.gutterPx)) : std::nullopt;
-    return sample ? tooltipFor(shown(track.name) + ": " + counterText(profile.counters[track.counter], sample->value))
+    return sample ? tooltipFor(shown(track.name) + ": " + toQt(profile.counters[track.counter].describe(sample->value)))
                   : QString();
 }
 

@@ -21,6 +21,8 @@ public:
 
     /// With room on either side.
     void zoomTo(Ticks from, Ticks to);
+    /// Keeps the zoom. Does nothing while all is in view.
+    void centreOn(Ticks time);
     /// Selects the run, and moves no more than it takes to see it.
     void goTo(RunId run);
 
@@ -39,7 +41,6 @@ private:
     bool key(const QKeyEvent& event);
     /// The slice that a key leads to from the selected one.
     RunId neighbourFor(int key) const;
-    RunId inRowBeside(RunId run, int direction) const;
     QString tooltipAt(QPoint position) const;
 
     Workspace& m_workspace;

@@ -3,7 +3,6 @@
 #include "widgets/theme.h"
 
 #include <QEvent>
-#include <QPainterPath>
 #include <QScrollBar>
 
 #include <algorithm>
@@ -52,7 +51,7 @@ void TimelineView::rebuildScene()
     m_canvas.rowPx = QFontMetrics(small).height() + 3;
     m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 19;
     scene()->clear();
-    m_trackTops.clear();
+    m_canvas.trackTops.clear();
     double topPx = 0;
     const auto add = [&](BandItem* item) {
         item->setY(topPx);
@@ -65,7 +64,7 @@ void TimelineView::rebuildScene()
         const bool hidden = m_collapsed.contains(own) || id.index >= kMostTracks;
         if (std::exchange(device, own) != own && id.index < kMostTracks)
             add(new DeviceItem(m_canvas, device, hidden));
-        m_trackTops.push_back(hidden ? -1 : topPx);
+        m_canvas.trackTops.push_back(hidden ? -1 : topPx);
         if (!hidden)
             add(new TrackItem(m_canvas, id));
     }
@@ -132,29 +131,15 @@ void TimelineView::scrollToTrack(TrackId track, std::uint32_t depth)
 {
     if (m_collapsed.contains(timeline()->tracks[track].device))
         toggleDevice(timeline()->tracks[track].device);
-    const double topPx = m_trackTops[track] + 1.0 * depth * m_canvas.rowPx;
+    const double topPx = m_canvas.trackTops[track] + 1.0 * depth * m_canvas.rowPx;
     const double offsetPx = topPx - verticalScrollBar()->value();
     if (offsetPx < 0 || offsetPx + m_canvas.rowPx > viewport()->height())
         verticalScrollBar()->setValue(static_cast<int>(topPx) - viewport()->height() / 2);
 }
 
-QRectF TimelineView::sceneBoxOf(RunId run) const
-{
-    // Far enough off screen to keep an arrow's direction, and near enough for the painter's arithmetic.
-    constexpr double kFarPx = 20'000;
-    const SliceRowId row = timeline() != nullptr ? timeline()->rowOf[run] : SliceRowId();
-    if (!row || m_trackTops[timeline()->trackOf[row]] < 0)
-        return {};
-    const TrackId track = timeline()->trackOf[row];
-    const Runs& runs = timeline()->profile().runs;
-    const double leftPx = std::clamp(m_canvas.xOf(runs.start[run]), -kFarPx, kFarPx);
-    return {leftPx, m_trackTops[track] + 1.0 * (row.index - timeline()->tracks[track].rows.first) * m_canvas.rowPx,
-            std::max(1.0, std::min(m_canvas.xOf(runs.end(run)), kFarPx) - leftPx), m_canvas.rowPx - 1.0};
-}
-
 QRectF TimelineView::boxOf(RunId run) const
 {
-    return sceneBoxOf(run).translated(0, -verticalScrollBar()->value());
+    return m_canvas.boxOf(run).translated(0, -verticalScrollBar()->value());
 }
 
 RunId TimelineView::runAt(QPoint position) const
@@ -171,61 +156,6 @@ RunId TimelineView::runAt(QPoint position) const
         static_cast<Ticks>(kSlackPx * m_canvas.scale.ticksPerPx));
 }
 
-bool TimelineView::chooseArrows()
-{
-    // Each antialiased curve costs about 30 microseconds.
-    constexpr std::size_t kMostArrows = 200;
-    constexpr std::size_t kMostAsked = 1500;
-    m_arrows.clear();
-    const FlowIndex& flows = timeline()->index->flows();
-    std::set<std::pair<RunId, RunId>> taken;
-    bool complete = true;
-    const auto addFor = [&](RunId run) {
-        for (const auto side : {flows.into(run), flows.outOf(run)}) {
-            for (const Flow& flow : side.first(std::min(side.size(), 4 * kMostArrows))) {
-                if (sceneBoxOf(flow.from).isEmpty() || sceneBoxOf(flow.to).isEmpty() ||
-                    !taken.emplace(flow.from, flow.to).second)
-                    continue;
-                complete = complete && m_arrows.size() < kMostArrows;
-                if (complete)
-                    m_arrows.push_back(flow);
-            }
-        }
-    };
-    if (m_selection.run)
-        addFor(m_selection.run);
-    if (m_arrowMode != ArrowMode::All)
-        return complete;
-    // A large stride spreads what fits over the whole picture instead of its first lanes.
-    const std::vector<Block>& drawn = m_canvas.drawn;
-    for (std::size_t i = 0; i < std::min(drawn.size(), kMostAsked) && complete; ++i)
-        addFor(drawn[i * 1'000'003 % drawn.size()].run);
-    const Runs& runs = timeline()->profile().runs;
-    const bool anyMerged = std::any_of(drawn.begin(), drawn.end(),
-                                       [&](const Block& b) { return b.end - b.start != runs.duration[b.run]; });
-    return complete && ((drawn.size() <= kMostAsked && !anyMerged) || flows.all().empty());
-}
-
-void TimelineView::paintArrow(QPainter& painter, const Flow& flow) const
-{
-    const QRectF source = sceneBoxOf(flow.from);
-    const QRectF target = sceneBoxOf(flow.to);
-    const QPointF from(
-        std::clamp(m_canvas.xOf(departure(timeline()->profile().runs, flow)), source.left(), source.right()),
-        source.center().y());
-    const QPointF to(target.left(), target.center().y());
-    const bool isSelected = flow.from == m_selection.run || flow.to == m_selection.run;
-    QColor color = isSelected ? palette().color(QPalette::Text) : colors::mutedText();
-    color.setAlpha(isSelected ? 255 : 150);
-    const QPointF bend(std::clamp(std::abs(to.x() - from.x()) / 2, 14.0, 80.0), 0);
-    QPainterPath curve(from);
-    curve.cubicTo(from + bend, to - bend, to - QPointF(4, 0));
-    painter.strokePath(curve, QPen(color, 1));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(color);
-    painter.drawPolygon(QPolygonF({to, to + QPointF(-6, -3), to + QPointF(-6, 3)}));
-}
-
 void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
 {
     const auto xOf = [&](Ticks time) { return std::clamp(m_canvas.xOf(time), -1.0, visible.right() + 1); };
@@ -239,7 +169,7 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
     }
     if (m_selection.counter)
         painter.fillRect(QRectF(xOf(m_selection.time), visible.top(), 1, visible.height()), palette().text());
-    if (const QRectF box = m_selection.run ? sceneBoxOf(m_selection.run) : QRectF(); !box.isEmpty()) {
+    if (const QRectF box = m_selection.run ? m_canvas.boxOf(m_selection.run) : QRectF(); !box.isEmpty()) {
         painter.setPen(QPen(palette().color(QPalette::Text), 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.drawRect(box);
     }
@@ -259,11 +189,16 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
     const QRectF visible(m_canvas.gutterPx, verticalScrollBar()->value(), m_canvas.plotPx(), viewport()->height());
     painter->setClipRect(visible);
     paintMarks(*painter, visible);
-    const bool complete = m_arrowMode == ArrowMode::Off || chooseArrows();
+    auto [flows, complete] = chooseArrows(m_canvas, m_arrowMode, m_selection.run);
+    m_arrows = std::move(flows);
+    QColor faint = colors::mutedText();
+    faint.setAlpha(150);
     painter->setRenderHint(QPainter::Antialiasing);
-    for (const Flow& flow : m_arrows)
-        paintArrow(*painter, flow);
-    if (complete && m_trackTops.size() <= kMostTracks)
+    for (const Flow& flow : m_arrows) {
+        const bool isSelected = flow.from == m_selection.run || flow.to == m_selection.run;
+        paintArrow(*painter, m_canvas, flow, isSelected ? palette().color(QPalette::Text) : faint);
+    }
+    if (complete && m_canvas.trackTops.size() <= kMostTracks)
         return;
     const QString remark = complete ? tr("Only the first %1 lanes are drawn; filter to see others").arg(kMostTracks)
                                     : tr("Some arrows are left out; zoom in to see all");

@@ -1,14 +1,13 @@
 #pragma once
 
+#include "analysis/selection.h"
 #include "profile/intervals.h"
-#include "views/selection.h"
+#include "views/timeline/arrows.h"
 #include "views/timeline/track_items.h"
 
 #include <QGraphicsView>
 
 namespace opscope {
-
-enum class ArrowMode : std::uint8_t { Off, Selection, All };
 
 /// Draws a timeline: one item for each lane, with arrows and marks on top. It shows what it is told to; input is
 /// `TimelineInput`'s job.
@@ -56,10 +55,6 @@ protected:
 private:
     void rebuildScene();
     void applyZoom();
-    QRectF sceneBoxOf(RunId run) const;
-    /// Returns false if some had to be left out.
-    bool chooseArrows();
-    void paintArrow(QPainter& painter, const Flow& flow) const;
     void paintMarks(QPainter& painter, const QRectF& visible) const;
 
     Canvas m_canvas;
@@ -68,8 +63,6 @@ private:
     std::optional<Interval> m_range;
     ArrowMode m_arrowMode = ArrowMode::Selection;
     std::set<DeviceId> m_collapsed;
-    /// Negative for a track in a collapsed group.
-    Column<TrackId, double> m_trackTops;
     std::vector<Flow> m_arrows;
 };
 

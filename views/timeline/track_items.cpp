@@ -1,6 +1,5 @@
 #include "views/timeline/track_items.h"
 
-#include "base/units.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -23,11 +22,6 @@ int heightOf(const Canvas& canvas, const Track& track)
 }
 
 } // namespace
-
-QString counterText(const Counter& counter, double value)
-{
-    return counter.isBytes ? toQt(units::bytes(value)) : QString::number(value, 'g', 8);
-}
 
 BandItem::BandItem(Canvas& canvas, int heightPx) : m_canvas(canvas), m_heightPx(heightPx)
 {
@@ -94,7 +88,7 @@ void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option,
     if (track().counter) {
         const Counter& counter = m_canvas.timeline->profile().counters[track().counter];
         painter->drawText(label.translated(0, m_canvas.rowPx), Qt::AlignVCenter,
-                          QObject::tr("peak %1").arg(counterText(counter, track().plot->peak().value)));
+                          tr("peak %1").arg(toQt(counter.describe(track().plot->peak().value))));
     }
 }
 

@@ -1,30 +1,10 @@
 #pragma once
 
-#include "timeline/highlight.h"
-#include "views/timeline/slice_painter.h"
+#include "views/timeline/canvas.h"
 
 #include <QGraphicsItem>
 
 namespace opscope {
-
-/// What the items of one timeline paint from. The scene is in viewport pixels, and the time axis lives here instead:
-/// a scaled scene would overflow its scroll bars.
-struct Canvas {
-    std::shared_ptr<const Timeline> timeline;
-    /// Null if nothing is dimmed.
-    std::shared_ptr<const Highlight> highlight;
-    TimeScale scale;
-    /// The labels lie left of this, and time right of it.
-    int gutterPx = 0;
-    int widthPx = 0;
-    int rowPx = 0;
-    SlicePainter slices;
-    /// What the current frame has drawn so far, for its arrows.
-    std::vector<Block> drawn;
-
-    double plotPx() const { return widthPx - gutterPx; }
-    double xOf(Ticks time) const { return gutterPx + scale.xOf(time); }
-};
 
 /// A band as wide as the view.
 class BandItem : public QGraphicsItem {
@@ -68,8 +48,5 @@ private:
 
     TrackId m_track;
 };
-
-/// A counter's value, in its unit.
-QString counterText(const Counter& counter, double value);
 
 } // namespace opscope

@@ -1,29 +1,15 @@
-#include "views/details_text.h"
+#include "views/details/details_text.h"
 
 #include "base/units.h"
 #include "query/frames.h"
-#include "views/timeline/track_items.h"
 #include "widgets/qt_text.h"
-#include "widgets/theme.h"
-
-#include <QObject>
 
 namespace opscope {
 namespace {
 
-QString tr(const char* text)
-{
-    return QObject::tr(text);
-}
-
-QString time(double micros)
-{
-    return toQt(units::time(micros));
-}
-
 QString link(const char* kind, std::uint32_t index, const QString& richText)
 {
-    return QString("<a href='%1:%2' style='text-decoration:none'>").arg(kind).arg(index) + richText + "</a>";
+    return linked(richText, QString("%1:%2").arg(kind).arg(index));
 }
 
 class Writer {
@@ -55,10 +41,6 @@ public:
     }
 
 private:
-    static QString muted(const QString& richText)
-    {
-        return QString("<span style='color:%1'>").arg(colors::mutedText().name()) + richText + "</span>";
-    }
     void heading(const QString& title)
     {
         m_text += "<tr><td colspan=2 style='padding-top:8px; font-weight:600'>" + title + "</td></tr>";
@@ -75,26 +57,22 @@ private:
 
     void writeCounter()
     {
-        constexpr std::size_t kMostBlocks = 40;
+
         const Counter& counter = m_profile.counters[m_selection.counter];
         field(tr("Device"), html(m_profile.strings[m_profile.devices[counter.device].name]));
         field(tr("At"), exact(m_selection.time));
-        field(tr("Value"), (m_facts.sample ? counterText(counter, m_facts.sample->value) : tr("not recorded yet")) +
+        field(tr("Value"), (m_facts.sample ? toQt(counter.describe(m_facts.sample->value)) : tr("not recorded yet")) +
                                "&nbsp; " + link("peak", 0, tr("Go to the peak")));
         if (!counter.isBytes)
             return;
         heading(tr("Live then, by the op that took it"));
         if (counter.allocations.empty())
             return line(muted(tr("This counter does not record who holds the memory.")));
-        double listed = 0;
-        for (std::size_t i = 0; i < std::min(m_facts.liveBlocks.size(), kMostBlocks); ++i) {
-            const LiveBlock& block = m_facts.liveBlocks[i];
-            field(counterText(counter, static_cast<double>(block.bytes)),
+        for (const LiveBlock& block : m_facts.liveBlocks)
+            field(toQt(counter.describe(static_cast<double>(block.bytes))),
                   block.op ? opLink(block.op) : tr("outside any op"));
-            listed += static_cast<double>(block.bytes);
-        }
-        if (m_facts.sample && m_facts.sample->value > listed)
-            field(counterText(counter, m_facts.sample->value - listed),
+        if (m_facts.otherBytes > 0)
+            field(toQt(counter.describe(m_facts.otherBytes)),
                   muted(tr("smaller holders, or taken before the recording")));
     }
 
@@ -131,13 +109,13 @@ private:
         if (!list.empty())
             heading(title);
         for (const OpDetails::Timed& entry : list)
-            field(time(entry.micros),
+            field(timeText(entry.micros),
                   html(entry.name, 110) + muted(QString(" %1%2").arg(QChar(0x00d7)).arg(entry.count)));
     }
 
     void writeFigures(const OpDetails& ops)
     {
-        heading(toQt(units::counted(ops.figures[Figure::Ops], "op")) + " <span style='font-weight:400'>" +
+        heading(countedText(ops.figures[Figure::Ops], "op") + " <span style='font-weight:400'>" +
                 muted("(" + html(ops.period) + ")") + "</span>");
         QStringList names;
         for (const OpDetails::Timed& type : ops.types)
@@ -159,18 +137,18 @@ private:
     void writeRuns(const OpDetails& ops)
     {
         if (ops.runCount > 0) {
-            heading(toQt(units::counted(static_cast<std::int64_t>(ops.runCount),
-                                        ops.runsAreKernels ? "accelerator run" : "run")) +
-                    (ops.runsSpanSteps ? tr(" in all steps") : QString()));
-            line(muted(tr("min")) + " " + time(ops.shortestMicros) + muted(tr(", median")) + " " +
-                 time(ops.medianMicros) + muted(tr(", max")) + " " + time(ops.longestMicros));
+            heading(
+                countedText(static_cast<std::int64_t>(ops.runCount), ops.runsAreKernels ? "accelerator run" : "run") +
+                (ops.runsSpanSteps ? tr(" in all steps") : QString()));
+            line(muted(tr("min")) + " " + timeText(ops.shortestMicros) + muted(tr(", median")) + " " +
+                 timeText(ops.medianMicros) + muted(tr(", max")) + " " + timeText(ops.longestMicros));
         }
         if (ops.runCount > 2)
             field(tr("Lengths"), "<img src='lengths'>");
         if (ops.microsPerStep.size() > 1) {
             QStringList times;
             for (const double micros : ops.microsPerStep.size() <= 4 ? ops.microsPerStep : std::vector<double>())
-                times += time(micros);
+                times += timeText(micros);
             field(tr("Per step"), times.isEmpty() ? "<img src='steps'>" : times.join(", "));
         }
         writeTimed(tr("Kernels"), ops.kernels);
@@ -219,24 +197,6 @@ private:
 };
 
 } // namespace
-
-SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options)
-{
-    const Profile& profile = index->profile();
-    SelectionFacts facts{index, selection};
-    if (selection.ops && !selection.ops->empty())
-        facts.ops = describeOps(*index, *selection.ops, options);
-    if (selection.run) {
-        facts.arguments = argumentsOf(profile, selection.run);
-        index->flows();
-    }
-    if (selection.counter) {
-        const Counter& counter = profile.counters[selection.counter];
-        facts.liveBlocks = liveAt(profile, counter, selection.time);
-        facts.sample = CounterPlot(counter, 0, 0).at(selection.time);
-    }
-    return facts;
-}
 
 QString detailsText(const SelectionFacts& facts)
 {

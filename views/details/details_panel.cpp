@@ -1,14 +1,13 @@
-#include "views/details_panel.h"
+#include "views/details/details_panel.h"
 
 #include "query/frames.h"
-#include "views/details_text.h"
+#include "views/details/details_text.h"
 #include "widgets/charts.h"
 #include "widgets/labels.h"
+#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
 #include "widgets/source_pane.h"
-#include "widgets/theme.h"
 
-#include <QBoxLayout>
 #include <QTextBrowser>
 #include <QToolButton>
 
@@ -57,11 +56,7 @@ QWidget* DetailsPanel::buildSourceBox()
     row->addWidget(folder);
     row->addWidget(m_edit);
     auto* box = new QWidget;
-    auto* layout = new QVBoxLayout(box);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addLayout(row);
-    layout->addWidget(m_source);
+    stackTightly(box, {m_source})->insertLayout(0, row);
     return box;
 }
 
@@ -77,9 +72,7 @@ void DetailsPanel::refresh()
     showFrame(selection.frame);
     if (selection.empty()) {
         m_factsJob->cancel();
-        m_text->setHtml(QString("<p style='color:%1'>%2</p>")
-                            .arg(colors::mutedText().name(),
-                                 tr("Select a row or a slice to see its details and its source line here.")));
+        m_text->setHtml(muted(tr("Select a row or a slice to see its details and its source line here.")));
         return;
     }
     m_factsJob->start([index = m_workspace.index(), selection,

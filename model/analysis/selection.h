@@ -27,6 +27,8 @@ struct Selection {
     static Selection ofCounter(const Profile& profile, CounterId counter, Ticks time);
 
     bool empty() const { return !ops && !run && !counter; }
+    /// Those that its ops are placed on, as the account-type regex knows them; for a slice, its own if that is one.
+    std::set<std::string_view> devices(const Profile& profile) const;
     /// The row that stands for it in `report`, if any.
     RowId rowIn(const Report& report) const;
     bool operator==(const Selection&) const = default;

@@ -1,33 +1,19 @@
-#include "views/summary_page.h"
+#include "views/summary/summary_sheet.h"
 
 #include "analysis/summary_wording.h"
 #include "base/units.h"
 #include "widgets/charts.h"
-#include "widgets/labels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
-#include "writers/writers.h"
 
 #include <QBoxLayout>
-#include <QEvent>
 #include <QGridLayout>
-#include <QScrollArea>
-#include <QScrollBar>
+#include <QLabel>
 
 namespace opscope {
 namespace {
 
-QString time(double micros)
-{
-    return toQt(units::time(micros));
-}
-
-QString muted(const QString& richText)
-{
-    return QString("<span style='color:%1'>%2</span>").arg(colors::mutedText().name(), richText);
-}
-
-/// The widgets for one summary. Links run their action later, since following one may replace the sheet.
+/// Links run their action later, since following one may replace the sheet.
 class Sheet : public QWidget {
 public:
     Sheet(Workspace& workspace, const Summary& summary)
@@ -65,7 +51,7 @@ private:
     QString link(const QString& richText, std::function<void()> action)
     {
         m_actions.push_back(std::move(action));
-        return QString("<a href='%1' style='text-decoration:none'>").arg(m_actions.size() - 1) + richText + "</a>";
+        return linked(richText, QString::number(m_actions.size() - 1));
     }
     QString link(const QString& richText, const Link& target)
     {
@@ -105,22 +91,21 @@ private:
         add(QString("<span style='font-size:x-large; font-weight:600'>%1</span>&nbsp;&nbsp;&nbsp;%2")
                 .arg(html(m_profile.producer),
                      muted(tr("%1, %2, on %3")
-                               .arg(toQt(units::counted(std::ssize(m_profile.ops), "op")),
-                                    toQt(units::counted(std::ssize(m_profile.steps), "step")),
+                               .arg(countedText(std::ssize(m_profile.ops), "op"),
+                                    countedText(std::ssize(m_profile.steps), "step"),
                                     devices.isEmpty() ? tr("no recorded device") : devices.join(", ")))));
         const auto figure = [](const QString& title, const QString& value) {
             return muted(title) + "&nbsp;<b>" + value + "</b>&nbsp;&nbsp;&nbsp;&nbsp; ";
         };
         if (m_profile.runs.size() > 0) {
-            add(figure(tr("Wall time"), time(m_summary.perStep(m_summary.wall))) +
+            add(figure(tr("Wall time"), timeText(m_summary.perStep(m_summary.wall))) +
                 figure(tr("CPU time"), toQt(timeIfRecorded(m_summary.cpuMicros))) +
                 figure(tr("Accelerator time"), toQt(timeIfRecorded(m_summary.acceleratorMicros))) +
                 muted("(" + html(m_summary.period) + ")"));
         }
         const std::vector<std::string> notes = m_profile.notes.texts();
         for (std::size_t i = 0; i < std::min<std::size_t>(notes.size(), 6); ++i)
-            add(QString("<span style='color:%1'>%2</span> ").arg(colors::warning().name(), tr("Note:")) +
-                html(notes[i], 600));
+            add(colored(tr("Note:"), colors::warning()) + " " + html(notes[i], 600));
     }
 
     static QString row(const QString& first, const QString& second, const QString& rest)
@@ -129,7 +114,6 @@ private:
                "</td><td align=right width=56 style='white-space:nowrap'>" + muted(second) +
                "</td><td style='padding-left:12px'>" + rest + "</td></tr>";
     }
-    static QString percent(double share) { return QString::number(100 * share, 'f', 1) + "%"; }
 
     void addChange()
     {
@@ -139,7 +123,7 @@ private:
         add(html(describeChange(m_summary)));
         QString rows;
         for (const Ranked& scope : m_summary.changedScopes)
-            rows += row(toQt(units::signedTime(scope.micros)), percent(scope.share),
+            rows += row(toQt(units::signedTime(scope.micros)), percentText(scope.share),
                         link(html(scope.name, 160), scope.link));
         if (!rows.isEmpty())
             add("<table>" + rows + "</table>");
@@ -170,8 +154,8 @@ private:
         QString rows;
         for (const Ranked& entry : list) {
             const QString name = html(entry.name, 110);
-            rows +=
-                row(time(entry.micros), percent(entry.share), entry.link.words.empty() ? name : link(name, entry.link));
+            rows += row(timeText(entry.micros), percentText(entry.share),
+                        entry.link.words.empty() ? name : link(name, entry.link));
         }
         add(rows.isEmpty() ? muted(toQt(kNotRecorded)) : "<table>" + rows + "</table>");
     }
@@ -187,7 +171,7 @@ private:
         std::vector<BarChart::Bar> bars;
         QStringList outliers;
         for (const StepTime& step : m_summary.steps) {
-            bars.push_back({step.wallMicros, tr("Step %1").arg(step.number), time(step.wallMicros), step.isOutlier,
+            bars.push_back({step.wallMicros, tr("Step %1").arg(step.number), timeText(step.wallMicros), step.isOutlier,
                             chosen == StepChoice{StepChoice::Kind::One, step.number}});
             if (step.isOutlier && outliers.size() < 8)
                 outliers += QString::number(step.number);
@@ -221,8 +205,8 @@ private:
         };
         const auto part = [&](const QString& title, Ticks ticks, const QColor& color) {
             return SplitBar::Part{m_summary.shareOfWall(ticks), color,
-                                  title + " " + time(m_summary.perStep(ticks)) + ", " +
-                                      percent(m_summary.shareOfWall(ticks))};
+                                  title + " " + timeText(m_summary.perStep(ticks)) + ", " +
+                                      percentText(m_summary.shareOfWall(ticks))};
         };
         const std::array<std::pair<QString, QColor>, 4> kinds{{{tr("compute"), colors::fill(210)},
                                                                {tr("copies"), colors::fill(40)},
@@ -254,10 +238,8 @@ private:
         addHeading(tr("Longest idle gaps"));
         QString rows;
         for (const ExplainedGap& gap : m_summary.longestGaps) {
-            const auto show = [workspace = &m_workspace, span = gap.time] {
-                workspace->revealTime(span.start, span.end);
-            };
-            rows += row(link(time(m_profile.micros(gap.time.length())), show),
+            const auto show = [workspace = &m_workspace, span = gap.time] { workspace->revealTime(span); };
+            rows += row(link(timeText(m_profile.micros(gap.time.length())), show),
                         shown(m_profile.strings[gap.accelerator], 1000).section('/', -1).toHtmlEscaped(),
                         html(hostActivity(m_profile, gap), 90) +
                             (gap.frame.empty() ? QString() : " " + muted(html(gap.frame, 90))));
@@ -275,67 +257,9 @@ private:
 
 } // namespace
 
-SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
-    : Page(workspace, Tab::Summary, parent), m_scroll(new QScrollArea)
+QWidget* newSummarySheet(Workspace& workspace, const Summary& summary)
 {
-    setObjectName("summary");
-    setFocusProxy(m_scroll);
-    m_scroll->setWidgetResizable(true);
-    m_scroll->setFrameShape(QFrame::NoFrame);
-    m_scroll->setBackgroundRole(QPalette::Base);
-    m_scroll->setAccessibleName(tr("Summary"));
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->addWidget(m_scroll);
-}
-
-QWidget* SummaryPage::picture()
-{
-    return m_scroll->widget() != nullptr ? m_scroll->widget() : this;
-}
-
-QString SummaryPage::textToCopy() const
-{
-    return m_summary ? toQt(writeToString([&](Sink& sink) { writeSummaryText(*m_summary, sink); })) : QString();
-}
-
-void SummaryPage::refresh()
-{
-    m_job->start(
-        [question = m_workspace.question(View::Op)](Progress& progress) {
-            return std::make_shared<const Summary>(summarize(question, progress));
-        },
-        [this](std::shared_ptr<const Summary> summary) {
-            const auto previous = std::exchange(m_summary, std::move(summary));
-            rebuild();
-            setStatus(tr("The summary is per step: the chosen one, or else the mean. No other filter applies"));
-        });
-}
-
-void SummaryPage::rebuild()
-{
-    const int position = m_scroll->verticalScrollBar()->value();
-    m_scroll->setWidget(new Sheet(m_workspace, *m_summary));
-    m_scroll->verticalScrollBar()->setValue(position);
-}
-
-void SummaryPage::clear()
-{
-    delete m_scroll->takeWidget();
-    m_job->discard(std::move(m_summary));
-}
-
-void SummaryPage::explainFailure(const QString& message)
-{
-    auto* explanation = new EmptyMessage;
-    explanation->explain(tr("The summary cannot be shown"), message);
-    m_scroll->setWidget(explanation);
-}
-
-void SummaryPage::changeEvent(QEvent* event)
-{
-    if (event->type() == QEvent::PaletteChange && m_summary)
-        QMetaObject::invokeMethod(this, &SummaryPage::markStale, Qt::QueuedConnection);
+    return new Sheet(workspace, summary);
 }
 
 } // namespace opscope

@@ -1,10 +1,8 @@
 #pragma once
 
 #include "analysis/details.h"
+#include "analysis/selection.h"
 #include "timeline/counter_plot.h"
-#include "views/selection.h"
-
-#include <QString>
 
 namespace opscope {
 
@@ -14,14 +12,13 @@ struct SelectionFacts {
     Selection selection;
     std::optional<OpDetails> ops;
     std::vector<std::pair<std::string, std::string>> arguments;
-    std::vector<LiveBlock> liveBlocks;
+    /// For a point on a counter: its value, the largest holders, and how much of the value they leave unexplained.
     std::optional<Sample> sample;
+    std::vector<LiveBlock> liveBlocks;
+    double otherBytes = 0;
 };
 
 /// Too slow for the GUI thread on a large recording.
 SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options);
-
-/// Rich text. Links are `op:N`, `run:N`, `frame:N` and `peak:`; pictures are named `lengths` and `steps`.
-QString detailsText(const SelectionFacts& facts);
 
 } // namespace opscope

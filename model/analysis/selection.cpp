@@ -1,4 +1,4 @@
-#include "views/selection.h"
+#include "analysis/selection.h"
 
 #include "query/frames.h"
 
@@ -39,6 +39,20 @@ Selection Selection::ofRun(const Profile& profile, RunId run)
 Selection Selection::ofCounter(const Profile& profile, CounterId counter, Ticks time)
 {
     return {.title = std::string(profile.strings[profile.counters[counter].name]), .counter = counter, .time = time};
+}
+
+std::set<std::string_view> Selection::devices(const Profile& profile) const
+{
+    std::set<ListId> lists;
+    for (const OpId op : ops ? std::span(*ops) : std::span<const OpId>())
+        lists.insert(profile.ops[op].devices);
+    std::set<std::string_view> names;
+    for (const ListId list : lists) {
+        for (const StringId device : profile.list(list))
+            names.insert(profile.strings[device]);
+    }
+    const std::string_view own = run ? profile.strings[profile.deviceOf(run).name] : "";
+    return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
 }
 
 RowId Selection::rowIn(const Report& report) const

@@ -1,0 +1,28 @@
+#include "analysis/selection_facts.h"
+
+namespace opscope {
+
+SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options)
+{
+    constexpr std::size_t kMostBlocks = 40;
+    const Profile& profile = index->profile();
+    SelectionFacts facts{index, selection};
+    if (selection.ops && !selection.ops->empty())
+        facts.ops = describeOps(*index, *selection.ops, options);
+    if (selection.run) {
+        facts.arguments = argumentsOf(profile, selection.run);
+        index->flows();
+    }
+    if (selection.counter) {
+        const Counter& counter = profile.counters[selection.counter];
+        facts.liveBlocks = liveAt(profile, counter, selection.time);
+        facts.sample = CounterPlot(counter, 0, 0).at(selection.time);
+        facts.liveBlocks.resize(std::min(facts.liveBlocks.size(), kMostBlocks));
+        facts.otherBytes = facts.sample ? facts.sample->value : 0;
+        for (const LiveBlock& block : facts.liveBlocks)
+            facts.otherBytes -= static_cast<double>(block.bytes);
+    }
+    return facts;
+}
+
+} // namespace opscope

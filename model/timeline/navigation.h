@@ -1,0 +1,25 @@
+#pragma once
+
+#include "timeline/timeline.h"
+
+/// Where a key or a command leads on the timeline.
+namespace opscope {
+
+enum class Direction : std::int8_t { Back = -1, Forward = 1 };
+
+/// These three start from a slice that is shown, and give none if there is nowhere to go.
+RunId besideInRow(const Timeline& timeline, RunId run, Direction direction);
+/// Back is up.
+RunId inNextRow(const Timeline& timeline, RunId run, Direction direction);
+/// Back leads to the input that arrived last, which is what the slice waited for; forward to the first consumer.
+RunId alongArrow(const Timeline& timeline, RunId run, Direction direction);
+
+/// The op's longest run among those shown, else among all.
+RunId longestRunOf(const Timeline& timeline, OpId op);
+/// The track of `preferred` if it is shown; else of the counter that gets highest, among those that know who holds
+/// their memory if any does. None without counters.
+TrackId peakTrack(const Timeline& timeline, CounterId preferred);
+/// The match next to `current` if that is one, else next to `time`. Goes round at the ends; `matches` are by start.
+RunId nextMatch(const Runs& runs, const std::vector<RunId>& matches, RunId current, Ticks time, Direction direction);
+
+} // namespace opscope

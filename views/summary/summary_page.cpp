@@ -1,0 +1,76 @@
+#include "views/summary/summary_page.h"
+
+#include "views/summary/summary_sheet.h"
+#include "widgets/labels.h"
+#include "widgets/layouts.h"
+#include "widgets/qt_text.h"
+#include "writers/writers.h"
+
+#include <QEvent>
+#include <QScrollArea>
+#include <QScrollBar>
+
+namespace opscope {
+
+SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
+    : Page(workspace, Tab::Summary, parent), m_scroll(new QScrollArea)
+{
+    setObjectName("summary");
+    setFocusProxy(m_scroll);
+    m_scroll->setWidgetResizable(true);
+    m_scroll->setFrameShape(QFrame::NoFrame);
+    m_scroll->setBackgroundRole(QPalette::Base);
+    m_scroll->setAccessibleName(tr("Summary"));
+    stackTightly(this, {m_scroll});
+}
+
+QWidget* SummaryPage::picture()
+{
+    return m_scroll->widget() != nullptr ? m_scroll->widget() : this;
+}
+
+QString SummaryPage::textToCopy() const
+{
+    return m_summary ? toQt(writeToString([&](Sink& sink) { writeSummaryText(*m_summary, sink); })) : QString();
+}
+
+void SummaryPage::refresh()
+{
+    m_job->start(
+        [question = m_workspace.question(View::Op)](Progress& progress) {
+            return std::make_shared<const Summary>(summarize(question, progress));
+        },
+        [this](std::shared_ptr<const Summary> summary) {
+            const auto previous = std::exchange(m_summary, std::move(summary));
+            rebuild();
+            setStatus(tr("The summary is per step: the chosen one, or else the mean. No other filter applies"));
+        });
+}
+
+void SummaryPage::rebuild()
+{
+    const int position = m_scroll->verticalScrollBar()->value();
+    m_scroll->setWidget(newSummarySheet(m_workspace, *m_summary));
+    m_scroll->verticalScrollBar()->setValue(position);
+}
+
+void SummaryPage::clear()
+{
+    delete m_scroll->takeWidget();
+    m_job->discard(std::move(m_summary));
+}
+
+void SummaryPage::explainFailure(const QString& message)
+{
+    auto* explanation = new EmptyMessage;
+    explanation->explain(tr("The summary cannot be shown"), message);
+    m_scroll->setWidget(explanation);
+}
+
+void SummaryPage::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange && m_summary)
+        QMetaObject::invokeMethod(this, &SummaryPage::markStale, Qt::QueuedConnection);
+}
+
+} // namespace opscope

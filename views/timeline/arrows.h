@@ -1,0 +1,19 @@
+#pragma once
+
+#include "views/timeline/canvas.h"
+
+namespace opscope {
+
+enum class ArrowMode : std::uint8_t { Off, Selection, All };
+
+struct Arrows {
+    std::vector<Flow> flows;
+    /// False if some had to be left out.
+    bool complete = true;
+};
+
+/// As many as a frame has time for: those of `selected` first, then those of the slices that the canvas has drawn.
+Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected);
+void paintArrow(QPainter& painter, const Canvas& canvas, const Flow& flow, const QColor& color);
+
+} // namespace opscope

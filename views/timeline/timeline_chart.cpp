@@ -1,0 +1,111 @@
+#include "views/timeline/timeline_chart.h"
+
+#include "base/units.h"
+#include "views/timeline/timeline_input.h"
+#include "views/timeline/timeline_view.h"
+#include "widgets/layouts.h"
+#include "widgets/overview_strip.h"
+#include "widgets/time_ruler.h"
+
+#include <QScrollBar>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+/// The scroll bar counts in fractions of the whole, since ticks would not fit it.
+constexpr int kScrollSteps = 1'000'000;
+
+} // namespace
+
+TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
+    : QWidget(parent), m_workspace(workspace), m_view(new TimelineView), m_input(new TimelineInput(workspace, *m_view)),
+      m_ruler(new TimeRuler), m_overview(new OverviewStrip), m_scrollBar(new QScrollBar(Qt::Horizontal))
+{
+    m_scrollBar->setAccessibleName(tr("Position in time"));
+    stackTightly(this, {m_overview, m_ruler, m_view, m_scrollBar});
+
+    connect(&workspace, &Workspace::zoomChanged, this, [this] { m_view->setZoom(m_workspace.zoom()); });
+    connect(m_view, &TimelineView::axisChanged, this, &TimelineChart::showAxis);
+    connect(m_overview, &OverviewStrip::timeChosen, m_input, &TimelineInput::centreOn);
+    connect(m_overview, &OverviewStrip::stepChosen, &workspace, &Workspace::chooseStep);
+    connect(m_scrollBar, &QScrollBar::valueChanged, this, [this](int value) {
+        const int middle = value + m_scrollBar->pageStep() / 2;
+        if (const Timeline* timeline = m_view->timeline())
+            m_input->centreOn(timeline->start +
+                              static_cast<Ticks>(Wide{timeline->end - timeline->start} * middle / kScrollSteps));
+    });
+    connectRuler();
+}
+
+void TimelineChart::connectRuler()
+{
+    connect(&m_workspace, &Workspace::questionChanged, this, &TimelineChart::showRange);
+    connect(m_ruler, &TimeRuler::rangeDragged, this, [this](std::optional<Interval> range) {
+        m_ruler->setRange(range);
+        m_view->setRange(range);
+    });
+    connect(m_ruler, &TimeRuler::rangeChosen, this, [this](std::optional<Interval> range) {
+        const std::int64_t perMicro = m_workspace.profile().ticksPerMicro;
+        m_workspace.change(
+            {"-time_range",
+             range ? units::exactMicros(range->start, perMicro) + ":" + units::exactMicros(range->end, perMicro) : ""});
+        showRange();
+    });
+}
+
+std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<const Timeline>& timeline)
+{
+    const bool isFirst = m_view->timeline() == nullptr;
+    auto previous = m_view->setTimeline(timeline);
+    if (!timeline) {
+        m_overview->setRecording(Profile(), {});
+        return previous;
+    }
+    m_view->setZoom(m_workspace.zoom());
+    // A profiler may run for seconds before the few milliseconds that matter.
+    const bool opsAreASliver = timeline->opsStart < timeline->opsEnd &&
+                               timeline->opsEnd - timeline->opsStart < (timeline->end - timeline->start) / 4;
+    if (isFirst && opsAreASliver && !m_workspace.zoom())
+        m_workspace.setZoom(TimeScale::showing(timeline->opsStart, timeline->opsEnd, m_view->canvas().plotPx()));
+    m_overview->setRecording(timeline->profile(), timeline->step);
+    showRange();
+    return previous;
+}
+
+void TimelineChart::showAxis()
+{
+    const Timeline* timeline = m_view->timeline();
+    if (timeline == nullptr)
+        return;
+    const Canvas& canvas = m_view->canvas();
+    const Interval visible{std::max(canvas.scale.origin, timeline->start),
+                           std::min(canvas.scale.timeAt(canvas.plotPx()), timeline->end)};
+    m_ruler->setAxis(canvas.scale, timeline->profile().ticksPerMicro, canvas.gutterPx);
+    m_overview->setVisibleRange(visible);
+    const auto steps = [&](Ticks ticks) {
+        return static_cast<int>(Wide{ticks} * kScrollSteps / std::max<Ticks>(timeline->end - timeline->start, 1));
+    };
+    const QSignalBlocker blocker(m_scrollBar);
+    m_scrollBar->setPageStep(std::max(1, steps(visible.length())));
+    m_scrollBar->setSingleStep(std::max(1, m_scrollBar->pageStep() / 8));
+    m_scrollBar->setRange(0, kScrollSteps - m_scrollBar->pageStep());
+    m_scrollBar->setValue(steps(visible.start - timeline->start));
+}
+
+void TimelineChart::showRange()
+{
+    std::optional<Interval> range;
+    if (const auto& chosen = m_workspace.options().timeRange; chosen && m_workspace.index()) {
+        const Profile& profile = m_workspace.profile();
+        const auto ticks = [&](Wide picos) {
+            return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), 0, profile.end));
+        };
+        range = {ticks(chosen->fromPicos), ticks(chosen->toPicos)};
+    }
+    m_ruler->setRange(range);
+    m_view->setRange(range);
+}
+
+} // namespace opscope

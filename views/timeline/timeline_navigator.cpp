@@ -1,0 +1,166 @@
+#include "views/timeline/timeline_navigator.h"
+
+#include "base/units.h"
+#include "views/timeline/timeline_chart.h"
+#include "views/timeline/timeline_input.h"
+#include "views/timeline/timeline_view.h"
+#include "widgets/qt_text.h"
+
+#include <algorithm>
+
+namespace opscope {
+
+TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestJob& layingOut)
+    : QObject(&chart), m_workspace(workspace), m_view(chart.view()), m_input(chart.input()), m_layingOut(layingOut),
+      m_highlighting(new LatestJob(this))
+{
+    for (const auto signal : {&Workspace::selectionChanged, &Workspace::tabChanged})
+        connect(&workspace, signal, this, &TimelineNavigator::showSelection);
+    connect(&m_input, &TimelineInput::zoomToSelectionRequested, this, &TimelineNavigator::zoomToSelection);
+    connect(&workspace, &Workspace::timeRequested, this, &TimelineNavigator::showTime);
+    connect(&workspace, &Workspace::revealRequested, this, [this] {
+        if (m_workspace.tab() == Tab::Graph)
+            zoomToSelection();
+    });
+}
+
+void TimelineNavigator::followTimeline()
+{
+    if (m_view.timeline() == nullptr) {
+        m_pendingAction = {};
+        m_litOps.reset();
+    }
+    showSelection();
+    refreshHighlight();
+}
+
+void TimelineNavigator::setSearchText(const QString& text)
+{
+    m_searchText = text.toStdString();
+    refreshHighlight();
+}
+
+void TimelineNavigator::showSelection()
+{
+    if (m_view.timeline() == nullptr || m_workspace.tab() != Tab::Graph)
+        return;
+    const Selection& selection = m_workspace.selection();
+    m_view.setSelection(selection);
+    const bool staysLit = selection.run && m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
+    const auto lit = selection.run ? nullptr : selection.ops;
+    if (!staysLit && std::exchange(m_litOps, lit) != lit)
+        refreshHighlight();
+    announceMatches();
+}
+
+void TimelineNavigator::refreshHighlight()
+{
+    const auto timeline = m_view.canvas().timeline;
+    const auto land = [this](std::shared_ptr<const Highlight> highlight) {
+        m_view.setHighlight(std::move(highlight));
+        announceMatches();
+        runPendingAction();
+    };
+    if (!timeline || (m_searchText.empty() && !m_litOps)) {
+        m_highlighting->cancel();
+        return land(nullptr);
+    }
+    m_highlighting->start(
+        [timeline, text = m_searchText, ops = m_litOps](Progress& progress) {
+            return std::make_shared<const Highlight>(text.empty() ? highlightOps(*timeline, *ops, progress)
+                                                                  : highlightText(*timeline, text, progress));
+        },
+        land);
+}
+
+void TimelineNavigator::announceMatches()
+{
+    const Highlight* highlight = m_view.canvas().highlight.get();
+    if (highlight == nullptr)
+        return Q_EMIT matchesChanged({});
+    const auto place = std::ranges::find(highlight->runs, m_workspace.selection().run);
+    const QString count = countedText(std::ssize(highlight->runs), "slice");
+    Q_EMIT matchesChanged(place == highlight->runs.end()
+                              ? count
+                              : tr("%1 of %2").arg(toQt(units::grouped(place - highlight->runs.begin() + 1)), count));
+}
+
+void TimelineNavigator::whenShowing(StepId step, std::function<void()> action)
+{
+    const Profile& profile = m_workspace.profile();
+    const StepId shown = Period(profile, withDrawableStep(profile, m_workspace.options()).step).step();
+    if (step && shown && step != shown)
+        m_workspace.chooseStep(step);
+    m_pendingAction = std::move(action);
+    runPendingAction();
+}
+
+void TimelineNavigator::runPendingAction()
+{
+    if (m_pendingAction && m_view.timeline() != nullptr && !m_layingOut.isBusy() && !m_highlighting->isBusy())
+        std::exchange(m_pendingAction, {})();
+}
+
+void TimelineNavigator::showRun(RunId run)
+{
+    constexpr double kNarrowestPx = 8;
+    whenShowing(m_workspace.profile().runs.step[run], [this, run] {
+        const Runs& runs = m_workspace.profile().runs;
+        const Ticks room = runs.duration[run] * 2;
+        if (static_cast<double>(runs.duration[run]) / m_view.canvas().scale.ticksPerPx < kNarrowestPx)
+            m_input.zoomTo(runs.start[run] - room, runs.end(run) + room);
+        m_input.goTo(run);
+        if (!m_view.timeline()->rowOf[run])
+            Q_EMIT m_workspace.notice(tr("The filter hides this slice."));
+    });
+}
+
+void TimelineNavigator::showTime(Interval time)
+{
+    const auto& steps = m_workspace.profile().steps;
+    const auto step =
+        std::ranges::find_if(steps, [&](const Step& s) { return s.start <= time.start && time.end <= s.end; });
+    whenShowing(step == steps.end() ? StepId() : StepId(static_cast<std::size_t>(step - steps.begin())),
+                [this, time] { m_input.zoomTo(time.start, time.end); });
+}
+
+void TimelineNavigator::findNext(Direction direction)
+{
+    whenShowing({}, [this, direction] {
+        const Canvas& canvas = m_view.canvas();
+        if (!canvas.highlight)
+            return;
+        if (const RunId run = nextMatch(m_workspace.profile().runs, canvas.highlight->runs, m_workspace.selection().run,
+                                        canvas.scale.origin, direction))
+            showRun(run);
+    });
+}
+
+void TimelineNavigator::zoomToSelection()
+{
+    whenShowing({}, [this] {
+        const Selection& selection = m_workspace.selection();
+        const RunId run = selection.run ? selection.run : longestRunOf(*m_view.timeline(), selection.lead);
+        if (!run)
+            return Q_EMIT m_workspace.notice(tr("The selection has no slice."));
+        whenShowing(m_workspace.profile().runs.step[run], [this, run] {
+            m_input.zoomTo(m_workspace.profile().runs.start[run], m_workspace.profile().runs.end(run));
+            showRun(run);
+        });
+    });
+}
+
+void TimelineNavigator::goToPeak()
+{
+    whenShowing({}, [this] {
+        const TrackId id = peakTrack(*m_view.timeline(), m_workspace.selection().counter);
+        if (!id)
+            return Q_EMIT m_workspace.notice(tr("This recording has no memory counters."));
+        const Track& track = m_view.timeline()->tracks[id];
+        m_workspace.select(Selection::ofCounter(m_workspace.profile(), track.counter, track.plot->peak().time));
+        m_input.centreOn(track.plot->peak().time);
+        m_view.scrollToTrack(id);
+    });
+}
+
+} // namespace opscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "timeline/navigation.h"
+#include "views/latest_job.h"
+#include "views/workspace.h"
+
+namespace opscope {
+
+class TimelineChart;
+class TimelineInput;
+class TimelineView;
+
+/// Lights up the matches of Find or the selection, and moves the timeline to them. A move may need another step, so
+/// it waits until that has been laid out.
+class TimelineNavigator : public QObject {
+    Q_OBJECT
+public:
+    /// `layingOut` is the job that gives the chart its timelines.
+    TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestJob& layingOut);
+
+    /// Call it whenever the chart has been given another timeline, or none.
+    void followTimeline();
+    void setSearchText(const QString& text);
+
+    /// Goes through the matches of the search text or, without any, through the slices of the selected row.
+    void findNext(Direction direction);
+    void zoomToSelection();
+    /// Selects the highest point of the selected counter, or of the memory counter that gets highest.
+    void goToPeak();
+
+Q_SIGNALS:
+    /// Such as "3 of 12 slices"; empty if nothing is lit.
+    void matchesChanged(const QString& count);
+
+private:
+    void showSelection();
+    void refreshHighlight();
+    void announceMatches();
+    /// Runs `action` once the timeline shows `step`, if that is not none, and nothing is being worked out.
+    void whenShowing(StepId step, std::function<void()> action);
+    void runPendingAction();
+    void showRun(RunId run);
+    void showTime(Interval time);
+
+    Workspace& m_workspace;
+    TimelineView& m_view;
+    TimelineInput& m_input;
+    const LatestJob& m_layingOut;
+    LatestJob* m_highlighting;
+    std::string m_searchText;
+    /// The ops that stay lit while single slices of theirs are selected.
+    std::shared_ptr<const std::vector<OpId>> m_litOps;
+    std::function<void()> m_pendingAction;
+};
+
+} // namespace opscope
