@@ -1,5 +1,6 @@
 #include "base/allocator.h"
-#include "terminal/commands.h"
+#include "terminal/help.h"
+#include "terminal/shell.h"
 #include "window/launch.h"
 
 #include <csignal>

@@ -18,6 +18,7 @@ public:
 
     /// For the status bar.
     QString status() const { return m_status; }
+    LatestJob& job() const { return *m_job; }
     /// The part to put in a picture.
     virtual QWidget* picture() { return this; }
     /// The selected rows, or what else stands for them, as text.

@@ -129,6 +129,17 @@ void Workspace::change(const std::vector<std::string>& words)
     m_lastAct = Act::None;
 }
 
+void Workspace::apply(const std::vector<std::string>& command)
+{
+    const bool isSet = !command.empty() && command[0] == "set";
+    const Command parsed = parseCommand(command, isSet ? options() : Options());
+    if (parsed.verb != Command::Verb::Report && parsed.verb != Command::Verb::Advise && !isSet)
+        throw UsageError("it does not start with code, op, scope, graph, advise or set");
+    setOptions(parsed.options);
+    if (!isSet)
+        setTab(parsed.verb == Command::Verb::Advise ? Tab::Summary : tabOf(parsed.view));
+}
+
 void Workspace::chooseStep(StepId step)
 {
     change({"-step", std::to_string(profile().steps[step].number)});

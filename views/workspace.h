@@ -56,6 +56,8 @@ public:
     void setOptions(Options options);
     /// Applies options written as on the command line on top of the current ones.
     void change(const std::vector<std::string>& words);
+    /// Sets the tab and the whole filter from a command, whose inputs are ignored. Throws `UsageError`.
+    void apply(const std::vector<std::string>& command);
     /// Clears the filter but for the step and any comparison, then applies the link.
     void follow(const Link& link);
     void chooseStep(StepId step);

@@ -1,6 +1,7 @@
 #include "widgets/option_field.h"
 
 #include "base/errors.h"
+#include "query/command.h"
 #include "query/regex_list.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
@@ -9,16 +10,8 @@
 #include <QGuiApplication>
 #include <QKeyEvent>
 #include <QPainter>
-#include <QRegularExpression>
 
 namespace opscope {
-
-bool looksLikeCommand(const QString& text)
-{
-    static const QRegularExpression kCommand(
-        R"(^\s*(\$ )?(\S*(opscope|tfprof)>?\s+)?(code|op|scope|graph|set)\s(.*\s)?--?\w)");
-    return kCommand.match(text).hasMatch();
-}
 
 OptionField::OptionField(std::string_view option, const QString& title, const Options& defaults, QWidget* parent)
     : QLineEdit(parent), m_spec(*findOption(option)), m_default(m_spec.get(defaults))
@@ -54,7 +47,7 @@ void OptionField::display(const Options& options)
 
 void OptionField::keyPressEvent(QKeyEvent* event)
 {
-    if (event->matches(QKeySequence::Paste) && looksLikeCommand(QGuiApplication::clipboard()->text()))
+    if (event->matches(QKeySequence::Paste) && looksLikeCommand(QGuiApplication::clipboard()->text().toStdString()))
         Q_EMIT commandPasted(QGuiApplication::clipboard()->text());
     else
         QLineEdit::keyPressEvent(event);

@@ -35,7 +35,4 @@ private:
     QString m_problem;
 };
 
-/// Whether `text` is a report command such as `op -min_micros 100`, perhaps after a prompt or the program's name.
-bool looksLikeCommand(const QString& text);
-
 } // namespace opscope

@@ -3,24 +3,13 @@
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
-#include <QFileInfo>
 #include <QFontDatabase>
 #include <QPainter>
-#include <QProcess>
 #include <QTextBlock>
 
 #include <algorithm>
 
 namespace opscope {
-
-QStringList editorCommand(const QString& pattern, const QString& path, int line)
-{
-    QStringList words = QProcess::splitCommand(pattern.contains("%f") ? pattern : pattern + " %f");
-    // An absolute path cannot be taken for an option.
-    for (QString& word : words)
-        word.replace("%l", QString::number(line)).replace("%f", QFileInfo(path).absoluteFilePath());
-    return words;
-}
 
 SourcePane::SourcePane(QWidget* parent) : QPlainTextEdit(parent), m_margin(new QWidget(this))
 {

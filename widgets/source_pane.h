@@ -32,8 +32,4 @@ private:
     int m_line = 0;
 };
 
-/// The program and arguments that open `path` at `line`, from a command with `%f` and `%l` in it. The path is one
-/// argument and no shell sees it.
-QStringList editorCommand(const QString& pattern, const QString& path, int line);
-
 } // namespace opscope

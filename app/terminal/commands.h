@@ -26,10 +26,5 @@ IndexPtr loadAloud(const Inputs& inputs, bool keepArguments);
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
 /// Loads the command's inputs, then runs it.
 int runOnce(const Command& command, const PictureWriter& writePicture);
-/// tfprof's prompt. From a pipe, the status is that of the last command that failed.
-int runShell(const Command& command, const PictureWriter& writePicture);
-
-std::string helpText();
-std::string shellHelpText();
 
 } // namespace opscope

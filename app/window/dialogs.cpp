@@ -85,16 +85,6 @@ void askText(QWidget* parent, const QString& title, const QString& question, con
     dialog->open();
 }
 
-void askForEditor(QWidget* parent, const std::function<void(const QString&)>& use)
-{
-    askText(parent, QObject::tr("Editor Command"), QObject::tr("The command that opens file %f at line %l:"),
-            Settings().value("editor", "code --goto %f:%l").toString(), [use](const QString& pattern) {
-                Settings().setValue("editor", pattern.trimmed());
-                if (!pattern.trimmed().isEmpty())
-                    use(pattern);
-            });
-}
-
 void showPage(QWidget* parent, const QString& title, const QString& richText)
 {
     auto* text = new QTextBrowser;

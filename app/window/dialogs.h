@@ -15,8 +15,6 @@ void chooseFromList(QWidget* parent, const QString& title, const QString& questi
                     const std::function<void(int)>& use);
 void askText(QWidget* parent, const QString& title, const QString& question, const QString& initial,
              const std::function<void(const QString&)>& use);
-/// Asks for the command that opens a file in the user's editor, and stores it.
-void askForEditor(QWidget* parent, const std::function<void(const QString&)>& use);
 /// A window of rich text that stays beside the main one.
 void showPage(QWidget* parent, const QString& title, const QString& richText);
 

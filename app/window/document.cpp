@@ -114,6 +114,32 @@ void Document::land(Outcome outcome)
     m_job->discard(std::move(previous));
 }
 
+std::vector<std::string> Document::inputWords() const
+{
+    std::vector<std::string> words;
+    for (const QString& path : pathsOf({m_inputs.paths}))
+        words.push_back(path.toStdString());
+    if (!m_inputs.orderedRuns.empty())
+        words.push_back("--run_meta_path=" + pathsOf({m_inputs.orderedRuns}).join(',').toStdString());
+    for (const QString& path : m_workspace.baseline() ? pathsOf(m_baselineInputs) : QStringList())
+        words.push_back("--baseline=" + path.toStdString());
+    return words;
+}
+
+QString Document::title() const
+{
+    const QString own = titleOf(pathsOf(m_inputs));
+    return m_workspace.baseline() ? tr("%1 against %2").arg(own, titleOf(pathsOf(m_baselineInputs))) : own;
+}
+
+QStringList Document::notes() const
+{
+    QStringList texts;
+    for (const std::string& note : m_workspace.question(View::Op).notes())
+        texts += toQt(note);
+    return texts;
+}
+
 void Document::watch()
 {
     if (!m_watcher->files().isEmpty())

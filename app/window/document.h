@@ -29,7 +29,12 @@ public:
     void load(Inputs inputs, Intent intent);
     void reload() { load(m_inputs, Intent::Reload); }
     const Inputs& inputs() const { return m_inputs; }
-    const Inputs& baselineInputs() const { return m_baselineInputs; }
+    /// The open files and any baseline, as a command line names them.
+    std::vector<std::string> inputWords() const;
+    /// Empty while nothing is open.
+    QString title() const;
+    /// The recording's, then the baseline's.
+    QStringList notes() const;
     LatestJob& job() const { return *m_job; }
 
 Q_SIGNALS:

@@ -13,8 +13,8 @@
 #include "widgets/filter_bar.h"
 #include "widgets/layouts.h"
 #include "widgets/qt_text.h"
-#include "widgets/source_pane.h"
 #include "window/dialogs.h"
+#include "window/editor.h"
 #include "window/exporter.h"
 #include "window/menus.h"
 #include "window/samples.h"
@@ -26,8 +26,6 @@
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QMimeData>
-#include <QProcess>
-#include <QRegularExpression>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
@@ -94,7 +92,7 @@ void MainWindow::buildCentre()
     m_tabs->addTab(m_timeline, tr("Graph"));
     for (const Page* page : m_tabs->findChildren<Page*>()) {
         connect(page, &Page::statusChanged, this, &MainWindow::showState);
-        m_status->follow(*page->findChild<LatestJob*>(), false);
+        m_status->follow(page->job(), false);
     }
 
     QList<WelcomePage::Entry> recent;
@@ -133,7 +131,8 @@ void MainWindow::buildDetails()
         m_details->setOrientation(area == Qt::BottomDockWidgetArea ? Qt::Horizontal : Qt::Vertical);
     });
     connect(m_details, &DetailsPanel::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
-    connect(m_details, &DetailsPanel::editorRequested, this, &MainWindow::openInEditor);
+    connect(m_details, &DetailsPanel::editorRequested, this,
+            [this](const QString& path, int line) { openInEditor(*this, path, line); });
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
         m_workspace.setTab(Tab::Graph);
         m_timeline->navigator().goToPeak();
@@ -152,7 +151,7 @@ void MainWindow::connectWorkspace()
         connect(&m_workspace, signal, this, &MainWindow::showState);
     connect(&m_workspace, &Workspace::notice, m_status, &StatusStrip::flash);
     connect(m_status, &StatusStrip::copyRequested, this,
-            [this] { QGuiApplication::clipboard()->setText(commandLine(true)); });
+            [this] { QGuiApplication::clipboard()->setText(commandLine()); });
     connect(m_exporter, &Exporter::written, this,
             [this](const QString& path) { m_status->flash(tr("Wrote %1").arg(path)); });
     connect(&m_exporter->job(), &LatestJob::failed, this, &MainWindow::complain);
@@ -212,12 +211,7 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
     m_messages->hide();
     if (!remark.isEmpty())
         m_messages->announce(Banner::Tone::Information, remark);
-    QStringList notes;
-    for (const std::string& note : m_workspace.profile().notes.texts())
-        notes += toQt(note);
-    for (const std::string& note :
-         m_workspace.baseline() ? m_workspace.baseline()->profile().notes.texts() : std::vector<std::string>())
-        notes += tr("baseline: %1").arg(toQt(note));
+    const QStringList notes = m_document->notes();
     m_notes->hide();
     if (notes.size() == 1)
         m_notes->announce(Banner::Tone::Warning, notes[0]);
@@ -245,43 +239,23 @@ void MainWindow::showState()
     m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != Tab::Summary);
     m_tabs->setCurrentIndex(static_cast<int>(m_workspace.tab()));
     m_status->setStatus(currentPage().status());
-    m_status->setCommand(isOpen ? commandLine(false) : QString());
-    QString title = titleOf(pathsOf(m_document->inputs()));
-    if (m_workspace.baseline())
-        title = tr("%1 against %2").arg(title, titleOf(pathsOf(m_document->baselineInputs())));
+    m_status->setCommand(isOpen ? shown(joinWords(m_workspace.commandWords()), 2000) : QString());
+    QString title = m_document->title();
     setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
 }
 
-QString MainWindow::commandLine(bool withInputs) const
+QString MainWindow::commandLine() const
 {
     std::vector<std::string> words = m_workspace.commandWords();
-    const auto flagFor = [](const char* flag, const QStringList& paths) {
-        return flag + paths.join(',').toStdString();
-    };
-    if (!withInputs)
-        return shown(joinWords(words), 2000);
-    words.insert(words.begin(), "opscope");
-    for (const QString& path : pathsOf({m_document->inputs().paths}))
-        words.push_back(path.toStdString());
-    if (!m_document->inputs().orderedRuns.empty())
-        words.push_back(flagFor("--run_meta_path=", pathsOf({m_document->inputs().orderedRuns})));
-    for (const QString& path : m_workspace.baseline() ? pathsOf(m_document->baselineInputs()) : QStringList())
-        words.push_back(flagFor("--baseline=", {path}));
-    return toQt(joinWords(words));
+    const std::vector<std::string> inputs = m_document->inputWords();
+    words.insert(words.end(), inputs.begin(), inputs.end());
+    return "opscope " + toQt(joinWords(words));
 }
 
 void MainWindow::applyCommand(const QString& line)
 {
-    static const QRegularExpression kLeader(R"(^\s*(\$ )?(\S*(opscope|tfprof)>?\s+)?)");
     try {
-        const std::vector<std::string> words = splitWords(QString(line).remove(kLeader).toStdString());
-        const bool isSet = !words.empty() && words[0] == "set";
-        const Command command = parseCommand(words, isSet ? m_workspace.options() : Options());
-        if (command.verb != Command::Verb::Report && command.verb != Command::Verb::Advise && !isSet)
-            throw UsageError("it does not start with code, op, scope, graph, advise or set");
-        m_workspace.setOptions(command.options);
-        if (!isSet)
-            m_workspace.setTab(command.verb == Command::Verb::Advise ? Tab::Summary : tabOf(command.view));
+        m_workspace.apply(splitWords(withoutPrompt(line.toStdString())));
     } catch (const UsageError& error) {
         complain(tr("The pasted text is not a command: %1").arg(shown(error.what())));
     }
@@ -300,20 +274,6 @@ void MainWindow::chooseSourceFolder()
     });
 }
 
-void MainWindow::openInEditor(const QString& path, int line)
-{
-    const auto run = [=, this](const QString& pattern) {
-        const QStringList words = editorCommand(pattern, path, line);
-        if (!QProcess::startDetached(words.value(0), words.mid(1)))
-            complain(tr("%1 could not be started. File > Editor Command changes it.").arg(words.value(0)));
-    };
-    // The desktop's handler for a path from a profile might run the file instead of showing it.
-    if (const QString pattern = Settings().value("editor").toString(); !pattern.isEmpty())
-        run(pattern);
-    else
-        dialogs::askForEditor(this, run);
-}
-
 void MainWindow::setDetailsWanted(bool wanted)
 {
     m_detailsWanted = wanted;
@@ -327,7 +287,7 @@ void MainWindow::restoreSettings()
     restoreState(settings.value("docks").toByteArray());
     m_details->setSourceFolder(settings.value("sourceFolder").toString());
     for (const TablePage* page : findChildren<TablePage*>())
-        page->tree().restoreColumnState(settings.value("columns/" + page->objectName()).toMap());
+        page->tree().columns().restoreColumnState(settings.value("columns/" + page->objectName()).toMap());
     setDetailsWanted(settings.value("details", true).toBool());
 }
 
@@ -338,7 +298,7 @@ void MainWindow::closeEvent(QCloseEvent* event)
     settings.setValue("docks", saveState());
     settings.setValue("details", m_detailsWanted);
     for (const TablePage* page : findChildren<TablePage*>())
-        settings.setValue("columns/" + page->objectName(), page->tree().columnState());
+        settings.setValue("columns/" + page->objectName(), page->tree().columns().columnState());
     QMainWindow::closeEvent(event);
 }
 

@@ -39,8 +39,8 @@ public:
     void browse(Document::Intent intent);
     /// Sets the tab and the filter from a report command. Its inputs are ignored.
     void applyCommand(const QString& line);
-    /// The command that gives the current tab.
-    QString commandLine(bool withInputs) const;
+    /// The command that gives the current tab, with its inputs.
+    QString commandLine() const;
     void chooseSourceFolder();
     void setDetailsWanted(bool wanted);
     bool detailsWanted() const { return m_detailsWanted; }
@@ -62,7 +62,6 @@ private:
     void connectDocument();
     void showLoaded(Document::Intent intent, const QString& remark);
     void showState();
-    void openInEditor(const QString& path, int line);
 
     Workspace m_workspace;
     Document* m_document;

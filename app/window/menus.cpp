@@ -1,17 +1,16 @@
 #include "window/menus.h"
 
-#include "base/words.h"
-#include "query/option_table.h"
 #include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_page.h"
 #include "widgets/filter_bar.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 #include "window/dialogs.h"
+#include "window/editor.h"
 #include "window/exporter.h"
 #include "window/help_pages.h"
 #include "window/main_window.h"
-#include "window/samples.h"
+#include "window/menu_lists.h"
 #include "window/settings.h"
 
 #include <QActionGroup>
@@ -26,11 +25,6 @@ namespace {
 
 using Format = Output::Format;
 using Intent = Document::Intent;
-
-bool always()
-{
-    return true;
-}
 
 QString nameFor(QString title)
 {
@@ -56,33 +50,44 @@ Menus::Menus(MainWindow& window) : QObject(&window), m_window(window), m_workspa
 }
 
 QAction* Menus::add(QMenu* menu, const QString& title, const QKeySequence& shortcut,
-                    const std::function<void()>& action, const Condition& enabledIf)
+                    const std::function<void()>& action)
 {
     QAction* added = menu->addAction(title, shortcut, this, action);
     added->setObjectName(nameFor(title));
-    m_conditions.emplace_back(added, enabledIf);
+    enableIf([this] { return m_workspace.index() != nullptr; }, added);
     return added;
 }
 
-void Menus::addLive(QMenu* menu, const QString& title, const std::function<void(QMenu&)>& fill,
-                    const Condition& enabledIf)
+QAction* Menus::addList(QMenu* menu, const QString& title, void (*fill)(QMenu&, MainWindow&))
 {
-    QMenu* live = menu->addMenu(title);
-    live->setObjectName(nameFor(title));
-    m_conditions.emplace_back(live->menuAction(), enabledIf);
-    connect(live, &QMenu::aboutToShow, this, [live, fill] {
-        live->clear();
-        qDeleteAll(live->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
-        fill(*live);
-        if (live->isEmpty())
-            live->addAction(tr("None"))->setEnabled(false);
+    QMenu* list = menu->addMenu(title);
+    list->setObjectName(nameFor(title));
+    connect(list, &QMenu::aboutToShow, this, [this, list, fill] {
+        list->clear();
+        qDeleteAll(list->findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+        fill(*list, m_window);
+        if (list->isEmpty())
+            list->addAction(tr("None"))->setEnabled(false);
     });
+    enableIf([this] { return m_workspace.index() != nullptr; }, list->menuAction());
+    return list->menuAction();
+}
+
+void Menus::enableIf(Condition condition, QAction* action)
+{
+    m_conditions[action] = std::move(condition);
+}
+
+QAction* Menus::always(QAction* action)
+{
+    m_conditions.remove(action);
+    return action;
 }
 
 void Menus::updateEnabled()
 {
-    for (const auto& entry : m_conditions)
-        entry.first->setEnabled(entry.second ? entry.second() : m_workspace.index() != nullptr);
+    for (auto entry = m_conditions.begin(); entry != m_conditions.end(); ++entry)
+        entry.key()->setEnabled(entry.value()());
 }
 
 void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& shortcut, Format format,
@@ -101,44 +106,24 @@ void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& sho
             &m_window, nameFor(title),
             stem + (format == Format::Profile ? "" : "-" + m_window.currentPage().objectName()) + suffix, write);
     };
-    add(menu, title, shortcut, ask, [this, format] { return m_window.exporter().canWrite(format); });
+    enableIf([this, format] { return m_window.exporter().canWrite(format); }, add(menu, title, shortcut, ask));
 }
 
 void Menus::buildFile(QMenu* menu)
 {
-    const auto opener = [this](const QStringList& paths) { return [this, paths] { m_window.open(paths); }; };
-    add(
-        menu, tr("&Open..."), QKeySequence::Open, [this] { m_window.browse(Intent::Open); }, always);
-    add(
-        menu, tr("Open &Folder..."), tr("Ctrl+Shift+O"),
-        [this] {
-            dialogs::chooseFiles(&m_window, tr("Open Folder"), QFileDialog::Directory,
-                                 [this](const QStringList& paths) { m_window.open(paths); });
-        },
-        always);
-    addLive(
-        menu, tr("Open &Recent"),
-        [=, this](QMenu& list) {
-            for (const QStringList& paths : Settings().recent())
-                list.addAction(
-                    menuText(titleOf(paths) + "  (" + shown(QFileInfo(paths[0]).path().toStdString(), 50) + ")"), this,
-                    opener(paths));
-        },
-        always);
-    addLive(
-        menu, tr("Open Sa&mple"),
-        [=, this](QMenu& list) {
-            for (const WelcomePage::Entry& sample : bundledSamples())
-                list.addAction(sample.title + ": " + sample.description, this, opener(sample.paths));
-        },
-        always);
+    always(add(menu, tr("&Open..."), QKeySequence::Open, [this] { m_window.browse(Intent::Open); }));
+    always(add(menu, tr("Open &Folder..."), tr("Ctrl+Shift+O"), [this] {
+        dialogs::chooseFiles(&m_window, tr("Open Folder"), QFileDialog::Directory,
+                             [this](const QStringList& paths) { m_window.open(paths); });
+    }));
+    always(addList(menu, tr("Open &Recent"), listRecentFiles));
+    always(addList(menu, tr("Open Sa&mple"), listSamples));
     add(menu, tr("Re&load"), tr("F5"), [this] { m_window.document().reload(); });
     menu->addSeparator();
     add(menu, tr("&Compare With..."), tr("Ctrl+K"), [this] { m_window.browse(Intent::Compare); });
-    addLive(menu, tr("Compare &Within"), [this](QMenu& list) { fillOwnBaselines(list); });
-    add(
-        menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); },
-        [this] { return m_workspace.compares(); });
+    addList(menu, tr("Compare &Within"), listOwnBaselines);
+    enableIf([this] { return m_workspace.compares(); },
+             add(menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); }));
     menu->addSeparator();
     addExport(menu, tr("Export &Timeline JSON..."), tr("Ctrl+E"), Format::Timeline, ".trace.json");
     QMenu* exports = menu->addMenu(tr("&Export"));
@@ -149,53 +134,10 @@ void Menus::buildFile(QMenu* menu)
     addExport(exports, tr("P&NG of the View..."), {}, Format::Png, ".png");
     addExport(menu, tr("Save &As..."), tr("Ctrl+Shift+S"), Format::Profile, ".tfprof");
     menu->addSeparator();
-    add(
-        menu, tr("&Source Folder..."), {}, [this] { m_window.chooseSourceFolder(); }, always);
-    add(
-        menu, tr("E&ditor Command..."), {}, [this] { dialogs::askForEditor(&m_window, [](const QString&) {}); },
-        always);
+    always(add(menu, tr("&Source Folder..."), {}, [this] { m_window.chooseSourceFolder(); }));
+    always(add(menu, tr("E&ditor Command..."), {}, [this] { askForEditor(m_window); }));
     menu->addSeparator();
-    add(
-        menu, tr("&Quit"), tr("Ctrl+Q"), [this] { m_window.close(); }, always);
-}
-
-void Menus::fillOwnBaselines(QMenu& menu)
-{
-    constexpr std::size_t kMostListed = 40;
-    const Profile& profile = m_workspace.profile();
-    const auto addPairs = [&](const std::vector<std::string>& names, const QString& title, auto words) {
-        for (const std::string& now : names.size() > 1 ? names : std::vector<std::string>()) {
-            QMenu* against = menu.addMenu(menuText(title.arg(shown(now, 60))));
-            for (const std::string& before : names) {
-                against
-                    ->addAction(menuText(tr("against %1").arg(title.arg(shown(before, 60)))), this,
-                                [=, this] {
-                                    m_workspace.setBaseline(nullptr);
-                                    m_workspace.change(words(now, before));
-                                })
-                    ->setVisible(before != now);
-            }
-        }
-    };
-    std::vector<std::string> steps;
-    for (const Step& step : std::span(profile.steps).first(std::min(profile.steps.size(), kMostListed)))
-        steps.push_back(std::to_string(step.number));
-    addPairs(steps, tr("Step %1"), [](const std::string& now, const std::string& before) {
-        return std::vector<std::string>{"-step", now, "-baseline_step", before, "-order_by", "delta"};
-    });
-    std::vector<std::string> ranks;
-    for (const Device& device : profile.devices) {
-        if (const std::string rank(profile.strings[device.rank]);
-            ranks.size() < kMostListed && std::count(ranks.begin(), ranks.end(), rank) == 0)
-            ranks.push_back(rank);
-    }
-    addPairs(ranks, "%1", [](const std::string& now, const std::string& before) {
-        const auto devicesOf = [](const std::string& rank) {
-            return regexFor(rank + "/").replace(regexFor(rank + "/").size() - 1, 1, ".*");
-        };
-        return std::vector<std::string>{"-account_type_regexes", devicesOf(now), "-baseline_account_type_regexes",
-                                        devicesOf(before),       "-order_by",    "delta"};
-    });
+    always(add(menu, tr("&Quit"), tr("Ctrl+Q"), [this] { m_window.close(); }));
 }
 
 void Menus::buildEdit(QMenu* menu)
@@ -203,37 +145,13 @@ void Menus::buildEdit(QMenu* menu)
     add(menu, tr("&Copy Rows"), QKeySequence::Copy,
         [this] { QGuiApplication::clipboard()->setText(m_window.currentPage().textToCopy()); });
     add(menu, tr("Copy Command &Line"), tr("Ctrl+Shift+C"),
-        [this] { QGuiApplication::clipboard()->setText(m_window.commandLine(true)); });
+        [this] { QGuiApplication::clipboard()->setText(m_window.commandLine()); });
     add(menu, tr("&Paste Command"), QKeySequence::Paste,
         [this] { m_window.applyCommand(QGuiApplication::clipboard()->text()); });
     menu->addSeparator();
     add(menu, tr("F&ilter"), tr("Ctrl+L"), [this] { m_window.filterBar().focusShowField(); });
     add(menu, tr("&Reset Filter"), tr("Ctrl+Shift+L"), [this] { m_workspace.resetFilter(); });
-    addLive(menu, tr("&Named Filters"), [this](QMenu& list) { fillFilters(list); });
-}
-
-void Menus::fillFilters(QMenu& menu)
-{
-    menu.addAction(tr("&Save This Filter..."), this, [this] {
-        dialogs::askText(&m_window, tr("Save Filter"), tr("Name:"), {}, [this](const QString& name) {
-            QStringList words;
-            for (const std::string& word : wordsOf(m_workspace.options()))
-                words += toQt(word);
-            if (!name.trimmed().isEmpty())
-                Settings().saveFilter(name.trimmed(), words);
-        });
-    });
-    const QMap<QString, QStringList> filters = Settings().filters();
-    QMenu* removal = menu.addMenu(tr("&Delete"));
-    removal->setEnabled(!filters.isEmpty());
-    menu.addSeparator();
-    for (auto filter = filters.begin(); filter != filters.end(); ++filter) {
-        std::vector<std::string> words{std::string(nameOf(viewOf(m_workspace.tab())))};
-        for (const QString& word : filter.value())
-            words.push_back(word.toStdString());
-        menu.addAction(menuText(filter.key()), this, [this, words] { m_window.applyCommand(toQt(joinWords(words))); });
-        removal->addAction(menuText(filter.key()), this, [name = filter.key()] { Settings().removeFilter(name); });
-    }
+    addList(menu, tr("&Named Filters"), listNamedFilters);
 }
 
 void Menus::buildView(QMenu* menu)
@@ -251,23 +169,15 @@ void Menus::buildView(QMenu* menu)
         add(menu, tr("&Details"), tr("Ctrl+D"), [this] { m_window.setDetailsWanted(!m_window.detailsWanted()); });
     details->setCheckable(true);
     connect(menu, &QMenu::aboutToShow, this, [=, this] { details->setChecked(m_window.detailsWanted()); });
-    addLive(menu, tr("Sort &By"), [this](QMenu& list) {
-        for (const std::string_view key : orderKeys())
-            list.addAction(toQt(key), this, [this, key] {
-                m_workspace.change({"-order_by", std::string(key), "-order_on", "default", "-reverse", "false"});
-            });
-    });
+    addList(menu, tr("Sort &By"), listSortOrders);
     QMenu* themes = menu->addMenu(tr("&Theme"));
     auto* choice = new QActionGroup(this);
     for (const auto& entry :
          {std::pair(tr("&System"), "system"), std::pair(tr("&Light"), "light"), std::pair(tr("&Dark"), "dark")}) {
-        QAction* action = choice->addAction(add(
-            themes, entry.first, {},
-            [name = entry.second] {
-                Settings().setValue("theme", name);
-                applyTheme(themeNamed(name));
-            },
-            always));
+        QAction* action = choice->addAction(always(add(themes, entry.first, {}, [name = entry.second] {
+            Settings().setValue("theme", name);
+            applyTheme(themeNamed(name));
+        })));
         action->setCheckable(true);
         action->setChecked(Settings().value("theme", "system") == entry.second);
     }
@@ -275,12 +185,10 @@ void Menus::buildView(QMenu* menu)
 
 void Menus::buildGo(QMenu* menu)
 {
-    add(
-        menu, tr("&Back"), QKeySequence::Back, [this] { m_workspace.goBack(); },
-        [this] { return m_workspace.canGoBack(); });
-    add(
-        menu, tr("&Forward"), QKeySequence::Forward, [this] { m_workspace.goForward(); },
-        [this] { return m_workspace.canGoForward(); });
+    enableIf([this] { return m_workspace.canGoBack(); },
+             add(menu, tr("&Back"), QKeySequence::Back, [this] { m_workspace.goBack(); }));
+    enableIf([this] { return m_workspace.canGoForward(); },
+             add(menu, tr("&Forward"), QKeySequence::Forward, [this] { m_workspace.goForward(); }));
     menu->addSeparator();
     const auto onTimeline = [this](auto action) {
         return [this, action] {
@@ -293,29 +201,24 @@ void Menus::buildGo(QMenu* menu)
         onTimeline([](TimelinePage& page) { page.navigator().findNext(Direction::Forward); }));
     add(menu, tr("Find &Previous"), tr("Shift+F3"),
         onTimeline([](TimelinePage& page) { page.navigator().findNext(Direction::Back); }));
-    add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"),
-        onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); }),
-        [this] { return !m_workspace.selection().empty(); });
+    enableIf([this] { return !m_workspace.selection().empty(); },
+             add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"),
+                 onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); })));
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom({}); });
     add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
 }
 
 void Menus::buildHelp(QMenu* menu)
 {
-    add(
-        menu, tr("&Times and Filters"), tr("F1"),
-        [this] { dialogs::showPage(&m_window, tr("Times and Filters"), guidePage()); }, always);
-    add(
-        menu, tr("&Keyboard Shortcuts"), tr("Ctrl+/"),
-        [this] { dialogs::showPage(&m_window, tr("Keyboard Shortcuts"), shortcutsPage(m_window)); }, always);
-    add(
-        menu, tr("&About opscope"), {},
-        [this] {
-            QMessageBox::about(&m_window, tr("About opscope"),
-                               tr("opscope %1\nAn analyzer for machine-learning profiles.")
-                                   .arg(QCoreApplication::applicationVersion()));
-        },
-        always);
+    always(add(menu, tr("&Times and Filters"), tr("F1"),
+               [this] { dialogs::showPage(&m_window, tr("Times and Filters"), guidePage()); }));
+    always(add(menu, tr("&Keyboard Shortcuts"), tr("Ctrl+/"),
+               [this] { dialogs::showPage(&m_window, tr("Keyboard Shortcuts"), shortcutsPage(m_window)); }));
+    always(add(menu, tr("&About opscope"), {}, [this] {
+        QMessageBox::about(
+            &m_window, tr("About opscope"),
+            tr("opscope %1\nAn analyzer for machine-learning profiles.").arg(QCoreApplication::applicationVersion()));
+    }));
 }
 
 } // namespace opscope

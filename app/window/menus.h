@@ -2,6 +2,7 @@
 
 #include "query/options.h"
 
+#include <QHash>
 #include <QKeySequence>
 #include <QObject>
 
@@ -25,12 +26,12 @@ public:
 private:
     using Condition = std::function<bool()>;
 
-    /// Unless `enabledIf` says otherwise, an action needs an open profile.
-    QAction* add(QMenu* menu, const QString& title, const QKeySequence& shortcut, const std::function<void()>& action,
-                 const Condition& enabledIf = {});
-    /// A submenu that is filled each time it opens.
-    void addLive(QMenu* menu, const QString& title, const std::function<void(QMenu&)>& fill,
-                 const Condition& enabledIf = {});
+    /// These need an open profile.
+    QAction* add(QMenu* menu, const QString& title, const QKeySequence& shortcut, const std::function<void()>& action);
+    QAction* addList(QMenu* menu, const QString& title, void (*fill)(QMenu&, MainWindow&));
+    /// These replace that need.
+    void enableIf(Condition condition, QAction* action);
+    QAction* always(QAction* action);
     void addExport(QMenu* menu, const QString& title, const QKeySequence& shortcut, Output::Format format,
                    const QString& suffix);
 
@@ -39,13 +40,11 @@ private:
     void buildView(QMenu* menu);
     void buildGo(QMenu* menu);
     void buildHelp(QMenu* menu);
-    void fillOwnBaselines(QMenu& menu);
-    void fillFilters(QMenu& menu);
     void updateEnabled();
 
     MainWindow& m_window;
     Workspace& m_workspace;
-    std::vector<std::pair<QAction*, Condition>> m_conditions;
+    QHash<QAction*, Condition> m_conditions;
 };
 
 } // namespace opscope

@@ -4,6 +4,14 @@
 
 namespace opscope {
 
+std::vector<std::string> Question::notes() const
+{
+    std::vector<std::string> all = index->profile().notes.texts();
+    for (const std::string& note : baseline ? baseline->profile().notes.texts() : std::vector<std::string>())
+        all.push_back("baseline: " + note);
+    return all;
+}
+
 Report answer(const Question& question, const Progress& progress)
 {
     return selectRows(question.compares() ? compare(question, progress)

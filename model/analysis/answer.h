@@ -13,6 +13,8 @@ struct Question {
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
+    /// The recording's, then the baseline's.
+    std::vector<std::string> notes() const;
 };
 
 /// Throws `UsageError` and `Cancelled`.

@@ -42,9 +42,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
     const MatchedTrees matched = matchTrees(now, before);
     progress.check();
 
-    MeasuredTree merged{now.index, now.view, matched.tree, now.accounting, now.period, now.notes};
-    for (const std::string& note : question.baseline ? before.notes : std::vector<std::string>())
-        merged.notes.push_back("baseline: " + note);
+    MeasuredTree merged{now.index, now.view, matched.tree, now.accounting, now.period, question.notes()};
     merged.figures.scale = now.figures.scale;
     merged.opFigures = now.opFigures;
     merged.baseline = {before.figures.scale};

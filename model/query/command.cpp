@@ -6,6 +6,7 @@
 #include "query/option_table.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
@@ -145,6 +146,20 @@ Command parseCommand(const std::vector<std::string>& words, const Options& start
             command.inputs.paths.push_back(pathOfArgument(word));
     }
     return command;
+}
+
+std::string_view withoutPrompt(std::string_view line)
+{
+    static const RE2 kPrompt(R"(\s*(\$ )?(\S*(opscope|tfprof)>?\s+)?)");
+    re2::StringPiece rest(line);
+    RE2::Consume(&rest, kPrompt);
+    return {rest.data(), rest.size()};
+}
+
+bool looksLikeCommand(std::string_view line)
+{
+    static const RE2 kCommand(R"(^(code|op|scope|graph|set)\s(.*\s)?--?\w)");
+    return RE2::PartialMatch(withoutPrompt(line), kCommand);
 }
 
 } // namespace opscope

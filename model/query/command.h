@@ -24,4 +24,9 @@ struct Command {
 /// Reads `words` on top of the options in `start`. Throws `UsageError`.
 Command parseCommand(const std::vector<std::string>& words, const Options& start = {});
 
+/// A line that was copied from a terminal, without any prompt or the program's name before the command.
+std::string_view withoutPrompt(std::string_view line);
+/// Whether such a line is a report command with an option, such as `op -min_micros 100`.
+bool looksLikeCommand(std::string_view line);
+
 } // namespace opscope

@@ -94,7 +94,7 @@ private Q_SLOTS:
             driver.showTab(tab);
             const Figures& total = driver.report().total(Report::root());
             QVERIFY(total.ran() && total[Figure::Time] < whole[Figure::Time] / 2);
-            const Outcome printed = runShell("$OPSCOPE" + driver.window->commandLine(true).mid(7) + " -output json");
+            const Outcome printed = runShell("$OPSCOPE" + driver.window->commandLine().mid(7) + " -output json");
             QCOMPARE(QJsonDocument::fromJson(printed.out)["rows"][0]["total_exec_micros"].toDouble(),
                      driver.report().value(total, Figure::Time));
         }

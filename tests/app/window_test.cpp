@@ -3,8 +3,8 @@
 
 #include "views/summary/summary_page.h"
 #include "widgets/charts.h"
-#include "widgets/source_pane.h"
 #include "widgets/theme.h"
+#include "window/editor.h"
 
 #include <QAccessible>
 #include <QApplication>
@@ -137,6 +137,8 @@ private Q_SLOTS:
         QCOMPARE(outline(driver.report()), "b=9; c=5; a=1");
         driver.click(driver.tree().header()->viewport(), {30, 5});
         QCOMPARE(outline(driver.report()), "a=1; b=9; c=5");
+        QVERIFY(driver.tree().header()->isSortIndicatorShown());
+        QCOMPARE(driver.tree().header()->sortIndicatorSection(), 0);
         driver.click(driver.tree().header()->viewport(), {30, 5});
         QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "c");
         driver.clickRow("b");
@@ -241,7 +243,7 @@ private Q_SLOTS:
         driver.find<QInputDialog>()->setTextValue("slow / <all>");
         driver.find<QInputDialog>()->accept();
         QMenu columns;
-        driver.tree().fillColumnMenu(columns);
+        driver.tree().columns().fillColumnMenu(columns);
         columns.actions().last()->trigger();
         driver.trigger("Dark");
         QVERIFY(colors::isDark());

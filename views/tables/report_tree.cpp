@@ -3,17 +3,20 @@
 #include "analysis/comparison.h"
 #include "widgets/cost_bar_delegate.h"
 
-#include <QHeaderView>
 #include <QKeyEvent>
-#include <QMenu>
 #include <QScopedValueRollback>
 
 #include <algorithm>
 
 namespace opscope {
 
-ReportTree::ReportTree(View view, QWidget* parent) : QTreeView(parent), m_model(new ReportModel(view, this))
+ReportTree::ReportTree(View view, QWidget* parent)
+    : QTreeView(parent), m_model(new ReportModel(view, this)), m_header(new ReportHeader(*m_model, this))
 {
+    setHeader(m_header);
+    // A view that does not sort by itself turns both off in the header that it is given.
+    m_header->setSectionsClickable(true);
+    m_header->setSortIndicatorShown(true);
     QTreeView::setModel(m_model);
     setItemDelegate(new CostBarDelegate(this));
     setUniformRowHeights(true);
@@ -22,23 +25,6 @@ ReportTree::ReportTree(View view, QWidget* parent) : QTreeView(parent), m_model(
     setIndentation(fontMetrics().height() * 7 / 8);
     setTextElideMode(Qt::ElideMiddle);
     setSelectionMode(ExtendedSelection);
-    header()->setStretchLastSection(false);
-    header()->setSectionsClickable(true);
-    header()->setSortIndicatorShown(true);
-    header()->setContextMenuPolicy(Qt::CustomContextMenu);
-    header()->setAccessibleName(tr("Columns"));
-
-    connect(header(), &QHeaderView::sectionResized, this, [this](int section, int, int widthPx) {
-        if (!m_fitting && !m_quiet && widthPx > 0)
-            m_chosenWidths[m_model->columns()[static_cast<std::size_t>(section)].id] = widthPx;
-    });
-    connect(header(), &QHeaderView::sectionClicked, this, &ReportTree::requestSort);
-    connect(header(), &QHeaderView::customContextMenuRequested, this, [this](QPoint position) {
-        auto* menu = new QMenu(this);
-        menu->setAttribute(Qt::WA_DeleteOnClose);
-        fillColumnMenu(*menu);
-        menu->popup(header()->mapToGlobal(position));
-    });
     connect(this, &QTreeView::clicked, m_model, &ReportModel::listMore);
     const auto track = [this](const QModelIndex& index, bool isOpen) {
         const std::size_t identity = m_model->report()->identity(m_model->rowAt(index));
@@ -48,20 +34,20 @@ ReportTree::ReportTree(View view, QWidget* parent) : QTreeView(parent), m_model(
     };
     connect(this, &QTreeView::expanded, this, [track](const QModelIndex& index) { track(index, true); });
     connect(this, &QTreeView::collapsed, this, [track](const QModelIndex& index) { track(index, false); });
-    arrangeColumns();
+    m_header->showReport();
 }
 
 void ReportTree::setReport(std::shared_ptr<const Report> report)
 {
     const QScopedValueRollback quiet(m_quiet, true);
     m_model->setReport(std::move(report));
+    m_header->showReport();
     if (!m_model->report()) {
         m_expanded.clear();
         m_collapsed.clear();
         return;
     }
-    arrangeColumns();
-    showSortOrder();
+
     expandRemembered();
     if (m_model->report()->baseline && m_model->report()->view != View::Op)
         expandToChanges();
@@ -173,122 +159,11 @@ QString ReportTree::selectedText() const
     return text;
 }
 
-void ReportTree::arrangeColumns()
-{
-    const QScopedValueRollback fitting(m_fitting, true);
-    const Report* report = m_model->report().get();
-    for (int section = 0; section < m_model->columnCount(); ++section) {
-        const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
-        const bool yields = report != nullptr && report->baseline && column.yieldsToComparison;
-        const bool applies = !column.applies || (report != nullptr && column.applies(*report));
-        setColumnHidden(section, !applies || !m_chosenColumns.value(column.id, column.shownAtFirst && !yields));
-    }
-    fitTextColumns();
-}
-
-void ReportTree::fitTextColumns()
-{
-    const QScopedValueRollback fitting(m_fitting, true);
-    const int digitPx = fontMetrics().horizontalAdvance('0');
-    int freePx = viewport()->width();
-    int freeDigits = 0;
-    std::vector<int> flexible;
-    for (int section = m_model->columnCount() - 1; section >= 0; --section) {
-        const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
-        if (isColumnHidden(section))
-            continue;
-        if (column.isNumber || m_chosenWidths.contains(column.id)) {
-            setColumnWidth(section, m_chosenWidths.value(column.id, column.widthInDigits * digitPx));
-            freePx -= columnWidth(section);
-        } else {
-            flexible.push_back(section);
-            freeDigits += column.widthInDigits;
-        }
-    }
-    for (const int section : flexible) {
-        const int digits = m_model->columns()[static_cast<std::size_t>(section)].widthInDigits;
-        setColumnWidth(section, std::max(freePx * digits / freeDigits, digits * digitPx / 2));
-        freePx -= columnWidth(section);
-        freeDigits -= digits;
-    }
-}
-
 void ReportTree::resizeEvent(QResizeEvent* event)
 {
     QTreeView::resizeEvent(event);
     if (event->size().width() != event->oldSize().width())
-        fitTextColumns();
-}
-
-void ReportTree::fillColumnMenu(QMenu& menu)
-{
-    for (int section = 1; section < m_model->columnCount(); ++section) {
-        const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
-        if (column.applies && (!m_model->report() || !column.applies(*m_model->report())))
-            continue;
-        QAction* action = menu.addAction(column.title, this, [this, id = column.id](bool chosen) {
-            m_chosenColumns[id] = chosen;
-            arrangeColumns();
-        });
-        action->setCheckable(true);
-        action->setChecked(!isColumnHidden(section));
-    }
-}
-
-void ReportTree::showSortOrder()
-{
-    const Options& options = m_model->report()->options;
-    const auto sortsLike = [&](int section) {
-        const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
-        return column.orderBy == options.orderBy &&
-               (column.orderOn == options.orderOn || m_model->report()->view == View::Op);
-    };
-    // Several columns may give one order. The one that was clicked keeps the mark.
-    if (m_sortSection < 0 || !sortsLike(m_sortSection)) {
-        m_sortSection = -1;
-        for (int section = m_model->columnCount() - 1; section >= 0; --section)
-            m_sortSection = sortsLike(section) ? section : m_sortSection;
-    }
-    const bool descends =
-        m_sortSection >= 0 && m_model->columns()[static_cast<std::size_t>(m_sortSection)].isNumber != options.reverse;
-    header()->setSortIndicator(m_sortSection, descends ? Qt::DescendingOrder : Qt::AscendingOrder);
-}
-
-void ReportTree::requestSort(int section)
-{
-    if (!m_model->report())
-        return;
-    const ReportColumn& column = m_model->columns()[static_cast<std::size_t>(section)];
-    const bool reverse = std::exchange(m_sortSection, section) == section && !m_model->report()->options.reverse;
-    const int clicked = m_sortSection;
-    showSortOrder();
-    m_sortSection = clicked;
-    Q_EMIT sortRequested(column.orderBy, column.orderOn, reverse);
-}
-
-QVariantMap ReportTree::columnState() const
-{
-    QVariantMap state;
-    for (int section = 0; section < m_model->columnCount(); ++section) {
-        const QString& id = m_model->columns()[static_cast<std::size_t>(section)].id;
-        if (m_chosenColumns.contains(id))
-            state[id + "/shown"] = m_chosenColumns[id];
-        if (m_chosenWidths.contains(id))
-            state[id + "/width"] = m_chosenWidths[id];
-    }
-    return state;
-}
-
-void ReportTree::restoreColumnState(const QVariantMap& state)
-{
-    for (int section = 0; section < m_model->columnCount(); ++section) {
-        const QString& id = m_model->columns()[static_cast<std::size_t>(section)].id;
-        if (state.contains(id + "/shown"))
-            m_chosenColumns[id] = state[id + "/shown"].toBool();
-        if (const int widthPx = state[id + "/width"].toInt(); widthPx > 0)
-            m_chosenWidths[id] = widthPx;
-    }
-    arrangeColumns();
+        m_header->fitTo(viewport()->width());
 }
 
 } // namespace opscope

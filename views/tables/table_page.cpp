@@ -33,13 +33,14 @@ TablePage::TablePage(Workspace& workspace, View view, QWidget* parent)
 
     connect(m_tree, &ReportTree::picked, this, &TablePage::pick);
     connect(m_flame, &FlameGraph::picked, this, &TablePage::pick);
-    connect(m_tree, &ReportTree::sortRequested, this, [this](const std::string& orderBy, Basis orderOn, bool reverse) {
-        Options options = m_workspace.options();
-        options.orderBy = orderBy;
-        options.orderOn = orderOn;
-        options.reverse = reverse;
-        m_workspace.setOptions(options);
-    });
+    connect(&m_tree->columns(), &ReportHeader::sortRequested, this,
+            [this](const std::string& orderBy, Basis orderOn, bool reverse) {
+                Options options = m_workspace.options();
+                options.orderBy = orderBy;
+                options.orderOn = orderOn;
+                options.reverse = reverse;
+                m_workspace.setOptions(options);
+            });
     connect(m_tree, &QWidget::customContextMenuRequested, this, [this](QPoint position) {
         // A selection that came from another tab becomes the row's own, so that the menu names the row.
         const QModelIndex index = m_tree->currentIndex();
@@ -108,7 +109,7 @@ void TablePage::buildToolRow(QHBoxLayout* row)
     columns->setMenu(new QMenu(columns));
     connect(columns->menu(), &QMenu::aboutToShow, this, [=, this] {
         columns->menu()->clear();
-        m_tree->fillColumnMenu(*columns->menu());
+        m_tree->columns().fillColumnMenu(*columns->menu());
     });
     row->addWidget(columns);
 }

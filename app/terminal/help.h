@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace opscope {
+
+std::string helpText();
+std::string shellHelpText();
+
+} // namespace opscope

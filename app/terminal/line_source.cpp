@@ -1,0 +1,106 @@
+#include "terminal/line_source.h"
+
+#include "base/text.h"
+#include "query/option_table.h"
+
+#include <editline/readline.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <iostream>
+
+namespace opscope {
+namespace {
+
+/// The words that may follow `before`, the line so far.
+std::vector<std::string> completionsAfter(std::string_view before)
+{
+    const std::string_view previous = text::afterLast(text::trimmed(before.substr(0, before.rfind(' ') + 1)), " ");
+    if (previous.empty())
+        return {"code", "op", "scope", "graph", "advise", "set", "help", "quit"};
+    if (previous == "-select" || previous == "-order_by") {
+        const auto keys = previous == "-select" ? selectKeys() : orderKeys();
+        return {keys.begin(), keys.end()};
+    }
+    std::vector<std::string> names;
+    for (const OptionSpec& spec : optionTable())
+        names.push_back(fmt::format("-{}", spec.name));
+    return names;
+}
+
+char** complete(const char* start, int /*from*/, int to)
+{
+    static std::vector<std::string> matches;
+    matches = completionsAfter({rl_line_buffer, static_cast<std::size_t>(to)});
+    std::erase_if(matches, [&](const std::string& word) { return !word.starts_with(start); });
+    rl_attempted_completion_over = 1;
+    return rl_completion_matches(start, [](const char*, int position) {
+        return position < std::ssize(matches) ? strdup(matches[static_cast<std::size_t>(position)].c_str()) : nullptr;
+    });
+}
+
+/// Makes its folder. Empty if the user has no home.
+std::string historyFile()
+{
+    namespace fs = std::filesystem;
+    const char* state = std::getenv("XDG_STATE_HOME");
+    const char* home = std::getenv("HOME");
+    if (state == nullptr && home == nullptr)
+        return {};
+    const fs::path folder = (state != nullptr ? fs::path(state) : fs::path(home) / ".local/state") / "opscope";
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    return folder / "history";
+}
+
+/// Ctrl+C drops the line, not the profile that took long to load.
+std::optional<std::string> typedLine()
+{
+    static volatile std::sig_atomic_t interrupted = 0;
+    struct sigaction action {};
+    action.sa_handler = [](int) { interrupted = 1; };
+    sigaction(SIGINT, &action, nullptr);
+    do {
+        interrupted = 0;
+        const std::unique_ptr<char, decltype(&std::free)> typed(readline("opscope> "), std::free);
+        if (typed)
+            return typed.get();
+        std::fputs("\n", stdout);
+    } while (interrupted != 0);
+    return std::nullopt;
+}
+
+} // namespace
+
+LineSource::LineSource() : m_interactive(isatty(STDIN_FILENO) != 0)
+{
+    if (!m_interactive)
+        return;
+    static char breaks[] = " ,"; // NOLINT(modernize-avoid-c-arrays): libedit wants a writable C string
+    std::setlocale(LC_CTYPE, "");
+    rl_attempted_completion_function = complete;
+    rl_completer_word_break_characters = breaks;
+    rl_basic_word_break_characters = breaks;
+    m_historyFile = historyFile();
+    using_history();
+    stifle_history(1000);
+    read_history(m_historyFile.c_str());
+}
+
+std::optional<std::string> LineSource::next()
+{
+    if (std::string line; !m_interactive)
+        return std::getline(std::cin, line) ? std::optional(line) : std::nullopt;
+    std::optional<std::string> line = typedLine();
+    if (line && !text::trimmed(*line).empty()) {
+        add_history(line->c_str());
+        write_history(m_historyFile.c_str());
+    }
+    return line;
+}
+
+} // namespace opscope

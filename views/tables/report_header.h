@@ -1,0 +1,49 @@
+#pragma once
+
+#include "views/tables/report_model.h"
+
+#include <QHeaderView>
+
+class QMenu;
+
+namespace opscope {
+
+/// The columns of a table: which are shown, how wide they are, and which one sorts. It never sorts by itself.
+class ReportHeader : public QHeaderView {
+    Q_OBJECT
+public:
+    ReportHeader(const ReportModel& model, QWidget* parent);
+
+    /// Call it after the model has been given a report.
+    void showReport();
+    /// Text columns that the user has not sized share what the others leave of `widthPx`.
+    void fitTo(int widthPx);
+    void fillColumnMenu(QMenu& menu);
+
+    /// The user's choices and widths, by column id.
+    QVariantMap columnState() const;
+    void restoreColumnState(const QVariantMap& state);
+
+Q_SIGNALS:
+    void sortRequested(const std::string& orderBy, opscope::Basis orderOn, bool reverse);
+
+protected:
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    const ReportColumn& columnAt(int section) const { return m_model.columns()[static_cast<std::size_t>(section)]; }
+    bool applies(const ReportColumn& column) const;
+    void arrangeColumns();
+    void showSortOrder();
+    void requestSort(int section);
+
+    const ReportModel& m_model;
+    QHash<QString, bool> m_chosenColumns;
+    QHash<QString, int> m_chosenWidths;
+    int m_availablePx = 0;
+    int m_sortSection = -1;
+    /// Sections are resized, but not by the user.
+    bool m_fitting = false;
+};
+
+} // namespace opscope
