@@ -87,6 +87,12 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     const auto measured = index.opFigures(period);
     const Column<OpId, Figures>& figures = *measured;
     OpDetails details{period.description(), {}, period.scale()};
+    if (!runs.any(RunKind::Cpu))
+        details.unrecorded.insert(Figure::CpuTime);
+    if (!runs.any(RunKind::Accelerator))
+        details.unrecorded.insert(Figure::AcceleratorTime);
+    if (details.unrecorded.size() == 2)
+        details.unrecorded.insert({Figure::Time, Figure::Runs});
     details.microsPerStep.resize(profile.steps.size());
     TimeByName types;
     TimeByName shapes;

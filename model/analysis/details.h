@@ -16,6 +16,8 @@ struct OpDetails {
     std::string period;
     Figures figures;
     Scale scale;
+    /// The figures that the whole recording lacks, which is not the same as 0.
+    std::set<Figure> unrecorded;
     /// Longest first, and cut to a few, like the lists below.
     std::vector<Timed> types;
     std::vector<std::string_view> devices;

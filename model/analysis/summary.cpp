@@ -150,8 +150,7 @@ void addTopLists(Summary& summary, const Question& question, const Options& opti
     };
     const Report types = ask(View::Op, options);
     summary.topTypes = topRows(types);
-    if (const auto& kinds = summary.profile().runs.kind;
-        std::find(kinds.begin(), kinds.end(), RunKind::Cpu) != kinds.end())
+    if (summary.profile().runs.any(RunKind::Cpu))
         summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
     if (!summary.accelerators.empty())
         summary.acceleratorMicros = types.value(types.total(Report::root()), Figure::AcceleratorTime);

@@ -40,6 +40,11 @@ void sortLane(const Runs& runs, std::span<RunId> ids)
 
 } // namespace
 
+bool Runs::any(RunKind wanted) const
+{
+    return std::find(kind.begin(), kind.end(), wanted) != kind.end();
+}
+
 IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
 {
     const auto range = std::equal_range(lane.begin() + first, lane.end(), id);

@@ -48,6 +48,7 @@ struct Runs {
     Ticks end(RunId run) const { return start[run] + duration[run]; }
     bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
 
+    bool any(RunKind wanted) const;
     /// The runs from `first` on must be sorted.
     IdRange<RunId> onLane(LaneId id, std::uint32_t first = 0) const;
 

@@ -62,7 +62,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
 
     Timeline timeline{index, filter.period().step(), drawn.step != options.step && profile.steps.size() > 1,
                       filter.start(), filter.end()};
-    timeline.hasPythonFrames = std::count(profile.runs.kind.begin(), profile.runs.kind.end(), RunKind::PythonFrame) > 0;
+    timeline.hasPythonFrames = profile.runs.any(RunKind::PythonFrame);
     timeline.rowOf.resize(profile.runs.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());
     for (const LaneId lane : profile.lanes.ids())

@@ -80,6 +80,19 @@ private Q_SLOTS:
             driver.timeline().boxOf(driver.workspace().selection().run).toRect()));
     }
 
+    void detailsTellZeroFromNotRecorded()
+    {
+        const WindowDriver driver;
+        const auto detailsOfHostOp = [&](const std::string& other) {
+            driver.openContent(trace({slice("cpu_op", "host", 50, 4), other}));
+            driver.showTab(Tab::Op);
+            driver.clickRow("host");
+            return driver.details();
+        };
+        EXPECT_HAS(detailsOfHostOp("{}"), "Accelerator\nnot recorded");
+        EXPECT_HAS(detailsOfHostOp(launch("aten::mm", 0, "gemm", 5, 4)), "Accelerator\n0us");
+    }
+
     void fromADraggedRangeToTheCommandLinesTotals()
     {
         const WindowDriver driver(false);

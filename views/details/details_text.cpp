@@ -126,8 +126,10 @@ private:
             names += html(shortDeviceName(device), 80);
         field(tr("Devices"), names.mid(0, 8).join(", "));
         for (const FigureInfo& info : kFigures) {
-            if (info.figure != Figure::Ops &&
-                (info.unit == Unit::Micros || info.figure == Figure::Runs || ops.figures[info.figure] != 0))
+            if (ops.unrecorded.contains(info.figure))
+                field(toQt(info.title), muted(tr("not recorded")));
+            else if (info.figure != Figure::Ops &&
+                     (info.unit == Unit::Micros || info.figure == Figure::Runs || ops.figures[info.figure] != 0))
                 field(toQt(info.title), toQt(formatted(info.figure, ops.scale(ops.figures, info.figure))));
         }
         if (const auto rate = ops.flopsPerSecond())
