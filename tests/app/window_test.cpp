@@ -5,6 +5,7 @@
 #include "widgets/charts.h"
 #include "widgets/theme.h"
 #include "window/editor.h"
+#include "window/settings.h"
 
 #include <QAccessible>
 #include <QApplication>
@@ -256,6 +257,22 @@ private Q_SLOTS:
         const QSettings stored(QSettings::IniFormat, QSettings::UserScope, "opscope", "opscope");
         QCOMPARE(stored.value("version").toInt(), 1);
         QCOMPARE(stored.value("v1/theme").toString(), "dark");
+    }
+
+    void settingsThatAnEarlierReleaseWroteOpenWhole()
+    {
+        WindowDriver driver;
+        driver.window.reset();
+        const QString file = Settings().fileName();
+        writeTo(file, contentOf(fixture("stored/settings_v1.ini")));
+        driver.restart();
+        QCOMPARE(Settings().recent(), QList<QStringList>{{"/data/towers-simulated-gpus.tfprof.gz"}});
+        QCOMPARE(Settings().value("theme").toString(), "dark");
+        driver.open("recorded/mlp");
+        driver.showTab(Tab::Scope);
+        QVERIFY(!driver.tree().isColumnHidden(driver.tree().model()->columnCount() - 1));
+        driver.triggerIn("Named Filters", "convolutions");
+        QCOMPARE(driver.workspace().options().showNames, Regexes{".*conv.*"});
     }
 
     void theSummaryLeadsToStepsAndEvidence()

@@ -142,8 +142,9 @@ private Q_SLOTS:
     void everyPrefixHasANoteOrIsRefused_data()
     {
         QTest::addColumn<QByteArray>("content");
-        for (const char* name : {"odd/clean.json", "odd/both_streams.pbtxt", "manual/corrected/run_meta_0",
-                                 "recorded/mlp/profile_0", "traces/torch_transformer.pt.trace.json"})
+        for (const char* name :
+             {"odd/clean.json", "odd/both_streams.pbtxt", "manual/corrected/run_meta_0", "stored/timeline_v1.json",
+              "recorded/mlp/profile_0", "traces/torch_transformer.pt.trace.json"})
             QTest::newRow(name) << QByteArray::fromStdString(contentOf(fixture(name))).left(200'000).trimmed();
         QTest::newRow("gzip") << QByteArray::fromStdString(gzipped(contentOf(fixture("odd/clean.json"))));
         QTest::newRow("xspace")
@@ -154,7 +155,7 @@ private Q_SLOTS:
     {
         QFETCH(QByteArray, content);
         // Every prefix of a small fixture, and an even sample of a large one's.
-        for (qsizetype size = 0; size < content.size(); size += 1 + content.size() / 1000 * 7) {
+        for (qsizetype size = 0; size < content.size(); size += content.size() < 4000 ? 1 : content.size() / 150) {
             try {
                 QVERIFY2(!notesOf(openBytes(content.left(size).toStdString())).isEmpty(),
                          qPrintable(QString::number(size)));

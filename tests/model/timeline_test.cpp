@@ -3,6 +3,7 @@
 
 #include "base/words.h"
 #include "query/command.h"
+#include "timeline/navigation.h"
 #include "timeline/ruler.h"
 #include "timeline/timeline.h"
 
@@ -86,6 +87,25 @@ private Q_SLOTS:
     {
         const auto index = open("odd/both_streams.pbtxt");
         QVERIFY(layOut(index, "", {.redundantDevices = true}).sliceCount > layOut(index).sliceCount);
+    }
+
+    void keysLeadToTheLastInputAndRoundTheMatches()
+    {
+        const auto index = openFiles(
+            {{"graph",
+              "node { name: 'a' op: 'A' } node { name: 'b' op: 'A' } node { name: 'c' op: 'C' input: 'a' input: 'b' }"},
+             {"run", runOf({deviceStats("/cpu:0", {{"a", 1, 9}, {"b", 2, 3}, {"c", 20, 1}})})}});
+        const Timeline timeline = layOut(index);
+        const RunId a(0);
+        const RunId b(1);
+        const RunId c(2);
+        QVERIFY(alongArrow(timeline, c, Direction::Back) == a && alongArrow(timeline, b, Direction::Forward) == c);
+        QVERIFY(besideInRow(timeline, a, Direction::Forward) == c && !besideInRow(timeline, a, Direction::Back));
+        QVERIFY(inNextRow(timeline, a, Direction::Forward) == b && !inNextRow(timeline, a, Direction::Back));
+        const Runs& runs = index->profile().runs;
+        QVERIFY(nextMatch(runs, {a, b, c}, c, 0, Direction::Forward) == a);
+        QVERIFY(nextMatch(runs, {a, b, c}, {}, 10, Direction::Forward) == c);
+        QVERIFY(nextMatch(runs, {a, b, c}, {}, 10, Direction::Back) == b);
     }
 
     void levelsBoundTheBlocksAndLoseNoWideSlice()

@@ -282,6 +282,21 @@ private Q_SLOTS:
         QCOMPARE(outline(ask(index, "op -time_range 0:2")), "a=2");
     }
 
+    void filesThatAnEarlierReleaseWroteOpenWhole()
+    {
+        const auto timeline = open("stored/timeline_v1.json");
+        QCOMPARE(notesOf(timeline), "");
+        QCOMPARE(outline(ask(timeline, "code -step 1 -start_name_regexes m.py.*")),
+                 "m.py:3:f=50.5; m.py:3:f (gradient)=9");
+        QCOMPARE(outline(ask(timeline, "op -min_bytes 1"), Figure::RequestedBytes), "cudaMemcpy=8");
+        QCOMPARE(timeline->flows().all().size(), 2U);
+        const auto saved = open("stored/saved_v1.tfprof");
+        QCOMPARE(notesOf(saved), "");
+        QCOMPARE(outline(ask(saved, "op -min_micros 1")), "Conv2D=6; Mul=200; VariableV2=1");
+        QCOMPARE(outline(ask(saved, "code -account_type_regexes _trainable_variables"), Figure::Parameters),
+                 "f.py:3:f:f=12; >m.py:0:g=12");
+    }
+
     void foldersAreSortedIntoRecordings()
     {
         const QTemporaryDir folder;

@@ -37,7 +37,8 @@ void WindowDriver::start()
 
 void WindowDriver::restart()
 {
-    window->close();
+    if (window)
+        window->close();
     window.reset();
     start();
 }

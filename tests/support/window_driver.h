@@ -19,7 +19,7 @@ public:
     QTemporaryDir folder;
     std::unique_ptr<MainWindow> window;
 
-    /// Closes the window and starts another on the same settings.
+    /// Closes the window, if there is one, and starts another on the same settings.
     void restart();
     void settle() const;
     void open(const std::string& fixtureName) const;
