@@ -162,6 +162,20 @@ private Q_SLOTS:
         QCOMPARE(driver.tree().model()->rowCount(), 2100);
     }
 
+    void theAsteriskExpandsALongList()
+    {
+        const WindowDriver driver(false);
+        std::vector<std::string> events{slice("x", "all", 0, 3000)};
+        for (int i = 0; i < 2100; ++i)
+            events.push_back(slice("x", std::to_string(i), i, 1));
+        driver.openContent(trace(events));
+        driver.showTab(Tab::Scope);
+        driver.clickRow("all");
+        driver.tree().collapseAll();
+        driver.press(&driver.tree(), Qt::Key_Asterisk);
+        QVERIFY(driver.tree().isExpanded(driver.tree().model()->index(0, 0)));
+    }
+
     void theRowsEqualThoseOfTheCopiedCommand()
     {
         const WindowDriver driver(false);

@@ -27,7 +27,11 @@ ReportTree::ReportTree(View view, QWidget* parent)
     setSelectionMode(ExtendedSelection);
     connect(this, &QTreeView::clicked, m_model, &ReportModel::listMore);
     const auto track = [this](const QModelIndex& index, bool isOpen) {
-        const std::size_t identity = m_model->report()->identity(m_model->rowAt(index));
+        const RowId row = m_model->rowAt(index);
+        // The asterisk also expands the line that brings more.
+        if (!row)
+            return;
+        const std::size_t identity = m_model->report()->identity(row);
         (isOpen ? m_collapsed : m_expanded).erase(identity);
         if (!m_quiet)
             (isOpen ? m_expanded : m_collapsed).insert(identity);
