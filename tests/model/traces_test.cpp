@@ -267,6 +267,15 @@ private Q_SLOTS:
                  std::vector<std::pair<std::string, std::string>>{{"why", "<b>"}, {"n", "[1,2]"}}));
     }
 
+    void neighboursThatOverlapALittleDoNotNest()
+    {
+        for (const char* category : {"x", "cpu_op"}) {
+            const auto index = openBytes(trace({slice(category, "a", 0, 101), slice(category, "b", 100, 101),
+                                                slice(category, "late", 190, 12), slice(category, "c", 300, 5)}));
+            QCOMPARE(outline(ask(index, "scope")), "a=100; b=102; >b/late=12; c=5");
+        }
+    }
+
     void ranksShareOneClock()
     {
         const auto rank = [](int number, const char* base, double length) {

@@ -14,7 +14,7 @@ void mapGeneric(Events& events)
     profile.stacksHint = "A plain Chrome trace records no Python stacks. The Scope view shows how its slices nest.";
 
     OpTable ops(events);
-    const Nesting nesting(events, [](RunId) { return true; });
+
     bool anyFlameChart = false;
     for (const LaneId lane : events.lanes()) {
         builder.progress().check();
@@ -28,10 +28,11 @@ void mapGeneric(Events& events)
                                                                           : DeviceRole::Host);
         if (isFlameChart || events.thread(lane).async)
             continue;
+        OpenScopes scopes;
         for (const RunId run : events.lane(lane).runs) {
-            const RunId parent = nesting.parent(run);
             const StringId name = events.runs.name[run];
-            const PathId path = builder.path(parent ? profile.ops[events.runs.op[parent]].path : PathId(), name);
+            const PathId path = builder.path(scopes.around(events.runs.start[run], events.runs.duration[run]), name);
+            scopes.open(path, events.runs.end(run));
             ops.assign(run, ops.get(path, name), onAccelerator ? RunKind::Accelerator : RunKind::Cpu);
         }
         computeSelfTimes(events, lane);

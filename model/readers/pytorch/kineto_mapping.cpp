@@ -120,7 +120,7 @@ private:
     void mapForwardOps(LaneId lane)
     {
         FrameSweep frames(m_events, lane);
-        std::vector<std::pair<Ticks, PathId>> open;
+        OpenScopes scopes;
         Ticks backwardEnd = std::numeric_limits<Ticks>::min();
         for (const RunId run : m_events.lane(lane).runs) {
             if (!isOp(run) && m_roles[run] != Role::Module)
@@ -136,12 +136,12 @@ private:
                 backwardEnd = inBackward ? backwardEnd : m_runs.end(run);
                 continue;
             }
-            while (!open.empty() && open.back().first <= m_runs.start[run])
-                open.pop_back();
             const KinetoNames::Meaning meaning = m_names.meaning(run);
-            const PathId path = m_builder.path(open.empty() ? PathId() : open.back().second, meaning.type);
+            // A step is no scope, and ends none.
+            const PathId path =
+                m_builder.path(scopes.around(m_runs.start[run], meaning.step ? 0 : m_runs.duration[run]), meaning.type);
             if (!meaning.step)
-                open.emplace_back(m_runs.end(run), path);
+                scopes.open(path, m_runs.end(run));
             if (isOp(run))
                 assignHostOp(run, path, ownStack(), Gradient::No);
         }

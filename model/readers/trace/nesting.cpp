@@ -35,6 +35,13 @@ RunId Nesting::around(LaneId lane, Ticks time) const
     return run;
 }
 
+PathId OpenScopes::around(Ticks start, Ticks duration)
+{
+    while (!m_open.empty() && m_open.back().second <= start + duration / 2)
+        m_open.pop_back();
+    return m_open.empty() ? PathId() : m_open.back().first;
+}
+
 void computeSelfTimes(Events& events, LaneId lane)
 {
     Runs& runs = events.runs;

@@ -26,6 +26,18 @@ private:
     PerSlice<RunId> m_parents;
 };
 
+/// The scopes that are open on one lane, for slices that come in order of start.
+class OpenScopes {
+public:
+    /// The innermost scope that holds the middle of the slice. Clocks that round make neighbours overlap a little,
+    /// and that must not put one inside the other.
+    PathId around(Ticks start, Ticks duration);
+    void open(PathId path, Ticks end) { m_open.emplace_back(path, end); }
+
+private:
+    std::vector<std::pair<PathId, Ticks>> m_open;
+};
+
 /// Sets the self time of each of the lane's summed runs.
 void computeSelfTimes(Events& events, LaneId lane);
 
