@@ -276,6 +276,16 @@ private Q_SLOTS:
         }
     }
 
+    void aCategoryCalledKernelDoesNotMakeATracePyTorchs()
+    {
+        QCOMPARE(
+            outline(ask(openBytes(trace({slice("app", "compute", 0, 90), slice("kernel", "syscall", 100, 1)})), "op"),
+                    Figure::CpuTime),
+            "compute=90; syscall=1");
+        QCOMPARE(outline(ask(openBytes(trace({slice("kernel", "gemm", 0, 7)})), "op"), Figure::AcceleratorTime),
+                 "gemm=7");
+    }
+
     void ranksShareOneClock()
     {
         const auto rank = [](int number, const char* base, double length) {

@@ -192,6 +192,11 @@ bool readTables(ExportMapping& mapping, const std::string& header)
 
 } // namespace
 
+bool isExport(Events& events)
+{
+    return !events.opscopeHeader.empty();
+}
+
 void mapExport(Events& events)
 {
     if (ExportMapping mapping(events); readTables(mapping, events.opscopeHeader))

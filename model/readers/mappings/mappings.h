@@ -8,11 +8,15 @@ namespace opscope {
 /// Chooses the mapping for the events of a JSON trace, and applies it.
 void mapChromeTrace(Events& events);
 
+bool isExport(Events& events);
 void mapExport(Events& events);
+
+bool isOnnx(Events& events);
 void mapOnnx(Events& events);
-/// Whether a process is named as TensorFlow 1 names those that hold ops.
-bool namesATf1Device(std::string_view process);
+
+bool isTf1Timeline(Events& events);
 void mapTf1Timeline(Events& events);
+
 void mapGeneric(Events& events);
 
 } // namespace opscope

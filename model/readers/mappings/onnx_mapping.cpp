@@ -37,6 +37,16 @@ StepSpans modelRuns(Events& events)
 
 } // namespace
 
+bool isOnnx(Events& events)
+{
+    const StringId node = events.builder.draft().strings.find("Node");
+    for (const RunId run : node ? events.slices() : IdRange<RunId>()) {
+        if (events.category(run) == node && events.textId(run, Key::OpName))
+            return true;
+    }
+    return false;
+}
+
 void mapOnnx(Events& events)
 {
     ProfileBuilder& builder = events.builder;

@@ -12,6 +12,11 @@ namespace {
 
 constexpr std::string_view kComputeSuffix = " Compute";
 
+bool holdsOps(std::string_view process)
+{
+    return process.ends_with(kComputeSuffix);
+}
+
 class Tf1Mapping {
 public:
     explicit Tf1Mapping(Events& events)
@@ -27,7 +32,7 @@ public:
                                "made from, with the graph and the op log.";
         std::vector<DeviceName> names;
         for (const Process& process : m_events.processes) {
-            if (namesATf1Device(m_builder[process.name]))
+            if (holdsOps(m_builder[process.name]))
                 names.push_back(deviceNameOf(m_builder[process.name]));
         }
         if (GraphDevices::lacksStreams(names))
@@ -36,7 +41,7 @@ public:
         for (const bool hostPass : {true, false}) {
             for (const LaneId lane : m_events.lanes()) {
                 const std::string process = m_events.processName(lane);
-                if (!namesATf1Device(process))
+                if (!holdsOps(process))
                     continue;
                 const GraphDevices::Place& place = m_devices.place(deviceNameOf(process), names);
                 if ((place.kind == RunKind::Cpu) == hostPass)
@@ -145,9 +150,15 @@ private:
 
 } // namespace
 
-bool namesATf1Device(std::string_view process)
+bool isTf1Timeline(Events& events)
 {
-    return process.ends_with(kComputeSuffix);
+    if (!events.anyProcess(holdsOps))
+        return false;
+    for (const RunId run : events.slices()) {
+        if (text::lowered(events.builder[events.category(run)]) == "op")
+            return true;
+    }
+    return false;
 }
 
 void mapTf1Timeline(Events& events)

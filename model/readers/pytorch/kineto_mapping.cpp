@@ -1,5 +1,6 @@
 #include "readers/pytorch/kineto_mapping.h"
 
+#include "base/text.h"
 #include "readers/pytorch/forward_ops.h"
 #include "readers/pytorch/kineto_memory.h"
 #include "readers/pytorch/kineto_names.h"
@@ -243,6 +244,31 @@ private:
 };
 
 } // namespace
+
+bool isKineto(Events& events)
+{
+    enum class Sign : std::uint8_t { Certain, Likely, Neutral, Foreign };
+    KinetoNames names(events);
+    Memo<StringId, Sign> signs;
+    bool anyLikely = false;
+    bool anyForeign = false;
+    for (const RunId run : events.slices()) {
+        const Sign sign = signs.get(events.category(run), [&] {
+            const std::string category = text::lowered(events.builder[events.category(run)]);
+            if (category == "cpu_op" || category == "cuda_runtime")
+                return Sign::Certain;
+            if (category == "kernel" || category == "operator")
+                return Sign::Likely;
+            const bool isKnown = names.role(run) != Role::Other || category == "trace" || category.starts_with("gpu_");
+            return isKnown ? Sign::Neutral : Sign::Foreign;
+        });
+        if (sign == Sign::Certain || (sign == Sign::Likely && events.factsOf(run)))
+            return true;
+        anyLikely = anyLikely || sign == Sign::Likely;
+        anyForeign = anyForeign || sign == Sign::Foreign;
+    }
+    return anyLikely && !anyForeign;
+}
 
 void mapKineto(Events& events)
 {

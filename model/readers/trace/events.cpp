@@ -51,6 +51,11 @@ void Events::sort()
     }
 }
 
+bool Events::anyProcess(bool (*nameTest)(std::string_view)) const
+{
+    return std::ranges::any_of(processes, [&](const Process& each) { return nameTest(builder[each.name]); });
+}
+
 std::string Events::processName(LaneId id)
 {
     const Process& owner = process(id);

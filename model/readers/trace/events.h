@@ -78,6 +78,7 @@ public:
     Lane& lane(LaneId id) const { return builder.draft().lanes[id]; }
     Thread& thread(LaneId id) { return m_threads[id.index - m_firstLane]; }
     Process& process(LaneId id) { return processes[thread(id).process]; }
+    bool anyProcess(bool (*nameTest)(std::string_view)) const;
     /// The name, else the id.
     std::string processName(LaneId id);
 

@@ -259,9 +259,15 @@ private:
 
 } // namespace
 
-bool namesAPlane(std::string_view process)
+bool isXSpaceExport(Events& events)
 {
-    return RE2::PartialMatch(process, planeName());
+    return events.anyProcess([](std::string_view name) { return RE2::PartialMatch(name, planeName()); });
+}
+
+void mapXSpaceExport(Events& events)
+{
+    HloModules none(events.builder);
+    mapXSpace(events, none);
 }
 
 void mapXSpace(Events& events, HloModules& modules)

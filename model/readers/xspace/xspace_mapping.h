@@ -5,10 +5,11 @@
 
 namespace opscope {
 
-/// Whether a process of a JSON trace is named like a plane of an XSpace.
-bool namesAPlane(std::string_view process);
-
-/// Gives meaning to the sorted events of an XSpace or of its JSON export. Processes are planes, and threads lines.
+/// Gives meaning to the sorted events of an XSpace . Processes are planes, and threads lines.
 void mapXSpace(Events& events, HloModules& modules);
+
+/// The `trace.json.gz` that is written beside an XSpace.
+bool isXSpaceExport(Events& events);
+void mapXSpaceExport(Events& events);
 
 } // namespace opscope
