@@ -21,32 +21,45 @@ double criticalT(double freedom)
 void Spread::add(double micros)
 {
     const double distance = micros - meanMicros;
-    meanMicros += distance / ++steps;
+    meanMicros += distance / ++sampled;
     sumOfSquares += distance * (micros - meanMicros);
 }
 
 Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
 {
-    constexpr std::size_t kMostSteps = 32;
+    constexpr std::size_t kFewestSampled = 32;
+    constexpr std::size_t kMostVisits = 10'000'000;
     const Profile& profile = measured.index->profile();
+    const Runs& runs = profile.runs;
     const ViewTree& tree = *measured.tree;
-    const std::size_t stride = (profile.steps.size() + kMostSteps - 1) / kMostSteps;
-    std::vector<Column<OpId, Ticks>> times((profile.steps.size() + stride - 1) / stride,
-                                           Column<OpId, Ticks>(profile.ops.size()));
-    for (const RunId run : profile.runs.ids()) {
-        const StepId step = profile.runs.step[run];
-        if (profile.runs.isSummed(run) && step && step.index % stride == 0)
-            times[step.index / stride][profile.runs.op[run]] += profile.runs.self[run];
-    }
-    Column<NodeId, Spread> spreads(tree.nodes.size());
+    const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
+    const std::size_t stride = (profile.steps.size() + mostSampled - 1) / mostSampled;
+    const Groups<StepId, RunId> runsOf(profile.steps.size(), [&](auto add) {
+        for (const RunId run : runs.ids()) {
+            if (runs.isSummed(run) && runs.step[run] && measured.accounting->counts(runs.op[run]))
+                add(runs.step[run], run);
+        }
+    });
+
+    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
+    Column<OpId, Ticks> ofOp;
     Column<NodeId, Ticks> totals;
-    for (const Column<OpId, Ticks>& ofStep : times) {
+    for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
+        ofOp.assign(profile.ops.size(), 0);
         totals.assign(tree.nodes.size(), 0);
+        const bool splitsRuns = !measured.groupOfRun.empty();
+        for (const RunId run : runsOf[StepId(step)]) {
+            ofOp[runs.op[run]] += runs.self[run];
+            if (splitsRuns && measured.groupOfRun[run])
+                totals[measured.groupOfRun[run]] += runs.self[run];
+        }
         for (NodeId node(tree.nodes.size() - 1); node; --node.index) {
-            for (const OpId op : tree.membersOf(node))
-                totals[node] += measured.accounting->counts(op) ? ofStep[op] : 0;
+            const NodeId parent = tree.nodes[node].parent;
+            const bool isGroup = parent && !sumsChildren(parent, measured.view);
+            for (const OpId op : isGroup&& splitsRuns ? std::span<const OpId>() : tree.membersOf(node))
+                totals[node] += ofOp[op];
             spreads[node].add(profile.micros(totals[node]));
-            if (const NodeId parent = tree.nodes[node].parent; parent && sumsChildren(parent, measured.view))
+            if (parent && !isGroup)
                 totals[parent] += totals[node];
         }
     }
@@ -59,7 +72,7 @@ double noiseOf(const Spread& a, const Spread& b)
     if (squaredError == 0)
         return 0;
     const auto term = [](const Spread& side) {
-        return side.steps > 1 ? std::pow(side.squaredError(), 2) / (side.steps - 1) : 0;
+        return side.sampled > 1 ? std::pow(side.squaredError(), 2) / (side.sampled - 1) : 0;
     };
     return criticalT(squaredError * squaredError / (term(a) + term(b))) * std::sqrt(squaredError);
 }

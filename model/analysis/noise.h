@@ -7,16 +7,18 @@ namespace opscope {
 
 /// How a time varies from step to step.
 struct Spread {
+    /// Those that the mean is taken over, and those among them that were looked at.
     double steps = 0;
+    double sampled = 0;
     double meanMicros = 0;
     double sumOfSquares = 0;
 
     void add(double micros);
     /// The squared standard error of the mean.
-    double squaredError() const { return steps > 1 ? sumOfSquares / (steps - 1) / steps : 0; }
+    double squaredError() const { return sampled > 1 ? sumOfSquares / (sampled - 1) / steps : 0; }
 };
 
-/// The spread of each node's total time. Of a long recording, evenly spaced steps stand for all.
+/// The spread of each node's total time. Where steps times nodes are very many, evenly spaced steps stand for all.
 Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured);
 /// The largest difference of the two means that chance explains.
 double noiseOf(const Spread& a, const Spread& b);

@@ -42,6 +42,8 @@ struct MeasuredTree {
     NodeFigures figures;
     std::shared_ptr<const Column<OpId, Figures>> opFigures;
 
+    /// Where op types are split by a property of runs, each run's group; else empty.
+    Column<RunId, NodeId> groupOfRun;
     Ticks timeOf(OpId op) const { return (*opFigures)[op][Figure::Time]; }
 
     /// Only when comparing.

@@ -26,33 +26,41 @@ public:
     void splitByOp(const Column<OpId, Figures>& figures)
     {
         for (const OpId op : m_profile.ops.ids()) {
-            if (m_measured.accounting->counts(op))
-                addTo({.parent = m_typeOf[op], .path = m_profile.ops[op].path}, op, figures[op]);
+            if (!m_measured.accounting->counts(op))
+                continue;
+            const NodeId group = join({.parent = m_typeOf[op], .path = m_profile.ops[op].path}, op);
+            m_self[group] += figures[op];
         }
     }
 
     /// Only times and counts can be split by run; bytes, parameters and flops stay with the type.
     void splitByRun(Grouping grouping)
     {
+        struct Part {
+            OpId op;
+            NodeId group;
+            Figures figures;
+        };
+        std::vector<Part> parts;
         absl::flat_hash_map<std::pair<OpId, StringId>, std::size_t> places;
-        std::vector<std::tuple<OpId, StringId, Figures>> parts;
+        m_measured.groupOfRun.resize(m_profile.runs.size());
         m_period.forEachRun([&](RunId run, Ticks ticks) {
             const OpId op = m_profile.runs.op[run];
             if (!m_measured.accounting->counts(op))
                 return;
             const StringId key = keyOf(run, grouping);
-            const auto place = places.emplace(std::pair(op, key), parts.size());
-            if (place.second)
-                parts.emplace_back(op, key, Figures());
-            addRun(std::get<Figures>(parts[place.first->second]), m_profile.runs, run, ticks);
+            const auto [place, isNew] = places.emplace(std::pair(op, key), parts.size());
+            if (isNew)
+                parts.push_back(
+                    {op, join({.parent = m_typeOf[op], .label = m_builder.label(labelOf(op, key, grouping))}, op)});
+            Part& part = parts[place->second];
+            addRun(part.figures, m_profile.runs, run, ticks);
+            m_measured.groupOfRun[run] = part.group;
         });
-        for (auto& part : parts) {
-            const OpId op = std::get<OpId>(part);
-            Figures& figures = std::get<Figures>(part);
-            divide(figures, m_period.divisorOf(m_profile.ops[op]));
-            figures[Figure::Ops] = 1;
-            addTo({.parent = m_typeOf[op], .label = m_builder.label(labelOf(op, std::get<StringId>(part), grouping))},
-                  op, figures);
+        for (Part& part : parts) {
+            divide(part.figures, m_period.divisorOf(m_profile.ops[part.op]));
+            part.figures[Figure::Ops] = 1;
+            m_self[part.group] += part.figures;
         }
     }
 
@@ -67,6 +75,8 @@ public:
             m_measured.accounted[m_builder.placeOf(added)] =
                 added.index < typeAccounted.size() ? typeAccounted[added] : 1;
         }
+        for (NodeId& group : m_measured.groupOfRun)
+            group = group ? m_builder.placeOf(group) : group;
     }
 
 private:
@@ -97,7 +107,8 @@ private:
         return shapes.empty() ? "(no shapes recorded)" : shapes;
     }
 
-    void addTo(const ViewTree::Node& group, OpId op, const Figures& figures)
+    /// Makes `op` a member of the group, which is added if it is new.
+    NodeId join(const ViewTree::Node& group, OpId op)
     {
         NodeId& node = m_groups[{group.parent, group.label, group.path}];
         if (!node) {
@@ -105,7 +116,7 @@ private:
             m_self.emplace_back();
         }
         m_builder.addMember(node, op);
-        m_self[node] += figures;
+        return node;
     }
 
     MeasuredTree& m_measured;

@@ -210,6 +210,36 @@ private Q_SLOTS:
         QVERIFY(isRegression(ask(stepsTaking({119, 120, 121}), "op", stepsTaking({99, 100, 101})), 5));
     }
 
+    void manyStepsNarrowTheNoise()
+    {
+        const auto alternating = [](double mean) {
+            std::vector<double> times;
+            for (int step = 0; step < 2000; ++step)
+                times.push_back(mean + (step % 4 < 2 ? 200 : -200));
+            return stepsTaking(times);
+        };
+        // 1.96 * sqrt(2 * 200^2 / 2000)
+        const Report report = ask(alternating(530), "op", alternating(500));
+        QVERIFY(std::abs(*report.change(Report::root()).noiseMicros - 12.4) < 0.05);
+        QVERIFY(isRegression(report, 5));
+    }
+
+    void aGroupOfRunsHasItsOwnNoise()
+    {
+        const auto withSteadyShape = [](double steady) {
+            std::vector<std::string> events;
+            for (int step = 0; step < 3; ++step) {
+                events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), step * 1e4, 9000));
+                events.push_back(slice("cpu_op", "a", step * 1e4, steady, R"("Input Dims":[[1]])"));
+                events.push_back(slice("cpu_op", "a", step * 1e4 + 500, 1 + step * 4000, R"("Input Dims":[[2]])"));
+            }
+            return openBytes(trace(events));
+        };
+        const Report report = ask(withSteadyShape(400), "op -group_by shape", withSteadyShape(100));
+        QVERIFY(report.change(rowNamed(report, "1")).isReal());
+        QVERIFY(report.change(rowNamed(report, "a")).isNoise());
+    }
+
     void stepsAndRanksCompareWithinOneRecording()
     {
         QCOMPARE(ask(stepsTaking({10, 25}), "op -step 1 -baseline_step 0").change(Report::root()).micros, 15);
