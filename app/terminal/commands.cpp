@@ -99,6 +99,8 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     if (command.failAbove && !question.compares())
         throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
     refuseToOverwriteInput(question, command.options.output.file);
+    if (const std::string note = question.mismatch(); !note.empty())
+        say("note: " + note);
     Interruptible work;
     work.progress.begin("Summing", 0);
     if (command.options.output.format == Format::Png) {

@@ -40,10 +40,11 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         throw UsageError("the shell takes its commands from standard input, so the profile cannot come from there");
     Recordings recordings{loadAloud(command.inputs, true), loadAloud(command.baseline, false)};
     Options stored = command.options;
+    std::optional<double> storedLimit = command.failAbove;
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {
         const std::vector<std::string> words = splitWords(line);
-        const Command next = parseCommand(words, stored);
+        Command next = parseCommand(words, stored);
         if (words.empty()) {
             print(listing(stored));
             return kSuccess;
@@ -54,7 +55,10 @@ int runShell(const Command& command, const PictureWriter& writePicture)
             throw UsageError("expected only options after the command; the profile is already loaded");
         const Recordings used{recordings.index,
                               next.baseline.empty() ? recordings.baseline : loadAloud(next.baseline, false)};
+        if (!next.failAbove && (next.verb == Verb::Set || used.baseline || next.options.comparesWithItself()))
+            next.failAbove = storedLimit;
         if (next.verb == Verb::Set) {
+            storedLimit = next.failAbove;
             stored = next.options;
             recordings = used;
         }

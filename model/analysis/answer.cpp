@@ -2,13 +2,32 @@
 
 #include "analysis/comparison.h"
 
+#include <fmt/format.h>
+
 namespace opscope {
+
+std::string Question::mismatch() const
+{
+    const bool isPerStep =
+        options.step.kind == StepChoice::Kind::Default || options.step.kind == StepChoice::Kind::Mean;
+    if (!baseline || !isPerStep || options.timeRange)
+        return {};
+    const std::size_t now = index->profile().steps.size();
+    const std::size_t before = baseline->profile().steps.size();
+    if (std::min(now, before) > 0 || std::max(now, before) < 2)
+        return {};
+    return fmt::format("the {} marks no steps, so all of it is compared with one mean step of the other; -step all "
+                       "compares both whole",
+                       now == 0 ? "recording" : "baseline");
+}
 
 std::vector<std::string> Question::notes() const
 {
     std::vector<std::string> all = index->profile().notes.texts();
     for (const std::string& note : baseline ? baseline->profile().notes.texts() : std::vector<std::string>())
         all.push_back("baseline: " + note);
+    if (const std::string note = mismatch(); !note.empty())
+        all.push_back(note);
     return all;
 }
 

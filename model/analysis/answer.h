@@ -13,7 +13,9 @@ struct Question {
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
-    /// The recording's, then the baseline's.
+    /// Says so if a mean over several steps is set against a whole recording that marks none; else empty.
+    std::string mismatch() const;
+    /// The recording's, the baseline's, and any mismatch.
     std::vector<std::string> notes() const;
 };
 

@@ -83,6 +83,9 @@ std::vector<RowId> concentratedChanges(const Report& comparison)
         if (row != Report::root() && std::abs(change.micros) < least)
             continue;
         std::vector<RowId> children = comparison.children(row);
+        std::erase_if(children, [&](RowId child) { return std::abs(comparison.change(child).micros) < least; });
+        std::ranges::stable_sort(children, std::greater(),
+                                 [&](RowId child) { return std::abs(comparison.change(child).micros); });
         children.resize(std::min(children.size(), kMostChildren));
         const auto holdsMost = [&](RowId child) { return comparison.change(child).micros / change.micros > 0.7; };
         if (row == Report::root() || std::any_of(children.begin(), children.end(), holdsMost))

@@ -8,7 +8,7 @@ namespace opscope {
 MeasuredTree compare(const Question& question, const Progress& progress);
 
 /// The rows that hold a notable change beyond noise, found by going down for as long as one child holds most of it.
-/// Only the first children of a row are looked at, so the report should be sorted by change.
+
 std::vector<RowId> concentratedChanges(const Report& comparison);
 /// Whether total time grew by more than `percent`, and by more than the noise where that is known.
 bool isRegression(const Report& comparison, double percent);

@@ -164,7 +164,9 @@ void addTopLists(Summary& summary, const Question& question, const Options& opti
     Question changes{question.index, question.baseline, View::Scope, options};
     changes.options.maxDepth = Options::kAnyDepth;
     changes.options.orderBy = "delta";
-    changes.options.accountTypes = question.options.accountTypes;
+    // Two ranks of one recording are told apart by what is counted.
+    if (!question.options.baselineAccountTypes.empty())
+        changes.options.accountTypes = question.options.accountTypes;
     changes.options.baselineStep = question.options.baselineStep;
     changes.options.baselineAccountTypes = question.options.baselineAccountTypes;
     const Report comparison = answer(changes, progress);

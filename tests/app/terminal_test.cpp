@@ -38,6 +38,7 @@ private Q_SLOTS:
         add("op recorded/mlp -order_by delta", 2, "baseline");
         add("op recorded/mlp --fail_above=5%", 2, "baseline");
         add("recorded/mlp", 2, "no display");
+        add("op recorded/mlp --baseline=odd/clean.json", 0, "the baseline marks no steps");
         add("op recorded/mlp --baseline=recorded/mlp --fail_above=5%", 0, "");
         add("scope traces/torch_transformer_slow.pt.trace.json.gz --baseline=traces/torch_transformer.pt.trace.json.gz "
             "--fail_above=5%",
@@ -89,6 +90,14 @@ private Q_SLOTS:
         QCOMPARE(outcome.out.count("MatMul"), 1);
         EXPECT_HAS(outcome.out, QRegularExpression("-order_by +micros"));
         EXPECT_HAS(outcome.errors, "unknown command 'nonsense'");
+    }
+
+    void theShellKeepsItsLimitOnRegressions()
+    {
+        const QStringList words{"shell", "traces/torch_transformer_slow.pt.trace.json.gz",
+                                "--baseline=traces/torch_transformer.pt.trace.json.gz", "--fail_above=5%"};
+        QCOMPARE(runProgram(words, "op\n").status, 3);
+        QCOMPARE(runProgram(words, "set --fail_above=500%\nop\n").status, 0);
     }
 
     void hostileNamesStayText()
