@@ -41,6 +41,9 @@ void report(const Question& question, Interruptible& work)
     work.progress.begin("Writing", 0);
     writeOutput(result, work.progress);
     work.hideProgress();
+    const bool hasDefaultDepth = question.options.maxDepth == Options().maxDepth;
+    if (question.view == View::Graph && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
+        say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
     if (question.view == View::Code && output.format == Format::Text && profile.stacks.empty())
         say("note: there are no Python stacks. " + profile.stacksHint);
 }

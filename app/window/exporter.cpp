@@ -59,12 +59,8 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
             writeOutput(summarize(question, progress), output, progress);
         });
     }
-    if (output.format == Format::Timeline && question.view == View::Graph) {
-        question = {question.index, nullptr, View::Graph, withDrawableStep(m_workspace.profile(), question.options)};
-        question.options.baselineStep = {};
-        question.options.baselineAccountTypes.clear();
-        question.options.orderBy.clear();
-    }
+    if (output.format == Format::Timeline && question.view == View::Graph)
+        question = {question.index, nullptr, View::Graph, asDrawn(m_workspace.profile(), question.options)};
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });
 }

@@ -111,6 +111,13 @@ double Report::shownShare() const
     return sum;
 }
 
+bool Report::isCutByDepth() const
+{
+    return std::ranges::any_of(rows, [&](const Row& row) {
+        return row.depth + 1 >= options.maxDepth && tree->nodes[row.node].end > row.node.index + 1;
+    });
+}
+
 double Report::baselineMicros(RowId row) const
 {
     return baseline->scale(baseline->weight(rows[row].node, view), Figure::Time);

@@ -44,6 +44,9 @@ struct Report : MeasuredTree {
     std::size_t identity(RowId row) const;
     /// How much of the root's time the shown rows hold themselves or below them, from 0 to 1.
     double shownShare() const;
+    /// Whether a row at the deepest level that the options allow has nodes below it.
+    bool isCutByDepth() const;
+
     /// These need a baseline.
     Change change(RowId row) const { return changeOf(rows[row].node); }
     double baselineMicros(RowId row) const;

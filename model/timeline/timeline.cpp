@@ -43,10 +43,13 @@ void addLane(Timeline& timeline, const Lane& lane, SliceFilter& filter, const Pr
 
 } // namespace
 
-Options withDrawableStep(const Profile& profile, Options options)
+Options asDrawn(const Profile& profile, Options options)
 {
     if (Period(profile, options.step).choice().kind == StepChoice::Kind::Mean && !profile.steps.empty())
         options.step = {StepChoice::Kind::One, profile.steps[typicalStep(profile)].number};
+    options.baselineStep = {};
+    options.baselineAccountTypes.clear();
+    options.orderBy.clear();
     return options;
 }
 
@@ -54,10 +57,10 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
                         const Progress& progress)
 {
     const Profile& profile = index->profile();
-    // The time range is marked on the timeline, not cut out of it; and the order of rows plays no part.
-    Options drawn = withDrawableStep(profile, options);
+    // The time range is marked on the timeline, not cut out of it.
+    Options drawn = asDrawn(profile, options);
     drawn.timeRange.reset();
-    drawn.orderBy.clear();
+
     SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
 
     Timeline timeline{index, filter.period().step(), drawn.step != options.step && profile.steps.size() > 1,

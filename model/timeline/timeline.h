@@ -44,8 +44,9 @@ struct Timeline {
     bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }
 };
 
-/// A mean cannot be drawn, so this replaces it by a typical step, if there are several.
-Options withDrawableStep(const Profile& profile, Options options);
+/// What of `options` decides the slices that are drawn. A mean cannot be drawn, so a typical step takes its place; a
+/// baseline and the order of rows play no part.
+Options asDrawn(const Profile& profile, Options options);
 /// Throws `UsageError` and `Cancelled`.
 Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,
                         const Progress& progress);

@@ -1,6 +1,7 @@
 #include "writers/export_tables.h"
 
 #include "base/json_text.h"
+#include "base/units.h"
 #include "profile/export_format.h"
 
 #include <fmt/format.h>
@@ -130,8 +131,9 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
                   {tables.number(device.name), tables.number(device.title), tables.number(device.accelerator),
                    tables.number(device.rank), static_cast<std::int64_t>(device.role)});
     }
-    out += fmt::format(R"("opscope":{{"version":{},"ticks_per_micro":{},"mean":"{}","producer":)", kExportVersion,
-                       profile.ticksPerMicro, profile.mean == Mean::PerOp ? "per_op" : "per_step");
+    out += fmt::format(R"("opscope":{{"version":{},"ticks_per_micro":{},"origin":"{}","mean":"{}","producer":)",
+                       kExportVersion, profile.ticksPerMicro, units::exactMicros(profile.origin, profile.ticksPerMicro),
+                       profile.mean == Mean::PerOp ? "per_op" : "per_step");
     json::appendString(out, profile.producer);
     const auto writeTable = [&](std::string_view name, const auto& table) {
         out.append(",\n\"").append(name).append("\":[").append(table.text()).append("]");
@@ -150,7 +152,8 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
             continue;
         appendRow(out.append(std::exchange(isFirst, false) ? "" : ","),
                   {opTable[tally.op], tally.step ? profile.steps[tally.step].number : -1, tally.runs,
-                   tally.requestedBytes, tally.peakBytes, tally.residualBytes, tally.outputBytes});
+                   tally.requestedBytes, tally.peakBytes, tally.residualBytes, tally.outputBytes,
+                   tally.device ? tally.time : -1});
         sink.drain();
     }
     out += "]}";

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timeline/slice_filter.h"
+#include "query/period.h"
 #include "writers/sink.h"
 
 namespace opscope {

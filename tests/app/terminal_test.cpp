@@ -35,6 +35,7 @@ private Q_SLOTS:
         add("op recorded/mlp -select tensor_value", 2, "not supported yet");
         add("op recorded/mlp --checkpoint_path=x", 2, "not supported yet");
         add("op recorded/mlp -output timeline:outfile=x", 2, "no timeline");
+        add("graph recorded/mlp -output timeline:outfile=-", 0, "-max_depth all keeps them");
         add("op recorded/mlp -order_by delta", 2, "baseline");
         add("op recorded/mlp --fail_above=5%", 2, "baseline");
         add("recorded/mlp", 2, "no display");

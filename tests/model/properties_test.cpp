@@ -127,6 +127,10 @@ private Q_SLOTS:
         const IndexPtr again = openBytes(exportOf(openBytes(exportOf(index))));
         QCOMPARE(notesOf(again), "");
         QVERIFY(slicesOf(again->profile()) == slicesOf(index->profile()));
+        const std::string inRange = fmt::format("op -max_depth all -min_bytes 1 -time_range 0:{:.0f}",
+                                                1 + index->profile().micros(index->profile().end) / 2);
+        QCOMPARE(outline(ask(again, inRange), Figure::RequestedBytes),
+                 outline(ask(index, inRange), Figure::RequestedBytes));
         for (const std::string view : {"code", "op", "scope"}) {
             for (const char* step : {"all", "-1"}) {
                 const std::string command =

@@ -88,7 +88,7 @@ void TimelineNavigator::announceMatches()
 void TimelineNavigator::whenShowing(StepId step, std::function<void()> action)
 {
     const Profile& profile = m_workspace.profile();
-    const StepId shown = Period(profile, withDrawableStep(profile, m_workspace.options()).step).step();
+    const StepId shown = Period(profile, asDrawn(profile, m_workspace.options()).step).step();
     if (step && shown && step != shown)
         m_workspace.chooseStep(step);
     m_pendingAction = std::move(action);

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "base/units.h"
 #include "profile/export_format.h"
 #include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
@@ -97,6 +98,8 @@ public:
         m_ticksPerMicro = tables["ticks_per_micro"];
         if (m_ticksPerMicro != 1 && m_ticksPerMicro != 1000 && m_ticksPerMicro != 1'000'000)
             throw BadTable();
+        if (std::string_view origin; tables["origin"].get(origin) == simdjson::SUCCESS)
+            m_originPicos = units::parseMicros(origin);
         m_profile.mean = std::string_view(tables["mean"]) == "per_op" ? Mean::PerOp : Mean::PerStep;
         m_profile.producer = fmt::format("{}, exported by opscope", text::before(tables["producer"], ", exported"));
     }
@@ -118,8 +121,12 @@ public:
         m_events.placeOtherLanes(DeviceRole::Other);
         for (const RunId run : m_events.slices())
             mapSlice(run);
-        for (const Row& row : m_tallies)
-            m_profile.tallies.push_back({op(row[0]), step(row[1]), {}, 0, row[2], row[3], row[4], row[5], row[6]});
+        for (const Row& row : m_tallies) {
+            // All devices of one file share its clock, so any of them can vouch for the time.
+            const bool isTimed = m_originPicos && row[7] >= 0 && !devices.empty();
+            m_profile.tallies.push_back({op(row[0]), step(row[1]), isTimed ? devices[0] : DeviceId(),
+                                         isTimed ? onFilesClock(row[7]) : 0, row[2], row[3], row[4], row[5], row[6]});
+        }
         addFlows(m_events);
         addCounters(m_events, false);
     }
@@ -138,6 +145,16 @@ private:
         for (Mark& mark : m_events.marks)
             mark.time /= kNanosPerMicro;
         m_events.clock.ticksPerMicro = 1;
+    }
+
+    /// From ticks since the start of the recording that was exported.
+    Ticks onFilesClock(Ticks exported) const
+    {
+        const Wide picos =
+            *m_originPicos + Wide{exported} * units::picosPerTick(m_ticksPerMicro) - m_events.clock.originPicos;
+        return static_cast<Ticks>(std::clamp<Wide>(picos / units::picosPerTick(m_events.clock.ticksPerMicro),
+                                                   std::numeric_limits<Ticks>::min(),
+                                                   std::numeric_limits<Ticks>::max()));
     }
 
     StringId string(std::int64_t index) const { return lookUp(m_strings, index); }
@@ -174,6 +191,8 @@ private:
     std::vector<Device> m_devices;
     std::vector<Row> m_tallies;
     std::int64_t m_ticksPerMicro = 1;
+    /// None in an export whose tallies have no times.
+    std::optional<Wide> m_originPicos;
     std::size_t m_firstOp = 0;
 };
 
