@@ -1,7 +1,6 @@
 #include "window/main_window.h"
 
 #include "base/words.h"
-#include "query/option_table.h"
 #include "views/details/details_panel.h"
 #include "views/summary/summary_page.h"
 #include "views/tables/report_tree.h"
@@ -227,7 +226,7 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
     if (m_starting && !m_starting->baseline.empty())
         return m_document->load(std::exchange(m_starting->baseline, {}), Intent::Compare);
     if (m_starting)
-        m_workspace.change(wordsOf(std::exchange(m_starting, {})->options));
+        m_workspace.change(std::exchange(m_starting, {})->givenOptions);
 }
 
 void MainWindow::showState()

@@ -98,8 +98,10 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
         throw UsageError("expected a file or folder");
     else if (name == "fail_above")
         command.failAbove = parsePercent(value);
-    else if (const OptionSpec* spec = findOption(name))
+    else if (const OptionSpec* spec = findOption(name)) {
         spec->set(command.options, value);
+        command.givenOptions.push_back(fmt::format("-{}={}", name, value));
+    }
 }
 
 /// Returns how many of the following words it took.

@@ -13,6 +13,8 @@ struct Command {
     /// For `Verb::Report`.
     View view = View::Scope;
     Options options;
+    /// The options that were given, each as `-name=value`, to apply on top of other defaults.
+    std::vector<std::string> givenOptions;
     Inputs inputs;
     Inputs baseline;
     /// In percent.

@@ -202,6 +202,16 @@ private Q_SLOTS:
         }
     }
 
+    void optionsOnTheCommandLineReachTheWindow()
+    {
+        const WindowDriver driver;
+        driver.window->start(parseCommand({fixture("odd/clean.json"), "-max_depth", "10", "-fold_library=false"}));
+        driver.settle();
+        QCOMPARE(driver.workspace().options().maxDepth, 10);
+        QVERIFY(!driver.workspace().options().foldLibrary);
+        QCOMPARE(driver.workspace().options().orderBy, "micros");
+    }
+
     void aPastedCommandSetsTabAndFilter()
     {
         const WindowDriver driver;
