@@ -48,7 +48,7 @@ std::vector<std::string> readLines(const std::string& path)
 
 } // namespace
 
-std::string findSource(std::string_view recorded, const std::string& folder)
+std::string findSource(std::string_view recorded, const std::string& folder, const Progress& progress)
 {
     constexpr int kMostEntries = 200'000;
     std::string slashed(recorded);
@@ -59,6 +59,7 @@ std::string findSource(std::string_view recorded, const std::string& folder)
     int seen = 0;
     for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
          !error && entry != end && ++seen < kMostEntries; entry.increment(error)) {
+        progress.check();
         const fs::path& path = entry->path();
         if (path.filename().string().starts_with('.'))
             entry.disable_recursion_pending();
@@ -71,10 +72,10 @@ std::string findSource(std::string_view recorded, const std::string& folder)
     return best.second.empty() && wanted.is_absolute() && isSaneFile(wanted) ? slashed : best.second;
 }
 
-SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& folder, const Options& options)
+SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options)
 {
     const Profile& profile = index.profile();
-    SourceFile source{findSource(profile.strings[file], folder)};
+    SourceFile source{isSaneFile(path) ? path : ""};
     if (!source.path.empty())
         source.lines = readLines(source.path);
     for (const Frame& frame : profile.frames) {

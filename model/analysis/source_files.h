@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/progress.h"
 #include "query/profile_index.h"
 
 #include <map>
@@ -19,8 +20,9 @@ struct SourceFile {
 
 /// The file under `folder` that shares the longest ending with `recorded`, else `recorded` itself if it is here.
 /// Only ordinary files of a sane size are ever chosen, so a path from a profile cannot name a device or a pipe.
-std::string findSource(std::string_view recorded, const std::string& folder);
+std::string findSource(std::string_view recorded, const std::string& folder, const Progress& progress);
 
-SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& folder, const Options& options);
+/// `path` is what `findSource` gave for `file`.
+SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options);
 
 } // namespace opscope

@@ -261,10 +261,10 @@ private Q_SLOTS:
         QCOMPARE(mkfifo(qPrintable(folder.filePath("pipe.py")), 0600), 0);
         writeTo(folder.filePath("huge.py"), std::string(5 << 20, 'x'));
         const std::string root = folder.path().toStdString();
-        QCOMPARE(findSource(R"(C:\elsewhere\b\model.py)", root), root + "/b/model.py");
+        QCOMPARE(findSource(R"(C:\elsewhere\b\model.py)", root, Progress()), root + "/b/model.py");
         for (const std::string& path :
              {root + "/pipe.py", root + "/huge.py", std::string("/dev/zero"), std::string("/proc/self/status")})
-            QCOMPARE(findSource(path, root), "");
+            QCOMPARE(findSource(path, root, Progress()), "");
     }
 };
 

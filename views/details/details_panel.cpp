@@ -29,6 +29,7 @@ DetailsPanel::DetailsPanel(Workspace& workspace, QWidget* parent)
     setSizes({650, 350});
     connect(m_text, &QTextBrowser::anchorClicked, this, &DetailsPanel::follow);
     connect(m_factsJob, &LatestJob::failed, m_text, &QTextBrowser::setPlainText);
+    connect(&workspace, &Workspace::opened, this, [this] { m_foundPaths.clear(); });
     for (const auto signal : {&Workspace::selectionChanged, &Workspace::questionChanged, &Workspace::opened})
         connect(&workspace, signal, this, &DetailsPanel::refresh);
     refresh();
@@ -63,6 +64,7 @@ QWidget* DetailsPanel::buildSourceBox()
 void DetailsPanel::setSourceFolder(const QString& folder)
 {
     m_sourceFolder = folder;
+    m_foundPaths.clear();
     showFrame(m_frame);
 }
 
@@ -103,10 +105,16 @@ void DetailsPanel::showFrame(FrameId frame)
         widget(1)->hide();
         return;
     }
+    const StringId file = m_workspace.profile().frames[frame].file;
+    const auto known = m_foundPaths.find(file);
     m_sourceJob->start(
-        [index = m_workspace.index(), frame, folder = m_sourceFolder.toStdString(), options = m_workspace.options()](
-            Progress&) { return openSource(*index, index->profile().frames[frame].file, folder, options); },
-        [this, frame](SourceFile source) {
+        [index = m_workspace.index(), options = m_workspace.options(), file, folder = m_sourceFolder.toStdString(),
+         path = known == m_foundPaths.end() ? std::nullopt : std::optional(known->second)](Progress& progress) {
+            return openSource(*index, file, path ? *path : findSource(index->profile().strings[file], folder, progress),
+                              options);
+        },
+        [this, frame, file](SourceFile source) {
+            m_foundPaths[file] = source.path;
             const Profile& profile = m_workspace.profile();
             m_sourcePath = toQt(source.path);
             m_sourceTitle->setText(shown(placeOf(profile, frame)) +

@@ -48,6 +48,8 @@ private:
     ElidedLabel* m_sourceTitle;
     QToolButton* m_edit;
     QString m_sourceFolder;
+    /// Searching a large folder takes seconds, so each file is sought once.
+    std::map<StringId, std::string> m_foundPaths;
     QString m_sourcePath;
     FrameId m_frame;
 };
