@@ -230,7 +230,7 @@ Summary summarize(const Question& question, const Progress& progress)
     progress.check();
     if (summary.accelerators.empty())
         summary.hostLanes = measureHostLanes(profile, windows);
-    summary.hostLanes.resize(std::min<std::size_t>(summary.hostLanes.size(), 8));
+
     findSlowestRank(summary, period, kinds);
     addIdleCauses(summary);
     addTopLists(summary, question, options, progress);

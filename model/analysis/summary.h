@@ -56,6 +56,7 @@ struct Summary {
     /// The rank that the others wait for, and why; both empty if there is none.
     std::string slowestRank;
     std::string slowestRankEvidence;
+    /// Busiest first. Only without accelerators.
     std::vector<LaneUse> hostLanes;
     std::vector<ExplainedGap> longestGaps;
     /// Summed over the accelerators.

@@ -20,6 +20,18 @@ std::string timeIfRecorded(std::optional<double> micros)
     return micros ? units::time(*micros) : std::string(kNotRecorded);
 }
 
+std::span<const LaneUse> listedLanes(const Summary& summary)
+{
+    constexpr std::size_t kMostListed = 8;
+    return std::span(summary.hostLanes).first(std::min(summary.hostLanes.size(), kMostListed));
+}
+
+std::string describeOtherLanes(const Summary& summary)
+{
+    const std::int64_t others = std::ssize(summary.hostLanes) - std::ssize(listedLanes(summary));
+    return others == 0 ? "" : fmt::format("And {} with less work.", units::counted(others, "lane"));
+}
+
 std::string describeSteps(const Summary& summary)
 {
     if (summary.nestedSteps > 0) {

@@ -89,9 +89,9 @@ std::string time(double micros)
 
 std::string bytes(double count)
 {
-    if (count < 1e3)
+    if (std::abs(count) < 1e3)
         return small(count, "B");
-    return count < 1e6 ? fmt::format("{:.2f}KB", count / 1e3) : fmt::format("{:.2f}MB", count / 1e6);
+    return std::abs(count) < 1e6 ? fmt::format("{:.2f}KB", count / 1e3) : fmt::format("{:.2f}MB", count / 1e6);
 }
 
 std::string count(double value)

@@ -97,8 +97,10 @@ private:
             line("  {}: compute {}, copies {}, communication {}, idle {}", m_profile.strings[use.name],
                  part(use.compute), part(use.copies), part(use.communication), part(use.idle));
         }
-        for (const LaneUse& use : m_summary.hostLanes)
+        for (const LaneUse& use : listedLanes(m_summary))
             line("  {:>18}  {}", part(use.busy), m_summary.laneName(use.lane));
+        if (const std::string others = describeOtherLanes(m_summary); !others.empty())
+            line("  {}", others);
         if (!m_summary.slowestRank.empty())
             line("  The others wait for {}: {}.", m_summary.slowestRank, m_summary.slowestRankEvidence);
     }

@@ -218,8 +218,10 @@ private:
                 parts.push_back(part(kinds[parts.size()].first, ticks, kinds[parts.size()].second));
             addBar(m_profile.strings[use.name], parts);
         }
-        for (const LaneUse& use : m_summary.hostLanes)
+        for (const LaneUse& use : listedLanes(m_summary))
             addBar(m_summary.laneName(use.lane), {part(tr("busy"), use.busy, colors::fill(210))});
+        if (const std::string others = describeOtherLanes(m_summary); !others.empty())
+            add(muted(html(others)));
         QString legend;
         for (const auto& kind : kinds)
             legend += QString("<span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> %2&nbsp;&nbsp; ")
