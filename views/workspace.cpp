@@ -52,10 +52,11 @@ Options Workspace::fitted(Options options)
     };
     fit(options.step, m_index);
     fit(options.baselineStep, m_baseline ? m_baseline : m_index);
-    if (options.ordersByChange() && !m_baseline && !options.comparesWithItself())
+    const bool comparing = Question{.baseline = m_baseline, .options = options}.compares();
+    if (options.ordersByChange() && !comparing)
         options.orderBy = "micros";
     // A comparison is per step unless a step is chosen, and the filter bar should say so.
-    if ((m_baseline || options.comparesWithItself()) && options.step == StepChoice())
+    if (comparing && options.step == StepChoice())
         options.step.kind = StepChoice::Kind::Mean;
     options.output = {};
     return options;

@@ -42,7 +42,7 @@ public:
     const Selection& selection() const { return m_now.selection; }
     /// None means all of it.
     const std::optional<TimeScale>& zoom() const { return m_now.zoom; }
-    bool compares() const { return m_baseline || options().comparesWithItself(); }
+    bool compares() const { return question(View::Op).compares(); }
     /// Without the options that mean nothing to `view`.
     Question question(View view) const;
     /// The words that give the current tab on the command line, without the inputs.

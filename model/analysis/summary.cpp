@@ -4,7 +4,6 @@
 #include "analysis/findings.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "query/frames.h"
 
 #include <fmt/format.h>
 

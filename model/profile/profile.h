@@ -41,6 +41,9 @@ struct Input {
     bool control = false;
 };
 
+/// Whether an op computes a gradient, and if so whether its stack is that of the forward code. Exports store the value.
+enum class Gradient : std::uint8_t { No = 0, OwnStack = 1, ForwardStack = 2 };
+
 /// The type of the ops that only mark a step.
 inline constexpr std::string_view kStepMarkerType = "ProfilerStep*";
 

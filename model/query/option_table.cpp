@@ -190,7 +190,7 @@ std::vector<OptionSpec> makeTable()
              o.orderBy = word.empty() ? word : orderKeys()[positionIn(orderKeys(), word)];
          },
          [](const Options& o) { return o.orderBy; }},
-        choice("order_on", "default|self|total", "What is sorted; by default self in the op view, else total",
+        choice("order_on", "default|self|total", "What is sorted; by default total. The op view always sorts by self",
                &Options::orderOn),
         toggle("reverse", "Sort the other way round", &Options::reverse),
         regexes("account_type_regexes", "Count only ops whose type or device matches; this changes totals",

@@ -3,7 +3,7 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "readers/protobuf/wire_stream.h"
+#include "readers/protobuf/wire.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "pprof.pb.h"
-#include "query/frames.h"
 #include "writers/writers.h"
 
 #include <google/protobuf/io/gzip_stream.h>

@@ -89,7 +89,7 @@ QModelIndex ReportModel::reach(RowId row)
 void ReportModel::listMore(const QModelIndex& index)
 {
     if (index.isValid() && !rowAt(index))
-        listUpTo(RowId(index.internalId()), index.row() + 2 * kListedAtOnce);
+        listUpTo(RowId(index.internalId()), index.row() + kListedAtOnce);
 }
 
 QModelIndex ReportModel::index(int row, int column, const QModelIndex& parent) const

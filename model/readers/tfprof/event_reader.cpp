@@ -1,5 +1,4 @@
 #include "base/input_limits.h"
-#include "readers/protobuf/wire_stream.h"
 #include "readers/tfprof/parts.h"
 #include "tf_run.pb.h"
 

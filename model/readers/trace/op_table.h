@@ -1,6 +1,5 @@
 #pragma once
 
-#include "profile/export_format.h"
 #include "readers/trace/events.h"
 
 #include <absl/container/flat_hash_map.h>

@@ -23,7 +23,6 @@ public:
     void add(std::string_view name, const wire::Message& hloProto);
     /// Nothing is known about an instruction that is missing.
     Instruction find(std::string_view module, std::string_view instruction) const;
-    bool empty() const { return m_instructions.empty(); }
 
 private:
     std::vector<StackId> readFrameIndex(const wire::Message& index);
