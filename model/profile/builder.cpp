@@ -2,7 +2,9 @@
 
 #include "base/input_limits.h"
 #include "base/unicode.h"
+#include "base/units.h"
 #include "profile/clocks.h"
+#include "profile/flow_index.h"
 #include "profile/sum_bounds.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -182,6 +184,9 @@ std::shared_ptr<const Profile> ProfileBuilder::finish()
         sortByTime(counter.allocations);
     }
     checkSums(m_profile);
+    if (hasTooManyArrows(m_profile))
+        notes().add(fmt::format("tensors are not drawn, since they would make more than the limit of {} arrows",
+                                units::grouped(limits::kArrows)));
     notes().sort();
     return std::make_shared<const Profile>(std::move(m_profile));
 }

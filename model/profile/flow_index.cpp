@@ -1,5 +1,7 @@
 #include "profile/flow_index.h"
 
+#include "base/input_limits.h"
+
 #include <algorithm>
 
 namespace opscope {
@@ -45,7 +47,7 @@ FlowIndex::FlowIndex(const Profile& profile, const RunsByOp& runsByOp)
     const Runs& runs = profile.runs;
     std::vector<Flow> flows = profile.flows;
     Column<OpId, OpId> lastConsumer(profile.ops.size());
-    for (const OpId consumer : profile.ops.ids()) {
+    for (const OpId consumer : hasTooManyArrows(profile) ? IdRange<OpId>() : profile.ops.ids()) {
         for (const Input& input : profile.inputsOf(consumer)) {
             if (!input.producer || input.producer == consumer ||
                 std::exchange(lastConsumer[input.producer], consumer) == consumer)
@@ -72,6 +74,14 @@ std::span<const Flow> FlowIndex::into(RunId run) const
 std::span<const Flow> FlowIndex::outOf(RunId run) const
 {
     return withEnd(m_bySource, &Flow::from, run);
+}
+
+bool hasTooManyArrows(const Profile& profile)
+{
+    std::uint64_t arrows = 0;
+    for (const RunId run : profile.inputs.empty() ? IdRange<RunId>() : profile.runs.ids())
+        arrows += profile.runs.isSummed(run) ? profile.ops[profile.runs.op[run]].inputCount : 0;
+    return arrows > limits::kArrows + limits::kArrowsPerRun * profile.runs.size();
 }
 
 Ticks departure(const Runs& runs, const Flow& flow)

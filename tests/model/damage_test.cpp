@@ -46,6 +46,7 @@ private Q_SLOTS:
     void valuesNearTheEndsOfInt64AreRightOrRefused();
     void aChainOfAMillionOps();
     void aStackOfAHundredThousandFrames();
+    void tooManyArrowsAreLeftOutWithANote();
     void aNodeMayBeNamedLikeTheRoot();
     void inputsThatFuzzingFoundStayFixed();
 };
@@ -193,6 +194,18 @@ void DamageTest::aStackOfAHundredThousandFrames()
     const auto index = openBytes(trace(events));
     QCOMPARE(ask(index, "code -max_depth all").rows.back().depth, std::uint32_t{kDepth});
     QCOMPARE(ask(index, "code -max_depth all", index).rows.size(), std::size_t{kDepth + 1});
+}
+
+void DamageTest::tooManyArrowsAreLeftOutWithANote()
+{
+    constexpr int kCount = 3000;
+    std::vector<Record> records{{"p", 1, 1}};
+    records.resize(kCount, {"c", 2, 1});
+    const auto index = openFiles(
+        {{"graph", "node { name: 'p' op: 'P' } node { name: 'c' op: 'C' " + repeated("input: 'p' ", kCount) + "}"},
+         {"run", runOf({deviceStats("/cpu:0", records)})}});
+    EXPECT_HAS(notesOf(index), "limit of 4,000,000 arrows");
+    QVERIFY(index->flows().all().empty());
 }
 
 void DamageTest::aNodeMayBeNamedLikeTheRoot()
