@@ -21,7 +21,7 @@ std::string percent(double share)
 
 class Inspector {
 public:
-    Inspector(const Summary& summary, const Period& period, const Intervals& windows, WorkKinds& kinds)
+    Inspector(const Summary& summary, const Period& period, const Windows& windows, WorkKinds& kinds)
         : m_summary(summary), m_profile(summary.profile()), m_runs(m_profile.runs), m_period(period),
           m_windows(windows), m_kinds(kinds), m_measured(summary.index->opFigures(period)), m_figures(*m_measured)
     {
@@ -197,7 +197,7 @@ private:
                 types.insert(m_profile.ops[m_runs.op[run]].type);
             }
         });
-        const Ticks waited = lengthOf(intersection(unionOf(std::move(spans)), m_windows));
+        const Ticks waited = m_windows.covered(unionOf(std::move(spans)));
         // Waiting costs nothing while the accelerator has work, so no more than its idle time is at stake.
         const Ticks atStake = std::min(waited, m_leastIdle.value_or(waited));
         if (m_summary.shareOfWall(atStake) < kNotableShare)
@@ -312,7 +312,7 @@ private:
     const Profile& m_profile;
     const Runs& m_runs;
     const Period& m_period;
-    const Intervals& m_windows;
+    const Windows& m_windows;
     WorkKinds& m_kinds;
     std::shared_ptr<const Column<OpId, Figures>> m_measured;
     const Column<OpId, Figures>& m_figures;
@@ -326,7 +326,7 @@ private:
 
 } // namespace
 
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Intervals& windows,
+std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Windows& windows,
                                   WorkKinds& kinds)
 {
     return Inspector(summary, period, windows, kinds).inspect();

@@ -34,7 +34,13 @@ public:
         const StringId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
         std::vector<RunId> ops;
         std::vector<RunId> frames;
-        for (Candidate& candidate : byMiddle) {
+        if (rest.empty())
+            return;
+        const auto first = std::ranges::partition_point(
+            byMiddle, [&](const Candidate& c) { return c.middle() < m_runs.start[RunId(rest.first)]; });
+        for (Candidate& candidate : std::span(first, byMiddle.end())) {
+            if (rest.empty() && ops.empty() && frames.empty())
+                return;
             for (; !rest.empty() && m_runs.start[RunId(rest.first)] <= candidate.middle(); ++rest.first) {
                 const RunId run(rest.first);
                 if (m_runs.end(run) > candidate.middle() && (m_runs.kind[run] == RunKind::Cpu || isOwnFrame(run)))
@@ -76,7 +82,8 @@ private:
 
 } // namespace
 
-std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators)
+std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
+                                      const Progress& progress)
 {
     constexpr std::size_t kMostGaps = 20'000;
     const Profile& profile = index.profile();
@@ -99,6 +106,7 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
                      [](const Candidate& a, const Candidate& b) { return a.middle() < b.middle(); });
     HostSweep sweep(profile);
     for (const LaneId lane : profile.lanes.ids()) {
+        progress.check();
         if (const DeviceRole role = profile.devices[profile.lanes[lane].device].role;
             role == DeviceRole::Host || role == DeviceRole::Scheduling)
             sweep.ask(lane, candidates);

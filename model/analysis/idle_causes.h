@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/wall_time.h"
+#include "base/progress.h"
 #include "query/profile_index.h"
 
 namespace opscope {
@@ -17,6 +18,7 @@ struct ExplainedGap {
 
 /// The longest gaps, longest first, up to a number that leaves out only specks. The thread that launched the work
 /// after a gap is asked first, then the one that started an op last.
-std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators);
+std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
+                                      const Progress& progress);
 
 } // namespace opscope

@@ -123,9 +123,9 @@ void findSlowestRank(Summary& summary, const Period& period, WorkKinds& kinds)
         profile.strings[range.second->first], units::time(summary.perStep(range.second->second)));
 }
 
-void addIdleCauses(Summary& summary)
+void addIdleCauses(Summary& summary, const Progress& progress)
 {
-    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators);
+    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators, progress);
     Ticks idle = 0;
     for (const AcceleratorUse& use : summary.accelerators)
         idle += use.idle;
@@ -210,9 +210,9 @@ Summary summarize(const Question& question, const Progress& progress)
                                                                        : StepChoice{StepChoice::Kind::Mean};
     const Period period(profile, options.step);
     const Column<StepId, Interval> byStep = stepWindows(profile);
-    const Intervals windows = unionOf(period.step()    ? Intervals{byStep[period.step()]}
-                                      : byStep.empty() ? Intervals{extentOfOps(profile)}
-                                                       : Intervals(byStep));
+    const Windows windows(period.step()    ? Intervals{byStep[period.step()]}
+                          : byStep.empty() ? Intervals{extentOfOps(profile)}
+                                           : Intervals(byStep));
 
     Summary summary{question.index, period.description(), stepTimes(profile, byStep)};
     Interval widest;
@@ -221,7 +221,7 @@ Summary summarize(const Question& question, const Progress& progress)
         widest = window.end > widest.end ? window : widest;
     }
     summary.stepCount = period.step() || byStep.empty() ? 1 : std::ssize(byStep);
-    summary.wall = lengthOf(windows);
+    summary.wall = windows.length();
     summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),
                                          [](const Device& d) { return static_cast<bool>(d.accelerator); });
     WorkKinds kinds(profile);
@@ -231,7 +231,7 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.hostLanes = measureHostLanes(profile, windows);
 
     findSlowestRank(summary, period, kinds);
-    addIdleCauses(summary);
+    addIdleCauses(summary, progress);
     addTopLists(summary, question, options, progress);
     summary.findings = findProblems(summary, period, windows, kinds);
     return summary;

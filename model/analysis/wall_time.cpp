@@ -17,28 +17,33 @@ Intervals withAdded(const Intervals& a, const Intervals& b)
     return unionOf(std::move(both));
 }
 
-std::vector<Gap> gapsIn(const Intervals& windows, const Intervals& busy, const Runs& runs, std::vector<RunId> work)
+/// The parts of the windows between the busy stretches. Each stretch makes at most two; `mostOthers` bounds the
+/// further ones, which are windows with no work at all.
+std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Runs& runs, std::vector<RunId> work,
+                        std::size_t mostOthers)
 {
     std::stable_sort(work.begin(), work.end(), [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
     std::vector<Gap> gaps;
-    auto next = work.begin();
-    auto stretch = busy.begin();
-    for (const Interval& window : windows) {
-        Ticks from = window.start;
-        for (; stretch != busy.end() && stretch->start < window.end; from = (stretch++)->end) {
-            while (next != work.end() && runs.start[*next] < stretch->start)
-                ++next;
-            if (stretch->start > from)
-                gaps.push_back({{from, stretch->start}, next == work.end() ? RunId() : *next});
+    const auto addHole = [&](Interval hole, RunId next) {
+        for (const Interval& window : windows.overlapping(hole)) {
+            if (gaps.size() >= 2 * busy.size() + mostOthers)
+                return;
+            gaps.push_back({{std::max(hole.start, window.start), std::min(hole.end, window.end)},
+                            hole.end < window.end ? next : RunId()});
         }
-        if (from < window.end)
-            gaps.push_back({{from, window.end}});
+    };
+    auto next = work.begin();
+    Ticks from = std::numeric_limits<Ticks>::min();
+    for (const Interval& stretch : busy) {
+        next = std::partition_point(next, work.end(), [&](RunId run) { return runs.start[run] < stretch.start; });
+        addHole({std::exchange(from, stretch.end), stretch.start}, *next);
     }
+    addHole({from, std::numeric_limits<Ticks>::max()}, {});
     return gaps;
 }
 
 AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
-                                  const Intervals& windows, WorkKinds& kinds)
+                                  const Windows& windows, WorkKinds& kinds)
 {
     const Runs& runs = profile.runs;
     std::map<WorkKind, Intervals> byKind;
@@ -53,24 +58,27 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
             }
         }
     }
-    const auto covered = [&](WorkKind kind) { return intersection(unionOf(std::move(byKind[kind])), windows); };
-    const Intervals compute = covered(WorkKind::Compute);
-    const Intervals communication = covered(WorkKind::Communication);
+    const Intervals compute = unionOf(std::move(byKind[WorkKind::Compute]));
+    const Intervals communication = unionOf(std::move(byKind[WorkKind::Communication]));
     const Intervals either = withAdded(compute, communication);
-    const Intervals busy = withAdded(either, covered(WorkKind::Copy));
-    return {device.accelerator,
-            device.rank,
-            lengthOf(compute),
-            lengthOf(either) - lengthOf(compute),
-            lengthOf(busy) - lengthOf(either),
-            lengthOf(windows) - lengthOf(busy),
-            lengthOf(communication),
-            gapsIn(windows, busy, runs, std::move(work))};
+    const Intervals busy = withAdded(either, unionOf(std::move(byKind[WorkKind::Copy])));
+    const Ticks computeTicks = windows.covered(compute);
+    const Ticks eitherTicks = windows.covered(either);
+    const Ticks busyTicks = windows.covered(busy);
+    constexpr std::size_t kMostIdleWindows = 1'000'000;
+    return {.name = device.accelerator,
+            .rank = device.rank,
+            .compute = computeTicks,
+            .communication = eitherTicks - computeTicks,
+            .copies = busyTicks - eitherTicks,
+            .idle = windows.length() - busyTicks,
+            .allCommunication = windows.covered(communication),
+            .gaps = gapsIn(windows, busy, runs, std::move(work), 1 + kMostIdleWindows / profile.devices.size())};
 }
 
 } // namespace
 
-std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Intervals& windows, WorkKinds& kinds)
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows, WorkKinds& kinds)
 {
     std::map<StringId, std::vector<LaneId>> lanesOf;
     std::set<StringId> recorded;
@@ -92,7 +100,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const In
     return uses;
 }
 
-std::vector<LaneUse> measureHostLanes(const Profile& profile, const Intervals& windows)
+std::vector<LaneUse> measureHostLanes(const Profile& profile, const Windows& windows)
 {
     const Runs& runs = profile.runs;
     const StringId stepMarker = profile.strings.find(kStepMarkerType);
@@ -103,7 +111,7 @@ std::vector<LaneUse> measureHostLanes(const Profile& profile, const Intervals& w
             if (runs.kind[run] == RunKind::Cpu && profile.ops[runs.op[run]].type != stepMarker)
                 busy.push_back({runs.start[run], runs.end(run)});
         }
-        if (const Ticks ticks = busy.empty() ? 0 : lengthOf(intersection(unionOf(std::move(busy)), windows)); ticks > 0)
+        if (const Ticks ticks = windows.covered(unionOf(std::move(busy))); ticks > 0)
             uses.push_back({lane, ticks});
     }
     std::stable_sort(uses.begin(), uses.end(), [](const LaneUse& a, const LaneUse& b) { return a.busy > b.busy; });

@@ -34,8 +34,8 @@ struct LaneUse {
 };
 
 /// For each accelerator that has recorded work, in the order of the timeline.
-std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Intervals& windows, WorkKinds& kinds);
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows, WorkKinds& kinds);
 /// For each host lane with ops, the time that one is running, busiest first. Markers such as a step do not count.
-std::vector<LaneUse> measureHostLanes(const Profile& profile, const Intervals& windows);
+std::vector<LaneUse> measureHostLanes(const Profile& profile, const Windows& windows);
 
 } // namespace opscope

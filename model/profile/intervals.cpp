@@ -20,21 +20,32 @@ Intervals unionOf(Intervals any)
     return any;
 }
 
-Intervals intersection(const Intervals& a, const Intervals& b)
+Windows::Windows(Intervals any) : m_windows(unionOf(std::move(any))), m_lengthBefore{0}
 {
-    Intervals both;
-    for (auto x = a.begin(), y = b.begin(); x != a.end() && y != b.end(); x->end < y->end ? ++x : ++y) {
-        if (const Interval common{std::max(x->start, y->start), std::min(x->end, y->end)}; common.length() > 0)
-            both.push_back(common);
-    }
-    return both;
+    for (const Interval& window : m_windows)
+        m_lengthBefore.push_back(m_lengthBefore.back() + window.length());
 }
 
-Ticks lengthOf(const Intervals& intervals)
+std::span<const Interval> Windows::overlapping(Interval interval) const
+{
+    const auto first =
+        std::ranges::partition_point(m_windows, [&](const Interval& w) { return w.end <= interval.start; });
+    return {first,
+            std::partition_point(first, m_windows.end(), [&](const Interval& w) { return w.start < interval.end; })};
+}
+
+Ticks Windows::covered(const Intervals& intervals) const
 {
     Ticks sum = 0;
-    for (const Interval& interval : intervals)
-        sum += interval.length();
+    for (const Interval& interval : intervals) {
+        const std::span<const Interval> met = overlapping(interval);
+        if (met.empty())
+            continue;
+        const auto first = static_cast<std::size_t>(met.data() - m_windows.data());
+        sum += m_lengthBefore[first + met.size()] - m_lengthBefore[first] -
+               std::max<Ticks>(interval.start - met.front().start, 0) -
+               std::max<Ticks>(met.back().end - interval.end, 0);
+    }
     return sum;
 }
 

@@ -1,6 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "analysis/summary.h"
 #include "fuzz/targets.h"
 
 #include <QDirIterator>
@@ -47,6 +48,7 @@ private Q_SLOTS:
     void aChainOfAMillionOps();
     void aStackOfAHundredThousandFrames();
     void tooManyArrowsAreLeftOutWithANote();
+    void stepsTimesAcceleratorsStillAddUp();
     void aNodeMayBeNamedLikeTheRoot();
     void inputsThatFuzzingFoundStayFixed();
 };
@@ -206,6 +208,19 @@ void DamageTest::tooManyArrowsAreLeftOutWithANote()
          {"run", runOf({deviceStats("/cpu:0", records)})}});
     EXPECT_HAS(notesOf(index), "limit of 4,000,000 arrows");
     QVERIFY(index->flows().all().empty());
+}
+
+void DamageTest::stepsTimesAcceleratorsStillAddUp()
+{
+    constexpr int kCount = 20'000;
+    std::vector<std::string> events;
+    for (int i = 0; i < kCount; ++i) {
+        events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(i), i * 20, 10));
+        events.push_back(launch(std::to_string(i), i * 20 + 1, "k", i * 20 + 4, 3, i));
+    }
+    const Summary summary = summarize({openBytes(trace(events))}, Progress());
+    QCOMPARE(summary.accelerators.size(), std::size_t{kCount});
+    QCOMPARE(summary.accelerators.back().idle, (Ticks{kCount} * 10 - 3) * 1000);
 }
 
 void DamageTest::aNodeMayBeNamedLikeTheRoot()

@@ -192,6 +192,7 @@ private:
 
     void addWallTime()
     {
+        constexpr std::size_t kMostBars = 256;
         addHeading(m_summary.accelerators.empty() ? tr("Busy time of host lanes") : tr("Wall time of accelerators"));
         auto* grid = new QGridLayout;
         grid->setColumnStretch(1, 1);
@@ -212,7 +213,8 @@ private:
                                                                {tr("copies"), colors::fill(40)},
                                                                {tr("communication"), colors::fill(290)},
                                                                {tr("idle"), colors::neutralFill()}}};
-        for (const AcceleratorUse& use : m_summary.accelerators) {
+        const std::size_t drawn = std::min(m_summary.accelerators.size(), kMostBars);
+        for (const AcceleratorUse& use : std::span(m_summary.accelerators).first(drawn)) {
             std::vector<SplitBar::Part> parts;
             for (const Ticks ticks : {use.compute, use.copies, use.communication, use.idle})
                 parts.push_back(part(kinds[parts.size()].first, ticks, kinds[parts.size()].second));
@@ -222,6 +224,8 @@ private:
             addBar(m_summary.laneName(use.lane), {part(tr("busy"), use.busy, colors::fill(210))});
         if (const std::string others = describeOtherLanes(m_summary); !others.empty())
             add(muted(html(others)));
+        if (drawn < m_summary.accelerators.size())
+            add(muted(tr("And %1 more; a text export lists all.").arg(m_summary.accelerators.size() - drawn)));
         QString legend;
         for (const auto& kind : kinds)
             legend += QString("<span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> %2&nbsp;&nbsp; ")
