@@ -10,11 +10,10 @@ std::shared_ptr<const ViewTree> ProfileIndex::tree(View view, const Options& opt
     const std::lock_guard lock(m_treesMutex);
     std::shared_ptr<const ViewTree>& tree = m_trees[{view, style}];
     if (!tree) {
-        tree = std::make_shared<const ViewTree>(
-            view == View::Op      ? buildTypeTree(profile())
-            : view == View::Code  ? buildCodeTree(profile(), m_order.get(profile()), style)
-            : view == View::Scope ? buildScopeTree(profile(), m_order.get(profile()))
-                                  : buildGraphTree(profile(), m_order.get(profile())));
+        tree = std::make_shared<const ViewTree>(view == View::Op      ? buildTypeTree(profile())
+                                                : view == View::Code  ? buildCodeTree(profile(), nameOrder(), style)
+                                                : view == View::Scope ? buildScopeTree(profile(), nameOrder())
+                                                                      : buildGraphTree(profile(), nameOrder()));
     }
     return tree;
 }
@@ -28,6 +27,11 @@ std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Perio
     if (newest.first != period.key())
         newest = {period.key(), std::make_shared<const Column<OpId, Figures>>(measureOps(profile(), period))};
     return newest.second;
+}
+
+const NameOrder& ProfileIndex::nameOrder() const
+{
+    return m_order.get(profile());
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

@@ -18,6 +18,7 @@ public:
     std::shared_ptr<const ViewTree> tree(View view, const Options& options) const;
     /// Each op's figures, kept for the last two periods: filters change far more often than the step does.
     std::shared_ptr<const Column<OpId, Figures>> opFigures(const Period& period) const;
+    const NameOrder& nameOrder() const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 

@@ -126,6 +126,12 @@ void NodeSorter::sort(std::span<NodeId> nodes)
             const Change change = m_report.changeOf(node);
             return std::abs(change.percent.value_or(change.micros == 0 ? 0 : HUGE_VAL));
         });
+    } else if (const auto& all = m_report.tree->nodes; m_key == "name" && std::ranges::none_of(nodes, [&](NodeId node) {
+                                                           return static_cast<bool>(all[node].label);
+                                                       })) {
+        // Full names can be far longer than the file that they come from.
+        const NameOrder& order = m_report.index->nameOrder();
+        sortBy(nodes, false, [&](NodeId node) { return order.rank[all[node].path]; });
     } else {
         sortBy(nodes, false, [&](NodeId node) { return textOf(node); });
     }

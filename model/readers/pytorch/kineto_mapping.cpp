@@ -151,16 +151,14 @@ private:
     /// `backward`, then the parts of `forwardScope`.
     PathId underBackward(PathId forwardScope)
     {
-        PathId& result = m_backwardScopes[forwardScope];
-        if (!result) {
-            std::vector<StringId> parts;
-            for (PathId at = forwardScope; at; at = m_profile.paths[at].parent)
-                parts.push_back(m_profile.paths[at].part);
-            result = m_builder.path({}, "backward");
-            for (auto part = parts.rbegin(); part != parts.rend(); ++part)
-                result = m_builder.path(result, *part);
-        }
-        return result;
+        std::vector<PathId> missing;
+        for (; forwardScope && !m_backwardScopes.contains(forwardScope);
+             forwardScope = m_profile.paths[forwardScope].parent)
+            missing.push_back(forwardScope);
+        PathId scope = forwardScope ? m_backwardScopes[forwardScope] : m_builder.path({}, "backward");
+        for (auto next = missing.rbegin(); next != missing.rend(); ++next)
+            scope = m_backwardScopes[*next] = m_builder.path(scope, m_profile.paths[*next].part);
+        return scope;
     }
 
     void mapBackwardOps()
