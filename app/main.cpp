@@ -36,6 +36,6 @@ int main(int argc, char** argv)
 {
     // Passing a limit on file size then fails the write, which leaves no partial file, instead of killing the process.
     std::signal(SIGXFSZ, SIG_IGN);
-    opscope::keepFreedMemory();
+    opscope::tuneAllocator();
     return opscope::guarded([&] { return dispatch(opscope::parseCommand({argv + 1, argv + argc})); });
 }

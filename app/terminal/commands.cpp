@@ -78,6 +78,10 @@ int guarded(const std::function<int()>& work)
     } catch (const std::bad_alloc&) {
         std::fputs("opscope: there is not enough memory\n", stderr);
         return kBadFile;
+    } catch (const std::system_error& error) {
+        say(error.code() == std::errc::resource_unavailable_try_again ? "there is not enough memory to start a thread"
+                                                                      : error.what());
+        return kBadFile;
     } catch (const std::exception& error) {
         say(error.what());
         return kBadFile;

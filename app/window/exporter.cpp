@@ -17,7 +17,7 @@ void savePng(const QImage& image, const std::string& path, const Progress& progr
     writeFile(path, progress, [&](Sink& sink) {
         QBuffer encoded;
         if (!image.save(&encoded, "PNG"))
-            throw FileError("the picture could not be encoded");
+            throw FileError("there is not enough memory to encode the picture");
         sink.text = encoded.data().toStdString();
     });
 }

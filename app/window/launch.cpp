@@ -8,6 +8,8 @@
 
 #include <QApplication>
 #include <QIcon>
+#include <QThreadPool>
+#include <sys/mman.h>
 
 namespace opscope {
 namespace {
@@ -24,6 +26,17 @@ std::unique_ptr<QApplication> makeApplication()
     QApplication::setDesktopFileName("opscope");
     QApplication::setWindowIcon(QIcon(":/opscope.png"));
     return application;
+}
+
+/// Qt and its font libraries crash when an allocation fails, and wait for ever for a paint thread that cannot start.
+/// So this throws `std::bad_alloc` unless there is room for what drawing a picture takes.
+void requireRoomToDraw()
+{
+    constexpr std::size_t kRoomBytes = std::size_t{256} << 20;
+    void* const room = ::mmap(nullptr, kRoomBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        throw std::bad_alloc();
+    ::munmap(room, kRoomBytes);
 }
 
 } // namespace
@@ -45,10 +58,12 @@ int runWindow(const Command& command)
 
 void writePicture(const Question& question, bool isSummary)
 {
+    requireRoomToDraw();
     qputenv("QT_QPA_PLATFORM", "offscreen");
     // Standard error is for notes and errors alone, and the offscreen platform is talkative.
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const auto application = makeApplication();
+    QThreadPool::globalInstance()->setMaxThreadCount(1);
     applyTheme(Theme::Light);
     MainWindow window;
     window.setDetailsWanted(false);

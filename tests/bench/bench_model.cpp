@@ -28,7 +28,7 @@ double secondsOf(Work work)
 
 void timeQueries(const std::string& path, const std::string& folder)
 {
-    keepFreedMemory();
+    tuneAllocator();
     Progress progress;
     const auto index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress));
     const auto ask = [&](const std::string& line, const char* output) {

@@ -136,7 +136,7 @@ int main(int argc, char** argv)
 {
     if (argc != 3)
         return 2;
-    keepFreedMemory();
+    tuneAllocator();
     const QTemporaryDir settings;
     qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
     qputenv("QT_QPA_PLATFORM", "offscreen");
