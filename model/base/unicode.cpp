@@ -14,6 +14,13 @@ bool continuesCharacter(char c)
     return (static_cast<unsigned char>(c) & 0xC0) == 0x80;
 }
 
+/// The code of `character` if it overrides or isolates the direction of writing, which reorders the figures after it.
+char32_t directionControl(std::string_view character)
+{
+    const char32_t code = utf8::peek_next(character.begin(), character.end());
+    return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069) ? code : 0;
+}
+
 } // namespace
 
 bool isUtf8(std::string_view bytes)
@@ -73,7 +80,10 @@ std::string printable(std::string_view text)
         // U+0080 to U+009F are controls too, and some terminals obey them.
         if (byte == 0xC2 && static_cast<unsigned char>(text[at + 1]) < 0xA0)
             result += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++at]));
-        else if (byte == '\n')
+        else if (const char32_t turn = byte == 0xE2 ? directionControl(text.substr(at, 3)) : 0) {
+            result += fmt::format("\\u{:04x}", static_cast<unsigned>(turn));
+            at += 2;
+        } else if (byte == '\n')
             result += "\\n";
         else if (byte < 0x20 || byte == 0x7F)
             result += fmt::format("\\x{:02x}", byte);

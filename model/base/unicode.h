@@ -17,7 +17,7 @@ std::size_t characterCount(std::string_view text);
 std::string_view firstBytes(std::string_view text, std::size_t bytes);
 /// `text` if it has at most `characters` characters, else that many with the last three replaced by dots.
 std::string shortened(std::string_view text, std::size_t characters);
-/// Spells out control characters, so that the text cannot move a terminal's cursor or break a line.
+/// Spells out control characters, so that the text cannot move a terminal's cursor, or break or reorder a line.
 std::string printable(std::string_view text);
 
 } // namespace opscope::unicode

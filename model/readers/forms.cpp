@@ -63,7 +63,7 @@ Form binaryForm(std::string_view head)
         return Form::Graph;
     if (isText(at(file, {2, 1, 1})) && isText(at(file, {2, 1, 2})))
         return Form::MetaGraph;
-    if (isText(one))
+    if (isText(one) && !one.cut)
         return isMessage(two) || (one.bytes.starts_with('/') && !isVarint(two)) ? Form::StepStats : Form::OpLog;
     if (isText(two))
         return Form::XSpace;

@@ -103,12 +103,13 @@ private Q_SLOTS:
 
     void hostileNamesStayText()
     {
-        const QByteArray input = QByteArray::fromStdString(
-            trace({slice("x", R"(=cmd(\"a\"))", 0, 2), slice("x", R"(\u001b[2J\u009b\n)", 5, 1)}));
+        const QByteArray input =
+            QByteArray::fromStdString(trace({slice("x", R"(=cmd(\"a\"))", 0, 2), slice("x", R"(z\u202e)", 3, 1),
+                                             slice("x", R"(\u001b[2J\u009b\n)", 5, 1)}));
         for (const char* command : {"op", "scope", "advise"}) {
             const QString text = runProgram({command, "-"}, input).out;
             EXPECT_HAS(text, "[2J");
-            QVERIFY(!text.contains(QChar(0x1b)) && !text.contains(QChar(0x9b)));
+            QVERIFY(!text.contains(QChar(0x1b)) && !text.contains(QChar(0x9b)) && !text.contains(QChar(0x202e)));
         }
         EXPECT_HAS(runProgram({"op", "-", "-output", "csv"}, input).out, "\n\"'=cmd(\"\"a\"\")\",1,2,");
         QCOMPARE(QJsonDocument::fromJson(runProgram({"op", "-", "-output", "json"}, input).out)["rows"][1]["name"]

@@ -158,6 +158,9 @@ void DamageTest::limitsAreNamed()
     EXPECT_HAS(refusalOf(around(slice("x", std::string(17 << 20, 'n'), 1, 1))), "limit of 16 MB");
     EXPECT_HAS(refusalOf(std::string("\x0a\x80\x80\x80\x80\x80\x80\x80\x80\x10", 10)), "limit of 256 GB");
     EXPECT_HAS(refusalOf(repeated(gzipped(std::string(16 << 20, ' ')), 64)), "limit of 500 times");
+    // In binary, the name alone fills the first look at the file.
+    EXPECT_HAS(refusalOf("\x0a\xc7\x9a\x0c\x0a\xc0\x9a\x0c" + repeated("a/", 100'000) + "\x12\x01Z"),
+               "limit of 10,000 levels");
     EXPECT_HAS(refusalOf("node { op: 'A' name: '" + repeated("a/", 100'000) + "' }"), "limit of 10,000 levels");
 }
 
@@ -168,6 +171,9 @@ void DamageTest::valuesNearTheEndsOfInt64AreRightOrRefused()
     EXPECT_HAS(refusalOf(runOf({deviceStats("/cpu:0", {{"a", 1, kMost}, {"b", 1, kMost}})})), "limit");
     EXPECT_HAS(refusalOf("node { name: 'v' op: 'VariableV2' attr { key: 'shape' value { shape { dim { size: "
                          "4294967296 } dim { size: 4294967296 } } } } }"),
+               "limit of 2^63");
+    EXPECT_HAS(notesOf(openBytes(trace(
+                   {slice("Node", "n_kernel_time", 0, 1, R"("op_name":"A","output_size":"9223372036854775813")")}))),
                "limit of 2^63");
     const std::string huge =
         fmt::format("node_stats {{ node_name: 'a' all_start_micros: 1 memory {{ total_bytes: {} }} }}", kMost);

@@ -80,7 +80,7 @@ void mapOnnx(Events& events)
             const std::string_view provider = events.text(run, Key::Provider);
             builder.insert(profile.ops[op].devices,
                            builder.intern((events.rank.empty() ? "" : events.rank + "/").append(provider)));
-            if (const std::int64_t bytes = events.number(run, Key::OutputSize).value_or(0); bytes > 0) {
+            if (const std::int64_t bytes = events.size(run, Key::OutputSize).value_or(0); bytes > 0) {
                 profile.tallies.push_back({.op = op,
                                            .step = runs.step[run],
                                            .device = events.lane(lane).device,

@@ -62,6 +62,15 @@ std::string Events::processName(LaneId id)
     return std::string(owner.name ? builder[owner.name] : owner.id ? builder[owner.id] : "process");
 }
 
+std::optional<std::int64_t> Events::size(RunId run, Key key)
+{
+    const std::optional<std::int64_t> bytes = number(run, key);
+    if (bytes.value_or(0) >= 0)
+        return bytes;
+    builder.notes().add("a size that is negative, or past the limit of 2^63, was read as 0");
+    return 0;
+}
+
 FrameId Events::frame(StringId frameName)
 {
     if (!frameName)

@@ -86,6 +86,8 @@ public:
     StringId category(RunId run) const { return m_details[run.index - m_firstRun].category; }
     FactsId& factsOf(RunId run) { return m_details[run.index - m_firstRun].facts; }
     std::optional<std::int64_t> number(RunId run, Key key) { return facts.number(factsOf(run), key); }
+    /// A size in bytes. One that is negative, as one past 63 bits seems to be, is 0 with a note.
+    std::optional<std::int64_t> size(RunId run, Key key);
     StringId textId(RunId run, Key key) { return facts.text(factsOf(run), key); }
     std::string_view text(RunId run, Key key) { return builder[textId(run, key)]; }
 

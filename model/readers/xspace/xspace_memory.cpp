@@ -33,9 +33,8 @@ void addXSpaceMemory(Events& events, OpId firstOp)
         const DeviceId device = events.lane(runs.lane[run]).device;
         const auto owner = opsByName.find(events.textId(run, Key::TfOp));
         const OpId op = owner == opsByName.end() ? OpId() : owner->second;
-        const std::int64_t requested = std::max<std::int64_t>(events.number(run, Key::RequestedBytes).value_or(0), 0);
-        const std::int64_t bytes =
-            std::max<std::int64_t>(events.number(run, Key::AllocationBytes).value_or(requested), 0);
+        const std::int64_t requested = events.size(run, Key::RequestedBytes).value_or(0);
+        const std::int64_t bytes = events.size(run, Key::AllocationBytes).value_or(requested);
         ledgers.try_emplace(name, builder, device, name.empty() ? "memory" : name)
             .first->second.record(runs.start[run], runs.name[run] == taking ? bytes : -bytes,
                                   events.number(run, Key::Address), op, events.number(run, Key::BytesAllocated));
