@@ -112,7 +112,6 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     work.progress.begin("Summing", 0);
     if (command.options.output.format == Format::Png) {
         answer(question, work.progress);
-
         writePicture(question, command.verb == Command::Verb::Advise);
     } else if (command.verb == Command::Verb::Advise) {
         advise(question, work);

@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-/// Searching and cutting string views. Debian 12 builds Abseil with a string view of its own, so its helpers do not
-/// fit.
+/// Searching and cutting string views. Abseil's helpers do not fit: on Debian 12 it has a string view of its own.
 namespace opscope::text {
 
 inline bool contains(std::string_view text, std::string_view part)

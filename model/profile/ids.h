@@ -7,6 +7,7 @@ namespace opscope {
 
 /// A time or a duration, in the unit that `Profile::ticksPerMicro` gives.
 using Ticks = std::int64_t;
+
 using StringId = Id<struct StringTag>;
 using ListId = Id<struct ListTag>;
 using PathId = Id<struct PathTag>;

@@ -27,7 +27,6 @@ public:
 
     std::shared_ptr<const Profile> load()
     {
-
         m_builder.draft().isMadeOfParts = isPart(m_sources.back().detected.form);
         for (Source& source : m_sources) {
             m_builder.draft().files.push_back(source.path);

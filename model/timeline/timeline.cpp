@@ -60,7 +60,6 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     // The time range is marked on the timeline, not cut out of it.
     Options drawn = asDrawn(profile, options);
     drawn.timeRange.reset();
-
     SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
 
     Timeline timeline{index, filter.period().step(), drawn.step != options.step && profile.steps.size() > 1,

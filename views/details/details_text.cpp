@@ -57,7 +57,6 @@ private:
 
     void writeCounter()
     {
-
         const Counter& counter = m_profile.counters[m_selection.counter];
         field(tr("Device"), html(m_profile.strings[m_profile.devices[counter.device].name]));
         field(tr("At"), exact(m_selection.time));

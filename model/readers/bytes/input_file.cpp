@@ -49,7 +49,6 @@ public:
                 continue;
             const ssize_t got = ::read(m_descriptor, into, capacity);
             if (got >= 0) {
-
                 m_progress.advance(got);
                 return static_cast<std::size_t>(got);
             }

@@ -14,6 +14,7 @@ struct Mapping {
     void (*apply)(Events&);
 };
 
+/// The first that fits is taken.
 constexpr auto kMappings = std::to_array<Mapping>({
     {isExport, mapExport},
     {isOnnx, mapOnnx},
