@@ -40,6 +40,7 @@ private Q_SLOTS:
     void aNoteHasACountAndTheFirstOffset();
     void whatCannotBeReadCostsOnlyItself();
     void textOutsideTheEventsMayBeBroken();
+    void anEditedValueThatCostsTimeEarnsANote();
     void packagingEarnsNoNote();
     void utf16KeepsPairsAndReplacesHalves();
     void timesKeepEveryDigit();
@@ -115,6 +116,14 @@ void DamageTest::textOutsideTheEventsMayBeBroken()
         openBytes(trace({slice("cpu_op", "a", 0, 1)}, R"("traceName": "C:\logs\x", "distributedInfo": {"rank": 2},)"));
     QCOMPARE(outline(ask(index, "op -account_type_regexes rank2/cpu")), "a=1");
     EXPECT_HAS(notesOf(index), "outside the events");
+}
+
+void DamageTest::anEditedValueThatCostsTimeEarnsANote()
+{
+    EXPECT_HAS(notesOf(openBytes(around(R"({"ph":"X","name":"a","ts":5,"dur":null})"))), "no number");
+    const QByteArray edited = QByteArray::fromStdString(contentOf(fixture("stored/timeline_v1.json")))
+                                  .replace(R"("cat":"cpu")", R"("cat":"CPU")");
+    EXPECT_HAS(notesOf(openBytes(edited.toStdString())), "not summed");
 }
 
 void DamageTest::packagingEarnsNoNote()

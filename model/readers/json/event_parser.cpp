@@ -237,8 +237,7 @@ private:
         } else if (key == "ts") {
             event.hasTime = parseMicros(content, event.time);
         } else if (key == "dur") {
-            event.hasDuration = parseMicros(content, event.duration);
-            event.hasBadTime = !event.hasDuration && !content.empty();
+            event.hasBadDuration = !parseMicros(content, event.duration);
         } else if (key == "id" || key == "id2") {
             const auto number = parseInteger(content);
             event.id = number ? static_cast<std::uint64_t>(*number) : std::hash<std::string_view>()(content);

@@ -31,9 +31,8 @@ struct ParsedEvent {
     std::uint32_t offset = 0;
     char phase = 0;
     bool hasTime = false;
-    bool hasDuration = false;
     bool bindsToEnclosing = false;
-    bool hasBadTime = false;
+    bool hasBadDuration = false;
 };
 
 struct CounterValue {

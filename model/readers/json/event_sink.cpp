@@ -117,7 +117,7 @@ void EventSink::addComplete(const ParsedEvent& event, Time start)
     const RunId run = addSlice(event, laneOf(event), start);
     if (event.duration.whole < 0)
         return note(kUnfinished);
-    if (event.hasBadTime || event.duration.whole > kLongestMicros)
+    if (event.hasBadDuration || event.duration.whole > kLongestMicros)
         return note("a duration that is no number, or longer than 36 years, was read as 0");
     m_events.runs.duration[run] = event.duration.whole * 1000 + event.duration.picos / 1000;
     if (event.duration.picos % 1000 != 0)

@@ -171,8 +171,11 @@ private:
         runs.step[run] = step(m_events.number(run, Key::ExportedStep).value_or(-1));
         if (category == "python")
             runs.kind[run] = RunKind::PythonFrame;
-        if (!hasOp || (category != "cpu" && category != "accelerator"))
+        if (category == "python" || category == "drawn")
             return;
+        if (!hasOp || (category != "cpu" && category != "accelerator"))
+            return m_builder.notes().add(
+                "a slice with a category or an op that the export lacks is drawn but not summed");
         runs.kind[run] = category == "cpu" ? RunKind::Cpu : RunKind::Accelerator;
         runs.counted[run] = m_events.number(run, Key::ExportedRuns).value_or(1) != 0 ? 1 : 0;
         const auto self = m_events.number(run, Key::ExportedSelf);
