@@ -7,6 +7,7 @@
 #include "base/allocator.h"
 #include "base/words.h"
 #include "query/command.h"
+#include "readers/load.h"
 #include "writers/output.h"
 
 #include <fmt/format.h>

@@ -4,6 +4,8 @@
 #include "query/frames.h"
 #include "widgets/qt_text.h"
 
+#include <QStringList>
+
 #include <algorithm>
 
 namespace opscope {
