@@ -55,7 +55,8 @@ int runShell(const Command& command, const PictureWriter& writePicture)
             throw UsageError("expected only options after the command; the profile is already loaded");
         const Recordings used{recordings.index,
                               next.baseline.empty() ? recordings.baseline : loadAloud(next.baseline, false)};
-        if (!next.failAbove && (next.verb == Verb::Set || used.baseline || next.options.comparesWithItself()))
+        const Question question{used.index, used.baseline, next.view, next.options};
+        if (!next.failAbove && (next.verb == Verb::Set || question.compares()))
             next.failAbove = storedLimit;
         if (next.verb == Verb::Set) {
             storedLimit = next.failAbove;

@@ -80,8 +80,6 @@ std::vector<RowId> concentratedChanges(const Report& comparison)
         const RowId row = pending.back();
         pending.pop_back();
         const Change change = comparison.change(row);
-        if (row != Report::root() && std::abs(change.micros) < least)
-            continue;
         std::vector<RowId> children = comparison.children(row);
         std::erase_if(children, [&](RowId child) { return std::abs(comparison.change(child).micros) < least; });
         std::ranges::stable_sort(children, std::greater(),

@@ -42,12 +42,12 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
     });
 
     Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
+    const bool splitsRuns = !measured.groupOfRun.empty();
     Column<OpId, Ticks> ofOp;
     Column<NodeId, Ticks> totals;
     for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
         ofOp.assign(profile.ops.size(), 0);
         totals.assign(tree.nodes.size(), 0);
-        const bool splitsRuns = !measured.groupOfRun.empty();
         for (const RunId run : runsOf[StepId(step)]) {
             ofOp[runs.op[run]] += runs.self[run];
             if (splitsRuns && measured.groupOfRun[run])
@@ -56,7 +56,7 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
         for (NodeId node(tree.nodes.size() - 1); node; --node.index) {
             const NodeId parent = tree.nodes[node].parent;
             const bool isGroup = parent && !sumsChildren(parent, measured.view);
-            for (const OpId op : isGroup&& splitsRuns ? std::span<const OpId>() : tree.membersOf(node))
+            for (const OpId op : (isGroup && splitsRuns) ? std::span<const OpId>() : tree.membersOf(node))
                 totals[node] += ofOp[op];
             spreads[node].add(profile.micros(totals[node]));
             if (parent && !isGroup)

@@ -112,6 +112,7 @@ void NodeSorter::sort(std::span<NodeId> nodes)
     const Basis basis = m_report.options.orderOn;
     const bool onSelf =
         m_report.view == View::Op || basis == Basis::Self || (basis == Basis::Default && m_key == "occurrence");
+    const auto isNamedByPath = [&](NodeId node) { return !m_report.tree->nodes[node].label; };
     if (m_figure != nullptr) {
         const auto& figures = onSelf ? m_report.figures.self : m_report.figures.total;
         sortBy(nodes, true, [&](NodeId node) { return figures[node][m_figure->figure]; });
@@ -126,12 +127,10 @@ void NodeSorter::sort(std::span<NodeId> nodes)
             const Change change = m_report.changeOf(node);
             return std::abs(change.percent.value_or(change.micros == 0 ? 0 : HUGE_VAL));
         });
-    } else if (const auto& all = m_report.tree->nodes; m_key == "name" && std::ranges::none_of(nodes, [&](NodeId node) {
-                                                           return static_cast<bool>(all[node].label);
-                                                       })) {
+    } else if (m_key == "name" && std::ranges::all_of(nodes, isNamedByPath)) {
         // Full names can be far longer than the file that they come from.
         const NameOrder& order = m_report.index->nameOrder();
-        sortBy(nodes, false, [&](NodeId node) { return order.rank[all[node].path]; });
+        sortBy(nodes, false, [&](NodeId node) { return order.rank[m_report.tree->nodes[node].path]; });
     } else {
         sortBy(nodes, false, [&](NodeId node) { return textOf(node); });
     }

@@ -5,7 +5,7 @@
 
 namespace opscope {
 
-/// Gives meaning to the sorted events of an XSpace . Processes are planes, and threads lines.
+/// Gives meaning to the sorted events of an XSpace. Processes are planes, and threads lines.
 void mapXSpace(Events& events, HloModules& modules);
 
 /// The `trace.json.gz` that is written beside an XSpace.
