@@ -2,8 +2,10 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(opscope_model STATIC ${sources})
 # Its loops are most of the time that a large trace takes to load.
 set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# Inlining its small functions speeds up the export of a large timeline.
+set_source_files_properties(base/json_writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8::cpp
-            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4)
+            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON)

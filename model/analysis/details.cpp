@@ -132,27 +132,13 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
 std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)
 {
     ArgumentStore::Reader reader(profile.arguments);
-    const std::string_view object = reader[profile.runs.arguments[run]];
-    std::size_t at = 1;
-    // The store holds valid JSON only, so each value is followed by one separator.
-    const auto take = [&] {
-        const std::size_t start = json::skipBlanks(object, at);
-        const std::size_t end = json::scanValue(object, start).end;
-        at = json::skipBlanks(object, end) + 1;
-        std::string value;
-        if (object[start] == '"')
-            json::appendUnescaped(value, object.substr(start + 1, end - start - 2));
-        else
-            value = object.substr(start, end - start);
-        return value;
-    };
-    std::vector<std::pair<std::string, std::string>> members;
-    while (at < object.size() && object[json::skipBlanks(object, at)] == '"') {
-        std::string key = take();
-        if (std::string value = take(); !key.starts_with("opscope."))
-            members.emplace_back(std::move(key), std::move(value));
+    std::vector<std::pair<std::string, std::string>> arguments;
+    for (const json::Member& member : json::membersOf(reader[profile.runs.arguments[run]])) {
+        // A timeline export adds these keys for its own use.
+        if (!member.key.starts_with("opscope."))
+            arguments.emplace_back(member.key, json::textOf(member.value));
     }
-    return members;
+    return arguments;
 }
 
 } // namespace opscope

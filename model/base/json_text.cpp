@@ -2,70 +2,167 @@
 
 #include "base/input_limits.h"
 #include "base/text.h"
-#include "base/unicode.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
-#include <utf8.h>
+#include <simdjson.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <utility>
 
 namespace opscope::json {
 namespace {
 
+namespace ondemand = simdjson::ondemand;
 using Outcome = Scan::Outcome;
 
-/// The code unit of the `\uXXXX` that `text` starts with, or -1.
-int unitOf(std::string_view text)
+/// The length of `\uXXXX`.
+constexpr std::size_t kUnicodeEscapeBytes = 6;
+
+/// Removes `c` from the front of `rest`, and says whether it was there.
+bool take(std::string_view& rest, char c)
 {
-    unsigned unit = 0;
-    if (text.size() < 6 || !text.starts_with("\\u") ||
-        std::from_chars(&text[2], &text[2] + 4, unit, 16).ptr != &text[2] + 4)
-        return -1;
-    return static_cast<int>(unit);
+    if (!rest.starts_with(c))
+        return false;
+    rest.remove_prefix(1);
+    return true;
 }
 
-/// Decodes the `\uXXXX`, or the surrogate pair of them, that `text` starts with. Returns its length.
-std::size_t appendUnits(std::string& out, std::string_view text)
+/// Removes the digits from the front of `rest`, and says whether there were any.
+bool takeDigits(std::string_view& rest)
 {
-    constexpr int kSurrogateMask = 0xFC00;
-    const std::array units{unitOf(text), unitOf(text.substr(6))};
-    const bool isLead = (units[0] & kSurrogateMask) == 0xD800;
-    const bool paired = isLead && (units[1] & kSurrogateMask) == 0xDC00;
-    if (!paired && (isLead || (units[0] & kSurrogateMask) == 0xDC00))
-        out += unicode::kReplacement;
-    else
-        utf8::utf16to8(units.begin(), units.begin() + (paired ? 2 : 1), std::back_inserter(out));
-    return paired ? 12 : 6;
+    std::size_t count = 0;
+    while (count < rest.size() && text::isDigit(rest[count]))
+        ++count;
+    rest.remove_prefix(count);
+    return count > 0;
 }
 
-Scan scanString(std::string_view text, std::size_t at)
+/// JSON's grammar for a number is `-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?`. It sets no limit on the size,
+/// whereas simdjson refuses what does not fit 64 bits.
+bool isNumber(std::string_view rest)
 {
-    const std::size_t start = at;
-    for (++at; at < text.size(); ++at) {
+    take(rest, '-');
+    const bool hasWholePart = take(rest, '0') || takeDigits(rest);
+    if (!hasWholePart)
+        return false;
+    if (take(rest, '.') && !takeDigits(rest))
+        return false;
+    if (take(rest, 'e') || take(rest, 'E')) {
+        if (!take(rest, '+'))
+            take(rest, '-');
+        if (!takeDigits(rest))
+            return false;
+    }
+    return rest.empty();
+}
+
+/// Whether `rest`, which runs from a backslash to the end of the text, is too short to hold its escape.
+bool isCutEscape(std::string_view rest)
+{
+    return rest.size() == 1 || (rest[1] == 'u' && rest.size() < kUnicodeEscapeBytes);
+}
+
+Scan scanString(std::string_view text, std::size_t quote)
+{
+    for (std::size_t at = quote + 1; at < text.size(); ++at) {
         const char c = text[at];
         if (c == '"')
             return {Outcome::Valid, at + 1};
         if (static_cast<unsigned char>(c) < ' ')
             return {Outcome::Invalid, at};
-        if (c == '\\' && escapeLength(text.substr(at++)) == 0)
-            return {at + 5 > text.size() && (at == text.size() || text[at] == 'u') ? Outcome::RanOut : Outcome::Invalid,
-                    at};
+        if (c != '\\')
+            continue;
+        const std::string_view escape = text.substr(at);
+        ++at;
+        if (escapeLength(escape) == 0)
+            return {isCutEscape(escape) ? Outcome::RanOut : Outcome::Invalid, at};
     }
-    limits::checkStringLength(at - start);
+    limits::checkStringLength(text.size() - quote);
     return {Outcome::RanOut, text.size()};
+}
+
+bool endsWord(char c)
+{
+    return c == ',' || c == '}' || c == ']' || text::isBlank(c);
 }
 
 Scan scanWord(std::string_view text, std::size_t at, bool isWholeValue)
 {
     std::size_t end = at;
-    while (end < text.size() && text[end] != ',' && text[end] != '}' && text[end] != ']' && !text::isBlank(text[end]))
+    while (end < text.size() && !endsWord(text[end]))
         ++end;
     if (end == text.size() && !isWholeValue)
         return {Outcome::RanOut, end};
-    return isScalar(text.substr(at, end - at)) ? Scan{Outcome::Valid, end} : Scan{Outcome::Invalid, at};
+    if (!isScalar(text.substr(at, end - at)))
+        return {Outcome::Invalid, at};
+    return {Outcome::Valid, end};
+}
+
+/// Follows JSON's grammar a token at a time. It keeps its own stack of open brackets, so it does not recurse.
+class Grammar {
+public:
+    bool isComplete() const { return m_expected == Expected::CommaOrClose && m_closers.empty(); }
+
+    /// Checks the token that starts at `at`.
+    Scan scanToken(std::string_view text, std::size_t at)
+    {
+        const char c = text[at];
+        const bool mayClose = m_justOpened || m_expected == Expected::CommaOrClose;
+        m_justOpened = false;
+        if (mayClose && c == m_closers.back()) {
+            m_closers.pop_back();
+            m_expected = Expected::CommaOrClose;
+            return {Outcome::Valid, at + 1};
+        }
+        switch (m_expected) {
+        case Expected::CommaOrClose:
+            m_expected = firstPartOfElement();
+            return scanSeparator(text, at, ',');
+        case Expected::Colon:
+            m_expected = Expected::Value;
+            return scanSeparator(text, at, ':');
+        case Expected::Key:
+            m_expected = Expected::Colon;
+            return c == '"' ? scanString(text, at) : Scan{Outcome::Invalid, at};
+        case Expected::Value:
+            break;
+        }
+        if (c == '{' || c == '[') {
+            m_closers += c == '{' ? '}' : ']';
+            limits::checkNesting(m_closers.size());
+            m_expected = firstPartOfElement();
+            m_justOpened = true;
+            return {Outcome::Valid, at + 1};
+        }
+        m_expected = Expected::CommaOrClose;
+        return c == '"' ? scanString(text, at) : scanWord(text, at, m_closers.empty());
+    }
+
+private:
+    enum class Expected { Value, Key, Colon, CommaOrClose };
+
+    Expected firstPartOfElement() const { return m_closers.back() == '}' ? Expected::Key : Expected::Value; }
+
+    static Scan scanSeparator(std::string_view text, std::size_t at, char separator)
+    {
+        if (text[at] != separator)
+            return {Outcome::Invalid, at};
+        return {Outcome::Valid, at + 1};
+    }
+
+    /// The closing bracket of each open object and array, innermost last.
+    std::string m_closers;
+    Expected m_expected = Expected::Value;
+    bool m_justOpened = false;
+};
+
+/// A parser that is ready to decode strings.
+ondemand::parser allocatedParser()
+{
+    ondemand::parser parser;
+    if (parser.allocate(simdjson::SIMDJSON_PADDING) != simdjson::SUCCESS)
+        throw std::bad_alloc();
+    return parser;
 }
 
 } // namespace
@@ -79,34 +176,17 @@ std::size_t skipBlanks(std::string_view text, std::size_t at)
 
 bool isScalar(std::string_view word)
 {
-    const char* at = word.data();
-    const char* const end = at + word.size();
-    const auto take = [&](char one, char other) {
-        return at != end && (*at == one || *at == other) && ++at != nullptr;
-    };
-    const auto digits = [&] {
-        const char* const first = at;
-        while (at != end && text::isDigit(*at))
-            ++at;
-        return at != first;
-    };
-    take('-', '-');
-    if (!take('0', '0') && !digits())
-        return word == "true" || word == "false" || word == "null";
-    if (take('.', '.') && !digits())
-        return false;
-    if (take('e', 'E')) {
-        take('+', '-');
-        return digits() && at == end;
-    }
-    return at == end;
+    return isNumber(word) || word == "true" || word == "false" || word == "null";
 }
 
 std::size_t escapeLength(std::string_view text)
 {
     if (text.size() >= 2 && std::string_view("\"\\/bfnrt").find(text[1]) != kNowhere)
         return 2;
-    return unitOf(text) < 0 ? 0 : 6;
+    if (text.size() < kUnicodeEscapeBytes || text[1] != 'u')
+        return 0;
+    const std::string_view digits = text.substr(2, 4);
+    return std::all_of(digits.begin(), digits.end(), absl::ascii_isxdigit) ? kUnicodeEscapeBytes : 0;
 }
 
 bool hasValidEscapes(std::string_view text)
@@ -143,56 +223,60 @@ void appendString(std::string& out, std::string_view text)
 
 void appendUnescaped(std::string& out, std::string_view inside)
 {
-    for (std::size_t at = inside.find('\\'); at != kNowhere && at + 1 < inside.size(); at = inside.find('\\')) {
-        out += inside.substr(0, at);
-        inside.remove_prefix(at);
-        if (unitOf(inside) >= 0) {
-            inside.remove_prefix(appendUnits(out, inside));
-        } else {
-            const std::size_t named = std::string_view("bfnrt").find(inside[1]);
-            out += named == kNowhere ? inside[1] : "\b\f\n\r\t"[named];
-            inside.remove_prefix(2);
-        }
+    thread_local const ondemand::parser parser = allocatedParser();
+    // simdjson reads up to a closing quote, and both reads and writes in blocks that may reach past it.
+    std::string padded(inside.size() + simdjson::SIMDJSON_PADDING, '"');
+    inside.copy(padded.data(), inside.size());
+    const std::size_t start = out.size();
+    out.resize(start + padded.size());
+    const ondemand::raw_json_string source(reinterpret_cast<const std::uint8_t*>(padded.data()));
+    auto* target = reinterpret_cast<std::uint8_t*>(out.data() + start);
+    std::string_view decoded;
+    if (parser.unescape(source, target).get(decoded) == simdjson::SUCCESS)
+        out.resize(start + decoded.size());
+    else
+        out.replace(start, kNowhere, inside);
+}
+
+std::string textOf(std::string_view value)
+{
+    if (!value.starts_with('"'))
+        return std::string(value);
+    std::string content;
+    appendUnescaped(content, value.substr(1, value.size() - 2));
+    return content;
+}
+
+std::vector<Member> membersOf(std::string_view object)
+{
+    std::vector<Member> members;
+    if (object.empty())
+        return members;
+    thread_local ondemand::parser parser;
+    const simdjson::padded_string padded(object);
+    ondemand::document document = parser.iterate(padded);
+    for (ondemand::field field : document.get_object()) {
+        std::string_view key;
+        // A key with half of a surrogate pair cannot be decoded.
+        if (field.unescaped_key().get(key) != simdjson::SUCCESS)
+            key = "\uFFFD";
+        const std::string_view value = simdjson::to_json_string(field.value());
+        members.push_back({std::string(key), std::string(value)});
     }
-    out += inside;
+    return members;
 }
 
 Scan scanValue(std::string_view text, std::size_t at)
 {
-    enum class Expect { Value, Key, Colon, CommaOrClose };
-    std::string closers;
-    Expect expect = Expect::Value;
-    bool justOpened = false;
-    while (expect != Expect::CommaOrClose || !closers.empty()) {
+    Grammar grammar;
+    while (!grammar.isComplete()) {
         at = skipBlanks(text, at);
         if (at == text.size())
             return {Outcome::RanOut, at};
-        const char c = text[at];
-        const bool mayClose = std::exchange(justOpened, false) || expect == Expect::CommaOrClose;
-        if (mayClose && c == closers.back()) {
-            closers.pop_back();
-            expect = Expect::CommaOrClose;
-            ++at;
-        } else if (expect == Expect::CommaOrClose || expect == Expect::Colon) {
-            if (c != (expect == Expect::Colon ? ':' : ','))
-                return {Outcome::Invalid, at};
-            expect = expect == Expect::CommaOrClose && closers.back() == '}' ? Expect::Key : Expect::Value;
-            ++at;
-        } else if (expect == Expect::Key && c != '"') {
-            return {Outcome::Invalid, at};
-        } else if (c == '{' || c == '[') {
-            closers += c == '{' ? '}' : ']';
-            limits::checkNesting(closers.size());
-            expect = c == '{' ? Expect::Key : Expect::Value;
-            justOpened = true;
-            ++at;
-        } else {
-            const Scan token = c == '"' ? scanString(text, at) : scanWord(text, at, closers.empty());
-            if (token.outcome != Outcome::Valid)
-                return token;
-            at = token.end;
-            expect = expect == Expect::Key ? Expect::Colon : Expect::CommaOrClose;
-        }
+        const Scan token = grammar.scanToken(text, at);
+        if (token.outcome != Outcome::Valid)
+            return token;
+        at = token.end;
     }
     return {Outcome::Valid, at};
 }

@@ -2,8 +2,9 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
-/// The lexical rules of JSON, for writers and for the places that look at text that a parser would refuse.
+/// Small pieces of JSON: decoding them, and finding the fault in text that a parser would refuse.
 namespace opscope::json {
 
 inline constexpr std::size_t kNowhere = std::string_view::npos;
@@ -17,8 +18,20 @@ std::size_t escapeLength(std::string_view text);
 bool hasValidEscapes(std::string_view text);
 /// Appends `text` as a JSON string, with its quotes.
 void appendString(std::string& out, std::string_view text);
-/// Decodes the inside of a string whose escapes are valid.
+/// Decodes the inside of a string, whose escapes must be valid and whose quotes must be escaped. A string with half
+/// of a surrogate pair, such as `a\ud800`, stands for no Unicode text, and is appended as it was written.
 void appendUnescaped(std::string& out, std::string_view inside);
+/// The content of `value` if it is a string, and any other value as it was written.
+std::string textOf(std::string_view value);
+
+struct Member {
+    std::string key;
+    /// The value as JSON, so a string has its quotes and a number keeps every digit.
+    std::string value;
+};
+
+/// The top-level members of `object`, in order. It must be a valid JSON object, or empty text, which has none.
+std::vector<Member> membersOf(std::string_view object);
 
 struct Scan {
     enum class Outcome { Valid, Invalid, RanOut };

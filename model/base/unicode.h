@@ -6,11 +6,8 @@
 /// Checking, repairing and cutting UTF-8.
 namespace opscope::unicode {
 
-/// Stands for half of a surrogate pair.
-inline constexpr std::string_view kReplacement = "\uFFFD";
-
 bool isUtf8(std::string_view bytes);
-/// Reads each byte that is not part of a valid sequence as Latin-1, which keeps distinct names distinct.
+/// Replaces each invalid sequence of bytes by U+FFFD.
 std::string repairedUtf8(std::string_view bytes);
 std::size_t characterCount(std::string_view text);
 /// The longest prefix of at most `bytes` bytes that ends between characters.

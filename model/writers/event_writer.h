@@ -1,59 +1,52 @@
 #pragma once
 
-#include "base/json_text.h"
-#include "base/units.h"
+#include "base/json_writer.h"
 #include "writers/sink.h"
-
-#include <fmt/format.h>
-
-#include <utility>
 
 namespace opscope {
 
-/// Writes the `traceEvents` of a Chrome trace, a member at a time, and closes the object around them.
+/// Writes the `traceEvents` member of a Chrome trace, one event a line.
 class EventWriter {
 public:
-    explicit EventWriter(Sink& sink) : m_sink(sink), m_out(sink.text) { m_out += "\"traceEvents\":["; }
+    /// `json` writes to `sink`, and has the trace's object open.
+    EventWriter(JsonWriter& json, Sink& sink) : m_json(json), m_sink(sink) { m_json.key("traceEvents").beginArray(); }
 
-    EventWriter& begin(char phase, std::string_view name, std::int64_t process, std::int64_t thread)
+    /// Writes the members that every event has. The caller adds the others, and ends the event's object.
+    JsonWriter& beginEvent(std::string_view phase, std::string_view name, std::int64_t process, std::int64_t thread)
     {
         m_sink.drain();
-        m_out.append(std::exchange(m_isFirst, false) ? "\n" : "},\n")
-            .append(R"({"ph":")")
-            .append(1, phase)
-            .append("\"");
-        return string(",\"name\":", name).number(",\"pid\":", process).number(",\"tid\":", thread);
+        m_json.newLine().beginObject();
+        m_json.key("ph").string(phase);
+        m_json.key("name").string(name);
+        m_json.key("pid").integer(process);
+        m_json.key("tid").integer(thread);
+        return m_json;
     }
-    EventWriter& raw(std::string_view json)
+
+    void nameProcess(std::int64_t process, std::string_view name) { writeName("process_name", process, 0, name); }
+    void nameThread(std::int64_t process, std::int64_t thread, std::string_view name)
     {
-        m_out += json;
-        return *this;
+        writeName("thread_name", process, thread, name);
     }
-    EventWriter& string(std::string_view before, std::string_view value)
+
+    /// Ends the list of events and the trace's object.
+    void finish()
     {
-        json::appendString(m_out.append(before), value);
-        return *this;
+        m_sink.text += '\n';
+        m_json.endArray().endObject();
+        m_sink.text += '\n';
     }
-    EventWriter& number(std::string_view before, std::int64_t value)
-    {
-        const fmt::format_int digits(value);
-        return raw(before).raw({digits.data(), digits.size()});
-    }
-    EventWriter& time(std::string_view before, Wide ticks, std::int64_t ticksPerMicro)
-    {
-        units::appendExactMicros(m_out.append(before), ticks, ticksPerMicro);
-        return *this;
-    }
-    void title(std::string_view what, std::int64_t process, std::int64_t thread, std::string_view name)
-    {
-        begin('M', what, process, thread).string(R"(,"args":{"name":)", name).raw("}");
-    }
-    void finish() { m_out += m_isFirst ? "]}\n" : "}\n]}\n"; }
 
 private:
+    void writeName(std::string_view kind, std::int64_t process, std::int64_t thread, std::string_view name)
+    {
+        beginEvent("M", kind, process, thread);
+        m_json.key("args").beginObject().key("name").string(name).endObject();
+        m_json.endObject();
+    }
+
+    JsonWriter& m_json;
     Sink& m_sink;
-    std::string& m_out;
-    bool m_isFirst = true;
 };
 
 } // namespace opscope

@@ -1,51 +1,73 @@
 #include "writers/export_tables.h"
 
-#include "base/json_text.h"
 #include "base/units.h"
 #include "profile/export_format.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace opscope {
 namespace {
 
-/// The rows of one table, numbered in the order of first use.
+/// What a table holds in place of a row's number, a step or a time that is absent.
+constexpr std::int64_t kAbsent = -1;
+
+void writeRow(JsonWriter& json, const std::vector<std::int64_t>& values)
+{
+    json.beginArray();
+    for (const std::int64_t value : values)
+        json.integer(value);
+    json.endArray();
+}
+
+/// The rows of one table, numbered in the order of first use. Tables refer to each other and so grow side by side,
+/// which is why each gathers its own text.
 template <class IdType>
 class Table {
 public:
-    explicit Table(std::size_t size) : m_numbers(size, -1) {}
+    explicit Table(std::size_t size) : m_numbers(size, kAbsent), m_json(m_text) { m_json.beginArray(); }
 
-    bool has(IdType id) const { return !id || m_numbers[id] >= 0; }
-    std::int64_t operator[](IdType id) const { return id ? m_numbers[id] : -1; }
-    /// Returns the text to append the row to.
-    std::string& add(IdType id)
+    bool lacks(IdType id) const { return id && m_numbers[id] == kAbsent; }
+    std::int64_t operator[](IdType id) const { return id ? m_numbers[id] : kAbsent; }
+
+    void add(IdType id, std::string_view text)
     {
         m_numbers[id] = m_count++;
-        return m_text.append(m_count == 1 ? "" : ",");
+        m_json.string(text);
     }
-    const std::string& text() const { return m_text; }
+
+    void add(IdType id, const std::vector<std::int64_t>& values)
+    {
+        m_numbers[id] = m_count++;
+        writeRow(m_json, values);
+    }
+
+    /// Ends the table, and returns it as a JSON array.
+    std::string_view finish()
+    {
+        m_json.endArray();
+        return m_text;
+    }
 
 private:
     Column<IdType, std::int32_t> m_numbers;
     std::int32_t m_count = 0;
     std::string m_text;
+    JsonWriter m_json;
 };
 
-void appendRow(std::string& out, std::span<const std::int64_t> values)
+/// `id` and those of its ancestors in `nodes` that `table` lacks, outermost first.
+template <class IdType, class Nodes>
+std::vector<IdType> missingAncestry(const Table<IdType>& table, const Nodes& nodes, IdType id)
 {
-    out += '[';
-    for (const std::int64_t value : values) {
-        const fmt::format_int digits(value);
-        out.append(out.back() == '[' ? "" : ",").append(digits.data(), digits.size());
-    }
-    out += ']';
+    std::vector<IdType> missing;
+    for (IdType at = id; table.lacks(at); at = nodes[at].parent)
+        missing.push_back(at);
+    std::reverse(missing.begin(), missing.end());
+    return missing;
 }
 
-void appendRow(std::string& out, std::initializer_list<std::int64_t> values)
-{
-    appendRow(out, std::span(values.begin(), values.size()));
-}
-
+/// The tables that ops and devices refer to. Each `number` adds its id's row if that is missing, and returns the
+/// row's position.
 class Tables {
 public:
     explicit Tables(const Profile& profile)
@@ -56,36 +78,40 @@ public:
 
     std::int64_t number(StringId id)
     {
-        if (!strings.has(id))
-            json::appendString(strings.add(id), m_profile.strings[id]);
+        if (strings.lacks(id))
+            strings.add(id, m_profile.strings[id]);
         return strings[id];
     }
 
     std::int64_t number(ListId id)
     {
-        if (!lists.has(id)) {
+        if (lists.lacks(id)) {
             std::vector<std::int64_t> members;
             for (const StringId member : m_profile.list(id))
                 members.push_back(number(member));
-            appendRow(lists.add(id), members);
+            lists.add(id, members);
         }
         return lists[id];
     }
 
     std::int64_t number(PathId id)
     {
-        return withAncestors(paths, m_profile.paths, id, [&](PathId at, const Path& path) {
-            appendRow(paths.add(at), {paths[path.parent], number(path.part)});
-        });
+        for (const PathId missing : missingAncestry(paths, m_profile.paths, id)) {
+            const Path& path = m_profile.paths[missing];
+            paths.add(missing, std::vector{paths[path.parent], number(path.part)});
+        }
+        return paths[id];
     }
 
     std::int64_t number(StackId id)
     {
-        return withAncestors(stacks, m_profile.stacks, id, [&](StackId at, const Stack& stack) {
+        for (const StackId missing : missingAncestry(stacks, m_profile.stacks, id)) {
+            const Stack& stack = m_profile.stacks[missing];
             const Frame& frame = m_profile.frames[stack.frame];
-            appendRow(stacks.add(at), {stacks[stack.parent], number(frame.file), number(frame.function),
-                                       number(frame.source), frame.line});
-        });
+            stacks.add(missing, {stacks[stack.parent], number(frame.file), number(frame.function), number(frame.source),
+                                 frame.line});
+        }
+        return stacks[id];
     }
 
     Table<StringId> strings;
@@ -94,49 +120,60 @@ public:
     Table<StackId> stacks;
 
 private:
-    template <class IdType, class Nodes, class Add>
-    static std::int64_t withAncestors(Table<IdType>& table, const Nodes& nodes, IdType id, Add add)
-    {
-        std::vector<IdType> missing;
-        for (IdType at = id; !table.has(at); at = nodes[at].parent)
-            missing.push_back(at);
-        for (auto at = missing.rbegin(); at != missing.rend(); ++at)
-            add(*at, nodes[*at]);
-        return table[id];
-    }
-
     const Profile& m_profile;
 };
+
+Gradient gradientOf(const Op& op)
+{
+    if (op.forward)
+        return Gradient::ForwardStack;
+    return op.gradient ? Gradient::OwnStack : Gradient::No;
+}
+
+void writeTallies(const Profile& profile, const Table<OpId>& ops, const Period& period, JsonWriter& json, Sink& sink)
+{
+    json.newLine().key("tallies").beginArray();
+    for (const Tally& tally : profile.tallies) {
+        if (ops.lacks(tally.op) || !period.holds(tally))
+            continue;
+        const std::int64_t step = tally.step ? profile.steps[tally.step].number : kAbsent;
+        const Ticks time = tally.device ? tally.time : kAbsent;
+        writeRow(json, {ops[tally.op], step, tally.runs, tally.requestedBytes, tally.peakBytes, tally.residualBytes,
+                        tally.outputBytes, time});
+        sink.drain();
+    }
+    json.endArray();
+}
 
 } // namespace
 
 void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, const std::vector<DeviceId>& devices,
-                       const Period& period, Sink& sink)
+                       const Period& period, JsonWriter& json, Sink& sink)
 {
-    std::string& out = sink.text;
     Tables tables(profile);
     Table<OpId> opTable(profile.ops.size());
     for (const OpId id : ops) {
         const Op& op = profile.ops[id];
-        const Gradient gradient = op.forward ? Gradient::ForwardStack : op.gradient ? Gradient::OwnStack : Gradient::No;
-        appendRow(opTable.add(id),
-                  {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
-                   tables.number(op.devices), tables.number(op.extraTypes), static_cast<std::int64_t>(gradient),
-                   period.step() ? 1 : op.recordedSteps, op.parameters, op.flopsPerRun});
+        const std::int64_t recordedSteps = period.step() ? 1 : op.recordedSteps;
+        opTable.add(id, {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
+                         tables.number(op.devices), tables.number(op.extraTypes),
+                         static_cast<std::int64_t>(gradientOf(op)), recordedSteps, op.parameters, op.flopsPerRun});
     }
     Table<DeviceId> deviceTable(profile.devices.size());
     for (const DeviceId id : devices) {
         const Device& device = profile.devices[id];
-        appendRow(deviceTable.add(id),
-                  {tables.number(device.name), tables.number(device.title), tables.number(device.accelerator),
-                   tables.number(device.rank), static_cast<std::int64_t>(device.role)});
+        deviceTable.add(id, {tables.number(device.name), tables.number(device.title), tables.number(device.accelerator),
+                             tables.number(device.rank), static_cast<std::int64_t>(device.role)});
     }
-    out += fmt::format(R"("opscope":{{"version":{},"ticks_per_micro":{},"origin":"{}","mean":"{}","producer":)",
-                       kExportVersion, profile.ticksPerMicro, units::exactMicros(profile.origin, profile.ticksPerMicro),
-                       profile.mean == Mean::PerOp ? "per_op" : "per_step");
-    json::appendString(out, profile.producer);
-    const auto writeTable = [&](std::string_view name, const auto& table) {
-        out.append(",\n\"").append(name).append("\":[").append(table.text()).append("]");
+
+    json.key("opscope").beginObject();
+    json.key("version").integer(kExportVersion);
+    json.key("ticks_per_micro").integer(profile.ticksPerMicro);
+    json.key("origin").string(units::exactMicros(profile.origin, profile.ticksPerMicro));
+    json.key("mean").string(profile.mean == Mean::PerOp ? "per_op" : "per_step");
+    json.key("producer").string(profile.producer);
+    const auto writeTable = [&](std::string_view name, auto& table) {
+        json.newLine().key(name).raw(table.finish());
         sink.drain();
     };
     writeTable("strings", tables.strings);
@@ -145,18 +182,8 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
     writeTable("stacks", tables.stacks);
     writeTable("ops", opTable);
     writeTable("devices", deviceTable);
-    out += ",\n\"tallies\":[";
-    bool isFirst = true;
-    for (const Tally& tally : profile.tallies) {
-        if (!opTable.has(tally.op) || !period.holds(tally))
-            continue;
-        appendRow(out.append(std::exchange(isFirst, false) ? "" : ","),
-                  {opTable[tally.op], tally.step ? profile.steps[tally.step].number : -1, tally.runs,
-                   tally.requestedBytes, tally.peakBytes, tally.residualBytes, tally.outputBytes,
-                   tally.device ? tally.time : -1});
-        sink.drain();
-    }
-    out += "]}";
+    writeTallies(profile, opTable, period, json, sink);
+    json.endObject();
 }
 
 } // namespace opscope

@@ -8,13 +8,15 @@ namespace opscope {
 
 void writeFlameChart(const Report& report, Sink& sink)
 {
-    sink.text += '{';
-    EventWriter events(sink);
+    JsonWriter json(sink.text);
+    json.beginObject();
+    EventWriter events(json, sink);
     const Scale scale = report.figures.scale;
     // Picoseconds keep a mean's fraction, and rounding ends rather than lengths keeps children inside their parents.
     const auto picos = [&](Ticks ticks) {
         return Wide{ticks} * units::picosPerTick(scale.ticksPerMicro) / scale.steps;
     };
+    // For each depth, this is where its next slice starts. Each depth is drawn as a process of its own.
     std::vector<Ticks> nextStart{0};
     std::uint32_t levels = 0;
     for (RowId row = Report::root(); row.index < report.rows.size();) {
@@ -24,19 +26,21 @@ void writeFlameChart(const Report& report, Sink& sink)
             row = RowId(report.rows[row].end);
             continue;
         }
-        if (depth == levels)
-            events.title("process_name", depth, 0, fmt::format("Scope:{}", levels++));
+        if (depth == levels) {
+            events.nameProcess(depth, fmt::format("Scope:{}", depth));
+            ++levels;
+        }
         const Ticks start = nextStart[depth];
         nextStart.resize(depth + 2);
         nextStart[depth] = start + length;
         nextStart[depth + 1] = start;
         const std::string name = report.name(row);
-        events.begin('X', name, depth, 0)
-            .time(R"(,"cat":"Op","ts":)", picos(start), units::kPicosPerMicro)
-            .time(",\"dur\":", picos(start + length) - picos(start), units::kPicosPerMicro)
-            .string(R"(,"args":{"name":)", name)
-            .string(",\"op\":", name)
-            .raw("}");
+        events.beginEvent("X", name, depth, 0);
+        json.key("cat").string("Op");
+        json.key("ts").micros(picos(start), units::kPicosPerMicro);
+        json.key("dur").micros(picos(start + length) - picos(start), units::kPicosPerMicro);
+        json.key("args").beginObject().key("name").string(name).key("op").string(name).endObject();
+        json.endObject();
         ++row.index;
     }
     events.finish();

@@ -1,101 +1,158 @@
 #include "analysis/summary_wording.h"
-#include "base/json_text.h"
-#include "base/units.h"
+#include "base/json_writer.h"
 #include "writers/writers.h"
-
-#include <fmt/format.h>
 
 namespace opscope {
 namespace {
 
-std::string inQuotes(std::string_view value)
-{
-    std::string out;
-    json::appendString(out, value);
-    return out;
-}
+/// Writes each member of the summary, and each object in a list, on a line of its own.
+class JsonSummary {
+public:
+    JsonSummary(const Summary& summary, Sink& sink)
+        : m_summary(summary), m_profile(summary.profile()), m_json(sink.text)
+    {
+    }
 
-std::string inQuotesOrNull(std::string_view value)
-{
-    return value.empty() ? "null" : inQuotes(value);
-}
+    void write()
+    {
+        m_json.beginObject().key("view").string("advise");
+        member("producer").string(m_profile.producer);
+        member("devices").strings(m_summary.deviceNames());
+        member("op_count").integer(std::ssize(m_profile.ops));
+        member("notes").strings(m_profile.notes.texts());
+        member("period").string(m_summary.period);
+        member("cpu_micros").number(m_summary.cpuMicros);
+        member("accelerator_micros").number(m_summary.acceleratorMicros);
+        writeSteps();
+        member("steps_summed").integer(m_summary.stepCount);
+        if (m_profile.runs.size() > 0)
+            member("wall_micros").micros(m_summary.wall, m_profile.ticksPerMicro);
+        else
+            member("wall_micros").null();
+        writeAccelerators();
+        m_json.newLine();
+        writeTextOrNull("slowest_rank", m_summary.slowestRank);
+        writeHostLanes();
+        writeGaps();
+        writeRanked("idle_by_frame", m_summary.idleByFrame);
+        writeRanked("top_op_types", m_summary.topTypes);
+        writeRanked("top_scopes", m_summary.topScopes);
+        writeRanked("top_lines", m_summary.topLines);
+        writeFindings();
+        writeChange();
+        m_json.endObject();
+    }
 
-template <class Items, class Format>
-std::string listOf(const Items& items, Format format)
-{
-    std::string out = "[";
-    for (const auto& item : items)
-        out.append(out.size() == 1 ? "\n  " : ",\n  ").append(format(item));
-    return out + "]";
-}
+private:
+    JsonWriter& member(std::string_view key) { return m_json.newLine().key(key); }
+    void writeTime(std::string_view key, Ticks ticks) { m_json.key(key).micros(ticks, m_profile.ticksPerMicro); }
 
-std::string rankedList(const std::vector<Ranked>& list)
-{
-    return listOf(list, [](const Ranked& entry) {
-        return fmt::format(R"({{"name": {}, "micros": {}, "share": {}}})", inQuotes(entry.name), entry.micros,
-                           entry.share);
-    });
-}
+    void writeTextOrNull(std::string_view key, std::string_view text)
+    {
+        if (text.empty())
+            m_json.key(key).null();
+        else
+            m_json.key(key).string(text);
+    }
+
+    /// Writes an object for each of `items`, whose members come from `writeMembers(item)`.
+    template <class Items, class WriteMembers>
+    void writeList(std::string_view key, const Items& items, WriteMembers writeMembers)
+    {
+        member(key).beginArray();
+        for (const auto& item : items) {
+            m_json.newLine().beginObject();
+            writeMembers(item);
+            m_json.endObject();
+        }
+        m_json.endArray();
+    }
+
+    void writeSteps()
+    {
+        writeList("steps", m_summary.steps, [&](const StepTime& step) {
+            m_json.key("step").integer(step.number);
+            m_json.key("wall_micros").number(step.wallMicros);
+            m_json.key("outlier").boolean(step.isOutlier);
+        });
+    }
+
+    void writeAccelerators()
+    {
+        writeList("accelerators", m_summary.accelerators, [&](const AcceleratorUse& use) {
+            m_json.key("name").string(m_profile.strings[use.name]);
+            writeTime("wall_micros", use.wall());
+            writeTime("compute_micros", use.compute);
+            writeTime("copy_micros", use.copies);
+            writeTime("communication_micros", use.communication);
+            writeTime("idle_micros", use.idle);
+        });
+    }
+
+    void writeHostLanes()
+    {
+        writeList("host_lanes", m_summary.hostLanes, [&](const LaneUse& use) {
+            m_json.key("name").string(m_summary.laneName(use.lane));
+            writeTime("busy_micros", use.busy);
+        });
+    }
+
+    void writeGaps()
+    {
+        writeList("idle_gaps", m_summary.longestGaps, [&](const ExplainedGap& gap) {
+            m_json.key("accelerator").string(m_profile.strings[gap.accelerator]);
+            writeTime("start_micros", gap.time.start);
+            writeTime("micros", gap.time.length());
+            if (gap.hostRun)
+                m_json.key("host_op").string(m_profile.name(gap.hostRun));
+            else
+                m_json.key("host_op").null();
+            writeTextOrNull("frame", gap.frame);
+        });
+    }
+
+    void writeRanked(std::string_view key, const std::vector<Ranked>& list)
+    {
+        writeList(key, list, [&](const Ranked& entry) {
+            m_json.key("name").string(entry.name);
+            m_json.key("micros").number(entry.micros);
+            m_json.key("share").number(entry.share);
+        });
+    }
+
+    void writeFindings()
+    {
+        writeList("findings", m_summary.findings, [&](const Finding& finding) {
+            m_json.key("kind").string(finding.kind);
+            m_json.key("title").string(finding.title);
+            m_json.key("evidence").string(finding.evidence);
+            m_json.key("advice").string(finding.advice);
+            m_json.key("micros_at_stake").number(finding.microsAtStake);
+            m_json.key("command").string(commandOf(finding.link));
+        });
+    }
+
+    void writeChange()
+    {
+        if (!m_summary.change)
+            return;
+        member("baseline_micros").number(m_summary.baselineMicros);
+        member("delta_micros").number(m_summary.change->micros);
+        member("noise_micros").number(m_summary.change->noiseMicros);
+        writeRanked("changed_scopes", m_summary.changedScopes);
+    }
+
+    const Summary& m_summary;
+    const Profile& m_profile;
+    JsonWriter m_json;
+};
 
 } // namespace
 
 void writeSummaryJson(const Summary& summary, Sink& sink)
 {
-    const Profile& profile = summary.profile();
-    const auto exact = [&](Ticks ticks) { return units::exactMicros(ticks, profile.ticksPerMicro); };
-    const auto member = [&](std::string_view key, const auto& value) {
-        sink.text += fmt::format("{}\"{}\": {}", sink.text.empty() ? "{" : ",\n", key, value);
-    };
-    const bool timed = profile.runs.size() > 0;
-    member("view", inQuotes("advise"));
-    member("producer", inQuotes(profile.producer));
-    member("devices", listOf(summary.deviceNames(), inQuotes));
-    member("op_count", profile.ops.size());
-    member("notes", listOf(profile.notes.texts(), inQuotes));
-    member("period", inQuotes(summary.period));
-    member("cpu_micros", summary.cpuMicros ? fmt::to_string(*summary.cpuMicros) : "null");
-    member("accelerator_micros", summary.acceleratorMicros ? fmt::to_string(*summary.acceleratorMicros) : "null");
-    member("steps", listOf(summary.steps, [](const StepTime& step) {
-               return fmt::format(R"({{"step": {}, "wall_micros": {}, "outlier": {}}})", step.number, step.wallMicros,
-                                  step.isOutlier);
-           }));
-    member("steps_summed", summary.stepCount);
-    member("wall_micros", timed ? exact(summary.wall) : "null");
-    member(
-        "accelerators", listOf(summary.accelerators, [&](const AcceleratorUse& use) {
-            return fmt::format(
-                R"({{"name": {}, "wall_micros": {}, "compute_micros": {}, "copy_micros": {}, "communication_micros": {}, "idle_micros": {}}})",
-                inQuotes(profile.strings[use.name]), exact(use.wall()), exact(use.compute), exact(use.copies),
-                exact(use.communication), exact(use.idle));
-        }));
-    member("slowest_rank", inQuotesOrNull(summary.slowestRank));
-    member("host_lanes", listOf(summary.hostLanes, [&](const LaneUse& use) {
-               return fmt::format(R"({{"name": {}, "busy_micros": {}}})", inQuotes(summary.laneName(use.lane)),
-                                  exact(use.busy));
-           }));
-    member("idle_gaps", listOf(summary.longestGaps, [&](const ExplainedGap& gap) {
-               return fmt::format(
-                   R"({{"accelerator": {}, "start_micros": {}, "micros": {}, "host_op": {}, "frame": {}}})",
-                   inQuotes(profile.strings[gap.accelerator]), exact(gap.time.start), exact(gap.time.length()),
-                   gap.hostRun ? inQuotes(profile.name(gap.hostRun)) : "null", inQuotesOrNull(gap.frame));
-           }));
-    member("idle_by_frame", rankedList(summary.idleByFrame));
-    member("top_op_types", rankedList(summary.topTypes));
-    member("top_scopes", rankedList(summary.topScopes));
-    member("top_lines", rankedList(summary.topLines));
-    member("findings", listOf(summary.findings, [](const Finding& finding) {
-               return fmt::format(
-                   R"({{"kind": {}, "title": {}, "evidence": {}, "advice": {}, "micros_at_stake": {}, "command": {}}})",
-                   inQuotes(finding.kind), inQuotes(finding.title), inQuotes(finding.evidence),
-                   inQuotes(finding.advice), finding.microsAtStake, inQuotes(commandOf(finding.link)));
-           }));
-    if (summary.change) {
-        member("baseline_micros", summary.baselineMicros);
-        member("delta_micros", summary.change->micros);
-        member("noise_micros", summary.change->noiseMicros ? fmt::to_string(*summary.change->noiseMicros) : "null");
-        member("changed_scopes", rankedList(summary.changedScopes));
-    }
-    sink.text += "}\n";
+    JsonSummary(summary, sink).write();
+    sink.text += '\n';
 }
 
 } // namespace opscope

@@ -1,4 +1,4 @@
-#include "base/json_text.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -56,15 +56,16 @@ std::string orElse(std::optional<double> value, std::string_view absent)
     return value ? fmt::to_string(*value) : std::string(absent);
 }
 
-template <class Texts>
-void appendJsonList(std::string& out, const Texts& texts)
+void writeChange(JsonWriter& json, const Change& change)
 {
-    out += '[';
-    for (const auto& member : texts) {
-        out += out.back() == '[' ? "" : ", ";
-        json::appendString(out, member);
-    }
-    out += ']';
+    json.key("delta_micros").number(change.micros);
+    json.key("delta_percent").number(change.percent);
+    json.key("noise_micros").number(change.noiseMicros);
+    if (change.noiseMicros)
+        json.key("within_noise").boolean(change.isWithinNoise());
+    else
+        json.key("within_noise").null();
+    json.key("presence").string(presenceOf(change));
 }
 
 /// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
@@ -81,38 +82,38 @@ void appendCsvText(std::string& out, std::string_view raw)
 
 void writeJson(const Report& report, Sink& sink)
 {
-    std::string& out = sink.text;
     const std::vector<FigureField> fields = figureFields(report);
-    out += fmt::format(R"({{"view": "{}", "period": "{}", "notes": )", nameOf(report.view), report.period);
-    appendJsonList(out, report.notes);
-    out += ", \"rows\": [";
+    JsonWriter json(sink.text);
+    json.beginObject();
+    json.key("view").string(nameOf(report.view));
+    json.key("period").string(report.period);
+    json.key("notes").strings(report.notes);
+    json.key("rows").beginArray();
     for (const RowId row : report.rows.ids()) {
         const NodeId node = report.rows[row].node;
-        out += row == Report::root() ? "\n{\"name\": " : ",\n{\"name\": ";
-        json::appendString(out, report.name(row));
-        out.append(", \"depth\": ").append(std::to_string(report.rows[row].depth));
+        json.newLine().beginObject();
+        json.key("name").string(report.name(row));
+        json.key("depth").integer(report.rows[row].depth);
         for (const FigureField& field : fields) {
-            out.append(", \"").append(field.name).append("\": ");
-            appendNumber(out, field, node);
+            std::string number;
+            appendNumber(number, field, node);
+            json.key(field.name).raw(number);
         }
-        appendJsonList(out.append(", \"devices\": "), report.devicesOf(node));
+        json.key("devices").strings(report.devicesOf(node));
         if (const FrameId id = report.node(row).frame) {
             const Frame& frame = report.profile().frames[id];
-            json::appendString(out.append(", \"file\": "), report.profile().strings[frame.file]);
-            json::appendString(out.append(fmt::format(R"(, "line": {}, "function": )", frame.line)),
-                               report.profile().strings[frame.function]);
+            json.key("file").string(report.profile().strings[frame.file]);
+            json.key("line").integer(frame.line);
+            json.key("function").string(report.profile().strings[frame.function]);
         }
-        if (report.baseline) {
-            const Change change = report.change(row);
-            out += fmt::format(
-                R"(, "delta_micros": {}, "delta_percent": {}, "noise_micros": {}, "within_noise": {}, "presence": "{}")",
-                change.micros, orElse(change.percent, "null"), orElse(change.noiseMicros, "null"),
-                change.noiseMicros ? fmt::to_string(change.isWithinNoise()) : "null", presenceOf(change));
-        }
-        out += '}';
+        if (report.baseline)
+            writeChange(json, report.change(row));
+        json.endObject();
         sink.drain();
     }
-    out += "\n]}\n";
+    sink.text += '\n';
+    json.endArray().endObject();
+    sink.text += '\n';
 }
 
 void writeCsv(const Report& report, Sink& sink)

@@ -6,37 +6,53 @@
 #include "writers/export_tables.h"
 #include "writers/writers.h"
 
-#include <fmt/format.h>
+#include <array>
 
 namespace opscope {
 namespace {
 
+/// The keys that an export adds to a slice's arguments start with this.
+constexpr std::string_view kOwnKeyPrefix = "opscope.";
+
+/// Begins an object with the arguments that were recorded for a slice, without those that an earlier export added.
+/// Returns whether there are any.
+bool beginRecordedArguments(JsonWriter& json, std::string_view arguments)
+{
+    // Nearly all arguments come from a profiler, and copying those is much faster than parsing them.
+    if (!arguments.empty() && !text::contains(arguments, kOwnKeyPrefix)) {
+        json.beginObjectWith(arguments);
+        return text::contains(arguments, ":");
+    }
+    json.beginObject();
+    bool hasAny = false;
+    for (const json::Member& member : json::membersOf(arguments)) {
+        if (member.key.starts_with(kOwnKeyPrefix))
+            continue;
+        json.key(member.key).raw(member.value);
+        hasAny = true;
+    }
+    return hasAny;
+}
+
+/// Writes each device as a process, and each row of its lanes as a thread. Both are numbered from 1.
 class TimelineWriter {
 public:
     TimelineWriter(const Report& report, SliceFilter::Settings settings)
         : m_report(report), m_profile(report.profile()), m_runs(m_profile.runs), m_filter(report, settings),
           m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_runs.size()),
-          m_processes(m_profile.devices.size()), m_opNumbers(m_profile.ops.size(), kNoIndex),
-          m_arguments(m_profile.arguments)
+          m_isShown(m_profile.devices.size()), m_processes(m_profile.devices.size()),
+          m_opNumbers(m_profile.ops.size(), kNoIndex), m_arguments(m_profile.arguments)
     {
     }
 
     void write(Sink& sink)
     {
         placeSlices();
-        sink.text += '{';
-        writeExportTables(m_profile, m_ops, m_devices, m_range, sink);
-        sink.text += ",\n";
-        EventWriter events(sink);
-        for (const DeviceId device : m_devices) {
-            events.title("process_name", m_processes[device], 0, m_profile.strings[m_profile.devices[device].title]);
-            events.begin('M', "process_sort_index", m_processes[device], 0)
-                .number(R"(,"args":{"sort_index":)", m_processes[device])
-                .raw("}");
-        }
-        for (std::size_t i = 0; i < m_threadNames.size(); ++i)
-            events.title("thread_name", m_processes[m_threadNames[i].first], static_cast<std::int64_t>(i) + 1,
-                         m_threadNames[i].second);
+        JsonWriter json(sink.text);
+        json.beginObject();
+        writeExportTables(m_profile, m_ops, m_devices, m_range, json, sink);
+        EventWriter events(json.newLine(), sink);
+        writeNames(events);
         for (const RunId run : m_runs.ids()) {
             if (m_threads[run] != 0)
                 writeSlice(events, run);
@@ -47,6 +63,11 @@ public:
     }
 
 private:
+    struct Thread {
+        DeviceId device;
+        std::string name;
+    };
+
     std::int64_t processOf(RunId run) const { return m_processes[m_profile.lanes[m_runs.lane[run]].device]; }
     bool shows(const Counter& counter) const { return m_filter.shows(counter) && !counter.samples.empty(); }
 
@@ -62,9 +83,9 @@ private:
             const std::uint32_t row =
                 lane.nests ? nester.place(start, m_runs.end(run)) : firstFit.place(start, m_runs.end(run));
             if (first + row == m_threadNames.size())
-                m_threadNames.emplace_back(lane.device, rowName(m_profile, lane, row));
+                m_threadNames.push_back({lane.device, rowName(m_profile, lane, row)});
             m_threads[run] = static_cast<std::uint32_t>(first + row + 1);
-            m_processes[lane.device] = 1;
+            m_isShown[lane.device] = true;
             if (const OpId op = m_runs.op[run]; op && m_opNumbers[op] == kNoIndex) {
                 m_opNumbers[op] = static_cast<std::uint32_t>(m_ops.size());
                 m_ops.push_back(op);
@@ -78,92 +99,122 @@ private:
             if (m_filter.shows(lane.device))
                 placeLane(lane);
         }
-        for (const Counter& counter : m_profile.counters)
-            m_processes[counter.device] |= shows(counter) ? 1 : 0;
+        for (const Counter& counter : m_profile.counters) {
+            if (shows(counter))
+                m_isShown[counter.device] = true;
+        }
         for (const DeviceId device : devicesInOrder(m_profile)) {
-            if (m_processes[device] != 0) {
+            if (m_isShown[device]) {
                 m_devices.push_back(device);
                 m_processes[device] = std::ssize(m_devices);
             }
         }
     }
 
-    /// The members of the slice's own arguments, without those that an earlier export added.
-    std::string_view recordedArguments(RunId run)
+    void writeNames(EventWriter& events) const
     {
-        std::string_view members = m_arguments[m_runs.arguments[run]];
-        if (members.size() <= 2)
-            return {};
-        members = text::trimmed(members.substr(1, members.size() - 2));
-        std::string_view own = text::trimmed(text::before(members, "\"opscope.op\""));
-        if (own.size() == members.size())
-            return members;
-        own.remove_suffix(own.ends_with(',') ? 1 : 0);
-        // The same letters may stand inside a value.
-        return json::isValid(fmt::format("{{{}}}", own)) ? own : members;
+        for (const DeviceId device : m_devices) {
+            const std::int64_t process = m_processes[device];
+            events.nameProcess(process, m_profile.strings[m_profile.devices[device].title]);
+            JsonWriter& json = events.beginEvent("M", "process_sort_index", process, 0);
+            json.key("args").beginObject().key("sort_index").integer(process).endObject();
+            json.endObject();
+        }
+        std::int64_t number = 0;
+        for (const Thread& thread : m_threadNames)
+            events.nameThread(m_processes[thread.device], ++number, thread.name);
+    }
+
+    /// A run with no name of its own goes by its op's. The view lasts until the next call.
+    std::string_view sliceName(RunId run)
+    {
+        const OpId op = m_runs.op[run];
+        if (m_runs.name[run] || !op)
+            return m_profile.strings[m_runs.name[run]];
+        m_profile.writeName(m_profile.ops[op].path, m_name);
+        return m_name;
     }
 
     void writeSlice(EventWriter& events, RunId run)
     {
-        static constexpr std::array<std::string_view, 4> kCategories{R"(,"cat":"cpu")", R"(,"cat":"accelerator")",
-                                                                     R"(,"cat":"drawn")", R"(,"cat":"python")"};
+        static constexpr std::array<std::string_view, 4> kCategoryOfKind{"cpu", "accelerator", "drawn", "python"};
+        JsonWriter& json = events.beginEvent("X", sliceName(run), processOf(run), m_threads[run]);
+        json.key("cat").string(kCategoryOfKind[static_cast<std::size_t>(m_runs.kind[run])]);
+        json.key("ts").micros(m_profile.origin + m_runs.start[run], m_profile.ticksPerMicro);
+        json.key("dur").micros(m_runs.duration[run], m_profile.ticksPerMicro);
+        writeArguments(json.key("args"), run);
+        json.endObject();
+    }
+
+    void writeArguments(JsonWriter& json, RunId run)
+    {
         const OpId op = m_runs.op[run];
-        if (op && !m_runs.name[run])
-            m_profile.writeName(m_profile.ops[op].path, m_name);
-        events
-            .begin('X', op && !m_runs.name[run] ? m_name : m_profile.strings[m_runs.name[run]], processOf(run),
-                   m_threads[run])
-            .raw(kCategories[static_cast<std::size_t>(m_runs.kind[run])])
-            .time(",\"ts\":", m_profile.origin + m_runs.start[run], m_profile.ticksPerMicro)
-            .time(",\"dur\":", m_runs.duration[run], m_profile.ticksPerMicro);
-        const std::string_view recorded = recordedArguments(run);
-        events.raw(",\"args\":{").raw(recorded).raw(recorded.empty() ? "" : ",");
-        if (op && recorded.empty())
-            events.string("\"op\":", m_profile.strings[m_profile.ops[op].type]).raw(",");
-        events.number("\"opscope.op\":", op ? std::int64_t{m_opNumbers[op]} : -1);
+        const bool hasRecorded = beginRecordedArguments(json, m_arguments[m_runs.arguments[run]]);
+        if (op && !hasRecorded)
+            json.key("op").string(m_profile.strings[m_profile.ops[op].type]);
+        json.key("opscope.op").integer(op ? std::int64_t{m_opNumbers[op]} : -1);
         if (const StepId step = m_runs.step[run])
-            events.number(",\"opscope.step\":", m_profile.steps[step].number);
+            json.key("opscope.step").integer(m_profile.steps[step].number);
         if (m_runs.isSummed(run) && m_runs.self[run] != m_runs.duration[run])
-            events.number(",\"opscope.self\":", m_runs.self[run]);
-        events.raw(m_runs.isSummed(run) && m_runs.counted[run] == 0 ? ",\"opscope.runs\":0}" : "}");
+            json.key("opscope.self").integer(m_runs.self[run]);
+        if (m_runs.isSummed(run) && m_runs.counted[run] == 0)
+            json.key("opscope.runs").integer(0);
+        json.endObject();
     }
 
     /// An end of an arrow binds to the slice around its time, so it must not fall on the next slice's start.
     Ticks insideSource(const Flow& flow) const
     {
         const Ticks leaves = departure(m_runs, flow);
-        return leaves == m_runs.end(flow.from) && leaves > m_runs.start[flow.from] ? leaves - 1 : leaves;
+        const bool leavesAtEnd = leaves == m_runs.end(flow.from) && leaves > m_runs.start[flow.from];
+        return leavesAtEnd ? leaves - 1 : leaves;
+    }
+
+    bool shows(const Flow& flow) const
+    {
+        const std::uint32_t fromThread = m_threads[flow.from];
+        const std::uint32_t toThread = m_threads[flow.to];
+        if (fromThread == 0 || toThread == 0)
+            return false;
+        return flow.kind != FlowKind::Tensor || fromThread != toThread;
     }
 
     void writeArrows(EventWriter& events) const
     {
-        static constexpr std::array<std::string_view, 4> kNames{"tensor", "launch", "backward", "flow"};
+        static constexpr std::array<std::string_view, 4> kNameOfKind{"tensor", "launch", "backward", "flow"};
         std::int64_t id = 0;
         for (const Flow& flow : m_report.index->flows().all()) {
-            if (m_threads[flow.from] == 0 || m_threads[flow.to] == 0 ||
-                (flow.kind == FlowKind::Tensor && m_threads[flow.from] == m_threads[flow.to]))
+            if (!shows(flow))
                 continue;
-            const auto writeEnd = [&](char phase, RunId run, Ticks time) -> EventWriter& {
-                return events.begin(phase, kNames[static_cast<std::size_t>(flow.kind)], processOf(run), m_threads[run])
-                    .number(R"(,"cat":"DataFlow","id":)", id)
-                    .time(",\"ts\":", m_profile.origin + time, m_profile.ticksPerMicro);
-            };
             ++id;
-            writeEnd('s', flow.from, insideSource(flow));
-            writeEnd('f', flow.to, m_runs.start[flow.to]).raw(R"(,"bp":"e")");
+            const std::string_view name = kNameOfKind[static_cast<std::size_t>(flow.kind)];
+            const auto beginArrowEvent = [&](std::string_view phase, RunId run, Ticks time) -> JsonWriter& {
+                JsonWriter& json = events.beginEvent(phase, name, processOf(run), m_threads[run]);
+                json.key("cat").string("DataFlow");
+                json.key("id").integer(id);
+                return json.key("ts").micros(m_profile.origin + time, m_profile.ticksPerMicro);
+            };
+            beginArrowEvent("s", flow.from, insideSource(flow)).endObject();
+            // "bp":"e" binds the arrow's head to the slice that encloses it, rather than to the next one.
+            beginArrowEvent("f", flow.to, m_runs.start[flow.to]).key("bp").string("e").endObject();
         }
     }
 
     void writeCounters(EventWriter& events) const
     {
         for (const Counter& counter : m_profile.counters) {
-            for (const Sample& sample : shows(counter) ? std::span(counter.samples) : std::span<const Sample>()) {
-                if (sample.time < m_filter.start() || sample.time > m_filter.end() ||
-                    !m_range.overlaps(sample.time, sample.time))
+            if (!shows(counter))
+                continue;
+            const std::string_view series = counter.isBytes ? "bytes" : "value";
+            for (const Sample& sample : counter.samples) {
+                const bool isInStep = sample.time >= m_filter.start() && sample.time <= m_filter.end();
+                if (!isInStep || !m_range.overlaps(sample.time, sample.time))
                     continue;
-                events.begin('C', m_profile.strings[counter.name], m_processes[counter.device], 0)
-                    .time(",\"ts\":", m_profile.origin + sample.time, m_profile.ticksPerMicro)
-                    .raw(fmt::format(R"(,"args":{{"{}":{}}})", counter.isBytes ? "bytes" : "value", sample.value));
+                JsonWriter& json =
+                    events.beginEvent("C", m_profile.strings[counter.name], m_processes[counter.device], 0);
+                json.key("ts").micros(m_profile.origin + sample.time, m_profile.ticksPerMicro);
+                json.key("args").beginObject().key(series).number(sample.value).endObject();
+                json.endObject();
             }
         }
     }
@@ -173,10 +224,11 @@ private:
     const Runs& m_runs;
     SliceFilter m_filter;
     Period m_range;
-    /// 0 for what is left out.
+    /// The thread of each run, or 0 if the run is left out.
     Column<RunId, std::uint32_t> m_threads;
+    Column<DeviceId, bool> m_isShown;
     Column<DeviceId, std::int64_t> m_processes;
-    std::vector<std::pair<DeviceId, std::string>> m_threadNames;
+    std::vector<Thread> m_threadNames;
     std::vector<DeviceId> m_devices;
     std::vector<OpId> m_ops;
     Column<OpId, std::uint32_t> m_opNumbers;

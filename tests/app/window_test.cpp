@@ -241,7 +241,7 @@ private Q_SLOTS:
         driver.showTab(Tab::Code);
         QVERIFY(exported("Text Report", "r.txt").starts_with("node name |"));
         QVERIFY(exported("CSV", "r.csv").starts_with("name,depth,"));
-        QVERIFY(exported("JSON", "r.json").starts_with(R"({"view": "code")"));
+        QVERIFY(exported("JSON", "r.json").starts_with(R"({"view":"code")"));
         QVERIFY(exported("pprof of the Code View", "r.gz").find("microseconds") != std::string::npos);
         QCOMPARE(openBytes(exported("Save As", "s.tfprof"))->profile().ops.size(),
                  driver.workspace().profile().ops.size());

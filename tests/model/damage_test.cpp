@@ -1,8 +1,10 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "analysis/details.h"
 #include "analysis/summary.h"
 #include "fuzz/targets.h"
+#include "writers/writers.h"
 
 #include <QDirIterator>
 
@@ -43,6 +45,8 @@ private Q_SLOTS:
     void anEditedValueThatCostsTimeEarnsANote();
     void packagingEarnsNoNote();
     void utf16KeepsPairsAndReplacesHalves();
+    void textWithoutAMarkIsUtf8();
+    void argumentsSurviveAnExport();
     void timesKeepEveryDigit();
     void limitsAreNamed();
     void valuesNearTheEndsOfInt64AreRightOrRefused();
@@ -66,12 +70,16 @@ void DamageTest::repairs_data()
     add("windows path", R"(C:\data\train\x.py)", "", R"(C:\data\train\x.py)", "backslashes");
     add("path ending in a backslash", R"(C:\temp\)", "", R"(C:\temp\)", "backslashes");
     add("valid escapes", R"(a\tb\u00e9\ud83d\ude00)", "", "a\tbé😀", "");
-    add("lone surrogate", R"(a\ud800)", "", "a\uFFFD", "");
+    add("lone high surrogate", R"(a\ud800)", "", R"(a\ud800)", "");
+    add("lone low surrogate", R"(a\udce9)", "", R"(a\udce9)", "");
+    add("high surrogate before a letter", R"(a\ud800\u0041)", "", R"(a\ud800\u0041)", "");
+    add("escapes beside raw quotes", R"(a\t"b" \"c\u00e9)", "", "a\t\"b\" \"cé", "quotes");
     add("raw quotes", R"(say "hi", "x": 1 ok)", "", R"(say "hi", "x": 1 ok)", "quotes");
     add("raw JSON in a name", R"({"a": "b", "c": 2})", "", R"({"a": "b", "c": 2})", "quotes");
     add("raw JSON in an argument", "n", R"("k":"{"a": "b", "c": [1]}","z":1)", "n", "quotes");
     add("line break", "a\nb", "", "a\nb", "line breaks");
-    add("latin-1", "caf\xe9", "", "café", "UTF-8");
+    add("invalid UTF-8", "caf\xe9", "", "caf\uFFFD", "UTF-8");
+    add("invalid UTF-8 in a damaged event", "caf\xe9", R"("a":inf)", "caf\uFFFD", "UTF-8");
     add("bare words", "n", R"("a":inf,"b":[NaN, -Infinity],"c":N/A)", "n", "bare word");
     add("no value", "n", R"("a":,"b": )", "n", "missing value");
     add("stray commas", "n", R"(,"a":[1,,2,],)", "n", "comma");
@@ -132,7 +140,7 @@ void DamageTest::packagingEarnsNoNote()
     const QString wide = QString::fromStdString(text);
     const std::string utf16 = "\xff\xfe" + std::string(reinterpret_cast<const char*>(wide.utf16()), text.size() * 2);
     for (const std::string& bytes : {gzipped(gzipped(text)), gzipped(text.substr(0, 50)) + gzipped(text.substr(50)),
-                                     gzipped(utf16), utf16.substr(2)}) {
+                                     gzipped(utf16), "\xef\xbb\xbf" + text}) {
         QCOMPARE(outline(ask(openBytes(bytes), "op")), "after=2; before=1");
         QCOMPARE(notesOf(openBytes(bytes)), "");
     }
@@ -143,10 +151,35 @@ void DamageTest::utf16KeepsPairsAndReplacesHalves()
     // Some pair of the long name lies across the edge of a chunk, for one of the two paddings.
     for (const QString padding : {"", " "}) {
         const QString name = QString("😀").repeated(20'000);
-        const QString text =
-            padding + QString::fromStdString(trace({slice("x", "%1", 0, 1)})).arg(name + QChar(0xD800));
+        const QString text = QChar(QChar::ByteOrderMark) + padding +
+                             QString::fromStdString(trace({slice("x", "%1", 0, 1)})).arg(name + QChar(0xD800));
         const auto index = openBytes({reinterpret_cast<const char*>(text.utf16()), 2 * text.toStdU16String().size()});
         QVERIFY(outline(ask(index, "op")) == name + "\uFFFD=1");
+    }
+}
+
+void DamageTest::textWithoutAMarkIsUtf8()
+{
+    const std::u16string wide = QString::fromStdString(around("{}")).toStdU16String();
+    EXPECT_HAS(refusalOf({reinterpret_cast<const char*>(wide.data()), 2 * wide.size()}), "input: ");
+}
+
+void DamageTest::argumentsSurviveAnExport()
+{
+    const std::string written = R"("text": "a\tb" , "none":{} ,"empty":[ ],"inner":{"opscope.op":[1, {}]},)"
+                                R"("half":"\ud800","\u00e9":123456789012345678901234567890, "last":[[]] )";
+    const std::vector<std::pair<std::string, std::string>> expected{
+        {"text", "a\tb"},      {"none", "{}"},
+        {"empty", "[ ]"},      {"inner", R"({"opscope.op":[1, {}]})"},
+        {"half", R"(\ud800)"}, {"é", "123456789012345678901234567890"},
+        {"last", "[[]]"},
+    };
+    IndexPtr index = openBytes(trace({slice("cpu_op", "a", 0, 1, written)}));
+    for (int exports = 0; exports < 3; ++exports) {
+        QCOMPARE(argumentsOf(index->profile(), RunId(0)), expected);
+        const std::string exported = writeToString([&](Sink& sink) { writeTimeline(ask(index, "graph"), {}, sink); });
+        QCOMPARE(QByteArray::fromStdString(exported).count("opscope.op\":0"), 1);
+        index = openBytes(exported);
     }
 }
 

@@ -20,7 +20,7 @@ public:
     ~InputFile() = default;
 
     InputStream& stream() { return *m_stream; }
-    /// From here on the stream yields UTF-8, whatever byte order mark or UTF-16 the file has.
+    /// From here on the stream yields UTF-8. A byte order mark decides what it is converted from.
     void decodeAsText();
     bool isGzipped() const { return m_gzipped; }
     /// What was wrong with the packaging, so far.

@@ -1,73 +1,86 @@
 #include "readers/bytes/text_encoding.h"
 
 #include "base/errors.h"
-#include "base/unicode.h"
 
-#include <iconv.h>
+#include <fmt/format.h>
+#include <unicode/ucnv.h>
 
-#include <string>
+#include <algorithm>
+#include <array>
 
 namespace opscope {
 namespace {
 
-class Utf16 : public ByteSource {
+constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
+
+void check(UErrorCode status)
+{
+    if (U_FAILURE(status))
+        throw FileError(fmt::format("its text cannot be converted to UTF-8: {}", u_errorName(status)));
+}
+
+icu::LocalUConverterPointer openConverter(const char* encoding)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    icu::LocalUConverterPointer converter(ucnv_open(encoding, &status));
+    check(status);
+    return converter;
+}
+
+/// Yields a stream as UTF-8. ICU replaces what is invalid, such as half of a surrogate pair, by U+FFFD.
+class Utf8Converter : public ByteSource {
 public:
-    Utf16(std::unique_ptr<InputStream> wide, bool bigEndian)
-        : m_wide(std::move(wide)), m_converter(iconv_open("UTF-8", bigEndian ? "UTF-16BE" : "UTF-16LE"))
+    Utf8Converter(std::unique_ptr<InputStream> encoded, const char* encoding)
+        : m_encoded(std::move(encoded)), m_decoder(openConverter(encoding)), m_encoder(openConverter("UTF-8"))
     {
-        if (reinterpret_cast<std::intptr_t>(m_converter) == -1)
-            throw FileError("it is UTF-16, which this system's iconv cannot convert");
     }
-    Utf16(const Utf16&) = delete;
-    Utf16& operator=(const Utf16&) = delete;
-    ~Utf16() override { iconv_close(m_converter); }
 
     std::size_t read(char* into, std::size_t capacity) override
     {
-        if (m_rest.empty())
-            convertMore();
-        const std::size_t count = m_rest.copy(into, capacity);
-        m_rest.remove_prefix(count);
-        return count;
+        char* target = into;
+        while (target == into && !m_ended) {
+            const std::string_view chunk = m_encoded->peek(kChunkBytes);
+            const bool isLastChunk = chunk.size() < kChunkBytes;
+            const char* source = chunk.data();
+            UErrorCode status = U_ZERO_ERROR;
+            ucnv_convertEx(m_encoder.getAlias(), m_decoder.getAlias(), &target, into + std::min(capacity, kChunkBytes),
+                           &source, chunk.data() + chunk.size(), m_pivot.data(), &m_pivotRead, &m_pivotWritten,
+                           m_pivot.data() + m_pivot.size(), /*reset=*/false, /*flush=*/isLastChunk, &status);
+            m_encoded->skip(static_cast<std::size_t>(source - chunk.data()));
+            // A full target is no failure: the next call goes on where this one stopped.
+            if (status == U_BUFFER_OVERFLOW_ERROR)
+                break;
+            check(status);
+            m_ended = isLastChunk;
+        }
+        return static_cast<std::size_t>(target - into);
     }
 
 private:
-    void convertMore()
-    {
-        constexpr std::size_t kUnitBytes = 2;
-        const std::string_view wide = m_wide->peek(std::size_t{64} << 10);
-        m_narrow.resize(2 * wide.size());
-        char* in = const_cast<char*>(wide.data());
-        char* out = m_narrow.data();
-        std::size_t inLeft = wide.size();
-        std::size_t outLeft = m_narrow.size();
-        iconv(m_converter, &in, &inLeft, &out, &outLeft);
-        // iconv stops before half of a surrogate pair.
-        const bool isStuck = inLeft == wide.size() && inLeft >= kUnitBytes;
-        m_rest = isStuck ? unicode::kReplacement : std::string_view(m_narrow.data(), out);
-        m_wide->skip(isStuck ? kUnitBytes : wide.size() - inLeft);
-    }
-
-    std::unique_ptr<InputStream> m_wide;
-    iconv_t m_converter;
-    std::string m_narrow;
-    /// What has been converted but not read.
-    std::string_view m_rest;
+    std::unique_ptr<InputStream> m_encoded;
+    icu::LocalUConverterPointer m_decoder;
+    icu::LocalUConverterPointer m_encoder;
+    /// ICU converts by way of UTF-16, and keeps here what it has decoded but not yet encoded.
+    std::array<UChar, 1024> m_pivot{};
+    UChar* m_pivotRead = m_pivot.data();
+    UChar* m_pivotWritten = m_pivot.data();
+    bool m_ended = false;
 };
 
 } // namespace
 
 std::unique_ptr<InputStream> asUtf8(std::unique_ptr<InputStream> stream)
 {
-    const std::string head(stream->peek(4));
-    const bool unmarked = head.size() == 4 && (head[0] == 0) != (head[1] == 0) && (head[0] == 0) == (head[2] == 0) &&
-                          (head[1] == 0) == (head[3] == 0);
-    if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff") || unmarked) {
-        const bool bigEndian = head[0] == '\xfe' || head[0] == 0;
-        stream = std::make_unique<InputStream>(std::make_unique<Utf16>(std::move(stream), bigEndian));
-    }
-    if (stream->peek(3) == "\xef\xbb\xbf")
-        stream->skip(3);
+    constexpr std::size_t kLongestMarkBytes = 5;
+    constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+    const std::string_view head = stream->peek(kLongestMarkBytes);
+    UErrorCode status = U_ZERO_ERROR;
+    const char* const encoding =
+        ucnv_detectUnicodeSignature(head.data(), static_cast<std::int32_t>(head.size()), nullptr, &status);
+    if (encoding != nullptr && head.substr(0, kUtf8Mark.size()) != kUtf8Mark)
+        stream = std::make_unique<InputStream>(std::make_unique<Utf8Converter>(std::move(stream), encoding));
+    if (stream->peek(kUtf8Mark.size()) == kUtf8Mark)
+        stream->skip(kUtf8Mark.size());
     return stream;
 }
 

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// Converts UTF-16, with or without a byte order mark, and drops any mark.
+/// Converts text from the encoding that its byte order mark names, and drops the mark. Text without one is UTF-8.
 std::unique_ptr<InputStream> asUtf8(std::unique_ptr<InputStream> stream);
 
 } // namespace opscope

@@ -1,9 +1,10 @@
 #include "readers/json/batch_repair.h"
 
 #include "base/json_text.h"
+#include "base/json_writer.h"
 #include "base/unicode.h"
 #include "readers/json/event_bounds.h"
-#include "readers/json/event_mender.h"
+#include "readers/json/event_repair.h"
 
 #include <algorithm>
 
@@ -11,51 +12,63 @@ namespace opscope::json {
 namespace {
 
 constexpr std::string_view kSkipped = "text between events was skipped";
-class Repairer {
+
+/// Goes through an array of events an element at a time: it copies those that are valid, repairs those that it can
+/// and skips the rest.
+class BatchRepairer {
 public:
-    Repairer(std::string_view text, std::int64_t offset, BatchEnd end, Notes& notes)
-        : m_text(text), m_offset(offset), m_end(end), m_notes(notes)
+    BatchRepairer(std::string_view text, std::int64_t offset, BatchEnd end, Notes& notes)
+        : m_text(text), m_offset(offset), m_end(end), m_notes(notes), m_json(m_result.events)
     {
-        m_result.events.reserve(text.size() + 128);
-        m_result.events = "[";
+        // Repairs add little, and the caller appends the parser's padding.
+        constexpr std::size_t kSpareBytes = 128;
+        m_result.events.reserve(text.size() + kSpareBytes);
     }
 
     RepairedBatch run()
     {
-        while (separator() && (m_text[m_at] == ']' ? bracket() : element()))
+        m_json.beginArray();
+        while (skipSeparator()) {
+            const bool goesOn = m_text[m_at] == ']' ? readClosingBracket() : readElement();
+            if (!goesOn)
+                break;
             m_result.usedBytes = m_at;
-        if (m_result.events.back() == ',')
-            m_result.events.pop_back();
-        m_result.events += ']';
+        }
+        m_json.endArray();
         return std::move(m_result);
     }
 
 private:
-    void note(std::string_view what, std::size_t at) { m_notes.add(what, m_offset + static_cast<std::int64_t>(at)); }
+    std::int64_t offsetInFile(std::size_t at) const { return m_offset + static_cast<std::int64_t>(at); }
+    void note(std::string_view what, std::size_t at) { m_notes.add(what, offsetInFile(at)); }
 
     /// Moves to the next element or bracket, and says whether there is one.
-    bool separator()
+    bool skipSeparator()
     {
         const std::size_t start = skipBlanks(m_text, m_at);
         std::size_t commas = 0;
         for (m_at = start; m_at < m_text.size() && m_text[m_at] == ','; m_at = skipBlanks(m_text, m_at + 1))
             ++commas;
         const bool atEnd = m_at == m_text.size();
-        const std::size_t expected = m_afterEvent && (atEnd || m_text[m_at] != ']') ? 1 : 0;
+        const bool closesArray = !atEnd && m_text[m_at] == ']';
+        const std::size_t expectedCommas = m_afterElement && !closesArray ? 1 : 0;
         // A batch that was cut anywhere may start or end on either side of a comma.
-        const bool excused = commas <= 1 && ((atEnd && m_end != BatchEnd::LikelyEvent) || (!m_afterEvent && m_resumes));
-        if (commas != expected && !excused)
+        const bool atCut = m_atStart || (atEnd && m_end != BatchEnd::LikelyEvent);
+        const bool excused = atCut && commas <= 1;
+        if (commas != expectedCommas && !excused)
             note(repairs::kComma, start);
         m_result.usedBytes = m_at;
-        m_afterEvent = false;
-        m_resumes = false;
+        m_afterElement = false;
+        m_atStart = false;
         return !atEnd;
     }
 
-    bool bracket()
+    /// Returns false if the bracket closes the array, and true if more events follow it.
+    bool readClosingBracket()
     {
         const std::size_t next = std::min(m_text.find_first_not_of(" \t\r\n,[]", m_at), m_text.size());
-        if (next == m_text.size() ? m_end == BatchEnd::LikelyEvent : m_text[next] == '{') {
+        const bool eventFollows = next == m_text.size() ? m_end == BatchEnd::LikelyEvent : m_text[next] == '{';
+        if (eventFollows) {
             note(kSkipped, m_at);
             m_at = next;
             return true;
@@ -66,40 +79,48 @@ private:
     }
 
     /// Returns false if the element goes on in the next batch.
-    bool element()
+    bool readElement()
     {
         const Scan scan = scanValue(m_text, m_at);
-        const bool isObject = m_text[m_at] == '{';
-        const std::string_view whole = m_text.substr(m_at, scan.end - m_at);
         if (scan.outcome == Scan::Outcome::RanOut && m_end != BatchEnd::EndOfFile)
             return false;
-        if (scan.outcome == Scan::Outcome::Valid && isObject) {
-            const bool isUtf8 = unicode::isUtf8(whole);
-            if (!isUtf8)
-                note(repairs::kLatin1, m_at);
-            m_result.events += isUtf8 ? whole : unicode::repairedUtf8(whole);
-            return keepEvent(whole.size());
-        }
-        if (scan.outcome == Scan::Outcome::Valid && endsElement(scan.end)) {
-            note(kSkipped, m_at);
-            m_at = scan.end;
-            m_afterEvent = true;
+        const bool isValidValue = scan.outcome == Scan::Outcome::Valid;
+        if (isValidValue && m_text[m_at] == '{') {
+            copyEvent(m_text.substr(m_at, scan.end - m_at));
             return true;
         }
+        if (isValidValue && endsElement(scan.end)) {
+            note(kSkipped, m_at);
+            m_at = scan.end;
+            m_afterElement = true;
+            return true;
+        }
+        return readDamagedElement();
+    }
+
+    /// Takes the damage to reach at most to the likely start of the next event.
+    bool readDamagedElement()
+    {
         const std::size_t next = nextEventStart(m_text, m_at);
         if (next == kNowhere && m_end == BatchEnd::Anything)
             return false;
-        const std::string_view stretch = m_text.substr(m_at, next - m_at);
-        const std::int64_t offset = m_offset + static_cast<std::int64_t>(m_at);
-        if (const std::size_t length = isObject ? mendEvent(stretch, offset, m_result.events, m_notes) : 0)
-            return keepEvent(length);
-        if (!isObject)
+        const std::string_view damaged = m_text.substr(m_at, next - m_at);
+        if (!damaged.starts_with('{')) {
             note(kSkipped, m_at);
-        else if (next == kNowhere && m_end == BatchEnd::EndOfFile)
+            m_at += damaged.size();
+            return true;
+        }
+        std::string repaired;
+        const std::size_t length = repairEvent(damaged, offsetInFile(m_at), repaired, m_notes);
+        if (length > 0) {
+            keepEvent(repaired, length);
+            return true;
+        }
+        if (next == kNowhere && m_end == BatchEnd::EndOfFile)
             note("the file ends inside an event, which was left out", m_at);
         else
             note("an event that could not be read was left out", m_at);
-        m_at += stretch.size();
+        m_at += damaged.size();
         return true;
     }
 
@@ -109,13 +130,23 @@ private:
         return rest.starts_with(',') || rest.starts_with(']');
     }
 
-    bool keepEvent(std::size_t length)
+    void copyEvent(std::string_view event)
     {
-        m_result.events += ',';
+        if (unicode::isUtf8(event)) {
+            keepEvent(event, event.size());
+        } else {
+            note(repairs::kLatin1, m_at);
+            keepEvent(unicode::repairedUtf8(event), event.size());
+        }
+    }
+
+    /// Adds `event` to the result in place of the next `length` bytes of the text.
+    void keepEvent(std::string_view event, std::size_t length)
+    {
+        m_json.raw(event);
         m_result.offsets.push_back(static_cast<std::uint32_t>(m_at));
         m_at += length;
-        m_afterEvent = true;
-        return true;
+        m_afterElement = true;
     }
 
     std::string_view m_text;
@@ -123,16 +154,17 @@ private:
     BatchEnd m_end;
     Notes& m_notes;
     RepairedBatch m_result;
+    JsonWriter m_json;
     std::size_t m_at = 0;
-    bool m_afterEvent = false;
-    bool m_resumes = true;
+    bool m_afterElement = false;
+    bool m_atStart = true;
 };
 
 } // namespace
 
 RepairedBatch repairBatch(std::string_view text, std::int64_t offset, BatchEnd end, Notes& notes)
 {
-    return Repairer(text, offset, end, notes).run();
+    return BatchRepairer(text, offset, end, notes).run();
 }
 
 } // namespace opscope::json

@@ -9,7 +9,7 @@ namespace opscope::json {
 
 /// Reads the one damaged event that `text` starts with as its writer most likely meant it, and appends it to `out`
 /// as valid JSON. Returns the length of the event in `text`, or 0, having changed nothing, if it makes no sense.
-/// `offset` is where `text` stands in the file, for the notes.
-std::size_t mendEvent(std::string_view text, std::int64_t offset, std::string& out, Notes& notes);
+/// `offset` is where `text` starts in the file, for the notes.
+std::size_t repairEvent(std::string_view text, std::int64_t offset, std::string& out, Notes& notes);
 
 } // namespace opscope::json
