@@ -23,11 +23,11 @@ function(opscope_test source labels)
     add_dependencies(test_mocs ${name}_autogen)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1500
-        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8;QT_LOGGING_RULES=default.warning=false")
+        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8")
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name analysis damage properties tfprof timeline traces)
+foreach(name comparison damage findings properties sources summary tfprof timeline traces)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
 opscope_test(app/cases_test.cpp model)

@@ -82,6 +82,9 @@ private:
         const Op& op = m_profile.ops[id];
         node.set_name(m_profile.name(id));
         node.set_op(string(op.type));
+        // A file whose first node has no name would not be recognised as a profile.
+        if (node.name().empty())
+            node.set_name(node.op());
         node.set_id(id.index);
         node.set_float_ops(op.flopsPerRun);
         addSizes(*node.mutable_shape(), m_profile.strings[op.shape]);

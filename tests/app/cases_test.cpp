@@ -57,6 +57,7 @@ class CasesTest : public QObject {
     void checkSums() const
     {
         const Outcome outcome = run("op -max_depth all -output json -step " + m_case["step"].toString("all"));
+        QCOMPARE(outcome.status, 0);
         const QJsonObject expected = m_case["ops"].toObject();
         int found = 0;
         for (const auto& entry : QJsonDocument::fromJson(outcome.out)["rows"].toArray()) {
@@ -64,10 +65,13 @@ class CasesTest : public QObject {
             const QJsonObject figures = expected[row["name"].toString()].toObject();
             found += expected.contains(row["name"].toString()) ? 1 : 0;
             QVERIFY(expected.contains(row["name"].toString()) || row["exec_micros"].toDouble() == 0);
-            for (const QString& key : figures.keys())
+            for (const QString& key : figures.keys()) {
+                // A key that is missing would read as 0.
+                QVERIFY2(row[key].isDouble(), qPrintable(key));
                 QVERIFY2(std::abs(row[key].toDouble() - figures[key].toDouble()) <=
                              (key == "run_count" ? 0 : m_case["tolerance_micros"].toDouble()),
                          qPrintable(row["name"].toString()));
+            }
         }
         QCOMPARE(found, expected.size());
         if (m_case.contains("note"))
@@ -87,6 +91,7 @@ class CasesTest : public QObject {
     void checkTimeline() const
     {
         const Outcome outcome = run(QStringList{"-output", "timeline:outfile=-"});
+        QCOMPARE(outcome.status, 0);
         QHash<QString, int> unmatched;
         const auto keyOf = [](const QJsonValue& name, const QJsonValue& start, const QJsonValue& length) {
             return QString("%1 %2 %3").arg(name.toString()).arg(start.toInteger()).arg(length.toInteger());
@@ -104,6 +109,8 @@ class CasesTest : public QObject {
     }
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void reference_data()
     {
         QTest::addColumn<QJsonObject>("given");

@@ -40,6 +40,8 @@ class LinkedViewsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void fromTheLongestKernelToItsSourceLine()
     {
         const WindowDriver driver(false);

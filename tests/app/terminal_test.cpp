@@ -14,6 +14,8 @@ class TerminalTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void statuses_data()
     {
         QTest::addColumn<QString>("line");
@@ -153,7 +155,10 @@ private Q_SLOTS:
         const Outcome picture =
             runProgram({"graph", "recorded/towers", "-output", "png:outfile=" + folder.filePath("a.png")});
         QCOMPARE(picture.errors, "");
-        QVERIFY(!QImage(folder.filePath("a.png")).isGrayscale());
+        QCOMPARE(picture.status, 0);
+        const QImage image(folder.filePath("a.png"));
+        QVERIFY(!image.isNull());
+        QVERIFY(!image.isGrayscale());
         QCOMPARE(runProgram({"code", "recorded/towers", "-output", "pprof:outfile=" + folder.filePath("a.gz")}).status,
                  0);
         QVERIFY(contentOf(folder.filePath("a.gz").toStdString()).find("towers:tower (gradient)") != std::string::npos);

@@ -13,6 +13,8 @@ class ThreadsTest : public QObject {
     const QString m_large = QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"));
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void onlyTheNewestResultLands()
     {
         LatestJob job;

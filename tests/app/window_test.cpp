@@ -41,6 +41,8 @@ class WindowTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void theWelcomePageOpensASample()
     {
         const WindowDriver driver;

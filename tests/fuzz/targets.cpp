@@ -3,6 +3,7 @@
 #include "analysis/details.h"
 #include "analysis/summary.h"
 #include "base/json_text.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
 #include "query/command.h"
@@ -61,16 +62,27 @@ void exerciseViews(Question question)
     }
 }
 
-/// What opscope writes, it must be able to read.
+/// What opscope writes, it must be able to read. It may refuse only an export that is empty or past a stated limit.
+void requireReadable(std::string_view exported, bool isEmpty)
+{
+    try {
+        loadBytes(exported, "export", {.threads = 1});
+    } catch (const FileError& error) {
+        require(isEmpty || text::contains(error.what(), "limit of"));
+    }
+}
+
 void exerciseExports(Question question)
 {
     question.view = View::Graph;
     const Report report = answer(question, Progress());
     const std::string timeline = requireJson([&](Sink& sink) { writeTimeline(report, {}, sink); });
-    unlessRefused([&] { loadBytes(timeline, "export", {.threads = 1}); });
+    const bool hasSlices = text::contains(timeline, R"({"ph":"X")");
+    const bool hasCounters = text::contains(timeline, R"({"ph":"C")");
+    requireReadable(timeline, !hasSlices && !hasCounters);
     if (report.profile().isTfprofGraph) {
         const std::string saved = writeToString([&](Sink& sink) { writeProfileProto(report.profile(), sink); });
-        unlessRefused([&] { loadBytes(saved, "saved"); });
+        requireReadable(saved, report.profile().ops.empty());
     }
 }
 
@@ -109,13 +121,16 @@ void exercise(std::shared_ptr<const Profile> profile)
 template <Form First, Form Last, bool Binary = true>
 void read(std::string_view bytes)
 {
+    std::shared_ptr<const Profile> profile;
     unlessRefused([&] {
         Progress progress;
         InputFile file(bytes.data(), bytes.size(), progress);
         const Detected detected = detect(file, Effort::Named);
         if (detected.form >= First && detected.form <= Last && (detected.encoding == Encoding::Binary) == Binary)
-            exercise(loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1}));
+            profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1});
     });
+    if (profile)
+        exercise(profile);
 }
 
 void detection(std::string_view bytes)
@@ -130,6 +145,7 @@ void detection(std::string_view bytes)
 /// An op log is read only on top of a graph.
 void opLog(std::string_view bytes)
 {
+    std::shared_ptr<const Profile> profile;
     unlessRefused([&] {
         Progress progress;
         ProfileBuilder builder(progress);
@@ -138,8 +154,10 @@ void opLog(std::string_view bytes)
             graph.findOrAdd(name);
         readOpLog(graph, InputFile(bytes.data(), bytes.size(), progress).stream());
         graph.finish();
-        exercise(builder.finish());
+        profile = builder.finish();
     });
+    if (profile)
+        exercise(profile);
 }
 
 /// Options that parse must come back the same from the command that the window shows for them.

@@ -36,6 +36,8 @@ class DamageTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     // Defined below, since moc cannot read raw strings with odd quotes in them.
     void repairs_data();
     void repairs();

@@ -52,6 +52,8 @@ class PropertiesTest : public QObject {
     }
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void allViewsHaveOneTotal_data() { addRecordings(); }
     void allViewsHaveOneTotal()
     {
@@ -146,27 +148,44 @@ private Q_SLOTS:
     void everyPrefixHasANoteOrIsRefused_data()
     {
         QTest::addColumn<QByteArray>("content");
-        for (const char* name :
-             {"odd/clean.json", "odd/both_streams.pbtxt", "manual/corrected/run_meta_0", "stored/timeline_v1.json",
-              "recorded/mlp/profile_0", "traces/torch_transformer.pt.trace.json"})
-            QTest::newRow(name) << QByteArray::fromStdString(contentOf(fixture(name))).left(200'000).trimmed();
-        QTest::newRow("gzip") << QByteArray::fromStdString(gzipped(contentOf(fixture("odd/clean.json"))));
-        QTest::newRow("xspace")
-            << QByteArray::fromStdString(contentOf(fixture("traces/tf2_cnn.xplane.pb"))).left(100'000);
+        // Protobuf text is read whole or not at all. Every other form keeps what comes before the cut.
+        QTest::addColumn<bool>("keepsItsStart");
+        const auto bytesOf = [](const char* name) { return QByteArray::fromStdString(contentOf(fixture(name))); };
+        // Text is trimmed, since a prefix that lacks only the final line break is the whole file.
+        for (const char* name : {"odd/both_streams.pbtxt", "manual/corrected/run_meta_0"})
+            QTest::newRow(name) << bytesOf(name).trimmed() << false;
+        for (const char* name : {"odd/clean.json", "stored/timeline_v1.json", "traces/torch_transformer.pt.trace.json"})
+            QTest::newRow(name) << bytesOf(name).left(200'000).trimmed() << true;
+        QTest::newRow("profile") << bytesOf("recorded/mlp/profile_0") << true;
+        QTest::newRow("xspace") << bytesOf("traces/tf2_cnn.xplane.pb").left(100'000) << true;
+        QTest::newRow("gzip") << QByteArray::fromStdString(gzipped(contentOf(fixture("odd/clean.json")))) << true;
     }
 
     void everyPrefixHasANoteOrIsRefused()
     {
         QFETCH(QByteArray, content);
-        // Every prefix of a small fixture, and an even sample of a large one's.
-        for (qsizetype size = 0; size < content.size(); size += content.size() < 4000 ? 1 : content.size() / 150) {
+        QFETCH(bool, keepsItsStart);
+        // Every prefix of a small fixture is tried, and an even sample of a large one's.
+        const qsizetype stride = content.size() < 4000 ? 1 : content.size() / 150;
+        qsizetype firstLoadedSize = -1;
+        for (qsizetype size = 0; size < content.size(); size += stride) {
             try {
-                QVERIFY2(!notesOf(openBytes(content.left(size).toStdString())).isEmpty(),
-                         qPrintable(QString::number(size)));
+                const IndexPtr index = openBytes(content.left(size).toStdString());
+                QVERIFY2(!notesOf(index).isEmpty(), qPrintable(QString::number(size)));
+                if (firstLoadedSize < 0)
+                    firstLoadedSize = size;
             } catch (const FileError& error) {
                 QVERIFY(QString(error.what()).startsWith("input: "));
+                QVERIFY2(
+                    !keepsItsStart || firstLoadedSize < 0,
+                    qPrintable(
+                        QString("%1 bytes load, but not %2: %3").arg(firstLoadedSize).arg(size).arg(error.what())));
             }
         }
+        if (keepsItsStart)
+            QVERIFY(firstLoadedSize >= 0);
+        else
+            QCOMPARE(refusalOf(content.toStdString()), "loaded");
     }
 
     void batchSizeAndThreadsChangeNothing()

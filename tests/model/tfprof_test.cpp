@@ -30,6 +30,8 @@ class TfprofTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void anOpThatMatchesTwoRegexesCountsOnce()
     {
         QCOMPARE(outline(ask(openBytes(runOf({deviceStats(kCpu, {{"a:A", 10, 40}})})),

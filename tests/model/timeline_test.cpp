@@ -37,6 +37,8 @@ class TimelineTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void aNanosecondIsExactAnHourIn()
     {
         constexpr Ticks kHourPicos = 3'600'000'000'000'000;

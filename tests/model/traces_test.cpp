@@ -55,6 +55,8 @@ class TracesTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
     void pyTorchChargesKernelsAndGradientsToTheirCode()
     {
         const auto index = openBytes(trace({

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/warnings.h"
+
 #include <QTest>
 
 /// Fails, showing `text`, unless it holds `part`.

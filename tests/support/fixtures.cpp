@@ -110,6 +110,11 @@ Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& ba
     return answer({index, baseline, parsed.view, parsed.options}, Progress());
 }
 
+Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline)
+{
+    return summarize({index, baseline}, Progress());
+}
+
 QString outline(const Report& report, Figure figure)
 {
     QStringList rows;
@@ -154,6 +159,18 @@ std::string launch(std::string_view op, double hostStart, std::string_view kerne
     return slice("cpu_op", op, hostStart, 2) + ",\n" +
            slice("cuda_runtime", "cudaLaunchKernel", hostStart + 1, 1, link) + ",\n" +
            slice("kernel", kernel, start, duration, link, 100 + gpu);
+}
+
+IndexPtr stepsTaking(const std::vector<double>& times, int line, const char* op)
+{
+    std::vector<std::string> events;
+    for (std::size_t step = 0; step < times.size(); ++step) {
+        const double start = 1000.0 * static_cast<double>(step);
+        events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), start, times[step]));
+        events.push_back(slice("python_function", "m.py(" + std::to_string(line) + "): f", start, times[step]));
+        events.push_back(slice("cpu_op", op, start, times[step]));
+    }
+    return openBytes(trace(events));
 }
 
 std::string deviceStats(std::string_view device, const std::vector<Record>& records)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/answer.h"
+#include "analysis/summary.h"
 #include "readers/load.h"
 
 #include <QStringList>
@@ -26,6 +27,7 @@ QString refusalOf(std::string_view bytes);
 
 /// `command` is a command line without inputs.
 Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& baseline = nullptr);
+Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline = nullptr);
 /// `name=value` for each row below the root, indented by depth, joined by `; `. The op view gives self, others total.
 QString outline(const Report& report, Figure figure = Figure::Time);
 RowId rowNamed(const Report& report, std::string_view name);
@@ -38,6 +40,9 @@ std::string trace(const std::vector<std::string>& events, std::string_view heade
 /// A PyTorch op that launches one kernel on `gpu`.
 std::string launch(std::string_view op, double hostStart, std::string_view kernel, double start, double duration,
                    int gpu = 0);
+/// A PyTorch trace with a step for each of `times`. Its one op, called from `line` of m.py, takes that many
+/// microseconds.
+IndexPtr stepsTaking(const std::vector<double>& times, int line = 1, const char* op = "a");
 /// A RunMetadata's `dev_stats` in text form, with a record for each `name`, start and duration.
 struct Record {
     std::string name;
