@@ -14,28 +14,36 @@ class TimeByName {
 public:
     void add(StringId name, Ticks ticks, std::int64_t count)
     {
-        if (name) {
-            m_sums[name].first += ticks;
-            m_sums[name].second += count;
-        }
+        if (!name)
+            return;
+        Sum& sum = m_sums[name];
+        sum.name = name;
+        sum.ticks += ticks;
+        sum.count += count;
     }
 
     std::vector<OpDetails::Timed> longest(const Profile& profile) const
     {
-        std::vector<std::pair<StringId, std::pair<Ticks, std::int64_t>>> all(m_sums.begin(), m_sums.end());
-        std::stable_sort(all.begin(), all.end(),
-                         [](const auto& a, const auto& b) { return a.second.first > b.second.first; });
-        all.resize(std::min(all.size(), kListed));
+        std::vector<Sum> sums;
+        for (const auto& entry : m_sums)
+            sums.push_back(entry.second);
+        std::stable_sort(sums.begin(), sums.end(), [](const Sum& a, const Sum& b) { return a.ticks > b.ticks; });
+        sums.resize(std::min(sums.size(), kListed));
         std::vector<OpDetails::Timed> list;
-        list.reserve(all.size());
-        for (const auto& entry : all)
-            list.push_back(
-                {std::string(profile.strings[entry.first]), profile.micros(entry.second.first), entry.second.second});
+        list.reserve(sums.size());
+        for (const Sum& sum : sums)
+            list.push_back({std::string(profile.strings[sum.name]), profile.micros(sum.ticks), sum.count});
         return list;
     }
 
 private:
-    std::map<StringId, std::pair<Ticks, std::int64_t>> m_sums;
+    struct Sum {
+        StringId name;
+        Ticks ticks = 0;
+        std::int64_t count = 0;
+    };
+
+    std::map<StringId, Sum> m_sums;
 };
 
 void describeLengths(OpDetails& details, const Profile& profile, std::vector<Ticks> lengths)
@@ -50,9 +58,11 @@ void describeLengths(OpDetails& details, const Profile& profile, std::vector<Tic
         (profile.micros(lengths[(lengths.size() - 1) / 2]) + profile.micros(lengths[lengths.size() / 2])) / 2;
     details.longestMicros = profile.micros(lengths.back());
     details.histogram.resize(kBins);
-    for (const Ticks length : lengths)
-        details.histogram[static_cast<std::size_t>(Wide{length - lengths.front()} * kBins /
-                                                   (lengths.back() - lengths.front() + 1))] += 1;
+    const Ticks span = lengths.back() - lengths.front() + 1;
+    for (const Ticks length : lengths) {
+        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / span);
+        details.histogram[bin] += 1;
+    }
 }
 
 void addNeighbours(OpDetails& details, const Profile& profile)
@@ -64,8 +74,10 @@ void addNeighbours(OpDetails& details, const Profile& profile)
     for (const Input& input : profile.inputsOf(details.lead))
         add(details.producers, input.producer);
     for (const OpId op : profile.ops.ids()) {
-        for (const Input& input : profile.inputsOf(op))
-            add(details.consumers, input.producer == details.lead ? op : OpId());
+        for (const Input& input : profile.inputsOf(op)) {
+            if (input.producer == details.lead)
+                add(details.consumers, op);
+        }
     }
 }
 
@@ -86,7 +98,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     const Period period(profile, options.step, options.timeRange);
     const auto measured = index.opFigures(period);
     const Column<OpId, Figures>& figures = *measured;
-    OpDetails details{period.description(), {}, period.scale()};
+    OpDetails details{.period = period.description(), .scale = period.scale()};
     if (!runs.any(RunKind::Cpu))
         details.unrecorded.insert(Figure::CpuTime);
     if (!runs.any(RunKind::Accelerator))
@@ -112,9 +124,13 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
                 details.microsPerStep[runs.step[run].index] += profile.micros(runs.self[run]);
             if (!period.holds(runs.step[run]) || !period.overlaps(runs.start[run], runs.end(run)))
                 continue;
-            (runs.kind[run] == RunKind::Cpu ? hostLengths : kernelLengths).push_back(runs.duration[run]);
+            if (runs.kind[run] == RunKind::Cpu)
+                hostLengths.push_back(runs.duration[run]);
+            else
+                kernelLengths.push_back(runs.duration[run]);
             shapes.add(runs.shapes[run], runs.self[run], runs.counted[run]);
-            kernels.add(runs.kind[run] == RunKind::Accelerator ? runs.name[run] : StringId(), runs.self[run], 1);
+            if (runs.kind[run] == RunKind::Accelerator)
+                kernels.add(runs.name[run], runs.self[run], 1);
         }
     }
     details.types = types.longest(profile);

@@ -12,14 +12,30 @@
 namespace opscope {
 namespace {
 
+/// Several host lanes may be busy during a gap, and the one with the highest priority explains it.
+struct LanePriority {
+    /// The lane launched the work that ends the gap.
+    bool launchedNext = false;
+    /// The start of the op, or else of the frame, that the lane was in.
+    Ticks latestStart = -1;
+
+    bool exceeds(const LanePriority& other) const
+    {
+        if (launchedNext != other.launchedNext)
+            return launchedNext;
+        return latestStart > other.latestStart;
+    }
+};
+
+/// A gap, with the best explanation that has been found for it so far.
 struct Candidate {
     const AcceleratorUse* accelerator = nullptr;
     Gap gap;
     LaneId launchLane;
     RunId op;
     RunId frame;
-    /// Of the lane that `op` and `frame` come from: whether it launched, then when it last started anything.
-    std::pair<bool, Ticks> standing{false, -1};
+    /// This is the priority of the lane that `op` and `frame` come from.
+    LanePriority priority;
 
     Ticks middle() const { return gap.time.start + gap.time.length() / 2; }
 };
@@ -28,7 +44,8 @@ class HostSweep {
 public:
     explicit HostSweep(const Profile& profile) : m_profile(profile), m_runs(profile.runs) {}
 
-    void ask(LaneId lane, std::vector<Candidate>& byMiddle)
+    /// Finds what `lane` was in at the middle of each gap, in one pass over both. `byMiddle` is sorted by that time.
+    void explainFrom(LaneId lane, std::vector<Candidate>& byMiddle)
     {
         IdRange<RunId> rest = m_profile.lanes[lane].runs;
         const StringId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
@@ -43,16 +60,21 @@ public:
                 return;
             for (; !rest.empty() && m_runs.start[RunId(rest.first)] <= candidate.middle(); ++rest.first) {
                 const RunId run(rest.first);
-                if (m_runs.end(run) > candidate.middle() && (m_runs.kind[run] == RunKind::Cpu || isOwnFrame(run)))
-                    (m_runs.kind[run] == RunKind::Cpu ? ops : frames).push_back(run);
+                if (m_runs.end(run) <= candidate.middle())
+                    continue;
+                if (m_runs.kind[run] == RunKind::Cpu)
+                    ops.push_back(run);
+                else if (isOwnFrame(run))
+                    frames.push_back(run);
             }
             const RunId op = innermost(ops, candidate.middle());
             const RunId frame = innermost(frames, candidate.middle());
             if (rank != candidate.accelerator->rank || (!op && !frame))
                 continue;
-            if (const std::pair standing(lane == candidate.launchLane, m_runs.start[op ? op : frame]);
-                standing > candidate.standing) {
-                candidate.standing = standing;
+            const LanePriority priority{.launchedNext = lane == candidate.launchLane,
+                                        .latestStart = m_runs.start[op ? op : frame]};
+            if (priority.exceeds(candidate.priority)) {
+                candidate.priority = priority;
                 candidate.op = op;
                 candidate.frame = frame;
             }
@@ -98,18 +120,21 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
     std::stable_sort(candidates.begin(), candidates.end(), longer);
     candidates.resize(std::min(candidates.size(), kMostGaps));
     for (Candidate& candidate : candidates) {
-        for (const Flow& flow : candidate.gap.next && !profile.flows.empty() ? index.flows().into(candidate.gap.next)
-                                                                             : std::span<const Flow>())
-            candidate.launchLane = flow.kind == FlowKind::Launch ? profile.runs.lane[flow.from] : candidate.launchLane;
+        if (!candidate.gap.next || profile.flows.empty())
+            continue;
+        for (const Flow& flow : index.flows().into(candidate.gap.next)) {
+            if (flow.kind == FlowKind::Launch)
+                candidate.launchLane = profile.runs.lane[flow.from];
+        }
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.middle() < b.middle(); });
     HostSweep sweep(profile);
     for (const LaneId lane : profile.lanes.ids()) {
         progress.check();
-        if (const DeviceRole role = profile.devices[profile.lanes[lane].device].role;
-            role == DeviceRole::Host || role == DeviceRole::Scheduling)
-            sweep.ask(lane, candidates);
+        const DeviceRole role = profile.devices[profile.lanes[lane].device].role;
+        if (role == DeviceRole::Host || role == DeviceRole::Scheduling)
+            sweep.explainFrom(lane, candidates);
     }
     std::stable_sort(candidates.begin(), candidates.end(), longer);
 

@@ -24,24 +24,34 @@ bool isSaneFile(const fs::path& path)
            !fs::canonical(path, error).string().starts_with("/sys/");
 }
 
+/// How many parts two paths have in common at their ends: 2 for `/a/b/model.py` and `c/b/model.py`.
 std::size_t sharedParts(const fs::path& a, const fs::path& b)
 {
     std::size_t count = 0;
-    auto x = a.end();
-    for (auto y = b.end(); x != a.begin() && y != b.begin() && *--x == *--y;)
+    auto partOfA = a.end();
+    auto partOfB = b.end();
+    while (partOfA != a.begin() && partOfB != b.begin()) {
+        --partOfA;
+        --partOfB;
+        if (*partOfA != *partOfB)
+            break;
         ++count;
+    }
     return count;
 }
 
 std::vector<std::string> readLines(const std::string& path)
 {
+    constexpr std::size_t kMostCharacters = 1000;
     std::string content(kLargestSourceBytes, '\0');
     std::ifstream file(path, std::ios::binary);
-    content.resize(static_cast<std::size_t>(file.read(content.data(), std::ssize(content)).gcount()));
+    file.read(content.data(), std::ssize(content));
+    content.resize(static_cast<std::size_t>(file.gcount()));
     std::vector<std::string> lines;
     for (std::string_view line : text::split(content, "\n")) {
-        line.remove_suffix(line.ends_with('\r') ? 1 : 0);
-        lines.push_back(unicode::shortened(unicode::repairedUtf8(line), 1000));
+        if (line.ends_with('\r'))
+            line.remove_suffix(1);
+        lines.push_back(unicode::shortened(unicode::repairedUtf8(line), kMostCharacters));
     }
     return lines;
 }
@@ -54,22 +64,25 @@ std::string findSource(std::string_view recorded, const std::string& folder, con
     std::string slashed(recorded);
     std::replace(slashed.begin(), slashed.end(), '\\', '/');
     const fs::path wanted(slashed);
-    std::pair<std::size_t, std::string> best;
+    std::string bestPath;
+    std::size_t bestShared = 0;
     std::error_code error;
-    int seen = 0;
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
-         !error && entry != end && ++seen < kMostEntries; entry.increment(error)) {
+    fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+    for (int seen = 1; !error && entry != fs::end(entry) && seen < kMostEntries; entry.increment(error), ++seen) {
         progress.check();
         const fs::path& path = entry->path();
         if (path.filename().string().starts_with('.'))
             entry.disable_recursion_pending();
         const std::size_t shared = sharedParts(path, wanted);
-        const bool isBetter =
-            shared > best.first || (shared == best.first && path.string().size() < best.second.size());
-        if (isBetter && isSaneFile(path))
-            best = {shared, fs::absolute(path)};
+        const bool isBetter = shared > bestShared || (shared == bestShared && path.string().size() < bestPath.size());
+        if (isBetter && isSaneFile(path)) {
+            bestPath = fs::absolute(path);
+            bestShared = shared;
+        }
     }
-    return best.second.empty() && wanted.is_absolute() && isSaneFile(wanted) ? slashed : best.second;
+    if (bestPath.empty() && wanted.is_absolute() && isSaneFile(wanted))
+        return slashed;
+    return bestPath;
 }
 
 SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options)
@@ -79,10 +92,12 @@ SourceFile openSource(const ProfileIndex& index, StringId file, const std::strin
     if (!source.path.empty())
         source.lines = readLines(source.path);
     for (const Frame& frame : profile.frames) {
-        if (frame.file == file && (frame.source || frame.function))
-            source.recordedLines.emplace(frame.line,
-                                         frame.source ? std::string(profile.strings[frame.source])
-                                                      : std::string("# in ").append(profile.strings[frame.function]));
+        if (frame.file != file)
+            continue;
+        if (frame.source)
+            source.recordedLines.emplace(frame.line, profile.strings[frame.source]);
+        else if (frame.function)
+            source.recordedLines.emplace(frame.line, std::string("# in ").append(profile.strings[frame.function]));
     }
 
     const Period period(profile, options.step, options.timeRange);
@@ -92,6 +107,7 @@ SourceFile openSource(const ProfileIndex& index, StringId file, const std::strin
         if (const StackId stack = profile.codeStack(op))
             totals[stack] += period.scale()((*figures)[op], Figure::Time);
     }
+    // A stack comes after its parent, so going backwards completes each total before it is passed up.
     for (StackId stack(totals.size() - 1); stack; --stack.index) {
         if (const StackId parent = profile.stacks[stack].parent)
             totals[parent] += totals[stack];

@@ -36,7 +36,8 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
     Ticks from = std::numeric_limits<Ticks>::min();
     for (const Interval& stretch : busy) {
         next = std::partition_point(next, work.end(), [&](RunId run) { return runs.start[run] < stretch.start; });
-        addHole({std::exchange(from, stretch.end), stretch.start}, *next);
+        addHole({from, stretch.start}, *next);
+        from = stretch.end;
     }
     addHole({from, std::numeric_limits<Ticks>::max()}, {});
     return gaps;
@@ -94,8 +95,12 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Wi
     }
     std::vector<AcceleratorUse> uses;
     for (const DeviceId id : devicesInOrder(profile)) {
-        if (const Device& device = profile.devices[id]; recorded.erase(device.accelerator) > 0)
-            uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows, kinds));
+        const Device& device = profile.devices[id];
+        if (!recorded.contains(device.accelerator))
+            continue;
+        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows, kinds));
+        // Several devices, such as its streams, can belong to one accelerator, which is measured only once.
+        recorded.erase(device.accelerator);
     }
     return uses;
 }

@@ -10,6 +10,7 @@ namespace {
 
 constexpr auto kNowhere = std::string_view::npos;
 
+/// Removes the digits from the front of `text`, and returns them without their leading zeros.
 std::string_view takeDigits(std::string_view& text)
 {
     std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
@@ -91,13 +92,16 @@ std::optional<std::int64_t> toInteger(std::string_view text)
 
 bool naturalLess(std::string_view a, std::string_view b)
 {
+    // Names of equal value, such as `a01` and `a1`, still need an order.
     const bool tieBreak = a < b;
     while (!a.empty() && !b.empty()) {
         if (isDigit(a[0]) && isDigit(b[0])) {
             const std::string_view first = takeDigits(a);
             const std::string_view second = takeDigits(b);
+            if (first.size() != second.size())
+                return first.size() < second.size();
             if (first != second)
-                return first.size() != second.size() ? first.size() < second.size() : first < second;
+                return first < second;
         } else if (a[0] != b[0]) {
             return a.substr(0, 1) < b.substr(0, 1);
         } else {
@@ -105,7 +109,9 @@ bool naturalLess(std::string_view a, std::string_view b)
             b.remove_prefix(1);
         }
     }
-    return a.empty() && b.empty() ? tieBreak : a.empty();
+    if (a.empty() && b.empty())
+        return tieBreak;
+    return a.empty();
 }
 
 } // namespace opscope::text

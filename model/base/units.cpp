@@ -20,50 +20,92 @@ struct Suffix {
     int exponent;
 };
 
+/// Formats a value below 1000: whole if it is whole, and otherwise with enough decimals to show it.
 std::string small(double value, std::string_view unit)
 {
+    // Adding zero turns -0 into 0.
     if (value == std::floor(value))
         return fmt::format("{:.0f}{}", value + 0.0, unit);
-    return fmt::format("{:.{}f}{}", value, std::abs(value) < 0.1 ? 3 : 2, unit);
+    const int decimals = std::abs(value) < 0.1 ? 3 : 2;
+    return fmt::format("{:.{}f}{}", value, decimals, unit);
+}
+
+/// The number `significand` times 10 to the power of `exponent`.
+struct Decimal {
+    Wide significand = 0;
+    int significantDigits = 0;
+    std::int64_t exponent = 0;
+};
+
+/// Reads digits with at most one point among them. Digits past `kMostDigits` count only for their place.
+std::optional<Decimal> parseDigits(std::string_view written)
+{
+    Decimal decimal;
+    bool hasDigit = false;
+    bool inFraction = false;
+    for (const char c : written) {
+        if (c == '.' && !inFraction) {
+            inFraction = true;
+            continue;
+        }
+        if (!text::isDigit(c))
+            return std::nullopt;
+        hasDigit = true;
+        if (inFraction)
+            --decimal.exponent;
+        if (decimal.significantDigits == kMostDigits) {
+            ++decimal.exponent;
+            continue;
+        }
+        decimal.significand = decimal.significand * 10 + (c - '0');
+        if (decimal.significand != 0)
+            ++decimal.significantDigits;
+    }
+    if (!hasDigit)
+        return std::nullopt;
+    return decimal;
+}
+
+/// Rounds halves up. The result is none if it would have more than `kMostDigits` digits.
+std::optional<Wide> rounded(const Decimal& decimal)
+{
+    Wide value = decimal.significand;
+    if (value == 0)
+        return 0;
+    if (decimal.significantDigits + decimal.exponent > kMostDigits)
+        return std::nullopt;
+    for (std::int64_t exponent = decimal.exponent; exponent > 0; --exponent)
+        value *= 10;
+    for (std::int64_t exponent = decimal.exponent; exponent < 0 && value != 0; ++exponent) {
+        const bool isLastDivision = exponent == -1;
+        value = (isLastDivision ? value + 5 : value) / 10;
+    }
+    return value;
 }
 
 /// The decimal number times 10^exponent, rounded to a whole number.
 std::optional<Wide> parseScaled(std::string_view number, std::int64_t exponent)
 {
+    // A larger power could overflow the sum of exponents.
+    constexpr std::int64_t kLargestPower = 1000;
     const bool negative = number.starts_with('-');
     if (negative || number.starts_with('+'))
         number.remove_prefix(1);
-    Wide value = 0;
-    int digits = 0;
-    bool anyDigit = false;
-    bool inFraction = false;
-    for (std::size_t at = 0; at < number.size(); ++at) {
-        const char c = number[at];
-        if (text::isDigit(c)) {
-            anyDigit = true;
-            if (digits == kMostDigits) {
-                exponent += inFraction ? 0 : 1;
-                continue;
-            }
-            value = value * 10 + (c - '0');
-            digits += value != 0 ? 1 : 0;
-            exponent -= inFraction ? 1 : 0;
-        } else if (c == '.' && !inFraction) {
-            inFraction = true;
-        } else if (const auto power = text::toInteger(number.substr(at + 1)); power && (c == 'e' || c == 'E')) {
-            exponent += std::clamp<std::int64_t>(*power, -1000, 1000);
-            break;
-        } else {
-            return std::nullopt;
-        }
-    }
-    if (!anyDigit || (value != 0 && digits + exponent > kMostDigits))
+    const std::size_t powerMark = number.find_first_of("eE");
+    std::optional<Decimal> decimal = parseDigits(number.substr(0, powerMark));
+    if (!decimal)
         return std::nullopt;
-    for (; exponent > 0 && value != 0; --exponent)
-        value *= 10;
-    for (; exponent < 0 && value != 0; ++exponent)
-        value = (value + (exponent == -1 ? 5 : 0)) / 10;
-    return negative ? -value : value;
+    decimal->exponent += exponent;
+    if (powerMark != std::string_view::npos) {
+        const std::optional<std::int64_t> power = text::toInteger(number.substr(powerMark + 1));
+        if (!power)
+            return std::nullopt;
+        decimal->exponent += std::clamp(*power, -kLargestPower, kLargestPower);
+    }
+    const std::optional<Wide> value = rounded(*decimal);
+    if (value && negative)
+        return -*value;
+    return value;
 }
 
 std::optional<Wide> parseWithSuffix(std::string_view written, std::initializer_list<Suffix> suffixes)
@@ -105,7 +147,11 @@ std::string count(double value)
 
 std::string signedTime(double micros)
 {
-    return (micros > 0 ? "+" : micros < 0 ? "-" : "") + time(std::abs(micros));
+    if (micros > 0)
+        return "+" + time(micros);
+    if (micros < 0)
+        return "-" + time(-micros);
+    return time(std::abs(micros));
 }
 
 std::string percent(double share, int decimals)
@@ -129,6 +175,7 @@ void appendExactMicros(std::string& out, Wide ticks, std::int64_t ticksPerMicro)
         out += '-';
         ticks = -ticks;
     }
+    // Dividing and formatting are slow in 128 bits, so both are avoided where they can be.
     const Wide whole = ticksPerMicro == 1 ? ticks : ticks / ticksPerMicro;
     if (whole > std::numeric_limits<std::int64_t>::max()) {
         out += fmt::to_string(whole);

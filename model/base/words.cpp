@@ -6,32 +6,50 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace opscope {
+namespace {
+
+constexpr char kNoQuote = '\0';
+
+/// Whether a backslash escapes `next` inside `quote`. Other backslashes are kept, as in the regex `\d+`.
+bool escapes(char next, char quote)
+{
+    if (quote == kNoQuote)
+        return next == '"' || next == '\'' || next == ' ';
+    return quote == '"' && next == '"';
+}
+
+} // namespace
 
 std::vector<std::string> splitWords(std::string_view line)
 {
     std::vector<std::string> words;
     bool inWord = false;
-    char quote = 0;
+    char quote = kNoQuote;
     for (std::size_t at = 0; at < line.size(); ++at) {
         const char c = line[at];
         const char next = at + 1 < line.size() ? line[at + 1] : '\0';
-        if (quote == 0 && (text::isBlank(c) || (c == '\\' && next == '\n'))) {
+        const bool continuesLine = c == '\\' && next == '\n';
+        if (quote == kNoQuote && (text::isBlank(c) || continuesLine)) {
             inWord = false;
             continue;
         }
-        if (!std::exchange(inWord, true))
+        if (!inWord)
             words.emplace_back();
-        if (c == '\\' && quote != '\'' && (next == '"' || (quote == 0 && (next == '\'' || next == ' '))))
-            words.back() += line[++at];
-        else if (c == quote || (quote == 0 && (c == '\'' || c == '"')))
-            quote = quote == 0 ? c : '\0';
-        else
+        inWord = true;
+        if (c == '\\' && escapes(next, quote)) {
+            words.back() += next;
+            ++at;
+        } else if (c == quote) {
+            quote = kNoQuote;
+        } else if (quote == kNoQuote && (c == '\'' || c == '"')) {
+            quote = c;
+        } else {
             words.back() += c;
+        }
     }
-    if (quote != 0)
+    if (quote != kNoQuote)
         throw UsageError("a quote is not closed");
     return words;
 }

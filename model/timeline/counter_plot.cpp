@@ -7,6 +7,7 @@
 namespace opscope {
 namespace {
 
+/// Each value of a level is the maximum of this many values in the level before.
 constexpr std::size_t kGroup = 16;
 
 } // namespace
@@ -25,7 +26,8 @@ CounterPlot::CounterPlot(const Counter& counter, Ticks from, Ticks to)
         std::vector<double> coarser(level.size() / kGroup, -HUGE_VAL);
         for (std::size_t i = 0; i < coarser.size() * kGroup; ++i)
             coarser[i / kGroup] = std::max(coarser[i / kGroup], level[i]);
-        m_levels.push_back(std::exchange(level, std::move(coarser)));
+        m_levels.push_back(std::move(level));
+        level = std::move(coarser);
     }
 }
 
@@ -39,6 +41,7 @@ std::size_t CounterPlot::countUpTo(Ticks time) const
 double CounterPlot::highest(std::size_t first, std::size_t last) const
 {
     double result = -HUGE_VAL;
+    // Each level covers the ends of the range that fill no whole group, and leaves the middle to the next level.
     for (std::size_t level = 0; first < last; ++level, first /= kGroup, last /= kGroup) {
         for (; first < last && first % kGroup != 0; ++first)
             result = std::max(result, m_levels[level][first]);
@@ -54,7 +57,9 @@ std::vector<double> CounterPlot::columns(const TimeScale& scale, int widthPx) co
     std::size_t before = countUpTo(scale.timeAt(0));
     for (int x = 1; x <= widthPx; ++x) {
         const std::size_t upTo = countUpTo(scale.timeAt(x));
-        values.push_back(upTo == 0 ? NAN : highest(before == 0 ? 0 : before - 1, upTo));
+        // The last sample before a pixel still holds at its left edge.
+        const std::size_t first = before == 0 ? 0 : before - 1;
+        values.push_back(upTo == 0 ? NAN : highest(first, upTo));
         before = upTo;
     }
     return values;
@@ -69,10 +74,12 @@ std::optional<Sample> CounterPlot::at(Ticks time) const
 std::vector<LiveBlock> liveAt(const Profile& profile, const Counter& counter, Ticks time)
 {
     Ticks from = 0;
-    for (const Step& step : profile.steps)
-        from = counter.restartsEachStep && step.start <= time ? std::max(from, step.start) : from;
+    for (const Step& step : profile.steps) {
+        if (counter.restartsEachStep && step.start <= time)
+            from = std::max(from, step.start);
+    }
     struct Holding {
-        std::int64_t passing = 0;
+        std::int64_t transient = 0;
         std::int64_t persistent = 0;
     };
     std::map<OpId, Holding> holdings;
@@ -80,12 +87,13 @@ std::vector<LiveBlock> liveAt(const Profile& profile, const Counter& counter, Ti
         if (allocation.persistent)
             holdings[allocation.op].persistent = std::max(holdings[allocation.op].persistent, allocation.bytes);
         else if (allocation.time >= from && allocation.time <= time)
-            holdings[allocation.op].passing += allocation.bytes;
+            holdings[allocation.op].transient += allocation.bytes;
     }
     std::vector<LiveBlock> blocks;
-    for (const auto& entry : holdings) {
-        if (const std::int64_t bytes = entry.second.passing + entry.second.persistent; bytes > 0)
-            blocks.push_back({entry.first, bytes});
+    for (const auto& [op, holding] : holdings) {
+        const std::int64_t bytes = holding.transient + holding.persistent;
+        if (bytes > 0)
+            blocks.push_back({op, bytes});
     }
     std::stable_sort(blocks.begin(), blocks.end(),
                      [](const LiveBlock& a, const LiveBlock& b) { return a.bytes > b.bytes; });

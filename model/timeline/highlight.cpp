@@ -56,8 +56,14 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const P
     return highlightWhere(timeline, progress, [&](RunId run) {
         const OpId op = profile.runs.op[run];
         const StringId name = profile.runs.name[run];
-        return !profile.deviceOf(run).redundant &&
-               (stringHolds(name) || (op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)))));
+        if (profile.deviceOf(run).redundant)
+            return false;
+        if (stringHolds(name))
+            return true;
+        if (!op)
+            return false;
+        // A run with no name of its own is labelled with its op's.
+        return stringHolds(profile.ops[op].type) || (!name && opNameHolds(op));
     });
 }
 

@@ -15,44 +15,59 @@ RunId inNextRow(const Timeline& timeline, RunId run, Direction direction)
     const SliceRowId row(timeline.rowOf[run].index + static_cast<std::uint32_t>(direction));
     if (row.index >= timeline.rows.size())
         return {};
-    return timeline.rows[row].nearest(runs,
-                                      runs.start[run] + (direction == Direction::Back ? runs.duration[run] / 2 : 0),
-                                      std::numeric_limits<Ticks>::max() - 1);
+    // The row above is searched at the slice's middle, which finds its parent, and the row below at its start.
+    const Ticks time = direction == Direction::Back ? runs.start[run] + runs.duration[run] / 2 : runs.start[run];
+    constexpr Ticks kAnyDistance = std::numeric_limits<Ticks>::max() - 1;
+    return timeline.rows[row].nearest(runs, time, kAnyDistance);
 }
 
 RunId alongArrow(const Timeline& timeline, RunId run, Direction direction)
 {
     const Runs& runs = timeline.profile().runs;
-    const bool back = direction == Direction::Back;
     RunId best;
-    for (const Flow& flow : back ? timeline.index->flows().into(run) : timeline.index->flows().outOf(run)) {
-        const RunId other = back ? flow.from : flow.to;
-        if (timeline.shows(flow) &&
-            (!best || (back ? runs.end(other) > runs.end(best) : runs.start[other] < runs.start[best])))
-            best = other;
+    if (direction == Direction::Back) {
+        for (const Flow& flow : timeline.index->flows().into(run)) {
+            const bool endsLater = !best || runs.end(flow.from) > runs.end(best);
+            if (timeline.shows(flow) && endsLater)
+                best = flow.from;
+        }
+        return best;
+    }
+    for (const Flow& flow : timeline.index->flows().outOf(run)) {
+        const bool startsEarlier = !best || runs.start[flow.to] < runs.start[best];
+        if (timeline.shows(flow) && startsEarlier)
+            best = flow.to;
     }
     return best;
 }
 
 RunId longestRunOf(const Timeline& timeline, OpId op)
 {
-    const auto standing = [&](RunId run) {
-        return std::pair(static_cast<bool>(timeline.rowOf[run]), timeline.profile().runs.duration[run]);
+    if (!op)
+        return {};
+    const std::span<const RunId> candidates = timeline.index->runsByOp()[op];
+    if (candidates.empty())
+        return {};
+    const auto priority = [&](RunId run) {
+        const bool isShown = static_cast<bool>(timeline.rowOf[run]);
+        return std::pair(isShown, timeline.profile().runs.duration[run]);
     };
-    const auto candidates = op ? timeline.index->runsByOp()[op] : std::span<const RunId>();
-    return candidates.empty() ? RunId() : std::ranges::max(candidates, {}, standing);
+    return std::ranges::max(candidates, {}, priority);
 }
 
 TrackId peakTrack(const Timeline& timeline, CounterId preferred)
 {
-    const auto standing = [&](TrackId id) {
+    const auto priority = [&](TrackId id) {
         const Track& track = timeline.tracks[id];
-        return std::tuple(track.counter == preferred, !timeline.profile().counters[track.counter].allocations.empty(),
-                          track.plot->peak().value);
+        const bool isPreferred = track.counter == preferred;
+        const bool hasAllocations = !timeline.profile().counters[track.counter].allocations.empty();
+        return std::tuple(isPreferred, hasAllocations, track.plot->peak().value);
     };
     TrackId best;
     for (const TrackId id : timeline.tracks.ids()) {
-        if (timeline.tracks[id].counter && (!best || standing(id) > standing(best)))
+        if (!timeline.tracks[id].counter)
+            continue;
+        if (!best || priority(id) > priority(best))
             best = id;
     }
     return best;
@@ -66,8 +81,13 @@ RunId nextMatch(const Runs& runs, const std::vector<RunId>& matches, RunId curre
     const bool isOnMatch = place != matches.end();
     if (!isOnMatch)
         place = std::partition_point(matches.begin(), matches.end(), [&](RunId run) { return runs.start[run] < time; });
-    const std::ptrdiff_t offset = direction == Direction::Back ? std::ssize(matches) - 1 : isOnMatch ? 1 : 0;
-    return matches[static_cast<std::size_t>(place - matches.begin() + offset) % matches.size()];
+    // The search wraps round at either end.
+    auto position = static_cast<std::size_t>(place - matches.begin());
+    if (direction == Direction::Back)
+        position += matches.size() - 1;
+    else if (isOnMatch)
+        ++position;
+    return matches[position % matches.size()];
 }
 
 } // namespace opscope

@@ -12,8 +12,14 @@ std::string rowName(const Profile& profile, const Lane& lane, std::uint32_t row)
 
 std::uint32_t FirstFit::place(Ticks start, Ticks end)
 {
-    for (; !m_busy.empty() && m_busy.top().first <= start; m_busy.pop())
-        m_free.push(m_busy.top().second);
+    while (!m_busy.empty()) {
+        const auto [busyUntil, busyRow] = m_busy.top();
+        if (busyUntil > start)
+            break;
+        m_free.push(busyRow);
+        m_busy.pop();
+    }
+    // With no free row, all rows are busy, so their count is the number of a new one.
     auto row = static_cast<std::uint32_t>(m_busy.size());
     if (!m_free.empty()) {
         row = m_free.top();
@@ -29,6 +35,7 @@ std::uint32_t Stacker::place(Ticks start, Ticks end)
     constexpr std::size_t kMostSearched = 1024;
     while (!m_rowEnds.empty() && m_rowEnds.back() <= start)
         m_rowEnds.pop_back();
+    // Go up to just below the slice that contains this one, then down to the first row that is free.
     std::size_t row = m_rowEnds.size();
     while (row > 0 && m_rowEnds[row - 1] < end && m_rowEnds.size() < kMostSearched)
         --row;
@@ -42,6 +49,7 @@ std::uint32_t Stacker::place(Ticks start, Ticks end)
 
 std::uint32_t Nester::place(Ticks start, Ticks end)
 {
+    // Each row is tried in turn, so their number is bounded. Further slices get rows in which nothing nests.
     constexpr std::uint32_t kNestingRows = 16;
     for (std::uint32_t row = 0; row < kNestingRows; ++row) {
         if (row == m_openEnds.size())

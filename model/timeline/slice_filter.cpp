@@ -22,8 +22,11 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
 bool SliceFilter::shows(RunId run)
 {
     const Runs& runs = m_profile.runs;
+    // A slice that belongs to no step, such as a Python frame, is shown with each step that it overlaps.
     const bool goesByTime = !runs.step[run] && !runs.isSummed(run) && m_period.step();
-    if (goesByTime ? runs.start[run] >= m_end || runs.end(run) <= m_start : !m_period.holds(runs.step[run]))
+    const bool overlapsStep = runs.start[run] < m_end && runs.end(run) > m_start;
+    const bool isInPeriod = goesByTime ? overlapsStep : m_period.holds(runs.step[run]);
+    if (!isInPeriod)
         return false;
     return runs.op[run] ? shows(runs.op[run]) : showsOther(run);
 }
@@ -31,9 +34,13 @@ bool SliceFilter::shows(RunId run)
 bool SliceFilter::showsOther(RunId run)
 {
     const Runs& runs = m_profile.runs;
-    if ((runs.kind[run] == RunKind::PythonFrame && !m_settings.pythonFrames) ||
-        m_accountedDevices[m_profile.lanes[runs.lane[run]].device] == 0 ||
-        Wide{runs.duration[run]} * m_profile.picosPerTick() < m_shortestPicos)
+    if (runs.kind[run] == RunKind::PythonFrame && !m_settings.pythonFrames)
+        return false;
+    const DeviceId device = m_profile.lanes[runs.lane[run]].device;
+    if (m_accountedDevices[device] == 0)
+        return false;
+    const Wide durationPicos = Wide{runs.duration[run]} * m_profile.picosPerTick();
+    if (durationPicos < m_shortestPicos)
         return false;
     const std::string_view name = m_profile.strings[runs.name[run]];
     return m_nameVerdicts.get(

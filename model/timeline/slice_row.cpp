@@ -8,24 +8,37 @@
 namespace opscope {
 namespace {
 
+/// A level with no more blocks than this is cheap to draw, so it gets no coarser one.
 constexpr std::size_t kFewBlocks = 512;
+
+Block blockOf(const Runs& all, RunId run)
+{
+    return {all.start[run], all.end(run), run};
+}
 
 /// How many bits a bucket needs before `a` and `b` are both short and start in the same one.
 int bitsToMerge(const Block& a, const Block& b)
 {
-    return static_cast<int>(
-        std::bit_width(static_cast<std::uint64_t>((a.start ^ b.start) | (a.end - a.start) | (b.end - b.start))));
+    // Two starts share a bucket once it has more bits than the highest one in which they differ.
+    const Ticks differingBits = a.start ^ b.start;
+    const Ticks longest = std::max(a.end - a.start, b.end - b.start);
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(differingBits | longest)));
 }
 
+/// The fewest bits of a bucket that merge `count` blocks down to a quarter. Here and below, `at(i)` gives block `i`.
 template <class At>
 int bitsForAQuarter(std::size_t count, At at)
 {
+    // For each number of bits from 0 to 64, this counts the neighbours that first merge at it.
     std::array<std::size_t, 65> merges{};
     for (std::size_t i = 1; i < count; ++i)
         ++merges[static_cast<std::size_t>(bitsToMerge(at(i - 1), at(i)))];
     std::size_t bits = 0;
-    for (std::size_t left = count - merges[0]; left > count / 4; left -= merges[bits])
+    std::size_t blocksLeft = count - merges[0];
+    while (blocksLeft > count / 4) {
         ++bits;
+        blocksLeft -= merges[bits];
+    }
     return static_cast<int>(bits);
 }
 
@@ -66,9 +79,14 @@ void collectFrom(std::size_t count, At at, const TimeScale& scale, double widthP
 {
     const Ticks last = scale.timeAt(widthPx);
     for (std::size_t i = gallop(0, count, at, scale.origin); i < count && at(i).start <= last;) {
-        out.push_back(at(i));
-        const bool isNarrow = static_cast<double>(out.back().end - out.back().start) < scale.ticksPerPx;
-        i = isNarrow ? gallop(i + 1, count, at, scale.timeAt(std::floor(scale.xOf(out.back().end)) + 1) + 1) : i + 1;
+        const Block block = at(i);
+        out.push_back(block);
+        ++i;
+        // A narrow block paints its whole pixel, so the others that end in that pixel are skipped.
+        if (static_cast<double>(block.end - block.start) < scale.ticksPerPx) {
+            const Ticks pixelEnd = scale.timeAt(std::floor(scale.xOf(block.end)) + 1);
+            i = gallop(i, count, at, pixelEnd + 1);
+        }
     }
 }
 
@@ -83,25 +101,23 @@ void SliceRow::buildLevels(const Runs& all)
     };
     runs.shrink_to_fit();
     if (runs.size() > kFewBlocks)
-        addLevel(runs.size(), [&](std::size_t i) { return Block{all.start[runs[i]], all.end(runs[i]), runs[i]}; });
+        addLevel(runs.size(), [&](std::size_t i) { return blockOf(all, runs[i]); });
     while (!m_levels.empty() && m_levels.back().blocks.size() > kFewBlocks)
         addLevel(m_levels.back().blocks.size(), [&](std::size_t i) { return m_levels.back().blocks[i]; });
 }
 
 void SliceRow::collect(const Runs& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const
 {
+    // The coarsest level whose buckets are no wider than a pixel looks the same as the slices themselves.
     const auto level = std::find_if(m_levels.rbegin(), m_levels.rend(),
                                     [&](const Level& l) { return std::ldexp(1.0, l.bucketBits) <= scale.ticksPerPx; });
-    if (level != m_levels.rend())
-        collectFrom(
-            level->blocks.size(), [&](std::size_t i) { return level->blocks[i]; }, scale, widthPx, out);
-    else
-        collectFrom(
-            runs.size(),
-            [&](std::size_t i) {
-                return Block{all.start[runs[i]], all.end(runs[i]), runs[i]};
-            },
-            scale, widthPx, out);
+    if (level == m_levels.rend()) {
+        const auto sliceAt = [&](std::size_t i) { return blockOf(all, runs[i]); };
+        collectFrom(runs.size(), sliceAt, scale, widthPx, out);
+        return;
+    }
+    const auto blockAt = [&](std::size_t i) { return level->blocks[i]; };
+    collectFrom(level->blocks.size(), blockAt, scale, widthPx, out);
 }
 
 RunId SliceRow::nearest(const Runs& all, Ticks time, Ticks slack) const

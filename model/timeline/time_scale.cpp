@@ -8,17 +8,18 @@ namespace {
 
 constexpr double kFinestTicksPerPx = 1.0 / 128;
 constexpr double kMarginPx = 12;
-/// Leaves room to add any time of a profile.
+/// Panning stops here, which leaves room in 63 bits to add any time of a profile.
 constexpr double kFarthestTicks = 4e18;
 
 } // namespace
 
 TimeScale TimeScale::showing(Ticks from, Ticks to, double widthPx)
 {
-    const double ticksPerPx =
-        static_cast<double>(std::max<Ticks>(to - from, 1)) / std::max(widthPx - 2 * kMarginPx, 1.0);
-    const double kept = std::max(ticksPerPx, kFinestTicksPerPx);
-    return TimeScale{from, 0, kept}.pannedBy((static_cast<double>(to - from) / kept - widthPx) / 2);
+    const double innerWidthPx = std::max(widthPx - 2 * kMarginPx, 1.0);
+    const double fitting = static_cast<double>(std::max<Ticks>(to - from, 1)) / innerWidthPx;
+    const double ticksPerPx = std::max(fitting, kFinestTicksPerPx);
+    const double sparePx = widthPx - static_cast<double>(to - from) / ticksPerPx;
+    return TimeScale{from, 0, ticksPerPx}.pannedBy(-sparePx / 2);
 }
 
 Ticks TimeScale::timeAt(double xPx) const
@@ -48,7 +49,9 @@ TimeScale TimeScale::keptWithin(Ticks from, Ticks to, double widthPx) const
         return whole;
     if (xOf(from) > kMarginPx)
         return TimeScale{from, 0, ticksPerPx}.pannedBy(-kMarginPx);
-    return xOf(to) < widthPx - kMarginPx ? TimeScale{to, 0, ticksPerPx}.pannedBy(kMarginPx - widthPx) : *this;
+    if (xOf(to) < widthPx - kMarginPx)
+        return TimeScale{to, 0, ticksPerPx}.pannedBy(kMarginPx - widthPx);
+    return *this;
 }
 
 } // namespace opscope

@@ -62,8 +62,12 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     drawn.timeRange.reset();
     SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
 
-    Timeline timeline{index, filter.period().step(), drawn.step != options.step && profile.steps.size() > 1,
-                      filter.start(), filter.end()};
+    Timeline timeline;
+    timeline.index = index;
+    timeline.step = filter.period().step();
+    timeline.isTypicalStep = drawn.step != options.step && profile.steps.size() > 1;
+    timeline.start = filter.start();
+    timeline.end = filter.end();
     timeline.hasPythonFrames = profile.runs.any(RunKind::PythonFrame);
     timeline.rowOf.resize(profile.runs.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());
@@ -78,12 +82,13 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
         for (const LaneId lane : lanesOf[device])
             addLane(timeline, profile.lanes[lane], filter, progress);
         for (const CounterId id : countersOf[device]) {
-            if (const Counter& counter = profile.counters[id]; !counter.samples.empty() && filter.shows(counter))
-                timeline.tracks.push_back({device,
-                                           std::string(profile.strings[counter.name]),
-                                           {},
-                                           id,
-                                           CounterPlot(counter, timeline.start, timeline.end)});
+            const Counter& counter = profile.counters[id];
+            if (counter.samples.empty() || !filter.shows(counter))
+                continue;
+            Track track{device, std::string(profile.strings[counter.name])};
+            track.counter = id;
+            track.plot = CounterPlot(counter, timeline.start, timeline.end);
+            timeline.tracks.push_back(std::move(track));
         }
     }
     // Built here so that the first arrow does not stall whoever draws it.

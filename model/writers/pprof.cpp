@@ -8,6 +8,13 @@
 namespace opscope {
 namespace {
 
+std::string_view unitName(Unit unit)
+{
+    if (unit == Unit::Micros)
+        return "microseconds";
+    return unit == Unit::Bytes ? "bytes" : "count";
+}
+
 class PprofBuilder {
 public:
     explicit PprofBuilder(const Report& report)
@@ -24,10 +31,8 @@ public:
         // Values are whole numbers, and many ops of a trace last less than a microsecond.
         const bool inNanos = info.unit == Unit::Micros && m_profile.ticksPerMicro > 1;
         addSampleType("count", "count");
-        addSampleType(info.key, inNanos                     ? "nanoseconds"
-                                : info.unit == Unit::Micros ? "microseconds"
-                                : info.unit == Unit::Bytes  ? "bytes"
-                                                            : "count");
+        addSampleType(info.key, inNanos ? "nanoseconds" : unitName(info.unit));
+        const double factor = inNanos ? 1000 : 1;
         m_message.add_comment(string("Each sample is one op: " + m_report.period));
 
         // An op goes to the innermost shown row at or above its frame.
@@ -36,17 +41,20 @@ public:
         for (RowId row(1); row.index < m_report.rows.size(); ++row.index)
             shownAt[m_report.rows[row].node] = row;
         for (NodeId node(1); node.index < tree.nodes.size(); ++node.index) {
-            shownAt[node] = shownAt[node] ? shownAt[node] : shownAt[tree.nodes[node].parent];
-            for (const OpId op : shownAt[node] ? tree.membersOf(node) : std::span<const OpId>()) {
+            if (!shownAt[node])
+                shownAt[node] = shownAt[tree.nodes[node].parent];
+            if (!shownAt[node])
+                continue;
+            for (const OpId op : tree.membersOf(node)) {
                 if (m_report.accounting->counts(op))
-                    addSample(shownAt[node], op,
-                              std::llround(period.scale()(figures[op], info.figure) * (inNanos ? 1000 : 1)));
+                    addSample(shownAt[node], op, std::llround(period.scale()(figures[op], info.figure) * factor));
             }
         }
         return m_message;
     }
 
 private:
+    /// The position of `text` in pprof's string table, whose first entry is always the empty string.
     std::int64_t string(std::string_view text)
     {
         const StringId id = m_strings.intern(text);
@@ -67,7 +75,8 @@ private:
         std::uint64_t& id = m_functions[{string(name), string(file)}];
         if (id == 0) {
             pprof::Function& function = *m_message.add_function();
-            function.set_id(id = m_functions.size());
+            id = m_functions.size();
+            function.set_id(id);
             function.set_name(string(name));
             function.set_filename(string(file));
         }
@@ -83,7 +92,8 @@ private:
         const std::string_view file = m_profile.strings[frame.file];
         const std::string module(text::before(text::baseName(file), "."));
         pprof::Location& location = *m_message.add_location();
-        location.set_id(m_locations[row] = static_cast<std::uint64_t>(m_message.location_size()));
+        m_locations[row] = static_cast<std::uint64_t>(m_message.location_size());
+        location.set_id(m_locations[row]);
         pprof::Line& line = *location.add_line();
         line.set_function_id(functionOf((module.empty() ? "" : module + ":") + m_report.shortName(row), file));
         line.set_line(frame.line);

@@ -14,7 +14,10 @@ namespace {
 template <class Sizes>
 void addSizes(Sizes& sizes, std::string_view shape)
 {
-    for (const std::string_view size : shape.empty() ? std::vector<std::string_view>() : text::split(shape, "x"))
+    if (shape.empty())
+        return;
+    // A shape is written as `8x?x3`, and tfprof gives an unknown size as -1.
+    for (const std::string_view size : text::split(shape, "x"))
         sizes.Add(text::toInteger(size).value_or(-1));
 }
 
@@ -128,6 +131,15 @@ private:
         return (*node.mutable_execs())[m_profile.steps[step].number];
     }
 
+    void gatherDrawnRuns()
+    {
+        const Runs& runs = m_profile.runs;
+        for (const RunId run : runs.ids()) {
+            if (runs.op[run] && !runs.isSummed(run))
+                m_drawnRuns[runs.op[run]].push_back(run);
+        }
+    }
+
     void fillRuns(pb::ProfileNode& node, OpId op)
     {
         const Runs& runs = m_profile.runs;
@@ -148,10 +160,8 @@ private:
         }
         // A step that mentions the op only on a lane that adds to no sum still counts towards its mean.
         if (node.execs().size() < m_profile.ops[op].recordedSteps) {
-            for (const RunId run : m_drawnRuns.empty() ? runs.ids() : IdRange<RunId>()) {
-                if (runs.op[run] && !runs.isSummed(run))
-                    m_drawnRuns[runs.op[run]].push_back(run);
-            }
+            if (m_drawnRuns.empty())
+                gatherDrawnRuns();
             for (const RunId run : m_drawnRuns[op])
                 execOf(node, runs.step[run]);
         }
@@ -168,7 +178,9 @@ private:
             std::partition_point(samples.begin(), samples.end(), [&](const Sample& s) { return s.time < tally.time; });
         if (sample != samples.end()) {
             memory.set_memory_micros(absolute(sample->time));
-            memory.set_allocator_bytes_in_use(static_cast<std::int64_t>(std::min(sample->value, 9e18)));
+            // A larger value would not fit the 63 bits of the field.
+            constexpr double kMostBytes = 9e18;
+            memory.set_allocator_bytes_in_use(static_cast<std::int64_t>(std::min(sample->value, kMostBytes)));
         }
     }
 
@@ -188,7 +200,10 @@ private:
             addSample(memory, *tally);
         }
         const auto runs = m_runsByOp[op];
-        for (const Allocation* allocation : runs.empty() ? std::vector<const Allocation*>() : m_allocations[op]) {
+        if (runs.empty())
+            return;
+        for (const Allocation* allocation : m_allocations[op]) {
+            // An allocation goes to the step of the last run that started before it, or else to that of the first.
             const auto after = std::partition_point(
                 runs.begin() + 1, runs.end(), [&](RunId run) { return m_profile.runs.start[run] <= allocation->time; });
             pb::ExecProfile& exec = execOf(node, m_profile.runs.step[*(after - 1)]);

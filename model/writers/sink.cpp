@@ -27,17 +27,22 @@ public:
         struct stat existing {};
         const bool exists = ::stat(path.c_str(), &existing) == 0;
         if (exists && !S_ISREG(existing.st_mode)) {
-            require((m_descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC)) >= 0);
+            m_descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+            require(m_descriptor >= 0);
             return;
         }
-        if (std::error_code unresolved; exists) {
+        if (exists) {
             require(::access(path.c_str(), W_OK) == 0);
-            if (const auto resolved = std::filesystem::canonical(path, unresolved); !unresolved)
+            // A symbolic link stays, and the file that it points to is replaced.
+            std::error_code unresolved;
+            const std::filesystem::path resolved = std::filesystem::canonical(path, unresolved);
+            if (!unresolved)
                 m_target = resolved;
         }
         const std::string temporary =
             m_target.parent_path() / fmt::format(".opscope-{:08x}.part", std::random_device()());
-        require((m_descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) >= 0);
+        m_descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        require(m_descriptor >= 0);
         m_temporary = temporary;
         if (exists)
             ::fchmod(m_descriptor, existing.st_mode & 0777);
@@ -67,6 +72,7 @@ private:
     int m_descriptor = -1;
 };
 
+/// Runs `work`, and adds the name of `target` to any `FileError` from it.
 template <class Work>
 void naming(std::string_view target, Work work)
 {
@@ -101,8 +107,10 @@ void Sink::flush()
 
 void writeFile(const std::string& path, const Progress& progress, const Writer& write)
 {
-    if (path.empty() || path == "-" || path == "/dev/stdout")
-        return naming("standard output", [&] { writeAll(STDOUT_FILENO, progress, write); });
+    if (path.empty() || path == "-" || path == "/dev/stdout") {
+        naming("standard output", [&] { writeAll(STDOUT_FILENO, progress, write); });
+        return;
+    }
     naming(path, [&] {
         PendingFile file(path);
         writeAll(file.descriptor(), progress, write);

@@ -21,8 +21,10 @@ public:
         line("Devices: {}", fmt::join(m_summary.deviceNames(), ", "));
         for (const std::string& note : m_profile.notes.texts())
             line("Note: {}", note);
-        if (m_profile.runs.size() == 0)
-            return line("Times: {}", kNotRecorded);
+        if (m_profile.runs.size() == 0) {
+            line("Times: {}", kNotRecorded);
+            return;
+        }
         line("Figures: {}", m_summary.period);
         line("Wall time {}, CPU time {}, accelerator time {}", units::time(m_summary.perStep(m_summary.wall)),
              timeIfRecorded(m_summary.cpuMicros), timeIfRecorded(m_summary.acceleratorMicros));
@@ -120,12 +122,13 @@ private:
 
     void writeList(std::string_view title, const std::vector<Ranked>& list)
     {
+        constexpr std::size_t kMostNameCharacters = 200;
         heading(title);
         if (list.empty())
             line("  {}", kNotRecorded);
         for (const Ranked& entry : list)
             line("  {:>10} {:>5.1f}%  {}", units::time(entry.micros), 100 * entry.share,
-                 unicode::shortened(entry.name, 200));
+                 unicode::shortened(entry.name, kMostNameCharacters));
     }
 
     const Summary& m_summary;

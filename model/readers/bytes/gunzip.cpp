@@ -11,6 +11,7 @@ namespace opscope {
 namespace {
 
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
+constexpr std::size_t kPackedChunkBytes = std::size_t{128} << 10;
 
 class Gunzip : public ByteSource {
 public:
@@ -51,7 +52,7 @@ private:
 
     std::size_t inflate(char* into, std::size_t capacity)
     {
-        const std::string_view packed = m_packed->peek(std::size_t{128} << 10);
+        const std::string_view packed = m_packed->peek(kPackedChunkBytes);
         m_state.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(packed.data()));
         m_state.avail_in = static_cast<std::uint32_t>(packed.size());
         m_state.next_out = reinterpret_cast<std::uint8_t*>(into);
@@ -74,6 +75,7 @@ private:
         return got;
     }
 
+    /// A gzip file may be several members end to end, and may be padded with zeros after the last.
     void nextMember(std::size_t lastBytes)
     {
         const std::string_view next = m_packed->peek(kGzipMagic.size());

@@ -43,6 +43,7 @@ public:
     std::size_t read(char* into, std::size_t capacity) override
     {
         constexpr int kCancelCheckMs = 50;
+        // A pipe may stay silent for long, so it is polled in short waits, between which the load can be cancelled.
         for (;; m_progress.check()) {
             pollfd waiting{m_descriptor, POLLIN, 0};
             if (m_mayWait && ::poll(&waiting, 1, kCancelCheckMs) <= 0)

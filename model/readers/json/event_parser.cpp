@@ -25,43 +25,76 @@ std::string_view withoutTrailingBlanks(std::string_view token)
     return token;
 }
 
-/// Handles the usual spelling itself and leaves signs and exponents to the general parser.
+/// Reads any decimal number, with a sign or an exponent. Returns false if it is none, or if it does not fit.
+bool parseAnyMicros(std::string_view word, Micros& micros)
+{
+    micros = {};
+    const std::optional<Wide> picos = units::parseMicros(text::trimmed(word));
+    if (!picos)
+        return false;
+    // The fraction is never negative, so -1.25 is -2 and 750,000 picoseconds.
+    Wide whole = *picos / units::kPicosPerMicro;
+    if (*picos % units::kPicosPerMicro < 0)
+        --whole;
+    micros.whole = static_cast<std::int64_t>(whole);
+    micros.picos = static_cast<std::int32_t>(*picos - whole * units::kPicosPerMicro);
+    return micros.whole == whole;
+}
+
+/// Reads the usual spelling, such as `1712.047`, quickly, and leaves all others to the general parser.
 bool parseMicros(std::string_view word, Micros& micros)
 {
+    // Any number of this many digits fits 63 bits.
     constexpr std::size_t kSafeDigits = 18;
+    constexpr std::int32_t kPicosPerTenth = 100'000;
     micros = {};
     std::size_t at = 0;
     for (; at < word.size() && at < kSafeDigits && text::isDigit(word[at]); ++at)
         micros.whole = micros.whole * 10 + (word[at] - '0');
     if (at > 0 && at < word.size() && word[at] == '.') {
-        for (std::int32_t place = 100'000; ++at < word.size() && place > 0 && text::isDigit(word[at]); place /= 10)
+        ++at;
+        for (std::int32_t place = kPicosPerTenth; at < word.size() && place > 0 && text::isDigit(word[at]); ++at) {
             micros.picos += place * (word[at] - '0');
+            place /= 10;
+        }
     }
     if (at > 0 && at == word.size())
         return true;
-    const auto picos = units::parseMicros(text::trimmed(word));
-    const Wide whole = picos ? *picos / units::kPicosPerMicro - (*picos % units::kPicosPerMicro < 0 ? 1 : 0) : 0;
-    micros = {static_cast<std::int64_t>(whole),
-              static_cast<std::int32_t>(picos.value_or(0) - whole * units::kPicosPerMicro)};
-    return picos && micros.whole == whole;
+    return parseAnyMicros(word, micros);
 }
 
 /// Takes all 64 bits of signed and unsigned numbers, and whole numbers that were written with a fraction.
 std::optional<std::int64_t> parseInteger(std::string_view word)
 {
-    const char* const end = word.data() + word.size();
     const bool negative = word.starts_with('-');
-    const bool hexadecimal = word.starts_with("0x");
+    std::string_view digits = word;
+    int base = 10;
+    if (negative) {
+        digits.remove_prefix(1);
+    } else if (word.starts_with("0x")) {
+        digits.remove_prefix(2);
+        base = 16;
+    }
+    const char* const end = digits.data() + digits.size();
     std::uint64_t magnitude = 0;
-    const auto parsed = std::from_chars(word.data() + (negative      ? 1
-                                                       : hexadecimal ? 2
-                                                                     : 0),
-                                        end, magnitude, hexadecimal ? 16 : 10);
+    const auto parsed = std::from_chars(digits.data(), end, magnitude, base);
     if (parsed.ec == std::errc() && parsed.ptr == end)
         return static_cast<std::int64_t>(negative ? 0 - magnitude : magnitude);
     Micros number;
-    return parseMicros(word, number) && number.picos == 0 ? std::optional(number.whole) : std::nullopt;
+    if (!parseMicros(word, number) || number.picos != 0)
+        return std::nullopt;
+    return number.whole;
 }
+
+/// These phases are the complete slice and the three ways to begin one.
+bool beginsSlice(char phase)
+{
+    return phase == 'X' || phase == 'B' || phase == 'b' || phase == 'S';
+}
+
+/// How deep the values of an event's fields, and those of its arguments, lie in brackets.
+constexpr std::size_t kFieldDepth = 2;
+constexpr std::size_t kArgumentDepth = 3;
 
 } // namespace
 
@@ -100,6 +133,11 @@ public:
     StringPool strings;
 
 private:
+    struct Argument {
+        std::string_view name;
+        std::string_view written;
+    };
+
     // NOLINTBEGIN(misc-no-recursion): checkNesting bounds the depth
     /// Calls `use(key, value)`, which must consume the value and say whether it was valid, for each member.
     template <class Use>
@@ -114,6 +152,7 @@ private:
                 return false;
             const char* const key = field.key().raw();
             const std::string_view token = field.value().raw_json_token();
+            // simdjson gives only the start of a raw key. Its end is the last quote before the value.
             const char* keyEnd = token.data() - 1;
             while (*keyEnd != '"')
                 --keyEnd;
@@ -130,7 +169,8 @@ private:
             return false;
         if (token[0] == '{' || token[0] == '[') {
             limits::checkNesting(depth);
-            return (token[0] == '{' ? walkObject(value, depth) : walkArray(value, depth)) && widen(token);
+            const bool valid = token[0] == '{' ? walkObject(value, depth) : walkArray(value, depth);
+            return valid && widen(token);
         }
         token = withoutTrailingBlanks(token);
         // Skipping a string that a colon follows would take it for a key.
@@ -155,7 +195,8 @@ private:
             ondemand::value inner;
             if (element.get(inner) != simdjson::SUCCESS)
                 return false;
-            if (std::string_view token = inner.raw_json_token(); !walk(inner, token, depth + 1))
+            std::string_view token = inner.raw_json_token();
+            if (!walk(inner, token, depth + 1))
                 return false;
         }
         return true;
@@ -190,7 +231,7 @@ private:
         return m_unescaped;
     }
 
-    /// For fields that mostly repeat the event before.
+    /// Saves a lookup for fields, such as the thread, that mostly repeat those of the event before.
     StringId internRepeated(std::string_view content, StringId& last)
     {
         if (strings[last] != content)
@@ -198,24 +239,33 @@ private:
         return last;
     }
 
+    /// Keeps an argument as a fact of the event, if it is one that some reader uses.
+    void addFact(std::string_view name, std::string_view written)
+    {
+        const Key key = keyNamed(name);
+        if (key == Key::Unused)
+            return;
+        const std::string_view content = contentOf(written);
+        if (key == Key::Input) {
+            // The number in the name is kept too: `"input2": "conv"` becomes the fact `2 conv`.
+            const std::string_view position = name.substr(std::string_view("input").size());
+            batch.facts.add(key, strings.intern(std::string(position).append(" ").append(content)).index);
+        } else if (holdsText(key)) {
+            batch.facts.add(key, strings.intern(content).index);
+        } else if (const auto number = parseInteger(content)) {
+            batch.facts.add(key, *number);
+        }
+    }
+
     bool readArguments(ondemand::value& value, std::string_view& token)
     {
         const bool valid =
             forEachMember(value, [&](std::string_view name, ondemand::value& inner, std::string_view written) {
-                if (!walk(inner, written, 3))
+                if (!walk(inner, written, kArgumentDepth))
                     return false;
                 if (m_mayBeCounter)
-                    m_arguments.emplace_back(name, written);
-                const Key key = keyNamed(name);
-                if (key == Key::Unused)
-                    return true;
-                if (key == Key::Input)
-                    batch.facts.add(
-                        key, strings.intern(std::string(name.substr(5)).append(" ").append(contentOf(written))).index);
-                else if (holdsText(key))
-                    batch.facts.add(key, strings.intern(contentOf(written)).index);
-                else if (const auto number = parseInteger(contentOf(written)))
-                    batch.facts.add(key, *number);
+                    m_arguments.push_back({name, written});
+                addFact(name, written);
                 return true;
             });
         return valid && widen(token);
@@ -254,9 +304,11 @@ private:
         m_mayBeCounter = true;
         const bool valid =
             forEachMember(value, [&](std::string_view key, ondemand::value& inner, std::string_view token) {
-                if (key == "args" && token.starts_with('{'))
-                    return readArguments(inner, arguments = token);
-                if (!walk(inner, token, 2))
+                if (key == "args" && token.starts_with('{')) {
+                    arguments = token;
+                    return readArguments(inner, arguments);
+                }
+                if (!walk(inner, token, kFieldDepth))
                     return false;
                 readField(event, key, contentOf(token));
                 return true;
@@ -266,7 +318,7 @@ private:
         event.facts = batch.facts.finish();
         if (event.phase == 'C')
             addCounterValues();
-        else if (m_keepArguments && arguments.size() > 2 && std::string_view("XBbS").find(event.phase) != kNowhere)
+        else if (m_keepArguments && !arguments.empty() && arguments != "{}" && beginsSlice(event.phase))
             event.arguments = m_packer.add(arguments);
         batch.events.push_back(event);
         return true;
@@ -274,13 +326,13 @@ private:
 
     void addCounterValues()
     {
-        for (const auto& argument : m_arguments) {
-            const std::string_view word = contentOf(argument.second);
+        for (const Argument& argument : m_arguments) {
+            const std::string_view word = contentOf(argument.written);
             double number = 0;
             const auto parsed = std::from_chars(word.data(), word.data() + word.size(), number);
             if (parsed.ec == std::errc() && parsed.ptr == word.data() + word.size() && std::isfinite(number)) {
                 batch.counterValues.push_back({static_cast<std::uint32_t>(batch.events.size()),
-                                               strings.intern(unescaped(argument.first)), number});
+                                               strings.intern(unescaped(argument.name)), number});
             }
         }
     }
@@ -293,7 +345,8 @@ private:
     bool m_hasEscapes = false;
     bool m_mayBeCounter = false;
     std::string m_unescaped;
-    std::vector<std::pair<std::string_view, std::string_view>> m_arguments;
+    /// An event's phase may follow its arguments, so they are kept until it is known not to be a counter.
+    std::vector<Argument> m_arguments;
     StringId m_lastCategory;
     StringId m_lastProcess;
     StringId m_lastThread;

@@ -19,6 +19,7 @@ enum class Type : std::uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, Fixed32 = 5
 /// Takes a varint off the front of `rest`. Returns false if `rest` ends inside it.
 inline bool takeVarint(std::string_view& rest, std::uint64_t& value)
 {
+    // Each byte holds seven bits of the value, lowest first, and its top bit says that another byte follows.
     constexpr std::size_t kLongestBytes = 10;
     if (!rest.empty() && static_cast<std::uint8_t>(rest[0]) < 0x80) {
         value = static_cast<std::uint8_t>(rest[0]);
@@ -71,6 +72,7 @@ struct Field {
     std::uint64_t tag = 0;
     if (!takeVarint(rest, tag))
         return false;
+    // A tag has 32 bits: the type in the lowest three, and above them the field's number, which is never 0.
     if (tag < 8 || tag >> 32 != 0)
         throw Damaged();
     field.number = static_cast<int>(tag >> 3);
@@ -154,8 +156,10 @@ struct Entry {
     explicit Entry(const Field& entry)
     {
         for (const Field& field : entry.message()) {
-            if (field.number <= 2)
-                (field.number == 1 ? key : value) = field;
+            if (field.number == 1)
+                key = field;
+            else if (field.number == 2)
+                value = field;
         }
     }
 

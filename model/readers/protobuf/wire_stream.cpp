@@ -12,6 +12,7 @@ constexpr std::string_view kRestLost = "the encoding is damaged; what follows th
 
 void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
 {
+    // A tag and a length are each a varint of at most ten bytes.
     constexpr std::size_t kHeaderBytes = 24;
 
     for (std::string_view head = stream.peek(kHeaderBytes); !head.empty(); head = stream.peek(kHeaderBytes)) {
@@ -19,10 +20,13 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
         Field field;
         std::string_view rest = head;
         try {
-            if (!takeHeader(rest, field))
-                return notes.add(kCutShort, offset);
+            if (!takeHeader(rest, field)) {
+                notes.add(kCutShort, offset);
+                return;
+            }
         } catch (const Damaged&) {
-            return notes.add(kRestLost, offset);
+            notes.add(kRestLost, offset);
+            return;
         }
         stream.skip(head.size() - rest.size());
         if (field.type == Type::Bytes) {
@@ -58,7 +62,7 @@ Message wholeMessage(InputStream& stream, Notes& notes)
         limits::checkFieldLength(length);
         if (!hasHeader || length > rest.size()) {
             notes.add(kCutShort, static_cast<std::int64_t>(whole.size()));
-            return Message(whole, true);
+            return Message(whole, /*cut=*/true);
         }
         rest.remove_prefix(length);
     }
