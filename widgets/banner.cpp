@@ -40,7 +40,9 @@ Banner::Banner(QWidget* parent)
     connect(m_unfold, &QPushButton::toggled, m_details, &QWidget::setVisible);
     connect(m_offer, &QPushButton::clicked, this, [this] {
         hide();
-        std::exchange(m_action, {})();
+        // The action may show the banner again with another action, so it is taken out before it runs.
+        const auto action = std::exchange(m_action, {});
+        action();
     });
     hide();
 }
@@ -73,9 +75,11 @@ QString Banner::message() const
 
 void Banner::paintEvent(QPaintEvent* /*event*/)
 {
-    const QColor color = m_tone == Tone::Failure   ? colors::worse()
-                         : m_tone == Tone::Warning ? colors::warning()
-                                                   : colors::accent();
+    QColor color = colors::accent();
+    if (m_tone == Tone::Failure)
+        color = colors::worse();
+    else if (m_tone == Tone::Warning)
+        color = colors::warning();
     QPainter painter(this);
     painter.fillRect(rect(), colors::tinted(color, 0.14));
     painter.fillRect(0, 0, 4, height(), color);

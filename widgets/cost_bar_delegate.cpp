@@ -14,7 +14,9 @@ void CostBarDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
     const bool selected = option.state.testFlag(QStyle::State_Selected);
     if (const double share = std::clamp(index.data(kShareRole).toDouble(), 0.0, 1.0); share > 0) {
         const QVariant ink = index.data(Qt::ForegroundRole);
-        QColor color = selected ? QColor(Qt::white) : ink.isValid() ? ink.value<QColor>() : colors::accent();
+        QColor color = ink.isValid() ? ink.value<QColor>() : colors::accent();
+        if (selected)
+            color = Qt::white;
         color.setAlpha(selected ? 70 : 56);
         QRectF bar = option.rect.adjusted(3, 3, -2, -3);
         bar.setWidth(std::max(1.0, bar.width() * share));

@@ -52,7 +52,10 @@ QCheckBox* FilterBar::addSwitch(std::string_view option, const QString& title)
     box->setObjectName(toQt(option));
     box->setToolTip(tooltipFor(toQt(findOption(option)->help)));
     connect(box, &QCheckBox::clicked, this, [this, option](bool on) {
-        commit(option, option == "compat" ? (on ? "tf2" : "none") : on ? "true" : "false");
+        if (option == "compat")
+            commit(option, on ? "tf2" : "none");
+        else
+            commit(option, on ? "true" : "false");
     });
     return m_switches.emplace_back(box);
 }
@@ -192,13 +195,16 @@ void FilterBar::showState()
     int moreInUse = 0;
     for (QCheckBox* box : m_switches) {
         box->setChecked(valueOf(box, m_options) == "true" || valueOf(box, m_options) == "tf2");
-        moreInUse += valueOf(box, m_options) != valueOf(box, m_defaults) ? 1 : 0;
+        if (valueOf(box, m_options) != valueOf(box, m_defaults))
+            ++moreInUse;
     }
     QString problem;
     for (const OptionField* field : m_fields) {
-        problem = problem.isEmpty() ? field->problem() : problem;
-        moreInUse +=
-            m_morePanel->isAncestorOf(field) && field->objectName() != "time_range" && !field->text().isEmpty() ? 1 : 0;
+        if (problem.isEmpty())
+            problem = field->problem();
+        const bool isUnderMore = m_morePanel->isAncestorOf(field) && field->objectName() != "time_range";
+        if (isUnderMore && !field->text().isEmpty())
+            ++moreInUse;
     }
     m_more->setText(moreInUse == 0 ? tr("More") : tr("More (%1)").arg(moreInUse));
     QPalette alarmed;

@@ -37,8 +37,11 @@ void FlameGraph::setCurrent(RowId row)
 void FlameGraph::zoomTo(RowId row)
 {
     m_zoomed = row;
-    m_boxes = m_report && isVisible() ? layOutFlame(*m_report, row, 1.0 / std::max(1, viewport()->width()))
-                                      : std::vector<FlameBox>();
+    m_boxes.clear();
+    if (m_report && isVisible()) {
+        const double onePixelShare = 1.0 / std::max(1, viewport()->width());
+        m_boxes = layOutFlame(*m_report, row, onePixelShare);
+    }
     const int levels = m_boxes.empty() ? 0 : static_cast<int>(m_report->rows[m_boxes.back().row].depth) + 1;
     verticalScrollBar()->setRange(0, std::max(0, levels * rowHeightPx() - viewport()->height()));
     verticalScrollBar()->setPageStep(viewport()->height());
@@ -70,18 +73,27 @@ QColor FlameGraph::colorOf(const FlameBox& box) const
 {
     if (m_report->baseline) {
         const Change change = m_report->change(box.row);
+        if (!change.isReal())
+            return colors::neutralFill();
+        // The colour deepens with the change, up to a change of 100%.
         const double strength = std::min(1.0, std::abs(change.percent.value_or(100)) / 100);
-        return !change.isReal()
-                   ? colors::neutralFill()
-                   : colors::tinted(change.micros > 0 ? colors::worse() : colors::better(), 0.2 + 0.35 * strength);
+        return colors::tinted(change.micros > 0 ? colors::worse() : colors::better(), 0.2 + 0.35 * strength);
     }
-    const double variation = (m_report->rows[box.row].node.index * 2654435761U >> 24) / 255.0;
-    return box.row == Report::root() ? colors::neutralFill()
-                                     : colors::fill((box.gradient ? 22 : 200) + qRound(16 * variation), variation);
+    if (box.row == Report::root())
+        return colors::neutralFill();
+    constexpr int kGradientHue = 22;
+    constexpr int kForwardHue = 200;
+    constexpr int kHueSpread = 16;
+    // The top byte of Knuth's multiplicative hash gives each box a shade that differs from its neighbours'.
+    const std::uint32_t hash = m_report->rows[box.row].node.index * 2654435761U;
+    const double variation = (hash >> 24) / 255.0;
+    const int hue = box.gradient ? kGradientHue : kForwardHue;
+    return colors::fill(hue + qRound(kHueSpread * variation), variation);
 }
 
 void FlameGraph::paintEvent(QPaintEvent* /*event*/)
 {
+    constexpr double kNarrowestLabelPx = 28;
     QPainter painter(viewport());
     for (const FlameBox& box : m_boxes) {
         const QRectF shape = shapeOf(box).adjusted(0, 0, box.width * viewport()->width() > 3 ? -1 : 0, -1);
@@ -92,7 +104,7 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/)
         painter.setPen(QPen(colors::onFill(), 2));
         if (box.row == m_current)
             painter.drawRect(shape.adjusted(1, 1, -1, -1));
-        if (shape.width() < 28)
+        if (shape.width() < kNarrowestLabelPx)
             continue;
         const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
                               "  " + timeText(m_report->micros(m_report->total(box.row)));
@@ -135,7 +147,8 @@ void FlameGraph::mousePressEvent(QMouseEvent* event)
         return;
     if (event->button() == Qt::LeftButton)
         zoomTo(row);
-    Q_EMIT picked(m_current = row);
+    m_current = row;
+    Q_EMIT picked(row);
 }
 
 void FlameGraph::keyPressEvent(QKeyEvent* event)
@@ -146,7 +159,7 @@ void FlameGraph::keyPressEvent(QKeyEvent* event)
     const auto box = std::find_if(m_boxes.begin(), m_boxes.end(), [&](const FlameBox& b) { return b.row == from; });
     const auto child =
         std::find_if(box, m_boxes.end(), [&](const FlameBox& b) { return m_report->rows[b.row].parent == from; });
-    const auto ifLevel = [&](RowId row) {
+    const auto ifOnSameLevel = [&](RowId row) {
         return m_report->rows[row].depth == m_report->rows[from].depth ? row : RowId();
     };
     RowId to;
@@ -155,15 +168,19 @@ void FlameGraph::keyPressEvent(QKeyEvent* event)
     else if (event->key() == Qt::Key_Down)
         to = child == m_boxes.end() ? RowId() : child->row;
     else if (event->key() == Qt::Key_Left)
-        to = box == m_boxes.begin() ? RowId() : ifLevel((box - 1)->row);
+        to = box == m_boxes.begin() ? RowId() : ifOnSameLevel((box - 1)->row);
     else if (event->key() == Qt::Key_Right)
-        to = box + 1 == m_boxes.end() ? RowId() : ifLevel((box + 1)->row);
-    else if (event->key() == Qt::Key_Return || event->key() == Qt::Key_Home)
-        zoomTo(event->key() == Qt::Key_Home ? Report::root() : from);
+        to = box + 1 == m_boxes.end() ? RowId() : ifOnSameLevel((box + 1)->row);
+    else if (event->key() == Qt::Key_Return)
+        zoomTo(from);
+    else if (event->key() == Qt::Key_Home)
+        zoomTo(Report::root());
     else
         QAbstractScrollArea::keyPressEvent(event);
-    if (to)
-        Q_EMIT picked(m_current = to);
+    if (to) {
+        m_current = to;
+        Q_EMIT picked(to);
+    }
     viewport()->update();
 }
 

@@ -28,7 +28,12 @@ bool OptionField::applyTo(Options& options)
     const std::string typed = text().trimmed().toStdString();
     m_problem.clear();
     try {
-        m_spec.set(options, typed.empty() ? m_default : m_spec.value == "REGEXES" ? widenBareWords(typed) : typed);
+        if (typed.empty())
+            m_spec.set(options, m_default);
+        else if (m_spec.value == "REGEXES")
+            m_spec.set(options, widenBareWords(typed));
+        else
+            m_spec.set(options, typed);
     } catch (const UsageError& error) {
         m_problem = tr("%1: %2").arg(accessibleName(), shown(error.what()));
     }

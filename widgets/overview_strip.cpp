@@ -92,10 +92,14 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/)
 
 void OverviewStrip::mousePressEvent(QMouseEvent* event)
 {
-    for (const StepId step :
-         m_shownStep && !boxOf(m_shownStep).contains(event->position()) ? m_steps.ids() : IdRange<StepId>()) {
-        if (boxOf(step).contains(event->position()))
-            return Q_EMIT stepChosen(step);
+    const bool isOutsideShownStep = m_shownStep && !boxOf(m_shownStep).contains(event->position());
+    if (isOutsideShownStep) {
+        for (const StepId step : m_steps.ids()) {
+            if (boxOf(step).contains(event->position())) {
+                Q_EMIT stepChosen(step);
+                return;
+            }
+        }
     }
     mouseMoveEvent(event);
 }

@@ -30,29 +30,33 @@ QString countedText(std::int64_t value, std::string_view noun)
 
 QString shown(std::string_view text, int characters)
 {
-    const auto mostBytes = static_cast<std::size_t>(characters) * 8;
-    const std::string kept =
-        text.size() <= mostBytes
-            ? std::string(text)
-            : std::string(text.substr(0, mostBytes / 2)).append(text.substr(text.size() - mostBytes / 2));
-    const QString whole = toQt(unicode::printable(kept));
-    return whole.size() <= characters
-               ? whole
-               : whole.left(characters * 2 / 3) + QChar(0x2026) + whole.right(characters / 3 - 1);
+    // A name can be megabytes long, so its middle goes before it is converted. Each half that stays could fill the
+    // result even with characters of four bytes.
+    const auto endBytes = static_cast<std::size_t>(characters) * 4;
+    std::string kept;
+    if (text.size() <= 2 * endBytes)
+        kept = text;
+    else
+        kept.append(text.substr(0, endBytes)).append(text.substr(text.size() - endBytes));
+    QString whole = toQt(unicode::printable(kept));
+    if (whole.size() <= characters)
+        return whole;
+    const QChar ellipsis(0x2026);
+    return whole.left(characters * 2 / 3) + ellipsis + whole.right(characters / 3 - 1);
 }
 
 QString html(std::string_view text, int characters)
 {
     constexpr int kLongestWord = 32;
-    const QChar breakHere(0x200b);
+    const QChar zeroWidthSpace(0x200b);
     QString breakable;
     int wordLength = 0;
     for (const QChar c : shown(text, characters)) {
         breakable += c;
-        const bool parts = c == '/' || c == ':' || c == '(';
-        wordLength = c == ' ' || parts ? 0 : wordLength + 1;
-        if (parts || (wordLength >= kLongestWord && !c.isHighSurrogate())) {
-            breakable += breakHere;
+        const bool isSeparator = c == '/' || c == ':' || c == '(';
+        wordLength = c == ' ' || isSeparator ? 0 : wordLength + 1;
+        if (isSeparator || (wordLength >= kLongestWord && !c.isHighSurrogate())) {
+            breakable += zeroWidthSpace;
             wordLength = 0;
         }
     }

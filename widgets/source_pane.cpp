@@ -50,8 +50,10 @@ void SourcePane::showLine(SourceFile source, int line)
     }
     setPlainText(lines.join('\n'));
     const auto position = std::find(m_numbers.begin(), m_numbers.end(), line);
-    if (position == m_numbers.end())
-        return setExtraSelections({});
+    if (position == m_numbers.end()) {
+        setExtraSelections({});
+        return;
+    }
     QTextEdit::ExtraSelection marked{
         QTextCursor(document()->findBlockByNumber(static_cast<int>(position - m_numbers.begin()))), {}};
     marked.format.setBackground(colors::tinted(colors::accent(), 0.2));

@@ -57,7 +57,11 @@ QColor mixed(const QColor& base, const QColor& tint, double amount)
 
 Theme themeNamed(const QString& name)
 {
-    return name == "light" ? Theme::Light : name == "dark" ? Theme::Dark : Theme::System;
+    if (name == "light")
+        return Theme::Light;
+    if (name == "dark")
+        return Theme::Dark;
+    return Theme::System;
 }
 
 void applyTheme(Theme theme)

@@ -87,8 +87,10 @@ void StatusStrip::showProgress()
         std::find_if(m_jobs.begin(), m_jobs.end(), [](const auto& entry) { return entry.first->isBusy(); });
     m_progress->setVisible(busy != m_jobs.end());
     m_cancel->setVisible(busy != m_jobs.end() && busy->second);
-    if (busy == m_jobs.end())
-        return m_polling->stop();
+    if (busy == m_jobs.end()) {
+        m_polling->stop();
+        return;
+    }
     const Progress& progress = *busy->first->progress();
     m_progress->setRange(0, progress.percent() < 0 ? 0 : 100);
     m_progress->setValue(progress.percent());

@@ -106,12 +106,15 @@ void DetailsPanel::showFrame(FrameId frame)
         return;
     }
     const StringId file = m_workspace.profile().frames[frame].file;
-    const auto known = m_foundPaths.find(file);
+    std::optional<std::string> knownPath;
+    if (const auto found = m_foundPaths.find(file); found != m_foundPaths.end())
+        knownPath = found->second;
     m_sourceJob->start(
         [index = m_workspace.index(), options = m_workspace.options(), file, folder = m_sourceFolder.toStdString(),
-         path = known == m_foundPaths.end() ? std::nullopt : std::optional(known->second)](Progress& progress) {
-            return openSource(*index, file, path ? *path : findSource(index->profile().strings[file], folder, progress),
-                              options);
+         knownPath](Progress& progress) {
+            const std::string path =
+                knownPath ? *knownPath : findSource(index->profile().strings[file], folder, progress);
+            return openSource(*index, file, path, options);
         },
         [this, frame, file](SourceFile source) {
             m_foundPaths[file] = source.path;

@@ -149,10 +149,16 @@ private:
         if (ops.runCount > 2)
             field(tr("Lengths"), "<img src='lengths'>");
         if (ops.microsPerStep.size() > 1) {
-            QStringList times;
-            for (const double micros : ops.microsPerStep.size() <= 4 ? ops.microsPerStep : std::vector<double>())
-                times += timeText(micros);
-            field(tr("Per step"), times.isEmpty() ? "<img src='steps'>" : times.join(", "));
+            // A few steps are listed, and more are drawn as a chart.
+            constexpr std::size_t kMostListedSteps = 4;
+            if (ops.microsPerStep.size() > kMostListedSteps) {
+                field(tr("Per step"), "<img src='steps'>");
+            } else {
+                QStringList times;
+                for (const double micros : ops.microsPerStep)
+                    times += timeText(micros);
+                field(tr("Per step"), times.join(", "));
+            }
         }
         writeTimed(tr("Kernels"), ops.kernels);
         writeTimed(tr("Input shapes"), ops.shapes);

@@ -18,12 +18,15 @@ Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected)
     const auto addFor = [&](RunId run) {
         for (const auto side : {flows.into(run), flows.outOf(run)}) {
             for (const Flow& flow : side.first(std::min(side.size(), 4 * kMostArrows))) {
-                if (canvas.boxOf(flow.from).isEmpty() || canvas.boxOf(flow.to).isEmpty() ||
-                    !taken.emplace(flow.from, flow.to).second)
+                if (canvas.boxOf(flow.from).isEmpty() || canvas.boxOf(flow.to).isEmpty())
                     continue;
-                arrows.complete = arrows.complete && arrows.flows.size() < kMostArrows;
-                if (arrows.complete)
+                const bool isNew = taken.emplace(flow.from, flow.to).second;
+                if (!isNew)
+                    continue;
+                if (arrows.flows.size() < kMostArrows)
                     arrows.flows.push_back(flow);
+                else
+                    arrows.complete = false;
             }
         }
     };
@@ -31,14 +34,17 @@ Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected)
         addFor(selected);
     if (mode != ArrowMode::All)
         return arrows;
-    // A large stride spreads what fits over the whole picture instead of its first lanes.
+    // A large prime stride spreads the arrows that fit over the whole picture instead of its first lanes.
+    constexpr std::size_t kStride = 1'000'003;
     const std::vector<Block>& drawn = canvas.drawn;
     for (std::size_t i = 0; i < std::min(drawn.size(), kMostAsked) && arrows.complete; ++i)
-        addFor(drawn[i * 1'000'003 % drawn.size()].run);
+        addFor(drawn[i * kStride % drawn.size()].run);
     const Runs& runs = canvas.timeline->profile().runs;
     const bool anyMerged = std::any_of(drawn.begin(), drawn.end(),
                                        [&](const Block& b) { return b.end - b.start != runs.duration[b.run]; });
-    arrows.complete = arrows.complete && ((drawn.size() <= kMostAsked && !anyMerged) || flows.all().empty());
+    const bool askedEverySlice = drawn.size() <= kMostAsked && !anyMerged;
+    if (!askedEverySlice && !flows.all().empty())
+        arrows.complete = false;
     return arrows;
 }
 

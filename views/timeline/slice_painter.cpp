@@ -10,6 +10,18 @@
 #include <cmath>
 
 namespace opscope {
+namespace {
+
+/// Mixes one part of `color` with three of `background`, in all three channels at once.
+QRgb fadedInto(QRgb background, QRgb color)
+{
+    constexpr QRgb kOpaque = 0xff000000U;
+    // The mask drops the bits that the shift moves from one channel into the next.
+    const auto quarterOf = [](QRgb rgb) { return (rgb >> 2) & 0x3f3f3fU; };
+    return kOpaque + quarterOf(color) + 3 * quarterOf(background);
+}
+
+} // namespace
 
 void SlicePainter::reset(const QFont& font)
 {
@@ -37,10 +49,14 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int 
     constexpr int kMostCached = 20'000;
     constexpr int kLongestLabel = 160;
     // Coarse steps let one label serve a slice while it is zoomed.
+    constexpr int kWidestLabelPx = 1200;
     const int stepPx = widthPx < 128 ? 8 : 32;
-    widthPx = std::min(widthPx, 1200) / stepPx * stepPx;
+    widthPx = std::min(widthPx, kWidestLabelPx) / stepPx * stepPx;
     const StringId name = profile.runs.name[run];
-    const std::pair key(name ? name.index : std::uint64_t{1} << 32 | profile.runs.op[run].index, widthPx);
+    // A run with no name of its own is labelled with its op's. This bit keeps the two kinds of id apart.
+    constexpr std::uint64_t kOpBit = std::uint64_t{1} << 32;
+    const std::uint64_t labelId = name ? name.index : kOpBit | profile.runs.op[run].index;
+    const std::pair key(labelId, widthPx);
     if (const auto found = m_labels.constFind(key); found != m_labels.constEnd())
         return *found;
     if (m_labels.size() > kMostCached)
@@ -72,12 +88,11 @@ void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceR
     if (drawn.size() == first || width <= 0)
         return;
 
+    // The row is painted as one line of device pixels and stretched, which is far cheaper than a rectangle a block.
     if (m_strip.width() != width)
         m_strip = QImage(width, 1, QImage::Format_RGB32);
     auto* const pixels = reinterpret_cast<QRgb*>(m_strip.scanLine(0));
-    const auto faded = [&](QRgb color) {
-        return ((color >> 2) & 0x3f3f3fU) + 3 * ((m_background >> 2) & 0x3f3f3fU) + 0xff000000U;
-    };
+    const auto faded = [&](QRgb color) { return fadedInto(m_background, color); };
     const auto pixelOf = [&](Ticks time) {
         return static_cast<int>(std::clamp<double>(std::floor(fine.xOf(time)), -1, width + 1));
     };
@@ -92,7 +107,8 @@ void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceR
         const int right = std::max(pixelOf(drawn[i].end), left + 1);
         const int from = std::clamp(left, 0, width);
         // A pixel of background parts a slice from its neighbour.
-        const int to = std::clamp(right - (right - left > 3 ? 1 : 0), from, width);
+        const int gapPx = right - left > 3 ? 1 : 0;
+        const int to = std::clamp(right - gapPx, from, width);
         const QRgb color = colorOf(profile, drawn[i].run);
         std::fill(pixels + from, pixels + to, dimmed ? faded(color) : color);
         usedFrom = std::min(usedFrom, from);

@@ -27,8 +27,11 @@ void TimelineInput::setScale(const TimeScale& scale)
     const Timeline& timeline = *m_view.timeline();
     const double widthPx = m_view.canvas().plotPx();
     const TimeScale kept = scale.keptWithin(timeline.start, timeline.end, widthPx);
-    m_workspace.setZoom(kept == TimeScale::showing(timeline.start, timeline.end, widthPx) ? std::nullopt
-                                                                                          : std::optional(kept));
+    // Having no zoom means showing everything, which then follows the window's width.
+    if (kept == TimeScale::showing(timeline.start, timeline.end, widthPx))
+        m_workspace.setZoom(std::nullopt);
+    else
+        m_workspace.setZoom(kept);
 }
 
 void TimelineInput::zoomAt(double viewportXPx, double factor)
@@ -44,7 +47,8 @@ void TimelineInput::zoomTo(Ticks from, Ticks to)
 
 void TimelineInput::centreOn(Ticks time)
 {
-    if (const Canvas& canvas = m_view.canvas(); m_workspace.zoom())
+    const Canvas& canvas = m_view.canvas();
+    if (m_workspace.zoom())
         m_workspace.setZoom(TimeScale{time, 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 2));
 }
 
@@ -63,12 +67,15 @@ void TimelineInput::goTo(RunId run)
 void TimelineInput::wheel(const QWheelEvent& event)
 {
     constexpr double kZoomPerNotch = 1.3;
+    constexpr double kRowsPerNotch = 3;
+    constexpr double kPanPerNotchPx = 80;
     const QPointF notches = QPointF(event.angleDelta()) / QWheelEvent::DefaultDeltasPerStep;
     if (event.modifiers().testFlag(Qt::ShiftModifier) || event.position().x() < m_view.canvas().gutterPx)
-        m_view.verticalScrollBar()->setValue(m_view.verticalScrollBar()->value() -
-                                             qRound((notches.y() + notches.x()) * 3 * m_view.canvas().rowPx));
+        m_view.verticalScrollBar()->setValue(
+            m_view.verticalScrollBar()->value() -
+            qRound((notches.y() + notches.x()) * kRowsPerNotch * m_view.canvas().rowPx));
     else if (std::abs(notches.x()) > std::abs(notches.y()))
-        setScale(m_view.canvas().scale.pannedBy(-80 * notches.x()));
+        setScale(m_view.canvas().scale.pannedBy(-kPanPerNotchPx * notches.x()));
     else
         zoomAt(event.position().x(), std::pow(kZoomPerNotch, notches.y()));
 }
@@ -126,13 +133,15 @@ RunId TimelineInput::neighbourFor(int key) const
         key == Qt::Key_Left || key == Qt::Key_Up || key == Qt::Key_BracketLeft ? Direction::Back : Direction::Forward;
     if (key == Qt::Key_Left || key == Qt::Key_Right)
         return besideInRow(timeline, run, direction);
-    return key == Qt::Key_Up || key == Qt::Key_Down ? inNextRow(timeline, run, direction)
-                                                    : alongArrow(timeline, run, direction);
+    if (key == Qt::Key_Up || key == Qt::Key_Down)
+        return inNextRow(timeline, run, direction);
+    return alongArrow(timeline, run, direction);
 }
 
 bool TimelineInput::key(const QKeyEvent& event)
 {
     constexpr double kZoomPerKey = 1.5;
+    constexpr double kPansPerScreen = 8;
     const Canvas& canvas = m_view.canvas();
     const QPoint cursor = m_view.viewport()->mapFromGlobal(QCursor::pos());
     const double anchorPx =
@@ -150,8 +159,10 @@ bool TimelineInput::key(const QKeyEvent& event)
         zoomAt(anchorPx, 1 / kZoomPerKey);
         return true;
     case Qt::Key_A:
+        setScale(canvas.scale.pannedBy(-canvas.plotPx() / kPansPerScreen));
+        return true;
     case Qt::Key_D:
-        setScale(canvas.scale.pannedBy(canvas.plotPx() / (event.key() == Qt::Key_A ? -8 : 8)));
+        setScale(canvas.scale.pannedBy(canvas.plotPx() / kPansPerScreen));
         return true;
     case Qt::Key_F:
         Q_EMIT zoomToSelectionRequested();
@@ -197,10 +208,12 @@ QString TimelineInput::tooltipAt(QPoint position) const
     const Track& track = item->track();
     if (position.x() < canvas.gutterPx)
         return tooltipFor(shown(track.name) + (track.counter ? tr("\nClick to go to the peak") : QString()));
-    const auto sample =
-        track.counter ? track.plot->at(canvas.scale.timeAt(position.x() - canvas.gutterPx)) : std::nullopt;
-    return sample ? tooltipFor(shown(track.name) + ": " + toQt(profile.counters[track.counter].describe(sample->value)))
-                  : QString();
+    if (!track.counter)
+        return {};
+    const std::optional<Sample> sample = track.plot->at(canvas.scale.timeAt(position.x() - canvas.gutterPx));
+    if (!sample)
+        return {};
+    return tooltipFor(shown(track.name) + ": " + toQt(profile.counters[track.counter].describe(sample->value)));
 }
 
 bool TimelineInput::eventFilter(QObject* watched, QEvent* event)
@@ -216,8 +229,9 @@ bool TimelineInput::eventFilter(QObject* watched, QEvent* event)
         return key(*static_cast<QKeyEvent*>(event));
     if (type == QEvent::ContextMenu) {
         const auto* request = static_cast<QContextMenuEvent*>(event);
-        if (const RunId run =
-                request->reason() == QContextMenuEvent::Mouse ? m_view.runAt(request->pos()) : m_view.selection().run) {
+        const bool byMouse = request->reason() == QContextMenuEvent::Mouse;
+        const RunId run = byMouse ? m_view.runAt(request->pos()) : m_view.selection().run;
+        if (run) {
             m_workspace.select(Selection::ofRun(m_view.timeline()->profile(), run));
             showSelectionMenu(m_workspace, &m_view, request->globalPos());
         }

@@ -46,10 +46,13 @@ void TimelineNavigator::showSelection()
         return;
     const Selection& selection = m_workspace.selection();
     m_view.setSelection(selection);
+    // Selecting ops lights their runs. Picking one of those runs leaves them lit, and picking any other puts them out.
     const bool staysLit = selection.run && m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
     const auto lit = selection.run ? nullptr : selection.ops;
-    if (!staysLit && std::exchange(m_litOps, lit) != lit)
+    if (!staysLit && m_litOps != lit) {
+        m_litOps = lit;
         refreshHighlight();
+    }
     announceMatches();
 }
 
@@ -63,7 +66,8 @@ void TimelineNavigator::refreshHighlight()
     };
     if (!timeline || (m_searchText.empty() && !m_litOps)) {
         m_highlighting->cancel();
-        return land(nullptr);
+        land(nullptr);
+        return;
     }
     m_highlighting->start(
         [timeline, text = m_searchText, ops = m_litOps](Progress& progress) {
@@ -76,8 +80,10 @@ void TimelineNavigator::refreshHighlight()
 void TimelineNavigator::announceMatches()
 {
     const Highlight* highlight = m_view.canvas().highlight.get();
-    if (highlight == nullptr)
-        return Q_EMIT matchesChanged({});
+    if (highlight == nullptr) {
+        Q_EMIT matchesChanged({});
+        return;
+    }
     const auto place = std::ranges::find(highlight->runs, m_workspace.selection().run);
     const QString count = countedText(std::ssize(highlight->runs), "slice");
     Q_EMIT matchesChanged(place == highlight->runs.end()
@@ -97,8 +103,12 @@ void TimelineNavigator::whenShowing(StepId step, std::function<void()> action)
 
 void TimelineNavigator::runPendingAction()
 {
-    if (m_pendingAction && m_view.timeline() != nullptr && !m_layingOut.isBusy() && !m_highlighting->isBusy())
-        std::exchange(m_pendingAction, {})();
+    const bool isSettled = m_view.timeline() != nullptr && !m_layingOut.isBusy() && !m_highlighting->isBusy();
+    if (!m_pendingAction || !isSettled)
+        return;
+    // The action may leave another one pending, so it is taken out before it runs.
+    const auto action = std::exchange(m_pendingAction, {});
+    action();
 }
 
 void TimelineNavigator::showRun(RunId run)
@@ -141,8 +151,10 @@ void TimelineNavigator::zoomToSelection()
     whenShowing({}, [this] {
         const Selection& selection = m_workspace.selection();
         const RunId run = selection.run ? selection.run : longestRunOf(*m_view.timeline(), selection.lead);
-        if (!run)
-            return Q_EMIT m_workspace.notice(tr("The selection has no slice."));
+        if (!run) {
+            Q_EMIT m_workspace.notice(tr("The selection has no slice."));
+            return;
+        }
         whenShowing(m_workspace.profile().runs.step[run], [this, run] {
             m_input.zoomTo(m_workspace.profile().runs.start[run], m_workspace.profile().runs.end(run));
             showRun(run);
@@ -154,8 +166,10 @@ void TimelineNavigator::goToPeak()
 {
     whenShowing({}, [this] {
         const TrackId id = peakTrack(*m_view.timeline(), m_workspace.selection().counter);
-        if (!id)
-            return Q_EMIT m_workspace.notice(tr("This recording has no memory counters."));
+        if (!id) {
+            Q_EMIT m_workspace.notice(tr("This recording has no memory counters."));
+            return;
+        }
         const Track& track = m_view.timeline()->tracks[id];
         m_workspace.select(Selection::ofCounter(m_workspace.profile(), track.counter, track.plot->peak().time));
         m_input.centreOn(track.plot->peak().time);

@@ -35,7 +35,8 @@ std::shared_ptr<const void> TimelineView::setTimeline(std::shared_ptr<const Time
 {
     if (!timeline)
         m_collapsed.clear();
-    m_selection = timeline ? m_selection : Selection();
+    if (!timeline)
+        m_selection = {};
     m_arrows.clear();
     m_canvas.highlight.reset();
     auto previous = std::exchange(m_canvas.timeline, std::move(timeline));
@@ -58,15 +59,19 @@ void TimelineView::rebuildScene()
         scene()->addItem(item);
         topPx += item->heightPx();
     };
-    DeviceId device;
-    for (const TrackId id : timeline() != nullptr ? timeline()->tracks.ids() : IdRange<TrackId>()) {
-        const DeviceId own = timeline()->tracks[id].device;
-        const bool hidden = m_collapsed.contains(own) || id.index >= kMostTracks;
-        if (std::exchange(device, own) != own && id.index < kMostTracks)
-            add(new DeviceItem(m_canvas, device, hidden));
-        m_canvas.trackTops.push_back(hidden ? -1 : topPx);
-        if (!hidden)
-            add(new TrackItem(m_canvas, id));
+    if (timeline() != nullptr) {
+        DeviceId previousDevice;
+        for (const TrackId id : timeline()->tracks.ids()) {
+            const DeviceId device = timeline()->tracks[id].device;
+            const bool isPastLimit = id.index >= kMostTracks;
+            const bool hidden = isPastLimit || m_collapsed.contains(device);
+            if (device != previousDevice && !isPastLimit)
+                add(new DeviceItem(m_canvas, device, hidden));
+            previousDevice = device;
+            m_canvas.trackTops.push_back(hidden ? -1 : topPx);
+            if (!hidden)
+                add(new TrackItem(m_canvas, id));
+        }
     }
     setSceneRect(0, 0, 1, topPx);
     verticalScrollBar()->setSingleStep(m_canvas.rowPx);

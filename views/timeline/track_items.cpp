@@ -16,9 +16,11 @@ constexpr int kTrackGapPx = 2;
 int heightOf(const Canvas& canvas, const Track& track)
 {
     constexpr std::size_t kMostRows = 1'000'000;
-    return (track.counter ? 2 * canvas.rowPx + 4
-                          : static_cast<int>(std::min(track.rows.size(), kMostRows)) * canvas.rowPx) +
-           kTrackGapPx;
+    // A counter has two lines of text, its name and its peak.
+    if (track.counter)
+        return 2 * canvas.rowPx + 4 + kTrackGapPx;
+    const int rows = static_cast<int>(std::min(track.rows.size(), kMostRows));
+    return rows * canvas.rowPx + kTrackGapPx;
 }
 
 } // namespace
@@ -81,8 +83,9 @@ void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option,
     painter->setFont(m_canvas.slices.font());
     painter->setPen(colors::mutedText());
     QString name = shown(track().name, 100);
-    if (name.startsWith("thread ") && painter->fontMetrics().horizontalAdvance(name) > label.width())
-        name = name.mid(7);
+    const QLatin1String threadPrefix("thread ");
+    if (name.startsWith(threadPrefix) && painter->fontMetrics().horizontalAdvance(name) > label.width())
+        name = name.mid(threadPrefix.size());
     painter->drawText(label, Qt::AlignVCenter,
                       painter->fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(label.width())));
     if (track().counter) {
@@ -121,13 +124,18 @@ void TrackItem::paintCounter(QPainter& painter)
     }
     const double fullPx = heightPx() - kTrackGapPx - 2;
     const QColor color = colors::tinted(colors::accent(), 0.4);
-    for (std::size_t x = 0, next = 0; x < values.size() && highest > lowest; x = next) {
-        for (next = x + 1; next < values.size() && values[next] == values[x];)
+    if (highest <= lowest)
+        return;
+    // Neighbouring pixels of equal value are filled as one bar.
+    for (std::size_t x = 0, next = 0; x < values.size(); x = next) {
+        next = x + 1;
+        while (next < values.size() && values[next] == values[x])
             ++next;
-        const int barPx =
-            std::isnan(values[x])
-                ? 0
-                : std::max(1, qRound(fullPx * ((values[x] / 2 - lowest / 2) / (highest / 2 - lowest / 2))));
+        if (std::isnan(values[x]))
+            continue;
+        // Halving first keeps the difference of two huge values finite.
+        const double share = (values[x] / 2 - lowest / 2) / (highest / 2 - lowest / 2);
+        const int barPx = std::max(1, qRound(fullPx * share));
         painter.fillRect(m_canvas.gutterPx + static_cast<int>(x), heightPx() - 1 - barPx, static_cast<int>(next - x),
                          barPx, color);
     }
