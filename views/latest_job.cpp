@@ -1,35 +1,158 @@
 #include "views/latest_job.h"
 
+#include <QCoreApplication>
+
 #include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
 
 namespace opscope {
+namespace {
 
-LatestJob::LatestJob(QObject* parent) : QObject(parent), m_thread([this] { serve(); }) {}
+/// Counts the threads of all jobs.
+class ThreadCount {
+public:
+    void add()
+    {
+        const std::lock_guard lock(m_mutex);
+        ++m_count;
+    }
+
+    /// It must be the last thing that the thread does. The count drops once its thread-local data has gone too.
+    void removeAtThreadExit()
+    {
+        std::unique_lock lock(m_mutex);
+        --m_count;
+        std::notify_all_at_thread_exit(m_changed, std::move(lock));
+    }
+
+    bool waitForNone(std::chrono::milliseconds limit)
+    {
+        std::unique_lock lock(m_mutex);
+        return m_changed.wait_for(lock, limit, [this] { return m_count == 0; });
+    }
+
+private:
+    std::mutex m_mutex;
+    std::condition_variable m_changed;
+    int m_count = 0;
+};
+
+ThreadCount& jobThreads()
+{
+    static ThreadCount count;
+    return count;
+}
+
+void waitWithoutLimit()
+{
+    while (!waitForJobThreads(std::chrono::seconds(1))) {
+    }
+}
+
+void waitWhenApplicationEnds()
+{
+    qAddPostRoutine(waitWithoutLimit);
+}
+
+} // namespace
+
+Q_COREAPP_STARTUP_FUNCTION(waitWhenApplicationEnds)
+
+struct LatestJob::Channel {
+    /// What a task leaves for the GUI thread: a landing, or else why it failed.
+    struct Result {
+        Landing landing;
+        std::string failure;
+    };
+
+    std::mutex mutex;
+    std::condition_variable wake;
+    /// Null once the job has been destroyed.
+    LatestJob* job = nullptr;
+    Task task;
+    std::shared_ptr<Progress> progress;
+    std::optional<Result> result;
+    std::vector<std::shared_ptr<const void>> garbage;
+
+    static Result attempt(const Task& work, Progress& workProgress)
+    {
+        try {
+            return {.landing = work(workProgress)};
+        } catch (const std::bad_alloc&) {
+            return {.failure = "There is not enough memory."};
+        } catch (const std::exception& error) {
+            return {.failure = error.what()};
+        }
+    }
+
+    /// Runs tasks and frees garbage until the job has been destroyed.
+    void serve()
+    {
+        for (;;) {
+            std::unique_lock lock(mutex);
+            wake.wait(lock, [this] { return job == nullptr || task || !garbage.empty(); });
+            if (job == nullptr)
+                return;
+            const Task next = std::exchange(task, {});
+            const std::shared_ptr<Progress> nextProgress = progress;
+            auto toFree = std::exchange(garbage, {});
+            lock.unlock();
+
+            toFree.clear();
+            if (next)
+                deliver(attempt(next, *nextProgress), *nextProgress);
+        }
+    }
+
+    void deliver(Result finished, const Progress& finishedProgress)
+    {
+        const std::lock_guard lock(mutex);
+        if (job == nullptr || finishedProgress.stopped())
+            return;
+        result = std::move(finished);
+        // Called by name, so that all that passes between the threads here is Qt's own.
+        QMetaObject::invokeMethod(job, "landResult", Qt::QueuedConnection);
+    }
+};
+
+LatestJob::LatestJob(QObject* parent) : QObject(parent), m_channel(std::make_shared<Channel>())
+{
+    m_channel->job = this;
+    // The thread cannot end before the job is destroyed, so it can be counted after it has started.
+    std::thread([channel = m_channel]() mutable {
+        channel->serve();
+        channel.reset();
+        jobThreads().removeAtThreadExit();
+    }).detach();
+    jobThreads().add();
+}
 
 LatestJob::~LatestJob()
 {
-    {
-        const std::lock_guard lock(m_mutex);
-        m_closing = true;
-        if (m_progress)
-            m_progress->stop();
-    }
-    m_wake.notify_one();
-    m_thread.join();
+    if (m_progress)
+        m_progress->stop();
+    const std::lock_guard lock(m_channel->mutex);
+    m_channel->job = nullptr;
+    m_channel->wake.notify_one();
 }
 
 void LatestJob::enqueue(Task task)
 {
     const bool wasBusy = isBusy();
     {
-        const std::lock_guard lock(m_mutex);
+        const std::lock_guard lock(m_channel->mutex);
         if (m_progress)
             m_progress->stop();
-        m_taskProgress = m_progress = task ? std::make_shared<Progress>() : nullptr;
-        m_task = std::move(task);
-        m_garbage.push_back(std::make_shared<Landing>(std::exchange(m_landing, {})));
+        m_progress = task ? std::make_shared<Progress>() : nullptr;
+        m_channel->progress = m_progress;
+        m_channel->task = std::move(task);
+        // A result that has not landed yet is out of date now.
+        m_channel->garbage.push_back(
+            std::make_shared<std::optional<Channel::Result>>(std::exchange(m_channel->result, {})));
     }
-    m_wake.notify_one();
+    m_channel->wake.notify_one();
     if (wasBusy != isBusy())
         Q_EMIT busyChanged(isBusy());
 }
@@ -42,66 +165,35 @@ void LatestJob::cancel()
 
 void LatestJob::discard(std::shared_ptr<const void> garbage)
 {
-    {
-        const std::lock_guard lock(m_mutex);
-        m_garbage.push_back(std::move(garbage));
-    }
-    m_wake.notify_one();
-}
-
-LatestJob::Landing LatestJob::attempt(const Task& task, Progress& progress)
-{
-    std::string message;
-    try {
-        return task(progress);
-    } catch (const std::bad_alloc&) {
-        message = "There is not enough memory.";
-    } catch (const std::exception& error) {
-        message = error.what();
-    }
-    return [this, message] { Q_EMIT failed(QString::fromStdString(message)); };
-}
-
-void LatestJob::serve()
-{
-    for (;;) {
-        std::unique_lock lock(m_mutex);
-        m_wake.wait(lock, [this] { return m_closing || m_task || !m_garbage.empty(); });
-        if (m_closing)
-            return;
-        const Task task = std::exchange(m_task, {});
-        const auto progress = m_taskProgress;
-        auto garbage = std::exchange(m_garbage, {});
-        lock.unlock();
-        garbage.clear();
-        if (!task)
-            continue;
-        Landing landing = attempt(task, *progress);
-        const std::lock_guard landingLock(m_mutex);
-        if (!progress->stopped()) {
-            m_landing = std::move(landing);
-            // Called by name, so that all that passes between the threads here is Qt's own.
-            QMetaObject::invokeMethod(this, "landResult", Qt::QueuedConnection);
-        }
-    }
+    const std::lock_guard lock(m_channel->mutex);
+    m_channel->garbage.push_back(std::move(garbage));
+    m_channel->wake.notify_one();
 }
 
 void LatestJob::landResult()
 {
-    std::unique_lock lock(m_mutex);
-    const Landing landing = std::exchange(m_landing, {});
+    std::unique_lock lock(m_channel->mutex);
+    const std::optional<Channel::Result> result = std::exchange(m_channel->result, {});
     lock.unlock();
-    if (!landing)
+    if (!result)
         return;
     m_progress.reset();
     Q_EMIT busyChanged(false);
-    landing();
+    if (result->landing)
+        result->landing();
+    else
+        Q_EMIT failed(QString::fromStdString(result->failure));
 }
 
 bool isIdle(const QObject& root)
 {
     const auto jobs = root.findChildren<LatestJob*>();
     return std::none_of(jobs.begin(), jobs.end(), [](const LatestJob* job) { return job->isBusy(); });
+}
+
+bool waitForJobThreads(std::chrono::milliseconds limit)
+{
+    return jobThreads().waitForNone(limit);
 }
 
 } // namespace opscope

@@ -4,10 +4,8 @@
 
 #include <QObject>
 
-#include <condition_variable>
+#include <chrono>
 #include <functional>
-#include <mutex>
-#include <thread>
 
 namespace opscope {
 
@@ -17,6 +15,7 @@ namespace opscope {
 ///                 [this](Report report) { show(std::move(report)); });
 ///
 /// Work must own its inputs. What lands runs on the job's own (GUI) thread, and never after the job is destroyed.
+/// Destroying a job stops its work but does not wait for it, so work that is stuck in a read cannot freeze the window.
 class LatestJob : public QObject {
     Q_OBJECT
 
@@ -49,24 +48,22 @@ private:
     using Landing = std::function<void()>;
     using Task = std::function<Landing(Progress&)>;
 
+    /// All that the job shares with its thread, which may outlive it.
+    struct Channel;
+
     void enqueue(Task task);
-    void serve();
     Q_INVOKABLE void landResult();
-    Landing attempt(const Task& task, Progress& progress);
 
+    /// Null unless busy.
     std::shared_ptr<Progress> m_progress;
-
-    std::mutex m_mutex;
-    std::condition_variable m_wake;
-    Task m_task;
-    std::shared_ptr<Progress> m_taskProgress;
-    Landing m_landing;
-    std::vector<std::shared_ptr<const void>> m_garbage;
-    bool m_closing = false;
-    std::thread m_thread;
+    std::shared_ptr<Channel> m_channel;
 };
 
 /// Whether no job that `root` owns, directly or not, is busy.
 bool isIdle(const QObject& root);
+
+/// Waits for the threads of destroyed jobs to end, and says whether they have. The application's destructor waits for
+/// them without a limit, since they may use static data.
+bool waitForJobThreads(std::chrono::milliseconds limit);
 
 } // namespace opscope

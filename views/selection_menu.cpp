@@ -28,8 +28,9 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     std::vector<std::string> hideSubtree = added("hide_name_regexes", regex);
     for (const std::string& word : added("trim_name_regexes", regex))
         hideSubtree.push_back(word);
-    // In the op view trimming drops all later types, and a type's ops go with it anyway.
-    add(menu, tr("Hide Subtree"), selection.view == View::Op ? added("hide_name_regexes", regex) : hideSubtree);
+    // In a list trimming drops all later rows, and a row's groups go with it anyway.
+    add(menu, tr("Hide Subtree"),
+        selection.view != nullptr && selection.view->isList() ? added("hide_name_regexes", regex) : hideSubtree);
 
     constexpr std::size_t kMostDevices = 32;
     const std::set<std::string_view> devices = selection.devices(workspace.profile());
@@ -55,14 +56,11 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
     auto* menu = new QMenu(parent);
     menu->setObjectName("selectionMenu");
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    const auto addReveal = [&](const QString& title, Tab tab) {
-        menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); })
-            ->setEnabled(selection.lead && tab != workspace.tab());
-    };
-    addReveal(tr("Show in Code"), Tab::Code);
-    addReveal(tr("Show in Op"), Tab::Op);
-    addReveal(tr("Show in Scope"), Tab::Scope);
-    addReveal(tr("Show in Timeline"), Tab::Graph);
+    for (const Tab tab : views()) {
+        const QString title = tab == &kGraphView ? tr("Show in Timeline") : tr("Show in %1").arg(titleOfTab(tab));
+        QAction* reveal = menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); });
+        reveal->setEnabled(selection.lead && tab != workspace.tab());
+    }
     menu->addSeparator();
     addFilterActions(*menu, workspace);
     menu->addSeparator();

@@ -2,10 +2,29 @@
 
 #include "query/command.h"
 #include "query/option_table.h"
+#include "widgets/qt_text.h"
 
 #include <QScopedValueRollback>
+#include <fmt/format.h>
 
 namespace opscope {
+
+std::vector<Tab> allTabs()
+{
+    std::vector<Tab> tabs{kSummaryTab};
+    tabs.insert(tabs.end(), views().begin(), views().end());
+    return tabs;
+}
+
+QString menuTitleOf(Tab tab)
+{
+    return tab == kSummaryTab ? tr("S&ummary") : toQt(tab->title);
+}
+
+QString titleOfTab(Tab tab)
+{
+    return menuTitleOf(tab).remove('&');
+}
 
 Workspace::Workspace(QObject* parent) : QObject(parent) {}
 
@@ -18,27 +37,31 @@ Options Workspace::defaultOptions()
     return options;
 }
 
-Question Workspace::question(View view) const
+Question Workspace::question(const View* view) const
 {
     Options asked = options();
-    if (view != View::Code) {
+    if (view != &kCodeView) {
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
     }
-    if (view != View::Op)
+    if (std::ranges::count(view->groupings, asked.groupBy) == 0)
         asked.groupBy = Grouping::None;
     return {m_index, m_baseline, view, asked};
 }
 
 std::vector<std::string> Workspace::commandWords() const
 {
-    const Options forSummary{.step = options().step,
-                             .baselineStep = options().baselineStep,
-                             .baselineAccountTypes = options().baselineAccountTypes};
-    std::vector<std::string> words = wordsOf(tab() == Tab::Summary ? forSummary : question(viewOf(tab())).options);
-    if (tab() == Tab::Summary && !options().baselineAccountTypes.empty())
+    if (tab() != kSummaryTab) {
+        std::vector<std::string> words = wordsOf(question(tab()).options, tab());
+        words.emplace(words.begin(), tab()->name);
+        return words;
+    }
+    std::vector<std::string> words = wordsOf({.step = options().step,
+                                              .baselineStep = options().baselineStep,
+                                              .baselineAccountTypes = options().baselineAccountTypes});
+    if (!options().baselineAccountTypes.empty())
         words.insert(words.end(), {"-account_type_regexes", findOption("account_type_regexes")->get(options())});
-    words.emplace(words.begin(), tab() == Tab::Summary ? "advise" : nameOf(viewOf(tab())));
+    words.emplace(words.begin(), "advise");
     return words;
 }
 
@@ -135,10 +158,10 @@ void Workspace::apply(const std::vector<std::string>& command)
     const bool isSet = !command.empty() && command[0] == "set";
     const Command parsed = parseCommand(command, isSet ? options() : Options());
     if (parsed.verb != Command::Verb::Report && parsed.verb != Command::Verb::Advise && !isSet)
-        throw UsageError("it does not start with code, op, scope, graph, advise or set");
+        throw UsageError(fmt::format("it does not start with {}, advise or set", fmt::join(viewNames(), ", ")));
     setOptions(parsed.options);
     if (!isSet)
-        setTab(parsed.verb == Command::Verb::Advise ? Tab::Summary : tabOf(parsed.view));
+        setTab(parsed.verb == Command::Verb::Advise ? kSummaryTab : parsed.view);
 }
 
 void Workspace::chooseStep(StepId step)
@@ -168,10 +191,10 @@ void Workspace::follow(const Link& link)
     const QScopedValueRollback grouping(m_inAction, true);
     resetFilter();
     // A summary's figures are per step, and the view it leads to should show the same ones.
-    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && link.view != View::Graph)
+    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && link.view != &kGraphView)
         change({"-step", "-1"});
     change(link.words);
-    setTab(tabOf(link.view));
+    setTab(link.view);
 }
 
 void Workspace::setTab(Tab tab)
@@ -209,7 +232,7 @@ void Workspace::reveal(Tab tab)
 
 void Workspace::revealTime(Interval time)
 {
-    setTab(Tab::Graph);
+    setTab(&kGraphView);
     Q_EMIT timeRequested(time);
 }
 

@@ -9,17 +9,20 @@
 
 namespace opscope {
 
-enum class Tab : std::uint8_t { Summary, Code, Op, Scope, Graph };
+/// Each view has a tab, and so has the Summary, which is no view.
+using Tab = const View*;
+inline constexpr Tab kSummaryTab = nullptr;
 
-inline Tab tabOf(View view)
-{
-    return static_cast<Tab>(static_cast<int>(view) + 1);
-}
+/// In their order: the Summary, then the views.
+std::vector<Tab> allTabs();
+/// With `&` before the letter that a menu underlines.
+QString menuTitleOf(Tab tab);
+QString titleOfTab(Tab tab);
 
 /// The summary covers what the graph view does: everything.
-inline View viewOf(Tab tab)
+inline const View* viewOf(Tab tab)
 {
-    return tab == Tab::Summary ? View::Graph : static_cast<View>(static_cast<int>(tab) - 1);
+    return tab == kSummaryTab ? &kGraphView : tab;
 }
 
 /// What all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
@@ -42,9 +45,9 @@ public:
     const Selection& selection() const { return m_now.selection; }
     /// None means all of it.
     const std::optional<TimeScale>& zoom() const { return m_now.zoom; }
-    bool compares() const { return question(View::Op).compares(); }
+    bool compares() const { return question(&kOpView).compares(); }
     /// Without the options that mean nothing to `view`.
-    Question question(View view) const;
+    Question question(const View* view) const;
     /// The words that give the current tab on the command line, without the inputs.
     std::vector<std::string> commandWords() const;
 
@@ -91,7 +94,7 @@ Q_SIGNALS:
 private:
     struct State {
         Options options = defaultOptions();
-        Tab tab = Tab::Summary;
+        Tab tab = kSummaryTab;
         Selection selection;
         std::optional<TimeScale> zoom;
     };

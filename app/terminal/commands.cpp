@@ -33,7 +33,7 @@ void report(const Question& question, Interruptible& work)
     const Profile& profile = question.index->profile();
     const Output& output = question.options.output;
     checkOutput(profile, question.view, question.options);
-    if (question.view == View::Op && output.format == Format::Timeline)
+    if (question.view == &kOpView && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
     if (output.file.empty())
@@ -42,18 +42,22 @@ void report(const Question& question, Interruptible& work)
     writeOutput(result, work.progress);
     work.hideProgress();
     const bool hasDefaultDepth = question.options.maxDepth == Options().maxDepth;
-    if (question.view == View::Graph && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
+    if (question.view == &kGraphView && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
         say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
-    if (question.view == View::Code && output.format == Format::Text && profile.stacks.empty())
-        say("note: there are no Python stacks. " + profile.stacksHint);
+    if (output.format != Format::Text || question.view->lackIn == nullptr)
+        return;
+    if (const std::optional<View::Lack> lack = question.view->lackIn(profile))
+        say(fmt::format("note: {}. {}", lack->title, lack->advice));
 }
 
 int judge(Question question, double percent, const Progress& progress)
 {
     // The verdict is on all accounted time, whatever rows are shown.
-    question.view = View::Op;
+    question.view = &kOpView;
     question.options.accountDisplayedOnly = false;
     question.options.groupBy = Grouping::None;
+    question.options.select = Options().select;
+    question.options.orderBy.clear();
     const Report whole = answer(question, progress);
     if (!isRegression(whole, percent))
         return kSuccess;
@@ -88,7 +92,7 @@ int guarded(const std::function<int()>& work)
     }
 }
 
-IndexPtr loadAloud(const Inputs& inputs, bool keepArguments)
+IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments)
 {
     if (inputs.empty())
         return nullptr;
@@ -128,8 +132,8 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
         throw UsageError("no profile was given; see opscope --help");
     // Never freed: the process is about to end, and taking a large profile apart takes a noticeable time.
     static const Recordings* loaded = nullptr;
-    loaded = new Recordings{loadAloud(command.inputs, command.options.output.format == Format::Timeline),
-                            loadAloud(command.baseline, false)};
+    loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline),
+                            loadAndPrintNotes(command.baseline, false)};
     return runOn(*loaded, command, writePicture);
 }
 

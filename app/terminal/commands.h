@@ -21,7 +21,7 @@ struct Recordings {
 /// Runs `work`, and turns what it throws into a message on standard error and an exit status.
 int guarded(const std::function<int()>& work);
 /// Loads and prints the notes. Gives null for no inputs.
-IndexPtr loadAloud(const Inputs& inputs, bool keepArguments);
+IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments);
 /// Runs a report or `advise` on what is loaded.
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
 /// Loads the command's inputs, then runs it.

@@ -8,6 +8,16 @@
 namespace opscope {
 namespace {
 
+std::string describeViewDefaults()
+{
+    std::string lines;
+    for (const View* view : views()) {
+        if (!view->defaults.empty())
+            lines += fmt::format("Defaults of {}:\n  {}\n", view->name, fmt::join(wordsOf(defaultsOf(view)), " "));
+    }
+    return lines;
+}
+
 std::string optionList()
 {
     std::string list = "Options, written -name value, --name value or --name=value:\n";
@@ -21,6 +31,7 @@ std::string optionList()
     return list +
            fmt::format("\nKeys of -select:\n  {}\nKeys of -order_by:\n  {}\n", fmt::join(selectKeys(), " "),
                        fmt::join(orderKeys(), " ")) +
+           describeViewDefaults() +
            "\nREGEXES is a comma-separated list in RE2 syntax; each must match a whole name.\n"
            "TIME is in microseconds, or has a unit: 250, 1.5ms, 2s.\n";
 }
@@ -29,13 +40,14 @@ std::string optionList()
 
 std::string helpText()
 {
-    return R"(opscope shows which line of code, op type or name scope owns the time in a machine-learning profile.
+    return fmt::format(
+        R"(opscope shows which line of code, op type, name scope or kernel owns the time in a machine-learning profile.
 
 Usage:
-  opscope [INPUT...]                                 open the window
-  opscope code|op|scope|graph INPUT... [OPTION...]   print one report
-  opscope advise INPUT...                            print a summary with findings
-  opscope shell INPUT...                             load once, then take commands
+  opscope [INPUT...]                  open the window
+  opscope VIEW INPUT... [OPTION...]   print one report; VIEW is {}
+  opscope advise INPUT...             print a summary with findings
+  opscope shell INPUT...              load once, then take commands
   opscope --help | --version
 
 An INPUT is a file, a folder or - for standard input, recognised by its content: a tfprof profile, or its
@@ -48,20 +60,23 @@ Comparing:
   --fail_above=PERCENT
         Exit with status 3 if total time grew by more than this, and by more than the noise
 
-)" + optionList() +
-           "\nExit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.\n";
+{}
+Exit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.
+)",
+        fmt::join(viewNames(), "|"), optionList());
 }
 
 std::string shellHelpText()
 {
-    return R"(Commands:
-  code|op|scope|graph [OPTION...]   print a report; the options last for this line
-  advise                            print a summary with findings
-  set OPTION...                     keep options for the following lines
-  (an empty line)                   list the options that are set
+    return fmt::format(R"(Commands:
+  VIEW [OPTION...]   print a report, with options that last for this line; VIEW is {}
+  advise             print a summary with findings
+  set OPTION...      keep options for the following lines
+  (an empty line)    list the options that are set
   help, quit
 
-)" + optionList();
+{})",
+                       fmt::join(viewNames(), "|"), optionList());
 }
 
 } // namespace opscope

@@ -20,8 +20,11 @@ namespace {
 std::vector<std::string> completionsAfter(std::string_view before)
 {
     const std::string_view previous = text::afterLast(text::trimmed(before.substr(0, before.rfind(' ') + 1)), " ");
-    if (previous.empty())
-        return {"code", "op", "scope", "graph", "advise", "set", "help", "quit"};
+    if (previous.empty()) {
+        std::vector<std::string_view> verbs = viewNames();
+        verbs.insert(verbs.end(), {"advise", "set", "help", "quit"});
+        return {verbs.begin(), verbs.end()};
+    }
     if (previous == "-select" || previous == "-order_by") {
         const auto keys = previous == "-select" ? selectKeys() : orderKeys();
         return {keys.begin(), keys.end()};

@@ -38,13 +38,15 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         throw UsageError("no profile was given; see opscope --help");
     if (std::count(command.inputs.paths.begin(), command.inputs.paths.end(), "-") > 0)
         throw UsageError("the shell takes its commands from standard input, so the profile cannot come from there");
-    Recordings recordings{loadAloud(command.inputs, true), loadAloud(command.baseline, false)};
+    Recordings recordings{loadAndPrintNotes(command.inputs, true), loadAndPrintNotes(command.baseline, false)};
     Options stored = command.options;
+    // Those that were set by name outweigh the defaults of a view.
+    std::vector<std::string> storedByName = command.givenOptions;
     std::optional<double> storedLimit = command.failAbove;
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {
         const std::vector<std::string> words = splitWords(line);
-        Command next = parseCommand(words, stored);
+        Command next = parseCommand(words, stored, storedByName);
         if (words.empty()) {
             print(listing(stored));
             return kSuccess;
@@ -54,13 +56,14 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         if (!next.inputs.empty())
             throw UsageError("expected only options after the command; the profile is already loaded");
         const Recordings used{recordings.index,
-                              next.baseline.empty() ? recordings.baseline : loadAloud(next.baseline, false)};
+                              next.baseline.empty() ? recordings.baseline : loadAndPrintNotes(next.baseline, false)};
         const Question question{used.index, used.baseline, next.view, next.options};
         if (!next.failAbove && (next.verb == Verb::Set || question.compares()))
             next.failAbove = storedLimit;
         if (next.verb == Verb::Set) {
             storedLimit = next.failAbove;
             stored = next.options;
+            storedByName = next.givenOptions;
             recordings = used;
         }
         if (next.verb == Verb::Help)

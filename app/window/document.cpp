@@ -135,7 +135,7 @@ QString Document::title() const
 QStringList Document::notes() const
 {
     QStringList texts;
-    for (const std::string& note : m_workspace.question(View::Op).notes())
+    for (const std::string& note : m_workspace.question(&kOpView).notes())
         texts += toQt(note);
     return texts;
 }

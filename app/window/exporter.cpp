@@ -34,14 +34,14 @@ bool Exporter::canWrite(Format format) const
         return false;
     if (format == Format::Profile)
         return m_workspace.profile().isTfprofGraph;
-    return format == Format::Pprof ? m_workspace.tab() == Tab::Code
-                                   : format != Format::Csv || m_workspace.tab() != Tab::Summary;
+    return format == Format::Pprof ? m_workspace.tab() == &kCodeView
+                                   : format != Format::Csv || m_workspace.tab() != kSummaryTab;
 }
 
 void Exporter::start(const std::string& path, const std::function<void(Progress&)>& work)
 {
     m_job->start(
-        [path, work, question = m_workspace.question(View::Graph)](Progress& progress) {
+        [path, work, question = m_workspace.question(&kGraphView)](Progress& progress) {
             progress.begin("Exporting", 0);
             refuseToOverwriteInput(question, path);
             work(progress);
@@ -54,13 +54,13 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
 {
     Question question = m_workspace.question(viewOf(m_workspace.tab()));
     question.options.output = output;
-    if (m_workspace.tab() == Tab::Summary && (output.format == Format::Text || output.format == Format::Json)) {
+    if (m_workspace.tab() == kSummaryTab && (output.format == Format::Text || output.format == Format::Json)) {
         return start(output.file, [question, output](Progress& progress) {
             writeOutput(summarize(question, progress), output, progress);
         });
     }
-    if (output.format == Format::Timeline && question.view == View::Graph)
-        question = {question.index, nullptr, View::Graph, asDrawn(m_workspace.profile(), question.options)};
+    if (output.format == Format::Timeline && question.view == &kGraphView)
+        question = {question.index, nullptr, &kGraphView, asDrawn(m_workspace.profile(), question.options)};
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });
 }

@@ -42,8 +42,9 @@ QString guidePage()
                row("Summary", "Where a step's wall time goes, and findings ranked by the time at stake.") +
                    row("Code", "Time by the Python code that created or ran each op. Gradients form their own trees.") +
                    row("Op", "Time by op type.") + row("Scope", "Time by name scope or module.") +
-                   row("Graph", "Every run on a timeline, with arrows for tensors and launches.")) +
-           "<h3>Filters</h3><p>One filter applies to Code, Op, Scope and Graph. In a regex field a bare word matches "
+                   row("Graph", "Every run on a timeline, with arrows for tensors and launches.") +
+                   row("Kernels", "Accelerator time by kernel, whichever op launched it.")) +
+           "<h3>Filters</h3><p>One filter applies to every tab but the Summary. In a regex field a bare word matches "
            "anywhere in a name; anything "
            "else is a comma-separated list of RE2 regexes that must match a whole name. Only <i>Count only</i>, the "
            "step and the time range "

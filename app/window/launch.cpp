@@ -9,6 +9,7 @@
 #include <QApplication>
 #include <QIcon>
 #include <QThreadPool>
+#include <cstdlib>
 #include <sys/mman.h>
 
 namespace opscope {
@@ -49,11 +50,19 @@ int runWindow(const Command& command)
             "there is no display for the window; `opscope op FILE` prints a report, and --help lists the rest");
     const auto application = makeApplication();
     applyTheme(themeNamed(Settings().value("theme").toString()));
-    MainWindow window;
-    window.restoreSettings();
-    window.show();
-    window.start(command);
-    return QApplication::exec();
+    auto window = std::make_unique<MainWindow>();
+    window->restoreSettings();
+    window->show();
+    window->start(command);
+    const int status = QApplication::exec();
+    window.reset();
+
+    // Stopped work ends within moments, and an export then removes its partial file. Work that is stuck in a read is
+    // left behind.
+    constexpr std::chrono::seconds kGrace(3);
+    if (!waitForJobThreads(kGrace))
+        std::_Exit(status);
+    return status;
 }
 
 void writePicture(const Question& question, bool isSummary)
@@ -73,7 +82,7 @@ void writePicture(const Question& question, bool isSummary)
     workspace.open(question.index, false);
     workspace.setBaseline(question.baseline);
     workspace.setOptions(question.options);
-    workspace.setTab(isSummary ? Tab::Summary : tabOf(question.view));
+    workspace.setTab(isSummary ? kSummaryTab : question.view);
     while (!isIdle(window))
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QApplication::processEvents();

@@ -34,6 +34,12 @@ namespace {
 
 using Intent = Document::Intent;
 
+int positionOf(Tab tab)
+{
+    const std::vector<Tab> tabs = allTabs();
+    return static_cast<int>(std::ranges::find(tabs, tab) - tabs.begin());
+}
+
 QStringList droppedFiles(const QDropEvent& event)
 {
     QStringList paths;
@@ -80,15 +86,21 @@ MainWindow::~MainWindow()
     delete takeCentralWidget();
 }
 
+Page* MainWindow::makePage(Tab tab)
+{
+    if (tab == kSummaryTab)
+        return new SummaryPage(m_workspace);
+    if (tab == &kGraphView)
+        return m_timeline;
+    return new TablePage(m_workspace, tab);
+}
+
 void MainWindow::buildCentre()
 {
     m_tabs->setDocumentMode(true);
     m_tabs->tabBar()->setAccessibleName(tr("Views"));
-    m_tabs->addTab(new SummaryPage(m_workspace), tr("Summary"));
-    m_tabs->addTab(new TablePage(m_workspace, View::Code), tr("Code"));
-    m_tabs->addTab(new TablePage(m_workspace, View::Op), tr("Op"));
-    m_tabs->addTab(new TablePage(m_workspace, View::Scope), tr("Scope"));
-    m_tabs->addTab(m_timeline, tr("Graph"));
+    for (const Tab tab : allTabs())
+        m_tabs->addTab(makePage(tab), titleOfTab(tab));
     for (const Page* page : m_tabs->findChildren<Page*>()) {
         connect(page, &Page::statusChanged, this, &MainWindow::showState);
         m_status->follow(page->job(), false);
@@ -133,7 +145,7 @@ void MainWindow::buildDetails()
     connect(m_details, &DetailsPanel::editorRequested, this,
             [this](const QString& path, int line) { openInEditor(*this, path, line); });
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
-        m_workspace.setTab(Tab::Graph);
+        m_workspace.setTab(&kGraphView);
         m_timeline->navigator().goToPeak();
     });
 }
@@ -144,7 +156,7 @@ void MainWindow::connectWorkspace()
     connect(m_filterBar, &FilterBar::resetRequested, &m_workspace, &Workspace::resetFilter);
     connect(m_filterBar, &FilterBar::commandPasted, this, &MainWindow::applyCommand);
     connect(m_tabs, &QTabWidget::currentChanged, this,
-            [this](int index) { m_workspace.setTab(static_cast<Tab>(index)); });
+            [this](int index) { m_workspace.setTab(allTabs()[static_cast<std::size_t>(index)]); });
     connect(&m_workspace, &Workspace::opened, this, [this] { m_filterBar->setProfile(m_workspace.profile()); });
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged})
         connect(&m_workspace, signal, this, &MainWindow::showState);
@@ -182,7 +194,7 @@ void MainWindow::connectDocument()
 
 Page& MainWindow::currentPage() const
 {
-    return *static_cast<Page*>(m_tabs->widget(static_cast<int>(m_workspace.tab())));
+    return *static_cast<Page*>(m_tabs->widget(positionOf(m_workspace.tab())));
 }
 
 void MainWindow::start(const Command& command)
@@ -235,8 +247,8 @@ void MainWindow::showState()
     m_centre->setCurrentIndex(isOpen ? 1 : 0);
     m_filterBar->setVisible(isOpen);
     m_filterBar->setOptions(m_workspace.options());
-    m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != Tab::Summary);
-    m_tabs->setCurrentIndex(static_cast<int>(m_workspace.tab()));
+    m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != kSummaryTab);
+    m_tabs->setCurrentIndex(positionOf(m_workspace.tab()));
     m_status->setStatus(currentPage().status());
     m_status->setCommand(isOpen ? shown(joinWords(m_workspace.commandWords()), 2000) : QString());
     QString title = m_document->title();

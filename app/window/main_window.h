@@ -56,6 +56,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    Page* makePage(Tab tab);
     void buildCentre();
     void buildDetails();
     void connectWorkspace();

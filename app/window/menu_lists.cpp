@@ -54,10 +54,9 @@ void listOwnBaselines(QMenu& menu, MainWindow& window)
         return std::vector<std::string>{"-step", now, "-baseline_step", before, "-order_by", "delta"};
     });
     std::vector<std::string> ranks;
-    for (const Device& device : profile.devices) {
-        if (const std::string rank(profile.strings[device.rank]);
-            ranks.size() < kMostListed && std::count(ranks.begin(), ranks.end(), rank) == 0)
-            ranks.push_back(rank);
+    for (const RankId rank : profile.ranks.ids()) {
+        if (profile.ranks[rank].name && ranks.size() < kMostListed)
+            ranks.emplace_back(profile.rankName(rank));
     }
     addPairs(ranks, "%1", [](const std::string& now, const std::string& before) {
         return std::vector<std::string>{"-account_type_regexes",
@@ -85,7 +84,7 @@ void listNamedFilters(QMenu& menu, MainWindow& window)
     removal->setEnabled(!filters.isEmpty());
     menu.addSeparator();
     for (auto filter = filters.begin(); filter != filters.end(); ++filter) {
-        std::vector<std::string> words{std::string(nameOf(viewOf(window.workspace().tab())))};
+        std::vector<std::string> words{std::string(viewOf(window.workspace().tab())->name)};
         for (const QString& word : filter.value())
             words.push_back(word.toStdString());
         menu.addAction(menuText(filter.key()), &window,

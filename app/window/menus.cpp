@@ -157,9 +157,8 @@ void Menus::buildEdit(QMenu* menu)
 void Menus::buildView(QMenu* menu)
 {
     int number = 0;
-    for (const QString& title : {tr("S&ummary"), tr("&Code"), tr("&Op"), tr("&Scope"), tr("&Graph")}) {
-        const auto tab = static_cast<Tab>(number++);
-        add(menu, title, QKeySequence(QString("Ctrl+%1").arg(number)), [this, tab] {
+    for (const Tab tab : allTabs()) {
+        add(menu, menuTitleOf(tab), QKeySequence(QString("Ctrl+%1").arg(++number)), [this, tab] {
             m_workspace.setTab(tab);
             m_window.currentPage().setFocus();
         });
@@ -192,7 +191,7 @@ void Menus::buildGo(QMenu* menu)
     menu->addSeparator();
     const auto onTimeline = [this](auto action) {
         return [this, action] {
-            m_workspace.setTab(Tab::Graph);
+            m_workspace.setTab(&kGraphView);
             action(m_window.timelinePage());
         };
     };

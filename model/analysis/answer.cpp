@@ -24,8 +24,10 @@ std::string Question::mismatch() const
 std::vector<std::string> Question::notes() const
 {
     std::vector<std::string> all = index->profile().notes.texts();
-    for (const std::string& note : baseline ? baseline->profile().notes.texts() : std::vector<std::string>())
-        all.push_back("baseline: " + note);
+    if (baseline) {
+        for (const std::string& note : baseline->profile().notes.texts())
+            all.push_back("baseline: " + note);
+    }
     if (const std::string note = mismatch(); !note.empty())
         all.push_back(note);
     return all;
@@ -33,9 +35,10 @@ std::vector<std::string> Question::notes() const
 
 Report answer(const Question& question, const Progress& progress)
 {
-    return selectRows(question.compares() ? compare(question, progress)
-                                          : measureTree(question.index, question.view, question.options),
-                      question.options, progress);
+    MeasuredTree measured = question.compares()
+                                ? compare(question, progress)
+                                : measureTree(question.index, question.view, question.options, progress);
+    return selectRows(std::move(measured), question.options, progress);
 }
 
 } // namespace opscope

@@ -9,7 +9,7 @@ struct Question {
     IndexPtr index;
     /// Null unless another recording is compared with.
     IndexPtr baseline;
-    View view = View::Scope;
+    const View* view = &kScopeView;
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }

@@ -24,48 +24,101 @@ Options baselineOptions(Options options)
     return options;
 }
 
+MeasuredTree measureBaseline(const Question& question, const Options& options, const Progress& progress)
+{
+    try {
+        return measureTree(question.baseline ? question.baseline : question.index, question.view, options, progress);
+    } catch (const UsageError& error) {
+        throw UsageError(std::string("in the baseline ") + error.what());
+    }
+}
+
+/// Moves a column of one side onto the matched tree. `side` picks that side's node from a pair.
+template <class Value>
+Column<NodeId, Value> onMatchedTree(const Column<NodeId, Value>& values, const MatchedTrees& matched,
+                                    NodeId MatchedTrees::Pair::*side, const Value& missing = {})
+{
+    Column<NodeId, Value> moved;
+    if (values.empty())
+        return moved;
+    moved.reserve(matched.pairs.size());
+    for (const MatchedTrees::Pair& pair : matched.pairs)
+        moved.push_back(pair.*side ? values[pair.*side] : missing);
+    return moved;
+}
+
+NodeFigures figuresOnMatchedTree(const MeasuredTree& measured, const MatchedTrees& matched,
+                                 NodeId MatchedTrees::Pair::*side)
+{
+    constexpr double kNotRecorded = NAN;
+    NodeFigures figures{.scale = measured.figures.scale, .self = onMatchedTree(measured.figures.self, matched, side)};
+    figures.sumUp(*matched.tree, measured.view);
+    for (const MeasureValues& values : measured.figures.measured) {
+        figures.measured.push_back({values.measure, onMatchedTree(values.whole, matched, side, kNotRecorded),
+                                    onMatchedTree(values.self, matched, side, kNotRecorded),
+                                    onMatchedTree(values.texts, matched, side)});
+    }
+    return figures;
+}
+
+Column<RunId, NodeId> runsOnMatchedTree(const MeasuredTree& now, const MatchedTrees& matched)
+{
+    Column<NodeId, NodeId> matchedNode(now.tree->nodes.size());
+    for (const NodeId node : matched.pairs.ids()) {
+        if (const NodeId own = matched.pairs[node].now)
+            matchedNode[own] = node;
+    }
+    Column<RunId, NodeId> nodes = now.nodeOfRun;
+    for (NodeId& node : nodes) {
+        if (node)
+            node = matchedNode[node];
+    }
+    return nodes;
+}
+
+/// Noise is how a mean varies, so it takes a mean over at least two steps.
+bool hasNoise(const MeasuredTree& side, const Options& options)
+{
+    return options.step.kind == StepChoice::Kind::Mean && !options.timeRange && side.index->profile().steps.size() > 1;
+}
+
 } // namespace
 
 MeasuredTree compare(const Question& question, const Progress& progress)
 {
+    using Pair = MatchedTrees::Pair;
     const Options nowOptions = perStepUnlessChosen(question.options);
     const Options beforeOptions = baselineOptions(nowOptions);
-    const MeasuredTree now = measureTree(question.index, question.view, nowOptions);
-    progress.check();
-    const MeasuredTree before = [&] {
-        try {
-            return measureTree(question.baseline ? question.baseline : question.index, question.view, beforeOptions);
-        } catch (const UsageError& error) {
-            throw UsageError(std::string("in the baseline ") + error.what());
-        }
-    }();
-    const MatchedTrees matched = matchTrees(now, before);
-    progress.check();
+    const MeasuredTree now = measureTree(question.index, question.view, nowOptions, progress);
+    const MeasuredTree before = measureBaseline(question, beforeOptions, progress);
+    const MatchedTrees matched = matchTrees(now, before, progress);
 
-    MeasuredTree merged{now.index, now.view, matched.tree, now.accounting, now.period, question.notes()};
-    merged.figures.scale = now.figures.scale;
-    merged.opFigures = now.opFigures;
-    merged.baseline = {before.figures.scale};
-    merged.baselinePeriod = before.period;
-    for (const MatchedTrees::Pair& pair : matched.pairs) {
-        merged.figures.self.push_back(pair.now ? now.figures.self[pair.now] : Figures());
-        merged.baseline->self.push_back(pair.before ? before.figures.self[pair.before] : Figures());
-        merged.accounted.push_back((pair.now ? now.accounted[pair.now] : 0) |
-                                   (pair.before ? before.accounted[pair.before] : 0));
+    MeasuredTree merged{.index = now.index,
+                        .view = now.view,
+                        .tree = matched.tree,
+                        .accounting = now.accounting,
+                        .period = now.period,
+                        .notes = question.notes(),
+                        .figures = figuresOnMatchedTree(now, matched, &Pair::now),
+                        .opFigures = now.opFigures,
+                        .nodeOfRun = runsOnMatchedTree(now, matched),
+                        .devicesOfRuns = onMatchedTree(now.devicesOfRuns, matched, &Pair::now),
+                        .baseline = figuresOnMatchedTree(before, matched, &Pair::before),
+                        .baselinePeriod = before.period};
+    for (const Pair& pair : matched.pairs) {
+        const bool isAccountedNow = pair.now && now.accounted[pair.now] != 0;
+        const bool wasAccounted = pair.before && before.accounted[pair.before] != 0;
+        merged.accounted.push_back(isAccountedNow || wasAccounted ? 1 : 0);
     }
-    merged.figures.sumUp(*merged.tree, merged.view);
-    merged.baseline->sumUp(*merged.tree, merged.view);
 
-    const auto isMean = [](const Options& options) {
-        return options.step.kind == StepChoice::Kind::Mean && !options.timeRange;
-    };
-    if (isMean(nowOptions) && isMean(beforeOptions) && now.index->profile().steps.size() > 1 &&
-        before.index->profile().steps.size() > 1) {
-        const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now);
-        const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before);
-        for (const MatchedTrees::Pair& pair : matched.pairs)
-            merged.noiseMicros.push_back(noiseOf(pair.now ? nowSpreads[pair.now] : Spread(),
-                                                 pair.before ? beforeSpreads[pair.before] : Spread()));
+    if (hasNoise(now, nowOptions) && hasNoise(before, beforeOptions)) {
+        const Column<NodeId, Spread> nowSpreads = onMatchedTree(spreadOverSteps(now, progress), matched, &Pair::now);
+        const Column<NodeId, Spread> beforeSpreads =
+            onMatchedTree(spreadOverSteps(before, progress), matched, &Pair::before);
+        for (const NodeId node : matched.pairs.ids()) {
+            progress.check();
+            merged.noiseMicros.push_back(noiseOf(nowSpreads[node], beforeSpreads[node]));
+        }
     }
     return merged;
 }
@@ -73,8 +126,12 @@ MeasuredTree compare(const Question& question, const Progress& progress)
 std::vector<RowId> concentratedChanges(const Report& comparison)
 {
     constexpr std::size_t kMostChildren = 50;
-    const double least = std::max({0.05 * std::abs(comparison.change(Report::root()).micros),
-                                   0.005 * comparison.baselineMicros(Report::root()), 1e-9});
+    // A change is notable against both the whole change and the whole time.
+    constexpr double kShareOfChange = 0.05;
+    constexpr double kShareOfBaseline = 0.005;
+    constexpr double kMostOfParent = 0.7;
+    const double least = std::max({kShareOfChange * std::abs(comparison.change(Report::root()).micros),
+                                   kShareOfBaseline * comparison.baselineMicros(Report::root()), 1e-9});
     std::vector<RowId> found;
     for (std::vector<RowId> pending{Report::root()}; !pending.empty();) {
         const RowId row = pending.back();
@@ -85,7 +142,9 @@ std::vector<RowId> concentratedChanges(const Report& comparison)
         std::ranges::stable_sort(children, std::greater(),
                                  [&](RowId child) { return std::abs(comparison.change(child).micros); });
         children.resize(std::min(children.size(), kMostChildren));
-        const auto holdsMost = [&](RowId child) { return comparison.change(child).micros / change.micros > 0.7; };
+        const auto holdsMost = [&](RowId child) {
+            return comparison.change(child).micros / change.micros > kMostOfParent;
+        };
         if (row == Report::root() || std::any_of(children.begin(), children.end(), holdsMost))
             pending.insert(pending.end(), children.begin(), children.end());
         else if (!change.isWithinNoise())

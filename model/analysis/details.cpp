@@ -1,8 +1,11 @@
 #include "analysis/details.h"
 
 #include "base/json_text.h"
+#include "base/units.h"
+#include "measures/kernels.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
@@ -10,19 +13,22 @@ namespace {
 constexpr std::size_t kListed = 8;
 constexpr std::size_t kMostNeighbours = 24;
 
-class TimeByName {
+/// Sums times by a key, such as the id of a name.
+template <class Key>
+class TimeByKey {
 public:
-    void add(StringId name, Ticks ticks, std::int64_t count)
+    void add(Key key, Ticks ticks, std::int64_t count)
     {
-        if (!name)
+        if (!key)
             return;
-        Sum& sum = m_sums[name];
-        sum.name = name;
+        Sum& sum = m_sums[key];
+        sum.key = key;
         sum.ticks += ticks;
         sum.count += count;
     }
 
-    std::vector<OpDetails::Timed> longest(const Profile& profile) const
+    template <class NameOf>
+    std::vector<OpDetails::Timed> longest(const Profile& profile, NameOf nameOf) const
     {
         std::vector<Sum> sums;
         for (const auto& entry : m_sums)
@@ -32,18 +38,18 @@ public:
         std::vector<OpDetails::Timed> list;
         list.reserve(sums.size());
         for (const Sum& sum : sums)
-            list.push_back({std::string(profile.strings[sum.name]), profile.micros(sum.ticks), sum.count});
+            list.push_back({nameOf(sum.key), profile.micros(sum.ticks), sum.count});
         return list;
     }
 
 private:
     struct Sum {
-        StringId name;
+        Key key;
         Ticks ticks = 0;
         std::int64_t count = 0;
     };
 
-    std::map<StringId, Sum> m_sums;
+    std::map<Key, Sum> m_sums;
 };
 
 void describeLengths(OpDetails& details, const Profile& profile, std::vector<Ticks> lengths)
@@ -81,6 +87,83 @@ void addNeighbours(OpDetails& details, const Profile& profile)
     }
 }
 
+/// Gathers the details op by op and run by run.
+class Describer {
+public:
+    Describer(const Profile& profile, const Period& period)
+        : m_profile(profile), m_runs(profile.runs),
+          m_period(period), m_details{.period = period.description(), .scale = period.scale()}
+    {
+        m_details.microsPerStep.resize(profile.steps.size());
+    }
+
+    void addOp(OpId op, const Figures& figures)
+    {
+        m_details.figures += figures;
+        if (!m_details.lead || figures[Figure::Time] > m_leadTime) {
+            m_details.lead = op;
+            m_leadTime = figures[Figure::Time];
+        }
+        m_types.add(m_profile.ops[op].type, figures[Figure::Time], 1);
+    }
+
+    void addDevice(StringId name) { m_devices.insert(name); }
+
+    void addRun(RunId run, bool countsAsRun)
+    {
+        if (const StepId step = m_runs.step[run])
+            m_details.microsPerStep[step.index] += m_profile.micros(m_runs.self[run]);
+        if (!m_period.timeOf(run))
+            return;
+        m_shapes.add(m_profile.shapesOf(run), m_runs.self[run], countsAsRun ? 1 : 0);
+        if (m_runs.kind[run] == RunKind::Cpu) {
+            m_hostLengths.push_back(m_runs.duration[run]);
+            return;
+        }
+        m_kernelLengths.push_back(m_runs.duration[run]);
+        const StringId stated = m_profile.detailsOf(run).kernelName;
+        m_kernels.add(stated ? stated : m_runs.name[run], m_runs.self[run], 1);
+    }
+
+    OpDetails finish()
+    {
+        const auto nameOf = [&](StringId name) { return std::string(m_profile.strings[name]); };
+        m_details.types = m_types.longest(m_profile, nameOf);
+        m_details.shapes = m_shapes.longest(m_profile, nameOf);
+        m_details.kernels = m_kernels.longest(m_profile, nameOf);
+        for (const StringId device : m_devices)
+            m_details.devices.push_back(m_profile.strings[device]);
+        std::sort(m_details.devices.begin(), m_details.devices.end());
+
+        if (!m_runs.any(RunKind::Cpu))
+            m_details.unrecorded.insert(Figure::CpuTime);
+        if (!m_runs.any(RunKind::Accelerator))
+            m_details.unrecorded.insert(Figure::AcceleratorTime);
+        if (m_details.unrecorded.size() == 2)
+            m_details.unrecorded.insert({Figure::Time, Figure::Runs});
+
+        m_details.runsSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
+        m_details.runsAreKernels = !m_kernelLengths.empty();
+        describeLengths(m_details, m_profile, std::move(m_details.runsAreKernels ? m_kernelLengths : m_hostLengths));
+        if (m_details.lead)
+            addNeighbours(m_details, m_profile);
+        return std::move(m_details);
+    }
+
+private:
+    const Profile& m_profile;
+    const Runs& m_runs;
+    const Period& m_period;
+    OpDetails m_details;
+    Ticks m_leadTime = 0;
+    TimeByKey<StringId> m_types;
+    TimeByKey<StringId> m_shapes;
+    TimeByKey<StringId> m_kernels;
+    std::set<StringId> m_devices;
+    std::vector<Ticks> m_hostLengths;
+    std::vector<Ticks> m_kernelLengths;
+};
+
 } // namespace
 
 std::optional<double> OpDetails::flopsPerSecond() const
@@ -94,55 +177,67 @@ std::optional<double> OpDetails::flopsPerSecond() const
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options)
 {
     const Profile& profile = index.profile();
-    const Runs& runs = profile.runs;
     const Period period(profile, options.step, options.timeRange);
-    const auto measured = index.opFigures(period);
-    const Column<OpId, Figures>& figures = *measured;
-    OpDetails details{.period = period.description(), .scale = period.scale()};
-    if (!runs.any(RunKind::Cpu))
-        details.unrecorded.insert(Figure::CpuTime);
-    if (!runs.any(RunKind::Accelerator))
-        details.unrecorded.insert(Figure::AcceleratorTime);
-    if (details.unrecorded.size() == 2)
-        details.unrecorded.insert({Figure::Time, Figure::Runs});
-    details.microsPerStep.resize(profile.steps.size());
-    TimeByName types;
-    TimeByName shapes;
-    TimeByName kernels;
-    std::set<std::string_view> devices;
-    std::vector<Ticks> hostLengths;
-    std::vector<Ticks> kernelLengths;
+    const auto figures = index.opFigures(period);
+    const RunsByOp& runsByOp = index.runsByOp();
+    Describer describer(profile, period);
     for (const OpId op : ops) {
-        details.figures += figures[op];
-        if (!details.lead || figures[op][Figure::Time] > figures[details.lead][Figure::Time])
-            details.lead = op;
-        types.add(profile.ops[op].type, figures[op][Figure::Time], 1);
+        describer.addOp(op, (*figures)[op]);
         for (const StringId device : profile.list(profile.ops[op].devices))
-            devices.insert(profile.strings[device]);
-        for (const RunId run : index.runsByOp()[op]) {
-            if (runs.step[run])
-                details.microsPerStep[runs.step[run].index] += profile.micros(runs.self[run]);
-            if (!period.holds(runs.step[run]) || !period.overlaps(runs.start[run], runs.end(run)))
-                continue;
-            if (runs.kind[run] == RunKind::Cpu)
-                hostLengths.push_back(runs.duration[run]);
-            else
-                kernelLengths.push_back(runs.duration[run]);
-            shapes.add(runs.shapes[run], runs.self[run], runs.counted[run]);
-            if (runs.kind[run] == RunKind::Accelerator)
-                kernels.add(runs.name[run], runs.self[run], 1);
-        }
+            describer.addDevice(device);
+        for (const RunId run : runsByOp[op])
+            describer.addRun(run, profile.runs.counted[run] != 0);
     }
-    details.types = types.longest(profile);
-    details.devices.assign(devices.begin(), devices.end());
-    details.shapes = shapes.longest(profile);
-    details.kernels = kernels.longest(profile);
-    details.runsSpanSteps = period.choice().kind == StepChoice::Kind::Mean && profile.steps.size() > 1;
-    details.runsAreKernels = !kernelLengths.empty();
-    describeLengths(details, profile, std::move(details.runsAreKernels ? kernelLengths : hostLengths));
-    if (details.lead)
-        addNeighbours(details, profile);
+    return describer.finish();
+}
+
+OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
+{
+    const Profile& profile = index.profile();
+    const Period period(profile, options.step, options.timeRange);
+    Describer describer(profile, period);
+    std::map<OpId, Figures> figuresOfOp;
+    TimeByKey<LaunchConfigId> launches;
+    std::map<LaunchConfigId, RunId> exampleOf;
+    for (const RunId run : runs) {
+        describer.addRun(run, true);
+        const std::optional<Ticks> ticks = period.timeOf(run);
+        if (!ticks)
+            continue;
+        describer.addDevice(profile.deviceOf(run).name);
+        addRun(figuresOfOp[profile.runs.op[run]], profile.runs.kind[run], *ticks, true);
+        const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+        launches.add(config, *ticks, 1);
+        exampleOf.emplace(config, run);
+    }
+    for (auto& [op, figures] : figuresOfOp) {
+        divide(figures, period.divisorOf(profile.ops[op]));
+        figures[Figure::Ops] = 1;
+        describer.addOp(op, figures);
+    }
+
+    OpDetails details = describer.finish();
+    details.launches =
+        launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
+    // They all are the one kernel that was selected.
+    details.kernels.clear();
     return details;
+}
+
+std::string describeLaunch(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    if (config == nullptr)
+        return {};
+    std::string words =
+        fmt::format("grid {}, block {}", describeDimensions(config->grid), describeDimensions(config->block));
+    if (config->registersPerThread)
+        words += ", " + units::counted(*config->registersPerThread, "register");
+    if (config->sharedMemoryBytes)
+        words += fmt::format(", {} shared", units::bytes(static_cast<double>(*config->sharedMemoryBytes)));
+    if (const std::optional<double> occupancy = occupancyOf(profile, run))
+        words += fmt::format(", {} occupancy", units::percent(*occupancy));
+    return words;
 }
 
 std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)

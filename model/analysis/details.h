@@ -23,6 +23,8 @@ struct OpDetails {
     std::vector<std::string_view> devices;
     std::vector<Timed> shapes;
     std::vector<Timed> kernels;
+    /// Launch configurations in words. Only where the runs were chosen one by one, as those of one kernel are.
+    std::vector<Timed> launches;
 
     /// The lengths of single runs: of kernels if there are any, else of host runs.
     bool runsAreKernels = false;
@@ -47,6 +49,12 @@ struct OpDetails {
 };
 
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options);
+
+/// The same for some runs, whose figures are only times and counts.
+OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options);
+
+/// Such as `grid 132x1x1, block 384x1x1, 168 registers, 231.42KB shared, 18.8% occupancy`; empty if not recorded.
+std::string describeLaunch(const Profile& profile, RunId run);
 
 /// The top-level members of a slice's arguments, as text.
 std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run);

@@ -48,7 +48,7 @@ public:
     void explainFrom(LaneId lane, std::vector<Candidate>& byMiddle)
     {
         IdRange<RunId> rest = m_profile.lanes[lane].runs;
-        const StringId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
+        const RankId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
         std::vector<RunId> ops;
         std::vector<RunId> frames;
         if (rest.empty())
@@ -120,12 +120,8 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
     std::stable_sort(candidates.begin(), candidates.end(), longer);
     candidates.resize(std::min(candidates.size(), kMostGaps));
     for (Candidate& candidate : candidates) {
-        if (!candidate.gap.next || profile.flows.empty())
-            continue;
-        for (const Flow& flow : index.flows().into(candidate.gap.next)) {
-            if (flow.kind == FlowKind::Launch)
-                candidate.launchLane = profile.runs.lane[flow.from];
-        }
+        if (const RunId launch = candidate.gap.next ? profile.runs.launcher[candidate.gap.next] : RunId())
+            candidate.launchLane = profile.runs.lane[launch];
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.middle() < b.middle(); });

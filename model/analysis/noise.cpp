@@ -25,7 +25,7 @@ void Spread::add(double micros)
     sumOfSquares += distance * (micros - meanMicros);
 }
 
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress)
 {
     constexpr std::size_t kFewestSampled = 32;
     constexpr std::size_t kMostVisits = 10'000'000;
@@ -34,34 +34,26 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured)
     const ViewTree& tree = *measured.tree;
     const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
     const std::size_t stride = (profile.steps.size() + mostSampled - 1) / mostSampled;
+    const RunPlaces places(measured);
     const Groups<StepId, RunId> runsOf(profile.steps.size(), [&](auto add) {
         for (const RunId run : runs.ids()) {
-            if (runs.isSummed(run) && runs.step[run] && measured.accounting->counts(runs.op[run]))
+            if (runs.isSummed(run) && runs.step[run] && places[run])
                 add(runs.step[run], run);
         }
     });
 
     Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
-    const bool splitsRuns = !measured.groupOfRun.empty();
-    Column<OpId, Ticks> ofOp;
     Column<NodeId, Ticks> totals;
     for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
-        ofOp.assign(profile.ops.size(), 0);
+        progress.check();
         totals.assign(tree.nodes.size(), 0);
-        for (const RunId run : runsOf[StepId(step)]) {
-            ofOp[runs.op[run]] += runs.self[run];
-            if (splitsRuns && measured.groupOfRun[run])
-                totals[measured.groupOfRun[run]] += runs.self[run];
-        }
-        for (NodeId node(tree.nodes.size() - 1); node; --node.index) {
-            const NodeId parent = tree.nodes[node].parent;
-            const bool isGroup = parent && !sumsChildren(parent, measured.view);
-            for (const OpId op : (isGroup && splitsRuns) ? std::span<const OpId>() : tree.membersOf(node))
-                totals[node] += ofOp[op];
+        for (const RunId run : runsOf[StepId(step)])
+            totals[places[run]] += runs.self[run];
+        // A node comes after its parent, so going backwards completes each total before it is passed up.
+        for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index)
+            totals[tree.nodes[node].parent] += totals[node];
+        for (const NodeId node : tree.nodes.ids())
             spreads[node].add(profile.micros(totals[node]));
-            if (parent && !isGroup)
-                totals[parent] += totals[node];
-        }
     }
     return spreads;
 }

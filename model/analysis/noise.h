@@ -19,7 +19,7 @@ struct Spread {
 };
 
 /// The spread of each node's total time. Where steps times nodes are very many, evenly spaced steps stand for all.
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured);
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress);
 /// The largest difference of the two means that chance explains.
 double noiseOf(const Spread& a, const Spread& b);
 

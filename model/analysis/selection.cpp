@@ -1,15 +1,88 @@
 #include "analysis/selection.h"
 
 #include "query/frames.h"
+#include <algorithm>
 
 namespace opscope {
 
+namespace {
+
+OpId opWithMostTime(const Report& report, const std::vector<OpId>& ops)
+{
+    return ops.empty() ? OpId() : std::ranges::max(ops, {}, [&](OpId op) { return report.timeOf(op); });
+}
+
+OpId opWithMostTime(const Profile& profile, const std::vector<RunId>& runs)
+{
+    Column<OpId, Ticks> times(profile.ops.size());
+    OpId most;
+    for (const RunId run : runs) {
+        const OpId op = profile.runs.op[run];
+        times[op] += profile.runs.self[run];
+        if (!most || times[op] > times[most])
+            most = op;
+    }
+    return most;
+}
+
+/// The shown row with the most time of the ops, and of the ops in scopes below theirs: `aten::linear` leaves its
+/// kernel to the `aten::addmm` inside it.
+RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
+{
+    const Profile& profile = report.profile();
+    Column<PathId, bool> isInside(profile.paths.size());
+    for (const OpId op : ops)
+        isInside[profile.ops[op].path] = true;
+    for (const PathId path : profile.paths.ids()) {
+        if (const PathId parent = profile.paths[path].parent; parent && isInside[parent])
+            isInside[path] = true;
+    }
+
+    Column<NodeId, RowId> topRowOf(report.tree->nodes.size());
+    for (const RowId top : report.children(Report::root())) {
+        for (NodeId node = report.rows[top].node; node.index < report.node(top).end; ++node.index)
+            topRowOf[node] = top;
+    }
+    Column<RowId, Ticks> times(report.rows.size());
+    RowId most;
+    for (const RunId run : report.nodeOfRun.ids()) {
+        const NodeId node = report.nodeOfRun[run];
+        if (!node || !topRowOf[node] || !isInside[profile.ops[profile.runs.op[run]].path])
+            continue;
+        const RowId row = topRowOf[node];
+        times[row] += profile.runs.self[run];
+        if (!most || times[row] > times[most])
+            most = row;
+    }
+    return most;
+}
+
+RowId rowOfRuns(const Selection& selection, const Report& report)
+{
+    if (selection.view == report.view) {
+        for (RowId row(1); row.index < report.rows.size(); ++row.index) {
+            if (report.identity(row) == selection.row)
+                return row;
+        }
+        return {};
+    }
+    const bool isPlaced = selection.run && !report.nodeOfRun.empty() && report.nodeOfRun[selection.run];
+    if (isPlaced)
+        return report.rowAbove(report.nodeOfRun[selection.run]);
+    return selection.ops ? rowWithMostRunsOf(report, *selection.ops) : RowId();
+}
+
+} // namespace
+
 Selection Selection::ofRow(const Report& report, RowId row)
 {
-    Selection selection{report.name(row), std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
-    for (const OpId op : *selection.ops) {
-        if (!selection.lead || report.timeOf(op) > report.timeOf(selection.lead))
-            selection.lead = op;
+    Selection selection{.title = report.name(row),
+                        .ops = std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
+    if (report.view->rowsAreRuns) {
+        selection.runs = std::make_shared<const std::vector<RunId>>(report.runsBelow(row));
+        selection.lead = opWithMostTime(report.profile(), *selection.runs);
+    } else {
+        selection.lead = opWithMostTime(report, *selection.ops);
     }
     selection.frame = report.node(row).frame;
     if (!selection.frame && selection.lead)
@@ -21,11 +94,10 @@ Selection Selection::ofRow(const Report& report, RowId row)
 
 Selection Selection::ofOp(const Profile& profile, OpId op)
 {
-    return {profile.name(op),
-            std::make_shared<const std::vector<OpId>>(1, op),
-            op,
-            {},
-            ownFrame(profile, profile.codeStack(op))};
+    return {.title = profile.name(op),
+            .ops = std::make_shared<const std::vector<OpId>>(1, op),
+            .lead = op,
+            .frame = ownFrame(profile, profile.codeStack(op))};
 }
 
 Selection Selection::ofRun(const Profile& profile, RunId run)
@@ -57,10 +129,12 @@ std::set<std::string_view> Selection::devices(const Profile& profile) const
 
 RowId Selection::rowIn(const Report& report) const
 {
+    if (report.view->rowsAreRuns)
+        return rowOfRuns(*this, report);
     const RowId innermost = lead ? report.rowOf(lead) : RowId();
     if (view != report.view) {
         const bool wantsType =
-            innermost && report.view == View::Op && report.rows[innermost].depth > 1 && ops->size() > 1;
+            innermost && report.view == &kOpView && report.rows[innermost].depth > 1 && ops->size() > 1;
         return wantsType ? report.rows[innermost].parent : innermost;
     }
     constexpr int kMostLevels = 1000;

@@ -10,13 +10,15 @@ struct Selection {
     std::string title;
     /// Null if there are none, as for a Python frame's slice.
     std::shared_ptr<const std::vector<OpId>> ops;
-    /// The one among them with the most time, which other tabs show.
+    /// For a row that stands for only some runs of its ops, such as a kernel's, those runs in order; else null.
+    std::shared_ptr<const std::vector<RunId>> runs;
+    /// The op with the most time, which other tabs show.
     OpId lead;
     RunId run;
     /// For the source pane.
     FrameId frame;
     /// The view whose row it is, and that row's `Report::identity`.
-    std::optional<View> view;
+    const View* view = nullptr;
     std::size_t row = 0;
     CounterId counter;
     Ticks time = 0;

@@ -7,7 +7,9 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
     constexpr std::size_t kMostBlocks = 40;
     const Profile& profile = index->profile();
     SelectionFacts facts{index, selection};
-    if (selection.ops && !selection.ops->empty())
+    if (selection.runs && !selection.runs->empty())
+        facts.ops = describeRuns(*index, *selection.runs, options);
+    else if (selection.ops && !selection.ops->empty())
         facts.ops = describeOps(*index, *selection.ops, options);
     if (selection.run) {
         facts.arguments = argumentsOf(profile, selection.run);

@@ -1,7 +1,7 @@
 #include "analysis/summary.h"
 
 #include "analysis/comparison.h"
-#include "analysis/findings.h"
+#include "analysis/findings/findings.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -52,6 +52,27 @@ Interval extentOfOps(const Profile& profile)
     return extent;
 }
 
+/// The stretches of wall time that a summary covers: the chosen step, else all steps, else the whole recording.
+Intervals coveredTime(const Profile& profile, const Period& period, const Column<StepId, Interval>& byStep)
+{
+    if (period.step())
+        return {byStep[period.step()]};
+    return byStep.empty() ? Intervals{extentOfOps(profile)} : Intervals(byStep);
+}
+
+std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
+{
+    std::int64_t count = 0;
+    Interval lastToEnd;
+    for (const Interval& window : byStep) {
+        if (lastToEnd.length() > 0 && window.start >= lastToEnd.start && window.end <= lastToEnd.end)
+            ++count;
+        if (window.end > lastToEnd.end)
+            lastToEnd = window;
+    }
+    return count;
+}
+
 void keepLargest(std::vector<Ranked>& list)
 {
     std::erase_if(list, [](const Ranked& entry) { return entry.micros == 0; });
@@ -63,26 +84,28 @@ void keepLargest(std::vector<Ranked>& list)
 Link linkTo(const Report& report, RowId row)
 {
     return {report.view,
-            {report.view == View::Op ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
+            {report.view == &kOpView ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
 }
 
 std::vector<Ranked> topRows(const Report& report)
 {
     // A lone scope at the top says nothing, so look inside it.
     std::vector<RowId> rows = report.children(Report::root());
-    while (report.view == View::Scope && !rows.empty() && report.share(report.total(rows[0])) > 0.99 &&
+    while (report.view == &kScopeView && !rows.empty() && report.share(report.total(rows[0])) > 0.99 &&
            !report.children(rows[0]).empty())
         rows = report.children(rows[0]);
     rows.resize(std::min(rows.size(), kListed + 2));
     std::vector<Ranked> list;
     for (const RowId row : rows) {
-        if (report.view != View::Code || report.node(row).frame)
+        if (report.view != &kCodeView || report.node(row).frame)
             list.push_back({report.name(row), report.micros(report.weight(row)), report.share(report.weight(row)),
                             linkTo(report, row)});
     }
     keepLargest(list);
-    for (Ranked& entry : report.view == View::Code ? std::span(list) : std::span<Ranked>())
-        entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+    if (report.view == &kCodeView) {
+        for (Ranked& entry : list)
+            entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+    }
     return list;
 }
 
@@ -100,15 +123,15 @@ std::vector<Ranked> changedRows(const Report& comparison)
 }
 
 /// A rank waits for the others inside its collectives, so the one that arrives last spends the least time there.
-void findSlowestRank(Summary& summary, const Period& period, WorkKinds& kinds)
+void findSlowestRank(Summary& summary, const Period& period)
 {
     const Profile& profile = summary.profile();
-    std::map<StringId, Ticks> waits;
+    std::map<RankId, Ticks> waits;
     for (const AcceleratorUse& use : summary.accelerators)
         waits[use.rank] = std::max(waits[use.rank], use.allCommunication);
     if (summary.accelerators.empty()) {
         period.forEachRun([&](RunId run, Ticks ticks) {
-            waits[profile.deviceOf(run).rank] += kinds.ofRun(run) == WorkKind::Communication ? ticks : 0;
+            waits[profile.deviceOf(run).rank] += profile.runs.work[run] == WorkKind::Collective ? ticks : 0;
         });
     }
     if (waits.size() < 2)
@@ -117,10 +140,10 @@ void findSlowestRank(Summary& summary, const Period& period, WorkKinds& kinds)
                                            [](const auto& a, const auto& b) { return a.second < b.second; });
     if (summary.shareOfWall(range.second->second - range.first->second) < 0.02)
         return;
-    summary.slowestRank = profile.strings[range.first->first];
+    summary.slowestRank = profile.rankName(range.first->first);
     summary.slowestRankEvidence = fmt::format(
         "it spends {} in communication, where {} spends {}", summary.describe(summary.perStep(range.first->second)),
-        profile.strings[range.second->first], units::time(summary.perStep(range.second->second)));
+        profile.rankName(range.second->first), units::time(summary.perStep(range.second->second)));
 }
 
 void addIdleCauses(Summary& summary, const Progress& progress)
@@ -144,23 +167,23 @@ void addIdleCauses(Summary& summary, const Progress& progress)
 
 void addTopLists(Summary& summary, const Question& question, const Options& options, const Progress& progress)
 {
-    const auto ask = [&](View view, const Options& asked) {
+    const auto ask = [&](const View* view, const Options& asked) {
         return answer({question.index, nullptr, view, asked}, progress);
     };
-    const Report types = ask(View::Op, options);
+    const Report types = ask(&kOpView, options);
     summary.topTypes = topRows(types);
     if (summary.profile().runs.any(RunKind::Cpu))
         summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
     if (!summary.accelerators.empty())
         summary.acceleratorMicros = types.value(types.total(Report::root()), Figure::AcceleratorTime);
-    summary.topScopes = topRows(ask(View::Scope, options));
+    summary.topScopes = topRows(ask(&kScopeView, options));
     Options lines = options;
     lines.maxDepth = 2;
     lines.foldLibrary = lines.bottomUp = true;
-    summary.topLines = topRows(ask(View::Code, lines));
+    summary.topLines = topRows(ask(&kCodeView, lines));
     if (!question.compares())
         return;
-    Question changes{question.index, question.baseline, View::Scope, options};
+    Question changes{question.index, question.baseline, &kScopeView, options};
     changes.options.maxDepth = Options::kAnyDepth;
     changes.options.orderBy = "delta";
     // Two ranks of one recording are told apart by what is counted.
@@ -210,30 +233,24 @@ Summary summarize(const Question& question, const Progress& progress)
                                                                        : StepChoice{StepChoice::Kind::Mean};
     const Period period(profile, options.step);
     const Column<StepId, Interval> byStep = stepWindows(profile);
-    const Windows windows(period.step()    ? Intervals{byStep[period.step()]}
-                          : byStep.empty() ? Intervals{extentOfOps(profile)}
-                                           : Intervals(byStep));
+    const Windows windows(coveredTime(profile, period, byStep));
 
     Summary summary{question.index, period.description(), stepTimes(profile, byStep)};
-    Interval widest;
-    for (const Interval& window : byStep) {
-        summary.nestedSteps += window.start >= widest.start && window.end <= widest.end && widest.length() > 0 ? 1 : 0;
-        widest = window.end > widest.end ? window : widest;
-    }
+    summary.nestedSteps = countNestedSteps(byStep);
     summary.stepCount = period.step() || byStep.empty() ? 1 : std::ssize(byStep);
     summary.wall = windows.length();
     summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),
                                          [](const Device& d) { return static_cast<bool>(d.accelerator); });
-    WorkKinds kinds(profile);
-    summary.accelerators = measureAccelerators(profile, windows, kinds);
+
+    summary.accelerators = measureAccelerators(profile, windows);
     progress.check();
     if (summary.accelerators.empty())
         summary.hostLanes = measureHostLanes(profile, windows);
 
-    findSlowestRank(summary, period, kinds);
+    findSlowestRank(summary, period);
     addIdleCauses(summary, progress);
     addTopLists(summary, question, options, progress);
-    summary.findings = findProblems(summary, period, windows, kinds);
+    summary.findings = findProblems(summary, period, windows);
     return summary;
 }
 

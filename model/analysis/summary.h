@@ -7,7 +7,7 @@ namespace opscope {
 
 /// A view, and the options to change, that shows the evidence for a statement.
 struct Link {
-    View view = View::Op;
+    const View* view = &kOpView;
     std::vector<std::string> words;
 };
 
@@ -20,6 +20,8 @@ struct Finding {
     /// Per step.
     double microsAtStake = 0;
     Link link;
+    /// The time at stake is time in which the accelerator is idle for this reason.
+    bool explainsIdleTime = false;
 };
 
 struct Ranked {

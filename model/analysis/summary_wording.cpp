@@ -10,7 +10,7 @@ namespace opscope {
 
 std::string commandOf(const Link& link)
 {
-    std::vector<std::string> words{std::string(nameOf(link.view))};
+    std::vector<std::string> words{std::string(link.view->name)};
     words.insert(words.end(), link.words.begin(), link.words.end());
     return joinWords(words);
 }

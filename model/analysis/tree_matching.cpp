@@ -34,7 +34,7 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
                                                   : std::string(profile.strings[frame.source]));
     }
     std::string scratch;
-    return std::string(side.view == View::Scope ? profile.strings[profile.paths[node.path].part]
+    return std::string(side.view == &kScopeView ? profile.strings[profile.paths[node.path].part]
                                                 : side.tree->name(profile, id, scratch));
 }
 
@@ -80,9 +80,9 @@ void matchEqualKeys(const std::vector<Child*>& now, const std::vector<Child*>& b
 
 } // namespace
 
-MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before)
+MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before, const Progress& progress)
 {
-    TreeBuilder builder;
+    TreeBuilder builder(progress);
     Column<NodeId, Pair> pairs{{ViewTree::root(), ViewTree::root()}};
     std::string scratch;
     for (NodeId parent(0); parent.index < pairs.size(); ++parent.index) {

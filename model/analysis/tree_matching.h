@@ -18,6 +18,6 @@ struct MatchedTrees {
 
 /// Matches the children of matched nodes by name. Code rows match by file, function and source text, in the order of
 /// their lines, so that lines may have moved; what is left matches by line number.
-MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before);
+MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before, const Progress& progress);
 
 } // namespace opscope

@@ -44,14 +44,14 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
 }
 
 AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
-                                  const Windows& windows, WorkKinds& kinds)
+                                  const Windows& windows)
 {
     const Runs& runs = profile.runs;
     std::map<WorkKind, Intervals> byKind;
     std::vector<RunId> work;
     for (const LaneId lane : lanes) {
         for (const RunId run : profile.lanes[lane].runs) {
-            const WorkKind kind = runs.kind[run] == RunKind::Cpu ? WorkKind::Overhead : kinds.ofRun(run);
+            const WorkKind kind = runs.kind[run] == RunKind::Cpu ? WorkKind::Overhead : runs.work[run];
             // TensorFlow 1 records copies on lanes that add to no sum.
             if (runs.kind[run] == RunKind::Accelerator || (kind == WorkKind::Copy && !profile.lanes[lane].nests)) {
                 byKind[kind].push_back({runs.start[run], runs.end(run)});
@@ -60,7 +60,7 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
         }
     }
     const Intervals compute = unionOf(std::move(byKind[WorkKind::Compute]));
-    const Intervals communication = unionOf(std::move(byKind[WorkKind::Communication]));
+    const Intervals communication = unionOf(std::move(byKind[WorkKind::Collective]));
     const Intervals either = withAdded(compute, communication);
     const Intervals busy = withAdded(either, unionOf(std::move(byKind[WorkKind::Copy])));
     const Ticks computeTicks = windows.covered(compute);
@@ -79,7 +79,7 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
 
 } // namespace
 
-std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows, WorkKinds& kinds)
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows)
 {
     std::map<StringId, std::vector<LaneId>> lanesOf;
     std::set<StringId> recorded;
@@ -98,7 +98,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Wi
         const Device& device = profile.devices[id];
         if (!recorded.contains(device.accelerator))
             continue;
-        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows, kinds));
+        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows));
         // Several devices, such as its streams, can belong to one accelerator, which is measured only once.
         recorded.erase(device.accelerator);
     }

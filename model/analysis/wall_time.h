@@ -1,6 +1,5 @@
 #pragma once
 
-#include "analysis/work_kinds.h"
 #include "profile/intervals.h"
 
 /// Where the wall time of steps goes. Overlapping work is counted once, so the parts add up exactly.
@@ -14,7 +13,7 @@ struct Gap {
 
 struct AcceleratorUse {
     StringId name;
-    StringId rank;
+    RankId rank;
     Ticks compute = 0;
     /// Not behind compute.
     Ticks communication = 0;
@@ -34,7 +33,7 @@ struct LaneUse {
 };
 
 /// For each accelerator that has recorded work, in the order of the timeline.
-std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows, WorkKinds& kinds);
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows);
 /// For each host lane with ops, the time that one is running, busiest first. Markers such as a step do not count.
 std::vector<LaneUse> measureHostLanes(const Profile& profile, const Windows& windows);
 

@@ -198,29 +198,6 @@ bool hasValidEscapes(std::string_view text)
     return true;
 }
 
-void appendString(std::string& out, std::string_view text)
-{
-    out += '"';
-    std::size_t copied = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto byte = static_cast<unsigned char>(text[at]);
-        if (byte >= 0x20 && byte < 0x7F && byte != '"' && byte != '\\')
-            continue;
-        const bool wideControl =
-            byte == 0xC2 && at + 1 < text.size() && static_cast<unsigned char>(text[at + 1]) < 0xA0;
-        if (byte > 0x7F && !wideControl)
-            continue;
-        out.append(text, copied, at - copied);
-        if (byte == '"' || byte == '\\')
-            out += {'\\', text[at]};
-        else
-            out += fmt::format("\\u{:04x}", static_cast<unsigned char>(text[wideControl ? ++at : at]));
-        copied = at + 1;
-    }
-    out.append(text, copied);
-    out += '"';
-}
-
 void appendUnescaped(std::string& out, std::string_view inside)
 {
     thread_local const ondemand::parser parser = allocatedParser();

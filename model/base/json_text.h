@@ -16,8 +16,7 @@ bool isScalar(std::string_view word);
 std::size_t escapeLength(std::string_view text);
 /// Whether every backslash in `text` starts a valid escape.
 bool hasValidEscapes(std::string_view text);
-/// Appends `text` as a JSON string, with its quotes.
-void appendString(std::string& out, std::string_view text);
+
 /// Decodes the inside of a string, whose escapes must be valid and whose quotes must be escaped. A string with half
 /// of a surrogate pair, such as `a\ud800`, stands for no Unicode text, and is appended as it was written.
 void appendUnescaped(std::string& out, std::string_view inside);

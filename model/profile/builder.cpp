@@ -2,16 +2,11 @@
 
 #include "base/input_limits.h"
 #include "base/unicode.h"
-#include "base/units.h"
-#include "profile/clocks.h"
-#include "profile/flow_index.h"
-#include "profile/sum_bounds.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 namespace opscope {
 namespace {
@@ -26,28 +21,9 @@ IdType findOrAdd(absl::flat_hash_map<Key, IdType>& index, const Key& key, Column
     return id;
 }
 
-void measureSteps(Profile& profile)
-{
-    Column<StepId, bool> seen(profile.steps.size());
-    for (const RunId run : profile.runs.ids()) {
-        profile.end = std::max(profile.end, profile.runs.end(run));
-        const StepId id = profile.runs.step[run];
-        if (!id || profile.runs.kind[run] == RunKind::PythonFrame)
-            continue;
-        Step& step = profile.steps[id];
-        step.start = seen[id] ? std::min(step.start, profile.runs.start[run]) : profile.runs.start[run];
-        step.end = std::max(step.end, profile.runs.end(run));
-        seen[id] = true;
-    }
-}
-
-template <class Timed>
-void sortByTime(std::vector<Timed>& items)
-{
-    const auto earlier = [](const Timed& a, const Timed& b) { return a.time < b.time; };
-    if (!std::is_sorted(items.begin(), items.end(), earlier))
-        std::stable_sort(items.begin(), items.end(), earlier);
-}
+/// Finds the rows of a table whose values have a `key()`.
+template <class IdType, class Value>
+using IndexByKey = absl::flat_hash_map<decltype(std::declval<Value>().key()), IdType>;
 
 } // namespace
 
@@ -57,7 +33,14 @@ struct ProfileBuilder::Indexes {
     absl::flat_hash_map<std::pair<PathId, StringId>, PathId> paths;
     absl::flat_hash_map<std::tuple<StringId, StringId, StringId, std::int32_t>, FrameId> frames;
     absl::flat_hash_map<std::pair<StackId, FrameId>, StackId> stacks;
-    std::map<std::int64_t, StepId> steps;
+    absl::flat_hash_map<std::int64_t, StepId> steps;
+    absl::flat_hash_map<std::vector<std::int64_t>, ShapeId> shapes;
+    absl::flat_hash_map<std::vector<std::uint32_t>, SignatureId> signatures;
+    IndexByKey<GpuId, Gpu> gpus;
+    IndexByKey<LaunchConfigId, LaunchConfig> launchConfigs;
+    IndexByKey<CopyId, Copy> copies;
+    IndexByKey<CollectiveId, Collective> collectives;
+    IndexByKey<DetailsId, RunDetails> details;
 };
 
 ProfileBuilder::ProfileBuilder(Progress& progress) : m_progress(progress), m_indexes(std::make_unique<Indexes>()) {}
@@ -66,12 +49,14 @@ ProfileBuilder::~ProfileBuilder() = default;
 
 StringId ProfileBuilder::intern(std::string_view text)
 {
-    if (const StringId known = m_profile.strings.find(text); known || text.empty())
+    if (text.empty())
+        return {};
+    if (const StringId known = m_profile.strings.find(text))
         return known;
     limits::checkStringLength(text.size());
     if (unicode::isUtf8(text))
         return m_profile.strings.intern(text);
-    notes().add(repairs::kLatin1);
+    notes().add(repairs::kNotUtf8);
     return m_profile.strings.intern(unicode::repairedUtf8(text));
 }
 
@@ -87,12 +72,12 @@ void ProfileBuilder::insert(ListId& set, StringId member)
         return;
     if (present.size() == limits::kSetMembers)
         throw FileError(fmt::format("an op has more devices or types than the limit of {}", limits::kSetMembers));
+
     ListId& result = m_indexes->insertions[{set, member}];
     if (!result) {
         std::vector<StringId> members(present.begin(), present.end());
-        const auto place = std::partition_point(members.begin(), members.end(),
-                                                [&](StringId id) { return (*this)[id] < (*this)[member]; });
-        members.insert(place, member);
+        const auto sortsEarlier = [&](StringId other) { return (*this)[other] < (*this)[member]; };
+        members.insert(std::partition_point(members.begin(), members.end(), sortsEarlier), member);
         result = list(members);
     }
     set = result;
@@ -116,8 +101,8 @@ PathId ProfileBuilder::splitPath(std::string_view name, PathId parent)
 
 FrameId ProfileBuilder::frame(const Frame& frame)
 {
-    return findOrAdd(m_indexes->frames, {frame.file, frame.function, frame.source, frame.line}, m_profile.frames,
-                     frame);
+    const std::tuple key(frame.file, frame.function, frame.source, frame.line);
+    return findOrAdd(m_indexes->frames, key, m_profile.frames, frame);
 }
 
 StackId ProfileBuilder::stack(StackId parent, FrameId frame)
@@ -127,10 +112,40 @@ StackId ProfileBuilder::stack(StackId parent, FrameId frame)
 
 StepId ProfileBuilder::step(std::int64_t number)
 {
-    StepId& id = m_indexes->steps[number];
-    if (!id)
-        id = m_profile.steps.add({number});
-    return id;
+    return findOrAdd(m_indexes->steps, number, m_profile.steps, Step{.number = number});
+}
+
+GpuId ProfileBuilder::gpu(const Gpu& gpu)
+{
+    return findOrAdd(m_indexes->gpus, gpu.key(), m_profile.gpus, gpu);
+}
+
+ShapeId ProfileBuilder::shape(const std::vector<std::int64_t>& sizes)
+{
+    return findOrAdd(m_indexes->shapes, sizes, m_profile.shapes, sizes);
+}
+
+SignatureId ProfileBuilder::signature(const Signature& signature)
+{
+    std::vector<std::uint32_t> key{signature.shapesText.index};
+    for (const Operand& operand : signature.operands)
+        key.insert(key.end(), {operand.position, operand.shape.index, operand.type.index, operand.value.index});
+    return findOrAdd(m_indexes->signatures, key, m_profile.signatures, signature);
+}
+
+LaunchConfigId ProfileBuilder::launchConfig(const LaunchConfig& config)
+{
+    return findOrAdd(m_indexes->launchConfigs, config.key(), m_profile.launchConfigs, config);
+}
+
+CopyId ProfileBuilder::copy(const Copy& copy)
+{
+    return findOrAdd(m_indexes->copies, copy.key(), m_profile.copies, copy);
+}
+
+CollectiveId ProfileBuilder::collective(const Collective& collective)
+{
+    return findOrAdd(m_indexes->collectives, collective.key(), m_profile.collectives, collective);
 }
 
 DeviceId ProfileBuilder::addDevice(const Device& device, const Clock& clock)
@@ -139,56 +154,73 @@ DeviceId ProfileBuilder::addDevice(const Device& device, const Clock& clock)
     return m_profile.devices.add(device);
 }
 
-void ProfileBuilder::sortSteps()
+std::size_t ProfileBuilder::setInputs(OpId op, std::span<const Input> inputs)
 {
-    Column<StepId, StepId> renumbered(m_profile.steps.size());
-    m_profile.steps.clear();
-    for (const auto& entry : m_indexes->steps)
-        renumbered[entry.second] = m_profile.steps.add({entry.first});
-    for (StepId& step : m_profile.runs.step)
-        step = step ? renumbered[step] : step;
-    for (Tally& tally : m_profile.tallies)
-        tally.step = tally.step ? renumbered[tally.step] : tally.step;
+    const std::size_t first = m_profile.inputs.size();
+    m_profile.ops[op].firstInput = static_cast<std::uint32_t>(first);
+    m_profile.ops[op].inputCount = static_cast<std::uint32_t>(inputs.size());
+    m_profile.inputs.insert(m_profile.inputs.end(), inputs.begin(), inputs.end());
+    return first;
 }
 
-void ProfileBuilder::sortRuns()
+RunId ProfileBuilder::addRun(const Run& run)
 {
-    const std::vector<RunId> order = m_profile.runs.sortFrom(0);
-    if (!order.empty()) {
-        Column<RunId, RunId> renumbered(order.size());
-        for (std::size_t position = 0; position < order.size(); ++position)
-            renumbered[order[position]] = RunId(position);
-        for (Flow& flow : m_profile.flows)
-            flow = {renumbered[flow.from], renumbered[flow.to], flow.kind};
-    }
-    for (const LaneId lane : m_profile.lanes.ids())
-        m_profile.lanes[lane].runs = m_profile.runs.onLane(lane);
+    if (m_profile.runs.size() == kNoIndex - 1)
+        throw FileError("it has more slices than the limit of 2^32");
+    return m_profile.runs.add(run);
 }
 
-std::shared_ptr<const Profile> ProfileBuilder::finish()
+std::vector<RunId> ProfileBuilder::sortRuns(std::uint32_t firstRun, std::uint32_t firstLane)
 {
-    m_progress.begin("Indexing", 4);
+    std::vector<RunId> order = m_profile.runs.sortFrom(firstRun);
+    m_profile.runs.growLinks();
+    for (LaneId lane(firstLane); lane.index < m_profile.lanes.size(); ++lane.index)
+        m_profile.lanes[lane].runs = m_profile.runs.onLane(lane, firstRun);
+    return order;
+}
+
+void ProfileBuilder::setDetails(RunId run, const RunDetails& details)
+{
+    const bool isEmpty = details.key() == RunDetails().key();
+    m_profile.runs.details[run] =
+        isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.runDetails, details);
+}
+
+void ProfileBuilder::setOp(RunId run, OpId op, RunKind kind, bool counted)
+{
+    m_profile.runs.op[run] = op;
+    m_profile.runs.kind[run] = kind;
+    m_profile.runs.counted[run] = counted ? 1 : 0;
+}
+
+ArgumentsId ProfileBuilder::addArguments(ArgumentStore::Block block)
+{
+    const ArgumentsId first(m_profile.arguments.nextIndex());
+    m_profile.arguments.append(std::move(block));
+    return first;
+}
+
+std::size_t ProfileBuilder::addAllocation(CounterId counter, const Allocation& allocation)
+{
+    std::vector<Allocation>& blocks = m_profile.counters[counter].allocations;
+    blocks.push_back(allocation);
+    return blocks.size() - 1;
+}
+
+void ProfileBuilder::endAllocation(CounterId counter, std::size_t position, Ticks death)
+{
+    m_profile.counters[counter].allocations[position].death = death;
+}
+
+Draft ProfileBuilder::finish()
+{
     notes().setFile({});
-    for (Op& op : m_profile.ops)
-        op.type = op.type ? op.type : intern("(unnamed)");
-    sortSteps();
-    m_indexes.reset();
-    m_progress.advance(1);
-    sortRuns();
-    m_progress.advance(1);
-    unifyClocks(m_profile, m_clocks);
-    measureSteps(m_profile);
-    m_progress.advance(1);
-    for (Counter& counter : m_profile.counters) {
-        sortByTime(counter.samples);
-        sortByTime(counter.allocations);
+    for (Op& op : m_profile.ops) {
+        if (!op.type)
+            op.type = intern("(unnamed)");
     }
-    checkSums(m_profile);
-    if (hasTooManyArrows(m_profile))
-        notes().add(fmt::format("tensors are not drawn, since they would make more than the limit of {} arrows",
-                                units::grouped(limits::kArrows)));
-    notes().sort();
-    return std::make_shared<const Profile>(std::move(m_profile));
+    m_indexes.reset();
+    return {std::move(m_profile), std::move(m_clocks)};
 }
 
 } // namespace opscope

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// What a device's times mean while the profile is being built.
+/// What a device's times mean until the clocks have been aligned.
 struct Clock {
     std::int64_t ticksPerMicro = 1;
     /// The producer's clock at tick 0.
@@ -17,19 +17,28 @@ struct Clock {
 /// No duration, and no time once rebased, may pass this, so that a start plus a duration cannot overflow.
 inline constexpr Ticks kLongestTicks = Ticks{1} << 61;
 
-/// Fills a `Profile`. Readers intern through it and append to the tables of `draft()` in any order, with times on
-/// their device's `Clock`. Members throw `FileError` for input past a limit.
+/// All that the readers have read, before the passes have made a profile of it.
+struct Draft {
+    Profile profile;
+    Column<DeviceId, Clock> clocks;
+};
+
+/// The only way for a reader to add to a profile. It interns what repeats, and keeps the columns of runs the same
+/// length. Things may be added in any order, with times on their device's `Clock`. Members throw `FileError` for input
+/// past a limit.
 class ProfileBuilder {
 public:
     explicit ProfileBuilder(Progress& progress);
     ~ProfileBuilder();
 
-    Profile& draft() { return m_profile; }
+    /// What has been added so far.
+    const Profile& profile() const { return m_profile; }
+    std::string_view operator[](StringId id) const { return m_profile.strings[id]; }
+    Provenance& provenance() { return m_profile; }
     Notes& notes() { return m_profile.notes; }
     Progress& progress() { return m_progress; }
-    std::string_view operator[](StringId id) const { return m_profile.strings[id]; }
 
-    /// Repairs invalid UTF-8, with a note, so every string in a profile is valid.
+    /// Replaces invalid UTF-8, with a note, so every string in a profile is valid.
     StringId intern(std::string_view text);
     ListId list(const std::vector<StringId>& members);
     /// Adds `member` to a list that is a set in name order.
@@ -41,16 +50,61 @@ public:
     FrameId frame(const Frame& frame);
     StackId stack(StackId parent, FrameId frame);
     StepId step(std::int64_t number);
-    DeviceId addDevice(const Device& device, const Clock& clock);
+    GpuId gpu(const Gpu& gpu);
+    ShapeId shape(const std::vector<std::int64_t>& sizes);
+    SignatureId signature(const Signature& signature);
+    LaunchConfigId launchConfig(const LaunchConfig& config);
+    CopyId copy(const Copy& copy);
+    CollectiveId collective(const Collective& collective);
 
-    /// Puts all times on one clock, sorts, and checks that no sum can overflow. The builder is spent afterwards.
-    std::shared_ptr<const Profile> finish();
+    RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
+    DeviceId addDevice(const Device& device, const Clock& clock);
+    void setGpu(DeviceId device, GpuId gpu) { m_profile.devices[device].gpu = gpu; }
+    LaneId addLane(const Lane& lane) { return m_profile.lanes.add(lane); }
+    void nameLane(LaneId lane, StringId name) { m_profile.lanes[lane].name = name; }
+    void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
+
+    OpId addOp(const Op& op) { return m_profile.ops.add(op); }
+    /// An op is described piece by piece, often by several files. The reference lasts until the next `addOp`.
+    Op& op(OpId id) { return m_profile.ops[id]; }
+    /// Replaces the op's inputs, and returns where the first of them now stands among those of all ops.
+    std::size_t setInputs(OpId op, std::span<const Input> inputs);
+    /// Completes an input that was set before its producer was known.
+    void setProducer(std::size_t input, OpId producer) { m_profile.inputs[input].producer = producer; }
+    void addOpRecord(const OpRecord& record) { m_profile.opRecords.push_back(record); }
+
+    RunId addRun(const Run& run);
+    void reserveRuns(std::size_t count) { m_profile.runs.reserve(count); }
+    /// Sorts the runs from `firstRun` on as `Runs::sortFrom` does, with the same result, and tells each lane from
+    /// `firstLane` on its own. Parents and launchers can be set from then on.
+    std::vector<RunId> sortRuns(std::uint32_t firstRun, std::uint32_t firstLane);
+    void setStart(RunId run, Ticks start) { m_profile.runs.start[run] = start; }
+    void setDuration(RunId run, Ticks duration) { m_profile.runs.duration[run] = duration; }
+    void setSelfTime(RunId run, Ticks self) { m_profile.runs.self[run] = self; }
+    void setLane(RunId run, LaneId lane) { m_profile.runs.lane[run] = lane; }
+    void setName(RunId run, StringId name) { m_profile.runs.name[run] = name; }
+    void setStep(RunId run, StepId step) { m_profile.runs.step[run] = step; }
+    void setParent(RunId run, RunId parent) { m_profile.runs.parent[run] = parent; }
+    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher[run] = launcher; }
+    void setDetails(RunId run, const RunDetails& details);
+    void markPythonFrame(RunId run) { m_profile.runs.kind[run] = RunKind::PythonFrame; }
+    /// Makes `run` an execution of `op`.
+    void setOp(RunId run, OpId op, RunKind kind, bool counted);
+    void addFlow(const Flow& flow) { m_profile.flows.push_back(flow); }
+    /// Returns the id of the block's first entry; the others follow it.
+    ArgumentsId addArguments(ArgumentStore::Block block);
+
+    CounterId addCounter(const Counter& counter) { return m_profile.counters.add(counter); }
+    void addSample(CounterId counter, Sample sample) { m_profile.counters[counter].samples.push_back(sample); }
+    /// Returns its position among the counter's blocks.
+    std::size_t addAllocation(CounterId counter, const Allocation& allocation);
+    void endAllocation(CounterId counter, std::size_t position, Ticks death);
+
+    /// Gives up all that was added, for `completeProfile`. The builder is spent afterwards.
+    Draft finish();
 
 private:
     struct Indexes;
-
-    void sortSteps();
-    void sortRuns();
 
     Progress& m_progress;
     Profile m_profile;

@@ -5,34 +5,49 @@
 #include <algorithm>
 
 namespace opscope {
+namespace {
+
+/// The bands of one rank, from the top of the timeline down.
+enum class Band : std::uint8_t { Host, Accelerator, CrowdedHost, Other };
+
+Band bandOf(const Device& device, int laneCount)
+{
+    constexpr int kMostLanesAboveAccelerators = 8;
+    if (device.accelerator)
+        return Band::Accelerator;
+    if (device.role == DeviceRole::Other)
+        return Band::Other;
+    return laneCount > kMostLanesAboveAccelerators ? Band::CrowdedHost : Band::Host;
+}
+
+} // namespace
 
 std::vector<DeviceId> devicesInOrder(const Profile& profile)
 {
+    Column<DeviceId, int> laneCounts(profile.devices.size());
+    for (const Lane& lane : profile.lanes) {
+        if (!lane.runs.empty())
+            ++laneCounts[lane.device];
+    }
+
+    const auto isAbove = [&](DeviceId firstId, DeviceId secondId) {
+        const Device& first = profile.devices[firstId];
+        const Device& second = profile.devices[secondId];
+        if (profile.ranks[first.rank].name != profile.ranks[second.rank].name)
+            return text::naturalLess(profile.rankName(first.rank), profile.rankName(second.rank));
+        const Band firstBand = bandOf(first, laneCounts[firstId]);
+        const Band secondBand = bandOf(second, laneCounts[secondId]);
+        if (firstBand != secondBand)
+            return firstBand < secondBand;
+        if (first.accelerator != second.accelerator)
+            return text::naturalLess(profile.strings[first.accelerator], profile.strings[second.accelerator]);
+        return first.role < second.role;
+    };
+
     std::vector<DeviceId> order;
     for (const DeviceId device : profile.devices.ids())
         order.push_back(device);
-    constexpr int kMostLanesAbove = 8;
-    Column<DeviceId, int> laneCounts(profile.devices.size());
-    for (const Lane& lane : profile.lanes)
-        laneCounts[lane.device] += lane.runs.empty() ? 0 : 1;
-    std::stable_sort(order.begin(), order.end(), [&](DeviceId first, DeviceId second) {
-        const Device& a = profile.devices[first];
-        const Device& b = profile.devices[second];
-        const auto standing = [&](DeviceId id) {
-            const Device& device = profile.devices[id];
-            return device.accelerator                 ? 1
-                   : device.role == DeviceRole::Other ? 3
-                   : laneCounts[id] > kMostLanesAbove ? 2
-                                                      : 0;
-        };
-        if (a.rank != b.rank)
-            return text::naturalLess(profile.strings[a.rank], profile.strings[b.rank]);
-        if (standing(first) != standing(second))
-            return standing(first) < standing(second);
-        if (a.accelerator != b.accelerator)
-            return text::naturalLess(profile.strings[a.accelerator], profile.strings[b.accelerator]);
-        return a.role < b.role;
-    });
+    std::stable_sort(order.begin(), order.end(), isAbove);
     return order;
 }
 

@@ -19,8 +19,55 @@ std::vector<Flow> sortedBy(const std::vector<Flow>& flows, RunId Flow::*end, std
 
 std::span<const Flow> withEnd(const std::vector<Flow>& sorted, RunId Flow::*end, RunId run)
 {
-    const auto first = std::partition_point(sorted.begin(), sorted.end(), [&](const Flow& f) { return f.*end < run; });
-    return {first, std::partition_point(first, sorted.end(), [&](const Flow& f) { return f.*end == run; })};
+    const auto isEarlier = [&](const Flow& flow) { return flow.*end < run; };
+    const auto isWanted = [&](const Flow& flow) { return flow.*end == run; };
+    const auto first = std::partition_point(sorted.begin(), sorted.end(), isEarlier);
+    const auto last = std::partition_point(first, sorted.end(), isWanted);
+    return {first, last};
+}
+
+void addLaunchArrows(const Profile& profile, std::vector<Flow>& flows)
+{
+    for (const Lane& lane : profile.lanes) {
+        // In a pool the launcher is the host's record of the same op, and tensors lead to both.
+        if (!lane.nests)
+            continue;
+        for (const RunId run : lane.runs) {
+            if (const RunId launcher = profile.runs.launcher[run])
+                flows.push_back({launcher, run, FlowKind::Launch});
+        }
+    }
+}
+
+/// Both lists of runs are sorted by start.
+void addArrowsBetween(const Runs& runs, std::span<const RunId> producerRuns, std::span<const RunId> consumerRuns,
+                      std::vector<Flow>& flows)
+{
+    auto firstLater = producerRuns.begin();
+    for (const RunId target : consumerRuns) {
+        const auto startsNoLater = [&](RunId source) { return runs.start[source] <= runs.start[target]; };
+        firstLater = std::partition_point(firstLater, producerRuns.end(), startsNoLater);
+        if (firstLater == producerRuns.begin())
+            continue;
+        const RunId source = *(firstLater - 1);
+        if (runs.step[source] == runs.step[target])
+            flows.push_back({source, target, FlowKind::Tensor});
+    }
+}
+
+void addTensorArrows(const Profile& profile, const RunsByOp& runsByOp, std::vector<Flow>& flows)
+{
+    // An op that takes several outputs of one producer gets one arrow for them all.
+    Column<OpId, OpId> lastConsumer(profile.ops.size());
+    for (const OpId consumer : profile.ops.ids()) {
+        for (const Input& input : profile.inputsOf(consumer)) {
+            const OpId producer = input.producer;
+            if (!producer || producer == consumer || lastConsumer[producer] == consumer)
+                continue;
+            lastConsumer[producer] = consumer;
+            addArrowsBetween(profile.runs, runsByOp[producer], runsByOp[consumer], flows);
+        }
+    }
 }
 
 } // namespace
@@ -37,33 +84,20 @@ RunsByOp::RunsByOp(const Profile& profile)
         return std::pair(profile.runs.start[a], a.index) < std::pair(profile.runs.start[b], b.index);
     };
     for (const OpId op : profile.ops.ids()) {
-        if (const std::span runs = (*this)[op]; !std::is_sorted(runs.begin(), runs.end(), earlier))
+        const std::span runs = (*this)[op];
+        if (!std::is_sorted(runs.begin(), runs.end(), earlier))
             std::sort(runs.begin(), runs.end(), earlier);
     }
 }
 
 FlowIndex::FlowIndex(const Profile& profile, const RunsByOp& runsByOp)
 {
-    const Runs& runs = profile.runs;
     std::vector<Flow> flows = profile.flows;
-    Column<OpId, OpId> lastConsumer(profile.ops.size());
-    for (const OpId consumer : hasTooManyArrows(profile) ? IdRange<OpId>() : profile.ops.ids()) {
-        for (const Input& input : profile.inputsOf(consumer)) {
-            if (!input.producer || input.producer == consumer ||
-                std::exchange(lastConsumer[input.producer], consumer) == consumer)
-                continue;
-            const auto candidates = runsByOp[input.producer];
-            auto next = candidates.begin();
-            for (const RunId run : runsByOp[consumer]) {
-                next = std::partition_point(next, candidates.end(),
-                                            [&](RunId other) { return runs.start[other] <= runs.start[run]; });
-                if (next != candidates.begin() && runs.step[*(next - 1)] == runs.step[run])
-                    flows.push_back({*(next - 1), run, FlowKind::Tensor});
-            }
-        }
-    }
-    m_byTarget = sortedBy(flows, &Flow::to, runs.size());
-    m_bySource = sortedBy(m_byTarget, &Flow::from, runs.size());
+    addLaunchArrows(profile, flows);
+    if (!hasTooManyArrows(profile))
+        addTensorArrows(profile, runsByOp, flows);
+    m_byTarget = sortedBy(flows, &Flow::to, profile.runs.size());
+    m_bySource = sortedBy(m_byTarget, &Flow::from, profile.runs.size());
 }
 
 std::span<const Flow> FlowIndex::into(RunId run) const
@@ -78,9 +112,13 @@ std::span<const Flow> FlowIndex::outOf(RunId run) const
 
 bool hasTooManyArrows(const Profile& profile)
 {
+    if (profile.inputs.empty())
+        return false;
     std::uint64_t arrows = 0;
-    for (const RunId run : profile.inputs.empty() ? IdRange<RunId>() : profile.runs.ids())
-        arrows += profile.runs.isSummed(run) ? profile.ops[profile.runs.op[run]].inputCount : 0;
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.isSummed(run))
+            arrows += profile.ops[profile.runs.op[run]].inputCount;
+    }
     return arrows > limits::kArrows + limits::kArrowsPerRun * profile.runs.size();
 }
 

@@ -11,8 +11,8 @@ public:
     explicit RunsByOp(const Profile& profile);
 };
 
-/// Every arrow of a profile: the recorded ones, and one from each run to the latest run of each of its op's
-/// producers that started no later, in the same step.
+/// Every arrow of a profile: the recorded ones, one from each launch to its work, and one along each tensor. A tensor's
+/// arrow ends at a run, and starts at the latest run of the producer that started no later in the same step.
 class FlowIndex {
 public:
     FlowIndex(const Profile& profile, const RunsByOp& runsByOp);

@@ -28,10 +28,11 @@ Windows::Windows(Intervals any) : m_windows(unionOf(std::move(any))), m_lengthBe
 
 std::span<const Interval> Windows::overlapping(Interval interval) const
 {
-    const auto first =
-        std::ranges::partition_point(m_windows, [&](const Interval& w) { return w.end <= interval.start; });
-    return {first,
-            std::partition_point(first, m_windows.end(), [&](const Interval& w) { return w.start < interval.end; })};
+    const auto endsBefore = [&](const Interval& window) { return window.end <= interval.start; };
+    const auto startsBeforeItsEnd = [&](const Interval& window) { return window.start < interval.end; };
+    const auto first = std::partition_point(m_windows.begin(), m_windows.end(), endsBefore);
+    const auto last = std::partition_point(first, m_windows.end(), startsBeforeItsEnd);
+    return {first, last};
 }
 
 Ticks Windows::covered(const Intervals& intervals) const
@@ -42,9 +43,10 @@ Ticks Windows::covered(const Intervals& intervals) const
         if (met.empty())
             continue;
         const auto first = static_cast<std::size_t>(met.data() - m_windows.data());
-        sum += m_lengthBefore[first + met.size()] - m_lengthBefore[first] -
-               std::max<Ticks>(interval.start - met.front().start, 0) -
-               std::max<Ticks>(met.back().end - interval.end, 0);
+        const Ticks wholeWindows = m_lengthBefore[first + met.size()] - m_lengthBefore[first];
+        const Ticks beforeInterval = std::max<Ticks>(interval.start - met.front().start, 0);
+        const Ticks afterInterval = std::max<Ticks>(met.back().end - interval.end, 0);
+        sum += wholeWindows - beforeInterval - afterInterval;
     }
     return sum;
 }

@@ -4,14 +4,7 @@
 
 namespace opscope {
 
-struct Interval {
-    Ticks start = 0;
-    Ticks end = 0;
-
-    Ticks length() const { return end - start; }
-};
-
-/// Sorted and apart.
+/// Sorted by start, and with no two that overlap or touch.
 using Intervals = std::vector<Interval>;
 
 Intervals unionOf(Intervals any);

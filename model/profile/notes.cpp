@@ -39,8 +39,10 @@ void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)
 
 void Notes::addAll(const Notes& other, std::int64_t baseOffset)
 {
-    for (const Note& note : other.m_notes)
-        add(note.what, note.firstOffset + (note.firstOffset == Note::kNoOffset ? 0 : baseOffset), note.count);
+    for (const Note& note : other.m_notes) {
+        const bool hasOffset = note.firstOffset != Note::kNoOffset;
+        add(note.what, hasOffset ? baseOffset + note.firstOffset : Note::kNoOffset, note.count);
+    }
 }
 
 void Notes::sort()
@@ -48,6 +50,7 @@ void Notes::sort()
     for (auto first = m_notes.begin(); first != m_notes.end();) {
         const auto last =
             std::find_if(first, m_notes.end(), [&](const Note& note) { return note.file != first->file; });
+        // As an unsigned number `kNoOffset` is the largest, so notes without an offset come last.
         std::sort(first, last, [](const Note& a, const Note& b) {
             return std::pair(static_cast<std::uint64_t>(a.firstOffset), a.what) <
                    std::pair(static_cast<std::uint64_t>(b.firstOffset), b.what);

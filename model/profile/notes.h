@@ -9,7 +9,7 @@ namespace opscope {
 
 /// The wording of notes that several readers give.
 namespace repairs {
-inline constexpr std::string_view kLatin1 = "text that is not UTF-8 was read as Latin-1";
+inline constexpr std::string_view kNotUtf8 = "bytes that are not UTF-8 were replaced by U+FFFD";
 inline constexpr std::string_view kComma = "a stray or missing comma was corrected";
 inline constexpr std::string_view kDamagedRecord = "a damaged record was read only up to the damage";
 inline constexpr std::string_view kNegativeDuration = "a negative duration was read as 0";

@@ -30,7 +30,9 @@ std::string shortDeviceName(std::string_view name)
             continue;
         if (part.starts_with("job:") || part.starts_with("device:"))
             part = text::after(part, ":");
-        result.append(result.empty() ? "" : "/").append(part);
+        if (!result.empty())
+            result += '/';
+        result += part;
     }
     return result;
 }
@@ -42,6 +44,7 @@ std::string Counter::describe(double value) const
 
 void Profile::writeName(PathId path, std::string& out) const
 {
+    // A path is known from its end, so the name is measured first and then filled from the back.
     std::size_t size = 0;
     for (PathId at = path; at; at = paths[at].parent)
         size += strings[paths[at].part].size() + 1;
@@ -62,19 +65,42 @@ std::string Profile::name(PathId path) const
 
 std::string Profile::name(RunId run) const
 {
-    return runs.name[run] || !runs.op[run] ? std::string(strings[runs.name[run]]) : name(runs.op[run]);
+    if (!runs.name[run] && runs.op[run])
+        return name(runs.op[run]);
+    return std::string(strings[runs.name[run]]);
+}
+
+StringId Profile::shapesOf(RunId run) const
+{
+    const SignatureId signature = detailsOf(run).signature;
+    return signature ? signatures[signature].shapesText : StringId();
+}
+
+StringId Profile::kernelNameOf(RunId run) const
+{
+    if (const StringId stated = detailsOf(run).kernelName)
+        return stated;
+    return runs.name[run] ? runs.name[run] : ops[runs.op[run]].type;
 }
 
 std::string Profile::inputShapes(OpId op, std::string_view separator) const
 {
-    std::string shapes;
+    std::string result;
     for (const Input& input : inputsOf(op)) {
+        if (input.control)
+            continue;
+        if (!result.empty())
+            result += separator;
         const std::string_view shape = shapeOf(*this, input);
-        if (!input.control)
-            shapes += fmt::format("{}{}:{}", shapes.empty() ? "" : separator, input.position,
-                                  shape.empty() ? "unknown" : shape);
+        result += fmt::format("{}:{}", input.position, shape.empty() ? "unknown" : shape);
     }
-    return shapes;
+    return result;
+}
+
+bool Profile::isUnattributed(OpId op) const
+{
+    const PathId scope = paths[ops[op].path].parent;
+    return scope && strings[paths[scope].part] == kUnattributedScope;
 }
 
 std::vector<FrameId> Profile::framesOf(StackId stack) const
@@ -90,8 +116,9 @@ StepId Profile::findStep(std::int64_t number) const
 {
     const auto found =
         std::partition_point(steps.begin(), steps.end(), [&](const Step& s) { return s.number < number; });
-    return found != steps.end() && found->number == number ? StepId(static_cast<std::size_t>(found - steps.begin()))
-                                                           : StepId();
+    if (found == steps.end() || found->number != number)
+        return {};
+    return StepId(static_cast<std::size_t>(found - steps.begin()));
 }
 
 } // namespace opscope

@@ -3,7 +3,9 @@
 #include "base/units.h"
 #include "profile/argument_store.h"
 #include "profile/notes.h"
+#include "profile/ranks.h"
 #include "profile/runs.h"
+#include "profile/side_tables.h"
 #include "profile/string_pool.h"
 
 #include <span>
@@ -47,6 +49,9 @@ enum class Gradient : std::uint8_t { No = 0, OwnStack = 1, ForwardStack = 2 };
 /// The type of the ops that only mark a step.
 inline constexpr std::string_view kStepMarkerType = "ProfilerStep*";
 
+/// The scope of the ops that stand for one kernel each, because no op is known to have launched it.
+inline constexpr std::string_view kUnattributedScope = "(unattributed)";
+
 /// A graph node, or in a trace all the runs with one path, type and stack.
 struct Op {
     PathId path;
@@ -70,11 +75,12 @@ struct Op {
     bool gradient = false;
 };
 
-/// Figures that belong to an op at an instant rather than to one of its runs.
-struct Tally {
+/// Figures that a producer records for an op at an instant rather than for one of its runs: memory, and executions
+/// that have no times.
+struct OpRecord {
     OpId op;
     StepId step;
-    /// None if the tally has no time.
+    /// None if the record has no time.
     DeviceId device;
     Ticks time = 0;
     std::int64_t runs = 0;
@@ -108,8 +114,9 @@ struct Device {
     StringId title;
     /// The physical accelerator whose work this shows, if any. Several devices may share one.
     StringId accelerator;
-    /// The rank or host, when a job has several.
-    StringId rank;
+    RankId rank;
+    /// None unless it shows a GPU whose properties were recorded.
+    GpuId gpu;
     DeviceRole role = DeviceRole::Host;
     /// Repeats another device's slices, so it is left out until asked for.
     bool redundant = false;
@@ -144,23 +151,15 @@ struct Sample {
     double value = 0;
 };
 
-/// Memory taken (positive) or given back (negative), charged to the op that took it.
-struct Allocation {
-    Ticks time = 0;
-    std::int64_t bytes = 0;
-    OpId op;
-    /// Held from before the recording until after it.
-    bool persistent = false;
-};
-
 struct Counter {
     DeviceId device;
     StringId name;
     bool isBytes = false;
     /// Releases between steps were not recorded, so what is live must be counted from each step's start.
     bool restartsEachStep = false;
-    /// Both sorted by time.
+    /// Sorted by time.
     std::vector<Sample> samples;
+    /// For a pool of memory, its blocks, sorted by birth.
     std::vector<Allocation> allocations;
 
     /// A value, in its unit.
@@ -175,12 +174,10 @@ enum class Mean : std::uint8_t {
     PerStep,
 };
 
-/// One recording, whatever its format. A `ProfileBuilder` fills it; from then on it is const and threads share it.
-/// Times count from the start of the recording, and no sum of any figure overflows.
-struct Profile {
+/// Where a recording comes from, and what follows from that.
+struct Provenance {
     std::string producer;
     std::vector<std::string> files;
-    Notes notes;
     /// Why ops may lack stacks in this kind of recording, and what to do about it.
     std::string stacksHint;
     Mean mean = Mean::PerStep;
@@ -189,6 +186,12 @@ struct Profile {
     /// Read from a graph and runs, so more runs or an op log can be added.
     bool isMadeOfParts = false;
     bool lacksAcceleratorStreams = false;
+};
+
+/// One recording, whatever its format. Readers fill it through a `ProfileBuilder` and the passes complete it; from then
+/// on it is const and threads share it. Times count from the start of the recording, and no sum of a figure overflows.
+struct Profile : Provenance {
+    Notes notes;
 
     std::int64_t ticksPerMicro = 1;
     /// The producer's clock at time 0, in ticks.
@@ -202,17 +205,26 @@ struct Profile {
     Column<StackId, Stack> stacks;
     Column<OpId, Op> ops;
     std::vector<Input> inputs;
+    Column<RankId, Rank> ranks;
+    Column<GpuId, Gpu> gpus;
     Column<DeviceId, Device> devices;
     Column<LaneId, Lane> lanes;
     /// Sorted by number.
     Column<StepId, Step> steps;
     /// Sorted by lane and start.
     Runs runs;
-    std::vector<Tally> tallies;
-    /// The recorded arrows. `FlowIndex` adds those that follow from ops' inputs.
+    std::vector<OpRecord> opRecords;
+    /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
     std::vector<Flow> flows;
     Column<CounterId, Counter> counters;
     ArgumentStore arguments;
+
+    Column<DetailsId, RunDetails> runDetails;
+    Column<ShapeId, std::vector<std::int64_t>> shapes;
+    Column<SignatureId, Signature> signatures;
+    Column<LaunchConfigId, LaunchConfig> launchConfigs;
+    Column<CopyId, Copy> copies;
+    Column<CollectiveId, Collective> collectives;
 
     std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
     std::span<const Input> inputsOf(OpId op) const
@@ -220,6 +232,14 @@ struct Profile {
         return std::span(inputs).subspan(ops[op].firstInput, ops[op].inputCount);
     }
     const Device& deviceOf(RunId run) const { return devices[lanes[runs.lane[run]].device]; }
+    RankId rankOf(RunId run) const { return deviceOf(run).rank; }
+    std::string_view rankName(RankId rank) const { return strings[ranks[rank].name]; }
+    RunDetails detailsOf(RunId run) const { return runs.details[run] ? runDetails[runs.details[run]] : RunDetails(); }
+    /// The input shapes of this execution as text; none unless they are recorded for each execution.
+    StringId shapesOf(RunId run) const;
+    /// What an accelerator's run is called in lists of kernels. TensorFlow 1 seldom names kernels, and then the op's
+    /// type stands in.
+    StringId kernelNameOf(RunId run) const;
     std::int64_t picosPerTick() const { return units::picosPerTick(ticksPerMicro); }
     double micros(Ticks ticks) const { return static_cast<double>(ticks) / static_cast<double>(ticksPerMicro); }
 
@@ -230,6 +250,8 @@ struct Profile {
     std::string name(RunId run) const;
     /// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
     std::string inputShapes(OpId op, std::string_view separator) const;
+    bool isUnattributed(OpId op) const;
+
     /// The stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
     /// Outermost first.

@@ -8,34 +8,48 @@
 namespace opscope {
 namespace {
 
+struct SortKey {
+    Ticks start;
+    Ticks duration;
+    RunId run;
+
+    bool operator<(const SortKey& other) const
+    {
+        if (start != other.start)
+            return start < other.start;
+        // Of two runs that start together, the longer one holds the other.
+        if (duration != other.duration)
+            return duration > other.duration;
+        return run < other.run;
+    }
+};
+
 /// Sorts copies of the keys, since comparing through ids would miss the cache every time.
 void sortLane(const Runs& runs, std::span<RunId> ids)
 {
-    struct Keyed {
-        Ticks start;
-        Ticks duration;
-        RunId run;
-    };
-    std::vector<Keyed> keyed;
-    keyed.reserve(ids.size());
+    std::vector<SortKey> keys;
+    keys.reserve(ids.size());
     for (const RunId run : ids)
-        keyed.push_back({runs.start[run], runs.duration[run], run});
-    const auto earlier = [](const Keyed& a, const Keyed& b) {
-        return std::tie(a.start, b.duration, a.run.index) < std::tie(b.start, a.duration, b.run.index);
-    };
-    if (std::is_sorted(keyed.begin(), keyed.end(), earlier))
+        keys.push_back({runs.start[run], runs.duration[run], run});
+    if (std::is_sorted(keys.begin(), keys.end()))
         return;
+
     // Producers write long stretches that are already in order, which suits a merge sort.
-    const auto middle = keyed.begin() + std::ssize(keyed) / 2;
-    constexpr std::size_t kWorthAThread = 20'000;
-    auto rightSorted =
-        std::async(keyed.size() > kWorthAThread ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                   [&] { std::stable_sort(middle, keyed.end(), earlier); });
-    std::stable_sort(keyed.begin(), middle, earlier);
-    rightSorted.get();
-    auto next = ids.begin();
-    for (auto left = keyed.begin(), right = middle; next != ids.end(); ++next)
-        *next = (right == keyed.end() || (left != middle && earlier(*left, *right)) ? left++ : right++)->run;
+    std::stable_sort(keys.begin(), keys.end());
+    for (std::size_t i = 0; i < keys.size(); ++i)
+        ids[i] = keys[i].run;
+}
+
+/// Rewrites `links` from position `first` on, after `order` has moved the runs that they name.
+void renumber(Column<RunId, RunId>& links, std::uint32_t first, std::span<const RunId> order)
+{
+    PerRun<RunId> newIds({first, first + static_cast<std::uint32_t>(order.size())});
+    for (std::size_t i = 0; i < order.size(); ++i)
+        newIds[order[i]] = RunId(first + i);
+    for (RunId& link : std::span(links).subspan(first)) {
+        if (link && link.index >= first)
+            link = newIds[link];
+    }
 }
 
 } // namespace
@@ -52,6 +66,27 @@ IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
             static_cast<std::uint32_t>(range.second - lane.begin())};
 }
 
+RunId Runs::lastStartedBy(IdRange<RunId> range, Ticks time) const
+{
+    const auto first = start.begin() + range.first;
+    const auto later = std::upper_bound(first, start.begin() + range.last, time);
+    if (later == first)
+        return {};
+    return RunId(static_cast<std::size_t>(later - start.begin()) - 1);
+}
+
+void Runs::reserve(std::size_t count)
+{
+    const auto reserveEach = [count](auto&... columns) { (columns.reserve(count), ...); };
+    reserveEach(start, duration, self, lane, op, step, name, details, arguments, kind, counted);
+}
+
+void Runs::growLinks()
+{
+    parent.resize(size());
+    launcher.resize(size());
+}
+
 RunId Runs::add(const Run& run)
 {
     duration.push_back(run.duration);
@@ -60,7 +95,7 @@ RunId Runs::add(const Run& run)
     op.push_back(run.op);
     step.push_back(run.step);
     name.push_back(run.name);
-    shapes.push_back(run.shapes);
+    details.push_back(run.details);
     arguments.push_back(run.arguments);
     kind.push_back(run.kind);
     counted.push_back(run.counted ? 1 : 0);
@@ -83,10 +118,17 @@ std::vector<RunId> Runs::sortFrom(std::uint32_t first)
     if (std::is_sorted(order.begin(), order.end()))
         return {};
 
+    // Moving the columns is most of the work, so two threads share it.
     const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };
-    auto othersMoved = std::async([&] { move(self, step, name, shapes, arguments, counted); });
+    auto othersMoved = std::async([&] { move(self, step, name, details, arguments, counted); });
     move(start, duration, lane, op, kind);
     othersMoved.get();
+    if (parent.size() > first) {
+        growLinks();
+        move(parent, launcher);
+        renumber(parent, first, order);
+        renumber(launcher, first, order);
+    }
     return order;
 }
 

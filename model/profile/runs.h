@@ -6,10 +6,27 @@
 
 namespace opscope {
 
-/// What a run adds to. The last two are only drawn.
+/// Which of tfprof's sums a run adds to. The last two add to none, and are only drawn.
 enum class RunKind : std::uint8_t { Cpu, Accelerator, Drawn, PythonFrame };
 
-/// One slice on the timeline; for the first two kinds, one execution of an op.
+/// What a run spends its time on.
+enum class WorkKind : std::uint8_t {
+    Compute,
+    Copy,
+    Collective,
+    /// The host waits for an accelerator, or for a copy.
+    Wait,
+    /// The host waits for data.
+    Input,
+    /// A call into a driver, such as one that starts a kernel.
+    Launch,
+    Allocation,
+    Python,
+    /// The framework's own bookkeeping, or a marker such as a step.
+    Overhead,
+};
+
+/// One slice on the timeline, as a reader adds it. For the first two kinds it is one execution of an op.
 struct Run {
     Ticks start = 0;
     Ticks duration = 0;
@@ -21,15 +38,14 @@ struct Run {
     StepId step;
     /// What the producer called the slice, such as a kernel's name. None means the op's full name.
     StringId name;
-    /// The input shapes of this execution, where they are recorded per execution.
-    StringId shapes;
+    DetailsId details;
     ArgumentsId arguments;
     RunKind kind = RunKind::Drawn;
     /// Whether it adds 1 to the op's run count. A kernel does not when its launching op already has.
     bool counted = false;
 };
 
-/// The fields of `Run` as columns.
+/// The fields of `Run` as columns, and three more that the passes fill.
 struct Runs {
     Column<RunId, Ticks> start;
     Column<RunId, Ticks> duration;
@@ -38,21 +54,33 @@ struct Runs {
     Column<RunId, OpId> op;
     Column<RunId, StepId> step;
     Column<RunId, StringId> name;
-    Column<RunId, StringId> shapes;
+    Column<RunId, DetailsId> details;
     Column<RunId, ArgumentsId> arguments;
     Column<RunId, RunKind> kind;
     Column<RunId, std::uint8_t> counted;
+
+    /// The innermost op, call or annotation around the run on its thread. Python frames are nobody's parent, since they
+    /// may overlap ops without nesting.
+    Column<RunId, RunId> parent;
+    /// For an accelerator's work, the host run that started it, if that was recorded.
+    Column<RunId, RunId> launcher;
+    Column<RunId, WorkKind> work;
 
     std::size_t size() const { return start.size(); }
     IdRange<RunId> ids() const { return start.ids(); }
     Ticks end(RunId run) const { return start[run] + duration[run]; }
     bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
-
     bool any(RunKind wanted) const;
     /// The runs from `first` on must be sorted.
     IdRange<RunId> onLane(LaneId id, std::uint32_t first = 0) const;
+    /// The last run of `range` that starts at or before `time`, if there is one. The range must be sorted by start.
+    RunId lastStartedBy(IdRange<RunId> range, Ticks time) const;
 
     RunId add(const Run& run);
+    void reserve(std::size_t count);
+    /// Gives each new run an entry in `parent` and `launcher`. They stay short while a file is read and sorted, which
+    /// saves moving them.
+    void growLinks();
     /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
     /// Returns the former id of each of those runs, or nothing if they were in order.
     std::vector<RunId> sortFrom(std::uint32_t first);
@@ -97,5 +125,19 @@ void sweepSelfTime(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, 
     }
     advanceTo(to);
 }
+
+/// A value for each run of a range, such as the slices of one file.
+template <class Value>
+class PerRun {
+public:
+    explicit PerRun(IdRange<RunId> runs) : m_first(runs.first), m_values(runs.size()) {}
+
+    Value& operator[](RunId run) { return m_values[run.index - m_first]; }
+    const Value& operator[](RunId run) const { return m_values[run.index - m_first]; }
+
+private:
+    std::uint32_t m_first;
+    std::vector<Value> m_values;
+};
 
 } // namespace opscope

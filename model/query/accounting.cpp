@@ -29,11 +29,14 @@ Accounting::Accounting(const Profile& profile, const Regexes& patterns) : m_rege
 
 bool Accounting::matchesDevice(std::string_view device) const
 {
-    static const RE2 kKind(R"((?:xla_)?[cgt]pu(?::|$))");
+    // TensorFlow writes the kind of a device in capitals, as in `/job:worker/device:GPU:0`.
+    static const RE2 kKind(R"(((?:xla_)?[cgt]pu)(?::|$))");
     std::string upper(device);
-    re2::StringPiece found;
-    for (std::size_t at = 0; kKind.Match(device, at, device.size(), RE2::UNANCHORED, &found, 1);) {
-        for (at = static_cast<std::size_t>(found.data() - device.data()); device.data() + at < found.end(); ++at)
+    re2::StringPiece rest(device);
+    re2::StringPiece kind;
+    while (RE2::FindAndConsume(&rest, kKind, &kind)) {
+        const auto first = static_cast<std::size_t>(kind.data() - device.data());
+        for (std::size_t at = first; at < first + kind.size(); ++at)
             upper[at] = static_cast<char>(std::toupper(static_cast<unsigned char>(upper[at])));
     }
     return matches(device) || matches(upper);

@@ -8,7 +8,9 @@ std::string describePercent(const Change& change)
 {
     if (change.presence != Change::Presence::Both)
         return change.presence == Change::Presence::New ? "new" : "gone";
-    return change.micros == 0 ? "0.0%" : change.percent ? fmt::format("{:+.1f}%", *change.percent) : "new";
+    if (change.micros == 0)
+        return "0.0%";
+    return change.percent ? fmt::format("{:+.1f}%", *change.percent) : "new";
 }
 
 } // namespace opscope

@@ -12,6 +12,7 @@
 #include <charconv>
 #include <cmath>
 #include <filesystem>
+#include <uriparser/Uri.h>
 
 namespace opscope {
 namespace {
@@ -26,13 +27,18 @@ bool readVerb(Command& command, std::string_view word)
                                                                               {"help", Verb::Help},
                                                                               {"quit", Verb::Quit},
                                                                               {"exit", Verb::Quit}}};
-    if (const auto view = viewNamed(word)) {
+    if (const View* view = viewNamed(word)) {
         command.verb = Verb::Report;
-        command.view = *view;
+        command.view = view;
+        return true;
     }
-    for (const auto& verb : kVerbs)
-        command.verb = verb.first == word ? verb.second : command.verb;
-    return command.verb != Verb::None;
+    for (const auto& [spelling, verb] : kVerbs) {
+        if (spelling == word) {
+            command.verb = verb;
+            return true;
+        }
+    }
+    return false;
 }
 
 double parsePercent(std::string_view word)
@@ -51,16 +57,11 @@ std::string pathOfArgument(std::string_view argument)
     constexpr std::string_view kScheme = "file://";
     if (!argument.starts_with(kScheme))
         return std::string(argument);
-    const std::string_view encoded = argument.substr(std::min(argument.find('/', kScheme.size()), argument.size()));
-    std::string path;
-    for (std::size_t at = 0; at < encoded.size(); ++at) {
-        unsigned byte = 0;
-        const char* const digits = encoded.data() + at + 1;
-        const bool escaped = encoded[at] == '%' && at + 2 < encoded.size() &&
-                             std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-        path += escaped ? static_cast<char>(byte) : encoded[at];
-        at += escaped ? 2 : 0;
-    }
+    // A host may stand between the scheme and the path.
+    const std::size_t pathStart = std::min(argument.find('/', kScheme.size()), argument.size());
+    std::string path(argument.substr(pathStart));
+    const char* const end = uriUnescapeInPlaceA(path.data());
+    path.resize(static_cast<std::size_t>(end - path.data()));
     return path;
 }
 
@@ -119,34 +120,58 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above")
         throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
     const bool isInline = name.size() < flag.size();
-    const bool isBare = !isInline && spec != nullptr && spec->isSwitch() && (next == nullptr || !parseSwitch(*next));
-    if (!isInline && !isBare && next == nullptr)
+    const bool isSwitch = spec != nullptr && spec->isSwitch();
+    // A switch takes the next word only if that is true or false.
+    const bool takesNext = !isInline && (!isSwitch || (next != nullptr && parseSwitch(*next)));
+    if (takesNext && next == nullptr)
         throw UsageError(fmt::format("-{} needs a value", name));
-    const std::string_view value = isInline ? text::after(flag, "=") : isBare ? std::string_view("true") : *next;
+    std::string_view value = "true";
+    if (isInline)
+        value = text::after(flag, "=");
+    else if (takesNext)
+        value = *next;
     try {
         setFlag(command, name, value);
     } catch (const UsageError& error) {
         throw UsageError(unicode::printable(fmt::format("-{} '{}': {}", name, value, error.what())));
     }
-    return isInline || isBare ? 0 : 1;
+    return takesNext ? 1 : 0;
+}
+
+void applyViewDefaults(Command& command)
+{
+    for (const auto& [name, value] : command.view->defaults) {
+        const std::string opening = fmt::format("-{}=", name);
+        const auto setsIt = [&](const std::string& given) { return given.starts_with(opening); };
+        if (std::ranges::none_of(command.givenOptions, setsIt))
+            findOption(name)->set(command.options, value);
+    }
 }
 
 } // namespace
 
-Command parseCommand(const std::vector<std::string>& words, const Options& start)
+Command parseCommand(const std::vector<std::string>& words, const Options& start,
+                     const std::vector<std::string>& givenBefore)
 {
-    Command command{.options = start};
+    Command command{.options = start, .givenOptions = givenBefore};
     bool flagsEnded = false;
     bool expectsVerb = true;
     for (std::size_t at = 0; at < words.size() && command.verb != Verb::Help && command.verb != Verb::Version; ++at) {
         const std::string& word = words[at];
-        if (!flagsEnded && word == "--")
+        if (!flagsEnded && word == "--") {
             flagsEnded = true;
-        else if (!flagsEnded && word.size() > 1 && word[0] == '-')
+        } else if (!flagsEnded && word.size() > 1 && word[0] == '-') {
             at += readFlag(command, word, at + 1 < words.size() ? &words[at + 1] : nullptr);
-        else if (!std::exchange(expectsVerb, false) || flagsEnded || !readVerb(command, word))
-            command.inputs.paths.push_back(pathOfArgument(word));
+        } else {
+            // Only the first word that is no option can be the verb.
+            const bool isVerb = expectsVerb && !flagsEnded && readVerb(command, word);
+            expectsVerb = false;
+            if (!isVerb)
+                command.inputs.paths.push_back(pathOfArgument(word));
+        }
     }
+    if (command.verb == Verb::Report)
+        applyViewDefaults(command);
     return command;
 }
 
@@ -160,7 +185,7 @@ std::string_view withoutPrompt(std::string_view line)
 
 bool looksLikeCommand(std::string_view line)
 {
-    static const RE2 kCommand(R"(^(code|op|scope|graph|set)\s(.*\s)?--?\w)");
+    static const RE2 kCommand(fmt::format(R"(^({}|set)\s(.*\s)?--?\w)", fmt::join(viewNames(), "|")));
     return RE2::PartialMatch(withoutPrompt(line), kCommand);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "query/options.h"
-#include "readers/inputs.h"
+#include "base/inputs.h"
+#include "query/view.h"
 
 namespace opscope {
 
@@ -11,7 +11,7 @@ struct Command {
 
     Verb verb = Verb::None;
     /// For `Verb::Report`.
-    View view = View::Scope;
+    const View* view = &kScopeView;
     Options options;
     /// The options that were given, each as `-name=value`, to apply on top of other defaults.
     std::vector<std::string> givenOptions;
@@ -23,8 +23,10 @@ struct Command {
     bool usesPathFlags = false;
 };
 
-/// Reads `words` on top of the options in `start`. Throws `UsageError`.
-Command parseCommand(const std::vector<std::string>& words, const Options& start = {});
+/// Reads `words` on top of the options in `start`. The defaults of the view that they name replace those, except for
+/// the ones in `givenBefore`, which is the `givenOptions` of an earlier command. Throws `UsageError`.
+Command parseCommand(const std::vector<std::string>& words, const Options& start = {},
+                     const std::vector<std::string>& givenBefore = {});
 
 /// A line that was copied from a terminal, without any prompt or the program's name before the command.
 std::string_view withoutPrompt(std::string_view line);

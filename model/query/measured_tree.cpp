@@ -1,57 +1,104 @@
 #include "query/measured_tree.h"
 
-#include "query/type_groups.h"
+#include "query/run_measures.h"
 
 namespace opscope {
+namespace {
 
-void NodeFigures::sumUp(const ViewTree& tree, View view)
+/// Members lie anywhere in the table of ops, and waiting for each to arrive from memory would be most of a query's
+/// time. So this asks for the figures of the member that will be needed a little later.
+void prefetchAhead(const std::vector<OpId>& members, std::size_t position, const Column<OpId, Figures>& figures)
+{
+    constexpr std::size_t kMembersAhead = 16;
+    if (position + kMembersAhead >= members.size())
+        return;
+    const Figures& later = figures[members[position + kMembersAhead]];
+    __builtin_prefetch(&later.values.front());
+    __builtin_prefetch(&later.values.back());
+}
+
+} // namespace
+
+void NodeFigures::sumUp(const ViewTree& tree, const View* view)
 {
     total = self;
-    for (NodeId node(total.size() - 1); node.index > 0; --node.index) {
+    // A node comes after its parent, so going backwards completes each total before it is passed up.
+    for (NodeId node(total.size() - 1); node != ViewTree::root(); --node.index) {
         const NodeId parent = tree.nodes[node].parent;
         if (sumsChildren(parent, view))
             total[parent] += total[node];
     }
 }
 
-MeasuredTree measureTree(const IndexPtr& index, View view, const Options& options)
+const MeasureValues* NodeFigures::valuesOf(const Measure* measure) const
 {
-    const Profile& profile = index->profile();
-    const Period period(profile, options.step, options.timeRange);
-    MeasuredTree measured{index,
-                          view,
-                          index->tree(view, options),
-                          std::make_shared<Accounting>(profile, options.accountTypes),
-                          period.description(),
-                          profile.notes.texts()};
-    measured.opFigures = index->opFigures(period);
-    const Column<OpId, Figures>& figures = *measured.opFigures;
-    const ViewTree& tree = *measured.tree;
-    const Accounting& accounting = *measured.accounting;
+    for (const MeasureValues& values : measured) {
+        if (values.measure == measure)
+            return &values;
+    }
+    return nullptr;
+}
 
-    // tfprof gives a scope that is no op this type.
-    const bool accountsEmptyNodes =
-        view == View::Scope ? accounting.matches("_kTFScopeParent") : accounting.passesAll();
-    measured.figures.scale = period.scale();
-    measured.figures.self.reserve(tree.nodes.size());
-    measured.accounted.reserve(tree.nodes.size());
-    for (const NodeId node : tree.nodes.ids()) {
+std::string_view MeasuredTree::textOf(NodeId node, const Measure* measure) const
+{
+    const MeasureValues* now = figures.valuesOf(measure);
+    if (now == nullptr)
+        return {};
+    if (now->texts[node].empty() && baseline)
+        return baseline->valuesOf(measure)->texts[node];
+    return now->texts[node];
+}
+
+RunPlaces::RunPlaces(const MeasuredTree& measured)
+    : m_runs(measured.index->profile().runs), m_nodeOfRun(measured.nodeOfRun)
+{
+    if (!m_nodeOfRun.empty())
+        return;
+    // In a list an op is a member of its row and then of a group below that, so the last node is the innermost.
+    m_nodeOfOp.resize(measured.index->profile().ops.size());
+    for (const NodeId node : measured.tree->nodes.ids()) {
+        for (const OpId op : measured.tree->membersOf(node)) {
+            if (measured.accounting->counts(op))
+                m_nodeOfOp[op] = node;
+        }
+    }
+}
+
+void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes)
+{
+    const Column<OpId, Figures>& figures = *measured.opFigures;
+    const Accounting& accounting = *measured.accounting;
+    measured.figures.self.reserve(tree->nodes.size());
+    measured.accounted.reserve(tree->nodes.size());
+
+    std::size_t position = 0;
+    for (const NodeId node : tree->nodes.ids()) {
         Figures& self = measured.figures.self.emplace_back();
-        for (const OpId& op : tree.membersOf(node)) {
-            // Members lie anywhere in the ops' table, and waiting for each is most of a query's time.
-            constexpr std::ptrdiff_t kAhead = 16;
-            const Figures& later = figures[*(&op + std::min(kAhead, &tree.members.all().back() - &op))];
-            __builtin_prefetch(&later.values.front());
-            __builtin_prefetch(&later.values.back());
+        for (const OpId op : tree->membersOf(node)) {
+            prefetchAhead(tree->members.all(), position++, figures);
             if (accounting.counts(op))
                 self += figures[op];
         }
-        measured.accounted.push_back(self[Figure::Ops] > 0 || (accountsEmptyNodes && tree.membersOf(node).empty()) ? 1
-                                                                                                                   : 0);
+        const bool isAccounted = tree->membersOf(node).empty() ? accountsEmptyNodes : self[Figure::Ops] > 0;
+        measured.accounted.push_back(isAccounted ? 1 : 0);
     }
-    if (view == View::Op && options.groupBy != Grouping::None)
-        splitTypes(measured, period, options.groupBy);
+    measured.tree = std::move(tree);
+}
+
+MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress)
+{
+    const Profile& profile = index->profile();
+    const Period period(profile, options.step, options.timeRange);
+    MeasuredTree measured{.index = index,
+                          .view = view,
+                          .accounting = std::make_shared<Accounting>(profile, options.accountTypes),
+                          .period = period.description(),
+                          .notes = profile.notes.texts(),
+                          .figures = {.scale = period.scale()},
+                          .opFigures = index->opFigures(period)};
+    view->measure(measured, options, period, progress);
     measured.figures.sumUp(*measured.tree, view);
+    addRunMeasures(measured, wantedMeasures(*view, options), period, progress);
     return measured;
 }
 

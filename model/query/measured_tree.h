@@ -1,37 +1,55 @@
 #pragma once
 
+#include "measures/measures.h"
 #include "query/accounting.h"
 #include "query/period.h"
 #include "query/profile_index.h"
+#include "query/view.h"
+
+#include <cmath>
 
 namespace opscope {
 
-/// Whether a parent's total holds its children's. The groups of an op type only split what it has already.
-inline bool sumsChildren(NodeId parent, View view)
+/// Whether a parent's total holds its children's. In a list, a row's children only split what it has already.
+inline bool sumsChildren(NodeId parent, const View* view)
 {
-    return view != View::Op || parent == ViewTree::root();
+    return !view->isList() || parent == ViewTree::root();
 }
+
+/// The values of a measure that is not one of tfprof's figures, on the nodes of a tree.
+struct MeasureValues {
+    const Measure* measure = nullptr;
+    /// Of each node with all below it. NaN stands for "not recorded". A measure of text has `texts` instead.
+    Column<NodeId, double> whole;
+    /// Only for a sum: without the nodes below, unless those only split it.
+    Column<NodeId, double> self;
+    Column<NodeId, std::string> texts;
+};
 
 /// The figures of one recording on the nodes of a tree.
 struct NodeFigures {
     Scale scale;
     Column<NodeId, Figures> self;
-    /// Self and all below. In the op view, where groups split their type, it equals self.
+    /// Self and all below. In a list it equals self.
     Column<NodeId, Figures> total;
+    /// Those that were asked for, in the order of the registry.
+    std::vector<MeasureValues> measured;
 
     /// Fills `total` from `self`.
-    void sumUp(const ViewTree& tree, View view);
-    /// What a node stands for as a whole: its self in the op view, where totals are cumulative, else its total.
-    const Figures& weight(NodeId node, View view) const
+    void sumUp(const ViewTree& tree, const View* view);
+    /// What a node stands for as a whole: its self in a list, where totals may be cumulative, else its total.
+    const Figures& weight(NodeId node, const View* view) const
     {
-        return view == View::Op && node != ViewTree::root() ? self[node] : total[node];
+        return view->isList() && node != ViewTree::root() ? self[node] : total[node];
     }
+    /// Null unless it was asked for.
+    const MeasureValues* valuesOf(const Measure* measure) const;
 };
 
 /// A view with its figures, before any row is hidden or sorted.
 struct MeasuredTree {
     IndexPtr index;
-    View view = View::Scope;
+    const View* view = &kScopeView;
     std::shared_ptr<const ViewTree> tree;
     std::shared_ptr<const Accounting> accounting;
     /// Such as "mean of 3 steps".
@@ -41,19 +59,39 @@ struct MeasuredTree {
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
     std::shared_ptr<const Column<OpId, Figures>> opFigures;
-
-    /// Where op types are split by a property of runs, each run's group; else empty.
-    Column<RunId, NodeId> groupOfRun;
-    Ticks timeOf(OpId op) const { return (*opFigures)[op][Figure::Time]; }
+    /// Where the runs of one op are spread over several nodes, the innermost node of each run; else empty.
+    Column<RunId, NodeId> nodeOfRun;
+    /// For a view whose rows are runs, the devices that those ran on. Their ops are placed on the host as well.
+    Column<NodeId, std::vector<StringId>> devicesOfRuns;
 
     /// Only when comparing.
     std::optional<NodeFigures> baseline;
     std::string baselinePeriod;
     /// How far each node's total time may differ by chance, in microseconds; empty if that cannot be told.
     Column<NodeId, double> noiseMicros;
+
+    Ticks timeOf(OpId op) const { return (*opFigures)[op][Figure::Time]; }
+    /// The node's value for a measure of text, from the baseline if it has gone. It is empty if there is none.
+    std::string_view textOf(NodeId node, const Measure* measure) const;
 };
 
-/// Throws `UsageError` for an unknown step.
-MeasuredTree measureTree(const IndexPtr& index, View view, const Options& options);
+/// Finds the innermost node that holds a summed run. That is none for a run that the view leaves out or does not count.
+class RunPlaces {
+public:
+    explicit RunPlaces(const MeasuredTree& measured);
+
+    NodeId operator[](RunId run) const { return m_nodeOfRun.empty() ? m_nodeOfOp[m_runs.op[run]] : m_nodeOfRun[run]; }
+
+private:
+    const Runs& m_runs;
+    const Column<RunId, NodeId>& m_nodeOfRun;
+    Column<OpId, NodeId> m_nodeOfOp;
+};
+
+/// For views whose rows are sets of ops: gives each node of `tree` the sums of its accounted ops.
+void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes);
+
+/// Throws `UsageError` for an unknown step, and `Cancelled`.
+MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress);
 
 } // namespace opscope

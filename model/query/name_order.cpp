@@ -16,7 +16,9 @@ struct Entry {
 
     int byteAt(std::size_t at) const
     {
-        return at < part.size() ? static_cast<unsigned char>(part[at]) : at == part.size() && isBelow ? '/' : -1;
+        if (at < part.size())
+            return static_cast<unsigned char>(part[at]);
+        return at == part.size() && isBelow ? '/' : -1;
     }
     bool operator<(const Entry& other) const
     {
@@ -29,7 +31,7 @@ struct Entry {
 
 } // namespace
 
-NameOrder::NameOrder(const Profile& profile) : rank(profile.paths.size())
+NameOrder::NameOrder(const Profile& profile, const Progress& progress) : rank(profile.paths.size())
 {
     const PathId top(profile.paths.size());
     const Groups<PathId, PathId> children(top.index + 1, [&](auto add) {
@@ -38,6 +40,7 @@ NameOrder::NameOrder(const Profile& profile) : rank(profile.paths.size())
     });
     std::vector<Entry> pending{{{}, top, true}};
     while (!pending.empty()) {
+        progress.check();
         const Entry entry = pending.back();
         pending.pop_back();
         if (!entry.isBelow) {
@@ -54,12 +57,12 @@ NameOrder::NameOrder(const Profile& profile) : rank(profile.paths.size())
         std::sort(pending.rbegin(), pending.rend() - first);
     }
 
-    using Rank = Id<struct RankTag>;
+    using Position = Id<struct PositionTag>;
     const auto forEachOp = [&](auto add) {
         for (const OpId op : profile.ops.ids())
-            add(Rank(rank[profile.ops[op].path]), op);
+            add(Position(rank[profile.ops[op].path]), op);
     };
-    ops = Groups<Rank, OpId>(paths.size(), forEachOp).all();
+    ops = Groups<Position, OpId>(paths.size(), forEachOp).all();
 }
 
 } // namespace opscope

@@ -1,12 +1,13 @@
 #pragma once
 
+#include "base/progress.h"
 #include "profile/profile.h"
 
 namespace opscope {
 
 /// The bytewise order of full names, found without spelling any out.
 struct NameOrder {
-    explicit NameOrder(const Profile& profile);
+    NameOrder(const Profile& profile, const Progress& progress);
 
     std::vector<PathId> paths;
     Column<PathId, std::uint32_t> rank;

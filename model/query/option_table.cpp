@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "measures/measures.h"
 #include "query/regex_list.h"
 
 #include <fmt/format.h>
@@ -62,35 +63,54 @@ OptionSpec regexes(std::string_view name, std::string_view help, Regexes Options
 
 OptionSpec minimum(std::string_view name, Figure figure, std::string_view help)
 {
-    const bool isTime = infoOf(figure).unit == Unit::Micros;
+    const bool takesTime = isTime(figure);
     const auto index = static_cast<std::size_t>(figure);
-    return {name, isTime ? "TIME" : "N", help,
-            [=](Options& o, std::string_view word) {
-                o.minimum[index] = isTime ? expect(units::parseTime(word), "a time such as 250, 1.5ms or 2s")
-                                          : expect(units::parseAmount(word), "a number such as 1500, 1.5k or 2MB");
-            },
-            [=](const Options& o) { return units::exactMicros(o.minimum[index], isTime ? units::kPicosPerMicro : 1); }};
+    return {
+        name, takesTime ? "TIME" : "N", help,
+        [=](Options& o, std::string_view word) {
+            o.minimum[index] = takesTime ? expect(units::parseTime(word), "a time such as 250, 1.5ms or 2s")
+                                         : expect(units::parseAmount(word), "a number such as 1500, 1.5k or 2MB");
+        },
+        [=](const Options& o) { return units::exactMicros(o.minimum[index], takesTime ? units::kPicosPerMicro : 1); }};
+}
+
+StepChoice parseStep(std::string_view word)
+{
+    using Kind = StepChoice::Kind;
+    if (const auto number = text::toInteger(word))
+        return *number < 0 ? StepChoice{Kind::Mean} : StepChoice{Kind::One, *number};
+    if (word == "default")
+        return {Kind::Default};
+    if (word == "mean")
+        return {Kind::Mean};
+    if (word == "all")
+        return {Kind::All};
+    if (word == "none")
+        return {Kind::Stepless};
+    throw UsageError("expected a step number, -1 for the mean, all or none");
+}
+
+std::string spellingOf(StepChoice choice)
+{
+    switch (choice.kind) {
+    case StepChoice::Kind::Default:
+        return "default";
+    case StepChoice::Kind::Mean:
+        return "-1";
+    case StepChoice::Kind::All:
+        return "all";
+    case StepChoice::Kind::Stepless:
+        return "none";
+    case StepChoice::Kind::One:
+        break;
+    }
+    return std::to_string(choice.number);
 }
 
 OptionSpec step(std::string_view name, std::string_view help, StepChoice Options::*member)
 {
-    using Kind = StepChoice::Kind;
-    static const Words kNames{"default", "mean", "all", "", "none"};
-    return {name, "N|-1|all|none", help,
-            [=](Options& o, std::string_view word) {
-                if (const auto number = text::toInteger(word))
-                    o.*member = *number < 0 ? StepChoice{Kind::Mean} : StepChoice{Kind::One, *number};
-                else if (!word.empty() && std::find(kNames.begin(), kNames.end(), word) != kNames.end())
-                    o.*member = {static_cast<Kind>(positionIn(kNames, word))};
-                else
-                    throw UsageError("expected a step number, -1 for the mean, all or none");
-            },
-            [=](const Options& o) {
-                const StepChoice chosen = o.*member;
-                return chosen.kind == Kind::One    ? std::to_string(chosen.number)
-                       : chosen.kind == Kind::Mean ? "-1"
-                                                   : std::string(kNames[static_cast<std::size_t>(chosen.kind)]);
-            }};
+    return {name, "N|-1|all|none", help, [=](Options& o, std::string_view word) { o.*member = parseStep(word); },
+            [=](const Options& o) { return spellingOf(o.*member); }};
 }
 
 void setTimeRange(Options& options, std::string_view word)
@@ -162,7 +182,7 @@ std::string getOutput(const Options& options)
 std::vector<OptionSpec> makeTable()
 {
     return {
-        {"max_depth", "N|all", "Levels to show, the root included; in the op view, N + 1 rows",
+        {"max_depth", "N|all", "Levels to show, the root included; in op and kernels, N + 1 rows",
          [](Options& o, std::string_view word) {
              o.maxDepth = word == "all"
                               ? Options::kAnyDepth
@@ -179,13 +199,13 @@ std::vector<OptionSpec> makeTable()
         minimum("min_cpu_micros", Figure::CpuTime, "Hide rows with less CPU time"),
         minimum("min_params", Figure::Parameters, "Hide rows with fewer parameters"),
         minimum("min_float_ops", Figure::Flops, "Hide rows with fewer floating-point operations"),
-        minimum("min_occurrence", Figure::Ops, "Hide op types with fewer ops, and scope or graph rows with fewer runs"),
+        minimum("min_occurrence", Figure::Ops, "Hide op types with fewer ops, and other rows with fewer runs"),
         choice("threshold_on", "default|self|total",
-               "What the minimums test; by default self in op and scope, else total", &Options::thresholdOn),
+               "What the minimums test; by default total in code and graph, else self", &Options::thresholdOn),
         step("step", "One step, the mean over steps, their sum, or what lies outside them", &Options::step),
         {"time_range", "A:B", "Count only the time between A and B, from the start of the recording", setTimeRange,
          getTimeRange},
-        {"order_by", "KEY", "Sort by name, a figure such as micros, or delta when comparing",
+        {"order_by", "KEY", "Sort by name, a measure such as micros, or delta when comparing",
          [](Options& o, std::string_view word) {
              o.orderBy = word.empty() ? word : orderKeys()[positionIn(orderKeys(), word)];
          },
@@ -201,7 +221,7 @@ std::vector<OptionSpec> makeTable()
         regexes("hide_name_regexes", "Hide rows that match, but not their children", &Options::hideNames),
         toggle("account_displayed_op_only", "Make totals the sum of the rows shown; not in the code view",
                &Options::accountDisplayedOnly),
-        {"select", "KEYS", "The columns of a text report", setSelect,
+        {"select", "KEYS", "The columns of a text report, and further measures for any output", setSelect,
          [](const Options& o) { return fmt::to_string(fmt::join(o.select, ",")); }},
         {"output", "TYPE[:outfile=F]", "stdout, file, json, csv, timeline, pprof, png, profile or none", setOutput,
          getOutput},
@@ -213,17 +233,17 @@ std::vector<OptionSpec> makeTable()
                &Options::foldLibrary),
         toggle("bottom_up", "Start the code view at the innermost lines, with their callers beneath",
                &Options::bottomUp),
-        choice("group_by", "none|op|device|shape|kernel", "Split each type of the op view", &Options::groupBy),
+        choice("group_by", "none|op|device|shape|kernel", "Split each op type or kernel", &Options::groupBy),
         step("baseline_step", "The step to compare with; by default the same as -step", &Options::baselineStep),
         regexes("baseline_account_type_regexes", "The ops to compare with, such as another rank's",
                 &Options::baselineAccountTypes),
     };
 }
 
-Words withFigureKeys(Words keys)
+Words withMeasureKeys(Words keys)
 {
-    for (const FigureInfo& info : kFigures)
-        keys.push_back(info.key);
+    for (const Measure& measure : measures())
+        keys.push_back(measure.key);
     return keys;
 }
 
@@ -243,9 +263,19 @@ const OptionSpec* findOption(std::string_view name)
     return found == table.end() ? nullptr : &*found;
 }
 
-std::vector<std::string> wordsOf(const Options& options)
+Options defaultsOf(const View* view)
 {
     Options defaults;
+    if (view != nullptr) {
+        for (const auto& [name, value] : view->defaults)
+            findOption(name)->set(defaults, value);
+    }
+    return defaults;
+}
+
+std::vector<std::string> wordsOf(const Options& options, const View* view)
+{
+    Options defaults = defaultsOf(view);
     std::vector<std::string> words;
     for (const OptionSpec& spec : optionTable()) {
         const std::string value = spec.get(options);
@@ -261,12 +291,12 @@ std::vector<std::string> wordsOf(const Options& options)
 
 Words selectKeys()
 {
-    return withFigureKeys({"device", "op_types", "input_shapes"});
+    return withMeasureKeys({"device", "op_types", "input_shapes"});
 }
 
 Words orderKeys()
 {
-    return withFigureKeys({"name", "delta", "percent", "baseline", "device", "op_types", "function", "source"});
+    return withMeasureKeys({"name", "delta", "percent", "baseline", "device", "op_types", "function", "source"});
 }
 
 std::optional<bool> parseSwitch(std::string_view word)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/options.h"
+#include "query/view.h"
 
 #include <functional>
 #include <span>
@@ -24,8 +24,10 @@ struct OptionSpec {
 std::span<const OptionSpec> optionTable();
 /// Null if there is none.
 const OptionSpec* findOption(std::string_view name);
-/// `-name value` for each option that differs from the command line's default.
-std::vector<std::string> wordsOf(const Options& options);
+/// The command line's defaults for `view`, or tfprof's if that is null.
+Options defaultsOf(const View* view);
+/// `-name value` for each option that differs from those defaults.
+std::vector<std::string> wordsOf(const Options& options, const View* view = nullptr);
 
 /// The words that `-select` and `-order_by` take.
 std::vector<std::string_view> selectKeys();

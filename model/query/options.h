@@ -1,17 +1,13 @@
 #pragma once
 
+#include "measures/figures.h"
 #include "profile/ids.h"
-#include "query/figures.h"
 
 #include <optional>
 #include <set>
+#include <string>
 
 namespace opscope {
-
-enum class View : std::uint8_t { Code, Op, Scope, Graph };
-
-std::string_view nameOf(View view);
-std::optional<View> viewNamed(std::string_view name);
 
 struct StepChoice {
     /// The default is the mean for tfprof's files and the sum for traces. `Stepless` is what lies outside all steps.

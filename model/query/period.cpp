@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace opscope {
 namespace {
@@ -15,17 +16,16 @@ using Kind = StepChoice::Kind;
 [[noreturn]] void refuseStep(const Profile& profile, std::int64_t number)
 {
     constexpr std::size_t kMostListed = 20;
-    std::string known;
-    for (const StepId step : profile.steps.ids()) {
-        if (step.index < kMostListed || step.index + 1 == profile.steps.size())
-            known += fmt::format("{}{}",
-                                 step.index == 0            ? ""
-                                 : step.index > kMostListed ? ", ..., "
-                                                            : ", ",
-                                 profile.steps[step].number);
-    }
-    throw UsageError(fmt::format("there is no step {}; {}", number,
-                                 known.empty() ? "this profile has no steps" : "the steps are " + known));
+    if (profile.steps.empty())
+        throw UsageError(fmt::format("there is no step {}; this profile has no steps", number));
+    std::vector<std::string> listed;
+    for (const Step& step : std::span(profile.steps).first(std::min(profile.steps.size(), kMostListed)))
+        listed.push_back(std::to_string(step.number));
+    if (profile.steps.size() > kMostListed + 1)
+        listed.emplace_back("...");
+    if (profile.steps.size() > kMostListed)
+        listed.push_back(std::to_string(profile.steps.back().number));
+    throw UsageError(fmt::format("there is no step {}; the steps are {}", number, fmt::join(listed, ", ")));
 }
 
 } // namespace
@@ -110,15 +110,15 @@ Column<OpId, Figures> measureOps(const Profile& profile, const Period& period)
 {
     Column<OpId, Figures> result(profile.ops.size());
     period.forEachRun([&](RunId run, Ticks ticks) { addRun(result[profile.runs.op[run]], profile.runs, run, ticks); });
-    for (const Tally& tally : profile.tallies) {
-        if (!period.holds(tally))
+    for (const OpRecord& record : profile.opRecords) {
+        if (!period.holds(record))
             continue;
-        Figures& figures = result[tally.op];
-        figures[Figure::Runs] += tally.runs;
-        figures[Figure::RequestedBytes] += tally.requestedBytes;
-        figures[Figure::PeakBytes] += tally.peakBytes;
-        figures[Figure::ResidualBytes] += tally.residualBytes;
-        figures[Figure::OutputBytes] += tally.outputBytes;
+        Figures& figures = result[record.op];
+        figures[Figure::Runs] += record.runs;
+        figures[Figure::RequestedBytes] += record.requestedBytes;
+        figures[Figure::PeakBytes] += record.peakBytes;
+        figures[Figure::ResidualBytes] += record.residualBytes;
+        figures[Figure::OutputBytes] += record.outputBytes;
     }
     for (const OpId id : profile.ops.ids()) {
         const Op& op = profile.ops[id];

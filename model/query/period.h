@@ -22,9 +22,9 @@ public:
     /// None unless one step is chosen.
     StepId step() const { return m_step; }
     bool holds(StepId step) const { return m_holdsAllSteps || step == m_step; }
-    bool holds(const Tally& tally) const
+    bool holds(const OpRecord& record) const
     {
-        return holds(tally.step) && (!m_hasRange || (tally.device && tally.time >= m_from && tally.time < m_to));
+        return holds(record.step) && (!m_hasRange || (record.device && record.time >= m_from && record.time < m_to));
     }
     bool overlaps(Ticks start, Ticks end) const { return start < m_to && (end > m_from || start == m_from); }
     Scale scale() const;
@@ -36,18 +36,24 @@ public:
     /// Such as "mean of 3 steps".
     std::string description() const;
 
-    /// Calls `use(run, ticks)` for each summed run in the period, with its self time in the period.
+    /// The run's self time in the period; none if it adds to no sum or lies outside.
+    std::optional<Ticks> timeOf(RunId run) const
+    {
+        const Runs& runs = m_profile.runs;
+        if (!runs.isSummed(run) || !holds(runs.step[run]))
+            return std::nullopt;
+        if (!m_hasRange)
+            return runs.self[run];
+        return overlaps(runs.start[run], runs.end(run)) ? std::optional(selfInRange(run)) : std::nullopt;
+    }
+
+    /// Calls `use(run, ticks)` for each run that has a time in the period.
     template <class Use>
     void forEachRun(Use use) const
     {
-        const Runs& runs = m_profile.runs;
-        for (const RunId run : runs.ids()) {
-            if (!runs.isSummed(run) || !holds(runs.step[run]))
-                continue;
-            if (!m_hasRange)
-                use(run, runs.self[run]);
-            else if (overlaps(runs.start[run], runs.end(run)))
-                use(run, selfInRange(run));
+        for (const RunId run : m_profile.runs.ids()) {
+            if (const std::optional<Ticks> ticks = timeOf(run))
+                use(run, *ticks);
         }
     }
 
@@ -69,12 +75,17 @@ private:
 
 /// Each op's figures in the period.
 Column<OpId, Figures> measureOps(const Profile& profile, const Period& period);
-/// Adds one run to `figures`.
-inline void addRun(Figures& figures, const Runs& runs, RunId run, Ticks ticks)
+/// Adds `ticks` of one run to `figures`.
+inline void addRun(Figures& figures, RunKind kind, Ticks ticks, bool countsAsRun)
 {
     figures[Figure::Time] += ticks;
-    figures[runs.kind[run] == RunKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
-    figures[Figure::Runs] += runs.counted[run];
+    figures[kind == RunKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
+    figures[Figure::Runs] += countsAsRun ? 1 : 0;
+}
+/// The same, as the run counts towards its op.
+inline void addRun(Figures& figures, const Runs& runs, RunId run, Ticks ticks)
+{
+    addRun(figures, runs.kind[run], ticks, runs.counted[run] != 0);
 }
 /// Divides the figures that add up over runs, each on its own and rounding down, as tfprof does.
 void divide(Figures& figures, std::int64_t divisor);

@@ -2,19 +2,12 @@
 
 namespace opscope {
 
-std::shared_ptr<const ViewTree> ProfileIndex::tree(View view, const Options& options) const
+std::shared_ptr<const ViewTree> ProfileIndex::tree(const std::string& key, const std::function<ViewTree()>& build) const
 {
-    const CodeStyle style =
-        view == View::Code ? CodeStyle{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp}
-                           : CodeStyle();
     const std::lock_guard lock(m_treesMutex);
-    std::shared_ptr<const ViewTree>& tree = m_trees[{view, style}];
-    if (!tree) {
-        tree = std::make_shared<const ViewTree>(view == View::Op      ? buildTypeTree(profile())
-                                                : view == View::Code  ? buildCodeTree(profile(), nameOrder(), style)
-                                                : view == View::Scope ? buildScopeTree(profile(), nameOrder())
-                                                                      : buildGraphTree(profile(), nameOrder()));
-    }
+    std::shared_ptr<const ViewTree>& tree = m_trees[key];
+    if (!tree)
+        tree = std::make_shared<const ViewTree>(build());
     return tree;
 }
 
@@ -29,9 +22,9 @@ std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Perio
     return newest.second;
 }
 
-const NameOrder& ProfileIndex::nameOrder() const
+const NameOrder& ProfileIndex::nameOrder(const Progress& progress) const
 {
-    return m_order.get(profile());
+    return m_order.get(profile(), progress);
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

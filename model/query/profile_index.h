@@ -1,9 +1,11 @@
 #pragma once
 
 #include "profile/flow_index.h"
+#include "query/name_order.h"
 #include "query/period.h"
-#include "query/trees.h"
+#include "query/view_tree.h"
 
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -15,10 +17,11 @@ public:
     explicit ProfileIndex(std::shared_ptr<const Profile> profile) : m_profile(std::move(profile)) {}
 
     const Profile& profile() const { return *m_profile; }
-    std::shared_ptr<const ViewTree> tree(View view, const Options& options) const;
+    /// The tree that is kept under `key`. If `build` throws, nothing is kept and the next caller builds it.
+    std::shared_ptr<const ViewTree> tree(const std::string& key, const std::function<ViewTree()>& build) const;
     /// Each op's figures, kept for the last two periods: filters change far more often than the step does.
     std::shared_ptr<const Column<OpId, Figures>> opFigures(const Period& period) const;
-    const NameOrder& nameOrder() const;
+    const NameOrder& nameOrder(const Progress& progress) const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -42,7 +45,7 @@ private:
     mutable std::mutex m_figuresMutex;
     mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
     mutable std::mutex m_treesMutex;
-    mutable std::map<std::pair<View, CodeStyle>, std::shared_ptr<const ViewTree>> m_trees;
+    mutable std::map<std::string, std::shared_ptr<const ViewTree>> m_trees;
 };
 
 using IndexPtr = std::shared_ptr<const ProfileIndex>;

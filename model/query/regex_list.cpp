@@ -14,12 +14,16 @@ namespace {
 /// RE2::QuoteMeta escapes every slash and colon too, which makes the filter hard to read.
 std::string escaped(std::string_view name)
 {
+    constexpr std::string_view kSpecial = R"(\.+*?()|[]{}^$,)";
     std::string regex;
     for (const char c : name) {
-        if (static_cast<unsigned char>(c) < ' ')
+        if (static_cast<unsigned char>(c) < ' ') {
             regex += fmt::format("\\x{:02x}", c);
-        else
-            regex.append(std::string_view(R"(\.+*?()|[]{}^$,)").find(c) == std::string_view::npos ? "" : "\\") += c;
+            continue;
+        }
+        if (kSpecial.find(c) != std::string_view::npos)
+            regex += '\\';
+        regex += c;
     }
     return regex;
 }
@@ -59,8 +63,10 @@ Regexes splitRegexes(std::string_view list)
             parts.back() += list[++at];
         else if (inClass || c == '[')
             inClass = c != ']';
-        else
-            depth += c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
+        else if (c == '(' || c == '{')
+            ++depth;
+        else if (c == ')' || c == '}')
+            --depth;
     }
     std::erase(parts, "");
     return parts;

@@ -49,8 +49,13 @@ std::string Report::shortName(RowId row) const
         return (function.empty() ? placeOf(profile(), shown.frame) : std::string(function))
             .append(shown.gradient ? kGradientSuffix : "");
     }
+    if (!view->aliases.empty() && rows[row].depth == 1) {
+        if (const std::string_view alias = textOf(rows[row].node, measureWithKey(view->aliases.front()));
+            !alias.empty())
+            return std::string(alias);
+    }
     std::string whole = name(row);
-    if (view != View::Scope || rows[row].depth < 2)
+    if (view != &kScopeView || rows[row].depth < 2)
         return whole;
     return whole.substr(std::min(whole.size(), name(rows[row].parent).size() + 1));
 }
@@ -66,7 +71,7 @@ std::vector<RowId> Report::children(RowId row) const
 std::vector<OpId> Report::opsBelow(RowId row) const
 {
     std::vector<OpId> ops;
-    for (const OpId op : view == View::Op ? tree->membersOf(rows[row].node) : tree->membersBelow(rows[row].node)) {
+    for (const OpId op : view->isList() ? tree->membersOf(rows[row].node) : tree->membersBelow(rows[row].node)) {
         if (accounting->counts(op))
             ops.push_back(op);
     }
@@ -80,14 +85,34 @@ RowId Report::rowOf(OpId op) const
     const auto member = std::find(members.rbegin(), members.rend(), op);
     if (member == members.rend())
         return {};
-    const std::uint32_t home = tree->members.keyAt(static_cast<std::size_t>(members.rend() - member - 1)).index;
+    return rowAbove(tree->members.keyAt(static_cast<std::size_t>(members.rend() - member - 1)));
+}
+
+RowId Report::rowAbove(NodeId node) const
+{
+    // This goes down into a row that holds the node, and past any that does not.
     RowId found;
-    for (RowId row(1); row.index < rows[found ? found : root()].end;) {
-        const bool holds = rows[row].node.index <= home && home < node(row).end;
-        found = holds ? row : found;
-        row = RowId(holds ? row.index + 1 : rows[row].end);
+    std::uint32_t end = rows[root()].end;
+    for (RowId row(1); row.index < end;) {
+        if (tree->holds(rows[row].node, node)) {
+            found = row;
+            end = rows[row].end;
+            ++row.index;
+        } else {
+            row = RowId(rows[row].end);
+        }
     }
     return found;
+}
+
+std::vector<RunId> Report::runsBelow(RowId row) const
+{
+    std::vector<RunId> runs;
+    for (const RunId run : nodeOfRun.ids()) {
+        if (tree->holds(rows[row].node, nodeOfRun[run]))
+            runs.push_back(run);
+    }
+    return runs;
 }
 
 std::size_t Report::identity(RowId row) const
@@ -140,9 +165,11 @@ Change Report::changeOf(NodeId of) const
 
 std::vector<std::string_view> Report::devicesOf(NodeId of, bool withBlank) const
 {
+    if (view->rowsAreRuns)
+        return sortedNames(profile(), devicesOfRuns[of]);
     std::vector<StringId> ids;
     for (const OpId op : tree->membersOf(of)) {
-        if (!accounting->counts(op) && (view == View::Code || view == View::Op))
+        if (!accounting->counts(op) && (view == &kCodeView || view->isList()))
             continue;
         const auto devices = profile().list(profile().ops[op].devices);
         if (devices.empty() && withBlank)
@@ -158,7 +185,7 @@ std::vector<std::string_view> Report::typesOf(NodeId of) const
     std::vector<StringId> ids;
     for (const OpId id : tree->membersOf(of)) {
         const Op& op = profile().ops[id];
-        if (!accounting->counts(id) && (view == View::Code || view == View::Op))
+        if (!accounting->counts(id) && (view == &kCodeView || view->isList()))
             continue;
         addUnlessRecent(ids, op.type);
         for (const ListId list : {op.devices, op.extraTypes}) {

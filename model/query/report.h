@@ -33,7 +33,7 @@ struct Report : MeasuredTree {
     /// Of the root's total, from 0 to 1.
     double share(const Figures& of, Figure figure = Figure::Time) const;
     std::string name(RowId row) const;
-    /// What is left of the name when the parent's is known: a scope's last part, a frame's function.
+    /// The name for people: a scope's last part, a frame's function, a kernel without its template arguments.
     std::string shortName(RowId row) const;
     std::vector<RowId> children(RowId row) const;
     /// The accounted ops of the row and of all below it, shown or not.
@@ -51,6 +51,11 @@ struct Report : MeasuredTree {
     Change change(RowId row) const { return changeOf(rows[row].node); }
     double baselineMicros(RowId row) const;
     Change changeOf(NodeId of) const;
+
+    /// The runs of the row and of all below it, in any step. The view's rows must be runs.
+    std::vector<RunId> runsBelow(RowId row) const;
+    /// The innermost shown row at or above `node`; none if that is the root.
+    RowId rowAbove(NodeId node) const;
 
     /// Sets in name order, of the node's own accounted ops. `withBlank` lists "" for an op with no device.
     std::vector<std::string_view> devicesOf(NodeId of, bool withBlank = false) const;

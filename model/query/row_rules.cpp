@@ -10,14 +10,27 @@
 namespace opscope {
 namespace {
 
-bool testsSelf(const Options& options, View view, Figure figure)
+bool testsSelf(const Options& options, const View* view, Figure figure)
 {
     if (options.thresholdOn != Basis::Default)
         return options.thresholdOn == Basis::Self;
     if (!options.compatTf2)
-        return view == View::Scope || view == View::Op;
-    const bool isPerNode = view == View::Scope || view == View::Graph;
+        return view == &kScopeView || view->isList();
+    const bool isPerNode = view == &kScopeView || view == &kGraphView;
     return isPerNode && (figure == Figure::Parameters || figure == Figure::Flops);
+}
+
+/// The least sum that passes a minimum, which is in picoseconds for a time.
+Wide leastSum(Wide minimum, Figure figure, Scale scale)
+{
+    // No sum comes near this, and it leaves room for the factors below.
+    constexpr Wide kLargest = Wide{1} << 90;
+    minimum = std::clamp(minimum, -kLargest, kLargest);
+    if (!isTime(figure))
+        return minimum * scale.divisor(figure);
+    const Wide picos = minimum * scale.steps;
+    const Wide picosPerTick = units::picosPerTick(scale.ticksPerMicro);
+    return picos > 0 ? (picos + picosPerTick - 1) / picosPerTick : picos / picosPerTick;
 }
 
 } // namespace
@@ -28,8 +41,18 @@ bool NameTest::operator()(NodeId node)
 {
     if (m_regexes.passesAll() || m_regexes.empty())
         return m_regexes.passesAll();
-    return m_verdicts.get(m_report.tree->nodes[node].label,
-                          [&] { return m_regexes.matches(m_report.tree->name(m_report.profile(), node, m_scratch)); });
+    const auto matchesName = [&] {
+        return m_regexes.matches(m_report.tree->name(m_report.profile(), node, m_scratch));
+    };
+    return m_verdicts.get(m_report.tree->nodes[node].label, matchesName) || matchesAlias(node);
+}
+
+bool NameTest::matchesAlias(NodeId node) const
+{
+    return std::ranges::any_of(m_report.view->aliases, [&](std::string_view key) {
+        const std::string_view alias = m_report.textOf(node, measureWithKey(key));
+        return !alias.empty() && m_regexes.matches(alias);
+    });
 }
 
 Thresholds::Thresholds(const Report& report) : m_report(report), m_rules(rulesFor(report.figures))
@@ -42,22 +65,30 @@ std::vector<Thresholds::Rule> Thresholds::rulesFor(const NodeFigures& side) cons
 {
     const Options& options = m_report.options;
     std::vector<Rule> rules;
-    for (const FigureInfo& info : kFigures) {
-        const Wide minimum = std::clamp<Wide>(options.minimumOf(info.figure), -(Wide{1} << 90), Wide{1} << 90);
-        const bool isOccurrence = info.figure == Figure::Ops;
+    for (const Measure& measure : figureMeasures()) {
+        const Figure figure = *measure.figure;
         // tfprof hides a negative figure even at the default of 0. That would hide every op that frees memory.
-        if ((minimum == 0 && !options.compatTf2) || info.figure == Figure::Runs ||
-            (isOccurrence && m_report.view == View::Code))
+        const bool isSet = options.minimumOf(figure) != 0 || options.compatTf2;
+        if (!isSet || figure == Figure::Runs)
             continue;
-        const Figure figure = isOccurrence && m_report.view != View::Op ? Figure::Runs : info.figure;
-        const bool onSelf = isOccurrence ? m_report.view == View::Op || options.thresholdOn != Basis::Total
-                                         : testsSelf(options, m_report.view, figure);
-        const Wide perUnit = info.unit == Unit::Micros ? units::picosPerTick(side.scale.ticksPerMicro) : 1;
-        const Wide scaled = minimum * (info.unit == Unit::Micros ? side.scale.steps : side.scale.divisor(figure));
-        rules.push_back({onSelf ? &side.self : &side.total, figure,
-                         scaled > 0 ? (scaled + perUnit - 1) / perUnit : scaled / perUnit});
+        if (figure != Figure::Ops) {
+            const bool onSelf = testsSelf(options, m_report.view, figure);
+            rules.push_back(
+                {onSelf ? &side.self : &side.total, figure, leastSum(options.minimumOf(figure), figure, side.scale)});
+        } else if (m_report.view != &kCodeView) {
+            rules.push_back(occurrenceRule(side));
+        }
     }
     return rules;
+}
+
+/// `min_occurrence` counts ops in the op view, and runs in the others.
+Thresholds::Rule Thresholds::occurrenceRule(const NodeFigures& side) const
+{
+    const Figure figure = m_report.view == &kOpView ? Figure::Ops : Figure::Runs;
+    const bool onSelf = m_report.view->isList() || m_report.options.thresholdOn != Basis::Total;
+    return {onSelf ? &side.self : &side.total, figure,
+            leastSum(m_report.options.minimumOf(Figure::Ops), figure, side.scale)};
 }
 
 bool Thresholds::pass(NodeId node) const
@@ -67,15 +98,15 @@ bool Thresholds::pass(NodeId node) const
            (m_report.baseline && std::all_of(m_baselineRules.begin(), m_baselineRules.end(), holds));
 }
 
-NodeSorter::NodeSorter(const Report& report)
-    : m_report(report), m_key(report.options.orderBy), m_figure(figureWithKey(m_key))
+NodeSorter::NodeSorter(const Report& report, const Progress& progress)
+    : m_report(report), m_progress(progress), m_key(report.options.orderBy), m_measure(measureWithKey(m_key))
 {
     if (report.options.ordersByChange() && !report.baseline)
         throw UsageError(fmt::format("-order_by {} needs a baseline to compare with", m_key));
     // tfprof knows no order by occurrence in these two views, and falls back to names.
-    const bool isPerNode = report.view == View::Scope || report.view == View::Graph;
+    const bool isPerNode = report.view == &kScopeView || report.view == &kGraphView;
     if (m_key == "occurrence" && isPerNode && report.options.orderOn == Basis::Default)
-        m_figure = nullptr;
+        m_measure = nullptr;
 }
 
 template <class Key>
@@ -96,13 +127,34 @@ std::string NodeSorter::textOf(NodeId node) const
 {
     const Profile& profile = m_report.profile();
     const FrameId frame = m_report.tree->nodes[node].frame;
-    if (m_key == "device" || m_key == "op_types")
-        return fmt::to_string(fmt::join(m_key == "device" ? m_report.devicesOf(node) : m_report.typesOf(node), "|"));
-    if (frame && (m_key == "function" || m_key == "source"))
-        return std::string(
-            profile.strings[m_key == "source" ? profile.frames[frame].source : profile.frames[frame].function]);
+    if (m_key == "device")
+        return fmt::to_string(fmt::join(m_report.devicesOf(node), "|"));
+    if (m_key == "op_types")
+        return fmt::to_string(fmt::join(m_report.typesOf(node), "|"));
+    if (frame && m_key == "function")
+        return std::string(profile.strings[profile.frames[frame].function]);
+    if (frame && m_key == "source")
+        return std::string(profile.strings[profile.frames[frame].source]);
     std::string scratch;
     return std::string(m_report.tree->name(profile, node, scratch));
+}
+
+void NodeSorter::sortByMeasure(std::span<NodeId> nodes, bool onSelf) const
+{
+    if (const std::optional<Figure> figure = m_measure->figure) {
+        const auto& figures = onSelf ? m_report.figures.self : m_report.figures.total;
+        sortBy(nodes, true, [&](NodeId node) { return figures[node][*figure]; });
+        return;
+    }
+    if (m_measure->unit == Unit::Text) {
+        sortBy(nodes, false, [&](NodeId node) { return m_report.textOf(node, m_measure); });
+        return;
+    }
+    // What was not recorded comes last, whichever way the rest is sorted.
+    const MeasureValues& values = *m_report.figures.valuesOf(m_measure);
+    const Column<NodeId, double>& numbers = onSelf && !values.self.empty() ? values.self : values.whole;
+    const double last = m_report.options.reverse ? HUGE_VAL : -HUGE_VAL;
+    sortBy(nodes, true, [&](NodeId node) { return std::isnan(numbers[node]) ? last : numbers[node]; });
 }
 
 void NodeSorter::sort(std::span<NodeId> nodes)
@@ -111,11 +163,10 @@ void NodeSorter::sort(std::span<NodeId> nodes)
         return;
     const Basis basis = m_report.options.orderOn;
     const bool onSelf =
-        m_report.view == View::Op || basis == Basis::Self || (basis == Basis::Default && m_key == "occurrence");
+        m_report.view->isList() || basis == Basis::Self || (basis == Basis::Default && m_key == "occurrence");
     const auto isNamedByPath = [&](NodeId node) { return !m_report.tree->nodes[node].label; };
-    if (m_figure != nullptr) {
-        const auto& figures = onSelf ? m_report.figures.self : m_report.figures.total;
-        sortBy(nodes, true, [&](NodeId node) { return figures[node][m_figure->figure]; });
+    if (m_measure != nullptr) {
+        sortByMeasure(nodes, onSelf);
     } else if (m_key == "baseline") {
         sortBy(nodes, true, [&](NodeId node) {
             return (onSelf ? m_report.baseline->self : m_report.baseline->total)[node][Figure::Time];
@@ -129,7 +180,7 @@ void NodeSorter::sort(std::span<NodeId> nodes)
         });
     } else if (m_key == "name" && std::ranges::all_of(nodes, isNamedByPath)) {
         // Full names can be far longer than the file that they come from.
-        const NameOrder& order = m_report.index->nameOrder();
+        const NameOrder& order = m_report.index->nameOrder(m_progress);
         sortBy(nodes, false, [&](NodeId node) { return order.rank[m_report.tree->nodes[node].path]; });
     } else {
         sortBy(nodes, false, [&](NodeId node) { return textOf(node); });

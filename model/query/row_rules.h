@@ -6,7 +6,7 @@
 /// The tests and the order that options impose on nodes.
 namespace opscope {
 
-/// A regex list on the names of nodes, tested once for each distinct label.
+/// A regex list on the names of nodes and on their view's aliases. Each distinct label is tested once.
 class NameTest {
 public:
     NameTest(const Report& report, const Regexes& patterns);
@@ -15,6 +15,8 @@ public:
     bool operator()(NodeId node);
 
 private:
+    bool matchesAlias(NodeId node) const;
+
     const Report& m_report;
     RegexList m_regexes;
     Memo<StringId, bool> m_verdicts;
@@ -36,6 +38,7 @@ private:
     };
 
     std::vector<Rule> rulesFor(const NodeFigures& side) const;
+    Rule occurrenceRule(const NodeFigures& side) const;
 
     const Report& m_report;
     std::vector<Rule> m_rules;
@@ -45,7 +48,7 @@ private:
 /// Sorts siblings, given in natural order, as the options say. Ties keep their order.
 class NodeSorter {
 public:
-    explicit NodeSorter(const Report& report);
+    NodeSorter(const Report& report, const Progress& progress);
 
     void sort(std::span<NodeId> nodes);
 
@@ -53,10 +56,13 @@ private:
     template <class Key>
     void sortBy(std::span<NodeId> nodes, bool descending, Key key) const;
     std::string textOf(NodeId node) const;
+    void sortByMeasure(std::span<NodeId> nodes, bool onSelf) const;
 
     const Report& m_report;
+    const Progress& m_progress;
     const std::string& m_key;
-    const FigureInfo* m_figure;
+    /// Null if the key is no measure.
+    const Measure* m_measure;
 };
 
 } // namespace opscope

@@ -17,14 +17,15 @@ public:
         : m_report(report), m_tree(*report.tree), m_options(report.options), m_progress(progress),
           m_start(report, m_options.startNames), m_trim(report, m_options.trimNames),
           m_show(report, m_options.showNames), m_hide(report, m_options.hideNames), m_thresholds(report),
-          m_sorter(report)
+          m_sorter(report, progress)
     {
     }
 
     void selectFromTree()
     {
         const Column<NodeId, std::uint8_t> kept = keptNodes();
-        for (NodeId node(m_trim(ViewTree::root()) ? m_tree.nodes.size() : 1); node.index < m_tree.nodes.size();) {
+        const bool trimsAll = m_trim(ViewTree::root());
+        for (NodeId node(1); !trimsAll && node.index < m_tree.nodes.size();) {
             m_progress.check();
             if (kept[node] != 0 && m_start(node)) {
                 walkFrom(node, kept);
@@ -33,40 +34,50 @@ public:
                 ++node.index;
             }
         }
-        if (m_options.accountDisplayedOnly && m_report.view != View::Code)
+        if (m_options.accountDisplayedOnly && m_report.view != &kCodeView)
             forEachSide([&](NodeFigures& side) { sumShownOnly(side); });
         emitRows();
     }
 
-    void selectTypes()
+    void selectFromList()
     {
-        std::vector<NodeId> types;
+        std::vector<NodeId> listed;
         for (NodeId node(1); node.index < m_tree.nodes.size(); node = NodeId(m_tree.nodes[node].end)) {
             if (m_report.accounted[node] != 0)
-                types.push_back(node);
+                listed.push_back(node);
         }
-        m_sorter.sort(types);
-        forEachSide([&](NodeFigures& side) { accumulate(side, types); });
+        m_sorter.sort(listed);
+        forEachSide([&](NodeFigures& side) { sumList(side, listed); });
 
-        std::vector<NodeId> shownTypes;
-        auto type = m_start.empty() ? types.begin() : std::find_if(types.begin(), types.end(), std::ref(m_start));
-        for (std::int64_t seen = 0; type != types.end() && seen <= m_options.maxDepth && !m_trim(*type);
-             ++type, ++seen) {
-            if (isShown(*type))
-                shownTypes.push_back(*type);
-        }
+        const std::vector<NodeId> shown = shownOf(listed);
         if (m_options.accountDisplayedOnly)
-            forEachSide([&](NodeFigures& side) { accumulate(side, shownTypes); });
-        for (const NodeId shown : shownTypes) {
+            forEachSide([&](NodeFigures& side) { sumList(side, shown); });
+        for (const NodeId node : shown) {
             const auto place = static_cast<std::uint32_t>(m_shown.size());
-            m_shown.push_back({shown, 0});
-            for (NodeId group(shown.index + 1); group.index < m_tree.nodes[shown].end; ++group.index)
-                m_shown.push_back({group, place});
+            m_shown.push_back({node, 0});
+            for (NodeId group(node.index + 1); group.index < m_tree.nodes[node].end; ++group.index) {
+                if (m_report.accounted[group] != 0)
+                    m_shown.push_back({group, place});
+            }
         }
         emitRows();
     }
 
 private:
+    /// tfprof treats its list as a chain, each row the parent of the next. So the list begins at the first row that
+    /// matches the start, ends before the first that matches the trim, and the depth is its length.
+    std::vector<NodeId> shownOf(const std::vector<NodeId>& sorted)
+    {
+        auto next = m_start.empty() ? sorted.begin() : std::find_if(sorted.begin(), sorted.end(), std::ref(m_start));
+        std::vector<NodeId> shown;
+        for (std::int64_t depth = 0; next != sorted.end() && depth <= m_options.maxDepth; ++next, ++depth) {
+            if (m_trim(*next))
+                break;
+            if (isShown(*next))
+                shown.push_back(*next);
+        }
+        return shown;
+    }
     template <class Use>
     void forEachSide(Use use)
     {
@@ -75,11 +86,15 @@ private:
             use(*m_report.baseline);
     }
 
-    static void accumulate(NodeFigures& side, const std::vector<NodeId>& types)
+    /// Gives the root the sum of `rows`. In the op view each row's total is its own figures and those of all after it.
+    void sumList(NodeFigures& side, const std::vector<NodeId>& rows) const
     {
         Figures sum;
-        for (auto type = types.rbegin(); type != types.rend(); ++type)
-            side.total[*type] = sum += side.self[*type];
+        for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
+            sum += side.self[*row];
+            if (m_report.view == &kOpView)
+                side.total[*row] = sum;
+        }
         side.total[ViewTree::root()] = sum;
     }
 
@@ -89,7 +104,9 @@ private:
     Column<NodeId, std::uint8_t> keptNodes() const
     {
         Column<NodeId, std::uint8_t> kept = m_report.accounted;
-        for (NodeId node(kept.size() - 1); m_report.view != View::Graph && node != ViewTree::root(); --node.index)
+        if (m_report.view == &kGraphView)
+            return kept;
+        for (NodeId node(kept.size() - 1); node != ViewTree::root(); --node.index)
             kept[m_tree.nodes[node].parent] |= kept[node];
         return kept;
     }
@@ -114,7 +131,7 @@ private:
             const bool tooDeep = static_cast<std::int64_t>(open.size()) + 2 > m_options.maxDepth;
             const bool trimmed = !tooDeep && m_trim(node);
             std::uint32_t ancestor = open.empty() ? 0 : open.back().shownAncestor;
-            if (!tooDeep && !(trimmed && m_report.view == View::Code) && isShown(node)) {
+            if (!tooDeep && !(trimmed && m_report.view == &kCodeView) && isShown(node)) {
                 m_shown.push_back({node, ancestor});
                 ancestor = static_cast<std::uint32_t>(m_shown.size() - 1);
             }
@@ -145,15 +162,23 @@ private:
             const RowId row = rows.add(pending.back());
             pending.pop_back();
             const std::span siblings = children[rows[row].node];
-            if (m_report.view != View::Op || row != Report::root())
+            const bool isSortedList = m_report.view->isList() && row == Report::root();
+            if (!isSortedList)
                 m_sorter.sort(siblings);
             for (auto child = siblings.rbegin(); child != siblings.rend(); ++child)
-                pending.push_back({*child, row, 0, rows[row].depth + 1});
+                pending.push_back({.node = *child, .parent = row, .depth = rows[row].depth + 1});
         }
-        for (RowId row(rows.size() - 1); row; --row.index) {
-            rows[row].end = std::max(rows[row].end, row.index + 1);
-            if (const RowId parent = rows[row].parent)
-                rows[parent].end = std::max(rows[parent].end, rows[row].end);
+        findSubtreeEnds(rows);
+    }
+
+    /// A row comes after its parent, so going backwards gives each its end before its parent needs it.
+    static void findSubtreeEnds(Column<RowId, Row>& rows)
+    {
+        for (std::size_t position = rows.size(); position > 0; --position) {
+            Row& row = rows[RowId(position - 1)];
+            row.end = std::max(row.end, static_cast<std::uint32_t>(position));
+            if (row.parent)
+                rows[row.parent].end = std::max(rows[row.parent].end, row.end);
         }
     }
 
@@ -176,8 +201,8 @@ Report selectRows(MeasuredTree measured, const Options& options, const Progress&
 {
     Report report{std::move(measured), options};
     RowSelector selector(report, progress);
-    if (report.view == View::Op)
-        selector.selectTypes();
+    if (report.view->isList())
+        selector.selectFromList();
     else
         selector.selectFromTree();
     return report;

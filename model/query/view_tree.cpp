@@ -10,7 +10,7 @@ std::string_view ViewTree::name(const Profile& profile, NodeId node, std::string
     return scratch;
 }
 
-TreeBuilder::TreeBuilder()
+TreeBuilder::TreeBuilder(const Progress& progress) : m_progress(progress)
 {
     add({.label = label(kRootName)});
 }

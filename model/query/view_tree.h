@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/groups.h"
+#include "base/progress.h"
 #include "profile/profile.h"
 
 namespace opscope {
@@ -27,6 +28,8 @@ struct ViewTree {
     Groups<NodeId, OpId> members;
 
     static NodeId root() { return NodeId(0); }
+    /// Whether `node`, which may be none, is `top` or lies below it.
+    bool holds(NodeId top, NodeId node) const { return top.index <= node.index && node.index < nodes[top].end; }
     std::span<const OpId> membersOf(NodeId node) const { return members[node]; }
     std::span<const OpId> membersBelow(NodeId node) const
     {
@@ -39,16 +42,26 @@ struct ViewTree {
 /// Takes nodes in any order in which a parent comes before its children, and siblings in natural order.
 class TreeBuilder {
 public:
-    TreeBuilder();
+    /// Adding throws `Cancelled` once `progress` has been stopped.
+    explicit TreeBuilder(const Progress& progress);
 
     StringId label(std::string_view text) { return m_tree.labels.intern(text); }
-    NodeId add(const ViewTree::Node& node) { return m_nodes.add(node); }
-    void addMember(NodeId node, OpId op) { m_members.emplace_back(node, op); }
+    NodeId add(const ViewTree::Node& node)
+    {
+        m_progress.check();
+        return m_nodes.add(node);
+    }
+    void addMember(NodeId node, OpId op)
+    {
+        m_progress.check();
+        m_members.emplace_back(node, op);
+    }
     ViewTree finish();
     /// After `finish`, where a node that `add` returned has ended up.
     NodeId placeOf(NodeId added) const { return m_places[added]; }
 
 private:
+    const Progress& m_progress;
     ViewTree m_tree;
     Column<NodeId, ViewTree::Node> m_nodes;
     Column<NodeId, NodeId> m_places;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/inputs.h"
 #include "base/progress.h"
 #include "profile/profile.h"
-#include "readers/inputs.h"
 #include "readers/read_settings.h"
 
 #include <memory>

@@ -1,10 +1,8 @@
 #include "readers/recordings.h"
 
-#include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "readers/forms.h"
-#include "readers/json/chrome_reader.h"
+#include "readers/detection.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -20,39 +18,44 @@ namespace fs = std::filesystem;
 
 using Files = std::vector<std::string>;
 
+/// A file in a folder.
 struct Found {
     std::string path;
-    Form form = Form::Unknown;
+    /// Null if it is no profile.
+    const FileFormat* format = nullptr;
     std::optional<std::int64_t> rank;
+
+    bool holds(Content content) const { return format != nullptr && format->content == content; }
 };
 
-/// TensorBoard writes many event files that hold only scalars.
-bool holdsRunOrGraph(InputStream& stream)
+std::optional<std::int64_t> rankInName(const std::string& path)
 {
-    const std::string_view head = stream.peek(16 * limits::kMegabyte);
-    return head.size() == 16 * limits::kMegabyte || text::contains(head, "/job:") ||
-           text::contains(head, "_output_shapes") || text::contains(head, "dtype");
+    static const RE2 kRank(R"((?i)rank[-_]?(\d+))");
+    std::int64_t rank = 0;
+    if (!RE2::PartialMatch(text::baseName(path), kRank, &rank))
+        return std::nullopt;
+    return rank;
 }
 
 Found inspect(const std::string& path, Progress& progress)
 {
-    static const RE2 kRankInName(R"((?i)rank[-_]?(\d+))");
-    Found found{path};
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored))
+        return {path};
     try {
-        if (std::error_code ignored; !fs::is_regular_file(path, ignored))
-            return found;
         InputFile file(path, progress);
-        found.form = detect(file, Effort::Browsing).form;
-        if (found.form == Form::EventFile && !holdsRunOrGraph(file.stream()))
-            found.form = Form::Unknown;
-        if (found.form == Form::ChromeTrace)
-            found.rank = statedRank(file.stream().peek(limits::kMegabyte));
-        if (std::int64_t rank = 0; !found.rank && RE2::PartialMatch(text::baseName(path), kRankInName, &rank))
-            found.rank = rank;
+        const FileFormat* format = detect(file, Effort::Browsing).format;
+        if (format == nullptr || (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream())))
+            return {path};
+        const auto stated = format->statedRank != nullptr ? format->statedRank(file.stream()) : std::nullopt;
+        return {path, format, stated ? stated : rankInName(path)};
     } catch (const FileError&) {
-        found.form = Form::Unknown;
+        return {path};
     }
-    return found;
+}
+
+void append(Files& files, const Files& more)
+{
+    files.insert(files.end(), more.begin(), more.end());
 }
 
 class Folder {
@@ -72,27 +75,24 @@ public:
                   [](const Found& a, const Found& b) { return text::naturalLess(a.path, b.path); });
     }
 
-    template <class Test>
-    Files filesWhere(Test test) const
+    Files filesOf(Content content) const
     {
         Files files;
         for (const Found& found : m_files) {
-            if (test(found.form))
+            if (found.holds(content))
                 files.push_back(found.path);
         }
         return files;
     }
-    Files filesOf(Form wanted) const
-    {
-        return filesWhere([&](Form form) { return form == wanted; });
-    }
 
     Files graphs() const
     {
-        for (const Form form : {Form::Graph, Form::MetaGraph, Form::SavedModel}) {
-            // Every checkpoint has a `.meta` of the same graph.
-            if (Files files = filesOf(form); !files.empty())
-                return form == Form::Graph ? files : Files{files.back()};
+        if (Files plain = filesOf(Content::Graph); !plain.empty())
+            return plain;
+        // Every checkpoint repeats the same graph, so one is enough.
+        for (const Content content : {Content::CheckpointGraph, Content::SavedModel}) {
+            if (const Files repeats = filesOf(content); !repeats.empty())
+                return {repeats.back()};
         }
         return {};
     }
@@ -101,36 +101,47 @@ public:
     std::vector<Files> recordings() const
     {
         std::vector<Files> result;
-        for (const std::string& profile : filesOf(Form::ProfileProto))
+        for (const std::string& profile : filesOf(Content::SavedProfile))
             result.push_back({profile});
-        const Files runs = filesWhere(isRun);
-        if (Files parts = runs.empty() ? filesOf(Form::EventFile) : runs; result.empty() && !parts.empty()) {
-            for (const Files& more : {graphs(), filesOf(Form::OpLog)})
-                parts.insert(parts.end(), more.begin(), more.end());
-            result.push_back(parts);
-        }
-        addTraces(result);
+        // A saved profile already holds the parts beside it.
+        if (result.empty())
+            addParts(result);
+        addRankedTraces(result);
+        addTracesOfHosts(result);
         return result;
     }
 
     Files subfolders;
 
 private:
-    bool isExportOfXSpace(const std::string& path) const
+    void addParts(std::vector<Files>& result) const
     {
-        const std::string source = std::string(text::before(path, ".trace.json")) + ".xplane.pb";
-        return std::any_of(m_files.begin(), m_files.end(),
-                           [&](const Found& f) { return f.form == Form::XSpace && f.path == source; });
+        Files parts = filesOf(Content::Run);
+        if (parts.empty())
+            parts = filesOf(Content::EventFile);
+        if (parts.empty())
+            return;
+        append(parts, graphs());
+        append(parts, filesOf(Content::OpLog));
+        result.push_back(parts);
     }
 
-    /// A profiler writes the XSpaces of one job into a folder of their own. PyTorch writes each rank's captures side
-    /// by side, so the nth file of every rank is one recording.
-    void addTraces(std::vector<Files>& result) const
+    bool hasOriginalOf(const Found& copy) const
+    {
+        if (copy.format->originalOf == nullptr)
+            return false;
+        const std::string original = copy.format->originalOf(copy.path);
+        return std::any_of(m_files.begin(), m_files.end(),
+                           [&](const Found& found) { return found.holds(Content::Trace) && found.path == original; });
+    }
+
+    /// PyTorch writes each rank's captures side by side, so the nth file of every rank is one recording.
+    void addRankedTraces(std::vector<Files>& result) const
     {
         std::vector<Files> captures;
         std::map<std::int64_t, std::size_t> capturesOfRank;
         for (const Found& found : m_files) {
-            if (found.form != Form::ChromeTrace || isExportOfXSpace(found.path))
+            if (!found.holds(Content::Trace) || found.format->isOnePerHost || hasOriginalOf(found))
                 continue;
             if (!found.rank) {
                 result.push_back({found.path});
@@ -141,11 +152,23 @@ private:
             captures[capture].push_back(found.path);
         }
         result.insert(result.end(), captures.begin(), captures.end());
-        const Files spaces = filesOf(Form::XSpace);
-        if (!spaces.empty() && (result.empty() || m_path.parent_path().filename() == "profile"))
-            return result.push_back(spaces);
-        for (const std::string& space : spaces)
-            result.push_back({space});
+    }
+
+    /// They are one job in a folder that the profiler made for them. Among other recordings each stands alone.
+    void addTracesOfHosts(std::vector<Files>& result) const
+    {
+        Files hosts;
+        for (const Found& found : m_files) {
+            if (found.holds(Content::Trace) && found.format->isOnePerHost)
+                hosts.push_back(found.path);
+        }
+        const bool isTheirFolder = result.empty() || m_path.parent_path().filename() == "profile";
+        if (isTheirFolder && !hosts.empty()) {
+            result.push_back(hosts);
+            return;
+        }
+        for (const std::string& host : hosts)
+            result.push_back({host});
     }
 
     fs::path m_path;
@@ -191,8 +214,7 @@ std::vector<Recording> findRecordings(const std::string& folder, Progress& progr
             }
             if (depth == 0 && !contents.graphs().empty()) {
                 untimed = contents.graphs();
-                for (const std::string& log : contents.filesOf(Form::OpLog))
-                    untimed.push_back(log);
+                append(untimed, contents.filesOf(Content::OpLog));
             }
         }
         level = std::move(below);
@@ -211,22 +233,25 @@ std::vector<Recording> findRecordings(const std::string& folder, Progress& progr
 
 std::vector<std::string> findCompanions(const std::string& file, Progress& progress)
 {
-    const Form form = inspect(file, progress).form;
-    if (!isPart(form) || form == Form::EventFile)
+    const Found found = inspect(file, progress);
+    if (found.format == nullptr || !isPart(found.format->content) || found.holds(Content::EventFile))
         return {};
     const Folder folder(fs::absolute(file).parent_path(), progress);
-    Files companions = isGraph(form) ? Files() : folder.graphs();
-    for (const Files& more : {isRun(form) ? Files() : folder.filesWhere(isRun),
-                              form == Form::OpLog ? Files() : folder.filesOf(Form::OpLog)})
-        companions.insert(companions.end(), more.begin(), more.end());
+    Files companions;
+    if (!isGraph(found.format->content))
+        append(companions, folder.graphs());
+    for (const Content content : {Content::Run, Content::OpLog}) {
+        if (!found.holds(content))
+            append(companions, folder.filesOf(content));
+    }
     return companions;
 }
 
 bool areAdditions(const std::vector<std::string>& files, Progress& progress)
 {
     return std::all_of(files.begin(), files.end(), [&](const std::string& file) {
-        const Form form = inspect(file, progress).form;
-        return isRun(form) || form == Form::OpLog;
+        const Found found = inspect(file, progress);
+        return found.holds(Content::Run) || found.holds(Content::OpLog);
     });
 }
 

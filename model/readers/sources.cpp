@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <set>
 
@@ -51,54 +52,85 @@ std::vector<Source> listSources(const Inputs& inputs, Progress& progress)
         throw FileError("the file is empty");
     const std::string exported = path.substr(0, path.size() - kSuffix.size()) + ".trace.json.gz";
     std::error_code ignored;
+    const bool hasExport = fs::exists(exported, ignored);
+    const std::string advice =
+        hasExport ? "open " + shownName(exported) + " instead" : "open the trace.json.gz beside it if there is one";
     throw FileError(fmt::format("the file is empty (0 bytes), which usually means that the capture passed protobuf's "
                                 "2 GB limit; {}, or record fewer steps",
-                                fs::exists(exported, ignored) ? "open " + shownName(exported) + " instead"
-                                                              : "open the trace.json.gz beside it if there is one"));
+                                advice));
+}
+
+/// Unpacking a little more of a file that is no profile lets a gzip bomb be refused for what it is.
+void unpackSomeMore(InputFile& file)
+{
+    InputStream& stream = file.stream();
+    while (static_cast<std::uint64_t>(stream.offset()) < 2 * limits::kFreeExpansionBytes) {
+        const std::size_t unpackedBytes = stream.peek(limits::kMegabyte).size();
+        if (unpackedBytes == 0)
+            return;
+        stream.skip(unpackedBytes);
+    }
 }
 
 void identify(Source& source)
 {
     source.detected = detect(*source.file, Effort::Named);
-    if (isReadable(source.detected.form))
+    if (source.detected.format != nullptr)
         return;
-    // Unpacking a little more lets a gzip bomb be refused for what it is.
-    InputStream& stream = source.file->stream();
-    while (source.file->isGzipped() && static_cast<std::uint64_t>(stream.offset()) < 2 * limits::kFreeExpansionBytes &&
-           !stream.peek(1).empty())
-        stream.skip(stream.peek(limits::kMegabyte).size());
+
+    if (source.file->isGzipped())
+        unpackSomeMore(*source.file);
     if (!source.file->notes().all().empty())
         throw FileError(source.file->notes().all().front().what + ", and what could be unpacked is no profile");
-    if (source.detected.form == Form::Empty)
+    if (source.detected.encoding == Encoding::Blank)
         refuseEmpty(source.path);
-    if (source.detected.form == Form::OtherJson)
+    if (source.detected.isJson())
         throw FileError("it is JSON, but holds neither trace events nor the step stats of a profile");
     throw FileError("it is not a profile in any format that opscope recognises");
+}
+
+/// Runs need the graph, and an op log needs both. Whole recordings come last.
+std::ptrdiff_t placeInReading(Content content)
+{
+    static constexpr std::array kOrder{
+        Content::Graph, Content::CheckpointGraph, Content::SavedModel,   Content::EventFile,
+        Content::Run,   Content::OpLog,           Content::SavedProfile, Content::Trace};
+    return std::find(kOrder.begin(), kOrder.end(), content) - kOrder.begin();
+}
+
+bool isReadEarlier(const Source& a, const Source& b)
+{
+    if (a.content() != b.content())
+        return placeInReading(a.content()) < placeInReading(b.content());
+    if (a.keepsItsPlace != b.keepsItsPlace)
+        return a.keepsItsPlace;
+    // Where two graphs define one node the first wins, so they stay in the user's order.
+    if (a.keepsItsPlace || isGraph(a.content()))
+        return false;
+    return text::naturalLess(a.path, b.path);
+}
+
+bool canJoin(Content other, Content last)
+{
+    if (last == Content::Trace)
+        return other == Content::Trace;
+    if (last == Content::SavedProfile)
+        return other == Content::OpLog;
+    return true;
 }
 
 /// Puts the files in the order of reading, and refuses those that cannot be one recording.
 void arrange(std::vector<Source>& sources)
 {
-    const auto rank = [](const Source& source) {
-        const Form form = source.detected.form;
-        return std::pair(isRun(form) ? Form::RunMetadata : isTrace(form) ? Form::XSpace : form, !source.keepsItsPlace);
-    };
-    std::stable_sort(sources.begin(), sources.end(), [&](const Source& a, const Source& b) {
-        if (rank(a) != rank(b))
-            return rank(a) < rank(b);
-        return !a.keepsItsPlace && !isGraph(a.detected.form) && text::naturalLess(a.path, b.path);
-    });
+    std::stable_sort(sources.begin(), sources.end(), isReadEarlier);
     const Source& last = sources.back();
     for (const Source& other : sources) {
-        const Form form = other.detected.form;
-        const bool fits = isPart(last.detected.form) || &other == &last ||
-                          (isTrace(last.detected.form) ? isTrace(form) : form == Form::OpLog);
-        if (!fits) {
-            throw FileError(fmt::format("{}: it is a whole recording, and cannot be opened as one with {}",
-                                        shownName(last.path), shownName(other.path)));
+        if (&other != &last && !canJoin(other.content(), last.content())) {
+            throw FileError(fmt::format("{}: it is a whole recording, and cannot be opened as one with {}, which is {}",
+                                        shownName(last.path), shownName(other.path), other.detected.format->name));
         }
     }
-    if (last.detected.form == Form::OpLog && sources.front().detected.form == Form::OpLog) {
+    if (last.content() == Content::OpLog && sources.front().content() == Content::OpLog) {
         throw FileError(shownName(last.path) + ": it is an op log, which holds Python stacks but no graph and no "
                                                "timings; open it together with its graph and run_meta files");
     }
@@ -117,7 +149,7 @@ std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress)
     if (sources.empty())
         throw UsageError("no input was given");
     for (Source& source : sources) {
-        blaming(shownName(source.path), [&] {
+        withFileName(shownName(source.path), [&] {
             source.file = std::make_unique<InputFile>(source.path, progress);
             identify(source);
         });
@@ -134,7 +166,7 @@ std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, P
 {
     std::vector<Source> sources(1);
     sources[0].path = name;
-    blaming(name, [&] {
+    withFileName(name, [&] {
         sources[0].file = std::make_unique<InputFile>(bytes.data(), bytes.size(), progress);
         identify(sources[0]);
     });

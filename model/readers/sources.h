@@ -1,7 +1,7 @@
 #pragma once
 
-#include "readers/forms.h"
-#include "readers/inputs.h"
+#include "base/inputs.h"
+#include "readers/detection.h"
 
 #include <new>
 
@@ -10,15 +10,18 @@ namespace opscope {
 /// One file of a recording.
 struct Source {
     std::string path;
+    /// It was listed in `--run_meta_path`, whose order is that of the steps.
     bool keepsItsPlace = false;
     Detected detected;
     /// 0 if unknown, as for a pipe.
     std::int64_t storedBytes = 0;
     /// Stays open between detection and reading only if it cannot be opened twice.
     std::unique_ptr<InputFile> file;
+
+    Content content() const { return detected.format->content; }
 };
 
-/// Opens folders, tells each file's form, and puts the files in the order of reading. Throws `FileError` for a file
+/// Opens folders, tells each file's format, and puts the files in the order of reading. Throws `FileError` for a file
 /// that is no profile or cannot be one recording with the others, and `SeveralRecordings`.
 std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress);
 /// The same for `bytes`, which must outlive the result, as if they were the one file `name`.
@@ -29,7 +32,7 @@ std::string shownName(const std::string& path);
 
 /// Runs `work`, and puts `name` before the cause if it fails.
 template <class Work>
-auto blaming(const std::string& name, Work work)
+auto withFileName(const std::string& name, Work work)
 {
     try {
         return work();

@@ -86,7 +86,7 @@ std::vector<LiveBlock> liveAt(const Profile& profile, const Counter& counter, Ti
     for (const Allocation& allocation : counter.allocations) {
         if (allocation.persistent)
             holdings[allocation.op].persistent = std::max(holdings[allocation.op].persistent, allocation.bytes);
-        else if (allocation.time >= from && allocation.time <= time)
+        else if (allocation.birth >= from && allocation.birth <= time && allocation.death > time)
             holdings[allocation.op].transient += allocation.bytes;
     }
     std::vector<LiveBlock> blocks;

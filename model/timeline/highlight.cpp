@@ -38,6 +38,14 @@ Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, c
     return highlightWhere(timeline, progress, [&](RunId run) { return runs.isSummed(run) && wanted[runs.op[run]]; });
 }
 
+Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs, const Progress& progress)
+{
+    Column<RunId, bool> wanted(timeline.profile().runs.size());
+    for (const RunId run : runs)
+        wanted[run] = true;
+    return highlightWhere(timeline, progress, [&](RunId run) { return static_cast<bool>(wanted[run]); });
+}
+
 Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress)
 {
     const Profile& profile = timeline.profile();

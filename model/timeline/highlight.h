@@ -13,6 +13,7 @@ struct Highlight {
 };
 
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
+Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs, const Progress& progress);
 /// Finds `text`, in any case, in the names of slices and in the names and types of their ops.
 Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress);
 

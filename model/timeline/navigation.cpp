@@ -43,9 +43,11 @@ RunId alongArrow(const Timeline& timeline, RunId run, Direction direction)
 
 RunId longestRunOf(const Timeline& timeline, OpId op)
 {
-    if (!op)
-        return {};
-    const std::span<const RunId> candidates = timeline.index->runsByOp()[op];
+    return op ? longestOf(timeline, timeline.index->runsByOp()[op]) : RunId();
+}
+
+RunId longestOf(const Timeline& timeline, std::span<const RunId> candidates)
+{
     if (candidates.empty())
         return {};
     const auto priority = [&](RunId run) {

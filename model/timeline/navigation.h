@@ -14,7 +14,8 @@ RunId inNextRow(const Timeline& timeline, RunId run, Direction direction);
 /// Back leads to the input that arrived last, which is what the slice waited for; forward to the first consumer.
 RunId alongArrow(const Timeline& timeline, RunId run, Direction direction);
 
-/// The op's longest run among those shown, else among all.
+/// The longest of the runs, or of the op's, among those shown, else among all.
+RunId longestOf(const Timeline& timeline, std::span<const RunId> candidates);
 RunId longestRunOf(const Timeline& timeline, OpId op);
 /// The track of `preferred` if it is shown; else of the counter that gets highest, among those that know who holds
 /// their memory if any does. None without counters.

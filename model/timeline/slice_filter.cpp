@@ -2,6 +2,21 @@
 
 namespace opscope {
 
+namespace {
+
+Column<RunId, bool> runsInRows(const Report& report)
+{
+    Column<NodeId, bool> isShown(report.tree->nodes.size());
+    for (const Row& row : report.rows)
+        isShown[row.node] = true;
+    Column<RunId, bool> runs(report.profile().runs.size());
+    for (const RunId run : report.nodeOfRun.ids())
+        runs[run] = report.nodeOfRun[run] && isShown[report.nodeOfRun[run]];
+    return runs;
+}
+
+} // namespace
+
 SliceFilter::SliceFilter(const Report& report, Settings settings)
     : m_profile(report.profile()), m_settings(settings), m_period(m_profile, report.options.step), m_end(m_profile.end),
       m_shortestPicos(report.options.minimumOf(Figure::Time)), m_startNames(report.options.startNames),
@@ -15,6 +30,8 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
         for (const OpId op : report.tree->membersOf(row.node))
             m_shownOps[op] = report.accounting->counts(op) ? 1 : 0;
     }
+    if (report.view->rowsAreRuns)
+        m_shownRuns = runsInRows(report);
     for (const Device& device : m_profile.devices)
         m_accountedDevices.push_back(report.accounting->matchesDevice(m_profile.strings[device.name]) ? 1 : 0);
 }
@@ -28,6 +45,8 @@ bool SliceFilter::shows(RunId run)
     const bool isInPeriod = goesByTime ? overlapsStep : m_period.holds(runs.step[run]);
     if (!isInPeriod)
         return false;
+    if (m_shownRuns)
+        return (*m_shownRuns)[run];
     return runs.op[run] ? shows(runs.op[run]) : showsOther(run);
 }
 

@@ -41,6 +41,8 @@ private:
     RegexList m_show;
     RegexList m_hide;
     Column<OpId, std::uint8_t> m_shownOps;
+    /// Takes the place of `m_shownOps` for a view whose rows are runs.
+    std::optional<Column<RunId, bool>> m_shownRuns;
     Column<DeviceId, std::uint8_t> m_accountedDevices;
     Memo<StringId, bool> m_nameVerdicts;
 };

@@ -50,6 +50,7 @@ Options asDrawn(const Profile& profile, Options options)
     options.baselineStep = {};
     options.baselineAccountTypes.clear();
     options.orderBy.clear();
+    options.select = Options().select;
     return options;
 }
 
@@ -60,7 +61,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     // The time range is marked on the timeline, not cut out of it.
     Options drawn = asDrawn(profile, options);
     drawn.timeRange.reset();
-    SliceFilter filter(selectRows(measureTree(index, View::Graph, drawn), drawn, progress), settings);
+    SliceFilter filter(selectRows(measureTree(index, &kGraphView, drawn, progress), drawn, progress), settings);
 
     Timeline timeline;
     timeline.index = index;

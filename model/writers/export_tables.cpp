@@ -22,9 +22,9 @@ void writeRow(JsonWriter& json, const std::vector<std::int64_t>& values)
 /// The rows of one table, numbered in the order of first use. Tables refer to each other and so grow side by side,
 /// which is why each gathers its own text.
 template <class IdType>
-class Table {
+class ExportTable {
 public:
-    explicit Table(std::size_t size) : m_numbers(size, kAbsent), m_json(m_text) { m_json.beginArray(); }
+    explicit ExportTable(std::size_t size) : m_numbers(size, kAbsent), m_json(m_text) { m_json.beginArray(); }
 
     bool lacks(IdType id) const { return id && m_numbers[id] == kAbsent; }
     std::int64_t operator[](IdType id) const { return id ? m_numbers[id] : kAbsent; }
@@ -57,7 +57,7 @@ private:
 
 /// `id` and those of its ancestors in `nodes` that `table` lacks, outermost first.
 template <class IdType, class Nodes>
-std::vector<IdType> missingAncestry(const Table<IdType>& table, const Nodes& nodes, IdType id)
+std::vector<IdType> missingAncestry(const ExportTable<IdType>& table, const Nodes& nodes, IdType id)
 {
     std::vector<IdType> missing;
     for (IdType at = id; table.lacks(at); at = nodes[at].parent)
@@ -114,10 +114,10 @@ public:
         return stacks[id];
     }
 
-    Table<StringId> strings;
-    Table<ListId> lists;
-    Table<PathId> paths;
-    Table<StackId> stacks;
+    ExportTable<StringId> strings;
+    ExportTable<ListId> lists;
+    ExportTable<PathId> paths;
+    ExportTable<StackId> stacks;
 
 private:
     const Profile& m_profile;
@@ -130,16 +130,44 @@ Gradient gradientOf(const Op& op)
     return op.gradient ? Gradient::OwnStack : Gradient::No;
 }
 
-void writeTallies(const Profile& profile, const Table<OpId>& ops, const Period& period, JsonWriter& json, Sink& sink)
+std::vector<std::int64_t> deviceRow(const Profile& profile, const Device& device, Tables& tables)
+{
+    std::vector<std::int64_t> row{tables.number(device.name), tables.number(device.title),
+                                  tables.number(device.accelerator), tables.number(profile.ranks[device.rank].name),
+                                  static_cast<std::int64_t>(device.role)};
+    if (device.gpu) {
+        const Gpu& gpu = profile.gpus[device.gpu];
+        row.insert(row.end(), {tables.number(gpu.model), gpu.memoryBytes, gpu.major, gpu.minor, gpu.multiprocessors,
+                               gpu.threadsPerMultiprocessor, gpu.sharedMemoryBytesPerMultiprocessor, gpu.warpSize});
+    }
+    return row;
+}
+
+std::vector<std::int64_t> detailsRow(const Profile& profile, const RunDetails& details, Tables& tables)
+{
+    const StringId shapes = details.signature ? profile.signatures[details.signature].shapesText : StringId();
+    std::vector<std::int64_t> row{tables.number(shapes), tables.number(details.kernelName)};
+    if (details.launchConfig) {
+        const LaunchConfig& config = profile.launchConfigs[details.launchConfig];
+        row.insert(row.end(), config.grid.begin(), config.grid.end());
+        row.insert(row.end(), config.block.begin(), config.block.end());
+        row.insert(row.end(),
+                   {config.registersPerThread.value_or(kAbsent), config.sharedMemoryBytes.value_or(kAbsent)});
+    }
+    return row;
+}
+
+void writeOpRecords(const Profile& profile, const ExportTable<OpId>& ops, const Period& period, JsonWriter& json,
+                    Sink& sink)
 {
     json.newLine().key("tallies").beginArray();
-    for (const Tally& tally : profile.tallies) {
-        if (ops.lacks(tally.op) || !period.holds(tally))
+    for (const OpRecord& record : profile.opRecords) {
+        if (ops.lacks(record.op) || !period.holds(record))
             continue;
-        const std::int64_t step = tally.step ? profile.steps[tally.step].number : kAbsent;
-        const Ticks time = tally.device ? tally.time : kAbsent;
-        writeRow(json, {ops[tally.op], step, tally.runs, tally.requestedBytes, tally.peakBytes, tally.residualBytes,
-                        tally.outputBytes, time});
+        const std::int64_t step = record.step ? profile.steps[record.step].number : kAbsent;
+        const Ticks time = record.device ? record.time : kAbsent;
+        writeRow(json, {ops[record.op], step, record.runs, record.requestedBytes, record.peakBytes,
+                        record.residualBytes, record.outputBytes, time});
         sink.drain();
     }
     json.endArray();
@@ -147,24 +175,24 @@ void writeTallies(const Profile& profile, const Table<OpId>& ops, const Period& 
 
 } // namespace
 
-void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, const std::vector<DeviceId>& devices,
-                       const Period& period, JsonWriter& json, Sink& sink)
+void writeExportTables(const Profile& profile, const ExportedRows& rows, const Period& period, JsonWriter& json,
+                       Sink& sink)
 {
     Tables tables(profile);
-    Table<OpId> opTable(profile.ops.size());
-    for (const OpId id : ops) {
+    ExportTable<OpId> opTable(profile.ops.size());
+    for (const OpId id : rows.ops) {
         const Op& op = profile.ops[id];
         const std::int64_t recordedSteps = period.step() ? 1 : op.recordedSteps;
         opTable.add(id, {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
                          tables.number(op.devices), tables.number(op.extraTypes),
                          static_cast<std::int64_t>(gradientOf(op)), recordedSteps, op.parameters, op.flopsPerRun});
     }
-    Table<DeviceId> deviceTable(profile.devices.size());
-    for (const DeviceId id : devices) {
-        const Device& device = profile.devices[id];
-        deviceTable.add(id, {tables.number(device.name), tables.number(device.title), tables.number(device.accelerator),
-                             tables.number(device.rank), static_cast<std::int64_t>(device.role)});
-    }
+    ExportTable<DeviceId> deviceTable(profile.devices.size());
+    for (const DeviceId id : rows.devices)
+        deviceTable.add(id, deviceRow(profile, profile.devices[id], tables));
+    ExportTable<DetailsId> detailsTable(profile.runDetails.size());
+    for (const DetailsId id : rows.details)
+        detailsTable.add(id, detailsRow(profile, profile.runDetails[id], tables));
 
     json.key("opscope").beginObject();
     json.key("version").integer(kExportVersion);
@@ -182,7 +210,8 @@ void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, con
     writeTable("stacks", tables.stacks);
     writeTable("ops", opTable);
     writeTable("devices", deviceTable);
-    writeTallies(profile, opTable, period, json, sink);
+    writeTable("details", detailsTable);
+    writeOpRecords(profile, opTable, period, json, sink);
     json.endObject();
 }
 

@@ -6,10 +6,17 @@
 
 namespace opscope {
 
+/// What the exported slices refer to. Ops and details are numbered by their position, and devices by their position
+/// plus one, which is their process id.
+struct ExportedRows {
+    std::vector<OpId> ops;
+    std::vector<DeviceId> devices;
+    std::vector<DetailsId> details;
+};
+
 /// Writes the `opscope` member of a timeline export: what it takes to get the same sums when the file is read back.
-/// `ops` are numbered by their position, and `devices` by their position plus one, which is their process id.
 /// `json` writes to `sink`, and has the trace's object open.
-void writeExportTables(const Profile& profile, const std::vector<OpId>& ops, const std::vector<DeviceId>& devices,
-                       const Period& period, JsonWriter& json, Sink& sink);
+void writeExportTables(const Profile& profile, const ExportedRows& rows, const Period& period, JsonWriter& json,
+                       Sink& sink);
 
 } // namespace opscope

@@ -9,13 +9,14 @@ namespace opscope {
 
 using Format = Output::Format;
 
-void checkOutput(const Profile& profile, View view, const Options& options)
+void checkOutput(const Profile& profile, const View* view, const Options& options)
 {
     const Format format = options.output.format;
-    if (format == Format::Pprof && view != View::Code)
+    if (format == Format::Pprof && view != &kCodeView)
         throw UsageError("only the code view has a pprof output");
-    if (format == Format::Pprof && (options.select.size() != 1 || figureWithKey(*options.select.begin()) == nullptr))
-        throw UsageError("a pprof output needs -select with exactly one figure, such as micros");
+    const Measure* selected = options.select.size() == 1 ? measureWithKey(*options.select.begin()) : nullptr;
+    if (format == Format::Pprof && (selected == nullptr || !selected->figure))
+        throw UsageError("a pprof output needs -select with exactly one of tfprof's figures, such as micros");
     if (format == Format::Profile && !profile.isTfprofGraph)
         throw UsageError("only tfprof's inputs can be saved as a ProfileProto; export a timeline instead");
 }
@@ -46,7 +47,7 @@ void writeOutput(const Report& report, const Progress& progress, SliceFilter::Se
             writePprof(report, sink);
         else if (output.format == Format::Profile)
             writeProfileProto(report.profile(), sink);
-        else if (output.format == Format::Timeline && (report.view == View::Code || report.view == View::Scope))
+        else if (output.format == Format::Timeline && (report.view == &kCodeView || report.view == &kScopeView))
             writeFlameChart(report, sink);
         else if (output.format == Format::Timeline)
             writeTimeline(report, settings, sink);

@@ -7,7 +7,7 @@
 namespace opscope {
 
 /// Throws `UsageError` if the view or the profile has no such output.
-void checkOutput(const Profile& profile, View view, const Options& options);
+void checkOutput(const Profile& profile, const View* view, const Options& options);
 /// Throws `FileError` if `path` is one of the files that the question's recording or baseline was read from.
 void refuseToOverwriteInput(const Question& question, const std::string& path);
 

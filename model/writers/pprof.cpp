@@ -25,13 +25,13 @@ public:
 
     const pprof::Profile& build()
     {
-        const FigureInfo& info = *figureWithKey(*m_report.options.select.begin());
+        const Measure& measure = *measureWithKey(*m_report.options.select.begin());
         const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
         const Column<OpId, Figures>& figures = *m_report.opFigures;
         // Values are whole numbers, and many ops of a trace last less than a microsecond.
-        const bool inNanos = info.unit == Unit::Micros && m_profile.ticksPerMicro > 1;
+        const bool inNanos = measure.unit == Unit::Micros && m_profile.ticksPerMicro > 1;
         addSampleType("count", "count");
-        addSampleType(info.key, inNanos ? "nanoseconds" : unitName(info.unit));
+        addSampleType(measure.key, inNanos ? "nanoseconds" : unitName(measure.unit));
         const double factor = inNanos ? 1000 : 1;
         m_message.add_comment(string("Each sample is one op: " + m_report.period));
 
@@ -47,7 +47,7 @@ public:
                 continue;
             for (const OpId op : tree.membersOf(node)) {
                 if (m_report.accounting->counts(op))
-                    addSample(shownAt[node], op, std::llround(period.scale()(figures[op], info.figure) * factor));
+                    addSample(shownAt[node], op, std::llround(period.scale()(figures[op], *measure.figure) * factor));
             }
         }
         return m_message;

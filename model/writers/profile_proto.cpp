@@ -25,11 +25,11 @@ void addSizes(Sizes& sizes, std::string_view shape)
 class ProfileWriter {
 public:
     ProfileWriter(const Profile& profile, Sink& sink)
-        : m_profile(profile), m_sink(sink), m_runsByOp(profile), m_tallies(profile.ops.size()),
+        : m_profile(profile), m_sink(sink), m_runsByOp(profile), m_opRecords(profile.ops.size()),
           m_allocations(profile.ops.size()), m_usedStrings(profile.strings.size())
     {
-        for (const Tally& tally : profile.tallies)
-            m_tallies[tally.op].push_back(&tally);
+        for (const OpRecord& opRecord : profile.opRecords)
+            m_opRecords[opRecord.op].push_back(&opRecord);
         for (const Counter& counter : profile.counters) {
             m_counters[counter.device] = &counter;
             for (const Allocation& allocation : counter.allocations)
@@ -168,14 +168,14 @@ private:
     }
 
     /// The sample that the op's record left on its device's counter: the first at or after its time.
-    void addSample(pb::ExecMemory& memory, const Tally& tally) const
+    void addSample(pb::ExecMemory& memory, const OpRecord& opRecord) const
     {
-        const auto counter = m_counters.find(tally.device);
+        const auto counter = m_counters.find(opRecord.device);
         if (counter == m_counters.end())
             return;
         const auto& samples = counter->second->samples;
-        const auto sample =
-            std::partition_point(samples.begin(), samples.end(), [&](const Sample& s) { return s.time < tally.time; });
+        const auto sample = std::partition_point(samples.begin(), samples.end(),
+                                                 [&](const Sample& s) { return s.time < opRecord.time; });
         if (sample != samples.end()) {
             memory.set_memory_micros(absolute(sample->time));
             // A larger value would not fit the 63 bits of the field.
@@ -186,32 +186,33 @@ private:
 
     void fillMemory(pb::ProfileNode& node, OpId op)
     {
-        for (const Tally* tally : m_tallies[op]) {
-            pb::ExecProfile& exec = execOf(node, tally->step);
-            exec.set_run_count(exec.run_count() + tally->runs);
-            if (!tally->hasBytes())
+        for (const OpRecord* opRecord : m_opRecords[op]) {
+            pb::ExecProfile& exec = execOf(node, opRecord->step);
+            exec.set_run_count(exec.run_count() + opRecord->runs);
+            if (!opRecord->hasBytes())
                 continue;
             pb::ExecMemory& memory = *exec.add_memory_execs();
-            memory.set_memory_micros(absolute(tally->time));
-            memory.set_requested_bytes(tally->requestedBytes);
-            memory.set_peak_bytes(tally->peakBytes);
-            memory.set_residual_bytes(tally->residualBytes);
-            memory.set_output_bytes(tally->outputBytes);
-            addSample(memory, *tally);
+            memory.set_memory_micros(absolute(opRecord->time));
+            memory.set_requested_bytes(opRecord->requestedBytes);
+            memory.set_peak_bytes(opRecord->peakBytes);
+            memory.set_residual_bytes(opRecord->residualBytes);
+            memory.set_output_bytes(opRecord->outputBytes);
+            addSample(memory, *opRecord);
         }
         const auto runs = m_runsByOp[op];
         if (runs.empty())
             return;
         for (const Allocation* allocation : m_allocations[op]) {
             // An allocation goes to the step of the last run that started before it, or else to that of the first.
-            const auto after = std::partition_point(
-                runs.begin() + 1, runs.end(), [&](RunId run) { return m_profile.runs.start[run] <= allocation->time; });
+            const auto after = std::partition_point(runs.begin() + 1, runs.end(), [&](RunId run) {
+                return m_profile.runs.start[run] <= allocation->birth;
+            });
             pb::ExecProfile& exec = execOf(node, m_profile.runs.step[*(after - 1)]);
             if (allocation->persistent) {
                 exec.add_memory_execs()->set_accelerator_persistent_bytes(allocation->bytes);
             } else {
                 pb::AllocationRecord& record = *exec.add_allocations();
-                record.set_alloc_micros(absolute(allocation->time));
+                record.set_alloc_micros(absolute(allocation->birth));
                 record.set_alloc_bytes(allocation->bytes);
             }
         }
@@ -220,7 +221,7 @@ private:
     const Profile& m_profile;
     Sink& m_sink;
     RunsByOp m_runsByOp;
-    Column<OpId, std::vector<const Tally*>> m_tallies;
+    Column<OpId, std::vector<const OpRecord*>> m_opRecords;
     Column<OpId, std::vector<const Allocation*>> m_allocations;
     std::map<OpId, std::vector<RunId>> m_drawnRuns;
     std::map<DeviceId, const Counter*> m_counters;

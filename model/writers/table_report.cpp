@@ -1,113 +1,95 @@
+/// The three ways to write a `Table`: as JSON, as CSV, and as a grid of text.
+
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "query/table.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>
 
-/// JSON and CSV, which have the same fields.
 namespace opscope {
 namespace {
 
-struct FigureField {
-    std::string name;
-    const Column<NodeId, Figures>* values;
-    Scale scale;
-    Figure figure;
+struct JsonCell {
+    JsonWriter& json;
+
+    void operator()(Absent) const {}
+    void operator()(NotRecorded) const { json.null(); }
+    void operator()(const Digits& digits) const { json.raw(digits.text); }
+    void operator()(double number) const { json.number(number); }
+    void operator()(bool truth) const { json.boolean(truth); }
+    void operator()(Keyword word) const { json.string(word.text); }
+    void operator()(const std::string& text) const { json.string(text); }
+    void operator()(const std::vector<std::string_view>& texts) const { json.strings(texts); }
 };
 
-std::vector<FigureField> figureFields(const Report& report)
-{
-    std::vector<FigureField> fields;
-    const auto addSide = [&](std::string_view prefix, const NodeFigures& side) {
-        for (const FigureInfo& info : kFigures) {
-            fields.push_back({fmt::format("{}{}", prefix, info.field), &side.self, side.scale, info.figure});
-            fields.push_back({fmt::format("{}total_{}", prefix, info.field), &side.total, side.scale, info.figure});
-        }
-    };
-    addSide("", report.figures);
-    if (report.baseline)
-        addSide("baseline_", *report.baseline);
-    return fields;
-}
+struct CsvCell {
+    std::string& out;
 
-/// Exact, unless a mean makes it a fraction that has no end.
-void appendNumber(std::string& out, const FigureField& field, NodeId node)
-{
-    const Figures& figures = (*field.values)[node];
-    const std::int64_t perUnit = infoOf(field.figure).unit == Unit::Micros ? field.scale.ticksPerMicro : 1;
-    const std::int64_t steps = field.scale.divisor(field.figure) / perUnit;
-    if (figures[field.figure] % steps == 0)
-        units::appendExactMicros(out, figures[field.figure] / steps, perUnit);
-    else
-        out += fmt::to_string(field.scale(figures, field.figure));
-}
+    void operator()(Absent) const {}
+    void operator()(NotRecorded) const {}
+    void operator()(const Digits& digits) const { out += digits.text; }
+    void operator()(double number) const { out += fmt::to_string(number); }
+    void operator()(bool truth) const { out += truth ? "true" : "false"; }
+    void operator()(Keyword word) const { out += word.text; }
+    void operator()(const std::vector<std::string_view>& texts) const
+    {
+        (*this)(fmt::to_string(fmt::join(texts, "|")));
+    }
 
-std::string_view presenceOf(const Change& change)
-{
-    return change.presence == Change::Presence::New    ? "new"
-           : change.presence == Change::Presence::Gone ? "gone"
-                                                       : "both";
-}
+    /// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
+    void operator()(const std::string& text) const
+    {
+        const std::string shown = unicode::printable(text);
+        const bool looksLikeFormula = text::trimmed(shown).find_first_of("=+-@") == 0;
+        out += looksLikeFormula ? "\"'" : "\"";
+        out += fmt::to_string(fmt::join(text::split(shown, "\""), "\"\""));
+        out += '"';
+    }
+};
 
-std::string orElse(std::optional<double> value, std::string_view absent)
-{
-    return value ? fmt::to_string(*value) : std::string(absent);
-}
+using GridLine = std::vector<std::string>;
 
-void writeChange(JsonWriter& json, const Change& change)
+/// The name goes last, where its length pushes nothing out of line.
+std::vector<GridLine> gridOf(const Table& table)
 {
-    json.key("delta_micros").number(change.micros);
-    json.key("delta_percent").number(change.percent);
-    json.key("noise_micros").number(change.noiseMicros);
-    if (change.noiseMicros)
-        json.key("within_noise").boolean(change.isWithinNoise());
-    else
-        json.key("within_noise").null();
-    json.key("presence").string(presenceOf(change));
-}
+    const Report& report = table.report;
+    const std::span<const TableColumn> others = std::span(table.columns).subspan(1);
+    std::vector<GridLine> lines(1);
+    for (const TableColumn& column : others)
+        lines[0].push_back(column.title);
+    lines[0].push_back(table.columns[0].title);
 
-/// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
-void appendCsvText(std::string& out, std::string_view raw)
-{
-    const std::string shown = unicode::printable(raw);
-    const std::string_view start = text::trimmed(shown).substr(0, 1);
-    out += start.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-    out += fmt::to_string(fmt::join(text::split(shown, "\""), "\"\""));
-    out += '"';
+    for (RowId row(1); row.index < report.rows.size(); ++row.index) {
+        GridLine& line = lines.emplace_back();
+        for (const TableColumn& column : others)
+            line.push_back(unicode::printable(column.text(report, row)));
+        const std::string indent(std::size_t{2} * (report.rows[row].depth - 1), ' ');
+        line.push_back(indent + unicode::printable(table.columns[0].text(report, row)));
+    }
+    return lines;
 }
 
 } // namespace
 
 void writeJson(const Report& report, Sink& sink)
 {
-    const std::vector<FigureField> fields = figureFields(report);
+    const Table table(report, Table::Reader::Program);
     JsonWriter json(sink.text);
     json.beginObject();
-    json.key("view").string(nameOf(report.view));
+    json.key("view").string(report.view->name);
     json.key("period").string(report.period);
     json.key("notes").strings(report.notes);
     json.key("rows").beginArray();
     for (const RowId row : report.rows.ids()) {
-        const NodeId node = report.rows[row].node;
         json.newLine().beginObject();
-        json.key("name").string(report.name(row));
-        json.key("depth").integer(report.rows[row].depth);
-        for (const FigureField& field : fields) {
-            std::string number;
-            appendNumber(number, field, node);
-            json.key(field.name).raw(number);
+        for (const TableColumn& column : table.columns) {
+            const Cell cell = column.cell(report, row);
+            if (!std::holds_alternative<Absent>(cell))
+                std::visit(JsonCell{json.key(column.field)}, cell);
         }
-        json.key("devices").strings(report.devicesOf(node));
-        if (const FrameId id = report.node(row).frame) {
-            const Frame& frame = report.profile().frames[id];
-            json.key("file").string(report.profile().strings[frame.file]);
-            json.key("line").integer(frame.line);
-            json.key("function").string(report.profile().strings[frame.function]);
-        }
-        if (report.baseline)
-            writeChange(json, report.change(row));
         json.endObject();
         sink.drain();
     }
@@ -118,25 +100,40 @@ void writeJson(const Report& report, Sink& sink)
 
 void writeCsv(const Report& report, Sink& sink)
 {
-    std::string& out = sink.text;
-    const std::vector<FigureField> fields = figureFields(report);
-    out += "name,depth";
-    for (const FigureField& field : fields)
-        out.append(",").append(field.name);
-    out += report.baseline ? ",devices,delta_micros,delta_percent,noise_micros,presence\n" : ",devices\n";
+    Table table(report, Table::Reader::Program);
+    std::erase_if(table.columns, [](const TableColumn& column) { return !column.isInCsv; });
+    // Each cell is followed by a comma, and the last of those then becomes the end of the line.
+    for (const TableColumn& column : table.columns)
+        sink.text.append(column.field).append(",");
+    sink.text.back() = '\n';
     for (const RowId row : report.rows.ids()) {
-        const NodeId node = report.rows[row].node;
-        appendCsvText(out, report.name(row));
-        out.append(",").append(std::to_string(report.rows[row].depth));
-        for (const FigureField& field : fields)
-            appendNumber(out.append(","), field, node);
-        appendCsvText(out.append(","), fmt::to_string(fmt::join(report.devicesOf(node), "|")));
-        if (report.baseline) {
-            const Change change = report.change(row);
-            out += fmt::format(",{},{},{},{}", change.micros, orElse(change.percent, ""),
-                               orElse(change.noiseMicros, ""), presenceOf(change));
+        for (const TableColumn& column : table.columns) {
+            std::visit(CsvCell{sink.text}, column.cell(report, row));
+            sink.text += ',';
         }
-        out += '\n';
+        sink.text.back() = '\n';
+        sink.drain();
+    }
+}
+
+void writeGrid(const Report& report, Sink& sink)
+{
+    const Table table(report, Table::Reader::Person);
+    const std::vector<GridLine> lines = gridOf(table);
+    std::vector<std::size_t> widths(table.columns.size() - 1);
+    for (const GridLine& line : lines) {
+        for (std::size_t i = 0; i < widths.size(); ++i)
+            widths[i] = std::max(widths[i], unicode::characterCount(line[i]));
+    }
+
+    sink.text += describeWhole(report) + '\n';
+    for (const GridLine& line : lines) {
+        for (std::size_t i = 0; i < widths.size(); ++i) {
+            const std::string padding(widths[i] - unicode::characterCount(line[i]), ' ');
+            sink.text += table.columns[i + 1].isNumber ? padding + line[i] : line[i] + padding;
+            sink.text += "  ";
+        }
+        sink.text += line.back() + '\n';
         sink.drain();
     }
 }

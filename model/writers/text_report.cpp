@@ -1,6 +1,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "query/frames.h"
+#include "query/table.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>
@@ -26,7 +27,7 @@ class TextReport {
 public:
     TextReport(const Report& report, Sink& sink)
         : m_report(report), m_profile(report.profile()), m_sink(sink), m_compat(report.options.compatTf2),
-          m_isGrouped(report.view == View::Code || report.view == View::Op)
+          m_isGrouped(report.view == &kCodeView || report.view == &kOpView)
     {
         const auto addStatic = [&] {
             addColumn(Figure::Parameters, "# parameters");
@@ -44,13 +45,15 @@ public:
         if (m_isGrouped)
             addStatic();
         addColumn(Figure::Runs, "runs");
+        m_further = Table(report, Table::Reader::Person).columns;
+        std::erase_if(m_further, [](const TableColumn& column) { return column.needs == nullptr; });
     }
 
     void write()
     {
         writeLegend();
         for (const RowId row : m_report.rows.ids()) {
-            if (m_report.view != View::Op)
+            if (m_report.view != &kOpView)
                 writeTreeRow(row);
             else if (row != Report::root())
                 writeOpRow(row);
@@ -62,12 +65,19 @@ private:
     bool selects(std::string_view key) const { return m_report.options.select.contains(key); }
     void addColumn(Figure figure, std::string_view label, bool implied = false)
     {
-        if (implied || selects(infoOf(figure).key))
+        if (implied || selects(measureOf(figure).key))
             m_columns.push_back({figure, label});
     }
     std::string show(const Figures& figures, Figure figure) const
     {
         return formatted(figure, m_report.value(figures, figure));
+    }
+
+    std::string_view occurrenceLabel() const
+    {
+        if (!m_isGrouped)
+            return "op count (run|defined)";
+        return m_compat ? "op occurrence (run|defined)" : "op occurrence";
     }
 
     void writeLegend()
@@ -80,18 +90,21 @@ private:
         if (selects("op_types"))
             labels.emplace_back("op types");
         if (selects("occurrence"))
-            labels.emplace_back(!m_isGrouped ? "op count (run|defined)"
-                                : m_compat   ? "op occurrence (run|defined)"
-                                             : "op occurrence");
+            labels.push_back(occurrenceLabel());
         if (selects("input_shapes"))
             labels.emplace_back("input shapes");
+        for (const TableColumn& column : m_further)
+            labels.push_back(column.id);
         if (m_report.baseline)
             labels.insert(labels.end(), {"baseline time", "change"});
         m_sink.text += fmt::format("node name | {}\n", fmt::join(labels, " | "));
     }
 
-    void addComparison(RowId row, Cells& cells) const
+    /// Adds what tfprof does not have: further measures, and the comparison.
+    void addOwnCells(RowId row, Cells& cells) const
     {
+        for (const TableColumn& column : m_further)
+            cells.push_back(unicode::printable(column.text(m_report, row)));
         if (!m_report.baseline)
             return;
         const Change change = m_report.change(row);
@@ -115,6 +128,30 @@ private:
         return labelOf(m_profile, node.frame, FrameLabel::Shortened).append(node.gradient ? kGradientSuffix : "");
     }
 
+    /// `flopsWord` is what the view calls flops.
+    static std::string_view unitOf(Figure figure, std::string_view flopsWord)
+    {
+        if (figure == Figure::Parameters)
+            return " params";
+        return figure == Figure::Flops ? flopsWord : "";
+    }
+
+    /// tfprof makes up a type for a scope or a graph node that is no op.
+    std::string typesCell(NodeId node) const
+    {
+        if (m_isGrouped || !m_report.tree->membersOf(node).empty())
+            return joined(m_report.typesOf(node));
+        return m_report.view == &kScopeView ? "_kTFScopeParent" : "_TFGraphParent";
+    }
+
+    std::string inputShapesCell(NodeId node) const
+    {
+        if (m_isGrouped)
+            return "input_shapes N/A in code view";
+        const auto members = m_report.tree->membersOf(node);
+        return members.empty() ? "" : m_profile.inputShapes(members[0], "|");
+    }
+
     void writeTreeRow(RowId row)
     {
         // Indenting a long chain in full would take the square of its length.
@@ -126,28 +163,20 @@ private:
             if (column.figure == Figure::Parameters && !m_isGrouped && !members.empty() &&
                 m_profile.ops[members[0]].shape)
                 cells.emplace_back(m_profile.strings[m_profile.ops[members[0]].shape]);
-            cells.push_back(pair(row, column.figure) + (column.figure == Figure::Parameters ? " params"
-                                                        : column.figure == Figure::Flops    ? " flops"
-                                                                                            : ""));
+            cells.push_back(pair(row, column.figure).append(unitOf(column.figure, " flops")));
         }
-        if (const auto devices =
-                selects("device") ? m_report.devicesOf(node, m_compat && m_isGrouped) : std::vector<std::string_view>();
-            !devices.empty())
-            cells.push_back(joined(devices));
-        if (selects("op_types")) {
-            const bool isSynthetic = members.empty() && !m_isGrouped;
-            cells.push_back(!isSynthetic                   ? joined(m_report.typesOf(node))
-                            : m_report.view == View::Scope ? "_kTFScopeParent"
-                                                           : "_TFGraphParent");
+        if (selects("device")) {
+            if (const auto devices = m_report.devicesOf(node, m_compat && m_isGrouped); !devices.empty())
+                cells.push_back(joined(devices));
         }
+        if (selects("op_types"))
+            cells.push_back(typesCell(node));
         if (selects("occurrence"))
             cells.push_back(m_isGrouped ? "occurrence N/A in code view"
                                         : pair(row, Figure::Runs) + "|" + pair(row, Figure::Ops));
         if (selects("input_shapes"))
-            cells.push_back(m_isGrouped       ? "input_shapes N/A in code view"
-                            : members.empty() ? ""
-                                              : m_profile.inputShapes(members[0], "|"));
-        addComparison(row, cells);
+            cells.push_back(inputShapesCell(node));
+        addOwnCells(row, cells);
         const std::uint32_t depth = m_report.rows[row].depth;
         m_sink.text +=
             depth <= kDeepestIndent ? std::string(std::size_t{2} * depth, ' ') : fmt::format("[depth {}] ", depth);
@@ -162,9 +191,7 @@ private:
                        ? 0
                        : 100.0 * static_cast<double>(part[figure]) / static_cast<double>(whole);
         };
-        const std::string_view unit = figure == Figure::Parameters ? " params"
-                                      : figure == Figure::Flops    ? " float_ops"
-                                                                   : "";
+        const std::string_view unit = unitOf(figure, " float_ops");
         const std::string cumulative =
             m_report.rows[row].depth > 1 ? "" : fmt::format("{:.2f}%, ", percent(m_report.total(row)));
         return fmt::format("{:>30}", fmt::format("{}{} ({}{:.2f}%)", show(m_report.self(row), figure), unit, cumulative,
@@ -187,7 +214,7 @@ private:
             const std::string runs = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
             cells.push_back(fmt::format("{:>10}", runs + std::to_string(self[Figure::Ops])));
         }
-        addComparison(row, cells);
+        addOwnCells(row, cells);
         std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + unicode::printable(m_report.name(row));
         name.resize(std::max(name.size(), kNameWidth), ' ');
         if (!m_compat && name.back() != ' ' && !cells.empty() && !cells[0].starts_with(' '))
@@ -203,16 +230,22 @@ private:
             const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
             // A trace states shapes for each run, where a graph states them for each op.
             period.forEachRun([&](RunId run, Ticks ticks) {
-                if (const StringId shapes = m_profile.runs.shapes[run])
+                if (const StringId shapes = m_profile.shapesOf(run))
                     addRun(m_runShapes[m_profile.runs.op[run]][shapes], m_profile.runs, run, ticks);
             });
         }
         std::map<std::string, Figures> bySignature;
         for (const OpId op : m_report.opsBelow(row)) {
-            if (!m_runShapes.contains(op))
+            const auto ofRuns = m_runShapes.find(op);
+            if (ofRuns == m_runShapes.end()) {
                 bySignature[m_profile.inputShapes(op, ",\t")] += (*m_report.opFigures)[op];
-            for (const auto& entry : m_runShapes.contains(op) ? m_runShapes[op] : std::map<StringId, Figures>())
-                (bySignature[unicode::printable(m_profile.strings[entry.first])] += entry.second)[Figure::Ops] += 1;
+                continue;
+            }
+            for (const auto& [shapes, figures] : ofRuns->second) {
+                Figures& sum = bySignature[unicode::printable(m_profile.strings[shapes])];
+                sum += figures;
+                sum[Figure::Ops] += 1;
+            }
         }
         std::vector<std::pair<std::string, Figures>> lines(bySignature.begin(), bySignature.end());
         std::stable_sort(lines.begin(), lines.end(),
@@ -233,6 +266,8 @@ private:
     /// A row stands for many ops.
     bool m_isGrouped;
     std::vector<TextColumn> m_columns;
+    /// The measures beyond tfprof's that were asked for.
+    std::vector<TableColumn> m_further;
     bool m_hasRunShapes = false;
     std::map<OpId, std::map<StringId, Figures>> m_runShapes;
 };
@@ -241,7 +276,10 @@ private:
 
 void writeText(const Report& report, Sink& sink)
 {
-    TextReport(report, sink).write();
+    if (report.view->isTfprofs)
+        TextReport(report, sink).write();
+    else
+        writeGrid(report, sink);
 }
 
 } // namespace opscope

@@ -34,6 +34,16 @@ bool beginRecordedArguments(JsonWriter& json, std::string_view arguments)
     return hasAny;
 }
 
+/// Appends `id` to `listed` unless it is none or there already, and keeps its position in `numbers`.
+template <class IdType>
+void numberOnce(IdType id, Column<IdType, std::uint32_t>& numbers, std::vector<IdType>& listed)
+{
+    if (!id || numbers[id] != kNoIndex)
+        return;
+    numbers[id] = static_cast<std::uint32_t>(listed.size());
+    listed.push_back(id);
+}
+
 /// Writes each device as a process, and each row of its lanes as a thread. Both are numbered from 1.
 class TimelineWriter {
 public:
@@ -41,7 +51,8 @@ public:
         : m_report(report), m_profile(report.profile()), m_runs(m_profile.runs), m_filter(report, settings),
           m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_runs.size()),
           m_isShown(m_profile.devices.size()), m_processes(m_profile.devices.size()),
-          m_opNumbers(m_profile.ops.size(), kNoIndex), m_arguments(m_profile.arguments)
+          m_opNumbers(m_profile.ops.size(), kNoIndex), m_detailsNumbers(m_profile.runDetails.size(), kNoIndex),
+          m_arguments(m_profile.arguments)
     {
     }
 
@@ -50,7 +61,7 @@ public:
         placeSlices();
         JsonWriter json(sink.text);
         json.beginObject();
-        writeExportTables(m_profile, m_ops, m_devices, m_range, json, sink);
+        writeExportTables(m_profile, m_rows, m_range, json, sink);
         EventWriter events(json.newLine(), sink);
         writeNames(events);
         for (const RunId run : m_runs.ids()) {
@@ -86,10 +97,10 @@ private:
                 m_threadNames.push_back({lane.device, rowName(m_profile, lane, row)});
             m_threads[run] = static_cast<std::uint32_t>(first + row + 1);
             m_isShown[lane.device] = true;
-            if (const OpId op = m_runs.op[run]; op && m_opNumbers[op] == kNoIndex) {
-                m_opNumbers[op] = static_cast<std::uint32_t>(m_ops.size());
-                m_ops.push_back(op);
-            }
+            numberOnce(m_runs.op[run], m_opNumbers, m_rows.ops);
+            // Only the Kernels view needs details back, and it looks at no other runs.
+            if (m_runs.kind[run] == RunKind::Accelerator)
+                numberOnce(m_runs.details[run], m_detailsNumbers, m_rows.details);
         }
     }
 
@@ -105,15 +116,15 @@ private:
         }
         for (const DeviceId device : devicesInOrder(m_profile)) {
             if (m_isShown[device]) {
-                m_devices.push_back(device);
-                m_processes[device] = std::ssize(m_devices);
+                m_rows.devices.push_back(device);
+                m_processes[device] = std::ssize(m_rows.devices);
             }
         }
     }
 
     void writeNames(EventWriter& events) const
     {
-        for (const DeviceId device : m_devices) {
+        for (const DeviceId device : m_rows.devices) {
             const std::int64_t process = m_processes[device];
             events.nameProcess(process, m_profile.strings[m_profile.devices[device].title]);
             JsonWriter& json = events.beginEvent("M", "process_sort_index", process, 0);
@@ -159,6 +170,8 @@ private:
             json.key("opscope.self").integer(m_runs.self[run]);
         if (m_runs.isSummed(run) && m_runs.counted[run] == 0)
             json.key("opscope.runs").integer(0);
+        if (m_runs.kind[run] == RunKind::Accelerator && m_runs.details[run])
+            json.key("opscope.details").integer(m_detailsNumbers[m_runs.details[run]]);
         json.endObject();
     }
 
@@ -229,9 +242,9 @@ private:
     Column<DeviceId, bool> m_isShown;
     Column<DeviceId, std::int64_t> m_processes;
     std::vector<Thread> m_threadNames;
-    std::vector<DeviceId> m_devices;
-    std::vector<OpId> m_ops;
+    ExportedRows m_rows;
     Column<OpId, std::uint32_t> m_opNumbers;
+    Column<DetailsId, std::uint32_t> m_detailsNumbers;
     ArgumentStore::Reader m_arguments;
     std::string m_name;
 };

@@ -7,8 +7,10 @@ namespace opscope {
 
 struct Summary;
 
-/// tfprof's text report, from its legend on.
+/// For tfprof's views its own text report, from its legend on, and for any other the grid.
 void writeText(const Report& report, Sink& sink);
+/// A line on the whole, and then a line for each row, in aligned columns.
+void writeGrid(const Report& report, Sink& sink);
 void writeJson(const Report& report, Sink& sink);
 void writeCsv(const Report& report, Sink& sink);
 /// Chrome trace JSON of the runs of the report's ops.

@@ -46,11 +46,11 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("recorded/towers");
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         const RunId kernel = longestKernel(*driver.timeline().timeline());
         driver.openContextMenu(driver.timeline().viewport(), driver.timeline().boxOf(kernel).center().toPoint());
         driver.trigger("Show in Code");
-        QCOMPARE(driver.workspace().tab(), Tab::Code);
+        QCOMPARE(driver.workspace().tab(), &kCodeView);
         EXPECT_HAS(driver.currentRowName(), "towers.py:20:conv:return tf.nn.");
         auto* source = driver.find<SourcePane>();
         EXPECT_HAS(source->textCursor().block().text(), "return tf.nn.");
@@ -67,7 +67,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.open("recorded/towers");
-        driver.showTab(Tab::Op);
+        driver.showTab(&kOpView);
         driver.clickRow("MaxPool");
         EXPECT_HAS(driver.details(), "median");
         driver.openContextMenu(driver.tree().viewport(),
@@ -82,12 +82,51 @@ private Q_SLOTS:
             driver.timeline().boxOf(driver.workspace().selection().run).toRect()));
     }
 
+    void aKernelsRowLeadsToItsOwnRunsAndBack()
+    {
+        const WindowDriver driver;
+        const std::string config = R"("grid":[4,1,1],"block":[64,1,1])";
+        driver.openContent(
+            trace({hostOp("aten::mm", 0, 9), runtimeCall("cudaLaunchKernel", 1, 1, 1),
+                   runtimeCall("cudaLaunchKernel", 3, 1, 2), kernel("void gemm<8>(int)", 10, 40, 1, config),
+                   kernel("splitKreduce", 50, 5, 2), launch("aten::add", 20, "add", 60, 9)}));
+        const Tab kernels = viewNamed("kernels");
+        driver.showTab(kernels);
+        QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "gemm");
+
+        // The op's other kernel stays dark.
+        driver.clickRow("void gemm<8>(int)");
+        EXPECT_HAS(driver.details(), "grid 4x1x1, block 64x1x1");
+        driver.workspace().reveal(&kGraphView);
+        driver.settle();
+        QCOMPARE(driver.timeline().canvas().highlight->runs.size(), 1U);
+        QCOMPARE(driver.workspace().selection().title, "void gemm<8>(int)");
+
+        driver.showTab(&kOpView);
+        driver.clickRow("aten::add");
+        driver.showTab(kernels);
+        QCOMPARE(driver.currentRowName(), "add");
+
+        driver.type("show_name_regexes", "matmul");
+        QCOMPARE(driver.tree().model()->rowCount(), 2);
+    }
+
+    void choosingAColumnComputesItsMeasure()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({launch("aten::mm", 0, "gemm", 5, 40)}));
+        driver.showTab(&kOpView);
+        driver.toggleColumn("Main kernel");
+        driver.clickRow("aten::mm");
+        EXPECT_HAS(driver.tree().selectedText(), "\tgemm");
+    }
+
     void detailsTellZeroFromNotRecorded()
     {
         const WindowDriver driver;
         const auto detailsOfHostOp = [&](const std::string& other) {
             driver.openContent(trace({slice("cpu_op", "host", 50, 4), other}));
-            driver.showTab(Tab::Op);
+            driver.showTab(&kOpView);
             driver.clickRow("host");
             return driver.details();
         };
@@ -99,13 +138,13 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("traces/torch_transformer.pt.trace.json");
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         auto* ruler = driver.find<TimeRuler>();
         QTest::mousePress(ruler, Qt::LeftButton, {}, {300, 5});
         QTest::mouseRelease(ruler, Qt::LeftButton, {}, {520, 5});
         QVERIFY(driver.find<QToolButton>("time_range_chip")->isVisible());
         const Figures whole = ask(driver.workspace().index(), "op").total(Report::root());
-        for (const Tab tab : {Tab::Code, Tab::Op, Tab::Scope}) {
+        for (const Tab tab : {&kCodeView, &kOpView, &kScopeView}) {
             driver.showTab(tab);
             const Figures& total = driver.report().total(Report::root());
             QVERIFY(total.ran() && total[Figure::Time] < whole[Figure::Time] / 2);
@@ -121,7 +160,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(trace({launch("aten::mm", 0, "gemm", 5, 4), launch("aten::add", 10, "add", 15, 4)}));
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         TimelineView& view = driver.timeline();
         const auto selected = [&] { return QString::fromStdString(driver.workspace().selection().title); };
         QCOMPARE(view.arrows().size(), 0U);
@@ -144,7 +183,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("recorded/towers");
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         TimelineView& view = driver.timeline();
         const TimeScale before = view.canvas().scale;
         const Ticks anchor = before.timeAt(500 - view.canvas().gutterPx);
@@ -156,7 +195,7 @@ private Q_SLOTS:
         QVERIFY(view.canvas().xOf(anchor) < 450);
         while (driver.workspace().zoom())
             driver.trigger("Back");
-        QVERIFY(view.canvas().scale == before && driver.workspace().tab() == Tab::Graph);
+        QVERIFY(view.canvas().scale == before && driver.workspace().tab() == &kGraphView);
         driver.trigger("Forward");
         QVERIFY(view.canvas().scale.ticksPerPx < before.ticksPerPx);
     }
@@ -165,7 +204,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("recorded/towers");
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         driver.type("find", "TOWER_0/Conv2d_1a_3x3/relu");
         const QString count = driver.find<QLabel>("matchCount")->text();
         QCOMPARE(driver.timeline().timeline()->step.index, 0U);
@@ -180,7 +219,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(trace({slice("x", "a(1,2)", 0, 9), slice("x", "in", 1, 2), slice("x", "a1", 10, 1)}));
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         const auto after = [&](const QString& action) {
             driver.clickRow("a(1,2)");
             driver.openContextMenu(driver.tree().viewport(), {5, 5});
@@ -199,7 +238,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("recorded/towers");
-        driver.showTab(Tab::Code);
+        driver.showTab(&kCodeView);
         driver.find<QCheckBox>("flame")->click();
         driver.settle();
         auto* flame = driver.find<FlameGraph>();
@@ -222,7 +261,7 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         driver.open("traces/torch_transformer.pt.trace.json");
         driver.trigger("Memory Peak");
-        QCOMPARE(driver.workspace().tab(), Tab::Graph);
+        QCOMPARE(driver.workspace().tab(), &kGraphView);
         EXPECT_HAS(driver.details(), QRegularExpression(R"(Live then.*\n[\d.]+[KM]B\n\w)"));
     }
 };

@@ -35,16 +35,41 @@ private Q_SLOTS:
         QCOMPARE(landed, QList<int>{3});
     }
 
+    void destroyingAJobDoesNotWaitForItsWork()
+    {
+        const auto started = std::make_shared<std::atomic<bool>>(false);
+        const auto released = std::make_shared<std::atomic<bool>>(false);
+        bool landed = false;
+        {
+            LatestJob job;
+            // This work ignores the request to stop, as a read from a hung disk would.
+            job.start(
+                [started, released](Progress&) {
+                    for (*started = true; !*released;)
+                        std::this_thread::yield();
+                    return 1;
+                },
+                [&](int) { landed = true; });
+            QTRY_VERIFY(*started);
+        }
+        QVERIFY(!waitForJobThreads(std::chrono::milliseconds(10)));
+
+        *released = true;
+        QVERIFY(waitForJobThreads(std::chrono::seconds(60)));
+        QApplication::processEvents();
+        QVERIFY(!landed);
+    }
+
     void aSecondFileOvertakesTheFirst()
     {
         const WindowDriver driver(false);
         for (const int pauseMs : {0, 5, 40, 200}) {
             driver.window->open({m_large});
             QTest::qWait(pauseMs);
-            driver.workspace().setTab(Tab::Graph);
+            driver.workspace().setTab(&kGraphView);
             driver.open("odd/clean.json");
             EXPECT_HAS(driver.window->windowTitle(), "clean.json");
-            driver.showTab(Tab::Graph);
+            driver.showTab(&kGraphView);
             QCOMPARE(driver.timeline().timeline()->sliceCount, 4U);
         }
     }
@@ -54,25 +79,25 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         driver.open("traces/torch_transformer.pt.trace.json");
         for (const char key : std::string("aten::addmm")) {
-            driver.workspace().setTab(static_cast<Tab>(key % 5));
+            driver.workspace().setTab(allTabs()[static_cast<std::size_t>(key) % allTabs().size()]);
             driver.workspace().select(
                 Selection::ofRun(driver.workspace().profile(), RunId(static_cast<std::size_t>(key))));
             QTest::keyClick(driver.find<QLineEdit>("show_name_regexes"), key);
         }
-        driver.showTab(Tab::Op);
+        driver.showTab(&kOpView);
         QCOMPARE(driver.tree().model()->rowCount(), 1);
     }
 
     void closingReleasesWhatJobsHold()
     {
         WindowDriver driver(false);
-        for (int tab = 0; tab < 5; ++tab) {
+        for (const Tab tab : allTabs()) {
             driver.open("recorded/towers");
             const std::weak_ptr<const ProfileIndex> profile = driver.workspace().index();
-            driver.workspace().setTab(static_cast<Tab>(tab));
+            driver.workspace().setTab(tab);
             driver.window->open({m_large});
             driver.restart();
-            QVERIFY(profile.expired());
+            QTRY_VERIFY(profile.expired());
         }
     }
 };

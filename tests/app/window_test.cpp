@@ -51,7 +51,7 @@ private Q_SLOTS:
         EXPECT_HAS(samples[2]->description(), "simulated");
         driver.click(samples[2]);
         EXPECT_HAS(driver.window->windowTitle(), "towers-simulated-gpus");
-        QCOMPARE(driver.workspace().tab(), Tab::Summary);
+        QCOMPARE(driver.workspace().tab(), kSummaryTab);
     }
 
     void filesOpenByDialogByDropAndByEvent()
@@ -60,7 +60,7 @@ private Q_SLOTS:
         driver.trigger("Open");
         driver.chooseFile(path("odd/clean.json"));
         EXPECT_HAS(driver.window->windowTitle(), "clean.json");
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         driver.drop({path("odd/begin_end.json")}, &driver.timeline());
         EXPECT_HAS(driver.window->windowTitle(), "begin_end.json");
         driver.drop({path("odd/clean.json")}, driver.find<QLineEdit>("show_name_regexes"));
@@ -75,7 +75,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(contentOf(fixture("recorded/mlp/graph.pbtxt")), "graph.pbtxt");
-        driver.showTab(Tab::Code);
+        driver.showTab(&kCodeView);
         EXPECT_HAS(driver.find<QLabel>("emptyMessage")->text(), "tfprof_log");
         driver.drop({path("recorded/mlp/run_meta_0"), path("recorded/mlp/tfprof_log")}, driver.window.get());
         QCOMPARE(driver.workspace().profile().files.size(), 3U);
@@ -118,7 +118,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.open("recorded/mlp");
-        driver.showTab(Tab::Op);
+        driver.showTab(&kOpView);
         driver.type("show_name_regexes", "MatMul");
         QCOMPARE(driver.tree().model()->rowCount(), 1);
         EXPECT_HAS(driver.find<QLabel>("command")->text(), "-show_name_regexes '.*MatMul.*'");
@@ -136,7 +136,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(trace({slice("x", "b", 0, 9), slice("x", "a", 10, 1), slice("x", "c", 20, 5)}));
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         QCOMPARE(outline(driver.report()), "b=9; c=5; a=1");
         driver.click(driver.tree().header()->viewport(), {30, 5});
         QCOMPARE(outline(driver.report()), "a=1; b=9; c=5");
@@ -156,7 +156,7 @@ private Q_SLOTS:
         for (int i = 0; i < 2100; ++i)
             events.push_back(slice("x", std::to_string(i), i, 1));
         driver.openContent(trace(events));
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         const QModelIndex more = driver.tree().model()->index(2000, 0);
         QCOMPARE(more.data().toString(), "Show more (100 left)");
         driver.tree().setCurrentIndex(more);
@@ -171,7 +171,7 @@ private Q_SLOTS:
         for (int i = 0; i < 2100; ++i)
             events.push_back(slice("x", std::to_string(i), i, 1));
         driver.openContent(trace(events));
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         driver.clickRow("all");
         driver.tree().collapseAll();
         driver.press(&driver.tree(), Qt::Key_Asterisk);
@@ -184,7 +184,7 @@ private Q_SLOTS:
         driver.open("recorded/towers");
         std::mt19937 random(5);
         for (int round = 0; round < 9; ++round) {
-            driver.showTab(static_cast<Tab>(1 + round % 3));
+            driver.showTab(views()[static_cast<std::size_t>(round % 3)]);
             driver.type("hide_name_regexes", QString(QChar('a' + static_cast<int>(random() % 26))) + "d");
             driver.type("min_micros", QString::number(random() % 30));
             driver.type("max_depth", QString::number(2 + random() % 8));
@@ -194,7 +194,7 @@ private Q_SLOTS:
             int position = 0;
             const Report& report = driver.report();
             for (const RowId row : report.rows.ids()) {
-                if (report.view == View::Op && report.rows[row].depth > 1)
+                if (report.view == &kOpView && report.rows[row].depth > 1)
                     continue;
                 QCOMPARE(printed["rows"][position]["name"].toString(), QString::fromStdString(report.name(row)));
                 QCOMPARE(printed["rows"][position++]["total_exec_micros"].toDouble(),
@@ -220,7 +220,7 @@ private Q_SLOTS:
         driver.open("recorded/mlp");
         QApplication::clipboard()->setText("tfprof> scope -min_micros 1ms -hide_name_regexes 'a b' -step 1");
         driver.trigger("Paste Command");
-        QCOMPARE(driver.workspace().tab(), Tab::Scope);
+        QCOMPARE(driver.workspace().tab(), &kScopeView);
         QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "1000");
         QCOMPARE(driver.find<QLineEdit>("hide_name_regexes")->text(), "a b");
         QCOMPARE(driver.find<QComboBox>("step")->currentText(), "Step 1");
@@ -235,12 +235,12 @@ private Q_SLOTS:
             driver.chooseFile(driver.folder.filePath(name));
             return contentOf(driver.folder.filePath(name).toStdString());
         };
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         driver.type("show_name_regexes", "Conv2d_1a");
         QCOMPARE(openBytes(exported("Export Timeline JSON", "t.json"))->profile().runs.size(),
                  driver.timeline().timeline()->sliceCount);
         QVERIFY(exported("PNG of the View", "p.png").starts_with("\x89PNG"));
-        driver.showTab(Tab::Code);
+        driver.showTab(&kCodeView);
         QVERIFY(exported("Text Report", "r.txt").starts_with("node name |"));
         QVERIFY(exported("CSV", "r.csv").starts_with("name,depth,"));
         QVERIFY(exported("JSON", "r.json").starts_with(R"({"view":"code")"));
@@ -253,7 +253,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(trace({slice("x", "a", 0, 1)}));
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         writeTo(driver.folder.filePath("input.json"), trace({slice("x", "a", 0, 7)}));
         QTRY_VERIFY_WITH_TIMEOUT(driver.banner("messages").contains("changed on disk"), 30'000);
         driver.click(driver.find<QWidget>("messages")->findChild<QPushButton*>("offer"));
@@ -264,22 +264,21 @@ private Q_SLOTS:
     {
         WindowDriver driver;
         driver.open("recorded/mlp");
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         driver.type("min_micros", "12");
         driver.triggerIn("Named Filters", "Save This");
         driver.find<QInputDialog>()->setTextValue("slow / <all>");
         driver.find<QInputDialog>()->accept();
-        QMenu columns;
-        driver.tree().columns().fillColumnMenu(columns);
-        columns.actions().last()->trigger();
+        QVERIFY(!driver.showsColumn("op_types"));
+        driver.toggleColumn("Op types");
         driver.trigger("Dark");
         QVERIFY(colors::isDark());
         driver.restart();
         driver.triggerIn("Open Recent", "mlp");
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         driver.triggerIn("Named Filters", "slow / <all>");
         QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "12");
-        QVERIFY(!driver.tree().isColumnHidden(driver.tree().model()->columnCount() - 1));
+        QVERIFY(driver.showsColumn("op_types"));
         const QSettings stored(QSettings::IniFormat, QSettings::UserScope, "opscope", "opscope");
         QCOMPARE(stored.value("version").toInt(), 1);
         QCOMPARE(stored.value("v1/theme").toString(), "dark");
@@ -295,8 +294,8 @@ private Q_SLOTS:
         QCOMPARE(Settings().recent(), QList<QStringList>{{"/data/towers-simulated-gpus.tfprof.gz"}});
         QCOMPARE(Settings().value("theme").toString(), "dark");
         driver.open("recorded/mlp");
-        driver.showTab(Tab::Scope);
-        QVERIFY(!driver.tree().isColumnHidden(driver.tree().model()->columnCount() - 1));
+        driver.showTab(&kScopeView);
+        QVERIFY(driver.showsColumn("op_types"));
         driver.triggerIn("Named Filters", "convolutions");
         QCOMPARE(driver.workspace().options().showNames, Regexes{".*conv.*"});
     }
@@ -308,7 +307,7 @@ private Q_SLOTS:
         driver.click(driver.find<BarChart>(), driver.find<BarChart>()->columnOf(1).center().toPoint());
         QCOMPARE(driver.find<SummaryPage>()->summary()->period, "step 1");
         driver.click(driver.find<QLabel>("finding"), {30, 14});
-        QCOMPARE(driver.workspace().tab(), Tab::Op);
+        QCOMPARE(driver.workspace().tab(), &kOpView);
         QCOMPARE(driver.report().name(RowId(1)), "Conv2DBackpropFilter");
         QCOMPARE(driver.report().period, "step 1");
     }
@@ -317,7 +316,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver(false);
         driver.open("traces/torch_transformer_slow.pt.trace.json");
-        driver.showTab(Tab::Scope);
+        driver.showTab(&kScopeView);
         driver.trigger("Compare With");
         driver.chooseFile(path("traces/torch_transformer.pt.trace.json"));
         for (const std::string pass : {"", "backward/"}) {
@@ -338,11 +337,11 @@ private Q_SLOTS:
         const std::string name = "<b>x</b> %1 &amp;";
         driver.openContent(
             trace({slice("x", name, 0, 9, R"("<i>":"<img src=a>")"), slice("x", std::string(10'000, 'k'), 20, 1)}));
-        driver.showTab(Tab::Graph);
+        driver.showTab(&kGraphView);
         driver.clickSlice(RunId(0));
         EXPECT_HAS(driver.details(), name.c_str());
         EXPECT_HAS(driver.details(), "<img src=a>");
-        driver.showTab(Tab::Op);
+        driver.showTab(&kOpView);
         EXPECT_HAS(driver.tree().model()->index(0, 0).data(Qt::ToolTipRole).toString(), "&lt;b&gt;");
         QVERIFY(driver.tree().model()->index(1, 0).data(Qt::ToolTipRole).toString().size() < 1000);
         QCOMPARE(editorCommand("edit +%l", "/a/$(b) %l;c.py", 7), (QStringList{"edit", "+7", "/a/$(b) %l;c.py"}));
@@ -353,8 +352,8 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         driver.open("recorded/towers");
         driver.click(driver.find<QToolButton>("more"));
-        for (int tab = 0; tab < 5; ++tab) {
-            driver.showTab(static_cast<Tab>(tab));
+        for (const Tab tab : allTabs()) {
+            driver.showTab(tab);
             QCOMPARE(driver.window->size(), QSize(1280, 720));
             for (QWidget* widget : driver.window->findChildren<QWidget*>()) {
                 if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 &&

@@ -4,6 +4,7 @@
 //     bench_window stalls PROFILE   the longest stall of the GUI thread in each kind of use
 
 #include "base/allocator.h"
+#include "passes/passes.h"
 #include "profile/builder.h"
 #include "views/tables/report_tree.h"
 #include "views/timeline/timeline_page.h"
@@ -57,36 +58,36 @@ IndexPtr simulatedRecording(std::int64_t slices)
 {
     Progress progress;
     ProfileBuilder builder(progress);
-    Profile& profile = builder.draft();
     std::mt19937 generator(7);
-    const DeviceId device = builder.addDevice({builder.intern("cpu"), builder.intern("cpu")}, {1000});
+    const StringId cpu = builder.intern("cpu");
+    const DeviceId device = builder.addDevice({.name = cpu, .title = cpu, .rank = builder.addRank({})}, {1000});
     for (int i = 0; i < 500; ++i)
-        profile.ops.add({.path = builder.splitPath(fmt::format("model/layer_{}/op_{}", i / 10, i)),
-                         .type = builder.intern(fmt::format("Type{}", i % 40))});
+        builder.addOp({.path = builder.splitPath(fmt::format("model/layer_{}/op_{}", i / 10, i)),
+                       .type = builder.intern(fmt::format("Type{}", i % 40))});
     const auto perLane = static_cast<std::size_t>(slices / kLanes);
     for (int i = 0; i < kLanes; ++i) {
-        const LaneId lane = profile.lanes.add({device, builder.intern(fmt::format("thread {}", i))});
+        const LaneId lane = builder.addLane({device, builder.intern(fmt::format("thread {}", i))});
         for (std::size_t n = 0; n < perLane; ++n) {
             const auto length = static_cast<Ticks>(3000 + generator() % 6000);
-            const RunId run = profile.runs.add({.start = static_cast<Ticks>(n) * 10'000 + i * 20,
-                                                .duration = length,
-                                                .self = length,
-                                                .lane = lane,
-                                                .op = OpId(generator() % 500),
-                                                .kind = RunKind::Cpu,
-                                                .counted = true});
+            const RunId run = builder.addRun({.start = static_cast<Ticks>(n) * 10'000 + i * 20,
+                                              .duration = length,
+                                              .self = length,
+                                              .lane = lane,
+                                              .op = OpId(generator() % 500),
+                                              .kind = RunKind::Cpu,
+                                              .counted = true});
             if (i > 0 && n > 0 && n % 4 == 0)
-                profile.flows.push_back({RunId(run.index - perLane - 1), run});
+                builder.addFlow({RunId(run.index - perLane - 1), run});
         }
     }
-    return std::make_shared<const ProfileIndex>(builder.finish());
+    return std::make_shared<const ProfileIndex>(completeProfile(builder.finish(), progress));
 }
 
 void timeFrames(MainWindow& window, std::int64_t slices)
 {
     Workspace& workspace = window.workspace();
     workspace.open(simulatedRecording(slices), false);
-    workspace.setTab(Tab::Graph);
+    workspace.setTab(&kGraphView);
     settle(window);
     auto* view = window.findChild<TimelineView*>();
     const auto medianFrame = [&](const TimeScale& from) {
@@ -117,7 +118,7 @@ void timeStalls(MainWindow& window, const QString& path)
     double typing = 0;
     double sorting = 0;
     auto* field = window.findChild<QLineEdit*>("show_name_regexes");
-    for (const Tab tab : {Tab::Code, Tab::Op, Tab::Scope, Tab::Graph}) {
+    for (const Tab tab : views()) {
         switching = std::max(switching, settle(window, [&] { window.workspace().setTab(tab); }));
         for (const Qt::Key key : {Qt::Key_A, Qt::Key_T, Qt::Key_Backspace, Qt::Key_Backspace})
             typing = std::max(typing, settle(window, [&] { QTest::keyClick(field, key); }));

@@ -6,14 +6,17 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
+#include "passes/passes.h"
 #include "query/command.h"
 #include "query/option_table.h"
-#include "readers/forms.h"
+#include "readers/detection.h"
 #include "readers/load.h"
-#include "readers/tfprof/parts.h"
+#include "readers/reading.h"
+#include "readers/tfprof/graph_builder.h"
 #include "timeline/timeline.h"
 #include "writers/writers.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 
@@ -46,13 +49,13 @@ void exerciseViews(Question question)
 {
     question.options.select = {"micros", "input_shapes", "device"};
     std::optional<Figures> total;
-    for (const View view : {View::Code, View::Op, View::Scope, View::Graph}) {
+    for (const View* view : {&kCodeView, &kOpView, &kScopeView, &kGraphView}) {
         question.view = view;
         Report report = answer(question, Progress());
         require(total.value_or(report.total(Report::root())) == report.total(Report::root()));
         total = report.total(Report::root());
         writeToString([&](Sink& sink) { writeText(report, sink); });
-        if (view != View::Code)
+        if (view != &kCodeView)
             continue;
         requireJson([&](Sink& sink) { writeJson(report, sink); });
         requireJson([&](Sink& sink) { writeFlameChart(report, sink); });
@@ -60,6 +63,22 @@ void exerciseViews(Question question)
         report.options.select = {"micros"};
         writeToString([&](Sink& sink) { writePprof(report, sink); });
     }
+}
+
+/// The kernels hold all accelerator time, and every measure can be computed for them.
+void exerciseKernels(Question question)
+{
+    question.view = &kOpView;
+    const Ticks acceleratorTime = answer(question, Progress()).total(Report::root())[Figure::AcceleratorTime];
+
+    question.view = viewNamed("kernels");
+    question.options.groupBy = Grouping::Op;
+    for (const Measure& measure : measures())
+        question.options.select.emplace(measure.key);
+    const Report report = answer(question, Progress());
+    require(report.total(Report::root())[Figure::Time] == acceleratorTime);
+    writeToString([&](Sink& sink) { writeText(report, sink); });
+    requireJson([&](Sink& sink) { writeJson(report, sink); });
 }
 
 /// What opscope writes, it must be able to read. It may refuse only an export that is empty or past a stated limit.
@@ -74,7 +93,7 @@ void requireReadable(std::string_view exported, bool isEmpty)
 
 void exerciseExports(Question question)
 {
-    question.view = View::Graph;
+    question.view = &kGraphView;
     const Report report = answer(question, Progress());
     const std::string timeline = requireJson([&](Sink& sink) { writeTimeline(report, {}, sink); });
     const bool hasSlices = text::contains(timeline, R"({"ph":"X")");
@@ -110,6 +129,7 @@ void exercise(std::shared_ptr<const Profile> profile)
     question.options.step.kind = StepChoice::Kind::All;
     question.options.groupBy = Grouping::Device;
     exerciseViews(question);
+    exerciseKernels(question);
     exerciseExports(question);
     exerciseWindowQueries(question);
     question.baseline = question.index;
@@ -117,20 +137,42 @@ void exercise(std::shared_ptr<const Profile> profile)
     requireJson([&](Sink& sink) { writeSummaryJson(summary, sink); });
 }
 
-/// Keeps the fuzzer on the reader of some forms by dropping the inputs that have become others.
-template <Form First, Form Last, bool Binary = true>
-void read(std::string_view bytes)
+/// Keeps the fuzzer on some readers by dropping the inputs that have become others.
+template <class Test>
+void readIf(std::string_view bytes, Test isWanted)
 {
     std::shared_ptr<const Profile> profile;
     unlessRefused([&] {
         Progress progress;
         InputFile file(bytes.data(), bytes.size(), progress);
         const Detected detected = detect(file, Effort::Named);
-        if (detected.form >= First && detected.form <= Last && (detected.encoding == Encoding::Binary) == Binary)
+        if (detected.format != nullptr && isWanted(detected))
             profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1});
     });
     if (profile)
         exercise(profile);
+}
+
+template <Content... Wanted>
+void binaryFile(std::string_view bytes)
+{
+    readIf(bytes, [](const Detected& detected) {
+        return detected.encoding == Encoding::Binary && ((detected.format->content == Wanted) || ...);
+    });
+}
+
+void messageAsText(std::string_view bytes)
+{
+    readIf(bytes, [](const Detected& detected) {
+        return detected.encoding != Encoding::Binary && detected.format->newMessage != nullptr;
+    });
+}
+
+void chromeTrace(std::string_view bytes)
+{
+    readIf(bytes, [](const Detected& detected) {
+        return detected.encoding != Encoding::Binary && detected.format->newMessage == nullptr;
+    });
 }
 
 void detection(std::string_view bytes)
@@ -148,13 +190,14 @@ void opLog(std::string_view bytes)
     std::shared_ptr<const Profile> profile;
     unlessRefused([&] {
         Progress progress;
-        ProfileBuilder builder(progress);
-        GraphBuilder graph(builder);
+        const ReadSettings settings;
+        Reading reading(progress, settings, 1);
         for (const char* name : {"a", "a/b", "s", "t", "x", "gradients/a_grad/x"})
-            graph.findOrAdd(name);
-        readOpLog(graph, InputFile(bytes.data(), bytes.size(), progress).stream());
-        graph.finish();
-        profile = builder.finish();
+            reading.graph().findOrAdd(name);
+        const FileFormat& format = *std::ranges::find(fileFormats(), Content::OpLog, &FileFormat::content);
+        format.read(InputFile(bytes.data(), bytes.size(), progress).stream(), reading);
+        reading.finishGraph();
+        profile = completeProfile(reading.builder.finish(), progress);
     });
     if (profile)
         exercise(profile);
@@ -178,14 +221,14 @@ std::span<const Target> targets()
 {
     static constexpr std::array<Target, 10> kTargets{{
         {"detection", detection},
-        {"graph", read<Form::Graph, Form::SavedModel>},
-        {"events", read<Form::EventFile, Form::EventFile>},
-        {"run", read<Form::RunMetadata, Form::StepStats>},
+        {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
+        {"events", binaryFile<Content::EventFile>},
+        {"run", binaryFile<Content::Run>},
         {"oplog", opLog},
-        {"profile", read<Form::ProfileProto, Form::ProfileProto>},
-        {"xspace", read<Form::XSpace, Form::XSpace>},
-        {"text", read<Form::Graph, Form::XSpace, false>},
-        {"chrome", read<Form::ChromeTrace, Form::ChromeTrace, false>},
+        {"profile", binaryFile<Content::SavedProfile>},
+        {"xspace", binaryFile<Content::Trace>},
+        {"text", messageAsText},
+        {"chrome", chromeTrace},
         {"command", command},
     }};
     return kTargets;

@@ -33,21 +33,6 @@ QList<std::int64_t> stepsOf(const IndexPtr& index)
     return numbers;
 }
 
-std::string named(std::string_view what, int process, int thread, std::string_view name)
-{
-    return QString(R"({"ph":"M","name":"%1","pid":%2,"tid":%3,"args":{"name":"%4"}})")
-        .arg(what.data())
-        .arg(process)
-        .arg(thread)
-        .arg(name.data())
-        .toStdString();
-}
-
-std::string onProcess(int process, std::string event)
-{
-    return event.replace(event.find("\"pid\":1"), 7, "\"pid\":" + std::to_string(process));
-}
-
 } // namespace
 
 /// Paths, stacks, steps and arrows, which no outside tool can confirm, for each trace format.
@@ -213,10 +198,10 @@ private Q_SLOTS:
             slice("", "train", 0, 50, R"("step_num":"4")"),
             slice("", "dense/MatMul:MatMul", 1, 10),
             slice("", "cuLaunchKernel", 2, 1, R"("correlation_id":"5")"),
-            onProcess(2, slice("", "sgemm", 100, 30, R"("correlation_id":"5","tf_op":"dense/MatMul:MatMul")")),
-            onProcess(2, slice("", "dense/MatMul:MatMul", 100, 30, "", 2)),
-            onProcess(3, slice("", "jit_f(12)", 10, 30, "", 2)),
-            onProcess(3,
+            onProcess("2", slice("", "sgemm", 100, 30, R"("correlation_id":"5","tf_op":"dense/MatMul:MatMul")")),
+            onProcess("2", slice("", "dense/MatMul:MatMul", 100, 30, "", 2)),
+            onProcess("3", slice("", "jit_f(12)", 10, 30, "", 2)),
+            onProcess("3",
                       slice("", "copy-done.4", 11, 20,
                             R"("device_offset_ps":"0","device_duration_ps":"2000000","source_stack":"/a/m.py:9:1")")),
         }));

@@ -3,11 +3,15 @@
 #include "base/words.h"
 #include "query/command.h"
 #include "readers/bytes/input_file.h"
+#include "writers/writers.h"
 
 #include <QFile>
 #include <QProcess>
 #include <QTemporaryDir>
 
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
 #include <fmt/format.h>
 
 namespace opscope::test {
@@ -125,6 +129,31 @@ QString outline(const Report& report, Figure figure)
     return rows.join("; ");
 }
 
+Lines table(const IndexPtr& index, const std::string& command, const QString& fields, const IndexPtr& baseline)
+{
+    const std::string json = writeToString([&](Sink& sink) { writeJson(ask(index, command, baseline), sink); });
+    const QJsonArray rows = QJsonDocument::fromJson(QByteArray::fromStdString(json))["rows"].toArray();
+
+    Lines lines;
+    for (qsizetype position = 1; position < rows.size(); ++position) {
+        const QJsonObject row = rows[position].toObject();
+        QStringList cells;
+        for (const QString& field : fields.split(' ')) {
+            const QJsonValue value = row[field];
+            if (value.isUndefined())
+                cells += "(absent)";
+            else if (value.isNull())
+                cells += "-";
+            else if (value.isDouble())
+                cells += QString::number(value.toDouble(), 'g', 9);
+            else
+                cells += value.toVariant().toStringList().join(',');
+        }
+        lines += QString(row["depth"].toInt() - 1, '>') + cells.join(" | ");
+    }
+    return lines;
+}
+
 RowId rowNamed(const Report& report, std::string_view name)
 {
     for (const RowId row : report.rows.ids()) {
@@ -151,10 +180,55 @@ std::string trace(const std::vector<std::string>& events, std::string_view heade
     return fmt::format("{{{}\"traceEvents\":[\n{}\n]}}", header, fmt::join(events, ",\n"));
 }
 
+std::string stepMarker(int number, double start, double duration)
+{
+    return slice("user_annotation", fmt::format("ProfilerStep#{}", number), start, duration);
+}
+
+std::string hostOp(std::string_view name, double start, double duration, std::string_view arguments, int thread)
+{
+    return slice("cpu_op", name, start, duration, arguments, thread);
+}
+
+std::string pythonFrame(std::string_view name, double start, double duration, int thread)
+{
+    return slice("python_function", name, start, duration, "", thread);
+}
+
+std::string runtimeCall(std::string_view name, double start, double duration, int correlation, int thread)
+{
+    const std::string arguments = correlation == 0 ? "" : fmt::format(R"("correlation":{})", correlation);
+    return slice("cuda_runtime", name, start, duration, arguments, thread);
+}
+
+std::string kernel(std::string_view name, double start, double duration, int correlation, std::string_view arguments,
+                   int stream)
+{
+    std::vector<std::string> members;
+    if (correlation != 0)
+        members.push_back(fmt::format(R"("correlation":{})", correlation));
+    if (!arguments.empty())
+        members.emplace_back(arguments);
+    return slice("kernel", name, start, duration, fmt::to_string(fmt::join(members, ",")), stream);
+}
+
+std::string onProcess(std::string_view id, std::string events)
+{
+    const QString moved = QString::fromStdString(fmt::format("\"pid\":{},", id));
+    return QString::fromStdString(std::move(events)).replace("\"pid\":1,", moved).toStdString();
+}
+
+std::string named(std::string_view what, int process, int thread, std::string_view name)
+{
+    return fmt::format(R"({{"ph":"M","name":"{}","pid":{},"tid":{},"args":{{"name":"{}"}}}})", what, process, thread,
+                       name);
+}
+
 std::string launch(std::string_view op, double hostStart, std::string_view kernel, double start, double duration,
                    int gpu)
 {
-    static int correlation = 0;
+    // These ids are far from any that a test chooses itself.
+    static int correlation = 1'000'000;
     const std::string link = fmt::format(R"("correlation":{},"device":{})", ++correlation, gpu);
     return slice("cpu_op", op, hostStart, 2) + ",\n" +
            slice("cuda_runtime", "cudaLaunchKernel", hostStart + 1, 1, link) + ",\n" +

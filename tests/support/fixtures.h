@@ -30,6 +30,14 @@ Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& ba
 Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline = nullptr);
 /// `name=value` for each row below the root, indented by depth, joined by `; `. The op view gives self, others total.
 QString outline(const Report& report, Figure figure = Figure::Time);
+/// The lines of a table, so that a test can set a command and its expected result side by side.
+using Lines = QStringList;
+
+/// A line for each row below the root, with the values of the JSON `fields` joined by ` | `. A row's depth shows as
+/// `>` before it, and null as `-`.
+Lines table(const IndexPtr& index, const std::string& command, const QString& fields,
+            const IndexPtr& baseline = nullptr);
+
 RowId rowNamed(const Report& report, std::string_view name);
 QString notesOf(const IndexPtr& index);
 
@@ -37,6 +45,21 @@ QString notesOf(const IndexPtr& index);
 std::string slice(std::string_view category, std::string_view name, double start, double duration,
                   std::string_view arguments = "", int thread = 1);
 std::string trace(const std::vector<std::string>& events, std::string_view header = "");
+/// The parts of a PyTorch trace. A call and a kernel with the same `correlation` belong together. Streams are threads.
+std::string stepMarker(int number, double start, double duration);
+std::string hostOp(std::string_view name, double start, double duration, std::string_view arguments = "",
+                   int thread = 1);
+std::string pythonFrame(std::string_view name, double start, double duration, int thread = 1);
+std::string runtimeCall(std::string_view name, double start, double duration, int correlation = 0, int thread = 1);
+std::string kernel(std::string_view name, double start, double duration, int correlation = 0,
+                   std::string_view arguments = "", int stream = 7);
+
+/// Moves events that `slice` made to the process with this id, given as JSON.
+std::string onProcess(std::string_view id, std::string events);
+
+/// The metadata event that names a process, or with `what` of `thread_name` a thread.
+std::string named(std::string_view what, int process, int thread, std::string_view name);
+
 /// A PyTorch op that launches one kernel on `gpu`.
 std::string launch(std::string_view op, double hostStart, std::string_view kernel, double start, double duration,
                    int gpu = 0);

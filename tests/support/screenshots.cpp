@@ -22,7 +22,7 @@ int main(int argc, char** argv)
     };
 
     driver.open("recorded/seq2seq");
-    driver.showTab(Tab::Code);
+    driver.showTab(&kCodeView);
     const Report& code = driver.report();
     RowId hottest = Report::root();
     while (!code.children(hottest).empty())
@@ -33,14 +33,14 @@ int main(int argc, char** argv)
     driver.open("traces/torch_transformer_slow.pt.trace.json");
     driver.window->open({QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"))},
                         Document::Intent::Compare);
-    driver.showTab(Tab::Scope);
+    driver.showTab(&kScopeView);
     shoot("compare.png");
 
     driver.open("traces/torch_transformer.pt.trace.json");
     shoot("summary.png");
     applyTheme(Theme::Dark);
     driver.workspace().change({"-step", "4"});
-    driver.showTab(Tab::Op);
+    driver.showTab(&kOpView);
     driver.clickRow("aten::addmm");
     driver.trigger("Zoom to Selection");
     const Selection slice = driver.workspace().selection();

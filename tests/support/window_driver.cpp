@@ -83,7 +83,9 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target) const
 
 void WindowDriver::showTab(Tab tab) const
 {
-    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + static_cast<int>(tab)), Qt::ControlModifier);
+    const std::vector<Tab> tabs = allTabs();
+    const auto position = std::ranges::find(tabs, tab) - tabs.begin();
+    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + position), Qt::ControlModifier);
 }
 
 void WindowDriver::type(const QString& field, const QString& text) const
@@ -164,6 +166,26 @@ void WindowDriver::openContextMenu(QWidget* viewport, QPoint position) const
 {
     QContextMenuEvent request(QContextMenuEvent::Mouse, position, viewport->mapToGlobal(position));
     QApplication::sendEvent(viewport, &request);
+}
+
+bool WindowDriver::showsColumn(std::string_view id) const
+{
+    const std::vector<TableColumn>& columns = tree().reportModel().columns();
+    const auto column = std::ranges::find(columns, id, &TableColumn::id);
+    return column != columns.end() && !tree().isColumnHidden(static_cast<int>(column - columns.begin()));
+}
+
+void WindowDriver::toggleColumn(const QString& title) const
+{
+    QMenu menu;
+    tree().columns().fillColumnMenu(menu);
+    for (QAction* action : menu.actions()) {
+        if (action->text() == title) {
+            action->trigger();
+            return settle();
+        }
+    }
+    qFatal("there is no column %s", qPrintable(title));
 }
 
 QString WindowDriver::currentRowName() const

@@ -51,6 +51,8 @@ public:
     ReportTree& tree() const { return *find<ReportTree>(); }
     const Report& report() const { return *tree().reportModel().report(); }
     TimelineView& timeline() const { return *find<TimelineView>(); }
+    bool showsColumn(std::string_view id) const;
+    void toggleColumn(const QString& title) const;
     QString currentRowName() const;
     QString details() const;
     /// The message of the visible banner with this object name, or nothing.

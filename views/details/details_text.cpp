@@ -1,6 +1,7 @@
 #include "views/details/details_text.h"
 
 #include "base/units.h"
+#include "measures/kernels.h"
 #include "query/frames.h"
 #include "widgets/qt_text.h"
 
@@ -89,6 +90,12 @@ private:
               exact(runs.start[run]) +
                   (runs.step[run] ? muted(tr(", step %1").arg(m_profile.steps[runs.step[run]].number)) : QString()));
         field(tr("On"), html(shortDeviceName(m_profile.strings[m_profile.deviceOf(run).name])));
+        if (runs.kind[run] == RunKind::Accelerator) {
+            field(tr("Class"), toQt(kernelClassOf(m_profile, run)));
+            field(tr("Launch"), toQt(describeLaunch(m_profile, run)));
+            if (const std::optional<Ticks> delay = launchDelayOf(m_profile, run))
+                field(tr("Launch delay"), exact(*delay));
+        }
         const auto list = [&](std::span<const Flow> flows, RunId Flow::*end) {
             QStringList links;
             for (const Flow& flow : flows.first(std::min(flows.size(), kMostArrows))) {
@@ -126,12 +133,13 @@ private:
         for (const std::string_view device : ops.devices)
             names += html(shortDeviceName(device), 80);
         field(tr("Devices"), names.mid(0, 8).join(", "));
-        for (const FigureInfo& info : kFigures) {
-            if (ops.unrecorded.contains(info.figure))
-                field(toQt(info.title), muted(tr("not recorded")));
-            else if (info.figure != Figure::Ops &&
-                     (info.unit == Unit::Micros || info.figure == Figure::Runs || ops.figures[info.figure] != 0))
-                field(toQt(info.title), toQt(formatted(info.figure, ops.scale(ops.figures, info.figure))));
+        for (const Measure& measure : figureMeasures()) {
+            const Figure figure = *measure.figure;
+            const bool isAlwaysShown = isTime(figure) || figure == Figure::Runs;
+            if (ops.unrecorded.contains(figure))
+                field(toQt(measure.title), muted(tr("not recorded")));
+            else if (figure != Figure::Ops && (isAlwaysShown || ops.figures[figure] != 0))
+                field(toQt(measure.title), toQt(formatted(figure, ops.scale(ops.figures, figure))));
         }
         if (const auto rate = ops.flopsPerSecond())
             field(tr("Flop rate"), tr("%1 GFLOP/s").arg(*rate / 1e9, 0, 'f', 2));
@@ -161,6 +169,7 @@ private:
             }
         }
         writeTimed(tr("Kernels"), ops.kernels);
+        writeTimed(tr("Launch configurations"), ops.launches);
         writeTimed(tr("Input shapes"), ops.shapes);
     }
 

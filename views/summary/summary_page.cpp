@@ -13,7 +13,7 @@
 namespace opscope {
 
 SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
-    : Page(workspace, Tab::Summary, parent), m_scroll(new QScrollArea)
+    : Page(workspace, kSummaryTab, parent), m_scroll(new QScrollArea)
 {
     setObjectName("summary");
     setFocusProxy(m_scroll);
@@ -37,7 +37,7 @@ QString SummaryPage::textToCopy() const
 void SummaryPage::refresh()
 {
     m_job->start(
-        [question = m_workspace.question(View::Op)](Progress& progress) {
+        [question = m_workspace.question(&kOpView)](Progress& progress) {
             return std::make_shared<const Summary>(summarize(question, progress));
         },
         [this](std::shared_ptr<const Summary> summary) {

@@ -1,4 +1,5 @@
 #include "views/tables/report_header.h"
+#include "widgets/qt_text.h"
 
 #include <QContextMenuEvent>
 #include <QMenu>
@@ -17,7 +18,7 @@ ReportHeader::ReportHeader(const ReportModel& model, QWidget* parent)
     connect(this, &QHeaderView::sectionClicked, this, &ReportHeader::requestSort);
     connect(this, &QHeaderView::sectionResized, this, [this](int section, int, int widthPx) {
         if (!m_fitting && widthPx > 0)
-            m_chosenWidths[columnAt(section).id] = widthPx;
+            m_chosenWidths[idAt(section)] = widthPx;
     });
     // A reset of the model resizes sections too, until `showReport`.
     connect(&model, &QAbstractItemModel::modelAboutToBeReset, this, [this] { m_fitting = true; });
@@ -31,9 +32,22 @@ void ReportHeader::showReport()
         showSortOrder();
 }
 
-bool ReportHeader::applies(const ReportColumn& column) const
+bool ReportHeader::applies(const TableColumn& column) const
 {
-    return !column.applies || (m_model.report() && column.applies(*m_model.report()));
+    if (m_model.report())
+        return column.isWorthShowing(*m_model.report());
+    return !column.needsBaseline && !column.isPointless;
+}
+
+std::vector<std::string_view> ReportHeader::neededMeasures() const
+{
+    std::vector<std::string_view> keys;
+    for (int section = 0; section < count(); ++section) {
+        if (const Measure* measure = columnAt(section).needs;
+            measure != nullptr && m_chosenColumns.value(idAt(section)))
+            keys.push_back(measure->key);
+    }
+    return keys;
 }
 
 void ReportHeader::contextMenuEvent(QContextMenuEvent* event)
@@ -44,55 +58,78 @@ void ReportHeader::contextMenuEvent(QContextMenuEvent* event)
     menu->popup(event->globalPos());
 }
 
+bool ReportHeader::isWanted(int section) const
+{
+    const TableColumn& column = columnAt(section);
+    const Report* report = m_model.report().get();
+    const bool yields = report != nullptr && report->baseline && column.isDetail;
+    const bool isEmpty = report != nullptr && column.isEmptyIn(*report);
+    return applies(column) && m_chosenColumns.value(idAt(section), column.isShownAtFirst && !yields && !isEmpty);
+}
+
+int ReportHeader::leastWidthPx(int section) const
+{
+    const TableColumn& column = columnAt(section);
+    const int usualPx = column.widthInDigits * fontMetrics().horizontalAdvance('0');
+    return m_chosenWidths.value(idAt(section), column.stretches ? usualPx / 2 : usualPx);
+}
+
 void ReportHeader::arrangeColumns()
 {
     const QScopedValueRollback fitting(m_fitting, true);
-    const Report* report = m_model.report().get();
-    for (int section = 0; section < count(); ++section) {
-        const ReportColumn& column = columnAt(section);
-        const bool yields = report != nullptr && report->baseline && column.yieldsToComparison;
-        setSectionHidden(section,
-                         !applies(column) || !m_chosenColumns.value(column.id, column.shownAtFirst && !yields));
+    int freePx = m_availablePx;
+    for (int section = 0; section < count(); ++section)
+        freePx -= isWanted(section) ? leastWidthPx(section) : 0;
+
+    // Details that do not fit are left out, from the right, unless the user has asked for them.
+    for (int section = count() - 1; section >= 0; --section) {
+        const bool mayGo = columnAt(section).isDetail && !m_chosenColumns.contains(idAt(section));
+        const bool makesRoom = isWanted(section) && mayGo && freePx < 0 && m_availablePx > 0;
+        if (makesRoom)
+            freePx += leastWidthPx(section);
+        setSectionHidden(section, !isWanted(section) || makesRoom);
     }
-    fitTo(m_availablePx);
+    shareOut(std::max(freePx, 0));
+}
+
+void ReportHeader::shareOut(int freePx)
+{
+    const auto stretches = [&](int section) {
+        return !isSectionHidden(section) && columnAt(section).stretches && !m_chosenWidths.contains(idAt(section));
+    };
+    int stretchingDigits = 0;
+    for (int section = 0; section < count(); ++section)
+        stretchingDigits += stretches(section) ? columnAt(section).widthInDigits : 0;
+
+    for (int section = count() - 1; section >= 0; --section) {
+        int extraPx = 0;
+        if (stretches(section)) {
+            extraPx = freePx * columnAt(section).widthInDigits / stretchingDigits;
+            freePx -= extraPx;
+            stretchingDigits -= columnAt(section).widthInDigits;
+        }
+        if (!isSectionHidden(section))
+            resizeSection(section, leastWidthPx(section) + extraPx);
+    }
 }
 
 void ReportHeader::fitTo(int widthPx)
 {
-    const QScopedValueRollback fitting(m_fitting, true);
-    const int digitPx = fontMetrics().horizontalAdvance('0');
-    int freePx = m_availablePx = widthPx;
-    int freeDigits = 0;
-    std::vector<int> flexible;
-    for (int section = count() - 1; section >= 0; --section) {
-        const ReportColumn& column = columnAt(section);
-        if (isSectionHidden(section))
-            continue;
-        if (column.isNumber || m_chosenWidths.contains(column.id)) {
-            resizeSection(section, m_chosenWidths.value(column.id, column.widthInDigits * digitPx));
-            freePx -= sectionSize(section);
-        } else {
-            flexible.push_back(section);
-            freeDigits += column.widthInDigits;
-        }
-    }
-    for (const int section : flexible) {
-        const int digits = columnAt(section).widthInDigits;
-        resizeSection(section, std::max(freePx * digits / freeDigits, digits * digitPx / 2));
-        freePx -= sectionSize(section);
-        freeDigits -= digits;
-    }
+    m_availablePx = widthPx;
+    arrangeColumns();
 }
 
 void ReportHeader::fillColumnMenu(QMenu& menu)
 {
     for (int section = 1; section < count(); ++section) {
-        const ReportColumn& column = columnAt(section);
+        const TableColumn& column = columnAt(section);
         if (!applies(column))
             continue;
-        QAction* action = menu.addAction(column.title, this, [this, id = column.id](bool chosen) {
-            m_chosenColumns[id] = chosen;
+        QAction* action = menu.addAction(toQt(column.title), this, [this, section](bool chosen) {
+            m_chosenColumns[idAt(section)] = chosen;
             arrangeColumns();
+            if (chosen && m_model.report() && !columnAt(section).isFilledBy(*m_model.report()))
+                Q_EMIT measureNeeded();
         });
         action->setCheckable(true);
         action->setChecked(!isSectionHidden(section));
@@ -103,9 +140,9 @@ void ReportHeader::showSortOrder()
 {
     const Options& options = m_model.report()->options;
     const auto sortsLike = [&](int section) {
-        const ReportColumn& column = columnAt(section);
+        const TableColumn& column = columnAt(section);
         return column.orderBy == options.orderBy &&
-               (column.orderOn == options.orderOn || m_model.report()->view == View::Op);
+               (column.orderOn == options.orderOn || m_model.report()->view->isList());
     };
     // Several columns may give one order. The one that was clicked keeps the mark.
     if (m_sortSection < 0 || !sortsLike(m_sortSection)) {
@@ -121,7 +158,7 @@ void ReportHeader::requestSort(int section)
 {
     if (!m_model.report())
         return;
-    const ReportColumn& column = columnAt(section);
+    const TableColumn& column = columnAt(section);
     const bool reverse = std::exchange(m_sortSection, section) == section && !m_model.report()->options.reverse;
     const int clicked = m_sortSection;
     showSortOrder();
@@ -133,7 +170,7 @@ QVariantMap ReportHeader::columnState() const
 {
     QVariantMap state;
     for (int section = 0; section < count(); ++section) {
-        const QString& id = columnAt(section).id;
+        const QString id = idAt(section);
         if (m_chosenColumns.contains(id))
             state[id + "/shown"] = m_chosenColumns[id];
         if (m_chosenWidths.contains(id))
@@ -145,7 +182,7 @@ QVariantMap ReportHeader::columnState() const
 void ReportHeader::restoreColumnState(const QVariantMap& state)
 {
     for (int section = 0; section < count(); ++section) {
-        const QString& id = columnAt(section).id;
+        const QString id = idAt(section);
         if (state.contains(id + "/shown"))
             m_chosenColumns[id] = state[id + "/shown"].toBool();
         if (const int widthPx = state[id + "/width"].toInt(); widthPx > 0)

@@ -16,24 +16,33 @@ public:
 
     /// Call it after the model has been given a report.
     void showReport();
-    /// Text columns that the user has not sized share what the others leave of `widthPx`.
+    /// Shows the columns that fit. Text columns that the user has not sized share what the others leave.
     void fitTo(int widthPx);
     void fillColumnMenu(QMenu& menu);
 
+    /// The keys of the measures that a report needs, beyond its view's own, to fill the columns that are shown.
+    std::vector<std::string_view> neededMeasures() const;
     /// The user's choices and widths, by column id.
     QVariantMap columnState() const;
     void restoreColumnState(const QVariantMap& state);
 
 Q_SIGNALS:
+    /// A column is shown that the report cannot fill.
+    void measureNeeded();
     void sortRequested(const std::string& orderBy, opscope::Basis orderOn, bool reverse);
 
 protected:
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
-    const ReportColumn& columnAt(int section) const { return m_model.columns()[static_cast<std::size_t>(section)]; }
-    bool applies(const ReportColumn& column) const;
+    const TableColumn& columnAt(int section) const { return m_model.columns()[static_cast<std::size_t>(section)]; }
+    QString idAt(int section) const { return QString::fromStdString(columnAt(section).id); }
+    bool applies(const TableColumn& column) const;
+    bool isWanted(int section) const;
+    int leastWidthPx(int section) const;
     void arrangeColumns();
+    /// Gives each shown column its least width, and the text columns the rest.
+    void shareOut(int freePx);
     void showSortOrder();
     void requestSort(int section);
 

@@ -18,7 +18,10 @@ constexpr int kListedAtOnce = 2000;
 
 // An index holds the report row of its parent, so that the line that brings more needs no row of its own.
 
-ReportModel::ReportModel(View view, QObject* parent) : QAbstractItemModel(parent), m_columns(columnsFor(view)) {}
+ReportModel::ReportModel(const View* view, QObject* parent)
+    : QAbstractItemModel(parent), m_columns(shownColumnsOf(*view))
+{
+}
 
 void ReportModel::setReport(std::shared_ptr<const Report> report)
 {
@@ -121,11 +124,24 @@ bool ReportModel::hasChildren(const QModelIndex& parent) const
     return row && m_report->rows[row].end > row.index + 1;
 }
 
-QVariant ReportModel::inkOf(RowId row, const ReportColumn& column) const
+QString ReportModel::textOf(RowId row, int section) const
+{
+    const TableColumn& column = m_columns[static_cast<std::size_t>(section)];
+    if (column.isNumber)
+        return toQt(column.text(*m_report, row));
+    const std::pair key(row.index, section);
+    if (!m_texts.contains(key))
+        m_texts.insert(key, shown(column.text(*m_report, row)));
+    return m_texts.value(key);
+}
+
+QVariant ReportModel::inkOf(RowId row, const TableColumn& column) const
 {
     if (m_report->baseline && (column.id == "delta" || column.id == "percent")) {
         const Change change = m_report->change(row);
-        return !change.isReal() ? colors::mutedText() : change.micros > 0 ? colors::worse() : colors::better();
+        if (!change.isReal())
+            return colors::mutedText();
+        return change.micros > 0 ? colors::worse() : colors::better();
     }
     return !column.isNumber && column.id != "name" ? colors::mutedText() : QVariant();
 }
@@ -135,26 +151,23 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
     if (!index.isValid())
         return {};
     const RowId row = rowAt(index);
-    const ReportColumn& column = m_columns[static_cast<std::size_t>(index.column())];
+    const TableColumn& column = m_columns[static_cast<std::size_t>(index.column())];
     if (!row) {
         const auto left = std::ssize(childrenOf(RowId(index.internalId())).all) - index.row();
         if (index.column() == 0 && role == Qt::DisplayRole)
             return tr("Show more (%1 left)").arg(toQt(units::grouped(left)));
         return role == Qt::ForegroundRole ? colors::accent() : QVariant();
     }
-    if (column.applies && column.isNumber && !column.applies(*m_report))
+    if (!column.isFilledBy(*m_report))
         return {};
     switch (role) {
     case Qt::DisplayRole:
-        if (column.id != "device" && column.id != "op_types")
-            return column.text(*m_report, row);
-        if (const std::pair key(row.index, index.column()); !m_texts.contains(key))
-            m_texts.insert(key, column.text(*m_report, row));
-        return m_texts.value({row.index, index.column()});
+        return textOf(row, index.column());
     case Qt::ToolTipRole:
-        return column.isNumber ? QVariant()
-                               : "<qt>" + (column.id == "name" ? html(m_report->name(row), 600)
-                                                               : column.text(*m_report, row).toHtmlEscaped());
+        if (column.isNumber)
+            return {};
+        return "<qt>" +
+               (column.id == "name" ? html(m_report->name(row), 600) : textOf(row, index.column()).toHtmlEscaped());
     case Qt::TextAlignmentRole:
         return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
     case Qt::ForegroundRole:
@@ -168,7 +181,7 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
         }
         return {};
     case CostBarDelegate::kShareRole:
-        return column.share ? column.share(*m_report, row) : QVariant();
+        return column.bar ? column.bar(*m_report, row) : QVariant();
     case CostBarDelegate::kKeepsBothEndsRole:
         return column.id == "place";
     default:
@@ -180,10 +193,12 @@ QVariant ReportModel::headerData(int section, Qt::Orientation orientation, int r
 {
     if (orientation != Qt::Horizontal || section < 0 || section >= columnCount())
         return {};
-    const ReportColumn& column = m_columns[static_cast<std::size_t>(section)];
+    const TableColumn& column = m_columns[static_cast<std::size_t>(section)];
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
-    return role == Qt::DisplayRole ? column.title : role == Qt::ToolTipRole ? column.help : QVariant();
+    if (role == Qt::DisplayRole)
+        return toQt(column.title);
+    return role == Qt::ToolTipRole && !column.help.empty() ? tooltipFor(toQt(column.help)) : QVariant();
 }
 
 } // namespace opscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/tables/report_columns.h"
+#include "query/table.h"
 
 #include <QAbstractItemModel>
 
@@ -14,12 +14,12 @@ class ReportModel : public QAbstractItemModel {
     Q_OBJECT
 
 public:
-    explicit ReportModel(View view, QObject* parent = nullptr);
+    explicit ReportModel(const View* view, QObject* parent = nullptr);
 
     /// May be null.
     void setReport(std::shared_ptr<const Report> report);
     const std::shared_ptr<const Report>& report() const { return m_report; }
-    const std::vector<ReportColumn>& columns() const { return m_columns; }
+    const std::vector<TableColumn>& columns() const { return m_columns; }
 
     /// None for the line that brings more.
     RowId rowAt(const QModelIndex& index) const;
@@ -46,9 +46,10 @@ private:
     Children& childrenOf(RowId row) const;
     QModelIndex indexOf(RowId row) const;
     void listUpTo(RowId parent, int count);
-    QVariant inkOf(RowId row, const ReportColumn& column) const;
+    QString textOf(RowId row, int section) const;
+    QVariant inkOf(RowId row, const TableColumn& column) const;
 
-    std::vector<ReportColumn> m_columns;
+    std::vector<TableColumn> m_columns;
     std::shared_ptr<const Report> m_report;
     mutable std::unordered_map<std::uint32_t, Children> m_children;
     /// Lists of devices and types take a pass over a row's ops, which is too slow to repeat on every paint.

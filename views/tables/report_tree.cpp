@@ -10,7 +10,7 @@
 
 namespace opscope {
 
-ReportTree::ReportTree(View view, QWidget* parent)
+ReportTree::ReportTree(const View* view, QWidget* parent)
     : QTreeView(parent), m_model(new ReportModel(view, this)), m_header(new ReportHeader(*m_model, this))
 {
     setHeader(m_header);
@@ -53,7 +53,7 @@ void ReportTree::setReport(std::shared_ptr<const Report> report)
     }
 
     expandRemembered();
-    if (m_model->report()->baseline && m_model->report()->view != View::Op)
+    if (m_model->report()->baseline && !m_model->report()->view->isList())
         expandToChanges();
     else
         expandHottestPath();
@@ -79,10 +79,10 @@ void ReportTree::expandHottestPath()
     const auto heat = [&](RowId row) {
         return report.baseline ? std::abs(report.change(row).micros) : report.micros(report.weight(row));
     };
-    // Opening a type would push the other types out of sight, unless its groups are few.
-    const int levels = report.view == View::Op   ? (report.options.groupBy == Grouping::Op ? 0 : 1)
-                       : report.options.bottomUp ? 1
-                                                 : kMostLevels;
+    // Opening a row of a list would push the others out of sight, unless its groups are few.
+    int levels = report.options.bottomUp ? 1 : kMostLevels;
+    if (report.view->isList())
+        levels = report.options.groupBy == Grouping::Op ? 0 : 1;
     RowId row = Report::root();
     for (int level = 0; level < levels; ++level) {
         std::vector<RowId> children = report.children(row);

@@ -13,7 +13,7 @@ class ReportTree : public QTreeView {
     Q_OBJECT
 
 public:
-    explicit ReportTree(View view, QWidget* parent = nullptr);
+    explicit ReportTree(const View* view, QWidget* parent = nullptr);
 
     ReportModel& reportModel() const { return *m_model; }
     ReportHeader& columns() const { return *m_header; }

@@ -18,11 +18,11 @@
 
 namespace opscope {
 
-TablePage::TablePage(Workspace& workspace, View view, QWidget* parent)
-    : Page(workspace, tabOf(view), parent), m_view(view), m_tree(new ReportTree(view)), m_flame(new FlameGraph),
+TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
+    : Page(workspace, view, parent), m_view(view), m_tree(new ReportTree(view)), m_flame(new FlameGraph),
       m_empty(new EmptyMessage), m_body(new QStackedWidget), m_caption(new ElidedLabel)
 {
-    setObjectName(toQt(nameOf(view)));
+    setObjectName(toQt(view->name));
     m_tree->setAccessibleName(tr("Rows of the %1 view").arg(objectName()));
     m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
     m_body->addWidget(m_tree);
@@ -41,6 +41,7 @@ TablePage::TablePage(Workspace& workspace, View view, QWidget* parent)
                 options.reverse = reverse;
                 m_workspace.setOptions(options);
             });
+    connect(&m_tree->columns(), &ReportHeader::measureNeeded, this, &TablePage::markStale);
     connect(m_tree, &QWidget::customContextMenuRequested, this, [this](QPoint position) {
         // A selection that came from another tab becomes the row's own, so that the menu names the row.
         const QModelIndex index = m_tree->currentIndex();
@@ -64,54 +65,71 @@ void TablePage::buildToolRow(QHBoxLayout* row)
 {
     row->setSpacing(12);
     row->addWidget(m_caption, 1);
-    const auto follow = [this](std::string_view option, QWidget* control, auto display) {
-        control->setObjectName(toQt(option));
-        control->setToolTip(tooltipFor(toQt(findOption(option)->help)));
-        for (const auto signal : {&Workspace::questionChanged, &Workspace::opened})
-            connect(&m_workspace, signal, control,
-                    [=, this] { display(toQt(findOption(option)->get(m_workspace.options()))); });
-    };
-    const auto addSwitch = [&](std::string_view option, const QString& title) {
-        auto* box = new QCheckBox(title);
-        follow(option, box, [box](const QString& value) { box->setChecked(value == "true"); });
-        connect(box, &QCheckBox::clicked, this, [=, this](bool on) {
-            m_workspace.change({std::string("-").append(option), on ? "true" : "false"});
-        });
-        row->addWidget(box);
-    };
-    if (m_view == View::Code) {
-        addSwitch("fold_library", tr("Fold library frames"));
-        addSwitch("bottom_up", tr("Bottom-up"));
+    if (m_view == &kCodeView) {
+        row->addWidget(buildSwitch("fold_library", tr("Fold library frames")));
+        row->addWidget(buildSwitch("bottom_up", tr("Bottom-up")));
     }
-    if (m_view == View::Op) {
-        auto* grouping = new QComboBox;
-        grouping->setAccessibleName(tr("Split each type by"));
-        grouping->addItem(tr("Split by op"), "none");
-        grouping->addItem(tr("Split by device"), "device");
-        grouping->addItem(tr("Split by input shape"), "shape");
-        grouping->addItem(tr("Split by kernel"), "kernel");
-        follow("group_by", grouping,
-               [grouping](const QString& value) { grouping->setCurrentIndex(std::max(0, grouping->findData(value))); });
-        connect(grouping, &QComboBox::activated, this, [=, this] {
-            m_workspace.change({"-group_by", grouping->currentData().toString().toStdString()});
-        });
-        row->addWidget(grouping);
-    } else {
+    if (!m_view->groupings.empty())
+        row->addWidget(buildGroupingChoice());
+    if (!m_view->isList()) {
         m_flameSwitch = new QCheckBox(tr("Flame graph"));
         m_flameSwitch->setObjectName("flame");
         connect(m_flameSwitch, &QCheckBox::toggled, this, &TablePage::chooseBody);
         row->addWidget(m_flameSwitch);
     }
-    auto* columns = new QToolButton;
-    columns->setObjectName("columns");
-    columns->setText(tr("Columns"));
-    columns->setPopupMode(QToolButton::InstantPopup);
-    columns->setMenu(new QMenu(columns));
-    connect(columns->menu(), &QMenu::aboutToShow, this, [=, this] {
-        columns->menu()->clear();
-        m_tree->columns().fillColumnMenu(*columns->menu());
+    row->addWidget(buildColumnsButton());
+}
+
+void TablePage::follow(std::string_view option, QWidget* control, const std::function<void(const QString&)>& display)
+{
+    const OptionSpec* spec = findOption(option);
+    control->setObjectName(toQt(option));
+    control->setToolTip(tooltipFor(toQt(spec->help)));
+    for (const auto signal : {&Workspace::questionChanged, &Workspace::opened})
+        connect(&m_workspace, signal, control, [=, this] { display(toQt(spec->get(m_workspace.options()))); });
+}
+
+QWidget* TablePage::buildSwitch(std::string_view option, const QString& title)
+{
+    auto* box = new QCheckBox(title);
+    follow(option, box, [box](const QString& value) { box->setChecked(value == "true"); });
+    connect(box, &QCheckBox::clicked, this, [=, this](bool on) {
+        m_workspace.change({std::string("-").append(option), on ? "true" : "false"});
     });
-    row->addWidget(columns);
+    return box;
+}
+
+QWidget* TablePage::buildGroupingChoice()
+{
+    auto* choice = new QComboBox;
+    choice->setAccessibleName(tr("Split each row by"));
+    for (const Grouping grouping : m_view->groupings) {
+        // The first way is what the tab does unless it is told otherwise.
+        const Grouping asked = choice->count() == 0 ? Grouping::None : grouping;
+        const std::string word = findOption("group_by")->get({.groupBy = grouping});
+        choice->addItem(tr("Split by %1").arg(grouping == Grouping::Shape ? tr("input shape") : toQt(word)),
+                        toQt(findOption("group_by")->get({.groupBy = asked})));
+    }
+    follow("group_by", choice,
+           [choice](const QString& value) { choice->setCurrentIndex(std::max(0, choice->findData(value))); });
+    connect(choice, &QComboBox::activated, this, [=, this] {
+        m_workspace.change({"-group_by", choice->currentData().toString().toStdString()});
+    });
+    return choice;
+}
+
+QWidget* TablePage::buildColumnsButton()
+{
+    auto* button = new QToolButton;
+    button->setObjectName("columns");
+    button->setText(tr("Columns"));
+    button->setPopupMode(QToolButton::InstantPopup);
+    button->setMenu(new QMenu(button));
+    connect(button->menu(), &QMenu::aboutToShow, this, [=, this] {
+        button->menu()->clear();
+        m_tree->columns().fillColumnMenu(*button->menu());
+    });
+    return button;
 }
 
 QWidget* TablePage::picture()
@@ -127,8 +145,10 @@ QString TablePage::textToCopy() const
 void TablePage::refresh()
 {
     Question question = m_workspace.question(m_view);
-    if (m_view == View::Op && question.options.groupBy == Grouping::None)
-        question.options.groupBy = Grouping::Op;
+    if (!m_view->groupings.empty() && question.options.groupBy == Grouping::None)
+        question.options.groupBy = m_view->groupings.front();
+    for (const std::string_view key : m_tree->columns().neededMeasures())
+        question.options.select.emplace(key);
     m_job->start([question](Progress& progress) { return std::make_shared<const Report>(answer(question, progress)); },
                  [this](std::shared_ptr<const Report> report) { land(std::move(report)); });
 }
@@ -168,8 +188,8 @@ void TablePage::land(std::shared_ptr<const Report> report)
 bool TablePage::explainIfEmpty(const Report& report)
 {
     const Profile& profile = report.profile();
-    if (m_view == View::Code && profile.stacks.empty())
-        m_empty->explain(tr("This recording has no Python stacks"), toQt(profile.stacksHint));
+    if (const auto lack = m_view->lackIn != nullptr ? m_view->lackIn(profile) : std::nullopt)
+        m_empty->explain(toQt(lack->title), toQt(lack->advice));
     else if (profile.ops.empty())
         m_empty->explain(tr("This recording has no ops"),
                          tr("Its slices are drawn in the Graph tab, but add to no sum."));
@@ -185,17 +205,16 @@ bool TablePage::explainIfEmpty(const Report& report)
 void TablePage::chooseBody()
 {
     const bool asFlame = m_flameSwitch != nullptr && m_flameSwitch->isChecked();
-    m_body->setCurrentWidget(m_isEmpty ? static_cast<QWidget*>(m_empty)
-                             : asFlame ? static_cast<QWidget*>(m_flame)
-                                       : m_tree);
+    if (m_isEmpty)
+        m_body->setCurrentWidget(m_empty);
+    else if (asFlame)
+        m_body->setCurrentWidget(m_flame);
+    else
+        m_body->setCurrentWidget(m_tree);
     const Report* report = m_tree->reportModel().report().get();
     if (report == nullptr)
         return m_caption->clear();
-    QString caption =
-        tr("%1 in all (%2)").arg(timeText(report->micros(report->total(Report::root()))), toQt(report->period));
-    if (report->baseline)
-        caption +=
-            tr(", against %1 (%2)").arg(timeText(report->baselineMicros(Report::root())), toQt(report->baselinePeriod));
+    QString caption = toQt(describeWhole(*report));
     if (asFlame)
         caption.prepend(report->baseline ? tr("Red is slower, green faster. ")
                                          : tr("Blue is forward, orange gradient. "));
@@ -219,8 +238,10 @@ void TablePage::showSelection()
     const RowId row = m_workspace.selection().rowIn(*report);
     m_tree->showRow(row);
     m_flame->setCurrent(row);
-    if (!m_job->isBusy() && std::exchange(m_revealing, false) && !row)
-        Q_EMIT m_workspace.notice(tr("The filter hides the selection in this tab."));
+    if (m_job->isBusy() || !std::exchange(m_revealing, false) || row)
+        return;
+    Q_EMIT m_workspace.notice(m_view->rowsAreRuns ? tr("No row that passes the filter belongs to the selection.")
+                                                  : tr("The filter hides the selection in this tab."));
 }
 
 } // namespace opscope

@@ -12,12 +12,12 @@ class EmptyMessage;
 class FlameGraph;
 class ReportTree;
 
-/// The Code, Op or Scope tab.
+/// The tab of any view that is shown as a table.
 class TablePage : public Page {
     Q_OBJECT
 
 public:
-    TablePage(Workspace& workspace, View view, QWidget* parent = nullptr);
+    TablePage(Workspace& workspace, const View* view, QWidget* parent = nullptr);
 
     ReportTree& tree() const { return *m_tree; }
     QWidget* picture() override;
@@ -30,13 +30,18 @@ protected:
 
 private:
     void buildToolRow(QHBoxLayout* row);
+    /// Names `control` after the option, and calls `display` with the option's value whenever that may have changed.
+    void follow(std::string_view option, QWidget* control, const std::function<void(const QString&)>& display);
+    QWidget* buildSwitch(std::string_view option, const QString& title);
+    QWidget* buildGroupingChoice();
+    QWidget* buildColumnsButton();
     void land(std::shared_ptr<const Report> report);
     void chooseBody();
     bool explainIfEmpty(const Report& report);
     void pick(RowId row);
     void showSelection();
 
-    View m_view;
+    const View* m_view;
     ReportTree* m_tree;
     FlameGraph* m_flame;
     EmptyMessage* m_empty;

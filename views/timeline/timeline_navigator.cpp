@@ -19,7 +19,7 @@ TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart,
     connect(&m_input, &TimelineInput::zoomToSelectionRequested, this, &TimelineNavigator::zoomToSelection);
     connect(&workspace, &Workspace::timeRequested, this, &TimelineNavigator::showTime);
     connect(&workspace, &Workspace::revealRequested, this, [this] {
-        if (m_workspace.tab() == Tab::Graph)
+        if (m_workspace.tab() == &kGraphView)
             zoomToSelection();
     });
 }
@@ -29,6 +29,7 @@ void TimelineNavigator::followTimeline()
     if (m_view.timeline() == nullptr) {
         m_pendingAction = {};
         m_litOps.reset();
+        m_litRuns.reset();
     }
     showSelection();
     refreshHighlight();
@@ -42,15 +43,18 @@ void TimelineNavigator::setSearchText(const QString& text)
 
 void TimelineNavigator::showSelection()
 {
-    if (m_view.timeline() == nullptr || m_workspace.tab() != Tab::Graph)
+    if (m_view.timeline() == nullptr || m_workspace.tab() != &kGraphView)
         return;
     const Selection& selection = m_workspace.selection();
     m_view.setSelection(selection);
     // Selecting ops lights their runs. Picking one of those runs leaves them lit, and picking any other puts them out.
-    const bool staysLit = selection.run && m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
+    const bool isOfLitOp = m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
+    const bool staysLit =
+        selection.run && (m_litRuns ? std::ranges::binary_search(*m_litRuns, selection.run, std::less()) : isOfLitOp);
     const auto lit = selection.run ? nullptr : selection.ops;
     if (!staysLit && m_litOps != lit) {
         m_litOps = lit;
+        m_litRuns = selection.runs;
         refreshHighlight();
     }
     announceMatches();
@@ -70,9 +74,12 @@ void TimelineNavigator::refreshHighlight()
         return;
     }
     m_highlighting->start(
-        [timeline, text = m_searchText, ops = m_litOps](Progress& progress) {
-            return std::make_shared<const Highlight>(text.empty() ? highlightOps(*timeline, *ops, progress)
-                                                                  : highlightText(*timeline, text, progress));
+        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns](Progress& progress) {
+            if (!text.empty())
+                return std::make_shared<const Highlight>(highlightText(*timeline, text, progress));
+            if (runs)
+                return std::make_shared<const Highlight>(highlightRuns(*timeline, *runs, progress));
+            return std::make_shared<const Highlight>(highlightOps(*timeline, *ops, progress));
         },
         land);
 }
@@ -150,7 +157,10 @@ void TimelineNavigator::zoomToSelection()
 {
     whenShowing({}, [this] {
         const Selection& selection = m_workspace.selection();
-        const RunId run = selection.run ? selection.run : longestRunOf(*m_view.timeline(), selection.lead);
+        RunId run = selection.run;
+        if (!run)
+            run = selection.runs ? longestOf(*m_view.timeline(), *selection.runs)
+                                 : longestRunOf(*m_view.timeline(), selection.lead);
         if (!run) {
             Q_EMIT m_workspace.notice(tr("The selection has no slice."));
             return;

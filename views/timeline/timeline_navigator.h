@@ -50,6 +50,8 @@ private:
     std::string m_searchText;
     /// The ops that stay lit while single slices of theirs are selected.
     std::shared_ptr<const std::vector<OpId>> m_litOps;
+    /// Null unless only these runs of those ops are lit.
+    std::shared_ptr<const std::vector<RunId>> m_litRuns;
     std::function<void()> m_pendingAction;
 };
 

@@ -19,7 +19,7 @@
 namespace opscope {
 
 TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
-    : Page(workspace, Tab::Graph, parent), m_chart(new TimelineChart(workspace)),
+    : Page(workspace, &kGraphView, parent), m_chart(new TimelineChart(workspace)),
       m_navigator(new TimelineNavigator(workspace, *m_chart, *m_job)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
       m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams")))
@@ -91,7 +91,7 @@ QWidget* TimelinePage::picture()
 void TimelinePage::refresh()
 {
     m_job->start(
-        [question = m_workspace.question(View::Graph), chosen = settings()](Progress& progress) {
+        [question = m_workspace.question(&kGraphView), chosen = settings()](Progress& progress) {
             return std::make_shared<const Timeline>(layOutTimeline(question.index, question.options, chosen, progress));
         },
         [this](std::shared_ptr<const Timeline> timeline) { land(std::move(timeline)); });

@@ -135,7 +135,7 @@ private:
         if (unicode::isUtf8(event)) {
             keepEvent(event, event.size());
         } else {
-            note(repairs::kLatin1, m_at);
+            note(repairs::kNotUtf8, m_at);
             keepEvent(unicode::repairedUtf8(event), event.size());
         }
     }

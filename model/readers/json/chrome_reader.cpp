@@ -8,7 +8,6 @@
 #include "readers/json/event_sink.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <condition_variable>
 #include <mutex>
@@ -28,14 +27,25 @@ void checkSize(std::size_t bytes)
     }
 }
 
+/// Where the bracket that opens the events stands in `head`, or `kNowhere`.
+std::size_t findEvents(std::string_view head)
+{
+    const std::size_t first = json::skipBlanks(head, 0);
+    if (head.substr(first).starts_with('['))
+        return first;
+    std::size_t value = findMember(head, "traceEvents");
+    while (value != kNowhere && !head.substr(value).starts_with('['))
+        value = findMember(head, "traceEvents", value);
+    return value;
+}
+
 /// Consumes and returns the text up to and including the bracket that opens the events.
 std::string takeHeader(InputStream& stream)
 {
-    static const RE2 kOpening(R"(^\s*\[|"traceEvents"\s*:\s*\[)", RE2::Latin1);
     for (std::size_t size = std::size_t{64} << 10;; size *= 4) {
         const std::string_view head = stream.peek(size);
-        if (re2::StringPiece found; kOpening.Match(head, 0, head.size(), RE2::UNANCHORED, &found, 1)) {
-            std::string header(head.data(), found.end());
+        if (const std::size_t bracket = findEvents(head); bracket != kNowhere) {
+            std::string header(head.substr(0, bracket + 1));
             stream.skip(header.size());
             return header;
         }
@@ -163,7 +173,8 @@ private:
             }
         } catch (...) {
             const std::lock_guard lock(m_turnMutex);
-            m_failure = m_failure ? m_failure : std::current_exception();
+            if (!m_failure)
+                m_failure = std::current_exception();
             m_turnChanged.notify_all();
         }
     }
@@ -185,6 +196,7 @@ private:
         const std::lock_guard lock(m_streamMutex);
         if (m_streamEnded)
             return false;
+        // If reading throws, no other thread may go on with the stream.
         m_streamEnded = true;
         batch.offset = m_stream.offset() - static_cast<std::int64_t>(m_uncut.size());
         batch.assign(m_uncut);
@@ -193,7 +205,8 @@ private:
         for (std::size_t more = m_settings.batchBytes; batch.end == BatchEnd::Anything && size < kLongestBatch;
              more *= 2) {
             const std::size_t got = m_stream.read(batch.extend(more), more);
-            batch.resize(size += got);
+            size += got;
+            batch.resize(size);
             if (got < more) {
                 batch.end = BatchEnd::EndOfFile;
             } else if (const std::size_t start = json::lastEventStart(batch.text()); start != kNowhere) {
@@ -206,6 +219,18 @@ private:
         m_streamEnded = batch.end == BatchEnd::EndOfFile;
         turn = m_cutCount++;
         return true;
+    }
+
+    /// The first twentieth of a file tells about how many events the rest holds.
+    void reserveOnce()
+    {
+        constexpr int kSamplePercent = 5;
+        constexpr double kWantedPercent = 110;
+        const int percent = m_events.builder.progress().percent();
+        if (m_reserved || percent < kSamplePercent)
+            return;
+        m_reserved = true;
+        m_events.reserve(kWantedPercent / percent);
     }
 
     void deliver(Batch& batch, bool parsed)
@@ -228,9 +253,7 @@ private:
             batch.parse();
         m_leftOver = batch.deliver(m_sink, m_events.builder.notes());
         m_retrySize = 2 * m_leftOver.size();
-        // The first twentieth of a file tells about how many events the rest holds.
-        if (const int percent = m_events.builder.progress().percent(); percent >= 5 && !std::exchange(m_reserved, true))
-            m_events.reserve(110.0 / percent);
+        reserveOnce();
         if (batch.closesArray())
             m_trailer = std::exchange(m_leftOver, {});
     }
@@ -255,24 +278,21 @@ private:
     std::optional<std::string> m_trailer;
 };
 
-std::optional<std::int64_t> numberAfter(std::string_view json, const RE2& key)
+/// `around` is the header, an empty list of events and the trailer, which the stream has just ended with.
+void noteDamageAround(std::string_view around, std::size_t headerBytes, std::int64_t fileBytes, Notes& notes)
 {
-    std::int64_t number = 0;
-    return RE2::PartialMatch(json, key, &number) ? std::optional(number) : std::nullopt;
+    if (json::isValid(around))
+        return;
+    const std::size_t fault = json::scanValue(around, 0).end;
+    const auto bytesAfterFault = static_cast<std::int64_t>(around.size() - fault);
+    const std::int64_t offset = fault < headerBytes ? static_cast<std::int64_t>(fault) : fileBytes - bytesAfterFault;
+    notes.add("damaged text outside the events was skipped", offset);
 }
 
 } // namespace
 
-std::optional<std::int64_t> statedRank(std::string_view json)
+TraceHeader readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings)
 {
-    static const RE2 kRank(R"re((?s)"distributedInfo".*?"rank"\s*:\s*"?(\d+))re", RE2::Latin1);
-    return numberAfter(json, kRank);
-}
-
-void readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings)
-{
-    static const RE2 kBaseTime(R"re("baseTimeNanoseconds"\s*:\s*"?(\d+))re", RE2::Latin1);
-
     std::string around = takeHeader(stream);
     const std::size_t headerBytes = around.size();
     const bool isBareArray = text::trimmed(around) == "[";
@@ -287,18 +307,11 @@ void readChromeTrace(InputStream& stream, Events& events, const ReadSettings& se
     if (!pipeline.trailer() && !isBareArray)
         events.builder.notes().add("the file ends before its list of events does, so it is probably cut short",
                                    stream.offset());
-    if (!json::isValid(around)) {
-        const std::size_t fault = json::scanValue(around, 0).end;
-        const auto offset = static_cast<std::int64_t>(fault);
-        events.builder.notes().add(
-            "damaged text outside the events was skipped",
-            fault < headerBytes ? offset : stream.offset() - static_cast<std::int64_t>(around.size()) + offset);
-    }
-    sink.finish(numberAfter(around, kBaseTime).value_or(0));
-    if (const auto rank = statedRank(around))
-        events.rank = fmt::format("rank{}", *rank);
-    if (static const RE2 kMark(R"("opscope"\s*:\s*\{)", RE2::Latin1); RE2::PartialMatch(around, kMark))
-        events.opscopeHeader = std::move(around);
+    noteDamageAround(around, headerBytes, stream.offset(), events.builder.notes());
+
+    TraceHeader header = parseTraceHeader(around);
+    sink.finish(header.baseNanos);
+    return header;
 }
 
 } // namespace opscope

@@ -242,19 +242,20 @@ private:
     /// Keeps an argument as a fact of the event, if it is one that some reader uses.
     void addFact(std::string_view name, std::string_view written)
     {
-        const Key key = keyNamed(name);
-        if (key == Key::Unused)
+        const KeysOfArgument keys = keysOfArgument(name);
+        if (!keys.isWanted())
             return;
         const std::string_view content = contentOf(written);
-        if (key == Key::Input) {
-            // The number in the name is kept too: `"input2": "conv"` becomes the fact `2 conv`.
-            const std::string_view position = name.substr(std::string_view("input").size());
-            batch.facts.add(key, strings.intern(std::string(position).append(" ").append(content)).index);
-        } else if (holdsText(key)) {
-            batch.facts.add(key, strings.intern(content).index);
-        } else if (const auto number = parseInteger(content)) {
-            batch.facts.add(key, *number);
+        if (keys.number != kNoKey) {
+            if (const auto number = parseInteger(content))
+                batch.facts.add(keys.number, *number);
         }
+        if (keys.text == kNoKey)
+            return;
+        if (keys.ordinal.empty())
+            batch.facts.add(keys.text, strings.intern(content).index);
+        else
+            batch.facts.add(keys.text, strings.intern(std::string(keys.ordinal).append(" ").append(content)).index);
     }
 
     bool readArguments(ondemand::value& value, std::string_view& token)

@@ -243,7 +243,7 @@ private:
             note("quotes that were not escaped inside a string were kept as text", m_at);
         if (unicode::isUtf8(meant))
             return meant;
-        note(repairs::kLatin1, m_at);
+        note(repairs::kNotUtf8, m_at);
         return unicode::repairedUtf8(meant);
     }
 

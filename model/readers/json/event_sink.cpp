@@ -9,6 +9,8 @@ namespace opscope::json {
 namespace {
 
 constexpr std::string_view kUnfinished = "a negative duration, as an unfinished op has, was read as 0";
+const TextKey kName{"name"};
+
 // Between these, nanoseconds can be added and subtracted freely. They hold epoch times for another 90 years.
 constexpr Ticks kEarliestNanos = -(Ticks{1} << 60);
 constexpr Ticks kLatestNanos = Ticks{1} << 62;
@@ -39,18 +41,20 @@ StringId EventSink::global(StringId local)
 
 FactsId EventSink::factsOf(const ParsedEvent& event)
 {
-    m_parser->batch().facts.forEach(event.facts, [&](Key key, std::int64_t value) {
-        m_events.facts.add(key, holdsText(key) ? global(StringId(static_cast<std::size_t>(value))).index : value);
+    m_parser->batch().facts.forEach(event.facts, [&](KeyId key, std::int64_t value) {
+        if (holdsText(key))
+            value = global(StringId(static_cast<std::size_t>(value))).index;
+        m_events.facts.add(key, value);
     });
     return m_events.facts.finish();
 }
 
 std::uint32_t EventSink::processOf(StringId id)
 {
-    const auto entry = m_processes.emplace(id, m_events.processes.size());
-    if (entry.second)
+    const auto [entry, isNew] = m_processes.emplace(id, m_events.processes.size());
+    if (isNew)
         m_events.processes.push_back({id});
-    return entry.first->second;
+    return entry->second;
 }
 
 LaneId EventSink::laneOf(const ParsedEvent& event)
@@ -100,7 +104,7 @@ EventSink::Remainder& EventSink::remainderOf(RunId run)
 RunId EventSink::addSlice(const ParsedEvent& event, LaneId lane, Time start)
 {
     const ArgumentsId arguments =
-        event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments + event.arguments);
+        event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments.index + event.arguments);
     const RunId run =
         m_events.addSlice({.start = start.nanos, .lane = lane, .name = global(event.name), .arguments = arguments},
                           global(event.category), factsOf(event));
@@ -119,7 +123,7 @@ void EventSink::addComplete(const ParsedEvent& event, Time start)
         return note(kUnfinished);
     if (event.hasBadDuration || event.duration.whole > kLongestMicros)
         return note("a duration that is no number, or longer than 36 years, was read as 0");
-    m_events.runs.duration[run] = event.duration.whole * 1000 + event.duration.picos / 1000;
+    m_builder.setDuration(run, event.duration.whole * 1000 + event.duration.picos / 1000);
     if (event.duration.picos % 1000 != 0)
         remainderOf(run).duration = static_cast<std::int16_t>(event.duration.picos % 1000);
     m_latestNanos = std::max(m_latestNanos, m_events.runs.end(run));
@@ -135,15 +139,35 @@ void EventSink::close(std::vector<RunId>& open, Time end)
     const int startPicos = m_remainders.empty() ? 0 : remainderOf(run).start;
     if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.runs.start[run], startPicos))
         return note(kUnfinished);
-    m_events.runs.duration[run] = std::min(end.nanos - m_events.runs.start[run], kLongestMicros * 1000);
+    m_builder.setDuration(run, std::min(end.nanos - m_events.runs.start[run], kLongestMicros * 1000));
     if (end.picos != startPicos)
         remainderOf(run).duration = static_cast<std::int16_t>(end.picos - startPicos);
 }
 
 void EventSink::addMark(const ParsedEvent& event, Mark::Kind kind, Time time)
 {
-    m_events.marks.push_back({time.nanos, event.id, laneOf(event), global(event.name), global(event.category),
-                              factsOf(event), kind, time.picos});
+    m_events.marks.push_back({.time = time.nanos,
+                              .id = event.id,
+                              .lane = laneOf(event),
+                              .name = global(event.name),
+                              .category = global(event.category),
+                              .facts = factsOf(event),
+                              .kind = kind,
+                              .picos = time.picos});
+}
+
+void EventSink::addCounterValue(const ParsedEvent& event, const CounterValue& value)
+{
+    const std::optional<Time> time = event.hasTime ? timeOf(event.time) : std::nullopt;
+    if (!time)
+        return;
+    m_events.marks.push_back({.time = time->nanos,
+                              .id = std::bit_cast<std::uint64_t>(value.value),
+                              .lane = laneOf(event),
+                              .name = global(event.name),
+                              .category = global(value.series),
+                              .kind = Mark::Kind::CounterValue,
+                              .picos = time->picos});
 }
 
 void EventSink::addMetadata(const ParsedEvent& event)
@@ -151,10 +175,10 @@ void EventSink::addMetadata(const ParsedEvent& event)
     const std::string_view what = m_parser->strings()[event.name];
     const Facts& facts = m_parser->batch().facts;
     if (what == "thread_name") {
-        m_events.lane(laneOf(event)).name = global(facts.text(event.facts, Key::Name));
+        m_builder.nameLane(laneOf(event), global(facts.text(event.facts, kName)));
     } else if (what == "process_name") {
         const std::uint32_t process = processOf(global(event.process));
-        m_events.processes[process].name = global(facts.text(event.facts, Key::Name));
+        m_events.processes[process].name = global(facts.text(event.facts, kName));
     }
 }
 
@@ -191,39 +215,28 @@ void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset
     m_parser = &parser;
     m_strings = &strings;
     ParsedBatch& batch = parser.batch();
-    m_firstArguments = m_builder.draft().arguments.nextIndex();
-    m_builder.draft().arguments.append(std::move(batch.arguments));
+    m_firstArguments = m_builder.addArguments(std::move(batch.arguments));
     auto counterValue = batch.counterValues.begin();
     for (std::size_t i = 0; i < batch.events.size(); ++i) {
         const ParsedEvent& event = batch.events[i];
         m_eventOffset = offset + event.offset;
         m_eventCount += event.phase != 0 ? 1 : 0;
         addEvent(event);
-        for (; counterValue != batch.counterValues.end() && counterValue->event == i; ++counterValue) {
-            if (const std::optional<Time> time = event.hasTime ? timeOf(event.time) : std::nullopt) {
-                m_events.marks.push_back({time->nanos,
-                                          std::bit_cast<std::uint64_t>(counterValue->value),
-                                          laneOf(event),
-                                          global(event.name),
-                                          global(counterValue->series),
-                                          {},
-                                          Mark::Kind::CounterValue,
-                                          time->picos});
-            }
-        }
+        for (; counterValue != batch.counterValues.end() && counterValue->event == i; ++counterValue)
+            addCounterValue(event, *counterValue);
     }
 }
 
 bool EventSink::switchToPicoseconds()
 {
-    Runs& runs = m_events.runs;
+    const Runs& runs = m_events.runs;
     const Ticks first = *std::min_element(runs.start.begin() + m_events.slices().first, runs.start.end());
     const Ticks reach = kLongestTicks / 1000 / 4;
     if (m_latestNanos - first > reach)
         return false;
     for (const RunId run : m_events.slices()) {
-        runs.start[run] = (runs.start[run] - first) * 1000 + remainderOf(run).start;
-        runs.duration[run] = runs.duration[run] * 1000 + remainderOf(run).duration;
+        m_builder.setStart(run, (runs.start[run] - first) * 1000 + remainderOf(run).start);
+        m_builder.setDuration(run, runs.duration[run] * 1000 + remainderOf(run).duration);
     }
     for (Mark& mark : m_events.marks)
         mark.time = std::clamp(mark.time - first, -reach, reach) * 1000 + mark.picos;
@@ -231,21 +244,27 @@ bool EventSink::switchToPicoseconds()
     return true;
 }
 
+void EventSink::closeAtTraceEnd(std::vector<RunId>& open)
+{
+    while (!open.empty()) {
+        m_builder.notes().add("a slice that never ends was closed at the end of the trace");
+        // With the picoseconds of its own start, the slice lasts a whole number of nanoseconds.
+        Time end{.nanos = m_latestNanos};
+        if (!m_remainders.empty())
+            end.picos = remainderOf(open.back()).start;
+        close(open, end);
+    }
+}
+
 void EventSink::finish(std::int64_t baseNanos)
 {
-    const auto closeAll = [&](auto& table) {
-        for (auto& entry : table) {
-            while (!entry.second.empty()) {
-                m_builder.notes().add("a slice that never ends was closed at the end of the trace");
-                close(entry.second,
-                      {m_latestNanos, m_remainders.empty() ? std::int16_t{0} : remainderOf(entry.second.back()).start});
-            }
-        }
-    };
-    closeAll(m_openSlices);
-    closeAll(m_openSpans);
+    for (auto& [lane, open] : m_openSlices)
+        closeAtTraceEnd(open);
+    for (auto& [id, open] : m_openSpans)
+        closeAtTraceEnd(open);
     m_events.clock.originPicos = Wide{m_originMicros.value_or(0)} * units::kPicosPerMicro + Wide{baseNanos} * 1000;
-    m_events.clock.ticksPerMicro = !m_remainders.empty() && switchToPicoseconds() ? units::kPicosPerMicro : 1000;
+    const bool isInPicos = !m_remainders.empty() && switchToPicoseconds();
+    m_events.clock.ticksPerMicro = isInPicos ? units::kPicosPerMicro : 1000;
 }
 
 } // namespace opscope::json

@@ -40,6 +40,7 @@ private:
     RunId addSlice(const ParsedEvent& event, LaneId lane, Time start);
     void close(std::vector<RunId>& open, Time end);
     void addMark(const ParsedEvent& event, Mark::Kind kind, Time time);
+    void addCounterValue(const ParsedEvent& event, const CounterValue& value);
     std::optional<Time> timeOf(Micros micros);
     Remainder& remainderOf(RunId run);
     StringId global(StringId local);
@@ -49,6 +50,7 @@ private:
     LaneId asyncLaneOf(const ParsedEvent& event);
     void note(std::string_view what) { m_builder.notes().add(what, m_eventOffset); }
     bool switchToPicoseconds();
+    void closeAtTraceEnd(std::vector<RunId>& open);
 
     Events& m_events;
     ProfileBuilder& m_builder;
@@ -56,7 +58,7 @@ private:
     StringMap* m_strings = nullptr;
     std::int64_t m_eventOffset = 0;
     std::int64_t m_eventCount = 0;
-    std::uint32_t m_firstArguments = 0;
+    ArgumentsId m_firstArguments;
 
     std::optional<std::int64_t> m_originMicros;
     Ticks m_latestNanos = std::numeric_limits<Ticks>::min();

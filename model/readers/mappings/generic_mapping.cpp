@@ -1,46 +1,77 @@
 #include "base/text.h"
+#include "passes/nesting.h"
 #include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
-#include "readers/trace/nesting.h"
-#include "readers/trace/op_table.h"
 
 namespace opscope {
+namespace {
 
-void mapGeneric(Events& events)
+/// tfprof's own exports say by the name of a process what its slices are.
+DeviceRole roleOfProcess(std::string_view name)
 {
-    ProfileBuilder& builder = events.builder;
-    Profile& profile = builder.draft();
-    profile.producer = "Chrome trace";
-    profile.stacksHint = "A plain Chrome trace records no Python stacks. The Scope view shows how its slices nest.";
+    const bool isFlameChart = name.starts_with("Scope:") && text::toInteger(text::after(name, ":"));
+    if (isFlameChart)
+        return DeviceRole::Other;
+    return name.starts_with("Op execution threads: ") ? DeviceRole::Execution : DeviceRole::Host;
+}
 
-    OpTable ops(events);
+/// Every slice is an op, whose scope is the slices around it.
+class GenericMapping : public TraceMapping {
+public:
+    explicit GenericMapping(Events& events) : m_events(events), m_builder(events.builder) {}
 
-    bool anyFlameChart = false;
-    for (const LaneId lane : events.lanes()) {
-        builder.progress().check();
-        // tfprof's own exports name their processes like this.
-        const std::string process = events.processName(lane);
-        const bool isFlameChart = process.starts_with("Scope:") && text::toInteger(text::after(process, ":"));
-        const bool onAccelerator = process.starts_with("Op execution threads: ");
-        anyFlameChart = anyFlameChart || isFlameChart;
-        events.lane(lane).device = events.device(process, isFlameChart    ? DeviceRole::Other
-                                                          : onAccelerator ? DeviceRole::Execution
-                                                                          : DeviceRole::Host);
-        if (isFlameChart || events.thread(lane).async)
-            continue;
-        OpenScopes scopes;
-        for (const RunId run : events.lane(lane).runs) {
-            const StringId name = events.runs.name[run];
-            const PathId path = builder.path(scopes.around(events.runs.start[run], events.runs.duration[run]), name);
-            scopes.open(path, events.runs.end(run));
-            ops.assign(run, ops.get(path, name), onAccelerator ? RunKind::Accelerator : RunKind::Cpu);
+    void findClues(Clues& clues) override
+    {
+        m_builder.provenance().producer = "Chrome trace";
+        m_builder.provenance().stacksHint =
+            "A plain Chrome trace records no Python stacks. The Scope view shows how its slices nest.";
+        bool isFlameChart = false;
+        for (const LaneId lane : m_events.lanes()) {
+            const std::string process = m_events.processName(lane);
+            const DeviceRole role = roleOfProcess(process);
+            m_builder.placeLane(lane, m_events.device(lane, process, role));
+            isFlameChart = isFlameChart || role == DeviceRole::Other;
+            if (role == DeviceRole::Other || m_events.thread(lane).async)
+                continue;
+            m_summedLanes.push_back(lane);
+            for (const RunId run : m_events.lane(lane).runs)
+                clues.roles[run] = role == DeviceRole::Host ? SliceRole::HostWork : SliceRole::ProgramOp;
         }
-        computeSelfTimes(events, lane);
+        if (isFlameChart)
+            m_builder.notes().add(
+                "this is a flame chart of totals, not a recording, so its slices are drawn but not summed");
     }
-    if (anyFlameChart)
-        builder.notes().add("this is a flame chart of totals, not a recording, so its slices are drawn but not summed");
-    addFlows(events);
-    addCounters(events, false);
+
+    void nameOps(const Clues& clues, OpTable& ops) override
+    {
+        const Runs& runs = m_events.runs;
+        for (const LaneId lane : m_summedLanes) {
+            m_builder.progress().check();
+            OpenScopes scopes;
+            for (const RunId run : m_events.lane(lane).runs) {
+                const PathId path = m_builder.path(scopes.around(runs.start[run], runs.duration[run]), runs.name[run]);
+                scopes.open(path, runs.end(run));
+                const RunKind kind = clues.roles[run] == SliceRole::HostWork ? RunKind::Cpu : RunKind::Accelerator;
+                ops.assign(run, ops.get(path, runs.name[run]), kind);
+            }
+            computeSelfTimes(m_builder, lane);
+        }
+        for (const Arrow& arrow : arrowsOf(m_events))
+            m_builder.addFlow({arrow.from, arrow.to, FlowKind::Other});
+        addCounters(m_events, false);
+    }
+
+private:
+    Events& m_events;
+    ProfileBuilder& m_builder;
+    std::vector<LaneId> m_summedLanes;
+};
+
+} // namespace
+
+std::unique_ptr<TraceMapping> genericMapping(Events& events, const TraceHeader& /*header*/)
+{
+    return std::make_unique<GenericMapping>(events);
 }
 
 } // namespace opscope

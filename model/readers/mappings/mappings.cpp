@@ -1,34 +1,31 @@
 #include "readers/mappings/mappings.h"
 
-#include "readers/pytorch/kineto_mapping.h"
-#include "readers/xspace/xspace_mapping.h"
-
-#include <algorithm>
-#include <array>
-
 namespace opscope {
-namespace {
 
-struct Mapping {
-    bool (*fits)(Events&);
-    void (*apply)(Events&);
-};
+// The registry of mappings. Each line names a `MappingMaker`, and the first that fits is taken.
+// clang-format off
+#define OPSCOPE_FOR_EACH_MAPPING(DO) \
+    DO(exportMapping)                \
+    DO(onnxMapping)                  \
+    DO(kinetoMapping)                \
+    DO(tf1TimelineMapping)           \
+    DO(xspaceExportMapping)          \
+    DO(genericMapping)
+// clang-format on
 
-/// The first that fits is taken.
-constexpr auto kMappings = std::to_array<Mapping>({
-    {isExport, mapExport},
-    {isOnnx, mapOnnx},
-    {isKineto, mapKineto},
-    {isTf1Timeline, mapTf1Timeline},
-    {isXSpaceExport, mapXSpaceExport},
-});
+#define OPSCOPE_DECLARE(maker) std::unique_ptr<TraceMapping> maker(Events&, const TraceHeader&);
+#define OPSCOPE_LIST(maker) maker,
 
-} // namespace
+OPSCOPE_FOR_EACH_MAPPING(OPSCOPE_DECLARE)
 
-void mapChromeTrace(Events& events)
+void mapChromeTrace(Events& events, const TraceHeader& header)
 {
-    const auto* const first = std::ranges::find_if(kMappings, [&](const Mapping& m) { return m.fits(events); });
-    (first == kMappings.end() ? mapGeneric : first->apply)(events);
+    for (const MappingMaker make : {OPSCOPE_FOR_EACH_MAPPING(OPSCOPE_LIST)}) {
+        if (const std::unique_ptr<TraceMapping> mapping = make(events, header)) {
+            events.map(*mapping);
+            return;
+        }
+    }
 }
 
 } // namespace opscope

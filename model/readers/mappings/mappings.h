@@ -1,22 +1,18 @@
 #pragma once
 
+#include "readers/json/trace_header.h"
 #include "readers/trace/events.h"
 
-/// A mapping turns one producer's sorted events into ops, devices, steps, arrows and counters.
+/// Many producers write Chrome traces. Each has a mapping, which says what its slices mean.
 namespace opscope {
 
-/// Chooses the mapping for the events of a JSON trace, and applies it.
-void mapChromeTrace(Events& events);
+/// Gives null unless the sorted events are those of its producer.
+using MappingMaker = std::unique_ptr<TraceMapping> (*)(Events& events, const TraceHeader& header);
 
-bool isExport(Events& events);
-void mapExport(Events& events);
+/// Chooses the mapping for the sorted events of a Chrome trace, and applies it.
+void mapChromeTrace(Events& events, const TraceHeader& header);
 
-bool isOnnx(Events& events);
-void mapOnnx(Events& events);
-
-bool isTf1Timeline(Events& events);
-void mapTf1Timeline(Events& events);
-
-void mapGeneric(Events& events);
+/// The mapping that fits any trace.
+std::unique_ptr<TraceMapping> genericMapping(Events& events, const TraceHeader& header);
 
 } // namespace opscope

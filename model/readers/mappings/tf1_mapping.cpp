@@ -10,6 +10,11 @@
 namespace opscope {
 namespace {
 
+const TextKey kNodeName{"name"};
+const TextKey kOpType{"op"};
+const TextKey kInput{"input#"};
+const TextKey kSnapshot{"snapshot"};
+
 constexpr std::string_view kComputeSuffix = " Compute";
 
 bool holdsOps(std::string_view process)
@@ -17,19 +22,20 @@ bool holdsOps(std::string_view process)
     return process.ends_with(kComputeSuffix);
 }
 
-class Tf1Mapping {
+class Tf1Mapping : public TraceMapping {
 public:
     explicit Tf1Mapping(Events& events)
-        : m_events(events), m_builder(events.builder), m_profile(m_builder.draft()), m_runs(events.runs),
+        : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_runs(events.runs),
           m_devices(m_builder, events.clock, events.rank)
     {
     }
 
-    void apply()
+    /// A timeline is one step in which nothing nests, so it leaves no clues.
+    void findClues(Clues& /*clues*/) override
     {
-        m_profile.producer = "TensorFlow 1 timeline";
-        m_profile.stacksHint = "A TensorFlow 1 timeline records no Python stacks. Open the RunMetadata that it was "
-                               "made from, with the graph and the op log.";
+        m_builder.provenance().producer = "TensorFlow 1 timeline";
+        m_builder.provenance().stacksHint = "A TensorFlow 1 timeline records no Python stacks. Open the RunMetadata "
+                                            "that it was made from, with the graph and the op log.";
         std::vector<DeviceName> names;
         for (const Process& process : m_events.processes) {
             if (holdsOps(m_builder[process.name]))
@@ -37,19 +43,32 @@ public:
         }
         if (GraphDevices::lacksStreams(names))
             noteMissingStreams(m_builder);
-        // The host's records name the types and decide who counts a run, so they go first.
-        for (const bool hostPass : {true, false}) {
-            for (const LaneId lane : m_events.lanes()) {
-                const std::string process = m_events.processName(lane);
-                if (!holdsOps(process))
-                    continue;
-                const GraphDevices::Place& place = m_devices.place(deviceNameOf(process), names);
-                if ((place.kind == RunKind::Cpu) == hostPass)
-                    mapLane(lane, place);
-            }
+
+        for (const LaneId lane : m_events.lanes()) {
+            const std::string process = m_events.processName(lane);
+            if (!holdsOps(process))
+                continue;
+            const GraphDevices::Place& place = m_devices.place(deviceNameOf(process), names);
+            m_builder.placeLane(lane, place.device);
+            m_opLanes.push_back({lane, &place});
         }
-        linkInputs();
         m_events.placeOtherLanes(DeviceRole::Other);
+    }
+
+    void nameOps(const Clues& /*clues*/, OpTable& /*ops*/) override
+    {
+        // The host's records name the types and decide who counts a run, so they go first.
+        std::stable_partition(m_opLanes.begin(), m_opLanes.end(),
+                              [](const OpLane& opLane) { return opLane.place->kind == RunKind::Cpu; });
+        for (const OpLane& opLane : m_opLanes) {
+            m_builder.progress().check();
+            for (const RunId run : m_events.lane(opLane.lane).runs)
+                mapRecord(run, *opLane.place);
+        }
+        for (const RunId run : m_events.slices()) {
+            if (m_runs.op[run] && m_nodes[m_runs.name[run]].firstRun == run)
+                linkInputs(run);
+        }
         addCounters(m_events, true);
         addTensorBytes();
     }
@@ -60,30 +79,32 @@ private:
         return DeviceName(process.substr(0, process.size() - kComputeSuffix.size()));
     }
 
-    void mapLane(LaneId lane, const GraphDevices::Place& place)
+    void mapRecord(RunId run, const GraphDevices::Place& place)
     {
-        m_builder.progress().check();
-        m_events.lane(lane).device = place.device;
-        for (const RunId run : m_events.lane(lane).runs) {
-            // A thread id here is only a row that the writer packed slices into.
-            m_runs.lane[run] = place.opLane;
-            const StringId name = m_events.textId(run, Key::Name) ? m_events.textId(run, Key::Name) : m_runs.name[run];
-            m_runs.name[run] = name;
-            if (place.kind == RunKind::Drawn)
-                continue;
-            Node& node = m_nodes[name];
-            if (!node.op) {
-                const std::string_view type = text::before(m_events.text(run, Key::Op), "#");
-                node = {m_profile.ops.add({.path = m_builder.splitPath(m_builder[name]),
-                                           .type = m_builder.intern(type.empty() ? "Memcpy" : type)}),
-                        run};
-            }
-            m_runs.op[run] = node.op;
-            m_runs.kind[run] = place.kind;
-            m_runs.self[run] = m_runs.duration[run];
-            m_runs.counted[run] = m_runs.kind[node.firstRun] == place.kind ? 1 : 0;
-            if (m_runs.counted[run] != 0)
-                m_builder.insert(m_profile.ops[node.op].devices, place.name);
+        // A thread id here is only a row that the writer packed slices into.
+        m_builder.setLane(run, place.opLane);
+        if (const StringId nodeName = m_events.textId(run, kNodeName))
+            m_builder.setName(run, nodeName);
+        if (place.kind == RunKind::Drawn)
+            return;
+
+        // On a stream the type may be followed by more, as in `MatMul#id=8#@@volta_sgemm_32x32`.
+        const std::string_view writtenType = m_events.text(run, kOpType);
+        Node& node = m_nodes[m_runs.name[run]];
+        if (!node.op) {
+            const std::string_view type = text::before(text::before(writtenType, "#"), "@@");
+            node.op = m_builder.addOp({.path = m_builder.splitPath(m_events.name(run)),
+                                       .type = m_builder.intern(type.empty() ? "Memcpy" : type)});
+            node.firstRun = run;
+        }
+        const bool counted = node.firstRun == run || m_runs.kind[node.firstRun] == place.kind;
+        m_builder.setOp(run, node.op, place.kind, counted);
+        m_builder.setSelfTime(run, m_runs.duration[run]);
+        if (counted)
+            m_builder.insert(m_builder.op(node.op).devices, place.name);
+        if (place.kind == RunKind::Accelerator) {
+            const StringId stated = m_builder.intern(text::after(writtenType, "@@"));
+            m_builder.setDetails(run, {.kernelName = stated ? stated : m_profile.ops[node.op].type});
         }
     }
 
@@ -96,27 +117,20 @@ private:
         return {};
     }
 
-    void linkInputs()
+    void linkInputs(RunId run)
     {
-        for (const RunId run : m_events.slices()) {
-            if (!m_runs.op[run] || m_nodes[m_runs.name[run]].firstRun != run)
-                continue;
-            std::vector<Input> inputs;
-            m_events.facts.forEach(m_events.factsOf(run), [&](Key key, std::int64_t value) {
-                if (key != Key::Input)
-                    return;
-                const std::string_view fact = m_builder[StringId(static_cast<std::size_t>(value))];
-                const InputName name(text::after(fact, " "));
-                const auto position = static_cast<std::int32_t>(text::toInteger(text::before(fact, " ")).value_or(0));
-                inputs.push_back({opNamed(name.producer), position, name.slot, name.control});
-            });
-            std::stable_sort(inputs.begin(), inputs.end(),
-                             [](const Input& a, const Input& b) { return a.position < b.position; });
-            Op& op = m_profile.ops[m_runs.op[run]];
-            op.firstInput = static_cast<std::uint32_t>(m_profile.inputs.size());
-            op.inputCount = static_cast<std::uint32_t>(inputs.size());
-            m_profile.inputs.insert(m_profile.inputs.end(), inputs.begin(), inputs.end());
-        }
+        std::vector<Input> inputs;
+        m_events.facts.forEach(m_events.factsOf(run), [&](KeyId key, std::int64_t value) {
+            if (key != kInput.id)
+                return;
+            const std::string_view numberAndName = m_builder[StringId(static_cast<std::size_t>(value))];
+            const InputName name(text::after(numberAndName, " "));
+            const std::int64_t position = text::toInteger(text::before(numberAndName, " ")).value_or(0);
+            inputs.push_back({opNamed(name.producer), static_cast<std::int32_t>(position), name.slot, name.control});
+        });
+        std::stable_sort(inputs.begin(), inputs.end(),
+                         [](const Input& a, const Input& b) { return a.position < b.position; });
+        m_builder.setInputs(m_runs.op[run], inputs);
     }
 
     /// An object is named after a tensor, and its snapshot describes it as protobuf text.
@@ -124,12 +138,13 @@ private:
     {
         static const RE2 kRequested(R"(requested_bytes: (\d+))");
         for (const Mark& mark : m_events.marks) {
-            const OpId op =
-                mark.kind == Mark::Kind::Snapshot ? opNamed(text::before(m_builder[mark.name], ":")) : OpId();
+            if (mark.kind != Mark::Kind::Snapshot)
+                continue;
+            const OpId op = opNamed(text::before(m_builder[mark.name], ":"));
+            const std::string_view description = m_builder[m_events.facts.text(mark.facts, kSnapshot)];
             std::int64_t bytes = 0;
-            if (op &&
-                RE2::PartialMatch(m_builder[m_events.facts.text(mark.facts, Key::Snapshot)], kRequested, &bytes)) {
-                m_profile.tallies.push_back(
+            if (op && RE2::PartialMatch(description, kRequested, &bytes)) {
+                m_builder.addOpRecord(
                     {.op = op, .device = m_events.lane(mark.lane).device, .time = mark.time, .outputBytes = bytes});
             }
         }
@@ -140,30 +155,31 @@ private:
         RunId firstRun;
     };
 
+    struct OpLane {
+        LaneId lane;
+        const GraphDevices::Place* place = nullptr;
+    };
+
     Events& m_events;
     ProfileBuilder& m_builder;
-    Profile& m_profile;
-    Runs& m_runs;
+    const Profile& m_profile;
+    const Runs& m_runs;
+    std::vector<OpLane> m_opLanes;
     GraphDevices m_devices;
     absl::flat_hash_map<StringId, Node> m_nodes;
 };
 
 } // namespace
 
-bool isTf1Timeline(Events& events)
+std::unique_ptr<TraceMapping> tf1TimelineMapping(Events& events, const TraceHeader& /*header*/)
 {
     if (!events.anyProcess(holdsOps))
-        return false;
+        return nullptr;
     for (const RunId run : events.slices()) {
         if (text::lowered(events.builder[events.category(run)]) == "op")
-            return true;
+            return std::make_unique<Tf1Mapping>(events);
     }
-    return false;
-}
-
-void mapTf1Timeline(Events& events)
-{
-    Tf1Mapping(events).apply();
+    return nullptr;
 }
 
 } // namespace opscope

@@ -4,8 +4,6 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "tfprof.pb.h"
-#include "xspace.pb.h"
 
 #include <fmt/format.h>
 #include <google/protobuf/io/tokenizer.h>
@@ -17,28 +15,6 @@ namespace opscope {
 namespace {
 
 namespace protobuf = google::protobuf;
-
-std::unique_ptr<protobuf::Message> emptyMessage(Form form)
-{
-    switch (form) {
-    case Form::Graph:
-        return std::make_unique<pb::GraphDef>();
-    case Form::MetaGraph:
-        return std::make_unique<pb::MetaGraphDef>();
-    case Form::SavedModel:
-        return std::make_unique<pb::SavedModel>();
-    case Form::RunMetadata:
-        return std::make_unique<pb::RunMetadata>();
-    case Form::StepStats:
-        return std::make_unique<pb::StepStats>();
-    case Form::OpLog:
-        return std::make_unique<pb::OpLogProto>();
-    case Form::ProfileProto:
-        return std::make_unique<pb::ProfileProto>();
-    default:
-        return std::make_unique<pb::XSpace>();
-    }
-}
 
 struct FirstError : protobuf::io::ErrorCollector {
     void AddError(int line, int column, const std::string& message) override
@@ -67,13 +43,6 @@ private:
 
 void parseText(std::string_view content, protobuf::Message& message, Progress& progress)
 {
-    // Protobuf ends a comment only at a line feed, and would take a file of bare carriage returns for one comment.
-    std::string withLineFeeds;
-    if (!text::contains(content, "\n") && text::contains(content, "\r")) {
-        withLineFeeds = content;
-        std::replace(withLineFeeds.begin(), withLineFeeds.end(), '\r', '\n');
-        content = withLineFeeds;
-    }
     FirstError error;
     protobuf::TextFormat::Parser parser;
     parser.AllowUnknownField(true);
@@ -87,14 +56,14 @@ void parseText(std::string_view content, protobuf::Message& message, Progress& p
         throw FileError("its protobuf text is damaged at " + error.description);
 }
 
-void parseJson(std::string_view content, Encoding encoding, protobuf::Message& message)
+void parseJson(std::string_view content, Detected detected, protobuf::Message& message)
 {
     std::string unquoted;
-    if (encoding == Encoding::QuotedJson) {
+    if (detected.encoding == Encoding::QuotedJson) {
         content = text::trimmed(content);
         if (!json::isValid(content))
             throw FileError("its JSON string is damaged or cut short");
-        json::appendUnescaped(unquoted, content.substr(1, content.size() - 2));
+        unquoted = json::textOf(content);
         content = unquoted;
     }
     if (!json::isValid(content))
@@ -102,9 +71,10 @@ void parseJson(std::string_view content, Encoding encoding, protobuf::Message& m
     protobuf::util::JsonParseOptions options;
     options.ignore_unknown_fields = true;
     const auto status = protobuf::util::JsonStringToMessage({content.data(), content.size()}, &message, options);
-    if (!status.ok())
-        throw FileError("its JSON does not fit a RunMetadata: " +
-                        unicode::shortened(text::before(status.message().as_string(), "\n"), 200));
+    if (!status.ok()) {
+        const std::string reason = unicode::shortened(text::before(status.message().as_string(), "\n"), 200);
+        throw FileError(fmt::format("its JSON does not fit {}: {}", detected.format->name, reason));
+    }
 }
 
 } // namespace
@@ -117,11 +87,11 @@ std::string toBinaryMessage(InputStream& stream, Detected detected, Progress& pr
         throw FileError(fmt::format("it is longer than the limit of {} MB for a message as text; use the binary form",
                                     limits::kTextMessageBytes / limits::kMegabyte));
     }
-    const auto message = emptyMessage(detected.form);
+    const auto message = detected.format->newMessage();
     if (detected.encoding == Encoding::Text)
         parseText(content, *message, progress);
     else
-        parseJson(content, detected.encoding, *message);
+        parseJson(content, detected, *message);
     return message->SerializeAsString();
 }
 

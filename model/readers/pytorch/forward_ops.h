@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/trace/nesting.h"
+#include "readers/trace/events.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -11,6 +11,6 @@ using ForwardOps = absl::flat_hash_map<RunId, RunId>;
 
 /// Goes by the recorded flows, else by sequence numbers. `roots` must be in order. Forward ops must have their `OpId`,
 /// and backward ops none yet.
-ForwardOps findForwardOps(Events& events, const Nesting& ops, const std::vector<RunId>& roots);
+ForwardOps findForwardOps(const Events& events, const Clues& clues, const std::vector<RunId>& roots);
 
 } // namespace opscope

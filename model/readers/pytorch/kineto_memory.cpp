@@ -1,6 +1,6 @@
 #include "readers/pytorch/kineto_memory.h"
 
-#include "base/input_limits.h"
+#include "passes/nesting.h"
 #include "readers/pytorch/kineto_names.h"
 #include "readers/trace/memory_ledger.h"
 
@@ -9,17 +9,17 @@
 namespace opscope {
 namespace {
 
-/// The memory of one device.
-struct Pool {
-    DeviceId device;
-    MemoryLedger allocated;
-    CounterId reserved;
-};
+const NumberKey kBytes{"Bytes"};
+const NumberKey kAddress{"Addr"};
+const NumberKey kTotalAllocated{"Total Allocated"};
+const NumberKey kTotalReserved{"Total Reserved"};
+const NumberKey kDeviceType{"Device Type"};
+const NumberKey kDeviceIndex{"Device Id"};
 
 /// In order of time.
 std::vector<const Mark*> memoryMarks(const Events& events)
 {
-    const StringId memory = events.builder.draft().strings.find("[memory]");
+    const StringId memory = events.builder.profile().strings.find("[memory]");
     std::vector<const Mark*> marks;
     for (const Mark& mark : events.marks) {
         if (memory && mark.name == memory && mark.kind == Mark::Kind::Instant)
@@ -29,40 +29,93 @@ std::vector<const Mark*> memoryMarks(const Events& events)
     return marks;
 }
 
+class MemoryReader {
+public:
+    MemoryReader(Events& events, const Clues& clues) : m_events(events), m_builder(events.builder), m_clues(clues) {}
+
+    void read(const Mark& mark)
+    {
+        const RunId run = opAt(m_builder.profile(), m_clues, mark.lane, mark.time);
+        const OpId op = run ? m_events.runs.op[run] : OpId();
+        const std::int64_t bytes = number(mark, kBytes).value_or(0);
+        Pool& pool = poolOf(mark);
+        pool.allocated.record(mark.time, bytes, number(mark, kAddress), op, number(mark, kTotalAllocated));
+
+        if (const std::int64_t reserved = number(mark, kTotalReserved).value_or(0); reserved > 0) {
+            if (!pool.reserved) {
+                const StringId name = m_builder.intern("Total Reserved");
+                pool.reserved = m_builder.addCounter({.device = pool.device, .name = name, .isBytes = true});
+            }
+            m_builder.addSample(pool.reserved, {mark.time, static_cast<double>(reserved)});
+        }
+        if (run)
+            charge(run, bytes);
+    }
+
+    /// Adds the record of the run that was charged last.
+    void flush()
+    {
+        if (m_chargedRun)
+            m_builder.addOpRecord(m_record);
+    }
+
+private:
+    /// The memory of one device.
+    struct Pool {
+        DeviceId device;
+        MemoryLedger allocated;
+        CounterId reserved;
+    };
+
+    std::optional<std::int64_t> number(const Mark& mark, const NumberKey& key) const
+    {
+        return m_events.facts.number(mark.facts, key);
+    }
+
+    Pool& poolOf(const Mark& mark)
+    {
+        constexpr std::int64_t kHost = -1;
+        const bool isOnGpu = number(mark, kDeviceType).value_or(0) > 0;
+        const std::int64_t index = isOnGpu ? number(mark, kDeviceIndex).value_or(0) : kHost;
+        const std::pair key(m_events.process(mark.lane).rank, index);
+        if (const auto found = m_pools.find(key); found != m_pools.end())
+            return found->second;
+        const DeviceId device = index < 0 ? kinetoCpu(m_events, mark.lane) : kinetoGpu(m_events, mark.lane, index);
+        return m_pools.emplace(key, Pool{device, MemoryLedger(m_builder, device, "Total Allocated")}).first->second;
+    }
+
+    /// Instants that follow each other in one run share a record.
+    void charge(RunId run, std::int64_t bytes)
+    {
+        const Runs& runs = m_events.runs;
+        if (run != m_chargedRun) {
+            flush();
+            m_chargedRun = run;
+            m_record = {.op = runs.op[run],
+                        .step = runs.step[run],
+                        .device = m_events.lane(runs.lane[run]).device,
+                        .time = runs.start[run]};
+        }
+        limits::addBytes(m_record.requestedBytes, std::max<std::int64_t>(bytes, 0));
+        limits::addBytes(m_record.residualBytes, bytes);
+    }
+
+    Events& m_events;
+    ProfileBuilder& m_builder;
+    const Clues& m_clues;
+    std::map<std::pair<RankId, std::int64_t>, Pool> m_pools;
+    RunId m_chargedRun;
+    OpRecord m_record;
+};
+
 } // namespace
 
-void addKinetoMemory(Events& events, const Nesting& ops)
+void addKinetoMemory(Events& events, const Clues& clues)
 {
-    constexpr std::int64_t kHost = -1;
-    Profile& profile = events.builder.draft();
-    const Runs& runs = events.runs;
-    std::map<std::int64_t, Pool> pools;
-    RunId lastCharged;
-    for (const Mark* mark : memoryMarks(events)) {
-        const auto number = [&](Key key) { return events.facts.number(mark->facts, key); };
-        const std::int64_t index = number(Key::DeviceType) > 0 ? number(Key::DeviceIndex).value_or(0) : kHost;
-        if (!pools.contains(index)) {
-            const DeviceId device = index < 0 ? kinetoCpu(events) : kinetoGpu(events, index);
-            pools.emplace(index, Pool{device, MemoryLedger(events.builder, device, "Total Allocated")});
-        }
-        Pool& pool = pools.at(index);
-        const RunId run = ops.around(mark->lane, mark->time);
-        const std::int64_t bytes = number(Key::Bytes).value_or(0);
-        pool.allocated.record(mark->time, bytes, number(Key::Address), run ? runs.op[run] : OpId(),
-                              number(Key::TotalAllocated));
-        if (const std::int64_t reserved = number(Key::TotalReserved).value_or(0); reserved > 0) {
-            if (!pool.reserved)
-                pool.reserved = profile.counters.add({pool.device, events.builder.intern("Total Reserved"), true});
-            profile.counters[pool.reserved].samples.push_back({mark->time, static_cast<double>(reserved)});
-        }
-        if (!run)
-            continue;
-        if (std::exchange(lastCharged, run) != run)
-            profile.tallies.push_back(
-                {runs.op[run], runs.step[run], events.lane(runs.lane[run]).device, runs.start[run]});
-        limits::addBytes(profile.tallies.back().requestedBytes, std::max<std::int64_t>(bytes, 0));
-        limits::addBytes(profile.tallies.back().residualBytes, bytes);
-    }
+    MemoryReader reader(events, clues);
+    for (const Mark* mark : memoryMarks(events))
+        reader.read(*mark);
+    reader.flush();
 }
 
 } // namespace opscope

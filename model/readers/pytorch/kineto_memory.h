@@ -1,11 +1,11 @@
 #pragma once
 
-#include "readers/trace/nesting.h"
+#include "readers/trace/events.h"
 
 namespace opscope {
 
-/// Turns the `[memory]` instants into a counter for each device, and charges each to the op around it.
-/// `ops` nests the slices that are ops, which must have their `OpId`.
-void addKinetoMemory(Events& events, const Nesting& ops);
+/// Turns the `[memory]` instants into a counter for each device, and charges each to the op around it. The host's runs
+/// must have their ops.
+void addKinetoMemory(Events& events, const Clues& clues);
 
 } // namespace opscope

@@ -11,22 +11,6 @@ using Role = KinetoNames::Role;
 
 constexpr std::string_view kModulePrefix = "nn.Module: ";
 
-std::string shapesText(std::string_view dims)
-{
-    std::string shown;
-    char previous = 0;
-    for (const char c : dims) {
-        if (c == ',')
-            shown += previous == ']' ? ", " : "x";
-        else if (c == ']' && previous == '[')
-            shown += '-';
-        else if (c != '[' && c != ']' && !text::isBlank(c))
-            shown += c;
-        previous = text::isBlank(c) ? previous : c;
-    }
-    return shown;
-}
-
 Role roleOfCategory(const std::string& category)
 {
     if (category == "cpu_op" || category == "user_annotation" || category == "operator")
@@ -53,9 +37,10 @@ KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
     const std::string_view written = m_builder[name];
     if (written.starts_with(kModulePrefix))
         return {m_builder.intern(written.substr(kModulePrefix.size()))};
-    if (const auto step =
-            written.starts_with("ProfilerStep#") ? text::toInteger(text::after(written, "#")) : std::nullopt)
-        return {m_builder.intern(kStepMarkerType), m_builder.step(*step)};
+    if (written.starts_with("ProfilerStep#")) {
+        if (const auto number = text::toInteger(text::after(written, "#")))
+            return {m_builder.intern(kStepMarkerType), m_builder.step(*number)};
+    }
     return {.type = name, .isBackwardRoot = written.starts_with("autograd::engine::evaluate_function: ")};
 }
 
@@ -78,19 +63,14 @@ StackId KinetoNames::callStack(StringId text)
     });
 }
 
-StringId KinetoNames::shapes(StringId dims)
+DeviceId kinetoCpu(Events& events, LaneId lane)
 {
-    return dims ? m_shapes.get(dims, [&] { return m_builder.intern(shapesText(m_builder[dims])); }) : dims;
+    return events.device(lane, "cpu", DeviceRole::Host);
 }
 
-DeviceId kinetoCpu(Events& events)
+DeviceId kinetoGpu(Events& events, LaneId lane, std::int64_t index)
 {
-    return events.device("cpu", DeviceRole::Host);
-}
-
-DeviceId kinetoGpu(Events& events, std::int64_t index)
-{
-    return events.device(fmt::format("gpu:{}", index), DeviceRole::Execution);
+    return events.device(lane, fmt::format("gpu:{}", index), DeviceRole::Execution);
 }
 
 } // namespace opscope

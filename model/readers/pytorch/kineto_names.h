@@ -24,8 +24,6 @@ public:
     Meaning meaning(RunId run);
     /// From the `Call stack` argument of old files.
     StackId callStack(StringId text);
-    /// `[[2, 3], []]` becomes `2x3, -`.
-    StringId shapes(StringId dims);
 
 private:
     Meaning meaningOf(StringId name);
@@ -35,10 +33,10 @@ private:
     Memo<StringId, Role> m_roles;
     Memo<StringId, Meaning> m_meanings;
     Memo<StringId, StackId> m_callStacks;
-    Memo<StringId, StringId> m_shapes;
 };
 
-DeviceId kinetoCpu(Events& events);
-DeviceId kinetoGpu(Events& events, std::int64_t index);
+/// The devices of the rank that `lane` belongs to.
+DeviceId kinetoCpu(Events& events, LaneId lane);
+DeviceId kinetoGpu(Events& events, LaneId lane, std::int64_t index);
 
 } // namespace opscope

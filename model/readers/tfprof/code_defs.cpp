@@ -62,9 +62,9 @@ void CodeDefs::finish()
             m_builder.notes().add("a damaged Python stack was read only up to the damage");
         }
     }
-    for (const auto& use : m_uses) {
-        StackId& stack = m_builder.draft().ops[use.first].stack;
-        stack = stack ? stack : stacks[use.second];
+    for (const auto& [op, codeDef] : m_uses) {
+        if (!m_builder.op(op).stack)
+            m_builder.op(op).stack = stacks[codeDef];
     }
 }
 

@@ -1,4 +1,7 @@
 #include "base/input_limits.h"
+#include "base/text.h"
+#include "readers/file_format.h"
+#include "readers/reading.h"
 #include "readers/tfprof/parts.h"
 #include "tf_run.pb.h"
 
@@ -21,10 +24,9 @@ void readEvent(GraphBuilder& graph, const wire::Message& event)
     }
 }
 
-} // namespace
-
-void readEventFile(GraphBuilder& graph, InputStream& stream)
+void read(InputStream& stream, Reading& reading)
 {
+    GraphBuilder& graph = reading.graph();
     // A record is its length, a checksum, an Event and another checksum.
     constexpr std::size_t kHeaderBytes = 12;
     constexpr std::size_t kFooterBytes = 4;
@@ -44,6 +46,32 @@ void readEventFile(GraphBuilder& graph, InputStream& stream)
         }
         stream.skip(record.size());
     }
+}
+
+Match matchBinary(std::string_view head)
+{
+    constexpr std::size_t kFirstRecordBytes = 96;
+    return text::contains(head.substr(0, kFirstRecordBytes), "brain.Event") ? Match::Certain : Match::No;
+}
+
+/// TensorBoard writes many event files that hold only scalars.
+bool holdsRunOrGraph(InputStream& stream)
+{
+    constexpr std::size_t kMostSearchedBytes = 16 * limits::kMegabyte;
+    const std::string_view head = stream.peek(kMostSearchedBytes);
+    return head.size() == kMostSearchedBytes || text::contains(head, "/job:") ||
+           text::contains(head, "_output_shapes") || text::contains(head, "dtype");
+}
+
+} // namespace
+
+FileFormat eventFileFormat()
+{
+    return {.name = "a TensorBoard event file",
+            .content = Content::EventFile,
+            .read = read,
+            .matchBinary = matchBinary,
+            .isWorthOpening = holdsRunOrGraph};
 }
 
 } // namespace opscope

@@ -29,14 +29,15 @@ std::string_view forwardName(std::string_view name)
 
 } // namespace
 
-GraphBuilder::GraphBuilder(ProfileBuilder& builder) : m_builder(builder), m_devices(builder, Clock{})
+GraphBuilder::GraphBuilder(ProfileBuilder& builder)
+    : m_builder(builder), m_devices(builder, Clock{}, builder.addRank({}))
 {
-    Profile& profile = builder.draft();
-    profile.producer = "TensorFlow (tfprof)";
-    profile.mean = Mean::PerOp;
-    profile.isTfprofGraph = true;
-    profile.stacksHint = "Python stacks come from the op log, usually a file named tfprof_log. Open it together with "
-                         "the graph and the runs.";
+    Provenance& provenance = builder.provenance();
+    provenance.producer = "TensorFlow (tfprof)";
+    provenance.mean = Mean::PerOp;
+    provenance.isTfprofGraph = true;
+    provenance.stacksHint = "Python stacks come from the op log, usually a file named tfprof_log. Open it together "
+                            "with the graph and the runs.";
 }
 
 PathId GraphBuilder::pathOf(std::string_view name)
@@ -56,7 +57,7 @@ OpId GraphBuilder::findOrAdd(std::string_view name)
     const PathId path = pathOf(name);
     OpId& op = m_opByPath.grownTo(path);
     if (!op) {
-        op = m_builder.draft().ops.add({.path = path});
+        op = m_builder.addOp({.path = path});
         m_typeSources.push_back(TypeSource::Name);
         m_lastMention.emplace_back();
     }
@@ -75,15 +76,15 @@ bool GraphBuilder::offerType(OpId op, std::string_view type, TypeSource source)
 
 void GraphBuilder::setInputs(OpId op, const std::vector<std::string_view>& written)
 {
-    std::vector<Input>& inputs = m_builder.draft().inputs;
-    (*this)[op].firstInput = static_cast<std::uint32_t>(inputs.size());
-    (*this)[op].inputCount = static_cast<std::uint32_t>(written.size());
-    std::int32_t position = 0;
+    std::vector<Input> inputs;
+    const std::size_t first = m_builder.profile().inputs.size();
     for (const std::string_view spelling : written) {
         const InputName name(spelling);
-        m_unlinkedInputs.emplace_back(inputs.size(), pathOf(name.producer));
-        inputs.push_back({{}, position++, name.slot, name.control});
+        m_unlinkedInputs.emplace_back(first + inputs.size(), pathOf(name.producer));
+        inputs.push_back(
+            {.position = static_cast<std::int32_t>(inputs.size()), .slot = name.slot, .control = name.control});
     }
+    m_builder.setInputs(op, inputs);
 }
 
 StringId GraphBuilder::shapeText(const std::vector<std::int64_t>& sizes)
@@ -124,37 +125,46 @@ Ticks GraphBuilder::checkedDuration(Ticks duration)
     return std::max<Ticks>(duration, 0);
 }
 
-bool GraphBuilder::addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration)
+RunId GraphBuilder::addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration)
 {
     if (start <= 0)
-        return false;
+        return {};
     duration = checkedDuration(duration);
-    m_builder.draft().runs.add({.start = start,
-                                .duration = duration,
-                                .self = place.kind == RunKind::Drawn ? 0 : duration,
-                                .lane = place.opLane,
-                                .op = op,
-                                .step = step,
-                                .kind = place.kind,
-                                .counted = place.kind == RunKind::Cpu});
-    return true;
+    return m_builder.addRun({.start = start,
+                             .duration = duration,
+                             .self = place.kind == RunKind::Drawn ? 0 : duration,
+                             .lane = place.opLane,
+                             .op = op,
+                             .step = step,
+                             .kind = place.kind,
+                             .counted = place.kind == RunKind::Cpu});
+}
+
+void GraphBuilder::addBlock(GraphDevices::Place& place, const Allocation& block)
+{
+    m_builder.addAllocation(m_devices.memoryOf(place), block);
+}
+
+void GraphBuilder::addBytesInUse(GraphDevices::Place& place, Ticks time, std::int64_t bytes)
+{
+    m_builder.addSample(m_devices.memoryOf(place), {time, static_cast<double>(bytes)});
 }
 
 void GraphBuilder::addOtherRun(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start,
                                Ticks duration)
 {
     if (start > 0) {
-        m_builder.draft().runs.add({.start = start,
-                                    .duration = checkedDuration(duration),
-                                    .lane = place.otherLane,
-                                    .step = step,
-                                    .name = m_builder.intern(name)});
+        m_builder.addRun({.start = start,
+                          .duration = checkedDuration(duration),
+                          .lane = place.otherLane,
+                          .step = step,
+                          .name = m_builder.intern(name)});
     }
 }
 
 void GraphBuilder::linkGradients()
 {
-    Profile& profile = m_builder.draft();
+    const Profile& profile = m_builder.profile();
     // Only names below a scope that ends in `_grad` need a closer look.
     Column<PathId, bool> belowGrad(profile.paths.size());
     for (const PathId path : profile.paths.ids()) {
@@ -177,10 +187,12 @@ void GraphBuilder::linkGradients()
             if (wanted.end() != std::string_view(name).end())
                 forwardOfScope[path.parent] = forward;
         }
-        profile.ops[op].gradient = true;
-        profile.ops[op].forward = forward;
+        m_builder.op(op).gradient = true;
+        m_builder.op(op).forward = forward;
     }
-    for (Op& op : profile.ops) {
+    // As in tfprof, a gradient goes under its forward op's stack only if both have a stack.
+    for (const OpId id : profile.ops.ids()) {
+        Op& op = m_builder.op(id);
         if (op.forward && (!op.stack || profile.ops[op.forward].gradient || !profile.ops[op.forward].stack))
             op.forward = {};
     }
@@ -188,16 +200,16 @@ void GraphBuilder::linkGradients()
 
 void GraphBuilder::finish()
 {
-    Profile& profile = m_builder.draft();
-    for (const auto& unlinked : m_unlinkedInputs)
-        profile.inputs[unlinked.first].producer = m_opByPath.grownTo(unlinked.second);
+    const Profile& profile = m_builder.profile();
+    for (const auto& [input, producerPath] : m_unlinkedInputs)
+        m_builder.setProducer(input, m_opByPath.grownTo(producerPath));
     std::sort(m_mentions.begin(), m_mentions.end());
     m_mentions.erase(std::unique(m_mentions.begin(), m_mentions.end()), m_mentions.end());
     for (const auto& mention : m_mentions)
-        ++profile.ops[mention.first].recordedSteps;
+        ++m_builder.op(mention.first).recordedSteps;
     for (const OpId op : profile.ops.ids()) {
         if (!profile.ops[op].type)
-            profile.ops[op].type = m_builder.intern(profile.name(op));
+            m_builder.op(op).type = m_builder.intern(profile.name(op));
     }
     linkGradients();
 }

@@ -14,7 +14,7 @@ public:
 
     ProfileBuilder& builder() { return m_builder; }
     GraphDevices& devices() { return m_devices; }
-    Op& operator[](OpId op) { return m_builder.draft().ops[op]; }
+    Op& operator[](OpId op) { return m_builder.op(op); }
 
     OpId find(std::string_view name) { return m_opByPath.grownTo(pathOf(name)); }
     OpId findOrAdd(std::string_view name);
@@ -30,9 +30,13 @@ public:
     StringId shapeText(const std::vector<std::int64_t>& sizes);
     /// Notes that the step mentions the op, which makes it count towards the op's mean.
     void mention(OpId op, StepId step);
-    /// Adds a record of the op's time. One that starts at or before 0 adds nothing, as in tfprof.
-    bool addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+    /// Adds a record of the op's time. One that starts at or before 0 adds nothing, as in tfprof, and gives none.
+    RunId addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
     void addOtherRun(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+
+    /// These record the memory of the device at `place`.
+    void addBlock(GraphDevices::Place& place, const Allocation& block);
+    void addBytesInUse(GraphDevices::Place& place, Ticks time, std::int64_t bytes);
 
     /// Links inputs and gradients, and counts each op's steps.
     void finish();

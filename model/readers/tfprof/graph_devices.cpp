@@ -10,8 +10,8 @@ namespace opscope {
 
 using Class = DeviceName::Class;
 
-GraphDevices::GraphDevices(ProfileBuilder& builder, const Clock& clock, std::string rank)
-    : m_builder(builder), m_clock(clock), m_rank(std::move(rank))
+GraphDevices::GraphDevices(ProfileBuilder& builder, const Clock& clock, RankId rank)
+    : m_builder(builder), m_clock(clock), m_rank(rank)
 {
 }
 
@@ -24,7 +24,7 @@ GraphDevices::Place& GraphDevices::place(const DeviceName& name, const std::vect
     if (place.device)
         return place;
 
-    Device device{.rank = m_builder.intern(m_rank), .role = DeviceRole::Other, .redundant = repeats};
+    Device device{.rank = m_rank, .role = DeviceRole::Other, .redundant = repeats};
     std::string_view heading = "Other records";
     if (name.kind == Class::Host) {
         place.kind = RunKind::Cpu;
@@ -35,28 +35,40 @@ GraphDevices::Place& GraphDevices::place(const DeviceName& name, const std::vect
         device.role = repeats ? DeviceRole::Other : DeviceRole::Execution;
         heading = "Op execution threads";
     }
-    if (!name.accelerator.empty() || device.role == DeviceRole::Execution) {
-        // A stream often names no task, and belongs to the GPU of the task that it was recorded with.
-        const auto host = std::find_if(peers.begin(), peers.end(), [&](const DeviceName& peer) {
-            return peer.kind == Class::Host && !peer.accelerator.empty() && peer.sharesGpuWith(name);
-        });
-        const DeviceName& owner = name.kind == Class::Host || host == peers.end() ? name : *host;
-        device.accelerator = m_builder.intern(shortDeviceName(
-            fmt::format("{}/{}/{}", m_rank, owner.task, owner.accelerator.empty() ? "gpu" : owner.accelerator)));
-    }
-    device.name = place.name = m_builder.intern(m_rank + name.text);
+    if (!name.accelerator.empty() || device.role == DeviceRole::Execution)
+        device.accelerator = acceleratorOf(name, peers);
+    device.name = m_builder.intern(fmt::format("{}{}", m_builder.profile().rankName(m_rank), name.text));
     device.title = m_builder.intern(fmt::format("{}: {}", heading, m_builder[device.name]));
+
+    place.name = device.name;
     place.device = m_builder.addDevice(device, m_clock);
-    place.opLane = m_builder.draft().lanes.add({.device = place.device, .nests = false});
-    place.otherLane = m_builder.draft().lanes.add({place.device, m_builder.intern("transfers"), false});
+    place.opLane = m_builder.addLane({.device = place.device, .nests = false});
+    place.otherLane =
+        m_builder.addLane({.device = place.device, .name = m_builder.intern("transfers"), .nests = false});
     return place;
 }
 
-Counter& GraphDevices::memoryOf(Place& place)
+StringId GraphDevices::acceleratorOf(const DeviceName& name, const std::vector<DeviceName>& peers)
 {
-    if (!place.memory)
-        place.memory = m_builder.draft().counters.add({place.device, m_builder.intern("Bytes in use"), true, true});
-    return m_builder.draft().counters[place.memory];
+    // A stream often names no task, and belongs to the GPU of the task that it was recorded with.
+    const auto host = std::find_if(peers.begin(), peers.end(), [&](const DeviceName& peer) {
+        return peer.kind == Class::Host && !peer.accelerator.empty() && peer.sharesGpuWith(name);
+    });
+    const DeviceName& owner = name.kind == Class::Host || host == peers.end() ? name : *host;
+    const std::string gpu = owner.accelerator.empty() ? "gpu" : owner.accelerator;
+    const std::string fullName = fmt::format("{}/{}/{}", m_builder.profile().rankName(m_rank), owner.task, gpu);
+    return m_builder.intern(shortDeviceName(fullName));
+}
+
+CounterId GraphDevices::memoryOf(Place& place)
+{
+    if (!place.memory) {
+        place.memory = m_builder.addCounter({.device = place.device,
+                                             .name = m_builder.intern("Bytes in use"),
+                                             .isBytes = true,
+                                             .restartsEachStep = true});
+    }
+    return place.memory;
 }
 
 bool GraphDevices::lacksStreams(const std::vector<DeviceName>& devices)
@@ -70,7 +82,7 @@ bool GraphDevices::lacksStreams(const std::vector<DeviceName>& devices)
 
 void noteMissingStreams(ProfileBuilder& builder)
 {
-    builder.draft().lacksAcceleratorStreams = true;
+    builder.provenance().lacksAcceleratorStreams = true;
     builder.notes().add("a GPU was used but its streams were not recorded, so accelerator time is missing; TensorFlow "
                         "needs libcupti on its library path to record them");
 }

@@ -21,19 +21,20 @@ public:
         CounterId memory;
     };
 
-    /// `rank` goes before the devices' names, if it is not empty.
-    GraphDevices(ProfileBuilder& builder, const Clock& clock, std::string rank = {});
+    /// The rank's name, if it has one, goes before the devices' names.
+    GraphDevices(ProfileBuilder& builder, const Clock& clock, RankId rank);
 
     /// `peers` are all devices of the same step. The reference stays valid.
     Place& place(const DeviceName& name, const std::vector<DeviceName>& peers);
-    Counter& memoryOf(Place& place);
+    CounterId memoryOf(Place& place);
     /// Whether `devices` has a GPU but no record of what any GPU executed.
     static bool lacksStreams(const std::vector<DeviceName>& devices);
 
 private:
+    StringId acceleratorOf(const DeviceName& name, const std::vector<DeviceName>& peers);
     ProfileBuilder& m_builder;
     Clock m_clock;
-    std::string m_rank;
+    RankId m_rank;
     std::map<std::pair<std::string, bool>, Place> m_places;
 };
 

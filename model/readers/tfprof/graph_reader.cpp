@@ -1,3 +1,7 @@
+#include "readers/protobuf/text_message.h"
+#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_stream.h"
+#include "readers/reading.h"
 #include "readers/tfprof/parts.h"
 #include "tf_graph.pb.h"
 
@@ -78,6 +82,17 @@ void readMetaGraphField(GraphBuilder& graph, const wire::Field& field)
         readGraphField(graph, inner);
 }
 
+void readPartitionInputs(GraphBuilder& graph, const wire::Field& partition)
+{
+    for (const wire::Field& field : partition.message()) {
+        const OpId op = isWholeNode(field) ? graph.find(field.message()[pb::NodeDef::kNameFieldNumber].bytes) : OpId();
+        if (op)
+            graph.setInputs(op, inputsOf(field.message()));
+    }
+}
+
+namespace {
+
 void readSavedModelField(GraphBuilder& graph, const wire::Field& field)
 {
     if (field.number != pb::SavedModel::kMetaGraphsFieldNumber)
@@ -86,13 +101,66 @@ void readSavedModelField(GraphBuilder& graph, const wire::Field& field)
         readMetaGraphField(graph, inner);
 }
 
-void readPartitionInputs(GraphBuilder& graph, const wire::Field& partition)
+template <void (*readField)(GraphBuilder&, const wire::Field&)>
+void readFields(InputStream& stream, Reading& reading)
 {
-    for (const wire::Field& field : partition.message()) {
-        const OpId op = isWholeNode(field) ? graph.find(field.message()[pb::NodeDef::kNameFieldNumber].bytes) : OpId();
-        if (op)
-            graph.setInputs(op, inputsOf(field.message()));
-    }
+    GraphBuilder& graph = reading.graph();
+    wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) { readField(graph, field); });
+}
+
+/// Its first node has a name and an op type.
+Match matchGraph(std::string_view head)
+{
+    const bool opensWithNode =
+        wire::holdsText(wire::fieldAt(head, {1, 1})) && wire::holdsText(wire::fieldAt(head, {1, 2}));
+    return opensWithNode ? Match::Likely : Match::No;
+}
+
+/// Its second field is such a graph. A SavedModel, which also has messages there, opens with its version.
+Match matchMetaGraph(std::string_view head)
+{
+    if (wire::holdsVarint(wire::fieldAt(head, {1})) || matchGraph(head) != Match::No)
+        return Match::No;
+    return matchGraph(wire::fieldAt(head, {2}).bytes);
+}
+
+Match matchSavedModel(std::string_view head)
+{
+    const bool hasMetaGraph =
+        wire::holdsMessage(wire::fieldAt(head, {2, 1})) || wire::holdsMessage(wire::fieldAt(head, {2, 2}));
+    return wire::holdsVarint(wire::fieldAt(head, {1})) && hasMetaGraph ? Match::Likely : Match::No;
+}
+
+} // namespace
+
+FileFormat graphDefFormat()
+{
+    return {.name = "a GraphDef",
+            .content = Content::Graph,
+            .read = readFields<readGraphField>,
+            .matchBinary = matchGraph,
+            .textFields = {"node"},
+            .newMessage = newMessageOf<pb::GraphDef>};
+}
+
+FileFormat metaGraphFormat()
+{
+    return {.name = "a MetaGraphDef",
+            .content = Content::CheckpointGraph,
+            .read = readFields<readMetaGraphField>,
+            .matchBinary = matchMetaGraph,
+            .textFields = {"meta_info_def", "graph_def"},
+            .newMessage = newMessageOf<pb::MetaGraphDef>};
+}
+
+FileFormat savedModelFormat()
+{
+    return {.name = "a SavedModel",
+            .content = Content::SavedModel,
+            .read = readFields<readSavedModelField>,
+            .matchBinary = matchSavedModel,
+            .textFields = {"meta_graphs"},
+            .newMessage = newMessageOf<pb::SavedModel>};
 }
 
 } // namespace opscope

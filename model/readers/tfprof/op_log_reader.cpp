@@ -1,36 +1,71 @@
+#include "readers/protobuf/text_message.h"
+#include "readers/protobuf/wire_signs.h"
 #include "readers/protobuf/wire_stream.h"
+#include "readers/reading.h"
 #include "readers/tfprof/code_defs.h"
 #include "readers/tfprof/parts.h"
 #include "tfprof.pb.h"
 
 namespace opscope {
+namespace {
 
-void readOpLog(GraphBuilder& graph, InputStream& stream)
+/// Returns whether the entry names a node that exists.
+bool readEntry(GraphBuilder& graph, const wire::Message& entry, CodeDefs& codeDefs)
 {
-    ProfileBuilder& builder = graph.builder();
-    CodeDefs codeDefs(builder);
+    const OpId op = graph.find(entry[pb::OpLogEntry::kNameFieldNumber].bytes);
+    if (!op)
+        return false;
+    for (const wire::Field& field : entry) {
+        if (field.number == pb::OpLogEntry::kFloatOpsFieldNumber && field.integer() != 0)
+            graph[op].flopsPerRun = field.integer();
+        else if (field.number == pb::OpLogEntry::kTypesFieldNumber)
+            graph.builder().insert(graph[op].extraTypes, graph.builder().intern(field.bytes));
+        else if (field.number == pb::OpLogEntry::kCodeDefFieldNumber)
+            codeDefs.add(op, field.bytes);
+    }
+    return true;
+}
+
+/// Entries for nodes that do not exist yet are dropped, so the log is read after the graph and the runs.
+void read(InputStream& stream, Reading& reading)
+{
+    Notes& notes = reading.builder.notes();
+    if (reading.hasSavedProfile) {
+        notes.add("the op log was ignored, since a saved profile has its own stacks");
+        return;
+    }
+    GraphBuilder& graph = reading.graph();
+    CodeDefs codeDefs(reading.builder);
     bool anyKnown = false;
-    wire::streamFields(stream, builder.notes(), [&](const wire::Field& entry) {
-        if (entry.number == pb::OpLogProto::kIdToStringFieldNumber && !entry.cut)
-            codeDefs.addString(wire::Entry(entry));
-        if (entry.number != pb::OpLogProto::kLogEntriesFieldNumber || entry.cut)
+    wire::streamFields(stream, notes, [&](const wire::Field& field) {
+        if (field.cut)
             return;
-        const OpId op = graph.find(entry.message()[pb::OpLogEntry::kNameFieldNumber].bytes);
-        if (!op)
-            return;
-        anyKnown = true;
-        for (const wire::Field& field : entry.message()) {
-            if (field.number == pb::OpLogEntry::kFloatOpsFieldNumber && field.integer() != 0)
-                graph[op].flopsPerRun = field.integer();
-            else if (field.number == pb::OpLogEntry::kTypesFieldNumber)
-                builder.insert(graph[op].extraTypes, builder.intern(field.bytes));
-            else if (field.number == pb::OpLogEntry::kCodeDefFieldNumber)
-                codeDefs.add(op, field.bytes);
-        }
+        if (field.number == pb::OpLogProto::kIdToStringFieldNumber)
+            codeDefs.addString(wire::Entry(field));
+        else if (field.number == pb::OpLogProto::kLogEntriesFieldNumber && readEntry(graph, field.message(), codeDefs))
+            anyKnown = true;
     });
     codeDefs.finish();
     if (!anyKnown)
-        builder.notes().add("no entry of this op log names a known node, so it probably belongs to another graph");
+        notes.add("no entry of this op log names a known node, so it probably belongs to another graph");
+}
+
+Match matchBinary(std::string_view head)
+{
+    const wire::Field name = wire::fieldAt(head, {1, 1});
+    return wire::holdsText(name) && !name.cut && !opensWithDevice(head) ? Match::Possible : Match::No;
+}
+
+} // namespace
+
+FileFormat opLogFormat()
+{
+    return {.name = "an op log",
+            .content = Content::OpLog,
+            .read = read,
+            .matchBinary = matchBinary,
+            .textFields = {"log_entries"},
+            .newMessage = newMessageOf<pb::OpLogProto>};
 }
 
 } // namespace opscope

@@ -1,4 +1,7 @@
+#include "readers/protobuf/text_message.h"
+#include "readers/protobuf/wire_signs.h"
 #include "readers/protobuf/wire_stream.h"
+#include "readers/reading.h"
 #include "readers/tfprof/code_defs.h"
 #include "readers/tfprof/parts.h"
 #include "tfprof.pb.h"
@@ -14,7 +17,7 @@ using Exec = pb::ExecProfile;
 class ProfileReader {
 public:
     explicit ProfileReader(GraphBuilder& graph)
-        : m_graph(graph), m_builder(graph.builder()), m_profile(m_builder.draft()), m_codeDefs(m_builder)
+        : m_graph(graph), m_builder(graph.builder()), m_profile(m_builder.profile()), m_codeDefs(m_builder)
     {
     }
 
@@ -40,7 +43,7 @@ public:
         m_codeDefs.finish();
         for (std::size_t i = 0; i < m_producerIds.size(); ++i) {
             if (const auto found = m_opById.find(m_producerIds[i]); found != m_opById.end())
-                m_profile.inputs[i].producer = found->second;
+                m_builder.setProducer(i, found->second);
             else
                 m_builder.notes().add("an input names a node that the file lacks");
         }
@@ -148,16 +151,20 @@ private:
         }
         std::sort(m_inputs.begin(), m_inputs.end());
         std::sort(m_slots.begin(), m_slots.end());
-        m_graph[op].firstInput = static_cast<std::uint32_t>(m_profile.inputs.size());
-        m_graph[op].inputCount = static_cast<std::uint32_t>(m_inputs.size());
-        for (const auto& input : m_inputs) {
-            const auto slot = std::partition_point(m_slots.begin(), m_slots.end(),
-                                                   [&](const auto& entry) { return entry.first < input.second; });
-            const bool hasSlot = slot != m_slots.end() && slot->first == input.second;
-            m_profile.inputs.push_back(
-                {{}, static_cast<std::int32_t>(input.first), hasSlot ? static_cast<std::int32_t>(slot->second) : 0});
-            m_producerIds.push_back(input.second);
+        m_opInputs.clear();
+        for (const auto& [position, producerId] : m_inputs) {
+            m_opInputs.push_back({.position = static_cast<std::int32_t>(position), .slot = slotOf(producerId)});
+            m_producerIds.push_back(producerId);
         }
+        m_builder.setInputs(op, m_opInputs);
+    }
+
+    /// Which output of the producer the current node takes.
+    std::int32_t slotOf(std::int64_t producerId) const
+    {
+        const auto found = std::partition_point(m_slots.begin(), m_slots.end(),
+                                                [&](const auto& entry) { return entry.first < producerId; });
+        return found != m_slots.end() && found->first == producerId ? static_cast<std::int32_t>(found->second) : 0;
     }
 
     /// Returns how many runs it added.
@@ -169,7 +176,8 @@ private:
         std::int64_t count = 0;
         for (const wire::Field& time : entry.value.message()) {
             const auto& pair = integersOf(time);
-            count += pair.size() == 2 && m_graph.addRun(op, step, place, pair[0], pair[1]) ? 1 : 0;
+            if (pair.size() == 2 && m_graph.addRun(op, step, place, pair[0], pair[1]))
+                ++count;
         }
         return count;
     }
@@ -177,29 +185,29 @@ private:
     void readMemory(OpId op, StepId step, const wire::Message& memory, GraphDevices::Place* home)
     {
         using Memory = pb::ExecMemory;
-        Tally tally{op, step, home != nullptr ? home->device : DeviceId()};
+        OpRecord record{op, step, home != nullptr ? home->device : DeviceId()};
         std::int64_t bytesInUse = 0;
         for (const wire::Field& field : memory) {
             if (field.number == Memory::kMemoryMicrosFieldNumber)
-                tally.time = field.integer();
+                record.time = field.integer();
             else if (field.number == Memory::kRequestedBytesFieldNumber)
-                tally.requestedBytes = field.integer();
+                record.requestedBytes = field.integer();
             else if (field.number == Memory::kPeakBytesFieldNumber)
-                tally.peakBytes = field.integer();
+                record.peakBytes = field.integer();
             else if (field.number == Memory::kResidualBytesFieldNumber)
-                tally.residualBytes = field.integer();
+                record.residualBytes = field.integer();
             else if (field.number == Memory::kOutputBytesFieldNumber)
-                tally.outputBytes = field.integer();
+                record.outputBytes = field.integer();
             else if (field.number == Memory::kAllocatorBytesInUseFieldNumber)
                 bytesInUse = field.integer();
             else if (field.number == Memory::kAcceleratorPersistentBytesFieldNumber && field.value != 0 &&
                      home != nullptr)
-                m_graph.devices().memoryOf(*home).allocations.push_back({0, field.integer(), op, true});
+                m_graph.addBlock(*home, {.bytes = field.integer(), .op = op, .persistent = true});
         }
-        if (tally.hasBytes())
-            m_profile.tallies.push_back(tally);
+        if (record.hasBytes())
+            m_builder.addOpRecord(record);
         if (bytesInUse > 0 && home != nullptr)
-            m_graph.devices().memoryOf(*home).samples.push_back({tally.time, static_cast<double>(bytesInUse)});
+            m_graph.addBytesInUse(*home, record.time, bytesInUse);
     }
 
     void readExec(OpId op, const wire::Entry& exec, GraphDevices::Place* home)
@@ -219,16 +227,16 @@ private:
             } else if (field.number == Exec::kMemoryExecsFieldNumber) {
                 readMemory(op, step, field.message(), home);
             } else if (field.number == Exec::kAllocationsFieldNumber && home != nullptr) {
-                m_graph.devices().memoryOf(*home).allocations.push_back(allocationOf(field.message(), op));
+                m_graph.addBlock(*home, allocationOf(field.message(), op));
             }
         }
         if (storedRuns != hostRuns || m_profile.runs.size() == runsBefore)
-            m_profile.tallies.push_back({.op = op, .step = step, .runs = storedRuns - hostRuns});
+            m_builder.addOpRecord({.op = op, .step = step, .runs = storedRuns - hostRuns});
     }
 
     GraphBuilder& m_graph;
     ProfileBuilder& m_builder;
-    Profile& m_profile;
+    const Profile& m_profile;
     CodeDefs m_codeDefs;
     std::array<absl::flat_hash_map<std::string, GraphDevices::Place*>, 2> m_places;
     std::vector<DeviceName> m_hosts;
@@ -241,19 +249,39 @@ private:
     std::vector<wire::Field> m_fields;
     std::vector<std::int64_t> m_integers;
     std::vector<StringId> m_shapes;
+    std::vector<Input> m_opInputs;
     std::vector<std::pair<std::int64_t, std::int64_t>> m_inputs;
     std::vector<std::pair<std::int64_t, std::int64_t>> m_slots;
 };
 
+void read(InputStream& stream, Reading& reading)
+{
+    ProfileReader reader(reading.graph());
+    wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) { reader.read(field); });
+    reader.finish();
+    reading.builder.provenance().stacksHint =
+        "This profile was saved without Python stacks. Give tfprof the op log when recording to get them.";
+}
+
+/// It opens with an entry of a map from ids to nodes, and a node opens with its name.
+Match matchBinary(std::string_view head)
+{
+    const bool hasNumericKey = wire::fieldAt(head, {1, 1}).type == wire::Type::Varint;
+    const wire::Field node = wire::fieldAt(head, {1, 2});
+    const bool hasNamedNode = wire::holdsMessage(node) && wire::holdsText(wire::fieldAt(head, {1, 2, 1}));
+    return hasNumericKey && hasNamedNode ? Match::Possible : Match::No;
+}
+
 } // namespace
 
-void readProfileProto(GraphBuilder& graph, InputStream& stream)
+FileFormat profileProtoFormat()
 {
-    ProfileReader reader(graph);
-    wire::streamFields(stream, graph.builder().notes(), [&](const wire::Field& field) { reader.read(field); });
-    reader.finish();
-    graph.builder().draft().stacksHint =
-        "This profile was saved without Python stacks. Give tfprof the op log when recording to get them.";
+    return {.name = "a ProfileProto",
+            .content = Content::SavedProfile,
+            .read = read,
+            .matchBinary = matchBinary,
+            .textFields = {"nodes"},
+            .newMessage = newMessageOf<pb::ProfileProto>};
 }
 
 } // namespace opscope

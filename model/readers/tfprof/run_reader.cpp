@@ -1,7 +1,12 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "readers/protobuf/text_message.h"
+#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_stream.h"
+#include "readers/reading.h"
 #include "readers/tfprof/parts.h"
+#include "readers/trace/launch_configs.h"
 #include "tf_run.pb.h"
 
 #include <fmt/format.h>
@@ -80,10 +85,13 @@ public:
         m_graph.mention(op, m_step);
         if (place.kind == RunKind::Cpu)
             m_graph.builder().insert(m_graph[op].devices, place.name);
-        if (!m_graph.addRun(op, m_step, place, record.start, duration))
-            m_graph.builder().draft().tallies.push_back({op, m_step});
+        const RunId run = m_graph.addRun(op, m_step, place, record.start, duration);
+        if (!run)
+            m_graph.builder().addOpRecord({.op = op, .step = m_step});
         else if (place.kind == RunKind::Cpu)
             readMemory(op, place, record, stats);
+        else
+            readKernel(run, record);
     }
 
     /// Optimisers rename many nodes, so only a run that shares hardly any with the graph is suspect.
@@ -97,21 +105,32 @@ public:
     }
 
 private:
-    void readAllocator(Tally& tally, GraphDevices::Place& place, const wire::Message& used, std::int64_t& bytesInUse)
+    /// Late releases add the kernel to the name, as in `node:MatMul#id=8#@@volta_sgemm`, and its launch to the label.
+    void readKernel(RunId run, const Record& record)
+    {
+        ProfileBuilder& builder = m_graph.builder();
+        RunDetails details{.kernelName = builder.intern(text::after(record.name, "@@"))};
+        if (text::contains(record.label, "grid:"))
+            details.launchConfig = parseKernelDetails(builder, record.label);
+        builder.setDetails(run, details);
+    }
+
+    void readAllocator(OpRecord& memory, GraphDevices::Place& place, const wire::Message& used,
+                       std::int64_t& bytesInUse)
     {
         using Used = pb::AllocatorMemoryUsed;
         const bool onGpu = text::contains(used[Used::kAllocatorNameFieldNumber].bytes, "GPU");
         for (const wire::Field& field : used) {
             if (field.number == Used::kTotalBytesFieldNumber) {
-                limits::addBytes(tally.requestedBytes, field.integer());
+                limits::addBytes(memory.requestedBytes, field.integer());
             } else if (field.number == Used::kPeakBytesFieldNumber) {
-                limits::addBytes(tally.peakBytes, field.integer());
+                limits::addBytes(memory.peakBytes, field.integer());
             } else if (field.number == Used::kLiveBytesFieldNumber) {
-                limits::addBytes(tally.residualBytes, field.integer());
+                limits::addBytes(memory.residualBytes, field.integer());
             } else if (onGpu && field.number == Used::kAllocatorBytesInUseFieldNumber) {
                 bytesInUse = std::max(bytesInUse, field.integer());
             } else if (onGpu && field.number == Used::kAllocationRecordsFieldNumber) {
-                m_graph.devices().memoryOf(place).allocations.push_back(allocationOf(field.message(), tally.op));
+                m_graph.addBlock(place, allocationOf(field.message(), memory.op));
             }
         }
     }
@@ -127,29 +146,29 @@ private:
 
     void readMemory(OpId op, GraphDevices::Place& place, const Record& record, const wire::Message& stats)
     {
-        Profile& profile = m_graph.builder().draft();
-        Tally tally{op, m_step, place.device, record.start};
+        const Profile& profile = m_graph.builder().profile();
+        OpRecord memory{op, m_step, place.device, record.start};
         std::int64_t bytesInUse = 0;
         for (const wire::Field& field : stats) {
             if (field.number == Stats::kMemoryFieldNumber) {
-                readAllocator(tally, place, field.message(), bytesInUse);
+                readAllocator(memory, place, field.message(), bytesInUse);
             } else if (field.number == Stats::kOutputFieldNumber) {
-                limits::addBytes(tally.outputBytes, outputBytes(field.message()));
+                limits::addBytes(memory.outputBytes, outputBytes(field.message()));
             } else if (field.number == Stats::kMemoryStatsFieldNumber) {
                 const std::int64_t temporary = field.message()[pb::MemoryStats::kTempMemorySizeFieldNumber].integer();
                 const std::int64_t kept = field.message()[pb::MemoryStats::kPersistentMemorySizeFieldNumber].integer();
-                for (std::int64_t* sum : {&tally.requestedBytes, &tally.peakBytes, &tally.residualBytes})
+                for (std::int64_t* sum : {&memory.requestedBytes, &memory.peakBytes, &memory.residualBytes})
                     limits::addBytes(*sum, kept);
-                limits::addBytes(tally.requestedBytes, temporary);
-                limits::addBytes(tally.peakBytes, temporary);
+                limits::addBytes(memory.requestedBytes, temporary);
+                limits::addBytes(memory.peakBytes, temporary);
                 if (kept > 0 && profile.devices[place.device].accelerator)
-                    m_graph.devices().memoryOf(place).allocations.push_back({0, kept, op, true});
+                    m_graph.addBlock(place, {.bytes = kept, .op = op, .persistent = true});
             }
         }
-        if (tally.hasBytes())
-            profile.tallies.push_back(tally);
+        if (memory.hasBytes())
+            m_graph.builder().addOpRecord(memory);
         if (Ticks end = 0; bytesInUse > 0 && !__builtin_add_overflow(record.start, record.duration, &end))
-            m_graph.devices().memoryOf(place).samples.push_back({end, static_cast<double>(bytesInUse)});
+            m_graph.addBytesInUse(place, end, bytesInUse);
     }
 
     GraphBuilder& m_graph;
@@ -157,14 +176,6 @@ private:
     std::int64_t m_records = 0;
     std::int64_t m_definedRecords = 0;
 };
-
-} // namespace
-
-Allocation allocationOf(const wire::Message& record, OpId op)
-{
-    return {record[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
-            record[pb::AllocationRecord::kAllocBytesFieldNumber].integer(), op};
-}
 
 bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t step)
 {
@@ -199,6 +210,59 @@ bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t
     return true;
 }
 
+template <bool (*readMessage)(GraphBuilder&, const wire::Message&, std::int64_t)>
+void readRun(InputStream& stream, Reading& reading)
+{
+    // The meaning of a device depends on the others, so a run is held whole.
+    Notes& notes = reading.builder.notes();
+    const wire::Message message = wire::wholeMessage(stream, notes);
+    if (!readMessage(reading.graph(), message, reading.takeStepNumber()))
+        notes.add("it holds no timings; record the run with trace_level=FULL_TRACE in its RunOptions");
+}
+
+Match matchStepStats(std::string_view head)
+{
+    return opensWithDevice(head) ? Match::Possible : Match::No;
+}
+
+/// It holds step stats, whose first device has a name or a named record, or else partition graphs.
+Match matchRunMetadata(std::string_view head)
+{
+    const wire::Field device = wire::fieldAt(head, {1, 1});
+    if (wire::holdsVarint(wire::fieldAt(head, {1})) || wire::holdsVarint(device) ||
+        wire::holdsText(wire::fieldAt(head, {1, 2})))
+        return Match::No;
+    if (wire::holdsText(device) && !device.cut)
+        return Match::No;
+    // A cost graph in the second field looks just like the graph of a MetaGraphDef, so a device's name must outweigh
+    // that.
+    if (wire::fieldAt(head, {1, 1, 1}).bytes.starts_with('/'))
+        return Match::Certain;
+    const bool hasStepStats =
+        wire::holdsText(wire::fieldAt(head, {1, 1, 1})) || wire::holdsText(wire::fieldAt(head, {1, 1, 2, 1}));
+    const bool hasPartitions = wire::holdsText(wire::fieldAt(head, {3, 1, 1}));
+    return hasStepStats || hasPartitions ? Match::Possible : Match::No;
+}
+
+} // namespace
+
+bool opensWithDevice(std::string_view head)
+{
+    const wire::Field name = wire::fieldAt(head, {1, 1});
+    const wire::Field second = wire::fieldAt(head, {1, 2});
+    if (!wire::holdsText(name) || name.cut)
+        return false;
+    // The second field is a device's first record, or the flops in an op log. Either may be missing.
+    return wire::holdsMessage(second) || (name.bytes.starts_with('/') && !wire::holdsVarint(second));
+}
+
+Allocation allocationOf(const wire::Message& record, OpId op)
+{
+    return {.birth = record[pb::AllocationRecord::kAllocMicrosFieldNumber].integer(),
+            .bytes = record[pb::AllocationRecord::kAllocBytesFieldNumber].integer(),
+            .op = op};
+}
+
 bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t step)
 {
     bool timed = false;
@@ -209,6 +273,28 @@ bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t
             readPartitionInputs(graph, field);
     }
     return timed;
+}
+
+FileFormat runMetadataFormat()
+{
+    return {.name = "a RunMetadata",
+            .content = Content::Run,
+            .read = readRun<readRunMetadata>,
+            .matchBinary = matchRunMetadata,
+            .textFields = {"step_stats", "partition_graphs", "cost_graph"},
+            .jsonKeys = {"\"stepStats", "\"step_stats"},
+            .newMessage = newMessageOf<pb::RunMetadata>};
+}
+
+FileFormat stepStatsFormat()
+{
+    return {.name = "a StepStats",
+            .content = Content::Run,
+            .read = readRun<readStepStats>,
+            .matchBinary = matchStepStats,
+            .textFields = {"dev_stats"},
+            .jsonKeys = {"\"devStats", "\"dev_stats"},
+            .newMessage = newMessageOf<pb::StepStats>};
 }
 
 } // namespace opscope

@@ -9,46 +9,48 @@
 namespace opscope {
 
 Events::Events(ProfileBuilder& profileBuilder)
-    : builder(profileBuilder), runs(builder.draft().runs), m_firstRun(static_cast<std::uint32_t>(runs.size())),
-      m_firstLane(static_cast<std::uint32_t>(builder.draft().lanes.size()))
+    : builder(profileBuilder), runs(builder.profile().runs), m_firstRun(static_cast<std::uint32_t>(runs.size())),
+      m_firstLane(static_cast<std::uint32_t>(builder.profile().lanes.size()))
 {
 }
 
 LaneId Events::addLane(const Thread& thread, StringId name)
 {
     m_threads.push_back(thread);
-    return builder.draft().lanes.add({.name = name, .nests = !thread.async});
+    return builder.addLane({.name = name, .nests = !thread.async});
 }
 
 RunId Events::addSlice(const Run& run, StringId category, FactsId sliceFacts)
 {
-    if (runs.size() == kNoIndex - 1)
-        throw FileError("it has more slices than the limit of 2^32");
     m_details.push_back({category, sliceFacts});
-    return runs.add(run);
+    return builder.addRun(run);
 }
 
 void Events::reserve(double factor)
 {
-    const auto grow = [factor](auto&... tables) {
-        (tables.reserve(static_cast<std::size_t>(static_cast<double>(tables.size()) * factor)), ...);
+    const auto grown = [factor](std::size_t size) {
+        return static_cast<std::size_t>(static_cast<double>(size) * factor);
     };
-    grow(runs.start, runs.duration, runs.self, runs.lane, runs.op, runs.step, runs.name, runs.shapes, runs.arguments,
-         runs.kind, runs.counted, m_details, marks);
+    builder.reserveRuns(grown(runs.size()));
+    m_details.reserve(grown(m_details.size()));
+    marks.reserve(grown(marks.size()));
 }
 
 void Events::sort()
 {
-    std::vector<RunId> order = runs.sortFrom(m_firstRun);
+    std::vector<RunId> order = builder.sortRuns(m_firstRun, m_firstLane);
     for (RunId& run : order)
         run.index -= m_firstRun;
     reorder(m_details, 0, order);
-
     for (const LaneId id : lanes()) {
-        lane(id).runs = runs.onLane(id, m_firstRun);
         if (!lane(id).name)
-            lane(id).name = builder.intern(fmt::format("thread {}", builder[thread(id).id]));
+            builder.nameLane(id, builder.intern(fmt::format("thread {}", builder[thread(id).id])));
     }
+}
+
+void Events::map(TraceMapping& mapping)
+{
+    runTracePasses(builder, slices(), lanes(), clock, mapping);
 }
 
 bool Events::anyProcess(bool (*nameTest)(std::string_view)) const
@@ -56,13 +58,15 @@ bool Events::anyProcess(bool (*nameTest)(std::string_view)) const
     return std::ranges::any_of(processes, [&](const Process& each) { return nameTest(builder[each.name]); });
 }
 
-std::string Events::processName(LaneId id)
+std::string Events::processName(LaneId id) const
 {
     const Process& owner = process(id);
-    return std::string(owner.name ? builder[owner.name] : owner.id ? builder[owner.id] : "process");
+    if (owner.name)
+        return std::string(builder[owner.name]);
+    return std::string(owner.id ? builder[owner.id] : "process");
 }
 
-std::optional<std::int64_t> Events::size(RunId run, Key key)
+std::optional<std::int64_t> Events::size(RunId run, const NumberKey& key) const
 {
     const std::optional<std::int64_t> bytes = number(run, key);
     if (bytes.value_or(0) >= 0)
@@ -71,35 +75,43 @@ std::optional<std::int64_t> Events::size(RunId run, Key key)
     return 0;
 }
 
+void Events::addText(RunId run, const TextKey& key, StringId value)
+{
+    // An event's facts lie side by side, so they are copied to the end, where there is room for one more.
+    facts.forEach(factsOf(run), [&](KeyId earlierKey, std::int64_t earlier) { facts.add(earlierKey, earlier); });
+    facts.add(key.id, value.index);
+    m_details[run.index - m_firstRun].facts = facts.finish();
+}
+
 FrameId Events::frame(StringId frameName)
 {
     if (!frameName)
         return {};
-    FrameId& known = m_frames.grownTo(frameName);
-    if (!known) {
+    return m_frames.get(frameName, [&] {
         const FrameName parts = parseFrameName(builder[frameName]);
-        known = builder.frame({builder.intern(parts.file), builder.intern(parts.function), {}, parts.line});
-    }
-    return known;
+        return builder.frame(
+            {.file = builder.intern(parts.file), .function = builder.intern(parts.function), .line = parts.line});
+    });
 }
 
-DeviceId Events::device(std::string_view deviceName, DeviceRole role, std::string_view title)
+DeviceId Events::device(LaneId lane, std::string_view deviceName, DeviceRole role, std::string_view title)
 {
-    DeviceId& id = m_devices[{std::string(deviceName), role}];
-    if (!id) {
-        const auto afterRank = [&](std::string_view text) {
-            return builder.intern(fmt::format("{}{}{}", rank, rank.empty() || text.starts_with('/') ? "" : "/", text));
-        };
-        const StringId fullName = afterRank(deviceName);
-        id = builder.addDevice({.name = fullName,
-                                .title = title.empty() ? fullName : afterRank(title),
-                                .accelerator = role == DeviceRole::Execution
-                                                   ? builder.intern(shortDeviceName(builder[fullName]))
-                                                   : StringId(),
-                                .rank = builder.intern(rank),
-                                .role = role},
-                               clock);
-    }
+    const RankId owner = process(lane).rank ? process(lane).rank : rank;
+    DeviceId& id = m_devices[{owner, std::string(deviceName), role}];
+    if (id)
+        return id;
+
+    const auto afterRank = [&](std::string_view text) {
+        std::string whole(builder.profile().rankName(owner));
+        if (!whole.empty() && !text.starts_with('/'))
+            whole += '/';
+        return builder.intern(whole.append(text));
+    };
+    Device added{.name = afterRank(deviceName), .rank = owner, .role = role};
+    added.title = title.empty() ? added.name : afterRank(title);
+    if (role == DeviceRole::Execution)
+        added.accelerator = builder.intern(shortDeviceName(builder[added.name]));
+    id = builder.addDevice(added, clock);
     return id;
 }
 
@@ -107,7 +119,7 @@ void Events::placeOtherLanes(DeviceRole role)
 {
     for (const LaneId id : lanes()) {
         if (!lane(id).device)
-            lane(id).device = device(processName(id), role);
+            builder.placeLane(id, device(id, processName(id), role));
     }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/memo.h"
+#include "passes/passes.h"
 #include "profile/builder.h"
 #include "readers/trace/facts.h"
 
@@ -34,12 +36,16 @@ struct Mark {
     /// What a time in nanoseconds leaves over, until the reader has chosen the tick.
     std::int16_t picos = 0;
 
-    bool isFlowPoint() const { return kind >= Kind::FlowStart; }
+    bool isFlowPoint() const { return kind != Kind::Instant && kind != Kind::Snapshot && kind != Kind::CounterValue; }
 };
 
 struct Process {
     StringId id;
     StringId name;
+    /// None for the rank that wrote the file.
+    RankId rank;
+    /// None unless the process stands for a GPU and states its properties, as a plane of an XSpace does.
+    GpuId gpu;
 };
 
 struct Thread {
@@ -50,21 +56,19 @@ struct Thread {
 };
 
 /// One trace file as it was read, before a mapping gives it meaning. Its slices are already runs of the builder's
-/// profile, from `firstRun` on and all of kind `Drawn`; its threads are lanes, from `firstLane` on, with no device.
+/// profile, all of kind `Drawn`; its threads are lanes, with no device yet.
 class Events {
 public:
     explicit Events(ProfileBuilder& profileBuilder);
 
     ProfileBuilder& builder;
-    Runs& runs;
+    const Runs& runs;
     Clock clock;
     Facts facts;
     std::vector<Mark> marks;
     std::vector<Process> processes;
-    /// Names the file among those of one job; empty for a job of one file that states no rank.
-    std::string rank;
-    /// The JSON around the events, if it is opscope's own.
-    std::string opscopeHeader;
+    /// The rank that wrote the file. It must be set before `map`.
+    RankId rank;
 
     LaneId addLane(const Thread& thread, StringId name);
     RunId addSlice(const Run& run, StringId category, FactsId sliceFacts);
@@ -72,29 +76,36 @@ public:
     void reserve(double factor);
     /// Puts the slices in the order of `Runs::sortFrom`, which every mapping needs, and tells each lane its own.
     void sort();
+    /// Applies the mapping, and the passes that all traces share, to the sorted slices.
+    void map(TraceMapping& mapping);
 
     IdRange<RunId> slices() const { return {m_firstRun, static_cast<std::uint32_t>(runs.size())}; }
     IdRange<LaneId> lanes() const { return {m_firstLane, m_firstLane + static_cast<std::uint32_t>(m_threads.size())}; }
-    Lane& lane(LaneId id) const { return builder.draft().lanes[id]; }
-    Thread& thread(LaneId id) { return m_threads[id.index - m_firstLane]; }
-    Process& process(LaneId id) { return processes[thread(id).process]; }
+    const Lane& lane(LaneId id) const { return builder.profile().lanes[id]; }
+    const Thread& thread(LaneId id) const { return m_threads[id.index - m_firstLane]; }
+    const Process& process(LaneId id) const { return processes[thread(id).process]; }
     bool anyProcess(bool (*nameTest)(std::string_view)) const;
     /// The name, else the id.
-    std::string processName(LaneId id);
+    std::string processName(LaneId id) const;
 
     std::string_view name(RunId run) const { return builder[runs.name[run]]; }
     StringId category(RunId run) const { return m_details[run.index - m_firstRun].category; }
-    FactsId& factsOf(RunId run) { return m_details[run.index - m_firstRun].facts; }
-    std::optional<std::int64_t> number(RunId run, Key key) { return facts.number(factsOf(run), key); }
+    FactsId factsOf(RunId run) const { return m_details[run.index - m_firstRun].facts; }
+    std::optional<std::int64_t> number(RunId run, const NumberKey& key) const
+    {
+        return facts.number(factsOf(run), key);
+    }
     /// A size in bytes. One that is negative, as one past 63 bits seems to be, is 0 with a note.
-    std::optional<std::int64_t> size(RunId run, Key key);
-    StringId textId(RunId run, Key key) { return facts.text(factsOf(run), key); }
-    std::string_view text(RunId run, Key key) { return builder[textId(run, key)]; }
+    std::optional<std::int64_t> size(RunId run, const NumberKey& key) const;
+    StringId textId(RunId run, const TextKey& key) const { return facts.text(factsOf(run), key); }
+    std::string_view text(RunId run, const TextKey& key) const { return builder[textId(run, key)]; }
+    /// Gives the slice one more argument.
+    void addText(RunId run, const TextKey& key, StringId value);
 
     /// The frame that a Python frame's slice of this name stands for.
     FrameId frame(StringId frameName);
-    /// The device with this name after the rank, made on first use. `title` defaults to the name.
-    DeviceId device(std::string_view deviceName, DeviceRole role, std::string_view title = {});
+    /// The device with this name on the rank of `lane`, made on first use. `title` defaults to the name.
+    DeviceId device(LaneId lane, std::string_view deviceName, DeviceRole role, std::string_view title = {});
     /// Gives each lane that has no device yet one for its process.
     void placeOtherLanes(DeviceRole role);
 
@@ -108,21 +119,8 @@ private:
     std::uint32_t m_firstLane;
     std::vector<Detail> m_details;
     std::vector<Thread> m_threads;
-    Column<StringId, FrameId> m_frames;
-    std::map<std::pair<std::string, DeviceRole>, DeviceId> m_devices;
-};
-
-/// A value for each slice of one file.
-template <class Value>
-class PerSlice {
-public:
-    explicit PerSlice(const Events& events) : m_first(events.slices().first), m_values(events.slices().size()) {}
-    Value& operator[](RunId run) { return m_values[run.index - m_first]; }
-    const Value& operator[](RunId run) const { return m_values[run.index - m_first]; }
-
-private:
-    std::uint32_t m_first;
-    std::vector<Value> m_values;
+    Memo<StringId, FrameId> m_frames;
+    std::map<std::tuple<RankId, std::string, DeviceRole>, DeviceId> m_devices;
 };
 
 } // namespace opscope

@@ -4,9 +4,21 @@
 
 namespace opscope {
 
-void FrameSweep::push(FrameId frame, Ticks end)
+void FrameSweep::openFramesUpTo(Ticks time)
 {
-    m_open.push_back({frame, end, m_open.empty() ? end : std::min(end, m_open.back().leastEnd)});
+    const Runs& runs = m_events.runs;
+    for (; !m_rest.empty() && runs.start[RunId(m_rest.first)] <= time; ++m_rest.first) {
+        const RunId next(m_rest.first);
+        if (runs.kind[next] != RunKind::PythonFrame || !runs.name[next])
+            continue;
+        while (!m_open.empty() && m_open.back().end <= runs.start[next])
+            m_open.pop_back();
+        const Ticks end = runs.end(next);
+        const Ticks leastEnd = m_open.empty() ? end : std::min(end, m_open.back().leastEnd);
+        m_open.push_back({.frame = m_events.frame(runs.name[next]), .end = end, .leastEnd = leastEnd});
+    }
+    while (!m_open.empty() && m_open.back().end < time)
+        m_open.pop_back();
 }
 
 StackId FrameSweep::stackUpTo(std::size_t count)
@@ -14,35 +26,31 @@ StackId FrameSweep::stackUpTo(std::size_t count)
     std::size_t known = count;
     while (known > 0 && !m_open[known - 1].stack)
         --known;
-    for (; known < count; ++known)
-        m_open[known].stack =
-            m_events.builder.stack(known == 0 ? StackId() : m_open[known - 1].stack, m_open[known].frame);
-    return count == 0 ? StackId() : m_open[count - 1].stack;
+    StackId stack = known == 0 ? StackId() : m_open[known - 1].stack;
+    for (; known < count; ++known) {
+        stack = m_events.builder.stack(stack, m_open[known].frame);
+        m_open[known].stack = stack;
+    }
+    return stack;
 }
 
 StackId FrameSweep::stackAround(RunId run)
 {
-    const Runs& runs = m_events.runs;
-    for (; !m_rest.empty() && runs.start[RunId(m_rest.first)] <= runs.start[run]; ++m_rest.first) {
-        const RunId next(m_rest.first);
-        if (const FrameId frame =
-                runs.kind[next] == RunKind::PythonFrame ? m_events.frame(runs.name[next]) : FrameId()) {
-            while (!m_open.empty() && m_open.back().end <= runs.start[next])
-                m_open.pop_back();
-            push(frame, runs.end(next));
-        }
-    }
-    while (!m_open.empty() && m_open.back().end < runs.start[run])
-        m_open.pop_back();
-    const auto cleanEnd = std::partition_point(m_open.begin(), m_open.end(),
-                                               [&](const Open& open) { return open.leastEnd >= runs.end(run); });
-    StackId stack = stackUpTo(static_cast<std::size_t>(cleanEnd - m_open.begin()));
-    // Frames that outlive their caller are rare, so only a bounded number of them is looked for.
-    constexpr std::ptrdiff_t kMostStragglers = 256;
-    for (auto open = std::max(cleanEnd, m_open.end() - std::min(kMostStragglers, m_open.end() - m_open.begin()));
-         open != m_open.end(); ++open) {
-        if (open->end >= runs.end(run))
-            stack = m_events.builder.stack(stack, open->frame);
+    const Ticks end = m_events.runs.end(run);
+    openFramesUpTo(m_events.runs.start[run]);
+
+    // Usually all open frames outlast the run. The first that does not, ends the part whose stack is already known.
+    const auto outlastsRun = [&](const Open& open) { return open.leastEnd >= end; };
+    const auto cleanCount =
+        static_cast<std::size_t>(std::partition_point(m_open.begin(), m_open.end(), outlastsRun) - m_open.begin());
+    StackId stack = stackUpTo(cleanCount);
+
+    // A frame may outlive its caller, and still hold the run. That is rare, so only the innermost few are tried.
+    constexpr std::size_t kMostTried = 256;
+    const std::size_t firstTried = std::max(cleanCount, m_open.size() - std::min(kMostTried, m_open.size()));
+    for (const Open& open : std::span(m_open).subspan(firstTried)) {
+        if (open.end >= end)
+            stack = m_events.builder.stack(stack, open.frame);
     }
     return stack;
 }

@@ -22,7 +22,8 @@ private:
         StackId stack;
     };
 
-    void push(FrameId frame, Ticks end);
+    void openFramesUpTo(Ticks time);
+    /// The stack of the outermost `count` open frames.
     StackId stackUpTo(std::size_t count);
 
     Events& m_events;

@@ -1,6 +1,6 @@
 #include "readers/trace/marks.h"
 
-#include "readers/trace/nesting.h"
+#include "passes/nesting.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
@@ -10,12 +10,22 @@
 namespace opscope {
 namespace {
 
-RunId nextSlice(Events& events, const Mark& mark)
+/// The first slice of the mark's lane that starts at or after it.
+RunId nextSlice(const Events& events, const Mark& mark)
 {
-    const IdRange<RunId> range = events.lane(mark.lane).runs;
-    const auto& starts = events.runs.start;
-    const auto found = std::lower_bound(starts.begin() + range.first, starts.begin() + range.last, mark.time);
-    return found == starts.begin() + range.last ? RunId() : RunId(static_cast<std::size_t>(found - starts.begin()));
+    const IdRange<RunId> lane = events.lane(mark.lane).runs;
+    const RunId earlier = events.runs.lastStartedBy(lane, mark.time - 1);
+    const std::uint32_t next = earlier ? earlier.index + 1 : lane.first;
+    return next < lane.last ? RunId(next) : RunId();
+}
+
+/// A counter event has a name and one or more series. The series is left out of the name where it adds nothing.
+StringId counterName(ProfileBuilder& builder, const Mark& mark)
+{
+    const std::string_view series = builder[mark.category];
+    if (mark.name == mark.category || series == "value" || series == "bytes")
+        return mark.name;
+    return builder.intern(fmt::format("{} {}", builder[mark.name], series));
 }
 
 } // namespace
@@ -42,20 +52,31 @@ std::vector<FlowLeg> flowLegs(const Events& events, const std::function<bool(con
     return legs;
 }
 
-void addFlows(Events& events)
+std::vector<Arrow> arrowsOf(const Events& events)
 {
     const std::vector<FlowLeg> legs = flowLegs(events, [](const Mark&) { return true; });
     if (legs.empty())
-        return;
-    const Nesting nesting(events, [](RunId) { return true; });
+        return {};
+
+    // An arrow may end in any slice, even one that is nobody's parent, so this nesting is its own.
+    const auto anySlice = [](RunId) { return true; };
+    PerRun<RunId> around(events.slices());
+    for (const LaneId lane : events.lanes())
+        forEachParent(events.runs, events.lane(lane).runs, anySlice,
+                      [&](RunId run, RunId outer) { around[run] = outer; });
+    const auto sliceAt = [&](const Mark& mark) {
+        if (mark.kind == Mark::Kind::FlowEndBeforeSlice)
+            return nextSlice(events, mark);
+        return innermostAt(events.runs, events.lane(mark.lane).runs, mark.time, anySlice, around);
+    };
+
+    std::vector<Arrow> arrows;
     for (const FlowLeg& leg : legs) {
-        const RunId source = nesting.around(leg.from->lane, leg.from->time);
-        const RunId target = leg.to->kind == Mark::Kind::FlowEndBeforeSlice
-                                 ? nextSlice(events, *leg.to)
-                                 : nesting.around(leg.to->lane, leg.to->time);
-        if (source && target && source != target)
-            events.builder.draft().flows.push_back({source, target, FlowKind::Other});
+        const Arrow arrow{sliceAt(*leg.from), sliceAt(*leg.to), leg.from->name};
+        if (arrow.from && arrow.to && arrow.from != arrow.to)
+            arrows.push_back(arrow);
     }
+    return arrows;
 }
 
 void addCounters(Events& events, bool areBytes)
@@ -69,13 +90,9 @@ void addCounters(Events& events, bool areBytes)
         CounterId& counter = counters[{device, mark.name, mark.category}];
         if (!counter) {
             const bool isBytes = areBytes || builder[mark.category] == "bytes";
-            const bool oneName =
-                mark.name == mark.category || builder[mark.category] == "value" || builder[mark.category] == "bytes";
-            const StringId name =
-                oneName ? mark.name : builder.intern(fmt::format("{} {}", builder[mark.name], builder[mark.category]));
-            counter = builder.draft().counters.add({device, name, isBytes});
+            counter = builder.addCounter({.device = device, .name = counterName(builder, mark), .isBytes = isBytes});
         }
-        builder.draft().counters[counter].samples.push_back({mark.time, std::bit_cast<double>(mark.id)});
+        builder.addSample(counter, {mark.time, std::bit_cast<double>(mark.id)});
     }
 }
 

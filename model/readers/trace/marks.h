@@ -14,8 +14,14 @@ struct FlowLeg {
 };
 
 std::vector<FlowLeg> flowLegs(const Events& events, const std::function<bool(const Mark&)>& wanted);
-/// Makes an arrow of each leg whose ends both lie in a slice.
-void addFlows(Events& events);
+/// A leg whose ends both lie in a slice.
+struct Arrow {
+    RunId from;
+    RunId to;
+    StringId name;
+};
+
+std::vector<Arrow> arrowsOf(const Events& events);
 /// Makes a counter of each series.
 void addCounters(Events& events, bool areBytes);
 

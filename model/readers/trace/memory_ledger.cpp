@@ -3,24 +3,28 @@
 namespace opscope {
 
 MemoryLedger::MemoryLedger(ProfileBuilder& builder, DeviceId device, std::string_view name)
-    : m_profile(builder.draft()), m_counter(m_profile.counters.add({device, builder.intern(name), true}))
+    : m_builder(builder),
+      m_counter(builder.addCounter({.device = device, .name = builder.intern(name), .isBytes = true}))
 {
 }
 
 void MemoryLedger::record(Ticks time, std::int64_t bytes, std::optional<std::int64_t> address, OpId op,
                           std::optional<std::int64_t> total)
 {
-    Counter& counter = m_profile.counters[m_counter];
-    m_sum += static_cast<double>(bytes);
-    counter.samples.push_back({time, total ? static_cast<double>(*total) : m_sum});
+    m_sumBytes += static_cast<double>(bytes);
+    m_builder.addSample(m_counter, {time, total ? static_cast<double>(*total) : m_sumBytes});
     if (!address)
         return;
+
+    // A new block at a live address means that the release of the old one was not recorded.
     if (const auto block = m_liveBlocks.find(*address); block != m_liveBlocks.end()) {
-        counter.allocations.push_back({time, -block->second.bytes, block->second.op});
+        m_builder.endAllocation(m_counter, block->second, time);
         m_liveBlocks.erase(block);
     }
-    if (bytes > 0)
-        counter.allocations.push_back(m_liveBlocks[*address] = {time, bytes, op});
+    if (bytes > 0) {
+        m_liveBlocks[*address] =
+            m_builder.addAllocation(m_counter, {.birth = time, .bytes = bytes, .address = address, .op = op});
+    }
 }
 
 } // namespace opscope

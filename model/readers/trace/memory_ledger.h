@@ -18,10 +18,11 @@ public:
                 std::optional<std::int64_t> total);
 
 private:
-    Profile& m_profile;
+    ProfileBuilder& m_builder;
     CounterId m_counter;
-    double m_sum = 0;
-    absl::flat_hash_map<std::int64_t, Allocation> m_liveBlocks;
+    double m_sumBytes = 0;
+    /// By address, the position of each live block among the counter's.
+    absl::flat_hash_map<std::int64_t, std::size_t> m_liveBlocks;
 };
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "readers/xspace/op_naming.h"
 
 #include "base/text.h"
+#include "readers/xspace/xspace_keys.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -8,6 +9,26 @@
 namespace opscope {
 namespace {
 
+using xspace::kDisplayName;
+using xspace::kTfOp;
+
+const NumberKey kProgramId{"program_id"};
+const TextKey kName{"name"};
+const TextKey kHloOp{"hlo_op"};
+const TextKey kHloModule{"hlo_module"};
+const TextKey kLevelZero{"level 0"};
+const TextKey kAnnotation{"annotation"};
+const TextKey kSourceStack{"source_stack"};
+
+/// JAX files a gradient under the line of its forward op, and TensorFlow under the line that asked for gradients.
+Gradient gradientOf(std::string_view path)
+{
+    if (text::contains(path, "transpose(jvp("))
+        return Gradient::ForwardStack;
+    return text::contains(path, "gradient_tape/") ? Gradient::OwnStack : Gradient::No;
+}
+
+/// The op type in a name such as `jit(f)/dot_general[precision=None]` or `model/conv_3`.
 std::string_view shortForm(std::string_view name)
 {
     return text::withoutNumber(text::afterLast(text::before(name, "["), "/"), "_");
@@ -25,12 +46,7 @@ OpNaming::Named remembered(Map& map, const typename Map::key_type& key, Make mak
 
 OpNaming::Named OpNaming::named(std::string_view path, std::string_view type)
 {
-    return {m_builder.splitPath(path),
-            m_builder.intern(type),
-            {},
-            text::contains(path, "transpose(jvp(")   ? Gradient::ForwardStack
-            : text::contains(path, "gradient_tape/") ? Gradient::OwnStack
-                                                     : Gradient::No};
+    return {.path = m_builder.splitPath(path), .type = m_builder.intern(type), .gradient = gradientOf(path)};
 }
 
 OpNaming::Named OpNaming::byFullName(std::string_view fullName)
@@ -74,14 +90,14 @@ StackId OpNaming::sourceStack(std::string_view lines)
 
 OpNaming::Named OpNaming::nameXlaOp(RunId run, std::string_view instruction, std::string_view module)
 {
-    const auto program = m_events.number(run, Key::ProgramId);
+    const auto program = m_events.number(run, kProgramId);
     const std::string_view bareModule = module.ends_with(')') ? module.substr(0, module.rfind('(')) : module;
     const HloModules::Instruction known = m_modules.find(
         program ? fmt::format("{}({})", bareModule, static_cast<std::uint64_t>(*program)) : std::string(module),
         instruction);
     const std::string_view name =
-        text::afterLast(known.opName ? m_builder[known.opName] : m_events.text(run, Key::Name), ";");
-    const std::string_view tfOp = m_events.text(run, Key::TfOp);
+        text::afterLast(known.opName ? m_builder[known.opName] : m_events.text(run, kName), ";");
+    const std::string_view tfOp = m_events.text(run, kTfOp);
 
     Named result = tfOp.starts_with("XlaModule") ? Named() : byFullName(tfOp);
     if (!result.path && known.opType)
@@ -92,31 +108,31 @@ OpNaming::Named OpNaming::nameXlaOp(RunId run, std::string_view instruction, std
         result = {m_builder.path(bareModule.empty() ? PathId() : m_builder.path({}, bareModule), instruction),
                   m_builder.intern(text::withoutNumber(instruction, "."))};
     }
-    const StackId stated = sourceStack(m_events.text(run, Key::SourceStack));
+    const StackId stated = sourceStack(m_events.text(run, kSourceStack));
     result.stack = stated ? stated : known.stack;
     return result;
 }
 
 OpNaming::Named OpNaming::xlaOp(RunId run, StringId instruction, StringId module)
 {
-    const auto key = std::tuple(instruction, module, m_events.number(run, Key::ProgramId).value_or(0),
-                                m_events.textId(run, Key::TfOp), m_events.textId(run, Key::Name));
+    const auto key = std::tuple(instruction, module, m_events.number(run, kProgramId).value_or(0),
+                                m_events.textId(run, kTfOp), m_events.textId(run, kName));
     return remembered(m_xlaOps, key,
                       [&] { return nameXlaOp(run, text::afterLast(m_builder[instruction], "::"), m_builder[module]); });
 }
 
 OpNaming::Named OpNaming::hostEvent(RunId run)
 {
-    if (const StringId instruction = m_events.textId(run, Key::HloOp))
-        return xlaOp(run, instruction, m_events.textId(run, Key::HloModule));
+    if (const StringId instruction = m_events.textId(run, kHloOp))
+        return xlaOp(run, instruction, m_events.textId(run, kHloModule));
     return remembered(m_hostNames, m_events.runs.name[run], [&] { return byHostName(m_events.name(run)); });
 }
 
 OpNaming::Named OpNaming::gpuEvent(RunId run)
 {
-    if (m_events.textId(run, Key::HloOp))
+    if (m_events.textId(run, kHloOp))
         return hostEvent(run);
-    for (const Key key : {Key::TfOp, Key::LevelZero, Key::Annotation}) {
+    for (const TextKey& key : {kTfOp, kLevelZero, kAnnotation}) {
         if (const StringId written = m_events.textId(run, key)) {
             return remembered(m_fullNames, written,
                               [&] { return byFullName(text::before(text::before(m_builder[written], "#"), "::")); });
@@ -127,9 +143,9 @@ OpNaming::Named OpNaming::gpuEvent(RunId run)
 
 OpNaming::Named OpNaming::tpuEvent(RunId run, StringId module)
 {
-    StringId instruction = m_events.textId(run, Key::HloOp);
-    instruction = instruction ? instruction : m_events.textId(run, Key::DisplayName);
-    const StringId stated = m_events.textId(run, Key::HloModule);
+    StringId instruction = m_events.textId(run, kHloOp);
+    instruction = instruction ? instruction : m_events.textId(run, kDisplayName);
+    const StringId stated = m_events.textId(run, kHloModule);
     return xlaOp(run, instruction ? instruction : m_events.runs.name[run], stated ? stated : module);
 }
 

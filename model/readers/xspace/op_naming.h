@@ -1,7 +1,8 @@
 #pragma once
 
-#include "readers/trace/op_table.h"
+#include "readers/trace/events.h"
 #include "readers/xspace/hlo_modules.h"
+#include <absl/container/flat_hash_map.h>
 
 namespace opscope {
 

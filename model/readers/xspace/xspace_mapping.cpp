@@ -2,277 +2,243 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "passes/cause_chains.h"
+#include "passes/nesting.h"
+#include "readers/json/trace_header.h"
 #include "readers/trace/frame_sweep.h"
-#include "readers/trace/launches.h"
-#include "readers/trace/op_table.h"
-#include "readers/trace/step_spans.h"
+#include "readers/trace/launch_configs.h"
 #include "readers/xspace/op_naming.h"
-#include "readers/xspace/origin_chains.h"
+#include "readers/xspace/xspace_clues.h"
+#include "readers/xspace/xspace_keys.h"
 #include "readers/xspace/xspace_memory.h"
 
 #include <absl/container/flat_hash_set.h>
-#include <re2/re2.h>
 
 namespace opscope {
 namespace {
 
-/// The lines that hold real work. All others repeat or overlap it.
-enum class Work : std::uint8_t { None, Host, GpuStream, TpuOps };
+using Work = XSpaceLines::Work;
 
-/// Captures the plane's name, and G or T for an accelerator. An export puts a host before it.
-const RE2& planeName()
+const TextKey kLongName{"long_name"};
+const TextKey kKernelDetails{"kernel_details"};
+const TextKey kCopyDetails{"memcpy_details"};
+const NumberKey kDeviceOffsetPicos{"device_offset_ps"};
+const NumberKey kDeviceDurationPicos{"device_duration_ps"};
+
+/// From a name such as `MemcpyH2D` and details such as `kind_src:pageable kind_dst:device size:4096`.
+Copy parseCopy(std::string_view name, std::string_view details)
 {
-    static const RE2 kPlane(R"((?:^| )(/host:CPU|/device:([GT])PU:\d+)(?: |$))");
-    return kPlane;
+    using Direction = Copy::Direction;
+    Copy copy{.isPageable = text::contains(details, "pageable")};
+    if (text::contains(name, "H2D"))
+        copy.direction = Direction::HostToDevice;
+    else if (text::contains(name, "D2H"))
+        copy.direction = Direction::DeviceToHost;
+    else if (text::contains(name, "D2D") || text::contains(name, "P2P"))
+        copy.direction = Direction::DeviceToDevice;
+    for (const std::string_view word : text::split(details, " ")) {
+        if (word.starts_with("size:") || word.starts_with("num_bytes:"))
+            copy.bytes = text::toInteger(text::after(word, ":"));
+    }
+    return copy;
 }
 
-bool isDerivedLine(std::string_view id)
-{
-    constexpr std::uint32_t kFirstDerived = 0xdeadbeef;
-    constexpr std::uint32_t kDerivedCount = 290;
-    const std::int64_t number = text::toInteger(id).value_or(0);
-    return (number >> 32 == 0 || number >> 32 == -1) &&
-           static_cast<std::uint32_t>(number) - kFirstDerived < kDerivedCount;
-}
-
-class XSpaceMapping {
+class XSpaceMapping : public TraceMapping {
 public:
-    XSpaceMapping(Events& events, HloModules& modules)
-        : m_events(events), m_builder(events.builder), m_profile(m_builder.draft()), m_runs(events.runs),
-          m_naming(events, modules), m_ops(events), m_launches(events), m_firstOp(m_profile.ops.size())
+    XSpaceMapping(Events& events, HloModules modules)
+        : m_events(events), m_builder(events.builder), m_runs(events.runs), m_modules(std::move(modules)),
+          m_naming(events, m_modules), m_lines(events)
     {
     }
 
-    void apply()
+    void findClues(Clues& clues) override
     {
-        m_profile.producer = "TensorFlow 2 or JAX";
-        m_profile.stacksHint = "TensorFlow and JAX record Python frames only with python_tracer_level=1. The source "
-                               "lines of XLA ops are in the xplane.pb, and not in its trace.json.gz export.";
-        classifyLanes();
-        OriginChains chains(m_events);
-        linkDeviceEvents(chains);
-        m_builder.progress().check();
-        findSteps(chains);
-        const PerSlice<StackId> stacks = findStacks(chains);
-        for (const bool hostPass : {true, false}) {
-            for (const LaneId lane : m_events.lanes()) {
-                if (workOf(lane) != Work::None && (workOf(lane) == Work::Host) == hostPass)
-                    mapLane(lane, stacks);
-            }
+        m_builder.provenance().producer = "TensorFlow 2 or JAX";
+        m_builder.provenance().stacksHint =
+            "TensorFlow and JAX record Python frames only with python_tracer_level=1. The source lines of XLA ops "
+            "are in the xplane.pb, and not in its trace.json.gz export.";
+        restoreLongNames();
+        findXSpaceClues(m_events, m_lines, clues);
+    }
+
+    void nameOps(const Clues& clues, OpTable& ops) override
+    {
+        const OpId firstOp(m_builder.profile().ops.size());
+        const PerRun<StackId> stacks = findStacks(clues);
+        // Whether a kernel counts as a run depends on the host's ops, so those go first.
+        for (const LaneId lane : m_events.lanes()) {
+            if (m_lines.workOf(lane) == Work::Host)
+                nameHostOps(lane, stacks, ops);
         }
-        m_ops.noteUnattributed();
-        addXSpaceMemory(m_events, m_firstOp);
+        for (const LaneId lane : m_events.lanes()) {
+            if (m_lines.workOf(lane) == Work::GpuStream)
+                nameKernels(lane, stacks, ops);
+            else if (m_lines.workOf(lane) == Work::TpuOps)
+                nameTpuOps(lane, stacks, ops);
+        }
+        addXSpaceMemory(m_events, firstOp);
     }
 
 private:
-    Work& workOf(LaneId lane) { return m_work.grownTo(lane); }
-    std::string_view lineName(LaneId lane) const { return m_builder[m_events.lane(lane).name]; }
-
-    void classifyLanes()
+    /// The JSON export puts the short label in the name, and the true name in an argument.
+    void restoreLongNames()
     {
-        for (const LaneId lane : m_events.lanes()) {
-            std::string plane;
-            std::string letter;
-            if (!RE2::PartialMatch(m_events.processName(lane), planeName(), &plane, &letter))
-                continue;
-            if (letter.empty() && !m_events.thread(lane).async && !isDerivedLine(m_builder[m_events.thread(lane).id]))
-                workOf(lane) = Work::Host;
-            else if (letter == "G" && lineName(lane).starts_with("Stream #"))
-                workOf(lane) = Work::GpuStream;
-            else if (letter == "T" && lineName(lane) == "XLA Ops")
-                workOf(lane) = Work::TpuOps;
-            else if (lineName(lane) == "XLA Modules" || lineName(lane) == "Steps")
-                (lineName(lane) == "Steps" ? m_stepLines : m_moduleLines)[m_events.thread(lane).process] = lane;
-            m_events.lane(lane).device =
-                m_events.device(text::lowered(plane), letter.empty() ? DeviceRole::Host : DeviceRole::Execution, plane);
-        }
-        m_events.placeOtherLanes(DeviceRole::Other);
         for (const RunId run : m_events.slices()) {
-            // The JSON export puts the short label in the name, and the true name in an argument.
-            if (const StringId longName = m_events.textId(run, Key::LongName)) {
-                m_events.facts.forEach(m_events.factsOf(run),
-                                       [&](Key key, std::int64_t value) { m_events.facts.add(key, value); });
-                m_events.facts.add(Key::DisplayName, m_runs.name[run].index);
-                m_events.factsOf(run) = m_events.facts.finish();
-                m_runs.name[run] = longName;
-            }
-            if (workOf(m_runs.lane[run]) == Work::Host && m_events.name(run).starts_with('$'))
-                m_runs.kind[run] = RunKind::PythonFrame;
-        }
-    }
-
-    /// The event that holds the start of `run` on the line that `lines` has for its plane.
-    RunId eventAround(const std::map<std::uint32_t, LaneId>& lines, RunId run)
-    {
-        const auto line = lines.find(m_events.thread(m_runs.lane[run]).process);
-        const IdRange<RunId> range = line == lines.end() ? IdRange<RunId>() : m_events.lane(line->second).runs;
-        const auto first = m_runs.start.begin();
-        const auto after = std::upper_bound(first + range.first, first + range.last, m_runs.start[run]);
-        const RunId found(static_cast<std::size_t>(after - first) - 1);
-        return after != first + range.first && m_runs.end(found) >= m_runs.start[run] ? found : RunId();
-    }
-
-    void linkDeviceEvents(OriginChains& chains)
-    {
-        Launches launches(m_events, [this](RunId run) { return workOf(m_runs.lane[run]) == Work::Host; });
-        for (const RunId run : m_events.slices()) {
-            const Work work = workOf(m_runs.lane[run]);
-            if (work == Work::TpuOps) {
-                chains.setOrigin(run, eventAround(m_moduleLines, run));
-            } else if (work == Work::GpuStream) {
-                m_launches[run] = launches.link(run);
-                chains.setOrigin(run, m_launches[run]);
+            if (const StringId longName = m_events.textId(run, kLongName)) {
+                m_events.addText(run, xspace::kDisplayName, m_runs.name[run]);
+                m_builder.setName(run, longName);
             }
         }
     }
 
-    /// The number of each group's step: the one in its name if those tell all groups apart, else its id.
-    std::map<std::int64_t, std::int64_t> groupNumbers()
-    {
-        static const RE2 kNumber(R"((\d+)$)");
-        std::map<std::int64_t, std::int64_t> numbers;
-        for (const RunId run : m_events.slices()) {
-            if (const auto group = m_events.number(run, Key::GroupId)) {
-                std::int64_t& number = numbers.emplace(*group, *group).first->second;
-                if (const std::string_view name = m_events.text(run, Key::StepName); !name.empty())
-                    RE2::PartialMatch(name, kNumber, &number);
-            }
-        }
-        absl::flat_hash_set<std::int64_t> distinct;
-        for (const auto& entry : numbers)
-            distinct.insert(entry.second);
-        for (auto& entry : numbers)
-            entry.second = distinct.size() == numbers.size() ? entry.second : entry.first;
-        return numbers;
-    }
-
-    void findSteps(const OriginChains& chains)
-    {
-        const auto stepOf = [&](std::optional<std::int64_t> number) {
-            return number >= 0 ? m_builder.step(*number) : StepId();
-        };
-        const auto groups = groupNumbers();
-        std::vector<StepSpans::Span> numbered;
-        for (const RunId run : m_events.slices()) {
-            if (const auto number = m_events.number(run, Key::StepNumber); number && groups.empty())
-                numbered.push_back({m_runs.start[run], m_runs.end(run), stepOf(number)});
-        }
-        const StepSpans spans(std::move(numbered));
-        // In a grouped file the group's number stands for the step, wherever on the chain it is stated.
-        const auto marked = chains.firstWhere([&](RunId run) {
-            return m_events.number(run, groups.empty() ? Key::StepNumber : Key::GroupId).has_value();
-        });
-        for (const RunId run : m_events.slices()) {
-            const Work work = workOf(m_runs.lane[run]);
-            if (work == Work::None || m_runs.kind[run] == RunKind::PythonFrame)
-                continue;
-            StepId& step = m_runs.step[run];
-            if (marked[run])
-                step = stepOf(groups.empty() ? m_events.number(marked[run], Key::StepNumber)
-                                             : groups.at(*m_events.number(marked[run], Key::GroupId)));
-            else
-                step = spans.at(m_runs.start[m_launches[run] ? m_launches[run] : run]);
-            if (const RunId stepEvent = !step && work == Work::TpuOps ? eventAround(m_stepLines, run) : RunId())
-                step = stepOf(text::toInteger(m_events.name(stepEvent)));
-        }
-    }
-
-    PerSlice<StackId> findStacks(const OriginChains& chains)
+    /// Each slice gets the Python frames around the first slice on its chain of causes whose thread has any.
+    PerRun<StackId> findStacks(const Clues& clues)
     {
         const auto isFrame = [&](RunId run) { return m_runs.kind[run] == RunKind::PythonFrame; };
-        Column<LaneId, bool> hasFrames(m_profile.lanes.size());
-        for (const RunId run : m_events.slices())
-            hasFrames[m_runs.lane[run]] = hasFrames[m_runs.lane[run]] || isFrame(run);
-        PerSlice<StackId> stacks(m_events);
-        for (const LaneId lane : m_events.lanes()) {
-            FrameSweep sweep(m_events, lane);
-            for (const RunId run : hasFrames[lane] ? m_events.lane(lane).runs : IdRange<RunId>())
-                stacks[run] = isFrame(run) ? StackId() : sweep.stackAround(run);
+        Column<LaneId, bool> hasFrames(m_events.lanes().last);
+        bool anyFrames = false;
+        for (const RunId run : m_events.slices()) {
+            if (isFrame(run)) {
+                hasFrames[m_runs.lane[run]] = true;
+                anyFrames = true;
+            }
         }
-        const auto callers = chains.firstWhere([&](RunId run) { return hasFrames[m_runs.lane[run]] && !isFrame(run); });
+        PerRun<StackId> stacks(clues.runs);
+        if (!anyFrames)
+            return stacks;
+
+        for (const LaneId lane : m_events.lanes()) {
+            if (!hasFrames[lane])
+                continue;
+            FrameSweep sweep(m_events, lane);
+            for (const RunId run : m_events.lane(lane).runs) {
+                if (!isFrame(run))
+                    stacks[run] = sweep.stackAround(run);
+            }
+        }
+        const auto hasOwnStack = [&](RunId run) { return hasFrames[m_runs.lane[run]] && !isFrame(run); };
+        const PerRun<RunId> callers = CauseChains(m_runs, clues).firstWhere(hasOwnStack);
         for (const RunId run : m_events.slices())
             stacks[run] = callers[run] ? stacks[callers[run]] : StackId();
         return stacks;
     }
 
-    void mapLane(LaneId lane, const PerSlice<StackId>& stacks)
+    /// The lines that created an XLA op say more than the frames that ran it.
+    static OpId opFor(const OpNaming::Named& named, StackId framesAround, OpTable& ops)
     {
-        m_builder.progress().check();
-        const Work work = workOf(lane);
-        for (const RunId run : m_events.lane(lane).runs) {
-            const RunId module = work == Work::TpuOps ? eventAround(m_moduleLines, run) : RunId();
-            const OpNaming::Named named = work == Work::Host ? m_naming.hostEvent(run)
-                                          : work == Work::GpuStream
-                                              ? m_naming.gpuEvent(run)
-                                              : m_naming.tpuEvent(run, module ? m_runs.name[module] : StringId());
-            if (!named.path && work == Work::Host)
-                continue;
-            const OpId op =
-                named.path ? m_ops.get(named.path, named.type, named.stack ? named.stack : stacks[run], named.gradient)
-                           : m_ops.unattributed(run);
-            if (work == Work::Host)
-                m_hostPaths.insert(named.path);
-            m_ops.assign(run, op, work == Work::Host ? RunKind::Cpu : RunKind::Accelerator,
-                         work != Work::GpuStream || !m_hostPaths.contains(named.path));
-            m_runs.self[run] = work == Work::GpuStream ? m_runs.duration[run] : 0;
-            if (const StringId label = work == Work::TpuOps ? m_events.textId(run, Key::DisplayName) : StringId())
-                m_runs.name[run] = label;
-        }
-        if (work == Work::Host || (work == Work::TpuOps && !computeSelfTimesOnDeviceClock(lane)))
-            computeSelfTimes(m_events, lane);
+        return ops.get(named.path, named.type, named.stack ? named.stack : framesAround, named.gradient);
     }
 
-    /// A TPU states its own times beside the event's, which can be many times longer.
+    void nameHostOps(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    {
+        m_builder.progress().check();
+        for (const RunId run : m_events.lane(lane).runs) {
+            const OpNaming::Named named = m_naming.hostEvent(run);
+            if (!named.path)
+                continue;
+            m_hostPaths.insert(named.path);
+            ops.assign(run, opFor(named, stacks[run], ops), RunKind::Cpu);
+        }
+        computeSelfTimes(m_builder, lane);
+    }
+
+    void nameKernels(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    {
+        m_builder.progress().check();
+        for (const RunId run : m_events.lane(lane).runs) {
+            const OpNaming::Named named = m_naming.gpuEvent(run);
+            const OpId op = named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run);
+            ops.assign(run, op, RunKind::Accelerator, !m_hostPaths.contains(named.path));
+            m_builder.setSelfTime(run, m_runs.duration[run]);
+            m_builder.setDetails(run, detailsOf(run));
+        }
+    }
+
+    RunDetails detailsOf(RunId run)
+    {
+        RunDetails details;
+        if (const StringId written = m_events.textId(run, kKernelDetails))
+            details.launchConfig =
+                m_launchConfigs.get(written, [&] { return parseKernelDetails(m_builder, m_builder[written]); });
+        if (const StringId written = m_events.textId(run, kCopyDetails))
+            details.copy = m_builder.copy(parseCopy(m_events.name(run), m_builder[written]));
+        return details;
+    }
+
+    void nameTpuOps(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    {
+        m_builder.progress().check();
+        for (const RunId run : m_events.lane(lane).runs) {
+            const RunId module = m_lines.moduleAround(run);
+            const OpNaming::Named named = m_naming.tpuEvent(run, module ? m_runs.name[module] : StringId());
+            ops.assign(run, named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run), RunKind::Accelerator);
+            if (const StringId label = m_events.textId(run, xspace::kDisplayName))
+                m_builder.setName(run, label);
+            if (!m_runs.step[run])
+                takeStepFromStepsLine(run);
+        }
+        if (!computeSelfTimesOnDeviceClock(lane))
+            computeSelfTimes(m_builder, lane);
+    }
+
+    /// A TPU has a line with one event for each step, which is called by its number.
+    void takeStepFromStepsLine(RunId run)
+    {
+        const RunId stepEvent = m_lines.stepAround(run);
+        const std::int64_t number = stepEvent ? text::toInteger(m_events.name(stepEvent)).value_or(-1) : -1;
+        if (number >= 0)
+            m_builder.setStep(run, m_builder.step(number));
+    }
+
+    /// A TPU states its own times beside the event's, which can be many times longer. Returns false, and changes
+    /// nothing, unless every op of the lane states them.
     bool computeSelfTimesOnDeviceClock(LaneId lane)
     {
-        const Ticks picosPerTick = units::picosPerTick(m_events.clock.ticksPerMicro);
         const IdRange<RunId> range = m_events.lane(lane).runs;
+        const auto isUsable = [](std::optional<Ticks> picos) {
+            return picos && *picos >= 0 && *picos <= kLongestTicks;
+        };
         Runs onDevice;
         for (const RunId run : range) {
-            const auto start = m_events.number(run, Key::DeviceOffsetPs);
-            const auto duration = m_events.number(run, Key::DeviceDurationPs);
-            if (start < 0 || start > kLongestTicks || duration < 0 || duration > kLongestTicks)
+            const auto start = m_events.number(run, kDeviceOffsetPicos);
+            const auto duration = m_events.number(run, kDeviceDurationPicos);
+            if (!isUsable(start) || !isUsable(duration))
                 return false;
             onDevice.add({.start = *start, .duration = *duration, .lane = LaneId(0), .kind = RunKind::Accelerator});
         }
-        const std::vector<RunId> order = onDevice.sortFrom(0);
-        sweepSelfTime(onDevice, onDevice.ids(), 0, std::numeric_limits<Ticks>::max(), [&](RunId run, Ticks picos) {
-            m_runs.self[RunId(range.first + (order.empty() ? run : order[run.index]).index)] += picos / picosPerTick;
+
+        const std::vector<RunId> formerIds = onDevice.sortFrom(0);
+        const Ticks picosPerTick = units::picosPerTick(m_events.clock.ticksPerMicro);
+        sweepSelfTime(onDevice, onDevice.ids(), 0, std::numeric_limits<Ticks>::max(), [&](RunId sorted, Ticks picos) {
+            const RunId unsorted = formerIds.empty() ? sorted : formerIds[sorted.index];
+            const RunId run(range.first + unsorted.index);
+            m_builder.setSelfTime(run, m_runs.self[run] + picos / picosPerTick);
         });
         return true;
     }
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    Profile& m_profile;
-    Runs& m_runs;
+    const Runs& m_runs;
+    HloModules m_modules;
     OpNaming m_naming;
-    OpTable m_ops;
-    PerSlice<RunId> m_launches;
-    OpId m_firstOp;
-    Column<LaneId, Work> m_work;
-    /// By plane.
-    std::map<std::uint32_t, LaneId> m_moduleLines;
-    std::map<std::uint32_t, LaneId> m_stepLines;
+    XSpaceLines m_lines;
     absl::flat_hash_set<PathId> m_hostPaths;
+    Memo<StringId, LaunchConfigId> m_launchConfigs;
 };
 
 } // namespace
 
-bool isXSpaceExport(Events& events)
+std::unique_ptr<TraceMapping> xspaceMapping(Events& events, HloModules modules)
 {
-    return events.anyProcess([](std::string_view name) { return RE2::PartialMatch(name, planeName()); });
+    return std::make_unique<XSpaceMapping>(events, std::move(modules));
 }
 
-void mapXSpaceExport(Events& events)
+std::unique_ptr<TraceMapping> xspaceExportMapping(Events& events, const TraceHeader& /*header*/)
 {
-    HloModules none(events.builder);
-    mapXSpace(events, none);
-}
-
-void mapXSpace(Events& events, HloModules& modules)
-{
-    XSpaceMapping(events, modules).apply();
+    if (!events.anyProcess(XSpaceLines::isPlaneName))
+        return nullptr;
+    return xspaceMapping(events, HloModules(events.builder));
 }
 
 } // namespace opscope

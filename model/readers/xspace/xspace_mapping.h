@@ -5,11 +5,7 @@
 
 namespace opscope {
 
-/// Gives meaning to the sorted events of an XSpace. Processes are planes, and threads lines.
-void mapXSpace(Events& events, HloModules& modules);
-
-/// The `trace.json.gz` that is written beside an XSpace.
-bool isXSpaceExport(Events& events);
-void mapXSpaceExport(Events& events);
+/// Gives meaning to the sorted events of an XSpace, or of the `trace.json.gz` that is written beside one.
+std::unique_ptr<TraceMapping> xspaceMapping(Events& events, HloModules modules);
 
 } // namespace opscope

@@ -1,10 +1,11 @@
 #include "readers/xspace/xspace_reader.h"
 
-#include "base/json_text.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "readers/protobuf/wire_stream.h"
+#include "readers/xspace/xspace_keys.h"
 #include "xspace.pb.h"
 
 #include <fmt/format.h>
@@ -18,14 +19,16 @@ constexpr std::size_t kArgumentBlockBytes = std::size_t{128} << 10;
 
 struct StatKind {
     std::string_view name;
-    Key key = Key::Unused;
+    KeysOfArgument keys;
 };
+
+using Fact = std::pair<KeyId, std::int64_t>;
 
 /// What all events with one metadata id share.
 struct EventKind {
     StringId name;
-    std::vector<std::pair<Key, std::int64_t>> facts;
-    /// JSON members, each followed by a comma.
+    std::vector<Fact> facts;
+    /// A JSON object, or empty.
     std::string arguments;
 };
 
@@ -49,22 +52,21 @@ public:
         forEach(pb::XPlane::kStatMetadataFieldNumber, [&](const wire::Field& field) {
             const wire::Entry entry(field);
             const std::string_view name = entry.value.message()[pb::XStatMetadata::kNameFieldNumber].bytes;
-            m_statKinds[entry.key.value] = {name, keyNamed(name)};
+            m_statKinds[entry.key.value] = {name, keysOfArgument(name)};
         });
         forEach(pb::XPlane::kEventMetadataFieldNumber,
                 [&](const wire::Field& field) { readEventKind(wire::Entry(field)); });
-        forEach(pb::XPlane::kStatsFieldNumber, [&](const wire::Field& field) {
-            if (const Stat stat = parseStat(field); stat.kind.name == "profile_start_time")
-                m_startNanos = stat.value.integer();
-        });
-        m_events.processes.push_back({.name = m_builder.intern(plane[pb::XPlane::kNameFieldNumber].bytes)});
+        Gpu gpu;
+        forEach(pb::XPlane::kStatsFieldNumber, [&](const wire::Field& field) { readPlaneStat(parseStat(field), gpu); });
+        m_events.processes.push_back({.name = m_builder.intern(plane[pb::XPlane::kNameFieldNumber].bytes),
+                                      .gpu = gpu.major > 0 ? m_builder.gpu(gpu) : GpuId()});
         forEach(pb::XPlane::kLinesFieldNumber, [&](const wire::Field& field) { readLine(field.message()); });
     }
 
     /// Events hold offsets from their line's base until all bases are known.
     void finish()
     {
-        m_builder.draft().arguments.append(m_packer.finish());
+        m_builder.addArguments(m_packer.finish());
         std::optional<std::int64_t> least;
         for (const Line& line : m_lines)
             least = std::min(least.value_or(line.baseNanos), line.baseNanos);
@@ -76,7 +78,7 @@ public:
                 shift = 0;
             }
             for (const RunId run : line.runs)
-                m_events.runs.start[run] += static_cast<Ticks>(shift);
+                m_builder.setStart(run, m_events.runs.start[run] + static_cast<Ticks>(shift));
         }
         const bool basesAreEpoch = least.value_or(0) >= m_startNanos / 2;
         m_events.clock = {units::kPicosPerMicro, (Wide{least.value_or(0)} + (basesAreEpoch ? 0 : m_startNanos)) * 1000};
@@ -118,36 +120,75 @@ private:
         return stat;
     }
 
-    std::optional<std::int64_t> factOf(const Stat& stat)
+    void readPlaneStat(const Stat& stat, Gpu& gpu)
     {
-        const bool isInteger = stat.value.number == pb::XStat::kUint64ValueFieldNumber ||
-                               stat.value.number == pb::XStat::kInt64ValueFieldNumber;
-        if (stat.kind.key == Key::Unused || (!isInteger && !stat.text))
-            return std::nullopt;
-        if (holdsText(stat.kind.key))
-            return (stat.text ? m_builder.intern(*stat.text) : m_builder.intern(std::to_string(stat.value.integer())))
-                .index;
-        return stat.text ? text::toInteger(*stat.text) : stat.value.integer();
+        const std::string_view name = stat.kind.name;
+        if (name == "profile_start_time")
+            m_startNanos = stat.value.integer();
+        else if (name == "compute_cap_major")
+            gpu.major = stat.value.integer();
+        else if (name == "compute_cap_minor")
+            gpu.minor = stat.value.integer();
+        else if (name == "core_count")
+            gpu.multiprocessors = stat.value.integer();
+        else if (name == "memory_size")
+            gpu.memoryBytes = stat.value.integer();
+        else if (name == "gpu_device_name" && stat.text)
+            gpu.model = m_builder.intern(*stat.text);
     }
 
-    void appendArgument(std::string& out, const Stat& stat) const
+    /// Keeps the stat in each form in which a mapping has asked for it.
+    void addFacts(const Stat& stat, std::vector<Fact>& facts)
     {
-        const auto appendText = [&](std::string_view bytes) {
-            json::appendString(out, unicode::isUtf8(bytes) ? bytes : unicode::repairedUtf8(bytes));
-        };
-        if (!m_keepArguments || stat.value.number == pb::XStat::kBytesValueFieldNumber)
+        const KeysOfArgument keys = stat.kind.keys;
+        const bool isInteger = stat.value.number == pb::XStat::kUint64ValueFieldNumber ||
+                               stat.value.number == pb::XStat::kInt64ValueFieldNumber;
+        if (!keys.isWanted() || (!isInteger && !stat.text))
             return;
-        appendText(stat.kind.name);
-        out += ':';
-        if (stat.text)
-            appendText(*stat.text);
-        else if (stat.value.number == pb::XStat::kDoubleValueFieldNumber)
-            appendText(fmt::to_string(std::bit_cast<double>(stat.value.value)));
-        else if (stat.value.number == pb::XStat::kUint64ValueFieldNumber)
-            out += fmt::format_int(stat.value.value).c_str();
-        else
-            out += fmt::format_int(stat.value.integer()).c_str();
-        out += ',';
+        if (keys.text != kNoKey) {
+            const StringId text =
+                stat.text ? m_builder.intern(*stat.text) : m_builder.intern(std::to_string(stat.value.integer()));
+            facts.emplace_back(keys.text, text.index);
+        }
+        const std::optional<std::int64_t> number = stat.text ? text::toInteger(*stat.text) : stat.value.integer();
+        if (keys.number != kNoKey && number)
+            facts.emplace_back(keys.number, *number);
+    }
+
+    /// The members of `shared`, which may be empty, and then the stats, as a JSON object. It is empty if there are
+    /// none.
+    static std::string argumentsOf(std::string_view shared, const std::vector<Stat>& stats)
+    {
+        if (stats.empty())
+            return std::string(shared);
+        std::string object;
+        JsonWriter json(object);
+        json.beginObjectWith(shared.empty() ? "{}" : shared);
+        for (const Stat& stat : stats) {
+            if (stat.value.number == pb::XStat::kBytesValueFieldNumber)
+                continue;
+            json.key(stat.kind.name);
+            if (stat.text)
+                json.string(*stat.text);
+            else if (stat.value.number == pb::XStat::kDoubleValueFieldNumber)
+                json.string(fmt::to_string(std::bit_cast<double>(stat.value.value)));
+            else if (stat.value.number == pb::XStat::kUint64ValueFieldNumber)
+                json.raw(fmt::format_int(stat.value.value).c_str());
+            else
+                json.integer(stat.value.integer());
+        }
+        json.endObject();
+        return object == "{}" ? "" : object;
+    }
+
+    ArgumentsId storeArguments(std::string_view object)
+    {
+        if (object.empty())
+            return {};
+        const ArgumentsId id(m_builder.profile().arguments.nextIndex() + m_packer.add(object));
+        if (m_packer.pendingBytes() > kArgumentBlockBytes)
+            m_builder.addArguments(m_packer.finish());
+        return id;
     }
 
     void readEventKind(const wire::Entry& entry)
@@ -156,18 +197,20 @@ private:
         const std::string_view name = metadata[pb::XEventMetadata::kNameFieldNumber].bytes;
         EventKind& kind = m_eventKinds[entry.key.value];
         kind.name = m_builder.intern(name);
+        m_stats.clear();
         for (const wire::Field& field : metadata) {
             if (field.number == pb::XEventMetadata::kDisplayNameFieldNumber)
-                kind.facts.emplace_back(Key::DisplayName, m_builder.intern(field.bytes).index);
+                kind.facts.emplace_back(xspace::kDisplayName.id, m_builder.intern(field.bytes).index);
             if (field.number != pb::XEventMetadata::kStatsFieldNumber)
                 continue;
             const Stat stat = parseStat(field);
             if (stat.kind.name == "Hlo Proto")
                 m_modules.add(name, stat.value.message());
-            if (const auto fact = factOf(stat))
-                kind.facts.emplace_back(stat.kind.key, *fact);
-            appendArgument(kind.arguments, stat);
+            addFacts(stat, kind.facts);
+            m_stats.push_back(stat);
         }
+        if (m_keepArguments)
+            kind.arguments = argumentsOf({}, m_stats);
     }
 
     void readLine(const wire::Message& line)
@@ -229,21 +272,13 @@ private:
             m_builder.notes().add("an event whose name the file lacks is drawn without one");
         const EventKind& kind = known == m_eventKinds.end() ? m_nameless : known->second;
         run.name = kind.name;
-        for (const auto& fact : kind.facts)
-            m_events.facts.add(fact.first, fact.second);
-        m_arguments.assign("{").append(kind.arguments);
-        for (const Stat& stat : m_stats) {
-            if (const auto fact = factOf(stat))
-                m_events.facts.add(stat.kind.key, *fact);
-            appendArgument(m_arguments, stat);
-        }
-        if (m_arguments.size() > 1) {
-            ArgumentStore& store = m_builder.draft().arguments;
-            m_arguments.back() = '}';
-            run.arguments = ArgumentsId(store.nextIndex() + m_packer.add(m_arguments));
-            if (m_packer.pendingBytes() > kArgumentBlockBytes)
-                store.append(m_packer.finish());
-        }
+        m_facts = kind.facts;
+        for (const Stat& stat : m_stats)
+            addFacts(stat, m_facts);
+        for (const auto& [key, value] : m_facts)
+            m_events.facts.add(key, value);
+        if (m_keepArguments)
+            run.arguments = storeArguments(argumentsOf(kind.arguments, m_stats));
         m_events.addSlice(run, {}, m_events.facts.finish());
     }
 
@@ -258,7 +293,7 @@ private:
     std::int64_t m_startNanos = 0;
     ArgumentStore::Packer m_packer;
     std::vector<Stat> m_stats;
-    std::string m_arguments;
+    std::vector<Fact> m_facts;
 };
 
 } // namespace

@@ -1,0 +1,32 @@
+#include "analysis/findings/inspection.h"
+#include "base/text.h"
+
+namespace opscope {
+
+/// One of the two rules of tfprof's operation checker.
+std::vector<Finding> findChannelsLast(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    const auto isGpu = [&](StringId device) { return text::contains(profile.strings[device], "gpu:"); };
+    Figures figures;
+    std::set<StringId> types;
+    for (const OpId id : profile.ops.ids()) {
+        const Op& op = profile.ops[id];
+        if (profile.strings[op.dataFormat] == "NHWC" && std::ranges::any_of(profile.list(op.devices), isGpu)) {
+            figures += inspection.figuresOf(id);
+            types.insert(op.type);
+        }
+    }
+    if (!figures.ran())
+        return {};
+    return {{
+        .kind = "nhwc_on_gpu",
+        .title = "Ops on a GPU use the NHWC layout",
+        .evidence = inspection.describeOps(figures),
+        .advice = "Try data_format='NCHW', which cuDNN runs without transposing unless tensor cores are used.",
+        .microsAtStake = inspection.micros(figures),
+        .link = inspection.linkToTypes(types),
+    }};
+}
+
+} // namespace opscope

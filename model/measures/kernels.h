@@ -1,0 +1,25 @@
+#pragma once
+
+#include "profile/profile.h"
+
+/// What can be said about one run on an accelerator. An answer is none, or empty, if the recording does not tell.
+namespace opscope {
+
+/// `matmul`, `convolution`, `attention`, `normalisation`, `elementwise`, `reduction`, `collective`, `copy` or `other`.
+std::string_view kernelClassOf(const Profile& profile, RunId run);
+
+/// From the end of the launch call to the start of the kernel. It is 0 for a kernel that starts before its call
+/// returns.
+std::optional<Ticks> launchDelayOf(const Profile& profile, RunId run);
+
+/// Null if it was not recorded.
+const LaunchConfig* launchConfigOf(const Profile& profile, RunId run);
+
+/// Such as `128x2x1`.
+std::string describeDimensions(const LaunchConfig::Dimensions& dimensions);
+
+/// The share of the GPU's resident threads that the launch can fill, from 0 to 1. It is computed from the launch and
+/// the GPU's limits, since PyTorch's own figure is 0 for any kernel with more than 48 KiB of shared memory.
+std::optional<double> occupancyOf(const Profile& profile, RunId run);
+
+} // namespace opscope

@@ -1,0 +1,172 @@
+#include "measures/measures.h"
+
+#include "base/units.h"
+#include "measures/kernels.h"
+#include "measures/short_names.h"
+
+namespace opscope {
+namespace {
+
+using Number = std::optional<double>;
+
+Number asNumber(std::optional<std::int64_t> count)
+{
+    return count ? Number(static_cast<double>(*count)) : std::nullopt;
+}
+
+/// A kernel's self time is its duration. A TPU's loop leaves out the ops of its body.
+Number lengthMicros(const Profile& profile, RunId run)
+{
+    return profile.micros(profile.runs.self[run]);
+}
+
+Number launchDelayMicros(const Profile& profile, RunId run)
+{
+    const std::optional<Ticks> delay = launchDelayOf(profile, run);
+    return delay ? Number(profile.micros(*delay)) : std::nullopt;
+}
+
+Number launchConfigNumber(const Profile& profile, RunId run)
+{
+    const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+    return config ? Number(config.index) : std::nullopt;
+}
+
+Number registers(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    return config != nullptr ? asNumber(config->registersPerThread) : std::nullopt;
+}
+
+Number sharedMemoryBytes(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    return config != nullptr ? asNumber(config->sharedMemoryBytes) : std::nullopt;
+}
+
+Number copiedBytes(const Profile& profile, RunId run)
+{
+    const CopyId copy = profile.detailsOf(run).copy;
+    return copy ? asNumber(profile.copies[copy].bytes) : std::nullopt;
+}
+
+std::string grid(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    return config != nullptr ? describeDimensions(config->grid) : "";
+}
+
+std::string block(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    return config != nullptr ? describeDimensions(config->block) : "";
+}
+
+std::string shortName(const Profile& profile, RunId run)
+{
+    return shortKernelName(profile.strings[profile.kernelNameOf(run)]);
+}
+
+std::string kernelClass(const Profile& profile, RunId run)
+{
+    return std::string(kernelClassOf(profile, run));
+}
+
+// clang-format off
+std::vector<Measure> listMeasures()
+{
+    return {
+        {.key = "micros", .field = "exec_micros", .title = "Time", .help = "CPU time plus accelerator time",
+         .unit = Unit::Micros, .widthInDigits = 12, .figure = Figure::Time},
+        {.key = "accelerator_micros", .title = "Accelerator", .help = "Time on GPU or TPU streams",
+         .unit = Unit::Micros, .widthInDigits = 11, .figure = Figure::AcceleratorTime},
+        {.key = "cpu_micros", .title = "CPU",
+         .help = "Time on host threads, including that spent launching accelerator work",
+         .unit = Unit::Micros, .figure = Figure::CpuTime},
+        {.key = "runs", .field = "run_count", .title = "Runs", .help = "The number of executions",
+         .widthInDigits = 8, .figure = Figure::Runs},
+        {.key = "bytes", .field = "requested_bytes", .title = "Requested", .help = "Bytes that the ops asked for",
+         .unit = Unit::Bytes, .figure = Figure::RequestedBytes},
+        {.key = "peak_bytes", .title = "Peak", .help = "Bytes in use at each op's peak, summed",
+         .unit = Unit::Bytes, .figure = Figure::PeakBytes},
+        {.key = "residual_bytes", .title = "Residual", .help = "Bytes still allocated after the ops",
+         .unit = Unit::Bytes, .figure = Figure::ResidualBytes},
+        {.key = "output_bytes", .title = "Output", .help = "Bytes of the ops' outputs",
+         .unit = Unit::Bytes, .figure = Figure::OutputBytes},
+        {.key = "params", .field = "parameters", .title = "Parameters", .help = "Elements of variables",
+         .figure = Figure::Parameters},
+        {.key = "float_ops", .title = "Flops", .help = "Floating-point operations", .figure = Figure::Flops},
+        {.key = "occurrence", .field = "op_count", .title = "Ops", .help = "The number of distinct ops",
+         .widthInDigits = 8, .figure = Figure::Ops},
+
+        {.key = "short_name", .title = "Main kernel", .help = "The kernel with the most time, without template noise",
+         .unit = Unit::Text, .widthInDigits = 24, .combine = Combine::Typical, .isOfKernels = true,
+         .textOf = shortName},
+        {.key = "class", .title = "Class", .help = "What the kernel does, as far as its name and its op tell",
+         .unit = Unit::Text, .widthInDigits = 13, .combine = Combine::Typical, .isOfKernels = true,
+         .textOf = kernelClass},
+        {.key = "median_micros", .title = "Median", .help = "The median length of one kernel",
+         .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Median, .isOfKernels = true,
+         .numberOf = lengthMicros},
+        {.key = "p99_micros", .title = "p99", .help = "The length that 99% of the kernels do not exceed",
+         .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Percentile99, .isOfKernels = true,
+         .numberOf = lengthMicros},
+        {.key = "max_micros", .title = "Max", .help = "The length of the longest kernel",
+         .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Maximum, .isOfKernels = true,
+         .numberOf = lengthMicros},
+        {.key = "launch_delay_micros", .title = "Delay",
+         .help = "The mean time from the end of the launch call to the start of the kernel. A long delay means that "
+                 "the host is ahead of the GPU",
+         .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Mean, .isOfKernels = true,
+         .numberOf = launchDelayMicros},
+        {.key = "occupancy", .title = "Occupancy",
+         .help = "The share of the GPU's resident threads that the launches can fill, weighted by their lengths",
+         .unit = Unit::Share, .widthInDigits = 11, .combine = Combine::MeanByTime, .isOfKernels = true,
+         .numberOf = occupancyOf},
+        {.key = "grid", .title = "Grid", .help = "Blocks, in the launch configuration with the most time",
+         .unit = Unit::Text, .widthInDigits = 11, .combine = Combine::Typical, .isOfKernels = true, .textOf = grid},
+        {.key = "block", .title = "Block", .help = "Threads in a block, in the launch configuration with the most time",
+         .unit = Unit::Text, .widthInDigits = 9, .combine = Combine::Typical, .isOfKernels = true, .textOf = block},
+        {.key = "registers", .title = "Regs",
+         .help = "Registers for each thread, in the launch configuration with the most time",
+         .widthInDigits = 6, .combine = Combine::Typical, .isOfKernels = true, .numberOf = registers},
+        {.key = "shared_memory_bytes", .title = "Shared",
+         .help = "Shared memory for each block, in the launch configuration with the most time",
+         .unit = Unit::Bytes, .combine = Combine::Typical, .isOfKernels = true, .numberOf = sharedMemoryBytes},
+        {.key = "launch_configs", .title = "Configs", .help = "The number of different launch configurations",
+         .widthInDigits = 8, .combine = Combine::Distinct, .isOfKernels = true, .numberOf = launchConfigNumber},
+        {.key = "copied_bytes", .title = "Copied", .help = "Bytes that the accelerator's copies moved or filled",
+         .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes},
+    };
+}
+// clang-format on
+
+} // namespace
+
+std::span<const Measure> measures()
+{
+    static const std::vector<Measure> kMeasures = listMeasures();
+    return kMeasures;
+}
+
+const Measure* measureWithKey(std::string_view key)
+{
+    for (const Measure& measure : measures()) {
+        if (measure.key == key)
+            return &measure;
+    }
+    return nullptr;
+}
+
+std::string formatted(Unit unit, double value)
+{
+    if (unit == Unit::Micros)
+        return units::time(value);
+    if (unit == Unit::Bytes)
+        return units::bytes(value);
+    if (unit == Unit::Share)
+        return units::percent(value);
+    return units::count(value);
+}
+
+} // namespace opscope

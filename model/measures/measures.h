@@ -1,0 +1,74 @@
+#pragma once
+
+#include "measures/figures.h"
+#include "profile/profile.h"
+
+namespace opscope {
+
+enum class Unit : std::uint8_t { Micros, Bytes, Count, Share, Text };
+
+/// How the values of a row's runs become the value of the row.
+enum class Combine : std::uint8_t {
+    /// It follows the step choice as times do, and has a total over the rows below.
+    Sum,
+    Maximum,
+    /// The mean of the middle two, for an even number of runs.
+    Median,
+    /// The smallest value that at least 99% of the runs do not exceed.
+    Percentile99,
+    Mean,
+    /// The sum of each value times its run's time, over the sum of those times.
+    MeanByTime,
+    /// The number of different values.
+    Distinct,
+    /// That of one run, from the kernel and launch configuration that hold most of the row's time.
+    Typical,
+};
+
+/// Something that can be said about a row. Once it is in the registry it is a column, a key of `-select` and
+/// `-order_by`, a field of JSON and CSV, and has a baseline, in every view.
+struct Measure {
+    /// In `-select`, `-order_by` and the window's settings.
+    std::string_view key;
+    /// In JSON and CSV, where that is not the key.
+    std::string_view field;
+    /// These two are for people.
+    std::string_view title;
+    std::string_view help;
+    Unit unit = Unit::Count;
+    int widthInDigits = 10;
+
+    /// Set for tfprof's sums, which every report has. Any other is computed only when it is asked for, as follows.
+    std::optional<Figure> figure;
+    Combine combine = Combine::Sum;
+    /// Whether only an accelerator's runs have a value.
+    bool isOfKernels = false;
+    /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
+    std::optional<double> (*numberOf)(const Profile&, RunId) = nullptr;
+    /// For `Unit::Text`, which is always `Combine::Typical`. It is empty if it was not recorded.
+    std::string (*textOf)(const Profile&, RunId) = nullptr;
+
+    std::string_view fieldName() const { return field.empty() ? key : field; }
+};
+
+/// The registry of measures. It opens with tfprof's sums, in the order of `Figure`.
+std::span<const Measure> measures();
+inline std::span<const Measure> figureMeasures()
+{
+    return measures().first(kFigureCount);
+}
+inline const Measure& measureOf(Figure figure)
+{
+    return measures()[static_cast<std::size_t>(figure)];
+}
+/// Null if `key` names no measure.
+const Measure* measureWithKey(std::string_view key);
+
+/// As in a report: `1.25ms`, `3.00KB`, `12.00k`, `12.5%`.
+std::string formatted(Unit unit, double value);
+inline std::string formatted(Figure figure, double value)
+{
+    return formatted(measureOf(figure).unit, value);
+}
+
+} // namespace opscope

@@ -1,0 +1,174 @@
+#include "passes/clocks.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+constexpr std::int64_t kMicrosPerDay = std::int64_t{86'400} * 1'000'000;
+
+/// Maps a device's ticks to the profile's.
+struct Conversion {
+    std::int64_t factor = 1;
+    Wide offset = 0;
+    /// The device's earliest time, converted; none if it has no times.
+    std::optional<Wide> firstTime;
+    std::size_t runCount = 0;
+
+    Wide operator()(Ticks time) const { return Wide{time} * factor + offset; }
+
+    void noteTime(Ticks time)
+    {
+        const Wide converted = (*this)(time);
+        if (!firstTime || converted < *firstTime)
+            firstTime = converted;
+    }
+};
+
+using Conversions = Column<DeviceId, Conversion>;
+
+Ticks checked(Wide ticks)
+{
+    if (ticks > kLongestTicks)
+        throw FileError("its times span more than the limit of 2^61 clock ticks");
+    return static_cast<Ticks>(ticks);
+}
+
+/// For instants, which may lie outside the runs and add to no time.
+Ticks clamped(Wide ticks)
+{
+    return static_cast<Ticks>(std::clamp<Wide>(ticks, 0, kLongestTicks));
+}
+
+/// To the producers' own epoch, in the profile's ticks.
+Conversions absoluteConversions(const Profile& profile, const Column<DeviceId, Clock>& clocks)
+{
+    Conversions conversions;
+    for (const Clock& clock : clocks) {
+        conversions.push_back({.factor = profile.ticksPerMicro / clock.ticksPerMicro,
+                               .offset = clock.originPicos / profile.picosPerTick()});
+    }
+    for (const Lane& lane : profile.lanes) {
+        if (!lane.runs.empty())
+            conversions[lane.device].noteTime(profile.runs.start[RunId(lane.runs.first)]);
+        conversions[lane.device].runCount += lane.runs.size();
+    }
+    // Counters decide where a recording starts only if it holds nothing else.
+    if (profile.runs.size() == 0) {
+        for (const Counter& counter : profile.counters) {
+            for (const Sample& sample : counter.samples)
+                conversions[counter.device].noteTime(sample.time);
+        }
+    }
+    return conversions;
+}
+
+bool isOnHost(const Device& device)
+{
+    return device.role == DeviceRole::Host || device.role == DeviceRole::Scheduling;
+}
+
+/// The host device with the most runs, else any device with the most.
+DeviceId referenceDevice(const Profile& profile, const Conversions& conversions)
+{
+    const auto preference = [&](DeviceId device) {
+        const std::size_t runCount = conversions[device].runCount;
+        const bool isBusyHost = runCount > 0 && isOnHost(profile.devices[device]);
+        return std::pair(isBusyHost, runCount);
+    };
+    DeviceId best;
+    for (const DeviceId device : profile.devices.ids()) {
+        if (conversions[device].firstTime && (!best || preference(device) > preference(best)))
+            best = device;
+    }
+    return best;
+}
+
+void pullInFarClocks(Profile& profile, Conversions& conversions, DeviceId reference)
+{
+    const Wide day = Wide{kMicrosPerDay} * profile.ticksPerMicro;
+    const Wide hostStart = *conversions[reference].firstTime;
+    Wide hostEnd = hostStart;
+    for (const Lane& lane : profile.lanes) {
+        if (lane.device == reference && !lane.runs.empty())
+            hostEnd = std::max(hostEnd, conversions[reference](profile.runs.start[RunId(lane.runs.last - 1)]));
+    }
+
+    for (const DeviceId id : profile.devices.ids()) {
+        const Device& device = profile.devices[id];
+        Conversion& conversion = conversions[id];
+        if (!conversion.firstTime)
+            continue;
+        const bool isNear = *conversion.firstTime >= hostStart - day && *conversion.firstTime <= hostEnd + day;
+        if (isNear)
+            continue;
+        const Wide shift = hostStart - *conversion.firstTime;
+        conversion.offset += shift;
+        conversion.firstTime = hostStart;
+        if (isOnHost(device))
+            profile.ranks[device.rank].clockOffset = shift;
+        profile.notes.add(fmt::format("the clock of {} is more than a day from the host's; its durations are kept and "
+                                      "it is drawn from the host's start",
+                                      profile.strings[device.name]));
+    }
+}
+
+void convertRuns(Profile& profile, const Conversions& conversions)
+{
+    Runs& runs = profile.runs;
+    for (const Lane& lane : profile.lanes) {
+        const Conversion& convert = conversions[lane.device];
+        for (const RunId run : lane.runs) {
+            runs.start[run] = checked(convert(runs.start[run]));
+            runs.duration[run] = checked(Wide{runs.duration[run]} * convert.factor);
+            runs.self[run] = checked(Wide{runs.self[run]} * convert.factor);
+            checked(runs.end(run));
+        }
+    }
+}
+
+void convertCounter(Counter& counter, const Conversion& convert)
+{
+    for (Sample& sample : counter.samples)
+        sample.time = clamped(convert(sample.time));
+    for (Allocation& allocation : counter.allocations) {
+        allocation.birth = allocation.persistent ? 0 : clamped(convert(allocation.birth));
+        if (allocation.death != Allocation::kNever)
+            allocation.death = clamped(convert(allocation.death));
+    }
+}
+
+} // namespace
+
+void alignClocks(Profile& profile, const Column<DeviceId, Clock>& clocks)
+{
+    for (const Clock& clock : clocks)
+        profile.ticksPerMicro = std::max(profile.ticksPerMicro, clock.ticksPerMicro);
+    Conversions conversions = absoluteConversions(profile, clocks);
+
+    if (const DeviceId reference = referenceDevice(profile, conversions)) {
+        pullInFarClocks(profile, conversions, reference);
+        profile.origin = *conversions[reference].firstTime;
+    }
+    for (const Conversion& conversion : conversions) {
+        if (conversion.firstTime)
+            profile.origin = std::min(profile.origin, *conversion.firstTime);
+    }
+    for (Conversion& conversion : conversions)
+        conversion.offset -= profile.origin;
+
+    convertRuns(profile, conversions);
+    for (OpRecord& record : profile.opRecords)
+        record.time = record.device ? clamped(conversions[record.device](record.time)) : 0;
+    for (Counter& counter : profile.counters) {
+        convertCounter(counter, conversions[counter.device]);
+        if (profile.runs.size() > 0)
+            continue;
+        for (const Sample& sample : counter.samples)
+            profile.end = std::max(profile.end, sample.time);
+    }
+}
+
+} // namespace opscope

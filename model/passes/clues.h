@@ -1,0 +1,68 @@
+#pragma once
+
+#include "profile/runs.h"
+
+#include <functional>
+#include <optional>
+
+namespace opscope {
+
+/// What a slice of a trace is, in terms that all producers share.
+enum class SliceRole : std::uint8_t {
+    /// It is only drawn, and belongs to no step.
+    Other,
+    /// It belongs to a step, but is nobody's parent. A PyTorch module is one.
+    Label,
+    /// An op or an annotation on a host thread.
+    HostWork,
+    /// A call into a GPU's runtime or driver.
+    RuntimeCall,
+    /// A kernel or a copy on a stream. These may overlap, but one is never inside another.
+    StreamWork,
+    /// An op of a TPU's program. A loop holds the ops of its body.
+    ProgramOp,
+};
+
+/// What a reader can tell about how the slices of one file hang together, without working any of it out. The trace
+/// passes turn it into parents, launchers and steps.
+struct Clues {
+    /// A launch and its work state the same id. An id means something only within one rank.
+    struct Correlation {
+        RunId run;
+        std::int64_t id = 0;
+    };
+    /// `run` follows from `cause` rather than from the slice around it, as a task does from the call that queued it.
+    struct Cause {
+        RunId run;
+        /// May be none.
+        RunId cause;
+    };
+    struct StepMarker {
+        RunId run;
+        /// May be none, for work that is known to belong to no step.
+        StepId step;
+    };
+
+    Clues(IdRange<RunId> fileRuns, IdRange<LaneId> fileLanes) : runs(fileRuns), lanes(fileLanes), roles(fileRuns) {}
+
+    bool mayBeParent(RunId run) const
+    {
+        const SliceRole role = roles[run];
+        return role == SliceRole::HostWork || role == SliceRole::RuntimeCall || role == SliceRole::ProgramOp;
+    }
+
+    IdRange<RunId> runs;
+    IdRange<LaneId> lanes;
+    PerRun<SliceRole> roles;
+    std::vector<Correlation> launchCalls;
+    std::vector<Correlation> launchedWork;
+    std::vector<Cause> causes;
+    /// All that follows from one of these belongs to its step, whenever and wherever it runs.
+    std::vector<StepMarker> stepRoots;
+    /// Whatever else the same rank starts during one of these belongs to its step.
+    std::vector<StepMarker> stepSpans;
+    /// PyTorch's `External id`, by which a kernel names its op. Other producers leave this empty.
+    std::function<std::optional<std::int64_t>(RunId)> externalId;
+};
+
+} // namespace opscope

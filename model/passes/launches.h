@@ -1,0 +1,20 @@
+#pragma once
+
+#include "passes/clues.h"
+#include "passes/op_table.h"
+
+/// The passes that tie an accelerator's work to the host code that asked for it.
+namespace opscope {
+
+/// Gives work the call with the same correlation id as its launcher.
+void linkLaunches(ProfileBuilder& builder, const Clues& clues);
+
+/// Makes each piece of work on a stream that has no op yet a run of the op around its launch, with that op's step and
+/// signature. The host's runs must have their ops.
+void chargeToLaunchingOps(ProfileBuilder& builder, const Clues& clues, OpTable& ops);
+
+/// TensorFlow 1 and ONNX Runtime have no correlation ids, but record an op both on the host and on the GPU. There the
+/// launcher is the latest host run of the same op and step that started no later. The clocks must be aligned.
+void linkLaunchesByOp(Profile& profile);
+
+} // namespace opscope

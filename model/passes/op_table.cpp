@@ -1,0 +1,43 @@
+#include "passes/op_table.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+
+OpId OpTable::get(PathId path, StringId type, StackId stack, Gradient gradient)
+{
+    OpId& op = m_ops[{path, type, stack, gradient}];
+    if (op)
+        return op;
+    op = m_builder.addOp({.path = path, .type = type, .stack = stack, .gradient = gradient != Gradient::No});
+    if (gradient == Gradient::ForwardStack)
+        m_builder.op(op).forward = op;
+    return op;
+}
+
+void OpTable::assign(RunId run, OpId op, RunKind kind, bool counted)
+{
+    m_builder.setOp(run, op, kind, counted);
+    m_builder.insert(m_builder.op(op).devices, m_builder.profile().deviceOf(run).name);
+}
+
+OpId OpTable::unattributed(RunId run)
+{
+    const Runs& runs = m_builder.profile().runs;
+    ++m_unattributedCount;
+    m_unattributedTicks += static_cast<double>(runs.duration[run]);
+    const PathId scope = m_builder.path({}, kUnattributedScope);
+    return get(m_builder.path(scope, runs.name[run]), runs.name[run]);
+}
+
+void OpTable::noteUnattributed(const Clock& clock) const
+{
+    if (m_unattributedCount == 0)
+        return;
+    const double micros = m_unattributedTicks / static_cast<double>(clock.ticksPerMicro);
+    m_builder.notes().add(
+        fmt::format("{} of accelerator time, in {}, could not be tied to an op and is listed under (unattributed)",
+                    units::time(micros), units::counted(m_unattributedCount, "event")));
+}
+
+} // namespace opscope

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "profile/builder.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace opscope {
+
+/// The ops of one trace file: one for each distinct path, type and stack.
+class OpTable {
+public:
+    explicit OpTable(ProfileBuilder& builder) : m_builder(builder) {}
+
+    OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
+    /// Makes `run`, whose lane must have its device, an execution of `op`.
+    void assign(RunId run, OpId op, RunKind kind, bool counted = true);
+    /// The op for accelerator work that no host op is known to have started.
+    OpId unattributed(RunId run);
+    /// Tells the user how much work `unattributed` was asked for.
+    void noteUnattributed(const Clock& clock) const;
+
+private:
+    ProfileBuilder& m_builder;
+    absl::flat_hash_map<std::tuple<PathId, StringId, StackId, Gradient>, OpId> m_ops;
+    std::int64_t m_unattributedCount = 0;
+    double m_unattributedTicks = 0;
+};
+
+} // namespace opscope

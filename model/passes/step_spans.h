@@ -1,0 +1,31 @@
+#pragma once
+
+#include "profile/ids.h"
+
+namespace opscope {
+
+/// Finds the step that a time lies in, among spans that may nest and overlap.
+class StepSpans {
+public:
+    struct Span {
+        Ticks start = 0;
+        Ticks end = 0;
+        StepId step;
+    };
+
+    explicit StepSpans(std::vector<Span> spans = {});
+
+    /// The latest-started span that holds `time`. One of no length holds its start.
+    StepId at(Ticks time) const;
+
+private:
+    /// From `time` until the next change, `at` gives `step`.
+    struct Change {
+        Ticks time = 0;
+        StepId step;
+    };
+
+    std::vector<Change> m_changes;
+};
+
+} // namespace opscope

@@ -1,0 +1,47 @@
+#include "passes/sum_bounds.h"
+
+#include "base/input_limits.h"
+
+#include <algorithm>
+
+namespace opscope {
+
+void checkSums(const Profile& profile)
+{
+    Column<OpId, Wide> runCounts(profile.ops.size());
+    Wide time = 0;
+    Wide allRuns = 0;
+    for (const RunId run : profile.runs.ids()) {
+        if (!profile.runs.isSummed(run))
+            continue;
+        time += std::max(profile.runs.self[run], profile.runs.duration[run]);
+        runCounts[profile.runs.op[run]] += 1;
+    }
+    Wide bytes = 0;
+    for (const OpRecord& record : profile.opRecords) {
+        runCounts[record.op] += magnitude(record.runs);
+        bytes += std::max({magnitude(record.requestedBytes), magnitude(record.peakBytes),
+                           magnitude(record.residualBytes), magnitude(record.outputBytes)});
+    }
+    limits::checkSum(time, "times");
+    limits::checkSum(bytes, "byte counts");
+    for (const Counter& counter : profile.counters) {
+        Wide allocated = 0;
+        for (const Allocation& allocation : counter.allocations)
+            allocated += magnitude(allocation.bytes);
+        limits::checkSum(allocated, "allocations");
+    }
+    Wide flops = 0;
+    Wide parameters = 0;
+    for (const OpId op : profile.ops.ids()) {
+        allRuns += runCounts[op];
+        flops += magnitude(profile.ops[op].flopsPerRun) * std::max<Wide>(runCounts[op], 1);
+        parameters += magnitude(profile.ops[op].parameters);
+        // Checking after each op keeps the wide sums themselves from overflowing.
+        limits::checkSum(allRuns, "run counts");
+        limits::checkSum(flops, "flops");
+        limits::checkSum(parameters, "parameters");
+    }
+}
+
+} // namespace opscope

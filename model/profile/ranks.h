@@ -1,0 +1,53 @@
+#pragma once
+
+#include "base/wide.h"
+#include "profile/ids.h"
+
+#include <tuple>
+
+namespace opscope {
+
+/// The part of a step that one rank recorded.
+struct RankStep {
+    StepId step;
+    /// From the start of the rank's first run in the step to the end of its last.
+    Interval extent;
+};
+
+/// One process of a job. Every device belongs to a rank, so a recording of one process has one.
+struct Rank {
+    /// Such as `rank3`; it goes before the names of the rank's devices. None for a lone process that states no rank.
+    StringId name;
+    /// None unless the producer recorded it.
+    StringId host;
+    /// How many ranks the job has by this one's account; 0 if it does not say.
+    std::int64_t worldSize = 0;
+    /// What was added to the times of the rank's host to put them on the profile's clock, beyond the common origin.
+    Wide clockOffset = 0;
+    /// From the start of its first op to the end of its last. Nothing is known about the rank outside this.
+    Interval recorded;
+    /// In the order of the profile's steps, without those in which the rank has no run.
+    std::vector<RankStep> steps;
+};
+
+/// What the producer says about a model of GPU. A number is 0 if it was not recorded.
+struct Gpu {
+    /// Such as `NVIDIA H100 80GB HBM3`.
+    StringId model;
+    std::int64_t memoryBytes = 0;
+    /// The compute capability.
+    std::int64_t major = 0;
+    std::int64_t minor = 0;
+    std::int64_t multiprocessors = 0;
+    std::int64_t threadsPerMultiprocessor = 0;
+    std::int64_t sharedMemoryBytesPerMultiprocessor = 0;
+    std::int64_t warpSize = 0;
+
+    auto key() const
+    {
+        return std::tuple(model, memoryBytes, major, minor, multiprocessors, threadsPerMultiprocessor,
+                          sharedMemoryBytesPerMultiprocessor, warpSize);
+    }
+};
+
+} // namespace opscope

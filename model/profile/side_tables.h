@@ -1,0 +1,99 @@
+#pragma once
+
+#include "profile/ids.h"
+
+#include <array>
+#include <optional>
+#include <tuple>
+
+/// What a producer recorded about runs beyond their times. Each distinct value is kept once: a million kernels have a
+/// few hundred launch configurations. `key()` gives all that makes a value distinct.
+namespace opscope {
+
+/// One tensor or scalar that an op was called with.
+struct Operand {
+    /// Which of the op's arguments it is. The tensors of a list share a position.
+    std::uint32_t position = 0;
+    /// None for a scalar, and for a tensor that was not given.
+    ShapeId shape;
+    /// As the producer spells it, such as `c10::BFloat16`.
+    StringId type;
+    /// The value of a scalar as text, such as `True` or `[2, 2]`, where it was recorded.
+    StringId value;
+};
+
+/// The inputs of one execution of an op.
+struct Signature {
+    /// The shapes as reports show them, such as `2x3, 3x4, -`.
+    StringId shapesText;
+    std::vector<Operand> operands;
+};
+
+/// How a kernel was spread over the GPU.
+struct LaunchConfig {
+    using Dimensions = std::array<std::int64_t, 3>;
+
+    Dimensions grid{};
+    Dimensions block{};
+    /// AMD's profiler records neither of these two.
+    std::optional<std::int64_t> registersPerThread;
+    /// Static and dynamic, for one block.
+    std::optional<std::int64_t> sharedMemoryBytes;
+
+    auto key() const { return std::tuple(grid, block, registersPerThread, sharedMemoryBytes); }
+};
+
+struct Copy {
+    enum class Direction : std::uint8_t { Unknown, HostToDevice, DeviceToHost, DeviceToDevice, HostToHost, Fill };
+
+    Direction direction = Direction::Unknown;
+    /// The host's side is not pinned, so the driver has to stage it and the call blocks.
+    bool isPageable = false;
+    std::optional<std::int64_t> bytes;
+
+    auto key() const { return std::tuple(direction, isPageable, bytes); }
+};
+
+struct Collective {
+    /// As the producer spells it, such as `allreduce` or `_allgather_base`.
+    StringId name;
+    /// The name of the process group.
+    StringId group;
+    StringId elementType;
+    /// Each of these is 0 if it was not recorded.
+    std::int64_t groupSize = 0;
+    std::int64_t inputElements = 0;
+    std::int64_t outputElements = 0;
+
+    auto key() const { return std::tuple(name, group, elementType, groupSize, inputElements, outputElements); }
+};
+
+/// One run's rows in the side tables. Any may be none. A kernel has the signature of the op that launched it.
+struct RunDetails {
+    SignatureId signature;
+    LaunchConfigId launchConfig;
+    CopyId copy;
+    CollectiveId collective;
+    /// Set only where the slice is not called by its kernel's name, as in TensorFlow 1.
+    StringId kernelName;
+
+    auto key() const { return std::tuple(signature, launchConfig, copy, collective, kernelName); }
+};
+
+/// A block of memory from its birth to its death. TensorFlow 1 records no addresses, so its releases cannot be paired
+/// with their blocks; each is a block of negative size that never dies.
+struct Allocation {
+    static constexpr Ticks kNever = std::numeric_limits<Ticks>::max();
+
+    Ticks birth = 0;
+    Ticks death = kNever;
+    std::int64_t bytes = 0;
+    std::optional<std::int64_t> address;
+    /// The op that took it, and that op's Python stack. Both are none for memory that was taken outside any op.
+    OpId op;
+    StackId stack;
+    /// Held from before the recording until after it.
+    bool persistent = false;
+};
+
+} // namespace opscope

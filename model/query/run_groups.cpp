@@ -1,0 +1,52 @@
+#include "query/run_groups.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+StringId deviceKeyOf(const Profile& profile, RunId run)
+{
+    const Device& device = profile.deviceOf(run);
+    if (device.accelerator)
+        return device.accelerator;
+    // ONNX Runtime runs the ops of every provider on the same threads.
+    const auto placements = profile.list(profile.ops[profile.runs.op[run]].devices);
+    const bool isPlacedElsewhere = placements.size() == 1 && profile.runs.kind[run] == RunKind::Cpu;
+    return isPlacedElsewhere ? placements[0] : device.name;
+}
+
+/// A trace states shapes for each run, where a graph states them for each op.
+std::string shapesOf(const Profile& profile, OpId op, StringId ofRun)
+{
+    return ofRun ? std::string(profile.strings[ofRun]) : profile.inputShapes(op, ", ");
+}
+
+} // namespace
+
+StringId groupKeyOf(const Profile& profile, RunId run, Grouping grouping)
+{
+    if (grouping == Grouping::Shape || grouping == Grouping::Op)
+        return profile.shapesOf(run);
+    if (grouping == Grouping::Device)
+        return deviceKeyOf(profile, run);
+    if (grouping == Grouping::Kernel && profile.runs.kind[run] == RunKind::Accelerator)
+        return profile.kernelNameOf(run);
+    return {};
+}
+
+std::string groupLabel(const Profile& profile, OpId op, StringId key, Grouping grouping)
+{
+    if (grouping == Grouping::Device)
+        return shortDeviceName(profile.strings[key]);
+    if (grouping == Grouping::Kernel)
+        return key ? std::string(profile.strings[key]) : "(on the host)";
+    const std::string shapes = shapesOf(profile, op, key);
+    if (grouping == Grouping::Shape)
+        return shapes.empty() ? "(no shapes recorded)" : shapes;
+    const std::string_view type =
+        profile.isUnattributed(op) ? kUnattributedScope : profile.strings[profile.ops[op].type];
+    return shapes.empty() ? std::string(type) : fmt::format("{} ({})", type, shapes);
+}
+
+} // namespace opscope

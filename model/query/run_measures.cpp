@@ -1,0 +1,156 @@
+#include "query/run_measures.h"
+
+#include "measures/combine.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+class RunMeasurer {
+public:
+    /// With `onlyKernels` the host's runs are not even gathered.
+    RunMeasurer(const MeasuredTree& measured, const Period& period, bool onlyKernels, const Progress& progress)
+        : m_profile(measured.index->profile()), m_tree(*measured.tree), m_view(measured.view), m_period(period),
+          m_progress(progress)
+    {
+        const RunPlaces places(measured);
+        m_runs = Groups<NodeId, RunId>(m_tree.nodes.size(), [&](auto add) {
+            period.forEachRun([&](RunId run, Ticks) {
+                const bool isWanted = !onlyKernels || m_profile.runs.kind[run] == RunKind::Accelerator;
+                if (isWanted && places[run])
+                    add(places[run], run);
+            });
+        });
+    }
+
+    MeasureValues valuesOf(const Measure& measure)
+    {
+        if (measure.combine == Combine::Sum)
+            return sums(measure);
+        if (measure.combine == Combine::Typical)
+            return typicalValues(measure);
+        MeasureValues values{&measure};
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            const bool repeatsParent = hasRunsOfParent(node);
+            values.whole.push_back(repeatsParent ? values.whole[m_tree.nodes[node].parent]
+                                                 : combine(measure, m_profile, runsBelow(node)).value_or(NAN));
+        }
+        return values;
+    }
+
+private:
+    std::span<const RunId> runsBelow(NodeId node) const
+    {
+        return m_runs[IdRange<NodeId>{node.index, m_tree.nodes[node].end}];
+    }
+
+    /// Long chains of single children are common, and would cost their length times their runs.
+    bool hasRunsOfParent(NodeId node) const
+    {
+        const NodeId parent = m_tree.nodes[node].parent;
+        return parent && runsBelow(parent).size() == runsBelow(node).size();
+    }
+
+    /// Adds `more` to `sum`, where NaN in either means that there is nothing.
+    static void addKnown(double& sum, double more)
+    {
+        if (!std::isnan(more))
+            sum = std::isnan(sum) ? more : sum + more;
+    }
+
+    MeasureValues sums(const Measure& measure) const
+    {
+        MeasureValues values{.measure = &measure, .self = Column<NodeId, double>(m_tree.nodes.size(), NAN)};
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            for (const RunId run : m_runs[node]) {
+                if (measure.isOfKernels && m_profile.runs.kind[run] != RunKind::Accelerator)
+                    continue;
+                const std::int64_t steps =
+                    m_period.scale().steps * m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
+                addKnown(values.self[node],
+                         measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
+            }
+        }
+        values.whole = values.self;
+        for (NodeId node(m_tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
+            const NodeId parent = m_tree.nodes[node].parent;
+            addKnown(values.whole[parent], values.whole[node]);
+            if (!sumsChildren(parent, m_view))
+                values.self[parent] = values.whole[parent];
+        }
+        return values;
+    }
+
+    void findTypicalKernels()
+    {
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            const bool repeatsParent = hasRunsOfParent(node);
+            m_typical.push_back(repeatsParent ? m_typical[m_tree.nodes[node].parent]
+                                              : typicalKernel(m_profile, runsBelow(node)));
+        }
+        // No one kernel is typical of a whole recording.
+        m_typical[ViewTree::root()] = {};
+    }
+
+    MeasureValues typicalValues(const Measure& measure)
+    {
+        if (m_typical.empty())
+            findTypicalKernels();
+        MeasureValues values{&measure};
+        for (const RunId run : m_typical) {
+            m_progress.check();
+            if (measure.unit == Unit::Text)
+                values.texts.push_back(run ? measure.textOf(m_profile, run) : "");
+            else
+                values.whole.push_back(run ? measure.numberOf(m_profile, run).value_or(NAN) : NAN);
+        }
+        return values;
+    }
+
+    const Profile& m_profile;
+    const ViewTree& m_tree;
+    const View* m_view;
+    const Period& m_period;
+    const Progress& m_progress;
+    /// The runs in the period, by their innermost node. Those of a subtree follow each other.
+    Groups<NodeId, RunId> m_runs;
+    /// Empty until a measure needs it.
+    Column<NodeId, RunId> m_typical;
+};
+
+bool lists(const std::vector<std::string_view>& keys, std::string_view key)
+{
+    return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+} // namespace
+
+std::vector<const Measure*> wantedMeasures(const View& view, const Options& options)
+{
+    std::vector<const Measure*> wanted;
+    for (const Measure& measure : measures().subspan(kFigureCount)) {
+        const std::string_view key = measure.key;
+        const bool isTheViews =
+            lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
+        if (isTheViews || options.select.contains(key) || options.orderBy == key)
+            wanted.push_back(&measure);
+    }
+    return wanted;
+}
+
+void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
+                    const Progress& progress)
+{
+    if (wanted.empty())
+        return;
+    const bool onlyKernels = std::ranges::all_of(wanted, &Measure::isOfKernels);
+    RunMeasurer measurer(measured, period, onlyKernels, progress);
+    for (const Measure* measure : wanted)
+        measured.figures.measured.push_back(measurer.valuesOf(*measure));
+}
+
+} // namespace opscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "query/measured_tree.h"
+
+/// The measures beyond tfprof's figures. They take a pass over the runs, so only those that are wanted are computed.
+namespace opscope {
+
+/// Those that the view always has, and those that are selected or sorted by, in the order of the registry.
+std::vector<const Measure*> wantedMeasures(const View& view, const Options& options);
+
+/// Throws `Cancelled`.
+void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
+                    const Progress& progress);
+
+} // namespace opscope

@@ -1,0 +1,43 @@
+#include "query/view.h"
+
+namespace opscope {
+
+// The registry of views. Each line names the constant, in the view's own file, that describes it.
+// clang-format off
+#define OPSCOPE_FOR_EACH_VIEW(DO) \
+    DO(kCodeView)                 \
+    DO(kOpView)                   \
+    DO(kScopeView)                \
+    DO(kGraphView)                \
+    DO(kKernelsView)
+// clang-format on
+
+#define OPSCOPE_DECLARE(view) extern const View view;
+#define OPSCOPE_ADDRESS(view) &(view),
+
+OPSCOPE_FOR_EACH_VIEW(OPSCOPE_DECLARE) // NOLINT(readability-redundant-declaration): the header names some of them
+
+std::span<const View* const> views()
+{
+    static constexpr std::array kViews{OPSCOPE_FOR_EACH_VIEW(OPSCOPE_ADDRESS)};
+    return kViews;
+}
+
+const View* viewNamed(std::string_view name)
+{
+    for (const View* view : views()) {
+        if (view->name == name)
+            return view;
+    }
+    return nullptr;
+}
+
+std::vector<std::string_view> viewNames()
+{
+    std::vector<std::string_view> names;
+    for (const View* view : views())
+        names.push_back(view->name);
+    return names;
+}
+
+} // namespace opscope

@@ -1,0 +1,178 @@
+/// tfprof's code view: the tree of Python stacks.
+
+#include "query/frames.h"
+#include "query/measured_tree.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// The options that change the tree itself.
+struct CodeStyle {
+    bool sourceText = true;
+    /// Leave out the ops that tfprof cannot place, as it does.
+    bool dropsUnplaced = false;
+    bool foldLibrary = false;
+    bool bottomUp = false;
+
+    std::string key() const
+    {
+        return fmt::format("code {} {} {} {}", sourceText, dropsUnplaced, foldLibrary, bottomUp);
+    }
+};
+
+class CodeTreeBuilder {
+public:
+    CodeTreeBuilder(const Profile& profile, const CodeStyle& style, const Progress& progress)
+        : m_profile(profile), m_style(style), m_builder(progress)
+    {
+        for (Side& side : m_sides) {
+            side.labels.resize(profile.frames.size());
+            side.nodes.resize(profile.stacks.size());
+        }
+        // Folding maps each stack to its innermost part that ends in a frame to be shown.
+        Column<FrameId, bool> folded(profile.frames.size());
+        for (const FrameId frame : profile.frames.ids())
+            folded[frame] = style.foldLibrary && isLibraryFrame(profile, frame);
+        for (const StackId stack : profile.stacks.ids())
+            m_shown.push_back(folded[profile.stacks[stack].frame] ? shown(profile.stacks[stack].parent) : stack);
+    }
+
+    void add(OpId op)
+    {
+        const bool gradient = static_cast<bool>(m_profile.ops[op].forward);
+        const StackId stack = shown(m_profile.codeStack(op));
+        if (!stack)
+            return addToRow("(library code)", op);
+        NodeId& node = m_sides[gradient ? 1 : 0].nodes[stack];
+        if (!node)
+            node = m_style.bottomUp ? insertReversed(stack, gradient) : insert(stack, gradient);
+        m_builder.addMember(node, op);
+    }
+
+    void addToRow(std::string_view name, OpId op)
+    {
+        m_builder.addMember(child({.parent = ViewTree::root(), .label = m_builder.label(name)}), op);
+    }
+
+    ViewTree finish() { return m_builder.finish(); }
+
+private:
+    /// Forward and gradient frames form separate trees.
+    struct Side {
+        Column<FrameId, StringId> labels;
+        Column<StackId, NodeId> nodes;
+    };
+
+    StackId shown(StackId stack) const { return stack ? m_shown[stack] : stack; }
+
+    NodeId child(const ViewTree::Node& node)
+    {
+        NodeId& known = m_children[{node.parent, node.label}];
+        if (!known)
+            known = m_builder.add(node);
+        return known;
+    }
+
+    NodeId child(NodeId parent, StackId stack, bool gradient)
+    {
+        const FrameId frame = m_profile.stacks[stack].frame;
+        StringId& label = m_sides[gradient ? 1 : 0].labels[frame];
+        if (!label) {
+            label = m_builder.label(
+                labelOf(m_profile, frame, m_style.sourceText ? FrameLabel::Whole : FrameLabel::WithoutSource)
+                    .append(gradient ? kGradientSuffix : ""));
+        }
+        return child({.parent = parent, .label = label, .frame = frame, .gradient = gradient});
+    }
+
+    NodeId insert(StackId stack, bool gradient)
+    {
+        Column<StackId, NodeId>& nodes = m_sides[gradient ? 1 : 0].nodes;
+        std::vector<StackId> missing;
+        for (; stack && !nodes[stack]; stack = shown(m_profile.stacks[stack].parent))
+            missing.push_back(stack);
+        NodeId node = stack ? nodes[stack] : ViewTree::root();
+        for (auto next = missing.rbegin(); next != missing.rend(); ++next)
+            node = nodes[*next] = child(node, *next, gradient);
+        return node;
+    }
+
+    NodeId insertReversed(StackId stack, bool gradient)
+    {
+        // Reversed stacks share no prefixes, so their cost must be bounded.
+        constexpr int kMostCallers = 64;
+        NodeId node = ViewTree::root();
+        for (int level = 0; stack && level <= kMostCallers; stack = shown(m_profile.stacks[stack].parent), ++level)
+            node = child(node, stack, gradient);
+        return node;
+    }
+
+    const Profile& m_profile;
+    CodeStyle m_style;
+    TreeBuilder m_builder;
+    std::array<Side, 2> m_sides;
+    Column<StackId, StackId> m_shown;
+    absl::flat_hash_map<std::pair<NodeId, StringId>, NodeId> m_children;
+};
+
+ViewTree buildCodeTree(const Profile& profile, const NameOrder& order, const CodeStyle& style, const Progress& progress)
+{
+    // The order of creation breaks ties in sorting, so it is tfprof's: ordinary ops, then gradients by forward name.
+    CodeTreeBuilder builder(profile, style, progress);
+    std::vector<OpId> gradients;
+    std::vector<OpId> stackless;
+    for (const OpId id : order.ops) {
+        const Op& op = profile.ops[id];
+        if (!profile.codeStack(id))
+            stackless.push_back(id);
+        else if (op.forward)
+            gradients.push_back(id);
+        else if (!op.gradient || !style.dropsUnplaced)
+            builder.add(id);
+    }
+    const auto forwardRank = [&](OpId op) { return order.rank[profile.ops[profile.ops[op].forward].path]; };
+    std::stable_sort(gradients.begin(), gradients.end(),
+                     [&](OpId a, OpId b) { return forwardRank(a) < forwardRank(b); });
+    for (const OpId op : gradients)
+        builder.add(op);
+    if (!style.dropsUnplaced) {
+        for (const OpId op : stackless)
+            builder.addToRow(kNoStackName, op);
+    }
+    return builder.finish();
+}
+
+void measure(MeasuredTree& measured, const Options& options, const Period& /*period*/, const Progress& progress)
+{
+    const ProfileIndex& index = *measured.index;
+    const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
+    const auto build = [&] { return buildCodeTree(index.profile(), index.nameOrder(progress), style, progress); };
+    measureMembers(measured, index.tree(style.key(), build), measured.accounting->passesAll());
+}
+
+std::optional<View::Lack> lackIn(const Profile& profile)
+{
+    if (!profile.stacks.empty())
+        return std::nullopt;
+    return View::Lack{"This recording has no Python stacks", profile.stacksHint};
+}
+
+} // namespace
+
+const View kCodeView{
+    .name = "code",
+    .title = "&Code",
+    .rowTitle = "Function",
+    .measure = measure,
+    .lackIn = lackIn,
+    .leadColumns = {"place", "source", "micros", "self"},
+    .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .isTfprofs = true,
+};
+
+} // namespace opscope

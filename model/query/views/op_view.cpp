@@ -1,0 +1,110 @@
+/// tfprof's op view: a row for each op type.
+
+#include "query/list_builder.h"
+#include "query/run_groups.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+ViewTree buildTypeTree(const Profile& profile, const Progress& progress)
+{
+    Column<StringId, bool> isType(profile.strings.size());
+    std::vector<StringId> types;
+    for (const Op& op : profile.ops) {
+        if (!isType[op.type])
+            types.push_back(op.type);
+        isType[op.type] = true;
+    }
+    std::sort(types.begin(), types.end(),
+              [&](StringId a, StringId b) { return profile.strings[a] < profile.strings[b]; });
+
+    TreeBuilder builder(progress);
+    Column<StringId, NodeId> nodes(profile.strings.size());
+    for (const StringId type : types)
+        nodes[type] = builder.add({.parent = ViewTree::root(), .label = builder.label(profile.strings[type])});
+    for (const OpId op : profile.ops.ids())
+        builder.addMember(nodes[profile.ops[op].type], op);
+    return builder.finish();
+}
+
+/// Starts `list` with the types that `measured` has, and returns the row of each op.
+Column<OpId, NodeId> copyTypes(const MeasuredTree& measured, ListBuilder& list)
+{
+    const ViewTree& types = *measured.tree;
+    Column<OpId, NodeId> rowOfOp(measured.index->profile().ops.size());
+    for (NodeId type(1); type.index < types.nodes.size(); ++type.index) {
+        const NodeId row = list.addRow(types.labels[types.nodes[type].label], measured.figures.self[type]);
+        for (const OpId op : types.membersOf(type)) {
+            list.addMember(row, op);
+            rowOfOp[op] = row;
+        }
+    }
+    return rowOfOp;
+}
+
+void splitByOp(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfOp, ListBuilder& list)
+{
+    const Profile& profile = measured.index->profile();
+    for (const OpId op : profile.ops.ids()) {
+        if (!measured.accounting->counts(op))
+            continue;
+        const NodeId group = list.group(rowOfOp[op], profile.ops[op].path);
+        list.addMember(group, op);
+        list.addFigures(group, (*measured.opFigures)[op]);
+    }
+}
+
+void splitByRun(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfOp, Grouping grouping,
+                const Period& period, ListBuilder& list)
+{
+    const Profile& profile = measured.index->profile();
+    absl::flat_hash_map<std::pair<OpId, StringId>, NodeId> groups;
+    period.forEachRun([&](RunId run, Ticks ticks) {
+        const OpId op = profile.runs.op[run];
+        if (!measured.accounting->counts(op))
+            return;
+        const StringId key = groupKeyOf(profile, run, grouping);
+        NodeId& group = groups[{op, key}];
+        if (!group)
+            group = list.group(rowOfOp[op], groupLabel(profile, op, key, grouping));
+        list.place(run, group);
+        // A kernel is no further run of its op, but it is a run of its own group.
+        const bool isOwnRun = grouping == Grouping::Kernel && profile.runs.kind[run] == RunKind::Accelerator;
+        list.count(group, run, ticks, isOwnRun || profile.runs.counted[run] != 0);
+    });
+}
+
+void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+{
+    const ProfileIndex& index = *measured.index;
+    measureMembers(measured, index.tree("op", [&] { return buildTypeTree(index.profile(), progress); }),
+                   measured.accounting->passesAll());
+    if (options.groupBy == Grouping::None)
+        return;
+
+    ListBuilder list(measured, period, progress);
+    const Column<OpId, NodeId> rowOfOp = copyTypes(measured, list);
+    if (options.groupBy == Grouping::Op)
+        splitByOp(measured, rowOfOp, list);
+    else
+        splitByRun(measured, rowOfOp, options.groupBy, period, list);
+    list.finish();
+}
+
+} // namespace
+
+const View kOpView{
+    .name = "op",
+    .title = "&Op",
+    .rowTitle = "Op type",
+    .layout = View::Layout::List,
+    .measure = measure,
+    .leadColumns = {"micros", "share", "cumulative"},
+    .detailColumns = {"accelerator_micros", "cpu_micros", "occurrence", "runs", "device"},
+    .groupings = {Grouping::Op, Grouping::Device, Grouping::Shape, Grouping::Kernel},
+    .isTfprofs = true,
+};
+
+} // namespace opscope

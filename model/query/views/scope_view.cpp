@@ -1,0 +1,48 @@
+/// tfprof's scope view: the tree of name scopes.
+
+#include "query/measured_tree.h"
+
+namespace opscope {
+namespace {
+
+ViewTree buildScopeTree(const Profile& profile, const NameOrder& order, const Progress& progress)
+{
+    Column<PathId, bool> holdsOps(profile.paths.size());
+    for (const Op& op : profile.ops) {
+        for (PathId path = op.path; path && !holdsOps[path]; path = profile.paths[path].parent)
+            holdsOps[path] = true;
+    }
+
+    TreeBuilder builder(progress);
+    Column<PathId, NodeId> nodes(profile.paths.size());
+    for (const PathId path : order.paths) {
+        const PathId parent = profile.paths[path].parent;
+        if (holdsOps[path])
+            nodes[path] = builder.add({.parent = parent ? nodes[parent] : ViewTree::root(), .path = path});
+    }
+    for (const OpId op : profile.ops.ids())
+        builder.addMember(nodes[profile.ops[op].path], op);
+    return builder.finish();
+}
+
+void measure(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/, const Progress& progress)
+{
+    const ProfileIndex& index = *measured.index;
+    const auto build = [&] { return buildScopeTree(index.profile(), index.nameOrder(progress), progress); };
+    // tfprof gives a scope that is no op this type.
+    measureMembers(measured, index.tree("scope", build), measured.accounting->matches("_kTFScopeParent"));
+}
+
+} // namespace
+
+const View kScopeView{
+    .name = "scope",
+    .title = "&Scope",
+    .rowTitle = "Scope",
+    .measure = measure,
+    .leadColumns = {"micros", "self"},
+    .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .isTfprofs = true,
+};
+
+} // namespace opscope

@@ -1,0 +1,159 @@
+#include "readers/detection.h"
+
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "readers/protobuf/wire_signs.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using Formats = std::span<const FileFormat>;
+
+constexpr std::size_t kShortHeadBytes = std::size_t{64} << 10;
+/// A MetaGraphDef lists its op definitions, which can be long, before its graph.
+constexpr std::size_t kLongHeadBytes = 4 * limits::kMegabyte;
+
+bool isBinaryByte(char c)
+{
+    return static_cast<unsigned char>(c) < ' ' && !text::isBlank(c);
+}
+
+/// UTF-16 passes this too, so it is no proof.
+bool mayBeBinary(std::string_view head)
+{
+    constexpr std::size_t kSampleBytes = 16;
+    return std::any_of(head.begin(), head.end(), isBinaryByte) || !unicode::isUtf8(head.substr(0, kSampleBytes));
+}
+
+const FileFormat* binaryFormat(std::string_view head, Formats formats)
+{
+    const FileFormat* best = nullptr;
+    Match bestMatch = Match::No;
+    for (const FileFormat& format : formats) {
+        const Match match = format.matchBinary != nullptr ? format.matchBinary(head) : Match::No;
+        if (match > bestMatch) {
+            best = &format;
+            bestMatch = match;
+        }
+    }
+    // A message that opens with an absurd length is refused for that, which says more than "unknown format".
+    constexpr char kFirstFieldTag = '\n';
+    if (best == nullptr && head[0] == kFirstFieldTag)
+        limits::checkFieldLength(wire::fieldAt(head, {1}).value);
+    return best;
+}
+
+const FileFormat* formatWithTextField(std::string_view field, Formats formats)
+{
+    for (const FileFormat& format : formats) {
+        if (std::find(format.textFields.begin(), format.textFields.end(), field) != format.textFields.end())
+            return &format;
+    }
+    return nullptr;
+}
+
+/// The position of the quote that closes the string which opens at `opening`.
+std::size_t closingQuote(std::string_view head, std::size_t opening)
+{
+    std::size_t at = opening + 1;
+    while (at < head.size() && head[at] != head[opening])
+        at += head[at] == '\\' ? 2 : 1;
+    return at;
+}
+
+/// Goes by the first known top-level field that opens a message.
+const FileFormat* protobufTextFormat(std::string_view head, Formats formats)
+{
+    int depth = 0;
+    std::string_view lastField;
+    for (std::size_t at = 0; at < head.size() && !isBinaryByte(head[at]); ++at) {
+        const char c = head[at];
+        if (c == '#') {
+            at = std::min(head.find('\n', at), head.size());
+        } else if (c == '"' || c == '\'') {
+            at = closingQuote(head, at);
+        } else if (c == '{' || c == '<') {
+            const FileFormat* format = depth == 0 ? formatWithTextField(lastField, formats) : nullptr;
+            if (format != nullptr)
+                return format;
+            ++depth;
+        } else if (c == '}' || c == '>') {
+            --depth;
+        } else if (c >= 'a' && c <= 'z' && depth == 0) {
+            const std::size_t end = head.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", at);
+            lastField = head.substr(at, end - at);
+            at += lastField.size() - 1;
+        }
+    }
+    return nullptr;
+}
+
+/// The earliest key decides, since a later one may be part of a name.
+const FileFormat* jsonObjectFormat(std::string_view head, Formats formats)
+{
+    const FileFormat* earliest = nullptr;
+    for (const FileFormat& format : formats) {
+        for (const std::string_view key : format.jsonKeys) {
+            const std::size_t found = head.find(key);
+            if (found == std::string_view::npos)
+                continue;
+            earliest = &format;
+            head = head.substr(0, found);
+        }
+    }
+    return earliest;
+}
+
+const FileFormat* otherTextFormat(std::string_view head, Effort effort, Formats formats)
+{
+    for (const FileFormat& format : formats) {
+        if (format.matchOtherText != nullptr && format.matchOtherText(head, effort))
+            return &format;
+    }
+    return nullptr;
+}
+
+Detected detectText(std::string_view head, Effort effort, Formats formats)
+{
+    const std::string_view start = text::trimmed(head);
+    if (start.empty())
+        return {nullptr, Encoding::Blank};
+    if (start[0] == '"')
+        return {jsonObjectFormat(start, formats), Encoding::QuotedJson};
+    if (start[0] == '{')
+        return {jsonObjectFormat(start, formats), Encoding::Json};
+    if (start[0] == '[')
+        return {otherTextFormat(start, effort, formats), Encoding::Json};
+    if (const FileFormat* format = protobufTextFormat(start, formats))
+        return {format, Encoding::Text};
+    return {otherTextFormat(start, effort, formats), Encoding::Text};
+}
+
+} // namespace
+
+Detected detect(InputFile& file, Effort effort, Formats formats)
+{
+    if (mayBeBinary(file.stream().peek(kShortHeadBytes))) {
+        for (const std::size_t size : {kShortHeadBytes, kLongHeadBytes}) {
+            if (const FileFormat* format = binaryFormat(file.stream().peek(size), formats))
+                return {format, Encoding::Binary};
+        }
+    }
+
+    // What tells the format may come late in a JSON object, so ever more of the file is looked at.
+    file.decodeAsText();
+    const std::size_t mostBytes = effort == Effort::Named ? limits::kJsonValueBytes : limits::kMegabyte;
+    for (std::size_t size = kShortHeadBytes;; size *= 4) {
+        const std::string_view head = file.stream().peek(size);
+        const Detected detected = detectText(head, effort, formats);
+        const bool sawAll = head.size() < size;
+        const bool isHopeless = detected.encoding == Encoding::Text && size >= kLongHeadBytes;
+        if (detected.format != nullptr || sawAll || isHopeless || size >= mostBytes)
+            return detected;
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "readers/bytes/input_file.h"
+#include "readers/file_format.h"
+
+namespace opscope {
+
+/// `QuotedJson` is JSON that was saved as one JSON string, as `json.dump(MessageToJson(message))` does.
+enum class Encoding : std::uint8_t { Blank, Binary, Text, Json, QuotedJson };
+
+struct Detected {
+    /// Null if the file is in no known format.
+    const FileFormat* format = nullptr;
+    Encoding encoding = Encoding::Binary;
+
+    bool isJson() const { return encoding == Encoding::Json || encoding == Encoding::QuotedJson; }
+};
+
+/// Tells the format by content, consuming no more than a byte order mark. A text file yields UTF-8 afterwards.
+Detected detect(InputFile& file, Effort effort, std::span<const FileFormat> formats = fileFormats());
+
+} // namespace opscope

@@ -1,0 +1,41 @@
+#include "readers/file_format.h"
+
+namespace opscope {
+
+// The registry of formats. Each line names the function, in the format's own file, that describes it.
+// clang-format off
+#define OPSCOPE_FOR_EACH_FORMAT(DO) \
+    DO(chromeTraceFormat)           \
+    DO(eventFileFormat)             \
+    DO(graphDefFormat)              \
+    DO(metaGraphFormat)             \
+    DO(opLogFormat)                 \
+    DO(profileProtoFormat)          \
+    DO(runMetadataFormat)           \
+    DO(savedModelFormat)            \
+    DO(stepStatsFormat)             \
+    DO(xspaceFormat)
+// clang-format on
+
+#define OPSCOPE_DECLARE(describe) FileFormat describe();
+#define OPSCOPE_CALL(describe) describe(),
+
+OPSCOPE_FOR_EACH_FORMAT(OPSCOPE_DECLARE)
+
+std::span<const FileFormat> fileFormats()
+{
+    static const std::vector<FileFormat> kFormats{OPSCOPE_FOR_EACH_FORMAT(OPSCOPE_CALL)};
+    return kFormats;
+}
+
+bool isGraph(Content content)
+{
+    return content == Content::Graph || content == Content::CheckpointGraph || content == Content::SavedModel;
+}
+
+bool isPart(Content content)
+{
+    return isGraph(content) || content == Content::EventFile || content == Content::Run || content == Content::OpLog;
+}
+
+} // namespace opscope

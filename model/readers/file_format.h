@@ -1,0 +1,81 @@
+#pragma once
+
+#include "readers/bytes/input_stream.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace opscope {
+
+class Reading;
+
+/// What a file gives to a recording, which decides the files that it can be opened with.
+enum class Content : std::uint8_t {
+    /// The next six are the parts of a tfprof recording. A folder's graph is taken from the first of these three that
+    /// it has.
+    Graph,
+    CheckpointGraph,
+    SavedModel,
+    EventFile,
+    Run,
+    OpLog,
+    /// A whole recording, to which nothing can be added.
+    SavedProfile,
+    /// One rank of a job.
+    Trace,
+};
+
+bool isGraph(Content content);
+/// Whether it is a graph, an event file, a run or an op log.
+bool isPart(Content content);
+
+/// How sure a format is that a file is its own. The surest one reads the file, so the order of formats plays no part.
+enum class Match : std::uint8_t { No, Possible, Likely, Certain };
+
+enum class Effort : std::uint8_t {
+    /// For a file that the user named: look far, and take any JSON array for a trace.
+    Named,
+    /// For one of the many files in a folder.
+    Browsing,
+};
+
+/// All that opscope knows about one kind of file. Only `name`, `content`, `read` and one way to recognise it are
+/// needed.
+struct FileFormat {
+    /// For messages, with its article: "a RunMetadata".
+    std::string_view name;
+    Content content = Content::Trace;
+    /// Adds the file to the recording. Throws `FileError` and `Cancelled`.
+    void (*read)(InputStream& stream, Reading& reading) = nullptr;
+
+    /// Judges the first bytes of a binary file, of which there is at least one.
+    Match (*matchBinary)(std::string_view head) = nullptr;
+    /// Top-level fields that give it away as protobuf text.
+    std::vector<std::string_view> textFields;
+    /// Text that gives it away as a JSON object, such as a quoted key. The one that comes first in the file decides.
+    std::vector<std::string_view> jsonKeys;
+    /// Asked about text that none of the above has claimed.
+    bool (*matchOtherText)(std::string_view head, Effort effort) = nullptr;
+    /// For a protobuf format. Its text and JSON are parsed into this message, so that `read` sees only binary.
+    std::unique_ptr<google::protobuf::Message> (*newMessage)() = nullptr;
+
+    /// In a folder, a file for which this says no is passed over.
+    bool (*isWorthOpening)(InputStream& stream) = nullptr;
+    /// In a folder, traces that state different ranks are one job.
+    std::optional<std::int64_t> (*statedRank)(InputStream& stream) = nullptr;
+    /// Its producer gives each job a folder of its own, with one file for each host.
+    bool isOnePerHost = false;
+    /// The file that this one may be a poorer copy of. If that is in the same folder, it is opened instead.
+    std::string (*originalOf)(const std::string& path) = nullptr;
+};
+
+/// The registry of formats.
+std::span<const FileFormat> fileFormats();
+
+} // namespace opscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "profile/builder.h"
+#include "readers/read_settings.h"
+
+#include <set>
+
+namespace opscope {
+
+class GraphBuilder;
+
+/// What the readers of one recording's files share.
+class Reading {
+public:
+    Reading(Progress& progress, const ReadSettings& readSettings, std::size_t fileCount);
+    ~Reading();
+
+    ProfileBuilder builder;
+    const ReadSettings& settings;
+    /// One of the files is a saved profile, which has all that an op log could add.
+    bool hasSavedProfile = false;
+
+    bool hasSeveralFiles() const { return m_fileCount > 1; }
+    void beginFile(const std::string& path, const std::string& shownName);
+    /// Adds a rank for the current file. `stated` is what the file calls it, and may be empty. In a job of several
+    /// files every rank gets a name of its own, from its file if need be.
+    RankId addRank(const std::string& stated, const std::string& host, std::int64_t worldSize);
+    /// The graph that the parts of a tfprof recording describe together.
+    GraphBuilder& graph();
+    /// Runs are steps in the order in which they are read.
+    std::int64_t takeStepNumber() { return m_nextStepNumber++; }
+    /// Call it once, after the last file.
+    void finishGraph();
+
+private:
+    std::string distinctRankName(const std::string& stated);
+
+    std::size_t m_fileCount;
+    std::string m_path;
+    std::set<std::string> m_rankNames;
+    std::unique_ptr<GraphBuilder> m_graph;
+    std::int64_t m_nextStepNumber = 0;
+};
+
+} // namespace opscope

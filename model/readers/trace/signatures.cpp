@@ -1,0 +1,137 @@
+#include "readers/trace/signatures.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+namespace opscope {
+namespace {
+
+namespace dom = simdjson::dom;
+
+/// The elements of the list, or none if `json` is anything else. They last until the parser is used again.
+std::vector<dom::element> elementsOf(dom::parser& parser, std::string_view json)
+{
+    dom::array list;
+    if (parser.parse(json.data(), json.size()).get(list) != simdjson::SUCCESS)
+        return {};
+    std::vector<dom::element> elements;
+    for (const dom::element element : list)
+        elements.push_back(element);
+    return elements;
+}
+
+/// None unless `value` is a list of whole numbers.
+std::optional<std::vector<std::int64_t>> sizesOf(dom::element value)
+{
+    dom::array list;
+    if (value.get(list) != simdjson::SUCCESS)
+        return std::nullopt;
+    std::vector<std::int64_t> sizes;
+    for (const dom::element element : list) {
+        if (element.get(sizes.emplace_back()) != simdjson::SUCCESS)
+            return std::nullopt;
+    }
+    return sizes;
+}
+
+/// `[[2, 3], []]` becomes `2x3, -`.
+std::string shapesText(std::string_view dims)
+{
+    std::string shown;
+    char previous = 0;
+    for (const char c : dims) {
+        if (text::isBlank(c))
+            continue;
+        if (c == ',')
+            shown += previous == ']' ? ", " : "x";
+        else if (c == ']' && previous == '[')
+            shown += '-';
+        else if (c != '[' && c != ']')
+            shown += c;
+        previous = c;
+    }
+    return shown;
+}
+
+} // namespace
+
+Signatures::Signatures(ProfileBuilder& builder) : m_builder(builder), m_parser(std::make_unique<dom::parser>()) {}
+
+Signatures::~Signatures() = default;
+
+std::vector<StringId> Signatures::textsIn(StringId list)
+{
+    std::vector<StringId> texts;
+    for (const dom::element element : elementsOf(*m_parser, m_builder[list])) {
+        std::string_view content;
+        texts.push_back(element.get(content) == simdjson::SUCCESS ? m_builder.intern(content) : StringId());
+    }
+    return texts;
+}
+
+Signature Signatures::parsePyTorch(StringId dims, StringId types, StringId values)
+{
+    std::vector<StringId> typeNames = textsIn(types);
+    std::vector<StringId> valueTexts = textsIn(values);
+    const std::vector<dom::element> arguments = elementsOf(*m_parser, m_builder[dims]);
+    typeNames.resize(arguments.size());
+    valueTexts.resize(arguments.size());
+
+    Signature signature{.shapesText = m_builder.intern(shapesText(m_builder[dims]))};
+    for (std::uint32_t position = 0; position < arguments.size(); ++position) {
+        const auto addOperand = [&](const std::optional<std::vector<std::int64_t>>& sizes) {
+            const ShapeId shape = sizes && !sizes->empty() ? m_builder.shape(*sizes) : ShapeId();
+            signature.operands.push_back({position, shape, typeNames[position], valueTexts[position]});
+        };
+        const auto sizes = sizesOf(arguments[position]);
+        dom::array tensors;
+        if (sizes || arguments[position].get(tensors) != simdjson::SUCCESS) {
+            addOperand(sizes);
+            continue;
+        }
+        for (const dom::element tensor : tensors)
+            addOperand(sizesOf(tensor));
+    }
+    return signature;
+}
+
+Signature Signatures::parseOnnx(StringId typesAndShapes)
+{
+    Signature signature{.shapesText = typesAndShapes};
+    for (const dom::element argument : elementsOf(*m_parser, m_builder[typesAndShapes])) {
+        Operand operand{.position = static_cast<std::uint32_t>(signature.operands.size())};
+        dom::object tensor;
+        if (argument.get(tensor) == simdjson::SUCCESS && tensor.size() == 1) {
+            operand.type = m_builder.intern(tensor.begin().key());
+            const auto sizes = sizesOf(tensor.begin().value());
+            if (sizes && !sizes->empty())
+                operand.shape = m_builder.shape(*sizes);
+        }
+        signature.operands.push_back(operand);
+    }
+    return signature;
+}
+
+SignatureId Signatures::ofPyTorch(StringId dims, StringId types, StringId values)
+{
+    if (!dims)
+        return {};
+    SignatureId& known = m_known[{dims, types, values}];
+    if (!known)
+        known = m_builder.signature(parsePyTorch(dims, types, values));
+    return known;
+}
+
+SignatureId Signatures::ofOnnx(StringId typesAndShapes)
+{
+    if (!typesAndShapes)
+        return {};
+    SignatureId& known = m_known[{typesAndShapes, StringId(), StringId()}];
+    if (!known)
+        known = m_builder.signature(parseOnnx(typesAndShapes));
+    return known;
+}
+
+} // namespace opscope

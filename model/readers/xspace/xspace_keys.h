@@ -1,0 +1,12 @@
+#pragma once
+
+#include "readers/trace/argument_keys.h"
+
+/// The stats that several parts of the XSpace reader use.
+namespace opscope::xspace {
+
+inline const TextKey kTfOp{"tf_op"};
+/// An event's short label. An XSpace has it beside the name and not as a stat, so the spelling is opscope's own.
+inline const TextKey kDisplayName{"opscope.display_name"};
+
+} // namespace opscope::xspace

@@ -1,0 +1,80 @@
+#include "readers/xspace/xspace_lines.h"
+
+#include "base/text.h"
+
+#include <re2/re2.h>
+
+namespace opscope {
+namespace {
+
+/// Captures the plane's name, and G or T for an accelerator. An export puts a host before it.
+const RE2& planeName()
+{
+    static const RE2 kPlane(R"((?:^| )(/host:CPU|/device:([GT])PU:\d+)(?: |$))");
+    return kPlane;
+}
+
+/// XProf gives the lines that it derives from others ids from 0xdeadbeef on, signed or not.
+bool isDerivedLine(std::string_view id)
+{
+    constexpr std::uint32_t kFirstDerived = 0xdeadbeef;
+    constexpr std::uint32_t kDerivedCount = 290;
+    const std::int64_t number = text::toInteger(id).value_or(0);
+    const bool fits32Bits = number >> 32 == 0 || number >> 32 == -1;
+    return fits32Bits && static_cast<std::uint32_t>(number) - kFirstDerived < kDerivedCount;
+}
+
+} // namespace
+
+XSpaceLines::XSpaceLines(Events& events) : m_events(events), m_work(events.lanes().last, Work::None)
+{
+    for (const LaneId lane : events.lanes())
+        classify(lane);
+    events.placeOtherLanes(DeviceRole::Other);
+}
+
+bool XSpaceLines::isPlaneName(std::string_view process)
+{
+    return RE2::PartialMatch(process, planeName());
+}
+
+void XSpaceLines::classify(LaneId lane)
+{
+    std::string plane;
+    std::string letter;
+    if (!RE2::PartialMatch(m_events.processName(lane), planeName(), &plane, &letter))
+        return;
+    ProfileBuilder& builder = m_events.builder;
+    const Thread& thread = m_events.thread(lane);
+    const std::string_view line = builder[m_events.lane(lane).name];
+    const bool isHost = letter.empty();
+
+    if (isHost && !thread.async && !isDerivedLine(builder[thread.id]))
+        m_work[lane] = Work::Host;
+    else if (letter == "G" && line.starts_with("Stream #"))
+        m_work[lane] = Work::GpuStream;
+    else if (letter == "T" && line == "XLA Ops")
+        m_work[lane] = Work::TpuOps;
+    else if (line == "XLA Modules")
+        m_moduleLines[thread.process] = lane;
+    else if (line == "Steps")
+        m_stepLines[thread.process] = lane;
+
+    const DeviceRole role = isHost ? DeviceRole::Host : DeviceRole::Execution;
+    const DeviceId device = m_events.device(lane, text::lowered(plane), role, plane);
+    builder.placeLane(lane, device);
+    if (const GpuId gpu = m_events.process(lane).gpu)
+        builder.setGpu(device, gpu);
+}
+
+RunId XSpaceLines::eventAround(const LineOfPlane& lines, RunId run) const
+{
+    const Runs& runs = m_events.runs;
+    const auto line = lines.find(m_events.thread(runs.lane[run]).process);
+    if (line == lines.end())
+        return {};
+    const RunId latest = runs.lastStartedBy(m_events.lane(line->second).runs, runs.start[run]);
+    return latest && runs.end(latest) >= runs.start[run] ? latest : RunId();
+}
+
+} // namespace opscope

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "readers/trace/events.h"
+
+namespace opscope {
+
+/// What the lines of an XSpace hold. Its planes are the processes of `Events`, and its lines the threads.
+class XSpaceLines {
+public:
+    /// The lines that hold real work. All others repeat or overlap it.
+    enum class Work : std::uint8_t { None, Host, GpuStream, TpuOps };
+
+    /// Gives each lane its device.
+    explicit XSpaceLines(Events& events);
+
+    static bool isPlaneName(std::string_view process);
+
+    Work workOf(LaneId lane) const { return m_work[lane]; }
+    Work workOf(RunId run) const { return m_work[m_events.runs.lane[run]]; }
+    /// The event that holds the start of `run` on the `XLA Modules` line, or the `Steps` line, of the same plane.
+    RunId moduleAround(RunId run) const { return eventAround(m_moduleLines, run); }
+    RunId stepAround(RunId run) const { return eventAround(m_stepLines, run); }
+
+private:
+    using LineOfPlane = std::map<std::uint32_t, LaneId>;
+
+    void classify(LaneId lane);
+    RunId eventAround(const LineOfPlane& lines, RunId run) const;
+
+    Events& m_events;
+    Column<LaneId, Work> m_work;
+    LineOfPlane m_moduleLines;
+    LineOfPlane m_stepLines;
+};
+
+} // namespace opscope
