@@ -1,4 +1,4 @@
-# Bash completion for opscope. Options and keys come from the program's own help, so they cannot go stale.
+# Bash completion for opscope. Views, options and keys come from the program's own help, so they cannot go stale.
 # shellcheck shell=bash
 
 _opscope() {
@@ -12,7 +12,7 @@ _opscope() {
         if [[ $current == -* ]]; then
             words="$("$1" --help | sed -n 's/^  \(--\?[a-z_]*\).*/\1/p') --help --version"
         elif ((COMP_CWORD == 1)); then
-            words='code op scope graph advise shell'
+            words="$("$1" --help | sed -n 's/.*VIEW is //p' | tr '|' ' ') advise shell"
         fi
         ;;
     esac
