@@ -8,6 +8,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <limits>
+#include <re2/re2.h>
 
 namespace opscope::units {
 namespace {
@@ -17,7 +18,9 @@ constexpr int kMostDigits = 32;
 
 struct Suffix {
     std::string_view name;
+    /// The suffix multiplies by 10 to this power, and then by `factor`.
     int exponent;
+    std::int64_t factor = 1;
 };
 
 /// Formats a value below 1000: whole if it is whole, and otherwise with enough decimals to show it.
@@ -108,16 +111,42 @@ std::optional<Wide> parseScaled(std::string_view number, std::int64_t exponent)
     return value;
 }
 
+/// Only commas between groups of three are dropped. `1,5` may mean one and a half, and must not become 15.
+std::string withoutThousandsCommas(std::string number)
+{
+    static const RE2 kGrouped(R"([+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?)");
+    if (RE2::FullMatch(number, kGrouped))
+        std::erase(number, ',');
+    return number;
+}
+
 std::optional<Wide> parseWithSuffix(std::string_view written, std::initializer_list<Suffix> suffixes)
 {
+    // A fraction must outlive the multiplication by a factor, so the number is read with this many more digits.
+    constexpr int kSpareDigits = 12;
+    constexpr Wide kSpareScale = 1'000'000'000'000;
     const std::string lower = text::lowered(text::trimmed(written));
     const std::size_t numberEnd = lower.find_last_of("0123456789.") + 1;
-    const std::string_view number = std::string_view(lower).substr(0, numberEnd);
-    for (const Suffix& suffix : suffixes) {
-        if (text::trimmed(std::string_view(lower).substr(numberEnd)) == suffix.name && !text::contains(number, "e"))
-            return parseScaled(number, suffix.exponent);
-    }
-    return std::nullopt;
+    const std::string number = withoutThousandsCommas(lower.substr(0, numberEnd));
+    const std::string_view unit = text::trimmed(std::string_view(lower).substr(numberEnd));
+
+    const auto* suffix = std::ranges::find(suffixes, unit, &Suffix::name);
+    if (suffix == suffixes.end())
+        return std::nullopt;
+    if (suffix->factor == 1)
+        return parseScaled(number, suffix->exponent);
+    const std::optional<Wide> fine = parseScaled(number, suffix->exponent + kSpareDigits);
+    Wide product = 0;
+    if (!fine || __builtin_mul_overflow(*fine, Wide{suffix->factor}, &product))
+        return std::nullopt;
+    return product / kSpareScale;
+}
+
+std::optional<std::int64_t> ifItFits(std::optional<Wide> value)
+{
+    if (!value || *value != static_cast<std::int64_t>(*value))
+        return std::nullopt;
+    return static_cast<std::int64_t>(*value);
 }
 
 } // namespace
@@ -130,6 +159,13 @@ std::string time(double micros)
 }
 
 std::string bytes(double count)
+{
+    if (std::abs(count) < 1e9)
+        return tfprofBytes(count);
+    return std::abs(count) < 1e12 ? fmt::format("{:.2f}GB", count / 1e9) : fmt::format("{:.2f}TB", count / 1e12);
+}
+
+std::string tfprofBytes(double count)
 {
     if (std::abs(count) < 1e3)
         return small(count, "B");
@@ -218,16 +254,29 @@ std::optional<Wide> parseMicros(std::string_view number)
 
 std::optional<Wide> parseTime(std::string_view text)
 {
-    return parseWithSuffix(text, {{"", 6}, {"ns", 3}, {"us", 6}, {"µs", 6}, {"ms", 9}, {"s", 12}, {"sec", 12}});
+    // The micro sign and the Greek letter look alike, and keyboards give either.
+    return parseWithSuffix(
+        text,
+        {{"", 6}, {"ps", 0}, {"ns", 3}, {"us", 6}, {"\u00b5s", 6}, {"\u03bcs", 6}, {"ms", 9}, {"s", 12}, {"sec", 12}});
 }
 
-std::optional<std::int64_t> parseAmount(std::string_view text)
+std::optional<std::int64_t> parseCount(std::string_view text)
 {
-    const auto value =
-        parseWithSuffix(text, {{"", 0}, {"k", 3}, {"kb", 3}, {"m", 6}, {"mb", 6}, {"g", 9}, {"gb", 9}, {"tb", 12}});
-    if (!value || *value != static_cast<std::int64_t>(*value))
-        return std::nullopt;
-    return static_cast<std::int64_t>(*value);
+    if (const auto count = ifItFits(parseWithSuffix(text, {{"b", 9}})))
+        return count;
+    return parseBytes(text);
+}
+
+std::optional<std::int64_t> parseBytes(std::string_view text)
+{
+    constexpr std::int64_t kKibi = 1024;
+    // clang-format off
+    return ifItFits(parseWithSuffix(text, {
+        {"", 0}, {"k", 3}, {"m", 6}, {"g", 9}, {"t", 12},
+        {"b", 0}, {"kb", 3}, {"mb", 6}, {"gb", 9}, {"tb", 12},
+        {"kib", 0, kKibi}, {"mib", 0, kKibi * kKibi}, {"gib", 0, kKibi * kKibi * kKibi},
+        {"tib", 0, kKibi * kKibi * kKibi * kKibi}}));
+    // clang-format on
 }
 
 } // namespace opscope::units

@@ -18,6 +18,8 @@ constexpr std::int64_t picosPerTick(std::int64_t ticksPerMicro)
 }
 
 std::string time(double micros);
+/// tfprof knows no unit above `MB`, which its own text reports keep to. `bytes` goes on to `GB` and `TB`.
+std::string tfprofBytes(double count);
 std::string bytes(double count);
 std::string count(double value);
 /// `+1.25ms`, `-3us` or `0us`.
@@ -37,9 +39,12 @@ std::string exactTime(Wide ticks, std::int64_t ticksPerMicro);
 
 /// Picoseconds from a decimal number of microseconds such as `12.5` or `1e-06`, with no detour through a double.
 std::optional<Wide> parseMicros(std::string_view number);
+/// These three take all that the functions above print, in any case, and numbers such as `1,000` and `1e3`.
 /// Picoseconds from `250` (microseconds), `1.5ms` or `2 s`.
 std::optional<Wide> parseTime(std::string_view text);
-/// From `1500`, `1.5k`, `2 MB` and the like. Factors are powers of 1000, as in reports.
-std::optional<std::int64_t> parseAmount(std::string_view text);
+/// From `1500`, `1.5k` or `2.00b`, which is two billion.
+std::optional<std::int64_t> parseCount(std::string_view text);
+/// From `500B`, `2 MB` or `2 GiB`. As in reports, a `KB` is 1000 bytes.
+std::optional<std::int64_t> parseBytes(std::string_view text);
 
 } // namespace opscope::units

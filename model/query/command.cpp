@@ -43,7 +43,9 @@ bool readVerb(Command& command, std::string_view word)
 
 double parsePercent(std::string_view word)
 {
-    word.remove_suffix(word.ends_with('%') ? 1 : 0);
+    word = text::trimmed(word);
+    word.remove_prefix(word.starts_with('+') ? 1 : 0);
+    word = text::trimmed(word.substr(0, word.size() - (word.ends_with('%') ? 1 : 0)));
     double percent = 0;
     const auto parsed = std::from_chars(word.data(), word.data() + word.size(), percent);
     if (parsed.ec != std::errc() || parsed.ptr != word.data() + word.size() || !std::isfinite(percent) || percent < 0)

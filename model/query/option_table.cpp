@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace opscope {
 namespace {
@@ -23,9 +24,30 @@ Value expect(const std::optional<Value>& parsed, std::string_view wanted)
     return *parsed;
 }
 
+/// Keywords may be typed in any case, and with blanks around them.
+std::string asKeyword(std::string_view word)
+{
+    return text::lowered(text::trimmed(word));
+}
+
+/// A measure may also go by the name that JSON and CSV print for it.
+std::string asKey(std::string_view word)
+{
+    std::string key = asKeyword(word);
+    const auto measure = std::ranges::find(measures(), key, &Measure::fieldName);
+    return measure == measures().end() ? key : std::string(measure->key);
+}
+
+/// A shell expands `~` only at the start of a word, and not after `outfile=`.
+std::string withHomeExpanded(std::string_view path)
+{
+    const char* home = std::getenv("HOME");
+    return path.starts_with("~/") && home != nullptr ? std::string(home).append(path.substr(1)) : std::string(path);
+}
+
 std::size_t positionIn(const Words& words, std::string_view word)
 {
-    const auto found = std::find(words.begin(), words.end(), word);
+    const auto found = std::find(words.begin(), words.end(), asKeyword(word));
     if (found == words.end())
         throw UsageError(fmt::format("expected one of {}", fmt::join(words, ", ")));
     return static_cast<std::size_t>(found - words.begin());
@@ -61,21 +83,28 @@ OptionSpec regexes(std::string_view name, std::string_view help, Regexes Options
             [=](const Options& o) { return fmt::to_string(fmt::join(o.*member, ",")); }};
 }
 
+Wide parseMinimum(Figure figure, std::string_view word)
+{
+    if (isTime(figure))
+        return expect(units::parseTime(word), "a time such as 250, 1.5ms or 2s");
+    if (measureOf(figure).unit == Unit::Bytes)
+        return expect(units::parseBytes(word), "a size such as 1500, 1.5KB or 2GiB");
+    return expect(units::parseCount(word), "a number such as 1500, 1.5k or 2m");
+}
+
 OptionSpec minimum(std::string_view name, Figure figure, std::string_view help)
 {
     const bool takesTime = isTime(figure);
     const auto index = static_cast<std::size_t>(figure);
     return {
         name, takesTime ? "TIME" : "N", help,
-        [=](Options& o, std::string_view word) {
-            o.minimum[index] = takesTime ? expect(units::parseTime(word), "a time such as 250, 1.5ms or 2s")
-                                         : expect(units::parseAmount(word), "a number such as 1500, 1.5k or 2MB");
-        },
+        [=](Options& o, std::string_view word) { o.minimum[index] = parseMinimum(figure, word); },
         [=](const Options& o) { return units::exactMicros(o.minimum[index], takesTime ? units::kPicosPerMicro : 1); }};
 }
 
-StepChoice parseStep(std::string_view word)
+StepChoice parseStep(std::string_view written)
 {
+    const std::string word = asKeyword(written);
     using Kind = StepChoice::Kind;
     if (const auto number = text::toInteger(word))
         return *number < 0 ? StepChoice{Kind::Mean} : StepChoice{Kind::One, *number};
@@ -134,7 +163,10 @@ std::string getTimeRange(const Options& options)
 void setSelect(Options& options, std::string_view list)
 {
     decltype(options.select) keys;
-    for (const std::string& key : splitRegexes(list)) {
+    for (const std::string& word : splitRegexes(list)) {
+        const std::string key = asKey(word);
+        if (key.empty())
+            continue;
         if (key == "tensor_value")
             throw UsageError("tensor_value is not supported yet");
         positionIn(selectKeys(), key);
@@ -153,11 +185,11 @@ void setOutput(Options& options, std::string_view word)
 {
     using Format = Output::Format;
     constexpr std::string_view kKey = "outfile=";
-    const std::string_view type = word.empty() ? "stdout" : text::before(word, ":");
+    const std::string type = word.empty() ? "stdout" : asKeyword(text::before(word, ":"));
     const std::string_view setting = text::after(word, ":");
     const std::size_t position = positionIn(formatNames(), type);
     Output output{type == "file" ? Format::Text : static_cast<Format>(position),
-                  std::string(text::after(setting, kKey))};
+                  withHomeExpanded(text::after(setting, kKey))};
     const bool takesFile = type != "stdout" && type != "none";
     if (!setting.empty() && (!takesFile || !setting.starts_with(kKey) || output.file.empty()))
         throw UsageError(takesFile ? fmt::format("expected {}:outfile=FILE", type)
@@ -184,7 +216,7 @@ std::vector<OptionSpec> makeTable()
     return {
         {"max_depth", "N|all", "Levels to show, the root included; in op and kernels, N + 1 rows",
          [](Options& o, std::string_view word) {
-             o.maxDepth = word == "all"
+             o.maxDepth = asKeyword(word) == "all"
                               ? Options::kAnyDepth
                               : std::clamp<std::int64_t>(expect(text::toInteger(word), "a whole number or all"), -1,
                                                          Options::kAnyDepth);
@@ -207,7 +239,7 @@ std::vector<OptionSpec> makeTable()
          getTimeRange},
         {"order_by", "KEY", "Sort by name, a measure such as micros, or delta when comparing",
          [](Options& o, std::string_view word) {
-             o.orderBy = word.empty() ? word : orderKeys()[positionIn(orderKeys(), word)];
+             o.orderBy = word.empty() ? word : orderKeys()[positionIn(orderKeys(), asKey(word))];
          },
          [](const Options& o) { return o.orderBy; }},
         choice("order_on", "default|self|total", "What is sorted; by default total. The op view always sorts by self",

@@ -70,7 +70,8 @@ private:
     }
     std::string show(const Figures& figures, Figure figure) const
     {
-        return formatted(figure, m_report.value(figures, figure));
+        const double value = m_report.value(figures, figure);
+        return measureOf(figure).unit == Unit::Bytes ? units::tfprofBytes(value) : formatted(figure, value);
     }
 
     std::string_view occurrenceLabel() const
