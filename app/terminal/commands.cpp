@@ -52,6 +52,9 @@ void report(const Question& question, Interruptible& work)
 
 int judge(Question question, double percent, const Progress& progress)
 {
+    if (!question.rankMismatch().empty())
+        throw FileError("--fail_above cannot judge two recordings that differ in their ranks");
+
     // The verdict is on all accounted time, whatever rows are shown.
     question.view = &kOpView;
     question.options.accountDisplayedOnly = false;
@@ -110,8 +113,10 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     if (command.failAbove && !question.compares())
         throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
     refuseToOverwriteInput(question, command.options.output.file);
-    if (const std::string note = question.mismatch(); !note.empty())
-        say("note: " + note);
+    for (const std::string& note : {question.mismatch(), question.rankMismatch()}) {
+        if (!note.empty())
+            say("note: " + note);
+    }
     Interruptible work;
     work.progress.begin("Summing", 0);
     if (command.options.output.format == Format::Png) {

@@ -1,10 +1,57 @@
 #include "analysis/answer.h"
 
 #include "analysis/comparison.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
+#include <set>
 
 namespace opscope {
+
+namespace {
+
+/// The ranks whose work is in a recording's totals.
+struct RanksInSums {
+    explicit RanksInSums(const Profile& profile)
+    {
+        for (const Rank& rank : profile.ranks) {
+            if (rank.recorded.length() == 0)
+                continue;
+            ++count;
+            if (rank.steps.size() < profile.steps.size())
+                ++incompleteCount;
+            // Other names come from hosts and files, which differ from run to run.
+            const std::string_view name = profile.strings[rank.name];
+            if (name.starts_with("rank") && text::toInteger(name.substr(4)))
+                numbered.insert(name);
+        }
+    }
+
+    std::int64_t count = 0;
+    std::int64_t incompleteCount = 0;
+    std::set<std::string_view> numbered;
+};
+
+} // namespace
+
+std::string Question::rankMismatch() const
+{
+    if (!baseline)
+        return {};
+    const RanksInSums now(index->profile());
+    const RanksInSums before(baseline->profile());
+    if (std::max(now.count, before.count) < 2)
+        return {};
+    if (now.count != before.count) {
+        return fmt::format("the recording has {} and the baseline {}, so their totals cannot be compared",
+                           units::counted(now.count, "rank"), before.count);
+    }
+    if (now.numbered.size() == before.numbered.size() && now.numbered != before.numbered)
+        return "the recording and the baseline are of different ranks, so their totals cannot be compared";
+    if (now.incompleteCount != before.incompleteCount)
+        return "on one side a rank lacks steps that the other ranks have, so the totals cannot be compared";
+    return {};
+}
 
 std::string Question::mismatch() const
 {
@@ -28,8 +75,10 @@ std::vector<std::string> Question::notes() const
         for (const std::string& note : baseline->profile().notes.texts())
             all.push_back("baseline: " + note);
     }
-    if (const std::string note = mismatch(); !note.empty())
-        all.push_back(note);
+    for (const std::string& note : {mismatch(), rankMismatch()}) {
+        if (!note.empty())
+            all.push_back(note);
+    }
     return all;
 }
 

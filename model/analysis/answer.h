@@ -15,6 +15,8 @@ struct Question {
     bool compares() const { return baseline || options.comparesWithItself(); }
     /// Says so if a mean over several steps is set against a whole recording that marks none; else empty.
     std::string mismatch() const;
+    /// Says so if the two recordings cover different ranks, which makes their totals differ for that alone; else empty.
+    std::string rankMismatch() const;
     /// The recording's, the baseline's, and any mismatch.
     std::vector<std::string> notes() const;
 };

@@ -109,18 +109,25 @@ public:
 
     void addDevice(StringId name) { m_devices.insert(name); }
 
-    void addRun(RunId run, bool countsAsRun)
+    /// A run that is not the selection's own adds to its times and kernels, but not to its count or its lengths.
+    void addRun(RunId run, bool countsAsRun, bool isOwn = true)
     {
         if (const StepId step = m_runs.step[run])
             m_details.microsPerStep[step.index] += m_profile.micros(m_runs.self[run]);
         if (!m_period.timeOf(run))
             return;
-        m_shapes.add(m_profile.shapesOf(run), m_runs.self[run], countsAsRun ? 1 : 0);
+        if (isOwn)
+            m_shapes.add(m_profile.shapesOf(run), m_runs.self[run], countsAsRun ? 1 : 0);
         if (m_runs.kind[run] == RunKind::Cpu) {
-            m_hostLengths.push_back(m_runs.duration[run]);
+            if (isOwn)
+                m_hostLengths.push_back(m_runs.duration[run]);
             return;
         }
-        m_kernelLengths.push_back(m_runs.duration[run]);
+
+        // The kernels that an annotation launches are no executions of it.
+        const bool isUnderAnnotation = m_profile.ops[m_runs.op[run]].role == OpRole::Annotation && !countsAsRun;
+        if (isOwn && !isUnderAnnotation)
+            m_kernelLengths.push_back(m_runs.duration[run]);
         const StringId stated = m_profile.detailsOf(run).kernelName;
         m_kernels.add(stated ? stated : m_runs.name[run], m_runs.self[run], 1);
     }
@@ -174,19 +181,26 @@ std::optional<double> OpDetails::flopsPerSecond() const
     return scale(figures, Figure::Flops) / scale(figures, time) * 1e6;
 }
 
-OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options)
+OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options, PathId scope)
 {
     const Profile& profile = index.profile();
     const Period period(profile, options.step, options.timeRange);
     const auto figures = index.opFigures(period);
     const RunsByOp& runsByOp = index.runsByOp();
     Describer describer(profile, period);
+    const auto isInScope = [&](OpId op) { return profile.ops[op].path == scope; };
+    // A name scope or a module that is no op itself has no runs but those inside it.
+    const bool hasOwnOps = std::ranges::any_of(ops, isInScope);
     for (const OpId op : ops) {
-        describer.addOp(op, (*figures)[op]);
+        const bool isOwn = !hasOwnOps || isInScope(op);
+        Figures ofOp = (*figures)[op];
+        if (!isOwn)
+            ofOp[Figure::Runs] = 0;
+        describer.addOp(op, ofOp);
         for (const StringId device : profile.list(profile.ops[op].devices))
             describer.addDevice(device);
         for (const RunId run : runsByOp[op])
-            describer.addRun(run, profile.runs.counted[run] != 0);
+            describer.addRun(run, profile.runs.counted[run] != 0, isOwn);
     }
     return describer.finish();
 }

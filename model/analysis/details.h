@@ -48,7 +48,9 @@ struct OpDetails {
     std::optional<double> flopsPerSecond() const;
 };
 
-OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options);
+/// With a `scope`, the runs are those of the ops that have just that name, and not those of all the ops inside them.
+OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options,
+                      PathId scope = {});
 
 /// The same for some runs, whose figures are only times and counts.
 OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options);

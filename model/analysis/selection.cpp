@@ -87,6 +87,8 @@ Selection Selection::ofRow(const Report& report, RowId row)
     selection.frame = report.node(row).frame;
     if (!selection.frame && selection.lead)
         selection.frame = ownFrame(report.profile(), report.profile().codeStack(selection.lead));
+    if (report.view == &kScopeView)
+        selection.scope = report.node(row).path;
     selection.view = report.view;
     selection.row = report.identity(row);
     return selection;

@@ -15,6 +15,8 @@ struct Selection {
     /// The op with the most time, which other tabs show.
     OpId lead;
     RunId run;
+    /// For a row of the scope view, its name. Ops below it are among `ops` too.
+    PathId scope;
     /// For the source pane.
     FrameId frame;
     /// The view whose row it is, and that row's `Report::identity`.

@@ -10,7 +10,7 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
     if (selection.runs && !selection.runs->empty())
         facts.ops = describeRuns(*index, *selection.runs, options);
     else if (selection.ops && !selection.ops->empty())
-        facts.ops = describeOps(*index, *selection.ops, options);
+        facts.ops = describeOps(*index, *selection.ops, options, selection.scope);
     if (selection.run) {
         facts.arguments = argumentsOf(profile, selection.run);
         index->flows();

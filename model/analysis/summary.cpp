@@ -20,13 +20,27 @@ double medianOf(std::vector<double> values)
     return values[(values.size() - 1) / 2];
 }
 
-/// An outlier is half as long again as the median, or a third shorter, and far outside the usual deviation.
-std::vector<StepTime> stepTimes(const Profile& profile, const Column<StepId, Interval>& windows)
+/// Each step's time is the mean over the ranks that have it. An outlier is half as long again as the median, or a third
+/// shorter, and far outside the usual deviation.
+std::vector<StepTime> stepTimes(const Profile& profile)
 {
+    Column<StepId, double> sums(profile.steps.size());
+    Column<StepId, int> rankCounts(profile.steps.size());
+    for (const RankCoverage& rank : coverageOf(profile, Period(profile, {StepChoice::Kind::Mean}))) {
+        for (const RankCoverage::Part& part : rank.parts) {
+            if (!part.step)
+                continue;
+            sums[part.step] += profile.micros(part.time.length());
+            ++rankCounts[part.step];
+        }
+    }
+
     std::vector<StepTime> steps;
     std::vector<double> values;
     for (const StepId step : profile.steps.ids()) {
-        steps.push_back({profile.steps[step].number, profile.micros(windows[step].length())});
+        if (rankCounts[step] == 0)
+            continue;
+        steps.push_back({profile.steps[step].number, sums[step] / rankCounts[step]});
         values.push_back(steps.back().wallMicros);
     }
     if (steps.size() < 2)
@@ -42,24 +56,6 @@ std::vector<StepTime> stepTimes(const Profile& profile, const Column<StepId, Int
     return steps;
 }
 
-Interval extentOfOps(const Profile& profile)
-{
-    Interval extent{profile.end, 0};
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.isSummed(run))
-            extent = {std::min(extent.start, profile.runs.start[run]), std::max(extent.end, profile.runs.end(run))};
-    }
-    return extent;
-}
-
-/// The stretches of wall time that a summary covers: the chosen step, else all steps, else the whole recording.
-Intervals coveredTime(const Profile& profile, const Period& period, const Column<StepId, Interval>& byStep)
-{
-    if (period.step())
-        return {byStep[period.step()]};
-    return byStep.empty() ? Intervals{extentOfOps(profile)} : Intervals(byStep);
-}
-
 std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
 {
     std::int64_t count = 0;
@@ -71,6 +67,17 @@ std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
             lastToEnd = window;
     }
     return count;
+}
+
+/// The mean over ranks of the wall time of `stepCount` steps.
+Ticks meanWall(const Coverage& coverage, std::int64_t stepCount)
+{
+    Wide sum = 0;
+    for (const RankCoverage& rank : coverage)
+        sum += Wide{rank.windows().length()} * stepCount / rank.stepCount();
+    return coverage.empty()
+               ? 0
+               : static_cast<Ticks>(std::min<Wide>(sum / std::ssize(coverage), std::numeric_limits<Ticks>::max()));
 }
 
 void keepLargest(std::vector<Ranked>& list)
@@ -122,28 +129,44 @@ std::vector<Ranked> changedRows(const Report& comparison)
     return list;
 }
 
-/// A rank waits for the others inside its collectives, so the one that arrives last spends the least time there.
-void findSlowestRank(Summary& summary, const Period& period)
+/// By rank, its microseconds in collectives in each step of `shared`.
+std::map<RankId, double> communicationByRank(const Profile& profile, const Coverage& shared)
 {
-    const Profile& profile = summary.profile();
-    std::map<RankId, Ticks> waits;
-    for (const AcceleratorUse& use : summary.accelerators)
-        waits[use.rank] = std::max(waits[use.rank], use.allCommunication);
-    if (summary.accelerators.empty()) {
-        period.forEachRun([&](RunId run, Ticks ticks) {
-            waits[profile.deviceOf(run).rank] += profile.runs.work[run] == WorkKind::Collective ? ticks : 0;
-        });
+    std::map<RankId, double> micros;
+    for (const AcceleratorUse& use : measureAccelerators(profile, shared))
+        micros[use.rank] = std::max(micros[use.rank], use.microsPerStep(profile, use.allCommunication));
+    if (!micros.empty())
+        return micros;
+
+    std::map<RankId, Intervals> onHost;
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.work[run] == WorkKind::Collective)
+            onHost[profile.rankOf(run)].push_back({profile.runs.start[run], profile.runs.end(run)});
     }
+    for (const RankCoverage& rank : shared) {
+        const Ticks ticks = rank.windows().covered(unionOf(std::move(onHost[rank.rank])));
+        micros[rank.rank] = profile.micros(ticks) / static_cast<double>(rank.stepCount());
+    }
+    return micros;
+}
+
+/// A rank waits for the others inside its collectives, so the one that arrives last spends the least time there.
+void findSlowestRank(Summary& summary, const Coverage& shared)
+{
+    constexpr double kNotableDifference = 0.02;
+    const Profile& profile = summary.profile();
+    if (shared.size() < 2)
+        return;
+    const std::map<RankId, double> waits = communicationByRank(profile, shared);
     if (waits.size() < 2)
         return;
-    const auto range = std::minmax_element(waits.begin(), waits.end(),
-                                           [](const auto& a, const auto& b) { return a.second < b.second; });
-    if (summary.shareOfWall(range.second->second - range.first->second) < 0.02)
+    const auto [least, most] = std::ranges::minmax_element(waits, {}, [](const auto& entry) { return entry.second; });
+    if (most->second - least->second < kNotableDifference * wallMicrosPerStep(profile, shared))
         return;
-    summary.slowestRank = profile.rankName(range.first->first);
-    summary.slowestRankEvidence = fmt::format(
-        "it spends {} in communication, where {} spends {}", summary.describe(summary.perStep(range.first->second)),
-        profile.rankName(range.second->first), units::time(summary.perStep(range.second->second)));
+    summary.slowestRank = profile.rankName(least->first);
+    summary.slowestRankEvidence =
+        fmt::format("it spends {} in communication, where {} spends {}", summary.describe(least->second),
+                    profile.rankName(most->first), units::time(most->second));
 }
 
 void addIdleCauses(Summary& summary, const Progress& progress)
@@ -232,25 +255,26 @@ Summary summarize(const Question& question, const Progress& progress)
     options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
                                                                        : StepChoice{StepChoice::Kind::Mean};
     const Period period(profile, options.step);
-    const Column<StepId, Interval> byStep = stepWindows(profile);
-    const Windows windows(coveredTime(profile, period, byStep));
+    const Coverage coverage = coverageOf(profile, period);
 
-    Summary summary{question.index, period.description(), stepTimes(profile, byStep)};
-    summary.nestedSteps = countNestedSteps(byStep);
-    summary.stepCount = period.step() || byStep.empty() ? 1 : std::ssize(byStep);
-    summary.wall = windows.length();
+    Summary summary{question.index, period.description(), stepTimes(profile)};
+    summary.nestedSteps = countNestedSteps(stepWindows(profile));
+    for (const RankCoverage& rank : coverage)
+        summary.stepCount = std::max(summary.stepCount, rank.stepCount());
+    summary.wall = meanWall(coverage, summary.stepCount);
     summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),
                                          [](const Device& d) { return static_cast<bool>(d.accelerator); });
 
-    summary.accelerators = measureAccelerators(profile, windows);
+    summary.accelerators = measureAccelerators(profile, coverage);
     progress.check();
     if (summary.accelerators.empty())
-        summary.hostLanes = measureHostLanes(profile, windows);
+        summary.hostLanes = measureHostLanes(profile, coverage);
 
-    findSlowestRank(summary, period);
+    const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
+    findSlowestRank(summary, trusted);
     addIdleCauses(summary, progress);
     addTopLists(summary, question, options, progress);
-    summary.findings = findProblems(summary, period, windows);
+    summary.findings = findProblems(summary, period, trusted);
     return summary;
 }
 

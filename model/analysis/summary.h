@@ -47,6 +47,7 @@ struct Summary {
     /// How many of them lie wholly inside an earlier one.
     std::int64_t nestedSteps = 0;
     std::int64_t stepCount = 1;
+    /// The mean over ranks.
     Ticks wall = 0;
     /// Each is none if it was not recorded.
     std::optional<double> cpuMicros;

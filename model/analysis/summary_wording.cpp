@@ -41,7 +41,7 @@ std::string describeSteps(const Summary& summary)
     }
     return summary.accelerators.empty()
                ? "A step lasts from its first op to the end of its last."
-               : "A step lasts until its last kernel ends, so the first includes any work that was already queued.";
+               : "A step lasts until its last kernel ends, and begins when the step before it has ended.";
 }
 
 std::string describeChange(const Summary& summary)

@@ -1,6 +1,7 @@
 #include "analysis/wall_time.h"
 
 #include "profile/device_order.h"
+#include "profile/self_time.h"
 
 #include <algorithm>
 #include <map>
@@ -43,22 +44,43 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
     return gaps;
 }
 
+/// A TPU's loop, call or conditional is an op around other ops, and has only the time that they leave.
+bool hasNestedWork(const Runs& runs, const Lane& lane)
+{
+    for (const RunId run : lane.runs) {
+        if (runs.kind[run] == RunKind::Accelerator && runs.self[run] != runs.duration[run])
+            return true;
+    }
+    return false;
+}
+
 AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
-                                  const Windows& windows)
+                                  const RankCoverage& covered)
 {
     const Runs& runs = profile.runs;
+    const Windows ofRank = covered.windows();
+    const Windows windows(without(ofRank.all(), profile.ranks[device.rank].unrecorded));
     std::map<WorkKind, Intervals> byKind;
     std::vector<RunId> work;
-    for (const LaneId lane : lanes) {
-        for (const RunId run : profile.lanes[lane].runs) {
-            const WorkKind kind = runs.kind[run] == RunKind::Cpu ? WorkKind::Overhead : runs.work[run];
+    for (const LaneId id : lanes) {
+        const Lane& lane = profile.lanes[id];
+        const bool isNested = hasNestedWork(runs, lane);
+        if (isNested) {
+            sweepInnermost(runs, lane.runs, 0, profile.end,
+                           [&](RunId run, Interval time) { byKind[runs.work[run]].push_back(time); });
+        }
+        for (const RunId run : lane.runs) {
             // TensorFlow 1 records copies on lanes that add to no sum.
-            if (runs.kind[run] == RunKind::Accelerator || (kind == WorkKind::Copy && !profile.lanes[lane].nests)) {
-                byKind[kind].push_back({runs.start[run], runs.end(run)});
-                work.push_back(run);
-            }
+            const bool isDrawnCopy =
+                runs.kind[run] == RunKind::Drawn && runs.work[run] == WorkKind::Copy && !lane.nests;
+            if (runs.kind[run] != RunKind::Accelerator && !isDrawnCopy)
+                continue;
+            work.push_back(run);
+            if (!isNested)
+                byKind[runs.work[run]].push_back({runs.start[run], runs.end(run)});
         }
     }
+
     const Intervals compute = unionOf(std::move(byKind[WorkKind::Compute]));
     const Intervals communication = unionOf(std::move(byKind[WorkKind::Collective]));
     const Intervals either = withAdded(compute, communication);
@@ -74,12 +96,14 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
             .copies = busyTicks - eitherTicks,
             .idle = windows.length() - busyTicks,
             .allCommunication = windows.covered(communication),
+            .unrecorded = ofRank.length() - windows.length(),
+            .stepCount = covered.stepCount(),
             .gaps = gapsIn(windows, busy, runs, std::move(work), 1 + kMostIdleWindows / profile.devices.size())};
 }
 
 } // namespace
 
-std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Windows& windows)
+std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Coverage& coverage)
 {
     std::map<StringId, std::vector<LaneId>> lanesOf;
     std::set<StringId> recorded;
@@ -96,27 +120,33 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Wi
     std::vector<AcceleratorUse> uses;
     for (const DeviceId id : devicesInOrder(profile)) {
         const Device& device = profile.devices[id];
-        if (!recorded.contains(device.accelerator))
+        const RankCoverage* covered = coverageOfRank(coverage, device.rank);
+        if (!recorded.contains(device.accelerator) || covered == nullptr)
             continue;
-        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows));
+        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], *covered));
         // Several devices, such as its streams, can belong to one accelerator, which is measured only once.
         recorded.erase(device.accelerator);
     }
     return uses;
 }
 
-std::vector<LaneUse> measureHostLanes(const Profile& profile, const Windows& windows)
+std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& coverage)
 {
     const Runs& runs = profile.runs;
     const StringId stepMarker = profile.strings.find(kStepMarkerType);
     std::vector<LaneUse> uses;
     for (const LaneId lane : profile.lanes.ids()) {
+        const RankCoverage* covered = coverageOfRank(coverage, profile.devices[profile.lanes[lane].device].rank);
+        if (covered == nullptr)
+            continue;
         Intervals busy;
         for (const RunId run : profile.lanes[lane].runs) {
             if (runs.kind[run] == RunKind::Cpu && profile.ops[runs.op[run]].type != stepMarker)
                 busy.push_back({runs.start[run], runs.end(run)});
         }
-        if (const Ticks ticks = windows.covered(unionOf(std::move(busy))); ticks > 0)
+        if (busy.empty())
+            continue;
+        if (const Ticks ticks = covered->windows().covered(unionOf(std::move(busy))); ticks > 0)
             uses.push_back({lane, ticks});
     }
     std::stable_sort(uses.begin(), uses.end(), [](const LaneUse& a, const LaneUse& b) { return a.busy > b.busy; });

@@ -5,23 +5,84 @@
 namespace opscope {
 namespace {
 
-/// Among the ops around `launch`, the one that `work` names by its external id, else the innermost. External ids alone
-/// cannot be trusted: in some files they point at unrelated ops.
-RunId launchingOp(const Runs& runs, const Clues& clues, RunId work, RunId launch)
+/// Calls `test` for the ops around `launch`, innermost first, and returns the first that passes. A launcher that is an
+/// op itself is the innermost.
+template <class Test>
+RunId findOpAround(const Runs& runs, const Clues& clues, RunId launch, Test test)
 {
     constexpr int kMostLevels = 256;
-    const std::optional<std::int64_t> wantedId = clues.externalId ? clues.externalId(work) : std::nullopt;
-    RunId innermost;
-    RunId around = runs.parent[launch];
+    RunId around = launch;
     for (int level = 0; around && level < kMostLevels; around = runs.parent[around], ++level) {
-        if (clues.roles[around] != SliceRole::HostWork || !runs.op[around])
-            continue;
-        if (!wantedId || clues.externalId(around) == wantedId)
+        if (clues.roles[around] == SliceRole::HostWork && test(around))
             return around;
-        if (!innermost)
-            innermost = around;
     }
-    return innermost;
+    return {};
+}
+
+std::optional<std::int64_t> externalIdOf(const Clues& clues, RunId run)
+{
+    return clues.externalId ? clues.externalId(run) : std::nullopt;
+}
+
+/// Among the ops around `launch`, the one that `work` names by its external id, else the innermost.
+RunId launchingOp(const Runs& runs, const Clues& clues, RunId work, RunId launch)
+{
+    if (const std::optional<std::int64_t> id = externalIdOf(clues, work)) {
+        const auto isNamed = [&](RunId op) { return runs.op[op] && clues.externalId(op) == id; };
+        if (const RunId named = findOpAround(runs, clues, launch, isNamed))
+            return named;
+    }
+    return findOpAround(runs, clues, launch, [&](RunId op) { return static_cast<bool>(runs.op[op]); });
+}
+
+/// In some files of 2022 and 2023 external ids point at unrelated ops. Work that has a launch shows whether they do.
+bool areExternalIdsSound(const Runs& runs, const Clues& clues)
+{
+    std::int64_t checked = 0;
+    std::int64_t sound = 0;
+    for (const Clues::Correlation& work : clues.launchedWork) {
+        const RunId launch = runs.launcher[work.run];
+        const std::int64_t id = externalIdOf(clues, work.run).value_or(0);
+        if (!launch || id <= 0 || !runs.parent[launch])
+            continue;
+        ++checked;
+        if (findOpAround(runs, clues, launch, [&](RunId op) { return clues.externalId(op) == id; }))
+            ++sound;
+    }
+    return 10 * sound >= 9 * checked;
+}
+
+void linkByExternalId(ProfileBuilder& builder, const Clues& clues)
+{
+    struct Named {
+        RunId op;
+        int opCount = 0;
+    };
+    const Profile& profile = builder.profile();
+    const Runs& runs = profile.runs;
+    const auto keyOf = [&](RunId run) { return std::pair(profile.rankOf(run), externalIdOf(clues, run).value_or(0)); };
+
+    std::vector<RunId> unlinked;
+    absl::flat_hash_map<std::pair<RankId, std::int64_t>, Named> named;
+    for (const RunId run : clues.runs) {
+        if (clues.roles[run] == SliceRole::StreamWork && !runs.launcher[run] && keyOf(run).second > 0) {
+            unlinked.push_back(run);
+            named.try_emplace(keyOf(run));
+        }
+    }
+    if (unlinked.empty() || !areExternalIdsSound(runs, clues))
+        return;
+
+    for (const RunId run : clues.runs) {
+        const auto found = clues.roles[run] == SliceRole::HostWork ? named.find(keyOf(run)) : named.end();
+        if (found != named.end())
+            found->second = {run, found->second.opCount + 1};
+    }
+    for (const RunId work : unlinked) {
+        const Named& candidate = named[keyOf(work)];
+        if (candidate.opCount == 1 && runs.start[candidate.op] <= runs.start[work])
+            builder.setLauncher(work, candidate.op);
+    }
 }
 
 bool isUnlinkedPoolWork(const Profile& profile, RunId run)
@@ -45,6 +106,7 @@ void linkLaunches(ProfileBuilder& builder, const Clues& clues)
         if (call != calls.end())
             builder.setLauncher(work.run, call->second);
     }
+    linkByExternalId(builder, clues);
 }
 
 void chargeToLaunchingOps(ProfileBuilder& builder, const Clues& clues, OpTable& ops)
@@ -57,11 +119,13 @@ void chargeToLaunchingOps(ProfileBuilder& builder, const Clues& clues, OpTable& 
         builder.setSelfTime(work, runs.duration[work]);
         const RunId launch = runs.launcher[work];
         const RunId owner = launch ? launchingOp(runs, clues, work, launch) : RunId();
+        // An annotation was opened far up the stack, so only the launch says which function started the work.
+        const StackId stack = launch && runs.op[launch] ? profile.ops[runs.op[launch]].stack : StackId();
         if (!owner) {
-            ops.assign(work, ops.unattributed(work), RunKind::Accelerator);
+            ops.assign(work, ops.unattributed(work, stack), RunKind::Accelerator);
             continue;
         }
-        ops.assign(work, runs.op[owner], RunKind::Accelerator, false);
+        ops.assign(work, stack ? ops.withStack(runs.op[owner], stack) : runs.op[owner], RunKind::Accelerator, false);
         builder.setStep(work, runs.step[owner]);
         RunDetails details = profile.detailsOf(work);
         details.signature = profile.detailsOf(owner).signature;

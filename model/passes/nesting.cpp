@@ -1,4 +1,5 @@
 #include "passes/nesting.h"
+#include "profile/self_time.h"
 
 namespace opscope {
 

@@ -21,13 +21,23 @@ void OpTable::assign(RunId run, OpId op, RunKind kind, bool counted)
     m_builder.insert(m_builder.op(op).devices, m_builder.profile().deviceOf(run).name);
 }
 
-OpId OpTable::unattributed(RunId run)
+OpId OpTable::withStack(OpId op, StackId stack)
+{
+    const Op known = m_builder.op(op);
+    if (known.stack == stack || known.gradient)
+        return op;
+    const OpId moved = get(known.path, known.type, stack);
+    m_builder.op(moved).role = known.role;
+    return moved;
+}
+
+OpId OpTable::unattributed(RunId run, StackId stack)
 {
     const Runs& runs = m_builder.profile().runs;
     ++m_unattributedCount;
     m_unattributedTicks += static_cast<double>(runs.duration[run]);
     const PathId scope = m_builder.path({}, kUnattributedScope);
-    return get(m_builder.path(scope, runs.name[run]), runs.name[run]);
+    return get(m_builder.path(scope, runs.name[run]), runs.name[run], stack);
 }
 
 void OpTable::noteUnattributed(const Clock& clock) const

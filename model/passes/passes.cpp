@@ -1,10 +1,14 @@
 #include "passes/passes.h"
 
+#include "passes/backlog.h"
 #include "passes/clocks.h"
+#include "passes/device_times.h"
+#include "passes/job_checks.h"
 #include "passes/launches.h"
 #include "passes/nesting.h"
 #include "passes/steps.h"
 #include "passes/sum_bounds.h"
+#include "passes/unrecorded.h"
 #include "passes/work_kinds.h"
 #include "profile/flow_index.h"
 
@@ -71,6 +75,8 @@ void runTracePasses(ProfileBuilder& builder, IdRange<RunId> runs, IdRange<LaneId
 
     findParents(builder, clues);
     linkLaunches(builder, clues);
+    endRunawayKernels(builder, clues, clock);
+    correctEarlyClocks(builder, clues, clock);
     findSteps(builder, clues);
     builder.progress().check();
 
@@ -84,8 +90,8 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     const std::vector<std::function<void(Profile&)>> passes{
-        sortSteps,        sortRuns,     alignDraftClocks, checkSums,       linkLaunchesByOp,
-        completeCounters, classifyWork, measureExtents,   checkArrowCount,
+        sortSteps,    sortRuns,     alignDraftClocks, checkSums,          linkLaunchesByOp, completeCounters,
+        classifyWork, findBacklogs, measureExtents,   findUnrecordedTime, checkRanks,       checkArrowCount,
     };
     progress.begin("Indexing", std::ssize(passes));
     for (const auto& pass : passes) {

@@ -2,11 +2,13 @@
 
 #include "passes/cause_chains.h"
 #include "passes/step_spans.h"
+#include "profile/intervals.h"
 
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -133,8 +135,16 @@ void measureExtents(Profile& profile)
     for (const RankId id : profile.ranks.ids()) {
         Rank& rank = profile.ranks[id];
         rank.recorded = extentsOfRank[id].ops.value_or(Interval());
+        // A step that is a turn of a loop already has an extent, which holds the time between its ops and the next's.
+        for (const RankStep& known : std::exchange(rank.steps, {}))
+            include(extentsOfRank[id].steps[known.step], known.extent);
+
+        Interval previous;
         for (const auto& [step, extent] : extentsOfRank[id].steps) {
-            rank.steps.push_back({step, *extent});
+            Interval window = windowAfter(previous, *extent);
+            window.start = std::clamp(rank.backlogEnd, window.start, window.end);
+            rank.steps.push_back({step, *extent, window});
+            previous = *extent;
             include(extentOfStep[step], *extent);
         }
     }

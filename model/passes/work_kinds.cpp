@@ -28,35 +28,68 @@ public:
 private:
     WorkKind ofHostRun(RunId run)
     {
-        const StringId type = m_profile.ops[m_runs.op[run]].type;
-        return m_hostKinds.get(type, [&] { return kindOfHostOp(m_profile.strings[type]); });
-    }
-
-    WorkKind ofDeviceName(StringId name)
-    {
-        if (!name)
-            return WorkKind::Compute;
-        return m_deviceKinds.get(name, [&] { return kindOfDeviceWork(m_profile.strings[name]); });
+        const Op& op = m_profile.ops[m_runs.op[run]];
+        if (op.role == OpRole::RuntimeCall)
+            return byName(m_callKinds, kindOfRuntimeCall, op.type);
+        const WorkKind kind = byName(m_hostKinds, kindOfHostOp, op.type);
+        return op.role == OpRole::Annotation && kind == WorkKind::Compute ? WorkKind::Overhead : kind;
     }
 
     WorkKind ofDeviceRun(RunId run)
     {
         const RunDetails details = m_profile.detailsOf(run);
+        if (details.statedWork)
+            return *details.statedWork;
         if (details.collective)
             return WorkKind::Collective;
         if (details.copy)
             return WorkKind::Copy;
-        const WorkKind byName = ofDeviceName(m_runs.name[run]);
-        if (byName != WorkKind::Compute || !m_runs.op[run])
-            return byName;
-        return ofDeviceName(m_profile.ops[m_runs.op[run]].type);
+
+        const StringId name = details.kernelName ? details.kernelName : m_runs.name[run];
+        const WorkKind kind = byName(m_kernelKinds, kindOfKernel, name);
+        if (kind != WorkKind::Compute || !m_runs.op[run])
+            return kind;
+        return byName(m_kindsUnderOps, kindOfWorkUnderOp, m_profile.ops[m_runs.op[run]].type);
+    }
+
+    WorkKind byName(Memo<StringId, WorkKind>& known, WorkKind (*rule)(std::string_view), StringId name) const
+    {
+        if (!name)
+            return WorkKind::Compute;
+        return known.get(name, [&] { return rule(m_profile.strings[name]); });
     }
 
     const Profile& m_profile;
     const Runs& m_runs;
     Memo<StringId, WorkKind> m_hostKinds;
-    Memo<StringId, WorkKind> m_deviceKinds;
+    Memo<StringId, WorkKind> m_callKinds;
+    Memo<StringId, WorkKind> m_kernelKinds;
+    Memo<StringId, WorkKind> m_kindsUnderOps;
 };
+
+/// A call such as `cudaMemcpyAsync` waits when the host's memory is pageable. Not every producer says that it is, but
+/// then the call outlasts its copy, and takes much longer than queueing one does.
+bool holdsUpItsCall(const Profile& profile, RunId copy, RunId call)
+{
+    constexpr double kLongestQueueingMicros = 50;
+    constexpr double kClockSlackMicros = 5;
+    const Runs& runs = profile.runs;
+    const CopyId details = profile.detailsOf(copy).copy;
+    if (details && profile.copies[details].isPageable)
+        return runs.start[copy] <= runs.end(call);
+    return profile.micros(runs.end(copy) - runs.end(call)) <= kClockSlackMicros &&
+           profile.micros(runs.duration[call]) > kLongestQueueingMicros;
+}
+
+void findBlockingCopies(Profile& profile)
+{
+    Runs& runs = profile.runs;
+    for (const RunId run : runs.ids()) {
+        const RunId call = runs.work[run] == WorkKind::Copy ? runs.launcher[run] : RunId();
+        if (call && profile.hasRole(call, OpRole::RuntimeCall) && holdsUpItsCall(profile, run, call))
+            runs.work[call] = WorkKind::Wait;
+    }
+}
 
 } // namespace
 
@@ -69,6 +102,7 @@ void classifyWork(Profile& profile)
         for (const RunId run : lane.runs)
             profile.runs.work[run] = classifier.kindOf(run, device);
     }
+    findBlockingCopies(profile);
 }
 
 } // namespace opscope

@@ -36,8 +36,19 @@ private:
     std::deque<RE2> m_regexes;
 };
 
-constexpr const char* kCollectiveNames = R"((?i)^(void )?[nr]ccl|^gloo:|^c10d::|^horovod|^collective)"
-                                         R"(|^(all|reduce)[-_]?(reduce|gather|scatter|to[-_]?all)|^psum$)";
+constexpr const char* kCollectiveNames =
+    R"((?i)^(void )?[nr]ccl|^gloo:|^c10d::|^horovod|^collective|^record_param_comms$)"
+    R"(|^(all|reduce)[-_]?(reduce|gather|scatter|to[-_]?all)|^psum$)";
+constexpr const char* kCopyNames = R"((?i)^mem(cpy|set)|:memcpy|^copy-(start|done)|^Copy(Host|Device)To)"
+                                   R"(|^__amd_rocclr_(copy|fill)Buffer)";
+
+/// These are sought in a kernel's namespaces and function, and not in its template arguments: attention kernels have an
+/// `Allreduce` there, which stays within a warp.
+constexpr const char* kCollectiveKernels =
+    R"((?i)^(?:[^<(]|\(anonymous namespace\))*(?:)"
+    R"([nr]ccl(Dev)?(Kernel|Symk?)|msccl|cross_device_reduce|quick_?reduce|all_?reduce|all_?gather|reduce_?scatter)"
+    R"(|all_?to_?all|all2all|(deep_?ep|hybrid_?ep|int(er|ra)node|::ep::)[^<(]*(dispatch|combine|notify|barrier))"
+    R"(|Ep(Dispatch|Combine)Int(er|ra)Node))";
 
 } // namespace
 
@@ -45,22 +56,71 @@ WorkKind kindOfHostOp(std::string_view type)
 {
     static const NameRules<WorkKind> kRules{
         {WorkKind::Collective, kCollectiveNames},
-        {WorkKind::Wait, R"(^(cuda|hip|cu)\w*(Synchronize|Memcpy\w*)$|^aten::(item|_local_scalar_dense)$)"},
+        // The framework's waits on a GPU are told by the runtime calls inside them. On a CPU these ops wait for
+        // nothing.
+        {WorkKind::Overhead, R"(^aten::(item|_local_scalar_dense|is_nonzero|_?pin_memory|record_stream)$)"},
+        {WorkKind::Overhead,
+         R"(^aten::(view|_unsafe_view|as_strided|t|transpose|permute|expand|slice|select|detach)$)"},
+        {WorkKind::Overhead, R"(^Torch(Dynamo|-Compiled)|^CompiledFunction|^autograd::engine|^Pregraph bytecode)"},
         {WorkKind::Input, R"(DataLoader|^IteratorGetNext|^QueueDequeue|^MultiDeviceIteratorGetNext|^InfeedDequeue)"},
-        {WorkKind::Allocation, R"(^(cuda|hip|cu)(Ext|Host|Mem)?(Malloc|Alloc|Free))"},
-        {WorkKind::Launch, R"(^(cuda|hip|cu)[A-Z])"},
+        {WorkKind::Allocation, R"(^aten::((new_)?empty\w*|resize_|resize_as_|set_)$)"},
         {WorkKind::Overhead, R"(^ProfilerStep|^Dataset$| \(eager\)$|^_(Host)?(Send|Recv)$|^Xla(Run|Launch)|#)"},
     };
     return kRules.answerFor(type, WorkKind::Compute);
 }
 
-WorkKind kindOfDeviceWork(std::string_view name)
+WorkKind kindOfRuntimeCall(std::string_view name)
+{
+    // A name may end in a version, or in `_ptsz` or `_ptds` where each thread has a default stream of its own.
+    static const NameRules<WorkKind> kRules{
+        {WorkKind::Launch, R"(Async)"},
+        {WorkKind::Wait, R"([Ss]ynchronize|^(cuda|hip|cu)Memcpy|^(ur|pi)(Events?Wait|QueueFinish)$)"},
+        {WorkKind::Allocation, R"(^(cuda|hip|cu)(Ext|Host|Mem)?(Malloc|Alloc|Free)|^cuMem(Create|Map|Unmap|Release))"},
+    };
+    return kRules.answerFor(name, WorkKind::Launch);
+}
+
+CallPurpose purposeOfCall(std::string_view name)
+{
+    static const NameRules<CallPurpose> kRules{
+        {CallPurpose::StartGraph, R"(GraphLaunch)"},
+        {CallPurpose::StartKernel, R"(Launch(Cooperative)?Kernel|EnqueueKernelLaunch|^cudaLaunch(_ptsz|_v\d+)?$)"},
+        {CallPurpose::BeginCapture, R"(StreamBeginCapture)"},
+        {CallPurpose::EndCapture, R"(StreamEndCapture)"},
+        {CallPurpose::WaitForDevice, R"((Device|Ctx|Thread)Synchronize)"},
+        {CallPurpose::Other, R"(Async)"},
+        {CallPurpose::FreeMemory, R"(^(cuda|hip|cu)(Host|Mem)?Free|^cuMem(Unmap|Release))"},
+        {CallPurpose::TakeMemory, R"(^(cuda|hip|cu)(Ext|Host|Mem)?(Malloc|Alloc)|^cuMem(Create|Map))"},
+    };
+    return kRules.answerFor(name, CallPurpose::Other);
+}
+
+std::optional<WorkKind> kindOfHloCategory(std::string_view category)
+{
+    static const NameRules<std::optional<WorkKind>> kRules{
+        {WorkKind::Collective, R"(all-(reduce|gather|to-all)|reduce-scatter|^collective|^(send|recv)(-done)?$)"},
+        {WorkKind::Copy, R"(^copy(-start|-done)?$|^host (send|recv)|^(in|out)feed$)"},
+        {std::nullopt, R"(^async|^custom|^unknown|^$)"},
+    };
+    return kRules.answerFor(category, WorkKind::Compute);
+}
+
+WorkKind kindOfKernel(std::string_view name)
 {
     static const NameRules<WorkKind> kRules{
+        // A compiler names a fused kernel after the ops around it, and DeepEP plans a dispatch without sending.
+        {WorkKind::Compute, R"(^triton_(poi|red|per|tem|for)_|get_dispatch_layout)"},
         {WorkKind::Collective, kCollectiveNames},
-        {WorkKind::Copy, R"((?i)^mem(cpy|set)|:memcpy|^copy-(start|done)|^Copy(Host|Device)To)"},
+        {WorkKind::Copy, kCopyNames},
+        {WorkKind::Collective, kCollectiveKernels},
     };
     return kRules.answerFor(name, WorkKind::Compute);
+}
+
+WorkKind kindOfWorkUnderOp(std::string_view type)
+{
+    static const NameRules<WorkKind> kRules{{WorkKind::Collective, kCollectiveNames}, {WorkKind::Copy, kCopyNames}};
+    return kRules.answerFor(type, WorkKind::Compute);
 }
 
 std::string_view classOfKernel(std::string_view shortName, std::string_view fullName, std::string_view opType)

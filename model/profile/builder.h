@@ -48,6 +48,8 @@ public:
     /// Splits `name` at every `/`, keeping empty parts.
     PathId splitPath(std::string_view name, PathId parent = {});
     FrameId frame(const Frame& frame);
+    /// Says what the Python frames' slices of this name stand for.
+    void nameFrame(StringId sliceName, FrameId frame) { m_profile.frameOfName.grownTo(sliceName) = frame; }
     StackId stack(StackId parent, FrameId frame);
     StepId step(std::int64_t number);
     GpuId gpu(const Gpu& gpu);
@@ -58,6 +60,7 @@ public:
     CollectiveId collective(const Collective& collective);
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
+    void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }
     DeviceId addDevice(const Device& device, const Clock& clock);
     void setGpu(DeviceId device, GpuId gpu) { m_profile.devices[device].gpu = gpu; }
     LaneId addLane(const Lane& lane) { return m_profile.lanes.add(lane); }

@@ -20,6 +20,29 @@ Intervals unionOf(Intervals any)
     return any;
 }
 
+Intervals without(const Intervals& whole, const Intervals& removed)
+{
+    Intervals rest;
+    auto cut = removed.begin();
+    for (Interval left : whole) {
+        cut = std::partition_point(cut, removed.end(), [&](const Interval& each) { return each.end <= left.start; });
+        for (auto next = cut; next != removed.end() && next->start < left.end; ++next) {
+            if (next->start > left.start)
+                rest.push_back({left.start, next->start});
+            left.start = next->end;
+        }
+        if (left.length() > 0)
+            rest.push_back(left);
+    }
+    return rest;
+}
+
+Interval overlapOf(Interval a, Interval b)
+{
+    const Ticks start = std::max(a.start, b.start);
+    return {start, std::max(start, std::min(a.end, b.end))};
+}
+
 Windows::Windows(Intervals any) : m_windows(unionOf(std::move(any))), m_lengthBefore{0}
 {
     for (const Interval& window : m_windows)
@@ -35,30 +58,39 @@ std::span<const Interval> Windows::overlapping(Interval interval) const
     return {first, last};
 }
 
+Ticks Windows::covered(Interval interval) const
+{
+    const std::span<const Interval> met = overlapping(interval);
+    if (met.empty())
+        return 0;
+    const auto first = static_cast<std::size_t>(met.data() - m_windows.data());
+    const Ticks wholeWindows = m_lengthBefore[first + met.size()] - m_lengthBefore[first];
+    const Ticks beforeInterval = std::max<Ticks>(interval.start - met.front().start, 0);
+    const Ticks afterInterval = std::max<Ticks>(met.back().end - interval.end, 0);
+    return wholeWindows - beforeInterval - afterInterval;
+}
+
 Ticks Windows::covered(const Intervals& intervals) const
 {
     Ticks sum = 0;
-    for (const Interval& interval : intervals) {
-        const std::span<const Interval> met = overlapping(interval);
-        if (met.empty())
-            continue;
-        const auto first = static_cast<std::size_t>(met.data() - m_windows.data());
-        const Ticks wholeWindows = m_lengthBefore[first + met.size()] - m_lengthBefore[first];
-        const Ticks beforeInterval = std::max<Ticks>(interval.start - met.front().start, 0);
-        const Ticks afterInterval = std::max<Ticks>(met.back().end - interval.end, 0);
-        sum += wholeWindows - beforeInterval - afterInterval;
-    }
+    for (const Interval& interval : intervals)
+        sum += covered(interval);
     return sum;
+}
+
+Interval windowAfter(Interval previous, Interval extent)
+{
+    const bool follows = previous.start < extent.start && previous.end < extent.end;
+    return {follows ? std::max(extent.start, previous.end) : extent.start, extent.end};
 }
 
 Column<StepId, Interval> stepWindows(const Profile& profile)
 {
     Column<StepId, Interval> windows;
-    Step previous;
+    Interval previous;
     for (const Step& step : profile.steps) {
-        const bool follows = previous.start < step.start && previous.end < step.end;
-        windows.push_back({follows ? std::max(step.start, previous.end) : step.start, step.end});
-        previous = step;
+        windows.push_back(windowAfter(previous, {step.start, step.end}));
+        previous = {step.start, step.end};
     }
     return windows;
 }

@@ -8,6 +8,10 @@ namespace opscope {
 using Intervals = std::vector<Interval>;
 
 Intervals unionOf(Intervals any);
+/// The parts of `whole` that `removed` does not cover.
+Intervals without(const Intervals& whole, const Intervals& removed);
+/// It has no length if they share no time.
+Interval overlapOf(Interval a, Interval b);
 
 /// Stretches of time, against which others are measured at a cost that does not grow with their number.
 class Windows {
@@ -17,6 +21,8 @@ public:
     Ticks length() const { return m_lengthBefore.back(); }
     /// How much of `intervals` lies inside.
     Ticks covered(const Intervals& intervals) const;
+    Ticks covered(Interval interval) const;
+    const Intervals& all() const { return m_windows; }
     /// Those that share some time with `interval`.
     std::span<const Interval> overlapping(Interval interval) const;
 
@@ -26,8 +32,10 @@ private:
     std::vector<Ticks> m_lengthBefore;
 };
 
-/// Each step's stretch of wall time. An accelerator may still work on one step while the host starts the next, so a
-/// step begins no earlier than the one before it ends.
+/// The part of `extent` that is its step's own, where `previous` is the extent of the step before it.
+Interval windowAfter(Interval previous, Interval extent);
+
+/// Each step's stretch of wall time, for the job as a whole. Figures go by each rank's own windows.
 Column<StepId, Interval> stepWindows(const Profile& profile);
 
 } // namespace opscope

@@ -52,6 +52,16 @@ inline constexpr std::string_view kStepMarkerType = "ProfilerStep*";
 /// The scope of the ops that stand for one kernel each, because no op is known to have launched it.
 inline constexpr std::string_view kUnattributedScope = "(unattributed)";
 
+/// Exports store the value.
+enum class OpRole : std::uint8_t {
+    /// The framework's own work.
+    Operator = 0,
+    /// A named stretch of the user's code, which does no work of its own.
+    Annotation = 1,
+    /// A call into an accelerator's runtime or driver.
+    RuntimeCall = 2,
+};
+
 /// A graph node, or in a trace all the runs with one path, type and stack.
 struct Op {
     PathId path;
@@ -73,6 +83,7 @@ struct Op {
     std::int64_t parameters = 0;
     std::int64_t flopsPerRun = 0;
     bool gradient = false;
+    OpRole role = OpRole::Operator;
 };
 
 /// Figures that a producer records for an op at an instant rather than for one of its runs: memory, and executions
@@ -131,8 +142,12 @@ struct Lane {
     IdRange<RunId> runs;
 };
 
+/// A server's steps either read prompts or produce tokens, and the two take very different times.
+enum class StepKind : std::uint8_t { Plain, Prefill, Decode };
+
 struct Step {
     std::int64_t number = 0;
+    StepKind kind = StepKind::Plain;
     /// The extent of its runs; equal if it has none.
     Ticks start = 0;
     Ticks end = 0;
@@ -170,8 +185,19 @@ struct Counter {
 enum class Mean : std::uint8_t {
     /// tfprof's: each op's sum over the steps that mention it, divided by their number and rounded down.
     PerOp,
-    /// The whole recording divided by its number of steps.
+    /// The sum over all steps divided by their number. Work outside the steps is left out.
     PerStep,
+};
+
+/// How a recording's steps were found.
+struct StepSource {
+    enum class Kind : std::uint8_t { Producer, Chosen, Inferred };
+
+    Kind kind = Kind::Producer;
+    /// For people, such as `the annotation iteration *`. It is empty for the producer's own markers.
+    std::string description;
+    /// For chosen steps, the regex that chose them.
+    std::string marker;
 };
 
 /// Where a recording comes from, and what follows from that.
@@ -186,6 +212,13 @@ struct Provenance {
     /// Read from a graph and runs, so more runs or an op log can be added.
     bool isMadeOfParts = false;
     bool lacksAcceleratorStreams = false;
+    /// The user asked for a job, by a folder or by several files, rather than for one rank of it.
+    bool isMeantAsWholeJob = false;
+    /// The exporter stopped at its limit of events, so the last step is incomplete.
+    bool isCapped = false;
+    /// Between its ops a host thread runs Python, whether or not the frames were recorded.
+    bool runsPython = false;
+    StepSource stepSource;
 };
 
 /// One recording, whatever its format. Readers fill it through a `ProfileBuilder` and the passes complete it; from then
@@ -203,6 +236,8 @@ struct Profile : Provenance {
     Column<PathId, Path> paths;
     Column<FrameId, Frame> frames;
     Column<StackId, Stack> stacks;
+    /// The frame that a Python frame's slice stands for, by the slice's name. It ends at the last such name.
+    Column<StringId, FrameId> frameOfName;
     Column<OpId, Op> ops;
     std::vector<Input> inputs;
     Column<RankId, Rank> ranks;
@@ -251,6 +286,17 @@ struct Profile : Provenance {
     /// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
     std::string inputShapes(OpId op, std::string_view separator) const;
     bool isUnattributed(OpId op) const;
+    /// Whether `run` is the host's execution of an op with this role.
+    bool hasRole(RunId run, OpRole role) const
+    {
+        return runs.kind[run] == RunKind::Cpu && ops[runs.op[run]].role == role;
+    }
+    /// None unless `run` is a Python frame's slice with a name.
+    FrameId frameOf(RunId run) const
+    {
+        const bool isFrame = runs.kind[run] == RunKind::PythonFrame && runs.name[run].index < frameOfName.size();
+        return isFrame ? frameOfName[runs.name[run]] : FrameId();
+    }
 
     /// The stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }

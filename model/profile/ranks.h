@@ -3,6 +3,7 @@
 #include "base/wide.h"
 #include "profile/ids.h"
 
+#include <algorithm>
 #include <tuple>
 
 namespace opscope {
@@ -12,6 +13,9 @@ struct RankStep {
     StepId step;
     /// From the start of the rank's first run in the step to the end of its last.
     Interval extent;
+    /// The step's wall time. An accelerator may still work on one step while the host starts the next, so this begins
+    /// no earlier than the step before it ends, nor before the rank's backlog does.
+    Interval window;
 };
 
 /// One process of a job. Every device belongs to a rank, so a recording of one process has one.
@@ -26,8 +30,15 @@ struct Rank {
     Wide clockOffset = 0;
     /// From the start of its first op to the end of its last. Nothing is known about the rank outside this.
     Interval recorded;
+    /// Until then its accelerators worked on what was launched before the recording. It is 0 if they did not.
+    Ticks backlogEnd = 0;
+    /// Stretches in which its accelerators show no work although they may have had some, sorted and apart.
+    std::vector<Interval> unrecorded;
     /// In the order of the profile's steps, without those in which the rank has no run.
     std::vector<RankStep> steps;
+
+    /// The part of `recorded` after the backlog.
+    Interval span() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }
 };
 
 /// What the producer says about a model of GPU. A number is 0 if it was not recorded.

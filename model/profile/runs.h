@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/ids.h"
+#include "profile/work_kind.h"
 
 #include <span>
 
@@ -8,23 +9,6 @@ namespace opscope {
 
 /// Which of tfprof's sums a run adds to. The last two add to none, and are only drawn.
 enum class RunKind : std::uint8_t { Cpu, Accelerator, Drawn, PythonFrame };
-
-/// What a run spends its time on.
-enum class WorkKind : std::uint8_t {
-    Compute,
-    Copy,
-    Collective,
-    /// The host waits for an accelerator, or for a copy.
-    Wait,
-    /// The host waits for data.
-    Input,
-    /// A call into a driver, such as one that starts a kernel.
-    Launch,
-    Allocation,
-    Python,
-    /// The framework's own bookkeeping, or a marker such as a step.
-    Overhead,
-};
 
 /// One slice on the timeline, as a reader adds it. For the first two kinds it is one execution of an op.
 struct Run {
@@ -94,36 +78,6 @@ void reorder(std::vector<Value>& column, std::size_t first, std::span<const RunI
     for (std::size_t i = 0; i < order.size(); ++i)
         moved[i] = column[order[i].index];
     std::copy(moved.begin(), moved.end(), column.begin() + static_cast<std::ptrdiff_t>(first));
-}
-
-/// Gives each instant in [from, to) to the latest-started summed run of `lane` that is open then, and calls
-/// `credit(run, ticks)` for each stretch. `lane` must be in sorted order.
-template <class Credit>
-void sweepSelfTime(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, Credit credit)
-{
-    std::vector<RunId> open;
-    Ticks now = from;
-    const auto advanceTo = [&](Ticks time) {
-        while (!open.empty() && now < time) {
-            const Ticks end = runs.end(open.back());
-            if (end > now) {
-                credit(open.back(), std::min(end, time) - now);
-                now = std::min(end, time);
-            }
-            if (end <= now)
-                open.pop_back();
-        }
-        now = std::max(now, time);
-    };
-    for (const RunId run : lane) {
-        if (runs.start[run] >= to)
-            break;
-        if (!runs.isSummed(run) || runs.end(run) <= from)
-            continue;
-        advanceTo(runs.start[run]);
-        open.push_back(run);
-    }
-    advanceTo(to);
 }
 
 /// A value for each run of a range, such as the slices of one file.

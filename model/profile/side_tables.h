@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/ids.h"
+#include "profile/work_kind.h"
 
 #include <array>
 #include <optional>
@@ -76,8 +77,10 @@ struct RunDetails {
     CollectiveId collective;
     /// Set only where the slice is not called by its kernel's name, as in TensorFlow 1.
     StringId kernelName;
+    /// The kind of an accelerator's work, where the producer states it outright.
+    std::optional<WorkKind> statedWork;
 
-    auto key() const { return std::tuple(signature, launchConfig, copy, collective, kernelName); }
+    auto key() const { return std::tuple(signature, launchConfig, copy, collective, kernelName, statedWork); }
 };
 
 /// A block of memory from its birth to its death. TensorFlow 1 records no addresses, so its releases cannot be paired

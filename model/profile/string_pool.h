@@ -12,6 +12,8 @@ namespace opscope {
 class StringPool {
 public:
     StringPool();
+    StringPool(const StringPool& other);
+    StringPool& operator=(const StringPool&) = delete;
     StringPool(StringPool&&) noexcept;
     StringPool& operator=(StringPool&&) noexcept;
     ~StringPool();

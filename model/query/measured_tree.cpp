@@ -96,6 +96,8 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
                           .notes = profile.notes.texts(),
                           .figures = {.scale = period.scale()},
                           .opFigures = index->opFigures(period)};
+    // The window asks this for every cell that it draws, and must not be the one to work it out.
+    index->records(Figure::Time);
     view->measure(measured, options, period, progress);
     measured.figures.sumUp(*measured.tree, view);
     addRunMeasures(measured, wantedMeasures(*view, options), period, progress);

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/units.h"
+#include "profile/self_time.h"
 
 #include <fmt/format.h>
 
@@ -44,6 +45,9 @@ Period::Period(const Profile& profile, StepChoice choice, const std::optional<Ti
     }
     m_holdsAllSteps = m_choice.kind == Kind::Mean || m_choice.kind == Kind::All;
     m_averagesPerOp = m_choice.kind == Kind::Mean && profile.mean == Mean::PerOp;
+    const bool isMeanOfSteps = m_choice.kind == Kind::Mean && !m_averagesPerOp && !profile.steps.empty();
+    m_holdsSteplessWork = m_choice.kind != Kind::One && !isMeanOfSteps;
+
     if (range) {
         const auto ticks = [&](Wide picos) {
             return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), -1, profile.end + 1));

@@ -21,7 +21,9 @@ public:
     StepChoice choice() const { return m_choice; }
     /// None unless one step is chosen.
     StepId step() const { return m_step; }
-    bool holds(StepId step) const { return m_holdsAllSteps || step == m_step; }
+    /// None unless a time range is chosen.
+    std::optional<Interval> range() const { return m_hasRange ? std::optional(Interval{m_from, m_to}) : std::nullopt; }
+    bool holds(StepId step) const { return step ? m_holdsAllSteps || step == m_step : m_holdsSteplessWork; }
     bool holds(const OpRecord& record) const
     {
         return holds(record.step) && (!m_hasRange || (record.device && record.time >= m_from && record.time < m_to));
@@ -65,6 +67,7 @@ private:
     StepChoice m_choice;
     StepId m_step;
     bool m_holdsAllSteps = false;
+    bool m_holdsSteplessWork = false;
     bool m_averagesPerOp = false;
     bool m_hasRange = false;
     Ticks m_from = std::numeric_limits<Ticks>::min();

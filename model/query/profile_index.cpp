@@ -22,6 +22,35 @@ std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Perio
     return newest.second;
 }
 
+ProfileIndex::RecordedFigures::RecordedFigures(const Profile& profile)
+{
+    const auto add = [&](Figure figure, bool isThere) {
+        bool& known = has[static_cast<std::size_t>(figure)];
+        known = known || isThere;
+    };
+    add(Figure::CpuTime, profile.runs.any(RunKind::Cpu));
+    add(Figure::AcceleratorTime, profile.runs.any(RunKind::Accelerator));
+    for (const Figure figure : {Figure::Time, Figure::Runs})
+        add(figure, profile.runs.any(RunKind::Cpu) || profile.runs.any(RunKind::Accelerator));
+    for (const OpRecord& record : profile.opRecords) {
+        add(Figure::Runs, record.runs != 0);
+        add(Figure::RequestedBytes, record.requestedBytes != 0);
+        add(Figure::PeakBytes, record.peakBytes != 0);
+        add(Figure::ResidualBytes, record.residualBytes != 0);
+        add(Figure::OutputBytes, record.outputBytes != 0);
+    }
+    for (const Op& op : profile.ops) {
+        add(Figure::Ops, true);
+        add(Figure::Parameters, op.parameters != 0);
+        add(Figure::Flops, op.flopsPerRun != 0);
+    }
+}
+
+bool ProfileIndex::records(Figure figure) const
+{
+    return m_recorded.get(profile()).has[static_cast<std::size_t>(figure)];
+}
+
 const NameOrder& ProfileIndex::nameOrder(const Progress& progress) const
 {
     return m_order.get(profile(), progress);

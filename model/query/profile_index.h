@@ -21,6 +21,8 @@ public:
     std::shared_ptr<const ViewTree> tree(const std::string& key, const std::function<ViewTree()>& build) const;
     /// Each op's figures, kept for the last two periods: filters change far more often than the step does.
     std::shared_ptr<const Column<OpId, Figures>> opFigures(const Period& period) const;
+    /// Whether any op has the figure in any step. One that none has was not recorded, which is not the same as 0.
+    bool records(Figure figure) const;
     const NameOrder& nameOrder(const Progress& progress) const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
@@ -38,7 +40,14 @@ private:
         std::optional<Value> value;
     };
 
+    struct RecordedFigures {
+        explicit RecordedFigures(const Profile& profile);
+
+        std::array<bool, kFigureCount> has{};
+    };
+
     std::shared_ptr<const Profile> m_profile;
+    mutable Lazy<RecordedFigures> m_recorded;
     mutable Lazy<NameOrder> m_order;
     mutable Lazy<RunsByOp> m_runsByOp;
     mutable Lazy<FlowIndex> m_flows;

@@ -54,8 +54,7 @@ Cell exactCell(const Figures& figures, Figure figure, Scale scale)
 
 std::string figureText(const Report& report, const Figures& figures, Figure figure)
 {
-    // A figure that the whole recording lacks was not recorded, which is not the same as 0.
-    if (figures[figure] == 0 && report.total(Report::root())[figure] == 0)
+    if (figures[figure] == 0 && !report.index->records(figure))
         return std::string(kDash);
     const double value = report.value(figures, figure);
     const bool isCount = figure == Figure::Runs || figure == Figure::Ops;

@@ -45,6 +45,15 @@ enum class Effort : std::uint8_t {
     Browsing,
 };
 
+/// What the head of a trace says about the job that it is from.
+struct JobClaim {
+    std::optional<std::int64_t> rank;
+    /// It is 0 if the file does not say.
+    std::int64_t worldSize = 0;
+    /// The time of an early event, on the producer's clock.
+    std::optional<double> startSeconds;
+};
+
 /// All that opscope knows about one kind of file. Only `name`, `content`, `read` and one way to recognise it are
 /// needed.
 struct FileFormat {
@@ -67,8 +76,8 @@ struct FileFormat {
 
     /// In a folder, a file for which this says no is passed over.
     bool (*isWorthOpening)(InputStream& stream) = nullptr;
-    /// In a folder, traces that state different ranks are one job.
-    std::optional<std::int64_t> (*statedRank)(InputStream& stream) = nullptr;
+    /// In a folder, traces that state different ranks of one run are one job.
+    JobClaim (*jobClaim)(InputStream& stream) = nullptr;
     /// Its producer gives each job a folder of its own, with one file for each host.
     bool isOnePerHost = false;
     /// The file that this one may be a poorer copy of. If that is in the same folder, it is opened instead.

@@ -6,6 +6,7 @@
 #include "readers/sources.h"
 
 #include <filesystem>
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
@@ -30,6 +31,26 @@ void readSource(Source& source, Reading& reading)
     }
     reading.builder.notes().addAll(source.file->notes());
     source.file.reset();
+}
+
+void noteSkipped(Notes& notes, const SkippedFile& file)
+{
+    notes.setFile(shownName(std::filesystem::path(file.path).filename()));
+    notes.add(fmt::format("this file was left out: {}", file.cause));
+}
+
+/// A rank whose file ends before its first event does not cost the user the other ranks of the folder.
+void readRankOrSkipIt(Source& source, Reading& reading)
+{
+    const Profile& profile = reading.builder.profile();
+    const std::size_t laneCount = profile.lanes.size();
+    try {
+        readSource(source, reading);
+    } catch (const FileError& error) {
+        if (profile.lanes.size() != laneCount)
+            throw;
+        noteSkipped(reading.builder.notes(), {source.path, error.what()});
+    }
 }
 
 std::shared_ptr<const Profile> finish(Reading& reading)
@@ -58,9 +79,14 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, Progress& progr
     Reading reading(progress, settings, sources.size());
     reading.hasSavedProfile = lastContent == Content::SavedProfile;
     reading.builder.provenance().isMadeOfParts = isPart(lastContent);
+    reading.builder.provenance().isMeantAsWholeJob = sources.size() > 1 || sources.front().isFromFolder;
     for (Source& source : sources) {
+        for (const SkippedFile& skipped : source.skippedBeside)
+            noteSkipped(reading.builder.notes(), skipped);
         reading.beginFile(source.path, shownName(std::filesystem::path(source.path).filename()));
-        withFileName(shownName(source.path), [&] { readSource(source, reading); });
+        const bool isOneOfRanks = source.isFromFolder && source.content() == Content::Trace && sources.size() > 1;
+        const auto read = isOneOfRanks ? readRankOrSkipIt : readSource;
+        withFileName(shownName(source.path), [&] { read(source, reading); });
     }
     return withFileName(shownName(sources.front().path), [&] { return finish(reading); });
 }

@@ -8,8 +8,10 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <map>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -23,7 +25,9 @@ struct Found {
     std::string path;
     /// Null if it is no profile.
     const FileFormat* format = nullptr;
-    std::optional<std::int64_t> rank;
+    JobClaim job;
+    /// Why it is no profile, if it seems meant to be one.
+    std::string fault;
 
     bool holds(Content content) const { return format != nullptr && format->content == content; }
 };
@@ -37,21 +41,57 @@ std::optional<std::int64_t> rankInName(const std::string& path)
     return rank;
 }
 
+bool isNamedLikeTrace(const std::string& path)
+{
+    static const RE2 kTrace(R"((?i)^[^.].*(\.trace\.json|\.xplane\.pb)(\.gz)?$)"
+                            R"(|^([^.].*)?(rank|worker|trace|tp)[-_]?\d+[^/]*\.json(\.gz)?$)");
+    return RE2::PartialMatch(text::baseName(path), kTrace);
+}
+
+Found unreadable(const std::string& path, std::string fault)
+{
+    return {.path = path, .fault = isNamedLikeTrace(path) ? std::move(fault) : ""};
+}
+
 Found inspect(const std::string& path, Progress& progress)
 {
     if (std::error_code ignored; !fs::is_regular_file(path, ignored))
-        return {path};
+        return unreadable(path, "it is not a file, or is a link to nothing");
     try {
         InputFile file(path, progress);
-        const FileFormat* format = detect(file, Effort::Browsing).format;
-        if (format == nullptr || (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream())))
+        const Detected detected = detect(file, Effort::Browsing);
+        const FileFormat* format = detected.format;
+        if (format == nullptr)
+            return unreadable(path,
+                              detected.encoding == Encoding::Blank ? "it is empty" : "it is cut short or no trace");
+        if (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream()))
             return {path};
-        const auto stated = format->statedRank != nullptr ? format->statedRank(file.stream()) : std::nullopt;
-        return {path, format, stated ? stated : rankInName(path)};
-    } catch (const FileError&) {
-        return {path};
+
+        JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream()) : JobClaim();
+        if (!job.rank)
+            job.rank = rankInName(path);
+        return {path, format, job};
+    } catch (const FileError& error) {
+        return unreadable(path, error.what());
     }
 }
+
+/// The files of one job's ranks.
+struct Capture {
+    JobClaim first;
+    std::set<std::int64_t> ranks;
+    Files files;
+
+    /// A run that writes into the folder of an earlier one leaves that one's surplus ranks behind.
+    bool accepts(const JobClaim& other) const
+    {
+        constexpr double kLongestSpreadSeconds = 300;
+        const bool sizesDiffer = first.worldSize != 0 && other.worldSize != 0 && first.worldSize != other.worldSize;
+        const bool timesDiffer = first.startSeconds && other.startSeconds &&
+                                 std::abs(*first.startSeconds - *other.startSeconds) > kLongestSpreadSeconds;
+        return !sizesDiffer && !timesDiffer && !ranks.contains(other.rank.value_or(0));
+    }
+};
 
 void append(Files& files, const Files& more)
 {
@@ -111,6 +151,16 @@ public:
         return result;
     }
 
+    std::vector<SkippedFile> skipped() const
+    {
+        std::vector<SkippedFile> files;
+        for (const Found& found : m_files) {
+            if (!found.fault.empty())
+                files.push_back({found.path, found.fault});
+        }
+        return files;
+    }
+
     Files subfolders;
 
 private:
@@ -135,23 +185,25 @@ private:
                            [&](const Found& found) { return found.holds(Content::Trace) && found.path == original; });
     }
 
-    /// PyTorch writes each rank's captures side by side, so the nth file of every rank is one recording.
+    /// PyTorch writes each rank's captures side by side, so a file joins the first capture that lacks its rank.
     void addRankedTraces(std::vector<Files>& result) const
     {
-        std::vector<Files> captures;
-        std::map<std::int64_t, std::size_t> capturesOfRank;
+        std::vector<Capture> captures;
         for (const Found& found : m_files) {
             if (!found.holds(Content::Trace) || found.format->isOnePerHost || hasOriginalOf(found))
                 continue;
-            if (!found.rank) {
+            if (!found.job.rank) {
                 result.push_back({found.path});
                 continue;
             }
-            const std::size_t capture = capturesOfRank[*found.rank]++;
-            captures.resize(std::max(captures.size(), capture + 1));
-            captures[capture].push_back(found.path);
+            auto capture = std::ranges::find_if(captures, [&](const Capture& each) { return each.accepts(found.job); });
+            if (capture == captures.end())
+                capture = captures.insert(capture, {.first = found.job});
+            capture->ranks.insert(*found.job.rank);
+            capture->files.push_back(found.path);
         }
-        result.insert(result.end(), captures.begin(), captures.end());
+        for (const Capture& capture : captures)
+            result.push_back(capture.files);
     }
 
     /// They are one job in a folder that the profiler made for them. Among other recordings each stands alone.
@@ -198,7 +250,7 @@ std::vector<Recording> findRecordings(const std::string& folder, Progress& progr
 {
     // TensorBoard's deepest layout is <log>/<run>/train/plugins/profile/<time>.
     constexpr int kMostLevels = 6;
-    std::vector<Files> found;
+    std::vector<Recording> found;
     Files untimed;
     Files level{folder};
     for (int depth = 0; depth <= kMostLevels && !level.empty(); ++depth) {
@@ -206,7 +258,8 @@ std::vector<Recording> findRecordings(const std::string& folder, Progress& progr
         for (const std::string& path : level) {
             const Folder contents(path, progress);
             const std::vector<Files> here = contents.recordings();
-            found.insert(found.end(), here.begin(), here.end());
+            for (const Files& files : here)
+                found.push_back({.files = files, .skipped = contents.skipped()});
             // TensorBoard keeps profiles in a folder beside event files that may hold only a graph.
             for (const std::string& subfolder : contents.subfolders) {
                 if (here.empty() || fs::path(subfolder).filename() == "plugins")
@@ -220,15 +273,14 @@ std::vector<Recording> findRecordings(const std::string& folder, Progress& progr
         level = std::move(below);
     }
     if (found.empty() && !untimed.empty())
-        found.push_back(untimed);
-    std::vector<Recording> recordings;
-    for (Files& files : found) {
-        std::string title = fs::path(files.front()).lexically_relative(folder);
-        if (files.size() > 1)
-            title += fmt::format(" and {} more", files.size() - 1);
-        recordings.push_back({title, std::move(files)});
+        found.push_back({.files = untimed});
+
+    for (Recording& recording : found) {
+        recording.title = fs::path(recording.files.front()).lexically_relative(folder);
+        if (recording.files.size() > 1)
+            recording.title += fmt::format(" and {} more", recording.files.size() - 1);
     }
-    return recordings;
+    return found;
 }
 
 std::vector<std::string> findCompanions(const std::string& file, Progress& progress)

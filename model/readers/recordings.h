@@ -8,10 +8,18 @@
 /// Which of the files in a folder belong together.
 namespace opscope {
 
+/// A file that is named like a rank's trace, but cannot be read as one.
+struct SkippedFile {
+    std::string path;
+    std::string cause;
+};
+
 struct Recording {
     /// A path below the folder that was searched, and how many more files there are.
     std::string title;
     std::vector<std::string> files;
+    /// Those in the same folder, any of which may have been part of it.
+    std::vector<SkippedFile> skipped;
 };
 
 /// A folder holds more than one recording, so the user must choose. The message names them.

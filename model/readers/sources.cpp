@@ -11,6 +11,7 @@
 #include <array>
 #include <filesystem>
 #include <set>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -39,8 +40,13 @@ std::vector<Source> listSources(const Inputs& inputs, Progress& progress)
             throw FileError(shownName(path) + ": the folder holds no profile that opscope recognises");
         if (found.size() > 1)
             throw SeveralRecordings(path, std::move(found));
+        const std::size_t first = sources.size();
         for (const std::string& file : found.front().files)
             addOnce(file);
+        for (Source& source : std::span(sources).subspan(first)) {
+            source.isFromFolder = true;
+            source.skippedBeside = std::exchange(found.front().skipped, {});
+        }
     }
     return sources;
 }

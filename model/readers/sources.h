@@ -2,6 +2,7 @@
 
 #include "base/inputs.h"
 #include "readers/detection.h"
+#include "readers/recordings.h"
 
 #include <new>
 
@@ -12,6 +13,9 @@ struct Source {
     std::string path;
     /// It was listed in `--run_meta_path`, whose order is that of the steps.
     bool keepsItsPlace = false;
+    /// It was found in a folder. The first such file also lists those beside it that had to be skipped.
+    bool isFromFolder = false;
+    std::vector<SkippedFile> skippedBeside;
     Detected detected;
     /// 0 if unknown, as for a pipe.
     std::int64_t storedBytes = 0;

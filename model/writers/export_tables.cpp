@@ -183,9 +183,10 @@ void writeExportTables(const Profile& profile, const ExportedRows& rows, const P
     for (const OpId id : rows.ops) {
         const Op& op = profile.ops[id];
         const std::int64_t recordedSteps = period.step() ? 1 : op.recordedSteps;
-        opTable.add(id, {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
-                         tables.number(op.devices), tables.number(op.extraTypes),
-                         static_cast<std::int64_t>(gradientOf(op)), recordedSteps, op.parameters, op.flopsPerRun});
+        opTable.add(id,
+                    {tables.number(op.path), tables.number(op.type), tables.number(profile.codeStack(id)),
+                     tables.number(op.devices), tables.number(op.extraTypes), static_cast<std::int64_t>(gradientOf(op)),
+                     recordedSteps, op.parameters, op.flopsPerRun, static_cast<std::int64_t>(op.role)});
     }
     ExportTable<DeviceId> deviceTable(profile.devices.size());
     for (const DeviceId id : rows.devices)
@@ -197,7 +198,9 @@ void writeExportTables(const Profile& profile, const ExportedRows& rows, const P
     json.key("opscope").beginObject();
     json.key("version").integer(kExportVersion);
     json.key("ticks_per_micro").integer(profile.ticksPerMicro);
-    json.key("origin").string(units::exactMicros(profile.origin, profile.ticksPerMicro));
+    json.key("origin").string(units::exactMicros(exportedOrigin(profile), profile.ticksPerMicro));
+    json.key("epoch").string(units::exactMicros(profile.origin - exportedOrigin(profile), profile.ticksPerMicro));
+    json.key("runs_python").boolean(profile.runsPython);
     json.key("mean").string(profile.mean == Mean::PerOp ? "per_op" : "per_step");
     json.key("producer").string(profile.producer);
     const auto writeTable = [&](std::string_view name, auto& table) {

@@ -86,6 +86,8 @@ private:
             writeTime("copy_micros", use.copies);
             writeTime("communication_micros", use.communication);
             writeTime("idle_micros", use.idle);
+            writeTime("unrecorded_micros", use.unrecorded);
+            m_json.key("steps_summed").integer(use.stepCount);
         });
     }
 

@@ -96,8 +96,12 @@ private:
     {
         heading(m_summary.accelerators.empty() ? "Busy time of host lanes" : "Wall time of accelerators");
         for (const AcceleratorUse& use : m_summary.accelerators) {
+            const auto own = [&](Ticks ticks) {
+                return fmt::format("{} ({})", units::time(use.microsPerStep(m_profile, ticks)),
+                                   units::percent(use.share(ticks)));
+            };
             line("  {}: compute {}, copies {}, communication {}, idle {}", m_profile.strings[use.name],
-                 part(use.compute), part(use.copies), part(use.communication), part(use.idle));
+                 own(use.compute), own(use.copies), own(use.communication), own(use.idle));
         }
         for (const LaneUse& use : listedLanes(m_summary))
             line("  {:>18}  {}", part(use.busy), m_summary.laneName(use.lane));

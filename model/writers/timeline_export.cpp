@@ -151,7 +151,7 @@ private:
         static constexpr std::array<std::string_view, 4> kCategoryOfKind{"cpu", "accelerator", "drawn", "python"};
         JsonWriter& json = events.beginEvent("X", sliceName(run), processOf(run), m_threads[run]);
         json.key("cat").string(kCategoryOfKind[static_cast<std::size_t>(m_runs.kind[run])]);
-        json.key("ts").micros(m_profile.origin + m_runs.start[run], m_profile.ticksPerMicro);
+        json.key("ts").micros(exportedOrigin(m_profile) + m_runs.start[run], m_profile.ticksPerMicro);
         json.key("dur").micros(m_runs.duration[run], m_profile.ticksPerMicro);
         writeArguments(json.key("args"), run);
         json.endObject();
@@ -172,6 +172,10 @@ private:
             json.key("opscope.runs").integer(0);
         if (m_runs.kind[run] == RunKind::Accelerator && m_runs.details[run])
             json.key("opscope.details").integer(m_detailsNumbers[m_runs.details[run]]);
+        // Names alone would not give back a kind of work that the producer stated.
+        if (m_runs.kind[run] == RunKind::Accelerator &&
+            (m_runs.work[run] != WorkKind::Compute || m_profile.detailsOf(run).statedWork))
+            json.key("opscope.work").integer(static_cast<std::int64_t>(m_runs.work[run]));
         json.endObject();
     }
 
@@ -205,7 +209,7 @@ private:
                 JsonWriter& json = events.beginEvent(phase, name, processOf(run), m_threads[run]);
                 json.key("cat").string("DataFlow");
                 json.key("id").integer(id);
-                return json.key("ts").micros(m_profile.origin + time, m_profile.ticksPerMicro);
+                return json.key("ts").micros(exportedOrigin(m_profile) + time, m_profile.ticksPerMicro);
             };
             beginArrowEvent("s", flow.from, insideSource(flow)).endObject();
             // "bp":"e" binds the arrow's head to the slice that encloses it, rather than to the next one.
@@ -225,7 +229,7 @@ private:
                     continue;
                 JsonWriter& json =
                     events.beginEvent("C", m_profile.strings[counter.name], m_processes[counter.device], 0);
-                json.key("ts").micros(m_profile.origin + sample.time, m_profile.ticksPerMicro);
+                json.key("ts").micros(exportedOrigin(m_profile) + sample.time, m_profile.ticksPerMicro);
                 json.key("args").beginObject().key(series).number(sample.value).endObject();
                 json.endObject();
             }

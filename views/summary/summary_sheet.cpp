@@ -204,10 +204,8 @@ private:
             grid->addWidget(label, line, 0);
             grid->addWidget(new SplitBar(std::move(parts)), line, 1);
         };
-        const auto part = [&](const QString& title, Ticks ticks, const QColor& color) {
-            return SplitBar::Part{m_summary.shareOfWall(ticks), color,
-                                  title + " " + timeText(m_summary.perStep(ticks)) + ", " +
-                                      percentText(m_summary.shareOfWall(ticks))};
+        const auto part = [&](const QString& title, double micros, double share, const QColor& color) {
+            return SplitBar::Part{share, color, title + " " + timeText(micros) + ", " + percentText(share)};
         };
         const std::array<std::pair<QString, QColor>, 4> kinds{{{tr("compute"), colors::fill(210)},
                                                                {tr("copies"), colors::fill(40)},
@@ -217,11 +215,13 @@ private:
         for (const AcceleratorUse& use : std::span(m_summary.accelerators).first(drawn)) {
             std::vector<SplitBar::Part> parts;
             for (const Ticks ticks : {use.compute, use.copies, use.communication, use.idle})
-                parts.push_back(part(kinds[parts.size()].first, ticks, kinds[parts.size()].second));
+                parts.push_back(part(kinds[parts.size()].first, use.microsPerStep(m_profile, ticks), use.share(ticks),
+                                     kinds[parts.size()].second));
             addBar(m_profile.strings[use.name], parts);
         }
         for (const LaneUse& use : listedLanes(m_summary))
-            addBar(m_summary.laneName(use.lane), {part(tr("busy"), use.busy, colors::fill(210))});
+            addBar(m_summary.laneName(use.lane),
+                   {part(tr("busy"), m_summary.perStep(use.busy), m_summary.shareOfWall(use.busy), colors::fill(210))});
         if (const std::string others = describeOtherLanes(m_summary); !others.empty())
             add(muted(html(others)));
         if (drawn < m_summary.accelerators.size())

@@ -4,7 +4,7 @@ namespace opscope {
 
 std::vector<Finding> findBlocking(const Inspection& inspection)
 {
-    if (inspection.summary.accelerators.empty())
+    if (inspection.accelerators.empty())
         return {};
     const Inspection::HostWait wait = inspection.hostTimeIn(WorkKind::Wait);
     if (!inspection.isNotable(wait.atStake))

@@ -4,7 +4,7 @@ namespace opscope {
 
 std::vector<Finding> findExposedCommunication(const Inspection& inspection)
 {
-    if (inspection.summary.accelerators.empty())
+    if (inspection.accelerators.empty())
         return {};
     const AcceleratorUse& use = inspection.acceleratorWithMost(&AcceleratorUse::communication);
     if (!inspection.isNotable(use.communication))

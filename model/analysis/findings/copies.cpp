@@ -4,7 +4,7 @@ namespace opscope {
 
 std::vector<Finding> findExposedCopies(const Inspection& inspection)
 {
-    if (inspection.summary.accelerators.empty())
+    if (inspection.accelerators.empty())
         return {};
     const AcceleratorUse& use = inspection.acceleratorWithMost(&AcceleratorUse::copies);
     if (!inspection.isNotable(use.copies))

@@ -27,15 +27,21 @@ namespace opscope {
 
 OPSCOPE_FOR_EACH_RULE(OPSCOPE_DECLARE)
 
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Windows& windows)
+std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted)
 {
-    Inspection inspection(summary, period, windows);
+    constexpr double kLeastShare = 0.03;
+    if (trusted.empty())
+        return {};
+    Inspection inspection(summary, period, trusted);
     for (const auto rule : {OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)}) {
         for (Finding& finding : rule(inspection))
             inspection.foundSoFar.push_back(std::move(finding));
     }
 
     std::vector<Finding> findings = std::move(inspection.foundSoFar);
+    std::erase_if(findings, [&](const Finding& finding) {
+        return finding.microsAtStake < kLeastShare * summary.perStep(summary.wall);
+    });
     std::ranges::stable_sort(findings, std::greater(), &Finding::microsAtStake);
     // Op time adds up over threads, but no fix saves more than the step.
     for (Finding& finding : findings)

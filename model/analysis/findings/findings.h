@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// Applies every rule, and ranks what they find by the time at stake. `windows` are the stretches of wall time that
-/// `period` covers.
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Windows& windows);
+/// Applies every rule, and ranks what they find by the time at stake. `trusted` is the wall time of `period` that
+/// advice may be drawn from.
+std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted);
 
 } // namespace opscope

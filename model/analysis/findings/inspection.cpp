@@ -28,7 +28,7 @@ std::map<StringId, Figures> findHostOnlyTypes(const Profile& profile, const Colu
     std::map<StringId, Figures> byType;
     for (const OpId id : profile.ops.ids()) {
         const Op& op = profile.ops[id];
-        if (accelerated[op.path])
+        if (accelerated[op.path] || op.role != OpRole::Operator)
             continue;
         if (kinds.get(op.type, [&] { return kindOfHostOp(profile.strings[op.type]); }) == WorkKind::Compute)
             byType[op.type] += figures[id];
@@ -38,13 +38,14 @@ std::map<StringId, Figures> findHostOnlyTypes(const Profile& profile, const Colu
 
 } // namespace
 
-Inspection::Inspection(const Summary& of, const Period& inPeriod, const Windows& inWindows)
-    : summary(of), profile(of.profile()), period(inPeriod), windows(inWindows),
-      m_opFigures(of.index->opFigures(inPeriod))
+Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted)
+    : summary(of), profile(of.profile()), period(inPeriod), coverage(trusted),
+      accelerators(measureAccelerators(profile, trusted)), m_opFigures(of.index->opFigures(inPeriod))
 {
     for (const Figures& figures : *m_opFigures)
         m_allOps += figures;
-    if (summary.hasAccelerator)
+    // A graph says where its ops were placed. A trace shows that only by their kernels, so it must have some.
+    if (summary.hasAccelerator && (!accelerators.empty() || !profile.runsPython))
         m_hostOnlyTypes = findHostOnlyTypes(profile, *m_opFigures);
 }
 
@@ -65,9 +66,9 @@ Inspection::HostWait Inspection::hostTimeIn(WorkKind kind) const
         }
     });
 
-    HostWait wait{.waited = windows.covered(unionOf(std::move(spans))), .link = linkToTypes(types)};
+    HostWait wait{.waited = coverage.front().windows().covered(unionOf(std::move(spans))), .link = linkToTypes(types)};
     wait.atStake = wait.waited;
-    for (const AcceleratorUse& use : summary.accelerators)
+    for (const AcceleratorUse& use : accelerators)
         wait.atStake = std::min(wait.atStake, use.idle);
     return wait;
 }

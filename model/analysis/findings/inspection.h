@@ -17,12 +17,13 @@ inline constexpr double kNotableShare = 0.10;
 /// What a rule may look at, and the phrases that rules share. A rule is a function from this to its findings.
 class Inspection {
 public:
-    Inspection(const Summary& of, const Period& inPeriod, const Windows& inWindows);
+    Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted);
 
     const Summary& summary;
     const Profile& profile;
     const Period& period;
-    const Windows& windows;
+    const Coverage& coverage;
+    std::vector<AcceleratorUse> accelerators;
     std::vector<Finding> foundSoFar;
 
     const Figures& figuresOf(OpId op) const { return (*m_opFigures)[op]; }
@@ -36,7 +37,7 @@ public:
     template <class Key>
     const AcceleratorUse& acceleratorWithMost(Key key) const
     {
-        return *std::ranges::max_element(summary.accelerators, {}, key);
+        return *std::ranges::max_element(accelerators, {}, key);
     }
     std::string_view nameOf(const AcceleratorUse& use) const { return profile.strings[use.name]; }
 

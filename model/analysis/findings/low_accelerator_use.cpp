@@ -25,7 +25,7 @@ std::vector<Finding> findLowUse(const Inspection& inspection)
     const Summary& summary = inspection.summary;
     std::vector<std::string> busyShares;
     Ticks leastIdle = summary.wall;
-    for (const AcceleratorUse& use : summary.accelerators) {
+    for (const AcceleratorUse& use : inspection.accelerators) {
         const bool isMostlyIdle = 2 * use.idle > use.wall();
         if (!isMostlyIdle)
             continue;

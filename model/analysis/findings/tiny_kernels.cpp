@@ -11,7 +11,7 @@ std::vector<Finding> findTinyKernels(const Inspection& inspection)
 
     const Summary& summary = inspection.summary;
     const Profile& profile = inspection.profile;
-    if (summary.accelerators.empty())
+    if (inspection.accelerators.empty())
         return {};
     const auto isTiny = [&](RunId run) { return profile.micros(profile.runs.duration[run]) < kTinyMicros; };
     std::int64_t kernels = 0;
@@ -25,7 +25,7 @@ std::vector<Finding> findTinyKernels(const Inspection& inspection)
     });
 
     Ticks longestWait = 0;
-    for (const AcceleratorUse& use : summary.accelerators) {
+    for (const AcceleratorUse& use : inspection.accelerators) {
         Ticks wait = 0;
         for (const Gap& gap : use.gaps) {
             if (gap.next && isTiny(gap.next) && profile.micros(gap.time.length()) < kLongestLaunchGapMicros)

@@ -5,10 +5,10 @@ namespace opscope {
 std::vector<Finding> findImbalance(const Inspection& inspection)
 {
     const Summary& summary = inspection.summary;
-    if (summary.accelerators.empty())
+    if (inspection.accelerators.empty())
         return {};
-    const auto least = std::ranges::min_element(summary.accelerators, {}, &AcceleratorUse::compute);
-    const auto most = std::ranges::max_element(summary.accelerators, {}, &AcceleratorUse::compute);
+    const auto least = std::ranges::min_element(inspection.accelerators, {}, &AcceleratorUse::compute);
+    const auto most = std::ranges::max_element(inspection.accelerators, {}, &AcceleratorUse::compute);
     const Ticks difference = most->compute - least->compute;
     const bool differsByAQuarter = difference >= most->compute / 4;
     if (!differsByAQuarter || !inspection.isNotable(difference))

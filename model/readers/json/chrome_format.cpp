@@ -1,5 +1,7 @@
 #include "base/input_limits.h"
+#include "base/json_text.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "readers/file_format.h"
 #include "readers/json/chrome_reader.h"
 #include "readers/mappings/mappings.h"
@@ -20,9 +22,40 @@ bool matchOtherText(std::string_view head, Effort effort)
     return effort == Effort::Named && text::contains(head, kEventsKey);
 }
 
-std::optional<std::int64_t> statedRank(InputStream& stream)
+/// The `ts` of the first complete slice in `head`, in seconds.
+std::optional<double> firstSliceSeconds(std::string_view head)
 {
-    return parseTraceHeader(stream.peek(limits::kMegabyte)).rank;
+    constexpr int kMostEvents = 500;
+    std::size_t at = head.find('{', std::min(findMember(head, "traceEvents"), head.size()));
+    for (int count = 0; at != json::kNowhere && count < kMostEvents; ++count) {
+        const json::Scan scan = json::scanValue(head, at);
+        const std::string_view event = head.substr(at, scan.end - at);
+        if (scan.outcome != json::Scan::Outcome::Valid || !unicode::isUtf8(event))
+            return std::nullopt;
+
+        bool isSlice = false;
+        Wide picos = 0;
+        for (const json::Member& member : json::membersOf(event)) {
+            if (member.key == "ph")
+                isSlice = json::textOf(member.value) == "X";
+            else if (member.key == "ts")
+                picos = units::parseMicros(json::textOf(member.value)).value_or(0);
+        }
+        if (isSlice && picos > 0)
+            return static_cast<double>(picos) / 1e12;
+        at = head.find('{', scan.end);
+    }
+    return std::nullopt;
+}
+
+JobClaim jobClaim(InputStream& stream)
+{
+    const std::string_view head = stream.peek(limits::kMegabyte);
+    const TraceHeader header = parseTraceHeader(head);
+    JobClaim claim{header.rank, header.worldSize, firstSliceSeconds(head)};
+    if (claim.startSeconds)
+        *claim.startSeconds += static_cast<double>(header.baseNanos) / 1e9;
+    return claim;
 }
 
 /// TensorFlow and JAX write `host.trace.json.gz` beside `host.xplane.pb`.
@@ -50,7 +83,7 @@ FileFormat chromeTraceFormat()
             .read = read,
             .jsonKeys = {kEventsKey},
             .matchOtherText = matchOtherText,
-            .statedRank = statedRank,
+            .jobClaim = jobClaim,
             .originalOf = originalOf};
 }
 

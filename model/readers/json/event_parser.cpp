@@ -10,6 +10,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <fmt/format.h>
 
 namespace opscope::json {
 namespace {
@@ -84,6 +85,12 @@ std::optional<std::int64_t> parseInteger(std::string_view word)
     if (!parseMicros(word, number) || number.picos != 0)
         return std::nullopt;
     return number.whole;
+}
+
+std::uint64_t idOf(std::string_view written)
+{
+    const std::optional<std::int64_t> number = parseInteger(written);
+    return number ? static_cast<std::uint64_t>(*number) : std::hash<std::string_view>()(written);
 }
 
 /// These phases are the complete slice and the three ways to begin one.
@@ -272,6 +279,29 @@ private:
         return valid && widen(token);
     }
 
+    /// Such as `{"local": "0x1"}` or `{"global": 7}`.
+    static void readScopedId(ParsedEvent& event, std::string_view content)
+    {
+        event.id = idOf(content);
+        if (!content.starts_with('{') || !isValid(content))
+            return;
+        for (const Member& member : membersOf(content)) {
+            event.id = idOf(textOf(member.value));
+            event.hasLocalId = member.key == "local";
+        }
+    }
+
+    /// An id tells counters of one name apart, and links a slice into a flow.
+    void applyIds(ParsedEvent& event)
+    {
+        if (event.phase == 'C' && !m_counterId.empty())
+            event.name = strings.intern(fmt::format("{}[{}]", strings[event.name], m_counterId));
+        if (m_bindId && (event.phase == 'X' || event.phase == 'B'))
+            event.id = *m_bindId;
+        else
+            event.takesFlow = event.givesFlow = false;
+    }
+
     void readField(ParsedEvent& event, std::string_view key, std::string_view content)
     {
         if (key == "ph") {
@@ -289,9 +319,18 @@ private:
             event.hasTime = parseMicros(content, event.time);
         } else if (key == "dur") {
             event.hasBadDuration = !parseMicros(content, event.duration);
-        } else if (key == "id" || key == "id2") {
-            const auto number = parseInteger(content);
-            event.id = number ? static_cast<std::uint64_t>(*number) : std::hash<std::string_view>()(content);
+        } else if (key == "id") {
+            event.id = idOf(content);
+            if (m_mayBeCounter)
+                m_counterId = content;
+        } else if (key == "id2") {
+            readScopedId(event, content);
+        } else if (key == "bind_id") {
+            m_bindId = idOf(content);
+        } else if (key == "flow_in") {
+            event.takesFlow = content == "true";
+        } else if (key == "flow_out") {
+            event.givesFlow = content == "true";
         } else if (key == "bp") {
             event.bindsToEnclosing = content == "e";
         }
@@ -303,6 +342,8 @@ private:
         std::string_view arguments;
         m_arguments.clear();
         m_mayBeCounter = true;
+        m_counterId.clear();
+        m_bindId.reset();
         const bool valid =
             forEachMember(value, [&](std::string_view key, ondemand::value& inner, std::string_view token) {
                 if (key == "args" && token.starts_with('{')) {
@@ -317,6 +358,7 @@ private:
         if (!valid)
             return false;
         event.facts = batch.facts.finish();
+        applyIds(event);
         if (event.phase == 'C')
             addCounterValues();
         else if (m_keepArguments && !arguments.empty() && arguments != "{}" && beginsSlice(event.phase))
@@ -345,6 +387,8 @@ private:
     std::string_view m_text;
     bool m_hasEscapes = false;
     bool m_mayBeCounter = false;
+    std::string m_counterId;
+    std::optional<std::uint64_t> m_bindId;
     std::string m_unescaped;
     /// An event's phase may follow its arguments, so they are kept until it is known not to be a counter.
     std::vector<Argument> m_arguments;

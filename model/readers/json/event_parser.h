@@ -32,6 +32,11 @@ struct ParsedEvent {
     char phase = 0;
     bool hasTime = false;
     bool bindsToEnclosing = false;
+    /// The id means something only within the event's process.
+    bool hasLocalId = false;
+    /// A slice may itself be a point of the flow that `id` names, as its end, its start or both.
+    bool takesFlow = false;
+    bool givesFlow = false;
     bool hasBadDuration = false;
 };
 

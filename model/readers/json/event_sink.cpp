@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "base/units.h"
 
+#include <absl/hash/hash.h>
 #include <bit>
+#include <fmt/format.h>
 
 namespace opscope::json {
 namespace {
@@ -129,13 +131,31 @@ void EventSink::addComplete(const ParsedEvent& event, Time start)
     m_latestNanos = std::max(m_latestNanos, m_events.runs.end(run));
 }
 
-void EventSink::close(std::vector<RunId>& open, Time end)
+std::uint64_t EventSink::idOf(const ParsedEvent& event)
 {
-    if (open.empty())
-        return note("an end event with no begin was left out");
-    const RunId run = open.back();
-    open.pop_back();
-    m_latestNanos = std::max(m_latestNanos, end.nanos);
+    return event.hasLocalId ? absl::HashOf(event.id, global(event.process)) : event.id;
+}
+
+void EventSink::addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, RunId begun)
+{
+    m_latestNanos = std::max(m_latestNanos, time.nanos);
+    edges.push_back({{time.nanos, time.picos}, begun, global(event.name), m_eventOffset});
+}
+
+void EventSink::addBoundFlow(const ParsedEvent& event, Time time)
+{
+    Mark::Kind kind = Mark::Kind::FlowStep;
+    if (!event.takesFlow)
+        kind = Mark::Kind::FlowStart;
+    else if (!event.givesFlow)
+        kind = Mark::Kind::FlowEnd;
+    // The slices of such a flow may be of any categories, so its points have none.
+    m_events.marks.push_back(
+        {.time = time.nanos, .id = event.id, .lane = laneOf(event), .kind = kind, .picos = time.picos});
+}
+
+void EventSink::close(RunId run, Time end)
+{
     const int startPicos = m_remainders.empty() ? 0 : remainderOf(run).start;
     if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.runs.start[run], startPicos))
         return note(kUnfinished);
@@ -147,7 +167,7 @@ void EventSink::close(std::vector<RunId>& open, Time end)
 void EventSink::addMark(const ParsedEvent& event, Mark::Kind kind, Time time)
 {
     m_events.marks.push_back({.time = time.nanos,
-                              .id = event.id,
+                              .id = idOf(event),
                               .lane = laneOf(event),
                               .name = global(event.name),
                               .category = global(event.category),
@@ -192,16 +212,23 @@ void EventSink::addEvent(const ParsedEvent& event)
     const std::optional<Time> time = event.hasTime ? timeOf(event.time) : std::nullopt;
     if (!time)
         return note("an event with no usable timestamp was left out");
+    if (event.takesFlow || event.givesFlow)
+        addBoundFlow(event, *time);
+
+    const auto spanEdges = [&]() -> auto&
+    {
+        return m_spanEdges[{global(event.category), idOf(event)}];
+    };
     if (phase == 'X')
         addComplete(event, *time);
     else if (phase == 'B')
-        m_openSlices[laneOf(event)].push_back(addSlice(event, laneOf(event), *time));
+        addEdge(m_sliceEdges[laneOf(event)], event, *time, addSlice(event, laneOf(event), *time));
     else if (phase == 'E')
-        close(m_openSlices[laneOf(event)], *time);
+        addEdge(m_sliceEdges[laneOf(event)], event, *time, {});
     else if (phase == 'b' || phase == 'S')
-        m_openSpans[{global(event.category), event.id}].push_back(addSlice(event, asyncLaneOf(event), *time));
+        addEdge(spanEdges(), event, *time, addSlice(event, asyncLaneOf(event), *time));
     else if (phase == 'e' || phase == 'F')
-        close(m_openSpans[{global(event.category), event.id}], *time);
+        addEdge(spanEdges(), event, *time, {});
     else if (phase == 'f')
         addMark(event, event.bindsToEnclosing ? Mark::Kind::FlowEnd : Mark::Kind::FlowEndBeforeSlice, *time);
     else if (phase == 's' || phase == 't')
@@ -221,6 +248,7 @@ void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset
         const ParsedEvent& event = batch.events[i];
         m_eventOffset = offset + event.offset;
         m_eventCount += event.phase != 0 ? 1 : 0;
+        m_metadataCount += event.phase == 'M' ? 1 : 0;
         addEvent(event);
         for (; counterValue != batch.counterValues.end() && counterValue->event == i; ++counterValue)
             addCounterValue(event, *counterValue);
@@ -244,24 +272,46 @@ bool EventSink::switchToPicoseconds()
     return true;
 }
 
-void EventSink::closeAtTraceEnd(std::vector<RunId>& open)
+void EventSink::closeSlices(const std::vector<SliceEdge>& edges)
 {
-    while (!open.empty()) {
+    const Pairing pairing = pairSliceEdges(edges);
+    for (const auto& [run, end] : pairing.closed) {
+        m_eventOffset = end.offset;
+        close(run, {end.time.first, end.time.second});
+    }
+    for (const SliceEdge& end : pairing.neverBegun)
+        m_builder.notes().add("an end event with no begin was left out", end.offset);
+    for (const RunId run : pairing.neverEnded) {
         m_builder.notes().add("a slice that never ends was closed at the end of the trace");
         // With the picoseconds of its own start, the slice lasts a whole number of nanoseconds.
         Time end{.nanos = m_latestNanos};
         if (!m_remainders.empty())
-            end.picos = remainderOf(open.back()).start;
-        close(open, end);
+            end.picos = remainderOf(run).start;
+        close(run, end);
+    }
+}
+
+/// TensorFlow's and JAX's exporters keep the earliest million events, or five million, and drop the rest.
+void EventSink::noteIfCapped()
+{
+    for (const std::int64_t cap : {1'000'000, 5'000'000}) {
+        if (m_eventCount != cap && m_eventCount - m_metadataCount != cap)
+            continue;
+        m_builder.provenance().isCapped = true;
+        m_builder.notes().add(fmt::format("it holds exactly {} events, which is where exporters stop, so its end is "
+                                          "probably missing; open the xplane.pb beside it if there is one",
+                                          units::grouped(cap)));
     }
 }
 
 void EventSink::finish(std::int64_t baseNanos)
 {
-    for (auto& [lane, open] : m_openSlices)
-        closeAtTraceEnd(open);
-    for (auto& [id, open] : m_openSpans)
-        closeAtTraceEnd(open);
+    for (const auto& [lane, edges] : m_sliceEdges)
+        closeSlices(edges);
+    for (const auto& [id, edges] : m_spanEdges)
+        closeSlices(edges);
+    noteIfCapped();
+
     m_events.clock.originPicos = Wide{m_originMicros.value_or(0)} * units::kPicosPerMicro + Wide{baseNanos} * 1000;
     const bool isInPicos = !m_remainders.empty() && switchToPicoseconds();
     m_events.clock.ticksPerMicro = isInPicos ? units::kPicosPerMicro : 1000;

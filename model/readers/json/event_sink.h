@@ -1,6 +1,7 @@
 #pragma once
 
 #include "readers/json/event_parser.h"
+#include "readers/json/slice_pairing.h"
 #include "readers/trace/events.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -38,7 +39,10 @@ private:
     void addMetadata(const ParsedEvent& event);
     void addComplete(const ParsedEvent& event, Time start);
     RunId addSlice(const ParsedEvent& event, LaneId lane, Time start);
-    void close(std::vector<RunId>& open, Time end);
+    void addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, RunId begun);
+    void addBoundFlow(const ParsedEvent& event, Time time);
+    void close(RunId run, Time end);
+    std::uint64_t idOf(const ParsedEvent& event);
     void addMark(const ParsedEvent& event, Mark::Kind kind, Time time);
     void addCounterValue(const ParsedEvent& event, const CounterValue& value);
     std::optional<Time> timeOf(Micros micros);
@@ -50,7 +54,8 @@ private:
     LaneId asyncLaneOf(const ParsedEvent& event);
     void note(std::string_view what) { m_builder.notes().add(what, m_eventOffset); }
     bool switchToPicoseconds();
-    void closeAtTraceEnd(std::vector<RunId>& open);
+    void closeSlices(const std::vector<SliceEdge>& edges);
+    void noteIfCapped();
 
     Events& m_events;
     ProfileBuilder& m_builder;
@@ -58,6 +63,7 @@ private:
     StringMap* m_strings = nullptr;
     std::int64_t m_eventOffset = 0;
     std::int64_t m_eventCount = 0;
+    std::int64_t m_metadataCount = 0;
     ArgumentsId m_firstArguments;
 
     std::optional<std::int64_t> m_originMicros;
@@ -69,8 +75,8 @@ private:
     absl::flat_hash_map<std::pair<StringId, StringId>, LaneId> m_asyncLanes;
     std::pair<StringId, StringId> m_lastLaneKey;
     LaneId m_lastLane;
-    absl::flat_hash_map<LaneId, std::vector<RunId>> m_openSlices;
-    absl::flat_hash_map<std::pair<StringId, std::uint64_t>, std::vector<RunId>> m_openSpans;
+    absl::flat_hash_map<LaneId, std::vector<SliceEdge>> m_sliceEdges;
+    absl::flat_hash_map<std::pair<StringId, std::uint64_t>, std::vector<SliceEdge>> m_spanEdges;
 };
 
 } // namespace opscope::json

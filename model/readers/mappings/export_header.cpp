@@ -73,6 +73,10 @@ public:
         require(header.ticksPerMicro == 1 || header.ticksPerMicro == 1000 || header.ticksPerMicro == 1'000'000);
         if (std::string_view origin; tables["origin"].get(origin) == simdjson::SUCCESS)
             header.originPicos = units::parseMicros(origin);
+        if (std::string_view epoch; tables["epoch"].get(epoch) == simdjson::SUCCESS)
+            header.epochPicos = units::parseMicros(epoch).value_or(0);
+        if (bool runsPython = false; tables["runs_python"].get(runsPython) == simdjson::SUCCESS)
+            header.runsPython = runsPython;
         header.mean = std::string_view(tables["mean"]) == "per_op" ? Mean::PerOp : Mean::PerStep;
         header.producer = std::string_view(tables["producer"]);
         return header;
@@ -111,7 +115,9 @@ private:
                     .recordedSteps = static_cast<std::uint32_t>(row[6]),
                     .parameters = row[7],
                     .flopsPerRun = row[8],
-                    .gradient = gradient != Gradient::No};
+                    .gradient = gradient != Gradient::No,
+                    .role = static_cast<OpRole>(row[9])};
+        require(row[9] >= 0 && row[9] <= static_cast<std::int64_t>(OpRole::RuntimeCall));
         require(op.path && op.type);
         return {op, gradient};
     }

@@ -29,6 +29,9 @@ struct ExportHeader {
     std::int64_t ticksPerMicro = 1;
     /// None in an export whose records have no times.
     std::optional<Wide> originPicos;
+    /// What must be added to the export's times to get the producer's.
+    Wide epochPicos = 0;
+    bool runsPython = false;
     std::vector<ExportedOp> ops;
     std::vector<ExportedDevice> devices;
     std::vector<ExportedRecord> records;

@@ -18,6 +18,7 @@ const NumberKey kStep{"opscope.step"};
 const NumberKey kSelf{"opscope.self"};
 const NumberKey kRuns{"opscope.runs"};
 const NumberKey kDetails{"opscope.details"};
+const NumberKey kWork{"opscope.work"};
 
 /// An export states every run's op, step and self time, so nothing is left for the passes to find.
 class ExportMapping : public TraceMapping {
@@ -33,6 +34,8 @@ public:
         provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
         provenance.mean = m_header.mean;
         provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
+        provenance.runsPython = m_header.runsPython;
+        m_events.clock.originPicos += m_header.epochPicos;
         returnToWholeMicros();
         addDevices();
         for (const LaneId lane : m_events.lanes()) {
@@ -93,7 +96,7 @@ private:
     Ticks onFilesClock(Ticks exported) const
     {
         const Wide exportedPicos = Wide{exported} * units::picosPerTick(m_header.ticksPerMicro);
-        const Wide picos = *m_header.originPicos + exportedPicos - m_events.clock.originPicos;
+        const Wide picos = m_header.epochPicos + *m_header.originPicos + exportedPicos - m_events.clock.originPicos;
         const Wide ticks = picos / units::picosPerTick(m_events.clock.ticksPerMicro);
         return static_cast<Ticks>(
             std::clamp<Wide>(ticks, std::numeric_limits<Ticks>::min(), std::numeric_limits<Ticks>::max()));
@@ -127,7 +130,11 @@ private:
         const std::string_view category = m_builder[m_events.category(run)];
         const OpId op = rowNamedBy(run, kOp, m_ops);
         m_builder.setStep(run, stepNumbered(m_events.number(run, kStep).value_or(-1)));
-        m_builder.setDetails(run, rowNamedBy(run, kDetails, m_header.details));
+        RunDetails details = rowNamedBy(run, kDetails, m_header.details);
+        const std::int64_t work = m_events.number(run, kWork).value_or(-1);
+        if (work >= 0 && work <= static_cast<std::int64_t>(WorkKind::Collective))
+            details.statedWork = static_cast<WorkKind>(work);
+        m_builder.setDetails(run, details);
         m_builder.setOp(run, op, category == "python" ? RunKind::PythonFrame : RunKind::Drawn, false);
         if (category == "python" || category == "drawn")
             return;

@@ -53,6 +53,8 @@ public:
                          [&](RunId a, RunId b) { return m_runs.start[a] < m_runs.start[b]; });
         for (const RunId run : modelRuns)
             clues.stepSpans.push_back({run, m_builder.step(std::ssize(clues.stepSpans))});
+        // Runs of the model may overlap in time, so a node goes by the one around it on its own thread if there is one.
+        clues.stepRoots = clues.stepSpans;
     }
 
     void nameOps(const Clues& /*clues*/, OpTable& ops) override

@@ -5,6 +5,12 @@
 /// The arguments that several parts of the PyTorch mapping read.
 namespace opscope::kineto {
 
+inline const NumberKey kCorrelation{"correlation"};
+inline const NumberKey kExternalId{"External id", "external id"};
+inline const NumberKey kDevice{"device"};
+/// These two say whose memory a `[memory]` instant is about. A type of 0 is the host.
+inline const NumberKey kMemoryDeviceType{"Device Type"};
+inline const NumberKey kMemoryDeviceIndex{"Device Id"};
 inline const NumberKey kSequenceNumber{"Sequence number"};
 inline const NumberKey kForwardThread{"Fwd thread id"};
 

@@ -1,12 +1,17 @@
 /// Gives meaning to the events of Kineto, which is PyTorch's profiler.
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "passes/nesting.h"
 #include "readers/mappings/mappings.h"
+#include "readers/pytorch/kineto_gpus.h"
+#include "readers/pytorch/kineto_keys.h"
 #include "readers/pytorch/kineto_memory.h"
 #include "readers/pytorch/kineto_ops.h"
+#include "readers/pytorch/merged_ranks.h"
 #include "readers/trace/marks.h"
 
+#include <fmt/format.h>
 #include <future>
 
 namespace opscope {
@@ -14,9 +19,16 @@ namespace {
 
 using Role = KinetoNames::Role;
 
-const NumberKey kCorrelation{"correlation"};
-const NumberKey kExternalId{"External id", "external id"};
-const NumberKey kDevice{"device"};
+using kineto::kCorrelation;
+using kineto::kDevice;
+using kineto::kExternalId;
+
+/// Slices of these categories repeat other work or wait for it, so summing them would count time twice.
+bool isDrawnOnPurpose(const std::string& category)
+{
+    return category.ends_with("_annotation") || category.ends_with("_sync") || category == "cuda_event" ||
+           category == "overhead" || category.ends_with("_profiler_range");
+}
 
 class KinetoMapping : public TraceMapping {
 public:
@@ -30,6 +42,10 @@ public:
         m_builder.provenance().producer = "PyTorch";
         m_builder.provenance().stacksHint =
             "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.";
+        m_builder.provenance().runsPython = true;
+        separateMergedRanks(m_events, m_names);
+        m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);
+
         clues.externalId = [this](RunId run) { return m_events.number(run, kExternalId); };
         for (const LaneId lane : m_events.lanes()) {
             if (m_events.thread(lane).async)
@@ -38,7 +54,8 @@ public:
                 const Role role = m_names.role(run);
                 addClues(clues, run, role);
                 if (role != Role::Other && !m_events.lane(lane).device)
-                    m_builder.placeLane(lane, role == Role::DeviceEvent ? gpuOf(run) : kinetoCpu(m_events, lane));
+                    m_builder.placeLane(lane,
+                                        role == Role::DeviceEvent ? m_gpus->ofStream(lane) : kinetoCpu(m_events, lane));
             }
         }
         placeRemainingLanes();
@@ -54,7 +71,7 @@ public:
             for (const LaneId lane : m_events.lanes())
                 computeSelfTimes(m_builder, lane);
         });
-        addKinetoMemory(m_events, clues);
+        addKinetoMemory(m_events, clues, *m_gpus);
         selfTimes.get();
         addCounters(m_events, false);
     }
@@ -86,20 +103,19 @@ private:
             clues.roles[run] = SliceRole::Label;
             break;
         case Role::Other:
+            noteIfUnknownWork(run);
             break;
         }
     }
 
-    DeviceId gpuOf(RunId run)
+    /// A correlation id shows that a slice is an accelerator's work, although its category is a new one.
+    void noteIfUnknownWork(RunId run)
     {
-        const std::int64_t index = m_events.number(run, kDevice).value_or(0);
-        const DeviceId device = kinetoGpu(m_events, m_events.runs.lane[run], index);
-        if (const auto stated = m_header.gpus.find(index); stated != m_header.gpus.end()) {
-            Gpu gpu = stated->second.properties;
-            gpu.model = m_builder.intern(stated->second.model);
-            m_builder.setGpu(device, m_builder.gpu(gpu));
+        const std::string_view category = m_builder[m_events.category(run)];
+        if (m_events.number(run, kCorrelation) && !isDrawnOnPurpose(text::lowered(category))) {
+            m_builder.notes().add(fmt::format("a slice of the unknown category '{}' is drawn but not summed",
+                                              unicode::shortened(category, 60)));
         }
-        return device;
     }
 
     /// A lane with nothing but annotations goes to the device that the other lanes of its process show.
@@ -122,6 +138,7 @@ private:
     const TraceHeader& m_header;
     KinetoNames m_names;
     KinetoDetails m_details;
+    std::unique_ptr<KinetoGpus> m_gpus;
 };
 
 /// What a slice's category says about whether Kineto wrote it.
@@ -129,7 +146,8 @@ enum class Sign : std::uint8_t { Certain, Likely, Neutral, Foreign };
 
 Sign signOf(const std::string& category, Role role)
 {
-    if (category == "cpu_op" || category == "cuda_runtime")
+    if (category == "cpu_op" || category == "cuda_runtime" || category == "cuda_driver" ||
+        category == "mtia_ccp_events")
         return Sign::Certain;
     if (category == "kernel" || category == "operator")
         return Sign::Likely;

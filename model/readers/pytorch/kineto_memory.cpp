@@ -1,6 +1,7 @@
 #include "readers/pytorch/kineto_memory.h"
 
 #include "passes/nesting.h"
+#include "readers/pytorch/kineto_keys.h"
 #include "readers/pytorch/kineto_names.h"
 #include "readers/trace/memory_ledger.h"
 
@@ -13,8 +14,6 @@ const NumberKey kBytes{"Bytes"};
 const NumberKey kAddress{"Addr"};
 const NumberKey kTotalAllocated{"Total Allocated"};
 const NumberKey kTotalReserved{"Total Reserved"};
-const NumberKey kDeviceType{"Device Type"};
-const NumberKey kDeviceIndex{"Device Id"};
 
 /// In order of time.
 std::vector<const Mark*> memoryMarks(const Events& events)
@@ -31,7 +30,10 @@ std::vector<const Mark*> memoryMarks(const Events& events)
 
 class MemoryReader {
 public:
-    MemoryReader(Events& events, const Clues& clues) : m_events(events), m_builder(events.builder), m_clues(clues) {}
+    MemoryReader(Events& events, const Clues& clues, KinetoGpus& gpus)
+        : m_events(events), m_builder(events.builder), m_clues(clues), m_gpus(gpus)
+    {
+    }
 
     void read(const Mark& mark)
     {
@@ -75,12 +77,12 @@ private:
     Pool& poolOf(const Mark& mark)
     {
         constexpr std::int64_t kHost = -1;
-        const bool isOnGpu = number(mark, kDeviceType).value_or(0) > 0;
-        const std::int64_t index = isOnGpu ? number(mark, kDeviceIndex).value_or(0) : kHost;
+        const bool isOnGpu = number(mark, kineto::kMemoryDeviceType).value_or(0) > 0;
+        const std::int64_t index = isOnGpu ? number(mark, kineto::kMemoryDeviceIndex).value_or(0) : kHost;
         const std::pair key(m_events.process(mark.lane).rank, index);
         if (const auto found = m_pools.find(key); found != m_pools.end())
             return found->second;
-        const DeviceId device = index < 0 ? kinetoCpu(m_events, mark.lane) : kinetoGpu(m_events, mark.lane, index);
+        const DeviceId device = index < 0 ? kinetoCpu(m_events, mark.lane) : m_gpus.ofMemory(mark.lane, index);
         return m_pools.emplace(key, Pool{device, MemoryLedger(m_builder, device, "Total Allocated")}).first->second;
     }
 
@@ -103,6 +105,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     const Clues& m_clues;
+    KinetoGpus& m_gpus;
     std::map<std::pair<RankId, std::int64_t>, Pool> m_pools;
     RunId m_chargedRun;
     OpRecord m_record;
@@ -110,9 +113,9 @@ private:
 
 } // namespace
 
-void addKinetoMemory(Events& events, const Clues& clues)
+void addKinetoMemory(Events& events, const Clues& clues, KinetoGpus& gpus)
 {
-    MemoryReader reader(events, clues);
+    MemoryReader reader(events, clues, gpus);
     for (const Mark* mark : memoryMarks(events))
         reader.read(*mark);
     reader.flush();

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "readers/pytorch/kineto_gpus.h"
 #include "readers/trace/events.h"
 
 namespace opscope {
 
 /// Turns the `[memory]` instants into a counter for each device, and charges each to the op around it. The host's runs
 /// must have their ops.
-void addKinetoMemory(Events& events, const Clues& clues);
+void addKinetoMemory(Events& events, const Clues& clues, KinetoGpus& gpus);
 
 } // namespace opscope

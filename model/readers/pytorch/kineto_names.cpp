@@ -15,10 +15,10 @@ Role roleOfCategory(const std::string& category)
 {
     if (category == "cpu_op" || category == "user_annotation" || category == "operator")
         return Role::Op;
-    if (category.ends_with("_runtime") || category == "runtime" || category == "cuda_driver")
+    if (category.ends_with("_runtime") || category == "runtime" || category.ends_with("_driver"))
         return Role::RuntimeCall;
-    if (category == "kernel" || category == "gpu_memcpy" || category == "gpu_memset" || category == "memcpy" ||
-        category == "memset")
+    if (category == "kernel" || category.ends_with("memcpy") || category.ends_with("memset") ||
+        category == "mtia_ccp_events")
         return Role::DeviceEvent;
     return category == "python_function" ? Role::Frame : Role::Other;
 }
@@ -32,6 +32,16 @@ Role KinetoNames::role(RunId run)
     return role == Role::Frame && m_events.name(run).starts_with(kModulePrefix) ? Role::Module : role;
 }
 
+OpRole KinetoNames::opRole(RunId run)
+{
+    if (role(run) == Role::RuntimeCall)
+        return OpRole::RuntimeCall;
+    const StringId category = m_events.category(run);
+    const bool isStated =
+        m_annotationCategories.get(category, [&] { return text::lowered(m_builder[category]) == "user_annotation"; });
+    return isStated || meaning(run).looksLikeAnnotation ? OpRole::Annotation : OpRole::Operator;
+}
+
 KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
 {
     const std::string_view written = m_builder[name];
@@ -39,9 +49,13 @@ KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
         return {m_builder.intern(written.substr(kModulePrefix.size()))};
     if (written.starts_with("ProfilerStep#")) {
         if (const auto number = text::toInteger(text::after(written, "#")))
-            return {m_builder.intern(kStepMarkerType), m_builder.step(*number)};
+            return {.type = m_builder.intern(kStepMarkerType),
+                    .step = m_builder.step(*number),
+                    .looksLikeAnnotation = true};
     }
-    return {.type = name, .isBackwardRoot = written.starts_with("autograd::engine::evaluate_function: ")};
+    return {.type = name,
+            .isBackwardRoot = written.starts_with("autograd::engine::evaluate_function: "),
+            .looksLikeAnnotation = text::contains(written, "#")};
 }
 
 KinetoNames::Meaning KinetoNames::meaning(RunId run)

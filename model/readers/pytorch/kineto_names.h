@@ -16,11 +16,15 @@ public:
         /// Set for `ProfilerStep#n`.
         StepId step;
         bool isBackwardRoot = false;
+        /// Old files have no category for annotations, but PyTorch's own have a `#` in their names.
+        bool looksLikeAnnotation = false;
     };
 
     explicit KinetoNames(Events& events) : m_events(events), m_builder(events.builder) {}
 
     Role role(RunId run);
+    /// For an op or a runtime call.
+    OpRole opRole(RunId run);
     Meaning meaning(RunId run);
     /// From the `Call stack` argument of old files.
     StackId callStack(StringId text);
@@ -31,6 +35,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     Memo<StringId, Role> m_roles;
+    Memo<StringId, bool> m_annotationCategories;
     Memo<StringId, Meaning> m_meanings;
     Memo<StringId, StackId> m_callStacks;
 };

@@ -78,6 +78,7 @@ private:
     void assign(RunId run, PathId path, StackId stack, Gradient gradient)
     {
         const OpId op = m_ops.get(path, m_names.meaning(run).type, stack, gradient);
+        m_builder.op(op).role = m_names.opRole(run);
         m_ops.assign(run, op, RunKind::Cpu, !isMergedIntoParent(run));
         m_builder.setDetails(run, m_details.ofHostOp(run));
     }

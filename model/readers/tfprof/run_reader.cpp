@@ -61,6 +61,18 @@ void describeFromRecord(GraphBuilder& graph, OpId op, const Record& record)
     graph.offerType(op, ifIdentifier(suffix.substr(0, suffix.find_first_of("#@: "))), TypeSource::RecordName);
 }
 
+/// A stream's record is called `node:Type`. A kernel that ran for no node keeps its own C++ name, or the tail of it,
+/// in which a colon is part of `::` and separates nothing.
+bool isBareKernel(std::string_view recordName)
+{
+    const std::string_view head = text::before(recordName, ":");
+    const std::string_view rest = recordName.substr(head.size());
+    if (!rest.starts_with("::"))
+        return false;
+    const bool isSignature = text::before(rest, "@@").find_first_of("<(") != std::string_view::npos;
+    return isSignature || head.find_first_of("<(, ") != std::string_view::npos;
+}
+
 class StepReader {
 public:
     StepReader(GraphBuilder& graph, std::int64_t step) : m_graph(graph), m_step(graph.builder().step(step)) {}
@@ -76,6 +88,11 @@ public:
                 m_graph.addOtherRun(record.name, m_step, place, record.start, duration);
             return;
         }
+        if (place.kind != RunKind::Cpu && isBareKernel(record.name) && !m_graph.find(name)) {
+            readBareKernel(place, record, duration);
+            return;
+        }
+
         const OpId op = m_graph.findOrAdd(name);
         ++m_records;
         if (m_graph.isDefined(op))
@@ -105,6 +122,19 @@ public:
     }
 
 private:
+    void readBareKernel(const GraphDevices::Place& place, const Record& record, Ticks duration)
+    {
+        const OpId op = m_graph.findOrAdd(fmt::format("{}/{}", kUnattributedScope, record.name));
+        m_graph.offerType(op, kUnattributedScope, TypeSource::RecordName);
+        m_graph.mention(op, m_step);
+        const RunId run = m_graph.addRun(op, m_step, place, record.start, duration);
+        if (!run || place.kind != RunKind::Accelerator)
+            return;
+        ProfileBuilder& builder = m_graph.builder();
+        builder.setDetails(run, {.kernelName = builder.intern(record.name)});
+        builder.notes().add("a kernel that names no node is listed under (unattributed)");
+    }
+
     /// Late releases add the kernel to the name, as in `node:MatMul#id=8#@@volta_sgemm`, and its launch to the label.
     void readKernel(RunId run, const Record& record)
     {

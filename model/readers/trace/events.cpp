@@ -51,6 +51,12 @@ void Events::sort()
 void Events::map(TraceMapping& mapping)
 {
     runTracePasses(builder, slices(), lanes(), clock, mapping);
+
+    // So far only the frames that hold an op are known, but a function that runs nothing but Python owns time too.
+    for (const RunId run : slices()) {
+        if (runs.kind[run] == RunKind::PythonFrame && runs.name[run] && !builder.profile().frameOf(run))
+            builder.nameFrame(runs.name[run], frame(runs.name[run]));
+    }
 }
 
 bool Events::anyProcess(bool (*nameTest)(std::string_view)) const

@@ -1,7 +1,5 @@
 #include "readers/trace/signatures.h"
 
-#include "base/text.h"
-
 #include <fmt/format.h>
 #include <simdjson.h>
 
@@ -36,23 +34,31 @@ std::optional<std::vector<std::int64_t>> sizesOf(dom::element value)
     return sizes;
 }
 
-/// `[[2, 3], []]` becomes `2x3, -`.
-std::string shapesText(std::string_view dims)
+/// The text of one tensor's shape, such as `2x3`, or of anything else that stands in its place.
+std::string shapeText(dom::element tensor)
 {
-    std::string shown;
-    char previous = 0;
-    for (const char c : dims) {
-        if (text::isBlank(c))
+    const std::optional<std::vector<std::int64_t>> sizes = sizesOf(tensor);
+    if (!sizes)
+        return simdjson::minify(tensor);
+    return sizes->empty() ? "-" : fmt::to_string(fmt::join(*sizes, "x"));
+}
+
+/// `[[2, 3], []]` becomes `2x3, -`. A list of tensors keeps its brackets, as in `[2x3, 4x3], -`.
+std::string shapesText(const std::vector<dom::element>& arguments)
+{
+    std::vector<std::string> texts;
+    for (const dom::element argument : arguments) {
+        dom::array tensors;
+        if (sizesOf(argument) || argument.get(tensors) != simdjson::SUCCESS) {
+            texts.push_back(shapeText(argument));
             continue;
-        if (c == ',')
-            shown += previous == ']' ? ", " : "x";
-        else if (c == ']' && previous == '[')
-            shown += '-';
-        else if (c != '[' && c != ']')
-            shown += c;
-        previous = c;
+        }
+        std::vector<std::string> members;
+        for (const dom::element tensor : tensors)
+            members.push_back(shapeText(tensor));
+        texts.push_back(fmt::format("[{}]", fmt::join(members, ", ")));
     }
-    return shown;
+    return texts.empty() ? "-" : fmt::to_string(fmt::join(texts, ", "));
 }
 
 } // namespace
@@ -79,7 +85,7 @@ Signature Signatures::parsePyTorch(StringId dims, StringId types, StringId value
     typeNames.resize(arguments.size());
     valueTexts.resize(arguments.size());
 
-    Signature signature{.shapesText = m_builder.intern(shapesText(m_builder[dims]))};
+    Signature signature{.shapesText = m_builder.intern(shapesText(arguments))};
     for (std::uint32_t position = 0; position < arguments.size(); ++position) {
         const auto addOperand = [&](const std::optional<std::vector<std::int64_t>>& sizes) {
             const ShapeId shape = sizes && !sizes->empty() ? m_builder.shape(*sizes) : ShapeId();

@@ -1,6 +1,7 @@
 #include "readers/xspace/xspace_clues.h"
 
 #include "base/text.h"
+#include "readers/xspace/xspace_keys.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <re2/re2.h>
@@ -12,7 +13,7 @@ namespace {
 
 using Work = XSpaceLines::Work;
 
-const NumberKey kCorrelation{"correlation_id"};
+using xspace::kCorrelation;
 const NumberKey kProducerType{"_pt"};
 const NumberKey kProducer{"_p"};
 const NumberKey kConsumerType{"_ct"};
@@ -103,11 +104,40 @@ std::map<std::int64_t, std::int64_t> stepNumbersOfGroups(const Events& events)
     return numbers;
 }
 
+/// XProf also makes a group of each function that a step calls on another thread. A group that lies wholly inside
+/// another is part of that one's step, and gets its number.
+void mergeNestedGroups(const Events& events, std::map<std::int64_t, std::int64_t>& numbers)
+{
+    if (numbers.size() < 2)
+        return;
+    std::map<std::int64_t, Interval> extents;
+    for (const RunId run : events.slices()) {
+        const auto group = events.number(run, kGroupId);
+        if (!group || numbers[*group] < 0)
+            continue;
+        const Interval time{events.runs.start[run], events.runs.end(run)};
+        Interval& extent = extents.try_emplace(*group, time).first->second;
+        extent = {std::min(extent.start, time.start), std::max(extent.end, time.end)};
+    }
+
+    std::vector<std::pair<std::int64_t, Interval>> byStart(extents.begin(), extents.end());
+    std::ranges::stable_sort(byStart, {},
+                             [](const auto& each) { return std::pair(each.second.start, -each.second.end); });
+    std::size_t outer = 0;
+    for (std::size_t inner = 1; inner < byStart.size(); ++inner) {
+        if (byStart[inner].second.end <= byStart[outer].second.end)
+            numbers[byStart[inner].first] = numbers[byStart[outer].first];
+        else
+            outer = inner;
+    }
+}
+
 /// In a file that XProf has grouped, the groups are the steps. Otherwise they are the events with a step number.
 void findStepMarkers(Events& events, Clues& clues)
 {
     const auto stepNumbered = [&](std::int64_t number) { return number >= 0 ? events.builder.step(number) : StepId(); };
-    const std::map<std::int64_t, std::int64_t> groups = stepNumbersOfGroups(events);
+    std::map<std::int64_t, std::int64_t> groups = stepNumbersOfGroups(events);
+    mergeNestedGroups(events, groups);
     for (const RunId run : events.slices()) {
         if (const auto group = events.number(run, kGroupId)) {
             clues.stepRoots.push_back({run, stepNumbered(groups.at(*group))});

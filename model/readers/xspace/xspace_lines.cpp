@@ -1,6 +1,7 @@
 #include "readers/xspace/xspace_lines.h"
 
 #include "base/text.h"
+#include "readers/xspace/xspace_keys.h"
 
 #include <re2/re2.h>
 
@@ -38,6 +39,40 @@ bool XSpaceLines::isPlaneName(std::string_view process)
     return RE2::PartialMatch(process, planeName());
 }
 
+bool XSpaceLines::isLaunchedWork(RunId run) const
+{
+    return m_events.number(run, xspace::kCorrelation).value_or(0) > 0 || m_events.textId(run, xspace::kKernelDetails) ||
+           m_events.textId(run, xspace::kCopyDetails);
+}
+
+/// The profiler calls a whole stream `CUPTI overhead` if it holds one such event, and a stream may have a name of its
+/// own. The lines that XProf derives are known by their ids, or in an export by their names.
+bool XSpaceLines::isRenamedStream(LaneId lane) const
+{
+    static const RE2 kDerived("Steps|Source code|Launch Stats|(Async )?XLA .*|(TensorFlow|Framework) .*");
+    const ProfileBuilder& builder = m_events.builder;
+    if (isDerivedLine(builder[m_events.thread(lane).id]) || RE2::FullMatch(builder[m_events.lane(lane).name], kDerived))
+        return false;
+    for (const RunId run : m_events.lane(lane).runs) {
+        if (isLaunchedWork(run))
+            return true;
+    }
+    return false;
+}
+
+XSpaceLines::Work XSpaceLines::workOf(RunId run) const
+{
+    const LaneId lane = m_events.runs.lane[run];
+    const bool isOverhead = m_work[lane] == Work::GpuStream && m_renamedStreams.contains(lane) && !isLaunchedWork(run);
+    return isOverhead ? Work::None : m_work[lane];
+}
+
+RunId XSpaceLines::moduleAround(RunId run) const
+{
+    const bool isOnSparseCore = m_sparseCoreLines.contains(m_events.runs.lane[run]);
+    return eventAround(isOnSparseCore ? m_sparseCoreModuleLines : m_moduleLines, run);
+}
+
 void XSpaceLines::classify(LaneId lane)
 {
     std::string plane;
@@ -49,12 +84,19 @@ void XSpaceLines::classify(LaneId lane)
     const std::string_view line = builder[m_events.lane(lane).name];
     const bool isHost = letter.empty();
 
+    if (letter == "G" && !line.starts_with("Stream #") && isRenamedStream(lane))
+        m_renamedStreams.insert(lane);
+    if (letter == "T" && line == "Sparse Core Ops")
+        m_sparseCoreLines.insert(lane);
+
     if (isHost && !thread.async && !isDerivedLine(builder[thread.id]))
         m_work[lane] = Work::Host;
-    else if (letter == "G" && line.starts_with("Stream #"))
+    else if (letter == "G" && (line.starts_with("Stream #") || m_renamedStreams.contains(lane)))
         m_work[lane] = Work::GpuStream;
-    else if (letter == "T" && line == "XLA Ops")
+    else if (letter == "T" && (line == "XLA Ops" || m_sparseCoreLines.contains(lane)))
         m_work[lane] = Work::TpuOps;
+    else if (line == "Sparse Core Modules")
+        m_sparseCoreModuleLines[thread.process] = lane;
     else if (line == "XLA Modules")
         m_moduleLines[thread.process] = lane;
     else if (line == "Steps")

@@ -2,6 +2,8 @@
 
 #include "readers/trace/events.h"
 
+#include <set>
+
 namespace opscope {
 
 /// What the lines of an XSpace hold. Its planes are the processes of `Events`, and its lines the threads.
@@ -16,20 +18,26 @@ public:
     static bool isPlaneName(std::string_view process);
 
     Work workOf(LaneId lane) const { return m_work[lane]; }
-    Work workOf(RunId run) const { return m_work[m_events.runs.lane[run]]; }
+    /// On a renamed stream, CUPTI's own overhead lies between the kernels and is no work.
+    Work workOf(RunId run) const;
     /// The event that holds the start of `run` on the `XLA Modules` line, or the `Steps` line, of the same plane.
-    RunId moduleAround(RunId run) const { return eventAround(m_moduleLines, run); }
+    RunId moduleAround(RunId run) const;
     RunId stepAround(RunId run) const { return eventAround(m_stepLines, run); }
 
 private:
     using LineOfPlane = std::map<std::uint32_t, LaneId>;
 
     void classify(LaneId lane);
+    bool isLaunchedWork(RunId run) const;
+    bool isRenamedStream(LaneId lane) const;
     RunId eventAround(const LineOfPlane& lines, RunId run) const;
 
     Events& m_events;
     Column<LaneId, Work> m_work;
+    std::set<LaneId> m_renamedStreams;
+    std::set<LaneId> m_sparseCoreLines;
     LineOfPlane m_moduleLines;
+    LineOfPlane m_sparseCoreModuleLines;
     LineOfPlane m_stepLines;
 };
 

@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "passes/cause_chains.h"
 #include "passes/nesting.h"
+#include "passes/work_names.h"
+#include "profile/self_time.h"
 #include "readers/json/trace_header.h"
 #include "readers/trace/frame_sweep.h"
 #include "readers/trace/launch_configs.h"
@@ -20,8 +22,7 @@ namespace {
 using Work = XSpaceLines::Work;
 
 const TextKey kLongName{"long_name"};
-const TextKey kKernelDetails{"kernel_details"};
-const TextKey kCopyDetails{"memcpy_details"};
+const TextKey kHloCategory{"hlo_category"};
 const NumberKey kDeviceOffsetPicos{"device_offset_ps"};
 const NumberKey kDeviceDurationPicos{"device_duration_ps"};
 
@@ -57,6 +58,7 @@ public:
         m_builder.provenance().stacksHint =
             "TensorFlow and JAX record Python frames only with python_tracer_level=1. The source lines of XLA ops "
             "are in the xplane.pb, and not in its trace.json.gz export.";
+        m_builder.provenance().runsPython = true;
         restoreLongNames();
         findXSpaceClues(m_events, m_lines, clues);
     }
@@ -146,8 +148,10 @@ private:
     {
         m_builder.progress().check();
         for (const RunId run : m_events.lane(lane).runs) {
+            if (m_lines.workOf(run) != Work::GpuStream)
+                continue;
             const OpNaming::Named named = m_naming.gpuEvent(run);
-            const OpId op = named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run);
+            const OpId op = named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run, stacks[run]);
             ops.assign(run, op, RunKind::Accelerator, !m_hostPaths.contains(named.path));
             m_builder.setSelfTime(run, m_runs.duration[run]);
             m_builder.setDetails(run, detailsOf(run));
@@ -157,10 +161,12 @@ private:
     RunDetails detailsOf(RunId run)
     {
         RunDetails details;
-        if (const StringId written = m_events.textId(run, kKernelDetails))
+        if (const StringId category = m_events.textId(run, kHloCategory))
+            details.statedWork = m_categoryKinds.get(category, [&] { return kindOfHloCategory(m_builder[category]); });
+        if (const StringId written = m_events.textId(run, xspace::kKernelDetails))
             details.launchConfig =
                 m_launchConfigs.get(written, [&] { return parseKernelDetails(m_builder, m_builder[written]); });
-        if (const StringId written = m_events.textId(run, kCopyDetails))
+        if (const StringId written = m_events.textId(run, xspace::kCopyDetails))
             details.copy = m_builder.copy(parseCopy(m_events.name(run), m_builder[written]));
         return details;
     }
@@ -172,6 +178,7 @@ private:
             const RunId module = m_lines.moduleAround(run);
             const OpNaming::Named named = m_naming.tpuEvent(run, module ? m_runs.name[module] : StringId());
             ops.assign(run, named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run), RunKind::Accelerator);
+            m_builder.setDetails(run, detailsOf(run));
             if (const StringId label = m_events.textId(run, xspace::kDisplayName))
                 m_builder.setName(run, label);
             if (!m_runs.step[run])
@@ -225,6 +232,7 @@ private:
     XSpaceLines m_lines;
     absl::flat_hash_set<PathId> m_hostPaths;
     Memo<StringId, LaunchConfigId> m_launchConfigs;
+    Memo<StringId, std::optional<WorkKind>> m_categoryKinds;
 };
 
 } // namespace

@@ -259,7 +259,7 @@ private:
             else if (field.number == pb::XEvent::kStatsFieldNumber)
                 m_stats.push_back(parseStat(field));
             else if (field.number == pb::XEvent::kNumOccurrencesFieldNumber)
-                return;
+                return m_builder.notes().add("an event that sums many occurrences has no time, and was left out");
         }
         if (run.start > kLongestTicks / 4 || run.start < -kLongestTicks / 4 || run.duration > kLongestTicks / 4)
             return m_builder.notes().add("an event with a time of more than six days was left out");

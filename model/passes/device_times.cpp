@@ -1,0 +1,114 @@
+#include "passes/device_times.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// A dependent launch starts a few microseconds before its predecessor ends, and the branches of one graph run side by
+/// side on one stream. Neither makes a kernel end long after later launches have.
+bool isRunaway(const Runs& runs, RunId kernel, std::span<const RunId> later, const Clock& clock)
+{
+    constexpr Ticks kPastTheNextMicros = 1000;
+    constexpr Ticks kPastTwoMicros = 100;
+    const auto outlasts = [&](std::size_t position, Ticks micros) {
+        if (position >= later.size())
+            return false;
+        const RunId other = later[position];
+        const bool isOneGraph = runs.launcher[kernel] && runs.launcher[kernel] == runs.launcher[other];
+        return !isOneGraph && runs.end(kernel) - runs.end(other) > micros * clock.ticksPerMicro;
+    };
+    return outlasts(0, kPastTheNextMicros) || outlasts(1, kPastTwoMicros);
+}
+
+/// How long before their launches a device's kernels start.
+struct Lead {
+    std::int64_t launchCount = 0;
+    Ticks longest = 0;
+    Ticks secondLongest = 0;
+
+    void add(Ticks lead)
+    {
+        ++launchCount;
+        secondLongest = std::max(secondLongest, std::min(longest, lead));
+        longest = std::max(longest, lead);
+    }
+
+    /// One wrong record among many says nothing about the clock.
+    Ticks ofClock() const
+    {
+        constexpr std::int64_t kFewestToOutvote = 4;
+        const bool isAlone = launchCount >= kFewestToOutvote && longest / 2 > secondLongest;
+        return isAlone ? secondLongest : longest;
+    }
+};
+
+} // namespace
+
+void endRunawayKernels(ProfileBuilder& builder, const Clues& clues, const Clock& clock)
+{
+    const Profile& profile = builder.profile();
+    const Runs& runs = profile.runs;
+    std::vector<RunId> work;
+    for (const LaneId lane : clues.lanes) {
+        work.clear();
+        for (const RunId run : profile.lanes[lane].runs) {
+            if (clues.roles[run] == SliceRole::StreamWork)
+                work.push_back(run);
+        }
+        for (std::size_t position = 0; position < work.size(); ++position) {
+            const RunId kernel = work[position];
+            const std::span<const RunId> later = std::span(work).subspan(position + 1);
+            if (!isRunaway(runs, kernel, later, clock))
+                continue;
+            builder.setDuration(kernel, runs.start[later.front()] - runs.start[kernel]);
+            builder.notes().add("a kernel outlasts later ones of its own stream, which cannot be, so it was ended "
+                                "where the next one starts");
+        }
+    }
+}
+
+void correctEarlyClocks(ProfileBuilder& builder, const Clues& clues, const Clock& clock)
+{
+    // The two clocks always differ by a few microseconds. One that is a day off is another pass's business.
+    constexpr Ticks kSlackMicros = 20;
+    constexpr Ticks kDayMicros = Ticks{86'400} * 1'000'000;
+    const Profile& profile = builder.profile();
+    const Runs& runs = profile.runs;
+
+    std::map<DeviceId, Lead> leads;
+    for (const Clues::Correlation& work : clues.launchedWork) {
+        if (const RunId launch = runs.launcher[work.run])
+            leads[profile.lanes[runs.lane[work.run]].device].add(runs.start[launch] - runs.start[work.run]);
+    }
+
+    for (const auto& [device, lead] : leads) {
+        const Ticks longestMicros = lead.longest / clock.ticksPerMicro;
+        if (longestMicros <= kSlackMicros || longestMicros > kDayMicros)
+            continue;
+        const auto timeText = [&](Ticks ticks) {
+            return units::time(static_cast<double>(ticks) / static_cast<double>(clock.ticksPerMicro));
+        };
+        const std::string_view name = builder[profile.devices[device].name];
+        const Ticks shift = lead.ofClock();
+        if (shift != lead.longest)
+            builder.notes().add(
+                fmt::format("a kernel on {} starts {} before its launch", name, timeText(lead.longest)));
+        if (shift / clock.ticksPerMicro <= kSlackMicros)
+            continue;
+
+        builder.notes().add(fmt::format("kernels on {} start up to {} before their launch, so its clock is early and "
+                                        "its work was moved later by that much",
+                                        name, timeText(shift)));
+        for (const LaneId lane : clues.lanes) {
+            if (profile.lanes[lane].device != device)
+                continue;
+            for (const RunId run : profile.lanes[lane].runs)
+                builder.setStart(run, runs.start[run] + shift);
+        }
+    }
+}
+
+} // namespace opscope

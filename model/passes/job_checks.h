@@ -1,0 +1,11 @@
+#pragma once
+
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// The pass that adds a note where the ranks do not make up one whole job: some are missing, lack steps that the others
+/// have, or were recorded at other times. The extents must have been measured.
+void checkRanks(Profile& profile);
+
+} // namespace opscope

@@ -1,0 +1,154 @@
+#include "passes/unrecorded.h"
+
+#include "base/memo.h"
+#include "passes/work_names.h"
+#include "profile/intervals.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+struct Call {
+    Interval time;
+    CallPurpose purpose = CallPurpose::Other;
+    /// When the first of its work starts; none if it has no work.
+    std::optional<Ticks> workStart;
+
+    bool isLaunch() const { return purpose == CallPurpose::StartKernel || purpose == CallPurpose::StartGraph; }
+};
+
+struct LaunchCounts {
+    std::int64_t all = 0;
+    std::int64_t captured = 0;
+    std::int64_t dropped = 0;
+};
+
+/// A runtime call may be recorded around the driver call that does its work. Either then stands for both.
+void addCall(std::vector<Call>& ofLane, const Call& call)
+{
+    Call* outer = ofLane.empty() ? nullptr : &ofLane.back();
+    if (outer == nullptr || call.time.end > outer->time.end || call.time.start >= outer->time.end)
+        ofLane.push_back(call);
+    else if (!outer->workStart)
+        outer->workStart = call.workStart;
+}
+
+/// Each rank's launches, and the calls that begin and end captures, in the order of their lanes.
+Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
+{
+    const Runs& runs = profile.runs;
+    Column<RunId, RunId> firstWorkOf;
+    for (const RunId run : runs.ids()) {
+        const RunId launch = runs.launcher[run];
+        if (launch && (!firstWorkOf.grownTo(launch) || runs.start[run] < runs.start[firstWorkOf[launch]]))
+            firstWorkOf[launch] = run;
+    }
+
+    Column<RankId, std::vector<Call>> calls(profile.ranks.size());
+    Memo<StringId, CallPurpose> purposes;
+    for (const Lane& lane : profile.lanes) {
+        std::vector<Call> ofLane;
+        for (const RunId run : lane.runs) {
+            if (runs.work[run] != WorkKind::Launch)
+                continue;
+            const StringId type = profile.ops[runs.op[run]].type;
+            Call call{{runs.start[run], runs.end(run)},
+                      purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); })};
+            if (run.index < firstWorkOf.size() && firstWorkOf[run])
+                call.workStart = runs.start[firstWorkOf[run]];
+            if (call.purpose != CallPurpose::Other)
+                addCall(ofLane, call);
+        }
+        std::vector<Call>& ofRank = calls[profile.devices[lane.device].rank];
+        ofRank.insert(ofRank.end(), ofLane.begin(), ofLane.end());
+    }
+    return calls;
+}
+
+/// A launch without a kernel leaves the accelerator unknown until the work of a later launch starts.
+Intervals timeOfMissingKernels(std::vector<Call> calls, Ticks rankEnd, LaunchCounts& counts)
+{
+    std::ranges::stable_sort(calls, {}, [](const Call& call) { return call.time.start; });
+    Intervals unknown;
+    bool isCapturing = false;
+    bool isUnknown = false;
+    for (const Call& call : calls) {
+        if (call.purpose == CallPurpose::BeginCapture || call.purpose == CallPurpose::EndCapture)
+            isCapturing = call.purpose == CallPurpose::BeginCapture;
+        if (!call.isLaunch())
+            continue;
+        ++counts.all;
+        if (call.workStart) {
+            if (std::exchange(isUnknown, false))
+                unknown.back().end = *call.workStart;
+            continue;
+        }
+        ++(isCapturing ? counts.captured : counts.dropped);
+        if (!std::exchange(isUnknown, true))
+            unknown.push_back({call.time.start, rankEnd});
+    }
+    return unknown;
+}
+
+struct AcceleratorRecords {
+    bool hasMemory = false;
+    Intervals work;
+};
+
+Column<RankId, AcceleratorRecords> acceleratorRecordsByRank(const Profile& profile)
+{
+    Column<RankId, AcceleratorRecords> records(profile.ranks.size());
+    for (const Counter& counter : profile.counters) {
+        const Device& device = profile.devices[counter.device];
+        if (device.role == DeviceRole::Execution && !counter.allocations.empty())
+            records[device.rank].hasMemory = true;
+    }
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.kind[run] == RunKind::Accelerator)
+            records[profile.rankOf(run)].work.push_back({profile.runs.start[run], profile.runs.end(run)});
+    }
+    return records;
+}
+
+void noteMissingKernels(Notes& notes, const LaunchCounts& counts)
+{
+    if (counts.dropped > 0) {
+        notes.add(fmt::format("no kernel was recorded for {} of {} launches; the time after them is not counted as "
+                              "idle, and steps that it affects get no advice",
+                              units::grouped(counts.dropped), units::grouped(counts.all)));
+    }
+    if (counts.captured > 0) {
+        notes.add(
+            fmt::format("{} of {} launches were captured into a graph and ran no kernel; that time gets no advice",
+                        units::grouped(counts.captured), units::grouped(counts.all)));
+    }
+}
+
+} // namespace
+
+void findUnrecordedTime(Profile& profile)
+{
+    if (profile.isTfprofGraph)
+        return;
+    Column<RankId, std::vector<Call>> calls = callsByRank(profile);
+    Column<RankId, AcceleratorRecords> records = acceleratorRecordsByRank(profile);
+    LaunchCounts counts;
+    for (const RankId id : profile.ranks.ids()) {
+        Rank& rank = profile.ranks[id];
+        const bool isHostAlone = records[id].hasMemory && records[id].work.empty() && calls[id].empty();
+        Intervals unknown = timeOfMissingKernels(std::move(calls[id]), rank.recorded.end, counts);
+        if (isHostAlone) {
+            unknown.push_back(rank.recorded);
+            profile.notes.add("a GPU's memory was used but its kernels were not recorded, so there is no advice; add "
+                              "ProfilerActivity.CUDA to the profiler's activities");
+        }
+        if (profile.isCapped && !rank.steps.empty())
+            unknown.push_back({rank.steps.back().window.start, rank.recorded.end});
+        if (!unknown.empty())
+            rank.unrecorded = without(unionOf(std::move(unknown)), unionOf(std::move(records[id].work)));
+    }
+    noteMissingKernels(profile.notes, counts);
+}
+
+} // namespace opscope
