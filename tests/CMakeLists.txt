@@ -27,7 +27,7 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name comparison damage findings kernels passes properties registries sources summary tfprof timeline traces)
+foreach(name comparison damage findings jobs kernels launches passes properties registries sources spellings summary tfprof timeline traces unrecorded work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
 opscope_test(app/cases_test.cpp model)

@@ -8,14 +8,6 @@ using namespace opscope::test;
 
 namespace {
 
-QStringList findingsOf(const IndexPtr& index)
-{
-    QStringList kinds;
-    for (const Finding& finding : summaryOf(index).findings)
-        kinds += QString::fromStdString(finding.kind);
-    return kinds;
-}
-
 /// A step of 1000us with a kernel from `kernelStart` to its end.
 std::string stepWith(std::vector<std::string> events, double kernelStart = 10)
 {

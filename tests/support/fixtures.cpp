@@ -163,6 +163,14 @@ RowId rowNamed(const Report& report, std::string_view name)
     qFatal("the report has no row %s", std::string(name).c_str());
 }
 
+QStringList findingsOf(const IndexPtr& index)
+{
+    QStringList kinds;
+    for (const Finding& finding : summaryOf(index).findings)
+        kinds += QString::fromStdString(finding.kind);
+    return kinds;
+}
+
 QString notesOf(const IndexPtr& index)
 {
     return QString::fromStdString(fmt::to_string(fmt::join(index->profile().notes.texts(), "\n")));

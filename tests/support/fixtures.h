@@ -28,6 +28,8 @@ QString refusalOf(std::string_view bytes);
 /// `command` is a command line without inputs.
 Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& baseline = nullptr);
 Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline = nullptr);
+/// The `kind` of each finding, in their order.
+QStringList findingsOf(const IndexPtr& index);
 /// `name=value` for each row below the root, indented by depth, joined by `; `. The op view gives self, others total.
 QString outline(const Report& report, Figure figure = Figure::Time);
 /// The lines of a table, so that a test can set a command and its expected result side by side.
