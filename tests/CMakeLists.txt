@@ -27,13 +27,15 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name comparison damage findings jobs kernels launches passes properties registries sources spellings summary tfprof timeline traces unrecorded work_kinds)
+foreach(name comparison damage findings jobs kernels launches passes properties registries sources spellings
+        steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
 opscope_test(app/cases_test.cpp model)
 opscope_test(app/terminal_test.cpp model)
 opscope_test(app/window_test.cpp window)
 opscope_test(app/linked_views_test.cpp window)
+opscope_test(app/diagnosis_test.cpp window)
 opscope_test(app/threads_test.cpp "window;threads")
 
 add_test(NAME python_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)

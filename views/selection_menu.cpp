@@ -46,6 +46,24 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     }
 }
 
+void addAnalysisActions(QMenu& menu, Workspace& workspace)
+{
+    const Selection& selection = workspace.selection();
+    for (const auto& [title, factor] :
+         {std::pair(tr("What If This Were 2x Faster?"), 0.5), std::pair(tr("What If This Were Gone?"), 0.0)}) {
+        const std::optional<WhatIf> whatIf = selection.whatIf(workspace.profile(), factor);
+        QAction* action = menu.addAction(title, &workspace, [&workspace, whatIf] {
+            if (whatIf)
+                workspace.addWhatIf(*whatIf);
+        });
+        action->setEnabled(whatIf.has_value());
+    }
+    const QString marker = toQt(selection.stepMarker(workspace.profile()));
+    menu.addAction(tr("Use as Step"), &workspace,
+                   [&workspace, marker] { Q_EMIT workspace.stepMarkerRequested(marker); })
+        ->setEnabled(!marker.isEmpty());
+}
+
 } // namespace
 
 void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& globalPosition)
@@ -61,6 +79,8 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
         QAction* reveal = menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); });
         reveal->setEnabled(selection.lead && tab != workspace.tab());
     }
+    menu->addSeparator();
+    addAnalysisActions(*menu, workspace);
     menu->addSeparator();
     addFilterActions(*menu, workspace);
     menu->addSeparator();

@@ -37,6 +37,14 @@ Options Workspace::defaultOptions()
     return options;
 }
 
+Options Workspace::startingOptions() const
+{
+    Options options = defaultOptions();
+    if (m_index && profile().mean == Mean::PerStep)
+        options.orderBy = kWallKey;
+    return options;
+}
+
 Question Workspace::question(const View* view) const
 {
     Options asked = options();
@@ -51,17 +59,21 @@ Question Workspace::question(const View* view) const
 
 std::vector<std::string> Workspace::commandWords() const
 {
+    std::vector<std::string> words;
     if (tab() != kSummaryTab) {
-        std::vector<std::string> words = wordsOf(question(tab()).options, tab());
-        words.emplace(words.begin(), tab()->name);
-        return words;
+        words = wordsOf(question(tab()).options, tab());
+    } else {
+        words = wordsOf({.step = options().step,
+                         .timeRange = options().timeRange,
+                         .whatIfs = options().whatIfs,
+                         .baselineStep = options().baselineStep,
+                         .baselineAccountTypes = options().baselineAccountTypes});
+        if (!options().baselineAccountTypes.empty())
+            words.insert(words.end(), {"-account_type_regexes", findOption("account_type_regexes")->get(options())});
     }
-    std::vector<std::string> words = wordsOf({.step = options().step,
-                                              .baselineStep = options().baselineStep,
-                                              .baselineAccountTypes = options().baselineAccountTypes});
-    if (!options().baselineAccountTypes.empty())
-        words.insert(words.end(), {"-account_type_regexes", findOption("account_type_regexes")->get(options())});
-    words.emplace(words.begin(), "advise");
+    if (m_index && !profile().stepSource.marker.empty())
+        words.insert(words.end(), {"-step_marker", profile().stepSource.marker});
+    words.emplace(words.begin(), tab() == kSummaryTab ? "advise" : tab()->name);
     return words;
 }
 
@@ -77,7 +89,12 @@ Options Workspace::fitted(Options options)
     fit(options.baselineStep, m_baseline ? m_baseline : m_index);
     const bool comparing = Question{.baseline = m_baseline, .options = options}.compares();
     if (options.ordersByChange() && !comparing)
-        options.orderBy = "micros";
+        options.orderBy = startingOptions().orderBy;
+    // A what-if holds in every tab, so it must say whose rows it names.
+    for (WhatIf& whatIf : options.whatIfs) {
+        if (whatIf.view == nullptr)
+            whatIf.view = m_now.tab == kSummaryTab ? &kCodeView : m_now.tab;
+    }
     // A comparison is per step unless a step is chosen, and the filter bar should say so.
     if (comparing && options.step == StepChoice())
         options.step.kind = StepChoice::Kind::Mean;
@@ -90,7 +107,7 @@ void Workspace::open(IndexPtr index, bool keepFilter)
     m_index = std::move(index);
     if (!keepFilter)
         m_baseline.reset();
-    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State();
+    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State{startingOptions()};
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
@@ -159,9 +176,11 @@ void Workspace::apply(const std::vector<std::string>& command)
     const Command parsed = parseCommand(command, isSet ? options() : Options());
     if (parsed.verb != Command::Verb::Report && parsed.verb != Command::Verb::Advise && !isSet)
         throw UsageError(fmt::format("it does not start with {}, advise or set", fmt::join(viewNames(), ", ")));
-    setOptions(parsed.options);
     if (!isSet)
         setTab(parsed.verb == Command::Verb::Advise ? kSummaryTab : parsed.view);
+    setOptions(parsed.options);
+    if (parsed.stepMarker && m_index && *parsed.stepMarker != profile().stepSource.marker)
+        Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
 }
 
 void Workspace::chooseStep(StepId step)
@@ -169,9 +188,23 @@ void Workspace::chooseStep(StepId step)
     change({"-step", std::to_string(profile().steps[step].number)});
 }
 
+void Workspace::addWhatIf(const WhatIf& whatIf)
+{
+    // Asking again about the same rows replaces the earlier answer.
+    Options changed = options();
+    std::erase_if(changed.whatIfs,
+                  [&](const WhatIf& each) { return each.view == whatIf.view && each.regex == whatIf.regex; });
+    changed.whatIfs.push_back(whatIf);
+    m_lastAct = Act::None;
+    setOptions(changed);
+}
+
 void Workspace::resetFilter()
 {
-    Options cleared = defaultOptions();
+    Options cleared = startingOptions();
+    cleared.whatIfs = options().whatIfs;
+    if (m_inAction)
+        cleared.timeRange = options().timeRange;
     cleared.baselineStep = options().baselineStep;
     cleared.baselineAccountTypes = options().baselineAccountTypes;
     cleared.foldLibrary = options().foldLibrary;

@@ -25,6 +25,13 @@ inline const View* viewOf(Tab tab)
     return tab == kSummaryTab ? &kGraphView : tab;
 }
 
+/// The window shows the prediction once, above all tabs, so they need not work it out.
+inline Question withoutWhatIfs(Question question)
+{
+    question.options.whatIfs.clear();
+    return question;
+}
+
 /// What all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
 /// and follow its signals; they never talk to each other.
 class Workspace : public QObject {
@@ -35,6 +42,8 @@ public:
 
     /// Sorted by time, to any depth, with library frames folded.
     static Options defaultOptions();
+    /// The same, but sorted by wall time if the open recording is a trace.
+    Options startingOptions() const;
 
     /// Null until something is open.
     const IndexPtr& index() const { return m_index; }
@@ -64,6 +73,7 @@ public:
     /// Clears the filter but for the step and any comparison, then applies the link.
     void follow(const Link& link);
     void chooseStep(StepId step);
+    void addWhatIf(const WhatIf& whatIf);
     void resetFilter();
     void setTab(Tab tab);
     void select(Selection selection);
@@ -89,6 +99,8 @@ Q_SIGNALS:
     void historyChanged();
     void revealRequested();
     void timeRequested(opscope::Interval time);
+    /// Asks for the recording again with these steps, or with its own if `regex` is empty.
+    void stepMarkerRequested(const QString& regex);
     void notice(const QString& message);
 
 private:

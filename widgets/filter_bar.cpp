@@ -1,5 +1,6 @@
 #include "widgets/filter_bar.h"
 
+#include "analysis/step_times.h"
 #include "base/units.h"
 #include "query/period.h"
 #include "widgets/labels.h"
@@ -11,6 +12,7 @@
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
+#include <QStandardItemModel>
 #include <QToolButton>
 
 namespace opscope {
@@ -156,8 +158,10 @@ void FilterBar::setProfile(const Profile& profile)
     if (count > 0)
         m_step->addItem(tr("Mean of %1").arg(countedText(count, "step")), "-1");
     m_step->addItem(count > 0 ? tr("Sum of all steps") : tr("No steps"), "all");
-    for (const Step& step : profile.steps)
-        m_step->addItem(tr("Step %1").arg(step.number), QString::number(step.number));
+    for (const Step& step : profile.steps) {
+        const QString kind = step.kind == StepKind::Plain ? QString() : ", " + toQt(nameOf(step.kind));
+        m_step->addItem(tr("Step %1").arg(step.number) + kind, QString::number(step.number));
+    }
     if (count > 0 && profile.mean == Mean::PerStep)
         m_step->addItem(tr("(no step)"), "none");
     m_step->setEnabled(count > 0);
@@ -177,6 +181,12 @@ void FilterBar::setOptions(const Options& options)
     showState();
 }
 
+void FilterBar::setPerStep(bool isPerStep)
+{
+    m_isPerStep = isPerStep;
+    showState();
+}
+
 void FilterBar::focusShowField()
 {
     m_fields.front()->setFocus();
@@ -188,9 +198,22 @@ void FilterBar::showState()
     const auto valueOf = [&](const QObject* control, const Options& options) {
         return toQt(findOption(control->objectName().toStdString())->get(options));
     };
-    const QString step = valueOf(m_step, m_options);
-    m_step->setCurrentIndex(
-        std::max(0, m_step->findData(step == "default" ? m_step->property("defaultSpelling").toString() : step)));
+    QString step = valueOf(m_step, m_options);
+    if (step == "default")
+        step = m_step->property("defaultSpelling").toString();
+    // The sum follows the mean at the head of the list, and what lies outside the steps ends it.
+    const auto* choices = static_cast<QStandardItemModel*>(m_step->model());
+    for (const int position : {1, m_step->count() - 1}) {
+        const QString spelling = m_step->itemData(position).toString();
+        if (m_step->count() < 2 || (spelling != "all" && spelling != "none"))
+            continue;
+        choices->item(position)->setEnabled(!m_isPerStep);
+        if (m_isPerStep && step == spelling)
+            step = m_options.timeRange ? "all" : "-1";
+    }
+    if (m_options.timeRange && step == "-1")
+        step = "all";
+    m_step->setCurrentIndex(std::max(0, m_step->findData(step)));
     m_basis->setCurrentIndex(m_basis->findData(valueOf(m_basis, m_options)));
     int moreInUse = 0;
     for (QCheckBox* box : m_switches) {

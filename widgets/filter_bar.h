@@ -27,6 +27,8 @@ public:
     /// Lists the steps of `profile`.
     void setProfile(const Profile& profile);
     void setOptions(const Options& options);
+    /// The Summary has no sum over steps, so while it is shown the step box offers only what it can follow.
+    void setPerStep(bool isPerStep);
     void focusShowField();
 
 Q_SIGNALS:
@@ -52,6 +54,7 @@ private:
     QToolButton* m_more;
     QWidget* m_morePanel;
     QLabel* m_problem;
+    bool m_isPerStep = false;
 };
 
 } // namespace opscope

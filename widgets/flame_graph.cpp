@@ -107,7 +107,7 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/)
         if (shape.width() < kNarrowestLabelPx)
             continue;
         const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
-                              "  " + timeText(m_report->micros(m_report->total(box.row)));
+                              "  " + timeText(m_report->size(box.row));
         painter.drawText(shape.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
                          fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(shape.width()) - 6));
     }
@@ -126,6 +126,8 @@ bool FlameGraph::viewportEvent(QEvent* event)
         text = tr("%1\nTotal %2 (%3), self %4")
                    .arg(shown(m_report->name(row)), time(m_report->total(row)),
                         percentText(m_report->share(m_report->total(row))), time(m_report->self(row)));
+        if (m_report->isSortedByWall())
+            text += tr("\nWall time %1").arg(timeText(m_report->size(row)));
         if (m_report->baseline)
             text += tr("\nChange %1 (%2)")
                         .arg(toQt(units::signedTime(m_report->change(row).micros)),

@@ -1,6 +1,8 @@
 #include "terminal/commands.h"
 
 #include "analysis/comparison.h"
+#include "analysis/step_marker.h"
+#include "base/unicode.h"
 #include "base/units.h"
 #include "readers/load.h"
 #include "terminal/interruption.h"
@@ -41,6 +43,8 @@ void report(const Question& question, Interruptible& work)
     work.progress.begin("Writing", 0);
     writeOutput(result, work.progress);
     work.hideProgress();
+    if (result.prediction && output.format != Format::Text && output.format != Format::Json)
+        say(unicode::printable(describe(*result.prediction)));
     const bool hasDefaultDepth = question.options.maxDepth == Options().maxDepth;
     if (question.view == &kGraphView && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
         say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
@@ -61,6 +65,7 @@ int judge(Question question, double percent, const Progress& progress)
     question.options.groupBy = Grouping::None;
     question.options.select = Options().select;
     question.options.orderBy.clear();
+    question.options.whatIfs.clear();
     const Report whole = answer(question, progress);
     if (!isRegression(whole, percent))
         return kSuccess;
@@ -107,6 +112,18 @@ IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments)
     return std::make_shared<const ProfileIndex>(std::move(profile));
 }
 
+Recordings withSteps(const Recordings& recordings, const std::string& stepMarker)
+{
+    if (stepMarker.empty())
+        return recordings;
+    Interruptible work;
+    work.progress.begin("Finding the steps", 0);
+    const auto stepped = [&](const IndexPtr& index) {
+        return index ? withStepMarker(*index, stepMarker, work.progress) : nullptr;
+    };
+    return {stepped(recordings.index), stepped(recordings.baseline)};
+}
+
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture)
 {
     const Question question{recordings.index, recordings.baseline, command.view, command.options};
@@ -139,7 +156,7 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     static const Recordings* loaded = nullptr;
     loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline),
                             loadAndPrintNotes(command.baseline, false)};
-    return runOn(*loaded, command, writePicture);
+    return runOn(withSteps(*loaded, command.stepMarker.value_or("")), command, writePicture);
 }
 
 } // namespace opscope

@@ -22,6 +22,8 @@ struct Recordings {
 int guarded(const std::function<int()>& work);
 /// Loads and prints the notes. Gives null for no inputs.
 IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments);
+/// The same recordings with the steps that `stepMarker` gives, unless that is empty. Throws `UsageError`.
+Recordings withSteps(const Recordings& recordings, const std::string& stepMarker);
 /// Runs a report or `advise` on what is loaded.
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
 /// Loads the command's inputs, then runs it.

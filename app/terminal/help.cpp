@@ -54,6 +54,10 @@ An INPUT is a file, a folder or - for standard input, recognised by its content:
 graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; or an xplane.pb. Any may be gzipped.
 tfprof's --profile_path, --graph_path, --run_meta_path and --op_log_path work too.
 
+Steps:
+  -step_marker REGEX
+        Make the outermost annotations or Python functions that match the steps
+
 Comparing:
   --baseline=INPUT
         Add another recording's figures, and the change, to each row

@@ -43,6 +43,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     // Those that were set by name outweigh the defaults of a view.
     std::vector<std::string> storedByName = command.givenOptions;
     std::optional<double> storedLimit = command.failAbove;
+    std::string storedMarker = command.stepMarker.value_or("");
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {
         const std::vector<std::string> words = splitWords(line);
@@ -60,7 +61,9 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         const Question question{used.index, used.baseline, next.view, next.options};
         if (!next.failAbove && (next.verb == Verb::Set || question.compares()))
             next.failAbove = storedLimit;
+        const std::string stepMarker = next.stepMarker.value_or(storedMarker);
         if (next.verb == Verb::Set) {
+            storedMarker = stepMarker;
             storedLimit = next.failAbove;
             stored = next.options;
             storedByName = next.givenOptions;
@@ -69,7 +72,9 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         if (next.verb == Verb::Help)
             print(shellHelpText());
         quit = next.verb == Verb::Quit;
-        return next.verb == Verb::Report || next.verb == Verb::Advise ? runOn(used, next, writePicture) : kSuccess;
+        return next.verb == Verb::Report || next.verb == Verb::Advise
+                   ? runOn(withSteps(used, stepMarker), next, writePicture)
+                   : kSuccess;
     };
 
     LineSource lines;

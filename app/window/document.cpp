@@ -1,5 +1,6 @@
 #include "window/document.h"
 
+#include "analysis/step_marker.h"
 #include "widgets/qt_text.h"
 
 #include <QDir>
@@ -46,6 +47,8 @@ Document::Document(Workspace& workspace, QObject* parent)
     : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_watcher(new QFileSystemWatcher(this)),
       m_settling(new QTimer(this))
 {
+    connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
+
     // A writer changes a file many times in a row.
     constexpr int kSettlingMs = 400;
     m_settling->setSingleShot(true);
@@ -100,7 +103,12 @@ void Document::land(Outcome outcome)
 {
     if (!outcome.index)
         return Q_EMIT choiceNeeded(outcome.choices, outcome.intent);
-    IndexPtr previous = outcome.intent == Intent::Compare ? m_workspace.baseline() : m_workspace.index();
+    // A baseline that is no longer compared with is let go here, and not on the window's thread.
+    if (!m_workspace.baseline())
+        m_job->discard(std::exchange(m_baseline, nullptr));
+    const bool keepsSteps = outcome.intent == Intent::Reload || outcome.intent == Intent::Compare;
+    const std::string marker = keepsSteps && m_workspace.index() ? m_workspace.profile().stepSource.marker : "";
+    IndexPtr previous = std::exchange(outcome.intent == Intent::Compare ? m_baseline : m_recording, outcome.index);
     if (outcome.intent == Intent::Compare) {
         m_baselineInputs = outcome.inputs;
         m_workspace.setBaseline(outcome.index);
@@ -112,6 +120,32 @@ void Document::land(Outcome outcome)
     }
     Q_EMIT loaded(outcome.intent, outcome.remark);
     m_job->discard(std::move(previous));
+    if (!marker.empty())
+        useAsStep(toQt(marker));
+}
+
+void Document::useAsStep(const QString& regex)
+{
+    using Sides = std::pair<IndexPtr, IndexPtr>;
+    const Sides asRead{m_recording, m_workspace.baseline() ? m_baseline : nullptr};
+    m_job->start(
+        [asRead, marker = regex.toStdString()](Progress& progress) {
+            progress.begin("Finding the steps", 0);
+            const auto stepped = [&](const IndexPtr& side) {
+                return side && !marker.empty() ? withStepMarker(*side, marker, progress) : side;
+            };
+            return Sides(stepped(asRead.first), stepped(asRead.second));
+        },
+        [this](const Sides& sides) {
+            auto previous = std::make_shared<Sides>(m_workspace.index(), m_workspace.baseline());
+            if (sides.second)
+                m_workspace.setBaseline(sides.second);
+            m_workspace.open(sides.first, true);
+            m_job->discard(std::move(previous));
+            const Profile& profile = m_workspace.profile();
+            Q_EMIT m_workspace.notice(
+                tr("The recording now has %1.").arg(countedText(std::ssize(profile.steps), "step")));
+        });
 }
 
 std::vector<std::string> Document::inputWords() const

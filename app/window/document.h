@@ -28,6 +28,8 @@ public:
 
     void load(Inputs inputs, Intent intent);
     void reload() { load(m_inputs, Intent::Reload); }
+    /// Gives the recording and any baseline the steps of this `-step_marker`, or their own again if it is empty.
+    void useAsStep(const QString& regex);
     const Inputs& inputs() const { return m_inputs; }
     /// The open files and any baseline, as a command line names them.
     std::vector<std::string> inputWords() const;
@@ -56,6 +58,9 @@ private:
     QTimer* m_settling;
     Inputs m_inputs;
     Inputs m_baselineInputs;
+    /// As they were read, whatever step marker the workspace's have.
+    IndexPtr m_recording;
+    IndexPtr m_baseline;
 };
 
 /// Runs first, in their order.

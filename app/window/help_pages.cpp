@@ -30,16 +30,18 @@ QString guidePage()
         if (spec.name != "output")
             filters += row("-" + toQt(spec.name), toQt(spec.help));
     }
-    return section("The three times",
+    return section("The times",
                    row("CPU time", "What an op spends on host threads, without the ops it calls. For an op on an "
                                    "accelerator, the time to launch it.") +
                        row("Accelerator time", "What its kernels spend on GPU or TPU streams.") +
                        row("Time",
                            "Their sum. Threads and streams add up, so a total can exceed the wall time of a step.") +
+                       row("Wall time", "The part of the step that a row holds up: its time on the critical path. The "
+                                        "rows add up to the step.") +
                        row("Self and total", "A row's own ops; and those plus all rows below it, shown or not.")) +
            section(
                "The tabs",
-               row("Summary", "Where a step's wall time goes, and findings ranked by the time at stake.") +
+               row("Summary", "What bounds the step, and findings ranked by their predicted saving.") +
                    row("Code", "Time by the Python code that created or ran each op. Gradients form their own trees.") +
                    row("Op", "Time by op type.") + row("Scope", "Time by name scope or module.") +
                    row("Graph", "Every run on a timeline, with arrows for tensors and launches.") +
@@ -60,14 +62,15 @@ QString shortcutsPage(const QWidget& window)
             actions +=
                 row(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("..."));
     }
-    return section("Timeline", row("W, S, wheel", "Zoom in and out at the pointer") +
-                                   row("A, D, drag", "Move in time") +
-                                   row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
-                                   row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
-                                   row("Arrow keys", "Select a neighbouring slice") +
-                                   row("[ and ]", "Follow an arrow back or forward") +
-                                   row("C", "Collapse or open the selection's device") +
-                                   row("Drag on the ruler", "Count only that time range")) +
+    return section("Timeline",
+                   row("W, S, wheel", "Zoom in and out at the pointer") + row("A, D, drag", "Move in time") +
+                       row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
+                       row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
+                       row("Arrow keys", "Select a neighbouring slice") +
+                       row("[ and ]", "Follow an arrow back or forward") + row("P", "Show or hide the critical path") +
+                       row(", and .", "Step back or forward along the critical path") +
+                       row("C", "Collapse or open the selection's device") +
+                       row("Drag on the ruler", "Count only that time range")) +
            section("Flame graph", row("Arrow keys", "Select a neighbouring box") +
                                       row("Enter, click", "Zoom to the box") + row("Home", "Zoom out")) +
            section("Window", actions + row("Menu key", "What can be done with the selection"));

@@ -8,6 +8,7 @@
 #include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_page.h"
 #include "views/welcome_page.h"
+#include "views/what_if_strip.h"
 #include "widgets/banner.h"
 #include "widgets/filter_bar.h"
 #include "widgets/layouts.h"
@@ -118,7 +119,7 @@ void MainWindow::buildCentre()
     m_messages->setObjectName("messages");
     m_notes->setObjectName("notes");
     auto* top = new QWidget;
-    stackTightly(top, {m_filterBar, m_messages, m_notes});
+    stackTightly(top, {m_filterBar, new WhatIfStrip(m_workspace), m_messages, m_notes});
     // As a dock the filter bar spans the details too.
     auto* band = new QDockWidget;
     band->setObjectName("filterBand");
@@ -237,8 +238,11 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
 
     if (m_starting && !m_starting->baseline.empty())
         return m_document->load(std::exchange(m_starting->baseline, {}), Intent::Compare);
-    if (m_starting)
-        m_workspace.change(std::exchange(m_starting, {})->givenOptions);
+    if (const std::optional<Command> command = std::exchange(m_starting, {})) {
+        m_workspace.change(command->givenOptions);
+        if (command->stepMarker)
+            m_document->useAsStep(toQt(*command->stepMarker));
+    }
 }
 
 void MainWindow::showState()
@@ -247,6 +251,7 @@ void MainWindow::showState()
     m_centre->setCurrentIndex(isOpen ? 1 : 0);
     m_filterBar->setVisible(isOpen);
     m_filterBar->setOptions(m_workspace.options());
+    m_filterBar->setPerStep(m_workspace.tab() == kSummaryTab);
     m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != kSummaryTab);
     m_tabs->setCurrentIndex(positionOf(m_workspace.tab()));
     m_status->setStatus(currentPage().status());

@@ -152,6 +152,12 @@ void Menus::buildEdit(QMenu* menu)
     add(menu, tr("F&ilter"), tr("Ctrl+L"), [this] { m_window.filterBar().focusShowField(); });
     add(menu, tr("&Reset Filter"), tr("Ctrl+Shift+L"), [this] { m_workspace.resetFilter(); });
     addList(menu, tr("&Named Filters"), listNamedFilters);
+    menu->addSeparator();
+    enableIf([this] { return !m_workspace.options().whatIfs.empty(); }, add(menu, tr("Clear &What-Ifs"), {}, [this] {
+                 m_workspace.change({"-what_if", ""});
+             }));
+    enableIf([this] { return m_workspace.index() && !m_workspace.profile().stepSource.marker.empty(); },
+             add(menu, tr("Use the Recording's Own &Steps"), {}, [this] { m_window.document().useAsStep({}); }));
 }
 
 void Menus::buildView(QMenu* menu)
@@ -203,6 +209,7 @@ void Menus::buildGo(QMenu* menu)
     enableIf([this] { return !m_workspace.selection().empty(); },
              add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"),
                  onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); })));
+    add(menu, tr("&Critical Path"), tr("Ctrl+P"), onTimeline([](TimelinePage& page) { page.toggleCriticalPath(); }));
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom({}); });
     add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
 }

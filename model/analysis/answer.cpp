@@ -1,6 +1,7 @@
 #include "analysis/answer.h"
 
 #include "analysis/comparison.h"
+#include "analysis/what_if.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
@@ -18,7 +19,7 @@ struct RanksInSums {
             if (rank.recorded.length() == 0)
                 continue;
             ++count;
-            if (rank.steps.size() < profile.steps.size())
+            if (rank.steps.size() < profile.steps.size() && profile.stepSource.kind != StepSource::Kind::Inferred)
                 ++incompleteCount;
             // Other names come from hosts and files, which differ from run to run.
             const std::string_view name = profile.strings[rank.name];
@@ -53,10 +54,21 @@ std::string Question::rankMismatch() const
     return {};
 }
 
+StepChoice Question::comparedSteps() const
+{
+    if (options.step.kind != StepChoice::Kind::Default)
+        return options.step;
+    const Profile& now = index->profile();
+    const Profile& before = baseline ? baseline->profile() : now;
+    const auto isInferred = [](const Profile& side) { return side.stepSource.kind == StepSource::Kind::Inferred; };
+    const auto marksSteps = [&](const Profile& side) { return !side.steps.empty() && !isInferred(side); };
+    const bool wouldGuess = (isInferred(now) || isInferred(before)) && !marksSteps(now) && !marksSteps(before);
+    return {wouldGuess && options.baselineStep == StepChoice() ? StepChoice::Kind::All : StepChoice::Kind::Mean};
+}
+
 std::string Question::mismatch() const
 {
-    const bool isPerStep =
-        options.step.kind == StepChoice::Kind::Default || options.step.kind == StepChoice::Kind::Mean;
+    const bool isPerStep = comparedSteps().kind == StepChoice::Kind::Mean;
     if (!baseline || !isPerStep || options.timeRange)
         return {};
     const std::size_t now = index->profile().steps.size();
@@ -87,7 +99,13 @@ Report answer(const Question& question, const Progress& progress)
     MeasuredTree measured = question.compares()
                                 ? compare(question, progress)
                                 : measureTree(question.index, question.view, question.options, progress);
-    return selectRows(std::move(measured), question.options, progress);
+    Report report = selectRows(std::move(measured), question.options, progress);
+    if (!question.options.whatIfs.empty()) {
+        report.prediction = predict(question, progress);
+        for (const std::string& regex : report.prediction->unmatched)
+            report.notes.push_back(fmt::format("-what_if: no row matches {}", regex));
+    }
+    return report;
 }
 
 } // namespace opscope

@@ -13,6 +13,8 @@ struct Question {
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
+    /// A comparison is per step unless a step is chosen, or neither side has steps but inferred ones.
+    StepChoice comparedSteps() const;
     /// Says so if a mean over several steps is set against a whole recording that marks none; else empty.
     std::string mismatch() const;
     /// Says so if the two recordings cover different ranks, which makes their totals differ for that alone; else empty.

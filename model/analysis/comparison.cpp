@@ -8,13 +8,6 @@
 namespace opscope {
 namespace {
 
-Options perStepUnlessChosen(Options options)
-{
-    if (options.step.kind == StepChoice::Kind::Default)
-        options.step.kind = StepChoice::Kind::Mean;
-    return options;
-}
-
 Options baselineOptions(Options options)
 {
     if (options.baselineStep != StepChoice())
@@ -54,8 +47,11 @@ NodeFigures figuresOnMatchedTree(const MeasuredTree& measured, const MatchedTree
     NodeFigures figures{.scale = measured.figures.scale, .self = onMatchedTree(measured.figures.self, matched, side)};
     figures.sumUp(*matched.tree, measured.view);
     for (const MeasureValues& values : measured.figures.measured) {
-        figures.measured.push_back({values.measure, onMatchedTree(values.whole, matched, side, kNotRecorded),
-                                    onMatchedTree(values.self, matched, side, kNotRecorded),
+        // A row that one side lacks owns none of its wall time, if it has any.
+        const bool hasWallTime = values.measure->isWallTime && !std::isnan(values.whole[ViewTree::root()]);
+        const double missing = hasWallTime ? 0 : kNotRecorded;
+        figures.measured.push_back({values.measure, onMatchedTree(values.whole, matched, side, missing),
+                                    onMatchedTree(values.self, matched, side, missing),
                                     onMatchedTree(values.texts, matched, side)});
     }
     return figures;
@@ -87,7 +83,8 @@ bool hasNoise(const MeasuredTree& side, const Options& options)
 MeasuredTree compare(const Question& question, const Progress& progress)
 {
     using Pair = MatchedTrees::Pair;
-    const Options nowOptions = perStepUnlessChosen(question.options);
+    Options nowOptions = question.options;
+    nowOptions.step = question.comparedSteps();
     const Options beforeOptions = baselineOptions(nowOptions);
     const MeasuredTree now = measureTree(question.index, question.view, nowOptions, progress);
     const MeasuredTree before = measureBaseline(question, beforeOptions, progress);

@@ -67,8 +67,8 @@ public:
                 else if (isOwnFrame(run))
                     frames.push_back(run);
             }
-            const RunId op = innermost(ops, candidate.middle());
-            const RunId frame = innermost(frames, candidate.middle());
+            const RunId op = innermostCoveringMost(ops, candidate);
+            const RunId frame = innermostCoveringMost(frames, candidate);
             if (rank != candidate.accelerator->rank || (!op && !frame))
                 continue;
             const LanePriority priority{.launchedNext = lane == candidate.launchLane,
@@ -82,11 +82,23 @@ public:
     }
 
 private:
-    RunId innermost(std::vector<RunId>& open, Ticks time) const
+    /// Whatever covers most of a gap is open at its middle. If nothing does, the outermost one there covers most.
+    RunId innermostCoveringMost(std::vector<RunId>& open, const Candidate& candidate) const
     {
-        while (!open.empty() && m_runs.end(open.back()) <= time)
+        constexpr std::size_t kMostTried = 256;
+        while (!open.empty() && m_runs.end(open.back()) <= candidate.middle())
             open.pop_back();
-        return open.empty() ? RunId() : open.back();
+        RunId found;
+        const Interval gap = candidate.gap.time;
+        for (std::size_t tried = 1; tried <= std::min(open.size(), kMostTried); ++tried) {
+            const RunId run = open[open.size() - tried];
+            if (m_runs.end(run) <= candidate.middle())
+                continue;
+            found = run;
+            if (overlapOf(gap, {m_runs.start[run], m_runs.end(run)}).length() > gap.length() / 2)
+                break;
+        }
+        return found;
     }
 
     bool isOwnFrame(RunId run)

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// A stretch in which an accelerator had nothing to do, and what the host was in at its middle.
+/// A stretch in which an accelerator had nothing to do, and what the host was in for most of it.
 struct ExplainedGap {
     StringId accelerator;
     Interval time;

@@ -42,6 +42,13 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
         }
     });
 
+    const Groups<StepId, MeasuredTree::MovedTime> movesOf(profile.steps.size(), [&](auto add) {
+        for (const MeasuredTree::MovedTime& move : measured.movedTimes) {
+            if (move.step)
+                add(move.step, move);
+        }
+    });
+
     Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
     Column<NodeId, Ticks> totals;
     for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
@@ -49,6 +56,10 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
         totals.assign(tree.nodes.size(), 0);
         for (const RunId run : runsOf[StepId(step)])
             totals[places[run]] += runs.self[run];
+        for (const MeasuredTree::MovedTime& move : movesOf[StepId(step)]) {
+            totals[move.from] -= move.ticks;
+            totals[move.to] += move.ticks;
+        }
         // A node comes after its parent, so going backwards completes each total before it is passed up.
         for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index)
             totals[tree.nodes[node].parent] += totals[node];

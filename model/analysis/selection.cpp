@@ -1,6 +1,7 @@
 #include "analysis/selection.h"
 
 #include "query/frames.h"
+#include "query/regex_list.h"
 #include <algorithm>
 
 namespace opscope {
@@ -91,6 +92,8 @@ Selection Selection::ofRow(const Report& report, RowId row)
         selection.scope = report.node(row).path;
     selection.view = report.view;
     selection.row = report.identity(row);
+    selection.topTitle =
+        report.name(report.view->isList() && report.rows[row].depth > 1 ? report.rows[row].parent : row);
     return selection;
 }
 
@@ -107,6 +110,8 @@ Selection Selection::ofRun(const Profile& profile, RunId run)
     Selection selection = profile.runs.op[run] ? ofOp(profile, profile.runs.op[run]) : Selection();
     selection.title = profile.name(run);
     selection.run = run;
+    if (const FrameId frame = profile.frameOf(run))
+        selection.frame = frame;
     return selection;
 }
 
@@ -129,8 +134,41 @@ std::set<std::string_view> Selection::devices(const Profile& profile) const
     return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
 }
 
+std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) const
+{
+    if (view != nullptr)
+        return WhatIf{view, regexFor(topTitle), factor};
+    if (run && profile.runs.kind[run] == RunKind::Accelerator)
+        return WhatIf{viewNamed("kernels"), regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
+    if (lead)
+        return WhatIf{&kScopeView, regexFor(profile.name(lead)), factor};
+    if (frame)
+        return WhatIf{&kCodeView, regexFor(labelOf(profile, frame, FrameLabel::Whole)), factor};
+    return std::nullopt;
+}
+
+std::string Selection::stepMarker(const Profile& profile) const
+{
+    if (profile.mean == Mean::PerOp)
+        return {};
+    if (view == &kCodeView)
+        return frame && !profile.frameOfName.empty() ? regexFor(labelOf(profile, frame, FrameLabel::Whole)) : "";
+    // A module is no op, and its slices go by the last part of its scope alone.
+    if (scope && ops && std::ranges::none_of(*ops, [&](OpId op) { return profile.ops[op].path == scope; }))
+        return regexFor(profile.strings[profile.paths[scope].part]);
+    if (view != nullptr)
+        return lead ? regexFor(topTitle) : "";
+    const bool isOp = run && profile.runs.kind[run] == RunKind::Cpu;
+    if (!isOp && frame && !lead)
+        return regexFor(labelOf(profile, frame, FrameLabel::Whole));
+    return regexFor(isOp ? profile.name(lead) : title);
+}
+
 RowId Selection::rowIn(const Report& report) const
 {
+    // A function that runs nothing but Python has no op to go by.
+    if (!lead && view == report.view)
+        return rowOfRuns(*this, report);
     if (report.view->rowsAreRuns)
         return rowOfRuns(*this, report);
     const RowId innermost = lead ? report.rowOf(lead) : RowId();

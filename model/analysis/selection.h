@@ -22,6 +22,8 @@ struct Selection {
     /// The view whose row it is, and that row's `Report::identity`.
     const View* view = nullptr;
     std::size_t row = 0;
+    /// For a group of a list, the name of the row that it splits; else `title`.
+    std::string topTitle;
     CounterId counter;
     Ticks time = 0;
 
@@ -33,6 +35,11 @@ struct Selection {
     bool empty() const { return !ops && !run && !counter; }
     /// Those that its ops are placed on, as the account-type regex knows them; for a slice, its own if that is one.
     std::set<std::string_view> devices(const Profile& profile) const;
+    /// The what-if that makes it `factor` times as long; none if no row stands for it. A slice stands for all of its
+    /// kernel, op or function, and a group of a list for its whole row.
+    std::optional<WhatIf> whatIf(const Profile& profile, double factor) const;
+    /// The `-step_marker` that makes each of its occurrences a step; empty if it has no slices.
+    std::string stepMarker(const Profile& profile) const;
     /// The row that stands for it in `report`, if any.
     RowId rowIn(const Report& report) const;
     bool operator==(const Selection&) const = default;

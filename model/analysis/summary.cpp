@@ -1,9 +1,11 @@
 #include "analysis/summary.h"
 
-#include "analysis/comparison.h"
 #include "analysis/findings/findings.h"
+#include "analysis/rankings.h"
+#include "analysis/what_if.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "query/wall_figures.h"
 
 #include <fmt/format.h>
 
@@ -11,50 +13,6 @@
 
 namespace opscope {
 namespace {
-
-constexpr std::size_t kListed = 5;
-
-double medianOf(std::vector<double> values)
-{
-    std::sort(values.begin(), values.end());
-    return values[(values.size() - 1) / 2];
-}
-
-/// Each step's time is the mean over the ranks that have it. An outlier is half as long again as the median, or a third
-/// shorter, and far outside the usual deviation.
-std::vector<StepTime> stepTimes(const Profile& profile)
-{
-    Column<StepId, double> sums(profile.steps.size());
-    Column<StepId, int> rankCounts(profile.steps.size());
-    for (const RankCoverage& rank : coverageOf(profile, Period(profile, {StepChoice::Kind::Mean}))) {
-        for (const RankCoverage::Part& part : rank.parts) {
-            if (!part.step)
-                continue;
-            sums[part.step] += profile.micros(part.time.length());
-            ++rankCounts[part.step];
-        }
-    }
-
-    std::vector<StepTime> steps;
-    std::vector<double> values;
-    for (const StepId step : profile.steps.ids()) {
-        if (rankCounts[step] == 0)
-            continue;
-        steps.push_back({profile.steps[step].number, sums[step] / rankCounts[step]});
-        values.push_back(steps.back().wallMicros);
-    }
-    if (steps.size() < 2)
-        return steps;
-    const double median = medianOf(values);
-    for (double& value : values)
-        value = std::abs(value - median);
-    const double deviation = medianOf(values);
-    for (StepTime& step : steps) {
-        step.isOutlier = (step.wallMicros > 1.5 * median || 1.5 * step.wallMicros < median) &&
-                         std::abs(step.wallMicros - median) > 5 * deviation;
-    }
-    return steps;
-}
 
 std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
 {
@@ -80,53 +38,15 @@ Ticks meanWall(const Coverage& coverage, std::int64_t stepCount)
                : static_cast<Ticks>(std::min<Wide>(sum / std::ssize(coverage), std::numeric_limits<Ticks>::max()));
 }
 
-void keepLargest(std::vector<Ranked>& list)
+double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 {
-    std::erase_if(list, [](const Ranked& entry) { return entry.micros == 0; });
-    std::stable_sort(list.begin(), list.end(),
-                     [](const Ranked& a, const Ranked& b) { return std::abs(a.micros) > std::abs(b.micros); });
-    list.resize(std::min(list.size(), kListed));
-}
-
-Link linkTo(const Report& report, RowId row)
-{
-    return {report.view,
-            {report.view == &kOpView ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
-}
-
-std::vector<Ranked> topRows(const Report& report)
-{
-    // A lone scope at the top says nothing, so look inside it.
-    std::vector<RowId> rows = report.children(Report::root());
-    while (report.view == &kScopeView && !rows.empty() && report.share(report.total(rows[0])) > 0.99 &&
-           !report.children(rows[0]).empty())
-        rows = report.children(rows[0]);
-    rows.resize(std::min(rows.size(), kListed + 2));
-    std::vector<Ranked> list;
-    for (const RowId row : rows) {
-        if (report.view != &kCodeView || report.node(row).frame)
-            list.push_back({report.name(row), report.micros(report.weight(row)), report.share(report.weight(row)),
-                            linkTo(report, row)});
+    double sum = 0;
+    for (const RankCoverage& rank : coverage) {
+        const Windows windows = rank.windows();
+        const Ticks between = windows.all().back().end - windows.all().front().start - windows.length();
+        sum += profile.micros(between) / static_cast<double>(std::max<std::int64_t>(rank.stepCount() - 1, 1));
     }
-    keepLargest(list);
-    if (report.view == &kCodeView) {
-        for (Ranked& entry : list)
-            entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
-    }
-    return list;
-}
-
-std::vector<Ranked> changedRows(const Report& comparison)
-{
-    const double whole = std::abs(comparison.change(Report::root()).micros);
-    std::vector<Ranked> list;
-    for (const RowId row : concentratedChanges(comparison)) {
-        const double micros = comparison.change(row).micros;
-        list.push_back(
-            {comparison.name(row), micros, whole == 0 ? 0 : std::abs(micros) / whole, linkTo(comparison, row)});
-    }
-    keepLargest(list);
-    return list;
+    return coverage.empty() ? 0 : sum / static_cast<double>(coverage.size());
 }
 
 /// By rank, its microseconds in collectives in each step of `shared`.
@@ -184,47 +104,48 @@ void addIdleCauses(Summary& summary, const Progress& progress)
         summary.idleByFrame.push_back({entry.first, summary.perStep(entry.second),
                                        static_cast<double>(entry.second) / static_cast<double>(idle)});
     keepLargest(summary.idleByFrame);
-    gaps.resize(std::min(gaps.size(), kListed));
+    gaps.resize(std::min(gaps.size(), kRankedCount));
     summary.longestGaps = std::move(gaps);
 }
 
-void addTopLists(Summary& summary, const Question& question, const Options& options, const Progress& progress)
+void addOpTimes(Summary& summary, const Period& period)
 {
-    const auto ask = [&](const View* view, const Options& asked) {
-        return answer({question.index, nullptr, view, asked}, progress);
-    };
-    const Report types = ask(&kOpView, options);
-    summary.topTypes = topRows(types);
+    Figures all;
+    for (const Figures& figures : *summary.index->opFigures(period))
+        all += figures;
     if (summary.profile().runs.any(RunKind::Cpu))
-        summary.cpuMicros = types.value(types.total(Report::root()), Figure::CpuTime);
+        summary.cpuMicros = period.scale()(all, Figure::CpuTime);
     if (!summary.accelerators.empty())
-        summary.acceleratorMicros = types.value(types.total(Report::root()), Figure::AcceleratorTime);
-    summary.topScopes = topRows(ask(&kScopeView, options));
-    Options lines = options;
-    lines.maxDepth = 2;
-    lines.foldLibrary = lines.bottomUp = true;
-    summary.topLines = topRows(ask(&kCodeView, lines));
-    if (!question.compares())
-        return;
+        summary.acceleratorMicros = period.scale()(all, Figure::AcceleratorTime);
+}
+
+void addChange(Summary& summary, const Question& question, const Options& options, const Progress& progress)
+{
     Question changes{question.index, question.baseline, &kScopeView, options};
     changes.options.maxDepth = Options::kAnyDepth;
     changes.options.orderBy = "delta";
+    changes.options.select.emplace(kWallKey);
     // Two ranks of one recording are told apart by what is counted.
     if (!question.options.baselineAccountTypes.empty())
         changes.options.accountTypes = question.options.accountTypes;
     changes.options.baselineStep = question.options.baselineStep;
     changes.options.baselineAccountTypes = question.options.baselineAccountTypes;
+
     const Report comparison = answer(changes, progress);
     summary.change = comparison.change(Report::root());
     summary.baselineMicros = comparison.baselineMicros(Report::root());
     summary.changedScopes = changedRows(comparison);
+    if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change)) {
+        summary.wallChangeMicros = change;
+        summary.baselineWallMicros = comparison.wall()->whole[ViewTree::root()] - change;
+    }
 }
 
 } // namespace
 
 std::string Summary::describe(double microsPerStep) const
 {
-    return units::time(microsPerStep) + (steps.empty() ? "" : " a step");
+    return units::time(microsPerStep) + (isPerStep ? " a step" : "");
 }
 
 std::vector<std::string> Summary::deviceNames() const
@@ -254,10 +175,14 @@ Summary summarize(const Question& question, const Progress& progress)
     options.orderBy = "micros";
     options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
                                                                        : StepChoice{StepChoice::Kind::Mean};
-    const Period period(profile, options.step);
+    options.timeRange = question.options.timeRange;
+    const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
-    Summary summary{question.index, period.description(), stepTimes(profile)};
+    Summary summary{question.index, period.description(), stepTimesOf(profile)};
+    summary.stepKinds = stepsByKind(summary.steps);
+    summary.isPerStep = !profile.steps.empty() && !options.timeRange;
+    summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);
     summary.nestedSteps = countNestedSteps(stepWindows(profile));
     for (const RankCoverage& rank : coverage)
         summary.stepCount = std::max(summary.stepCount, rank.stepCount());
@@ -273,8 +198,22 @@ Summary summarize(const Question& question, const Progress& progress)
     const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
     findSlowestRank(summary, trusted);
     addIdleCauses(summary, progress);
-    addTopLists(summary, question, options, progress);
-    summary.findings = findProblems(summary, period, trusted);
+    addOpTimes(summary, period);
+    summary.split = splitWallTime(*question.index, coverage, progress);
+    if (!trusted.empty() && !profile.lacksAcceleratorStreams)
+        summary.trustedSplit = splitWallTime(*question.index, trusted, progress);
+
+    summary.byOpTime = topListsOf(question.index, options, progress);
+    Options byWall = options;
+    byWall.orderBy = kWallKey;
+    summary.byWallTime = topListsOf(question.index, byWall, progress);
+    if (question.compares())
+        addChange(summary, question, options, progress);
+    if (!question.options.whatIfs.empty()) {
+        options.whatIfs = question.options.whatIfs;
+        summary.prediction = predict({question.index, nullptr, &kCodeView, options}, progress);
+    }
+    summary.findings = findProblems(summary, period, trusted, progress);
     return summary;
 }
 

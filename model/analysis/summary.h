@@ -2,6 +2,10 @@
 
 #include "analysis/answer.h"
 #include "analysis/idle_causes.h"
+#include "analysis/step_times.h"
+#include "schedule/dependency_graph.h"
+
+#include <functional>
 
 namespace opscope {
 
@@ -17,11 +21,14 @@ struct Finding {
     std::string title;
     std::string evidence;
     std::string advice;
-    /// Per step.
+    /// The function that is to blame, as `file:line:function`; empty if no stacks were recorded.
+    std::string frame;
+    /// What a replay with the cause removed saves in each step.
     double microsAtStake = 0;
     Link link;
-    /// The time at stake is time in which the accelerator is idle for this reason.
-    bool explainsIdleTime = false;
+    /// The host's work that the finding accounts for, which later rules must not claim again. It may be empty, and is
+    /// once the rules have run.
+    std::function<bool(PieceId)> explains;
 };
 
 struct Ranked {
@@ -33,10 +40,12 @@ struct Ranked {
     Link link;
 };
 
-struct StepTime {
-    std::int64_t number = 0;
-    double wallMicros = 0;
-    bool isOutlier = false;
+/// The five largest of each kind.
+struct TopLists {
+    std::vector<Ranked> types;
+    std::vector<Ranked> scopes;
+    /// Empty if there are no stacks.
+    std::vector<Ranked> lines;
 };
 
 /// Why a step is slow. Ticks are sums over `stepCount` steps; what is in microseconds is per step.
@@ -44,11 +53,23 @@ struct Summary {
     IndexPtr index;
     std::string period;
     std::vector<StepTime> steps;
+    /// Empty unless the steps are a server's.
+    std::vector<StepsOfKind> stepKinds;
+    /// Whether the figures are per step, and not of a time range or of a recording without steps.
+    bool isPerStep = false;
+    /// The time between one step and the next, which is in no figure, per step.
+    double microsBetweenSteps = 0;
     /// How many of them lie wholly inside an earlier one.
     std::int64_t nestedSteps = 0;
     std::int64_t stepCount = 1;
     /// The mean over ranks.
     Ticks wall = 0;
+    /// The wall time by what owns it.
+    WallSplit split;
+    /// The same for the part that was recorded well enough to judge; none if there is no such part.
+    std::optional<WallSplit> trustedSplit;
+    /// Only if the question has what-ifs.
+    std::optional<Prediction> prediction;
     /// Each is none if it was not recorded.
     std::optional<double> cpuMicros;
     std::optional<double> acceleratorMicros;
@@ -65,15 +86,15 @@ struct Summary {
     /// Summed over the accelerators.
     std::vector<Ranked> idleByFrame;
 
-    std::vector<Ranked> topTypes;
-    std::vector<Ranked> topScopes;
-    /// Empty if there are no stacks.
-    std::vector<Ranked> topLines;
+    TopLists byOpTime;
+    TopLists byWallTime;
     std::vector<Finding> findings;
 
     /// Only when comparing: the whole, and the scopes in which the change is concentrated.
     std::optional<Change> change;
     double baselineMicros = 0;
+    std::optional<double> wallChangeMicros;
+    double baselineWallMicros = 0;
     std::vector<Ranked> changedScopes;
 
     const Profile& profile() const { return index->profile(); }
@@ -84,11 +105,15 @@ struct Summary {
     }
     /// Such as `3.00ms a step`, or just the time if there are no steps.
     std::string describe(double microsPerStep) const;
+    /// A trace's lists go by wall time. tfprof's go by op time, as its own advice does.
+    bool ranksByWall() const { return profile().mean == Mean::PerStep; }
+    const TopLists& topLists() const { return ranksByWall() ? byWallTime : byOpTime; }
     std::vector<std::string> deviceNames() const;
     std::string laneName(LaneId lane) const;
 };
 
-/// Of the question's options only the step and those of the baseline count. Throws `UsageError` and `Cancelled`.
+/// Of the question's options only the step, the time range, the what-ifs and those of the baseline count. Throws
+/// `UsageError` and `Cancelled`.
 Summary summarize(const Question& question, const Progress& progress);
 
 } // namespace opscope

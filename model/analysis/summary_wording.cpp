@@ -1,12 +1,89 @@
 #include "analysis/summary_wording.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "base/words.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <numeric>
 
 namespace opscope {
+
+namespace {
+
+std::string forThisAccelerator(std::string_view words, const Profile& profile)
+{
+    const auto isTpu = [&](const Device& device) { return text::contains(profile.strings[device.accelerator], "tpu"); };
+    return absl::StrReplaceAll(std::string(words),
+                               {{"GPU", std::ranges::any_of(profile.devices, isTpu) ? "TPU" : "GPU"}});
+}
+
+std::string_view mainActivityOfHost(const WallSplit& split)
+{
+    if (split[Activity::Python] > std::max(split[Activity::Launching], split[Activity::HostCompute]))
+        return "running Python";
+    return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
+}
+
+std::string describeNoise(const Change& change)
+{
+    if (!change.noiseMicros)
+        return "with too few steps to tell that from noise";
+    return fmt::format("{} the step-to-step noise of {}", change.isWithinNoise() ? "within" : "beyond",
+                       units::time(*change.noiseMicros));
+}
+
+} // namespace
+
+std::string describeVerdict(const Summary& summary)
+{
+    const std::string_view subject = summary.isPerStep ? "The step" : "This time";
+    if (summary.wall == 0)
+        return "No wall time was recorded here.";
+    if (!summary.trustedSplit)
+        return "What bounds the time cannot be told, since too much of the accelerator's work was not recorded.";
+
+    const WallSplit& split = *summary.trustedSplit;
+    const Bound bound = boundOf(split);
+    const double whole = std::accumulate(split.micros.begin(), split.micros.end(), 0.0);
+    const std::string part =
+        fmt::format("{} of its {}", units::percent(microsOf(split, bound) / whole, 0), units::time(whole));
+    if (bound == Bound::Waiting)
+        return fmt::format("{} spends {} waiting for something that was not recorded.", subject, part);
+    if (bound == Bound::Host)
+        return fmt::format("{} is bound by the host, which owns {}, mostly {}.", subject, part,
+                           mainActivityOfHost(split));
+    return fmt::format("{} is bound by {}, which owns {}.", subject,
+                       forThisAccelerator(phraseOf(bound), summary.profile()), part);
+}
+
+std::string titleOf(const ActivityName& activity, const Profile& profile)
+{
+    return forThisAccelerator(activity.title, profile);
+}
+
+std::string describeStepSource(const Profile& profile)
+{
+    if (profile.steps.empty())
+        return {};
+    return profile.stepSource.kind == StepSource::Kind::Producer ? "the profiler's own markers"
+                                                                 : profile.stepSource.description;
+}
+
+std::string describe(const StepsOfKind& steps)
+{
+    return fmt::format("{}: {}, median {}, p99 {}", nameOf(steps.kind), units::counted(steps.count, "step"),
+                       units::time(steps.medianMicros), units::time(steps.p99Micros));
+}
+
+std::string describePredictionLimits(const Profile& profile)
+{
+    return fmt::format("Savings are predictions, from a replay of the recording. The profiler's own cost{} is inside "
+                       "the host's times.",
+                       profile.frameOfName.empty() ? "" : ", mostly that of recording Python stacks,");
+}
 
 std::string commandOf(const Link& link)
 {
@@ -39,22 +116,31 @@ std::string describeSteps(const Summary& summary)
                            "their mean says little. Choose one step.",
                            summary.nestedSteps, summary.steps.size());
     }
-    return summary.accelerators.empty()
-               ? "A step lasts from its first op to the end of its last."
-               : "A step lasts until its last kernel ends, and begins when the step before it has ended.";
+    // A pause of under a twentieth of a step is only the cost of marking the steps.
+    constexpr double kNotablePause = 0.05;
+    const Profile& profile = summary.profile();
+    std::string words =
+        fmt::format("Steps {} {}. Each lasts until its last {} ends.",
+                    profile.stepSource.kind == StepSource::Kind::Inferred ? "were inferred from" : "go by",
+                    describeStepSource(profile), summary.accelerators.empty() ? "op" : "kernel");
+    if (summary.microsBetweenSteps > kNotablePause * summary.perStep(summary.wall))
+        words += fmt::format(" The {} between two steps belongs to neither.", units::time(summary.microsBetweenSteps));
+    return words;
 }
 
 std::string describeChange(const Summary& summary)
 {
     const Change& change = *summary.change;
+    std::string words;
+    if (summary.wallChangeMicros) {
+        words = fmt::format("Wall time went from {} to {}. ", units::time(summary.baselineWallMicros),
+                            units::time(summary.baselineWallMicros + *summary.wallChangeMicros));
+    }
     if (change.micros == 0)
-        return fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
-    return fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
-                       units::time(summary.baselineMicros + change.micros), describePercent(change),
-                       !change.noiseMicros ? "with too few steps to tell that from noise"
-                                           : fmt::format("{} the step-to-step noise of {}",
-                                                         change.isWithinNoise() ? "within" : "beyond",
-                                                         units::time(*change.noiseMicros)));
+        return words + fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
+    return words + fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
+                               units::time(summary.baselineMicros + change.micros), describePercent(change),
+                               describeNoise(change));
 }
 
 std::string hostActivity(const Profile& profile, const ExplainedGap& gap)

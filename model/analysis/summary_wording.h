@@ -13,6 +13,16 @@ std::string timeIfRecorded(std::optional<double> micros);
 /// Those of the host lanes that are listed for a reader, and a sentence on the rest, which is empty if there is none.
 std::span<const LaneUse> listedLanes(const Summary& summary);
 std::string describeOtherLanes(const Summary& summary);
+/// One sentence on what bounds the step.
+std::string describeVerdict(const Summary& summary);
+/// Such as `GPU compute`, which for a TPU is `TPU compute`.
+std::string titleOf(const ActivityName& activity, const Profile& profile);
+/// Such as `a loop that ends with Optimizer.step#SGD.step`; empty if there are no steps.
+std::string describeStepSource(const Profile& profile);
+/// Such as `decode: 120 steps, median 8.10ms, p99 9.95ms`.
+std::string describe(const StepsOfKind& steps);
+/// What a reader must know about a prediction or a saving.
+std::string describePredictionLimits(const Profile& profile);
 /// How to read the step times.
 std::string describeSteps(const Summary& summary);
 /// One sentence on the whole change from the baseline, which the summary must have.

@@ -34,8 +34,8 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
                                                   : std::string(profile.strings[frame.source]));
     }
     std::string scratch;
-    return std::string(side.view == &kScopeView ? profile.strings[profile.paths[node.path].part]
-                                                : side.tree->name(profile, id, scratch));
+    return std::string(side.view == &kScopeView && node.path ? profile.strings[profile.paths[node.path].part]
+                                                             : side.tree->name(profile, id, scratch));
 }
 
 std::vector<Child> childrenOf(const MeasuredTree& side, NodeId parent)

@@ -44,16 +44,6 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
     return gaps;
 }
 
-/// A TPU's loop, call or conditional is an op around other ops, and has only the time that they leave.
-bool hasNestedWork(const Runs& runs, const Lane& lane)
-{
-    for (const RunId run : lane.runs) {
-        if (runs.kind[run] == RunKind::Accelerator && runs.self[run] != runs.duration[run])
-            return true;
-    }
-    return false;
-}
-
 AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
                                   const RankCoverage& covered)
 {
@@ -64,7 +54,7 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
     std::vector<RunId> work;
     for (const LaneId id : lanes) {
         const Lane& lane = profile.lanes[id];
-        const bool isNested = hasNestedWork(runs, lane);
+        const bool isNested = hasNestedWork(runs, lane.runs);
         if (isNested) {
             sweepInnermost(runs, lane.runs, 0, profile.end,
                            [&](RunId run, Interval time) { byKind[runs.work[run]].push_back(time); });

@@ -137,6 +137,9 @@ std::vector<Measure> listMeasures()
          .widthInDigits = 8, .combine = Combine::Distinct, .isOfKernels = true, .numberOf = launchConfigNumber},
         {.key = "copied_bytes", .title = "Copied", .help = "Bytes that the accelerator's copies moved or filled",
          .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes},
+        {.key = kWallKey, .title = "Wall",
+         .help = "Time on the critical path. Each instant of a step has one owner, so the rows add up to the step",
+         .unit = Unit::Micros, .widthInDigits = 12, .combine = Combine::Sum, .isWallTime = true},
     };
 }
 // clang-format on
@@ -147,6 +150,12 @@ std::span<const Measure> measures()
 {
     static const std::vector<Measure> kMeasures = listMeasures();
     return kMeasures;
+}
+
+const Measure& wallMeasure()
+{
+    static const Measure& kWall = *measureWithKey(kWallKey);
+    return kWall;
 }
 
 const Measure* measureWithKey(std::string_view key)

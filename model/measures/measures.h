@@ -43,6 +43,8 @@ struct Measure {
     Combine combine = Combine::Sum;
     /// Whether only an accelerator's runs have a value.
     bool isOfKernels = false;
+    /// It is the length of the critical path that a row owns, which no run can tell by itself.
+    bool isWallTime = false;
     /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
     std::optional<double> (*numberOf)(const Profile&, RunId) = nullptr;
     /// For `Unit::Text`, which is always `Combine::Typical`. It is empty if it was not recorded.
@@ -61,6 +63,8 @@ inline const Measure& measureOf(Figure figure)
 {
     return measures()[static_cast<std::size_t>(figure)];
 }
+inline constexpr std::string_view kWallKey = "wall_micros";
+const Measure& wallMeasure();
 /// Null if `key` names no measure.
 const Measure* measureWithKey(std::string_view key);
 

@@ -3,9 +3,11 @@
 #include "passes/backlog.h"
 #include "passes/clocks.h"
 #include "passes/device_times.h"
+#include "passes/found_steps.h"
 #include "passes/job_checks.h"
 #include "passes/launches.h"
 #include "passes/nesting.h"
+#include "passes/step_inference.h"
 #include "passes/steps.h"
 #include "passes/sum_bounds.h"
 #include "passes/unrecorded.h"
@@ -90,8 +92,9 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     const std::vector<std::function<void(Profile&)>> passes{
-        sortSteps,    sortRuns,     alignDraftClocks, checkSums,          linkLaunchesByOp, completeCounters,
-        classifyWork, findBacklogs, measureExtents,   findUnrecordedTime, checkRanks,       checkArrowCount,
+        sortSteps,        sortRuns,           alignDraftClocks, checkSums,       linkLaunchesByOp,
+        completeCounters, classifyWork,       findBacklogs,     inferSteps,      findStepKinds,
+        measureExtents,   findUnrecordedTime, checkRanks,       checkArrowCount,
     };
     progress.begin("Indexing", std::ssize(passes));
     for (const auto& pass : passes) {

@@ -35,7 +35,17 @@ void sweepInnermost(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to,
     advanceTo(to);
 }
 
-/// The same with `credit(run, ticks)`.
+/// A TPU's loop, call or conditional is an op around other ops, and has only the time that they leave.
+inline bool hasNestedWork(const Runs& runs, IdRange<RunId> lane)
+{
+    for (const RunId run : lane) {
+        if (runs.kind[run] == RunKind::Accelerator && runs.self[run] != runs.duration[run])
+            return true;
+    }
+    return false;
+}
+
+/// `sweepInnermost` with `credit(run, ticks)`.
 template <class Credit>
 void sweepSelfTime(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, Credit credit)
 {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "query/option_table.h"
+#include "query/regex_list.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -80,6 +81,13 @@ std::vector<std::string> splitFiles(std::string_view list)
     return files;
 }
 
+std::string checkedRegex(std::string_view written)
+{
+    std::string regex(written);
+    const RegexList checked({regex});
+    return regex;
+}
+
 bool isPathFlag(std::string_view name)
 {
     return name == "profile_path" || name == "graph_path" || name == "op_log_path" || name == "run_meta_path";
@@ -99,6 +107,8 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
         append(command.baseline.paths, splitFiles(value));
     else if (name == "baseline")
         throw UsageError("expected a file or folder");
+    else if (name == "step_marker")
+        command.stepMarker = checkedRegex(value);
     else if (name == "fail_above")
         command.failAbove = parsePercent(value);
     else if (const OptionSpec* spec = findOption(name)) {
@@ -119,7 +129,7 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     if (name == "checkpoint_path")
         throw UsageError("--checkpoint_path is not supported yet");
     const OptionSpec* spec = findOption(name);
-    if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above")
+    if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "step_marker")
         throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
     const bool isInline = name.size() < flag.size();
     const bool isSwitch = spec != nullptr && spec->isSwitch();

@@ -17,6 +17,8 @@ struct Command {
     std::vector<std::string> givenOptions;
     Inputs inputs;
     Inputs baseline;
+    /// The regex whose matches are the steps; empty for the recording's own.
+    std::optional<std::string> stepMarker;
     /// In percent.
     std::optional<double> failAbove;
     /// Some input came by one of tfprof's flags, such as `--graph_path`.

@@ -27,11 +27,11 @@ std::vector<FlameBox> layOutFlame(const Report& report, RowId zoomed, double nar
     for (RowId row = zoomed; row; row = report.rows[row].parent)
         boxes.push_back({row});
     std::reverse(boxes.begin(), boxes.end());
-    const auto whole = static_cast<double>(report.total(zoomed)[Figure::Time]);
+    const auto whole = report.size(zoomed);
     for (std::size_t i = boxes.size() - 1; i < boxes.size() && boxes.size() < kMostBoxes && whole > 0; ++i) {
         double left = boxes[i].left;
         for (const RowId child : report.children(boxes[i].row)) {
-            const double width = static_cast<double>(report.total(child)[Figure::Time]) / whole;
+            const double width = report.size(child) / whole;
             if (width >= narrowest)
                 boxes.push_back({child, left, width});
             left += width;

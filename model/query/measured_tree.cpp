@@ -79,7 +79,8 @@ void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree
             if (accounting.counts(op))
                 self += figures[op];
         }
-        const bool isAccounted = tree->membersOf(node).empty() ? accountsEmptyNodes : self[Figure::Ops] > 0;
+        const bool isAccounted =
+            tree->membersOf(node).empty() ? accountsEmptyNodes && !tree->nodes[node].needsTime : self[Figure::Ops] > 0;
         measured.accounted.push_back(isAccounted ? 1 : 0);
     }
     measured.tree = std::move(tree);

@@ -64,6 +64,14 @@ struct MeasuredTree {
     /// For a view whose rows are runs, the devices that those ran on. Their ops are placed on the host as well.
     Column<NodeId, std::vector<StringId>> devicesOfRuns;
 
+    /// In the code view, the time of annotations that goes to the Python frames inside them.
+    struct MovedTime {
+        StepId step;
+        NodeId from;
+        NodeId to;
+        Ticks ticks = 0;
+    };
+    std::vector<MovedTime> movedTimes;
     /// Only when comparing.
     std::optional<NodeFigures> baseline;
     std::string baselinePeriod;

@@ -9,6 +9,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 namespace opscope {
@@ -211,6 +213,45 @@ std::string getOutput(const Options& options)
                                : fmt::format("{}:outfile={}", type == "stdout" ? "file" : type, output.file);
 }
 
+/// From `REGEX=FACTOR`, which may follow the name of a view as in `@op:aten::mm=0.5`.
+WhatIf parseWhatIf(std::string_view word)
+{
+    constexpr double kLargestFactor = 1000;
+    const std::size_t equals = word.rfind('=');
+    const std::string_view factor = equals == std::string_view::npos ? "" : text::trimmed(word.substr(equals + 1));
+    WhatIf whatIf{.regex = std::string(word.substr(0, equals))};
+    const auto parsed = std::from_chars(factor.data(), factor.data() + factor.size(), whatIf.factor);
+    const bool isNumber = parsed.ec == std::errc() && parsed.ptr == factor.data() + factor.size();
+    if (!isNumber || !(whatIf.factor >= 0 && whatIf.factor <= kLargestFactor) || whatIf.regex.empty())
+        throw UsageError("expected REGEX=FACTOR with a factor from 0 to 1000, such as aten::mm=0.5 for twice as fast");
+
+    if (word.starts_with('@'))
+        whatIf.view = viewNamed(text::before(word.substr(1), ":"));
+    if (whatIf.view != nullptr)
+        whatIf.regex = std::string(text::after(whatIf.regex, ":"));
+    const RegexList checked({whatIf.regex});
+    return whatIf;
+}
+
+/// Each use adds to the list, and an empty one clears it.
+void addWhatIfs(Options& options, std::string_view list)
+{
+    std::vector<WhatIf> whatIfs = list.empty() ? std::vector<WhatIf>() : options.whatIfs;
+    for (const std::string& word : splitRegexes(list))
+        whatIfs.push_back(parseWhatIf(word));
+    options.whatIfs = std::move(whatIfs);
+}
+
+std::string getWhatIfs(const Options& options)
+{
+    std::vector<std::string> words;
+    for (const WhatIf& whatIf : options.whatIfs) {
+        const std::string view = whatIf.view != nullptr ? fmt::format("@{}:", whatIf.view->name) : "";
+        words.push_back(fmt::format("{}{}={}", view, whatIf.regex, whatIf.factor));
+    }
+    return fmt::to_string(fmt::join(words, ","));
+}
+
 std::vector<OptionSpec> makeTable()
 {
     return {
@@ -266,6 +307,8 @@ std::vector<OptionSpec> makeTable()
         toggle("bottom_up", "Start the code view at the innermost lines, with their callers beneath",
                &Options::bottomUp),
         choice("group_by", "none|op|device|shape|kernel", "Split each op type or kernel", &Options::groupBy),
+        {"what_if", "REGEX=FACTOR",
+         "Predict the step if the rows that match took FACTOR times as long; may be repeated", addWhatIfs, getWhatIfs},
         step("baseline_step", "The step to compare with; by default the same as -step", &Options::baselineStep),
         regexes("baseline_account_type_regexes", "The ops to compare with, such as another rank's",
                 &Options::baselineAccountTypes),
@@ -328,7 +371,8 @@ Words selectKeys()
 
 Words orderKeys()
 {
-    return withMeasureKeys({"name", "delta", "percent", "baseline", "device", "op_types", "function", "source"});
+    return withMeasureKeys(
+        {"name", "delta", kWallChangeKey, "percent", "baseline", "device", "op_types", "function", "source"});
 }
 
 std::optional<bool> parseSwitch(std::string_view word)

@@ -43,6 +43,21 @@ struct Output {
 
 using Regexes = std::vector<std::string>;
 
+struct View;
+
+/// Asks what the step would be if the rows that match, and all below them, took `factor` times as long.
+struct WhatIf {
+    /// The view whose row names `regex` matches; null for the one that is asked.
+    const View* view = nullptr;
+    std::string regex;
+    double factor = 1;
+
+    bool operator==(const WhatIf&) const = default;
+};
+
+/// The key of `-order_by` for the change in wall time.
+inline constexpr std::string_view kWallChangeKey = "delta_wall_micros";
+
 /// Everything that decides a report. The window and the command line both fill one of these.
 struct Options {
     static constexpr std::int64_t kAnyDepth = std::numeric_limits<std::int32_t>::max();
@@ -73,6 +88,7 @@ struct Options {
     bool bottomUp = false;
     Grouping groupBy = Grouping::None;
 
+    std::vector<WhatIf> whatIfs;
     /// Either of these makes a profile its own baseline, unless another is given.
     StepChoice baselineStep;
     Regexes baselineAccountTypes;
@@ -80,7 +96,10 @@ struct Options {
     Wide minimumOf(Figure figure) const { return minimum[static_cast<std::size_t>(figure)]; }
     bool showsSource() const { return sourceText.value_or(!compatTf2); }
     bool comparesWithItself() const { return baselineStep != StepChoice() || !baselineAccountTypes.empty(); }
-    bool ordersByChange() const { return orderBy == "delta" || orderBy == "percent" || orderBy == "baseline"; }
+    bool ordersByChange() const
+    {
+        return orderBy == "delta" || orderBy == "percent" || orderBy == "baseline" || orderBy == kWallChangeKey;
+    }
     bool operator==(const Options&) const = default;
 };
 

@@ -1,4 +1,6 @@
 #include "query/profile_index.h"
+#include "schedule/call_tree.h"
+#include "schedule/critical_path.h"
 
 namespace opscope {
 
@@ -54,6 +56,22 @@ bool ProfileIndex::records(Figure figure) const
 const NameOrder& ProfileIndex::nameOrder(const Progress& progress) const
 {
     return m_order.get(profile(), progress);
+}
+
+const CallTree& ProfileIndex::callTree(const Progress& progress) const
+{
+    return m_callTree.get(profile(), progress);
+}
+
+const DependencyGraph& ProfileIndex::dependencies(const Progress& progress) const
+{
+    const auto lazyFlows = [this]() -> const FlowIndex& { return flows(); };
+    return m_dependencies.get(profile(), lazyFlows, progress);
+}
+
+const CriticalPath& ProfileIndex::criticalPath(const Progress& progress) const
+{
+    return m_criticalPath.get(profile(), dependencies(progress), progress);
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

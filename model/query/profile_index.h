@@ -11,6 +11,10 @@
 
 namespace opscope {
 
+class CallTree;
+struct CriticalPath;
+struct DependencyGraph;
+
 /// A profile, and the structures that no filter changes, each built on first use. Safe to share between threads.
 class ProfileIndex {
 public:
@@ -24,6 +28,9 @@ public:
     /// Whether any op has the figure in any step. One that none has was not recorded, which is not the same as 0.
     bool records(Figure figure) const;
     const NameOrder& nameOrder(const Progress& progress) const;
+    const CallTree& callTree(const Progress& progress) const;
+    const DependencyGraph& dependencies(const Progress& progress) const;
+    const CriticalPath& criticalPath(const Progress& progress) const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -34,10 +41,12 @@ private:
         const Value& get(const Arguments&... arguments)
         {
             const std::lock_guard lock(mutex);
-            return value ? *value : value.emplace(arguments...);
+            if (!value)
+                value = std::make_shared<const Value>(arguments...);
+            return *value;
         }
         std::mutex mutex;
-        std::optional<Value> value;
+        std::shared_ptr<const Value> value;
     };
 
     struct RecordedFigures {
@@ -49,6 +58,9 @@ private:
     std::shared_ptr<const Profile> m_profile;
     mutable Lazy<RecordedFigures> m_recorded;
     mutable Lazy<NameOrder> m_order;
+    mutable Lazy<CallTree> m_callTree;
+    mutable Lazy<DependencyGraph> m_dependencies;
+    mutable Lazy<CriticalPath> m_criticalPath;
     mutable Lazy<RunsByOp> m_runsByOp;
     mutable Lazy<FlowIndex> m_flows;
     mutable std::mutex m_figuresMutex;

@@ -78,6 +78,14 @@ std::string regexFor(std::string_view name)
     return "^" + escaped(name) + "$";
 }
 
+std::string nameIn(std::string_view regex)
+{
+    std::string name;
+    for (std::size_t at = 1; at + 1 < regex.size(); ++at)
+        name += regex[regex[at] == '\\' ? ++at : at];
+    return regexFor(name) == regex ? name : std::string(regex);
+}
+
 std::string regexForPrefix(std::string_view prefix)
 {
     return "^" + escaped(prefix) + ".*";

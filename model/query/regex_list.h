@@ -31,7 +31,9 @@ private:
 Regexes splitRegexes(std::string_view list);
 /// A regex that matches just `name`, and survives `splitRegexes`.
 std::string regexFor(std::string_view name);
-/// The same for every name that starts with `prefix`.
+/// For people: the name that `regexFor` made `regex` of, or any other regex as it is.
+std::string nameIn(std::string_view regex);
+/// `regexFor` every name that starts with `prefix`.
 std::string regexForPrefix(std::string_view prefix);
 /// For typing in the window: makes each bare word of `list` match anywhere in a name.
 std::string widenBareWords(std::string_view list);

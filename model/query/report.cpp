@@ -3,6 +3,7 @@
 #include "query/frames.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace opscope {
 namespace {
@@ -33,6 +34,12 @@ double Report::share(const Figures& of, Figure figure) const
 {
     const std::int64_t whole = total(root())[figure];
     return whole == 0 ? 0 : static_cast<double>(of[figure]) / static_cast<double>(whole);
+}
+
+double Report::size(RowId row) const
+{
+    const double wallMicros = isSortedByWall() ? wall()->whole[rows[row].node] : NAN;
+    return std::isnan(wallMicros) ? micros(weight(row)) : wallMicros;
 }
 
 std::string Report::name(RowId row) const
@@ -134,6 +141,20 @@ double Report::shownShare() const
     for (const RowId top : children(root()))
         sum += share(weight(top));
     return sum;
+}
+
+std::int64_t Report::possibleRowCount() const
+{
+    // Going backwards, a node is known to be needed before its parent is looked at.
+    Column<NodeId, std::uint8_t> isNeeded = accounted;
+    std::int64_t count = 0;
+    for (NodeId node(tree->nodes.size() - 1); node != ViewTree::root(); --node.index) {
+        if (isNeeded[node] == 0 && tree->membersOf(node).empty())
+            continue;
+        isNeeded[tree->nodes[node].parent] = 1;
+        ++count;
+    }
+    return count;
 }
 
 bool Report::isCutByDepth() const

@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "query/change.h"
 #include "query/measured_tree.h"
+#include "query/prediction.h"
 
 namespace opscope {
 
@@ -21,6 +22,8 @@ struct Row {
 struct Report : MeasuredTree {
     Options options;
     Column<RowId, Row> rows;
+    /// Only if the options have what-ifs.
+    std::optional<Prediction> prediction;
 
     static RowId root() { return RowId(0); }
     const Profile& profile() const { return index->profile(); }
@@ -32,6 +35,14 @@ struct Report : MeasuredTree {
     double micros(const Figures& of) const { return value(of, Figure::Time); }
     /// Of the root's total, from 0 to 1.
     double share(const Figures& of, Figure figure = Figure::Time) const;
+    /// Null unless wall time was asked for.
+    const MeasureValues* wall() const { return figures.valuesOf(&wallMeasure()); }
+    /// This needs wall time and a baseline.
+    double wallChangeOf(NodeId of) const { return wall()->whole[of] - baseline->valuesOf(&wallMeasure())->whole[of]; }
+    bool isSortedByWall() const { return options.orderBy == kWallKey || options.orderBy == kWallChangeKey; }
+    /// How large the row is drawn, in microseconds: its wall time if the report is sorted by that, else its time.
+    double size(RowId row) const;
+
     std::string name(RowId row) const;
     /// The name for people: a scope's last part, a frame's function, a kernel without its template arguments.
     std::string shortName(RowId row) const;
@@ -44,6 +55,8 @@ struct Report : MeasuredTree {
     std::size_t identity(RowId row) const;
     /// How much of the root's time the shown rows hold themselves or below them, from 0 to 1.
     double shownShare() const;
+    /// How many rows there would be below the root if nothing were hidden.
+    std::int64_t possibleRowCount() const;
     /// Whether a row at the deepest level that the options allow has nodes below it.
     bool isCutByDepth() const;
 

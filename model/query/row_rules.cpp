@@ -173,6 +173,8 @@ void NodeSorter::sort(std::span<NodeId> nodes)
         });
     } else if (m_key == "delta") {
         sortBy(nodes, true, [&](NodeId node) { return std::abs(m_report.changeOf(node).micros); });
+    } else if (m_key == kWallChangeKey) {
+        sortBy(nodes, true, [&](NodeId node) { return std::fmax(std::abs(m_report.wallChangeOf(node)), 0); });
     } else if (m_key == "percent") {
         sortBy(nodes, true, [&](NodeId node) {
             const Change change = m_report.changeOf(node);

@@ -1,11 +1,32 @@
 #include "query/run_measures.h"
 
 #include "measures/combine.h"
+#include "query/wall_figures.h"
 
 #include <algorithm>
 
 namespace opscope {
 namespace {
+
+/// Adds `more` to `sum`, where NaN in either means that there is nothing.
+void addKnown(double& sum, double more)
+{
+    if (!std::isnan(more))
+        sum = std::isnan(sum) ? more : sum + more;
+}
+
+/// Completes a sum, of which each node has its own part.
+MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, const ViewTree& tree, const View* view)
+{
+    MeasureValues values{.measure = &measure, .whole = self, .self = std::move(self)};
+    for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
+        const NodeId parent = tree.nodes[node].parent;
+        addKnown(values.whole[parent], values.whole[node]);
+        if (!sumsChildren(parent, view))
+            values.self[parent] = values.whole[parent];
+    }
+    return values;
+}
 
 class RunMeasurer {
 public:
@@ -53,16 +74,9 @@ private:
         return parent && runsBelow(parent).size() == runsBelow(node).size();
     }
 
-    /// Adds `more` to `sum`, where NaN in either means that there is nothing.
-    static void addKnown(double& sum, double more)
-    {
-        if (!std::isnan(more))
-            sum = std::isnan(sum) ? more : sum + more;
-    }
-
     MeasureValues sums(const Measure& measure) const
     {
-        MeasureValues values{.measure = &measure, .self = Column<NodeId, double>(m_tree.nodes.size(), NAN)};
+        Column<NodeId, double> self(m_tree.nodes.size(), NAN);
         for (const NodeId node : m_tree.nodes.ids()) {
             m_progress.check();
             for (const RunId run : m_runs[node]) {
@@ -70,18 +84,10 @@ private:
                     continue;
                 const std::int64_t steps =
                     m_period.scale().steps * m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
-                addKnown(values.self[node],
-                         measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
+                addKnown(self[node], measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
             }
         }
-        values.whole = values.self;
-        for (NodeId node(m_tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
-            const NodeId parent = m_tree.nodes[node].parent;
-            addKnown(values.whole[parent], values.whole[node]);
-            if (!sumsChildren(parent, m_view))
-                values.self[parent] = values.whole[parent];
-        }
-        return values;
+        return summedUp(measure, std::move(self), m_tree, m_view);
     }
 
     void findTypicalKernels()
@@ -136,7 +142,8 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
         const std::string_view key = measure.key;
         const bool isTheViews =
             lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
-        if (isTheViews || options.select.contains(key) || options.orderBy == key)
+        if (isTheViews || options.select.contains(key) || options.orderBy == key ||
+            (measure.isWallTime && options.orderBy == kWallChangeKey))
             wanted.push_back(&measure);
     }
     return wanted;
@@ -145,12 +152,19 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
 void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
                     const Progress& progress)
 {
-    if (wanted.empty())
-        return;
-    const bool onlyKernels = std::ranges::all_of(wanted, &Measure::isOfKernels);
-    RunMeasurer measurer(measured, period, onlyKernels, progress);
-    for (const Measure* measure : wanted)
-        measured.figures.measured.push_back(measurer.valuesOf(*measure));
+    const bool onlyKernels =
+        std::ranges::all_of(wanted, [](const Measure* each) { return each->isOfKernels || each->isWallTime; });
+    std::optional<RunMeasurer> measurer;
+    for (const Measure* measure : wanted) {
+        if (measure->isWallTime) {
+            measured.figures.measured.push_back(
+                summedUp(*measure, measureWallTime(measured, period, progress), *measured.tree, measured.view));
+            continue;
+        }
+        if (!measurer)
+            measurer.emplace(measured, period, onlyKernels, progress);
+        measured.figures.measured.push_back(measurer->valuesOf(*measure));
+    }
 }
 
 } // namespace opscope

@@ -36,7 +36,17 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         }
     };
     take({"name"}, false);
-    take(view.leadColumns, false);
+    // Wall time goes before the view's other figures, in the reports that have it.
+    const auto isNumber = [&](std::string_view id) {
+        const auto column = std::ranges::find(rest, id, &TableColumn::id);
+        return column == rest.end() || column->isNumber;
+    };
+    const auto firstNumber = std::ranges::find_if(view.leadColumns, isNumber);
+    take({view.leadColumns.begin(), firstNumber}, false);
+    take({kWallKey, kWallChangeKey}, false);
+    if (!view.isList())
+        take({"own_wall"}, false);
+    take({firstNumber, view.leadColumns.end()}, false);
     take({"baseline", "delta", "percent"}, false);
     take(view.detailColumns, true);
     std::move(rest.begin(), rest.end(), std::back_inserter(ordered));
@@ -50,6 +60,15 @@ std::string describeWhole(const Report& report)
     if (report.baseline)
         whole +=
             fmt::format(", against {} ({})", units::time(report.baselineMicros(Report::root())), report.baselinePeriod);
+    const MeasureValues* wall = report.wall();
+    if (wall == nullptr || std::isnan(wall->whole[ViewTree::root()]))
+        return whole;
+
+    whole += fmt::format("; wall time {}", units::time(wall->whole[ViewTree::root()]));
+    if (report.baseline && !std::isnan(report.wallChangeOf(ViewTree::root())))
+        whole += fmt::format(" ({})", units::signedTime(report.wallChangeOf(ViewTree::root())));
+    else if (report.view->rowsAreRuns)
+        whole += fmt::format(", of which {} is in no kernel", units::time(wall->self[ViewTree::root()]));
     return whole;
 }
 

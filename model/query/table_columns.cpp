@@ -158,6 +158,52 @@ void showBaseline(TableColumn& column, const Measure& measure)
     };
 }
 
+/// Wall time is shown as time is: with a bar, and in a tree with the row's own part beside it.
+void showWallTime(TableColumn& self, TableColumn& whole, const View& view)
+{
+    const auto shareOf = [](const Report& report, double micros) {
+        const double all = report.wall()->whole[ViewTree::root()];
+        return all > 0 ? micros / all : 0;
+    };
+    whole.bar = [shareOf](const Report& r, RowId row) { return shareOf(r, r.wall()->whole[r.rows[row].node]); };
+    if (view.isList())
+        return;
+    showAs(self, wallMeasure());
+    self.id = "own_wall";
+    self.title = "Own wall";
+    self.help = "The wall time of the row itself, without the rows below it";
+    self.orderOn = Basis::Self;
+    self.widthInDigits = 11;
+    self.text = [](const Report& r, RowId row) {
+        const double micros = r.wall()->self[r.rows[row].node];
+        return std::isnan(micros) ? std::string(kDash) : units::time(micros);
+    };
+    self.bar = [shareOf](const Report& r, RowId row) { return shareOf(r, r.wall()->self[r.rows[row].node]); };
+    self.isPointless = [](const Report& r) { return r.options.bottomUp || r.baseline; };
+}
+
+TableColumn wallChangeColumn()
+{
+    const auto cell = [](const Report& r, RowId row) {
+        const double change = r.wallChangeOf(r.rows[row].node);
+        return std::isnan(change) ? Cell(NotRecorded()) : Cell(change);
+    };
+    const auto text = [](const Report& r, RowId row) {
+        const double change = r.wallChangeOf(r.rows[row].node);
+        return std::isnan(change) ? std::string(kDash) : units::signedTime(change);
+    };
+    return {.field = std::string(kWallChangeKey),
+            .cell = cell,
+            .id = std::string(kWallChangeKey),
+            .title = "Wall change",
+            .help = "The row's wall time less that in the baseline. It is not tested against noise",
+            .text = text,
+            .orderBy = std::string(kWallChangeKey),
+            .widthInDigits = 13,
+            .needs = &wallMeasure(),
+            .needsBaseline = true};
+}
+
 void addMeasures(Columns& columns, const View& view, Side side)
 {
     for (const Measure& measure : measures().subspan(kFigureCount)) {
@@ -173,6 +219,8 @@ void addMeasures(Columns& columns, const View& view, Side side)
         } else if (side == Side::Baseline && measure.unit != Unit::Text) {
             showBaseline(whole, measure);
         }
+        if (side == Side::Now && measure.isWallTime)
+            showWallTime(columns[columns.size() - 2], whole, view);
     }
 }
 
@@ -312,6 +360,7 @@ std::vector<TableColumn> allColumnsOf(const View& view)
         columns.push_back(std::move(column));
     addMeasures(columns, view, Side::Now);
     addMeasures(columns, view, Side::Baseline);
+    columns.push_back(wallChangeColumn());
     return columns;
 }
 

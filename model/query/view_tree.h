@@ -21,11 +21,15 @@ struct ViewTree {
         PathId path;
         FrameId frame;
         bool gradient = false;
+        /// It has no ops, and is listed only in a report that gives it time of its own.
+        bool needsTime = false;
     };
 
     Column<NodeId, Node> nodes;
     StringPool labels;
     Groups<NodeId, OpId> members;
+    /// Only in the code view of a recording with Python frames: the node of each stack of its `CallTree`.
+    Column<StackId, NodeId> nodeOfStack;
 
     static NodeId root() { return NodeId(0); }
     /// Whether `node`, which may be none, is `top` or lies below it.

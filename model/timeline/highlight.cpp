@@ -1,4 +1,6 @@
 #include "timeline/highlight.h"
+#include "profile/intervals.h"
+#include "schedule/critical_path.h"
 
 #include <re2/re2.h>
 
@@ -44,6 +46,31 @@ Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs
     for (const RunId run : runs)
         wanted[run] = true;
     return highlightWhere(timeline, progress, [&](RunId run) { return static_cast<bool>(wanted[run]); });
+}
+
+Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress)
+{
+    const Runs& runs = timeline.profile().runs;
+    Column<RunId, Ticks> timeOnPath(runs.size());
+    std::vector<std::vector<Highlight::PathPart>> paths;
+    for (const std::vector<PathStretch>& ofRank : timeline.index->criticalPath(progress).ranks) {
+        std::vector<Highlight::PathPart>& parts = paths.emplace_back();
+        for (const PathStretch& stretch : ofRank) {
+            const Owner& owner = stretch.owner;
+            const RunId run = owner.frame && (!owner.run || timeline.rowOf[owner.frame]) ? owner.frame : owner.run;
+            // The delay before a kernel is the kernel's too, but lies outside its slice.
+            const Interval time = run ? overlapOf(stretch.time, {runs.start[run], runs.end(run)}) : Interval();
+            if (time.length() == 0)
+                continue;
+            timeOnPath[run] += time.length();
+            if (timeline.rowOf[run])
+                parts.push_back({time, run});
+        }
+    }
+    Highlight highlight =
+        highlightWhere(timeline, progress, [&](RunId run) { return timeOnPath[run] > runs.duration[run] / 2; });
+    highlight.paths = std::move(paths);
+    return highlight;
 }
 
 Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress)

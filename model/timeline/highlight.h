@@ -10,10 +10,20 @@ struct Highlight {
     std::vector<RunId> runs;
     /// Parallel to the timeline's.
     Column<SliceRowId, SliceRow> rows;
+
+    /// A stretch of the critical path, and the slice that owns it.
+    struct PathPart {
+        Interval time;
+        RunId run;
+    };
+    /// Only for the critical path: each rank's parts, in order of time.
+    std::vector<std::vector<PathPart>> paths;
 };
 
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
 Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs, const Progress& progress);
+/// Lights the slices that lie on the critical path for most of their length.
+Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress);
 /// Finds `text`, in any case, in the names of slices and in the names and types of their ops.
 Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress);
 

@@ -50,6 +50,7 @@ Options asDrawn(const Profile& profile, Options options)
     options.baselineStep = {};
     options.baselineAccountTypes.clear();
     options.orderBy.clear();
+    options.whatIfs.clear();
     options.select = Options().select;
     return options;
 }

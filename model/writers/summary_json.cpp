@@ -23,6 +23,7 @@ public:
         member("period").string(m_summary.period);
         member("cpu_micros").number(m_summary.cpuMicros);
         member("accelerator_micros").number(m_summary.acceleratorMicros);
+        writeVerdict();
         writeSteps();
         member("steps_summed").integer(m_summary.stepCount);
         if (m_profile.runs.size() > 0)
@@ -35,9 +36,14 @@ public:
         writeHostLanes();
         writeGaps();
         writeRanked("idle_by_frame", m_summary.idleByFrame);
-        writeRanked("top_op_types", m_summary.topTypes);
-        writeRanked("top_scopes", m_summary.topScopes);
-        writeRanked("top_lines", m_summary.topLines);
+        writeRanked("top_op_types", m_summary.byOpTime.types);
+        writeRanked("top_scopes", m_summary.byOpTime.scopes);
+        writeRanked("top_lines", m_summary.byOpTime.lines);
+        writeRanked("top_op_types_by_wall", m_summary.byWallTime.types);
+        writeRanked("top_scopes_by_wall", m_summary.byWallTime.scopes);
+        writeRanked("top_lines_by_wall", m_summary.byWallTime.lines);
+        if (m_summary.prediction)
+            writePrediction(*m_summary.prediction, m_json.newLine());
         writeFindings();
         writeChange();
         m_json.endObject();
@@ -68,12 +74,32 @@ private:
         m_json.endArray();
     }
 
+    void writeVerdict()
+    {
+        member("verdict").string(describeVerdict(m_summary));
+        writeTextOrNull("bound_by", m_summary.trustedSplit ? keyOf(boundOf(*m_summary.trustedSplit)) : "");
+        member("wall_split_micros").beginObject();
+        for (const ActivityName& name : kActivities)
+            m_json.key(name.key).number(m_summary.wall > 0 ? std::optional(m_summary.split[name.activity])
+                                                           : std::nullopt);
+        m_json.endObject();
+    }
+
     void writeSteps()
     {
+        m_json.newLine();
+        writeTextOrNull("step_source", describeStepSource(m_profile));
+        writeList("step_kinds", m_summary.stepKinds, [&](const StepsOfKind& steps) {
+            m_json.key("kind").string(nameOf(steps.kind));
+            m_json.key("count").integer(steps.count);
+            m_json.key("median_micros").number(steps.medianMicros);
+            m_json.key("p99_micros").number(steps.p99Micros);
+        });
         writeList("steps", m_summary.steps, [&](const StepTime& step) {
             m_json.key("step").integer(step.number);
             m_json.key("wall_micros").number(step.wallMicros);
             m_json.key("outlier").boolean(step.isOutlier);
+            writeTextOrNull("kind", nameOf(step.kind));
         });
     }
 
@@ -129,6 +155,7 @@ private:
             m_json.key("title").string(finding.title);
             m_json.key("evidence").string(finding.evidence);
             m_json.key("advice").string(finding.advice);
+            writeTextOrNull("frame", finding.frame);
             m_json.key("micros_at_stake").number(finding.microsAtStake);
             m_json.key("command").string(commandOf(finding.link));
         });
@@ -141,6 +168,7 @@ private:
         member("baseline_micros").number(m_summary.baselineMicros);
         member("delta_micros").number(m_summary.change->micros);
         member("noise_micros").number(m_summary.change->noiseMicros);
+        member("delta_wall_micros").number(m_summary.wallChangeMicros);
         writeRanked("changed_scopes", m_summary.changedScopes);
     }
 

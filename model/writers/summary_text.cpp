@@ -28,14 +28,16 @@ public:
         line("Figures: {}", m_summary.period);
         line("Wall time {}, CPU time {}, accelerator time {}", units::time(m_summary.perStep(m_summary.wall)),
              timeIfRecorded(m_summary.cpuMicros), timeIfRecorded(m_summary.acceleratorMicros));
+        writeVerdict();
         writeChange();
         writeFindings();
         writeSteps();
         writeWallTime();
         writeGaps();
-        writeList("Top op types", m_summary.topTypes);
-        writeList("Top scopes", m_summary.topScopes);
-        writeList("Top source lines", m_summary.topLines);
+        const std::string basis = m_summary.ranksByWall() ? " by wall time" : "";
+        writeList("Top op types" + basis, m_summary.topLists().types);
+        writeList("Top scopes" + basis, m_summary.topLists().scopes);
+        writeList("Top source lines" + basis, m_summary.topLists().lines);
     }
 
 private:
@@ -49,6 +51,18 @@ private:
     {
         return fmt::format("{} ({})", units::time(m_summary.perStep(ticks)),
                            units::percent(m_summary.shareOfWall(ticks)));
+    }
+
+    void writeVerdict()
+    {
+        heading(describeVerdict(m_summary));
+        for (const ActivityName& name : kActivities) {
+            if (const double micros = m_summary.split[name.activity]; micros > 0)
+                line("  {:>10} {:>5.1f}%  {}", units::time(micros), 100 * micros / m_summary.perStep(m_summary.wall),
+                     titleOf(name, m_profile));
+        }
+        if (m_summary.prediction)
+            line("  {}", describe(*m_summary.prediction));
     }
 
     void writeChange()
@@ -69,10 +83,14 @@ private:
         int number = 0;
         for (const Finding& finding : m_summary.findings) {
             line("  {}. {} (up to {})", ++number, finding.title, m_summary.describe(finding.microsAtStake));
+            if (!finding.frame.empty())
+                line("     In {}", finding.frame);
             line("     {}", finding.evidence);
             line("     {}", finding.advice);
             line("     See: {}", commandOf(finding.link));
         }
+        if (!m_summary.findings.empty() || m_summary.prediction)
+            line("  {}", describePredictionLimits(m_profile));
     }
 
     void writeSteps()
@@ -86,6 +104,8 @@ private:
                 line("  {:>10}  step {}{}", units::time(step.wallMicros), step.number,
                      step.isOutlier ? ", an outlier that skews the mean" : "");
         }
+        for (const StepsOfKind& steps : m_summary.stepKinds)
+            line("  {}", describe(steps));
         if (!m_summary.steps.empty())
             line("  {}", describeSteps(m_summary));
         if (m_summary.steps.size() > kMostListed)

@@ -74,6 +74,17 @@ std::vector<GridLine> gridOf(const Table& table)
 
 } // namespace
 
+void writePrediction(const Prediction& prediction, JsonWriter& json)
+{
+    json.key("predicted_wall_micros").number(prediction.predictedMicros);
+    if (prediction.nextOwner.empty()) {
+        json.key("predicted_bound_by").null().key("predicted_top_owner").null();
+        return;
+    }
+    json.key("predicted_bound_by").string(keyOf(boundOf(prediction.split)));
+    json.key("predicted_top_owner").string(prediction.nextOwner);
+}
+
 void writeJson(const Report& report, Sink& sink)
 {
     const Table table(report, Table::Reader::Program);
@@ -82,6 +93,10 @@ void writeJson(const Report& report, Sink& sink)
     json.key("view").string(report.view->name);
     json.key("period").string(report.period);
     json.key("notes").strings(report.notes);
+    if (report.prediction) {
+        json.key("wall_micros").number(report.prediction->recordedMicros);
+        writePrediction(*report.prediction, json);
+    }
     json.key("rows").beginArray();
     for (const RowId row : report.rows.ids()) {
         json.newLine().beginObject();

@@ -46,7 +46,8 @@ public:
             addStatic();
         addColumn(Figure::Runs, "runs");
         m_further = Table(report, Table::Reader::Person).columns;
-        std::erase_if(m_further, [](const TableColumn& column) { return column.needs == nullptr; });
+        std::erase_if(m_further,
+                      [](const TableColumn& column) { return column.needs == nullptr || column.id == "own_wall"; });
     }
 
     void write()
@@ -277,6 +278,8 @@ private:
 
 void writeText(const Report& report, Sink& sink)
 {
+    if (report.prediction)
+        sink.text += unicode::printable(describe(*report.prediction)) + '\n';
     if (report.view->isTfprofs)
         TextReport(report, sink).write();
     else

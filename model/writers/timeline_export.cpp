@@ -77,6 +77,8 @@ private:
     struct Thread {
         DeviceId device;
         std::string name;
+        /// If this row holds the slices of a thread that do not nest in the others, the number of that thread.
+        std::uint32_t overflowOf = 0;
     };
 
     std::int64_t processOf(RunId run) const { return m_processes[m_profile.lanes[m_runs.lane[run]].device]; }
@@ -93,8 +95,10 @@ private:
                 continue;
             const std::uint32_t row =
                 lane.nests ? nester.place(start, m_runs.end(run)) : firstFit.place(start, m_runs.end(run));
-            if (first + row == m_threadNames.size())
-                m_threadNames.push_back({lane.device, rowName(m_profile, lane, row)});
+            if (first + row == m_threadNames.size()) {
+                const auto overflowOf = static_cast<std::uint32_t>(lane.nests && row > 0 ? first + 1 : 0);
+                m_threadNames.push_back({lane.device, rowName(m_profile, lane, row), overflowOf});
+            }
             m_threads[run] = static_cast<std::uint32_t>(first + row + 1);
             m_isShown[lane.device] = true;
             numberOnce(m_runs.op[run], m_opNumbers, m_rows.ops);
@@ -166,6 +170,8 @@ private:
         json.key("opscope.op").integer(op ? std::int64_t{m_opNumbers[op]} : -1);
         if (const StepId step = m_runs.step[run])
             json.key("opscope.step").integer(m_profile.steps[step].number);
+        if (const std::uint32_t thread = m_threadNames[m_threads[run] - 1].overflowOf)
+            json.key("opscope.thread").integer(thread);
         if (m_runs.isSummed(run) && m_runs.self[run] != m_runs.duration[run])
             json.key("opscope.self").integer(m_runs.self[run]);
         if (m_runs.isSummed(run) && m_runs.counted[run] == 0)

@@ -5,6 +5,7 @@
 
 namespace opscope {
 
+class JsonWriter;
 struct Summary;
 
 /// For tfprof's views its own text report, from its legend on, and for any other the grid.
@@ -12,6 +13,8 @@ void writeText(const Report& report, Sink& sink);
 /// A line on the whole, and then a line for each row, in aligned columns.
 void writeGrid(const Report& report, Sink& sink);
 void writeJson(const Report& report, Sink& sink);
+/// Adds its members to the object that `json` has open.
+void writePrediction(const Prediction& prediction, JsonWriter& json);
 void writeCsv(const Report& report, Sink& sink);
 /// Chrome trace JSON of the runs of the report's ops.
 void writeTimeline(const Report& report, SliceFilter::Settings settings, Sink& sink);

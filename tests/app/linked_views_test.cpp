@@ -218,7 +218,7 @@ private Q_SLOTS:
     void theContextMenuWritesEscapedFilters()
     {
         const WindowDriver driver;
-        driver.openContent(trace({slice("x", "a(1,2)", 0, 9), slice("x", "in", 1, 2), slice("x", "a1", 10, 1)}));
+        driver.openContent(trace({slice("x", "a(1,2)", 0, 9), slice("x", "in", 1, 2), slice("x", "a1", 9, 1)}));
         driver.showTab(&kScopeView);
         const auto after = [&](const QString& action) {
             driver.clickRow("a(1,2)");

@@ -135,7 +135,7 @@ private Q_SLOTS:
     void aHeaderSortsBothWays()
     {
         const WindowDriver driver;
-        driver.openContent(trace({slice("x", "b", 0, 9), slice("x", "a", 10, 1), slice("x", "c", 20, 5)}));
+        driver.openContent(trace({slice("x", "b", 0, 9), slice("x", "a", 9, 1), slice("x", "c", 10, 5)}));
         driver.showTab(&kScopeView);
         QCOMPARE(outline(driver.report()), "b=9; c=5; a=1");
         driver.click(driver.tree().header()->viewport(), {30, 5});
@@ -146,7 +146,8 @@ private Q_SLOTS:
         QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "c");
         driver.clickRow("b");
         driver.trigger("Copy Rows");
-        EXPECT_HAS(QApplication::clipboard()->text(), "Scope\tTotal\tSelf\tAccelerator\tCPU\nb\t9us\t9us\t");
+        EXPECT_HAS(QApplication::clipboard()->text(),
+                   "Scope\tWall\tOwn wall\tTotal\tSelf\tAccelerator\tCPU\nb\t9us\t9us\t9us\t9us\t");
     }
 
     void longListsComeInParts()
@@ -211,7 +212,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(driver.workspace().options().maxDepth, 10);
         QVERIFY(!driver.workspace().options().foldLibrary);
-        QCOMPARE(driver.workspace().options().orderBy, "micros");
+        QCOMPARE(driver.workspace().options().orderBy, "wall_micros");
     }
 
     void aPastedCommandSetsTabAndFilter()
@@ -336,7 +337,7 @@ private Q_SLOTS:
         const WindowDriver driver;
         const std::string name = "<b>x</b> %1 &amp;";
         driver.openContent(
-            trace({slice("x", name, 0, 9, R"("<i>":"<img src=a>")"), slice("x", std::string(10'000, 'k'), 20, 1)}));
+            trace({slice("x", name, 0, 9, R"("<i>":"<img src=a>")"), slice("x", std::string(10'000, 'k'), 9, 1)}));
         driver.showTab(&kGraphView);
         driver.clickSlice(RunId(0));
         EXPECT_HAS(driver.details(), name.c_str());

@@ -18,6 +18,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 
 namespace opscope::fuzz {
@@ -81,6 +82,16 @@ void exerciseKernels(Question question)
     requireJson([&](Sink& sink) { writeJson(report, sink); });
 }
 
+/// Whatever the graph of dependencies looks like, a replay without a change gives the recorded time back.
+void exerciseReplay(Question question)
+{
+    question.view = &kOpView;
+    question.options.select = {std::string(kWallKey)};
+    question.options.whatIfs = {{.regex = ".*", .factor = 1}};
+    const Prediction prediction = answer(question, Progress()).prediction.value_or(Prediction());
+    require(std::abs(prediction.predictedMicros - prediction.recordedMicros) <= 1e-6 * prediction.recordedMicros);
+}
+
 /// What opscope writes, it must be able to read. It may refuse only an export that is empty or past a stated limit.
 void requireReadable(std::string_view exported, bool isEmpty)
 {
@@ -130,6 +141,7 @@ void exercise(std::shared_ptr<const Profile> profile)
     question.options.groupBy = Grouping::Device;
     exerciseViews(question);
     exerciseKernels(question);
+    exerciseReplay(question);
     exerciseExports(question);
     exerciseWindowQueries(question);
     question.baseline = question.index;

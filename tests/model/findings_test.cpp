@@ -1,72 +1,271 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/summary.h"
-
 using namespace opscope;
 using namespace opscope::test;
 
 namespace {
 
-/// A step of 1000us with a kernel from `kernelStart` to its end.
-std::string stepWith(std::vector<std::string> events, double kernelStart = 10)
+/// Writes a simulated GPU trace in the order in which a program would run. A kernel starts when it has been launched
+/// and its stream is free, and every step ends with a synchronize.
+class Program {
+public:
+    using Body = std::function<void(Program&)>;
+
+    static std::string repeating(const Body& body, int stepCount = 3)
+    {
+        Program program;
+        program.call("train", [&](Program&) {
+            for (program.step = 1; program.step <= stepCount; ++program.step) {
+                const double start = program.m_now;
+                body(program);
+                program.synchronize();
+                program.m_events.push_back(stepMarker(program.step, start, program.m_now - start));
+            }
+        });
+        return trace(program.m_events);
+    }
+
+    void call(const std::string& function, const Body& body)
+    {
+        const double start = m_now;
+        // Of two frames with the same times, the one that is written first is the caller.
+        const auto position = std::ssize(m_events);
+        body(*this);
+        m_events.insert(m_events.begin() + position, pythonFrame("m.py(1): " + function, start, m_now - start));
+    }
+
+    void python(const std::string& function, double micros)
+    {
+        call(function, [&](Program&) { m_now += micros; });
+    }
+
+    void host(const char* category, const char* name, double micros)
+    {
+        m_events.push_back(slice(category, name, m_now, micros));
+        m_now += micros;
+    }
+
+    void launch(const char* kernelName, double micros, int gpu = 0)
+    {
+        constexpr double kOpMicros = 10;
+        m_events.push_back(hostOp("aten::mm", m_now, kOpMicros));
+        m_events.push_back(runtimeCall("cudaLaunchKernel", m_now + 1, kOpMicros - 1, ++m_correlation));
+        m_now += kOpMicros;
+        queue("kernel", kernelName, micros, gpu);
+    }
+
+    /// The host waits for a copy from pageable memory, and goes on beside any other.
+    void copy(const std::string& name, double micros)
+    {
+        const bool blocks = name.find("Pageable") != std::string::npos;
+        const double start = m_now;
+        ++m_correlation;
+        m_now += 2;
+        queue("gpu_memcpy", name, micros, 0);
+        m_now = blocks ? m_streamEnds[0] + 1 : m_now;
+        m_events.push_back(hostOp("aten::copy_", start, m_now - start));
+        m_events.push_back(runtimeCall("cudaMemcpyAsync", start + 1, m_now - start - 1, m_correlation));
+    }
+
+    void synchronize()
+    {
+        host("cuda_runtime", "cudaDeviceSynchronize", std::max({m_now, m_streamEnds[0], m_streamEnds[1]}) + 1 - m_now);
+    }
+
+    int step = 0;
+
+private:
+    void queue(const char* category, const std::string& name, double micros, int gpu)
+    {
+        const double start = std::max(m_now, m_streamEnds.at(gpu));
+        const std::string link =
+            R"("correlation":)" + std::to_string(m_correlation) + R"(,"device":)" + std::to_string(gpu);
+        m_events.push_back(slice(category, name, start, micros, link, 100 + gpu));
+        m_streamEnds.at(gpu) = start + micros;
+    }
+
+    std::vector<std::string> m_events;
+    std::array<double, 2> m_streamEnds{};
+    double m_now = 0;
+    int m_correlation = 0;
+};
+
+/// A step's body with one cause of slowness, whose size is `amount`.
+using Cause = std::function<void(Program&, double amount)>;
+
+constexpr double kModelMicros = 10'000;
+constexpr const char* kFetch = "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__";
+
+/// The cause runs in the function `culprit`, and then the model runs.
+IndexPtr stepsWith(const Cause& cause, double amount, int stepCount = 3)
 {
-    events.push_back(slice("user_annotation", "ProfilerStep#1", 0, 1000));
-    events.push_back(launch("aten::mm", 1, "gemm", kernelStart, 1000 - kernelStart));
-    return trace(events);
+    const auto body = [&](Program& program) {
+        program.call("culprit", [&](Program&) { cause(program, amount); });
+        program.call("model", [&](Program&) { program.launch("gemm", kModelMicros); });
+    };
+    return openBytes(Program::repeating(body, stepCount));
 }
 
-std::string manyKernels(double duration)
+struct Case {
+    const char* name;
+    const char* kind;
+    Cause cause;
+    /// On either side of the rule's threshold.
+    double harmless = 0;
+    double harmful = 0;
+    /// Worked out for `harmful`.
+    double savingMicros = 0;
+};
+
+std::vector<Case> cases()
 {
-    std::vector<std::string> events;
-    for (int i = 0; i < 200; ++i)
-        events.push_back(launch("aten::add", i * 20, "add", i * 20 + 3, duration));
-    return trace(events);
+    const auto tinyKernels = [](Program& program, double count) {
+        for (int done = 0; done < count; ++done)
+            program.launch("add", 2);
+    };
+    // Without the waits, each 400us of the host would run beside a kernel.
+    const auto readsInLoop = [](Program& program, double count) {
+        for (int done = 0; done < count; ++done) {
+            program.launch("sum", 500);
+            program.synchronize();
+            program.host("cpu_op", "aten::view", 80);
+            program.python("log" + std::to_string(done), 320);
+        }
+    };
+    return {
+        {"input", "input", [](Program& p, double micros) { p.host("user_annotation", kFetch, micros); }, 250, 400, 400},
+        {"python", "python_code", [](Program& p, double micros) { p.python("inner", micros); }, 250, 400, 400},
+        {"cpu op", "cpu_op", [](Program& p, double micros) { p.host("cpu_op", "aten::sort", micros); }, 250, 4000,
+         4000},
+        {"allocation", "allocation", [](Program& p, double micros) { p.host("cuda_runtime", "cudaMalloc", micros); },
+         250, 400, 400},
+        {"pageable", "copies", [](Program& p, double micros) { p.copy("Memcpy HtoD (Pageable -> Device)", micros); },
+         250, 1000, 510},
+        {"pinned", "copies", [](Program& p, double micros) { p.copy("Memcpy HtoD (Pinned -> Device)", micros); }, 1000,
+         1300, 1292},
+        {"collective", "communication", [](Program& p, double micros) { p.launch("ncclAllReduce", micros); }, 1000,
+         1300, 1290},
+        {"launches", "tiny_kernels", tinyKernels, 100, 200, 1600},
+        {"synchronizes", "blocking", readsInLoop, 1, 3, 1240},
+    };
 }
 
 } // namespace
 
-/// Each finding appears for a recording that has its problem, and not for one that is healthy.
+/// Each finding appears for a recording that has its problem, and not for one just short of that.
 class FindingsTest : public QObject {
     Q_OBJECT
 
 private Q_SLOTS:
     void init() { failOnWarnings(); }
 
-    void findings_data()
+    void causes_data()
     {
-        QTest::addColumn<QByteArray>("sick");
-        QTest::addColumn<QByteArray>("healthy");
-        const auto add = [](const char* kind, const std::string& sick, const std::string& healthy) {
-            QTest::newRow(kind) << QByteArray::fromStdString(sick) << QByteArray::fromStdString(healthy);
+        QTest::addColumn<int>("position");
+        int position = 0;
+        for (const Case& each : cases())
+            QTest::newRow(each.name) << position++;
+    }
+
+    void causes()
+    {
+        QFETCH(int, position);
+        const Case tried = cases().at(position);
+        QCOMPARE(findingsOf(stepsWith(tried.cause, tried.harmless)), QStringList());
+        const IndexPtr sick = stepsWith(tried.cause, tried.harmful);
+        QCOMPARE(findingsOf(sick), QStringList{tried.kind});
+        const Finding finding = summaryOf(sick).findings.front();
+        QCOMPARE(finding.frame, "m.py:1:culprit");
+        QVERIFY2(std::abs(finding.microsAtStake / tried.savingMicros - 1) < 0.03,
+                 qPrintable(QString::number(finding.microsAtStake)));
+    }
+
+    void hostWorkBesideAKernelIsNoProblem()
+    {
+        const auto body = [](Program& program) {
+            program.launch("gemm", kModelMicros);
+            program.host("user_annotation", kFetch, 4000);
+            program.python("log", 4000);
         };
-        add("cpu_op", stepWith({slice("cpu_op", "aten::sort", 20, 400)}),
-            stepWith({slice("cpu_op", "aten::sort", 20, 40)}));
-        add("low_accelerator_use", stepWith({}, 800), stepWith({}));
-        add("tiny_kernels", manyKernels(2), manyKernels(19));
-        const std::string wait = slice("cuda_runtime", "cudaStreamSynchronize", 20, 300);
-        add("blocking", stepWith({wait}, 330), stepWith({wait}));
-        const std::string fetch =
-            slice("user_annotation", "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 20, 300);
-        add("input", stepWith({fetch}, 330), stepWith({fetch}));
-        add("unbalanced", stepWith({launch("aten::mm", 5, "gemm", 10, 600, 1)}),
-            stepWith({launch("aten::mm", 5, "gemm", 10, 950, 1)}));
-        add("copies", stepWith({launch("aten::to", 5, "Memcpy HtoD", 10, 300)}, 310),
-            stepWith({launch("aten::to", 5, "Memcpy HtoD", 10, 300)}));
-        add("communication", stepWith({launch("c", 5, "ncclAllReduce", 10, 300)}, 310),
-            stepWith({launch("c", 5, "ncclAllReduce", 10, 300)}));
-        add("unfused_batch_norm", runOf({deviceStats("/cpu:0", {{"BatchNorm/mul:Mul", 1, 5}})}),
-            runOf({deviceStats("/cpu:0", {{"BatchNorm/x:FusedBatchNormV3", 1, 5}})}));
+        QCOMPARE(findingsOf(openBytes(Program::repeating(body))), QStringList());
     }
 
-    void findings()
+    void allocatingInTheFirstStepIsAWarmUp()
     {
-        QFETCH(QByteArray, sick);
-        QFETCH(QByteArray, healthy);
-        EXPECT_HAS(findingsOf(openBytes(sick.toStdString())).join(' '), QTest::currentDataTag());
-        QCOMPARE(findingsOf(openBytes(healthy.toStdString())), QStringList());
+        const Cause firstOnly = [](Program& program, double micros) {
+            if (program.step == 1)
+                program.host("cuda_runtime", "cudaMalloc", micros);
+        };
+        QCOMPARE(findingsOf(stepsWith(firstOnly, 3000)), QStringList());
     }
 
+    void aSlowStepIsNamedWithWhatItDid()
+    {
+        for (const auto& [function, cause] :
+             {std::pair("save_checkpoint", "a checkpoint"), std::pair("compile_frame", "a recompilation")}) {
+            const Cause once = [name = function](Program& program, double micros) {
+                if (program.step == 4)
+                    program.python(name, micros);
+            };
+            QVERIFY(!findingsOf(stepsWith(once, 4000, 6)).contains("slow_step"));
+            QCOMPARE(findingsOf(stepsWith(once, 6000, 6)), QStringList{"slow_step"});
+            const Summary summary = summaryOf(stepsWith(once, 6000, 6));
+
+            QCOMPARE(summary.findings[0].title, std::string("Step 4 is slow because of ") + cause);
+            QCOMPARE(std::round(summary.findings[0].microsAtStake), 1000);
+        }
+    }
+
+    void acceleratorsShouldHaveEqualWork()
+    {
+        const Cause second = [](Program& program, double micros) { program.launch("gemm", micros, 1); };
+        QCOMPARE(findingsOf(stepsWith(second, 8000)), QStringList());
+        QCOMPARE(findingsOf(stepsWith(second, 7000)), QStringList{"unbalanced"});
+    }
+
+    void idlenessThatNothingExplainsIsReported()
+    {
+        const auto startingAt = [](double start) {
+            return openBytes(
+                trace({stepMarker(1, 0, 1000), launch("aten::mm", start, "gemm", start + 2, 998 - start)}));
+        };
+        QCOMPARE(findingsOf(startingAt(450)), QStringList());
+        QCOMPARE(findingsOf(startingAt(550)), QStringList{"low_accelerator_use"});
+    }
+
+    void theVerdictNamesWhatOwnsMost()
+    {
+        const auto boundWith = [](const char* name, double amount) {
+            const std::vector<Case> all = cases();
+            const Case& found = *std::ranges::find(all, std::string_view(name), &Case::name);
+            return boundOf(summaryOf(stepsWith(found.cause, amount)).split);
+        };
+        QCOMPARE(boundWith("input", 9000), Bound::Accelerator);
+        QCOMPARE(boundWith("input", 11'000), Bound::Input);
+        QCOMPARE(boundWith("python", 11'000), Bound::Host);
+        QCOMPARE(boundWith("collective", 11'000), Bound::Communication);
+    }
+
+    void causesPlantedInRealRunsComeFirst()
+    {
+        const auto first = [](const std::string& name) {
+            const Finding finding = summaryOf(open("planted/" + name + ".json")).findings.at(0);
+            return finding.kind + " " + finding.frame;
+        };
+        QCOMPARE(first("python_loop"), "python_code planted.py:42:checksum");
+        QCOMPARE(first("slow_loader"), "input planted.py:25:__getitem__");
+        QCOMPARE(first("gc_pause"), "slow_step planted.py:54:step");
+        QCOMPARE(findingsOf(open("planted/healthy.json")), QStringList());
+        QCOMPARE(findingsOf(open("planted/no_steps.json")), QStringList());
+    }
+
+    void batchNormShouldBeFused()
+    {
+        const auto graphWith = [](const char* op) { return openBytes(runOf({deviceStats("/cpu:0", {{op, 1, 5}})})); };
+        QCOMPARE(findingsOf(graphWith("BatchNorm/mul:Mul")), QStringList{"unfused_batch_norm"});
+        QCOMPARE(findingsOf(graphWith("BatchNorm/x:FusedBatchNormV3")), QStringList());
+    }
     void channelsLastMattersOnlyOnAGpu()
     {
         const auto convolution = [](const std::string& layout) {
@@ -79,11 +278,13 @@ private Q_SLOTS:
         QCOMPARE(findingsOf(convolution("NCHW")), QStringList());
     }
 
-    void theSoftmaxOnTheCpuComesFirst()
+    void theSoftmaxOnTheCpuIsNamed()
     {
-        const Finding first = summaryOf(open("manual/op")).findings.at(0);
-        QCOMPARE(first.title, "SoftmaxCrossEntropyWithLogits runs on the CPU");
-        EXPECT_HAS(QString::fromStdString(first.evidence), "36%");
+        const IndexPtr index = open("manual/op");
+        QCOMPARE(findingsOf(index), (QStringList{"low_accelerator_use", "cpu_op"}));
+        const Finding softmax = summaryOf(index).findings.at(1);
+        QCOMPARE(softmax.title, "SoftmaxCrossEntropyWithLogits runs on the CPU");
+        EXPECT_HAS(QString::fromStdString(softmax.evidence), "36%");
     }
 
     void unrecordedStreamsAreNoEvidenceOfIdleness()

@@ -81,10 +81,11 @@ private Q_SLOTS:
             {"passes", {"base", "profile"}},
             {"readers", {"base", "profile", "passes"}},
             {"measures", {"base", "profile", "passes"}},
-            {"query", {"base", "profile", "measures"}},
-            {"timeline", {"base", "profile", "measures", "query"}},
-            {"analysis", {"base", "profile", "passes", "measures", "query", "timeline"}},
-            {"writers", {"base", "profile", "measures", "query", "timeline", "analysis"}},
+            {"schedule", {"base", "profile", "passes"}},
+            {"query", {"base", "profile", "measures", "schedule"}},
+            {"timeline", {"base", "profile", "measures", "schedule", "query"}},
+            {"analysis", {"base", "profile", "passes", "measures", "schedule", "query", "timeline"}},
+            {"writers", {"base", "profile", "measures", "schedule", "query", "timeline", "analysis"}},
         };
         const QDir model(QDir(DATA_DIR "/../../model").canonicalPath());
         const QRegularExpression include("#include \"(\\w+)/");

@@ -20,7 +20,7 @@ private Q_SLOTS:
             trace({slice("user_annotation", "ProfilerStep#1", 0, 1000), launch("a", 1, "gemm", 100, 300),
                    launch("a", 4, "gemm", 300, 200), launch("b", 7, "ncclKernel_AllReduce", 450, 250),
                    launch("c", 10, "Memcpy HtoD", 50, 100), launch("c", 13, "Memcpy DtoH", 650, 150),
-                   slice("python_function", "train.py(9): log", 850, 140), slice("cpu_op", "aten::to", 860, 100)})));
+                   slice("python_function", "train.py(9): log", 850, 140), slice("cpu_op", "aten::to", 860, 120)})));
         const AcceleratorUse& use = summary.accelerators.at(0);
         QCOMPARE((QList{use.compute, use.communication, use.copies, use.idle}),
                  (QList<Ticks>{400'000, 200'000, 150'000, 250'000}));

@@ -59,11 +59,12 @@ private Q_SLOTS:
                  "Linear_0=320; >Linear_0/aten::mm=320; >>Linear_0/aten::mm/cudaLaunchKernel=5; backward=40; "
                  ">backward/Linear_0=40; "
                  ">>backward/Linear_0/autograd::engine::evaluate_function: MmBackward0=40");
+        // The frames own the time that the step's marker spends in them outside any op.
         QCOMPARE(outline(ask(index, "code -step 7 -start_name_regexes train.*")),
-                 "train.py:3:step=320; ><built-in method mm of type object>=320; train.py:3:step (gradient)=40; "
+                 "train.py:3:step=1200; ><built-in method mm of type object>=350; train.py:3:step (gradient)=40; "
                  "><built-in method mm of type object> (gradient)=40");
         QCOMPARE(outline(ask(index, "code -fold_library -start_name_regexes train.*")),
-                 "train.py:3:step=320; train.py:3:step (gradient)=40");
+                 "train.py:3:step=1200; train.py:3:step (gradient)=40");
         QCOMPARE(arrowsOf(index, FlowKind::Launch), QStringList{"cudaLaunchKernel>gemm"});
         QCOMPARE(arrowsOf(index, FlowKind::Backward),
                  QStringList{"aten::mm>autograd::engine::evaluate_function: MmBackward0"});

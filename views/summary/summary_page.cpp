@@ -36,15 +36,13 @@ QString SummaryPage::textToCopy() const
 
 void SummaryPage::refresh()
 {
-    m_job->start(
-        [question = m_workspace.question(&kOpView)](Progress& progress) {
-            return std::make_shared<const Summary>(summarize(question, progress));
-        },
-        [this](std::shared_ptr<const Summary> summary) {
-            const auto previous = std::exchange(m_summary, std::move(summary));
-            rebuild();
-            setStatus(tr("The summary is per step: the chosen one, or else the mean. No other filter applies"));
-        });
+    m_job->start([question = withoutWhatIfs(m_workspace.question(&kOpView))](
+                     Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
+                 [this](std::shared_ptr<const Summary> summary) {
+                     const auto previous = std::exchange(m_summary, std::move(summary));
+                     rebuild();
+                     setStatus(tr("The summary follows the step and the time range. No other filter applies"));
+                 });
 }
 
 void SummaryPage::rebuild()

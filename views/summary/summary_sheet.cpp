@@ -24,6 +24,7 @@ public:
         auto* page = new QVBoxLayout(this);
         page->setContentsMargins(24, 16, 24, 16);
         m_column = page;
+        addVerdict();
         addOverview();
         auto* columns = new QHBoxLayout;
         columns->setSpacing(36);
@@ -35,9 +36,10 @@ public:
         m_column->setSpacing(page->spacing());
         addChange();
         addFindings();
-        addRanking(tr("Top op types"), m_summary.topTypes);
-        addRanking(tr("Top scopes"), m_summary.topScopes);
-        addRanking(tr("Top source lines"), m_summary.topLines);
+        const QString basis = m_summary.ranksByWall() ? tr(" by wall time") : QString();
+        addRanking(tr("Top op types") + basis, m_summary.topLists().types);
+        addRanking(tr("Top scopes") + basis, m_summary.topLists().scopes);
+        addRanking(tr("Top source lines") + basis, m_summary.topLists().lines);
         m_column->addStretch(1);
         columns->addLayout(m_column = new QVBoxLayout, 1);
         m_column->setSpacing(page->spacing());
@@ -81,6 +83,46 @@ private:
         add("<span style='font-size:large; font-weight:600'>" + title + "</span>");
     }
 
+    static QString legendEntry(const QColor& color, const QString& richText)
+    {
+        return QString("<span style='white-space:nowrap'><span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> "
+                       "%2</span>&nbsp;&nbsp;&nbsp; ")
+            .arg(color.name(), richText);
+    }
+
+    /// The three activities that an accelerator's own bar has too get the colours that they have there.
+    static QColor colorOf(Activity activity)
+    {
+        constexpr auto kHues = std::to_array({210, 290, 40, 170, 110, 65, 0});
+        return activity == Activity::Waiting ? colors::neutralFill()
+                                             : colors::fill(kHues[static_cast<std::size_t>(activity)]);
+    }
+
+    void addVerdict()
+    {
+        if (m_profile.runs.size() == 0)
+            return;
+        add("<span style='font-size:x-large; font-weight:600'>" + html(describeVerdict(m_summary)) + "</span>")
+            ->setObjectName("verdict");
+        if (m_summary.wall == 0)
+            return;
+
+        std::vector<SplitBar::Part> parts;
+        QString legend;
+        for (const ActivityName& name : kActivities) {
+            const double micros = m_summary.split[name.activity];
+            if (micros <= 0)
+                continue;
+            const double share = micros / m_summary.perStep(m_summary.wall);
+            const QString title = toQt(titleOf(name, m_profile));
+            parts.push_back({share, colorOf(name.activity), title + " " + percentText(share, 0)});
+            legend += legendEntry(colorOf(name.activity), muted(title) + " " + timeText(micros));
+        }
+        m_column->addWidget(new SplitBar(std::move(parts)));
+        add(legend);
+        m_column->addSpacing(4);
+    }
+
     void addOverview()
     {
         QStringList devices;
@@ -88,7 +130,7 @@ private:
             devices += shown(name, 60).toHtmlEscaped();
         if (devices.size() > 8)
             devices = devices.mid(0, 8) << tr("and %1 more").arg(devices.size() - 8);
-        add(QString("<span style='font-size:x-large; font-weight:600'>%1</span>&nbsp;&nbsp;&nbsp;%2")
+        add(QString("<b>%1</b>&nbsp;&nbsp;&nbsp;%2")
                 .arg(html(m_profile.producer),
                      muted(tr("%1, %2, on %3")
                                .arg(countedText(std::ssize(m_profile.ops), "op"),
@@ -135,9 +177,11 @@ private:
         if (m_summary.findings.empty())
             add(muted(tr("None of the checks found a problem.")));
         for (const Finding& finding : m_summary.findings) {
+            const QString place =
+                finding.frame.empty() ? QString() : tr("In %1. ").arg("<b>" + html(finding.frame, 120) + "</b>");
             QLabel* card = add(link("<b>" + html(finding.title, 160) + "</b>", finding.link) + "&nbsp; " +
-                               muted(tr("up to %1").arg(toQt(m_summary.describe(finding.microsAtStake)))) + "<br>" +
-                               html(finding.evidence, 600) + " " + muted(html(finding.advice)));
+                               muted(tr("saves up to %1").arg(toQt(m_summary.describe(finding.microsAtStake)))) +
+                               "<br>" + place + html(finding.evidence, 600) + " " + muted(html(finding.advice)));
             QPalette tint;
             tint.setColor(QPalette::Base, colors::tinted(colors::warning(), 0.1));
             card->setObjectName("finding");
@@ -146,6 +190,8 @@ private:
             card->setAutoFillBackground(true);
             card->setMargin(8);
         }
+        if (!m_summary.findings.empty())
+            add(muted(html(describePredictionLimits(m_profile))));
     }
 
     void addRanking(const QString& title, const std::vector<Ranked>& list)
@@ -184,6 +230,8 @@ private:
                 {"-step", chosen == StepChoice{StepChoice::Kind::One, number} ? "default" : std::to_string(number)});
         });
         m_column->addWidget(chart);
+        for (const StepsOfKind& steps : m_summary.stepKinds)
+            add(html(describe(steps)));
         add(muted(html(describeSteps(m_summary))));
         if (!outliers.isEmpty())
             add(muted(tr("Marked as outliers, which skew the mean: step %1. Click a step to look at it alone.")
@@ -207,9 +255,9 @@ private:
         const auto part = [&](const QString& title, double micros, double share, const QColor& color) {
             return SplitBar::Part{share, color, title + " " + timeText(micros) + ", " + percentText(share)};
         };
-        const std::array<std::pair<QString, QColor>, 4> kinds{{{tr("compute"), colors::fill(210)},
-                                                               {tr("copies"), colors::fill(40)},
-                                                               {tr("communication"), colors::fill(290)},
+        const std::array<std::pair<QString, QColor>, 4> kinds{{{tr("compute"), colorOf(Activity::DeviceCompute)},
+                                                               {tr("copies"), colorOf(Activity::Copy)},
+                                                               {tr("communication"), colorOf(Activity::Communication)},
                                                                {tr("idle"), colors::neutralFill()}}};
         const std::size_t drawn = std::min(m_summary.accelerators.size(), kMostBars);
         for (const AcceleratorUse& use : std::span(m_summary.accelerators).first(drawn)) {
@@ -228,8 +276,7 @@ private:
             add(muted(tr("And %1 more; a text export lists all.").arg(m_summary.accelerators.size() - drawn)));
         QString legend;
         for (const auto& kind : kinds)
-            legend += QString("<span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> %2&nbsp;&nbsp; ")
-                          .arg(kind.second.name(), muted(kind.first));
+            legend += legendEntry(kind.second, muted(kind.first));
         if (!m_summary.accelerators.empty())
             add(legend);
         if (!m_summary.slowestRank.empty())

@@ -63,7 +63,7 @@ bool ReportHeader::isWanted(int section) const
     const TableColumn& column = columnAt(section);
     const Report* report = m_model.report().get();
     const bool yields = report != nullptr && report->baseline && column.isDetail;
-    const bool isEmpty = report != nullptr && column.isEmptyIn(*report);
+    const bool isEmpty = report != nullptr && (column.isEmptyIn(*report) || !column.isFilledBy(*report));
     return applies(column) && m_chosenColumns.value(idAt(section), column.isShownAtFirst && !yields && !isEmpty);
 }
 
@@ -141,7 +141,7 @@ void ReportHeader::showSortOrder()
     const Options& options = m_model.report()->options;
     const auto sortsLike = [&](int section) {
         const TableColumn& column = columnAt(section);
-        return column.orderBy == options.orderBy &&
+        return column.orderBy == options.orderBy && column.applies(*m_model.report()) &&
                (column.orderOn == options.orderOn || m_model.report()->view->isList());
     };
     // Several columns may give one order. The one that was clicked keeps the mark.

@@ -8,6 +8,7 @@
 #include <QFont>
 
 #include <algorithm>
+#include <cmath>
 
 namespace opscope {
 namespace {
@@ -142,6 +143,11 @@ QVariant ReportModel::inkOf(RowId row, const TableColumn& column) const
         if (!change.isReal())
             return colors::mutedText();
         return change.micros > 0 ? colors::worse() : colors::better();
+    }
+    if (column.id == kWallChangeKey) {
+        const double change = m_report->wallChangeOf(m_report->rows[row].node);
+        if (change != 0 && !std::isnan(change))
+            return change > 0 ? colors::worse() : colors::better();
     }
     return !column.isNumber && column.id != "name" ? colors::mutedText() : QVariant();
 }

@@ -77,7 +77,7 @@ void ReportTree::expandHottestPath()
     constexpr int kMostLevels = 40;
     const Report& report = *m_model->report();
     const auto heat = [&](RowId row) {
-        return report.baseline ? std::abs(report.change(row).micros) : report.micros(report.weight(row));
+        return report.baseline ? std::abs(report.change(row).micros) : report.size(row);
     };
     // Opening a row of a list would push the others out of sight, unless its groups are few.
     int levels = report.options.bottomUp ? 1 : kMostLevels;

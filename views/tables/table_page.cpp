@@ -144,7 +144,9 @@ QString TablePage::textToCopy() const
 
 void TablePage::refresh()
 {
-    Question question = m_workspace.question(m_view);
+    Question question = withoutWhatIfs(m_workspace.question(m_view));
+    if (m_workspace.startingOptions().orderBy == kWallKey)
+        question.options.select.emplace(kWallKey);
     if (!m_view->groupings.empty() && question.options.groupBy == Grouping::None)
         question.options.groupBy = m_view->groupings.front();
     for (const std::string_view key : m_tree->columns().neededMeasures())
@@ -180,7 +182,7 @@ void TablePage::land(std::shared_ptr<const Report> report)
     chooseBody();
     showSelection();
     const auto rows = static_cast<std::int64_t>(report->rows.size()) - 1;
-    const auto nodes = static_cast<std::int64_t>(report->tree->nodes.size()) - 1;
+    const std::int64_t nodes = report->possibleRowCount();
     setStatus(tr("%1 of %2, %3 of time shown")
                   .arg(toQt(units::grouped(rows)), countedText(nodes, "row"), percentText(report->shownShare(), 0)));
 }
@@ -215,6 +217,8 @@ void TablePage::chooseBody()
     if (report == nullptr)
         return m_caption->clear();
     QString caption = toQt(describeWhole(*report));
+    if (asFlame && report->isSortedByWall())
+        caption.prepend(tr("Widths are wall time. "));
     if (asFlame)
         caption.prepend(report->baseline ? tr("Red is slower, green faster. ")
                                          : tr("Blue is forward, orange gradient. "));

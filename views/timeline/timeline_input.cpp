@@ -167,6 +167,13 @@ bool TimelineInput::key(const QKeyEvent& event)
     case Qt::Key_F:
         Q_EMIT zoomToSelectionRequested();
         return true;
+    case Qt::Key_P:
+        Q_EMIT criticalPathToggled();
+        return true;
+    case Qt::Key_Comma:
+    case Qt::Key_Period:
+        Q_EMIT stepAlongPathRequested(event.key() == Qt::Key_Comma ? Direction::Back : Direction::Forward);
+        return true;
     case Qt::Key_0:
     case Qt::Key_Home:
         m_workspace.setZoom({});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/navigation.h"
 #include "views/workspace.h"
 
 #include <QPoint>
@@ -28,6 +29,8 @@ public:
 
 Q_SIGNALS:
     void zoomToSelectionRequested();
+    void criticalPathToggled();
+    void stepAlongPathRequested(opscope::Direction direction);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

@@ -41,6 +41,12 @@ void TimelineNavigator::setSearchText(const QString& text)
     refreshHighlight();
 }
 
+void TimelineNavigator::setShowsCriticalPath(bool shows)
+{
+    m_showsCriticalPath = shows;
+    refreshHighlight();
+}
+
 void TimelineNavigator::showSelection()
 {
     if (m_view.timeline() == nullptr || m_workspace.tab() != &kGraphView)
@@ -68,15 +74,18 @@ void TimelineNavigator::refreshHighlight()
         announceMatches();
         runPendingAction();
     };
-    if (!timeline || (m_searchText.empty() && !m_litOps)) {
+    if (!timeline || (m_searchText.empty() && !m_litOps && !m_showsCriticalPath)) {
         m_highlighting->cancel();
         land(nullptr);
         return;
     }
     m_highlighting->start(
-        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns](Progress& progress) {
+        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns,
+         showsPath = m_showsCriticalPath](Progress& progress) {
             if (!text.empty())
                 return std::make_shared<const Highlight>(highlightText(*timeline, text, progress));
+            if (showsPath)
+                return std::make_shared<const Highlight>(highlightCriticalPath(*timeline, progress));
             if (runs)
                 return std::make_shared<const Highlight>(highlightRuns(*timeline, *runs, progress));
             return std::make_shared<const Highlight>(highlightOps(*timeline, *ops, progress));

@@ -21,6 +21,8 @@ public:
     /// Call it whenever the chart has been given another timeline, or none.
     void followTimeline();
     void setSearchText(const QString& text);
+    /// While there is no search text, the path then takes the place of the selection's slices.
+    void setShowsCriticalPath(bool shows);
 
     /// Goes through the matches of the search text or, without any, through the slices of the selected row.
     void findNext(Direction direction);
@@ -48,6 +50,7 @@ private:
     const LatestJob& m_layingOut;
     LatestJob* m_highlighting;
     std::string m_searchText;
+    bool m_showsCriticalPath = false;
     /// The ops that stay lit while single slices of theirs are selected.
     std::shared_ptr<const std::vector<OpId>> m_litOps;
     /// Null unless only these runs of those ops are lit.

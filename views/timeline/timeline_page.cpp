@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_page.h"
 
 #include "views/timeline/timeline_chart.h"
+#include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/labels.h"
@@ -22,7 +23,8 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
     : Page(workspace, &kGraphView, parent), m_chart(new TimelineChart(workspace)),
       m_navigator(new TimelineNavigator(workspace, *m_chart, *m_job)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
-      m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams")))
+      m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams"))),
+      m_criticalPath(new QCheckBox(tr("Critical path")))
 {
     setObjectName("graph");
     setFocusProxy(&m_chart->view());
@@ -60,6 +62,23 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     };
     addButton(tr("Previous match"), [this] { m_navigator->findNext(Direction::Back); })->setArrowType(Qt::LeftArrow);
     addButton(tr("Next match"), [this] { m_navigator->findNext(Direction::Forward); })->setArrowType(Qt::RightArrow);
+    m_criticalPath->setObjectName("criticalPath");
+    m_criticalPath->setToolTip(tr("Light what the step waits for, and dim the rest. The keys , and . step along it"));
+    connect(m_criticalPath, &QCheckBox::toggled, this, [this](bool isOn) {
+        // Time in Python is owned by its frames, so without them the path would have holes.
+        if (isOn && !m_frames->isHidden())
+            m_frames->setChecked(true);
+        m_navigator->setShowsCriticalPath(isOn);
+        m_chart->view().setFocus();
+    });
+    connect(&m_chart->input(), &TimelineInput::criticalPathToggled, this, &TimelinePage::toggleCriticalPath);
+    connect(&m_chart->input(), &TimelineInput::stepAlongPathRequested, this, [this](Direction direction) {
+        m_find->clear();
+        m_criticalPath->setChecked(true);
+        m_navigator->findNext(direction);
+    });
+    row->addWidget(m_criticalPath);
+
     m_frames->setObjectName("frames");
     m_frames->setToolTip(tr("Draw the Python calls around the ops"));
     m_streams->setToolTip(tr("Also draw the numbered streams, which repeat stream:all"));
@@ -132,6 +151,11 @@ void TimelinePage::land(std::shared_ptr<const Timeline> timeline)
                   .arg(countedText(static_cast<std::int64_t>(timeline->sliceCount), "slice"),
                        timeText(profile.micros(timeline->end - timeline->start))));
     m_navigator->followTimeline();
+}
+
+void TimelinePage::toggleCriticalPath()
+{
+    m_criticalPath->toggle();
 }
 
 void TimelinePage::focusFind()

@@ -24,6 +24,7 @@ public:
     SliceFilter::Settings settings() const;
     QWidget* picture() override;
     void focusFind();
+    void toggleCriticalPath();
     TimelineNavigator& navigator() const { return *m_navigator; }
 
 protected:
@@ -43,6 +44,7 @@ private:
     QLineEdit* m_find;
     QCheckBox* m_frames;
     QCheckBox* m_streams;
+    QCheckBox* m_criticalPath;
 };
 
 } // namespace opscope

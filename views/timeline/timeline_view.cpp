@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_view.h"
 
+#include "views/timeline/path_line.h"
 #include "widgets/theme.h"
 
 #include <QEvent>
@@ -193,6 +194,8 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
         return;
     const QRectF visible(m_canvas.gutterPx, verticalScrollBar()->value(), m_canvas.plotPx(), viewport()->height());
     painter->setClipRect(visible);
+    if (m_canvas.highlight)
+        paintCriticalPath(*painter, m_canvas);
     paintMarks(*painter, visible);
     auto [flows, complete] = chooseArrows(m_canvas, m_arrowMode, m_selection.run);
     m_arrows = std::move(flows);

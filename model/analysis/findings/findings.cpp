@@ -2,21 +2,22 @@
 
 #include "analysis/findings/inspection.h"
 
-#include <algorithm>
-
 namespace opscope {
 
 // The registry of findings. Each line names the function, in the rule's own file, that applies it. Causes come first,
 // and then symptoms, which report only what the causes leave unexplained. docs/summary.md lists the thresholds.
 // clang-format off
 #define OPSCOPE_FOR_EACH_RULE(DO) \
-    DO(findCpuOps)                \
+    DO(findSlowSteps)             \
     DO(findInputWaits)            \
+    DO(findAllocations)           \
+    DO(findCpuOps)                \
+    DO(findPythonCode)            \
     DO(findUnfusedBatchNorm)      \
     DO(findChannelsLast)          \
-    DO(findTinyKernels)           \
-    DO(findBlocking)              \
     DO(findExposedCopies)         \
+    DO(findBlocking)              \
+    DO(findLaunchBoundStretches)  \
     DO(findExposedCommunication)  \
     DO(findImbalance)             \
     DO(findLowUse)
@@ -27,25 +28,23 @@ namespace opscope {
 
 OPSCOPE_FOR_EACH_RULE(OPSCOPE_DECLARE)
 
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted)
+std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted,
+                                  const Progress& progress)
 {
-    constexpr double kLeastShare = 0.03;
     if (trusted.empty())
         return {};
-    Inspection inspection(summary, period, trusted);
+    Inspection inspection(summary, period, trusted, progress);
+    std::vector<Finding> findings;
     for (const auto rule : {OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)}) {
-        for (Finding& finding : rule(inspection))
-            inspection.foundSoFar.push_back(std::move(finding));
+        for (Finding& finding : rule(inspection)) {
+            if (inspection.shareOfStep(finding.microsAtStake) < kLeastSaving)
+                continue;
+            if (const PieceTest explains = std::exchange(finding.explains, {}))
+                inspection.markExplained(explains);
+            findings.push_back(std::move(finding));
+        }
     }
-
-    std::vector<Finding> findings = std::move(inspection.foundSoFar);
-    std::erase_if(findings, [&](const Finding& finding) {
-        return finding.microsAtStake < kLeastShare * summary.perStep(summary.wall);
-    });
     std::ranges::stable_sort(findings, std::greater(), &Finding::microsAtStake);
-    // Op time adds up over threads, but no fix saves more than the step.
-    for (Finding& finding : findings)
-        finding.microsAtStake = std::min(finding.microsAtStake, summary.perStep(summary.wall));
     return findings;
 }
 

@@ -1,52 +1,129 @@
 #include "analysis/findings/inspection.h"
 
-#include "base/memo.h"
-#include "passes/work_names.h"
+#include "query/regex_list.h"
+#include "query/wall_figures.h"
+
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
 
-/// The scopes that have accelerator work in or below them, and so only prepare it.
-Column<PathId, bool> acceleratedPaths(const Profile& profile)
+/// Of two steps, either may be the usual one.
+Coverage withoutSlowSteps(const Summary& summary, const Coverage& coverage)
 {
-    const Runs& runs = profile.runs;
-    Column<PathId, bool> accelerated(profile.paths.size());
-    for (const RunId run : runs.ids()) {
-        if (!runs.isSummed(run) || !profile.deviceOf(run).accelerator)
-            continue;
-        for (PathId path = profile.ops[runs.op[run]].path; path && !accelerated[path];
-             path = profile.paths[path].parent)
-            accelerated[path] = true;
-    }
-    return accelerated;
-}
-
-std::map<StringId, Figures> findHostOnlyTypes(const Profile& profile, const Column<OpId, Figures>& figures)
-{
-    const Column<PathId, bool> accelerated = acceleratedPaths(profile);
-    Memo<StringId, WorkKind> kinds;
-    std::map<StringId, Figures> byType;
-    for (const OpId id : profile.ops.ids()) {
-        const Op& op = profile.ops[id];
-        if (accelerated[op.path] || op.role != OpRole::Operator)
-            continue;
-        if (kinds.get(op.type, [&] { return kindOfHostOp(profile.strings[op.type]); }) == WorkKind::Compute)
-            byType[op.type] += figures[id];
-    }
-    return byType;
+    Column<StepId, bool> isSlow(summary.profile().steps.size());
+    for (const StepTime& step : summary.steps)
+        isSlow[step.id] = step.isSlow && summary.steps.size() > 2;
+    Coverage usual =
+        withoutParts(coverage, [&](RankId, const RankCoverage::Part& part) { return part.step && isSlow[part.step]; });
+    return usual.empty() ? coverage : usual;
 }
 
 } // namespace
 
-Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted)
-    : summary(of), profile(of.profile()), period(inPeriod), coverage(trusted),
-      accelerators(measureAccelerators(profile, trusted)), m_opFigures(of.index->opFigures(inPeriod))
+Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted, const Progress& withProgress)
+    : summary(of), profile(of.profile()), period(inPeriod), progress(withProgress),
+      graph(of.index->dependencies(progress)), calls(of.index->callTree(progress)), allSteps(trusted),
+      coverage(withoutSlowSteps(of, trusted)), stepMicros(wallMicrosPerStep(profile, coverage)),
+      accelerators(measureAccelerators(profile, coverage)), m_explained(graph), m_explainedMicros(stepMicros),
+      m_opFigures(of.index->opFigures(inPeriod))
 {
     for (const Figures& figures : *m_opFigures)
         m_allOps += figures;
-    // A graph says where its ops were placed. A trace shows that only by their kernels, so it must have some.
-    if (summary.hasAccelerator && (!accelerators.empty() || !profile.runsPython))
-        m_hostOnlyTypes = findHostOnlyTypes(profile, *m_opFigures);
+    for (const RankCoverage& rank : coverage) {
+        const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        forEachStretchIn(of.index->criticalPath(progress), rank.rank, rank.windows(),
+                         [&](const PathStretch& stretch, Ticks ticks) {
+                             if (stretch.piece)
+                                 m_path.push_back({stretch.piece, profile.micros(ticks) / stepCount});
+                         });
+    }
+}
+
+bool Inspection::isOnHost(PieceId piece) const
+{
+    const RunId run = ownerOf(piece).run;
+    return graph.resourceOf(piece).isThread() || profile.runs.kind[run] == RunKind::Cpu;
+}
+
+const Op* Inspection::opOf(PieceId piece) const
+{
+    const RunId run = ownerOf(piece).run;
+    return run ? &profile.ops[profile.runs.op[run]] : nullptr;
+}
+
+void Inspection::forEachPiece(const std::function<void(PieceId, double)>& use) const
+{
+    for (const RankCoverage& rank : coverage) {
+        const Windows windows = rank.windows();
+        const double perStep = 1 / static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        for (const ResourceId resource : graph.ranks[rank.rank].resources) {
+            auto window = windows.all().begin();
+            for (const PieceId piece : graph.resources[resource].pieces) {
+                progress.check();
+                const Ticks start = graph.pieces[piece].time.start;
+                while (window != windows.all().end() && window->end <= start)
+                    ++window;
+                if (window != windows.all().end() && window->start <= start)
+                    use(piece, perStep);
+            }
+        }
+    }
+}
+
+double Inspection::wallMicrosOf(const PieceTest& test) const
+{
+    progress.check();
+    double micros = 0;
+    for (const OnPath& step : m_path) {
+        if (test(step.piece))
+            micros += step.micros;
+    }
+    return micros;
+}
+
+void Inspection::markExplained(const PieceTest& test)
+{
+    m_explained = scaled(m_explained, test, 0);
+    m_explainedMicros.reset();
+}
+
+Scenario Inspection::scaled(Scenario scenario, const PieceTest& test, float factor) const
+{
+    for (const PieceId piece : graph.pieces.ids()) {
+        progress.check();
+        if (test(piece))
+            scenario.factors[piece] *= factor;
+    }
+    return scenario;
+}
+
+double Inspection::predictedMicros(const Scenario& scenario) const
+{
+    return Replay(*summary.index, coverage, scenario, progress).microsPerStep();
+}
+
+double Inspection::savingOf(const Scenario& scenario) const
+{
+    return stepMicros - predictedMicros(scenario);
+}
+
+double Inspection::furtherSavingOf(const Scenario& scenario) const
+{
+    if (!m_explainedMicros)
+        m_explainedMicros = predictedMicros(m_explained);
+    return *m_explainedMicros - predictedMicros(scenario);
+}
+
+double Inspection::savingWithout(const PieceTest& test) const
+{
+    return shareOfStep(wallMicrosOf(test)) < kLeastSaving ? 0 : savingOf(scaled(unchanged(), test, 0));
+}
+
+const AcceleratorUse& Inspection::acceleratorWithMost(Ticks AcceleratorUse::*part) const
+{
+    return *std::ranges::max_element(accelerators, {},
+                                     [&](const AcceleratorUse& use) { return use.microsPerStep(profile, use.*part); });
 }
 
 double Inspection::shareOfOps(const Figures& figures) const
@@ -54,29 +131,9 @@ double Inspection::shareOfOps(const Figures& figures) const
     return m_allOps[Figure::Time] == 0 ? 0 : micros(figures) / micros(m_allOps);
 }
 
-Inspection::HostWait Inspection::hostTimeIn(WorkKind kind) const
+std::string Inspection::describeWallTime(double micros) const
 {
-    const Runs& runs = profile.runs;
-    Intervals spans;
-    std::set<StringId> types;
-    period.forEachRun([&](RunId run, Ticks) {
-        if (runs.kind[run] == RunKind::Cpu && runs.work[run] == kind) {
-            spans.push_back({runs.start[run], runs.end(run)});
-            types.insert(profile.ops[runs.op[run]].type);
-        }
-    });
-
-    HostWait wait{.waited = coverage.front().windows().covered(unionOf(std::move(spans))), .link = linkToTypes(types)};
-    wait.atStake = wait.waited;
-    for (const AcceleratorUse& use : accelerators)
-        wait.atStake = std::min(wait.atStake, use.idle);
-    return wait;
-}
-
-std::string Inspection::describeWallTime(Ticks ticks) const
-{
-    return fmt::format("{} ({} of the wall time)", summary.describe(summary.perStep(ticks)),
-                       wholePercent(summary.shareOfWall(ticks)));
+    return fmt::format("{} ({} of the wall time)", summary.describe(micros), wholePercent(shareOfStep(micros)));
 }
 
 std::string Inspection::describeOps(const Figures& figures) const

@@ -1,68 +1,95 @@
 #pragma once
 
 #include "analysis/summary.h"
-#include "base/units.h"
+#include "query/replay.h"
+#include "schedule/call_tree.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <map>
 #include <set>
 
 namespace opscope {
 
-/// A problem must cost this much of the time to be worth the user's attention.
+/// A finding must save this share of the step.
+inline constexpr double kLeastSaving = 0.03;
+/// What every healthy run has some of, such as communication, must take this share to be a problem.
 inline constexpr double kNotableShare = 0.10;
 
-/// What a rule may look at, and the phrases that rules share. A rule is a function from this to its findings.
+using PieceTest = std::function<bool(PieceId)>;
+
+/// What a rule may look at and ask. A rule is a function from this to its findings. Times are in microseconds per step.
 class Inspection {
 public:
-    Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted);
+    Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted, const Progress& withProgress);
 
     const Summary& summary;
     const Profile& profile;
     const Period& period;
-    const Coverage& coverage;
-    std::vector<AcceleratorUse> accelerators;
-    std::vector<Finding> foundSoFar;
+    const Progress& progress;
+    const DependencyGraph& graph;
+    const CallTree& calls;
+    /// All the time that advice may be drawn from.
+    const Coverage& allSteps;
+    /// The same without its slow steps, which have a rule of their own. All that follows is about this.
+    const Coverage coverage;
+    const double stepMicros;
+    const std::vector<AcceleratorUse> accelerators;
+
+    const Owner& ownerOf(PieceId piece) const { return graph.pieces[piece].owner; }
+    bool isOnHost(PieceId piece) const;
+    /// None for a piece without an op.
+    const Op* opOf(PieceId piece) const;
+    double shareOfStep(double micros) const { return stepMicros > 0 ? micros / stepMicros : 0; }
+    /// Calls `use(piece, perStep)` for each piece that starts in the coverage. Adding up `perStep` gives a count per
+    /// step.
+    void forEachPiece(const std::function<void(PieceId, double)>& use) const;
+
+    struct OnPath {
+        PieceId piece;
+        double micros = 0;
+    };
+    /// The pieces of the critical path.
+    const std::vector<OnPath>& path() const { return m_path; }
+    /// The wall time that the pieces own. No change to their lengths can save more.
+    double wallMicrosOf(const PieceTest& test) const;
+
+    /// The recording as it is, and as it would be without the work that earlier findings explain.
+    Scenario unchanged() const { return Scenario(graph); }
+    const Scenario& explained() const { return m_explained; }
+    bool isExplained(PieceId piece) const { return m_explained.factors[piece] == 0; }
+    void markExplained(const PieceTest& test);
+    /// `scenario` with the pieces that pass `test` made `factor` times as long.
+    Scenario scaled(Scenario scenario, const PieceTest& test, float factor) const;
+
+    double savingOf(const Scenario& scenario) const;
+    /// What a scenario that builds on `explained` saves beyond that.
+    double furtherSavingOf(const Scenario& scenario) const;
+    /// The saving if the pieces took no time. It is 0, at no cost, if they own too little to make a finding.
+    double savingWithout(const PieceTest& test) const;
+
+    /// There must be an accelerator.
+    const AcceleratorUse& acceleratorWithMost(Ticks AcceleratorUse::*part) const;
+    std::string_view nameOf(const AcceleratorUse& use) const { return profile.strings[use.name]; }
 
     const Figures& figuresOf(OpId op) const { return (*m_opFigures)[op]; }
-    /// Per step.
     double micros(const Figures& figures) const { return period.scale()(figures, Figure::Time); }
     /// Of the time of all ops, from 0 to 1.
     double shareOfOps(const Figures& figures) const;
-    bool isNotable(Ticks wallTime) const { return summary.shareOfWall(wallTime) >= kNotableShare; }
-
-    /// There must be an accelerator.
-    template <class Key>
-    const AcceleratorUse& acceleratorWithMost(Key key) const
-    {
-        return *std::ranges::max_element(accelerators, {}, key);
-    }
-    std::string_view nameOf(const AcceleratorUse& use) const { return profile.strings[use.name]; }
-
-    /// By type, the ops that compute on the host although there is an accelerator, and that start no work on it.
-    const std::map<StringId, Figures>& hostOnlyTypes() const { return m_hostOnlyTypes; }
-
-    struct HostWait {
-        Ticks waited = 0;
-        /// Waiting costs nothing while the accelerator has work, so this is no more than its idle time.
-        Ticks atStake = 0;
-        Link link;
-    };
-    /// The wall time in which any host thread is in an op of this kind.
-    HostWait hostTimeIn(WorkKind kind) const;
 
     /// Such as `3.00ms a step (25% of the wall time)`.
-    std::string describeWallTime(Ticks ticks) const;
+    std::string describeWallTime(double micros) const;
     /// Such as `3 such ops take 3.00ms a step, 25% of all op time.`
     std::string describeOps(const Figures& figures) const;
     Link linkToTypes(const std::set<StringId>& types) const;
 
 private:
+    double predictedMicros(const Scenario& scenario) const;
+
+    std::vector<OnPath> m_path;
+    Scenario m_explained;
+    /// The step under `m_explained`, once it has been asked for.
+    mutable std::optional<double> m_explainedMicros;
     std::shared_ptr<const Column<OpId, Figures>> m_opFigures;
     Figures m_allOps;
-    std::map<StringId, Figures> m_hostOnlyTypes;
 };
 
 inline std::string wholePercent(double share)

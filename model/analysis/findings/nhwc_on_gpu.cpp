@@ -1,4 +1,4 @@
-#include "analysis/findings/inspection.h"
+#include "analysis/findings/blame.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -10,21 +10,28 @@ std::vector<Finding> findChannelsLast(const Inspection& inspection)
     const auto isGpu = [&](StringId device) { return text::contains(profile.strings[device], "gpu:"); };
     Figures figures;
     std::set<StringId> types;
+    Column<OpId, bool> isChannelsLast(profile.ops.size());
     for (const OpId id : profile.ops.ids()) {
         const Op& op = profile.ops[id];
         if (profile.strings[op.dataFormat] == "NHWC" && std::ranges::any_of(profile.list(op.devices), isGpu)) {
             figures += inspection.figuresOf(id);
             types.insert(op.type);
+            isChannelsLast[id] = true;
         }
     }
     if (!figures.ran())
         return {};
+    const PieceTest isSuchOp = [&](PieceId piece) {
+        const RunId run = inspection.ownerOf(piece).run;
+        return run && isChannelsLast[profile.runs.op[run]];
+    };
     return {{
         .kind = "nhwc_on_gpu",
         .title = "Ops on a GPU use the NHWC layout",
         .evidence = inspection.describeOps(figures),
         .advice = "Try data_format='NCHW', which cuDNN runs without transposing unless tensor cores are used.",
-        .microsAtStake = inspection.micros(figures),
+        .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
+        .microsAtStake = inspection.savingWithout(isSuchOp),
         .link = inspection.linkToTypes(types),
     }};
 }

@@ -1,4 +1,4 @@
-#include "analysis/findings/inspection.h"
+#include "analysis/findings/blame.h"
 #include "base/text.h"
 
 namespace opscope {
@@ -25,12 +25,16 @@ std::vector<Finding> findUnfusedBatchNorm(const Inspection& inspection)
     }
     if (!figures.ran())
         return {};
+    const PieceTest isSuchOp = [&](PieceId piece) {
+        return inspection.opOf(piece) != nullptr && isInBatchNorm[inspection.opOf(piece)->path];
+    };
     return {{
         .kind = "unfused_batch_norm",
         .title = "Batch normalisation is built from separate ops",
         .evidence = inspection.describeOps(figures),
         .advice = "Use FusedBatchNorm, by passing fused=True.",
-        .microsAtStake = inspection.micros(figures),
+        .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
+        .microsAtStake = inspection.savingWithout(isSuchOp),
         .link = {&kScopeView, {"-start_name_regexes", ".*BatchNorm.*"}},
     }};
 }

@@ -1,7 +1,10 @@
 /// tfprof's code view: the tree of Python stacks.
 
+#include "query/frame_times.h"
 #include "query/frames.h"
 #include "query/measured_tree.h"
+#include "query/wall_figures.h"
+#include "schedule/call_tree.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -27,39 +30,43 @@ struct CodeStyle {
 
 class CodeTreeBuilder {
 public:
-    CodeTreeBuilder(const Profile& profile, const CodeStyle& style, const Progress& progress)
-        : m_profile(profile), m_style(style), m_builder(progress)
+    CodeTreeBuilder(const Profile& profile, const CallTree& calls, const CodeStyle& style, const Progress& progress)
+        : m_profile(profile), m_stacks(calls.stacks), m_style(style), m_builder(progress)
     {
         for (Side& side : m_sides) {
             side.labels.resize(profile.frames.size());
-            side.nodes.resize(profile.stacks.size());
+            side.nodes.resize(m_stacks.size());
         }
         // Folding maps each stack to its innermost part that ends in a frame to be shown.
         Column<FrameId, bool> folded(profile.frames.size());
         for (const FrameId frame : profile.frames.ids())
             folded[frame] = style.foldLibrary && isLibraryFrame(profile, frame);
-        for (const StackId stack : profile.stacks.ids())
-            m_shown.push_back(folded[profile.stacks[stack].frame] ? shown(profile.stacks[stack].parent) : stack);
+        for (const StackId stack : m_stacks.ids())
+            m_shown.push_back(folded[m_stacks[stack].frame] ? shown(m_stacks[stack].parent) : stack);
     }
 
     void add(OpId op)
     {
         const bool gradient = static_cast<bool>(m_profile.ops[op].forward);
-        const StackId stack = shown(m_profile.codeStack(op));
-        if (!stack)
-            return addToRow("(library code)", op);
-        NodeId& node = m_sides[gradient ? 1 : 0].nodes[stack];
-        if (!node)
-            node = m_style.bottomUp ? insertReversed(stack, gradient) : insert(stack, gradient);
-        m_builder.addMember(node, op);
+        m_builder.addMember(nodeOf(m_profile.codeStack(op), gradient), op);
     }
 
-    void addToRow(std::string_view name, OpId op)
+    void addToRow(std::string_view name, OpId op) { m_builder.addMember(row(name), op); }
+
+    /// Adds the functions that hold no op, and so must come after all ops.
+    ViewTree finish()
     {
-        m_builder.addMember(child({.parent = ViewTree::root(), .label = m_builder.label(name)}), op);
-    }
+        m_addsBareFunctions = true;
+        Column<StackId, NodeId> nodeOfStack;
+        for (const StackId stack : m_profile.frameOfName.empty() ? IdRange<StackId>() : m_stacks.ids())
+            nodeOfStack.push_back(nodeOf(stack, false));
+        addOwnerlessRows(m_builder);
 
-    ViewTree finish() { return m_builder.finish(); }
+        ViewTree tree = m_builder.finish();
+        for (const NodeId added : nodeOfStack)
+            tree.nodeOfStack.push_back(m_builder.placeOf(added));
+        return tree;
+    }
 
 private:
     /// Forward and gradient frames form separate trees.
@@ -70,8 +77,22 @@ private:
 
     StackId shown(StackId stack) const { return stack ? m_shown[stack] : stack; }
 
-    NodeId child(const ViewTree::Node& node)
+    NodeId row(std::string_view name) { return child({.parent = ViewTree::root(), .label = m_builder.label(name)}); }
+
+    NodeId nodeOf(StackId whole, bool gradient)
     {
+        const StackId stack = shown(whole);
+        if (!stack)
+            return row("(library code)");
+        NodeId& node = m_sides[gradient ? 1 : 0].nodes[stack];
+        if (!node)
+            node = m_style.bottomUp ? insertReversed(stack, gradient) : insert(stack, gradient);
+        return node;
+    }
+
+    NodeId child(ViewTree::Node node)
+    {
+        node.needsTime = m_addsBareFunctions;
         NodeId& known = m_children[{node.parent, node.label}];
         if (!known)
             known = m_builder.add(node);
@@ -80,7 +101,7 @@ private:
 
     NodeId child(NodeId parent, StackId stack, bool gradient)
     {
-        const FrameId frame = m_profile.stacks[stack].frame;
+        const FrameId frame = m_stacks[stack].frame;
         StringId& label = m_sides[gradient ? 1 : 0].labels[frame];
         if (!label) {
             label = m_builder.label(
@@ -94,7 +115,7 @@ private:
     {
         Column<StackId, NodeId>& nodes = m_sides[gradient ? 1 : 0].nodes;
         std::vector<StackId> missing;
-        for (; stack && !nodes[stack]; stack = shown(m_profile.stacks[stack].parent))
+        for (; stack && !nodes[stack]; stack = shown(m_stacks[stack].parent))
             missing.push_back(stack);
         NodeId node = stack ? nodes[stack] : ViewTree::root();
         for (auto next = missing.rbegin(); next != missing.rend(); ++next)
@@ -107,23 +128,27 @@ private:
         // Reversed stacks share no prefixes, so their cost must be bounded.
         constexpr int kMostCallers = 64;
         NodeId node = ViewTree::root();
-        for (int level = 0; stack && level <= kMostCallers; stack = shown(m_profile.stacks[stack].parent), ++level)
+        for (int level = 0; stack && level <= kMostCallers; stack = shown(m_stacks[stack].parent), ++level)
             node = child(node, stack, gradient);
         return node;
     }
 
     const Profile& m_profile;
+    const Column<StackId, Stack>& m_stacks;
     CodeStyle m_style;
+    bool m_addsBareFunctions = false;
     TreeBuilder m_builder;
     std::array<Side, 2> m_sides;
     Column<StackId, StackId> m_shown;
     absl::flat_hash_map<std::pair<NodeId, StringId>, NodeId> m_children;
 };
 
-ViewTree buildCodeTree(const Profile& profile, const NameOrder& order, const CodeStyle& style, const Progress& progress)
+ViewTree buildCodeTree(const ProfileIndex& index, const CodeStyle& style, const Progress& progress)
 {
+    const Profile& profile = index.profile();
+    const NameOrder& order = index.nameOrder(progress);
     // The order of creation breaks ties in sorting, so it is tfprof's: ordinary ops, then gradients by forward name.
-    CodeTreeBuilder builder(profile, style, progress);
+    CodeTreeBuilder builder(profile, index.callTree(progress), style, progress);
     std::vector<OpId> gradients;
     std::vector<OpId> stackless;
     for (const OpId id : order.ops) {
@@ -147,17 +172,18 @@ ViewTree buildCodeTree(const Profile& profile, const NameOrder& order, const Cod
     return builder.finish();
 }
 
-void measure(MeasuredTree& measured, const Options& options, const Period& /*period*/, const Progress& progress)
+void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
-    const auto build = [&] { return buildCodeTree(index.profile(), index.nameOrder(progress), style, progress); };
+    const auto build = [&] { return buildCodeTree(index, style, progress); };
     measureMembers(measured, index.tree(style.key(), build), measured.accounting->passesAll());
+    moveTimeToFrames(measured, period, progress);
 }
 
 std::optional<View::Lack> lackIn(const Profile& profile)
 {
-    if (!profile.stacks.empty())
+    if (!profile.frames.empty())
         return std::nullopt;
     return View::Lack{"This recording has no Python stacks", profile.stacksHint};
 }

@@ -2,6 +2,7 @@
 
 #include "query/list_builder.h"
 #include "query/run_groups.h"
+#include "query/wall_figures.h"
 
 #include <algorithm>
 
@@ -26,6 +27,7 @@ ViewTree buildTypeTree(const Profile& profile, const Progress& progress)
         nodes[type] = builder.add({.parent = ViewTree::root(), .label = builder.label(profile.strings[type])});
     for (const OpId op : profile.ops.ids())
         builder.addMember(nodes[profile.ops[op].type], op);
+    addOwnerlessRows(builder);
     return builder.finish();
 }
 

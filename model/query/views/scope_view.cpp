@@ -1,6 +1,7 @@
 /// tfprof's scope view: the tree of name scopes.
 
 #include "query/measured_tree.h"
+#include "query/wall_figures.h"
 
 namespace opscope {
 namespace {
@@ -22,6 +23,7 @@ ViewTree buildScopeTree(const Profile& profile, const NameOrder& order, const Pr
     }
     for (const OpId op : profile.ops.ids())
         builder.addMember(nodes[profile.ops[op].path], op);
+    addOwnerlessRows(builder);
     return builder.finish();
 }
 

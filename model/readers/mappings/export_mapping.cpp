@@ -19,6 +19,7 @@ const NumberKey kSelf{"opscope.self"};
 const NumberKey kRuns{"opscope.runs"};
 const NumberKey kDetails{"opscope.details"};
 const NumberKey kWork{"opscope.work"};
+const NumberKey kThread{"opscope.thread"};
 
 /// An export states every run's op, step and self time, so nothing is left for the passes to find.
 class ExportMapping : public TraceMapping {
@@ -61,6 +62,7 @@ public:
         for (const Arrow& arrow : arrowsOf(m_events))
             addArrow(arrow);
         addCounters(m_events, false);
+        returnToOwnThreads();
     }
 
 private:
@@ -77,6 +79,22 @@ private:
         for (Mark& mark : m_events.marks)
             mark.time /= kNanosPerMicro;
         m_events.clock.ticksPerMicro = 1;
+    }
+
+    /// A slice that does not nest in the others of its thread is written on an extra one, for the sake of other
+    /// viewers.
+    void returnToOwnThreads()
+    {
+        std::map<std::int64_t, LaneId> laneOfThread;
+        for (const LaneId lane : m_events.lanes()) {
+            if (const auto thread = text::toInteger(m_builder[m_events.thread(lane).id]))
+                laneOfThread[*thread] = lane;
+        }
+        for (const RunId run : m_events.slices()) {
+            const auto thread = m_events.number(run, kThread);
+            if (thread && laneOfThread.contains(*thread))
+                m_builder.setLane(run, laneOfThread[*thread]);
+        }
     }
 
     void addDevices()

@@ -59,6 +59,7 @@ public:
             }
         }
         placeRemainingLanes();
+        m_names.mergeCountedAnnotations(m_annotations);
     }
 
     void nameOps(const Clues& clues, OpTable& ops) override
@@ -84,6 +85,8 @@ private:
             clues.roles[run] = SliceRole::HostWork;
             if (const StepId step = m_names.meaning(run).step)
                 clues.stepSpans.push_back({run, step});
+            if (m_names.opRole(run) == OpRole::Annotation)
+                m_annotations.push_back(run);
             break;
         case Role::RuntimeCall:
             clues.roles[run] = SliceRole::RuntimeCall;
@@ -139,6 +142,7 @@ private:
     KinetoNames m_names;
     KinetoDetails m_details;
     std::unique_ptr<KinetoGpus> m_gpus;
+    std::vector<RunId> m_annotations;
 };
 
 /// What a slice's category says about whether Kineto wrote it.

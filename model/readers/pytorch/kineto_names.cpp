@@ -1,6 +1,7 @@
 #include "readers/pytorch/kineto_names.h"
 
 #include "base/text.h"
+#include "passes/step_names.h"
 
 #include <fmt/format.h>
 
@@ -61,7 +62,40 @@ KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
 KinetoNames::Meaning KinetoNames::meaning(RunId run)
 {
     const StringId name = m_events.runs.name[run];
-    return m_meanings.get(name, [&] { return meaningOf(name); });
+    Meaning meaning = m_meanings.get(name, [&] { return meaningOf(name); });
+    if (const auto merged = m_typesWithoutCounts.find(name); merged != m_typesWithoutCounts.end())
+        meaning.type = merged->second;
+    return meaning;
+}
+
+void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
+{
+    struct Family {
+        std::vector<StringId> names;
+        std::size_t runCount = 0;
+    };
+    std::size_t markedStepCount = 0;
+    std::map<StringId, std::size_t> runCounts;
+    for (const RunId run : annotations)
+        ++(meaning(run).step ? markedStepCount : runCounts[m_events.runs.name[run]]);
+    std::map<std::string, Family> families;
+    for (const auto& [name, runCount] : runCounts) {
+        Family& family = families[withoutCounts(m_builder[name])];
+        family.names.push_back(name);
+        family.runCount += runCount;
+    }
+
+    for (const auto& [type, family] : families) {
+        // A count of steps never comes back, whereas the number of a layer does so in every step.
+        const bool neverRepeats = family.names.size() >= 2 && family.runCount == family.names.size();
+        const bool fitsSteps =
+            markedStepCount > 0 ? family.runCount == markedStepCount : family.runCount > 2 || soundsLikeStep(type);
+        const bool isServing = kindOfServingStep(m_builder[family.names.front()]) != StepKind::Plain;
+        if (!isServing && !(neverRepeats && fitsSteps && mayNameStep(type)))
+            continue;
+        for (const StringId name : family.names)
+            m_typesWithoutCounts[name] = m_builder.intern(type);
+    }
 }
 
 StackId KinetoNames::callStack(StringId text)

@@ -26,6 +26,8 @@ public:
     /// For an op or a runtime call.
     OpRole opRole(RunId run);
     Meaning meaning(RunId run);
+    /// Gives annotations whose names differ only in a count of steps one type, such as `iteration *`.
+    void mergeCountedAnnotations(const std::vector<RunId>& annotations);
     /// From the `Call stack` argument of old files.
     StackId callStack(StringId text);
 
@@ -37,6 +39,7 @@ private:
     Memo<StringId, Role> m_roles;
     Memo<StringId, bool> m_annotationCategories;
     Memo<StringId, Meaning> m_meanings;
+    std::map<StringId, StringId> m_typesWithoutCounts;
     Memo<StringId, StackId> m_callStacks;
 };
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// The pass that finds steps in a recording that marks none: from a server's annotations, an outermost annotation that
+/// repeats, or a loop. It leaves the recording without steps rather than guess from less.
+void inferSteps(Profile& profile);
+
+} // namespace opscope

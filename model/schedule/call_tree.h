@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/progress.h"
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// Every Python stack of a recording. The profile has only those that hold an op, since finding the others takes a
+/// pass over all frames. Its stacks keep their ids here.
+class CallTree {
+public:
+    CallTree(const Profile& profile, const Progress& progress);
+
+    Column<StackId, Stack> stacks;
+
+    /// The stack that ends in the frame which `run` is a slice of; none for any other run.
+    StackId stackOf(RunId run) const { return run.index < m_stackOfRun.size() ? m_stackOfRun[run] : StackId(); }
+
+private:
+    Column<RunId, StackId> m_stackOfRun;
+};
+
+} // namespace opscope

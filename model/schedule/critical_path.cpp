@@ -1,0 +1,160 @@
+#include "schedule/critical_path.h"
+
+#include "profile/intervals.h"
+
+namespace opscope {
+namespace {
+
+/// Finds the latest of some points. The first of equals wins.
+class Latest {
+public:
+    explicit Latest(const ShiftOfPoint& shiftOf) : m_shiftOf(shiftOf) {}
+
+    void offer(const Edge& candidate)
+    {
+        if (!candidate.source.piece)
+            return;
+        recordedTime = std::max(recordedTime, candidate.source.time);
+        const double shift = m_shiftOf ? m_shiftOf(candidate.source) : 0;
+        if (!edge.source.piece || static_cast<double>(candidate.source.time - edge.source.time) > m_shift - shift) {
+            edge = candidate;
+            m_shift = shift;
+        }
+    }
+
+    Edge edge;
+    /// The latest of their times without any shift.
+    Ticks recordedTime = std::numeric_limits<Ticks>::min();
+
+private:
+    const ShiftOfPoint& m_shiftOf;
+    double m_shift = 0;
+};
+
+/// The short delay before a kernel is part of running it, and a blocking copy is staged before it starts. A long delay
+/// has a cause that was not recorded.
+Owner ownerOfDelay(const Profile& profile, const Piece& piece, Edge::Kind after, Ticks delay)
+{
+    constexpr double kLongestDelayMicros = 100;
+    Owner owner = piece.owner;
+    const RunId call = owner.run ? profile.runs.launcher[owner.run] : RunId();
+    if (after == Edge::Kind::Launch && call && profile.runs.work[call] == WorkKind::Wait)
+        return owner;
+    if (profile.micros(delay) > kLongestDelayMicros)
+        return {};
+    if (after == Edge::Kind::Launch)
+        owner.activity = Activity::Launching;
+    return owner;
+}
+
+PieceId lastEndingBy(const DependencyGraph& graph, ResourceId id, Ticks end)
+{
+    const Resource& resource = graph.resources[id];
+    const PieceId latestStarted = graph.pointAt(id, end).piece;
+    PieceId found;
+    for (PieceId piece = latestStarted; piece && piece.index >= resource.pieces.first; --piece.index) {
+        const Piece& candidate = graph.pieces[piece];
+        // Between its ops a thread has pieces too, but the step does not wait for those.
+        const bool isWork =
+            !resource.isThread() || (candidate.owner.run && candidate.owner.activity != Activity::Python);
+        if (isWork && candidate.time.end <= end && (!found || candidate.time.end > graph.pieces[found].time.end))
+            found = piece;
+        if (found && resource.kind != Resource::Kind::Pool)
+            break;
+    }
+    return found;
+}
+
+} // namespace
+
+std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks end, std::optional<Ticks> hostEnd)
+{
+    std::vector<Point> points;
+    const RankGraph& ofRank = graph.ranks[rank];
+    for (const ResourceId resource : ofRank.resources) {
+        const Resource::Kind kind = graph.resources[resource].kind;
+        const bool isThread = graph.resources[resource].isThread();
+        if (kind == Resource::Kind::MainThread || kind == Resource::Kind::BackgroundThread || (isThread && !hostEnd))
+            continue;
+        if (const PieceId last = lastEndingBy(graph, resource, isThread ? std::min(*hostEnd, end) : end))
+            points.push_back({last, graph.pieces[last].time.end});
+    }
+    if (hostEnd && ofRank.mainThread) {
+        if (const Point onMain = graph.pointAt(ofRank.mainThread, std::min(*hostEnd, end)); onMain.piece)
+            points.push_back(onMain);
+    }
+    return points;
+}
+
+std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph& graph,
+                                  const std::vector<Point>& finish, Interval span, const ShiftOfPoint& shiftOf,
+                                  const Progress& progress)
+{
+    std::vector<PathStretch> path;
+    const auto add = [&](Interval time, PieceId piece, const Owner& owner) {
+        if (const Interval inside = overlapOf(time, span); inside.length() > 0)
+            path.push_back({inside, piece, owner});
+    };
+
+    Latest last(shiftOf);
+    for (const Point& point : finish)
+        last.offer({point});
+    add({std::max(last.recordedTime, span.start), span.end}, {}, {});
+
+    for (Point at = last.edge.source; at.piece && at.time > span.start;) {
+        progress.check();
+        const Piece& piece = graph.pieces[at.piece];
+        add({piece.time.start, at.time}, at.piece, piece.owner);
+
+        Latest cause(shiftOf);
+        cause.offer({graph.previousOf(at.piece)});
+        for (const Edge& edge : graph.edges[at.piece])
+            cause.offer(edge);
+        if (!cause.edge.source.piece)
+            add({span.start, piece.time.start}, {}, {});
+        else if (const Interval delay{cause.recordedTime, piece.time.start}; delay.length() > 0)
+            add(delay, {}, ownerOfDelay(profile, piece, cause.edge.kind, delay.length()));
+        at = cause.edge.source;
+    }
+    return path;
+}
+
+CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress)
+    : ranks(profile.ranks.size())
+{
+    for (const RankId id : profile.ranks.ids()) {
+        const Rank& rank = profile.ranks[id];
+        const RankGraph& ofRank = graph.ranks[id];
+        Interval span = rank.recorded;
+        std::optional<std::size_t> lastStep;
+        for (std::size_t step = 0; step < rank.steps.size(); ++step) {
+            span.start = std::min(span.start, rank.steps[step].window.start);
+            if (!lastStep || rank.steps[step].window.end >= rank.steps[*lastStep].window.end)
+                lastStep = step;
+        }
+
+        // What follows the last step, such as stopping the profiler, must not decide where the steps' path runs.
+        std::vector<PathStretch>& path = ranks[id];
+        const Ticks stepsEnd = lastStep ? rank.steps[*lastStep].window.end : span.start;
+        if (stepsEnd < span.end)
+            path = walkBack(profile, graph, finishLine(graph, id, span.end, ofRank.hostEnd), {stepsEnd, span.end}, {},
+                            progress);
+        if (lastStep) {
+            std::vector<PathStretch> ofSteps =
+                walkBack(profile, graph, finishLine(graph, id, stepsEnd, ofRank.hostEndOfStep[*lastStep]),
+                         {span.start, stepsEnd}, {}, progress);
+            path.insert(path.end(), ofSteps.begin(), ofSteps.end());
+        }
+        std::reverse(path.begin(), path.end());
+    }
+}
+
+const PathStretch* CriticalPath::before(RankId rank, Ticks time) const
+{
+    const std::vector<PathStretch>& path = ranks[rank];
+    const auto found =
+        std::ranges::partition_point(path, [&](const PathStretch& each) { return each.time.end < time; });
+    return found != path.end() && found->time.start < time ? &*found : nullptr;
+}
+
+} // namespace opscope

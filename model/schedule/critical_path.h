@@ -1,0 +1,37 @@
+#pragma once
+
+#include "schedule/dependency_graph.h"
+
+namespace opscope {
+
+struct PathStretch {
+    Interval time;
+    /// None for the time between two pieces, which no change to either of them shortens.
+    PieceId piece;
+    Owner owner;
+};
+
+/// For each rank, stretches that follow each other with no gap and cover all of its recorded time and its steps.
+struct CriticalPath {
+    CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress);
+
+    Column<RankId, std::vector<PathStretch>> ranks;
+
+    /// The stretch of `rank` that holds the instant just before `time`; null if there is none.
+    const PathStretch* before(RankId rank, Ticks time) const;
+};
+
+/// The points that must all be reached for a step to be over: the main thread's at `hostEnd`, which may be none, and
+/// the last piece by `end` of each stream, pool and helping thread.
+std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks end, std::optional<Ticks> hostEnd);
+
+/// How much later than recorded a point is reached.
+using ShiftOfPoint = std::function<double(Point)>;
+
+/// Walks back from the latest point of `finish` to `span.start`, always to the predecessor that ended last, and returns
+/// the stretches in that order. With `shiftOf` it goes by shifted times, and the stretches need not meet.
+std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph& graph,
+                                  const std::vector<Point>& finish, Interval span, const ShiftOfPoint& shiftOf,
+                                  const Progress& progress);
+
+} // namespace opscope

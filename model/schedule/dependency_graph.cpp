@@ -1,0 +1,35 @@
+#include "schedule/dependency_graph.h"
+
+#include "schedule/graph_draft.h"
+
+namespace opscope {
+
+DependencyGraph::DependencyGraph(const Profile& profile, const std::function<const FlowIndex&()>& flows,
+                                 const Progress& progress)
+    : ranks(profile.ranks.size())
+{
+    GraphDraft draft(profile, *this, progress);
+    cutIntoPieces(draft);
+    for (const RankId rank : ranks.ids()) {
+        const Completions acceleratorWork = acceleratorCompletions(*this, rank);
+        linkStreams(draft, rank, acceleratorWork);
+        linkWaitingCalls(draft, rank, acceleratorWork);
+        linkThreads(draft, rank, acceleratorWork);
+        linkPools(draft, rank, profile.inputs.empty() ? nullptr : &flows());
+    }
+    draft.finish();
+}
+
+Point DependencyGraph::pointAt(ResourceId resource, Ticks time) const
+{
+    const IdRange<PieceId> range = resources[resource].pieces;
+    const auto first = pieces.begin() + range.first;
+    const auto later = std::partition_point(first, pieces.begin() + range.last,
+                                            [&](const Piece& piece) { return piece.time.start < time; });
+    if (later == first)
+        return {};
+    const PieceId piece(static_cast<std::size_t>(later - pieces.begin()) - 1);
+    return {piece, std::min(time, pieces[piece].time.end)};
+}
+
+} // namespace opscope

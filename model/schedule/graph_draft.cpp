@@ -1,0 +1,74 @@
+#include "schedule/graph_draft.h"
+
+namespace opscope {
+
+Completions::Completions(std::vector<Point> ends) : m_ends(std::move(ends))
+{
+    // They come as a few sorted stretches, which suits a merge sort.
+    if (!std::ranges::is_sorted(m_ends, {}, &Point::time))
+        std::ranges::stable_sort(m_ends, {}, &Point::time);
+}
+
+std::span<const Point> Completions::upTo(Ticks time) const
+{
+    return {m_ends.begin(), std::ranges::upper_bound(m_ends, time, {}, &Point::time)};
+}
+
+Point Completions::latestIn(Ticks from, Ticks to) const
+{
+    const std::span<const Point> ended = upTo(to);
+    return !ended.empty() && ended.back().time > from ? ended.back() : Point();
+}
+
+Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank)
+{
+    std::vector<Point> ends;
+    for (const ResourceId resource : graph.ranks[rank].resources) {
+        if (graph.resources[resource].kind != Resource::Kind::Stream)
+            continue;
+        for (const PieceId piece : graph.resources[resource].pieces)
+            ends.push_back({piece, graph.pieces[piece].time.end});
+    }
+    return Completions(std::move(ends));
+}
+
+GraphDraft::GraphDraft(const Profile& of, DependencyGraph& into, const Progress& withProgress)
+    : profile(of), runs(of.runs), graph(into), progress(withProgress), pieceOfRun(runs.size()),
+      firstWorkOf(runs.size()), resourceOfLane(of.lanes.size())
+{
+    for (const RunId run : runs.ids()) {
+        const RunId launch = runs.launcher[run];
+        if (launch && (!firstWorkOf[launch] || runs.start[run] < runs.start[firstWorkOf[launch]]))
+            firstWorkOf[launch] = run;
+    }
+}
+
+void GraphDraft::blockUntil(PieceId target, Point source, Edge::Kind kind)
+{
+    Interval& time = graph.pieces[target].time;
+    source.time = std::min(source.time, time.end - 1);
+    if (source.time <= graph.pieces[source.piece].time.start && !graph.resourceOf(source.piece).isThread())
+        return;
+    time.start = std::max(time.start, source.time);
+    addEdge(target, source, kind);
+}
+
+void GraphDraft::finish()
+{
+    for (auto& [target, edge] : m_edges) {
+        Point& source = edge.source;
+        source.time = std::min(source.time, graph.pieces[target].time.start);
+        if (source.time > graph.pieces[source.piece].time.start)
+            continue;
+        const bool isInPool = graph.resourceOf(source.piece).kind == Resource::Kind::Pool;
+        source = isInPool ? Point() : graph.pointAt(graph.pieces[source.piece].resource, source.time);
+    }
+    graph.edges = Groups<PieceId, Edge>(graph.pieces.size(), [&](auto add) {
+        for (const auto& [target, edge] : m_edges) {
+            if (edge.source.piece)
+                add(target, edge);
+        }
+    });
+}
+
+} // namespace opscope

@@ -1,0 +1,114 @@
+#include "schedule/graph_draft.h"
+
+namespace opscope {
+namespace {
+
+/// The point of its thread after which `work` may start; it has no piece if the launch was not recorded.
+Point launchPointOf(const GraphDraft& draft, RunId work)
+{
+    const Runs& runs = draft.runs;
+    const RunId call = runs.launcher[work];
+    const ResourceId thread = call ? draft.resourceOfLane[runs.lane[call]] : ResourceId();
+    if (!thread || !draft.graph.resources[thread].isThread())
+        return {};
+    // A blocking copy is launched when its call starts. A graph's kernels all are by the time the first one runs.
+    const Ticks launched = runs.work[call] == WorkKind::Wait ? runs.start[call] : runs.end(call);
+    return draft.graph.pointAt(thread, std::min(launched, runs.start[draft.firstWorkOf[call]]));
+}
+
+} // namespace
+
+void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
+{
+    // An idle GPU starts a kernel within the first of these, and one that waits for an event within the second.
+    const Ticks usualDelay = draft.ticks(30);
+    const Ticks eventDelay = draft.ticks(50);
+    const Ticks usualGap = draft.ticks(5);
+    const DependencyGraph& graph = draft.graph;
+
+    for (const ResourceId stream : graph.ranks[rank].resources) {
+        if (graph.resources[stream].kind != Resource::Kind::Stream)
+            continue;
+        for (const PieceId piece : graph.resources[stream].pieces) {
+            draft.progress.check();
+            const Ticks start = graph.pieces[piece].time.start;
+            const Point launch = launchPointOf(draft, graph.pieces[piece].owner.run);
+            const Point previous = graph.previousOf(piece);
+            if (launch.piece)
+                draft.addEdge(piece, launch, Edge::Kind::Launch);
+            const bool followsLaunch = launch.piece && start - launch.time <= usualDelay;
+            if (followsLaunch || (previous.piece && start - previous.time <= usualGap))
+                continue;
+
+            // Ordinary traces do not record which event a stream waits on. Work that starts just as other work ends,
+            // long after it could have, waited for that.
+            const Ticks couldStart = std::max(launch.time, previous.time);
+            const Ticks slack = std::max(eventDelay, (start - couldStart) / 10);
+            const Point other = acceleratorWork.latestIn(std::max(couldStart, start - slack), start);
+            if (other.piece) {
+                draft.addEdge(piece, other, Edge::Kind::Handover);
+                continue;
+            }
+
+            // A TPU's programs have no launches, and after a pause it is the host that starts one.
+            const ResourceId host = graph.ranks[rank].mainThread;
+            const bool isAfterPause = !launch.piece && host && start - couldStart > eventDelay;
+            if (const Point onHost = isAfterPause ? graph.pointAt(host, start) : Point(); onHost.piece)
+                draft.addEdge(piece, onHost, Edge::Kind::Launch);
+        }
+    }
+}
+
+void linkPools(GraphDraft& draft, RankId rank, const FlowIndex* flows)
+{
+    const Ticks longPause = draft.ticks(100);
+    const DependencyGraph& graph = draft.graph;
+    const auto endsOf = [&](ResourceId resource, std::vector<Point>& ends) {
+        for (const PieceId piece : graph.resources[resource].pieces)
+            ends.push_back({piece, graph.pieces[piece].time.end});
+    };
+    std::vector<ResourceId> pools;
+    std::vector<Point> allEnds;
+    for (const ResourceId resource : graph.ranks[rank].resources) {
+        if (graph.resources[resource].kind == Resource::Kind::Pool) {
+            pools.push_back(resource);
+            endsOf(resource, allEnds);
+        }
+    }
+    const Completions anywhere(std::move(allEnds));
+
+    for (const ResourceId pool : pools) {
+        std::vector<Point> ownEnds;
+        endsOf(pool, ownEnds);
+        const Completions onDevice(std::move(ownEnds));
+        for (const PieceId piece : graph.resources[pool].pieces) {
+            draft.progress.check();
+            const RunId run = graph.pieces[piece].owner.run;
+            const Ticks start = graph.pieces[piece].time.start;
+            Ticks couldStart = -1;
+            const auto waitFor = [&](Point source, Edge::Kind kind) {
+                if (!source.piece)
+                    return;
+                draft.addEdge(piece, source, kind);
+                couldStart = std::max(couldStart, source.time);
+            };
+
+            const RunId launch = draft.runs.launcher[run];
+            if (!launch || !draft.pieceOfRun[launch])
+                waitFor(launchPointOf(draft, run), Edge::Kind::Launch);
+            else if (draft.runs.start[launch] < start)
+                waitFor({draft.pieceOfRun[launch], std::min(draft.runs.end(launch), start)}, Edge::Kind::Launch);
+            for (const Flow& flow : flows != nullptr ? flows->into(run) : std::span<const Flow>()) {
+                // An op is scheduled while the kernels of its inputs still run, and does not wait for those.
+                if (draft.runs.end(flow.from) <= start)
+                    waitFor({draft.pieceOfRun[flow.from], draft.runs.end(flow.from)}, Edge::Kind::Handover);
+            }
+            waitFor(onDevice.latestIn(-1, start), Edge::Kind::Handover);
+            // The graph lacks the sends and receives between devices, so a long pause ends with whatever ended last.
+            if (start - couldStart > longPause)
+                waitFor(anywhere.latestIn(couldStart, start), Edge::Kind::Handover);
+        }
+    }
+}
+
+} // namespace opscope

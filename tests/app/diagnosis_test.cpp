@@ -1,0 +1,104 @@
+#include "support/expect.h"
+#include "support/window_driver.h"
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QMenu>
+#include <QToolButton>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+/// One step of 1000us: two calls of `token`, whose second kernel the host waits for. The first kernel is off the path.
+std::string recording()
+{
+    return trace({stepMarker(1, 0, 1000), pythonFrame("m.py(3): token", 0, 400), hostOp("aten::add", 0, 100),
+                  runtimeCall("cudaLaunchKernel", 90, 10, 1), kernel("add", 100, 50, 1), hostOp("aten::sort", 100, 300),
+                  pythonFrame("m.py(3): token", 400, 600), hostOp("aten::mm", 400, 100),
+                  runtimeCall("cudaLaunchKernel", 490, 10, 2), kernel("gemm", 500, 500, 2),
+                  runtimeCall("cudaDeviceSynchronize", 500, 500)});
+}
+
+void chooseForRow(const WindowDriver& driver, std::string_view row, const QString& action)
+{
+    driver.clickRow(row);
+    driver.openContextMenu(driver.tree().viewport(), driver.tree().visualRect(driver.tree().currentIndex()).center());
+    driver.trigger(action);
+}
+
+} // namespace
+
+/// Wall time, what-ifs, the critical path and chosen steps, in the window.
+class DiagnosisTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
+    void aTraceOpensSortedByWallTime()
+    {
+        const WindowDriver driver;
+        driver.openContent(recording());
+        driver.showTab(&kOpView);
+        QCOMPARE(driver.report().options.orderBy, kWallKey);
+        const std::vector<RowId> types = driver.report().children(Report::root());
+        QCOMPARE(driver.report().name(types.at(0)), "aten::mm");
+        QCOMPARE(driver.report().name(types.at(1)), "aten::sort");
+    }
+
+    void whatIfsAreCombinedListedAndCleared()
+    {
+        const WindowDriver driver;
+        driver.openContent(recording());
+        const auto* prediction = driver.find<QLabel>("prediction");
+        QVERIFY(!prediction->isVisible());
+
+        driver.showTab(&kOpView);
+        chooseForRow(driver, "aten::sort", "What If This Were Gone?");
+        EXPECT_HAS(prediction->text(), "700us a step instead of 1.00ms");
+        driver.showTab(viewNamed("kernels"));
+        chooseForRow(driver, "gemm", "What If This Were 2x Faster?");
+        EXPECT_HAS(prediction->text(), "450.00us a step");
+
+        QMenu* list = driver.find<QToolButton>("whatIfList")->menu();
+        Q_EMIT list->aboutToShow();
+        QCOMPARE(list->actions().size(), 2);
+        list->actions().first()->trigger();
+        driver.settle();
+        EXPECT_HAS(prediction->text(), "750.00us a step");
+        driver.click(driver.find<QToolButton>("clearWhatIfs"));
+        QVERIFY(!prediction->isVisible());
+    }
+
+    void keysStepAlongTheCriticalPath()
+    {
+        const WindowDriver driver;
+        driver.openContent(recording());
+        driver.showTab(&kGraphView);
+        driver.press(&driver.timeline(), Qt::Key_P);
+        QVERIFY(driver.find<QCheckBox>("criticalPath")->isChecked());
+        QStringList visited;
+        for (int presses = 0; presses < 10; ++presses) {
+            driver.press(&driver.timeline(), Qt::Key_Period);
+            visited += QString::fromStdString(driver.workspace().selection().title);
+        }
+        QVERIFY2(visited.contains("gemm") && visited.contains("aten::sort"), qPrintable(visited.join(' ')));
+        QVERIFY(!visited.contains("add"));
+    }
+
+    void aRowCanBeUsedAsTheStep()
+    {
+        const WindowDriver driver;
+        driver.openContent(recording());
+        driver.showTab(&kCodeView);
+        chooseForRow(driver, "m.py:3:token", "Use as Step");
+        QCOMPARE(driver.workspace().profile().steps.size(), 2U);
+        driver.trigger("Use the Recording's Own Steps");
+        QCOMPARE(driver.workspace().profile().steps.size(), 1U);
+    }
+};
+
+QTEST_MAIN(DiagnosisTest)
+#include "diagnosis_test.moc"

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "views/workspace.h"
+
+#include <QWidget>
+
+class QMenu;
+class QToolButton;
+
+namespace opscope {
+
+class ElidedLabel;
+class LatestJob;
+
+/// Shows the workspace's what-ifs and the step that they predict. It is hidden while there are none.
+class WhatIfStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit WhatIfStrip(Workspace& workspace, QWidget* parent = nullptr);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    void refresh();
+    void listWhatIfs(QMenu& menu);
+
+    Workspace& m_workspace;
+    LatestJob* m_job;
+    QToolButton* m_list;
+    ElidedLabel* m_prediction;
+    /// What the shown prediction, or the one being worked out, is for. Other options do not change it.
+    Options m_asked;
+};
+
+} // namespace opscope
