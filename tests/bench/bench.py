@@ -91,6 +91,14 @@ class Bench:
         row("Peak memory, against `json.load`", clean["megabytes"], loaded["megabytes"], "MB")
         row("Peak memory, against the file's size", clean["megabytes"], size_of(trace), "MB")
 
+    def diagnosis(self):
+        once, twice = self.medians(*((self.tools / "bench_model", "diagnosis", self.generated("torch", size))
+                                     for size in (500, 1000)))
+        table("Simulated GPU trace", "500 MB", "Over its load", "1,000 MB over 500 MB")
+        for title, key in (("Load", "load"), ("Wall time", "wall"), ("A what-if", "what_if"),
+                           ("The summary, after wall time", "summary")):
+            cells(title, amount(once[key], "s"), f"{once[key] / once['load']:.2f}", f"{twice[key] / once[key]:.2f}")
+
     def scaling(self):
         table("Simulated input", "Once", "Ten times", "Ratio")
         for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
@@ -136,7 +144,7 @@ def row(title, ours, other, unit="s"):
 
 
 def main():
-    parts = ["tfprof", "json", "scaling", "window"]
+    parts = ["tfprof", "json", "diagnosis", "scaling", "window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); scaling needs 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)

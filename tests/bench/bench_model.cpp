@@ -1,9 +1,11 @@
 // Prints timings in seconds, as JSON.
 //
 //     bench_model queries PROFILE FOLDER    queries on a loaded profile, with their reports written into FOLDER
+//     bench_model diagnosis TRACE           the load, and then wall time, a what-if and the summary
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
 #include "analysis/answer.h"
+#include "analysis/summary.h"
 #include "base/allocator.h"
 #include "base/words.h"
 #include "query/command.h"
@@ -51,6 +53,25 @@ void timeQueries(const std::string& path, const std::string& folder)
     fmt::print("{{{}\"timeline\": {}}}\n", figures, ask("graph -max_depth 10000000 -step 0", "timeline"));
 }
 
+void timeDiagnosis(const std::string& path)
+{
+    tuneAllocator();
+    Progress progress;
+    IndexPtr index;
+    const double load =
+        secondsOf([&] { index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress)); });
+    const auto ask = [&](const char* line) {
+        const Command command = parseCommand(splitWords(line));
+        return secondsOf([&] { answer({index, nullptr, command.view, command.options}, progress); });
+    };
+    const double wall = ask("op -order_by wall_micros");
+    const double whatIf = ask("op -what_if aten::MatMul.*=0.5");
+    const double summary = secondsOf([&] { summarize({index, nullptr, &kCodeView, Options()}, progress); });
+    fmt::print(R"({{"load": {}, "wall": {}, "what_if": {}, "summary": {}}})"
+               "\n",
+               load, wall, whatIf, summary);
+}
+
 std::size_t walk(simdjson::ondemand::value value) // NOLINT(misc-no-recursion): the benchmark's own input is shallow
 {
     using Type = simdjson::ondemand::json_type;
@@ -89,6 +110,8 @@ int main(int argc, char** argv)
     const std::vector<std::string> words(argv + 1, argv + argc);
     if (words.size() == 3 && words[0] == "queries")
         timeQueries(words[1], words[2]);
+    else if (words.size() == 2 && words[0] == "diagnosis")
+        timeDiagnosis(words[1]);
     else if (words.size() == 2 && words[0] == "walk")
         timeWalk(words[1]);
     else
