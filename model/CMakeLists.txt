@@ -5,6 +5,12 @@ set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPT
 # Inlining its small functions speeds up the export of a large timeline.
 set_source_files_properties(base/json_writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# The device table is compiled in, so that the program needs no file beside it.
+set(devices ${PROJECT_SOURCE_DIR}/resources/devices.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${devices})
+file(READ ${devices} devices_text)
+file(CONFIGURE OUTPUT devices.json.inc CONTENT "R\"json(@devices_text@)json\"\n" @ONLY)
+target_include_directories(opscope_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8::cpp

@@ -4,6 +4,7 @@ file(COPY ${samples} DESTINATION ${PROJECT_BINARY_DIR}/share/opscope/samples)
 install(FILES ${samples} DESTINATION share/opscope/samples)
 
 set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES devices.json DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES desktop/opscope.xml DESTINATION ${data}/mime/packages)
 install(FILES desktop/opscope.metainfo.xml DESTINATION ${data}/metainfo RENAME local.opscope.opscope.metainfo.xml)
 install(FILES desktop/opscope.bash DESTINATION ${data}/bash-completion/completions RENAME opscope)

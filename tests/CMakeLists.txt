@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(test_support STATIC support/fixtures.cpp support/window_driver.cpp fuzz/targets.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/window_driver.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC opscope_window Qt6::Test)
 target_compile_definitions(test_support PUBLIC
@@ -23,11 +23,11 @@ function(opscope_test source labels)
     add_dependencies(test_mocs ${name}_autogen)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1500
-        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8")
+        ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config/${name}")
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name comparison damage findings jobs kernels launches passes properties registries sources spellings
+foreach(name comparison costs damage findings jobs kernels launches passes properties registries sources spellings
         steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()

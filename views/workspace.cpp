@@ -1,5 +1,6 @@
 #include "views/workspace.h"
 
+#include "costs/device_table.h"
 #include "query/command.h"
 #include "query/option_table.h"
 #include "widgets/qt_text.h"
@@ -48,6 +49,8 @@ Options Workspace::startingOptions() const
 Question Workspace::question(const View* view) const
 {
     Options asked = options();
+    asked.peaks.devices = m_userDevices;
+    asked.roofline = asked.roofline && view == &kOpView;
     if (view != &kCodeView) {
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
@@ -66,6 +69,7 @@ std::vector<std::string> Workspace::commandWords() const
         words = wordsOf({.step = options().step,
                          .timeRange = options().timeRange,
                          .whatIfs = options().whatIfs,
+                         .peaks = options().peaks,
                          .baselineStep = options().baselineStep,
                          .baselineAccountTypes = options().baselineAccountTypes});
         if (!options().baselineAccountTypes.empty())
@@ -124,6 +128,15 @@ void Workspace::setBaseline(IndexPtr baseline)
     if (m_baseline)
         current.orderBy = "delta";
     current = fitted(current);
+    Q_EMIT questionChanged();
+}
+
+void Workspace::setUserDevices(std::shared_ptr<const std::vector<DeviceEntry>> devices)
+{
+    const auto isEmpty = [](const auto& table) { return !table || table->empty(); };
+    if (isEmpty(devices) && isEmpty(m_userDevices))
+        return;
+    m_userDevices = std::move(devices);
     Q_EMIT questionChanged();
 }
 
@@ -203,6 +216,7 @@ void Workspace::resetFilter()
 {
     Options cleared = startingOptions();
     cleared.whatIfs = options().whatIfs;
+    cleared.peaks = options().peaks;
     if (m_inAction)
         cleared.timeRange = options().timeRange;
     cleared.baselineStep = options().baselineStep;

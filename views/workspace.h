@@ -64,6 +64,8 @@ public:
     void open(IndexPtr index, bool keepFilter);
     /// Null ends any comparison.
     void setBaseline(IndexPtr baseline);
+    /// The user's own device table, which every question then carries.
+    void setUserDevices(std::shared_ptr<const std::vector<DeviceEntry>> devices);
     /// An unknown step falls back to the default, with a `notice`.
     void setOptions(Options options);
     /// Applies options written as on the command line on top of the current ones.
@@ -118,6 +120,7 @@ private:
 
     IndexPtr m_index;
     IndexPtr m_baseline;
+    std::shared_ptr<const std::vector<DeviceEntry>> m_userDevices;
     State m_now;
     std::vector<State> m_past;
     std::vector<State> m_future;

@@ -4,6 +4,8 @@
 #include "analysis/step_marker.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "query/cost_figures.h"
+#include "readers/device_file.h"
 #include "readers/load.h"
 #include "terminal/interruption.h"
 #include "writers/output.h"
@@ -18,6 +20,17 @@ using Format = Output::Format;
 void say(std::string_view message)
 {
     std::fputs(fmt::format("opscope: {}\n", message).c_str(), stderr);
+}
+
+/// A damaged table must not stop a report that may have no use for it.
+std::shared_ptr<const DeviceTable> userDevices()
+{
+    try {
+        return std::make_shared<const DeviceTable>(readDeviceFile(userDevicesPath()));
+    } catch (const FileError& error) {
+        say(fmt::format("note: {}; its devices were left out", error.what()));
+        return nullptr;
+    }
 }
 
 void advise(const Question& question, Interruptible& work)
@@ -48,6 +61,8 @@ void report(const Question& question, Interruptible& work)
     const bool hasDefaultDepth = question.options.maxDepth == Options().maxDepth;
     if (question.view == &kGraphView && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
         say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
+    if (const std::string missing = describeMissingFlops(result); !missing.empty() && output.format == Format::Text)
+        say("note: " + missing);
     if (output.format != Format::Text || question.view->lackIn == nullptr)
         return;
     if (const std::optional<View::Lack> lack = question.view->lackIn(profile))
@@ -126,7 +141,8 @@ Recordings withSteps(const Recordings& recordings, const std::string& stepMarker
 
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture)
 {
-    const Question question{recordings.index, recordings.baseline, command.view, command.options};
+    Question question{recordings.index, recordings.baseline, command.view, command.options};
+    question.options.peaks.devices = userDevices();
     if (command.failAbove && !question.compares())
         throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
     refuseToOverwriteInput(question, command.options.output.file);

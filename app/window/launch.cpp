@@ -81,6 +81,7 @@ void writePicture(const Question& question, bool isSummary)
     Workspace& workspace = window.workspace();
     workspace.open(question.index, false);
     workspace.setBaseline(question.baseline);
+    workspace.setUserDevices(question.options.peaks.devices);
     workspace.setOptions(question.options);
     workspace.setTab(isSummary ? kSummaryTab : question.view);
     while (!isIdle(window))

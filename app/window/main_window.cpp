@@ -13,6 +13,7 @@
 #include "widgets/filter_bar.h"
 #include "widgets/layouts.h"
 #include "widgets/qt_text.h"
+#include "window/device_dialog.h"
 #include "window/dialogs.h"
 #include "window/editor.h"
 #include "window/exporter.h"
@@ -223,6 +224,7 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
     m_messages->hide();
     if (!remark.isEmpty())
         m_messages->announce(Banner::Tone::Information, remark);
+    loadUserDevices(*this);
     const QStringList notes = m_document->notes();
     m_notes->hide();
     if (notes.size() == 1)

@@ -5,6 +5,7 @@
 #include "widgets/filter_bar.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
+#include "window/device_dialog.h"
 #include "window/dialogs.h"
 #include "window/editor.h"
 #include "window/exporter.h"
@@ -134,6 +135,7 @@ void Menus::buildFile(QMenu* menu)
     addExport(exports, tr("P&NG of the View..."), {}, Format::Png, ".png");
     addExport(menu, tr("Save &As..."), tr("Ctrl+Shift+S"), Format::Profile, ".tfprof");
     menu->addSeparator();
+    add(menu, tr("De&vice Peaks..."), {}, [this] { askForDevicePeaks(m_window); });
     always(add(menu, tr("&Source Folder..."), {}, [this] { m_window.chooseSourceFolder(); }));
     always(add(menu, tr("E&ditor Command..."), {}, [this] { askForEditor(m_window); }));
     menu->addSeparator();

@@ -3,6 +3,7 @@
 #include "analysis/comparison.h"
 #include "analysis/what_if.h"
 #include "base/text.h"
+#include "query/run_measures.h"
 
 #include <fmt/format.h>
 #include <set>
@@ -94,8 +95,18 @@ std::vector<std::string> Question::notes() const
     return all;
 }
 
-Report answer(const Question& question, const Progress& progress)
+Report answer(const Question& asked, const Progress& progress)
 {
+    Question question = asked;
+    if (question.options.roofline && question.view == &kOpView) {
+        question.options.groupBy = Grouping::Shape;
+        // tfprof's default depth would leave all but the first few types out of the chart.
+        if (question.options.maxDepth == Options().maxDepth)
+            question.options.maxDepth = Options::kAnyDepth;
+        question.options.select.emplace("flops_per_byte");
+        for (const std::string_view key : rateKeys())
+            question.options.select.emplace(key);
+    }
     MeasuredTree measured = question.compares()
                                 ? compare(question, progress)
                                 : measureTree(question.index, question.view, question.options, progress);

@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/units.h"
+#include "costs/roofs.h"
 #include "measures/kernels.h"
 
 #include <algorithm>
@@ -85,6 +86,38 @@ void addNeighbours(OpDetails& details, const Profile& profile)
                 add(details.consumers, op);
         }
     }
+}
+
+CostSums costsOfOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Period& period,
+                    const PeakChoice& peaks)
+{
+    const Profile& profile = index.profile();
+    Column<OpId, bool> isChosen(profile.ops.size());
+    for (const OpId op : ops)
+        isChosen[op] = true;
+    const Roofs roofs(profile, index.costs(), peaks);
+    CostSums sums;
+    for (const CostedRun& costed : index.costs().runs) {
+        if (isChosen[profile.runs.op[costed.run]] && period.timeOf(costed.run))
+            sums.add(roofs.sumsOf(costed));
+    }
+    return sums;
+}
+
+/// `kernels` are in order.
+CostSums costsOfKernels(const ProfileIndex& index, const std::vector<RunId>& kernels, const Period& period,
+                        const PeakChoice& peaks)
+{
+    const CostIndex& costs = index.costs();
+    const Roofs roofs(index.profile(), costs, peaks);
+    CostSums sums;
+    for (const CostedId id : costs.runs.ids()) {
+        for (const CostIndex::KernelShare& share : costs.kernels[id]) {
+            if (std::binary_search(kernels.begin(), kernels.end(), share.kernel) && period.timeOf(share.kernel))
+                sums.add(roofs.sumsOf(costs.runs[id], share));
+        }
+    }
+    return sums;
 }
 
 /// Gathers the details op by op and run by run.
@@ -173,14 +206,6 @@ private:
 
 } // namespace
 
-std::optional<double> OpDetails::flopsPerSecond() const
-{
-    const Figure time = figures[Figure::AcceleratorTime] > 0 ? Figure::AcceleratorTime : Figure::Time;
-    if (figures[Figure::Flops] <= 0 || figures[time] <= 0)
-        return std::nullopt;
-    return scale(figures, Figure::Flops) / scale(figures, time) * 1e6;
-}
-
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options, PathId scope)
 {
     const Profile& profile = index.profile();
@@ -202,7 +227,9 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
         for (const RunId run : runsByOp[op])
             describer.addRun(run, profile.runs.counted[run] != 0, isOwn);
     }
-    return describer.finish();
+    OpDetails details = describer.finish();
+    details.costs = costsOfOps(index, ops, period, options.peaks);
+    return details;
 }
 
 OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
@@ -235,6 +262,7 @@ OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs
         launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
     // They all are the one kernel that was selected.
     details.kernels.clear();
+    details.costs = costsOfKernels(index, runs, period, options.peaks);
     return details;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "measures/cost_sums.h"
 #include "query/period.h"
 #include "query/profile_index.h"
 
@@ -44,8 +45,8 @@ struct OpDetails {
     std::vector<OpId> producers;
     std::vector<OpId> consumers;
 
-    /// None without flops or without time.
-    std::optional<double> flopsPerSecond() const;
+    /// Summed over the period's steps, so only its ratios are for showing.
+    CostSums costs;
 };
 
 /// With a `scope`, the runs are those of the ops that have just that name, and not those of all the ops inside them.

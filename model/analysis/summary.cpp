@@ -119,6 +119,19 @@ void addOpTimes(Summary& summary, const Period& period)
         summary.acceleratorMicros = period.scale()(all, Figure::AcceleratorTime);
 }
 
+Utilisation utilisationOfBaseline(const Question& question, const Options& options)
+{
+    // Two ranks of one recording have their own figures among its accelerators.
+    if (!question.options.baselineAccountTypes.empty())
+        return {};
+    const ProfileIndex& index = question.baseline ? *question.baseline : *question.index;
+    const StepChoice step =
+        question.options.baselineStep != StepChoice() ? question.options.baselineStep : options.step;
+    const Coverage coverage = coverageOf(index.profile(), Period(index.profile(), step, options.timeRange));
+    return sumOf(
+        measureUtilisation(index, measureAccelerators(index.profile(), coverage), coverage, question.options.peaks));
+}
+
 void addChange(Summary& summary, const Question& question, const Options& options, const Progress& progress)
 {
     Question changes{question.index, question.baseline, &kScopeView, options};
@@ -135,6 +148,7 @@ void addChange(Summary& summary, const Question& question, const Options& option
     summary.change = comparison.change(Report::root());
     summary.baselineMicros = comparison.baselineMicros(Report::root());
     summary.changedScopes = changedRows(comparison);
+    summary.baselineUtilisation = utilisationOfBaseline(question, options);
     if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change)) {
         summary.wallChangeMicros = change;
         summary.baselineWallMicros = comparison.wall()->whole[ViewTree::root()] - change;
@@ -191,6 +205,8 @@ Summary summarize(const Question& question, const Progress& progress)
                                          [](const Device& d) { return static_cast<bool>(d.accelerator); });
 
     summary.accelerators = measureAccelerators(profile, coverage);
+    summary.peaks = question.options.peaks;
+    summary.utilisation = measureUtilisation(*question.index, summary.accelerators, coverage, summary.peaks);
     progress.check();
     if (summary.accelerators.empty())
         summary.hostLanes = measureHostLanes(profile, coverage);

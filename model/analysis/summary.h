@@ -3,6 +3,7 @@
 #include "analysis/answer.h"
 #include "analysis/idle_causes.h"
 #include "analysis/step_times.h"
+#include "analysis/utilisation.h"
 #include "schedule/dependency_graph.h"
 
 #include <functional>
@@ -29,6 +30,8 @@ struct Finding {
     /// The host's work that the finding accounts for, which later rules must not claim again. It may be empty, and is
     /// once the rules have run.
     std::function<bool(PieceId)> explains;
+    /// The same for the kernels that it would change.
+    std::vector<RunId> claimedKernels;
 };
 
 struct Ranked {
@@ -77,6 +80,9 @@ struct Summary {
     bool hasAccelerator = false;
 
     std::vector<AcceleratorUse> accelerators;
+    /// One for each of those, by these peaks.
+    std::vector<Utilisation> utilisation;
+    PeakChoice peaks;
     /// The rank that the others wait for, and why; both empty if there is none.
     std::string slowestRank;
     std::string slowestRankEvidence;
@@ -95,6 +101,7 @@ struct Summary {
     double baselineMicros = 0;
     std::optional<double> wallChangeMicros;
     double baselineWallMicros = 0;
+    Utilisation baselineUtilisation;
     std::vector<Ranked> changedScopes;
 
     const Profile& profile() const { return index->profile(); }
@@ -112,8 +119,8 @@ struct Summary {
     std::string laneName(LaneId lane) const;
 };
 
-/// Of the question's options only the step, the time range, the what-ifs and those of the baseline count. Throws
-/// `UsageError` and `Cancelled`.
+/// Of the question's options only the step, the time range, the what-ifs, the peaks and those of the baseline
+/// count. Throws `UsageError` and `Cancelled`.
 Summary summarize(const Question& question, const Progress& progress);
 
 } // namespace opscope

@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "base/words.h"
+#include "costs/cost_index.h"
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
@@ -25,6 +26,14 @@ std::string_view mainActivityOfHost(const WallSplit& split)
     if (split[Activity::Python] > std::max(split[Activity::Launching], split[Activity::HostCompute]))
         return "running Python";
     return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
+}
+
+bool lacksSomeFlops(const Profile& profile, const CostIndex& costs)
+{
+    return std::ranges::any_of(costs.runs, [&](const CostedRun& costed) {
+        const bool isInSummary = profile.steps.empty() || profile.runs.step[costed.run];
+        return isInSummary && countsFlops(costs.costOf(costed).family) && std::isnan(costs.costOf(costed).flops);
+    });
 }
 
 std::string describeNoise(const Change& change)
@@ -109,6 +118,28 @@ std::string describeOtherLanes(const Summary& summary)
     return others == 0 ? "" : fmt::format("And {} with less work.", units::counted(others, "lane"));
 }
 
+std::string describeUtilisation(const Summary& summary)
+{
+    if (summary.accelerators.empty())
+        return {};
+    const Utilisation all = sumOf(summary.utilisation);
+    if (!all.teraflopsPerSecond())
+        return summary.index->records(Figure::Flops) ? "No kernel in this time has flops."
+                                                     : "No flops are known. " + summary.profile().flopsHint;
+
+    std::string words = fmt::format("{} TFLOP/s {}over the wall time", units::rate(*all.teraflopsPerSecond()),
+                                    summary.accelerators.size() > 1 ? "for each accelerator " : "");
+    if (const std::optional<double> share = all.shareOfPeak())
+        words += fmt::format(", which is {} of the peak. Recomputation counts, unlike in a model's MFU.",
+                             units::percent(*share));
+    else
+        words += ". The peak is unknown; -peak_teraflops or File > Device Peaks gives it.";
+    if (lacksSomeFlops(summary.profile(), summary.index->costs()))
+        words = "At least " + words + " The flops of some matmuls, convolutions or attention are unknown.";
+    return words + fmt::format(" Kernels with flops take {} of the kernel time.",
+                               units::percent(*all.shareOfKernelTimeWithFlops(), 0));
+}
+
 std::string describeSteps(const Summary& summary)
 {
     if (summary.nestedSteps > 0) {
@@ -136,6 +167,9 @@ std::string describeChange(const Summary& summary)
         words = fmt::format("Wall time went from {} to {}. ", units::time(summary.baselineWallMicros),
                             units::time(summary.baselineWallMicros + *summary.wallChangeMicros));
     }
+    const std::optional<double> share = sumOf(summary.utilisation).shareOfPeak();
+    if (const std::optional<double> before = summary.baselineUtilisation.shareOfPeak(); before && share)
+        words += fmt::format("Utilisation went from {} to {}. ", units::percent(*before), units::percent(*share));
     if (change.micros == 0)
         return words + fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
     return words + fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),

@@ -23,6 +23,9 @@ std::string describeStepSource(const Profile& profile);
 std::string describe(const StepsOfKind& steps);
 /// What a reader must know about a prediction or a saving.
 std::string describePredictionLimits(const Profile& profile);
+/// The accelerators' rate and share of their peak, with what those cover; or why they are unknown. It is empty
+/// without accelerators.
+std::string describeUtilisation(const Summary& summary);
 /// How to read the step times.
 std::string describeSteps(const Summary& summary);
 /// One sentence on the whole change from the baseline, which the summary must have.

@@ -181,6 +181,13 @@ std::string count(double value)
     return value < 1e9 ? fmt::format("{:.2f}m", value / 1e6) : fmt::format("{:.2f}b", value / 1e9);
 }
 
+std::string rate(double value)
+{
+    constexpr double kLeastWhole = 99.95;
+    constexpr double kMostWhole = 1e15;
+    return value >= kLeastWhole && value < kMostWhole ? grouped(std::llround(value)) : fmt::format("{:#.3g}", value);
+}
+
 std::string signedTime(double micros)
 {
     if (micros > 0)

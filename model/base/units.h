@@ -22,6 +22,8 @@ std::string time(double micros);
 std::string tfprofBytes(double count);
 std::string bytes(double count);
 std::string count(double value);
+/// With three digits, or all whole ones: `0.0102`, `90.3`, `1,250`.
+std::string rate(double value);
 /// `+1.25ms`, `-3us` or `0us`.
 std::string signedTime(double micros);
 /// `12.5%`, for a share of 0.125.

@@ -61,6 +61,7 @@ std::optional<double> combine(const Measure& measure, const Profile& profile, st
     case Combine::Distinct:
         return distinctCount(values);
     case Combine::Typical:
+    case Combine::Ratio:
         break;
     }
     return std::nullopt;

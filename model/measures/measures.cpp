@@ -142,13 +142,46 @@ std::vector<Measure> listMeasures()
          .unit = Unit::Micros, .widthInDigits = 12, .combine = Combine::Sum, .isWallTime = true},
     };
 }
+
+std::vector<Measure> listCostMeasures()
+{
+    return {
+        {.key = "teraflops_per_s", .title = "TFLOP/s",
+         .help = "Flops over the time of the kernels that do them. Ops without flops do not lower it",
+         .unit = Unit::Rate, .widthInDigits = 9, .combine = Combine::Ratio,
+         .numberOfCosts = &CostSums::teraflopsPerSecond},
+        {.key = "peak_share", .title = "Of peak", .help = "TFLOP/s over the device's dense peak for the op's type",
+         .unit = Unit::Share, .widthInDigits = 9, .combine = Combine::Ratio, .numberOfCosts = &CostSums::peakShare},
+        {.key = "gb_per_s", .title = "GB/s", .help = "Accessed bytes over the time of the kernels that access them",
+         .unit = Unit::Rate, .widthInDigits = 7, .combine = Combine::Ratio, .numberOfCosts = &CostSums::gbPerSecond},
+        {.key = "roofline_share", .title = "Of roof",
+         .help = "The least time that the device's peak and bandwidth allow, over the time taken. Data that stays in "
+                 "the cache can take it past 100%",
+         .unit = Unit::Share, .widthInDigits = 9, .combine = Combine::Ratio, .numberOfCosts = &CostSums::rooflineShare},
+        {.key = "bound", .title = "Bound", .help = "Whether the device's compute or its memory is the lower roof",
+         .unit = Unit::Text, .combine = Combine::Ratio, .textOfCosts = &CostSums::bound},
+        {.key = "flops_per_byte", .title = "Flops/B", .help = "Arithmetic intensity: flops over accessed bytes",
+         .unit = Unit::Rate, .widthInDigits = 9, .combine = Combine::Ratio, .numberOfCosts = &CostSums::flopsPerByte},
+        {.key = "accessed_bytes", .title = "Accessed",
+         .help = "The least that the ops with a formula must read and write. It is not measured traffic",
+         .unit = Unit::Bytes, .numberOfCosts = &CostSums::accessedBytes},
+        {.key = "runs_without_flops", .title = "No flops",
+         .help = "Runs of matmuls, convolutions and attention whose flops are unknown",
+         .numberOfCosts = &CostSums::runsWithoutFlops},
+    };
+}
 // clang-format on
 
 } // namespace
 
 std::span<const Measure> measures()
 {
-    static const std::vector<Measure> kMeasures = listMeasures();
+    static const std::vector<Measure> kMeasures = [] {
+        std::vector<Measure> all = listMeasures();
+        for (const Measure& measure : listCostMeasures())
+            all.push_back(measure);
+        return all;
+    }();
     return kMeasures;
 }
 
@@ -156,6 +189,12 @@ const Measure& wallMeasure()
 {
     static const Measure& kWall = *measureWithKey(kWallKey);
     return kWall;
+}
+
+const Measure& runsWithoutFlopsMeasure()
+{
+    static const Measure& kMeasure = *measureWithKey("runs_without_flops");
+    return kMeasure;
 }
 
 const Measure* measureWithKey(std::string_view key)
@@ -175,7 +214,7 @@ std::string formatted(Unit unit, double value)
         return units::bytes(value);
     if (unit == Unit::Share)
         return units::percent(value);
-    return units::count(value);
+    return unit == Unit::Rate ? units::rate(value) : units::count(value);
 }
 
 } // namespace opscope

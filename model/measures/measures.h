@@ -1,11 +1,12 @@
 #pragma once
 
+#include "measures/cost_sums.h"
 #include "measures/figures.h"
 #include "profile/profile.h"
 
 namespace opscope {
 
-enum class Unit : std::uint8_t { Micros, Bytes, Count, Share, Text };
+enum class Unit : std::uint8_t { Micros, Bytes, Count, Share, Rate, Text };
 
 /// How the values of a row's runs become the value of the row.
 enum class Combine : std::uint8_t {
@@ -23,6 +24,8 @@ enum class Combine : std::uint8_t {
     Distinct,
     /// That of one run, from the kernel and launch configuration that hold most of the row's time.
     Typical,
+    /// It is worked out from the row's `CostSums`.
+    Ratio,
 };
 
 /// Something that can be said about a row. Once it is in the registry it is a column, a key of `-select` and
@@ -47,9 +50,14 @@ struct Measure {
     bool isWallTime = false;
     /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
     std::optional<double> (*numberOf)(const Profile&, RunId) = nullptr;
-    /// For `Unit::Text`, which is always `Combine::Typical`. It is empty if it was not recorded.
+    /// For `Unit::Text` with `Combine::Typical`. It is empty if it was not recorded.
     std::string (*textOf)(const Profile&, RunId) = nullptr;
 
+    /// A measure of flops or bytes has one of these two in place of the two above.
+    double (CostSums::*numberOfCosts)() const = nullptr;
+    std::string (CostSums::*textOfCosts)() const = nullptr;
+
+    bool isOfCosts() const { return numberOfCosts != nullptr || textOfCosts != nullptr; }
     std::string_view fieldName() const { return field.empty() ? key : field; }
 };
 
@@ -65,6 +73,8 @@ inline const Measure& measureOf(Figure figure)
 }
 inline constexpr std::string_view kWallKey = "wall_micros";
 const Measure& wallMeasure();
+/// Where it is above 0, a row's flops are a lower bound.
+const Measure& runsWithoutFlopsMeasure();
 /// Null if `key` names no measure.
 const Measure* measureWithKey(std::string_view key);
 

@@ -151,4 +151,16 @@ std::string_view classOfKernel(std::string_view shortName, std::string_view full
     return "other";
 }
 
+bool usesTensorCores(std::string_view kernelName)
+{
+    static const RE2 kSigns(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");
+    return RE2::PartialMatch(kernelName, kSigns);
+}
+
+bool convertsLayout(std::string_view kernelName)
+{
+    static const RE2 kSigns(R"((?i)nchw_?to_?nhwc|nhwc_?to_?nchw|^batched_transpose_)");
+    return RE2::PartialMatch(kernelName, kSigns);
+}
+
 } // namespace opscope

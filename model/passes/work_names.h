@@ -40,5 +40,9 @@ WorkKind kindOfWorkUnderOp(std::string_view type);
 /// arguments in the full name mention much that the kernel does not do, and the type of its op last. Kernels that fit
 /// no class are `other`.
 std::string_view classOfKernel(std::string_view shortName, std::string_view fullName, std::string_view opType);
+/// Whether a kernel's name proves that it runs on tensor cores. Many that do have no such name.
+bool usesTensorCores(std::string_view kernelName);
+/// Whether a kernel only converts between the NCHW and NHWC layouts.
+bool convertsLayout(std::string_view kernelName);
 
 } // namespace opscope

@@ -40,6 +40,7 @@ struct ProfileBuilder::Indexes {
     IndexByKey<LaunchConfigId, LaunchConfig> launchConfigs;
     IndexByKey<CopyId, Copy> copies;
     IndexByKey<CollectiveId, Collective> collectives;
+    IndexByKey<StatedCostId, StatedCost> statedCosts;
     IndexByKey<DetailsId, RunDetails> details;
 };
 
@@ -127,7 +128,8 @@ ShapeId ProfileBuilder::shape(const std::vector<std::int64_t>& sizes)
 
 SignatureId ProfileBuilder::signature(const Signature& signature)
 {
-    std::vector<std::uint32_t> key{signature.shapesText.index};
+    std::vector<std::uint32_t> key{signature.shapesText.index, signature.result.shape.index,
+                                   signature.result.type.index};
     for (const Operand& operand : signature.operands)
         key.insert(key.end(), {operand.position, operand.shape.index, operand.type.index, operand.value.index});
     return findOrAdd(m_indexes->signatures, key, m_profile.signatures, signature);
@@ -146,6 +148,11 @@ CopyId ProfileBuilder::copy(const Copy& copy)
 CollectiveId ProfileBuilder::collective(const Collective& collective)
 {
     return findOrAdd(m_indexes->collectives, collective.key(), m_profile.collectives, collective);
+}
+
+StatedCostId ProfileBuilder::statedCost(const StatedCost& cost)
+{
+    return findOrAdd(m_indexes->statedCosts, cost.key(), m_profile.statedCosts, cost);
 }
 
 DeviceId ProfileBuilder::addDevice(const Device& device, const Clock& clock)

@@ -58,6 +58,7 @@ public:
     LaunchConfigId launchConfig(const LaunchConfig& config);
     CopyId copy(const Copy& copy);
     CollectiveId collective(const Collective& collective);
+    StatedCostId statedCost(const StatedCost& cost);
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
     void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }

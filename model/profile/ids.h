@@ -34,6 +34,7 @@ using ShapeId = Id<struct ShapeTag>;
 using SignatureId = Id<struct SignatureTag>;
 using LaunchConfigId = Id<struct LaunchConfigTag>;
 using CopyId = Id<struct CopyTag>;
+using StatedCostId = Id<struct StatedCostTag>;
 using CollectiveId = Id<struct CollectiveTag>;
 
 } // namespace opscope

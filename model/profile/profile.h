@@ -206,6 +206,8 @@ struct Provenance {
     std::vector<std::string> files;
     /// Why ops may lack stacks in this kind of recording, and what to do about it.
     std::string stacksHint;
+    /// The same for flops, where the recording has none.
+    std::string flopsHint = "This kind of recording states neither flops nor the shapes to count them from.";
     Mean mean = Mean::PerStep;
     /// Read from tfprof's own inputs, so it can be saved as a ProfileProto.
     bool isTfprofGraph = false;
@@ -260,6 +262,7 @@ struct Profile : Provenance {
     Column<LaunchConfigId, LaunchConfig> launchConfigs;
     Column<CopyId, Copy> copies;
     Column<CollectiveId, Collective> collectives;
+    Column<StatedCostId, StatedCost> statedCosts;
 
     std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
     std::span<const Input> inputsOf(OpId op) const

@@ -41,7 +41,7 @@ struct Rank {
     Interval span() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }
 };
 
-/// What the producer says about a model of GPU. A number is 0 if it was not recorded.
+/// What the producer says about a model of GPU or TPU. A number is 0 if it was not recorded.
 struct Gpu {
     /// Such as `NVIDIA H100 80GB HBM3`.
     StringId model;
@@ -53,11 +53,14 @@ struct Gpu {
     std::int64_t threadsPerMultiprocessor = 0;
     std::int64_t sharedMemoryBytesPerMultiprocessor = 0;
     std::int64_t warpSize = 0;
+    /// An XSpace brings its device's peaks. A TPU's rate is that for bfloat16.
+    double statedTeraflops = 0;
+    double statedGbPerSecond = 0;
 
     auto key() const
     {
         return std::tuple(model, memoryBytes, major, minor, multiprocessors, threadsPerMultiprocessor,
-                          sharedMemoryBytesPerMultiprocessor, warpSize);
+                          sharedMemoryBytesPerMultiprocessor, warpSize, statedTeraflops, statedGbPerSecond);
     }
 };
 

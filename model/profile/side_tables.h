@@ -28,6 +28,8 @@ struct Signature {
     /// The shapes as reports show them, such as `2x3, 3x4, -`.
     StringId shapesText;
     std::vector<Operand> operands;
+    /// The first result, which only ONNX Runtime records.
+    Operand result;
 };
 
 /// How a kernel was spread over the GPU.
@@ -69,18 +71,30 @@ struct Collective {
     auto key() const { return std::tuple(name, group, elementType, groupSize, inputElements, outputElements); }
 };
 
+/// What a compiler counted for one execution. A figure is 0 if it is not stated.
+struct StatedCost {
+    std::int64_t flops = 0;
+    std::int64_t bytes = 0;
+
+    auto key() const { return std::tuple(flops, bytes); }
+};
+
 /// One run's rows in the side tables. Any may be none. A kernel has the signature of the op that launched it.
 struct RunDetails {
     SignatureId signature;
     LaunchConfigId launchConfig;
     CopyId copy;
     CollectiveId collective;
+    StatedCostId statedCost;
     /// Set only where the slice is not called by its kernel's name, as in TensorFlow 1.
     StringId kernelName;
     /// The kind of an accelerator's work, where the producer states it outright.
     std::optional<WorkKind> statedWork;
 
-    auto key() const { return std::tuple(signature, launchConfig, copy, collective, kernelName, statedWork); }
+    auto key() const
+    {
+        return std::tuple(signature, launchConfig, copy, collective, statedCost, kernelName, statedWork);
+    }
 };
 
 /// A block of memory from its birth to its death. TensorFlow 1 records no addresses, so its releases cannot be paired

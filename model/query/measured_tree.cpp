@@ -1,5 +1,6 @@
 #include "query/measured_tree.h"
 
+#include "query/cost_figures.h"
 #include "query/run_measures.h"
 
 namespace opscope {
@@ -100,8 +101,9 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
     // The window asks this for every cell that it draws, and must not be the one to work it out.
     index->records(Figure::Time);
     view->measure(measured, options, period, progress);
+    addFlopsToRunRows(measured, period);
     measured.figures.sumUp(*measured.tree, view);
-    addRunMeasures(measured, wantedMeasures(*view, options), period, progress);
+    addRunMeasures(measured, wantedMeasures(*view, options), period, options.peaks, progress);
     return measured;
 }
 

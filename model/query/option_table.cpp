@@ -252,6 +252,23 @@ std::string getWhatIfs(const Options& options)
     return fmt::to_string(fmt::join(words, ","));
 }
 
+/// An empty value, or 0, leaves the peak to the device table.
+OptionSpec peak(std::string_view name, std::string_view help, double PeakChoice::*member)
+{
+    const auto set = [=](Options& options, std::string_view written) {
+        constexpr double kSmallest = 1e-6;
+        constexpr double kLargest = 1e9;
+        const std::string_view word = text::trimmed(written);
+        double value = 0;
+        const auto parsed = std::from_chars(word.data(), word.data() + word.size(), value);
+        const bool isNumber = word.empty() || (parsed.ec == std::errc() && parsed.ptr == word.data() + word.size());
+        if (!isNumber || !(value == 0 || (value >= kSmallest && value <= kLargest)))
+            throw UsageError("expected a number above 0, such as 989.4");
+        options.peaks.*member = value;
+    };
+    return {name, "N", help, set, [=](const Options& o) { return fmt::to_string(o.peaks.*member); }};
+}
+
 std::vector<OptionSpec> makeTable()
 {
     return {
@@ -309,6 +326,11 @@ std::vector<OptionSpec> makeTable()
         choice("group_by", "none|op|device|shape|kernel", "Split each op type or kernel", &Options::groupBy),
         {"what_if", "REGEX=FACTOR",
          "Predict the step if the rows that match took FACTOR times as long; may be repeated", addWhatIfs, getWhatIfs},
+        peak("peak_teraflops", "The accelerator's peak for every type of number, in place of the device table's",
+             &PeakChoice::teraflops),
+        peak("peak_gb_per_s", "Its memory bandwidth, in place of the device table's", &PeakChoice::gbPerSecond),
+        toggle("roofline", "Split the op view by shape and give its rates; with -output png, draw the chart",
+               &Options::roofline),
         step("baseline_step", "The step to compare with; by default the same as -step", &Options::baselineStep),
         regexes("baseline_account_type_regexes", "The ops to compare with, such as another rank's",
                 &Options::baselineAccountTypes),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "costs/peak_choice.h"
 #include "measures/figures.h"
 #include "profile/ids.h"
 
@@ -89,6 +90,9 @@ struct Options {
     Grouping groupBy = Grouping::None;
 
     std::vector<WhatIf> whatIfs;
+    PeakChoice peaks;
+    /// The op view is split by shape and has the roofline's measures, and is drawn as that chart.
+    bool roofline = false;
     /// Either of these makes a profile its own baseline, unless another is given.
     StepChoice baselineStep;
     Regexes baselineAccountTypes;

@@ -1,4 +1,6 @@
 #include "query/profile_index.h"
+#include "costs/cost_index.h"
+#include "query/cost_figures.h"
 #include "schedule/call_tree.h"
 #include "schedule/critical_path.h"
 
@@ -19,17 +21,22 @@ std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Perio
     auto& newest = m_recentFigures[0];
     if (newest.first != period.key())
         std::swap(newest, m_recentFigures[1]);
-    if (newest.first != period.key())
-        newest = {period.key(), std::make_shared<const Column<OpId, Figures>>(measureOps(profile(), period))};
+    if (newest.first != period.key()) {
+        Column<OpId, Figures> figures = measureOps(profile(), period);
+        addFlopsToOps(*this, period, figures);
+        newest = {period.key(), std::make_shared<const Column<OpId, Figures>>(std::move(figures))};
+    }
     return newest.second;
 }
 
-ProfileIndex::RecordedFigures::RecordedFigures(const Profile& profile)
+ProfileIndex::RecordedFigures::RecordedFigures(const ProfileIndex& index)
 {
+    const Profile& profile = index.profile();
     const auto add = [&](Figure figure, bool isThere) {
         bool& known = has[static_cast<std::size_t>(figure)];
         known = known || isThere;
     };
+    add(Figure::Flops, CostIndex::hasFlopsOfRuns(profile) && index.costs().hasFlops);
     add(Figure::CpuTime, profile.runs.any(RunKind::Cpu));
     add(Figure::AcceleratorTime, profile.runs.any(RunKind::Accelerator));
     for (const Figure figure : {Figure::Time, Figure::Runs})
@@ -50,7 +57,7 @@ ProfileIndex::RecordedFigures::RecordedFigures(const Profile& profile)
 
 bool ProfileIndex::records(Figure figure) const
 {
-    return m_recorded.get(profile()).has[static_cast<std::size_t>(figure)];
+    return m_recorded.get(*this).has[static_cast<std::size_t>(figure)];
 }
 
 const NameOrder& ProfileIndex::nameOrder(const Progress& progress) const
@@ -72,6 +79,11 @@ const DependencyGraph& ProfileIndex::dependencies(const Progress& progress) cons
 const CriticalPath& ProfileIndex::criticalPath(const Progress& progress) const
 {
     return m_criticalPath.get(profile(), dependencies(progress), progress);
+}
+
+const CostIndex& ProfileIndex::costs() const
+{
+    return m_costs.get(profile());
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

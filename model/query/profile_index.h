@@ -12,6 +12,7 @@
 namespace opscope {
 
 class CallTree;
+class CostIndex;
 struct CriticalPath;
 struct DependencyGraph;
 
@@ -31,6 +32,7 @@ public:
     const CallTree& callTree(const Progress& progress) const;
     const DependencyGraph& dependencies(const Progress& progress) const;
     const CriticalPath& criticalPath(const Progress& progress) const;
+    const CostIndex& costs() const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -50,7 +52,7 @@ private:
     };
 
     struct RecordedFigures {
-        explicit RecordedFigures(const Profile& profile);
+        explicit RecordedFigures(const ProfileIndex& index);
 
         std::array<bool, kFigureCount> has{};
     };
@@ -63,6 +65,7 @@ private:
     mutable Lazy<CriticalPath> m_criticalPath;
     mutable Lazy<RunsByOp> m_runsByOp;
     mutable Lazy<FlowIndex> m_flows;
+    mutable Lazy<CostIndex> m_costs;
     mutable std::mutex m_figuresMutex;
     mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
     mutable std::mutex m_treesMutex;

@@ -1,6 +1,7 @@
 #include "query/run_measures.h"
 
 #include "measures/combine.h"
+#include "query/cost_figures.h"
 #include "query/wall_figures.h"
 
 #include <algorithm>
@@ -135,30 +136,47 @@ bool lists(const std::vector<std::string_view>& keys, std::string_view key)
 
 } // namespace
 
+std::vector<std::string_view> rateKeys()
+{
+    return {"teraflops_per_s", "peak_share", "gb_per_s", "roofline_share", "bound"};
+}
+
 std::vector<const Measure*> wantedMeasures(const View& view, const Options& options)
 {
+    const auto isAskedFor = [&](std::string_view key) {
+        return options.select.contains(key) || options.orderBy == key;
+    };
+    const bool showsFlops = isAskedFor("float_ops") || isAskedFor("teraflops_per_s");
     std::vector<const Measure*> wanted;
     for (const Measure& measure : measures().subspan(kFigureCount)) {
         const std::string_view key = measure.key;
         const bool isTheViews =
             lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
-        if (isTheViews || options.select.contains(key) || options.orderBy == key ||
-            (measure.isWallTime && options.orderBy == kWallChangeKey))
+        const bool isImplied = (measure.isWallTime && options.orderBy == kWallChangeKey) ||
+                               (showsFlops && &measure == &runsWithoutFlopsMeasure());
+        if (isTheViews || isAskedFor(key) || isImplied)
             wanted.push_back(&measure);
     }
     return wanted;
 }
 
 void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const Progress& progress)
+                    const PeakChoice& peaks, const Progress& progress)
 {
-    const bool onlyKernels =
-        std::ranges::all_of(wanted, [](const Measure* each) { return each->isOfKernels || each->isWallTime; });
+    const bool onlyKernels = std::ranges::all_of(
+        wanted, [](const Measure* each) { return each->isOfKernels || each->isWallTime || each->isOfCosts(); });
     std::optional<RunMeasurer> measurer;
+    std::optional<NodeCosts> costs;
     for (const Measure* measure : wanted) {
         if (measure->isWallTime) {
             measured.figures.measured.push_back(
                 summedUp(*measure, measureWallTime(measured, period, progress), *measured.tree, measured.view));
+            continue;
+        }
+        if (measure->isOfCosts()) {
+            if (!costs)
+                costs.emplace(measured, period, peaks, progress);
+            measured.figures.measured.push_back(costs->valuesOf(*measure));
             continue;
         }
         if (!measurer)

@@ -8,8 +8,11 @@ namespace opscope {
 /// Those that the view always has, and those that are selected or sorted by, in the order of the registry.
 std::vector<const Measure*> wantedMeasures(const View& view, const Options& options);
 
+/// The keys of the measures that set rows against the hardware's limits, most telling first.
+std::vector<std::string_view> rateKeys();
+
 /// Throws `Cancelled`.
 void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const Progress& progress);
+                    const PeakChoice& peaks, const Progress& progress);
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "query/table.h"
 
 #include "base/units.h"
+#include "query/run_measures.h"
 #include "query/table_columns.h"
 
 #include <algorithm>
@@ -48,7 +49,11 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         take({"own_wall"}, false);
     take({firstNumber, view.leadColumns.end()}, false);
     take({"baseline", "delta", "percent"}, false);
-    take(view.detailColumns, true);
+    // Rates, in the reports that have them, matter more than all but a view's first detail.
+    const auto laterDetails = view.detailColumns.begin() + std::min<std::ptrdiff_t>(1, std::ssize(view.detailColumns));
+    take({view.detailColumns.begin(), laterDetails}, true);
+    take(rateKeys(), true);
+    take({laterDetails, view.detailColumns.end()}, true);
     std::move(rest.begin(), rest.end(), std::back_inserter(ordered));
     return ordered;
 }

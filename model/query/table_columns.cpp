@@ -63,6 +63,16 @@ std::string figureText(const Report& report, const Figures& figures, Figure figu
     return formatted(figure, value);
 }
 
+/// Flops that lack those of some runs are marked as a lower bound.
+std::string flopsText(const Report& report, RowId row)
+{
+    const MeasureValues* lacking = report.figures.valuesOf(&runsWithoutFlopsMeasure());
+    const std::string text = figureText(report, report.weight(row), Figure::Flops);
+    if (lacking == nullptr || !(lacking->whole[report.rows[row].node] > 0))
+        return text;
+    return report.weight(row)[Figure::Flops] == 0 ? std::string(kDash) : "\u2265 " + text;
+}
+
 TableColumn figureColumn(const Measure& measure, Side side, Basis basis)
 {
     TableColumn column = fieldOf(measure, side, basis);
@@ -81,6 +91,8 @@ void showFigure(TableColumn& self, TableColumn& total, const Measure& measure, c
     TableColumn& whole = view.isList() ? self : total;
     showAs(whole, measure);
     whole.text = [figure](const Report& r, RowId row) { return figureText(r, r.weight(row), figure); };
+    if (figure == Figure::Flops)
+        whole.text = flopsText;
     if (figure == Figure::Ops)
         whole.orderOn = Basis::Total;
     if (figure != Figure::Time)

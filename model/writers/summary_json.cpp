@@ -114,7 +114,17 @@ private:
             writeTime("idle_micros", use.idle);
             writeTime("unrecorded_micros", use.unrecorded);
             m_json.key("steps_summed").integer(use.stepCount);
+            writeUtilisation("", m_summary.utilisation[static_cast<std::size_t>(&use - m_summary.accelerators.data())]);
         });
+        m_json.newLine();
+        writeUtilisation("", sumOf(m_summary.utilisation));
+    }
+
+    void writeUtilisation(const std::string& prefix, const Utilisation& utilisation)
+    {
+        m_json.key(prefix + "teraflops_per_s").number(utilisation.teraflopsPerSecond());
+        m_json.key(prefix + "flops_utilisation").number(utilisation.shareOfPeak());
+        m_json.key(prefix + "kernel_share_with_flops").number(utilisation.shareOfKernelTimeWithFlops());
     }
 
     void writeHostLanes()
@@ -169,6 +179,7 @@ private:
         member("delta_micros").number(m_summary.change->micros);
         member("noise_micros").number(m_summary.change->noiseMicros);
         member("delta_wall_micros").number(m_summary.wallChangeMicros);
+        writeUtilisation("baseline_", m_summary.baselineUtilisation);
         writeRanked("changed_scopes", m_summary.changedScopes);
     }
 

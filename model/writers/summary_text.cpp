@@ -33,6 +33,10 @@ public:
         writeFindings();
         writeSteps();
         writeWallTime();
+        if (!m_summary.accelerators.empty()) {
+            heading("Utilisation");
+            line("  {}", describeUtilisation(m_summary));
+        }
         writeGaps();
         const std::string basis = m_summary.ranksByWall() ? " by wall time" : "";
         writeList("Top op types" + basis, m_summary.topLists().types);

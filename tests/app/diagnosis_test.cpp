@@ -1,9 +1,14 @@
 #include "support/expect.h"
+#include "support/simulated_gpu.h"
 #include "support/window_driver.h"
+#include "views/tables/roofline_chart.h"
 
 #include <QCheckBox>
+#include <QDialogButtonBox>
 #include <QLabel>
+#include <QLineEdit>
 #include <QMenu>
+#include <QPushButton>
 #include <QToolButton>
 
 using namespace opscope;
@@ -30,7 +35,7 @@ void chooseForRow(const WindowDriver& driver, std::string_view row, const QStrin
 
 } // namespace
 
-/// Wall time, what-ifs, the critical path and chosen steps, in the window.
+/// Wall time, what-ifs, the critical path, chosen steps and the roofline, in the window.
 class DiagnosisTest : public QObject {
     Q_OBJECT
 
@@ -86,6 +91,41 @@ private Q_SLOTS:
         }
         QVERIFY2(visited.contains("gemm") && visited.contains("aten::sort"), qPrintable(visited.join(' ')));
         QVERIFY(!visited.contains("add"));
+    }
+
+    void aDotOfTheRooflineSelectsItsOp()
+    {
+        const WindowDriver driver;
+        driver.openContent(
+            stepOnGpu({{"aten::mm", "[[4000,4000],[4000,4000]]", 400}, {"aten::bmm", "[[8,90,90],[8,90,90]]", 20}}));
+        driver.showTab(&kOpView);
+        QVERIFY(driver.showsColumn("teraflops_per_s"));
+        driver.click(driver.find<QCheckBox>("roofline"), {6, 8});
+        auto* chart = driver.find<RooflineChart>();
+        QVERIFY(chart->isVisible());
+        driver.click(chart, chart->centreOf(1).toPoint());
+        driver.showTab(&kScopeView);
+        QCOMPARE(driver.currentRowName(), "aten::bmm");
+    }
+
+    void peaksTypedInTheWindowAreKeptForTheDevice()
+    {
+        WindowDriver driver;
+        qputenv("XDG_CONFIG_HOME", driver.folder.path().toUtf8());
+        const auto shareOfPeak = [&] {
+            driver.showTab(&kOpView);
+            return driver.report().figures.valuesOf(measureWithKey("peak_share"))->whole[ViewTree::root()];
+        };
+        const std::string content = stepOnGpu({{"aten::mm", "[[1000,1000],[1000,1000]]", 20}}, "Future GPU (v2)");
+        driver.openContent(content);
+        QVERIFY(std::isnan(shareOfPeak()));
+        driver.trigger("Device Peaks");
+        driver.find<QLineEdit>("bf16")->setText("400");
+        driver.find<QDialogButtonBox>()->button(QDialogButtonBox::Save)->click();
+        QCOMPARE(shareOfPeak(), 0.25);
+        driver.restart();
+        driver.openContent(content);
+        QCOMPARE(shareOfPeak(), 0.25);
     }
 
     void aRowCanBeUsedAsTheStep()

@@ -79,13 +79,14 @@ private Q_SLOTS:
             {"base", {}},
             {"profile", {"base"}},
             {"passes", {"base", "profile"}},
-            {"readers", {"base", "profile", "passes"}},
+            {"readers", {"base", "profile", "passes", "costs"}},
             {"measures", {"base", "profile", "passes"}},
+            {"costs", {"base", "profile", "passes", "measures"}},
             {"schedule", {"base", "profile", "passes"}},
-            {"query", {"base", "profile", "measures", "schedule"}},
+            {"query", {"base", "profile", "measures", "costs", "schedule"}},
             {"timeline", {"base", "profile", "measures", "schedule", "query"}},
-            {"analysis", {"base", "profile", "passes", "measures", "schedule", "query", "timeline"}},
-            {"writers", {"base", "profile", "measures", "schedule", "query", "timeline", "analysis"}},
+            {"analysis", {"base", "profile", "passes", "measures", "costs", "schedule", "query", "timeline"}},
+            {"writers", {"base", "profile", "measures", "costs", "schedule", "query", "timeline", "analysis"}},
         };
         const QDir model(QDir(DATA_DIR "/../../model").canonicalPath());
         const QRegularExpression include("#include \"(\\w+)/");

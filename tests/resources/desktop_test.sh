@@ -44,7 +44,7 @@ same "$(readlink "/proc/$window_process/exe")" "$program" "the program behind th
 
 # shellcheck source=/dev/null
 source "$XDG_DATA_HOME/bash-completion/completions/opscope"
-COMP_WORDS=(opscope op -order_by acc) COMP_CWORD=3
+COMP_WORDS=(opscope op -order_by accel) COMP_CWORD=3
 _opscope "$program"
 same "${COMPREPLY[*]}" accelerator_micros "completion"
 same "$(PATH=$scratch/prefix/bin:$PATH PYTHONUSERBASE=$scratch/prefix python3 -c \

@@ -6,6 +6,7 @@
 #include "widgets/qt_text.h"
 
 #include <QStringList>
+#include <cmath>
 
 namespace opscope {
 namespace {
@@ -135,14 +136,22 @@ private:
         field(tr("Devices"), names.mid(0, 8).join(", "));
         for (const Measure& measure : figureMeasures()) {
             const Figure figure = *measure.figure;
+            const bool isPartial = figure == Figure::Flops && ops.costs.runsWithoutFlops() > 0;
             const bool isAlwaysShown = isTime(figure) || figure == Figure::Runs;
             if (ops.unrecorded.contains(figure))
                 field(toQt(measure.title), muted(tr("not recorded")));
             else if (figure != Figure::Ops && (isAlwaysShown || ops.figures[figure] != 0))
-                field(toQt(measure.title), toQt(formatted(figure, ops.scale(ops.figures, figure))));
+                field(toQt(measure.title),
+                      (isPartial ? "\u2265 " : "") + toQt(formatted(figure, ops.scale(ops.figures, figure))));
         }
-        if (const auto rate = ops.flopsPerSecond())
-            field(tr("Flop rate"), tr("%1 GFLOP/s").arg(*rate / 1e9, 0, 'f', 2));
+        for (const Measure& measure : measures()) {
+            if (measure.textOfCosts != nullptr) {
+                field(toQt(measure.title), toQt((ops.costs.*measure.textOfCosts)()));
+            } else if (measure.combine == Combine::Ratio) {
+                const double value = (ops.costs.*measure.numberOfCosts)();
+                field(toQt(measure.title), std::isnan(value) ? QString() : toQt(formatted(measure.unit, value)));
+            }
+        }
     }
 
     void writeRuns(const OpDetails& ops)

@@ -45,6 +45,7 @@ public:
         m_column->setSpacing(page->spacing());
         addSteps();
         addWallTime();
+        addUtilisation();
         addGaps();
         m_column->addStretch(1);
     }
@@ -282,6 +283,17 @@ private:
         if (!m_summary.slowestRank.empty())
             add(tr("The others wait for <b>%1</b>: %2.")
                     .arg(html(m_summary.slowestRank), html(m_summary.slowestRankEvidence)));
+    }
+
+    void addUtilisation()
+    {
+        if (m_summary.accelerators.empty())
+            return;
+        addHeading(tr("Utilisation"));
+        QString words = html(describeUtilisation(m_summary), 600);
+        if (sumOf(m_summary.utilisation).flops > 0)
+            words += " " + link(tr("Show the roofline"), Link{&kOpView, {"-roofline", "true"}});
+        add(words)->setObjectName("utilisation");
     }
 
     void addGaps()

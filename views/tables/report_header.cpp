@@ -71,7 +71,9 @@ int ReportHeader::leastWidthPx(int section) const
 {
     const TableColumn& column = columnAt(section);
     const int usualPx = column.widthInDigits * fontMetrics().horizontalAdvance('0');
-    return m_chosenWidths.value(idAt(section), column.stretches ? usualPx / 2 : usualPx);
+    // Names share long prefixes, such as `aten::`, so their column never gets as narrow as other text may.
+    const int namePx = section == 0 ? 24 * fontMetrics().horizontalAdvance('0') : 0;
+    return m_chosenWidths.value(idAt(section), column.stretches ? std::max(usualPx / 2, namePx) : usualPx);
 }
 
 void ReportHeader::arrangeColumns()

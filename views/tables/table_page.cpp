@@ -2,8 +2,10 @@
 
 #include "base/units.h"
 #include "query/option_table.h"
+#include "query/run_measures.h"
 #include "views/selection_menu.h"
 #include "views/tables/report_tree.h"
+#include "views/tables/roofline_chart.h"
 #include "widgets/flame_graph.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"
@@ -18,21 +20,37 @@
 
 namespace opscope {
 
+namespace {
+
+/// A recording that has flops shows its rates unasked. Telling whether it does may take a pass over its runs.
+Question withRates(Question question)
+{
+    if (question.index->records(Figure::Flops)) {
+        for (const std::string_view key : rateKeys())
+            question.options.select.emplace(key);
+    }
+    return question;
+}
+
+} // namespace
+
 TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
     : Page(workspace, view, parent), m_view(view), m_tree(new ReportTree(view)), m_flame(new FlameGraph),
-      m_empty(new EmptyMessage), m_body(new QStackedWidget), m_caption(new ElidedLabel)
+      m_roofline(new RooflineChart), m_empty(new EmptyMessage), m_body(new QStackedWidget), m_caption(new ElidedLabel)
 {
     setObjectName(toQt(view->name));
     m_tree->setAccessibleName(tr("Rows of the %1 view").arg(objectName()));
     m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
     m_body->addWidget(m_tree);
     m_body->addWidget(m_flame);
+    m_body->addWidget(m_roofline);
     m_body->addWidget(m_empty);
     setFocusProxy(m_tree);
     buildToolRow(layOutWithToolRow(m_body));
 
     connect(m_tree, &ReportTree::picked, this, &TablePage::pick);
     connect(m_flame, &FlameGraph::picked, this, &TablePage::pick);
+    connect(m_roofline, &RooflineChart::rowPicked, this, &TablePage::pick);
     connect(&m_tree->columns(), &ReportHeader::sortRequested, this,
             [this](const std::string& orderBy, Basis orderOn, bool reverse) {
                 Options options = m_workspace.options();
@@ -69,6 +87,8 @@ void TablePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(buildSwitch("fold_library", tr("Fold library frames")));
         row->addWidget(buildSwitch("bottom_up", tr("Bottom-up")));
     }
+    if (m_view == &kOpView)
+        row->addWidget(buildSwitch("roofline", tr("Roofline")));
     if (!m_view->groupings.empty())
         row->addWidget(buildGroupingChoice());
     if (!m_view->isList()) {
@@ -151,8 +171,16 @@ void TablePage::refresh()
         question.options.groupBy = m_view->groupings.front();
     for (const std::string_view key : m_tree->columns().neededMeasures())
         question.options.select.emplace(key);
-    m_job->start([question](Progress& progress) { return std::make_shared<const Report>(answer(question, progress)); },
-                 [this](std::shared_ptr<const Report> report) { land(std::move(report)); });
+    using Result = std::pair<std::shared_ptr<const Report>, Roofline>;
+    m_job->start(
+        [question](Progress& progress) {
+            auto report = std::make_shared<const Report>(answer(withRates(question), progress));
+            return Result(report, question.options.roofline ? rooflineOf(*report) : Roofline());
+        },
+        [this](Result result) {
+            m_roofline->showRoofline(std::move(result.second), result.first.get());
+            land(std::move(result.first));
+        });
 }
 
 void TablePage::clear()
@@ -160,6 +188,7 @@ void TablePage::clear()
     auto previous = m_tree->reportModel().report();
     m_tree->setReport(nullptr);
     m_flame->setReport(nullptr);
+    m_roofline->showRoofline({}, nullptr);
     m_job->discard(std::move(previous));
     m_isEmpty = false;
     chooseBody();
@@ -195,6 +224,8 @@ bool TablePage::explainIfEmpty(const Report& report)
     else if (profile.ops.empty())
         m_empty->explain(tr("This recording has no ops"),
                          tr("Its slices are drawn in the Graph tab, but add to no sum."));
+    else if (report.options.roofline && m_roofline->roofline().dots.empty())
+        m_empty->explain(tr("There is nothing to draw under the roofline"), toQt(m_roofline->roofline().caption));
     else if (report.rows.size() == 1)
         m_empty->explain(
             tr("No row passes the filter"),
@@ -207,16 +238,19 @@ bool TablePage::explainIfEmpty(const Report& report)
 void TablePage::chooseBody()
 {
     const bool asFlame = m_flameSwitch != nullptr && m_flameSwitch->isChecked();
+    const Report* report = m_tree->reportModel().report().get();
+    const bool asRoofline = report != nullptr && report->options.roofline;
     if (m_isEmpty)
         m_body->setCurrentWidget(m_empty);
+    else if (asRoofline)
+        m_body->setCurrentWidget(m_roofline);
     else if (asFlame)
         m_body->setCurrentWidget(m_flame);
     else
         m_body->setCurrentWidget(m_tree);
-    const Report* report = m_tree->reportModel().report().get();
     if (report == nullptr)
         return m_caption->clear();
-    QString caption = toQt(describeWhole(*report));
+    QString caption = toQt(asRoofline && !m_isEmpty ? m_roofline->roofline().caption : describeWhole(*report));
     if (asFlame && report->isSortedByWall())
         caption.prepend(tr("Widths are wall time. "));
     if (asFlame)
@@ -229,7 +263,7 @@ void TablePage::pick(RowId row)
 {
     const QScopedValueRollback picking(m_picking, true);
     m_workspace.select(row == Report::root() ? Selection() : Selection::ofRow(*m_tree->reportModel().report(), row));
-    if (m_body->currentWidget() == m_flame)
+    if (m_body->currentWidget() != m_tree)
         m_tree->showRow(row == Report::root() ? RowId() : row);
     m_flame->setCurrent(row);
 }
@@ -242,6 +276,7 @@ void TablePage::showSelection()
     const RowId row = m_workspace.selection().rowIn(*report);
     m_tree->showRow(row);
     m_flame->setCurrent(row);
+    m_roofline->setCurrentRow(row);
     if (m_job->isBusy() || !std::exchange(m_revealing, false) || row)
         return;
     Q_EMIT m_workspace.notice(m_view->rowsAreRuns ? tr("No row that passes the filter belongs to the selection.")

@@ -11,6 +11,7 @@ class ElidedLabel;
 class EmptyMessage;
 class FlameGraph;
 class ReportTree;
+class RooflineChart;
 
 /// The tab of any view that is shown as a table.
 class TablePage : public Page {
@@ -44,6 +45,7 @@ private:
     const View* m_view;
     ReportTree* m_tree;
     FlameGraph* m_flame;
+    RooflineChart* m_roofline;
     EmptyMessage* m_empty;
     QStackedWidget* m_body;
     ElidedLabel* m_caption;

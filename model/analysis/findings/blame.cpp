@@ -62,7 +62,8 @@ FrameId functionOf(const Inspection& inspection, const PieceTest& cause)
     FrameId innermost;
     for (const StackId stack : chainHoldingMost(calls, ofCause, std::accumulate(own.begin(), own.end(), 0.0))) {
         const FrameId frame = calls.stacks[stack].frame;
-        if (!profile.frames[frame].file)
+        // A function mode wraps every single op, so its frame says nothing about where the op is called.
+        if (!profile.frames[frame].file || profile.strings[profile.frames[frame].function] == "__torch_function__")
             continue;
         const bool isPure = ofCause[stack] >= kAllOfItsTime * ofAll[stack];
         const bool isUsers = !isLibraryFrame(profile, frame);

@@ -5,7 +5,8 @@
 namespace opscope {
 
 // The registry of findings. Each line names the function, in the rule's own file, that applies it. Causes come first,
-// and then symptoms, which report only what the causes leave unexplained. docs/summary.md lists the thresholds.
+// and then symptoms, which report only what the causes leave unexplained. Last come the rules about single kernels,
+// each of which leaves alone those that an earlier one would change. docs/summary.md lists the thresholds.
 // clang-format off
 #define OPSCOPE_FOR_EACH_RULE(DO) \
     DO(findSlowSteps)             \
@@ -20,7 +21,13 @@ namespace opscope {
     DO(findLaunchBoundStretches)  \
     DO(findExposedCommunication)  \
     DO(findImbalance)             \
-    DO(findLowUse)
+    DO(findLowUse)                \
+    DO(findSpelledOutAttention)   \
+    DO(findLayoutConversions)     \
+    DO(findFp32Matmuls)           \
+    DO(findUnalignedMatmuls)      \
+    DO(findElementwiseChains)     \
+    DO(findSmallGrids)
 // clang-format on
 
 #define OPSCOPE_DECLARE(rule) std::vector<Finding> rule(const Inspection&);
@@ -41,6 +48,8 @@ std::vector<Finding> findProblems(const Summary& summary, const Period& period, 
                 continue;
             if (const PieceTest explains = std::exchange(finding.explains, {}))
                 inspection.markExplained(explains);
+            for (const RunId kernel : std::exchange(finding.claimedKernels, {}))
+                inspection.claim(kernel);
             findings.push_back(std::move(finding));
         }
     }

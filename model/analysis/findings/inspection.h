@@ -36,6 +36,8 @@ public:
 
     const Owner& ownerOf(PieceId piece) const { return graph.pieces[piece].owner; }
     bool isOnHost(PieceId piece) const;
+    const CostIndex& costs() const { return summary.index->costs(); }
+    StringId typeOf(RunId run) const { return profile.ops[profile.runs.op[run]].type; }
     /// None for a piece without an op.
     const Op* opOf(PieceId piece) const;
     double shareOfStep(double micros) const { return stepMicros > 0 ? micros / stepMicros : 0; }
@@ -57,6 +59,9 @@ public:
     const Scenario& explained() const { return m_explained; }
     bool isExplained(PieceId piece) const { return m_explained.factors[piece] == 0; }
     void markExplained(const PieceTest& test);
+    /// Whether an earlier finding would change the kernel.
+    bool isClaimed(RunId kernel) const { return kernel.index < m_isClaimed.size() && m_isClaimed[kernel]; }
+    void claim(RunId kernel) { m_isClaimed.grownTo(kernel) = true; }
     /// `scenario` with the pieces that pass `test` made `factor` times as long.
     Scenario scaled(Scenario scenario, const PieceTest& test, float factor) const;
 
@@ -85,6 +90,7 @@ private:
     double predictedMicros(const Scenario& scenario) const;
 
     std::vector<OnPath> m_path;
+    Column<RunId, bool> m_isClaimed;
     Scenario m_explained;
     /// The step under `m_explained`, once it has been asked for.
     mutable std::optional<double> m_explainedMicros;

@@ -93,7 +93,7 @@ extern const View kKernelsView{
     .detailColumns = {"occupancy", "median_micros", "p99_micros", "max_micros", "launch_delay_micros", "grid", "block",
                       "registers", "shared_memory_bytes", "launch_configs"},
     .lackedFigures = {Figure::CpuTime, Figure::RequestedBytes, Figure::PeakBytes, Figure::ResidualBytes,
-                      Figure::OutputBytes, Figure::Parameters, Figure::Flops},
+                      Figure::OutputBytes, Figure::Parameters},
     .defaults = {{"max_depth", "all"}, {"order_by", "micros"}},
     .groupings = {Grouping::Op, Grouping::Device},
     .aliases = {"short_name", "class"},

@@ -35,6 +35,7 @@ public:
         provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
         provenance.mean = m_header.mean;
         provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
+        provenance.flopsHint = "A timeline export has no shapes to count them from. Open the recording itself.";
         provenance.runsPython = m_header.runsPython;
         m_events.clock.originPicos += m_header.epochPicos;
         returnToWholeMicros();

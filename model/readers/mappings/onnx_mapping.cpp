@@ -12,6 +12,7 @@ const TextKey kOpName{"op_name"};
 const TextKey kParentName{"parent_name"};
 const TextKey kProvider{"provider"};
 const TextKey kInputShapes{"input_type_shape"};
+const TextKey kOutputShapes{"output_type_shape"};
 const NumberKey kOutputSize{"output_size"};
 
 /// Of the three slices that a node has, the one with this ending is its work.
@@ -97,7 +98,9 @@ private:
         const OpId op = ops.get(pathOf(m_builder, name), m_events.textId(run, kOpName));
         m_opsByName[m_runs.name[run]] = op;
         m_builder.setOp(run, op, RunKind::Cpu, true);
-        m_builder.setDetails(run, {.signature = m_signatures.ofOnnx(m_events.textId(run, kInputShapes))});
+        const SignatureId signature =
+            m_signatures.ofOnnx(m_events.textId(run, kInputShapes), m_events.textId(run, kOutputShapes));
+        m_builder.setDetails(run, {.signature = signature});
 
         // All providers run on the same threads, so the op's device is its provider and not its lane's.
         std::string device(m_builder.profile().rankName(m_events.rank));

@@ -42,6 +42,9 @@ public:
         m_builder.provenance().producer = "PyTorch";
         m_builder.provenance().stacksHint =
             "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.";
+        m_builder.provenance().flopsHint =
+            "Flops are counted from shapes, which PyTorch records when the profiler is given "
+            "record_shapes=True. Graph replays and custom kernels have none.";
         m_builder.provenance().runsPython = true;
         separateMergedRanks(m_events, m_names);
         m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);

@@ -38,6 +38,7 @@ GraphBuilder::GraphBuilder(ProfileBuilder& builder)
     provenance.isTfprofGraph = true;
     provenance.stacksHint = "Python stacks come from the op log, usually a file named tfprof_log. Open it together "
                             "with the graph and the runs.";
+    provenance.flopsHint = "Flops come from the op log, usually a file named tfprof_log, and need known shapes.";
 }
 
 PathId GraphBuilder::pathOf(std::string_view name)

@@ -103,11 +103,11 @@ Signature Signatures::parsePyTorch(StringId dims, StringId types, StringId value
     return signature;
 }
 
-Signature Signatures::parseOnnx(StringId typesAndShapes)
+std::vector<Operand> Signatures::parseOnnx(StringId typesAndShapes)
 {
-    Signature signature{.shapesText = typesAndShapes};
+    std::vector<Operand> operands;
     for (const dom::element argument : elementsOf(*m_parser, m_builder[typesAndShapes])) {
-        Operand operand{.position = static_cast<std::uint32_t>(signature.operands.size())};
+        Operand operand{.position = static_cast<std::uint32_t>(operands.size())};
         dom::object tensor;
         if (argument.get(tensor) == simdjson::SUCCESS && tensor.size() == 1) {
             operand.type = m_builder.intern(tensor.begin().key());
@@ -115,9 +115,9 @@ Signature Signatures::parseOnnx(StringId typesAndShapes)
             if (sizes && !sizes->empty())
                 operand.shape = m_builder.shape(*sizes);
         }
-        signature.operands.push_back(operand);
+        operands.push_back(operand);
     }
-    return signature;
+    return operands;
 }
 
 SignatureId Signatures::ofPyTorch(StringId dims, StringId types, StringId values)
@@ -130,13 +130,15 @@ SignatureId Signatures::ofPyTorch(StringId dims, StringId types, StringId values
     return known;
 }
 
-SignatureId Signatures::ofOnnx(StringId typesAndShapes)
+SignatureId Signatures::ofOnnx(StringId inputs, StringId outputs)
 {
-    if (!typesAndShapes)
+    if (!inputs)
         return {};
-    SignatureId& known = m_known[{typesAndShapes, StringId(), StringId()}];
-    if (!known)
-        known = m_builder.signature(parseOnnx(typesAndShapes));
+    SignatureId& known = m_known[{inputs, outputs, StringId()}];
+    if (!known) {
+        const std::vector<Operand> results = parseOnnx(outputs);
+        known = m_builder.signature({inputs, parseOnnx(inputs), results.empty() ? Operand() : results.front()});
+    }
     return known;
 }
 

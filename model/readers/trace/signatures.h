@@ -18,13 +18,13 @@ public:
 
     /// From three parallel lists, such as `[[2, 3], []]`, `["float", "Scalar"]` and `["", "1"]`. None without `dims`.
     SignatureId ofPyTorch(StringId dims, StringId types, StringId values);
-    /// From a list such as `[{"float": [1, 3, 32, 32]}]`, which may be none.
-    SignatureId ofOnnx(StringId typesAndShapes);
+    /// From lists such as `[{"float": [1, 3, 32, 32]}]`. None without `inputs`.
+    SignatureId ofOnnx(StringId inputs, StringId outputs);
 
 private:
     std::vector<StringId> textsIn(StringId list);
     Signature parsePyTorch(StringId dims, StringId types, StringId values);
-    Signature parseOnnx(StringId typesAndShapes);
+    std::vector<Operand> parseOnnx(StringId typesAndShapes);
 
     ProfileBuilder& m_builder;
     std::unique_ptr<simdjson::dom::parser> m_parser;

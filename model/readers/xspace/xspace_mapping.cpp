@@ -23,6 +23,9 @@ using Work = XSpaceLines::Work;
 
 const TextKey kLongName{"long_name"};
 const TextKey kHloCategory{"hlo_category"};
+const NumberKey kModelFlops{"model_flops"};
+const NumberKey kFlops{"flops"};
+const NumberKey kBytesAccessed{"bytes_accessed"};
 const NumberKey kDeviceOffsetPicos{"device_offset_ps"};
 const NumberKey kDeviceDurationPicos{"device_duration_ps"};
 
@@ -58,6 +61,7 @@ public:
         m_builder.provenance().stacksHint =
             "TensorFlow and JAX record Python frames only with python_tracer_level=1. The source lines of XLA ops "
             "are in the xplane.pb, and not in its trace.json.gz export.";
+        m_builder.provenance().flopsHint = "XLA states the flops of its ops on a TPU, and not on a GPU or a CPU.";
         m_builder.provenance().runsPython = true;
         restoreLongNames();
         findXSpaceClues(m_events, m_lines, clues);
@@ -158,9 +162,22 @@ private:
         }
     }
 
+    StatedCostId statedCostOf(RunId run)
+    {
+        // What these state is the cost of the ops inside them, which have runs of their own.
+        const std::string_view category = m_events.text(run, kHloCategory);
+        if (category == "while" || category == "conditional" || category == "call")
+            return {};
+        const auto amount = [&](const NumberKey& key) {
+            return std::max<std::int64_t>(m_events.number(run, key).value_or(0), 0);
+        };
+        const StatedCost cost{amount(kModelFlops) > 0 ? amount(kModelFlops) : amount(kFlops), amount(kBytesAccessed)};
+        return cost.flops > 0 || cost.bytes > 0 ? m_builder.statedCost(cost) : StatedCostId();
+    }
+
     RunDetails detailsOf(RunId run)
     {
-        RunDetails details;
+        RunDetails details{.statedCost = statedCostOf(run)};
         if (const StringId category = m_events.textId(run, kHloCategory))
             details.statedWork = m_categoryKinds.get(category, [&] { return kindOfHloCategory(m_builder[category]); });
         if (const StringId written = m_events.textId(run, xspace::kKernelDetails))

@@ -58,8 +58,9 @@ public:
                 [&](const wire::Field& field) { readEventKind(wire::Entry(field)); });
         Gpu gpu;
         forEach(pb::XPlane::kStatsFieldNumber, [&](const wire::Field& field) { readPlaneStat(parseStat(field), gpu); });
-        m_events.processes.push_back({.name = m_builder.intern(plane[pb::XPlane::kNameFieldNumber].bytes),
-                                      .gpu = gpu.major > 0 ? m_builder.gpu(gpu) : GpuId()});
+        m_events.processes.push_back(
+            {.name = m_builder.intern(plane[pb::XPlane::kNameFieldNumber].bytes),
+             .gpu = gpu.major > 0 || gpu.model || gpu.statedTeraflops > 0 ? m_builder.gpu(gpu) : GpuId()});
         forEach(pb::XPlane::kLinesFieldNumber, [&](const wire::Field& field) { readLine(field.message()); });
     }
 
@@ -120,8 +121,19 @@ private:
         return stat;
     }
 
+    /// It is 0 unless the stat is a plausible number.
+    static double rateOf(const Stat& stat)
+    {
+        constexpr double kLargestRate = 1e18;
+        const bool isDouble = stat.value.number == pb::XStat::kDoubleValueFieldNumber;
+        const double rate =
+            isDouble ? std::bit_cast<double>(stat.value.value) : static_cast<double>(stat.value.integer());
+        return !stat.text && rate >= 1 && rate < kLargestRate ? rate : 0;
+    }
+
     void readPlaneStat(const Stat& stat, Gpu& gpu)
     {
+        constexpr double kBytesPerGb = 1e9;
         const std::string_view name = stat.kind.name;
         if (name == "profile_start_time")
             m_startNanos = stat.value.integer();
@@ -133,8 +145,14 @@ private:
             gpu.multiprocessors = stat.value.integer();
         else if (name == "memory_size")
             gpu.memoryBytes = stat.value.integer();
-        else if (name == "gpu_device_name" && stat.text)
+        else if ((name == "gpu_device_name" || name == "device_type_string") && stat.text && !gpu.model)
             gpu.model = m_builder.intern(*stat.text);
+        else if (name == "peak_teraflops_per_second")
+            gpu.statedTeraflops = rateOf(stat);
+        else if (name == "peak_hbm_bw_gigabytes_per_second")
+            gpu.statedGbPerSecond = rateOf(stat);
+        else if (name == "memory_bandwidth")
+            gpu.statedGbPerSecond = rateOf(stat) / kBytesPerGb;
     }
 
     /// Keeps the stat in each form in which a mapping has asked for it.

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace opscope {
+
+class MainWindow;
+
+/// Gives the window's workspace the user's device table, or complains if that cannot be read.
+void loadUserDevices(MainWindow& window);
+
+/// Lets the user set the peaks of the open recording's GPU, and keeps them in that table.
+void askForDevicePeaks(MainWindow& window);
+
+} // namespace opscope

@@ -1,0 +1,67 @@
+#include "costs/call.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace opscope {
+
+double Tensor::size(int axis) const
+{
+    const int position = axis < 0 ? rank() + axis : axis;
+    if (position < 0 || position >= rank() || sizes[static_cast<std::size_t>(position)] < 0)
+        return NAN;
+    return static_cast<double>(sizes[static_cast<std::size_t>(position)]);
+}
+
+double Tensor::elements() const
+{
+    double product = isGiven ? 1 : NAN;
+    for (int axis = 0; axis < rank(); ++axis)
+        product *= size(axis);
+    return product;
+}
+
+double Tensor::bytesPerElement() const
+{
+    return type ? static_cast<double>(type->bytes) : NAN;
+}
+
+const Operand* Call::operandAt(std::uint32_t position) const
+{
+    const auto found = std::ranges::find(m_signature.operands, position, &Operand::position);
+    return found == m_signature.operands.end() ? nullptr : &*found;
+}
+
+Tensor Call::tensorOf(const Operand& operand) const
+{
+    Tensor tensor{.type = elementTypeNamed(m_profile.strings[operand.type])};
+    if (operand.shape)
+        tensor.sizes = m_profile.shapes[operand.shape];
+    tensor.isGiven = operand.shape || tensor.type;
+    return tensor;
+}
+
+Tensor Call::tensor(std::uint32_t position) const
+{
+    const Operand* operand = operandAt(position);
+    return operand != nullptr ? tensorOf(*operand) : Tensor();
+}
+
+double Call::number(std::uint32_t position, int axis) const
+{
+    const Operand* operand = operandAt(position);
+    std::string_view written = operand != nullptr ? m_profile.strings[operand->value] : "";
+    if (written.starts_with('[') && written.ends_with(']'))
+        written = written.substr(1, written.size() - 2);
+    const std::vector<std::string_view> entries = text::split(written, ",");
+    const std::size_t index = entries.size() == 1 ? 0 : static_cast<std::size_t>(axis);
+    const std::string_view entry = index < entries.size() ? text::trimmed(entries[index]) : "";
+    if (entry == "True" || entry == "False")
+        return entry == "True" ? 1 : 0;
+    const std::optional<std::int64_t> whole = text::toInteger(entry);
+    return whole ? static_cast<double>(*whole) : NAN;
+}
+
+} // namespace opscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "costs/number_types.h"
+#include "profile/profile.h"
+
+/// An op's arguments, as the formulas read them. Any number that was not recorded is NaN, so a formula needs no checks
+/// of its own: what it cannot know comes out as NaN too.
+namespace opscope {
+
+struct Tensor {
+    std::span<const std::int64_t> sizes;
+    std::optional<ElementType> type;
+    /// False for a scalar, and for an optional tensor that the caller left out.
+    bool isGiven = false;
+
+    int rank() const { return static_cast<int>(sizes.size()); }
+    /// A negative axis counts from the end.
+    double size(int axis) const;
+    double elements() const;
+    double bytesPerElement() const;
+    /// It is 0 for a tensor that was not given.
+    double bytes() const { return isGiven ? elements() * bytesPerElement() : 0; }
+    std::optional<NumberType> arithmetic() const { return type ? type->arithmetic : std::nullopt; }
+};
+
+class Call {
+public:
+    Call(const Profile& profile, const Signature& signature) : m_profile(profile), m_signature(signature) {}
+
+    Tensor tensor(std::uint32_t position) const;
+    /// Only ONNX Runtime records this.
+    Tensor result() const { return tensorOf(m_signature.result); }
+    /// An entry of a list such as `[2, 2]`, or the scalar itself. A list of one entry stands for every axis. `True`
+    /// and `False` are 1 and 0.
+    double number(std::uint32_t position, int axis = 0) const;
+
+private:
+    const Operand* operandAt(std::uint32_t position) const;
+    Tensor tensorOf(const Operand& operand) const;
+
+    const Profile& m_profile;
+    const Signature& m_signature;
+};
+
+} // namespace opscope

@@ -1,0 +1,320 @@
+#include "costs/cost_index.h"
+
+#include "base/memo.h"
+#include "base/text.h"
+#include "measures/kernels.h"
+#include "passes/work_names.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+bool isClassWithFlops(std::string_view kernelClass)
+{
+    return kernelClass == "matmul" || kernelClass == "convolution" || kernelClass == "attention";
+}
+
+double unlessAbsurd(double amount)
+{
+    constexpr double kLargestAmount = 1e18;
+    return amount >= 0 && amount <= kLargestAmount ? amount : NAN;
+}
+
+class CostFinder {
+public:
+    CostFinder(const Profile& profile, CostIndex& index)
+        : m_profile(profile), m_runs(profile.runs), m_index(index), m_ownerOf(m_runs.size())
+    {
+        m_unknownFlops = m_index.costs.add({});
+    }
+
+    void find()
+    {
+        if (!m_profile.signatures.empty())
+            findOpsWithFormulas();
+        findKernelsThatCountAlone();
+        findOpsOfGraph();
+        shareAmongKernels();
+        forgetTimesOfUnseenWork();
+        limitSumOfFlops();
+    }
+
+private:
+    CostedId add(RunId run, CostId cost)
+    {
+        m_launchCounts.push_back(0);
+        return m_index.runs.add({.run = run, .cost = cost, .arithmetic = m_index.costs[cost].arithmetic});
+    }
+
+    CostId addCost(Cost cost)
+    {
+        cost.flops = unlessAbsurd(cost.flops);
+        cost.bytes = unlessAbsurd(cost.bytes);
+        return m_index.costs.add(cost);
+    }
+
+    /// None for a type without a formula.
+    CostId costByFormula(RunId run)
+    {
+        const StringId type = m_profile.ops[m_runs.op[run]].type;
+        const Formula* formula = m_formulas.get(type, [&] { return formulaFor(m_profile.strings[type]); });
+        if (formula == nullptr)
+            return {};
+        const SignatureId signature = m_profile.detailsOf(run).signature;
+        CostId& known = m_costsOfCalls[{type, signature}];
+        if (!known) {
+            Cost cost = signature ? formula->costOf(Call(m_profile, m_profile.signatures[signature])) : Cost();
+            cost.family = formula->family;
+            known = addCost(cost);
+        }
+        return known;
+    }
+
+    bool startsKernel(RunId call)
+    {
+        const StringId name = m_profile.ops[m_runs.op[call]].type;
+        return m_startsKernel.get(name,
+                                  [&] { return purposeOfCall(m_profile.strings[name]) == CallPurpose::StartKernel; });
+    }
+
+    /// A run comes after its parent, so one sweep hands each op's cost down to all that lies inside it.
+    void findOpsWithFormulas()
+    {
+        for (const RunId run : m_runs.ids()) {
+            if (m_runs.kind[run] != RunKind::Cpu)
+                continue;
+            const CostedId outer = m_runs.parent[run] ? m_ownerOf[m_runs.parent[run]] : CostedId();
+            if (outer) {
+                m_ownerOf[run] = outer;
+                if (m_profile.hasRole(run, OpRole::RuntimeCall) && startsKernel(run))
+                    ++m_launchCounts[outer];
+            } else if (m_profile.hasRole(run, OpRole::Operator)) {
+                if (const CostId cost = costByFormula(run))
+                    m_ownerOf[run] = add(run, cost);
+            }
+        }
+    }
+
+    bool isOfClassWithFlops(RunId kernel)
+    {
+        if (m_runs.work[kernel] != WorkKind::Compute)
+            return false;
+        const std::pair key(m_profile.kernelNameOf(kernel), m_profile.ops[m_runs.op[kernel]].type);
+        const auto [entry, isNew] = m_hasClassWithFlops.try_emplace(key);
+        if (isNew)
+            entry->second = isClassWithFlops(kernelClassOf(m_profile, kernel));
+        return entry->second;
+    }
+
+    CostId costAsStated(StatedCostId id)
+    {
+        return m_costsAsStated.get(id, [&] {
+            const StatedCost& stated = m_profile.statedCosts[id];
+            return addCost({.family = stated.flops > 0 ? OpFamily::Stated : OpFamily::Elementwise,
+                            .flops = stated.flops > 0 ? static_cast<double>(stated.flops) : NAN,
+                            .bytes = stated.bytes > 0 ? static_cast<double>(stated.bytes) : NAN});
+        });
+    }
+
+    CostId costOfCopy(CopyId id)
+    {
+        return m_costsOfCopies.get(id, [&] {
+            const Copy& copy = m_profile.copies[id];
+            const double passes = copy.direction == Copy::Direction::DeviceToDevice ? 2 : 1;
+            return addCost({.family = OpFamily::Copy, .bytes = passes * static_cast<double>(*copy.bytes)});
+        });
+    }
+
+    void findKernelsThatCountAlone()
+    {
+        for (const RunId run : m_runs.ids()) {
+            if (m_runs.kind[run] != RunKind::Accelerator || m_profile.ops[m_runs.op[run]].flopsPerRun != 0)
+                continue;
+            const RunDetails details = m_profile.detailsOf(run);
+            const CostedId op = m_runs.launcher[run] ? m_ownerOf[m_runs.launcher[run]] : CostedId();
+            if (op)
+                m_ownerOf[run] = op;
+            else if (details.statedCost)
+                m_ownerOf[run] = add(run, costAsStated(details.statedCost));
+            else if (details.copy && m_profile.copies[details.copy].bytes)
+                m_ownerOf[run] = add(run, costOfCopy(details.copy));
+            else if (isOfClassWithFlops(run))
+                m_ownerOf[run] = add(run, m_unknownFlops);
+        }
+    }
+
+    /// TensorFlow 1 cannot count the flops of an op whose shapes it does not know.
+    bool lacksFlopsInGraph(const Op& op)
+    {
+        return m_profile.mean == Mean::PerOp && m_isTypeWithFlops.get(op.type, [&] {
+            const std::string_view type = m_profile.strings[op.type];
+            return isClassWithFlops(classOfKernel(type, type, type));
+        });
+    }
+
+    void findOpsOfGraph()
+    {
+        absl::flat_hash_map<std::pair<OpId, StepId>, CostedId> costedInStep;
+        const bool isGraph = std::ranges::any_of(m_profile.ops, [](const Op& op) { return op.recordedSteps > 0; });
+        for (const RunId run : isGraph ? m_runs.ids() : IdRange<RunId>()) {
+            if (!m_runs.isSummed(run) || m_ownerOf[run])
+                continue;
+            const Op& op = m_profile.ops[m_runs.op[run]];
+            if (op.flopsPerRun == 0) {
+                if (m_runs.counted[run] != 0 && !isLaunchOnly(run) && lacksFlopsInGraph(op))
+                    add(run, m_unknownFlops);
+                continue;
+            }
+            CostedId& costed = costedInStep[{m_runs.op[run], m_runs.step[run]}];
+            if (!costed)
+                costed = add(run, m_index.costs.add({.flops = 0}));
+            m_ownerOf[run] = costed;
+            if (m_runs.counted[run] != 0)
+                m_index.costs[m_index.runs[costed].cost].flops += static_cast<double>(op.flopsPerRun);
+        }
+    }
+
+    /// Whether a host's run only starts work on a GPU, as its op's placement tells where no launches are recorded.
+    bool isLaunchOnly(RunId run) const
+    {
+        if (m_profile.deviceOf(run).role == DeviceRole::Scheduling)
+            return true;
+        return std::ranges::any_of(m_profile.list(m_profile.ops[m_runs.op[run]].devices), [&](StringId device) {
+            const std::string_view name = m_profile.strings[device];
+            return name.ends_with("ExecutionProvider") && !name.ends_with("CPUExecutionProvider");
+        });
+    }
+
+    void shareAmongKernels()
+    {
+        m_index.kernels = Groups<CostedId, CostIndex::KernelShare>(m_index.runs.size(), [&](auto addKernel) {
+            for (const RunId run : m_runs.ids()) {
+                if (m_ownerOf[run] && m_runs.kind[run] == RunKind::Accelerator)
+                    addKernel(m_ownerOf[run], CostIndex::KernelShare{run});
+            }
+        });
+        for (const RunId run : m_runs.ids()) {
+            const CostedId id = m_ownerOf[run];
+            if (!id || m_runs.kind[run] != RunKind::Cpu || !m_index.kernels[id].empty())
+                continue;
+            if (m_launchCounts[id] == 0 && !isLaunchOnly(run))
+                m_index.runs[id].ticks += m_runs.self[run];
+        }
+        for (const CostedId id : m_index.runs.ids()) {
+            if (!m_index.kernels[id].empty())
+                share(id);
+        }
+    }
+
+    void share(CostedId id)
+    {
+        CostedRun& costed = m_index.runs[id];
+        const std::span<CostIndex::KernelShare> shares = m_index.kernels[id];
+        const auto isOfClass = [&](const CostIndex::KernelShare& each) { return isOfClassWithFlops(each.kernel); };
+        const bool hasHelpers = shares.size() > 1 && std::ranges::any_of(shares, isOfClass);
+
+        double sumOfWeights = 0;
+        for (CostIndex::KernelShare& each : shares) {
+            const Ticks ticks = m_runs.self[each.kernel];
+            costed.ticks += ticks;
+            if (hasHelpers && !isOfClass(each))
+                continue;
+            each.fraction = static_cast<double>(std::max<Ticks>(ticks, 1));
+            sumOfWeights += each.fraction;
+            if (!costed.mainKernel || ticks > m_runs.self[costed.mainKernel])
+                costed.mainKernel = each.kernel;
+        }
+        for (CostIndex::KernelShare& each : shares)
+            each.fraction /= sumOfWeights;
+
+        // A kernel that was launched and not recorded would make the rate too high.
+        if (std::ssize(shares) < m_launchCounts[id])
+            costed.ticks = 0;
+        describeMainKernel(costed);
+    }
+
+    void describeMainKernel(CostedRun& costed)
+    {
+        const StringId name = m_profile.kernelNameOf(costed.mainKernel);
+        if (costed.arithmetic == NumberType::Fp32 &&
+            m_usesTensorCores.get(name, [&] { return usesTensorCores(m_profile.strings[name]); }))
+            costed.arithmetic = NumberType::Tf32;
+
+        const RunDetails details = m_profile.detailsOf(costed.mainKernel);
+        // XLA states no type, and a TPU multiplies in bfloat16.
+        if (details.statedCost && text::contains(m_profile.strings[m_profile.deviceOf(costed.mainKernel).name], "tpu"))
+            costed.arithmetic = NumberType::Bf16;
+        if (!details.copy || m_index.costOf(costed).family != OpFamily::Copy)
+            return;
+        const Copy& copy = m_profile.copies[details.copy];
+        costed.leavesDevice =
+            copy.direction != Copy::Direction::DeviceToDevice && copy.direction != Copy::Direction::Fill;
+        if (costed.leavesDevice && copy.bytes)
+            costed.cost = costOfCopy(details.copy);
+    }
+
+    /// If only the host was profiled, an op on a GPU looks like one on a CPU, and its time is that of its launch. Rates
+    /// that no CPU reaches give such a recording away.
+    void forgetTimesOfUnseenWork()
+    {
+        constexpr double kMostFlopsPerMicro = 100e6;
+        constexpr double kMostBytesPerMicro = 5e6;
+        const auto isTooFastForHost = [&](const CostedRun& costed) {
+            const double micros = m_profile.micros(costed.ticks);
+            const Cost& cost = m_index.costOf(costed);
+            return !costed.mainKernel && micros > 0 &&
+                   (cost.flops > kMostFlopsPerMicro * micros || cost.bytes > kMostBytesPerMicro * micros);
+        };
+        if (std::ranges::none_of(m_index.runs, isTooFastForHost))
+            return;
+        for (CostedRun& costed : m_index.runs) {
+            if (!costed.mainKernel)
+                costed.ticks = 0;
+        }
+    }
+
+    /// Totals are whole numbers of 64 bits, so flops beyond those are unknown and the totals are marked as partial.
+    void limitSumOfFlops()
+    {
+        constexpr double kLargestSum = 4e18;
+        double sum = 0;
+        for (CostedRun& costed : m_index.runs) {
+            const double flops = m_index.costOf(costed).flops;
+            if (sum + flops > kLargestSum)
+                costed.cost = m_unknownFlops;
+            else if (flops > 0)
+                sum += flops;
+        }
+        m_index.hasFlops = sum > 0;
+    }
+
+    const Profile& m_profile;
+    const Runs& m_runs;
+    CostIndex& m_index;
+    /// The costed run that each run is, lies inside, or was launched from.
+    Column<RunId, CostedId> m_ownerOf;
+    /// How many kernels each costed run asked for.
+    Column<CostedId, int> m_launchCounts;
+    CostId m_unknownFlops;
+
+    Memo<StringId, const Formula*> m_formulas;
+    Memo<StringId, bool> m_startsKernel;
+    Memo<StringId, bool> m_usesTensorCores;
+    Memo<StringId, bool> m_isTypeWithFlops;
+    Memo<StatedCostId, CostId> m_costsAsStated;
+    Memo<CopyId, CostId> m_costsOfCopies;
+    absl::flat_hash_map<std::pair<StringId, SignatureId>, CostId> m_costsOfCalls;
+    absl::flat_hash_map<std::pair<StringId, StringId>, bool> m_hasClassWithFlops;
+};
+
+} // namespace
+
+CostIndex::CostIndex(const Profile& profile)
+{
+    CostFinder(profile, *this).find();
+}
+
+} // namespace opscope

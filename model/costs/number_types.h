@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace opscope {
+
+/// The kinds of arithmetic for which a device has a peak rate of its own.
+enum class NumberType : std::uint8_t { Fp64, Fp32, Tf32, Fp16, Bf16, Fp8, Fp4, Int8 };
+
+/// In the order of `NumberType`, as the device table spells them.
+inline constexpr auto kNumberTypeNames =
+    std::to_array<std::string_view>({"fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp4", "int8"});
+
+inline std::string_view nameOf(NumberType type)
+{
+    return kNumberTypeNames[static_cast<std::size_t>(type)];
+}
+
+struct ElementType {
+    int bytes = 0;
+    /// None for a type that no peak is given for, such as `long`.
+    std::optional<NumberType> arithmetic;
+};
+
+/// From a name as PyTorch, its collectives or ONNX Runtime spell it, such as `c10::BFloat16`. None for what is no
+/// tensor's type, such as `Scalar`.
+std::optional<ElementType> elementTypeNamed(std::string_view name);
+
+} // namespace opscope

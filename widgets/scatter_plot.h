@@ -1,0 +1,73 @@
+#pragma once
+
+#include <QWidget>
+
+namespace opscope {
+
+/// Dots and straight lines on two logarithmic axes. A click or the arrow keys pick a dot.
+class ScatterPlot : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Dot {
+        /// Both coordinates are above 0.
+        QPointF at;
+        /// The dot's area follows this.
+        double weight = 1;
+        /// Dots of one series share a colour and an entry in the legend.
+        QString series;
+        /// Plain text.
+        QString tooltip;
+    };
+    /// A limit that rises in proportion to x until it reaches its ceiling. Either figure may be 0, for none.
+    struct Limit {
+        double slope = 0;
+        double ceiling = 0;
+        QString slopeLabel;
+        QString ceilingLabel;
+    };
+    struct Axis {
+        QString title;
+        QString (*label)(double value) = nullptr;
+    };
+
+    ScatterPlot(Axis x, Axis y, QWidget* parent = nullptr);
+
+    /// Dots are given heaviest first, so that light ones are drawn on top.
+    void setContent(std::vector<Dot> dots, std::vector<Limit> limits = {});
+    /// -1 for none.
+    void setCurrent(int dot);
+    int current() const { return m_current; }
+    QPointF centreOf(int dot) const { return toPixels(m_dots[static_cast<std::size_t>(dot)].at); }
+
+Q_SIGNALS:
+    void picked(int dot);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    QRectF plotArea() const;
+    QPointF toPixels(QPointF value) const;
+    double radiusPxOf(const Dot& dot) const;
+    QColor colorOf(const QString& series) const;
+    /// -1 if there is none.
+    int dotAt(QPointF position) const;
+    void paintAxes(QPainter& painter) const;
+    void paintLimits(QPainter& painter) const;
+    void paintLegend(QPainter& painter) const;
+
+    Axis m_x;
+    Axis m_y;
+    std::vector<Dot> m_dots;
+    std::vector<Limit> m_limits;
+    QStringList m_series;
+    /// The powers of ten at the ends of the axes; `top` is the lower one.
+    QRectF m_decades{0, 0, 1, 1};
+    int m_current = -1;
+};
+
+} // namespace opscope
