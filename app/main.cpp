@@ -21,6 +21,8 @@ int dispatch(const Command& command)
     case Command::Verb::Report:
     case Command::Verb::Advise:
         return opscope::runOnce(command, opscope::writePicture);
+    case Command::Verb::Reduce:
+        return opscope::runReduce(command);
     case Command::Verb::Shell:
         return opscope::runShell(command, opscope::writePicture);
     case Command::Verb::None:

@@ -14,4 +14,4 @@ target_include_directories(opscope_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8::cpp
-            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON PkgConfig::liburiparser)
+            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON PkgConfig::liburiparser PkgConfig::libarchive)

@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/window_driver.cpp fuzz/targets.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp support/window_driver.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC opscope_window Qt6::Test)
 target_compile_definitions(test_support PUBLIC
@@ -27,8 +27,8 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name comparison costs damage findings jobs kernels launches passes properties registries sources spellings
-        steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
+foreach(name collectives comparison costs damage findings jobs kernels launches passes properties reduction registries
+        sources spellings steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
 opscope_test(app/cases_test.cpp model)
@@ -36,10 +36,13 @@ opscope_test(app/terminal_test.cpp model)
 opscope_test(app/window_test.cpp window)
 opscope_test(app/linked_views_test.cpp window)
 opscope_test(app/diagnosis_test.cpp window)
+opscope_test(app/job_views_test.cpp window)
 opscope_test(app/threads_test.cpp "window;threads")
 
 add_test(NAME python_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)
-set_tests_properties(python_test PROPERTIES
+# Debian's Dask is installed for Debian's own Python.
+add_test(NAME cluster_test COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/cluster_test.py)
+set_tests_properties(python_test cluster_test PROPERTIES TIMEOUT 300
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/resources/python;OPSCOPE=$<TARGET_FILE:opscope>")
 add_test(NAME desktop_test COMMAND xvfb-run -a ${CMAKE_CURRENT_SOURCE_DIR}/resources/desktop_test.sh ${PROJECT_BINARY_DIR})
 set_tests_properties(desktop_test PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C.UTF-8)

@@ -75,6 +75,9 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
     menu->setObjectName("selectionMenu");
     menu->setAttribute(Qt::WA_DeleteOnClose);
     for (const Tab tab : views()) {
+        // No op or slice stands for a rank.
+        if (tab == &kRanksView)
+            continue;
         const QString title = tab == &kGraphView ? tr("Show in Timeline") : tr("Show in %1").arg(titleOfTab(tab));
         QAction* reveal = menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); });
         reveal->setEnabled(selection.lead && tab != workspace.tab());

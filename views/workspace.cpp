@@ -3,6 +3,7 @@
 #include "costs/device_table.h"
 #include "query/command.h"
 #include "query/option_table.h"
+#include "query/regex_list.h"
 #include "widgets/qt_text.h"
 
 #include <QScopedValueRollback>
@@ -41,7 +42,7 @@ Options Workspace::defaultOptions()
 Options Workspace::startingOptions() const
 {
     Options options = defaultOptions();
-    if (m_index && profile().mean == Mean::PerStep)
+    if (m_index && profile().mean == Mean::PerStep && !profile().isReduced())
         options.orderBy = kWallKey;
     return options;
 }
@@ -55,6 +56,9 @@ Question Workspace::question(const View* view) const
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
     }
+    // The order that all tabs start with means nothing to a view with measures of its own.
+    if (!view->ownMeasures.empty() && asked.orderBy == startingOptions().orderBy)
+        asked.orderBy = defaultsOf(view).orderBy;
     if (std::ranges::count(view->groupings, asked.groupBy) == 0)
         asked.groupBy = Grouping::None;
     return {m_index, m_baseline, view, asked};
@@ -111,7 +115,8 @@ void Workspace::open(IndexPtr index, bool keepFilter)
     m_index = std::move(index);
     if (!keepFilter)
         m_baseline.reset();
-    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State{startingOptions()};
+    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab}
+                       : State{startingOptions(), m_index && profile().isReduced() ? &kRanksView : kSummaryTab};
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
@@ -194,6 +199,35 @@ void Workspace::apply(const std::vector<std::string>& command)
     setOptions(parsed.options);
     if (parsed.stepMarker && m_index && *parsed.stepMarker != profile().stepSource.marker)
         Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
+}
+
+std::string Workspace::devicesOf(RankId rank) const
+{
+    return regexForPrefix(deviceNameOn(profile().rankName(rank), ""));
+}
+
+void Workspace::followInRanks(const std::vector<RankId>& ranks, const Link& link)
+{
+    if (!profile().isReduced())
+        return follow(link);
+    std::vector<std::string> files;
+    for (const RankId rank : ranks)
+        files.push_back(profile().digests[rank]->file);
+    Q_EMIT tracesRequested(files, link);
+}
+
+void Workspace::showRank(RankId rank, StepId step)
+{
+    followInRanks({rank}, {&kGraphView,
+                           {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes", "", "-step",
+                            step ? std::to_string(profile().steps[step].number) : "default"}});
+}
+
+void Workspace::compareRanks(RankId rank, RankId baseline)
+{
+    followInRanks({rank, baseline}, {&kOpView,
+                                     {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes",
+                                      devicesOf(baseline), "-step", "-1", "-order_by", std::string(kWallChangeKey)}});
 }
 
 void Workspace::chooseStep(StepId step)

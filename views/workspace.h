@@ -74,6 +74,9 @@ public:
     void apply(const std::vector<std::string>& command);
     /// Clears the filter but for the step and any comparison, then applies the link.
     void follow(const Link& link);
+    /// These show one rank's step on the timeline, and two ranks side by side. `step` may be none.
+    void showRank(RankId rank, StepId step);
+    void compareRanks(RankId rank, RankId baseline);
     void chooseStep(StepId step);
     void addWhatIf(const WhatIf& whatIf);
     void resetFilter();
@@ -103,6 +106,8 @@ Q_SIGNALS:
     void timeRequested(opscope::Interval time);
     /// Asks for the recording again with these steps, or with its own if `regex` is empty.
     void stepMarkerRequested(const QString& regex);
+    /// The job is reduced, so these traces must be opened before `link` can be followed.
+    void tracesRequested(const std::vector<std::string>& files, const opscope::Link& link);
     void notice(const QString& message);
 
 private:
@@ -115,6 +120,8 @@ private:
     enum class Act : std::uint8_t { None, Filter, Select, Zoom, SwitchTab };
 
     Options fitted(Options options);
+    void followInRanks(const std::vector<RankId>& ranks, const Link& link);
+    std::string devicesOf(RankId rank) const;
     void remember(Act act);
     void travel(std::vector<State>& from, std::vector<State>& to);
 

@@ -5,12 +5,16 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "query/cost_figures.h"
+#include "query/job/job.h"
+#include "query/job/reduced_kernels.h"
 #include "readers/device_file.h"
 #include "readers/load.h"
 #include "terminal/interruption.h"
 #include "writers/output.h"
+#include "writers/writers.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace opscope {
 namespace {
@@ -51,6 +55,8 @@ void report(const Question& question, Interruptible& work)
     if (question.view == &kOpView && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
+    if (!question.view->ownMeasures.empty() && !question.index->job().note.empty())
+        say("note: " + question.index->job().note);
     if (output.file.empty())
         work.hideProgress();
     work.progress.begin("Writing", 0);
@@ -115,12 +121,12 @@ int guarded(const std::function<int()>& work)
     }
 }
 
-IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments)
+IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing)
 {
     if (inputs.empty())
         return nullptr;
     Interruptible work;
-    auto profile = loadProfile(inputs, work.progress, {.keepArguments = keepArguments});
+    auto profile = loadOrReduce(inputs, reducing, work.progress, {.keepArguments = keepArguments});
     work.hideProgress();
     for (const std::string& note : profile->notes.texts())
         say("note: " + note);
@@ -164,13 +170,33 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     return command.failAbove ? judge(question, *command.failAbove, work.progress) : kSuccess;
 }
 
+int runReduce(const Command& command)
+{
+    const Output& output = command.options.output;
+    if (command.inputs.empty())
+        throw UsageError("no profile was given; see opscope --help");
+    if (output.format != Format::Text || (output.file.empty() && ::isatty(STDOUT_FILENO) != 0))
+        throw UsageError("a digest is binary; give -output file:outfile=FILE, or redirect standard output");
+    if (command.stepMarker)
+        throw UsageError("a digest keeps the recording's own steps, so reduce takes no -step_marker");
+    const IndexPtr index = loadAndPrintNotes(command.inputs, false, Reducing::Always);
+    refuseToOverwriteInput({index}, output.file);
+    Interruptible work;
+    writeFile(output.file, work.progress, [&](Sink& sink) { writeDigests(index->profile(), sink); });
+    return kSuccess;
+}
+
 int runOnce(const Command& command, const PictureWriter& writePicture)
 {
     if (command.inputs.empty())
         throw UsageError("no profile was given; see opscope --help");
+    // A comparison tests changes against the noise between steps, which takes the runs.
+    const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
+                                  !command.stepMarker && canAnswerFromDigests(*command.view, command.options);
     // Never freed: the process is about to end, and taking a large profile apart takes a noticeable time.
     static const Recordings* loaded = nullptr;
-    loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline),
+    loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline,
+                                              needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
                             loadAndPrintNotes(command.baseline, false)};
     return runOn(withSteps(*loaded, command.stepMarker.value_or("")), command, writePicture);
 }

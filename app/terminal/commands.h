@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/answer.h"
+#include "jobs/reduce.h"
 #include "query/command.h"
 
 #include <functional>
@@ -21,11 +22,14 @@ struct Recordings {
 /// Runs `work`, and turns what it throws into a message on standard error and an exit status.
 int guarded(const std::function<int()>& work);
 /// Loads and prints the notes. Gives null for no inputs.
-IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments);
+IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing = Reducing::Never);
 /// The same recordings with the steps that `stepMarker` gives, unless that is empty. Throws `UsageError`.
 Recordings withSteps(const Recordings& recordings, const std::string& stepMarker);
 /// Runs a report or `advise` on what is loaded.
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
+/// Writes the digests of the command's inputs.
+int runReduce(const Command& command);
+
 /// Loads the command's inputs, then runs it.
 int runOnce(const Command& command, const PictureWriter& writePicture);
 

@@ -47,11 +47,13 @@ Usage:
   opscope [INPUT...]                  open the window
   opscope VIEW INPUT... [OPTION...]   print one report; VIEW is {}
   opscope advise INPUT...             print a summary with findings
+  opscope reduce INPUT...             write a job's small digest, for ranks, collectives and kernels
   opscope shell INPUT...              load once, then take commands
   opscope --help | --version
 
 An INPUT is a file, a folder or - for standard input, recognised by its content: a tfprof profile, or its
 graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; or an xplane.pb. Any may be gzipped.
+A job is a folder or a tar archive of traces, or digests.
 tfprof's --profile_path, --graph_path, --run_meta_path and --op_log_path work too.
 
 Steps:

@@ -52,7 +52,8 @@ int runShell(const Command& command, const PictureWriter& writePicture)
             print(listing(stored));
             return kSuccess;
         }
-        if (next.verb == Verb::None || next.verb == Verb::Shell || next.verb == Verb::Version)
+        if (next.verb == Verb::None || next.verb == Verb::Shell || next.verb == Verb::Reduce ||
+            next.verb == Verb::Version)
             throw UsageError(fmt::format("unknown command '{}'; try help", unicode::printable(words[0])));
         if (!next.inputs.empty())
             throw UsageError("expected only options after the command; the profile is already loaded");

@@ -1,6 +1,7 @@
 #include "window/document.h"
 
 #include "analysis/step_marker.h"
+#include "jobs/reduce.h"
 #include "widgets/qt_text.h"
 
 #include <QDir>
@@ -48,6 +49,7 @@ Document::Document(Workspace& workspace, QObject* parent)
       m_settling(new QTimer(this))
 {
     connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
+    connect(&workspace, &Workspace::tracesRequested, this, &Document::openRanks);
 
     // A writer changes a file many times in a row.
     constexpr int kSettlingMs = 400;
@@ -84,7 +86,7 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
     }
     try {
         outcome.index = std::make_shared<const ProfileIndex>(
-            loadProfile(outcome.inputs, progress, {.keepArguments = intent != Intent::Compare}));
+            loadOrReduce(outcome.inputs, Reducing::LargeJobs, progress, {.keepArguments = intent != Intent::Compare}));
     } catch (const SeveralRecordings& several) {
         outcome.choices = several.recordings;
     }
@@ -122,6 +124,27 @@ void Document::land(Outcome outcome)
     m_job->discard(std::move(previous));
     if (!marker.empty())
         useAsStep(toQt(marker));
+}
+
+void Document::openRanks(const std::vector<std::string>& files, const Link& link)
+{
+    m_job->start(
+        [files](Progress& progress) {
+            return std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
+        },
+        [this, files, link](const IndexPtr& ranks) {
+            m_wholeJob = m_recording;
+            m_wholeJobInputs = m_inputs;
+            land({{files}, Intent::Open, ranks});
+            m_workspace.follow(link);
+            Q_EMIT ranksOpened();
+        });
+}
+
+void Document::returnToJob()
+{
+    if (m_wholeJob)
+        land({m_wholeJobInputs, Intent::Open, std::exchange(m_wholeJob, nullptr)});
 }
 
 void Document::useAsStep(const QString& regex)

@@ -27,6 +27,8 @@ public:
     Document(Workspace& workspace, QObject* parent);
 
     void load(Inputs inputs, Intent intent);
+    /// After a rank of a reduced job has been opened, goes back to that job.
+    void returnToJob();
     void reload() { load(m_inputs, Intent::Reload); }
     /// Gives the recording and any baseline the steps of this `-step_marker`, or their own again if it is empty.
     void useAsStep(const QString& regex);
@@ -44,12 +46,15 @@ Q_SIGNALS:
     void loaded(opscope::Document::Intent intent, const QString& remark);
     void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);
     void changedOnDisk();
+    /// Some ranks of a reduced job have taken its place.
+    void ranksOpened();
 
 private:
     struct Outcome;
 
     static Outcome work(Inputs inputs, Intent intent, const Inputs& extensible, Progress& progress);
     void land(Outcome outcome);
+    void openRanks(const std::vector<std::string>& files, const Link& link);
     void watch();
 
     Workspace& m_workspace;
@@ -61,6 +66,9 @@ private:
     /// As they were read, whatever step marker the workspace's have.
     IndexPtr m_recording;
     IndexPtr m_baseline;
+    /// The reduced job that the open ranks are from; null if they are from none.
+    IndexPtr m_wholeJob;
+    Inputs m_wholeJobInputs;
 };
 
 /// Runs first, in their order.

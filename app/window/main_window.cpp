@@ -177,6 +177,10 @@ void MainWindow::connectDocument()
         m_starting.reset();
         complain(message);
     });
+    connect(m_document, &Document::ranksOpened, this, [this] {
+        m_messages->announce(Banner::Tone::Information, tr("This is %1, from a larger job.").arg(m_document->title()));
+        m_messages->offer(tr("Back to the Job"), [this] { m_document->returnToJob(); });
+    });
     connect(m_document, &Document::changedOnDisk, this, [this] {
         m_messages->announce(Banner::Tone::Information,
                              tr("%1 has changed on disk.").arg(titleOf(pathsOf(m_document->inputs()))));

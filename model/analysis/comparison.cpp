@@ -75,7 +75,9 @@ Column<RunId, NodeId> runsOnMatchedTree(const MeasuredTree& now, const MatchedTr
 /// Noise is how a mean varies, so it takes a mean over at least two steps.
 bool hasNoise(const MeasuredTree& side, const Options& options)
 {
-    return options.step.kind == StepChoice::Kind::Mean && !options.timeRange && side.index->profile().steps.size() > 1;
+    const bool hasRunsOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
+    return hasRunsOfRows && options.step.kind == StepChoice::Kind::Mean && !options.timeRange &&
+           side.index->profile().steps.size() > 1;
 }
 
 } // namespace
@@ -96,6 +98,8 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .accounting = now.accounting,
                         .period = now.period,
                         .notes = question.notes(),
+                        .headline = now.headline,
+                        .facts = now.facts,
                         .figures = figuresOnMatchedTree(now, matched, &Pair::now),
                         .opFigures = now.opFigures,
                         .nodeOfRun = runsOnMatchedTree(now, matched),

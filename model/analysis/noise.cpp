@@ -1,22 +1,11 @@
 #include "analysis/noise.h"
 
-#include <boost/math/distributions/students_t.hpp>
+#include "base/statistics.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace opscope {
-namespace {
-
-/// The 97.5th percentile of Student's t. Every node of a comparison asks, so it is found to six digits only.
-double criticalT(double freedom)
-{
-    using namespace boost::math::policies;
-    using Distribution = boost::math::students_t_distribution<double, policy<digits10<6>, promote_double<false>>>;
-    return quantile(Distribution(std::max(freedom, 1.0)), 0.975);
-}
-
-} // namespace
 
 void Spread::add(double micros)
 {
@@ -77,7 +66,8 @@ double noiseOf(const Spread& a, const Spread& b)
     const auto term = [](const Spread& side) {
         return side.sampled > 1 ? std::pow(side.squaredError(), 2) / (side.sampled - 1) : 0;
     };
-    return criticalT(squaredError * squaredError / (term(a) + term(b))) * std::sqrt(squaredError);
+    constexpr double kTwoSided95 = 0.975;
+    return criticalT(squaredError * squaredError / (term(a) + term(b)), kTwoSided95) * std::sqrt(squaredError);
 }
 
 } // namespace opscope

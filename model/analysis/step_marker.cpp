@@ -6,6 +6,7 @@
 #include "passes/found_steps.h"
 #include "passes/steps.h"
 #include "query/frames.h"
+#include "query/measured_tree.h"
 #include "query/regex_list.h"
 
 #include <fmt/format.h>
@@ -80,6 +81,7 @@ Matches findMatches(const Profile& profile, const std::string& regex, const Prog
 IndexPtr withStepMarker(const ProfileIndex& index, const std::string& regex, const Progress& progress)
 {
     const Profile& original = index.profile();
+    requireWholeRecording(original);
     if (original.mean == Mean::PerOp)
         throw UsageError("-step_marker needs a trace; the steps of a tfprof recording are its runs");
     const Matches matches = findMatches(original, regex, progress);

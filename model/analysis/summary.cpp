@@ -49,44 +49,20 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
     return coverage.empty() ? 0 : sum / static_cast<double>(coverage.size());
 }
 
-/// By rank, its microseconds in collectives in each step of `shared`.
-std::map<RankId, double> communicationByRank(const Profile& profile, const Coverage& shared)
+void findSlowestRank(Summary& summary, const Period& period, const Coverage& trusted)
 {
-    std::map<RankId, double> micros;
-    for (const AcceleratorUse& use : measureAccelerators(profile, shared))
-        micros[use.rank] = std::max(micros[use.rank], use.microsPerStep(profile, use.allCommunication));
-    if (!micros.empty())
-        return micros;
-
-    std::map<RankId, Intervals> onHost;
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.work[run] == WorkKind::Collective)
-            onHost[profile.rankOf(run)].push_back({profile.runs.start[run], profile.runs.end(run)});
-    }
-    for (const RankCoverage& rank : shared) {
-        const Ticks ticks = rank.windows().covered(unionOf(std::move(onHost[rank.rank])));
-        micros[rank.rank] = profile.micros(ticks) / static_cast<double>(rank.stepCount());
-    }
-    return micros;
-}
-
-/// A rank waits for the others inside its collectives, so the one that arrives last spends the least time there.
-void findSlowestRank(Summary& summary, const Coverage& shared)
-{
-    constexpr double kNotableDifference = 0.02;
+    if (trusted.size() < 2)
+        return;
     const Profile& profile = summary.profile();
-    if (shared.size() < 2)
-        return;
-    const std::map<RankId, double> waits = communicationByRank(profile, shared);
-    if (waits.size() < 2)
-        return;
-    const auto [least, most] = std::ranges::minmax_element(waits, {}, [](const auto& entry) { return entry.second; });
-    if (most->second - least->second < kNotableDifference * wallMicrosPerStep(profile, shared))
-        return;
-    summary.slowestRank = profile.rankName(least->first);
-    summary.slowestRankEvidence =
-        fmt::format("it spends {} in communication, where {} spends {}", summary.describe(least->second),
-                    profile.rankName(most->first), units::time(most->second));
+    std::set<StepId> steps;
+    for (const RankCoverage::Part& part : trusted.front().parts)
+        steps.insert(part.step);
+    const auto isTrusted = [&](StepId step) { return steps.contains(step); };
+    // A time range cuts through collectives, whose waits then say nothing about it.
+    if (!period.range())
+        summary.straggler = findStraggler(summary.index->job(), isTrusted);
+    if (summary.straggler)
+        summary.slowestRank = profile.rankName(summary.straggler->rank);
 }
 
 void addIdleCauses(Summary& summary, const Progress& progress)
@@ -185,6 +161,7 @@ std::string Summary::laneName(LaneId id) const
 Summary summarize(const Question& question, const Progress& progress)
 {
     const Profile& profile = question.index->profile();
+    requireWholeRecording(profile);
     Options options;
     options.orderBy = "micros";
     options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
@@ -212,7 +189,7 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.hostLanes = measureHostLanes(profile, coverage);
 
     const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
-    findSlowestRank(summary, trusted);
+    findSlowestRank(summary, period, trusted);
     addIdleCauses(summary, progress);
     addOpTimes(summary, period);
     summary.split = splitWallTime(*question.index, coverage, progress);

@@ -4,6 +4,7 @@
 #include "analysis/idle_causes.h"
 #include "analysis/step_times.h"
 #include "analysis/utilisation.h"
+#include "query/job/straggler.h"
 #include "schedule/dependency_graph.h"
 
 #include <functional>
@@ -83,9 +84,9 @@ struct Summary {
     /// One for each of those, by these peaks.
     std::vector<Utilisation> utilisation;
     PeakChoice peaks;
-    /// The rank that the others wait for, and why; both empty if there is none.
+    /// The rank that the others wait for, and its name; that is empty if there is none.
+    std::optional<Straggler> straggler;
     std::string slowestRank;
-    std::string slowestRankEvidence;
     /// Busiest first. Only without accelerators.
     std::vector<LaneUse> hostLanes;
     std::vector<ExplainedGap> longestGaps;

@@ -34,8 +34,13 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
                                                   : std::string(profile.strings[frame.source]));
     }
     std::string scratch;
-    return std::string(side.view == &kScopeView && node.path ? profile.strings[profile.paths[node.path].part]
-                                                             : side.tree->name(profile, id, scratch));
+    std::string key(side.view == &kScopeView && node.path ? profile.strings[profile.paths[node.path].part]
+                                                          : side.tree->name(profile, id, scratch));
+    for (const MeasureValues& values : side.figures.measured) {
+        if (values.measure->identifiesRow)
+            key.append("\n").append(values.spelling(id));
+    }
+    return key;
 }
 
 std::vector<Child> childrenOf(const MeasuredTree& side, NodeId parent)

@@ -98,6 +98,7 @@ Prediction predict(const Question& question, const Progress& progress)
 {
     const ProfileIndex& index = *question.index;
     const Profile& profile = index.profile();
+    requireWholeRecording(profile);
     const Coverage coverage = coverageOf(profile, Period(profile, question.options.step, question.options.timeRange));
     Prediction prediction{.recordedMicros = wallMicrosPerStep(profile, coverage),
                           .isPerStep = !coverage.empty() && coverage.front().parts.front().step};

@@ -10,8 +10,15 @@ namespace opscope {
 /// Shared between long work and whoever waits for it. Every member may be called from any thread.
 class Progress {
 public:
+    Progress() = default;
+    /// For one of several parallel parts of some work. It has its own phases, and stops when `whole` does.
+    explicit Progress(const Progress* whole) : m_whole(whole) {}
+
     void stop() { m_stopped = true; }
-    bool stopped() const { return m_stopped.load(std::memory_order_relaxed); }
+    bool stopped() const
+    {
+        return m_stopped.load(std::memory_order_relaxed) || (m_whole != nullptr && m_whole->m_stopped);
+    }
     /// Throws `Cancelled` once `stop` has been called.
     void check() const
     {
@@ -45,6 +52,7 @@ public:
     }
 
 private:
+    const Progress* m_whole = nullptr;
     std::atomic<bool> m_stopped = false;
     std::atomic<std::int64_t> m_done = 0;
     std::atomic<std::int64_t> m_total = 0;

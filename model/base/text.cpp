@@ -90,6 +90,16 @@ std::optional<std::int64_t> toInteger(std::string_view text)
     return value;
 }
 
+std::string someOf(const std::vector<std::string>& names, std::size_t mostNamed)
+{
+    std::string list;
+    for (std::size_t i = 0; i < std::min(names.size(), mostNamed); ++i)
+        list.append(i == 0 ? "" : ", ").append(names[i]);
+    if (names.size() > mostNamed)
+        list += " and " + std::to_string(names.size() - mostNamed) + " more";
+    return list;
+}
+
 bool naturalLess(std::string_view a, std::string_view b)
 {
     // Names of equal value, such as `a01` and `a1`, still need an order.

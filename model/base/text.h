@@ -38,6 +38,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::string lowered(std::string_view text);
 /// A whole decimal number with an optional sign, and nothing else.
 std::optional<std::int64_t> toInteger(std::string_view text);
+/// Such as `a, b, c and 5 more`, so that no line grows with a job.
+std::string someOf(const std::vector<std::string>& names, std::size_t mostNamed);
+
 /// Orders runs of digits by value, so that `run_2` comes before `run_10`.
 bool naturalLess(std::string_view a, std::string_view b);
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "costs/number_types.h"
+#include "base/number_types.h"
 #include "profile/profile.h"
 
 /// An op's arguments, as the formulas read them. Any number that was not recorded is NaN, so a formula needs no checks

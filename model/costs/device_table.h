@@ -1,6 +1,6 @@
 #pragma once
 
-#include "costs/number_types.h"
+#include "base/number_types.h"
 
 #include <string>
 #include <vector>

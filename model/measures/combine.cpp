@@ -24,6 +24,16 @@ double distinctCount(std::vector<double>& values)
 
 } // namespace
 
+double orderStatistic(Combine which, std::vector<double>& values)
+{
+    const std::size_t count = values.size();
+    if (which == Combine::Maximum)
+        return *std::max_element(values.begin(), values.end());
+    if (which == Combine::Median)
+        return std::midpoint(nthSmallest(values, (count - 1) / 2), nthSmallest(values, count / 2));
+    return nthSmallest(values, (99 * count + 99) / 100 - 1);
+}
+
 std::optional<double> combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs)
 {
     std::vector<double> values;
@@ -49,11 +59,9 @@ std::optional<double> combine(const Measure& measure, const Profile& profile, st
     case Combine::Sum:
         return sum;
     case Combine::Maximum:
-        return *std::max_element(values.begin(), values.end());
     case Combine::Median:
-        return std::midpoint(nthSmallest(values, (count - 1) / 2), nthSmallest(values, count / 2));
     case Combine::Percentile99:
-        return nthSmallest(values, (99 * count + 99) / 100 - 1);
+        return orderStatistic(measure.combine, values);
     case Combine::Mean:
         return mean;
     case Combine::MeanByTime:

@@ -57,6 +57,11 @@ struct Measure {
     double (CostSums::*numberOfCosts)() const = nullptr;
     std::string (CostSums::*textOfCosts)() const = nullptr;
 
+    /// These two are for a view's own measures. Rows with one name are told apart by the measures that identify them.
+    bool identifiesRow = false;
+    /// The key of another measure. Unless that is 0, this one is marked as a lower bound.
+    std::string_view lowerBoundUnlessZero;
+
     bool isOfCosts() const { return numberOfCosts != nullptr || textOfCosts != nullptr; }
     std::string_view fieldName() const { return field.empty() ? key : field; }
 };

@@ -4,6 +4,7 @@
 #include "passes/clocks.h"
 #include "passes/device_times.h"
 #include "passes/found_steps.h"
+#include "passes/host_clocks.h"
 #include "passes/job_checks.h"
 #include "passes/launches.h"
 #include "passes/nesting.h"
@@ -92,9 +93,9 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     const std::vector<std::function<void(Profile&)>> passes{
-        sortSteps,        sortRuns,           alignDraftClocks, checkSums,       linkLaunchesByOp,
-        completeCounters, classifyWork,       findBacklogs,     inferSteps,      findStepKinds,
-        measureExtents,   findUnrecordedTime, checkRanks,       checkArrowCount,
+        sortSteps,        sortRuns,       alignDraftClocks,   checkSums,    linkLaunchesByOp,
+        completeCounters, classifyWork,   alignHosts,         findBacklogs, inferSteps,
+        findStepKinds,    measureExtents, findUnrecordedTime, checkRanks,   checkArrowCount,
     };
     progress.begin("Indexing", std::ssize(passes));
     for (const auto& pass : passes) {

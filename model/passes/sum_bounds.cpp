@@ -1,10 +1,28 @@
 #include "passes/sum_bounds.h"
 
 #include "base/input_limits.h"
+#include "profile/digest.h"
 
 #include <algorithm>
 
 namespace opscope {
+
+namespace {
+
+void checkDigest(const Profile& profile, const RankDigest& digest, Wide& time, Wide& flops)
+{
+    for (const KernelDigest& kernel : digest.kernels) {
+        for (const KernelDigest::OfStep& step : kernel.steps) {
+            for (const Ticks length : step.lengths)
+                time += Wide{length} * (profile.ticksPerMicro / digest.ticksPerMicro);
+            flops += step.flops;
+            limits::checkSum(time, "times");
+            limits::checkSum(flops, "flops");
+        }
+    }
+}
+
+} // namespace
 
 void checkSums(const Profile& profile)
 {
@@ -32,6 +50,8 @@ void checkSums(const Profile& profile)
         limits::checkSum(allocated, "allocations");
     }
     Wide flops = 0;
+    for (const auto& digest : profile.digests)
+        checkDigest(profile, *digest, time, flops);
     Wide parameters = 0;
     for (const OpId op : profile.ops.ids()) {
         allRuns += runCounts[op];

@@ -151,6 +151,23 @@ std::string_view classOfKernel(std::string_view shortName, std::string_view full
     return "other";
 }
 
+CollectiveKind kindOfCollective(std::string_view name)
+{
+    static const NameRules<CollectiveKind> kRules{
+        {CollectiveKind::ReduceScatter, R"((?i)reduce[-_]?scatter)"},
+        {CollectiveKind::AllReduce, R"((?i)all[-_]?reduce|cross_device_reduce|quick_?reduce|^psum)"},
+        {CollectiveKind::AllGather, R"((?i)all[-_]?gather)"},
+        {CollectiveKind::AllToAll, R"((?i)all[-_]?to[-_]?all|all2all)"},
+        {CollectiveKind::Barrier, R"((?i)barrier)"},
+        {CollectiveKind::Broadcast, R"((?i)broadcast)"},
+        {CollectiveKind::SendReceive, R"((?i)send|recv|permute)"},
+        {CollectiveKind::Gather, R"((?i)gather)"},
+        {CollectiveKind::Scatter, R"((?i)scatter)"},
+        {CollectiveKind::Reduce, R"((?i)reduce)"},
+    };
+    return kRules.answerFor(name, CollectiveKind::Other);
+}
+
 bool usesTensorCores(std::string_view kernelName)
 {
     static const RE2 kSigns(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/digest.h"
 #include "profile/runs.h"
 
 #include <optional>
@@ -40,6 +41,9 @@ WorkKind kindOfWorkUnderOp(std::string_view type);
 /// arguments in the full name mention much that the kernel does not do, and the type of its op last. Kernels that fit
 /// no class are `other`.
 std::string_view classOfKernel(std::string_view shortName, std::string_view fullName, std::string_view opType);
+/// From the name of a call, of its annotation or of its kernel, in any framework's spelling.
+CollectiveKind kindOfCollective(std::string_view name);
+
 /// Whether a kernel's name proves that it runs on tensor cores. Many that do have no such name.
 bool usesTensorCores(std::string_view kernelName);
 /// Whether a kernel only converts between the NCHW and NHWC layouts.

@@ -61,6 +61,8 @@ public:
     StatedCostId statedCost(const StatedCost& cost);
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
+    /// Every rank of a reduced job gets its digest as soon as it has been added.
+    void addDigest(std::shared_ptr<const RankDigest> digest) { m_profile.digests.push_back(std::move(digest)); }
     void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }
     DeviceId addDevice(const Device& device, const Clock& clock);
     void setGpu(DeviceId device, GpuId gpu) { m_profile.devices[device].gpu = gpu; }

@@ -1,13 +1,33 @@
 #include "profile/notes.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace opscope {
+
+namespace {
+
+/// Drops each number, with any unit that is written on to it.
+std::string withoutFigures(std::string_view what)
+{
+    std::string rest;
+    bool isInFigure = false;
+    for (const char c : what) {
+        isInFigure = text::isDigit(c) ||
+                     (isInFigure && (std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '.' || c == ','));
+        if (!isInFigure)
+            rest += c;
+    }
+    return rest;
+}
+
+} // namespace
 
 std::string Note::text() const
 {
@@ -16,6 +36,8 @@ std::string Note::text() const
         result += fmt::format(" ({}, first at byte {})", units::counted(count, "time"), firstOffset);
     else if (count > 1)
         result += fmt::format(" ({})", units::counted(count, "time"));
+    if (!alikeFiles.empty())
+        result += "; likewise in " + text::someOf(alikeFiles, 3);
     return unicode::printable(result);
 }
 
@@ -29,6 +51,15 @@ void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)
         return note.what == kOverflow || (note.what == what && note.file == m_file);
     });
     if (same == m_notes.rend()) {
+        const std::string pattern = withoutFigures(what);
+        const auto alike = std::ranges::find_if(m_notes, [&](const Note& note) {
+            return !m_file.empty() && !note.file.empty() && note.file != m_file && withoutFigures(note.what) == pattern;
+        });
+        if (alike != m_notes.end()) {
+            if (alike->alikeFiles.empty() || alike->alikeFiles.back() != m_file)
+                alike->alikeFiles.push_back(m_file);
+            return;
+        }
         m_notes.push_back({m_file, std::string(m_notes.size() < kMostKinds ? what : kOverflow), count, offset});
         return;
     }

@@ -24,11 +24,13 @@ struct Note {
     std::int64_t count = 1;
     /// Of the first occurrence, in the unpacked UTF-8 bytes.
     std::int64_t firstOffset = kNoOffset;
+    /// The other files that have the same note, its figures aside.
+    std::vector<std::string> alikeFiles;
 
     std::string text() const;
 };
 
-/// Counts repeats of a note instead of listing them.
+/// Counts repeats of a note instead of listing them, and says once what holds for several files.
 class Notes {
 public:
     /// Names the file that the following notes are about; empty for the recording as a whole.

@@ -8,10 +8,13 @@
 #include "profile/side_tables.h"
 #include "profile/string_pool.h"
 
+#include <memory>
 #include <span>
 #include <string>
 
 namespace opscope {
+
+struct RankDigest;
 
 /// A node of the tree of name scopes. A parent's id is smaller than its children's; top-level nodes have none.
 struct Path {
@@ -263,6 +266,11 @@ struct Profile : Provenance {
     Column<CopyId, Copy> copies;
     Column<CollectiveId, Collective> collectives;
     Column<StatedCostId, StatedCost> statedCosts;
+
+    /// A job that was reduced has one for each rank, and neither ops nor runs. Any other recording has none.
+    Column<RankId, std::shared_ptr<const RankDigest>> digests;
+
+    bool isReduced() const { return !digests.empty(); }
 
     std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
     std::span<const Input> inputsOf(OpId op) const

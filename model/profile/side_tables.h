@@ -63,12 +63,19 @@ struct Collective {
     /// The name of the process group.
     StringId group;
     StringId elementType;
+    /// The group's ranks, as text.
+    StringId members;
+    /// Its number among the collectives of its group.
+    std::optional<std::int64_t> sequence;
     /// Each of these is 0 if it was not recorded.
     std::int64_t groupSize = 0;
     std::int64_t inputElements = 0;
     std::int64_t outputElements = 0;
 
-    auto key() const { return std::tuple(name, group, elementType, groupSize, inputElements, outputElements); }
+    auto key() const
+    {
+        return std::tuple(name, group, elementType, members, sequence, groupSize, inputElements, outputElements);
+    }
 };
 
 /// What a compiler counted for one execution. A figure is 0 if it is not stated.

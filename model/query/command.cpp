@@ -22,7 +22,8 @@ using Verb = Command::Verb;
 
 bool readVerb(Command& command, std::string_view word)
 {
-    static constexpr std::array<std::pair<std::string_view, Verb>, 6> kVerbs{{{"advise", Verb::Advise},
+    static constexpr std::array<std::pair<std::string_view, Verb>, 7> kVerbs{{{"advise", Verb::Advise},
+                                                                              {"reduce", Verb::Reduce},
                                                                               {"shell", Verb::Shell},
                                                                               {"set", Verb::Set},
                                                                               {"help", Verb::Help},

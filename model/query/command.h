@@ -7,7 +7,7 @@ namespace opscope {
 
 /// A parsed command line, or a line of the prompt.
 struct Command {
-    enum class Verb : std::uint8_t { None, Report, Advise, Shell, Set, Help, Version, Quit };
+    enum class Verb : std::uint8_t { None, Report, Advise, Reduce, Shell, Set, Help, Version, Quit };
 
     Verb verb = Verb::None;
     /// For `Verb::Report`.

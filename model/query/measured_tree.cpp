@@ -1,5 +1,6 @@
 #include "query/measured_tree.h"
 
+#include "base/errors.h"
 #include "query/cost_figures.h"
 #include "query/run_measures.h"
 
@@ -87,9 +88,18 @@ void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree
     measured.tree = std::move(tree);
 }
 
+void requireWholeRecording(const Profile& profile)
+{
+    if (profile.isReduced())
+        throw UsageError("this job was reduced to its ranks, collectives and kernels; anything else needs a rank's own "
+                         "trace, which a click in the Ranks tab opens");
+}
+
 MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress)
 {
     const Profile& profile = index->profile();
+    if (!view->readsDigests || options.timeRange)
+        requireWholeRecording(profile);
     const Period period(profile, options.step, options.timeRange);
     MeasuredTree measured{.index = index,
                           .view = view,
@@ -103,7 +113,8 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
     view->measure(measured, options, period, progress);
     addFlopsToRunRows(measured, period);
     measured.figures.sumUp(*measured.tree, view);
-    addRunMeasures(measured, wantedMeasures(*view, options), period, options.peaks, progress);
+    if (!profile.isReduced())
+        addRunMeasures(measured, wantedMeasures(*view, options), period, options.peaks, progress);
     return measured;
 }
 

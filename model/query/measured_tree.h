@@ -24,6 +24,9 @@ struct MeasureValues {
     /// Only for a sum: without the nodes below, unless those only split it.
     Column<NodeId, double> self;
     Column<NodeId, std::string> texts;
+
+    /// Equal values are spelled the same.
+    std::string spelling(NodeId node) const { return texts.empty() ? std::to_string(whole[node]) : texts[node]; }
 };
 
 /// The figures of one recording on the nodes of a tree.
@@ -56,6 +59,15 @@ struct MeasuredTree {
     std::string period;
     /// The profile's, and the baseline's.
     std::vector<std::string> notes;
+    /// What a view has to say about the whole, in place of its total time; may be empty.
+    std::string headline;
+    /// The same for programs, as members at the top of the JSON. One with neither a number nor a text is null.
+    struct Fact {
+        std::string_view key;
+        std::optional<std::int64_t> number;
+        std::string text;
+    };
+    std::vector<Fact> facts;
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
     std::shared_ptr<const Column<OpId, Figures>> opFigures;
@@ -98,6 +110,9 @@ private:
 
 /// For views whose rows are sets of ops: gives each node of `tree` the sums of its accounted ops.
 void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes);
+
+/// Throws `UsageError` if the recording is a reduced job, which has no ops or runs.
+void requireWholeRecording(const Profile& profile);
 
 /// Throws `UsageError` for an unknown step, and `Cancelled`.
 MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress);

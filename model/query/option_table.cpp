@@ -341,6 +341,12 @@ Words withMeasureKeys(Words keys)
 {
     for (const Measure& measure : measures())
         keys.push_back(measure.key);
+    for (const View* view : views()) {
+        for (const Measure& measure : view->ownMeasures) {
+            if (std::ranges::count(keys, measure.key) == 0)
+                keys.push_back(measure.key);
+        }
+    }
     return keys;
 }
 

@@ -28,8 +28,8 @@ double microsOf(const WallSplit& split, Bound bound)
 
 Bound boundOf(const WallSplit& split)
 {
-    return std::ranges::max({Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication, Bound::Waiting}, {},
-                            [&](Bound bound) { return microsOf(split, bound); });
+    constexpr std::array kBounds{Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication, Bound::Waiting};
+    return std::ranges::max(kBounds, {}, [&](Bound bound) { return microsOf(split, bound); });
 }
 
 std::string_view keyOf(Bound bound)

@@ -1,6 +1,7 @@
 #include "query/profile_index.h"
 #include "costs/cost_index.h"
 #include "query/cost_figures.h"
+#include "query/job/job.h"
 #include "schedule/call_tree.h"
 #include "schedule/critical_path.h"
 
@@ -41,6 +42,12 @@ ProfileIndex::RecordedFigures::RecordedFigures(const ProfileIndex& index)
     add(Figure::AcceleratorTime, profile.runs.any(RunKind::Accelerator));
     for (const Figure figure : {Figure::Time, Figure::Runs})
         add(figure, profile.runs.any(RunKind::Cpu) || profile.runs.any(RunKind::Accelerator));
+    for (const auto& digest : profile.digests) {
+        for (const Figure figure : {Figure::Time, Figure::AcceleratorTime, Figure::Runs, Figure::Ops})
+            add(figure, true);
+        for (const KernelDigest& kernel : digest->kernels)
+            add(Figure::Flops, std::ranges::any_of(kernel.steps, [](const auto& step) { return step.flops > 0; }));
+    }
     for (const OpRecord& record : profile.opRecords) {
         add(Figure::Runs, record.runs != 0);
         add(Figure::RequestedBytes, record.requestedBytes != 0);
@@ -84,6 +91,11 @@ const CriticalPath& ProfileIndex::criticalPath(const Progress& progress) const
 const CostIndex& ProfileIndex::costs() const
 {
     return m_costs.get(profile());
+}
+
+const Job& ProfileIndex::job() const
+{
+    return m_job.get(profile(), Period(profile(), {StepChoice::Kind::All}));
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

@@ -15,6 +15,7 @@ class CallTree;
 class CostIndex;
 struct CriticalPath;
 struct DependencyGraph;
+struct Job;
 
 /// A profile, and the structures that no filter changes, each built on first use. Safe to share between threads.
 class ProfileIndex {
@@ -33,6 +34,8 @@ public:
     const DependencyGraph& dependencies(const Progress& progress) const;
     const CriticalPath& criticalPath(const Progress& progress) const;
     const CostIndex& costs() const;
+    /// With all steps.
+    const Job& job() const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -66,6 +69,7 @@ private:
     mutable Lazy<RunsByOp> m_runsByOp;
     mutable Lazy<FlowIndex> m_flows;
     mutable Lazy<CostIndex> m_costs;
+    mutable Lazy<Job> m_job;
     mutable std::mutex m_figuresMutex;
     mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
     mutable std::mutex m_treesMutex;

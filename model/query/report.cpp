@@ -38,7 +38,7 @@ double Report::share(const Figures& of, Figure figure) const
 
 double Report::size(RowId row) const
 {
-    const double wallMicros = isSortedByWall() ? wall()->whole[rows[row].node] : NAN;
+    const double wallMicros = isSortedByWall() && wall() != nullptr ? wall()->whole[rows[row].node] : NAN;
     return std::isnan(wallMicros) ? micros(weight(row)) : wallMicros;
 }
 
@@ -127,6 +127,10 @@ std::size_t Report::identity(RowId row) const
     constexpr int kMostLevels = 64;
     std::size_t hash = 0;
     NodeId at = rows[row].node;
+    for (const MeasureValues& values : figures.measured) {
+        if (values.measure->identifiesRow)
+            hash = hash * 1'000'003 + std::hash<std::string>()(values.spelling(at));
+    }
     for (int level = 0; at && level < kMostLevels; at = tree->nodes[at].parent, ++level) {
         const ViewTree::Node& part = tree->nodes[at];
         hash =

@@ -103,6 +103,12 @@ NodeSorter::NodeSorter(const Report& report, const Progress& progress)
 {
     if (report.options.ordersByChange() && !report.baseline)
         throw UsageError(fmt::format("-order_by {} needs a baseline to compare with", m_key));
+    // Where rows have measures of their own, one of the registry's that they lack gives way to their time.
+    if (const Measure* own = report.view->ownMeasure(m_key))
+        m_measure = own;
+    else if (!report.view->ownMeasures.empty() &&
+             (m_key == kWallChangeKey || (m_measure != nullptr && !m_measure->figure)))
+        m_measure = &measureOf(Figure::Time);
     // tfprof knows no order by occurrence in these two views, and falls back to names.
     const bool isPerNode = report.view == &kScopeView || report.view == &kGraphView;
     if (m_key == "occurrence" && isPerNode && report.options.orderOn == Basis::Default)
@@ -180,6 +186,9 @@ void NodeSorter::sort(std::span<NodeId> nodes)
             const Change change = m_report.changeOf(node);
             return std::abs(change.percent.value_or(change.micros == 0 ? 0 : HUGE_VAL));
         });
+    } else if (m_key == "name" && !m_report.view->ownMeasures.empty()) {
+        // Their natural order is by name, with rank2 before rank10.
+        sortBy(nodes, false, [](NodeId node) { return node.index; });
     } else if (m_key == "name" && std::ranges::all_of(nodes, isNamedByPath)) {
         // Full names can be far longer than the file that they come from.
         const NameOrder& order = m_report.index->nameOrder(m_progress);

@@ -19,7 +19,8 @@ void addKnown(double& sum, double more)
 /// Completes a sum, of which each node has its own part.
 MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, const ViewTree& tree, const View* view)
 {
-    MeasureValues values{.measure = &measure, .whole = self, .self = std::move(self)};
+    MeasureValues values{.measure = &measure, .whole = self};
+    values.self = std::move(self);
     for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
         const NodeId parent = tree.nodes[node].parent;
         addKnown(values.whole[parent], values.whole[node]);
@@ -143,6 +144,8 @@ std::vector<std::string_view> rateKeys()
 
 std::vector<const Measure*> wantedMeasures(const View& view, const Options& options)
 {
+    if (!view.ownMeasures.empty())
+        return {};
     const auto isAskedFor = [&](std::string_view key) {
         return options.select.contains(key) || options.orderBy == key;
     };

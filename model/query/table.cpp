@@ -37,6 +37,13 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         }
     };
     take({"name"}, false);
+    if (!view.ownMeasures.empty()) {
+        take(view.leadColumns, false);
+        take({"baseline", "delta", "percent"}, false);
+        take(view.detailColumns, true);
+        std::move(rest.begin(), rest.end(), std::back_inserter(ordered));
+        return ordered;
+    }
     // Wall time goes before the view's other figures, in the reports that have it.
     const auto isNumber = [&](std::string_view id) {
         const auto column = std::ranges::find(rest, id, &TableColumn::id);
@@ -60,6 +67,8 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
 
 std::string describeWhole(const Report& report)
 {
+    if (!report.headline.empty())
+        return report.headline;
     std::string whole =
         fmt::format("{} in all ({})", units::time(report.micros(report.total(Report::root()))), report.period);
     if (report.baseline)

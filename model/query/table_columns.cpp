@@ -1,5 +1,6 @@
 #include "query/table_columns.h"
 
+#include "base/unicode.h"
 #include "base/units.h"
 #include "query/frames.h"
 
@@ -236,6 +237,35 @@ void addMeasures(Columns& columns, const View& view, Side side)
     }
 }
 
+std::string ownMeasureText(const Report& report, NodeId node, const Measure& measure)
+{
+    // A row that has gone is still known by what it had in the baseline.
+    const bool isGone =
+        measure.identifiesRow && measure.unit != Unit::Text && report.baseline && !report.figures.self[node].ran();
+    if (isGone && !std::isnan(report.baseline->valuesOf(&measure)->whole[node]))
+        return formatted(measure.unit, report.baseline->valuesOf(&measure)->whole[node]);
+    const std::string text = unicode::shortened(measureText(report, node, measure), 60);
+    const Measure* doubt = report.view->ownMeasure(measure.lowerBoundUnlessZero);
+    const bool isLowerBound = doubt != nullptr && text != kDash && report.figures.valuesOf(doubt)->whole[node] != 0;
+    return (isLowerBound ? "\u2265 " : "") + text;
+}
+
+void addOwnMeasures(Columns& columns, const View& view)
+{
+    for (const Measure& measure : view.ownMeasures) {
+        TableColumn& column = columns.emplace_back(measureColumn(measure, Side::Now, Basis::Default));
+        showAs(column, measure);
+        column.text = [&measure](const Report& r, RowId row) { return ownMeasureText(r, r.rows[row].node, measure); };
+    }
+    for (const Measure& measure : view.ownMeasures) {
+        TableColumn& column = columns.emplace_back(measureColumn(measure, Side::Baseline, Basis::Default));
+        if (measure.unit != Unit::Text)
+            showBaseline(column, measure);
+    }
+    for (TableColumn& column : changeColumns())
+        columns.push_back(std::move(column));
+}
+
 void addName(Columns& columns, const View& view)
 {
     std::string_view orderBy = view.aliases.empty() ? "name" : view.aliases.front();
@@ -362,6 +392,10 @@ std::vector<TableColumn> allColumnsOf(const View& view)
 {
     Columns columns;
     addName(columns, view);
+    if (!view.ownMeasures.empty()) {
+        addOwnMeasures(columns, view);
+        return columns;
+    }
     addFigures(columns, view, Side::Now);
     addFigures(columns, view, Side::Baseline);
     addShares(columns, view);

@@ -1,5 +1,7 @@
 #include "query/view.h"
 
+#include <algorithm>
+
 namespace opscope {
 
 // The registry of views. Each line names the constant, in the view's own file, that describes it.
@@ -9,7 +11,9 @@ namespace opscope {
     DO(kOpView)                   \
     DO(kScopeView)                \
     DO(kGraphView)                \
-    DO(kKernelsView)
+    DO(kKernelsView)              \
+    DO(kCollectivesView)          \
+    DO(kRanksView)
 // clang-format on
 
 #define OPSCOPE_DECLARE(view) extern const View view;
@@ -21,6 +25,12 @@ std::span<const View* const> views()
 {
     static constexpr std::array kViews{OPSCOPE_FOR_EACH_VIEW(OPSCOPE_ADDRESS)};
     return kViews;
+}
+
+const Measure* View::ownMeasure(std::string_view key) const
+{
+    const auto found = std::ranges::find(ownMeasures, key, &Measure::key);
+    return found == ownMeasures.end() ? nullptr : &*found;
 }
 
 const View* viewNamed(std::string_view name)

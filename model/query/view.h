@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "measures/figures.h"
+#include "measures/measures.h"
 #include "query/options.h"
 #include <span>
 
@@ -51,11 +52,17 @@ struct View {
     std::vector<Grouping> groupings;
     /// Measures of text that name filters test as well as the name. The first is the name that people are shown.
     std::vector<std::string_view> aliases;
+    /// Rows such as ranks have none of the registry's measures, but these, which `measure` fills in.
+    std::span<const Measure> ownMeasures;
     /// A row stands for some runs of its ops rather than for all of them.
     bool rowsAreRuns = false;
     /// Its text report is tfprof's rather than a grid.
     bool isTfprofs = false;
+    /// It can show a job that was reduced to digests, and then fills in all its measures itself.
+    bool readsDigests = false;
 
+    /// Null if it has none with this key.
+    const Measure* ownMeasure(std::string_view key) const;
     bool isList() const { return layout == Layout::List; }
 };
 
@@ -64,6 +71,9 @@ extern const View kCodeView;
 extern const View kOpView;
 extern const View kScopeView;
 extern const View kGraphView;
+/// The two views of a whole job, which have charts of their own.
+extern const View kRanksView;
+extern const View kCollectivesView;
 
 /// The registry of views, in the order of their tabs.
 std::span<const View* const> views();

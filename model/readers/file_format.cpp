@@ -1,11 +1,14 @@
 #include "readers/file_format.h"
 
+#include <cmath>
+
 namespace opscope {
 
 // The registry of formats. Each line names the function, in the format's own file, that describes it.
 // clang-format off
 #define OPSCOPE_FOR_EACH_FORMAT(DO) \
     DO(chromeTraceFormat)           \
+    DO(digestFormat)                \
     DO(eventFileFormat)             \
     DO(graphDefFormat)              \
     DO(metaGraphFormat)             \
@@ -14,6 +17,7 @@ namespace opscope {
     DO(runMetadataFormat)           \
     DO(savedModelFormat)            \
     DO(stepStatsFormat)             \
+    DO(tarFormat)                   \
     DO(xspaceFormat)
 // clang-format on
 
@@ -26,6 +30,15 @@ std::span<const FileFormat> fileFormats()
 {
     static const std::vector<FileFormat> kFormats{OPSCOPE_FOR_EACH_FORMAT(OPSCOPE_CALL)};
     return kFormats;
+}
+
+bool mayBeOneRun(const JobClaim& a, const JobClaim& b)
+{
+    constexpr double kLongestSpreadSeconds = 300;
+    const bool sizesDiffer = a.worldSize != 0 && b.worldSize != 0 && a.worldSize != b.worldSize;
+    const bool timesDiffer =
+        a.startSeconds && b.startSeconds && std::abs(*a.startSeconds - *b.startSeconds) > kLongestSpreadSeconds;
+    return !sizesDiffer && !timesDiffer;
 }
 
 bool isGraph(Content content)

@@ -29,6 +29,8 @@ enum class Content : std::uint8_t {
     SavedProfile,
     /// One rank of a job.
     Trace,
+    /// Ranks that were reduced earlier.
+    Digest,
 };
 
 bool isGraph(Content content);
@@ -53,6 +55,9 @@ struct JobClaim {
     /// The time of an early event, on the producer's clock.
     std::optional<double> startSeconds;
 };
+
+/// A run that writes into the folder of an earlier one leaves that one's surplus ranks behind. This tells them apart.
+bool mayBeOneRun(const JobClaim& a, const JobClaim& b);
 
 /// All that opscope knows about one kind of file. Only `name`, `content`, `read` and one way to recognise it are
 /// needed.

@@ -1,6 +1,7 @@
 #include "readers/load.h"
 
 #include "passes/passes.h"
+#include "readers/digests/reduced_job.h"
 #include "readers/protobuf/text_message.h"
 #include "readers/reading.h"
 #include "readers/sources.h"
@@ -59,7 +60,7 @@ std::shared_ptr<const Profile> finish(Reading& reading)
     ProfileBuilder& builder = reading.builder;
     const Profile& profile = builder.profile();
     builder.notes().setFile({});
-    if (profile.ops.empty() && profile.runs.size() == 0 && profile.counters.empty()) {
+    if (profile.ops.empty() && profile.runs.size() == 0 && profile.counters.empty() && !profile.isReduced()) {
         std::string cause = "it holds no ops and no timed events";
         if (!profile.notes.all().empty())
             cause += " (" + profile.notes.all().front().what + ")";
@@ -96,7 +97,26 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, Progress& progr
 std::shared_ptr<const Profile> loadProfile(const Inputs& inputs, Progress& progress, const ReadSettings& settings)
 {
     progress.begin("Looking at the files", 0);
-    std::vector<Source> sources = sourcesOf(inputs, progress);
+    return loadSources(sourcesOf(inputs, progress), progress, settings);
+}
+
+std::shared_ptr<const Profile> loadDigests(std::vector<RankDigest> digests, const std::vector<std::string>& files,
+                                           Progress& progress)
+{
+    const ReadSettings settings;
+    Reading reading(progress, settings, files.size());
+    reading.builder.provenance().files = files;
+    reading.builder.provenance().isMeantAsWholeJob = files.size() > 1;
+    return withFileName(shownName(files.front()), [&] {
+        for (RankDigest& digest : digests)
+            addReducedRank(std::move(digest), reading);
+        return finish(reading);
+    });
+}
+
+std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress& progress,
+                                           const ReadSettings& settings)
+{
     std::int64_t totalBytes = 0;
     for (const Source& source : sources)
         totalBytes += source.storedBytes;

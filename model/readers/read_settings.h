@@ -11,6 +11,8 @@ struct ReadSettings {
     std::size_t batchBytes = std::size_t{256} << 10;
     /// 0 means one for each core, up to as many as help.
     unsigned threads = 0;
+    /// A lone file is one of a job's, so its rank needs a name even if it states none.
+    bool isPartOfJob = false;
 };
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "readers/reading.h"
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "readers/tfprof/graph_builder.h"
 
 #include <fmt/format.h>
@@ -21,6 +22,13 @@ void Reading::beginFile(const std::string& path, const std::string& shownName)
     builder.notes().setFile(shownName);
 }
 
+void Reading::beginMember(const std::string& path)
+{
+    m_path = path;
+    ++m_fileCount;
+    builder.notes().setFile(unicode::printable(text::baseName(path)));
+}
+
 std::string Reading::distinctRankName(const std::string& stated)
 {
     const std::string stem(text::before(text::baseName(m_path), "."));
@@ -38,6 +46,14 @@ RankId Reading::addRank(const std::string& stated, const std::string& host, std:
 {
     const std::string name = hasSeveralFiles() ? distinctRankName(stated) : stated;
     return builder.addRank({.name = builder.intern(name), .host = builder.intern(host), .worldSize = worldSize});
+}
+
+RankId Reading::addRankOf(const std::string& path, const std::string& stated, const std::string& host,
+                          std::int64_t worldSize)
+{
+    m_path = path;
+    return builder.addRank(
+        {.name = builder.intern(distinctRankName(stated)), .host = builder.intern(host), .worldSize = worldSize});
 }
 
 GraphBuilder& Reading::graph()

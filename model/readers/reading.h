@@ -20,11 +20,17 @@ public:
     /// One of the files is a saved profile, which has all that an op log could add.
     bool hasSavedProfile = false;
 
-    bool hasSeveralFiles() const { return m_fileCount > 1; }
+    bool hasSeveralFiles() const { return m_fileCount > 1 || settings.isPartOfJob; }
+    /// Goes on to a file inside the current one, which is then one of several.
+    void beginMember(const std::string& path);
     void beginFile(const std::string& path, const std::string& shownName);
     /// Adds a rank for the current file. `stated` is what the file calls it, and may be empty. In a job of several
     /// files every rank gets a name of its own, from its file if need be.
     RankId addRank(const std::string& stated, const std::string& host, std::int64_t worldSize);
+    /// The same for a rank that was read from `path` earlier, and so always gets a name.
+    RankId addRankOf(const std::string& path, const std::string& stated, const std::string& host,
+                     std::int64_t worldSize);
+
     /// The graph that the parts of a tfprof recording describe together.
     GraphBuilder& graph();
     /// Runs are steps in the order in which they are read.

@@ -32,22 +32,6 @@ struct Found {
     bool holds(Content content) const { return format != nullptr && format->content == content; }
 };
 
-std::optional<std::int64_t> rankInName(const std::string& path)
-{
-    static const RE2 kRank(R"((?i)rank[-_]?(\d+))");
-    std::int64_t rank = 0;
-    if (!RE2::PartialMatch(text::baseName(path), kRank, &rank))
-        return std::nullopt;
-    return rank;
-}
-
-bool isNamedLikeTrace(const std::string& path)
-{
-    static const RE2 kTrace(R"((?i)^[^.].*(\.trace\.json|\.xplane\.pb)(\.gz)?$)"
-                            R"(|^([^.].*)?(rank|worker|trace|tp)[-_]?\d+[^/]*\.json(\.gz)?$)");
-    return RE2::PartialMatch(text::baseName(path), kTrace);
-}
-
 Found unreadable(const std::string& path, std::string fault)
 {
     return {.path = path, .fault = isNamedLikeTrace(path) ? std::move(fault) : ""};
@@ -82,14 +66,9 @@ struct Capture {
     std::set<std::int64_t> ranks;
     Files files;
 
-    /// A run that writes into the folder of an earlier one leaves that one's surplus ranks behind.
     bool accepts(const JobClaim& other) const
     {
-        constexpr double kLongestSpreadSeconds = 300;
-        const bool sizesDiffer = first.worldSize != 0 && other.worldSize != 0 && first.worldSize != other.worldSize;
-        const bool timesDiffer = first.startSeconds && other.startSeconds &&
-                                 std::abs(*first.startSeconds - *other.startSeconds) > kLongestSpreadSeconds;
-        return !sizesDiffer && !timesDiffer && !ranks.contains(other.rank.value_or(0));
+        return mayBeOneRun(first, other) && !ranks.contains(other.rank.value_or(0));
     }
 };
 
@@ -148,6 +127,9 @@ public:
             addParts(result);
         addRankedTraces(result);
         addTracesOfHosts(result);
+        // A digest beside its traces holds less than they do.
+        if (Files digests = filesOf(Content::Digest); result.empty() && !digests.empty())
+            result.push_back(std::move(digests));
         return result;
     }
 
@@ -233,13 +215,32 @@ std::string listOf(const std::string& folder, const std::vector<Recording>& reco
         fmt::format("{}: the folder holds {} recordings; name the files of one:", folder, recordings.size()));
     for (const Recording& recording : recordings) {
         message += "\n ";
-        for (const std::string& file : recording.files)
+        constexpr std::size_t kMostNamed = 16;
+        for (const std::string& file : std::span(recording.files).first(std::min(recording.files.size(), kMostNamed)))
             message += " " + unicode::printable(file);
+        if (recording.files.size() > kMostNamed)
+            message += fmt::format(" and {} more", recording.files.size() - kMostNamed);
     }
     return message;
 }
 
 } // namespace
+
+std::optional<std::int64_t> rankInName(const std::string& path)
+{
+    static const RE2 kRank(R"((?i)rank[-_]?(\d+))");
+    std::int64_t rank = 0;
+    if (!RE2::PartialMatch(text::baseName(path), kRank, &rank))
+        return std::nullopt;
+    return rank;
+}
+
+bool isNamedLikeTrace(const std::string& path)
+{
+    static const RE2 kTrace(R"((?i)^[^.].*(\.trace\.json|\.xplane\.pb)(\.gz)?$)"
+                            R"(|^([^.].*)?(rank|worker|trace|tp)[-_]?\d+[^/]*\.json(\.gz)?$)");
+    return RE2::PartialMatch(text::baseName(path), kTrace);
+}
 
 SeveralRecordings::SeveralRecordings(const std::string& folder, std::vector<Recording> found)
     : FileError(listOf(folder, found)), recordings(std::move(found))

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,12 @@ struct SeveralRecordings : FileError {
     SeveralRecordings(const std::string& folder, std::vector<Recording> found);
     std::vector<Recording> recordings;
 };
+
+/// The number in a name such as `rank3.json`.
+std::optional<std::int64_t> rankInName(const std::string& path);
+
+/// Whether a file that cannot be read is worth a note, because it seems meant to be a rank's trace.
+bool isNamedLikeTrace(const std::string& path);
 
 /// The recordings in `folder` or, if it has none with timings, in the folders below it. Other files are skipped.
 std::vector<Recording> findRecordings(const std::string& folder, Progress& progress);

@@ -99,8 +99,8 @@ void identify(Source& source)
 std::ptrdiff_t placeInReading(Content content)
 {
     static constexpr std::array kOrder{
-        Content::Graph, Content::CheckpointGraph, Content::SavedModel,   Content::EventFile,
-        Content::Run,   Content::OpLog,           Content::SavedProfile, Content::Trace};
+        Content::Graph, Content::CheckpointGraph, Content::SavedModel, Content::EventFile, Content::Run,
+        Content::OpLog, Content::SavedProfile,    Content::Trace,      Content::Digest};
     return std::find(kOrder.begin(), kOrder.end(), content) - kOrder.begin();
 }
 
@@ -118,8 +118,8 @@ bool isReadEarlier(const Source& a, const Source& b)
 
 bool canJoin(Content other, Content last)
 {
-    if (last == Content::Trace)
-        return other == Content::Trace;
+    if (last == Content::Trace || last == Content::Digest)
+        return other == last;
     if (last == Content::SavedProfile)
         return other == Content::OpLog;
     return true;

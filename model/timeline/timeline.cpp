@@ -93,8 +93,12 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
             timeline.tracks.push_back(std::move(track));
         }
     }
-    // Built here so that the first arrow does not stall whoever draws it.
+    const auto rankOf = [&](const Track& track) { return profile.devices[track.device].rank; };
+    if (!timeline.tracks.empty() && rankOf(timeline.tracks.front()) != rankOf(timeline.tracks.back()))
+        timeline.activityOfRank = activityOfRanks(profile);
+    // Built here so that the first selection does not stall whoever draws its arrows and its partners.
     index->flows();
+    index->job();
     return timeline;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "query/job/digests.h"
 #include "timeline/counter_plot.h"
 #include "timeline/slice_filter.h"
 #include "timeline/slice_row.h"
@@ -37,6 +38,8 @@ struct Timeline {
     Column<TrackId, Track> tracks;
     Column<SliceRowId, SliceRow> rows;
     Column<SliceRowId, TrackId> trackOf;
+    /// For the one row that a rank folds to. It is empty unless several ranks have tracks.
+    Column<RankId, RankActivity> activityOfRank;
     /// None for a run that is not shown.
     Column<RunId, SliceRowId> rowOf;
 

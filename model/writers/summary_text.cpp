@@ -1,4 +1,5 @@
 #include "analysis/summary_wording.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
 #include "writers/writers.h"
@@ -18,7 +19,7 @@ public:
     {
         line("{}: {}, {}", m_profile.producer, units::counted(std::ssize(m_profile.ops), "op"),
              units::counted(std::ssize(m_profile.steps), "step"));
-        line("Devices: {}", fmt::join(m_summary.deviceNames(), ", "));
+        line("Devices: {}", text::someOf(m_summary.deviceNames(), 8));
         for (const std::string& note : m_profile.notes.texts())
             line("Note: {}", note);
         if (m_profile.runs.size() == 0) {
@@ -132,7 +133,7 @@ private:
         if (const std::string others = describeOtherLanes(m_summary); !others.empty())
             line("  {}", others);
         if (!m_summary.slowestRank.empty())
-            line("  The others wait for {}: {}.", m_summary.slowestRank, m_summary.slowestRankEvidence);
+            line("  The others wait for {}: {}.", m_summary.slowestRank, m_summary.straggler->evidence());
     }
 
     void writeGaps()

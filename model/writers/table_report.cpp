@@ -93,6 +93,15 @@ void writeJson(const Report& report, Sink& sink)
     json.key("view").string(report.view->name);
     json.key("period").string(report.period);
     json.key("notes").strings(report.notes);
+    for (const MeasuredTree::Fact& fact : report.facts) {
+        json.key(fact.key);
+        if (fact.number)
+            json.integer(*fact.number);
+        else if (fact.text.empty())
+            json.null();
+        else
+            json.string(fact.text);
+    }
     if (report.prediction) {
         json.key("wall_micros").number(report.prediction->recordedMicros);
         writePrediction(*report.prediction, json);
@@ -141,7 +150,7 @@ void writeGrid(const Report& report, Sink& sink)
             widths[i] = std::max(widths[i], unicode::characterCount(line[i]));
     }
 
-    sink.text += describeWhole(report) + '\n';
+    sink.text += unicode::printable(describeWhole(report)) + '\n';
     for (const GridLine& line : lines) {
         for (std::size_t i = 0; i < widths.size(); ++i) {
             const std::string padding(widths[i] - unicode::characterCount(line[i]), ' ');

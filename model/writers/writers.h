@@ -25,6 +25,9 @@ void writePprof(const Report& report, Sink& sink);
 /// A ProfileProto that tfprof reads too.
 void writeProfileProto(const Profile& profile, Sink& sink);
 
+/// The digests of a reduced job, as `opscope reduce` stores them.
+void writeDigests(const Profile& profile, Sink& sink);
+
 void writeSummaryText(const Summary& summary, Sink& sink);
 /// What was not recorded is null.
 void writeSummaryJson(const Summary& summary, Sink& sink);

@@ -99,6 +99,35 @@ class Bench:
                            ("The summary, after wall time", "summary")):
             cells(title, amount(once[key], "s"), f"{once[key] / once['load']:.2f}", f"{twice[key] / once[key]:.2f}")
 
+    def simulated_job(self, rank_count, megabytes):
+        """Each rank is one simulated trace, with 400 collectives added after it, to which one rank comes late."""
+        folder = self.folder / "job"
+        folder.mkdir()
+        events = self.generated("torch", megabytes).read_bytes().partition(b"[")[2].rpartition(b"]")[0]
+        last = json.loads(b"[" + events + b"]")[-1]["ts"]
+        kernel = {"ph": "X", "cat": "kernel", "name": "ncclDevKernel_AllReduce", "pid": 0, "tid": 20, "args": {
+            "device": 0, "Collective name": "allreduce", "In msg nelems": 1 << 20, "dtype": "Float",
+            "Group size": rank_count, "Process Group Name": "0"}}
+        for rank in range(rank_count):
+            late = 200 if rank == 7 else rank % 5
+            calls = [{**kernel, "ts": last + 1000 * call + late, "dur": 300 - late} for call in range(400)]
+            header = json.dumps({"distributedInfo": {"rank": rank, "world_size": rank_count}})[:-1]
+            (folder / f"rank{rank}.json").write_bytes(
+                f'{header},"traceEvents":['.encode() + events + b"," + json.dumps(calls)[1:].encode() + b"}")
+        return folder
+
+    def ranks(self):
+        job, views = self.simulated_job(256, 20), ("ranks", "collectives", "kernels")
+        megabytes = sum(size_of(path) for path in job.iterdir())
+        big, *reduced = self.medians(self.report(self.generated("torch", 500)),
+                                     *((self.options.build / "opscope", view, job) for view in views))
+        seconds_per_megabyte = big["seconds"] / size_of(self.generated("torch", 500))
+        table(f"256 simulated ranks, {megabytes:,.0f} MB", "Time", "Per byte, over one file of 500 MB", "Peak memory")
+        for view, run in zip(views, reduced):
+            cells(f"`{view}`", amount(run["seconds"], "s"), f"{run['seconds'] / megabytes / seconds_per_megabyte:.1f}",
+                  amount(run["megabytes"], "MB"))
+        shutil.rmtree(job)
+
     def scaling(self):
         table("Simulated input", "Once", "Ten times", "Ratio")
         for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
@@ -144,9 +173,9 @@ def row(title, ours, other, unit="s"):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "scaling", "window"]
+    parts = ["tfprof", "json", "diagnosis", "ranks", "scaling", "window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); scaling needs 7 GB of disk")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--tfprof", type=pathlib.Path, help="an unpacked ProfileProto; by default a simulated one")
     parser.add_argument("--trace", type=pathlib.Path, help="an unpacked PyTorch trace; by default a simulated one")

@@ -48,6 +48,7 @@ def seeds():
     found["graph"].append(encoded("MetaGraphDef", f"graph_def {{ {text_of('GraphDef')} }}"))
     found["events"] = [event_file()]
     found["text"] = [text_of(message).encode() for message in messages.values()]
+    found["digest"] = [(HERE.parent / "data/stored/job_v1.digest").read_bytes()]
     every = [seed for of_target in found.values() for seed in of_target]
     found["detection"] = every + [gzip.compress(every[0], mtime=0), text_of("GraphDef").encode("utf-16")]
     return found

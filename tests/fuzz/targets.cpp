@@ -8,6 +8,7 @@
 #include "base/words.h"
 #include "passes/passes.h"
 #include "query/command.h"
+#include "query/job/heat.h"
 #include "query/option_table.h"
 #include "readers/detection.h"
 #include "readers/load.h"
@@ -133,12 +134,28 @@ void exerciseWindowQueries(const Question& question)
 }
 
 /// Whatever loads must survive every view and writer, and give one total.
+/// These three are all that a reduced job has.
+void exerciseJob(Question question)
+{
+    for (const View* view : {&kRanksView, &kCollectivesView, viewNamed("kernels")}) {
+        question.view = view;
+        const Report report = answer(question, Progress());
+        requireJson([&](Sink& sink) { writeJson(report, sink); });
+        writeToString([&](Sink& sink) { writeText(report, sink); });
+    }
+    const Heat heat(question.index->profile(), question.index->job(), Heat::Of::Wait);
+    require(heat.micros.size() == heat.ranks.size() * heat.steps.size());
+}
+
 void exercise(std::shared_ptr<const Profile> profile)
 {
     Question question{std::make_shared<const ProfileIndex>(std::move(profile))};
     question.options.maxDepth = Options::kAnyDepth;
     question.options.step.kind = StepChoice::Kind::All;
     question.options.groupBy = Grouping::Device;
+    exerciseJob(question);
+    if (question.index->profile().isReduced())
+        return;
     exerciseViews(question);
     exerciseKernels(question);
     exerciseReplay(question);
@@ -231,7 +248,7 @@ void command(std::string_view bytes)
 
 std::span<const Target> targets()
 {
-    static constexpr std::array<Target, 10> kTargets{{
+    static constexpr std::array<Target, 11> kTargets{{
         {"detection", detection},
         {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
         {"events", binaryFile<Content::EventFile>},
@@ -241,6 +258,7 @@ std::span<const Target> targets()
         {"xspace", binaryFile<Content::Trace>},
         {"text", messageAsText},
         {"chrome", chromeTrace},
+        {"digest", binaryFile<Content::Digest>},
         {"command", command},
     }};
     return kTargets;

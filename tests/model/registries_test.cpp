@@ -45,7 +45,8 @@ private Q_SLOTS:
     {
         const IndexPtr index = open("recorded/towers");
         for (const View* view : views()) {
-            for (const Measure& measure : measures().subspan(kFigureCount)) {
+            for (const Measure& measure :
+                 view->ownMeasures.empty() ? measures().subspan(kFigureCount) : view->ownMeasures) {
                 const std::string command =
                     std::string(view->name) + " -max_depth 2 -order_by " + std::string(measure.key);
                 const Report report = ask(index, command, index);
@@ -69,7 +70,7 @@ private Q_SLOTS:
             Progress stopped;
             stopped.stop();
             QVERIFY_THROWS_EXCEPTION(Cancelled, measureTree(index, view, {}, stopped));
-            QVERIFY(measureTree(index, view, {}, Progress()).tree->nodes.size() > 1);
+            QVERIFY(measureTree(index, view, {}, Progress()).tree->nodes.size() > 1 || view == &kCollectivesView);
         }
     }
 
@@ -83,7 +84,8 @@ private Q_SLOTS:
             {"measures", {"base", "profile", "passes"}},
             {"costs", {"base", "profile", "passes", "measures"}},
             {"schedule", {"base", "profile", "passes"}},
-            {"query", {"base", "profile", "measures", "costs", "schedule"}},
+            {"query", {"base", "profile", "passes", "measures", "costs", "schedule"}},
+            {"jobs", {"base", "profile", "readers", "query"}},
             {"timeline", {"base", "profile", "measures", "schedule", "query"}},
             {"analysis", {"base", "profile", "passes", "measures", "costs", "schedule", "query", "timeline"}},
             {"writers", {"base", "profile", "measures", "costs", "schedule", "query", "timeline", "analysis"}},

@@ -220,10 +220,10 @@ std::string kernel(std::string_view name, double start, double duration, int cor
     return slice("kernel", name, start, duration, fmt::to_string(fmt::join(members, ",")), stream);
 }
 
-std::string onProcess(std::string_view id, std::string events)
+std::string onProcess(std::string_view id, const std::string& events)
 {
     const QString moved = QString::fromStdString(fmt::format("\"pid\":{},", id));
-    return QString::fromStdString(std::move(events)).replace("\"pid\":1,", moved).toStdString();
+    return QString::fromStdString(events).replace("\"pid\":1,", moved).toStdString();
 }
 
 std::string named(std::string_view what, int process, int thread, std::string_view name)

@@ -57,7 +57,7 @@ std::string kernel(std::string_view name, double start, double duration, int cor
                    std::string_view arguments = "", int stream = 7);
 
 /// Moves events that `slice` made to the process with this id, given as JSON.
-std::string onProcess(std::string_view id, std::string events);
+std::string onProcess(std::string_view id, const std::string& events);
 
 /// The metadata event that names a process, or with `what` of `thread_name` a thread.
 std::string named(std::string_view what, int process, int thread, std::string_view name);

@@ -282,7 +282,7 @@ private:
             add(legend);
         if (!m_summary.slowestRank.empty())
             add(tr("The others wait for <b>%1</b>: %2.")
-                    .arg(html(m_summary.slowestRank), html(m_summary.slowestRankEvidence)));
+                    .arg(link(html(m_summary.slowestRank), Link{&kRanksView}), html(m_summary.straggler->evidence())));
     }
 
     void addUtilisation()

@@ -4,6 +4,7 @@
 #include "query/option_table.h"
 #include "query/run_measures.h"
 #include "views/selection_menu.h"
+#include "views/tables/report_chart.h"
 #include "views/tables/report_tree.h"
 #include "views/tables/roofline_chart.h"
 #include "widgets/flame_graph.h"
@@ -15,6 +16,7 @@
 #include <QComboBox>
 #include <QMenu>
 #include <QScopedValueRollback>
+#include <QSplitter>
 #include <QStackedWidget>
 #include <QToolButton>
 
@@ -41,7 +43,7 @@ TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
     setObjectName(toQt(view->name));
     m_tree->setAccessibleName(tr("Rows of the %1 view").arg(objectName()));
     m_tree->setContextMenuPolicy(Qt::CustomContextMenu);
-    m_body->addWidget(m_tree);
+    m_body->addWidget(m_table = buildTable());
     m_body->addWidget(m_flame);
     m_body->addWidget(m_roofline);
     m_body->addWidget(m_empty);
@@ -77,6 +79,25 @@ TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
         if (m_revealing && !m_job->isBusy())
             showSelection();
     });
+}
+
+QWidget* TablePage::buildTable()
+{
+    if (m_view == &kRanksView)
+        m_chart = newRanksChart(m_workspace);
+    else if (m_view == &kCollectivesView)
+        m_chart = newBandwidthChart();
+    else
+        return m_tree;
+    connect(m_chart, &ReportChart::rowPicked, this, [this](RowId row) {
+        pick(row);
+        m_tree->showRow(row);
+    });
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(m_chart);
+    both->addWidget(m_tree);
+    both->setSizes({400, 500});
+    return both;
 }
 
 void TablePage::buildToolRow(QHBoxLayout* row)
@@ -159,7 +180,7 @@ QWidget* TablePage::picture()
 
 QString TablePage::textToCopy() const
 {
-    return m_body->currentWidget() == m_tree ? m_tree->selectedText() : Page::textToCopy();
+    return m_body->currentWidget() == m_table ? m_tree->selectedText() : Page::textToCopy();
 }
 
 void TablePage::refresh()
@@ -188,6 +209,8 @@ void TablePage::clear()
     auto previous = m_tree->reportModel().report();
     m_tree->setReport(nullptr);
     m_flame->setReport(nullptr);
+    if (m_chart != nullptr)
+        m_chart->showReport(nullptr);
     m_roofline->showRoofline({}, nullptr);
     m_job->discard(std::move(previous));
     m_isEmpty = false;
@@ -206,6 +229,8 @@ void TablePage::land(std::shared_ptr<const Report> report)
     auto previous = m_tree->reportModel().report();
     m_tree->setReport(report);
     m_flame->setReport(report);
+    if (m_chart != nullptr)
+        m_chart->setVisible(m_chart->showReport(report));
     m_job->discard(std::move(previous));
     m_isEmpty = explainIfEmpty(*report);
     chooseBody();
@@ -221,7 +246,7 @@ bool TablePage::explainIfEmpty(const Report& report)
     const Profile& profile = report.profile();
     if (const auto lack = m_view->lackIn != nullptr ? m_view->lackIn(profile) : std::nullopt)
         m_empty->explain(toQt(lack->title), toQt(lack->advice));
-    else if (profile.ops.empty())
+    else if (profile.ops.empty() && !profile.isReduced())
         m_empty->explain(tr("This recording has no ops"),
                          tr("Its slices are drawn in the Graph tab, but add to no sum."));
     else if (report.options.roofline && m_roofline->roofline().dots.empty())
@@ -247,7 +272,7 @@ void TablePage::chooseBody()
     else if (asFlame)
         m_body->setCurrentWidget(m_flame);
     else
-        m_body->setCurrentWidget(m_tree);
+        m_body->setCurrentWidget(m_table);
     if (report == nullptr)
         return m_caption->clear();
     QString caption = toQt(asRoofline && !m_isEmpty ? m_roofline->roofline().caption : describeWhole(*report));
@@ -263,7 +288,9 @@ void TablePage::pick(RowId row)
 {
     const QScopedValueRollback picking(m_picking, true);
     m_workspace.select(row == Report::root() ? Selection() : Selection::ofRow(*m_tree->reportModel().report(), row));
-    if (m_body->currentWidget() != m_tree)
+    if (m_chart != nullptr)
+        m_chart->setCurrentRow(row);
+    if (m_body->currentWidget() != m_table)
         m_tree->showRow(row == Report::root() ? RowId() : row);
     m_flame->setCurrent(row);
 }
@@ -277,6 +304,8 @@ void TablePage::showSelection()
     m_tree->showRow(row);
     m_flame->setCurrent(row);
     m_roofline->setCurrentRow(row);
+    if (m_chart != nullptr)
+        m_chart->setCurrentRow(row);
     if (m_job->isBusy() || !std::exchange(m_revealing, false) || row)
         return;
     Q_EMIT m_workspace.notice(m_view->rowsAreRuns ? tr("No row that passes the filter belongs to the selection.")

@@ -10,6 +10,7 @@ namespace opscope {
 class ElidedLabel;
 class EmptyMessage;
 class FlameGraph;
+class ReportChart;
 class ReportTree;
 class RooflineChart;
 
@@ -30,6 +31,7 @@ protected:
     void explainFailure(const QString& message) override;
 
 private:
+    QWidget* buildTable();
     void buildToolRow(QHBoxLayout* row);
     /// Names `control` after the option, and calls `display` with the option's value whenever that may have changed.
     void follow(std::string_view option, QWidget* control, const std::function<void(const QString&)>& display);
@@ -44,6 +46,10 @@ private:
 
     const View* m_view;
     ReportTree* m_tree;
+    /// Null for a view without one.
+    ReportChart* m_chart = nullptr;
+    /// The tree, below any chart.
+    QWidget* m_table = nullptr;
     FlameGraph* m_flame;
     RooflineChart* m_roofline;
     EmptyMessage* m_empty;

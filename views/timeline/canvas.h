@@ -3,6 +3,8 @@
 #include "timeline/highlight.h"
 #include "views/timeline/slice_painter.h"
 
+#include <map>
+
 namespace opscope {
 
 /// What the items of one timeline paint from. The scene is in viewport pixels, and the time axis lives here instead:
@@ -18,6 +20,8 @@ struct Canvas {
     int rowPx = 0;
     /// Negative for a track in a collapsed group.
     Column<TrackId, double> trackTops;
+    /// Where the one row of each folded rank is.
+    std::map<RankId, double> foldedRankTops;
     SlicePainter slices;
     /// What the current frame has drawn so far, for its arrows.
     std::vector<Block> drawn;

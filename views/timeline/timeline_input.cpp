@@ -87,6 +87,8 @@ void TimelineInput::click(QPoint position)
     const auto* track = dynamic_cast<const TrackItem*>(m_view.itemAt(position));
     if (const auto* title = dynamic_cast<const DeviceItem*>(m_view.itemAt(position))) {
         m_view.toggleDevice(title->device());
+    } else if (const auto* rank = dynamic_cast<const RankItem*>(m_view.itemAt(position))) {
+        m_view.toggleRank(rank->rank());
     } else if (track != nullptr && track->track().counter) {
         // The label says what the peak is, and a click on it goes there.
         const Ticks time = position.x() < canvas.gutterPx ? track->track().plot->peak().time

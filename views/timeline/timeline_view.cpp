@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_view.h"
 
+#include "query/job/job.h"
 #include "views/timeline/path_line.h"
 #include "widgets/theme.h"
 
@@ -34,13 +35,15 @@ TimelineView::TimelineView(QWidget* parent) : QGraphicsView(parent)
 
 std::shared_ptr<const void> TimelineView::setTimeline(std::shared_ptr<const Timeline> timeline)
 {
-    if (!timeline)
+    if (!timeline) {
         m_collapsed.clear();
-    if (!timeline)
+        m_foldedByUser.clear();
         m_selection = {};
+    }
     m_arrows.clear();
     m_canvas.highlight.reset();
     auto previous = std::exchange(m_canvas.timeline, std::move(timeline));
+    findPartners();
     rebuildScene();
     return previous;
 }
@@ -54,6 +57,8 @@ void TimelineView::rebuildScene()
     m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 19;
     scene()->clear();
     m_canvas.trackTops.clear();
+    m_canvas.foldedRankTops.clear();
+    m_lacksTracks = false;
     double topPx = 0;
     const auto add = [&](BandItem* item) {
         item->setY(topPx);
@@ -62,11 +67,21 @@ void TimelineView::rebuildScene()
     };
     if (timeline() != nullptr) {
         DeviceId previousDevice;
+        RankId previousRank;
+        std::uint32_t openCount = 0;
         for (const TrackId id : timeline()->tracks.ids()) {
             const DeviceId device = timeline()->tracks[id].device;
-            const bool isPastLimit = id.index >= kMostTracks;
-            const bool hidden = isPastLimit || m_collapsed.contains(device);
-            if (device != previousDevice && !isPastLimit)
+            const RankId rank = timeline()->profile().devices[device].rank;
+            const bool isInFoldedRank = isFolded(rank);
+            if (rank != std::exchange(previousRank, rank) && !timeline()->activityOfRank.empty()) {
+                if (isInFoldedRank)
+                    m_canvas.foldedRankTops[rank] = topPx;
+                add(new RankItem(m_canvas, rank, isInFoldedRank));
+            }
+            const bool isPastLimit = !isInFoldedRank && ++openCount > kMostTracks;
+            const bool hidden = isInFoldedRank || isPastLimit || m_collapsed.contains(device);
+            m_lacksTracks = m_lacksTracks || isPastLimit;
+            if (device != previousDevice && !isPastLimit && !isInFoldedRank)
                 add(new DeviceItem(m_canvas, device, hidden));
             previousDevice = device;
             m_canvas.trackTops.push_back(hidden ? -1 : topPx);
@@ -105,6 +120,7 @@ void TimelineView::setHighlight(std::shared_ptr<const Highlight> highlight)
 void TimelineView::setSelection(const Selection& selection)
 {
     m_selection = selection;
+    findPartners();
     viewport()->update();
 }
 
@@ -127,6 +143,29 @@ void TimelineView::toggleDevice(DeviceId device)
     rebuildScene();
 }
 
+bool TimelineView::isFolded(RankId rank) const
+{
+    constexpr std::size_t kMostOpenRanks = 2;
+    if (timeline() == nullptr || timeline()->activityOfRank.empty())
+        return false;
+    const auto chosen = m_foldedByUser.find(rank);
+    return chosen != m_foldedByUser.end() ? chosen->second : timeline()->activityOfRank.size() > kMostOpenRanks;
+}
+
+void TimelineView::toggleRank(RankId rank)
+{
+    const bool wasFolded = isFolded(rank);
+    m_foldedByUser[rank] = !wasFolded;
+    rebuildScene();
+}
+
+void TimelineView::findPartners()
+{
+    const bool isCollective = timeline() != nullptr && m_selection.run &&
+                              timeline()->profile().runs.work[m_selection.run] == WorkKind::Collective;
+    m_partners = isCollective ? timeline()->index->job().partnersOf(m_selection.run) : std::vector<RunId>();
+}
+
 void TimelineView::scrollToRow(SliceRowId row)
 {
     const TrackId track = timeline()->trackOf[row];
@@ -135,6 +174,8 @@ void TimelineView::scrollToRow(SliceRowId row)
 
 void TimelineView::scrollToTrack(TrackId track, std::uint32_t depth)
 {
+    if (const RankId rank = timeline()->profile().devices[timeline()->tracks[track].device].rank; isFolded(rank))
+        toggleRank(rank);
     if (m_collapsed.contains(timeline()->tracks[track].device))
         toggleDevice(timeline()->tracks[track].device);
     const double topPx = m_canvas.trackTops[track] + 1.0 * depth * m_canvas.rowPx;
@@ -175,6 +216,18 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
     }
     if (m_selection.counter)
         painter.fillRect(QRectF(xOf(m_selection.time), visible.top(), 1, visible.height()), palette().text());
+    painter.setPen(QPen(palette().color(QPalette::Text), 1.5, Qt::DashLine));
+    for (const RunId partner : m_partners) {
+        const Profile& profile = timeline()->profile();
+        const auto folded = m_canvas.foldedRankTops.find(profile.rankOf(partner));
+        const double leftPx = xOf(profile.runs.start[partner]);
+        const QRectF box = folded == m_canvas.foldedRankTops.end()
+                               ? m_canvas.boxOf(partner)
+                               : QRectF(leftPx, folded->second + 1,
+                                        std::max(1.0, xOf(profile.runs.end(partner)) - leftPx), m_canvas.rowPx + 1);
+        if (box.intersects(visible))
+            painter.drawRect(box);
+    }
     if (const QRectF box = m_selection.run ? m_canvas.boxOf(m_selection.run) : QRectF(); !box.isEmpty()) {
         painter.setPen(QPen(palette().color(QPalette::Text), 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.drawRect(box);
@@ -206,7 +259,7 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
         const bool isSelected = flow.from == m_selection.run || flow.to == m_selection.run;
         paintArrow(*painter, m_canvas, flow, isSelected ? palette().color(QPalette::Text) : faint);
     }
-    if (complete && m_canvas.trackTops.size() <= kMostTracks)
+    if (complete && !m_lacksTracks)
         return;
     const QString remark = complete ? tr("Only the first %1 lanes are drawn; filter to see others").arg(kMostTracks)
                                     : tr("Some arrows are left out; zoom in to see all");

@@ -31,6 +31,10 @@ public:
     void setRange(std::optional<Interval> range);
     void setArrowMode(ArrowMode mode);
     void toggleDevice(DeviceId device);
+    void toggleRank(RankId rank);
+    bool isFolded(RankId rank) const;
+    /// The other ranks' runs of the selected collective.
+    const std::vector<RunId>& partners() const { return m_partners; }
     /// These open the device group if need be.
     void scrollToTrack(TrackId track, std::uint32_t depth = 0);
     void scrollToRow(SliceRowId row);
@@ -55,6 +59,7 @@ protected:
 private:
     void rebuildScene();
     void applyZoom();
+    void findPartners();
     void paintMarks(QPainter& painter, const QRectF& visible) const;
 
     Canvas m_canvas;
@@ -63,6 +68,10 @@ private:
     std::optional<Interval> m_range;
     ArrowMode m_arrowMode = ArrowMode::Selection;
     std::set<DeviceId> m_collapsed;
+    /// The ranks that the user has folded or opened. The others start folded if they are many.
+    std::map<RankId, bool> m_foldedByUser;
+    std::vector<RunId> m_partners;
+    bool m_lacksTracks = false;
     std::vector<Flow> m_arrows;
 };
 

@@ -13,6 +13,24 @@ namespace {
 
 constexpr int kTrackGapPx = 2;
 
+/// Starts a band that can be folded.
+void paintTitle(QPainter& painter, const QRectF& band, const QString& title, bool folded, const QWidget& widget)
+{
+    QFont bold = widget.font();
+    bold.setWeight(QFont::DemiBold);
+    painter.setFont(bold);
+    painter.setPen(widget.palette().color(QPalette::Text));
+    const QRectF box = band.adjusted(22, 0, 0, 0);
+    painter.drawText(box, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(box.width())));
+
+    const QPolygonF pointer = folded ? QPolygonF({{-2, -4}, {3, 0}, {-2, 4}}) : QPolygonF({{-4, -2}, {4, -2}, {0, 3}});
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(colors::mutedText());
+    painter.drawPolygon(pointer.translated(11, band.center().y()));
+}
+
 int heightOf(const Canvas& canvas, const Track& track)
 {
     constexpr std::size_t kMostRows = 1'000'000;
@@ -47,19 +65,41 @@ void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*opti
     const Profile& profile = m_canvas.timeline->profile();
     const QRectF band(0, 0, m_canvas.widthPx, heightPx() - kTrackGapPx);
     painter->fillRect(band, colors::tinted(colors::neutralFill(), 0.5));
-    QFont bold = widget->font();
-    bold.setWeight(QFont::DemiBold);
-    painter->setFont(bold);
-    painter->setPen(widget->palette().color(QPalette::Text));
-    painter->drawText(band.adjusted(22, 0, 0, 0), Qt::AlignVCenter,
-                      shown(profile.strings[profile.devices[m_device].title], 200));
-    const QPointF middle(11, band.center().y());
-    const QPolygonF pointer =
-        m_collapsed ? QPolygonF({{-2, -4}, {3, 0}, {-2, 4}}) : QPolygonF({{-4, -2}, {4, -2}, {0, 3}});
-    painter->setRenderHint(QPainter::Antialiasing);
-    painter->setPen(Qt::NoPen);
-    painter->setBrush(colors::mutedText());
-    painter->drawPolygon(pointer.translated(middle));
+    paintTitle(*painter, band, shown(profile.strings[profile.devices[m_device].title], 200), m_collapsed, *widget);
+}
+
+RankItem::RankItem(Canvas& canvas, RankId rank, bool folded)
+    : BandItem(canvas, canvas.rowPx + 5), m_rank(rank), m_folded(folded)
+{
+}
+
+void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
+{
+    const Timeline& timeline = *m_canvas.timeline;
+    const RankActivity& activity = timeline.activityOfRank[m_rank];
+    const int barPx = heightPx() - kTrackGapPx;
+    painter->fillRect(0, 0, m_canvas.gutterPx, barPx, colors::neutralFill());
+    painter->fillRect(m_canvas.gutterPx, 0, m_canvas.widthPx, barPx, colors::tinted(colors::neutralFill(), 0.3));
+
+    // Each column is as high as the rank is busy, in the colours that the Summary has for the two.
+    const QColor computeColor = colors::fill(210);
+    const QColor communicationColor = colors::fill(290);
+    for (int x = 0; x < m_canvas.plotPx(); ++x) {
+        const Ticks start = m_canvas.scale.timeAt(x);
+        const Interval column{start, std::max(start + 1, m_canvas.scale.timeAt(x + 1))};
+        const auto pxOf = [&](const Windows& busy) {
+            const Ticks covered = busy.covered(overlapOf(column, {timeline.start, timeline.end}));
+            return static_cast<int>(
+                std::ceil(barPx * static_cast<double>(covered) / static_cast<double>(column.length())));
+        };
+        const int computePx = pxOf(activity.compute);
+        const int communicationPx = std::min(pxOf(activity.communication), barPx - computePx);
+        painter->fillRect(m_canvas.gutterPx + x, barPx - computePx, 1, computePx, computeColor);
+        painter->fillRect(m_canvas.gutterPx + x, barPx - computePx - communicationPx, 1, communicationPx,
+                          communicationColor);
+    }
+    paintTitle(*painter, QRectF(0, 0, m_canvas.gutterPx, barPx), shown(timeline.profile().rankName(m_rank), 200),
+               m_folded, *widget);
 }
 
 TrackItem::TrackItem(Canvas& canvas, TrackId track)

@@ -34,6 +34,18 @@ private:
     bool m_collapsed;
 };
 
+/// The title above a rank's devices, with a summary of when it computes and when it only communicates.
+class RankItem : public BandItem {
+public:
+    RankItem(Canvas& canvas, RankId rank, bool folded);
+    RankId rank() const { return m_rank; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+
+private:
+    RankId m_rank;
+    bool m_folded;
+};
+
 /// One lane with all its slices, or one counter.
 class TrackItem : public BandItem {
 public:

@@ -1,5 +1,7 @@
 #include "analysis/findings/blame.h"
 
+#include "analysis/findings/collective_changes.h"
+
 #include <fmt/format.h>
 
 namespace opscope {
@@ -12,18 +14,31 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
     if (use.share(use.communication) < kNotableShare)
         return {};
 
-    const PieceTest isCollective = [&](PieceId piece) {
-        return inspection.ownerOf(piece).activity == Activity::Communication;
-    };
+    // Overlap cannot hide the wait for a rank that is late, so only the transfer is taken away.
+    const CollectiveChanges changes(inspection, &Job::Call::transferMicros);
+    double allMicros = 0;
+    double waitMicros = 0;
+    for (const Job::Call& call : inspection.summary.index->job().calls) {
+        if (call.rank == use.rank && Job::holds(inspection.period, call)) {
+            allMicros += call.micros;
+            waitMicros += call.micros - call.transferMicros();
+        }
+    }
+    const std::string waiting =
+        inspection.summary.index->job().members[use.rank].hasWaits && allMicros > 0
+            ? fmt::format("Of its time in collectives, {} is waiting for the last rank, which the saving leaves in.",
+                          wholePercent(waitMicros / allMicros))
+            : "Some of that may be waiting for another rank, which only that rank's trace can show.";
     return {{
         .kind = "communication",
         .title = "Communication is not hidden behind compute",
-        .evidence = fmt::format("{} communicates without computing for {}.", inspection.nameOf(use),
-                                inspection.describeWallTime(use.microsPerStep(inspection.profile, use.communication))),
-        .advice = "Overlap it with the backward pass, send less, or check whether another rank arrives late.",
-        .frame = frameLabel(inspection.profile, functionOf(inspection, isCollective)),
-        .microsAtStake = inspection.savingWithout(isCollective),
-        .link = {viewNamed("kernels"), {"-show_name_regexes", "collective", "-order_by", std::string(kWallKey)}},
+        .evidence =
+            fmt::format("{} communicates without computing for {}. {}", inspection.nameOf(use),
+                        inspection.describeWallTime(use.microsPerStep(inspection.profile, use.communication)), waiting),
+        .advice = "Start it earlier or with async_op=True, so that it runs beside compute, or send less.",
+        .frame = frameLabel(inspection.profile, functionOf(inspection, changes.test())),
+        .microsAtStake = inspection.savingOf(changes.scenario()),
+        .link = {&kCollectivesView, {"-order_by", "exposed_micros"}},
     }};
 }
 

@@ -10,6 +10,7 @@ namespace opscope {
 // clang-format off
 #define OPSCOPE_FOR_EACH_RULE(DO) \
     DO(findSlowSteps)             \
+    DO(findStragglingRank)        \
     DO(findInputWaits)            \
     DO(findAllocations)           \
     DO(findCpuOps)                \
@@ -19,6 +20,7 @@ namespace opscope {
     DO(findExposedCopies)         \
     DO(findBlocking)              \
     DO(findLaunchBoundStretches)  \
+    DO(findSmallCollectives)      \
     DO(findExposedCommunication)  \
     DO(findImbalance)             \
     DO(findLowUse)                \

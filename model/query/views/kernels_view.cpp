@@ -1,5 +1,7 @@
 /// The kernels view: a row for each full name of a kernel or a copy.
 
+#include "profile/digest.h"
+#include "query/job/reduced_kernels.h"
 #include "query/list_builder.h"
 #include "query/run_groups.h"
 
@@ -43,6 +45,8 @@ Column<StringId, NodeId> addRows(const Profile& profile, const std::vector<RunId
 void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const Profile& profile = measured.index->profile();
+    if (profile.isReduced())
+        return measureReducedKernels(measured, options, period, progress);
     const bool isSplit = options.groupBy != Grouping::None && options.groupBy != Grouping::Kernel;
     ListBuilder list(measured, period, progress);
     const std::vector<RunId> kernels = kernelsOf(measured);
@@ -73,7 +77,8 @@ void measure(MeasuredTree& measured, const Options& options, const Period& perio
 
 std::optional<View::Lack> lackIn(const Profile& profile)
 {
-    if (profile.runs.any(RunKind::Accelerator))
+    const auto hasKernels = [](const auto& digest) { return !digest->kernels.empty(); };
+    if (profile.runs.any(RunKind::Accelerator) || std::ranges::any_of(profile.digests, hasKernels))
         return std::nullopt;
     return View::Lack{"This recording has no kernels",
                       "Nothing ran on a GPU or TPU, or the profiler did not record it. PyTorch needs "
@@ -98,6 +103,7 @@ extern const View kKernelsView{
     .groupings = {Grouping::Op, Grouping::Device},
     .aliases = {"short_name", "class"},
     .rowsAreRuns = true,
+    .readsDigests = true,
 };
 
 } // namespace opscope

@@ -94,6 +94,12 @@ InputFile::InputFile(const char* bytes, std::size_t size, Progress& progress)
     unpack(progress);
 }
 
+InputFile::InputFile(std::unique_ptr<ByteSource> source, Progress& progress)
+    : m_stream(std::make_unique<InputStream>(std::move(source)))
+{
+    unpack(progress);
+}
+
 void InputFile::unpack(Progress& progress)
 {
     const InputStream& stored = *m_stream;

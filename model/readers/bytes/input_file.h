@@ -15,6 +15,8 @@ public:
     InputFile(const std::string& path, Progress& progress);
     /// Reads `bytes`, which must outlive it, as if they were a file.
     InputFile(const char* bytes, std::size_t size, Progress& progress);
+    /// The same for the bytes of `source`, such as a member of an archive.
+    InputFile(std::unique_ptr<ByteSource> source, Progress& progress);
     InputFile(const InputFile&) = delete;
     InputFile& operator=(const InputFile&) = delete;
     ~InputFile() = default;

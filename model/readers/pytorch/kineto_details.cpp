@@ -18,6 +18,8 @@ const NumberKey kCopiedBytes{"bytes"};
 
 const TextKey kCollectiveName{"Collective name"};
 const TextKey kGroupName{"Process Group Name"};
+const TextKey kGroupMembers{"Process Group Ranks"};
+const NumberKey kSequence{"Seq"};
 const TextKey kElementType{"dtype"};
 const NumberKey kGroupSize{"Group size"};
 const NumberKey kInputElements{"In msg nelems"};
@@ -83,6 +85,8 @@ CollectiveId KinetoDetails::collectiveOf(RunId run)
     return m_builder.collective({.name = name,
                                  .group = m_events.textId(run, kGroupName),
                                  .elementType = m_events.textId(run, kElementType),
+                                 .members = m_events.textId(run, kGroupMembers),
+                                 .sequence = m_events.number(run, kSequence),
                                  .groupSize = count(kGroupSize),
                                  .inputElements = count(kInputElements),
                                  .outputElements = count(kOutputElements)});

@@ -9,6 +9,7 @@ The program is taken from the environment variable OPSCOPE, or else from PATH. T
 
 from __future__ import annotations
 
+import concurrent.futures
 import contextlib
 import dataclasses
 import json
@@ -20,9 +21,9 @@ import sys
 import tempfile
 import threading
 import warnings
-from typing import Any, Iterator, Mapping
+from typing import Any, Iterable, Iterator, Mapping
 
-__all__ = ["Error", "Node", "profile", "save", "show"]
+__all__ = ["Error", "Job", "Node", "profile", "reduce", "save", "show"]
 
 # A path, serialized bytes, a protobuf message, a tf.Graph, a list of these, or None.
 Source = Any
@@ -121,6 +122,59 @@ def show(graph: Source, run_meta: Source = None, op_log: Source = None, wait: bo
     return window
 
 
+@dataclasses.dataclass
+class Job:
+    """The digests of a job's ranks. Each view is a list of rows, which have the keys of opscope's JSON."""
+
+    digest: bytes = dataclasses.field(repr=False)
+    # Why each trace that is left out could not be reduced, by its path.
+    failures: dict[str, str]
+
+    def ranks(self, **options: Any) -> list[dict[str, Any]]:
+        return self._rows("ranks", options)
+
+    def collectives(self, **options: Any) -> list[dict[str, Any]]:
+        return self._rows("collectives", options)
+
+    def kernels(self, **options: Any) -> list[dict[str, Any]]:
+        return self._rows("kernels", options)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes one file that the commands and the window open."""
+        _run_for_bytes(["reduce", "-", f"--output=file:outfile={os.fspath(path)}"], self.digest)
+
+    def _rows(self, view: str, options: Mapping[str, Any]) -> list[dict[str, Any]]:
+        report = json.loads(_run_for_bytes([view, "-", *_flags(options), "--output=json"], self.digest))
+        for note in report["notes"]:
+            warnings.warn(note, stacklevel=3)
+        return list(report["rows"][1:])
+
+
+def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.futures.Executor | None = None) -> Job:
+    """Reduces each trace where `executor` runs it, or else on this machine's cores, and merges the small results.
+
+    Workers need this module, the program, and the traces at the same paths. A trace that fails is left out, with a
+    warning and an entry in `failures`. If all do, `Error` is raised.
+    """
+    paths = [os.path.abspath(trace) for trace in traces]
+    failures: dict[str, str] = {}
+    with contextlib.ExitStack() as cleanup:
+        workers = executor or cleanup.enter_context(concurrent.futures.ThreadPoolExecutor(os.cpu_count()))
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="opscope-"))
+        futures = [workers.submit(_run_for_bytes, ["reduce", path]) for path in paths]
+        for number, (path, future) in enumerate(zip(paths, futures)):
+            try:
+                digest = future.result()
+            except Exception as error:  # A cluster has errors of its own, such as a worker that was killed.
+                failures[path] = str(error)
+                warnings.warn(f"{path} was left out: {error}", stacklevel=2)
+            else:
+                _materialise(folder, f"digest_{number}", digest)
+        if not os.listdir(folder):
+            raise Error(next(iter(failures.values()), "no trace was given"))
+        return Job(_run_for_bytes(["reduce", folder]), failures)
+
+
 def _program() -> str:
     program = os.environ.get("OPSCOPE") or shutil.which("opscope")
     if not program:
@@ -129,10 +183,14 @@ def _program() -> str:
 
 
 def _run(words: list[str]) -> str:
-    done = subprocess.run([_program(), *words], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    return _run_for_bytes(words).decode()
+
+
+def _run_for_bytes(words: list[str], given: bytes = b"") -> bytes:
+    done = subprocess.run([_program(), *words], input=given, capture_output=True, check=False)
     if done.returncode != 0:
         raise Error(done.stderr.decode(errors="replace").strip(), done.returncode)
-    return done.stdout.decode()
+    return done.stdout
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-#include "costs/number_types.h"
+#include "base/number_types.h"
 
 #include "base/text.h"
 

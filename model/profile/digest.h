@@ -1,0 +1,137 @@
+#pragma once
+
+#include "profile/ids.h"
+#include "profile/notes.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// What is kept of one rank when a job is too large to hold whole. It refers to no profile, so digests that were made
+/// apart can be put together.
+namespace opscope {
+
+/// Stored digests hold the value.
+enum class CollectiveKind : std::uint8_t {
+    AllReduce,
+    AllGather,
+    ReduceScatter,
+    AllToAll,
+    Barrier,
+    Broadcast,
+    Reduce,
+    Gather,
+    Scatter,
+    SendReceive,
+    Other,
+};
+
+inline constexpr auto kCollectiveKindNames =
+    std::to_array<std::string_view>({"all_reduce", "all_gather", "reduce_scatter", "all_to_all", "barrier", "broadcast",
+                                     "reduce", "gather", "scatter", "send_recv", "other"});
+
+/// Whether no rank can finish before the last has arrived. Only then does a shorter duration mean a later arrival.
+inline bool allMustMeet(CollectiveKind kind)
+{
+    return kind <= CollectiveKind::Barrier;
+}
+
+/// Text that was not recorded is empty.
+struct CollectiveShape {
+    CollectiveKind kind = CollectiveKind::Other;
+    std::string group;
+    /// The group's ranks as the producer lists them. Groups that were split from one mesh may share a name.
+    std::string members;
+    std::string elementType;
+    /// It is 0 if it is unknown.
+    std::int64_t groupSize = 0;
+    /// The size that bandwidth goes by, such as the whole output of an all-gather.
+    std::optional<std::int64_t> bytes;
+
+    auto operator<=>(const CollectiveShape&) const = default;
+};
+
+/// No time of a call lies further from 0 than this, so a start plus a duration cannot overflow.
+inline constexpr std::int64_t kFarthestNanos = std::int64_t{4'000'000'000} * 1'000'000'000;
+
+struct CollectiveCall {
+    /// Its position among the party's shapes.
+    std::uint32_t shape = 0;
+    /// It is none in a digest that has left its profile.
+    RunId run;
+    std::optional<std::int64_t> sequence;
+    std::optional<std::int64_t> step;
+    /// On the rank's own clock, since the producer's epoch.
+    std::int64_t startNanos = 0;
+    std::int64_t nanos = 0;
+    /// The part that is hidden neither by compute nor by an earlier collective.
+    std::int64_t exposedNanos = 0;
+};
+
+/// What takes part in collectives: an accelerator, or the host of a rank that has none. One process may drive several.
+struct Party {
+    /// Without the name of its rank.
+    std::string device;
+    std::vector<CollectiveShape> shapes;
+    /// By start.
+    std::vector<CollectiveCall> calls;
+};
+
+/// One step, or all that was recorded if there are no steps. Compute and communication are means over the parties.
+struct StepSums {
+    std::optional<std::int64_t> step;
+    double wallMicros = 0;
+    double computeMicros = 0;
+    /// That which compute does not hide.
+    double communicationMicros = 0;
+};
+
+/// The runs of one kernel with one launch configuration on one device.
+struct KernelDigest {
+    struct OfStep {
+        std::optional<std::int64_t> step;
+        std::vector<Ticks> lengths;
+        /// Numbers that tell the rank's launching ops apart, each once.
+        std::vector<std::uint32_t> ops;
+        double delayMicros = 0;
+        std::int64_t delayCount = 0;
+        std::int64_t flops = 0;
+    };
+
+    std::string name;
+    std::string shortName;
+    std::string kernelClass;
+    /// Without the name of its rank.
+    std::string device;
+    std::string grid;
+    std::string block;
+    std::optional<double> registers;
+    std::optional<double> sharedMemoryBytes;
+    std::optional<double> occupancy;
+    std::vector<OfStep> steps;
+};
+
+struct RankDigest {
+    std::string name;
+    std::string host;
+    /// The absolute path of the trace, on the machine that read it.
+    std::string file;
+    std::int64_t worldSize = 0;
+    /// For the lengths of kernels.
+    std::int64_t ticksPerMicro = 1;
+    /// The producer numbered the steps, so one number means one step on all ranks.
+    bool hasMarkedSteps = false;
+    std::vector<Note> notes;
+    std::vector<StepSums> steps;
+    std::vector<Party> parties;
+    std::vector<KernelDigest> kernels;
+};
+
+/// Such as `rank3/gpu:0`.
+inline std::string deviceNameOn(std::string_view rankName, std::string_view device)
+{
+    return std::string(rankName).append(rankName.empty() ? "" : "/").append(device);
+}
+
+} // namespace opscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "query/measured_tree.h"
+
+namespace opscope {
+
+/// The kernels view of a reduced job, with the values of the measures that `options` wants. A measure that digests do
+/// not keep is "not recorded". Throws `UsageError` and `Cancelled`.
+void measureReducedKernels(MeasuredTree& measured, const Options& options, const Period& period,
+                           const Progress& progress);
+
+/// Whether digests hold all that the question needs, so that the answer is the same as from the whole job.
+bool canAnswerFromDigests(const View& view, const Options& options);
+
+} // namespace opscope

@@ -1,0 +1,126 @@
+#include "query/job/own_rows.h"
+#include "query/job/straggler.h"
+
+#include <fmt/format.h>
+
+/// The ranks view: a row for each process of a job.
+namespace opscope {
+namespace {
+
+// clang-format off
+const auto kMeasures = std::to_array<Measure>({
+    {.key = "step_micros", .field = "wall_micros", .title = "Wall", .help = "The length of the rank's steps",
+     .unit = Unit::Micros},
+    {.key = "compute_micros", .title = "Compute", .help = "Time in which its accelerator, or else its host, computes",
+     .unit = Unit::Micros},
+    {.key = "communication_micros", .title = "Exposed", .help = "Time in collectives that compute does not hide",
+     .unit = Unit::Micros},
+    {.key = "wait_micros", .title = "Wait",
+     .help = "Time in collectives before the last rank arrives. The slowest rank waits least", .unit = Unit::Micros},
+    {.key = "times_last", .title = "Times last", .help = "How many collectives it was the last to reach, in all these steps",
+     .widthInDigits = 11},
+    {.key = "clock_offset_micros", .title = "Clock offset",
+     .help = "What is added to its host's times to put them on the first rank's clock", .unit = Unit::Micros,
+     .widthInDigits = 13},
+    {.key = "host", .title = "Host", .help = "The machine, where the trace names it", .unit = Unit::Text, .widthInDigits = 20},
+});
+// clang-format on
+
+struct Sums {
+    StepSums times;
+    double partCount = 0;
+    double waitMicros = 0;
+    double timesLast = 0;
+};
+
+Column<RankId, Sums> sumsOf(const Profile& profile, const Job& job, const Period& period)
+{
+    const bool isCut = period.range() || period.choice().kind == StepChoice::Kind::Stepless;
+    Column<RankId, Sums> sums(job.members.size());
+    for (const RankId rank : job.order) {
+        for (const Job::Part& part : job.members[rank].parts) {
+            if (!period.range() && !period.holds(part.id))
+                continue;
+            sums[rank].times.wallMicros += part.wallMicros;
+            sums[rank].times.computeMicros += part.computeMicros;
+            sums[rank].times.communicationMicros += part.communicationMicros;
+            ++sums[rank].partCount;
+        }
+    }
+    for (const Job::Call& call : job.calls) {
+        // The other figures cover the steps and nothing between them, so waits do too.
+        const bool isInParts = call.step || profile.steps.empty() || isCut;
+        if (std::isnan(call.waitMicros) || !isInParts || !Job::holds(period, call))
+            continue;
+        sums[call.rank].waitMicros += call.ownWaitMicros / static_cast<double>(job.members[call.rank].devices.size());
+        sums[call.rank].timesLast += call.isLast ? 1 : 0;
+    }
+    return sums;
+}
+
+void describe(MeasuredTree& measured, const Job& job, const Period& period)
+{
+    const Profile& profile = measured.index->profile();
+    const std::optional<Straggler> straggler =
+        period.range() ? std::nullopt : findStraggler(job, [&](StepId step) { return period.holds(step); });
+    measured.headline = fmt::format("{} ({}). ", units::counted(std::ssize(job.order), "rank"), measured.period);
+    if (straggler)
+        measured.headline +=
+            fmt::format("The others wait for {}: {}.", profile.rankName(straggler->rank), straggler->evidence());
+    else if (job.meetings.empty())
+        measured.headline += "No collective is shared, so waiting cannot be told.";
+    else if (!period.range())
+        measured.headline += "No rank is late beyond the noise.";
+    measured.facts.push_back(
+        {.key = "slowest_rank", .text = std::string(straggler ? profile.rankName(straggler->rank) : "")});
+}
+
+void measure(MeasuredTree& measured, const Options& /*options*/, const Period& period, const Progress& progress)
+{
+    const Profile& profile = measured.index->profile();
+    OwnRows rows(measured, period, progress);
+    const Job& job = rows.job();
+    const Column<RankId, Sums> sumsOfRank = sumsOf(profile, job, period);
+    for (const RankId rank : job.order) {
+        const Sums& sums = sumsOfRank[rank];
+        const Job::Member& member = job.members[rank];
+        if (sums.partCount == 0)
+            continue;
+        const double steps = period.choice().kind == StepChoice::Kind::Mean ? sums.partCount : 1;
+        rows.add(profile.ranks[rank].name ? profile.rankName(rank) : "(this process)", sums.times.wallMicros / steps,
+                 sums.partCount / steps,
+                 {sums.times.wallMicros / steps, sums.times.computeMicros / steps,
+                  sums.times.communicationMicros / steps, member.hasWaits ? sums.waitMicros / steps : NAN,
+                  member.hasWaits ? sums.timesLast : NAN, member.clockOffsetMicros,
+                  std::string(profile.strings[profile.ranks[rank].host])});
+    }
+    rows.finish();
+    describe(measured, job, period);
+}
+
+std::optional<View::Lack> lackIn(const Profile& profile)
+{
+    if (profile.ranks.size() > 1)
+        return std::nullopt;
+    return View::Lack{"This recording has one rank",
+                      "Open the folder or the tar archive that holds the traces of all ranks."};
+}
+
+} // namespace
+
+const View kRanksView{
+    .name = "ranks",
+    .title = "&Ranks",
+    .rowTitle = "Rank",
+    .layout = View::Layout::List,
+    .measure = measure,
+    .lackIn = lackIn,
+    .leadColumns = {"step_micros", "compute_micros", "communication_micros", "wait_micros", "times_last"},
+    .detailColumns = {"clock_offset_micros", "host"},
+    .defaults = {{"max_depth", "all"}, {"order_by", "times_last"}},
+    .ownMeasures = kMeasures,
+    .rowsAreRuns = true,
+    .readsDigests = true,
+};
+
+} // namespace opscope

@@ -1,0 +1,152 @@
+#include "base/unicode.h"
+#include "digest.pb.h"
+#include "profile/export_format.h"
+#include "readers/digests/reduced_job.h"
+#include "readers/file_format.h"
+#include "readers/protobuf/wire_stream.h"
+
+#include <fmt/format.h>
+
+/// Reads what `opscope reduce` wrote. Nothing in it is trusted: every number that is used as a position or added up is
+/// checked here.
+namespace opscope {
+namespace {
+
+template <class Number>
+Number within(Number value, Number least, Number most)
+{
+    if (!(value >= least && value <= most))
+        throw FileError("the digest is damaged: one of its numbers is out of range");
+    return value;
+}
+
+std::int64_t amount(std::int64_t value)
+{
+    return within<std::int64_t>(value, 0, kFarthestNanos);
+}
+
+double amount(double value)
+{
+    return within(value, 0.0, static_cast<double>(std::numeric_limits<std::int64_t>::max()));
+}
+
+template <class Number>
+std::optional<Number> ifGiven(bool isGiven, Number value)
+{
+    return isGiven ? std::optional(value) : std::nullopt;
+}
+
+std::string textOf(const std::string& bytes)
+{
+    return unicode::repairedUtf8(bytes);
+}
+
+Party partyOf(const pb::RankDigest::Party& stored)
+{
+    Party party{textOf(stored.device())};
+    for (const auto& shape : stored.shapes()) {
+        party.shapes.push_back(
+            {static_cast<CollectiveKind>(within<std::size_t>(shape.kind(), 0, kCollectiveKindNames.size() - 1)),
+             textOf(shape.group()), textOf(shape.members()), textOf(shape.element_type()),
+             std::max<std::int64_t>(shape.group_size(), 0), ifGiven(shape.has_bytes(), amount(shape.bytes()))});
+    }
+    for (const auto& call : stored.calls()) {
+        within<std::int64_t>(call.shape(), 0, std::ssize(party.shapes) - 1);
+        party.calls.push_back({.shape = call.shape(),
+                               .sequence = ifGiven(call.has_sequence(), call.sequence()),
+                               .step = ifGiven(call.has_step(), call.step()),
+                               .startNanos = within(call.start_nanos(), -kFarthestNanos, kFarthestNanos),
+                               .nanos = amount(call.nanos()),
+                               .exposedNanos = amount(call.exposed_nanos())});
+    }
+    return party;
+}
+
+KernelDigest kernelOf(const pb::RankDigest::Kernel& stored)
+{
+    KernelDigest kernel{textOf(stored.name()),
+                        textOf(stored.short_name()),
+                        textOf(stored.kernel_class()),
+                        textOf(stored.device()),
+                        textOf(stored.grid()),
+                        textOf(stored.block()),
+                        ifGiven(stored.has_registers(), amount(stored.registers())),
+                        ifGiven(stored.has_shared_memory_bytes(), amount(stored.shared_memory_bytes())),
+                        ifGiven(stored.has_occupancy(), amount(stored.occupancy()))};
+    for (const auto& step : stored.steps()) {
+        for (const std::int64_t length : step.lengths())
+            amount(length);
+        amount(std::abs(step.delay_micros()));
+        kernel.steps.push_back({ifGiven(step.has_step(), step.step()),
+                                {step.lengths().begin(), step.lengths().end()},
+                                {step.ops().begin(), step.ops().end()},
+                                step.delay_micros(),
+                                amount(step.delay_count()),
+                                amount(step.flops())});
+    }
+    return kernel;
+}
+
+RankDigest digestOf(std::string_view bytes)
+{
+    pb::RankDigest stored;
+    if (!stored.ParseFromArray(bytes.data(), static_cast<int>(within<std::size_t>(bytes.size(), 0, INT_MAX))))
+        throw FileError("the digest is damaged: a rank cannot be read");
+    const std::int64_t perMicro = stored.ticks_per_micro();
+    if (perMicro != 1 && perMicro != 1000 && perMicro != units::kPicosPerMicro)
+        throw FileError("the digest is damaged: its clock has an unknown unit");
+
+    RankDigest digest{textOf(stored.name()),
+                      textOf(stored.host()),
+                      stored.file(),
+                      std::max<std::int64_t>(stored.world_size(), 0),
+                      perMicro,
+                      stored.has_marked_steps()};
+    for (const auto& note : stored.notes())
+        digest.notes.push_back({textOf(note.file()), textOf(note.what()),
+                                within<std::int64_t>(note.count(), 0, Ticks{1} << 40), note.first_offset()});
+    for (const auto& step : stored.steps()) {
+        digest.steps.push_back({ifGiven(step.has_step(), step.step()), amount(step.wall_micros()),
+                                amount(step.compute_micros()), amount(step.communication_micros())});
+    }
+    for (const auto& party : stored.parties())
+        digest.parties.push_back(partyOf(party));
+    for (const auto& kernel : stored.kernels())
+        digest.kernels.push_back(kernelOf(kernel));
+    return digest;
+}
+
+void read(InputStream& stream, Reading& reading)
+{
+    stream.skip(stream.peek(kDigestOpening.size()).size());
+    std::uint64_t version = 0;
+    std::uint64_t readCount = 0;
+    std::uint64_t statedCount = 0;
+    wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) {
+        if (field.number == pb::JobDigest::kVersionFieldNumber) {
+            version = field.value;
+        } else if (version != kDigestVersion) {
+            throw FileError(fmt::format("it is a digest of version {}, and this opscope reads version {}", version,
+                                        kDigestVersion));
+        } else if (field.number == pb::JobDigest::kRankCountFieldNumber) {
+            statedCount = field.value;
+        } else if (field.number == pb::JobDigest::kRanksFieldNumber) {
+            addReducedRank(digestOf(field.bytes), reading);
+            ++readCount;
+        }
+    });
+    // Half of a rank would give wrong figures, and a digest can be made again.
+    if (readCount == 0 || readCount != statedCount)
+        throw FileError("the digest is cut short; reduce the traces again");
+}
+
+} // namespace
+
+FileFormat digestFormat()
+{
+    return {.name = "a digest", .content = Content::Digest, .read = read, .matchBinary = [](std::string_view head) {
+                return head.starts_with(kDigestOpening) ? Match::Certain : Match::No;
+            }};
+}
+
+} // namespace opscope

@@ -1,0 +1,65 @@
+#include "readers/digests/reduced_job.h"
+
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+void addSteps(const RankDigest& digest, ProfileBuilder& builder)
+{
+    const auto add = [&](std::optional<std::int64_t> step) {
+        if (step)
+            builder.step(*step);
+    };
+    for (const StepSums& sums : digest.steps)
+        add(sums.step);
+    for (const KernelDigest& kernel : digest.kernels) {
+        for (const KernelDigest::OfStep& sums : kernel.steps)
+            add(sums.step);
+    }
+    for (const Party& party : digest.parties) {
+        for (const CollectiveCall& call : party.calls)
+            add(call.step);
+    }
+}
+
+void addDevices(const RankDigest& digest, RankId rank, ProfileBuilder& builder)
+{
+    // Even a rank without kernels has a device, which brings the unit of its clock.
+    std::set<std::string_view> names{digest.parties.empty() ? std::string_view("cpu") : digest.parties.front().device};
+    for (const KernelDigest& kernel : digest.kernels)
+        names.insert(kernel.device);
+    for (const std::string_view name : names) {
+        const StringId whole = builder.intern(deviceNameOn(builder.profile().rankName(rank), name));
+        builder.addDevice({.name = whole, .title = whole, .rank = rank, .role = DeviceRole::Other},
+                          {digest.ticksPerMicro});
+    }
+}
+
+} // namespace
+
+void addReducedRank(RankDigest digest, Reading& reading)
+{
+    ProfileBuilder& builder = reading.builder;
+    const std::string fileName(text::baseName(digest.file));
+    builder.notes().setFile(fileName);
+    const auto isSame = [&](const auto& other) { return other->name == digest.name && other->file == digest.file; };
+    if (std::ranges::any_of(builder.profile().digests, isSame))
+        return builder.notes().add(fmt::format("{} is in two digests, and counts once", digest.name));
+
+    for (const Note& note : digest.notes) {
+        builder.notes().setFile(note.file.empty() ? fileName : note.file);
+        builder.notes().add(note.what, note.firstOffset, note.count);
+    }
+    Provenance& provenance = builder.provenance();
+    provenance.producer = "A job, reduced by opscope";
+    provenance.isMeantAsWholeJob = provenance.isMeantAsWholeJob || builder.profile().isReduced();
+    const RankId rank = reading.addRankOf(digest.file, digest.name, digest.host, digest.worldSize);
+    addSteps(digest, builder);
+    addDevices(digest, rank, builder);
+    builder.addDigest(std::make_shared<const RankDigest>(std::move(digest)));
+}
+
+} // namespace opscope

@@ -1,0 +1,116 @@
+#include "support/expect.h"
+#include "support/simulated_job.h"
+#include "support/window_driver.h"
+#include "widgets/banner.h"
+#include "widgets/heat_map.h"
+#include "widgets/scatter_plot.h"
+
+#include <QPushButton>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+void openJob(const WindowDriver& driver, int rankCount)
+{
+    const SimulatedJob job{.rankCount = rankCount,
+                           .computeMicros = [](int rank, int) { return rank == 2 ? 500 : 300; }};
+    job.writeInto(driver.folder.filePath("job"));
+    driver.window->open({driver.folder.filePath("job")});
+    driver.settle();
+}
+
+void clickCell(const WindowDriver& driver, int rank, int step, Qt::KeyboardModifiers modifiers = {})
+{
+    auto* map = driver.find<HeatMap>();
+    QTest::mouseClick(map, Qt::LeftButton, modifiers, map->boxOf(rank, step).center().toPoint());
+    driver.settle();
+}
+
+/// The ranks that have tracks on the timeline.
+QStringList ranksDrawn(const WindowDriver& driver)
+{
+    const Timeline& timeline = *driver.timeline().timeline();
+    QStringList names;
+    for (const Track& track : timeline.tracks)
+        names += QString::fromStdString(
+            std::string(timeline.profile().rankName(timeline.profile().devices[track.device].rank)));
+    names.removeDuplicates();
+    return names;
+}
+
+} // namespace
+
+/// The Ranks and Collectives tabs, and ranks on the timeline.
+class JobViewsTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
+    void aCellLeadsToItsStepAndASecondRankToAComparison_data()
+    {
+        QTest::addColumn<int>("rankCount");
+        QTest::newRow("held whole") << 4;
+        QTest::newRow("reduced") << 40;
+    }
+
+    void aCellLeadsToItsStepAndASecondRankToAComparison()
+    {
+        QFETCH(int, rankCount);
+        const WindowDriver driver;
+        openJob(driver, rankCount);
+        const bool isReduced = rankCount > 32;
+        QCOMPARE(driver.workspace().profile().isReduced(), isReduced);
+        QCOMPARE(driver.workspace().tab() == &kRanksView, isReduced);
+        for (const Tab tab : allTabs())
+            driver.showTab(tab);
+        driver.showTab(&kRanksView);
+        QCOMPARE(driver.report().name(RowId(1)), "rank2");
+
+        clickCell(driver, 1, 3);
+        QCOMPARE(driver.workspace().tab(), &kGraphView);
+        QCOMPARE(ranksDrawn(driver), QStringList{"rank1"});
+        QCOMPARE(driver.workspace().options().step.number, 3);
+
+        for (QPushButton* button : driver.find<Banner>("messages")->findChildren<QPushButton*>()) {
+            if (isReduced && button->text() == "Back to the Job")
+                driver.click(button);
+        }
+        driver.showTab(&kRanksView);
+        QCOMPARE(std::ssize(driver.report().rows), rankCount + 1);
+        clickCell(driver, 2, 0, Qt::ControlModifier);
+        QCOMPARE(driver.workspace().tab(), &kOpView);
+        QCOMPARE(driver.report().change(rowNamed(driver.report(), "aten::mm")).micros, 200);
+    }
+
+    void ranksFoldAndACollectiveMarksItsPartners()
+    {
+        const WindowDriver driver;
+        openJob(driver, 4);
+        driver.showTab(&kGraphView);
+        TimelineView& view = driver.timeline();
+        QCOMPARE(view.canvas().foldedRankTops.size(), 4U);
+        driver.click(view.viewport(), {40, 8});
+        QVERIFY(!view.isFolded(RankId(0)));
+        driver.clickSlice(driver.workspace().index()->job().calls.front().run);
+        QCOMPARE(view.partners().size(), 3U);
+    }
+
+    void aDotOfBandwidthSelectsItsKernels()
+    {
+        const WindowDriver driver;
+        openJob(driver, 4);
+        driver.showTab(&kCollectivesView);
+        for (ScatterPlot* plot : driver.window->currentPage().findChildren<ScatterPlot*>()) {
+            if (plot->isVisible())
+                driver.click(plot, plot->centreOf(0).toPoint());
+        }
+        QCOMPARE(driver.currentRowName(), "all_reduce");
+        QCOMPARE(driver.workspace().selection().runs->size(), 16U);
+    }
+};
+
+QTEST_MAIN(JobViewsTest)
+#include "job_views_test.moc"

@@ -1,0 +1,147 @@
+#include "fuzz/targets.h"
+#include "support/expect.h"
+#include "support/fixtures.h"
+#include "support/simulated_job.h"
+
+#include <QTemporaryDir>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+/// A folder with the traces of an uneven job in `job`.
+struct Scratch {
+    explicit Scratch(int rankCount = 4)
+    {
+        const SimulatedJob job{
+            .rankCount = rankCount,
+            .computeMicros = [](int rank, int step) { return 300 + 7 * step + (rank == 2 ? 200 : rank); },
+            .clockErrorMicros = [](int host) { return 2400 * host; }};
+        job.writeInto(folder.filePath("job"));
+    }
+
+    Outcome run(const QString& script) const { return runShell(script, folder.path()); }
+
+    /// The rows of a report, without the line that has its notes. The shell always holds a job whole.
+    QByteArray rows(const QString& command, const QString& inputs, bool isWhole = false) const
+    {
+        const QString line = isWhole ? "echo %1 -output json | $OPSCOPE shell %2" : "$OPSCOPE %1 -output json %2";
+        const QByteArray out = run(line.arg(command, inputs)).out;
+        return out.mid(out.indexOf('\n') + 1);
+    }
+
+    QTemporaryDir folder;
+};
+
+} // namespace
+
+/// Jobs that are reduced to digests, or come as archives, give the answers of the whole job.
+class ReductionTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
+    void everyWayGivesTheSameRows()
+    {
+        const Scratch scratch;
+        QCOMPARE(scratch
+                     .run("$OPSCOPE reduce job/rank3.json job/rank1.json > a && $OPSCOPE reduce job/rank2.json > b && "
+                          "$OPSCOPE reduce job/rank0.json | gzip > c && $OPSCOPE reduce a b c > merged && tar czf "
+                          "job.tgz job")
+                     .status,
+                 0);
+        for (const char* command :
+             {"ranks", "ranks -step -1", "collectives", "collectives -step 2", "kernels", "kernels -step -1"}) {
+            const QByteArray whole = scratch.rows(command, "job", true);
+            QVERIFY(whole.count('\n') > 2);
+            for (const char* inputs : {"job", "a b c", "merged", "job.tgz"})
+                QCOMPARE(scratch.rows(command, inputs), whole);
+        }
+    }
+
+    void aDigestSaysWhatItCannotAnswer()
+    {
+        const Scratch scratch;
+        scratch.run("$OPSCOPE reduce job > digest");
+        for (const char* command :
+             {"op", "advise", "ranks -time_range 1:2", "kernels -what_if a=1", "kernels -account_type_regexes a"}) {
+            const Outcome outcome = scratch.run(QString("$OPSCOPE %1 digest").arg(command));
+            QCOMPARE(outcome.status, 2);
+            EXPECT_HAS(outcome.errors, "reduced");
+        }
+    }
+
+    void aRankInTwoDigestsCountsOnce()
+    {
+        const Scratch scratch;
+        scratch.run("$OPSCOPE reduce job > all; $OPSCOPE reduce job/rank1.json > one");
+        QCOMPARE(scratch.rows("kernels", "all one"), scratch.rows("kernels", "all"));
+        EXPECT_HAS(scratch.run("$OPSCOPE ranks all one").errors, "rank1 is in two digests");
+    }
+
+    void aDamagedDigestIsRefusedOrRead()
+    {
+        const Scratch scratch(2);
+        const std::string digest = scratch.run("$OPSCOPE reduce job").out.toStdString();
+        EXPECT_HAS(refusalOf(digest.substr(0, digest.size() - 2)), "cut short");
+        EXPECT_HAS(refusalOf(digest.substr(0, digest.size() / 2)), "digest is");
+        std::string later = digest;
+        later[digest.find('\n') + 2] = 2;
+        EXPECT_HAS(refusalOf(later), "version 2");
+        const auto target = std::ranges::find(fuzz::targets(), std::string_view("digest"), &fuzz::Target::name);
+        for (std::size_t at = 0; at < digest.size(); ++at) {
+            std::string changed = digest;
+            changed[at] = static_cast<char>(changed[at] ^ (1 << (at % 8)));
+            target->run(changed);
+        }
+    }
+
+    void aStoredDigestStillOpens()
+    {
+        QCOMPARE(table(open("stored/job_v1.digest"), "ranks -order_by name -step -1",
+                       "name wait_micros clock_offset_micros"),
+                 (Lines{"rank0 | 400 | 0", "rank1 | 400 | 0", "rank2 | 0 | -2400", "rank3 | 400 | -2400"}));
+    }
+
+    void aBadRankCostsOnlyItself()
+    {
+        const Scratch scratch;
+        scratch.run("head -c 100 job/rank1.json > cut; mv cut job/rank1.json; tar cf job.tar job");
+        for (const char* inputs : {"job", "job.tar"}) {
+            const Outcome outcome = scratch.run(QString("$OPSCOPE ranks %1").arg(inputs));
+            QCOMPARE(outcome.status, 0);
+            EXPECT_HAS(outcome.errors, "rank1.json: this file was left out");
+            EXPECT_HAS(outcome.errors, "missing: rank1");
+        }
+        QCOMPARE(scratch.run("$OPSCOPE ranks job/rank0.json job/rank1.json").status, 1);
+    }
+
+    void anArchiveHoldsOneJobAndMayBeCut()
+    {
+        const Scratch scratch;
+        scratch.run("cp -r job later; tar cf two.tar job later; tar cf job.tar job; head -c 14000 job.tar > cut.tar; "
+                    "echo text > readme; tar cf none.tar readme");
+        QCOMPARE(scratch.rows("kernels", "two.tar"), scratch.rows("kernels", "job"));
+        EXPECT_HAS(scratch.run("$OPSCOPE op two.tar").errors, "another recording");
+        EXPECT_HAS(scratch.run("$OPSCOPE op cut.tar").errors, "archive is damaged or cut short");
+        EXPECT_HAS(scratch.run("$OPSCOPE op none.tar").errors, "none.tar: the archive holds no Chrome trace");
+    }
+
+    void noLineGrowsWithTheRanks()
+    {
+        const Scratch scratch(64);
+        scratch.run("for f in job/*; do head -c -40 $f > t; mv t $f; done");
+        for (const char* command : {"advise", "ranks", "collectives", "kernels"}) {
+            const Outcome outcome = scratch.run(QString("$OPSCOPE %1 job").arg(command));
+            EXPECT_HAS(outcome.errors, "and 60 more");
+            QVERIFY2(outcome.errors.count('\n') < 5, qPrintable(outcome.errors));
+            for (const QByteArray& line : outcome.out.split('\n'))
+                QVERIFY2(line.size() < 300, line.constData());
+        }
+    }
+};
+
+QTEST_GUILESS_MAIN(ReductionTest)
+#include "reduction_test.moc"

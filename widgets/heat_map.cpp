@@ -1,0 +1,224 @@
+#include "widgets/heat_map.h"
+
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <cmath>
+
+namespace opscope {
+
+HeatMap::HeatMap(QWidget* parent) : QWidget(parent)
+{
+    setFocusPolicy(Qt::StrongFocus);
+    setBackgroundRole(QPalette::Base);
+    setAutoFillBackground(true);
+    setMinimumHeight(fontMetrics().height() * 5);
+    setCursor(Qt::PointingHandCursor);
+}
+
+void HeatMap::setContent(Content content)
+{
+    m_content = std::move(content);
+    if (m_focus.x() >= namesAcross().size() || m_focus.y() >= namesDown().size())
+        m_focus = {};
+    update();
+}
+
+void HeatMap::setCurrentRow(int row)
+{
+    m_currentRow = row;
+    update();
+}
+
+double HeatMap::valueAt(QPoint cell) const
+{
+    const QPoint at = turned(cell);
+    return m_content.values[static_cast<std::size_t>(at.x() * m_content.columnNames.size() + at.y())];
+}
+
+QRectF HeatMap::gridArea() const
+{
+    const int linePx = fontMetrics().height();
+    return QRectF(rect()).adjusted(5 * linePx, linePx + 4, -linePx, -6);
+}
+
+QRectF HeatMap::boxAt(QPoint cell) const
+{
+    const QRectF area = gridArea();
+    const QSizeF size(area.width() / static_cast<double>(namesAcross().size()),
+                      area.height() / static_cast<double>(namesDown().size()));
+    return {area.topLeft() + QPointF(cell.x() * size.width(), cell.y() * size.height()), size};
+}
+
+QRectF HeatMap::boxOf(int row, int column) const
+{
+    return boxAt(turned({row, column}));
+}
+
+std::optional<QPoint> HeatMap::cellAt(QPointF position) const
+{
+    if (m_content.values.empty() || !gridArea().contains(position))
+        return std::nullopt;
+    // A narrow cell that stands out can be hit from a little way off.
+    constexpr double kReachPx = 2;
+    const QRectF first = boxAt({});
+    const auto indexAt = [](double px, double cellPx, qsizetype count) {
+        return std::clamp(static_cast<int>(px / cellPx), 0, static_cast<int>(count) - 1);
+    };
+    const auto cellNear = [&](double offsetPx) {
+        const QPointF within = position - first.topLeft();
+        return QPoint(indexAt(within.x() + offsetPx, first.width(), namesAcross().size()),
+                      indexAt(within.y(), first.height(), namesDown().size()));
+    };
+    const auto prominence = [&](QPoint cell) { return std::fmax(std::abs(valueAt(cell) - m_content.usual), 0); };
+    QPoint best = cellNear(0);
+    for (QPoint cell = cellNear(-kReachPx); first.width() < 2 * kReachPx && cell.x() <= cellNear(kReachPx).x();
+         ++cell.rx()) {
+        if (prominence(cell) > prominence(best))
+            best = cell;
+    }
+    return best;
+}
+
+QColor HeatMap::colorOf(double value) const
+{
+    if (std::isnan(value))
+        return palette().color(QPalette::Base);
+    const double distance = m_content.fullScale > 0 ? (value - m_content.usual) / m_content.fullScale : 0;
+    constexpr double kFaintest = 0.06;
+    if (std::abs(distance) < kFaintest)
+        return colors::tinted(colors::neutralFill(), 0.4);
+    return colors::tinted(distance > 0 ? colors::warning() : colors::accent(), 0.1 + 0.6 * std::abs(distance));
+}
+
+QImage HeatMap::cellsAsImage() const
+{
+    // Each pixel of it is drawn at least two wide, so that one odd cell among a thousand shows.
+    const QSize cells(static_cast<int>(namesAcross().size()), static_cast<int>(namesDown().size()));
+    const QSize size = cells.boundedTo((gridArea().size() / 2).toSize()).expandedTo({1, 1});
+    std::vector<double> strongest(static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height()),
+                                  NAN);
+    for (int y = 0; y < cells.height(); ++y) {
+        for (int x = 0; x < cells.width(); ++x) {
+            const qint64 pixel =
+                qint64{y} * size.height() / cells.height() * size.width() + qint64{x} * size.width() / cells.width();
+            double& kept = strongest[static_cast<std::size_t>(pixel)];
+            const double value = valueAt({x, y});
+            if (std::isnan(kept) || std::abs(value - m_content.usual) > std::abs(kept - m_content.usual))
+                kept = value;
+        }
+    }
+    QImage image(size, QImage::Format_RGB32);
+    for (int pixel = 0; pixel < std::ssize(strongest); ++pixel)
+        image.setPixelColor(pixel % size.width(), pixel / size.width(),
+                            colorOf(strongest[static_cast<std::size_t>(pixel)]));
+    return image;
+}
+
+void HeatMap::paintNames(QPainter& painter) const
+{
+    const int linePx = fontMetrics().height();
+    const QRectF first = boxAt({});
+    const auto elided = [&](const QString& name, double widthPx) {
+        return fontMetrics().elidedText(name, Qt::ElideMiddle, qRound(widthPx));
+    };
+    painter.setPen(colors::mutedText());
+    const int across = static_cast<int>(std::ceil(4.5 * linePx / first.width()));
+    for (int x = 0; x + across <= namesAcross().size(); x += across) {
+        const QRectF box(boxAt({x, 0}).left(), 2, across * first.width(), linePx);
+        painter.drawText(box, across == 1 ? Qt::AlignCenter : Qt::AlignLeft, elided(namesAcross()[x], box.width()));
+    }
+    const int down = static_cast<int>(std::ceil(linePx / first.height()));
+    for (int y = 0; y + down <= namesDown().size(); y += down) {
+        const QRectF box(0, boxAt({0, y}).top(), first.left() - 6, std::max<double>(first.height(), linePx));
+        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, elided(namesDown()[y], box.width()));
+    }
+}
+
+void HeatMap::paintValues(QPainter& painter) const
+{
+    const QRectF first = boxAt({});
+    if (std::min(first.width(), first.height()) < 8)
+        return;
+    const bool fits =
+        first.width() > fontMetrics().horizontalAdvance("000.00ms") && first.height() > fontMetrics().height();
+    for (int y = 0; y < namesDown().size(); ++y) {
+        for (int x = 0; x < namesAcross().size(); ++x) {
+            painter.setPen(palette().color(QPalette::Base));
+            painter.drawRect(boxAt({x, y}));
+            painter.setPen(palette().color(QPalette::Text));
+            if (const double value = valueAt({x, y}); fits)
+                painter.drawText(boxAt({x, y}), Qt::AlignCenter,
+                                 std::isnan(value) ? QString(u'\u2013') : m_content.label(value));
+        }
+    }
+}
+
+void HeatMap::paintEvent(QPaintEvent* /*event*/)
+{
+    if (m_content.values.empty() || gridArea().isEmpty())
+        return;
+    QPainter painter(this);
+    painter.drawImage(gridArea(), cellsAsImage());
+    paintNames(painter);
+    paintValues(painter);
+    if (m_currentRow >= 0 && m_currentRow < m_content.rowNames.size()) {
+        painter.setPen(QPen(palette().color(QPalette::Text), 1.5));
+        painter.drawRect(boxOf(m_currentRow, 0) |
+                         boxOf(m_currentRow, static_cast<int>(m_content.columnNames.size()) - 1));
+    }
+    if (hasFocus()) {
+        painter.setPen(QPen(palette().color(QPalette::Text), 1, Qt::DotLine));
+        painter.drawRect(boxAt(m_focus).adjusted(1, 1, -1, -1));
+    }
+}
+
+bool HeatMap::event(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip)
+        return QWidget::event(event);
+    const auto* help = static_cast<QHelpEvent*>(event);
+    QString text;
+    if (const std::optional<QPoint> cell = cellAt(help->pos()); cell && !std::isnan(valueAt(*cell))) {
+        text = tooltipFor(tr("%1, %2: %3\nThe median is %4")
+                              .arg(m_content.rowNames[turned(*cell).x()], m_content.columnNames[turned(*cell).y()],
+                                   m_content.label(valueAt(*cell)), m_content.label(m_content.usual)));
+    }
+    QToolTip::showText(help->globalPos(), text, this);
+    return true;
+}
+
+void HeatMap::choose(Qt::KeyboardModifiers modifiers)
+{
+    const QPoint at = turned(m_focus);
+    Q_EMIT chosen(at.x(), at.y(), modifiers.testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
+}
+
+void HeatMap::mousePressEvent(QMouseEvent* event)
+{
+    if (const std::optional<QPoint> cell = cellAt(event->position()); cell && event->button() == Qt::LeftButton) {
+        m_focus = *cell;
+        choose(event->modifiers());
+    }
+}
+
+void HeatMap::keyPressEvent(QKeyEvent* event)
+{
+    static const QHash<int, QPoint> kMoves{
+        {Qt::Key_Left, {-1, 0}}, {Qt::Key_Right, {1, 0}}, {Qt::Key_Up, {0, -1}}, {Qt::Key_Down, {0, 1}}};
+    const bool isEnter = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
+    if (m_content.values.empty() || !(isEnter || kMoves.contains(event->key())))
+        return QWidget::keyPressEvent(event);
+    if (isEnter)
+        return choose(event->modifiers());
+    const QPoint next = m_focus + kMoves[event->key()];
+    if (QRect(0, 0, static_cast<int>(namesAcross().size()), static_cast<int>(namesDown().size())).contains(next))
+        m_focus = next;
+    update();
+}
+
+} // namespace opscope

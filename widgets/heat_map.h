@@ -1,0 +1,65 @@
+#pragma once
+
+#include <QWidget>
+
+#include <functional>
+
+namespace opscope {
+
+/// A grid of values, coloured by how far each lies from the usual one. Its longer side runs across, and where cells are
+/// smaller than a pixel the one that stands out most is drawn.
+class HeatMap : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Content {
+        QStringList rowNames;
+        QStringList columnNames;
+        /// Row after row; NaN for none.
+        std::vector<double> values;
+        double usual = 0;
+        /// The distance from `usual` that gets the strongest colour.
+        double fullScale = 1;
+        QString (*label)(double value) = nullptr;
+    };
+
+    explicit HeatMap(QWidget* parent = nullptr);
+
+    void setContent(Content content);
+    /// -1 for none.
+    void setCurrentRow(int row);
+    QRectF boxOf(int row, int column) const;
+
+Q_SIGNALS:
+    /// By a click or Enter. `isSecond` says that Ctrl or Shift was held.
+    void chosen(int row, int column, bool isSecond);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    /// Positions on screen are points, with x across. The content's rows run across if there are more of them.
+    bool rowsRunAcross() const { return m_content.rowNames.size() >= m_content.columnNames.size(); }
+    const QStringList& namesAcross() const { return rowsRunAcross() ? m_content.rowNames : m_content.columnNames; }
+    const QStringList& namesDown() const { return rowsRunAcross() ? m_content.columnNames : m_content.rowNames; }
+    /// Turns a position on screen into one with the row as x and the column as y, and back.
+    QPoint turned(QPoint cell) const { return rowsRunAcross() ? cell : cell.transposed(); }
+    double valueAt(QPoint cell) const;
+    QRectF gridArea() const;
+    QRectF boxAt(QPoint cell) const;
+    std::optional<QPoint> cellAt(QPointF position) const;
+    QColor colorOf(double value) const;
+    QImage cellsAsImage() const;
+    void paintNames(QPainter& painter) const;
+    void paintValues(QPainter& painter) const;
+    void choose(Qt::KeyboardModifiers modifiers);
+
+    Content m_content;
+    QPoint m_focus;
+    int m_currentRow = -1;
+};
+
+} // namespace opscope
