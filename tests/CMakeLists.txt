@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp support/window_driver.cpp fuzz/targets.cpp)
+add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp support/simulated_snapshot.cpp support/window_driver.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC opscope_window Qt6::Test)
 target_compile_definitions(test_support PUBLIC
@@ -27,7 +27,7 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name collectives comparison costs damage findings jobs kernels launches passes properties reduction registries
+foreach(name collectives comparison costs damage findings jobs kernels launches memory passes properties reduction registries
         sources spellings steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
@@ -37,6 +37,7 @@ opscope_test(app/window_test.cpp window)
 opscope_test(app/linked_views_test.cpp window)
 opscope_test(app/diagnosis_test.cpp window)
 opscope_test(app/job_views_test.cpp window)
+opscope_test(app/memory_tab_test.cpp window)
 opscope_test(app/threads_test.cpp "window;threads")
 
 add_test(NAME python_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)

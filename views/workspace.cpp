@@ -1,6 +1,7 @@
 #include "views/workspace.h"
 
 #include "costs/device_table.h"
+#include "memory/pool.h"
 #include "query/command.h"
 #include "query/option_table.h"
 #include "query/regex_list.h"
@@ -10,6 +11,19 @@
 #include <fmt/format.h>
 
 namespace opscope {
+
+namespace {
+
+Tab firstTabOf(const IndexPtr& index)
+{
+    if (index && index->profile().isReduced())
+        return &kRanksView;
+    const bool hasOnlyMemory =
+        index && index->profile().runs.size() == 0 && std::ranges::any_of(index->profile().counters, Pools::isPool);
+    return hasOnlyMemory ? &kMemoryView : kSummaryTab;
+}
+
+} // namespace
 
 std::vector<Tab> allTabs()
 {
@@ -52,12 +66,14 @@ Question Workspace::question(const View* view) const
     Options asked = options();
     asked.peaks.devices = m_userDevices;
     asked.roofline = asked.roofline && view == &kOpView;
-    if (view != &kCodeView) {
+    if (view != &kCodeView && view != &kMemoryView) {
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
     }
-    // The order that all tabs start with means nothing to a view with measures of its own.
-    if (!view->ownMeasures.empty() && asked.orderBy == startingOptions().orderBy)
+    if (view == &kMemoryView && asked.select == Options().select)
+        asked.select = defaultsOf(view).select;
+    // The order that all tabs start with means nothing to a view that is not about the time of ops.
+    if ((!view->ownMeasures.empty() || view == &kMemoryView) && asked.orderBy == startingOptions().orderBy)
         asked.orderBy = defaultsOf(view).orderBy;
     if (std::ranges::count(view->groupings, asked.groupBy) == 0)
         asked.groupBy = Grouping::None;
@@ -115,8 +131,7 @@ void Workspace::open(IndexPtr index, bool keepFilter)
     m_index = std::move(index);
     if (!keepFilter)
         m_baseline.reset();
-    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab}
-                       : State{startingOptions(), m_index && profile().isReduced() ? &kRanksView : kSummaryTab};
+    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State{startingOptions(), firstTabOf(m_index)};
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
@@ -256,6 +271,7 @@ void Workspace::resetFilter()
     cleared.baselineStep = options().baselineStep;
     cleared.baselineAccountTypes = options().baselineAccountTypes;
     cleared.foldLibrary = options().foldLibrary;
+    cleared.memoryBy = options().memoryBy;
     if (compares())
         cleared.orderBy = "delta";
     if (options().comparesWithItself() || m_inAction)

@@ -1,6 +1,6 @@
 #include "terminal/commands.h"
 
-#include "analysis/comparison.h"
+#include "analysis/gate.h"
 #include "analysis/step_marker.h"
 #include "base/unicode.h"
 #include "base/units.h"
@@ -75,24 +75,13 @@ void report(const Question& question, Interruptible& work)
         say(fmt::format("note: {}. {}", lack->title, lack->advice));
 }
 
-int judge(Question question, double percent, const Progress& progress)
+int judge(const Question& question, const Command& command, const Progress& progress)
 {
-    if (!question.rankMismatch().empty())
-        throw FileError("--fail_above cannot judge two recordings that differ in their ranks");
-
-    // The verdict is on all accounted time, whatever rows are shown.
-    question.view = &kOpView;
-    question.options.accountDisplayedOnly = false;
-    question.options.groupBy = Grouping::None;
-    question.options.select = Options().select;
-    question.options.orderBy.clear();
-    question.options.whatIfs.clear();
-    const Report whole = answer(question, progress);
-    if (!isRegression(whole, percent))
+    const std::string regression =
+        findRegression(question, command.failOn.value_or(Command::Gate::Time), *command.failAbove, progress);
+    if (regression.empty())
         return kSuccess;
-    const Change change = whole.change(Report::root());
-    say(fmt::format("regression: total time changed by {} ({}), more than {}%", units::signedTime(change.micros),
-                    describePercent(change), percent));
+    say("regression: " + regression);
     return kRegression;
 }
 
@@ -151,6 +140,8 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     question.options.peaks.devices = userDevices();
     if (command.failAbove && !question.compares())
         throw UsageError("--fail_above needs --baseline, -baseline_step or -baseline_account_type_regexes");
+    if (command.failOn && !command.failAbove && question.compares())
+        throw UsageError("-fail_on needs --fail_above, which gives the limit");
     refuseToOverwriteInput(question, command.options.output.file);
     for (const std::string& note : {question.mismatch(), question.rankMismatch()}) {
         if (!note.empty())
@@ -167,7 +158,7 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
         report(question, work);
     }
     work.hideProgress();
-    return command.failAbove ? judge(question, *command.failAbove, work.progress) : kSuccess;
+    return command.failAbove ? judge(question, command, work.progress) : kSuccess;
 }
 
 int runReduce(const Command& command)

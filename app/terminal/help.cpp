@@ -52,7 +52,7 @@ Usage:
   opscope --help | --version
 
 An INPUT is a file, a folder or - for standard input, recognised by its content: a tfprof profile, or its
-graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; or an xplane.pb. Any may be gzipped.
+graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; an xplane.pb; or a PyTorch memory snapshot. Any may be gzipped.
 A job is a folder or a tar archive of traces, or digests.
 tfprof's --profile_path, --graph_path, --run_meta_path and --op_log_path work too.
 
@@ -65,6 +65,8 @@ Comparing:
         Add another recording's figures, and the change, to each row
   --fail_above=PERCENT
         Exit with status 3 if total time grew by more than this, and by more than the noise
+  -fail_on micros|wall_micros|peak_bytes
+        What --fail_above judges, in place of total time
 
 {}
 Exit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.

@@ -43,6 +43,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     // Those that were set by name outweigh the defaults of a view.
     std::vector<std::string> storedByName = command.givenOptions;
     std::optional<double> storedLimit = command.failAbove;
+    std::optional<Command::Gate> storedGate = command.failOn;
     std::string storedMarker = command.stepMarker.value_or("");
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {
@@ -62,10 +63,13 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         const Question question{used.index, used.baseline, next.view, next.options};
         if (!next.failAbove && (next.verb == Verb::Set || question.compares()))
             next.failAbove = storedLimit;
+        if (!next.failOn)
+            next.failOn = storedGate;
         const std::string stepMarker = next.stepMarker.value_or(storedMarker);
         if (next.verb == Verb::Set) {
             storedMarker = stepMarker;
             storedLimit = next.failAbove;
+            storedGate = next.failOn;
             stored = next.options;
             storedByName = next.givenOptions;
             recordings = used;

@@ -2,6 +2,7 @@
 
 #include "analysis/noise.h"
 #include "analysis/tree_matching.h"
+#include "query/memory/live_memory.h"
 
 #include <algorithm>
 
@@ -47,9 +48,10 @@ NodeFigures figuresOnMatchedTree(const MeasuredTree& measured, const MatchedTree
     NodeFigures figures{.scale = measured.figures.scale, .self = onMatchedTree(measured.figures.self, matched, side)};
     figures.sumUp(*matched.tree, measured.view);
     for (const MeasureValues& values : measured.figures.measured) {
-        // A row that one side lacks owns none of its wall time, if it has any.
-        const bool hasWallTime = values.measure->isWallTime && !std::isnan(values.whole[ViewTree::root()]);
-        const double missing = hasWallTime ? 0 : kNotRecorded;
+        // A row that one side lacks owns none of its wall time or its memory, if it has any.
+        const bool isSharedOut =
+            (values.measure->isWallTime || values.measure->isOfMemory) && !std::isnan(values.whole[ViewTree::root()]);
+        const double missing = isSharedOut ? 0 : kNotRecorded;
         figures.measured.push_back({values.measure, onMatchedTree(values.whole, matched, side, missing),
                                     onMatchedTree(values.self, matched, side, missing),
                                     onMatchedTree(values.texts, matched, side)});
@@ -57,19 +59,39 @@ NodeFigures figuresOnMatchedTree(const MeasuredTree& measured, const MatchedTree
     return figures;
 }
 
-Column<RunId, NodeId> runsOnMatchedTree(const MeasuredTree& now, const MatchedTrees& matched)
+Column<NodeId, NodeId> matchedNodesOf(const MeasuredTree& now, const MatchedTrees& matched)
 {
     Column<NodeId, NodeId> matchedNode(now.tree->nodes.size());
     for (const NodeId node : matched.pairs.ids()) {
         if (const NodeId own = matched.pairs[node].now)
             matchedNode[own] = node;
     }
+    return matchedNode;
+}
+
+Column<RunId, NodeId> runsOnMatchedTree(const MeasuredTree& now, const MatchedTrees& matched)
+{
+    const Column<NodeId, NodeId> matchedNode = matchedNodesOf(now, matched);
     Column<RunId, NodeId> nodes = now.nodeOfRun;
     for (NodeId& node : nodes) {
         if (node)
             node = matchedNode[node];
     }
     return nodes;
+}
+
+void addMemory(const MeasuredTree& now, const MeasuredTree& before, const MatchedTrees& matched, MeasuredTree& merged)
+{
+    const Column<NodeId, NodeId> matchedNode = matchedNodesOf(now, matched);
+    LiveMemory memory = *now.memory;
+    for (LiveMemory::Placed& block : memory.blocks)
+        block.node = matchedNode[block.node];
+    merged.memory = std::make_shared<const LiveMemory>(std::move(memory));
+    if (now.view != &kMemoryView || !before.memory)
+        return;
+    const std::int64_t peakBytes = before.memory->pool->bytesAt(before.memory->peak);
+    merged.facts.push_back({"baseline_peak_bytes", peakBytes});
+    merged.headline += ". The baseline's peak is " + units::bytes(static_cast<double>(peakBytes));
 }
 
 /// Noise is how a mean varies, so it takes a mean over at least two steps.
@@ -106,6 +128,8 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .devicesOfRuns = onMatchedTree(now.devicesOfRuns, matched, &Pair::now),
                         .baseline = figuresOnMatchedTree(before, matched, &Pair::before),
                         .baselinePeriod = before.period};
+    if (now.memory)
+        addMemory(now, before, matched, merged);
     for (const Pair& pair : matched.pairs) {
         const bool isAccountedNow = pair.now && now.accounted[pair.now] != 0;
         const bool wasAccounted = pair.before && before.accounted[pair.before] != 0;

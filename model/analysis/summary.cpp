@@ -1,10 +1,12 @@
 #include "analysis/summary.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/findings/memory_problems.h"
 #include "analysis/rankings.h"
 #include "analysis/what_if.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "query/memory/live_memory.h"
 #include "query/wall_figures.h"
 
 #include <fmt/format.h>
@@ -207,6 +209,13 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.prediction = predict({question.index, nullptr, &kCodeView, options}, progress);
     }
     summary.findings = findProblems(summary, period, trusted, progress);
+    if (const std::optional<LiveMemory> memory = chooseMemory(*question.index, options, period)) {
+        summary.peakBytes = memory->pool->bytesAt(memory->peak);
+        summary.fullestPool = memory->pool->name;
+    }
+    for (Finding& finding : findMemoryProblems(*question.index, progress))
+        summary.findings.insert(finding.kind == kOutOfMemoryKind ? summary.findings.begin() : summary.findings.end(),
+                                std::move(finding));
     return summary;
 }
 

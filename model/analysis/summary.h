@@ -27,6 +27,8 @@ struct Finding {
     std::string frame;
     /// What a replay with the cause removed saves in each step.
     double microsAtStake = 0;
+    /// For a finding about memory, which saves no time, the bytes that it is about.
+    std::optional<double> bytesAtStake;
     Link link;
     /// The host's work that the finding accounts for, which later rules must not claim again. It may be empty, and is
     /// once the rules have run.
@@ -95,6 +97,10 @@ struct Summary {
 
     TopLists byOpTime;
     TopLists byWallTime;
+    /// Of the fullest pool, with its name; none if no memory was recorded.
+    std::optional<std::int64_t> peakBytes;
+    std::string fullestPool;
+    /// Those about memory come last, unless memory ran out.
     std::vector<Finding> findings;
 
     /// Only when comparing: the whole, and the scopes in which the change is concentrated.

@@ -140,6 +140,22 @@ std::string describeUtilisation(const Summary& summary)
                                units::percent(*all.shareOfKernelTimeWithFlops(), 0));
 }
 
+std::string describeStake(const Summary& summary, const Finding& finding)
+{
+    return finding.bytesAtStake ? units::bytes(*finding.bytesAtStake)
+                                : "up to " + summary.describe(finding.microsAtStake);
+}
+
+bool predictsSavings(const Summary& summary)
+{
+    return std::ranges::any_of(summary.findings, [](const Finding& finding) { return !finding.bytesAtStake; });
+}
+
+std::string describePeak(const Summary& summary)
+{
+    return fmt::format("{} on {}", units::bytes(static_cast<double>(*summary.peakBytes)), summary.fullestPool);
+}
+
 std::string describeSteps(const Summary& summary)
 {
     if (summary.nestedSteps > 0) {

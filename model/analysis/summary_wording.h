@@ -26,6 +26,13 @@ std::string describePredictionLimits(const Profile& profile);
 /// The accelerators' rate and share of their peak, with what those cover; or why they are unknown. It is empty
 /// without accelerators.
 std::string describeUtilisation(const Summary& summary);
+/// Such as `up to 3.00ms a step`, or the bytes of a finding about memory.
+std::string describeStake(const Summary& summary, const Finding& finding);
+/// Whether any finding's saving comes from a replay.
+bool predictsSavings(const Summary& summary);
+/// Such as `2.09GB on gpu:0`. The summary must have a peak.
+std::string describePeak(const Summary& summary);
+
 /// How to read the step times.
 std::string describeSteps(const Summary& summary);
 /// One sentence on the whole change from the baseline, which the summary must have.

@@ -140,6 +140,10 @@ std::vector<Measure> listMeasures()
         {.key = kWallKey, .title = "Wall",
          .help = "Time on the critical path. Each instant of a step has one owner, so the rows add up to the step",
          .unit = Unit::Micros, .widthInDigits = 12, .combine = Combine::Sum, .isWallTime = true},
+        {.key = kLiveKey, .title = "Live", .help = "Memory that is alive at the chosen moment, at first the peak",
+         .unit = Unit::Bytes, .widthInDigits = 12, .isOfMemory = true},
+        {.key = kGrowthKey, .title = "Growth", .help = "How much more is alive after each step than after the one before",
+         .unit = Unit::Bytes, .widthInDigits = 12, .isOfMemory = true},
     };
 }
 

@@ -48,6 +48,8 @@ struct Measure {
     bool isOfKernels = false;
     /// It is the length of the critical path that a row owns, which no run can tell by itself.
     bool isWallTime = false;
+    /// It is about the blocks that a row holds at some moment, which no run can tell either.
+    bool isOfMemory = false;
     /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
     std::optional<double> (*numberOf)(const Profile&, RunId) = nullptr;
     /// For `Unit::Text` with `Combine::Typical`. It is empty if it was not recorded.
@@ -78,6 +80,8 @@ inline const Measure& measureOf(Figure figure)
 }
 inline constexpr std::string_view kWallKey = "wall_micros";
 const Measure& wallMeasure();
+inline constexpr std::string_view kLiveKey = "live_bytes";
+inline constexpr std::string_view kGrowthKey = "growth_bytes";
 /// Where it is above 0, a row's flops are a lower bound.
 const Measure& runsWithoutFlopsMeasure();
 /// Null if `key` names no measure.

@@ -21,6 +21,11 @@ IdType findOrAdd(absl::flat_hash_map<Key, IdType>& index, const Key& key, Column
     return id;
 }
 
+std::uint32_t latestSampleOf(const Counter& counter)
+{
+    return static_cast<std::uint32_t>(std::max<std::size_t>(counter.samples.size(), 1) - 1);
+}
+
 /// Finds the rows of a table whose values have a `key()`.
 template <class IdType, class Value>
 using IndexByKey = absl::flat_hash_map<decltype(std::declval<Value>().key()), IdType>;
@@ -211,12 +216,20 @@ std::size_t ProfileBuilder::addAllocation(CounterId counter, const Allocation& a
 {
     std::vector<Allocation>& blocks = m_profile.counters[counter].allocations;
     blocks.push_back(allocation);
+    blocks.back().birthSample = latestSampleOf(m_profile.counters[counter]);
     return blocks.size() - 1;
 }
 
 void ProfileBuilder::endAllocation(CounterId counter, std::size_t position, Ticks death)
 {
     m_profile.counters[counter].allocations[position].death = death;
+    m_profile.counters[counter].allocations[position].deathSample = latestSampleOf(m_profile.counters[counter]);
+}
+
+void ProfileBuilder::addFailure(CounterId counter, OutOfMemory failure)
+{
+    failure.sample = latestSampleOf(m_profile.counters[counter]);
+    m_profile.counters[counter].failures.push_back(failure);
 }
 
 Draft ProfileBuilder::finish()

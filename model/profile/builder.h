@@ -102,7 +102,9 @@ public:
 
     CounterId addCounter(const Counter& counter) { return m_profile.counters.add(counter); }
     void addSample(CounterId counter, Sample sample) { m_profile.counters[counter].samples.push_back(sample); }
-    /// Returns its position among the counter's blocks.
+    void setReserved(CounterId pool, CounterId reserved) { m_profile.counters[pool].reserved = reserved; }
+    /// These three happen at the counter's latest sample. The second returns its position among the counter's blocks.
+    void addFailure(CounterId counter, OutOfMemory failure);
     std::size_t addAllocation(CounterId counter, const Allocation& allocation);
     void endAllocation(CounterId counter, std::size_t position, Ticks death);
 

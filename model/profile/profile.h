@@ -179,6 +179,11 @@ struct Counter {
     std::vector<Sample> samples;
     /// For a pool of memory, its blocks, sorted by birth.
     std::vector<Allocation> allocations;
+    /// Its samples are an allocator's total after each of its events.
+    bool isLedger = false;
+    /// For a pool of memory, the counter of what it has reserved; may be none.
+    CounterId reserved;
+    std::vector<OutOfMemory> failures;
 
     /// A value, in its unit.
     std::string describe(double value) const;
@@ -223,6 +228,8 @@ struct Provenance {
     bool isCapped = false;
     /// Between its ops a host thread runs Python, whether or not the frames were recorded.
     bool runsPython = false;
+    /// The recording has only the order of its events, and each takes one microsecond.
+    bool lacksTimes = false;
     StepSource stepSource;
 };
 

@@ -116,8 +116,25 @@ struct Allocation {
     /// The op that took it, and that op's Python stack. Both are none for memory that was taken outside any op.
     OpId op;
     StackId stack;
+    /// The positions of the counter's samples that its birth and its death made, which tell apart events of one
+    /// instant.
+    /// They mean nothing in a counter that restarts each step.
+    std::uint32_t birthSample = 0;
+    std::uint32_t deathSample = kNoIndex;
     /// Held from before the recording until after it.
     bool persistent = false;
+};
+
+/// A request that an allocator could not meet. A figure is none if it was not recorded.
+struct OutOfMemory {
+    /// The position of the counter's latest sample then.
+    std::uint32_t sample = 0;
+    std::int64_t requestedBytes = 0;
+    /// What the driver still had, and what the allocator had reserved and not handed out.
+    std::optional<std::int64_t> deviceFreeBytes;
+    std::optional<std::int64_t> reservedFreeBytes;
+    std::optional<std::int64_t> largestFreeBlockBytes;
+    OpId op;
 };
 
 } // namespace opscope

@@ -55,6 +55,15 @@ double parsePercent(std::string_view word)
     return percent;
 }
 
+Command::Gate parseGate(std::string_view word)
+{
+    constexpr auto kKeys = std::to_array<std::string_view>({"micros", "wall_micros", "peak_bytes"});
+    const auto found = std::ranges::find(kKeys, text::lowered(text::trimmed(word)));
+    if (found == kKeys.end())
+        throw UsageError("expected micros, wall_micros or peak_bytes");
+    return static_cast<Command::Gate>(found - kKeys.begin());
+}
+
 /// Turns a `file://` URL into a path, and leaves anything else alone.
 std::string pathOfArgument(std::string_view argument)
 {
@@ -110,6 +119,8 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
         throw UsageError("expected a file or folder");
     else if (name == "step_marker")
         command.stepMarker = checkedRegex(value);
+    else if (name == "fail_on")
+        command.failOn = parseGate(value);
     else if (name == "fail_above")
         command.failAbove = parsePercent(value);
     else if (const OptionSpec* spec = findOption(name)) {
@@ -130,7 +141,8 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     if (name == "checkpoint_path")
         throw UsageError("--checkpoint_path is not supported yet");
     const OptionSpec* spec = findOption(name);
-    if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "step_marker")
+    if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "fail_on" &&
+        name != "step_marker")
         throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
     const bool isInline = name.size() < flag.size();
     const bool isSwitch = spec != nullptr && spec->isSwitch();

@@ -21,6 +21,9 @@ struct Command {
     std::optional<std::string> stepMarker;
     /// In percent.
     std::optional<double> failAbove;
+    /// What that limit is set against.
+    enum class Gate : std::uint8_t { Time, WallTime, PeakBytes };
+    std::optional<Gate> failOn;
     /// Some input came by one of tfprof's flags, such as `--graph_path`.
     bool usesPathFlags = false;
 };

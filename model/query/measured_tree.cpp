@@ -114,7 +114,7 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
     addFlopsToRunRows(measured, period);
     measured.figures.sumUp(*measured.tree, view);
     if (!profile.isReduced())
-        addRunMeasures(measured, wantedMeasures(*view, options), period, options.peaks, progress);
+        addRunMeasures(measured, wantedMeasures(*view, options), period, options, progress);
     return measured;
 }
 

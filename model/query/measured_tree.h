@@ -10,6 +10,8 @@
 
 namespace opscope {
 
+struct LiveMemory;
+
 /// Whether a parent's total holds its children's. In a list, a row's children only split what it has already.
 inline bool sumsChildren(NodeId parent, const View* view)
 {
@@ -84,6 +86,9 @@ struct MeasuredTree {
         Ticks ticks = 0;
     };
     std::vector<MovedTime> movedTimes;
+    /// Null unless live memory was asked for and recorded.
+    std::shared_ptr<const LiveMemory> memory;
+
     /// Only when comparing.
     std::optional<NodeFigures> baseline;
     std::string baselinePeriod;

@@ -162,6 +162,21 @@ std::string getTimeRange(const Options& options)
            units::exactMicros(options.timeRange->toPicos, units::kPicosPerMicro);
 }
 
+void setInstant(Options& options, std::string_view word)
+{
+    if (const std::string keyword = asKeyword(word); keyword == "peak" || keyword == "end")
+        options.at = {keyword == "peak" ? Instant::Kind::Peak : Instant::Kind::End};
+    else
+        options.at = {Instant::Kind::Time, expect(units::parseTime(word), "peak, end or a time such as 2.5ms")};
+}
+
+std::string getInstant(const Options& options)
+{
+    if (options.at.kind == Instant::Kind::Time)
+        return units::exactMicros(options.at.picos, units::kPicosPerMicro);
+    return options.at.kind == Instant::Kind::Peak ? "peak" : "end";
+}
+
 void setSelect(Options& options, std::string_view list)
 {
     decltype(options.select) keys;
@@ -331,6 +346,11 @@ std::vector<OptionSpec> makeTable()
         peak("peak_gb_per_s", "Its memory bandwidth, in place of the device table's", &PeakChoice::gbPerSecond),
         toggle("roofline", "Split the op view by shape and give its rates; with -output png, draw the chart",
                &Options::roofline),
+        {"at", "peak|end|TIME", "The moment whose live memory is shown, within the step or the time range", setInstant,
+         getInstant},
+        {"pool", "NAME", "The device whose memory is shown; by default the fullest that is counted",
+         [](Options& o, std::string_view word) { o.pool = word; }, [](const Options& o) { return o.pool; }},
+        choice("memory_by", "code|scope|op|class", "What the rows of the memory view are", &Options::memoryBy),
         step("baseline_step", "The step to compare with; by default the same as -step", &Options::baselineStep),
         regexes("baseline_account_type_regexes", "The ops to compare with, such as another rank's",
                 &Options::baselineAccountTypes),

@@ -32,6 +32,18 @@ struct TimeRange {
 enum class Basis : std::uint8_t { Default, Self, Total };
 enum class Grouping : std::uint8_t { None, Op, Device, Shape, Kernel };
 
+/// Which state of memory a report shows.
+struct Instant {
+    enum class Kind : std::uint8_t { Peak, End, Time };
+    Kind kind = Kind::Peak;
+    /// From the start of the recording.
+    Wide picos = 0;
+    bool operator==(const Instant&) const = default;
+};
+
+/// How the memory view arranges what is alive.
+enum class MemoryBy : std::uint8_t { Code, Scope, Op, Class };
+
 struct Output {
     enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, None };
 
@@ -93,6 +105,10 @@ struct Options {
     PeakChoice peaks;
     /// The op view is split by shape and has the roofline's measures, and is drawn as that chart.
     bool roofline = false;
+    Instant at;
+    /// Empty for the fullest that is counted.
+    std::string pool;
+    MemoryBy memoryBy = MemoryBy::Code;
     /// Either of these makes a profile its own baseline, unless another is given.
     StepChoice baselineStep;
     Regexes baselineAccountTypes;

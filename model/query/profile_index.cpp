@@ -1,5 +1,6 @@
 #include "query/profile_index.h"
 #include "costs/cost_index.h"
+#include "memory/pool.h"
 #include "query/cost_figures.h"
 #include "query/job/job.h"
 #include "schedule/call_tree.h"
@@ -96,6 +97,11 @@ const CostIndex& ProfileIndex::costs() const
 const Job& ProfileIndex::job() const
 {
     return m_job.get(profile(), Period(profile(), {StepChoice::Kind::All}));
+}
+
+const Pools& ProfileIndex::pools() const
+{
+    return m_pools.get(profile());
 }
 
 const RunsByOp& ProfileIndex::runsByOp() const

@@ -16,6 +16,7 @@ class CostIndex;
 struct CriticalPath;
 struct DependencyGraph;
 struct Job;
+struct Pools;
 
 /// A profile, and the structures that no filter changes, each built on first use. Safe to share between threads.
 class ProfileIndex {
@@ -36,6 +37,7 @@ public:
     const CostIndex& costs() const;
     /// With all steps.
     const Job& job() const;
+    const Pools& pools() const;
     const RunsByOp& runsByOp() const;
     const FlowIndex& flows() const;
 
@@ -70,6 +72,7 @@ private:
     mutable Lazy<FlowIndex> m_flows;
     mutable Lazy<CostIndex> m_costs;
     mutable Lazy<Job> m_job;
+    mutable Lazy<Pools> m_pools;
     mutable std::mutex m_figuresMutex;
     mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
     mutable std::mutex m_treesMutex;

@@ -62,7 +62,8 @@ std::string Report::shortName(RowId row) const
             return std::string(alias);
     }
     std::string whole = name(row);
-    if (view != &kScopeView || rows[row].depth < 2)
+    const bool isScope = view == &kScopeView || (view == &kMemoryView && shown.path);
+    if (!isScope || rows[row].depth < 2)
         return whole;
     return whole.substr(std::min(whole.size(), name(rows[row].parent).size() + 1));
 }

@@ -171,7 +171,14 @@ void NodeSorter::sort(std::span<NodeId> nodes)
     const bool onSelf =
         m_report.view->isList() || basis == Basis::Self || (basis == Basis::Default && m_key == "occurrence");
     const auto isNamedByPath = [&](NodeId node) { return !m_report.tree->nodes[node].label; };
-    if (m_measure != nullptr) {
+    if (m_key == "delta" && m_report.view == &kMemoryView) {
+        const Measure* live = measureWithKey(kLiveKey);
+        sortBy(nodes, true, [&](NodeId node) {
+            return std::fmax(
+                std::abs(m_report.figures.valuesOf(live)->whole[node] - m_report.baseline->valuesOf(live)->whole[node]),
+                0);
+        });
+    } else if (m_measure != nullptr) {
         sortByMeasure(nodes, onSelf);
     } else if (m_key == "baseline") {
         sortBy(nodes, true, [&](NodeId node) {

@@ -2,6 +2,7 @@
 
 #include "measures/combine.h"
 #include "query/cost_figures.h"
+#include "query/memory/live_memory.h"
 #include "query/wall_figures.h"
 
 #include <algorithm>
@@ -164,10 +165,11 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
 }
 
 void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const PeakChoice& peaks, const Progress& progress)
+                    const Options& options, const Progress& progress)
 {
-    const bool onlyKernels = std::ranges::all_of(
-        wanted, [](const Measure* each) { return each->isOfKernels || each->isWallTime || each->isOfCosts(); });
+    const bool onlyKernels = std::ranges::all_of(wanted, [](const Measure* each) {
+        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfCosts();
+    });
     std::optional<RunMeasurer> measurer;
     std::optional<NodeCosts> costs;
     for (const Measure* measure : wanted) {
@@ -176,9 +178,14 @@ void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& w
                 summedUp(*measure, measureWallTime(measured, period, progress), *measured.tree, measured.view));
             continue;
         }
+        if (measure->isOfMemory) {
+            measured.figures.measured.push_back(
+                summedUp(*measure, measureMemory(measured, *measure, options, period), *measured.tree, measured.view));
+            continue;
+        }
         if (measure->isOfCosts()) {
             if (!costs)
-                costs.emplace(measured, period, peaks, progress);
+                costs.emplace(measured, period, options.peaks, progress);
             measured.figures.measured.push_back(costs->valuesOf(*measure));
             continue;
         }

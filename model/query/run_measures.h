@@ -13,6 +13,6 @@ std::vector<std::string_view> rateKeys();
 
 /// Throws `Cancelled`.
 void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const PeakChoice& peaks, const Progress& progress);
+                    const Options& options, const Progress& progress);
 
 } // namespace opscope

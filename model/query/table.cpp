@@ -37,9 +37,12 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         }
     };
     take({"name"}, false);
-    if (!view.ownMeasures.empty()) {
+    if (!view.ownMeasures.empty() || &view == &kMemoryView) {
+        using Ids = std::vector<std::string_view>;
         take(view.leadColumns, false);
-        take({"baseline", "delta", "percent"}, false);
+        take(&view == &kMemoryView ? Ids{"baseline_live_bytes", "baseline_growth_bytes"}
+                                   : Ids{"baseline", "delta", "percent"},
+             false);
         take(view.detailColumns, true);
         std::move(rest.begin(), rest.end(), std::back_inserter(ordered));
         return ordered;

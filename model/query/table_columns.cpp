@@ -232,6 +232,12 @@ void addMeasures(Columns& columns, const View& view, Side side)
         } else if (side == Side::Baseline && measure.unit != Unit::Text) {
             showBaseline(whole, measure);
         }
+        if (side == Side::Now && measure.key == kLiveKey) {
+            whole.bar = [&measure](const Report& r, RowId row) {
+                const Column<NodeId, double>& bytes = r.figures.valuesOf(&measure)->whole;
+                return bytes[ViewTree::root()] > 0 ? bytes[r.rows[row].node] / bytes[ViewTree::root()] : 0;
+            };
+        }
         if (side == Side::Now && measure.isWallTime)
             showWallTime(columns[columns.size() - 2], whole, view);
     }
@@ -365,6 +371,9 @@ void addFrames(Columns& columns)
         const FrameId frame = r.node(row).frame;
         return std::string(frame ? r.profile().strings[r.profile().frames[frame].source] : "");
     };
+    const auto lacksFrames = [](const Report& r) {
+        return r.view == &kMemoryView && r.options.memoryBy != MemoryBy::Code;
+    };
     const auto lacksSource = [](const Report& r) {
         return std::ranges::none_of(r.profile().frames,
                                     [](const Frame& frame) { return static_cast<bool>(frame.source); });
@@ -375,7 +384,8 @@ void addFrames(Columns& columns)
                        .orderBy = "name",
                        .widthInDigits = 20,
                        .isNumber = false,
-                       .stretches = true});
+                       .stretches = true,
+                       .isPointless = lacksFrames});
     columns.push_back({.id = "source",
                        .title = "Source",
                        .text = source,
@@ -400,7 +410,7 @@ std::vector<TableColumn> allColumnsOf(const View& view)
     addFigures(columns, view, Side::Baseline);
     addShares(columns, view);
     addSets(columns);
-    if (&view == &kCodeView)
+    if (&view == &kCodeView || &view == &kMemoryView)
         addFrames(columns);
     for (TableColumn& column : changeColumns())
         columns.push_back(std::move(column));

@@ -12,6 +12,7 @@ namespace opscope {
     DO(kScopeView)                \
     DO(kGraphView)                \
     DO(kKernelsView)              \
+    DO(kMemoryView)               \
     DO(kCollectivesView)          \
     DO(kRanksView)
 // clang-format on

@@ -71,6 +71,8 @@ extern const View kCodeView;
 extern const View kOpView;
 extern const View kScopeView;
 extern const View kGraphView;
+/// Its rows are those of one of the first three, and it has a chart of its own.
+extern const View kMemoryView;
 /// The two views of a whole job, which have charts of their own.
 extern const View kRanksView;
 extern const View kCollectivesView;

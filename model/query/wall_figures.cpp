@@ -1,5 +1,6 @@
 #include "query/wall_figures.h"
 
+#include "query/memory/live_memory.h"
 #include "schedule/call_tree.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -9,7 +10,7 @@ namespace opscope {
 
 void addOwnerlessRows(TreeBuilder& builder)
 {
-    for (const std::string_view name : {kPythonRow, kWaitingRow})
+    for (const std::string_view name : {kPythonRow, kWaitingRow, kBeforeRecordingRow, kOutsideOpsRow})
         builder.add({.parent = ViewTree::root(), .label = builder.label(name), .needsTime = true});
 }
 

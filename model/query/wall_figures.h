@@ -11,7 +11,7 @@ namespace opscope {
 inline constexpr std::string_view kPythonRow = "(python)";
 inline constexpr std::string_view kWaitingRow = "(waiting)";
 
-/// Adds those two to a tree, as rows that are listed only if they have time.
+/// Adds those two to a tree, and the two for memory that no op holds, as rows that are listed only if they have some.
 void addOwnerlessRows(TreeBuilder& builder);
 
 /// Calls `use(stretch, ticks)` for each stretch of the rank's path, with how much of it lies in `windows`.

@@ -16,6 +16,7 @@ namespace opscope {
     DO(profileProtoFormat)          \
     DO(runMetadataFormat)           \
     DO(savedModelFormat)            \
+    DO(snapshotFormat)              \
     DO(stepStatsFormat)             \
     DO(tarFormat)                   \
     DO(xspaceFormat)

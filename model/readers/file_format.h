@@ -31,6 +31,8 @@ enum class Content : std::uint8_t {
     Trace,
     /// Ranks that were reduced earlier.
     Digest,
+    /// One process's memory, to which nothing can be added.
+    Snapshot,
 };
 
 bool isGraph(Content content);

@@ -130,6 +130,8 @@ public:
         // A digest beside its traces holds less than they do.
         if (Files digests = filesOf(Content::Digest); result.empty() && !digests.empty())
             result.push_back(std::move(digests));
+        for (const std::string& snapshot : result.empty() ? filesOf(Content::Snapshot) : Files())
+            result.push_back({snapshot});
         return result;
     }
 

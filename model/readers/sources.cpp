@@ -100,7 +100,7 @@ std::ptrdiff_t placeInReading(Content content)
 {
     static constexpr std::array kOrder{
         Content::Graph, Content::CheckpointGraph, Content::SavedModel, Content::EventFile, Content::Run,
-        Content::OpLog, Content::SavedProfile,    Content::Trace,      Content::Digest};
+        Content::OpLog, Content::SavedProfile,    Content::Trace,      Content::Digest,    Content::Snapshot};
     return std::find(kOrder.begin(), kOrder.end(), content) - kOrder.begin();
 }
 
@@ -122,7 +122,7 @@ bool canJoin(Content other, Content last)
         return other == last;
     if (last == Content::SavedProfile)
         return other == Content::OpLog;
-    return true;
+    return last != Content::Snapshot;
 }
 
 /// Puts the files in the order of reading, and refuses those that cannot be one recording.

@@ -33,6 +33,10 @@ public:
         writeAccelerators();
         m_json.newLine();
         writeTextOrNull("slowest_rank", m_summary.slowestRank);
+        if (m_summary.peakBytes)
+            member("peak_bytes").integer(*m_summary.peakBytes);
+        else
+            member("peak_bytes").null();
         writeHostLanes();
         writeGaps();
         writeRanked("idle_by_frame", m_summary.idleByFrame);
@@ -167,6 +171,7 @@ private:
             m_json.key("advice").string(finding.advice);
             writeTextOrNull("frame", finding.frame);
             m_json.key("micros_at_stake").number(finding.microsAtStake);
+            m_json.key("bytes_at_stake").number(finding.bytesAtStake);
             m_json.key("command").string(commandOf(finding.link));
         });
     }

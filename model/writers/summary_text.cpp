@@ -22,8 +22,12 @@ public:
         line("Devices: {}", text::someOf(m_summary.deviceNames(), 8));
         for (const std::string& note : m_profile.notes.texts())
             line("Note: {}", note);
+        if (m_summary.peakBytes)
+            line("Peak memory: {}", describePeak(m_summary));
         if (m_profile.runs.size() == 0) {
             line("Times: {}", kNotRecorded);
+            if (m_summary.peakBytes)
+                writeFindings();
             return;
         }
         line("Figures: {}", m_summary.period);
@@ -87,14 +91,14 @@ private:
             line("  None.");
         int number = 0;
         for (const Finding& finding : m_summary.findings) {
-            line("  {}. {} (up to {})", ++number, finding.title, m_summary.describe(finding.microsAtStake));
+            line("  {}. {} ({})", ++number, finding.title, describeStake(m_summary, finding));
             if (!finding.frame.empty())
                 line("     In {}", finding.frame);
             line("     {}", finding.evidence);
             line("     {}", finding.advice);
             line("     See: {}", commandOf(finding.link));
         }
-        if (!m_summary.findings.empty() || m_summary.prediction)
+        if (predictsSavings(m_summary) || m_summary.prediction)
             line("  {}", describePredictionLimits(m_profile));
     }
 

@@ -128,6 +128,34 @@ class Bench:
                   amount(run["megabytes"], "MB"))
         shutil.rmtree(job)
 
+    def simulated_allocations(self, count):
+        """Each of 100 ops takes 100 blocks at a time, and each block lives for the next 2,000 allocations."""
+        path = self.folder / "allocations.json"
+        event = ',{"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":%d,"args":{"Addr":%d,"Bytes":%d}}\n'
+        op = ',{"ph":"X","cat":"cpu_op","name":"op%d","pid":1,"tid":1,"ts":%d,"dur":100}\n'
+        with open(path, "w") as out:
+            out.write('{"traceEvents":[{}')
+            for first in range(0, count, 100):
+                out.write(op % (first // 100 % 100, first))
+                for n in range(first, first + 100):
+                    size = 512 + n % 2000
+                    out.write((event % (n, n % 2000, -size) if n >= 2000 else "") + event % (n, n % 2000, size))
+            out.write("]}")
+        return path
+
+    def memory(self):
+        path, program, moves = self.simulated_allocations(10_000_000), self.options.build / "opscope", 1000
+        script = self.folder / "moves"
+        script.write_text("".join(f"memory -at {move * 9973} -output none\n" for move in range(moves)))
+        load, tab, report, moved = self.medians(
+            self.report(path), (program, "memory", path, "-output", f"png:outfile={self.folder / 'memory.png'}"),
+            (program, "memory", path), ("sh", "-c", '"$0" shell "$1" < "$2"', program, path, script))
+        table(f"Ten million simulated allocations, {size_of(path):,.0f} MB", "Load", "With memory", "Ratio")
+        row("The `memory` report", load["seconds"], report["seconds"])
+        row("The Memory tab, drawn", load["seconds"], tab["seconds"])
+        row(f"Reports at {moves:,} different moments", load["seconds"], moved["seconds"])
+        path.unlink()
+
     def scaling(self):
         table("Simulated input", "Once", "Ten times", "Ratio")
         for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
@@ -173,7 +201,7 @@ def row(title, ours, other, unit="s"):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "ranks", "scaling", "window"]
+    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "scaling", "window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)

@@ -7,6 +7,7 @@ hit one. The beginning of each fixture joins them, since readers take files that
 import gzip
 import hashlib
 import pathlib
+import pickle
 import re
 import shutil
 import struct
@@ -41,6 +42,17 @@ def event_file():
     return b"".join(struct.pack("<QI", len(event), 0) + event + bytes(4) for event in events)
 
 
+def snapshot():
+    frames = [{"filename": "??", "line": 0, "name": "at::_ops::mm::call"}, {"filename": "a.py", "line": 3, "name": "f"}]
+    actions = ("segment_alloc", "alloc", "free_requested", "free_completed", "alloc", "oom", "segment_unmap")
+    events = [{"action": action, "addr": 512, "size": 100, "time_us": 5 + number, "device_free": 9, "frames": frames}
+              for number, action in enumerate(actions)]
+    blocks = [{"address": address, "size": 512, "requested_size": 100, "state": "active_allocated", "frames": frames}
+              for address in (0, 512)]
+    return {"segments": [{"device": 0, "address": 0, "total_size": 2048, "segment_pool_id": (0, 0), "blocks": blocks}],
+            "device_traces": [events]}
+
+
 def seeds():
     messages = {"graph": "GraphDef", "run": "RunMetadata", "oplog": "OpLogProto", "profile": "ProfileProto",
                 "xspace": "XSpace"}
@@ -49,6 +61,7 @@ def seeds():
     found["events"] = [event_file()]
     found["text"] = [text_of(message).encode() for message in messages.values()]
     found["digest"] = [(HERE.parent / "data/stored/job_v1.digest").read_bytes()]
+    found["snapshot"] = [pickle.dumps(snapshot(), protocol) for protocol in (2, 4)]
     every = [seed for of_target in found.values() for seed in of_target]
     found["detection"] = every + [gzip.compress(every[0], mtime=0), text_of("GraphDef").encode("utf-16")]
     return found

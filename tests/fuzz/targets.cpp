@@ -9,6 +9,7 @@
 #include "passes/passes.h"
 #include "query/command.h"
 #include "query/job/heat.h"
+#include "query/memory/memory_chart.h"
 #include "query/option_table.h"
 #include "readers/detection.h"
 #include "readers/load.h"
@@ -134,6 +135,28 @@ void exerciseWindowQueries(const Question& question)
 }
 
 /// Whatever loads must survive every view and writer, and give one total.
+/// However the rows are arranged, they hold all that is alive.
+void exerciseMemory(Question question)
+{
+    question.view = &kMemoryView;
+    for (const MemoryBy by : {MemoryBy::Code, MemoryBy::Class}) {
+        question.options.memoryBy = by;
+        const Report report = answer(question, Progress());
+        requireJson([&](Sink& sink) { writeJson(report, sink); });
+        if (!report.memory)
+            return;
+        const Pool& pool = *report.memory->pool;
+        // Sums are doubles, which are exact for any memory that exists.
+        constexpr std::int64_t kLargestExact = std::int64_t{1} << 40;
+        const bool isExact = std::ranges::all_of(
+            pool.blocks, [](const Pool::Block& block) { return std::abs(block.bytes) < kLargestExact; });
+        const std::int64_t bytes = pool.bytesAt(report.memory->moment);
+        const double sum = report.figures.valuesOf(measureWithKey(kLiveKey))->whole[ViewTree::root()];
+        require(!isExact || std::abs(bytes) >= kLargestExact || sum == static_cast<double>(bytes));
+        require(!MemoryChart(report.profile(), pool, report.memory->span, by, Progress()).columns.empty());
+    }
+}
+
 /// These three are all that a reduced job has.
 void exerciseJob(Question question)
 {
@@ -158,6 +181,7 @@ void exercise(std::shared_ptr<const Profile> profile)
         return;
     exerciseViews(question);
     exerciseKernels(question);
+    exerciseMemory(question);
     exerciseReplay(question);
     exerciseExports(question);
     exerciseWindowQueries(question);
@@ -248,7 +272,7 @@ void command(std::string_view bytes)
 
 std::span<const Target> targets()
 {
-    static constexpr std::array<Target, 11> kTargets{{
+    static constexpr std::array<Target, 12> kTargets{{
         {"detection", detection},
         {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
         {"events", binaryFile<Content::EventFile>},
@@ -259,6 +283,7 @@ std::span<const Target> targets()
         {"text", messageAsText},
         {"chrome", chromeTrace},
         {"digest", binaryFile<Content::Digest>},
+        {"snapshot", binaryFile<Content::Snapshot>},
         {"command", command},
     }};
     return kTargets;

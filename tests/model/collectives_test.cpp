@@ -195,8 +195,9 @@ private Q_SLOTS:
         const Summary late = summaryOf(open("planted/straggler"));
         QCOMPARE(late.slowestRank, "rank1");
         QCOMPARE(late.findings.at(0).kind + " " + late.findings[0].frame, "straggler planted.py:51:read_shard");
-        // Its two buckets wait side by side, for the 149ms by which the script delays the rank.
-        QVERIFY(std::abs(late.straggler->latenessMicros - 149'000) < 5000);
+        // The script delays the rank by 149ms. Two buckets wait side by side, and the first also while the second is
+        // computed.
+        QVERIFY(late.straggler->latenessMicros > 149'000 && late.straggler->latenessMicros < 200'000);
         QCOMPARE(summaryOf(open("planted/even")).slowestRank, "");
     }
 };

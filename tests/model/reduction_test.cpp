@@ -103,6 +103,8 @@ private Q_SLOTS:
         QCOMPARE(table(open("stored/job_v1.digest"), "ranks -order_by name -step -1",
                        "name wait_micros clock_offset_micros"),
                  (Lines{"rank0 | 400 | 0", "rank1 | 400 | 0", "rank2 | 0 | -2400", "rank3 | 400 | -2400"}));
+        QCOMPARE(table(open("stored/job_v1.digest"), "collectives", "bytes bus_gb_per_s"),
+                 table(open("odd/four_ranks.tar.gz"), "collectives", "bytes bus_gb_per_s"));
     }
 
     void aBadRankCostsOnlyItself()

@@ -83,11 +83,12 @@ private Q_SLOTS:
             {"readers", {"base", "profile", "passes", "costs"}},
             {"measures", {"base", "profile", "passes"}},
             {"costs", {"base", "profile", "passes", "measures"}},
+            {"memory", {"base", "profile"}},
             {"schedule", {"base", "profile", "passes"}},
-            {"query", {"base", "profile", "passes", "measures", "costs", "schedule"}},
+            {"query", {"base", "profile", "passes", "measures", "costs", "memory", "schedule"}},
             {"jobs", {"base", "profile", "readers", "query"}},
             {"timeline", {"base", "profile", "measures", "schedule", "query"}},
-            {"analysis", {"base", "profile", "passes", "measures", "costs", "schedule", "query", "timeline"}},
+            {"analysis", {"base", "profile", "passes", "measures", "costs", "memory", "schedule", "query", "timeline"}},
             {"writers", {"base", "profile", "measures", "costs", "schedule", "query", "timeline", "analysis"}},
         };
         const QDir model(QDir(DATA_DIR "/../../model").canonicalPath());

@@ -29,6 +29,8 @@ public:
         auto* columns = new QHBoxLayout;
         columns->setSpacing(36);
         page->addLayout(columns);
+        if (m_profile.runs.size() == 0 && m_summary.peakBytes)
+            addFindings();
         page->addStretch(1);
         if (m_profile.runs.size() == 0)
             return;
@@ -146,6 +148,8 @@ private:
                 figure(tr("Accelerator time"), toQt(timeIfRecorded(m_summary.acceleratorMicros))) +
                 muted("(" + html(m_summary.period) + ")"));
         }
+        if (m_summary.peakBytes)
+            add(figure(tr("Peak memory"), link(html(describePeak(m_summary)), Link{&kMemoryView})));
         const std::vector<std::string> notes = m_profile.notes.texts();
         for (std::size_t i = 0; i < std::min<std::size_t>(notes.size(), 6); ++i)
             add(colored(tr("Note:"), colors::warning()) + " " + html(notes[i], 600));
@@ -181,7 +185,8 @@ private:
             const QString place =
                 finding.frame.empty() ? QString() : tr("In %1. ").arg("<b>" + html(finding.frame, 120) + "</b>");
             QLabel* card = add(link("<b>" + html(finding.title, 160) + "</b>", finding.link) + "&nbsp; " +
-                               muted(tr("saves up to %1").arg(toQt(m_summary.describe(finding.microsAtStake)))) +
+                               muted((finding.bytesAtStake ? QString("%1") : tr("saves %1"))
+                                         .arg(toQt(describeStake(m_summary, finding)))) +
                                "<br>" + place + html(finding.evidence, 600) + " " + muted(html(finding.advice)));
             QPalette tint;
             tint.setColor(QPalette::Base, colors::tinted(colors::warning(), 0.1));
@@ -191,7 +196,7 @@ private:
             card->setAutoFillBackground(true);
             card->setMargin(8);
         }
-        if (!m_summary.findings.empty())
+        if (predictsSavings(m_summary))
             add(muted(html(describePredictionLimits(m_profile))));
     }
 

@@ -21,5 +21,6 @@ Q_SIGNALS:
 
 ReportChart* newRanksChart(Workspace& workspace);
 ReportChart* newBandwidthChart();
+ReportChart* newMemoryPanel(Workspace& workspace);
 
 } // namespace opscope

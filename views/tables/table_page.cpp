@@ -27,7 +27,7 @@ namespace {
 /// A recording that has flops shows its rates unasked. Telling whether it does may take a pass over its runs.
 Question withRates(Question question)
 {
-    if (question.index->records(Figure::Flops)) {
+    if (question.view != &kMemoryView && question.index->records(Figure::Flops)) {
         for (const std::string_view key : rateKeys())
             question.options.select.emplace(key);
     }
@@ -87,6 +87,8 @@ QWidget* TablePage::buildTable()
         m_chart = newRanksChart(m_workspace);
     else if (m_view == &kCollectivesView)
         m_chart = newBandwidthChart();
+    else if (m_view == &kMemoryView)
+        m_chart = newMemoryPanel(m_workspace);
     else
         return m_tree;
     connect(m_chart, &ReportChart::rowPicked, this, [this](RowId row) {
@@ -96,7 +98,7 @@ QWidget* TablePage::buildTable()
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(m_chart);
     both->addWidget(m_tree);
-    both->setSizes({400, 500});
+    both->setSizes({m_view == &kMemoryView ? 650 : 400, 500});
     return both;
 }
 
@@ -104,7 +106,7 @@ void TablePage::buildToolRow(QHBoxLayout* row)
 {
     row->setSpacing(12);
     row->addWidget(m_caption, 1);
-    if (m_view == &kCodeView) {
+    if (m_view == &kCodeView || m_view == &kMemoryView) {
         row->addWidget(buildSwitch("fold_library", tr("Fold library frames")));
         row->addWidget(buildSwitch("bottom_up", tr("Bottom-up")));
     }
@@ -112,7 +114,7 @@ void TablePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(buildSwitch("roofline", tr("Roofline")));
     if (!m_view->groupings.empty())
         row->addWidget(buildGroupingChoice());
-    if (!m_view->isList()) {
+    if (!m_view->isList() && m_view != &kMemoryView) {
         m_flameSwitch = new QCheckBox(tr("Flame graph"));
         m_flameSwitch->setObjectName("flame");
         connect(m_flameSwitch, &QCheckBox::toggled, this, &TablePage::chooseBody);
@@ -186,7 +188,7 @@ QString TablePage::textToCopy() const
 void TablePage::refresh()
 {
     Question question = withoutWhatIfs(m_workspace.question(m_view));
-    if (m_workspace.startingOptions().orderBy == kWallKey)
+    if (m_workspace.startingOptions().orderBy == kWallKey && m_view != &kMemoryView)
         question.options.select.emplace(kWallKey);
     if (!m_view->groupings.empty() && question.options.groupBy == Grouping::None)
         question.options.groupBy = m_view->groupings.front();
@@ -237,6 +239,8 @@ void TablePage::land(std::shared_ptr<const Report> report)
     showSelection();
     const auto rows = static_cast<std::int64_t>(report->rows.size()) - 1;
     const std::int64_t nodes = report->possibleRowCount();
+    if (m_chart != nullptr)
+        return setStatus(countedText(rows, "row"));
     setStatus(tr("%1 of %2, %3 of time shown")
                   .arg(toQt(units::grouped(rows)), countedText(nodes, "row"), percentText(report->shownShare(), 0)));
 }
@@ -246,6 +250,8 @@ bool TablePage::explainIfEmpty(const Report& report)
     const Profile& profile = report.profile();
     if (const auto lack = m_view->lackIn != nullptr ? m_view->lackIn(profile) : std::nullopt)
         m_empty->explain(toQt(lack->title), toQt(lack->advice));
+    else if (report.memory && m_view == &kMemoryView)
+        return false;
     else if (profile.ops.empty() && !profile.isReduced())
         m_empty->explain(tr("This recording has no ops"),
                          tr("Its slices are drawn in the Graph tab, but add to no sum."));

@@ -178,7 +178,9 @@ void measure(MeasuredTree& measured, const Options& options, const Period& perio
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
     const auto build = [&] { return buildCodeTree(index, style, progress); };
     measureMembers(measured, index.tree(style.key(), build), measured.accounting->passesAll());
-    moveTimeToFrames(measured, period, progress);
+    // The memory view has these rows too, and no use for a pass over all runs each time that its cursor moves.
+    if (measured.view == &kCodeView)
+        moveTimeToFrames(measured, period, progress);
 }
 
 std::optional<View::Lack> lackIn(const Profile& profile)

@@ -55,6 +55,13 @@ double busFactorOf(CollectiveKind kind, double ranks)
     return NAN;
 }
 
+/// Whole nanoseconds add up exactly, so the order of the ranks does not change the last digit of a sum.
+double plusMicros(double sumMicros, double micros)
+{
+    constexpr double kNanosPerMicro = 1000;
+    return (std::round(sumMicros * kNanosPerMicro) + std::round(micros * kNanosPerMicro)) / kNanosPerMicro;
+}
+
 /// Over all ranks.
 struct Sums {
     std::set<std::uint32_t> parties;
@@ -70,10 +77,10 @@ struct Sums {
     {
         parties.insert(call.party);
         ++calls;
-        transferMicros += call.transferMicros();
+        transferMicros = plusMicros(transferMicros, call.transferMicros());
         if (!std::isnan(call.waitMicros))
-            waitMicros = std::fmax(waitMicros, 0) + call.waitMicros;
-        exposedMicros += call.exposedMicros;
+            waitMicros = plusMicros(std::fmax(waitMicros, 0), call.waitMicros);
+        exposedMicros = plusMicros(exposedMicros, call.exposedMicros);
         const std::int64_t seats = call.meeting ? job.meetings[call.meeting].seatCount : 1;
         fewestSeats = std::min(fewestSeats, seats);
         mostSeats = std::max(mostSeats, seats);
@@ -166,7 +173,7 @@ const View kCollectivesView{
     .measure = measure,
     .lackIn = lackIn,
     .leadColumns = {"bytes", "runs", "transfer_micros", "wait_micros", "exposed_micros"},
-    .detailColumns = {"bus_gb_per_s", "algorithm_gb_per_s", "group", "group_size", "type"},
+    .detailColumns = {"bus_gb_per_s", "algorithm_gb_per_s", "group_size", "group", "type"},
     .defaults = {{"max_depth", "all"}, {"order_by", "micros"}},
     .ownMeasures = kMeasures,
     .rowsAreRuns = true,

@@ -15,13 +15,16 @@ const NumberKey kAddress{"Addr"};
 const NumberKey kTotalAllocated{"Total Allocated"};
 const NumberKey kTotalReserved{"Total Reserved"};
 
+constexpr std::string_view kFailureName = "[OutOfMemory]";
+
 /// In order of time.
 std::vector<const Mark*> memoryMarks(const Events& events)
 {
     const StringId memory = events.builder.profile().strings.find("[memory]");
+    const StringId failure = events.builder.profile().strings.find(kFailureName);
     std::vector<const Mark*> marks;
     for (const Mark& mark : events.marks) {
-        if (memory && mark.name == memory && mark.kind == Mark::Kind::Instant)
+        if (mark.name && (mark.name == memory || mark.name == failure) && mark.kind == Mark::Kind::Instant)
             marks.push_back(&mark);
     }
     std::stable_sort(marks.begin(), marks.end(), [](const Mark* a, const Mark* b) { return a->time < b->time; });
@@ -41,14 +44,18 @@ public:
         const OpId op = run ? m_events.runs.op[run] : OpId();
         const std::int64_t bytes = number(mark, kBytes).value_or(0);
         Pool& pool = poolOf(mark);
-        pool.allocated.record(mark.time, bytes, number(mark, kAddress), op, number(mark, kTotalAllocated));
-
-        if (const std::int64_t reserved = number(mark, kTotalReserved).value_or(0); reserved > 0) {
-            if (!pool.reserved) {
-                const StringId name = m_builder.intern("Total Reserved");
-                pool.reserved = m_builder.addCounter({.device = pool.device, .name = name, .isBytes = true});
-            }
-            m_builder.addSample(pool.reserved, {mark.time, static_cast<double>(reserved)});
+        const std::optional<std::int64_t> total = number(mark, kTotalAllocated);
+        const std::optional<std::int64_t> reserved = number(mark, kTotalReserved);
+        const bool failed = m_builder[mark.name] == kFailureName;
+        pool.allocated.record(mark.time, failed ? 0 : bytes, failed ? std::nullopt : number(mark, kAddress), op, total);
+        if (reserved > 0)
+            pool.allocated.recordReserved(mark.time, *reserved);
+        if (failed) {
+            const bool knowsFree = total >= 0 && reserved >= total;
+            return pool.allocated.recordFailure(
+                {.requestedBytes = bytes,
+                 .reservedFreeBytes = knowsFree ? std::optional(*reserved - *total) : std::nullopt,
+                 .op = op});
         }
         if (run)
             charge(run, bytes);
@@ -64,9 +71,7 @@ public:
 private:
     /// The memory of one device.
     struct Pool {
-        DeviceId device;
         MemoryLedger allocated;
-        CounterId reserved;
     };
 
     std::optional<std::int64_t> number(const Mark& mark, const NumberKey& key) const
@@ -83,7 +88,7 @@ private:
         if (const auto found = m_pools.find(key); found != m_pools.end())
             return found->second;
         const DeviceId device = index < 0 ? kinetoCpu(m_events, mark.lane) : m_gpus.ofMemory(mark.lane, index);
-        return m_pools.emplace(key, Pool{device, MemoryLedger(m_builder, device, "Total Allocated")}).first->second;
+        return m_pools.emplace(key, Pool{MemoryLedger(m_builder, device, "Total Allocated")}).first->second;
     }
 
     /// Instants that follow each other in one run share a record.
@@ -100,6 +105,7 @@ private:
         }
         limits::addBytes(m_record.requestedBytes, std::max<std::int64_t>(bytes, 0));
         limits::addBytes(m_record.residualBytes, bytes);
+        m_record.peakBytes = std::max(m_record.peakBytes, m_record.residualBytes);
     }
 
     Events& m_events;

@@ -4,8 +4,21 @@ namespace opscope {
 
 MemoryLedger::MemoryLedger(ProfileBuilder& builder, DeviceId device, std::string_view name)
     : m_builder(builder),
-      m_counter(builder.addCounter({.device = device, .name = builder.intern(name), .isBytes = true}))
+      m_counter(builder.addCounter({.device = device, .name = builder.intern(name), .isBytes = true, .isLedger = true}))
 {
+}
+
+void MemoryLedger::recordReserved(Ticks time, std::int64_t bytes)
+{
+    if (!m_reserved && bytes <= 0)
+        return;
+    if (!m_reserved) {
+        const DeviceId device = m_builder.profile().counters[m_counter].device;
+        m_reserved =
+            m_builder.addCounter({.device = device, .name = m_builder.intern("Total Reserved"), .isBytes = true});
+        m_builder.setReserved(m_counter, m_reserved);
+    }
+    m_builder.addSample(m_reserved, {time, static_cast<double>(bytes)});
 }
 
 void MemoryLedger::record(Ticks time, std::int64_t bytes, std::optional<std::int64_t> address, OpId op,

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "memory/pool.h"
+
+#include <array>
+
+namespace opscope {
+
+/// What a block of memory is for.
+enum class Purpose : std::uint8_t { Parameters, Gradients, OptimizerState, Activations, Temporaries, Unknown };
+
+/// Each one's name, and the rule by which it is told. The first rule that fits decides.
+inline constexpr auto kPurposeNames = std::to_array<std::string_view>({
+    "parameters: a variable, or made while a module was built, moved or loaded, and never freed",
+    "gradients: made in the backward pass, and alive when the optimizer runs or never freed",
+    "optimizer state: made by the optimizer, and never freed",
+    "activations: made outside both, and freed only after the backward pass has begun",
+    "temporaries: freed, and none of the other classes",
+    "other: never freed, or with no recorded lifetime",
+});
+
+/// Tells a block's purpose from where it was made and how long it lives. No producer records it.
+class Purposes {
+public:
+    Purposes(const Profile& profile, const Pool& pool);
+
+    Purpose of(const Pool::Block& block) const;
+
+private:
+    enum class Origin : std::uint8_t { Other, Model, Backward, Optimizer };
+
+    void findOrigins(const Profile& profile);
+    Origin originOf(OpId op) const { return op ? m_origins[op] : Origin::Other; }
+
+    Column<OpId, Origin> m_origins;
+    /// The moments at which each of the two is seen to run, in order.
+    std::vector<Moment> m_backward;
+    std::vector<Moment> m_optimizer;
+    /// False for TensorFlow 1.
+    bool m_knowsLifetimes;
+};
+
+} // namespace opscope

@@ -1,0 +1,104 @@
+#include "memory/purposes.h"
+#include "query/memory/live_memory.h"
+#include "query/wall_figures.h"
+
+#include <fmt/format.h>
+
+/// The memory view: what is alive in one pool at one moment, by code, scope, op or class.
+namespace opscope {
+namespace {
+
+/// The rows of the purposes come first, in their order.
+ViewTree buildClassTree(const Progress& progress)
+{
+    TreeBuilder builder(progress);
+    for (const std::string_view name : kPurposeNames)
+        builder.add({.parent = ViewTree::root(), .label = builder.label(name)});
+    addOwnerlessRows(builder);
+    return builder.finish();
+}
+
+std::string headlineOf(const Profile& profile, const LiveMemory& memory)
+{
+    const Pool& pool = *memory.pool;
+    const auto bytesText = [](std::int64_t bytes) { return units::bytes(static_cast<double>(bytes)); };
+    const auto when = [&](Moment moment) {
+        return profile.lacksTimes ? "event " + units::grouped(pool.timeOf(moment))
+                                  : units::time(profile.micros(pool.timeOf(moment)));
+    };
+    std::string words =
+        fmt::format("{} holds {} at {}, ", pool.name, bytesText(pool.bytesAt(memory.moment)), when(memory.moment));
+    words += memory.moment == memory.peak ? "its peak"
+                                          : fmt::format("and {} at its peak", bytesText(pool.bytesAt(memory.peak)));
+    if (const std::optional<std::int64_t> reserved = pool.reservedAt(pool.timeOf(memory.moment)))
+        words += fmt::format("; {} is reserved", bytesText(*reserved));
+    if (const std::vector<OutOfMemory>& failures = pool.counter().failures; !failures.empty())
+        words += fmt::format(". Out of memory at {}: {}", when(failures.back().sample), describe(failures.back()));
+    return words;
+}
+
+std::vector<MeasuredTree::Fact> factsOf(const std::optional<LiveMemory>& memory)
+{
+    if (!memory)
+        return {{"pool"}, {"allocated_bytes"}, {"peak_bytes"}, {"reserved_bytes"}};
+    const Pool& pool = *memory->pool;
+    std::vector<MeasuredTree::Fact> facts{{.key = "pool", .text = pool.name},
+                                          {"allocated_bytes", pool.bytesAt(memory->moment)},
+                                          {"peak_bytes", pool.bytesAt(memory->peak)},
+                                          {"reserved_bytes", pool.reservedAt(pool.timeOf(memory->moment))}};
+    if (const std::vector<OutOfMemory>& failures = pool.counter().failures; !failures.empty()) {
+        facts.insert(facts.end(), {{"oom_count", std::ssize(failures)},
+                                   {"oom_requested_bytes", failures.back().requestedBytes},
+                                   {"oom_device_free_bytes", failures.back().deviceFreeBytes},
+                                   {"oom_reserved_free_bytes", failures.back().reservedFreeBytes},
+                                   {"oom_largest_free_block_bytes", failures.back().largestFreeBlockBytes}});
+    }
+    return facts;
+}
+
+void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+{
+    const ProfileIndex& index = *measured.index;
+    Options ungrouped = options;
+    ungrouped.groupBy = Grouping::None;
+    if (options.memoryBy == MemoryBy::Class)
+        measureMembers(measured, index.tree("class", [&] { return buildClassTree(progress); }), false);
+    else
+        std::array{&kCodeView, &kScopeView, &kOpView}[static_cast<std::size_t>(options.memoryBy)]->measure(
+            measured, ungrouped, period, progress);
+    // Only the rows that hold memory are listed, and measuring that marks them.
+    std::ranges::fill(measured.accounted, 0);
+
+    const std::optional<LiveMemory> memory = chooseMemory(index, options, period);
+    measured.headline = memory ? headlineOf(index.profile(), *memory) : "No memory was recorded";
+    measured.facts = factsOf(memory);
+}
+
+std::optional<View::Lack> lackIn(const Profile& profile)
+{
+    if (std::ranges::any_of(profile.counters, Pools::isPool))
+        return std::nullopt;
+    if (profile.mean == Mean::PerOp) {
+        return View::Lack{"This recording has no allocations",
+                          "Only a GPU's are read, and early versions of TensorFlow record none. The Op tab has each "
+                          "op's requested and peak bytes."};
+    }
+    return View::Lack{
+        "This recording has no allocations",
+        "Give PyTorch's profiler profile_memory=True, or open a file from torch.cuda.memory._dump_snapshot. "
+        "A timeline export keeps only the totals."};
+}
+
+} // namespace
+
+const View kMemoryView{
+    .name = "memory",
+    .title = "&Memory",
+    .rowTitle = "Held by",
+    .measure = measure,
+    .lackIn = lackIn,
+    .leadColumns = {"place", kLiveKey, kGrowthKey},
+    .defaults = {{"max_depth", "all"}, {"order_by", kLiveKey}, {"select", kLiveKey}, {"fold_library", "true"}},
+};
+
+} // namespace opscope

@@ -1,0 +1,235 @@
+#include "analysis/live_blocks.h"
+#include "query/memory/memory_chart.h"
+#include "views/latest_job.h"
+#include "views/tables/report_chart.h"
+#include "widgets/area_chart.h"
+#include "widgets/layouts.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+#include <QComboBox>
+#include <QHeaderView>
+#include <QScopedValueRollback>
+#include <QSplitter>
+#include <QToolButton>
+#include <QTreeWidget>
+
+namespace opscope {
+namespace {
+
+QString bytesText(double bytes)
+{
+    return toQt(units::bytes(bytes));
+}
+
+double positionOf(Ticks time, Interval span)
+{
+    return span.length() > 0 ? static_cast<double>(time - span.start) / static_cast<double>(span.length()) : 0.5;
+}
+
+AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, const Pool& pool)
+{
+    constexpr auto kHues = std::to_array({210, 25, 140, 285, 350, 55});
+    const auto timeLabel = [&](Ticks time) {
+        return profile.lacksTimes ? tr("event %1").arg(time) : timeText(profile.micros(time));
+    };
+    AreaChart::Content content{.limitName = tr("reserved"),
+                               .startLabel = timeLabel(chart.span.start),
+                               .endLabel = timeLabel(chart.span.end),
+                               .valueLabel = bytesText};
+    for (std::size_t band = 0; band < chart.bands.size(); ++band) {
+        const bool isLast = band + 1 == chart.bands.size();
+        const QColor color = band == 0 ? colors::neutralFill()
+                             : isLast  ? colors::fill(180)
+                                       : colors::fill(kHues[band - 1]);
+        content.bands.push_back({shown(chart.bands[band], 120), color});
+    }
+    for (const MemoryChart::Column& column : chart.columns)
+        content.columns.push_back({column.bytes, column.reservedBytes});
+    const auto mark = [&](Ticks time, const QString& label, bool isAlarm) {
+        if (time >= chart.span.start && time <= chart.span.end)
+            content.marks.push_back({positionOf(time, chart.span), label, isAlarm});
+    };
+    for (const RankStep& step : profile.ranks[profile.devices[pool.counter().device].rank].steps)
+        mark(step.extent.start, tr("step %1").arg(profile.steps[step.step].number), false);
+    constexpr std::size_t kMostFailures = 20;
+    const std::span failures(pool.counter().failures);
+    for (const OutOfMemory& failure : failures.last(std::min(failures.size(), kMostFailures)))
+        mark(pool.timeOf(failure.sample), tr("out of memory"), true);
+    return content;
+}
+
+/// The chart of one pool, with the cursor that the table follows, and the largest allocations of the current row.
+class MemoryPanel : public ReportChart {
+public:
+    explicit MemoryPanel(Workspace& workspace)
+        : m_workspace(workspace), m_job(new LatestJob(this)), m_pools(new QComboBox), m_by(new QComboBox),
+          m_area(new AreaChart), m_list(new QTreeWidget)
+    {
+        m_area->setAccessibleName(tr("Live memory over time. The arrow keys move the cursor."));
+        connect(m_area, &AreaChart::columnChosen, this, &MemoryPanel::moveCursor);
+        buildList();
+        auto* both = new QSplitter;
+        both->addWidget(m_area);
+        both->addWidget(m_list);
+        both->setSizes({600, 400});
+        stackTightly(this, {buildTools(), both})->setStretch(1, 1);
+    }
+
+    bool showReport(std::shared_ptr<const Report> report) override
+    {
+        const std::shared_ptr<const Report> previous =
+            std::exchange(m_report, report && report->memory ? std::move(report) : nullptr);
+        if (!m_report) {
+            m_job->cancel();
+            m_chart = {};
+            m_area->setContent({});
+            m_list->clear();
+            return false;
+        }
+        const LiveMemory& memory = *m_report->memory;
+        const Instant at = m_report->options.at;
+        const Ticks time = at.kind == Instant::Kind::Time
+                               ? static_cast<Ticks>(std::clamp<Wide>(at.picos / m_report->profile().picosPerTick(),
+                                                                     memory.span.start, memory.span.end))
+                               : memory.pool->timeOf(memory.moment);
+        m_area->setCursorPosition(positionOf(time, memory.span));
+        const auto chartKeyOf = [](const Report& of) {
+            return std::tuple(of.memory->pool, of.memory->span.start, of.memory->span.end, of.options.memoryBy);
+        };
+        if (!previous || chartKeyOf(*previous) != chartKeyOf(*m_report))
+            startChart();
+        listBlocks(Report::root());
+        return true;
+    }
+
+    void setCurrentRow(RowId row) override
+    {
+        if (m_report && !m_isPicking)
+            listBlocks(row ? row : Report::root());
+    }
+
+private:
+    QWidget* buildTools()
+    {
+        m_pools->setObjectName("pool");
+        m_pools->setAccessibleName(tr("Device"));
+        m_pools->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+        m_by->setObjectName("memoryBy");
+        m_by->setAccessibleName(tr("Rows"));
+        m_by->addItems({tr("By code"), tr("By scope"), tr("By op"), tr("By class")});
+        connect(m_pools, &QComboBox::activated, this, [this](int pool) {
+            m_workspace.change({"-pool", m_report->index->pools()[static_cast<std::size_t>(pool)].name});
+        });
+        connect(m_by, &QComboBox::activated, this, [this](int by) {
+            Options options = m_workspace.options();
+            options.memoryBy = static_cast<MemoryBy>(by);
+            m_workspace.setOptions(options);
+        });
+        auto* tools = new QWidget;
+        auto* row = new QHBoxLayout(tools);
+        row->setContentsMargins(8, 0, 6, 3);
+        row->addWidget(m_pools);
+        row->addWidget(m_by);
+        for (const auto& entry : {std::pair(tr("Go to Peak"), "peak"), std::pair(tr("Go to End"), "end")}) {
+            auto* button = new QToolButton;
+            button->setText(entry.first);
+            button->setObjectName(entry.second);
+            connect(button, &QToolButton::clicked, this, [this, word = entry.second] {
+                m_workspace.change({"-at", word});
+            });
+            row->addWidget(button);
+        }
+        row->addStretch(1);
+        return tools;
+    }
+
+    void buildList()
+    {
+        m_list->setObjectName("allocations");
+        m_list->setAccessibleName(tr("Largest allocations. Enter shows one's op on the timeline."));
+        m_list->setHeaderLabels({tr("Size"), tr("Born at"), tr("Lives"), tr("Allocated by")});
+        m_list->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 10);
+        m_list->setRootIsDecorated(false);
+        m_list->setUniformRowHeights(true);
+        const auto select = [this](QTreeWidgetItem* item) {
+            const QScopedValueRollback picking(m_isPicking, true);
+            m_workspace.select(
+                selectionOf(*m_report->index, m_blocks[static_cast<std::size_t>(m_list->indexOfTopLevelItem(item))]));
+        };
+        connect(m_list, &QTreeWidget::itemSelectionChanged, this, [this, select] {
+            if (!m_list->selectedItems().isEmpty())
+                select(m_list->selectedItems().first());
+        });
+        connect(m_list, &QTreeWidget::itemActivated, this, [this] {
+            const QScopedValueRollback picking(m_isPicking, true);
+            if (m_workspace.selection().run)
+                m_workspace.reveal(&kGraphView);
+        });
+    }
+
+    void startChart()
+    {
+        m_pools->clear();
+        for (const Pool& pool : m_report->index->pools())
+            m_pools->addItem(shown(pool.name, 40));
+        m_pools->setCurrentIndex(static_cast<int>(m_report->memory->pool - m_report->index->pools().data()));
+        m_by->setCurrentIndex(static_cast<int>(m_report->options.memoryBy));
+        m_job->start(
+            [report = m_report](Progress& progress) {
+                // Selecting an allocation needs this, and must not be the one to build it.
+                report->index->runsByOp();
+                return MemoryChart(report->profile(), *report->memory->pool, report->memory->span,
+                                   report->options.memoryBy, progress);
+            },
+            [this](MemoryChart chart) {
+                m_chart = std::move(chart);
+                m_area->setContent(contentOf(m_chart, m_report->profile(), *m_report->memory->pool));
+            });
+    }
+
+    void listBlocks(RowId row)
+    {
+        m_list->clear();
+        m_blocks = largestBlocksOf(*m_report, row);
+        for (const ListedBlock& block : m_blocks) {
+            auto* item = new QTreeWidgetItem(
+                m_list, {toQt(block.size), toQt(block.birth), toQt(block.lifetime), shown(block.owner, 80)});
+            for (int column = 0; column < m_list->columnCount(); ++column) {
+                item->setToolTip(column, tooltipFor(toQt(block.details)));
+                if (column + 1 < m_list->columnCount())
+                    item->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+            }
+        }
+    }
+
+    /// A drag is one step back, as typing a word is.
+    void moveCursor(int column)
+    {
+        Options options = m_workspace.options();
+        options.at = {Instant::Kind::Time, Wide{m_chart.columns[static_cast<std::size_t>(column)].peakTime} *
+                                               m_workspace.profile().picosPerTick()};
+        m_workspace.setOptions(options);
+    }
+
+    Workspace& m_workspace;
+    LatestJob* m_job;
+    QComboBox* m_pools;
+    QComboBox* m_by;
+    AreaChart* m_area;
+    QTreeWidget* m_list;
+    std::shared_ptr<const Report> m_report;
+    MemoryChart m_chart;
+    std::vector<ListedBlock> m_blocks;
+    /// The selection comes from the list, which must then stay as it is.
+    bool m_isPicking = false;
+};
+
+} // namespace
+
+ReportChart* newMemoryPanel(Workspace& workspace)
+{
+    return new MemoryPanel(workspace);
+}
+
+} // namespace opscope

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <QWidget>
+
+namespace opscope {
+
+/// Stacked bands over equal columns, with a limit above them and a cursor that the mouse and the arrow keys move.
+class AreaChart : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Band {
+        QString name;
+        QColor color;
+    };
+    struct Column {
+        /// One for each band, from the bottom up.
+        std::vector<double> values;
+        /// It is 0 for none.
+        double limit = 0;
+    };
+    /// A line with a label. Positions go from 0 to 1 of the width.
+    struct Mark {
+        double position = 0;
+        QString label;
+        bool isAlarm = false;
+    };
+    struct Content {
+        std::vector<Band> bands;
+        std::vector<Column> columns;
+        std::vector<Mark> marks;
+        QString limitName;
+        QString startLabel;
+        QString endLabel;
+        QString (*valueLabel)(double value) = nullptr;
+    };
+
+    explicit AreaChart(QWidget* parent = nullptr);
+
+    void setContent(Content content);
+    const Content& content() const { return m_content; }
+    void setCursorPosition(double position);
+    QRectF plotArea() const;
+
+Q_SIGNALS:
+    void columnChosen(int column);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    int columnAt(double position) const;
+    void choose(int column);
+    double yOf(double value) const;
+    void paintBands(QPainter& painter) const;
+    void paintAxes(QPainter& painter) const;
+    void paintLegend(QPainter& painter) const;
+
+    Content m_content;
+    double m_highest = 1;
+    double m_cursor = 0;
+};
+
+} // namespace opscope
