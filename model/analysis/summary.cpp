@@ -146,7 +146,8 @@ std::vector<std::string> Summary::deviceNames() const
     std::vector<std::string> names;
     for (const Device& device : profile().devices) {
         const StringId name = device.accelerator ? device.accelerator : device.name;
-        if (device.role != DeviceRole::Other && seen.insert(name).second)
+        const bool isListed = device.role != DeviceRole::Other || profile().runs.size() == 0;
+        if (isListed && seen.insert(name).second)
             names.push_back(shortDeviceName(profile().strings[name]));
     }
     std::sort(names.begin(), names.end(), text::naturalLess);

@@ -292,6 +292,8 @@ private Q_SLOTS:
         EXPECT_HAS(refusalOf(opening + withLength("collections") + withLength("OrderedDict") + "\x93)R."),
                    "names the class or function collections.OrderedDict");
         EXPECT_HAS(refusalOf(opening + "cmath\nsqrt\n."), "math.sqrt");
+        EXPECT_HAS(refusalOf("ccollections\nOrderedDict\np0\n(tRp1\n."), "collections.OrderedDict");
+        EXPECT_HAS(refusalOf("(dp0\n."), "protocol 0");
         EXPECT_HAS(refusalOf(opening + "))R."), "builds no plain data");
         EXPECT_HAS(refusalOf(opening + std::string(300, '(')), "limit");
         EXPECT_HAS(refusalOf(opening + ")" + std::string(100'000, '\x85') + "."), "no segments");

@@ -6,6 +6,7 @@
 #include "readers/snapshot/snapshot_ops.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <map>
 
@@ -153,8 +154,18 @@ private:
 
 void read(InputStream& stream, Reading& reading)
 {
+    // One of these that opens with the name of a class goes on, to be refused by that name.
+    if (stream.peek(1) == "(")
+        throw FileError("it is a pickle of protocol 0, which PyTorch does not write for a snapshot; pickle it again "
+                        "with the default");
     Pickle pickle(stream.peek(limits::kUnpackedBytes), reading.builder.progress());
     SnapshotReader(pickle, reading).read();
+}
+
+bool isPickleAsText(std::string_view head, Effort effort)
+{
+    static const RE2 kOpening(R"(^(\([dl]p\d\n|c[\w.]+\n\w+\n(p\d\n|\()))");
+    return effort == Effort::Named && RE2::PartialMatch(head, kOpening);
 }
 
 bool hasSnapshotKeys(std::string_view head)
@@ -177,6 +188,7 @@ FileFormat snapshotFormat()
             .content = Content::Snapshot,
             .read = read,
             .matchBinary = matchBinary,
+            .matchOtherText = isPickleAsText,
             .isWorthOpening = [](InputStream& stream) { return hasSnapshotKeys(stream.peek(limits::kMegabyte)); }};
 }
 

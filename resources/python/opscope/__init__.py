@@ -172,7 +172,8 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
                 _materialise(folder, f"digest_{number}", digest)
         if not os.listdir(folder):
             raise Error(next(iter(failures.values()), "no trace was given"))
-        return Job(_run_for_bytes(["reduce", folder]), failures)
+        merged = _run_for_bytes(["reduce", folder])
+    return Job(merged, failures)
 
 
 def _program() -> str:
