@@ -1,5 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(opscope_model STATIC ${sources})
+target_precompile_headers(opscope_model PRIVATE
+    <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <string>
+    <vector> <absl/container/flat_hash_map.h> <fmt/format.h> <re2/re2.h>)
 # Its loops are most of the time that a large trace takes to load.
 set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Inlining its small functions speeds up the export of a large timeline.
@@ -14,4 +17,5 @@ target_include_directories(opscope_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson utf8::cpp
-            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON PkgConfig::liburiparser PkgConfig::libarchive)
+            PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON
+            PkgConfig::liburiparser PkgConfig::libarchive PkgConfig::sqlite3)

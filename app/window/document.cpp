@@ -1,8 +1,10 @@
 #include "window/document.h"
 
 #include "analysis/step_marker.h"
+#include "base/archive_path.h"
 #include "jobs/reduce.h"
 #include "widgets/qt_text.h"
+#include "window/nsight_export.h"
 
 #include <QDir>
 #include <QFileSystemWatcher>
@@ -17,6 +19,7 @@ struct Document::Outcome {
     IndexPtr index;
     std::vector<Recording> choices;
     QString remark;
+    NsightRemedy remedy = NsightRemedy::None;
 };
 
 QStringList pathsOf(const Inputs& inputs)
@@ -73,6 +76,10 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
             names += titleOf({toQt(file)});
         return names.size() <= 6 ? names.join(", ") : tr("%1 files").arg(names.size());
     };
+    if (paths.size() == 1)
+        outcome.remedy = nsightRemedyFor(toQt(paths[0]));
+    if (outcome.remedy != NsightRemedy::None)
+        return outcome;
     if (intent == Intent::Drop && !extensible.empty() && areAdditions(paths, progress)) {
         outcome.remark = tr("Added %1 to the open graph.").arg(namesOf(paths));
         outcome.intent = Intent::Reload;
@@ -101,8 +108,18 @@ void Document::load(Inputs inputs, Intent intent)
                  [this](Outcome outcome) { land(std::move(outcome)); });
 }
 
+void Document::loadExportOf(const QString& report, Intent intent)
+{
+    m_job->start([path = report.toStdString(), intent](
+                     Progress& progress) { return work({{exportNsightReport(path, progress)}}, intent, {}, progress); },
+                 [this](Outcome outcome) { land(std::move(outcome)); });
+}
+
 void Document::land(Outcome outcome)
 {
+    if (outcome.remedy != NsightRemedy::None)
+        return Q_EMIT exportNeeded(pathsOf(outcome.inputs).front(), outcome.remedy == NsightRemedy::OpenExport,
+                                   outcome.intent);
     if (!outcome.index)
         return Q_EMIT choiceNeeded(outcome.choices, outcome.intent);
     // A baseline that is no longer compared with is let go here, and not on the window's thread.
@@ -201,7 +218,8 @@ void Document::watch()
 {
     if (!m_watcher->files().isEmpty())
         m_watcher->removePaths(m_watcher->files());
-    for (const QString& path : pathsOf({m_workspace.profile().files})) {
+    for (const std::string& file : m_workspace.profile().files) {
+        const QString path = pathsOf({{fileOnDisk(file)}}).front();
         if (QFileInfo(path).isFile())
             m_watcher->addPath(path);
     }

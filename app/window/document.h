@@ -27,6 +27,8 @@ public:
     Document(Workspace& workspace, QObject* parent);
 
     void load(Inputs inputs, Intent intent);
+    /// Loads the export of a report of Nsight Systems, which is made first if there is none.
+    void loadExportOf(const QString& report, Intent intent);
     /// After a rank of a reduced job has been opened, goes back to that job.
     void returnToJob();
     void reload() { load(m_inputs, Intent::Reload); }
@@ -45,6 +47,8 @@ Q_SIGNALS:
     /// `remark` says what was read beyond what the user named; it may be empty.
     void loaded(opscope::Document::Intent intent, const QString& remark);
     void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);
+    /// The load has failed on a report of Nsight Systems, for which `loadExportOf` would help.
+    void exportNeeded(const QString& report, bool exists, opscope::Document::Intent intent);
     void changedOnDisk();
     /// Some ranks of a reduced job have taken its place.
     void ranksOpened();

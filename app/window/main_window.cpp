@@ -186,11 +186,18 @@ void MainWindow::connectDocument()
                              tr("%1 has changed on disk.").arg(titleOf(pathsOf(m_document->inputs()))));
         m_messages->offer(tr("Reload"), [this] { m_document->reload(); });
     });
+    connect(m_document, &Document::exportNeeded, this, [this](const QString& report, bool exists, Intent intent) {
+        m_messages->announce(
+            Banner::Tone::Information,
+            tr("%1 is a report of Nsight Systems, which opens through its SQLite export.").arg(titleOf({report})));
+        m_messages->offer(exists ? tr("Open the Export Beside It") : tr("Run nsys export"),
+                          [=, this] { m_document->loadExportOf(report, intent); });
+    });
     connect(m_document, &Document::choiceNeeded, this, [this](const std::vector<Recording>& recordings, Intent intent) {
         QStringList titles;
         for (const Recording& recording : recordings)
             titles += shown(recording.title);
-        dialogs::chooseFromList(this, tr("Choose a Recording"), tr("The folder holds several recordings."), titles,
+        dialogs::chooseFromList(this, tr("Choose a Recording"), tr("There are several recordings here."), titles,
                                 [=, this](int chosen) {
                                     m_document->load({recordings[static_cast<std::size_t>(chosen)].files},
                                                      intent == Intent::Compare ? intent : Intent::Open);

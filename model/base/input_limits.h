@@ -22,10 +22,11 @@ inline constexpr std::size_t kJsonValueBytes = 128 * kMegabyte;
 inline constexpr std::uint64_t kUnpackedBytes = std::uint64_t{256} << 30;
 /// Text and JSON forms of protobuf messages, which protobuf parses in one piece.
 inline constexpr std::size_t kTextMessageBytes = 2000 * kMegabyte;
-/// Gzip may expand by this factor at most, once it has produced `kFreeExpansionBytes`.
-inline constexpr std::uint64_t kGzipRatio = 500;
+/// A packed file may expand by this factor at most, once it has produced `kFreeExpansionBytes`.
+inline constexpr std::uint64_t kExpansionRatio = 500;
 inline constexpr std::uint64_t kFreeExpansionBytes = 64 * kMegabyte;
-inline constexpr int kGzipLayers = 8;
+/// Compressions and archives, one inside the other.
+inline constexpr std::size_t kPackingLayers = 8;
 /// Of a TensorFlow 1 recording, where each is compared with all others.
 inline constexpr std::size_t kDevices = 4096;
 /// The devices, or the tags, of one op. Every set on the way to a large one is kept.

@@ -41,6 +41,9 @@ public:
     }
 
     const char* phase() const { return m_phase; }
+    /// The units of the phase. While files are read they are bytes.
+    std::int64_t done() const { return m_done; }
+    std::int64_t total() const { return m_total; }
     /// How much of the phase is done, from 0 to 100, or -1 if that is unknown.
     int percent() const
     {

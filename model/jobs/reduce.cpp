@@ -6,6 +6,7 @@
 #include "readers/load.h"
 
 #include <future>
+#include <numeric>
 #include <thread>
 
 namespace opscope {
@@ -38,16 +39,15 @@ struct Reduced {
     std::string failure;
 };
 
-Reduced reduce(Source source, unsigned threads, const Progress& whole)
+Reduced reduce(Source source, MemberReader& members, unsigned threads, const Progress& whole)
 {
     const std::string name = shownName(source.path);
     const bool mayBeLeftOut = std::exchange(source.isFromFolder, false);
-    std::vector<Source> alone;
-    alone.push_back(std::move(source));
+
     try {
         Progress progress(&whole);
-        const ProfileIndex index(
-            loadSources(std::move(alone), progress, {.keepArguments = false, .threads = threads, .isPartOfJob = true}));
+        const ProfileIndex index(loadSource(std::move(source), members, progress,
+                                            {.keepArguments = false, .threads = threads, .isPartOfJob = true}));
         std::vector<RankDigest> digests = digestWhole(index);
         if (digests.empty())
             throw FileError(name + ": it holds no timed ops");
@@ -64,11 +64,20 @@ std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& pro
     const std::size_t workerCount = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, sources.size());
     std::vector<Reduced> results(sources.size());
     std::atomic<std::size_t> next = 0;
+    // Each worker goes through an archive once, so its files are taken in the order in which they are stored.
+    std::vector<std::size_t> order(sources.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t position) {
+        const std::optional<Member>& member = sources[position].member;
+        return member ? std::pair(member->archive->path, member->ordinal) : std::pair(std::string(), std::size_t{0});
+    });
     const auto work = [&] {
         try {
-            for (std::size_t position = next++; position < sources.size(); position = next++) {
+            MemberReader members(progress);
+            for (std::size_t turn = next++; turn < sources.size(); turn = next++) {
+                const std::size_t position = order[turn];
                 const std::int64_t storedBytes = sources[position].storedBytes;
-                results[position] = reduce(std::move(sources[position]), workerCount > 1 ? 1 : 0, progress);
+                results[position] = reduce(std::move(sources[position]), members, workerCount > 1 ? 1 : 0, progress);
                 progress.advance(storedBytes);
             }
         } catch (...) {

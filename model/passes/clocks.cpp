@@ -70,6 +70,20 @@ bool isOnHost(const Device& device)
     return device.role == DeviceRole::Host || device.role == DeviceRole::Scheduling;
 }
 
+/// Instants do not make a recording longer, so those before its first run are dropped.
+void convertInstants(Profile& profile, const Conversions& conversions)
+{
+    std::vector<InstantEvent> kept;
+    for (const InstantEvent& instant : profile.instants) {
+        const DeviceId device = profile.lanes[instant.lane].device;
+        const Wide time = device ? conversions[device](instant.time) : -1;
+        if (time >= 0 && time <= kLongestTicks)
+            kept.push_back({static_cast<Ticks>(time), instant.lane, instant.name});
+    }
+    std::ranges::stable_sort(kept, {}, [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); });
+    profile.instants = std::move(kept);
+}
+
 /// The host device with the most runs, else any device with the most.
 DeviceId referenceDevice(const Profile& profile, const Conversions& conversions)
 {
@@ -160,6 +174,7 @@ void alignClocks(Profile& profile, const Column<DeviceId, Clock>& clocks)
         conversion.offset -= profile.origin;
 
     convertRuns(profile, conversions);
+    convertInstants(profile, conversions);
     for (OpRecord& record : profile.opRecords)
         record.time = record.device ? clamped(conversions[record.device](record.time)) : 0;
     for (Counter& counter : profile.counters) {

@@ -79,6 +79,8 @@ void alignHosts(Profile& profile)
         if (record.device)
             record.time = moved(record.time, shiftOn(record.device));
     }
+    for (InstantEvent& instant : profile.instants)
+        instant.time = moved(instant.time, shiftOn(profile.lanes[instant.lane].device));
     for (Counter& counter : profile.counters)
         moveCounter(counter, shiftOn(counter.device));
     for (const RankId rank : profile.ranks.ids())

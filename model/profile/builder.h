@@ -97,6 +97,7 @@ public:
     /// Makes `run` an execution of `op`.
     void setOp(RunId run, OpId op, RunKind kind, bool counted);
     void addFlow(const Flow& flow) { m_profile.flows.push_back(flow); }
+    void addInstant(const InstantEvent& instant) { m_profile.instants.push_back(instant); }
     /// Returns the id of the block's first entry; the others follow it.
     ArgumentsId addArguments(ArgumentStore::Block block);
 

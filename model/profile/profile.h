@@ -164,6 +164,13 @@ struct Flow {
     FlowKind kind = FlowKind::Other;
 };
 
+/// Something that a thread recorded at one moment. It is only drawn.
+struct InstantEvent {
+    Ticks time = 0;
+    LaneId lane;
+    StringId name;
+};
+
 struct Sample {
     Ticks time = 0;
     double value = 0;
@@ -264,6 +271,8 @@ struct Profile : Provenance {
     /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
     std::vector<Flow> flows;
     Column<CounterId, Counter> counters;
+    /// Sorted by lane and time. Allocations are not among them.
+    std::vector<InstantEvent> instants;
     ArgumentStore arguments;
 
     Column<DetailsId, RunDetails> runDetails;

@@ -3,6 +3,8 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "readers/database/database.h"
+#include "readers/foreign_files.h"
 #include "readers/protobuf/wire_signs.h"
 
 #include <algorithm>
@@ -132,10 +134,26 @@ Detected detectText(std::string_view head, Effort effort, Formats formats)
     return {otherTextFormat(start, effort, formats), Encoding::Text};
 }
 
+Detected detectDatabase(InputStream& stream, Formats formats)
+{
+    Progress unwatched;
+    const Database database(stream, unwatched);
+    for (const FileFormat& format : formats) {
+        if (format.matchDatabase != nullptr && format.matchDatabase(database))
+            return {&format};
+    }
+    return {.foreign = describeForeignDatabase(database.tables())};
+}
+
 } // namespace
 
-Detected detect(InputFile& file, Effort effort, Formats formats)
+Detected detect(InputFile& file, const std::string& path, Effort effort, Formats formats)
 {
+    if (startsWithDatabase(file.stream()))
+        return detectDatabase(file.stream(), formats);
+    // Several of these would pass for one of tfprof's messages, so they are looked for first.
+    if (std::optional<ForeignFile> foreign = foreignBinary(file.stream().peek(kShortHeadBytes), path))
+        return {.foreign = std::move(foreign->description), .isForeignProfile = foreign->isProfile};
     if (mayBeBinary(file.stream().peek(kShortHeadBytes))) {
         for (const std::size_t size : {kShortHeadBytes, kLongHeadBytes}) {
             if (const FileFormat* format = binaryFormat(file.stream().peek(size), formats))
@@ -148,7 +166,9 @@ Detected detect(InputFile& file, Effort effort, Formats formats)
     const std::size_t mostBytes = effort == Effort::Named ? limits::kJsonValueBytes : limits::kMegabyte;
     for (std::size_t size = kShortHeadBytes;; size *= 4) {
         const std::string_view head = file.stream().peek(size);
-        const Detected detected = detectText(head, effort, formats);
+        Detected detected = detectText(head, effort, formats);
+        if (detected.format == nullptr)
+            detected.foreign = describeForeignText(head, path);
         const bool sawAll = head.size() < size;
         const bool isHopeless = detected.encoding == Encoding::Text && size >= kLongHeadBytes;
         if (detected.format != nullptr || sawAll || isHopeless || size >= mostBytes)

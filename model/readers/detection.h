@@ -12,11 +12,17 @@ struct Detected {
     /// Null if the file is in no known format.
     const FileFormat* format = nullptr;
     Encoding encoding = Encoding::Binary;
+    /// What a file in no known format is, and what to open instead. Empty if that is not known either.
+    std::string foreign;
+    /// That file is another profiler's recording.
+    bool isForeignProfile = false;
 
     bool isJson() const { return encoding == Encoding::Json || encoding == Encoding::QuotedJson; }
 };
 
 /// Tells the format by content, consuming no more than a byte order mark. A text file yields UTF-8 afterwards.
-Detected detect(InputFile& file, Effort effort, std::span<const FileFormat> formats = fileFormats());
+/// `path` only helps to say what a foreign file is.
+Detected detect(InputFile& file, const std::string& path, Effort effort,
+                std::span<const FileFormat> formats = fileFormats());
 
 } // namespace opscope

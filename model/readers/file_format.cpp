@@ -12,13 +12,14 @@ namespace opscope {
     DO(eventFileFormat)             \
     DO(graphDefFormat)              \
     DO(metaGraphFormat)             \
+    DO(nsightFormat)                \
     DO(opLogFormat)                 \
     DO(profileProtoFormat)          \
+    DO(rocpdFormat)                 \
     DO(runMetadataFormat)           \
     DO(savedModelFormat)            \
     DO(snapshotFormat)              \
     DO(stepStatsFormat)             \
-    DO(tarFormat)                   \
     DO(xspaceFormat)
 // clang-format on
 

@@ -13,6 +13,7 @@ class Message;
 
 namespace opscope {
 
+class Database;
 class Reading;
 
 /// What a file gives to a recording, which decides the files that it can be opened with.
@@ -49,7 +50,10 @@ enum class Effort : std::uint8_t {
     Browsing,
 };
 
-/// What the head of a trace says about the job that it is from.
+/// How much of a file is searched for what it says about its job.
+enum class Reach : std::uint8_t { Head, WholeFile };
+
+/// What a trace says about the job that it is from.
 struct JobClaim {
     std::optional<std::int64_t> rank;
     /// It is 0 if the file does not say.
@@ -78,17 +82,19 @@ struct FileFormat {
     std::vector<std::string_view> jsonKeys;
     /// Asked about text that none of the above has claimed.
     bool (*matchOtherText)(std::string_view head, Effort effort) = nullptr;
+    /// Asked about an SQLite database.
+    bool (*matchDatabase)(const Database& database) = nullptr;
     /// For a protobuf format. Its text and JSON are parsed into this message, so that `read` sees only binary.
     std::unique_ptr<google::protobuf::Message> (*newMessage)() = nullptr;
 
     /// In a folder, a file for which this says no is passed over.
     bool (*isWorthOpening)(InputStream& stream) = nullptr;
     /// In a folder, traces that state different ranks of one run are one job.
-    JobClaim (*jobClaim)(InputStream& stream) = nullptr;
+    JobClaim (*jobClaim)(InputStream& stream, Reach reach) = nullptr;
     /// Its producer gives each job a folder of its own, with one file for each host.
     bool isOnePerHost = false;
-    /// The file that this one may be a poorer copy of. If that is in the same folder, it is opened instead.
-    std::string (*originalOf)(const std::string& path) = nullptr;
+    /// Whether one of the traces beside it holds all that it does, and so is opened instead.
+    bool (*isPoorerCopy)(const std::string& path, const std::vector<std::string>& tracesBeside) = nullptr;
 };
 
 /// The registry of formats.

@@ -2,6 +2,7 @@
 
 #include "passes/passes.h"
 #include "readers/digests/reduced_job.h"
+#include "readers/folders/file_names.h"
 #include "readers/protobuf/text_message.h"
 #include "readers/reading.h"
 #include "readers/sources.h"
@@ -12,12 +13,13 @@
 namespace opscope {
 namespace {
 
-void readSource(Source& source, Reading& reading)
+void readSource(Source& source, MemberReader& members, Reading& reading)
 {
     Progress& progress = reading.builder.progress();
-    const Detected detected = source.detected;
+    const Detected& detected = source.detected;
     if (!source.file) {
-        source.file = std::make_unique<InputFile>(source.path, progress);
+        source.file = source.member ? members.open(*source.member, source.path, progress)
+                                    : std::make_unique<InputFile>(source.path, progress);
         if (detected.encoding != Encoding::Binary)
             source.file->decodeAsText();
     }
@@ -30,27 +32,31 @@ void readSource(Source& source, Reading& reading)
     } else {
         detected.format->read(source.file->stream(), reading);
     }
-    reading.builder.notes().addAll(source.file->notes());
+    reading.builder.notes().addAll(source.member ? source.member->notes : source.file->notes());
     source.file.reset();
 }
 
-void noteSkipped(Notes& notes, const SkippedFile& file)
+void noteLoss(Notes& notes, const Loss& loss)
 {
-    notes.setFile(shownName(std::filesystem::path(file.path).filename()));
-    notes.add(fmt::format("this file was left out: {}", file.cause));
+    // A name alone may be that of every rank's file, so a rank's folder goes with it.
+    const std::filesystem::path path(loss.path);
+    const bool isInRankFolder = rankInPath(path) != rankInPath(path.filename());
+    notes.setFile(shownName(isInRankFolder ? path.parent_path().filename() / path.filename() : path.filename()));
+    notes.add(loss.what);
 }
 
 /// A rank whose file ends before its first event does not cost the user the other ranks of the folder.
-void readRankOrSkipIt(Source& source, Reading& reading)
+void readRankOrSkipIt(Source& source, MemberReader& members, Reading& reading)
 {
     const Profile& profile = reading.builder.profile();
     const std::size_t laneCount = profile.lanes.size();
     try {
-        readSource(source, reading);
+        readSource(source, members, reading);
     } catch (const FileError& error) {
         if (profile.lanes.size() != laneCount)
             throw;
-        noteSkipped(reading.builder.notes(), {source.path, error.what()});
+        reading.builder.notes().add(fmt::format("this file was left out: {}", error.what()));
+        source.file.reset();
     }
 }
 
@@ -73,7 +79,8 @@ std::shared_ptr<const Profile> finish(Reading& reading)
     return completeProfile(builder.finish(), builder.progress());
 }
 
-std::shared_ptr<const Profile> load(std::vector<Source> sources, Progress& progress, const ReadSettings& settings)
+std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& members, Progress& progress,
+                                    const ReadSettings& settings)
 {
     // Sources are in the order of reading, in which a whole recording comes after any parts.
     const Content lastContent = sources.back().content();
@@ -81,13 +88,17 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, Progress& progr
     reading.hasSavedProfile = lastContent == Content::SavedProfile;
     reading.builder.provenance().isMadeOfParts = isPart(lastContent);
     reading.builder.provenance().isMeantAsWholeJob = sources.size() > 1 || sources.front().isFromFolder;
+    for (const Source& source : sources) {
+        if (source.member)
+            members.expect(*source.member);
+    }
     for (Source& source : sources) {
-        for (const SkippedFile& skipped : source.skippedBeside)
-            noteSkipped(reading.builder.notes(), skipped);
-        reading.beginFile(source.path, shownName(std::filesystem::path(source.path).filename()));
+        for (const Loss& loss : source.losses)
+            noteLoss(reading.builder.notes(), loss);
+        reading.beginFile(source.path, source.shortName, source.rankName);
         const bool isOneOfRanks = source.isFromFolder && source.content() == Content::Trace && sources.size() > 1;
         const auto read = isOneOfRanks ? readRankOrSkipIt : readSource;
-        withFileName(shownName(source.path), [&] { read(source, reading); });
+        withFileName(shownName(source.path), [&] { read(source, members, reading); });
     }
     return withFileName(shownName(sources.front().path), [&] { return finish(reading); });
 }
@@ -121,13 +132,24 @@ std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress
     for (const Source& source : sources)
         totalBytes += source.storedBytes;
     progress.begin("Reading", totalBytes);
-    return load(std::move(sources), progress, settings);
+    MemberReader members(progress);
+    return load(std::move(sources), members, progress, settings);
+}
+
+std::shared_ptr<const Profile> loadSource(Source source, MemberReader& members, Progress& progress,
+                                          const ReadSettings& settings)
+{
+    progress.begin("Reading", source.storedBytes);
+    std::vector<Source> alone;
+    alone.push_back(std::move(source));
+    return load(std::move(alone), members, progress, settings);
 }
 
 std::shared_ptr<const Profile> loadBytes(std::string_view bytes, const std::string& name, const ReadSettings& settings)
 {
     Progress progress;
-    return load(sourcesOf(bytes, name, progress), progress, settings);
+    MemberReader members(progress);
+    return load(sourcesOf(bytes, name, progress), members, progress, settings);
 }
 
 } // namespace opscope

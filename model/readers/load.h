@@ -19,6 +19,10 @@ std::shared_ptr<const Profile> loadProfile(const Inputs& inputs, Progress& progr
 std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress& progress,
                                            const ReadSettings& settings = {});
 
+/// The same for one file among many that are loaded apart. If it is in an archive, `members` opens it.
+std::shared_ptr<const Profile> loadSource(Source source, MemberReader& members, Progress& progress,
+                                          const ReadSettings& settings);
+
 /// A reduced job of these ranks, which were read from `files`.
 std::shared_ptr<const Profile> loadDigests(std::vector<RankDigest> digests, const std::vector<std::string>& files,
                                            Progress& progress);

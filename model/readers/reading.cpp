@@ -1,7 +1,6 @@
 #include "readers/reading.h"
 
 #include "base/text.h"
-#include "base/unicode.h"
 #include "readers/tfprof/graph_builder.h"
 
 #include <fmt/format.h>
@@ -15,25 +14,25 @@ Reading::Reading(Progress& progress, const ReadSettings& readSettings, std::size
 
 Reading::~Reading() = default;
 
-void Reading::beginFile(const std::string& path, const std::string& shownName)
+void Reading::beginFile(const std::string& path, const std::string& shownName, const std::string& rankName)
 {
+    m_rankNameOfPath = rankName;
     m_path = path;
     builder.provenance().files.push_back(path);
     builder.notes().setFile(shownName);
 }
 
-void Reading::beginMember(const std::string& path)
+void Reading::expectAnotherRank()
 {
-    m_path = path;
     ++m_fileCount;
-    builder.notes().setFile(unicode::printable(text::baseName(path)));
+    builder.provenance().isMeantAsWholeJob = true;
 }
 
 std::string Reading::distinctRankName(const std::string& stated)
 {
     const std::string stem(text::before(text::baseName(m_path), "."));
     const std::string numbered = fmt::format("{}#{}", stem, m_rankNames.size());
-    for (const std::string& name : {stated, stem, numbered}) {
+    for (const std::string& name : {stated, m_rankNameOfPath, stem, numbered}) {
         if (!name.empty() && !m_rankNames.contains(name)) {
             m_rankNames.insert(name);
             return name;

@@ -21,9 +21,10 @@ public:
     bool hasSavedProfile = false;
 
     bool hasSeveralFiles() const { return m_fileCount > 1 || settings.isPartOfJob; }
-    /// Goes on to a file inside the current one, which is then one of several.
-    void beginMember(const std::string& path);
-    void beginFile(const std::string& path, const std::string& shownName);
+    /// `rankName` stands in for a name that the file does not state; it may be empty.
+    void beginFile(const std::string& path, const std::string& shownName, const std::string& rankName);
+    /// Says that the current file holds several ranks, each of which then needs a name.
+    void expectAnotherRank();
     /// Adds a rank for the current file. `stated` is what the file calls it, and may be empty. In a job of several
     /// files every rank gets a name of its own, from its file if need be.
     RankId addRank(const std::string& stated, const std::string& host, std::int64_t worldSize);
@@ -43,6 +44,7 @@ private:
 
     std::size_t m_fileCount;
     std::string m_path;
+    std::string m_rankNameOfPath;
     std::set<std::string> m_rankNames;
     std::unique_ptr<GraphBuilder> m_graph;
     std::int64_t m_nextStepNumber = 0;

@@ -2,25 +2,26 @@
 
 #include "base/progress.h"
 
-#include <optional>
 #include <string>
 #include <vector>
 
-/// Which of the files in a folder belong together.
+/// Finds the recordings in a folder or an archive.
 namespace opscope {
 
-/// A file that is named like a rank's trace, but cannot be read as one.
-struct SkippedFile {
+class FolderTree;
+
+/// Something that a search had to leave out, worded as a note about `path`.
+struct Loss {
     std::string path;
-    std::string cause;
+    std::string what;
 };
 
 struct Recording {
     /// A path below the folder that was searched, and how many more files there are.
     std::string title;
     std::vector<std::string> files;
-    /// Those in the same folder, any of which may have been part of it.
-    std::vector<SkippedFile> skipped;
+    /// Those that may have been part of it.
+    std::vector<Loss> losses;
 };
 
 /// A folder holds more than one recording, so the user must choose. The message names them.
@@ -29,14 +30,9 @@ struct SeveralRecordings : FileError {
     std::vector<Recording> recordings;
 };
 
-/// The number in a name such as `rank3.json`.
-std::optional<std::int64_t> rankInName(const std::string& path);
-
-/// Whether a file that cannot be read is worth a note, because it seems meant to be a rank's trace.
-bool isNamedLikeTrace(const std::string& path);
-
-/// The recordings in `folder` or, if it has none with timings, in the folders below it. Other files are skipped.
-std::vector<Recording> findRecordings(const std::string& folder, Progress& progress);
+/// The recordings in `folder` or, if it has none with timings, in the folders below it or else in the archives there.
+/// Other files are skipped. Throws `FileError`, without the folder's name, if there is no recording.
+std::vector<Recording> findRecordings(const std::string& folder, FolderTree& tree);
 
 /// If `file` is one part of a tfprof recording, the files beside it that complete it: for a run its graph and
 /// op log, and for a graph or an op log the runs too.

@@ -1,9 +1,12 @@
 #include "readers/sources.h"
 
+#include "base/archive_path.h"
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "readers/recordings.h"
+#include "readers/bytes/archive.h"
+#include "readers/folders/file_names.h"
+#include "readers/folders/folder_tree.h"
 
 #include <fmt/format.h>
 
@@ -18,38 +21,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Source> listSources(const Inputs& inputs, Progress& progress)
-{
-    std::vector<Source> sources;
-    std::set<fs::path> seen;
-    const auto addOnce = [&](const std::string& path) {
-        std::error_code unresolved;
-        const fs::path resolved = fs::canonical(path, unresolved);
-        if (seen.insert(unresolved ? fs::path(path) : resolved).second)
-            sources.push_back({path});
-    };
-    for (const std::string& path : inputs.orderedRuns)
-        sources.push_back({path, true});
-    for (const std::string& path : inputs.paths) {
-        if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-            addOnce(path);
-            continue;
-        }
-        std::vector<Recording> found = findRecordings(path, progress);
-        if (found.empty())
-            throw FileError(shownName(path) + ": the folder holds no profile that opscope recognises");
-        if (found.size() > 1)
-            throw SeveralRecordings(path, std::move(found));
-        const std::size_t first = sources.size();
-        for (const std::string& file : found.front().files)
-            addOnce(file);
-        for (Source& source : std::span(sources).subspan(first)) {
-            source.isFromFolder = true;
-            source.skippedBeside = std::exchange(found.front().skipped, {});
-        }
-    }
-    return sources;
-}
+constexpr std::string_view kNoProfile = "it is not a profile in any format that opscope recognises";
 
 [[noreturn]] void refuseEmpty(const std::string& path)
 {
@@ -66,7 +38,7 @@ std::vector<Source> listSources(const Inputs& inputs, Progress& progress)
                                 advice));
 }
 
-/// Unpacking a little more of a file that is no profile lets a gzip bomb be refused for what it is.
+/// Unpacking a little more of a file that is no profile lets a bomb be refused for what it is.
 void unpackSomeMore(InputFile& file)
 {
     InputStream& stream = file.stream();
@@ -80,11 +52,13 @@ void unpackSomeMore(InputFile& file)
 
 void identify(Source& source)
 {
-    source.detected = detect(*source.file, Effort::Named);
+    source.detected = detect(*source.file, source.path, Effort::Named);
     if (source.detected.format != nullptr)
         return;
 
-    if (source.file->isGzipped())
+    if (!source.detected.foreign.empty())
+        throw FileError(source.detected.foreign);
+    if (source.file->isPacked())
         unpackSomeMore(*source.file);
     if (!source.file->notes().all().empty())
         throw FileError(source.file->notes().all().front().what + ", and what could be unpacked is no profile");
@@ -92,7 +66,136 @@ void identify(Source& source)
         refuseEmpty(source.path);
     if (source.detected.isJson())
         throw FileError("it is JSON, but holds neither trace events nor the step stats of a profile");
-    throw FileError("it is not a profile in any format that opscope recognises");
+    throw FileError(std::string(kNoProfile));
+}
+
+/// Turns the paths that the user gave into files of known formats.
+class Gatherer {
+public:
+    explicit Gatherer(Progress& progress) : m_progress(progress), m_tree(progress) {}
+
+    void add(std::string path, bool keepsItsPlace)
+    {
+        const std::string onDisk = fileOnDisk(path);
+        if (onDisk != path) {
+            withFileName(shownName(onDisk), [&] { m_tree.addArchiveAt(onDisk); });
+            while (path.ends_with('/'))
+                path.pop_back();
+        }
+        if (!m_tree.isFolder(path))
+            addFile({path, keepsItsPlace});
+        else if (!keepsItsPlace)
+            addRecordingIn(path);
+        else
+            throw FileError(shownName(path) + ": it is a folder, not a file");
+    }
+
+    void addFile(Source source)
+    {
+        std::error_code unresolved;
+        const fs::path resolved = fs::canonical(source.path, unresolved);
+        if (!source.keepsItsPlace && !m_seen.insert(unresolved ? fs::path(source.path) : resolved).second)
+            return;
+        const bool isArchive = withFileName(shownName(source.path), [&] { return open(source); });
+        if (isArchive)
+            addRecordingIn(source.path);
+        else
+            sources.push_back(std::move(source));
+    }
+
+    std::vector<Source> sources;
+
+private:
+    /// Returns whether the file is an archive, which has then become a folder of the tree.
+    bool open(Source& source)
+    {
+        if (const Found* found = m_tree.member(source.path)) {
+            takeMember(source, *found);
+            return false;
+        }
+        if (!source.file && fileOnDisk(source.path) != source.path && m_tree.isFolder(fileOnDisk(source.path)))
+            throw FileError("the archive holds no such file");
+        if (!source.file)
+            source.file = std::make_unique<InputFile>(source.path, m_progress);
+        if (startsWithArchive(source.file->stream())) {
+            m_tree.addArchive(source.path, std::move(source.file));
+            return true;
+        }
+        identify(source);
+        if (std::error_code ignored; source.file->canReopen()) {
+            source.storedBytes = static_cast<std::int64_t>(fs::file_size(source.path, ignored));
+            source.file.reset();
+        }
+        return false;
+    }
+
+    static void takeMember(Source& source, const Found& found)
+    {
+        if (found.detected.format == nullptr || !found.member) {
+            const std::string& cause = found.detected.foreign.empty() ? found.fault : found.detected.foreign;
+            throw FileError(cause.empty() ? std::string(kNoProfile) : cause);
+        }
+        source.detected = found.detected;
+        source.member = found.member;
+        source.storedBytes = found.member->unpackedBytes;
+    }
+
+    void addRecordingIn(const std::string& folder)
+    {
+        std::vector<Recording> found = withFileName(shownName(folder), [&] { return findRecordings(folder, m_tree); });
+        if (found.size() > 1)
+            throw SeveralRecordings(folder, std::move(found));
+        const std::size_t first = sources.size();
+        for (const std::string& file : found.front().files)
+            addFile({.path = file, .isFromFolder = true});
+        if (first < sources.size())
+            sources[first].losses = std::move(found.front().losses);
+    }
+
+    Progress& m_progress;
+    FolderTree m_tree;
+    std::set<fs::path> m_seen;
+};
+
+template <class Name>
+bool areDistinct(const std::vector<Source>& sources, Name nameOf)
+{
+    std::set<std::string> names;
+    for (const Source& source : sources)
+        names.emplace(nameOf(source.path));
+    return names.size() == sources.size();
+}
+
+/// The last `partCount` parts of a path.
+std::string_view endOf(std::string_view path, int partCount)
+{
+    std::size_t start = path.size();
+    for (int part = 0; part < partCount; ++part) {
+        start = start == 0 ? std::string_view::npos : path.rfind('/', start - 1);
+        if (start == std::string_view::npos)
+            return path;
+    }
+    return path.substr(start + 1);
+}
+
+/// Where each rank has a folder, all files may have one name.
+void tellApart(std::vector<Source>& sources)
+{
+    constexpr int kMostParts = 5;
+    int partCount = 1;
+    const auto shortName = [&](const std::string& path) { return endOf(path, partCount); };
+    while (partCount <= kMostParts && !areDistinct(sources, shortName))
+        ++partCount;
+    if (partCount > kMostParts)
+        partCount = 1;
+
+    const auto stem = [](const std::string& path) { return text::before(text::baseName(path), "."); };
+    const bool pathsNameRanks = !areDistinct(sources, stem) && areDistinct(sources, rankInPath);
+    for (Source& source : sources) {
+        source.shortName = shownName(std::string(shortName(source.path)));
+        if (pathsNameRanks)
+            source.rankName = rankInPath(source.path);
+    }
 }
 
 /// Runs need the graph, and an op log needs both. Whole recordings come last.
@@ -146,38 +249,34 @@ void arrange(std::vector<Source>& sources)
 
 std::string shownName(const std::string& path)
 {
-    return path == "-" ? "standard input" : unicode::printable(path);
+    if (path == "-" || path.starts_with("-/"))
+        return "standard input" + unicode::printable(path.substr(1));
+    return unicode::printable(path);
 }
 
 std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress)
 {
-    std::vector<Source> sources = listSources(inputs, progress);
-    if (sources.empty())
+    Gatherer gatherer(progress);
+    for (const std::string& path : inputs.orderedRuns)
+        gatherer.add(path, true);
+    for (const std::string& path : inputs.paths)
+        gatherer.add(path, false);
+    if (gatherer.sources.empty())
         throw UsageError("no input was given");
-    for (Source& source : sources) {
-        withFileName(shownName(source.path), [&] {
-            source.file = std::make_unique<InputFile>(source.path, progress);
-            identify(source);
-        });
-        if (std::error_code ignored; source.path != "-" && fs::is_regular_file(source.path, ignored)) {
-            source.storedBytes = static_cast<std::int64_t>(fs::file_size(source.path, ignored));
-            source.file.reset();
-        }
-    }
-    arrange(sources);
-    return sources;
+    arrange(gatherer.sources);
+    tellApart(gatherer.sources);
+    return std::move(gatherer.sources);
 }
 
 std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, Progress& progress)
 {
-    std::vector<Source> sources(1);
-    sources[0].path = name;
-    withFileName(name, [&] {
-        sources[0].file = std::make_unique<InputFile>(bytes.data(), bytes.size(), progress);
-        identify(sources[0]);
-    });
-    arrange(sources);
-    return sources;
+    Source source{name};
+    withFileName(name, [&] { source.file = std::make_unique<InputFile>(bytes.data(), bytes.size(), progress); });
+    Gatherer gatherer(progress);
+    gatherer.addFile(std::move(source));
+    arrange(gatherer.sources);
+    tellApart(gatherer.sources);
+    return std::move(gatherer.sources);
 }
 
 } // namespace opscope

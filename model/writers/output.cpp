@@ -1,5 +1,6 @@
 #include "writers/output.h"
 
+#include "base/archive_path.h"
 #include "base/unicode.h"
 #include "writers/writers.h"
 
@@ -25,7 +26,7 @@ void refuseToOverwriteInput(const Question& question, const std::string& path)
 {
     for (const IndexPtr& index : {question.index, question.baseline}) {
         for (const std::string& input : index ? index->profile().files : std::vector<std::string>()) {
-            if (std::error_code ignored; std::filesystem::equivalent(input, path, ignored))
+            if (std::error_code ignored; std::filesystem::equivalent(fileOnDisk(input), path, ignored))
                 throw FileError(unicode::printable(path) +
                                 ": it is one of the open files, and will not be overwritten");
         }

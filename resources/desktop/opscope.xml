@@ -31,4 +31,18 @@
     <sub-class-of type="application/gzip"/>
     <glob pattern="*.trace.json.gz" weight="60"/>
   </mime-type>
+  <mime-type type="application/x-zstd-compressed-profiler-trace">
+    <comment>Compressed profiler trace</comment>
+    <icon name="opscope"/>
+    <sub-class-of type="application/zstd"/>
+    <glob pattern="*.trace.json.zst" weight="60"/>
+  </mime-type>
+  <!-- Only rocprofv3's default name is claimed. A .nsys-rep belongs to Nsight Systems, and .sqlite to everyone. -->
+  <mime-type type="application/x-rocpd">
+    <comment>rocprofv3 database</comment>
+    <icon name="opscope"/>
+    <sub-class-of type="application/vnd.sqlite3"/>
+    <glob pattern="*.rocpd" weight="60"/>
+    <glob pattern="*[0-9]_results.db" weight="60"/>
+  </mime-type>
 </mime-info>

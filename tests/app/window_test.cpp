@@ -101,6 +101,28 @@ private Q_SLOTS:
         QCOMPARE(driver.workspace().profile().producer, "ONNX Runtime");
     }
 
+    void aReportOfNsightOffersToRunItsExport()
+    {
+        const WindowDriver driver;
+        driver.openContent("NVIDIA Tegra Profiler Report", "run.nsys-rep");
+        EXPECT_HAS(driver.banner("messages"), "nsys export --type sqlite");
+
+        // The stand-in copies a simulated export to the path after --output.
+        writeTo(driver.folder.filePath("made"), contentOf(fixture("databases/nsight.sqlite")));
+        writeTo(driver.folder.filePath("nsys"), "#!/bin/sh\ncp \"$(dirname \"$0\")/made\" \"$5\"\n");
+        QFile::setPermissions(driver.folder.filePath("nsys"), QFile::ReadOwner | QFile::ExeOwner);
+        const QByteArray path = qgetenv("PATH");
+        const auto restorePath = qScopeGuard([&] { qputenv("PATH", path); });
+        qputenv("PATH", driver.folder.path().toUtf8() + ":" + path);
+        driver.window->open({driver.folder.filePath("run.nsys-rep")});
+        driver.settle();
+        for (QPushButton* button : driver.window->findChildren<QPushButton*>()) {
+            if (button->text() == "Run nsys export")
+                driver.click(button);
+        }
+        EXPECT_HAS(driver.window->windowTitle(), "run.sqlite");
+    }
+
     void aFailedOrCancelledLoadKeepsTheProfile()
     {
         const WindowDriver driver;

@@ -156,6 +156,16 @@ class Bench:
         row(f"Reports at {moves:,} different moments", load["seconds"], moved["seconds"])
         path.unlink()
 
+    def nsight(self):
+        path = self.options.nsight or self.folder / "simulated.sqlite"
+        if not path.exists():
+            self.measure(sys.executable, "-B", pathlib.Path(__file__).parents[1] / "support/simulated_databases.py",
+                         "nsight", path, 900_000, 1, 4096)
+        ours, scan = self.medians(self.report(path), (self.tools / "bench_model", "scan", path))
+        table(f"{path.name}, {size_of(path):,.0f} MB", "opscope", "Other", "Other / opscope")
+        row("Start to op report, against one scan of its tables", ours["seconds"], scan["seconds"])
+        row("Peak memory, against the file's size", ours["megabytes"], size_of(path), "MB")
+
     def scaling(self):
         table("Simulated input", "Once", "Ten times", "Ratio")
         for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
@@ -201,12 +211,13 @@ def row(title, ours, other, unit="s"):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "scaling", "window"]
+    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "nsight", "scaling", "window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--tfprof", type=pathlib.Path, help="an unpacked ProfileProto; by default a simulated one")
     parser.add_argument("--trace", type=pathlib.Path, help="an unpacked PyTorch trace; by default a simulated one")
+    parser.add_argument("--nsight", type=pathlib.Path, help="an export of Nsight Systems; by default a simulated one")
     parser.add_argument("--tf-python", default=sys.executable, help="a Python that has TensorFlow, for the real tfprof")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each measurement (default 3)")
     options = parser.parse_args()

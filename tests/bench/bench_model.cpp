@@ -2,6 +2,7 @@
 //
 //     bench_model queries PROFILE FOLDER    queries on a loaded profile, with their reports written into FOLDER
 //     bench_model diagnosis TRACE           the load, and then wall time, a what-if and the summary
+//     bench_model scan DATABASE             one SQLite pass over every value of every table
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
 #include "analysis/answer.h"
@@ -16,6 +17,7 @@
 #include <simdjson.h>
 
 #include <chrono>
+#include <sqlite3.h>
 
 namespace {
 
@@ -103,6 +105,40 @@ void timeWalk(const std::string& path)
     fmt::print("{{\"seconds\": {}, \"checksum\": {}}}\n", seconds, count);
 }
 
+/// Calls `use` with each row of the query's result.
+template <class Use>
+void forEachRow(sqlite3* database, const std::string& query, Use use)
+{
+    sqlite3_stmt* row = nullptr;
+    sqlite3_prepare_v2(database, query.c_str(), -1, &row, nullptr);
+    while (sqlite3_step(row) == SQLITE_ROW)
+        use(row);
+    sqlite3_finalize(row);
+}
+
+void timeScan(const std::string& path)
+{
+    sqlite3* database = nullptr;
+    sqlite3_open_v2(path.c_str(), &database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+    std::uint64_t sum = 0;
+    const auto readValues = [&](sqlite3_stmt* row) {
+        for (int column = 0, count = sqlite3_column_count(row); column < count; ++column) {
+            const bool isText = sqlite3_column_type(row, column) == SQLITE_TEXT;
+            sum += static_cast<std::uint64_t>(isText ? sqlite3_column_bytes(row, column)
+                                                     : sqlite3_column_int64(row, column));
+        }
+    };
+    const double seconds = secondsOf([&] {
+        forEachRow(database, "SELECT name FROM sqlite_master WHERE type = 'table'", [&](sqlite3_stmt* table) {
+            forEachRow(database,
+                       fmt::format("SELECT * FROM {}", reinterpret_cast<const char*>(sqlite3_column_text(table, 0))),
+                       readValues);
+        });
+    });
+    sqlite3_close(database);
+    fmt::print("{{\"seconds\": {}, \"checksum\": {}}}\n", seconds, sum);
+}
+
 } // namespace
 
 int main(int argc, char** argv)
@@ -114,6 +150,8 @@ int main(int argc, char** argv)
         timeDiagnosis(words[1]);
     else if (words.size() == 2 && words[0] == "walk")
         timeWalk(words[1]);
+    else if (words.size() == 2 && words[0] == "scan")
+        timeScan(words[1]);
     else
         return 2;
     return 0;

@@ -4,8 +4,11 @@ The seeds are simulated recordings that use every field that a reader knows, and
 hit one. The beginning of each fixture joins them, since readers take files that are cut short.
 """
 
+import bz2
 import gzip
 import hashlib
+import io
+import lzma
 import pathlib
 import pickle
 import re
@@ -13,6 +16,8 @@ import shutil
 import struct
 import subprocess
 import sys
+import tarfile
+import zipfile
 import zlib
 
 HERE = pathlib.Path(__file__).resolve().parent
@@ -53,6 +58,19 @@ def snapshot():
             "device_traces": [events]}
 
 
+def archives():
+    trace = (HERE / "seeds/chrome/pytorch.json").read_bytes()
+    zipped, tarred = io.BytesIO(), io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr("job/rank0.json", trace)
+        archive.writestr("job/rank1.json.gz", gzip.compress(trace, mtime=0), zipfile.ZIP_DEFLATED)
+    with tarfile.open(fileobj=tarred, mode="w") as archive:
+        member = tarfile.TarInfo("TP-1/trace.json")
+        member.size = len(trace)
+        archive.addfile(member, io.BytesIO(trace))
+    return [zipped.getvalue(), tarred.getvalue(), lzma.compress(tarred.getvalue()), bz2.compress(zipped.getvalue())]
+
+
 def seeds():
     messages = {"graph": "GraphDef", "run": "RunMetadata", "oplog": "OpLogProto", "profile": "ProfileProto",
                 "xspace": "XSpace"}
@@ -62,6 +80,8 @@ def seeds():
     found["text"] = [text_of(message).encode() for message in messages.values()]
     found["digest"] = [(HERE.parent / "data/stored/job_v1.digest").read_bytes()]
     found["snapshot"] = [pickle.dumps(snapshot(), protocol) for protocol in (2, 4)]
+    found["database"] = [gzip.decompress(path.read_bytes()) for path in (HERE.parent / "data/databases").iterdir()]
+    found["archive"] = archives()
     every = [seed for of_target in found.values() for seed in of_target]
     found["detection"] = every + [gzip.compress(every[0], mtime=0), text_of("GraphDef").encode("utf-16")]
     return found

@@ -10,8 +10,12 @@ corpus=$build/corpus/$target
 mkdir -p "$build/findings"
 python3 -B "$here/make_corpus.py" "$target" "$corpus"
 
+# A database takes a page for each of its tables.
+longest_bytes=5000
+[[ $target != database ]] || longest_bytes=16000
+
 log=$build/$target.log
-if "$build/tests/fuzz/$program" "$corpus" -max_total_time="$seconds" -max_len=5000 -timeout=20 -dict="$here/words.dict" \
+if "$build/tests/fuzz/$program" "$corpus" -max_total_time="$seconds" -max_len=$longest_bytes -timeout=20 -dict="$here/words.dict" \
     -artifact_prefix="$build/findings/$target-" >"$log" 2>&1; then
     echo "$target: $(tail -1 "$log"), $(grep -o 'cov: [0-9]*' "$log" | tail -1)"
 else

@@ -198,7 +198,7 @@ void readIf(std::string_view bytes, Test isWanted)
     unlessRefused([&] {
         Progress progress;
         InputFile file(bytes.data(), bytes.size(), progress);
-        const Detected detected = detect(file, Effort::Named);
+        const Detected detected = detect(file, "input", Effort::Named);
         if (detected.format != nullptr && isWanted(detected))
             profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1});
     });
@@ -210,7 +210,8 @@ template <Content... Wanted>
 void binaryFile(std::string_view bytes)
 {
     readIf(bytes, [](const Detected& detected) {
-        return detected.encoding == Encoding::Binary && ((detected.format->content == Wanted) || ...);
+        return detected.encoding == Encoding::Binary && detected.format->matchDatabase == nullptr &&
+               ((detected.format->content == Wanted) || ...);
     });
 }
 
@@ -228,12 +229,26 @@ void chromeTrace(std::string_view bytes)
     });
 }
 
+void database(std::string_view bytes)
+{
+    readIf(bytes, [](const Detected& detected) { return detected.format->matchDatabase != nullptr; });
+}
+
+/// Whatever is packed or compressed, and so no format in itself.
+void archive(std::string_view bytes)
+{
+    std::shared_ptr<const Profile> profile;
+    unlessRefused([&] { profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1}); });
+    if (profile)
+        exercise(profile);
+}
+
 void detection(std::string_view bytes)
 {
     unlessRefused([&] {
         Progress progress;
         InputFile file(bytes.data(), bytes.size(), progress);
-        detect(file, bytes.size() % 2 == 0 ? Effort::Named : Effort::Browsing);
+        detect(file, "input", bytes.size() % 2 == 0 ? Effort::Named : Effort::Browsing);
     });
 }
 
@@ -272,7 +287,7 @@ void command(std::string_view bytes)
 
 std::span<const Target> targets()
 {
-    static constexpr std::array<Target, 12> kTargets{{
+    static constexpr std::array<Target, 14> kTargets{{
         {"detection", detection},
         {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
         {"events", binaryFile<Content::EventFile>},
@@ -284,6 +299,8 @@ std::span<const Target> targets()
         {"chrome", chromeTrace},
         {"digest", binaryFile<Content::Digest>},
         {"snapshot", binaryFile<Content::Snapshot>},
+        {"database", database},
+        {"archive", archive},
         {"command", command},
     }};
     return kTargets;

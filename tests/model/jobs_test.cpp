@@ -1,6 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "readers/folders/folder_tree.h"
 #include "readers/recordings.h"
 
 #include <QDir>
@@ -48,7 +49,8 @@ public:
     std::size_t recordingCount() const
     {
         Progress progress;
-        return findRecordings(path().toStdString(), progress).size();
+        FolderTree tree(progress);
+        return findRecordings(path().toStdString(), tree).size();
     }
 
 private:

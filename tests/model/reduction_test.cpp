@@ -120,17 +120,6 @@ private Q_SLOTS:
         QCOMPARE(scratch.run("$OPSCOPE ranks job/rank0.json job/rank1.json").status, 1);
     }
 
-    void anArchiveHoldsOneJobAndMayBeCut()
-    {
-        const Scratch scratch;
-        scratch.run("cp -r job later; tar cf two.tar job later; tar cf job.tar job; head -c 14000 job.tar > cut.tar; "
-                    "echo text > readme; tar cf none.tar readme");
-        QCOMPARE(scratch.rows("kernels", "two.tar"), scratch.rows("kernels", "job"));
-        EXPECT_HAS(scratch.run("$OPSCOPE op two.tar").errors, "another recording");
-        EXPECT_HAS(scratch.run("$OPSCOPE op cut.tar").errors, "archive is damaged or cut short");
-        EXPECT_HAS(scratch.run("$OPSCOPE op none.tar").errors, "none.tar: the archive holds no Chrome trace");
-    }
-
     void noLineGrowsWithTheRanks()
     {
         const Scratch scratch(64);

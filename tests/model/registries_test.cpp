@@ -16,7 +16,7 @@ std::string_view formatOf(const QString& path, std::span<const FileFormat> forma
 {
     Progress progress;
     InputFile file(path.toStdString(), progress);
-    const FileFormat* format = detect(file, Effort::Named, formats).format;
+    const FileFormat* format = detect(file, path.toStdString(), Effort::Named, formats).format;
     return format != nullptr ? format->name : "unknown";
 }
 

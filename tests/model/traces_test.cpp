@@ -2,6 +2,7 @@
 #include "support/fixtures.h"
 
 #include "analysis/details.h"
+#include "readers/folders/folder_tree.h"
 #include "readers/recordings.h"
 #include "timeline/counter_plot.h"
 
@@ -318,7 +319,8 @@ private Q_SLOTS:
         put("tb/plugins/profile/1/h.xplane.pb", contentOf(fixture("traces/tf2_cnn.xplane.pb")));
         Progress progress;
         QStringList titles;
-        for (const Recording& recording : findRecordings(folder.path().toStdString(), progress))
+        FolderTree tree(progress);
+        for (const Recording& recording : findRecordings(folder.path().toStdString(), tree))
             titles += QString::fromStdString(recording.title);
         QCOMPARE(titles, (QStringList{"job/rank0.json and 1 more", "runs/a.json", "runs/b.json",
                                       "tb/plugins/profile/1/h.xplane.pb"}));

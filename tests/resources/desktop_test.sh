@@ -31,6 +31,8 @@ host.xplane.pb application/x-xplane
 a.pt.trace.json application/x-profiler-trace
 a.pt.trace.json.gz application/x-compressed-profiler-trace
 host.trace.json.gz application/x-compressed-profiler-trace
+a.pt.trace.json.zst application/x-zstd-compressed-profiler-trace
+4711_results.db application/x-rocpd
 settings.json application/json
 run_meta_notes.txt text/plain
 backup.gz application/gzip

@@ -69,6 +69,8 @@ QStringList traceFixtures()
             "traces/tf2_cnn.xplane.pb",
             "traces/tf1_cnn.timeline.json",
             "traces/onnxruntime_cnn.json",
+            "databases/nsight.sqlite",
+            "databases/rocpd.db",
             "odd/graph_replay.json",
             "odd/begin_end.json",
             "odd/child_outlives_parent.json",

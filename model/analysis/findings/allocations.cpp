@@ -8,24 +8,33 @@
 namespace opscope {
 namespace {
 
+bool launchesAfter(const Runs& runs, Ticks time)
+{
+    for (const RunId run : runs.ids()) {
+        if (runs.kind[run] == RunKind::Accelerator && runs.start[run] > time)
+            return true;
+    }
+    return false;
+}
+
 /// A caching allocator takes its memory in the first step. It is in trouble if it goes on doing so in half of the
-/// later ones or, where there are none, if it gives memory back.
+/// later ones or, where there are none, if it gives memory back before the accelerator's work is over.
 bool isSteadyState(const Inspection& inspection, const std::vector<PieceId>& calls)
 {
     const Profile& profile = inspection.profile;
     std::set<StepId> steps;
-    bool frees = false;
+    Ticks firstFree = std::numeric_limits<Ticks>::max();
     Memo<StringId, bool> isFree;
     for (const PieceId call : calls) {
         const StepId step = profile.runs.step[inspection.ownerOf(call).run];
         if (step && step.index > 0)
             steps.insert(step);
         const StringId type = inspection.opOf(call)->type;
-        frees =
-            frees || isFree.get(type, [&] { return purposeOfCall(profile.strings[type]) == CallPurpose::FreeMemory; });
+        if (isFree.get(type, [&] { return purposeOfCall(profile.strings[type]) == CallPurpose::FreeMemory; }))
+            firstFree = std::min(firstFree, profile.runs.start[inspection.ownerOf(call).run]);
     }
     const std::int64_t stepCount = inspection.coverage.front().stepCount();
-    return stepCount < 2 ? frees : 2 * std::ssize(steps) >= stepCount - 1;
+    return stepCount < 2 ? launchesAfter(profile.runs, firstFree) : 2 * std::ssize(steps) >= stepCount - 1;
 }
 
 } // namespace

@@ -1,39 +1,74 @@
 #include "readers/bytes/archive.h"
 
+#include "base/text.h"
+#include "base/unicode.h"
+
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <clocale>
+
 namespace opscope {
+namespace {
 
-class Archive::Member : public ByteSource {
+using namespace std::string_view_literals;
+
+/// libarchive converts names to the thread's locale, and drops those that it cannot convert.
+class Utf8Locale {
 public:
-    explicit Member(Archive& owner) : m_owner(owner) {}
-
-    std::size_t read(char* into, std::size_t capacity) override
+    Utf8Locale()
     {
-        const la_ssize_t got =
-            m_owner.m_damage.empty() ? archive_read_data(m_owner.m_archive.get(), into, capacity) : 0;
-        if (got < 0)
-            m_owner.noteFailure();
-        return got < 0 ? 0 : static_cast<std::size_t>(got);
+        static const locale_t kUtf8 = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+        m_previous = ::uselocale(kUtf8);
     }
+    Utf8Locale(const Utf8Locale&) = delete;
+    Utf8Locale& operator=(const Utf8Locale&) = delete;
+    ~Utf8Locale() { ::uselocale(m_previous); }
 
 private:
-    Archive& m_owner;
+    locale_t m_previous;
 };
 
-bool startsWithTar(std::string_view head)
+archive* newReader()
 {
-    constexpr std::size_t kMagicOffset = 257;
-    if (head.size() < kMagicOffset)
-        return false;
-    using namespace std::string_view_literals;
-    return head.substr(kMagicOffset).starts_with("ustar\0"sv) || head.substr(kMagicOffset).starts_with("ustar  \0"sv);
+    archive* reader = archive_read_new();
+    if (reader == nullptr)
+        throw std::bad_alloc();
+    return reader;
 }
 
-Archive::Archive(InputStream& stream)
-    : m_stream(stream), m_block(std::size_t{256} << 10, '\0'), m_archive(archive_read_new(), archive_read_free)
+} // namespace
+
+bool startsWithArchive(InputStream& stream)
 {
+    constexpr std::size_t kTarHeaderBytes = 512;
+    constexpr std::size_t kTarMagicOffset = 257;
+    const std::string_view head = stream.peek(kTarHeaderBytes);
+    const std::string_view tarMagic = head.substr(std::min(kTarMagicOffset, head.size()));
+    return head.starts_with("PK\3\4") || head.starts_with("PK\5\6") || tarMagic.starts_with("ustar\0"sv) ||
+           tarMagic.starts_with("ustar  \0"sv);
+}
+
+Archive::Archive(InputStream& stream) : m_stream(stream), m_archive(newReader(), archive_read_free)
+{
+    archive_read_support_format_tar(m_archive.get());
+    archive_read_support_format_zip_streamable(m_archive.get());
+    open();
+}
+
+Archive::Archive(InputStream& stream, int filter) : m_stream(stream), m_archive(newReader(), archive_read_free)
+{
+    archive_read_support_format_raw(m_archive.get());
+    archive_read_support_format_empty(m_archive.get());
+    // Left to choose its own filters, libarchive would take off further layers without counting them.
+    archive_read_append_filter(m_archive.get(), filter);
+    open();
+}
+
+void Archive::open()
+{
+    constexpr std::size_t kBlockBytes = std::size_t{128} << 10;
+    m_block.resize(kBlockBytes);
     const auto readBlock = [](archive*, void* data, const void** block) -> la_ssize_t {
         auto& self = *static_cast<Archive*>(data);
         try {
@@ -44,39 +79,54 @@ Archive::Archive(InputStream& stream)
             return ARCHIVE_FATAL;
         }
     };
-    if (!m_archive)
-        throw std::bad_alloc();
-    archive_read_support_format_tar(m_archive.get());
     if (archive_read_open(m_archive.get(), this, nullptr, readBlock, nullptr) != ARCHIVE_OK)
-        noteFailure();
+        m_damage = causeOfFailure();
 }
 
-void Archive::noteFailure()
+std::string Archive::causeOfFailure()
 {
     if (m_thrown)
         std::rethrow_exception(m_thrown);
     const char* cause = archive_error_string(m_archive.get());
-    m_damage = cause != nullptr ? cause : "no cause is known";
+    return cause != nullptr && *cause != '\0' ? unicode::printable(text::trimmed(cause)) : "it ends too early";
 }
 
 std::optional<std::string> Archive::next()
 {
+    const Utf8Locale locale;
+    m_damageOfFile.clear();
     while (m_damage.empty()) {
         archive_entry* entry = nullptr;
         const int status = archive_read_next_header(m_archive.get(), &entry);
+        if (m_thrown)
+            std::rethrow_exception(m_thrown);
         if (status == ARCHIVE_EOF)
             break;
-        if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
-            noteFailure();
-        else if (archive_entry_filetype(entry) == AE_IFREG && archive_entry_pathname(entry) != nullptr)
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
+            m_damage = causeOfFailure();
+            break;
+        }
+        // A link adds nothing to the file that it stands for.
+        const bool isFile = archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
+        if (isFile && archive_entry_pathname(entry) != nullptr)
             return archive_entry_pathname(entry);
     }
     return std::nullopt;
 }
 
-std::unique_ptr<ByteSource> Archive::content()
+std::size_t Archive::read(char* into, std::size_t capacity)
 {
-    return std::make_unique<Member>(*this);
+    // libarchive drops what it has copied when a read meets damage, so reads are kept short.
+    constexpr std::size_t kMostBytes = std::size_t{16} << 10;
+    if (!m_damage.empty() || !m_damageOfFile.empty())
+        return 0;
+    const la_ssize_t got = archive_read_data(m_archive.get(), into, std::min(capacity, kMostBytes));
+    if (got >= 0)
+        return static_cast<std::size_t>(got);
+    m_damageOfFile = causeOfFailure();
+    if (got == ARCHIVE_FATAL)
+        m_damage = m_damageOfFile;
+    return 0;
 }
 
 } // namespace opscope

@@ -2,7 +2,6 @@
 
 #include "base/input_limits.h"
 
-#include <fmt/format.h>
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
@@ -15,8 +14,8 @@ constexpr std::size_t kPackedChunkBytes = std::size_t{128} << 10;
 
 class Gunzip : public ByteSource {
 public:
-    Gunzip(std::unique_ptr<InputStream> packed, const InputStream& file, Notes& notes, Progress& progress)
-        : m_packed(std::move(packed)), m_file(file), m_notes(notes), m_progress(progress)
+    Gunzip(std::unique_ptr<InputStream> packed, Notes& notes, Progress& progress)
+        : m_packed(std::move(packed)), m_notes(notes), m_progress(progress)
     {
         startMember();
     }
@@ -29,11 +28,6 @@ public:
             got = inflate(into, std::min(capacity, limits::kMegabyte));
         }
         m_unpackedBytes += got;
-        if (m_unpackedBytes > limits::kUnpackedBytes)
-            throw FileError(fmt::format("it unpacks to more than the limit of {} GB", limits::kUnpackedBytes >> 30));
-        if (m_unpackedBytes > limits::kFreeExpansionBytes &&
-            m_unpackedBytes / limits::kGzipRatio > static_cast<std::uint64_t>(m_file.offset()))
-            throw FileError(fmt::format("it unpacks to more than the limit of {} times its size", limits::kGzipRatio));
         return got;
     }
 
@@ -88,7 +82,7 @@ private:
     }
 
     std::unique_ptr<InputStream> m_packed;
-    const InputStream& m_file;
+
     Notes& m_notes;
     Progress& m_progress;
     inflate_state m_state{};
@@ -103,10 +97,9 @@ bool startsWithGzip(InputStream& stream)
     return stream.peek(kGzipMagic.size()) == kGzipMagic;
 }
 
-std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<InputStream> packed, const InputStream& file, Notes& notes,
-                                      Progress& progress)
+std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<InputStream> packed, Notes& notes, Progress& progress)
 {
-    return std::make_unique<Gunzip>(std::move(packed), file, notes, progress);
+    return std::make_unique<Gunzip>(std::move(packed), notes, progress);
 }
 
 } // namespace opscope

@@ -8,9 +8,7 @@ namespace opscope {
 
 bool startsWithGzip(InputStream& stream);
 
-/// Takes off one layer of gzip, in any number of members. Damage ends the stream with a note. `file` is the bytes as
-/// stored, beneath all layers, against which the limit on expansion is measured.
-std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<InputStream> packed, const InputStream& file, Notes& notes,
-                                      Progress& progress);
+/// Takes off one layer of gzip, in any number of members. Damage ends the stream with a note.
+std::unique_ptr<ByteSource> gunzipped(std::unique_ptr<InputStream> packed, Notes& notes, Progress& progress);
 
 } // namespace opscope

@@ -1,11 +1,11 @@
 #include "readers/bytes/input_file.h"
 
-#include "base/input_limits.h"
-#include "readers/bytes/gunzip.h"
+#include "readers/bytes/decompress.h"
+#include "readers/bytes/expansion.h"
+#include "readers/bytes/held_bytes.h"
 #include "readers/bytes/text_encoding.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -31,6 +31,8 @@ public:
         struct stat status {};
         ::fstat(m_descriptor, &status);
         m_mayWait = !S_ISREG(status.st_mode);
+        if (!m_mayWait && path != "-")
+            m_pathOnDisk = path;
         if (m_mayWait && !S_ISFIFO(status.st_mode) && path != "-") {
             ::close(m_descriptor);
             throw FileError("it is a folder or a device, not a file");
@@ -58,8 +60,11 @@ public:
         }
     }
 
+    std::string pathOnDisk() const override { return m_pathOnDisk; }
+
 private:
     Progress& m_progress;
+    std::string m_pathOnDisk;
 
     int m_descriptor;
     bool m_mayWait = false;
@@ -85,6 +90,7 @@ private:
 InputFile::InputFile(const std::string& path, Progress& progress)
     : m_stream(std::make_unique<InputStream>(std::make_unique<Descriptor>(path, progress)))
 {
+    m_canReopen = !m_stream->pathOnDisk().empty();
     unpack(progress);
 }
 
@@ -100,15 +106,28 @@ InputFile::InputFile(std::unique_ptr<ByteSource> source, Progress& progress)
     unpack(progress);
 }
 
+InputFile::InputFile(std::unique_ptr<ByteSource> member, const InputFile& archive, Progress& progress)
+    : m_expansion(archive.m_expansion), m_layerCount(archive.m_layerCount + 1),
+      m_stream(std::make_unique<InputStream>(m_expansion->limited(std::move(member), archive.m_layerCount)))
+{
+    unpack(progress);
+}
+
 void InputFile::unpack(Progress& progress)
 {
-    const InputStream& stored = *m_stream;
-    for (int layers = 0; startsWithGzip(*m_stream); ++layers) {
-        if (layers == limits::kGzipLayers)
-            throw FileError(fmt::format("it is gzipped more often than the limit of {} times", limits::kGzipLayers));
-        m_gzipped = true;
-        m_stream = std::make_unique<InputStream>(gunzipped(std::move(m_stream), stored, m_notes, progress));
+    if (!m_expansion)
+        m_expansion = std::make_shared<Expansion>(*m_stream);
+    while (startsWithCompression(*m_stream)) {
+        std::unique_ptr<ByteSource> unpacked = decompressed(std::move(m_stream), m_notes, progress);
+        m_stream = std::make_unique<InputStream>(m_expansion->limited(std::move(unpacked), m_layerCount++));
     }
+}
+
+std::shared_ptr<const HeldBytes> InputFile::keepBytes()
+{
+    auto held = std::make_shared<HeldBytes>();
+    m_stream = std::make_unique<InputStream>(HeldBytes::keeping(std::move(m_stream), held));
+    return held;
 }
 
 void InputFile::decodeAsText()

@@ -11,6 +11,16 @@ constexpr std::size_t kReadBytes = std::size_t{256} << 10;
 
 } // namespace
 
+void InputStream::grow(std::size_t capacity)
+{
+    auto* grown = static_cast<char*>(std::realloc(m_buffer.get(), capacity));
+    if (grown == nullptr)
+        throw std::bad_alloc();
+    static_cast<void>(m_buffer.release());
+    m_buffer.reset(grown);
+    m_capacity = capacity;
+}
+
 void InputStream::makeRoom(std::size_t wanted)
 {
     if (m_first > 0) {
@@ -18,15 +28,8 @@ void InputStream::makeRoom(std::size_t wanted)
         m_last -= m_first;
         m_first = 0;
     }
-    if (m_capacity - m_last >= kReadBytes)
-        return;
-    const std::size_t capacity = std::min(wanted, 2 * m_capacity) + 2 * kReadBytes;
-    auto* grown = static_cast<char*>(std::realloc(m_buffer.get(), capacity));
-    if (grown == nullptr)
-        throw std::bad_alloc();
-    static_cast<void>(m_buffer.release());
-    m_buffer.reset(grown);
-    m_capacity = capacity;
+    if (m_capacity - m_last < kReadBytes)
+        grow(std::min(wanted, 2 * m_capacity) + 2 * kReadBytes);
 }
 
 std::string_view InputStream::peek(std::size_t count)
@@ -44,6 +47,27 @@ void InputStream::skip(std::size_t count)
 {
     m_first += count;
     m_offset += static_cast<std::int64_t>(count);
+}
+
+void InputStream::putBack(std::string_view bytes)
+{
+    if (bytes.size() > m_first) {
+        const std::size_t waiting = m_last - m_first;
+        if (m_capacity < bytes.size() + waiting)
+            grow(bytes.size() + waiting);
+        std::memmove(m_buffer.get() + bytes.size(), m_buffer.get() + m_first, waiting);
+        m_first = bytes.size();
+        m_last = m_first + waiting;
+    }
+    m_first -= bytes.size();
+    std::copy(bytes.begin(), bytes.end(), m_buffer.get() + m_first);
+    m_offset -= std::ssize(bytes);
+}
+
+void InputStream::skipToEnd()
+{
+    while (const std::size_t count = peek(kReadBytes).size())
+        skip(count);
 }
 
 std::size_t InputStream::read(char* into, std::size_t capacity)

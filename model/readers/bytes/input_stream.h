@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace opscope {
@@ -12,6 +13,8 @@ public:
     virtual ~ByteSource() = default;
     /// Returns how many bytes it wrote, which is 0 only at the end. Throws `FileError` or `Cancelled`.
     virtual std::size_t read(char* into, std::size_t capacity) = 0;
+    /// The ordinary file that holds exactly these bytes; empty if there is none.
+    virtual std::string pathOnDisk() const { return {}; }
 };
 
 /// Adds look-ahead to a source. Memory grows with the bytes that arrive, never with a length that the input claims.
@@ -24,6 +27,11 @@ public:
     /// Passes over bytes that `peek` has shown.
     void skip(std::size_t count);
     std::size_t read(char* into, std::size_t capacity) override;
+    /// Undoes the reading of `bytes`, which must be the last that were read.
+    void putBack(std::string_view bytes);
+    /// Passes over all that is left.
+    void skipToEnd();
+    std::string pathOnDisk() const override { return m_source->pathOnDisk(); }
     /// How many bytes have been skipped or read.
     std::int64_t offset() const { return m_offset; }
 
@@ -32,6 +40,7 @@ private:
         void operator()(char* bytes) const { std::free(bytes); }
     };
 
+    void grow(std::size_t capacity);
     void makeRoom(std::size_t wanted);
 
     std::unique_ptr<ByteSource> m_source;

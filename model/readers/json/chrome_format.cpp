@@ -48,30 +48,63 @@ std::optional<double> firstSliceSeconds(std::string_view head)
     return std::nullopt;
 }
 
-JobClaim jobClaim(InputStream& stream)
+/// Reads the stream to its end, and returns the last of it.
+std::string tailOf(InputStream& stream)
 {
-    const std::string_view head = stream.peek(limits::kMegabyte);
-    const TraceHeader header = parseTraceHeader(head);
+    while (stream.peek(2 * limits::kMegabyte).size() == 2 * limits::kMegabyte)
+        stream.skip(limits::kMegabyte);
+    return std::string(stream.peek(2 * limits::kMegabyte));
+}
+
+JobClaim jobClaim(InputStream& stream, Reach reach)
+{
+    const std::string head(stream.peek(limits::kMegabyte));
+    TraceHeader header = parseTraceHeader(head);
+    if (!header.rank && reach == Reach::WholeFile)
+        header = parseTraceHeader(head + tailOf(stream));
     JobClaim claim{header.rank, header.worldSize, firstSliceSeconds(head)};
     if (claim.startSeconds)
         *claim.startSeconds += static_cast<double>(header.baseNanos) / 1e9;
     return claim;
 }
 
-/// TensorFlow and JAX write `host.trace.json.gz` beside `host.xplane.pb`.
-std::string originalOf(const std::string& path)
+/// TensorFlow and JAX write `host.trace.json.gz` beside `host.xplane.pb`, and JAX `perfetto_trace.json.gz` too.
+bool isPoorerCopy(const std::string& path, const std::vector<std::string>& tracesBeside)
 {
-    return std::string(text::before(path, ".trace.json")) + ".xplane.pb";
+    const bool isOfAnyHost = text::baseName(path).starts_with("perfetto_trace.json");
+    const std::string original = std::string(text::before(path, ".trace.json")) + ".xplane.pb";
+    return std::ranges::any_of(tracesBeside, [&](const std::string& other) {
+        return isOfAnyHost ? text::contains(text::baseName(other), ".xplane.pb") : other.starts_with(original);
+    });
 }
 
+/// A file holds several traces where they were joined with `cat`.
 void read(InputStream& stream, Reading& reading)
 {
-    Events events(reading.builder);
-    const TraceHeader header = readChromeTrace(stream, events, reading.settings);
-    const std::string rankName = header.rank ? fmt::format("rank{}", *header.rank) : "";
-    events.rank = reading.addRank(rankName, header.host, header.worldSize);
-    events.sort();
-    mapChromeTrace(events, header);
+    std::set<std::int64_t> statedRanks;
+    std::size_t traceCount = 0;
+    for (bool isFollowed = true; isFollowed;) {
+        Events events(reading.builder);
+        const std::optional<TraceHeader> header = readChromeTrace(stream, events, reading.settings);
+        isFollowed = !stream.peek(1).empty();
+        if (!header)
+            continue;
+        ++traceCount;
+        if (isFollowed)
+            reading.expectAnotherRank();
+        if (header->rank)
+            statedRanks.insert(*header->rank);
+        const std::string rankName = header->rank ? fmt::format("rank{}", *header->rank) : "";
+        events.rank = reading.addRank(rankName, header->host, header->worldSize);
+        events.sort();
+        mapChromeTrace(events, *header);
+    }
+    if (traceCount == 0)
+        throw FileError("it holds no trace events");
+    if (traceCount > 1 && statedRanks.size() != traceCount) {
+        reading.builder.notes().add(
+            fmt::format("the file holds {} traces end to end, and each is shown as a rank", traceCount));
+    }
 }
 
 } // namespace
@@ -84,7 +117,7 @@ FileFormat chromeTraceFormat()
             .jsonKeys = {kEventsKey},
             .matchOtherText = matchOtherText,
             .jobClaim = jobClaim,
-            .originalOf = originalOf};
+            .isPoorerCopy = isPoorerCopy};
 }
 
 } // namespace opscope

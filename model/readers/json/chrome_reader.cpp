@@ -55,6 +55,50 @@ std::string takeHeader(InputStream& stream)
     }
 }
 
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+/// Where the trace ends in the text after its events, or `kNowhere`.
+std::size_t findEnd(std::string_view trailer)
+{
+    const std::string_view opening = "{\"\":0";
+    const json::Scan scan = json::scanValue(std::string(opening).append(trailer), 0);
+    if (scan.outcome != json::Scan::Outcome::Invalid)
+        return scan.outcome == json::Scan::Outcome::Valid ? scan.end - opening.size() : kNowhere;
+    // In damaged text, a closing brace with no comma before the next opening one is the best sign.
+    for (std::size_t at = trailer.find('}'); at != kNowhere; at = trailer.find('}', at + 1)) {
+        const std::string_view next = trailer.substr(json::skipBlanks(trailer, at + 1));
+        if (next.starts_with('{') || next.starts_with(kByteOrderMark))
+            return at + 1;
+    }
+    return kNowhere;
+}
+
+bool startsWithTrace(std::string_view text)
+{
+    if (text.starts_with('['))
+        return text::contains(text, "\"ph\"");
+    return text.starts_with('{') && findEvents(text) != kNowhere;
+}
+
+/// Consumes and returns the text after the events, up to a further trace if one follows.
+std::string takeTrailer(InputStream& stream, bool isBareArray)
+{
+    for (std::size_t size = std::size_t{64} << 10;; size *= 4) {
+        const std::string_view rest = stream.peek(size);
+        const std::size_t end = isBareArray ? 0 : findEnd(rest);
+        std::size_t next = end == kNowhere ? rest.size() : json::skipBlanks(rest, end);
+        if (rest.substr(next).starts_with(kByteOrderMark))
+            next = json::skipBlanks(rest, next + kByteOrderMark.size());
+        const bool isFollowed = startsWithTrace(rest.substr(next));
+        if (isFollowed || rest.size() < size) {
+            std::string trailer(isFollowed ? rest.substr(0, end) : rest);
+            stream.skip(isFollowed ? next : rest.size());
+            return trailer;
+        }
+        checkSize(size);
+    }
+}
+
 /// One thread's share of the work: a stretch of the file that starts between events, and what it parses to.
 class Batch {
 public:
@@ -151,10 +195,12 @@ public:
         }
         if (m_failure)
             std::rethrow_exception(m_failure);
+        if (m_closed)
+            m_stream.putBack(m_leftOver + m_uncut);
     }
 
-    /// The text after the events, if they were closed.
-    const std::optional<std::string>& trailer() const { return m_trailer; }
+    /// Whether the list of events was closed. The stream is then just past its bracket.
+    bool closedEvents() const { return m_closed; }
 
 private:
     void work()
@@ -194,7 +240,7 @@ private:
     {
         constexpr std::size_t kLongestBatch = 8 * limits::kMegabyte;
         const std::lock_guard lock(m_streamMutex);
-        if (m_streamEnded)
+        if (m_streamEnded || m_closed)
             return false;
         // If reading throws, no other thread may go on with the stream.
         m_streamEnded = true;
@@ -236,8 +282,8 @@ private:
     void deliver(Batch& batch, bool parsed)
     {
         m_events.builder.progress().check();
-        if (m_trailer) {
-            checkSize(m_trailer->append(batch.text()).size());
+        if (m_closed) {
+            m_leftOver.append(batch.text());
             return;
         }
         if (!m_leftOver.empty()) {
@@ -254,8 +300,7 @@ private:
         m_leftOver = batch.deliver(m_sink, m_events.builder.notes());
         m_retrySize = 2 * m_leftOver.size();
         reserveOnce();
-        if (batch.closesArray())
-            m_trailer = std::exchange(m_leftOver, {});
+        m_closed = batch.closesArray();
     }
 
     InputStream& m_stream;
@@ -275,7 +320,8 @@ private:
     std::string m_leftOver;
     std::size_t m_retrySize = 0;
     bool m_reserved = false;
-    std::optional<std::string> m_trailer;
+    /// Set in a thread's turn, and read by those that cut.
+    std::atomic<bool> m_closed = false;
 };
 
 /// `around` is the header, an empty list of events and the trailer, which the stream has just ended with.
@@ -291,7 +337,7 @@ void noteDamageAround(std::string_view around, std::size_t headerBytes, std::int
 
 } // namespace
 
-TraceHeader readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings)
+std::optional<TraceHeader> readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings)
 {
     std::string around = takeHeader(stream);
     const std::size_t headerBytes = around.size();
@@ -299,12 +345,12 @@ TraceHeader readChromeTrace(InputStream& stream, Events& events, const ReadSetti
     json::EventSink sink(events);
     Pipeline pipeline(stream, events, sink, settings);
     pipeline.run();
+    const std::string missingTrailer = isBareArray ? "" : "}";
+    around.append("]").append(pipeline.closedEvents() ? takeTrailer(stream, isBareArray) : missingTrailer);
     if (sink.eventCount() == 0)
-        throw FileError("it holds no trace events");
+        return std::nullopt;
 
-    const std::string trailer = pipeline.trailer().value_or(isBareArray ? "" : "}");
-    around.append("]").append(trailer);
-    if (!pipeline.trailer() && !isBareArray)
+    if (!pipeline.closedEvents() && !isBareArray)
         events.builder.notes().add("the file ends before its list of events does, so it is probably cut short",
                                    stream.offset());
     noteDamageAround(around, headerBytes, stream.offset(), events.builder.notes());

@@ -7,7 +7,8 @@
 
 namespace opscope {
 
-/// Streams a Chrome trace into `events`, repairing what it can. Throws `FileError` if no event can be read.
-TraceHeader readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings);
+/// Streams a Chrome trace into `events`, repairing what it can. Gives none if no event can be read. It leaves the
+/// stream at its end, or at the start of a further trace. Throws `FileError`.
+std::optional<TraceHeader> readChromeTrace(InputStream& stream, Events& events, const ReadSettings& settings);
 
 } // namespace opscope

@@ -1,20 +1,15 @@
 #include "readers/pytorch/kineto_details.h"
 
 #include "base/text.h"
+#include "readers/pytorch/kineto_keys.h"
 #include "readers/trace/launch_configs.h"
 
 namespace opscope {
 namespace {
 
-const TextKey kInputDims{"Input Dims", "Input dims"};
+using namespace kineto;
 const TextKey kInputTypes{"Input type"};
 const TextKey kConcreteInputs{"Concrete Inputs"};
-
-const TextKey kGrid{"grid"};
-const TextKey kBlock{"block"};
-const NumberKey kRegisters{"registers per thread"};
-const NumberKey kSharedMemory{"shared memory"};
-const NumberKey kCopiedBytes{"bytes"};
 
 const TextKey kCollectiveName{"Collective name"};
 const TextKey kGroupName{"Process Group Name"};

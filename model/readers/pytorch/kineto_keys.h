@@ -13,5 +13,11 @@ inline const NumberKey kMemoryDeviceType{"Device Type"};
 inline const NumberKey kMemoryDeviceIndex{"Device Id"};
 inline const NumberKey kSequenceNumber{"Sequence number"};
 inline const NumberKey kForwardThread{"Fwd thread id"};
+inline const TextKey kInputDims{"Input Dims", "Input dims"};
+inline const TextKey kGrid{"grid"};
+inline const TextKey kBlock{"block"};
+inline const NumberKey kRegisters{"registers per thread"};
+inline const NumberKey kSharedMemory{"shared memory"};
+inline const NumberKey kCopiedBytes{"bytes"};
 
 } // namespace opscope::kineto

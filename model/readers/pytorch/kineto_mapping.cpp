@@ -1,5 +1,7 @@
 /// Gives meaning to the events of Kineto, which is PyTorch's profiler.
 
+#include "readers/pytorch/kineto_mapping.h"
+
 #include "base/text.h"
 #include "base/unicode.h"
 #include "passes/nesting.h"
@@ -32,21 +34,20 @@ bool isDrawnOnPurpose(const std::string& category)
 
 class KinetoMapping : public TraceMapping {
 public:
-    KinetoMapping(Events& events, const TraceHeader& header)
-        : m_events(events), m_builder(events.builder), m_header(header), m_names(events), m_details(events)
+    KinetoMapping(Events& events, const TraceHeader& header, KinetoDialect dialect)
+        : m_events(events), m_builder(events.builder), m_header(header), m_dialect(std::move(dialect)), m_names(events),
+          m_details(events)
     {
     }
 
     void findClues(Clues& clues) override
     {
-        m_builder.provenance().producer = "PyTorch";
-        m_builder.provenance().stacksHint =
-            "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.";
-        m_builder.provenance().flopsHint =
-            "Flops are counted from shapes, which PyTorch records when the profiler is given "
-            "record_shapes=True. Graph replays and custom kernels have none.";
-        m_builder.provenance().runsPython = true;
-        separateMergedRanks(m_events, m_names);
+        m_builder.provenance().producer = m_dialect.producer;
+        m_builder.provenance().stacksHint = m_dialect.stacksHint;
+        m_builder.provenance().flopsHint = m_dialect.flopsHint;
+        m_builder.provenance().runsPython = m_dialect.runsPython;
+        if (!m_dialect.statesRanks)
+            separateMergedRanks(m_events, m_names);
         m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);
 
         clues.externalId = [this](RunId run) { return m_events.number(run, kExternalId); };
@@ -142,6 +143,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     const TraceHeader& m_header;
+    KinetoDialect m_dialect;
     KinetoNames m_names;
     KinetoDetails m_details;
     std::unique_ptr<KinetoGpus> m_gpus;
@@ -192,7 +194,19 @@ std::unique_ptr<TraceMapping> kinetoMapping(Events& events, const TraceHeader& h
 {
     if (!isKineto(events))
         return nullptr;
-    return std::make_unique<KinetoMapping>(events, header);
+    const KinetoDialect dialect{
+        .producer = "PyTorch",
+        .stacksHint = "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.",
+        .flopsHint = "Flops are counted from shapes, which PyTorch records when the profiler is given "
+                     "record_shapes=True. Graph replays and custom kernels have none.",
+        .runsPython = true};
+    return std::make_unique<KinetoMapping>(events, header, dialect);
+}
+
+void mapAsKineto(Events& events, const TraceHeader& header, KinetoDialect dialect)
+{
+    KinetoMapping mapping(events, header, std::move(dialect));
+    events.map(mapping);
 }
 
 } // namespace opscope

@@ -50,10 +50,27 @@ void read(InputStream& stream, Reading& reading)
         notes.add("no entry of this op log names a known node, so it probably belongs to another graph");
 }
 
+/// Many messages are lists of named things. An entry of an op log has a count, types and code after its name.
+bool hasFieldsOfEntry(const wire::Field& entry)
+{
+    constexpr int kFloatOps = 2;
+    constexpr int kLastField = 4;
+    try {
+        for (const wire::Field& field : entry.message()) {
+            const wire::Type expected = field.number == kFloatOps ? wire::Type::Varint : wire::Type::Bytes;
+            if (field.number > kLastField || field.type != expected)
+                return false;
+        }
+    } catch (const wire::Damaged&) { // What comes before the damage decides.
+    }
+    return true;
+}
+
 Match matchBinary(std::string_view head)
 {
     const wire::Field name = wire::fieldAt(head, {1, 1});
-    return wire::holdsText(name) && !name.cut && !opensWithDevice(head) ? Match::Possible : Match::No;
+    const bool isNamed = wire::holdsText(name) && !name.cut && !opensWithDevice(head);
+    return isNamed && hasFieldsOfEntry(wire::fieldAt(head, {1})) ? Match::Possible : Match::No;
 }
 
 } // namespace

@@ -57,6 +57,12 @@ void Events::map(TraceMapping& mapping)
         if (runs.kind[run] == RunKind::PythonFrame && runs.name[run] && !builder.profile().frameOf(run))
             builder.nameFrame(runs.name[run], frame(runs.name[run]));
     }
+
+    const StringId allocation = builder.profile().strings.find("[memory]");
+    for (const Mark& mark : marks) {
+        if (mark.kind == Mark::Kind::Instant && mark.name != allocation)
+            builder.addInstant({mark.time, mark.lane, mark.name});
+    }
 }
 
 bool Events::anyProcess(bool (*nameTest)(std::string_view)) const

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/progress.h"
+#include "profile/notes.h"
+#include "readers/bytes/input_stream.h"
+
+namespace opscope {
+
+/// Whether the stream starts as gzip, zstd, xz, bzip2 or LZ4 does.
+bool startsWithCompression(InputStream& stream);
+
+/// Takes off that one layer. Damage ends the stream with a note.
+std::unique_ptr<ByteSource> decompressed(std::unique_ptr<InputStream> packed, Notes& notes, Progress& progress);
+
+} // namespace opscope

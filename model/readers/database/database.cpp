@@ -1,0 +1,233 @@
+#include "readers/database/database.h"
+
+#include "base/input_limits.h"
+#include "base/unicode.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <algorithm>
+#include <boost/endian/conversion.hpp>
+#include <cmath>
+#include <filesystem>
+#include <set>
+#include <uriparser/Uri.h>
+
+namespace opscope {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view kMagic = "SQLite format 3\0"sv;
+constexpr std::size_t kHeaderBytes = 100;
+constexpr int kInstructionsPerCheck = 10'000;
+
+std::string quotedName(std::string_view name)
+{
+    return '"' + absl::StrReplaceAll(std::string(name), {{"\"", "\"\""}}) + '"';
+}
+
+std::string fileUri(const std::string& absolutePath)
+{
+    // Each byte may become three, after `file://`.
+    std::string uri(3 * absolutePath.size() + 8, '\0');
+    uriUnixFilenameToUriStringA(absolutePath.c_str(), uri.data());
+    uri.resize(uri.find('\0'));
+    return uri;
+}
+
+/// The size of the file according to its header; 0 if that is not stated.
+std::int64_t statedBytes(std::string_view header)
+{
+    constexpr std::size_t kPageSizeOffset = 16;
+    constexpr std::size_t kPageCountOffset = 28;
+    constexpr std::int64_t kLargestPageBytes = 65'536;
+    if (header.size() < kHeaderBytes)
+        return 0;
+    const auto* bytes = reinterpret_cast<const unsigned char*>(header.data());
+    const std::int64_t pageBytes = boost::endian::load_big_u16(bytes + kPageSizeOffset);
+    return (pageBytes == 1 ? kLargestPageBytes : pageBytes) * boost::endian::load_big_u32(bytes + kPageCountOffset);
+}
+
+int allowOnlyReading(void*, int action, const char*, const char*, const char*, const char* viewOrTrigger)
+{
+    const bool isReading = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_PRAGMA;
+    return isReading && viewOrTrigger == nullptr ? SQLITE_OK : SQLITE_DENY;
+}
+
+} // namespace
+
+bool startsWithDatabase(InputStream& stream)
+{
+    return stream.peek(kMagic.size()) == kMagic;
+}
+
+Database::Rows::Rows(const Database& database, std::string table, const std::string& query)
+    : m_database(database), m_table(std::move(table)), m_statement(nullptr, sqlite3_finalize)
+{
+    if (query.empty())
+        return;
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v2(database.m_connection.get(), query.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
+        database.m_progress.check();
+        database.m_notes.add(fmt::format("the table {} cannot be read ({})", unicode::printable(m_table),
+                                         unicode::printable(sqlite3_errmsg(database.m_connection.get()))));
+    }
+    m_statement.reset(statement);
+}
+
+bool Database::Rows::next()
+{
+    const int status = m_statement ? sqlite3_step(m_statement.get()) : SQLITE_DONE;
+    if (status == SQLITE_ROW)
+        return true;
+    m_statement.reset();
+    m_database.m_progress.check();
+    if (status == SQLITE_NOMEM)
+        throw std::bad_alloc();
+    if (m_database.m_workLeft < 0)
+        throw FileError("the database is damaged: it gives more rows than a file of its size can hold");
+    if (status != SQLITE_DONE) {
+        m_database.m_notes.add(fmt::format("the table {} is damaged or cut short; what follows the damage is lost",
+                                           unicode::printable(m_table)));
+    }
+    return false;
+}
+
+std::optional<std::int64_t> Database::Rows::number(int column) const
+{
+    sqlite3_value* value = sqlite3_column_value(m_statement.get(), column);
+    int type = sqlite3_value_type(value);
+    // A table that has been through a CSV file or a data frame holds its numbers as text or as reals.
+    if (type == SQLITE_TEXT)
+        type = sqlite3_value_numeric_type(value);
+    if (type == SQLITE_INTEGER)
+        return sqlite3_value_int64(value);
+    if (type == SQLITE_FLOAT && std::abs(sqlite3_value_double(value)) < 0x1p63)
+        return std::llround(sqlite3_value_double(value));
+    return std::nullopt;
+}
+
+std::string_view Database::Rows::text(int column) const
+{
+    const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(m_statement.get(), column));
+    const int size = sqlite3_column_bytes(m_statement.get(), column);
+    m_database.m_workLeft -= size;
+    return {bytes, static_cast<std::size_t>(size)};
+}
+
+Database::Database(InputStream& stream, Progress& progress) : m_progress(progress), m_connection(nullptr, sqlite3_close)
+{
+    const std::int64_t wholeBytes = statedBytes(stream.peek(kHeaderBytes));
+    if (const std::string path = stream.pathOnDisk(); !path.empty())
+        openFile(path);
+    else
+        openBytes(stream.peek(limits::kUnpackedBytes));
+    if (m_fileBytes < wholeBytes)
+        m_notes.add("the database is cut short, so some of its events are missing");
+    constexpr std::int64_t kMostWorkPerByte = 16;
+    m_workLeft = kMostWorkPerByte * (m_fileBytes + static_cast<std::int64_t>(limits::kMegabyte));
+    distrustSchema();
+
+    // A virtual table has no page of its own.
+    Rows entries(*this, "of contents", "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0");
+    while (entries.next())
+        m_tables.emplace_back(entries.text(0));
+    if (m_tables.empty() && !m_notes.all().empty())
+        throw FileError("it is an SQLite database, but is damaged or cut short before its first table");
+}
+
+void Database::openFile(const std::string& path)
+{
+    // An immutable file is neither locked nor given files beside it, so it also opens in a folder that is read-only.
+    std::error_code ignored;
+    const std::string uri = fileUri(std::filesystem::absolute(path, ignored)) + "?immutable=1";
+    sqlite3* connection = nullptr;
+    const int status = sqlite3_open_v2(uri.c_str(), &connection,
+                                       SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    m_connection.reset(connection);
+    if (status != SQLITE_OK)
+        throw FileError(fmt::format("cannot read it: {}", sqlite3_errstr(status)));
+    m_fileBytes = static_cast<std::int64_t>(std::filesystem::file_size(path, ignored));
+    for (const char* suffix : {"-wal", "-journal"}) {
+        std::error_code isMissing;
+        if (std::filesystem::file_size(path + suffix, isMissing) > 0 && !isMissing) {
+            m_notes.add(fmt::format("the {} file beside it shows that its writer has not finished, so events may be "
+                                    "missing",
+                                    suffix));
+        }
+    }
+}
+
+void Database::openBytes(std::string_view bytes)
+{
+    // SQLite takes a database from memory only if these two bytes of its header ask for no write-ahead log.
+    constexpr std::size_t kVersionsOffset = 18;
+    auto* image = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
+    if (bytes.size() >= kVersionsOffset + 2)
+        std::fill_n(image + kVersionsOffset, 2, 1);
+
+    m_fileBytes = std::ssize(bytes);
+    sqlite3* connection = nullptr;
+    int status = sqlite3_open_v2(":memory:", &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
+    m_connection.reset(connection);
+    if (status == SQLITE_OK)
+        status = sqlite3_deserialize(connection, "main", image, m_fileBytes, m_fileBytes, SQLITE_DESERIALIZE_READONLY);
+    if (status != SQLITE_OK)
+        throw FileError(fmt::format("cannot read it: {}", sqlite3_errstr(status)));
+}
+
+void Database::distrustSchema()
+{
+    sqlite3* connection = m_connection.get();
+    for (const int option : {SQLITE_DBCONFIG_TRUSTED_SCHEMA, SQLITE_DBCONFIG_ENABLE_VIEW,
+                             SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_DQS_DML})
+        sqlite3_db_config(connection, option, 0, nullptr);
+    // Nothing can be written, so this only makes SQLite accept a file that is shorter than its header says.
+    sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
+    sqlite3_drop_modules(connection, nullptr);
+    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, static_cast<int>(limits::kStringBytes));
+    sqlite3_set_authorizer(connection, allowOnlyReading, nullptr);
+    sqlite3_progress_handler(
+        connection, kInstructionsPerCheck,
+        [](void* self) { return static_cast<int>(static_cast<const Database*>(self)->mustStop()); }, this);
+    sqlite3_exec(connection, "PRAGMA cell_size_check = ON", nullptr, nullptr, nullptr);
+}
+
+bool Database::mustStop() const
+{
+    // An instruction reads one value, which stands for about this much of a typical file.
+    constexpr std::int64_t kBytesPerInstruction = 5;
+    m_workLeft -= kInstructionsPerCheck;
+    try {
+        m_progress.advance(kBytesPerInstruction * kInstructionsPerCheck);
+    } catch (const Cancelled&) {
+        return true;
+    }
+    return m_workLeft < 0;
+}
+
+bool Database::has(std::string_view table) const
+{
+    return std::ranges::find(m_tables, table) != m_tables.end();
+}
+
+Database::Rows Database::select(const std::string& table, const std::vector<std::string_view>& columns) const
+{
+    if (!has(table))
+        return {*this, table, ""};
+    // This lists no generated column, whose expression would be the file's own.
+    constexpr int kNameColumn = 1;
+    std::set<std::string, std::less<>> stored;
+    for (Rows rows(*this, table, fmt::format("PRAGMA table_info({})", quotedName(table))); rows.next();)
+        stored.emplace(rows.text(kNameColumn));
+
+    std::vector<std::string> selected;
+    selected.reserve(columns.size());
+    for (const std::string_view column : columns)
+        selected.push_back(stored.contains(column) ? quotedName(column) : "NULL");
+    return {*this, table, fmt::format("SELECT {} FROM {} NOT INDEXED", fmt::join(selected, ", "), quotedName(table))};
+}
+
+} // namespace opscope

@@ -1,0 +1,341 @@
+/// Reads the SQLite export of Nsight Systems. Any table and most columns may be missing, depending on its version and
+/// on what was traced.
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "readers/database/database.h"
+#include "readers/database/system_trace.h"
+#include "readers/file_format.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace opscope {
+namespace {
+
+using Rows = Database::Rows;
+using RangeKind = SystemTrace::RangeKind;
+
+/// A global id holds a thread's id in its lowest 24 bits, and its process's in the next 24.
+SystemTrace::HostThread threadOf(std::optional<std::int64_t> globalId)
+{
+    constexpr int kIdBits = 24;
+    constexpr std::int64_t kIdMask = (1 << kIdBits) - 1;
+    return {.pid = (globalId.value_or(0) >> kIdBits) & kIdMask, .tid = globalId.value_or(0) & kIdMask};
+}
+
+std::string_view nameOfCode(std::initializer_list<std::string_view> names, std::optional<std::int64_t> code)
+{
+    const bool isKnown = code && *code >= 0 && *code < std::ssize(names);
+    return isKnown ? names.begin()[*code] : "Unknown";
+}
+
+std::string_view memoryKind(std::optional<std::int64_t> code)
+{
+    return nameOfCode({"Pageable", "Pinned", "Device", "Array", "Managed", "Device Static", "Managed Static"}, code);
+}
+
+std::string_view copyKind(std::optional<std::int64_t> code)
+{
+    // The last three are migrations of unified memory.
+    return nameOfCode({"Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP",
+                       "UVM HtoD", "UVM DtoH", "UVM DtoD"},
+                      code);
+}
+
+/// CUPTI adds the version of a function to its name, and a mark if each thread has a default stream of its own.
+std::string callName(std::string name)
+{
+    static const RE2 kSuffixes(R"((_v\d+|_ptsz|_ptds)+$)");
+    RE2::Replace(&name, kSuffixes, "");
+    return name;
+}
+
+TraceHeader headerOf(const Database& database)
+{
+    TraceHeader header;
+    for (Rows rows = database.select("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs"}); rows.next();)
+        header.baseNanos = rows.number(0).value_or(0);
+    for (Rows rows = database.select("TARGET_INFO_SYSTEM_ENV", {"name", "value"}); rows.next();) {
+        if (rows.text(0) == "Hostname")
+            header.host = unicode::repairedUtf8(rows.text(1));
+    }
+    for (Rows rows = database.select("META_DATA_CAPTURE", {"name", "value"}); rows.next();) {
+        if (rows.text(0) != "PROCESS_0:ENVIRONMENT_VARIABLE")
+            continue;
+        const std::string_view setting = rows.text(1);
+        std::string_view value = text::after(setting, "=");
+        if (value.starts_with('"'))
+            value = text::before(value.substr(1), "\"");
+        readRankFromEnvironment(text::before(setting, "="), value, header);
+    }
+    return header;
+}
+
+class NsightReader {
+public:
+    NsightReader(const Database& database, Reading& reading)
+        : m_database(database), m_builder(reading.builder), m_trace(reading)
+    {
+    }
+
+    void read()
+    {
+        m_trace.header = headerOf(m_database);
+        readStrings();
+        readNames();
+        readGpus();
+        readCalls();
+        readKernels();
+        readGraphLaunches();
+        readCopies();
+        readFills();
+        readSynchronizations();
+        readRanges();
+        m_builder.notes().addAll(m_database.notes());
+        m_trace.finish({.producer = "Nsight Systems",
+                        .stacksHint = "Python stacks are not read from Nsight Systems. NVTX ranges give scopes, and "
+                                      "torch.autograd.profiler.emit_nvtx gives ops.",
+                        .flopsHint = "Flops are counted from shapes, which PyTorch adds to its NVTX ranges under "
+                                     "torch.autograd.profiler.emit_nvtx(record_shapes=True)."});
+    }
+
+private:
+    /// Most strings are never used, so each is interned on first use.
+    struct StoredString {
+        std::string text;
+        StringId id;
+        StringId asCall;
+    };
+
+    /// The columns that all work of a GPU starts with.
+    enum WorkColumn : std::uint8_t { Start, End, GlobalPid, DeviceId, StreamId, CorrelationId, FirstOwn };
+
+    Rows selectWork(const std::string& table, std::initializer_list<std::string_view> ownColumns) const
+    {
+        std::vector<std::string_view> columns{"start", "end", "globalPid", "deviceId", "streamId", "correlationId"};
+        columns.insert(columns.end(), ownColumns);
+        return m_database.select(table, columns);
+    }
+
+    SystemTrace::Work workOf(const Rows& rows, StringId name) const
+    {
+        const std::int64_t pid = threadOf(rows.number(GlobalPid)).pid;
+        std::int64_t gpu = std::max<std::int64_t>(rows.number(DeviceId).value_or(0), 0);
+        if (const auto physical = m_gpuOfCudaDevice.find({pid, gpu}); physical != m_gpuOfCudaDevice.end())
+            gpu = physical->second;
+        return {.span = {rows.number(Start), rows.number(End)},
+                .stream = {pid, gpu, rows.number(StreamId).value_or(0)},
+                .name = name,
+                .correlation = rows.number(CorrelationId)};
+    }
+
+    StoredString* stored(std::optional<std::int64_t> id)
+    {
+        const auto found = id ? m_strings.find(*id) : m_strings.end();
+        return found == m_strings.end() ? nullptr : &found->second;
+    }
+
+    StringId string(std::optional<std::int64_t> id)
+    {
+        StoredString* entry = stored(id);
+        if (entry != nullptr && !entry->id)
+            entry->id = m_trace.intern(entry->text);
+        return entry != nullptr ? entry->id : StringId();
+    }
+
+    void readStrings()
+    {
+        for (Rows rows = m_database.select("StringIds", {"id", "value"}); rows.next();)
+            m_strings[rows.number(0).value_or(-1)].text = rows.text(1);
+    }
+
+    void readNames()
+    {
+        for (Rows rows = m_database.select("PROCESSES", {"globalPid", "name"}); rows.next();)
+            m_trace.nameProcess(threadOf(rows.number(0)).pid, m_trace.intern(rows.text(1)));
+        for (Rows rows = m_database.select("ThreadNames", {"globalTid", "nameId"}); rows.next();)
+            m_trace.nameThread(threadOf(rows.number(0)), string(rows.number(1)));
+    }
+
+    void readGpus()
+    {
+        enum : std::uint8_t { Id, Name, Memory, Major, Minor, Multiprocessors, Warps, WarpSize, SharedMemory };
+        Rows gpus =
+            m_database.select("TARGET_INFO_GPU", {"id", "name", "totalMemory", "computeMajor", "computeMinor",
+                                                  "smCount", "maxWarpsPerSm", "threadsPerWarp", "maxShmemPerSm"});
+        while (gpus.next()) {
+            const auto count = [&](int column) {
+                return std::clamp<std::int64_t>(gpus.number(column).value_or(0), 0, INT32_MAX);
+            };
+            m_trace.header.gpus[gpus.number(Id).value_or(0)] = {
+                unicode::repairedUtf8(gpus.text(Name)),
+                {.memoryBytes = std::max<std::int64_t>(gpus.number(Memory).value_or(0), 0),
+                 .major = count(Major),
+                 .minor = count(Minor),
+                 .multiprocessors = count(Multiprocessors),
+                 .threadsPerMultiprocessor = count(Warps) * count(WarpSize),
+                 .sharedMemoryBytesPerMultiprocessor = count(SharedMemory),
+                 .warpSize = count(WarpSize)}};
+        }
+        // Under CUDA_VISIBLE_DEVICES every process may call its GPU 0.
+        for (Rows rows = m_database.select("TARGET_INFO_CUDA_DEVICE", {"pid", "cudaId", "gpuId"}); rows.next();) {
+            if (const std::int64_t gpu = rows.number(2).value_or(-1); gpu >= 0)
+                m_gpuOfCudaDevice[{rows.number(0).value_or(0), rows.number(1).value_or(0)}] = gpu;
+        }
+    }
+
+    void readCalls()
+    {
+        enum : std::uint8_t { Thread = End + 1, Name, Correlation };
+        for (const char* table : {"CUPTI_ACTIVITY_KIND_RUNTIME", "CUPTI_ACTIVITY_KIND_DRIVER"}) {
+            Rows rows = m_database.select(table, {"start", "end", "globalTid", "nameId", "correlationId"});
+            while (rows.next()) {
+                StoredString* name = stored(rows.number(Name));
+                if (name != nullptr && !name->asCall)
+                    name->asCall = m_trace.intern(callName(name->text));
+                m_trace.addCall({rows.number(Start), rows.number(End)}, threadOf(rows.number(Thread)),
+                                name != nullptr ? name->asCall : StringId(), rows.number(Correlation));
+            }
+        }
+    }
+
+    void readKernels()
+    {
+        enum : std::uint8_t { Name = FirstOwn, ShortName, Registers, Static, Dynamic, Grid, Block = Grid + 3 };
+        Rows rows = selectWork("CUPTI_ACTIVITY_KIND_KERNEL",
+                               {"demangledName", "shortName", "registersPerThread", "staticSharedMemory",
+                                "dynamicSharedMemory", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ"});
+        const auto count = [&](int column) {
+            return std::clamp<std::int64_t>(rows.number(column).value_or(0), 0, UINT32_MAX);
+        };
+        while (rows.next()) {
+            const StringId name = string(rows.number(Name));
+            m_trace.addKernel(workOf(rows, name ? name : string(rows.number(ShortName))),
+                              SystemTrace::Launch{.grid = {count(Grid), count(Grid + 1), count(Grid + 2)},
+                                                  .block = {count(Block), count(Block + 1), count(Block + 2)},
+                                                  .registersPerThread = rows.number(Registers),
+                                                  .sharedMemoryBytes = count(Static) + count(Dynamic)});
+        }
+    }
+
+    void readGraphLaunches()
+    {
+        std::int64_t launchCount = 0;
+        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_GRAPH_TRACE", {"graphId"}); rows.next(); ++launchCount) {
+            const StringId name = m_trace.intern(fmt::format("CUDA graph {}", rows.number(FirstOwn).value_or(0)));
+            m_trace.addKernel(workOf(rows, name), std::nullopt);
+        }
+        if (launchCount > 0) {
+            m_builder.notes().add("CUDA graphs were recorded whole, so each launch counts as one kernel that has no "
+                                  "gaps; record with --cuda-graph-trace=node to see the kernels in them");
+        }
+    }
+
+    void readCopies()
+    {
+        enum : std::uint8_t { Bytes = FirstOwn, Kind, From, To };
+        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_MEMCPY", {"bytes", "copyKind", "srcKind", "dstKind"});
+             rows.next();) {
+            const std::string name = fmt::format("Memcpy {} ({} -> {})", copyKind(rows.number(Kind)),
+                                                 memoryKind(rows.number(From)), memoryKind(rows.number(To)));
+            m_trace.addCopy(workOf(rows, m_builder.intern(name)), rows.number(Bytes));
+        }
+    }
+
+    void readFills()
+    {
+        enum : std::uint8_t { Bytes = FirstOwn, Kind };
+        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_MEMSET", {"bytes", "memKind"}); rows.next();) {
+            const std::string name = fmt::format("Memset ({})", memoryKind(rows.number(Kind)));
+            m_trace.addCopy(workOf(rows, m_builder.intern(name)), rows.number(Bytes));
+        }
+    }
+
+    void readSynchronizations()
+    {
+        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", {"syncType"}); rows.next();) {
+            const std::string_view name = nameOfCode(
+                {"Sync", "Event Sync", "Stream Wait Event", "Stream Sync", "Context Sync"}, rows.number(FirstOwn));
+            m_trace.addSynchronization(workOf(rows, m_builder.intern(name)));
+        }
+    }
+
+    void readRanges()
+    {
+        enum : std::uint8_t { Type = End + 1, Thread, EndThread, Text, TextId };
+        enum EventType : std::uint8_t { Mark = 34, PushPop = 59, StartEnd = 60, FilePushPop = 70, FileStartEnd = 71 };
+        Rows rows = m_database.select("NVTX_EVENTS",
+                                      {"start", "end", "eventType", "globalTid", "endGlobalTid", "text", "textId"});
+        while (rows.next()) {
+            const StoredString* registered = stored(rows.number(TextId));
+            const std::string_view text = registered != nullptr ? registered->text : rows.text(Text);
+            const SystemTrace::Span span{rows.number(Start), rows.number(End)};
+            const std::optional<std::int64_t> thread = rows.number(Thread);
+            const std::int64_t type = rows.number(Type).value_or(span.end ? PushPop : Mark);
+            if (type == Mark) {
+                m_trace.addMark(span.start, threadOf(thread), text);
+            } else if (type == PushPop || type == FilePushPop) {
+                m_trace.addRange(span, threadOf(thread), text, RangeKind::PushPop);
+            } else if (type == StartEnd || type == FileStartEnd) {
+                const std::optional<std::int64_t> endThread = rows.number(EndThread);
+                const bool leavesThread = endThread && endThread != thread;
+                m_trace.addRange(span, threadOf(thread), text,
+                                 leavesThread ? RangeKind::AcrossThreads : RangeKind::StartEnd);
+            }
+        }
+    }
+
+    const Database& m_database;
+    ProfileBuilder& m_builder;
+    SystemTrace m_trace;
+    absl::flat_hash_map<std::int64_t, StoredString> m_strings;
+    /// By pid and CUDA's own number.
+    absl::flat_hash_map<std::pair<std::int64_t, std::int64_t>, std::int64_t> m_gpuOfCudaDevice;
+};
+
+bool matchDatabase(const Database& database)
+{
+    const auto tables = {"CUPTI_ACTIVITY_KIND_KERNEL",
+                         "CUPTI_ACTIVITY_KIND_RUNTIME",
+                         "CUPTI_ACTIVITY_KIND_MEMCPY",
+                         "CUPTI_ACTIVITY_KIND_GRAPH_TRACE",
+                         "NVTX_EVENTS",
+                         "StringIds"};
+    // nvprof's tables have the same names, but other columns.
+    return !database.has("StringTable") && std::ranges::any_of(tables, [&](auto table) { return database.has(table); });
+}
+
+JobClaim jobClaim(InputStream& stream, Reach)
+{
+    Progress unwatched;
+    const TraceHeader header = headerOf(Database(stream, unwatched));
+    JobClaim claim{header.rank, header.worldSize};
+    if (header.baseNanos > 0)
+        claim.startSeconds = static_cast<double>(header.baseNanos) / 1e9;
+    return claim;
+}
+
+void read(InputStream& stream, Reading& reading)
+{
+    const std::size_t runCount = reading.builder.profile().runs.size();
+    const Database database(stream, reading.builder.progress());
+    NsightReader(database, reading).read();
+    if (reading.builder.profile().runs.size() == runCount && database.notes().all().empty()) {
+        throw FileError("it is an export of Nsight Systems with no CUDA work and no NVTX ranges; record with "
+                        "--trace=cuda,nvtx");
+    }
+}
+
+} // namespace
+
+FileFormat nsightFormat()
+{
+    return {.name = "an export of Nsight Systems",
+            .content = Content::Trace,
+            .read = read,
+            .matchDatabase = matchDatabase,
+            .jobClaim = jobClaim};
+}
+
+} // namespace opscope

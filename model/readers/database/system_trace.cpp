@@ -1,0 +1,329 @@
+#include "readers/database/system_trace.h"
+
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "readers/database/range_text.h"
+#include "readers/pytorch/kineto_keys.h"
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+using namespace kineto;
+
+constexpr std::int64_t kNanosPerMicro = 1000;
+
+} // namespace
+
+SystemTrace::SystemTrace(Reading& reading)
+    : m_reading(reading), m_builder(reading.builder), m_events(m_builder), m_callCategory(intern("gpu_runtime")),
+      m_kernelCategory(intern("kernel")), m_copyCategory(intern("gpu_memcpy")),
+      m_synchronizationCategory(intern("gpu_sync"))
+{
+}
+
+StringId SystemTrace::intern(std::string_view text)
+{
+    if (unicode::isUtf8(text))
+        return m_builder.intern(text);
+    m_builder.notes().add(repairs::kNotUtf8);
+    return m_builder.intern(unicode::repairedUtf8(text));
+}
+
+std::optional<Ticks> SystemTrace::ticksOf(std::optional<std::int64_t> nanos)
+{
+    if (nanos && !m_originNanos)
+        m_originNanos = nanos;
+    const Wide ticks = Wide{nanos.value_or(0)} - m_originNanos.value_or(0);
+    if (!nanos || ticks > kLongestTicks / 4 || ticks < -kLongestTicks / 4) {
+        m_builder.notes().add("an event with no time, or one that is years from the others, was left out");
+        return std::nullopt;
+    }
+    m_lastTime = std::max(m_lastTime, static_cast<Ticks>(ticks));
+    return static_cast<Ticks>(ticks);
+}
+
+std::optional<Run> SystemTrace::runOf(Span span, StringId name)
+{
+    const std::optional<Ticks> start = ticksOf(span.start);
+    const std::optional<Ticks> end = start ? ticksOf(span.end) : std::nullopt;
+    if (!start || !end)
+        return std::nullopt;
+    if (*end < *start)
+        m_builder.notes().add(repairs::kNegativeDuration);
+    if (!name) {
+        m_builder.notes().add("an event whose name is missing from the file is called (unnamed)");
+        name = intern("(unnamed)");
+    }
+    return Run{.start = *start, .duration = std::max<Ticks>(*end - *start, 0), .name = name};
+}
+
+std::uint32_t SystemTrace::process(std::int64_t pid, std::int64_t gpu)
+{
+    const auto [entry, isNew] = m_processes.try_emplace({pid, gpu}, m_events.processes.size());
+    if (isNew && gpu == kHost)
+        m_events.processes.push_back({intern(std::to_string(pid)), m_processNames[pid]});
+    else if (isNew)
+        m_events.processes.push_back({intern(std::to_string(gpu)), intern(fmt::format("GPU {}", gpu))});
+    return entry->second;
+}
+
+LaneId SystemTrace::lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std::int64_t number)
+{
+    LaneId& id = m_lanes[{pid, gpu, kind, number}];
+    if (id)
+        return id;
+    std::string name = fmt::format("stream {}", number);
+    if (kind == LaneKind::Synchronization) {
+        name = "synchronization";
+    } else if (kind != LaneKind::Stream) {
+        name = fmt::format("thread {}", number);
+        if (const StringId stated = m_threadNames[{pid, number}])
+            name += fmt::format(" ({})", m_builder[stated]);
+        if (kind == LaneKind::RangesOfThread)
+            name += " ranges";
+    }
+    const bool isOnlyDrawn = kind == LaneKind::RangesOfThread || kind == LaneKind::Synchronization;
+    id = m_events.addLane({process(pid, gpu), intern(std::to_string(number)), isOnlyDrawn}, intern(name));
+    return id;
+}
+
+StringId SystemTrace::dimensionsText(const std::array<std::int64_t, 3>& dimensions)
+{
+    StringId& text = m_dimensionTexts[dimensions];
+    if (!text)
+        text = intern(fmt::format("[{}]", fmt::join(dimensions, ", ")));
+    return text;
+}
+
+ArgumentsId SystemTrace::keepArguments()
+{
+    constexpr std::size_t kBlockBytes = std::size_t{128} << 10;
+    if (m_arguments.empty())
+        return {};
+    m_arguments.front() = '{';
+    m_arguments += '}';
+    const ArgumentsId id(m_builder.profile().arguments.nextIndex() + m_packer.add(m_arguments));
+    m_arguments.clear();
+    if (m_packer.pendingBytes() > kBlockBytes)
+        m_builder.addArguments(m_packer.finish());
+    return id;
+}
+
+void SystemTrace::addCall(Span span, HostThread thread, StringId name, Correlation correlation)
+{
+    std::optional<Run> run = runOf(span, name);
+    if (!run)
+        return;
+    run->lane = lane(thread.pid, kHost, LaneKind::Thread, thread.tid);
+    if (correlation)
+        m_events.facts.add(kCorrelation.id, *correlation);
+    m_events.addSlice(*run, m_callCategory, m_events.facts.finish());
+}
+
+void SystemTrace::addRange(Span span, HostThread thread, std::string_view text, RangeKind kind)
+{
+    const std::optional<Ticks> start = ticksOf(span.start);
+    const std::optional<Ticks> end = start && span.end ? ticksOf(span.end) : std::nullopt;
+    if (!start || (span.end && !end))
+        return;
+
+    const RangeText parsed = parseRangeText(text);
+    const bool hasSizes = !parsed.sizes.empty() && json::isValid(parsed.sizes);
+    if (m_reading.settings.keepArguments) {
+        const auto out = std::back_inserter(m_arguments);
+        if (parsed.opId)
+            fmt::format_to(out, FMT_COMPILE(",\"op_id\":{}"), *parsed.opId);
+        if (parsed.sequenceNumber)
+            fmt::format_to(out, FMT_COMPILE(",\"seq\":{}"), *parsed.sequenceNumber);
+        if (hasSizes)
+            m_arguments.append(",\"sizes\":").append(parsed.sizes);
+    }
+    m_hasPyTorchOps = m_hasPyTorchOps || parsed.isFromPyTorch();
+    m_rangesOfThread[{thread.pid, thread.tid}].push_back(
+        {.start = *start,
+         .end = end,
+         .name = intern(parsed.name.empty() ? "(unnamed)" : parsed.name),
+         .sizes = hasSizes ? intern(parsed.sizes) : StringId(),
+         .arguments = keepArguments(),
+         .sequenceNumber = parsed.sequenceNumber.value_or(-1),
+         .kind = kind,
+         .isOperator = parsed.isOperator()});
+}
+
+void SystemTrace::addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text)
+{
+    if (const std::optional<Ticks> ticks = ticksOf(time)) {
+        m_events.marks.push_back(
+            {.time = *ticks, .lane = lane(thread.pid, kHost, LaneKind::Thread, thread.tid), .name = intern(text)});
+    }
+}
+
+void SystemTrace::addWork(const Work& work, Run run, StringId category)
+{
+    m_events.facts.add(kDevice.id, work.stream.gpu);
+    if (work.correlation)
+        m_events.facts.add(kCorrelation.id, *work.correlation);
+    if (work.correlation && m_reading.settings.keepArguments)
+        fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"correlation\":{}"), *work.correlation);
+    run.lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Stream, work.stream.number);
+    run.arguments = keepArguments();
+    m_events.addSlice(run, category, m_events.facts.finish());
+}
+
+void SystemTrace::addKernel(const Work& work, const std::optional<Launch>& launch)
+{
+    const std::optional<Run> run = runOf(work.span, work.name);
+    if (!run)
+        return;
+    if (launch) {
+        m_events.facts.add(kGrid.id, dimensionsText(launch->grid).index);
+        m_events.facts.add(kBlock.id, dimensionsText(launch->block).index);
+        if (launch->registersPerThread)
+            m_events.facts.add(kRegisters.id, *launch->registersPerThread);
+        if (launch->sharedMemoryBytes)
+            m_events.facts.add(kSharedMemory.id, *launch->sharedMemoryBytes);
+    }
+    addWork(work, *run, m_kernelCategory);
+}
+
+void SystemTrace::addCopy(const Work& work, std::optional<std::int64_t> bytes)
+{
+    const std::optional<Run> run = runOf(work.span, work.name);
+    if (!run)
+        return;
+    if (bytes)
+        m_events.facts.add(kCopiedBytes.id, *bytes);
+    if (bytes && m_reading.settings.keepArguments)
+        fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"bytes\":{}"), *bytes);
+    addWork(work, *run, m_copyCategory);
+}
+
+void SystemTrace::addSynchronization(const Work& work)
+{
+    // A process that has only waited, or a wait that names no GPU, gives no reason to show a GPU.
+    if (!m_processes.contains({work.stream.pid, work.stream.gpu}))
+        return;
+    if (std::optional<Run> run = runOf(work.span, work.name)) {
+        run->lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Synchronization, 0);
+        m_events.addSlice(*run, m_synchronizationCategory, {});
+    }
+}
+
+/// A range is a scope of its thread unless it crosses another. Then it is drawn beside the thread.
+void SystemTrace::placeRanges(HostThread thread, std::vector<Range>& ranges)
+{
+    for (Range& range : ranges) {
+        if (!range.end)
+            m_builder.notes().add("a range that was never closed lasts to the end of the recording");
+        else if (*range.end < range.start)
+            m_builder.notes().add(repairs::kNegativeDuration);
+        range.end = std::max(range.end.value_or(m_lastTime), range.start);
+    }
+    std::ranges::stable_sort(
+        ranges, [](const Range& a, const Range& b) { return a.start != b.start ? a.start < b.start : a.end > b.end; });
+
+    std::vector<Range*> open;
+    for (Range& range : ranges) {
+        range.nests = range.kind != RangeKind::AcrossThreads;
+        while (range.nests && !open.empty() && open.back()->end < range.end) {
+            Range& earlier = *open.back();
+            const bool crosses = earlier.end > range.start;
+            if (crosses && (earlier.kind == RangeKind::PushPop || range.kind == RangeKind::StartEnd)) {
+                range.nests = false;
+            } else {
+                earlier.nests = !crosses;
+                open.pop_back();
+            }
+        }
+        if (range.nests)
+            open.push_back(&range);
+    }
+
+    const StringId operatorCategory = intern("cpu_op");
+    const StringId annotationCategory = intern("user_annotation");
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+        const Range& range = ranges[i];
+        // Autograd's range around a backward function leaves the sequence number to that function.
+        const bool borrows = range.sequenceNumber < 0 && i + 1 < ranges.size() && ranges[i + 1].end <= range.end &&
+                             m_builder[range.name].starts_with("autograd::engine::evaluate_function");
+        if (const std::int64_t number = ranges[borrows ? i + 1 : i].sequenceNumber; number >= 0)
+            m_events.facts.add(kSequenceNumber.id, number);
+        if (range.sizes)
+            m_events.facts.add(kInputDims.id, range.sizes.index);
+        const LaneKind kind = range.nests ? LaneKind::Thread : LaneKind::RangesOfThread;
+        m_events.addSlice({.start = range.start,
+                           .duration = range.end.value_or(range.start) - range.start,
+                           .lane = lane(thread.pid, kHost, kind, thread.tid),
+                           .name = range.name,
+                           .arguments = range.arguments},
+                          range.isOperator ? operatorCategory : annotationCategory, m_events.facts.finish());
+    }
+}
+
+/// Each process that has used a GPU is a rank. Others, such as a loader's workers, go with the first.
+void SystemTrace::assignRanks()
+{
+    std::map<std::int64_t, RankId> rankOfPid;
+    for (const auto& [pidAndGpu, process] : m_processes) {
+        if (pidAndGpu.second != kHost)
+            rankOfPid[pidAndGpu.first];
+    }
+    const std::string stated = header.rank ? fmt::format("rank{}", *header.rank) : "";
+    if (rankOfPid.size() < 2) {
+        m_events.rank = m_reading.addRank(stated, header.host, header.worldSize);
+        return;
+    }
+    for (auto& [pid, rank] : rankOfPid) {
+        m_reading.expectAnotherRank();
+        // The stated rank is the launcher's, which may be a whole host.
+        rank = m_reading.addRank(fmt::format("pid{}", pid), header.host, 0);
+    }
+    m_events.rank = rankOfPid.begin()->second;
+    for (const auto& [pidAndGpu, process] : m_processes) {
+        if (const auto rank = rankOfPid.find(pidAndGpu.first); rank != rankOfPid.end())
+            m_events.processes[process].rank = rank->second;
+    }
+}
+
+void SystemTrace::finish(KinetoDialect dialect)
+{
+    for (auto& [thread, ranges] : m_rangesOfThread) {
+        m_builder.progress().check();
+        placeRanges({thread.first, thread.second}, ranges);
+        std::vector<Range>().swap(ranges);
+    }
+    m_builder.addArguments(m_packer.finish());
+    if (m_events.slices().size() == 0)
+        return;
+
+    m_events.clock = {kNanosPerMicro, (Wide{m_originNanos.value_or(0)} + header.baseNanos) * 1000};
+    assignRanks();
+    m_events.sort();
+    dialect.statesRanks = true;
+    dialect.runsPython = m_hasPyTorchOps;
+    if (m_hasPyTorchOps)
+        dialect.producer = "PyTorch under " + dialect.producer;
+    mapAsKineto(m_events, header, std::move(dialect));
+}
+
+void readRankFromEnvironment(std::string_view variable, std::string_view value, TraceHeader& header)
+{
+    const std::optional<std::int64_t> number = text::toInteger(value);
+    if (number.value_or(-1) < 0)
+        return;
+    // torchrun may itself be one task of MPI or Slurm, so its word comes first.
+    const bool isOtherRank = variable == "OMPI_COMM_WORLD_RANK" || variable == "PMI_RANK" || variable == "SLURM_PROCID";
+    if (variable == "RANK" || (isOtherRank && !header.rank))
+        header.rank = number;
+    const bool isOtherSize = variable == "OMPI_COMM_WORLD_SIZE" || variable == "PMI_SIZE";
+    if (variable == "WORLD_SIZE" || (isOtherSize && header.worldSize == 0))
+        header.worldSize = number.value_or(0);
+}
+
+} // namespace opscope

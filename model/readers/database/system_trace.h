@@ -1,0 +1,129 @@
+#pragma once
+
+#include "readers/pytorch/kineto_mapping.h"
+#include "readers/reading.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+
+namespace opscope {
+
+/// What a profiler that watches a process from outside has recorded: runtime calls, marked ranges and the work of GPUs.
+/// It words them as PyTorch's profiler would, so that they get the same meaning. Times are in nanoseconds.
+class SystemTrace {
+public:
+    struct Span {
+        std::optional<std::int64_t> start;
+        std::optional<std::int64_t> end;
+    };
+    struct HostThread {
+        std::int64_t pid = 0;
+        std::int64_t tid = 0;
+    };
+    struct Stream {
+        std::int64_t pid = 0;
+        std::int64_t gpu = 0;
+        std::int64_t number = 0;
+    };
+    /// It joins a call to the work that it launched, within one process.
+    using Correlation = std::optional<std::int64_t>;
+    struct Work {
+        Span span;
+        Stream stream;
+        StringId name;
+        Correlation correlation;
+    };
+    struct Launch {
+        /// In blocks, and in threads of a block.
+        std::array<std::int64_t, 3> grid{};
+        std::array<std::int64_t, 3> block{};
+        std::optional<std::int64_t> registersPerThread;
+        std::optional<std::int64_t> sharedMemoryBytes;
+    };
+    enum class RangeKind : std::uint8_t {
+        PushPop,
+        /// It may overlap others in any way.
+        StartEnd,
+        /// It ends on another thread than it starts on.
+        AcrossThreads,
+    };
+
+    explicit SystemTrace(Reading& reading);
+
+    /// Repairs text that is not UTF-8.
+    StringId intern(std::string_view text);
+    /// These two must come before any event.
+    void nameProcess(std::int64_t pid, StringId name) { m_processNames[pid] = name; }
+    void nameThread(HostThread thread, StringId name) { m_threadNames[{thread.pid, thread.tid}] = name; }
+
+    void addCall(Span span, HostThread thread, StringId name, Correlation correlation);
+    /// A range with no end lasts to the end of the recording.
+    void addRange(Span span, HostThread thread, std::string_view text, RangeKind kind);
+    void addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text);
+    void addKernel(const Work& work, const std::optional<Launch>& launch);
+    /// Its name must read as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)` does.
+    void addCopy(const Work& work, std::optional<std::int64_t> bytes);
+    /// A wait for a GPU, which is drawn but not summed.
+    void addSynchronization(const Work& work);
+
+    /// The rank, host, GPUs and epoch, as far as the file states them.
+    TraceHeader header;
+
+    /// Adds it all to the recording.
+    void finish(KinetoDialect dialect);
+
+private:
+    /// What tells a process's lanes apart, with a thread's or a stream's number.
+    enum class LaneKind : std::uint8_t { Thread, RangesOfThread, Stream, Synchronization };
+    static constexpr std::int64_t kHost = -1;
+
+    struct Range {
+        Ticks start = 0;
+        std::optional<Ticks> end;
+        StringId name;
+        StringId sizes;
+        ArgumentsId arguments;
+        std::int64_t sequenceNumber = -1;
+        RangeKind kind = RangeKind::PushPop;
+        bool isOperator = false;
+        bool nests = true;
+    };
+
+    std::optional<Ticks> ticksOf(std::optional<std::int64_t> nanos);
+    std::optional<Run> runOf(Span span, StringId name);
+    std::uint32_t process(std::int64_t pid, std::int64_t gpu);
+    LaneId lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std::int64_t number);
+    StringId dimensionsText(const std::array<std::int64_t, 3>& dimensions);
+    ArgumentsId keepArguments();
+    void addWork(const Work& work, Run run, StringId category);
+    void placeRanges(HostThread thread, std::vector<Range>& ranges);
+    void assignRanks();
+
+    Reading& m_reading;
+    ProfileBuilder& m_builder;
+    Events m_events;
+    StringId m_callCategory;
+    StringId m_kernelCategory;
+    StringId m_copyCategory;
+    StringId m_synchronizationCategory;
+
+    std::optional<std::int64_t> m_originNanos;
+    Ticks m_lastTime = 0;
+    std::map<std::int64_t, StringId> m_processNames;
+    std::map<std::pair<std::int64_t, std::int64_t>, StringId> m_threadNames;
+    /// By pid and GPU.
+    std::map<std::pair<std::int64_t, std::int64_t>, std::uint32_t> m_processes;
+    absl::flat_hash_map<std::tuple<std::int64_t, std::int64_t, LaneKind, std::int64_t>, LaneId> m_lanes;
+    absl::flat_hash_map<std::array<std::int64_t, 3>, StringId> m_dimensionTexts;
+    std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Range>> m_rangesOfThread;
+    /// The members of the next slice's arguments, each after a comma.
+    std::string m_arguments;
+    ArgumentStore::Packer m_packer;
+    bool m_hasPyTorchOps = false;
+};
+
+/// The rank and the size of the job, from the environment that a launcher gave a process.
+void readRankFromEnvironment(std::string_view variable, std::string_view value, TraceHeader& header);
+
+} // namespace opscope

@@ -1,0 +1,161 @@
+#include "readers/folders/captures.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace opscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+void append(Paths& files, const Paths& more)
+{
+    files.insert(files.end(), more.begin(), more.end());
+}
+
+Capture captureOf(const Found& found)
+{
+    Capture capture{.files = {found.path}, .format = found.detected.format, .job = found.job};
+    if (!found.rank.empty())
+        capture.ranks.insert(found.rank);
+    return capture;
+}
+
+bool canJoin(const Capture& capture, const Capture& more)
+{
+    const auto isTaken = [&](const std::string& rank) { return capture.ranks.contains(rank); };
+    return !capture.ranks.empty() && !more.ranks.empty() && capture.format == more.format &&
+           mayBeOneRun(capture.job, more.job) && std::ranges::none_of(more.ranks, isTaken);
+}
+
+void join(Capture& capture, const Capture& more)
+{
+    append(capture.files, more.files);
+    capture.ranks.insert(more.ranks.begin(), more.ranks.end());
+}
+
+void addParts(const Listing& folder, std::vector<Capture>& result)
+{
+    Paths parts = filesOf(folder, Content::Run);
+    if (parts.empty())
+        parts = filesOf(folder, Content::EventFile);
+    if (parts.empty())
+        return;
+    append(parts, graphsOf(folder));
+    append(parts, filesOf(folder, Content::OpLog));
+    result.push_back({parts});
+}
+
+/// PyTorch writes each rank's captures side by side, so a file joins the first capture that lacks its rank.
+void addRankedTraces(const Listing& folder, std::vector<Capture>& result)
+{
+    const Paths traces = filesOf(folder, Content::Trace);
+    std::vector<Capture> ranked;
+    for (const Found& found : folder.files) {
+        const FileFormat* format = found.detected.format;
+        if (!found.holds(Content::Trace) || format->isOnePerHost)
+            continue;
+        if (format->isPoorerCopy != nullptr && format->isPoorerCopy(found.path, traces))
+            continue;
+        const Capture alone = captureOf(found);
+        const auto earlier = std::ranges::find_if(ranked, [&](const Capture& each) { return canJoin(each, alone); });
+        if (earlier != ranked.end())
+            join(*earlier, alone);
+        else
+            (alone.ranks.empty() ? result : ranked).push_back(alone);
+    }
+    result.insert(result.end(), ranked.begin(), ranked.end());
+}
+
+/// They are one job in a folder that the profiler made for them. Among other recordings each stands alone.
+void addTracesOfHosts(const Listing& folder, std::vector<Capture>& result)
+{
+    const bool isTheirFolder = result.empty() || fs::path(folder.path).parent_path().filename() == "profile";
+    const std::size_t otherCount = result.size();
+    for (const Found& found : folder.files) {
+        if (!found.holds(Content::Trace) || !found.detected.format->isOnePerHost)
+            continue;
+        if (isTheirFolder && result.size() > otherCount)
+            join(result.back(), captureOf(found));
+        else
+            result.push_back(captureOf(found));
+    }
+}
+
+std::string_view folderOf(const std::string& path)
+{
+    return std::string_view(path).substr(0, path.rfind('/') + 1);
+}
+
+/// How many folders two paths have in common, from the top.
+std::ptrdiff_t sharedDepth(const std::string& a, const std::string& b)
+{
+    return std::count(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first, '/');
+}
+
+} // namespace
+
+Paths filesOf(const Listing& folder, Content content)
+{
+    Paths files;
+    for (const Found& found : folder.files) {
+        if (found.holds(content))
+            files.push_back(found.path);
+    }
+    return files;
+}
+
+Paths graphsOf(const Listing& folder)
+{
+    if (Paths plain = filesOf(folder, Content::Graph); !plain.empty())
+        return plain;
+    // Every checkpoint repeats the same graph, so one is enough.
+    for (const Content content : {Content::CheckpointGraph, Content::SavedModel}) {
+        if (const Paths repeats = filesOf(folder, content); !repeats.empty())
+            return {repeats.back()};
+    }
+    return {};
+}
+
+std::vector<Capture> capturesIn(const Listing& folder)
+{
+    std::vector<Capture> result;
+    for (const std::string& profile : filesOf(folder, Content::SavedProfile))
+        result.push_back({{profile}});
+    // A saved profile already holds the parts beside it.
+    if (result.empty())
+        addParts(folder, result);
+    addRankedTraces(folder, result);
+    addTracesOfHosts(folder, result);
+    // A digest beside its traces holds less than they do.
+    if (Paths digests = filesOf(folder, Content::Digest); result.empty() && !digests.empty())
+        result.push_back({std::move(digests)});
+    for (const std::string& snapshot : result.empty() ? filesOf(folder, Content::Snapshot) : Paths())
+        result.push_back({{snapshot}});
+    return result;
+}
+
+std::vector<Capture> joinedAcrossFolders(std::vector<Capture> captures)
+{
+    std::vector<Capture> jobs;
+    for (Capture& capture : captures) {
+        const std::string& path = capture.files.front();
+        // Where several jobs lack these ranks, the nearest in the tree is theirs.
+        Capture* nearest = nullptr;
+        for (Capture& job : jobs) {
+            if (!canJoin(job, capture) || folderOf(job.files.back()) == folderOf(path))
+                continue;
+            if (nearest == nullptr || sharedDepth(job.files.front(), path) > sharedDepth(nearest->files.front(), path))
+                nearest = &job;
+        }
+        if (nearest != nullptr)
+            join(*nearest, capture);
+        else
+            jobs.push_back(std::move(capture));
+    }
+    return jobs;
+}
+
+} // namespace opscope

@@ -1,0 +1,61 @@
+#include "readers/folders/inspection.h"
+
+#include "readers/bytes/archive.h"
+#include "readers/bytes/expansion.h"
+#include "readers/folders/file_names.h"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+namespace opscope {
+namespace {
+
+Found unreadable(const std::string& path, std::string fault)
+{
+    return {.path = path, .fault = isNamedLikeTrace(path) ? std::move(fault) : ""};
+}
+
+Found lookAt(const std::string& path, InputFile& file, Reach reach)
+{
+    if (startsWithArchive(file.stream()))
+        return {.path = path, .isArchive = true};
+    const Detected detected = detect(file, path, Effort::Browsing);
+    const FileFormat* format = detected.format;
+    if (!detected.foreign.empty())
+        return {.path = path, .detected = detected, .fault = isNamedLikeTrace(path) ? detected.foreign : ""};
+    if (format == nullptr)
+        return unreadable(path, detected.encoding == Encoding::Blank ? "it is empty" : "it is cut short or no trace");
+    if (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream()))
+        return {path};
+
+    const JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream(), reach) : JobClaim();
+    return {path, detected, job, job.rank ? fmt::format("rank{}", *job.rank) : rankInPath(path)};
+}
+
+} // namespace
+
+Found inspect(const std::string& path, InputFile& file, Reach reach)
+{
+    try {
+        return lookAt(path, file, reach);
+    } catch (const ExpansionError&) {
+        throw;
+    } catch (const FileError& error) {
+        return unreadable(path, error.what());
+    }
+}
+
+Found inspect(const std::string& path, Reach reach, Progress& progress)
+{
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+        return unreadable(path, "it is not a file, or is a link to nothing");
+    try {
+        InputFile file(path, progress);
+        return lookAt(path, file, reach);
+    } catch (const FileError& error) {
+        return unreadable(path, error.what());
+    }
+}
+
+} // namespace opscope
