@@ -27,7 +27,7 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name collectives comparison costs damage databases findings folders jobs kernels launches memory passes properties reduction registries
+foreach(name collectives comparison costs damage databases findings folders html jobs kernels launches memory passes properties reduction registries
         sources spellings steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
@@ -35,18 +35,21 @@ opscope_test(app/cases_test.cpp model)
 opscope_test(app/terminal_test.cpp model)
 opscope_test(app/window_test.cpp window)
 opscope_test(app/linked_views_test.cpp window)
+opscope_test(app/lanes_test.cpp window)
+opscope_test(app/document_test.cpp window)
 opscope_test(app/diagnosis_test.cpp window)
 opscope_test(app/job_views_test.cpp window)
 opscope_test(app/memory_tab_test.cpp window)
 opscope_test(app/threads_test.cpp "window;threads")
 
-add_test(NAME python_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)
-# Debian's Dask is installed for Debian's own Python.
+# Debian's pandas and Dask are installed for Debian's own Python.
+add_test(NAME python_test COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/python_test.py)
 add_test(NAME cluster_test COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/resources/cluster_test.py)
 set_tests_properties(python_test cluster_test PROPERTIES TIMEOUT 300
     ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/resources/python;OPSCOPE=$<TARGET_FILE:opscope>")
 add_test(NAME desktop_test COMMAND xvfb-run -a ${CMAKE_CURRENT_SOURCE_DIR}/resources/desktop_test.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(desktop_test PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C.UTF-8)
+add_test(NAME wayland_test COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/resources/wayland_test.sh $<TARGET_FILE:opscope>)
+set_tests_properties(desktop_test wayland_test PROPERTIES TIMEOUT 300 ENVIRONMENT LC_ALL=C.UTF-8)
 
 function(opscope_tool name source)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})

@@ -61,6 +61,11 @@ Options Workspace::startingOptions() const
     return options;
 }
 
+std::string Workspace::orderOfChanges() const
+{
+    return std::string(startingOptions().orderBy == kWallKey ? kWallChangeKey : "delta");
+}
+
 Question Workspace::question(const View* view) const
 {
     Options asked = options();
@@ -75,6 +80,8 @@ Question Workspace::question(const View* view) const
     // The order that all tabs start with means nothing to a view that is not about the time of ops.
     if ((!view->ownMeasures.empty() || view == &kMemoryView) && asked.orderBy == startingOptions().orderBy)
         asked.orderBy = defaultsOf(view).orderBy;
+    if (!view->isTfprofs && asked.orderBy == kWallChangeKey)
+        asked.orderBy = "delta";
     if (std::ranges::count(view->groupings, asked.groupBy) == 0)
         asked.groupBy = Grouping::None;
     return {m_index, m_baseline, view, asked};
@@ -139,6 +146,13 @@ void Workspace::open(IndexPtr index, bool keepFilter)
     Q_EMIT historyChanged();
 }
 
+void Workspace::reopen(IndexPtr index, IndexPtr baseline)
+{
+    if (baseline)
+        m_baseline = std::move(baseline);
+    open(std::move(index), true);
+}
+
 void Workspace::setBaseline(IndexPtr baseline)
 {
     m_baseline = std::move(baseline);
@@ -146,7 +160,7 @@ void Workspace::setBaseline(IndexPtr baseline)
     current.baselineStep = {};
     current.baselineAccountTypes.clear();
     if (m_baseline)
-        current.orderBy = "delta";
+        current.orderBy = orderOfChanges();
     current = fitted(current);
     Q_EMIT questionChanged();
 }
@@ -273,7 +287,7 @@ void Workspace::resetFilter()
     cleared.foldLibrary = options().foldLibrary;
     cleared.memoryBy = options().memoryBy;
     if (compares())
-        cleared.orderBy = "delta";
+        cleared.orderBy = orderOfChanges();
     if (options().comparesWithItself() || m_inAction)
         cleared.step = options().step;
     if (!options().baselineAccountTypes.empty())

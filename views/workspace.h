@@ -62,6 +62,8 @@ public:
 
     /// Clears the selection and the history. With `keepFilter`, keeps as much of the filter as still applies.
     void open(IndexPtr index, bool keepFilter);
+    /// Like `open` with `keepFilter`, with a new baseline as well unless that is null.
+    void reopen(IndexPtr index, IndexPtr baseline);
     /// Null ends any comparison.
     void setBaseline(IndexPtr baseline);
     /// The user's own device table, which every question then carries.
@@ -119,6 +121,7 @@ private:
     };
     enum class Act : std::uint8_t { None, Filter, Select, Zoom, SwitchTab };
 
+    std::string orderOfChanges() const;
     Options fitted(Options options);
     void followInRanks(const std::vector<RankId>& ranks, const Link& link);
     std::string devicesOf(RankId rank) const;

@@ -40,6 +40,7 @@ OptionField* FilterBar::addField(std::string_view option, const QString& title, 
     auto* field = new OptionField(option, title, m_defaults);
     field->setPlaceholderText(hint);
     connect(field, &OptionField::commandPasted, this, &FilterBar::commandPasted);
+    connect(field, &QLineEdit::returnPressed, this, &FilterBar::entered);
     connect(field, &QLineEdit::textEdited, this, [this, field] {
         if (field->applyTo(m_options))
             Q_EMIT edited(Options(m_options));

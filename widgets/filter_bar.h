@@ -34,6 +34,8 @@ public:
 Q_SIGNALS:
     void edited(const opscope::Options& options);
     void resetRequested();
+    /// The user has pressed Enter in a field, and is done with it.
+    void entered();
     void commandPasted(const QString& command);
 
 private:

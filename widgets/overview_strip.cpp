@@ -6,19 +6,28 @@
 #include <QPainter>
 
 #include <algorithm>
+#include <cmath>
 
 namespace opscope {
 
 OverviewStrip::OverviewStrip(QWidget* parent) : QWidget(parent)
 {
-    setFixedHeight(fontMetrics().height() + 8);
+    setFixedHeight(fontMetrics().height() + 14);
     setCursor(Qt::PointingHandCursor);
     setAccessibleName(tr("Overview of the recording"));
-    setToolTip(tr("The whole recording. Click to go to a step or a time."));
+    setToolTip(tr("The whole recording. The bars show how much of the time an accelerator is busy. Click to go to a "
+                  "step or a time."));
 }
 
-void OverviewStrip::setRecording(const Profile& profile, StepId shownStep)
+void OverviewStrip::setTimeline(std::shared_ptr<const Timeline> timeline)
 {
+    m_timeline = std::move(timeline);
+    m_steps.clear();
+    m_stretches.clear();
+    if (!m_timeline)
+        return update();
+    const Profile& profile = m_timeline->profile();
+    const StepId shownStep = m_timeline->step;
     m_steps = profile.steps;
     // Steps may overlap, and one would hide the other.
     const Column<StepId, Interval> windows = stepWindows(profile);
@@ -29,7 +38,6 @@ void OverviewStrip::setRecording(const Profile& profile, StepId shownStep)
     Intervals shown{{0, shownStep ? 0 : profile.end}};
     for (const Step& step : m_steps)
         shown.push_back({step.start, step.end});
-    m_stretches.clear();
     m_length = 0;
     for (const Interval& interval : unionOf(shown)) {
         m_stretches.push_back({interval, m_length});
@@ -68,22 +76,49 @@ QRectF OverviewStrip::boxOf(StepId step) const
     return {QPointF(xOf(m_steps[step].start), 3), QPointF(xOf(m_steps[step].end), height() - 3)};
 }
 
+void OverviewStrip::paintSteps(QPainter& painter) const
+{
+    // With more steps than pixels, every so many stand for the others.
+    const std::size_t stride = 1 + m_steps.size() / static_cast<std::size_t>(std::max(width(), 1));
+    const auto fill = [&](StepId step, const QColor& color) {
+        const QRectF box = boxOf(step);
+        painter.fillRect(QRectF(box.topLeft(), QSizeF(std::max(1.0, box.width() - 1), box.height())), color);
+    };
+    for (std::size_t position = 0; position < m_steps.size(); position += stride)
+        fill(StepId(position), colors::tinted(colors::neutralFill(), 0.8));
+    if (m_shownStep)
+        fill(m_shownStep, colors::tinted(colors::accent(), 0.2));
+    paintActivity(painter);
+    for (std::size_t position = 0; position < m_steps.size(); position += stride) {
+        const QRectF box = boxOf(StepId(position));
+        if (const QString label = tr("Step %1").arg(m_steps[StepId(position)].number);
+            box.width() > 30 && fontMetrics().horizontalAdvance(label) + 6 < box.width())
+            painter.drawText(box, Qt::AlignCenter, label);
+    }
+}
+
+void OverviewStrip::paintActivity(QPainter& painter) const
+{
+    constexpr int kMarginPx = 3;
+    if (!m_timeline || m_timeline->deviceActivity.length() == 0)
+        return;
+    const QColor color = colors::fill(210);
+    const auto ticksPerPx = static_cast<Ticks>(m_length / width()) + 1;
+    for (int x = 0; x < width(); ++x) {
+        const Ticks start = timeAt(x);
+        const double share =
+            static_cast<double>(m_timeline->deviceActivity.covered(Interval{start, start + ticksPerPx})) /
+            static_cast<double>(ticksPerPx);
+        const int barPx = static_cast<int>(std::ceil(share * (height() - 2 * kMarginPx)));
+        painter.fillRect(x, height() - kMarginPx - barPx, 1, barPx, color);
+    }
+}
+
 void OverviewStrip::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
     painter.fillRect(rect().adjusted(0, 3, 0, -3), colors::tinted(colors::neutralFill(), 0.35));
-    double paintedPx = -1;
-    for (const StepId step : m_steps.ids()) {
-        const QRectF box = boxOf(step);
-        if (box.width() < 1 && std::abs(box.left() - paintedPx) < 2 && step != m_shownStep)
-            continue;
-        paintedPx = box.left();
-        painter.fillRect(QRectF(box.topLeft(), QSizeF(std::max(1.0, box.width() - 1), box.height())),
-                         step == m_shownStep ? colors::tinted(colors::accent(), 0.3) : colors::neutralFill());
-        if (const QString label = tr("Step %1").arg(m_steps[step].number);
-            box.width() > 30 && fontMetrics().horizontalAdvance(label) + 6 < box.width())
-            painter.drawText(box, Qt::AlignCenter, label);
-    }
+    paintSteps(painter);
     painter.setPen(QPen(colors::accent(), 2));
     const double leftPx = std::max(1.0, xOf(m_visible.start));
     painter.drawRect(

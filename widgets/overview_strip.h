@@ -1,20 +1,19 @@
 #pragma once
 
-#include "profile/intervals.h"
-
+#include "timeline/timeline.h"
 #include <QWidget>
 
 namespace opscope {
 
-/// The whole recording in one strip: its steps, and the part that is in view.
+/// The whole recording in one strip: its steps, how busy the accelerators are, and the part that is in view.
 class OverviewStrip : public QWidget {
     Q_OBJECT
 
 public:
     explicit OverviewStrip(QWidget* parent = nullptr);
 
-    /// `shownStep` is none if all are shown.
-    void setRecording(const Profile& profile, StepId shownStep);
+    /// May be null.
+    void setTimeline(std::shared_ptr<const Timeline> timeline);
     void setVisibleRange(Interval range);
     QRectF boxOf(StepId step) const;
 
@@ -36,7 +35,10 @@ private:
 
     double xOf(Ticks time) const;
     Ticks timeAt(double xPx) const;
+    void paintSteps(QPainter& painter) const;
+    void paintActivity(QPainter& painter) const;
 
+    std::shared_ptr<const Timeline> m_timeline;
     Column<StepId, Step> m_steps;
     std::vector<Stretch> m_stretches;
     double m_length = 1;

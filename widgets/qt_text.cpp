@@ -83,6 +83,13 @@ QString muted(const QString& richText)
     return colored(richText, colors::mutedText());
 }
 
+QString legendEntry(const QColor& color, const QString& richText)
+{
+    return QString("<span style='white-space:nowrap'><span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> "
+                   "%2</span>&nbsp;&nbsp;&nbsp; ")
+        .arg(color.name(), richText);
+}
+
 QString linked(const QString& richText, const QString& target)
 {
     return "<a href='" + target + "' style='text-decoration:none'>" + richText + "</a>";

@@ -34,6 +34,8 @@ QString tooltipFor(const QString& plain);
 /// These take and give rich text.
 QString colored(const QString& richText, const QColor& color);
 QString muted(const QString& richText);
+/// With a patch of the colour before it.
+QString legendEntry(const QColor& color, const QString& richText);
 QString linked(const QString& richText, const QString& target);
 
 } // namespace opscope

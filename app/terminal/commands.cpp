@@ -41,7 +41,7 @@ void advise(const Question& question, Interruptible& work)
 {
     const Output& output = question.options.output;
     if (output.format != Format::Text && output.format != Format::Json && output.format != Format::None)
-        throw UsageError("advise writes text, json or png");
+        throw UsageError("advise writes text, json, html or png");
     const Summary summary = summarize(question, work.progress);
     work.hideProgress();
     writeOutput(summary, output, work.progress);
@@ -152,6 +152,10 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     if (command.options.output.format == Format::Png) {
         answer(question, work.progress);
         writePicture(question, command.verb == Command::Verb::Advise);
+    } else if (command.options.output.format == Format::Html) {
+        if (command.options.output.file.empty())
+            work.hideProgress();
+        writeHtmlOutput(question, command.verb == Command::Verb::Report, work.progress);
     } else if (command.verb == Command::Verb::Advise) {
         advise(question, work);
     } else {
@@ -183,7 +187,8 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
         throw UsageError("no profile was given; see opscope --help");
     // A comparison tests changes against the noise between steps, which takes the runs.
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
-                                  !command.stepMarker && canAnswerFromDigests(*command.view, command.options);
+                                  !command.stepMarker && command.options.output.format != Format::Html &&
+                                  canAnswerFromDigests(*command.view, command.options);
     // Never freed: the process is about to end, and taking a large profile apart takes a noticeable time.
     static const Recordings* loaded = nullptr;
     loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline,

@@ -1,14 +1,12 @@
 #include "window/document.h"
 
 #include "analysis/step_marker.h"
-#include "base/archive_path.h"
 #include "jobs/reduce.h"
 #include "widgets/qt_text.h"
+#include "window/file_watch.h"
 #include "window/nsight_export.h"
 
 #include <QDir>
-#include <QFileSystemWatcher>
-#include <QTimer>
 
 namespace opscope {
 
@@ -20,6 +18,9 @@ struct Document::Outcome {
     std::vector<Recording> choices;
     QString remark;
     NsightRemedy remedy = NsightRemedy::None;
+    QDateTime began = QDateTime::currentDateTimeUtc();
+    /// Only after a reload during a comparison.
+    IndexPtr baseline;
 };
 
 QStringList pathsOf(const Inputs& inputs)
@@ -48,21 +49,16 @@ QString titleOf(const QStringList& paths)
 }
 
 Document::Document(Workspace& workspace, QObject* parent)
-    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_watcher(new QFileSystemWatcher(this)),
-      m_settling(new QTimer(this))
+    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_watch(new FileWatch(this)),
+      m_baselineWatch(new FileWatch(this))
 {
     connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
     connect(&workspace, &Workspace::tracesRequested, this, &Document::openRanks);
 
-    // A writer changes a file many times in a row.
-    constexpr int kSettlingMs = 400;
-    m_settling->setSingleShot(true);
-    m_settling->setInterval(kSettlingMs);
-    connect(m_watcher, &QFileSystemWatcher::fileChanged, m_settling, qOverload<>(&QTimer::start));
-    connect(m_settling, &QTimer::timeout, this, [this] {
-        // A file that was replaced, rather than rewritten, is no longer watched.
-        watch();
-        Q_EMIT changedOnDisk();
+    connect(m_watch, &FileWatch::changed, this, &Document::changedOnDisk);
+    connect(m_baselineWatch, &FileWatch::changed, this, [this](const QString& path) {
+        if (m_workspace.baseline())
+            Q_EMIT changedOnDisk(path);
     });
 }
 
@@ -108,6 +104,19 @@ void Document::load(Inputs inputs, Intent intent)
                  [this](Outcome outcome) { land(std::move(outcome)); });
 }
 
+void Document::reload()
+{
+    m_job->start(
+        [inputs = m_inputs, baseline = m_workspace.baseline() ? m_baselineInputs : Inputs()](Progress& progress) {
+            Outcome outcome = work(inputs, Intent::Reload, {}, progress);
+            if (outcome.index && !baseline.empty())
+                outcome.baseline = std::make_shared<const ProfileIndex>(
+                    loadOrReduce(baseline, Reducing::LargeJobs, progress, {.keepArguments = false}));
+            return outcome;
+        },
+        [this](Outcome outcome) { land(std::move(outcome)); });
+}
+
 void Document::loadExportOf(const QString& report, Intent intent)
 {
     m_job->start([path = report.toStdString(), intent](
@@ -133,9 +142,16 @@ void Document::land(Outcome outcome)
         m_workspace.setBaseline(outcome.index);
     } else {
         m_inputs = outcome.inputs;
-        m_workspace.open(outcome.index, outcome.intent == Intent::Reload);
-        m_settling->stop();
-        watch();
+        if (outcome.intent == Intent::Reload)
+            m_workspace.reopen(outcome.index, outcome.baseline);
+        else
+            m_workspace.open(outcome.index, false);
+    }
+    (outcome.intent == Intent::Compare ? m_baselineWatch : m_watch)
+        ->watch(outcome.index->profile().files, outcome.began);
+    if (outcome.baseline) {
+        m_baselineWatch->watch(outcome.baseline->profile().files, outcome.began);
+        m_job->discard(std::exchange(m_baseline, outcome.baseline));
     }
     Q_EMIT loaded(outcome.intent, outcome.remark);
     m_job->discard(std::move(previous));
@@ -178,9 +194,7 @@ void Document::useAsStep(const QString& regex)
         },
         [this](const Sides& sides) {
             auto previous = std::make_shared<Sides>(m_workspace.index(), m_workspace.baseline());
-            if (sides.second)
-                m_workspace.setBaseline(sides.second);
-            m_workspace.open(sides.first, true);
+            m_workspace.reopen(sides.first, sides.second);
             m_job->discard(std::move(previous));
             const Profile& profile = m_workspace.profile();
             Q_EMIT m_workspace.notice(
@@ -195,6 +209,13 @@ std::vector<std::string> Document::inputWords() const
         words.push_back(path.toStdString());
     if (!m_inputs.orderedRuns.empty())
         words.push_back("--run_meta_path=" + pathsOf({m_inputs.orderedRuns}).join(',').toStdString());
+    std::ranges::move(baselineWords(), std::back_inserter(words));
+    return words;
+}
+
+std::vector<std::string> Document::baselineWords() const
+{
+    std::vector<std::string> words;
     for (const QString& path : m_workspace.baseline() ? pathsOf(m_baselineInputs) : QStringList())
         words.push_back("--baseline=" + path.toStdString());
     return words;
@@ -212,17 +233,6 @@ QStringList Document::notes() const
     for (const std::string& note : m_workspace.question(&kOpView).notes())
         texts += toQt(note);
     return texts;
-}
-
-void Document::watch()
-{
-    if (!m_watcher->files().isEmpty())
-        m_watcher->removePaths(m_watcher->files());
-    for (const std::string& file : m_workspace.profile().files) {
-        const QString path = pathsOf({{fileOnDisk(file)}}).front();
-        if (QFileInfo(path).isFile())
-            m_watcher->addPath(path);
-    }
 }
 
 } // namespace opscope

@@ -5,10 +5,9 @@
 #include "views/latest_job.h"
 #include "views/workspace.h"
 
-class QFileSystemWatcher;
-class QTimer;
-
 namespace opscope {
+
+class FileWatch;
 
 /// The files behind the workspace. It loads in the background, and a failure leaves the workspace as it was.
 class Document : public QObject {
@@ -31,12 +30,14 @@ public:
     void loadExportOf(const QString& report, Intent intent);
     /// After a rank of a reduced job has been opened, goes back to that job.
     void returnToJob();
-    void reload() { load(m_inputs, Intent::Reload); }
+    /// Reads the baseline again too. If either fails, both stay as they were.
+    void reload();
     /// Gives the recording and any baseline the steps of this `-step_marker`, or their own again if it is empty.
     void useAsStep(const QString& regex);
     const Inputs& inputs() const { return m_inputs; }
     /// The open files and any baseline, as a command line names them.
     std::vector<std::string> inputWords() const;
+    std::vector<std::string> baselineWords() const;
     /// Empty while nothing is open.
     QString title() const;
     /// The recording's, then the baseline's.
@@ -49,7 +50,7 @@ Q_SIGNALS:
     void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);
     /// The load has failed on a report of Nsight Systems, for which `loadExportOf` would help.
     void exportNeeded(const QString& report, bool exists, opscope::Document::Intent intent);
-    void changedOnDisk();
+    void changedOnDisk(const QString& path);
     /// Some ranks of a reduced job have taken its place.
     void ranksOpened();
 
@@ -59,12 +60,11 @@ private:
     static Outcome work(Inputs inputs, Intent intent, const Inputs& extensible, Progress& progress);
     void land(Outcome outcome);
     void openRanks(const std::vector<std::string>& files, const Link& link);
-    void watch();
 
     Workspace& m_workspace;
     LatestJob* m_job;
-    QFileSystemWatcher* m_watcher;
-    QTimer* m_settling;
+    FileWatch* m_watch;
+    FileWatch* m_baselineWatch;
     Inputs m_inputs;
     Inputs m_baselineInputs;
     /// As they were read, whatever step marker the workspace's have.

@@ -1,16 +1,58 @@
 #include "window/exporter.h"
 
+#include "analysis/summary_wording.h"
+#include "base/words.h"
 #include "timeline/timeline.h"
 #include "widgets/qt_text.h"
+#include "widgets/theme.h"
 #include "writers/output.h"
 #include "writers/sink.h"
+#include "writers/writers.h"
 
 #include <QBuffer>
 #include <QImage>
+#include <QPainter>
+#include <QWidget>
 
 namespace opscope {
 
 using Format = Output::Format;
+
+namespace {
+
+/// What an export is of.
+QStringList captionOf(const Workspace& workspace)
+{
+    QStringList lines{tr("Recording: %1").arg(toQt(describeFiles(workspace.profile())))};
+    if (workspace.baseline())
+        lines += tr("Baseline: %1").arg(toQt(describeFiles(workspace.baseline()->profile())));
+    return lines << tr("Command: %1").arg(shown(joinWords(workspace.commandWords()), 2000));
+}
+
+} // namespace
+
+QImage captionedPicture(QWidget& shown, const Workspace& workspace)
+{
+    constexpr int kMarginPx = 8;
+    const QPixmap body = shown.grab();
+    const QStringList caption = captionOf(workspace);
+    const int linePx = shown.fontMetrics().lineSpacing();
+    const int captionPx = static_cast<int>(caption.size()) * linePx + 2 * kMarginPx;
+    QImage picture(body.size() + QSize(0, qRound(captionPx * body.devicePixelRatio())), QImage::Format_RGB32);
+    picture.setDevicePixelRatio(body.devicePixelRatio());
+    picture.setText("Description", caption.join('\n'));
+    picture.fill(shown.palette().color(QPalette::Window));
+    QPainter painter(&picture);
+    painter.drawPixmap(0, captionPx, body);
+    painter.setFont(shown.font());
+    painter.setPen(colors::mutedText());
+    QRect box(kMarginPx, kMarginPx, shown.width() - 2 * kMarginPx, linePx);
+    for (const QString& line : caption) {
+        painter.drawText(box, Qt::AlignVCenter, shown.fontMetrics().elidedText(line, Qt::ElideMiddle, box.width()));
+        box.translate(0, linePx);
+    }
+    return picture;
+}
 
 void savePng(const QImage& image, const std::string& path, const Progress& progress)
 {
@@ -59,15 +101,31 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
             writeOutput(summarize(question, progress), output, progress);
         });
     }
+    if (output.format == Format::Html) {
+        const bool showsTable = question.view != &kGraphView;
+        return start(output.file,
+                     [question, showsTable](Progress& progress) { writeHtmlOutput(question, showsTable, progress); });
+    }
+    if (output.format == Format::Text) {
+        return start(output.file,
+                     [question, caption = captionOf(m_workspace).join('\n').toStdString()](Progress& progress) {
+                         const Report report = answer(question, progress);
+                         writeFile(question.options.output.file, progress, [&](Sink& sink) {
+                             sink.text = caption + "\n\n";
+                             writeText(report, sink);
+                         });
+                     });
+    }
     if (output.format == Format::Timeline && question.view == &kGraphView)
         question = {question.index, nullptr, &kGraphView, asDrawn(m_workspace.profile(), question.options)};
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });
 }
 
-void Exporter::writePicture(const QImage& image, const std::string& path)
+void Exporter::writePicture(QWidget& shown, const std::string& path)
 {
-    start(path, [image, path](Progress& progress) { savePng(image, path, progress); });
+    start(path,
+          [image = captionedPicture(shown, m_workspace), path](Progress& progress) { savePng(image, path, progress); });
 }
 
 } // namespace opscope

@@ -5,6 +5,7 @@
 #include "views/workspace.h"
 
 class QImage;
+class QWidget;
 
 namespace opscope {
 
@@ -18,7 +19,7 @@ public:
     /// Whether the current tab and profile have this output.
     bool canWrite(Output::Format format) const;
     void write(const Output& output, SliceFilter::Settings settings);
-    void writePicture(const QImage& image, const std::string& path);
+    void writePicture(QWidget& shown, const std::string& path);
     LatestJob& job() const { return *m_job; }
 
 Q_SIGNALS:
@@ -31,6 +32,8 @@ private:
     LatestJob* m_job;
 };
 
+/// A picture of the widget, below lines that name the files and the command that it shows.
+QImage captionedPicture(QWidget& shown, const Workspace& workspace);
 /// Atomic, like every other output. Throws `FileError`.
 void savePng(const QImage& image, const std::string& path, const Progress& progress);
 

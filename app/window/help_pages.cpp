@@ -45,12 +45,17 @@ QString guidePage()
                    row("Code", "Time by the Python code that created or ran each op. Gradients form their own trees.") +
                    row("Op", "Time by op type.") + row("Scope", "Time by name scope or module.") +
                    row("Graph", "Every run on a timeline, with arrows for tensors and launches.") +
-                   row("Kernels", "Accelerator time by kernel, whichever op launched it.")) +
+                   row("Kernels", "Accelerator time by kernel, whichever op launched it.") +
+                   row("Memory", "What is alive at the peak, or at any other moment.") +
+                   row("Collectives, Ranks", "A job's communication, and who waits for whom.") +
+                   row("Other tabs", "A tab that the recording cannot fill is hidden. Choose it in the View menu to "
+                                     "see what it lacks.")) +
            "<h3>Filters</h3><p>One filter applies to every tab but the Summary. In a regex field a bare word matches "
            "anywhere in a name; anything "
-           "else is a comma-separated list of RE2 regexes that must match a whole name. Only <i>Count only</i>, the "
-           "step and the time range "
-           "change totals. A field's tooltip names its option:</p><table cellspacing=4>" +
+           "else is a comma-separated list of RE2 regexes that must match a whole name. <i>Count only</i>, the step, "
+           "the time range and <i>Total only the rows shown</i> "
+           "change totals; the other filters just hide rows. A field's tooltip names its option:</p><table "
+           "cellspacing=4>" +
            filters + "</table>";
 }
 
@@ -62,15 +67,21 @@ QString shortcutsPage(const QWidget& window)
             actions +=
                 row(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("..."));
     }
-    return section("Timeline",
-                   row("W, S, wheel", "Zoom in and out at the pointer") + row("A, D, drag", "Move in time") +
-                       row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
-                       row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
-                       row("Arrow keys", "Select a neighbouring slice") +
-                       row("[ and ]", "Follow an arrow back or forward") + row("P", "Show or hide the critical path") +
-                       row(", and .", "Step back or forward along the critical path") +
-                       row("C", "Collapse or open the selection's device") +
-                       row("Drag on the ruler", "Count only that time range")) +
+    return section("Timeline", row("W, S, wheel", "Zoom in and out at the pointer") +
+                                   row("A, D, Shift+drag", "Move in time") + row("Drag", "List what is in an area") +
+                                   row("M", "Name the area, the selection or the time at the pointer") +
+                                   row("Enter, Shift+Enter", "Go to the next or the previous match") +
+                                   row("Escape", "Clear the area and the selection") +
+                                   row("Drag a lane's label or its lower edge", "Move or resize the lane") +
+                                   row("Right-click a label", "Pin or hide the lane") +
+                                   row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
+                                   row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
+                                   row("Arrow keys", "Select a neighbouring slice") +
+                                   row("[ and ]", "Follow an arrow back or forward") +
+                                   row("P", "Show or hide the critical path") +
+                                   row(", and .", "Step back or forward along the critical path") +
+                                   row("C", "Collapse or open the device of the selection, or under the pointer") +
+                                   row("Drag on the ruler", "Count only that time range")) +
            section("Flame graph", row("Arrow keys", "Select a neighbouring box") +
                                       row("Enter, click", "Zoom to the box") + row("Home", "Zoom out")) +
            section("Window", actions + row("Menu key", "What can be done with the selection"));

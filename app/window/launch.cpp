@@ -87,7 +87,7 @@ void writePicture(const Question& question, bool isSummary)
     while (!isIdle(window))
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QApplication::processEvents();
-    savePng(window.currentPage().picture()->grab().toImage(), question.options.output.file, Progress());
+    savePng(captionedPicture(*window.currentPage().picture(), workspace), question.options.output.file, Progress());
 }
 
 } // namespace opscope

@@ -26,7 +26,9 @@
 #include <QClipboard>
 #include <QDockWidget>
 #include <QDropEvent>
+#include <QMessageBox>
 #include <QMimeData>
+#include <QPushButton>
 #include <QStackedWidget>
 #include <QTabBar>
 #include <QTabWidget>
@@ -160,6 +162,10 @@ void MainWindow::connectWorkspace()
     connect(m_tabs, &QTabWidget::currentChanged, this,
             [this](int index) { m_workspace.setTab(allTabs()[static_cast<std::size_t>(index)]); });
     connect(&m_workspace, &Workspace::opened, this, [this] { m_filterBar->setProfile(m_workspace.profile()); });
+    connect(&m_workspace, &Workspace::selectionChanged, this, &MainWindow::showDetails);
+    connect(m_filterBar, &FilterBar::entered, this, [this] { currentPage().setFocus(); });
+    for (const auto signal : {&Workspace::opened, &Workspace::tabChanged})
+        connect(&m_workspace, signal, this, &MainWindow::showTabs);
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged})
         connect(&m_workspace, signal, this, &MainWindow::showState);
     connect(&m_workspace, &Workspace::notice, m_status, &StatusStrip::flash);
@@ -181,9 +187,8 @@ void MainWindow::connectDocument()
         m_messages->announce(Banner::Tone::Information, tr("This is %1, from a larger job.").arg(m_document->title()));
         m_messages->offer(tr("Back to the Job"), [this] { m_document->returnToJob(); });
     });
-    connect(m_document, &Document::changedOnDisk, this, [this] {
-        m_messages->announce(Banner::Tone::Information,
-                             tr("%1 has changed on disk.").arg(titleOf(pathsOf(m_document->inputs()))));
+    connect(m_document, &Document::changedOnDisk, this, [this](const QString& path) {
+        m_messages->announce(Banner::Tone::Information, tr("%1 has changed on disk.").arg(titleOf({path})));
         m_messages->offer(tr("Reload"), [this] { m_document->reload(); });
     });
     connect(m_document, &Document::exportNeeded, this, [this](const QString& report, bool exists, Intent intent) {
@@ -246,6 +251,8 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
                           notes.join('\n'));
     if (const QStringList paths = pathsOf(m_document->inputs()); !paths.contains("-"))
         Settings().addRecent(paths);
+    if (intent == Intent::Compare && !m_workspace.profile().isReduced() && m_workspace.profile().runs.size() > 0)
+        m_workspace.setTab(kSummaryTab);
     if (intent != Intent::Reload)
         currentPage().setFocus();
 
@@ -265,12 +272,33 @@ void MainWindow::showState()
     m_filterBar->setVisible(isOpen);
     m_filterBar->setOptions(m_workspace.options());
     m_filterBar->setPerStep(m_workspace.tab() == kSummaryTab);
-    m_dock->setVisible(isOpen && m_detailsWanted && m_workspace.tab() != kSummaryTab);
-    m_tabs->setCurrentIndex(positionOf(m_workspace.tab()));
+    showDetails();
     m_status->setStatus(currentPage().status());
-    m_status->setCommand(isOpen ? shown(joinWords(m_workspace.commandWords()), 2000) : QString());
+    std::vector<std::string> words = m_workspace.commandWords();
+    std::ranges::move(m_document->baselineWords(), std::back_inserter(words));
+    m_status->setCommand(isOpen ? shown(joinWords(words), 2000) : QString());
     QString title = m_document->title();
     setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
+}
+
+/// A tab that the recording cannot fill shows only while it is chosen from the menu, and then says what it lacks.
+void MainWindow::showTabs()
+{
+    const QSignalBlocker blocker(m_tabs);
+    const int current = positionOf(m_workspace.tab());
+    m_tabs->setTabVisible(current, true);
+    m_tabs->setCurrentIndex(current);
+    for (const Tab tab : m_workspace.index() ? allTabs() : std::vector<Tab>()) {
+        const Profile& profile = m_workspace.profile();
+        const bool isFilled = tab == kSummaryTab ? !profile.isReduced() : canFill(profile, tab);
+        m_tabs->setTabVisible(positionOf(tab), isFilled || tab == m_workspace.tab());
+    }
+    m_tabs->setCurrentIndex(current);
+}
+
+void MainWindow::showDetails()
+{
+    m_dock->setVisible(m_detailsWanted && m_workspace.tab() != kSummaryTab && !m_workspace.selection().empty());
 }
 
 QString MainWindow::commandLine() const
@@ -320,8 +348,29 @@ void MainWindow::restoreSettings()
     setDetailsWanted(settings.value("details", true).toBool());
 }
 
+void MainWindow::askBeforeQuitting()
+{
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Quit"),
+                                     tr("An export is still being written. If you quit now, it is lost."),
+                                     QMessageBox::Cancel, this);
+    question->setAttribute(Qt::WA_DeleteOnClose);
+    const QAbstractButton* quit = question->addButton(tr("Quit Anyway"), QMessageBox::DestructiveRole);
+    question->setDefaultButton(QMessageBox::Cancel);
+    connect(question, &QMessageBox::finished, this, [this, question, quit] {
+        if (question->clickedButton() != quit)
+            return;
+        m_exporter->job().cancel();
+        close();
+    });
+    question->open();
+}
+
 void MainWindow::closeEvent(QCloseEvent* event)
 {
+    if (m_exporter->job().isBusy()) {
+        event->ignore();
+        return askBeforeQuitting();
+    }
     Settings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("docks", saveState());

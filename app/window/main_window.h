@@ -63,6 +63,9 @@ private:
     void connectDocument();
     void showLoaded(Document::Intent intent, const QString& remark);
     void showState();
+    void showTabs();
+    void showDetails();
+    void askBeforeQuitting();
 
     Workspace m_workspace;
     Document* m_document;

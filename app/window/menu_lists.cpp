@@ -2,6 +2,8 @@
 
 #include "base/words.h"
 #include "query/option_table.h"
+#include "views/timeline/timeline_page.h"
+#include "widgets/mark_strip.h"
 #include "widgets/qt_text.h"
 #include "window/dialogs.h"
 #include "window/main_window.h"
@@ -91,6 +93,13 @@ void listNamedFilters(QMenu& menu, MainWindow& window)
                        [&window, words] { window.applyCommand(toQt(joinWords(words))); });
         removal->addAction(menuText(filter.key()), &window, [name = filter.key()] { Settings().removeFilter(name); });
     }
+}
+
+void listMarks(QMenu& menu, MainWindow& window)
+{
+    for (const MarkStrip::Mark& mark : window.timelinePage().marks().marks())
+        menu.addAction(menuText(mark.name), &window,
+                       [&window, time = mark.time] { window.workspace().revealTime(time); });
 }
 
 void listSortOrders(QMenu& menu, MainWindow& window)

@@ -12,6 +12,7 @@ void listSamples(QMenu& menu, MainWindow& window);
 /// Each step against each other step, and the same for ranks.
 void listOwnBaselines(QMenu& menu, MainWindow& window);
 void listNamedFilters(QMenu& menu, MainWindow& window);
+void listMarks(QMenu& menu, MainWindow& window);
 void listSortOrders(QMenu& menu, MainWindow& window);
 
 } // namespace opscope

@@ -97,7 +97,7 @@ void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& sho
     const auto write = [this, format](const QString& path) {
         const Output output{format, QFile::encodeName(path).toStdString()};
         if (format == Format::Png)
-            m_window.exporter().writePicture(m_window.currentPage().picture()->grab().toImage(), output.file);
+            m_window.exporter().writePicture(*m_window.currentPage().picture(), output.file);
         else
             m_window.exporter().write(output, m_window.timelinePage().settings());
     };
@@ -105,7 +105,10 @@ void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& sho
         const QString stem = titleOf(pathsOf(m_window.document().inputs()).mid(0, 1)).section('.', 0, 0);
         dialogs::chooseNewFile(
             &m_window, nameFor(title),
-            stem + (format == Format::Profile ? "" : "-" + m_window.currentPage().objectName()) + suffix, write);
+            stem +
+                (format == Format::Profile || format == Format::Html ? "" : "-" + m_window.currentPage().objectName()) +
+                suffix,
+            write);
     };
     enableIf([this, format] { return m_window.exporter().canWrite(format); }, add(menu, title, shortcut, ask));
 }
@@ -126,6 +129,7 @@ void Menus::buildFile(QMenu* menu)
     enableIf([this] { return m_workspace.compares(); },
              add(menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); }));
     menu->addSeparator();
+    addExport(menu, tr("Export &HTML Report..."), tr("Ctrl+R"), Format::Html, ".html");
     addExport(menu, tr("Export &Timeline JSON..."), tr("Ctrl+E"), Format::Timeline, ".trace.json");
     QMenu* exports = menu->addMenu(tr("&Export"));
     addExport(exports, tr("&Text Report..."), {}, Format::Text, ".txt");
@@ -212,6 +216,7 @@ void Menus::buildGo(QMenu* menu)
              add(menu, tr("&Zoom to Selection"), tr("Ctrl+T"),
                  onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); })));
     add(menu, tr("&Critical Path"), tr("Ctrl+P"), onTimeline([](TimelinePage& page) { page.toggleCriticalPath(); }));
+    addList(menu, tr("Mar&ks"), listMarks);
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom({}); });
     add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
 }

@@ -95,6 +95,13 @@ std::vector<std::string> Question::notes() const
     return all;
 }
 
+bool canFill(const Profile& profile, const View* view)
+{
+    if (profile.isReduced() && !view->readsDigests)
+        return false;
+    return view->lackIn == nullptr || !view->lackIn(profile);
+}
+
 Report answer(const Question& asked, const Progress& progress)
 {
     Question question = asked;

@@ -23,6 +23,9 @@ struct Question {
     std::vector<std::string> notes() const;
 };
 
+/// Whether the recording has anything to put in the view.
+bool canFill(const Profile& profile, const View* view);
+
 /// Throws `UsageError` and `Cancelled`.
 Report answer(const Question& question, const Progress& progress);
 

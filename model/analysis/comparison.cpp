@@ -7,7 +7,6 @@
 #include <algorithm>
 
 namespace opscope {
-namespace {
 
 Options baselineOptions(Options options)
 {
@@ -17,6 +16,8 @@ Options baselineOptions(Options options)
         options.accountTypes = options.baselineAccountTypes;
     return options;
 }
+
+namespace {
 
 MeasuredTree measureBaseline(const Question& question, const Options& options, const Progress& progress)
 {
@@ -155,24 +156,27 @@ std::vector<RowId> concentratedChanges(const Report& comparison)
     constexpr double kShareOfChange = 0.05;
     constexpr double kShareOfBaseline = 0.005;
     constexpr double kMostOfParent = 0.7;
-    const double least = std::max({kShareOfChange * std::abs(comparison.change(Report::root()).micros),
-                                   kShareOfBaseline * comparison.baselineMicros(Report::root()), 1e-9});
+    const bool byWall = comparison.isSortedByWall() && !std::isnan(comparison.wallChangeOf(ViewTree::root()));
+    const auto changeOf = [&](RowId row) {
+        return byWall ? comparison.wallChangeOf(comparison.rows[row].node) : comparison.change(row).micros;
+    };
+    const auto sizeOfChange = [&](RowId row) { return std::abs(changeOf(row)); };
+    const double baseline =
+        byWall ? comparison.size(Report::root()) - changeOf(Report::root()) : comparison.baselineMicros(Report::root());
+    const double least = std::max({kShareOfChange * sizeOfChange(Report::root()), kShareOfBaseline * baseline, 1e-9});
+
     std::vector<RowId> found;
     for (std::vector<RowId> pending{Report::root()}; !pending.empty();) {
         const RowId row = pending.back();
         pending.pop_back();
-        const Change change = comparison.change(row);
         std::vector<RowId> children = comparison.children(row);
-        std::erase_if(children, [&](RowId child) { return std::abs(comparison.change(child).micros) < least; });
-        std::ranges::stable_sort(children, std::greater(),
-                                 [&](RowId child) { return std::abs(comparison.change(child).micros); });
+        std::erase_if(children, [&](RowId child) { return sizeOfChange(child) < least; });
+        std::ranges::stable_sort(children, std::greater(), sizeOfChange);
         children.resize(std::min(children.size(), kMostChildren));
-        const auto holdsMost = [&](RowId child) {
-            return comparison.change(child).micros / change.micros > kMostOfParent;
-        };
+        const auto holdsMost = [&](RowId child) { return changeOf(child) / changeOf(row) > kMostOfParent; };
         if (row == Report::root() || std::any_of(children.begin(), children.end(), holdsMost))
             pending.insert(pending.end(), children.begin(), children.end());
-        else if (!change.isWithinNoise())
+        else if (byWall || !comparison.change(row).isWithinNoise())
             found.push_back(row);
     }
     return found;

@@ -1,6 +1,7 @@
 #include "analysis/details.h"
 
 #include "base/json_text.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "costs/roofs.h"
 #include "measures/kernels.h"
@@ -118,6 +119,24 @@ CostSums costsOfKernels(const ProfileIndex& index, const std::vector<RunId>& ker
         }
     }
     return sums;
+}
+
+/// Writes JSON on one line, with a blank after each comma and colon, as in `[5, 16, 16]`.
+std::string spacedOut(std::string_view written)
+{
+    std::string spaced;
+    bool isInString = false;
+    bool isEscaped = false;
+    for (const char c : written) {
+        if (isInString || !text::isBlank(c))
+            spaced += c;
+        if (!isInString && (c == ',' || c == ':'))
+            spaced += ' ';
+        if (c == '"' && !isEscaped)
+            isInString = !isInString;
+        isEscaped = c == '\\' && !isEscaped;
+    }
+    return spaced;
 }
 
 /// Gathers the details op by op and run by run.
@@ -289,7 +308,8 @@ std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& prof
     for (const json::Member& member : json::membersOf(reader[profile.runs.arguments[run]])) {
         // A timeline export adds these keys for its own use.
         if (!member.key.starts_with("opscope."))
-            arguments.emplace_back(member.key, json::textOf(member.value));
+            arguments.emplace_back(member.key, member.value.starts_with('"') ? json::textOf(member.value)
+                                                                             : spacedOut(member.value));
     }
     return arguments;
 }

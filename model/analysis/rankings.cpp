@@ -56,6 +56,39 @@ TopLists topListsOf(const IndexPtr& index, const Options& options, const Progres
     return lists;
 }
 
+TopLists wallChangesOf(Question question, const Progress& progress)
+{
+    question.options.orderBy = kWallChangeKey;
+    question.options.select.emplace(kWallKey);
+    const auto ask = [&](const View* view) {
+        question.view = view;
+        const Report comparison = answer(question, progress);
+        const double whole = comparison.wallChangeOf(ViewTree::root());
+        std::vector<Ranked> list;
+        if (std::isnan(whole))
+            return list;
+        for (const RowId row : concentratedChanges(comparison)) {
+            const double micros = comparison.wallChangeOf(comparison.rows[row].node);
+            Link link = linkTo(comparison, row);
+            link.words.insert(link.words.end(), {"-order_by", std::string(kWallChangeKey)});
+            if (view == &kCodeView)
+                link.words.insert(link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+            list.push_back({comparison.name(row), micros, whole == 0 ? 0 : micros / whole, link});
+        }
+        keepLargest(list);
+        return list;
+    };
+
+    question.options.maxDepth = Options::kAnyDepth;
+    TopLists lists{ask(&kOpView), ask(&kScopeView)};
+    if (!kCodeView.lackIn(question.index->profile())) {
+        question.options.maxDepth = 2;
+        question.options.foldLibrary = question.options.bottomUp = true;
+        lists.lines = ask(&kCodeView);
+    }
+    return lists;
+}
+
 std::vector<Ranked> changedRows(const Report& comparison)
 {
     const double whole = std::abs(comparison.change(Report::root()).micros);

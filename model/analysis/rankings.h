@@ -16,4 +16,8 @@ TopLists topListsOf(const IndexPtr& index, const Options& options, const Progres
 /// The rows of a comparison in which its change is concentrated.
 std::vector<Ranked> changedRows(const Report& comparison);
 
+/// The rows that explain a change in wall time. A share is of the whole change, and negative for a row that went the
+/// other way. The question must compare.
+TopLists wallChangesOf(Question question, const Progress& progress);
+
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "analysis/selection.h"
 
+#include "base/text.h"
 #include "query/frames.h"
 #include "query/regex_list.h"
 #include <algorithm>
@@ -58,6 +59,35 @@ RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
     return most;
 }
 
+/// A module's slice is no op. It stands for the scope that has its name around the first op inside it.
+void addScopeOfModule(const Profile& profile, RunId run, Selection& selection)
+{
+    const Runs& runs = profile.runs;
+    const StringId name = profile.strings.find(text::after(profile.strings[runs.name[run]], "nn.Module: "));
+    const std::uint32_t laneEnd = profile.lanes[runs.lane[run]].runs.last;
+    for (RunId inner = run; name && !selection.scope && inner.index < laneEnd && runs.start[inner] < runs.end(run);
+         ++inner.index) {
+        PathId path = runs.isSummed(inner) ? profile.ops[runs.op[inner]].path : PathId();
+        while (path && profile.paths[path].part != name)
+            path = profile.paths[path].parent;
+        selection.scope = path;
+        selection.lead = path ? runs.op[inner] : OpId();
+    }
+    if (!selection.scope)
+        return;
+
+    Column<PathId, bool> isInside(profile.paths.size());
+    for (const PathId path : profile.paths.ids())
+        isInside[path] =
+            path == selection.scope || (profile.paths[path].parent && isInside[profile.paths[path].parent]);
+    std::vector<OpId> ops;
+    for (const OpId op : profile.ops.ids()) {
+        if (isInside[profile.ops[op].path])
+            ops.push_back(op);
+    }
+    selection.ops = std::make_shared<const std::vector<OpId>>(std::move(ops));
+}
+
 RowId rowOfRuns(const Selection& selection, const Report& report)
 {
     if (selection.view == report.view) {
@@ -110,6 +140,8 @@ Selection Selection::ofRun(const Profile& profile, RunId run)
     Selection selection = profile.runs.op[run] ? ofOp(profile, profile.runs.op[run]) : Selection();
     selection.title = profile.name(run);
     selection.run = run;
+    if (!profile.runs.op[run])
+        addScopeOfModule(profile, run, selection);
     if (const FrameId frame = profile.frameOf(run))
         selection.frame = frame;
     return selection;
@@ -141,7 +173,7 @@ std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) c
     if (run && profile.runs.kind[run] == RunKind::Accelerator)
         return WhatIf{viewNamed("kernels"), regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
     if (lead)
-        return WhatIf{&kScopeView, regexFor(profile.name(lead)), factor};
+        return WhatIf{&kScopeView, regexFor(scope ? profile.name(scope) : profile.name(lead)), factor};
     if (frame)
         return WhatIf{&kCodeView, regexFor(labelOf(profile, frame, FrameLabel::Whole)), factor};
     return std::nullopt;
@@ -172,6 +204,12 @@ RowId Selection::rowIn(const Report& report) const
     if (report.view->rowsAreRuns)
         return rowOfRuns(*this, report);
     const RowId innermost = lead ? report.rowOf(lead) : RowId();
+    if (view == nullptr && scope && report.view == &kScopeView) {
+        RowId at = innermost;
+        while (at && report.node(at).path != scope)
+            at = report.rows[at].parent;
+        return at;
+    }
     if (view != report.view) {
         const bool wantsType =
             innermost && report.view == &kOpView && report.rows[innermost].depth > 1 && ops->size() > 1;

@@ -15,7 +15,7 @@ struct Selection {
     /// The op with the most time, which other tabs show.
     OpId lead;
     RunId run;
-    /// For a row of the scope view, its name. Ops below it are among `ops` too.
+    /// For a row of the scope view or a module's slice, its name. Ops below it are among `ops` too.
     PathId scope;
     /// For the source pane.
     FrameId frame;

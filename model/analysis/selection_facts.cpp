@@ -2,6 +2,23 @@
 
 namespace opscope {
 
+namespace {
+
+void addLaunchedWork(const Profile& profile, RunId slice, SelectionFacts& facts)
+{
+    const Runs& runs = profile.runs;
+    for (const RunId run : runs.ids()) {
+        const RunId call = runs.launcher[run];
+        if (call && runs.lane[call] == runs.lane[slice] && runs.start[call] >= runs.start[slice] &&
+            runs.end(call) <= runs.end(slice)) {
+            facts.launchedMicros += profile.micros(runs.duration[run]);
+            ++facts.launchedCount;
+        }
+    }
+}
+
+} // namespace
+
 SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options)
 {
     constexpr std::size_t kMostBlocks = 40;
@@ -13,6 +30,7 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
         facts.ops = describeOps(*index, *selection.ops, options, selection.scope);
     if (selection.run) {
         facts.arguments = argumentsOf(profile, selection.run);
+        addLaunchedWork(profile, selection.run, facts);
         index->flows();
     }
     if (selection.counter) {

@@ -12,6 +12,9 @@ struct SelectionFacts {
     Selection selection;
     std::optional<OpDetails> ops;
     std::vector<std::pair<std::string, std::string>> arguments;
+    /// For a slice of the host, the accelerator's work that was launched from inside it.
+    double launchedMicros = 0;
+    std::int64_t launchedCount = 0;
     /// For a point on a counter: its value, the largest holders, and how much of the value they leave unexplained.
     std::optional<Sample> sample;
     std::vector<LiveBlock> liveBlocks;

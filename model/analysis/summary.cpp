@@ -97,19 +97,6 @@ void addOpTimes(Summary& summary, const Period& period)
         summary.acceleratorMicros = period.scale()(all, Figure::AcceleratorTime);
 }
 
-Utilisation utilisationOfBaseline(const Question& question, const Options& options)
-{
-    // Two ranks of one recording have their own figures among its accelerators.
-    if (!question.options.baselineAccountTypes.empty())
-        return {};
-    const ProfileIndex& index = question.baseline ? *question.baseline : *question.index;
-    const StepChoice step =
-        question.options.baselineStep != StepChoice() ? question.options.baselineStep : options.step;
-    const Coverage coverage = coverageOf(index.profile(), Period(index.profile(), step, options.timeRange));
-    return sumOf(
-        measureUtilisation(index, measureAccelerators(index.profile(), coverage), coverage, question.options.peaks));
-}
-
 void addChange(Summary& summary, const Question& question, const Options& options, const Progress& progress)
 {
     Question changes{question.index, question.baseline, &kScopeView, options};
@@ -126,7 +113,9 @@ void addChange(Summary& summary, const Question& question, const Options& option
     summary.change = comparison.change(Report::root());
     summary.baselineMicros = comparison.baselineMicros(Report::root());
     summary.changedScopes = changedRows(comparison);
-    summary.baselineUtilisation = utilisationOfBaseline(question, options);
+    changes.options.peaks = question.options.peaks;
+    summary.sides = compareHeadlines(changes, comparison);
+    summary.wallChanges = wallChangesOf(changes, progress);
     if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change)) {
         summary.wallChangeMicros = change;
         summary.baselineWallMicros = comparison.wall()->whole[ViewTree::root()] - change;
@@ -173,7 +162,7 @@ Summary summarize(const Question& question, const Progress& progress)
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
-    Summary summary{question.index, period.description(), stepTimesOf(profile)};
+    Summary summary{question.index, question.baseline, period.description(), stepTimesOf(profile)};
     summary.stepKinds = stepsByKind(summary.steps);
     summary.isPerStep = !profile.steps.empty() && !options.timeRange;
     summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);

@@ -2,6 +2,7 @@
 
 #include "analysis/answer.h"
 #include "analysis/idle_causes.h"
+#include "analysis/side_by_side.h"
 #include "analysis/step_times.h"
 #include "analysis/utilisation.h"
 #include "query/job/straggler.h"
@@ -57,6 +58,8 @@ struct TopLists {
 /// Why a step is slow. Ticks are sums over `stepCount` steps; what is in microseconds is per step.
 struct Summary {
     IndexPtr index;
+    /// Null unless another recording is compared with.
+    IndexPtr baseline;
     std::string period;
     std::vector<StepTime> steps;
     /// Empty unless the steps are a server's.
@@ -108,7 +111,8 @@ struct Summary {
     double baselineMicros = 0;
     std::optional<double> wallChangeMicros;
     double baselineWallMicros = 0;
-    Utilisation baselineUtilisation;
+    SideBySide sides;
+    TopLists wallChanges;
     std::vector<Ranked> changedScopes;
 
     const Profile& profile() const { return index->profile(); }

@@ -98,6 +98,10 @@ std::string commandOf(const Link& link)
 {
     std::vector<std::string> words{std::string(link.view->name)};
     words.insert(words.end(), link.words.begin(), link.words.end());
+    // tfprof's default depth would cut off most rows that a filter names.
+    const auto isFilter = [](const std::string& word) { return word.ends_with("_name_regexes"); };
+    if (link.view->isTfprofs && std::ranges::any_of(link.words, isFilter))
+        words.insert(words.end(), {"-max_depth", "all"});
     return joinWords(words);
 }
 
@@ -175,22 +179,43 @@ std::string describeSteps(const Summary& summary)
     return words;
 }
 
+std::string describeWallChange(const Summary& summary)
+{
+    if (!summary.wallChangeMicros)
+        return "The wall times cannot be compared, since one side has none.";
+    const double before = summary.baselineWallMicros;
+    if (*summary.wallChangeMicros == 0)
+        return fmt::format("Wall time is unchanged at {}.", units::time(before));
+    return fmt::format("Wall time went from {} to {}.", units::time(before),
+                       units::time(before + *summary.wallChangeMicros));
+}
+
 std::string describeChange(const Summary& summary)
 {
     const Change& change = *summary.change;
-    std::string words;
-    if (summary.wallChangeMicros) {
-        words = fmt::format("Wall time went from {} to {}. ", units::time(summary.baselineWallMicros),
-                            units::time(summary.baselineWallMicros + *summary.wallChangeMicros));
-    }
-    const std::optional<double> share = sumOf(summary.utilisation).shareOfPeak();
-    if (const std::optional<double> before = summary.baselineUtilisation.shareOfPeak(); before && share)
-        words += fmt::format("Utilisation went from {} to {}. ", units::percent(*before), units::percent(*share));
     if (change.micros == 0)
-        return words + fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
-    return words + fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
-                               units::time(summary.baselineMicros + change.micros), describePercent(change),
-                               describeNoise(change));
+        return fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
+    return fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
+                       units::time(summary.baselineMicros + change.micros), describePercent(change),
+                       describeNoise(change));
+}
+
+std::vector<std::pair<std::string, const std::vector<Ranked>*>> wallChangeLists(const Summary& summary)
+{
+    std::vector<std::pair<std::string, const std::vector<Ranked>*>> lists{
+        {"Change in wall time by function", &summary.wallChanges.lines},
+        {"Change in wall time by op type", &summary.wallChanges.types},
+        {"Change in wall time by scope", &summary.wallChanges.scopes}};
+    std::erase_if(lists, [](const auto& list) { return list.second->empty(); });
+    return lists;
+}
+
+std::string describeFiles(const Profile& profile)
+{
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::string> files = profile.files;
+    std::ranges::replace(files, "-", "standard input");
+    return unicode::printable(text::someOf(files, kMostNamed));
 }
 
 std::string hostActivity(const Profile& profile, const ExplainedGap& gap)

@@ -35,8 +35,13 @@ std::string describePeak(const Summary& summary);
 
 /// How to read the step times.
 std::string describeSteps(const Summary& summary);
-/// One sentence on the whole change from the baseline, which the summary must have.
+/// One sentence on the change in wall time, and one on that in op time. The summary must have a baseline.
+std::string describeWallChange(const Summary& summary);
 std::string describeChange(const Summary& summary);
+/// The lists that explain a change in wall time, with their titles. Empty ones are left out.
+std::vector<std::pair<std::string, const std::vector<Ranked>*>> wallChangeLists(const Summary& summary);
+/// The files of a recording, as they were named.
+std::string describeFiles(const Profile& profile);
 /// The op that the host was in during the gap.
 std::string hostActivity(const Profile& profile, const ExplainedGap& gap);
 

@@ -194,7 +194,7 @@ void setSelect(Options& options, std::string_view list)
 
 const Words& formatNames()
 {
-    static const Words kNames{"stdout", "json", "csv", "timeline", "pprof", "png", "profile", "none", "file"};
+    static const Words kNames{"stdout", "json", "csv", "timeline", "pprof", "png", "profile", "html", "none", "file"};
     return kNames;
 }
 
@@ -211,7 +211,9 @@ void setOutput(Options& options, std::string_view word)
     if (!setting.empty() && (!takesFile || !setting.starts_with(kKey) || output.file.empty()))
         throw UsageError(takesFile ? fmt::format("expected {}:outfile=FILE", type)
                                    : fmt::format("{} takes no settings", type));
-    if (takesFile && output.file.empty() && output.format != Format::Json && output.format != Format::Csv) {
+    const bool mayBePrinted =
+        output.format == Format::Json || output.format == Format::Csv || output.format == Format::Html;
+    if (takesFile && output.file.empty() && !mayBePrinted) {
         // As at tfprof's prompt, a file that was set before outlives a change of type.
         output.file = options.output.file;
         if (output.file.empty())
@@ -328,8 +330,8 @@ std::vector<OptionSpec> makeTable()
                &Options::accountDisplayedOnly),
         {"select", "KEYS", "The columns of a text report, and further measures for any output", setSelect,
          [](const Options& o) { return fmt::to_string(fmt::join(o.select, ",")); }},
-        {"output", "TYPE[:outfile=F]", "stdout, file, json, csv, timeline, pprof, png, profile or none", setOutput,
-         getOutput},
+        {"output", "TYPE[:outfile=F]", "stdout, file, json, csv, html, timeline, pprof, png, profile or none",
+         setOutput, getOutput},
         choice("compat", "none|tf2", "Follow the defaults and columns of tfprof in TensorFlow 2", &Options::compatTf2),
         {"source_text", "", "Make the source line part of a code row's name",
          [](Options& o, std::string_view word) { o.sourceText = expect(parseSwitch(word), "true or false"); },

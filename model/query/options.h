@@ -45,7 +45,7 @@ struct Instant {
 enum class MemoryBy : std::uint8_t { Code, Scope, Op, Class };
 
 struct Output {
-    enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, None };
+    enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, Html, None };
 
     Format format = Format::Text;
     /// Empty for standard output.

@@ -95,8 +95,17 @@ std::string widenBareWords(std::string_view list)
 {
     Regexes parts = splitRegexes(list);
     for (std::string& part : parts) {
-        if (part.find_first_of(R"(\+*?()|[]{}^$)") == std::string::npos && !text::trimmed(part).empty())
-            part = fmt::format(".*{}.*", text::trimmed(part));
+        if (part.find_first_of(R"(\+*?()[]{}^$)") != std::string::npos)
+            continue;
+        std::vector<std::string_view> words;
+        for (const std::string_view word : text::split(part, "|")) {
+            if (!text::trimmed(word).empty())
+                words.push_back(text::trimmed(word));
+        }
+        if (words.size() == 1)
+            part = fmt::format(".*{}.*", words.front());
+        else if (!words.empty())
+            part = fmt::format(".*({}).*", fmt::join(words, "|"));
     }
     return fmt::to_string(fmt::join(parts, ","));
 }

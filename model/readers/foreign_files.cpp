@@ -17,21 +17,21 @@ namespace {
 
 using namespace std::string_view_literals;
 
-struct Signature {
+struct Magic {
     std::string_view magic;
     std::string_view description;
     bool isProfile = false;
 };
 
-constexpr std::array kSignatures{
-    Signature{"NVR\0"sv,
-              "it is a report of Nsight Compute, which measures single kernels and has no timeline; record the run "
-              "with Nsight Systems or PyTorch's profiler",
-              true},
-    Signature{"7z\xBC\xAF\x27\x1C", "it is a 7z archive; unpack it, or pack its files as zip or tar"},
-    Signature{"Rar!\x1A\x07", "it is a RAR archive; unpack it, or pack its files as zip or tar"},
-    Signature{"\x89HDF\r\n", "it is an HDF5 file; if nsys wrote it, export the report with --type sqlite instead"},
-    Signature{"PAR1\x15", "it is a Parquet table; if nsys wrote it, export the report with --type sqlite instead"},
+constexpr std::array kMagics{
+    Magic{"NVR\0"sv,
+          "it is a report of Nsight Compute, which measures single kernels and has no timeline; record the run "
+          "with Nsight Systems or PyTorch's profiler",
+          true},
+    Magic{"7z\xBC\xAF\x27\x1C", "it is a 7z archive; unpack it, or pack its files as zip or tar"},
+    Magic{"Rar!\x1A\x07", "it is a RAR archive; unpack it, or pack its files as zip or tar"},
+    Magic{"\x89HDF\r\n", "it is an HDF5 file; if nsys wrote it, export the report with --type sqlite instead"},
+    Magic{"PAR1\x15", "it is a Parquet table; if nsys wrote it, export the report with --type sqlite instead"},
 };
 
 std::string describeNsightReport(const std::string& path)
@@ -119,7 +119,7 @@ std::vector<std::string> nsightExportCommand(const std::string& reportPath, cons
 
 std::optional<ForeignFile> foreignBinary(std::string_view head, const std::string& path)
 {
-    for (const Signature& signature : kSignatures) {
+    for (const Magic& signature : kMagics) {
         if (head.starts_with(signature.magic))
             return ForeignFile{std::string(signature.description), signature.isProfile};
     }

@@ -2,15 +2,11 @@
 #include "profile/intervals.h"
 #include "schedule/critical_path.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 namespace opscope {
-namespace {
 
-template <class Test>
-Highlight highlightWhere(const Timeline& timeline, const Progress& progress, Test test)
+Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(RunId)>& test)
 {
     const Runs& runs = timeline.profile().runs;
     Highlight highlight{{}, Column<SliceRowId, SliceRow>(timeline.rows.size())};
@@ -28,8 +24,6 @@ Highlight highlightWhere(const Timeline& timeline, const Progress& progress, Tes
                      [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
     return highlight;
 }
-
-} // namespace
 
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress)
 {
@@ -71,35 +65,6 @@ Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progre
         highlightWhere(timeline, progress, [&](RunId run) { return timeOnPath[run] > runs.duration[run] / 2; });
     highlight.paths = std::move(paths);
     return highlight;
-}
-
-Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress)
-{
-    const Profile& profile = timeline.profile();
-    RE2::Options literal(RE2::Quiet);
-    literal.set_literal(true);
-    literal.set_case_sensitive(false);
-    const RE2 regex(text, literal);
-    Memo<StringId, bool> strings;
-    Memo<OpId, bool> opNames;
-    const auto stringHolds = [&](StringId id) {
-        return id && strings.get(id, [&] { return RE2::PartialMatch(profile.strings[id], regex); });
-    };
-    const auto opNameHolds = [&](OpId op) {
-        return opNames.get(op, [&] { return RE2::PartialMatch(profile.name(op), regex); });
-    };
-    return highlightWhere(timeline, progress, [&](RunId run) {
-        const OpId op = profile.runs.op[run];
-        const StringId name = profile.runs.name[run];
-        if (profile.deviceOf(run).redundant)
-            return false;
-        if (stringHolds(name))
-            return true;
-        if (!op)
-            return false;
-        // A run with no name of its own is labelled with its op's.
-        return stringHolds(profile.ops[op].type) || (!name && opNameHolds(op));
-    });
 }
 
 } // namespace opscope

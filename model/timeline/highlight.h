@@ -1,6 +1,7 @@
 #pragma once
 
 #include "timeline/timeline.h"
+#include <functional>
 
 namespace opscope {
 
@@ -20,11 +21,10 @@ struct Highlight {
     std::vector<std::vector<PathPart>> paths;
 };
 
+Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(RunId)>& test);
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
 Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs, const Progress& progress);
 /// Lights the slices that lie on the critical path for most of their length.
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress);
-/// Finds `text`, in any case, in the names of slices and in the names and types of their ops.
-Highlight highlightText(const Timeline& timeline, std::string_view text, const Progress& progress);
 
 } // namespace opscope

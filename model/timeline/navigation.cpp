@@ -9,11 +9,10 @@ RunId besideInRow(const Timeline& timeline, RunId run, Direction direction)
     return timeline.rows[timeline.rowOf[run]].neighbour(run, static_cast<int>(direction));
 }
 
-RunId inNextRow(const Timeline& timeline, RunId run, Direction direction)
+RunId inNextRow(const Timeline& timeline, RunId run, SliceRowId row, Direction direction)
 {
     const Runs& runs = timeline.profile().runs;
-    const SliceRowId row(timeline.rowOf[run].index + static_cast<std::uint32_t>(direction));
-    if (row.index >= timeline.rows.size())
+    if (!row)
         return {};
     // The row above is searched at the slice's middle, which finds its parent, and the row below at its start.
     const Ticks time = direction == Direction::Back ? runs.start[run] + runs.duration[run] / 2 : runs.start[run];

@@ -9,8 +9,8 @@ enum class Direction : std::int8_t { Back = -1, Forward = 1 };
 
 /// These three start from a slice that is shown, and give none if there is nowhere to go.
 RunId besideInRow(const Timeline& timeline, RunId run, Direction direction);
-/// Back is up.
-RunId inNextRow(const Timeline& timeline, RunId run, Direction direction);
+/// `row` is the one that is drawn above the slice, if `direction` is back, or else below it.
+RunId inNextRow(const Timeline& timeline, RunId run, SliceRowId row, Direction direction);
 /// Back leads to the input that arrived last, which is what the slice waited for; forward to the first consumer.
 RunId alongArrow(const Timeline& timeline, RunId run, Direction direction);
 

@@ -22,6 +22,7 @@ public:
     bool shows(RunId run);
     bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
     bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }
+    bool showsInstants(DeviceId device) const { return m_accountedDevices[device] != 0; }
     bool shows(OpId op) const { return m_shownOps[op] != 0; }
     const Period& period() const { return m_period; }
     /// The extent of the step, or of the recording.

@@ -1,44 +1,114 @@
 #include "timeline/timeline.h"
 
 #include "profile/device_order.h"
+#include "timeline/lane_titles.h"
 #include "timeline/packing.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
 
-void addLane(Timeline& timeline, const Lane& lane, SliceFilter& filter, const Progress& progress)
+std::span<const InstantEvent> instantsOn(const Timeline& timeline, LaneId lane)
 {
-    // A pool gets a track for each packed row, up to this many; the last takes all the rest.
-    constexpr std::uint32_t kMostTracks = 64;
-    const Profile& profile = timeline.profile();
+    const std::vector<InstantEvent>& all = timeline.profile().instants;
+    const auto place = [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); };
+    return {std::ranges::lower_bound(all, std::pair(lane.index, timeline.start), {}, place),
+            std::ranges::upper_bound(all, std::pair(lane.index, timeline.end), {}, place)};
+}
+
+/// Puts the slices of the lane that `isWanted` passes on new rows, and returns those.
+template <class Test>
+IdRange<SliceRowId> addRows(Timeline& timeline, const Lane& lane, const Progress& progress, Test isWanted)
+{
+    const Runs& runs = timeline.profile().runs;
     const auto first = static_cast<std::uint32_t>(timeline.rows.size());
     Stacker stacker;
     FirstFit firstFit;
     for (const RunId run : lane.runs) {
         progress.check();
-        if (!filter.shows(run))
+        if (!isWanted(run))
             continue;
-        const Ticks start = profile.runs.start[run];
-        const Ticks end = profile.runs.end(run);
+        const Ticks start = runs.start[run];
+        const Ticks end = runs.end(run);
         const SliceRowId row(first + (lane.nests ? stacker.place(start, end) : firstFit.place(start, end)));
         timeline.rows.grownTo(row).runs.push_back(run);
         timeline.rowOf[run] = row;
         ++timeline.sliceCount;
-        if (profile.runs.isSummed(run)) {
+        if (runs.isSummed(run)) {
             timeline.opsStart = std::min(timeline.opsStart, start);
             timeline.opsEnd = std::max(timeline.opsEnd, end);
         }
     }
+    const IdRange<SliceRowId> added{first, static_cast<std::uint32_t>(timeline.rows.size())};
+    for (const SliceRowId row : added)
+        timeline.rows[row].buildLevels(runs);
+    return added;
+}
 
-    for (std::uint32_t row = first; row < timeline.rows.size(); ++row) {
-        timeline.rows[SliceRowId(row)].buildLevels(profile.runs);
-        if (row == first || (!lane.nests && row - first < kMostTracks))
-            timeline.tracks.push_back({lane.device, rowName(profile, lane, row - first), {row, row}});
-        ++timeline.tracks.back().rows.last;
-        timeline.trackOf.emplace_back(timeline.tracks.size() - 1);
+void addTrack(Timeline& timeline, Track track)
+{
+    timeline.trackOf.resize(timeline.trackOf.size() + track.rows.size(), TrackId(timeline.tracks.size()));
+    timeline.tracks.push_back(std::move(track));
+}
+
+void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, const Progress& progress)
+{
+    // A pool gets a track for each packed row, up to this many; the last takes all the rest.
+    constexpr std::uint32_t kMostTracks = 64;
+    constexpr std::uint32_t kAnnotationsPart = kMostTracks;
+    const Profile& profile = timeline.profile();
+    const Lane& lane = profile.lanes[titled.id];
+    const auto trackFor = [&](std::uint32_t part, std::string name, std::string title, IdRange<SliceRowId> rows) {
+        return Track{.device = lane.device,
+                     .name = std::move(name),
+                     .title = std::move(title),
+                     .key = {titled.id, {}, part},
+                     .lane = titled.id,
+                     .rows = rows};
+    };
+
+    // On a stream, annotations around the kernels would push those down to ever other rows.
+    const auto kinds = std::span(profile.runs.kind).subspan(lane.runs.first, lane.runs.size());
+    const bool isStream = lane.nests && std::ranges::find(kinds, RunKind::Accelerator) != kinds.end();
+    const auto isAnnotation = [&](RunId run) { return isStream && !profile.runs.isSummed(run); };
+    if (isStream) {
+        const auto rows =
+            addRows(timeline, lane, progress, [&](RunId run) { return isAnnotation(run) && filter.shows(run); });
+        if (!rows.empty())
+            addTrack(timeline, trackFor(kAnnotationsPart, "annotations of " + rowName(profile, lane, 0),
+                                        titled.title + " annotations", rows));
     }
+
+    const auto rows =
+        addRows(timeline, lane, progress, [&](RunId run) { return !isAnnotation(run) && filter.shows(run); });
+    if (lane.nests) {
+        Track thread = trackFor(0, rowName(profile, lane, 0), titled.title, rows);
+        if (filter.showsInstants(lane.device))
+            thread.instants = instantsOn(timeline, titled.id);
+        // PyTorch notes its own start and end on lanes that hold nothing else.
+        const bool isOnlyForInstants =
+            lane.runs.empty() && !(profile.runsPython && profile.devices[lane.device].role == DeviceRole::Other);
+        if (!rows.empty() || (isOnlyForInstants && !thread.instants.empty()))
+            addTrack(timeline, std::move(thread));
+        return;
+    }
+    for (std::uint32_t part = 0; part < std::min<std::size_t>(rows.size(), kMostTracks); ++part) {
+        const std::uint32_t last = part + 1 == kMostTracks ? rows.last : rows.first + part + 1;
+        addTrack(timeline, trackFor(part, rowName(profile, lane, part), fmt::format("{} {}", titled.title, part),
+                                    {rows.first + part, last}));
+    }
+}
+
+Windows deviceActivityOf(const Runs& runs)
+{
+    Intervals busy;
+    for (const RunId run : runs.ids()) {
+        if (runs.kind[run] == RunKind::Accelerator)
+            busy.push_back({runs.start[run], runs.end(run)});
+    }
+    return Windows(std::move(busy));
 }
 
 } // namespace
@@ -81,13 +151,15 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     for (const DeviceId device : devicesInOrder(profile)) {
         if (!filter.shows(device))
             continue;
-        for (const LaneId lane : lanesOf[device])
-            addLane(timeline, profile.lanes[lane], filter, progress);
+        for (const TitledLane& lane : titledLanes(profile, lanesOf[device]))
+            addLane(timeline, lane, filter, progress);
         for (const CounterId id : countersOf[device]) {
             const Counter& counter = profile.counters[id];
             if (counter.samples.empty() || !filter.shows(counter))
                 continue;
             Track track{device, std::string(profile.strings[counter.name])};
+            track.title = track.name;
+            track.key = {{}, id, 0};
             track.counter = id;
             track.plot = CounterPlot(counter, timeline.start, timeline.end);
             timeline.tracks.push_back(std::move(track));
@@ -96,6 +168,8 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     const auto rankOf = [&](const Track& track) { return profile.devices[track.device].rank; };
     if (!timeline.tracks.empty() && rankOf(timeline.tracks.front()) != rankOf(timeline.tracks.back()))
         timeline.activityOfRank = activityOfRanks(profile);
+    timeline.deviceActivity = deviceActivityOf(profile.runs);
+    timeline.colouring = Colouring(profile);
     // Built here so that the first selection does not stall whoever draws its arrows and its partners.
     index->flows();
     index->job();

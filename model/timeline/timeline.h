@@ -1,6 +1,7 @@
 #pragma once
 
 #include "query/job/digests.h"
+#include "timeline/colouring.h"
 #include "timeline/counter_plot.h"
 #include "timeline/slice_filter.h"
 #include "timeline/slice_row.h"
@@ -12,8 +13,17 @@ using TrackId = Id<struct TrackTag>;
 
 /// One labelled band of the timeline: a thread with its stacked rows, one packed lane, or a counter.
 struct Track {
+    /// Tells a track from the others of its recording, whatever the filter: its lane, counter and part of the lane.
+    using Key = std::tuple<LaneId, CounterId, std::uint32_t>;
+
     DeviceId device;
+    /// As it was recorded, and as it is shown.
     std::string name;
+    std::string title;
+    Key key;
+    LaneId lane;
+    /// In order of time.
+    std::span<const InstantEvent> instants;
     IdRange<SliceRowId> rows;
     CounterId counter;
     std::optional<CounterPlot> plot;
@@ -40,6 +50,9 @@ struct Timeline {
     Column<SliceRowId, TrackId> trackOf;
     /// For the one row that a rank folds to. It is empty unless several ranks have tracks.
     Column<RankId, RankActivity> activityOfRank;
+    /// When any accelerator works, over the whole recording.
+    Windows deviceActivity{{}};
+    Colouring colouring;
     /// None for a run that is not shown.
     Column<RunId, SliceRowId> rowOf;
 

@@ -1,5 +1,6 @@
 #include "writers/output.h"
 
+#include "analysis/full_report.h"
 #include "base/archive_path.h"
 #include "base/unicode.h"
 #include "writers/writers.h"
@@ -64,6 +65,12 @@ void writeOutput(const Summary& summary, const Output& output, const Progress& p
         else if (output.format == Format::Json)
             writeSummaryJson(summary, sink);
     });
+}
+
+void writeHtmlOutput(const Question& question, bool leadsWithOwnView, const Progress& progress)
+{
+    const FullReport report = compileReport(question, leadsWithOwnView, progress);
+    writeFile(question.options.output.file, progress, [&](Sink& sink) { writeHtml(report, sink); });
 }
 
 } // namespace opscope

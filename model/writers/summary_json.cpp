@@ -184,7 +184,15 @@ private:
         member("delta_micros").number(m_summary.change->micros);
         member("noise_micros").number(m_summary.change->noiseMicros);
         member("delta_wall_micros").number(m_summary.wallChangeMicros);
-        writeUtilisation("baseline_", m_summary.baselineUtilisation);
+        writeUtilisation("baseline_", m_summary.sides.baselineUtilisation);
+        writeList("side_by_side", m_summary.sides.figures, [&](const ComparedFigure& figure) {
+            m_json.key("figure").string(figure.key);
+            m_json.key("baseline").number(figure.before);
+            m_json.key("value").number(figure.now);
+        });
+        writeRanked("changed_op_types_by_wall", m_summary.wallChanges.types);
+        writeRanked("changed_scopes_by_wall", m_summary.wallChanges.scopes);
+        writeRanked("changed_lines_by_wall", m_summary.wallChanges.lines);
         writeRanked("changed_scopes", m_summary.changedScopes);
     }
 

@@ -19,6 +19,9 @@ public:
     {
         line("{}: {}, {}", m_profile.producer, units::counted(std::ssize(m_profile.ops), "op"),
              units::counted(std::ssize(m_profile.steps), "step"));
+        line("Recording: {}", describeFiles(m_profile));
+        if (m_summary.baseline)
+            line("Baseline: {}", describeFiles(m_summary.baseline->profile()));
         line("Devices: {}", text::someOf(m_summary.deviceNames(), 8));
         for (const std::string& note : m_profile.notes.texts())
             line("Note: {}", note);
@@ -33,8 +36,8 @@ public:
         line("Figures: {}", m_summary.period);
         line("Wall time {}, CPU time {}, accelerator time {}", units::time(m_summary.perStep(m_summary.wall)),
              timeIfRecorded(m_summary.cpuMicros), timeIfRecorded(m_summary.acceleratorMicros));
-        writeVerdict();
         writeChange();
+        writeVerdict();
         writeFindings();
         writeSteps();
         writeWallTime();
@@ -78,7 +81,17 @@ private:
     {
         if (!m_summary.change)
             return;
-        heading("Change from the baseline");
+        heading(describeWallChange(m_summary));
+        line("  {:<22}{:>14}{:>14}  {}", "", "Baseline", "This run", "Change");
+        for (const ComparedFigure& figure : m_summary.sides.figures)
+            line("  {:<22}{:>14}{:>14}  {}", figure.title, figure.describe(figure.before), figure.describe(figure.now),
+                 figure.describeChange());
+        for (const auto& [title, list] : wallChangeLists(m_summary)) {
+            heading(title);
+            for (const Ranked& entry : *list)
+                line("  {:>10}  {}", units::signedTime(entry.micros), entry.name);
+        }
+        heading("Change in op time");
         line("  {}", describeChange(m_summary));
         for (const Ranked& scope : m_summary.changedScopes)
             line("  {:>10}  {}", units::signedTime(scope.micros), scope.name);

@@ -6,6 +6,7 @@
 namespace opscope {
 
 class JsonWriter;
+struct FullReport;
 struct Summary;
 
 /// For tfprof's views its own text report, from its legend on, and for any other the grid.
@@ -27,6 +28,9 @@ void writeProfileProto(const Profile& profile, Sink& sink);
 
 /// The digests of a reduced job, as `opscope reduce` stores them.
 void writeDigests(const Profile& profile, Sink& sink);
+
+/// One page, which needs neither a network nor scripts.
+void writeHtml(const FullReport& report, Sink& sink);
 
 void writeSummaryText(const Summary& summary, Sink& sink);
 /// What was not recorded is null.

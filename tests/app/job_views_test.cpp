@@ -93,7 +93,7 @@ private Q_SLOTS:
         TimelineView& view = driver.timeline();
         QCOMPARE(view.canvas().foldedRankTops.size(), 4U);
         driver.click(view.viewport(), {40, 8});
-        QVERIFY(!view.isFolded(RankId(0)));
+        QVERIFY(!view.arrangement().isFolded(*view.timeline(), RankId(0)));
         driver.clickSlice(driver.workspace().index()->job().calls.front().run);
         QCOMPARE(view.partners().size(), 3U);
     }

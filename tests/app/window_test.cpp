@@ -264,7 +264,7 @@ private Q_SLOTS:
                  driver.timeline().timeline()->sliceCount);
         QVERIFY(exported("PNG of the View", "p.png").starts_with("\x89PNG"));
         driver.showTab(&kCodeView);
-        QVERIFY(exported("Text Report", "r.txt").starts_with("node name |"));
+        QVERIFY(exported("Text Report", "r.txt").find("\n\nnode name |") != std::string::npos);
         QVERIFY(exported("CSV", "r.csv").starts_with("name,depth,"));
         QVERIFY(exported("JSON", "r.json").starts_with(R"({"view":"code")"));
         QVERIFY(exported("pprof of the Code View", "r.gz").find("microseconds") != std::string::npos);
@@ -342,6 +342,8 @@ private Q_SLOTS:
         driver.showTab(&kScopeView);
         driver.trigger("Compare With");
         driver.chooseFile(path("traces/torch_transformer.pt.trace.json"));
+        EXPECT_HAS(driver.find<QLabel>("sideBySide")->text(), "Wall time");
+        driver.showTab(&kScopeView);
         for (const std::string pass : {"", "backward/"}) {
             const RowId layer =
                 rowNamed(driver.report(), pass + "forward/Transformer_0/Sequential_0/Block_1/FeedForward_1");

@@ -160,7 +160,7 @@ class Bench:
         path = self.options.nsight or self.folder / "simulated.sqlite"
         if not path.exists():
             self.measure(sys.executable, "-B", pathlib.Path(__file__).parents[1] / "support/simulated_databases.py",
-                         "nsight", path, 900_000, 1, 4096)
+                         "nsight", path, 200_000, 1, 4096)
         ours, scan = self.medians(self.report(path), (self.tools / "bench_model", "scan", path))
         table(f"{path.name}, {size_of(path):,.0f} MB", "opscope", "Other", "Other / opscope")
         row("Start to op report, against one scan of its tables", ours["seconds"], scan["seconds"])

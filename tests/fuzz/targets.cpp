@@ -1,6 +1,7 @@
 #include "targets.h"
 
 #include "analysis/details.h"
+#include "analysis/full_report.h"
 #include "analysis/summary.h"
 #include "base/json_text.h"
 #include "base/text.h"
@@ -186,8 +187,9 @@ void exercise(std::shared_ptr<const Profile> profile)
     exerciseExports(question);
     exerciseWindowQueries(question);
     question.baseline = question.index;
-    const Summary summary = summarize(question, Progress());
-    requireJson([&](Sink& sink) { writeSummaryJson(summary, sink); });
+    const FullReport full = compileReport(question, false, Progress());
+    requireJson([&](Sink& sink) { writeSummaryJson(*full.summary, sink); });
+    require(!text::contains(writeToString([&](Sink& sink) { writeHtml(full, sink); }), "<script"));
 }
 
 /// Keeps the fuzzer on some readers by dropping the inputs that have become others.

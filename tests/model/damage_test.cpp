@@ -172,7 +172,7 @@ void DamageTest::argumentsSurviveAnExport()
                                 R"("half":"\ud800","\u00e9":123456789012345678901234567890, "last":[[]] )";
     const std::vector<std::pair<std::string, std::string>> expected{
         {"text", "a\tb"},      {"none", "{}"},
-        {"empty", "[ ]"},      {"inner", R"({"opscope.op":[1, {}]})"},
+        {"empty", "[]"},       {"inner", R"({"opscope.op": [1, {}]})"},
         {"half", R"(\ud800)"}, {"é", "123456789012345678901234567890"},
         {"last", "[[]]"},
     };

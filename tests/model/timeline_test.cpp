@@ -103,7 +103,8 @@ private Q_SLOTS:
         const RunId c(2);
         QVERIFY(alongArrow(timeline, c, Direction::Back) == a && alongArrow(timeline, b, Direction::Forward) == c);
         QVERIFY(besideInRow(timeline, a, Direction::Forward) == c && !besideInRow(timeline, a, Direction::Back));
-        QVERIFY(inNextRow(timeline, a, Direction::Forward) == b && !inNextRow(timeline, a, Direction::Back));
+        QVERIFY(inNextRow(timeline, a, timeline.rowOf[b], Direction::Forward) == b &&
+                !inNextRow(timeline, a, {}, Direction::Back));
         const Runs& runs = index->profile().runs;
         QVERIFY(nextMatch(runs, {a, b, c}, c, 0, Direction::Forward) == a);
         QVERIFY(nextMatch(runs, {a, b, c}, {}, 10, Direction::Forward) == c);

@@ -253,7 +253,7 @@ private Q_SLOTS:
         QCOMPARE(index->profile().runs.size(), 4U);
         QCOMPARE(index->profile().counters.front().samples.front().value, 2.5);
         QVERIFY((argumentsOf(index->profile(), RunId(0)) ==
-                 std::vector<std::pair<std::string, std::string>>{{"why", "<b>"}, {"n", "[1,2]"}}));
+                 std::vector<std::pair<std::string, std::string>>{{"why", "<b>"}, {"n", "[1, 2]"}}));
     }
 
     void neighboursThatOverlapALittleDoNotNest()

@@ -1,5 +1,7 @@
 """The Python module, against the real program and without TensorFlow."""
+import ast
 import gzip
+import html
 import os
 import pathlib
 import tempfile
@@ -8,8 +10,10 @@ import unittest.mock
 import types
 
 import opscope
+import pandas
 
-MLP = pathlib.Path(__file__).parents[1] / "data/recorded/mlp"
+DATA = pathlib.Path(__file__).parents[1] / "data"
+MLP = DATA / "recorded/mlp"
 GRAPH, RUN, LOG = (MLP / name for name in ("graph.pbtxt.gz", "run_meta_0.gz", "tfprof_log.gz"))
 
 
@@ -53,6 +57,27 @@ class ModuleTest(unittest.TestCase):
         with tempfile.TemporaryDirectory() as folder:
             opscope.save(f"{folder}/a, b.tfprof", GRAPH, RUN, LOG)
             self.assertEqual(opscope.profile(f"{folder}/a, b.tfprof"), opscope.profile(GRAPH, RUN, LOG))
+
+    def test_every_view_gives_rows_that_pandas_takes(self):
+        for view in ("code", "op", "scope", "graph", "memory", "collectives", "ranks"):
+            frame = pandas.DataFrame(opscope.rows(DATA / ("planted/straggler" if view in ("collectives", "ranks")
+                                                          else "planted/healthy.json.gz"), view))
+            self.assertGreater(len(frame), 0, view)
+            self.assertNotIn("_TFProfRoot", set(frame["name"]))
+        with self.assertWarnsRegex(UserWarning, "CUDA graphs"):
+            kernels = pandas.DataFrame(opscope.rows(DATA / "databases/nsight.sqlite.gz", "kernels", step=-1))
+        self.assertEqual(kernels["exec_micros"].sum(), 385)
+        self.assertRaises(ValueError, opscope.rows, GRAPH, "shell")
+
+    def test_a_comparison_is_advised_and_shown_in_a_notebook(self):
+        slow, healthy = DATA / "planted/python_loop.json.gz", DATA / "planted/healthy.json.gz"
+        self.assertGreater(opscope.advise(slow, baseline=healthy)["delta_wall_micros"], 0)
+        report = opscope.report(slow, baseline=healthy)
+        self.assertIn("Wall time went from", report.html)
+        self.assertEqual(html.unescape(report._repr_html_().split('"')[1]), report.html)
+
+    def test_it_has_the_syntax_of_python_3_7(self):
+        ast.parse(pathlib.Path(opscope.__file__).read_text(), feature_version=(3, 7))
 
     def test_refusals_raise(self):
         with self.assertRaisesRegex(opscope.Error, "missing \\)") as caught:

@@ -74,7 +74,7 @@ void DetailsPanel::refresh()
     showFrame(selection.frame);
     if (selection.empty()) {
         m_factsJob->cancel();
-        m_text->setHtml(muted(tr("Select a row or a slice to see its details and its source line here.")));
+        m_text->clear();
         return;
     }
     m_factsJob->start([index = m_workspace.index(), selection,
@@ -135,6 +135,8 @@ void DetailsPanel::follow(const QUrl& link)
     const std::size_t index = link.path().toUInt();
     if (link.scheme() == "frame") {
         showFrame(FrameId(index));
+    } else if (link.scheme() == "scope") {
+        m_workspace.reveal(&kScopeView);
     } else if (link.scheme() == "peak") {
         Q_EMIT peakRequested();
     } else {

@@ -91,6 +91,10 @@ private:
               exact(runs.start[run]) +
                   (runs.step[run] ? muted(tr(", step %1").arg(m_profile.steps[runs.step[run]].number)) : QString()));
         field(tr("On"), html(shortDeviceName(m_profile.strings[m_profile.deviceOf(run).name])));
+        if (m_facts.launchedCount > 0)
+            field(tr("Device time"),
+                  timeText(m_facts.launchedMicros) +
+                      muted(tr(" in %1").arg(countedText(m_facts.launchedCount, "accelerator run"))));
         if (runs.kind[run] == RunKind::Accelerator) {
             field(tr("Class"), toQt(kernelClassOf(m_profile, run)));
             field(tr("Launch"), toQt(describeLaunch(m_profile, run)));
@@ -107,6 +111,8 @@ private:
         };
         field(tr("Caused by"), list(m_facts.index->flows().into(run), &Flow::from));
         field(tr("Causes"), list(m_facts.index->flows().outOf(run), &Flow::to));
+        if (m_selection.scope)
+            return field(tr("Scope"), link("scope", 0, html(m_profile.name(m_selection.scope), 110)));
         if (!runs.isSummed(run))
             line(muted(tr("This slice is only drawn; it adds to no sum.")));
         if (m_selection.lead && m_profile.name(m_selection.lead) != m_selection.title)

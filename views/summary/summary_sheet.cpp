@@ -24,6 +24,7 @@ public:
         auto* page = new QVBoxLayout(this);
         page->setContentsMargins(24, 16, 24, 16);
         m_column = page;
+        addComparison();
         addVerdict();
         addOverview();
         auto* columns = new QHBoxLayout;
@@ -36,8 +37,8 @@ public:
             return;
         columns->addLayout(m_column = new QVBoxLayout, 1);
         m_column->setSpacing(page->spacing());
-        addChange();
         addFindings();
+        addChangeInOpTime();
         const QString basis = m_summary.ranksByWall() ? tr(" by wall time") : QString();
         addRanking(tr("Top op types") + basis, m_summary.topLists().types);
         addRanking(tr("Top scopes") + basis, m_summary.topLists().scopes);
@@ -86,13 +87,6 @@ private:
         add("<span style='font-size:large; font-weight:600'>" + title + "</span>");
     }
 
-    static QString legendEntry(const QColor& color, const QString& richText)
-    {
-        return QString("<span style='white-space:nowrap'><span style='background:%1'>&nbsp;&nbsp;&nbsp;</span> "
-                       "%2</span>&nbsp;&nbsp;&nbsp; ")
-            .arg(color.name(), richText);
-    }
-
     /// The three activities that an accelerator's own bar has too get the colours that they have there.
     static QColor colorOf(Activity activity)
     {
@@ -101,11 +95,62 @@ private:
                                              : colors::fill(kHues[static_cast<std::size_t>(activity)]);
     }
 
+    static QString inkedBy(double worsening, const QString& richText)
+    {
+        return worsening == 0 ? richText : colored(richText, worsening > 0 ? colors::worse() : colors::better());
+    }
+
+    /// Both sides' headline figures, beside the rows that explain the change in wall time.
+    void addComparison()
+    {
+        if (!m_summary.change || m_profile.runs.size() == 0)
+            return;
+        add("<span style='font-size:x-large; font-weight:600'>" + html(describeWallChange(m_summary)) + "</span>");
+        QBoxLayout* page = m_column;
+        auto* columns = new QHBoxLayout;
+        columns->setSpacing(36);
+        page->addLayout(columns);
+        const auto startColumn = [&] {
+            columns->addLayout(m_column = new QVBoxLayout, 1);
+            m_column->setSpacing(page->spacing());
+        };
+
+        startColumn();
+        const auto cell = [](const QString& richText) {
+            return "<td align=right style='padding-left:18px; white-space:nowrap'>" + richText + "</td>";
+        };
+        QString rows = "<tr><td></td>" + cell(muted(tr("Baseline"))) + cell(muted(tr("This run"))) +
+                       cell(muted(tr("Change"))) + "</tr>";
+        for (const ComparedFigure& figure : m_summary.sides.figures) {
+            rows += "<tr><td>" + toQt(figure.title) + "</td>" + cell(toQt(figure.describe(figure.before))) +
+                    cell("<b>" + toQt(figure.describe(figure.now)) + "</b>") +
+                    cell(inkedBy(figure.worsening(), toQt(figure.describeChange()))) + "</tr>";
+        }
+        m_column->addSpacing(12);
+        add("<table cellspacing=3>" + rows + "</table>")->setObjectName("sideBySide");
+        m_column->addStretch(1);
+
+        startColumn();
+        constexpr std::size_t kMostRows = 3;
+        for (const auto& [title, list] : wallChangeLists(m_summary)) {
+            rows.clear();
+            for (const Ranked& entry : std::span(*list).first(std::min(list->size(), kMostRows)))
+                rows += "<tr><td align=right width=76 style='white-space:nowrap'>" +
+                        inkedBy(entry.micros, toQt(units::signedTime(entry.micros))) +
+                        "</td><td style='padding-left:12px'>" + link(html(entry.name, 70), entry.link) + "</td></tr>";
+            add(muted(html(title)) + "<table>" + rows + "</table>")->setObjectName("wallChanges");
+        }
+        m_column->addStretch(1);
+        m_column = page;
+        m_column->addSpacing(12);
+    }
+
     void addVerdict()
     {
         if (m_profile.runs.size() == 0)
             return;
-        add("<span style='font-size:x-large; font-weight:600'>" + html(describeVerdict(m_summary)) + "</span>")
+        const QString size = m_summary.change ? "large" : "x-large";
+        add("<span style='font-weight:600; font-size:" + size + "'>" + html(describeVerdict(m_summary)) + "</span>")
             ->setObjectName("verdict");
         if (m_summary.wall == 0)
             return;
@@ -162,11 +207,11 @@ private:
                "</td><td style='padding-left:12px'>" + rest + "</td></tr>";
     }
 
-    void addChange()
+    void addChangeInOpTime()
     {
         if (!m_summary.change)
             return;
-        addHeading(tr("Change from the baseline"));
+        addHeading(tr("Change in op time"));
         add(html(describeChange(m_summary)));
         QString rows;
         for (const Ranked& scope : m_summary.changedScopes)

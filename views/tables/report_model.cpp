@@ -15,6 +15,12 @@ namespace {
 
 constexpr int kListedAtOnce = 2000;
 
+/// Keeps a column of text apart from the numbers that end just left of it.
+QString indentOf(const TableColumn& column)
+{
+    return column.isNumber || column.id == "name" ? QString() : QString("  ");
+}
+
 } // namespace
 
 // An index holds the report row of its parent, so that the line that brings more needs no row of its own.
@@ -168,7 +174,7 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
         return {};
     switch (role) {
     case Qt::DisplayRole:
-        return textOf(row, index.column());
+        return QString(indentOf(column) + textOf(row, index.column()));
     case Qt::ToolTipRole:
         if (column.isNumber)
             return {};
@@ -203,7 +209,7 @@ QVariant ReportModel::headerData(int section, Qt::Orientation orientation, int r
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::DisplayRole)
-        return toQt(column.title);
+        return QString(indentOf(column) + toQt(column.title));
     return role == Qt::ToolTipRole && !column.help.empty() ? tooltipFor(toQt(column.help)) : QVariant();
 }
 

@@ -9,6 +9,11 @@
 #include <algorithm>
 
 namespace opscope {
+namespace {
+
+constexpr int kLeastIndentPx = 7;
+
+} // namespace
 
 ReportTree::ReportTree(const View* view, QWidget* parent)
     : QTreeView(parent), m_model(new ReportModel(view, this)), m_header(new ReportHeader(*m_model, this))
@@ -22,7 +27,6 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
     setUniformRowHeights(true);
     setAlternatingRowColors(true);
     setFrameShape(NoFrame);
-    setIndentation(fontMetrics().height() * 7 / 8);
     setTextElideMode(Qt::ElideMiddle);
     setSelectionMode(ExtendedSelection);
     connect(this, &QTreeView::clicked, m_model, &ReportModel::listMore);
@@ -35,9 +39,12 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
         (isOpen ? m_collapsed : m_expanded).erase(identity);
         if (!m_quiet)
             (isOpen ? m_expanded : m_collapsed).insert(identity);
+        if (isOpen)
+            makeRoomFor(row, 1);
     };
     connect(this, &QTreeView::expanded, this, [track](const QModelIndex& index) { track(index, true); });
     connect(this, &QTreeView::collapsed, this, [track](const QModelIndex& index) { track(index, false); });
+    connect(m_header, &QHeaderView::sectionResized, this, &ReportTree::fitIndentation);
     m_header->showReport();
 }
 
@@ -45,7 +52,10 @@ void ReportTree::setReport(std::shared_ptr<const Report> report)
 {
     const QScopedValueRollback quiet(m_quiet, true);
     m_model->setReport(std::move(report));
+    m_deepest = 1;
     m_header->showReport();
+    fitIndentation();
+    Q_EMIT topRowChanged();
     if (!m_model->report()) {
         m_expanded.clear();
         m_collapsed.clear();
@@ -59,13 +69,73 @@ void ReportTree::setReport(std::shared_ptr<const Report> report)
         expandHottestPath();
 }
 
+int ReportTree::indentRoomPx() const
+{
+    return std::max(columnWidth(0) - 24 * fontMetrics().horizontalAdvance('0'), columnWidth(0) / 3);
+}
+
+std::uint32_t ReportTree::levelsThatFit() const
+{
+    constexpr int kFewestLevels = 8;
+    return static_cast<std::uint32_t>(std::max(kFewestLevels, indentRoomPx() / kLeastIndentPx));
+}
+
+void ReportTree::fitIndentation()
+{
+    const std::uint32_t topDepth = m_model->report() ? m_model->report()->rows[topRow()].depth : 0;
+    const int levels = std::max(1, static_cast<int>(m_deepest - topDepth));
+    const int indentPx = std::max(kLeastIndentPx, std::min(indentRoomPx() / levels, fontMetrics().height() * 7 / 8));
+    if (indentPx != indentation())
+        setIndentation(indentPx);
+}
+
+void ReportTree::setTopRow(RowId row)
+{
+    // What is open below the new top row may be too deep for it.
+    const QScopedValueRollback quiet(m_quiet, true);
+    if (row < topRow() ||
+        !m_model->report()->tree->holds(m_model->report()->rows[topRow()].node, m_model->report()->rows[row].node))
+        collapseAll();
+    setRootIndex(m_model->reach(row));
+    m_deepest = m_model->report()->rows[row].depth + 1;
+    Q_EMIT topRowChanged();
+}
+
+/// Narrows the indentation until the row, and as many levels below it, fit. Past that, a lower row becomes the top.
+void ReportTree::makeRoomFor(RowId row, std::uint32_t levelsBelow)
+{
+    const Report& report = *m_model->report();
+    const Row& top = report.rows[topRow()];
+    const std::uint32_t depth = report.rows[row].depth + levelsBelow;
+    const bool isBelowTop = row.index + levelsBelow > topRow().index && row.index < top.end;
+    if (!isBelowTop || depth - top.depth > levelsThatFit()) {
+        const std::uint32_t topDepth = depth <= levelsThatFit() ? 0 : depth - levelsThatFit() / 2;
+        RowId above = row;
+        while (report.rows[above].depth > topDepth)
+            above = report.rows[above].parent;
+        setTopRow(above);
+    }
+    m_deepest = std::max(m_deepest, depth);
+    fitIndentation();
+}
+
+void ReportTree::showHigherLevels()
+{
+    const RowId row = topRow();
+    if (row == Report::root())
+        return;
+    setTopRow(Report::root());
+    showRow(row);
+}
+
 void ReportTree::expandRemembered()
 {
     constexpr int kMostTried = 5000;
     const Report& report = *m_model->report();
     int tried = 0;
     for (RowId row(1); row.index < report.rows.size() && !m_expanded.empty() && tried < kMostTried; ++tried) {
-        const bool isOpen = report.rows[row].end > row.index + 1 && m_expanded.contains(report.identity(row));
+        const bool isOpen = report.rows[row].end > row.index + 1 && report.rows[row].depth < levelsThatFit() &&
+                            m_expanded.contains(report.identity(row));
         if (isOpen)
             expand(m_model->reach(row));
         row = RowId(isOpen ? row.index + 1 : report.rows[row].end);
@@ -77,10 +147,13 @@ void ReportTree::expandHottestPath()
     constexpr int kMostLevels = 40;
     const Report& report = *m_model->report();
     const auto heat = [&](RowId row) {
-        return report.baseline ? std::abs(report.change(row).micros) : report.size(row);
+        if (!report.baseline)
+            return report.size(row);
+        return std::abs(report.isSortedByWall() ? report.wallChangeOf(report.rows[row].node)
+                                                : report.change(row).micros);
     };
     // Opening a row of a list would push the others out of sight, unless its groups are few.
-    int levels = report.options.bottomUp ? 1 : kMostLevels;
+    int levels = report.options.bottomUp ? 1 : std::min(kMostLevels, static_cast<int>(levelsThatFit()) - 1);
     if (report.view->isList())
         levels = report.options.groupBy == Grouping::Op ? 0 : 1;
     RowId row = Report::root();
@@ -102,7 +175,7 @@ void ReportTree::expandToChanges()
     for (const RowId changed : concentratedChanges(report)) {
         for (RowId row = report.rows[changed].parent; row != Report::root() && report.rows[changed].depth < 100;
              row = report.rows[row].parent) {
-            if (!m_collapsed.contains(report.identity(row)))
+            if (!m_collapsed.contains(report.identity(row)) && report.rows[row].depth < levelsThatFit())
                 expand(m_model->reach(row));
         }
     }
@@ -117,6 +190,8 @@ void ReportTree::showRow(RowId row)
         return selectionModel()->clear();
     while (m_model->report()->rows[row].depth > kDeepestShown)
         row = m_model->report()->rows[row].parent;
+    if (row != Report::root())
+        makeRoomFor(row, 0);
     const QModelIndex index = m_model->reach(row);
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
     scrollTo(index, PositionAtCenter);
@@ -152,7 +227,7 @@ QString ReportTree::selectedText() const
         QStringList cells;
         for (int place = 0; place < header()->count(); ++place) {
             if (const int section = header()->logicalIndex(place); !isColumnHidden(section))
-                cells += textOf(section);
+                cells += textOf(section).trimmed();
         }
         return cells.join('\t') + '\n';
     };

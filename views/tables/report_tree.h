@@ -21,11 +21,16 @@ public:
     void setReport(std::shared_ptr<const Report> report);
     /// Selects without announcing it. None clears the selection.
     void showRow(RowId row);
+    /// The row whose children are the top level: the root, unless rows got too deep to leave room for their names.
+    RowId topRow() const { return m_model->rowAt(rootIndex()); }
+    /// Brings back the levels above that.
+    void showHigherLevels();
     /// The selected rows under their headings, with tabs between the visible columns.
     QString selectedText() const;
 
 Q_SIGNALS:
     void picked(opscope::RowId row);
+    void topRowChanged();
 
 protected:
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
@@ -33,6 +38,12 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    /// How far the rows may be indented before their names get too short to read.
+    int indentRoomPx() const;
+    std::uint32_t levelsThatFit() const;
+    void setTopRow(RowId row);
+    void makeRoomFor(RowId row, std::uint32_t levelsBelow);
+    void fitIndentation();
     void expandRemembered();
     void expandHottestPath();
     void expandToChanges();
@@ -41,6 +52,8 @@ private:
     ReportHeader* m_header;
     std::unordered_set<std::size_t> m_expanded;
     std::unordered_set<std::size_t> m_collapsed;
+    /// The depth of the deepest row that has been in the tree since the top row was set.
+    std::uint32_t m_deepest = 1;
     /// What happens is not the user's doing.
     bool m_quiet = false;
 };

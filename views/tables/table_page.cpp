@@ -105,6 +105,7 @@ QWidget* TablePage::buildTable()
 void TablePage::buildToolRow(QHBoxLayout* row)
 {
     row->setSpacing(12);
+    row->addWidget(buildHigherLevelsButton());
     row->addWidget(m_caption, 1);
     if (m_view == &kCodeView || m_view == &kMemoryView) {
         row->addWidget(buildSwitch("fold_library", tr("Fold library frames")));
@@ -159,6 +160,27 @@ QWidget* TablePage::buildGroupingChoice()
         m_workspace.change({"-group_by", choice->currentData().toString().toStdString()});
     });
     return choice;
+}
+
+QWidget* TablePage::buildHigherLevelsButton()
+{
+    auto* button = new QToolButton;
+    button->setObjectName("higherLevels");
+    button->setAccessibleName(tr("Show the levels above"));
+    button->setArrowType(Qt::UpArrow);
+    button->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    connect(button, &QToolButton::clicked, m_tree, &ReportTree::showHigherLevels);
+    connect(m_tree, &ReportTree::topRowChanged, button, [this, button] {
+        const Report* report = m_tree->reportModel().report().get();
+        const std::uint32_t depth = report != nullptr ? report->rows[m_tree->topRow()].depth : 0;
+        button->setVisible(depth > 0);
+        if (depth == 0)
+            return;
+        button->setText(tr("%1 above").arg(countedText(depth, "level")));
+        button->setToolTip(tooltipFor(tr("These are the rows below %1").arg(shown(report->name(m_tree->topRow())))));
+    });
+    button->hide();
+    return button;
 }
 
 QWidget* TablePage::buildColumnsButton()

@@ -38,6 +38,7 @@ private:
     QWidget* buildSwitch(std::string_view option, const QString& title);
     QWidget* buildGroupingChoice();
     QWidget* buildColumnsButton();
+    QWidget* buildHigherLevelsButton();
     void land(std::shared_ptr<const Report> report);
     void chooseBody();
     bool explainIfEmpty(const Report& report);

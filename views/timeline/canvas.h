@@ -1,5 +1,6 @@
 #pragma once
 
+#include "timeline/arrangement.h"
 #include "timeline/highlight.h"
 #include "views/timeline/slice_painter.h"
 
@@ -18,8 +19,9 @@ struct Canvas {
     int gutterPx = 0;
     int widthPx = 0;
     int rowPx = 0;
-    /// Negative for a track in a collapsed group.
-    Column<TrackId, double> trackTops;
+    Layout layout;
+    /// Pinned tracks are drawn this far down the scene, which keeps them at the top of the view.
+    int pinShiftPx = 0;
     /// Where the one row of each folded rank is.
     std::map<RankId, double> foldedRankTops;
     SlicePainter slices;
@@ -28,7 +30,8 @@ struct Canvas {
 
     double plotPx() const { return widthPx - gutterPx; }
     double xOf(Ticks time) const { return gutterPx + scale.xOf(time); }
-    /// In the scene; empty if the run is filtered out or its group is collapsed.
+    int topOf(const Band& band) const { return band.topPx + (band.isPinned ? pinShiftPx : 0); }
+    /// In the scene; empty if the run is filtered out, its track is not drawn, or pinned tracks cover it.
     QRectF boxOf(RunId run) const;
 };
 

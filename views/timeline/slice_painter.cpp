@@ -27,21 +27,8 @@ void SlicePainter::reset(const QFont& font)
 {
     m_font = font;
     m_background = colors::tinted(Qt::black, 0).rgb();
-    m_frameColor = colors::tinted(colors::fill(215), 0.45).rgb();
-    m_otherColor = colors::neutralFill().rgb();
-    m_colors.clear();
+    m_colours.reset(m_colours.by());
     m_labels.clear();
-}
-
-QRgb SlicePainter::colorOf(const Profile& profile, RunId run)
-{
-    const OpId op = profile.runs.op[run];
-    if (!op)
-        return profile.runs.kind[run] == RunKind::PythonFrame ? m_frameColor : m_otherColor;
-    QRgb& color = m_colors.grownTo(profile.ops[op].type);
-    if (color == 0)
-        color = colors::fillFor(profile.strings[profile.ops[op].type]).rgb();
-    return color;
 }
 
 const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int widthPx)
@@ -74,10 +61,11 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int 
     return *m_labels.insert(key, label);
 }
 
-void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceRow& row, const TimeScale& scale,
+void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const SliceRow& row, const TimeScale& scale,
                          const QRectF& area, Manner manner, std::vector<Block>& drawn)
 {
     constexpr double kNarrowestLabelPx = 30;
+    const Profile& profile = timeline.profile();
     const bool dimmed = manner == Manner::Dimmed;
     const bool isOverlay = manner == Manner::Overlay;
     const double ratio = painter.device()->devicePixelRatioF();
@@ -109,7 +97,7 @@ void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceR
         // A pixel of background parts a slice from its neighbour.
         const int gapPx = right - left > 3 ? 1 : 0;
         const int to = std::clamp(right - gapPx, from, width);
-        const QRgb color = colorOf(profile, drawn[i].run);
+        const QRgb color = m_colours.of(timeline, drawn[i].run);
         std::fill(pixels + from, pixels + to, dimmed ? faded(color) : color);
         usedFrom = std::min(usedFrom, from);
         usedTo = std::max(usedTo, to);
@@ -122,6 +110,8 @@ void SlicePainter::paint(QPainter& painter, const Profile& profile, const SliceR
             QRectF(usedFrom, 0, usedTo - usedFrom, 1));
 
     painter.setFont(m_font);
+    if (area.height() < painter.fontMetrics().height())
+        return;
     painter.setPen(dimmed ? QColor(faded(colors::onFill().rgb())) : colors::onFill());
     const double textTopPx = area.top() + (area.height() - 1 - painter.fontMetrics().height()) / 2;
     for (std::size_t i = first; i < drawn.size(); ++i) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "timeline/timeline.h"
-
+#include "views/timeline/slice_colours.h"
 #include <QFont>
 #include <QHash>
 #include <QImage>
@@ -20,20 +19,18 @@ public:
     /// Forgets colours and labels, after a change of profile, font or palette.
     void reset(const QFont& font);
     const QFont& font() const { return m_font; }
+    void colourBy(ColourBy by) { m_colours.reset(by); }
 
     /// `area` is the row's place, whose left edge is the origin of `scale`. Appends the blocks it drew to `drawn`.
-    void paint(QPainter& painter, const Profile& profile, const SliceRow& row, const TimeScale& scale,
+    void paint(QPainter& painter, const Timeline& timeline, const SliceRow& row, const TimeScale& scale,
                const QRectF& area, Manner manner, std::vector<Block>& drawn);
 
 private:
-    QRgb colorOf(const Profile& profile, RunId run);
     const QStaticText& labelOf(const Profile& profile, RunId run, int widthPx);
 
     QFont m_font;
     QRgb m_background = 0;
-    QRgb m_frameColor = 0;
-    QRgb m_otherColor = 0;
-    Column<StringId, QRgb> m_colors;
+    SliceColours m_colours;
     QHash<std::pair<std::uint64_t, int>, QStaticText> m_labels;
     QImage m_strip;
 };

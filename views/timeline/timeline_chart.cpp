@@ -1,14 +1,17 @@
 #include "views/timeline/timeline_chart.h"
 
 #include "base/units.h"
+#include "views/timeline/area_panel.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/layouts.h"
+#include "widgets/mark_strip.h"
 #include "widgets/overview_strip.h"
 #include "widgets/time_ruler.h"
 
 #include <QScrollBar>
 
+#include <QSplitter>
 #include <algorithm>
 
 namespace opscope {
@@ -21,10 +24,18 @@ constexpr int kScrollSteps = 1'000'000;
 
 TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_view(new TimelineView), m_input(new TimelineInput(workspace, *m_view)),
-      m_ruler(new TimeRuler), m_overview(new OverviewStrip), m_scrollBar(new QScrollBar(Qt::Horizontal))
+      m_ruler(new TimeRuler), m_overview(new OverviewStrip), m_scrollBar(new QScrollBar(Qt::Horizontal)),
+      m_marks(new MarkStrip), m_areaPanel(new AreaPanel(workspace, *m_view, *m_input))
 {
     m_scrollBar->setAccessibleName(tr("Position in time"));
-    stackTightly(this, {m_overview, m_ruler, m_view, m_scrollBar});
+    auto* lanes = new QWidget;
+    stackTightly(lanes, {m_overview, m_ruler, m_marks, m_view, m_scrollBar});
+    auto* both = new QSplitter(Qt::Vertical);
+    both->addWidget(lanes);
+    both->addWidget(m_areaPanel);
+    both->setChildrenCollapsible(false);
+    both->setSizes({650, 350});
+    stackTightly(this, {both});
 
     connect(&workspace, &Workspace::zoomChanged, this, [this] { m_view->setZoom(m_workspace.zoom()); });
     connect(m_view, &TimelineView::axisChanged, this, &TimelineChart::showAxis);
@@ -36,7 +47,9 @@ TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
             m_input->centreOn(timeline->start +
                               static_cast<Ticks>(Wide{timeline->end - timeline->start} * middle / kScrollSteps));
     });
+    connect(m_areaPanel, &AreaPanel::timeRangeRequested, this, &TimelineChart::countOnly);
     connectRuler();
+    connectMarks();
 }
 
 void TimelineChart::connectRuler()
@@ -46,13 +59,32 @@ void TimelineChart::connectRuler()
         m_ruler->setRange(range);
         m_view->setRange(range);
     });
-    connect(m_ruler, &TimeRuler::rangeChosen, this, [this](std::optional<Interval> range) {
-        const std::int64_t perMicro = m_workspace.profile().ticksPerMicro;
-        m_workspace.change(
-            {"-time_range",
-             range ? units::exactMicros(range->start, perMicro) + ":" + units::exactMicros(range->end, perMicro) : ""});
-        showRange();
+    connect(m_ruler, &TimeRuler::rangeChosen, this, &TimelineChart::countOnly);
+}
+
+void TimelineChart::connectMarks()
+{
+    connect(m_input, &TimelineInput::markRequested, m_marks, &MarkStrip::add);
+    connect(m_marks, &MarkStrip::namingFinished, m_view, qOverload<>(&QWidget::setFocus));
+    connect(m_marks, &MarkStrip::zoomRequested, &m_workspace, &Workspace::revealTime);
+    connect(m_marks, &MarkStrip::timeRangeRequested, this, &TimelineChart::countOnly);
+    connect(&m_workspace, &Workspace::opened, m_marks, &MarkStrip::clear);
+    connect(m_marks, &MarkStrip::marksChanged, this, [this] {
+        std::vector<Ticks> times;
+        for (const MarkStrip::Mark& mark : m_marks->marks())
+            times.insert(times.end(), {mark.time.start, mark.time.end});
+        m_view->setMarkTimes(std::move(times));
     });
+}
+
+void TimelineChart::countOnly(std::optional<Interval> range)
+{
+    const std::int64_t perMicro = m_workspace.profile().ticksPerMicro;
+    m_workspace.change(
+        {"-time_range",
+         range ? units::exactMicros(range->start, perMicro) + ":" + units::exactMicros(range->end, perMicro) : ""});
+    showRange();
+    m_view->setFocus();
 }
 
 std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<const Timeline>& timeline)
@@ -60,7 +92,7 @@ std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<con
     const bool isFirst = m_view->timeline() == nullptr;
     auto previous = m_view->setTimeline(timeline);
     if (!timeline) {
-        m_overview->setRecording(Profile(), {});
+        m_overview->setTimeline(nullptr);
         return previous;
     }
     m_view->setZoom(m_workspace.zoom());
@@ -69,7 +101,7 @@ std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<con
                                timeline->opsEnd - timeline->opsStart < (timeline->end - timeline->start) / 4;
     if (isFirst && opsAreASliver && !m_workspace.zoom())
         m_workspace.setZoom(TimeScale::showing(timeline->opsStart, timeline->opsEnd, m_view->canvas().plotPx()));
-    m_overview->setRecording(timeline->profile(), timeline->step);
+    m_overview->setTimeline(timeline);
     showRange();
     return previous;
 }
@@ -83,6 +115,7 @@ void TimelineChart::showAxis()
     const Interval visible{std::max(canvas.scale.origin, timeline->start),
                            std::min(canvas.scale.timeAt(canvas.plotPx()), timeline->end)};
     m_ruler->setAxis(canvas.scale, timeline->profile().ticksPerMicro, canvas.gutterPx);
+    m_marks->setAxis(canvas.scale, timeline->profile().ticksPerMicro, canvas.gutterPx);
     m_overview->setVisibleRange(visible);
     const auto steps = [&](Ticks ticks) {
         return static_cast<int>(Wide{ticks} * kScrollSteps / std::max<Ticks>(timeline->end - timeline->start, 1));

@@ -9,6 +9,8 @@ class QScrollBar;
 
 namespace opscope {
 
+class AreaPanel;
+class MarkStrip;
 class OverviewStrip;
 class TimeRuler;
 class TimelineInput;
@@ -22,11 +24,15 @@ public:
 
     TimelineView& view() const { return *m_view; }
     TimelineInput& input() const { return *m_input; }
+    MarkStrip& marks() const { return *m_marks; }
+    AreaPanel& areaPanel() const { return *m_areaPanel; }
     /// May be null. Returns what it let go of.
     std::shared_ptr<const void> setTimeline(const std::shared_ptr<const Timeline>& timeline);
 
 private:
     void connectRuler();
+    void connectMarks();
+    void countOnly(std::optional<Interval> range);
     void showAxis();
     void showRange();
 
@@ -36,6 +42,8 @@ private:
     TimeRuler* m_ruler;
     OverviewStrip* m_overview;
     QScrollBar* m_scrollBar;
+    MarkStrip* m_marks;
+    AreaPanel* m_areaPanel;
 };
 
 } // namespace opscope

@@ -16,8 +16,9 @@
 namespace opscope {
 
 TimelineInput::TimelineInput(Workspace& workspace, TimelineView& view)
-    : QObject(&view), m_workspace(workspace), m_view(view)
+    : QObject(&view), m_workspace(workspace), m_view(view), m_lanes(view)
 {
+    view.viewport()->setMouseTracking(true);
     view.installEventFilter(this);
     view.viewport()->installEventFilter(this);
 }
@@ -69,6 +70,7 @@ void TimelineInput::wheel(const QWheelEvent& event)
     constexpr double kZoomPerNotch = 1.3;
     constexpr double kRowsPerNotch = 3;
     constexpr double kPanPerNotchPx = 80;
+    m_view.setFocus();
     const QPointF notches = QPointF(event.angleDelta()) / QWheelEvent::DefaultDeltasPerStep;
     if (event.modifiers().testFlag(Qt::ShiftModifier) || event.position().x() < m_view.canvas().gutterPx)
         m_view.verticalScrollBar()->setValue(
@@ -84,45 +86,136 @@ void TimelineInput::click(QPoint position)
 {
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
-    const auto* track = dynamic_cast<const TrackItem*>(m_view.itemAt(position));
-    if (const auto* title = dynamic_cast<const DeviceItem*>(m_view.itemAt(position))) {
-        m_view.toggleDevice(title->device());
-    } else if (const auto* rank = dynamic_cast<const RankItem*>(m_view.itemAt(position))) {
-        m_view.toggleRank(rank->rank());
-    } else if (track != nullptr && track->track().counter) {
+    const Band* found = m_view.bandAt(position.y());
+    const Band band = found != nullptr ? *found : Band();
+    const Track* track = band.track ? &m_view.timeline()->tracks[band.track] : nullptr;
+    if (band.device) {
+        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(band.device); });
+    } else if (band.rank) {
+        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleRank(*m_view.timeline(), band.rank); });
+    } else if (track != nullptr && track->counter) {
         // The label says what the peak is, and a click on it goes there.
-        const Ticks time = position.x() < canvas.gutterPx ? track->track().plot->peak().time
+        const Ticks time = position.x() < canvas.gutterPx ? track->plot->peak().time
                                                           : canvas.scale.timeAt(position.x() - canvas.gutterPx);
-        m_workspace.select(Selection::ofCounter(profile, track->track().counter, std::max<Ticks>(time, 0)));
-    } else {
+        m_workspace.select(Selection::ofCounter(profile, track->counter, std::max<Ticks>(time, 0)));
+    } else if (position.x() >= canvas.gutterPx) {
         const RunId run = m_view.runAt(position);
+        m_view.setArea({});
         m_workspace.select(run ? Selection::ofRun(profile, run) : Selection());
+    }
+}
+
+void TimelineInput::press(const QMouseEvent& event)
+{
+    const Canvas& canvas = m_view.canvas();
+    m_pressPosition = m_lastPosition = event.pos();
+    m_pressTime = canvas.scale.timeAt(event.pos().x() - canvas.gutterPx);
+    m_pressScrollPx = m_view.verticalScrollBar()->value();
+    m_dragged = false;
+    if (event.button() == Qt::MiddleButton ||
+        (event.button() == Qt::LeftButton && event.modifiers().testFlag(Qt::ShiftModifier))) {
+        m_gesture = Gesture::Pan;
+    } else if (event.button() != Qt::LeftButton) {
+        m_gesture = Gesture::None;
+    } else if (event.pos().x() < canvas.gutterPx) {
+        m_gesture = Gesture::Lane;
+        m_lanes.beginDrag(event.pos());
+    } else {
+        m_gesture = Gesture::Area;
+    }
+}
+
+void TimelineInput::dragAreaTo(QPoint position)
+{
+    const Canvas& canvas = m_view.canvas();
+    const Ticks time = canvas.scale.timeAt(std::max(0, position.x() - canvas.gutterPx));
+    const int pressYPx = m_pressPosition.y() + m_pressScrollPx - m_view.verticalScrollBar()->value();
+    Area area{overlapOf({std::min(time, m_pressTime), std::max(time, m_pressTime)},
+                        {m_view.timeline()->start, m_view.timeline()->end})};
+    for (const Band& band : canvas.layout.bands) {
+        const int coveredPx =
+            band.isPinned || canvas.layout.pinnedPx == 0 ? m_view.topOf(band) : canvas.layout.pinnedPx;
+        const int topPx = std::max({m_view.topOf(band), coveredPx, std::min(pressYPx, position.y())});
+        if (band.track && topPx < m_view.topOf(band) + band.heightPx && topPx <= std::max(pressYPx, position.y()))
+            area.tracks.push_back(band.track);
+    }
+    m_view.setArea(area.tracks.empty() || area.time.length() == 0 ? std::nullopt : std::optional(area));
+}
+
+void TimelineInput::drag(QPoint position)
+{
+    const QPoint moved = position - std::exchange(m_lastPosition, position);
+    if (m_gesture == Gesture::Area) {
+        dragAreaTo(position);
+    } else if (m_gesture == Gesture::Lane) {
+        m_lanes.dragTo(position);
+    } else if (m_gesture == Gesture::Pan) {
+        m_view.viewport()->setCursor(Qt::ClosedHandCursor);
+        m_view.verticalScrollBar()->setValue(m_view.verticalScrollBar()->value() - moved.y());
+        setScale(m_view.canvas().scale.pannedBy(-moved.x()));
     }
 }
 
 void TimelineInput::mouse(const QMouseEvent& event)
 {
     constexpr int kDragStartPx = 4;
-    const QPoint moved = event.pos() - m_lastPosition;
     if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
-        m_lastPosition = event.pos();
-        m_dragged = false;
-        if (event.type() == QEvent::MouseButtonDblClick && m_view.runAt(event.pos())) {
-            m_dragged = true;
+        press(event);
+        // The first click has selected the slice, and the details that it opened may have moved that.
+        if (event.type() == QEvent::MouseButtonDblClick && m_gesture == Gesture::Area && m_view.selection().run) {
+            m_gesture = Gesture::None;
             Q_EMIT zoomToSelectionRequested();
         }
     } else if (event.type() == QEvent::MouseButtonRelease) {
         m_view.viewport()->unsetCursor();
-        if (!m_dragged && event.button() == Qt::LeftButton)
+        const Gesture ended = std::exchange(m_gesture, Gesture::None);
+        if (!m_dragged && ended != Gesture::None && event.button() == Qt::LeftButton)
             click(event.pos());
-    } else if (event.buttons().testAnyFlags(Qt::LeftButton | Qt::MiddleButton) &&
-               (m_dragged || moved.manhattanLength() >= kDragStartPx)) {
+        else if (m_dragged && ended == Gesture::Area)
+            Q_EMIT areaDragged();
+    } else if (m_gesture == Gesture::None) {
+        m_view.viewport()->setCursor(m_lanes.isOnEdge(event.pos()) ? Qt::SplitVCursor : Qt::ArrowCursor);
+    } else if (m_dragged || (event.pos() - m_pressPosition).manhattanLength() >= kDragStartPx) {
         m_dragged = true;
-        m_lastPosition = event.pos();
-        m_view.viewport()->setCursor(Qt::ClosedHandCursor);
-        m_view.verticalScrollBar()->setValue(m_view.verticalScrollBar()->value() - moved.y());
-        setScale(m_view.canvas().scale.pannedBy(-moved.x()));
+        drag(event.pos());
     }
+}
+
+std::optional<QPoint> TimelineInput::pointer() const
+{
+    const QPoint position = m_view.viewport()->mapFromGlobal(QCursor::pos());
+    return m_view.viewport()->rect().contains(position) ? std::optional(position) : std::nullopt;
+}
+
+/// That of the selection, or else the one under the pointer.
+void TimelineInput::toggleDevice()
+{
+    const Timeline& timeline = *m_view.timeline();
+    const Selection& selection = m_view.selection();
+    const Band* band = m_view.bandAt(pointer().value_or(QPoint(0, -1)).y());
+    DeviceId device;
+    if (selection.run)
+        device = timeline.profile().lanes[timeline.profile().runs.lane[selection.run]].device;
+    else if (selection.counter)
+        device = timeline.profile().counters[selection.counter].device;
+    else if (band != nullptr)
+        device = band->track ? timeline.tracks[band->track].device : band->device;
+    if (device)
+        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(device); });
+}
+
+void TimelineInput::mark()
+{
+    const Canvas& canvas = m_view.canvas();
+    const Runs& runs = m_view.timeline()->profile().runs;
+    if (const std::optional<Area>& area = m_view.area())
+        return Q_EMIT markRequested(area->time);
+    if (const RunId run = m_view.selection().run)
+        return Q_EMIT markRequested({runs.start[run], runs.end(run)});
+    const std::optional<QPoint> position = pointer();
+    const Ticks time =
+        canvas.scale.timeAt(position ? std::max(0, position->x() - canvas.gutterPx) : canvas.plotPx() / 2);
+    Q_EMIT markRequested({time, time});
 }
 
 RunId TimelineInput::neighbourFor(int key) const
@@ -136,7 +229,7 @@ RunId TimelineInput::neighbourFor(int key) const
     if (key == Qt::Key_Left || key == Qt::Key_Right)
         return besideInRow(timeline, run, direction);
     if (key == Qt::Key_Up || key == Qt::Key_Down)
-        return inNextRow(timeline, run, direction);
+        return inNextRow(timeline, run, m_view.rowBeside(timeline.rowOf[run], direction), direction);
     return alongArrow(timeline, run, direction);
 }
 
@@ -145,9 +238,8 @@ bool TimelineInput::key(const QKeyEvent& event)
     constexpr double kZoomPerKey = 1.5;
     constexpr double kPansPerScreen = 8;
     const Canvas& canvas = m_view.canvas();
-    const QPoint cursor = m_view.viewport()->mapFromGlobal(QCursor::pos());
-    const double anchorPx =
-        m_view.viewport()->rect().contains(cursor) ? cursor.x() : canvas.gutterPx + canvas.plotPx() / 2;
+    const std::optional<QPoint> cursor = pointer();
+    const double anchorPx = cursor ? cursor->x() : canvas.gutterPx + canvas.plotPx() / 2;
     if (event.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier))
         return false;
     switch (event.key()) {
@@ -167,7 +259,10 @@ bool TimelineInput::key(const QKeyEvent& event)
         setScale(canvas.scale.pannedBy(canvas.plotPx() / kPansPerScreen));
         return true;
     case Qt::Key_F:
-        Q_EMIT zoomToSelectionRequested();
+        if (const std::optional<Area>& area = m_view.area())
+            zoomTo(area->time.start, area->time.end);
+        else
+            Q_EMIT zoomToSelectionRequested();
         return true;
     case Qt::Key_P:
         Q_EMIT criticalPathToggled();
@@ -181,8 +276,18 @@ bool TimelineInput::key(const QKeyEvent& event)
         m_workspace.setZoom({});
         return true;
     case Qt::Key_C:
-        if (const RunId run = m_view.selection().run; run && canvas.timeline->rowOf[run])
-            m_view.toggleDevice(canvas.timeline->tracks[canvas.timeline->trackOf[canvas.timeline->rowOf[run]]].device);
+        toggleDevice();
+        return true;
+    case Qt::Key_M:
+        mark();
+        return true;
+    case Qt::Key_Escape:
+        m_view.setArea({});
+        m_workspace.select({});
+        return true;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        Q_EMIT findNextRequested(event.modifiers().testFlag(Qt::ShiftModifier) ? Direction::Back : Direction::Forward);
         return true;
     case Qt::Key_Left:
     case Qt::Key_Right:
@@ -203,6 +308,9 @@ QString TimelineInput::tooltipAt(QPoint position) const
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
     const auto time = [&](Ticks ticks) { return toQt(units::exactTime(ticks, profile.ticksPerMicro)); };
+    if (const InstantEvent* instant = m_view.instantAt(position))
+        return QString("<qt><b>%1</b><br>%2")
+            .arg(html(profile.strings[instant->name], 240), tr("at %1").arg(time(instant->time)));
     if (const RunId run = m_view.runAt(position)) {
         const OpId op = profile.runs.op[run];
         const std::string_view type = op ? profile.strings[profile.ops[op].type] : "";
@@ -211,18 +319,29 @@ QString TimelineInput::tooltipAt(QPoint position) const
                  type.empty() || type == profile.name(run) ? QString() : html(type, 80) + "<br>",
                  tr("%1, from %2").arg(time(profile.runs.duration[run]), time(profile.runs.start[run])));
     }
-    const auto* item = dynamic_cast<const TrackItem*>(m_view.itemAt(position));
-    if (item == nullptr)
+    const Band* band = m_view.bandAt(position.y());
+    if (band == nullptr || !band->track)
         return {};
-    const Track& track = item->track();
+    const Track& track = m_view.timeline()->tracks[band->track];
     if (position.x() < canvas.gutterPx)
-        return tooltipFor(shown(track.name) + (track.counter ? tr("\nClick to go to the peak") : QString()));
+        return tooltipFor(shown(track.name) + (track.counter ? tr("\nClick to go to the peak") : QString()) +
+                          tr("\nDrag to move it, or its edge to resize it. Right-click to pin or hide it"));
     if (!track.counter)
         return {};
     const std::optional<Sample> sample = track.plot->at(canvas.scale.timeAt(position.x() - canvas.gutterPx));
     if (!sample)
         return {};
     return tooltipFor(shown(track.name) + ": " + toQt(profile.counters[track.counter].describe(sample->value)));
+}
+
+void TimelineInput::contextMenu(const QContextMenuEvent& request)
+{
+    const bool byMouse = request.reason() == QContextMenuEvent::Mouse;
+    const RunId run = byMouse ? m_view.runAt(request.pos()) : m_view.selection().run;
+    if (!run)
+        return m_lanes.showMenu(request.pos(), request.globalPos());
+    m_workspace.select(Selection::ofRun(m_view.timeline()->profile(), run));
+    showSelectionMenu(m_workspace, &m_view, request.globalPos());
 }
 
 bool TimelineInput::eventFilter(QObject* watched, QEvent* event)
@@ -237,13 +356,7 @@ bool TimelineInput::eventFilter(QObject* watched, QEvent* event)
     if (type == QEvent::KeyPress)
         return key(*static_cast<QKeyEvent*>(event));
     if (type == QEvent::ContextMenu) {
-        const auto* request = static_cast<QContextMenuEvent*>(event);
-        const bool byMouse = request->reason() == QContextMenuEvent::Mouse;
-        const RunId run = byMouse ? m_view.runAt(request->pos()) : m_view.selection().run;
-        if (run) {
-            m_workspace.select(Selection::ofRun(m_view.timeline()->profile(), run));
-            showSelectionMenu(m_workspace, &m_view, request->globalPos());
-        }
+        contextMenu(*static_cast<QContextMenuEvent*>(event));
         return true;
     }
     if (watched != m_view.viewport())

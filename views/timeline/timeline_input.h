@@ -1,10 +1,12 @@
 #pragma once
 
 #include "timeline/navigation.h"
+#include "views/timeline/lane_editor.h"
 #include "views/workspace.h"
 
 #include <QPoint>
 
+class QContextMenuEvent;
 class QKeyEvent;
 class QMouseEvent;
 class QWheelEvent;
@@ -30,6 +32,11 @@ public:
 Q_SIGNALS:
     void zoomToSelectionRequested();
     void criticalPathToggled();
+    void findNextRequested(opscope::Direction direction);
+    /// A time without length marks a moment.
+    void markRequested(opscope::Interval time);
+    /// The user has finished dragging the view's area.
+    void areaDragged();
     void stepAlongPathRequested(opscope::Direction direction);
 
 protected:
@@ -40,7 +47,15 @@ private:
     void zoomAt(double viewportXPx, double factor);
     void wheel(const QWheelEvent& event);
     void mouse(const QMouseEvent& event);
+    void press(const QMouseEvent& event);
+    void drag(QPoint position);
+    void dragAreaTo(QPoint position);
     void click(QPoint position);
+    void contextMenu(const QContextMenuEvent& request);
+    /// The position of the pointer, if it is over the lanes.
+    std::optional<QPoint> pointer() const;
+    void toggleDevice();
+    void mark();
     bool key(const QKeyEvent& event);
     /// The slice that a key leads to from the selected one.
     RunId neighbourFor(int key) const;
@@ -48,6 +63,13 @@ private:
 
     Workspace& m_workspace;
     TimelineView& m_view;
+    enum class Gesture : std::uint8_t { None, Pan, Area, Lane };
+    LaneEditor m_lanes;
+    Gesture m_gesture = Gesture::None;
+    /// Where an area begins, which stays put while the view is scrolled or zoomed.
+    Ticks m_pressTime = 0;
+    int m_pressScrollPx = 0;
+    QPoint m_pressPosition;
     QPoint m_lastPosition;
     bool m_dragged = false;
 };

@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_navigator.h"
 
 #include "base/units.h"
+#include "timeline/search.h"
 #include "views/timeline/timeline_chart.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
@@ -80,10 +81,10 @@ void TimelineNavigator::refreshHighlight()
         return;
     }
     m_highlighting->start(
-        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns,
-         showsPath = m_showsCriticalPath](Progress& progress) {
+        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns, showsPath = m_showsCriticalPath,
+         range = m_workspace.options().timeRange](Progress& progress) {
             if (!text.empty())
-                return std::make_shared<const Highlight>(highlightText(*timeline, text, progress));
+                return std::make_shared<const Highlight>(highlightText(*timeline, text, range, progress));
             if (showsPath)
                 return std::make_shared<const Highlight>(highlightCriticalPath(*timeline, progress));
             if (runs)
@@ -101,7 +102,9 @@ void TimelineNavigator::announceMatches()
         return;
     }
     const auto place = std::ranges::find(highlight->runs, m_workspace.selection().run);
-    const QString count = countedText(std::ssize(highlight->runs), "slice");
+    QString count = countedText(std::ssize(highlight->runs), "slice");
+    if (!m_searchText.empty() && m_workspace.options().timeRange)
+        count += tr(" in the range");
     Q_EMIT matchesChanged(place == highlight->runs.end()
                               ? count
                               : tr("%1 of %2").arg(toQt(units::grouped(place - highlight->runs.begin() + 1)), count));
@@ -141,13 +144,35 @@ void TimelineNavigator::showRun(RunId run)
     });
 }
 
+/// Goes to a match, and undoes whatever hides it.
+void TimelineNavigator::showMatch(RunId run)
+{
+    whenShowing(m_workspace.profile().runs.step[run], [this, run] {
+        if (!m_view.timeline()->rowOf[run] && m_workspace.profile().runs.kind[run] == RunKind::PythonFrame)
+            Q_EMIT framesNeeded();
+        whenShowing({}, [this, run] {
+            if (!m_view.timeline()->rowOf[run] && !m_searchText.empty()) {
+                m_workspace.follow({&kGraphView});
+                if (!m_workspace.profile().runs.step[run] && m_view.timeline()->step)
+                    m_workspace.change({"-step", "all"});
+                Q_EMIT m_workspace.notice(tr("The filter hid this match and was cleared. Go > Back restores it."));
+            }
+            showRun(run);
+        });
+    });
+}
+
 void TimelineNavigator::showTime(Interval time)
 {
     const auto& steps = m_workspace.profile().steps;
     const auto step =
         std::ranges::find_if(steps, [&](const Step& s) { return s.start <= time.start && time.end <= s.end; });
-    whenShowing(step == steps.end() ? StepId() : StepId(static_cast<std::size_t>(step - steps.begin())),
-                [this, time] { m_input.zoomTo(time.start, time.end); });
+    whenShowing(step == steps.end() ? StepId() : StepId(static_cast<std::size_t>(step - steps.begin())), [this, time] {
+        if (time.length() == 0)
+            m_input.centreOn(time.start);
+        else
+            m_input.zoomTo(time.start, time.end);
+    });
 }
 
 void TimelineNavigator::findNext(Direction direction)
@@ -158,7 +183,7 @@ void TimelineNavigator::findNext(Direction direction)
             return;
         if (const RunId run = nextMatch(m_workspace.profile().runs, canvas.highlight->runs, m_workspace.selection().run,
                                         canvas.scale.origin, direction))
-            showRun(run);
+            showMatch(run);
     });
 }
 

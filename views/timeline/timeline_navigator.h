@@ -33,6 +33,8 @@ public:
 Q_SIGNALS:
     /// Such as "3 of 12 slices"; empty if nothing is lit.
     void matchesChanged(const QString& count);
+    /// A match is a Python frame, and those are not drawn.
+    void framesNeeded();
 
 private:
     void showSelection();
@@ -42,6 +44,7 @@ private:
     void whenShowing(StepId step, std::function<void()> action);
     void runPendingAction();
     void showRun(RunId run);
+    void showMatch(RunId run);
     void showTime(Interval time);
 
     Workspace& m_workspace;

@@ -1,5 +1,6 @@
 #include "views/timeline/timeline_page.h"
 
+#include "views/timeline/area_panel.h"
 #include "views/timeline/timeline_chart.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_navigator.h"
@@ -24,13 +25,17 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
       m_navigator(new TimelineNavigator(workspace, *m_chart, *m_job)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
       m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams"))),
-      m_criticalPath(new QCheckBox(tr("Critical path")))
+      m_criticalPath(new QCheckBox(tr("Critical path"))), m_legend(new QLabel(SliceColours::classLegend()))
 {
     setObjectName("graph");
     setFocusProxy(&m_chart->view());
     m_body->addWidget(m_chart);
     m_body->addWidget(m_empty);
     buildToolRow(layOutWithToolRow(m_body));
+    m_legend->setContentsMargins(8, 2, 8, 2);
+    m_legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    m_chart->layout()->addWidget(m_legend);
+    m_legend->hide();
 }
 
 void TimelinePage::buildToolRow(QHBoxLayout* row)
@@ -40,6 +45,8 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     m_find->setObjectName("find");
     m_find->setAccessibleName(tr("Find in the timeline"));
     m_find->setPlaceholderText(tr("Find"));
+    m_find->setToolTip(tr("Finds names, kernels and the values of arguments. Enter goes to the next match"));
+    m_find->setMinimumWidth(fontMetrics().horizontalAdvance('0') * 10);
     m_find->setClearButtonEnabled(true);
     m_find->setMaximumWidth(fontMetrics().horizontalAdvance('0') * 22);
     auto* matchCount = new QLabel;
@@ -49,13 +56,17 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     connect(m_find, &QLineEdit::returnPressed, this, [this] {
         const bool shifted = QApplication::keyboardModifiers().testFlag(Qt::ShiftModifier);
         m_navigator->findNext(shifted ? Direction::Back : Direction::Forward);
+        m_chart->view().setFocus();
     });
+    connect(&m_chart->input(), &TimelineInput::findNextRequested, m_navigator, &TimelineNavigator::findNext);
+    connect(m_navigator, &TimelineNavigator::framesNeeded, this, [this] { m_frames->setChecked(true); });
     row->addWidget(matchCount);
     row->addWidget(m_find);
     const auto addButton = [&](const QString& name, auto action) {
         auto* button = new QToolButton;
         button->setAccessibleName(name);
         button->setToolTip(name);
+        button->setFocusPolicy(Qt::TabFocus);
         connect(button, &QToolButton::clicked, this, action);
         row->addWidget(button);
         return button;
@@ -84,17 +95,68 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     m_streams->setToolTip(tr("Also draw the numbered streams, which repeat stream:all"));
     for (QCheckBox* box : {m_frames, m_streams}) {
         connect(box, &QCheckBox::toggled, this, &TimelinePage::markStale);
+        box->setFocusPolicy(Qt::TabFocus);
         row->addWidget(box);
     }
-    auto* arrows = new QComboBox;
-    arrows->setObjectName("arrows");
-    arrows->setAccessibleName(tr("Arrows"));
-    arrows->addItems({tr("No arrows"), tr("Arrows of selection"), tr("All arrows")});
-    arrows->setCurrentIndex(static_cast<int>(ArrowMode::Selection));
-    connect(arrows, &QComboBox::currentIndexChanged, this,
-            [this](int mode) { m_chart->view().setArrowMode(static_cast<ArrowMode>(mode)); });
-    row->addWidget(arrows);
+    buildLooks(row);
     addButton(tr("Fit all of it into view"), [this] { m_workspace.setZoom({}); })->setText(tr("Fit"));
+}
+
+void TimelinePage::buildLooks(QHBoxLayout* row)
+{
+    TimelineView* view = &m_chart->view();
+    const auto addChoice = [&](const char* name, const QString& title, const QStringList& choices) {
+        auto* choice = new QComboBox;
+        choice->setObjectName(name);
+        choice->setAccessibleName(title);
+        choice->setToolTip(title);
+        choice->addItems(choices);
+        connect(choice, &QComboBox::activated, view, qOverload<>(&QWidget::setFocus));
+        row->addWidget(choice);
+        return choice;
+    };
+    QComboBox* arrows = addChoice("arrows", tr("Arrows: none, the selection's own, or all"),
+                                  {tr("No arrows"), tr("Own arrows"), tr("All arrows")});
+    arrows->setCurrentIndex(static_cast<int>(ArrowMode::Selection));
+    connect(arrows, &QComboBox::currentIndexChanged, view,
+            [view](int mode) { view->setArrowMode(static_cast<ArrowMode>(mode)); });
+
+    QComboBox* colours = addChoice("colours", tr("Colour slices by op, by class of kernel or by scope"),
+                                   {tr("By op"), tr("By class"), tr("By scope")});
+    connect(colours, &QComboBox::currentIndexChanged, this, [this, view](int by) {
+        view->setColouring(static_cast<ColourBy>(by));
+        m_legend->setVisible(static_cast<ColourBy>(by) == ColourBy::KernelClass);
+    });
+
+    auto* hidden = new QToolButton;
+    hidden->setObjectName("hiddenLanes");
+    hidden->setAccessibleName(tr("Show the hidden lanes"));
+    hidden->setToolTip(hidden->accessibleName());
+    hidden->setFocusPolicy(Qt::TabFocus);
+    row->insertWidget(1, hidden);
+    hidden->hide();
+    connect(hidden, &QToolButton::clicked, view, [view] { view->rearrange(&Arrangement::showHidden); });
+    connect(view, &TimelineView::arrangementChanged, hidden, [hidden, view] {
+        hidden->setText(tr("%1 hidden").arg(view->canvas().layout.hiddenCount));
+        hidden->setVisible(view->canvas().layout.hiddenCount > 0);
+    });
+}
+
+void TimelinePage::changeEvent(QEvent* event)
+{
+    Page::changeEvent(event);
+    if (event->type() == QEvent::PaletteChange)
+        m_legend->setText(SliceColours::classLegend());
+}
+
+QString TimelinePage::textToCopy() const
+{
+    return m_chart->areaPanel().isVisible() ? m_chart->areaPanel().text() : Page::textToCopy();
+}
+
+MarkStrip& TimelinePage::marks() const
+{
+    return m_chart->marks();
 }
 
 SliceFilter::Settings TimelinePage::settings() const

@@ -4,6 +4,7 @@
 #include "views/page.h"
 
 class QCheckBox;
+class QLabel;
 class QLineEdit;
 class QStackedWidget;
 
@@ -11,6 +12,7 @@ namespace opscope {
 
 class ElidedLabel;
 class EmptyMessage;
+class MarkStrip;
 class TimelineChart;
 class TimelineNavigator;
 
@@ -23,6 +25,8 @@ public:
 
     SliceFilter::Settings settings() const;
     QWidget* picture() override;
+    QString textToCopy() const override;
+    MarkStrip& marks() const;
     void focusFind();
     void toggleCriticalPath();
     TimelineNavigator& navigator() const { return *m_navigator; }
@@ -31,9 +35,11 @@ protected:
     void refresh() override;
     void clear() override;
     void explainFailure(const QString& message) override;
+    void changeEvent(QEvent* event) override;
 
 private:
     void buildToolRow(QHBoxLayout* row);
+    void buildLooks(QHBoxLayout* row);
     void land(std::shared_ptr<const Timeline> timeline);
 
     TimelineChart* m_chart;
@@ -45,6 +51,7 @@ private:
     QCheckBox* m_frames;
     QCheckBox* m_streams;
     QCheckBox* m_criticalPath;
+    QLabel* m_legend;
 };
 
 } // namespace opscope

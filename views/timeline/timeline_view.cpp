@@ -4,18 +4,12 @@
 #include "views/timeline/path_line.h"
 #include "widgets/theme.h"
 
-#include <QEvent>
 #include <QScrollBar>
 
+#include <QResizeEvent>
 #include <algorithm>
 
 namespace opscope {
-namespace {
-
-/// The scene's cost grows with its items, and nobody scrolls through more than this.
-constexpr std::uint32_t kMostTracks = 5000;
-
-} // namespace
 
 TimelineView::TimelineView(QWidget* parent) : QGraphicsView(parent)
 {
@@ -36,10 +30,10 @@ TimelineView::TimelineView(QWidget* parent) : QGraphicsView(parent)
 std::shared_ptr<const void> TimelineView::setTimeline(std::shared_ptr<const Timeline> timeline)
 {
     if (!timeline) {
-        m_collapsed.clear();
-        m_foldedByUser.clear();
+        m_arrangement = {};
         m_selection = {};
     }
+    setArea({});
     m_arrows.clear();
     m_canvas.highlight.reset();
     auto previous = std::exchange(m_canvas.timeline, std::move(timeline));
@@ -54,44 +48,46 @@ void TimelineView::rebuildScene()
     small.setPointSizeF(small.pointSizeF() * 0.9);
     m_canvas.slices.reset(small);
     m_canvas.rowPx = QFontMetrics(small).height() + 3;
-    m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 19;
+    m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 20;
     scene()->clear();
-    m_canvas.trackTops.clear();
+    m_pinnedItems.clear();
     m_canvas.foldedRankTops.clear();
-    m_lacksTracks = false;
-    double topPx = 0;
-    const auto add = [&](BandItem* item) {
-        item->setY(topPx);
+    m_canvas.layout =
+        timeline() != nullptr ? m_arrangement.layOut(*timeline(), m_canvas.rowPx, viewport()->height()) : Layout();
+    for (const Band& band : m_canvas.layout.bands) {
+        BandItem* item = nullptr;
+        if (band.track)
+            item = new TrackItem(m_canvas, band);
+        else if (band.device)
+            item = new DeviceItem(m_canvas, band);
+        else
+            item = new RankItem(m_canvas, band);
         scene()->addItem(item);
-        topPx += item->heightPx();
-    };
-    if (timeline() != nullptr) {
-        DeviceId previousDevice;
-        RankId previousRank;
-        std::uint32_t openCount = 0;
-        for (const TrackId id : timeline()->tracks.ids()) {
-            const DeviceId device = timeline()->tracks[id].device;
-            const RankId rank = timeline()->profile().devices[device].rank;
-            const bool isInFoldedRank = isFolded(rank);
-            if (rank != std::exchange(previousRank, rank) && !timeline()->activityOfRank.empty()) {
-                if (isInFoldedRank)
-                    m_canvas.foldedRankTops[rank] = topPx;
-                add(new RankItem(m_canvas, rank, isInFoldedRank));
-            }
-            const bool isPastLimit = !isInFoldedRank && ++openCount > kMostTracks;
-            const bool hidden = isInFoldedRank || isPastLimit || m_collapsed.contains(device);
-            m_lacksTracks = m_lacksTracks || isPastLimit;
-            if (device != previousDevice && !isPastLimit && !isInFoldedRank)
-                add(new DeviceItem(m_canvas, device, hidden));
-            previousDevice = device;
-            m_canvas.trackTops.push_back(hidden ? -1 : topPx);
-            if (!hidden)
-                add(new TrackItem(m_canvas, id));
-        }
+        if (band.isPinned)
+            m_pinnedItems.push_back(item);
+        if (band.rank && band.isFolded)
+            m_canvas.foldedRankTops[band.rank] = band.topPx;
     }
-    setSceneRect(0, 0, 1, topPx);
+    setSceneRect(0, 0, 1, m_canvas.layout.heightPx);
     verticalScrollBar()->setSingleStep(m_canvas.rowPx);
+    movePinnedItems();
     applyZoom();
+    Q_EMIT arrangementChanged();
+}
+
+void TimelineView::movePinnedItems()
+{
+    // Pinned tracks that leave no room for the others scroll away as those do.
+    const bool leavesRoom = m_canvas.layout.pinnedPx + 4 * m_canvas.rowPx <= viewport()->height();
+    m_canvas.pinShiftPx = leavesRoom ? verticalScrollBar()->value() : 0;
+    for (BandItem* item : m_pinnedItems)
+        item->setY(m_canvas.topOf(item->band()));
+}
+
+void TimelineView::scrollContentsBy(int dx, int dy)
+{
+    movePinnedItems();
+    QGraphicsView::scrollContentsBy(dx, dy);
 }
 
 void TimelineView::applyZoom()
@@ -136,26 +132,30 @@ void TimelineView::setArrowMode(ArrowMode mode)
     viewport()->update();
 }
 
-void TimelineView::toggleDevice(DeviceId device)
+void TimelineView::setColouring(ColourBy by)
 {
-    if (m_collapsed.erase(device) == 0)
-        m_collapsed.insert(device);
-    rebuildScene();
+    m_canvas.slices.colourBy(by);
+    viewport()->update();
 }
 
-bool TimelineView::isFolded(RankId rank) const
+void TimelineView::setMarkTimes(std::vector<Ticks> times)
 {
-    constexpr std::size_t kMostOpenRanks = 2;
-    if (timeline() == nullptr || timeline()->activityOfRank.empty())
-        return false;
-    const auto chosen = m_foldedByUser.find(rank);
-    return chosen != m_foldedByUser.end() ? chosen->second : timeline()->activityOfRank.size() > kMostOpenRanks;
+    m_markTimes = std::move(times);
+    viewport()->update();
 }
 
-void TimelineView::toggleRank(RankId rank)
+void TimelineView::setArea(std::optional<Area> area)
 {
-    const bool wasFolded = isFolded(rank);
-    m_foldedByUser[rank] = !wasFolded;
+    if (!area && !m_area)
+        return;
+    m_area = std::move(area);
+    viewport()->update();
+    Q_EMIT areaChanged();
+}
+
+void TimelineView::rearrange(const std::function<void(Arrangement&)>& change)
+{
+    change(m_arrangement);
     rebuildScene();
 }
 
@@ -174,14 +174,60 @@ void TimelineView::scrollToRow(SliceRowId row)
 
 void TimelineView::scrollToTrack(TrackId track, std::uint32_t depth)
 {
-    if (const RankId rank = timeline()->profile().devices[timeline()->tracks[track].device].rank; isFolded(rank))
-        toggleRank(rank);
-    if (m_collapsed.contains(timeline()->tracks[track].device))
-        toggleDevice(timeline()->tracks[track].device);
-    const double topPx = m_canvas.trackTops[track] + 1.0 * depth * m_canvas.rowPx;
-    const double offsetPx = topPx - verticalScrollBar()->value();
-    if (offsetPx < 0 || offsetPx + m_canvas.rowPx > viewport()->height())
-        verticalScrollBar()->setValue(static_cast<int>(topPx) - viewport()->height() / 2);
+    if (m_canvas.layout.bandOf(track) == nullptr)
+        rearrange([&](Arrangement& lanes) { lanes.reveal(*timeline(), timeline()->tracks[track]); });
+    const Band* band = m_canvas.layout.bandOf(track);
+    if (band == nullptr)
+        return;
+    const int coveredPx = band->isPinned ? 0 : m_canvas.layout.pinnedPx;
+    const int belowTopPx = static_cast<int>(depth) * band->rowPx;
+    const int offsetPx = topOf(*band) + belowTopPx;
+    if (offsetPx < coveredPx || offsetPx + band->rowPx > viewport()->height())
+        verticalScrollBar()->setValue(band->topPx + belowTopPx - (coveredPx + viewport()->height()) / 2);
+}
+
+int TimelineView::topOf(const Band& band) const
+{
+    return m_canvas.topOf(band) - verticalScrollBar()->value();
+}
+
+const Band* TimelineView::bandAt(int yPx) const
+{
+    // The pinned bands come first, as they must, since they cover the others.
+    const std::vector<Band>& bands = m_canvas.layout.bands;
+    const auto found = std::ranges::find_if(
+        bands, [&](const Band& band) { return topOf(band) <= yPx && yPx < topOf(band) + band.heightPx; });
+    return found == bands.end() ? nullptr : &*found;
+}
+
+SliceRowId TimelineView::rowBeside(SliceRowId row, Direction direction) const
+{
+    const int step = static_cast<int>(direction);
+    const TrackId track = timeline()->trackOf[row];
+    const IdRange<SliceRowId> own = timeline()->tracks[track].rows;
+    if (const std::int64_t next = std::int64_t{row.index} + step; next >= own.first && next < own.last)
+        return SliceRowId(static_cast<std::size_t>(next));
+    const Layout& layout = m_canvas.layout;
+    for (int position = layout.positionOf[track] + step; position >= 0 && position < std::ssize(layout.bands);
+         position += step) {
+        const TrackId other = layout.bands[static_cast<std::size_t>(position)].track;
+        if (const auto rows = other ? timeline()->tracks[other].rows : IdRange<SliceRowId>(); !rows.empty())
+            return SliceRowId(direction == Direction::Back ? rows.last - 1 : rows.first);
+    }
+    return {};
+}
+
+const InstantEvent* TimelineView::instantAt(QPoint position) const
+{
+    constexpr int kSlackPx = 5;
+    const Band* band = bandAt(position.y());
+    if (band == nullptr || !band->track || position.x() < m_canvas.gutterPx ||
+        position.y() > topOf(*band) + 2 * kSlackPx)
+        return nullptr;
+    const std::span<const InstantEvent> instants = timeline()->tracks[band->track].instants;
+    const auto next = std::ranges::lower_bound(
+        instants, m_canvas.scale.timeAt(position.x() - m_canvas.gutterPx - kSlackPx), {}, &InstantEvent::time);
+    return next != instants.end() && m_canvas.xOf(next->time) <= position.x() + kSlackPx ? &*next : nullptr;
 }
 
 QRectF TimelineView::boxOf(RunId run) const
@@ -192,15 +238,34 @@ QRectF TimelineView::boxOf(RunId run) const
 RunId TimelineView::runAt(QPoint position) const
 {
     constexpr double kSlackPx = 3;
-    const auto* item = dynamic_cast<const TrackItem*>(itemAt(position));
-    if (item == nullptr || position.x() < m_canvas.gutterPx)
+    const Band* band = bandAt(position.y());
+    if (band == nullptr || !band->track || position.x() < m_canvas.gutterPx)
         return {};
-    const auto depth = static_cast<std::uint32_t>(std::max(0.0, mapToScene(position).y() - item->y()) / m_canvas.rowPx);
-    if (depth >= item->track().rows.size())
+    const IdRange<SliceRowId> rows = timeline()->tracks[band->track].rows;
+    const auto depth = static_cast<std::uint32_t>((position.y() - topOf(*band)) / band->rowPx);
+    if (depth >= rows.size())
         return {};
-    return timeline()->rows[SliceRowId(item->track().rows.first + depth)].nearest(
+    return timeline()->rows[SliceRowId(rows.first + depth)].nearest(
         timeline()->profile().runs, m_canvas.scale.timeAt(position.x() + 0.5 - m_canvas.gutterPx),
         static_cast<Ticks>(kSlackPx * m_canvas.scale.ticksPerPx));
+}
+
+void TimelineView::paintArea(QPainter& painter, const QRectF& visible) const
+{
+    if (!m_area)
+        return;
+    const double leftPx = std::clamp(m_canvas.xOf(m_area->time.start), -1.0, visible.right() + 1);
+    const double rightPx = std::clamp(m_canvas.xOf(m_area->time.end), -1.0, visible.right() + 1);
+    QRectF box;
+    for (const TrackId track : m_area->tracks) {
+        if (const Band* band = m_canvas.layout.bandOf(track))
+            box |= QRectF(leftPx, m_canvas.topOf(*band), rightPx - leftPx, band->heightPx - 1);
+    }
+    QColor veil = colors::accent();
+    veil.setAlpha(45);
+    painter.fillRect(box, veil);
+    painter.setPen(colors::accent());
+    painter.drawRect(box);
 }
 
 void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
@@ -214,6 +279,8 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
         for (const Ticks edge : {m_range->start, m_range->end})
             painter.fillRect(QRectF(xOf(edge), visible.top(), 1, visible.height()), colors::accent());
     }
+    for (const Ticks time : m_markTimes)
+        painter.fillRect(QRectF(xOf(time), visible.top(), 1, visible.height()), colors::warning());
     if (m_selection.counter)
         painter.fillRect(QRectF(xOf(m_selection.time), visible.top(), 1, visible.height()), palette().text());
     painter.setPen(QPen(palette().color(QPalette::Text), 1.5, Qt::DashLine));
@@ -249,6 +316,7 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
     painter->setClipRect(visible);
     if (m_canvas.highlight)
         paintCriticalPath(*painter, m_canvas);
+    paintArea(*painter, visible);
     paintMarks(*painter, visible);
     auto [flows, complete] = chooseArrows(m_canvas, m_arrowMode, m_selection.run);
     m_arrows = std::move(flows);
@@ -259,10 +327,11 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
         const bool isSelected = flow.from == m_selection.run || flow.to == m_selection.run;
         paintArrow(*painter, m_canvas, flow, isSelected ? palette().color(QPalette::Text) : faint);
     }
-    if (complete && !m_lacksTracks)
+    if (complete && !m_canvas.layout.lacksTracks)
         return;
-    const QString remark = complete ? tr("Only the first %1 lanes are drawn; filter to see others").arg(kMostTracks)
-                                    : tr("Some arrows are left out; zoom in to see all");
+    const QString remark =
+        complete ? tr("Only the first %1 lanes are drawn; filter to see others").arg(Arrangement::kMostTracks)
+                 : tr("Some arrows are left out; zoom in to see all");
     const QRectF box = painter->boundingRect(visible.adjusted(0, 0, -10, -6), Qt::AlignRight | Qt::AlignBottom, remark);
     painter->fillRect(box.adjusted(-6, -2, 6, 2), colors::tinted(colors::warning(), 0.2));
     painter->setPen(palette().color(QPalette::Text));
@@ -272,7 +341,10 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
 void TimelineView::resizeEvent(QResizeEvent* event)
 {
     QGraphicsView::resizeEvent(event);
-    applyZoom();
+    if (event->size().height() != event->oldSize().height())
+        rebuildScene();
+    else
+        applyZoom();
 }
 
 void TimelineView::changeEvent(QEvent* event)

@@ -2,6 +2,8 @@
 
 #include "analysis/selection.h"
 #include "profile/intervals.h"
+#include "timeline/area.h"
+#include "timeline/navigation.h"
 #include "views/timeline/arrows.h"
 #include "views/timeline/track_items.h"
 
@@ -22,7 +24,7 @@ public:
     const Timeline* timeline() const { return m_canvas.timeline.get(); }
     const Selection& selection() const { return m_selection; }
 
-    /// Returns what it let go of. Null also opens all device groups again.
+    /// Returns what it let go of. The arrangement of lanes stays for as long as the recording does.
     std::shared_ptr<const void> setTimeline(std::shared_ptr<const Timeline> timeline);
     void setHighlight(std::shared_ptr<const Highlight> highlight);
     /// None fits all.
@@ -30,17 +32,31 @@ public:
     void setSelection(const Selection& selection);
     void setRange(std::optional<Interval> range);
     void setArrowMode(ArrowMode mode);
-    void toggleDevice(DeviceId device);
-    void toggleRank(RankId rank);
-    bool isFolded(RankId rank) const;
+    void setColouring(ColourBy by);
+    /// These are drawn as lines down the view.
+    void setMarkTimes(std::vector<Ticks> times);
+    const std::optional<Area>& area() const { return m_area; }
+    void setArea(std::optional<Area> area);
+
+    const Arrangement& arrangement() const { return m_arrangement; }
+    /// Lets `change` alter the arrangement, and lays the lanes out again.
+    void rearrange(const std::function<void(Arrangement&)>& change);
     /// The other ranks' runs of the selected collective.
     const std::vector<RunId>& partners() const { return m_partners; }
-    /// These open the device group if need be.
+    /// These two bring the track back if it is hidden or folded away.
     void scrollToTrack(TrackId track, std::uint32_t depth = 0);
     void scrollToRow(SliceRowId row);
 
     /// In viewport pixels; empty if the run is filtered out or its group is collapsed.
     QRectF boxOf(RunId run) const;
+    /// The band at a height of the viewport, or null. It lasts until the lanes are laid out again.
+    const Band* bandAt(int yPx) const;
+    /// In viewport pixels.
+    int topOf(const Band& band) const;
+    /// The row that is drawn above or below this one; none at either end.
+    SliceRowId rowBeside(SliceRowId row, Direction direction) const;
+    /// Null unless one is within a few pixels of the viewport position.
+    const InstantEvent* instantAt(QPoint position) const;
     /// The slice at a viewport position, or one within a few pixels.
     RunId runAt(QPoint position) const;
     /// The arrows of the last frame.
@@ -49,15 +65,21 @@ public:
 Q_SIGNALS:
     /// The scale or the width.
     void axisChanged();
+    void arrangementChanged();
+    /// It has been set or cleared.
+    void areaChanged();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
     void drawForeground(QPainter* painter, const QRectF& exposed) override;
     void resizeEvent(QResizeEvent* event) override;
     void changeEvent(QEvent* event) override;
+    void scrollContentsBy(int dx, int dy) override;
 
 private:
     void rebuildScene();
+    void movePinnedItems();
+    void paintArea(QPainter& painter, const QRectF& visible) const;
     void applyZoom();
     void findPartners();
     void paintMarks(QPainter& painter, const QRectF& visible) const;
@@ -67,11 +89,11 @@ private:
     Selection m_selection;
     std::optional<Interval> m_range;
     ArrowMode m_arrowMode = ArrowMode::Selection;
-    std::set<DeviceId> m_collapsed;
-    /// The ranks that the user has folded or opened. The others start folded if they are many.
-    std::map<RankId, bool> m_foldedByUser;
+    Arrangement m_arrangement;
+    std::vector<BandItem*> m_pinnedItems;
+    std::optional<Area> m_area;
+    std::vector<Ticks> m_markTimes;
     std::vector<RunId> m_partners;
-    bool m_lacksTracks = false;
     std::vector<Flow> m_arrows;
 };
 

@@ -11,7 +11,7 @@
 namespace opscope {
 namespace {
 
-constexpr int kTrackGapPx = 2;
+constexpr int kTrackGapPx = Arrangement::kGapPx;
 
 /// Starts a band that can be folded.
 void paintTitle(QPainter& painter, const QRectF& band, const QString& title, bool folded, const QWidget& widget)
@@ -31,20 +31,12 @@ void paintTitle(QPainter& painter, const QRectF& band, const QString& title, boo
     painter.drawPolygon(pointer.translated(11, band.center().y()));
 }
 
-int heightOf(const Canvas& canvas, const Track& track)
-{
-    constexpr std::size_t kMostRows = 1'000'000;
-    // A counter has two lines of text, its name and its peak.
-    if (track.counter)
-        return 2 * canvas.rowPx + 4 + kTrackGapPx;
-    const int rows = static_cast<int>(std::min(track.rows.size(), kMostRows));
-    return rows * canvas.rowPx + kTrackGapPx;
-}
-
 } // namespace
 
-BandItem::BandItem(Canvas& canvas, int heightPx) : m_canvas(canvas), m_heightPx(heightPx)
+BandItem::BandItem(Canvas& canvas, const Band& band) : m_canvas(canvas), m_band(band)
 {
+    setY(canvas.topOf(band));
+    setZValue(band.isPinned ? 1 : 0);
     setFlag(ItemUsesExtendedStyleOption);
 }
 
@@ -52,32 +44,23 @@ QRectF BandItem::boundingRect() const
 {
     // Wider than any screen, so that a resize need not tell every item.
     constexpr double kWidthPx = 32'000;
-    return {0, 0, kWidthPx, static_cast<double>(m_heightPx)};
-}
-
-DeviceItem::DeviceItem(Canvas& canvas, DeviceId device, bool collapsed)
-    : BandItem(canvas, canvas.rowPx + 5), m_device(device), m_collapsed(collapsed)
-{
+    return {0, 0, kWidthPx, static_cast<double>(m_band.heightPx)};
 }
 
 void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
 {
     const Profile& profile = m_canvas.timeline->profile();
-    const QRectF band(0, 0, m_canvas.widthPx, heightPx() - kTrackGapPx);
+    const QRectF band(0, 0, m_canvas.widthPx, m_band.heightPx - kTrackGapPx);
     painter->fillRect(band, colors::tinted(colors::neutralFill(), 0.5));
-    paintTitle(*painter, band, shown(profile.strings[profile.devices[m_device].title], 200), m_collapsed, *widget);
-}
-
-RankItem::RankItem(Canvas& canvas, RankId rank, bool folded)
-    : BandItem(canvas, canvas.rowPx + 5), m_rank(rank), m_folded(folded)
-{
+    paintTitle(*painter, band, shown(profile.strings[profile.devices[m_band.device].title], 200), m_band.isFolded,
+               *widget);
 }
 
 void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
 {
     const Timeline& timeline = *m_canvas.timeline;
-    const RankActivity& activity = timeline.activityOfRank[m_rank];
-    const int barPx = heightPx() - kTrackGapPx;
+    const RankActivity& activity = timeline.activityOfRank[m_band.rank];
+    const int barPx = m_band.heightPx - kTrackGapPx;
     painter->fillRect(0, 0, m_canvas.gutterPx, barPx, colors::neutralFill());
     painter->fillRect(m_canvas.gutterPx, 0, m_canvas.widthPx, barPx, colors::tinted(colors::neutralFill(), 0.3));
 
@@ -98,40 +81,68 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         painter->fillRect(m_canvas.gutterPx + x, barPx - computePx - communicationPx, 1, communicationPx,
                           communicationColor);
     }
-    paintTitle(*painter, QRectF(0, 0, m_canvas.gutterPx, barPx), shown(timeline.profile().rankName(m_rank), 200),
-               m_folded, *widget);
-}
-
-TrackItem::TrackItem(Canvas& canvas, TrackId track)
-    : BandItem(canvas, heightOf(canvas, canvas.timeline->tracks[track])), m_track(track)
-{
+    paintTitle(*painter, QRectF(0, 0, m_canvas.gutterPx, barPx), shown(timeline.profile().rankName(m_band.rank), 200),
+               m_band.isFolded, *widget);
 }
 
 void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
 {
+    const int heightPx = m_band.heightPx;
+    if (m_band.isPinned) {
+        painter->fillRect(0, 0, m_canvas.widthPx, heightPx, widget->palette().base());
+        painter->fillRect(0, 0, m_canvas.gutterPx, heightPx, colors::tinted(colors::accent(), 0.12));
+    }
     if (track().counter)
         paintCounter(*painter);
     else
         paintSlices(*painter, option->exposedRect);
-    painter->fillRect(QRectF(m_canvas.gutterPx - 1, 0, 1, heightPx()), colors::rule());
-    if (track().counter || track().rows.size() > 1)
-        painter->fillRect(QRectF(0, heightPx() - 1, m_canvas.widthPx, 1), colors::rule());
+    painter->fillRect(QRectF(m_canvas.gutterPx - 1, 0, 1, heightPx), colors::rule());
+    painter->fillRect(QRectF(0, heightPx - 1, track().rows.size() == 1 ? m_canvas.gutterPx : m_canvas.widthPx, 1),
+                      colors::rule());
+    paintLabel(*painter);
+    paintInstants(*painter, widget->palette().color(QPalette::Text));
+}
+
+void TrackItem::paintLabel(QPainter& painter)
+{
+    const Profile& profile = m_canvas.timeline->profile();
+    const int linePx = m_canvas.rowPx;
     // The label of a tall track stays in sight while the track scrolls by.
-    const double topPx = std::clamp(widget == nullptr ? 0 : -painter->worldTransform().dy(), 0.0,
-                                    std::max(0.0, heightPx() - kTrackGapPx - 1.0 * m_canvas.rowPx));
-    const QRectF label(10, track().counter ? 0 : topPx, m_canvas.gutterPx - 16, m_canvas.rowPx);
-    painter->setFont(m_canvas.slices.font());
-    painter->setPen(colors::mutedText());
-    QString name = shown(track().name, 100);
-    const QLatin1String threadPrefix("thread ");
-    if (name.startsWith(threadPrefix) && painter->fontMetrics().horizontalAdvance(name) > label.width())
-        name = name.mid(threadPrefix.size());
-    painter->drawText(label, Qt::AlignVCenter,
-                      painter->fontMetrics().elidedText(name, Qt::ElideMiddle, static_cast<int>(label.width())));
-    if (track().counter) {
-        const Counter& counter = m_canvas.timeline->profile().counters[track().counter];
-        painter->drawText(label.translated(0, m_canvas.rowPx), Qt::AlignVCenter,
-                          tr("peak %1").arg(toQt(counter.describe(track().plot->peak().value))));
+    const double hiddenPx = m_band.isPinned ? 0 : m_canvas.layout.pinnedPx - painter.worldTransform().dy();
+    const double topPx = std::clamp(hiddenPx, 0.0, std::max(0.0, m_band.heightPx - kTrackGapPx - 1.0 * linePx));
+    const QRectF label(10, track().counter ? 0 : topPx, m_canvas.gutterPx - 16,
+                       track().counter ? linePx : std::max(linePx, m_band.rowPx));
+    painter.setFont(m_canvas.slices.font());
+    painter.setPen(colors::mutedText());
+    // A pinned track has left its device's title behind.
+    const QString device = m_band.isPinned
+                               ? shown(shortDeviceName(profile.strings[profile.devices[track().device].name]), 40) + " "
+                               : QString();
+    painter.drawText(label, Qt::AlignVCenter,
+                     painter.fontMetrics().elidedText(device + shown(track().title, 100), Qt::ElideRight,
+                                                      static_cast<int>(label.width())));
+    if (track().counter && m_band.heightPx >= 2 * linePx)
+        painter.drawText(
+            label.translated(0, linePx), Qt::AlignVCenter,
+            tr("peak %1").arg(toQt(profile.counters[track().counter].describe(track().plot->peak().value))));
+}
+
+void TrackItem::paintInstants(QPainter& painter, const QColor& color)
+{
+    constexpr double kSizePx = 4;
+    const std::span<const InstantEvent> instants = track().instants;
+    painter.setClipRect(m_canvas.gutterPx, 0, m_canvas.widthPx, m_band.heightPx);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(color);
+    // Those that an earlier one would cover are skipped, so the cost goes by the pixels.
+    for (Ticks from = m_canvas.scale.origin;;) {
+        const auto next = std::ranges::lower_bound(instants, from, {}, &InstantEvent::time);
+        if (next == instants.end() || m_canvas.xOf(next->time) > m_canvas.widthPx)
+            return;
+        const double xPx = m_canvas.xOf(next->time);
+        painter.drawPolygon(QPolygonF({{xPx - kSizePx, 0}, {xPx + kSizePx, 0}, {xPx, 2 * kSizePx}}));
+        from = next->time + 1 + static_cast<Ticks>(kSizePx * m_canvas.scale.ticksPerPx);
     }
 }
 
@@ -139,15 +150,15 @@ void TrackItem::paintSlices(QPainter& painter, const QRectF& exposed)
 {
     using Manner = SlicePainter::Manner;
     const Timeline& timeline = *m_canvas.timeline;
-    const auto first = static_cast<std::uint32_t>(std::max(0.0, exposed.top()) / m_canvas.rowPx);
-    for (std::uint32_t depth = first; depth < track().rows.size() && 1.0 * depth * m_canvas.rowPx < exposed.bottom();
-         ++depth) {
+    const double rowPx = m_band.rowPx;
+    const auto first = static_cast<std::uint32_t>(std::max(0.0, exposed.top()) / rowPx);
+    for (std::uint32_t depth = first; depth < track().rows.size() && depth * rowPx < exposed.bottom(); ++depth) {
         const SliceRowId row(track().rows.first + depth);
-        const QRectF area(m_canvas.gutterPx, 1.0 * depth * m_canvas.rowPx, m_canvas.plotPx(), m_canvas.rowPx);
-        m_canvas.slices.paint(painter, timeline.profile(), timeline.rows[row], m_canvas.scale, area,
+        const QRectF area(m_canvas.gutterPx, depth * rowPx, m_canvas.plotPx(), rowPx);
+        m_canvas.slices.paint(painter, timeline, timeline.rows[row], m_canvas.scale, area,
                               m_canvas.highlight ? Manner::Dimmed : Manner::Plain, m_canvas.drawn);
         if (m_canvas.highlight)
-            m_canvas.slices.paint(painter, timeline.profile(), m_canvas.highlight->rows[row], m_canvas.scale, area,
+            m_canvas.slices.paint(painter, timeline, m_canvas.highlight->rows[row], m_canvas.scale, area,
                                   Manner::Overlay, m_canvas.drawn);
     }
 }
@@ -162,7 +173,7 @@ void TrackItem::paintCounter(QPainter& painter)
         highest = std::fmax(highest, value);
         lowest = std::fmin(lowest, value);
     }
-    const double fullPx = heightPx() - kTrackGapPx - 2;
+    const double fullPx = m_band.heightPx - kTrackGapPx - 2;
     const QColor color = colors::tinted(colors::accent(), 0.4);
     if (highest <= lowest)
         return;
@@ -176,8 +187,8 @@ void TrackItem::paintCounter(QPainter& painter)
         // Halving first keeps the difference of two huge values finite.
         const double share = (values[x] / 2 - lowest / 2) / (highest / 2 - lowest / 2);
         const int barPx = std::max(1, qRound(fullPx * share));
-        painter.fillRect(m_canvas.gutterPx + static_cast<int>(x), heightPx() - 1 - barPx, static_cast<int>(next - x),
-                         barPx, color);
+        painter.fillRect(m_canvas.gutterPx + static_cast<int>(x), m_band.heightPx - 1 - barPx,
+                         static_cast<int>(next - x), barPx, color);
     }
 }
 

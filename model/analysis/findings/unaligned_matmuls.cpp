@@ -8,7 +8,7 @@ namespace {
 constexpr double kAlignment = 8;
 /// Padding a smaller dimension would add much work, and a shorter kernel is mostly the cost of starting it.
 constexpr double kSmallestDimension = 64;
-constexpr double kShortestMicros = 20;
+constexpr double kShortestMatmulMicros = 20;
 /// A matmul runs slowly below the first share of its roofline, and is taken to reach the second once it is padded.
 constexpr double kSlowShare = 0.35;
 constexpr double kPaddedShare = 0.6;
@@ -42,7 +42,7 @@ std::vector<Finding> findUnalignedMatmuls(const Inspection& inspection)
         if (dimension == 0 || !isOnTensorCores || !changes.isOpen(id))
             continue;
         const CostSums sums = roofs.sumsOf(costed);
-        if (!(sums.rooflineShare() < kSlowShare) || sums.microsWithFlops() < kShortestMicros)
+        if (!(sums.rooflineShare() < kSlowShare) || sums.microsWithFlops() < kShortestMatmulMicros)
             continue;
         changes.scale(id, sums.rooflineShare() / kPaddedShare);
         all.add(sums);

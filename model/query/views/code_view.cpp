@@ -172,7 +172,7 @@ ViewTree buildCodeTree(const ProfileIndex& index, const CodeStyle& style, const 
     return builder.finish();
 }
 
-void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+void measureCode(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
@@ -183,7 +183,7 @@ void measure(MeasuredTree& measured, const Options& options, const Period& perio
         moveTimeToFrames(measured, period, progress);
 }
 
-std::optional<View::Lack> lackIn(const Profile& profile)
+std::optional<View::Lack> lackOfCode(const Profile& profile)
 {
     if (!profile.frames.empty())
         return std::nullopt;
@@ -196,8 +196,8 @@ const View kCodeView{
     .name = "code",
     .title = "&Code",
     .rowTitle = "Function",
-    .measure = measure,
-    .lackIn = lackIn,
+    .measure = measureCode,
+    .lackIn = lackOfCode,
     .leadColumns = {"place", "source", "micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
     .isTfprofs = true,

@@ -7,7 +7,7 @@ namespace opscope {
 namespace {
 
 // clang-format off
-const auto kMeasures = std::to_array<Measure>({
+const auto kCollectiveMeasures = std::to_array<Measure>({
     {.key = "group", .title = "Group", .help = "The name of the process group", .unit = Unit::Text, .widthInDigits = 7,
      .identifiesRow = true},
     {.key = "group_ranks", .title = "Members", .help = "The ranks of the group, as the trace lists them", .unit = Unit::Text,
@@ -63,7 +63,7 @@ double plusMicros(double sumMicros, double micros)
 }
 
 /// Over all ranks.
-struct Sums {
+struct CollectiveSums {
     std::set<std::uint32_t> parties;
     double calls = 0;
     double transferMicros = 0;
@@ -87,7 +87,7 @@ struct Sums {
     }
 };
 
-NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const Sums& sums, double steps)
+NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const CollectiveSums& sums, double steps)
 {
     const double divisor = steps * static_cast<double>(sums.parties.size());
     const std::int64_t knownSize = shape.groupSize > 0 ? shape.groupSize : sums.mostSeats > 1 ? sums.mostSeats : 0;
@@ -104,7 +104,7 @@ NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const Sums& sums, dou
                      gbPerSecond, gbPerSecond * busFactorOf(shape.kind, groupSize), missing});
 }
 
-std::string headlineOf(const Sums& all, const MeasuredTree& measured)
+std::string headlineOf(const CollectiveSums& all, const MeasuredTree& measured)
 {
     if (all.parties.empty())
         return fmt::format("No collectives ({})", measured.period);
@@ -116,7 +116,8 @@ std::string headlineOf(const Sums& all, const MeasuredTree& measured)
                        units::time(all.transferMicros / divisor), wait, measured.period);
 }
 
-void measure(MeasuredTree& measured, const Options& /*options*/, const Period& period, const Progress& progress)
+void measureCollectives(MeasuredTree& measured, const Options& /*options*/, const Period& period,
+                        const Progress& progress)
 {
     OwnRows rows(measured, period, progress);
     const Job& job = rows.job();
@@ -127,8 +128,8 @@ void measure(MeasuredTree& measured, const Options& /*options*/, const Period& p
             isPartyCounted.push_back(accounting.passesAll() || accounting.matchesDevice(device));
     }
 
-    Column<ShapeRowId, Sums> sums(job.shapes.size());
-    Sums all;
+    Column<ShapeRowId, CollectiveSums> sums(job.shapes.size());
+    CollectiveSums all;
     for (const Job::Call& call : job.calls) {
         const bool isCounted =
             isPartyCounted[call.party] || (call.run && accounting.counts(measured.index->profile().runs.op[call.run]));
@@ -155,7 +156,7 @@ void measure(MeasuredTree& measured, const Options& /*options*/, const Period& p
     measured.headline = headlineOf(all, measured);
 }
 
-std::optional<View::Lack> lackIn(const Profile& profile)
+std::optional<View::Lack> lackOfCollectives(const Profile& profile)
 {
     if (profile.isReduced() || std::ranges::count(profile.runs.work, WorkKind::Collective) > 0)
         return std::nullopt;
@@ -170,12 +171,12 @@ const View kCollectivesView{
     .title = "Co&llectives",
     .rowTitle = "Collective",
     .layout = View::Layout::List,
-    .measure = measure,
-    .lackIn = lackIn,
+    .measure = measureCollectives,
+    .lackIn = lackOfCollectives,
     .leadColumns = {"bytes", "runs", "transfer_micros", "wait_micros", "exposed_micros"},
     .detailColumns = {"bus_gb_per_s", "algorithm_gb_per_s", "group_size", "group", "type"},
     .defaults = {{"max_depth", "all"}, {"order_by", "micros"}},
-    .ownMeasures = kMeasures,
+    .ownMeasures = kCollectiveMeasures,
     .rowsAreRuns = true,
     .readsDigests = true,
 };

@@ -90,7 +90,8 @@ ViewTree buildGraphTree(const Profile& profile, const NameOrder& order, const Pr
     return walk.finish();
 }
 
-void measure(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/, const Progress& progress)
+void measureGraph(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/,
+                  const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     const auto build = [&] { return buildGraphTree(index.profile(), index.nameOrder(progress), progress); };
@@ -103,7 +104,7 @@ const View kGraphView{
     .name = "graph",
     .title = "&Graph",
     .rowTitle = "Op",
-    .measure = measure,
+    .measure = measureGraph,
     .isTfprofs = true,
 };
 

@@ -42,7 +42,7 @@ Column<StringId, NodeId> addRows(const Profile& profile, const std::vector<RunId
     return rowOfName;
 }
 
-void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+void measureKernels(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const Profile& profile = measured.index->profile();
     if (profile.isReduced())
@@ -75,7 +75,7 @@ void measure(MeasuredTree& measured, const Options& options, const Period& perio
     list.finish();
 }
 
-std::optional<View::Lack> lackIn(const Profile& profile)
+std::optional<View::Lack> lackOfKernels(const Profile& profile)
 {
     const auto hasKernels = [](const auto& digest) { return !digest->kernels.empty(); };
     if (profile.runs.any(RunKind::Accelerator) || std::ranges::any_of(profile.digests, hasKernels))
@@ -92,8 +92,8 @@ extern const View kKernelsView{
     .title = "&Kernels",
     .rowTitle = "Kernel",
     .layout = View::Layout::List,
-    .measure = measure,
-    .lackIn = lackIn,
+    .measure = measureKernels,
+    .lackIn = lackOfKernels,
     .leadColumns = {"class", "micros", "share", "runs"},
     .detailColumns = {"occupancy", "median_micros", "p99_micros", "max_micros", "launch_delay_micros", "grid", "block",
                       "registers", "shared_memory_bytes", "launch_configs"},

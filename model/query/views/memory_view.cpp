@@ -56,7 +56,7 @@ std::vector<MeasuredTree::Fact> factsOf(const std::optional<LiveMemory>& memory)
     return facts;
 }
 
-void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+void measureMemory(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     Options ungrouped = options;
@@ -74,7 +74,7 @@ void measure(MeasuredTree& measured, const Options& options, const Period& perio
     measured.facts = factsOf(memory);
 }
 
-std::optional<View::Lack> lackIn(const Profile& profile)
+std::optional<View::Lack> lackOfMemory(const Profile& profile)
 {
     if (std::ranges::any_of(profile.counters, Pools::isPool))
         return std::nullopt;
@@ -95,8 +95,8 @@ const View kMemoryView{
     .name = "memory",
     .title = "&Memory",
     .rowTitle = "Held by",
-    .measure = measure,
-    .lackIn = lackIn,
+    .measure = measureMemory,
+    .lackIn = lackOfMemory,
     .leadColumns = {"place", kLiveKey, kGrowthKey},
     .defaults = {{"max_depth", "all"}, {"order_by", kLiveKey}, {"select", kLiveKey}, {"fold_library", "true"}},
 };

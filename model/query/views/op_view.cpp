@@ -78,7 +78,7 @@ void splitByRun(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfO
     });
 }
 
-void measure(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+void measureOp(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     measureMembers(measured, index.tree("op", [&] { return buildTypeTree(index.profile(), progress); }),
@@ -102,7 +102,7 @@ const View kOpView{
     .title = "&Op",
     .rowTitle = "Op type",
     .layout = View::Layout::List,
-    .measure = measure,
+    .measure = measureOp,
     .leadColumns = {"micros", "share", "cumulative"},
     .detailColumns = {"accelerator_micros", "cpu_micros", "occurrence", "runs", "device"},
     .groupings = {Grouping::Op, Grouping::Device, Grouping::Shape, Grouping::Kernel},

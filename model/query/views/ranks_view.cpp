@@ -8,7 +8,7 @@ namespace opscope {
 namespace {
 
 // clang-format off
-const auto kMeasures = std::to_array<Measure>({
+const auto kRankMeasures = std::to_array<Measure>({
     {.key = "step_micros", .field = "wall_micros", .title = "Wall", .help = "The length of the rank's steps",
      .unit = Unit::Micros},
     {.key = "compute_micros", .title = "Compute", .help = "Time in which its accelerator, or else its host, computes",
@@ -26,17 +26,17 @@ const auto kMeasures = std::to_array<Measure>({
 });
 // clang-format on
 
-struct Sums {
+struct RankSums {
     StepSums times;
     double partCount = 0;
     double waitMicros = 0;
     double timesLast = 0;
 };
 
-Column<RankId, Sums> sumsOf(const Profile& profile, const Job& job, const Period& period)
+Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Period& period)
 {
     const bool isCut = period.range() || period.choice().kind == StepChoice::Kind::Stepless;
-    Column<RankId, Sums> sums(job.members.size());
+    Column<RankId, RankSums> sums(job.members.size());
     for (const RankId rank : job.order) {
         for (const Job::Part& part : job.members[rank].parts) {
             if (!period.range() && !period.holds(part.id))
@@ -75,14 +75,14 @@ void describe(MeasuredTree& measured, const Job& job, const Period& period)
         {.key = "slowest_rank", .text = std::string(straggler ? profile.rankName(straggler->rank) : "")});
 }
 
-void measure(MeasuredTree& measured, const Options& /*options*/, const Period& period, const Progress& progress)
+void measureRanks(MeasuredTree& measured, const Options& /*options*/, const Period& period, const Progress& progress)
 {
     const Profile& profile = measured.index->profile();
     OwnRows rows(measured, period, progress);
     const Job& job = rows.job();
-    const Column<RankId, Sums> sumsOfRank = sumsOf(profile, job, period);
+    const Column<RankId, RankSums> sumsOfRank = sumsOf(profile, job, period);
     for (const RankId rank : job.order) {
-        const Sums& sums = sumsOfRank[rank];
+        const RankSums& sums = sumsOfRank[rank];
         const Job::Member& member = job.members[rank];
         if (sums.partCount == 0)
             continue;
@@ -98,7 +98,7 @@ void measure(MeasuredTree& measured, const Options& /*options*/, const Period& p
     describe(measured, job, period);
 }
 
-std::optional<View::Lack> lackIn(const Profile& profile)
+std::optional<View::Lack> lackOfRanks(const Profile& profile)
 {
     if (profile.ranks.size() > 1)
         return std::nullopt;
@@ -113,12 +113,12 @@ const View kRanksView{
     .title = "&Ranks",
     .rowTitle = "Rank",
     .layout = View::Layout::List,
-    .measure = measure,
-    .lackIn = lackIn,
+    .measure = measureRanks,
+    .lackIn = lackOfRanks,
     .leadColumns = {"step_micros", "compute_micros", "communication_micros", "wait_micros", "times_last"},
     .detailColumns = {"clock_offset_micros", "host"},
     .defaults = {{"max_depth", "all"}, {"order_by", "times_last"}},
-    .ownMeasures = kMeasures,
+    .ownMeasures = kRankMeasures,
     .rowsAreRuns = true,
     .readsDigests = true,
 };

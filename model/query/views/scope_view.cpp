@@ -27,7 +27,8 @@ ViewTree buildScopeTree(const Profile& profile, const NameOrder& order, const Pr
     return builder.finish();
 }
 
-void measure(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/, const Progress& progress)
+void measureScope(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/,
+                  const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     const auto build = [&] { return buildScopeTree(index.profile(), index.nameOrder(progress), progress); };
@@ -41,7 +42,7 @@ const View kScopeView{
     .name = "scope",
     .title = "&Scope",
     .rowTitle = "Scope",
-    .measure = measure,
+    .measure = measureScope,
     .leadColumns = {"micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
     .isTfprofs = true,

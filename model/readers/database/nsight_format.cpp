@@ -306,7 +306,7 @@ bool matchDatabase(const Database& database)
     return !database.has("StringTable") && std::ranges::any_of(tables, [&](auto table) { return database.has(table); });
 }
 
-JobClaim jobClaim(InputStream& stream, Reach)
+JobClaim jobClaimOfNsight(InputStream& stream, Reach)
 {
     Progress unwatched;
     const TraceHeader header = headerOf(Database(stream, unwatched));
@@ -316,7 +316,7 @@ JobClaim jobClaim(InputStream& stream, Reach)
     return claim;
 }
 
-void read(InputStream& stream, Reading& reading)
+void readNsight(InputStream& stream, Reading& reading)
 {
     const std::size_t runCount = reading.builder.profile().runs.size();
     const Database database(stream, reading.builder.progress());
@@ -333,9 +333,9 @@ FileFormat nsightFormat()
 {
     return {.name = "an export of Nsight Systems",
             .content = Content::Trace,
-            .read = read,
+            .read = readNsight,
             .matchDatabase = matchDatabase,
-            .jobClaim = jobClaim};
+            .jobClaim = jobClaimOfNsight};
 }
 
 } // namespace opscope

@@ -251,7 +251,7 @@ private:
     bool m_knowsStreams = false;
 };
 
-JobClaim jobClaim(InputStream& stream, Reach)
+JobClaim jobClaimOfRocpd(InputStream& stream, Reach)
 {
     Progress unwatched;
     const Database database(stream, unwatched);
@@ -260,7 +260,7 @@ JobClaim jobClaim(InputStream& stream, Reach)
     return {header.rank, header.worldSize};
 }
 
-void read(InputStream& stream, Reading& reading)
+void readRocpd(InputStream& stream, Reading& reading)
 {
     const std::size_t runCount = reading.builder.profile().runs.size();
     const Database database(stream, reading.builder.progress());
@@ -289,9 +289,9 @@ FileFormat rocpdFormat()
 {
     return {.name = "a database of rocprofv3",
             .content = Content::Trace,
-            .read = read,
+            .read = readRocpd,
             .matchDatabase = [](const Database& database) { return !suffixesOf(database).empty(); },
-            .jobClaim = jobClaim};
+            .jobClaim = jobClaimOfRocpd};
 }
 
 } // namespace opscope

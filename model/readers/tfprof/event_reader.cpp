@@ -24,7 +24,7 @@ void readEvent(GraphBuilder& graph, const wire::Message& event)
     }
 }
 
-void read(InputStream& stream, Reading& reading)
+void readEventFile(InputStream& stream, Reading& reading)
 {
     GraphBuilder& graph = reading.graph();
     // A record is its length, a checksum, an Event and another checksum.
@@ -48,7 +48,7 @@ void read(InputStream& stream, Reading& reading)
     }
 }
 
-Match matchBinary(std::string_view head)
+Match matchEventFile(std::string_view head)
 {
     constexpr std::size_t kFirstRecordBytes = 96;
     return text::contains(head.substr(0, kFirstRecordBytes), "brain.Event") ? Match::Certain : Match::No;
@@ -69,8 +69,8 @@ FileFormat eventFileFormat()
 {
     return {.name = "a TensorBoard event file",
             .content = Content::EventFile,
-            .read = read,
-            .matchBinary = matchBinary,
+            .read = readEventFile,
+            .matchBinary = matchEventFile,
             .isWorthOpening = holdsRunOrGraph};
 }
 

@@ -27,7 +27,7 @@ bool readEntry(GraphBuilder& graph, const wire::Message& entry, CodeDefs& codeDe
 }
 
 /// Entries for nodes that do not exist yet are dropped, so the log is read after the graph and the runs.
-void read(InputStream& stream, Reading& reading)
+void readOpLog(InputStream& stream, Reading& reading)
 {
     Notes& notes = reading.builder.notes();
     if (reading.hasSavedProfile) {
@@ -66,7 +66,7 @@ bool hasFieldsOfEntry(const wire::Field& entry)
     return true;
 }
 
-Match matchBinary(std::string_view head)
+Match matchOpLog(std::string_view head)
 {
     const wire::Field name = wire::fieldAt(head, {1, 1});
     const bool isNamed = wire::holdsText(name) && !name.cut && !opensWithDevice(head);
@@ -79,8 +79,8 @@ FileFormat opLogFormat()
 {
     return {.name = "an op log",
             .content = Content::OpLog,
-            .read = read,
-            .matchBinary = matchBinary,
+            .read = readOpLog,
+            .matchBinary = matchOpLog,
             .textFields = {"log_entries"},
             .newMessage = newMessageOf<pb::OpLogProto>};
 }

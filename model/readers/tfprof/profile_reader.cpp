@@ -254,7 +254,7 @@ private:
     std::vector<std::pair<std::int64_t, std::int64_t>> m_slots;
 };
 
-void read(InputStream& stream, Reading& reading)
+void readProfileProto(InputStream& stream, Reading& reading)
 {
     ProfileReader reader(reading.graph());
     wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) { reader.read(field); });
@@ -264,7 +264,7 @@ void read(InputStream& stream, Reading& reading)
 }
 
 /// It opens with an entry of a map from ids to nodes, and a node opens with its name.
-Match matchBinary(std::string_view head)
+Match matchProfileProto(std::string_view head)
 {
     const bool hasNumericKey = wire::fieldAt(head, {1, 1}).type == wire::Type::Varint;
     const wire::Field node = wire::fieldAt(head, {1, 2});
@@ -278,8 +278,8 @@ FileFormat profileProtoFormat()
 {
     return {.name = "a ProfileProto",
             .content = Content::SavedProfile,
-            .read = read,
-            .matchBinary = matchBinary,
+            .read = readProfileProto,
+            .matchBinary = matchProfileProto,
             .textFields = {"nodes"},
             .newMessage = newMessageOf<pb::ProfileProto>};
 }

@@ -1,4 +1,9 @@
-"""Calls opscope from a training script, as tfprof can be called.
+"""Calls opscope from a script or a notebook.
+
+    pandas.DataFrame(opscope.rows("trace.json.gz", "kernels", step=-1))
+    opscope.report("after.json.gz", baseline="before.json.gz")
+
+It can also be called as tfprof can:
 
     root = opscope.profile(session.graph, run_metadata, cmd="op", options={"order_by": "micros"})
     for row in root.children:
@@ -12,6 +17,7 @@ from __future__ import annotations
 import concurrent.futures
 import contextlib
 import dataclasses
+import html
 import json
 import linecache
 import os
@@ -23,10 +29,12 @@ import threading
 import warnings
 from typing import Any, Iterable, Iterator, Mapping
 
-__all__ = ["Error", "Job", "Node", "profile", "reduce", "save", "show"]
+__all__ = ["Error", "Job", "Node", "Report", "advise", "profile", "reduce", "report", "rows", "save", "show"]
 
 # A path, serialized bytes, a protobuf message, a tf.Graph, a list of these, or None.
 Source = Any
+
+_VIEWS = ("code", "op", "scope", "graph", "kernels", "memory", "collectives", "ranks")
 
 
 class Error(RuntimeError):
@@ -96,6 +104,42 @@ def profile(graph: Source, run_meta: Source = None, op_log: Source = None, cmd: 
     for note in report["notes"]:
         warnings.warn(note, stacklevel=2)
     return _tree(report["rows"])
+
+
+def rows(source: Source, view: str = "op", baseline: Source = None, **options: Any) -> list[dict[str, Any]]:
+    """Returns the rows below the root of any view, with the keys of opscope's JSON. `pandas.DataFrame` takes them.
+
+    `source` is a file, a folder, an archive or a list of them. The options are the command line's, such as
+    `order_by="wall_micros"`. Unlike there, no rows are cut by depth unless `max_depth` is given.
+    """
+    if view not in _VIEWS:
+        raise ValueError(f"view must be one of {', '.join(_VIEWS)}, not {view!r}")
+    return list(_answer(view, source, baseline, {"max_depth": "all", **options})["rows"][1:])
+
+
+def advise(source: Source, baseline: Source = None, **options: Any) -> dict[str, Any]:
+    """Returns the summary: the `verdict`, the `findings` and the other keys of `opscope advise -output json`."""
+    return _answer("advise", source, baseline, options)
+
+
+@dataclasses.dataclass
+class Report:
+    """A whole HTML page. A notebook shows it."""
+
+    html: str = dataclasses.field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with open(path, "w", encoding="utf-8") as file:
+            file.write(self.html)
+
+    def _repr_html_(self) -> str:
+        # The frame keeps the page's styles out of the notebook.
+        return f'<iframe sandbox srcdoc="{html.escape(self.html)}" style="width:100%;height:720px;border:0"></iframe>'
+
+
+def report(source: Source, baseline: Source = None, **options: Any) -> Report:
+    """Returns the HTML report of one run, or of its comparison with `baseline`."""
+    return Report(_ask("advise", source, baseline, {**options, "output": "html"}))
 
 
 def save(path: str | os.PathLike[str], graph: Source, run_meta: Source = None, op_log: Source = None) -> None:
@@ -174,6 +218,20 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
             raise Error(next(iter(failures.values()), "no trace was given"))
         merged = _run_for_bytes(["reduce", folder])
     return Job(merged, failures)
+
+
+def _ask(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> str:
+    with tempfile.TemporaryDirectory(prefix="opscope-") as folder:
+        baselines = [_materialise(folder, f"baseline_{number}", part) for number, part in enumerate(_listed(baseline))]
+        return _run([command, *_inputs(folder, source, None, None), *(f"--baseline={path}" for path in baselines),
+                     *_flags(options)])
+
+
+def _answer(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(_ask(command, source, baseline, {**options, "output": "json"}))
+    for note in answer["notes"]:
+        warnings.warn(note, stacklevel=3)
+    return answer
 
 
 def _program() -> str:

@@ -1,0 +1,30 @@
+#include "timeline/colouring.h"
+
+namespace opscope {
+
+Colouring::Colouring(const Profile& profile) : m_scopes(profile.paths.size())
+{
+    const StringId stepMarker = profile.strings.find(kStepMarkerType);
+    Column<PathId, bool> isNoScope(profile.paths.size());
+    for (const Op& op : profile.ops) {
+        if (op.role != OpRole::Annotation || op.type == stepMarker)
+            isNoScope[op.path] = true;
+    }
+    for (const PathId id : profile.paths.ids()) {
+        const Path& path = profile.paths[id];
+        if (!isNoScope[id])
+            m_scopes[id] = path.part;
+        else if (path.parent)
+            m_scopes[id] = m_scopes[path.parent];
+    }
+}
+
+StringId Colouring::opKeyOf(const Profile& profile, RunId run)
+{
+    const Op& op = profile.ops[profile.runs.op[run]];
+    const bool goesByName =
+        profile.runs.kind[run] == RunKind::Accelerator && op.role != OpRole::Operator && profile.runs.name[run];
+    return goesByName ? profile.runs.name[run] : op.type;
+}
+
+} // namespace opscope

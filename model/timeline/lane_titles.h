@@ -1,0 +1,17 @@
+#pragma once
+
+#include "profile/profile.h"
+
+/// Which of a device's lanes comes first, and what people call each.
+namespace opscope {
+
+struct TitledLane {
+    LaneId id;
+    std::string title;
+};
+
+/// The main thread comes first, and the others keep their order. `thread 2919752 (pt_autograd_0)` becomes
+/// `pt_autograd_0`, and keeps its number only if another thread has the same name.
+std::vector<TitledLane> titledLanes(const Profile& profile, const std::vector<LaneId>& lanesOfDevice);
+
+} // namespace opscope

@@ -1,0 +1,172 @@
+#include "support/expect.h"
+#include "support/window_driver.h"
+
+#include "widgets/labels.h"
+#include "window/exporter.h"
+#include "window/file_watch.h"
+
+#include <QAbstractButton>
+#include <QDockWidget>
+#include <QMessageBox>
+#include <QSignalSpy>
+#include <QTabBar>
+#include <QToolButton>
+
+#include <thread>
+
+using namespace opscope;
+using namespace opscope::test;
+
+namespace {
+
+QStringList visibleTabs(const WindowDriver& driver)
+{
+    const auto* bar = driver.window->findChild<QTabWidget*>()->tabBar();
+    QStringList titles;
+    for (int i = 0; i < bar->count(); ++i) {
+        if (bar->isTabVisible(i))
+            titles += bar->tabText(i);
+    }
+    return titles;
+}
+
+void compareWith(const WindowDriver& driver, const std::string& content)
+{
+    writeTo(driver.folder.filePath("before.json"), content);
+    driver.window->open({driver.folder.filePath("before.json")}, Document::Intent::Compare);
+    driver.settle();
+}
+
+} // namespace
+
+/// The window as a whole: which parts show, the files behind it, and what it sends.
+class DocumentTest : public QObject {
+    Q_OBJECT
+
+private Q_SLOTS:
+    void init() { failOnWarnings(); }
+
+    void onlyWhatTheRecordingFillsIsShown()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({launch("aten::mm", 0, "gemm", 5, 40)}));
+        QCOMPARE(visibleTabs(driver), (QStringList{"Summary", "Op", "Scope", "Graph", "Kernels"}));
+        driver.showTab(&kCodeView);
+        QVERIFY(visibleTabs(driver).contains("Code") && driver.window->currentPage().isVisible());
+
+        driver.showTab(&kOpView);
+        QVERIFY(!visibleTabs(driver).contains("Code"));
+        const auto* details = driver.window->findChild<QDockWidget*>("detailsDock");
+        QVERIFY(!details->isVisible());
+        driver.clickRow("aten::mm");
+        QVERIFY(details->isVisible());
+    }
+
+    void deepRowsKeepTheirNames()
+    {
+        constexpr int kDepth = 150;
+        std::vector<std::string> events;
+        for (int level = 0; level < kDepth; ++level) {
+            events.push_back(slice("user_annotation", "level" + std::string(1, static_cast<char>('a' + level % 26)),
+                                   level, 1000 - 2 * level));
+        }
+        events.push_back(hostOp("aten::mm", 200, 50));
+        const WindowDriver driver(false);
+        driver.openContent(trace(events));
+        driver.showTab(&kOpView);
+        driver.clickRow("aten::mm");
+        driver.showTab(&kScopeView);
+        const auto roomForNamePx = [&] { return driver.tree().visualRect(driver.tree().currentIndex()).width(); };
+        QVERIFY(driver.currentRowName().endsWith("/aten::mm"));
+        QVERIFY(roomForNamePx() > 100);
+
+        auto* up = driver.find<QToolButton>("higherLevels");
+        for (int clicks = 0; up->isVisible(); ++clicks) {
+            driver.click(up);
+            QVERIFY(clicks < kDepth && roomForNamePx() > 100);
+        }
+        QCOMPARE(driver.tree().topRow(), Report::root());
+    }
+
+    void wordsBetweenBarsMatchAnywhere()
+    {
+        const WindowDriver driver;
+        driver.openContent(
+            trace({hostOp("nccl:all_reduce", 0, 5), hostOp("record_param_comms", 10, 5), hostOp("aten::mm", 20, 5)}));
+        driver.showTab(&kOpView);
+        driver.type("show_name_regexes", "nccl|comms");
+        QCOMPARE(driver.tree().model()->rowCount(), 2);
+    }
+
+    void aReloadCoversTheBaseline()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({hostOp("a", 0, 30)}));
+        compareWith(driver, trace({hostOp("a", 0, 10)}));
+        EXPECT_HAS(driver.find<ElidedLabel>("command")->text(), "--baseline=");
+        writeTo(driver.folder.filePath("before.json"), trace({hostOp("a", 0, 20)}));
+        QTRY_COMPARE(driver.banner("messages"), "before.json has changed on disk.");
+        driver.trigger("Reload");
+        driver.showTab(&kOpView);
+        QCOMPARE(driver.report().baselineMicros(Report::root()), 20);
+
+        writeTo(driver.folder.filePath("before.json"), "damaged");
+        driver.trigger("Reload");
+        QCOMPARE(driver.report().baselineMicros(Report::root()), 20);
+    }
+
+    void aFileMayChangeDuringItsLoadOrComeBack()
+    {
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("a.json");
+        FileWatch watch(nullptr);
+        QSignalSpy changes(&watch, &FileWatch::changed);
+        writeTo(path, "written during the load");
+        watch.watch({path.toStdString()}, QDateTime::currentDateTimeUtc().addSecs(-5));
+        QTRY_COMPARE(changes.size(), 1);
+
+        QFile::remove(path);
+        QVERIFY(!changes.wait(1000));
+        writeTo(path, "back");
+        QTRY_COMPARE(changes.size(), 2);
+    }
+
+    void quittingDuringAnExportAsksFirst()
+    {
+        const WindowDriver driver;
+        driver.window->exporter().job().start(
+            [](Progress& progress) {
+                while (!progress.stopped())
+                    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                return 0;
+            },
+            [](int) {});
+        QVERIFY(!driver.window->close());
+        for (QAbstractButton* button : driver.window->findChild<QMessageBox*>()->buttons()) {
+            if (button->text() == "Quit Anyway")
+                button->click();
+        }
+        QTRY_VERIFY(!driver.window->isVisible());
+    }
+
+    void exportsNameTheirInputs()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({hostOp("a", 0, 30)}));
+        compareWith(driver, trace({hostOp("a", 0, 10)}));
+        driver.showTab(&kOpView);
+        for (const auto& [action, file] :
+             {std::pair("Export HTML Report", "a.html"), {"Text Report", "a.txt"}, {"PNG of the View", "a.png"}}) {
+            const QString path = driver.folder.filePath(file);
+            driver.trigger(action);
+            driver.chooseFile(path);
+            const QString text = path.endsWith("png") ? QImage(path).text("Description")
+                                                      : QString::fromStdString(contentOf(path.toStdString()));
+            EXPECT_HAS(text, "input.json");
+            EXPECT_HAS(text, "before.json");
+        }
+    }
+};
+
+QTEST_MAIN(DocumentTest)
+#include "document_test.moc"

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "views/latest_job.h"
+#include "views/workspace.h"
+
+#include <QWidget>
+
+class QHBoxLayout;
+class QTreeWidget;
+
+namespace opscope {
+
+class ElidedLabel;
+class TimelineInput;
+class TimelineView;
+struct AreaContent;
+
+/// The table of what lies in the area that was dragged on the timeline. It is hidden while there is no area.
+class AreaPanel : public QWidget {
+    Q_OBJECT
+
+public:
+    AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& input);
+
+    /// The selected rows, or all if none is, with tabs between the columns.
+    QString text() const;
+
+Q_SIGNALS:
+    void timeRangeRequested(opscope::Interval time);
+
+private:
+    QHBoxLayout* buildToolRow();
+    void refresh();
+    void showContent(const AreaContent& content, Interval time);
+
+    Workspace& m_workspace;
+    TimelineView& m_view;
+    TimelineInput& m_input;
+    LatestJob* m_job;
+    ElidedLabel* m_caption;
+    QTreeWidget* m_table;
+};
+
+} // namespace opscope

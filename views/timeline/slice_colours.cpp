@@ -1,0 +1,69 @@
+#include "views/timeline/slice_colours.h"
+
+#include "measures/kernels.h"
+#include "widgets/qt_text.h"
+#include "widgets/theme.h"
+
+namespace opscope {
+namespace {
+
+/// Collectives and copies have the hues that the Summary gives them.
+constexpr auto kClassHues = std::to_array<std::pair<std::string_view, int>>({{"matmul", 210},
+                                                                             {"convolution", 250},
+                                                                             {"attention", 170},
+                                                                             {"normalisation", 120},
+                                                                             {"elementwise", 70},
+                                                                             {"reduction", 0},
+                                                                             {"collective", 290},
+                                                                             {"copy", 40},
+                                                                             {"other", 330}});
+
+} // namespace
+
+void SliceColours::reset(ColourBy by)
+{
+    m_by = by;
+    m_frameColor = colors::tinted(colors::fill(215), 0.45).rgb();
+    m_otherColor = colors::neutralFill().rgb();
+    m_colors.clear();
+}
+
+template <class Choose>
+QRgb SliceColours::remembered(StringId key, Choose choose)
+{
+    if (!key)
+        return m_otherColor;
+    QRgb& color = m_colors.grownTo(key);
+    if (color == 0)
+        color = choose().rgb();
+    return color;
+}
+
+QRgb SliceColours::of(const Timeline& timeline, RunId run)
+{
+    const Profile& profile = timeline.profile();
+    if (!profile.runs.op[run])
+        return profile.runs.kind[run] == RunKind::PythonFrame ? m_frameColor : m_otherColor;
+    if (m_by != ColourBy::KernelClass) {
+        const StringId key =
+            m_by == ColourBy::Op ? Colouring::opKeyOf(profile, run) : timeline.colouring.scopeOf(profile, run);
+        return remembered(key, [&] { return colors::fillFor(profile.strings[key]); });
+    }
+    if (profile.runs.kind[run] != RunKind::Accelerator)
+        return m_otherColor;
+    return remembered(profile.kernelNameOf(run), [&] {
+        const auto found =
+            std::ranges::find(kClassHues, kernelClassOf(profile, run), &decltype(kClassHues)::value_type::first);
+        return found == kClassHues.end() ? colors::neutralFill() : colors::fill(found->second);
+    });
+}
+
+QString SliceColours::classLegend()
+{
+    QString legend;
+    for (const auto& [name, hue] : kClassHues)
+        legend += legendEntry(colors::fill(hue), muted(toQt(name)));
+    return legend;
+}
+
+} // namespace opscope
