@@ -13,6 +13,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(OPSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(OPSCOPE_FUZZ "Build the libFuzzer targets, and no window (needs clang)" OFF)
+option(OPSCOPE_UNITY "Compile each folder as one unit" ON)
 set(OPSCOPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 find_program(CCACHE ccache)
@@ -44,6 +45,18 @@ foreach(module re2 libisal liblz4 libedit icu-uc RapidJSON liburiparser libarchi
     pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 
+# Compiles the sources of each folder as one unit. Most of a file's build goes into its headers, which are then read once.
+# The price is that two files of one folder cannot use the same private name.
+function(opscope_compile_by_folder target)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${OPSCOPE_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Each folder is one target that exports only its own headers, so includes can only point down this list.
 add_subdirectory(proto)
 # g++ 12 reports overlaps in std::string's own code under -Wrestrict (its bug 105329).
@@ -65,6 +78,7 @@ function(opscope_qt_library name folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     add_library(${name} STATIC ${sources})
     set_target_properties(${name} PROPERTIES AUTOMOC ON)
+    opscope_compile_by_folder(${name})
     cmake_path(GET folder FILENAME link)
     file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
     file(CREATE_LINK ${folder} ${CMAKE_CURRENT_BINARY_DIR}/include/${link} SYMBOLIC)

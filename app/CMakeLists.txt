@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS terminal/*.cpp)
 add_library(opscope_terminal STATIC ${sources})
+opscope_compile_by_folder(opscope_terminal)
 target_include_directories(opscope_terminal PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(opscope_terminal PUBLIC opscope_model PRIVATE PkgConfig::libedit)
 

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(opscope_model STATIC ${sources})
+opscope_compile_by_folder(opscope_model)
 target_precompile_headers(opscope_model PRIVATE
     <algorithm> <array> <atomic> <cmath> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span> <string>
     <vector> <absl/container/flat_hash_map.h> <fmt/format.h> <re2/re2.h>)
