@@ -62,7 +62,7 @@ private:
         constexpr int kMostLevelsOnDisk = 6;
         for (int depth = 0; !level.empty(); ++depth) {
             // A link such as `latest` gives way to the folder that it stands for.
-            std::ranges::stable_partition(level, [](const std::string& path) { return !isLink(path); });
+            std::stable_partition(level.begin(), level.end(), [](const std::string& path) { return !isLink(path); });
             Paths below;
             for (const std::string& path : level) {
                 if (!isFirstVisit(path))

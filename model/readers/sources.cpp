@@ -92,20 +92,27 @@ public:
 
     void addFile(Source source)
     {
-        std::error_code unresolved;
-        const fs::path resolved = fs::canonical(source.path, unresolved);
-        if (!source.keepsItsPlace && !m_seen.insert(unresolved ? fs::path(source.path) : resolved).second)
-            return;
-        const bool isArchive = withFileName(shownName(source.path), [&] { return open(source); });
-        if (isArchive)
-            addRecordingIn(source.path);
-        else
-            sources.push_back(std::move(source));
+        const std::string path = source.path;
+        if (!addUnlessArchive(std::move(source)))
+            addRecordingIn(path);
     }
 
     std::vector<Source> sources;
 
 private:
+    /// Returns false for an archive. A file that was added before is passed over.
+    bool addUnlessArchive(Source source)
+    {
+        std::error_code unresolved;
+        const fs::path resolved = fs::canonical(source.path, unresolved);
+        if (!source.keepsItsPlace && !m_seen.insert(unresolved ? fs::path(source.path) : resolved).second)
+            return true;
+        if (withFileName(shownName(source.path), [&] { return open(source); }))
+            return false;
+        sources.push_back(std::move(source));
+        return true;
+    }
+
     /// Returns whether the file is an archive, which has then become a folder of the tree.
     bool open(Source& source)
     {
@@ -146,8 +153,11 @@ private:
         if (found.size() > 1)
             throw SeveralRecordings(folder, std::move(found));
         const std::size_t first = sources.size();
-        for (const std::string& file : found.front().files)
-            addFile({.path = file, .isFromFolder = true});
+        for (const std::string& file : found.front().files) {
+            // The search has looked inside every archive, and lists none.
+            if (!addUnlessArchive({.path = file, .isFromFolder = true}))
+                throw FileError(shownName(file) + ": it changed while it was being read");
+        }
         if (first < sources.size())
             sources[first].losses = std::move(found.front().losses);
     }
