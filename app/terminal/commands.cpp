@@ -174,6 +174,7 @@ int runReduce(const Command& command)
         throw UsageError("a digest is binary; give -output file:outfile=FILE, or redirect standard output");
     if (command.stepMarker)
         throw UsageError("a digest keeps the recording's own steps, so reduce takes no -step_marker");
+    requireWritable(output.file);
     const IndexPtr index = loadAndPrintNotes(command.inputs, false, Reducing::Always);
     refuseToOverwriteInput({index}, output.file);
     Interruptible work;
@@ -185,6 +186,7 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
 {
     if (command.inputs.empty())
         throw UsageError("no profile was given; see opscope --help");
+    requireWritable(command.options.output.file);
     // A comparison tests changes against the noise between steps, which takes the runs.
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
                                   !command.stepMarker && command.options.output.format != Format::Html &&

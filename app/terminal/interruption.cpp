@@ -18,6 +18,9 @@ void handleStops(void (*handler)(int))
     action.sa_flags = static_cast<int>(SA_RESETHAND);
     sigaction(SIGINT, &action, nullptr);
     sigaction(SIGTERM, &action, nullptr);
+    // Under nohup the work is meant to go on when the terminal closes.
+    if (struct sigaction current{}; sigaction(SIGHUP, nullptr, &current) == 0 && current.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, nullptr);
 }
 
 } // namespace

@@ -8,7 +8,8 @@
 
 namespace opscope {
 
-/// While it lives, Ctrl+C stops `progress` instead of the process, so that no half-written file is left behind.
+/// While it lives, Ctrl+C, `kill` and a closed terminal stop `progress` instead of the process, so that no half-written
+/// file is left behind.
 /// If standard error is a terminal, work that lasts shows its progress there.
 class Interruptible {
 public:

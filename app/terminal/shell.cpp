@@ -6,6 +6,7 @@
 #include "query/option_table.h"
 #include "terminal/help.h"
 #include "terminal/line_source.h"
+#include "writers/sink.h"
 
 #include <fmt/format.h>
 
@@ -38,6 +39,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         throw UsageError("no profile was given; see opscope --help");
     if (std::count(command.inputs.paths.begin(), command.inputs.paths.end(), "-") > 0)
         throw UsageError("the shell takes its commands from standard input, so the profile cannot come from there");
+    requireWritable(command.options.output.file);
     Recordings recordings{loadAndPrintNotes(command.inputs, true), loadAndPrintNotes(command.baseline, false)};
     Options stored = command.options;
     // Those that were set by name outweigh the defaults of a view.

@@ -27,7 +27,10 @@ void refuseToOverwriteInput(const Question& question, const std::string& path)
 {
     for (const IndexPtr& index : {question.index, question.baseline}) {
         for (const std::string& input : index ? index->profile().files : std::vector<std::string>()) {
-            if (std::error_code ignored; std::filesystem::equivalent(fileOnDisk(input), path, ignored))
+            // The shell may have connected standard input to a file.
+            const bool isStandardInput = input == "-" || input.starts_with("-/");
+            const std::string file = isStandardInput ? "/dev/stdin" : fileOnDisk(input);
+            if (std::error_code ignored; std::filesystem::equivalent(file, path, ignored))
                 throw FileError(unicode::printable(path) +
                                 ": it is one of the open files, and will not be overwritten");
         }

@@ -39,11 +39,8 @@ public:
             if (!unresolved)
                 m_target = resolved;
         }
-        const std::string temporary =
-            m_target.parent_path() / fmt::format(".opscope-{:08x}.part", std::random_device()());
-        m_descriptor = ::open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        require(m_descriptor >= 0);
-        m_temporary = temporary;
+        m_isPending = true;
+        create();
         if (exists)
             ::fchmod(m_descriptor, existing.st_mode & 0777);
     }
@@ -59,15 +56,43 @@ public:
     int descriptor() const { return m_descriptor; }
     void commit()
     {
-        if (m_temporary.empty())
+        if (!m_isPending)
             return;
         require(::fdatasync(m_descriptor) == 0 || errno == EINVAL);
+        if (m_temporary.empty()) {
+            const std::string name = newTemporaryName();
+            require(::linkat(AT_FDCWD, fmt::format("{}/{}", kOpenFiles, m_descriptor).c_str(), AT_FDCWD, name.c_str(),
+                             AT_SYMLINK_FOLLOW) == 0);
+            m_temporary = name;
+        }
         require(::rename(m_temporary.c_str(), m_target.c_str()) == 0);
         m_temporary.clear();
     }
 
 private:
+    static constexpr const char* kOpenFiles = "/proc/self/fd";
+
+    std::string newTemporaryName() const
+    {
+        return m_target.parent_path() / fmt::format(".opscope-{:08x}.part", std::random_device()());
+    }
+
+    /// A file without a name vanishes however the process ends. Some file systems, such as NFS, have no such files.
+    void create()
+    {
+        if (::access(kOpenFiles, X_OK) == 0)
+            m_descriptor = ::open((m_target.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+        if (m_descriptor >= 0)
+            return;
+        const std::string name = newTemporaryName();
+        m_descriptor = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        require(m_descriptor >= 0);
+        m_temporary = name;
+    }
+
     std::filesystem::path m_target;
+    bool m_isPending = false;
+    /// The name that the pending file has so far; may be empty.
     std::string m_temporary;
     int m_descriptor = -1;
 };
@@ -81,6 +106,11 @@ void naming(std::string_view target, Work work)
     } catch (const FileError& error) {
         throw FileError(fmt::format("{}: cannot write it: {}", unicode::printable(target), error.what()));
     }
+}
+
+bool isStandardOutput(const std::string& path)
+{
+    return path.empty() || path == "-" || path == "/dev/stdout";
 }
 
 void writeAll(int descriptor, const Progress& progress, const Writer& write)
@@ -107,7 +137,7 @@ void Sink::flush()
 
 void writeFile(const std::string& path, const Progress& progress, const Writer& write)
 {
-    if (path.empty() || path == "-" || path == "/dev/stdout") {
+    if (isStandardOutput(path)) {
         naming("standard output", [&] { writeAll(STDOUT_FILENO, progress, write); });
         return;
     }
@@ -116,6 +146,14 @@ void writeFile(const std::string& path, const Progress& progress, const Writer& 
         writeAll(file.descriptor(), progress, write);
         file.commit();
     });
+}
+
+void requireWritable(const std::string& path)
+{
+    // Opening a pipe and closing it again would end its reader's input.
+    if (std::error_code ignored; isStandardOutput(path) || std::filesystem::is_other(path, ignored))
+        return;
+    naming(path, [&] { const PendingFile neverCommitted(path); });
 }
 
 std::string writeToString(const Writer& write)

@@ -33,6 +33,8 @@ using Writer = std::function<void(Sink&)>;
 /// The file appears whole or not at all, and on any failure an existing one stays as it was. Throws `FileError`,
 /// naming the file and the cause, and `Cancelled`. An empty path and `-` mean standard output.
 void writeFile(const std::string& path, const Progress& progress, const Writer& write);
+/// Throws what `writeFile` would throw for a path that cannot be written, and changes nothing.
+void requireWritable(const std::string& path);
 std::string writeToString(const Writer& write);
 
 } // namespace opscope

@@ -30,6 +30,10 @@ private Q_SLOTS:
         add("op recorded/mlp odd/clean.json", 1, "cannot be opened as one");
         add("op recorded/mlp -output file:outfile=/dev/full", 1, "No space left");
         add("op odd/clean.json -output file:outfile=odd/clean.json", 1, "will not be overwritten");
+        for (const char* line : {"op nowhere -output csv:outfile=no/out", "reduce nowhere -output file:outfile=no/out",
+                                 "shell nowhere -output json:outfile=no/out"})
+            add(line, 1, "no/out: cannot write it: No such file");
+        add("advise nowhere -output html:outfile=odd", 1, "odd: cannot write it: Is a directory");
         add("op", 2, "no profile");
         add("op recorded/mlp -show_name_regexes (", 2, "missing )");
         add("op recorded/mlp -step 99", 2, "the steps are 0");
@@ -130,6 +134,42 @@ private Q_SLOTS:
         QCOMPARE(runShell("cat out; ls -A", folder.path()).out, "old\nout\n");
     }
 
+    void aFileOnStandardInputIsNotOverwritten()
+    {
+        const QTemporaryDir folder;
+        writeTo(folder.filePath("in.json"), trace({hostOp("a", 0, 1)}));
+        const Outcome outcome = runShell("$OPSCOPE op - -output csv:outfile=in.json < in.json", folder.path());
+        QCOMPARE(outcome.status, 1);
+        EXPECT_HAS(outcome.errors, "will not be overwritten");
+        QCOMPARE(contentOf(folder.filePath("in.json").toStdString()), trace({hostOp("a", 0, 1)}));
+    }
+
+    void aNamedPipeGetsTheWholeReport()
+    {
+        const QTemporaryDir folder;
+        EXPECT_HAS(runShell("mkfifo out; cat out & $OPSCOPE op '" DATA_DIR
+                            "/odd/clean.json' -output csv:outfile=out; wait",
+                            folder.path())
+                       .out,
+                   "aten::mm");
+    }
+
+    void aHangUpDuringAWriteLeavesNothing()
+    {
+        // Each row of the scope view spells out its whole path, so this small trace has a report of 500 MB.
+        std::vector<std::string> nested;
+        for (int depth = 0; depth < 1000; ++depth)
+            nested.push_back(slice("x", std::string(1000, 'n'), depth, 2 * (1000 - depth)));
+        const QTemporaryDir folder;
+        writeTo(folder.filePath("in.json"), trace(nested));
+        const char* const script = R"sh(mkdir to
+            env --default-signal=HUP $OPSCOPE scope in.json -max_depth all -output csv:outfile=to/out &
+            until [ "$(awk '/^wchar/ {print $2}' /proc/$!/io)" -gt 1000000 ]; do :; done
+            kill -HUP $!; wait $!; echo $?; ls -A to)sh";
+        const Outcome outcome = runShell(script, folder.path());
+        QCOMPARE(outcome.out, "130\n");
+    }
+
     void aFlameChartLaysChildrenEndToEnd()
     {
         const QByteArray input =
@@ -191,6 +231,14 @@ private Q_SLOTS:
             QVERIFY2(picture.status == 0 || (picture.status == 1 && picture.errors.contains("memory")),
                      qPrintable(picture.errors));
         }
+    }
+
+    void underNohupAHangUpIsIgnored()
+    {
+        const Outcome outcome =
+            runShell("(sleep 2; cat odd/clean.json) | timeout --preserve-status -s HUP 1 nohup $OPSCOPE op -");
+        QCOMPARE(outcome.status, 0);
+        EXPECT_HAS(outcome.out, "aten::mm");
     }
 
     void anInterruptEndsAWaitForInput()
