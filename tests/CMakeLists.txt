@@ -27,7 +27,7 @@ function(opscope_test source labels)
 endfunction()
 target_compile_options(test_support PRIVATE -O0)
 
-foreach(name collectives comparison costs damage databases findings folders html jobs kernels launches memory passes properties reduction registries
+foreach(name collectives comparison containers costs damage databases findings folders html jobs kernels launches memory passes properties reduction registries
         sources spellings steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
     opscope_test(model/${name}_test.cpp model)
 endforeach()
@@ -57,6 +57,7 @@ function(opscope_tool name source)
 endfunction()
 opscope_tool(screenshots support/screenshots.cpp test_support)
 opscope_tool(bench_inputs bench/bench_inputs.cpp opscope_model opscope_proto)
+target_sources(bench_inputs PRIVATE bench/simulated_training.cpp)
 opscope_tool(bench_model bench/bench_model.cpp opscope_model simdjson::simdjson PkgConfig::sqlite3)
 opscope_tool(bench_window bench/bench_window.cpp opscope_window Qt6::Test)
 # Only the fuzz preset links this; here it gives clang-tidy a compile command.

@@ -42,13 +42,19 @@ Column<NodeId, Value> onMatchedTree(const Column<NodeId, Value>& values, const M
     return moved;
 }
 
-NodeFigures figuresOnMatchedTree(const MeasuredTree& measured, const MatchedTrees& matched,
-                                 NodeId MatchedTrees::Pair::*side)
+/// Takes the side's figures, so that they are freed before those of the other side are moved.
+NodeFigures figuresOnMatchedTree(MeasuredTree& measured, const MatchedTrees& matched, NodeId MatchedTrees::Pair::*side)
 {
     constexpr double kNotRecorded = NAN;
-    NodeFigures figures{.scale = measured.figures.scale, .self = onMatchedTree(measured.figures.self, matched, side)};
+    NodeFigures own = std::move(measured.figures);
+    NodeFigures figures{.scale = own.scale, .self = FigureTable<NodeId>(matched.pairs.size())};
+    for (const NodeId node : matched.pairs.ids()) {
+        if (const NodeId ownNode = matched.pairs[node].*side)
+            figures.self.add(node, own.self[ownNode]);
+    }
+    own.self = {};
     figures.sumUp(*matched.tree, measured.view);
-    for (const MeasureValues& values : measured.figures.measured) {
+    for (const MeasureValues& values : own.measured) {
         // A row that one side lacks owns none of its wall time or its memory, if it has any.
         const bool isSharedOut =
             (values.measure->isWallTime || values.measure->isOfMemory) && !std::isnan(values.whole[ViewTree::root()]);
@@ -103,6 +109,21 @@ bool hasNoise(const MeasuredTree& side, const Options& options)
            side.index->profile().steps.size() > 1;
 }
 
+Column<NodeId, double> noiseOnMatchedTree(const MeasuredTree& now, const MeasuredTree& before,
+                                          const MatchedTrees& matched, const Progress& progress)
+{
+    const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now, progress);
+    const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before, progress);
+    Column<NodeId, double> noiseMicros;
+    noiseMicros.reserve(matched.pairs.size());
+    for (const MatchedTrees::Pair& pair : matched.pairs) {
+        progress.check();
+        noiseMicros.push_back(
+            noiseOf(pair.now ? nowSpreads[pair.now] : Spread(), pair.before ? beforeSpreads[pair.before] : Spread()));
+    }
+    return noiseMicros;
+}
+
 } // namespace
 
 MeasuredTree compare(const Question& question, const Progress& progress)
@@ -111,8 +132,11 @@ MeasuredTree compare(const Question& question, const Progress& progress)
     Options nowOptions = question.options;
     nowOptions.step = question.comparedSteps();
     const Options beforeOptions = baselineOptions(nowOptions);
-    const MeasuredTree now = measureTree(question.index, question.view, nowOptions, progress);
-    const MeasuredTree before = measureBaseline(question, beforeOptions, progress);
+    // Totals are summed again on the matched tree.
+    MeasuredTree now = measureTree(question.index, question.view, nowOptions, progress);
+    now.figures.total = {};
+    MeasuredTree before = measureBaseline(question, beforeOptions, progress);
+    before.figures.total = {};
     const MatchedTrees matched = matchTrees(now, before, progress);
 
     MeasuredTree merged{.index = now.index,
@@ -123,11 +147,11 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .notes = question.notes(),
                         .headline = now.headline,
                         .facts = now.facts,
-                        .figures = figuresOnMatchedTree(now, matched, &Pair::now),
+
                         .opFigures = now.opFigures,
                         .nodeOfRun = runsOnMatchedTree(now, matched),
                         .devicesOfRuns = onMatchedTree(now.devicesOfRuns, matched, &Pair::now),
-                        .baseline = figuresOnMatchedTree(before, matched, &Pair::before),
+
                         .baselinePeriod = before.period};
     if (now.memory)
         addMemory(now, before, matched, merged);
@@ -137,15 +161,10 @@ MeasuredTree compare(const Question& question, const Progress& progress)
         merged.accounted.push_back(isAccountedNow || wasAccounted ? 1 : 0);
     }
 
-    if (hasNoise(now, nowOptions) && hasNoise(before, beforeOptions)) {
-        const Column<NodeId, Spread> nowSpreads = onMatchedTree(spreadOverSteps(now, progress), matched, &Pair::now);
-        const Column<NodeId, Spread> beforeSpreads =
-            onMatchedTree(spreadOverSteps(before, progress), matched, &Pair::before);
-        for (const NodeId node : matched.pairs.ids()) {
-            progress.check();
-            merged.noiseMicros.push_back(noiseOf(nowSpreads[node], beforeSpreads[node]));
-        }
-    }
+    if (hasNoise(now, nowOptions) && hasNoise(before, beforeOptions))
+        merged.noiseMicros = noiseOnMatchedTree(now, before, matched, progress);
+    merged.figures = figuresOnMatchedTree(now, matched, &Pair::now);
+    merged.baseline = figuresOnMatchedTree(before, matched, &Pair::before);
     return merged;
 }
 

@@ -12,6 +12,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 namespace opscope {
 namespace {
@@ -88,9 +89,7 @@ void addIdleCauses(Summary& summary, const Progress& progress)
 
 void addOpTimes(Summary& summary, const Period& period)
 {
-    Figures all;
-    for (const Figures& figures : *summary.index->opFigures(period))
-        all += figures;
+    const Figures all = summary.index->opFigures(period)->sum();
     if (summary.profile().runs.any(RunKind::Cpu))
         summary.cpuMicros = period.scale()(all, Figure::CpuTime);
     if (!summary.accelerators.empty())
@@ -162,6 +161,15 @@ Summary summarize(const Question& question, const Progress& progress)
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
+    // The top lists need nothing else of the summary, so another core makes them meanwhile.
+    auto topLists = std::async([&question, &progress, options] {
+        Options byWall = options;
+        byWall.orderBy = kWallKey;
+        TopLists byOpTime = topListsOf(question.index, options, progress);
+        return std::pair(std::move(byOpTime), topListsOf(question.index, byWall, progress));
+    });
+    question.index->criticalPath(progress);
+
     Summary summary{question.index, question.baseline, period.description(), stepTimesOf(profile)};
     summary.stepKinds = stepsByKind(summary.steps);
     summary.isPerStep = !profile.steps.empty() && !options.timeRange;
@@ -188,10 +196,6 @@ Summary summarize(const Question& question, const Progress& progress)
     if (!trusted.empty() && !profile.lacksAcceleratorStreams)
         summary.trustedSplit = splitWallTime(*question.index, trusted, progress);
 
-    summary.byOpTime = topListsOf(question.index, options, progress);
-    Options byWall = options;
-    byWall.orderBy = kWallKey;
-    summary.byWallTime = topListsOf(question.index, byWall, progress);
     if (question.compares())
         addChange(summary, question, options, progress);
     if (!question.options.whatIfs.empty()) {
@@ -206,6 +210,7 @@ Summary summarize(const Question& question, const Progress& progress)
     for (Finding& finding : findMemoryProblems(*question.index, progress))
         summary.findings.insert(finding.kind == kOutOfMemoryKind ? summary.findings.begin() : summary.findings.end(),
                                 std::move(finding));
+    std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
     return summary;
 }
 

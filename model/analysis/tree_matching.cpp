@@ -1,10 +1,12 @@
 #include "analysis/tree_matching.h"
 
+#include "base/memo.h"
 #include "base/text.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opscope {
 namespace {
@@ -13,7 +15,6 @@ using Pair = MatchedTrees::Pair;
 
 struct Child {
     NodeId node;
-    std::string key;
     std::int32_t line = 0;
     /// The node on the other side.
     NodeId match;
@@ -49,38 +50,70 @@ std::vector<Child> childrenOf(const MeasuredTree& side, NodeId parent)
     std::vector<Child> children;
     const auto& nodes = side.tree->nodes;
     for (NodeId node(parent.index + 1); parent && node.index < nodes[parent].end; node = NodeId(nodes[node].end))
-        children.push_back({node, {}, nodes[node].frame ? side.index->profile().frames[nodes[node].frame].line : 0});
+        children.push_back({node, nodes[node].frame ? side.index->profile().frames[nodes[node].frame].line : 0});
     return children;
 }
 
-std::vector<Child*> unmatched(const MeasuredTree& side, std::vector<Child>& children, Pass pass)
+/// A child that still needs a match. A view may have a million rows, so the hash of its key stands for the key.
+struct Unmatched {
+    std::size_t keyHash = 0;
+    Child* child = nullptr;
+};
+
+/// Children with equal keys come together, in the order of their lines.
+std::vector<Unmatched> unmatched(const MeasuredTree& side, std::vector<Child>& children, Pass pass)
 {
-    std::vector<Child*> result;
+    std::vector<Unmatched> candidates;
     for (Child& child : children) {
-        if (!child.match) {
-            child.key = keyOf(side, child.node, pass);
-            result.push_back(&child);
-        }
+        if (!child.match)
+            candidates.push_back({std::hash<std::string>()(keyOf(side, child.node, pass)), &child});
     }
-    std::sort(result.begin(), result.end(),
-              [](const Child* a, const Child* b) { return std::tie(a->key, a->line) < std::tie(b->key, b->line); });
-    return result;
+    std::sort(candidates.begin(), candidates.end(), [](const Unmatched& a, const Unmatched& b) {
+        if (a.keyHash != b.keyHash)
+            return a.keyHash < b.keyHash;
+        return std::tie(a.child->line, a.child->node.index) < std::tie(b.child->line, b.child->node.index);
+    });
+    return candidates;
 }
+
+/// Takes the candidates with this hash off the front of `rest`, together with any before them.
+std::span<const Unmatched> takeWithHash(std::span<const Unmatched>& rest, std::size_t keyHash)
+{
+    while (!rest.empty() && rest.front().keyHash < keyHash)
+        rest = rest.subspan(1);
+    std::size_t count = 0;
+    while (count < rest.size() && rest[count].keyHash == keyHash)
+        ++count;
+    return std::exchange(rest, rest.subspan(count)).first(count);
+}
+
+/// The children of one node on one side.
+struct Siblings {
+    const MeasuredTree& side;
+    std::vector<Child> children;
+};
 
 /// Pairs children with equal keys in the order of their lines. In the first pass both sides must have equally many,
 /// or the order says nothing.
-void matchEqualKeys(const std::vector<Child*>& now, const std::vector<Child*>& before, Pass pass)
+void matchEqualKeys(Siblings& now, Siblings& before, Pass pass)
 {
-    const auto byKey = [](const Child* a, const Child* b) { return a->key < b->key; };
-    for (auto first = now.begin(); first != now.end();) {
-        const auto last = std::upper_bound(first, now.end(), *first, byKey);
-        auto others = std::equal_range(before.begin(), before.end(), *first, byKey);
-        const bool comparable = pass != Pass::WholeFunction || last - first == others.second - others.first;
-        for (; comparable && first != last && others.first != others.second; ++first, ++others.first) {
-            (*first)->match = (*others.first)->node;
-            (*others.first)->match = (*first)->node;
+    const std::vector<Unmatched> allNow = unmatched(now.side, now.children, pass);
+    const std::vector<Unmatched> allBefore = unmatched(before.side, before.children, pass);
+    std::span<const Unmatched> restBefore = allBefore;
+    for (std::span<const Unmatched> restNow = allNow; !restNow.empty();) {
+        const std::size_t keyHash = restNow.front().keyHash;
+        const std::span<const Unmatched> own = takeWithHash(restNow, keyHash);
+        const std::span<const Unmatched> others = takeWithHash(restBefore, keyHash);
+        if (pass == Pass::WholeFunction && own.size() != others.size())
+            continue;
+        for (std::size_t i = 0; i < std::min(own.size(), others.size()); ++i) {
+            Child& child = *own[i].child;
+            Child& other = *others[i].child;
+            if (keyOf(now.side, child.node, pass) == keyOf(before.side, other.node, pass)) {
+                child.match = other.node;
+                other.match = child.node;
+            }
         }
-        first = last;
     }
 }
 
@@ -90,22 +123,23 @@ MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before, con
 {
     TreeBuilder builder(progress);
     Column<NodeId, Pair> pairs{{ViewTree::root(), ViewTree::root()}};
+    Memo<StringId, StringId> labels;
     std::string scratch;
     for (NodeId parent(0); parent.index < pairs.size(); ++parent.index) {
-        std::vector<Child> nowChildren = childrenOf(now, pairs[parent].now);
-        std::vector<Child> beforeChildren = childrenOf(before, pairs[parent].before);
+        Siblings ofNow{now, childrenOf(now, pairs[parent].now)};
+        Siblings ofBefore{before, childrenOf(before, pairs[parent].before)};
         for (const Pass pass : {Pass::WholeFunction, Pass::SameLine, Pass::SameText})
-            matchEqualKeys(unmatched(now, nowChildren, pass), unmatched(before, beforeChildren, pass), pass);
-        for (const Child& child : nowChildren) {
+            matchEqualKeys(ofNow, ofBefore, pass);
+        for (const Child& child : ofNow.children) {
             ViewTree::Node node = now.tree->nodes[child.node];
             node.parent = parent;
-            node.label = builder.label(now.tree->labels[node.label]);
+            node.label = labels.get(node.label, [&] { return builder.borrowedLabel(now.tree->labels[node.label]); });
             const NodeId added = builder.add(node);
             pairs.push_back({child.node, child.match});
             for (const OpId op : now.tree->membersOf(child.node))
                 builder.addMember(added, op);
         }
-        for (const Child& child : beforeChildren) {
+        for (const Child& child : ofBefore.children) {
             if (child.match)
                 continue;
             builder.add({.parent = parent,
@@ -114,7 +148,9 @@ MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before, con
             pairs.push_back({{}, child.node});
         }
     }
-    MatchedTrees matched{std::make_shared<const ViewTree>(builder.finish()), Column<NodeId, Pair>(pairs.size())};
+    ViewTree tree = builder.finish();
+    tree.lender = now.tree;
+    MatchedTrees matched{std::make_shared<const ViewTree>(std::move(tree)), Column<NodeId, Pair>(pairs.size())};
     for (const NodeId added : pairs.ids())
         matched.pairs[builder.placeOf(added)] = pairs[added];
     return matched;

@@ -9,10 +9,11 @@ namespace opscope {
 inline void tuneAllocator()
 {
 #ifdef __GLIBC__
-    // Keeps a query's freed tables for the next query. Getting them back from the kernel, a page at a time, takes
-    // longer than filling them.
-    mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    // A large block goes back to the system as soon as it is freed. Left to itself, glibc raises this threshold, and
+    // the columns that a load has outgrown then stay in memory.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    // Smaller blocks are kept for the next query, since getting pages from the kernel takes longer than filling them.
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     // Each thread's arena would claim 64 MB of a limited address space.
     if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
         mallopt(M_ARENA_MAX, 1);

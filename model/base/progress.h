@@ -31,8 +31,15 @@ public:
     {
         m_done = 0;
         m_total = total;
+        m_countsBytes = false;
         m_phase = phase;
         check();
+    }
+    /// The same for a phase that goes through the input's files, whose units are their bytes as stored.
+    void beginBytes(const char* phase, std::int64_t totalBytes)
+    {
+        begin(phase, totalBytes);
+        m_countsBytes = true;
     }
     void advance(std::int64_t units)
     {
@@ -41,7 +48,8 @@ public:
     }
 
     const char* phase() const { return m_phase; }
-    /// The units of the phase. While files are read they are bytes.
+    bool countsBytes() const { return m_countsBytes; }
+    /// The units of the phase.
     std::int64_t done() const { return m_done; }
     std::int64_t total() const { return m_total; }
     /// How much of the phase is done, from 0 to 100, or -1 if that is unknown.
@@ -57,6 +65,7 @@ public:
 private:
     const Progress* m_whole = nullptr;
     std::atomic<bool> m_stopped = false;
+    std::atomic<bool> m_countsBytes = false;
     std::atomic<std::int64_t> m_done = 0;
     std::atomic<std::int64_t> m_total = 0;
     std::atomic<const char*> m_phase = "Starting";

@@ -107,7 +107,7 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
     std::vector<std::string> files;
     for (const Source& source : sources)
         files.push_back(source.path);
-    progress.begin("Reducing", storedBytesOf(sources));
+    progress.beginBytes("Reducing", storedBytesOf(sources));
     std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
 
     std::vector<RankDigest> digests;

@@ -20,7 +20,11 @@ enum class Figure : std::uint8_t {
     /// The number of ops.
     Ops,
 };
-inline constexpr std::size_t kFigureCount = 11;
+inline constexpr std::array kFigures{
+    Figure::Time,      Figure::AcceleratorTime, Figure::CpuTime,     Figure::Runs,       Figure::RequestedBytes,
+    Figure::PeakBytes, Figure::ResidualBytes,   Figure::OutputBytes, Figure::Parameters, Figure::Flops,
+    Figure::Ops};
+inline constexpr std::size_t kFigureCount = kFigures.size();
 
 inline bool isTime(Figure figure)
 {

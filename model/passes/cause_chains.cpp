@@ -2,20 +2,26 @@
 
 namespace opscope {
 
-CauseChains::CauseChains(const Runs& runs, const Clues& clues) : m_runs(clues.runs), m_causes(clues.runs)
+CauseChains::CauseChains(const Runs& runs, const Clues& clues) : m_runs(runs), m_slices(clues.runs)
 {
-    for (const RunId run : m_runs)
-        m_causes[run] = runs.launcher[run] ? runs.launcher[run] : runs.parent[run];
     for (const Clues::Cause& stated : clues.causes)
-        m_causes[stated.run] = stated.cause;
+        m_statedCauses.set(stated.run, stated.cause ? stated.cause : stated.run);
+}
+
+RunId CauseChains::causeOf(RunId run) const
+{
+    if (const RunId stated = m_statedCauses[run])
+        return stated == run ? RunId() : stated;
+    const RunId launcher = m_runs.launcher[run];
+    return launcher ? launcher : m_runs.parent[run];
 }
 
 PerRun<RunId> CauseChains::firstWhere(const std::function<bool(RunId)>& test) const
 {
-    PerRun<RunId> answers(m_runs);
-    PerRun<std::uint8_t> visited(m_runs);
+    PerRun<RunId> answers(m_slices);
+    PerRun<std::uint8_t> visited(m_slices);
     std::vector<RunId> walked;
-    for (const RunId start : m_runs) {
+    for (const RunId start : m_slices) {
         // Walk until the chain ends, the test passes, or a slice is met whose answer is known.
         RunId at = start;
         while (at && visited[at] == 0) {
@@ -25,7 +31,7 @@ PerRun<RunId> CauseChains::firstWhere(const std::function<bool(RunId)>& test) co
                 break;
             }
             walked.push_back(at);
-            at = m_causes[at];
+            at = causeOf(at);
         }
         // A cycle ends at a slice of this very walk, whose answer is still none.
         const RunId answer = at ? answers[at] : RunId();

@@ -15,8 +15,12 @@ public:
     PerRun<RunId> firstWhere(const std::function<bool(RunId)>& test) const;
 
 private:
-    IdRange<RunId> m_runs;
-    PerRun<RunId> m_causes;
+    RunId causeOf(RunId run) const;
+
+    const Runs& m_runs;
+    IdRange<RunId> m_slices;
+    /// A slice that is stated to follow from nothing has itself here.
+    SparseColumn<RunId, RunId> m_statedCauses;
 };
 
 } // namespace opscope

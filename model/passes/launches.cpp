@@ -1,6 +1,7 @@
 #include "passes/launches.h"
 
 #include "profile/flow_index.h"
+#include <algorithm>
 
 namespace opscope {
 namespace {
@@ -91,21 +92,55 @@ bool isUnlinkedPoolWork(const Profile& profile, RunId run)
     return runs.kind[run] == RunKind::Accelerator && !runs.launcher[run] && !profile.lanes[runs.lane[run]].nests;
 }
 
+/// Finds the first launch call of a rank that states an id. Profilers count their ids up, so most have a place in a
+/// plain table, which is several times smaller and faster than a hash table. That takes the rest.
+class CallsById {
+public:
+    CallsById(const Profile& profile, const std::vector<Clues::Correlation>& calls) : m_profile(profile)
+    {
+        constexpr std::uint64_t kMostPlacesPerCall = 4;
+        if (calls.empty())
+            return;
+        const auto [least, greatest] = std::ranges::minmax(calls, {}, &Clues::Correlation::id);
+        m_firstId = least.id;
+        m_table.resize(std::min(placeOf(greatest.id), kMostPlacesPerCall * calls.size()) + 1);
+        for (const Clues::Correlation& call : calls) {
+            const std::uint64_t place = placeOf(call.id);
+            if (place < m_table.size() && !m_table[place])
+                m_table[place] = call.run;
+            else
+                m_others.try_emplace({profile.rankOf(call.run), call.id}, call.run);
+        }
+    }
+
+    RunId find(RankId rank, std::int64_t id) const
+    {
+        const RunId placed = placeOf(id) < m_table.size() ? m_table[placeOf(id)] : RunId();
+        if (placed && m_profile.rankOf(placed) == rank)
+            return placed;
+        const auto other = m_others.find({rank, id});
+        return other == m_others.end() ? RunId() : other->second;
+    }
+
+private:
+    std::uint64_t placeOf(std::int64_t id) const
+    {
+        return static_cast<std::uint64_t>(id) - static_cast<std::uint64_t>(m_firstId);
+    }
+
+    const Profile& m_profile;
+    std::int64_t m_firstId = 0;
+    std::vector<RunId> m_table;
+    absl::flat_hash_map<std::pair<RankId, std::int64_t>, RunId> m_others;
+};
+
 } // namespace
 
 void linkLaunches(ProfileBuilder& builder, const Clues& clues)
 {
-    const Profile& profile = builder.profile();
-    absl::flat_hash_map<std::pair<RankId, std::int64_t>, RunId> calls;
-    calls.reserve(clues.launchCalls.size());
-    for (const Clues::Correlation& call : clues.launchCalls)
-        calls.try_emplace({profile.rankOf(call.run), call.id}, call.run);
-
-    for (const Clues::Correlation& work : clues.launchedWork) {
-        const auto call = calls.find({profile.rankOf(work.run), work.id});
-        if (call != calls.end())
-            builder.setLauncher(work.run, call->second);
-    }
+    const CallsById calls(builder.profile(), clues.launchCalls);
+    for (const Clues::Correlation& work : clues.launchedWork)
+        builder.setLauncher(work.run, calls.find(builder.profile().rankOf(work.run), work.id));
     linkByExternalId(builder, clues);
 }
 
@@ -149,7 +184,7 @@ void linkLaunchesByOp(Profile& profile)
             if (runs.kind[run] == RunKind::Cpu)
                 latestOnHost = run;
             else if (latestOnHost && runs.step[latestOnHost] == runs.step[run] && isUnlinkedPoolWork(profile, run))
-                runs.launcher[run] = latestOnHost;
+                runs.launcher.set(run, latestOnHost);
         }
     }
 }

@@ -25,7 +25,7 @@ namespace {
 void sortRuns(Profile& profile)
 {
     const std::vector<RunId> order = profile.runs.sortFrom(0);
-    profile.runs.growLinks();
+
     for (const LaneId lane : profile.lanes.ids())
         profile.lanes[lane].runs = profile.runs.onLane(lane);
     if (order.empty() || profile.flows.empty())

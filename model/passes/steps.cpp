@@ -51,9 +51,17 @@ void findStepsByCause(ProfileBuilder& builder, const Clues& clues)
         stepOfRoot[root.run] = root.step;
     const CauseChains chains(builder.profile().runs, clues);
     const PerRun<RunId> roots = chains.firstWhere([&](RunId run) { return stepOfRoot.contains(run); });
+    // Neighbours mostly share a root, so its step is looked up only when the root changes.
+    RunId root;
+    StepId step;
     for (const RunId run : clues.runs) {
-        if (roots[run] && clues.roles[run] != SliceRole::Other)
-            builder.setStep(run, stepOfRoot[roots[run]]);
+        if (!roots[run] || clues.roles[run] == SliceRole::Other)
+            continue;
+        if (roots[run] != root) {
+            root = roots[run];
+            step = stepOfRoot[root];
+        }
+        builder.setStep(run, step);
     }
 }
 

@@ -185,7 +185,7 @@ RunId ProfileBuilder::addRun(const Run& run)
 std::vector<RunId> ProfileBuilder::sortRuns(std::uint32_t firstRun, std::uint32_t firstLane)
 {
     std::vector<RunId> order = m_profile.runs.sortFrom(firstRun);
-    m_profile.runs.growLinks();
+
     for (LaneId lane(firstLane); lane.index < m_profile.lanes.size(); ++lane.index)
         m_profile.lanes[lane].runs = m_profile.runs.onLane(lane, firstRun);
     return order;
@@ -194,8 +194,8 @@ std::vector<RunId> ProfileBuilder::sortRuns(std::uint32_t firstRun, std::uint32_
 void ProfileBuilder::setDetails(RunId run, const RunDetails& details)
 {
     const bool isEmpty = details.key() == RunDetails().key();
-    m_profile.runs.details[run] =
-        isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.runDetails, details);
+    m_profile.runs.details.set(
+        run, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.runDetails, details));
 }
 
 void ProfileBuilder::setOp(RunId run, OpId op, RunKind kind, bool counted)

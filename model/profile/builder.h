@@ -82,7 +82,7 @@ public:
     RunId addRun(const Run& run);
     void reserveRuns(std::size_t count) { m_profile.runs.reserve(count); }
     /// Sorts the runs from `firstRun` on as `Runs::sortFrom` does, with the same result, and tells each lane from
-    /// `firstLane` on its own. Parents and launchers can be set from then on.
+    /// `firstLane` on its own.
     std::vector<RunId> sortRuns(std::uint32_t firstRun, std::uint32_t firstLane);
     void setStart(RunId run, Ticks start) { m_profile.runs.start[run] = start; }
     void setDuration(RunId run, Ticks duration) { m_profile.runs.duration[run] = duration; }
@@ -90,8 +90,8 @@ public:
     void setLane(RunId run, LaneId lane) { m_profile.runs.lane[run] = lane; }
     void setName(RunId run, StringId name) { m_profile.runs.name[run] = name; }
     void setStep(RunId run, StepId step) { m_profile.runs.step[run] = step; }
-    void setParent(RunId run, RunId parent) { m_profile.runs.parent[run] = parent; }
-    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher[run] = launcher; }
+    void setParent(RunId run, RunId parent) { m_profile.runs.parent.set(run, parent); }
+    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher.set(run, launcher); }
     void setDetails(RunId run, const RunDetails& details);
     void markPythonFrame(RunId run) { m_profile.runs.kind[run] = RunKind::PythonFrame; }
     /// Makes `run` an execution of `op`.
@@ -104,6 +104,7 @@ public:
     CounterId addCounter(const Counter& counter) { return m_profile.counters.add(counter); }
     void addSample(CounterId counter, Sample sample) { m_profile.counters[counter].samples.push_back(sample); }
     void setReserved(CounterId pool, CounterId reserved) { m_profile.counters[pool].reserved = reserved; }
+
     /// These three happen at the counter's latest sample. The second returns its position among the counter's blocks.
     void addFailure(CounterId counter, OutOfMemory failure);
     std::size_t addAllocation(CounterId counter, const Allocation& allocation);

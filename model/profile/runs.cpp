@@ -3,60 +3,79 @@
 #include "base/groups.h"
 
 #include <algorithm>
+#include <boost/sort/spinsort/spinsort.hpp>
+#include <cstring>
 #include <future>
+#include <sys/mman.h>
 
 namespace opscope {
 namespace {
 
-struct SortKey {
-    Ticks start;
-    Ticks duration;
-    RunId run;
-
-    bool operator<(const SortKey& other) const
-    {
-        if (start != other.start)
-            return start < other.start;
-        // Of two runs that start together, the longer one holds the other.
-        if (duration != other.duration)
-            return duration > other.duration;
-        return run < other.run;
-    }
-};
-
-/// Sorts copies of the keys, since comparing through ids would miss the cache every time.
-void sortLane(const Runs& runs, std::span<RunId> ids)
+/// Compares two runs of one lane.
+bool comesEarlier(const Runs& runs, RunId a, RunId b)
 {
-    std::vector<SortKey> keys;
-    keys.reserve(ids.size());
-    for (const RunId run : ids)
-        keys.push_back({runs.start[run], runs.duration[run], run});
-    if (std::is_sorted(keys.begin(), keys.end()))
-        return;
+    if (runs.start[a] != runs.start[b])
+        return runs.start[a] < runs.start[b];
+    // Of two runs that start together, the longer one holds the other.
+    return runs.duration[a] > runs.duration[b];
+}
 
-    // Producers write long stretches that are already in order, which suits a merge sort.
-    std::stable_sort(keys.begin(), keys.end());
-    for (std::size_t i = 0; i < keys.size(); ++i)
-        ids[i] = keys[i].run;
+bool areInOrder(const Runs& runs, IdRange<RunId> range)
+{
+    for (RunId run(range.first + 1); run.index < range.last; ++run.index) {
+        const RunId previous(run.index - 1);
+        if (runs.lane[run] == runs.lane[previous] ? comesEarlier(runs, run, previous)
+                                                  : runs.lane[run] < runs.lane[previous])
+            return false;
+    }
+    return true;
 }
 
 /// Rewrites `links` from position `first` on, after `order` has moved the runs that they name.
-void renumber(Column<RunId, RunId>& links, std::uint32_t first, std::span<const RunId> order)
+void renumber(SparseColumn<RunId, RunId>& links, std::uint32_t first, std::span<const RunId> order)
 {
+    if (links.isUnused())
+        return;
     PerRun<RunId> newIds({first, first + static_cast<std::uint32_t>(order.size())});
     for (std::size_t i = 0; i < order.size(); ++i)
         newIds[order[i]] = RunId(first + i);
-    for (RunId& link : std::span(links).subspan(first)) {
-        if (link && link.index >= first)
-            link = newIds[link];
+    for (std::size_t i = 0; i < order.size(); ++i) {
+        const RunId run(first + i);
+        if (links[run] && links[run].index >= first)
+            links.set(run, newIds[links[run]]);
     }
+}
+
+/// Asks for the column's memory in pages of 2 MB. Taking it 4 KB at a time is a tenth of the time of a large load.
+template <class Value>
+void reserveInHugePages(std::vector<Value>& column, std::size_t count)
+{
+    constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
+    column.reserve(count);
+    void* first = column.data();
+    std::size_t bytes = column.capacity() * sizeof(Value);
+    if (bytes >= 4 * kHugePageBytes && std::align(kHugePageBytes, 1, first, bytes) != nullptr)
+        ::madvise(first, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+}
+
+/// The window asks on its own thread, and memchr goes through millions of runs many times faster than std::find.
+template <class Kind>
+bool holds(const std::vector<Kind>& column, Kind wanted)
+{
+    static_assert(sizeof(Kind) == 1);
+    return !column.empty() && std::memchr(column.data(), static_cast<int>(wanted), column.size()) != nullptr;
 }
 
 } // namespace
 
 bool Runs::any(RunKind wanted) const
 {
-    return std::find(kind.begin(), kind.end(), wanted) != kind.end();
+    return holds(kind, wanted);
+}
+
+bool Runs::any(WorkKind wanted) const
+{
+    return holds(work, wanted);
 }
 
 IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
@@ -77,34 +96,31 @@ RunId Runs::lastStartedBy(IdRange<RunId> range, Ticks time) const
 
 void Runs::reserve(std::size_t count)
 {
-    const auto reserveEach = [count](auto&... columns) { (columns.reserve(count), ...); };
-    reserveEach(start, duration, self, lane, op, step, name, details, arguments, kind, counted);
-}
-
-void Runs::growLinks()
-{
-    parent.resize(size());
-    launcher.resize(size());
+    const auto reserveEach = [count](auto&... columns) { (reserveInHugePages(columns, count), ...); };
+    reserveEach(start, duration, self, lane, op, step, name, kind, counted);
 }
 
 RunId Runs::add(const Run& run)
 {
+    const RunId id = start.add(run.start);
     duration.push_back(run.duration);
     self.push_back(run.self);
     lane.push_back(run.lane);
     op.push_back(run.op);
     step.push_back(run.step);
     name.push_back(run.name);
-    details.push_back(run.details);
-    arguments.push_back(run.arguments);
+    details.set(id, run.details);
+    arguments.set(id, run.arguments);
     kind.push_back(run.kind);
     counted.push_back(run.counted ? 1 : 0);
-    return start.add(run.start);
+    return id;
 }
 
 std::vector<RunId> Runs::sortFrom(std::uint32_t first)
 {
     const IdRange<RunId> range{first, static_cast<std::uint32_t>(size())};
+    if (areInOrder(*this, range))
+        return {};
     LaneId lastLane(0);
     for (const RunId run : range)
         lastLane = std::max(lastLane, lane[run]);
@@ -112,23 +128,23 @@ std::vector<RunId> Runs::sortFrom(std::uint32_t first)
         for (const RunId run : range)
             add(lane[run], run);
     });
-    for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1})
-        sortLane(*this, byLane[id]);
+    // Producers write long stretches that are already in order, which this stable sort makes use of.
+    for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1}) {
+        const std::span<RunId> ids = byLane[id];
+        boost::sort::spinsort(ids.data(), ids.data() + ids.size(),
+                              [this](RunId a, RunId b) { return comesEarlier(*this, a, b); });
+    }
     std::vector<RunId> order = std::move(byLane).all();
-    if (std::is_sorted(order.begin(), order.end()))
-        return {};
 
     // Moving the columns is most of the work, so two threads share it.
     const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };
     auto othersMoved = std::async([&] { move(self, step, name, details, arguments, counted); });
     move(start, duration, lane, op, kind);
     othersMoved.get();
-    if (parent.size() > first) {
-        growLinks();
-        move(parent, launcher);
-        renumber(parent, first, order);
-        renumber(launcher, first, order);
-    }
+
+    move(parent, launcher);
+    renumber(parent, first, order);
+    renumber(launcher, first, order);
     return order;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sparse_column.h"
 #include "profile/ids.h"
 #include "profile/work_kind.h"
 
@@ -38,16 +39,16 @@ struct Runs {
     Column<RunId, OpId> op;
     Column<RunId, StepId> step;
     Column<RunId, StringId> name;
-    Column<RunId, DetailsId> details;
-    Column<RunId, ArgumentsId> arguments;
+    SparseColumn<RunId, DetailsId> details;
+    SparseColumn<RunId, ArgumentsId> arguments;
     Column<RunId, RunKind> kind;
     Column<RunId, std::uint8_t> counted;
 
     /// The innermost op, call or annotation around the run on its thread. Python frames are nobody's parent, since they
     /// may overlap ops without nesting.
-    Column<RunId, RunId> parent;
+    SparseColumn<RunId, RunId> parent;
     /// For an accelerator's work, the host run that started it, if that was recorded.
-    Column<RunId, RunId> launcher;
+    SparseColumn<RunId, RunId> launcher;
     Column<RunId, WorkKind> work;
 
     std::size_t size() const { return start.size(); }
@@ -55,6 +56,7 @@ struct Runs {
     Ticks end(RunId run) const { return start[run] + duration[run]; }
     bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
     bool any(RunKind wanted) const;
+    bool any(WorkKind wanted) const;
     /// The runs from `first` on must be sorted.
     IdRange<RunId> onLane(LaneId id, std::uint32_t first = 0) const;
     /// The last run of `range` that starts at or before `time`, if there is one. The range must be sorted by start.
@@ -62,9 +64,7 @@ struct Runs {
 
     RunId add(const Run& run);
     void reserve(std::size_t count);
-    /// Gives each new run an entry in `parent` and `launcher`. They stay short while a file is read and sorted, which
-    /// saves moving them.
-    void growLinks();
+
     /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
     /// Returns the former id of each of those runs, or nothing if they were in order.
     std::vector<RunId> sortFrom(std::uint32_t first);
@@ -78,6 +78,19 @@ void reorder(std::vector<Value>& column, std::size_t first, std::span<const RunI
     for (std::size_t i = 0; i < order.size(); ++i)
         moved[i] = column[order[i].index];
     std::copy(moved.begin(), moved.end(), column.begin() + static_cast<std::ptrdiff_t>(first));
+}
+
+template <class Value>
+void reorder(SparseColumn<RunId, Value>& column, std::size_t first, std::span<const RunId> order)
+{
+    if (column.isUnused())
+        return;
+    std::vector<Value> moved(order.size());
+    for (std::size_t i = 0; i < order.size(); ++i)
+        moved[i] = column[order[i]];
+    column.clearFrom(RunId(first));
+    for (std::size_t i = 0; i < order.size(); ++i)
+        column.set(RunId(first + i), moved[i]);
 }
 
 /// A value for each run of a range, such as the slices of one file.

@@ -1,15 +1,49 @@
 #include "profile/string_pool.h"
 
-#include <absl/container/flat_hash_map.h>
-
+#include <absl/container/flat_hash_set.h>
 #include <algorithm>
 #include <memory_resource>
 
 namespace opscope {
 
 struct StringPool::Storage {
+    /// The index holds no text, which makes it a third of the size. With the hash at hand it grows without reading any.
+    struct Indexed {
+        std::uint32_t hash = 0;
+        StringId id;
+    };
+
+    /// A text to be found among `texts`.
+    struct Sought {
+        Sought(std::string_view sought, const Column<StringId, std::string_view>& among)
+            : hash(static_cast<std::uint32_t>(absl::HashOf(absl::string_view(sought.data(), sought.size())))),
+              text(sought), texts(among)
+        {
+        }
+
+        std::uint32_t hash;
+        std::string_view text;
+        const Column<StringId, std::string_view>& texts;
+    };
+
+    struct StoredHash {
+        using is_transparent = void;
+
+        std::size_t operator()(const auto& key) const { return absl::HashOf(key.hash); }
+    };
+
+    struct SameText {
+        using is_transparent = void;
+
+        bool operator()(Indexed a, Indexed b) const { return a.id == b.id; }
+        bool operator()(Indexed known, const Sought& sought) const
+        {
+            return known.hash == sought.hash && sought.texts[known.id] == sought.text;
+        }
+    };
+
     std::pmr::monotonic_buffer_resource bytes;
-    absl::flat_hash_map<std::string_view, StringId> ids;
+    absl::flat_hash_set<Indexed, StoredHash, SameText> index;
 };
 
 StringPool::StringPool() : m_storage(std::make_unique<Storage>()) {}
@@ -28,19 +62,19 @@ StringId StringPool::intern(std::string_view text)
 {
     if (text.empty())
         return {};
-    const auto entry = m_storage->ids.lazy_emplace(text, [&](const auto& construct) {
+    const Storage::Sought sought(text, m_views);
+    const auto entry = m_storage->index.lazy_emplace(sought, [&](const auto& construct) {
         auto* copy = static_cast<char*>(m_storage->bytes.allocate(text.size(), 1));
         std::copy(text.begin(), text.end(), copy);
-        const std::string_view kept(copy, text.size());
-        construct(kept, m_views.add(kept));
+        construct(Storage::Indexed{sought.hash, m_views.add({copy, text.size()})});
     });
-    return entry->second;
+    return entry->id;
 }
 
 StringId StringPool::find(std::string_view text) const
 {
-    const auto entry = m_storage->ids.find(text);
-    return entry == m_storage->ids.end() ? StringId() : entry->second;
+    const auto entry = m_storage->index.find(Storage::Sought(text, m_views));
+    return entry == m_storage->index.end() ? StringId() : entry->id;
 }
 
 } // namespace opscope

@@ -12,6 +12,7 @@ namespace opscope {
 class StringPool {
 public:
     StringPool();
+    /// The other pool must have borrowed nothing.
     StringPool(const StringPool& other);
     StringPool& operator=(const StringPool&) = delete;
     StringPool(StringPool&&) noexcept;
@@ -19,6 +20,8 @@ public:
     ~StringPool();
 
     StringId intern(std::string_view text);
+    /// Gives an id to text that is kept elsewhere, and must outlast the pool. `intern` and `find` do not see it.
+    StringId borrow(std::string_view text) { return text.empty() ? StringId() : m_views.add(text); }
     StringId find(std::string_view text) const;
     /// Never a null view, which the C library may not be given.
     std::string_view operator[](StringId id) const { return id ? m_views[id] : std::string_view(""); }

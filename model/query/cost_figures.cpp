@@ -32,7 +32,7 @@ void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use u
 
 } // namespace
 
-void addFlopsToOps(const ProfileIndex& index, const Period& period, Column<OpId, Figures>& figures)
+void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures)
 {
     const Profile& profile = index.profile();
     if (!CostIndex::hasFlopsOfRuns(profile))
@@ -42,7 +42,7 @@ void addFlopsToOps(const ProfileIndex& index, const Period& period, Column<OpId,
         const OpId op = profile.runs.op[costed.run];
         const double flops = costs.costOf(costed).flops;
         if (flops > 0 && profile.ops[op].flopsPerRun == 0 && period.timeOf(costed.run))
-            figures[op][Figure::Flops] += std::llround(flops);
+            figures.add(op, Figure::Flops, std::llround(flops));
     }
 }
 
@@ -57,10 +57,10 @@ void addFlopsToRunRows(MeasuredTree& measured, const Period& period)
         if (!(flops > 0))
             return;
         const std::int64_t mean = std::llround(flops) / period.divisorOf(profile.ops[profile.runs.op[costed.run]]);
-        measured.figures.self[node][Figure::Flops] += mean;
+        measured.figures.self.add(node, Figure::Flops, mean);
         // An op type has its flops from its ops already.
         if (const NodeId row = measured.tree->nodes[node].parent; share != nullptr && row != ViewTree::root())
-            measured.figures.self[row][Figure::Flops] += mean;
+            measured.figures.self.add(row, Figure::Flops, mean);
     });
 }
 

@@ -6,7 +6,7 @@
 namespace opscope {
 
 /// Adds the flops that are counted for each run to those that the profile states for each op.
-void addFlopsToOps(const ProfileIndex& index, const Period& period, Column<OpId, Figures>& figures);
+void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures);
 
 /// Gives flops to the rows that stand for runs rather than for ops: kernels, and the groups of a list.
 void addFlopsToRunRows(MeasuredTree& measured, const Period& period);

@@ -49,12 +49,14 @@ void moveTimeToFrames(MeasuredTree& measured, const Period& period, const Progre
     if (measured.tree->nodeOfStack.empty() || !measured.index->profile().runsPython)
         return;
     measured.movedTimes = findMoves(measured, period, progress);
-    Column<NodeId, Figures>& self = measured.figures.self;
+    FigureTable<NodeId>& self = measured.figures.self;
     for (MovedTime& move : measured.movedTimes) {
         // An export that a filter has thinned out states less self time than its remaining slices leave.
-        move.ticks = std::min(move.ticks, self[move.from][Figure::CpuTime]);
-        addRun(self[move.from], RunKind::Cpu, -move.ticks, false);
-        addRun(self[move.to], RunKind::Cpu, move.ticks, false);
+        move.ticks = std::min(move.ticks, self.at(move.from, Figure::CpuTime));
+        for (const Figure figure : {Figure::Time, Figure::CpuTime}) {
+            self.add(move.from, figure, -move.ticks);
+            self.add(move.to, figure, move.ticks);
+        }
         if (move.ticks > 0)
             measured.accounted[move.to] = 1;
     }

@@ -67,12 +67,13 @@ void ListBuilder::finish()
     }
 
     m_measured.tree = std::make_shared<const ViewTree>(m_tree.finish());
-    m_measured.figures.self.assign(m_self.size(), {});
+    m_measured.figures.self = FigureTable<NodeId>(m_self.size());
+
     m_measured.accounted.assign(m_self.size(), 0);
     m_measured.devicesOfRuns.resize(m_self.size());
     for (const NodeId added : m_self.ids()) {
         const NodeId node = m_tree.placeOf(added);
-        m_measured.figures.self[node] = m_self[added];
+        m_measured.figures.self.set(node, m_self[added]);
         m_measured.devicesOfRuns[node] = std::move(m_devices.grownTo(added));
         m_measured.accounted[node] = m_self[added][Figure::Ops] > 0 ? 1 : 0;
     }

@@ -7,16 +7,25 @@
 namespace opscope {
 namespace {
 
-/// Members lie anywhere in the table of ops, and waiting for each to arrive from memory would be most of a query's
-/// time. So this asks for the figures of the member that will be needed a little later.
-void prefetchAhead(const std::vector<OpId>& members, std::size_t position, const Column<OpId, Figures>& figures)
+/// Gives `measured` its tree, and tfprof's figures on each node.
+void addSums(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
-    constexpr std::size_t kMembersAhead = 16;
-    if (position + kMembersAhead >= members.size())
-        return;
-    const Figures& later = figures[members[position + kMembersAhead]];
-    __builtin_prefetch(&later.values.front());
-    __builtin_prefetch(&later.values.back());
+    measured.view->measure(measured, options, period, progress);
+    addFlopsToRunRows(measured, period);
+    measured.figures.sumUp(*measured.tree, measured.view);
+}
+
+/// Does the same, but takes the sums of an earlier report where they still hold.
+void addLastingSums(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
+{
+    TreeSums sums = measured.index->sums({measured.view, period.key(), options.accountTypes}, [&] {
+        addSums(measured, options, period, progress);
+        return TreeSums{measured.tree, measured.accounted, measured.figures.self, measured.figures.total};
+    });
+    measured.tree = std::move(sums.tree);
+    measured.accounted = std::move(sums.accounted);
+    measured.figures.self = std::move(sums.self);
+    measured.figures.total = std::move(sums.total);
 }
 
 } // namespace
@@ -24,11 +33,16 @@ void prefetchAhead(const std::vector<OpId>& members, std::size_t position, const
 void NodeFigures::sumUp(const ViewTree& tree, const View* view)
 {
     total = self;
-    // A node comes after its parent, so going backwards completes each total before it is passed up.
-    for (NodeId node(total.size() - 1); node != ViewTree::root(); --node.index) {
-        const NodeId parent = tree.nodes[node].parent;
-        if (sumsChildren(parent, view))
-            total[parent] += total[node];
+    for (const Figure figure : kFigures) {
+        if (self.column(figure).empty())
+            continue;
+        const std::span<std::int64_t> sums = total.columnToChange(figure);
+        // A node comes after its parent, so going backwards completes each total before it is passed up.
+        for (NodeId node(total.size() - 1); node != ViewTree::root(); --node.index) {
+            const NodeId parent = tree.nodes[node].parent;
+            if (sumsChildren(parent, view))
+                sums[parent.index] += sums[node.index];
+        }
     }
 }
 
@@ -68,23 +82,29 @@ RunPlaces::RunPlaces(const MeasuredTree& measured)
 
 void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes)
 {
-    const Column<OpId, Figures>& figures = *measured.opFigures;
     const Accounting& accounting = *measured.accounting;
-    measured.figures.self.reserve(tree->nodes.size());
-    measured.accounted.reserve(tree->nodes.size());
-
-    std::size_t position = 0;
-    for (const NodeId node : tree->nodes.ids()) {
-        Figures& self = measured.figures.self.emplace_back();
-        for (const OpId op : tree->membersOf(node)) {
-            prefetchAhead(tree->members.all(), position++, figures);
-            if (accounting.counts(op))
-                self += figures[op];
+    FigureTable<NodeId> self(tree->nodes.size());
+    for (const Figure figure : kFigures) {
+        const std::span<const std::int64_t> ofOps = measured.opFigures->column(figure);
+        if (ofOps.empty())
+            continue;
+        const std::span<std::int64_t> ofNodes = self.columnToChange(figure);
+        for (const NodeId node : tree->nodes.ids()) {
+            for (const OpId op : tree->membersOf(node)) {
+                if (accounting.counts(op))
+                    ofNodes[node.index] += ofOps[op.index];
+            }
         }
-        const bool isAccounted =
-            tree->membersOf(node).empty() ? accountsEmptyNodes && !tree->nodes[node].needsTime : self[Figure::Ops] > 0;
+    }
+
+    measured.accounted.reserve(tree->nodes.size());
+    for (const NodeId node : tree->nodes.ids()) {
+        const bool isAccounted = tree->membersOf(node).empty() ? accountsEmptyNodes && !tree->nodes[node].needsTime
+                                                               : self.at(node, Figure::Ops) > 0;
         measured.accounted.push_back(isAccounted ? 1 : 0);
     }
+    self.shareEqualColumns();
+    measured.figures.self = std::move(self);
     measured.tree = std::move(tree);
 }
 
@@ -110,9 +130,10 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
                           .opFigures = index->opFigures(period)};
     // The window asks this for every cell that it draws, and must not be the one to work it out.
     index->records(Figure::Time);
-    view->measure(measured, options, period, progress);
-    addFlopsToRunRows(measured, period);
-    measured.figures.sumUp(*measured.tree, view);
+    if (view->hasLastingSums)
+        addLastingSums(measured, options, period, progress);
+    else
+        addSums(measured, options, period, progress);
     if (!profile.isReduced())
         addRunMeasures(measured, wantedMeasures(*view, options), period, options, progress);
     return measured;

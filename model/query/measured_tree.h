@@ -34,16 +34,16 @@ struct MeasureValues {
 /// The figures of one recording on the nodes of a tree.
 struct NodeFigures {
     Scale scale;
-    Column<NodeId, Figures> self;
+    FigureTable<NodeId> self;
     /// Self and all below. In a list it equals self.
-    Column<NodeId, Figures> total;
+    FigureTable<NodeId> total;
     /// Those that were asked for, in the order of the registry.
     std::vector<MeasureValues> measured;
 
     /// Fills `total` from `self`.
     void sumUp(const ViewTree& tree, const View* view);
     /// What a node stands for as a whole: its self in a list, where totals may be cumulative, else its total.
-    const Figures& weight(NodeId node, const View* view) const
+    Figures weight(NodeId node, const View* view) const
     {
         return view->isList() && node != ViewTree::root() ? self[node] : total[node];
     }
@@ -72,7 +72,7 @@ struct MeasuredTree {
     std::vector<Fact> facts;
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
-    std::shared_ptr<const Column<OpId, Figures>> opFigures;
+    std::shared_ptr<const FigureTable<OpId>> opFigures;
     /// Where the runs of one op are spread over several nodes, the innermost node of each run; else empty.
     Column<RunId, NodeId> nodeOfRun;
     /// For a view whose rows are runs, the devices that those ran on. Their ops are placed on the host as well.
@@ -95,7 +95,7 @@ struct MeasuredTree {
     /// How far each node's total time may differ by chance, in microseconds; empty if that cannot be told.
     Column<NodeId, double> noiseMicros;
 
-    Ticks timeOf(OpId op) const { return (*opFigures)[op][Figure::Time]; }
+    Ticks timeOf(OpId op) const { return opFigures->at(op, Figure::Time); }
     /// The node's value for a measure of text, from the baseline if it has gone. It is empty if there is none.
     std::string_view textOf(NodeId node, const Measure* measure) const;
 };

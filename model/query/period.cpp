@@ -110,30 +110,44 @@ void divide(Figures& figures, std::int64_t divisor)
     }
 }
 
-Column<OpId, Figures> measureOps(const Profile& profile, const Period& period)
+FigureTable<OpId> measureOps(const Profile& profile, const Period& period)
 {
-    Column<OpId, Figures> result(profile.ops.size());
-    period.forEachRun([&](RunId run, Ticks ticks) { addRun(result[profile.runs.op[run]], profile.runs, run, ticks); });
+    const Runs& runs = profile.runs;
+    FigureTable<OpId> table(profile.ops.size());
+    const auto columnIf = [&](bool isNeeded, Figure figure) {
+        return isNeeded ? table.columnToChange(figure) : std::span<std::int64_t>();
+    };
+    const std::span<std::int64_t> times = table.columnToChange(Figure::Time);
+    const std::span<std::int64_t> runCounts = table.columnToChange(Figure::Runs);
+    const std::span<std::int64_t> cpuTimes = columnIf(runs.any(RunKind::Cpu), Figure::CpuTime);
+    const std::span<std::int64_t> acceleratorTimes = columnIf(runs.any(RunKind::Accelerator), Figure::AcceleratorTime);
+    period.forEachRun([&](RunId run, Ticks ticks) {
+        const std::size_t op = runs.op[run].index;
+        times[op] += ticks;
+        (runs.kind[run] == RunKind::Cpu ? cpuTimes : acceleratorTimes)[op] += ticks;
+        runCounts[op] += runs.counted[run];
+    });
     for (const OpRecord& record : profile.opRecords) {
         if (!period.holds(record))
             continue;
-        Figures& figures = result[record.op];
-        figures[Figure::Runs] += record.runs;
-        figures[Figure::RequestedBytes] += record.requestedBytes;
-        figures[Figure::PeakBytes] += record.peakBytes;
-        figures[Figure::ResidualBytes] += record.residualBytes;
-        figures[Figure::OutputBytes] += record.outputBytes;
+        table.add(record.op, Figure::Runs, record.runs);
+        table.add(record.op, Figure::RequestedBytes, record.requestedBytes);
+        table.add(record.op, Figure::PeakBytes, record.peakBytes);
+        table.add(record.op, Figure::ResidualBytes, record.residualBytes);
+        table.add(record.op, Figure::OutputBytes, record.outputBytes);
     }
     for (const OpId id : profile.ops.ids()) {
         const Op& op = profile.ops[id];
-        Figures& figures = result[id];
+        Figures figures = table[id];
         divide(figures, period.divisorOf(op));
         figures[Figure::Parameters] = op.parameters;
         // As in tfprof, an op that no step mentions keeps its static flops.
         figures[Figure::Flops] = op.flopsPerRun * (op.recordedSteps == 0 ? 1 : figures[Figure::Runs]);
         figures[Figure::Ops] = 1;
+        table.set(id, figures);
     }
-    return result;
+    table.shareEqualColumns();
+    return table;
 }
 
 StepId typicalStep(const Profile& profile)

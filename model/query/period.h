@@ -1,5 +1,6 @@
 #pragma once
 
+#include "measures/figure_table.h"
 #include "profile/profile.h"
 #include "query/options.h"
 
@@ -39,7 +40,7 @@ public:
     std::string description() const;
 
     /// The run's self time in the period; none if it adds to no sum or lies outside.
-    std::optional<Ticks> timeOf(RunId run) const
+    [[gnu::always_inline]] std::optional<Ticks> timeOf(RunId run) const
     {
         const Runs& runs = m_profile.runs;
         if (!runs.isSummed(run) || !holds(runs.step[run]))
@@ -77,7 +78,7 @@ private:
 };
 
 /// Each op's figures in the period.
-Column<OpId, Figures> measureOps(const Profile& profile, const Period& period);
+FigureTable<OpId> measureOps(const Profile& profile, const Period& period);
 /// Adds `ticks` of one run to `figures`.
 inline void addRun(Figures& figures, RunKind kind, Ticks ticks, bool countsAsRun)
 {

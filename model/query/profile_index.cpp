@@ -17,18 +17,27 @@ std::shared_ptr<const ViewTree> ProfileIndex::tree(const std::string& key, const
     return tree;
 }
 
-std::shared_ptr<const Column<OpId, Figures>> ProfileIndex::opFigures(const Period& period) const
+std::shared_ptr<const FigureTable<OpId>> ProfileIndex::opFigures(const Period& period) const
 {
     const std::lock_guard lock(m_figuresMutex);
     auto& newest = m_recentFigures[0];
     if (newest.first != period.key())
         std::swap(newest, m_recentFigures[1]);
     if (newest.first != period.key()) {
-        Column<OpId, Figures> figures = measureOps(profile(), period);
+        FigureTable<OpId> figures = measureOps(profile(), period);
         addFlopsToOps(*this, period, figures);
-        newest = {period.key(), std::make_shared<const Column<OpId, Figures>>(std::move(figures))};
+        newest = {period.key(), std::make_shared<const FigureTable<OpId>>(std::move(figures))};
     }
     return newest.second;
+}
+
+TreeSums ProfileIndex::sums(const SumsKey& key, const std::function<TreeSums()>& build) const
+{
+    const std::lock_guard lock(m_sumsMutex);
+    std::pair<SumsKey, TreeSums>& recent = m_recentSums[key.view];
+    if (recent.first != key)
+        recent = {key, build()};
+    return recent.second;
 }
 
 ProfileIndex::RecordedFigures::RecordedFigures(const ProfileIndex& index)

@@ -17,6 +17,23 @@ struct CriticalPath;
 struct DependencyGraph;
 struct Job;
 struct Pools;
+struct View;
+
+/// A view's tree with tfprof's figures on its nodes.
+struct TreeSums {
+    std::shared_ptr<const ViewTree> tree;
+    Column<NodeId, std::uint8_t> accounted;
+    FigureTable<NodeId> self;
+    FigureTable<NodeId> total;
+};
+
+struct SumsKey {
+    const View* view = nullptr;
+    Period::Key period;
+    Regexes accountTypes;
+
+    bool operator==(const SumsKey&) const = default;
+};
 
 /// A profile, and the structures that no filter changes, each built on first use. Safe to share between threads.
 class ProfileIndex {
@@ -27,7 +44,9 @@ public:
     /// The tree that is kept under `key`. If `build` throws, nothing is kept and the next caller builds it.
     std::shared_ptr<const ViewTree> tree(const std::string& key, const std::function<ViewTree()>& build) const;
     /// Each op's figures, kept for the last two periods: filters change far more often than the step does.
-    std::shared_ptr<const Column<OpId, Figures>> opFigures(const Period& period) const;
+    std::shared_ptr<const FigureTable<OpId>> opFigures(const Period& period) const;
+    /// The view's sums, kept for the latest period and account types. No other filter changes them.
+    TreeSums sums(const SumsKey& key, const std::function<TreeSums()>& build) const;
     /// Whether any op has the figure in any step. One that none has was not recorded, which is not the same as 0.
     bool records(Figure figure) const;
     const NameOrder& nameOrder(const Progress& progress) const;
@@ -74,7 +93,9 @@ private:
     mutable Lazy<Job> m_job;
     mutable Lazy<Pools> m_pools;
     mutable std::mutex m_figuresMutex;
-    mutable std::array<std::pair<Period::Key, std::shared_ptr<const Column<OpId, Figures>>>, 2> m_recentFigures;
+    mutable std::array<std::pair<Period::Key, std::shared_ptr<const FigureTable<OpId>>>, 2> m_recentFigures;
+    mutable std::mutex m_sumsMutex;
+    mutable std::map<const View*, std::pair<SumsKey, TreeSums>> m_recentSums;
     mutable std::mutex m_treesMutex;
     mutable std::map<std::string, std::shared_ptr<const ViewTree>> m_trees;
 };

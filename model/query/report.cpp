@@ -32,7 +32,7 @@ void addUnlessRecent(std::vector<StringId>& ids, StringId id)
 
 double Report::share(const Figures& of, Figure figure) const
 {
-    const std::int64_t whole = total(root())[figure];
+    const std::int64_t whole = figures.total.at(ViewTree::root(), figure);
     return whole == 0 ? 0 : static_cast<double>(of[figure]) / static_cast<double>(whole);
 }
 
@@ -176,8 +176,8 @@ double Report::baselineMicros(RowId row) const
 
 Change Report::changeOf(NodeId of) const
 {
-    const Figures& now = figures.weight(of, view);
-    const Figures& before = baseline->weight(of, view);
+    const Figures now = figures.weight(of, view);
+    const Figures before = baseline->weight(of, view);
     const double beforeMicros = baseline->scale(before, Figure::Time);
     Change result{figures.scale(now, Figure::Time) - beforeMicros};
     if (beforeMicros > 0)

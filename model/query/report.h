@@ -28,9 +28,9 @@ struct Report : MeasuredTree {
     static RowId root() { return RowId(0); }
     const Profile& profile() const { return index->profile(); }
     const ViewTree::Node& node(RowId row) const { return tree->nodes[rows[row].node]; }
-    const Figures& self(RowId row) const { return figures.self[rows[row].node]; }
-    const Figures& total(RowId row) const { return figures.total[rows[row].node]; }
-    const Figures& weight(RowId row) const { return figures.weight(rows[row].node, view); }
+    Figures self(RowId row) const { return figures.self[rows[row].node]; }
+    Figures total(RowId row) const { return figures.total[rows[row].node]; }
+    Figures weight(RowId row) const { return figures.weight(rows[row].node, view); }
     double value(const Figures& of, Figure figure) const { return figures.scale(of, figure); }
     double micros(const Figures& of) const { return value(of, Figure::Time); }
     /// Of the root's total, from 0 to 1.

@@ -93,7 +93,7 @@ Thresholds::Rule Thresholds::occurrenceRule(const NodeFigures& side) const
 
 bool Thresholds::pass(NodeId node) const
 {
-    const auto holds = [&](const Rule& rule) { return (*rule.figures)[node][rule.figure] >= rule.least; };
+    const auto holds = [&](const Rule& rule) { return rule.figures->at(node, rule.figure) >= rule.least; };
     return std::all_of(m_rules.begin(), m_rules.end(), holds) ||
            (m_report.baseline && std::all_of(m_baselineRules.begin(), m_baselineRules.end(), holds));
 }
@@ -145,11 +145,21 @@ std::string NodeSorter::textOf(NodeId node) const
     return std::string(m_report.tree->name(profile, node, scratch));
 }
 
+/// Labels are compared where they lie, since copies of a million would take more memory than their rows.
+void NodeSorter::sortByLabel(std::span<NodeId> nodes) const
+{
+    const ViewTree& tree = *m_report.tree;
+    std::stable_sort(nodes.begin(), nodes.end(), [&](NodeId a, NodeId b) {
+        const int order = tree.labels[tree.nodes[a].label].compare(tree.labels[tree.nodes[b].label]);
+        return order == 0 ? a < b : (order < 0) != m_report.options.reverse;
+    });
+}
+
 void NodeSorter::sortByMeasure(std::span<NodeId> nodes, bool onSelf) const
 {
     if (const std::optional<Figure> figure = m_measure->figure) {
         const auto& figures = onSelf ? m_report.figures.self : m_report.figures.total;
-        sortBy(nodes, true, [&](NodeId node) { return figures[node][*figure]; });
+        sortBy(nodes, true, [&](NodeId node) { return figures.at(node, *figure); });
         return;
     }
     if (m_measure->unit == Unit::Text) {
@@ -182,7 +192,7 @@ void NodeSorter::sort(std::span<NodeId> nodes)
         sortByMeasure(nodes, onSelf);
     } else if (m_key == "baseline") {
         sortBy(nodes, true, [&](NodeId node) {
-            return (onSelf ? m_report.baseline->self : m_report.baseline->total)[node][Figure::Time];
+            return (onSelf ? m_report.baseline->self : m_report.baseline->total).at(node, Figure::Time);
         });
     } else if (m_key == "delta") {
         sortBy(nodes, true, [&](NodeId node) { return std::abs(m_report.changeOf(node).micros); });
@@ -200,6 +210,8 @@ void NodeSorter::sort(std::span<NodeId> nodes)
         // Full names can be far longer than the file that they come from.
         const NameOrder& order = m_report.index->nameOrder(m_progress);
         sortBy(nodes, false, [&](NodeId node) { return order.rank[m_report.tree->nodes[node].path]; });
+    } else if (m_key == "name" && std::ranges::none_of(nodes, isNamedByPath)) {
+        sortByLabel(nodes);
     } else {
         sortBy(nodes, false, [&](NodeId node) { return textOf(node); });
     }

@@ -32,7 +32,7 @@ public:
 
 private:
     struct Rule {
-        const Column<NodeId, Figures>* figures;
+        const FigureTable<NodeId>* figures;
         Figure figure;
         Wide least;
     };
@@ -56,6 +56,7 @@ private:
     template <class Key>
     void sortBy(std::span<NodeId> nodes, bool descending, Key key) const;
     std::string textOf(NodeId node) const;
+    void sortByLabel(std::span<NodeId> nodes) const;
     void sortByMeasure(std::span<NodeId> nodes, bool onSelf) const;
 
     const Report& m_report;

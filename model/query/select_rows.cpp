@@ -93,9 +93,9 @@ private:
         for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
             sum += side.self[*row];
             if (m_report.view == &kOpView)
-                side.total[*row] = sum;
+                side.total.set(*row, sum);
         }
-        side.total[ViewTree::root()] = sum;
+        side.total.set(ViewTree::root(), sum);
     }
 
     bool isShown(NodeId node) { return m_thresholds.pass(node) && m_show(node) && !m_hide(node); }
@@ -143,9 +143,9 @@ private:
     void sumShownOnly(NodeFigures& side) const
     {
         for (const Shown& shown : m_shown)
-            side.total[shown.node] = side.self[shown.node];
+            side.total.set(shown.node, side.self[shown.node]);
         for (std::size_t i = m_shown.size() - 1; i > 0; --i)
-            side.total[m_shown[m_shown[i].parent].node] += side.total[m_shown[i].node];
+            side.total.add(m_shown[m_shown[i].parent].node, side.total[m_shown[i].node]);
     }
 
     void emitRows()

@@ -79,7 +79,7 @@ TableColumn figureColumn(const Measure& measure, Side side, Basis basis)
     TableColumn column = fieldOf(measure, side, basis);
     column.cell = [figure = *measure.figure, side, basis](const Report& report, RowId row) {
         const NodeFigures& figures = figuresOf(report, side);
-        const Column<NodeId, Figures>& values = basis == Basis::Total ? figures.total : figures.self;
+        const FigureTable<NodeId>& values = basis == Basis::Total ? figures.total : figures.self;
         return exactCell(values[report.rows[row].node], figure, figures.scale);
     };
     return column;

@@ -58,8 +58,12 @@ struct View {
     bool rowsAreRuns = false;
     /// Its text report is tfprof's rather than a grid.
     bool isTfprofs = false;
+
     /// It can show a job that was reduced to digests, and then fills in all its measures itself.
     bool readsDigests = false;
+    /// Its tree and its sums depend on nothing but the period and the account types, so they can be kept between
+    /// reports.
+    bool hasLastingSums = false;
 
     /// Null if it has none with this key.
     const Measure* ownMeasure(std::string_view key) const;

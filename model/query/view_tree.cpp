@@ -41,6 +41,8 @@ ViewTree TreeBuilder::finish()
         for (const auto& member : m_members)
             add(m_places[member.first], member.second);
     });
+    m_nodes = decltype(m_nodes)();
+    m_members = decltype(m_members)();
     return std::move(m_tree);
 }
 

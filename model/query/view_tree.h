@@ -27,6 +27,8 @@ struct ViewTree {
 
     Column<NodeId, Node> nodes;
     StringPool labels;
+    /// Another tree whose labels this one has borrowed; may be null.
+    std::shared_ptr<const ViewTree> lender;
     Groups<NodeId, OpId> members;
     /// Only in the code view of a recording with Python frames: the node of each stack of its `CallTree`.
     Column<StackId, NodeId> nodeOfStack;
@@ -50,6 +52,8 @@ public:
     explicit TreeBuilder(const Progress& progress);
 
     StringId label(std::string_view text) { return m_tree.labels.intern(text); }
+    /// Saves a copy of text that belongs to the profile or to the tree's `lender`.
+    StringId borrowedLabel(std::string_view text) { return m_tree.labels.borrow(text); }
     NodeId add(const ViewTree::Node& node)
     {
         m_progress.check();

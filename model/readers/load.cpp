@@ -50,10 +50,11 @@ void readRankOrSkipIt(Source& source, MemberReader& members, Reading& reading)
 {
     const Profile& profile = reading.builder.profile();
     const std::size_t laneCount = profile.lanes.size();
+    const std::size_t runCount = profile.runs.size();
     try {
         readSource(source, members, reading);
     } catch (const FileError& error) {
-        if (profile.lanes.size() != laneCount)
+        if (profile.lanes.size() != laneCount || profile.runs.size() != runCount)
             throw;
         reading.builder.notes().add(fmt::format("this file was left out: {}", error.what()));
         source.file.reset();
@@ -131,7 +132,7 @@ std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress
     std::int64_t totalBytes = 0;
     for (const Source& source : sources)
         totalBytes += source.storedBytes;
-    progress.begin("Reading", totalBytes);
+    progress.beginBytes("Reading", totalBytes);
     MemberReader members(progress);
     return load(std::move(sources), members, progress, settings);
 }
@@ -139,7 +140,7 @@ std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress
 std::shared_ptr<const Profile> loadSource(Source source, MemberReader& members, Progress& progress,
                                           const ReadSettings& settings)
 {
-    progress.begin("Reading", source.storedBytes);
+    progress.beginBytes("Reading", source.storedBytes);
     std::vector<Source> alone;
     alone.push_back(std::move(source));
     return load(std::move(alone), members, progress, settings);

@@ -27,7 +27,7 @@ public:
     {
         const Measure& measure = *measureWithKey(*m_report.options.select.begin());
         const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
-        const Column<OpId, Figures>& figures = *m_report.opFigures;
+        const FigureTable<OpId>& figures = *m_report.opFigures;
         // Values are whole numbers, and many ops of a trace last less than a microsecond.
         const bool inNanos = measure.unit == Unit::Micros && m_profile.ticksPerMicro > 1;
         addSampleType("count", "count");

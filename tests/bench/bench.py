@@ -12,8 +12,12 @@ import sys
 import tempfile
 import time
 
+import simulated
+from tables import amount, cells, ratio, row, table
+
 JSON_LOAD = ("import json, sys, time; t = time.perf_counter(); d = json.load(open(sys.argv[1])); "
              "print(json.dumps({'seconds': time.perf_counter() - t}), flush=True); import os; os._exit(0)")
+PERFETTO_QUERY = "select name, sum(dur) from slice group by name order by 2 desc limit 10"
 
 
 class Bench:
@@ -36,15 +40,29 @@ class Bench:
         return {**figures, **(json.loads(last[0]) if last and last[0].startswith(b"{") else {})}
 
     def medians(self, *commands):
-        """The commands take turns, so that a slow spell of the machine falls on all of them."""
-        rounds = [[self.measure(*command) for command in commands] for _ in range(self.options.repeat)]
+        """The commands take turns, so that a slow spell of the machine falls on all of them.
+
+        A peer that is not at hand is given as None, and has no figures.
+        """
+        rounds = [[self.measure(*command) if command else {} for command in commands]
+                  for _ in range(self.options.repeat)]
         return [{key: statistics.median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds)]
 
     def report(self, path):
         return self.options.build / "opscope", "op", path, "-order_by", "micros"
 
+    def advice(self, path):
+        return self.options.build / "opscope", "advise", path
+
+    def perfetto(self, path):
+        return self.options.perfetto and (self.options.perfetto, "-Q", PERFETTO_QUERY, path)
+
+    def hta(self, path):
+        script = pathlib.Path(__file__).with_name("hta_peer.py")
+        return self.options.hta_python and (self.options.hta_python, "-B", script, path)
+
     def generated(self, kind, size):
-        path = self.folder / f"{kind}_{size}"
+        path = self.folder / (f"{kind}_{size}" + (".json" if kind == "torch" else ""))
         if not path.exists():
             self.measure(self.tools / "bench_inputs", kind, size, path)
         return path
@@ -68,6 +86,7 @@ class Bench:
         row("Peak memory", whole["megabytes"], peer.get("megabytes"), "MB")
         for view in ("op", "code", "scope"):
             row(f"A new {view} query", queries[view], peer.get(view))
+        row("A scope query for another step", queries["scope_step"], peer.get("scope_step"))
         row("Timeline export of one step", queries["timeline"], peer.get("timeline"))
 
     def json(self):
@@ -80,71 +99,53 @@ class Bench:
                 events += b'"ph"' in line
                 hit = b'"ph"' in line and events % 10_000 == 0
                 target.write(re.sub(rb'"name": ?"', rb'"name": "C:\\dir\\', line) if hit else line)
-        clean, loaded, walked, from_gzip, from_damaged = self.medians(
+        clean, loaded, walked, from_gzip, from_damaged, perfetto = self.medians(
             self.report(trace), (sys.executable, "-c", JSON_LOAD, trace), (self.tools / "bench_model", "walk", trace),
-            self.report(packed), self.report(damaged))
+            self.report(packed), self.report(damaged), self.perfetto(trace))
         table(f"{trace.name}, {size_of(trace):.0f} MB, {events:,} events", "opscope", "Other", "Other / opscope")
-        row("Start to op report, against `json.load`", clean["seconds"], loaded["seconds"])
+        row("Start to op report, against Perfetto", clean["seconds"], perfetto.get("seconds"))
+        row("The same, against `json.load`", clean["seconds"], loaded["seconds"])
         row("The same, against one simdjson walk", clean["seconds"], walked["seconds"])
         row("The same, against itself on the gzipped file", clean["seconds"], from_gzip["seconds"])
         row("The same, against itself with 1 event in 10,000 damaged", clean["seconds"], from_damaged["seconds"])
+        row("Peak memory, against Perfetto", clean["megabytes"], perfetto.get("megabytes"), "MB")
         row("Peak memory, against `json.load`", clean["megabytes"], loaded["megabytes"], "MB")
         row("Peak memory, against the file's size", clean["megabytes"], size_of(trace), "MB")
 
     def diagnosis(self):
+        large, small = self.generated("torch", 500), self.generated("torch", 100)
+        advised, reported, perfetto = self.medians(self.advice(large), self.report(large), self.perfetto(large))
+        ours, hta = self.medians(self.advice(small), self.hta(small))
+        table("Simulated GPU trace", "`advise`", "Other", "Other / `advise`")
+        row("500 MB, against opscope's op report", advised["seconds"], reported["seconds"])
+        row("500 MB, against Perfetto's load and one query", advised["seconds"], perfetto.get("seconds"))
+        row("500 MB: peak memory, against Perfetto", advised["megabytes"], perfetto.get("megabytes"), "MB")
+        row("100 MB, against HTA's load and three breakdowns", ours["seconds"], hta.get("seconds"))
+        row("100 MB: peak memory, against HTA", ours["megabytes"], hta.get("megabytes"), "MB")
+
         once, twice = self.medians(*((self.tools / "bench_model", "diagnosis", self.generated("torch", size))
                                      for size in (500, 1000)))
         table("Simulated GPU trace", "500 MB", "Over its load", "1,000 MB over 500 MB")
         for title, key in (("Load", "load"), ("Wall time", "wall"), ("A what-if", "what_if"),
                            ("The summary, after wall time", "summary")):
-            cells(title, amount(once[key], "s"), f"{once[key] / once['load']:.2f}", f"{twice[key] / once[key]:.2f}")
-
-    def simulated_job(self, rank_count, megabytes):
-        """Each rank is one simulated trace, with 400 collectives added after it, to which one rank comes late."""
-        folder = self.folder / "job"
-        folder.mkdir()
-        events = self.generated("torch", megabytes).read_bytes().partition(b"[")[2].rpartition(b"]")[0]
-        last = json.loads(b"[" + events + b"]")[-1]["ts"]
-        kernel = {"ph": "X", "cat": "kernel", "name": "ncclDevKernel_AllReduce", "pid": 0, "tid": 20, "args": {
-            "device": 0, "Collective name": "allreduce", "In msg nelems": 1 << 20, "dtype": "Float",
-            "Group size": rank_count, "Process Group Name": "0"}}
-        for rank in range(rank_count):
-            late = 200 if rank == 7 else rank % 5
-            calls = [{**kernel, "ts": last + 1000 * call + late, "dur": 300 - late} for call in range(400)]
-            header = json.dumps({"distributedInfo": {"rank": rank, "world_size": rank_count}})[:-1]
-            (folder / f"rank{rank}.json").write_bytes(
-                f'{header},"traceEvents":['.encode() + events + b"," + json.dumps(calls)[1:].encode() + b"}")
-        return folder
+            cells(title, amount(once[key], "s"), ratio(once[key], once["load"]), ratio(twice[key], once[key]))
 
     def ranks(self):
-        job, views = self.simulated_job(256, 20), ("ranks", "collectives", "kernels")
+        job = simulated.job(self.folder / "job", self.generated("torch", 20), 256)
+        views = ("ranks", "collectives", "kernels")
         megabytes = sum(size_of(path) for path in job.iterdir())
         big, *reduced = self.medians(self.report(self.generated("torch", 500)),
                                      *((self.options.build / "opscope", view, job) for view in views))
         seconds_per_megabyte = big["seconds"] / size_of(self.generated("torch", 500))
         table(f"256 simulated ranks, {megabytes:,.0f} MB", "Time", "Per byte, over one file of 500 MB", "Peak memory")
         for view, run in zip(views, reduced):
-            cells(f"`{view}`", amount(run["seconds"], "s"), f"{run['seconds'] / megabytes / seconds_per_megabyte:.1f}",
+            cells(f"`{view}`", amount(run["seconds"], "s"), ratio(run["seconds"] / megabytes, seconds_per_megabyte),
                   amount(run["megabytes"], "MB"))
         shutil.rmtree(job)
 
-    def simulated_allocations(self, count):
-        """Each of 100 ops takes 100 blocks at a time, and each block lives for the next 2,000 allocations."""
-        path = self.folder / "allocations.json"
-        event = ',{"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":%d,"args":{"Addr":%d,"Bytes":%d}}\n'
-        op = ',{"ph":"X","cat":"cpu_op","name":"op%d","pid":1,"tid":1,"ts":%d,"dur":100}\n'
-        with open(path, "w") as out:
-            out.write('{"traceEvents":[{}')
-            for first in range(0, count, 100):
-                out.write(op % (first // 100 % 100, first))
-                for n in range(first, first + 100):
-                    size = 512 + n % 2000
-                    out.write((event % (n, n % 2000, -size) if n >= 2000 else "") + event % (n, n % 2000, size))
-            out.write("]}")
-        return path
-
     def memory(self):
-        path, program, moves = self.simulated_allocations(10_000_000), self.options.build / "opscope", 1000
+        path = simulated.allocations(self.folder / "allocations.json", 10_000_000)
+        program, moves = self.options.build / "opscope", 1000
         script = self.folder / "moves"
         script.write_text("".join(f"memory -at {move * 9973} -output none\n" for move in range(moves)))
         load, tab, report, moved = self.medians(
@@ -166,6 +167,15 @@ class Bench:
         row("Start to op report, against one scan of its tables", ours["seconds"], scan["seconds"])
         row("Peak memory, against the file's size", ours["megabytes"], size_of(path), "MB")
 
+    def names(self):
+        path = simulated.distinct_names(self.folder / "names.json", 1_000_000)
+        alone, compared, perfetto = self.medians(self.report(path), (*self.report(path), f"--baseline={path}"),
+                                                 self.perfetto(path))
+        table(f"A million distinct op names, {size_of(path):,.0f} MB", "opscope", "Other", "Other / opscope")
+        for title, key, unit in (("Start to op report", "seconds", "s"), ("Peak memory", "megabytes", "MB")):
+            row(f"{title}, against Perfetto", alone[key], perfetto.get(key), unit)
+            row(f"{title}, against itself with a baseline", alone[key], compared[key], unit)
+
     def scaling(self):
         table("Simulated input", "Once", "Ten times", "Ratio")
         for kind, size, unit in (("tfprof", 109_000, "ops"), ("torch", 500, "MB"), ("xspace", 100, "MB")):
@@ -173,6 +183,9 @@ class Bench:
             once, tenfold = self.medians(self.report(self.generated(kind, size)), self.report(large))
             row(f"{kind}, {size:,} {unit}: time", once["seconds"], tenfold["seconds"])
             row(f"{kind}, {size:,} {unit}: memory", once["megabytes"], tenfold["megabytes"], "MB")
+            cells(f"{kind}, {size:,} {unit}: memory over the file's size",
+                  ratio(once["megabytes"], size_of(self.generated(kind, size))),
+                  ratio(tenfold["megabytes"], size_of(large)), "")
             large.unlink()
 
     def window(self):
@@ -181,37 +194,27 @@ class Bench:
         row("Zoomed out", few["zoomed_out"], many["zoomed_out"])
         row(f"Zoomed in, with labels and {many['arrows']:.0f} arrows", few["zoomed_in"], many["zoomed_in"])
         table("Longest stall of the GUI thread", "Loading", "Switching tabs", "Typing", "Sorting")
-        for path in (self.profile(), self.trace(), self.generated("tfprof", 1_090_000)):
+        steps = simulated.many_steps(self.folder / "100000_steps.json", 100_000)
+        for path in (self.profile(), self.trace(), self.generated("tfprof", 1_090_000), steps):
             stalls = self.medians((self.tools / "bench_window", "stalls", path))[0]
             cells(path.name, *(amount(stalls[use], "s") for use in ("loading", "switching", "typing", "sorting")))
+
+    def opening(self):
+        path = self.generated("torch", 5000)
+        times = self.medians((self.tools / "bench_window", "opening", path))[0]
+        table("Opening a simulated trace of 5 GB", "After")
+        cells("The window shows its name, its size and the time left", amount(times["estimated"], "s"))
+        cells("The end of the load, as the window then expects it", amount(times["expected"], "s"))
+        cells("The end of the load", amount(times["loaded"], "s"))
+        path.unlink()
 
 
 def size_of(path):
     return path.stat().st_size / 1e6
 
 
-def amount(value, unit):
-    if unit != "s":
-        return f"{value:,.0f} {unit}"
-    return f"{value:.2f} s" if value >= 0.2 else f"{value * 1000:.1f} ms"
-
-
-def cells(*texts):
-    print("| " + " | ".join(texts) + " |", flush=True)
-
-
-def table(*headings):
-    print()
-    cells(*headings)
-    cells("---", *["---:"] * (len(headings) - 1))
-
-
-def row(title, ours, other, unit="s"):
-    cells(title, amount(ours, unit), *((amount(other, unit), f"{other / ours:.2f}") if other else ("skipped", "")))
-
-
 def main():
-    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "nsight", "scaling", "window"]
+    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "nsight", "names", "scaling", "window", "opening"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
@@ -219,6 +222,8 @@ def main():
     parser.add_argument("--trace", type=pathlib.Path, help="an unpacked PyTorch trace; by default a simulated one")
     parser.add_argument("--nsight", type=pathlib.Path, help="an export of Nsight Systems; by default a simulated one")
     parser.add_argument("--tf-python", default=sys.executable, help="a Python that has TensorFlow, for the real tfprof")
+    parser.add_argument("--hta-python", help="a Python that has Holistic Trace Analysis")
+    parser.add_argument("--perfetto", help="the path of Perfetto's trace_processor_shell")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each measurement (default 3)")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):

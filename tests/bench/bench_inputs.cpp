@@ -2,6 +2,7 @@
 //
 //     bench_inputs tfprof OPS FILE | torch MEGABYTES FILE | xspace MEGABYTES FILE
 
+#include "simulated_training.h"
 #include "tfprof.pb.h"
 #include "writers/sink.h"
 #include "xspace.pb.h"
@@ -84,81 +85,6 @@ void writeTfprof(Sink& sink, std::int64_t ops)
     rest.AppendToString(&sink.text);
 }
 
-/// Steps of a GPU model with stacks, modules, launches and memory events, spelled as PyTorch spells them.
-class TorchWriter {
-public:
-    explicit TorchWriter(Sink& sink) : m_sink(sink) {}
-
-    void write(std::int64_t bytes)
-    {
-        constexpr int kLayers = 400;
-        m_sink.text += "{\"schemaVersion\": 1, \"traceEvents\": [\n{}";
-        for (std::int64_t step = 0; m_bytes < bytes; ++step) {
-            slice("user_annotation", fmt::format("ProfilerStep#{}", step), 1, m_nanos, kLayers * 100'000, "");
-            for (int layer = 0; layer < kLayers; ++layer, m_nanos += 100'000)
-                writeLayer(layer);
-        }
-        m_sink.text += "\n]}\n";
-    }
-
-private:
-    void event(const std::string& text)
-    {
-        m_sink.text.append(",\n").append(text);
-        m_bytes += std::ssize(text) + 2;
-        m_sink.drain();
-    }
-
-    void slice(std::string_view category, std::string_view name, int thread, std::int64_t start, std::int64_t length,
-               std::string_view arguments)
-    {
-        event(fmt::format(
-            R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": {}, "ts": {}.{:03}, "dur": {}.{:03}, "args": {{{}"Ev Idx": 7}}}})",
-            category, name, thread == 1 ? 4242 : 0, thread, start / 1000, start % 1000, length / 1000, length % 1000,
-            arguments));
-    }
-
-    void writeLayer(int layer)
-    {
-        const auto python = [&] { return fmt::format(R"("Python parent id": {}, "Python id": {}, )", m_id, m_id + 1); };
-        const std::string type = kTypes[static_cast<std::size_t>(layer) % kTypes.size()];
-        slice("python_function", fmt::format("nn.Module: Block_{}", layer), 1, m_nanos + 100, 99'000, python());
-        slice("python_function", fmt::format("torch/nn/modules/module.py({}): _call_impl", 1500 + layer % 7), 1,
-              m_nanos + 200, 98'000, python());
-        slice("python_function", fmt::format("model.py({}): forward", 20 + layer % 40), 1, m_nanos + 300, 97'000,
-              python());
-        for (std::int64_t call = 0; call < 3; ++call) {
-            const std::int64_t start = m_nanos + 1000 + call * 30'000;
-            const std::string link = fmt::format(R"("External id": {0}, "correlation": {0}, )", ++m_id);
-            for (std::int64_t depth = 0; depth < 2; ++depth) {
-                slice(
-                    "cpu_op", fmt::format("aten::{}_{}", type, depth), 1, start + depth * 500,
-                    25'000 - depth * 4000 + below(999),
-                    fmt::format(
-                        R"("External id": {}, "Record function id": 0, "Concrete Inputs": ["", "", "1"], "Input type": ["float", "float", "Scalar"], )"
-                        R"("Input Strides": [[2048, 64, 1], [64, 1], []], "Input Dims": [[8, 32, 64], [{}, 64], []], )",
-                        m_id, 64 << layer % 4));
-            }
-            if (call == 0) {
-                slice("cuda_runtime", "cudaLaunchKernel", 1, start + 2000, 4000, link);
-                slice("kernel", fmt::format("void simulated::{}_kernel<float, 128>(float*, float const*, int)", type),
-                      7, start + 9000, 5000 + below(80'000),
-                      link + R"("device": 0, "stream": 7, "grid": [64, 1, 1], "block": [128, 1, 1], )");
-            } else {
-                event(fmt::format(
-                    R"({{"ph": "i", "cat": "cpu_instant_event", "s": "t", "name": "[memory]", "pid": 4242, "tid": 1, "ts": {}, "args": )"
-                    R"({{"Total Reserved": 0, "Total Allocated": {}, "Bytes": {}, "Device Id": 0, "Device Type": 1, "Addr": {}}}}})",
-                    start / 1000 + 3, call == 1 ? 8192 : 0, call == 1 ? 8192 : -8192, 94'000'000 + layer * 64));
-            }
-        }
-    }
-
-    Sink& m_sink;
-    std::int64_t m_bytes = 0;
-    std::int64_t m_id = 0;
-    std::int64_t m_nanos = 7'000'000'000'000;
-};
-
 /// A host plane whose threads run graph ops inside steps.
 void writeXSpace(Sink& sink, std::int64_t bytes)
 {
@@ -211,7 +137,7 @@ int main(int argc, char** argv)
         else if (kind == "xspace")
             writeXSpace(sink, size * 1'000'000);
         else
-            TorchWriter(sink).write(size * 1'000'000);
+            writeSimulatedTraining(sink, size * 1'000'000);
     });
     return 0;
 }

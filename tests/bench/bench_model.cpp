@@ -43,7 +43,7 @@ void timeQueries(const std::string& path, const std::string& folder)
             writeOutput(answer({index, nullptr, command.view, command.options}, progress), progress);
         });
     };
-    // The first query of a view builds its tree, for tfprof as for opscope. No result is kept for the second.
+    // The first query of a view builds its tree, for tfprof as for opscope. No report is kept for the second.
     std::string figures;
     for (const std::string line :
          {"op -select micros,occurrence", "scope -max_depth 30 -min_micros 1000 -threshold_on total",
@@ -52,6 +52,8 @@ void timeQueries(const std::string& path, const std::string& folder)
         figures +=
             fmt::format(R"("{0}_first": {1}, "{0}": {2}, )", line.substr(0, line.find(' ')), first, ask(line, "file"));
     }
+    figures += fmt::format(R"("scope_step": {}, )",
+                           ask("scope -max_depth 30 -min_micros 1000 -threshold_on total -step 1", "file"));
     fmt::print("{{{}\"timeline\": {}}}\n", figures, ask("graph -max_depth 10000000 -step 0", "timeline"));
 }
 
@@ -67,7 +69,7 @@ void timeDiagnosis(const std::string& path)
         return secondsOf([&] { answer({index, nullptr, command.view, command.options}, progress); });
     };
     const double wall = ask("op -order_by wall_micros");
-    const double whatIf = ask("op -what_if aten::MatMul.*=0.5");
+    const double whatIf = ask("op -what_if aten::mm=0.5");
     const double summary = secondsOf([&] { summarize({index, nullptr, &kCodeView, Options()}, progress); });
     fmt::print(R"({{"load": {}, "wall": {}, "what_if": {}, "summary": {}}})"
                "\n",

@@ -2,6 +2,7 @@
 //
 //     bench_window frames SLICES    timeline frames on a simulated recording
 //     bench_window stalls PROFILE   the longest stall of the GUI thread in each kind of use
+//     bench_window opening PROFILE  when the window first says how long the load will take, and when it ends
 
 #include "base/allocator.h"
 #include "passes/passes.h"
@@ -22,6 +23,8 @@
 
 #include <fmt/format.h>
 
+#include <QLabel>
+#include <QRegularExpression>
 #include <random>
 
 namespace {
@@ -118,7 +121,10 @@ void timeStalls(MainWindow& window, const QString& path)
     double typing = 0;
     double sorting = 0;
     auto* field = window.findChild<QLineEdit*>("show_name_regexes");
-    for (const Tab tab : views()) {
+    std::vector<Tab> tabs = allTabs();
+    // The window opens on the first tab, so this comes back to it last.
+    std::ranges::reverse(tabs);
+    for (const Tab tab : tabs) {
         switching = std::max(switching, settle(window, [&] { window.workspace().setTab(tab); }));
         for (const Qt::Key key : {Qt::Key_A, Qt::Key_T, Qt::Key_Backspace, Qt::Key_Backspace})
             typing = std::max(typing, settle(window, [&] { QTest::keyClick(field, key); }));
@@ -129,6 +135,29 @@ void timeStalls(MainWindow& window, const QString& path)
     }
     fmt::print("{{\"loading\": {}, \"switching\": {}, \"typing\": {}, \"sorting\": {}}}\n", loading, switching, typing,
                sorting);
+}
+
+void timeOpening(MainWindow& window, const QString& path)
+{
+    const auto* state = window.findChild<QLabel*>("loadingState");
+    const QRegularExpression timeLeft(R"(About (\d+) seconds? left)");
+    double estimated = 0;
+    double expected = 0;
+    QElapsedTimer sinceOpening;
+    const auto secondsSoFar = [&] { return static_cast<double>(sinceOpening.elapsed()) / 1000; };
+    sinceOpening.start();
+    window.open({path});
+    while (window.document().job().isBusy()) {
+        QTest::qWait(10);
+        const QRegularExpressionMatch match = timeLeft.match(state->text());
+        if (estimated == 0 && state->isVisible() && match.hasMatch()) {
+            estimated = secondsSoFar();
+            expected = estimated + match.captured(1).toDouble();
+        }
+    }
+    if (estimated == 0 || !window.workspace().index())
+        std::exit(1);
+    fmt::print("{{\"estimated\": {}, \"expected\": {}, \"loaded\": {}}}\n", estimated, expected, secondsSoFar());
 }
 
 } // namespace
@@ -149,6 +178,8 @@ int main(int argc, char** argv)
     settle(window);
     if (std::string_view(argv[1]) == "frames")
         timeFrames(window, std::stoll(argv[2]));
+    else if (std::string_view(argv[1]) == "opening")
+        timeOpening(window, argv[2]);
     else
         timeStalls(window, argv[2]);
     return 0;

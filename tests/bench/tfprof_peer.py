@@ -38,6 +38,7 @@ def main():
         result[view + "_first"] = query_seconds(view, "file", **options)
         result.setdefault("megabytes", resident_megabytes("VmHWM") - imported)
         result[view] = query_seconds(view, "file", **options)
+    result["scope_step"] = query_seconds("scope", "file", max_depth=30, min_micros=1000, step=1)
     result["timeline"] = query_seconds("graph", "timeline", max_depth=10_000_000, step=0)
     print("\n" + json.dumps(result))
 

@@ -135,7 +135,6 @@ void exerciseWindowQueries(const Question& question)
         describeOps(*question.index, {OpId(0)}, question.options);
 }
 
-/// Whatever loads must survive every view and writer, and give one total.
 /// However the rows are arranged, they hold all that is alive.
 void exerciseMemory(Question question)
 {
@@ -171,6 +170,7 @@ void exerciseJob(Question question)
     require(heat.micros.size() == heat.ranks.size() * heat.steps.size());
 }
 
+/// Whatever loads must survive every view and writer, and give one total.
 void exercise(std::shared_ptr<const Profile> profile)
 {
     Question question{std::make_shared<const ProfileIndex>(std::move(profile))};

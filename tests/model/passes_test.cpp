@@ -19,7 +19,7 @@ RunId runNamed(const Profile& profile, std::string_view name)
 }
 
 /// `run>other` for each run that `links` ties to another.
-Lines linksOf(const Profile& profile, const Column<RunId, RunId>& links)
+Lines linksOf(const Profile& profile, const SparseColumn<RunId, RunId>& links)
 {
     Lines lines;
     for (const RunId run : profile.runs.ids()) {

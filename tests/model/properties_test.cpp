@@ -188,6 +188,41 @@ private Q_SLOTS:
             QCOMPARE(refusalOf(content.toStdString()), "loaded");
     }
 
+    void keptSumsGiveWhatAFreshRecordingGives()
+    {
+        const IndexPtr used = open("recorded/towers");
+        for (const std::string view : {"scope", "graph"}) {
+            for (const char* options :
+                 {"", "-account_displayed_op_only -hide_name_regexes .*conv.*", "", "-step 1",
+                  "-step 1 -account_type_regexes Conv2D", "-time_range 0:2ms", "-time_range 0:3ms"}) {
+                const std::string command = view + " -max_depth 3 " + options;
+                QCOMPARE(outline(ask(used, command)), outline(ask(open("recorded/towers"), command)));
+            }
+        }
+    }
+
+    /// On disk the reader looks ahead in the file, and in memory in its buffer.
+    void anXSpaceReadsTheSameHoweverItArrives()
+    {
+        const std::string whole = contentOf(fixture("traces/tf2_cnn.xplane.pb"));
+        std::vector<std::string> inputs{whole, whole.substr(0, whole.size() / 3), whole.substr(0, whole.size() - 1000)};
+        std::mt19937 random(5);
+        for (int copy = 0; copy < 3; ++copy) {
+            std::string& damaged = inputs.emplace_back(whole);
+            for (int i = 0; i < 10; ++i)
+                damaged[2000 + random() % (whole.size() / 2)] = '\xff';
+        }
+        for (const std::string& bytes : inputs) {
+            const IndexPtr expected = openBytes(bytes, {.batchBytes = 1 << 24, .threads = 1});
+            for (const IndexPtr& index :
+                 {openBytes(bytes, {true, 1, 1}), openBytes(bytes, {true, 3000, 3}), openFiles({{"input", bytes}})}) {
+                QCOMPARE(index->profile().notes.all().size(), expected->profile().notes.all().size());
+                QVERIFY(slicesOf(index->profile()) == slicesOf(expected->profile()));
+                QCOMPARE(outline(ask(index, "code -max_depth all")), outline(ask(expected, "code -max_depth all")));
+            }
+        }
+    }
+
     void batchSizeAndThreadsChangeNothing()
     {
         std::string text = contentOf(fixture("traces/torch_transformer.pt.trace.json")).substr(0, 400'000);

@@ -28,8 +28,7 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
       accelerators(measureAccelerators(profile, coverage)), m_explained(graph), m_explainedMicros(stepMicros),
       m_opFigures(of.index->opFigures(inPeriod))
 {
-    for (const Figures& figures : *m_opFigures)
-        m_allOps += figures;
+    m_allOps = m_opFigures->sum();
     for (const RankCoverage& rank : coverage) {
         const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
         forEachStretchIn(of.index->criticalPath(progress), rank.rank, rank.windows(),

@@ -75,7 +75,7 @@ public:
     const AcceleratorUse& acceleratorWithMost(Ticks AcceleratorUse::*part) const;
     std::string_view nameOf(const AcceleratorUse& use) const { return profile.strings[use.name]; }
 
-    const Figures& figuresOf(OpId op) const { return (*m_opFigures)[op]; }
+    Figures figuresOf(OpId op) const { return (*m_opFigures)[op]; }
     double micros(const Figures& figures) const { return period.scale()(figures, Figure::Time); }
     /// Of the time of all ops, from 0 to 1.
     double shareOfOps(const Figures& figures) const;
@@ -94,7 +94,7 @@ private:
     Scenario m_explained;
     /// The step under `m_explained`, once it has been asked for.
     mutable std::optional<double> m_explainedMicros;
-    std::shared_ptr<const Column<OpId, Figures>> m_opFigures;
+    std::shared_ptr<const FigureTable<OpId>> m_opFigures;
     Figures m_allOps;
 };
 

@@ -158,7 +158,7 @@ void measureCollectives(MeasuredTree& measured, const Options& /*options*/, cons
 
 std::optional<View::Lack> lackOfCollectives(const Profile& profile)
 {
-    if (profile.isReduced() || std::ranges::count(profile.runs.work, WorkKind::Collective) > 0)
+    if (profile.isReduced() || profile.runs.any(WorkKind::Collective))
         return std::nullopt;
     return View::Lack{"This recording has no collectives",
                       "No kernel of NCCL, RCCL or XLA communicates in it, and no call of gloo."};

@@ -106,6 +106,7 @@ const View kGraphView{
     .rowTitle = "Op",
     .measure = measureGraph,
     .isTfprofs = true,
+    .hasLastingSums = true,
 };
 
 } // namespace opscope

@@ -18,13 +18,13 @@ ViewTree buildTypeTree(const Profile& profile, const Progress& progress)
             types.push_back(op.type);
         isType[op.type] = true;
     }
-    std::sort(types.begin(), types.end(),
-              [&](StringId a, StringId b) { return profile.strings[a] < profile.strings[b]; });
+    std::stable_sort(types.begin(), types.end(),
+                     [&](StringId a, StringId b) { return profile.strings[a] < profile.strings[b]; });
 
     TreeBuilder builder(progress);
     Column<StringId, NodeId> nodes(profile.strings.size());
     for (const StringId type : types)
-        nodes[type] = builder.add({.parent = ViewTree::root(), .label = builder.label(profile.strings[type])});
+        nodes[type] = builder.add({.parent = ViewTree::root(), .label = builder.borrowedLabel(profile.strings[type])});
     for (const OpId op : profile.ops.ids())
         builder.addMember(nodes[profile.ops[op].type], op);
     addOwnerlessRows(builder);

@@ -46,6 +46,7 @@ const View kScopeView{
     .leadColumns = {"micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
     .isTfprofs = true,
+    .hasLastingSums = true,
 };
 
 } // namespace opscope

@@ -61,6 +61,16 @@ public:
     }
 
     std::string pathOnDisk() const override { return m_pathOnDisk; }
+    bool canReadAt() const override { return !m_pathOnDisk.empty(); }
+
+    std::size_t readAt(std::int64_t offset, char* into, std::size_t capacity) override
+    {
+        m_progress.check();
+        const ssize_t got = ::pread(m_descriptor, into, capacity, offset);
+        if (got < 0)
+            failWithErrno();
+        return static_cast<std::size_t>(got);
+    }
 
 private:
     Progress& m_progress;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <new>
 
 namespace opscope {
@@ -43,6 +44,23 @@ std::string_view InputStream::peek(std::size_t count)
     return {m_buffer.get() + m_first, std::min(count, m_last - m_first)};
 }
 
+std::string_view InputStream::peekAt(std::int64_t offset, std::size_t count)
+{
+    const auto distance = static_cast<std::size_t>(offset - m_offset);
+    const bool isAtHand =
+        offset >= m_aheadOffset && static_cast<std::size_t>(offset - m_aheadOffset) + count <= m_ahead.size();
+    if (isAtHand)
+        return std::string_view(m_ahead).substr(static_cast<std::size_t>(offset - m_aheadOffset), count);
+    if (distance + count > m_last - m_first && m_source->canReadAt()) {
+        m_ahead.resize(kMostPeekedAt);
+        m_ahead.resize(m_source->readAt(offset, m_ahead.data(), m_ahead.size()));
+        m_aheadOffset = offset;
+        return std::string_view(m_ahead).substr(0, count);
+    }
+    const std::string_view all = peek(distance + count);
+    return all.substr(std::min(distance, all.size()));
+}
+
 void InputStream::skip(std::size_t count)
 {
     m_first += count;
@@ -64,10 +82,19 @@ void InputStream::putBack(std::string_view bytes)
     m_offset -= std::ssize(bytes);
 }
 
+void InputStream::skipTo(std::int64_t offset)
+{
+    while (m_offset < offset) {
+        const std::size_t count = peek(std::min(kReadBytes, static_cast<std::size_t>(offset - m_offset))).size();
+        if (count == 0)
+            return;
+        skip(count);
+    }
+}
+
 void InputStream::skipToEnd()
 {
-    while (const std::size_t count = peek(kReadBytes).size())
-        skip(count);
+    skipTo(std::numeric_limits<std::int64_t>::max());
 }
 
 std::size_t InputStream::read(char* into, std::size_t capacity)

@@ -15,20 +15,31 @@ public:
     virtual std::size_t read(char* into, std::size_t capacity) = 0;
     /// The ordinary file that holds exactly these bytes; empty if there is none.
     virtual std::string pathOnDisk() const { return {}; }
+    /// An ordinary file can also be read at any offset, without moving on.
+    virtual bool canReadAt() const { return false; }
+    virtual std::size_t readAt(std::int64_t /*offset*/, char* /*into*/, std::size_t /*capacity*/) { return 0; }
 };
 
 /// Adds look-ahead to a source. Memory grows with the bytes that arrive, never with a length that the input claims.
 class InputStream : public ByteSource {
 public:
+    static constexpr std::size_t kMostPeekedAt = std::size_t{64} << 10;
+
     explicit InputStream(std::unique_ptr<ByteSource> source) : m_source(std::move(source)) {}
 
     /// The next `count` bytes, or all that are left. The view lasts until the next `peek` or `read`.
     std::string_view peek(std::size_t count);
+    /// Up to `kMostPeekedAt` bytes at an offset that is still to come; fewer only at the end. The bytes on the way are
+    /// held in
+    /// memory unless the source is an ordinary file. The view lasts until the next call of any member.
+    std::string_view peekAt(std::int64_t offset, std::size_t count);
     /// Passes over bytes that `peek` has shown.
     void skip(std::size_t count);
     std::size_t read(char* into, std::size_t capacity) override;
     /// Undoes the reading of `bytes`, which must be the last that were read.
     void putBack(std::string_view bytes);
+    /// Passes over all bytes before `offset`, or over as many as there are.
+    void skipTo(std::int64_t offset);
     /// Passes over all that is left.
     void skipToEnd();
     std::string pathOnDisk() const override { return m_source->pathOnDisk(); }
@@ -51,6 +62,9 @@ private:
     std::size_t m_last = 0;
     std::int64_t m_offset = 0;
     bool m_ended = false;
+    /// What `peekAt` read last.
+    std::string m_ahead;
+    std::int64_t m_aheadOffset = 0;
 };
 
 } // namespace opscope

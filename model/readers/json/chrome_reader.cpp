@@ -6,12 +6,9 @@
 #include "readers/json/batch_repair.h"
 #include "readers/json/event_bounds.h"
 #include "readers/json/event_sink.h"
+#include "readers/trace/batch_work.h"
 
 #include <fmt/format.h>
-
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
 namespace opscope {
 namespace {
@@ -139,7 +136,7 @@ public:
     std::string_view deliver(json::EventSink& sink, Notes& notes)
     {
         notes.addAll(m_notes);
-        sink.add(m_parser, m_strings, offset - 1);
+        sink.add(m_parser, offset - 1);
         return text().substr(m_repaired.usedBytes);
     }
     bool closesArray() const { return m_repaired.closesArray; }
@@ -164,13 +161,13 @@ private:
     std::string m_buffer = "[";
     std::size_t m_size = 0;
     json::EventParser m_parser;
-    json::EventSink::StringMap m_strings;
+
     json::RepairedBatch m_repaired;
     Notes m_notes;
 };
 
-/// Threads take turns to cut a batch off the stream, parse it on their own, and take turns again, in the same order,
-/// to deliver it. A cut is a guess; after a wrong one the next batch is parsed again with what was left over.
+/// Reads the list of events in batches. A cut between two batches is a guess; after a wrong one the next batch is
+/// parsed again with what was left over.
 class Pipeline {
 public:
     Pipeline(InputStream& stream, Events& events, json::EventSink& sink, const ReadSettings& settings)
@@ -180,21 +177,8 @@ public:
 
     void run()
     {
-        constexpr unsigned kMostThreads = 6;
         const bool isSmall = m_stream.peek(m_settings.batchBytes).size() < m_settings.batchBytes;
-        const unsigned count =
-            m_settings.threads > 0 ? m_settings.threads : std::min(std::thread::hardware_concurrency(), kMostThreads);
-        {
-            std::vector<std::jthread> helpers;
-            try {
-                while (!isSmall && helpers.size() + 1 < count)
-                    helpers.emplace_back([this] { work(); });
-            } catch (const std::system_error&) { // Fewer threads give the same result.
-            }
-            work();
-        }
-        if (m_failure)
-            std::rethrow_exception(m_failure);
+        workInBatches(m_settings, isSmall, [this] { return std::make_unique<Worker>(*this); });
         if (m_closed)
             m_stream.putBack(m_leftOver + m_uncut);
     }
@@ -203,47 +187,36 @@ public:
     bool closedEvents() const { return m_closed; }
 
 private:
-    void work()
-    {
-        try {
-            Batch batch(m_settings.keepArguments);
-            for (std::size_t turn = 0; cut(batch, turn);) {
-                const bool parsed = parseOnSpeculation(batch);
-                std::unique_lock lock(m_turnMutex);
-                m_turnChanged.wait(lock, [&] { return m_turn == turn || m_failure; });
-                if (m_failure)
-                    return;
-                deliver(batch, parsed);
-                ++m_turn;
-                m_turnChanged.notify_all();
+    class Worker : public BatchWorker {
+    public:
+        explicit Worker(Pipeline& pipeline) : m_pipeline(pipeline), m_batch(pipeline.m_settings.keepArguments) {}
+
+        bool cut() override { return m_pipeline.cut(m_batch); }
+        /// A batch that starts inside a string can seem to break a limit, so a failure must wait for its turn.
+        void parse() override
+        {
+            try {
+                m_batch.parse();
+                m_isParsed = true;
+            } catch (const FileError&) {
+                m_isParsed = false;
             }
-        } catch (...) {
-            const std::lock_guard lock(m_turnMutex);
-            if (!m_failure)
-                m_failure = std::current_exception();
-            m_turnChanged.notify_all();
         }
-    }
+        void deliver() override { m_pipeline.deliver(m_batch, m_isParsed); }
 
-    /// A batch that starts inside a string can seem to break a limit, so that must wait for its turn.
-    static bool parseOnSpeculation(Batch& batch)
-    {
-        try {
-            batch.parse();
-            return true;
-        } catch (const FileError&) {
-            return false;
-        }
-    }
+    private:
+        Pipeline& m_pipeline;
+        Batch m_batch;
+        bool m_isParsed = false;
+    };
 
-    bool cut(Batch& batch, std::size_t& turn)
+    bool cut(Batch& batch)
     {
         constexpr std::size_t kLongestBatch = 8 * limits::kMegabyte;
-        const std::lock_guard lock(m_streamMutex);
+
         if (m_streamEnded || m_closed)
             return false;
-        // If reading throws, no other thread may go on with the stream.
-        m_streamEnded = true;
+
         batch.offset = m_stream.offset() - static_cast<std::int64_t>(m_uncut.size());
         batch.assign(m_uncut);
         batch.end = BatchEnd::Anything;
@@ -263,20 +236,8 @@ private:
         m_uncut = batch.text().substr(size);
         batch.resize(size);
         m_streamEnded = batch.end == BatchEnd::EndOfFile;
-        turn = m_cutCount++;
-        return true;
-    }
 
-    /// The first twentieth of a file tells about how many events the rest holds.
-    void reserveOnce()
-    {
-        constexpr int kSamplePercent = 5;
-        constexpr double kWantedPercent = 110;
-        const int percent = m_events.builder.progress().percent();
-        if (m_reserved || percent < kSamplePercent)
-            return;
-        m_reserved = true;
-        m_events.reserve(kWantedPercent / percent);
+        return true;
     }
 
     void deliver(Batch& batch, bool parsed)
@@ -299,7 +260,7 @@ private:
             batch.parse();
         m_leftOver = batch.deliver(m_sink, m_events.builder.notes());
         m_retrySize = 2 * m_leftOver.size();
-        reserveOnce();
+        m_events.reserveForRest();
         m_closed = batch.closesArray();
     }
 
@@ -308,18 +269,14 @@ private:
     json::EventSink& m_sink;
     const ReadSettings& m_settings;
 
-    std::mutex m_streamMutex;
+    // These two belong to the thread that cuts, and the next two to the one that delivers.
     std::string m_uncut;
-    std::size_t m_cutCount = 0;
+
     bool m_streamEnded = false;
 
-    std::mutex m_turnMutex;
-    std::condition_variable m_turnChanged;
-    std::size_t m_turn = 0;
-    std::exception_ptr m_failure;
     std::string m_leftOver;
     std::size_t m_retrySize = 0;
-    bool m_reserved = false;
+
     /// Set in a thread's turn, and read by those that cut.
     std::atomic<bool> m_closed = false;
 };

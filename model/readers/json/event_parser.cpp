@@ -99,6 +99,39 @@ bool beginsSlice(char phase)
     return phase == 'X' || phase == 'B' || phase == 'b' || phase == 'S';
 }
 
+/// A trace has millions of arguments with a few dozen names, so this remembers their keys without hashing each name
+/// whole.
+class RecentKeys {
+public:
+    /// The result lasts until the next call.
+    const KeysOfArgument& of(std::string_view name)
+    {
+        Slot& slot = m_slots[name.empty() ? 0 : slotOf(name)];
+        if (slot.name != name) {
+            slot.name = name;
+            slot.keys = keysOfArgument(slot.name);
+        }
+        return slot.keys;
+    }
+
+private:
+    static constexpr std::size_t kSlotCount = 509;
+
+    struct Slot {
+        std::string name;
+        KeysOfArgument keys;
+    };
+
+    static std::size_t slotOf(std::string_view name)
+    {
+        const auto byteAt = [&](std::size_t at) { return std::size_t{static_cast<unsigned char>(name[at])}; };
+        return (name.size() | byteAt(0) << 8 | byteAt(name.size() / 2) << 16 | byteAt(name.size() - 1) << 24) %
+               kSlotCount;
+    }
+
+    std::array<Slot, kSlotCount> m_slots;
+};
+
 /// How deep the values of an event's fields, and those of its arguments, lie in brackets.
 constexpr std::size_t kFieldDepth = 2;
 constexpr std::size_t kArgumentDepth = 3;
@@ -116,6 +149,8 @@ public:
         batch.events.clear();
         batch.counterValues.clear();
         batch.facts.clear();
+        strings.beginBatch();
+        m_lastCategory = m_lastProcess = m_lastThread = {};
         m_packer = {};
         m_text = text;
         m_hasEscapes = text.find('\\') != kNowhere;
@@ -137,7 +172,7 @@ public:
     }
 
     ParsedBatch batch;
-    StringPool strings;
+    LocalStrings strings;
 
 private:
     struct Argument {
@@ -249,7 +284,7 @@ private:
     /// Keeps an argument as a fact of the event, if it is one that some reader uses.
     void addFact(std::string_view name, std::string_view written)
     {
-        const KeysOfArgument keys = keysOfArgument(name);
+        const KeysOfArgument& keys = m_recentKeys.of(name);
         if (!keys.isWanted())
             return;
         const std::string_view content = contentOf(written);
@@ -380,6 +415,7 @@ private:
         }
     }
 
+    RecentKeys m_recentKeys;
     bool m_keepArguments;
     ondemand::parser m_parser;
     ondemand::document m_document;
@@ -411,7 +447,7 @@ ParsedBatch& EventParser::batch()
     return m_walker->batch;
 }
 
-const StringPool& EventParser::strings() const
+LocalStrings& EventParser::strings()
 {
     return m_walker->strings;
 }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "profile/argument_store.h"
-#include "profile/string_pool.h"
-#include "readers/trace/facts.h"
+#include "readers/trace/local_strings.h"
 
 namespace opscope::json {
 
@@ -54,7 +53,7 @@ struct ParsedBatch {
     ArgumentStore::Block arguments;
 };
 
-/// Parses arrays of trace events. One for each thread; its strings outlast the batches.
+/// Parses arrays of trace events. Each thread has its own.
 class EventParser {
 public:
     /// How many readable bytes must follow the text.
@@ -66,7 +65,7 @@ public:
     /// Returns false unless `text` is exactly one valid array of objects. Throws `FileError` past a limit.
     bool parse(std::string_view text);
     ParsedBatch& batch();
-    const StringPool& strings() const;
+    LocalStrings& strings();
 
 private:
     class Walker;

@@ -31,23 +31,9 @@ bool isDeviceCategory(std::string_view category)
 
 } // namespace
 
-StringId EventSink::global(StringId local)
-{
-    if (!local)
-        return local;
-    StringId& known = m_strings->grownTo(local);
-    if (!known)
-        known = m_builder.intern(m_parser->strings()[local]);
-    return known;
-}
-
 FactsId EventSink::factsOf(const ParsedEvent& event)
 {
-    m_parser->batch().facts.forEach(event.facts, [&](KeyId key, std::int64_t value) {
-        if (holdsText(key))
-            value = global(StringId(static_cast<std::size_t>(value))).index;
-        m_events.facts.add(key, value);
-    });
+    m_strings->copyFacts(m_parser->batch().facts, event.facts, m_events.facts, m_builder);
     return m_events.facts.finish();
 }
 
@@ -237,10 +223,10 @@ void EventSink::addEvent(const ParsedEvent& event)
         addMark(event, phase == 'O' ? Mark::Kind::Snapshot : Mark::Kind::Instant, *time);
 }
 
-void EventSink::add(EventParser& parser, StringMap& strings, std::int64_t offset)
+void EventSink::add(EventParser& parser, std::int64_t offset)
 {
     m_parser = &parser;
-    m_strings = &strings;
+    m_strings = &parser.strings();
     ParsedBatch& batch = parser.batch();
     m_firstArguments = m_builder.addArguments(std::move(batch.arguments));
     auto counterValue = batch.counterValues.begin();

@@ -12,13 +12,10 @@ namespace opscope::json {
 /// puts times on one clock.
 class EventSink {
 public:
-    /// Maps the ids of one parser's strings to the profile's.
-    using StringMap = Column<StringId, StringId>;
-
     explicit EventSink(Events& events) : m_events(events), m_builder(events.builder) {}
 
     /// `offset` is where the batch stands in the file.
-    void add(EventParser& parser, StringMap& strings, std::int64_t offset);
+    void add(EventParser& parser, std::int64_t offset);
     /// Closes what is still open and sets the clock. `baseNanos` is the epoch time that timestamps count from.
     void finish(std::int64_t baseNanos);
     std::int64_t eventCount() const { return m_eventCount; }
@@ -47,7 +44,7 @@ private:
     void addCounterValue(const ParsedEvent& event, const CounterValue& value);
     std::optional<Time> timeOf(Micros micros);
     Remainder& remainderOf(RunId run);
-    StringId global(StringId local);
+    StringId global(StringId local) { return m_strings->inProfile(local, m_builder); }
     FactsId factsOf(const ParsedEvent& event);
     std::uint32_t processOf(StringId id);
     LaneId laneOf(const ParsedEvent& event);
@@ -60,7 +57,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     EventParser* m_parser = nullptr;
-    StringMap* m_strings = nullptr;
+    LocalStrings* m_strings = nullptr;
     std::int64_t m_eventOffset = 0;
     std::int64_t m_eventCount = 0;
     std::int64_t m_metadataCount = 0;

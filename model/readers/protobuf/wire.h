@@ -16,8 +16,11 @@ struct Damaged : FileError {
 
 enum class Type : std::uint8_t { Varint = 0, Fixed64 = 1, Bytes = 2, Fixed32 = 5 };
 
+/// A tag and a length are each a varint of at most ten bytes.
+inline constexpr std::size_t kLongestHeaderBytes = 24;
+
 /// Takes a varint off the front of `rest`. Returns false if `rest` ends inside it.
-inline bool takeVarint(std::string_view& rest, std::uint64_t& value)
+[[gnu::always_inline]] inline bool takeVarint(std::string_view& rest, std::uint64_t& value)
 {
     // Each byte holds seven bits of the value, lowest first, and its top bit says that another byte follows.
     constexpr std::size_t kLongestBytes = 10;
@@ -99,7 +102,7 @@ public:
     /// If `cut`, the bytes may end anywhere.
     explicit Message(std::string_view bytes, bool cut = false) : m_rest(bytes), m_cut(cut) {}
 
-    Message begin() const
+    [[gnu::always_inline]] Message begin() const
     {
         Message iterator = *this;
         ++iterator;
@@ -108,7 +111,7 @@ public:
     static End end() { return {}; }
     bool operator==(End) const { return m_field.number == 0; }
     const Field& operator*() const { return m_field; }
-    void operator++()
+    [[gnu::always_inline]] void operator++()
     {
         if (m_rest.empty()) {
             m_field.number = 0;

@@ -10,12 +10,10 @@ constexpr std::string_view kRestLost = "the encoding is damaged; what follows th
 
 } // namespace
 
-void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
+void streamFields(InputStream& stream, Notes& notes, const FieldUser& use, const StreamedField& streamed)
 {
-    // A tag and a length are each a varint of at most ten bytes.
-    constexpr std::size_t kHeaderBytes = 24;
-
-    for (std::string_view head = stream.peek(kHeaderBytes); !head.empty(); head = stream.peek(kHeaderBytes)) {
+    for (std::string_view head = stream.peek(kLongestHeaderBytes); !head.empty();
+         head = stream.peek(kLongestHeaderBytes)) {
         const std::int64_t offset = stream.offset();
         Field field;
         std::string_view rest = head;
@@ -29,18 +27,22 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use)
             return;
         }
         stream.skip(head.size() - rest.size());
-        if (field.type == Type::Bytes) {
-            limits::checkFieldLength(field.value);
-            field.bytes = stream.peek(field.value);
-            field.cut = field.bytes.size() < field.value;
-        }
+        const std::uint64_t length = field.type == Type::Bytes ? field.value : 0;
+        limits::checkFieldLength(length);
+        const std::int64_t endOffset = stream.offset() + static_cast<std::int64_t>(length);
         try {
-            use(field);
+            if (field.number == streamed.number) {
+                streamed.read(endOffset);
+            } else {
+                field.bytes = stream.peek(length);
+                field.cut = field.bytes.size() < length;
+                use(field);
+            }
         } catch (const Damaged&) {
             notes.add(repairs::kDamagedRecord, offset);
         }
-        stream.skip(field.bytes.size());
-        if (field.cut)
+        stream.skipTo(endOffset);
+        if (stream.offset() < endOffset)
             notes.add(kCutShort, stream.offset());
     }
 }

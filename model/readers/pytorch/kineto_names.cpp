@@ -59,13 +59,16 @@ KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
             .looksLikeAnnotation = text::contains(written, "#")};
 }
 
-KinetoNames::Meaning KinetoNames::meaning(RunId run)
+const KinetoNames::Meaning& KinetoNames::meaning(RunId run)
 {
+    static const Meaning kNameless;
     const StringId name = m_events.runs.name[run];
-    Meaning meaning = m_meanings.get(name, [&] { return meaningOf(name); });
-    if (const auto merged = m_typesWithoutCounts.find(name); merged != m_typesWithoutCounts.end())
-        meaning.type = merged->second;
-    return meaning;
+    if (!name)
+        return kNameless;
+    Meaning& known = m_meanings.grownTo(name);
+    if (!known.type)
+        known = meaningOf(name);
+    return known;
 }
 
 void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
@@ -76,8 +79,12 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
     };
     std::size_t markedStepCount = 0;
     std::map<StringId, std::size_t> runCounts;
-    for (const RunId run : annotations)
-        ++(meaning(run).step ? markedStepCount : runCounts[m_events.runs.name[run]]);
+    for (const RunId run : annotations) {
+        if (meaning(run).step)
+            ++markedStepCount;
+        else if (const StringId name = m_events.runs.name[run])
+            ++runCounts[name];
+    }
     std::map<std::string, Family> families;
     for (const auto& [name, runCount] : runCounts) {
         Family& family = families[withoutCounts(m_builder[name])];
@@ -94,7 +101,7 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
         if (!isServing && !(neverRepeats && fitsSteps && mayNameStep(type)))
             continue;
         for (const StringId name : family.names)
-            m_typesWithoutCounts[name] = m_builder.intern(type);
+            m_meanings[name].type = m_builder.intern(type);
     }
 }
 

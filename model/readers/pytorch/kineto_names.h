@@ -25,7 +25,8 @@ public:
     Role role(RunId run);
     /// For an op or a runtime call.
     OpRole opRole(RunId run);
-    Meaning meaning(RunId run);
+    /// The result lasts until the next call.
+    const Meaning& meaning(RunId run);
     /// Gives annotations whose names differ only in a count of steps one type, such as `iteration *`.
     void mergeCountedAnnotations(const std::vector<RunId>& annotations);
     /// From the `Call stack` argument of old files.
@@ -38,8 +39,8 @@ private:
     ProfileBuilder& m_builder;
     Memo<StringId, Role> m_roles;
     Memo<StringId, bool> m_annotationCategories;
-    Memo<StringId, Meaning> m_meanings;
-    std::map<StringId, StringId> m_typesWithoutCounts;
+    /// One without a type has not been worked out yet.
+    Column<StringId, Meaning> m_meanings;
     Memo<StringId, StackId> m_callStacks;
 };
 

@@ -16,7 +16,7 @@ namespace opscope {
 
 /// Even ids hold numbers, and odd ones text.
 using KeyId = std::uint16_t;
-inline constexpr KeyId kNoKey = 0x7FFE;
+inline constexpr KeyId kNoKey = 0xFFE;
 
 inline bool holdsText(KeyId key)
 {

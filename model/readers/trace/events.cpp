@@ -22,26 +22,36 @@ LaneId Events::addLane(const Thread& thread, StringId name)
 
 RunId Events::addSlice(const Run& run, StringId category, FactsId sliceFacts)
 {
-    m_details.push_back({category, sliceFacts});
-    return builder.addRun(run);
+    const RunId id = builder.addRun(run);
+    m_categories.set(id, category);
+    m_factsOfRuns.set(id, sliceFacts);
+    return id;
 }
 
-void Events::reserve(double factor)
+void Events::reserveForRest()
 {
+    constexpr int kSamplePercent = 5;
+    // Room that stays unused takes no memory, whereas too little means copying everything once more.
+    constexpr double kWantedPercent = 140;
+    const int percent = builder.progress().percent();
+    if (m_hasReserved || percent < kSamplePercent)
+        return;
+    m_hasReserved = true;
+    const double factor = kWantedPercent / percent;
     const auto grown = [factor](std::size_t size) {
         return static_cast<std::size_t>(static_cast<double>(size) * factor);
     };
     builder.reserveRuns(grown(runs.size()));
-    m_details.reserve(grown(m_details.size()));
+    facts.reserve(factor);
     marks.reserve(grown(marks.size()));
 }
 
 void Events::sort()
 {
-    std::vector<RunId> order = builder.sortRuns(m_firstRun, m_firstLane);
-    for (RunId& run : order)
-        run.index -= m_firstRun;
-    reorder(m_details, 0, order);
+    if (const std::vector<RunId> order = builder.sortRuns(m_firstRun, m_firstLane); !order.empty()) {
+        reorder(m_categories, m_firstRun, order);
+        reorder(m_factsOfRuns, m_firstRun, order);
+    }
     for (const LaneId id : lanes()) {
         if (!lane(id).name)
             builder.nameLane(id, builder.intern(fmt::format("thread {}", builder[thread(id).id])));
@@ -92,7 +102,7 @@ void Events::addText(RunId run, const TextKey& key, StringId value)
     // An event's facts lie side by side, so they are copied to the end, where there is room for one more.
     facts.forEach(factsOf(run), [&](KeyId earlierKey, std::int64_t earlier) { facts.add(earlierKey, earlier); });
     facts.add(key.id, value.index);
-    m_details[run.index - m_firstRun].facts = facts.finish();
+    m_factsOfRuns.set(run, facts.finish());
 }
 
 FrameId Events::frame(StringId frameName)

@@ -72,8 +72,9 @@ public:
 
     LaneId addLane(const Thread& thread, StringId name);
     RunId addSlice(const Run& run, StringId category, FactsId sliceFacts);
-    /// Makes room for `factor` times as many slices and marks as there are, which saves copying them as they grow.
-    void reserve(double factor);
+    /// Call it now and then while reading. Once a part of the file has been read, it makes room for the events that the
+    /// rest is likely to hold, which saves copying them as they grow.
+    void reserveForRest();
     /// Puts the slices in the order of `Runs::sortFrom`, which every mapping needs, and tells each lane its own.
     void sort();
     /// Applies the mapping, and the passes that all traces share, to the sorted slices.
@@ -89,15 +90,18 @@ public:
     std::string processName(LaneId id) const;
 
     std::string_view name(RunId run) const { return builder[runs.name[run]]; }
-    StringId category(RunId run) const { return m_details[run.index - m_firstRun].category; }
-    FactsId factsOf(RunId run) const { return m_details[run.index - m_firstRun].facts; }
-    std::optional<std::int64_t> number(RunId run, const NumberKey& key) const
+    StringId category(RunId run) const { return m_categories[run]; }
+    FactsId factsOf(RunId run) const { return m_factsOfRuns[run]; }
+    [[gnu::always_inline]] std::optional<std::int64_t> number(RunId run, const NumberKey& key) const
     {
-        return facts.number(factsOf(run), key);
+        return facts.mayHave(key.id) ? facts.number(factsOf(run), key) : std::nullopt;
     }
     /// A size in bytes. One that is negative, as one past 63 bits seems to be, is 0 with a note.
     std::optional<std::int64_t> size(RunId run, const NumberKey& key) const;
-    StringId textId(RunId run, const TextKey& key) const { return facts.text(factsOf(run), key); }
+    [[gnu::always_inline]] StringId textId(RunId run, const TextKey& key) const
+    {
+        return facts.mayHave(key.id) ? facts.text(factsOf(run), key) : StringId();
+    }
     std::string_view text(RunId run, const TextKey& key) const { return builder[textId(run, key)]; }
     /// Gives the slice one more argument.
     void addText(RunId run, const TextKey& key, StringId value);
@@ -110,14 +114,11 @@ public:
     void placeOtherLanes(DeviceRole role);
 
 private:
-    struct Detail {
-        StringId category;
-        FactsId facts;
-    };
-
     std::uint32_t m_firstRun;
     std::uint32_t m_firstLane;
-    std::vector<Detail> m_details;
+    bool m_hasReserved = false;
+    SparseColumn<RunId, StringId> m_categories;
+    SparseColumn<RunId, FactsId> m_factsOfRuns;
     std::vector<Thread> m_threads;
     Memo<StringId, FrameId> m_frames;
     std::map<std::tuple<RankId, std::string, DeviceRole>, DeviceId> m_devices;

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// Reads an XSpace into `events`, a plane at a time, and returns the name of its host, if it states one.
+/// Reads an XSpace into `events`, and returns the name of its host, if it states one.
 std::string readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings);
 
 } // namespace opscope

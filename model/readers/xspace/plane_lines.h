@@ -1,0 +1,20 @@
+#pragma once
+
+#include "readers/read_settings.h"
+#include "readers/trace/events.h"
+#include "readers/xspace/plane_kinds.h"
+#include "readers/xspace/plane_outline.h"
+
+namespace opscope::xspace {
+
+/// The slices of one line. Their starts count from its base.
+struct LineSlices {
+    std::int64_t baseNanos = 0;
+    IdRange<RunId> runs;
+};
+
+/// Reads a plane's lines on all cores, as threads of the last process of `events`. Returns those that have slices.
+std::vector<LineSlices> readLines(InputStream& stream, const PlaneOutline& outline, const PlaneKinds& kinds,
+                                  Events& events, const ReadSettings& settings);
+
+} // namespace opscope::xspace
