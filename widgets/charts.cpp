@@ -11,8 +11,11 @@
 
 namespace opscope {
 
-BarChart::BarChart(std::vector<Bar> bars, QWidget* parent) : QWidget(parent), m_bars(std::move(bars))
+BarChart::BarChart(std::vector<Bar> bars, std::function<Caption(int)> captionOf, QWidget* parent)
+    : QWidget(parent), m_bars(std::move(bars)), m_captionOf(std::move(captionOf))
 {
+    for (const Bar& bar : m_bars)
+        m_highest = std::max(m_highest, bar.value);
     setFixedHeight(fontMetrics().height() * 7);
     setFocusPolicy(Qt::TabFocus);
     setCursor(Qt::PointingHandCursor);
@@ -36,40 +39,63 @@ bool BarChart::event(QEvent* event)
         return QWidget::event(event);
     const auto* help = static_cast<QHelpEvent*>(event);
     if (const int position = barAt(help->pos().x()); position >= 0) {
-        const Bar& bar = m_bars[static_cast<std::size_t>(position)];
-        QToolTip::showText(help->globalPos(), tooltipFor(bar.label + ": " + bar.valueText), this);
+        const Caption caption = m_captionOf(position);
+        QToolTip::showText(help->globalPos(), tooltipFor(caption.label + ": " + caption.valueText), this);
     }
     return true;
 }
 
+QRectF BarChart::shapeOf(int position) const
+{
+    const int linePx = fontMetrics().height();
+    const QRectF column = columnOf(position);
+    const double gapPx = column.width() > 4 ? column.width() / 8 : 0;
+    const double value = m_bars[static_cast<std::size_t>(position)].value;
+    const double barPx = std::max(1.0, (height() - 2 * linePx - 4) * value / m_highest);
+    return {column.left() + gapPx, height() - linePx - 2 - barPx, std::max(1.0, column.width() - 2 * gapPx), barPx};
+}
+
+void BarChart::paintCaptions(QPainter& painter) const
+{
+    const int count = static_cast<int>(m_bars.size());
+    if (columnOf(0).width() <= fontMetrics().horizontalAdvance("000.00ms")) {
+        const QRectF all = columnOf(0) | columnOf(count - 1);
+        painter.setPen(colors::mutedText());
+        painter.drawText(all, Qt::AlignLeft | Qt::AlignBottom, m_captionOf(0).label);
+        painter.drawText(all, Qt::AlignRight | Qt::AlignBottom, m_captionOf(count - 1).label);
+        return;
+    }
+    const int linePx = fontMetrics().height();
+    for (int position = 0; position < count; ++position) {
+        const QRectF column = columnOf(position);
+        const Caption caption = m_captionOf(position);
+        const bool isChosen = m_bars[static_cast<std::size_t>(position)].isChosen;
+        painter.setPen(isChosen ? palette().color(QPalette::Text) : colors::mutedText());
+        painter.drawText(column, Qt::AlignHCenter | Qt::AlignBottom, caption.label);
+        painter.drawText(QRectF(column.left(), shapeOf(position).top() - linePx, column.width(), linePx),
+                         Qt::AlignCenter, caption.valueText);
+    }
+}
+
 void BarChart::paintEvent(QPaintEvent* /*event*/)
 {
+    if (m_bars.empty())
+        return;
     QPainter painter(this);
-    const int linePx = fontMetrics().height();
-    double highest = 1e-9;
-    for (const Bar& bar : m_bars)
-        highest = std::max(highest, bar.value);
-    for (int position = 0; position < std::ssize(m_bars); ++position) {
-        const Bar& bar = m_bars[static_cast<std::size_t>(position)];
-        const QRectF column = columnOf(position);
-        const double gapPx = column.width() > 4 ? column.width() / 8 : 0;
-        const double barPx = std::max(1.0, (height() - 2 * linePx - 4) * bar.value / highest);
-        const QRectF shape(column.left() + gapPx, height() - linePx - 2 - barPx,
-                           std::max(1.0, column.width() - 2 * gapPx), barPx);
-        painter.fillRect(shape,
-                         colors::tinted(bar.isFlagged ? colors::warning() : colors::accent(), bar.isChosen ? 1 : 0.55));
-        painter.setPen(bar.isChosen ? palette().color(QPalette::Text) : colors::mutedText());
-        if (column.width() > fontMetrics().horizontalAdvance("000.00ms")) {
-            painter.drawText(column, Qt::AlignHCenter | Qt::AlignBottom, bar.label);
-            painter.drawText(QRectF(column.left(), shape.top() - linePx, column.width(), linePx), Qt::AlignCenter,
-                             bar.valueText);
-        } else if (position == 0 || position + 1 == std::ssize(m_bars)) {
-            painter.drawText(QRectF(0, 0, column.right() + (position == 0 ? 200 : 0), height()),
-                             (position == 0 ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignBottom, bar.label);
-        }
-        if (hasFocus() && position == m_focused)
-            painter.drawRect(column.adjusted(0, 0, -1, -1));
+    // Of the bars that share a pixel, the one that stands out most is drawn.
+    const auto prominence = [](const Bar& bar) { return std::tuple(bar.isChosen, bar.isFlagged, bar.value); };
+    const auto barsPerPx = std::max<std::ptrdiff_t>(1, std::ssize(m_bars) / std::max(width(), 1));
+    for (auto first = m_bars.begin(); first != m_bars.end();) {
+        const auto last = first + std::min(barsPerPx, m_bars.end() - first);
+        const auto bar = std::ranges::max_element(first, last, {}, prominence);
+        painter.fillRect(
+            shapeOf(static_cast<int>(bar - m_bars.begin())),
+            colors::tinted(bar->isFlagged ? colors::warning() : colors::accent(), bar->isChosen ? 1 : 0.55));
+        first = last;
     }
+    paintCaptions(painter);
+    if (hasFocus())
+        painter.drawRect(columnOf(m_focused).adjusted(0, 0, -1, -1));
 }
 
 void BarChart::mousePressEvent(QMouseEvent* event)

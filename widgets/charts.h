@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include <functional>
 #include <vector>
 
 namespace opscope {
@@ -13,13 +14,17 @@ class BarChart : public QWidget {
 public:
     struct Bar {
         double value = 0;
-        QString label;
-        QString valueText;
         bool isFlagged = false;
         bool isChosen = false;
     };
 
-    explicit BarChart(std::vector<Bar> bars, QWidget* parent = nullptr);
+    struct Caption {
+        QString label;
+        QString valueText;
+    };
+
+    /// There may be a hundred thousand bars, so `captionOf` is asked only for those whose caption is shown.
+    BarChart(std::vector<Bar> bars, std::function<Caption(int position)> captionOf, QWidget* parent = nullptr);
 
     /// The whole column that a click on bar `position` may hit.
     QRectF columnOf(int position) const;
@@ -37,7 +42,12 @@ private:
     /// -1 if there is none.
     int barAt(double xPx) const;
 
+    void paintCaptions(QPainter& painter) const;
+    QRectF shapeOf(int position) const;
+
     std::vector<Bar> m_bars;
+    std::function<Caption(int)> m_captionOf;
+    double m_highest = 1e-9;
     int m_focused = 0;
 };
 

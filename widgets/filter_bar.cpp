@@ -1,24 +1,22 @@
 #include "widgets/filter_bar.h"
 
-#include "analysis/step_times.h"
 #include "base/units.h"
-#include "query/period.h"
 #include "widgets/labels.h"
 #include "widgets/option_field.h"
 #include "widgets/qt_text.h"
+#include "widgets/step_box.h"
 #include "widgets/theme.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
 #include <QGridLayout>
-#include <QStandardItemModel>
 #include <QToolButton>
 
 namespace opscope {
 
 FilterBar::FilterBar(const Options& defaults, QWidget* parent)
-    : QWidget(parent), m_defaults(defaults), m_options(defaults), m_step(new QComboBox), m_basis(new QComboBox),
+    : QWidget(parent), m_defaults(defaults), m_options(defaults), m_step(new StepBox), m_basis(new QComboBox),
       m_range(new QToolButton), m_more(new QToolButton), m_morePanel(new QWidget), m_problem(new ElidedLabel)
 {
     auto* layout = new QVBoxLayout(this);
@@ -77,7 +75,7 @@ void FilterBar::buildMainRow(QHBoxLayout* row)
         combo->setObjectName(toQt(option));
         combo->setAccessibleName(title);
         combo->setToolTip(tooltipFor(toQt(findOption(option)->help)));
-        combo->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+
         connect(combo, &QComboBox::activated, this, [=, this] { commit(option, combo->currentData().toString()); });
         row->addWidget(combo);
     };
@@ -153,20 +151,7 @@ void FilterBar::buildMore(QGridLayout* grid)
 
 void FilterBar::setProfile(const Profile& profile)
 {
-    const bool meanIsDefault = Period(profile, {}).choice().kind == StepChoice::Kind::Mean;
-    const auto count = std::ssize(profile.steps);
-    m_step->clear();
-    if (count > 0)
-        m_step->addItem(tr("Mean of %1").arg(countedText(count, "step")), "-1");
-    m_step->addItem(count > 0 ? tr("Sum of all steps") : tr("No steps"), "all");
-    for (const Step& step : profile.steps) {
-        const QString kind = step.kind == StepKind::Plain ? QString() : ", " + toQt(nameOf(step.kind));
-        m_step->addItem(tr("Step %1").arg(step.number) + kind, QString::number(step.number));
-    }
-    if (count > 0 && profile.mean == Mean::PerStep)
-        m_step->addItem(tr("(no step)"), "none");
-    m_step->setEnabled(count > 0);
-    m_step->setProperty("defaultSpelling", meanIsDefault ? "-1" : "all");
+    m_step->setProfile(profile);
     showState();
 }
 
@@ -199,22 +184,7 @@ void FilterBar::showState()
     const auto valueOf = [&](const QObject* control, const Options& options) {
         return toQt(findOption(control->objectName().toStdString())->get(options));
     };
-    QString step = valueOf(m_step, m_options);
-    if (step == "default")
-        step = m_step->property("defaultSpelling").toString();
-    // The sum follows the mean at the head of the list, and what lies outside the steps ends it.
-    const auto* choices = static_cast<QStandardItemModel*>(m_step->model());
-    for (const int position : {1, m_step->count() - 1}) {
-        const QString spelling = m_step->itemData(position).toString();
-        if (m_step->count() < 2 || (spelling != "all" && spelling != "none"))
-            continue;
-        choices->item(position)->setEnabled(!m_isPerStep);
-        if (m_isPerStep && step == spelling)
-            step = m_options.timeRange ? "all" : "-1";
-    }
-    if (m_options.timeRange && step == "-1")
-        step = "all";
-    m_step->setCurrentIndex(std::max(0, m_step->findData(step)));
+    m_step->showChoice(valueOf(m_step, m_options), m_options.timeRange.has_value(), m_isPerStep);
     m_basis->setCurrentIndex(m_basis->findData(valueOf(m_basis, m_options)));
     int moreInUse = 0;
     for (QCheckBox* box : m_switches) {

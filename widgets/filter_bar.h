@@ -15,6 +15,7 @@ class QToolButton;
 namespace opscope {
 
 class OptionField;
+class StepBox;
 
 /// The one filter for all tabs. It applies as the user types; a wrong field is marked and changes nothing.
 class FilterBar : public QWidget {
@@ -50,7 +51,7 @@ private:
     Options m_options;
     std::vector<OptionField*> m_fields;
     std::vector<QCheckBox*> m_switches;
-    QComboBox* m_step;
+    StepBox* m_step;
     QComboBox* m_basis;
     QToolButton* m_range;
     QToolButton* m_more;

@@ -23,7 +23,7 @@ HeatMap::HeatMap(QWidget* parent) : QWidget(parent)
 void HeatMap::setContent(Content content)
 {
     m_content = std::move(content);
-    if (m_focus.x() >= namesAcross().size() || m_focus.y() >= namesDown().size())
+    if (m_focus.x() >= namesAcross().count || m_focus.y() >= namesDown().count)
         m_focus = {};
     update();
 }
@@ -37,7 +37,7 @@ void HeatMap::setCurrentRow(int row)
 double HeatMap::valueAt(QPoint cell) const
 {
     const QPoint at = turned(cell);
-    return m_content.values[static_cast<std::size_t>(at.x() * m_content.columnNames.size() + at.y())];
+    return m_content.values[static_cast<std::size_t>(at.x() * m_content.columnNames.count + at.y())];
 }
 
 QRectF HeatMap::gridArea() const
@@ -49,8 +49,8 @@ QRectF HeatMap::gridArea() const
 QRectF HeatMap::boxAt(QPoint cell) const
 {
     const QRectF area = gridArea();
-    const QSizeF size(area.width() / static_cast<double>(namesAcross().size()),
-                      area.height() / static_cast<double>(namesDown().size()));
+    const QSizeF size(area.width() / static_cast<double>(namesAcross().count),
+                      area.height() / static_cast<double>(namesDown().count));
     return {area.topLeft() + QPointF(cell.x() * size.width(), cell.y() * size.height()), size};
 }
 
@@ -66,13 +66,13 @@ std::optional<QPoint> HeatMap::cellAt(QPointF position) const
     // A narrow cell that stands out can be hit from a little way off.
     constexpr double kReachPx = 2;
     const QRectF first = boxAt({});
-    const auto indexAt = [](double px, double cellPx, qsizetype count) {
-        return std::clamp(static_cast<int>(px / cellPx), 0, static_cast<int>(count) - 1);
+    const auto indexAt = [](double px, double cellPx, int count) {
+        return std::clamp(static_cast<int>(px / cellPx), 0, count - 1);
     };
     const auto cellNear = [&](double offsetPx) {
         const QPointF within = position - first.topLeft();
-        return QPoint(indexAt(within.x() + offsetPx, first.width(), namesAcross().size()),
-                      indexAt(within.y(), first.height(), namesDown().size()));
+        return QPoint(indexAt(within.x() + offsetPx, first.width(), namesAcross().count),
+                      indexAt(within.y(), first.height(), namesDown().count));
     };
     const auto prominence = [&](QPoint cell) { return std::fmax(std::abs(valueAt(cell) - m_content.usual), 0); };
     QPoint best = cellNear(0);
@@ -98,7 +98,7 @@ QColor HeatMap::colorOf(double value) const
 QImage HeatMap::cellsAsImage() const
 {
     // Each pixel of it is drawn at least two wide, so that one odd cell among a thousand shows.
-    const QSize cells(static_cast<int>(namesAcross().size()), static_cast<int>(namesDown().size()));
+    const QSize cells(namesAcross().count, namesDown().count);
     const QSize size = cells.boundedTo((gridArea().size() / 2).toSize()).expandedTo({1, 1});
     std::vector<double> strongest(static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height()),
                                   NAN);
@@ -128,14 +128,14 @@ void HeatMap::paintNames(QPainter& painter) const
     };
     painter.setPen(colors::mutedText());
     const int across = static_cast<int>(std::ceil(4.5 * linePx / first.width()));
-    for (int x = 0; x + across <= namesAcross().size(); x += across) {
+    for (int x = 0; x + across <= namesAcross().count; x += across) {
         const QRectF box(boxAt({x, 0}).left(), 2, across * first.width(), linePx);
-        painter.drawText(box, across == 1 ? Qt::AlignCenter : Qt::AlignLeft, elided(namesAcross()[x], box.width()));
+        painter.drawText(box, across == 1 ? Qt::AlignCenter : Qt::AlignLeft, elided(namesAcross().at(x), box.width()));
     }
     const int down = static_cast<int>(std::ceil(linePx / first.height()));
-    for (int y = 0; y + down <= namesDown().size(); y += down) {
+    for (int y = 0; y + down <= namesDown().count; y += down) {
         const QRectF box(0, boxAt({0, y}).top(), first.left() - 6, std::max<double>(first.height(), linePx));
-        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, elided(namesDown()[y], box.width()));
+        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, elided(namesDown().at(y), box.width()));
     }
 }
 
@@ -146,8 +146,8 @@ void HeatMap::paintValues(QPainter& painter) const
         return;
     const bool fits =
         first.width() > fontMetrics().horizontalAdvance("000.00ms") && first.height() > fontMetrics().height();
-    for (int y = 0; y < namesDown().size(); ++y) {
-        for (int x = 0; x < namesAcross().size(); ++x) {
+    for (int y = 0; y < namesDown().count; ++y) {
+        for (int x = 0; x < namesAcross().count; ++x) {
             painter.setPen(palette().color(QPalette::Base));
             painter.drawRect(boxAt({x, y}));
             painter.setPen(palette().color(QPalette::Text));
@@ -166,10 +166,9 @@ void HeatMap::paintEvent(QPaintEvent* /*event*/)
     painter.drawImage(gridArea(), cellsAsImage());
     paintNames(painter);
     paintValues(painter);
-    if (m_currentRow >= 0 && m_currentRow < m_content.rowNames.size()) {
+    if (m_currentRow >= 0 && m_currentRow < m_content.rowNames.count) {
         painter.setPen(QPen(palette().color(QPalette::Text), 1.5));
-        painter.drawRect(boxOf(m_currentRow, 0) |
-                         boxOf(m_currentRow, static_cast<int>(m_content.columnNames.size()) - 1));
+        painter.drawRect(boxOf(m_currentRow, 0) | boxOf(m_currentRow, m_content.columnNames.count - 1));
     }
     if (hasFocus()) {
         painter.setPen(QPen(palette().color(QPalette::Text), 1, Qt::DotLine));
@@ -184,9 +183,10 @@ bool HeatMap::event(QEvent* event)
     const auto* help = static_cast<QHelpEvent*>(event);
     QString text;
     if (const std::optional<QPoint> cell = cellAt(help->pos()); cell && !std::isnan(valueAt(*cell))) {
-        text = tooltipFor(tr("%1, %2: %3\nThe median is %4")
-                              .arg(m_content.rowNames[turned(*cell).x()], m_content.columnNames[turned(*cell).y()],
-                                   m_content.label(valueAt(*cell)), m_content.label(m_content.usual)));
+        text =
+            tooltipFor(tr("%1, %2: %3\nThe median is %4")
+                           .arg(m_content.rowNames.at(turned(*cell).x()), m_content.columnNames.at(turned(*cell).y()),
+                                m_content.label(valueAt(*cell)), m_content.label(m_content.usual)));
     }
     QToolTip::showText(help->globalPos(), text, this);
     return true;
@@ -216,7 +216,7 @@ void HeatMap::keyPressEvent(QKeyEvent* event)
     if (isEnter)
         return choose(event->modifiers());
     const QPoint next = m_focus + kMoves[event->key()];
-    if (QRect(0, 0, static_cast<int>(namesAcross().size()), static_cast<int>(namesDown().size())).contains(next))
+    if (QRect(0, 0, namesAcross().count, namesDown().count).contains(next))
         m_focus = next;
     update();
 }

@@ -1,6 +1,7 @@
 #include "widgets/theme.h"
 
 #include <QApplication>
+#include <QComboBox>
 #include <QPainter>
 #include <QPalette>
 #include <QProxyStyle>
@@ -28,11 +29,22 @@ QPalette paletteOf(bool dark)
     return palette;
 }
 
-/// Fusion outlines a check box darker than the window, which cannot be seen in the dark.
 class Style : public QProxyStyle {
 public:
     Style() : QProxyStyle("fusion") {}
 
+    /// Fusion opens a combo box as a menu, for which it measures every entry. A long one gets a list that scrolls.
+    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                  QStyleHintReturn* data) const override
+    {
+        constexpr int kMostMenuEntries = 40;
+        const auto* box = hint == SH_ComboBox_Popup ? qobject_cast<const QComboBox*>(widget) : nullptr;
+        if (box != nullptr && box->count() > kMostMenuEntries)
+            return 0;
+        return QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    /// Fusion outlines a check box darker than the window, which cannot be seen in the dark.
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override
     {

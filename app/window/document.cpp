@@ -99,9 +99,11 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
 void Document::load(Inputs inputs, Intent intent)
 {
     const bool isExtensible = m_workspace.index() && m_workspace.profile().isMadeOfParts;
+    const QString title = titleOf(pathsOf(inputs));
     m_job->start([inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs()](
                      Progress& progress) { return work(inputs, intent, extensible, progress); },
                  [this](Outcome outcome) { land(std::move(outcome)); });
+    Q_EMIT loading(title);
 }
 
 void Document::reload()
@@ -115,6 +117,7 @@ void Document::reload()
             return outcome;
         },
         [this](Outcome outcome) { land(std::move(outcome)); });
+    Q_EMIT loading(titleOf(pathsOf(m_inputs)));
 }
 
 void Document::loadExportOf(const QString& report, Intent intent)
@@ -122,6 +125,7 @@ void Document::loadExportOf(const QString& report, Intent intent)
     m_job->start([path = report.toStdString(), intent](
                      Progress& progress) { return work({{exportNsightReport(path, progress)}}, intent, {}, progress); },
                  [this](Outcome outcome) { land(std::move(outcome)); });
+    Q_EMIT loading(titleOf({report}));
 }
 
 void Document::land(Outcome outcome)
@@ -172,6 +176,7 @@ void Document::openRanks(const std::vector<std::string>& files, const Link& link
             m_workspace.follow(link);
             Q_EMIT ranksOpened();
         });
+    Q_EMIT loading(titleOf(pathsOf({files})));
 }
 
 void Document::returnToJob()

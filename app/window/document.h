@@ -45,6 +45,8 @@ public:
     LatestJob& job() const { return *m_job; }
 
 Q_SIGNALS:
+    /// The job has started to read these files.
+    void loading(const QString& title);
     /// `remark` says what was read beyond what the user named; it may be empty.
     void loaded(opscope::Document::Intent intent, const QString& remark);
     void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);

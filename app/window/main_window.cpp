@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 #include "views/details/details_panel.h"
+#include "views/loading_strip.h"
 #include "views/summary/summary_page.h"
 #include "views/tables/report_tree.h"
 #include "views/tables/table_page.h"
@@ -122,7 +123,9 @@ void MainWindow::buildCentre()
     m_messages->setObjectName("messages");
     m_notes->setObjectName("notes");
     auto* top = new QWidget;
-    stackTightly(top, {m_filterBar, new WhatIfStrip(m_workspace), m_messages, m_notes});
+    auto* loading = new LoadingStrip(m_document->job());
+    connect(m_document, &Document::loading, loading, &LoadingStrip::follow);
+    stackTightly(top, {m_filterBar, loading, new WhatIfStrip(m_workspace), m_messages, m_notes});
     // As a dock the filter bar spans the details too.
     auto* band = new QDockWidget;
     band->setObjectName("filterBand");

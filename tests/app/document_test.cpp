@@ -12,6 +12,8 @@
 #include <QTabBar>
 #include <QToolButton>
 
+#include <QComboBox>
+#include <sys/stat.h>
 #include <thread>
 
 using namespace opscope;
@@ -147,6 +149,41 @@ private Q_SLOTS:
                 button->click();
         }
         QTRY_VERIFY(!driver.window->isVisible());
+    }
+
+    void aLongLoadShowsItsNameAndCanBeCancelled()
+    {
+        const WindowDriver driver;
+        driver.open("odd/clean.json");
+        const QString pipe = driver.folder.filePath("<b>slow.json");
+        QCOMPARE(::mkfifo(qPrintable(pipe), 0600), 0);
+        driver.window->open({pipe});
+        const auto* heading = driver.find<QLabel>("loadingHeading");
+        QTRY_VERIFY(heading->isVisible());
+        QCOMPARE(heading->text(), "Opening <b>slow.json");
+        QCOMPARE(heading->textFormat(), Qt::PlainText);
+        driver.click(driver.find<QWidget>("cancelLoad"));
+        QVERIFY(!heading->isVisible());
+        EXPECT_HAS(driver.window->windowTitle(), "clean.json");
+    }
+
+    void anyOfManyStepsCanBeChosen()
+    {
+        const WindowDriver driver(false);
+        std::vector<std::string> events;
+        for (int step = 0; step < 3000; ++step)
+            events.insert(events.end(), {stepMarker(2 * step, 10 * step, 9), hostOp("a", 10 * step + 1, 5)});
+        driver.openContent(trace(events));
+        driver.showTab(&kOpView);
+        auto* box = driver.find<QComboBox>("step");
+        driver.workspace().change({"-step", "5000"});
+        QCOMPARE(box->currentText(), "Step 5000");
+        driver.press(box, Qt::Key_Down);
+        QCOMPARE(driver.report().period, "step 5002");
+        driver.press(box, Qt::Key_End);
+        QCOMPARE(driver.report().period, "outside all steps");
+        driver.showTab(kSummaryTab);
+        QCOMPARE(box->currentText(), "Mean of 3,000 steps");
     }
 
     void exportsNameTheirInputs()

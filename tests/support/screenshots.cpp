@@ -36,8 +36,10 @@ int main(int argc, char** argv)
     driver.showTab(&kScopeView);
     shoot("compare.png");
 
-    driver.open("traces/torch_transformer.pt.trace.json");
+    driver.open("planted/python_loop.json");
     shoot("summary.png");
+
+    driver.open("traces/torch_transformer.pt.trace.json");
     applyTheme(Theme::Dark);
     driver.workspace().change({"-step", "4"});
     driver.showTab(&kOpView);

@@ -268,12 +268,14 @@ private:
         std::vector<BarChart::Bar> bars;
         QStringList outliers;
         for (const StepTime& step : m_summary.steps) {
-            bars.push_back({step.wallMicros, tr("Step %1").arg(step.number), timeText(step.wallMicros), step.isOutlier,
-                            chosen == StepChoice{StepChoice::Kind::One, step.number}});
+            bars.push_back({step.wallMicros, step.isOutlier, chosen == StepChoice{StepChoice::Kind::One, step.number}});
             if (step.isOutlier && outliers.size() < 8)
                 outliers += QString::number(step.number);
         }
-        auto* chart = new BarChart(bars);
+        auto* chart = new BarChart(std::move(bars), [this](int position) {
+            const StepTime& step = m_summary.steps[static_cast<std::size_t>(position)];
+            return BarChart::Caption{tr("Step %1").arg(step.number), timeText(step.wallMicros)};
+        });
         chart->setAccessibleName(tr("Step times. Choose a step."));
         connect(chart, &BarChart::chosen, this, [this, chosen](int position) {
             const std::int64_t number = m_summary.steps[static_cast<std::size_t>(position)].number;

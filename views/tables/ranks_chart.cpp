@@ -75,10 +75,14 @@ private:
                                  .usual = m_heat.medianMicros,
                                  .fullScale = m_heat.fullScaleMicros,
                                  .label = timeText};
-        for (const RankId rank : m_heat.ranks)
-            content.rowNames += shown(m_report->profile().rankName(rank), 60);
-        for (const StepId step : m_heat.steps)
-            content.columnNames += step ? tr("step %1").arg(m_report->profile().steps[step].number) : tr("all");
+        content.rowNames = {static_cast<int>(m_heat.ranks.size()), [this](int row) {
+                                return shown(m_report->profile().rankName(m_heat.ranks[static_cast<std::size_t>(row)]),
+                                             60);
+                            }};
+        content.columnNames = {static_cast<int>(m_heat.steps.size()), [this](int column) {
+                                   const StepId step = m_heat.steps[static_cast<std::size_t>(column)];
+                                   return step ? tr("step %1").arg(m_report->profile().steps[step].number) : tr("all");
+                               }};
         m_map->setContent(std::move(content));
         showFirstRank();
     }

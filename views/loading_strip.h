@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/load_estimate.h"
+
+#include <QElapsedTimer>
+#include <QWidget>
+
+class QProgressBar;
+class QTimer;
+
+namespace opscope {
+
+class ElidedLabel;
+class LatestJob;
+
+/// Shows the name, size, progress and time left of a load that lasts long enough to notice.
+class LoadingStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit LoadingStrip(LatestJob& job, QWidget* parent = nullptr);
+
+    /// Call it when the job has started to load `title`, which is plain text.
+    void follow(const QString& title);
+
+private:
+    void showProgress();
+
+    LatestJob& m_job;
+    ElidedLabel* m_heading;
+    ElidedLabel* m_state;
+    QProgressBar* m_bar;
+    QTimer* m_polling;
+    QElapsedTimer m_sinceStart;
+    QString m_title;
+    LoadEstimate m_estimate;
+};
+
+} // namespace opscope

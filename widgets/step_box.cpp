@@ -1,0 +1,132 @@
+#include "widgets/step_box.h"
+
+#include "analysis/step_times.h"
+#include "query/period.h"
+#include "widgets/qt_text.h"
+
+#include <QAbstractListModel>
+#include <QListView>
+
+namespace opscope {
+
+/// The mean if there are steps, the sum, each step, and then any work outside the steps.
+class StepBox::Entries : public QAbstractListModel {
+public:
+    using QAbstractListModel::QAbstractListModel;
+
+    bool isPerStep = false;
+
+    void setProfile(const Profile& profile)
+    {
+        beginResetModel();
+        m_steps = profile.steps;
+        m_offersStepless = !m_steps.empty() && profile.mean == Mean::PerStep;
+        endResetModel();
+    }
+
+    int rowCount(const QModelIndex& parent = {}) const override
+    {
+        return parent.isValid() ? 0 : steplessRow() + (m_offersStepless ? 1 : 0);
+    }
+
+    QVariant data(const QModelIndex& index, int role) const override
+    {
+        if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::UserRole))
+            return {};
+        const Entry entry = entryAt(index.row());
+        return role == Qt::DisplayRole ? entry.title : entry.spelling;
+    }
+
+    Qt::ItemFlags flags(const QModelIndex& index) const override
+    {
+        const bool isOfWhole = index.row() == sumRow() || index.row() == steplessRow();
+        return isPerStep && isOfWhole && !m_steps.empty() ? Qt::NoItemFlags : QAbstractListModel::flags(index);
+    }
+
+    /// The first row for a spelling that none has.
+    int rowOf(const QString& spelling) const
+    {
+        if (spelling == "all")
+            return sumRow();
+        if (spelling == "none")
+            return m_offersStepless ? steplessRow() : 0;
+        const auto step = std::ranges::lower_bound(m_steps, spelling.toLongLong(), {}, &Step::number);
+        const bool isListed = spelling != "-1" && step != m_steps.end() && step->number == spelling.toLongLong();
+        return isListed ? sumRow() + 1 + static_cast<int>(step - m_steps.begin()) : 0;
+    }
+
+    /// The steps are sorted, so none has a longer number than the last.
+    int longestTitleLength() const
+    {
+        const auto kindLength =
+            std::ranges::any_of(m_steps, [](const Step& step) { return step.kind != StepKind::Plain; })
+                ? std::ssize(nameOf(StepKind::Prefill)) + 2
+                : 0;
+        const auto stepLength = m_steps.empty() ? 0 : tr("Step %1").arg(m_steps.back().number).size() + kindLength;
+        return static_cast<int>(
+            std::max<qsizetype>({entryAt(0).title.size(), entryAt(sumRow()).title.size(), stepLength}));
+    }
+
+private:
+    struct Entry {
+        QString title;
+        QString spelling;
+    };
+
+    int sumRow() const { return m_steps.empty() ? 0 : 1; }
+    int steplessRow() const { return sumRow() + 1 + static_cast<int>(m_steps.size()); }
+
+    Entry entryAt(int row) const
+    {
+        if (row < sumRow())
+            return {tr("Mean of %1").arg(countedText(std::ssize(m_steps), "step")), "-1"};
+        if (row == sumRow())
+            return {m_steps.empty() ? tr("No steps") : tr("Sum of all steps"), "all"};
+        if (row == steplessRow())
+            return {tr("(no step)"), "none"};
+        const Step& step = m_steps[static_cast<std::size_t>(row - sumRow() - 1)];
+        const QString kind = step.kind == StepKind::Plain ? QString() : ", " + toQt(nameOf(step.kind));
+        return {tr("Step %1").arg(step.number) + kind, QString::number(step.number)};
+    }
+
+    std::vector<Step> m_steps;
+    bool m_offersStepless = false;
+};
+
+StepBox::StepBox(QWidget* parent) : QComboBox(parent), m_entries(new Entries(this))
+{
+    // By default the box and its list would each measure every entry.
+    setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
+    setIconSize({0, 0});
+    setModel(m_entries);
+    auto* list = static_cast<QListView*>(view());
+    list->setUniformItemSizes(true);
+    list->setLayoutMode(QListView::Batched);
+    list->setBatchSize(2000);
+}
+
+void StepBox::setProfile(const Profile& profile)
+{
+    m_entries->setProfile(profile);
+    m_defaultSpelling = Period(profile, {}).choice().kind == StepChoice::Kind::Mean ? "-1" : "all";
+    setEnabled(!profile.steps.empty());
+    // Qt allows for the widest letter in each place, and these titles have narrow ones.
+    setMinimumContentsLength(m_entries->longestTitleLength() * fontMetrics().horizontalAdvance('0') /
+                                 fontMetrics().horizontalAdvance('X') -
+                             1);
+}
+
+void StepBox::showChoice(QString spelling, bool hasTimeRange, bool isPerStep)
+{
+    m_entries->isPerStep = isPerStep;
+    if (spelling == "default")
+        spelling = m_defaultSpelling;
+    if (isPerStep && (spelling == "all" || spelling == "none"))
+        spelling = "-1";
+    // A time range turns the mean into a sum.
+    if (hasTimeRange && spelling == "-1")
+        spelling = "all";
+    setCurrentIndex(m_entries->rowOf(spelling));
+}
+
+} // namespace opscope
