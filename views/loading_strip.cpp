@@ -27,6 +27,7 @@ LoadingStrip::LoadingStrip(LatestJob& job, QWidget* parent)
     m_bar->setFixedHeight(fontMetrics().height() / 2);
     auto* cancel = new QPushButton(tr("Cancel"));
     cancel->setObjectName("cancelLoad");
+    cancel->setShortcut(Qt::Key_Escape);
 
     auto* grid = new QGridLayout(this);
     grid->setContentsMargins(12, 10, 12, 10);

@@ -98,8 +98,10 @@ StepBox::StepBox(QWidget* parent) : QComboBox(parent), m_entries(new Entries(thi
     // By default the box and its list would each measure every entry.
     setSizeAdjustPolicy(AdjustToMinimumContentsLengthWithIcon);
     setIconSize({0, 0});
+    setMaxVisibleItems(20);
     setModel(m_entries);
     auto* list = static_cast<QListView*>(view());
+    list->setVerticalScrollBarPolicy(Qt::ScrollBarAsNeeded);
     list->setUniformItemSizes(true);
     list->setLayoutMode(QListView::Batched);
     list->setBatchSize(2000);

@@ -107,7 +107,7 @@ private:
         if (const DeviceEntry* entry = findDevice(m_table, profile(), gpu()))
             return m_table[static_cast<std::size_t>(entry - m_table.data())];
         const std::string name(profile().strings[gpu().model]);
-        return m_table.emplace_back(DeviceEntry{name, "^" + regexFor(name) + "$", gpu().multiprocessors});
+        return m_table.emplace_back(DeviceEntry{name, regexFor(name), gpu().multiprocessors});
     }
 
     void save()

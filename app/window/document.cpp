@@ -205,6 +205,7 @@ void Document::useAsStep(const QString& regex)
             Q_EMIT m_workspace.notice(
                 tr("The recording now has %1.").arg(countedText(std::ssize(profile.steps), "step")));
         });
+    Q_EMIT loading(title());
 }
 
 std::vector<std::string> Document::inputWords() const

@@ -45,7 +45,7 @@ public:
     LatestJob& job() const { return *m_job; }
 
 Q_SIGNALS:
-    /// The job has started to read these files.
+    /// The job has started to read these files, or to find their steps again.
     void loading(const QString& title);
     /// `remark` says what was read beyond what the user named; it may be empty.
     void loaded(opscope::Document::Intent intent, const QString& remark);

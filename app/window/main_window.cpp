@@ -67,7 +67,7 @@ MainWindow::MainWindow()
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     setStatusBar(m_status);
-    m_status->follow(m_document->job(), true);
+
     m_status->follow(m_exporter->job(), true);
     buildCentre();
     buildDetails();

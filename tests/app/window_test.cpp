@@ -1,6 +1,8 @@
 #include "support/expect.h"
+#include "support/simulated_gpu.h"
 #include "support/window_driver.h"
 
+#include "readers/device_file.h"
 #include "views/summary/summary_page.h"
 #include "widgets/charts.h"
 #include "widgets/theme.h"
@@ -131,7 +133,7 @@ private Q_SLOTS:
         driver.open("odd/picture.png");
         EXPECT_HAS(driver.banner("messages"), "picture.png: it is not a profile");
         driver.window->open({path("recorded/seq2seq")});
-        driver.find<QToolButton>("cancel")->click();
+        driver.find<QAbstractButton>("cancelLoad")->click();
         driver.settle();
         QVERIFY(driver.workspace().index() == open);
     }
@@ -321,6 +323,26 @@ private Q_SLOTS:
         QVERIFY(driver.showsColumn("op_types"));
         driver.triggerIn("Named Filters", "convolutions");
         QCOMPARE(driver.workspace().options().showNames, Regexes{".*conv.*"});
+    }
+
+    void settingsAndDevicesOfTheSecondReleaseOpenWhole()
+    {
+        WindowDriver driver;
+        driver.window.reset();
+        writeTo(Settings().fileName(), contentOf(fixture("stored/settings_v1_r2.ini")));
+        const QFileInfo devices(QString::fromStdString(userDevicesPath()));
+        QVERIFY(devices.dir().mkpath("."));
+        writeTo(devices.filePath(), contentOf(fixture("stored/devices_v1_r2.json")));
+        driver.restart();
+        QCOMPARE(Settings().recent(), QList<QStringList>{{"/data/simulated.json"}});
+        driver.openContent(stepOnGpu({{"aten::mm", "[[1000,1000],[1000,1000]]", 20, "c10::Half"}}));
+        // The op does 100 TFLOP/s, and the stored table lowers the peak to 500.
+        QCOMPARE(driver.find<SummaryPage>()->summary()->peaks.devices->front().peaks[NumberType::Fp16], 500.0);
+        driver.showTab(viewNamed("kernels"));
+        QCOMPARE(driver.report().figures.valuesOf(measureWithKey("peak_share"))->whole[ViewTree::root()], 0.2);
+        QVERIFY(!driver.showsColumn("wall_micros"));
+        driver.triggerIn("Named Filters", "matmuls");
+        QCOMPARE(driver.workspace().options().showNames, Regexes{".*gemm.*"});
     }
 
     void theSummaryLeadsToStepsAndEvidence()

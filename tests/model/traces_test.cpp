@@ -305,6 +305,22 @@ private Q_SLOTS:
                  "f.py:3:f:f=12; >m.py:0:g=12");
     }
 
+    void filesOfTheSecondReleaseOpenWhole()
+    {
+        const auto timeline = open("stored/timeline_v1_r2.json");
+        QCOMPARE(notesOf(timeline), "");
+        QCOMPARE(timeline->profile().steps.size(), 3U);
+        QCOMPARE(table(timeline, "kernels", "short_name class accelerator_micros launch_delay_micros occupancy grid"),
+                 (Lines{"ampere_sgemm_128x64_nn | matmul | 600 | 10 | 0.25 | 216x1x1",
+                        "CUDA graph 3 | other | 300 | 10 | - | -",
+                        "elementwise_kernel<relu> | elementwise | 150 | 120 | 0.25 | 216x1x1",
+                        "Memcpy DtoH (Device -> Pageable) | copy | 90 | 0 | - | -",
+                        "Memset (Device) | copy | 15 | 10 | - | -"}));
+        const auto saved = open("stored/saved_v1_r2.tfprof");
+        QCOMPARE(outline(ask(saved, "op -min_micros 1")), "A=41; B=2; C=12; D=14; Split=14");
+        QCOMPARE(outline(ask(saved, "op -min_params 1"), Figure::Parameters), "VariableV2=6");
+    }
+
     void foldersAreSortedIntoRecordings()
     {
         const QTemporaryDir folder;

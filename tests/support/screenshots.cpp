@@ -33,8 +33,11 @@ int main(int argc, char** argv)
     driver.open("traces/torch_transformer_slow.pt.trace.json");
     driver.window->open({QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"))},
                         Document::Intent::Compare);
-    driver.showTab(&kScopeView);
+    driver.settle();
+    // The command in the status bar has the baseline's full path.
+    driver.find<QWidget>("command")->hide();
     shoot("compare.png");
+    driver.find<QWidget>("command")->show();
 
     driver.open("planted/python_loop.json");
     shoot("summary.png");
