@@ -37,7 +37,8 @@ void HeatMap::setCurrentRow(int row)
 double HeatMap::valueAt(QPoint cell) const
 {
     const QPoint at = turned(cell);
-    return m_content.values[static_cast<std::size_t>(at.x() * m_content.columnNames.count + at.y())];
+    const std::int64_t index = std::int64_t{at.x()} * m_content.columnNames.count + at.y();
+    return m_content.values[static_cast<std::size_t>(index)];
 }
 
 QRectF HeatMap::gridArea() const
