@@ -13,11 +13,14 @@ public:
     KernelPlaces(const Profile& profile, const std::vector<AcceleratorUse>& accelerators, const Coverage& coverage)
         : m_profile(profile), m_positions(profile.devices.size())
     {
+        for (const RankId id : profile.ranks.ids()) {
+            const RankCoverage* rank = coverageOfRank(coverage, id);
+            m_windows.push_back(rank != nullptr ? rank->windows() : Windows({}));
+        }
         std::map<StringId, std::size_t> positionOfName;
         for (const AcceleratorUse& use : accelerators) {
-            const RankCoverage* rank = coverageOfRank(coverage, use.rank);
-            positionOfName[use.name] = m_windows.size();
-            m_windows.push_back(rank != nullptr ? rank->windows() : Windows({}));
+            positionOfName[use.name] = m_rankOfAccelerator.size();
+            m_rankOfAccelerator.push_back(use.rank);
         }
         for (const DeviceId device : profile.devices.ids()) {
             if (const auto found = positionOfName.find(profile.devices[device].accelerator);
@@ -35,14 +38,15 @@ public:
     double coveredShare(RunId kernel) const
     {
         const Interval time{m_profile.runs.start[kernel], m_profile.runs.end(kernel)};
-        const Ticks covered = m_windows[*acceleratorOf(kernel)].covered(time);
+        const Ticks covered = m_windows[m_rankOfAccelerator[*acceleratorOf(kernel)]].covered(time);
         return covered == 0 ? 0 : static_cast<double>(covered) / static_cast<double>(time.length());
     }
 
 private:
     const Profile& m_profile;
     Column<DeviceId, std::optional<std::size_t>> m_positions;
-    std::vector<Windows> m_windows;
+    std::vector<RankId> m_rankOfAccelerator;
+    Column<RankId, Windows> m_windows;
 };
 
 } // namespace

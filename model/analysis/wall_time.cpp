@@ -44,12 +44,30 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
     return gaps;
 }
 
+/// What the lanes of one rank are measured against. It grows with the steps, so all of the rank's lanes share one.
+struct RankWindows {
+    Windows all;
+    /// Without the stretches in which an accelerator's work was not recorded.
+    Windows recorded;
+    std::int64_t stepCount = 0;
+};
+
+std::map<RankId, RankWindows> windowsByRank(const Profile& profile, const Coverage& coverage)
+{
+    std::map<RankId, RankWindows> byRank;
+    for (const RankCoverage& rank : coverage) {
+        Windows all = rank.windows();
+        Windows recorded(without(all.all(), profile.ranks[rank.rank].unrecorded));
+        byRank.emplace(rank.rank, RankWindows{std::move(all), std::move(recorded), rank.stepCount()});
+    }
+    return byRank;
+}
+
 AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
-                                  const RankCoverage& covered)
+                                  const RankWindows& ofRank)
 {
     const Runs& runs = profile.runs;
-    const Windows ofRank = covered.windows();
-    const Windows windows(without(ofRank.all(), profile.ranks[device.rank].unrecorded));
+    const Windows& windows = ofRank.recorded;
     std::map<WorkKind, Intervals> byKind;
     std::vector<RunId> work;
     for (const LaneId id : lanes) {
@@ -86,8 +104,8 @@ AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, 
             .copies = busyTicks - eitherTicks,
             .idle = windows.length() - busyTicks,
             .allCommunication = windows.covered(communication),
-            .unrecorded = ofRank.length() - windows.length(),
-            .stepCount = covered.stepCount(),
+            .unrecorded = ofRank.all.length() - windows.length(),
+            .stepCount = ofRank.stepCount,
             .gaps = gapsIn(windows, busy, runs, std::move(work), 1 + kMostIdleWindows / profile.devices.size())};
 }
 
@@ -107,13 +125,13 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Co
         if (std::find(first + lane.runs.first, first + lane.runs.last, RunKind::Accelerator) != first + lane.runs.last)
             recorded.insert(device.accelerator);
     }
+    const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
     std::vector<AcceleratorUse> uses;
     for (const DeviceId id : devicesInOrder(profile)) {
         const Device& device = profile.devices[id];
-        const RankCoverage* covered = coverageOfRank(coverage, device.rank);
-        if (!recorded.contains(device.accelerator) || covered == nullptr)
+        if (!recorded.contains(device.accelerator) || !windows.contains(device.rank))
             continue;
-        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], *covered));
+        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows.at(device.rank)));
         // Several devices, such as its streams, can belong to one accelerator, which is measured only once.
         recorded.erase(device.accelerator);
     }
@@ -124,10 +142,11 @@ std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& co
 {
     const Runs& runs = profile.runs;
     const StringId stepMarker = profile.strings.find(kStepMarkerType);
+    const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
     std::vector<LaneUse> uses;
     for (const LaneId lane : profile.lanes.ids()) {
-        const RankCoverage* covered = coverageOfRank(coverage, profile.devices[profile.lanes[lane].device].rank);
-        if (covered == nullptr)
+        const RankId rank = profile.devices[profile.lanes[lane].device].rank;
+        if (!windows.contains(rank))
             continue;
         Intervals busy;
         for (const RunId run : profile.lanes[lane].runs) {
@@ -136,7 +155,7 @@ std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& co
         }
         if (busy.empty())
             continue;
-        if (const Ticks ticks = covered->windows().covered(unionOf(std::move(busy))); ticks > 0)
+        if (const Ticks ticks = windows.at(rank).all.covered(unionOf(std::move(busy))); ticks > 0)
             uses.push_back({lane, ticks});
     }
     std::stable_sort(uses.begin(), uses.end(), [](const LaneUse& a, const LaneUse& b) { return a.busy > b.busy; });
