@@ -76,6 +76,8 @@ public:
             for (const LaneId lane : m_events.lanes())
                 computeSelfTimes(m_builder, lane);
         });
+        // A load needs the most memory while it adds the allocations.
+        m_events.forgetFactsOfSlices();
         addKinetoMemory(m_events, clues, *m_gpus);
         selfTimes.get();
         addCounters(m_events, false);

@@ -58,6 +58,17 @@ void Events::sort()
     }
 }
 
+void Events::forgetFactsOfSlices()
+{
+    Facts ofMarks;
+    for (Mark& mark : marks) {
+        facts.forEach(mark.facts, [&](KeyId key, std::int64_t value) { ofMarks.add(key, value); });
+        mark.facts = ofMarks.finish();
+    }
+    facts = std::move(ofMarks);
+    m_factsOfRuns = {};
+}
+
 void Events::map(TraceMapping& mapping)
 {
     runTracePasses(builder, slices(), lanes(), clock, mapping);

@@ -105,6 +105,8 @@ public:
     std::string_view text(RunId run, const TextKey& key) const { return builder[textId(run, key)]; }
     /// Gives the slice one more argument.
     void addText(RunId run, const TextKey& key, StringId value);
+    /// Frees the arguments of all slices, for a mapping that has read them. Those of the marks stay.
+    void forgetFactsOfSlices();
 
     /// The frame that a Python frame's slice of this name stands for.
     FrameId frame(StringId frameName);
