@@ -16,7 +16,7 @@ public:
         const char* pattern;
     };
 
-    NameRules(std::initializer_list<Rule> rules) : m_rules(rules)
+    NameRules(std::initializer_list<Rule> rules) : m_rules(rules), m_anyRule(eitherOf(rules))
     {
         for (const Rule& rule : m_rules)
             m_regexes.emplace_back(rule.pattern);
@@ -24,6 +24,9 @@ public:
 
     Answer answerFor(std::string_view name, Answer otherwise) const
     {
+        // Most names match no rule, and one search tells that.
+        if (!RE2::PartialMatch(name, m_anyRule))
+            return otherwise;
         for (std::size_t i = 0; i < m_rules.size(); ++i) {
             if (RE2::PartialMatch(name, m_regexes[i]))
                 return m_rules[i].answer;
@@ -32,7 +35,16 @@ public:
     }
 
 private:
+    static std::string eitherOf(std::initializer_list<Rule> rules)
+    {
+        std::string pattern;
+        for (const Rule& rule : rules)
+            pattern.append(pattern.empty() ? "(?:" : "|(?:").append(rule.pattern).append(")");
+        return pattern;
+    }
+
     std::vector<Rule> m_rules;
+    RE2 m_anyRule;
     std::deque<RE2> m_regexes;
 };
 
