@@ -8,6 +8,10 @@ target_precompile_headers(opscope_model PRIVATE
 set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Inlining its small functions speeds up the export of a large timeline.
 set_source_files_properties(base/json_writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(OPSCOPE_SANITIZE)
+    # RapidJSON 1.1 adds a size to the null pointer of an empty stack, only to compare it, and clang's UBSan stops there.
+    set_property(SOURCE base/json_writer.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
 target_include_directories(opscope_model PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 # The device table is compiled in, so that the program needs no file beside it.
 set(devices ${PROJECT_SOURCE_DIR}/resources/devices.json)
