@@ -1,6 +1,7 @@
 #include "readers/detection.h"
 
 #include "base/input_limits.h"
+#include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "readers/database/database.h"
@@ -93,13 +94,29 @@ const FileFormat* protobufTextFormat(std::string_view head, Formats formats)
     return nullptr;
 }
 
-/// The earliest key decides, since a later one may be part of a name.
-const FileFormat* jsonObjectFormat(std::string_view head, Formats formats)
+/// Where `key` first stands as a key, and not as a value such as the name of an op. A file may be cut before the colon.
+std::size_t findKey(std::string_view head, std::string_view key, Encoding encoding)
+{
+    const std::string quote = encoding == Encoding::QuotedJson ? R"(\")" : R"(")";
+    const std::string quotedKey = quote + std::string(key) + quote;
+    for (std::size_t at = head.find(quotedKey); at != std::string_view::npos; at = head.find(quotedKey, at + 1)) {
+        const std::size_t next = json::skipBlanks(head, at + quotedKey.size());
+        if (next == head.size() || head[next] == ':')
+            return at;
+    }
+    return std::string_view::npos;
+}
+
+/// The earliest key decides, since a later one may be among the arguments of an event.
+const FileFormat* jsonObjectFormat(std::string_view head, Encoding encoding, Formats formats)
 {
     const FileFormat* earliest = nullptr;
     for (const FileFormat& format : formats) {
+        // Only protobuf's messages are read from inside a JSON string.
+        if (encoding == Encoding::QuotedJson && format.newMessage == nullptr)
+            continue;
         for (const std::string_view key : format.jsonKeys) {
-            const std::size_t found = head.find(key);
+            const std::size_t found = findKey(head, key, encoding);
             if (found == std::string_view::npos)
                 continue;
             earliest = &format;
@@ -124,9 +141,9 @@ Detected detectText(std::string_view head, Effort effort, Formats formats)
     if (start.empty())
         return {nullptr, Encoding::Blank};
     if (start[0] == '"')
-        return {jsonObjectFormat(start, formats), Encoding::QuotedJson};
+        return {jsonObjectFormat(start, Encoding::QuotedJson, formats), Encoding::QuotedJson};
     if (start[0] == '{')
-        return {jsonObjectFormat(start, formats), Encoding::Json};
+        return {jsonObjectFormat(start, Encoding::Json, formats), Encoding::Json};
     if (start[0] == '[')
         return {otherTextFormat(start, effort, formats), Encoding::Json};
     if (const FileFormat* format = protobufTextFormat(start, formats))

@@ -78,7 +78,7 @@ struct FileFormat {
     Match (*matchBinary)(std::string_view head) = nullptr;
     /// Top-level fields that give it away as protobuf text.
     std::vector<std::string_view> textFields;
-    /// Text that gives it away as a JSON object, such as a quoted key. The one that comes first in the file decides.
+    /// The keys that give it away as a JSON object. The one that comes first in the file decides.
     std::vector<std::string_view> jsonKeys;
     /// Asked about text that none of the above has claimed.
     bool (*matchOtherText)(std::string_view head, Effort effort) = nullptr;

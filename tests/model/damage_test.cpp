@@ -57,6 +57,7 @@ private Q_SLOTS:
     void tooManyArrowsAreLeftOutWithANote();
     void stepsTimesAcceleratorsStillAddUp();
     void aNodeMayBeNamedLikeTheRoot();
+    void anOpMayBeNamedLikeTheKeyOfAnotherFormat();
     void inputsThatFuzzingFoundStayFixed();
 };
 
@@ -278,6 +279,16 @@ void DamageTest::aNodeMayBeNamedLikeTheRoot()
     const auto index = openBytes(runOf({deviceStats("/cpu:0", {{"_TFProfRoot", 1, 4}})}));
     for (const char* view : {"scope", "graph", "op"})
         QCOMPARE(outline(ask(index, view)), "_TFProfRoot=4");
+}
+
+/// An export lists the names of its ops before its events.
+void DamageTest::anOpMayBeNamedLikeTheKeyOfAnotherFormat()
+{
+    for (const std::string name : {"step_stats", "devStats", "stepStatsOfRun", "traceEvents"}) {
+        const IndexPtr index = openBytes(trace({slice("cpu_op", name, 0, 4)}));
+        const std::string exported = writeToString([&](Sink& sink) { writeTimeline(ask(index, "graph"), {}, sink); });
+        QCOMPARE(outline(ask(openBytes(exported), "op")), QString::fromStdString(name + "=4"));
+    }
 }
 
 /// The targets abort on a fault.

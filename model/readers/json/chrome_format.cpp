@@ -114,7 +114,7 @@ FileFormat chromeTraceFormat()
     return {.name = "a Chrome trace",
             .content = Content::Trace,
             .read = read,
-            .jsonKeys = {kEventsKey},
+            .jsonKeys = {"traceEvents"},
             .matchOtherText = matchOtherText,
             .jobClaim = jobClaim,
             .isPoorerCopy = isPoorerCopy};

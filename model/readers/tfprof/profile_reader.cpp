@@ -266,10 +266,15 @@ void readProfileProto(InputStream& stream, Reading& reading)
 /// It opens with an entry of a map from ids to nodes, and a node opens with its name.
 Match matchProfileProto(std::string_view head)
 {
-    const bool hasNumericKey = wire::fieldAt(head, {1, 1}).type == wire::Type::Varint;
-    const wire::Field node = wire::fieldAt(head, {1, 2});
-    const bool hasNamedNode = wire::holdsMessage(node) && wire::holdsText(wire::fieldAt(head, {1, 2, 1}));
-    return hasNumericKey && hasNamedNode ? Match::Possible : Match::No;
+    const wire::Field key = wire::fieldAt(head, {1, 1});
+    // A key of 0 may be left out, and a missing field reads as the varint 0.
+    if (key.type != wire::Type::Varint || !wire::holdsMessage(wire::fieldAt(head, {1, 2})))
+        return Match::No;
+    // A name with a control character does not pass for text. The node is then known by repeating its key as its id.
+    const wire::Field name = wire::fieldAt(head, {1, 2, pb::ProfileNode::kNameFieldNumber});
+    const wire::Field id = wire::fieldAt(head, {1, 2, pb::ProfileNode::kIdFieldNumber});
+    const bool repeatsKey = wire::holdsVarint(id) && id.value == key.value;
+    return wire::holdsText(name) || repeatsKey ? Match::Possible : Match::No;
 }
 
 } // namespace

@@ -312,7 +312,7 @@ FileFormat runMetadataFormat()
             .read = readRun<readRunMetadata>,
             .matchBinary = matchRunMetadata,
             .textFields = {"step_stats", "partition_graphs", "cost_graph"},
-            .jsonKeys = {"\"stepStats", "\"step_stats"},
+            .jsonKeys = {"stepStats", "step_stats"},
             .newMessage = newMessageOf<pb::RunMetadata>};
 }
 
@@ -323,7 +323,7 @@ FileFormat stepStatsFormat()
             .read = readRun<readStepStats>,
             .matchBinary = matchStepStats,
             .textFields = {"dev_stats"},
-            .jsonKeys = {"\"devStats", "\"dev_stats"},
+            .jsonKeys = {"devStats", "dev_stats"},
             .newMessage = newMessageOf<pb::StepStats>};
 }
 
