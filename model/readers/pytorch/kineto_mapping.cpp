@@ -76,8 +76,10 @@ public:
             for (const LaneId lane : m_events.lanes())
                 computeSelfTimes(m_builder, lane);
         });
-        // A load needs the most memory while it adds the allocations.
-        m_events.forgetFactsOfSlices();
+        // A load needs the most memory while it adds the allocations. Launched work still needs the slices' external
+        // ids afterwards, to find its op.
+        if (m_events.runs.launcher.isUnused())
+            m_events.forgetFactsOfSlices();
         addKinetoMemory(m_events, clues, *m_gpus);
         selfTimes.get();
         addCounters(m_events, false);
