@@ -64,6 +64,14 @@ private Q_SLOTS:
         QCOMPARE(timeOfSum(2), Lines{"0"});
     }
 
+    void anExternalIdChoosesAmongTheOpsAroundALaunch()
+    {
+        const IndexPtr index = openBytes(
+            trace({hostOp("outer", 0, 50, externalId(1)), hostOp("inner", 5, 30, externalId(2)),
+                   runtimeCall("cudaLaunchKernel", 10, 10, 101), kernel("gemm", 30, 100, 101, externalId(1))}));
+        QCOMPARE(table(index, "op -show_name_regexes outer", "accelerator_micros"), Lines{"100"});
+    }
+
     void mergedRanksComeApart()
     {
         const Lines expected{"mm | 800", "softmax | 300"};
