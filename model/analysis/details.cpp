@@ -204,8 +204,7 @@ public:
         m_details.runsSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
         m_details.runsAreKernels = !m_kernelLengths.empty();
         describeLengths(m_details, m_profile, std::move(m_details.runsAreKernels ? m_kernelLengths : m_hostLengths));
-        if (m_details.lead)
-            addNeighbours(m_details, m_profile);
+        addNeighbours(m_details, m_profile);
         return std::move(m_details);
     }
 
@@ -251,7 +250,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     return details;
 }
 
-OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
+std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
 {
     const Profile& profile = index.profile();
     const Period period(profile, options.step, options.timeRange);
@@ -270,6 +269,8 @@ OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs
         launches.add(config, *ticks, 1);
         exampleOf.emplace(config, run);
     }
+    if (figuresOfOp.empty())
+        return std::nullopt;
     for (auto& [op, figures] : figuresOfOp) {
         divide(figures, period.divisorOf(profile.ops[op]));
         figures[Figure::Ops] = 1;

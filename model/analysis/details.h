@@ -40,7 +40,7 @@ struct OpDetails {
     /// For every step of the recording.
     std::vector<double> microsPerStep;
 
-    /// The op with the most time, which the rest is about.
+    /// The op with the most time, which the two lists below are about. There always is one.
     OpId lead;
     std::vector<OpId> producers;
     std::vector<OpId> consumers;
@@ -49,12 +49,14 @@ struct OpDetails {
     CostSums costs;
 };
 
-/// With a `scope`, the runs are those of the ops that have just that name, and not those of all the ops inside them.
+/// `ops` must not be empty. With a `scope`, the runs are those of the ops that have just that name, and not those of
+/// all the ops inside them.
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options,
                       PathId scope = {});
 
-/// The same for some runs, whose figures are only times and counts.
-OpDetails describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options);
+/// The same for some runs, whose figures are only times and counts. It gives none if the period holds none of them.
+std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs,
+                                      const Options& options);
 
 /// Such as `grid 132x1x1, block 384x1x1, 168 registers, 231.42KB shared, 18.8% occupancy`; empty if not recorded.
 std::string describeLaunch(const Profile& profile, RunId run);

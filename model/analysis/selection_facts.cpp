@@ -24,10 +24,13 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
     constexpr std::size_t kMostBlocks = 40;
     const Profile& profile = index->profile();
     SelectionFacts facts{index, selection};
-    if (selection.runs && !selection.runs->empty())
+    if (selection.runs && !selection.runs->empty()) {
         facts.ops = describeRuns(*index, *selection.runs, options);
-    else if (selection.ops && !selection.ops->empty())
+        if (!facts.ops)
+            facts.emptyPeriod = Period(profile, options.step, options.timeRange).description();
+    } else if (selection.ops && !selection.ops->empty()) {
         facts.ops = describeOps(*index, *selection.ops, options, selection.scope);
+    }
     if (selection.run) {
         facts.arguments = argumentsOf(profile, selection.run);
         addLaunchedWork(profile, selection.run, facts);

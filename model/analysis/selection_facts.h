@@ -10,7 +10,11 @@ namespace opscope {
 struct SelectionFacts {
     IndexPtr index;
     Selection selection;
+    /// The figures of the selection's ops. It is none if it has no ops, or if the period holds none of its runs.
     std::optional<OpDetails> ops;
+    /// A selection stays when the step or the time range changes. If the period then holds none of its runs, this is
+    /// the period's description, and otherwise it is empty.
+    std::string emptyPeriod;
     std::vector<std::pair<std::string, std::string>> arguments;
     /// For a slice of the host, the accelerator's work that was launched from inside it.
     double launchedMicros = 0;

@@ -34,9 +34,10 @@ public:
         if (m_facts.ops) {
             writeFigures(*m_facts.ops);
             writeRuns(*m_facts.ops);
-        }
-        if (m_selection.lead && m_facts.ops)
             writeLead(*m_facts.ops);
+        }
+        if (!m_facts.emptyPeriod.empty())
+            line(muted(tr("None of it ran in this period (%1).").arg(html(m_facts.emptyPeriod))));
         if (!m_facts.arguments.empty())
             heading(tr("Arguments"));
         for (std::size_t i = 0; i < std::min<std::size_t>(m_facts.arguments.size(), 60); ++i)
