@@ -10,7 +10,6 @@
 #include <QIcon>
 #include <QThreadPool>
 #include <cstdlib>
-#include <sys/mman.h>
 
 namespace opscope {
 namespace {
@@ -27,17 +26,6 @@ std::unique_ptr<QApplication> makeApplication()
     QApplication::setDesktopFileName("opscope");
     QApplication::setWindowIcon(QIcon(":/opscope.png"));
     return application;
-}
-
-/// Qt and its font libraries crash when an allocation fails, and wait for ever for a paint thread that cannot start.
-/// So this throws `std::bad_alloc` unless there is room for what drawing a picture takes.
-void requireRoomToDraw()
-{
-    constexpr std::size_t kRoomBytes = std::size_t{256} << 20;
-    void* const room = ::mmap(nullptr, kRoomBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (room == MAP_FAILED)
-        throw std::bad_alloc();
-    ::munmap(room, kRoomBytes);
 }
 
 } // namespace
@@ -67,7 +55,6 @@ int runWindow(const Command& command)
 
 void writePicture(const Question& question, bool isSummary)
 {
-    requireRoomToDraw();
     qputenv("QT_QPA_PLATFORM", "offscreen");
     // Standard error is for notes and errors alone, and the offscreen platform is talkative.
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});

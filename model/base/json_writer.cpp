@@ -49,52 +49,50 @@ bool isPlain(std::string_view text)
 
 } // namespace
 
-/// Adds what RapidJSON's writer lacks. The writer places commas and colons by counting the keys and values of the
-/// open object or array, so these functions keep that count right.
-class JsonWriter::Backend : public AsciiWriter {
-public:
-    explicit Backend(std::string& out) : m_stream{out} { Reset(m_stream); }
+/// RapidJSON's writer places the commas and colons. It writes to the caller's string, so that text which is JSON
+/// already can be appended in between.
+struct JsonWriter::Backend {
+    explicit Backend(std::string& out) : stream{out}, writer(stream) {}
 
-    /// Writes the separator before a value, and returns the text to which the caller appends that value.
-    std::string& beginRawValue()
+    /// Runs `write`, which starts the next key or value, and puts any pending text after the comma that it writes.
+    template <class Write>
+    void next(Write write)
     {
-        Prefix(rapidjson::kNumberType);
-        return m_stream.text;
+        const std::size_t start = stream.text.size();
+        write();
+        if (pending.empty())
+            return;
+        const bool hasComma = start < stream.text.size() && stream.text[start] == ',';
+        stream.text.insert(start + (hasComma ? 1 : 0), pending);
+        pending.clear();
     }
 
-    /// Writes a key or a value. RapidJSON transcodes a character at a time, which would be most of the time that a
-    /// timeline takes to export, so text that needs no escapes is copied whole.
+    /// Writes the separator before a key or a value, and returns the text to which the caller appends it.
+    std::string& beginRaw(rapidjson::Type type)
+    {
+        next([&] { writer.RawValue("", 0, type); });
+        return stream.text;
+    }
+
+    /// RapidJSON transcodes a character at a time, which would be most of the time that a timeline takes to export.
+    /// So text that needs no escapes is copied whole.
     void writeString(std::string_view text)
     {
         if (isPlain(text)) {
-            Prefix(rapidjson::kStringType);
-            m_stream.Put('"');
-            m_stream.text += text;
-            m_stream.Put('"');
+            std::string& out = beginRaw(rapidjson::kStringType);
+            out += '"';
+            out += text;
+            out += '"';
             return;
         }
         const std::string valid = unicode::repairedUtf8(text);
-        String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+        next([&] { writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size())); });
     }
 
-    void appendRawMembers(std::string_view members)
-    {
-        m_stream.text += members;
-        // However many members there are, they call for the same separator as one key and one value.
-        valueCount() += 2;
-    }
-
-    void newLine()
-    {
-        m_stream.text += valueCount() > 0 ? ",\n" : "\n";
-        // The comma is written, so the next element must get none, like a first one.
-        valueCount() = 0;
-    }
-
-private:
-    std::size_t& valueCount() { return level_stack_.Top<Level>()->valueCount; }
-
-    StringStream m_stream;
+    StringStream stream;
+    AsciiWriter writer;
+    /// What must stand before the next key or value: a line break, or the comma after members that were copied.
+    std::string pending;
 };
 
 JsonWriter::JsonWriter(std::string& out) : m_backend(std::make_unique<Backend>(out)) {}
@@ -103,7 +101,7 @@ JsonWriter::~JsonWriter() = default;
 
 JsonWriter& JsonWriter::beginObject()
 {
-    m_backend->StartObject();
+    m_backend->next([&] { m_backend->writer.StartObject(); });
     return *this;
 }
 
@@ -111,32 +109,34 @@ JsonWriter& JsonWriter::beginObjectWith(std::string_view object)
 {
     beginObject();
     const std::string_view members = text::trimmed(object.substr(1, object.size() - 2));
+    m_backend->stream.text += members;
     if (!members.empty())
-        m_backend->appendRawMembers(members);
+        m_backend->pending = ",";
     return *this;
 }
 
 JsonWriter& JsonWriter::endObject()
 {
-    m_backend->EndObject();
+    m_backend->pending.clear();
+    m_backend->writer.EndObject();
     return *this;
 }
 
 JsonWriter& JsonWriter::beginArray()
 {
-    m_backend->StartArray();
+    m_backend->next([&] { m_backend->writer.StartArray(); });
     return *this;
 }
 
 JsonWriter& JsonWriter::endArray()
 {
-    m_backend->EndArray();
+    m_backend->writer.EndArray();
     return *this;
 }
 
 JsonWriter& JsonWriter::newLine()
 {
-    m_backend->newLine();
+    m_backend->pending += '\n';
     return *this;
 }
 
@@ -154,7 +154,7 @@ JsonWriter& JsonWriter::string(std::string_view text)
 
 JsonWriter& JsonWriter::integer(std::int64_t value)
 {
-    m_backend->Int64(value);
+    m_backend->next([&] { m_backend->writer.Int64(value); });
     return *this;
 }
 
@@ -168,25 +168,23 @@ JsonWriter& JsonWriter::number(std::optional<double> value)
 
 JsonWriter& JsonWriter::micros(Wide ticks, std::int64_t ticksPerMicro)
 {
-    units::appendExactMicros(m_backend->beginRawValue(), ticks, ticksPerMicro);
+    units::appendExactMicros(m_backend->beginRaw(rapidjson::kNumberType), ticks, ticksPerMicro);
     return *this;
 }
 
 JsonWriter& JsonWriter::boolean(bool value)
 {
-    m_backend->Bool(value);
-    return *this;
+    return raw(value ? "true" : "false");
 }
 
 JsonWriter& JsonWriter::null()
 {
-    m_backend->Null();
-    return *this;
+    return raw("null");
 }
 
 JsonWriter& JsonWriter::raw(std::string_view json)
 {
-    m_backend->beginRawValue() += json;
+    m_backend->beginRaw(rapidjson::kNumberType) += json;
     return *this;
 }
 

@@ -54,7 +54,7 @@ public:
     }
 
 private:
-    class Backend;
+    struct Backend;
     std::unique_ptr<Backend> m_backend;
 };
 

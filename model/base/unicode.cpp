@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 #include <simdjson.h>
-#include <utf8.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
 
@@ -12,6 +12,23 @@ namespace {
 bool continuesCharacter(char c)
 {
     return (static_cast<unsigned char>(c) & 0xC0) == 0x80;
+}
+
+/// Calls `use(code, bytes)` for each character. Bytes that are not UTF-8 come as U+FFFD.
+template <class Use>
+void forEachCharacter(std::string_view text, Use use)
+{
+    constexpr char32_t kReplacement = 0xFFFD;
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    for (std::size_t next = 0; next < text.size();) {
+        const std::size_t first = next;
+        UChar32 code = 0;
+        U8_NEXT(bytes, next, text.size(), code);
+        if (code < 0)
+            use(kReplacement, "\uFFFD");
+        else
+            use(static_cast<char32_t>(code), text.substr(first, next - first));
+    }
 }
 
 /// These are C0, DEL and C1. Some terminals obey C1 as they do an escape sequence.
@@ -37,7 +54,7 @@ std::string repairedUtf8(std::string_view bytes)
 {
     std::string result;
     result.reserve(bytes.size());
-    utf8::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(result));
+    forEachCharacter(bytes, [&](char32_t, std::string_view character) { result += character; });
     return result;
 }
 
@@ -72,11 +89,9 @@ std::string shortened(std::string_view text, std::size_t characters)
 
 std::string printable(std::string_view text)
 {
-    const std::string valid = repairedUtf8(text);
     std::string result;
-    result.reserve(valid.size());
-    for (auto at = valid.begin(); at != valid.end();) {
-        const std::uint32_t code = utf8::unchecked::next(at);
+    result.reserve(text.size());
+    forEachCharacter(text, [&](std::uint32_t code, std::string_view character) {
         if (code == '\n')
             result += "\\n";
         else if (isControl(code))
@@ -84,8 +99,8 @@ std::string printable(std::string_view text)
         else if (isDirectionControl(code))
             result += fmt::format("\\u{:04x}", code);
         else
-            utf8::unchecked::append(code, std::back_inserter(result));
-    }
+            result += character;
+    });
     return result;
 }
 

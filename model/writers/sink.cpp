@@ -39,8 +39,10 @@ public:
             if (!unresolved)
                 m_target = resolved;
         }
-        m_isPending = true;
-        create();
+        const std::string name = m_target.parent_path() / fmt::format(".opscope-{:08x}.part", std::random_device()());
+        m_descriptor = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        require(m_descriptor >= 0);
+        m_temporary = name;
         if (exists)
             ::fchmod(m_descriptor, existing.st_mode & 0777);
     }
@@ -56,43 +58,17 @@ public:
     int descriptor() const { return m_descriptor; }
     void commit()
     {
-        if (!m_isPending)
+        if (m_temporary.empty())
             return;
         require(::fdatasync(m_descriptor) == 0 || errno == EINVAL);
-        if (m_temporary.empty()) {
-            const std::string name = newTemporaryName();
-            require(::linkat(AT_FDCWD, fmt::format("{}/{}", kOpenFiles, m_descriptor).c_str(), AT_FDCWD, name.c_str(),
-                             AT_SYMLINK_FOLLOW) == 0);
-            m_temporary = name;
-        }
+
         require(::rename(m_temporary.c_str(), m_target.c_str()) == 0);
         m_temporary.clear();
     }
 
 private:
-    static constexpr const char* kOpenFiles = "/proc/self/fd";
-
-    std::string newTemporaryName() const
-    {
-        return m_target.parent_path() / fmt::format(".opscope-{:08x}.part", std::random_device()());
-    }
-
-    /// A file without a name vanishes however the process ends. Some file systems, such as NFS, have no such files.
-    void create()
-    {
-        if (::access(kOpenFiles, X_OK) == 0)
-            m_descriptor = ::open((m_target.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
-        if (m_descriptor >= 0)
-            return;
-        const std::string name = newTemporaryName();
-        m_descriptor = ::open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        require(m_descriptor >= 0);
-        m_temporary = name;
-    }
-
     std::filesystem::path m_target;
-    bool m_isPending = false;
-    /// The name that the pending file has so far; may be empty.
+    /// The name of the file beside the target. It is empty for a device or a pipe, and once the file is committed.
     std::string m_temporary;
     int m_descriptor = -1;
 };

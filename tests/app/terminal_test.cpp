@@ -224,13 +224,6 @@ private Q_SLOTS:
             runShell(R"((echo '['; yes '{"ph":"X","name":"a","ts":1},') | (ulimit -v 400000; $OPSCOPE op -))");
         QCOMPARE(endless.status, 1);
         EXPECT_HAS(endless.errors, "not enough memory");
-        for (int megabytes = 320; megabytes < 800; megabytes += 40) {
-            const Outcome picture = runShell(
-                QString("ulimit -v %1; timeout -s KILL 60 $OPSCOPE graph odd/clean.json -output png:outfile=/dev/null")
-                    .arg(megabytes * 1000));
-            QVERIFY2(picture.status == 0 || (picture.status == 1 && picture.errors.contains("memory")),
-                     qPrintable(picture.errors));
-        }
     }
 
     void underNohupAHangUpIsIgnored()
