@@ -1,11 +1,31 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp support/simulated_snapshot.cpp support/window_driver.cpp fuzz/targets.cpp)
+add_executable(opscope_windowless support/windowless_main.cpp)
+target_link_libraries(opscope_windowless PRIVATE opscope_terminal)
+
+add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp
+            support/simulated_snapshot.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC opscope_window Qt6::Test)
-target_compile_definitions(test_support PUBLIC
-    DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data" OPSCOPE_PROGRAM="$<TARGET_FILE:opscope>")
-target_precompile_headers(test_support PRIVATE <QTest> <QApplication> <functional> <map> <mutex> <set> <thread>)
+target_link_libraries(test_support PUBLIC opscope_model Qt6::Test)
+target_compile_definitions(test_support PUBLIC DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")
+target_compile_options(test_support PRIVATE -O0)
+
+# The support of one kind of test: the program that it runs, and the headers that are compiled once for all of them.
+function(opscope_test_support name program)
+    add_library(${name} STATIC support/program.cpp)
+    target_link_libraries(${name} PUBLIC test_support)
+    target_compile_definitions(${name} PUBLIC OPSCOPE_PROGRAM="$<TARGET_FILE:${program}>")
+    target_compile_options(${name} PRIVATE -O0)
+    target_precompile_headers(${name} PRIVATE <QTest> <functional> <map> <mutex> <set> <thread> ${ARGN})
+    add_dependencies(${name} ${program})
+endfunction()
+opscope_test_support(model_support opscope_windowless)
+opscope_test_support(window_support opscope <QApplication>)
+target_sources(window_support PRIVATE support/window_driver.cpp)
+target_link_libraries(window_support PUBLIC opscope_window)
+
+# Builds the tests that have the label model, and nothing of the window.
+add_custom_target(model_tests)
 
 # What clang-tidy needs before it can read the tests.
 add_custom_target(test_mocs)
@@ -13,33 +33,32 @@ add_custom_target(test_mocs)
 # Sanitizer presets choose tests by label.
 function(opscope_test source labels)
     cmake_path(GET source STEM name)
+    set(support window_support)
+    if(labels STREQUAL "model")
+        set(support model_support)
+        add_dependencies(model_tests ${name})
+    endif()
     add_executable(${name} ${source})
     set_target_properties(${name} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF
                           AUTOGEN_TARGET_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${source})
     target_compile_options(${name} PRIVATE -O0)
-    target_link_libraries(${name} PRIVATE test_support)
-    target_precompile_headers(${name} REUSE_FROM test_support)
-    add_dependencies(${name} opscope)
+    target_link_libraries(${name} PRIVATE ${support})
+    target_precompile_headers(${name} REUSE_FROM ${support})
     add_dependencies(test_mocs ${name}_autogen)
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS "${labels}" TIMEOUT 1500
         ENVIRONMENT "QT_QPA_PLATFORM=offscreen;LC_ALL=C.UTF-8;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}/config/${name}")
 endfunction()
-target_compile_options(test_support PRIVATE -O0)
 
-foreach(name collectives comparison containers costs damage databases findings folders html jobs kernels launches memory passes properties reduction registries
-        sources spellings steps summary tfprof timeline traces unrecorded wall_time what_if work_kinds)
-    opscope_test(model/${name}_test.cpp model)
+file(GLOB model_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} model/*_test.cpp)
+foreach(source ${model_sources})
+    opscope_test(${source} model)
 endforeach()
 opscope_test(app/cases_test.cpp model)
-opscope_test(app/terminal_test.cpp model)
-opscope_test(app/window_test.cpp window)
-opscope_test(app/linked_views_test.cpp window)
-opscope_test(app/lanes_test.cpp window)
-opscope_test(app/document_test.cpp window)
-opscope_test(app/diagnosis_test.cpp window)
-opscope_test(app/job_views_test.cpp window)
-opscope_test(app/memory_tab_test.cpp window)
+opscope_test(app/terminal_test.cpp terminal)
+foreach(name diagnosis document job_views lanes linked_views memory_tab window)
+    opscope_test(app/${name}_test.cpp window)
+endforeach()
 opscope_test(app/threads_test.cpp "window;threads")
 
 # Debian's pandas and Dask are installed for Debian's own Python.
@@ -55,7 +74,7 @@ function(opscope_tool name source)
     add_executable(${name} EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
-opscope_tool(screenshots support/screenshots.cpp test_support)
+opscope_tool(screenshots support/screenshots.cpp window_support)
 opscope_tool(bench_inputs bench/bench_inputs.cpp opscope_model opscope_proto)
 target_sources(bench_inputs PRIVATE bench/simulated_training.cpp)
 opscope_tool(bench_model bench/bench_model.cpp opscope_model simdjson::simdjson PkgConfig::sqlite3)

@@ -6,7 +6,6 @@
 #include "writers/writers.h"
 
 #include <QFile>
-#include <QProcess>
 #include <QTemporaryDir>
 
 #include <QJsonArray>
@@ -15,26 +14,6 @@
 #include <fmt/format.h>
 
 namespace opscope::test {
-namespace {
-
-Outcome run(const QString& program, const QStringList& arguments, const QByteArray& input, const QString& folder)
-{
-    QProcessEnvironment environment = QProcessEnvironment::systemEnvironment();
-    for (const char* name : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"})
-        environment.remove(name);
-    environment.insert("OPSCOPE", OPSCOPE_PROGRAM);
-    QProcess process;
-    process.setProcessEnvironment(environment);
-    process.setWorkingDirectory(folder);
-    process.start(program, arguments);
-    process.write(input);
-    process.closeWriteChannel();
-    const bool ended = process.waitForFinished(240'000) && process.exitStatus() == QProcess::NormalExit;
-    return {ended ? process.exitCode() : -1, process.readAllStandardOutput(),
-            QString::fromUtf8(process.readAllStandardError())};
-}
-
-} // namespace
 
 std::string fixture(const std::string& name)
 {
@@ -53,11 +32,6 @@ void writeTo(const QString& path, std::string_view content)
     QFile file(path);
     if (!file.open(QFile::WriteOnly) || file.write(content.data(), std::ssize(content)) != std::ssize(content))
         qFatal("cannot write a test's input");
-}
-
-std::string gzipped(std::string_view content)
-{
-    return run("gzip", {"-c"}, QByteArray(content.data(), std::ssize(content)), DATA_DIR).out.toStdString();
 }
 
 QStringList traceFixtures()
@@ -269,16 +243,6 @@ std::string deviceStats(std::string_view device, const std::vector<Record>& reco
 std::string runOf(const std::vector<std::string>& devices)
 {
     return fmt::format("step_stats {{\n{}}}", fmt::join(devices, ""));
-}
-
-Outcome runProgram(const QStringList& arguments, const QByteArray& input)
-{
-    return run(OPSCOPE_PROGRAM, arguments, input, DATA_DIR);
-}
-
-Outcome runShell(const QString& script, const QString& folder)
-{
-    return run("sh", {"-c", script}, {}, folder);
 }
 
 } // namespace opscope::test

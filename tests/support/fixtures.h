@@ -83,7 +83,7 @@ struct Outcome {
     QByteArray out;
     QString errors;
 };
-/// Runs the real program in tests/data, with no display.
+/// Runs the program in tests/data, with no display. For the model's tests it is built without its window.
 Outcome runProgram(const QStringList& arguments, const QByteArray& input = {});
 /// The same for a line of `sh`, in which `$OPSCOPE` is the program.
 Outcome runShell(const QString& script, const QString& folder = DATA_DIR);

@@ -1,0 +1,45 @@
+#include "terminal/program.h"
+
+#include "base/allocator.h"
+#include "terminal/help.h"
+#include "terminal/shell.h"
+
+#include <csignal>
+
+namespace opscope {
+namespace {
+
+int dispatch(const Command& command, const WindowFunctions& window)
+{
+    switch (command.verb) {
+    case Command::Verb::Help:
+        std::fputs(helpText().c_str(), stdout);
+        return kSuccess;
+    case Command::Verb::Version:
+        std::puts("opscope " OPSCOPE_VERSION);
+        return kSuccess;
+    case Command::Verb::Report:
+    case Command::Verb::Advise:
+        return runOnce(command, window.writePicture);
+    case Command::Verb::Reduce:
+        return runReduce(command);
+    case Command::Verb::Shell:
+        return runShell(command, window.writePicture);
+    case Command::Verb::None:
+        return command.usesPathFlags ? runShell(command, window.writePicture) : window.run(command);
+    default:
+        throw UsageError("set and quit are commands of opscope shell");
+    }
+}
+
+} // namespace
+
+int runCommandLine(int argumentCount, char** arguments, const WindowFunctions& window)
+{
+    // Passing a limit on file size then fails the write, which leaves no partial file, instead of killing the process.
+    std::signal(SIGXFSZ, SIG_IGN);
+    tuneAllocator();
+    return guarded([&] { return dispatch(parseCommand({arguments + 1, arguments + argumentCount}), window); });
+}
+
+} // namespace opscope

@@ -1,0 +1,10 @@
+// The program without its window. The model's tests run this one, so that they need no Qt widgets built.
+
+#include "base/errors.h"
+#include "terminal/program.h"
+
+int main(int argc, char** argv)
+{
+    const auto refuse = [](const auto&...) -> int { throw opscope::UsageError("this build has no window"); };
+    return opscope::runCommandLine(argc, argv, {refuse, refuse});
+}
