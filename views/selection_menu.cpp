@@ -1,6 +1,6 @@
 #include "views/selection_menu.h"
 
-#include "query/option_table.h"
+#include "command/option_table.h"
 #include "widgets/qt_text.h"
 
 #include <QClipboard>

@@ -1,8 +1,8 @@
 #include "views/what_if_strip.h"
 
-#include "analysis/summary_wording.h"
-#include "analysis/what_if.h"
-#include "query/regex_list.h"
+#include "base/regex_list.h"
+#include "diagnosis/summary_wording.h"
+#include "query/what_if.h"
 #include "views/latest_job.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"

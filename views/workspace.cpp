@@ -1,10 +1,10 @@
 #include "views/workspace.h"
 
+#include "base/regex_list.h"
+#include "command/command.h"
+#include "command/option_table.h"
 #include "costs/device_table.h"
 #include "memory/pool.h"
-#include "query/command.h"
-#include "query/option_table.h"
-#include "query/regex_list.h"
 #include "widgets/qt_text.h"
 
 #include <QScopedValueRollback>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/selection.h"
-#include "analysis/summary.h"
+#include "diagnosis/summary.h"
+#include "selection/selection.h"
 #include "timeline/time_scale.h"
 
 #include <QElapsedTimer>

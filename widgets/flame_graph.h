@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/flame.h"
+#include "query/rows/flame.h"
 
 #include <QAbstractScrollArea>
 

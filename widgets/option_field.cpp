@@ -1,8 +1,8 @@
 #include "widgets/option_field.h"
 
 #include "base/errors.h"
-#include "query/command.h"
-#include "query/regex_list.h"
+#include "base/regex_list.h"
+#include "command/command.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/option_table.h"
+#include "command/option_table.h"
 
 #include <QLineEdit>
 

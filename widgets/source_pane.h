@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/source_files.h"
+#include "selection/source_files.h"
 
 #include <QPlainTextEdit>
 

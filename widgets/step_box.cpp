@@ -1,7 +1,7 @@
 #include "widgets/step_box.h"
 
-#include "analysis/step_times.h"
-#include "query/period.h"
+#include "steps/period.h"
+#include "steps/step_times.h"
 #include "widgets/qt_text.h"
 
 #include <QAbstractListModel>

@@ -1,15 +1,16 @@
 #include "terminal/commands.h"
 
-#include "analysis/gate.h"
-#include "analysis/step_marker.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "query/cost_figures.h"
-#include "query/job/job.h"
-#include "query/job/reduced_kernels.h"
+#include "compare/gate.h"
+#include "load/load.h"
+#include "load/step_marker.h"
+#include "query/figures/cost_figures.h"
+#include "query/figures/reduced_kernels.h"
+#include "ranks/job.h"
 #include "readers/device_file.h"
-#include "readers/load.h"
 #include "terminal/interruption.h"
+#include "window/launch.h"
 #include "writers/output.h"
 #include "writers/writers.h"
 
@@ -55,8 +56,8 @@ void report(const Question& question, Interruptible& work)
     if (question.view == &kOpView && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
-    if (!question.view->ownMeasures.empty() && !question.index->job().note.empty())
-        say("note: " + question.index->job().note);
+    if (!question.view->ownMeasures.empty() && !jobOf(*question.index).note.empty())
+        say("note: " + jobOf(*question.index).note);
     if (output.file.empty())
         work.hideProgress();
     work.progress.begin("Writing", 0);
@@ -78,7 +79,7 @@ void report(const Question& question, Interruptible& work)
 int judge(const Question& question, const Command& command, const Progress& progress)
 {
     const std::string regression =
-        findRegression(question, command.failOn.value_or(Command::Gate::Time), *command.failAbove, progress);
+        findRegression(question, command.failOn.value_or(Gate::Time), *command.failAbove, progress);
     if (regression.empty())
         return kSuccess;
     say("regression: " + regression);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/answer.h"
-#include "jobs/reduce.h"
-#include "query/command.h"
+#include "command/answer.h"
+#include "command/command.h"
+#include "load/reduce.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #include "terminal/help.h"
 
-#include "query/option_table.h"
+#include "command/option_table.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

@@ -1,7 +1,7 @@
 #include "terminal/line_source.h"
 
 #include "base/text.h"
-#include "query/option_table.h"
+#include "command/option_table.h"
 
 #include <editline/readline.h>
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
-#include "query/option_table.h"
+#include "command/option_table.h"
 #include "terminal/help.h"
 #include "terminal/line_source.h"
 #include "writers/sink.h"
@@ -45,7 +45,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     // Those that were set by name outweigh the defaults of a view.
     std::vector<std::string> storedByName = command.givenOptions;
     std::optional<double> storedLimit = command.failAbove;
-    std::optional<Command::Gate> storedGate = command.failOn;
+    std::optional<Gate> storedGate = command.failOn;
     std::string storedMarker = command.stepMarker.value_or("");
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {

@@ -1,7 +1,7 @@
 #include "window/device_dialog.h"
 
+#include "base/regex_list.h"
 #include "costs/roofs.h"
-#include "query/regex_list.h"
 #include "readers/device_file.h"
 #include "widgets/qt_text.h"
 #include "window/main_window.h"

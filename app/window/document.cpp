@@ -1,7 +1,7 @@
 #include "window/document.h"
 
-#include "analysis/step_marker.h"
-#include "jobs/reduce.h"
+#include "load/reduce.h"
+#include "load/step_marker.h"
 #include "widgets/qt_text.h"
 #include "window/file_watch.h"
 #include "window/nsight_export.h"

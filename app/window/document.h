@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/load.h"
+#include "load/load.h"
 #include "readers/recordings.h"
 #include "views/latest_job.h"
 #include "views/workspace.h"

@@ -1,7 +1,7 @@
 #include "window/exporter.h"
 
-#include "analysis/summary_wording.h"
 #include "base/words.h"
+#include "diagnosis/summary_wording.h"
 #include "timeline/timeline.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"

@@ -1,6 +1,6 @@
 #include "window/help_pages.h"
 
-#include "query/option_table.h"
+#include "command/option_table.h"
 #include "widgets/qt_text.h"
 
 #include <QAction>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/answer.h"
-#include "query/command.h"
+#include "command/answer.h"
+#include "command/command.h"
 
 /// The two ways into Qt. Nothing else that the terminal runs touches it, so reports need no display.
 namespace opscope {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/command.h"
+#include "command/command.h"
 #include "window/document.h"
 
 #include <QMainWindow>

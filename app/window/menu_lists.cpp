@@ -1,7 +1,7 @@
 #include "window/menu_lists.h"
 
 #include "base/words.h"
-#include "query/option_table.h"
+#include "command/option_table.h"
 #include "views/timeline/timeline_page.h"
 #include "widgets/mark_strip.h"
 #include "widgets/qt_text.h"

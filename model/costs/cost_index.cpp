@@ -317,4 +317,9 @@ CostIndex::CostIndex(const Profile& profile)
     CostFinder(profile, *this).find();
 }
 
+const CostIndex& costsOf(const ProfileIndex& index)
+{
+    return index.cached<CostIndex>([&] { return CostIndex(index.profile()); });
+}
+
 } // namespace opscope

@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "costs/formulas.h"
+#include "profile/profile_index.h"
 
 namespace opscope {
 
@@ -51,5 +52,7 @@ public:
     /// Whether any run has flops. If so, they add up without overflow.
     bool hasFlops = false;
 };
+
+const CostIndex& costsOf(const ProfileIndex& index);
 
 } // namespace opscope

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "profile/runs.h"
+
 #include <array>
 #include <cstdint>
 
@@ -65,5 +67,26 @@ struct Scale {
         return static_cast<double>(figures[figure]) / static_cast<double>(divisor(figure));
     }
 };
+
+/// Adds `ticks` of one run to `figures`.
+inline void addRun(Figures& figures, RunKind kind, Ticks ticks, bool countsAsRun)
+{
+    figures[Figure::Time] += ticks;
+    figures[kind == RunKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
+    figures[Figure::Runs] += countsAsRun ? 1 : 0;
+}
+/// The same, as the run counts towards its op.
+inline void addRun(Figures& figures, const Runs& runs, RunId run, Ticks ticks)
+{
+    addRun(figures, runs.kind[run], ticks, runs.counted[run] != 0);
+}
+/// Divides the figures that add up over runs, each on its own and rounding down, as tfprof does.
+inline void divide(Figures& figures, std::int64_t divisor)
+{
+    for (std::size_t i = 0; divisor > 1 && i <= static_cast<std::size_t>(Figure::OutputBytes); ++i) {
+        if (figures.values[i] != 0)
+            figures.values[i] /= divisor;
+    }
+}
 
 } // namespace opscope

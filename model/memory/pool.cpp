@@ -177,4 +177,9 @@ std::vector<Moment> momentsBetweenSteps(const Profile& profile, const Pool& pool
     return moments;
 }
 
+const Pools& poolsOf(const ProfileIndex& index)
+{
+    return index.cached<Pools>([&] { return Pools(index.profile()); });
+}
+
 } // namespace opscope

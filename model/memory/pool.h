@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/profile.h"
+#include "profile/profile_index.h"
 
 namespace opscope {
 
@@ -71,5 +72,7 @@ struct Pools : std::vector<Pool> {
 /// The states between the steps of the pool's rank, from after the first step on, since that one fills caches and
 /// replaces what was there before. Each is one step after the one before. There are none unless there are two.
 std::vector<Moment> momentsBetweenSteps(const Profile& profile, const Pool& pool);
+
+const Pools& poolsOf(const ProfileIndex& index);
 
 } // namespace opscope

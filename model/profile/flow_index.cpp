@@ -127,4 +127,14 @@ Ticks departure(const Runs& runs, const Flow& flow)
     return std::max(runs.start[flow.from], std::min(runs.end(flow.from), runs.start[flow.to]));
 }
 
+const RunsByOp& runsByOpOf(const ProfileIndex& index)
+{
+    return index.cached<RunsByOp>([&] { return RunsByOp(index.profile()); });
+}
+
+const FlowIndex& flowsOf(const ProfileIndex& index)
+{
+    return index.cached<FlowIndex>([&] { return FlowIndex(index.profile(), runsByOpOf(index)); });
+}
+
 } // namespace opscope

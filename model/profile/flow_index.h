@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "profile/profile.h"
+#include "profile/profile_index.h"
 
 namespace opscope {
 
@@ -31,5 +32,9 @@ bool hasTooManyArrows(const Profile& profile);
 
 /// When the arrow leaves its source: at the source's end, or at the target's start if that is earlier.
 Ticks departure(const Runs& runs, const Flow& flow);
+
+const RunsByOp& runsByOpOf(const ProfileIndex& index);
+
+const FlowIndex& flowsOf(const ProfileIndex& index);
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -119,6 +120,13 @@ StepId Profile::findStep(std::int64_t number) const
     if (found == steps.end() || found->number != number)
         return {};
     return StepId(static_cast<std::size_t>(found - steps.begin()));
+}
+
+void requireWholeRecording(const Profile& profile)
+{
+    if (profile.isReduced())
+        throw UsageError("this job was reduced to its ranks, collectives and kernels; anything else needs a rank's own "
+                         "trace, which a click in the Ranks tab opens");
 }
 
 } // namespace opscope

@@ -332,4 +332,7 @@ struct Profile : Provenance {
     StepId findStep(std::int64_t number) const;
 };
 
+/// Throws `UsageError` if the recording is a reduced job, which has no ops or runs.
+void requireWholeRecording(const Profile& profile);
+
 } // namespace opscope

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/regex_list.h"
 #include "profile/profile.h"
-#include "query/regex_list.h"
 
 namespace opscope {
 

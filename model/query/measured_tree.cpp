@@ -1,8 +1,9 @@
 #include "query/measured_tree.h"
 
 #include "base/errors.h"
-#include "query/cost_figures.h"
-#include "query/run_measures.h"
+#include "query/figures/cost_figures.h"
+#include "query/figures/op_figures.h"
+#include "query/figures/run_measures.h"
 
 namespace opscope {
 namespace {
@@ -15,17 +16,34 @@ void addSums(MeasuredTree& measured, const Options& options, const Period& perio
     measured.figures.sumUp(*measured.tree, measured.view);
 }
 
-/// Does the same, but takes the sums of an earlier report where they still hold.
+/// A view's tree with tfprof's figures on its nodes, and the only two options that change those.
+struct LastingSums {
+    Period::Key period;
+    Regexes accountTypes;
+    std::shared_ptr<const ViewTree> tree;
+    Column<NodeId, std::uint8_t> accounted;
+    NodeFigures figures;
+};
+
+struct LatestSums {
+    mutable std::mutex mutex;
+    mutable std::map<const View*, LastingSums> ofView;
+};
+
+/// Does the same as `addSums`, but takes the sums of the view's latest report where they still hold.
 void addLastingSums(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
-    TreeSums sums = measured.index->sums({measured.view, period.key(), options.accountTypes}, [&] {
+    const auto& latest = measured.index->cached<LatestSums>([] { return LatestSums(); });
+    const std::lock_guard lock(latest.mutex);
+    LastingSums& sums = latest.ofView[measured.view];
+    if (sums.period != period.key() || sums.accountTypes != options.accountTypes) {
         addSums(measured, options, period, progress);
-        return TreeSums{measured.tree, measured.accounted, measured.figures.self, measured.figures.total};
-    });
-    measured.tree = std::move(sums.tree);
-    measured.accounted = std::move(sums.accounted);
-    measured.figures.self = std::move(sums.self);
-    measured.figures.total = std::move(sums.total);
+        sums = {period.key(), options.accountTypes, measured.tree, measured.accounted, measured.figures};
+        return;
+    }
+    measured.tree = sums.tree;
+    measured.accounted = sums.accounted;
+    measured.figures = sums.figures;
 }
 
 } // namespace
@@ -108,13 +126,6 @@ void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree
     measured.tree = std::move(tree);
 }
 
-void requireWholeRecording(const Profile& profile)
-{
-    if (profile.isReduced())
-        throw UsageError("this job was reduced to its ranks, collectives and kernels; anything else needs a rank's own "
-                         "trace, which a click in the Ranks tab opens");
-}
-
 MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress)
 {
     const Profile& profile = index->profile();
@@ -127,9 +138,9 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
                           .period = period.description(),
                           .notes = profile.notes.texts(),
                           .figures = {.scale = period.scale()},
-                          .opFigures = index->opFigures(period)};
+                          .opFigures = opFiguresOf(*index, period)};
     // The window asks this for every cell that it draws, and must not be the one to work it out.
-    index->records(Figure::Time);
+    recordsFigure(*index, Figure::Time);
     if (view->hasLastingSums)
         addLastingSums(measured, options, period, progress);
     else

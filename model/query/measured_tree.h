@@ -1,10 +1,12 @@
 #pragma once
 
+#include "measures/figure_table.h"
 #include "measures/measures.h"
+#include "profile/profile_index.h"
 #include "query/accounting.h"
-#include "query/period.h"
-#include "query/profile_index.h"
 #include "query/view.h"
+#include "query/view_tree.h"
+#include "steps/period.h"
 
 #include <cmath>
 
@@ -115,9 +117,6 @@ private:
 
 /// For views whose rows are sets of ops: gives each node of `tree` the sums of its accounted ops.
 void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes);
-
-/// Throws `UsageError` if the recording is a reduced job, which has no ops or runs.
-void requireWholeRecording(const Profile& profile);
 
 /// Throws `UsageError` for an unknown step, and `Cancelled`.
 MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress);

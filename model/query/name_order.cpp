@@ -65,4 +65,9 @@ NameOrder::NameOrder(const Profile& profile, const Progress& progress) : rank(pr
     ops = Groups<Position, OpId>(paths.size(), forEachOp).all();
 }
 
+const NameOrder& nameOrderOf(const ProfileIndex& index, const Progress& progress)
+{
+    return index.cached<NameOrder>([&] { return NameOrder(index.profile(), progress); });
+}
+
 } // namespace opscope

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "profile/profile.h"
+#include "profile/profile_index.h"
 
 namespace opscope {
 
@@ -14,5 +15,7 @@ struct NameOrder {
     /// Ops with one path keep their order.
     std::vector<OpId> ops;
 };
+
+const NameOrder& nameOrderOf(const ProfileIndex& index, const Progress& progress);
 
 } // namespace opscope

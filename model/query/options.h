@@ -1,32 +1,17 @@
 #pragma once
 
+#include "base/regex_list.h"
 #include "costs/peak_choice.h"
 #include "measures/figures.h"
+#include "memory/memory_by.h"
 #include "profile/ids.h"
+#include "steps/step_choice.h"
 
 #include <optional>
 #include <set>
 #include <string>
 
 namespace opscope {
-
-struct StepChoice {
-    /// The default is the mean for tfprof's files and the sum for traces. `Stepless` is what lies outside all steps.
-    enum class Kind : std::uint8_t { Default, Mean, All, One, Stepless };
-
-    Kind kind = Kind::Default;
-    std::int64_t number = 0;
-
-    bool operator==(const StepChoice&) const = default;
-};
-
-/// From the start of the recording.
-struct TimeRange {
-    Wide fromPicos = 0;
-    Wide toPicos = 0;
-
-    bool operator==(const TimeRange&) const = default;
-};
 
 /// Whether a rule looks at a row's own figure or at its total.
 enum class Basis : std::uint8_t { Default, Self, Total };
@@ -41,9 +26,6 @@ struct Instant {
     bool operator==(const Instant&) const = default;
 };
 
-/// How the memory view arranges what is alive.
-enum class MemoryBy : std::uint8_t { Code, Scope, Op, Class };
-
 struct Output {
     enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, Html, None };
 
@@ -53,8 +35,6 @@ struct Output {
 
     bool operator==(const Output&) const = default;
 };
-
-using Regexes = std::vector<std::string>;
 
 struct View;
 

@@ -1,5 +1,7 @@
 #include "query/view.h"
 
+#include "profile/profile.h"
+
 #include <algorithm>
 
 namespace opscope {
@@ -49,6 +51,13 @@ std::vector<std::string_view> viewNames()
     for (const View* view : views())
         names.push_back(view->name);
     return names;
+}
+
+bool canFill(const Profile& profile, const View* view)
+{
+    if (profile.isReduced() && !view->readsDigests)
+        return false;
+    return view->lackIn == nullptr || !view->lackIn(profile);
 }
 
 } // namespace opscope

@@ -87,4 +87,7 @@ std::span<const View* const> views();
 const View* viewNamed(std::string_view name);
 std::vector<std::string_view> viewNames();
 
+/// Whether the recording has anything to put in the view.
+bool canFill(const Profile& profile, const View* view);
+
 } // namespace opscope

@@ -46,4 +46,19 @@ ViewTree TreeBuilder::finish()
     return std::move(m_tree);
 }
 
+std::shared_ptr<const ViewTree> cachedTree(const ProfileIndex& index, const std::string& key,
+                                           const std::function<ViewTree()>& build)
+{
+    struct Trees {
+        mutable std::mutex mutex;
+        mutable std::map<std::string, std::shared_ptr<const ViewTree>> byKey;
+    };
+    const auto& trees = index.cached<Trees>([] { return Trees(); });
+    const std::lock_guard lock(trees.mutex);
+    std::shared_ptr<const ViewTree>& tree = trees.byKey[key];
+    if (!tree)
+        tree = std::make_shared<const ViewTree>(build());
+    return tree;
+}
+
 } // namespace opscope

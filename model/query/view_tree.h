@@ -2,7 +2,11 @@
 
 #include "base/groups.h"
 #include "base/progress.h"
+#include "profile/frames.h"
 #include "profile/profile.h"
+#include "profile/profile_index.h"
+
+#include <functional>
 
 namespace opscope {
 
@@ -75,5 +79,9 @@ private:
     Column<NodeId, NodeId> m_places;
     std::vector<std::pair<NodeId, OpId>> m_members;
 };
+
+/// Returns the tree that the index keeps under `key`. If `build` throws, nothing is kept and the next caller builds it.
+std::shared_ptr<const ViewTree> cachedTree(const ProfileIndex& index, const std::string& key,
+                                           const std::function<ViewTree()>& build);
 
 } // namespace opscope

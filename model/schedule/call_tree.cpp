@@ -33,4 +33,9 @@ CallTree::CallTree(const Profile& profile, const Progress& progress) : stacks(pr
     }
 }
 
+const CallTree& callTreeOf(const ProfileIndex& index, const Progress& progress)
+{
+    return index.cached<CallTree>([&] { return CallTree(index.profile(), progress); });
+}
+
 } // namespace opscope

@@ -2,6 +2,7 @@
 
 #include "base/progress.h"
 #include "profile/profile.h"
+#include "profile/profile_index.h"
 
 namespace opscope {
 
@@ -19,5 +20,7 @@ public:
 private:
     Column<RunId, StackId> m_stackOfRun;
 };
+
+const CallTree& callTreeOf(const ProfileIndex& index, const Progress& progress);
 
 } // namespace opscope

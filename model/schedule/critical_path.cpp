@@ -157,4 +157,27 @@ const PathStretch* CriticalPath::before(RankId rank, Ticks time) const
     return found != path.end() && found->time.start < time ? &*found : nullptr;
 }
 
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress)
+{
+    return index.cached<CriticalPath>(
+        [&] { return CriticalPath(index.profile(), dependenciesOf(index, progress), progress); });
+}
+
+WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
+{
+    WallSplit split;
+    for (const RankCoverage& rank : coverage) {
+        const double microsPerTick =
+            index.profile().micros(1) / static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        std::array<Ticks, kActivities.size()> sums{};
+        forEachStretchIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
+                         [&](const PathStretch& stretch, Ticks ticks) {
+                             sums[static_cast<std::size_t>(stretch.owner.activity)] += ticks;
+                         });
+        for (std::size_t activity = 0; activity < sums.size(); ++activity)
+            split.micros[activity] += static_cast<double>(sums[activity]) * microsPerTick;
+    }
+    return split;
+}
+
 } // namespace opscope

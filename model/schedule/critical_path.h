@@ -1,6 +1,8 @@
 #pragma once
 
+#include "profile/profile_index.h"
 #include "schedule/dependency_graph.h"
+#include "steps/coverage.h"
 
 namespace opscope {
 
@@ -33,5 +35,23 @@ using ShiftOfPoint = std::function<double(Point)>;
 std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph& graph,
                                   const std::vector<Point>& finish, Interval span, const ShiftOfPoint& shiftOf,
                                   const Progress& progress);
+
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress);
+
+/// Calls `use(stretch, ticks)` for each stretch of the rank's path, with how much of it lies in `windows`.
+template <class Use>
+void forEachStretchIn(const CriticalPath& path, RankId rank, const Windows& windows, Use use)
+{
+    const std::vector<PathStretch>& stretches = path.ranks[rank];
+    for (const Interval& window : windows.all()) {
+        auto next = std::ranges::partition_point(
+            stretches, [&](const PathStretch& each) { return each.time.end <= window.start; });
+        for (; next != stretches.end() && next->time.start < window.end; ++next)
+            use(*next, overlapOf(next->time, window).length());
+    }
+}
+
+/// Per step, and as the mean over ranks.
+WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress);
 
 } // namespace opscope

@@ -4,10 +4,10 @@
 
 namespace opscope {
 
-DependencyGraph::DependencyGraph(const Profile& profile, const std::function<const FlowIndex&()>& flows,
-                                 const Progress& progress)
-    : ranks(profile.ranks.size())
+DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& progress)
+    : ranks(index.profile().ranks.size())
 {
+    const Profile& profile = index.profile();
     GraphDraft draft(profile, *this, progress);
     cutIntoPieces(draft);
     for (const RankId rank : ranks.ids()) {
@@ -15,7 +15,7 @@ DependencyGraph::DependencyGraph(const Profile& profile, const std::function<con
         linkStreams(draft, rank, acceleratorWork);
         linkWaitingCalls(draft, rank, acceleratorWork);
         linkThreads(draft, rank, acceleratorWork);
-        linkPools(draft, rank, profile.inputs.empty() ? nullptr : &flows());
+        linkPools(draft, rank, profile.inputs.empty() ? nullptr : &flowsOf(index));
     }
     draft.finish();
 }
@@ -30,6 +30,11 @@ Point DependencyGraph::pointAt(ResourceId resource, Ticks time) const
         return {};
     const PieceId piece(static_cast<std::size_t>(later - pieces.begin()) - 1);
     return {piece, std::min(time, pieces[piece].time.end)};
+}
+
+const DependencyGraph& dependenciesOf(const ProfileIndex& index, const Progress& progress)
+{
+    return index.cached<DependencyGraph>([&] { return DependencyGraph(index, progress); });
 }
 
 } // namespace opscope

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "profile/flow_index.h"
 #include "profile/profile.h"
+#include "profile/profile_index.h"
 #include "schedule/activity.h"
 
 #include <functional>
@@ -90,8 +91,7 @@ struct RankGraph {
 };
 
 struct DependencyGraph {
-    /// `flows` is asked only for a recording with tensor edges.
-    DependencyGraph(const Profile& profile, const std::function<const FlowIndex&()>& flows, const Progress& progress);
+    DependencyGraph(const ProfileIndex& index, const Progress& progress);
 
     Column<PieceId, Piece> pieces;
     Column<ResourceId, Resource> resources;
@@ -115,5 +115,7 @@ struct DependencyGraph {
     /// Where a thread or a stream last worked at `time`; it has no piece if it had not begun.
     Point pointAt(ResourceId resource, Ticks time) const;
 };
+
+const DependencyGraph& dependenciesOf(const ProfileIndex& index, const Progress& progress);
 
 } // namespace opscope

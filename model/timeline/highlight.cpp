@@ -47,7 +47,7 @@ Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progre
     const Runs& runs = timeline.profile().runs;
     Column<RunId, Ticks> timeOnPath(runs.size());
     std::vector<std::vector<Highlight::PathPart>> paths;
-    for (const std::vector<PathStretch>& ofRank : timeline.index->criticalPath(progress).ranks) {
+    for (const std::vector<PathStretch>& ofRank : criticalPathOf(*timeline.index, progress).ranks) {
         std::vector<Highlight::PathPart>& parts = paths.emplace_back();
         for (const PathStretch& stretch : ofRank) {
             const Owner& owner = stretch.owner;

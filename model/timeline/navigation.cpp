@@ -1,5 +1,7 @@
 #include "timeline/navigation.h"
 
+#include "profile/flow_index.h"
+
 #include <algorithm>
 
 namespace opscope {
@@ -25,14 +27,14 @@ RunId alongArrow(const Timeline& timeline, RunId run, Direction direction)
     const Runs& runs = timeline.profile().runs;
     RunId best;
     if (direction == Direction::Back) {
-        for (const Flow& flow : timeline.index->flows().into(run)) {
+        for (const Flow& flow : flowsOf(*timeline.index).into(run)) {
             const bool endsLater = !best || runs.end(flow.from) > runs.end(best);
             if (timeline.shows(flow) && endsLater)
                 best = flow.from;
         }
         return best;
     }
-    for (const Flow& flow : timeline.index->flows().outOf(run)) {
+    for (const Flow& flow : flowsOf(*timeline.index).outOf(run)) {
         const bool startsEarlier = !best || runs.start[flow.to] < runs.start[best];
         if (timeline.shows(flow) && startsEarlier)
             best = flow.to;
@@ -42,7 +44,7 @@ RunId alongArrow(const Timeline& timeline, RunId run, Direction direction)
 
 RunId longestRunOf(const Timeline& timeline, OpId op)
 {
-    return op ? longestOf(timeline, timeline.index->runsByOp()[op]) : RunId();
+    return op ? longestOf(timeline, runsByOpOf(*timeline.index)[op]) : RunId();
 }
 
 RunId longestOf(const Timeline& timeline, std::span<const RunId> candidates)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/memo.h"
-#include "query/report.h"
+#include "query/rows/report.h"
 
 namespace opscope {
 

@@ -1,6 +1,8 @@
 #include "timeline/timeline.h"
 
 #include "profile/device_order.h"
+#include "profile/flow_index.h"
+#include "ranks/job.h"
 #include "timeline/lane_titles.h"
 #include "timeline/packing.h"
 
@@ -171,8 +173,8 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     timeline.deviceActivity = deviceActivityOf(profile.runs);
     timeline.colouring = Colouring(profile);
     // Built here so that the first selection does not stall whoever draws its arrows and its partners.
-    index->flows();
-    index->job();
+    flowsOf(*index);
+    jobOf(*index);
     return timeline;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/job/digests.h"
+#include "ranks/digests.h"
 #include "timeline/colouring.h"
 #include "timeline/counter_plot.h"
 #include "timeline/slice_filter.h"

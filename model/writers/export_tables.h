@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "query/period.h"
+#include "steps/period.h"
 #include "writers/sink.h"
 
 namespace opscope {

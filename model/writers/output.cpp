@@ -1,8 +1,8 @@
 #include "writers/output.h"
 
-#include "analysis/full_report.h"
 #include "base/archive_path.h"
 #include "base/unicode.h"
+#include "diagnosis/full_report.h"
 #include "writers/writers.h"
 
 #include <filesystem>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/summary.h"
+#include "diagnosis/summary.h"
 #include "timeline/slice_filter.h"
 
 /// Sends a result to the writer and the place that `-output` names.

@@ -1,5 +1,5 @@
-#include "analysis/summary_wording.h"
 #include "base/json_writer.h"
+#include "diagnosis/summary_wording.h"
 #include "writers/writers.h"
 
 namespace opscope {

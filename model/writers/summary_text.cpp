@@ -1,7 +1,7 @@
-#include "analysis/summary_wording.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
+#include "diagnosis/summary_wording.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>

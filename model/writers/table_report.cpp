@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/units.h"
-#include "query/table.h"
+#include "query/tables/table.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>

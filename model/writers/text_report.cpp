@@ -1,7 +1,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
-#include "query/frames.h"
-#include "query/table.h"
+#include "profile/frames.h"
+#include "query/tables/table.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "profile/device_order.h"
+#include "profile/flow_index.h"
 #include "timeline/packing.h"
 #include "writers/event_writer.h"
 #include "writers/export_tables.h"
@@ -206,7 +207,7 @@ private:
     {
         static constexpr std::array<std::string_view, 4> kNameOfKind{"tensor", "launch", "backward", "flow"};
         std::int64_t id = 0;
-        for (const Flow& flow : m_report.index->flows().all()) {
+        for (const Flow& flow : flowsOf(*m_report.index).all()) {
             if (!shows(flow))
                 continue;
             ++id;

@@ -94,7 +94,7 @@ private Q_SLOTS:
         QCOMPARE(view.canvas().foldedRankTops.size(), 4U);
         driver.click(view.viewport(), {40, 8});
         QVERIFY(!view.arrangement().isFolded(*view.timeline(), RankId(0)));
-        driver.clickSlice(driver.workspace().index()->job().calls.front().run);
+        driver.clickSlice(jobOf(*driver.workspace().index()).calls.front().run);
         QCOMPARE(view.partners().size(), 3U);
     }
 

@@ -1,4 +1,4 @@
-#include "query/memory/live_memory.h"
+#include "query/figures/live_memory.h"
 #include "support/expect.h"
 #include "support/simulated_snapshot.h"
 #include "support/window_driver.h"

@@ -5,12 +5,12 @@
 //     bench_model scan DATABASE             one SQLite pass over every value of every table
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
-#include "analysis/answer.h"
-#include "analysis/summary.h"
 #include "base/allocator.h"
 #include "base/words.h"
-#include "query/command.h"
-#include "readers/load.h"
+#include "command/answer.h"
+#include "command/command.h"
+#include "diagnosis/summary.h"
+#include "load/load.h"
 #include "writers/output.h"
 
 #include <fmt/format.h>

@@ -5,7 +5,7 @@
 //     bench_window opening PROFILE  when the window first says how long the load will take, and when it ends
 
 #include "base/allocator.h"
-#include "passes/passes.h"
+#include "load/pass_order.h"
 #include "profile/builder.h"
 #include "views/tables/report_tree.h"
 #include "views/timeline/timeline_page.h"

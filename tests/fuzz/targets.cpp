@@ -1,21 +1,22 @@
 #include "targets.h"
 
-#include "analysis/details.h"
-#include "analysis/full_report.h"
-#include "analysis/summary.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
-#include "passes/passes.h"
-#include "query/command.h"
-#include "query/job/heat.h"
-#include "query/memory/memory_chart.h"
-#include "query/option_table.h"
+#include "command/command.h"
+#include "command/option_table.h"
+#include "diagnosis/full_report.h"
+#include "diagnosis/summary.h"
+#include "load/load.h"
+#include "load/pass_order.h"
+#include "memory/memory_chart.h"
+#include "query/figures/live_memory.h"
+#include "ranks/heat.h"
 #include "readers/detection.h"
-#include "readers/load.h"
 #include "readers/reading.h"
 #include "readers/tfprof/graph_builder.h"
+#include "selection/details.h"
 #include "timeline/timeline.h"
 #include "writers/writers.h"
 
@@ -166,7 +167,7 @@ void exerciseJob(Question question)
         requireJson([&](Sink& sink) { writeJson(report, sink); });
         writeToString([&](Sink& sink) { writeText(report, sink); });
     }
-    const Heat heat(question.index->profile(), question.index->job(), Heat::Of::Wait);
+    const Heat heat(question.index->profile(), jobOf(*question.index), Heat::Of::Wait);
     require(heat.micros.size() == heat.ranks.size() * heat.steps.size());
 }
 

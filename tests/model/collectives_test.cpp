@@ -1,4 +1,4 @@
-#include "query/job/heat.h"
+#include "ranks/heat.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
 #include "support/simulated_job.h"
@@ -184,7 +184,7 @@ private Q_SLOTS:
     void ranksThatAreAlikeLookAlike()
     {
         const IndexPtr index = openJob(withRank2LateBy(5));
-        const Heat heat(index->profile(), index->job(), Heat::Of::Wait);
+        const Heat heat(index->profile(), jobOf(*index), Heat::Of::Wait);
         QCOMPARE(heat.micros[2 * heat.steps.size()], 0);
         QCOMPARE(heat.medianMicros, 5);
         QCOMPARE(heat.fullScaleMicros, 100);

@@ -1,8 +1,8 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/comparison.h"
-#include "analysis/summary.h"
+#include "compare/comparison.h"
+#include "diagnosis/summary.h"
 
 using namespace opscope;
 using namespace opscope::test;

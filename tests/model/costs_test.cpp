@@ -1,5 +1,5 @@
-#include "analysis/roofline.h"
 #include "costs/device_table.h"
+#include "query/rows/roofline.h"
 #include "readers/device_file.h"
 #include "support/expect.h"
 #include "support/fixtures.h"

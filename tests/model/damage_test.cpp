@@ -1,9 +1,9 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/details.h"
-#include "analysis/summary.h"
+#include "diagnosis/summary.h"
 #include "fuzz/targets.h"
+#include "selection/details.h"
 #include "writers/writers.h"
 
 #include <QDirIterator>
@@ -258,7 +258,7 @@ void DamageTest::tooManyArrowsAreLeftOutWithANote()
         {{"graph", "node { name: 'p' op: 'P' } node { name: 'c' op: 'C' " + repeated("input: 'p' ", kCount) + "}"},
          {"run", runOf({deviceStats("/cpu:0", records)})}});
     EXPECT_HAS(notesOf(index), "limit of 4,000,000 arrows");
-    QVERIFY(index->flows().all().empty());
+    QVERIFY(flowsOf(*index).all().empty());
 }
 
 void DamageTest::stepsTimesAcceleratorsStillAddUp()

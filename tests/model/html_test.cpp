@@ -1,4 +1,4 @@
-#include "analysis/full_report.h"
+#include "diagnosis/full_report.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
 #include "writers/writers.h"

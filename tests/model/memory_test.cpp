@@ -1,5 +1,7 @@
 #include "fuzz/targets.h"
-#include "query/memory/memory_chart.h"
+#include "memory/memory_chart.h"
+#include "memory/pool.h"
+#include "query/figures/live_memory.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
 #include "support/simulated_snapshot.h"
@@ -164,7 +166,7 @@ private Q_SLOTS:
             alive.pop_back();
         }
         const IndexPtr index = heap.open();
-        const Pool& pool = index->pools().front();
+        const Pool& pool = poolsOf(*index).front();
         for (Moment moment = 0; moment < pool.curve().size(); moment += 37)
             QCOMPARE(8 * std::ssize(pool.aliveAt(moment)), pool.bytesAt(moment));
     }

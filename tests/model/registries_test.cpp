@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "query/table.h"
+#include "query/tables/table.h"
 #include "readers/detection.h"
 #include "writers/writers.h"
 
@@ -74,23 +74,12 @@ private Q_SLOTS:
         }
     }
 
-    void aLayerIncludesOnlyThoseItMay()
+    void aFolderIncludesOnlyThoseBeforeIt()
     {
-        const QMap<QString, QStringList> allowed{
-            {"base", {}},
-            {"profile", {"base"}},
-            {"passes", {"base", "profile"}},
-            {"readers", {"base", "profile", "passes", "costs"}},
-            {"measures", {"base", "profile", "passes"}},
-            {"costs", {"base", "profile", "passes", "measures"}},
-            {"memory", {"base", "profile"}},
-            {"schedule", {"base", "profile", "passes"}},
-            {"query", {"base", "profile", "passes", "measures", "costs", "memory", "schedule"}},
-            {"jobs", {"base", "profile", "readers", "query"}},
-            {"timeline", {"base", "profile", "measures", "schedule", "query"}},
-            {"analysis", {"base", "profile", "passes", "measures", "costs", "memory", "schedule", "query", "timeline"}},
-            {"writers", {"base", "profile", "measures", "costs", "schedule", "query", "timeline", "analysis"}},
-        };
+        // A folder may include those before it, except that only `load` knows the readers.
+        const QStringList folders{"base",    "profile", "passes",    "measures", "steps",     "costs",
+                                  "memory",  "ranks",   "schedule",  "readers",  "load",      "query",
+                                  "compare", "command", "diagnosis", "timeline", "selection", "writers"};
         const QDir model(QDir(DATA_DIR "/../../model").canonicalPath());
         const QRegularExpression include("#include \"(\\w+)/");
         int includeCount = 0;
@@ -98,11 +87,12 @@ private Q_SLOTS:
              files.hasNext();) {
             const QString path = files.next();
             const QString layer = model.relativeFilePath(path).section('/', 0, 0);
-            QVERIFY2(allowed.contains(layer), qPrintable(path));
+            QVERIFY2(folders.contains(layer), qPrintable(path));
             for (const auto& match : include.globalMatch(QString::fromStdString(contentOf(path.toStdString())))) {
                 const QString included = match.captured(1);
-                const bool isAllowed = included == layer || allowed[layer].contains(included);
-                QVERIFY2(isAllowed || !allowed.contains(included), qPrintable(path + " includes " + included));
+                const bool isAllowed = included == "readers" ? layer == "readers" || layer == "load"
+                                                             : folders.indexOf(included) <= folders.indexOf(layer);
+                QVERIFY2(isAllowed, qPrintable(path + " includes " + included));
                 ++includeCount;
             }
         }

@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/source_files.h"
+#include "selection/source_files.h"
 
 #include <QDir>
 #include <QTemporaryDir>

@@ -1,9 +1,9 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/details.h"
-#include "query/command.h"
-#include "query/table.h"
+#include "command/command.h"
+#include "query/tables/table.h"
+#include "selection/details.h"
 #include "writers/writers.h"
 
 #include <fmt/format.h>

@@ -1,8 +1,8 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/step_marker.h"
-#include "analysis/summary_wording.h"
+#include "diagnosis/summary_wording.h"
+#include "load/step_marker.h"
 
 using namespace opscope;
 using namespace opscope::test;

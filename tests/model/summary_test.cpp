@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/summary.h"
+#include "diagnosis/summary.h"
 
 using namespace opscope;
 using namespace opscope::test;

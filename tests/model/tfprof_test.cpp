@@ -162,7 +162,7 @@ private Q_SLOTS:
         const Runs& runs = index->profile().runs;
         QCOMPARE(runs.size(), 4U);
         QList<std::pair<Ticks, Ticks>> arrows;
-        for (const Flow& flow : index->flows().all())
+        for (const Flow& flow : flowsOf(*index).all())
             arrows.append({departure(runs, flow), runs.start[flow.to]});
         QCOMPARE(arrows, (QList<std::pair<Ticks, Ticks>>{{0, 0}, {12, 15}}));
     }

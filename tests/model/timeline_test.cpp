@@ -2,7 +2,7 @@
 #include "support/fixtures.h"
 
 #include "base/words.h"
-#include "query/command.h"
+#include "command/command.h"
 #include "timeline/navigation.h"
 #include "timeline/ruler.h"
 #include "timeline/timeline.h"

@@ -1,9 +1,10 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "analysis/details.h"
+#include "profile/flow_index.h"
 #include "readers/folders/folder_tree.h"
 #include "readers/recordings.h"
+#include "selection/details.h"
 #include "timeline/counter_plot.h"
 
 #include <QDir>
@@ -18,7 +19,7 @@ namespace {
 QStringList arrowsOf(const IndexPtr& index, FlowKind kind)
 {
     QStringList arrows;
-    for (const Flow& flow : index->flows().all()) {
+    for (const Flow& flow : flowsOf(*index).all()) {
         if (flow.kind == kind)
             arrows += QString::fromStdString(index->profile().name(flow.from) + ">" + index->profile().name(flow.to));
     }
@@ -236,7 +237,7 @@ private Q_SLOTS:
         QCOMPARE(stepsOf(index), (QList<std::int64_t>{0, 1, 2}));
         QCOMPARE(outline(ask(index, "op -account_type_regexes CPUExecutionProvider")), outline(ask(index, "op")));
         QVERIFY(!outline(ask(index, "scope")).contains("_kernel_time"));
-        QVERIFY(index->flows().all().empty());
+        QVERIFY(flowsOf(*index).all().empty());
     }
 
     void anyChromeTraceNestsAndFlows()
@@ -297,7 +298,7 @@ private Q_SLOTS:
         QCOMPARE(outline(ask(timeline, "code -step 1 -start_name_regexes m.py.*")),
                  "m.py:3:f=50.5; m.py:3:f (gradient)=9");
         QCOMPARE(outline(ask(timeline, "op -min_bytes 1"), Figure::RequestedBytes), "cudaMemcpy=8");
-        QCOMPARE(timeline->flows().all().size(), 2U);
+        QCOMPARE(flowsOf(*timeline).all().size(), 2U);
         const auto saved = open("stored/saved_v1.tfprof");
         QCOMPARE(notesOf(saved), "");
         QCOMPARE(outline(ask(saved, "op -min_micros 1")), "Conv2D=6; Mul=200; VariableV2=1");

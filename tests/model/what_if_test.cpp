@@ -1,7 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
-#include "query/regex_list.h"
+#include "base/regex_list.h"
 
 #include <random>
 

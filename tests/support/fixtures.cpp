@@ -1,7 +1,7 @@
 #include "support/fixtures.h"
 
 #include "base/words.h"
-#include "query/command.h"
+#include "command/command.h"
 #include "readers/bytes/input_file.h"
 #include "writers/writers.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/answer.h"
-#include "analysis/summary.h"
-#include "readers/load.h"
+#include "command/answer.h"
+#include "diagnosis/summary.h"
+#include "load/load.h"
 
 #include <QStringList>
 

@@ -1,6 +1,6 @@
 #include "views/details/details_panel.h"
 
-#include "query/frames.h"
+#include "profile/frames.h"
 #include "views/details/details_text.h"
 #include "widgets/charts.h"
 #include "widgets/labels.h"

@@ -2,7 +2,8 @@
 
 #include "base/units.h"
 #include "measures/kernels.h"
-#include "query/frames.h"
+#include "profile/flow_index.h"
+#include "profile/frames.h"
 #include "widgets/qt_text.h"
 
 #include <QStringList>
@@ -110,8 +111,8 @@ private:
             }
             return links.join("<br>");
         };
-        field(tr("Caused by"), list(m_facts.index->flows().into(run), &Flow::from));
-        field(tr("Causes"), list(m_facts.index->flows().outOf(run), &Flow::to));
+        field(tr("Caused by"), list(flowsOf(*m_facts.index).into(run), &Flow::from));
+        field(tr("Causes"), list(flowsOf(*m_facts.index).outOf(run), &Flow::to));
         if (m_selection.scope)
             return field(tr("Scope"), link("scope", 0, html(m_profile.name(m_selection.scope), 110)));
         if (!runs.isSummed(run))

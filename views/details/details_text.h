@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/selection_facts.h"
+#include "selection/selection_facts.h"
 
 #include <QString>
 

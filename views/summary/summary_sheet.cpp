@@ -1,7 +1,7 @@
 #include "views/summary/summary_sheet.h"
 
-#include "analysis/summary_wording.h"
 #include "base/units.h"
+#include "diagnosis/summary_wording.h"
 #include "widgets/charts.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"

@@ -1,5 +1,7 @@
-#include "analysis/live_blocks.h"
-#include "query/memory/memory_chart.h"
+#include "memory/memory_chart.h"
+#include "memory/pool.h"
+#include "query/figures/live_memory.h"
+#include "selection/live_blocks.h"
 #include "views/latest_job.h"
 #include "views/tables/report_chart.h"
 #include "widgets/area_chart.h"
@@ -119,7 +121,7 @@ private:
         m_by->setAccessibleName(tr("Rows"));
         m_by->addItems({tr("By code"), tr("By scope"), tr("By op"), tr("By class")});
         connect(m_pools, &QComboBox::activated, this, [this](int pool) {
-            m_workspace.change({"-pool", m_report->index->pools()[static_cast<std::size_t>(pool)].name});
+            m_workspace.change({"-pool", poolsOf(*m_report->index)[static_cast<std::size_t>(pool)].name});
         });
         connect(m_by, &QComboBox::activated, this, [this](int by) {
             Options options = m_workspace.options();
@@ -171,14 +173,14 @@ private:
     void startChart()
     {
         m_pools->clear();
-        for (const Pool& pool : m_report->index->pools())
+        for (const Pool& pool : poolsOf(*m_report->index))
             m_pools->addItem(shown(pool.name, 40));
-        m_pools->setCurrentIndex(static_cast<int>(m_report->memory->pool - m_report->index->pools().data()));
+        m_pools->setCurrentIndex(static_cast<int>(m_report->memory->pool - poolsOf(*m_report->index).data()));
         m_by->setCurrentIndex(static_cast<int>(m_report->options.memoryBy));
         m_job->start(
             [report = m_report](Progress& progress) {
                 // Selecting an allocation needs this, and must not be the one to build it.
-                report->index->runsByOp();
+                runsByOpOf(*report->index);
                 return MemoryChart(report->profile(), *report->memory->pool, report->memory->span,
                                    report->options.memoryBy, progress);
             },

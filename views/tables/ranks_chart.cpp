@@ -1,4 +1,4 @@
-#include "query/job/heat.h"
+#include "ranks/heat.h"
 #include "views/tables/report_chart.h"
 #include "widgets/heat_map.h"
 #include "widgets/labels.h"
@@ -33,7 +33,7 @@ public:
     bool showReport(std::shared_ptr<const Report> report) override
     {
         m_report = std::move(report);
-        if (m_report && m_report->index->job().meetings.empty() && m_figure->currentIndex() == 0)
+        if (m_report && jobOf(*m_report->index).meetings.empty() && m_figure->currentIndex() == 0)
             m_figure->setCurrentIndex(static_cast<int>(Heat::Of::Compute));
         showHeat();
         return !m_heat.ranks.empty();
@@ -68,7 +68,7 @@ private:
 
     void showHeat()
     {
-        m_heat = m_report ? Heat(m_report->profile(), m_report->index->job(),
+        m_heat = m_report ? Heat(m_report->profile(), jobOf(*m_report->index),
                                  static_cast<Heat::Of>(m_figure->currentIndex()))
                           : Heat();
         HeatMap::Content content{.values = std::move(m_heat.micros),

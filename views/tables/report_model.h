@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/table.h"
+#include "query/tables/table.h"
 
 #include <QAbstractItemModel>
 

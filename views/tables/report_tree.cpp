@@ -1,6 +1,6 @@
 #include "views/tables/report_tree.h"
 
-#include "analysis/comparison.h"
+#include "compare/comparison.h"
 #include "widgets/cost_bar_delegate.h"
 
 #include <QKeyEvent>

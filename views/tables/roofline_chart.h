@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/roofline.h"
+#include "query/rows/roofline.h"
 #include "widgets/scatter_plot.h"
 
 namespace opscope {

@@ -1,8 +1,9 @@
 #include "views/tables/table_page.h"
 
 #include "base/units.h"
-#include "query/option_table.h"
-#include "query/run_measures.h"
+#include "command/option_table.h"
+#include "query/figures/op_figures.h"
+#include "query/figures/run_measures.h"
 #include "views/selection_menu.h"
 #include "views/tables/report_chart.h"
 #include "views/tables/report_tree.h"
@@ -27,7 +28,7 @@ namespace {
 /// A recording that has flops shows its rates unasked. Telling whether it does may take a pass over its runs.
 Question withRates(Question question)
 {
-    if (question.view != &kMemoryView && question.index->records(Figure::Flops)) {
+    if (question.view != &kMemoryView && recordsFigure(*question.index, Figure::Flops)) {
         for (const std::string_view key : rateKeys())
             question.options.select.emplace(key);
     }

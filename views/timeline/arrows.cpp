@@ -1,5 +1,7 @@
 #include "views/timeline/arrows.h"
 
+#include "profile/flow_index.h"
+
 #include <QPainter>
 #include <QPainterPath>
 
@@ -13,7 +15,7 @@ Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected)
     constexpr std::size_t kMostArrows = 200;
     constexpr std::size_t kMostAsked = 1500;
     Arrows arrows;
-    const FlowIndex& flows = canvas.timeline->index->flows();
+    const FlowIndex& flows = flowsOf(*canvas.timeline->index);
     std::set<std::pair<RunId, RunId>> taken;
     const auto addFor = [&](RunId run) {
         for (const auto side : {flows.into(run), flows.outOf(run)}) {

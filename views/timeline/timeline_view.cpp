@@ -1,6 +1,6 @@
 #include "views/timeline/timeline_view.h"
 
-#include "query/job/job.h"
+#include "ranks/job.h"
 #include "views/timeline/path_line.h"
 #include "widgets/theme.h"
 
@@ -163,7 +163,7 @@ void TimelineView::findPartners()
 {
     const bool isCollective = timeline() != nullptr && m_selection.run &&
                               timeline()->profile().runs.work[m_selection.run] == WorkKind::Collective;
-    m_partners = isCollective ? timeline()->index->job().partnersOf(m_selection.run) : std::vector<RunId>();
+    m_partners = isCollective ? jobOf(*timeline()->index).partnersOf(m_selection.run) : std::vector<RunId>();
 }
 
 void TimelineView::scrollToRow(SliceRowId row)

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/selection.h"
 #include "profile/intervals.h"
+#include "selection/selection.h"
 #include "timeline/area.h"
 #include "timeline/navigation.h"
 #include "views/timeline/arrows.h"

@@ -1,9 +1,10 @@
 /// tfprof's code view: the tree of Python stacks.
 
-#include "query/frame_times.h"
-#include "query/frames.h"
+#include "profile/frames.h"
+#include "query/figures/frame_times.h"
+#include "query/figures/wall_figures.h"
 #include "query/measured_tree.h"
-#include "query/wall_figures.h"
+#include "query/name_order.h"
 #include "schedule/call_tree.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -146,9 +147,9 @@ private:
 ViewTree buildCodeTree(const ProfileIndex& index, const CodeStyle& style, const Progress& progress)
 {
     const Profile& profile = index.profile();
-    const NameOrder& order = index.nameOrder(progress);
+    const NameOrder& order = nameOrderOf(index, progress);
     // The order of creation breaks ties in sorting, so it is tfprof's: ordinary ops, then gradients by forward name.
-    CodeTreeBuilder builder(profile, index.callTree(progress), style, progress);
+    CodeTreeBuilder builder(profile, callTreeOf(index, progress), style, progress);
     std::vector<OpId> gradients;
     std::vector<OpId> stackless;
     for (const OpId id : order.ops) {
@@ -177,7 +178,7 @@ void measureCode(MeasuredTree& measured, const Options& options, const Period& p
     const ProfileIndex& index = *measured.index;
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
     const auto build = [&] { return buildCodeTree(index, style, progress); };
-    measureMembers(measured, index.tree(style.key(), build), measured.accounting->passesAll());
+    measureMembers(measured, cachedTree(index, style.key(), build), measured.accounting->passesAll());
     // The memory view has these rows too, and no use for a pass over all runs each time that its cursor moves.
     if (measured.view == &kCodeView)
         moveTimeToFrames(measured, period, progress);

@@ -1,4 +1,4 @@
-#include "query/job/own_rows.h"
+#include "query/figures/own_rows.h"
 
 #include <fmt/format.h>
 

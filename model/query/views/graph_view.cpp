@@ -1,6 +1,7 @@
 /// tfprof's graph view: each op above the ops that it takes its inputs from. The window draws it as the timeline.
 
 #include "query/measured_tree.h"
+#include "query/name_order.h"
 
 namespace opscope {
 namespace {
@@ -94,8 +95,8 @@ void measureGraph(MeasuredTree& measured, const Options& /*options*/, const Peri
                   const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
-    const auto build = [&] { return buildGraphTree(index.profile(), index.nameOrder(progress), progress); };
-    measureMembers(measured, index.tree("graph", build), measured.accounting->passesAll());
+    const auto build = [&] { return buildGraphTree(index.profile(), nameOrderOf(index, progress), progress); };
+    measureMembers(measured, cachedTree(index, "graph", build), measured.accounting->passesAll());
 }
 
 } // namespace

@@ -1,8 +1,8 @@
 /// The kernels view: a row for each full name of a kernel or a copy.
 
 #include "profile/digest.h"
-#include "query/job/reduced_kernels.h"
-#include "query/list_builder.h"
+#include "query/figures/list_builder.h"
+#include "query/figures/reduced_kernels.h"
 #include "query/run_groups.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "memory/purposes.h"
-#include "query/memory/live_memory.h"
-#include "query/wall_figures.h"
+#include "query/figures/live_memory.h"
+#include "query/figures/wall_figures.h"
 
 #include <fmt/format.h>
 
@@ -62,7 +62,7 @@ void measureMemory(MeasuredTree& measured, const Options& options, const Period&
     Options ungrouped = options;
     ungrouped.groupBy = Grouping::None;
     if (options.memoryBy == MemoryBy::Class)
-        measureMembers(measured, index.tree("class", [&] { return buildClassTree(progress); }), false);
+        measureMembers(measured, cachedTree(index, "class", [&] { return buildClassTree(progress); }), false);
     else
         std::array{&kCodeView, &kScopeView, &kOpView}[static_cast<std::size_t>(options.memoryBy)]->measure(
             measured, ungrouped, period, progress);

@@ -1,8 +1,8 @@
 /// tfprof's op view: a row for each op type.
 
-#include "query/list_builder.h"
+#include "query/figures/list_builder.h"
+#include "query/figures/wall_figures.h"
 #include "query/run_groups.h"
-#include "query/wall_figures.h"
 
 #include <algorithm>
 
@@ -81,7 +81,7 @@ void splitByRun(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfO
 void measureOp(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
-    measureMembers(measured, index.tree("op", [&] { return buildTypeTree(index.profile(), progress); }),
+    measureMembers(measured, cachedTree(index, "op", [&] { return buildTypeTree(index.profile(), progress); }),
                    measured.accounting->passesAll());
     if (options.groupBy == Grouping::None)
         return;

@@ -1,5 +1,5 @@
-#include "query/job/own_rows.h"
-#include "query/job/straggler.h"
+#include "query/figures/own_rows.h"
+#include "ranks/straggler.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,8 @@
 /// tfprof's scope view: the tree of name scopes.
 
+#include "query/figures/wall_figures.h"
 #include "query/measured_tree.h"
-#include "query/wall_figures.h"
+#include "query/name_order.h"
 
 namespace opscope {
 namespace {
@@ -31,9 +32,9 @@ void measureScope(MeasuredTree& measured, const Options& /*options*/, const Peri
                   const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
-    const auto build = [&] { return buildScopeTree(index.profile(), index.nameOrder(progress), progress); };
+    const auto build = [&] { return buildScopeTree(index.profile(), nameOrderOf(index, progress), progress); };
     // tfprof gives a scope that is no op this type.
-    measureMembers(measured, index.tree("scope", build), measured.accounting->matches("_kTFScopeParent"));
+    measureMembers(measured, cachedTree(index, "scope", build), measured.accounting->matches("_kTFScopeParent"));
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 #include "readers/pytorch/kineto_names.h"
 
 #include "base/text.h"
-#include "passes/step_names.h"
+#include "steps/step_names.h"
 
 #include <fmt/format.h>
 

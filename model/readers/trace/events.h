@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/memo.h"
-#include "passes/passes.h"
 #include "profile/builder.h"
 #include "readers/trace/facts.h"
+#include "readers/trace/trace_mapping.h"
 
 #include <map>
 

@@ -1,12 +1,12 @@
 /// One HTML file that needs neither a network nor scripts.
 
-#include "analysis/full_report.h"
-#include "analysis/summary_wording.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
-#include "query/option_table.h"
-#include "query/table.h"
+#include "command/option_table.h"
+#include "diagnosis/full_report.h"
+#include "diagnosis/summary_wording.h"
+#include "query/tables/table.h"
 #include "writers/html/markup.h"
 #include "writers/html/style.h"
 #include "writers/writers.h"

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace re2 {
+class RE2;
+}
+
+namespace opscope {
+
+using Regexes = std::vector<std::string>;
+
+/// Matches a whole string against any of its RE2 patterns.
+class RegexList {
+public:
+    /// Throws `UsageError` with RE2's reason.
+    explicit RegexList(const Regexes& patterns);
+    ~RegexList();
+
+    bool matches(std::string_view text) const;
+    /// The list is exactly `.*`, which passes even names with a line break.
+    bool passesAll() const { return m_passesAll; }
+    bool empty() const { return m_regexes.empty(); }
+
+private:
+    std::vector<std::unique_ptr<re2::RE2>> m_regexes;
+    bool m_passesAll;
+};
+
+/// Splits at commas, but not at an escaped one or one inside brackets, as in `a{1,2}`. Drops empty parts.
+Regexes splitRegexes(std::string_view list);
+/// A regex that matches just `name`, and survives `splitRegexes`.
+std::string regexFor(std::string_view name);
+/// For people: the name that `regexFor` made `regex` of, or any other regex as it is.
+std::string nameIn(std::string_view regex);
+/// `regexFor` every name that starts with `prefix`.
+std::string regexForPrefix(std::string_view prefix);
+/// For typing in the window: makes each bare word of `list` match anywhere in a name.
+std::string widenBareWords(std::string_view list);
+
+} // namespace opscope

@@ -1,0 +1,217 @@
+#include "command/command.h"
+
+#include "base/errors.h"
+#include "base/regex_list.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "command/option_table.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <uriparser/Uri.h>
+
+namespace opscope {
+namespace {
+
+using Verb = Command::Verb;
+
+bool readVerb(Command& command, std::string_view word)
+{
+    static constexpr std::array<std::pair<std::string_view, Verb>, 7> kVerbs{{{"advise", Verb::Advise},
+                                                                              {"reduce", Verb::Reduce},
+                                                                              {"shell", Verb::Shell},
+                                                                              {"set", Verb::Set},
+                                                                              {"help", Verb::Help},
+                                                                              {"quit", Verb::Quit},
+                                                                              {"exit", Verb::Quit}}};
+    if (const View* view = viewNamed(word)) {
+        command.verb = Verb::Report;
+        command.view = view;
+        return true;
+    }
+    for (const auto& [spelling, verb] : kVerbs) {
+        if (spelling == word) {
+            command.verb = verb;
+            return true;
+        }
+    }
+    return false;
+}
+
+double parsePercent(std::string_view word)
+{
+    word = text::trimmed(word);
+    word.remove_prefix(word.starts_with('+') ? 1 : 0);
+    word = text::trimmed(word.substr(0, word.size() - (word.ends_with('%') ? 1 : 0)));
+    double percent = 0;
+    const auto parsed = std::from_chars(word.data(), word.data() + word.size(), percent);
+    if (parsed.ec != std::errc() || parsed.ptr != word.data() + word.size() || !std::isfinite(percent) || percent < 0)
+        throw UsageError("expected a percentage such as 5%");
+    return percent;
+}
+
+Gate parseGate(std::string_view word)
+{
+    constexpr auto kKeys = std::to_array<std::string_view>({"micros", "wall_micros", "peak_bytes"});
+    const auto found = std::ranges::find(kKeys, text::lowered(text::trimmed(word)));
+    if (found == kKeys.end())
+        throw UsageError("expected micros, wall_micros or peak_bytes");
+    return static_cast<Gate>(found - kKeys.begin());
+}
+
+/// Turns a `file://` URL into a path, and leaves anything else alone.
+std::string pathOfArgument(std::string_view argument)
+{
+    constexpr std::string_view kScheme = "file://";
+    if (!argument.starts_with(kScheme))
+        return std::string(argument);
+    // A host may stand between the scheme and the path.
+    const std::size_t pathStart = std::min(argument.find('/', kScheme.size()), argument.size());
+    std::string path(argument.substr(pathStart));
+    const char* const end = uriUnescapeInPlaceA(path.data());
+    path.resize(static_cast<std::size_t>(end - path.data()));
+    return path;
+}
+
+/// A comma separates files, unless the whole is the name of one.
+std::vector<std::string> splitFiles(std::string_view list)
+{
+    if (std::error_code ignored; std::filesystem::exists(list, ignored))
+        return {std::string(list)};
+    std::vector<std::string> files;
+    for (const std::string_view part : text::split(list, ",")) {
+        if (!part.empty())
+            files.push_back(pathOfArgument(part));
+    }
+    return files;
+}
+
+std::string checkedRegex(std::string_view written)
+{
+    std::string regex(written);
+    const RegexList checked({regex});
+    return regex;
+}
+
+bool isPathFlag(std::string_view name)
+{
+    return name == "profile_path" || name == "graph_path" || name == "op_log_path" || name == "run_meta_path";
+}
+
+void setFlag(Command& command, std::string_view name, std::string_view value)
+{
+    const auto append = [](std::vector<std::string>& to, const std::vector<std::string>& more) {
+        to.insert(to.end(), more.begin(), more.end());
+    };
+    command.usesPathFlags = command.usesPathFlags || isPathFlag(name);
+    if (name == "run_meta_path")
+        append(command.inputs.orderedRuns, splitFiles(value));
+    else if (isPathFlag(name) && !value.empty())
+        command.inputs.paths.push_back(pathOfArgument(value));
+    else if (name == "baseline" && !value.empty())
+        append(command.baseline.paths, splitFiles(value));
+    else if (name == "baseline")
+        throw UsageError("expected a file or folder");
+    else if (name == "step_marker")
+        command.stepMarker = checkedRegex(value);
+    else if (name == "fail_on")
+        command.failOn = parseGate(value);
+    else if (name == "fail_above")
+        command.failAbove = parsePercent(value);
+    else if (const OptionSpec* spec = findOption(name)) {
+        spec->set(command.options, value);
+        command.givenOptions.push_back(fmt::format("-{}={}", name, value));
+    }
+}
+
+/// Returns how many of the following words it took.
+std::size_t readFlag(Command& command, std::string_view word, const std::string* next)
+{
+    const std::string_view flag = word.substr(word.starts_with("--") ? 2 : 1);
+    const std::string_view name = text::before(flag, "=");
+    if (name == "help" || name == "h" || name == "version") {
+        command.verb = name == "version" ? Verb::Version : Verb::Help;
+        return 0;
+    }
+    if (name == "checkpoint_path")
+        throw UsageError("--checkpoint_path is not supported yet");
+    const OptionSpec* spec = findOption(name);
+    if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "fail_on" &&
+        name != "step_marker")
+        throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
+    const bool isInline = name.size() < flag.size();
+    const bool isSwitch = spec != nullptr && spec->isSwitch();
+    // A switch takes the next word only if that is true or false.
+    const bool takesNext = !isInline && (!isSwitch || (next != nullptr && parseSwitch(*next)));
+    if (takesNext && next == nullptr)
+        throw UsageError(fmt::format("-{} needs a value", name));
+    std::string_view value = "true";
+    if (isInline)
+        value = text::after(flag, "=");
+    else if (takesNext)
+        value = *next;
+    try {
+        setFlag(command, name, value);
+    } catch (const UsageError& error) {
+        throw UsageError(unicode::printable(fmt::format("-{} '{}': {}", name, value, error.what())));
+    }
+    return takesNext ? 1 : 0;
+}
+
+void applyViewDefaults(Command& command)
+{
+    for (const auto& [name, value] : command.view->defaults) {
+        const std::string opening = fmt::format("-{}=", name);
+        const auto setsIt = [&](const std::string& given) { return given.starts_with(opening); };
+        if (std::ranges::none_of(command.givenOptions, setsIt))
+            findOption(name)->set(command.options, value);
+    }
+}
+
+} // namespace
+
+Command parseCommand(const std::vector<std::string>& words, const Options& start,
+                     const std::vector<std::string>& givenBefore)
+{
+    Command command{.options = start, .givenOptions = givenBefore};
+    bool flagsEnded = false;
+    bool expectsVerb = true;
+    for (std::size_t at = 0; at < words.size() && command.verb != Verb::Help && command.verb != Verb::Version; ++at) {
+        const std::string& word = words[at];
+        if (!flagsEnded && word == "--") {
+            flagsEnded = true;
+        } else if (!flagsEnded && word.size() > 1 && word[0] == '-') {
+            at += readFlag(command, word, at + 1 < words.size() ? &words[at + 1] : nullptr);
+        } else {
+            // Only the first word that is no option can be the verb.
+            const bool isVerb = expectsVerb && !flagsEnded && readVerb(command, word);
+            expectsVerb = false;
+            if (!isVerb)
+                command.inputs.paths.push_back(pathOfArgument(word));
+        }
+    }
+    if (command.verb == Verb::Report)
+        applyViewDefaults(command);
+    return command;
+}
+
+std::string_view withoutPrompt(std::string_view line)
+{
+    static const RE2 kPrompt(R"(\s*(\$ )?(\S*(opscope|tfprof)>?\s+)?)");
+    re2::StringPiece rest(line);
+    RE2::Consume(&rest, kPrompt);
+    return {rest.data(), rest.size()};
+}
+
+bool looksLikeCommand(std::string_view line)
+{
+    static const RE2 kCommand(fmt::format(R"(^({}|set)\s(.*\s)?--?\w)", fmt::join(viewNames(), "|")));
+    return RE2::PartialMatch(withoutPrompt(line), kCommand);
+}
+
+} // namespace opscope

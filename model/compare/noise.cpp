@@ -1,0 +1,73 @@
+#include "compare/noise.h"
+
+#include "base/statistics.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace opscope {
+
+void Spread::add(double micros)
+{
+    const double distance = micros - meanMicros;
+    meanMicros += distance / ++sampled;
+    sumOfSquares += distance * (micros - meanMicros);
+}
+
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress)
+{
+    constexpr std::size_t kFewestSampled = 32;
+    constexpr std::size_t kMostVisits = 10'000'000;
+    const Profile& profile = measured.index->profile();
+    const Runs& runs = profile.runs;
+    const ViewTree& tree = *measured.tree;
+    const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
+    const std::size_t stride = (profile.steps.size() + mostSampled - 1) / mostSampled;
+    const RunPlaces places(measured);
+    const Groups<StepId, RunId> runsOf(profile.steps.size(), [&](auto add) {
+        for (const RunId run : runs.ids()) {
+            if (runs.isSummed(run) && runs.step[run] && places[run])
+                add(runs.step[run], run);
+        }
+    });
+
+    const Groups<StepId, MeasuredTree::MovedTime> movesOf(profile.steps.size(), [&](auto add) {
+        for (const MeasuredTree::MovedTime& move : measured.movedTimes) {
+            if (move.step)
+                add(move.step, move);
+        }
+    });
+
+    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
+    Column<NodeId, Ticks> totals;
+    for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
+        progress.check();
+        totals.assign(tree.nodes.size(), 0);
+        for (const RunId run : runsOf[StepId(step)])
+            totals[places[run]] += runs.self[run];
+        for (const MeasuredTree::MovedTime& move : movesOf[StepId(step)]) {
+            totals[move.from] -= move.ticks;
+            totals[move.to] += move.ticks;
+        }
+        // A node comes after its parent, so going backwards completes each total before it is passed up.
+        for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index)
+            totals[tree.nodes[node].parent] += totals[node];
+        for (const NodeId node : tree.nodes.ids())
+            spreads[node].add(profile.micros(totals[node]));
+    }
+    return spreads;
+}
+
+double noiseOf(const Spread& a, const Spread& b)
+{
+    const double squaredError = a.squaredError() + b.squaredError();
+    if (squaredError == 0)
+        return 0;
+    const auto term = [](const Spread& side) {
+        return side.sampled > 1 ? std::pow(side.squaredError(), 2) / (side.sampled - 1) : 0;
+    };
+    constexpr double kTwoSided95 = 0.975;
+    return criticalT(squaredError * squaredError / (term(a) + term(b)), kTwoSided95) * std::sqrt(squaredError);
+}
+
+} // namespace opscope

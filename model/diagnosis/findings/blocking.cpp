@@ -1,0 +1,51 @@
+#include "diagnosis/findings/blame.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace opscope {
+
+/// A wait costs only the overlap that it prevents. Host code that an earlier finding names would gain from that too,
+/// so the saving is what is left once that code is gone.
+std::vector<Finding> findBlocking(const Inspection& inspection)
+{
+    // Reading the loss once a step is usual, and is worth a word only if it costs much.
+    constexpr double kFewestForLoop = 3;
+    const Profile& profile = inspection.profile;
+    Scenario withoutWaits = inspection.explained();
+    std::vector<PieceId> calls;
+    std::set<StringId> types;
+    double count = 0;
+    inspection.forEachPiece([&](PieceId piece, double perStep) {
+        const RunId run = inspection.ownerOf(piece).run;
+        if (!run || profile.runs.work[run] != WorkKind::Wait || inspection.isExplained(piece))
+            return;
+        withoutWaits.unblocked[piece] = true;
+        calls.push_back(piece);
+        types.insert(inspection.opOf(piece)->type);
+        count += perStep;
+    });
+    if (calls.empty() || inspection.accelerators.empty())
+        return {};
+
+    const bool isLoop = count >= kFewestForLoop;
+    const double saving = inspection.furtherSavingOf(withoutWaits);
+    if (!isLoop && inspection.shareOfStep(saving) < kNotableShare)
+        return {};
+    const auto wholeCount = std::max<std::int64_t>(std::llround(count), 1);
+    return {{
+        .kind = "blocking",
+        .title = isLoop ? "The host synchronises with the accelerator again and again"
+                        : "The host blocks on copies and synchronisation",
+        .evidence = fmt::format("It makes {}{} that wait for the accelerator, which then has nothing queued.",
+                                units::counted(wholeCount, "call"), inspection.summary.isPerStep ? " a step" : ""),
+        .advice = "Keep values on the accelerator instead of reading them with item(), cpu() or print, and copy from "
+                  "pinned memory with non_blocking=True.",
+        .frame = frameLabel(profile, callerOfMost(inspection, calls)),
+        .microsAtStake = saving,
+        .link = inspection.linkToTypes(types),
+    }};
+}
+
+} // namespace opscope

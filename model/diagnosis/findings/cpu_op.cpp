@@ -1,0 +1,98 @@
+#include "base/memo.h"
+#include "diagnosis/findings/blame.h"
+#include "passes/work_names.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// The scopes that have accelerator work or a call that starts some in or below them, and so only prepare it.
+Column<PathId, bool> acceleratedPaths(const Profile& profile)
+{
+    const Runs& runs = profile.runs;
+    Column<PathId, bool> accelerated(profile.paths.size());
+    for (const RunId run : runs.ids()) {
+        if (!runs.isSummed(run) || (!profile.deviceOf(run).accelerator && !profile.hasRole(run, OpRole::RuntimeCall)))
+            continue;
+        for (PathId path = profile.ops[runs.op[run]].path; path && !accelerated[path];
+             path = profile.paths[path].parent)
+            accelerated[path] = true;
+    }
+    return accelerated;
+}
+
+/// A graph says where its ops were placed. A trace shows that only by the kernels that it ties to them, so most must
+/// be.
+bool showsPlacement(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    if (!profile.runsPython)
+        return inspection.summary.hasAccelerator;
+    std::int64_t balance = 0;
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.kind[run] == RunKind::Accelerator && (profile.runs.step[run] || profile.steps.empty()))
+            balance += profile.isUnattributed(profile.runs.op[run]) ? -1 : 1;
+    }
+    return balance > 0;
+}
+
+/// The ops that compute on the host although there is an accelerator, and that start no work on it.
+Column<OpId, bool> hostOnlyOps(const Profile& profile)
+{
+    const Column<PathId, bool> accelerated = acceleratedPaths(profile);
+    Memo<StringId, WorkKind> kinds;
+    Column<OpId, bool> isHostOnly;
+    for (const Op& op : profile.ops) {
+        const bool computes =
+            kinds.get(op.type, [&] { return kindOfHostOp(profile.strings[op.type]); }) == WorkKind::Compute;
+        isHostOnly.push_back(computes && op.role == OpRole::Operator && !accelerated[op.path]);
+    }
+    return isHostOnly;
+}
+
+} // namespace
+
+std::vector<Finding> findCpuOps(const Inspection& inspection)
+{
+    // Shorter runs are the framework's own steps rather than work that an accelerator could take over.
+    constexpr double kShortestRunMicros = 100;
+    const Profile& profile = inspection.profile;
+    if (!showsPlacement(inspection))
+        return {};
+    const auto isHostOnly = std::make_shared<const Column<OpId, bool>>(hostOnlyOps(profile));
+    std::map<StringId, Figures> byType;
+    for (const OpId op : profile.ops.ids()) {
+        if ((*isHostOnly)[op])
+            byType[profile.ops[op].type] += inspection.figuresOf(op);
+    }
+
+    std::vector<Finding> findings;
+    for (const auto& [type, figures] : byType) {
+        const double micros = inspection.micros(figures);
+        const double share = inspection.shareOfOps(figures);
+        if (share < kNotableShare || micros < kShortestRunMicros * inspection.period.scale()(figures, Figure::Runs))
+            continue;
+        const PieceTest isOfType = [&inspection, isHostOnly, wanted = type](PieceId piece) {
+            const RunId run = inspection.ownerOf(piece).run;
+            return run && (*isHostOnly)[inspection.profile.runs.op[run]] && inspection.opOf(piece)->type == wanted &&
+                   inspection.ownerOf(piece).activity != Activity::Input;
+        };
+        Link link = inspection.linkToTypes({type});
+        link.words.insert(link.words.end(), {"-group_by", "device"});
+        findings.push_back({
+            .kind = "cpu_op",
+            .title = fmt::format("{} runs on the CPU", profile.strings[type]),
+            .evidence = fmt::format("It takes {} there, {} of all op time, although an accelerator is present.",
+                                    inspection.summary.describe(micros), wholePercent(share)),
+            .advice = "Place it on the accelerator, or replace it with ops that have an accelerator kernel.",
+            .frame = frameLabel(profile, functionOf(inspection, isOfType)),
+            .microsAtStake = inspection.savingWithout(isOfType),
+            .link = link,
+            .explains = isOfType,
+        });
+    }
+    return findings;
+}
+
+} // namespace opscope

@@ -1,0 +1,154 @@
+#include "diagnosis/findings/inspection.h"
+
+#include "base/regex_list.h"
+#include "query/figures/op_figures.h"
+#include "query/figures/wall_figures.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// Of two steps, either may be the usual one.
+Coverage withoutSlowSteps(const Summary& summary, const Coverage& coverage)
+{
+    Column<StepId, bool> isSlow(summary.profile().steps.size());
+    for (const StepTime& step : summary.steps)
+        isSlow[step.id] = step.isSlow && summary.steps.size() > 2;
+    Coverage usual =
+        withoutParts(coverage, [&](RankId, const RankCoverage::Part& part) { return part.step && isSlow[part.step]; });
+    return usual.empty() ? coverage : usual;
+}
+
+} // namespace
+
+Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted, const Progress& withProgress)
+    : summary(of), profile(of.profile()), period(inPeriod), progress(withProgress),
+      graph(dependenciesOf(*of.index, progress)), calls(callTreeOf(*of.index, progress)), allSteps(trusted),
+      coverage(withoutSlowSteps(of, trusted)), stepMicros(wallMicrosPerStep(profile, coverage)),
+      accelerators(measureAccelerators(profile, coverage)), m_explained(graph), m_explainedMicros(stepMicros),
+      m_opFigures(opFiguresOf(*of.index, inPeriod))
+{
+    m_allOps = m_opFigures->sum();
+    for (const RankCoverage& rank : coverage) {
+        const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        forEachStretchIn(criticalPathOf(*of.index, progress), rank.rank, rank.windows(),
+                         [&](const PathStretch& stretch, Ticks ticks) {
+                             if (stretch.piece)
+                                 m_path.push_back({stretch.piece, profile.micros(ticks) / stepCount});
+                         });
+    }
+}
+
+bool Inspection::isOnHost(PieceId piece) const
+{
+    const RunId run = ownerOf(piece).run;
+    return graph.resourceOf(piece).isThread() || profile.runs.kind[run] == RunKind::Cpu;
+}
+
+const Op* Inspection::opOf(PieceId piece) const
+{
+    const RunId run = ownerOf(piece).run;
+    return run ? &profile.ops[profile.runs.op[run]] : nullptr;
+}
+
+void Inspection::forEachPiece(const std::function<void(PieceId, double)>& use) const
+{
+    for (const RankCoverage& rank : coverage) {
+        const Windows windows = rank.windows();
+        const double perStep = 1 / static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        for (const ResourceId resource : graph.ranks[rank.rank].resources) {
+            auto window = windows.all().begin();
+            for (const PieceId piece : graph.resources[resource].pieces) {
+                progress.check();
+                const Ticks start = graph.pieces[piece].time.start;
+                while (window != windows.all().end() && window->end <= start)
+                    ++window;
+                if (window != windows.all().end() && window->start <= start)
+                    use(piece, perStep);
+            }
+        }
+    }
+}
+
+double Inspection::wallMicrosOf(const PieceTest& test) const
+{
+    progress.check();
+    double micros = 0;
+    for (const OnPath& step : m_path) {
+        if (test(step.piece))
+            micros += step.micros;
+    }
+    return micros;
+}
+
+void Inspection::markExplained(const PieceTest& test)
+{
+    m_explained = scaled(m_explained, test, 0);
+    m_explainedMicros.reset();
+}
+
+Scenario Inspection::scaled(Scenario scenario, const PieceTest& test, float factor) const
+{
+    for (const PieceId piece : graph.pieces.ids()) {
+        progress.check();
+        if (test(piece))
+            scenario.factors[piece] *= factor;
+    }
+    return scenario;
+}
+
+double Inspection::predictedMicros(const Scenario& scenario) const
+{
+    return Replay(*summary.index, coverage, scenario, progress).microsPerStep();
+}
+
+double Inspection::savingOf(const Scenario& scenario) const
+{
+    return stepMicros - predictedMicros(scenario);
+}
+
+double Inspection::furtherSavingOf(const Scenario& scenario) const
+{
+    if (!m_explainedMicros)
+        m_explainedMicros = predictedMicros(m_explained);
+    return *m_explainedMicros - predictedMicros(scenario);
+}
+
+double Inspection::savingWithout(const PieceTest& test) const
+{
+    return shareOfStep(wallMicrosOf(test)) < kLeastSaving ? 0 : savingOf(scaled(unchanged(), test, 0));
+}
+
+const AcceleratorUse& Inspection::acceleratorWithMost(Ticks AcceleratorUse::*part) const
+{
+    return *std::ranges::max_element(accelerators, {},
+                                     [&](const AcceleratorUse& use) { return use.microsPerStep(profile, use.*part); });
+}
+
+double Inspection::shareOfOps(const Figures& figures) const
+{
+    return m_allOps[Figure::Time] == 0 ? 0 : micros(figures) / micros(m_allOps);
+}
+
+std::string Inspection::describeWallTime(double micros) const
+{
+    return fmt::format("{} ({} of the wall time)", summary.describe(micros), wholePercent(shareOfStep(micros)));
+}
+
+std::string Inspection::describeOps(const Figures& figures) const
+{
+    return fmt::format("{} take {}, {} of all op time.", units::counted(figures[Figure::Ops], "such op"),
+                       summary.describe(micros(figures)), wholePercent(shareOfOps(figures)));
+}
+
+Link Inspection::linkToTypes(const std::set<StringId>& types) const
+{
+    std::vector<std::string> regexes;
+    regexes.reserve(types.size());
+    for (const StringId type : types)
+        regexes.push_back(regexFor(profile.strings[type]));
+    return {&kOpView, {"-show_name_regexes", fmt::to_string(fmt::join(regexes, ","))}};
+}
+
+} // namespace opscope

@@ -1,0 +1,56 @@
+#include "diagnosis/findings/kernel_changes.h"
+
+#include "diagnosis/findings/blame.h"
+
+namespace opscope {
+
+void KernelChanges::scale(RunId kernel, double factor)
+{
+    m_factors.resize(m_inspection.profile.runs.size(), NAN);
+    m_factors[kernel] = static_cast<float>(std::min(factor, 1.0));
+}
+
+void KernelChanges::scale(CostedId op, double factor)
+{
+    for (const CostIndex::KernelShare& share : m_inspection.costs().kernels[op])
+        scale(share.kernel, factor);
+}
+
+bool KernelChanges::isOpen(CostedId op) const
+{
+    const CostedRun& costed = m_inspection.costs().runs[op];
+    return costed.mainKernel && costed.ticks > 0 && isOpen(costed.mainKernel);
+}
+
+PieceTest KernelChanges::test() const
+{
+    return [this](PieceId piece) {
+        const RunId run = m_inspection.ownerOf(piece).run;
+        return run && !std::isnan(m_factors[run]) && !m_inspection.isOnHost(piece);
+    };
+}
+
+std::vector<Finding> KernelChanges::complete(Finding finding) const
+{
+    const PieceTest isChanged = test();
+    Scenario faster = m_inspection.unchanged();
+    for (const PieceId piece : m_inspection.graph.pieces.ids()) {
+        if (isChanged(piece)) {
+            faster.factors[piece] = m_factors[m_inspection.ownerOf(piece).run];
+            finding.claimedKernels.push_back(m_inspection.ownerOf(piece).run);
+        }
+    }
+    finding.frame = frameLabel(m_inspection.profile, functionOf(m_inspection, isChanged));
+    finding.microsAtStake = m_inspection.savingOf(faster);
+    return {finding};
+}
+
+Link linkToRates(const Inspection& inspection, const std::set<StringId>& types)
+{
+    Link link = inspection.linkToTypes(types);
+    link.words.insert(link.words.end(),
+                      {"-group_by", "shape", "-select", "micros,teraflops_per_s,gb_per_s,roofline_share"});
+    return link;
+}
+
+} // namespace opscope

@@ -1,0 +1,95 @@
+#include "diagnosis/findings/blame.h"
+
+#include <cmath>
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// A stretch is this many launches or more, each soon after the one before. A longer pause has another cause.
+constexpr std::size_t kFewestLaunches = 10;
+constexpr double kLongestPauseMicros = 500;
+
+/// For each thread, the pieces that launch work, in order and each once. A graph replay is one.
+Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph& graph)
+{
+    Column<PieceId, bool> launches(graph.pieces.size());
+    for (const Edge& edge : graph.edges.all()) {
+        if (edge.kind == Edge::Kind::Launch && graph.pieces[edge.source.piece].owner.activity == Activity::Launching)
+            launches[edge.source.piece] = true;
+    }
+    Column<ResourceId, std::vector<PieceId>> byThread(graph.resources.size());
+    for (const PieceId piece : graph.pieces.ids()) {
+        if (launches[piece])
+            byThread[graph.pieces[piece].resource].push_back(piece);
+    }
+    return byThread;
+}
+
+struct Stretches {
+    /// The host's work that a graph replay would leave out.
+    Column<PieceId, bool> isInside;
+    Column<PieceId, bool> isLaunch;
+};
+
+Stretches findStretches(const Inspection& inspection)
+{
+    const DependencyGraph& graph = inspection.graph;
+    Stretches found{Column<PieceId, bool>(graph.pieces.size()), Column<PieceId, bool>(graph.pieces.size())};
+    for (const std::vector<PieceId>& launches : launchesByThread(graph)) {
+        for (std::size_t first = 0, last = 1; first < launches.size(); first = last++) {
+            const auto pauseBefore = [&](std::size_t position) {
+                return inspection.profile.micros(graph.pieces[launches[position]].time.start -
+                                                 graph.pieces[launches[position - 1]].time.end);
+            };
+            while (last < launches.size() && pauseBefore(last) <= kLongestPauseMicros)
+                ++last;
+            if (last - first < kFewestLaunches)
+                continue;
+            for (const PieceId launch : std::span(launches).subspan(first, last - first))
+                found.isLaunch[launch] = true;
+            // The first launch stays, as that of the graph.
+            for (const PieceId piece : IdRange<PieceId>{launches[first].index + 1, launches[last - 1].index + 1}) {
+                const Activity activity = graph.pieces[piece].owner.activity;
+                found.isInside[piece] =
+                    (activity == Activity::Launching || activity == Activity::Python) && !inspection.isExplained(piece);
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+std::vector<Finding> findLaunchBoundStretches(const Inspection& inspection)
+{
+    if (inspection.accelerators.empty())
+        return {};
+    const auto stretches = std::make_shared<const Stretches>(findStretches(inspection));
+    const PieceTest isInside = [stretches](PieceId piece) { return stretches->isInside[piece]; };
+    const double micros = inspection.wallMicrosOf(isInside);
+    if (inspection.shareOfStep(micros) < kNotableShare)
+        return {};
+
+    // A host that is late for another cause, such as its input, never gets ahead of the accelerator, so its launches
+    // are exposed too. Only the saving that remains once that cause is put right is the launches' own.
+    const double saving = std::min(inspection.savingWithout(isInside),
+                                   inspection.furtherSavingOf(inspection.scaled(inspection.explained(), isInside, 0)));
+    double launchCount = 0;
+    inspection.forEachPiece(
+        [&](PieceId piece, double perStep) { launchCount += stretches->isLaunch[piece] ? perStep : 0; });
+    return {{
+        .kind = "tiny_kernels",
+        .title = "The accelerator runs kernels faster than the host launches them",
+        .evidence = fmt::format("Launching {} kernels one by one, with the Python between them, owns {}.",
+                                units::grouped(std::llround(launchCount)), inspection.describeWallTime(micros)),
+        .advice = "Replay them as a CUDA graph, which is what the saving assumes, fuse them with torch.compile or XLA, "
+                  "or give each more work with a larger batch.",
+        .frame = frameLabel(inspection.profile, functionOf(inspection, isInside)),
+        .microsAtStake = saving,
+        .link = {viewNamed("kernels"), {"-order_by", "runs"}},
+        .explains = isInside,
+    }};
+}
+
+} // namespace opscope

@@ -1,0 +1,35 @@
+#include "base/memo.h"
+#include "base/regex_list.h"
+#include "diagnosis/findings/kernel_changes.h"
+#include "passes/work_names.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+
+std::vector<Finding> findLayoutConversions(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    KernelChanges changes(inspection);
+    Memo<StringId, bool> converts;
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.kind[run] != RunKind::Accelerator)
+            continue;
+        const StringId name = profile.kernelNameOf(run);
+        if (converts.get(name, [&] { return convertsLayout(profile.strings[name]); }) && changes.isOpen(run))
+            changes.scale(run, 0);
+    }
+    if (!changes.owns(kLeastSaving))
+        return {};
+    return changes.complete({
+        .kind = "layout_conversion",
+        .title = "Convolutions convert between NCHW and NHWC",
+        .evidence = fmt::format("Kernels that only change the layout own {}.",
+                                inspection.describeWallTime(changes.wallMicros())),
+        .advice = "Keep the model and its input channels last: .to(memory_format=torch.channels_last) in PyTorch, or "
+                  "data_format='NHWC' in TensorFlow.",
+        .link = {viewNamed("kernels"), {"-show_name_regexes", "(?i).*(nchw_?to|nhwc_?to|batched_transpose).*"}},
+    });
+}
+
+} // namespace opscope

@@ -1,0 +1,39 @@
+#include "base/text.h"
+#include "diagnosis/findings/blame.h"
+
+namespace opscope {
+
+/// One of the two rules of tfprof's operation checker.
+std::vector<Finding> findChannelsLast(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    const auto isGpu = [&](StringId device) { return text::contains(profile.strings[device], "gpu:"); };
+    Figures figures;
+    std::set<StringId> types;
+    Column<OpId, bool> isChannelsLast(profile.ops.size());
+    for (const OpId id : profile.ops.ids()) {
+        const Op& op = profile.ops[id];
+        if (profile.strings[op.dataFormat] == "NHWC" && std::ranges::any_of(profile.list(op.devices), isGpu)) {
+            figures += inspection.figuresOf(id);
+            types.insert(op.type);
+            isChannelsLast[id] = true;
+        }
+    }
+    if (!figures.ran())
+        return {};
+    const PieceTest isSuchOp = [&](PieceId piece) {
+        const RunId run = inspection.ownerOf(piece).run;
+        return run && isChannelsLast[profile.runs.op[run]];
+    };
+    return {{
+        .kind = "nhwc_on_gpu",
+        .title = "Ops on a GPU use the NHWC layout",
+        .evidence = inspection.describeOps(figures),
+        .advice = "Try data_format='NCHW', which cuDNN runs without transposing unless tensor cores are used.",
+        .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
+        .microsAtStake = inspection.savingWithout(isSuchOp),
+        .link = inspection.linkToTypes(types),
+    }};
+}
+
+} // namespace opscope

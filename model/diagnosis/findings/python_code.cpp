@@ -1,0 +1,187 @@
+#include "base/text.h"
+#include "diagnosis/findings/blame.h"
+#include "profile/frames.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kMostFindings = 3;
+/// Python between two launches takes far less than this. What takes longer without a break is work of its own.
+constexpr double kLongStretchMicros = 1000;
+
+/// A function, or without stacks an annotation, and the wall time that its Python code owns.
+struct Suspect {
+    FrameId frame;
+    StringId annotation;
+    /// It also starts work on the accelerator, so only its own long stretches count.
+    bool isMixed = false;
+
+    bool operator<(const Suspect& other) const
+    {
+        return std::tie(frame, annotation, isMixed) < std::tie(other.frame, other.annotation, other.isMixed);
+    }
+    bool operator==(const Suspect&) const = default;
+};
+
+class Suspects {
+public:
+    explicit Suspects(const Inspection& inspection)
+        : m_inspection(inspection), m_profile(inspection.profile), m_calls(inspection.calls),
+          m_outermostPure(m_calls.stacks.size())
+    {
+        const Column<StackId, double> ofPython =
+            withCallees(m_calls, ownWallMicros(inspection, [&](PieceId piece) { return isHostCode(piece); }));
+        const Column<StackId, double> ofAll =
+            withCallees(m_calls, ownWallMicros(inspection, [](PieceId) { return true; }));
+        const Column<StackId, double> deviceUse = withCallees(m_calls, usesOfDevice());
+        for (const StackId stack : m_calls.stacks.ids()) {
+            const StackId caller = m_calls.stacks[stack].parent;
+            const bool isPure =
+                ofPython[stack] > 0 && ofPython[stack] >= kAllOfItsTime * ofAll[stack] && deviceUse[stack] == 0;
+            if (caller && m_outermostPure[caller])
+                m_outermostPure[stack] = m_outermostPure[caller];
+            else if (isPure && m_profile.frames[m_calls.stacks[stack].frame].file)
+                m_outermostPure[stack] = stack;
+        }
+    }
+
+    std::optional<Suspect> of(PieceId piece) const
+    {
+        const Owner& owner = m_inspection.ownerOf(piece);
+        if (!m_inspection.graph.resourceOf(piece).isThread() || owner.activity == Activity::Input)
+            return std::nullopt;
+        StackId stack = stackOf(m_inspection, owner);
+        if (stack && m_outermostPure[stack])
+            return Suspect{m_calls.stacks[m_outermostPure[stack]].frame};
+
+        const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongStretchMicros;
+        if (!isLong || !isPython(owner))
+            return std::nullopt;
+        if (!owner.frame)
+            return owner.run ? std::optional(Suspect{.annotation = m_inspection.opOf(piece)->type, .isMixed = true})
+                             : std::nullopt;
+        // A built-in's time is that of the function which calls it.
+        while (stack && !m_profile.frames[m_calls.stacks[stack].frame].file)
+            stack = m_calls.stacks[stack].parent;
+        return stack ? std::optional(Suspect{.frame = m_calls.stacks[stack].frame, .isMixed = true}) : std::nullopt;
+    }
+
+private:
+    static bool isPython(const Owner& owner)
+    {
+        return owner.activity == Activity::Python || (owner.activity == Activity::Waiting && !owner.run);
+    }
+
+    /// Beside an accelerator, the ops that run on the CPU are part of the host's code. Without one they are the model.
+    bool isHostCode(PieceId piece) const
+    {
+        const Owner& owner = m_inspection.ownerOf(piece);
+        const Resource& resource = m_inspection.graph.resourceOf(piece);
+        const bool isOp =
+            owner.run && (owner.activity == Activity::HostCompute || owner.activity == Activity::Launching);
+        return resource.isThread() &&
+               (isPython(owner) || (isOp && m_inspection.graph.ranks[resource.rank].hasAcceleratorWork));
+    }
+
+    /// Not 0 for the stacks that start or await an accelerator's work, or take its memory.
+    Column<StackId, double> usesOfDevice() const
+    {
+        const Runs& runs = m_profile.runs;
+        Column<StackId, double> uses(m_calls.stacks.size());
+        for (const RunId run : runs.ids()) {
+            const bool asksDriver =
+                runs.work[run] == WorkKind::Allocation && m_profile.hasRole(run, OpRole::RuntimeCall);
+            const bool usesDevice =
+                runs.kind[run] == RunKind::Accelerator || runs.work[run] == WorkKind::Wait || asksDriver;
+            if (const StackId stack = usesDevice ? m_profile.codeStack(runs.op[run]) : StackId())
+                uses[stack] = 1;
+        }
+        return uses;
+    }
+
+    const Inspection& m_inspection;
+    const Profile& m_profile;
+    const CallTree& m_calls;
+    /// For each stack, the outermost function at or above it that runs nothing but the host's code.
+    Column<StackId, StackId> m_outermostPure;
+};
+
+/// The profiler's own functions are gone without it, and the backward pass is not Python although a function calls it.
+bool isBeyondChange(const Profile& profile, FrameId frame)
+{
+    const std::string_view file = profile.strings[profile.frames[frame].file];
+    return text::contains(file, "torch/profiler/") || text::contains(file, "torch/autograd/") ||
+           profile.strings[profile.frames[frame].function] == "backward";
+}
+
+Finding findingFor(const Inspection& inspection, const Suspect& suspect, double micros, const PieceTest& isInside)
+{
+    const Profile& profile = inspection.profile;
+    const bool hasAccelerator = !inspection.accelerators.empty();
+    const std::string_view name =
+        profile.strings[suspect.frame ? profile.frames[suspect.frame].function : suspect.annotation];
+    std::string_view advice =
+        hasAccelerator
+            ? "Move it to a loader's worker or to the accelerator, do it less often, or do it while kernels are queued."
+            : "Vectorise it, do it less often, or move it to another process.";
+    if (!suspect.frame)
+        advice = "Record with with_stack=True to see which function this is.";
+    return {
+        .kind = "python_code",
+        .title = fmt::format(fmt::runtime(hasAccelerator ? "Python code in {} keeps the accelerator waiting"
+                                                         : "Python code in {} holds up the step"),
+                             name),
+        .evidence = fmt::format("{} {}.", suspect.isMixed ? "Long stretches of its own code take" : "It takes",
+                                inspection.describeWallTime(micros)),
+        .advice = std::string(advice),
+        .frame = frameLabel(profile, suspect.frame),
+        .microsAtStake = inspection.savingWithout(isInside),
+        .link =
+            suspect.frame ? linkToFunction(profile, suspect.frame, {}) : inspection.linkToTypes({suspect.annotation}),
+        .explains = isInside,
+    };
+}
+
+} // namespace
+
+std::vector<Finding> findPythonCode(const Inspection& inspection)
+{
+    struct Owned {
+        double micros = 0;
+        double explainedMicros = 0;
+    };
+    if (!inspection.profile.runsPython)
+        return {};
+    const auto suspects = std::make_shared<const Suspects>(inspection);
+    std::map<Suspect, Owned> owned;
+    for (const Inspection::OnPath& step : inspection.path()) {
+        if (const std::optional<Suspect> suspect = suspects->of(step.piece)) {
+            Owned& sum = owned[*suspect];
+            sum.micros += step.micros;
+            sum.explainedMicros += inspection.isExplained(step.piece) ? step.micros : 0;
+        }
+    }
+    std::vector<std::pair<Suspect, Owned>> ranked(owned.begin(), owned.end());
+    std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second.micros; });
+
+    std::vector<Finding> findings;
+    for (const auto& [suspect, sum] : ranked) {
+        if (findings.size() == kMostFindings || inspection.shareOfStep(sum.micros) < kLeastSaving)
+            break;
+        // Every run spends some time in its libraries, and the user cannot change those.
+        const bool isUsers = suspect.frame && !isLibraryFrame(inspection.profile, suspect.frame);
+        const bool isUsual = !isUsers && inspection.shareOfStep(sum.micros) < kNotableShare;
+        if (isUsual || sum.explainedMicros > sum.micros / 2 ||
+            (suspect.frame && isBeyondChange(inspection.profile, suspect.frame)))
+            continue;
+        const PieceTest isInside = [suspects, wanted = suspect](PieceId piece) {
+            return suspects->of(piece) == wanted;
+        };
+        findings.push_back(findingFor(inspection, suspect, sum.micros, isInside));
+    }
+    return findings;
+}
+
+} // namespace opscope

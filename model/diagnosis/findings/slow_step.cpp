@@ -1,0 +1,193 @@
+#include "diagnosis/findings/blame.h"
+#include "profile/frames.h"
+#include "query/figures/wall_figures.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace opscope {
+namespace {
+
+struct KnownCause {
+    const char* pattern;
+    const char* name;
+    const char* advice;
+};
+
+constexpr auto kKnownCauses = std::to_array<KnownCause>({
+    {R"(built-in function collect|\bgc\b|Python GC|garbage)", "garbage collection",
+     "Call gc.freeze() after the warm-up, or turn the collector off and run it at the same step on all ranks."},
+    {R"((?i)compile|dynamo|inductor|autotun|tracing_compilation)", "a recompilation",
+     "Keep shapes fixed or mark them dynamic. TORCH_LOGS=recompiles or JAX_LOG_COMPILES=1 says what changed."},
+    {R"((?i)serialization\.py|save|write_record|state_dict)", "a checkpoint",
+     "Save less often, or from a copy on another thread, as torch.distributed.checkpoint.async_save does."},
+});
+
+/// The wall time of one step, or of the usual one, by stack and by op type.
+struct Breakdown {
+    Breakdown(const Inspection& inspection, const Coverage& coverage) : byStack(inspection.calls.stacks.size())
+    {
+        const Profile& profile = inspection.profile;
+        const CriticalPath& path = criticalPathOf(*inspection.summary.index, inspection.progress);
+        for (const RankCoverage& rank : coverage) {
+            const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
+            forEachStretchIn(path, rank.rank, rank.windows(), [&](const PathStretch& stretch, Ticks ticks) {
+                const double micros = profile.micros(ticks) / stepCount;
+                if (const StackId stack = stackOf(inspection, stretch.owner))
+                    byStack[stack] += micros;
+                if (stretch.owner.run)
+                    byType[profile.ops[profile.runs.op[stretch.owner.run]].type] += micros;
+            });
+        }
+        byStack = withCallees(inspection.calls, std::move(byStack));
+    }
+
+    double ofType(StringId type) const { return byType.contains(type) ? byType.at(type) : 0; }
+
+    Column<StackId, double> byStack;
+    std::map<StringId, double> byType;
+};
+
+/// What a slow step did that the others did not.
+struct Culprit {
+    std::string name;
+    /// The names of what it calls, which may say what kind of thing it is.
+    std::string callees;
+    FrameId frame;
+    double micros = 0;
+    double usualMicros = 0;
+    PieceTest isInside;
+};
+
+/// The outermost function that holds most of the excess and is rare in other steps, else the innermost that holds it.
+std::optional<Culprit> culpritFunction(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
+                                       double excessMicros)
+{
+    constexpr double kRare = 0.1;
+    const Profile& profile = inspection.profile;
+    const CallTree& calls = inspection.calls;
+    Column<StackId, double> excess = slow.byStack;
+    for (const StackId stack : excess.ids())
+        excess[stack] -= usual.byStack[stack];
+    const std::vector<StackId> chain = chainHoldingMost(calls, excess, excessMicros);
+    if (chain.empty())
+        return std::nullopt;
+
+    const auto isRare = [&](StackId stack) { return usual.byStack[stack] < kRare * slow.byStack[stack]; };
+    // A very long pause makes even the step's own function look rare, so it must also be a small part of a usual step.
+    const auto isNew = [&](StackId stack) {
+        return isRare(stack) && usual.byStack[stack] < kRare * inspection.stepMicros;
+    };
+    const auto found = std::find_if(chain.begin(), chain.end() - 1, isNew);
+    const StackId top = *found;
+    Culprit culprit{.name = frameLabel(profile, calls.stacks[top].frame),
+                    .micros = slow.byStack[top],
+                    .usualMicros = usual.byStack[top]};
+    for (const StackId stack : std::span(found, chain.end()))
+        culprit.callees += frameLabel(profile, calls.stacks[stack].frame) + '\n';
+    // A built-in has no line to go to, so the finding points at its caller.
+    for (const StackId stack : std::span(chain.begin(), found + 1)) {
+        if (profile.frames[calls.stacks[stack].frame].file)
+            culprit.frame = calls.stacks[stack].frame;
+    }
+
+    Column<StackId, bool> isBelow;
+    for (const StackId stack : calls.stacks.ids())
+        isBelow.push_back(stack == top || (calls.stacks[stack].parent && isBelow[calls.stacks[stack].parent]));
+    culprit.isInside = [&inspection, isBelow](PieceId piece) {
+        const StackId stack = stackOf(inspection, inspection.ownerOf(piece));
+        return stack && isBelow[stack];
+    };
+    return culprit;
+}
+
+std::optional<Culprit> culpritOp(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
+                                 double excessMicros)
+{
+    for (const auto& [type, micros] : slow.byType) {
+        if (micros - usual.ofType(type) <= excessMicros / 2)
+            continue;
+        const std::string name(inspection.profile.strings[type]);
+        const PieceTest isOfType = [&inspection, wanted = type](PieceId piece) {
+            return inspection.opOf(piece) != nullptr && inspection.opOf(piece)->type == wanted;
+        };
+        return Culprit{name, name, {}, micros, usual.ofType(type), isOfType};
+    }
+    return std::nullopt;
+}
+
+Finding findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
+                   const Coverage& ofUsualSteps)
+{
+    const Profile& profile = inspection.profile;
+    const double usualMicros = wallMicrosPerStep(profile, ofUsualSteps);
+    const double slowMicros = wallMicrosPerStep(profile, ofStep);
+    const auto stepCount = static_cast<double>(inspection.allSteps.front().stepCount());
+    const Breakdown slow(inspection, ofStep);
+    const Breakdown usual(inspection, ofUsualSteps);
+    std::optional<Culprit> culprit = culpritFunction(inspection, slow, usual, slowMicros - usualMicros);
+    if (!culprit)
+        culprit = culpritOp(inspection, slow, usual, slowMicros - usualMicros);
+
+    Finding finding{
+        .kind = "slow_step",
+        .title = fmt::format("Step {} is slow", step.number),
+        .evidence =
+            fmt::format("It takes {} where the others take {}.", units::time(slowMicros), units::time(usualMicros)),
+        .advice = step.id.index == 0 ? "It is the first, and probably a warm-up. Start recording later."
+                                     : "Compare it with another step to see what it does that they do not.",
+        .microsAtStake = (slowMicros - usualMicros) / stepCount,
+        .link = {profile.frames.empty() ? &kOpView : &kCodeView,
+                 {"-step", std::to_string(step.number), "-baseline_step",
+                  std::to_string(profile.steps[ofUsualSteps.front().parts.back().step].number), "-order_by",
+                  std::string(kWallChangeKey)}},
+    };
+    if (!culprit)
+        return finding;
+
+    finding.evidence += fmt::format(" Of that, {} is in {}, which otherwise takes {}.", units::time(culprit->micros),
+                                    culprit->name, units::time(culprit->usualMicros));
+    finding.frame = frameLabel(profile, culprit->frame);
+    const auto factor = static_cast<float>(culprit->usualMicros / culprit->micros);
+    const Scenario asUsual = inspection.scaled(inspection.unchanged(), culprit->isInside, factor);
+    finding.microsAtStake =
+        (slowMicros - Replay(*inspection.summary.index, ofStep, asUsual, inspection.progress).microsPerStep()) /
+        stepCount;
+    for (const KnownCause& cause : kKnownCauses) {
+        if (RE2::PartialMatch(culprit->callees, cause.pattern)) {
+            finding.title += fmt::format(" because of {}", cause.name);
+            finding.advice = cause.advice;
+            break;
+        }
+    }
+    return finding;
+}
+
+} // namespace
+
+/// A slow step's saving is spread over all steps, so that it ranks fairly among those of every step.
+std::vector<Finding> findSlowSteps(const Inspection& inspection)
+{
+    constexpr std::size_t kMostFindings = 3;
+    using Part = RankCoverage::Part;
+    if (inspection.allSteps.front().stepCount() <= inspection.coverage.front().stepCount())
+        return {};
+    std::vector<StepTime> slowSteps = inspection.summary.steps;
+    std::erase_if(slowSteps, [](const StepTime& step) { return !step.isSlow; });
+    std::ranges::stable_sort(slowSteps, std::greater(), &StepTime::wallMicros);
+    slowSteps.resize(std::min(slowSteps.size(), kMostFindings));
+
+    std::vector<Finding> findings;
+    for (const StepTime& step : slowSteps) {
+        const Coverage ofStep =
+            withoutParts(inspection.allSteps, [&](RankId, const Part& part) { return part.step != step.id; });
+        const Coverage ofItsKind = withoutParts(inspection.coverage, [&](RankId, const Part& part) {
+            return inspection.profile.steps[part.step].kind != step.kind;
+        });
+        if (!ofStep.empty() && !ofItsKind.empty())
+            findings.push_back(findingFor(inspection, step, ofStep, ofItsKind));
+    }
+    return findings;
+}
+
+} // namespace opscope

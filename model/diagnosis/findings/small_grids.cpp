@@ -1,0 +1,66 @@
+#include "base/regex_list.h"
+#include "base/unicode.h"
+#include "diagnosis/findings/kernel_changes.h"
+#include "measures/kernels.h"
+#include "measures/short_names.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// A shorter kernel is mostly the cost of starting it, however large its grid.
+constexpr double kShortestMicros = 50;
+/// A grid is small if it leaves this share of the multiprocessors without a block. A wider one is taken to need this
+/// share of the time.
+constexpr double kHalf = 0.5;
+
+double blockCountOf(const LaunchConfig& config)
+{
+    return static_cast<double>(config.grid[0]) * static_cast<double>(config.grid[1]) *
+           static_cast<double>(config.grid[2]);
+}
+
+} // namespace
+
+std::vector<Finding> findSmallGrids(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    const Runs& runs = profile.runs;
+    const auto multiprocessorsOf = [&](RunId run) {
+        const GpuId gpu = profile.deviceOf(run).gpu;
+        return gpu ? static_cast<double>(profile.gpus[gpu].multiprocessors) : 0;
+    };
+
+    KernelChanges changes(inspection);
+    std::map<StringId, double> microsByName;
+    RunId worst;
+    for (const Inspection::OnPath& step : inspection.path()) {
+        const Owner& owner = inspection.ownerOf(step.piece);
+        const LaunchConfig* config =
+            owner.activity == Activity::DeviceCompute ? launchConfigOf(profile, owner.run) : nullptr;
+        if (config == nullptr || profile.micros(runs.duration[owner.run]) < kShortestMicros ||
+            blockCountOf(*config) > kHalf * multiprocessorsOf(owner.run) || !changes.isOpen(owner.run))
+            continue;
+        changes.scale(owner.run, kHalf);
+        const double micros = microsByName[profile.kernelNameOf(owner.run)] += step.micros;
+        if (!worst || micros > microsByName[profile.kernelNameOf(worst)])
+            worst = owner.run;
+    }
+    if (!changes.owns(kNotableShare))
+        return {};
+    const std::string name = shortKernelName(profile.strings[profile.kernelNameOf(worst)]);
+    return changes.complete({
+        .kind = "small_grid",
+        .title = "Long kernels have too few blocks to fill the GPU",
+        .evidence = fmt::format("They own {}. The one with most time, {}, has {} for {} multiprocessors.",
+                                inspection.describeWallTime(changes.wallMicros()), name,
+                                units::counted(std::llround(blockCountOf(*launchConfigOf(profile, worst))), "block"),
+                                multiprocessorsOf(worst)),
+        .advice = "Give each launch more parallel work: a larger batch, one batched call in place of a loop, or a "
+                  "split along the reduced dimension.",
+        .link = {viewNamed("kernels"), {"-show_name_regexes", regexFor(name)}},
+    });
+}
+
+} // namespace opscope

@@ -1,0 +1,120 @@
+#include "base/regex_list.h"
+#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/collective_changes.h"
+#include "profile/frames.h"
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// How much more of its wall time in a step the rank spends on each stack and op type than the mean of the others,
+/// communication aside.
+struct Excess {
+    Excess(const Inspection& inspection, RankId rank) : byStack(inspection.calls.stacks.size())
+    {
+        // The path's times are means over all ranks, which these weights undo.
+        const auto rankCount = static_cast<double>(inspection.coverage.size());
+        for (const Inspection::OnPath& step : inspection.path()) {
+            const Owner& owner = inspection.ownerOf(step.piece);
+            if (owner.activity == Activity::Communication)
+                continue;
+            const bool isOwn = inspection.graph.resourceOf(step.piece).rank == rank;
+            const double micros = step.micros * (isOwn ? rankCount : -rankCount / (rankCount - 1));
+            if (const StackId stack = stackOf(inspection, owner))
+                byStack[stack] += micros;
+            if (owner.run)
+                byType[inspection.typeOf(owner.run)] += micros;
+        }
+        byStack = withCallees(inspection.calls, std::move(byStack));
+    }
+
+    Column<StackId, double> byStack;
+    std::map<StringId, double> byType;
+};
+
+/// The innermost function that holds over half of `micros`, and one of the user's own if there is such a one.
+StackId slowerFunction(const Inspection& inspection, const Excess& excess, double micros)
+{
+    const Column<StackId, Stack>& stacks = inspection.calls.stacks;
+    Column<StackId, int> depths;
+    StackId best;
+    const auto merit = [&](StackId stack) {
+        return std::tuple(!isLibraryFrame(inspection.profile, stacks[stack].frame), depths[stack],
+                          excess.byStack[stack]);
+    };
+    for (const StackId stack : stacks.ids()) {
+        depths.push_back(stacks[stack].parent ? depths[stacks[stack].parent] + 1 : 0);
+        const bool holdsMost =
+            excess.byStack[stack] > micros / 2 && inspection.profile.frames[stacks[stack].frame].file;
+        if (holdsMost && (!best || merit(stack) > merit(best)))
+            best = stack;
+    }
+    return best;
+}
+
+void explain(const Inspection& inspection, const Straggler& straggler, Finding& finding)
+{
+    // Less than this share of the lateness is no explanation of it.
+    constexpr double kLeastShareForOp = 0.25;
+    const Profile& profile = inspection.profile;
+    const Excess excess(inspection, straggler.rank);
+    std::vector<std::string> places;
+    if (const StackId stack = slowerFunction(inspection, excess, straggler.latenessMicros)) {
+        finding.frame = frameLabel(profile, inspection.calls.stacks[stack].frame);
+        places.push_back(fmt::format("{} more in {}", units::time(excess.byStack[stack]), finding.frame));
+    }
+    const auto type = std::ranges::max_element(excess.byType, {}, [](const auto& entry) { return entry.second; });
+    if (type != excess.byType.end() && type->second > kLeastShareForOp * straggler.latenessMicros)
+        places.push_back(fmt::format("{} more in {}", units::time(type->second), profile.strings[type->first]));
+    finding.evidence += places.empty() ? " No one function or op explains that."
+                                       : fmt::format(" Against their mean it spends {}.", fmt::join(places, ", and "));
+}
+
+/// Against the rank that is next by name.
+Link linkToComparison(const Inspection& inspection, RankId rank)
+{
+    const Profile& profile = inspection.profile;
+    const RankId other = inspection.coverage[inspection.coverage.front().rank == rank ? 1 : 0].rank;
+    const auto devicesOf = [&](RankId each) { return regexForPrefix(deviceNameOn(profile.rankName(each), "")); };
+    return {profile.frames.empty() ? &kOpView : &kCodeView,
+            {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes", devicesOf(other), "-order_by",
+             std::string(kWallChangeKey)}};
+}
+
+} // namespace
+
+/// The saving is that of the other ranks, if the straggler arrived with the last but one.
+std::vector<Finding> findStragglingRank(const Inspection& inspection)
+{
+    const std::optional<Straggler>& straggler = inspection.summary.straggler;
+    if (!straggler || inspection.coverage.size() < 2)
+        return {};
+    const Job& job = jobOf(*inspection.summary.index);
+    const CollectiveChanges changes(inspection, [&](const Job::Call& call) {
+        const bool waitsForIt =
+            call.meeting && call.rank != straggler->rank && job.meetings[call.meeting].lastRank == straggler->rank;
+        return waitsForIt ? job.meetings[call.meeting].leadMicros : 0;
+    });
+    const Coverage others =
+        withoutParts(inspection.coverage, [&](RankId rank, const auto&) { return rank == straggler->rank; });
+    const Scenario punctual = changes.scenario();
+    const double predicted = Replay(*inspection.summary.index, others, punctual, inspection.progress).microsPerStep();
+
+    Finding finding{
+        .kind = "straggler",
+        .title = fmt::format("The other ranks wait for {}", inspection.summary.slowestRank),
+        .evidence = fmt::format("Of the {} ranks, {}.", inspection.coverage.size(), straggler->evidence()),
+        .advice =
+            "Give it no more data or extra work than the others have. If it does the same work more slowly, look at "
+            "its host and its accelerator.",
+        .microsAtStake = wallMicrosPerStep(inspection.profile, others) - predicted,
+        .link = linkToComparison(inspection, straggler->rank),
+    };
+    explain(inspection, *straggler, finding);
+    return {finding};
+}
+
+} // namespace opscope

@@ -1,0 +1,44 @@
+#include "diagnosis/findings/blame.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+
+/// The saving is that of the busiest accelerator's rank, if that accelerator had the mean of all their work.
+std::vector<Finding> findImbalance(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    if (inspection.accelerators.size() < 2)
+        return {};
+    const auto computeOf = [&](const AcceleratorUse& use) { return use.microsPerStep(profile, use.compute); };
+    const AcceleratorUse& least = *std::ranges::min_element(inspection.accelerators, {}, computeOf);
+    const AcceleratorUse& most = inspection.acceleratorWithMost(&AcceleratorUse::compute);
+    const double difference = computeOf(most) - computeOf(least);
+    if (difference < computeOf(most) / 4 || inspection.shareOfStep(difference) < kNotableShare)
+        return {};
+
+    double mean = 0;
+    for (const AcceleratorUse& use : inspection.accelerators)
+        mean += computeOf(use) / static_cast<double>(inspection.accelerators.size());
+    const PieceTest isOfBusiest = [&](PieceId piece) {
+        const Owner& owner = inspection.ownerOf(piece);
+        return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.run).accelerator == most.name;
+    };
+    const Scenario even =
+        inspection.scaled(inspection.unchanged(), isOfBusiest, static_cast<float>(mean / computeOf(most)));
+    const Coverage ofItsRank{*coverageOfRank(inspection.coverage, most.rank)};
+    const double predicted = Replay(*inspection.summary.index, ofItsRank, even, inspection.progress).microsPerStep();
+    return {{
+        .kind = "unbalanced",
+        .title = "The accelerators have unequal work",
+        .evidence = fmt::format("{} computes for {}, and {} for {}.", inspection.nameOf(most),
+                                inspection.summary.describe(computeOf(most)), inspection.nameOf(least),
+                                units::time(computeOf(least))),
+        .advice = "Split the batch or the model more evenly.",
+        .frame = frameLabel(profile, functionOf(inspection, isOfBusiest)),
+        .microsAtStake = wallMicrosPerStep(profile, ofItsRank) - predicted,
+        .link = {&kOpView, {"-group_by", "device"}},
+    }};
+}
+
+} // namespace opscope

@@ -1,0 +1,95 @@
+#include "diagnosis/full_report.h"
+
+#include "command/option_table.h"
+
+#include <algorithm>
+#include <queue>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kMostRows = 30;
+
+/// A list gives its first rows. A tree is opened, again and again, at the largest row that is not listed yet.
+std::vector<RowId> topRowsOf(const Report& report)
+{
+    std::vector<RowId> rows = report.children(Report::root());
+    if (report.view->isList()) {
+        rows.resize(std::min(rows.size(), kMostRows));
+        return rows;
+    }
+    const MeasureValues* live =
+        report.view == &kMemoryView ? report.figures.valuesOf(measureWithKey(kLiveKey)) : nullptr;
+    const auto sizeOf = [&](RowId row) {
+        const NodeId node = report.rows[row].node;
+        if (live != nullptr)
+            return live->whole[node];
+        if (!report.baseline)
+            return report.size(row);
+        return std::abs(report.isSortedByWall() ? report.wallChangeOf(node) : report.change(row).micros);
+    };
+    std::priority_queue<std::pair<double, std::int64_t>> candidates;
+    const auto offer = [&](const std::vector<RowId>& children) {
+        // Of equal rows the earlier one wins.
+        for (const RowId child : children)
+            candidates.emplace(std::fmax(sizeOf(child), 0), -std::int64_t{child.index});
+    };
+    offer(std::exchange(rows, {}));
+    while (!candidates.empty() && rows.size() < kMostRows) {
+        rows.emplace_back(static_cast<std::size_t>(-candidates.top().second));
+        candidates.pop();
+        offer(report.children(rows.back()));
+    }
+    std::sort(rows.begin(), rows.end());
+    return rows;
+}
+
+Options optionsFor(const View* view, const Question& question)
+{
+    const Profile& profile = question.index->profile();
+    const Options& given = question.options;
+    Options options = defaultsOf(view);
+    options.maxDepth = Options::kAnyDepth;
+    options.step = given.step.kind == StepChoice::Kind::One ? given.step : StepChoice{StepChoice::Kind::Mean};
+    options.timeRange = given.timeRange;
+    options.peaks = given.peaks;
+    options.baselineStep = given.baselineStep;
+    options.baselineAccountTypes = given.baselineAccountTypes;
+    if (!given.baselineAccountTypes.empty())
+        options.accountTypes = given.accountTypes;
+    options.foldLibrary = view == &kCodeView || view == &kMemoryView;
+    if (!view->ownMeasures.empty() || view == &kMemoryView)
+        return options;
+
+    if (profile.mean == Mean::PerStep && !profile.isReduced() && view->isTfprofs)
+        options.orderBy = question.compares() ? kWallChangeKey : kWallKey;
+    else
+        options.orderBy = question.compares() ? "delta" : "micros";
+    return options;
+}
+
+} // namespace
+
+FullReport compileReport(const Question& question, bool leadsWithOwnView, const Progress& progress)
+{
+    const Profile& profile = question.index->profile();
+    FullReport full{.question = question, .leadsWithOwnView = leadsWithOwnView};
+    if (!profile.isReduced())
+        full.summary = summarize(question, progress);
+
+    const auto addTable = [&](const Question& asked) {
+        Report report = answer(asked, progress);
+        std::vector<RowId> rows = topRowsOf(report);
+        full.tables.push_back({std::move(report), std::move(rows)});
+    };
+    if (leadsWithOwnView)
+        addTable(question);
+    for (const View* view : views()) {
+        const bool isListed = view == &kGraphView || (leadsWithOwnView && view == question.view);
+        if (!isListed && canFill(profile, view))
+            addTable({question.index, question.baseline, view, optionsFor(view, question)});
+    }
+    return full;
+}
+
+} // namespace opscope

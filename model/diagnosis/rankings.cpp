@@ -1,0 +1,105 @@
+#include "diagnosis/rankings.h"
+
+#include "base/regex_list.h"
+#include "compare/comparison.h"
+
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+Link linkTo(const Report& report, RowId row)
+{
+    return {report.view,
+            {report.view == &kOpView ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
+}
+
+std::vector<Ranked> topRows(const Report& report)
+{
+    const double whole = report.size(Report::root());
+    const auto shareOf = [&](RowId row) { return whole > 0 ? report.size(row) / whole : 0; };
+
+    // A lone scope at the top says nothing, so look inside it.
+    std::vector<RowId> rows = report.children(Report::root());
+    while (report.view == &kScopeView && !rows.empty() && shareOf(rows[0]) > 0.99 && !report.children(rows[0]).empty())
+        rows = report.children(rows[0]);
+
+    std::vector<Ranked> list;
+    for (const RowId row : rows) {
+        if (list.size() < kRankedCount && (report.view != &kCodeView || report.node(row).frame))
+            list.push_back({report.name(row), report.size(row), shareOf(row), linkTo(report, row)});
+    }
+    keepLargest(list);
+    return list;
+}
+
+} // namespace
+
+void keepLargest(std::vector<Ranked>& list)
+{
+    std::erase_if(list, [](const Ranked& entry) { return entry.micros == 0; });
+    std::ranges::stable_sort(list, std::greater(), [](const Ranked& entry) { return std::abs(entry.micros); });
+    list.resize(std::min(list.size(), kRankedCount));
+}
+
+TopLists topListsOf(const IndexPtr& index, const Options& options, const Progress& progress)
+{
+    const auto ask = [&](const View* view, const Options& asked) {
+        return topRows(answer({index, nullptr, view, asked}, progress));
+    };
+    Options lines = options;
+    lines.maxDepth = 2;
+    lines.foldLibrary = lines.bottomUp = true;
+    TopLists lists{ask(&kOpView, options), ask(&kScopeView, options), ask(&kCodeView, lines)};
+    for (Ranked& entry : lists.lines)
+        entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+    return lists;
+}
+
+TopLists wallChangesOf(Question question, const Progress& progress)
+{
+    question.options.orderBy = kWallChangeKey;
+    question.options.select.emplace(kWallKey);
+    const auto ask = [&](const View* view) {
+        question.view = view;
+        const Report comparison = answer(question, progress);
+        const double whole = comparison.wallChangeOf(ViewTree::root());
+        std::vector<Ranked> list;
+        if (std::isnan(whole))
+            return list;
+        for (const RowId row : concentratedChanges(comparison)) {
+            const double micros = comparison.wallChangeOf(comparison.rows[row].node);
+            Link link = linkTo(comparison, row);
+            link.words.insert(link.words.end(), {"-order_by", std::string(kWallChangeKey)});
+            if (view == &kCodeView)
+                link.words.insert(link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+            list.push_back({comparison.name(row), micros, whole == 0 ? 0 : micros / whole, link});
+        }
+        keepLargest(list);
+        return list;
+    };
+
+    question.options.maxDepth = Options::kAnyDepth;
+    TopLists lists{ask(&kOpView), ask(&kScopeView)};
+    if (!kCodeView.lackIn(question.index->profile())) {
+        question.options.maxDepth = 2;
+        question.options.foldLibrary = question.options.bottomUp = true;
+        lists.lines = ask(&kCodeView);
+    }
+    return lists;
+}
+
+std::vector<Ranked> changedRows(const Report& comparison)
+{
+    const double whole = std::abs(comparison.change(Report::root()).micros);
+    std::vector<Ranked> list;
+    for (const RowId row : concentratedChanges(comparison)) {
+        const double micros = comparison.change(row).micros;
+        list.push_back(
+            {comparison.name(row), micros, whole == 0 ? 0 : std::abs(micros) / whole, linkTo(comparison, row)});
+    }
+    keepLargest(list);
+    return list;
+}
+
+} // namespace opscope

@@ -1,0 +1,218 @@
+#include "diagnosis/summary.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "diagnosis/findings/findings.h"
+#include "diagnosis/findings/memory_problems.h"
+#include "diagnosis/rankings.h"
+#include "query/figures/live_memory.h"
+#include "query/figures/op_figures.h"
+#include "query/figures/wall_figures.h"
+#include "query/what_if.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+namespace opscope {
+namespace {
+
+std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
+{
+    std::int64_t count = 0;
+    Interval lastToEnd;
+    for (const Interval& window : byStep) {
+        if (lastToEnd.length() > 0 && window.start >= lastToEnd.start && window.end <= lastToEnd.end)
+            ++count;
+        if (window.end > lastToEnd.end)
+            lastToEnd = window;
+    }
+    return count;
+}
+
+/// The mean over ranks of the wall time of `stepCount` steps.
+Ticks meanWall(const Coverage& coverage, std::int64_t stepCount)
+{
+    Wide sum = 0;
+    for (const RankCoverage& rank : coverage)
+        sum += Wide{rank.windows().length()} * stepCount / rank.stepCount();
+    return coverage.empty()
+               ? 0
+               : static_cast<Ticks>(std::min<Wide>(sum / std::ssize(coverage), std::numeric_limits<Ticks>::max()));
+}
+
+double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
+{
+    double sum = 0;
+    for (const RankCoverage& rank : coverage) {
+        const Windows windows = rank.windows();
+        const Ticks between = windows.all().back().end - windows.all().front().start - windows.length();
+        sum += profile.micros(between) / static_cast<double>(std::max<std::int64_t>(rank.stepCount() - 1, 1));
+    }
+    return coverage.empty() ? 0 : sum / static_cast<double>(coverage.size());
+}
+
+void findSlowestRank(Summary& summary, const Period& period, const Coverage& trusted)
+{
+    if (trusted.size() < 2)
+        return;
+    const Profile& profile = summary.profile();
+    std::set<StepId> steps;
+    for (const RankCoverage::Part& part : trusted.front().parts)
+        steps.insert(part.step);
+    const auto isTrusted = [&](StepId step) { return steps.contains(step); };
+    // A time range cuts through collectives, whose waits then say nothing about it.
+    if (!period.range())
+        summary.straggler = findStraggler(jobOf(*summary.index), isTrusted);
+    if (summary.straggler)
+        summary.slowestRank = profile.rankName(summary.straggler->rank);
+}
+
+void addIdleCauses(Summary& summary, const Progress& progress)
+{
+    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators, progress);
+    Ticks idle = 0;
+    for (const AcceleratorUse& use : summary.accelerators)
+        idle += use.idle;
+    std::map<std::string, Ticks> byFrame;
+    for (const ExplainedGap& gap : gaps) {
+        if (!gap.frame.empty())
+            byFrame[gap.frame] += gap.time.length();
+    }
+    for (const auto& entry : byFrame)
+        summary.idleByFrame.push_back({entry.first, summary.perStep(entry.second),
+                                       static_cast<double>(entry.second) / static_cast<double>(idle)});
+    keepLargest(summary.idleByFrame);
+    gaps.resize(std::min(gaps.size(), kRankedCount));
+    summary.longestGaps = std::move(gaps);
+}
+
+void addOpTimes(Summary& summary, const Period& period)
+{
+    const Figures all = opFiguresOf(*summary.index, period)->sum();
+    if (summary.profile().runs.any(RunKind::Cpu))
+        summary.cpuMicros = period.scale()(all, Figure::CpuTime);
+    if (!summary.accelerators.empty())
+        summary.acceleratorMicros = period.scale()(all, Figure::AcceleratorTime);
+}
+
+void addChange(Summary& summary, const Question& question, const Options& options, const Progress& progress)
+{
+    Question changes{question.index, question.baseline, &kScopeView, options};
+    changes.options.maxDepth = Options::kAnyDepth;
+    changes.options.orderBy = "delta";
+    changes.options.select.emplace(kWallKey);
+    // Two ranks of one recording are told apart by what is counted.
+    if (!question.options.baselineAccountTypes.empty())
+        changes.options.accountTypes = question.options.accountTypes;
+    changes.options.baselineStep = question.options.baselineStep;
+    changes.options.baselineAccountTypes = question.options.baselineAccountTypes;
+
+    const Report comparison = answer(changes, progress);
+    summary.change = comparison.change(Report::root());
+    summary.baselineMicros = comparison.baselineMicros(Report::root());
+    summary.changedScopes = changedRows(comparison);
+    changes.options.peaks = question.options.peaks;
+    summary.sides = compareHeadlines(changes, comparison);
+    summary.wallChanges = wallChangesOf(changes, progress);
+    if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change)) {
+        summary.wallChangeMicros = change;
+        summary.baselineWallMicros = comparison.wall()->whole[ViewTree::root()] - change;
+    }
+}
+
+} // namespace
+
+std::string Summary::describe(double microsPerStep) const
+{
+    return units::time(microsPerStep) + (isPerStep ? " a step" : "");
+}
+
+std::vector<std::string> Summary::deviceNames() const
+{
+    std::set<StringId> seen;
+    std::vector<std::string> names;
+    for (const Device& device : profile().devices) {
+        const StringId name = device.accelerator ? device.accelerator : device.name;
+        const bool isListed = device.role != DeviceRole::Other || profile().runs.size() == 0;
+        if (isListed && seen.insert(name).second)
+            names.push_back(shortDeviceName(profile().strings[name]));
+    }
+    std::sort(names.begin(), names.end(), text::naturalLess);
+    return names;
+}
+
+std::string Summary::laneName(LaneId id) const
+{
+    const Lane& lane = profile().lanes[id];
+    const std::string device = shortDeviceName(profile().strings[profile().devices[lane.device].name]);
+    return lane.name ? fmt::format("{} {}", device, profile().strings[lane.name]) : device;
+}
+
+Summary summarize(const Question& question, const Progress& progress)
+{
+    const Profile& profile = question.index->profile();
+    requireWholeRecording(profile);
+    Options options;
+    options.orderBy = "micros";
+    options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
+                                                                       : StepChoice{StepChoice::Kind::Mean};
+    options.timeRange = question.options.timeRange;
+    const Period period(profile, options.step, options.timeRange);
+    const Coverage coverage = coverageOf(profile, period);
+
+    // The top lists need nothing else of the summary, so another core makes them meanwhile.
+    auto topLists = std::async([&question, &progress, options] {
+        Options byWall = options;
+        byWall.orderBy = kWallKey;
+        TopLists byOpTime = topListsOf(question.index, options, progress);
+        return std::pair(std::move(byOpTime), topListsOf(question.index, byWall, progress));
+    });
+    criticalPathOf(*question.index, progress);
+
+    Summary summary{question.index, question.baseline, period.description(), stepTimesOf(profile)};
+    summary.stepKinds = stepsByKind(summary.steps);
+    summary.isPerStep = !profile.steps.empty() && !options.timeRange;
+    summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);
+    summary.nestedSteps = countNestedSteps(stepWindows(profile));
+    for (const RankCoverage& rank : coverage)
+        summary.stepCount = std::max(summary.stepCount, rank.stepCount());
+    summary.wall = meanWall(coverage, summary.stepCount);
+    summary.hasAccelerator = std::any_of(profile.devices.begin(), profile.devices.end(),
+                                         [](const Device& d) { return static_cast<bool>(d.accelerator); });
+
+    summary.accelerators = measureAccelerators(profile, coverage);
+    summary.peaks = question.options.peaks;
+    summary.utilisation = measureUtilisation(*question.index, summary.accelerators, coverage, summary.peaks);
+    progress.check();
+    if (summary.accelerators.empty())
+        summary.hostLanes = measureHostLanes(profile, coverage);
+
+    const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
+    findSlowestRank(summary, period, trusted);
+    addIdleCauses(summary, progress);
+    addOpTimes(summary, period);
+    summary.split = splitWallTime(*question.index, coverage, progress);
+    if (!trusted.empty() && !profile.lacksAcceleratorStreams)
+        summary.trustedSplit = splitWallTime(*question.index, trusted, progress);
+
+    if (question.compares())
+        addChange(summary, question, options, progress);
+    if (!question.options.whatIfs.empty()) {
+        options.whatIfs = question.options.whatIfs;
+        summary.prediction = predict({question.index, nullptr, &kCodeView, options}, progress);
+    }
+    summary.findings = findProblems(summary, period, trusted, progress);
+    if (const std::optional<LiveMemory> memory = chooseMemory(*question.index, options, period)) {
+        summary.peakBytes = memory->pool->bytesAt(memory->peak);
+        summary.fullestPool = memory->pool->name;
+    }
+    for (Finding& finding : findMemoryProblems(*question.index, progress))
+        summary.findings.insert(finding.kind == kOutOfMemoryKind ? summary.findings.begin() : summary.findings.end(),
+                                std::move(finding));
+    std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
+    return summary;
+}
+
+} // namespace opscope

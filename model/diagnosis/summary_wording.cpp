@@ -1,0 +1,227 @@
+#include "diagnosis/summary_wording.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "base/units.h"
+#include "base/words.h"
+#include "costs/cost_index.h"
+#include "query/figures/op_figures.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace opscope {
+
+namespace {
+
+std::string forThisAccelerator(std::string_view words, const Profile& profile)
+{
+    const auto isTpu = [&](const Device& device) { return text::contains(profile.strings[device.accelerator], "tpu"); };
+    return absl::StrReplaceAll(std::string(words),
+                               {{"GPU", std::ranges::any_of(profile.devices, isTpu) ? "TPU" : "GPU"}});
+}
+
+std::string_view mainActivityOfHost(const WallSplit& split)
+{
+    if (split[Activity::Python] > std::max(split[Activity::Launching], split[Activity::HostCompute]))
+        return "running Python";
+    return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
+}
+
+bool lacksSomeFlops(const Profile& profile, const CostIndex& costs)
+{
+    return std::ranges::any_of(costs.runs, [&](const CostedRun& costed) {
+        const bool isInSummary = profile.steps.empty() || profile.runs.step[costed.run];
+        return isInSummary && countsFlops(costs.costOf(costed).family) && std::isnan(costs.costOf(costed).flops);
+    });
+}
+
+std::string describeNoise(const Change& change)
+{
+    if (!change.noiseMicros)
+        return "with too few steps to tell that from noise";
+    return fmt::format("{} the step-to-step noise of {}", change.isWithinNoise() ? "within" : "beyond",
+                       units::time(*change.noiseMicros));
+}
+
+} // namespace
+
+std::string describeVerdict(const Summary& summary)
+{
+    const std::string_view subject = summary.isPerStep ? "The step" : "This time";
+    if (summary.wall == 0)
+        return "No wall time was recorded here.";
+    if (!summary.trustedSplit)
+        return "What bounds the time cannot be told, since too much of the accelerator's work was not recorded.";
+
+    const WallSplit& split = *summary.trustedSplit;
+    const Bound bound = boundOf(split);
+    const double whole = std::accumulate(split.micros.begin(), split.micros.end(), 0.0);
+    const std::string part =
+        fmt::format("{} of its {}", units::percent(microsOf(split, bound) / whole, 0), units::time(whole));
+    if (bound == Bound::Waiting)
+        return fmt::format("{} spends {} waiting for something that was not recorded.", subject, part);
+    if (bound == Bound::Host)
+        return fmt::format("{} is bound by the host, which owns {}, mostly {}.", subject, part,
+                           mainActivityOfHost(split));
+    return fmt::format("{} is bound by {}, which owns {}.", subject,
+                       forThisAccelerator(phraseOf(bound), summary.profile()), part);
+}
+
+std::string titleOf(const ActivityName& activity, const Profile& profile)
+{
+    return forThisAccelerator(activity.title, profile);
+}
+
+std::string describeStepSource(const Profile& profile)
+{
+    if (profile.steps.empty())
+        return {};
+    return profile.stepSource.kind == StepSource::Kind::Producer ? "the profiler's own markers"
+                                                                 : profile.stepSource.description;
+}
+
+std::string describe(const StepsOfKind& steps)
+{
+    return fmt::format("{}: {}, median {}, p99 {}", nameOf(steps.kind), units::counted(steps.count, "step"),
+                       units::time(steps.medianMicros), units::time(steps.p99Micros));
+}
+
+std::string describePredictionLimits(const Profile& profile)
+{
+    return fmt::format("Savings are predictions, from a replay of the recording. The profiler's own cost{} is inside "
+                       "the host's times.",
+                       profile.frameOfName.empty() ? "" : ", mostly that of recording Python stacks,");
+}
+
+std::string commandOf(const Link& link)
+{
+    std::vector<std::string> words{std::string(link.view->name)};
+    words.insert(words.end(), link.words.begin(), link.words.end());
+    // tfprof's default depth would cut off most rows that a filter names.
+    const auto isFilter = [](const std::string& word) { return word.ends_with("_name_regexes"); };
+    if (link.view->isTfprofs && std::ranges::any_of(link.words, isFilter))
+        words.insert(words.end(), {"-max_depth", "all"});
+    return joinWords(words);
+}
+
+std::string timeIfRecorded(std::optional<double> micros)
+{
+    return micros ? units::time(*micros) : std::string(kNotRecorded);
+}
+
+std::span<const LaneUse> listedLanes(const Summary& summary)
+{
+    constexpr std::size_t kMostListed = 8;
+    return std::span(summary.hostLanes).first(std::min(summary.hostLanes.size(), kMostListed));
+}
+
+std::string describeOtherLanes(const Summary& summary)
+{
+    const std::int64_t others = std::ssize(summary.hostLanes) - std::ssize(listedLanes(summary));
+    return others == 0 ? "" : fmt::format("And {} with less work.", units::counted(others, "lane"));
+}
+
+std::string describeUtilisation(const Summary& summary)
+{
+    if (summary.accelerators.empty())
+        return {};
+    const Utilisation all = sumOf(summary.utilisation);
+    if (!all.teraflopsPerSecond())
+        return recordsFigure(*summary.index, Figure::Flops) ? "No kernel in this time has flops."
+                                                            : "No flops are known. " + summary.profile().flopsHint;
+
+    std::string words = fmt::format("{} TFLOP/s {}over the wall time", units::rate(*all.teraflopsPerSecond()),
+                                    summary.accelerators.size() > 1 ? "for each accelerator " : "");
+    if (const std::optional<double> share = all.shareOfPeak())
+        words += fmt::format(", which is {} of the peak. Recomputation counts, unlike in a model's MFU.",
+                             units::percent(*share));
+    else
+        words += ". The peak is unknown; -peak_teraflops or File > Device Peaks gives it.";
+    if (lacksSomeFlops(summary.profile(), costsOf(*summary.index)))
+        words = "At least " + words + " The flops of some matmuls, convolutions or attention are unknown.";
+    return words + fmt::format(" Kernels with flops take {} of the kernel time.",
+                               units::percent(*all.shareOfKernelTimeWithFlops(), 0));
+}
+
+std::string describeStake(const Summary& summary, const Finding& finding)
+{
+    return finding.bytesAtStake ? units::bytes(*finding.bytesAtStake)
+                                : "up to " + summary.describe(finding.microsAtStake);
+}
+
+bool predictsSavings(const Summary& summary)
+{
+    return std::ranges::any_of(summary.findings, [](const Finding& finding) { return !finding.bytesAtStake; });
+}
+
+std::string describePeak(const Summary& summary)
+{
+    return fmt::format("{} on {}", units::bytes(static_cast<double>(*summary.peakBytes)), summary.fullestPool);
+}
+
+std::string describeSteps(const Summary& summary)
+{
+    if (summary.nestedSteps > 0) {
+        return fmt::format("{} of the {} steps lie inside another, so they are not consecutive training steps and "
+                           "their mean says little. Choose one step.",
+                           summary.nestedSteps, summary.steps.size());
+    }
+    // A pause of under a twentieth of a step is only the cost of marking the steps.
+    constexpr double kNotablePause = 0.05;
+    const Profile& profile = summary.profile();
+    std::string words =
+        fmt::format("Steps {} {}. Each lasts until its last {} ends.",
+                    profile.stepSource.kind == StepSource::Kind::Inferred ? "were inferred from" : "go by",
+                    describeStepSource(profile), summary.accelerators.empty() ? "op" : "kernel");
+    if (summary.microsBetweenSteps > kNotablePause * summary.perStep(summary.wall))
+        words += fmt::format(" The {} between two steps belongs to neither.", units::time(summary.microsBetweenSteps));
+    return words;
+}
+
+std::string describeWallChange(const Summary& summary)
+{
+    if (!summary.wallChangeMicros)
+        return "The wall times cannot be compared, since one side has none.";
+    const double before = summary.baselineWallMicros;
+    if (*summary.wallChangeMicros == 0)
+        return fmt::format("Wall time is unchanged at {}.", units::time(before));
+    return fmt::format("Wall time went from {} to {}.", units::time(before),
+                       units::time(before + *summary.wallChangeMicros));
+}
+
+std::string describeChange(const Summary& summary)
+{
+    const Change& change = *summary.change;
+    if (change.micros == 0)
+        return fmt::format("Total op time is unchanged at {}.", units::time(summary.baselineMicros));
+    return fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
+                       units::time(summary.baselineMicros + change.micros), describePercent(change),
+                       describeNoise(change));
+}
+
+std::vector<std::pair<std::string, const std::vector<Ranked>*>> wallChangeLists(const Summary& summary)
+{
+    std::vector<std::pair<std::string, const std::vector<Ranked>*>> lists{
+        {"Change in wall time by function", &summary.wallChanges.lines},
+        {"Change in wall time by op type", &summary.wallChanges.types},
+        {"Change in wall time by scope", &summary.wallChanges.scopes}};
+    std::erase_if(lists, [](const auto& list) { return list.second->empty(); });
+    return lists;
+}
+
+std::string describeFiles(const Profile& profile)
+{
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::string> files = profile.files;
+    std::ranges::replace(files, "-", "standard input");
+    return unicode::printable(text::someOf(files, kMostNamed));
+}
+
+std::string hostActivity(const Profile& profile, const ExplainedGap& gap)
+{
+    return gap.hostRun ? unicode::shortened(profile.name(gap.hostRun), 120) : "in no recorded op";
+}
+
+} // namespace opscope

@@ -1,0 +1,88 @@
+#include "load/pass_order.h"
+
+#include "base/input_limits.h"
+#include "passes/backlog.h"
+#include "passes/clocks.h"
+#include "passes/launches.h"
+#include "passes/sum_bounds.h"
+#include "passes/unrecorded.h"
+#include "passes/work_kinds.h"
+#include "profile/flow_index.h"
+#include "ranks/host_clocks.h"
+#include "ranks/job_checks.h"
+#include "steps/found_steps.h"
+#include "steps/step_inference.h"
+#include "steps/step_passes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+void sortRuns(Profile& profile)
+{
+    const std::vector<RunId> order = profile.runs.sortFrom(0);
+
+    for (const LaneId lane : profile.lanes.ids())
+        profile.lanes[lane].runs = profile.runs.onLane(lane);
+    if (order.empty() || profile.flows.empty())
+        return;
+
+    Column<RunId, RunId> newIds(order.size());
+    for (std::size_t position = 0; position < order.size(); ++position)
+        newIds[order[position]] = RunId(position);
+    for (Flow& flow : profile.flows)
+        flow = {newIds[flow.from], newIds[flow.to], flow.kind};
+}
+
+template <class Item>
+void sortByTime(std::vector<Item>& items, Ticks Item::*time)
+{
+    const auto isEarlier = [time](const Item& a, const Item& b) { return a.*time < b.*time; };
+    if (!std::is_sorted(items.begin(), items.end(), isEarlier))
+        std::stable_sort(items.begin(), items.end(), isEarlier);
+}
+
+void completeCounters(Profile& profile)
+{
+    for (Counter& counter : profile.counters) {
+        sortByTime(counter.samples, &Sample::time);
+        sortByTime(counter.allocations, &Allocation::birth);
+        // An op may get its stack from a file that is read after its memory.
+        for (Allocation& allocation : counter.allocations) {
+            if (allocation.op)
+                allocation.stack = profile.codeStack(allocation.op);
+        }
+    }
+}
+
+void checkArrowCount(Profile& profile)
+{
+    if (hasTooManyArrows(profile)) {
+        profile.notes.add(fmt::format("tensors are not drawn, since they would make more than the limit of {} arrows",
+                                      units::grouped(limits::kArrows)));
+    }
+}
+
+} // namespace
+
+std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
+{
+    const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
+    const std::vector<std::function<void(Profile&)>> passes{
+        sortSteps,        sortRuns,       alignDraftClocks,   checkSums,    linkLaunchesByOp,
+        completeCounters, classifyWork,   alignHosts,         findBacklogs, inferSteps,
+        findStepKinds,    measureExtents, findUnrecordedTime, checkRanks,   checkArrowCount,
+    };
+    progress.begin("Indexing", std::ssize(passes));
+    for (const auto& pass : passes) {
+        pass(draft.profile);
+        progress.advance(1);
+    }
+    draft.profile.notes.sort();
+    return std::make_shared<const Profile>(std::move(draft.profile));
+}
+
+} // namespace opscope

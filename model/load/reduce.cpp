@@ -1,0 +1,129 @@
+#include "load/reduce.h"
+
+#include "base/text.h"
+#include "load/load.h"
+#include "profile/profile_index.h"
+#include "ranks/digests.h"
+
+#include <future>
+#include <numeric>
+#include <thread>
+
+namespace opscope {
+namespace {
+
+std::int64_t storedBytesOf(const std::vector<Source>& sources)
+{
+    std::int64_t bytes = 0;
+    for (const Source& source : sources)
+        bytes += source.storedBytes;
+    return bytes;
+}
+
+bool isReduced(const std::vector<Source>& sources, Reducing when)
+{
+    constexpr std::size_t kMostWholeTraces = 32;
+    constexpr std::int64_t kMostWholeBytes = std::int64_t{2} << 30;
+    const Content content = sources.back().content();
+    if (when == Reducing::Always && content != Content::Trace && content != Content::Digest)
+        throw FileError(shownName(sources.back().path) + ": only traces and digests can be reduced");
+    if (content != Content::Trace || when == Reducing::Never)
+        return false;
+    const bool isLarge = sources.size() > kMostWholeTraces || storedBytesOf(sources) > kMostWholeBytes;
+    return when == Reducing::Always || (sources.size() > 1 && (when == Reducing::AnyJob || isLarge));
+}
+
+struct Reduced {
+    std::vector<RankDigest> digests;
+    /// Why the file has none, after its name.
+    std::string failure;
+};
+
+Reduced reduce(Source source, MemberReader& members, unsigned threads, const Progress& whole)
+{
+    const std::string name = shownName(source.path);
+    const bool mayBeLeftOut = std::exchange(source.isFromFolder, false);
+
+    try {
+        Progress progress(&whole);
+        const ProfileIndex index(loadSource(std::move(source), members, progress,
+                                            {.keepArguments = false, .threads = threads, .isPartOfJob = true}));
+        std::vector<RankDigest> digests = digestWhole(index);
+        if (digests.empty())
+            throw FileError(name + ": it holds no timed ops");
+        return {std::move(digests)};
+    } catch (const FileError& error) {
+        if (!mayBeLeftOut)
+            throw;
+        return {.failure = error.what()};
+    }
+}
+
+std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& progress)
+{
+    const std::size_t workerCount = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, sources.size());
+    std::vector<Reduced> results(sources.size());
+    std::atomic<std::size_t> next = 0;
+    // Each worker goes through an archive once, so its files are taken in the order in which they are stored.
+    std::vector<std::size_t> order(sources.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t position) {
+        const std::optional<Member>& member = sources[position].member;
+        return member ? std::pair(member->archive->path, member->ordinal) : std::pair(std::string(), std::size_t{0});
+    });
+    const auto work = [&] {
+        try {
+            MemberReader members(progress);
+            for (std::size_t turn = next++; turn < sources.size(); turn = next++) {
+                const std::size_t position = order[turn];
+                const std::int64_t storedBytes = sources[position].storedBytes;
+                results[position] = reduce(std::move(sources[position]), members, workerCount > 1 ? 1 : 0, progress);
+                progress.advance(storedBytes);
+            }
+        } catch (...) {
+            // The other workers then stop after their current file.
+            next = sources.size();
+            throw;
+        }
+    };
+    std::vector<std::future<void>> workers;
+    for (std::size_t started = 0; started < workerCount; ++started)
+        workers.push_back(std::async(std::launch::async, work));
+    for (std::future<void>& worker : workers)
+        worker.get();
+    return results;
+}
+
+} // namespace
+
+std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when, Progress& progress,
+                                            const ReadSettings& settings)
+{
+    progress.begin("Looking at the files", 0);
+    std::vector<Source> sources = sourcesOf(inputs, progress);
+    if (!isReduced(sources, when))
+        return loadSources(std::move(sources), progress, settings);
+
+    std::vector<std::string> files;
+    for (const Source& source : sources)
+        files.push_back(source.path);
+    progress.beginBytes("Reducing", storedBytesOf(sources));
+    std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
+
+    std::vector<RankDigest> digests;
+    std::vector<Note> losses;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+        std::ranges::move(results[i].digests, std::back_inserter(digests));
+        if (const std::string& failure = results[i].failure; !failure.empty()) {
+            const std::string name = shownName(files[i]);
+            losses.push_back(
+                {std::string(text::baseName(name)), "this file was left out" + failure.substr(name.size())});
+        }
+    }
+    if (digests.empty())
+        throw FileError(results.front().failure);
+    std::ranges::move(losses, std::back_inserter(digests.front().notes));
+    return loadDigests(std::move(digests), files, progress);
+}
+
+} // namespace opscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace opscope {
+
+/// How the memory view arranges what is alive.
+enum class MemoryBy : std::uint8_t { Code, Scope, Op, Class };
+
+/// The rows for memory that no op holds.
+inline constexpr std::string_view kBeforeRecordingRow = "(before the recording)";
+inline constexpr std::string_view kOutsideOpsRow = "(outside any op)";
+
+} // namespace opscope

@@ -1,0 +1,119 @@
+#include "query/figures/cost_figures.h"
+
+#include "costs/roofs.h"
+#include "query/figures/op_figures.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// Calls `use(node, costed, share)` for each cost in the period. `share` is null where a row gets all of it.
+template <class Use>
+void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use use)
+{
+    const CostIndex& costs = costsOf(*measured.index);
+    const Runs& runs = measured.index->profile().runs;
+    const RunPlaces places(measured);
+    for (const CostedId id : costs.runs.ids()) {
+        const CostedRun& costed = costs.runs[id];
+        if (measured.view->rowsAreRuns) {
+            for (const CostIndex::KernelShare& share : costs.kernels[id]) {
+                if (period.timeOf(share.kernel) && places[share.kernel])
+                    use(places[share.kernel], costed, &share);
+            }
+        } else if (period.timeOf(costed.run) && places[costed.run]) {
+            // Where a type is split by device or kernel, the work goes with the kernel that did it.
+            const RunId kernel = costed.mainKernel;
+            const bool isOwnKernel = kernel && runs.op[kernel] == runs.op[costed.run] && places[kernel];
+            use(places[isOwnKernel ? kernel : costed.run], costed, nullptr);
+        }
+    }
+}
+
+} // namespace
+
+void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures)
+{
+    const Profile& profile = index.profile();
+    if (!CostIndex::hasFlopsOfRuns(profile))
+        return;
+    const CostIndex& costs = costsOf(index);
+    for (const CostedRun& costed : costs.runs) {
+        const OpId op = profile.runs.op[costed.run];
+        const double flops = costs.costOf(costed).flops;
+        if (flops > 0 && profile.ops[op].flopsPerRun == 0 && period.timeOf(costed.run))
+            figures.add(op, Figure::Flops, std::llround(flops));
+    }
+}
+
+void addFlopsToRunRows(MeasuredTree& measured, const Period& period)
+{
+    if (measured.nodeOfRun.empty() || !recordsFigure(*measured.index, Figure::Flops))
+        return;
+    const Profile& profile = measured.index->profile();
+    const CostIndex& costs = costsOf(*measured.index);
+    forEachPlacedCost(measured, period, [&](NodeId node, const CostedRun& costed, const CostIndex::KernelShare* share) {
+        const double flops = costs.costOf(costed).flops * (share != nullptr ? share->fraction : 1);
+        if (!(flops > 0))
+            return;
+        const std::int64_t mean = std::llround(flops) / period.divisorOf(profile.ops[profile.runs.op[costed.run]]);
+        measured.figures.self.add(node, Figure::Flops, mean);
+        // An op type has its flops from its ops already.
+        if (const NodeId row = measured.tree->nodes[node].parent; share != nullptr && row != ViewTree::root())
+            measured.figures.self.add(row, Figure::Flops, mean);
+    });
+}
+
+NodeCosts::NodeCosts(const MeasuredTree& measured, const Period& period, const PeakChoice& peaks,
+                     const Progress& progress)
+    : self(measured.tree->nodes.size())
+{
+    const Profile& profile = measured.index->profile();
+    const Roofs roofs(profile, costsOf(*measured.index), peaks);
+    forEachPlacedCost(measured, period, [&](NodeId node, const CostedRun& costed, const CostIndex::KernelShare* share) {
+        progress.check();
+        const std::int64_t steps = period.scale().steps * period.divisorOf(profile.ops[profile.runs.op[costed.run]]);
+        self[node].add(share != nullptr ? roofs.sumsOf(costed, *share) : roofs.sumsOf(costed),
+                       1 / static_cast<double>(steps));
+    });
+
+    whole = self;
+    for (NodeId node(whole.size() - 1); node != ViewTree::root(); --node.index) {
+        const NodeId parent = measured.tree->nodes[node].parent;
+        whole[parent].add(whole[node]);
+        if (!sumsChildren(parent, measured.view))
+            self[parent] = whole[parent];
+    }
+}
+
+MeasureValues NodeCosts::valuesOf(const Measure& measure) const
+{
+    MeasureValues values{&measure};
+    for (const NodeId node : whole.ids()) {
+        if (measure.unit == Unit::Text)
+            values.texts.push_back((whole[node].*measure.textOfCosts)());
+        else
+            values.whole.push_back((whole[node].*measure.numberOfCosts)());
+        if (measure.combine == Combine::Sum)
+            values.self.push_back((self[node].*measure.numberOfCosts)());
+    }
+    return values;
+}
+
+std::string describeMissingFlops(const MeasuredTree& measured)
+{
+    const MeasureValues* lacking = measured.figures.valuesOf(&runsWithoutFlopsMeasure());
+    if (lacking == nullptr)
+        return {};
+    if (!recordsFigure(*measured.index, Figure::Flops))
+        return "This recording has no flops. " + measured.index->profile().flopsHint;
+    const double count = std::ceil(lacking->whole[ViewTree::root()]);
+    if (count == 0)
+        return {};
+    return fmt::format(
+        "Totals of flops are lower bounds: those of {} of matmuls, convolutions or attention are unknown.",
+        units::counted(std::llround(count), "run"));
+}
+
+} // namespace opscope

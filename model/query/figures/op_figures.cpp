@@ -1,0 +1,115 @@
+#include "query/figures/op_figures.h"
+
+#include "costs/cost_index.h"
+#include "profile/digest.h"
+#include "query/figures/cost_figures.h"
+
+namespace opscope {
+namespace {
+
+FigureTable<OpId> measureOps(const Profile& profile, const Period& period)
+{
+    const Runs& runs = profile.runs;
+    FigureTable<OpId> table(profile.ops.size());
+    const auto columnIf = [&](bool isNeeded, Figure figure) {
+        return isNeeded ? table.columnToChange(figure) : std::span<std::int64_t>();
+    };
+    const std::span<std::int64_t> times = table.columnToChange(Figure::Time);
+    const std::span<std::int64_t> runCounts = table.columnToChange(Figure::Runs);
+    const std::span<std::int64_t> cpuTimes = columnIf(runs.any(RunKind::Cpu), Figure::CpuTime);
+    const std::span<std::int64_t> acceleratorTimes = columnIf(runs.any(RunKind::Accelerator), Figure::AcceleratorTime);
+    period.forEachRun([&](RunId run, Ticks ticks) {
+        const std::size_t op = runs.op[run].index;
+        times[op] += ticks;
+        (runs.kind[run] == RunKind::Cpu ? cpuTimes : acceleratorTimes)[op] += ticks;
+        runCounts[op] += runs.counted[run];
+    });
+    for (const OpRecord& record : profile.opRecords) {
+        if (!period.holds(record))
+            continue;
+        table.add(record.op, Figure::Runs, record.runs);
+        table.add(record.op, Figure::RequestedBytes, record.requestedBytes);
+        table.add(record.op, Figure::PeakBytes, record.peakBytes);
+        table.add(record.op, Figure::ResidualBytes, record.residualBytes);
+        table.add(record.op, Figure::OutputBytes, record.outputBytes);
+    }
+    for (const OpId id : profile.ops.ids()) {
+        const Op& op = profile.ops[id];
+        Figures figures = table[id];
+        divide(figures, period.divisorOf(op));
+        figures[Figure::Parameters] = op.parameters;
+        // As in tfprof, an op that no step mentions keeps its static flops.
+        figures[Figure::Flops] = op.flopsPerRun * (op.recordedSteps == 0 ? 1 : figures[Figure::Runs]);
+        figures[Figure::Ops] = 1;
+        table.set(id, figures);
+    }
+    table.shareEqualColumns();
+    return table;
+}
+
+struct RecentOpFigures {
+    mutable std::mutex mutex;
+    mutable std::array<std::pair<Period::Key, std::shared_ptr<const FigureTable<OpId>>>, 2> newestFirst;
+};
+
+struct RecordedFigures {
+    explicit RecordedFigures(const ProfileIndex& index);
+
+    std::array<bool, kFigureCount> has{};
+};
+
+RecordedFigures::RecordedFigures(const ProfileIndex& index)
+{
+    const Profile& profile = index.profile();
+    const auto add = [&](Figure figure, bool isThere) {
+        bool& known = has[static_cast<std::size_t>(figure)];
+        known = known || isThere;
+    };
+    add(Figure::Flops, CostIndex::hasFlopsOfRuns(profile) && costsOf(index).hasFlops);
+    add(Figure::CpuTime, profile.runs.any(RunKind::Cpu));
+    add(Figure::AcceleratorTime, profile.runs.any(RunKind::Accelerator));
+    for (const Figure figure : {Figure::Time, Figure::Runs})
+        add(figure, profile.runs.any(RunKind::Cpu) || profile.runs.any(RunKind::Accelerator));
+    for (const auto& digest : profile.digests) {
+        for (const Figure figure : {Figure::Time, Figure::AcceleratorTime, Figure::Runs, Figure::Ops})
+            add(figure, true);
+        for (const KernelDigest& kernel : digest->kernels)
+            add(Figure::Flops, std::ranges::any_of(kernel.steps, [](const auto& step) { return step.flops > 0; }));
+    }
+    for (const OpRecord& record : profile.opRecords) {
+        add(Figure::Runs, record.runs != 0);
+        add(Figure::RequestedBytes, record.requestedBytes != 0);
+        add(Figure::PeakBytes, record.peakBytes != 0);
+        add(Figure::ResidualBytes, record.residualBytes != 0);
+        add(Figure::OutputBytes, record.outputBytes != 0);
+    }
+    for (const Op& op : profile.ops) {
+        add(Figure::Ops, true);
+        add(Figure::Parameters, op.parameters != 0);
+        add(Figure::Flops, op.flopsPerRun != 0);
+    }
+}
+
+} // namespace
+
+std::shared_ptr<const FigureTable<OpId>> opFiguresOf(const ProfileIndex& index, const Period& period)
+{
+    const auto& recent = index.cached<RecentOpFigures>([] { return RecentOpFigures(); });
+    const std::lock_guard lock(recent.mutex);
+    auto& newest = recent.newestFirst[0];
+    if (newest.first != period.key())
+        std::swap(newest, recent.newestFirst[1]);
+    if (newest.first != period.key()) {
+        FigureTable<OpId> figures = measureOps(index.profile(), period);
+        addFlopsToOps(index, period, figures);
+        newest = {period.key(), std::make_shared<const FigureTable<OpId>>(std::move(figures))};
+    }
+    return newest.second;
+}
+
+bool recordsFigure(const ProfileIndex& index, Figure figure)
+{
+    return index.cached<RecordedFigures>([&] { return RecordedFigures(index); }).has[static_cast<std::size_t>(figure)];
+}
+
+} // namespace opscope

@@ -1,0 +1,198 @@
+#include "query/figures/run_measures.h"
+
+#include "measures/combine.h"
+#include "query/figures/cost_figures.h"
+#include "query/figures/live_memory.h"
+#include "query/figures/wall_figures.h"
+
+#include <algorithm>
+
+namespace opscope {
+namespace {
+
+/// Adds `more` to `sum`, where NaN in either means that there is nothing.
+void addKnown(double& sum, double more)
+{
+    if (!std::isnan(more))
+        sum = std::isnan(sum) ? more : sum + more;
+}
+
+/// Completes a sum, of which each node has its own part.
+MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, const ViewTree& tree, const View* view)
+{
+    MeasureValues values{.measure = &measure, .whole = self};
+    values.self = std::move(self);
+    for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
+        const NodeId parent = tree.nodes[node].parent;
+        addKnown(values.whole[parent], values.whole[node]);
+        if (!sumsChildren(parent, view))
+            values.self[parent] = values.whole[parent];
+    }
+    return values;
+}
+
+class RunMeasurer {
+public:
+    /// With `onlyKernels` the host's runs are not even gathered.
+    RunMeasurer(const MeasuredTree& measured, const Period& period, bool onlyKernels, const Progress& progress)
+        : m_profile(measured.index->profile()), m_tree(*measured.tree), m_view(measured.view), m_period(period),
+          m_progress(progress)
+    {
+        const RunPlaces places(measured);
+        m_runs = Groups<NodeId, RunId>(m_tree.nodes.size(), [&](auto add) {
+            period.forEachRun([&](RunId run, Ticks) {
+                const bool isWanted = !onlyKernels || m_profile.runs.kind[run] == RunKind::Accelerator;
+                if (isWanted && places[run])
+                    add(places[run], run);
+            });
+        });
+    }
+
+    MeasureValues valuesOf(const Measure& measure)
+    {
+        if (measure.combine == Combine::Sum)
+            return sums(measure);
+        if (measure.combine == Combine::Typical)
+            return typicalValues(measure);
+        MeasureValues values{&measure};
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            const bool repeatsParent = hasRunsOfParent(node);
+            values.whole.push_back(repeatsParent ? values.whole[m_tree.nodes[node].parent]
+                                                 : combine(measure, m_profile, runsBelow(node)).value_or(NAN));
+        }
+        return values;
+    }
+
+private:
+    std::span<const RunId> runsBelow(NodeId node) const
+    {
+        return m_runs[IdRange<NodeId>{node.index, m_tree.nodes[node].end}];
+    }
+
+    /// Long chains of single children are common, and would cost their length times their runs.
+    bool hasRunsOfParent(NodeId node) const
+    {
+        const NodeId parent = m_tree.nodes[node].parent;
+        return parent && runsBelow(parent).size() == runsBelow(node).size();
+    }
+
+    MeasureValues sums(const Measure& measure) const
+    {
+        Column<NodeId, double> self(m_tree.nodes.size(), NAN);
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            for (const RunId run : m_runs[node]) {
+                if (measure.isOfKernels && m_profile.runs.kind[run] != RunKind::Accelerator)
+                    continue;
+                const std::int64_t steps =
+                    m_period.scale().steps * m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
+                addKnown(self[node], measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
+            }
+        }
+        return summedUp(measure, std::move(self), m_tree, m_view);
+    }
+
+    void findTypicalKernels()
+    {
+        for (const NodeId node : m_tree.nodes.ids()) {
+            m_progress.check();
+            const bool repeatsParent = hasRunsOfParent(node);
+            m_typical.push_back(repeatsParent ? m_typical[m_tree.nodes[node].parent]
+                                              : typicalKernel(m_profile, runsBelow(node)));
+        }
+        // No one kernel is typical of a whole recording.
+        m_typical[ViewTree::root()] = {};
+    }
+
+    MeasureValues typicalValues(const Measure& measure)
+    {
+        if (m_typical.empty())
+            findTypicalKernels();
+        MeasureValues values{&measure};
+        for (const RunId run : m_typical) {
+            m_progress.check();
+            if (measure.unit == Unit::Text)
+                values.texts.push_back(run ? measure.textOf(m_profile, run) : "");
+            else
+                values.whole.push_back(run ? measure.numberOf(m_profile, run).value_or(NAN) : NAN);
+        }
+        return values;
+    }
+
+    const Profile& m_profile;
+    const ViewTree& m_tree;
+    const View* m_view;
+    const Period& m_period;
+    const Progress& m_progress;
+    /// The runs in the period, by their innermost node. Those of a subtree follow each other.
+    Groups<NodeId, RunId> m_runs;
+    /// Empty until a measure needs it.
+    Column<NodeId, RunId> m_typical;
+};
+
+bool lists(const std::vector<std::string_view>& keys, std::string_view key)
+{
+    return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+} // namespace
+
+std::vector<std::string_view> rateKeys()
+{
+    return {"teraflops_per_s", "peak_share", "gb_per_s", "roofline_share", "bound"};
+}
+
+std::vector<const Measure*> wantedMeasures(const View& view, const Options& options)
+{
+    if (!view.ownMeasures.empty())
+        return {};
+    const auto isAskedFor = [&](std::string_view key) {
+        return options.select.contains(key) || options.orderBy == key;
+    };
+    const bool showsFlops = isAskedFor("float_ops") || isAskedFor("teraflops_per_s");
+    std::vector<const Measure*> wanted;
+    for (const Measure& measure : measures().subspan(kFigureCount)) {
+        const std::string_view key = measure.key;
+        const bool isTheViews =
+            lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
+        const bool isImplied = (measure.isWallTime && options.orderBy == kWallChangeKey) ||
+                               (showsFlops && &measure == &runsWithoutFlopsMeasure());
+        if (isTheViews || isAskedFor(key) || isImplied)
+            wanted.push_back(&measure);
+    }
+    return wanted;
+}
+
+void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
+                    const Options& options, const Progress& progress)
+{
+    const bool onlyKernels = std::ranges::all_of(wanted, [](const Measure* each) {
+        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfCosts();
+    });
+    std::optional<RunMeasurer> measurer;
+    std::optional<NodeCosts> costs;
+    for (const Measure* measure : wanted) {
+        if (measure->isWallTime) {
+            measured.figures.measured.push_back(
+                summedUp(*measure, measureWallTime(measured, period, progress), *measured.tree, measured.view));
+            continue;
+        }
+        if (measure->isOfMemory) {
+            measured.figures.measured.push_back(
+                summedUp(*measure, measureMemory(measured, *measure, options, period), *measured.tree, measured.view));
+            continue;
+        }
+        if (measure->isOfCosts()) {
+            if (!costs)
+                costs.emplace(measured, period, options.peaks, progress);
+            measured.figures.measured.push_back(costs->valuesOf(*measure));
+            continue;
+        }
+        if (!measurer)
+            measurer.emplace(measured, period, onlyKernels, progress);
+        measured.figures.measured.push_back(measurer->valuesOf(*measure));
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,128 @@
+#include "query/what_if.h"
+
+#include "profile/frames.h"
+#include "query/figures/wall_figures.h"
+#include "query/rows/row_tests.h"
+#include "schedule/replay.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// A view's whole tree, from the top down, with nothing filtered out or folded.
+Report unfiltered(const Question& question, const View* view, const Progress& progress)
+{
+    Options options;
+    options.sourceText = question.options.showsSource();
+    // The figures play no part, but those of the question's own step have been worked out already.
+    options.step = question.options.step;
+    return {measureTree(question.index, view, options, progress), options};
+}
+
+/// Multiplies the factor of each node that `whatIf` takes in, and says whether there is one.
+bool applyToNodes(const Report& report, const WhatIf& whatIf, Column<NodeId, double>& factors, const Progress& progress)
+{
+    const ViewTree& tree = *report.tree;
+    NameTest matches(report, {whatIf.regex});
+    bool matchesAny = false;
+    for (NodeId node(1); node.index < tree.nodes.size();) {
+        progress.check();
+        if (!matches(node)) {
+            ++node.index;
+            continue;
+        }
+        matchesAny = true;
+        for (const std::uint32_t end = tree.nodes[node].end; node.index < end; ++node.index)
+            factors[node] *= whatIf.factor;
+    }
+    return matchesAny;
+}
+
+void applyToPieces(const Report& report, const Column<NodeId, double>& factors, Scenario& scenario,
+                   const Progress& progress)
+{
+    constexpr double kLargestFactor = 1e9;
+    const DependencyGraph& graph = dependenciesOf(*report.index, progress);
+    const OwnerPlaces places(report, progress);
+    for (const Resource& resource : graph.resources) {
+        // A faster kernel does not make its launch any faster.
+        if (report.view->rowsAreRuns && resource.isThread())
+            continue;
+        for (const PieceId piece : resource.pieces) {
+            progress.check();
+            const double factor = factors[places.of(graph.pieces[piece].owner, resource.rank)];
+            if (factor != 1)
+                scenario.factors[piece] =
+                    static_cast<float>(std::min(scenario.factors[piece] * factor, kLargestFactor));
+        }
+    }
+}
+
+void describeNextLimit(const Profile& profile, const Replay& replay, Prediction& prediction)
+{
+    // An owner goes by its op type, or else by its function.
+    using Name = std::pair<StringId, FrameId>;
+    absl::flat_hash_map<std::pair<Activity, Name>, double> micros;
+    replay.forEachOwner([&](const Owner& owner, RankId, double microsPerStep) {
+        prediction.split[owner.activity] += microsPerStep;
+        if (owner.run)
+            micros[{owner.activity, {profile.ops[profile.runs.op[owner.run]].type, {}}}] += microsPerStep;
+        else
+            micros[{owner.activity, {{}, owner.frame ? profile.frameOf(owner.frame) : FrameId()}}] += microsPerStep;
+    });
+
+    const Bound bound = boundOf(prediction.split);
+    std::map<Name, double> ofBound;
+    for (const auto& [key, sum] : micros) {
+        WallSplit alone;
+        alone[key.first] = sum;
+        ofBound[key.second] += microsOf(alone, bound);
+    }
+    if (microsOf(prediction.split, bound) <= 0)
+        return;
+    const auto [type, frame] =
+        std::ranges::max_element(ofBound, {}, [](const auto& entry) { return entry.second; })->first;
+    if (type)
+        prediction.nextOwner = profile.strings[type];
+    else if (frame)
+        prediction.nextOwner = labelOf(profile, frame, FrameLabel::Whole);
+    else
+        prediction.nextOwner = bound == Bound::Waiting ? kWaitingRow : kPythonRow;
+}
+
+} // namespace
+
+Prediction predict(const Question& question, const Progress& progress)
+{
+    const ProfileIndex& index = *question.index;
+    const Profile& profile = index.profile();
+    requireWholeRecording(profile);
+    const Coverage coverage = coverageOf(profile, Period(profile, question.options.step, question.options.timeRange));
+    Prediction prediction{.recordedMicros = wallMicrosPerStep(profile, coverage),
+                          .isPerStep = !coverage.empty() && coverage.front().parts.front().step};
+
+    Scenario scenario(dependenciesOf(index, progress));
+    for (const View* view : views()) {
+        std::vector<WhatIf> ofView = question.options.whatIfs;
+        std::erase_if(ofView,
+                      [&](const WhatIf& each) { return (each.view != nullptr ? each.view : question.view) != view; });
+        if (ofView.empty())
+            continue;
+        const Report report = unfiltered(question, view, progress);
+        Column<NodeId, double> factors(report.tree->nodes.size(), 1);
+        for (const WhatIf& whatIf : ofView) {
+            if (!applyToNodes(report, whatIf, factors, progress))
+                prediction.unmatched.push_back(whatIf.regex);
+        }
+        applyToPieces(report, factors, scenario, progress);
+    }
+
+    const Replay replay(index, coverage, scenario, progress);
+    prediction.predictedMicros = replay.microsPerStep();
+    describeNextLimit(profile, replay, prediction);
+    return prediction;
+}
+
+} // namespace opscope

@@ -1,0 +1,200 @@
+#include "ranks/digests.h"
+
+#include "costs/cost_index.h"
+#include "measures/measures.h"
+#include "profile/profile_index.h"
+#include "ranks/participants.h"
+#include "steps/coverage.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+#include <filesystem>
+
+namespace opscope {
+namespace {
+
+std::optional<std::int64_t> numberOf(const Profile& profile, StepId step)
+{
+    return step ? std::optional(profile.steps[step].number) : std::nullopt;
+}
+
+Intervals timeOfCalls(const Runs& runs, const Party& party)
+{
+    Intervals times;
+    for (const CollectiveCall& call : party.calls)
+        times.push_back({runs.start[call.run], runs.end(call.run)});
+    return unionOf(std::move(times));
+}
+
+void findExposedTimes(const Profile& profile, const Windows& compute, Party& party)
+{
+    Ticks coveredUntil = 0;
+    for (CollectiveCall& call : party.calls) {
+        const Interval time{profile.runs.start[call.run], profile.runs.end(call.run)};
+        const Interval own = overlapOf(time, {coveredUntil, time.end});
+        call.exposedNanos = nanosOf(profile, own.length() - compute.covered(own));
+        coveredUntil = std::max(coveredUntil, time.end);
+    }
+}
+
+/// The same kernel's entry is found for every run of it.
+class KernelDigester {
+public:
+    KernelDigester(const ProfileIndex& index, Column<RankId, RankDigest>& digests)
+        : m_profile(index.profile()), m_digests(digests)
+    {
+        const Runs& runs = m_profile.runs;
+        for (const RunId run : runs.ids()) {
+            if (runs.kind[run] != RunKind::Accelerator)
+                continue;
+            KernelDigest::OfStep& sums = sumsOf(run);
+            sums.lengths.push_back(runs.self[run]);
+            if (sums.ops.empty() || sums.ops.back() != runs.op[run].index)
+                sums.ops.push_back(runs.op[run].index);
+            if (const std::optional<double> delay = m_delay.numberOf(m_profile, run)) {
+                sums.delayMicros += *delay;
+                ++sums.delayCount;
+            }
+        }
+        if (CostIndex::hasFlopsOfRuns(m_profile))
+            addFlops(costsOf(index));
+        for (RankDigest& digest : digests) {
+            for (KernelDigest& kernel : digest.kernels)
+                std::ranges::for_each(kernel.steps, compact);
+        }
+    }
+
+private:
+    static void compact(KernelDigest::OfStep& sums)
+    {
+        std::ranges::sort(sums.ops);
+        sums.ops.erase(std::unique(sums.ops.begin(), sums.ops.end()), sums.ops.end());
+        sums.ops.shrink_to_fit();
+        sums.lengths.shrink_to_fit();
+    }
+
+    void addFlops(const CostIndex& costs)
+    {
+        for (const CostedId id : costs.runs.ids()) {
+            const double flops = costs.costOf(costs.runs[id]).flops;
+            for (const CostIndex::KernelShare& share : costs.kernels[id]) {
+                if (flops > 0)
+                    sumsOf(share.kernel).flops += std::llround(flops * share.fraction);
+            }
+        }
+    }
+
+    KernelDigest describe(RunId run) const
+    {
+        const auto text = [&](std::string_view key) { return measureWithKey(key)->textOf(m_profile, run); };
+        const auto number = [&](std::string_view key) { return measureWithKey(key)->numberOf(m_profile, run); };
+        return {.name = std::string(m_profile.strings[m_profile.kernelNameOf(run)]),
+                .shortName = text("short_name"),
+                .kernelClass = text("class"),
+                .device = deviceNameWithin(m_profile, m_profile.rankOf(run), m_profile.deviceOf(run).name),
+                .grid = text("grid"),
+                .block = text("block"),
+                .registers = number("registers"),
+                .sharedMemoryBytes = number("shared_memory_bytes"),
+                .occupancy = number("occupancy")};
+    }
+
+    KernelDigest::OfStep& sumsOf(RunId run)
+    {
+        const RankId rank = m_profile.rankOf(run);
+        std::vector<KernelDigest>& kernels = m_digests[rank].kernels;
+        const DeviceId device = m_profile.lanes[m_profile.runs.lane[run]].device;
+        const auto [kernel, isNewKernel] = m_kernelPositions.try_emplace(
+            {m_profile.kernelNameOf(run), m_profile.detailsOf(run).launchConfig, device}, kernels.size());
+        if (isNewKernel)
+            kernels.push_back(describe(run));
+        std::vector<KernelDigest::OfStep>& steps = kernels[kernel->second].steps;
+        const auto [step, isNewStep] =
+            m_stepPositions.try_emplace({rank, kernel->second, m_profile.runs.step[run]}, steps.size());
+        if (isNewStep)
+            steps.push_back({numberOf(m_profile, m_profile.runs.step[run])});
+        return steps[step->second];
+    }
+
+    const Profile& m_profile;
+    Column<RankId, RankDigest>& m_digests;
+    const Measure& m_delay = *measureWithKey("launch_delay_micros");
+    absl::flat_hash_map<std::tuple<StringId, LaunchConfigId, DeviceId>, std::size_t> m_kernelPositions;
+    absl::flat_hash_map<std::tuple<RankId, std::size_t, StepId>, std::size_t> m_stepPositions;
+};
+
+} // namespace
+
+Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& period)
+{
+    Column<RankId, RankDigest> digests;
+    for (const Rank& rank : profile.ranks) {
+        digests.push_back(
+            {.name = std::string(profile.strings[rank.name]),
+             .host = std::string(profile.strings[rank.host]),
+             .worldSize = rank.worldSize,
+             .ticksPerMicro = profile.ticksPerMicro,
+             .hasMarkedSteps = !profile.steps.empty() && profile.stepSource.kind == StepSource::Kind::Producer});
+    }
+    const Coverage coverage = coverageOf(profile, period);
+    for (const RankCoverage& rank : coverage) {
+        for (const RankCoverage::Part& part : rank.parts)
+            digests[rank.rank].steps.push_back({numberOf(profile, part.step), profile.micros(part.time.length())});
+    }
+
+    const std::vector<PartyLanes> parties = partiesOf(profile);
+    for (const PartyLanes& lanes : parties) {
+        RankDigest& digest = digests[lanes.rank];
+        Party& party = digest.parties.emplace_back(collectivesOf(profile, lanes));
+        const Windows compute(computeTimeOf(profile, lanes));
+        const Windows exposed(without(timeOfCalls(profile.runs, party), compute.all()));
+        findExposedTimes(profile, compute, party);
+
+        const auto partyCount = static_cast<double>(std::ranges::count(parties, lanes.rank, &PartyLanes::rank));
+        for (std::size_t i = 0; i < digest.steps.size(); ++i) {
+            const Interval time = coverageOfRank(coverage, lanes.rank)->parts[i].time;
+            digest.steps[i].computeMicros += profile.micros(compute.covered(time)) / partyCount;
+            digest.steps[i].communicationMicros += profile.micros(exposed.covered(time)) / partyCount;
+        }
+    }
+    return digests;
+}
+
+std::vector<RankDigest> digestWhole(const ProfileIndex& index)
+{
+    const Profile& profile = index.profile();
+    Column<RankId, RankDigest> digests = digestRanks(profile, Period(profile, {StepChoice::Kind::All}));
+    const KernelDigester addsKernels(index, digests);
+    std::erase_if(digests, [](const RankDigest& digest) { return digest.steps.empty() && digest.kernels.empty(); });
+    for (RankDigest& digest : digests) {
+        std::error_code keptEmpty;
+        digest.file = std::filesystem::absolute(profile.files.front(), keptEmpty);
+        for (Party& party : digest.parties) {
+            for (CollectiveCall& call : party.calls)
+                call.run = {};
+        }
+    }
+    if (!digests.empty())
+        digests.front().notes = profile.notes.all();
+    return digests;
+}
+
+Column<RankId, RankActivity> activityOfRanks(const Profile& profile)
+{
+    Column<RankId, std::pair<Intervals, Intervals>> times(profile.ranks.size());
+    for (const PartyLanes& lanes : partiesOf(profile)) {
+        auto& [compute, communication] = times[lanes.rank];
+        std::ranges::copy(computeTimeOf(profile, lanes), std::back_inserter(compute));
+        std::ranges::copy(timeOfCalls(profile.runs, collectivesOf(profile, lanes)), std::back_inserter(communication));
+    }
+    Column<RankId, RankActivity> activities;
+    for (auto& [compute, communication] : times) {
+        Windows busy(std::move(compute));
+        Windows exposed(without(unionOf(std::move(communication)), busy.all()));
+        activities.push_back({std::move(busy), std::move(exposed)});
+    }
+    return activities;
+}
+
+} // namespace opscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "profile/digest.h"
+#include "profile/intervals.h"
+#include "profile/profile_index.h"
+#include "steps/period.h"
+
+namespace opscope {
+
+/// Each rank's steps in the period, and all of its collectives. Kernels, notes and the file are left empty.
+Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& period);
+
+/// Everything that is kept of the ranks of a whole recording, without those that did no work.
+std::vector<RankDigest> digestWhole(const ProfileIndex& index);
+
+/// When any accelerator of a rank, or else its host, is busy.
+struct RankActivity {
+    Windows compute{{}};
+    /// That which compute does not hide.
+    Windows communication{{}};
+};
+
+Column<RankId, RankActivity> activityOfRanks(const Profile& profile);
+
+} // namespace opscope

@@ -1,0 +1,95 @@
+#include "ranks/host_clocks.h"
+
+#include "base/errors.h"
+#include "profile/builder.h"
+#include "ranks/matching.h"
+#include "ranks/participants.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// What is still to be added to each rank's times, in ticks. It is 0 for a rank that shares no collective.
+Column<RankId, Wide> shiftsOf(const Profile& profile)
+{
+    const std::vector<PartyLanes> lanes = partiesOf(profile);
+    std::vector<Party> parties;
+    std::vector<Attendee> attendees;
+    parties.reserve(lanes.size());
+    for (const PartyLanes& each : lanes) {
+        const Rank& rank = profile.ranks[each.rank];
+        Party& party = parties.emplace_back(collectivesOf(profile, each));
+        // A clock that is far off has been pulled in already, and only the rest is sought.
+        for (CollectiveCall& call : party.calls)
+            call.startNanos = nanosOf(profile, profile.runs.start[call.run]);
+        attendees.push_back({&party, profile.strings[rank.name], profile.strings[rank.host], !profile.steps.empty()});
+    }
+    const Meetings meetings(attendees);
+    Column<RankId, Wide> shifts(profile.ranks.size());
+    for (std::size_t i = 0; i < lanes.size(); ++i)
+        shifts[lanes[i].rank] = meetings.offsetNanos[i] * profile.ticksPerMicro / 1000;
+    return shifts;
+}
+
+Ticks moved(Ticks time, Wide shift)
+{
+    return static_cast<Ticks>(std::clamp<Wide>(time + shift, 0, kLongestTicks));
+}
+
+void moveCounter(Counter& counter, Wide shift)
+{
+    for (Sample& sample : counter.samples)
+        sample.time = moved(sample.time, shift);
+    for (Allocation& allocation : counter.allocations) {
+        if (!allocation.persistent)
+            allocation.birth = moved(allocation.birth, shift);
+        if (allocation.death != Allocation::kNever)
+            allocation.death = moved(allocation.death, shift);
+    }
+}
+
+} // namespace
+
+void alignHosts(Profile& profile)
+{
+    if (profile.ranks.size() < 2 || profile.runs.size() == 0)
+        return;
+    const Column<RankId, Wide> shifts = shiftsOf(profile);
+    const Wide largest = magnitude(std::ranges::max(shifts, {}, magnitude));
+    if (largest == 0)
+        return;
+
+    // The recording starts at 0 afterwards too.
+    Wide newStart = Wide{kLongestTicks} + largest;
+    for (const Lane& lane : profile.lanes) {
+        if (!lane.runs.empty())
+            newStart = std::min(newStart,
+                                profile.runs.start[RunId(lane.runs.first)] + shifts[profile.devices[lane.device].rank]);
+    }
+    const auto shiftOn = [&](DeviceId device) { return shifts[profile.devices[device].rank] - newStart; };
+    for (const Lane& lane : profile.lanes) {
+        for (const RunId run : lane.runs) {
+            if (profile.runs.end(run) + shiftOn(lane.device) > kLongestTicks)
+                throw FileError("its times span more than the limit of 2^61 clock ticks");
+            profile.runs.start[run] = moved(profile.runs.start[run], shiftOn(lane.device));
+        }
+    }
+    for (OpRecord& record : profile.opRecords) {
+        if (record.device)
+            record.time = moved(record.time, shiftOn(record.device));
+    }
+    for (InstantEvent& instant : profile.instants)
+        instant.time = moved(instant.time, shiftOn(profile.lanes[instant.lane].device));
+    for (Counter& counter : profile.counters)
+        moveCounter(counter, shiftOn(counter.device));
+    for (const RankId rank : profile.ranks.ids())
+        profile.ranks[rank].clockOffset += shifts[rank];
+    profile.origin += newStart;
+    profile.notes.add(
+        fmt::format("the hosts' clocks differ by up to {}, as the ends of shared collectives show; their times "
+                    "were moved to one clock",
+                    units::time(static_cast<double>(largest) / static_cast<double>(profile.ticksPerMicro))));
+}
+
+} // namespace opscope

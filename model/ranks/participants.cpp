@@ -1,0 +1,246 @@
+#include "ranks/participants.h"
+
+#include "base/memo.h"
+#include "base/number_types.h"
+#include "base/text.h"
+#include "passes/work_names.h"
+#include "profile/self_time.h"
+
+#include <cmath>
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// Such as `nccl:all_reduce`, which PyTorch puts around a collective whatever its backend.
+bool isBackendAnnotation(std::string_view name)
+{
+    return name.starts_with("nccl:") || name.starts_with("rccl:") || name.starts_with("gloo:");
+}
+
+bool gathers(CollectiveKind kind)
+{
+    return kind == CollectiveKind::AllGather || kind == CollectiveKind::Gather;
+}
+
+class CallFinder {
+public:
+    CallFinder(const Profile& profile, const PartyLanes& lanes)
+        : m_profile(profile), m_runs(profile.runs), m_rank(profile.ranks[lanes.rank])
+    {
+        party.device = deviceNameWithin(profile, lanes.rank, lanes.device);
+        for (const LaneId lane : lanes.isAccelerator ? lanes.lanes : std::vector<LaneId>()) {
+            for (const RunId run : profile.lanes[lane].runs) {
+                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Accelerator &&
+                    communicates(run))
+                    add(run);
+            }
+        }
+        for (const LaneId lane : lanes.hostLanes) {
+            for (const RunId run : profile.lanes[lane].runs) {
+                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Cpu &&
+                    nameOf(run).starts_with("gloo:"))
+                    add(run);
+            }
+        }
+        std::ranges::stable_sort(party.calls, {}, &CollectiveCall::startNanos);
+    }
+
+    Party party;
+
+private:
+    /// What the calls around a collective say about it. Either may be none.
+    struct Description {
+        CollectiveId stated;
+        RunId annotation;
+    };
+
+    std::string_view nameOf(RunId run) const { return m_profile.strings[m_runs.name[run]]; }
+
+    /// An op that communicates may also launch kernels that only pack its data.
+    bool communicates(RunId kernel)
+    {
+        const StringId name = m_profile.kernelNameOf(kernel);
+        return m_profile.detailsOf(kernel).statedWork || m_communicates.get(name, [&] {
+            return kindOfKernel(m_profile.strings[name]) == WorkKind::Collective;
+        }) || m_profile.detailsOf(kernel).collective;
+    }
+
+    Description describe(RunId run) const
+    {
+        constexpr int kMostLevels = 6;
+        Description found{m_profile.detailsOf(run).collective};
+        RunId around = m_runs.kind[run] == RunKind::Cpu ? run : m_runs.launcher[run];
+        for (int level = 0; around && level < kMostLevels; around = m_runs.parent[around], ++level) {
+            if (!found.stated)
+                found.stated = m_profile.detailsOf(around).collective;
+            if (!found.annotation && isBackendAnnotation(nameOf(around)))
+                found.annotation = around;
+        }
+        return found;
+    }
+
+    CollectiveKind kindNamed(StringId name)
+    {
+        return m_kinds.get(name, [&] {
+            const std::string_view withoutArguments =
+                text::before(text::before(m_profile.strings[name], "<"), "(ncclDev");
+            return kindOfCollective(withoutArguments);
+        });
+    }
+
+    /// Kernels' names mislead, since an all-to-all runs as `SendRecv`, so they come after what the calls say.
+    CollectiveKind kindOf(RunId run, const Description& description)
+    {
+        for (const StringId name : {description.stated ? m_profile.collectives[description.stated].name : StringId(),
+                                    description.annotation ? m_runs.name[description.annotation] : StringId(),
+                                    m_profile.kernelNameOf(run), m_profile.ops[m_runs.op[run]].type}) {
+            if (const CollectiveKind kind = kindNamed(name); kind != CollectiveKind::Other)
+                return kind;
+        }
+        return CollectiveKind::Other;
+    }
+
+    void setSize(CollectiveShape& shape, StringId typeName, double elements) const
+    {
+        constexpr double kMostBytes = 1e15;
+        shape.elementType = text::lowered(text::afterLast(m_profile.strings[typeName], "::"));
+        const std::optional<ElementType> type = elementTypeNamed(shape.elementType);
+        if (type && elements > 0 && elements * type->bytes < kMostBytes)
+            shape.bytes = std::llround(elements) * type->bytes;
+    }
+
+    /// An annotation has only the input, which is one rank's part of what is gathered.
+    void setSizeFromInput(CollectiveShape& shape, SignatureId signature) const
+    {
+        double elements = 0;
+        StringId type;
+        for (const Operand& operand : m_profile.signatures[signature].operands) {
+            if (!operand.shape || (operand.position != 0 && shape.kind != CollectiveKind::AllReduce))
+                continue;
+            double product = 1;
+            for (const std::int64_t size : m_profile.shapes[operand.shape])
+                product *= static_cast<double>(size);
+            elements += product;
+            type = operand.type;
+        }
+        setSize(shape, type, gathers(shape.kind) ? elements * static_cast<double>(shape.groupSize) : elements);
+    }
+
+    CollectiveShape shapeOf(RunId run, const Description& description)
+    {
+        CollectiveShape shape{.kind = kindOf(run, description), .groupSize = m_rank.worldSize};
+        if (description.stated) {
+            const Collective& stated = m_profile.collectives[description.stated];
+            shape.group = m_profile.strings[stated.group];
+            shape.members = m_profile.strings[stated.members];
+            shape.groupSize = stated.groupSize > 0 ? stated.groupSize : m_rank.worldSize;
+            const bool goesByOutput = gathers(shape.kind) || stated.inputElements == 0;
+            setSize(shape, stated.elementType,
+                    static_cast<double>(goesByOutput ? stated.outputElements : stated.inputElements));
+        } else if (description.annotation) {
+            if (const SignatureId signature = m_profile.detailsOf(description.annotation).signature)
+                setSizeFromInput(shape, signature);
+        }
+        return shape;
+    }
+
+    void add(RunId run)
+    {
+        const Description description = describe(run);
+        const auto [entry, isNew] = m_positions.try_emplace(shapeOf(run, description), party.shapes.size());
+        if (isNew)
+            party.shapes.push_back(entry->first);
+        CollectiveCall call{.shape = entry->second,
+                            .run = run,
+                            .startNanos = nanosOf(m_profile, m_profile.origin + m_runs.start[run] - m_rank.clockOffset),
+                            .nanos = nanosOf(m_profile, m_runs.duration[run])};
+        if (description.stated)
+            call.sequence = m_profile.collectives[description.stated].sequence;
+        if (call.sequence < 0)
+            call.sequence.reset();
+        if (m_runs.step[run])
+            call.step = m_profile.steps[m_runs.step[run]].number;
+        party.calls.push_back(call);
+    }
+
+    const Profile& m_profile;
+    const Runs& m_runs;
+    const Rank& m_rank;
+    std::map<CollectiveShape, std::uint32_t> m_positions;
+    Memo<StringId, CollectiveKind> m_kinds;
+    Memo<StringId, bool> m_communicates;
+};
+
+bool hasKernels(const Runs& runs, const Lane& lane)
+{
+    const auto first = runs.kind.begin();
+    return std::find(first + lane.runs.first, first + lane.runs.last, RunKind::Accelerator) != first + lane.runs.last;
+}
+
+} // namespace
+
+std::vector<PartyLanes> partiesOf(const Profile& profile)
+{
+    Column<RankId, std::map<StringId, std::vector<LaneId>>> accelerators(profile.ranks.size());
+    Column<RankId, std::vector<LaneId>> hostLanes(profile.ranks.size());
+    for (const LaneId id : profile.lanes.ids()) {
+        const Device& device = profile.devices[profile.lanes[id].device];
+        if (device.role == DeviceRole::Host)
+            hostLanes[device.rank].push_back(id);
+        else if (device.accelerator && !device.redundant && hasKernels(profile.runs, profile.lanes[id]))
+            accelerators[device.rank][device.accelerator].push_back(id);
+    }
+
+    std::vector<PartyLanes> parties;
+    for (const RankId rank : profile.ranks.ids()) {
+        const std::vector<LaneId> threads = hostLanes[rank];
+        for (auto& [name, lanes] : accelerators[rank])
+            parties.push_back({rank, name, true, std::move(lanes), std::exchange(hostLanes[rank], {})});
+        if (accelerators[rank].empty() && !threads.empty())
+            parties.push_back(
+                {rank, profile.devices[profile.lanes[threads.front()].device].name, false, threads, threads});
+    }
+    return parties;
+}
+
+Party collectivesOf(const Profile& profile, const PartyLanes& party)
+{
+    return CallFinder(profile, party).party;
+}
+
+Intervals computeTimeOf(const Profile& profile, const PartyLanes& party)
+{
+    const Runs& runs = profile.runs;
+    Intervals times;
+    const auto addIfCompute = [&](RunId run, Interval time) {
+        if (runs.isSummed(run) && runs.work[run] == WorkKind::Compute)
+            times.push_back(time);
+    };
+    for (const LaneId id : party.lanes) {
+        const IdRange<RunId> lane = profile.lanes[id].runs;
+        // An op around a collective, such as a TPU's loop, does not hide it.
+        if (!party.isAccelerator || hasNestedWork(runs, lane)) {
+            sweepInnermost(runs, lane, 0, profile.end, addIfCompute);
+            continue;
+        }
+        for (const RunId run : lane)
+            addIfCompute(run, {runs.start[run], runs.end(run)});
+    }
+    return unionOf(std::move(times));
+}
+
+std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device)
+{
+    const std::string prefix = deviceNameOn(profile.rankName(rank), "");
+    const std::string_view name = profile.strings[device];
+    return std::string(name.starts_with(prefix) ? name.substr(prefix.size()) : name);
+}
+
+std::int64_t nanosOf(const Profile& profile, Wide ticks)
+{
+    return static_cast<std::int64_t>(
+        std::clamp<Wide>(ticks * 1000 / profile.ticksPerMicro, -kFarthestNanos, kFarthestNanos));
+}
+
+} // namespace opscope

@@ -1,0 +1,213 @@
+#include "schedule/replay.h"
+
+#include <cmath>
+
+namespace opscope {
+namespace {
+
+std::size_t positionOfStep(const Rank& rank, StepId step)
+{
+    const auto found = std::ranges::partition_point(rank.steps, [&](const RankStep& each) { return each.step < step; });
+    return static_cast<std::size_t>(found - rank.steps.begin());
+}
+
+/// If a step's waits went, the host would do the next step's work meanwhile. Where that next step is left out, such as
+/// a slow one, this is no gain of the steps that are replayed, so their waits stay.
+Windows windowsWhereWaitsMayGo(const Rank& rank, const RankCoverage& covered)
+{
+    Intervals times;
+    for (std::size_t i = 0; i < covered.parts.size(); ++i) {
+        const RankCoverage::Part& part = covered.parts[i];
+        const bool skipsNext = part.step && i + 1 < covered.parts.size() &&
+                               positionOfStep(rank, covered.parts[i + 1].step) > positionOfStep(rank, part.step) + 1;
+        if (!skipsNext)
+            times.push_back(part.time);
+    }
+    return Windows(std::move(times));
+}
+
+} // namespace
+
+Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress)
+    : m_index(index), m_profile(index.profile()), m_graph(dependenciesOf(index, progress)), m_coverage(coverage),
+      m_scenario(scenario), m_progress(progress), m_shifts(m_graph.pieces.size())
+{
+    for (const Resource& resource : m_graph.resources)
+        m_next.emplace_back(resource.pieces.first);
+    for (const RankCoverage& rank : coverage) {
+        m_windows = rank.windows();
+        m_waitsMayGo = windowsWhereWaitsMayGo(m_profile.ranks[rank.rank], rank);
+        replayRank(rank.rank);
+        m_outcomes.push_back(outcomeOf(rank));
+    }
+}
+
+double Replay::shiftOf(Point point) const
+{
+    const float factor = m_scenario.factors[point.piece];
+    if (factor == 1)
+        return m_shifts[point.piece];
+    const Ticks scaled = m_windows.covered(Interval{m_graph.pieces[point.piece].time.start, point.time});
+    return m_shifts[point.piece] + (double{factor} - 1) * static_cast<double>(scaled);
+}
+
+bool Replay::waitsFor(PieceId piece, const Edge& edge) const
+{
+    if (edge.kind != Edge::Kind::Sync || !m_scenario.unblocked[piece])
+        return true;
+    return m_waitsMayGo.overlapping(m_graph.pieces[piece].time).empty();
+}
+
+PieceId Replay::firstUnknownSource(PieceId piece) const
+{
+    for (const Edge& edge : m_graph.edges[piece]) {
+        if (!(edge.source.piece < m_next[m_graph.pieces[edge.source.piece].resource]))
+            return edge.source.piece;
+    }
+    return {};
+}
+
+void Replay::replayPiece(PieceId piece)
+{
+    const Point previous = m_graph.previousOf(piece);
+    const std::span<const Edge> edges = m_graph.edges[piece];
+    Ticks latest = previous.piece ? previous.time : std::numeric_limits<Ticks>::min();
+    for (const Edge& edge : edges)
+        latest = std::max(latest, edge.source.time);
+
+    const auto shiftAfter = [&](Point source) { return static_cast<double>(source.time - latest) + shiftOf(source); };
+    double shift = previous.piece ? shiftAfter(previous) : -HUGE_VAL;
+    for (const Edge& edge : edges) {
+        if (waitsFor(piece, edge))
+            shift = std::max(shift, shiftAfter(edge.source));
+    }
+    m_shifts[piece] = std::isinf(shift) ? 0 : shift;
+}
+
+/// Goes along each resource, and turns to another only as far as a piece needs it. A source starts before its target,
+/// so that never leads in a circle, and nothing has to be sorted.
+void Replay::replayRank(RankId rank)
+{
+    std::vector<PieceId> wanted;
+    for (const ResourceId resource : m_graph.ranks[rank].resources) {
+        if (const IdRange<PieceId> pieces = m_graph.resources[resource].pieces; !pieces.empty())
+            wanted.emplace_back(pieces.last - 1);
+    }
+    while (!wanted.empty()) {
+        m_progress.check();
+        const PieceId goal = wanted.back();
+        PieceId& next = m_next[m_graph.pieces[goal].resource];
+        PieceId unknown;
+        for (; !(goal < next); ++next.index) {
+            unknown = firstUnknownSource(next);
+            if (unknown)
+                break;
+            replayPiece(next);
+        }
+        if (unknown)
+            wanted.push_back(unknown);
+        else
+            wanted.pop_back();
+    }
+}
+
+/// Calls `use(piece, ticks)` for what the main thread and autograd do for the steps, whenever they do it.
+void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const
+{
+    const Rank& ofRank = m_profile.ranks[rank.rank];
+    Intervals hostTime;
+    for (const RankCoverage::Part& part : rank.parts) {
+        if (!part.step)
+            return;
+        const std::size_t position = positionOfStep(ofRank, part.step);
+        hostTime.push_back({ofRank.steps[position].extent.start, m_graph.ranks[rank.rank].hostEndOfStep[position]});
+    }
+    hostTime = unionOf(std::move(hostTime));
+
+    for (const ResourceId id : m_graph.ranks[rank.rank].resources) {
+        const Resource& thread = m_graph.resources[id];
+        if (thread.kind != Resource::Kind::MainThread && thread.kind != Resource::Kind::AutogradThread)
+            continue;
+        // After its last op the autograd thread only waits for the recording to end.
+        const std::uint32_t last = thread.pieces.last - (thread.kind == Resource::Kind::AutogradThread ? 1 : 0);
+        for (const Interval& time : hostTime) {
+            const PieceId first = m_graph.pointAt(id, time.start + 1).piece;
+            for (PieceId piece(first ? first.index : thread.pieces.first);
+                 piece.index < last && m_graph.pieces[piece].time.start < time.end; ++piece.index)
+                use(piece, overlapOf(m_graph.pieces[piece].time, time).length());
+        }
+    }
+}
+
+Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
+{
+    const RankGraph& ofRank = m_graph.ranks[rank.rank];
+    const RankCoverage::Part last = std::ranges::max(rank.parts, {}, [](const auto& part) { return part.time.end; });
+    Outcome outcome;
+    if (last.step) {
+        const Ticks hostEnd = ofRank.hostEndOfStep[positionOfStep(m_profile.ranks[rank.rank], last.step)];
+        outcome.finish = finishLine(m_graph, rank.rank, last.time.end, hostEnd);
+    } else if (last.time.end == m_profile.ranks[rank.rank].recorded.end) {
+        outcome.finish = finishLine(m_graph, rank.rank, last.time.end, ofRank.hostEnd);
+    } else {
+        // A time range may end anywhere, and is over when whatever owned its last instant gets there.
+        outcome.finish = finishLine(m_graph, rank.rank, last.time.end, std::nullopt);
+        const PathStretch* stretch = criticalPathOf(m_index, m_progress).before(rank.rank, last.time.end);
+        if (stretch != nullptr && stretch->piece)
+            outcome.finish.push_back({stretch->piece, last.time.end});
+    }
+
+    const auto recorded = static_cast<double>(m_windows.length());
+    double shift = outcome.finish.empty() ? 0 : -HUGE_VAL;
+    for (const Point& point : outcome.finish) {
+        const Ticks latest = std::ranges::max(outcome.finish, {}, &Point::time).time;
+        shift = std::max(shift, static_cast<double>(point.time - latest) + shiftOf(point));
+    }
+
+    // A host that was far ahead when the steps began has part of their work behind it. It could not keep that lead over
+    // a faster accelerator, so no step is shorter than the host's own work for it.
+    double hostWork = 0;
+    double hostChange = 0;
+    forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) {
+        hostWork += static_cast<double>(ticks);
+        hostChange += static_cast<double>(ticks) * (double{m_scenario.factors[piece]} - 1);
+    });
+    const double hostBound = std::min(hostWork, recorded) + hostChange;
+    outcome.isBoundByHost = hostBound > recorded + shift;
+    outcome.ticks = std::max({recorded + shift, hostBound, 0.0});
+    return outcome;
+}
+
+double Replay::microsPerStep() const
+{
+    double sum = 0;
+    for (std::size_t rank = 0; rank < m_coverage.size(); ++rank)
+        sum += m_outcomes[rank].ticks / static_cast<double>(m_profile.ticksPerMicro) /
+               static_cast<double>(m_coverage[rank].stepCount());
+    return m_coverage.empty() ? 0 : sum / static_cast<double>(m_coverage.size());
+}
+
+void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const
+{
+    for (std::size_t position = 0; position < m_coverage.size(); ++position) {
+        const RankCoverage& rank = m_coverage[position];
+        const double microsPerTick =
+            m_profile.micros(1) / static_cast<double>(rank.stepCount() * std::ssize(m_coverage));
+        const auto add = [&](const Owner& owner, PieceId piece, Ticks ticks) {
+            use(owner, rank.rank, static_cast<double>(ticks) * microsPerTick * (piece ? m_scenario.factors[piece] : 1));
+        };
+        if (m_outcomes[position].isBoundByHost) {
+            forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) { add(m_graph.pieces[piece].owner, piece, ticks); });
+            continue;
+        }
+
+        m_windows = rank.windows();
+        const Interval span{m_windows.all().front().start, m_windows.all().back().end};
+        const ShiftOfPoint shiftOfPoint = [this](Point point) { return shiftOf(point); };
+        for (const PathStretch& stretch :
+             walkBack(m_profile, m_graph, m_outcomes[position].finish, span, shiftOfPoint, m_progress))
+            add(stretch.owner, stretch.piece, m_windows.covered(stretch.time));
+    }
+}
+
+} // namespace opscope

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "profile/profile_index.h"
+#include "schedule/critical_path.h"
+#include "steps/coverage.h"
+
+namespace opscope {
+
+/// A change to a recording. It applies within the wall time that is replayed, and nowhere else.
+struct Scenario {
+    explicit Scenario(const DependencyGraph& graph) : factors(graph.pieces.size(), 1), unblocked(graph.pieces.size()) {}
+
+    /// What the length of each piece is multiplied by.
+    Column<PieceId, float> factors;
+    /// The calls that no longer wait for an accelerator.
+    Column<PieceId, bool> unblocked;
+};
+
+/// Runs the dependency graph again under a scenario. Each piece starts as long after the last of its predecessors as it
+/// did. So with no change the recorded time comes back, and a smaller factor never gives a longer step.
+class Replay {
+public:
+    /// Its arguments must outlive it. Throws `Cancelled`.
+    Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress);
+
+    /// The mean over ranks.
+    double microsPerStep() const;
+
+    /// Calls `use(owner, rank, microsPerStep)` for each stretch of the critical path under the scenario.
+    void forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const;
+
+private:
+    struct Outcome {
+        std::vector<Point> finish;
+        double ticks = 0;
+        /// The host's own work for the steps takes longer than the graph says that they do.
+        bool isBoundByHost = false;
+    };
+
+    void replayRank(RankId rank);
+    void replayPiece(PieceId piece);
+    PieceId firstUnknownSource(PieceId piece) const;
+    bool waitsFor(PieceId piece, const Edge& edge) const;
+    double shiftOf(Point point) const;
+    Outcome outcomeOf(const RankCoverage& rank) const;
+    void forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const;
+
+    const ProfileIndex& m_index;
+    const Profile& m_profile;
+    const DependencyGraph& m_graph;
+    const Coverage& m_coverage;
+    const Scenario& m_scenario;
+    const Progress& m_progress;
+    /// Those of the rank that is being worked on.
+    mutable Windows m_windows{{}};
+    Windows m_waitsMayGo{{}};
+    /// How many ticks later than recorded each piece starts.
+    Column<PieceId, double> m_shifts;
+    /// For each resource, its first piece that has not been replayed.
+    Column<ResourceId, PieceId> m_next;
+    std::vector<Outcome> m_outcomes;
+};
+
+} // namespace opscope

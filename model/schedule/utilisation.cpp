@@ -1,0 +1,130 @@
+#include "schedule/utilisation.h"
+
+#include "costs/roofs.h"
+
+#include <map>
+
+namespace opscope {
+namespace {
+
+/// Tells for a kernel whose accelerator it ran on, and how much of it lies in that one's windows.
+class KernelPlaces {
+public:
+    KernelPlaces(const Profile& profile, const std::vector<AcceleratorUse>& accelerators, const Coverage& coverage)
+        : m_profile(profile), m_positions(profile.devices.size())
+    {
+        for (const RankId id : profile.ranks.ids()) {
+            const RankCoverage* rank = coverageOfRank(coverage, id);
+            m_windows.push_back(rank != nullptr ? rank->windows() : Windows({}));
+        }
+        std::map<StringId, std::size_t> positionOfName;
+        for (const AcceleratorUse& use : accelerators) {
+            positionOfName[use.name] = m_rankOfAccelerator.size();
+            m_rankOfAccelerator.push_back(use.rank);
+        }
+        for (const DeviceId device : profile.devices.ids()) {
+            if (const auto found = positionOfName.find(profile.devices[device].accelerator);
+                found != positionOfName.end())
+                m_positions[device] = found->second;
+        }
+    }
+
+    std::optional<std::size_t> acceleratorOf(RunId kernel) const
+    {
+        return m_positions[m_profile.lanes[m_profile.runs.lane[kernel]].device];
+    }
+
+    /// From 0 to 1. The kernel must have an accelerator.
+    double coveredShare(RunId kernel) const
+    {
+        const Interval time{m_profile.runs.start[kernel], m_profile.runs.end(kernel)};
+        const Ticks covered = m_windows[m_rankOfAccelerator[*acceleratorOf(kernel)]].covered(time);
+        return covered == 0 ? 0 : static_cast<double>(covered) / static_cast<double>(time.length());
+    }
+
+private:
+    const Profile& m_profile;
+    Column<DeviceId, std::optional<std::size_t>> m_positions;
+    std::vector<RankId> m_rankOfAccelerator;
+    Column<RankId, Windows> m_windows;
+};
+
+} // namespace
+
+Utilisation& Utilisation::operator+=(const Utilisation& other)
+{
+    wallMicros += other.wallMicros;
+    flops += other.flops;
+    microsAtPeak += other.microsAtPeak;
+    kernelMicros += other.kernelMicros;
+    microsWithFlops += other.microsWithFlops;
+    microsWithPeak += other.microsWithPeak;
+    return *this;
+}
+
+std::optional<double> Utilisation::teraflopsPerSecond() const
+{
+    return flops > 0 && wallMicros > 0 ? std::optional(flops / wallMicros / kFlopsPerMicroInTeraflop) : std::nullopt;
+}
+
+std::optional<double> Utilisation::shareOfPeak() const
+{
+    // A stray op of a type without a peak must not cost the figure, but a real part of the work does.
+    constexpr double kLeastShareWithPeak = 0.95;
+    const bool isKnown = microsAtPeak > 0 && wallMicros > 0 && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
+    return isKnown ? std::optional(microsAtPeak / wallMicros) : std::nullopt;
+}
+
+std::optional<double> Utilisation::shareOfKernelTimeWithFlops() const
+{
+    return kernelMicros > 0 ? std::optional(microsWithFlops / kernelMicros) : std::nullopt;
+}
+
+std::vector<Utilisation> measureUtilisation(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
+                                            const Coverage& coverage, const PeakChoice& peaks)
+{
+    if (accelerators.empty())
+        return {};
+    const Profile& profile = index.profile();
+    const Runs& runs = profile.runs;
+    const KernelPlaces places(profile, accelerators, coverage);
+    const auto isCounted = [&](RunId run) {
+        return runs.kind[run] == RunKind::Accelerator && runs.work[run] == WorkKind::Compute &&
+               places.acceleratorOf(run);
+    };
+
+    std::vector<Utilisation> found;
+    found.reserve(accelerators.size());
+    for (const AcceleratorUse& use : accelerators)
+        found.push_back({.wallMicros = profile.micros(use.wall())});
+    for (const RunId run : runs.ids()) {
+        if (isCounted(run))
+            found[*places.acceleratorOf(run)].kernelMicros += places.coveredShare(run) * profile.micros(runs.self[run]);
+    }
+
+    const CostIndex& costs = costsOf(index);
+    const Roofs roofs(profile, costs, peaks);
+    for (const CostedId id : costs.runs.ids()) {
+        for (const CostIndex::KernelShare& share : costs.kernels[id]) {
+            if (!isCounted(share.kernel))
+                continue;
+            const CostSums sums = roofs.sumsOf(costs.runs[id], share);
+            const double covered = places.coveredShare(share.kernel);
+            found[*places.acceleratorOf(share.kernel)] += {.flops = covered * sums.timedFlops(),
+                                                           .microsAtPeak = covered * sums.microsAtPeak(),
+                                                           .microsWithFlops = covered * sums.microsWithFlops(),
+                                                           .microsWithPeak = covered * sums.microsWithPeak()};
+        }
+    }
+    return found;
+}
+
+Utilisation sumOf(const std::vector<Utilisation>& parts)
+{
+    Utilisation sum;
+    for (const Utilisation& part : parts)
+        sum += part;
+    return sum;
+}
+
+} // namespace opscope

@@ -1,0 +1,320 @@
+#include "selection/details.h"
+
+#include "base/json_text.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "costs/roofs.h"
+#include "measures/kernels.h"
+#include "profile/flow_index.h"
+#include "query/figures/op_figures.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+constexpr std::size_t kListed = 8;
+constexpr std::size_t kMostNeighbours = 24;
+
+/// Sums times by a key, such as the id of a name.
+template <class Key>
+class TimeByKey {
+public:
+    void add(Key key, Ticks ticks, std::int64_t count)
+    {
+        if (!key)
+            return;
+        Sum& sum = m_sums[key];
+        sum.key = key;
+        sum.ticks += ticks;
+        sum.count += count;
+    }
+
+    template <class NameOf>
+    std::vector<OpDetails::Timed> longest(const Profile& profile, NameOf nameOf) const
+    {
+        std::vector<Sum> sums;
+        for (const auto& entry : m_sums)
+            sums.push_back(entry.second);
+        std::stable_sort(sums.begin(), sums.end(), [](const Sum& a, const Sum& b) { return a.ticks > b.ticks; });
+        sums.resize(std::min(sums.size(), kListed));
+        std::vector<OpDetails::Timed> list;
+        list.reserve(sums.size());
+        for (const Sum& sum : sums)
+            list.push_back({nameOf(sum.key), profile.micros(sum.ticks), sum.count});
+        return list;
+    }
+
+private:
+    struct Sum {
+        Key key;
+        Ticks ticks = 0;
+        std::int64_t count = 0;
+    };
+
+    std::map<Key, Sum> m_sums;
+};
+
+void describeLengths(OpDetails& details, const Profile& profile, std::vector<Ticks> lengths)
+{
+    constexpr std::size_t kBins = 24;
+    if (lengths.empty())
+        return;
+    std::sort(lengths.begin(), lengths.end());
+    details.runCount = lengths.size();
+    details.shortestMicros = profile.micros(lengths.front());
+    details.medianMicros =
+        (profile.micros(lengths[(lengths.size() - 1) / 2]) + profile.micros(lengths[lengths.size() / 2])) / 2;
+    details.longestMicros = profile.micros(lengths.back());
+    details.histogram.resize(kBins);
+    const Ticks span = lengths.back() - lengths.front() + 1;
+    for (const Ticks length : lengths) {
+        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / span);
+        details.histogram[bin] += 1;
+    }
+}
+
+void addNeighbours(OpDetails& details, const Profile& profile)
+{
+    const auto add = [](std::vector<OpId>& list, OpId op) {
+        if (op && list.size() < kMostNeighbours && std::find(list.begin(), list.end(), op) == list.end())
+            list.push_back(op);
+    };
+    for (const Input& input : profile.inputsOf(details.lead))
+        add(details.producers, input.producer);
+    for (const OpId op : profile.ops.ids()) {
+        for (const Input& input : profile.inputsOf(op)) {
+            if (input.producer == details.lead)
+                add(details.consumers, op);
+        }
+    }
+}
+
+CostSums costsOfOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Period& period,
+                    const PeakChoice& peaks)
+{
+    const Profile& profile = index.profile();
+    Column<OpId, bool> isChosen(profile.ops.size());
+    for (const OpId op : ops)
+        isChosen[op] = true;
+    const Roofs roofs(profile, costsOf(index), peaks);
+    CostSums sums;
+    for (const CostedRun& costed : costsOf(index).runs) {
+        if (isChosen[profile.runs.op[costed.run]] && period.timeOf(costed.run))
+            sums.add(roofs.sumsOf(costed));
+    }
+    return sums;
+}
+
+/// `kernels` are in order.
+CostSums costsOfKernels(const ProfileIndex& index, const std::vector<RunId>& kernels, const Period& period,
+                        const PeakChoice& peaks)
+{
+    const CostIndex& costs = costsOf(index);
+    const Roofs roofs(index.profile(), costs, peaks);
+    CostSums sums;
+    for (const CostedId id : costs.runs.ids()) {
+        for (const CostIndex::KernelShare& share : costs.kernels[id]) {
+            if (std::binary_search(kernels.begin(), kernels.end(), share.kernel) && period.timeOf(share.kernel))
+                sums.add(roofs.sumsOf(costs.runs[id], share));
+        }
+    }
+    return sums;
+}
+
+/// Writes JSON on one line, with a blank after each comma and colon, as in `[5, 16, 16]`.
+std::string spacedOut(std::string_view written)
+{
+    std::string spaced;
+    bool isInString = false;
+    bool isEscaped = false;
+    for (const char c : written) {
+        if (isInString || !text::isBlank(c))
+            spaced += c;
+        if (!isInString && (c == ',' || c == ':'))
+            spaced += ' ';
+        if (c == '"' && !isEscaped)
+            isInString = !isInString;
+        isEscaped = c == '\\' && !isEscaped;
+    }
+    return spaced;
+}
+
+/// Gathers the details op by op and run by run.
+class Describer {
+public:
+    Describer(const Profile& profile, const Period& period)
+        : m_profile(profile), m_runs(profile.runs),
+          m_period(period), m_details{.period = period.description(), .scale = period.scale()}
+    {
+        m_details.microsPerStep.resize(profile.steps.size());
+    }
+
+    void addOp(OpId op, const Figures& figures)
+    {
+        m_details.figures += figures;
+        if (!m_details.lead || figures[Figure::Time] > m_leadTime) {
+            m_details.lead = op;
+            m_leadTime = figures[Figure::Time];
+        }
+        m_types.add(m_profile.ops[op].type, figures[Figure::Time], 1);
+    }
+
+    void addDevice(StringId name) { m_devices.insert(name); }
+
+    /// A run that is not the selection's own adds to its times and kernels, but not to its count or its lengths.
+    void addRun(RunId run, bool countsAsRun, bool isOwn = true)
+    {
+        if (const StepId step = m_runs.step[run])
+            m_details.microsPerStep[step.index] += m_profile.micros(m_runs.self[run]);
+        if (!m_period.timeOf(run))
+            return;
+        if (isOwn)
+            m_shapes.add(m_profile.shapesOf(run), m_runs.self[run], countsAsRun ? 1 : 0);
+        if (m_runs.kind[run] == RunKind::Cpu) {
+            if (isOwn)
+                m_hostLengths.push_back(m_runs.duration[run]);
+            return;
+        }
+
+        // The kernels that an annotation launches are no executions of it.
+        const bool isUnderAnnotation = m_profile.ops[m_runs.op[run]].role == OpRole::Annotation && !countsAsRun;
+        if (isOwn && !isUnderAnnotation)
+            m_kernelLengths.push_back(m_runs.duration[run]);
+        const StringId stated = m_profile.detailsOf(run).kernelName;
+        m_kernels.add(stated ? stated : m_runs.name[run], m_runs.self[run], 1);
+    }
+
+    OpDetails finish()
+    {
+        const auto nameOf = [&](StringId name) { return std::string(m_profile.strings[name]); };
+        m_details.types = m_types.longest(m_profile, nameOf);
+        m_details.shapes = m_shapes.longest(m_profile, nameOf);
+        m_details.kernels = m_kernels.longest(m_profile, nameOf);
+        for (const StringId device : m_devices)
+            m_details.devices.push_back(m_profile.strings[device]);
+        std::sort(m_details.devices.begin(), m_details.devices.end());
+
+        if (!m_runs.any(RunKind::Cpu))
+            m_details.unrecorded.insert(Figure::CpuTime);
+        if (!m_runs.any(RunKind::Accelerator))
+            m_details.unrecorded.insert(Figure::AcceleratorTime);
+        if (m_details.unrecorded.size() == 2)
+            m_details.unrecorded.insert({Figure::Time, Figure::Runs});
+
+        m_details.runsSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
+        m_details.runsAreKernels = !m_kernelLengths.empty();
+        describeLengths(m_details, m_profile, std::move(m_details.runsAreKernels ? m_kernelLengths : m_hostLengths));
+        addNeighbours(m_details, m_profile);
+        return std::move(m_details);
+    }
+
+private:
+    const Profile& m_profile;
+    const Runs& m_runs;
+    const Period& m_period;
+    OpDetails m_details;
+    Ticks m_leadTime = 0;
+    TimeByKey<StringId> m_types;
+    TimeByKey<StringId> m_shapes;
+    TimeByKey<StringId> m_kernels;
+    std::set<StringId> m_devices;
+    std::vector<Ticks> m_hostLengths;
+    std::vector<Ticks> m_kernelLengths;
+};
+
+} // namespace
+
+OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options, PathId scope)
+{
+    const Profile& profile = index.profile();
+    const Period period(profile, options.step, options.timeRange);
+    const auto figures = opFiguresOf(index, period);
+    const RunsByOp& runsByOp = runsByOpOf(index);
+    Describer describer(profile, period);
+    const auto isInScope = [&](OpId op) { return profile.ops[op].path == scope; };
+    // A name scope or a module that is no op itself has no runs but those inside it.
+    const bool hasOwnOps = std::ranges::any_of(ops, isInScope);
+    for (const OpId op : ops) {
+        const bool isOwn = !hasOwnOps || isInScope(op);
+        Figures ofOp = (*figures)[op];
+        if (!isOwn)
+            ofOp[Figure::Runs] = 0;
+        describer.addOp(op, ofOp);
+        for (const StringId device : profile.list(profile.ops[op].devices))
+            describer.addDevice(device);
+        for (const RunId run : runsByOp[op])
+            describer.addRun(run, profile.runs.counted[run] != 0, isOwn);
+    }
+    OpDetails details = describer.finish();
+    details.costs = costsOfOps(index, ops, period, options.peaks);
+    return details;
+}
+
+std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
+{
+    const Profile& profile = index.profile();
+    const Period period(profile, options.step, options.timeRange);
+    Describer describer(profile, period);
+    std::map<OpId, Figures> figuresOfOp;
+    TimeByKey<LaunchConfigId> launches;
+    std::map<LaunchConfigId, RunId> exampleOf;
+    for (const RunId run : runs) {
+        describer.addRun(run, true);
+        const std::optional<Ticks> ticks = period.timeOf(run);
+        if (!ticks)
+            continue;
+        describer.addDevice(profile.deviceOf(run).name);
+        addRun(figuresOfOp[profile.runs.op[run]], profile.runs.kind[run], *ticks, true);
+        const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+        launches.add(config, *ticks, 1);
+        exampleOf.emplace(config, run);
+    }
+    if (figuresOfOp.empty())
+        return std::nullopt;
+    for (auto& [op, figures] : figuresOfOp) {
+        divide(figures, period.divisorOf(profile.ops[op]));
+        figures[Figure::Ops] = 1;
+        describer.addOp(op, figures);
+    }
+
+    OpDetails details = describer.finish();
+    details.launches =
+        launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
+    // They all are the one kernel that was selected.
+    details.kernels.clear();
+    details.costs = costsOfKernels(index, runs, period, options.peaks);
+    return details;
+}
+
+std::string describeLaunch(const Profile& profile, RunId run)
+{
+    const LaunchConfig* config = launchConfigOf(profile, run);
+    if (config == nullptr)
+        return {};
+    std::string words =
+        fmt::format("grid {}, block {}", describeDimensions(config->grid), describeDimensions(config->block));
+    if (config->registersPerThread)
+        words += ", " + units::counted(*config->registersPerThread, "register");
+    if (config->sharedMemoryBytes)
+        words += fmt::format(", {} shared", units::bytes(static_cast<double>(*config->sharedMemoryBytes)));
+    if (const std::optional<double> occupancy = occupancyOf(profile, run))
+        words += fmt::format(", {} occupancy", units::percent(*occupancy));
+    return words;
+}
+
+std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)
+{
+    ArgumentStore::Reader reader(profile.arguments);
+    std::vector<std::pair<std::string, std::string>> arguments;
+    for (const json::Member& member : json::membersOf(reader[profile.runs.arguments[run]])) {
+        // A timeline export adds these keys for its own use.
+        if (!member.key.starts_with("opscope."))
+            arguments.emplace_back(member.key, member.value.starts_with('"') ? json::textOf(member.value)
+                                                                             : spacedOut(member.value));
+    }
+    return arguments;
+}
+
+} // namespace opscope

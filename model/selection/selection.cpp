@@ -1,0 +1,227 @@
+#include "selection/selection.h"
+
+#include "base/regex_list.h"
+#include "base/text.h"
+#include "profile/frames.h"
+#include <algorithm>
+
+namespace opscope {
+
+namespace {
+
+OpId opWithMostTime(const Report& report, const std::vector<OpId>& ops)
+{
+    return ops.empty() ? OpId() : std::ranges::max(ops, {}, [&](OpId op) { return report.timeOf(op); });
+}
+
+OpId opWithMostTime(const Profile& profile, const std::vector<RunId>& runs)
+{
+    Column<OpId, Ticks> times(profile.ops.size());
+    OpId most;
+    for (const RunId run : runs) {
+        const OpId op = profile.runs.op[run];
+        times[op] += profile.runs.self[run];
+        if (!most || times[op] > times[most])
+            most = op;
+    }
+    return most;
+}
+
+/// The shown row with the most time of the ops, and of the ops in scopes below theirs: `aten::linear` leaves its
+/// kernel to the `aten::addmm` inside it.
+RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
+{
+    const Profile& profile = report.profile();
+    Column<PathId, bool> isInside(profile.paths.size());
+    for (const OpId op : ops)
+        isInside[profile.ops[op].path] = true;
+    for (const PathId path : profile.paths.ids()) {
+        if (const PathId parent = profile.paths[path].parent; parent && isInside[parent])
+            isInside[path] = true;
+    }
+
+    Column<NodeId, RowId> topRowOf(report.tree->nodes.size());
+    for (const RowId top : report.children(Report::root())) {
+        for (NodeId node = report.rows[top].node; node.index < report.node(top).end; ++node.index)
+            topRowOf[node] = top;
+    }
+    Column<RowId, Ticks> times(report.rows.size());
+    RowId most;
+    for (const RunId run : report.nodeOfRun.ids()) {
+        const NodeId node = report.nodeOfRun[run];
+        if (!node || !topRowOf[node] || !isInside[profile.ops[profile.runs.op[run]].path])
+            continue;
+        const RowId row = topRowOf[node];
+        times[row] += profile.runs.self[run];
+        if (!most || times[row] > times[most])
+            most = row;
+    }
+    return most;
+}
+
+/// A module's slice is no op. It stands for the scope that has its name around the first op inside it.
+void addScopeOfModule(const Profile& profile, RunId run, Selection& selection)
+{
+    const Runs& runs = profile.runs;
+    const StringId name = profile.strings.find(text::after(profile.strings[runs.name[run]], "nn.Module: "));
+    const std::uint32_t laneEnd = profile.lanes[runs.lane[run]].runs.last;
+    for (RunId inner = run; name && !selection.scope && inner.index < laneEnd && runs.start[inner] < runs.end(run);
+         ++inner.index) {
+        PathId path = runs.isSummed(inner) ? profile.ops[runs.op[inner]].path : PathId();
+        while (path && profile.paths[path].part != name)
+            path = profile.paths[path].parent;
+        selection.scope = path;
+        selection.lead = path ? runs.op[inner] : OpId();
+    }
+    if (!selection.scope)
+        return;
+
+    Column<PathId, bool> isInside(profile.paths.size());
+    for (const PathId path : profile.paths.ids())
+        isInside[path] =
+            path == selection.scope || (profile.paths[path].parent && isInside[profile.paths[path].parent]);
+    std::vector<OpId> ops;
+    for (const OpId op : profile.ops.ids()) {
+        if (isInside[profile.ops[op].path])
+            ops.push_back(op);
+    }
+    selection.ops = std::make_shared<const std::vector<OpId>>(std::move(ops));
+}
+
+RowId rowOfRuns(const Selection& selection, const Report& report)
+{
+    if (selection.view == report.view) {
+        for (RowId row(1); row.index < report.rows.size(); ++row.index) {
+            if (report.identity(row) == selection.row)
+                return row;
+        }
+        return {};
+    }
+    const bool isPlaced = selection.run && !report.nodeOfRun.empty() && report.nodeOfRun[selection.run];
+    if (isPlaced)
+        return report.rowAbove(report.nodeOfRun[selection.run]);
+    return selection.ops ? rowWithMostRunsOf(report, *selection.ops) : RowId();
+}
+
+} // namespace
+
+Selection Selection::ofRow(const Report& report, RowId row)
+{
+    Selection selection{.title = report.name(row),
+                        .ops = std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
+    if (report.view->rowsAreRuns) {
+        selection.runs = std::make_shared<const std::vector<RunId>>(report.runsBelow(row));
+        selection.lead = opWithMostTime(report.profile(), *selection.runs);
+    } else {
+        selection.lead = opWithMostTime(report, *selection.ops);
+    }
+    selection.frame = report.node(row).frame;
+    if (!selection.frame && selection.lead)
+        selection.frame = ownFrame(report.profile(), report.profile().codeStack(selection.lead));
+    if (report.view == &kScopeView)
+        selection.scope = report.node(row).path;
+    selection.view = report.view;
+    selection.row = report.identity(row);
+    selection.topTitle =
+        report.name(report.view->isList() && report.rows[row].depth > 1 ? report.rows[row].parent : row);
+    return selection;
+}
+
+Selection Selection::ofOp(const Profile& profile, OpId op)
+{
+    return {.title = profile.name(op),
+            .ops = std::make_shared<const std::vector<OpId>>(1, op),
+            .lead = op,
+            .frame = ownFrame(profile, profile.codeStack(op))};
+}
+
+Selection Selection::ofRun(const Profile& profile, RunId run)
+{
+    Selection selection = profile.runs.op[run] ? ofOp(profile, profile.runs.op[run]) : Selection();
+    selection.title = profile.name(run);
+    selection.run = run;
+    if (!profile.runs.op[run])
+        addScopeOfModule(profile, run, selection);
+    if (const FrameId frame = profile.frameOf(run))
+        selection.frame = frame;
+    return selection;
+}
+
+Selection Selection::ofCounter(const Profile& profile, CounterId counter, Ticks time)
+{
+    return {.title = std::string(profile.strings[profile.counters[counter].name]), .counter = counter, .time = time};
+}
+
+std::set<std::string_view> Selection::devices(const Profile& profile) const
+{
+    std::set<ListId> lists;
+    for (const OpId op : ops ? std::span(*ops) : std::span<const OpId>())
+        lists.insert(profile.ops[op].devices);
+    std::set<std::string_view> names;
+    for (const ListId list : lists) {
+        for (const StringId device : profile.list(list))
+            names.insert(profile.strings[device]);
+    }
+    const std::string_view own = run ? profile.strings[profile.deviceOf(run).name] : "";
+    return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
+}
+
+std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) const
+{
+    if (view != nullptr)
+        return WhatIf{view, regexFor(topTitle), factor};
+    if (run && profile.runs.kind[run] == RunKind::Accelerator)
+        return WhatIf{viewNamed("kernels"), regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
+    if (lead)
+        return WhatIf{&kScopeView, regexFor(scope ? profile.name(scope) : profile.name(lead)), factor};
+    if (frame)
+        return WhatIf{&kCodeView, regexFor(labelOf(profile, frame, FrameLabel::Whole)), factor};
+    return std::nullopt;
+}
+
+std::string Selection::stepMarker(const Profile& profile) const
+{
+    if (profile.mean == Mean::PerOp)
+        return {};
+    if (view == &kCodeView)
+        return frame && !profile.frameOfName.empty() ? regexFor(labelOf(profile, frame, FrameLabel::Whole)) : "";
+    // A module is no op, and its slices go by the last part of its scope alone.
+    if (scope && ops && std::ranges::none_of(*ops, [&](OpId op) { return profile.ops[op].path == scope; }))
+        return regexFor(profile.strings[profile.paths[scope].part]);
+    if (view != nullptr)
+        return lead ? regexFor(topTitle) : "";
+    const bool isOp = run && profile.runs.kind[run] == RunKind::Cpu;
+    if (!isOp && frame && !lead)
+        return regexFor(labelOf(profile, frame, FrameLabel::Whole));
+    return regexFor(isOp ? profile.name(lead) : title);
+}
+
+RowId Selection::rowIn(const Report& report) const
+{
+    // A function that runs nothing but Python has no op to go by.
+    if (!lead && view == report.view)
+        return rowOfRuns(*this, report);
+    if (report.view->rowsAreRuns)
+        return rowOfRuns(*this, report);
+    const RowId innermost = lead ? report.rowOf(lead) : RowId();
+    if (view == nullptr && scope && report.view == &kScopeView) {
+        RowId at = innermost;
+        while (at && report.node(at).path != scope)
+            at = report.rows[at].parent;
+        return at;
+    }
+    if (view != report.view) {
+        const bool wantsType =
+            innermost && report.view == &kOpView && report.rows[innermost].depth > 1 && ops->size() > 1;
+        return wantsType ? report.rows[innermost].parent : innermost;
+    }
+    constexpr int kMostLevels = 1000;
+    RowId at = innermost;
+    for (int level = 0; at && level < kMostLevels; at = report.rows[at].parent, ++level) {
+        if (report.identity(at) == row)
+            return at;
+    }
+    return {};
+}
+
+} // namespace opscope

@@ -1,0 +1,115 @@
+#include "steps/period.h"
+
+#include "base/errors.h"
+#include "base/units.h"
+#include "profile/self_time.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fmt/ranges.h>
+
+namespace opscope {
+namespace {
+
+using Kind = StepChoice::Kind;
+
+[[noreturn]] void refuseStep(const Profile& profile, std::int64_t number)
+{
+    constexpr std::size_t kMostListed = 20;
+    if (profile.steps.empty())
+        throw UsageError(fmt::format("there is no step {}; this profile has no steps", number));
+    std::vector<std::string> listed;
+    for (const Step& step : std::span(profile.steps).first(std::min(profile.steps.size(), kMostListed)))
+        listed.push_back(std::to_string(step.number));
+    if (profile.steps.size() > kMostListed + 1)
+        listed.emplace_back("...");
+    if (profile.steps.size() > kMostListed)
+        listed.push_back(std::to_string(profile.steps.back().number));
+    throw UsageError(fmt::format("there is no step {}; the steps are {}", number, fmt::join(listed, ", ")));
+}
+
+} // namespace
+
+Period::Period(const Profile& profile, StepChoice choice, const std::optional<TimeRange>& range)
+    : m_profile(profile), m_choice(choice), m_hasRange(range.has_value())
+{
+    if (choice.kind == Kind::Default)
+        m_choice.kind = profile.mean == Mean::PerOp ? Kind::Mean : Kind::All;
+    if (range && m_choice.kind == Kind::Mean)
+        m_choice.kind = Kind::All;
+    if (choice.kind == Kind::One) {
+        m_step = profile.findStep(choice.number);
+        if (!m_step)
+            refuseStep(profile, choice.number);
+    }
+    m_holdsAllSteps = m_choice.kind == Kind::Mean || m_choice.kind == Kind::All;
+    m_averagesPerOp = m_choice.kind == Kind::Mean && profile.mean == Mean::PerOp;
+    const bool isMeanOfSteps = m_choice.kind == Kind::Mean && !m_averagesPerOp && !profile.steps.empty();
+    m_holdsSteplessWork = m_choice.kind != Kind::One && !isMeanOfSteps;
+
+    if (range) {
+        const auto ticks = [&](Wide picos) {
+            return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), -1, profile.end + 1));
+        };
+        m_from = ticks(range->fromPicos);
+        m_to = ticks(range->toPicos);
+        clipNestedRuns();
+    }
+}
+
+void Period::clipNestedRuns()
+{
+    const Runs& runs = m_profile.runs;
+    for (const Lane& lane : m_profile.lanes) {
+        sweepSelfTime(runs, lane.runs, m_from, m_to, [&](RunId run, Ticks ticks) {
+            if (runs.self[run] != runs.duration[run] && (runs.start[run] < m_from || runs.end(run) > m_to))
+                m_clipped[run.index] += ticks;
+        });
+    }
+}
+
+Ticks Period::selfInRange(RunId run) const
+{
+    const Runs& runs = m_profile.runs;
+    if (runs.start[run] >= m_from && runs.end(run) <= m_to)
+        return runs.self[run];
+    if (runs.self[run] == runs.duration[run])
+        return std::min(runs.end(run), m_to) - std::max(runs.start[run], m_from);
+    const auto found = m_clipped.find(run.index);
+    return found == m_clipped.end() ? 0 : std::min(found->second, runs.self[run]);
+}
+
+Scale Period::scale() const
+{
+    const bool dividesLast = m_choice.kind == Kind::Mean && !m_averagesPerOp && !m_profile.steps.empty();
+    return {m_profile.ticksPerMicro, dividesLast ? static_cast<std::int64_t>(m_profile.steps.size()) : 1};
+}
+
+std::string Period::description() const
+{
+    const std::string steps = units::counted(static_cast<std::int64_t>(m_profile.steps.size()), "step");
+    if (m_hasRange)
+        return "the chosen time range";
+    if (m_choice.kind == Kind::One)
+        return fmt::format("step {}", m_choice.number);
+    if (m_choice.kind == Kind::Stepless)
+        return "outside all steps";
+    if (m_choice.kind == Kind::All || m_profile.steps.empty())
+        return "whole recording";
+    if (m_averagesPerOp && m_profile.steps.size() == 1)
+        return fmt::format("step {}", m_profile.steps.front().number);
+    return m_averagesPerOp ? fmt::format("mean of {}, each op over those it ran in", steps) : "mean of " + steps;
+}
+
+StepId typicalStep(const Profile& profile)
+{
+    std::vector<StepId> steps;
+    for (const StepId step : profile.steps.ids())
+        steps.push_back(step);
+    const auto length = [&](StepId id) { return profile.steps[id].end - profile.steps[id].start; };
+    std::stable_sort(steps.begin(), steps.end(), [&](StepId a, StepId b) { return length(a) < length(b); });
+    return steps.empty() ? StepId() : steps[(steps.size() - 1) / 2];
+}
+
+} // namespace opscope

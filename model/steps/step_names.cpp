@@ -1,0 +1,41 @@
+#include "steps/step_names.h"
+
+#include <re2/re2.h>
+
+namespace opscope {
+
+StepKind kindOfServingStep(std::string_view annotation)
+{
+    // vLLM counts the requests whose prompts are being read first, and a step with any of those is a prefill.
+    static const RE2 kVllm(R"(^execute_(?:\d+_)?(?:context|new)_(\d+))");
+    static const RE2 kSglang(R"(^step\[([A-Z_]+))");
+    std::string word;
+    if (RE2::PartialMatch(annotation, kVllm, &word))
+        return word == "0" ? StepKind::Decode : StepKind::Prefill;
+    if (RE2::PartialMatch(annotation, kSglang, &word))
+        return word == "EXTEND" || word == "PREFILL" || word == "MIXED" ? StepKind::Prefill : StepKind::Decode;
+    return StepKind::Plain;
+}
+
+std::string withoutCounts(std::string_view name)
+{
+    static const RE2 kDigits(R"(\d+)");
+    std::string result(name);
+    RE2::GlobalReplace(&result, kDigits, "*");
+    return result;
+}
+
+bool mayNameStep(std::string_view annotation)
+{
+    static const RE2 kNoStep(R"((?i)^Optimizer\.|DataLoader|^(nccl|gloo|rccl):|^## Call |^Torch|^FSDP::|DataParallel\.)"
+                             R"(|layer|block|stage|expert|head|bucket|shard)");
+    return !RE2::PartialMatch(annotation, kNoStep);
+}
+
+bool soundsLikeStep(std::string_view annotation)
+{
+    static const RE2 kStep("(?i)step|iter|batch|epoch|round|token|request|frame|loop");
+    return RE2::PartialMatch(annotation, kStep);
+}
+
+} // namespace opscope
