@@ -102,8 +102,8 @@ std::vector<std::string> Workspace::commandWords() const
         if (!options().baselineAccountTypes.empty())
             words.insert(words.end(), {"-account_type_regexes", findOption("account_type_regexes")->get(options())});
     }
-    if (m_index && !profile().stepSource.marker.empty())
-        words.insert(words.end(), {"-step_marker", profile().stepSource.marker});
+    if (m_index && !profile().steps.source.marker.empty())
+        words.insert(words.end(), {"-step_marker", profile().steps.source.marker});
     words.emplace(words.begin(), tab() == kSummaryTab ? "advise" : tab()->name);
     return words;
 }
@@ -111,7 +111,7 @@ std::vector<std::string> Workspace::commandWords() const
 Options Workspace::fitted(Options options)
 {
     const auto fit = [&](StepChoice& choice, const IndexPtr& index) {
-        if (index && choice.kind == StepChoice::Kind::One && !index->profile().findStep(choice.number)) {
+        if (index && choice.kind == StepChoice::Kind::One && !index->profile().steps.find(choice.number)) {
             Q_EMIT notice(tr("There is no step %1 in this profile.").arg(choice.number));
             choice = {};
         }
@@ -226,7 +226,7 @@ void Workspace::apply(const std::vector<std::string>& command)
     if (!isSet)
         setTab(parsed.verb == Command::Verb::Advise ? kSummaryTab : parsed.view);
     setOptions(parsed.options);
-    if (parsed.stepMarker && m_index && *parsed.stepMarker != profile().stepSource.marker)
+    if (parsed.stepMarker && m_index && *parsed.stepMarker != profile().steps.source.marker)
         Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
 }
 

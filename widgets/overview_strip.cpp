@@ -29,15 +29,12 @@ void OverviewStrip::setTimeline(std::shared_ptr<const Timeline> timeline)
     const Profile& profile = m_timeline->profile();
     const StepId shownStep = m_timeline->step;
     m_steps = profile.steps;
-    // Steps may overlap, and one would hide the other.
-    const Column<StepId, Interval> windows = stepWindows(profile);
-    for (const StepId step : m_steps.ids())
-        m_steps[step].start = windows[step].start;
+
     m_shownStep = shownStep;
     // While one step is shown, the pauses between steps are left out: they can be far longer than the steps.
     Intervals shown{{0, shownStep ? 0 : profile.end}};
     for (const Step& step : m_steps)
-        shown.push_back({step.start, step.end});
+        shown.push_back(step.window);
     m_length = 0;
     for (const Interval& interval : unionOf(shown)) {
         m_stretches.push_back({interval, m_length});
@@ -73,7 +70,7 @@ Ticks OverviewStrip::timeAt(double xPx) const
 
 QRectF OverviewStrip::boxOf(StepId step) const
 {
-    return {QPointF(xOf(m_steps[step].start), 3), QPointF(xOf(m_steps[step].end), height() - 3)};
+    return {QPointF(xOf(m_steps[step].window.start), 3), QPointF(xOf(m_steps[step].window.end), height() - 3)};
 }
 
 void OverviewStrip::paintSteps(QPainter& painter) const

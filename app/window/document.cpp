@@ -139,7 +139,7 @@ void Document::land(Outcome outcome)
     if (!m_workspace.baseline())
         m_job->discard(std::exchange(m_baseline, nullptr));
     const bool keepsSteps = outcome.intent == Intent::Reload || outcome.intent == Intent::Compare;
-    const std::string marker = keepsSteps && m_workspace.index() ? m_workspace.profile().stepSource.marker : "";
+    const std::string marker = keepsSteps && m_workspace.index() ? m_workspace.profile().steps.source.marker : "";
     IndexPtr previous = std::exchange(outcome.intent == Intent::Compare ? m_baseline : m_recording, outcome.index);
     if (outcome.intent == Intent::Compare) {
         m_baselineInputs = outcome.inputs;

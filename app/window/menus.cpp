@@ -162,7 +162,7 @@ void Menus::buildEdit(QMenu* menu)
     enableIf([this] { return !m_workspace.options().whatIfs.empty(); }, add(menu, tr("Clear &What-Ifs"), {}, [this] {
                  m_workspace.change({"-what_if", ""});
              }));
-    enableIf([this] { return m_workspace.index() && !m_workspace.profile().stepSource.marker.empty(); },
+    enableIf([this] { return m_workspace.index() && !m_workspace.profile().steps.source.marker.empty(); },
              add(menu, tr("Use the Recording's Own &Steps"), {}, [this] { m_window.document().useAsStep({}); }));
 }
 

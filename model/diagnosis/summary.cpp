@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "diagnosis/findings/findings.h"
-#include "diagnosis/findings/memory_problems.h"
 #include "diagnosis/rankings.h"
 #include "query/figures/live_memory.h"
 #include "query/figures/op_figures.h"
@@ -18,11 +17,12 @@
 namespace opscope {
 namespace {
 
-std::int64_t countNestedSteps(const Column<StepId, Interval>& byStep)
+std::int64_t countNestedSteps(const StepTable& steps)
 {
     std::int64_t count = 0;
     Interval lastToEnd;
-    for (const Interval& window : byStep) {
+    for (const Step& step : steps) {
+        const Interval window = step.window;
         if (lastToEnd.length() > 0 && window.start >= lastToEnd.start && window.end <= lastToEnd.end)
             ++count;
         if (window.end > lastToEnd.end)
@@ -69,16 +69,16 @@ void findSlowestRank(Summary& summary, const Period& period, const Coverage& tru
         summary.slowestRank = profile.rankName(summary.straggler->rank);
 }
 
-void addIdleCauses(Summary& summary, const Progress& progress)
+void addIdleCauses(Summary& summary, const Coverage& coverage, const Progress& progress)
 {
-    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators, progress);
+    std::vector<ExplainedGap> gaps = explainGaps(*summary.index, summary.accelerators, coverage, progress);
     Ticks idle = 0;
     for (const AcceleratorUse& use : summary.accelerators)
         idle += use.idle;
     std::map<std::string, Ticks> byFrame;
     for (const ExplainedGap& gap : gaps) {
-        if (!gap.frame.empty())
-            byFrame[gap.frame] += gap.time.length();
+        if (gap.frame)
+            byFrame[frameLabel(summary.profile(), gap.frame)] += gap.time.length();
     }
     for (const auto& entry : byFrame)
         summary.idleByFrame.push_back({entry.first, summary.perStep(entry.second),
@@ -175,7 +175,7 @@ Summary summarize(const Question& question, const Progress& progress)
     summary.stepKinds = stepsByKind(summary.steps);
     summary.isPerStep = !profile.steps.empty() && !options.timeRange;
     summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);
-    summary.nestedSteps = countNestedSteps(stepWindows(profile));
+    summary.nestedSteps = countNestedSteps(profile.steps);
     for (const RankCoverage& rank : coverage)
         summary.stepCount = std::max(summary.stepCount, rank.stepCount());
     summary.wall = meanWall(coverage, summary.stepCount);
@@ -191,7 +191,7 @@ Summary summarize(const Question& question, const Progress& progress)
 
     const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
     findSlowestRank(summary, period, trusted);
-    addIdleCauses(summary, progress);
+    addIdleCauses(summary, coverage, progress);
     addOpTimes(summary, period);
     summary.split = splitWallTime(*question.index, coverage, progress);
     if (!trusted.empty() && !profile.lacksAcceleratorStreams)
@@ -208,9 +208,7 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.peakBytes = memory->pool->bytesAt(memory->peak);
         summary.fullestPool = memory->pool->name;
     }
-    for (Finding& finding : findMemoryProblems(*question.index, progress))
-        summary.findings.insert(finding.kind == kOutOfMemoryKind ? summary.findings.begin() : summary.findings.end(),
-                                std::move(finding));
+
     std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
     return summary;
 }

@@ -30,6 +30,8 @@ struct Finding {
     double microsAtStake = 0;
     /// For a finding about memory, which saves no time, the bytes that it is about.
     std::optional<double> bytesAtStake;
+    /// The program failed of it, so it comes before any finding that only saves time.
+    bool isFatal = false;
     Link link;
     /// The host's work that the finding accounts for, which later rules must not claim again. It may be empty, and is
     /// once the rules have run.

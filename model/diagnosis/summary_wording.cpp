@@ -78,8 +78,8 @@ std::string describeStepSource(const Profile& profile)
 {
     if (profile.steps.empty())
         return {};
-    return profile.stepSource.kind == StepSource::Kind::Producer ? "the profiler's own markers"
-                                                                 : profile.stepSource.description;
+    return profile.steps.source.kind == StepSource::Kind::Producer ? "the profiler's own markers"
+                                                                   : profile.steps.source.description;
 }
 
 std::string describe(const StepsOfKind& steps)
@@ -173,7 +173,7 @@ std::string describeSteps(const Summary& summary)
     const Profile& profile = summary.profile();
     std::string words =
         fmt::format("Steps {} {}. Each lasts until its last {} ends.",
-                    profile.stepSource.kind == StepSource::Kind::Inferred ? "were inferred from" : "go by",
+                    profile.steps.source.kind == StepSource::Kind::Inferred ? "were inferred from" : "go by",
                     describeStepSource(profile), summary.accelerators.empty() ? "op" : "kernel");
     if (summary.microsBetweenSteps > kNotablePause * summary.perStep(summary.wall))
         words += fmt::format(" The {} between two steps belongs to neither.", units::time(summary.microsBetweenSteps));

@@ -10,6 +10,7 @@
 #include "profile/flow_index.h"
 #include "ranks/host_clocks.h"
 #include "ranks/job_checks.h"
+#include "ranks/step_alignment.h"
 #include "steps/found_steps.h"
 #include "steps/step_inference.h"
 #include "steps/step_passes.h"
@@ -33,7 +34,7 @@ void sortRuns(Profile& profile)
     Column<RunId, RunId> newIds(order.size());
     for (std::size_t position = 0; position < order.size(); ++position)
         newIds[order[position]] = RunId(position);
-    for (Flow& flow : profile.flows)
+    for (Flow& flow : profile.flows.edit())
         flow = {newIds[flow.from], newIds[flow.to], flow.kind};
 }
 
@@ -47,7 +48,7 @@ void sortByTime(std::vector<Item>& items, Ticks Item::*time)
 
 void completeCounters(Profile& profile)
 {
-    for (Counter& counter : profile.counters) {
+    for (Counter& counter : profile.counters.edit()) {
         sortByTime(counter.samples, &Sample::time);
         sortByTime(counter.allocations, &Allocation::birth);
         // An op may get its stack from a file that is read after its memory.
@@ -58,11 +59,32 @@ void completeCounters(Profile& profile)
     }
 }
 
+bool hasTooManyArrows(const Profile& profile)
+{
+    if (profile.inputs.empty())
+        return false;
+    std::uint64_t arrows = 0;
+    for (const RunId run : profile.runs.ids()) {
+        if (profile.runs.isSummed(run))
+            arrows += profile.ops[profile.runs.op[run]].inputCount;
+    }
+    return arrows > limits::kArrows + limits::kArrowsPerRun * profile.runs.size();
+}
+
 void checkArrowCount(Profile& profile)
 {
-    if (hasTooManyArrows(profile)) {
+    profile.hasTooManyArrows = hasTooManyArrows(profile);
+    if (profile.hasTooManyArrows) {
         profile.notes.add(fmt::format("tensors are not drawn, since they would make more than the limit of {} arrows",
                                       units::grouped(limits::kArrows)));
+    }
+}
+
+void runPasses(const std::vector<std::function<void(Profile&)>>& passes, Profile& profile, const Progress& progress)
+{
+    for (const auto& pass : passes) {
+        progress.check();
+        pass(profile);
     }
 }
 
@@ -71,18 +93,21 @@ void checkArrowCount(Profile& profile)
 std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
-    const std::vector<std::function<void(Profile&)>> passes{
-        sortSteps,        sortRuns,       alignDraftClocks,   checkSums,    linkLaunchesByOp,
-        completeCounters, classifyWork,   alignHosts,         findBacklogs, inferSteps,
-        findStepKinds,    measureExtents, findUnrecordedTime, checkRanks,   checkArrowCount,
-    };
-    progress.begin("Indexing", std::ssize(passes));
-    for (const auto& pass : passes) {
-        pass(draft.profile);
-        progress.advance(1);
-    }
-    draft.profile.notes.sort();
+    progress.begin("Indexing", 2);
+    runPasses({sortSteps, sortRuns, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
+               alignHosts, findBacklogs, checkArrowCount, inferSteps},
+              draft.profile, progress);
+    progress.advance(1);
+    draft.profile.notesBeforeSteps = draft.profile.notes;
+    completeSteps(draft.profile, progress);
     return std::make_shared<const Profile>(std::move(draft.profile));
+}
+
+void completeSteps(Profile& profile, const Progress& progress)
+{
+    profile.notes = profile.notesBeforeSteps;
+    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findUnrecordedTime, checkRanks}, profile, progress);
+    profile.notes.sort();
 }
 
 } // namespace opscope

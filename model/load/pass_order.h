@@ -9,4 +9,8 @@ namespace opscope {
 /// Runs the passes that need all files of a recording, whatever their format. Throws `FileError` and `Cancelled`.
 std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress);
 
+/// Runs the last of those passes, which depend on the steps. Whoever replaces a profile's steps calls it again. Throws
+/// `Cancelled`.
+void completeSteps(Profile& profile, const Progress& progress);
+
 } // namespace opscope

@@ -4,9 +4,9 @@
 #include "base/regex_list.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "load/pass_order.h"
 #include "profile/frames.h"
 #include "steps/found_steps.h"
-#include "steps/step_passes.h"
 
 #include <fmt/format.h>
 
@@ -94,10 +94,9 @@ IndexPtr withStepMarker(const ProfileIndex& index, const std::string& regex, con
     auto profile = std::make_shared<Profile>(original);
     progress.check();
     replaceSteps(*profile, outermostOnOneThread(original, isUserCode ? matches.userCode : others),
-                 isUserCode ? StepShape::Around : StepShape::Opening);
-    findStepKinds(*profile);
-    measureExtents(*profile);
-    profile->stepSource = {StepSource::Kind::Chosen, fmt::format("the step marker {}", regex), regex};
+                 isUserCode ? StepShape::Around : StepShape::Opening,
+                 {StepSource::Kind::Chosen, fmt::format("the step marker {}", regex), regex});
+    completeSteps(*profile, progress);
     return std::make_shared<const ProfileIndex>(std::move(profile));
 }
 

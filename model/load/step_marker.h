@@ -5,8 +5,9 @@
 
 namespace opscope {
 
-/// A copy of the recording whose steps are the outermost matches of `regex`. Annotations and Python functions are
-/// tried first, then modules and ops, then kernels. Throws `UsageError` if nothing matches, and `Cancelled`.
+/// Returns the same recording with the outermost matches of `regex` as its steps. The two share all large tables but
+/// the step of each run. Annotations and Python functions are tried first, then modules and ops, then kernels. Throws
+/// `UsageError` if nothing matches, and `Cancelled`.
 IndexPtr withStepMarker(const ProfileIndex& index, const std::string& regex, const Progress& progress);
 
 } // namespace opscope

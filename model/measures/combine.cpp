@@ -1,5 +1,7 @@
 #include "measures/combine.h"
 
+#include "base/statistics.h"
+
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
@@ -7,14 +9,6 @@
 
 namespace opscope {
 namespace {
-
-/// The value at `position` once they are sorted. It reorders them.
-double nthSmallest(std::vector<double>& values, std::size_t position)
-{
-    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(position);
-    std::nth_element(values.begin(), nth, values.end());
-    return *nth;
-}
 
 double distinctCount(std::vector<double>& values)
 {
@@ -24,55 +18,58 @@ double distinctCount(std::vector<double>& values)
 
 } // namespace
 
-double orderStatistic(Combine which, std::vector<double>& values)
+void Samples::add(double value, double ticks)
 {
-    const std::size_t count = values.size();
-    if (which == Combine::Maximum)
-        return *std::max_element(values.begin(), values.end());
-    if (which == Combine::Median)
-        return std::midpoint(nthSmallest(values, (count - 1) / 2), nthSmallest(values, count / 2));
-    return nthSmallest(values, (99 * count + 99) / 100 - 1);
+    m_values.push_back(value);
+    addSum(value, 1);
+    m_ticks += ticks;
+    m_sumByTicks += value * ticks;
 }
 
-std::optional<double> combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs)
+void Samples::addSum(double sum, std::int64_t count)
 {
-    std::vector<double> values;
-    double timeSum = 0;
-    double valueByTimeSum = 0;
-    for (const RunId run : runs) {
-        if (measure.isOfKernels && profile.runs.kind[run] != RunKind::Accelerator)
-            continue;
-        if (const std::optional<double> value = measure.numberOf(profile, run)) {
-            const auto time = static_cast<double>(profile.runs.self[run]);
-            values.push_back(*value);
-            timeSum += time;
-            valueByTimeSum += *value * time;
-        }
-    }
-    if (values.empty())
-        return std::nullopt;
+    m_sum += sum;
+    m_count += count;
+}
 
-    const std::size_t count = values.size();
-    const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-    const double mean = sum / static_cast<double>(count);
-    switch (measure.combine) {
+double Samples::combined(Combine how) &&
+{
+    if (m_count == 0)
+        return NAN;
+    const double mean = m_sum / static_cast<double>(m_count);
+    switch (how) {
     case Combine::Sum:
-        return sum;
+        return m_sum;
     case Combine::Maximum:
+        return std::ranges::max(m_values);
     case Combine::Median:
+        return medianOf(std::move(m_values));
     case Combine::Percentile99:
-        return orderStatistic(measure.combine, values);
+        return percentileOf(std::move(m_values), 99);
     case Combine::Mean:
         return mean;
     case Combine::MeanByTime:
-        return timeSum > 0 ? valueByTimeSum / timeSum : mean;
+        return m_ticks > 0 ? m_sumByTicks / m_ticks : mean;
     case Combine::Distinct:
-        return distinctCount(values);
+        return distinctCount(m_values);
     case Combine::Typical:
+        return m_values.front();
     case Combine::Ratio:
         break;
     }
-    return std::nullopt;
+    return NAN;
+}
+
+double combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs)
+{
+    Samples samples;
+    for (const RunId run : runs) {
+        if (measure.isOfKernels && profile.runs.kind[run] != RunKind::Accelerator)
+            continue;
+        if (const std::optional<double> value = measure.numberOf(profile, run))
+            samples.add(*value, static_cast<double>(profile.runs.self[run]));
+    }
+    return std::move(samples).combined(measure.combine);
 }
 
 RunId typicalKernel(const Profile& profile, std::span<const RunId> runs)

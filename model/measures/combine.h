@@ -5,11 +5,27 @@
 /// Turns a set of runs into the value of a measure.
 namespace opscope {
 
-/// None if no run has a value. A sum is over all of `runs`, whatever their steps. It is not for `Combine::Typical`.
-std::optional<double> combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs);
+/// Gathers the values that a row's runs have for one measure, and combines them. The values may come from the runs
+/// themselves or from a digest, which gives the same result.
+class Samples {
+public:
+    /// Adds the value of one run, or a value that several runs share. `ticks` is the time that they take.
+    void add(double value, double ticks = 0);
+    /// Adds the values of `count` runs of which only the sum is known. That is enough for a sum or a mean.
+    void addSum(double sum, std::int64_t count);
+    /// Returns NaN if there are no values.
+    double combined(Combine how) &&;
 
-/// The maximum, the median or the 99th percentile of at least one value. It reorders them.
-double orderStatistic(Combine which, std::vector<double>& values);
+private:
+    std::vector<double> m_values;
+    double m_sum = 0;
+    std::int64_t m_count = 0;
+    double m_ticks = 0;
+    double m_sumByTicks = 0;
+};
+
+/// Returns the measure's value for `runs`, whatever their steps, or NaN if none of them has a value.
+double combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs);
 
 /// The first of the runs of the kernel and launch configuration with the most time; none if there is no kernel.
 RunId typicalKernel(const Profile& profile, std::span<const RunId> runs);

@@ -46,4 +46,10 @@ std::optional<double> occupancyOf(const Profile& profile, RunId run)
     return occupancy(*config, profile.gpus[gpu]);
 }
 
+std::optional<std::int64_t> copiedBytesOf(const Profile& profile, RunId run)
+{
+    const CopyId copy = profile.detailsOf(run).copy;
+    return copy ? profile.copies[copy].bytes : std::nullopt;
+}
+
 } // namespace opscope

@@ -22,4 +22,7 @@ std::string describeDimensions(const LaunchConfig::Dimensions& dimensions);
 /// the GPU's limits, since PyTorch's own figure is 0 for any kernel with more than 48 KiB of shared memory.
 std::optional<double> occupancyOf(const Profile& profile, RunId run);
 
+/// Returns how many bytes a copy moved or filled.
+std::optional<std::int64_t> copiedBytesOf(const Profile& profile, RunId run);
+
 } // namespace opscope

@@ -1,8 +1,10 @@
 #include "measures/measures.h"
 
 #include "base/units.h"
+#include "measures/combine.h"
 #include "measures/kernels.h"
 #include "measures/short_names.h"
+#include "profile/digest.h"
 
 namespace opscope {
 namespace {
@@ -46,8 +48,7 @@ Number sharedMemoryBytes(const Profile& profile, RunId run)
 
 Number copiedBytes(const Profile& profile, RunId run)
 {
-    const CopyId copy = profile.detailsOf(run).copy;
-    return copy ? asNumber(profile.copies[copy].bytes) : std::nullopt;
+    return asNumber(copiedBytesOf(profile, run));
 }
 
 std::string grid(const Profile& profile, RunId run)
@@ -70,6 +71,37 @@ std::string shortName(const Profile& profile, RunId run)
 std::string kernelClass(const Profile& profile, RunId run)
 {
     return std::string(kernelClassOf(profile, run));
+}
+
+void addLengths(const DigestedRuns& runs, Samples& samples)
+{
+    for (const Ticks length : runs.step.lengths)
+        samples.add(static_cast<double>(length) / static_cast<double>(runs.ticksPerMicro));
+}
+
+void addLaunchDelays(const DigestedRuns& runs, Samples& samples)
+{
+    samples.addSum(runs.step.delayMicros, runs.step.delayCount);
+}
+
+void addConfigNumber(const DigestedRuns& runs, Samples& samples)
+{
+    if (!runs.kernel.grid.empty())
+        samples.add(static_cast<double>(runs.configNumber));
+}
+
+void addCopiedBytes(const DigestedRuns& runs, Samples& samples)
+{
+    if (runs.step.copiedBytes)
+        samples.addSum(*runs.step.copiedBytes, std::ssize(runs.step.lengths));
+}
+
+/// Adds a figure that follows from the launch configuration, and so is the same for all of the runs.
+template <Number KernelDigest::*figure>
+void addShared(const DigestedRuns& runs, Samples& samples)
+{
+    if (const Number value = runs.kernel.*figure)
+        samples.add(*value, static_cast<double>(runs.ticks));
 }
 
 // clang-format off
@@ -101,42 +133,55 @@ std::vector<Measure> listMeasures()
 
         {.key = "short_name", .title = "Main kernel", .help = "The kernel with the most time, without template noise",
          .unit = Unit::Text, .widthInDigits = 24, .combine = Combine::Typical, .isOfKernels = true,
-         .textOf = shortName},
+         .textOf = shortName,
+         .digestedText = &KernelDigest::shortName},
         {.key = "class", .title = "Class", .help = "What the kernel does, as far as its name and its op tell",
          .unit = Unit::Text, .widthInDigits = 13, .combine = Combine::Typical, .isOfKernels = true,
-         .textOf = kernelClass},
+         .textOf = kernelClass,
+         .digestedText = &KernelDigest::kernelClass},
         {.key = "median_micros", .title = "Median", .help = "The median length of one kernel",
          .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Median, .isOfKernels = true,
-         .numberOf = lengthMicros},
+         .numberOf = lengthMicros,
+         .addDigested = addLengths},
         {.key = "p99_micros", .title = "p99", .help = "The length that 99% of the kernels do not exceed",
          .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Percentile99, .isOfKernels = true,
-         .numberOf = lengthMicros},
+         .numberOf = lengthMicros,
+         .addDigested = addLengths},
         {.key = "max_micros", .title = "Max", .help = "The length of the longest kernel",
          .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Maximum, .isOfKernels = true,
-         .numberOf = lengthMicros},
+         .numberOf = lengthMicros,
+         .addDigested = addLengths},
         {.key = "launch_delay_micros", .title = "Delay",
          .help = "The mean time from the end of the launch call to the start of the kernel. A long delay means that "
                  "the host is ahead of the GPU",
          .unit = Unit::Micros, .widthInDigits = 9, .combine = Combine::Mean, .isOfKernels = true,
-         .numberOf = launchDelayMicros},
+         .numberOf = launchDelayMicros,
+         .addDigested = addLaunchDelays},
         {.key = "occupancy", .title = "Occupancy",
          .help = "The share of the GPU's resident threads that the launches can fill, weighted by their lengths",
          .unit = Unit::Share, .widthInDigits = 11, .combine = Combine::MeanByTime, .isOfKernels = true,
-         .numberOf = occupancyOf},
+         .numberOf = occupancyOf,
+         .addDigested = addShared<&KernelDigest::occupancy>},
         {.key = "grid", .title = "Grid", .help = "Blocks, in the launch configuration with the most time",
-         .unit = Unit::Text, .widthInDigits = 11, .combine = Combine::Typical, .isOfKernels = true, .textOf = grid},
+         .unit = Unit::Text, .widthInDigits = 11, .combine = Combine::Typical, .isOfKernels = true, .textOf = grid,
+         .digestedText = &KernelDigest::grid},
         {.key = "block", .title = "Block", .help = "Threads in a block, in the launch configuration with the most time",
-         .unit = Unit::Text, .widthInDigits = 9, .combine = Combine::Typical, .isOfKernels = true, .textOf = block},
+         .unit = Unit::Text, .widthInDigits = 9, .combine = Combine::Typical, .isOfKernels = true, .textOf = block,
+         .digestedText = &KernelDigest::block},
         {.key = "registers", .title = "Regs",
          .help = "Registers for each thread, in the launch configuration with the most time",
-         .widthInDigits = 6, .combine = Combine::Typical, .isOfKernels = true, .numberOf = registers},
+         .widthInDigits = 6, .combine = Combine::Typical, .isOfKernels = true, .numberOf = registers,
+         .addDigested = addShared<&KernelDigest::registers>},
         {.key = "shared_memory_bytes", .title = "Shared",
          .help = "Shared memory for each block, in the launch configuration with the most time",
-         .unit = Unit::Bytes, .combine = Combine::Typical, .isOfKernels = true, .numberOf = sharedMemoryBytes},
+         .unit = Unit::Bytes, .combine = Combine::Typical, .isOfKernels = true, .numberOf = sharedMemoryBytes,
+         .addDigested = addShared<&KernelDigest::sharedMemoryBytes>},
         {.key = "launch_configs", .title = "Configs", .help = "The number of different launch configurations",
-         .widthInDigits = 8, .combine = Combine::Distinct, .isOfKernels = true, .numberOf = launchConfigNumber},
+         .widthInDigits = 8, .combine = Combine::Distinct, .isOfKernels = true, .numberOf = launchConfigNumber,
+         .addDigested = addConfigNumber},
         {.key = "copied_bytes", .title = "Copied", .help = "Bytes that the accelerator's copies moved or filled",
-         .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes},
+         .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes,
+         .addDigested = addCopiedBytes, .isInDigest = &RankDigest::hasCopiedBytes},
         {.key = kWallKey, .title = "Wall",
          .help = "Time on the critical path. Each instant of a step has one owner, so the rows add up to the step",
          .unit = Unit::Micros, .widthInDigits = 12, .combine = Combine::Sum, .isWallTime = true},
@@ -177,6 +222,38 @@ std::vector<Measure> listCostMeasures()
 // clang-format on
 
 } // namespace
+
+KernelDigest digestOfKernel(const Profile& profile, RunId run)
+{
+    return {.name = std::string(profile.strings[profile.kernelNameOf(run)]),
+            .shortName = shortName(profile, run),
+            .kernelClass = kernelClass(profile, run),
+            .grid = grid(profile, run),
+            .block = block(profile, run),
+            .registers = registers(profile, run),
+            .sharedMemoryBytes = sharedMemoryBytes(profile, run),
+            .occupancy = occupancyOf(profile, run)};
+}
+
+void addToDigest(const Profile& profile, RunId run, KernelStep& step)
+{
+    step.lengths.push_back(profile.runs.self[run]);
+    if (const Number delay = launchDelayMicros(profile, run)) {
+        step.delayMicros += *delay;
+        ++step.delayCount;
+    }
+    if (const std::optional<std::int64_t> bytes = copiedBytesOf(profile, run))
+        step.copiedBytes = step.copiedBytes.value_or(0) + static_cast<double>(*bytes);
+}
+
+bool canMeasure(const Profile& profile, const Measure& measure)
+{
+    if (!profile.isReduced() || measure.figure)
+        return true;
+    if (measure.isInDigest != nullptr && !std::ranges::all_of(profile.digests, measure.isInDigest))
+        return false;
+    return measure.isKeptInDigests();
+}
 
 std::span<const Measure> measures()
 {

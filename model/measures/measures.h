@@ -28,6 +28,22 @@ enum class Combine : std::uint8_t {
     Ratio,
 };
 
+class Samples;
+struct KernelDigest;
+struct KernelStep;
+
+/// What a digest has kept of the runs of one kernel and launch configuration in one step.
+struct DigestedRuns {
+    const KernelDigest& kernel;
+    const KernelStep& step;
+    /// This is the unit of the step's lengths.
+    std::int64_t ticksPerMicro = 1;
+    /// This is the sum of those lengths, in the profile's ticks.
+    Ticks ticks = 0;
+    /// Equal launch configurations have equal numbers, whatever their rank.
+    std::size_t configNumber = 0;
+};
+
 /// Something that can be said about a row. Once it is in the registry it is a column, a key of `-select` and
 /// `-order_by`, a field of JSON and CSV, and has a baseline, in every view.
 struct Measure {
@@ -55,6 +71,11 @@ struct Measure {
     /// For `Unit::Text` with `Combine::Typical`. It is empty if it was not recorded.
     std::string (*textOf)(const Profile&, RunId) = nullptr;
 
+    /// These two read the same values from a digest. A reduced job refuses a measure that has neither.
+    void (*addDigested)(const DigestedRuns&, Samples&) = nullptr;
+    std::string KernelDigest::*digestedText = nullptr;
+    /// Digests that earlier releases wrote may lack the values. If this is set, it says whether one has them.
+    bool RankDigest::*isInDigest = nullptr;
     /// A measure of flops or bytes has one of these two in place of the two above.
     double (CostSums::*numberOfCosts)() const = nullptr;
     std::string (CostSums::*textOfCosts)() const = nullptr;
@@ -65,6 +86,7 @@ struct Measure {
     std::string_view lowerBoundUnlessZero;
 
     bool isOfCosts() const { return numberOfCosts != nullptr || textOfCosts != nullptr; }
+    bool isKeptInDigests() const { return addDigested != nullptr || digestedText != nullptr; }
     std::string_view fieldName() const { return field.empty() ? key : field; }
 };
 
@@ -84,6 +106,14 @@ inline constexpr std::string_view kLiveKey = "live_bytes";
 inline constexpr std::string_view kGrowthKey = "growth_bytes";
 /// Where it is above 0, a row's flops are a lower bound.
 const Measure& runsWithoutFlopsMeasure();
+/// These two keep in a digest what the measures need of a kernel's run: what all runs of its launch configuration
+/// share, and what differs from run to run.
+KernelDigest digestOfKernel(const Profile& profile, RunId run);
+void addToDigest(const Profile& profile, RunId run, KernelStep& step);
+
+/// Says whether a measure of the registry can be worked out. That is always so unless the job was reduced.
+bool canMeasure(const Profile& profile, const Measure& measure);
+
 /// Null if `key` names no measure.
 const Measure* measureWithKey(std::string_view key);
 

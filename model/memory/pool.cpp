@@ -22,8 +22,8 @@ std::size_t countUpTo(std::span<const Sample> samples, Ticks time)
 
 } // namespace
 
-Pool::Pool(const Profile& profile, CounterId counter)
-    : m_counter(profile.counters[counter]),
+Pool::Pool(const Profile& profile, CounterId counter, std::span<const Ticks> stepStarts)
+    : rank(profile.devices[profile.counters[counter].device].rank), m_counter(profile.counters[counter]),
       m_reserved(m_counter.reserved ? &profile.counters[m_counter.reserved] : nullptr)
 {
     if (m_counter.isLedger) {
@@ -31,7 +31,7 @@ Pool::Pool(const Profile& profile, CounterId counter)
         for (const Allocation& allocation : m_counter.allocations)
             blocks.push_back({allocation.birthSample, allocation.deathSample, allocation.bytes, allocation.op});
     } else {
-        sumGraphRecords(profile);
+        sumGraphRecords(m_counter.restartsEachStep ? stepStarts : std::span<const Ticks>());
     }
     m_peak = highestOf(0, static_cast<Moment>(curve().size() - 1));
 
@@ -45,7 +45,7 @@ Pool::Pool(const Profile& profile, CounterId counter)
 
 /// TensorFlow 1 records what each op takes and gives back within a step, and nothing between steps. So the curve is the
 /// sum of those records since the step began, on top of what each op keeps for good.
-void Pool::sumGraphRecords(const Profile& profile)
+void Pool::sumGraphRecords(std::span<const Ticks> restarts)
 {
     std::map<OpId, std::int64_t> persistent;
     for (const Allocation& allocation : m_counter.allocations) {
@@ -59,20 +59,18 @@ void Pool::sumGraphRecords(const Profile& profile)
     }
     m_ownCurve.push_back({0, static_cast<double>(baseBytes)});
 
-    std::vector<Ticks> restarts;
-    for (const Step& step : m_counter.restartsEachStep ? std::span(profile.steps) : std::span<const Step>())
-        restarts.push_back(step.start);
-    std::ranges::sort(restarts, std::greater());
     std::size_t firstOfStep = blocks.size();
     std::int64_t bytes = baseBytes;
     for (const Allocation& allocation : m_counter.allocations) {
         if (allocation.persistent)
             continue;
-        for (; !restarts.empty() && restarts.back() <= allocation.birth; restarts.pop_back()) {
+        if (!restarts.empty() && restarts.front() <= allocation.birth) {
             for (; firstOfStep < blocks.size(); ++firstOfStep)
                 blocks[firstOfStep].death = static_cast<Moment>(m_ownCurve.size());
             bytes = baseBytes;
-            m_ownCurve.push_back({restarts.back(), static_cast<double>(bytes)});
+            m_ownCurve.push_back({restarts.front(), static_cast<double>(bytes)});
+            // Steps in which the pool allocates nothing leave its curve as it is.
+            restarts = {std::ranges::upper_bound(restarts, allocation.birth), restarts.end()};
         }
         blocks.push_back(
             {.birth = static_cast<Moment>(m_ownCurve.size()), .bytes = allocation.bytes, .op = allocation.op});
@@ -142,11 +140,16 @@ bool Pools::isPool(const Counter& counter)
 
 Pools::Pools(const Profile& profile)
 {
+    std::vector<Ticks> stepStarts;
+    for (const Step& step : profile.steps)
+        stepStarts.push_back(step.extent.start);
+    std::ranges::sort(stepStarts);
+
     std::vector<Pool> found;
     std::map<StringId, int> countOnDevice;
     for (const CounterId counter : profile.counters.ids()) {
         if (isPool(profile.counters[counter])) {
-            found.emplace_back(profile, counter);
+            found.emplace_back(profile, counter, stepStarts);
             ++countOnDevice[profile.devices[profile.counters[counter].device].name];
         }
     }
@@ -167,7 +170,7 @@ Pools::Pools(const Profile& profile)
 
 std::vector<Moment> momentsBetweenSteps(const Profile& profile, const Pool& pool)
 {
-    const std::vector<RankStep>& steps = profile.ranks[profile.devices[pool.counter().device].rank].steps;
+    const std::span<const RankStep> steps = profile.steps.of(pool.rank);
     std::vector<Moment> moments;
     for (std::size_t step = 1; step < steps.size(); ++step)
         moments.push_back(pool.momentAt(steps[step].extent.start - 1));

@@ -23,7 +23,10 @@ public:
     };
 
     /// The counter must have samples or allocations, and the profile must outlive the pool.
-    Pool(const Profile& profile, CounterId counter);
+    /// `stepStarts` has the start of every step, sorted.
+    Pool(const Profile& profile, CounterId counter, std::span<const Ticks> stepStarts);
+
+    RankId rank;
 
     /// Such as `gpu:0`, with the allocator's name if the device has several.
     std::string name;
@@ -49,7 +52,7 @@ public:
     std::vector<std::uint32_t> aliveAt(Moment moment) const;
 
 private:
-    void sumGraphRecords(const Profile& profile);
+    void sumGraphRecords(std::span<const Ticks> restarts);
     Moment highestOf(Moment first, Moment last) const;
 
     const Counter& m_counter;

@@ -23,10 +23,10 @@ Purposes::Purposes(const Profile& profile, const Pool& pool) : m_knowsLifetimes(
             m_optimizer.push_back(block.birth);
     }
     // An optimizer that works in place allocates nothing.
-    const RankId rank = profile.devices[pool.counter().device].rank;
+
     for (const RunId run : profile.runs.ids()) {
         if (profile.hasRole(run, OpRole::Annotation) && originOf(profile.runs.op[run]) == Origin::Optimizer &&
-            profile.rankOf(run) == rank)
+            profile.rankOf(run) == pool.rank)
             m_optimizer.push_back(pool.momentAt(profile.runs.start[run] - 1));
     }
     std::ranges::sort(m_optimizer);

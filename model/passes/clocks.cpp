@@ -81,7 +81,7 @@ void convertInstants(Profile& profile, const Conversions& conversions)
             kept.push_back({static_cast<Ticks>(time), instant.lane, instant.name});
     }
     std::ranges::stable_sort(kept, {}, [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); });
-    profile.instants = std::move(kept);
+    profile.instants.edit() = std::move(kept);
 }
 
 /// The host device with the most runs, else any device with the most.
@@ -135,9 +135,9 @@ void convertRuns(Profile& profile, const Conversions& conversions)
     for (const Lane& lane : profile.lanes) {
         const Conversion& convert = conversions[lane.device];
         for (const RunId run : lane.runs) {
-            runs.start[run] = checked(convert(runs.start[run]));
-            runs.duration[run] = checked(Wide{runs.duration[run]} * convert.factor);
-            runs.self[run] = checked(Wide{runs.self[run]} * convert.factor);
+            runs.start.edit()[run] = checked(convert(runs.start[run]));
+            runs.duration.edit()[run] = checked(Wide{runs.duration[run]} * convert.factor);
+            runs.self.edit()[run] = checked(Wide{runs.self[run]} * convert.factor);
             checked(runs.end(run));
         }
     }
@@ -177,7 +177,7 @@ void alignClocks(Profile& profile, const Column<DeviceId, Clock>& clocks)
     convertInstants(profile, conversions);
     for (OpRecord& record : profile.opRecords)
         record.time = record.device ? clamped(conversions[record.device](record.time)) : 0;
-    for (Counter& counter : profile.counters) {
+    for (Counter& counter : profile.counters.edit()) {
         convertCounter(counter, conversions[counter.device]);
         if (profile.runs.size() > 0)
             continue;

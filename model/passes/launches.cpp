@@ -184,7 +184,7 @@ void linkLaunchesByOp(Profile& profile)
             if (runs.kind[run] == RunKind::Cpu)
                 latestOnHost = run;
             else if (latestOnHost && runs.step[latestOnHost] == runs.step[run] && isUnlinkedPoolWork(profile, run))
-                runs.launcher.set(run, latestOnHost);
+                runs.launcher.edit().set(run, latestOnHost);
         }
     }
 }

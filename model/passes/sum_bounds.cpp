@@ -12,7 +12,7 @@ namespace {
 void checkDigest(const Profile& profile, const RankDigest& digest, Wide& time, Wide& flops)
 {
     for (const KernelDigest& kernel : digest.kernels) {
-        for (const KernelDigest::OfStep& step : kernel.steps) {
+        for (const KernelStep& step : kernel.steps) {
             for (const Ticks length : step.lengths)
                 time += Wide{length} * (profile.ticksPerMicro / digest.ticksPerMicro);
             flops += step.flops;

@@ -143,8 +143,9 @@ void findUnrecordedTime(Profile& profile)
             profile.notes.add("a GPU's memory was used but its kernels were not recorded, so there is no advice; add "
                               "ProfilerActivity.CUDA to the profiler's activities");
         }
-        if (profile.isCapped && !rank.steps.empty())
-            unknown.push_back({rank.steps.back().window.start, rank.recorded.end});
+        if (profile.isCapped && !profile.steps.of(id).empty())
+            unknown.push_back({profile.steps.of(id).back().window.start, rank.recorded.end});
+        rank.unrecorded.clear();
         if (!unknown.empty())
             rank.unrecorded = without(unionOf(std::move(unknown)), unionOf(std::move(records[id].work)));
     }

@@ -25,6 +25,9 @@ public:
         return m_profile.strings[device.name].ends_with("memcpy") ? WorkKind::Copy : ofDeviceRun(run);
     }
 
+    /// These kernels were launched by an op that communicates, and nothing else says that they do.
+    std::vector<RunId> mayCommunicate;
+
 private:
     WorkKind ofHostRun(RunId run)
     {
@@ -44,12 +47,16 @@ private:
             return WorkKind::Collective;
         if (details.copy)
             return WorkKind::Copy;
-
         const StringId name = details.kernelName ? details.kernelName : m_runs.name[run];
         const WorkKind kind = byName(m_kernelKinds, kindOfKernel, name);
         if (kind != WorkKind::Compute || !m_runs.op[run])
             return kind;
-        return byName(m_kindsUnderOps, kindOfWorkUnderOp, m_profile.ops[m_runs.op[run]].type);
+        const WorkKind underOp = byName(m_kindsUnderOps, kindOfWorkUnderOp, m_profile.ops[m_runs.op[run]].type);
+        if (underOp == WorkKind::Collective) {
+            mayCommunicate.push_back(run);
+            return WorkKind::Compute;
+        }
+        return underOp;
     }
 
     WorkKind byName(Memo<StringId, WorkKind>& known, WorkKind (*rule)(std::string_view), StringId name) const
@@ -66,6 +73,24 @@ private:
     Memo<StringId, WorkKind> m_kernelKinds;
     Memo<StringId, WorkKind> m_kindsUnderOps;
 };
+
+/// An op that communicates may also launch kernels that only pack or scale its data. So its type makes a kernel a
+/// collective only if no op of that type has a kernel which is known to be one.
+void findUnnamedCollectives(Profile& profile, const std::vector<RunId>& candidates)
+{
+    if (candidates.empty())
+        return;
+    Runs& runs = profile.runs;
+    Column<StringId, bool> hasKnownKernel(profile.strings.size());
+    for (const RunId run : runs.ids()) {
+        if (runs.kind[run] == RunKind::Accelerator && runs.work[run] == WorkKind::Collective)
+            hasKnownKernel[profile.ops[runs.op[run]].type] = true;
+    }
+    for (const RunId run : candidates) {
+        if (!hasKnownKernel[profile.ops[runs.op[run]].type])
+            runs.work.edit()[run] = WorkKind::Collective;
+    }
+}
 
 /// A call such as `cudaMemcpyAsync` waits when the host's memory is pageable. Not every producer says that it is, but
 /// then the call outlasts its copy, and takes much longer than queueing one does.
@@ -87,7 +112,7 @@ void findBlockingCopies(Profile& profile)
     for (const RunId run : runs.ids()) {
         const RunId call = runs.work[run] == WorkKind::Copy ? runs.launcher[run] : RunId();
         if (call && profile.hasRole(call, OpRole::RuntimeCall) && holdsUpItsCall(profile, run, call))
-            runs.work[call] = WorkKind::Wait;
+            runs.work.edit()[call] = WorkKind::Wait;
     }
 }
 
@@ -95,14 +120,23 @@ void findBlockingCopies(Profile& profile)
 
 void classifyWork(Profile& profile)
 {
-    profile.runs.work.resize(profile.runs.size());
+    profile.runs.work.edit().resize(profile.runs.size());
     Classifier classifier(profile);
     for (const Lane& lane : profile.lanes) {
         const Device& device = profile.devices[lane.device];
         for (const RunId run : lane.runs)
-            profile.runs.work[run] = classifier.kindOf(run, device);
+            profile.runs.work.edit()[run] = classifier.kindOf(run, device);
     }
+    findUnnamedCollectives(profile, classifier.mayCommunicate);
     findBlockingCopies(profile);
+    profile.runs.findPresentKinds();
+}
+
+bool isHostCollective(const Profile& profile, RunId run)
+{
+    const Runs& runs = profile.runs;
+    return runs.work[run] == WorkKind::Collective && runs.kind[run] == RunKind::Cpu &&
+           profile.strings[runs.name[run]].starts_with("gloo:");
 }
 
 } // namespace opscope

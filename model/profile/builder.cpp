@@ -57,13 +57,13 @@ StringId ProfileBuilder::intern(std::string_view text)
 {
     if (text.empty())
         return {};
-    if (const StringId known = m_profile.strings.find(text))
+    if (const StringId known = m_profile.strings->find(text))
         return known;
     limits::checkStringLength(text.size());
     if (unicode::isUtf8(text))
-        return m_profile.strings.intern(text);
+        return m_profile.strings.edit().intern(text);
     notes().add(repairs::kNotUtf8);
-    return m_profile.strings.intern(unicode::repairedUtf8(text));
+    return m_profile.strings.edit().intern(unicode::repairedUtf8(text));
 }
 
 ListId ProfileBuilder::list(const std::vector<StringId>& members)
@@ -93,7 +93,7 @@ PathId ProfileBuilder::path(PathId parent, StringId part)
 {
     const std::uint32_t depth = parent ? m_profile.paths[parent].depth + 1 : 1;
     limits::checkScopeDepth(depth);
-    return findOrAdd(m_indexes->paths, {parent, part}, m_profile.paths, Path{parent, part, depth});
+    return findOrAdd(m_indexes->paths, {parent, part}, m_profile.paths.edit(), Path{parent, part, depth});
 }
 
 PathId ProfileBuilder::splitPath(std::string_view name, PathId parent)
@@ -113,7 +113,7 @@ FrameId ProfileBuilder::frame(const Frame& frame)
 
 StackId ProfileBuilder::stack(StackId parent, FrameId frame)
 {
-    return findOrAdd(m_indexes->stacks, {parent, frame}, m_profile.stacks, Stack{parent, frame});
+    return findOrAdd(m_indexes->stacks, {parent, frame}, m_profile.stacks.edit(), Stack{parent, frame});
 }
 
 StepId ProfileBuilder::step(std::int64_t number)
@@ -169,9 +169,9 @@ DeviceId ProfileBuilder::addDevice(const Device& device, const Clock& clock)
 std::size_t ProfileBuilder::setInputs(OpId op, std::span<const Input> inputs)
 {
     const std::size_t first = m_profile.inputs.size();
-    m_profile.ops[op].firstInput = static_cast<std::uint32_t>(first);
-    m_profile.ops[op].inputCount = static_cast<std::uint32_t>(inputs.size());
-    m_profile.inputs.insert(m_profile.inputs.end(), inputs.begin(), inputs.end());
+    m_profile.ops.edit()[op].firstInput = static_cast<std::uint32_t>(first);
+    m_profile.ops.edit()[op].inputCount = static_cast<std::uint32_t>(inputs.size());
+    m_profile.inputs.edit().insert(m_profile.inputs.end(), inputs.begin(), inputs.end());
     return first;
 }
 
@@ -194,51 +194,53 @@ std::vector<RunId> ProfileBuilder::sortRuns(std::uint32_t firstRun, std::uint32_
 void ProfileBuilder::setDetails(RunId run, const RunDetails& details)
 {
     const bool isEmpty = details.key() == RunDetails().key();
-    m_profile.runs.details.set(
+    m_profile.runs.details.edit().set(
         run, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.runDetails, details));
 }
 
 void ProfileBuilder::setOp(RunId run, OpId op, RunKind kind, bool counted)
 {
-    m_profile.runs.op[run] = op;
-    m_profile.runs.kind[run] = kind;
-    m_profile.runs.counted[run] = counted ? 1 : 0;
+    m_profile.runs.op.edit()[run] = op;
+    m_profile.runs.kind.edit()[run] = kind;
+    m_profile.runs.counted.edit()[run] = counted ? 1 : 0;
 }
 
 ArgumentsId ProfileBuilder::addArguments(ArgumentStore::Block block)
 {
-    const ArgumentsId first(m_profile.arguments.nextIndex());
-    m_profile.arguments.append(std::move(block));
+    const ArgumentsId first(m_profile.arguments->nextIndex());
+    m_profile.arguments.edit().append(std::move(block));
     return first;
 }
 
 std::size_t ProfileBuilder::addAllocation(CounterId counter, const Allocation& allocation)
 {
-    std::vector<Allocation>& blocks = m_profile.counters[counter].allocations;
+    std::vector<Allocation>& blocks = m_profile.counters.edit()[counter].allocations;
     blocks.push_back(allocation);
-    blocks.back().birthSample = latestSampleOf(m_profile.counters[counter]);
+    blocks.back().birthSample = latestSampleOf(m_profile.counters.edit()[counter]);
     return blocks.size() - 1;
 }
 
 void ProfileBuilder::endAllocation(CounterId counter, std::size_t position, Ticks death)
 {
-    m_profile.counters[counter].allocations[position].death = death;
-    m_profile.counters[counter].allocations[position].deathSample = latestSampleOf(m_profile.counters[counter]);
+    m_profile.counters.edit()[counter].allocations[position].death = death;
+    m_profile.counters.edit()[counter].allocations[position].deathSample =
+        latestSampleOf(m_profile.counters.edit()[counter]);
 }
 
 void ProfileBuilder::addFailure(CounterId counter, OutOfMemory failure)
 {
-    failure.sample = latestSampleOf(m_profile.counters[counter]);
-    m_profile.counters[counter].failures.push_back(failure);
+    failure.sample = latestSampleOf(m_profile.counters.edit()[counter]);
+    m_profile.counters.edit()[counter].failures.push_back(failure);
 }
 
 Draft ProfileBuilder::finish()
 {
     notes().setFile({});
-    for (Op& op : m_profile.ops) {
+    for (Op& op : m_profile.ops.edit()) {
         if (!op.type)
             op.type = intern("(unnamed)");
     }
+    m_profile.steps.byRank.resize(m_profile.ranks.size());
     m_indexes.reset();
     return {std::move(m_profile), std::move(m_clocks)};
 }

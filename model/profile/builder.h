@@ -70,13 +70,13 @@ public:
     void nameLane(LaneId lane, StringId name) { m_profile.lanes[lane].name = name; }
     void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
 
-    OpId addOp(const Op& op) { return m_profile.ops.add(op); }
+    OpId addOp(const Op& op) { return m_profile.ops.edit().add(op); }
     /// An op is described piece by piece, often by several files. The reference lasts until the next `addOp`.
-    Op& op(OpId id) { return m_profile.ops[id]; }
+    Op& op(OpId id) { return m_profile.ops.edit()[id]; }
     /// Replaces the op's inputs, and returns where the first of them now stands among those of all ops.
     std::size_t setInputs(OpId op, std::span<const Input> inputs);
     /// Completes an input that was set before its producer was known.
-    void setProducer(std::size_t input, OpId producer) { m_profile.inputs[input].producer = producer; }
+    void setProducer(std::size_t input, OpId producer) { m_profile.inputs.edit()[input].producer = producer; }
     void addOpRecord(const OpRecord& record) { m_profile.opRecords.push_back(record); }
 
     RunId addRun(const Run& run);
@@ -84,26 +84,26 @@ public:
     /// Sorts the runs from `firstRun` on as `Runs::sortFrom` does, with the same result, and tells each lane from
     /// `firstLane` on its own.
     std::vector<RunId> sortRuns(std::uint32_t firstRun, std::uint32_t firstLane);
-    void setStart(RunId run, Ticks start) { m_profile.runs.start[run] = start; }
-    void setDuration(RunId run, Ticks duration) { m_profile.runs.duration[run] = duration; }
-    void setSelfTime(RunId run, Ticks self) { m_profile.runs.self[run] = self; }
-    void setLane(RunId run, LaneId lane) { m_profile.runs.lane[run] = lane; }
-    void setName(RunId run, StringId name) { m_profile.runs.name[run] = name; }
+    void setStart(RunId run, Ticks start) { m_profile.runs.start.edit()[run] = start; }
+    void setDuration(RunId run, Ticks duration) { m_profile.runs.duration.edit()[run] = duration; }
+    void setSelfTime(RunId run, Ticks self) { m_profile.runs.self.edit()[run] = self; }
+    void setLane(RunId run, LaneId lane) { m_profile.runs.lane.edit()[run] = lane; }
+    void setName(RunId run, StringId name) { m_profile.runs.name.edit()[run] = name; }
     void setStep(RunId run, StepId step) { m_profile.runs.step[run] = step; }
-    void setParent(RunId run, RunId parent) { m_profile.runs.parent.set(run, parent); }
-    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher.set(run, launcher); }
+    void setParent(RunId run, RunId parent) { m_profile.runs.parent.edit().set(run, parent); }
+    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher.edit().set(run, launcher); }
     void setDetails(RunId run, const RunDetails& details);
-    void markPythonFrame(RunId run) { m_profile.runs.kind[run] = RunKind::PythonFrame; }
+    void markPythonFrame(RunId run) { m_profile.runs.kind.edit()[run] = RunKind::PythonFrame; }
     /// Makes `run` an execution of `op`.
     void setOp(RunId run, OpId op, RunKind kind, bool counted);
-    void addFlow(const Flow& flow) { m_profile.flows.push_back(flow); }
-    void addInstant(const InstantEvent& instant) { m_profile.instants.push_back(instant); }
+    void addFlow(const Flow& flow) { m_profile.flows.edit().push_back(flow); }
+    void addInstant(const InstantEvent& instant) { m_profile.instants.edit().push_back(instant); }
     /// Returns the id of the block's first entry; the others follow it.
     ArgumentsId addArguments(ArgumentStore::Block block);
 
-    CounterId addCounter(const Counter& counter) { return m_profile.counters.add(counter); }
-    void addSample(CounterId counter, Sample sample) { m_profile.counters[counter].samples.push_back(sample); }
-    void setReserved(CounterId pool, CounterId reserved) { m_profile.counters[pool].reserved = reserved; }
+    CounterId addCounter(const Counter& counter) { return m_profile.counters.edit().add(counter); }
+    void addSample(CounterId counter, Sample sample) { m_profile.counters.edit()[counter].samples.push_back(sample); }
+    void setReserved(CounterId pool, CounterId reserved) { m_profile.counters.edit()[pool].reserved = reserved; }
 
     /// These three happen at the counter's latest sample. The second returns its position among the counter's blocks.
     void addFailure(CounterId counter, OutOfMemory failure);

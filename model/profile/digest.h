@@ -87,18 +87,21 @@ struct StepSums {
     double communicationMicros = 0;
 };
 
+/// The runs of one `KernelDigest` in one step.
+struct KernelStep {
+    std::optional<std::int64_t> step;
+    std::vector<Ticks> lengths;
+    /// Numbers that tell the rank's launching ops apart, each once.
+    std::vector<std::uint32_t> ops;
+    double delayMicros = 0;
+    std::int64_t delayCount = 0;
+    std::int64_t flops = 0;
+    /// It is none unless the runs are copies whose size was recorded.
+    std::optional<double> copiedBytes;
+};
+
 /// The runs of one kernel with one launch configuration on one device.
 struct KernelDigest {
-    struct OfStep {
-        std::optional<std::int64_t> step;
-        std::vector<Ticks> lengths;
-        /// Numbers that tell the rank's launching ops apart, each once.
-        std::vector<std::uint32_t> ops;
-        double delayMicros = 0;
-        std::int64_t delayCount = 0;
-        std::int64_t flops = 0;
-    };
-
     std::string name;
     std::string shortName;
     std::string kernelClass;
@@ -109,7 +112,7 @@ struct KernelDigest {
     std::optional<double> registers;
     std::optional<double> sharedMemoryBytes;
     std::optional<double> occupancy;
-    std::vector<OfStep> steps;
+    std::vector<KernelStep> steps;
 };
 
 struct RankDigest {
@@ -120,13 +123,32 @@ struct RankDigest {
     std::int64_t worldSize = 0;
     /// For the lengths of kernels.
     std::int64_t ticksPerMicro = 1;
-    /// The producer numbered the steps, so one number means one step on all ranks.
+    /// The markers state the numbers of the steps, so one number means one step on all ranks.
     bool hasMarkedSteps = false;
+    /// Digests that earlier releases wrote do not say how many bytes were copied.
+    bool hasCopiedBytes = false;
     std::vector<Note> notes;
     std::vector<StepSums> steps;
     std::vector<Party> parties;
     std::vector<KernelDigest> kernels;
 };
+
+/// Calls `use` with each step number that the digest holds. If the digest is not const, `use` may change the number.
+template <class Digest, class Use>
+void forEachStepNumber(Digest& digest, Use use)
+{
+    const auto useAll = [&](auto& items) {
+        for (auto& item : items) {
+            if (item.step)
+                use(*item.step);
+        }
+    };
+    useAll(digest.steps);
+    for (auto& kernel : digest.kernels)
+        useAll(kernel.steps);
+    for (auto& party : digest.parties)
+        useAll(party.calls);
+}
 
 /// Such as `rank3/gpu:0`.
 inline std::string deviceNameOn(std::string_view rankName, std::string_view device)

@@ -92,9 +92,9 @@ RunsByOp::RunsByOp(const Profile& profile)
 
 FlowIndex::FlowIndex(const Profile& profile, const RunsByOp& runsByOp)
 {
-    std::vector<Flow> flows = profile.flows;
+    std::vector<Flow> flows = *profile.flows;
     addLaunchArrows(profile, flows);
-    if (!hasTooManyArrows(profile))
+    if (!profile.hasTooManyArrows)
         addTensorArrows(profile, runsByOp, flows);
     m_byTarget = sortedBy(flows, &Flow::to, profile.runs.size());
     m_bySource = sortedBy(m_byTarget, &Flow::from, profile.runs.size());
@@ -108,18 +108,6 @@ std::span<const Flow> FlowIndex::into(RunId run) const
 std::span<const Flow> FlowIndex::outOf(RunId run) const
 {
     return withEnd(m_bySource, &Flow::from, run);
-}
-
-bool hasTooManyArrows(const Profile& profile)
-{
-    if (profile.inputs.empty())
-        return false;
-    std::uint64_t arrows = 0;
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.isSummed(run))
-            arrows += profile.ops[profile.runs.op[run]].inputCount;
-    }
-    return arrows > limits::kArrows + limits::kArrowsPerRun * profile.runs.size();
 }
 
 Ticks departure(const Runs& runs, const Flow& flow)

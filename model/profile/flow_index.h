@@ -27,9 +27,6 @@ private:
     std::vector<Flow> m_bySource;
 };
 
-/// Whether the arrows that follow from ops' inputs would pass their limit, and so are left out.
-bool hasTooManyArrows(const Profile& profile);
-
 /// When the arrow leaves its source: at the source's end, or at the target's start if that is earlier.
 Ticks departure(const Runs& runs, const Flow& flow);
 

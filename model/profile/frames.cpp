@@ -50,6 +50,7 @@ bool isLibraryFile(std::string_view file)
         R"(|^(collections|concurrent|importlib|logging|multiprocessing|asyncio|json|re)/)"
         R"(|^(typing|contextlib|threading|functools|runpy|abc|enum|queue|copy|weakref|inspect|selectors|warnings)"
         R"(|dataclasses|_weakrefset|_collections_abc|traceback_utils|polymorphic_function|tracing_compilation)"
+        R"(|function_cache|function_type|type_dispatch)"
         R"(|concrete_function|atomic_function|execute|context|gen_\w+_ops|pjit|traceback_util|source_info_util)\.py$)");
     return file.empty() || RE2::PartialMatch(file, kLibrary);
 }
@@ -66,6 +67,15 @@ FrameId ownFrame(const Profile& profile, StackId stack)
             return profile.stacks[at].frame;
     }
     return stack ? profile.stacks[stack].frame : FrameId();
+}
+
+std::string frameLabel(const Profile& profile, FrameId frame)
+{
+    if (!frame)
+        return {};
+    const std::string place = placeOf(profile, frame);
+    const std::string_view function = profile.strings[profile.frames[frame].function];
+    return fmt::format("{}{}{}", place, place.empty() || function.empty() ? "" : ":", function);
 }
 
 } // namespace opscope

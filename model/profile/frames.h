@@ -26,4 +26,7 @@ bool isLibraryFrame(const Profile& profile, FrameId frame);
 /// The innermost frame of the user's own code, else the innermost frame; none for an empty stack.
 FrameId ownFrame(const Profile& profile, StackId stack);
 
+/// Returns `file:line:function`, or the name of a built-in. It is empty for a frame that is none.
+std::string frameLabel(const Profile& profile, FrameId frame);
+
 } // namespace opscope

@@ -78,21 +78,4 @@ Ticks Windows::covered(const Intervals& intervals) const
     return sum;
 }
 
-Interval windowAfter(Interval previous, Interval extent)
-{
-    const bool follows = previous.start < extent.start && previous.end < extent.end;
-    return {follows ? std::max(extent.start, previous.end) : extent.start, extent.end};
-}
-
-Column<StepId, Interval> stepWindows(const Profile& profile)
-{
-    Column<StepId, Interval> windows;
-    Interval previous;
-    for (const Step& step : profile.steps) {
-        windows.push_back(windowAfter(previous, {step.start, step.end}));
-        previous = {step.start, step.end};
-    }
-    return windows;
-}
-
 } // namespace opscope

@@ -32,10 +32,4 @@ private:
     std::vector<Ticks> m_lengthBefore;
 };
 
-/// The part of `extent` that is its step's own, where `previous` is the extent of the step before it.
-Interval windowAfter(Interval previous, Interval extent);
-
-/// Each step's stretch of wall time, for the job as a whole. Figures go by each rank's own windows.
-Column<StepId, Interval> stepWindows(const Profile& profile);
-
 } // namespace opscope

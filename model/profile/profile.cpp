@@ -113,15 +113,6 @@ std::vector<FrameId> Profile::framesOf(StackId stack) const
     return result;
 }
 
-StepId Profile::findStep(std::int64_t number) const
-{
-    const auto found =
-        std::partition_point(steps.begin(), steps.end(), [&](const Step& s) { return s.number < number; });
-    if (found == steps.end() || found->number != number)
-        return {};
-    return StepId(static_cast<std::size_t>(found - steps.begin()));
-}
-
 void requireWholeRecording(const Profile& profile)
 {
     if (profile.isReduced())

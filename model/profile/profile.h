@@ -6,6 +6,7 @@
 #include "profile/ranks.h"
 #include "profile/runs.h"
 #include "profile/side_tables.h"
+#include "profile/step_table.h"
 #include "profile/string_pool.h"
 
 #include <memory>
@@ -145,17 +146,6 @@ struct Lane {
     IdRange<RunId> runs;
 };
 
-/// A server's steps either read prompts or produce tokens, and the two take very different times.
-enum class StepKind : std::uint8_t { Plain, Prefill, Decode };
-
-struct Step {
-    std::int64_t number = 0;
-    StepKind kind = StepKind::Plain;
-    /// The extent of its runs; equal if it has none.
-    Ticks start = 0;
-    Ticks end = 0;
-};
-
 enum class FlowKind : std::uint8_t { Tensor, Launch, Backward, Other };
 
 struct Flow {
@@ -204,17 +194,6 @@ enum class Mean : std::uint8_t {
     PerStep,
 };
 
-/// How a recording's steps were found.
-struct StepSource {
-    enum class Kind : std::uint8_t { Producer, Chosen, Inferred };
-
-    Kind kind = Kind::Producer;
-    /// For people, such as `the annotation iteration *`. It is empty for the producer's own markers.
-    std::string description;
-    /// For chosen steps, the regex that chose them.
-    std::string marker;
-};
-
 /// Where a recording comes from, and what follows from that.
 struct Provenance {
     std::string producer;
@@ -235,45 +214,49 @@ struct Provenance {
     bool isCapped = false;
     /// Between its ops a host thread runs Python, whether or not the frames were recorded.
     bool runsPython = false;
+    /// A thread of its own runs the backward pass while the main thread sleeps, as in PyTorch.
+    bool hasAutogradThreads = false;
     /// The recording has only the order of its events, and each takes one microsecond.
     bool lacksTimes = false;
-    StepSource stepSource;
 };
 
 /// One recording, whatever its format. Readers fill it through a `ProfileBuilder` and the passes complete it; from then
 /// on it is const and threads share it. Times count from the start of the recording, and no sum of a figure overflows.
 struct Profile : Provenance {
     Notes notes;
+    /// These are the notes that hold whatever the steps are.
+    Notes notesBeforeSteps;
+    /// The arrows that follow from ops' inputs would pass their limit, and so are left out.
+    bool hasTooManyArrows = false;
 
     std::int64_t ticksPerMicro = 1;
     /// The producer's clock at time 0, in ticks.
     Wide origin = 0;
     Ticks end = 0;
 
-    StringPool strings;
+    Shared<StringPool> strings;
     Column<ListId, std::vector<StringId>> lists;
-    Column<PathId, Path> paths;
+    Shared<Column<PathId, Path>> paths;
     Column<FrameId, Frame> frames;
-    Column<StackId, Stack> stacks;
+    Shared<Column<StackId, Stack>> stacks;
     /// The frame that a Python frame's slice stands for, by the slice's name. It ends at the last such name.
     Column<StringId, FrameId> frameOfName;
-    Column<OpId, Op> ops;
-    std::vector<Input> inputs;
+    Shared<Column<OpId, Op>> ops;
+    Shared<std::vector<Input>> inputs;
     Column<RankId, Rank> ranks;
     Column<GpuId, Gpu> gpus;
     Column<DeviceId, Device> devices;
     Column<LaneId, Lane> lanes;
-    /// Sorted by number.
-    Column<StepId, Step> steps;
+    StepTable steps;
     /// Sorted by lane and start.
     Runs runs;
     std::vector<OpRecord> opRecords;
     /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
-    std::vector<Flow> flows;
-    Column<CounterId, Counter> counters;
+    Shared<std::vector<Flow>> flows;
+    Shared<Column<CounterId, Counter>> counters;
     /// Sorted by lane and time. Allocations are not among them.
-    std::vector<InstantEvent> instants;
-    ArgumentStore arguments;
+    Shared<std::vector<InstantEvent>> instants;
+    Shared<ArgumentStore> arguments;
 
     Column<DetailsId, RunDetails> runDetails;
     Column<ShapeId, std::vector<std::int64_t>> shapes;
@@ -291,7 +274,7 @@ struct Profile : Provenance {
     std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
     std::span<const Input> inputsOf(OpId op) const
     {
-        return std::span(inputs).subspan(ops[op].firstInput, ops[op].inputCount);
+        return std::span(*inputs).subspan(ops[op].firstInput, ops[op].inputCount);
     }
     const Device& deviceOf(RunId run) const { return devices[lanes[runs.lane[run]].device]; }
     RankId rankOf(RunId run) const { return deviceOf(run).rank; }
@@ -329,7 +312,6 @@ struct Profile : Provenance {
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
     /// Outermost first.
     std::vector<FrameId> framesOf(StackId stack) const;
-    StepId findStep(std::int64_t number) const;
 };
 
 /// Throws `UsageError` if the recording is a reduced job, which has no ops or runs.

@@ -8,16 +8,6 @@
 
 namespace opscope {
 
-/// The part of a step that one rank recorded.
-struct RankStep {
-    StepId step;
-    /// From the start of the rank's first run in the step to the end of its last.
-    Interval extent;
-    /// The step's wall time. An accelerator may still work on one step while the host starts the next, so this begins
-    /// no earlier than the step before it ends, nor before the rank's backlog does.
-    Interval window;
-};
-
 /// One process of a job. Every device belongs to a rank, so a recording of one process has one.
 struct Rank {
     /// Such as `rank3`; it goes before the names of the rank's devices. None for a lone process that states no rank.
@@ -30,12 +20,12 @@ struct Rank {
     Wide clockOffset = 0;
     /// From the start of its first op to the end of its last. Nothing is known about the rank outside this.
     Interval recorded;
+    /// This is when the last of its ops on the host ends.
+    Ticks hostEnd = 0;
     /// Until then its accelerators worked on what was launched before the recording. It is 0 if they did not.
     Ticks backlogEnd = 0;
     /// Stretches in which its accelerators show no work although they may have had some, sorted and apart.
     std::vector<Interval> unrecorded;
-    /// In the order of the profile's steps, without those in which the rank has no run.
-    std::vector<RankStep> steps;
 
     /// The part of `recorded` after the backlog.
     Interval span() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <boost/sort/spinsort/spinsort.hpp>
-#include <cstring>
 #include <future>
 #include <sys/mman.h>
 
@@ -58,24 +57,14 @@ void reserveInHugePages(std::vector<Value>& column, std::size_t count)
         ::madvise(first, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
 }
 
-/// The window asks on its own thread, and memchr goes through millions of runs many times faster than std::find.
-template <class Kind>
-bool holds(const std::vector<Kind>& column, Kind wanted)
-{
-    static_assert(sizeof(Kind) == 1);
-    return !column.empty() && std::memchr(column.data(), static_cast<int>(wanted), column.size()) != nullptr;
-}
-
 } // namespace
 
-bool Runs::any(RunKind wanted) const
+void Runs::findPresentKinds()
 {
-    return holds(kind, wanted);
-}
-
-bool Runs::any(WorkKind wanted) const
-{
-    return holds(work, wanted);
+    for (const RunId run : ids()) {
+        m_presentKinds[static_cast<std::size_t>(kind[run])] = true;
+        m_presentWork[static_cast<std::size_t>(work[run])] = true;
+    }
 }
 
 IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
@@ -97,22 +86,23 @@ RunId Runs::lastStartedBy(IdRange<RunId> range, Ticks time) const
 void Runs::reserve(std::size_t count)
 {
     const auto reserveEach = [count](auto&... columns) { (reserveInHugePages(columns, count), ...); };
-    reserveEach(start, duration, self, lane, op, step, name, kind, counted);
+    reserveEach(start.edit(), duration.edit(), self.edit(), lane.edit(), op.edit(), step, name.edit(), kind.edit(),
+                counted.edit());
 }
 
 RunId Runs::add(const Run& run)
 {
-    const RunId id = start.add(run.start);
-    duration.push_back(run.duration);
-    self.push_back(run.self);
-    lane.push_back(run.lane);
-    op.push_back(run.op);
+    const RunId id = start.edit().add(run.start);
+    duration.edit().push_back(run.duration);
+    self.edit().push_back(run.self);
+    lane.edit().push_back(run.lane);
+    op.edit().push_back(run.op);
     step.push_back(run.step);
-    name.push_back(run.name);
-    details.set(id, run.details);
-    arguments.set(id, run.arguments);
-    kind.push_back(run.kind);
-    counted.push_back(run.counted ? 1 : 0);
+    name.edit().push_back(run.name);
+    details.edit().set(id, run.details);
+    arguments.edit().set(id, run.arguments);
+    kind.edit().push_back(run.kind);
+    counted.edit().push_back(run.counted ? 1 : 0);
     return id;
 }
 
@@ -138,13 +128,14 @@ std::vector<RunId> Runs::sortFrom(std::uint32_t first)
 
     // Moving the columns is most of the work, so two threads share it.
     const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };
-    auto othersMoved = std::async([&] { move(self, step, name, details, arguments, counted); });
-    move(start, duration, lane, op, kind);
+    auto othersMoved =
+        std::async([&] { move(self.edit(), step, name.edit(), details.edit(), arguments.edit(), counted.edit()); });
+    move(start.edit(), duration.edit(), lane.edit(), op.edit(), kind.edit());
     othersMoved.get();
 
-    move(parent, launcher);
-    renumber(parent, first, order);
-    renumber(launcher, first, order);
+    move(parent.edit(), launcher.edit());
+    renumber(parent.edit(), first, order);
+    renumber(launcher.edit(), first, order);
     return order;
 }
 

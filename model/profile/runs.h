@@ -1,9 +1,11 @@
 #pragma once
 
+#include "base/shared.h"
 #include "base/sparse_column.h"
 #include "profile/ids.h"
 #include "profile/work_kind.h"
 
+#include <array>
 #include <span>
 
 namespace opscope {
@@ -32,31 +34,34 @@ struct Run {
 
 /// The fields of `Run` as columns, and three more that the passes fill.
 struct Runs {
-    Column<RunId, Ticks> start;
-    Column<RunId, Ticks> duration;
-    Column<RunId, Ticks> self;
-    Column<RunId, LaneId> lane;
-    Column<RunId, OpId> op;
+    Shared<Column<RunId, Ticks>> start;
+    Shared<Column<RunId, Ticks>> duration;
+    Shared<Column<RunId, Ticks>> self;
+    Shared<Column<RunId, LaneId>> lane;
+    Shared<Column<RunId, OpId>> op;
+    /// A profile with other steps shares every column but this one.
     Column<RunId, StepId> step;
-    Column<RunId, StringId> name;
-    SparseColumn<RunId, DetailsId> details;
-    SparseColumn<RunId, ArgumentsId> arguments;
-    Column<RunId, RunKind> kind;
-    Column<RunId, std::uint8_t> counted;
+    Shared<Column<RunId, StringId>> name;
+    Shared<SparseColumn<RunId, DetailsId>> details;
+    Shared<SparseColumn<RunId, ArgumentsId>> arguments;
+    Shared<Column<RunId, RunKind>> kind;
+    Shared<Column<RunId, std::uint8_t>> counted;
 
     /// The innermost op, call or annotation around the run on its thread. Python frames are nobody's parent, since they
     /// may overlap ops without nesting.
-    SparseColumn<RunId, RunId> parent;
+    Shared<SparseColumn<RunId, RunId>> parent;
     /// For an accelerator's work, the host run that started it, if that was recorded.
-    SparseColumn<RunId, RunId> launcher;
-    Column<RunId, WorkKind> work;
+    Shared<SparseColumn<RunId, RunId>> launcher;
+    Shared<Column<RunId, WorkKind>> work;
 
     std::size_t size() const { return start.size(); }
     IdRange<RunId> ids() const { return start.ids(); }
     Ticks end(RunId run) const { return start[run] + duration[run]; }
     bool isSummed(RunId run) const { return kind[run] == RunKind::Cpu || kind[run] == RunKind::Accelerator; }
-    bool any(RunKind wanted) const;
-    bool any(WorkKind wanted) const;
+    /// These two say whether any run is of a kind, once `findPresentKinds` has looked.
+    bool any(RunKind wanted) const { return m_presentKinds[static_cast<std::size_t>(wanted)]; }
+    bool any(WorkKind wanted) const { return m_presentWork[static_cast<std::size_t>(wanted)]; }
+    void findPresentKinds();
     /// The runs from `first` on must be sorted.
     IdRange<RunId> onLane(LaneId id, std::uint32_t first = 0) const;
     /// The last run of `range` that starts at or before `time`, if there is one. The range must be sorted by start.
@@ -68,6 +73,12 @@ struct Runs {
     /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
     /// Returns the former id of each of those runs, or nothing if they were in order.
     std::vector<RunId> sortFrom(std::uint32_t first);
+
+private:
+    using KindSet = std::array<bool, 256>;
+
+    KindSet m_presentKinds{};
+    KindSet m_presentWork{};
 };
 
 /// Moves `column[order[i]]` to position `first + i`.

@@ -48,12 +48,6 @@ struct StringPool::Storage {
 
 StringPool::StringPool() : m_storage(std::make_unique<Storage>()) {}
 
-StringPool::StringPool(const StringPool& other) : StringPool()
-{
-    for (const std::string_view text : other.m_views)
-        intern(text);
-}
-
 StringPool::StringPool(StringPool&&) noexcept = default;
 StringPool& StringPool::operator=(StringPool&&) noexcept = default;
 StringPool::~StringPool() = default;

@@ -12,8 +12,7 @@ namespace opscope {
 class StringPool {
 public:
     StringPool();
-    /// The other pool must have borrowed nothing.
-    StringPool(const StringPool& other);
+    StringPool(const StringPool&) = delete;
     StringPool& operator=(const StringPool&) = delete;
     StringPool(StringPool&&) noexcept;
     StringPool& operator=(StringPool&&) noexcept;

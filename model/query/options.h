@@ -94,6 +94,7 @@ struct Options {
     Regexes baselineAccountTypes;
 
     Wide minimumOf(Figure figure) const { return minimum[static_cast<std::size_t>(figure)]; }
+    bool asksFor(std::string_view key) const { return select.contains(key) || orderBy == key; }
     bool showsSource() const { return sourceText.value_or(!compatTf2); }
     bool comparesWithItself() const { return baselineStep != StepChoice() || !baselineAccountTypes.empty(); }
     bool ordersByChange() const

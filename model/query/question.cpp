@@ -13,11 +13,13 @@ namespace {
 struct RanksInSums {
     explicit RanksInSums(const Profile& profile)
     {
-        for (const Rank& rank : profile.ranks) {
+        for (const RankId id : profile.ranks.ids()) {
+            const Rank& rank = profile.ranks[id];
             if (rank.recorded.length() == 0)
                 continue;
             ++count;
-            if (rank.steps.size() < profile.steps.size() && profile.stepSource.kind != StepSource::Kind::Inferred)
+            if (profile.steps.of(id).size() < profile.steps.size() &&
+                profile.steps.source.kind != StepSource::Kind::Inferred)
                 ++incompleteCount;
             // Other names come from hosts and files, which differ from run to run.
             const std::string_view name = profile.strings[rank.name];
@@ -58,7 +60,7 @@ StepChoice Question::comparedSteps() const
         return options.step;
     const Profile& now = index->profile();
     const Profile& before = baseline ? baseline->profile() : now;
-    const auto isInferred = [](const Profile& side) { return side.stepSource.kind == StepSource::Kind::Inferred; };
+    const auto isInferred = [](const Profile& side) { return side.steps.source.kind == StepSource::Kind::Inferred; };
     const auto marksSteps = [&](const Profile& side) { return !side.steps.empty() && !isInferred(side); };
     const bool wouldGuess = (isInferred(now) || isInferred(before)) && !marksSteps(now) && !marksSteps(before);
     return {wouldGuess && options.baselineStep == StepChoice() ? StepChoice::Kind::All : StepChoice::Kind::Mean};

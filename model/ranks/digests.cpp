@@ -3,6 +3,7 @@
 #include "costs/cost_index.h"
 #include "measures/measures.h"
 #include "profile/profile_index.h"
+#include "ranks/busy_time.h"
 #include "ranks/participants.h"
 #include "steps/coverage.h"
 
@@ -13,19 +14,6 @@
 
 namespace opscope {
 namespace {
-
-std::optional<std::int64_t> numberOf(const Profile& profile, StepId step)
-{
-    return step ? std::optional(profile.steps[step].number) : std::nullopt;
-}
-
-Intervals timeOfCalls(const Runs& runs, const Party& party)
-{
-    Intervals times;
-    for (const CollectiveCall& call : party.calls)
-        times.push_back({runs.start[call.run], runs.end(call.run)});
-    return unionOf(std::move(times));
-}
 
 void findExposedTimes(const Profile& profile, const Windows& compute, Party& party)
 {
@@ -48,14 +36,10 @@ public:
         for (const RunId run : runs.ids()) {
             if (runs.kind[run] != RunKind::Accelerator)
                 continue;
-            KernelDigest::OfStep& sums = sumsOf(run);
-            sums.lengths.push_back(runs.self[run]);
+            KernelStep& sums = sumsOf(run);
+            addToDigest(m_profile, run, sums);
             if (sums.ops.empty() || sums.ops.back() != runs.op[run].index)
                 sums.ops.push_back(runs.op[run].index);
-            if (const std::optional<double> delay = m_delay.numberOf(m_profile, run)) {
-                sums.delayMicros += *delay;
-                ++sums.delayCount;
-            }
         }
         if (CostIndex::hasFlopsOfRuns(m_profile))
             addFlops(costsOf(index));
@@ -66,7 +50,7 @@ public:
     }
 
 private:
-    static void compact(KernelDigest::OfStep& sums)
+    static void compact(KernelStep& sums)
     {
         std::ranges::sort(sums.ops);
         sums.ops.erase(std::unique(sums.ops.begin(), sums.ops.end()), sums.ops.end());
@@ -85,41 +69,28 @@ private:
         }
     }
 
-    KernelDigest describe(RunId run) const
-    {
-        const auto text = [&](std::string_view key) { return measureWithKey(key)->textOf(m_profile, run); };
-        const auto number = [&](std::string_view key) { return measureWithKey(key)->numberOf(m_profile, run); };
-        return {.name = std::string(m_profile.strings[m_profile.kernelNameOf(run)]),
-                .shortName = text("short_name"),
-                .kernelClass = text("class"),
-                .device = deviceNameWithin(m_profile, m_profile.rankOf(run), m_profile.deviceOf(run).name),
-                .grid = text("grid"),
-                .block = text("block"),
-                .registers = number("registers"),
-                .sharedMemoryBytes = number("shared_memory_bytes"),
-                .occupancy = number("occupancy")};
-    }
-
-    KernelDigest::OfStep& sumsOf(RunId run)
+    KernelStep& sumsOf(RunId run)
     {
         const RankId rank = m_profile.rankOf(run);
         std::vector<KernelDigest>& kernels = m_digests[rank].kernels;
         const DeviceId device = m_profile.lanes[m_profile.runs.lane[run]].device;
         const auto [kernel, isNewKernel] = m_kernelPositions.try_emplace(
             {m_profile.kernelNameOf(run), m_profile.detailsOf(run).launchConfig, device}, kernels.size());
-        if (isNewKernel)
-            kernels.push_back(describe(run));
-        std::vector<KernelDigest::OfStep>& steps = kernels[kernel->second].steps;
+        if (isNewKernel) {
+            kernels.push_back(digestOfKernel(m_profile, run));
+            kernels.back().device = deviceNameWithin(m_profile, rank, m_profile.devices[device].name);
+        }
+        std::vector<KernelStep>& steps = kernels[kernel->second].steps;
         const auto [step, isNewStep] =
             m_stepPositions.try_emplace({rank, kernel->second, m_profile.runs.step[run]}, steps.size());
         if (isNewStep)
-            steps.push_back({numberOf(m_profile, m_profile.runs.step[run])});
+            steps.push_back({m_profile.steps.numberOf(m_profile.runs.step[run])});
         return steps[step->second];
     }
 
     const Profile& m_profile;
     Column<RankId, RankDigest>& m_digests;
-    const Measure& m_delay = *measureWithKey("launch_delay_micros");
+
     absl::flat_hash_map<std::tuple<StringId, LaunchConfigId, DeviceId>, std::size_t> m_kernelPositions;
     absl::flat_hash_map<std::tuple<RankId, std::size_t, StepId>, std::size_t> m_stepPositions;
 };
@@ -130,28 +101,29 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
 {
     Column<RankId, RankDigest> digests;
     for (const Rank& rank : profile.ranks) {
-        digests.push_back(
-            {.name = std::string(profile.strings[rank.name]),
-             .host = std::string(profile.strings[rank.host]),
-             .worldSize = rank.worldSize,
-             .ticksPerMicro = profile.ticksPerMicro,
-             .hasMarkedSteps = !profile.steps.empty() && profile.stepSource.kind == StepSource::Kind::Producer});
+        digests.push_back({.name = std::string(profile.strings[rank.name]),
+                           .host = std::string(profile.strings[rank.host]),
+                           .worldSize = rank.worldSize,
+                           .ticksPerMicro = profile.ticksPerMicro,
+                           .hasMarkedSteps = !profile.steps.empty() && profile.steps.source.statesNumbers});
     }
     const Coverage coverage = coverageOf(profile, period);
     for (const RankCoverage& rank : coverage) {
         for (const RankCoverage::Part& part : rank.parts)
-            digests[rank.rank].steps.push_back({numberOf(profile, part.step), profile.micros(part.time.length())});
+            digests[rank.rank].steps.push_back({profile.steps.numberOf(part.step), profile.micros(part.time.length())});
     }
 
     const std::vector<PartyLanes> parties = partiesOf(profile);
     for (const PartyLanes& lanes : parties) {
         RankDigest& digest = digests[lanes.rank];
         Party& party = digest.parties.emplace_back(collectivesOf(profile, lanes));
-        const Windows compute(computeTimeOf(profile, lanes));
-        const Windows exposed(without(timeOfCalls(profile.runs, party), compute.all()));
+        BusyTime busy = busyTimeOf(profile, lanes);
+        const Windows compute(std::move(busy.compute));
+        const Windows exposed(std::move(busy.exposedCommunication));
         findExposedTimes(profile, compute, party);
 
-        const auto partyCount = static_cast<double>(std::ranges::count(parties, lanes.rank, &PartyLanes::rank));
+        const auto partyCount =
+            static_cast<double>(std::ranges::equal_range(parties, lanes.rank, std::less(), &PartyLanes::rank).size());
         for (std::size_t i = 0; i < digest.steps.size(); ++i) {
             const Interval time = coverageOfRank(coverage, lanes.rank)->parts[i].time;
             digest.steps[i].computeMicros += profile.micros(compute.covered(time)) / partyCount;
@@ -168,6 +140,7 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
     const KernelDigester addsKernels(index, digests);
     std::erase_if(digests, [](const RankDigest& digest) { return digest.steps.empty() && digest.kernels.empty(); });
     for (RankDigest& digest : digests) {
+        digest.hasCopiedBytes = true;
         std::error_code keptEmpty;
         digest.file = std::filesystem::absolute(profile.files.front(), keptEmpty);
         for (Party& party : digest.parties) {
@@ -178,23 +151,6 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
     if (!digests.empty())
         digests.front().notes = profile.notes.all();
     return digests;
-}
-
-Column<RankId, RankActivity> activityOfRanks(const Profile& profile)
-{
-    Column<RankId, std::pair<Intervals, Intervals>> times(profile.ranks.size());
-    for (const PartyLanes& lanes : partiesOf(profile)) {
-        auto& [compute, communication] = times[lanes.rank];
-        std::ranges::copy(computeTimeOf(profile, lanes), std::back_inserter(compute));
-        std::ranges::copy(timeOfCalls(profile.runs, collectivesOf(profile, lanes)), std::back_inserter(communication));
-    }
-    Column<RankId, RankActivity> activities;
-    for (auto& [compute, communication] : times) {
-        Windows busy(std::move(compute));
-        Windows exposed(without(unionOf(std::move(communication)), busy.all()));
-        activities.push_back({std::move(busy), std::move(exposed)});
-    }
-    return activities;
 }
 
 } // namespace opscope

@@ -13,13 +13,4 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
 /// Everything that is kept of the ranks of a whole recording, without those that did no work.
 std::vector<RankDigest> digestWhole(const ProfileIndex& index);
 
-/// When any accelerator of a rank, or else its host, is busy.
-struct RankActivity {
-    Windows compute{{}};
-    /// That which compute does not hide.
-    Windows communication{{}};
-};
-
-Column<RankId, RankActivity> activityOfRanks(const Profile& profile);
-
 } // namespace opscope

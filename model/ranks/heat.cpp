@@ -1,5 +1,7 @@
 #include "ranks/heat.h"
 
+#include "base/statistics.h"
+
 namespace opscope {
 namespace {
 
@@ -10,13 +12,6 @@ double valueOf(const Job::Part& part, Heat::Of figure)
     if (figure == Heat::Of::Compute)
         return part.computeMicros;
     return figure == Heat::Of::Communication ? part.communicationMicros : part.wallMicros;
-}
-
-double medianOf(std::vector<double> values)
-{
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return values.empty() ? 0 : *middle;
 }
 
 } // namespace
@@ -44,6 +39,8 @@ Heat::Heat(const Profile& profile, const Job& job, Of figure) : ranks(job.order)
             walls.push_back(part.wallMicros);
         }
     }
+    if (known.empty())
+        return;
     medianMicros = medianOf(known);
     fullScaleMicros = kLeastShareOfStep * medianOf(std::move(walls));
     for (const double value : known)

@@ -72,16 +72,16 @@ void alignHosts(Profile& profile)
         for (const RunId run : lane.runs) {
             if (profile.runs.end(run) + shiftOn(lane.device) > kLongestTicks)
                 throw FileError("its times span more than the limit of 2^61 clock ticks");
-            profile.runs.start[run] = moved(profile.runs.start[run], shiftOn(lane.device));
+            profile.runs.start.edit()[run] = moved(profile.runs.start[run], shiftOn(lane.device));
         }
     }
     for (OpRecord& record : profile.opRecords) {
         if (record.device)
             record.time = moved(record.time, shiftOn(record.device));
     }
-    for (InstantEvent& instant : profile.instants)
+    for (InstantEvent& instant : profile.instants.edit())
         instant.time = moved(instant.time, shiftOn(profile.lanes[instant.lane].device));
-    for (Counter& counter : profile.counters)
+    for (Counter& counter : profile.counters.edit())
         moveCounter(counter, shiftOn(counter.device));
     for (const RankId rank : profile.ranks.ids())
         profile.ranks[rank].clockOffset += shifts[rank];

@@ -58,7 +58,7 @@ public:
 private:
     StepId stepNumbered(std::optional<std::int64_t> number) const
     {
-        return number ? m_profile.findStep(*number) : StepId();
+        return number ? m_profile.steps.find(*number) : StepId();
     }
 
     ShapeRowId rowOf(const CollectiveShape& shape)

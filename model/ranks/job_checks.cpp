@@ -47,9 +47,10 @@ void checkWorldSize(Profile& profile)
 void checkSteps(Profile& profile)
 {
     std::vector<std::string> incomplete;
-    for (const Rank& rank : profile.ranks) {
-        if (rank.recorded.length() > 0 && rank.steps.size() < profile.steps.size())
-            incomplete.push_back(fmt::format("{} has {}", profile.strings[rank.name], rank.steps.size()));
+    for (const RankId id : profile.ranks.ids()) {
+        const Rank& rank = profile.ranks[id];
+        if (rank.recorded.length() > 0 && profile.steps.of(id).size() < profile.steps.size())
+            incomplete.push_back(fmt::format("{} has {}", profile.strings[rank.name], profile.steps.of(id).size()));
     }
     if (!incomplete.empty()) {
         profile.notes.add(fmt::format("of the {} steps, {}; means over steps are too low by what is missing",

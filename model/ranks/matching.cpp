@@ -1,5 +1,6 @@
 #include "ranks/matching.h"
 
+#include "base/statistics.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -16,15 +17,9 @@ constexpr Wide kSlackNanos = 20'000;
 
 /// Where some differences between two ranks' times lie.
 struct Differences {
-    explicit Differences(std::vector<Wide> values) : count(values.size())
+    explicit Differences(const std::vector<Wide>& values)
+        : count(values.size()), median(medianOf(values)), deviation(medianDistanceFrom(median, values))
     {
-        const auto middle = values.begin() + std::ssize(values) / 2;
-        std::ranges::nth_element(values, middle);
-        median = *middle;
-        for (Wide& value : values)
-            value = magnitude(value - median);
-        std::ranges::nth_element(values, middle);
-        deviation = *middle;
     }
 
     std::size_t count;
@@ -99,7 +94,7 @@ private:
              i < std::ssize(row) && i + shift < std::ssize(longest); ++i)
             values.push_back(endOf(longest[static_cast<std::size_t>(i + shift)]) -
                              endOf(row[static_cast<std::size_t>(i)]));
-        return Differences(std::move(values));
+        return Differences(values);
     }
 
     /// Ranks may start or stop recording at different calls. Of the plausible ways to line them up, the one that pairs

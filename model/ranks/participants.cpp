@@ -3,8 +3,8 @@
 #include "base/memo.h"
 #include "base/number_types.h"
 #include "base/text.h"
+#include "passes/work_kinds.h"
 #include "passes/work_names.h"
-#include "profile/self_time.h"
 
 #include <cmath>
 #include <map>
@@ -31,15 +31,13 @@ public:
         party.device = deviceNameWithin(profile, lanes.rank, lanes.device);
         for (const LaneId lane : lanes.isAccelerator ? lanes.lanes : std::vector<LaneId>()) {
             for (const RunId run : profile.lanes[lane].runs) {
-                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Accelerator &&
-                    communicates(run))
+                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Accelerator)
                     add(run);
             }
         }
         for (const LaneId lane : lanes.hostLanes) {
             for (const RunId run : profile.lanes[lane].runs) {
-                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Cpu &&
-                    nameOf(run).starts_with("gloo:"))
+                if (isHostCollective(profile, run))
                     add(run);
             }
         }
@@ -56,15 +54,6 @@ private:
     };
 
     std::string_view nameOf(RunId run) const { return m_profile.strings[m_runs.name[run]]; }
-
-    /// An op that communicates may also launch kernels that only pack its data.
-    bool communicates(RunId kernel)
-    {
-        const StringId name = m_profile.kernelNameOf(kernel);
-        return m_profile.detailsOf(kernel).statedWork || m_communicates.get(name, [&] {
-            return kindOfKernel(m_profile.strings[name]) == WorkKind::Collective;
-        }) || m_profile.detailsOf(kernel).collective;
-    }
 
     Description describe(RunId run) const
     {
@@ -159,8 +148,7 @@ private:
             call.sequence = m_profile.collectives[description.stated].sequence;
         if (call.sequence < 0)
             call.sequence.reset();
-        if (m_runs.step[run])
-            call.step = m_profile.steps[m_runs.step[run]].number;
+        call.step = m_profile.steps.numberOf(m_runs.step[run]);
         party.calls.push_back(call);
     }
 
@@ -169,7 +157,6 @@ private:
     const Rank& m_rank;
     std::map<CollectiveShape, std::uint32_t> m_positions;
     Memo<StringId, CollectiveKind> m_kinds;
-    Memo<StringId, bool> m_communicates;
 };
 
 bool hasKernels(const Runs& runs, const Lane& lane)
@@ -188,13 +175,17 @@ std::vector<PartyLanes> partiesOf(const Profile& profile)
         const Device& device = profile.devices[profile.lanes[id].device];
         if (device.role == DeviceRole::Host)
             hostLanes[device.rank].push_back(id);
-        else if (device.accelerator && !device.redundant && hasKernels(profile.runs, profile.lanes[id]))
+        else if (device.accelerator && !device.redundant && device.role != DeviceRole::Scheduling)
             accelerators[device.rank][device.accelerator].push_back(id);
     }
 
     std::vector<PartyLanes> parties;
     for (const RankId rank : profile.ranks.ids()) {
         const std::vector<LaneId> threads = hostLanes[rank];
+        std::erase_if(accelerators[rank], [&](const auto& entry) {
+            return std::ranges::none_of(entry.second,
+                                        [&](LaneId lane) { return hasKernels(profile.runs, profile.lanes[lane]); });
+        });
         for (auto& [name, lanes] : accelerators[rank])
             parties.push_back({rank, name, true, std::move(lanes), std::exchange(hostLanes[rank], {})});
         if (accelerators[rank].empty() && !threads.empty())
@@ -207,27 +198,6 @@ std::vector<PartyLanes> partiesOf(const Profile& profile)
 Party collectivesOf(const Profile& profile, const PartyLanes& party)
 {
     return CallFinder(profile, party).party;
-}
-
-Intervals computeTimeOf(const Profile& profile, const PartyLanes& party)
-{
-    const Runs& runs = profile.runs;
-    Intervals times;
-    const auto addIfCompute = [&](RunId run, Interval time) {
-        if (runs.isSummed(run) && runs.work[run] == WorkKind::Compute)
-            times.push_back(time);
-    };
-    for (const LaneId id : party.lanes) {
-        const IdRange<RunId> lane = profile.lanes[id].runs;
-        // An op around a collective, such as a TPU's loop, does not hide it.
-        if (!party.isAccelerator || hasNestedWork(runs, lane)) {
-            sweepInnermost(runs, lane, 0, profile.end, addIfCompute);
-            continue;
-        }
-        for (const RunId run : lane)
-            addIfCompute(run, {runs.start[run], runs.end(run)});
-    }
-    return unionOf(std::move(times));
 }
 
 std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device)

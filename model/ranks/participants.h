@@ -22,8 +22,6 @@ std::vector<PartyLanes> partiesOf(const Profile& profile);
 /// The calls do not yet have their exposed times.
 Party collectivesOf(const Profile& profile, const PartyLanes& party);
 
-Intervals computeTimeOf(const Profile& profile, const PartyLanes& party);
-
 /// Drops the rank's name from the front of a device's.
 std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device);
 

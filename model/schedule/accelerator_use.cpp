@@ -1,7 +1,7 @@
 #include "schedule/accelerator_use.h"
 
 #include "profile/device_order.h"
-#include "profile/self_time.h"
+#include "ranks/busy_time.h"
 
 #include <algorithm>
 #include <map>
@@ -37,7 +37,7 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
     Ticks from = std::numeric_limits<Ticks>::min();
     for (const Interval& stretch : busy) {
         next = std::partition_point(next, work.end(), [&](RunId run) { return runs.start[run] < stretch.start; });
-        addHole({from, stretch.start}, *next);
+        addHole({from, stretch.start}, next == work.end() ? RunId() : *next);
         from = stretch.end;
     }
     addHole({from, std::numeric_limits<Ticks>::max()}, {});
@@ -63,77 +63,39 @@ std::map<RankId, RankWindows> windowsByRank(const Profile& profile, const Covera
     return byRank;
 }
 
-AcceleratorUse measureAccelerator(const Profile& profile, const Device& device, const std::vector<LaneId>& lanes,
-                                  const RankWindows& ofRank)
+AcceleratorUse measureAccelerator(const Profile& profile, const PartyLanes& accelerator, const RankWindows& ofRank)
 {
-    const Runs& runs = profile.runs;
-    const Windows& windows = ofRank.recorded;
-    std::map<WorkKind, Intervals> byKind;
-    std::vector<RunId> work;
-    for (const LaneId id : lanes) {
-        const Lane& lane = profile.lanes[id];
-        const bool isNested = hasNestedWork(runs, lane.runs);
-        if (isNested) {
-            sweepInnermost(runs, lane.runs, 0, profile.end,
-                           [&](RunId run, Interval time) { byKind[runs.work[run]].push_back(time); });
-        }
-        for (const RunId run : lane.runs) {
-            // TensorFlow 1 records copies on lanes that add to no sum.
-            const bool isDrawnCopy =
-                runs.kind[run] == RunKind::Drawn && runs.work[run] == WorkKind::Copy && !lane.nests;
-            if (runs.kind[run] != RunKind::Accelerator && !isDrawnCopy)
-                continue;
-            work.push_back(run);
-            if (!isNested)
-                byKind[runs.work[run]].push_back({runs.start[run], runs.end(run)});
-        }
-    }
-
-    const Intervals compute = unionOf(std::move(byKind[WorkKind::Compute]));
-    const Intervals communication = unionOf(std::move(byKind[WorkKind::Collective]));
-    const Intervals either = withAdded(compute, communication);
-    const Intervals busy = withAdded(either, unionOf(std::move(byKind[WorkKind::Copy])));
-    const Ticks computeTicks = windows.covered(compute);
-    const Ticks eitherTicks = windows.covered(either);
-    const Ticks busyTicks = windows.covered(busy);
     constexpr std::size_t kMostIdleWindows = 1'000'000;
-    return {.name = device.accelerator,
-            .rank = device.rank,
-            .compute = computeTicks,
-            .communication = eitherTicks - computeTicks,
-            .copies = busyTicks - eitherTicks,
-            .idle = windows.length() - busyTicks,
-            .allCommunication = windows.covered(communication),
+    const Windows& windows = ofRank.recorded;
+    BusyTime time = busyTimeOf(profile, accelerator);
+    const Intervals busy = withAdded(withAdded(time.compute, time.exposedCommunication), time.exposedCopies);
+    return {.name = accelerator.device,
+            .rank = accelerator.rank,
+            .compute = windows.covered(time.compute),
+            .communication = windows.covered(time.exposedCommunication),
+            .copies = windows.covered(time.exposedCopies),
+            .idle = windows.length() - windows.covered(busy),
             .unrecorded = ofRank.all.length() - windows.length(),
             .stepCount = ofRank.stepCount,
-            .gaps = gapsIn(windows, busy, runs, std::move(work), 1 + kMostIdleWindows / profile.devices.size())};
+            .gaps = gapsIn(windows, busy, profile.runs, std::move(time.acceleratorWork),
+                           1 + kMostIdleWindows / profile.devices.size())};
 }
 
 } // namespace
 
 std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Coverage& coverage)
 {
-    std::map<StringId, std::vector<LaneId>> lanesOf;
-    std::set<StringId> recorded;
-    for (const LaneId id : profile.lanes.ids()) {
-        const Lane& lane = profile.lanes[id];
-        const Device& device = profile.devices[lane.device];
-        if (!device.accelerator || device.redundant || device.role == DeviceRole::Scheduling)
-            continue;
-        lanesOf[device.accelerator].push_back(id);
-        const auto first = profile.runs.kind.begin();
-        if (std::find(first + lane.runs.first, first + lane.runs.last, RunKind::Accelerator) != first + lane.runs.last)
-            recorded.insert(device.accelerator);
-    }
     const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
+    std::map<StringId, PartyLanes> unmeasured;
+    for (PartyLanes& party : partiesOf(profile)) {
+        if (party.isAccelerator && windows.contains(party.rank))
+            unmeasured.emplace(party.device, std::move(party));
+    }
+    // Several devices, such as its streams, can belong to one accelerator, which stands where the first of them does.
     std::vector<AcceleratorUse> uses;
-    for (const DeviceId id : devicesInOrder(profile)) {
-        const Device& device = profile.devices[id];
-        if (!recorded.contains(device.accelerator) || !windows.contains(device.rank))
-            continue;
-        uses.push_back(measureAccelerator(profile, device, lanesOf[device.accelerator], windows.at(device.rank)));
-        // Several devices, such as its streams, can belong to one accelerator, which is measured only once.
-        recorded.erase(device.accelerator);
+    for (const DeviceId device : devicesInOrder(profile)) {
+        if (const auto entry = unmeasured.extract(profile.devices[device].accelerator))
+            uses.push_back(measureAccelerator(profile, entry.mapped(), windows.at(entry.mapped().rank)));
     }
     return uses;
 }
@@ -141,7 +103,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Co
 std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& coverage)
 {
     const Runs& runs = profile.runs;
-    const StringId stepMarker = profile.strings.find(kStepMarkerType);
+    const StringId stepMarker = profile.strings->find(kStepMarkerType);
     const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
     std::vector<LaneUse> uses;
     for (const LaneId lane : profile.lanes.ids()) {

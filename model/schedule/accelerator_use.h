@@ -21,8 +21,7 @@ struct AcceleratorUse {
     /// Behind neither.
     Ticks copies = 0;
     Ticks idle = 0;
-    /// Hidden or not.
-    Ticks allCommunication = 0;
+
     /// Time of its rank's windows in which it may have worked unseen. That is neither idle nor part of `wall`.
     Ticks unrecorded = 0;
     /// All of the above are sums over this many steps.

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-CallTree::CallTree(const Profile& profile, const Progress& progress) : stacks(profile.stacks)
+CallTree::CallTree(const Profile& profile, const Progress& progress) : stacks(*profile.stacks)
 {
     if (profile.frameOfName.empty())
         return;
@@ -36,6 +36,16 @@ CallTree::CallTree(const Profile& profile, const Progress& progress) : stacks(pr
 const CallTree& callTreeOf(const ProfileIndex& index, const Progress& progress)
 {
     return index.cached<CallTree>([&] { return CallTree(index.profile(), progress); });
+}
+
+Column<StackId, double> CallTree::withCallees(Column<StackId, double> own) const
+{
+    // A stack comes after its caller, so going backwards completes each total before it is passed up.
+    for (StackId stack(own.size() - 1); stack; --stack.index) {
+        if (const StackId caller = stacks[stack].parent)
+            own[caller] += own[stack];
+    }
+    return own;
 }
 
 } // namespace opscope

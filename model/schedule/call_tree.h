@@ -17,6 +17,9 @@ public:
     /// The stack that ends in the frame which `run` is a slice of; none for any other run.
     StackId stackOf(RunId run) const { return run.index < m_stackOfRun.size() ? m_stackOfRun[run] : StackId(); }
 
+    /// Adds each stack's own value to those of its callers.
+    Column<StackId, double> withCallees(Column<StackId, double> own) const;
+
 private:
     Column<RunId, StackId> m_stackOfRun;
 };

@@ -124,25 +124,25 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
 {
     for (const RankId id : profile.ranks.ids()) {
         const Rank& rank = profile.ranks[id];
-        const RankGraph& ofRank = graph.ranks[id];
+
         Interval span = rank.recorded;
-        std::optional<std::size_t> lastStep;
-        for (std::size_t step = 0; step < rank.steps.size(); ++step) {
-            span.start = std::min(span.start, rank.steps[step].window.start);
-            if (!lastStep || rank.steps[step].window.end >= rank.steps[*lastStep].window.end)
-                lastStep = step;
+        const RankStep* lastStep = nullptr;
+        for (const RankStep& step : profile.steps.of(id)) {
+            span.start = std::min(span.start, step.window.start);
+            if (lastStep == nullptr || step.window.end >= lastStep->window.end)
+                lastStep = &step;
         }
 
         // What follows the last step, such as stopping the profiler, must not decide where the steps' path runs.
         std::vector<PathStretch>& path = ranks[id];
-        const Ticks stepsEnd = lastStep ? rank.steps[*lastStep].window.end : span.start;
+        const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : span.start;
         if (stepsEnd < span.end)
-            path = walkBack(profile, graph, finishLine(graph, id, span.end, ofRank.hostEnd), {stepsEnd, span.end}, {},
+            path = walkBack(profile, graph, finishLine(graph, id, span.end, rank.hostEnd), {stepsEnd, span.end}, {},
                             progress);
-        if (lastStep) {
+        if (lastStep != nullptr) {
             std::vector<PathStretch> ofSteps =
-                walkBack(profile, graph, finishLine(graph, id, stepsEnd, ofRank.hostEndOfStep[*lastStep]),
-                         {span.start, stepsEnd}, {}, progress);
+                walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {span.start, stepsEnd}, {},
+                         progress);
             path.insert(path.end(), ofSteps.begin(), ofSteps.end());
         }
         std::reverse(path.begin(), path.end());
@@ -178,6 +178,20 @@ WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, con
             split.micros[activity] += static_cast<double>(sums[activity]) * microsPerTick;
     }
     return split;
+}
+
+std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
+{
+    std::vector<OnPath> pieces;
+    for (const RankCoverage& rank : coverage) {
+        const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
+        forEachStretchIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
+                         [&](const PathStretch& stretch, Ticks ticks) {
+                             if (stretch.piece)
+                                 pieces.push_back({stretch.piece, index.profile().micros(ticks) / stepCount});
+                         });
+    }
+    return pieces;
 }
 
 } // namespace opscope

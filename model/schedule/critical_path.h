@@ -54,4 +54,13 @@ void forEachStretchIn(const CriticalPath& path, RankId rank, const Windows& wind
 /// Per step, and as the mean over ranks.
 WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress);
 
+/// A stretch of the critical path that one piece owns.
+struct OnPath {
+    PieceId piece;
+    /// This is its part of the wall time of one step, as the mean over ranks.
+    double micros = 0;
+};
+
+std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress);
+
 } // namespace opscope

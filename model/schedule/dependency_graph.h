@@ -15,6 +15,8 @@ namespace opscope {
 using PieceId = Id<struct PieceTag>;
 using ResourceId = Id<struct ResourceTag>;
 
+using PieceTest = std::function<bool(PieceId)>;
+
 /// Who gets a stretch of wall time.
 struct Owner {
     /// The op's run or the kernel. It is none for Python outside any op, and where nothing was recorded.
@@ -22,6 +24,9 @@ struct Owner {
     /// The slice of a Python frame, where the code view gives the time to that and not to the stack of `run`.
     RunId frame;
     Activity activity = Activity::Waiting;
+
+    /// A sleep or a wait on a lock in the Python code counts as that code.
+    bool isPython() const { return activity == Activity::Python || (activity == Activity::Waiting && !run); }
 };
 
 /// Work that takes its time however early it starts: a kernel, or a stretch of a thread with one owner. The time in
@@ -84,9 +89,7 @@ struct RankGraph {
     std::vector<ResourceId> resources;
     /// None for a rank without threads, such as a tfprof recording's.
     ResourceId mainThread;
-    /// When the host is done with each of the rank's steps, in the order of `Rank::steps`, and with all of its ops.
-    std::vector<Ticks> hostEndOfStep;
-    Ticks hostEnd = 0;
+
     bool hasAcceleratorWork = false;
 };
 

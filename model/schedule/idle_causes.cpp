@@ -1,9 +1,6 @@
 #include "schedule/idle_causes.h"
 
-#include "base/memo.h"
-#include "base/text.h"
-#include "profile/frame_name.h"
-#include "profile/frames.h"
+#include "schedule/blame.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +13,7 @@ namespace {
 struct LanePriority {
     /// The lane launched the work that ends the gap.
     bool launchedNext = false;
-    /// The start of the op, or else of the frame, that the lane was in.
+    /// This is the start of the op that the lane was in.
     Ticks latestStart = -1;
 
     bool exceeds(const LanePriority& other) const
@@ -33,8 +30,8 @@ struct Candidate {
     Gap gap;
     LaneId launchLane;
     RunId op;
-    RunId frame;
-    /// This is the priority of the lane that `op` and `frame` come from.
+
+    /// This is the priority of the lane that `op` comes from.
     LanePriority priority;
 
     Ticks middle() const { return gap.time.start + gap.time.length() / 2; }
@@ -50,13 +47,13 @@ public:
         IdRange<RunId> rest = m_profile.lanes[lane].runs;
         const RankId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
         std::vector<RunId> ops;
-        std::vector<RunId> frames;
+
         if (rest.empty())
             return;
         const auto first = std::ranges::partition_point(
             byMiddle, [&](const Candidate& c) { return c.middle() < m_runs.start[RunId(rest.first)]; });
         for (Candidate& candidate : std::span(first, byMiddle.end())) {
-            if (rest.empty() && ops.empty() && frames.empty())
+            if (rest.empty() && ops.empty())
                 return;
             for (; !rest.empty() && m_runs.start[RunId(rest.first)] <= candidate.middle(); ++rest.first) {
                 const RunId run(rest.first);
@@ -64,19 +61,15 @@ public:
                     continue;
                 if (m_runs.kind[run] == RunKind::Cpu)
                     ops.push_back(run);
-                else if (isOwnFrame(run))
-                    frames.push_back(run);
             }
             const RunId op = innermostCoveringMost(ops, candidate);
-            const RunId frame = innermostCoveringMost(frames, candidate);
-            if (rank != candidate.accelerator->rank || (!op && !frame))
+
+            if (rank != candidate.accelerator->rank || !op)
                 continue;
-            const LanePriority priority{.launchedNext = lane == candidate.launchLane,
-                                        .latestStart = m_runs.start[op ? op : frame]};
+            const LanePriority priority{.launchedNext = lane == candidate.launchLane, .latestStart = m_runs.start[op]};
             if (priority.exceeds(candidate.priority)) {
                 candidate.priority = priority;
                 candidate.op = op;
-                candidate.frame = frame;
             }
         }
     }
@@ -101,23 +94,57 @@ private:
         return found;
     }
 
-    bool isOwnFrame(RunId run)
+    const Profile& m_profile;
+    const Runs& m_runs;
+};
+
+/// Charges gaps to functions, by what the critical path runs through while they last.
+class GapBlame {
+public:
+    GapBlame(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
+        : GapBlame(index, piecesOnPath(index, coverage, progress), progress)
     {
-        if (m_runs.kind[run] != RunKind::PythonFrame || !m_runs.name[run])
-            return false;
-        return m_isOwn.get(m_runs.name[run],
-                           [&] { return !isLibraryFile(parseFrameName(m_profile.strings[m_runs.name[run]]).file); });
+    }
+
+    FrameId functionOf(RankId rank, Interval gap) const
+    {
+        std::map<StackId, double> ticksOfStack;
+        Ticks ticksWithStack = 0;
+        Ticks inputTicks = 0;
+        forEachStretchIn(m_path, rank, Windows({gap}), [&](const PathStretch& stretch, Ticks ticks) {
+            if (const StackId stack = stackOf(m_profile, m_calls, stretch.owner)) {
+                ticksOfStack[stack] += static_cast<double>(ticks);
+                ticksWithStack += ticks;
+            }
+            if (stretch.owner.activity == Activity::Input)
+                inputTicks += ticks;
+        });
+        // No function is to blame for a pause that is mostly of the accelerator's own making.
+        if (2 * ticksWithStack < gap.length())
+            return {};
+        const Blame& blame = inputTicks > gap.length() / 2 ? m_input : m_hostCode;
+        return blame.functionOf(
+            stackHoldingMost(m_calls, std::move(ticksOfStack), static_cast<double>(ticksWithStack)));
+    }
+
+private:
+    GapBlame(const ProfileIndex& index, const std::vector<OnPath>& pieces, const Progress& progress)
+        : m_profile(index.profile()), m_calls(callTreeOf(index, progress)), m_path(criticalPathOf(index, progress)),
+          m_input(blameForInput(index, pieces, progress)), m_hostCode(blameForHostCode(index, pieces, progress))
+    {
     }
 
     const Profile& m_profile;
-    const Runs& m_runs;
-    Memo<StringId, bool> m_isOwn;
+    const CallTree& m_calls;
+    const CriticalPath& m_path;
+    Blame m_input;
+    Blame m_hostCode;
 };
 
 } // namespace
 
 std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
-                                      const Progress& progress)
+                                      const Coverage& coverage, const Progress& progress)
 {
     constexpr std::size_t kMostGaps = 20'000;
     const Profile& profile = index.profile();
@@ -147,21 +174,14 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
     std::stable_sort(candidates.begin(), candidates.end(), longer);
 
     std::vector<ExplainedGap> gaps;
-    std::map<StackId, std::string> frameOfStack;
+    std::optional<GapBlame> blame;
+    if (!candidates.empty() && !profile.frames.empty())
+        blame.emplace(index, coverage, progress);
+    gaps.reserve(candidates.size());
     for (const Candidate& candidate : candidates) {
-        ExplainedGap& gap =
-            gaps.emplace_back(ExplainedGap{candidate.accelerator->name, candidate.gap.time, candidate.op});
-        const StackId stack = candidate.op ? profile.codeStack(profile.runs.op[candidate.op]) : StackId();
-        if (candidate.frame) {
-            const FrameName frame = parseFrameName(profile.strings[profile.runs.name[candidate.frame]]);
-            gap.frame = fmt::format("{}:{}:{}", text::baseName(frame.file), frame.line, frame.function);
-        } else if (stack) {
-            std::string& label = frameOfStack[stack];
-            const FrameId frame = label.empty() ? ownFrame(profile, stack) : FrameId();
-            if (frame)
-                label = fmt::format("{}:{}", placeOf(profile, frame), profile.strings[profile.frames[frame].function]);
-            gap.frame = label;
-        }
+        progress.check();
+        const FrameId frame = blame ? blame->functionOf(candidate.accelerator->rank, candidate.gap.time) : FrameId();
+        gaps.push_back({candidate.accelerator->name, candidate.gap.time, candidate.op, frame});
     }
     return gaps;
 }

@@ -12,13 +12,13 @@ struct ExplainedGap {
     Interval time;
     /// The innermost op; none if the host was in no op.
     RunId hostRun;
-    /// The innermost frame of the user's code; empty if none was recorded.
-    std::string frame;
+    /// This is the function that `Blame` charges most of the gap to. It is none if no stack holds most of it.
+    FrameId frame;
 };
 
-/// The longest gaps, longest first, up to a number that leaves out only specks. The thread that launched the work
-/// after a gap is asked first, then the one that started an op last.
+/// Returns the longest gaps of `accelerators`, which were measured over `coverage`, longest first. Their number is
+/// limited, which leaves out only specks.
 std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
-                                      const Progress& progress);
+                                      const Coverage& coverage, const Progress& progress);
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "base/memo.h"
 #include "base/text.h"
+#include "passes/work_kinds.h"
 #include "profile/intervals.h"
 #include "profile/self_time.h"
 #include "schedule/graph_draft.h"
@@ -32,11 +33,11 @@ LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
 {
     const Profile& profile = draft.profile;
     const Runs& runs = draft.runs;
-    const StringId stepMarker = profile.strings.find(kStepMarkerType);
-    const StringId dataset = profile.strings.find("Dataset");
+    const StringId stepMarker = profile.strings->find(kStepMarkerType);
+    const StringId dataset = profile.strings->find("Dataset");
     LaneFacts facts;
     bool pinsMemory = false;
-    const StringId pinning = profile.strings.find("aten::pin_memory");
+    const StringId pinning = profile.strings->find("aten::pin_memory");
     for (const RunId run : lane.runs) {
         facts.hasKernels = facts.hasKernels || runs.kind[run] == RunKind::Accelerator;
         facts.hasFrames = facts.hasFrames || runs.kind[run] == RunKind::PythonFrame;
@@ -80,10 +81,15 @@ class PieceCutter {
 public:
     explicit PieceCutter(GraphDraft& draft)
         : m_draft(draft), m_profile(draft.profile), m_runs(draft.runs), m_graph(draft.graph),
-          m_stepMarker(m_profile.strings.find(kStepMarkerType))
+          m_stepMarker(m_profile.strings->find(kStepMarkerType))
     {
         // A slice starts and ends at most one piece each.
         m_graph.pieces.reserve(2 * m_runs.size());
+        for (const RankId rank : m_profile.ranks.ids()) {
+            Interval& span = m_spans.emplace_back(m_profile.ranks[rank].recorded);
+            for (const RankStep& step : m_profile.steps.of(rank))
+                span = {std::min(span.start, step.extent.start), std::max(span.end, step.extent.end)};
+        }
     }
 
     void cutAll()
@@ -112,22 +118,16 @@ public:
             else if (its.hasKernels)
                 add(Kind::Stream, id, its);
             else
-                add(id == mainLanes[rank] ? Kind::MainThread : kindOfOtherThread(lane, its), id, its);
+                add(id == mainLanes[rank] ? Kind::MainThread : kindOfOtherThread(its), id, its);
         }
     }
 
 private:
-    /// Only PyTorch's main thread sleeps during the backward pass, and only PyTorch has ops with roles.
-    Kind kindOfOtherThread(const Lane& lane, const LaneFacts& facts) const
+    Kind kindOfOtherThread(const LaneFacts& facts) const
     {
         if (!facts.computes && !facts.launches)
             return Kind::BackgroundThread;
-        for (const RunId run : facts.hasGradients ? lane.runs : IdRange<RunId>()) {
-            const bool isOp = m_runs.kind[run] == RunKind::Cpu;
-            if (isOp && m_profile.ops[m_runs.op[run]].gradient)
-                return m_profile.producer.starts_with("PyTorch") ? Kind::AutogradThread : Kind::HelperThread;
-        }
-        return Kind::HelperThread;
+        return facts.hasGradients && m_profile.hasAutogradThreads ? Kind::AutogradThread : Kind::HelperThread;
     }
 
     void add(Kind kind, LaneId id, const LaneFacts& facts)
@@ -190,10 +190,7 @@ private:
 
     void cutThread(const Lane& lane, RankId rank, const LaneFacts& facts)
     {
-        const Rank& ofRank = m_profile.ranks[rank];
-        Interval span = ofRank.recorded;
-        for (const RankStep& step : ofRank.steps)
-            span = {std::min(span.start, step.extent.start), std::max(span.end, step.extent.end)};
+        const Interval span = m_spans[rank];
 
         auto input = facts.inputTime.begin();
         const auto isLaunch = [&](RunId run) { return static_cast<bool>(m_draft.firstWorkOf[run]); };
@@ -255,8 +252,7 @@ private:
         const bool isLong = stretch.time.length() >= m_draft.ticks(kLongestDispatchMicros);
         if (work == WorkKind::Wait)
             return Activity::Waiting;
-        if (work == WorkKind::Collective &&
-            (!hasAcceleratorWork || m_profile.strings[m_runs.name[stretch.op]].starts_with("gloo:")))
+        if (work == WorkKind::Collective && (!hasAcceleratorWork || isHostCollective(m_profile, stretch.op)))
             return Activity::Communication;
         if (m_profile.hasRole(stretch.op, OpRole::RuntimeCall))
             return Activity::Launching;
@@ -290,50 +286,17 @@ private:
     const Runs& m_runs;
     DependencyGraph& m_graph;
     StringId m_stepMarker;
+    /// A rank's threads are cut over all of its recorded time and its steps.
+    Column<RankId, Interval> m_spans;
     ResourceId m_resource;
     Memo<StringId, FrameKind> m_frameKinds;
 };
-
-void findHostEnds(const Profile& profile, DependencyGraph& graph)
-{
-    struct Ends {
-        Ticks host = 0;
-        Ticks accelerator = 0;
-    };
-    const Runs& runs = profile.runs;
-    Column<RankId, std::map<StepId, Ends>> endsOfRank(profile.ranks.size());
-    for (const Lane& lane : profile.lanes) {
-        const Device& device = profile.devices[lane.device];
-        StepId currentStep;
-        Ends* current = nullptr;
-        for (const RunId run : lane.runs) {
-            if (runs.kind[run] == RunKind::Cpu)
-                graph.ranks[device.rank].hostEnd = std::max(graph.ranks[device.rank].hostEnd, runs.end(run));
-            if (!runs.step[run] || runs.kind[run] == RunKind::PythonFrame)
-                continue;
-            if (runs.step[run] != currentStep) {
-                currentStep = runs.step[run];
-                current = &endsOfRank[device.rank][currentStep];
-            }
-            Ticks& end = device.role == DeviceRole::Execution ? current->accelerator : current->host;
-            end = std::max(end, runs.end(run));
-        }
-    }
-
-    for (const RankId rank : profile.ranks.ids()) {
-        for (const RankStep& step : profile.ranks[rank].steps) {
-            const Ends ends = endsOfRank[rank][step.step];
-            graph.ranks[rank].hostEndOfStep.push_back(step.extent.end > ends.accelerator ? step.extent.end : ends.host);
-        }
-    }
-}
 
 } // namespace
 
 void cutIntoPieces(GraphDraft& draft)
 {
     PieceCutter(draft).cutAll();
-    findHostEnds(draft.profile, draft.graph);
 }
 
 } // namespace opscope

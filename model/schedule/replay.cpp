@@ -5,21 +5,16 @@
 namespace opscope {
 namespace {
 
-std::size_t positionOfStep(const Rank& rank, StepId step)
-{
-    const auto found = std::ranges::partition_point(rank.steps, [&](const RankStep& each) { return each.step < step; });
-    return static_cast<std::size_t>(found - rank.steps.begin());
-}
-
 /// If a step's waits went, the host would do the next step's work meanwhile. Where that next step is left out, such as
 /// a slow one, this is no gain of the steps that are replayed, so their waits stay.
-Windows windowsWhereWaitsMayGo(const Rank& rank, const RankCoverage& covered)
+Windows windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& covered)
 {
     Intervals times;
     for (std::size_t i = 0; i < covered.parts.size(); ++i) {
         const RankCoverage::Part& part = covered.parts[i];
-        const bool skipsNext = part.step && i + 1 < covered.parts.size() &&
-                               positionOfStep(rank, covered.parts[i + 1].step) > positionOfStep(rank, part.step) + 1;
+        const bool skipsNext =
+            part.step && i + 1 < covered.parts.size() &&
+            steps.of(covered.rank, covered.parts[i + 1].step) > steps.of(covered.rank, part.step) + 1;
         if (!skipsNext)
             times.push_back(part.time);
     }
@@ -36,7 +31,7 @@ Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenar
         m_next.emplace_back(resource.pieces.first);
     for (const RankCoverage& rank : coverage) {
         m_windows = rank.windows();
-        m_waitsMayGo = windowsWhereWaitsMayGo(m_profile.ranks[rank.rank], rank);
+        m_waitsMayGo = windowsWhereWaitsMayGo(m_profile.steps, rank);
         replayRank(rank.rank);
         m_outcomes.push_back(outcomeOf(rank));
     }
@@ -114,13 +109,12 @@ void Replay::replayRank(RankId rank)
 /// Calls `use(piece, ticks)` for what the main thread and autograd do for the steps, whenever they do it.
 void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const
 {
-    const Rank& ofRank = m_profile.ranks[rank.rank];
     Intervals hostTime;
     for (const RankCoverage::Part& part : rank.parts) {
         if (!part.step)
             return;
-        const std::size_t position = positionOfStep(ofRank, part.step);
-        hostTime.push_back({ofRank.steps[position].extent.start, m_graph.ranks[rank.rank].hostEndOfStep[position]});
+        const RankStep& step = *m_profile.steps.of(rank.rank, part.step);
+        hostTime.push_back({step.extent.start, step.hostEnd});
     }
     hostTime = unionOf(std::move(hostTime));
 
@@ -130,24 +124,27 @@ void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void
             continue;
         // After its last op the autograd thread only waits for the recording to end.
         const std::uint32_t last = thread.pieces.last - (thread.kind == Resource::Kind::AutogradThread ? 1 : 0);
-        for (const Interval& time : hostTime) {
-            const PieceId first = m_graph.pointAt(id, time.start + 1).piece;
-            for (PieceId piece(first ? first.index : thread.pieces.first);
-                 piece.index < last && m_graph.pieces[piece].time.start < time.end; ++piece.index)
-                use(piece, overlapOf(m_graph.pieces[piece].time, time).length());
+        auto next = hostTime.begin();
+        for (PieceId piece(thread.pieces.first); piece.index < last && next != hostTime.end(); ++piece.index) {
+            const Interval time = m_graph.pieces[piece].time;
+            if (next->end <= time.start)
+                next = std::partition_point(next, hostTime.end(),
+                                            [&](const Interval& each) { return each.end <= time.start; });
+            for (auto met = next; met != hostTime.end() && met->start < time.end; ++met)
+                use(piece, overlapOf(time, *met).length());
         }
     }
 }
 
 Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
 {
-    const RankGraph& ofRank = m_graph.ranks[rank.rank];
+    const Rank& ofRank = m_profile.ranks[rank.rank];
     const RankCoverage::Part last = std::ranges::max(rank.parts, {}, [](const auto& part) { return part.time.end; });
     Outcome outcome;
     if (last.step) {
-        const Ticks hostEnd = ofRank.hostEndOfStep[positionOfStep(m_profile.ranks[rank.rank], last.step)];
+        const Ticks hostEnd = m_profile.steps.of(rank.rank, last.step)->hostEnd;
         outcome.finish = finishLine(m_graph, rank.rank, last.time.end, hostEnd);
-    } else if (last.time.end == m_profile.ranks[rank.rank].recorded.end) {
+    } else if (last.time.end == ofRank.recorded.end) {
         outcome.finish = finishLine(m_graph, rank.rank, last.time.end, ofRank.hostEnd);
     } else {
         // A time range may end anywhere, and is over when whatever owned its last instant gets there.
@@ -158,10 +155,12 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
     }
 
     const auto recorded = static_cast<double>(m_windows.length());
-    double shift = outcome.finish.empty() ? 0 : -HUGE_VAL;
-    for (const Point& point : outcome.finish) {
+    double shift = 0;
+    if (!outcome.finish.empty()) {
         const Ticks latest = std::ranges::max(outcome.finish, {}, &Point::time).time;
-        shift = std::max(shift, static_cast<double>(point.time - latest) + shiftOf(point));
+        shift = -HUGE_VAL;
+        for (const Point& point : outcome.finish)
+            shift = std::max(shift, static_cast<double>(point.time - latest) + shiftOf(point));
     }
 
     // A host that was far ahead when the steps began has part of their work behind it. It could not keep that lead over

@@ -1,6 +1,7 @@
 #include "selection/details.h"
 
 #include "base/json_text.h"
+#include "base/statistics.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "costs/roofs.h"
@@ -65,7 +66,7 @@ void describeLengths(OpDetails& details, const Profile& profile, std::vector<Tic
     details.runCount = lengths.size();
     details.shortestMicros = profile.micros(lengths.front());
     details.medianMicros =
-        (profile.micros(lengths[(lengths.size() - 1) / 2]) + profile.micros(lengths[lengths.size() / 2])) / 2;
+        medianOf(std::vector<double>(lengths.begin(), lengths.end())) / static_cast<double>(profile.ticksPerMicro);
     details.longestMicros = profile.micros(lengths.back());
     details.histogram.resize(kBins);
     const Ticks span = lengths.back() - lengths.front() + 1;
@@ -306,7 +307,7 @@ std::string describeLaunch(const Profile& profile, RunId run)
 
 std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)
 {
-    ArgumentStore::Reader reader(profile.arguments);
+    ArgumentStore::Reader reader(*profile.arguments);
     std::vector<std::pair<std::string, std::string>> arguments;
     for (const json::Member& member : json::membersOf(reader[profile.runs.arguments[run]])) {
         // A timeline export adds these keys for its own use.

@@ -63,7 +63,7 @@ RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
 void addScopeOfModule(const Profile& profile, RunId run, Selection& selection)
 {
     const Runs& runs = profile.runs;
-    const StringId name = profile.strings.find(text::after(profile.strings[runs.name[run]], "nn.Module: "));
+    const StringId name = profile.strings->find(text::after(profile.strings[runs.name[run]], "nn.Module: "));
     const std::uint32_t laneEnd = profile.lanes[runs.lane[run]].runs.last;
     for (RunId inner = run; name && !selection.scope && inner.index < laneEnd && runs.start[inner] < runs.end(run);
          ++inner.index) {

@@ -7,10 +7,10 @@ namespace {
 
 using Part = RankCoverage::Part;
 
-std::vector<Part> partsOutsideSteps(const Rank& rank)
+std::vector<Part> partsOutsideSteps(const Rank& rank, std::span<const RankStep> steps)
 {
     Intervals windows;
-    for (const RankStep& step : rank.steps)
+    for (const RankStep& step : steps)
         windows.push_back(step.window);
     std::vector<Part> parts;
     for (const Interval& time : without({rank.span()}, unionOf(std::move(windows))))
@@ -18,15 +18,17 @@ std::vector<Part> partsOutsideSteps(const Rank& rank)
     return parts;
 }
 
-std::vector<Part> partsOf(const Profile& profile, const Rank& rank, const Period& period)
+std::vector<Part> partsOf(const Profile& profile, RankId id, const Period& period)
 {
+    const Rank& rank = profile.ranks[id];
+    const std::span<const RankStep> steps = profile.steps.of(id);
     std::vector<Part> parts;
     if (period.choice().kind == StepChoice::Kind::Stepless) {
-        parts = partsOutsideSteps(rank);
+        parts = partsOutsideSteps(rank, steps);
     } else if (profile.steps.empty() || (period.range() && !period.step())) {
         parts.push_back({.time = rank.span()});
     } else {
-        for (const RankStep& step : rank.steps) {
+        for (const RankStep& step : steps) {
             if (period.holds(step.step))
                 parts.push_back({step.step, step.window});
         }
@@ -77,7 +79,7 @@ Coverage coverageOf(const Profile& profile, const Period& period)
 {
     Coverage coverage;
     for (const RankId rank : profile.ranks.ids()) {
-        if (std::vector<Part> parts = partsOf(profile, profile.ranks[rank], period); !parts.empty())
+        if (std::vector<Part> parts = partsOf(profile, rank, period); !parts.empty())
             coverage.push_back({rank, std::move(parts)});
     }
     return coverage;

@@ -8,6 +8,7 @@
 #include <re2/re2.h>
 
 #include <map>
+#include <numeric>
 
 namespace opscope {
 namespace {
@@ -27,11 +28,12 @@ Column<RankId, Interval> hostExtents(const Profile& profile)
     return extents;
 }
 
-Spans spansOf(const Runs& runs, const std::vector<RunId>& markers, StepShape shape, Interval host)
+Spans spansOf(const Runs& runs, const std::vector<RunId>& markers, const std::vector<StepId>& steps, StepShape shape,
+              Interval host)
 {
     Spans spans;
     for (const RunId marker : markers)
-        spans.push_back({runs.start[marker], runs.end(marker), StepId(spans.size())});
+        spans.push_back({runs.start[marker], runs.end(marker), steps[spans.size()]});
     if (spans.empty() || shape == StepShape::Around)
         return spans;
 
@@ -52,23 +54,56 @@ Spans spansOf(const Runs& runs, const std::vector<RunId>& markers, StepShape sha
     return spans;
 }
 
-/// Markers such as `iteration 41` give their steps its numbers, if those count up by one on every rank.
-std::int64_t firstStepNumber(const Profile& profile, const StepMarkers& markers)
+/// Returns the numbers that markers such as `iteration 41` state. It gives none unless every marker has one and they
+/// rise.
+std::optional<std::vector<std::int64_t>> statedNumbersOf(const Profile& profile, const std::vector<RunId>& markers)
 {
     static const RE2 kOneNumber(R"(\D*(\d{1,15})\D*)");
-    std::optional<std::int64_t> first;
-    for (const std::vector<RunId>& ofRank : markers) {
-        for (std::size_t position = 0; position < ofRank.size(); ++position) {
-            std::int64_t number = 0;
-            const bool isNumbered = profile.hasRole(ofRank[position], OpRole::Annotation) &&
-                                    RE2::FullMatch(profile.name(ofRank[position]), kOneNumber, &number);
-            const std::int64_t impliedFirst = number - static_cast<std::int64_t>(position);
-            if (!isNumbered || impliedFirst != first.value_or(impliedFirst))
-                return 0;
-            first = impliedFirst;
-        }
+    std::vector<std::int64_t> numbers;
+    for (const RunId marker : markers) {
+        std::int64_t number = 0;
+        const bool isNumbered =
+            profile.hasRole(marker, OpRole::Annotation) && RE2::FullMatch(profile.name(marker), kOneNumber, &number);
+        if (!isNumbered || (!numbers.empty() && number <= numbers.back()))
+            return std::nullopt;
+        numbers.push_back(number);
     }
-    return first.value_or(0);
+    return numbers;
+}
+
+/// Gives the profile a step for each number that any rank has, and returns the steps of each rank's markers.
+Column<RankId, std::vector<StepId>> numberSteps(Profile& profile, const StepMarkers& markers, StepShape shape)
+{
+    Column<RankId, std::vector<std::int64_t>> numbersOfRank;
+    std::vector<std::int64_t> allNumbers;
+    profile.steps.source.statesNumbers = false;
+    for (const std::vector<RunId>& ofRank : markers) {
+        std::vector<std::int64_t> numbers(ofRank.size());
+        std::iota(numbers.begin(), numbers.end(), 0);
+        // The number in a server's annotation counts its requests or tokens.
+        if (const auto stated = statedNumbersOf(profile, ofRank);
+            stated && !stated->empty() && shape != StepShape::Serving) {
+            numbers = *stated;
+            profile.steps.source.statesNumbers = true;
+        }
+        allNumbers.insert(allNumbers.end(), numbers.begin(), numbers.end());
+        numbersOfRank.push_back(std::move(numbers));
+    }
+    profile.steps.setNumbers(std::move(allNumbers));
+
+    Column<RankId, std::vector<StepId>> steps(markers.size());
+    for (const RankId rank : markers.ids()) {
+        for (const std::int64_t number : numbersOfRank[rank])
+            steps[rank].push_back(profile.steps.find(number));
+    }
+    return steps;
+}
+
+/// Returns the position of a step's span among `spans`, which must hold it.
+std::size_t positionOf(const Spans& spans, StepId step)
+{
+    return static_cast<std::size_t>(std::ranges::lower_bound(spans, step, std::less(), &StepSpans::Span::step) -
+                                    spans.begin());
 }
 
 StepId stepOfRun(const Profile& profile, RunId run, const Spans& spans, const StepSpans& finder)
@@ -84,7 +119,8 @@ StepId stepOfRun(const Profile& profile, RunId run, const Spans& spans, const St
 
     // An annotation around the whole loop, or around a step of another kind, may start within a step too.
     const StepId step = finder.at(runs.start[run]);
-    const bool outlastsStep = step && profile.hasRole(run, OpRole::Annotation) && runs.end(run) > spans[step.index].end;
+    const bool outlastsStep =
+        step && profile.hasRole(run, OpRole::Annotation) && runs.end(run) > spans[positionOf(spans, step)].end;
     return outlastsStep ? StepId() : step;
 }
 
@@ -118,30 +154,30 @@ StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId
     return markers;
 }
 
-void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape)
+void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape, StepSource source)
 {
     constexpr double kLongestSchedulingMicros = 50'000;
     Runs& runs = profile.runs;
     const Column<RankId, Interval> hosts = hostExtents(profile);
-    const std::int64_t firstNumber = firstStepNumber(profile, markers);
+    profile.steps.source = std::move(source);
+    const Column<RankId, std::vector<StepId>> steps = numberSteps(profile, markers, shape);
     Column<RankId, Spans> spans;
     Column<RankId, StepSpans> finders;
-    profile.steps.clear();
+
     for (const RankId rank : profile.ranks.ids()) {
-        spans.push_back(spansOf(runs, markers[rank], shape, hosts[rank]));
+        spans.push_back(spansOf(runs, markers[rank], steps[rank], shape, hosts[rank]));
         finders.emplace_back(spans[rank]);
-        while (profile.steps.size() < spans[rank].size())
-            profile.steps.push_back({.number = firstNumber + std::ssize(profile.steps)});
-        profile.ranks[rank].steps.clear();
+
+        profile.steps.byRank[rank].clear();
         for (const StepSpans::Span& span : spans[rank])
-            profile.ranks[rank].steps.push_back({.step = span.step, .extent = {span.start, span.start}});
+            profile.steps.byRank[rank].push_back({.step = span.step, .extent = {span.start, span.start}});
     }
 
     for (const RunId run : runs.ids()) {
         const RankId rank = profile.rankOf(run);
         runs.step[run] = stepOfRun(profile, run, spans[rank], finders[rank]);
         if (const StepId step = runs.step[run]) {
-            Interval& extent = profile.ranks[rank].steps[step.index].extent;
+            Interval& extent = profile.steps.byRank[rank][positionOf(spans[rank], step)].extent;
             extent.end = std::max(extent.end, runs.end(run));
         }
     }
@@ -149,8 +185,8 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape)
         record.step = record.device ? finders[profile.devices[record.device].rank].at(record.time) : StepId();
 
     for (const RankId rank : profile.ranks.ids()) {
-        for (RankStep& step : profile.ranks[rank].steps) {
-            const Ticks spanEnd = spans[rank][step.step.index].end;
+        for (RankStep& step : profile.steps.byRank[rank]) {
+            const Ticks spanEnd = spans[rank][positionOf(spans[rank], step.step)].end;
             const bool waitsForRequests =
                 shape == StepShape::Serving && profile.micros(spanEnd - step.extent.end) > kLongestSchedulingMicros;
             if (!waitsForRequests)

@@ -22,8 +22,9 @@ using StepMarkers = Column<RankId, std::vector<RunId>>;
 /// Of `matches`, keeps for each rank the outermost ones on the thread where they take the most time.
 StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId>& matches);
 
-/// Replaces the profile's steps. The backlogs must be known, and the extents must be measured afterwards.
-void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape);
+/// Replaces the profile's steps by those that the markers give. The backlogs must be known, and `completeSteps` must
+/// run afterwards.
+void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape, StepSource source);
 
 /// The pass that tells a server's prefill steps from its decode steps, however the steps were found.
 void findStepKinds(Profile& profile);

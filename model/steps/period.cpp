@@ -39,7 +39,7 @@ Period::Period(const Profile& profile, StepChoice choice, const std::optional<Ti
     if (range && m_choice.kind == Kind::Mean)
         m_choice.kind = Kind::All;
     if (choice.kind == Kind::One) {
-        m_step = profile.findStep(choice.number);
+        m_step = profile.steps.find(choice.number);
         if (!m_step)
             refuseStep(profile, choice.number);
     }
@@ -100,16 +100,6 @@ std::string Period::description() const
     if (m_averagesPerOp && m_profile.steps.size() == 1)
         return fmt::format("step {}", m_profile.steps.front().number);
     return m_averagesPerOp ? fmt::format("mean of {}, each op over those it ran in", steps) : "mean of " + steps;
-}
-
-StepId typicalStep(const Profile& profile)
-{
-    std::vector<StepId> steps;
-    for (const StepId step : profile.steps.ids())
-        steps.push_back(step);
-    const auto length = [&](StepId id) { return profile.steps[id].end - profile.steps[id].start; };
-    std::stable_sort(steps.begin(), steps.end(), [&](StepId a, StepId b) { return length(a) < length(b); });
-    return steps.empty() ? StepId() : steps[(steps.size() - 1) / 2];
 }
 
 } // namespace opscope

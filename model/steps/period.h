@@ -78,7 +78,4 @@ private:
     std::unordered_map<std::uint32_t, Ticks> m_clipped;
 };
 
-/// The step of median length; none if there are no steps.
-StepId typicalStep(const Profile& profile);
-
 } // namespace opscope

@@ -150,9 +150,9 @@ void inferSteps(Profile& profile)
             !opCounts.try_emplace(rank, profile, rank).first->second.isHeldBy(markers[rank], *rule.heldShare))
             continue;
 
-        replaceSteps(profile, markers, rule.shape);
-        profile.stepSource = {StepSource::Kind::Inferred,
-                              fmt::format("{} {}", rule.description, profile.strings[candidate.name])};
+        replaceSteps(
+            profile, markers, rule.shape,
+            {StepSource::Kind::Inferred, fmt::format("{} {}", rule.description, profile.strings[candidate.name])});
         return;
     }
 }

@@ -74,28 +74,49 @@ void include(std::optional<Interval>& extent, Interval more)
         extent = more;
 }
 
-/// The extents of one rank while they are being measured.
-struct RankExtents {
-    std::optional<Interval> ops;
-    std::map<StepId, std::optional<Interval>> steps;
+/// Returns the part of `extent` that is its step's own, where `previous` is the extent of the step before it.
+Interval windowAfter(Interval previous, Interval extent)
+{
+    const bool follows = previous.start < extent.start && previous.end < extent.end;
+    return {follows ? std::max(extent.start, previous.end) : extent.start, extent.end};
+}
+
+/// The times of one rank's step while they are being measured.
+struct StepExtent {
+    std::optional<Interval> all;
+    Ticks hostEnd = 0;
+    Ticks acceleratorEnd = 0;
 };
 
-void measureLane(const Runs& runs, const Lane& lane, RankExtents& extents)
+/// The same for the whole rank.
+struct RankExtents {
+    std::optional<Interval> ops;
+    Ticks hostEnd = 0;
+    std::map<StepId, StepExtent> steps;
+};
+
+void measureLane(const Profile& profile, const Lane& lane, RankExtents& extents)
 {
+    const Runs& runs = profile.runs;
+    const bool isOnAccelerator = profile.devices[lane.device].role == DeviceRole::Execution;
     // Neighbours are mostly in one step, so its entry is looked up only when the step changes.
     StepId currentStep;
-    std::optional<Interval>* currentExtent = nullptr;
+    StepExtent* currentExtent = nullptr;
     for (const RunId run : lane.runs) {
         const Interval time{runs.start[run], runs.end(run)};
         if (runs.isSummed(run))
             include(extents.ops, time);
+        if (runs.kind[run] == RunKind::Cpu)
+            extents.hostEnd = std::max(extents.hostEnd, time.end);
         if (!runs.step[run] || runs.kind[run] == RunKind::PythonFrame)
             continue;
         if (runs.step[run] != currentStep) {
             currentStep = runs.step[run];
             currentExtent = &extents.steps[currentStep];
         }
-        include(*currentExtent, time);
+        include(currentExtent->all, time);
+        Ticks& end = isOnAccelerator ? currentExtent->acceleratorEnd : currentExtent->hostEnd;
+        end = std::max(end, time.end);
     }
 }
 
@@ -118,7 +139,7 @@ void sortSteps(Profile& profile)
     std::sort(profile.steps.begin(), profile.steps.end(), hasLowerNumber);
     Column<StepId, StepId> newIds;
     for (const Step& step : unsorted)
-        newIds.push_back(profile.findStep(step.number));
+        newIds.push_back(profile.steps.find(step.number));
 
     for (StepId& step : profile.runs.step) {
         if (step)
@@ -137,29 +158,32 @@ void measureExtents(Profile& profile)
 
     Column<RankId, RankExtents> extentsOfRank(profile.ranks.size());
     for (const Lane& lane : profile.lanes)
-        measureLane(profile.runs, lane, extentsOfRank[profile.devices[lane.device].rank]);
+        measureLane(profile, lane, extentsOfRank[profile.devices[lane.device].rank]);
 
     Column<StepId, std::optional<Interval>> extentOfStep(profile.steps.size());
     for (const RankId id : profile.ranks.ids()) {
         Rank& rank = profile.ranks[id];
         rank.recorded = extentsOfRank[id].ops.value_or(Interval());
+        rank.hostEnd = extentsOfRank[id].hostEnd;
         // A step that is a turn of a loop already has an extent, which holds the time between its ops and the next's.
-        for (const RankStep& known : std::exchange(rank.steps, {}))
-            include(extentsOfRank[id].steps[known.step], known.extent);
-
+        for (const RankStep& known : std::exchange(profile.steps.byRank[id], {}))
+            include(extentsOfRank[id].steps[known.step].all, known.extent);
         Interval previous;
-        for (const auto& [step, extent] : extentsOfRank[id].steps) {
-            Interval window = windowAfter(previous, *extent);
+        for (const auto& [step, measured] : extentsOfRank[id].steps) {
+            const Interval extent = *measured.all;
+            Interval window = windowAfter(previous, extent);
             window.start = std::clamp(rank.backlogEnd, window.start, window.end);
-            rank.steps.push_back({step, *extent, window});
-            previous = *extent;
-            include(extentOfStep[step], *extent);
+            const Ticks hostEnd = extent.end > measured.acceleratorEnd ? extent.end : measured.hostEnd;
+            profile.steps.byRank[id].push_back({step, extent, window, hostEnd});
+            previous = extent;
+            include(extentOfStep[step], extent);
         }
     }
+    Interval previous;
     for (const StepId id : profile.steps.ids()) {
-        const Interval extent = extentOfStep[id].value_or(Interval());
-        profile.steps[id].start = extent.start;
-        profile.steps[id].end = extent.end;
+        Step& step = profile.steps[id];
+        step.extent = extentOfStep[id].value_or(Interval());
+        step.window = windowAfter(std::exchange(previous, step.extent), step.extent);
     }
 }
 

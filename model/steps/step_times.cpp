@@ -1,5 +1,6 @@
 #include "steps/step_times.h"
 
+#include "base/statistics.h"
 #include "steps/coverage.h"
 
 #include <cmath>
@@ -8,14 +9,14 @@
 namespace opscope {
 namespace {
 
-std::vector<double> sortedTimesOf(const std::vector<StepTime>& steps, StepKind kind)
+std::vector<double> timesOf(const std::vector<StepTime>& steps, StepKind kind)
 {
     std::vector<double> micros;
     for (const StepTime& step : steps) {
         if (step.kind == kind)
             micros.push_back(step.wallMicros);
     }
-    std::sort(micros.begin(), micros.end());
+
     return micros;
 }
 
@@ -23,17 +24,14 @@ void markOutliers(std::vector<StepTime>& steps, StepKind kind)
 {
     constexpr double kRatio = 1.5;
     constexpr double kDeviations = 5;
-    std::vector<double> values = sortedTimesOf(steps, kind);
+    const std::vector<double> values = timesOf(steps, kind);
     if (values.size() < 2)
         return;
-    const std::size_t middle = (values.size() - 1) / 2;
-    const double median = values[middle];
-    for (double& value : values)
-        value = std::abs(value - median);
-    std::sort(values.begin(), values.end());
+    const double median = medianOf(values);
+    const double deviation = medianDistanceFrom(median, values);
 
     for (StepTime& step : steps) {
-        if (step.kind != kind || std::abs(step.wallMicros - median) <= kDeviations * values[middle])
+        if (step.kind != kind || std::abs(step.wallMicros - median) <= kDeviations * deviation)
             continue;
         step.isSlow = step.wallMicros > kRatio * median;
         step.isOutlier = step.isSlow || kRatio * step.wallMicros < median;
@@ -70,11 +68,9 @@ std::vector<StepsOfKind> stepsByKind(const std::vector<StepTime>& steps)
 {
     std::vector<StepsOfKind> kinds;
     for (const StepKind kind : {StepKind::Prefill, StepKind::Decode}) {
-        const std::vector<double> micros = sortedTimesOf(steps, kind);
-        if (const std::size_t count = micros.size(); count > 0) {
-            const double median = std::midpoint(micros[(count - 1) / 2], micros[count / 2]);
-            kinds.push_back({kind, std::ssize(micros), median, micros[(99 * count + 99) / 100 - 1]});
-        }
+        const std::vector<double> micros = timesOf(steps, kind);
+        if (!micros.empty())
+            kinds.push_back({kind, std::ssize(micros), medianOf(micros), percentileOf(micros, 99)});
     }
     return kinds;
 }
@@ -84,6 +80,23 @@ std::string_view nameOf(StepKind kind)
     if (kind == StepKind::Plain)
         return {};
     return kind == StepKind::Prefill ? "prefill" : "decode";
+}
+
+StepId typicalStep(const Profile& profile)
+{
+    const std::vector<StepTime> steps = stepTimesOf(profile);
+    if (steps.empty())
+        return profile.steps.empty() ? StepId() : StepId(0);
+    std::vector<double> micros;
+    micros.reserve(steps.size());
+    for (const StepTime& step : steps)
+        micros.push_back(step.wallMicros);
+    const double median = medianOf(std::move(micros));
+    // Of two steps that are equally near, the shorter is taken, since the longer may be a warm-up.
+    return std::ranges::min(
+               steps, {},
+               [&](const StepTime& step) { return std::pair(std::abs(step.wallMicros - median), step.wallMicros); })
+        .id;
 }
 
 } // namespace opscope

@@ -32,4 +32,7 @@ std::vector<StepsOfKind> stepsByKind(const std::vector<StepTime>& steps);
 /// `prefill` or `decode`; empty for a plain step.
 std::string_view nameOf(StepKind kind);
 
+/// Returns the step whose wall time is nearest to the median, or none if there are no steps.
+StepId typicalStep(const Profile& profile);
+
 } // namespace opscope

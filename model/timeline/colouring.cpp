@@ -4,7 +4,7 @@ namespace opscope {
 
 Colouring::Colouring(const Profile& profile) : m_scopes(profile.paths.size())
 {
-    const StringId stepMarker = profile.strings.find(kStepMarkerType);
+    const StringId stepMarker = profile.strings->find(kStepMarkerType);
     Column<PathId, bool> isNoScope(profile.paths.size());
     for (const Op& op : profile.ops) {
         if (op.role != OpRole::Annotation || op.type == stepMarker)

@@ -75,8 +75,8 @@ std::vector<LiveBlock> liveAt(const Profile& profile, const Counter& counter, Ti
 {
     Ticks from = 0;
     for (const Step& step : profile.steps) {
-        if (counter.restartsEachStep && step.start <= time)
-            from = std::max(from, step.start);
+        if (counter.restartsEachStep && step.extent.start <= time)
+            from = std::max(from, step.extent.start);
     }
     struct Holding {
         std::int64_t transient = 0;

@@ -19,7 +19,7 @@ struct ThreadFacts {
 
 ThreadFacts factsOf(const Profile& profile, const Lane& lane)
 {
-    const StringId stepMarker = profile.strings.find(kStepMarkerType);
+    const StringId stepMarker = profile.strings->find(kStepMarkerType);
     ThreadFacts facts;
     for (const RunId run : lane.runs) {
         if (profile.runs.kind[run] != RunKind::Cpu)

@@ -52,7 +52,7 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const s
     const Profile& profile = timeline.profile();
     const Runs& runs = profile.runs;
     const RE2 regex(patternFor(text), RE2::Quiet);
-    const Column<ArgumentsId, bool> argumentHits = searchArguments(profile.arguments, regex, progress);
+    const Column<ArgumentsId, bool> argumentHits = searchArguments(*profile.arguments, regex, progress);
     Memo<StringId, bool> strings;
     Memo<OpId, bool> opNames;
     const auto stringHolds = [&](StringId id) {

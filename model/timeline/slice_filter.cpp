@@ -23,8 +23,8 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
       m_show(report.options.showNames), m_hide(report.options.hideNames), m_shownOps(m_profile.ops.size())
 {
     if (const StepId step = m_period.step()) {
-        m_start = m_profile.steps[step].start;
-        m_end = m_profile.steps[step].end;
+        m_start = m_profile.steps[step].extent.start;
+        m_end = m_profile.steps[step].extent.end;
     }
     for (const Row& row : report.rows) {
         for (const OpId op : report.tree->membersOf(row.node))

@@ -3,6 +3,7 @@
 #include "profile/device_order.h"
 #include "profile/flow_index.h"
 #include "ranks/job.h"
+#include "steps/step_times.h"
 #include "timeline/lane_titles.h"
 #include "timeline/packing.h"
 
@@ -14,7 +15,7 @@ namespace {
 
 std::span<const InstantEvent> instantsOn(const Timeline& timeline, LaneId lane)
 {
-    const std::vector<InstantEvent>& all = timeline.profile().instants;
+    const std::vector<InstantEvent>& all = *timeline.profile().instants;
     const auto place = [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); };
     return {std::ranges::lower_bound(all, std::pair(lane.index, timeline.start), {}, place),
             std::ranges::upper_bound(all, std::pair(lane.index, timeline.end), {}, place)};
@@ -72,7 +73,7 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
     };
 
     // On a stream, annotations around the kernels would push those down to ever other rows.
-    const auto kinds = std::span(profile.runs.kind).subspan(lane.runs.first, lane.runs.size());
+    const auto kinds = std::span(*profile.runs.kind).subspan(lane.runs.first, lane.runs.size());
     const bool isStream = lane.nests && std::ranges::find(kinds, RunKind::Accelerator) != kinds.end();
     const auto isAnnotation = [&](RunId run) { return isStream && !profile.runs.isSummed(run); };
     if (isStream) {

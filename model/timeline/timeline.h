@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ranks/digests.h"
+#include "ranks/busy_time.h"
 #include "timeline/colouring.h"
 #include "timeline/counter_plot.h"
 #include "timeline/slice_filter.h"

@@ -46,7 +46,7 @@ void store(const KernelDigest& kernel, pb::RankDigest::Kernel& out)
         out.set_shared_memory_bytes(*kernel.sharedMemoryBytes);
     if (kernel.occupancy)
         out.set_occupancy(*kernel.occupancy);
-    for (const KernelDigest::OfStep& step : kernel.steps) {
+    for (const KernelStep& step : kernel.steps) {
         pb::RankDigest::KernelStep& stored = *out.add_steps();
         if (step.step)
             stored.set_step(*step.step);
@@ -55,6 +55,8 @@ void store(const KernelDigest& kernel, pb::RankDigest::Kernel& out)
         stored.set_delay_micros(step.delayMicros);
         stored.set_delay_count(step.delayCount);
         stored.set_flops(step.flops);
+        if (step.copiedBytes)
+            stored.set_copied_bytes(*step.copiedBytes);
     }
 }
 
@@ -66,6 +68,7 @@ void store(const RankDigest& digest, pb::RankDigest& out)
     out.set_world_size(digest.worldSize);
     out.set_ticks_per_micro(digest.ticksPerMicro);
     out.set_has_marked_steps(digest.hasMarkedSteps);
+    out.set_has_copied_bytes(digest.hasCopiedBytes);
     for (const Note& note : digest.notes) {
         pb::RankDigest::Note& stored = *out.add_notes();
         stored.set_file(note.file);

@@ -201,6 +201,7 @@ void writeExportTables(const Profile& profile, const ExportedRows& rows, const P
     json.key("origin").string(units::exactMicros(exportedOrigin(profile), profile.ticksPerMicro));
     json.key("epoch").string(units::exactMicros(profile.origin - exportedOrigin(profile), profile.ticksPerMicro));
     json.key("runs_python").boolean(profile.runsPython);
+    json.key("autograd_threads").boolean(profile.hasAutogradThreads);
     json.key("mean").string(profile.mean == Mean::PerOp ? "per_op" : "per_step");
     json.key("producer").string(profile.producer);
     const auto writeTable = [&](std::string_view name, auto& table) {

@@ -149,7 +149,7 @@ private:
                 m_json.key("host_op").string(m_profile.name(gap.hostRun));
             else
                 m_json.key("host_op").null();
-            writeTextOrNull("frame", gap.frame);
+            writeTextOrNull("frame", frameLabel(m_profile, gap.frame));
         });
     }
 

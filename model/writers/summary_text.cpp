@@ -161,7 +161,7 @@ private:
         for (const ExplainedGap& gap : m_summary.longestGaps) {
             line("  {:>10}  {} at {}; host: {}; Python frame: {}", units::time(m_profile.micros(gap.time.length())),
                  m_profile.strings[gap.accelerator], units::time(m_profile.micros(gap.time.start)),
-                 hostActivity(m_profile, gap), gap.frame.empty() ? kNotRecorded : gap.frame);
+                 hostActivity(m_profile, gap), frameLabel(m_profile, gap.frame));
         }
         writeList("Idle time by Python frame", m_summary.idleByFrame);
     }

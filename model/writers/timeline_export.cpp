@@ -53,7 +53,7 @@ public:
           m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_runs.size()),
           m_isShown(m_profile.devices.size()), m_processes(m_profile.devices.size()),
           m_opNumbers(m_profile.ops.size(), kNoIndex), m_detailsNumbers(m_profile.runDetails.size(), kNoIndex),
-          m_arguments(m_profile.arguments)
+          m_arguments(*m_profile.arguments)
     {
     }
 

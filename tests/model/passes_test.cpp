@@ -51,9 +51,9 @@ private Q_SLOTS:
             hostOp("on another thread", 11, 2, "", 2),
         }));
         const Profile& profile = index->profile();
-        QCOMPARE(linksOf(profile, profile.runs.parent),
+        QCOMPARE(linksOf(profile, *profile.runs.parent),
                  (Lines{"aten::mm>aten::linear", "cudaLaunchKernel>aten::mm", "train.py(3): step>aten::mm"}));
-        QCOMPARE(linksOf(profile, profile.runs.launcher), Lines{"gemm>cudaLaunchKernel"});
+        QCOMPARE(linksOf(profile, *profile.runs.launcher), Lines{"gemm>cudaLaunchKernel"});
     }
 
     void aTensorFlowKernelIsLaunchedByItsNodesHostRun()
@@ -140,7 +140,7 @@ private Q_SLOTS:
         const auto index = openBytes(
             trace({pythonFrame("m.py(4): f", 0, 50), hostOp("aten::empty", 1, 5), memory(2, 100), memory(30, -100)}));
         const Profile& profile = index->profile();
-        const Allocation& block = profile.counters.front().allocations.at(0);
+        const Allocation& block = profile.counters->front().allocations.at(0);
         QCOMPARE(block.address, 64);
         QCOMPARE(profile.micros(block.birth), 2);
         QCOMPARE(profile.micros(block.death), 30);
@@ -161,8 +161,9 @@ private Q_SLOTS:
 
         const Profile& profile = index->profile();
         Lines ranks;
-        for (const Rank& each : profile.ranks) {
-            const Interval step = each.steps.at(0).extent;
+        for (const RankId id : profile.ranks.ids()) {
+            const Rank& each = profile.ranks[id];
+            const Interval step = profile.steps.byRank[id].at(0).extent;
             ranks += QString::fromStdString(fmt::format("{} on {} of {}: {}-{}", profile.strings[each.name],
                                                         profile.strings[each.host], each.worldSize,
                                                         profile.micros(step.start), profile.micros(step.end)));

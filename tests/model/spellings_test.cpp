@@ -103,7 +103,7 @@ private Q_SLOTS:
         const IndexPtr index = openBytes(trace({edge('C', "queue", 0, R"(,"id":"a","args":{"value":1})"),
                                                 edge('C', "queue", 5, R"(,"id":"b","args":{"value":9})")}));
         QCOMPARE(index->profile().counters.size(), 2U);
-        QCOMPARE(index->profile().strings[index->profile().counters.back().name], "queue[b]");
+        QCOMPARE(index->profile().strings[index->profile().counters->back().name], "queue[b]");
     }
 
     void aBindIdMakesAnArrow()

@@ -154,13 +154,13 @@ private Q_SLOTS:
         const Profile& profile = index->profile();
         const auto holders = [&](Ticks micros) {
             QStringList list;
-            for (const LiveBlock& block : liveAt(profile, profile.counters.front(), micros * 1000))
+            for (const LiveBlock& block : liveAt(profile, profile.counters->front(), micros * 1000))
                 list += QString::fromStdString(profile.name(block.op)) + QString::number(block.bytes);
             return list.join(' ');
         };
         QCOMPARE(holders(22), "b500 a100");
         QCOMPARE(holders(26), "b500");
-        QCOMPARE(CounterPlot(profile.counters.front(), 0, profile.end).peak().value, 600);
+        QCOMPARE(CounterPlot(profile.counters->front(), 0, profile.end).peak().value, 600);
         QCOMPARE(outline(ask(index, "op"), Figure::RequestedBytes), "a=100; b=500");
     }
 
@@ -252,7 +252,7 @@ private Q_SLOTS:
         QCOMPARE(outline(ask(index, "scope")), "other=1; outer=10; >outer/inner=3");
         QCOMPARE(arrowsOf(index, FlowKind::Other), QStringList{"inner>other"});
         QCOMPARE(index->profile().runs.size(), 4U);
-        QCOMPARE(index->profile().counters.front().samples.front().value, 2.5);
+        QCOMPARE(index->profile().counters->front().samples.front().value, 2.5);
         QVERIFY((argumentsOf(index->profile(), RunId(0)) ==
                  std::vector<std::pair<std::string, std::string>>{{"why", "<b>"}, {"n", "[1, 2]"}}));
     }
@@ -320,6 +320,18 @@ private Q_SLOTS:
         const auto saved = open("stored/saved_v1_r2.tfprof");
         QCOMPARE(outline(ask(saved, "op -min_micros 1")), "A=41; B=2; C=12; D=14; Split=14");
         QCOMPARE(outline(ask(saved, "op -min_params 1"), Figure::Parameters), "VariableV2=6");
+    }
+
+    void filesOfTheThirdReleaseOpenWhole()
+    {
+        const auto timeline = open("stored/timeline_v1_r3.json");
+        QCOMPARE(notesOf(timeline), "");
+        QVERIFY(timeline->profile().hasAutogradThreads);
+        QCOMPARE(table(timeline, "ranks -step -1", "compute_micros communication_micros"),
+                 (Lines{"600 | 300", "600 | 300"}));
+        QCOMPARE(table(open("stored/job_v1_r3.digest"),
+                       "kernels -step -1 -show_name_regexes Memcpy.* -select copied_bytes", "copied_bytes"),
+                 Lines{"8192"});
     }
 
     void foldersAreSortedIntoRecordings()

@@ -359,7 +359,7 @@ private:
             rows += row(link(timeText(m_profile.micros(gap.time.length())), show),
                         shown(m_profile.strings[gap.accelerator], 1000).section('/', -1).toHtmlEscaped(),
                         html(hostActivity(m_profile, gap), 90) +
-                            (gap.frame.empty() ? QString() : " " + muted(html(gap.frame, 90))));
+                            (!gap.frame ? QString() : " " + muted(html(frameLabel(m_profile, gap.frame), 90))));
         }
         add("<table>" + rows + "</table>");
         addRanking(tr("Idle time by Python frame"), m_summary.idleByFrame);

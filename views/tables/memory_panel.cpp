@@ -52,7 +52,7 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
         if (time >= chart.span.start && time <= chart.span.end)
             content.marks.push_back({positionOf(time, chart.span), label, isAlarm});
     };
-    for (const RankStep& step : profile.ranks[profile.devices[pool.counter().device].rank].steps)
+    for (const RankStep& step : profile.steps.of(pool.rank))
         mark(step.extent.start, tr("step %1").arg(profile.steps[step.step].number), false);
     constexpr std::size_t kMostFailures = 20;
     const std::span failures(pool.counter().failures);

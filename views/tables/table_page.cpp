@@ -32,6 +32,11 @@ Question withRates(Question question)
         for (const std::string_view key : rateKeys())
             question.options.select.emplace(key);
     }
+    // A column that was chosen for a whole recording must not cost a reduced job its table.
+    std::erase_if(question.options.select, [&](const std::string& key) {
+        const Measure* measure = measureWithKey(key);
+        return measure != nullptr && !canMeasure(question.index->profile(), *measure);
+    });
     return question;
 }
 

@@ -165,8 +165,8 @@ void TimelineNavigator::showMatch(RunId run)
 void TimelineNavigator::showTime(Interval time)
 {
     const auto& steps = m_workspace.profile().steps;
-    const auto step =
-        std::ranges::find_if(steps, [&](const Step& s) { return s.start <= time.start && time.end <= s.end; });
+    const auto step = std::ranges::find_if(
+        steps, [&](const Step& s) { return s.extent.start <= time.start && time.end <= s.extent.end; });
     whenShowing(step == steps.end() ? StepId() : StepId(static_cast<std::size_t>(step - steps.begin())), [this, time] {
         if (time.length() == 0)
             m_input.centreOn(time.start);

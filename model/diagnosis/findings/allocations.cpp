@@ -1,5 +1,5 @@
 #include "base/memo.h"
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 #include "passes/work_names.h"
 
 #include <cmath>

@@ -5,48 +5,65 @@
 namespace opscope {
 
 // The registry of findings. Each line names the function, in the rule's own file, that applies it. Causes come first,
-// and then symptoms, which report only what the causes leave unexplained. Last come the rules about single kernels,
-// each of which leaves alone those that an earlier one would change. docs/summary.md lists the thresholds.
+// and then symptoms, which report only what the causes leave unexplained. Then come the rules about single kernels,
+// each of which leaves alone those that an earlier one would change, and last those about memory. docs/summary.md lists
+// the thresholds.
 // clang-format off
-#define OPSCOPE_FOR_EACH_RULE(DO) \
-    DO(findSlowSteps)             \
-    DO(findStragglingRank)        \
-    DO(findInputWaits)            \
-    DO(findAllocations)           \
-    DO(findCpuOps)                \
-    DO(findPythonCode)            \
-    DO(findUnfusedBatchNorm)      \
-    DO(findChannelsLast)          \
-    DO(findExposedCopies)         \
-    DO(findBlocking)              \
-    DO(findLaunchBoundStretches)  \
-    DO(findSmallCollectives)      \
-    DO(findExposedCommunication)  \
-    DO(findImbalance)             \
-    DO(findLowUse)                \
-    DO(findSpelledOutAttention)   \
-    DO(findLayoutConversions)     \
-    DO(findFp32Matmuls)           \
-    DO(findUnalignedMatmuls)      \
-    DO(findElementwiseChains)     \
-    DO(findSmallGrids)
+#define OPSCOPE_FOR_EACH_RULE(DO)               \
+    DO(findSlowSteps, Needs::Times)             \
+    DO(findStragglingRank, Needs::Times)        \
+    DO(findInputWaits, Needs::Times)            \
+    DO(findAllocations, Needs::Times)           \
+    DO(findCpuOps, Needs::Times)                \
+    DO(findPythonCode, Needs::Times)            \
+    DO(findUnfusedBatchNorm, Needs::Times)      \
+    DO(findChannelsLast, Needs::Times)          \
+    DO(findExposedCopies, Needs::Times)         \
+    DO(findBlocking, Needs::Times)              \
+    DO(findLaunchBoundStretches, Needs::Times)  \
+    DO(findSmallCollectives, Needs::Times)      \
+    DO(findExposedCommunication, Needs::Times)  \
+    DO(findImbalance, Needs::Times)             \
+    DO(findLowUse, Needs::Times)                \
+    DO(findSpelledOutAttention, Needs::Times)   \
+    DO(findLayoutConversions, Needs::Times)     \
+    DO(findFp32Matmuls, Needs::Times)           \
+    DO(findUnalignedMatmuls, Needs::Times)      \
+    DO(findElementwiseChains, Needs::Times)     \
+    DO(findSmallGrids, Needs::Times)            \
+    DO(findOutOfMemory, Needs::Nothing)         \
+    DO(findMemoryGrowth, Needs::Nothing)        \
+    DO(findMemorySpike, Needs::Nothing)         \
+    DO(findUnusedReserve, Needs::Nothing)
 // clang-format on
 
-#define OPSCOPE_DECLARE(rule) std::vector<Finding> rule(const Inspection&);
-#define OPSCOPE_LIST(rule) rule,
+#define OPSCOPE_DECLARE(rule, needs) std::vector<Finding> rule(const Inspection&);
+#define OPSCOPE_LIST(rule, needs) Rule{rule, needs},
 
 OPSCOPE_FOR_EACH_RULE(OPSCOPE_DECLARE)
+
+namespace {
+
+/// A rule that needs times is left out where no wall time was recorded well enough to judge.
+enum class Needs : std::uint8_t { Nothing, Times };
+
+struct Rule {
+    std::vector<Finding> (*find)(const Inspection&);
+    Needs needs;
+};
+
+} // namespace
 
 std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted,
                                   const Progress& progress)
 {
-    if (trusted.empty())
-        return {};
     Inspection inspection(summary, period, trusted, progress);
     std::vector<Finding> findings;
-    for (const auto rule : {OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)}) {
-        for (Finding& finding : rule(inspection)) {
-            if (inspection.shareOfStep(finding.microsAtStake) < kLeastSaving)
+    for (const Rule& rule : {OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)}) {
+        if (rule.needs == Needs::Times && trusted.empty())
+            continue;
+        for (Finding& finding : rule.find(inspection)) {
+            if (!finding.bytesAtStake && inspection.shareOfStep(finding.microsAtStake) < kLeastSaving)
                 continue;
             if (const PieceTest explains = std::exchange(finding.explains, {}))
                 inspection.markExplained(explains);
@@ -55,7 +72,8 @@ std::vector<Finding> findProblems(const Summary& summary, const Period& period, 
             findings.push_back(std::move(finding));
         }
     }
-    std::ranges::stable_sort(findings, std::greater(), &Finding::microsAtStake);
+    std::ranges::stable_sort(findings, std::greater(),
+                             [](const Finding& finding) { return std::pair(finding.isFatal, finding.microsAtStake); });
     return findings;
 }
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
+#include "schedule/blame.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +21,8 @@ std::vector<Finding> findInputWaits(const Inspection& inspection)
     }
     const bool hasNoWorkers = std::ranges::any_of(
         types, [&](StringId type) { return text::contains(inspection.profile.strings[type], "_SingleProcess"); });
-    const FrameId frame = functionOf(inspection, isInput);
+    const FrameId frame =
+        blameForInput(*inspection.summary.index, inspection.path(), inspection.progress).mainFunction();
     return {{
         .kind = "input",
         .title = "The step waits for its input",

@@ -30,14 +30,7 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
       m_opFigures(opFiguresOf(*of.index, inPeriod))
 {
     m_allOps = m_opFigures->sum();
-    for (const RankCoverage& rank : coverage) {
-        const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-        forEachStretchIn(criticalPathOf(*of.index, progress), rank.rank, rank.windows(),
-                         [&](const PathStretch& stretch, Ticks ticks) {
-                             if (stretch.piece)
-                                 m_path.push_back({stretch.piece, profile.micros(ticks) / stepCount});
-                         });
-    }
+    m_path = piecesOnPath(*of.index, coverage, progress);
 }
 
 bool Inspection::isOnHost(PieceId piece) const
@@ -62,8 +55,9 @@ void Inspection::forEachPiece(const std::function<void(PieceId, double)>& use) c
             for (const PieceId piece : graph.resources[resource].pieces) {
                 progress.check();
                 const Ticks start = graph.pieces[piece].time.start;
-                while (window != windows.all().end() && window->end <= start)
-                    ++window;
+                if (window != windows.all().end() && window->end <= start)
+                    window = std::partition_point(window, windows.all().end(),
+                                                  [&](const Interval& each) { return each.end <= start; });
                 if (window != windows.all().end() && window->start <= start)
                     use(piece, perStep);
             }

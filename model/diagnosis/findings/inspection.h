@@ -2,6 +2,7 @@
 
 #include "costs/cost_index.h"
 #include "diagnosis/summary.h"
+#include "schedule/blame.h"
 #include "schedule/call_tree.h"
 #include "schedule/replay.h"
 
@@ -14,8 +15,6 @@ namespace opscope {
 inline constexpr double kLeastSaving = 0.03;
 /// What every healthy run has some of, such as communication, must take this share to be a problem.
 inline constexpr double kNotableShare = 0.10;
-
-using PieceTest = std::function<bool(PieceId)>;
 
 /// What a rule may look at and ask. A rule is a function from this to its findings. Times are in microseconds per step.
 class Inspection {
@@ -46,10 +45,6 @@ public:
     /// step.
     void forEachPiece(const std::function<void(PieceId, double)>& use) const;
 
-    struct OnPath {
-        PieceId piece;
-        double micros = 0;
-    };
     /// The pieces of the critical path.
     const std::vector<OnPath>& path() const { return m_path; }
     /// The wall time that the pieces own. No change to their lengths can save more.

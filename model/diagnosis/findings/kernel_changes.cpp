@@ -1,6 +1,6 @@
 #include "diagnosis/findings/kernel_changes.h"
 
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 
 namespace opscope {
 

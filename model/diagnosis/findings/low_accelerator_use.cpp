@@ -1,4 +1,4 @@
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 
 #include <fmt/format.h>
 

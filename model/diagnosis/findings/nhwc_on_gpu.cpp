@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 
 namespace opscope {
 

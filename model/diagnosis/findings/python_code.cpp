@@ -1,6 +1,7 @@
 #include "base/text.h"
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 #include "profile/frames.h"
+#include "schedule/blame.h"
 
 #include <fmt/format.h>
 
@@ -25,26 +26,20 @@ struct Suspect {
     bool operator==(const Suspect&) const = default;
 };
 
+/// The profiler's own functions are gone without it, and the backward pass is not Python although a function calls it.
+bool isBeyondChange(const Profile& profile, FrameId frame)
+{
+    const std::string_view file = profile.strings[profile.frames[frame].file];
+    return text::contains(file, "torch/profiler/") || text::contains(file, "torch/autograd/") ||
+           profile.strings[profile.frames[frame].function] == "backward";
+}
+
 class Suspects {
 public:
     explicit Suspects(const Inspection& inspection)
         : m_inspection(inspection), m_profile(inspection.profile), m_calls(inspection.calls),
-          m_outermostPure(m_calls.stacks.size())
+          m_blame(blameForHostCode(*inspection.summary.index, inspection.path(), inspection.progress))
     {
-        const Column<StackId, double> ofPython =
-            withCallees(m_calls, ownWallMicros(inspection, [&](PieceId piece) { return isHostCode(piece); }));
-        const Column<StackId, double> ofAll =
-            withCallees(m_calls, ownWallMicros(inspection, [](PieceId) { return true; }));
-        const Column<StackId, double> deviceUse = withCallees(m_calls, usesOfDevice());
-        for (const StackId stack : m_calls.stacks.ids()) {
-            const StackId caller = m_calls.stacks[stack].parent;
-            const bool isPure =
-                ofPython[stack] > 0 && ofPython[stack] >= kAllOfItsTime * ofAll[stack] && deviceUse[stack] == 0;
-            if (caller && m_outermostPure[caller])
-                m_outermostPure[stack] = m_outermostPure[caller];
-            else if (isPure && m_profile.frames[m_calls.stacks[stack].frame].file)
-                m_outermostPure[stack] = stack;
-        }
     }
 
     std::optional<Suspect> of(PieceId piece) const
@@ -53,11 +48,12 @@ public:
         if (!m_inspection.graph.resourceOf(piece).isThread() || owner.activity == Activity::Input)
             return std::nullopt;
         StackId stack = stackOf(m_inspection, owner);
-        if (stack && m_outermostPure[stack])
-            return Suspect{m_calls.stacks[m_outermostPure[stack]].frame};
+        if (m_blame.isPure(stack))
+            return Suspect{m_blame.functionOf(stack)};
+        const FrameId charged = m_blame.functionOf(stack);
 
         const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongStretchMicros;
-        if (!isLong || !isPython(owner))
+        if (!isLong || !owner.isPython())
             return std::nullopt;
         if (!owner.frame)
             return owner.run ? std::optional(Suspect{.annotation = m_inspection.opOf(piece)->type, .isMixed = true})
@@ -65,56 +61,17 @@ public:
         // A built-in's time is that of the function which calls it.
         while (stack && !m_profile.frames[m_calls.stacks[stack].frame].file)
             stack = m_calls.stacks[stack].parent;
-        return stack ? std::optional(Suspect{.frame = m_calls.stacks[stack].frame, .isMixed = true}) : std::nullopt;
+        if (!charged || isBeyondChange(m_profile, m_calls.stacks[stack].frame))
+            return std::nullopt;
+        return Suspect{.frame = charged, .isMixed = true};
     }
 
 private:
-    static bool isPython(const Owner& owner)
-    {
-        return owner.activity == Activity::Python || (owner.activity == Activity::Waiting && !owner.run);
-    }
-
-    /// Beside an accelerator, the ops that run on the CPU are part of the host's code. Without one they are the model.
-    bool isHostCode(PieceId piece) const
-    {
-        const Owner& owner = m_inspection.ownerOf(piece);
-        const Resource& resource = m_inspection.graph.resourceOf(piece);
-        const bool isOp =
-            owner.run && (owner.activity == Activity::HostCompute || owner.activity == Activity::Launching);
-        return resource.isThread() &&
-               (isPython(owner) || (isOp && m_inspection.graph.ranks[resource.rank].hasAcceleratorWork));
-    }
-
-    /// Not 0 for the stacks that start or await an accelerator's work, or take its memory.
-    Column<StackId, double> usesOfDevice() const
-    {
-        const Runs& runs = m_profile.runs;
-        Column<StackId, double> uses(m_calls.stacks.size());
-        for (const RunId run : runs.ids()) {
-            const bool asksDriver =
-                runs.work[run] == WorkKind::Allocation && m_profile.hasRole(run, OpRole::RuntimeCall);
-            const bool usesDevice =
-                runs.kind[run] == RunKind::Accelerator || runs.work[run] == WorkKind::Wait || asksDriver;
-            if (const StackId stack = usesDevice ? m_profile.codeStack(runs.op[run]) : StackId())
-                uses[stack] = 1;
-        }
-        return uses;
-    }
-
     const Inspection& m_inspection;
     const Profile& m_profile;
     const CallTree& m_calls;
-    /// For each stack, the outermost function at or above it that runs nothing but the host's code.
-    Column<StackId, StackId> m_outermostPure;
+    Blame m_blame;
 };
-
-/// The profiler's own functions are gone without it, and the backward pass is not Python although a function calls it.
-bool isBeyondChange(const Profile& profile, FrameId frame)
-{
-    const std::string_view file = profile.strings[profile.frames[frame].file];
-    return text::contains(file, "torch/profiler/") || text::contains(file, "torch/autograd/") ||
-           profile.strings[profile.frames[frame].function] == "backward";
-}
 
 Finding findingFor(const Inspection& inspection, const Suspect& suspect, double micros, const PieceTest& isInside)
 {
@@ -133,7 +90,7 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
         .title = fmt::format(fmt::runtime(hasAccelerator ? "Python code in {} keeps the accelerator waiting"
                                                          : "Python code in {} holds up the step"),
                              name),
-        .evidence = fmt::format("{} {}.", suspect.isMixed ? "Long stretches of its own code take" : "It takes",
+        .evidence = fmt::format("{} {}.", suspect.isMixed ? "Long stretches of Python in it take" : "It takes",
                                 inspection.describeWallTime(micros)),
         .advice = std::string(advice),
         .frame = frameLabel(profile, suspect.frame),
@@ -156,7 +113,7 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
         return {};
     const auto suspects = std::make_shared<const Suspects>(inspection);
     std::map<Suspect, Owned> owned;
-    for (const Inspection::OnPath& step : inspection.path()) {
+    for (const OnPath& step : inspection.path()) {
         if (const std::optional<Suspect> suspect = suspects->of(step.piece)) {
             Owned& sum = owned[*suspect];
             sum.micros += step.micros;

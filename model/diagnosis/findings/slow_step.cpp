@@ -1,4 +1,4 @@
-#include "diagnosis/findings/blame.h"
+#include "diagnosis/findings/culprits.h"
 #include "profile/frames.h"
 #include "query/figures/wall_figures.h"
 
@@ -39,7 +39,7 @@ struct Breakdown {
                     byType[profile.ops[profile.runs.op[stretch.owner.run]].type] += micros;
             });
         }
-        byStack = withCallees(inspection.calls, std::move(byStack));
+        byStack = inspection.calls.withCallees(std::move(byStack));
     }
 
     double ofType(StringId type) const { return byType.contains(type) ? byType.at(type) : 0; }

@@ -1,5 +1,5 @@
-#include "diagnosis/findings/blame.h"
 #include "diagnosis/findings/collective_changes.h"
+#include "diagnosis/findings/culprits.h"
 
 #include <fmt/format.h>
 

@@ -35,7 +35,7 @@ std::vector<Finding> findSmallGrids(const Inspection& inspection)
     KernelChanges changes(inspection);
     std::map<StringId, double> microsByName;
     RunId worst;
-    for (const Inspection::OnPath& step : inspection.path()) {
+    for (const OnPath& step : inspection.path()) {
         const Owner& owner = inspection.ownerOf(step.piece);
         const LaunchConfig* config =
             owner.activity == Activity::DeviceCompute ? launchConfigOf(profile, owner.run) : nullptr;

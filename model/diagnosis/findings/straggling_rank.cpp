@@ -1,6 +1,6 @@
 #include "base/regex_list.h"
-#include "diagnosis/findings/blame.h"
 #include "diagnosis/findings/collective_changes.h"
+#include "diagnosis/findings/culprits.h"
 #include "profile/frames.h"
 
 #include <fmt/format.h>
@@ -17,7 +17,7 @@ struct Excess {
     {
         // The path's times are means over all ranks, which these weights undo.
         const auto rankCount = static_cast<double>(inspection.coverage.size());
-        for (const Inspection::OnPath& step : inspection.path()) {
+        for (const OnPath& step : inspection.path()) {
             const Owner& owner = inspection.ownerOf(step.piece);
             if (owner.activity == Activity::Communication)
                 continue;
@@ -28,7 +28,7 @@ struct Excess {
             if (owner.run)
                 byType[inspection.typeOf(owner.run)] += micros;
         }
-        byStack = withCallees(inspection.calls, std::move(byStack));
+        byStack = inspection.calls.withCallees(std::move(byStack));
     }
 
     Column<StackId, double> byStack;

@@ -109,7 +109,7 @@ std::string describeMissingFlops(const MeasuredTree& measured)
     if (!recordsFigure(*measured.index, Figure::Flops))
         return "This recording has no flops. " + measured.index->profile().flopsHint;
     const double count = std::ceil(lacking->whole[ViewTree::root()]);
-    if (count == 0)
+    if (!(count > 0))
         return {};
     return fmt::format(
         "Totals of flops are lower bounds: those of {} of matmuls, convolutions or attention are unknown.",

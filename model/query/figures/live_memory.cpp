@@ -111,11 +111,9 @@ std::optional<LiveMemory> chooseMemory(const ProfileIndex& index, const Options&
         return std::nullopt;
     const Pool& pool = choosePool(index, options);
     LiveMemory memory{&pool, {0, std::max(profile.end, pool.curve().back().time)}};
-    if (const StepId step = period.step())
-        memory.span = {profile.steps[step].start, profile.steps[step].end};
-    for (const RankStep& step : profile.ranks[profile.devices[pool.counter().device].rank].steps) {
-        if (step.step == period.step())
-            memory.span = step.extent;
+    if (const StepId step = period.step()) {
+        const RankStep* ofRank = profile.steps.of(pool.rank, step);
+        memory.span = ofRank != nullptr ? ofRank->extent : profile.steps[step].extent;
     }
     if (period.range())
         memory.span = overlapOf(memory.span, *period.range());

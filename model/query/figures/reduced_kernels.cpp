@@ -7,108 +7,111 @@
 #include "query/figures/run_measures.h"
 
 #include <cmath>
+#include <fmt/format.h>
 #include <map>
 
 namespace opscope {
 namespace {
 
-/// The runs of one name on all ranks, or of all names.
-struct KernelSums {
-    /// The grid, the block, the registers and the shared memory.
-    using Config = std::tuple<std::string_view, std::string_view, std::optional<double>, std::optional<double>>;
-    struct ConfigTime {
-        const KernelDigest* example = nullptr;
-        Ticks ticks = 0;
-    };
-
+/// What the digests have of the kernels with one name, or of all kernels.
+struct DigestedRow {
     Figures figures;
-    std::vector<double> micros;
-    std::map<Config, ConfigTime> configs;
+    std::vector<DigestedRuns> runs;
     std::vector<StringId> devices;
-    double delayMicros = 0;
-    double delayCount = 0;
-    double occupancyByTime = 0;
-    double timeWithOccupancy = 0;
-
-    void add(const KernelDigest& kernel, const KernelDigest::OfStep& step, std::int64_t factor, const Profile& profile)
-    {
-        Ticks ticks = 0;
-        for (const Ticks length : step.lengths) {
-            micros.push_back(profile.micros(length * factor));
-            addRun(figures, RunKind::Accelerator, length * factor, true);
-            ticks += length * factor;
-        }
-        figures[Figure::Flops] += step.flops;
-        ConfigTime& config = configs[{kernel.grid, kernel.block, kernel.registers, kernel.sharedMemoryBytes}];
-        config = {config.example != nullptr ? config.example : &kernel, config.ticks + ticks};
-        delayMicros += step.delayMicros;
-        delayCount += static_cast<double>(step.delayCount);
-        occupancyByTime += kernel.occupancy.value_or(0) * static_cast<double>(ticks);
-        timeWithOccupancy += kernel.occupancy ? static_cast<double>(ticks) : 0;
-    }
-
-    /// No one kernel is typical of the root.
-    const KernelDigest& typical(bool isRoot) const
-    {
-        static const KernelDigest kNone;
-        return isRoot ? kNone : *std::ranges::max_element(configs, {}, [](const auto& entry) {
-                                     return entry.second.ticks;
-                                 })->second.example;
-    }
-
-    std::string textOf(std::string_view key, bool isRoot) const
-    {
-        const KernelDigest& kernel = typical(isRoot);
-        const std::map<std::string_view, std::string_view> texts{{"short_name", kernel.shortName},
-                                                                 {"class", kernel.kernelClass},
-                                                                 {"grid", kernel.grid},
-                                                                 {"block", kernel.block}};
-        return std::string(texts.contains(key) ? texts.at(key) : "");
-    }
-
-    double numberOf(const Measure& measure, bool isRoot)
-    {
-        const std::string_view key = measure.key;
-        if (micros.empty())
-            return NAN;
-        if (key == "median_micros" || key == "p99_micros" || key == "max_micros")
-            return orderStatistic(measure.combine, micros);
-        if (key == "launch_delay_micros")
-            return delayCount > 0 ? delayMicros / delayCount : NAN;
-        if (key == "occupancy")
-            return timeWithOccupancy > 0 ? occupancyByTime / timeWithOccupancy : NAN;
-        if (key == "registers")
-            return typical(isRoot).registers.value_or(NAN);
-        if (key == "shared_memory_bytes")
-            return typical(isRoot).sharedMemoryBytes.value_or(NAN);
-        const auto count =
-            std::ranges::count_if(configs, [](const auto& entry) { return !entry.second.example->grid.empty(); });
-        return key == "launch_configs" && count > 0 ? static_cast<double>(count) : NAN;
-    }
 };
 
-using SumsByName = std::map<std::string_view, KernelSums>;
+/// Gathers the rows from the digests of all ranks.
+class DigestedRows {
+public:
+    DigestedRows(const Profile& profile, const Period& period) : m_profile(profile), m_period(period) {}
 
-void addRank(const Profile& profile, RankId rank, const Period& period, SumsByName& sums, KernelSums& all)
+    void addRank(RankId rank)
+    {
+        const RankDigest& digest = *m_profile.digests[rank];
+        std::map<DigestedRow*, std::set<std::uint32_t>> opsOfRow;
+        for (const KernelDigest& kernel : digest.kernels) {
+            const Config config{kernel.grid, kernel.block, kernel.registers, kernel.sharedMemoryBytes};
+            const std::size_t configNumber = m_configNumbers.try_emplace(config, m_configNumbers.size()).first->second;
+            const StringId device = m_profile.strings->find(deviceNameOn(m_profile.rankName(rank), kernel.device));
+            for (const KernelStep& step : kernel.steps) {
+                if (!m_period.holds(step.step ? m_profile.steps.find(*step.step) : StepId()))
+                    continue;
+                DigestedRow& row = byName[kernel.name];
+                add({kernel, step, digest.ticksPerMicro, 0, configNumber}, row);
+                opsOfRow[&row].insert(step.ops.begin(), step.ops.end());
+                if (row.devices.empty() || row.devices.back() != device)
+                    row.devices.push_back(device);
+            }
+        }
+        for (const auto& [row, ops] : opsOfRow)
+            row->figures[Figure::Ops] += std::ssize(ops);
+    }
+
+    std::map<std::string_view, DigestedRow> byName;
+    DigestedRow all;
+
+private:
+    /// A launch configuration is its grid, its block, its registers and its shared memory.
+    using Config = std::tuple<std::string_view, std::string_view, std::optional<double>, std::optional<double>>;
+
+    void add(DigestedRuns runs, DigestedRow& row)
+    {
+        for (const Ticks length : runs.step.lengths) {
+            const Ticks ticks = length * (m_profile.ticksPerMicro / runs.ticksPerMicro);
+            addRun(row.figures, RunKind::Accelerator, ticks, true);
+            runs.ticks += ticks;
+        }
+        row.figures[Figure::Flops] += runs.step.flops;
+        row.runs.push_back(runs);
+        all.runs.push_back(runs);
+    }
+
+    const Profile& m_profile;
+    const Period& m_period;
+    std::map<Config, std::size_t> m_configNumbers;
+};
+
+/// Returns some runs of the launch configuration that has most of the row's time.
+const DigestedRuns& typicalRunsOf(const DigestedRow& row)
 {
-    const RankDigest& digest = *profile.digests[rank];
-    const std::int64_t factor = profile.ticksPerMicro / digest.ticksPerMicro;
-    std::map<KernelSums*, std::set<std::uint32_t>> ops;
-    for (const KernelDigest& kernel : digest.kernels) {
-        for (const KernelDigest::OfStep& step : kernel.steps) {
-            if (!period.holds(step.step ? profile.findStep(*step.step) : StepId()))
-                continue;
-            KernelSums& row = sums[kernel.name];
-            row.add(kernel, step, factor, profile);
-            all.add(kernel, step, factor, profile);
-            ops[&row].insert(step.ops.begin(), step.ops.end());
-            const StringId device = profile.strings.find(deviceNameOn(profile.rankName(rank), kernel.device));
-            if (row.devices.empty() || row.devices.back() != device)
-                row.devices.push_back(device);
+    std::map<std::size_t, Ticks> ticksOfConfig;
+    for (const DigestedRuns& runs : row.runs)
+        ticksOfConfig[runs.configNumber] += runs.ticks;
+    return *std::ranges::max_element(row.runs, {},
+                                     [&](const DigestedRuns& runs) { return ticksOfConfig[runs.configNumber]; });
+}
+
+/// Adds one row's value to `values`. The first row is the root, of which no one kernel is typical.
+void addValue(const DigestedRow& row, const Period& period, MeasureValues& values)
+{
+    const Measure& measure = *values.measure;
+    const bool isRoot = values.texts.empty() && values.whole.empty();
+    std::span<const DigestedRuns> runs = row.runs;
+    if (measure.combine == Combine::Typical)
+        runs = isRoot ? runs.first(0) : std::span(&typicalRunsOf(row), 1);
+    if (measure.unit == Unit::Text) {
+        values.texts.push_back(runs.empty() ? "" : runs.front().kernel.*measure.digestedText);
+        return;
+    }
+    Samples samples;
+    for (const DigestedRuns& each : measure.isKeptInDigests() ? runs : runs.first(0))
+        measure.addDigested(each, samples);
+    values.whole.push_back(std::move(samples).combined(measure.combine));
+    if (measure.combine == Combine::Sum) {
+        values.whole.back() /= static_cast<double>(period.scale().steps);
+        values.self.push_back(values.whole.back());
+    }
+}
+
+void requireMeasures(const Profile& profile, const Options& options)
+{
+    for (const Measure& measure : measures()) {
+        if (options.asksFor(measure.key) && !canMeasure(profile, measure)) {
+            throw UsageError(
+                fmt::format("{} is not in {}; open the ranks' own traces", measure.key,
+                            measure.isKeptInDigests() ? "a digest that an earlier release wrote" : "a digest"));
         }
     }
-    for (const auto& [row, ofRow] : ops)
-        row->figures[Figure::Ops] += std::ssize(ofRow);
 }
 
 } // namespace
@@ -119,16 +122,16 @@ void measureReducedKernels(MeasuredTree& measured, const Options& options, const
     const Profile& profile = measured.index->profile();
     if (!measured.accounting->passesAll())
         throw UsageError("the kernels of a reduced job cannot be counted by op or device; open the ranks' own traces");
-    SumsByName sums;
-    KernelSums all;
+    requireMeasures(profile, options);
+    DigestedRows digested(profile, period);
     for (const RankId rank : profile.ranks.ids()) {
         progress.check();
-        addRank(profile, rank, period, sums, all);
+        digested.addRank(rank);
     }
 
     ListBuilder list(measured, period, progress);
-    std::vector<KernelSums*> rows{&all};
-    for (auto& [name, row] : sums) {
+    std::vector<const DigestedRow*> rows{&digested.all};
+    for (const auto& [name, row] : digested.byName) {
         list.addRow(name, row.figures);
         rows.push_back(&row);
     }
@@ -138,15 +141,10 @@ void measureReducedKernels(MeasuredTree& measured, const Options& options, const
 
     for (const Measure* measure : wantedMeasures(*measured.view, options)) {
         MeasureValues& values = measured.figures.measured.emplace_back(MeasureValues{measure});
-        for (KernelSums* row : rows) {
+        for (const DigestedRow* row : rows) {
             progress.check();
-            if (measure->unit == Unit::Text)
-                values.texts.push_back(row->textOf(measure->key, row == &all));
-            else
-                values.whole.push_back(row->numberOf(*measure, row == &all));
+            addValue(*row, period, values);
         }
-        if (measure->combine == Combine::Sum)
-            values.self = values.whole;
     }
 }
 
@@ -158,7 +156,8 @@ bool canAnswerFromDigests(const View& view, const Options& options)
         options.comparesWithItself() || options.step.kind == StepChoice::Kind::Stepless ||
         options.accountTypes != Options().accountTypes)
         return false;
-    return options.groupBy == Grouping::None && wantedMeasures(view, options) == wantedMeasures(view, Options());
+    return options.groupBy == Grouping::None &&
+           std::ranges::all_of(wantedMeasures(view, options), &Measure::isKeptInDigests);
 }
 
 } // namespace opscope

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// The kernels view of a reduced job, with the values of the measures that `options` wants. A measure that digests do
-/// not keep is "not recorded". Throws `UsageError` and `Cancelled`.
+/// The kernels view of a reduced job, with the values of the measures that `options` wants. Throws `UsageError` if
+/// one of them is not in the digests, and `Cancelled`.
 void measureReducedKernels(MeasuredTree& measured, const Options& options, const Period& period,
                            const Progress& progress);
 

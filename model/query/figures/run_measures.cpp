@@ -59,7 +59,7 @@ public:
             m_progress.check();
             const bool repeatsParent = hasRunsOfParent(node);
             values.whole.push_back(repeatsParent ? values.whole[m_tree.nodes[node].parent]
-                                                 : combine(measure, m_profile, runsBelow(node)).value_or(NAN));
+                                                 : combine(measure, m_profile, runsBelow(node)));
         }
         return values;
     }
@@ -147,10 +147,8 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
 {
     if (!view.ownMeasures.empty())
         return {};
-    const auto isAskedFor = [&](std::string_view key) {
-        return options.select.contains(key) || options.orderBy == key;
-    };
-    const bool showsFlops = isAskedFor("float_ops") || isAskedFor("teraflops_per_s");
+
+    const bool showsFlops = options.asksFor("float_ops") || options.asksFor("teraflops_per_s");
     std::vector<const Measure*> wanted;
     for (const Measure& measure : measures().subspan(kFigureCount)) {
         const std::string_view key = measure.key;
@@ -158,7 +156,7 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
             lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
         const bool isImplied = (measure.isWallTime && options.orderBy == kWallChangeKey) ||
                                (showsFlops && &measure == &runsWithoutFlopsMeasure());
-        if (isTheViews || isAskedFor(key) || isImplied)
+        if (isTheViews || options.asksFor(key) || isImplied)
             wanted.push_back(&measure);
     }
     return wanted;

@@ -10,6 +10,14 @@
 
 namespace opscope {
 
+bool TableColumn::isWorthShowing(const Report& report) const
+{
+    const bool isOfRegistry = needs != nullptr && report.view->ownMeasures.empty();
+    if (isOfRegistry && !canMeasure(report.profile(), *needs))
+        return false;
+    return applies(report) && !(isPointless && isPointless(report));
+}
+
 bool TableColumn::isEmptyIn(const Report& report) const
 {
     const MeasureValues* values = needs != nullptr ? report.figures.valuesOf(needs) : nullptr;
@@ -97,7 +105,7 @@ Table::Table(const Report& of, Reader reader)
             return !column.field.empty();
         const bool yields = column.isDetail && report.baseline;
         const std::string_view key = column.needs != nullptr ? column.needs->key : column.id;
-        const bool isAskedFor = report.options.select.contains(key) || report.options.orderBy == key;
+        const bool isAskedFor = report.options.asksFor(key);
         return column.isWorthShowing(report) &&
                (isAskedFor || (column.isShownAtFirst && !yields && !column.isEmptyIn(report)));
     };

@@ -59,7 +59,7 @@ struct TableColumn {
     std::function<bool(const Report&)> isPointless;
 
     bool applies(const Report& report) const { return !needsBaseline || report.baseline; }
-    bool isWorthShowing(const Report& report) const { return applies(report) && !(isPointless && isPointless(report)); }
+    bool isWorthShowing(const Report& report) const;
     /// Whether it would be all dashes, since the recording lacks its measure.
     bool isEmptyIn(const Report& report) const;
 

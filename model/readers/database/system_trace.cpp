@@ -108,7 +108,7 @@ ArgumentsId SystemTrace::keepArguments()
         return {};
     m_arguments.front() = '{';
     m_arguments += '}';
-    const ArgumentsId id(m_builder.profile().arguments.nextIndex() + m_packer.add(m_arguments));
+    const ArgumentsId id(m_builder.profile().arguments->nextIndex() + m_packer.add(m_arguments));
     m_arguments.clear();
     if (m_packer.pendingBytes() > kBlockBytes)
         m_builder.addArguments(m_packer.finish());
@@ -306,7 +306,7 @@ void SystemTrace::finish(KinetoDialect dialect)
     assignRanks();
     m_events.sort();
     dialect.statesRanks = true;
-    dialect.runsPython = m_hasPyTorchOps;
+    dialect.runsPyTorch = m_hasPyTorchOps;
     if (m_hasPyTorchOps)
         dialect.producer = "PyTorch under " + dialect.producer;
     mapAsKineto(m_events, header, std::move(dialect));

@@ -77,12 +77,15 @@ KernelDigest kernelOf(const pb::RankDigest::Kernel& stored)
         for (const std::int64_t length : step.lengths())
             amount(length);
         amount(std::abs(step.delay_micros()));
-        kernel.steps.push_back({ifGiven(step.has_step(), step.step()),
-                                {step.lengths().begin(), step.lengths().end()},
-                                {step.ops().begin(), step.ops().end()},
-                                step.delay_micros(),
-                                amount(step.delay_count()),
-                                amount(step.flops())});
+        kernel.steps.push_back(
+            {ifGiven(step.has_step(), step.step()),
+             {step.lengths().begin(), step.lengths().end()},
+             {step.ops().begin(), step.ops().end()},
+             step.delay_micros(),
+             amount(step.delay_count()),
+             amount(step.flops()),
+             ifGiven(step.has_copied_bytes(), within(step.copied_bytes(), std::numeric_limits<double>::lowest(),
+                                                     std::numeric_limits<double>::max()))});
     }
     return kernel;
 }
@@ -101,7 +104,8 @@ RankDigest digestOf(std::string_view bytes)
                       stored.file(),
                       std::max<std::int64_t>(stored.world_size(), 0),
                       perMicro,
-                      stored.has_marked_steps()};
+                      stored.has_marked_steps(),
+                      stored.has_copied_bytes()};
     for (const auto& note : stored.notes())
         digest.notes.push_back({textOf(note.file()), textOf(note.what()),
                                 within<std::int64_t>(note.count(), 0, Ticks{1} << 40), note.first_offset()});

@@ -7,24 +7,6 @@
 namespace opscope {
 namespace {
 
-void addSteps(const RankDigest& digest, ProfileBuilder& builder)
-{
-    const auto add = [&](std::optional<std::int64_t> step) {
-        if (step)
-            builder.step(*step);
-    };
-    for (const StepSums& sums : digest.steps)
-        add(sums.step);
-    for (const KernelDigest& kernel : digest.kernels) {
-        for (const KernelDigest::OfStep& sums : kernel.steps)
-            add(sums.step);
-    }
-    for (const Party& party : digest.parties) {
-        for (const CollectiveCall& call : party.calls)
-            add(call.step);
-    }
-}
-
 void addDevices(const RankDigest& digest, RankId rank, ProfileBuilder& builder)
 {
     // Even a rank without kernels has a device, which brings the unit of its clock.
@@ -57,7 +39,7 @@ void addReducedRank(RankDigest digest, Reading& reading)
     provenance.producer = "A job, reduced by opscope";
     provenance.isMeantAsWholeJob = provenance.isMeantAsWholeJob || builder.profile().isReduced();
     const RankId rank = reading.addRankOf(digest.file, digest.name, digest.host, digest.worldSize);
-    addSteps(digest, builder);
+    forEachStepNumber(digest, [&](std::int64_t number) { builder.step(number); });
     addDevices(digest, rank, builder);
     builder.addDigest(std::make_shared<const RankDigest>(std::move(digest)));
 }

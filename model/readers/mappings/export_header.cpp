@@ -79,6 +79,9 @@ public:
             header.runsPython = runsPython;
         header.mean = std::string_view(tables["mean"]) == "per_op" ? Mean::PerOp : Mean::PerStep;
         header.producer = std::string_view(tables["producer"]);
+        // Earlier releases did not write this field, and only PyTorch's traces had such threads then.
+        if (tables["autograd_threads"].get(header.hasAutogradThreads) != simdjson::SUCCESS)
+            header.hasAutogradThreads = header.producer.starts_with("PyTorch");
         return header;
     }
 

@@ -32,6 +32,7 @@ struct ExportHeader {
     /// What must be added to the export's times to get the producer's.
     Wide epochPicos = 0;
     bool runsPython = false;
+    bool hasAutogradThreads = false;
     std::vector<ExportedOp> ops;
     std::vector<ExportedDevice> devices;
     std::vector<ExportedRecord> records;

@@ -37,6 +37,7 @@ public:
         provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
         provenance.flopsHint = "A timeline export has no shapes to count them from. Open the recording itself.";
         provenance.runsPython = m_header.runsPython;
+        provenance.hasAutogradThreads = m_header.hasAutogradThreads;
         m_events.clock.originPicos += m_header.epochPicos;
         returnToWholeMicros();
         addDevices();

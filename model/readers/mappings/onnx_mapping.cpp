@@ -142,7 +142,7 @@ private:
 
 std::unique_ptr<TraceMapping> onnxMapping(Events& events, const TraceHeader& /*header*/)
 {
-    const StringId node = events.builder.profile().strings.find("Node");
+    const StringId node = events.builder.profile().strings->find("Node");
     if (!node)
         return nullptr;
     for (const RunId run : events.slices()) {

@@ -111,7 +111,7 @@ private:
     OpId opNamed(std::string_view name) const
     {
         for (const std::string_view spelling : {name, text::withoutNumber(name, "/_")}) {
-            if (const auto found = m_nodes.find(m_profile.strings.find(spelling)); found != m_nodes.end())
+            if (const auto found = m_nodes.find(m_profile.strings->find(spelling)); found != m_nodes.end())
                 return found->second.op;
         }
         return {};

@@ -27,7 +27,7 @@ RunId forwardOpAt(const Events& events, const Clues& clues, const Mark& flowStar
 ForwardOps followFlows(const Events& events, const Clues& clues, const std::vector<RunId>& roots)
 {
     const Profile& profile = events.builder.profile();
-    const StringId category = profile.strings.find("fwdbwd");
+    const StringId category = profile.strings->find("fwdbwd");
     const auto isWanted = [&](const Mark& mark) { return category && mark.category == category; };
 
     ForwardOps forwardOf;

@@ -45,7 +45,8 @@ public:
         m_builder.provenance().producer = m_dialect.producer;
         m_builder.provenance().stacksHint = m_dialect.stacksHint;
         m_builder.provenance().flopsHint = m_dialect.flopsHint;
-        m_builder.provenance().runsPython = m_dialect.runsPython;
+        m_builder.provenance().runsPython = m_dialect.runsPyTorch;
+        m_builder.provenance().hasAutogradThreads = m_dialect.runsPyTorch;
         if (!m_dialect.statesRanks)
             separateMergedRanks(m_events, m_names);
         m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);
@@ -78,7 +79,7 @@ public:
         });
         // A load needs the most memory while it adds the allocations. Launched work still needs the slices' external
         // ids afterwards, to find its op.
-        if (m_events.runs.launcher.isUnused())
+        if (m_events.runs.launcher->isUnused())
             m_events.forgetFactsOfSlices();
         addKinetoMemory(m_events, clues, *m_gpus);
         selfTimes.get();
@@ -203,7 +204,7 @@ std::unique_ptr<TraceMapping> kinetoMapping(Events& events, const TraceHeader& h
         .stacksHint = "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.",
         .flopsHint = "Flops are counted from shapes, which PyTorch records when the profiler is given "
                      "record_shapes=True. Graph replays and custom kernels have none.",
-        .runsPython = true};
+        .runsPyTorch = true};
     return std::make_unique<KinetoMapping>(events, header, dialect);
 }
 

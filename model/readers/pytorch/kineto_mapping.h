@@ -11,7 +11,8 @@ struct KinetoDialect {
     /// These two say how to record what the file lacks.
     std::string stacksHint;
     std::string flopsHint;
-    bool runsPython = false;
+    /// The program is PyTorch's, so it runs Python and has autograd's threads.
+    bool runsPyTorch = false;
     /// Its reader has given each process its rank already.
     bool statesRanks = false;
 };

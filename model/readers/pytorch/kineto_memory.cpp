@@ -20,8 +20,8 @@ constexpr std::string_view kFailureName = "[OutOfMemory]";
 /// In order of time.
 std::vector<const Mark*> memoryMarks(const Events& events)
 {
-    const StringId memory = events.builder.profile().strings.find("[memory]");
-    const StringId failure = events.builder.profile().strings.find(kFailureName);
+    const StringId memory = events.builder.profile().strings->find("[memory]");
+    const StringId failure = events.builder.profile().strings->find(kFailureName);
     std::vector<const Mark*> marks;
     for (const Mark& mark : events.marks) {
         if (mark.name && (mark.name == memory || mark.name == failure) && mark.kind == Mark::Kind::Instant)

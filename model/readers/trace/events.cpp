@@ -79,7 +79,7 @@ void Events::map(TraceMapping& mapping)
             builder.nameFrame(runs.name[run], frame(runs.name[run]));
     }
 
-    const StringId allocation = builder.profile().strings.find("[memory]");
+    const StringId allocation = builder.profile().strings->find("[memory]");
     for (const Mark& mark : marks) {
         if (mark.kind == Mark::Kind::Instant && mark.name != allocation)
             builder.addInstant({mark.time, mark.lane, mark.name});

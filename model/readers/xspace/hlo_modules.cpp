@@ -86,7 +86,7 @@ void HloModules::add(std::string_view name, const wire::Message& hloProto)
 
 HloModules::Instruction HloModules::find(std::string_view module, std::string_view instruction) const
 {
-    const StringPool& strings = m_builder.profile().strings;
+    const StringPool& strings = *m_builder.profile().strings;
     const auto found = m_instructions.find(std::pair(strings.find(module), strings.find(instruction)));
     return found == m_instructions.end() ? Instruction() : found->second;
 }

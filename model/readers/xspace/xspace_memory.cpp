@@ -40,7 +40,7 @@ absl::flat_hash_map<StringId, OpId> opsByFullName(const Profile& profile, OpId f
 {
     absl::flat_hash_map<StringId, OpId> ops;
     for (OpId op = firstOp; op.index < profile.ops.size(); ++op.index) {
-        if (const StringId name = profile.strings.find(profile.name(op)))
+        if (const StringId name = profile.strings->find(profile.name(op)))
             ops.emplace(name, op);
     }
     return ops;

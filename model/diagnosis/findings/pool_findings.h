@@ -1,0 +1,35 @@
+// What the rules about memory share. They look at the whole recording, and need neither times nor a replay.
+#pragma once
+
+#include "diagnosis/findings/inspection.h"
+#include "memory/pool.h"
+#include "profile/frames.h"
+
+namespace opscope {
+
+using PoolRule = std::optional<Finding> (*)(const Profile& profile, const Pool& pool);
+
+/// Returns what `rule` finds in the fullest pool in which it finds anything.
+inline std::vector<Finding> findInFullestPool(const Inspection& inspection, PoolRule rule)
+{
+    for (const Pool& pool : poolsOf(*inspection.summary.index)) {
+        inspection.progress.check();
+        if (std::optional<Finding> finding = rule(inspection.profile, pool))
+            return {std::move(*finding)};
+    }
+    return {};
+}
+
+/// Returns the function that is charged with a block which `op` took. Either may be none.
+inline FrameId functionOf(const Profile& profile, OpId op)
+{
+    return op ? ownFrame(profile, profile.codeStack(op)) : FrameId();
+}
+
+inline Link linkTo(const Pool& pool, std::vector<std::string> words = {})
+{
+    words.insert(words.end(), {"-pool", pool.name});
+    return {&kMemoryView, std::move(words)};
+}
+
+} // namespace opscope

@@ -1,0 +1,29 @@
+#include "profile/step_table.h"
+
+#include <algorithm>
+
+namespace opscope {
+
+StepId StepTable::find(std::int64_t number) const
+{
+    const auto found = std::ranges::lower_bound(*this, number, {}, &Step::number);
+    return found != end() && found->number == number ? StepId(static_cast<std::size_t>(found - begin())) : StepId();
+}
+
+const RankStep* StepTable::of(RankId rank, StepId step) const
+{
+    const std::vector<RankStep>& steps = byRank[rank];
+    const auto found = std::ranges::lower_bound(steps, step, std::less(), &RankStep::step);
+    return found != steps.end() && found->step == step ? &*found : nullptr;
+}
+
+void StepTable::setNumbers(std::vector<std::int64_t> numbers)
+{
+    std::ranges::sort(numbers);
+    numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+    clear();
+    for (const std::int64_t number : numbers)
+        push_back({.number = number});
+}
+
+} // namespace opscope

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "profile/ids.h"
+
+#include <optional>
+#include <span>
+#include <string>
+
+namespace opscope {
+
+/// A server's steps either read prompts or produce tokens, and the two take very different times.
+enum class StepKind : std::uint8_t { Plain, Prefill, Decode };
+
+/// One step of the whole job.
+struct Step {
+    /// The number that the step's marker states, which is the same on every rank. `-step` takes it.
+    std::int64_t number = 0;
+    StepKind kind = StepKind::Plain;
+    /// These two cover the extents of all ranks, and are for drawing. Figures go by each rank's own `RankStep`.
+    Interval extent;
+    Interval window;
+};
+
+/// The part of a step that one rank recorded.
+struct RankStep {
+    StepId step;
+    /// The extent lasts from the start of the rank's first run in the step to the end of its last.
+    Interval extent;
+    /// The window is the step's wall time. An accelerator may still work on one step while the host starts the next, so
+    /// the window begins no earlier than the step before it ends, nor before the rank's backlog does.
+    Interval window;
+    /// This is when the host is done with the step, which may be long before the accelerator is.
+    Ticks hostEnd = 0;
+};
+
+/// How a recording's steps were found.
+struct StepSource {
+    enum class Kind : std::uint8_t { Producer, Chosen, Inferred };
+
+    Kind kind = Kind::Producer;
+    /// It is for people, as in `the annotation iteration *`, and is empty for the producer's own markers.
+    std::string description;
+    /// For chosen steps, this is the regex that chose them.
+    std::string marker;
+    /// Whether the markers state the steps' numbers. If they do not, the steps were counted from 0.
+    bool statesNumbers = true;
+};
+
+/// The one table of a recording's steps, sorted by number. Everything that needs a step's time reads it here.
+/// steps/step_passes.h has the pass that measures the times.
+struct StepTable : Column<StepId, Step> {
+    StepSource source;
+    /// Each rank's steps are in the order of the table, without those in which the rank has no run.
+    Column<RankId, std::vector<RankStep>> byRank;
+
+    /// Returns none if no step has this number.
+    StepId find(std::int64_t number) const;
+    /// Returns none for a step that is none.
+    std::optional<std::int64_t> numberOf(StepId step) const
+    {
+        return step ? std::optional((*this)[step].number) : std::nullopt;
+    }
+    std::span<const RankStep> of(RankId rank) const { return byRank[rank]; }
+    /// Returns null if the rank has no run in the step.
+    const RankStep* of(RankId rank, StepId step) const;
+    /// Replaces the steps by one for each of `numbers`, which may repeat and come in any order.
+    void setNumbers(std::vector<std::int64_t> numbers);
+};
+
+} // namespace opscope

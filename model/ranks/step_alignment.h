@@ -1,0 +1,14 @@
+#pragma once
+
+#include "profile/profile.h"
+
+namespace opscope {
+
+/// The pass that makes one step number mean one step on all ranks, where the markers state no numbers.
+///
+/// Such steps are counted from 0 on each rank, but one rank may have started recording a step after the others. Ranks
+/// that share a collective are in the same step, so each rank is renumbered as most of its collectives say. A job that
+/// is held whole and one that was reduced get the same numbers.
+void alignStepsOfRanks(Profile& profile);
+
+} // namespace opscope

@@ -1,0 +1,125 @@
+#include "schedule/blame.h"
+
+#include "base/memo.h"
+#include "profile/frames.h"
+
+namespace opscope {
+namespace {
+
+/// A function is pure if this share of its wall time is of one cause.
+constexpr double kAllOfItsTime = 0.98;
+
+/// A built-in has no line to go to. A function mode wraps every single op, so its frame says nothing about where the op
+/// is called.
+bool mayBeCharged(const Profile& profile, FrameId frame)
+{
+    return profile.frames[frame].file && profile.strings[profile.frames[frame].function] != "__torch_function__";
+}
+
+/// The result is above 0 for the stacks that start or await an accelerator's work, or take its memory.
+Column<StackId, double> usesOfAccelerator(const Profile& profile, const CallTree& calls)
+{
+    const Runs& runs = profile.runs;
+    Column<StackId, double> uses(calls.stacks.size());
+    for (const RunId run : uses.empty() ? IdRange<RunId>() : runs.ids()) {
+        const bool asksDriver = runs.work[run] == WorkKind::Allocation && profile.hasRole(run, OpRole::RuntimeCall);
+        const bool usesDevice =
+            runs.kind[run] == RunKind::Accelerator || runs.work[run] == WorkKind::Wait || asksDriver;
+        if (const StackId stack = usesDevice ? profile.codeStack(runs.op[run]) : StackId())
+            uses[stack] = 1;
+    }
+    return calls.withCallees(std::move(uses));
+}
+
+} // namespace
+
+Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const PieceTest& cause, const Progress& progress,
+             const Column<StackId, double>& impure)
+{
+    const Profile& profile = index.profile();
+    const CallTree& calls = callTreeOf(index, progress);
+    const DependencyGraph& graph = dependenciesOf(index, progress);
+    if (calls.stacks.empty())
+        return;
+
+    Column<StackId, double> ofCause(calls.stacks.size());
+    Column<StackId, double> ofAll(calls.stacks.size());
+    double wholeCause = 0;
+    for (const OnPath& onPath : path) {
+        progress.check();
+        const StackId stack = stackOf(profile, calls, graph.pieces[onPath.piece].owner);
+        if (!stack)
+            continue;
+        ofAll[stack] += onPath.micros;
+        if (cause(onPath.piece)) {
+            ofCause[stack] += onPath.micros;
+            wholeCause += onPath.micros;
+        }
+    }
+    ofCause = calls.withCallees(std::move(ofCause));
+    ofAll = calls.withCallees(std::move(ofAll));
+
+    // A stack comes after its caller, so each one can start from its caller's answer.
+    Memo<FrameId, bool> isInLibrary;
+    for (const StackId stack : calls.stacks.ids()) {
+        const auto [caller, frame] = calls.stacks[stack];
+        Charge charge = caller ? m_charges[caller] : Charge();
+        if (mayBeCharged(profile, frame)) {
+            const bool isUsers =
+                !isInLibrary.get(frame, [&] { return isLibraryFrame(profile, calls.stacks[stack].frame); });
+            const bool isAllCause = ofCause[stack] > 0 && ofCause[stack] >= kAllOfItsTime * ofAll[stack] &&
+                                    (impure.empty() || impure[stack] == 0);
+            const Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
+            const Rule asInnermost = isUsers ? Rule::InnermostOfUser : Rule::Innermost;
+            if (isAllCause && asPure < charge.rule)
+                charge = {frame, asPure};
+            else if (asInnermost <= charge.rule)
+                charge = {frame, asInnermost};
+        }
+        m_charges.push_back(charge);
+        if (ofCause[stack] > wholeCause / 2)
+            m_mainStack = stack;
+    }
+}
+
+Blame blameForInput(const ProfileIndex& index, std::span<const OnPath> path, const Progress& progress)
+{
+    const DependencyGraph& graph = dependenciesOf(index, progress);
+    return {index, path, [&](PieceId piece) { return graph.pieces[piece].owner.activity == Activity::Input; },
+            progress};
+}
+
+Blame blameForHostCode(const ProfileIndex& index, std::span<const OnPath> path, const Progress& progress)
+{
+    const DependencyGraph& graph = dependenciesOf(index, progress);
+    const auto isHostCode = [&](PieceId piece) {
+        const Owner& owner = graph.pieces[piece].owner;
+        const Resource& resource = graph.resourceOf(piece);
+        const bool isOp =
+            owner.run && (owner.activity == Activity::HostCompute || owner.activity == Activity::Launching);
+        return resource.isThread() && (owner.isPython() || (isOp && graph.ranks[resource.rank].hasAcceleratorWork));
+    };
+    return {index, path, isHostCode, progress, usesOfAccelerator(index.profile(), callTreeOf(index, progress))};
+}
+
+StackId stackOf(const Profile& profile, const CallTree& calls, const Owner& owner)
+{
+    if (owner.frame)
+        return calls.stackOf(owner.frame);
+    return owner.run ? profile.codeStack(profile.runs.op[owner.run]) : StackId();
+}
+
+StackId stackHoldingMost(const CallTree& calls, std::map<StackId, double> own, double whole)
+{
+    // A stack comes after its caller, so the last one has been given the times of all that it calls.
+    while (!own.empty()) {
+        const auto last = own.extract(std::prev(own.end()));
+        if (last.mapped() > whole / 2)
+            return last.key();
+        if (const StackId caller = calls.stacks[last.key()].parent)
+            own[caller] += last.mapped();
+    }
+    return {};
+}
+
+} // namespace opscope
