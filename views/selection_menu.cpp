@@ -1,6 +1,5 @@
 #include "views/selection_menu.h"
 
-#include "command/option_table.h"
 #include "widgets/qt_text.h"
 
 #include <QClipboard>
@@ -16,33 +15,33 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     // Filters know a slice of an op by the op's name, not by its kernel's.
     const std::string regex =
         regexFor(selection.run && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
-    const auto added = [&](std::string_view option, const std::string& more) {
-        const std::string current = findOption(option)->get(workspace.options());
-        return std::vector<std::string>{std::string("-").append(option), current.empty() ? more : current + "," + more};
+    const auto add = [&](QMenu& to, const QString& title, const std::function<void(Options&)>& edit) {
+        return to.addAction(title, &workspace, [&workspace, edit] { workspace.editOptions(edit); });
     };
-    const auto add = [&](QMenu& to, const QString& title, const std::vector<std::string>& words) {
-        return to.addAction(title, &workspace, [&workspace, words] { workspace.change(words); });
-    };
-    add(menu, tr("Start Here"), {"-start_name_regexes", regex});
-    add(menu, tr("Hide"), added("hide_name_regexes", regex));
-    std::vector<std::string> hideSubtree = added("hide_name_regexes", regex);
-    for (const std::string& word : added("trim_name_regexes", regex))
-        hideSubtree.push_back(word);
     // In a list trimming drops all later rows, and a row's groups go with it anyway.
-    add(menu, tr("Hide Subtree"),
-        selection.view != nullptr && selection.view->isList() ? added("hide_name_regexes", regex) : hideSubtree);
+    const bool isInList = selection.view != nullptr && selection.view->isList();
+    add(menu, tr("Start Here"), [regex](Options& options) { options.startNames = {regex}; });
+    add(menu, tr("Hide"), [regex](Options& options) { options.hideNames.push_back(regex); });
+    add(menu, tr("Hide Subtree"), [regex, isInList](Options& options) {
+        options.hideNames.push_back(regex);
+        if (!isInList)
+            options.trimNames.push_back(regex);
+    });
 
+    const auto countOnly = [](std::string_view device) {
+        return [only = regexFor(device)](Options& options) { options.accountTypes = {only}; };
+    };
     constexpr std::size_t kMostDevices = 32;
     const std::set<std::string_view> devices = selection.devices(workspace.profile());
     if (devices.size() <= 1) {
-        add(menu, tr("Only This Device"), {"-account_type_regexes", devices.empty() ? "" : regexFor(*devices.begin())})
+        add(menu, tr("Only This Device"), countOnly(devices.empty() ? "" : *devices.begin()))
             ->setEnabled(!devices.empty());
         return;
     }
     QMenu& choice = *menu.addMenu(tr("Only This Device"));
     for (const std::string_view device : devices) {
         if (static_cast<std::size_t>(choice.actions().size()) < kMostDevices)
-            add(choice, menuText(shown(device, 80)), {"-account_type_regexes", regexFor(device)});
+            add(choice, menuText(shown(device, 80)), countOnly(device));
     }
 }
 
@@ -76,9 +75,9 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
     menu->setAttribute(Qt::WA_DeleteOnClose);
     for (const Tab tab : views()) {
         // No op or slice stands for a rank.
-        if (tab == &kRanksView)
+        if (tab->rows == View::Rows::Ranks)
             continue;
-        const QString title = tab == &kGraphView ? tr("Show in Timeline") : tr("Show in %1").arg(titleOfTab(tab));
+        const QString title = tab->isTimeline() ? tr("Show in Timeline") : tr("Show in %1").arg(titleOfTab(tab));
         QAction* reveal = menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); });
         reveal->setEnabled(selection.lead && tab != workspace.tab());
     }

@@ -49,7 +49,8 @@ WhatIfStrip::WhatIfStrip(Workspace& workspace, QWidget* parent)
     row->addWidget(clear);
 
     connect(m_list->menu(), &QMenu::aboutToShow, this, [this] { listWhatIfs(*m_list->menu()); });
-    connect(clear, &QToolButton::clicked, this, [this] { m_workspace.change({"-what_if", ""}); });
+    connect(clear, &QToolButton::clicked, this,
+            [this] { m_workspace.editOptions([](Options& options) { options.whatIfs.clear(); }); });
     connect(m_job, &LatestJob::failed, m_prediction, &QLabel::setText);
     connect(&workspace, &Workspace::questionChanged, this, &WhatIfStrip::refresh);
     connect(&workspace, &Workspace::opened, this, [this] {
@@ -65,7 +66,8 @@ void WhatIfStrip::refresh()
     const Options asked{.step = options.step,
                         .timeRange = options.timeRange,
                         .sourceText = options.showsSource(),
-                        .whatIfs = options.whatIfs};
+                        .whatIfs = options.whatIfs,
+                        .memoryBy = options.memoryBy};
     if (std::exchange(m_asked, asked) == asked)
         return;
     setVisible(!asked.whatIfs.empty());

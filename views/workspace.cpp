@@ -70,15 +70,15 @@ Question Workspace::question(const View* view) const
 {
     Options asked = options();
     asked.peaks.devices = m_userDevices;
-    asked.roofline = asked.roofline && view == &kOpView;
-    if (view != &kCodeView && view != &kMemoryView) {
+    asked.roofline = asked.roofline && view->hasRoofline;
+    if (!view->hasFrames) {
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
     }
-    if (view == &kMemoryView && asked.select == Options().select)
+    if (!view->mainMeasure.empty() && asked.select == Options().select)
         asked.select = defaultsOf(view).select;
     // The order that all tabs start with means nothing to a view that is not about the time of ops.
-    if ((!view->ownMeasures.empty() || view == &kMemoryView) && asked.orderBy == startingOptions().orderBy)
+    if (!view->measuresTime() && asked.orderBy == startingOptions().orderBy)
         asked.orderBy = defaultsOf(view).orderBy;
     if (!view->isTfprofs && asked.orderBy == kWallChangeKey)
         asked.orderBy = "delta";
@@ -122,9 +122,11 @@ Options Workspace::fitted(Options options)
     if (options.ordersByChange() && !comparing)
         options.orderBy = startingOptions().orderBy;
     // A what-if holds in every tab, so it must say whose rows it names.
+    const View* asked = m_now.tab == kSummaryTab ? &kCodeView : m_now.tab;
+    const View* named = whatIfViewOf(asked, options);
     for (WhatIf& whatIf : options.whatIfs) {
         if (whatIf.view == nullptr)
-            whatIf.view = m_now.tab == kSummaryTab ? &kCodeView : m_now.tab;
+            whatIf.view = named != nullptr ? named : asked;
     }
     // A comparison is per step unless a step is chosen, and the filter bar should say so.
     if (comparing && options.step == StepChoice())
@@ -206,14 +208,12 @@ void Workspace::setOptions(Options options)
     Q_EMIT questionChanged();
 }
 
-void Workspace::change(const std::vector<std::string>& words)
+void Workspace::editOptions(const std::function<void(Options&)>& edit)
 {
+    Options edited = options();
+    edit(edited);
     m_lastAct = Act::None;
-    try {
-        setOptions(parseCommand(words, options()).options);
-    } catch (const UsageError& error) {
-        Q_EMIT notice(QString::fromUtf8(error.what()).left(300));
-    }
+    setOptions(std::move(edited));
     m_lastAct = Act::None;
 }
 
@@ -230,11 +230,6 @@ void Workspace::apply(const std::vector<std::string>& command)
         Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
 }
 
-std::string Workspace::devicesOf(RankId rank) const
-{
-    return regexForPrefix(deviceNameOn(profile().rankName(rank), ""));
-}
-
 void Workspace::followInRanks(const std::vector<RankId>& ranks, const Link& link)
 {
     if (!profile().isReduced())
@@ -247,32 +242,34 @@ void Workspace::followInRanks(const std::vector<RankId>& ranks, const Link& link
 
 void Workspace::showRank(RankId rank, StepId step)
 {
-    followInRanks({rank}, {&kGraphView,
-                           {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes", "", "-step",
-                            step ? std::to_string(profile().steps[step].number) : "default"}});
+    const auto setOptions = [devices = devicesOfRank(profile(), rank),
+                             choice = choiceOf(profile(), step)](Options& options) {
+        options.accountTypes = devices;
+        options.baselineAccountTypes.clear();
+        options.step = choice;
+    };
+    followInRanks({rank}, {&kGraphView, setOptions});
 }
 
 void Workspace::compareRanks(RankId rank, RankId baseline)
 {
-    followInRanks({rank, baseline}, {&kOpView,
-                                     {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes",
-                                      devicesOf(baseline), "-step", "-1", "-order_by", std::string(kWallChangeKey)}});
+    const auto setMean = [](Options& options) { options.step = {StepChoice::Kind::Mean}; };
+    followInRanks({rank, baseline}, linkToRanks(kOpView, profile(), rank, baseline).with(setMean));
 }
 
 void Workspace::chooseStep(StepId step)
 {
-    change({"-step", std::to_string(profile().steps[step].number)});
+    editOptions([&](Options& options) { options.step = choiceOf(profile(), step); });
 }
 
 void Workspace::addWhatIf(const WhatIf& whatIf)
 {
-    // Asking again about the same rows replaces the earlier answer.
-    Options changed = options();
-    std::erase_if(changed.whatIfs,
-                  [&](const WhatIf& each) { return each.view == whatIf.view && each.regex == whatIf.regex; });
-    changed.whatIfs.push_back(whatIf);
-    m_lastAct = Act::None;
-    setOptions(changed);
+    editOptions([&](Options& options) {
+        // Asking again about the same rows replaces the earlier answer.
+        std::erase_if(options.whatIfs,
+                      [&](const WhatIf& each) { return each.view == whatIf.view && each.regex == whatIf.regex; });
+        options.whatIfs.push_back(whatIf);
+    });
 }
 
 void Workspace::resetFilter()
@@ -302,9 +299,9 @@ void Workspace::follow(const Link& link)
     const QScopedValueRollback grouping(m_inAction, true);
     resetFilter();
     // A summary's figures are per step, and the view it leads to should show the same ones.
-    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && link.view != &kGraphView)
-        change({"-step", "-1"});
-    change(link.words);
+    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && !link.view->isTimeline())
+        editOptions([](Options& options) { options.step = {StepChoice::Kind::Mean}; });
+    editOptions(link.setOptions);
     setTab(link.view);
 }
 

@@ -25,6 +25,11 @@ inline const View* viewOf(Tab tab)
     return tab == kSummaryTab ? &kGraphView : tab;
 }
 
+inline bool showsTimeline(Tab tab)
+{
+    return tab != kSummaryTab && tab->isTimeline();
+}
+
 /// The window shows the prediction once, above all tabs, so they need not work it out.
 inline Question withoutWhatIfs(Question question)
 {
@@ -70,8 +75,8 @@ public:
     void setUserDevices(std::shared_ptr<const std::vector<DeviceEntry>> devices);
     /// An unknown step falls back to the default, with a `notice`.
     void setOptions(Options options);
-    /// Applies options written as on the command line on top of the current ones.
-    void change(const std::vector<std::string>& words);
+    /// Changes some of the options. That is one step back, however soon after the last change it comes.
+    void editOptions(const std::function<void(Options&)>& edit);
     /// Sets the tab and the whole filter from a command, whose inputs are ignored. Throws `UsageError`.
     void apply(const std::vector<std::string>& command);
     /// Clears the filter but for the step and any comparison, then applies the link.
@@ -124,7 +129,7 @@ private:
     std::string orderOfChanges() const;
     Options fitted(Options options);
     void followInRanks(const std::vector<RankId>& ranks, const Link& link);
-    std::string devicesOf(RankId rank) const;
+
     void remember(Act act);
     void travel(std::vector<State>& from, std::vector<State>& to);
 

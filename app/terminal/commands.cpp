@@ -53,7 +53,8 @@ void report(const Question& question, Interruptible& work)
     const Profile& profile = question.index->profile();
     const Output& output = question.options.output;
     checkOutput(profile, question.view, question.options);
-    if (question.view == &kOpView && output.format == Format::Timeline)
+    // tfprof refuses this for its one list, and so does opscope.
+    if (question.view->isTfprofs && question.view->isList() && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
     if (!question.view->ownMeasures.empty() && !jobOf(*question.index).note.empty())
@@ -66,7 +67,7 @@ void report(const Question& question, Interruptible& work)
     if (result.prediction && output.format != Format::Text && output.format != Format::Json)
         say(unicode::printable(describe(*result.prediction)));
     const bool hasDefaultDepth = question.options.maxDepth == Options().maxDepth;
-    if (question.view == &kGraphView && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
+    if (question.view->isTimeline() && output.format == Format::Timeline && hasDefaultDepth && result.isCutByDepth())
         say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
     if (const std::string missing = describeMissingFlops(result); !missing.empty() && output.format == Format::Text)
         say("note: " + missing);

@@ -12,7 +12,7 @@ std::string describeViewDefaults()
 {
     std::string lines;
     for (const View* view : views()) {
-        if (!view->defaults.empty())
+        if (view->setDefaults != nullptr)
             lines += fmt::format("Defaults of {}:\n  {}\n", view->name, fmt::join(wordsOf(defaultsOf(view)), " "));
     }
     return lines;

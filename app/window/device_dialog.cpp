@@ -114,8 +114,10 @@ private:
     {
         accept();
         if (!hasGpu()) {
-            m_window.workspace().change({"-peak_teraflops", m_fields.front()->text().toStdString(), "-peak_gb_per_s",
-                                         m_fields.back()->text().toStdString()});
+            m_window.workspace().editOptions([this](Options& options) {
+                options.peaks.teraflops = m_fields.front()->text().toDouble();
+                options.peaks.gbPerSecond = m_fields.back()->text().toDouble();
+            });
             return;
         }
         Peaks& peaks = entryOfGpu().peaks;

@@ -76,7 +76,7 @@ bool Exporter::canWrite(Format format) const
         return false;
     if (format == Format::Profile)
         return m_workspace.profile().isTfprofGraph;
-    return format == Format::Pprof ? m_workspace.tab() == &kCodeView
+    return format == Format::Pprof ? viewOf(m_workspace.tab())->exportsPprof
                                    : format != Format::Csv || m_workspace.tab() != kSummaryTab;
 }
 
@@ -102,7 +102,7 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
         });
     }
     if (output.format == Format::Html) {
-        const bool showsTable = question.view != &kGraphView;
+        const bool showsTable = !question.view->isTimeline();
         return start(output.file,
                      [question, showsTable](Progress& progress) { writeHtmlOutput(question, showsTable, progress); });
     }
@@ -116,7 +116,7 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
                          });
                      });
     }
-    if (output.format == Format::Timeline && question.view == &kGraphView)
+    if (output.format == Format::Timeline && question.view->isTimeline())
         question = {question.index, nullptr, &kGraphView, asDrawn(m_workspace.profile(), question.options)};
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });

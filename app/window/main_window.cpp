@@ -95,7 +95,7 @@ Page* MainWindow::makePage(Tab tab)
 {
     if (tab == kSummaryTab)
         return new SummaryPage(m_workspace);
-    if (tab == &kGraphView)
+    if (tab->isTimeline())
         return m_timeline;
     return new TablePage(m_workspace, tab);
 }
@@ -262,7 +262,8 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
     if (m_starting && !m_starting->baseline.empty())
         return m_document->load(std::exchange(m_starting->baseline, {}), Intent::Compare);
     if (const std::optional<Command> command = std::exchange(m_starting, {})) {
-        m_workspace.change(command->givenOptions);
+        m_workspace.editOptions(
+            [&](Options& options) { options = parseCommand(command->givenOptions, options).options; });
         if (command->stepMarker)
             m_document->useAsStep(toQt(*command->stepMarker));
     }

@@ -35,38 +35,46 @@ void listOwnBaselines(QMenu& menu, MainWindow& window)
     constexpr std::size_t kMostListed = 40;
     Workspace& workspace = window.workspace();
     const Profile& profile = workspace.profile();
-    const auto addPairs = [&](const std::vector<std::string>& names, const QString& title, auto words) {
-        for (const std::string& now : names.size() > 1 ? names : std::vector<std::string>()) {
-            QMenu* against = menu.addMenu(menuText(title.arg(shown(now, 60))));
-            for (const std::string& before : names) {
-                against
-                    ->addAction(menuText(tr("against %1").arg(title.arg(shown(before, 60)))), &window,
-                                [=, &workspace] {
-                                    workspace.setBaseline(nullptr);
-                                    workspace.change(words(now, before));
-                                })
-                    ->setVisible(before != now);
+    // Lists each name against each other one. `setOptions` gets the positions of the two.
+    const auto addPairs = [&](const QStringList& names, auto setOptions) {
+        for (qsizetype now = 0; names.size() > 1 && now < names.size(); ++now) {
+            QMenu* against = menu.addMenu(menuText(names[now]));
+            for (qsizetype before = 0; before < names.size(); ++before) {
+                const auto compare = [=, &workspace] {
+                    workspace.setBaseline(nullptr);
+                    workspace.editOptions([&](Options& options) {
+                        setOptions(options, static_cast<std::size_t>(now), static_cast<std::size_t>(before));
+                        options.orderBy = "delta";
+                    });
+                };
+                if (before != now)
+                    against->addAction(menuText(tr("against %1").arg(names[before])), &window, compare);
             }
         }
     };
-    std::vector<std::string> steps;
-    for (const Step& step : std::span(profile.steps).first(std::min(profile.steps.size(), kMostListed)))
-        steps.push_back(std::to_string(step.number));
-    addPairs(steps, tr("Step %1"), [](const std::string& now, const std::string& before) {
-        return std::vector<std::string>{"-step", now, "-baseline_step", before, "-order_by", "delta"};
-    });
-    std::vector<std::string> ranks;
-    for (const RankId rank : profile.ranks.ids()) {
-        if (profile.ranks[rank].name && ranks.size() < kMostListed)
-            ranks.emplace_back(profile.rankName(rank));
+
+    QStringList stepNames;
+    std::vector<StepChoice> steps;
+    for (StepId step(0); step.index < std::min(profile.steps.size(), kMostListed); ++step.index) {
+        stepNames += tr("Step %1").arg(profile.steps[step].number);
+        steps.push_back(choiceOf(profile, step));
     }
-    addPairs(ranks, "%1", [](const std::string& now, const std::string& before) {
-        return std::vector<std::string>{"-account_type_regexes",
-                                        regexForPrefix(now + "/"),
-                                        "-baseline_account_type_regexes",
-                                        regexForPrefix(before + "/"),
-                                        "-order_by",
-                                        "delta"};
+    addPairs(stepNames, [steps](Options& options, std::size_t now, std::size_t before) {
+        options.step = steps[now];
+        options.baselineStep = steps[before];
+    });
+
+    QStringList rankNames;
+    std::vector<Regexes> ranks;
+    for (const RankId rank : profile.ranks.ids()) {
+        if (profile.ranks[rank].name && ranks.size() < kMostListed) {
+            rankNames += shown(profile.rankName(rank), 60);
+            ranks.push_back(devicesOfRank(profile, rank));
+        }
+    }
+    addPairs(rankNames, [ranks](Options& options, std::size_t now, std::size_t before) {
+        options.accountTypes = ranks[now];
+        options.baselineAccountTypes = ranks[before];
     });
 }
 
@@ -106,7 +114,11 @@ void listSortOrders(QMenu& menu, MainWindow& window)
 {
     for (const std::string_view key : orderKeys()) {
         menu.addAction(toQt(key), &window, [&window, key] {
-            window.workspace().change({"-order_by", std::string(key), "-order_on", "default", "-reverse", "false"});
+            window.workspace().editOptions([key](Options& options) {
+                options.orderBy = key;
+                options.orderOn = Basis::Default;
+                options.reverse = false;
+            });
         });
     }
 }

@@ -160,7 +160,7 @@ void Menus::buildEdit(QMenu* menu)
     addList(menu, tr("&Named Filters"), listNamedFilters);
     menu->addSeparator();
     enableIf([this] { return !m_workspace.options().whatIfs.empty(); }, add(menu, tr("Clear &What-Ifs"), {}, [this] {
-                 m_workspace.change({"-what_if", ""});
+                 m_workspace.editOptions([](Options& options) { options.whatIfs.clear(); });
              }));
     enableIf([this] { return m_workspace.index() && !m_workspace.profile().steps.source.marker.empty(); },
              add(menu, tr("Use the Recording's Own &Steps"), {}, [this] { m_window.document().useAsStep({}); }));

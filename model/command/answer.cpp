@@ -13,7 +13,7 @@ namespace opscope {
 Report answer(const Question& asked, const Progress& progress)
 {
     Question question = asked;
-    if (question.options.roofline && question.view == &kOpView) {
+    if (question.options.roofline && question.view->hasRoofline) {
         question.options.groupBy = Grouping::Shape;
         // tfprof's default depth would leave all but the first few types out of the chart.
         if (question.options.maxDepth == Options().maxDepth)

@@ -163,13 +163,15 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     return takesNext ? 1 : 0;
 }
 
+/// Sets each option for which the view has a default of its own, unless the user has given it.
 void applyViewDefaults(Command& command)
 {
-    for (const auto& [name, value] : command.view->defaults) {
-        const std::string opening = fmt::format("-{}=", name);
+    const Options defaults = defaultsOf(command.view);
+    for (const OptionSpec& spec : optionTable()) {
+        const std::string opening = fmt::format("-{}=", spec.name);
         const auto setsIt = [&](const std::string& given) { return given.starts_with(opening); };
-        if (std::ranges::none_of(command.givenOptions, setsIt))
-            findOption(name)->set(command.options, value);
+        if (spec.get(defaults) != spec.get(Options()) && std::ranges::none_of(command.givenOptions, setsIt))
+            spec.set(command.options, spec.get(defaults));
     }
 }
 

@@ -388,16 +388,6 @@ const OptionSpec* findOption(std::string_view name)
     return found == table.end() ? nullptr : &*found;
 }
 
-Options defaultsOf(const View* view)
-{
-    Options defaults;
-    if (view != nullptr) {
-        for (const auto& [name, value] : view->defaults)
-            findOption(name)->set(defaults, value);
-    }
-    return defaults;
-}
-
 std::vector<std::string> wordsOf(const Options& options, const View* view)
 {
     Options defaults = defaultsOf(view);

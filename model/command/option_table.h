@@ -24,9 +24,8 @@ struct OptionSpec {
 std::span<const OptionSpec> optionTable();
 /// Null if there is none.
 const OptionSpec* findOption(std::string_view name);
-/// The command line's defaults for `view`, or tfprof's if that is null.
-Options defaultsOf(const View* view);
-/// `-name value` for each option that differs from those defaults.
+
+/// `-name value` for each option that differs from the defaults of `view`.
 std::vector<std::string> wordsOf(const Options& options, const View* view = nullptr);
 
 /// The words that `-select` and `-order_by` take.

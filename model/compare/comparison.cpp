@@ -94,7 +94,7 @@ void addMemory(const MeasuredTree& now, const MeasuredTree& before, const Matche
     for (LiveMemory::Placed& block : memory.blocks)
         block.node = matchedNode[block.node];
     merged.memory = std::make_shared<const LiveMemory>(std::move(memory));
-    if (now.view != &kMemoryView || !before.memory)
+    if (now.view->rows != View::Rows::Blocks || !before.memory)
         return;
     const std::int64_t peakBytes = before.memory->pool->bytesAt(before.memory->peak);
     merged.facts.push_back({"baseline_peak_bytes", peakBytes});

@@ -36,9 +36,8 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
                                                   : std::string(profile.strings[frame.source]));
     }
     std::string scratch;
-    std::string key((side.view == &kScopeView || side.view == &kMemoryView) && node.path
-                        ? profile.strings[profile.paths[node.path].part]
-                        : side.tree->name(profile, id, scratch));
+    std::string key(side.view->hasScopes && node.path ? profile.strings[profile.paths[node.path].part]
+                                                      : side.tree->name(profile, id, scratch));
     for (const MeasureValues& values : side.figures.measured) {
         if (values.measure->identifiesRow)
             key.append("\n").append(values.spelling(id));

@@ -18,12 +18,11 @@ std::vector<RowId> topRowsOf(const Report& report)
         rows.resize(std::min(rows.size(), kMostRows));
         return rows;
     }
-    const MeasureValues* live =
-        report.view == &kMemoryView ? report.figures.valuesOf(measureWithKey(kLiveKey)) : nullptr;
+    const MeasureValues* main = report.figures.valuesOf(measureWithKey(report.view->mainMeasure));
     const auto sizeOf = [&](RowId row) {
         const NodeId node = report.rows[row].node;
-        if (live != nullptr)
-            return live->whole[node];
+        if (main != nullptr)
+            return main->whole[node];
         if (!report.baseline)
             return report.size(row);
         return std::abs(report.isSortedByWall() ? report.wallChangeOf(node) : report.change(row).micros);
@@ -57,8 +56,8 @@ Options optionsFor(const View* view, const Question& question)
     options.baselineAccountTypes = given.baselineAccountTypes;
     if (!given.baselineAccountTypes.empty())
         options.accountTypes = given.accountTypes;
-    options.foldLibrary = view == &kCodeView || view == &kMemoryView;
-    if (!view->ownMeasures.empty() || view == &kMemoryView)
+    options.foldLibrary = view->hasFrames;
+    if (!view->measuresTime())
         return options;
 
     if (profile.mean == Mean::PerStep && !profile.isReduced() && view->isTfprofs)
@@ -85,7 +84,7 @@ FullReport compileReport(const Question& question, bool leadsWithOwnView, const 
     if (leadsWithOwnView)
         addTable(question);
     for (const View* view : views()) {
-        const bool isListed = view == &kGraphView || (leadsWithOwnView && view == question.view);
+        const bool isListed = view->isTimeline() || (leadsWithOwnView && view == question.view);
         if (!isListed && canFill(profile, view))
             addTable({question.index, question.baseline, view, optionsFor(view, question)});
     }

@@ -8,10 +8,17 @@
 namespace opscope {
 namespace {
 
+/// The link keeps the way in which the report arranges Python frames.
 Link linkTo(const Report& report, RowId row)
 {
-    return {report.view,
-            {report.view == &kOpView ? "-show_name_regexes" : "-start_name_regexes", regexFor(report.name(row))}};
+    const Regexes name{regexFor(report.name(row))};
+    if (report.view->isList())
+        return linkToRows(*report.view, name);
+    return {report.view, [name, isBottomUp = report.options.bottomUp](Options& options) {
+                options.startNames = name;
+                if (isBottomUp)
+                    options.foldLibrary = options.bottomUp = true;
+            }};
 }
 
 std::vector<Ranked> topRows(const Report& report)
@@ -21,12 +28,12 @@ std::vector<Ranked> topRows(const Report& report)
 
     // A lone scope at the top says nothing, so look inside it.
     std::vector<RowId> rows = report.children(Report::root());
-    while (report.view == &kScopeView && !rows.empty() && shareOf(rows[0]) > 0.99 && !report.children(rows[0]).empty())
+    while (report.view->hasScopes && !rows.empty() && shareOf(rows[0]) > 0.99 && !report.children(rows[0]).empty())
         rows = report.children(rows[0]);
 
     std::vector<Ranked> list;
     for (const RowId row : rows) {
-        if (list.size() < kRankedCount && (report.view != &kCodeView || report.node(row).frame))
+        if (list.size() < kRankedCount && (!report.view->hasFrames || report.node(row).frame))
             list.push_back({report.name(row), report.size(row), shareOf(row), linkTo(report, row)});
     }
     keepLargest(list);
@@ -50,10 +57,7 @@ TopLists topListsOf(const IndexPtr& index, const Options& options, const Progres
     Options lines = options;
     lines.maxDepth = 2;
     lines.foldLibrary = lines.bottomUp = true;
-    TopLists lists{ask(&kOpView, options), ask(&kScopeView, options), ask(&kCodeView, lines)};
-    for (Ranked& entry : lists.lines)
-        entry.link.words.insert(entry.link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
-    return lists;
+    return {ask(&kOpView, options), ask(&kScopeView, options), ask(&kCodeView, lines)};
 }
 
 TopLists wallChangesOf(Question question, const Progress& progress)
@@ -69,10 +73,7 @@ TopLists wallChangesOf(Question question, const Progress& progress)
             return list;
         for (const RowId row : concentratedChanges(comparison)) {
             const double micros = comparison.wallChangeOf(comparison.rows[row].node);
-            Link link = linkTo(comparison, row);
-            link.words.insert(link.words.end(), {"-order_by", std::string(kWallChangeKey)});
-            if (view == &kCodeView)
-                link.words.insert(link.words.end(), {"-fold_library", "true", "-bottom_up", "true"});
+            const Link link = linkTo(comparison, row).with([](Options& options) { options.orderBy = kWallChangeKey; });
             list.push_back({comparison.name(row), micros, whole == 0 ? 0 : micros / whole, link});
         }
         keepLargest(list);

@@ -171,7 +171,8 @@ Summary summarize(const Question& question, const Progress& progress)
     });
     criticalPathOf(*question.index, progress);
 
-    Summary summary{question.index, question.baseline, period.description(), stepTimesOf(profile)};
+    Summary summary{question.index,   question.baseline, period.description(),
+                    question.notes(), period.step(),     stepTimesOf(profile)};
     summary.stepKinds = stepsByKind(summary.steps);
     summary.isPerStep = !profile.steps.empty() && !options.timeRange;
     summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);

@@ -2,6 +2,7 @@
 
 #include "command/answer.h"
 #include "compare/side_by_side.h"
+#include "diagnosis/link.h"
 #include "ranks/straggler.h"
 #include "schedule/dependency_graph.h"
 #include "schedule/idle_causes.h"
@@ -11,12 +12,6 @@
 #include <functional>
 
 namespace opscope {
-
-/// A view, and the options to change, that shows the evidence for a statement.
-struct Link {
-    const View* view = &kOpView;
-    std::vector<std::string> words;
-};
 
 struct Finding {
     /// Stable, for scripts: `cpu_op`, `low_accelerator_use` and so on.
@@ -46,7 +41,8 @@ struct Ranked {
     double micros = 0;
     /// Of the whole, from 0 to 1.
     double share = 0;
-    Link link;
+    /// It is none for an entry that no view has a row for.
+    std::optional<Link> link;
 };
 
 /// The five largest of each kind.
@@ -63,6 +59,10 @@ struct Summary {
     /// Null unless another recording is compared with.
     IndexPtr baseline;
     std::string period;
+    /// These are the recording's notes, the baseline's, and those about comparing the two.
+    std::vector<std::string> notes;
+    /// This is the step that the figures are of, or none if they are not of one step.
+    StepId chosenStep;
     std::vector<StepTime> steps;
     /// Empty unless the steps are a server's.
     std::vector<StepsOfKind> stepKinds;

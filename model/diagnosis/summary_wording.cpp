@@ -95,17 +95,6 @@ std::string describePredictionLimits(const Profile& profile)
                        profile.frameOfName.empty() ? "" : ", mostly that of recording Python stacks,");
 }
 
-std::string commandOf(const Link& link)
-{
-    std::vector<std::string> words{std::string(link.view->name)};
-    words.insert(words.end(), link.words.begin(), link.words.end());
-    // tfprof's default depth would cut off most rows that a filter names.
-    const auto isFilter = [](const std::string& word) { return word.ends_with("_name_regexes"); };
-    if (link.view->isTfprofs && std::ranges::any_of(link.words, isFilter))
-        words.insert(words.end(), {"-max_depth", "all"});
-    return joinWords(words);
-}
-
 std::string timeIfRecorded(std::optional<double> micros)
 {
     return micros ? units::time(*micros) : std::string(kNotRecorded);
@@ -148,7 +137,7 @@ std::string describeUtilisation(const Summary& summary)
 std::string describeStake(const Summary& summary, const Finding& finding)
 {
     return finding.bytesAtStake ? units::bytes(*finding.bytesAtStake)
-                                : "up to " + summary.describe(finding.microsAtStake);
+                                : "saves up to " + summary.describe(finding.microsAtStake);
 }
 
 bool predictsSavings(const Summary& summary)
@@ -199,16 +188,6 @@ std::string describeChange(const Summary& summary)
     return fmt::format("Total op time went from {} to {} ({}), {}.", units::time(summary.baselineMicros),
                        units::time(summary.baselineMicros + change.micros), describePercent(change),
                        describeNoise(change));
-}
-
-std::vector<std::pair<std::string, const std::vector<Ranked>*>> wallChangeLists(const Summary& summary)
-{
-    std::vector<std::pair<std::string, const std::vector<Ranked>*>> lists{
-        {"Change in wall time by function", &summary.wallChanges.lines},
-        {"Change in wall time by op type", &summary.wallChanges.types},
-        {"Change in wall time by scope", &summary.wallChanges.scopes}};
-    std::erase_if(lists, [](const auto& list) { return list.second->empty(); });
-    return lists;
 }
 
 std::string describeFiles(const Profile& profile)

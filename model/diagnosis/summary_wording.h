@@ -2,13 +2,11 @@
 
 #include "diagnosis/summary.h"
 
-/// The phrases that the Summary tab and `advise` share.
+// The sentences that the summary's sections and its JSON are made of.
 namespace opscope {
 
 inline constexpr std::string_view kNotRecorded = "not recorded";
 
-/// The words that follow a link on the command line.
-std::string commandOf(const Link& link);
 std::string timeIfRecorded(std::optional<double> micros);
 /// Those of the host lanes that are listed for a reader, and a sentence on the rest, which is empty if there is none.
 std::span<const LaneUse> listedLanes(const Summary& summary);
@@ -26,7 +24,7 @@ std::string describePredictionLimits(const Profile& profile);
 /// The accelerators' rate and share of their peak, with what those cover; or why they are unknown. It is empty
 /// without accelerators.
 std::string describeUtilisation(const Summary& summary);
-/// Such as `up to 3.00ms a step`, or the bytes of a finding about memory.
+/// Returns words such as `saves up to 3.00ms a step`, or the bytes of a finding about memory.
 std::string describeStake(const Summary& summary, const Finding& finding);
 /// Whether any finding's saving comes from a replay.
 bool predictsSavings(const Summary& summary);
@@ -38,8 +36,7 @@ std::string describeSteps(const Summary& summary);
 /// One sentence on the change in wall time, and one on that in op time. The summary must have a baseline.
 std::string describeWallChange(const Summary& summary);
 std::string describeChange(const Summary& summary);
-/// The lists that explain a change in wall time, with their titles. Empty ones are left out.
-std::vector<std::pair<std::string, const std::vector<Ranked>*>> wallChangeLists(const Summary& summary);
+
 /// The files of a recording, as they were named.
 std::string describeFiles(const Profile& profile);
 /// The op that the host was in during the gap.

@@ -1,6 +1,7 @@
 #include "query/accounting.h"
 
 #include "base/memo.h"
+#include "profile/digest.h"
 
 #include <re2/re2.h>
 
@@ -40,6 +41,11 @@ bool Accounting::matchesDevice(std::string_view device) const
             upper[at] = static_cast<char>(std::toupper(static_cast<unsigned char>(upper[at])));
     }
     return matches(device) || matches(upper);
+}
+
+Regexes devicesOfRank(const Profile& profile, RankId rank)
+{
+    return {regexForPrefix(deviceNameOn(profile.rankName(rank), ""))};
 }
 
 } // namespace opscope

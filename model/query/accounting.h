@@ -21,4 +21,7 @@ private:
     Column<OpId, std::uint8_t> m_counted;
 };
 
+/// Returns the account-type regexes that count the devices of one rank.
+Regexes devicesOfRank(const Profile& profile, RankId rank);
+
 } // namespace opscope

@@ -90,6 +90,8 @@ RunPlaces::RunPlaces(const MeasuredTree& measured)
         return;
     // In a list an op is a member of its row and then of a group below that, so the last node is the innermost.
     m_nodeOfOp.resize(measured.index->profile().ops.size());
+    if (measured.view->splitsOps())
+        return;
     for (const NodeId node : measured.tree->nodes.ids()) {
         for (const OpId op : measured.tree->membersOf(node)) {
             if (measured.accounting->counts(op))

@@ -60,4 +60,17 @@ bool canFill(const Profile& profile, const View* view)
     return view->lackIn == nullptr || !view->lackIn(profile);
 }
 
+Options defaultsOf(const View* view)
+{
+    Options defaults;
+    if (view != nullptr && view->setDefaults != nullptr)
+        view->setDefaults(defaults);
+    return defaults;
+}
+
+const View* whatIfViewOf(const View* view, const Options& options)
+{
+    return view->whatIfView != nullptr ? view->whatIfView(options) : view;
+}
+
 } // namespace opscope

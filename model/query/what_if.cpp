@@ -6,6 +6,7 @@
 #include "schedule/replay.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
 #include <map>
 
 namespace opscope {
@@ -47,17 +48,35 @@ void applyToPieces(const Report& report, const Column<NodeId, double>& factors, 
     const DependencyGraph& graph = dependenciesOf(*report.index, progress);
     const OwnerPlaces places(report, progress);
     for (const Resource& resource : graph.resources) {
-        // A faster kernel does not make its launch any faster.
-        if (report.view->rowsAreRuns && resource.isThread())
-            continue;
         for (const PieceId piece : resource.pieces) {
             progress.check();
-            const double factor = factors[places.of(graph.pieces[piece].owner, resource.rank)];
+            const Owner& owner = graph.pieces[piece].owner;
+            // The host's time in an XSpace's launch goes by its kernel, and a faster kernel does not make that any
+            // faster.
+            const bool isLaunch =
+                resource.isThread() && owner.run && report.profile().runs.kind[owner.run] == RunKind::Accelerator;
+            if (isLaunch && report.view->splitsOps())
+                continue;
+            const double factor = factors[places.of(owner, resource.rank)];
             if (factor != 1)
                 scenario.factors[piece] =
                     static_cast<float>(std::min(scenario.factors[piece] * factor, kLargestFactor));
         }
     }
+}
+
+/// Returns the view whose rows the what-if names. Throws `UsageError` if those rows are no work that could be faster.
+const View* viewNamedBy(const WhatIf& whatIf, const Question& question)
+{
+    const View* asked = whatIf.view != nullptr ? whatIf.view : question.view;
+    const View* named = whatIfViewOf(asked, question.options);
+    if (named == nullptr) {
+        throw UsageError(
+            fmt::format("-what_if cannot name these rows of the {} view, since they are no work that could take "
+                        "less time; name the rows of another view, as in @op:REGEX=FACTOR",
+                        asked->name));
+    }
+    return named;
 }
 
 void describeNextLimit(const Profile& profile, const Replay& replay, Prediction& prediction)
@@ -106,8 +125,7 @@ Prediction predict(const Question& question, const Progress& progress)
     Scenario scenario(dependenciesOf(index, progress));
     for (const View* view : views()) {
         std::vector<WhatIf> ofView = question.options.whatIfs;
-        std::erase_if(ofView,
-                      [&](const WhatIf& each) { return (each.view != nullptr ? each.view : question.view) != view; });
+        std::erase_if(ofView, [&](const WhatIf& each) { return viewNamedBy(each, question) != view; });
         if (ofView.empty())
             continue;
         const Report report = unfiltered(question, view, progress);

@@ -109,7 +109,7 @@ Selection Selection::ofRow(const Report& report, RowId row)
 {
     Selection selection{.title = report.name(row),
                         .ops = std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
-    if (report.view->rowsAreRuns) {
+    if (report.view->splitsOps()) {
         selection.runs = std::make_shared<const std::vector<RunId>>(report.runsBelow(row));
         selection.lead = opWithMostTime(report.profile(), *selection.runs);
     } else {
@@ -118,9 +118,10 @@ Selection Selection::ofRow(const Report& report, RowId row)
     selection.frame = report.node(row).frame;
     if (!selection.frame && selection.lead)
         selection.frame = ownFrame(report.profile(), report.profile().codeStack(selection.lead));
-    if (report.view == &kScopeView)
+    if (report.view->hasScopes && report.view->rows == View::Rows::Ops)
         selection.scope = report.node(row).path;
     selection.view = report.view;
+    selection.whatIfView = whatIfViewOf(report.view, report.options);
     selection.row = report.identity(row);
     selection.topTitle =
         report.name(report.view->isList() && report.rows[row].depth > 1 ? report.rows[row].parent : row);
@@ -169,9 +170,9 @@ std::set<std::string_view> Selection::devices(const Profile& profile) const
 std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) const
 {
     if (view != nullptr)
-        return WhatIf{view, regexFor(topTitle), factor};
+        return whatIfView != nullptr ? std::optional(WhatIf{whatIfView, regexFor(topTitle), factor}) : std::nullopt;
     if (run && profile.runs.kind[run] == RunKind::Accelerator)
-        return WhatIf{viewNamed("kernels"), regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
+        return WhatIf{&kKernelsView, regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
     if (lead)
         return WhatIf{&kScopeView, regexFor(scope ? profile.name(scope) : profile.name(lead)), factor};
     if (frame)
@@ -183,7 +184,7 @@ std::string Selection::stepMarker(const Profile& profile) const
 {
     if (profile.mean == Mean::PerOp)
         return {};
-    if (view == &kCodeView)
+    if (view != nullptr && view->hasFrames && view->rows == View::Rows::Ops)
         return frame && !profile.frameOfName.empty() ? regexFor(labelOf(profile, frame, FrameLabel::Whole)) : "";
     // A module is no op, and its slices go by the last part of its scope alone.
     if (scope && ops && std::ranges::none_of(*ops, [&](OpId op) { return profile.ops[op].path == scope; }))
@@ -201,10 +202,10 @@ RowId Selection::rowIn(const Report& report) const
     // A function that runs nothing but Python has no op to go by.
     if (!lead && view == report.view)
         return rowOfRuns(*this, report);
-    if (report.view->rowsAreRuns)
+    if (report.view->splitsOps())
         return rowOfRuns(*this, report);
     const RowId innermost = lead ? report.rowOf(lead) : RowId();
-    if (view == nullptr && scope && report.view == &kScopeView) {
+    if (view == nullptr && scope && report.view->hasScopes && report.view->rows == View::Rows::Ops) {
         RowId at = innermost;
         while (at && report.node(at).path != scope)
             at = report.rows[at].parent;
@@ -212,7 +213,7 @@ RowId Selection::rowIn(const Report& report) const
     }
     if (view != report.view) {
         const bool wantsType =
-            innermost && report.view == &kOpView && report.rows[innermost].depth > 1 && ops->size() > 1;
+            innermost && report.view->isList() && report.rows[innermost].depth > 1 && ops->size() > 1;
         return wantsType ? report.rows[innermost].parent : innermost;
     }
     constexpr int kMostLevels = 1000;

@@ -22,6 +22,8 @@ struct Selection {
     /// The view whose row it is, and that row's `Report::identity`.
     const View* view = nullptr;
     std::size_t row = 0;
+    /// A what-if on the row names it in this view. It is null if no what-if can name the row.
+    const View* whatIfView = nullptr;
     /// For a group of a list, the name of the row that it splits; else `title`.
     std::string topTitle;
     CounterId counter;

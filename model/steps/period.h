@@ -78,4 +78,10 @@ private:
     std::unordered_map<std::uint32_t, Ticks> m_clipped;
 };
 
+/// Returns the choice of just this step, or the default choice for a step that is none.
+inline StepChoice choiceOf(const Profile& profile, StepId step)
+{
+    return step ? StepChoice{StepChoice::Kind::One, profile.steps[step].number} : StepChoice();
+}
+
 } // namespace opscope

@@ -1,8 +1,12 @@
 #pragma once
 
+#include "base/units.h"
 #include "base/wide.h"
+#include "profile/ids.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 
 namespace opscope {
 
@@ -20,6 +24,21 @@ struct StepChoice {
 struct TimeRange {
     Wide fromPicos = 0;
     Wide toPicos = 0;
+
+    static TimeRange of(Interval time, std::int64_t ticksPerMicro)
+    {
+        const Wide picosPerTick = units::picosPerTick(ticksPerMicro);
+        return {time.start * picosPerTick, time.end * picosPerTick};
+    }
+
+    /// Returns the same time in ticks. It is cut to `latest`, and to 0.
+    Interval inTicks(std::int64_t ticksPerMicro, Ticks latest = std::numeric_limits<Ticks>::max()) const
+    {
+        const auto ticksOf = [&](Wide picos) {
+            return static_cast<Ticks>(std::clamp<Wide>(picos / units::picosPerTick(ticksPerMicro), 0, latest));
+        };
+        return {ticksOf(fromPicos), ticksOf(toPicos)};
+    }
 
     bool operator==(const TimeRange&) const = default;
 };

@@ -30,7 +30,7 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
         for (const OpId op : report.tree->membersOf(row.node))
             m_shownOps[op] = report.accounting->counts(op) ? 1 : 0;
     }
-    if (report.view->rowsAreRuns)
+    if (report.view->splitsOps())
         m_shownRuns = runsInRows(report);
     for (const Device& device : m_profile.devices)
         m_accountedDevices.push_back(report.accounting->matchesDevice(m_profile.strings[device.name]) ? 1 : 0);

@@ -14,7 +14,7 @@ using Format = Output::Format;
 void checkOutput(const Profile& profile, const View* view, const Options& options)
 {
     const Format format = options.output.format;
-    if (format == Format::Pprof && view != &kCodeView)
+    if (format == Format::Pprof && !view->exportsPprof)
         throw UsageError("only the code view has a pprof output");
     const Measure* selected = options.select.size() == 1 ? measureWithKey(*options.select.begin()) : nullptr;
     if (format == Format::Pprof && (selected == nullptr || !selected->figure))
@@ -52,7 +52,7 @@ void writeOutput(const Report& report, const Progress& progress, SliceFilter::Se
             writePprof(report, sink);
         else if (output.format == Format::Profile)
             writeProfileProto(report.profile(), sink);
-        else if (output.format == Format::Timeline && (report.view == &kCodeView || report.view == &kScopeView))
+        else if (output.format == Format::Timeline && report.view->exportsFlameChart)
             writeFlameChart(report, sink);
         else if (output.format == Format::Timeline)
             writeTimeline(report, settings, sink);

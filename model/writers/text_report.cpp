@@ -27,7 +27,7 @@ class TextReport {
 public:
     TextReport(const Report& report, Sink& sink)
         : m_report(report), m_profile(report.profile()), m_sink(sink), m_compat(report.options.compatTf2),
-          m_isGrouped(report.view == &kCodeView || report.view == &kOpView)
+          m_isGrouped(report.view->hasFrames || report.view->isList())
     {
         const auto addStatic = [&] {
             addColumn(Figure::Parameters, "# parameters");
@@ -54,7 +54,7 @@ public:
     {
         writeLegend();
         for (const RowId row : m_report.rows.ids()) {
-            if (m_report.view != &kOpView)
+            if (!m_report.view->isList())
                 writeTreeRow(row);
             else if (row != Report::root())
                 writeOpRow(row);
@@ -143,7 +143,7 @@ private:
     {
         if (m_isGrouped || !m_report.tree->membersOf(node).empty())
             return joined(m_report.typesOf(node));
-        return m_report.view == &kScopeView ? "_kTFScopeParent" : "_TFGraphParent";
+        return m_report.view->hasScopes ? "_kTFScopeParent" : "_TFGraphParent";
     }
 
     std::string inputShapesCell(NodeId node) const

@@ -63,7 +63,7 @@ private Q_SLOTS:
         driver.showTab(&kOpView);
         chooseForRow(driver, "aten::sort", "What If This Were Gone?");
         EXPECT_HAS(prediction->text(), "700us a step instead of 1.00ms");
-        driver.showTab(viewNamed("kernels"));
+        driver.showTab(&kKernelsView);
         chooseForRow(driver, "gemm", "What If This Were 2x Faster?");
         EXPECT_HAS(prediction->text(), "450.00us a step");
 

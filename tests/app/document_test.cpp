@@ -176,7 +176,7 @@ private Q_SLOTS:
         driver.openContent(trace(events));
         driver.showTab(&kOpView);
         auto* box = driver.find<QComboBox>("step");
-        driver.workspace().change({"-step", "5000"});
+        driver.workspace().apply({"set", "-step", "5000"});
         QCOMPARE(box->currentText(), "Step 5000");
         driver.press(box, Qt::Key_Down);
         QCOMPARE(driver.report().period, "step 5002");

@@ -173,7 +173,7 @@ private Q_SLOTS:
         QCOMPARE(count(), "0 slices");
         driver.type("find", "replayed");
         QCOMPARE(count(), "2 slices");
-        driver.workspace().change({"-time_range", "125:200"});
+        driver.workspace().apply({"set", "-time_range", "125:200"});
         driver.settle();
         QCOMPARE(count(), "1 slice in the range");
 

@@ -90,7 +90,7 @@ private Q_SLOTS:
             trace({hostOp("aten::mm", 0, 9), runtimeCall("cudaLaunchKernel", 1, 1, 1),
                    runtimeCall("cudaLaunchKernel", 3, 1, 2), kernel("void gemm<8>(int)", 10, 40, 1, config),
                    kernel("splitKreduce", 50, 5, 2), launch("aten::add", 20, "add", 60, 9)}));
-        const Tab kernels = viewNamed("kernels");
+        const Tab kernels = &kKernelsView;
         driver.showTab(kernels);
         QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "gemm");
 

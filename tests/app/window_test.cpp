@@ -341,7 +341,7 @@ private Q_SLOTS:
         driver.openContent(stepOnGpu({{"aten::mm", "[[1000,1000],[1000,1000]]", 20, "c10::Half"}}));
         // The op does 100 TFLOP/s, and the stored table lowers the peak to 500.
         QCOMPARE(driver.find<SummaryPage>()->summary()->peaks.devices->front().peaks[NumberType::Fp16], 500.0);
-        driver.showTab(viewNamed("kernels"));
+        driver.showTab(&kKernelsView);
         QCOMPARE(driver.report().figures.valuesOf(measureWithKey("peak_share"))->whole[ViewTree::root()], 0.2);
         QVERIFY(!driver.showsColumn("wall_micros"));
         driver.triggerIn("Named Filters", "matmuls");

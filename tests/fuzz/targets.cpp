@@ -76,7 +76,7 @@ void exerciseKernels(Question question)
     question.view = &kOpView;
     const Ticks acceleratorTime = answer(question, Progress()).total(Report::root())[Figure::AcceleratorTime];
 
-    question.view = viewNamed("kernels");
+    question.view = &kKernelsView;
     question.options.groupBy = Grouping::Op;
     for (const Measure& measure : measures())
         question.options.select.emplace(measure.key);
@@ -161,7 +161,7 @@ void exerciseMemory(Question question)
 /// These three are all that a reduced job has.
 void exerciseJob(Question question)
 {
-    for (const View* view : {&kRanksView, &kCollectivesView, viewNamed("kernels")}) {
+    for (const View* view : {&kRanksView, &kCollectivesView, &kKernelsView}) {
         question.view = view;
         const Report report = answer(question, Progress());
         requireJson([&](Sink& sink) { writeJson(report, sink); });

@@ -20,6 +20,23 @@ std::string_view formatOf(const QString& path, std::span<const FileFormat> forma
     return format != nullptr ? format->name : "unknown";
 }
 
+/// Returns the lines of the product's own source that match, each after the name of its file.
+QStringList sourceLinesWith(const QString& pattern)
+{
+    const QRegularExpression regex(pattern);
+    QStringList found;
+    for (const char* folder : {"model", "widgets", "views", "app"}) {
+        QDirIterator files(QString(DATA_DIR "/../../") + folder, {"*.h", "*.cpp"}, QDir::Files,
+                           QDirIterator::Subdirectories);
+        while (files.hasNext()) {
+            const QStringList lines = QString::fromStdString(contentOf(files.next().toStdString())).split('\n');
+            for (const QString& line : lines.filter(regex))
+                found += files.fileName() + ": " + line.trimmed();
+        }
+    }
+    return found;
+}
+
 } // namespace
 
 /// What must hold for every entry of each registry, and for the layers that they keep apart.
@@ -72,6 +89,12 @@ private Q_SLOTS:
             QVERIFY_THROWS_EXCEPTION(Cancelled, measureTree(index, view, {}, stopped));
             QVERIFY(measureTree(index, view, {}, Progress()).tree->nodes.size() > 1 || view == &kCollectivesView);
         }
+    }
+
+    void nothingComparesWithOneView()
+    {
+        QCOMPARE(sourceLinesWith("[!=]= *&k[A-Za-z]+View|&k[A-Za-z]+View *[!=]="), QStringList());
+        QVERIFY(!sourceLinesWith("&k[A-Za-z]+View").isEmpty());
     }
 
     void aFolderIncludesOnlyThoseBeforeIt()

@@ -44,7 +44,7 @@ int main(int argc, char** argv)
 
     driver.open("traces/torch_transformer.pt.trace.json");
     applyTheme(Theme::Dark);
-    driver.workspace().change({"-step", "4"});
+    driver.workspace().apply({"set", "-step", "4"});
     driver.showTab(&kOpView);
     driver.clickRow("aten::addmm");
     driver.trigger("Zoom to Selection");

@@ -105,6 +105,8 @@ public:
         return true;
     }
 
+    int preferredHeightPx() const override { return 650; }
+
     void setCurrentRow(RowId row) override
     {
         if (m_report && !m_isPicking)
@@ -121,27 +123,28 @@ private:
         m_by->setAccessibleName(tr("Rows"));
         m_by->addItems({tr("By code"), tr("By scope"), tr("By op"), tr("By class")});
         connect(m_pools, &QComboBox::activated, this, [this](int pool) {
-            m_workspace.change({"-pool", poolsOf(*m_report->index)[static_cast<std::size_t>(pool)].name});
+            m_workspace.editOptions([&](Options& options) {
+                options.pool = poolsOf(*m_report->index)[static_cast<std::size_t>(pool)].name;
+            });
         });
         connect(m_by, &QComboBox::activated, this, [this](int by) {
-            Options options = m_workspace.options();
-            options.memoryBy = static_cast<MemoryBy>(by);
-            m_workspace.setOptions(options);
+            m_workspace.editOptions([by](Options& options) { options.memoryBy = static_cast<MemoryBy>(by); });
         });
         auto* tools = new QWidget;
         auto* row = new QHBoxLayout(tools);
         row->setContentsMargins(8, 0, 6, 3);
         row->addWidget(m_pools);
         row->addWidget(m_by);
-        for (const auto& entry : {std::pair(tr("Go to Peak"), "peak"), std::pair(tr("Go to End"), "end")}) {
+        const auto addButton = [&](const char* name, const QString& title, Instant::Kind moment) {
             auto* button = new QToolButton;
-            button->setText(entry.first);
-            button->setObjectName(entry.second);
-            connect(button, &QToolButton::clicked, this, [this, word = entry.second] {
-                m_workspace.change({"-at", word});
-            });
+            button->setText(title);
+            button->setObjectName(name);
+            connect(button, &QToolButton::clicked, this,
+                    [this, moment] { m_workspace.editOptions([moment](Options& options) { options.at = {moment}; }); });
             row->addWidget(button);
-        }
+        };
+        addButton("peak", tr("Go to Peak"), Instant::Kind::Peak);
+        addButton("end", tr("Go to End"), Instant::Kind::End);
         row->addStretch(1);
         return tools;
     }

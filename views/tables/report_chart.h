@@ -14,6 +14,8 @@ public:
     /// Null drops all that refers to the previous one. Returns whether there is anything to draw.
     virtual bool showReport(std::shared_ptr<const Report> report) = 0;
     virtual void setCurrentRow(RowId row) = 0;
+    /// This is its height beside a table of 500 pixels.
+    virtual int preferredHeightPx() const { return 400; }
 
 Q_SIGNALS:
     void rowPicked(opscope::RowId row);
@@ -22,5 +24,22 @@ Q_SIGNALS:
 ReportChart* newRanksChart(Workspace& workspace);
 ReportChart* newBandwidthChart();
 ReportChart* newMemoryPanel(Workspace& workspace);
+
+/// Returns null for a view that has no chart above its table.
+inline ReportChart* newReportChart(View::Chart chart, Workspace& workspace)
+{
+    switch (chart) {
+    case View::Chart::Bandwidth:
+        return newBandwidthChart();
+    case View::Chart::RanksByStep:
+        return newRanksChart(workspace);
+    case View::Chart::Memory:
+        return newMemoryPanel(workspace);
+    case View::Chart::None:
+    case View::Chart::Timeline:
+        break;
+    }
+    return nullptr;
+}
 
 } // namespace opscope

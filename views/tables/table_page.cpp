@@ -28,7 +28,7 @@ namespace {
 /// A recording that has flops shows its rates unasked. Telling whether it does may take a pass over its runs.
 Question withRates(Question question)
 {
-    if (question.view != &kMemoryView && recordsFigure(*question.index, Figure::Flops)) {
+    if (question.view->measuresTime() && recordsFigure(*question.index, Figure::Flops)) {
         for (const std::string_view key : rateKeys())
             question.options.select.emplace(key);
     }
@@ -89,13 +89,8 @@ TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
 
 QWidget* TablePage::buildTable()
 {
-    if (m_view == &kRanksView)
-        m_chart = newRanksChart(m_workspace);
-    else if (m_view == &kCollectivesView)
-        m_chart = newBandwidthChart();
-    else if (m_view == &kMemoryView)
-        m_chart = newMemoryPanel(m_workspace);
-    else
+    m_chart = newReportChart(m_view->chart, m_workspace);
+    if (m_chart == nullptr)
         return m_tree;
     connect(m_chart, &ReportChart::rowPicked, this, [this](RowId row) {
         pick(row);
@@ -104,7 +99,7 @@ QWidget* TablePage::buildTable()
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(m_chart);
     both->addWidget(m_tree);
-    both->setSizes({m_view == &kMemoryView ? 650 : 400, 500});
+    both->setSizes({m_chart->preferredHeightPx(), 500});
     return both;
 }
 
@@ -113,15 +108,15 @@ void TablePage::buildToolRow(QHBoxLayout* row)
     row->setSpacing(12);
     row->addWidget(buildHigherLevelsButton());
     row->addWidget(m_caption, 1);
-    if (m_view == &kCodeView || m_view == &kMemoryView) {
-        row->addWidget(buildSwitch("fold_library", tr("Fold library frames")));
-        row->addWidget(buildSwitch("bottom_up", tr("Bottom-up")));
+    if (m_view->hasFrames) {
+        row->addWidget(buildSwitch("fold_library", &Options::foldLibrary, tr("Fold library frames")));
+        row->addWidget(buildSwitch("bottom_up", &Options::bottomUp, tr("Bottom-up")));
     }
-    if (m_view == &kOpView)
-        row->addWidget(buildSwitch("roofline", tr("Roofline")));
+    if (m_view->hasRoofline)
+        row->addWidget(buildSwitch("roofline", &Options::roofline, tr("Roofline")));
     if (!m_view->groupings.empty())
         row->addWidget(buildGroupingChoice());
-    if (!m_view->isList() && m_view != &kMemoryView) {
+    if (!m_view->isList() && m_view->measuresTime()) {
         m_flameSwitch = new QCheckBox(tr("Flame graph"));
         m_flameSwitch->setObjectName("flame");
         connect(m_flameSwitch, &QCheckBox::toggled, this, &TablePage::chooseBody);
@@ -130,22 +125,21 @@ void TablePage::buildToolRow(QHBoxLayout* row)
     row->addWidget(buildColumnsButton());
 }
 
-void TablePage::follow(std::string_view option, QWidget* control, const std::function<void(const QString&)>& display)
+void TablePage::follow(std::string_view option, QWidget* control, const std::function<void(const Options&)>& display)
 {
     const OptionSpec* spec = findOption(option);
     control->setObjectName(toQt(option));
     control->setToolTip(tooltipFor(toQt(spec->help)));
     for (const auto signal : {&Workspace::questionChanged, &Workspace::opened})
-        connect(&m_workspace, signal, control, [=, this] { display(toQt(spec->get(m_workspace.options()))); });
+        connect(&m_workspace, signal, control, [=, this] { display(m_workspace.options()); });
 }
 
-QWidget* TablePage::buildSwitch(std::string_view option, const QString& title)
+QWidget* TablePage::buildSwitch(std::string_view option, bool Options::*member, const QString& title)
 {
     auto* box = new QCheckBox(title);
-    follow(option, box, [box](const QString& value) { box->setChecked(value == "true"); });
-    connect(box, &QCheckBox::clicked, this, [=, this](bool on) {
-        m_workspace.change({std::string("-").append(option), on ? "true" : "false"});
-    });
+    follow(option, box, [box, member](const Options& options) { box->setChecked(options.*member); });
+    connect(box, &QCheckBox::clicked, this,
+            [=, this](bool on) { m_workspace.editOptions([&](Options& options) { options.*member = on; }); });
     return box;
 }
 
@@ -158,12 +152,14 @@ QWidget* TablePage::buildGroupingChoice()
         const Grouping asked = choice->count() == 0 ? Grouping::None : grouping;
         const std::string word = findOption("group_by")->get({.groupBy = grouping});
         choice->addItem(tr("Split by %1").arg(grouping == Grouping::Shape ? tr("input shape") : toQt(word)),
-                        toQt(findOption("group_by")->get({.groupBy = asked})));
+                        static_cast<int>(asked));
     }
-    follow("group_by", choice,
-           [choice](const QString& value) { choice->setCurrentIndex(std::max(0, choice->findData(value))); });
+    follow("group_by", choice, [choice](const Options& options) {
+        choice->setCurrentIndex(std::max(0, choice->findData(static_cast<int>(options.groupBy))));
+    });
     connect(choice, &QComboBox::activated, this, [=, this] {
-        m_workspace.change({"-group_by", choice->currentData().toString().toStdString()});
+        m_workspace.editOptions(
+            [&](Options& options) { options.groupBy = static_cast<Grouping>(choice->currentData().toInt()); });
     });
     return choice;
 }
@@ -216,7 +212,7 @@ QString TablePage::textToCopy() const
 void TablePage::refresh()
 {
     Question question = withoutWhatIfs(m_workspace.question(m_view));
-    if (m_workspace.startingOptions().orderBy == kWallKey && m_view != &kMemoryView)
+    if (m_workspace.startingOptions().orderBy == kWallKey && m_view->measuresTime())
         question.options.select.emplace(kWallKey);
     if (!m_view->groupings.empty() && question.options.groupBy == Grouping::None)
         question.options.groupBy = m_view->groupings.front();
@@ -278,7 +274,7 @@ bool TablePage::explainIfEmpty(const Report& report)
     const Profile& profile = report.profile();
     if (const auto lack = m_view->lackIn != nullptr ? m_view->lackIn(profile) : std::nullopt)
         m_empty->explain(toQt(lack->title), toQt(lack->advice));
-    else if (report.memory && m_view == &kMemoryView)
+    else if (report.memory && m_view->rows == View::Rows::Blocks)
         return false;
     else if (profile.ops.empty() && !profile.isReduced())
         m_empty->explain(tr("This recording has no ops"),
@@ -342,7 +338,7 @@ void TablePage::showSelection()
         m_chart->setCurrentRow(row);
     if (m_job->isBusy() || !std::exchange(m_revealing, false) || row)
         return;
-    Q_EMIT m_workspace.notice(m_view->rowsAreRuns ? tr("No row that passes the filter belongs to the selection.")
+    Q_EMIT m_workspace.notice(m_view->splitsOps() ? tr("No row that passes the filter belongs to the selection.")
                                                   : tr("The filter hides the selection in this tab."));
 }
 

@@ -33,9 +33,9 @@ protected:
 private:
     QWidget* buildTable();
     void buildToolRow(QHBoxLayout* row);
-    /// Names `control` after the option, and calls `display` with the option's value whenever that may have changed.
-    void follow(std::string_view option, QWidget* control, const std::function<void(const QString&)>& display);
-    QWidget* buildSwitch(std::string_view option, const QString& title);
+    /// Names `control` after an option of the command line, and calls `display` whenever the options may have changed.
+    void follow(std::string_view option, QWidget* control, const std::function<void(const Options&)>& display);
+    QWidget* buildSwitch(std::string_view option, bool Options::*member, const QString& title);
     QWidget* buildGroupingChoice();
     QWidget* buildColumnsButton();
     QWidget* buildHigherLevelsButton();

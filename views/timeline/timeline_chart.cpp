@@ -80,9 +80,10 @@ void TimelineChart::connectMarks()
 void TimelineChart::countOnly(std::optional<Interval> range)
 {
     const std::int64_t perMicro = m_workspace.profile().ticksPerMicro;
-    m_workspace.change(
-        {"-time_range",
-         range ? units::exactMicros(range->start, perMicro) + ":" + units::exactMicros(range->end, perMicro) : ""});
+    m_workspace.editOptions([&](Options& options) {
+        options.timeRange =
+            range && range->length() > 0 ? std::optional(TimeRange::of(*range, perMicro)) : std::nullopt;
+    });
     showRange();
     m_view->setFocus();
 }
@@ -130,13 +131,8 @@ void TimelineChart::showAxis()
 void TimelineChart::showRange()
 {
     std::optional<Interval> range;
-    if (const auto& chosen = m_workspace.options().timeRange; chosen && m_workspace.index()) {
-        const Profile& profile = m_workspace.profile();
-        const auto ticks = [&](Wide picos) {
-            return static_cast<Ticks>(std::clamp<Wide>(picos / profile.picosPerTick(), 0, profile.end));
-        };
-        range = {ticks(chosen->fromPicos), ticks(chosen->toPicos)};
-    }
+    if (const auto& chosen = m_workspace.options().timeRange; chosen && m_workspace.index())
+        range = chosen->inTicks(m_workspace.profile().ticksPerMicro, m_workspace.profile().end);
     m_ruler->setRange(range);
     m_view->setRange(range);
 }

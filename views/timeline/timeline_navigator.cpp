@@ -20,7 +20,7 @@ TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart,
     connect(&m_input, &TimelineInput::zoomToSelectionRequested, this, &TimelineNavigator::zoomToSelection);
     connect(&workspace, &Workspace::timeRequested, this, &TimelineNavigator::showTime);
     connect(&workspace, &Workspace::revealRequested, this, [this] {
-        if (m_workspace.tab() == &kGraphView)
+        if (showsTimeline(m_workspace.tab()))
             zoomToSelection();
     });
 }
@@ -50,7 +50,7 @@ void TimelineNavigator::setShowsCriticalPath(bool shows)
 
 void TimelineNavigator::showSelection()
 {
-    if (m_view.timeline() == nullptr || m_workspace.tab() != &kGraphView)
+    if (m_view.timeline() == nullptr || !showsTimeline(m_workspace.tab()))
         return;
     const Selection& selection = m_workspace.selection();
     m_view.setSelection(selection);
@@ -154,7 +154,7 @@ void TimelineNavigator::showMatch(RunId run)
             if (!m_view.timeline()->rowOf[run] && !m_searchText.empty()) {
                 m_workspace.follow({&kGraphView});
                 if (!m_workspace.profile().runs.step[run] && m_view.timeline()->step)
-                    m_workspace.change({"-step", "all"});
+                    m_workspace.editOptions([](Options& options) { options.step = {StepChoice::Kind::All}; });
                 Q_EMIT m_workspace.notice(tr("The filter hid this match and was cleared. Go > Back restores it."));
             }
             showRun(run);

@@ -38,7 +38,7 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
         .advice = "Start it earlier or with async_op=True, so that it runs beside compute, or send less.",
         .frame = frameLabel(inspection.profile, functionOf(inspection, changes.test())),
         .microsAtStake = inspection.savingOf(changes.scenario()),
-        .link = {&kCollectivesView, {"-order_by", "exposed_micros"}},
+        .link = linkToOrder(kCollectivesView, "exposed_micros"),
     }};
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 Link linkToCopies()
 {
-    return {viewNamed("kernels"), {"-show_name_regexes", "copy", "-order_by", std::string(kWallKey)}};
+    return linkToOrder(kKernelsView, kWallKey).with([](Options& options) { options.showNames = {"copy"}; });
 }
 
 bool isPageableCopy(const Profile& profile, RunId run)

@@ -78,8 +78,8 @@ std::vector<Finding> findCpuOps(const Inspection& inspection)
             return run && (*isHostOnly)[inspection.profile.runs.op[run]] && inspection.opOf(piece)->type == wanted &&
                    inspection.ownerOf(piece).activity != Activity::Input;
         };
-        Link link = inspection.linkToTypes({type});
-        link.words.insert(link.words.end(), {"-group_by", "device"});
+        const Link link =
+            inspection.linkToTypes({type}).with([](Options& options) { options.groupBy = Grouping::Device; });
         findings.push_back({
             .kind = "cpu_op",
             .title = fmt::format("{} runs on the CPU", profile.strings[type]),

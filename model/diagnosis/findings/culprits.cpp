@@ -50,12 +50,13 @@ Link linkToFunction(const Profile& profile, FrameId frame, const Link& otherwise
 {
     if (!frame)
         return otherwise;
-    Link link{&kCodeView,
-              {"-order_by", std::string(kWallKey), "-start_name_regexes",
-               regexFor(labelOf(profile, frame, FrameLabel::Whole))}};
-    if (isLibraryFrame(profile, frame))
-        link.words.insert(link.words.end(), {"-fold_library", "false"});
-    return link;
+    const std::string name = regexFor(labelOf(profile, frame, FrameLabel::Whole));
+    return linkToOrder(kCodeView, kWallKey)
+        .with([name, isInLibrary = isLibraryFrame(profile, frame)](Options& options) {
+            options.startNames = {name};
+            if (isInLibrary)
+                options.foldLibrary = false;
+        });
 }
 
 } // namespace opscope

@@ -142,7 +142,7 @@ Link Inspection::linkToTypes(const std::set<StringId>& types) const
     regexes.reserve(types.size());
     for (const StringId type : types)
         regexes.push_back(regexFor(profile.strings[type]));
-    return {&kOpView, {"-show_name_regexes", fmt::to_string(fmt::join(regexes, ","))}};
+    return linkToRows(kOpView, std::move(regexes));
 }
 
 } // namespace opscope

@@ -47,10 +47,10 @@ std::vector<Finding> KernelChanges::complete(Finding finding) const
 
 Link linkToRates(const Inspection& inspection, const std::set<StringId>& types)
 {
-    Link link = inspection.linkToTypes(types);
-    link.words.insert(link.words.end(),
-                      {"-group_by", "shape", "-select", "micros,teraflops_per_s,gb_per_s,roofline_share"});
-    return link;
+    return inspection.linkToTypes(types).with([](Options& options) {
+        options.groupBy = Grouping::Shape;
+        options.select = {"micros", "teraflops_per_s", "gb_per_s", "roofline_share"};
+    });
 }
 
 } // namespace opscope

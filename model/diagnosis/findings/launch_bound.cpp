@@ -87,7 +87,7 @@ std::vector<Finding> findLaunchBoundStretches(const Inspection& inspection)
                   "or give each more work with a larger batch.",
         .frame = frameLabel(inspection.profile, functionOf(inspection, isInside)),
         .microsAtStake = saving,
-        .link = {viewNamed("kernels"), {"-order_by", "runs"}},
+        .link = linkToOrder(kKernelsView, "runs"),
         .explains = isInside,
     }};
 }

@@ -28,7 +28,7 @@ std::vector<Finding> findLayoutConversions(const Inspection& inspection)
                                 inspection.describeWallTime(changes.wallMicros())),
         .advice = "Keep the model and its input channels last: .to(memory_format=torch.channels_last) in PyTorch, or "
                   "data_format='NHWC' in TensorFlow.",
-        .link = {viewNamed("kernels"), {"-show_name_regexes", "(?i).*(nchw_?to|nhwc_?to|batched_transpose).*"}},
+        .link = linkToRows(kKernelsView, {"(?i).*(nchw_?to|nhwc_?to|batched_transpose).*"}),
     });
 }
 

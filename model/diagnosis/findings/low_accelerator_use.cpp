@@ -35,7 +35,7 @@ std::vector<Finding> findLowUse(const Inspection& inspection)
         .frame = frameLabel(inspection.profile, functionOf(inspection, isOtherHostWork)),
         .microsAtStake =
             std::min(micros, inspection.furtherSavingOf(inspection.scaled(inspection.explained(), isOtherHostWork, 0))),
-        .link = {&kOpView, {"-order_by", std::string(kWallKey)}},
+        .link = linkToOrder(kOpView, kWallKey),
     }};
 }
 

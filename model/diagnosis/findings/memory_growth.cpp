@@ -50,7 +50,7 @@ std::optional<Finding> growthIn(const Profile& profile, const Pool& pool)
             "item() or a copy on the host. A kept loss holds its whole graph.",
         .frame = frame,
         .bytesAtStake = growth,
-        .link = linkTo(pool, {"-at", "end", "-order_by", std::string(kGrowthKey)}),
+        .link = linkTo(pool, {Instant::Kind::End}).with([](Options& options) { options.orderBy = kGrowthKey; }),
     };
 }
 

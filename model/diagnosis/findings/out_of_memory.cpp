@@ -26,7 +26,7 @@ std::optional<Finding> failureIn(const Profile& profile, const Pool& pool)
         .frame = frameLabel(profile, functionOf(profile, failure.op)),
         .bytesAtStake = static_cast<double>(failure.requestedBytes),
         .isFatal = true,
-        .link = linkTo(pool, {"-at", units::exactMicros(pool.timeOf(failure.sample), profile.ticksPerMicro)}),
+        .link = linkTo(pool, {Instant::Kind::Time, Wide{pool.timeOf(failure.sample)} * profile.picosPerTick()}),
     };
 }
 

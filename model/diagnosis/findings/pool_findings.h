@@ -26,10 +26,12 @@ inline FrameId functionOf(const Profile& profile, OpId op)
     return op ? ownFrame(profile, profile.codeStack(op)) : FrameId();
 }
 
-inline Link linkTo(const Pool& pool, std::vector<std::string> words = {})
+inline Link linkTo(const Pool& pool, Instant at = {})
 {
-    words.insert(words.end(), {"-pool", pool.name});
-    return {&kMemoryView, std::move(words)};
+    return {&kMemoryView, [name = pool.name, at](Options& options) {
+                options.pool = name;
+                options.at = at;
+            }};
 }
 
 } // namespace opscope

@@ -116,6 +116,15 @@ std::optional<Culprit> culpritOp(const Inspection& inspection, const Breakdown& 
     return std::nullopt;
 }
 
+Link linkToSteps(const Profile& profile, StepId slow, StepId usual)
+{
+    return linkToOrder(profile.frames.empty() ? kOpView : kCodeView, kWallChangeKey)
+        .with([now = choiceOf(profile, slow), before = choiceOf(profile, usual)](Options& options) {
+            options.step = now;
+            options.baselineStep = before;
+        });
+}
+
 Finding findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
                    const Coverage& ofUsualSteps)
 {
@@ -137,10 +146,7 @@ Finding findingFor(const Inspection& inspection, const StepTime& step, const Cov
         .advice = step.id.index == 0 ? "It is the first, and probably a warm-up. Start recording later."
                                      : "Compare it with another step to see what it does that they do not.",
         .microsAtStake = (slowMicros - usualMicros) / stepCount,
-        .link = {profile.frames.empty() ? &kOpView : &kCodeView,
-                 {"-step", std::to_string(step.number), "-baseline_step",
-                  std::to_string(profile.steps[ofUsualSteps.front().parts.back().step].number), "-order_by",
-                  std::string(kWallChangeKey)}},
+        .link = linkToSteps(profile, step.id, ofUsualSteps.front().parts.back().step),
     };
     if (!culprit)
         return finding;

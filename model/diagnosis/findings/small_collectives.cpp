@@ -51,7 +51,7 @@ std::vector<Finding> findSmallCollectives(const Inspection& inspection)
                   "FSDP, or metrics stacked into one tensor.",
         .frame = frameLabel(inspection.profile, functionOf(inspection, changes.test())),
         .microsAtStake = inspection.savingOf(changes.scenario()),
-        .link = {&kCollectivesView, {"-order_by", "runs"}},
+        .link = linkToOrder(kCollectivesView, "runs"),
     }};
 }
 

@@ -59,7 +59,7 @@ std::vector<Finding> findSmallGrids(const Inspection& inspection)
                                 multiprocessorsOf(worst)),
         .advice = "Give each launch more parallel work: a larger batch, one batched call in place of a loop, or a "
                   "split along the reduced dimension.",
-        .link = {viewNamed("kernels"), {"-show_name_regexes", regexFor(name)}},
+        .link = linkToRows(kKernelsView, {regexFor(name)}),
     });
 }
 

@@ -78,10 +78,7 @@ Link linkToComparison(const Inspection& inspection, RankId rank)
 {
     const Profile& profile = inspection.profile;
     const RankId other = inspection.coverage[inspection.coverage.front().rank == rank ? 1 : 0].rank;
-    const auto devicesOf = [&](RankId each) { return regexForPrefix(deviceNameOn(profile.rankName(each), "")); };
-    return {profile.frames.empty() ? &kOpView : &kCodeView,
-            {"-account_type_regexes", devicesOf(rank), "-baseline_account_type_regexes", devicesOf(other), "-order_by",
-             std::string(kWallChangeKey)}};
+    return linkToRanks(profile.frames.empty() ? kOpView : kCodeView, profile, rank, other);
 }
 
 } // namespace

@@ -37,7 +37,7 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
         .advice = "Split the batch or the model more evenly.",
         .frame = frameLabel(profile, functionOf(inspection, isOfBusiest)),
         .microsAtStake = wallMicrosPerStep(profile, ofItsRank) - predicted,
-        .link = {&kOpView, {"-group_by", "device"}},
+        .link = {&kOpView, [](Options& options) { options.groupBy = Grouping::Device; }},
     }};
 }
 

@@ -35,7 +35,7 @@ std::vector<Finding> findUnfusedBatchNorm(const Inspection& inspection)
         .advice = "Use FusedBatchNorm, by passing fused=True.",
         .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
         .microsAtStake = inspection.savingWithout(isSuchOp),
-        .link = {&kScopeView, {"-start_name_regexes", ".*BatchNorm.*"}},
+        .link = {&kScopeView, [](Options& options) { options.startNames = {".*BatchNorm.*"}; }},
     }};
 }
 

@@ -17,7 +17,7 @@ void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use u
     const RunPlaces places(measured);
     for (const CostedId id : costs.runs.ids()) {
         const CostedRun& costed = costs.runs[id];
-        if (measured.view->rowsAreRuns) {
+        if (measured.view->rows == View::Rows::Kernels) {
             for (const CostIndex::KernelShare& share : costs.kernels[id]) {
                 if (period.timeOf(share.kernel) && places[share.kernel])
                     use(places[share.kernel], costed, &share);

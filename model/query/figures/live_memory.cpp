@@ -58,7 +58,7 @@ public:
             else if (label == kOutsideOpsRow)
                 m_outside = node;
         }
-        if (measured.view == &kMemoryView && options.memoryBy == MemoryBy::Class)
+        if (measured.view->rows == View::Rows::Blocks && options.memoryBy == MemoryBy::Class)
             m_purposes.emplace(measured.index->profile(), pool);
     }
 
@@ -132,7 +132,7 @@ Column<NodeId, double> measureMemory(MeasuredTree& measured, const Measure& meas
                                      const Period& period)
 {
     std::optional<LiveMemory> memory =
-        measured.view->rowsAreRuns ? std::nullopt : chooseMemory(*measured.index, options, period);
+        measured.view->splitsOps() ? std::nullopt : chooseMemory(*measured.index, options, period);
     const bool isGrowth = measure.key == kGrowthKey;
     const std::vector<Moment> between =
         memory && isGrowth ? momentsBetweenSteps(measured.index->profile(), *memory->pool) : std::vector<Moment>();

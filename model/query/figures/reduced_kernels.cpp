@@ -99,7 +99,7 @@ void addValue(const DigestedRow& row, const Period& period, MeasureValues& value
     values.whole.push_back(std::move(samples).combined(measure.combine));
     if (measure.combine == Combine::Sum) {
         values.whole.back() /= static_cast<double>(period.scale().steps);
-        values.self.push_back(values.whole.back());
+        values.self.push_back(isRoot ? NAN : values.whole.back());
     }
 }
 

@@ -85,12 +85,17 @@ private:
             for (const RunId run : m_runs[node]) {
                 if (measure.isOfKernels && m_profile.runs.kind[run] != RunKind::Accelerator)
                     continue;
-                const std::int64_t steps =
-                    m_period.scale().steps * m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
+                const std::int64_t steps = m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
                 addKnown(self[node], measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
             }
         }
-        return summedUp(measure, std::move(self), m_tree, m_view);
+        // Dividing last keeps a mean of whole numbers exact.
+        MeasureValues values = summedUp(measure, std::move(self), m_tree, m_view);
+        for (const NodeId node : m_tree.nodes.ids()) {
+            values.self[node] /= static_cast<double>(m_period.scale().steps);
+            values.whole[node] /= static_cast<double>(m_period.scale().steps);
+        }
+        return values;
     }
 
     void findTypicalKernels()

@@ -48,10 +48,9 @@ NodeId OwnerPlaces::of(const Owner& owner, RankId rank) const
     if (!owner.run)
         return owner.frame || owner.activity != Activity::Waiting ? m_pythonRow : m_waitingRow;
 
-    if (m_measured.view->rowsAreRuns) {
-        // The host's time in an XSpace's launch goes by its kernel, since the launch is no op.
-        const bool isKernel = m_runs.kind[owner.run] == RunKind::Accelerator;
-        return isKernel && m_runPlaces[owner.run] ? m_runPlaces[owner.run] : ViewTree::root();
+    if (m_measured.view->splitsOps()) {
+        // Such a view has no rows for the other runs of an op.
+        return m_runPlaces[owner.run] ? m_runPlaces[owner.run] : ViewTree::root();
     }
     // The path through one step may run through an op of the next, which is in none of this period's groups.
     if (const NodeId node = m_runPlaces[owner.run])

@@ -9,7 +9,7 @@ namespace {
 bool isMostlyGradient(const Report& report, RowId row)
 {
     constexpr std::size_t kMostSampled = 512;
-    if (report.view == &kCodeView || row == Report::root())
+    if (report.view->hasFrames || row == Report::root())
         return report.node(row).gradient;
     const auto ops = report.tree->membersBelow(report.rows[row].node);
     Wide balance = 0;

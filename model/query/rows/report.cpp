@@ -62,10 +62,10 @@ std::string Report::shortName(RowId row) const
             return std::string(alias);
     }
     std::string whole = name(row);
-    const bool isScope = view == &kScopeView || (view == &kMemoryView && shown.path);
-    if (!isScope || rows[row].depth < 2)
+    if (!view->hasScopes || rows[row].depth < 2)
         return whole;
-    return whole.substr(std::min(whole.size(), name(rows[row].parent).size() + 1));
+    const std::string parentScope = name(rows[row].parent) + "/";
+    return whole.starts_with(parentScope) ? whole.substr(parentScope.size()) : whole;
 }
 
 std::vector<RowId> Report::children(RowId row) const
@@ -191,11 +191,11 @@ Change Report::changeOf(NodeId of) const
 
 std::vector<std::string_view> Report::devicesOf(NodeId of, bool withBlank) const
 {
-    if (view->rowsAreRuns)
+    if (view->splitsOps())
         return sortedNames(profile(), devicesOfRuns[of]);
     std::vector<StringId> ids;
     for (const OpId op : tree->membersOf(of)) {
-        if (!accounting->counts(op) && (view == &kCodeView || view->isList()))
+        if (!accounting->counts(op) && !rules.listsUncountedOps)
             continue;
         const auto devices = profile().list(profile().ops[op].devices);
         if (devices.empty() && withBlank)
@@ -211,7 +211,7 @@ std::vector<std::string_view> Report::typesOf(NodeId of) const
     std::vector<StringId> ids;
     for (const OpId id : tree->membersOf(of)) {
         const Op& op = profile().ops[id];
-        if (!accounting->counts(id) && (view == &kCodeView || view->isList()))
+        if (!accounting->counts(id) && !rules.listsUncountedOps)
             continue;
         addUnlessRecent(ids, op.type);
         for (const ListId list : {op.devices, op.extraTypes}) {

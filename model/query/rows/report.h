@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "query/measured_tree.h"
 #include "query/rows/change.h"
+#include "query/rows/row_rules.h"
 #include "schedule/prediction.h"
 
 namespace opscope {
@@ -21,6 +22,7 @@ struct Row {
 /// total is cumulative: its self and that of all types after it.
 struct Report : MeasuredTree {
     Options options;
+    RowRules rules = rowRulesOf(*view, options);
     Column<RowId, Row> rows;
     /// Only if the options have what-ifs.
     std::optional<Prediction> prediction;

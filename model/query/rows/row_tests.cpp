@@ -11,16 +11,6 @@
 namespace opscope {
 namespace {
 
-bool testsSelf(const Options& options, const View* view, Figure figure)
-{
-    if (options.thresholdOn != Basis::Default)
-        return options.thresholdOn == Basis::Self;
-    if (!options.compatTf2)
-        return view == &kScopeView || view->isList();
-    const bool isPerNode = view == &kScopeView || view == &kGraphView;
-    return isPerNode && (figure == Figure::Parameters || figure == Figure::Flops);
-}
-
 /// The least sum that passes a minimum, which is in picoseconds for a time.
 Wide leastSum(Wide minimum, Figure figure, Scale scale)
 {
@@ -68,25 +58,24 @@ std::vector<Thresholds::Rule> Thresholds::rulesFor(const NodeFigures& side) cons
     std::vector<Rule> rules;
     for (const Measure& measure : figureMeasures()) {
         const Figure figure = *measure.figure;
-        // tfprof hides a negative figure even at the default of 0. That would hide every op that frees memory.
-        const bool isSet = options.minimumOf(figure) != 0 || options.compatTf2;
+
+        const bool isSet = options.minimumOf(figure) != 0 || m_report.rules.hidesNegativeFigures;
         if (!isSet || figure == Figure::Runs)
             continue;
         if (figure != Figure::Ops) {
-            const bool onSelf = testsSelf(options, m_report.view, figure);
+            const bool onSelf = m_report.rules.minimumTestsSelf[static_cast<std::size_t>(figure)];
             rules.push_back(
                 {onSelf ? &side.self : &side.total, figure, leastSum(options.minimumOf(figure), figure, side.scale)});
-        } else if (m_report.view != &kCodeView) {
+        } else if (m_report.rules.occurrence) {
             rules.push_back(occurrenceRule(side));
         }
     }
     return rules;
 }
 
-/// `min_occurrence` counts ops in the op view, and runs in the others.
 Thresholds::Rule Thresholds::occurrenceRule(const NodeFigures& side) const
 {
-    const Figure figure = m_report.view == &kOpView ? Figure::Ops : Figure::Runs;
+    const Figure figure = *m_report.rules.occurrence;
     const bool onSelf = m_report.view->isList() || m_report.options.thresholdOn != Basis::Total;
     return {onSelf ? &side.self : &side.total, figure,
             leastSum(m_report.options.minimumOf(Figure::Ops), figure, side.scale)};
@@ -110,9 +99,7 @@ NodeSorter::NodeSorter(const Report& report, const Progress& progress)
     else if (!report.view->ownMeasures.empty() &&
              (m_key == kWallChangeKey || (m_measure != nullptr && !m_measure->figure)))
         m_measure = &measureOf(Figure::Time);
-    // tfprof knows no order by occurrence in these two views, and falls back to names.
-    const bool isPerNode = report.view == &kScopeView || report.view == &kGraphView;
-    if (m_key == "occurrence" && isPerNode && report.options.orderOn == Basis::Default)
+    if (m_key == "occurrence" && !report.rules.sortsByOccurrence)
         m_measure = nullptr;
 }
 
@@ -182,11 +169,11 @@ void NodeSorter::sort(std::span<NodeId> nodes)
     const bool onSelf =
         m_report.view->isList() || basis == Basis::Self || (basis == Basis::Default && m_key == "occurrence");
     const auto isNamedByPath = [&](NodeId node) { return !m_report.tree->nodes[node].label; };
-    if (m_key == "delta" && m_report.view == &kMemoryView) {
-        const Measure* live = measureWithKey(kLiveKey);
+    if (m_key == "delta" && !m_report.view->mainMeasure.empty()) {
+        const Measure* main = measureWithKey(m_report.view->mainMeasure);
         sortBy(nodes, true, [&](NodeId node) {
             return std::fmax(
-                std::abs(m_report.figures.valuesOf(live)->whole[node] - m_report.baseline->valuesOf(live)->whole[node]),
+                std::abs(m_report.figures.valuesOf(main)->whole[node] - m_report.baseline->valuesOf(main)->whole[node]),
                 0);
         });
     } else if (m_measure != nullptr) {

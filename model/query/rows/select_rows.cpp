@@ -34,7 +34,7 @@ public:
                 ++node.index;
             }
         }
-        if (m_options.accountDisplayedOnly && m_report.view != &kCodeView)
+        if (m_options.accountDisplayedOnly && m_report.rules.canTotalShownOnly)
             forEachSide([&](NodeFigures& side) { sumShownOnly(side); });
         emitRows();
     }
@@ -64,7 +64,7 @@ public:
     }
 
 private:
-    /// tfprof treats its list as a chain, each row the parent of the next. So the list begins at the first row that
+    /// A list is filtered as a chain in which each row is the parent of the next. So it begins at the first row that
     /// matches the start, ends before the first that matches the trim, and the depth is its length.
     std::vector<NodeId> shownOf(const std::vector<NodeId>& sorted)
     {
@@ -86,13 +86,13 @@ private:
             use(*m_report.baseline);
     }
 
-    /// Gives the root the sum of `rows`. In the op view each row's total is its own figures and those of all after it.
+    /// Gives the root the sum of `rows`. It also fills in any cumulative totals.
     void sumList(NodeFigures& side, const std::vector<NodeId>& rows) const
     {
         Figures sum;
         for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
             sum += side.self[*row];
-            if (m_report.view == &kOpView)
+            if (m_report.rules.hasCumulativeTotals)
                 side.total.set(*row, sum);
         }
         side.total.set(ViewTree::root(), sum);
@@ -100,11 +100,11 @@ private:
 
     bool isShown(NodeId node) { return m_thresholds.pass(node) && m_show(node) && !m_hide(node); }
 
-    /// Scope and code keep the ancestors of an accounted node. The graph view splices them out.
+    /// Returns the nodes that may be rows, before any filter by name or size.
     Column<NodeId, std::uint8_t> keptNodes() const
     {
         Column<NodeId, std::uint8_t> kept = m_report.accounted;
-        if (m_report.view == &kGraphView)
+        if (!m_report.rules.keepsAncestors)
             return kept;
         for (NodeId node(kept.size() - 1); node != ViewTree::root(); --node.index)
             kept[m_tree.nodes[node].parent] |= kept[node];
@@ -131,7 +131,7 @@ private:
             const bool tooDeep = static_cast<std::int64_t>(open.size()) + 2 > m_options.maxDepth;
             const bool trimmed = !tooDeep && m_trim(node);
             std::uint32_t ancestor = open.empty() ? 0 : open.back().shownAncestor;
-            if (!tooDeep && !(trimmed && m_report.view == &kCodeView) && isShown(node)) {
+            if (!tooDeep && (!trimmed || m_report.rules.showsTrimmedRow) && isShown(node)) {
                 m_shown.push_back({node, ancestor});
                 ancestor = static_cast<std::uint32_t>(m_shown.size() - 1);
             }

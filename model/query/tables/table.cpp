@@ -45,12 +45,9 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         }
     };
     take({"name"}, false);
-    if (!view.ownMeasures.empty() || &view == &kMemoryView) {
-        using Ids = std::vector<std::string_view>;
+    if (!view.measuresTime()) {
         take(view.leadColumns, false);
-        take(&view == &kMemoryView ? Ids{"baseline_live_bytes", "baseline_growth_bytes"}
-                                   : Ids{"baseline", "delta", "percent"},
-             false);
+        take(view.changeColumns, false);
         take(view.detailColumns, true);
         std::move(rest.begin(), rest.end(), std::back_inserter(ordered));
         return ordered;
@@ -66,7 +63,7 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
     if (!view.isList())
         take({"own_wall"}, false);
     take({firstNumber, view.leadColumns.end()}, false);
-    take({"baseline", "delta", "percent"}, false);
+    take(view.changeColumns, false);
     // Rates, in the reports that have them, matter more than all but a view's first detail.
     const auto laterDetails = view.detailColumns.begin() + std::min<std::ptrdiff_t>(1, std::ssize(view.detailColumns));
     take({view.detailColumns.begin(), laterDetails}, true);
@@ -92,7 +89,7 @@ std::string describeWhole(const Report& report)
     whole += fmt::format("; wall time {}", units::time(wall->whole[ViewTree::root()]));
     if (report.baseline && !std::isnan(report.wallChangeOf(ViewTree::root())))
         whole += fmt::format(" ({})", units::signedTime(report.wallChangeOf(ViewTree::root())));
-    else if (report.view->rowsAreRuns)
+    else if (report.view->rows == View::Rows::Kernels)
         whole += fmt::format(", of which {} is in no kernel", units::time(wall->self[ViewTree::root()]));
     return whole;
 }

@@ -275,15 +275,12 @@ void addOwnMeasures(Columns& columns, const View& view)
 
 void addName(Columns& columns, const View& view)
 {
-    std::string_view orderBy = view.aliases.empty() ? "name" : view.aliases.front();
-    if (&view == &kCodeView)
-        orderBy = "function";
     columns.push_back({.field = "name",
                        .cell = [](const Report& r, RowId row) -> Cell { return r.name(row); },
                        .id = "name",
                        .title = std::string(view.rowTitle),
                        .text = [](const Report& r, RowId row) { return r.shortName(row); },
-                       .orderBy = std::string(orderBy),
+                       .orderBy = std::string(view.nameOrder),
                        .widthInDigits = view.aliases.empty() ? 30 : 64,
                        .isNumber = false,
                        .stretches = true});
@@ -294,18 +291,18 @@ void addName(Columns& columns, const View& view)
 
 void addShares(Columns& columns, const View& view)
 {
-    columns.push_back(
-        {.id = "share",
-         .title = "Share",
-         .help = view.rowsAreRuns ? "The row's part of all accelerator time" : "The row's part of all time",
-         .text = [](const Report& r, RowId row) { return units::percent(r.share(r.weight(row))); },
-         .orderBy = "micros",
-         .widthInDigits = 8});
+    columns.push_back({.id = "share",
+                       .title = "Share",
+                       .help = view.rows == View::Rows::Kernels ? "The row's part of all accelerator time"
+                                                                : "The row's part of all time",
+                       .text = [](const Report& r, RowId row) { return units::percent(r.share(r.weight(row))); },
+                       .orderBy = "micros",
+                       .widthInDigits = 8});
     if (!view.isTfprofs) {
         columns.back().field = "share";
         columns.back().cell = [](const Report& r, RowId row) -> Cell { return r.share(r.weight(row)); };
     }
-    if (&view != &kOpView)
+    if (!rowRulesOf(view, {}).hasCumulativeTotals)
         return;
     const auto cumulative = [](const Report& r, RowId row) {
         return r.rows[row].depth == 1 ? units::percent(r.share(r.total(row))) : "";
@@ -373,7 +370,7 @@ void addFrames(Columns& columns)
         return std::string(frame ? r.profile().strings[r.profile().frames[frame].source] : "");
     };
     const auto lacksFrames = [](const Report& r) {
-        return r.view == &kMemoryView && r.options.memoryBy != MemoryBy::Code;
+        return r.view->rows == View::Rows::Blocks && r.options.memoryBy != MemoryBy::Code;
     };
     const auto lacksSource = [](const Report& r) {
         return std::ranges::none_of(r.profile().frames,
@@ -411,7 +408,7 @@ std::vector<TableColumn> allColumnsOf(const View& view)
     addFigures(columns, view, Side::Baseline);
     addShares(columns, view);
     addSets(columns);
-    if (&view == &kCodeView || &view == &kMemoryView)
+    if (view.hasFrames)
         addFrames(columns);
     for (TableColumn& column : changeColumns())
         columns.push_back(std::move(column));

@@ -5,6 +5,7 @@
 #include "query/figures/wall_figures.h"
 #include "query/measured_tree.h"
 #include "query/name_order.h"
+#include "query/rows/tfprof_rules.h"
 #include "schedule/call_tree.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -180,7 +181,7 @@ void measureCode(MeasuredTree& measured, const Options& options, const Period& p
     const auto build = [&] { return buildCodeTree(index, style, progress); };
     measureMembers(measured, cachedTree(index, style.key(), build), measured.accounting->passesAll());
     // The memory view has these rows too, and no use for a pass over all runs each time that its cursor moves.
-    if (measured.view == &kCodeView)
+    if (measured.view->rows == View::Rows::Ops)
         moveTimeToFrames(measured, period, progress);
 }
 
@@ -199,8 +200,13 @@ const View kCodeView{
     .rowTitle = "Function",
     .measure = measureCode,
     .lackIn = lackOfCode,
+    .setRowRules = followTfprofInCode,
     .leadColumns = {"place", "source", "micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .nameOrder = "function",
+    .hasFrames = true,
+    .exportsPprof = true,
+    .exportsFlameChart = true,
     .isTfprofs = true,
 };
 

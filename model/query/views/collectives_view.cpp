@@ -164,6 +164,12 @@ std::optional<View::Lack> lackOfCollectives(const Profile& profile)
                       "No kernel of NCCL, RCCL or XLA communicates in it, and no call of gloo."};
 }
 
+void setDefaultsOfCollectives(Options& options)
+{
+    options.maxDepth = Options::kAnyDepth;
+    options.orderBy = "micros";
+}
+
 } // namespace
 
 const View kCollectivesView{
@@ -171,13 +177,16 @@ const View kCollectivesView{
     .title = "Co&llectives",
     .rowTitle = "Collective",
     .layout = View::Layout::List,
+    .rows = View::Rows::Collectives,
+    .chart = View::Chart::Bandwidth,
     .measure = measureCollectives,
     .lackIn = lackOfCollectives,
+    .setDefaults = setDefaultsOfCollectives,
     .leadColumns = {"bytes", "runs", "transfer_micros", "wait_micros", "exposed_micros"},
     .detailColumns = {"bus_gb_per_s", "algorithm_gb_per_s", "group_size", "group", "type"},
-    .defaults = {{"max_depth", "all"}, {"order_by", "micros"}},
+
     .ownMeasures = kCollectiveMeasures,
-    .rowsAreRuns = true,
+
     .readsDigests = true,
 };
 

@@ -2,6 +2,7 @@
 
 #include "query/measured_tree.h"
 #include "query/name_order.h"
+#include "query/rows/tfprof_rules.h"
 
 namespace opscope {
 namespace {
@@ -105,7 +106,9 @@ const View kGraphView{
     .name = "graph",
     .title = "&Graph",
     .rowTitle = "Op",
+    .chart = View::Chart::Timeline,
     .measure = measureGraph,
+    .setRowRules = followTfprofInGraph,
     .isTfprofs = true,
     .hasLastingSums = true,
 };

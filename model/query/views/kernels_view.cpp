@@ -85,24 +85,33 @@ std::optional<View::Lack> lackOfKernels(const Profile& profile)
                       "ProfilerActivity.CUDA among its activities, and TensorFlow and JAX need libcupti."};
 }
 
+void setDefaultsOfKernels(Options& options)
+{
+    options.maxDepth = Options::kAnyDepth;
+    options.orderBy = "micros";
+}
+
 } // namespace
 
-extern const View kKernelsView{
+const View kKernelsView{
     .name = "kernels",
     .title = "&Kernels",
     .rowTitle = "Kernel",
     .layout = View::Layout::List,
+    .rows = View::Rows::Kernels,
     .measure = measureKernels,
     .lackIn = lackOfKernels,
+    .setDefaults = setDefaultsOfKernels,
     .leadColumns = {"class", "micros", "share", "runs"},
     .detailColumns = {"occupancy", "median_micros", "p99_micros", "max_micros", "launch_delay_micros", "grid", "block",
                       "registers", "shared_memory_bytes", "launch_configs"},
+    .nameOrder = "short_name",
     .lackedFigures = {Figure::CpuTime, Figure::RequestedBytes, Figure::PeakBytes, Figure::ResidualBytes,
                       Figure::OutputBytes, Figure::Parameters},
-    .defaults = {{"max_depth", "all"}, {"order_by", "micros"}},
+
     .groupings = {Grouping::Op, Grouping::Device},
     .aliases = {"short_name", "class"},
-    .rowsAreRuns = true,
+
     .readsDigests = true,
 };
 

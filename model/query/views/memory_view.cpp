@@ -56,16 +56,22 @@ std::vector<MeasuredTree::Fact> factsOf(const std::optional<LiveMemory>& memory)
     return facts;
 }
 
+/// Returns the view whose rows the memory view borrows, or null if its rows are the classes of memory.
+const View* lenderOfRows(const Options& options)
+{
+    constexpr std::array<const View*, 4> kLenders{&kCodeView, &kScopeView, &kOpView, nullptr};
+    return kLenders[static_cast<std::size_t>(options.memoryBy)];
+}
+
 void measureMemory(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     Options ungrouped = options;
     ungrouped.groupBy = Grouping::None;
-    if (options.memoryBy == MemoryBy::Class)
-        measureMembers(measured, cachedTree(index, "class", [&] { return buildClassTree(progress); }), false);
+    if (const View* lender = lenderOfRows(options))
+        lender->measure(measured, ungrouped, period, progress);
     else
-        std::array{&kCodeView, &kScopeView, &kOpView}[static_cast<std::size_t>(options.memoryBy)]->measure(
-            measured, ungrouped, period, progress);
+        measureMembers(measured, cachedTree(index, "class", [&] { return buildClassTree(progress); }), false);
     // Only the rows that hold memory are listed, and measuring that marks them.
     std::ranges::fill(measured.accounted, 0);
 
@@ -89,16 +95,31 @@ std::optional<View::Lack> lackOfMemory(const Profile& profile)
         "A timeline export keeps only the totals."};
 }
 
+void setDefaultsOfMemory(Options& options)
+{
+    options.maxDepth = Options::kAnyDepth;
+    options.orderBy = kLiveKey;
+    options.select = {std::string(kLiveKey)};
+    options.foldLibrary = true;
+}
+
 } // namespace
 
 const View kMemoryView{
     .name = "memory",
     .title = "&Memory",
     .rowTitle = "Held by",
+    .rows = View::Rows::Blocks,
+    .chart = View::Chart::Memory,
     .measure = measureMemory,
     .lackIn = lackOfMemory,
+    .setDefaults = setDefaultsOfMemory,
+    .whatIfView = lenderOfRows,
+    .mainMeasure = kLiveKey,
     .leadColumns = {"place", kLiveKey, kGrowthKey},
-    .defaults = {{"max_depth", "all"}, {"order_by", kLiveKey}, {"select", kLiveKey}, {"fold_library", "true"}},
+    .changeColumns = {"baseline_live_bytes", "baseline_growth_bytes"},
+    .hasFrames = true,
+    .hasScopes = true,
 };
 
 } // namespace opscope

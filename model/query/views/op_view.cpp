@@ -2,6 +2,7 @@
 
 #include "query/figures/list_builder.h"
 #include "query/figures/wall_figures.h"
+#include "query/rows/tfprof_rules.h"
 #include "query/run_groups.h"
 
 #include <algorithm>
@@ -103,9 +104,11 @@ const View kOpView{
     .rowTitle = "Op type",
     .layout = View::Layout::List,
     .measure = measureOp,
+    .setRowRules = followTfprofInOp,
     .leadColumns = {"micros", "share", "cumulative"},
     .detailColumns = {"accelerator_micros", "cpu_micros", "occurrence", "runs", "device"},
     .groupings = {Grouping::Op, Grouping::Device, Grouping::Shape, Grouping::Kernel},
+    .hasRoofline = true,
     .isTfprofs = true,
 };
 

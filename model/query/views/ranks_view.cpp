@@ -106,6 +106,12 @@ std::optional<View::Lack> lackOfRanks(const Profile& profile)
                       "Open the folder or the tar archive that holds the traces of all ranks."};
 }
 
+void setDefaultsOfRanks(Options& options)
+{
+    options.maxDepth = Options::kAnyDepth;
+    options.orderBy = "times_last";
+}
+
 } // namespace
 
 const View kRanksView{
@@ -113,13 +119,17 @@ const View kRanksView{
     .title = "&Ranks",
     .rowTitle = "Rank",
     .layout = View::Layout::List,
+    .rows = View::Rows::Ranks,
+    .chart = View::Chart::RanksByStep,
     .measure = measureRanks,
     .lackIn = lackOfRanks,
+    .setDefaults = setDefaultsOfRanks,
+    .whatIfView = [](const Options&) -> const View* { return nullptr; },
     .leadColumns = {"step_micros", "compute_micros", "communication_micros", "wait_micros", "times_last"},
     .detailColumns = {"clock_offset_micros", "host"},
-    .defaults = {{"max_depth", "all"}, {"order_by", "times_last"}},
+
     .ownMeasures = kRankMeasures,
-    .rowsAreRuns = true,
+
     .readsDigests = true,
 };
 

@@ -3,6 +3,7 @@
 #include "query/figures/wall_figures.h"
 #include "query/measured_tree.h"
 #include "query/name_order.h"
+#include "query/rows/tfprof_rules.h"
 
 namespace opscope {
 namespace {
@@ -44,8 +45,11 @@ const View kScopeView{
     .title = "&Scope",
     .rowTitle = "Scope",
     .measure = measureScope,
+    .setRowRules = followTfprofInScope,
     .leadColumns = {"micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .hasScopes = true,
+    .exportsFlameChart = true,
     .isTfprofs = true,
     .hasLastingSums = true,
 };

@@ -21,6 +21,7 @@ p { margin: .35rem 0; }
 .muted, th, .legend { color: var(--muted); font-weight: 400; }
 .worse { color: var(--worse); }
 .better { color: var(--better); }
+.strong, .warning { font-weight: 600; }
 .finding { background: var(--card); border-radius: 6px; padding: .5rem .9rem; margin: .5rem 0; }
 .scrolls { overflow-x: auto; }
 table { border-collapse: collapse; font-size: .92em; font-variant-numeric: tabular-nums; }

@@ -1,0 +1,301 @@
+#include "diagnosis/sections.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "diagnosis/summary_wording.h"
+#include "profile/frames.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+using Emphasis = Phrase::Emphasis;
+using Side = Section::Column;
+
+constexpr std::size_t kMostNameCharacters = 200;
+/// Further notes would push the findings out of sight, so they come last.
+constexpr std::size_t kMostLeadingNotes = 6;
+
+Phrase strong(std::string text)
+{
+    return {std::move(text), Emphasis::Strong};
+}
+
+Phrase muted(std::string_view text)
+{
+    return {std::string(text), Emphasis::Muted};
+}
+
+/// `worsening` is above 0 for a change to the worse, and below 0 for one to the better.
+Phrase judged(std::string text, double worsening)
+{
+    if (worsening == 0)
+        return {std::move(text)};
+    return {std::move(text), worsening > 0 ? Emphasis::Worse : Emphasis::Better};
+}
+
+Phrase nameOf(const Ranked& entry)
+{
+    Phrase name{unicode::shortened(entry.name, kMostNameCharacters)};
+    if (entry.link)
+        name.target = *entry.link;
+    return name;
+}
+
+class SectionLister {
+public:
+    explicit SectionLister(const Summary& summary) : m_summary(summary), m_profile(summary.profile()) {}
+
+    std::vector<Section> list() &&
+    {
+        if (m_profile.runs.size() > 0) {
+            addComparison();
+            addVerdict();
+            addOverview();
+            addFindings(Side::Left);
+            addChangeInOpTime();
+            addSteps();
+            addBusyTime();
+            addUtilisation();
+            addGaps();
+            addTopLists();
+        } else {
+            addWithoutTimes();
+        }
+        if (m_summary.notes.size() > kMostLeadingNotes) {
+            open({"furtherNotes", "Further notes"});
+            addNotes(std::span(m_summary.notes).subspan(kMostLeadingNotes));
+        }
+        return std::move(m_sections);
+    }
+
+private:
+    void open(Section section) { m_sections.push_back(std::move(section)); }
+    void add(Section::Block block) { m_sections.back().blocks.push_back(std::move(block)); }
+    void say(Paragraph paragraph) { add(std::move(paragraph)); }
+
+    void addWithoutTimes()
+    {
+        const std::string title =
+            m_summary.peakBytes ? "Peak memory is " + describePeak(m_summary) + "." : "No times were recorded.";
+        open({"verdict", title, Side::Both, Section::Heading::Headline});
+        addOverview();
+        if (m_summary.peakBytes)
+            addFindings(Side::Both);
+    }
+
+    void addComparison()
+    {
+        if (!m_summary.change)
+            return;
+        open({"wallChange", describeWallChange(m_summary), Side::Both, Section::Heading::Headline});
+        open({"sideBySide", "", Side::Left});
+        Grid figures{1, 3, {{{}, muted("Baseline"), muted("This run"), muted("Change")}}};
+        for (const ComparedFigure& figure : m_summary.sides.figures)
+            figures.rows.push_back({{std::string(figure.title)},
+                                    {figure.describe(figure.before)},
+                                    strong(figure.describe(figure.now)),
+                                    judged(figure.describeChange(), figure.worsening())});
+        add(std::move(figures));
+
+        const TopLists& changes = m_summary.wallChanges;
+        for (const auto& [basis, list] : {std::pair("function", &changes.lines), std::pair("op type", &changes.types),
+                                          std::pair("scope", &changes.scopes)}) {
+            if (list->empty())
+                continue;
+            // The first list is the most telling, and the others stand below it and the figures in turn.
+            const Side side = m_sections.back().column == Side::Left ? Side::Right : Side::Left;
+            open({"wallChanges", fmt::format("Change in wall time by {}", basis), side});
+            addChanges(*list);
+        }
+    }
+
+    void addChanges(const std::vector<Ranked>& list)
+    {
+        Grid grid{0, 1};
+        for (const Ranked& entry : list)
+            grid.rows.push_back({judged(units::signedTime(entry.micros), entry.micros), nameOf(entry)});
+        if (!list.empty())
+            add(std::move(grid));
+    }
+
+    void addVerdict()
+    {
+        open({"verdict", describeVerdict(m_summary), Side::Both,
+              m_summary.change ? Section::Heading::Plain : Section::Heading::Headline});
+        SplitBars::Bar bar;
+        for (const ActivityName& name : kActivities) {
+            if (const double micros = m_summary.split[name.activity]; micros > 0 && m_summary.wall > 0)
+                bar.parts.push_back(
+                    {titleOf(name, m_profile), name.activity, micros, micros / m_summary.perStep(m_summary.wall)});
+        }
+        if (!bar.parts.empty())
+            add(SplitBars{{std::move(bar)}});
+        if (m_summary.prediction)
+            say({{describe(*m_summary.prediction)}});
+    }
+
+    void addOverview()
+    {
+        constexpr std::size_t kMostDevices = 8;
+        open({"overview"});
+        if (m_profile.runs.size() == 0) {
+            say({muted("Times: "), {std::string(kNotRecorded)}});
+        } else {
+            say({muted("Wall time "), strong(units::time(m_summary.perStep(m_summary.wall))), muted(", CPU time "),
+                 strong(timeIfRecorded(m_summary.cpuMicros)), muted(", accelerator time "),
+                 strong(timeIfRecorded(m_summary.acceleratorMicros)), muted(" (" + m_summary.period + ")")});
+        }
+        if (m_summary.peakBytes)
+            say({muted("Peak memory: "), {describePeak(m_summary), Emphasis::Strong, Link{&kMemoryView}}});
+        const std::vector<std::string> devices = m_summary.deviceNames();
+        say({strong(m_profile.producer),
+             muted(fmt::format(": {}, {}, on {}", units::counted(std::ssize(m_profile.ops), "op"),
+                               units::counted(std::ssize(m_profile.steps), "step"),
+                               devices.empty() ? "no recorded device" : text::someOf(devices, kMostDevices)))});
+        say({muted("Recording: " + describeFiles(m_profile))});
+        if (m_summary.baseline)
+            say({muted("Baseline: " + describeFiles(m_summary.baseline->profile()))});
+        else if (m_summary.change)
+            say({muted("Baseline: another step or device of the same recording")});
+        addNotes(std::span(m_summary.notes).first(std::min(m_summary.notes.size(), kMostLeadingNotes)));
+    }
+
+    void addNotes(std::span<const std::string> notes)
+    {
+        for (const std::string& note : notes)
+            say({{"Note: ", Emphasis::Warning}, {note}});
+    }
+
+    void addFindings(Side side)
+    {
+        open({"findings", "Findings", side});
+        if (m_summary.findings.empty())
+            say({muted("None of the checks found a problem.")});
+        for (const Finding& finding : m_summary.findings)
+            add(FindingCard{&finding, describeStake(m_summary, finding)});
+        if (predictsSavings(m_summary) || m_summary.prediction)
+            say({muted(describePredictionLimits(m_profile))});
+    }
+
+    void addChangeInOpTime()
+    {
+        if (!m_summary.change)
+            return;
+        open({"opTimeChange", "Change in op time", Side::Left});
+        say({{describeChange(m_summary)}});
+        addChanges(m_summary.changedScopes);
+    }
+
+    void addSteps()
+    {
+        constexpr std::size_t kMostOutliers = 8;
+        open({"steps", "Step times", Side::Right});
+        if (m_summary.steps.empty())
+            return say({muted(kNotRecorded)});
+        add(StepChart{m_summary.steps, m_summary.chosenStep});
+        for (const StepsOfKind& steps : m_summary.stepKinds)
+            say({{describe(steps)}});
+        say({muted(describeSteps(m_summary))});
+        std::vector<std::string> outliers;
+        for (const StepTime& step : m_summary.steps) {
+            if (step.isOutlier)
+                outliers.push_back(std::to_string(step.number));
+        }
+        if (!outliers.empty())
+            say({muted(fmt::format("Outliers skew the mean: step {}.", text::someOf(outliers, kMostOutliers)))});
+    }
+
+    void addBusyTime()
+    {
+        open({"busyTime", m_summary.accelerators.empty() ? "Busy time of host lanes" : "Wall time of accelerators",
+              Side::Right});
+        SplitBars split;
+        for (const AcceleratorUse& use : m_summary.accelerators) {
+            const auto part = [&](const char* title, Activity activity, Ticks ticks) {
+                return SplitBars::Part{title, activity, use.microsPerStep(m_profile, ticks), use.share(ticks)};
+            };
+            split.bars.push_back(
+                {std::string(m_profile.strings[use.name]),
+                 {part("compute", Activity::DeviceCompute, use.compute), part("copies", Activity::Copy, use.copies),
+                  part("communication", Activity::Communication, use.communication),
+                  part("idle", Activity::Waiting, use.idle)}});
+        }
+        for (const LaneUse& use : listedLanes(m_summary))
+            split.bars.push_back(
+                {m_summary.laneName(use.lane),
+                 {{"busy", Activity::HostCompute, m_summary.perStep(use.busy), m_summary.shareOfWall(use.busy)}}});
+        if (!split.bars.empty())
+            add(std::move(split));
+        if (const std::string others = describeOtherLanes(m_summary); !others.empty())
+            say({muted(others)});
+        if (m_summary.straggler)
+            say({{"The others wait for "},
+                 {m_summary.slowestRank, Emphasis::Strong, Link{&kRanksView}},
+                 {": " + m_summary.straggler->evidence() + "."}});
+    }
+
+    void addUtilisation()
+    {
+        if (m_summary.accelerators.empty())
+            return;
+        open({"utilisation", "Utilisation", Side::Right});
+        Paragraph words{{describeUtilisation(m_summary)}};
+        if (sumOf(m_summary.utilisation).flops > 0) {
+            const Link roofline{&kOpView, [](Options& options) { options.roofline = true; }};
+            words.insert(words.end(), {{" The op view has "}, {"the roofline", Emphasis::None, roofline}, {"."}});
+        }
+        say(std::move(words));
+    }
+
+    void addGaps()
+    {
+        if (m_summary.longestGaps.empty())
+            return;
+        open({"gaps", "Longest idle gaps", Side::Right});
+        Grid grid{0, 1};
+        for (const ExplainedGap& gap : m_summary.longestGaps) {
+            const std::string place = fmt::format("{} at {}", m_profile.strings[gap.accelerator],
+                                                  units::time(m_profile.micros(gap.time.start)));
+            const std::string function = gap.frame ? frameLabel(m_profile, gap.frame) + "; " : "";
+            grid.rows.push_back({{units::time(m_profile.micros(gap.time.length())), Emphasis::None, gap.time},
+                                 muted(place),
+                                 {function + "host: " + hostActivity(m_profile, gap)}});
+        }
+        add(std::move(grid));
+        addRanking({"idleByFrame", "Idle time by Python frame", Side::Right}, m_summary.idleByFrame);
+    }
+
+    void addTopLists()
+    {
+        const std::string basis = m_summary.ranksByWall() ? " by wall time" : "";
+        addRanking({"topTypes", "Top op types" + basis, Side::Left}, m_summary.topLists().types);
+        addRanking({"topScopes", "Top scopes" + basis, Side::Left}, m_summary.topLists().scopes);
+        addRanking({"topLines", "Top source lines" + basis, Side::Left}, m_summary.topLists().lines);
+    }
+
+    void addRanking(Section section, const std::vector<Ranked>& list)
+    {
+        open(std::move(section));
+        if (list.empty())
+            return say({muted(kNotRecorded)});
+        Grid grid{0, 2};
+        for (const Ranked& entry : list)
+            grid.rows.push_back({{units::time(entry.micros)}, muted(units::percent(entry.share)), nameOf(entry)});
+        add(std::move(grid));
+    }
+
+    const Summary& m_summary;
+    const Profile& m_profile;
+    std::vector<Section> m_sections;
+};
+
+} // namespace
+
+std::vector<Section> sectionsOf(const Summary& summary)
+{
+    return SectionLister(summary).list();
+}
+
+} // namespace opscope

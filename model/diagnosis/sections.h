@@ -1,0 +1,84 @@
+// The summary as people read it: one list of sections, which says what is shown, in which order and in which words.
+// The text report, the HTML report and the Summary tab each only render the kinds of block below. To change what the
+// summary says, change sections.cpp.
+#pragma once
+
+#include "diagnosis/summary.h"
+
+#include <variant>
+
+namespace opscope {
+
+/// A few words with one emphasis. They are plain text, which every renderer must escape.
+struct Phrase {
+    enum class Emphasis : std::uint8_t { None, Strong, Muted, Worse, Better, Warning };
+
+    std::string text;
+    Emphasis emphasis = Emphasis::None;
+    /// In the window a click on the phrase follows a link, or shows a stretch of time on the timeline.
+    std::variant<std::monostate, Link, Interval> target;
+};
+
+using Paragraph = std::vector<Phrase>;
+
+/// Rows of cells that line up in columns.
+struct Grid {
+    /// The columns from the first of these up to the second hold numbers, and are set to the right.
+    std::size_t firstNumber = 0;
+    std::size_t pastNumbers = 0;
+    std::vector<std::vector<Phrase>> rows;
+
+    bool holdsNumbers(std::size_t column) const { return column >= firstNumber && column < pastNumbers; }
+};
+
+/// Bars that each show how one whole is divided.
+struct SplitBars {
+    struct Part {
+        std::string title;
+        /// It decides the colour.
+        Activity activity = Activity::Waiting;
+        double micros = 0;
+        double share = 0;
+    };
+
+    struct Bar {
+        /// It is empty for a bar that stands alone.
+        std::string name;
+        std::vector<Part> parts;
+    };
+
+    std::vector<Bar> bars;
+};
+
+/// The wall time of each step.
+struct StepChart {
+    std::span<const StepTime> steps;
+    StepId chosen;
+};
+
+struct FindingCard {
+    const Finding* finding = nullptr;
+    /// This says what is at stake, as in `saves up to 3.00ms a step`.
+    std::string stake;
+};
+
+struct Section {
+    enum class Heading : std::uint8_t { Headline, Plain };
+    /// Where there is room for two columns, sections that follow each other on the left and the right stand side by
+    /// side.
+    enum class Column : std::uint8_t { Both, Left, Right };
+    using Block = std::variant<Paragraph, Grid, SplitBars, StepChart, FindingCard>;
+
+    /// The id is stable, and names the section's widgets.
+    std::string_view id;
+    /// It may be empty.
+    std::string title;
+    Column column = Column::Both;
+    Heading heading = Heading::Plain;
+    std::vector<Block> blocks;
+};
+
+/// The sections refer to `summary`, which must outlive them.
+std::vector<Section> sectionsOf(const Summary& summary);
+
+} // namespace opscope
