@@ -42,7 +42,7 @@ QString titleOfTab(Tab tab)
     return menuTitleOf(tab).remove('&');
 }
 
-Workspace::Workspace(QObject* parent) : QObject(parent) {}
+Workspace::Workspace(QObject* parent) : QObject(parent), m_state{.place = {defaultOptions()}} {}
 
 Options Workspace::defaultOptions()
 {
@@ -122,7 +122,7 @@ Options Workspace::fitted(Options options)
     if (options.ordersByChange() && !comparing)
         options.orderBy = startingOptions().orderBy;
     // A what-if holds in every tab, so it must say whose rows it names.
-    const View* asked = m_now.tab == kSummaryTab ? &kCodeView : m_now.tab;
+    const View* asked = m_state.place.tab == kSummaryTab ? &kCodeView : m_state.place.tab;
     const View* named = whatIfViewOf(asked, options);
     for (WhatIf& whatIf : options.whatIfs) {
         if (whatIf.view == nullptr)
@@ -135,16 +135,22 @@ Options Workspace::fitted(Options options)
     return options;
 }
 
-void Workspace::open(IndexPtr index, bool keepFilter)
+void Workspace::open(IndexPtr index)
 {
     m_index = std::move(index);
-    if (!keepFilter)
-        m_baseline.reset();
-    m_now = keepFilter ? State{fitted(m_now.options), m_now.tab} : State{startingOptions(), firstTabOf(m_index)};
+    m_baseline.reset();
+    m_state = {.place = {startingOptions(), firstTabOf(m_index)}, .looks = m_state.looks};
+    announceOpened();
+}
+
+void Workspace::announceOpened()
+{
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
     Q_EMIT opened();
+    Q_EMIT marksChanged();
+    Q_EMIT lanesChanged();
     Q_EMIT historyChanged();
 }
 
@@ -152,13 +158,15 @@ void Workspace::reopen(IndexPtr index, IndexPtr baseline)
 {
     if (baseline)
         m_baseline = std::move(baseline);
-    open(std::move(index), true);
+    m_index = std::move(index);
+    m_state.place = {fitted(options()), tab()};
+    announceOpened();
 }
 
 void Workspace::setBaseline(IndexPtr baseline)
 {
     m_baseline = std::move(baseline);
-    Options& current = m_now.options;
+    Options& current = m_state.place.options;
     current.baselineStep = {};
     current.baselineAccountTypes.clear();
     if (m_baseline)
@@ -191,7 +199,7 @@ void Workspace::remember(Act act)
         return;
     if (m_past.size() == kMostSteps)
         m_past.erase(m_past.begin());
-    m_past.push_back(m_now);
+    m_past.push_back(m_state.place);
     m_future.clear();
     Q_EMIT historyChanged();
 }
@@ -199,12 +207,12 @@ void Workspace::remember(Act act)
 void Workspace::setOptions(Options options)
 {
     options = fitted(std::move(options));
-    if (options == m_now.options)
+    if (options == m_state.place.options)
         return;
     remember(Act::Filter);
-    if (options.step != m_now.options.step)
-        m_now.zoom.reset();
-    m_now.options = std::move(options);
+    if (options.step != m_state.place.options.step)
+        m_state.place.zoom.reset();
+    m_state.place.options = std::move(options);
     Q_EMIT questionChanged();
 }
 
@@ -307,29 +315,49 @@ void Workspace::follow(const Link& link)
 
 void Workspace::setTab(Tab tab)
 {
-    if (tab == m_now.tab)
+    if (tab == m_state.place.tab)
         return;
     remember(Act::SwitchTab);
-    m_now.tab = tab;
+    m_state.place.tab = tab;
     Q_EMIT tabChanged();
 }
 
 void Workspace::select(Selection selection)
 {
-    if (selection == m_now.selection)
+    if (selection == m_state.place.selection)
         return;
     remember(Act::Select);
-    m_now.selection = std::move(selection);
+    m_state.place.selection = std::move(selection);
     Q_EMIT selectionChanged();
 }
 
 void Workspace::setZoom(std::optional<TimeScale> zoom)
 {
-    if (zoom == m_now.zoom)
+    if (zoom == m_state.place.zoom)
         return;
     remember(Act::Zoom);
-    m_now.zoom = zoom;
+    m_state.place.zoom = zoom;
     Q_EMIT zoomChanged();
+}
+
+void Workspace::setMarks(std::vector<TimeMark> marks)
+{
+    m_state.marks = std::move(marks);
+    Q_EMIT marksChanged();
+}
+
+void Workspace::setLanes(Arrangement lanes)
+{
+    m_state.lanes = std::move(lanes);
+    Q_EMIT lanesChanged();
+}
+
+void Workspace::editLooks(const std::function<void(Looks&)>& edit)
+{
+    const Looks before = m_state.looks;
+    edit(m_state.looks);
+    if (m_state.looks != before)
+        Q_EMIT looksChanged();
 }
 
 void Workspace::reveal(Tab tab)
@@ -344,15 +372,15 @@ void Workspace::revealTime(Interval time)
     Q_EMIT timeRequested(time);
 }
 
-void Workspace::travel(std::vector<State>& from, std::vector<State>& to)
+void Workspace::travel(std::vector<Place>& from, std::vector<Place>& to)
 {
     if (from.empty())
         return;
-    const State& left = to.emplace_back(std::exchange(m_now, from.back()));
+    const Place& left = to.emplace_back(std::exchange(m_state.place, from.back()));
     from.pop_back();
-    m_now.options = fitted(m_now.options);
+    m_state.place.options = fitted(m_state.place.options);
     m_lastAct = Act::None;
-    const bool sameQuestion = left.options == m_now.options;
+    const bool sameQuestion = left.options == m_state.place.options;
     if (!sameQuestion)
         Q_EMIT questionChanged();
     Q_EMIT tabChanged();

@@ -3,15 +3,12 @@
 #include "diagnosis/summary.h"
 #include "selection/selection.h"
 #include "timeline/time_scale.h"
+#include "views/window_state.h"
 
 #include <QElapsedTimer>
 #include <QObject>
 
 namespace opscope {
-
-/// Each view has a tab, and so has the Summary, which is no view.
-using Tab = const View*;
-inline constexpr Tab kSummaryTab = nullptr;
 
 /// In their order: the Summary, then the views.
 std::vector<Tab> allTabs();
@@ -54,20 +51,23 @@ public:
     const IndexPtr& index() const { return m_index; }
     const IndexPtr& baseline() const { return m_baseline; }
     const Profile& profile() const { return m_index->profile(); }
-    const Options& options() const { return m_now.options; }
-    Tab tab() const { return m_now.tab; }
-    const Selection& selection() const { return m_now.selection; }
+    const WindowState& state() const { return m_state; }
+    const Options& options() const { return m_state.place.options; }
+    Tab tab() const { return m_state.place.tab; }
+    const Selection& selection() const { return m_state.place.selection; }
     /// None means all of it.
-    const std::optional<TimeScale>& zoom() const { return m_now.zoom; }
+    const std::optional<TimeScale>& zoom() const { return m_state.place.zoom; }
     bool compares() const { return question(&kOpView).compares(); }
     /// Without the options that mean nothing to `view`.
     Question question(const View* view) const;
     /// The words that give the current tab on the command line, without the inputs.
     std::vector<std::string> commandWords() const;
 
-    /// Clears the selection and the history. With `keepFilter`, keeps as much of the filter as still applies.
-    void open(IndexPtr index, bool keepFilter);
-    /// Like `open` with `keepFilter`, with a new baseline as well unless that is null.
+    /// Shows another recording, with nothing kept but the looks.
+    void open(IndexPtr index);
+    /// Shows the same recording after it has been read again or given other steps. The tab, the marks, the lanes and as
+    /// much of the filter as still applies are kept, and the selection and the history are cleared. `baseline` replaces
+    /// the baseline unless it is null.
     void reopen(IndexPtr index, IndexPtr baseline);
     /// Null ends any comparison.
     void setBaseline(IndexPtr baseline);
@@ -90,6 +90,9 @@ public:
     void setTab(Tab tab);
     void select(Selection selection);
     void setZoom(std::optional<TimeScale> zoom);
+    void setMarks(std::vector<TimeMark> marks);
+    void setLanes(Arrangement lanes);
+    void editLooks(const std::function<void(Looks&)>& edit);
     /// Switches to `tab`, and has it bring the selection into view.
     void reveal(Tab tab);
     /// Shows this stretch of time on the timeline.
@@ -108,6 +111,9 @@ Q_SIGNALS:
     void tabChanged();
     void selectionChanged();
     void zoomChanged();
+    void marksChanged();
+    void lanesChanged();
+    void looksChanged();
     void historyChanged();
     void revealRequested();
     void timeRequested(opscope::Interval time);
@@ -118,27 +124,22 @@ Q_SIGNALS:
     void notice(const QString& message);
 
 private:
-    struct State {
-        Options options = defaultOptions();
-        Tab tab = kSummaryTab;
-        Selection selection;
-        std::optional<TimeScale> zoom;
-    };
     enum class Act : std::uint8_t { None, Filter, Select, Zoom, SwitchTab };
 
     std::string orderOfChanges() const;
     Options fitted(Options options);
     void followInRanks(const std::vector<RankId>& ranks, const Link& link);
 
+    void announceOpened();
     void remember(Act act);
-    void travel(std::vector<State>& from, std::vector<State>& to);
+    void travel(std::vector<Place>& from, std::vector<Place>& to);
 
     IndexPtr m_index;
     IndexPtr m_baseline;
     std::shared_ptr<const std::vector<DeviceEntry>> m_userDevices;
-    State m_now;
-    std::vector<State> m_past;
-    std::vector<State> m_future;
+    WindowState m_state;
+    std::vector<Place> m_past;
+    std::vector<Place> m_future;
     Act m_lastAct = Act::None;
     QElapsedTimer m_sinceLastAct;
     /// Changes that one action makes together are one step back.

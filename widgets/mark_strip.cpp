@@ -40,39 +40,42 @@ void MarkStrip::setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int 
 
 void MarkStrip::add(Interval time)
 {
-    m_marks.push_back({tr("Mark %1").arg(++m_addedCount), time});
-    showMarks();
+    std::vector<TimeMark> marks = m_marks;
+    std::string name;
+    for (std::size_t number = marks.size() + 1; name.empty() || std::ranges::count(marks, name, &TimeMark::name) > 0;
+         ++number)
+        name = tr("Mark %1").arg(number).toStdString();
+    marks.push_back({name, TimeRange::of(time, m_ticksPerMicro)});
+    Q_EMIT edited(marks);
     rename(m_marks.size() - 1);
 }
 
-void MarkStrip::clear()
+void MarkStrip::setMarks(std::vector<TimeMark> marks)
 {
+    if (marks == m_marks)
+        return;
+    // The editor and any open menu are about one of the old marks.
     m_edited.reset();
     m_editor->hide();
-    m_marks.clear();
-    m_addedCount = 0;
-    showMarks();
-}
-
-void MarkStrip::showMarks()
-{
+    for (QMenu* menu : findChildren<QMenu*>())
+        menu->close();
+    m_marks = std::move(marks);
     setVisible(!m_marks.empty());
     update();
-    Q_EMIT marksChanged();
 }
 
-QString MarkStrip::labelOf(const Mark& mark) const
+QString MarkStrip::labelOf(const TimeMark& mark) const
 {
-    const double micros = static_cast<double>(mark.time.length()) / static_cast<double>(m_ticksPerMicro);
-    return mark.time.length() == 0 ? mark.name : mark.name + ", " + timeText(micros);
+    const double micros = static_cast<double>(timeOf(mark).length()) / static_cast<double>(m_ticksPerMicro);
+    return micros == 0 ? toQt(mark.name) : toQt(mark.name) + ", " + timeText(micros);
 }
 
-QRectF MarkStrip::boxOf(const Mark& mark) const
+QRectF MarkStrip::boxOf(const TimeMark& mark) const
 {
-    if (m_scale.xOf(mark.time.end) < 0 || m_gutterPx + m_scale.xOf(mark.time.start) > width())
+    if (m_scale.xOf(timeOf(mark).end) < 0 || m_gutterPx + m_scale.xOf(timeOf(mark).start) > width())
         return {};
-    const double leftPx = m_gutterPx + std::max(0.0, m_scale.xOf(mark.time.start));
-    const double rightPx = std::min<double>(width(), m_gutterPx + m_scale.xOf(mark.time.end));
+    const double leftPx = m_gutterPx + std::max(0.0, m_scale.xOf(timeOf(mark).start));
+    const double rightPx = std::min<double>(width(), m_gutterPx + m_scale.xOf(timeOf(mark).end));
     return {leftPx, 0,
             std::max<double>(rightPx - leftPx, fontMetrics().horizontalAdvance(labelOf(mark)) + 2 * kPaddingPx),
             height() - 1.0};
@@ -94,7 +97,7 @@ void MarkStrip::rename(std::size_t position)
     m_editor->setGeometry(
         std::max(0, std::min(qRound(boxOf(m_marks[position]).left()), parentWidget()->width() - widthPx)), 0, widthPx,
         height());
-    m_editor->setText(m_marks[position].name);
+    m_editor->setText(toQt(m_marks[position].name));
     m_editor->selectAll();
     m_editor->show();
     m_editor->setFocus();
@@ -102,15 +105,16 @@ void MarkStrip::rename(std::size_t position)
 
 void MarkStrip::finishNaming()
 {
-    const std::optional<std::size_t> edited = std::exchange(m_edited, std::nullopt);
-    if (!edited)
+    const std::optional<std::size_t> position = std::exchange(m_edited, std::nullopt);
+    if (!position)
         return;
+    std::vector<TimeMark> marks = m_marks;
     if (const QString name = m_editor->text().simplified(); !name.isEmpty())
-        m_marks[*edited].name = name;
+        marks[*position].name = name.toStdString();
     if (m_editor->hasFocus())
         Q_EMIT namingFinished();
     m_editor->hide();
-    showMarks();
+    Q_EMIT edited(marks);
 }
 
 bool MarkStrip::eventFilter(QObject* /*watched*/, QEvent* event)
@@ -126,11 +130,11 @@ bool MarkStrip::eventFilter(QObject* /*watched*/, QEvent* event)
 void MarkStrip::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
-    for (const Mark& mark : m_marks) {
+    for (const TimeMark& mark : m_marks) {
         const QRectF box = boxOf(mark);
         if (box.isEmpty())
             continue;
-        const double lengthPx = std::clamp(m_gutterPx + m_scale.xOf(mark.time.end) - box.left(), 0.0, box.width());
+        const double lengthPx = std::clamp(m_gutterPx + m_scale.xOf(timeOf(mark).end) - box.left(), 0.0, box.width());
         painter.fillRect(box, colors::tinted(colors::warning(), 0.2));
         painter.fillRect(QRectF(box.left(), 0, 1, height()), colors::warning());
         painter.fillRect(QRectF(box.left(), height() - 2, lengthPx, 2), colors::warning());
@@ -150,18 +154,19 @@ void MarkStrip::contextMenuEvent(QContextMenuEvent* event)
     if (!found)
         return;
     const std::size_t position = *found;
-    const Interval time = m_marks[position].time;
+    const Interval time = timeOf(m_marks[position]);
     auto* menu = new QMenu(this);
     menu->setObjectName("selectionMenu");
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    connect(this, &MarkStrip::marksChanged, menu, &QMenu::close);
+
     menu->addAction(tr("Go to Mark"), this, [this, time] { Q_EMIT zoomRequested(time); });
     menu->addAction(tr("Count Only This Time"), this, [this, time] { Q_EMIT timeRangeRequested(time); })
         ->setEnabled(time.length() > 0);
     menu->addAction(tr("Rename"), this, [this, position] { rename(position); });
     menu->addAction(tr("Remove"), this, [this, position] {
-        m_marks.erase(m_marks.begin() + static_cast<std::ptrdiff_t>(position));
-        showMarks();
+        std::vector<TimeMark> marks = m_marks;
+        marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(position));
+        Q_EMIT edited(marks);
     });
     menu->popup(event->globalPos());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/intervals.h"
+#include "timeline/time_mark.h"
 #include "timeline/time_scale.h"
 
 #include <QWidget>
@@ -14,24 +15,20 @@ class MarkStrip : public QWidget {
     Q_OBJECT
 
 public:
-    struct Mark {
-        QString name;
-        /// A moment has no length.
-        Interval time;
-    };
-
     explicit MarkStrip(QWidget* parent = nullptr);
 
-    const std::vector<Mark>& marks() const { return m_marks; }
+    const std::vector<TimeMark>& marks() const { return m_marks; }
+    void setMarks(std::vector<TimeMark> marks);
     /// The axis starts `gutterPx` from the left edge.
     void setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx);
     /// Adds a mark, and lets the user type its name.
     void add(Interval time);
-    void clear();
-    QRectF boxOf(const Mark& mark) const;
+
+    QRectF boxOf(const TimeMark& mark) const;
 
 Q_SIGNALS:
-    void marksChanged();
+    /// The user has added, renamed or removed a mark. The strip shows the change once it is given the marks.
+    void edited(const std::vector<opscope::TimeMark>& marks);
     void namingFinished();
     void zoomRequested(opscope::Interval time);
     void timeRangeRequested(opscope::Interval time);
@@ -43,14 +40,14 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    QString labelOf(const Mark& mark) const;
+    Interval timeOf(const TimeMark& mark) const { return mark.time.inTicks(m_ticksPerMicro); }
+    QString labelOf(const TimeMark& mark) const;
     std::optional<std::size_t> markAt(QPointF position) const;
     void rename(std::size_t position);
     void finishNaming();
-    void showMarks();
 
-    std::vector<Mark> m_marks;
-    int m_addedCount = 0;
+    std::vector<TimeMark> m_marks;
+
     QLineEdit* m_editor;
     std::optional<std::size_t> m_edited;
     TimeScale m_scale;

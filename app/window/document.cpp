@@ -49,8 +49,8 @@ QString titleOf(const QStringList& paths)
 }
 
 Document::Document(Workspace& workspace, QObject* parent)
-    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_watch(new FileWatch(this)),
-      m_baselineWatch(new FileWatch(this))
+    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_stepping(new LatestJob(this)),
+      m_watch(new FileWatch(this)), m_baselineWatch(new FileWatch(this))
 {
     connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
     connect(&workspace, &Workspace::tracesRequested, this, &Document::openRanks);
@@ -139,7 +139,11 @@ void Document::land(Outcome outcome)
     if (!m_workspace.baseline())
         m_job->discard(std::exchange(m_baseline, nullptr));
     const bool keepsSteps = outcome.intent == Intent::Reload || outcome.intent == Intent::Compare;
-    const std::string marker = keepsSteps && m_workspace.index() ? m_workspace.profile().steps.source.marker : "";
+    std::string marker;
+    if (keepsSteps && m_workspace.index())
+        marker = m_stepping->isBusy() ? m_askedMarker : m_workspace.profile().steps.source.marker;
+    const bool wasStepping = m_stepping->isBusy();
+    m_stepping->cancel();
     IndexPtr previous = std::exchange(outcome.intent == Intent::Compare ? m_baseline : m_recording, outcome.index);
     if (outcome.intent == Intent::Compare) {
         m_baselineInputs = outcome.inputs;
@@ -149,7 +153,7 @@ void Document::land(Outcome outcome)
         if (outcome.intent == Intent::Reload)
             m_workspace.reopen(outcome.index, outcome.baseline);
         else
-            m_workspace.open(outcome.index, false);
+            m_workspace.open(outcome.index);
     }
     (outcome.intent == Intent::Compare ? m_baselineWatch : m_watch)
         ->watch(outcome.index->profile().files, outcome.began);
@@ -159,7 +163,7 @@ void Document::land(Outcome outcome)
     }
     Q_EMIT loaded(outcome.intent, outcome.remark);
     m_job->discard(std::move(previous));
-    if (!marker.empty())
+    if (!marker.empty() || (wasStepping && outcome.intent == Intent::Compare))
         useAsStep(toQt(marker));
 }
 
@@ -189,8 +193,9 @@ void Document::useAsStep(const QString& regex)
 {
     using Sides = std::pair<IndexPtr, IndexPtr>;
     const Sides asRead{m_recording, m_workspace.baseline() ? m_baseline : nullptr};
-    m_job->start(
-        [asRead, marker = regex.toStdString()](Progress& progress) {
+    m_askedMarker = regex.toStdString();
+    m_stepping->start(
+        [asRead, marker = m_askedMarker](Progress& progress) {
             progress.begin("Finding the steps", 0);
             const auto stepped = [&](const IndexPtr& side) {
                 return side && !marker.empty() ? withStepMarker(*side, marker, progress) : side;
@@ -199,13 +204,12 @@ void Document::useAsStep(const QString& regex)
         },
         [this](const Sides& sides) {
             auto previous = std::make_shared<Sides>(m_workspace.index(), m_workspace.baseline());
-            m_workspace.reopen(sides.first, sides.second);
-            m_job->discard(std::move(previous));
+            m_workspace.reopen(sides.first, m_workspace.baseline() ? sides.second : nullptr);
+            m_stepping->discard(std::move(previous));
             const Profile& profile = m_workspace.profile();
             Q_EMIT m_workspace.notice(
                 tr("The recording now has %1.").arg(countedText(std::ssize(profile.steps), "step")));
         });
-    Q_EMIT loading(title());
 }
 
 std::vector<std::string> Document::inputWords() const

@@ -42,10 +42,12 @@ public:
     QString title() const;
     /// The recording's, then the baseline's.
     QStringList notes() const;
+    /// Finding the steps is work of its own, so that it does not stop a load.
     LatestJob& job() const { return *m_job; }
+    LatestJob& steppingJob() const { return *m_stepping; }
 
 Q_SIGNALS:
-    /// The job has started to read these files, or to find their steps again.
+    /// The job has started to read these files.
     void loading(const QString& title);
     /// `remark` says what was read beyond what the user named; it may be empty.
     void loaded(opscope::Document::Intent intent, const QString& remark);
@@ -65,6 +67,9 @@ private:
 
     Workspace& m_workspace;
     LatestJob* m_job;
+    LatestJob* m_stepping;
+    /// This is the step marker that was last asked for. It counts only while `m_stepping` is busy.
+    std::string m_askedMarker;
     FileWatch* m_watch;
     FileWatch* m_baselineWatch;
     Inputs m_inputs;

@@ -66,7 +66,7 @@ void writePicture(const Question& question, bool isSummary)
     window.resize(1400, 900);
     window.show();
     Workspace& workspace = window.workspace();
-    workspace.open(question.index, false);
+    workspace.open(question.index);
     workspace.setBaseline(question.baseline);
     workspace.setUserDevices(question.options.peaks.devices);
     workspace.setOptions(question.options);

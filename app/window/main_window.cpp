@@ -69,6 +69,7 @@ MainWindow::MainWindow()
     setStatusBar(m_status);
 
     m_status->follow(m_exporter->job(), true);
+    m_status->follow(m_document->steppingJob(), true);
     buildCentre();
     buildDetails();
     new Menus(*this);
@@ -186,6 +187,7 @@ void MainWindow::connectDocument()
         m_starting.reset();
         complain(message);
     });
+    connect(&m_document->steppingJob(), &LatestJob::failed, this, &MainWindow::complain);
     connect(m_document, &Document::ranksOpened, this, [this] {
         m_messages->announce(Banner::Tone::Information, tr("This is %1, from a larger job.").arg(m_document->title()));
         m_messages->offer(tr("Back to the Job"), [this] { m_document->returnToJob(); });

@@ -2,8 +2,6 @@
 
 #include "base/words.h"
 #include "command/option_table.h"
-#include "views/timeline/timeline_page.h"
-#include "widgets/mark_strip.h"
 #include "widgets/qt_text.h"
 #include "window/dialogs.h"
 #include "window/main_window.h"
@@ -105,9 +103,12 @@ void listNamedFilters(QMenu& menu, MainWindow& window)
 
 void listMarks(QMenu& menu, MainWindow& window)
 {
-    for (const MarkStrip::Mark& mark : window.timelinePage().marks().marks())
-        menu.addAction(menuText(mark.name), &window,
-                       [&window, time = mark.time] { window.workspace().revealTime(time); });
+    Workspace& workspace = window.workspace();
+    for (const TimeMark& mark : workspace.state().marks) {
+        menu.addAction(menuText(toQt(mark.name)), &window, [&workspace, time = mark.time] {
+            workspace.revealTime(time.inTicks(workspace.profile().ticksPerMicro, workspace.profile().end));
+        });
+    }
 }
 
 void listSortOrders(QMenu& menu, MainWindow& window)

@@ -55,8 +55,7 @@ QAction* Menus::add(QMenu* menu, const QString& title, const QKeySequence& short
 {
     QAction* added = menu->addAction(title, shortcut, this, action);
     added->setObjectName(nameFor(title));
-    enableIf([this] { return m_workspace.index() != nullptr; }, added);
-    return added;
+    return whileOpen(added);
 }
 
 QAction* Menus::addList(QMenu* menu, const QString& title, void (*fill)(QMenu&, MainWindow&))
@@ -70,13 +69,18 @@ QAction* Menus::addList(QMenu* menu, const QString& title, void (*fill)(QMenu&, 
         if (list->isEmpty())
             list->addAction(tr("None"))->setEnabled(false);
     });
-    enableIf([this] { return m_workspace.index() != nullptr; }, list->menuAction());
-    return list->menuAction();
+    return whileOpen(list->menuAction());
 }
 
 void Menus::enableIf(Condition condition, QAction* action)
 {
     m_conditions[action] = std::move(condition);
+}
+
+QAction* Menus::whileOpen(QAction* action)
+{
+    enableIf([this] { return m_workspace.index() != nullptr; }, action);
+    return action;
 }
 
 QAction* Menus::always(QAction* action)
@@ -99,7 +103,7 @@ void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& sho
         if (format == Format::Png)
             m_window.exporter().writePicture(*m_window.currentPage().picture(), output.file);
         else
-            m_window.exporter().write(output, m_window.timelinePage().settings());
+            m_window.exporter().write(output, m_workspace.state().looks.slices);
     };
     const auto ask = [=, this] {
         const QString stem = titleOf(pathsOf(m_window.document().inputs()).mid(0, 1)).section('.', 0, 0);

@@ -32,6 +32,8 @@ private:
     /// These replace that need.
     void enableIf(Condition condition, QAction* action);
     QAction* always(QAction* action);
+    /// Makes `action` one that needs an open recording.
+    QAction* whileOpen(QAction* action);
     void addExport(QMenu* menu, const QString& title, const QKeySequence& shortcut, Output::Format format,
                    const QString& suffix);
 

@@ -1,5 +1,7 @@
 #include "timeline/arrangement.h"
 
+#include "timeline/lane_keys.h"
+
 #include <algorithm>
 
 namespace opscope {
@@ -33,7 +35,7 @@ bool Arrangement::isFolded(const Timeline& timeline, RankId rank) const
     constexpr std::size_t kMostOpenRanks = 2;
     if (timeline.activityOfRank.empty())
         return false;
-    const auto chosen = m_foldedByUser.find(rank);
+    const auto chosen = m_foldedByUser.find(timeline.profile().rankName(rank));
     return chosen != m_foldedByUser.end() ? chosen->second : timeline.activityOfRank.size() > kMostOpenRanks;
 }
 
@@ -64,23 +66,25 @@ void Arrangement::move(const Timeline& timeline, TrackId moved, TrackId target)
         m_places[timeline.tracks[siblings[place]].key] = place;
 }
 
-void Arrangement::toggleDevice(DeviceId device)
+void Arrangement::toggleDevice(const Timeline& timeline, DeviceId device)
 {
-    if (m_collapsed.erase(device) == 0)
-        m_collapsed.insert(device);
+    const std::string& key = laneKeysOf(*timeline.index).devices[device];
+    if (m_collapsed.erase(key) == 0)
+        m_collapsed.insert(key);
 }
 
 void Arrangement::toggleRank(const Timeline& timeline, RankId rank)
 {
     const bool wasFolded = isFolded(timeline, rank);
-    m_foldedByUser[rank] = !wasFolded;
+    m_foldedByUser[std::string(timeline.profile().rankName(rank))] = !wasFolded;
 }
 
 void Arrangement::reveal(const Timeline& timeline, const Track& track)
 {
     m_hidden.erase(track.key);
-    m_collapsed.erase(track.device);
-    m_foldedByUser[timeline.profile().devices[track.device].rank] = false;
+    m_collapsed.erase(laneKeysOf(*timeline.index).devices[track.device]);
+    const Profile& profile = timeline.profile();
+    m_foldedByUser[std::string(profile.rankName(profile.devices[track.device].rank))] = false;
 }
 
 std::vector<TrackId> Arrangement::inOrder(const Timeline& timeline) const
@@ -166,7 +170,7 @@ Layout Arrangement::layOut(const Timeline& timeline, int rowPx, int freePx) cons
             layout.lacksTracks = true;
             continue;
         }
-        const bool isCollapsed = m_collapsed.contains(track.device);
+        const bool isCollapsed = m_collapsed.contains(laneKeysOf(*timeline.index).devices[track.device]);
         if (track.device != std::exchange(previousDevice, track.device))
             layout.bands.push_back({.device = track.device, .isFolded = isCollapsed});
         if (!isCollapsed)

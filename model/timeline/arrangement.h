@@ -39,7 +39,8 @@ struct Layout {
     }
 };
 
-/// What the user has done to the lanes. It knows tracks by their keys, so it outlasts a change of filter or step.
+/// What the user has done to the lanes. It knows tracks, devices and ranks by name, so it outlasts a change of filter
+/// or step, and reading the recording again.
 class Arrangement {
 public:
     /// The scene's cost grows with its items, and nobody scrolls through more than this.
@@ -57,10 +58,12 @@ public:
     /// Puts `moved` where `target` is. Does nothing unless both are pinned, or both are unpinned tracks of one device.
     void move(const Timeline& timeline, TrackId moved, TrackId target);
     void resize(const Track& track, int heightPx) { m_heights[track.key] = heightPx; }
-    void toggleDevice(DeviceId device);
+    void toggleDevice(const Timeline& timeline, DeviceId device);
     void toggleRank(const Timeline& timeline, RankId rank);
     /// Undoes whatever keeps the track from being drawn.
     void reveal(const Timeline& timeline, const Track& track);
+
+    bool operator==(const Arrangement&) const = default;
 
 private:
     std::vector<TrackId> inOrder(const Timeline& timeline) const;
@@ -72,9 +75,9 @@ private:
     /// Among the tracks of a device. Those without an entry come after the others.
     std::map<Track::Key, std::size_t> m_places;
     std::map<Track::Key, int> m_heights;
-    std::set<DeviceId> m_collapsed;
+    std::set<std::string> m_collapsed;
     /// The ranks that the user has folded or opened. The others start folded if they are many.
-    std::map<RankId, bool> m_foldedByUser;
+    std::map<std::string, bool, std::less<>> m_foldedByUser;
 };
 
 } // namespace opscope

@@ -4,6 +4,7 @@
 #include "profile/flow_index.h"
 #include "ranks/job.h"
 #include "steps/step_times.h"
+#include "timeline/lane_keys.h"
 #include "timeline/lane_titles.h"
 #include "timeline/packing.h"
 
@@ -67,7 +68,7 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
         return Track{.device = lane.device,
                      .name = std::move(name),
                      .title = std::move(title),
-                     .key = {titled.id, {}, part},
+                     .key = {laneKeysOf(*timeline.index).lanes[titled.id], part},
                      .lane = titled.id,
                      .rows = rows};
     };
@@ -162,7 +163,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
                 continue;
             Track track{device, std::string(profile.strings[counter.name])};
             track.title = track.name;
-            track.key = {{}, id, 0};
+            track.key = {laneKeysOf(*index).counters[id], 0};
             track.counter = id;
             track.plot = CounterPlot(counter, timeline.start, timeline.end);
             timeline.tracks.push_back(std::move(track));

@@ -13,8 +13,9 @@ using TrackId = Id<struct TrackTag>;
 
 /// One labelled band of the timeline: a thread with its stacked rows, one packed lane, or a counter.
 struct Track {
-    /// Tells a track from the others of its recording, whatever the filter: its lane, counter and part of the lane.
-    using Key = std::tuple<LaneId, CounterId, std::uint32_t>;
+    /// It tells a track from the others by name, whatever the filter. It is the key of the lane or the counter, as
+    /// `LaneKeys` gives it, and the part of that lane.
+    using Key = std::pair<std::string, std::uint32_t>;
 
     DeviceId device;
     /// As it was recorded, and as it is shown.

@@ -167,6 +167,22 @@ private Q_SLOTS:
         EXPECT_HAS(driver.window->windowTitle(), "clean.json");
     }
 
+    void choosingStepsLeavesALoadRunning()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({hostOp("mm", 0, 10), hostOp("mm", 20, 10)}));
+        const QString pipe = driver.folder.filePath("slow.json");
+        QCOMPARE(::mkfifo(qPrintable(pipe), 0600), 0);
+        driver.window->open({pipe}, Document::Intent::Compare);
+        driver.window->document().useAsStep("mm");
+        QTRY_COMPARE(driver.workspace().profile().steps.size(), 2U);
+        QVERIFY(driver.window->document().job().isBusy());
+
+        writeTo(pipe, trace({hostOp("mm", 0, 10), hostOp("mm", 20, 10), hostOp("mm", 40, 10)}));
+        driver.settle();
+        QCOMPARE(driver.workspace().baseline()->profile().steps.size(), 3U);
+    }
+
     void anyOfManyStepsCanBeChosen()
     {
         const WindowDriver driver(false);

@@ -163,6 +163,49 @@ private Q_SLOTS:
         QVERIFY(std::abs(driver.workspace().zoom()->origin - 120'000) < 1000);
     }
 
+    void marksAndLanesOutlastAReloadAndOtherSteps()
+    {
+        const LanesDriver driver;
+        driver.clickSlice(driver.runNamed("replayed_add"));
+        driver.press(&driver.timeline(), Qt::Key_M);
+        driver.press(driver.find<QLineEdit>("markName"), Qt::Key_Return);
+        driver.choose("stream 7", "Pin to the Top");
+        driver.choose("pt_autograd_0", "Hide Lane");
+        const std::vector<TimeMark> marks = driver.workspace().state().marks;
+        QCOMPARE(marks.size(), 1U);
+
+        // The file now opens with another thread, so every lane has another id.
+        std::string longer = sampleTrace();
+        longer.insert(longer.find('[') + 1, hostOp("aten::relu", 70, 5, "", 5) + ",");
+        writeTo(driver.folder.filePath("input.json"), longer);
+        const auto isAllKept = [&] {
+            return driver.workspace().state().marks == marks && driver.find<MarkStrip>()->isVisible() &&
+                   driver.titles().front() == "stream 7" && !driver.titles().contains("pt_autograd_0");
+        };
+        driver.trigger("Reload");
+        QCOMPARE(driver.titles().size(), 4);
+        QVERIFY(isAllKept());
+        driver.window->document().useAsStep("aten::mm");
+        driver.settle();
+        QCOMPARE(driver.workspace().profile().steps.source.marker, "aten::mm");
+        driver.trigger("Use the Recording's Own Steps");
+        QVERIFY(isAllKept());
+
+        driver.openContent(sampleTrace(), "another.json");
+        driver.showTab(&kGraphView);
+        QVERIFY(driver.workspace().state().marks.empty());
+        QCOMPARE(driver.titles(), kTitles);
+    }
+
+    void aDeviceFoldsThoughTheFilterHidesTheSelectedSlice()
+    {
+        const LanesDriver driver;
+        driver.clickSlice(driver.runNamed("replayed_add"));
+        driver.type("hide_name_regexes", "replayed_add");
+        driver.press(&driver.timeline(), Qt::Key_C);
+        QCOMPARE(driver.titles(), kTitles.mid(0, 2));
+    }
+
     void findCoversArgumentsAndRevealsItsMatch()
     {
         const LanesDriver driver;

@@ -89,7 +89,7 @@ IndexPtr simulatedRecording(std::int64_t slices)
 void timeFrames(MainWindow& window, std::int64_t slices)
 {
     Workspace& workspace = window.workspace();
-    workspace.open(simulatedRecording(slices), false);
+    workspace.open(simulatedRecording(slices));
     workspace.setTab(&kGraphView);
     settle(window);
     auto* view = window.findChild<TimelineView*>();

@@ -185,7 +185,8 @@ private Q_SLOTS:
             for (const QString step : {"all", "-1"}) {
                 const QString command = "kernels -step " + step + " -select " + kept.join(',');
                 QVERIFY(rowsAsCommand(command, digest).count('\n') > 2);
-                QCOMPARE(rowsAsCommand(command, digest), rowsAtPrompt(command, traces));
+                // A digest names even a lone rank, since it may be merged with others.
+                QCOMPARE(rowsAsCommand(command, digest).replace("nsight/", ""), rowsAtPrompt(command, traces));
             }
         }
         QVERIFY_THROWS_EXCEPTION(UsageError, ask(open("stored/job_v1.digest"), "kernels -select copied_bytes"));

@@ -26,15 +26,20 @@ public:
         row->addWidget(m_figure);
         row->addWidget(m_hint, 1);
         stackTightly(this, {tools, m_map})->setStretch(1, 1);
-        connect(m_figure, &QComboBox::currentIndexChanged, this, &RanksChart::showHeat);
+        connect(m_figure, &QComboBox::currentIndexChanged, this,
+                [this](int position) { chooseFigure(static_cast<Heat::Of>(position)); });
+        connect(&workspace, &Workspace::looksChanged, this, [this] {
+            m_figure->setCurrentIndex(static_cast<int>(figure()));
+            showHeat();
+        });
         connect(m_map, &HeatMap::chosen, this, &RanksChart::choose);
     }
 
     bool showReport(std::shared_ptr<const Report> report) override
     {
         m_report = std::move(report);
-        if (m_report && jobOf(*m_report->index).meetings.empty() && m_figure->currentIndex() == 0)
-            m_figure->setCurrentIndex(static_cast<int>(Heat::Of::Compute));
+        if (m_report && jobOf(*m_report->index).meetings.empty() && figure() == Heat::Of::Wait)
+            chooseFigure(Heat::Of::Compute);
         showHeat();
         return !m_heat.ranks.empty();
     }
@@ -47,6 +52,13 @@ public:
     }
 
 private:
+    Heat::Of figure() const { return m_workspace.state().looks.heatMap; }
+
+    void chooseFigure(Heat::Of chosen)
+    {
+        m_workspace.editLooks([chosen](Looks& looks) { looks.heatMap = chosen; });
+    }
+
     /// Null if none is chosen, or this job lacks it.
     const RankId* firstRank() const
     {
@@ -68,9 +80,7 @@ private:
 
     void showHeat()
     {
-        m_heat = m_report ? Heat(m_report->profile(), jobOf(*m_report->index),
-                                 static_cast<Heat::Of>(m_figure->currentIndex()))
-                          : Heat();
+        m_heat = m_report ? Heat(m_report->profile(), jobOf(*m_report->index), figure()) : Heat();
         HeatMap::Content content{.values = std::move(m_heat.micros),
                                  .usual = m_heat.medianMicros,
                                  .fullScale = m_heat.fullScaleMicros,

@@ -116,12 +116,8 @@ void TablePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(buildSwitch("roofline", &Options::roofline, tr("Roofline")));
     if (!m_view->groupings.empty())
         row->addWidget(buildGroupingChoice());
-    if (!m_view->isList() && m_view->measuresTime()) {
-        m_flameSwitch = new QCheckBox(tr("Flame graph"));
-        m_flameSwitch->setObjectName("flame");
-        connect(m_flameSwitch, &QCheckBox::toggled, this, &TablePage::chooseBody);
-        row->addWidget(m_flameSwitch);
-    }
+    if (!m_view->isList() && m_view->measuresTime())
+        row->addWidget(buildFlameSwitch());
     row->addWidget(buildColumnsButton());
 }
 
@@ -140,6 +136,30 @@ QWidget* TablePage::buildSwitch(std::string_view option, bool Options::*member, 
     follow(option, box, [box, member](const Options& options) { box->setChecked(options.*member); });
     connect(box, &QCheckBox::clicked, this,
             [=, this](bool on) { m_workspace.editOptions([&](Options& options) { options.*member = on; }); });
+    return box;
+}
+
+bool TablePage::showsFlameGraph() const
+{
+    return m_workspace.state().looks.flameGraphs.contains(m_view->name);
+}
+
+QWidget* TablePage::buildFlameSwitch()
+{
+    auto* box = new QCheckBox(tr("Flame graph"));
+    box->setObjectName("flame");
+    connect(box, &QCheckBox::toggled, this, [this](bool isOn) {
+        m_workspace.editLooks([&](Looks& looks) {
+            if (isOn)
+                looks.flameGraphs.insert(m_view->name);
+            else
+                looks.flameGraphs.erase(m_view->name);
+        });
+    });
+    connect(&m_workspace, &Workspace::looksChanged, box, [this, box] {
+        box->setChecked(showsFlameGraph());
+        chooseBody();
+    });
     return box;
 }
 
@@ -292,7 +312,7 @@ bool TablePage::explainIfEmpty(const Report& report)
 
 void TablePage::chooseBody()
 {
-    const bool asFlame = m_flameSwitch != nullptr && m_flameSwitch->isChecked();
+    const bool asFlame = showsFlameGraph();
     const Report* report = m_tree->reportModel().report().get();
     const bool asRoofline = report != nullptr && report->options.roofline;
     if (m_isEmpty)

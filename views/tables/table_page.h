@@ -2,7 +2,6 @@
 
 #include "views/page.h"
 
-class QAbstractButton;
 class QStackedWidget;
 
 namespace opscope {
@@ -37,9 +36,11 @@ private:
     void follow(std::string_view option, QWidget* control, const std::function<void(const Options&)>& display);
     QWidget* buildSwitch(std::string_view option, bool Options::*member, const QString& title);
     QWidget* buildGroupingChoice();
+    QWidget* buildFlameSwitch();
     QWidget* buildColumnsButton();
     QWidget* buildHigherLevelsButton();
     void land(std::shared_ptr<const Report> report);
+    bool showsFlameGraph() const;
     void chooseBody();
     bool explainIfEmpty(const Report& report);
     void pick(RowId row);
@@ -56,7 +57,7 @@ private:
     EmptyMessage* m_empty;
     QStackedWidget* m_body;
     ElidedLabel* m_caption;
-    QAbstractButton* m_flameSwitch = nullptr;
+
     bool m_isEmpty = false;
     bool m_picking = false;
     bool m_revealing = false;

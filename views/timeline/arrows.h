@@ -1,10 +1,9 @@
 #pragma once
 
 #include "views/timeline/canvas.h"
+#include "views/window_state.h"
 
 namespace opscope {
-
-enum class ArrowMode : std::uint8_t { Off, Selection, All };
 
 struct Arrows {
     std::vector<Flow> flows;

@@ -38,6 +38,8 @@ TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     stackTightly(this, {both});
 
     connect(&workspace, &Workspace::zoomChanged, this, [this] { m_view->setZoom(m_workspace.zoom()); });
+    connect(&workspace, &Workspace::lanesChanged, this, [this] { m_view->setArrangement(m_workspace.state().lanes); });
+    connect(m_view, &TimelineView::rearranged, &workspace, &Workspace::setLanes);
     connect(m_view, &TimelineView::axisChanged, this, &TimelineChart::showAxis);
     connect(m_overview, &OverviewStrip::timeChosen, m_input, &TimelineInput::centreOn);
     connect(m_overview, &OverviewStrip::stepChosen, &workspace, &Workspace::chooseStep);
@@ -68,11 +70,14 @@ void TimelineChart::connectMarks()
     connect(m_marks, &MarkStrip::namingFinished, m_view, qOverload<>(&QWidget::setFocus));
     connect(m_marks, &MarkStrip::zoomRequested, &m_workspace, &Workspace::revealTime);
     connect(m_marks, &MarkStrip::timeRangeRequested, this, &TimelineChart::countOnly);
-    connect(&m_workspace, &Workspace::opened, m_marks, &MarkStrip::clear);
-    connect(m_marks, &MarkStrip::marksChanged, this, [this] {
+    connect(m_marks, &MarkStrip::edited, &m_workspace, &Workspace::setMarks);
+    connect(&m_workspace, &Workspace::marksChanged, this, [this] {
+        m_marks->setMarks(m_workspace.state().marks);
         std::vector<Ticks> times;
-        for (const MarkStrip::Mark& mark : m_marks->marks())
-            times.insert(times.end(), {mark.time.start, mark.time.end});
+        for (const TimeMark& mark : m_workspace.state().marks) {
+            const Interval time = mark.time.inTicks(m_workspace.profile().ticksPerMicro);
+            times.insert(times.end(), {time.start, time.end});
+        }
         m_view->setMarkTimes(std::move(times));
     });
 }

@@ -24,7 +24,7 @@ public:
 
     TimelineView& view() const { return *m_view; }
     TimelineInput& input() const { return *m_input; }
-    MarkStrip& marks() const { return *m_marks; }
+
     AreaPanel& areaPanel() const { return *m_areaPanel; }
     /// May be null. Returns what it let go of.
     std::shared_ptr<const void> setTimeline(const std::shared_ptr<const Timeline>& timeline);

@@ -90,7 +90,7 @@ void TimelineInput::click(QPoint position)
     const Band band = found != nullptr ? *found : Band();
     const Track* track = band.track ? &m_view.timeline()->tracks[band.track] : nullptr;
     if (band.device) {
-        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(band.device); });
+        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*m_view.timeline(), band.device); });
     } else if (band.rank) {
         m_view.rearrange([&](Arrangement& lanes) { lanes.toggleRank(*m_view.timeline(), band.rank); });
     } else if (track != nullptr && track->counter) {
@@ -201,7 +201,7 @@ void TimelineInput::toggleDevice()
     else if (band != nullptr)
         device = band->track ? timeline.tracks[band->track].device : band->device;
     if (device)
-        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(device); });
+        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*m_view.timeline(), device); });
 }
 
 void TimelineInput::mark()

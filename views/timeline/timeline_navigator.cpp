@@ -149,7 +149,7 @@ void TimelineNavigator::showMatch(RunId run)
 {
     whenShowing(m_workspace.profile().runs.step[run], [this, run] {
         if (!m_view.timeline()->rowOf[run] && m_workspace.profile().runs.kind[run] == RunKind::PythonFrame)
-            Q_EMIT framesNeeded();
+            m_workspace.editLooks([](Looks& looks) { looks.slices.pythonFrames = true; });
         whenShowing({}, [this, run] {
             if (!m_view.timeline()->rowOf[run] && !m_searchText.empty()) {
                 m_workspace.follow({&kGraphView});

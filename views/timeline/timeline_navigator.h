@@ -33,8 +33,6 @@ public:
 Q_SIGNALS:
     /// Such as "3 of 12 slices"; empty if nothing is lit.
     void matchesChanged(const QString& count);
-    /// A match is a Python frame, and those are not drawn.
-    void framesNeeded();
 
 private:
     void showSelection();

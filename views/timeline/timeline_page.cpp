@@ -35,7 +35,8 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
     m_legend->setContentsMargins(8, 2, 8, 2);
     m_legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_chart->layout()->addWidget(m_legend);
-    m_legend->hide();
+    connect(&workspace, &Workspace::looksChanged, this, &TimelinePage::showLooks);
+    showLooks();
 }
 
 void TimelinePage::buildToolRow(QHBoxLayout* row)
@@ -59,7 +60,7 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
         m_chart->view().setFocus();
     });
     connect(&m_chart->input(), &TimelineInput::findNextRequested, m_navigator, &TimelineNavigator::findNext);
-    connect(m_navigator, &TimelineNavigator::framesNeeded, this, [this] { m_frames->setChecked(true); });
+
     row->addWidget(matchCount);
     row->addWidget(m_find);
     const auto addButton = [&](const QString& name, auto action) {
@@ -76,10 +77,12 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     m_criticalPath->setObjectName("criticalPath");
     m_criticalPath->setToolTip(tr("Light what the step waits for, and dim the rest. The keys , and . step along it"));
     connect(m_criticalPath, &QCheckBox::toggled, this, [this](bool isOn) {
-        // Time in Python is owned by its frames, so without them the path would have holes.
-        if (isOn && !m_frames->isHidden())
-            m_frames->setChecked(true);
-        m_navigator->setShowsCriticalPath(isOn);
+        m_workspace.editLooks([&](Looks& looks) {
+            // Time in Python is owned by its frames, so without them the path would have holes.
+            if (isOn && !looks.showsCriticalPath && !m_frames->isHidden())
+                looks.slices.pythonFrames = true;
+            looks.showsCriticalPath = isOn;
+        });
         m_chart->view().setFocus();
     });
     connect(&m_chart->input(), &TimelineInput::criticalPathToggled, this, &TimelinePage::toggleCriticalPath);
@@ -93,8 +96,12 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     m_frames->setObjectName("frames");
     m_frames->setToolTip(tr("Draw the Python calls around the ops"));
     m_streams->setToolTip(tr("Also draw the numbered streams, which repeat stream:all"));
+    connect(m_frames, &QCheckBox::toggled, this,
+            [this](bool isOn) { m_workspace.editLooks([isOn](Looks& looks) { looks.slices.pythonFrames = isOn; }); });
+    connect(m_streams, &QCheckBox::toggled, this, [this](bool isOn) {
+        m_workspace.editLooks([isOn](Looks& looks) { looks.slices.redundantDevices = isOn; });
+    });
     for (QCheckBox* box : {m_frames, m_streams}) {
-        connect(box, &QCheckBox::toggled, this, &TimelinePage::markStale);
         box->setFocusPolicy(Qt::TabFocus);
         row->addWidget(box);
     }
@@ -115,17 +122,16 @@ void TimelinePage::buildLooks(QHBoxLayout* row)
         row->addWidget(choice);
         return choice;
     };
-    QComboBox* arrows = addChoice("arrows", tr("Arrows: none, the selection's own, or all"),
-                                  {tr("No arrows"), tr("Own arrows"), tr("All arrows")});
-    arrows->setCurrentIndex(static_cast<int>(ArrowMode::Selection));
-    connect(arrows, &QComboBox::currentIndexChanged, view,
-            [view](int mode) { view->setArrowMode(static_cast<ArrowMode>(mode)); });
+    m_arrows = addChoice("arrows", tr("Arrows: none, the selection's own, or all"),
+                         {tr("No arrows"), tr("Own arrows"), tr("All arrows")});
+    connect(m_arrows, &QComboBox::currentIndexChanged, this, [this](int mode) {
+        m_workspace.editLooks([mode](Looks& looks) { looks.arrows = static_cast<ArrowMode>(mode); });
+    });
 
-    QComboBox* colours = addChoice("colours", tr("Colour slices by op, by class of kernel or by scope"),
-                                   {tr("By op"), tr("By class"), tr("By scope")});
-    connect(colours, &QComboBox::currentIndexChanged, this, [this, view](int by) {
-        view->setColouring(static_cast<ColourBy>(by));
-        m_legend->setVisible(static_cast<ColourBy>(by) == ColourBy::KernelClass);
+    m_colours = addChoice("colours", tr("Colour slices by op, by class of kernel or by scope"),
+                          {tr("By op"), tr("By class"), tr("By scope")});
+    connect(m_colours, &QComboBox::currentIndexChanged, this, [this](int by) {
+        m_workspace.editLooks([by](Looks& looks) { looks.colours = static_cast<ColourBy>(by); });
     });
 
     auto* hidden = new QToolButton;
@@ -154,14 +160,22 @@ QString TimelinePage::textToCopy() const
     return m_chart->areaPanel().isVisible() ? m_chart->areaPanel().text() : Page::textToCopy();
 }
 
-MarkStrip& TimelinePage::marks() const
+void TimelinePage::showLooks()
 {
-    return m_chart->marks();
-}
-
-SliceFilter::Settings TimelinePage::settings() const
-{
-    return {m_frames->isChecked(), m_streams->isChecked()};
+    const Looks looks = m_workspace.state().looks;
+    const Looks before = std::exchange(m_shownLooks, looks);
+    m_frames->setChecked(looks.slices.pythonFrames);
+    m_streams->setChecked(looks.slices.redundantDevices);
+    m_criticalPath->setChecked(looks.showsCriticalPath);
+    m_arrows->setCurrentIndex(static_cast<int>(looks.arrows));
+    m_colours->setCurrentIndex(static_cast<int>(looks.colours));
+    m_legend->setVisible(looks.colours == ColourBy::KernelClass);
+    m_chart->view().setArrowMode(looks.arrows);
+    m_chart->view().setColouring(looks.colours);
+    if (looks.slices != before.slices)
+        markStale();
+    if (looks.showsCriticalPath != before.showsCriticalPath)
+        m_navigator->setShowsCriticalPath(looks.showsCriticalPath);
 }
 
 QWidget* TimelinePage::picture()
@@ -172,7 +186,7 @@ QWidget* TimelinePage::picture()
 void TimelinePage::refresh()
 {
     m_job->start(
-        [question = m_workspace.question(&kGraphView), chosen = settings()](Progress& progress) {
+        [question = m_workspace.question(&kGraphView), chosen = m_workspace.state().looks.slices](Progress& progress) {
             return std::make_shared<const Timeline>(layOutTimeline(question.index, question.options, chosen, progress));
         },
         [this](std::shared_ptr<const Timeline> timeline) { land(std::move(timeline)); });

@@ -4,6 +4,7 @@
 #include "views/page.h"
 
 class QCheckBox;
+class QComboBox;
 class QLabel;
 class QLineEdit;
 class QStackedWidget;
@@ -12,7 +13,7 @@ namespace opscope {
 
 class ElidedLabel;
 class EmptyMessage;
-class MarkStrip;
+
 class TimelineChart;
 class TimelineNavigator;
 
@@ -23,10 +24,9 @@ class TimelinePage : public Page {
 public:
     explicit TimelinePage(Workspace& workspace, QWidget* parent = nullptr);
 
-    SliceFilter::Settings settings() const;
     QWidget* picture() override;
     QString textToCopy() const override;
-    MarkStrip& marks() const;
+
     void focusFind();
     void toggleCriticalPath();
     TimelineNavigator& navigator() const { return *m_navigator; }
@@ -40,6 +40,7 @@ protected:
 private:
     void buildToolRow(QHBoxLayout* row);
     void buildLooks(QHBoxLayout* row);
+    void showLooks();
     void land(std::shared_ptr<const Timeline> timeline);
 
     TimelineChart* m_chart;
@@ -51,7 +52,11 @@ private:
     QCheckBox* m_frames;
     QCheckBox* m_streams;
     QCheckBox* m_criticalPath;
+    QComboBox* m_arrows = nullptr;
+    QComboBox* m_colours = nullptr;
     QLabel* m_legend;
+    /// These are the looks that the page has last been brought in line with.
+    Looks m_shownLooks;
 };
 
 } // namespace opscope

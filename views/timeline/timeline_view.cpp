@@ -29,10 +29,8 @@ TimelineView::TimelineView(QWidget* parent) : QGraphicsView(parent)
 
 std::shared_ptr<const void> TimelineView::setTimeline(std::shared_ptr<const Timeline> timeline)
 {
-    if (!timeline) {
-        m_arrangement = {};
+    if (!timeline)
         m_selection = {};
-    }
     setArea({});
     m_arrows.clear();
     m_canvas.highlight.reset();
@@ -155,7 +153,14 @@ void TimelineView::setArea(std::optional<Area> area)
 
 void TimelineView::rearrange(const std::function<void(Arrangement&)>& change)
 {
-    change(m_arrangement);
+    Arrangement changed = m_arrangement;
+    change(changed);
+    Q_EMIT rearranged(changed);
+}
+
+void TimelineView::setArrangement(const Arrangement& arrangement)
+{
+    m_arrangement = arrangement;
     rebuildScene();
 }
 

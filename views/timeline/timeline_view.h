@@ -24,7 +24,7 @@ public:
     const Timeline* timeline() const { return m_canvas.timeline.get(); }
     const Selection& selection() const { return m_selection; }
 
-    /// Returns what it let go of. The arrangement of lanes stays for as long as the recording does.
+    /// Returns what it let go of.
     std::shared_ptr<const void> setTimeline(std::shared_ptr<const Timeline> timeline);
     void setHighlight(std::shared_ptr<const Highlight> highlight);
     /// None fits all.
@@ -39,7 +39,8 @@ public:
     void setArea(std::optional<Area> area);
 
     const Arrangement& arrangement() const { return m_arrangement; }
-    /// Lets `change` alter the arrangement, and lays the lanes out again.
+    void setArrangement(const Arrangement& arrangement);
+    /// Asks for the arrangement that `change` makes of the present one, by the signal `rearranged`.
     void rearrange(const std::function<void(Arrangement&)>& change);
     /// The other ranks' runs of the selected collective.
     const std::vector<RunId>& partners() const { return m_partners; }
@@ -65,6 +66,8 @@ public:
 Q_SIGNALS:
     /// The scale or the width.
     void axisChanged();
+    void rearranged(const opscope::Arrangement& arrangement);
+    /// The lanes have been laid out again.
     void arrangementChanged();
     /// It has been set or cleared.
     void areaChanged();

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "profile/profile.h"
+#include "profile/profile_index.h"
+
+#include <string>
+
+namespace opscope {
+
+/// Names that tell a recording's devices, lanes and counters apart. Unlike ids, they stay the same when the file is
+/// read again with more or fewer threads in it. Where the recording gives several the same name, the later ones are
+/// numbered.
+struct LaneKeys {
+    explicit LaneKeys(const Profile& profile);
+
+    Column<DeviceId, std::string> devices;
+    Column<LaneId, std::string> lanes;
+    Column<CounterId, std::string> counters;
+};
+
+const LaneKeys& laneKeysOf(const ProfileIndex& index);
+
+} // namespace opscope
