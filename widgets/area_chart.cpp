@@ -44,7 +44,7 @@ QRectF AreaChart::plotArea() const
 
 double AreaChart::yOf(double value) const
 {
-    return plotArea().bottom() - std::clamp(value / m_highest, 0.0, 1.0) * plotArea().height();
+    return frame().yPxOf(std::clamp(value, 0.0, m_highest));
 }
 
 int AreaChart::columnAt(double position) const
@@ -75,17 +75,10 @@ void AreaChart::paintBands(QPainter& painter) const
     painter.drawPolyline(limit);
 }
 
-void AreaChart::paintAxes(QPainter& painter) const
+void AreaChart::paintMarks(QPainter& painter) const
 {
     const QRectF area = plotArea();
     const int linePx = fontMetrics().height();
-    painter.setPen(colors::mutedText());
-    for (const double value : {0.0, m_highest / 2, m_highest})
-        painter.drawText(QRectF(0, yOf(value) - linePx, area.left() - 6, 2 * linePx), Qt::AlignRight | Qt::AlignVCenter,
-                         m_content.valueLabel(std::round(value)));
-    const QRectF below(area.left(), area.bottom() + 1, area.width(), linePx);
-    painter.drawText(below, Qt::AlignLeft, m_content.startLabel);
-    painter.drawText(below, Qt::AlignRight, m_content.endLabel);
 
     // Marks that would crowd each other are left out, unless they are alarms.
     double freeFromPx = 0;
@@ -104,30 +97,16 @@ void AreaChart::paintAxes(QPainter& painter) const
     }
 }
 
-void AreaChart::paintLegend(QPainter& painter) const
+std::vector<LegendEntry> AreaChart::legend() const
 {
-    const int linePx = fontMetrics().height();
-    QPointF at(8, plotArea().bottom() + linePx + 3);
-    const auto add = [&](const QString& name) {
-        const QString label = fontMetrics().elidedText(name, Qt::ElideMiddle, 12 * linePx);
-        const double widthPx = 1.6 * linePx + fontMetrics().horizontalAdvance(label);
-        if (at.x() + widthPx > width())
-            at = {8, at.y() + linePx};
-        painter.setPen(colors::mutedText());
-        painter.drawText(QRectF(at.x() + linePx, at.y(), widthPx, linePx), Qt::AlignLeft, label);
-        const QRectF swatch(at.x(), at.y() + 0.15 * linePx, 0.7 * linePx, 0.7 * linePx);
-        at.rx() += widthPx;
-        return swatch;
-    };
-    if (std::ranges::any_of(m_content.columns, [](const Column& column) { return column.limit > 0; })) {
-        const QRectF swatch = add(m_content.limitName);
-        painter.setPen(QPen(colors::mutedText(), 1.5, Qt::DashLine));
-        painter.drawLine(QLineF(swatch.left(), swatch.center().y(), swatch.right(), swatch.center().y()));
-    }
+    std::vector<LegendEntry> entries;
+    if (std::ranges::any_of(m_content.columns, [](const Column& column) { return column.limit > 0; }))
+        entries.push_back({m_content.limitName, colors::mutedText(), LegendEntry::Shape::DashedLine});
     for (std::size_t band = 0; band < m_content.bands.size(); ++band) {
         if (std::ranges::any_of(m_content.columns, [&](const Column& column) { return column.values[band] > 0; }))
-            painter.fillRect(add(m_content.bands[band].name), m_content.bands[band].color);
+            entries.push_back({m_content.bands[band].name, m_content.bands[band].color});
     }
+    return entries;
 }
 
 void AreaChart::paintEvent(QPaintEvent* /*event*/)
@@ -135,10 +114,12 @@ void AreaChart::paintEvent(QPaintEvent* /*event*/)
     if (m_content.columns.empty())
         return;
     QPainter painter(this);
-    paintBands(painter);
-    paintAxes(painter);
-    paintLegend(painter);
     const QRectF area = plotArea();
+    frame().paintAxes(painter, m_content.acrossLabel, m_content.valueLabel);
+    paintBands(painter);
+    paintMarks(painter);
+    paintLegend(painter, legend(),
+                QRectF(QPointF(8, area.bottom() + fontMetrics().height() + 3), QPointF(width(), height())));
     painter.fillRect(QRectF(area.left() + m_cursor * area.width() - 1, area.top(), 2, area.height()),
                      hasFocus() ? colors::accent() : palette().color(QPalette::Text));
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/chart_parts.h"
+
 #include <QWidget>
 
 namespace opscope {
@@ -30,9 +32,10 @@ public:
         std::vector<Column> columns;
         std::vector<Mark> marks;
         QString limitName;
-        QString startLabel;
-        QString endLabel;
-        QString (*valueLabel)(double value) = nullptr;
+        /// The columns are spread evenly over this axis.
+        Axis across;
+        ValueLabel acrossLabel;
+        ValueLabel valueLabel;
     };
 
     explicit AreaChart(QWidget* parent = nullptr);
@@ -55,10 +58,11 @@ protected:
 private:
     int columnAt(double position) const;
     void choose(int column);
+    PlotFrame frame() const { return {plotArea(), m_content.across, {.most = m_highest}}; }
     double yOf(double value) const;
     void paintBands(QPainter& painter) const;
-    void paintAxes(QPainter& painter) const;
-    void paintLegend(QPainter& painter) const;
+    void paintMarks(QPainter& painter) const;
+    std::vector<LegendEntry> legend() const;
 
     Content m_content;
     double m_highest = 1;

@@ -1,5 +1,6 @@
 #include "widgets/charts.h"
 
+#include "widgets/chart_parts.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -58,22 +59,17 @@ QRectF BarChart::shapeOf(int position) const
 void BarChart::paintCaptions(QPainter& painter) const
 {
     const int count = static_cast<int>(m_bars.size());
-    if (columnOf(0).width() <= fontMetrics().horizontalAdvance("000.00ms")) {
-        const QRectF all = columnOf(0) | columnOf(count - 1);
-        painter.setPen(colors::mutedText());
-        painter.drawText(all, Qt::AlignLeft | Qt::AlignBottom, m_captionOf(0).label);
-        painter.drawText(all, Qt::AlignRight | Qt::AlignBottom, m_captionOf(count - 1).label);
-        return;
-    }
     const int linePx = fontMetrics().height();
+    const Categories names{count, [this](int position) { return m_captionOf(position).label; }};
+    paintCategories(painter, names, QRectF(0, height() - linePx, columnOf(count - 1).right(), linePx), Qt::Horizontal);
+    if (columnOf(0).width() <= fontMetrics().horizontalAdvance("000.00ms"))
+        return;
     for (int position = 0; position < count; ++position) {
         const QRectF column = columnOf(position);
-        const Caption caption = m_captionOf(position);
         const bool isChosen = m_bars[static_cast<std::size_t>(position)].isChosen;
         painter.setPen(isChosen ? palette().color(QPalette::Text) : colors::mutedText());
-        painter.drawText(column, Qt::AlignHCenter | Qt::AlignBottom, caption.label);
         painter.drawText(QRectF(column.left(), shapeOf(position).top() - linePx, column.width(), linePx),
-                         Qt::AlignCenter, caption.valueText);
+                         Qt::AlignCenter, m_captionOf(position).valueText);
     }
 }
 

@@ -122,22 +122,10 @@ QImage HeatMap::cellsAsImage() const
 
 void HeatMap::paintNames(QPainter& painter) const
 {
-    const int linePx = fontMetrics().height();
-    const QRectF first = boxAt({});
-    const auto elided = [&](const QString& name, double widthPx) {
-        return fontMetrics().elidedText(name, Qt::ElideMiddle, qRound(widthPx));
-    };
-    painter.setPen(colors::mutedText());
-    const int across = static_cast<int>(std::ceil(4.5 * linePx / first.width()));
-    for (int x = 0; x + across <= namesAcross().count; x += across) {
-        const QRectF box(boxAt({x, 0}).left(), 2, across * first.width(), linePx);
-        painter.drawText(box, across == 1 ? Qt::AlignCenter : Qt::AlignLeft, elided(namesAcross().at(x), box.width()));
-    }
-    const int down = static_cast<int>(std::ceil(linePx / first.height()));
-    for (int y = 0; y + down <= namesDown().count; y += down) {
-        const QRectF box(0, boxAt({0, y}).top(), first.left() - 6, std::max<double>(first.height(), linePx));
-        painter.drawText(box, Qt::AlignRight | Qt::AlignVCenter, elided(namesDown().at(y), box.width()));
-    }
+    const QRectF area = gridArea();
+    paintCategories(painter, namesAcross(), QRectF(area.left(), 2, area.width(), fontMetrics().height()),
+                    Qt::Horizontal);
+    paintCategories(painter, namesDown(), QRectF(0, area.top(), area.left() - 6, area.height()), Qt::Vertical);
 }
 
 void HeatMap::paintValues(QPainter& painter) const

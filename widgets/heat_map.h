@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/chart_parts.h"
+
 #include <QWidget>
 
 #include <functional>
@@ -12,20 +14,15 @@ class HeatMap : public QWidget {
     Q_OBJECT
 
 public:
-    /// There may be a hundred thousand, so each is worded only when it is shown.
-    struct Names {
-        int count = 0;
-        std::function<QString(int)> at;
-    };
     struct Content {
-        Names rowNames;
-        Names columnNames;
+        Categories rowNames;
+        Categories columnNames;
         /// Row after row; NaN for none.
         std::vector<double> values;
         double usual = 0;
         /// The distance from `usual` that gets the strongest colour.
         double fullScale = 1;
-        QString (*label)(double value) = nullptr;
+        ValueLabel label;
     };
 
     explicit HeatMap(QWidget* parent = nullptr);
@@ -48,8 +45,8 @@ protected:
 private:
     /// Positions on screen are points, with x across. The content's rows run across if there are more of them.
     bool rowsRunAcross() const { return m_content.rowNames.count >= m_content.columnNames.count; }
-    const Names& namesAcross() const { return rowsRunAcross() ? m_content.rowNames : m_content.columnNames; }
-    const Names& namesDown() const { return rowsRunAcross() ? m_content.columnNames : m_content.rowNames; }
+    const Categories& namesAcross() const { return rowsRunAcross() ? m_content.rowNames : m_content.columnNames; }
+    const Categories& namesDown() const { return rowsRunAcross() ? m_content.columnNames : m_content.rowNames; }
     /// Turns a position on screen into one with the row as x and the column as y, and back.
     QPoint turned(QPoint cell) const { return rowsRunAcross() ? cell : cell.transposed(); }
     double valueAt(QPoint cell) const;

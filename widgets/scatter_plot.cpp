@@ -11,23 +11,8 @@
 #include <cmath>
 
 namespace opscope {
-namespace {
 
-constexpr auto kSeriesHues = std::to_array({210, 25, 140, 285, 350, 55, 180});
-
-/// Whole decades that leave a little room around all of `values`.
-std::pair<double, double> decadesAround(const std::vector<double>& values)
-{
-    constexpr double kMargin = 0.12;
-    if (values.empty())
-        return {0, 1};
-    const auto [least, most] = std::ranges::minmax(values);
-    return {std::floor(std::log10(least) - kMargin), std::ceil(std::log10(most) + kMargin)};
-}
-
-} // namespace
-
-ScatterPlot::ScatterPlot(Axis x, Axis y, QWidget* parent) : QWidget(parent), m_x(std::move(x)), m_y(std::move(y))
+ScatterPlot::ScatterPlot(Caption x, Caption y, QWidget* parent) : QWidget(parent), m_x(std::move(x)), m_y(std::move(y))
 {
     setFocusPolicy(Qt::StrongFocus);
     setBackgroundRole(QPalette::Base);
@@ -47,7 +32,7 @@ void ScatterPlot::setContent(std::vector<Dot> dots, std::vector<Limit> limits)
     for (const Dot& dot : m_dots) {
         xs.push_back(dot.at.x());
         ys.push_back(dot.at.y());
-        if (m_series.size() < std::ssize(kSeriesHues) && !m_series.contains(dot.series))
+        if (static_cast<std::size_t>(m_series.size()) < kSeriesColorCount && !m_series.contains(dot.series))
             m_series += dot.series;
     }
     for (const Limit& limit : m_limits) {
@@ -56,9 +41,8 @@ void ScatterPlot::setContent(std::vector<Dot> dots, std::vector<Limit> limits)
         if (limit.ceiling > 0 && limit.slope > 0)
             xs.push_back(limit.ceiling / limit.slope);
     }
-    const auto [left, right] = decadesAround(xs);
-    const auto [low, high] = decadesAround(ys);
-    m_decades = QRectF(QPointF(left, low), QPointF(right, high));
+    m_xAxis = Axis::logarithmicAround(xs);
+    m_yAxis = Axis::logarithmicAround(ys);
     update();
 }
 
@@ -74,13 +58,6 @@ QRectF ScatterPlot::plotArea() const
     return QRectF(rect()).adjusted(4 * linePx, 2 * linePx, -2 * linePx, -2.6 * linePx);
 }
 
-QPointF ScatterPlot::toPixels(QPointF value) const
-{
-    const QRectF area = plotArea();
-    return {area.left() + (std::log10(value.x()) - m_decades.left()) / m_decades.width() * area.width(),
-            area.bottom() - (std::log10(value.y()) - m_decades.top()) / m_decades.height() * area.height()};
-}
-
 double ScatterPlot::radiusPxOf(const Dot& dot) const
 {
     constexpr double kSmallestPx = 3;
@@ -92,7 +69,7 @@ double ScatterPlot::radiusPxOf(const Dot& dot) const
 QColor ScatterPlot::colorOf(const QString& series) const
 {
     const qsizetype position = m_series.indexOf(series);
-    return position < 0 ? colors::neutralFill() : colors::fill(kSeriesHues[static_cast<std::size_t>(position)]);
+    return position < 0 ? colors::neutralFill() : seriesColor(static_cast<std::size_t>(position));
 }
 
 int ScatterPlot::dotAt(QPointF position) const
@@ -105,43 +82,26 @@ int ScatterPlot::dotAt(QPointF position) const
     return -1;
 }
 
-void ScatterPlot::paintAxes(QPainter& painter) const
+void ScatterPlot::paintCaptions(QPainter& painter) const
 {
     const QRectF area = plotArea();
     const int linePx = fontMetrics().height();
-    const auto strideFor = [](double decades, double room) {
-        return static_cast<int>(std::ceil(decades / std::max(room, 1.0)));
-    };
-    const auto paintTick = [&](const QLineF& line, const QRectF& box, Qt::Alignment alignment, const QString& label) {
-        painter.setPen(colors::rule());
-        painter.drawLine(line);
-        painter.setPen(colors::mutedText());
-        painter.drawText(box, static_cast<int>(alignment), label);
-    };
-
-    for (int decade = qRound(m_decades.left()); decade <= m_decades.right();
-         decade += strideFor(m_decades.width(), area.width() / (4 * linePx))) {
-        const double value = std::pow(10, decade);
-        const double xPx = toPixels({value, 1}).x();
-        paintTick({xPx, area.top(), xPx, area.bottom()},
-                  QRectF(xPx - 3 * linePx, area.bottom() + 2, 6 * linePx, linePx), Qt::AlignCenter, m_x.label(value));
-    }
-    for (int decade = qRound(m_decades.top()); decade <= m_decades.bottom();
-         decade += strideFor(m_decades.height(), area.height() / linePx)) {
-        const double value = std::pow(10, decade);
-        const double yPx = toPixels({1, value}).y();
-        paintTick({area.left(), yPx, area.right(), yPx}, QRectF(0, yPx - linePx, area.left() - 6, 2 * linePx),
-                  Qt::AlignRight | Qt::AlignVCenter, m_y.label(value));
-    }
+    painter.setPen(colors::mutedText());
     painter.drawText(QRectF(area.left(), area.bottom() + linePx + 4, area.width(), linePx), Qt::AlignCenter, m_x.title);
     painter.drawText(QRectF(6, 4, area.width(), linePx), Qt::AlignLeft, m_y.title);
+
+    std::vector<LegendEntry> legend;
+    for (const QString& series : m_series)
+        legend.push_back({series, colorOf(series), LegendEntry::Shape::Dot});
+    const double leftPx = std::max(area.left(), 6.0 + fontMetrics().horizontalAdvance(m_y.title)) + linePx;
+    paintLegend(painter, legend, QRectF(leftPx, 4, width() - leftPx, linePx));
 }
 
 void ScatterPlot::paintLimits(QPainter& painter) const
 {
-    const double left = std::pow(10, m_decades.left());
-    const double right = std::pow(10, m_decades.right());
-    const double bottom = std::pow(10, m_decades.top());
+    const double left = m_xAxis.least;
+    const double right = m_xAxis.most;
+    const double bottom = m_yAxis.least;
     const int linePx = fontMetrics().height();
     painter.save();
     painter.setClipRect(plotArea().adjusted(0, -linePx, 0, 0));
@@ -177,29 +137,12 @@ void ScatterPlot::paintLimits(QPainter& painter) const
     painter.restore();
 }
 
-void ScatterPlot::paintLegend(QPainter& painter) const
-{
-    const int linePx = fontMetrics().height();
-    double xPx = std::max(plotArea().left(), 6.0 + fontMetrics().horizontalAdvance(m_y.title)) + linePx;
-    for (const QString& series : m_series) {
-        const QString label = fontMetrics().elidedText(series, Qt::ElideMiddle, 14 * linePx);
-        const double widthPx = linePx + fontMetrics().horizontalAdvance(label);
-        if (xPx + widthPx > width())
-            return;
-        painter.setPen(colors::mutedText());
-        painter.setBrush(colorOf(series));
-        painter.drawEllipse(QPointF(xPx + linePx / 3.0, 4 + linePx / 2.0), linePx / 3.0, linePx / 3.0);
-        painter.drawText(QRectF(xPx + linePx, 4, widthPx, linePx), Qt::AlignLeft, label);
-        xPx += widthPx + linePx;
-    }
-}
-
 void ScatterPlot::paintEvent(QPaintEvent* /*event*/)
 {
     QPainter painter(this);
-    paintAxes(painter);
+    frame().paintAxes(painter, m_x.label, m_y.label);
     painter.setRenderHint(QPainter::Antialiasing);
-    paintLegend(painter);
+    paintCaptions(painter);
     painter.setPen(colors::mutedText());
     painter.setOpacity(0.85);
     for (const Dot& dot : m_dots) {

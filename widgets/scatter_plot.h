@@ -1,5 +1,7 @@
 #pragma once
 
+#include "widgets/chart_parts.h"
+
 #include <QWidget>
 
 namespace opscope {
@@ -26,12 +28,12 @@ public:
         QString slopeLabel;
         QString ceilingLabel;
     };
-    struct Axis {
+    struct Caption {
         QString title;
-        QString (*label)(double value) = nullptr;
+        ValueLabel label;
     };
 
-    ScatterPlot(Axis x, Axis y, QWidget* parent = nullptr);
+    ScatterPlot(Caption x, Caption y, QWidget* parent = nullptr);
 
     /// Dots are given heaviest first, so that light ones are drawn on top.
     void setContent(std::vector<Dot> dots, std::vector<Limit> limits = {});
@@ -51,22 +53,22 @@ protected:
 
 private:
     QRectF plotArea() const;
-    QPointF toPixels(QPointF value) const;
+    PlotFrame frame() const { return {plotArea(), m_xAxis, m_yAxis}; }
+    QPointF toPixels(QPointF value) const { return frame().toPixels(value); }
     double radiusPxOf(const Dot& dot) const;
     QColor colorOf(const QString& series) const;
     /// -1 if there is none.
     int dotAt(QPointF position) const;
-    void paintAxes(QPainter& painter) const;
+    void paintCaptions(QPainter& painter) const;
     void paintLimits(QPainter& painter) const;
-    void paintLegend(QPainter& painter) const;
 
-    Axis m_x;
-    Axis m_y;
+    Caption m_x;
+    Caption m_y;
     std::vector<Dot> m_dots;
     std::vector<Limit> m_limits;
     QStringList m_series;
-    /// The powers of ten at the ends of the axes; `top` is the lower one.
-    QRectF m_decades{0, 0, 1, 1};
+    Axis m_xAxis = Axis::logarithmicAround({});
+    Axis m_yAxis = Axis::logarithmicAround({});
     int m_current = -1;
 };
 

@@ -44,7 +44,7 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     painter.drawText(QRect(0, 0, m_gutterPx - 6, height()), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.offset));
     painter.translate(m_gutterPx, 0);
     painter.setClipRect(rect());
-    for (const RulerMark& mark : ruler.marks) {
+    for (const RulerTick& mark : ruler.ticks) {
         painter.fillRect(QRectF(std::round(mark.xPx), 5, 1, height()), colors::tinted(colors::mutedText(), 0.6));
         painter.drawText(QRectF(std::round(mark.xPx) + 4, 0, 300, height()), Qt::AlignVCenter, toQt(mark.label));
     }

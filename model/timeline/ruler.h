@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-struct RulerMark {
+struct RulerTick {
     double xPx = 0;
     std::string label;
 };
@@ -14,10 +14,10 @@ struct RulerMark {
 struct Ruler {
     /// What the labels count from, such as `1.25 s +`; empty if that is the start of the recording.
     std::string offset;
-    std::vector<RulerMark> marks;
+    std::vector<RulerTick> ticks;
 };
 
-/// Marks at round times, at least `spacingPx` apart.
+/// Returns ticks at round times, at least `spacingPx` apart.
 Ruler rulerFor(const TimeScale& scale, double widthPx, double spacingPx, std::int64_t ticksPerMicro);
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 
+#include "base/axis.h"
 #include "base/words.h"
 #include "command/command.h"
 #include "timeline/navigation.h"
@@ -39,6 +40,16 @@ class TimelineTest : public QObject {
 private Q_SLOTS:
     void init() { failOnWarnings(); }
 
+    void axesHaveRoundTicks()
+    {
+        QCOMPARE((Axis{.least = 130, .most = 1040}.ticks(5)), (std::vector<double>{200, 400, 600, 800, 1000}));
+        QCOMPARE((Axis{.least = 0, .most = 2}.ticks(10)), (std::vector<double>{0, 1, 2}));
+        QCOMPARE((Axis{.least = 7, .most = 7}.ticks(10)), std::vector<double>{7});
+        const Axis decades = Axis::logarithmicAround({3, 4000});
+        QCOMPARE(decades.ticks(2), (std::vector<double>{1, 100, 10'000}));
+        QCOMPARE(decades.positionOf(100), 0.5);
+    }
+
     void aNanosecondIsExactAnHourIn()
     {
         constexpr Ticks kHourPicos = 3'600'000'000'000'000;
@@ -50,8 +61,8 @@ private Q_SLOTS:
         QCOMPARE(scale.xOf(anchor + 1000) - scale.xOf(anchor), 1000 / scale.ticksPerPx);
         const Ruler ruler = rulerFor({kHourPicos + 7000, 0, 10}, 250, 80, 1'000'000);
         QCOMPARE(ruler.offset, "3600 s +");
-        QCOMPARE(ruler.marks[1].label, "8 ns");
-        QCOMPARE(ruler.marks[1].xPx, 100);
+        QCOMPARE(ruler.ticks[1].label, "8 ns");
+        QCOMPARE(ruler.ticks[1].xPx, 100);
     }
 
     void slicesStackAndOverlapsAreAllShown()

@@ -31,19 +31,20 @@ double positionOf(Ticks time, Interval span)
 
 AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, const Pool& pool)
 {
-    constexpr auto kHues = std::to_array({210, 25, 140, 285, 350, 55});
-    const auto timeLabel = [&](Ticks time) {
-        return profile.lacksTimes ? tr("event %1").arg(time) : timeText(profile.micros(time));
+    // The axis is in ticks, or in events where the recording has no times.
+    const auto timeLabel = [lacksTimes = profile.lacksTimes, ticksPerMicro = profile.ticksPerMicro](double ticks) {
+        const Ticks time = std::llround(ticks);
+        return lacksTimes ? tr("event %1").arg(time) : toQt(units::exactTime(time, ticksPerMicro));
     };
-    AreaChart::Content content{.limitName = tr("reserved"),
-                               .startLabel = timeLabel(chart.span.start),
-                               .endLabel = timeLabel(chart.span.end),
-                               .valueLabel = bytesText};
+    AreaChart::Content content{
+        .limitName = tr("reserved"),
+        .across = {.least = static_cast<double>(chart.span.start), .most = static_cast<double>(chart.span.end)},
+        .acrossLabel = timeLabel,
+        .valueLabel = bytesText};
     for (std::size_t band = 0; band < chart.bands.size(); ++band) {
-        const bool isLast = band + 1 == chart.bands.size();
-        const QColor color = band == 0 ? colors::neutralFill()
-                             : isLast  ? colors::fill(180)
-                                       : colors::fill(kHues[band - 1]);
+        // The first band was there before the recording, and the last holds all smaller owners.
+        const std::size_t series = band + 1 == chart.bands.size() ? kSeriesColorCount - 1 : band - 1;
+        const QColor color = band == 0 ? colors::neutralFill() : seriesColor(series);
         content.bands.push_back({shown(chart.bands[band], 120), color});
     }
     for (const MemoryChart::Column& column : chart.columns)
