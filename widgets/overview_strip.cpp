@@ -23,6 +23,7 @@ void OverviewStrip::setTimeline(std::shared_ptr<const Timeline> timeline)
 {
     m_timeline = std::move(timeline);
     m_steps.clear();
+    m_shownStep = {};
     m_stretches.clear();
     if (!m_timeline)
         return update();
