@@ -1,7 +1,7 @@
 #include "views/loading_strip.h"
 
 #include "base/units.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"
 
@@ -12,8 +12,8 @@
 
 namespace opscope {
 
-LoadingStrip::LoadingStrip(LatestJob& job, QWidget* parent)
-    : QWidget(parent), m_job(job), m_heading(new ElidedLabel), m_state(new ElidedLabel), m_bar(new QProgressBar),
+LoadingStrip::LoadingStrip(LatestTask& task, QWidget* parent)
+    : QWidget(parent), m_task(task), m_heading(new ElidedLabel), m_state(new ElidedLabel), m_bar(new QProgressBar),
       m_polling(new QTimer(this))
 {
     setObjectName("loading");
@@ -41,8 +41,8 @@ LoadingStrip::LoadingStrip(LatestJob& job, QWidget* parent)
 
     m_polling->setInterval(100);
     connect(m_polling, &QTimer::timeout, this, &LoadingStrip::showProgress);
-    connect(cancel, &QPushButton::clicked, &job, &LatestJob::cancel);
-    connect(&job, &LatestJob::busyChanged, this, [this](bool isBusy) {
+    connect(cancel, &QPushButton::clicked, &task, &LatestTask::cancel);
+    connect(&task, &LatestTask::busyChanged, this, [this](bool isBusy) {
         if (isBusy)
             return;
         m_polling->stop();
@@ -63,7 +63,7 @@ void LoadingStrip::showProgress()
     constexpr double kNoticeableSeconds = 0.35;
     constexpr int kBarSteps = 1000;
     const double seconds = static_cast<double>(m_sinceStart.elapsed()) / 1000;
-    m_estimate.update(*m_job.progress(), seconds);
+    m_estimate.update(*m_task.progress(), seconds);
 
     const auto totalBytes = static_cast<double>(m_estimate.totalBytes());
     m_heading->setText(totalBytes > 0 ? tr("Opening %1 (%2)").arg(m_title, toQt(units::bytes(totalBytes)))

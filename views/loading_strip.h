@@ -11,14 +11,14 @@ class QTimer;
 namespace opscope {
 
 class ElidedLabel;
-class LatestJob;
+class LatestTask;
 
 /// Shows the name, size, progress and time left of a load that lasts long enough to notice.
 class LoadingStrip : public QWidget {
     Q_OBJECT
 
 public:
-    explicit LoadingStrip(LatestJob& job, QWidget* parent = nullptr);
+    explicit LoadingStrip(LatestTask& task, QWidget* parent = nullptr);
 
     /// Call it when the job has started to load `title`, which is plain text.
     void follow(const QString& title);
@@ -26,7 +26,7 @@ public:
 private:
     void showProgress();
 
-    LatestJob& m_job;
+    LatestTask& m_task;
     ElidedLabel* m_heading;
     ElidedLabel* m_state;
     QProgressBar* m_bar;

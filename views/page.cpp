@@ -6,17 +6,17 @@
 namespace opscope {
 
 Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
-    : QWidget(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_tab(tab)
+    : QWidget(parent), m_workspace(workspace), m_task(new LatestTask(this)), m_tab(tab)
 {
     connect(&workspace, &Workspace::opened, this, [this] {
-        m_job->cancel();
+        m_task->cancel();
         clear();
         setStatus({});
         markStale();
     });
     connect(&workspace, &Workspace::questionChanged, this, &Page::markStale);
     connect(&workspace, &Workspace::tabChanged, this, &Page::catchUp);
-    connect(m_job, &LatestJob::failed, this, [this](const QString& message) {
+    connect(m_task, &LatestTask::failed, this, [this](const QString& message) {
         clear();
         setStatus({});
         explainFailure(message);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 #include <QWidget>
@@ -18,7 +18,7 @@ public:
 
     /// For the status bar.
     QString status() const { return m_status; }
-    LatestJob& job() const { return *m_job; }
+    LatestTask& task() const { return *m_task; }
     /// The part to put in a picture.
     virtual QWidget* picture() { return this; }
     /// The selected rows, or what else stands for them, as text.
@@ -42,7 +42,7 @@ protected:
     void markStale();
 
     Workspace& m_workspace;
-    LatestJob* m_job;
+    LatestTask* m_task;
 
 private:
     void catchUp();

@@ -14,7 +14,7 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     const Selection& selection = workspace.selection();
     // Filters know a slice of an op by the op's name, not by its kernel's.
     const std::string regex =
-        regexFor(selection.run && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
+        regexFor(selection.slice && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
     const auto add = [&](QMenu& to, const QString& title, const std::function<void(Options&)>& edit) {
         return to.addAction(title, &workspace, [&workspace, edit] { workspace.editOptions(edit); });
     };

@@ -3,7 +3,7 @@
 #include "base/regex_list.h"
 #include "diagnosis/summary_wording.h"
 #include "query/what_if.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
@@ -29,7 +29,7 @@ QString describe(const WhatIf& whatIf)
 } // namespace
 
 WhatIfStrip::WhatIfStrip(Workspace& workspace, QWidget* parent)
-    : QWidget(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_list(new QToolButton),
+    : QWidget(parent), m_workspace(workspace), m_task(new LatestTask(this)), m_list(new QToolButton),
       m_prediction(new ElidedLabel)
 {
     setObjectName("whatIfs");
@@ -51,7 +51,7 @@ WhatIfStrip::WhatIfStrip(Workspace& workspace, QWidget* parent)
     connect(m_list->menu(), &QMenu::aboutToShow, this, [this] { listWhatIfs(*m_list->menu()); });
     connect(clear, &QToolButton::clicked, this,
             [this] { m_workspace.editOptions([](Options& options) { options.whatIfs.clear(); }); });
-    connect(m_job, &LatestJob::failed, m_prediction, &QLabel::setText);
+    connect(m_task, &LatestTask::failed, m_prediction, &QLabel::setText);
     connect(&workspace, &Workspace::questionChanged, this, &WhatIfStrip::refresh);
     connect(&workspace, &Workspace::opened, this, [this] {
         m_asked = {};
@@ -72,7 +72,7 @@ void WhatIfStrip::refresh()
         return;
     setVisible(!asked.whatIfs.empty());
     if (asked.whatIfs.empty()) {
-        m_job->cancel();
+        m_task->cancel();
         return;
     }
 
@@ -80,7 +80,7 @@ void WhatIfStrip::refresh()
     m_list->setText(menuText(tr("What if: %1").arg(describe(asked.whatIfs.back())) + more) + "  ");
     setToolTip(tooltipFor(toQt(describePredictionLimits(m_workspace.profile()))));
     m_prediction->setText(tr("Replaying..."));
-    m_job->start(
+    m_task->start(
         [question = Question{m_workspace.index(), nullptr, &kCodeView, asked}](Progress& progress) {
             return predict(question, progress);
         },

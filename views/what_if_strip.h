@@ -10,7 +10,7 @@ class QToolButton;
 namespace opscope {
 
 class ElidedLabel;
-class LatestJob;
+class LatestTask;
 
 /// Shows the workspace's what-ifs and the step that they predict. It is hidden while there are none.
 class WhatIfStrip : public QWidget {
@@ -27,7 +27,7 @@ private:
     void listWhatIfs(QMenu& menu);
 
     Workspace& m_workspace;
-    LatestJob* m_job;
+    LatestTask* m_task;
     QToolButton* m_list;
     ElidedLabel* m_prediction;
     /// What the shown prediction, or the one being worked out, is for. Other options do not change it.

@@ -19,7 +19,7 @@ Tab firstTabOf(const IndexPtr& index)
     if (index && index->profile().isReduced())
         return &kRanksView;
     const bool hasOnlyMemory =
-        index && index->profile().runs.size() == 0 && std::ranges::any_of(index->profile().counters, Pools::isPool);
+        index && index->profile().slices.size() == 0 && std::ranges::any_of(index->profile().counters, Pools::isPool);
     return hasOnlyMemory ? &kMemoryView : kSummaryTab;
 }
 

@@ -24,7 +24,7 @@ void OverviewStrip::setTimeline(std::shared_ptr<const Timeline> timeline)
     m_timeline = std::move(timeline);
     m_steps.clear();
     m_shownStep = {};
-    m_stretches.clear();
+    m_segments.clear();
     if (!m_timeline)
         return update();
     const Profile& profile = m_timeline->profile();
@@ -38,7 +38,7 @@ void OverviewStrip::setTimeline(std::shared_ptr<const Timeline> timeline)
         shown.push_back(step.window);
     m_length = 0;
     for (const Interval& interval : unionOf(shown)) {
-        m_stretches.push_back({interval, m_length});
+        m_segments.push_back({interval, m_length});
         m_length += static_cast<double>(interval.length());
     }
     update();
@@ -52,21 +52,21 @@ void OverviewStrip::setVisibleRange(Interval range)
 
 double OverviewStrip::xOf(Ticks time) const
 {
-    const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
-                                            [&](const Stretch& s) { return s.time.start <= time; });
-    if (after == m_stretches.begin())
+    const auto after = std::partition_point(m_segments.begin(), m_segments.end(),
+                                            [&](const Segment& s) { return s.time.start <= time; });
+    if (after == m_segments.begin())
         return 0;
-    const Stretch& stretch = *(after - 1);
-    return (stretch.before + static_cast<double>(std::min(time, stretch.time.end) - stretch.time.start)) / m_length *
+    const Segment& segment = *(after - 1);
+    return (segment.before + static_cast<double>(std::min(time, segment.time.end) - segment.time.start)) / m_length *
            width();
 }
 
 Ticks OverviewStrip::timeAt(double xPx) const
 {
     const double along = std::clamp(xPx / width(), 0.0, 1.0) * m_length;
-    const auto after = std::partition_point(m_stretches.begin(), m_stretches.end(),
-                                            [&](const Stretch& s) { return s.before <= along; });
-    return after == m_stretches.begin() ? 0 : (after - 1)->time.start + static_cast<Ticks>(along - (after - 1)->before);
+    const auto after =
+        std::partition_point(m_segments.begin(), m_segments.end(), [&](const Segment& s) { return s.before <= along; });
+    return after == m_segments.begin() ? 0 : (after - 1)->time.start + static_cast<Ticks>(along - (after - 1)->before);
 }
 
 QRectF OverviewStrip::boxOf(StepId step) const

@@ -28,7 +28,7 @@ protected:
 
 private:
     /// The stretches of time that the strip shows end to end.
-    struct Stretch {
+    struct Segment {
         Interval time;
         double before = 0;
     };
@@ -40,7 +40,7 @@ private:
 
     std::shared_ptr<const Timeline> m_timeline;
     Column<StepId, Step> m_steps;
-    std::vector<Stretch> m_stretches;
+    std::vector<Segment> m_segments;
     double m_length = 1;
     StepId m_shownStep;
     Interval m_visible;

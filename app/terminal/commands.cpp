@@ -71,10 +71,10 @@ void report(const Question& question, Interruptible& work)
         say("note: ops below the default -max_depth were left out of the timeline; -max_depth all keeps them");
     if (const std::string missing = describeMissingFlops(result); !missing.empty() && output.format == Format::Text)
         say("note: " + missing);
-    if (output.format != Format::Text || question.view->lackIn == nullptr)
+    if (output.format != Format::Text || question.view->emptyStateFor == nullptr)
         return;
-    if (const std::optional<View::Lack> lack = question.view->lackIn(profile))
-        say(fmt::format("note: {}. {}", lack->title, lack->advice));
+    if (const std::optional<View::EmptyState> emptyState = question.view->emptyStateFor(profile))
+        say(fmt::format("note: {}. {}", emptyState->title, emptyState->advice));
 }
 
 int judge(const Question& question, const Command& command, const Progress& progress)

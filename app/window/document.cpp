@@ -26,7 +26,7 @@ struct Document::Outcome {
 QStringList pathsOf(const Inputs& inputs)
 {
     QStringList paths;
-    for (const auto* list : {&inputs.orderedRuns, &inputs.paths}) {
+    for (const auto* list : {&inputs.orderedRunMetadata, &inputs.paths}) {
         for (const std::string& path : *list)
             paths += path == "-" ? "-" : QDir::cleanPath(QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath());
     }
@@ -49,7 +49,7 @@ QString titleOf(const QStringList& paths)
 }
 
 Document::Document(Workspace& workspace, QObject* parent)
-    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this)), m_stepping(new LatestJob(this)),
+    : QObject(parent), m_workspace(workspace), m_task(new LatestTask(this)), m_stepping(new LatestTask(this)),
       m_watch(new FileWatch(this)), m_baselineWatch(new FileWatch(this))
 {
     connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
@@ -80,8 +80,8 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
         outcome.remark = tr("Added %1 to the open graph.").arg(namesOf(paths));
         outcome.intent = Intent::Reload;
         paths.insert(paths.begin(), extensible.paths.begin(), extensible.paths.end());
-        outcome.inputs.orderedRuns = extensible.orderedRuns;
-    } else if (intent != Intent::Reload && paths.size() == 1 && outcome.inputs.orderedRuns.empty()) {
+        outcome.inputs.orderedRunMetadata = extensible.orderedRunMetadata;
+    } else if (intent != Intent::Reload && paths.size() == 1 && outcome.inputs.orderedRunMetadata.empty()) {
         const std::vector<std::string> companions = findCompanions(paths[0], progress);
         if (!companions.empty())
             outcome.remark = tr("Also opened %1, from the same folder.").arg(namesOf(companions));
@@ -100,15 +100,15 @@ void Document::load(Inputs inputs, Intent intent)
 {
     const bool isExtensible = m_workspace.index() && m_workspace.profile().isMadeOfParts;
     const QString title = titleOf(pathsOf(inputs));
-    m_job->start([inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs()](
-                     Progress& progress) { return work(inputs, intent, extensible, progress); },
-                 [this](Outcome outcome) { land(std::move(outcome)); });
+    m_task->start([inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs()](
+                      Progress& progress) { return work(inputs, intent, extensible, progress); },
+                  [this](Outcome outcome) { land(std::move(outcome)); });
     Q_EMIT loading(title);
 }
 
 void Document::reload()
 {
-    m_job->start(
+    m_task->start(
         [inputs = m_inputs, baseline = m_workspace.baseline() ? m_baselineInputs : Inputs()](Progress& progress) {
             Outcome outcome = work(inputs, Intent::Reload, {}, progress);
             if (outcome.index && !baseline.empty())
@@ -122,9 +122,11 @@ void Document::reload()
 
 void Document::loadExportOf(const QString& report, Intent intent)
 {
-    m_job->start([path = report.toStdString(), intent](
-                     Progress& progress) { return work({{exportNsightReport(path, progress)}}, intent, {}, progress); },
-                 [this](Outcome outcome) { land(std::move(outcome)); });
+    m_task->start(
+        [path = report.toStdString(), intent](Progress& progress) {
+            return work({{exportNsightReport(path, progress)}}, intent, {}, progress);
+        },
+        [this](Outcome outcome) { land(std::move(outcome)); });
     Q_EMIT loading(titleOf({report}));
 }
 
@@ -137,7 +139,7 @@ void Document::land(Outcome outcome)
         return Q_EMIT choiceNeeded(outcome.choices, outcome.intent);
     // A baseline that is no longer compared with is let go here, and not on the window's thread.
     if (!m_workspace.baseline())
-        m_job->discard(std::exchange(m_baseline, nullptr));
+        m_task->discard(std::exchange(m_baseline, nullptr));
     const bool keepsSteps = outcome.intent == Intent::Reload || outcome.intent == Intent::Compare;
     std::string marker;
     if (keepsSteps && m_workspace.index())
@@ -159,17 +161,17 @@ void Document::land(Outcome outcome)
         ->watch(outcome.index->profile().files, outcome.began);
     if (outcome.baseline) {
         m_baselineWatch->watch(outcome.baseline->profile().files, outcome.began);
-        m_job->discard(std::exchange(m_baseline, outcome.baseline));
+        m_task->discard(std::exchange(m_baseline, outcome.baseline));
     }
     Q_EMIT loaded(outcome.intent, outcome.remark);
-    m_job->discard(std::move(previous));
+    m_task->discard(std::move(previous));
     if (!marker.empty() || (wasStepping && outcome.intent == Intent::Compare))
         useAsStep(toQt(marker));
 }
 
 void Document::openRanks(const std::vector<std::string>& files, const Link& link)
 {
-    m_job->start(
+    m_task->start(
         [files](Progress& progress) {
             return std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
         },
@@ -217,8 +219,8 @@ std::vector<std::string> Document::inputWords() const
     std::vector<std::string> words;
     for (const QString& path : pathsOf({m_inputs.paths}))
         words.push_back(path.toStdString());
-    if (!m_inputs.orderedRuns.empty())
-        words.push_back("--run_meta_path=" + pathsOf({m_inputs.orderedRuns}).join(',').toStdString());
+    if (!m_inputs.orderedRunMetadata.empty())
+        words.push_back("--run_meta_path=" + pathsOf({m_inputs.orderedRunMetadata}).join(',').toStdString());
     std::ranges::move(baselineWords(), std::back_inserter(words));
     return words;
 }

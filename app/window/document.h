@@ -2,7 +2,7 @@
 
 #include "load/load.h"
 #include "readers/recordings.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 namespace opscope {
@@ -43,8 +43,8 @@ public:
     /// The recording's, then the baseline's.
     QStringList notes() const;
     /// Finding the steps is work of its own, so that it does not stop a load.
-    LatestJob& job() const { return *m_job; }
-    LatestJob& steppingJob() const { return *m_stepping; }
+    LatestTask& task() const { return *m_task; }
+    LatestTask& steppingTask() const { return *m_stepping; }
 
 Q_SIGNALS:
     /// The job has started to read these files.
@@ -66,8 +66,8 @@ private:
     void openRanks(const std::vector<std::string>& files, const Link& link);
 
     Workspace& m_workspace;
-    LatestJob* m_job;
-    LatestJob* m_stepping;
+    LatestTask* m_task;
+    LatestTask* m_stepping;
     /// This is the step marker that was last asked for. It counts only while `m_stepping` is busy.
     std::string m_askedMarker;
     FileWatch* m_watch;

@@ -65,14 +65,14 @@ void savePng(const QImage& image, const std::string& path, const Progress& progr
 }
 
 Exporter::Exporter(const Workspace& workspace, QObject* parent)
-    : QObject(parent), m_workspace(workspace), m_job(new LatestJob(this))
+    : QObject(parent), m_workspace(workspace), m_task(new LatestTask(this))
 {
 }
 
 bool Exporter::canWrite(Format format) const
 {
     // A second export would stop the first.
-    if (!m_workspace.index() || m_job->isBusy())
+    if (!m_workspace.index() || m_task->isBusy())
         return false;
     if (format == Format::Profile)
         return m_workspace.profile().isTfprofGraph;
@@ -82,7 +82,7 @@ bool Exporter::canWrite(Format format) const
 
 void Exporter::start(const std::string& path, const std::function<void(Progress&)>& work)
 {
-    m_job->start(
+    m_task->start(
         [path, work, question = m_workspace.question(&kGraphView)](Progress& progress) {
             progress.begin("Exporting", 0);
             refuseToOverwriteInput(question, path);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "timeline/slice_filter.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 class QImage;
@@ -20,7 +20,7 @@ public:
     bool canWrite(Output::Format format) const;
     void write(const Output& output, SliceFilter::Settings settings);
     void writePicture(QWidget& shown, const std::string& path);
-    LatestJob& job() const { return *m_job; }
+    LatestTask& task() const { return *m_task; }
 
 Q_SIGNALS:
     void written(const QString& path);
@@ -29,7 +29,7 @@ private:
     void start(const std::string& path, const std::function<void(Progress&)>& work);
 
     const Workspace& m_workspace;
-    LatestJob* m_job;
+    LatestTask* m_task;
 };
 
 /// A picture of the widget, below lines that name the files and the command that it shows.

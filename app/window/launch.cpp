@@ -48,7 +48,7 @@ int runWindow(const Command& command)
     // Stopped work ends within moments, and an export then removes its partial file. Work that is stuck in a read is
     // left behind.
     constexpr std::chrono::seconds kGrace(3);
-    if (!waitForJobThreads(kGrace))
+    if (!waitForTaskThreads(kGrace))
         std::_Exit(status);
     return status;
 }

@@ -68,8 +68,8 @@ MainWindow::MainWindow()
     setContextMenuPolicy(Qt::NoContextMenu);
     setStatusBar(m_status);
 
-    m_status->follow(m_exporter->job(), true);
-    m_status->follow(m_document->steppingJob(), true);
+    m_status->follow(m_exporter->task(), true);
+    m_status->follow(m_document->steppingTask(), true);
     buildCentre();
     buildDetails();
     new Menus(*this);
@@ -109,7 +109,7 @@ void MainWindow::buildCentre()
         m_tabs->addTab(makePage(tab), titleOfTab(tab));
     for (const Page* page : m_tabs->findChildren<Page*>()) {
         connect(page, &Page::statusChanged, this, &MainWindow::showState);
-        m_status->follow(page->job(), false);
+        m_status->follow(page->task(), false);
     }
 
     QList<WelcomePage::Entry> recent;
@@ -124,7 +124,7 @@ void MainWindow::buildCentre()
     m_messages->setObjectName("messages");
     m_notes->setObjectName("notes");
     auto* top = new QWidget;
-    auto* loading = new LoadingStrip(m_document->job());
+    auto* loading = new LoadingStrip(m_document->task());
     connect(m_document, &Document::loading, loading, &LoadingStrip::follow);
     stackTightly(top, {m_filterBar, loading, new WhatIfStrip(m_workspace), m_messages, m_notes});
     // As a dock the filter bar spans the details too.
@@ -177,17 +177,17 @@ void MainWindow::connectWorkspace()
             [this] { QGuiApplication::clipboard()->setText(commandLine()); });
     connect(m_exporter, &Exporter::written, this,
             [this](const QString& path) { m_status->flash(tr("Wrote %1").arg(path)); });
-    connect(&m_exporter->job(), &LatestJob::failed, this, &MainWindow::complain);
+    connect(&m_exporter->task(), &LatestTask::failed, this, &MainWindow::complain);
 }
 
 void MainWindow::connectDocument()
 {
     connect(m_document, &Document::loaded, this, &MainWindow::showLoaded);
-    connect(&m_document->job(), &LatestJob::failed, this, [this](const QString& message) {
+    connect(&m_document->task(), &LatestTask::failed, this, [this](const QString& message) {
         m_starting.reset();
         complain(message);
     });
-    connect(&m_document->steppingJob(), &LatestJob::failed, this, &MainWindow::complain);
+    connect(&m_document->steppingTask(), &LatestTask::failed, this, &MainWindow::complain);
     connect(m_document, &Document::ranksOpened, this, [this] {
         m_messages->announce(Banner::Tone::Information, tr("This is %1, from a larger job.").arg(m_document->title()));
         m_messages->offer(tr("Back to the Job"), [this] { m_document->returnToJob(); });
@@ -256,7 +256,7 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
                           notes.join('\n'));
     if (const QStringList paths = pathsOf(m_document->inputs()); !paths.contains("-"))
         Settings().addRecent(paths);
-    if (intent == Intent::Compare && !m_workspace.profile().isReduced() && m_workspace.profile().runs.size() > 0)
+    if (intent == Intent::Compare && !m_workspace.profile().isReduced() && m_workspace.profile().slices.size() > 0)
         m_workspace.setTab(kSummaryTab);
     if (intent != Intent::Reload)
         currentPage().setFocus();
@@ -365,7 +365,7 @@ void MainWindow::askBeforeQuitting()
     connect(question, &QMessageBox::finished, this, [this, question, quit] {
         if (question->clickedButton() != quit)
             return;
-        m_exporter->job().cancel();
+        m_exporter->task().cancel();
         close();
     });
     question->open();
@@ -373,7 +373,7 @@ void MainWindow::askBeforeQuitting()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (m_exporter->job().isBusy()) {
+    if (m_exporter->task().isBusy()) {
         event->ignore();
         return askBeforeQuitting();
     }

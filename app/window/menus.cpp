@@ -46,7 +46,7 @@ Menus::Menus(MainWindow& window) : QObject(&window), m_window(window), m_workspa
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged,
                               &Workspace::historyChanged, &Workspace::selectionChanged})
         connect(&m_workspace, signal, this, &Menus::updateEnabled);
-    connect(&window.exporter().job(), &LatestJob::busyChanged, this, &Menus::updateEnabled);
+    connect(&window.exporter().task(), &LatestTask::busyChanged, this, &Menus::updateEnabled);
     updateEnabled();
 }
 

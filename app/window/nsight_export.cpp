@@ -20,7 +20,7 @@ NsightRemedy nsightRemedyFor(const QString& path)
         return NsightRemedy::None;
     if (QFileInfo::exists(toQt(nsightExportOf(path.toStdString()))))
         return NsightRemedy::OpenExport;
-    return QStandardPaths::findExecutable("nsys").isEmpty() ? NsightRemedy::None : NsightRemedy::RunExport;
+    return QStandardPaths::findExecutable("nsys").isEmpty() ? NsightRemedy::None : NsightRemedy::MakeExport;
 }
 
 std::string exportNsightReport(const std::string& reportPath, Progress& progress)

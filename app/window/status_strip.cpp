@@ -1,6 +1,6 @@
 #include "window/status_strip.h"
 
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "widgets/labels.h"
 
 #include <QProgressBar>
@@ -42,7 +42,7 @@ StatusStrip::StatusStrip(QWidget* parent)
     connect(m_polling, &QTimer::timeout, this, &StatusStrip::showProgress);
     connect(m_flashing, &QTimer::timeout, this, [this] { m_status->setText(m_lastingStatus); });
     connect(m_cancel, &QToolButton::clicked, this, [this] {
-        for (const auto& entry : m_jobs) {
+        for (const auto& entry : m_tasks) {
             if (entry.second)
                 entry.first->cancel();
         }
@@ -70,10 +70,10 @@ void StatusStrip::flash(const QString& message)
     m_flashing->start();
 }
 
-void StatusStrip::follow(LatestJob& job, bool cancellable)
+void StatusStrip::follow(LatestTask& task, bool cancellable)
 {
-    m_jobs.emplace_back(&job, cancellable);
-    connect(&job, &LatestJob::busyChanged, this, [this, cancellable](bool busy) {
+    m_tasks.emplace_back(&task, cancellable);
+    connect(&task, &LatestTask::busyChanged, this, [this, cancellable](bool busy) {
         if (busy)
             m_polling->start();
         if (!busy || cancellable)
@@ -84,10 +84,10 @@ void StatusStrip::follow(LatestJob& job, bool cancellable)
 void StatusStrip::showProgress()
 {
     const auto busy =
-        std::find_if(m_jobs.begin(), m_jobs.end(), [](const auto& entry) { return entry.first->isBusy(); });
-    m_progress->setVisible(busy != m_jobs.end());
-    m_cancel->setVisible(busy != m_jobs.end() && busy->second);
-    if (busy == m_jobs.end()) {
+        std::find_if(m_tasks.begin(), m_tasks.end(), [](const auto& entry) { return entry.first->isBusy(); });
+    m_progress->setVisible(busy != m_tasks.end());
+    m_cancel->setVisible(busy != m_tasks.end() && busy->second);
+    if (busy == m_tasks.end()) {
         m_polling->stop();
         return;
     }

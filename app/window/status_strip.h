@@ -9,7 +9,7 @@ class QToolButton;
 namespace opscope {
 
 class ElidedLabel;
-class LatestJob;
+class LatestTask;
 
 /// The status bar: what the tab shows, the command that gives the same, and the progress of long work.
 class StatusStrip : public QStatusBar {
@@ -23,7 +23,7 @@ public:
     /// Shown in place of the status for a few seconds.
     void flash(const QString& message);
     /// Shows the job's progress whenever it takes long enough to notice.
-    void follow(LatestJob& job, bool cancellable);
+    void follow(LatestTask& task, bool cancellable);
 
 Q_SIGNALS:
     void copyRequested();
@@ -39,7 +39,7 @@ private:
     QTimer* m_polling;
     QTimer* m_flashing;
     QString m_lastingStatus;
-    std::vector<std::pair<LatestJob*, bool>> m_jobs;
+    std::vector<std::pair<LatestTask*, bool>> m_tasks;
 };
 
 } // namespace opscope

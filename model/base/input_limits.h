@@ -32,9 +32,9 @@ inline constexpr std::size_t kDevices = 4096;
 /// The devices, or the tags, of one op. Every set on the way to a large one is kept.
 inline constexpr std::size_t kSetMembers = 4096;
 
-/// Arrows along tensors number an op's inputs times its runs. Past this many, and `kArrowsPerRun`, none is drawn.
+/// Arrows along tensors number an op's inputs times its runs. Past this many, and `kArrowsPerSlice`, none is drawn.
 inline constexpr std::uint64_t kArrows = 4'000'000;
-inline constexpr std::uint64_t kArrowsPerRun = 16;
+inline constexpr std::uint64_t kArrowsPerSlice = 16;
 
 /// Each of these throws a `FileError` that names its limit.
 void checkStringLength(std::size_t bytes);

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compare/comparison.h"
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 #include "query/what_if.h"
 
 #include <fmt/format.h>

@@ -110,7 +110,7 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
     };
     command.usesPathFlags = command.usesPathFlags || isPathFlag(name);
     if (name == "run_meta_path")
-        append(command.inputs.orderedRuns, splitFiles(value));
+        append(command.inputs.orderedRunMetadata, splitFiles(value));
     else if (isPathFlag(name) && !value.empty())
         command.inputs.paths.push_back(pathOfArgument(value));
     else if (name == "baseline" && !value.empty())

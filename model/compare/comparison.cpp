@@ -76,10 +76,10 @@ Column<NodeId, NodeId> matchedNodesOf(const MeasuredTree& now, const MatchedTree
     return matchedNode;
 }
 
-Column<RunId, NodeId> runsOnMatchedTree(const MeasuredTree& now, const MatchedTrees& matched)
+Column<SliceId, NodeId> slicesOnMatchedTree(const MeasuredTree& now, const MatchedTrees& matched)
 {
     const Column<NodeId, NodeId> matchedNode = matchedNodesOf(now, matched);
-    Column<RunId, NodeId> nodes = now.nodeOfRun;
+    Column<SliceId, NodeId> nodes = now.nodeOfSlice;
     for (NodeId& node : nodes) {
         if (node)
             node = matchedNode[node];
@@ -104,8 +104,8 @@ void addMemory(const MeasuredTree& now, const MeasuredTree& before, const Matche
 /// Noise is how a mean varies, so it takes a mean over at least two steps.
 bool hasNoise(const MeasuredTree& side, const Options& options)
 {
-    const bool hasRunsOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
-    return hasRunsOfRows && options.step.kind == StepChoice::Kind::Mean && !options.timeRange &&
+    const bool hasSlicesOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
+    return hasSlicesOfRows && options.step.kind == StepChoice::Kind::Mean && !options.timeRange &&
            side.index->profile().steps.size() > 1;
 }
 
@@ -149,8 +149,8 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .facts = now.facts,
 
                         .opFigures = now.opFigures,
-                        .nodeOfRun = runsOnMatchedTree(now, matched),
-                        .devicesOfRuns = onMatchedTree(now.devicesOfRuns, matched, &Pair::now),
+                        .nodeOfSlice = slicesOnMatchedTree(now, matched),
+                        .devicesOfSlices = onMatchedTree(now.devicesOfSlices, matched, &Pair::now),
 
                         .baselinePeriod = before.period};
     if (now.memory)

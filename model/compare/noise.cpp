@@ -19,15 +19,15 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
     constexpr std::size_t kFewestSampled = 32;
     constexpr std::size_t kMostVisits = 10'000'000;
     const Profile& profile = measured.index->profile();
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const ViewTree& tree = *measured.tree;
     const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
     const std::size_t stride = (profile.steps.size() + mostSampled - 1) / mostSampled;
-    const RunPlaces places(measured);
-    const Groups<StepId, RunId> runsOf(profile.steps.size(), [&](auto add) {
-        for (const RunId run : runs.ids()) {
-            if (runs.isSummed(run) && runs.step[run] && places[run])
-                add(runs.step[run], run);
+    const SlicePlaces places(measured);
+    const Groups<StepId, SliceId> slicesOf(profile.steps.size(), [&](auto add) {
+        for (const SliceId slice : slices.ids()) {
+            if (slices.isSummed(slice) && slices.step[slice] && places[slice])
+                add(slices.step[slice], slice);
         }
     });
 
@@ -43,8 +43,8 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
     for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
         progress.check();
         totals.assign(tree.nodes.size(), 0);
-        for (const RunId run : runsOf[StepId(step)])
-            totals[places[run]] += runs.self[run];
+        for (const SliceId slice : slicesOf[StepId(step)])
+            totals[places[slice]] += slices.self[slice];
         for (const MeasuredTree::MovedTime& move : movesOf[StepId(step)]) {
             totals[move.from] -= move.ticks;
             totals[move.to] += move.ticks;

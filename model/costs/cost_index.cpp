@@ -26,7 +26,7 @@ double unlessAbsurd(double amount)
 class CostFinder {
 public:
     CostFinder(const Profile& profile, CostIndex& index)
-        : m_profile(profile), m_runs(profile.runs), m_index(index), m_ownerOf(m_runs.size())
+        : m_profile(profile), m_slices(profile.slices), m_index(index), m_ownerOf(m_slices.size())
     {
         m_unknownFlops = m_index.costs.add({});
     }
@@ -43,10 +43,10 @@ public:
     }
 
 private:
-    CostedId add(RunId run, CostId cost)
+    CostedId add(SliceId slice, CostId cost)
     {
         m_launchCounts.push_back(0);
-        return m_index.runs.add({.run = run, .cost = cost, .arithmetic = m_index.costs[cost].arithmetic});
+        return m_index.slices.add({.slice = slice, .cost = cost, .arithmetic = m_index.costs[cost].arithmetic});
     }
 
     CostId addCost(Cost cost)
@@ -57,13 +57,13 @@ private:
     }
 
     /// None for a type without a formula.
-    CostId costByFormula(RunId run)
+    CostId costByFormula(SliceId slice)
     {
-        const StringId type = m_profile.ops[m_runs.op[run]].type;
+        const StringId type = m_profile.ops[m_slices.op[slice]].type;
         const Formula* formula = m_formulas.get(type, [&] { return formulaFor(m_profile.strings[type]); });
         if (formula == nullptr)
             return {};
-        const SignatureId signature = m_profile.detailsOf(run).signature;
+        const SignatureId signature = m_profile.detailsOf(slice).signature;
         CostId& known = m_costsOfCalls[{type, signature}];
         if (!known) {
             Cost cost = signature ? formula->costOf(Call(m_profile, m_profile.signatures[signature])) : Cost();
@@ -73,9 +73,9 @@ private:
         return known;
     }
 
-    bool startsKernel(RunId call)
+    bool startsKernel(SliceId call)
     {
-        const StringId name = m_profile.ops[m_runs.op[call]].type;
+        const StringId name = m_profile.ops[m_slices.op[call]].type;
         return m_startsKernel.get(name,
                                   [&] { return purposeOfCall(m_profile.strings[name]) == CallPurpose::StartKernel; });
     }
@@ -83,26 +83,26 @@ private:
     /// A run comes after its parent, so one sweep hands each op's cost down to all that lies inside it.
     void findOpsWithFormulas()
     {
-        for (const RunId run : m_runs.ids()) {
-            if (m_runs.kind[run] != RunKind::Cpu)
+        for (const SliceId slice : m_slices.ids()) {
+            if (m_slices.kind[slice] != SliceKind::Cpu)
                 continue;
-            const CostedId outer = m_runs.parent[run] ? m_ownerOf[m_runs.parent[run]] : CostedId();
+            const CostedId outer = m_slices.parent[slice] ? m_ownerOf[m_slices.parent[slice]] : CostedId();
             if (outer) {
-                m_ownerOf[run] = outer;
-                if (m_profile.hasRole(run, OpRole::RuntimeCall) && startsKernel(run))
+                m_ownerOf[slice] = outer;
+                if (m_profile.hasRole(slice, OpRole::RuntimeCall) && startsKernel(slice))
                     ++m_launchCounts[outer];
-            } else if (m_profile.hasRole(run, OpRole::Operator)) {
-                if (const CostId cost = costByFormula(run))
-                    m_ownerOf[run] = add(run, cost);
+            } else if (m_profile.hasRole(slice, OpRole::Operator)) {
+                if (const CostId cost = costByFormula(slice))
+                    m_ownerOf[slice] = add(slice, cost);
             }
         }
     }
 
-    bool isOfClassWithFlops(RunId kernel)
+    bool isOfClassWithFlops(SliceId kernel)
     {
-        if (m_runs.work[kernel] != WorkKind::Compute)
+        if (m_slices.work[kernel] != WorkKind::Compute)
             return false;
-        const std::pair key(m_profile.kernelNameOf(kernel), m_profile.ops[m_runs.op[kernel]].type);
+        const std::pair key(m_profile.kernelNameOf(kernel), m_profile.ops[m_slices.op[kernel]].type);
         const auto [entry, isNew] = m_hasClassWithFlops.try_emplace(key);
         if (isNew)
             entry->second = isClassWithFlops(kernelClassOf(m_profile, kernel));
@@ -130,19 +130,19 @@ private:
 
     void findKernelsThatCountAlone()
     {
-        for (const RunId run : m_runs.ids()) {
-            if (m_runs.kind[run] != RunKind::Accelerator || m_profile.ops[m_runs.op[run]].flopsPerRun != 0)
+        for (const SliceId slice : m_slices.ids()) {
+            if (m_slices.kind[slice] != SliceKind::Accelerator || m_profile.ops[m_slices.op[slice]].flopsPerRun != 0)
                 continue;
-            const RunDetails details = m_profile.detailsOf(run);
-            const CostedId op = m_runs.launcher[run] ? m_ownerOf[m_runs.launcher[run]] : CostedId();
+            const SliceDetails details = m_profile.detailsOf(slice);
+            const CostedId op = m_slices.launcher[slice] ? m_ownerOf[m_slices.launcher[slice]] : CostedId();
             if (op)
-                m_ownerOf[run] = op;
+                m_ownerOf[slice] = op;
             else if (details.statedCost)
-                m_ownerOf[run] = add(run, costAsStated(details.statedCost));
+                m_ownerOf[slice] = add(slice, costAsStated(details.statedCost));
             else if (details.copy && m_profile.copies[details.copy].bytes)
-                m_ownerOf[run] = add(run, costOfCopy(details.copy));
-            else if (isOfClassWithFlops(run))
-                m_ownerOf[run] = add(run, m_unknownFlops);
+                m_ownerOf[slice] = add(slice, costOfCopy(details.copy));
+            else if (isOfClassWithFlops(slice))
+                m_ownerOf[slice] = add(slice, m_unknownFlops);
         }
     }
 
@@ -159,30 +159,30 @@ private:
     {
         absl::flat_hash_map<std::pair<OpId, StepId>, CostedId> costedInStep;
         const bool isGraph = std::ranges::any_of(m_profile.ops, [](const Op& op) { return op.recordedSteps > 0; });
-        for (const RunId run : isGraph ? m_runs.ids() : IdRange<RunId>()) {
-            if (!m_runs.isSummed(run) || m_ownerOf[run])
+        for (const SliceId slice : isGraph ? m_slices.ids() : IdRange<SliceId>()) {
+            if (!m_slices.isSummed(slice) || m_ownerOf[slice])
                 continue;
-            const Op& op = m_profile.ops[m_runs.op[run]];
+            const Op& op = m_profile.ops[m_slices.op[slice]];
             if (op.flopsPerRun == 0) {
-                if (m_runs.counted[run] != 0 && !isLaunchOnly(run) && lacksFlopsInGraph(op))
-                    add(run, m_unknownFlops);
+                if (m_slices.counted[slice] != 0 && !isLaunchOnly(slice) && lacksFlopsInGraph(op))
+                    add(slice, m_unknownFlops);
                 continue;
             }
-            CostedId& costed = costedInStep[{m_runs.op[run], m_runs.step[run]}];
+            CostedId& costed = costedInStep[{m_slices.op[slice], m_slices.step[slice]}];
             if (!costed)
-                costed = add(run, m_index.costs.add({.flops = 0}));
-            m_ownerOf[run] = costed;
-            if (m_runs.counted[run] != 0)
-                m_index.costs[m_index.runs[costed].cost].flops += static_cast<double>(op.flopsPerRun);
+                costed = add(slice, m_index.costs.add({.flops = 0}));
+            m_ownerOf[slice] = costed;
+            if (m_slices.counted[slice] != 0)
+                m_index.costs[m_index.slices[costed].cost].flops += static_cast<double>(op.flopsPerRun);
         }
     }
 
     /// Whether a host's run only starts work on a GPU, as its op's placement tells where no launches are recorded.
-    bool isLaunchOnly(RunId run) const
+    bool isLaunchOnly(SliceId slice) const
     {
-        if (m_profile.deviceOf(run).role == DeviceRole::Scheduling)
+        if (m_profile.deviceOf(slice).role == DeviceRole::Scheduling)
             return true;
-        return std::ranges::any_of(m_profile.list(m_profile.ops[m_runs.op[run]].devices), [&](StringId device) {
+        return std::ranges::any_of(m_profile.list(m_profile.ops[m_slices.op[slice]].devices), [&](StringId device) {
             const std::string_view name = m_profile.strings[device];
             return name.ends_with("ExecutionProvider") && !name.ends_with("CPUExecutionProvider");
         });
@@ -190,20 +190,20 @@ private:
 
     void shareAmongKernels()
     {
-        m_index.kernels = Groups<CostedId, CostIndex::KernelShare>(m_index.runs.size(), [&](auto addKernel) {
-            for (const RunId run : m_runs.ids()) {
-                if (m_ownerOf[run] && m_runs.kind[run] == RunKind::Accelerator)
-                    addKernel(m_ownerOf[run], CostIndex::KernelShare{run});
+        m_index.kernels = Groups<CostedId, CostIndex::KernelShare>(m_index.slices.size(), [&](auto addKernel) {
+            for (const SliceId slice : m_slices.ids()) {
+                if (m_ownerOf[slice] && m_slices.kind[slice] == SliceKind::Accelerator)
+                    addKernel(m_ownerOf[slice], CostIndex::KernelShare{slice});
             }
         });
-        for (const RunId run : m_runs.ids()) {
-            const CostedId id = m_ownerOf[run];
-            if (!id || m_runs.kind[run] != RunKind::Cpu || !m_index.kernels[id].empty())
+        for (const SliceId slice : m_slices.ids()) {
+            const CostedId id = m_ownerOf[slice];
+            if (!id || m_slices.kind[slice] != SliceKind::Cpu || !m_index.kernels[id].empty())
                 continue;
-            if (m_launchCounts[id] == 0 && !isLaunchOnly(run))
-                m_index.runs[id].ticks += m_runs.self[run];
+            if (m_launchCounts[id] == 0 && !isLaunchOnly(slice))
+                m_index.slices[id].ticks += m_slices.self[slice];
         }
-        for (const CostedId id : m_index.runs.ids()) {
+        for (const CostedId id : m_index.slices.ids()) {
             if (!m_index.kernels[id].empty())
                 share(id);
         }
@@ -211,20 +211,20 @@ private:
 
     void share(CostedId id)
     {
-        CostedRun& costed = m_index.runs[id];
+        CostedSlice& costed = m_index.slices[id];
         const std::span<CostIndex::KernelShare> shares = m_index.kernels[id];
         const auto isOfClass = [&](const CostIndex::KernelShare& each) { return isOfClassWithFlops(each.kernel); };
         const bool hasHelpers = shares.size() > 1 && std::ranges::any_of(shares, isOfClass);
 
         double sumOfWeights = 0;
         for (CostIndex::KernelShare& each : shares) {
-            const Ticks ticks = m_runs.self[each.kernel];
+            const Ticks ticks = m_slices.self[each.kernel];
             costed.ticks += ticks;
             if (hasHelpers && !isOfClass(each))
                 continue;
             each.fraction = static_cast<double>(std::max<Ticks>(ticks, 1));
             sumOfWeights += each.fraction;
-            if (!costed.mainKernel || ticks > m_runs.self[costed.mainKernel])
+            if (!costed.mainKernel || ticks > m_slices.self[costed.mainKernel])
                 costed.mainKernel = each.kernel;
         }
         for (CostIndex::KernelShare& each : shares)
@@ -236,14 +236,14 @@ private:
         describeMainKernel(costed);
     }
 
-    void describeMainKernel(CostedRun& costed)
+    void describeMainKernel(CostedSlice& costed)
     {
         const StringId name = m_profile.kernelNameOf(costed.mainKernel);
         if (costed.arithmetic == NumberType::Fp32 &&
             m_usesTensorCores.get(name, [&] { return usesTensorCores(m_profile.strings[name]); }))
             costed.arithmetic = NumberType::Tf32;
 
-        const RunDetails details = m_profile.detailsOf(costed.mainKernel);
+        const SliceDetails details = m_profile.detailsOf(costed.mainKernel);
         // XLA states no type, and a TPU multiplies in bfloat16.
         if (details.statedCost && text::contains(m_profile.strings[m_profile.deviceOf(costed.mainKernel).name], "tpu"))
             costed.arithmetic = NumberType::Bf16;
@@ -262,15 +262,15 @@ private:
     {
         constexpr double kMostFlopsPerMicro = 100e6;
         constexpr double kMostBytesPerMicro = 5e6;
-        const auto isTooFastForHost = [&](const CostedRun& costed) {
+        const auto isTooFastForHost = [&](const CostedSlice& costed) {
             const double micros = m_profile.micros(costed.ticks);
             const Cost& cost = m_index.costOf(costed);
             return !costed.mainKernel && micros > 0 &&
                    (cost.flops > kMostFlopsPerMicro * micros || cost.bytes > kMostBytesPerMicro * micros);
         };
-        if (std::ranges::none_of(m_index.runs, isTooFastForHost))
+        if (std::ranges::none_of(m_index.slices, isTooFastForHost))
             return;
-        for (CostedRun& costed : m_index.runs) {
+        for (CostedSlice& costed : m_index.slices) {
             if (!costed.mainKernel)
                 costed.ticks = 0;
         }
@@ -281,7 +281,7 @@ private:
     {
         constexpr double kLargestSum = 4e18;
         double sum = 0;
-        for (CostedRun& costed : m_index.runs) {
+        for (CostedSlice& costed : m_index.slices) {
             const double flops = m_index.costOf(costed).flops;
             if (sum + flops > kLargestSum)
                 costed.cost = m_unknownFlops;
@@ -292,10 +292,10 @@ private:
     }
 
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     CostIndex& m_index;
     /// The costed run that each run is, lies inside, or was launched from.
-    Column<RunId, CostedId> m_ownerOf;
+    Column<SliceId, CostedId> m_ownerOf;
     /// How many kernels each costed run asked for.
     Column<CostedId, int> m_launchCounts;
     CostId m_unknownFlops;

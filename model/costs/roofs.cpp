@@ -53,7 +53,7 @@ Roofs::Roofs(const Profile& profile, const CostIndex& costs, const PeakChoice& c
 
     Peaks flags{.gbPerSecond = choice.gbPerSecond};
     flags.teraflops.fill(choice.teraflops);
-    const bool flagsMeanHost = !profile.runs.any(RunKind::Accelerator);
+    const bool flagsMeanHost = !profile.slices.any(SliceKind::Accelerator);
     for (const Device& device : profile.devices) {
         Peaks& peaks = m_peaks.emplace_back(device.gpu ? ofGpus[device.gpu] : Peaks());
         const bool followsFlags = device.role == DeviceRole::Execution || flagsMeanHost;
@@ -63,12 +63,12 @@ Roofs::Roofs(const Profile& profile, const CostIndex& costs, const PeakChoice& c
     }
 }
 
-DeviceId Roofs::deviceOf(const CostedRun& costed) const
+DeviceId Roofs::deviceOf(const CostedSlice& costed) const
 {
-    return m_profile.lanes[m_profile.runs.lane[costed.mainKernel ? costed.mainKernel : costed.run]].device;
+    return m_profile.lanes[m_profile.slices.lane[costed.mainKernel ? costed.mainKernel : costed.slice]].device;
 }
 
-std::optional<NumberType> Roofs::arithmeticOf(const CostedRun& costed) const
+std::optional<NumberType> Roofs::arithmeticOf(const CostedSlice& costed) const
 {
     const Peaks& peaks = of(deviceOf(costed));
     const bool hasTf32 = peaks[NumberType::Tf32] > peaks[NumberType::Fp32] && peaks[NumberType::Fp32] > 0;
@@ -80,14 +80,14 @@ std::optional<NumberType> Roofs::arithmeticOf(const CostedRun& costed) const
     return cost.family == OpFamily::Matmul && teraflops > peaks[NumberType::Fp32] ? NumberType::Tf32 : NumberType::Fp32;
 }
 
-CostSums Roofs::sumsOf(const CostedRun& costed, const CostIndex::KernelShare& share) const
+CostSums Roofs::sumsOf(const CostedSlice& costed, const CostIndex::KernelShare& share) const
 {
     if (share.fraction == 0)
         return {};
-    return sumsOf(costed, share.fraction, costed.ticks == 0 ? 0 : m_profile.runs.self[share.kernel]);
+    return sumsOf(costed, share.fraction, costed.ticks == 0 ? 0 : m_profile.slices.self[share.kernel]);
 }
 
-CostSums Roofs::sumsOf(const CostedRun& costed, double fraction, Ticks ticks) const
+CostSums Roofs::sumsOf(const CostedSlice& costed, double fraction, Ticks ticks) const
 {
     const Cost& cost = m_costs.costOf(costed);
     const DeviceId device = deviceOf(costed);

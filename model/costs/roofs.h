@@ -20,16 +20,16 @@ public:
         return type ? of(device)[*type] : m_anyTeraflops[device];
     }
     /// The device that did the work.
-    DeviceId deviceOf(const CostedRun& costed) const;
+    DeviceId deviceOf(const CostedSlice& costed) const;
     /// `float` that beats its device's fp32 peak is TF32, whatever its kernel is called.
-    std::optional<NumberType> arithmeticOf(const CostedRun& costed) const;
+    std::optional<NumberType> arithmeticOf(const CostedSlice& costed) const;
     /// All of the run's work, set against its device's limits.
-    CostSums sumsOf(const CostedRun& costed) const { return sumsOf(costed, 1, costed.ticks); }
+    CostSums sumsOf(const CostedSlice& costed) const { return sumsOf(costed, 1, costed.ticks); }
     /// The part of that which one of its kernels does.
-    CostSums sumsOf(const CostedRun& costed, const CostIndex::KernelShare& share) const;
+    CostSums sumsOf(const CostedSlice& costed, const CostIndex::KernelShare& share) const;
 
 private:
-    CostSums sumsOf(const CostedRun& costed, double fraction, Ticks ticks) const;
+    CostSums sumsOf(const CostedSlice& costed, double fraction, Ticks ticks) const;
 
     const Profile& m_profile;
     const CostIndex& m_costs;

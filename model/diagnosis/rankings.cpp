@@ -82,7 +82,7 @@ TopLists wallChangesOf(Question question, const Progress& progress)
 
     question.options.maxDepth = Options::kAnyDepth;
     TopLists lists{ask(&kOpView), ask(&kScopeView)};
-    if (!kCodeView.lackIn(question.index->profile())) {
+    if (!kCodeView.emptyStateFor(question.index->profile())) {
         question.options.maxDepth = 2;
         question.options.foldLibrary = question.options.bottomUp = true;
         lists.lines = ask(&kCodeView);

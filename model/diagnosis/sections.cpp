@@ -49,7 +49,7 @@ public:
 
     std::vector<Section> list() &&
     {
-        if (m_profile.runs.size() > 0) {
+        if (m_profile.slices.size() > 0) {
             addComparison();
             addVerdict();
             addOverview();
@@ -140,7 +140,7 @@ private:
     {
         constexpr std::size_t kMostDevices = 8;
         open({"overview"});
-        if (m_profile.runs.size() == 0) {
+        if (m_profile.slices.size() == 0) {
             say({muted("Times: "), {std::string(kNotRecorded)}});
         } else {
             say({muted("Wall time "), strong(units::time(m_summary.perStep(m_summary.wall))), muted(", CPU time "),

@@ -46,7 +46,7 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 {
     double sum = 0;
     for (const RankCoverage& rank : coverage) {
-        const Windows windows = rank.windows();
+        const IntervalSet windows = rank.windows();
         const Ticks between = windows.all().back().end - windows.all().front().start - windows.length();
         sum += profile.micros(between) / static_cast<double>(std::max<std::int64_t>(rank.stepCount() - 1, 1));
     }
@@ -91,7 +91,7 @@ void addIdleCauses(Summary& summary, const Coverage& coverage, const Progress& p
 void addOpTimes(Summary& summary, const Period& period)
 {
     const Figures all = opFiguresOf(*summary.index, period)->sum();
-    if (summary.profile().runs.any(RunKind::Cpu))
+    if (summary.profile().slices.any(SliceKind::Cpu))
         summary.cpuMicros = period.scale()(all, Figure::CpuTime);
     if (!summary.accelerators.empty())
         summary.acceleratorMicros = period.scale()(all, Figure::AcceleratorTime);
@@ -135,7 +135,7 @@ std::vector<std::string> Summary::deviceNames() const
     std::vector<std::string> names;
     for (const Device& device : profile().devices) {
         const StringId name = device.accelerator ? device.accelerator : device.name;
-        const bool isListed = device.role != DeviceRole::Other || profile().runs.size() == 0;
+        const bool isListed = device.role != DeviceRole::Other || profile().slices.size() == 0;
         if (isListed && seen.insert(name).second)
             names.push_back(shortDeviceName(profile().strings[name]));
     }

@@ -32,7 +32,7 @@ struct Finding {
     /// once the rules have run.
     std::function<bool(PieceId)> explains;
     /// The same for the kernels that it would change.
-    std::vector<RunId> claimedKernels;
+    std::vector<SliceId> claimedKernels;
 };
 
 struct Ranked {

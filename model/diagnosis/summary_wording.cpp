@@ -31,8 +31,8 @@ std::string_view mainActivityOfHost(const WallSplit& split)
 
 bool lacksSomeFlops(const Profile& profile, const CostIndex& costs)
 {
-    return std::ranges::any_of(costs.runs, [&](const CostedRun& costed) {
-        const bool isInSummary = profile.steps.empty() || profile.runs.step[costed.run];
+    return std::ranges::any_of(costs.slices, [&](const CostedSlice& costed) {
+        const bool isInSummary = profile.steps.empty() || profile.slices.step[costed.slice];
         return isInSummary && countsFlops(costs.costOf(costed).family) && std::isnan(costs.costOf(costed).flops);
     });
 }
@@ -200,7 +200,7 @@ std::string describeFiles(const Profile& profile)
 
 std::string hostActivity(const Profile& profile, const ExplainedGap& gap)
 {
-    return gap.hostRun ? unicode::shortened(profile.name(gap.hostRun), 120) : "in no recorded op";
+    return gap.hostSlice ? unicode::shortened(profile.name(gap.hostSlice), 120) : "in no recorded op";
 }
 
 } // namespace opscope

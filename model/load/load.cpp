@@ -50,11 +50,11 @@ void readRankOrSkipIt(Source& source, MemberReader& members, Reading& reading)
 {
     const Profile& profile = reading.builder.profile();
     const std::size_t laneCount = profile.lanes.size();
-    const std::size_t runCount = profile.runs.size();
+    const std::size_t sliceCount = profile.slices.size();
     try {
         readSource(source, members, reading);
     } catch (const FileError& error) {
-        if (profile.lanes.size() != laneCount || profile.runs.size() != runCount)
+        if (profile.lanes.size() != laneCount || profile.slices.size() != sliceCount)
             throw;
         reading.builder.notes().add(fmt::format("this file was left out: {}", error.what()));
         source.file.reset();
@@ -67,13 +67,13 @@ std::shared_ptr<const Profile> finish(Reading& reading)
     ProfileBuilder& builder = reading.builder;
     const Profile& profile = builder.profile();
     builder.notes().setFile({});
-    if (profile.ops.empty() && profile.runs.size() == 0 && profile.counters.empty() && !profile.isReduced()) {
+    if (profile.ops.empty() && profile.slices.size() == 0 && profile.counters.empty() && !profile.isReduced()) {
         std::string cause = "it holds no ops and no timed events";
         if (!profile.notes.all().empty())
             cause += " (" + profile.notes.all().front().what + ")";
         throw FileError(cause);
     }
-    if (profile.isTfprofGraph && profile.runs.size() == 0) {
+    if (profile.isTfprofGraph && profile.slices.size() == 0) {
         builder.notes().add("there are no timings, only a graph; open it together with a RunMetadata, usually a "
                             "file named run_meta, to see times");
     }

@@ -22,18 +22,18 @@
 namespace opscope {
 namespace {
 
-void sortRuns(Profile& profile)
+void sortSlices(Profile& profile)
 {
-    const std::vector<RunId> order = profile.runs.sortFrom(0);
+    const std::vector<SliceId> order = profile.slices.sortFrom(0);
 
     for (const LaneId lane : profile.lanes.ids())
-        profile.lanes[lane].runs = profile.runs.onLane(lane);
+        profile.lanes[lane].slices = profile.slices.onLane(lane);
     if (order.empty() || profile.flows.empty())
         return;
 
-    Column<RunId, RunId> newIds(order.size());
+    Column<SliceId, SliceId> newIds(order.size());
     for (std::size_t position = 0; position < order.size(); ++position)
-        newIds[order[position]] = RunId(position);
+        newIds[order[position]] = SliceId(position);
     for (Flow& flow : profile.flows.edit())
         flow = {newIds[flow.from], newIds[flow.to], flow.kind};
 }
@@ -64,11 +64,11 @@ bool hasTooManyArrows(const Profile& profile)
     if (profile.inputs.empty())
         return false;
     std::uint64_t arrows = 0;
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.isSummed(run))
-            arrows += profile.ops[profile.runs.op[run]].inputCount;
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.isSummed(slice))
+            arrows += profile.ops[profile.slices.op[slice]].inputCount;
     }
-    return arrows > limits::kArrows + limits::kArrowsPerRun * profile.runs.size();
+    return arrows > limits::kArrows + limits::kArrowsPerSlice * profile.slices.size();
 }
 
 void checkArrowCount(Profile& profile)
@@ -94,7 +94,7 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     progress.begin("Indexing", 2);
-    runPasses({sortSteps, sortRuns, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
+    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
                alignHosts, findBacklogs, checkArrowCount, inferSteps},
               draft.profile, progress);
     progress.advance(1);

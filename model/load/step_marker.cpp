@@ -18,26 +18,26 @@ class MarkerTest {
 public:
     MarkerTest(const Profile& profile, const std::string& regex) : m_profile(profile), m_regex({regex}) {}
 
-    bool matches(RunId run)
+    bool matches(SliceId slice)
     {
-        const Runs& runs = m_profile.runs;
-        if (m_names.get(runs.name[run], [&] { return matchesSliceName(run); }))
+        const Slices& slices = m_profile.slices;
+        if (m_names.get(slices.name[slice], [&] { return matchesSliceName(slice); }))
             return true;
-        const OpId op = runs.kind[run] == RunKind::Cpu ? runs.op[run] : OpId();
+        const OpId op = slices.kind[slice] == SliceKind::Cpu ? slices.op[slice] : OpId();
         return op && m_ops.get(op, [&] {
             return m_regex.matches(m_profile.strings[m_profile.ops[op].type]) || m_regex.matches(m_profile.name(op));
         });
     }
 
 private:
-    bool matchesSliceName(RunId run) const
+    bool matchesSliceName(SliceId slice) const
     {
         constexpr std::string_view kModulePrefix = "nn.Module: ";
-        const std::string_view name = m_profile.strings[m_profile.runs.name[run]];
+        const std::string_view name = m_profile.strings[m_profile.slices.name[slice]];
         if (m_regex.matches(name) ||
             (name.starts_with(kModulePrefix) && m_regex.matches(name.substr(kModulePrefix.size()))))
             return true;
-        const FrameId frame = m_profile.frameOf(run);
+        const FrameId frame = m_profile.frameOf(slice);
         return frame && (m_regex.matches(m_profile.strings[m_profile.frames[frame].function]) ||
                          m_regex.matches(labelOf(m_profile, frame, FrameLabel::Whole)));
     }
@@ -49,27 +49,27 @@ private:
 };
 
 struct Matches {
-    std::vector<RunId> userCode;
-    std::vector<RunId> otherOnHost;
+    std::vector<SliceId> userCode;
+    std::vector<SliceId> otherOnHost;
     /// For a kernel, its launch if that was recorded.
-    std::vector<RunId> ofKernels;
+    std::vector<SliceId> ofKernels;
 };
 
 Matches findMatches(const Profile& profile, const std::string& regex, const Progress& progress)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     MarkerTest test(profile, regex);
     Matches matches;
-    for (const RunId run : runs.ids()) {
+    for (const SliceId slice : slices.ids()) {
         progress.check();
-        if (!runs.name[run] || !test.matches(run))
+        if (!slices.name[slice] || !test.matches(slice))
             continue;
-        if (runs.kind[run] == RunKind::PythonFrame || profile.hasRole(run, OpRole::Annotation))
-            matches.userCode.push_back(run);
-        else if (runs.kind[run] == RunKind::Accelerator)
-            matches.ofKernels.push_back(runs.launcher[run] ? runs.launcher[run] : run);
-        else if (profile.deviceOf(run).role == DeviceRole::Host)
-            matches.otherOnHost.push_back(run);
+        if (slices.kind[slice] == SliceKind::PythonFrame || profile.hasRole(slice, OpRole::Annotation))
+            matches.userCode.push_back(slice);
+        else if (slices.kind[slice] == SliceKind::Accelerator)
+            matches.ofKernels.push_back(slices.launcher[slice] ? slices.launcher[slice] : slice);
+        else if (profile.deviceOf(slice).role == DeviceRole::Host)
+            matches.otherOnHost.push_back(slice);
     }
     std::sort(matches.ofKernels.begin(), matches.ofKernels.end());
     return matches;
@@ -85,7 +85,7 @@ IndexPtr withStepMarker(const ProfileIndex& index, const std::string& regex, con
         throw UsageError("-step_marker needs a trace; the steps of a tfprof recording are its runs");
     const Matches matches = findMatches(original, regex, progress);
     const bool isUserCode = !matches.userCode.empty();
-    const std::vector<RunId>& others = matches.otherOnHost.empty() ? matches.ofKernels : matches.otherOnHost;
+    const std::vector<SliceId>& others = matches.otherOnHost.empty() ? matches.ofKernels : matches.otherOnHost;
     if (!isUserCode && others.empty())
         throw UsageError(
             fmt::format("-step_marker '{}' matches no annotation, function, op or kernel", unicode::printable(regex)));

@@ -60,33 +60,33 @@ double Samples::combined(Combine how) &&
     return NAN;
 }
 
-double combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs)
+double combine(const Measure& measure, const Profile& profile, std::span<const SliceId> slices)
 {
     Samples samples;
-    for (const RunId run : runs) {
-        if (measure.isOfKernels && profile.runs.kind[run] != RunKind::Accelerator)
+    for (const SliceId slice : slices) {
+        if (measure.isOfKernels && profile.slices.kind[slice] != SliceKind::Accelerator)
             continue;
-        if (const std::optional<double> value = measure.numberOf(profile, run))
-            samples.add(*value, static_cast<double>(profile.runs.self[run]));
+        if (const std::optional<double> value = measure.numberOf(profile, slice))
+            samples.add(*value, static_cast<double>(profile.slices.self[slice]));
     }
     return std::move(samples).combined(measure.combine);
 }
 
-RunId typicalKernel(const Profile& profile, std::span<const RunId> runs)
+SliceId typicalKernel(const Profile& profile, std::span<const SliceId> slices)
 {
     struct Group {
-        RunId first;
+        SliceId first;
         Ticks time = 0;
     };
     absl::flat_hash_map<std::pair<StringId, LaunchConfigId>, Group> groups;
     Group longest;
-    for (const RunId run : runs) {
-        if (profile.runs.kind[run] != RunKind::Accelerator)
+    for (const SliceId slice : slices) {
+        if (profile.slices.kind[slice] != SliceKind::Accelerator)
             continue;
-        Group& group = groups[{profile.kernelNameOf(run), profile.detailsOf(run).launchConfig}];
+        Group& group = groups[{profile.kernelNameOf(slice), profile.detailsOf(slice).launchConfig}];
         if (!group.first)
-            group.first = run;
-        group.time += profile.runs.self[run];
+            group.first = slice;
+        group.time += profile.slices.self[slice];
         if (!longest.first || group.time > longest.time)
             longest = group;
     }

@@ -24,10 +24,10 @@ private:
     double m_sumByTicks = 0;
 };
 
-/// Returns the measure's value for `runs`, whatever their steps, or NaN if none of them has a value.
-double combine(const Measure& measure, const Profile& profile, std::span<const RunId> runs);
+/// Returns the measure's value for `slices`, whatever their steps, or NaN if none of them has a value.
+double combine(const Measure& measure, const Profile& profile, std::span<const SliceId> slices);
 
 /// The first of the runs of the kernel and launch configuration with the most time; none if there is no kernel.
-RunId typicalKernel(const Profile& profile, std::span<const RunId> runs);
+SliceId typicalKernel(const Profile& profile, std::span<const SliceId> slices);
 
 } // namespace opscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/runs.h"
+#include "profile/slices.h"
 
 #include <array>
 #include <cstdint>
@@ -69,16 +69,16 @@ struct Scale {
 };
 
 /// Adds `ticks` of one run to `figures`.
-inline void addRun(Figures& figures, RunKind kind, Ticks ticks, bool countsAsRun)
+inline void addSlice(Figures& figures, SliceKind kind, Ticks ticks, bool countsAsRun)
 {
     figures[Figure::Time] += ticks;
-    figures[kind == RunKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
+    figures[kind == SliceKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
     figures[Figure::Runs] += countsAsRun ? 1 : 0;
 }
 /// The same, as the run counts towards its op.
-inline void addRun(Figures& figures, const Runs& runs, RunId run, Ticks ticks)
+inline void addSlice(Figures& figures, const Slices& slices, SliceId slice, Ticks ticks)
 {
-    addRun(figures, runs.kind[run], ticks, runs.counted[run] != 0);
+    addSlice(figures, slices.kind[slice], ticks, slices.counted[slice] != 0);
 }
 /// Divides the figures that add up over runs, each on its own and rounding down, as tfprof does.
 inline void divide(Figures& figures, std::int64_t divisor)

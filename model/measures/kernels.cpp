@@ -8,27 +8,27 @@
 
 namespace opscope {
 
-std::string_view kernelClassOf(const Profile& profile, RunId run)
+std::string_view kernelClassOf(const Profile& profile, SliceId slice)
 {
-    if (profile.runs.work[run] == WorkKind::Collective)
+    if (profile.slices.work[slice] == WorkKind::Collective)
         return "collective";
-    if (profile.runs.work[run] == WorkKind::Copy)
+    if (profile.slices.work[slice] == WorkKind::Copy)
         return "copy";
-    const std::string_view name = profile.strings[profile.kernelNameOf(run)];
-    return classOfKernel(shortKernelName(name), name, profile.strings[profile.ops[profile.runs.op[run]].type]);
+    const std::string_view name = profile.strings[profile.kernelNameOf(slice)];
+    return classOfKernel(shortKernelName(name), name, profile.strings[profile.ops[profile.slices.op[slice]].type]);
 }
 
-std::optional<Ticks> launchDelayOf(const Profile& profile, RunId run)
+std::optional<Ticks> launchDelayOf(const Profile& profile, SliceId slice)
 {
-    const RunId launch = profile.runs.launcher[run];
+    const SliceId launch = profile.slices.launcher[slice];
     if (!launch)
         return std::nullopt;
-    return std::max<Ticks>(profile.runs.start[run] - profile.runs.end(launch), 0);
+    return std::max<Ticks>(profile.slices.start[slice] - profile.slices.end(launch), 0);
 }
 
-const LaunchConfig* launchConfigOf(const Profile& profile, RunId run)
+const LaunchConfig* launchConfigOf(const Profile& profile, SliceId slice)
 {
-    const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+    const LaunchConfigId config = profile.detailsOf(slice).launchConfig;
     return config ? &profile.launchConfigs[config] : nullptr;
 }
 
@@ -37,18 +37,18 @@ std::string describeDimensions(const LaunchConfig::Dimensions& dimensions)
     return fmt::to_string(fmt::join(dimensions, "x"));
 }
 
-std::optional<double> occupancyOf(const Profile& profile, RunId run)
+std::optional<double> occupancyOf(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
-    const GpuId gpu = profile.deviceOf(run).gpu;
+    const LaunchConfig* config = launchConfigOf(profile, slice);
+    const GpuId gpu = profile.deviceOf(slice).gpu;
     if (config == nullptr || !gpu)
         return std::nullopt;
     return occupancy(*config, profile.gpus[gpu]);
 }
 
-std::optional<std::int64_t> copiedBytesOf(const Profile& profile, RunId run)
+std::optional<std::int64_t> copiedBytesOf(const Profile& profile, SliceId slice)
 {
-    const CopyId copy = profile.detailsOf(run).copy;
+    const CopyId copy = profile.detailsOf(slice).copy;
     return copy ? profile.copies[copy].bytes : std::nullopt;
 }
 

@@ -6,23 +6,23 @@
 namespace opscope {
 
 /// `matmul`, `convolution`, `attention`, `normalisation`, `elementwise`, `reduction`, `collective`, `copy` or `other`.
-std::string_view kernelClassOf(const Profile& profile, RunId run);
+std::string_view kernelClassOf(const Profile& profile, SliceId slice);
 
 /// From the end of the launch call to the start of the kernel. It is 0 for a kernel that starts before its call
 /// returns.
-std::optional<Ticks> launchDelayOf(const Profile& profile, RunId run);
+std::optional<Ticks> launchDelayOf(const Profile& profile, SliceId slice);
 
 /// Null if it was not recorded.
-const LaunchConfig* launchConfigOf(const Profile& profile, RunId run);
+const LaunchConfig* launchConfigOf(const Profile& profile, SliceId slice);
 
 /// Such as `128x2x1`.
 std::string describeDimensions(const LaunchConfig::Dimensions& dimensions);
 
 /// The share of the GPU's resident threads that the launch can fill, from 0 to 1. It is computed from the launch and
 /// the GPU's limits, since PyTorch's own figure is 0 for any kernel with more than 48 KiB of shared memory.
-std::optional<double> occupancyOf(const Profile& profile, RunId run);
+std::optional<double> occupancyOf(const Profile& profile, SliceId slice);
 
 /// Returns how many bytes a copy moved or filled.
-std::optional<std::int64_t> copiedBytesOf(const Profile& profile, RunId run);
+std::optional<std::int64_t> copiedBytesOf(const Profile& profile, SliceId slice);
 
 } // namespace opscope

@@ -17,91 +17,91 @@ Number asNumber(std::optional<std::int64_t> count)
 }
 
 /// A kernel's self time is its duration. A TPU's loop leaves out the ops of its body.
-Number lengthMicros(const Profile& profile, RunId run)
+Number lengthMicros(const Profile& profile, SliceId slice)
 {
-    return profile.micros(profile.runs.self[run]);
+    return profile.micros(profile.slices.self[slice]);
 }
 
-Number launchDelayMicros(const Profile& profile, RunId run)
+Number launchDelayMicros(const Profile& profile, SliceId slice)
 {
-    const std::optional<Ticks> delay = launchDelayOf(profile, run);
+    const std::optional<Ticks> delay = launchDelayOf(profile, slice);
     return delay ? Number(profile.micros(*delay)) : std::nullopt;
 }
 
-Number launchConfigNumber(const Profile& profile, RunId run)
+Number launchConfigNumber(const Profile& profile, SliceId slice)
 {
-    const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+    const LaunchConfigId config = profile.detailsOf(slice).launchConfig;
     return config ? Number(config.index) : std::nullopt;
 }
 
-Number registers(const Profile& profile, RunId run)
+Number registers(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
+    const LaunchConfig* config = launchConfigOf(profile, slice);
     return config != nullptr ? asNumber(config->registersPerThread) : std::nullopt;
 }
 
-Number sharedMemoryBytes(const Profile& profile, RunId run)
+Number sharedMemoryBytes(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
+    const LaunchConfig* config = launchConfigOf(profile, slice);
     return config != nullptr ? asNumber(config->sharedMemoryBytes) : std::nullopt;
 }
 
-Number copiedBytes(const Profile& profile, RunId run)
+Number copiedBytes(const Profile& profile, SliceId slice)
 {
-    return asNumber(copiedBytesOf(profile, run));
+    return asNumber(copiedBytesOf(profile, slice));
 }
 
-std::string grid(const Profile& profile, RunId run)
+std::string grid(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
+    const LaunchConfig* config = launchConfigOf(profile, slice);
     return config != nullptr ? describeDimensions(config->grid) : "";
 }
 
-std::string block(const Profile& profile, RunId run)
+std::string block(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
+    const LaunchConfig* config = launchConfigOf(profile, slice);
     return config != nullptr ? describeDimensions(config->block) : "";
 }
 
-std::string shortName(const Profile& profile, RunId run)
+std::string shortName(const Profile& profile, SliceId slice)
 {
-    return shortKernelName(profile.strings[profile.kernelNameOf(run)]);
+    return shortKernelName(profile.strings[profile.kernelNameOf(slice)]);
 }
 
-std::string kernelClass(const Profile& profile, RunId run)
+std::string kernelClass(const Profile& profile, SliceId slice)
 {
-    return std::string(kernelClassOf(profile, run));
+    return std::string(kernelClassOf(profile, slice));
 }
 
-void addLengths(const DigestedRuns& runs, Samples& samples)
+void addLengths(const DigestedSlices& slices, Samples& samples)
 {
-    for (const Ticks length : runs.step.lengths)
-        samples.add(static_cast<double>(length) / static_cast<double>(runs.ticksPerMicro));
+    for (const Ticks length : slices.step.lengths)
+        samples.add(static_cast<double>(length) / static_cast<double>(slices.ticksPerMicro));
 }
 
-void addLaunchDelays(const DigestedRuns& runs, Samples& samples)
+void addLaunchDelays(const DigestedSlices& slices, Samples& samples)
 {
-    samples.addSum(runs.step.delayMicros, runs.step.delayCount);
+    samples.addSum(slices.step.delayMicros, slices.step.delayCount);
 }
 
-void addConfigNumber(const DigestedRuns& runs, Samples& samples)
+void addConfigNumber(const DigestedSlices& slices, Samples& samples)
 {
-    if (!runs.kernel.grid.empty())
-        samples.add(static_cast<double>(runs.configNumber));
+    if (!slices.kernel.grid.empty())
+        samples.add(static_cast<double>(slices.configNumber));
 }
 
-void addCopiedBytes(const DigestedRuns& runs, Samples& samples)
+void addCopiedBytes(const DigestedSlices& slices, Samples& samples)
 {
-    if (runs.step.copiedBytes)
-        samples.addSum(*runs.step.copiedBytes, std::ssize(runs.step.lengths));
+    if (slices.step.copiedBytes)
+        samples.addSum(*slices.step.copiedBytes, std::ssize(slices.step.lengths));
 }
 
 /// Adds a figure that follows from the launch configuration, and so is the same for all of the runs.
 template <Number KernelDigest::*figure>
-void addShared(const DigestedRuns& runs, Samples& samples)
+void addShared(const DigestedSlices& slices, Samples& samples)
 {
-    if (const Number value = runs.kernel.*figure)
-        samples.add(*value, static_cast<double>(runs.ticks));
+    if (const Number value = slices.kernel.*figure)
+        samples.add(*value, static_cast<double>(slices.ticks));
 }
 
 // clang-format off
@@ -223,26 +223,26 @@ std::vector<Measure> listCostMeasures()
 
 } // namespace
 
-KernelDigest digestOfKernel(const Profile& profile, RunId run)
+KernelDigest digestOfKernel(const Profile& profile, SliceId slice)
 {
-    return {.name = std::string(profile.strings[profile.kernelNameOf(run)]),
-            .shortName = shortName(profile, run),
-            .kernelClass = kernelClass(profile, run),
-            .grid = grid(profile, run),
-            .block = block(profile, run),
-            .registers = registers(profile, run),
-            .sharedMemoryBytes = sharedMemoryBytes(profile, run),
-            .occupancy = occupancyOf(profile, run)};
+    return {.name = std::string(profile.strings[profile.kernelNameOf(slice)]),
+            .shortName = shortName(profile, slice),
+            .kernelClass = kernelClass(profile, slice),
+            .grid = grid(profile, slice),
+            .block = block(profile, slice),
+            .registers = registers(profile, slice),
+            .sharedMemoryBytes = sharedMemoryBytes(profile, slice),
+            .occupancy = occupancyOf(profile, slice)};
 }
 
-void addToDigest(const Profile& profile, RunId run, KernelStep& step)
+void addToDigest(const Profile& profile, SliceId slice, KernelStep& step)
 {
-    step.lengths.push_back(profile.runs.self[run]);
-    if (const Number delay = launchDelayMicros(profile, run)) {
+    step.lengths.push_back(profile.slices.self[slice]);
+    if (const Number delay = launchDelayMicros(profile, slice)) {
         step.delayMicros += *delay;
         ++step.delayCount;
     }
-    if (const std::optional<std::int64_t> bytes = copiedBytesOf(profile, run))
+    if (const std::optional<std::int64_t> bytes = copiedBytesOf(profile, slice))
         step.copiedBytes = step.copiedBytes.value_or(0) + static_cast<double>(*bytes);
 }
 

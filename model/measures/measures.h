@@ -33,7 +33,7 @@ struct KernelDigest;
 struct KernelStep;
 
 /// What a digest has kept of the runs of one kernel and launch configuration in one step.
-struct DigestedRuns {
+struct DigestedSlices {
     const KernelDigest& kernel;
     const KernelStep& step;
     /// This is the unit of the step's lengths.
@@ -67,12 +67,12 @@ struct Measure {
     /// It is about the blocks that a row holds at some moment, which no run can tell either.
     bool isOfMemory = false;
     /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
-    std::optional<double> (*numberOf)(const Profile&, RunId) = nullptr;
+    std::optional<double> (*numberOf)(const Profile&, SliceId) = nullptr;
     /// For `Unit::Text` with `Combine::Typical`. It is empty if it was not recorded.
-    std::string (*textOf)(const Profile&, RunId) = nullptr;
+    std::string (*textOf)(const Profile&, SliceId) = nullptr;
 
     /// These two read the same values from a digest. A reduced job refuses a measure that has neither.
-    void (*addDigested)(const DigestedRuns&, Samples&) = nullptr;
+    void (*addDigested)(const DigestedSlices&, Samples&) = nullptr;
     std::string KernelDigest::*digestedText = nullptr;
     /// Digests that earlier releases wrote may lack the values. If this is set, it says whether one has them.
     bool RankDigest::*isInDigest = nullptr;
@@ -108,8 +108,8 @@ inline constexpr std::string_view kGrowthKey = "growth_bytes";
 const Measure& runsWithoutFlopsMeasure();
 /// These two keep in a digest what the measures need of a kernel's run: what all runs of its launch configuration
 /// share, and what differs from run to run.
-KernelDigest digestOfKernel(const Profile& profile, RunId run);
-void addToDigest(const Profile& profile, RunId run, KernelStep& step);
+KernelDigest digestOfKernel(const Profile& profile, SliceId slice);
+void addToDigest(const Profile& profile, SliceId slice, KernelStep& step);
 
 /// Says whether a measure of the registry can be worked out. That is always so unless the job was reduced.
 bool canMeasure(const Profile& profile, const Measure& measure);

@@ -81,18 +81,18 @@ std::vector<double> bytesByOwner(const Pool& pool, Moment moment, Owners& owners
 
 /// The highest moment of each column, and a time in the column at which it holds. Where very many blocks are alive at
 /// once there are fewer columns.
-std::vector<std::pair<Moment, Ticks>> momentsOfColumns(const Pool& pool, Interval span)
+std::vector<std::pair<Moment, Ticks>> momentsOfColumns(const Pool& pool, Interval interval)
 {
     constexpr std::size_t kMostVisits = 50'000'000;
     const auto count =
         static_cast<Ticks>(std::clamp<std::size_t>(kMostVisits / (pool.aliveAt(pool.peak()).size() + 1), 50, 1000));
     const auto edge = [&](Ticks column) {
-        return span.start + static_cast<Ticks>(Wide{span.length()} * column / count);
+        return interval.start + static_cast<Ticks>(Wide{interval.length()} * column / count);
     };
     std::vector<std::pair<Moment, Ticks>> moments;
     for (Ticks column = 0; column < count; ++column) {
         const Interval time{edge(column),
-                            column + 1 == count ? span.end : std::max(edge(column), edge(column + 1) - 1)};
+                            column + 1 == count ? interval.end : std::max(edge(column), edge(column + 1) - 1)};
         const Moment moment = pool.peakIn(time);
         const bool isEventInside = pool.timeOf(moment) >= time.start && pool.timeOf(moment) <= time.end;
         const bool isQuiet = pool.momentAt(time.end) == moment;
@@ -107,10 +107,10 @@ std::vector<std::pair<Moment, Ticks>> momentsOfColumns(const Pool& pool, Interva
 
 MemoryChart::MemoryChart(const Profile& profile, const Pool& pool, Interval timeShown, MemoryBy by,
                          const Progress& progress)
-    : span(timeShown)
+    : interval(timeShown)
 {
     constexpr std::size_t kMostOwners = 6;
-    const std::vector<std::pair<Moment, Ticks>> moments = momentsOfColumns(pool, span);
+    const std::vector<std::pair<Moment, Ticks>> moments = momentsOfColumns(pool, interval);
     Owners owners(profile, pool, by);
     std::vector<double> most;
     for (const auto& [moment, time] : moments) {

@@ -22,7 +22,7 @@ struct MemoryChart {
     /// Owners are op types at the user's innermost lines, scopes, op types or classes. Throws `Cancelled`.
     MemoryChart(const Profile& profile, const Pool& pool, Interval timeShown, MemoryBy by, const Progress& progress);
 
-    Interval span;
+    Interval interval;
     /// From the bottom up: what was there before the recording, the largest owners, and all others.
     std::vector<std::string> bands;
     std::vector<Column> columns;

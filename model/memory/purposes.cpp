@@ -24,10 +24,10 @@ Purposes::Purposes(const Profile& profile, const Pool& pool) : m_knowsLifetimes(
     }
     // An optimizer that works in place allocates nothing.
 
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.hasRole(run, OpRole::Annotation) && originOf(profile.runs.op[run]) == Origin::Optimizer &&
-            profile.rankOf(run) == pool.rank)
-            m_optimizer.push_back(pool.momentAt(profile.runs.start[run] - 1));
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.hasRole(slice, OpRole::Annotation) && originOf(profile.slices.op[slice]) == Origin::Optimizer &&
+            profile.rankOf(slice) == pool.rank)
+            m_optimizer.push_back(pool.momentAt(profile.slices.start[slice] - 1));
     }
     std::ranges::sort(m_optimizer);
 }
@@ -58,7 +58,7 @@ void Purposes::findOrigins(const Profile& profile)
                                                                                  : ofFrame[stack.frame]);
 
     // Autograd's thread runs no Python, so in a snapshot that has Python's frames its blocks are those without any.
-    const bool stacklessMeansBackward = profile.runs.size() == 0 && !profile.stacks.empty();
+    const bool stacklessMeansBackward = profile.slices.size() == 0 && !profile.stacks.empty();
     for (const Op& op : profile.ops) {
         if (op.gradient || (stacklessMeansBackward && !op.stack))
             m_origins.push_back(Origin::Backward);

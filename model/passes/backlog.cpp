@@ -10,57 +10,57 @@ constexpr Ticks kLongPauseMicros = 1000;
 
 /// The work on one rank's streams.
 struct StreamWork {
-    RunId firstLaunched;
+    SliceId firstLaunched;
     /// The work that has no launch, and comes before any on its stream that has one.
-    std::vector<RunId> leading;
+    std::vector<SliceId> leading;
     /// Launches are missing further on too, so a missing one does not prove that it came before the recording.
     bool lacksLaterLaunches = false;
     Ticks firstHostStart = std::numeric_limits<Ticks>::max();
 };
 
-void addLane(const Runs& runs, const Lane& lane, StreamWork& work)
+void addLane(const Slices& slices, const Lane& lane, StreamWork& work)
 {
     bool hasLaunched = false;
-    for (const RunId run : lane.runs) {
-        if (runs.kind[run] == RunKind::Cpu)
-            work.firstHostStart = std::min(work.firstHostStart, runs.start[run]);
-        if (runs.kind[run] != RunKind::Accelerator)
+    for (const SliceId slice : lane.slices) {
+        if (slices.kind[slice] == SliceKind::Cpu)
+            work.firstHostStart = std::min(work.firstHostStart, slices.start[slice]);
+        if (slices.kind[slice] != SliceKind::Accelerator)
             continue;
 
-        if (runs.launcher[run]) {
+        if (slices.launcher[slice]) {
             hasLaunched = true;
-            if (!work.firstLaunched || runs.start[run] < runs.start[work.firstLaunched])
-                work.firstLaunched = run;
+            if (!work.firstLaunched || slices.start[slice] < slices.start[work.firstLaunched])
+                work.firstLaunched = slice;
         } else if (hasLaunched) {
             work.lacksLaterLaunches = true;
         } else {
-            work.leading.push_back(run);
+            work.leading.push_back(slice);
         }
     }
 }
 
 /// The leading work that was launched before the recording, by start.
-std::vector<RunId> backlogOf(const Runs& runs, StreamWork work, Ticks longPause)
+std::vector<SliceId> backlogOf(const Slices& slices, StreamWork work, Ticks longPause)
 {
-    std::ranges::stable_sort(work.leading, {}, [&](RunId run) { return runs.start[run]; });
-    const Ticks firstLaunchedStart = runs.start[work.firstLaunched];
-    if (work.leading.empty() || runs.start[work.leading.front()] >= firstLaunchedStart)
+    std::ranges::stable_sort(work.leading, {}, [&](SliceId slice) { return slices.start[slice]; });
+    const Ticks firstLaunchedStart = slices.start[work.firstLaunched];
+    if (work.leading.empty() || slices.start[work.leading.front()] >= firstLaunchedStart)
         return {};
-    const bool opensRecording = runs.start[work.leading.front()] - longPause <= work.firstHostStart;
+    const bool opensRecording = slices.start[work.leading.front()] - longPause <= work.firstHostStart;
     if (work.lacksLaterLaunches && !opensRecording)
         return {};
 
     // One stream's backlog may go on after another stream has started on new work, but then without a pause.
-    std::vector<RunId> backlog;
+    std::vector<SliceId> backlog;
     Ticks busyUntil = 0;
     Column<LaneId, bool> hasBacklog;
-    for (const RunId run : work.leading) {
-        const bool goesOn = hasBacklog.grownTo(runs.lane[run]) && runs.start[run] - busyUntil < longPause;
-        if (runs.start[run] >= firstLaunchedStart && !goesOn)
+    for (const SliceId slice : work.leading) {
+        const bool goesOn = hasBacklog.grownTo(slices.lane[slice]) && slices.start[slice] - busyUntil < longPause;
+        if (slices.start[slice] >= firstLaunchedStart && !goesOn)
             continue;
-        backlog.push_back(run);
-        hasBacklog[runs.lane[run]] = true;
-        busyUntil = std::max(busyUntil, runs.end(run));
+        backlog.push_back(slice);
+        hasBacklog[slices.lane[slice]] = true;
+        busyUntil = std::max(busyUntil, slices.end(slice));
     }
     return backlog;
 }
@@ -69,37 +69,37 @@ std::vector<RunId> backlogOf(const Runs& runs, StreamWork work, Ticks longPause)
 
 void findBacklogs(Profile& profile)
 {
-    Runs& runs = profile.runs;
+    Slices& slices = profile.slices;
     const Ticks longPause = kLongPauseMicros * profile.ticksPerMicro;
     Column<RankId, StreamWork> workOfRank(profile.ranks.size());
     // A device that has no launches at all, such as a TPU, says nothing by lacking some.
     Column<DeviceId, bool> hasLaunches(profile.devices.size());
-    for (const RunId run : runs.ids()) {
-        if (runs.launcher[run])
-            hasLaunches[profile.lanes[runs.lane[run]].device] = true;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.launcher[slice])
+            hasLaunches[profile.lanes[slices.lane[slice]].device] = true;
     }
     for (const Lane& lane : profile.lanes) {
         if (lane.nests && (hasLaunches[lane.device] || !profile.devices[lane.device].accelerator))
-            addLane(runs, lane, workOfRank[profile.devices[lane.device].rank]);
+            addLane(slices, lane, workOfRank[profile.devices[lane.device].rank]);
     }
 
     std::int64_t backlogCount = 0;
     Ticks longestUnseenWait = 0;
     for (const RankId id : profile.ranks.ids()) {
         Rank& rank = profile.ranks[id];
-        const RunId first = workOfRank[id].firstLaunched;
+        const SliceId first = workOfRank[id].firstLaunched;
         if (!first)
             continue;
-        for (const RunId run : backlogOf(runs, std::move(workOfRank[id]), longPause)) {
-            runs.step[run] = {};
-            rank.backlogEnd = std::max(rank.backlogEnd, runs.end(run));
+        for (const SliceId slice : backlogOf(slices, std::move(workOfRank[id]), longPause)) {
+            slices.step[slice] = {};
+            rank.backlogEnd = std::max(rank.backlogEnd, slices.end(slice));
             ++backlogCount;
         }
 
         // Some profilers leave out the work that was launched before they started, and only the wait for it shows.
-        const Ticks unseenWait = runs.start[first] - std::max(runs.end(runs.launcher[first]), rank.backlogEnd);
+        const Ticks unseenWait = slices.start[first] - std::max(slices.end(slices.launcher[first]), rank.backlogEnd);
         if (unseenWait > longPause) {
-            rank.backlogEnd = runs.start[first];
+            rank.backlogEnd = slices.start[first];
             longestUnseenWait = std::max(longestUnseenWait, unseenWait);
         }
     }

@@ -2,28 +2,29 @@
 
 namespace opscope {
 
-CauseChains::CauseChains(const Runs& runs, const Clues& clues) : m_runs(runs), m_slices(clues.runs)
+CauseChains::CauseChains(const Slices& slices, const SliceRelations& relations)
+    : m_slices(slices), m_range(relations.slices)
 {
-    for (const Clues::Cause& stated : clues.causes)
-        m_statedCauses.set(stated.run, stated.cause ? stated.cause : stated.run);
+    for (const SliceRelations::Cause& stated : relations.causes)
+        m_statedCauses.set(stated.slice, stated.cause ? stated.cause : stated.slice);
 }
 
-RunId CauseChains::causeOf(RunId run) const
+SliceId CauseChains::causeOf(SliceId slice) const
 {
-    if (const RunId stated = m_statedCauses[run])
-        return stated == run ? RunId() : stated;
-    const RunId launcher = m_runs.launcher[run];
-    return launcher ? launcher : m_runs.parent[run];
+    if (const SliceId stated = m_statedCauses[slice])
+        return stated == slice ? SliceId() : stated;
+    const SliceId launcher = m_slices.launcher[slice];
+    return launcher ? launcher : m_slices.parent[slice];
 }
 
-PerRun<RunId> CauseChains::firstWhere(const std::function<bool(RunId)>& test) const
+PerSlice<SliceId> CauseChains::firstWhere(const std::function<bool(SliceId)>& test) const
 {
-    PerRun<RunId> answers(m_slices);
-    PerRun<std::uint8_t> visited(m_slices);
-    std::vector<RunId> walked;
-    for (const RunId start : m_slices) {
+    PerSlice<SliceId> answers(m_range);
+    PerSlice<std::uint8_t> visited(m_range);
+    std::vector<SliceId> walked;
+    for (const SliceId start : m_range) {
         // Walk until the chain ends, the test passes, or a slice is met whose answer is known.
-        RunId at = start;
+        SliceId at = start;
         while (at && visited[at] == 0) {
             visited[at] = 1;
             if (test(at)) {
@@ -34,9 +35,9 @@ PerRun<RunId> CauseChains::firstWhere(const std::function<bool(RunId)>& test) co
             at = causeOf(at);
         }
         // A cycle ends at a slice of this very walk, whose answer is still none.
-        const RunId answer = at ? answers[at] : RunId();
-        for (const RunId run : walked)
-            answers[run] = answer;
+        const SliceId answer = at ? answers[at] : SliceId();
+        for (const SliceId slice : walked)
+            answers[slice] = answer;
         walked.clear();
     }
     return answers;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/clues.h"
+#include "passes/slice_relations.h"
 
 namespace opscope {
 
@@ -9,18 +9,18 @@ namespace opscope {
 class CauseChains {
 public:
     /// The runs must have their parents and launchers.
-    CauseChains(const Runs& runs, const Clues& clues);
+    CauseChains(const Slices& slices, const SliceRelations& relations);
 
     /// For each slice, the first one on its chain, itself included, that passes `test`. Takes linear time in all.
-    PerRun<RunId> firstWhere(const std::function<bool(RunId)>& test) const;
+    PerSlice<SliceId> firstWhere(const std::function<bool(SliceId)>& test) const;
 
 private:
-    RunId causeOf(RunId run) const;
+    SliceId causeOf(SliceId slice) const;
 
-    const Runs& m_runs;
-    IdRange<RunId> m_slices;
+    const Slices& m_slices;
+    IdRange<SliceId> m_range;
     /// A slice that is stated to follow from nothing has itself here.
-    SparseColumn<RunId, RunId> m_statedCauses;
+    SparseColumn<SliceId, SliceId> m_statedCauses;
 };
 
 } // namespace opscope

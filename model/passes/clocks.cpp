@@ -15,7 +15,7 @@ struct Conversion {
     Wide offset = 0;
     /// The device's earliest time, converted; none if it has no times.
     std::optional<Wide> firstTime;
-    std::size_t runCount = 0;
+    std::size_t sliceCount = 0;
 
     Wide operator()(Ticks time) const { return Wide{time} * factor + offset; }
 
@@ -51,12 +51,12 @@ Conversions absoluteConversions(const Profile& profile, const Column<DeviceId, C
                                .offset = clock.originPicos / profile.picosPerTick()});
     }
     for (const Lane& lane : profile.lanes) {
-        if (!lane.runs.empty())
-            conversions[lane.device].noteTime(profile.runs.start[RunId(lane.runs.first)]);
-        conversions[lane.device].runCount += lane.runs.size();
+        if (!lane.slices.empty())
+            conversions[lane.device].noteTime(profile.slices.start[SliceId(lane.slices.first)]);
+        conversions[lane.device].sliceCount += lane.slices.size();
     }
     // Counters decide where a recording starts only if it holds nothing else.
-    if (profile.runs.size() == 0) {
+    if (profile.slices.size() == 0) {
         for (const Counter& counter : profile.counters) {
             for (const Sample& sample : counter.samples)
                 conversions[counter.device].noteTime(sample.time);
@@ -88,9 +88,9 @@ void convertInstants(Profile& profile, const Conversions& conversions)
 DeviceId referenceDevice(const Profile& profile, const Conversions& conversions)
 {
     const auto preference = [&](DeviceId device) {
-        const std::size_t runCount = conversions[device].runCount;
-        const bool isBusyHost = runCount > 0 && isOnHost(profile.devices[device]);
-        return std::pair(isBusyHost, runCount);
+        const std::size_t sliceCount = conversions[device].sliceCount;
+        const bool isBusyHost = sliceCount > 0 && isOnHost(profile.devices[device]);
+        return std::pair(isBusyHost, sliceCount);
     };
     DeviceId best;
     for (const DeviceId device : profile.devices.ids()) {
@@ -106,8 +106,8 @@ void pullInFarClocks(Profile& profile, Conversions& conversions, DeviceId refere
     const Wide hostStart = *conversions[reference].firstTime;
     Wide hostEnd = hostStart;
     for (const Lane& lane : profile.lanes) {
-        if (lane.device == reference && !lane.runs.empty())
-            hostEnd = std::max(hostEnd, conversions[reference](profile.runs.start[RunId(lane.runs.last - 1)]));
+        if (lane.device == reference && !lane.slices.empty())
+            hostEnd = std::max(hostEnd, conversions[reference](profile.slices.start[SliceId(lane.slices.last - 1)]));
     }
 
     for (const DeviceId id : profile.devices.ids()) {
@@ -129,16 +129,16 @@ void pullInFarClocks(Profile& profile, Conversions& conversions, DeviceId refere
     }
 }
 
-void convertRuns(Profile& profile, const Conversions& conversions)
+void convertSlices(Profile& profile, const Conversions& conversions)
 {
-    Runs& runs = profile.runs;
+    Slices& slices = profile.slices;
     for (const Lane& lane : profile.lanes) {
         const Conversion& convert = conversions[lane.device];
-        for (const RunId run : lane.runs) {
-            runs.start.edit()[run] = checked(convert(runs.start[run]));
-            runs.duration.edit()[run] = checked(Wide{runs.duration[run]} * convert.factor);
-            runs.self.edit()[run] = checked(Wide{runs.self[run]} * convert.factor);
-            checked(runs.end(run));
+        for (const SliceId slice : lane.slices) {
+            slices.start.edit()[slice] = checked(convert(slices.start[slice]));
+            slices.duration.edit()[slice] = checked(Wide{slices.duration[slice]} * convert.factor);
+            slices.self.edit()[slice] = checked(Wide{slices.self[slice]} * convert.factor);
+            checked(slices.end(slice));
         }
     }
 }
@@ -173,13 +173,13 @@ void alignClocks(Profile& profile, const Column<DeviceId, Clock>& clocks)
     for (Conversion& conversion : conversions)
         conversion.offset -= profile.origin;
 
-    convertRuns(profile, conversions);
+    convertSlices(profile, conversions);
     convertInstants(profile, conversions);
     for (OpRecord& record : profile.opRecords)
         record.time = record.device ? clamped(conversions[record.device](record.time)) : 0;
     for (Counter& counter : profile.counters.edit()) {
         convertCounter(counter, conversions[counter.device]);
-        if (profile.runs.size() > 0)
+        if (profile.slices.size() > 0)
             continue;
         for (const Sample& sample : counter.samples)
             profile.end = std::max(profile.end, sample.time);

@@ -9,16 +9,16 @@ namespace {
 
 /// A dependent launch starts a few microseconds before its predecessor ends, and the branches of one graph run side by
 /// side on one stream. Neither makes a kernel end long after later launches have.
-bool isRunaway(const Runs& runs, RunId kernel, std::span<const RunId> later, const Clock& clock)
+bool isRunaway(const Slices& slices, SliceId kernel, std::span<const SliceId> later, const Clock& clock)
 {
     constexpr Ticks kPastTheNextMicros = 1000;
     constexpr Ticks kPastTwoMicros = 100;
     const auto outlasts = [&](std::size_t position, Ticks micros) {
         if (position >= later.size())
             return false;
-        const RunId other = later[position];
-        const bool isOneGraph = runs.launcher[kernel] && runs.launcher[kernel] == runs.launcher[other];
-        return !isOneGraph && runs.end(kernel) - runs.end(other) > micros * clock.ticksPerMicro;
+        const SliceId other = later[position];
+        const bool isOneGraph = slices.launcher[kernel] && slices.launcher[kernel] == slices.launcher[other];
+        return !isOneGraph && slices.end(kernel) - slices.end(other) > micros * clock.ticksPerMicro;
     };
     return outlasts(0, kPastTheNextMicros) || outlasts(1, kPastTwoMicros);
 }
@@ -47,41 +47,41 @@ struct Lead {
 
 } // namespace
 
-void endRunawayKernels(ProfileBuilder& builder, const Clues& clues, const Clock& clock)
+void endRunawayKernels(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock)
 {
     const Profile& profile = builder.profile();
-    const Runs& runs = profile.runs;
-    std::vector<RunId> work;
-    for (const LaneId lane : clues.lanes) {
+    const Slices& slices = profile.slices;
+    std::vector<SliceId> work;
+    for (const LaneId lane : relations.lanes) {
         work.clear();
-        for (const RunId run : profile.lanes[lane].runs) {
-            if (clues.roles[run] == SliceRole::StreamWork)
-                work.push_back(run);
+        for (const SliceId slice : profile.lanes[lane].slices) {
+            if (relations.roles[slice] == SliceRole::StreamWork)
+                work.push_back(slice);
         }
         for (std::size_t position = 0; position < work.size(); ++position) {
-            const RunId kernel = work[position];
-            const std::span<const RunId> later = std::span(work).subspan(position + 1);
-            if (!isRunaway(runs, kernel, later, clock))
+            const SliceId kernel = work[position];
+            const std::span<const SliceId> later = std::span(work).subspan(position + 1);
+            if (!isRunaway(slices, kernel, later, clock))
                 continue;
-            builder.setDuration(kernel, runs.start[later.front()] - runs.start[kernel]);
+            builder.setDuration(kernel, slices.start[later.front()] - slices.start[kernel]);
             builder.notes().add("a kernel outlasts later ones of its own stream, which cannot be, so it was ended "
                                 "where the next one starts");
         }
     }
 }
 
-void correctEarlyClocks(ProfileBuilder& builder, const Clues& clues, const Clock& clock)
+void correctEarlyClocks(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock)
 {
     // The two clocks always differ by a few microseconds. One that is a day off is another pass's business.
     constexpr Ticks kSlackMicros = 20;
     constexpr Ticks kDayMicros = Ticks{86'400} * 1'000'000;
     const Profile& profile = builder.profile();
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
 
     std::map<DeviceId, Lead> leads;
-    for (const Clues::Correlation& work : clues.launchedWork) {
-        if (const RunId launch = runs.launcher[work.run])
-            leads[profile.lanes[runs.lane[work.run]].device].add(runs.start[launch] - runs.start[work.run]);
+    for (const SliceRelations::Correlation& work : relations.launchedWork) {
+        if (const SliceId launch = slices.launcher[work.slice])
+            leads[profile.lanes[slices.lane[work.slice]].device].add(slices.start[launch] - slices.start[work.slice]);
     }
 
     for (const auto& [device, lead] : leads) {
@@ -102,11 +102,11 @@ void correctEarlyClocks(ProfileBuilder& builder, const Clues& clues, const Clock
         builder.notes().add(fmt::format("kernels on {} start up to {} before their launch, so its clock is early and "
                                         "its work was moved later by that much",
                                         name, timeText(shift)));
-        for (const LaneId lane : clues.lanes) {
+        for (const LaneId lane : relations.lanes) {
             if (profile.lanes[lane].device != device)
                 continue;
-            for (const RunId run : profile.lanes[lane].runs)
-                builder.setStart(run, runs.start[run] + shift);
+            for (const SliceId slice : profile.lanes[lane].slices)
+                builder.setStart(slice, slices.start[slice] + shift);
         }
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/clues.h"
+#include "passes/slice_relations.h"
 #include "profile/builder.h"
 
 /// The passes that correct times which an accelerator cannot have had. Each correction earns a note. The runs must have
@@ -8,9 +8,9 @@
 namespace opscope {
 
 /// Ends a kernel at the start of the next one on its stream, if it was recorded as outlasting later ones.
-void endRunawayKernels(ProfileBuilder& builder, const Clues& clues, const Clock& clock);
+void endRunawayKernels(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock);
 
 /// Moves all runs of a device later if its work starts before it is launched.
-void correctEarlyClocks(ProfileBuilder& builder, const Clues& clues, const Clock& clock);
+void correctEarlyClocks(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock);
 
 } // namespace opscope

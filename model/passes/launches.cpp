@@ -9,117 +9,120 @@ namespace {
 /// Calls `test` for the ops around `launch`, innermost first, and returns the first that passes. A launcher that is an
 /// op itself is the innermost.
 template <class Test>
-RunId findOpAround(const Runs& runs, const Clues& clues, RunId launch, Test test)
+SliceId findOpAround(const Slices& slices, const SliceRelations& relations, SliceId launch, Test test)
 {
     constexpr int kMostLevels = 256;
-    RunId around = launch;
-    for (int level = 0; around && level < kMostLevels; around = runs.parent[around], ++level) {
-        if (clues.roles[around] == SliceRole::HostWork && test(around))
+    SliceId around = launch;
+    for (int level = 0; around && level < kMostLevels; around = slices.parent[around], ++level) {
+        if (relations.roles[around] == SliceRole::HostWork && test(around))
             return around;
     }
     return {};
 }
 
-std::optional<std::int64_t> externalIdOf(const Clues& clues, RunId run)
+std::optional<std::int64_t> externalIdOf(const SliceRelations& relations, SliceId slice)
 {
-    return clues.externalId ? clues.externalId(run) : std::nullopt;
+    return relations.externalId ? relations.externalId(slice) : std::nullopt;
 }
 
 /// Among the ops around `launch`, the one that `work` names by its external id, else the innermost.
-RunId launchingOp(const Runs& runs, const Clues& clues, RunId work, RunId launch)
+SliceId launchingOp(const Slices& slices, const SliceRelations& relations, SliceId work, SliceId launch)
 {
-    if (const std::optional<std::int64_t> id = externalIdOf(clues, work)) {
-        const auto isNamed = [&](RunId op) { return runs.op[op] && clues.externalId(op) == id; };
-        if (const RunId named = findOpAround(runs, clues, launch, isNamed))
+    if (const std::optional<std::int64_t> id = externalIdOf(relations, work)) {
+        const auto isNamed = [&](SliceId op) { return slices.op[op] && relations.externalId(op) == id; };
+        if (const SliceId named = findOpAround(slices, relations, launch, isNamed))
             return named;
     }
-    return findOpAround(runs, clues, launch, [&](RunId op) { return static_cast<bool>(runs.op[op]); });
+    return findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
 }
 
 /// In some files of 2022 and 2023 external ids point at unrelated ops. Work that has a launch shows whether they do.
-bool areExternalIdsSound(const Runs& runs, const Clues& clues)
+bool areExternalIdsSound(const Slices& slices, const SliceRelations& relations)
 {
     std::int64_t checked = 0;
     std::int64_t sound = 0;
-    for (const Clues::Correlation& work : clues.launchedWork) {
-        const RunId launch = runs.launcher[work.run];
-        const std::int64_t id = externalIdOf(clues, work.run).value_or(0);
-        if (!launch || id <= 0 || !runs.parent[launch])
+    for (const SliceRelations::Correlation& work : relations.launchedWork) {
+        const SliceId launch = slices.launcher[work.slice];
+        const std::int64_t id = externalIdOf(relations, work.slice).value_or(0);
+        if (!launch || id <= 0 || !slices.parent[launch])
             continue;
         ++checked;
-        if (findOpAround(runs, clues, launch, [&](RunId op) { return clues.externalId(op) == id; }))
+        if (findOpAround(slices, relations, launch, [&](SliceId op) { return relations.externalId(op) == id; }))
             ++sound;
     }
     return 10 * sound >= 9 * checked;
 }
 
-void linkByExternalId(ProfileBuilder& builder, const Clues& clues)
+void linkByExternalId(ProfileBuilder& builder, const SliceRelations& relations)
 {
     struct Named {
-        RunId op;
+        SliceId op;
         int opCount = 0;
     };
     const Profile& profile = builder.profile();
-    const Runs& runs = profile.runs;
-    const auto keyOf = [&](RunId run) { return std::pair(profile.rankOf(run), externalIdOf(clues, run).value_or(0)); };
+    const Slices& slices = profile.slices;
+    const auto keyOf = [&](SliceId slice) {
+        return std::pair(profile.rankOf(slice), externalIdOf(relations, slice).value_or(0));
+    };
 
-    std::vector<RunId> unlinked;
+    std::vector<SliceId> unlinked;
     absl::flat_hash_map<std::pair<RankId, std::int64_t>, Named> named;
-    for (const RunId run : clues.runs) {
-        if (clues.roles[run] == SliceRole::StreamWork && !runs.launcher[run] && keyOf(run).second > 0) {
-            unlinked.push_back(run);
-            named.try_emplace(keyOf(run));
+    for (const SliceId slice : relations.slices) {
+        if (relations.roles[slice] == SliceRole::StreamWork && !slices.launcher[slice] && keyOf(slice).second > 0) {
+            unlinked.push_back(slice);
+            named.try_emplace(keyOf(slice));
         }
     }
-    if (unlinked.empty() || !areExternalIdsSound(runs, clues))
+    if (unlinked.empty() || !areExternalIdsSound(slices, relations))
         return;
 
-    for (const RunId run : clues.runs) {
-        const auto found = clues.roles[run] == SliceRole::HostWork ? named.find(keyOf(run)) : named.end();
+    for (const SliceId slice : relations.slices) {
+        const auto found = relations.roles[slice] == SliceRole::HostWork ? named.find(keyOf(slice)) : named.end();
         if (found != named.end())
-            found->second = {run, found->second.opCount + 1};
+            found->second = {slice, found->second.opCount + 1};
     }
-    for (const RunId work : unlinked) {
+    for (const SliceId work : unlinked) {
         const Named& candidate = named[keyOf(work)];
-        if (candidate.opCount == 1 && runs.start[candidate.op] <= runs.start[work])
+        if (candidate.opCount == 1 && slices.start[candidate.op] <= slices.start[work])
             builder.setLauncher(work, candidate.op);
     }
 }
 
-bool isUnlinkedPoolWork(const Profile& profile, RunId run)
+bool isUnlinkedExecutorWork(const Profile& profile, SliceId slice)
 {
-    const Runs& runs = profile.runs;
-    return runs.kind[run] == RunKind::Accelerator && !runs.launcher[run] && !profile.lanes[runs.lane[run]].nests;
+    const Slices& slices = profile.slices;
+    return slices.kind[slice] == SliceKind::Accelerator && !slices.launcher[slice] &&
+           !profile.lanes[slices.lane[slice]].nests;
 }
 
 /// Finds the first launch call of a rank that states an id. Profilers count their ids up, so most have a place in a
 /// plain table, which is several times smaller and faster than a hash table. That takes the rest.
 class CallsById {
 public:
-    CallsById(const Profile& profile, const std::vector<Clues::Correlation>& calls) : m_profile(profile)
+    CallsById(const Profile& profile, const std::vector<SliceRelations::Correlation>& calls) : m_profile(profile)
     {
         constexpr std::uint64_t kMostPlacesPerCall = 4;
         if (calls.empty())
             return;
-        const auto [least, greatest] = std::ranges::minmax(calls, {}, &Clues::Correlation::id);
+        const auto [least, greatest] = std::ranges::minmax(calls, {}, &SliceRelations::Correlation::id);
         m_firstId = least.id;
         m_table.resize(std::min(placeOf(greatest.id), kMostPlacesPerCall * calls.size()) + 1);
-        for (const Clues::Correlation& call : calls) {
+        for (const SliceRelations::Correlation& call : calls) {
             const std::uint64_t place = placeOf(call.id);
             if (place < m_table.size() && !m_table[place])
-                m_table[place] = call.run;
+                m_table[place] = call.slice;
             else
-                m_others.try_emplace({profile.rankOf(call.run), call.id}, call.run);
+                m_others.try_emplace({profile.rankOf(call.slice), call.id}, call.slice);
         }
     }
 
-    RunId find(RankId rank, std::int64_t id) const
+    SliceId find(RankId rank, std::int64_t id) const
     {
-        const RunId placed = placeOf(id) < m_table.size() ? m_table[placeOf(id)] : RunId();
+        const SliceId placed = placeOf(id) < m_table.size() ? m_table[placeOf(id)] : SliceId();
         if (placed && m_profile.rankOf(placed) == rank)
             return placed;
         const auto other = m_others.find({rank, id});
-        return other == m_others.end() ? RunId() : other->second;
+        return other == m_others.end() ? SliceId() : other->second;
     }
 
 private:
@@ -130,39 +133,40 @@ private:
 
     const Profile& m_profile;
     std::int64_t m_firstId = 0;
-    std::vector<RunId> m_table;
-    absl::flat_hash_map<std::pair<RankId, std::int64_t>, RunId> m_others;
+    std::vector<SliceId> m_table;
+    absl::flat_hash_map<std::pair<RankId, std::int64_t>, SliceId> m_others;
 };
 
 } // namespace
 
-void linkLaunches(ProfileBuilder& builder, const Clues& clues)
+void linkLaunches(ProfileBuilder& builder, const SliceRelations& relations)
 {
-    const CallsById calls(builder.profile(), clues.launchCalls);
-    for (const Clues::Correlation& work : clues.launchedWork)
-        builder.setLauncher(work.run, calls.find(builder.profile().rankOf(work.run), work.id));
-    linkByExternalId(builder, clues);
+    const CallsById calls(builder.profile(), relations.launchCalls);
+    for (const SliceRelations::Correlation& work : relations.launchedWork)
+        builder.setLauncher(work.slice, calls.find(builder.profile().rankOf(work.slice), work.id));
+    linkByExternalId(builder, relations);
 }
 
-void chargeToLaunchingOps(ProfileBuilder& builder, const Clues& clues, OpTable& ops)
+void chargeToLaunchingOps(ProfileBuilder& builder, const SliceRelations& relations, OpTable& ops)
 {
     const Profile& profile = builder.profile();
-    const Runs& runs = profile.runs;
-    for (const RunId work : clues.runs) {
-        if (clues.roles[work] != SliceRole::StreamWork || runs.op[work])
+    const Slices& slices = profile.slices;
+    for (const SliceId work : relations.slices) {
+        if (relations.roles[work] != SliceRole::StreamWork || slices.op[work])
             continue;
-        builder.setSelfTime(work, runs.duration[work]);
-        const RunId launch = runs.launcher[work];
-        const RunId owner = launch ? launchingOp(runs, clues, work, launch) : RunId();
+        builder.setSelfTime(work, slices.duration[work]);
+        const SliceId launch = slices.launcher[work];
+        const SliceId owner = launch ? launchingOp(slices, relations, work, launch) : SliceId();
         // An annotation was opened far up the stack, so only the launch says which function started the work.
-        const StackId stack = launch && runs.op[launch] ? profile.ops[runs.op[launch]].stack : StackId();
+        const StackId stack = launch && slices.op[launch] ? profile.ops[slices.op[launch]].stack : StackId();
         if (!owner) {
-            ops.assign(work, ops.unattributed(work, stack), RunKind::Accelerator);
+            ops.assign(work, ops.unattributed(work, stack), SliceKind::Accelerator);
             continue;
         }
-        ops.assign(work, stack ? ops.withStack(runs.op[owner], stack) : runs.op[owner], RunKind::Accelerator, false);
-        builder.setStep(work, runs.step[owner]);
-        RunDetails details = profile.detailsOf(work);
+        ops.assign(work, stack ? ops.withStack(slices.op[owner], stack) : slices.op[owner], SliceKind::Accelerator,
+                   false);
+        builder.setStep(work, slices.step[owner]);
+        SliceDetails details = profile.detailsOf(work);
         details.signature = profile.detailsOf(owner).signature;
         builder.setDetails(work, details);
     }
@@ -170,21 +174,22 @@ void chargeToLaunchingOps(ProfileBuilder& builder, const Clues& clues, OpTable& 
 
 void linkLaunchesByOp(Profile& profile)
 {
-    Runs& runs = profile.runs;
+    Slices& slices = profile.slices;
     bool anyUnlinked = false;
-    for (const RunId run : runs.ids())
-        anyUnlinked = anyUnlinked || isUnlinkedPoolWork(profile, run);
+    for (const SliceId slice : slices.ids())
+        anyUnlinked = anyUnlinked || isUnlinkedExecutorWork(profile, slice);
     if (!anyUnlinked)
         return;
 
-    const RunsByOp runsByOp(profile);
+    const SlicesByOp slicesByOp(profile);
     for (const OpId op : profile.ops.ids()) {
-        RunId latestOnHost;
-        for (const RunId run : runsByOp[op]) {
-            if (runs.kind[run] == RunKind::Cpu)
-                latestOnHost = run;
-            else if (latestOnHost && runs.step[latestOnHost] == runs.step[run] && isUnlinkedPoolWork(profile, run))
-                runs.launcher.edit().set(run, latestOnHost);
+        SliceId latestOnHost;
+        for (const SliceId slice : slicesByOp[op]) {
+            if (slices.kind[slice] == SliceKind::Cpu)
+                latestOnHost = slice;
+            else if (latestOnHost && slices.step[latestOnHost] == slices.step[slice] &&
+                     isUnlinkedExecutorWork(profile, slice))
+                slices.launcher.edit().set(slice, latestOnHost);
         }
     }
 }

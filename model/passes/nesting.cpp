@@ -3,29 +3,29 @@
 
 namespace opscope {
 
-void findParents(ProfileBuilder& builder, const Clues& clues)
+void findParents(ProfileBuilder& builder, const SliceRelations& relations)
 {
     const Profile& profile = builder.profile();
-    const auto mayBeParent = [&](RunId run) { return clues.mayBeParent(run); };
-    const auto store = [&](RunId run, RunId parent) { builder.setParent(run, parent); };
-    for (const LaneId lane : clues.lanes)
-        forEachParent(profile.runs, profile.lanes[lane].runs, mayBeParent, store);
+    const auto mayBeParent = [&](SliceId slice) { return relations.mayBeParent(slice); };
+    const auto store = [&](SliceId slice, SliceId parent) { builder.setParent(slice, parent); };
+    for (const LaneId lane : relations.lanes)
+        forEachParent(profile.slices, profile.lanes[lane].slices, mayBeParent, store);
 }
 
-RunId opAt(const Profile& profile, const Clues& clues, LaneId lane, Ticks time)
+SliceId opAt(const Profile& profile, const SliceRelations& relations, LaneId lane, Ticks time)
 {
-    const auto mayBeParent = [&](RunId run) { return clues.mayBeParent(run); };
-    return innermostAt(profile.runs, profile.lanes[lane].runs, time, mayBeParent, profile.runs.parent);
+    const auto mayBeParent = [&](SliceId slice) { return relations.mayBeParent(slice); };
+    return innermostAt(profile.slices, profile.lanes[lane].slices, time, mayBeParent, profile.slices.parent);
 }
 
 void computeSelfTimes(ProfileBuilder& builder, LaneId lane)
 {
-    const Runs& runs = builder.profile().runs;
-    const IdRange<RunId> range = builder.profile().lanes[lane].runs;
+    const Slices& slices = builder.profile().slices;
+    const IdRange<SliceId> range = builder.profile().lanes[lane].slices;
     if (range.empty())
         return;
-    const auto credit = [&](RunId run, Ticks ticks) { builder.setSelfTime(run, runs.self[run] + ticks); };
-    sweepSelfTime(runs, range, runs.start[RunId(range.first)], std::numeric_limits<Ticks>::max(), credit);
+    const auto credit = [&](SliceId slice, Ticks ticks) { builder.setSelfTime(slice, slices.self[slice] + ticks); };
+    sweepSelfTime(slices, range, slices.start[SliceId(range.first)], std::numeric_limits<Ticks>::max(), credit);
 }
 
 PathId OpenScopes::around(Ticks start, Ticks duration)

@@ -1,46 +1,46 @@
 #pragma once
 
 #include "base/input_limits.h"
-#include "passes/clues.h"
+#include "passes/slice_relations.h"
 #include "profile/builder.h"
 
 /// Which slices lie around which. Everything here needs sorted runs.
 namespace opscope {
 
-/// Calls `store(run, parent)` for each run of `lane`. The parent is the latest-started run that passes `mayBeParent`
+/// Calls `store(slice, parent)` for each run of `lane`. The parent is the latest-started run that passes `mayBeParent`
 /// and has not ended at the run's start; it may be none.
 template <class Test, class Store>
-void forEachParent(const Runs& runs, IdRange<RunId> lane, Test mayBeParent, Store store)
+void forEachParent(const Slices& slices, IdRange<SliceId> lane, Test mayBeParent, Store store)
 {
-    std::vector<RunId> open;
-    for (const RunId run : lane) {
-        while (!open.empty() && runs.end(open.back()) <= runs.start[run])
+    std::vector<SliceId> open;
+    for (const SliceId slice : lane) {
+        while (!open.empty() && slices.end(open.back()) <= slices.start[slice])
             open.pop_back();
-        store(run, open.empty() ? RunId() : open.back());
-        if (mayBeParent(run))
-            open.push_back(run);
+        store(slice, open.empty() ? SliceId() : open.back());
+        if (mayBeParent(slice))
+            open.push_back(slice);
     }
 }
 
 /// The innermost run of `lane` that passes `mayBeParent` and holds `time`, its end included. `parents` are those that
 /// `forEachParent` gave for the same test. Throws `FileError` rather than climb more levels than a scope may have.
 template <class Test, class Parents>
-RunId innermostAt(const Runs& runs, IdRange<RunId> lane, Ticks time, Test mayBeParent, const Parents& parents)
+SliceId innermostAt(const Slices& slices, IdRange<SliceId> lane, Ticks time, Test mayBeParent, const Parents& parents)
 {
-    RunId run = runs.lastStartedBy(lane, time);
-    if (run && !mayBeParent(run))
-        run = parents[run];
-    for (std::uint32_t levels = 1; run && runs.end(run) < time; ++levels) {
+    SliceId slice = slices.lastStartedBy(lane, time);
+    if (slice && !mayBeParent(slice))
+        slice = parents[slice];
+    for (std::uint32_t levels = 1; slice && slices.end(slice) < time; ++levels) {
         limits::checkScopeDepth(levels);
-        run = parents[run];
+        slice = parents[slice];
     }
-    return run;
+    return slice;
 }
 
 /// The pass that gives each run its parent.
-void findParents(ProfileBuilder& builder, const Clues& clues);
+void findParents(ProfileBuilder& builder, const SliceRelations& relations);
 /// The innermost op or call at `time`, once `findParents` has run.
-RunId opAt(const Profile& profile, const Clues& clues, LaneId lane, Ticks time);
+SliceId opAt(const Profile& profile, const SliceRelations& relations, LaneId lane, Ticks time);
 /// Sets the self time of each of the lane's summed runs.
 void computeSelfTimes(ProfileBuilder& builder, LaneId lane);
 

@@ -15,10 +15,10 @@ OpId OpTable::get(PathId path, StringId type, StackId stack, Gradient gradient)
     return op;
 }
 
-void OpTable::assign(RunId run, OpId op, RunKind kind, bool counted)
+void OpTable::assign(SliceId slice, OpId op, SliceKind kind, bool counted)
 {
-    m_builder.setOp(run, op, kind, counted);
-    m_builder.insert(m_builder.op(op).devices, m_builder.profile().deviceOf(run).name);
+    m_builder.setOp(slice, op, kind, counted);
+    m_builder.insert(m_builder.op(op).devices, m_builder.profile().deviceOf(slice).name);
 }
 
 OpId OpTable::withStack(OpId op, StackId stack)
@@ -31,13 +31,13 @@ OpId OpTable::withStack(OpId op, StackId stack)
     return moved;
 }
 
-OpId OpTable::unattributed(RunId run, StackId stack)
+OpId OpTable::unattributed(SliceId slice, StackId stack)
 {
-    const Runs& runs = m_builder.profile().runs;
+    const Slices& slices = m_builder.profile().slices;
     ++m_unattributedCount;
-    m_unattributedTicks += static_cast<double>(runs.duration[run]);
+    m_unattributedTicks += static_cast<double>(slices.duration[slice]);
     const PathId scope = m_builder.path({}, kUnattributedScope);
-    return get(m_builder.path(scope, runs.name[run]), runs.name[run], stack);
+    return get(m_builder.path(scope, slices.name[slice]), slices.name[slice], stack);
 }
 
 void OpTable::noteUnattributed(const Clock& clock) const

@@ -12,12 +12,12 @@ public:
     explicit OpTable(ProfileBuilder& builder) : m_builder(builder) {}
 
     OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
-    /// Makes `run`, whose lane must have its device, an execution of `op`.
-    void assign(RunId run, OpId op, RunKind kind, bool counted = true);
+    /// Makes `slice`, whose lane must have its device, an execution of `op`.
+    void assign(SliceId slice, OpId op, SliceKind kind, bool counted = true);
     /// The op that differs from `op` only in its stack.
     OpId withStack(OpId op, StackId stack);
     /// The op for accelerator work that no host op is known to have started. `stack` is that of its launch.
-    OpId unattributed(RunId run, StackId stack = {});
+    OpId unattributed(SliceId slice, StackId stack = {});
     /// Tells the user how much work `unattributed` was asked for.
     void noteUnattributed(const Clock& clock) const;
 

@@ -29,15 +29,15 @@ void checkSums(const Profile& profile)
     Column<OpId, Wide> runCounts(profile.ops.size());
     Wide time = 0;
     Wide allRuns = 0;
-    for (const RunId run : profile.runs.ids()) {
-        if (!profile.runs.isSummed(run))
+    for (const SliceId slice : profile.slices.ids()) {
+        if (!profile.slices.isSummed(slice))
             continue;
-        time += std::max(profile.runs.self[run], profile.runs.duration[run]);
-        runCounts[profile.runs.op[run]] += 1;
+        time += std::max(profile.slices.self[slice], profile.slices.duration[slice]);
+        runCounts[profile.slices.op[slice]] += 1;
     }
     Wide bytes = 0;
     for (const OpRecord& record : profile.opRecords) {
-        runCounts[record.op] += magnitude(record.runs);
+        runCounts[record.op] += magnitude(record.runCount);
         bytes += std::max({magnitude(record.requestedBytes), magnitude(record.peakBytes),
                            magnitude(record.residualBytes), magnitude(record.outputBytes)});
     }

@@ -37,26 +37,26 @@ void addCall(std::vector<Call>& ofLane, const Call& call)
 /// Each rank's launches, and the calls that begin and end captures, in the order of their lanes.
 Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
 {
-    const Runs& runs = profile.runs;
-    Column<RunId, RunId> firstWorkOf;
-    for (const RunId run : runs.ids()) {
-        const RunId launch = runs.launcher[run];
-        if (launch && (!firstWorkOf.grownTo(launch) || runs.start[run] < runs.start[firstWorkOf[launch]]))
-            firstWorkOf[launch] = run;
+    const Slices& slices = profile.slices;
+    Column<SliceId, SliceId> firstWorkOf;
+    for (const SliceId slice : slices.ids()) {
+        const SliceId launch = slices.launcher[slice];
+        if (launch && (!firstWorkOf.grownTo(launch) || slices.start[slice] < slices.start[firstWorkOf[launch]]))
+            firstWorkOf[launch] = slice;
     }
 
     Column<RankId, std::vector<Call>> calls(profile.ranks.size());
     Memo<StringId, CallPurpose> purposes;
     for (const Lane& lane : profile.lanes) {
         std::vector<Call> ofLane;
-        for (const RunId run : lane.runs) {
-            if (runs.work[run] != WorkKind::Launch)
+        for (const SliceId slice : lane.slices) {
+            if (slices.work[slice] != WorkKind::Launch)
                 continue;
-            const StringId type = profile.ops[runs.op[run]].type;
-            Call call{{runs.start[run], runs.end(run)},
+            const StringId type = profile.ops[slices.op[slice]].type;
+            Call call{{slices.start[slice], slices.end(slice)},
                       purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); })};
-            if (run.index < firstWorkOf.size() && firstWorkOf[run])
-                call.workStart = runs.start[firstWorkOf[run]];
+            if (slice.index < firstWorkOf.size() && firstWorkOf[slice])
+                call.workStart = slices.start[firstWorkOf[slice]];
             if (call.purpose != CallPurpose::Other)
                 addCall(ofLane, call);
         }
@@ -104,9 +104,9 @@ Column<RankId, AcceleratorRecords> acceleratorRecordsByRank(const Profile& profi
         if (device.role == DeviceRole::Execution && !counter.allocations.empty())
             records[device.rank].hasMemory = true;
     }
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.kind[run] == RunKind::Accelerator)
-            records[profile.rankOf(run)].work.push_back({profile.runs.start[run], profile.runs.end(run)});
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.kind[slice] == SliceKind::Accelerator)
+            records[profile.rankOf(slice)].work.push_back({profile.slices.start[slice], profile.slices.end(slice)});
     }
     return records;
 }

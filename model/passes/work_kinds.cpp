@@ -9,51 +9,51 @@ namespace {
 /// Looks at each distinct name once.
 class Classifier {
 public:
-    explicit Classifier(const Profile& profile) : m_profile(profile), m_runs(profile.runs) {}
+    explicit Classifier(const Profile& profile) : m_profile(profile), m_slices(profile.slices) {}
 
-    WorkKind kindOf(RunId run, const Device& device)
+    WorkKind kindOf(SliceId slice, const Device& device)
     {
-        if (m_runs.kind[run] == RunKind::PythonFrame)
+        if (m_slices.kind[slice] == SliceKind::PythonFrame)
             return WorkKind::Python;
-        if (m_runs.kind[run] == RunKind::Cpu)
-            return ofHostRun(run);
-        if (m_runs.kind[run] == RunKind::Accelerator)
-            return ofDeviceRun(run);
+        if (m_slices.kind[slice] == SliceKind::Cpu)
+            return ofHostSlice(slice);
+        if (m_slices.kind[slice] == SliceKind::Accelerator)
+            return ofDeviceSlice(slice);
         if (!device.accelerator)
             return WorkKind::Overhead;
         // TensorFlow 1 records copies on lanes that add to no sum.
-        return m_profile.strings[device.name].ends_with("memcpy") ? WorkKind::Copy : ofDeviceRun(run);
+        return m_profile.strings[device.name].ends_with("memcpy") ? WorkKind::Copy : ofDeviceSlice(slice);
     }
 
     /// These kernels were launched by an op that communicates, and nothing else says that they do.
-    std::vector<RunId> mayCommunicate;
+    std::vector<SliceId> mayCommunicate;
 
 private:
-    WorkKind ofHostRun(RunId run)
+    WorkKind ofHostSlice(SliceId slice)
     {
-        const Op& op = m_profile.ops[m_runs.op[run]];
+        const Op& op = m_profile.ops[m_slices.op[slice]];
         if (op.role == OpRole::RuntimeCall)
             return byName(m_callKinds, kindOfRuntimeCall, op.type);
         const WorkKind kind = byName(m_hostKinds, kindOfHostOp, op.type);
         return op.role == OpRole::Annotation && kind == WorkKind::Compute ? WorkKind::Overhead : kind;
     }
 
-    WorkKind ofDeviceRun(RunId run)
+    WorkKind ofDeviceSlice(SliceId slice)
     {
-        const RunDetails details = m_profile.detailsOf(run);
+        const SliceDetails details = m_profile.detailsOf(slice);
         if (details.statedWork)
             return *details.statedWork;
         if (details.collective)
             return WorkKind::Collective;
         if (details.copy)
             return WorkKind::Copy;
-        const StringId name = details.kernelName ? details.kernelName : m_runs.name[run];
+        const StringId name = details.kernelName ? details.kernelName : m_slices.name[slice];
         const WorkKind kind = byName(m_kernelKinds, kindOfKernel, name);
-        if (kind != WorkKind::Compute || !m_runs.op[run])
+        if (kind != WorkKind::Compute || !m_slices.op[slice])
             return kind;
-        const WorkKind underOp = byName(m_kindsUnderOps, kindOfWorkUnderOp, m_profile.ops[m_runs.op[run]].type);
+        const WorkKind underOp = byName(m_kindsUnderOps, kindOfWorkUnderOp, m_profile.ops[m_slices.op[slice]].type);
         if (underOp == WorkKind::Collective) {
-            mayCommunicate.push_back(run);
+            mayCommunicate.push_back(slice);
             return WorkKind::Compute;
         }
         return underOp;
@@ -67,7 +67,7 @@ private:
     }
 
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     Memo<StringId, WorkKind> m_hostKinds;
     Memo<StringId, WorkKind> m_callKinds;
     Memo<StringId, WorkKind> m_kernelKinds;
@@ -76,43 +76,43 @@ private:
 
 /// An op that communicates may also launch kernels that only pack or scale its data. So its type makes a kernel a
 /// collective only if no op of that type has a kernel which is known to be one.
-void findUnnamedCollectives(Profile& profile, const std::vector<RunId>& candidates)
+void findUnnamedCollectives(Profile& profile, const std::vector<SliceId>& candidates)
 {
     if (candidates.empty())
         return;
-    Runs& runs = profile.runs;
+    Slices& slices = profile.slices;
     Column<StringId, bool> hasKnownKernel(profile.strings.size());
-    for (const RunId run : runs.ids()) {
-        if (runs.kind[run] == RunKind::Accelerator && runs.work[run] == WorkKind::Collective)
-            hasKnownKernel[profile.ops[runs.op[run]].type] = true;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] == SliceKind::Accelerator && slices.work[slice] == WorkKind::Collective)
+            hasKnownKernel[profile.ops[slices.op[slice]].type] = true;
     }
-    for (const RunId run : candidates) {
-        if (!hasKnownKernel[profile.ops[runs.op[run]].type])
-            runs.work.edit()[run] = WorkKind::Collective;
+    for (const SliceId slice : candidates) {
+        if (!hasKnownKernel[profile.ops[slices.op[slice]].type])
+            slices.work.edit()[slice] = WorkKind::Collective;
     }
 }
 
 /// A call such as `cudaMemcpyAsync` waits when the host's memory is pageable. Not every producer says that it is, but
 /// then the call outlasts its copy, and takes much longer than queueing one does.
-bool holdsUpItsCall(const Profile& profile, RunId copy, RunId call)
+bool holdsUpItsCall(const Profile& profile, SliceId copy, SliceId call)
 {
     constexpr double kLongestQueueingMicros = 50;
     constexpr double kClockSlackMicros = 5;
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const CopyId details = profile.detailsOf(copy).copy;
     if (details && profile.copies[details].isPageable)
-        return runs.start[copy] <= runs.end(call);
-    return profile.micros(runs.end(copy) - runs.end(call)) <= kClockSlackMicros &&
-           profile.micros(runs.duration[call]) > kLongestQueueingMicros;
+        return slices.start[copy] <= slices.end(call);
+    return profile.micros(slices.end(copy) - slices.end(call)) <= kClockSlackMicros &&
+           profile.micros(slices.duration[call]) > kLongestQueueingMicros;
 }
 
 void findBlockingCopies(Profile& profile)
 {
-    Runs& runs = profile.runs;
-    for (const RunId run : runs.ids()) {
-        const RunId call = runs.work[run] == WorkKind::Copy ? runs.launcher[run] : RunId();
-        if (call && profile.hasRole(call, OpRole::RuntimeCall) && holdsUpItsCall(profile, run, call))
-            runs.work.edit()[call] = WorkKind::Wait;
+    Slices& slices = profile.slices;
+    for (const SliceId slice : slices.ids()) {
+        const SliceId call = slices.work[slice] == WorkKind::Copy ? slices.launcher[slice] : SliceId();
+        if (call && profile.hasRole(call, OpRole::RuntimeCall) && holdsUpItsCall(profile, slice, call))
+            slices.work.edit()[call] = WorkKind::Wait;
     }
 }
 
@@ -120,23 +120,23 @@ void findBlockingCopies(Profile& profile)
 
 void classifyWork(Profile& profile)
 {
-    profile.runs.work.edit().resize(profile.runs.size());
+    profile.slices.work.edit().resize(profile.slices.size());
     Classifier classifier(profile);
     for (const Lane& lane : profile.lanes) {
         const Device& device = profile.devices[lane.device];
-        for (const RunId run : lane.runs)
-            profile.runs.work.edit()[run] = classifier.kindOf(run, device);
+        for (const SliceId slice : lane.slices)
+            profile.slices.work.edit()[slice] = classifier.kindOf(slice, device);
     }
     findUnnamedCollectives(profile, classifier.mayCommunicate);
     findBlockingCopies(profile);
-    profile.runs.findPresentKinds();
+    profile.slices.findPresentKinds();
 }
 
-bool isHostCollective(const Profile& profile, RunId run)
+bool isHostCollective(const Profile& profile, SliceId slice)
 {
-    const Runs& runs = profile.runs;
-    return runs.work[run] == WorkKind::Collective && runs.kind[run] == RunKind::Cpu &&
-           profile.strings[runs.name[run]].starts_with("gloo:");
+    const Slices& slices = profile.slices;
+    return slices.work[slice] == WorkKind::Collective && slices.kind[slice] == SliceKind::Cpu &&
+           profile.strings[slices.name[slice]].starts_with("gloo:");
 }
 
 } // namespace opscope

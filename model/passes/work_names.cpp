@@ -182,14 +182,14 @@ CollectiveKind kindOfCollective(std::string_view name)
 
 bool usesTensorCores(std::string_view kernelName)
 {
-    static const RE2 kSigns(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");
-    return RE2::PartialMatch(kernelName, kSigns);
+    static const RE2 kNames(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");
+    return RE2::PartialMatch(kernelName, kNames);
 }
 
 bool convertsLayout(std::string_view kernelName)
 {
-    static const RE2 kSigns(R"((?i)nchw_?to_?nhwc|nhwc_?to_?nchw|^batched_transpose_)");
-    return RE2::PartialMatch(kernelName, kSigns);
+    static const RE2 kNames(R"((?i)nchw_?to_?nhwc|nhwc_?to_?nchw|^batched_transpose_)");
+    return RE2::PartialMatch(kernelName, kNames);
 }
 
 } // namespace opscope

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/digest.h"
-#include "profile/runs.h"
+#include "profile/slices.h"
 
 #include <optional>
 #include <string_view>

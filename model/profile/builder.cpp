@@ -46,7 +46,7 @@ struct ProfileBuilder::Indexes {
     IndexByKey<CopyId, Copy> copies;
     IndexByKey<CollectiveId, Collective> collectives;
     IndexByKey<StatedCostId, StatedCost> statedCosts;
-    IndexByKey<DetailsId, RunDetails> details;
+    IndexByKey<DetailsId, SliceDetails> details;
 };
 
 ProfileBuilder::ProfileBuilder(Progress& progress) : m_progress(progress), m_indexes(std::make_unique<Indexes>()) {}
@@ -175,34 +175,34 @@ std::size_t ProfileBuilder::setInputs(OpId op, std::span<const Input> inputs)
     return first;
 }
 
-RunId ProfileBuilder::addRun(const Run& run)
+SliceId ProfileBuilder::addSlice(const Slice& slice)
 {
-    if (m_profile.runs.size() == kNoIndex - 1)
+    if (m_profile.slices.size() == kNoIndex - 1)
         throw FileError("it has more slices than the limit of 2^32");
-    return m_profile.runs.add(run);
+    return m_profile.slices.add(slice);
 }
 
-std::vector<RunId> ProfileBuilder::sortRuns(std::uint32_t firstRun, std::uint32_t firstLane)
+std::vector<SliceId> ProfileBuilder::sortSlices(std::uint32_t firstSlice, std::uint32_t firstLane)
 {
-    std::vector<RunId> order = m_profile.runs.sortFrom(firstRun);
+    std::vector<SliceId> order = m_profile.slices.sortFrom(firstSlice);
 
     for (LaneId lane(firstLane); lane.index < m_profile.lanes.size(); ++lane.index)
-        m_profile.lanes[lane].runs = m_profile.runs.onLane(lane, firstRun);
+        m_profile.lanes[lane].slices = m_profile.slices.onLane(lane, firstSlice);
     return order;
 }
 
-void ProfileBuilder::setDetails(RunId run, const RunDetails& details)
+void ProfileBuilder::setDetails(SliceId slice, const SliceDetails& details)
 {
-    const bool isEmpty = details.key() == RunDetails().key();
-    m_profile.runs.details.edit().set(
-        run, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.runDetails, details));
+    const bool isEmpty = details.key() == SliceDetails().key();
+    m_profile.slices.details.edit().set(
+        slice, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.sliceDetails, details));
 }
 
-void ProfileBuilder::setOp(RunId run, OpId op, RunKind kind, bool counted)
+void ProfileBuilder::setOp(SliceId slice, OpId op, SliceKind kind, bool counted)
 {
-    m_profile.runs.op.edit()[run] = op;
-    m_profile.runs.kind.edit()[run] = kind;
-    m_profile.runs.counted.edit()[run] = counted ? 1 : 0;
+    m_profile.slices.op.edit()[slice] = op;
+    m_profile.slices.kind.edit()[slice] = kind;
+    m_profile.slices.counted.edit()[slice] = counted ? 1 : 0;
 }
 
 ArgumentsId ProfileBuilder::addArguments(ArgumentStore::Block block)

@@ -79,23 +79,23 @@ public:
     void setProducer(std::size_t input, OpId producer) { m_profile.inputs.edit()[input].producer = producer; }
     void addOpRecord(const OpRecord& record) { m_profile.opRecords.push_back(record); }
 
-    RunId addRun(const Run& run);
-    void reserveRuns(std::size_t count) { m_profile.runs.reserve(count); }
-    /// Sorts the runs from `firstRun` on as `Runs::sortFrom` does, with the same result, and tells each lane from
+    SliceId addSlice(const Slice& slice);
+    void reserveSlices(std::size_t count) { m_profile.slices.reserve(count); }
+    /// Sorts the runs from `firstSlice` on as `Slices::sortFrom` does, with the same result, and tells each lane from
     /// `firstLane` on its own.
-    std::vector<RunId> sortRuns(std::uint32_t firstRun, std::uint32_t firstLane);
-    void setStart(RunId run, Ticks start) { m_profile.runs.start.edit()[run] = start; }
-    void setDuration(RunId run, Ticks duration) { m_profile.runs.duration.edit()[run] = duration; }
-    void setSelfTime(RunId run, Ticks self) { m_profile.runs.self.edit()[run] = self; }
-    void setLane(RunId run, LaneId lane) { m_profile.runs.lane.edit()[run] = lane; }
-    void setName(RunId run, StringId name) { m_profile.runs.name.edit()[run] = name; }
-    void setStep(RunId run, StepId step) { m_profile.runs.step[run] = step; }
-    void setParent(RunId run, RunId parent) { m_profile.runs.parent.edit().set(run, parent); }
-    void setLauncher(RunId run, RunId launcher) { m_profile.runs.launcher.edit().set(run, launcher); }
-    void setDetails(RunId run, const RunDetails& details);
-    void markPythonFrame(RunId run) { m_profile.runs.kind.edit()[run] = RunKind::PythonFrame; }
-    /// Makes `run` an execution of `op`.
-    void setOp(RunId run, OpId op, RunKind kind, bool counted);
+    std::vector<SliceId> sortSlices(std::uint32_t firstSlice, std::uint32_t firstLane);
+    void setStart(SliceId slice, Ticks start) { m_profile.slices.start.edit()[slice] = start; }
+    void setDuration(SliceId slice, Ticks duration) { m_profile.slices.duration.edit()[slice] = duration; }
+    void setSelfTime(SliceId slice, Ticks self) { m_profile.slices.self.edit()[slice] = self; }
+    void setLane(SliceId slice, LaneId lane) { m_profile.slices.lane.edit()[slice] = lane; }
+    void setName(SliceId slice, StringId name) { m_profile.slices.name.edit()[slice] = name; }
+    void setStep(SliceId slice, StepId step) { m_profile.slices.step[slice] = step; }
+    void setParent(SliceId slice, SliceId parent) { m_profile.slices.parent.edit().set(slice, parent); }
+    void setLauncher(SliceId slice, SliceId launcher) { m_profile.slices.launcher.edit().set(slice, launcher); }
+    void setDetails(SliceId slice, const SliceDetails& details);
+    void markPythonFrame(SliceId slice) { m_profile.slices.kind.edit()[slice] = SliceKind::PythonFrame; }
+    /// Makes `slice` an execution of `op`.
+    void setOp(SliceId slice, OpId op, SliceKind kind, bool counted);
     void addFlow(const Flow& flow) { m_profile.flows.edit().push_back(flow); }
     void addInstant(const InstantEvent& instant) { m_profile.instants.edit().push_back(instant); }
     /// Returns the id of the block's first entry; the others follow it.

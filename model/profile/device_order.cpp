@@ -26,7 +26,7 @@ std::vector<DeviceId> devicesInOrder(const Profile& profile)
 {
     Column<DeviceId, int> laneCounts(profile.devices.size());
     for (const Lane& lane : profile.lanes) {
-        if (!lane.runs.empty())
+        if (!lane.slices.empty())
             ++laneCounts[lane.device];
     }
 

@@ -32,7 +32,7 @@ inline constexpr auto kCollectiveKindNames =
                                      "reduce", "gather", "scatter", "send_recv", "other"});
 
 /// Whether no rank can finish before the last has arrived. Only then does a shorter duration mean a later arrival.
-inline bool allMustMeet(CollectiveKind kind)
+inline bool waitsForAllRanks(CollectiveKind kind)
 {
     return kind <= CollectiveKind::Barrier;
 }
@@ -59,7 +59,7 @@ struct CollectiveCall {
     /// Its position among the party's shapes.
     std::uint32_t shape = 0;
     /// It is none in a digest that has left its profile.
-    RunId run;
+    SliceId slice;
     std::optional<std::int64_t> sequence;
     std::optional<std::int64_t> step;
     /// On the rank's own clock, since the producer's epoch.
@@ -70,7 +70,7 @@ struct CollectiveCall {
 };
 
 /// What takes part in collectives: an accelerator, or the host of a rank that has none. One process may drive several.
-struct Party {
+struct ParticipantDigest {
     /// Without the name of its rank.
     std::string device;
     std::vector<CollectiveShape> shapes;
@@ -129,7 +129,7 @@ struct RankDigest {
     bool hasCopiedBytes = false;
     std::vector<Note> notes;
     std::vector<StepSums> steps;
-    std::vector<Party> parties;
+    std::vector<ParticipantDigest> participants;
     std::vector<KernelDigest> kernels;
 };
 
@@ -146,8 +146,8 @@ void forEachStepNumber(Digest& digest, Use use)
     useAll(digest.steps);
     for (auto& kernel : digest.kernels)
         useAll(kernel.steps);
-    for (auto& party : digest.parties)
-        useAll(party.calls);
+    for (auto& participant : digest.participants)
+        useAll(participant.calls);
 }
 
 /// Such as `rank3/gpu:0`.

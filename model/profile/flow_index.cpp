@@ -8,19 +8,19 @@ namespace opscope {
 namespace {
 
 /// Stable, by one end of the arrow.
-std::vector<Flow> sortedBy(const std::vector<Flow>& flows, RunId Flow::*end, std::size_t runCount)
+std::vector<Flow> sortedBy(const std::vector<Flow>& flows, SliceId Flow::*end, std::size_t sliceCount)
 {
     const auto forEach = [&](auto add) {
         for (const Flow& flow : flows)
             add(flow.*end, flow);
     };
-    return Groups<RunId, Flow>(flows.empty() ? 0 : runCount, forEach).all();
+    return Groups<SliceId, Flow>(flows.empty() ? 0 : sliceCount, forEach).all();
 }
 
-std::span<const Flow> withEnd(const std::vector<Flow>& sorted, RunId Flow::*end, RunId run)
+std::span<const Flow> withEnd(const std::vector<Flow>& sorted, SliceId Flow::*end, SliceId slice)
 {
-    const auto isEarlier = [&](const Flow& flow) { return flow.*end < run; };
-    const auto isWanted = [&](const Flow& flow) { return flow.*end == run; };
+    const auto isEarlier = [&](const Flow& flow) { return flow.*end < slice; };
+    const auto isWanted = [&](const Flow& flow) { return flow.*end == slice; };
     const auto first = std::partition_point(sorted.begin(), sorted.end(), isEarlier);
     const auto last = std::partition_point(first, sorted.end(), isWanted);
     return {first, last};
@@ -32,30 +32,30 @@ void addLaunchArrows(const Profile& profile, std::vector<Flow>& flows)
         // In a pool the launcher is the host's record of the same op, and tensors lead to both.
         if (!lane.nests)
             continue;
-        for (const RunId run : lane.runs) {
-            if (const RunId launcher = profile.runs.launcher[run])
-                flows.push_back({launcher, run, FlowKind::Launch});
+        for (const SliceId slice : lane.slices) {
+            if (const SliceId launcher = profile.slices.launcher[slice])
+                flows.push_back({launcher, slice, FlowKind::Launch});
         }
     }
 }
 
 /// Both lists of runs are sorted by start.
-void addArrowsBetween(const Runs& runs, std::span<const RunId> producerRuns, std::span<const RunId> consumerRuns,
-                      std::vector<Flow>& flows)
+void addArrowsBetween(const Slices& slices, std::span<const SliceId> producerSlices,
+                      std::span<const SliceId> consumerSlices, std::vector<Flow>& flows)
 {
-    auto firstLater = producerRuns.begin();
-    for (const RunId target : consumerRuns) {
-        const auto startsNoLater = [&](RunId source) { return runs.start[source] <= runs.start[target]; };
-        firstLater = std::partition_point(firstLater, producerRuns.end(), startsNoLater);
-        if (firstLater == producerRuns.begin())
+    auto firstLater = producerSlices.begin();
+    for (const SliceId target : consumerSlices) {
+        const auto startsNoLater = [&](SliceId source) { return slices.start[source] <= slices.start[target]; };
+        firstLater = std::partition_point(firstLater, producerSlices.end(), startsNoLater);
+        if (firstLater == producerSlices.begin())
             continue;
-        const RunId source = *(firstLater - 1);
-        if (runs.step[source] == runs.step[target])
+        const SliceId source = *(firstLater - 1);
+        if (slices.step[source] == slices.step[target])
             flows.push_back({source, target, FlowKind::Tensor});
     }
 }
 
-void addTensorArrows(const Profile& profile, const RunsByOp& runsByOp, std::vector<Flow>& flows)
+void addTensorArrows(const Profile& profile, const SlicesByOp& slicesByOp, std::vector<Flow>& flows)
 {
     // An op that takes several outputs of one producer gets one arrow for them all.
     Column<OpId, OpId> lastConsumer(profile.ops.size());
@@ -65,64 +65,64 @@ void addTensorArrows(const Profile& profile, const RunsByOp& runsByOp, std::vect
             if (!producer || producer == consumer || lastConsumer[producer] == consumer)
                 continue;
             lastConsumer[producer] = consumer;
-            addArrowsBetween(profile.runs, runsByOp[producer], runsByOp[consumer], flows);
+            addArrowsBetween(profile.slices, slicesByOp[producer], slicesByOp[consumer], flows);
         }
     }
 }
 
 } // namespace
 
-RunsByOp::RunsByOp(const Profile& profile)
-    : Groups(profile.ops.size(), [&runs = profile.runs](auto add) {
-          for (const RunId run : runs.ids()) {
-              if (runs.isSummed(run))
-                  add(runs.op[run], run);
+SlicesByOp::SlicesByOp(const Profile& profile)
+    : Groups(profile.ops.size(), [&slices = profile.slices](auto add) {
+          for (const SliceId slice : slices.ids()) {
+              if (slices.isSummed(slice))
+                  add(slices.op[slice], slice);
           }
       })
 {
-    const auto earlier = [&](RunId a, RunId b) {
-        return std::pair(profile.runs.start[a], a.index) < std::pair(profile.runs.start[b], b.index);
+    const auto earlier = [&](SliceId a, SliceId b) {
+        return std::pair(profile.slices.start[a], a.index) < std::pair(profile.slices.start[b], b.index);
     };
     for (const OpId op : profile.ops.ids()) {
-        const std::span runs = (*this)[op];
-        if (!std::is_sorted(runs.begin(), runs.end(), earlier))
-            std::sort(runs.begin(), runs.end(), earlier);
+        const std::span slices = (*this)[op];
+        if (!std::is_sorted(slices.begin(), slices.end(), earlier))
+            std::sort(slices.begin(), slices.end(), earlier);
     }
 }
 
-FlowIndex::FlowIndex(const Profile& profile, const RunsByOp& runsByOp)
+FlowIndex::FlowIndex(const Profile& profile, const SlicesByOp& slicesByOp)
 {
     std::vector<Flow> flows = *profile.flows;
     addLaunchArrows(profile, flows);
     if (!profile.hasTooManyArrows)
-        addTensorArrows(profile, runsByOp, flows);
-    m_byTarget = sortedBy(flows, &Flow::to, profile.runs.size());
-    m_bySource = sortedBy(m_byTarget, &Flow::from, profile.runs.size());
+        addTensorArrows(profile, slicesByOp, flows);
+    m_byTarget = sortedBy(flows, &Flow::to, profile.slices.size());
+    m_bySource = sortedBy(m_byTarget, &Flow::from, profile.slices.size());
 }
 
-std::span<const Flow> FlowIndex::into(RunId run) const
+std::span<const Flow> FlowIndex::into(SliceId slice) const
 {
-    return withEnd(m_byTarget, &Flow::to, run);
+    return withEnd(m_byTarget, &Flow::to, slice);
 }
 
-std::span<const Flow> FlowIndex::outOf(RunId run) const
+std::span<const Flow> FlowIndex::outOf(SliceId slice) const
 {
-    return withEnd(m_bySource, &Flow::from, run);
+    return withEnd(m_bySource, &Flow::from, slice);
 }
 
-Ticks departure(const Runs& runs, const Flow& flow)
+Ticks departure(const Slices& slices, const Flow& flow)
 {
-    return std::max(runs.start[flow.from], std::min(runs.end(flow.from), runs.start[flow.to]));
+    return std::max(slices.start[flow.from], std::min(slices.end(flow.from), slices.start[flow.to]));
 }
 
-const RunsByOp& runsByOpOf(const ProfileIndex& index)
+const SlicesByOp& slicesByOpOf(const ProfileIndex& index)
 {
-    return index.cached<RunsByOp>([&] { return RunsByOp(index.profile()); });
+    return index.cached<SlicesByOp>([&] { return SlicesByOp(index.profile()); });
 }
 
 const FlowIndex& flowsOf(const ProfileIndex& index)
 {
-    return index.cached<FlowIndex>([&] { return FlowIndex(index.profile(), runsByOpOf(index)); });
+    return index.cached<FlowIndex>([&] { return FlowIndex(index.profile(), slicesByOpOf(index)); });
 }
 
 } // namespace opscope

@@ -7,20 +7,20 @@
 namespace opscope {
 
 /// The summed runs of each op, by start.
-class RunsByOp : public Groups<OpId, RunId> {
+class SlicesByOp : public Groups<OpId, SliceId> {
 public:
-    explicit RunsByOp(const Profile& profile);
+    explicit SlicesByOp(const Profile& profile);
 };
 
 /// Every arrow of a profile: the recorded ones, one from each launch to its work, and one along each tensor. A tensor's
 /// arrow ends at a run, and starts at the latest run of the producer that started no later in the same step.
 class FlowIndex {
 public:
-    FlowIndex(const Profile& profile, const RunsByOp& runsByOp);
+    FlowIndex(const Profile& profile, const SlicesByOp& slicesByOp);
 
     std::span<const Flow> all() const { return m_byTarget; }
-    std::span<const Flow> into(RunId run) const;
-    std::span<const Flow> outOf(RunId run) const;
+    std::span<const Flow> into(SliceId slice) const;
+    std::span<const Flow> outOf(SliceId slice) const;
 
 private:
     std::vector<Flow> m_byTarget;
@@ -28,9 +28,9 @@ private:
 };
 
 /// When the arrow leaves its source: at the source's end, or at the target's start if that is earlier.
-Ticks departure(const Runs& runs, const Flow& flow);
+Ticks departure(const Slices& slices, const Flow& flow);
 
-const RunsByOp& runsByOpOf(const ProfileIndex& index);
+const SlicesByOp& slicesByOpOf(const ProfileIndex& index);
 
 const FlowIndex& flowsOf(const ProfileIndex& index);
 

@@ -43,34 +43,34 @@ Interval overlapOf(Interval a, Interval b)
     return {start, std::max(start, std::min(a.end, b.end))};
 }
 
-Windows::Windows(Intervals any) : m_windows(unionOf(std::move(any))), m_lengthBefore{0}
+IntervalSet::IntervalSet(Intervals any) : m_intervals(unionOf(std::move(any))), m_lengthBefore{0}
 {
-    for (const Interval& window : m_windows)
-        m_lengthBefore.push_back(m_lengthBefore.back() + window.length());
+    for (const Interval& member : m_intervals)
+        m_lengthBefore.push_back(m_lengthBefore.back() + member.length());
 }
 
-std::span<const Interval> Windows::overlapping(Interval interval) const
+std::span<const Interval> IntervalSet::overlapping(Interval interval) const
 {
-    const auto endsBefore = [&](const Interval& window) { return window.end <= interval.start; };
-    const auto startsBeforeItsEnd = [&](const Interval& window) { return window.start < interval.end; };
-    const auto first = std::partition_point(m_windows.begin(), m_windows.end(), endsBefore);
-    const auto last = std::partition_point(first, m_windows.end(), startsBeforeItsEnd);
+    const auto endsBefore = [&](const Interval& member) { return member.end <= interval.start; };
+    const auto startsBeforeItsEnd = [&](const Interval& member) { return member.start < interval.end; };
+    const auto first = std::partition_point(m_intervals.begin(), m_intervals.end(), endsBefore);
+    const auto last = std::partition_point(first, m_intervals.end(), startsBeforeItsEnd);
     return {first, last};
 }
 
-Ticks Windows::covered(Interval interval) const
+Ticks IntervalSet::covered(Interval interval) const
 {
     const std::span<const Interval> met = overlapping(interval);
     if (met.empty())
         return 0;
-    const auto first = static_cast<std::size_t>(met.data() - m_windows.data());
-    const Ticks wholeWindows = m_lengthBefore[first + met.size()] - m_lengthBefore[first];
+    const auto first = static_cast<std::size_t>(met.data() - m_intervals.data());
+    const Ticks wholeMembers = m_lengthBefore[first + met.size()] - m_lengthBefore[first];
     const Ticks beforeInterval = std::max<Ticks>(interval.start - met.front().start, 0);
     const Ticks afterInterval = std::max<Ticks>(met.back().end - interval.end, 0);
-    return wholeWindows - beforeInterval - afterInterval;
+    return wholeMembers - beforeInterval - afterInterval;
 }
 
-Ticks Windows::covered(const Intervals& intervals) const
+Ticks IntervalSet::covered(const Intervals& intervals) const
 {
     Ticks sum = 0;
     for (const Interval& interval : intervals)

@@ -14,20 +14,20 @@ Intervals without(const Intervals& whole, const Intervals& removed);
 Interval overlapOf(Interval a, Interval b);
 
 /// Stretches of time, against which others are measured at a cost that does not grow with their number.
-class Windows {
+class IntervalSet {
 public:
-    explicit Windows(Intervals any);
+    explicit IntervalSet(Intervals any);
 
     Ticks length() const { return m_lengthBefore.back(); }
     /// How much of `intervals` lies inside.
     Ticks covered(const Intervals& intervals) const;
     Ticks covered(Interval interval) const;
-    const Intervals& all() const { return m_windows; }
+    const Intervals& all() const { return m_intervals; }
     /// Those that share some time with `interval`.
     std::span<const Interval> overlapping(Interval interval) const;
 
 private:
-    Intervals m_windows;
+    Intervals m_intervals;
     /// For each window, and for the end.
     std::vector<Ticks> m_lengthBefore;
 };

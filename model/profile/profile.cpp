@@ -64,24 +64,24 @@ std::string Profile::name(PathId path) const
     return result;
 }
 
-std::string Profile::name(RunId run) const
+std::string Profile::name(SliceId slice) const
 {
-    if (!runs.name[run] && runs.op[run])
-        return name(runs.op[run]);
-    return std::string(strings[runs.name[run]]);
+    if (!slices.name[slice] && slices.op[slice])
+        return name(slices.op[slice]);
+    return std::string(strings[slices.name[slice]]);
 }
 
-StringId Profile::shapesOf(RunId run) const
+StringId Profile::shapesOf(SliceId slice) const
 {
-    const SignatureId signature = detailsOf(run).signature;
+    const SignatureId signature = detailsOf(slice).signature;
     return signature ? signatures[signature].shapesText : StringId();
 }
 
-StringId Profile::kernelNameOf(RunId run) const
+StringId Profile::kernelNameOf(SliceId slice) const
 {
-    if (const StringId stated = detailsOf(run).kernelName)
+    if (const StringId stated = detailsOf(slice).kernelName)
         return stated;
-    return runs.name[run] ? runs.name[run] : ops[runs.op[run]].type;
+    return slices.name[slice] ? slices.name[slice] : ops[slices.op[slice]].type;
 }
 
 std::string Profile::inputShapes(OpId op, std::string_view separator) const

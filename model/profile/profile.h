@@ -4,8 +4,8 @@
 #include "profile/argument_store.h"
 #include "profile/notes.h"
 #include "profile/ranks.h"
-#include "profile/runs.h"
 #include "profile/side_tables.h"
+#include "profile/slices.h"
 #include "profile/step_table.h"
 #include "profile/string_pool.h"
 
@@ -98,7 +98,7 @@ struct OpRecord {
     /// None if the record has no time.
     DeviceId device;
     Ticks time = 0;
-    std::int64_t runs = 0;
+    std::int64_t runCount = 0;
     std::int64_t requestedBytes = 0;
     std::int64_t peakBytes = 0;
     std::int64_t residualBytes = 0;
@@ -143,14 +143,14 @@ struct Lane {
     /// True for a thread, whose slices stack. False for a pool of unrelated runs, which the timeline packs into
     /// as many lanes as it takes.
     bool nests = true;
-    IdRange<RunId> runs;
+    IdRange<SliceId> slices;
 };
 
 enum class FlowKind : std::uint8_t { Tensor, Launch, Backward, Other };
 
 struct Flow {
-    RunId from;
-    RunId to;
+    SliceId from;
+    SliceId to;
     FlowKind kind = FlowKind::Other;
 };
 
@@ -249,7 +249,7 @@ struct Profile : Provenance {
     Column<LaneId, Lane> lanes;
     StepTable steps;
     /// Sorted by lane and start.
-    Runs runs;
+    Slices slices;
     std::vector<OpRecord> opRecords;
     /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
     Shared<std::vector<Flow>> flows;
@@ -258,7 +258,7 @@ struct Profile : Provenance {
     Shared<std::vector<InstantEvent>> instants;
     Shared<ArgumentStore> arguments;
 
-    Column<DetailsId, RunDetails> runDetails;
+    Column<DetailsId, SliceDetails> sliceDetails;
     Column<ShapeId, std::vector<std::int64_t>> shapes;
     Column<SignatureId, Signature> signatures;
     Column<LaunchConfigId, LaunchConfig> launchConfigs;
@@ -276,15 +276,18 @@ struct Profile : Provenance {
     {
         return std::span(*inputs).subspan(ops[op].firstInput, ops[op].inputCount);
     }
-    const Device& deviceOf(RunId run) const { return devices[lanes[runs.lane[run]].device]; }
-    RankId rankOf(RunId run) const { return deviceOf(run).rank; }
+    const Device& deviceOf(SliceId slice) const { return devices[lanes[slices.lane[slice]].device]; }
+    RankId rankOf(SliceId slice) const { return deviceOf(slice).rank; }
     std::string_view rankName(RankId rank) const { return strings[ranks[rank].name]; }
-    RunDetails detailsOf(RunId run) const { return runs.details[run] ? runDetails[runs.details[run]] : RunDetails(); }
+    SliceDetails detailsOf(SliceId slice) const
+    {
+        return slices.details[slice] ? sliceDetails[slices.details[slice]] : SliceDetails();
+    }
     /// The input shapes of this execution as text; none unless they are recorded for each execution.
-    StringId shapesOf(RunId run) const;
+    StringId shapesOf(SliceId slice) const;
     /// What an accelerator's run is called in lists of kernels. TensorFlow 1 seldom names kernels, and then the op's
     /// type stands in.
-    StringId kernelNameOf(RunId run) const;
+    StringId kernelNameOf(SliceId slice) const;
     std::int64_t picosPerTick() const { return units::picosPerTick(ticksPerMicro); }
     double micros(Ticks ticks) const { return static_cast<double>(ticks) / static_cast<double>(ticksPerMicro); }
 
@@ -292,20 +295,21 @@ struct Profile : Provenance {
     void writeName(PathId path, std::string& out) const;
     std::string name(PathId path) const;
     std::string name(OpId op) const { return name(ops[op].path); }
-    std::string name(RunId run) const;
+    std::string name(SliceId slice) const;
     /// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
     std::string inputShapes(OpId op, std::string_view separator) const;
     bool isUnattributed(OpId op) const;
-    /// Whether `run` is the host's execution of an op with this role.
-    bool hasRole(RunId run, OpRole role) const
+    /// Whether `slice` is the host's execution of an op with this role.
+    bool hasRole(SliceId slice, OpRole role) const
     {
-        return runs.kind[run] == RunKind::Cpu && ops[runs.op[run]].role == role;
+        return slices.kind[slice] == SliceKind::Cpu && ops[slices.op[slice]].role == role;
     }
-    /// None unless `run` is a Python frame's slice with a name.
-    FrameId frameOf(RunId run) const
+    /// None unless `slice` is a Python frame's slice with a name.
+    FrameId frameOf(SliceId slice) const
     {
-        const bool isFrame = runs.kind[run] == RunKind::PythonFrame && runs.name[run].index < frameOfName.size();
-        return isFrame ? frameOfName[runs.name[run]] : FrameId();
+        const bool isFrame =
+            slices.kind[slice] == SliceKind::PythonFrame && slices.name[slice].index < frameOfName.size();
+        return isFrame ? frameOfName[slices.name[slice]] : FrameId();
     }
 
     /// The stack that the code view files the op under.

@@ -28,7 +28,7 @@ struct Rank {
     std::vector<Interval> unrecorded;
 
     /// The part of `recorded` after the backlog.
-    Interval span() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }
+    Interval afterBacklog() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }
 };
 
 /// What the producer says about a model of GPU or TPU. A number is 0 if it was not recorded.

@@ -1,19 +1,19 @@
 #pragma once
 
-#include "profile/runs.h"
+#include "profile/slices.h"
 
 namespace opscope {
 
 /// Gives each instant in [from, to) to the latest-started summed run of `lane` that is open then, and calls
-/// `credit(run, time)` for each stretch. `lane` must be in sorted order.
+/// `credit(slice, time)` for each stretch. `lane` must be in sorted order.
 template <class Credit>
-void sweepInnermost(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, Credit credit)
+void sweepInnermost(const Slices& slices, IdRange<SliceId> lane, Ticks from, Ticks to, Credit credit)
 {
-    std::vector<RunId> open;
+    std::vector<SliceId> open;
     Ticks now = from;
     const auto advanceTo = [&](Ticks time) {
         while (!open.empty() && now < time) {
-            const Ticks end = runs.end(open.back());
+            const Ticks end = slices.end(open.back());
             if (end > now) {
                 credit(open.back(), Interval{now, std::min(end, time)});
                 now = std::min(end, time);
@@ -24,32 +24,32 @@ void sweepInnermost(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to,
         now = std::max(now, time);
     };
 
-    for (const RunId run : lane) {
-        if (runs.start[run] >= to)
+    for (const SliceId slice : lane) {
+        if (slices.start[slice] >= to)
             break;
-        if (!runs.isSummed(run) || runs.end(run) <= from)
+        if (!slices.isSummed(slice) || slices.end(slice) <= from)
             continue;
-        advanceTo(runs.start[run]);
-        open.push_back(run);
+        advanceTo(slices.start[slice]);
+        open.push_back(slice);
     }
     advanceTo(to);
 }
 
 /// A TPU's loop, call or conditional is an op around other ops, and has only the time that they leave.
-inline bool hasNestedWork(const Runs& runs, IdRange<RunId> lane)
+inline bool hasNestedWork(const Slices& slices, IdRange<SliceId> lane)
 {
-    for (const RunId run : lane) {
-        if (runs.kind[run] == RunKind::Accelerator && runs.self[run] != runs.duration[run])
+    for (const SliceId slice : lane) {
+        if (slices.kind[slice] == SliceKind::Accelerator && slices.self[slice] != slices.duration[slice])
             return true;
     }
     return false;
 }
 
-/// `sweepInnermost` with `credit(run, ticks)`.
+/// `sweepInnermost` with `credit(slice, ticks)`.
 template <class Credit>
-void sweepSelfTime(const Runs& runs, IdRange<RunId> lane, Ticks from, Ticks to, Credit credit)
+void sweepSelfTime(const Slices& slices, IdRange<SliceId> lane, Ticks from, Ticks to, Credit credit)
 {
-    sweepInnermost(runs, lane, from, to, [&](RunId run, Interval time) { credit(run, time.length()); });
+    sweepInnermost(slices, lane, from, to, [&](SliceId slice, Interval time) { credit(slice, time.length()); });
 }
 
 } // namespace opscope

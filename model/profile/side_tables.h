@@ -87,7 +87,7 @@ struct StatedCost {
 };
 
 /// One run's rows in the side tables. Any may be none. A kernel has the signature of the op that launched it.
-struct RunDetails {
+struct SliceDetails {
     SignatureId signature;
     LaunchConfigId launchConfig;
     CopyId copy;

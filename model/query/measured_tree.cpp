@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "query/figures/cost_figures.h"
 #include "query/figures/op_figures.h"
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 
 namespace opscope {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 void addSums(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     measured.view->measure(measured, options, period, progress);
-    addFlopsToRunRows(measured, period);
+    addFlopsToSliceRows(measured, period);
     measured.figures.sumUp(*measured.tree, measured.view);
 }
 
@@ -83,10 +83,10 @@ std::string_view MeasuredTree::textOf(NodeId node, const Measure* measure) const
     return now->texts[node];
 }
 
-RunPlaces::RunPlaces(const MeasuredTree& measured)
-    : m_runs(measured.index->profile().runs), m_nodeOfRun(measured.nodeOfRun)
+SlicePlaces::SlicePlaces(const MeasuredTree& measured)
+    : m_slices(measured.index->profile().slices), m_nodeOfSlice(measured.nodeOfSlice)
 {
-    if (!m_nodeOfRun.empty())
+    if (!m_nodeOfSlice.empty())
         return;
     // In a list an op is a member of its row and then of a group below that, so the last node is the innermost.
     m_nodeOfOp.resize(measured.index->profile().ops.size());
@@ -148,7 +148,7 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
     else
         addSums(measured, options, period, progress);
     if (!profile.isReduced())
-        addRunMeasures(measured, wantedMeasures(*view, options), period, options, progress);
+        addSliceMeasures(measured, wantedMeasures(*view, options), period, options, progress);
     return measured;
 }
 

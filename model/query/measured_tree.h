@@ -76,9 +76,9 @@ struct MeasuredTree {
     NodeFigures figures;
     std::shared_ptr<const FigureTable<OpId>> opFigures;
     /// Where the runs of one op are spread over several nodes, the innermost node of each run; else empty.
-    Column<RunId, NodeId> nodeOfRun;
+    Column<SliceId, NodeId> nodeOfSlice;
     /// For a view whose rows are runs, the devices that those ran on. Their ops are placed on the host as well.
-    Column<NodeId, std::vector<StringId>> devicesOfRuns;
+    Column<NodeId, std::vector<StringId>> devicesOfSlices;
 
     /// In the code view, the time of annotations that goes to the Python frames inside them.
     struct MovedTime {
@@ -103,15 +103,18 @@ struct MeasuredTree {
 };
 
 /// Finds the innermost node that holds a summed run. That is none for a run that the view leaves out or does not count.
-class RunPlaces {
+class SlicePlaces {
 public:
-    explicit RunPlaces(const MeasuredTree& measured);
+    explicit SlicePlaces(const MeasuredTree& measured);
 
-    NodeId operator[](RunId run) const { return m_nodeOfRun.empty() ? m_nodeOfOp[m_runs.op[run]] : m_nodeOfRun[run]; }
+    NodeId operator[](SliceId slice) const
+    {
+        return m_nodeOfSlice.empty() ? m_nodeOfOp[m_slices.op[slice]] : m_nodeOfSlice[slice];
+    }
 
 private:
-    const Runs& m_runs;
-    const Column<RunId, NodeId>& m_nodeOfRun;
+    const Slices& m_slices;
+    const Column<SliceId, NodeId>& m_nodeOfSlice;
     Column<OpId, NodeId> m_nodeOfOp;
 };
 

@@ -57,7 +57,7 @@ bool canFill(const Profile& profile, const View* view)
 {
     if (profile.isReduced() && !view->readsDigests)
         return false;
-    return view->lackIn == nullptr || !view->lackIn(profile);
+    return view->emptyStateFor == nullptr || !view->emptyStateFor(profile);
 }
 
 Options defaultsOf(const View* view)

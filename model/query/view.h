@@ -40,7 +40,7 @@ struct View {
     enum class Chart : std::uint8_t { None, Timeline, Bandwidth, RanksByStep, Memory };
 
     /// Why a view has nothing to show for a recording.
-    struct Lack {
+    struct EmptyState {
         std::string title;
         std::string advice;
     };
@@ -58,7 +58,7 @@ struct View {
     void (*measure)(MeasuredTree& measured, const Options& options, const Period& period,
                     const Progress& progress) = nullptr;
     /// May be null, or give none.
-    std::optional<Lack> (*lackIn)(const Profile& profile) = nullptr;
+    std::optional<EmptyState> (*emptyStateFor)(const Profile& profile) = nullptr;
 
     /// These two change the options that the view starts with, and the way in which its rows are filtered and sorted.
     /// Either may be null.

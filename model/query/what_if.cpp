@@ -53,8 +53,8 @@ void applyToPieces(const Report& report, const Column<NodeId, double>& factors, 
             const Owner& owner = graph.pieces[piece].owner;
             // The host's time in an XSpace's launch goes by its kernel, and a faster kernel does not make that any
             // faster.
-            const bool isLaunch =
-                resource.isThread() && owner.run && report.profile().runs.kind[owner.run] == RunKind::Accelerator;
+            const bool isLaunch = resource.isThread() && owner.slice &&
+                                  report.profile().slices.kind[owner.slice] == SliceKind::Accelerator;
             if (isLaunch && report.view->splitsOps())
                 continue;
             const double factor = factors[places.of(owner, resource.rank)];
@@ -86,8 +86,8 @@ void describeNextLimit(const Profile& profile, const Replay& replay, Prediction&
     absl::flat_hash_map<std::pair<Activity, Name>, double> micros;
     replay.forEachOwner([&](const Owner& owner, RankId, double microsPerStep) {
         prediction.split[owner.activity] += microsPerStep;
-        if (owner.run)
-            micros[{owner.activity, {profile.ops[profile.runs.op[owner.run]].type, {}}}] += microsPerStep;
+        if (owner.slice)
+            micros[{owner.activity, {profile.ops[profile.slices.op[owner.slice]].type, {}}}] += microsPerStep;
         else
             micros[{owner.activity, {{}, owner.frame ? profile.frameOf(owner.frame) : FrameId()}}] += microsPerStep;
     });

@@ -7,36 +7,36 @@
 
 namespace opscope {
 
-BusyTime busyTimeOf(const Profile& profile, const PartyLanes& party)
+BusyTime busyTimeOf(const Profile& profile, const ParticipantLanes& participant)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     BusyTime busy;
     std::map<WorkKind, Intervals> byKind;
-    for (const LaneId id : party.lanes) {
+    for (const LaneId id : participant.lanes) {
         const Lane& lane = profile.lanes[id];
         // An op around a collective, such as a TPU's loop, does not hide it.
-        const bool isNested = !party.isAccelerator || hasNestedWork(runs, lane.runs);
+        const bool isNested = !participant.isAccelerator || hasNestedWork(slices, lane.slices);
         if (isNested) {
-            sweepInnermost(runs, lane.runs, 0, profile.end, [&](RunId run, Interval time) {
-                if (party.isAccelerator || runs.work[run] == WorkKind::Compute)
-                    byKind[runs.work[run]].push_back(time);
+            sweepInnermost(slices, lane.slices, 0, profile.end, [&](SliceId slice, Interval time) {
+                if (participant.isAccelerator || slices.work[slice] == WorkKind::Compute)
+                    byKind[slices.work[slice]].push_back(time);
             });
         }
-        for (const RunId run : party.isAccelerator ? lane.runs : IdRange<RunId>()) {
+        for (const SliceId slice : participant.isAccelerator ? lane.slices : IdRange<SliceId>()) {
             // TensorFlow 1 records copies on lanes that add to no sum.
             const bool isDrawnCopy =
-                runs.kind[run] == RunKind::Drawn && runs.work[run] == WorkKind::Copy && !lane.nests;
-            if (runs.kind[run] != RunKind::Accelerator && !isDrawnCopy)
+                slices.kind[slice] == SliceKind::Drawn && slices.work[slice] == WorkKind::Copy && !lane.nests;
+            if (slices.kind[slice] != SliceKind::Accelerator && !isDrawnCopy)
                 continue;
-            busy.acceleratorWork.push_back(run);
+            busy.acceleratorWork.push_back(slice);
             if (!isNested)
-                byKind[runs.work[run]].push_back({runs.start[run], runs.end(run)});
+                byKind[slices.work[slice]].push_back({slices.start[slice], slices.end(slice)});
         }
     }
-    for (const LaneId id : runs.any(WorkKind::Collective) ? party.hostLanes : std::vector<LaneId>()) {
-        for (const RunId run : profile.lanes[id].runs) {
-            if (isHostCollective(profile, run))
-                byKind[WorkKind::Collective].push_back({runs.start[run], runs.end(run)});
+    for (const LaneId id : slices.any(WorkKind::Collective) ? participant.hostLanes : std::vector<LaneId>()) {
+        for (const SliceId slice : profile.lanes[id].slices) {
+            if (isHostCollective(profile, slice))
+                byKind[WorkKind::Collective].push_back({slices.start[slice], slices.end(slice)});
         }
     }
     busy.compute = unionOf(std::move(byKind[WorkKind::Compute]));
@@ -49,15 +49,15 @@ BusyTime busyTimeOf(const Profile& profile, const PartyLanes& party)
 Column<RankId, RankActivity> activityOfRanks(const Profile& profile)
 {
     Column<RankId, BusyTime> ofRank(profile.ranks.size());
-    for (const PartyLanes& party : partiesOf(profile)) {
-        const BusyTime busy = busyTimeOf(profile, party);
-        std::ranges::copy(busy.compute, std::back_inserter(ofRank[party.rank].compute));
-        std::ranges::copy(busy.exposedCommunication, std::back_inserter(ofRank[party.rank].exposedCommunication));
+    for (const ParticipantLanes& participant : participantsOf(profile)) {
+        const BusyTime busy = busyTimeOf(profile, participant);
+        std::ranges::copy(busy.compute, std::back_inserter(ofRank[participant.rank].compute));
+        std::ranges::copy(busy.exposedCommunication, std::back_inserter(ofRank[participant.rank].exposedCommunication));
     }
     Column<RankId, RankActivity> activities;
     for (BusyTime& busy : ofRank) {
-        Windows compute(std::move(busy.compute));
-        Windows exposed(without(unionOf(std::move(busy.exposedCommunication)), compute.all()));
+        IntervalSet compute(std::move(busy.compute));
+        IntervalSet exposed(without(unionOf(std::move(busy.exposedCommunication)), compute.all()));
         activities.push_back({std::move(compute), std::move(exposed)});
     }
     return activities;

@@ -15,15 +15,15 @@ struct BusyTime {
     /// This is the time in copies that neither of those hides.
     Intervals exposedCopies;
     /// These are the kernels and copies of an accelerator, lane after lane. It is empty for a host.
-    std::vector<RunId> acceleratorWork;
+    std::vector<SliceId> acceleratorWork;
 };
 
-BusyTime busyTimeOf(const Profile& profile, const PartyLanes& party);
+BusyTime busyTimeOf(const Profile& profile, const ParticipantLanes& participant);
 
 /// When any participant of one rank computes, and when one communicates while none does.
 struct RankActivity {
-    Windows compute{{}};
-    Windows communication{{}};
+    IntervalSet compute{{}};
+    IntervalSet communication{{}};
 };
 
 Column<RankId, RankActivity> activityOfRanks(const Profile& profile);

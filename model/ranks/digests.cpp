@@ -15,11 +15,11 @@
 namespace opscope {
 namespace {
 
-void findExposedTimes(const Profile& profile, const Windows& compute, Party& party)
+void findExposedTimes(const Profile& profile, const IntervalSet& compute, ParticipantDigest& participant)
 {
     Ticks coveredUntil = 0;
-    for (CollectiveCall& call : party.calls) {
-        const Interval time{profile.runs.start[call.run], profile.runs.end(call.run)};
+    for (CollectiveCall& call : participant.calls) {
+        const Interval time{profile.slices.start[call.slice], profile.slices.end(call.slice)};
         const Interval own = overlapOf(time, {coveredUntil, time.end});
         call.exposedNanos = nanosOf(profile, own.length() - compute.covered(own));
         coveredUntil = std::max(coveredUntil, time.end);
@@ -32,16 +32,16 @@ public:
     KernelDigester(const ProfileIndex& index, Column<RankId, RankDigest>& digests)
         : m_profile(index.profile()), m_digests(digests)
     {
-        const Runs& runs = m_profile.runs;
-        for (const RunId run : runs.ids()) {
-            if (runs.kind[run] != RunKind::Accelerator)
+        const Slices& slices = m_profile.slices;
+        for (const SliceId slice : slices.ids()) {
+            if (slices.kind[slice] != SliceKind::Accelerator)
                 continue;
-            KernelStep& sums = sumsOf(run);
-            addToDigest(m_profile, run, sums);
-            if (sums.ops.empty() || sums.ops.back() != runs.op[run].index)
-                sums.ops.push_back(runs.op[run].index);
+            KernelStep& sums = sumsOf(slice);
+            addToDigest(m_profile, slice, sums);
+            if (sums.ops.empty() || sums.ops.back() != slices.op[slice].index)
+                sums.ops.push_back(slices.op[slice].index);
         }
-        if (CostIndex::hasFlopsOfRuns(m_profile))
+        if (CostIndex::hasFlopsOfSlices(m_profile))
             addFlops(costsOf(index));
         for (RankDigest& digest : digests) {
             for (KernelDigest& kernel : digest.kernels)
@@ -60,8 +60,8 @@ private:
 
     void addFlops(const CostIndex& costs)
     {
-        for (const CostedId id : costs.runs.ids()) {
-            const double flops = costs.costOf(costs.runs[id]).flops;
+        for (const CostedId id : costs.slices.ids()) {
+            const double flops = costs.costOf(costs.slices[id]).flops;
             for (const CostIndex::KernelShare& share : costs.kernels[id]) {
                 if (flops > 0)
                     sumsOf(share.kernel).flops += std::llround(flops * share.fraction);
@@ -69,22 +69,22 @@ private:
         }
     }
 
-    KernelStep& sumsOf(RunId run)
+    KernelStep& sumsOf(SliceId slice)
     {
-        const RankId rank = m_profile.rankOf(run);
+        const RankId rank = m_profile.rankOf(slice);
         std::vector<KernelDigest>& kernels = m_digests[rank].kernels;
-        const DeviceId device = m_profile.lanes[m_profile.runs.lane[run]].device;
+        const DeviceId device = m_profile.lanes[m_profile.slices.lane[slice]].device;
         const auto [kernel, isNewKernel] = m_kernelPositions.try_emplace(
-            {m_profile.kernelNameOf(run), m_profile.detailsOf(run).launchConfig, device}, kernels.size());
+            {m_profile.kernelNameOf(slice), m_profile.detailsOf(slice).launchConfig, device}, kernels.size());
         if (isNewKernel) {
-            kernels.push_back(digestOfKernel(m_profile, run));
+            kernels.push_back(digestOfKernel(m_profile, slice));
             kernels.back().device = deviceNameWithin(m_profile, rank, m_profile.devices[device].name);
         }
         std::vector<KernelStep>& steps = kernels[kernel->second].steps;
         const auto [step, isNewStep] =
-            m_stepPositions.try_emplace({rank, kernel->second, m_profile.runs.step[run]}, steps.size());
+            m_stepPositions.try_emplace({rank, kernel->second, m_profile.slices.step[slice]}, steps.size());
         if (isNewStep)
-            steps.push_back({m_profile.steps.numberOf(m_profile.runs.step[run])});
+            steps.push_back({m_profile.steps.numberOf(m_profile.slices.step[slice])});
         return steps[step->second];
     }
 
@@ -113,21 +113,21 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
             digests[rank.rank].steps.push_back({profile.steps.numberOf(part.step), profile.micros(part.time.length())});
     }
 
-    const std::vector<PartyLanes> parties = partiesOf(profile);
-    for (const PartyLanes& lanes : parties) {
+    const std::vector<ParticipantLanes> participants = participantsOf(profile);
+    for (const ParticipantLanes& lanes : participants) {
         RankDigest& digest = digests[lanes.rank];
-        Party& party = digest.parties.emplace_back(collectivesOf(profile, lanes));
+        ParticipantDigest& participant = digest.participants.emplace_back(collectivesOf(profile, lanes));
         BusyTime busy = busyTimeOf(profile, lanes);
-        const Windows compute(std::move(busy.compute));
-        const Windows exposed(std::move(busy.exposedCommunication));
-        findExposedTimes(profile, compute, party);
+        const IntervalSet compute(std::move(busy.compute));
+        const IntervalSet exposed(std::move(busy.exposedCommunication));
+        findExposedTimes(profile, compute, participant);
 
-        const auto partyCount =
-            static_cast<double>(std::ranges::equal_range(parties, lanes.rank, std::less(), &PartyLanes::rank).size());
+        const auto participantCount = static_cast<double>(
+            std::ranges::equal_range(participants, lanes.rank, std::less(), &ParticipantLanes::rank).size());
         for (std::size_t i = 0; i < digest.steps.size(); ++i) {
             const Interval time = coverageOfRank(coverage, lanes.rank)->parts[i].time;
-            digest.steps[i].computeMicros += profile.micros(compute.covered(time)) / partyCount;
-            digest.steps[i].communicationMicros += profile.micros(exposed.covered(time)) / partyCount;
+            digest.steps[i].computeMicros += profile.micros(compute.covered(time)) / participantCount;
+            digest.steps[i].communicationMicros += profile.micros(exposed.covered(time)) / participantCount;
         }
     }
     return digests;
@@ -143,9 +143,9 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
         digest.hasCopiedBytes = true;
         std::error_code keptEmpty;
         digest.file = std::filesystem::absolute(profile.files.front(), keptEmpty);
-        for (Party& party : digest.parties) {
-            for (CollectiveCall& call : party.calls)
-                call.run = {};
+        for (ParticipantDigest& participant : digest.participants) {
+            for (CollectiveCall& call : participant.calls)
+                call.slice = {};
         }
     }
     if (!digests.empty())

@@ -13,22 +13,23 @@ namespace {
 /// What is still to be added to each rank's times, in ticks. It is 0 for a rank that shares no collective.
 Column<RankId, Wide> shiftsOf(const Profile& profile)
 {
-    const std::vector<PartyLanes> lanes = partiesOf(profile);
-    std::vector<Party> parties;
-    std::vector<Attendee> attendees;
-    parties.reserve(lanes.size());
-    for (const PartyLanes& each : lanes) {
+    const std::vector<ParticipantLanes> lanes = participantsOf(profile);
+    std::vector<ParticipantDigest> digests;
+    std::vector<Participant> participants;
+    digests.reserve(lanes.size());
+    for (const ParticipantLanes& each : lanes) {
         const Rank& rank = profile.ranks[each.rank];
-        Party& party = parties.emplace_back(collectivesOf(profile, each));
+        ParticipantDigest& digest = digests.emplace_back(collectivesOf(profile, each));
         // A clock that is far off has been pulled in already, and only the rest is sought.
-        for (CollectiveCall& call : party.calls)
-            call.startNanos = nanosOf(profile, profile.runs.start[call.run]);
-        attendees.push_back({&party, profile.strings[rank.name], profile.strings[rank.host], !profile.steps.empty()});
+        for (CollectiveCall& call : digest.calls)
+            call.startNanos = nanosOf(profile, profile.slices.start[call.slice]);
+        participants.push_back(
+            {&digest, profile.strings[rank.name], profile.strings[rank.host], !profile.steps.empty()});
     }
-    const Meetings meetings(attendees);
+    const CollectiveMatches matches(participants);
     Column<RankId, Wide> shifts(profile.ranks.size());
     for (std::size_t i = 0; i < lanes.size(); ++i)
-        shifts[lanes[i].rank] = meetings.offsetNanos[i] * profile.ticksPerMicro / 1000;
+        shifts[lanes[i].rank] = matches.offsetNanos[i] * profile.ticksPerMicro / 1000;
     return shifts;
 }
 
@@ -53,7 +54,7 @@ void moveCounter(Counter& counter, Wide shift)
 
 void alignHosts(Profile& profile)
 {
-    if (profile.ranks.size() < 2 || profile.runs.size() == 0)
+    if (profile.ranks.size() < 2 || profile.slices.size() == 0)
         return;
     const Column<RankId, Wide> shifts = shiftsOf(profile);
     const Wide largest = magnitude(std::ranges::max(shifts, {}, magnitude));
@@ -63,16 +64,16 @@ void alignHosts(Profile& profile)
     // The recording starts at 0 afterwards too.
     Wide newStart = Wide{kLongestTicks} + largest;
     for (const Lane& lane : profile.lanes) {
-        if (!lane.runs.empty())
-            newStart = std::min(newStart,
-                                profile.runs.start[RunId(lane.runs.first)] + shifts[profile.devices[lane.device].rank]);
+        if (!lane.slices.empty())
+            newStart = std::min(newStart, profile.slices.start[SliceId(lane.slices.first)] +
+                                              shifts[profile.devices[lane.device].rank]);
     }
     const auto shiftOn = [&](DeviceId device) { return shifts[profile.devices[device].rank] - newStart; };
     for (const Lane& lane : profile.lanes) {
-        for (const RunId run : lane.runs) {
-            if (profile.runs.end(run) + shiftOn(lane.device) > kLongestTicks)
+        for (const SliceId slice : lane.slices) {
+            if (profile.slices.end(slice) + shiftOn(lane.device) > kLongestTicks)
                 throw FileError("its times span more than the limit of 2^61 clock ticks");
-            profile.runs.start.edit()[run] = moved(profile.runs.start[run], shiftOn(lane.device));
+            profile.slices.start.edit()[slice] = moved(profile.slices.start[slice], shiftOn(lane.device));
         }
     }
     for (OpRecord& record : profile.opRecords) {

@@ -22,10 +22,10 @@ public:
         Job::Member& member = m_job.members.emplace_back();
         for (const StepSums& sums : digest.steps)
             member.parts.push_back({sums, stepNumbered(sums.step)});
-        for (const Party& party : digest.parties) {
-            member.devices.push_back(deviceNameOn(m_profile.rankName(rank), party.device));
-            addParty(rank, party);
-            m_attendees.push_back({&party, m_profile.rankName(rank), digest.host, digest.hasMarkedSteps});
+        for (const ParticipantDigest& participant : digest.participants) {
+            member.devices.push_back(deviceNameOn(m_profile.rankName(rank), participant.device));
+            addParticipant(rank, participant);
+            m_participants.push_back({&participant, m_profile.rankName(rank), digest.host, digest.hasMarkedSteps});
         }
         if (!member.parts.empty())
             m_job.order.push_back(rank);
@@ -35,23 +35,23 @@ public:
     void finish()
     {
         std::ranges::stable_sort(m_job.order, text::naturalLess, [&](RankId rank) { return m_profile.rankName(rank); });
-        const Meetings meetings(m_attendees);
-        for (const std::vector<Meetings::Seat>& seats : meetings.all) {
+        const CollectiveMatches matches(m_participants);
+        for (const std::vector<CollectiveMatches::CallRef>& refs : matches.all) {
             std::vector<Job::Call*> calls;
-            for (const Meetings::Seat seat : seats) {
-                Job::Call* call = calls.emplace_back(&m_job.calls[m_firstCalls[seat.attendee] + seat.call]);
+            for (const CollectiveMatches::CallRef ref : refs) {
+                Job::Call* call = calls.emplace_back(&m_job.calls[m_firstCalls[ref.participant] + ref.call]);
                 m_job.members[call->rank].clockOffsetMicros =
-                    static_cast<double>(meetings.offsetNanos[seat.attendee]) / kNanosPerMicro;
+                    static_cast<double>(matches.offsetNanos[ref.participant]) / kNanosPerMicro;
             }
-            addMeeting(std::move(calls));
+            addMatch(std::move(calls));
         }
         findOwnWaits();
         addWaitsToSteps();
-        if (meetings.doubtedCount > 0) {
+        if (matches.doubtedCount > 0) {
             m_job.note =
                 fmt::format("{} could not be matched across ranks, since their times do not agree; they count as "
                             "transfer alone",
-                            units::counted(meetings.doubtedCount, "collective"));
+                            units::counted(matches.doubtedCount, "collective"));
         }
     }
 
@@ -69,17 +69,17 @@ private:
         return row;
     }
 
-    void addParty(RankId rank, const Party& party)
+    void addParticipant(RankId rank, const ParticipantDigest& participant)
     {
         std::vector<ShapeRowId> rows;
-        for (const CollectiveShape& shape : party.shapes)
+        for (const CollectiveShape& shape : participant.shapes)
             rows.push_back(rowOf(shape));
         m_firstCalls.push_back(m_job.calls.size());
-        for (const CollectiveCall& call : party.calls) {
+        for (const CollectiveCall& call : participant.calls) {
             m_job.calls.push_back({.rank = rank,
-                                   .party = static_cast<std::uint32_t>(m_attendees.size()),
+                                   .participant = static_cast<std::uint32_t>(m_participants.size()),
                                    .shape = rows[call.shape],
-                                   .run = call.run,
+                                   .slice = call.slice,
                                    .step = stepNumbered(call.step),
                                    .micros = static_cast<double>(call.nanos) / kNanosPerMicro,
                                    .exposedMicros = static_cast<double>(call.exposedNanos) / kNanosPerMicro});
@@ -88,46 +88,46 @@ private:
 
     /// All leave together, so the shortest call is that of the last to arrive, and is all transfer. That needs no
     /// clock.
-    void addMeeting(std::vector<Job::Call*> calls)
+    void addMatch(std::vector<Job::Call*> calls)
     {
         std::ranges::stable_sort(calls, {}, &Job::Call::micros);
         // An all-to-all goes by the rank that sends most.
         const ShapeRowId shape =
             std::ranges::max(calls, {}, [&](const Job::Call* call) { return m_job.shapes[call->shape].bytes; })->shape;
-        const MeetingId id = m_job.meetings.add({.seatCount = std::ssize(calls)});
+        const MatchId id = m_job.matches.add({.participantCount = std::ssize(calls)});
         for (Job::Call* call : calls) {
-            call->meeting = id;
+            call->match = id;
             call->shape = shape;
         }
-        if (!allMustMeet(m_job.shapes[shape].kind))
+        if (!waitsForAllRanks(m_job.shapes[shape].kind))
             return;
 
-        Job::Meeting& meeting = m_job.meetings[id];
+        Job::Match& match = m_job.matches[id];
         for (Job::Call* call : calls) {
             call->waitMicros = call->micros - calls[0]->micros;
 
             m_job.members[call->rank].hasWaits = true;
         }
-        meeting.leadMicros = calls[1]->waitMicros;
-        calls[0]->isLast = meeting.leadMicros > 0;
+        match.leadMicros = calls[1]->waitMicros;
+        calls[0]->isLast = match.leadMicros > 0;
         if (calls[0]->isLast)
-            meeting.lastRank = calls[0]->rank;
+            match.lastRank = calls[0]->rank;
     }
 
     /// Gloo runs several collectives at once, and a rank that waits in two of them loses that time only once.
     void findOwnWaits()
     {
-        for (std::size_t attendee = 0; attendee < m_attendees.size(); ++attendee) {
-            const std::vector<CollectiveCall>& calls = m_attendees[attendee].party->calls;
+        for (std::size_t participant = 0; participant < m_participants.size(); ++participant) {
+            const std::vector<CollectiveCall>& calls = m_participants[participant].digest->calls;
             double waitsUntil = -HUGE_VAL;
             for (std::size_t i = 0; i < calls.size(); ++i) {
-                Job::Call& call = m_job.calls[m_firstCalls[attendee] + i];
+                Job::Call& call = m_job.calls[m_firstCalls[participant] + i];
                 if (std::isnan(call.waitMicros))
                     continue;
                 const double start = static_cast<double>(calls[i].startNanos - calls[0].startNanos) / kNanosPerMicro;
                 call.ownWaitMicros = call.waitMicros - std::clamp(waitsUntil - start, 0.0, call.waitMicros);
                 waitsUntil = std::max(waitsUntil, start + call.waitMicros);
-                m_job.meetings[call.meeting].sumOfWaitMicros += call.ownWaitMicros;
+                m_job.matches[call.match].sumOfWaitMicros += call.ownWaitMicros;
             }
         }
     }
@@ -149,7 +149,7 @@ private:
 
     const Profile& m_profile;
     Job& m_job;
-    std::vector<Attendee> m_attendees;
+    std::vector<Participant> m_participants;
     /// For each attendee, where its calls start among the job's.
     std::vector<std::size_t> m_firstCalls;
     std::map<CollectiveShape, ShapeRowId> m_rows;
@@ -167,15 +167,15 @@ Job::Job(const Profile& profile, const Period& period)
     builder.finish();
 }
 
-std::vector<RunId> Job::partnersOf(RunId run) const
+std::vector<SliceId> Job::partnersOf(SliceId slice) const
 {
-    std::vector<RunId> partners;
-    const auto own = std::ranges::find(calls, run, &Call::run);
-    if (!run || own == calls.end() || !own->meeting)
+    std::vector<SliceId> partners;
+    const auto own = std::ranges::find(calls, slice, &Call::slice);
+    if (!slice || own == calls.end() || !own->match)
         return partners;
     for (const Call& call : calls) {
-        if (call.meeting == own->meeting && call.run != run)
-            partners.push_back(call.run);
+        if (call.match == own->match && call.slice != slice)
+            partners.push_back(call.slice);
     }
     return partners;
 }

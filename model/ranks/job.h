@@ -9,7 +9,7 @@
 namespace opscope {
 
 using ShapeRowId = Id<struct ShapeRowTag>;
-using MeetingId = Id<struct MeetingTag>;
+using MatchId = Id<struct MatchTag>;
 
 /// The ranks of a recording side by side, with their collectives matched. It is worked out from digests alone, so a job
 /// that was reduced gives the same answers as one that is held whole.
@@ -18,12 +18,12 @@ struct Job {
     struct Call {
         RankId rank;
         /// Numbered through the whole job.
-        std::uint32_t party = 0;
+        std::uint32_t participant = 0;
         ShapeRowId shape;
         /// None if no other party is known to share it.
-        MeetingId meeting;
+        MatchId match;
         /// None in a reduced job.
-        RunId run;
+        SliceId slice;
         StepId step;
         /// The others waited for this one, and for no other as long.
         bool isLast = false;
@@ -39,8 +39,8 @@ struct Job {
         double transferMicros() const { return std::isnan(waitMicros) ? micros : micros - waitMicros; }
     };
 
-    struct Meeting {
-        std::int64_t seatCount = 0;
+    struct Match {
+        std::int64_t participantCount = 0;
         /// Of the calls' own waits.
         double sumOfWaitMicros = 0;
         /// How long after the last but one the last party arrived.
@@ -72,7 +72,7 @@ struct Job {
     /// The ranks that recorded something, by name.
     std::vector<RankId> order;
     Column<ShapeRowId, CollectiveShape> shapes;
-    Column<MeetingId, Meeting> meetings;
+    Column<MatchId, Match> matches;
     /// Party after party.
     std::vector<Call> calls;
     /// Says so if some matches were too doubtful to keep; else empty.
@@ -80,10 +80,10 @@ struct Job {
 
     static bool holds(const Period& period, const Call& call)
     {
-        return call.run ? period.timeOf(call.run).has_value() : period.holds(call.step);
+        return call.slice ? period.timeOf(call.slice).has_value() : period.holds(call.step);
     }
-    /// The other parties' runs of the collective that `run` is part of.
-    std::vector<RunId> partnersOf(RunId run) const;
+    /// The other parties' runs of the collective that `slice` is part of.
+    std::vector<SliceId> partnersOf(SliceId slice) const;
 };
 
 /// Returns the job with all of its steps.

@@ -58,7 +58,7 @@ void checkSteps(Profile& profile)
     }
 }
 
-void checkSpans(Profile& profile)
+void checkRecordedTimes(Profile& profile)
 {
     Interval shared{0, profile.end};
     Ticks longest = 0;
@@ -85,7 +85,7 @@ void checkRanks(Profile& profile)
     if (profile.ranks.size() < 2)
         return;
     if (profile.steps.empty())
-        checkSpans(profile);
+        checkRecordedTimes(profile);
     else
         checkSteps(profile);
 }

@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-using Seat = Meetings::Seat;
+using CallRef = CollectiveMatches::CallRef;
 
 /// The kernels of one collective end within about this time of each other.
 constexpr Wide kSlackNanos = 20'000;
@@ -29,15 +29,15 @@ struct Differences {
 
 class Matcher {
 public:
-    Matcher(std::span<const Attendee> attendees, Meetings& meetings)
-        : m_attendees(attendees), m_meetings(meetings), m_order(attendees.size())
+    Matcher(std::span<const Participant> participants, CollectiveMatches& matches)
+        : m_participants(participants), m_matches(matches), m_order(participants.size())
     {
         std::iota(m_order.begin(), m_order.end(), 0U);
         std::ranges::stable_sort(m_order, text::naturalLess,
-                                 [&](std::uint32_t each) { return attendees[each].rankName; });
+                                 [&](std::uint32_t each) { return participants[each].rankName; });
     }
 
-    void match()
+    void matchAll()
     {
         for (const auto& [key, series] : listSeries())
             matchSeries(series);
@@ -47,40 +47,40 @@ public:
 
 private:
     /// One attendee's calls that could stand for each other, in order of time.
-    using Row = std::vector<Seat>;
+    using Row = std::vector<CallRef>;
     /// What the ranks must agree on: the shape's number, and then the sequence number or else the step.
     using Key = std::tuple<std::size_t, std::optional<std::int64_t>, std::optional<std::int64_t>>;
 
-    const CollectiveCall& callAt(Seat seat) const { return m_attendees[seat.attendee].party->calls[seat.call]; }
-    const CollectiveShape& shapeAt(Seat seat) const
+    const CollectiveCall& callAt(CallRef ref) const { return m_participants[ref.participant].digest->calls[ref.call]; }
+    const CollectiveShape& shapeAt(CallRef ref) const
     {
-        return m_attendees[seat.attendee].party->shapes[callAt(seat).shape];
+        return m_participants[ref.participant].digest->shapes[callAt(ref).shape];
     }
-    Wide endOf(Seat seat) const { return Wide{callAt(seat).startNanos} + callAt(seat).nanos; }
+    Wide endOf(CallRef ref) const { return Wide{callAt(ref).startNanos} + callAt(ref).nanos; }
 
     std::map<Key, std::vector<Row>> listSeries() const
     {
         std::map<CollectiveShape, std::size_t> numbers;
         std::map<Key, std::vector<Row>> series;
         for (const std::uint32_t position : m_order) {
-            const Attendee& attendee = m_attendees[position];
+            const Participant& participant = m_participants[position];
             std::vector<std::size_t> numberOfShape;
-            for (CollectiveShape shape : attendee.party->shapes) {
+            for (CollectiveShape shape : participant.digest->shapes) {
                 // Each rank of an all-to-all may send another amount.
                 if (shape.kind == CollectiveKind::AllToAll)
                     shape.bytes.reset();
                 numberOfShape.push_back(numbers.try_emplace(shape, numbers.size()).first->second);
             }
-            for (Seat seat{position, 0}; seat.call < attendee.party->calls.size(); ++seat.call) {
-                const CollectiveCall& call = callAt(seat);
-                if (shapeAt(seat).kind >= CollectiveKind::SendReceive)
+            for (CallRef ref{position, 0}; ref.call < participant.digest->calls.size(); ++ref.call) {
+                const CollectiveCall& call = callAt(ref);
+                if (shapeAt(ref).kind >= CollectiveKind::SendReceive)
                     continue;
-                const bool goesByStep = attendee.hasMarkedSteps && !call.sequence;
+                const bool goesByStep = participant.hasMarkedSteps && !call.sequence;
                 std::vector<Row>& rows =
                     series[{numberOfShape[call.shape], call.sequence, goesByStep ? call.step : std::nullopt}];
-                if (rows.empty() || rows.back().front().attendee != position)
+                if (rows.empty() || rows.back().front().participant != position)
                     rows.emplace_back();
-                rows.back().push_back(seat);
+                rows.back().push_back(ref);
             }
         }
         return series;
@@ -103,7 +103,7 @@ private:
     {
         constexpr std::size_t kFewestForProof = 4;
         const std::ptrdiff_t middle = std::ssize(row) / 2;
-        const auto distance = [&](Seat seat) { return magnitude(endOf(seat) - endOf(row[row.size() / 2])); };
+        const auto distance = [&](CallRef ref) { return magnitude(endOf(ref) - endOf(row[row.size() / 2])); };
         const std::ptrdiff_t byClock = std::ranges::min_element(longest, {}, distance) - longest.begin() - middle;
 
         std::ptrdiff_t bestShift = 0;
@@ -126,37 +126,37 @@ private:
     void matchSeries(const std::vector<Row>& rows)
     {
         const Row& longest = *std::ranges::max_element(rows, {}, &Row::size);
-        const Seat first = longest.front();
+        const CallRef first = longest.front();
         const bool isAnchored =
-            callAt(first).sequence || (m_attendees[first.attendee].hasMarkedSteps && callAt(first).step);
+            callAt(first).sequence || (m_participants[first.participant].hasMarkedSteps && callAt(first).step);
         bool isCertain = isAnchored && !shapeAt(first).group.empty();
-        std::vector<std::vector<Seat>> meetings(longest.size());
+        std::vector<std::vector<CallRef>> matches(longest.size());
         for (const Row& row : rows) {
             const bool linesUp = &row == &longest || (isAnchored && row.size() == longest.size());
             isCertain = isCertain && linesUp;
             std::ptrdiff_t position = linesUp ? 0 : shiftOf(longest, row);
-            for (const Seat seat : row) {
-                if (position >= 0 && position < std::ssize(meetings))
-                    meetings[static_cast<std::size_t>(position)].push_back(seat);
+            for (const CallRef ref : row) {
+                if (position >= 0 && position < std::ssize(matches))
+                    matches[static_cast<std::size_t>(position)].push_back(ref);
                 ++position;
             }
         }
-        for (std::vector<Seat>& meeting : meetings) {
-            if (meeting.size() < 2)
+        for (std::vector<CallRef>& match : matches) {
+            if (match.size() < 2)
                 continue;
-            m_meetings.all.push_back(std::move(meeting));
+            m_matches.all.push_back(std::move(match));
             m_isCertain.push_back(isCertain);
         }
     }
 
     /// Numbers the clocks from 0, in the order of the ranks' names.
-    std::vector<std::size_t> clockOfEachAttendee() const
+    std::vector<std::size_t> clockOfEachParticipant() const
     {
         std::map<std::pair<std::string_view, std::string_view>, std::size_t> numbers;
-        std::vector<std::size_t> clocks(m_attendees.size());
+        std::vector<std::size_t> clocks(m_participants.size());
         for (const std::uint32_t position : m_order) {
-            const Attendee& attendee = m_attendees[position];
-            const std::pair key(attendee.host, attendee.host.empty() ? attendee.rankName : "");
+            const Participant& participant = m_participants[position];
+            const std::pair key(participant.host, participant.host.empty() ? participant.rankName : "");
             clocks[position] = numbers.try_emplace(key, numbers.size()).first->second;
         }
         return clocks;
@@ -180,18 +180,19 @@ private:
     /// All ranks leave a collective at the same moment. Hosts that share none are joined through those that do.
     void estimateOffsets()
     {
-        const std::vector<std::size_t> clocks = clockOfEachAttendee();
-        std::vector<std::map<std::size_t, Link>> links(m_attendees.size());
-        const auto addLink = [&](Seat from, Seat to) {
-            Link& link = links[clocks[from.attendee]][clocks[to.attendee]];
+        const std::vector<std::size_t> clocks = clockOfEachParticipant();
+        std::vector<std::map<std::size_t, Link>> links(m_participants.size());
+        const auto addLink = [&](CallRef from, CallRef to) {
+            Link& link = links[clocks[from.participant]][clocks[to.participant]];
             link.endDifferences.push_back(endOf(from) - endOf(to));
             link.longestNanos = std::max<Wide>({link.longestNanos, callAt(from).nanos, callAt(to).nanos});
         };
-        for (const std::vector<Seat>& meeting : m_meetings.all) {
-            for (const Seat seat : meeting) {
-                if (clocks[seat.attendee] != clocks[meeting.front().attendee] && allMustMeet(shapeAt(seat).kind)) {
-                    addLink(meeting.front(), seat);
-                    addLink(seat, meeting.front());
+        for (const std::vector<CallRef>& match : m_matches.all) {
+            for (const CallRef ref : match) {
+                if (clocks[ref.participant] != clocks[match.front().participant] &&
+                    waitsForAllRanks(shapeAt(ref).kind)) {
+                    addLink(match.front(), ref);
+                    addLink(ref, match.front());
                 }
             }
         }
@@ -213,29 +214,29 @@ private:
             }
         }
         for (const std::size_t clock : clocks)
-            m_meetings.offsetNanos.push_back(*offsets[clock]);
+            m_matches.offsetNanos.push_back(*offsets[clock]);
     }
 
-    bool areAllPresentAtOnce(const std::vector<Seat>& meeting) const
+    bool areAllPresentAtOnce(const std::vector<CallRef>& match) const
     {
-        const auto end = [&](Seat seat) { return endOf(seat) + m_meetings.offsetNanos[seat.attendee]; };
-        const auto start = [&](Seat seat) { return end(seat) - callAt(seat).nanos; };
-        return start(std::ranges::max(meeting, {}, start)) <= end(std::ranges::min(meeting, {}, end)) + kSlackNanos;
+        const auto end = [&](CallRef ref) { return endOf(ref) + m_matches.offsetNanos[ref.participant]; };
+        const auto start = [&](CallRef ref) { return end(ref) - callAt(ref).nanos; };
+        return start(std::ranges::max(match, {}, start)) <= end(std::ranges::min(match, {}, end)) + kSlackNanos;
     }
 
     void dropImplausible()
     {
-        for (std::size_t i = 0; i < m_meetings.all.size(); ++i) {
-            std::vector<Seat>& meeting = m_meetings.all[i];
-            if (!m_isCertain[i] && allMustMeet(shapeAt(meeting.front()).kind) && !areAllPresentAtOnce(meeting))
-                meeting.clear();
+        for (std::size_t i = 0; i < m_matches.all.size(); ++i) {
+            std::vector<CallRef>& match = m_matches.all[i];
+            if (!m_isCertain[i] && waitsForAllRanks(shapeAt(match.front()).kind) && !areAllPresentAtOnce(match))
+                match.clear();
         }
-        m_meetings.doubtedCount =
-            static_cast<std::int64_t>(std::erase_if(m_meetings.all, [](const auto& each) { return each.empty(); }));
+        m_matches.doubtedCount =
+            static_cast<std::int64_t>(std::erase_if(m_matches.all, [](const auto& each) { return each.empty(); }));
     }
 
-    std::span<const Attendee> m_attendees;
-    Meetings& m_meetings;
+    std::span<const Participant> m_participants;
+    CollectiveMatches& m_matches;
     /// The attendees' positions, by the names of their ranks.
     std::vector<std::uint32_t> m_order;
     /// For each meeting, whether a named group and a sequence number or a step decide it.
@@ -244,9 +245,9 @@ private:
 
 } // namespace
 
-Meetings::Meetings(std::span<const Attendee> attendees)
+CollectiveMatches::CollectiveMatches(std::span<const Participant> participants)
 {
-    Matcher(attendees, *this).match();
+    Matcher(participants, *this).matchAll();
 }
 
 } // namespace opscope

@@ -25,42 +25,42 @@ bool gathers(CollectiveKind kind)
 
 class CallFinder {
 public:
-    CallFinder(const Profile& profile, const PartyLanes& lanes)
-        : m_profile(profile), m_runs(profile.runs), m_rank(profile.ranks[lanes.rank])
+    CallFinder(const Profile& profile, const ParticipantLanes& lanes)
+        : m_profile(profile), m_slices(profile.slices), m_rank(profile.ranks[lanes.rank])
     {
-        party.device = deviceNameWithin(profile, lanes.rank, lanes.device);
+        participant.device = deviceNameWithin(profile, lanes.rank, lanes.device);
         for (const LaneId lane : lanes.isAccelerator ? lanes.lanes : std::vector<LaneId>()) {
-            for (const RunId run : profile.lanes[lane].runs) {
-                if (m_runs.work[run] == WorkKind::Collective && m_runs.kind[run] == RunKind::Accelerator)
-                    add(run);
+            for (const SliceId slice : profile.lanes[lane].slices) {
+                if (m_slices.work[slice] == WorkKind::Collective && m_slices.kind[slice] == SliceKind::Accelerator)
+                    add(slice);
             }
         }
         for (const LaneId lane : lanes.hostLanes) {
-            for (const RunId run : profile.lanes[lane].runs) {
-                if (isHostCollective(profile, run))
-                    add(run);
+            for (const SliceId slice : profile.lanes[lane].slices) {
+                if (isHostCollective(profile, slice))
+                    add(slice);
             }
         }
-        std::ranges::stable_sort(party.calls, {}, &CollectiveCall::startNanos);
+        std::ranges::stable_sort(participant.calls, {}, &CollectiveCall::startNanos);
     }
 
-    Party party;
+    ParticipantDigest participant;
 
 private:
     /// What the calls around a collective say about it. Either may be none.
     struct Description {
         CollectiveId stated;
-        RunId annotation;
+        SliceId annotation;
     };
 
-    std::string_view nameOf(RunId run) const { return m_profile.strings[m_runs.name[run]]; }
+    std::string_view nameOf(SliceId slice) const { return m_profile.strings[m_slices.name[slice]]; }
 
-    Description describe(RunId run) const
+    Description describe(SliceId slice) const
     {
         constexpr int kMostLevels = 6;
-        Description found{m_profile.detailsOf(run).collective};
-        RunId around = m_runs.kind[run] == RunKind::Cpu ? run : m_runs.launcher[run];
-        for (int level = 0; around && level < kMostLevels; around = m_runs.parent[around], ++level) {
+        Description found{m_profile.detailsOf(slice).collective};
+        SliceId around = m_slices.kind[slice] == SliceKind::Cpu ? slice : m_slices.launcher[slice];
+        for (int level = 0; around && level < kMostLevels; around = m_slices.parent[around], ++level) {
             if (!found.stated)
                 found.stated = m_profile.detailsOf(around).collective;
             if (!found.annotation && isBackendAnnotation(nameOf(around)))
@@ -79,11 +79,11 @@ private:
     }
 
     /// Kernels' names mislead, since an all-to-all runs as `SendRecv`, so they come after what the calls say.
-    CollectiveKind kindOf(RunId run, const Description& description)
+    CollectiveKind kindOf(SliceId slice, const Description& description)
     {
         for (const StringId name : {description.stated ? m_profile.collectives[description.stated].name : StringId(),
-                                    description.annotation ? m_runs.name[description.annotation] : StringId(),
-                                    m_profile.kernelNameOf(run), m_profile.ops[m_runs.op[run]].type}) {
+                                    description.annotation ? m_slices.name[description.annotation] : StringId(),
+                                    m_profile.kernelNameOf(slice), m_profile.ops[m_slices.op[slice]].type}) {
             if (const CollectiveKind kind = kindNamed(name); kind != CollectiveKind::Other)
                 return kind;
         }
@@ -116,9 +116,9 @@ private:
         setSize(shape, type, gathers(shape.kind) ? elements * static_cast<double>(shape.groupSize) : elements);
     }
 
-    CollectiveShape shapeOf(RunId run, const Description& description)
+    CollectiveShape shapeOf(SliceId slice, const Description& description)
     {
-        CollectiveShape shape{.kind = kindOf(run, description), .groupSize = m_rank.worldSize};
+        CollectiveShape shape{.kind = kindOf(slice, description), .groupSize = m_rank.worldSize};
         if (description.stated) {
             const Collective& stated = m_profile.collectives[description.stated];
             shape.group = m_profile.strings[stated.group];
@@ -134,40 +134,42 @@ private:
         return shape;
     }
 
-    void add(RunId run)
+    void add(SliceId slice)
     {
-        const Description description = describe(run);
-        const auto [entry, isNew] = m_positions.try_emplace(shapeOf(run, description), party.shapes.size());
+        const Description description = describe(slice);
+        const auto [entry, isNew] = m_positions.try_emplace(shapeOf(slice, description), participant.shapes.size());
         if (isNew)
-            party.shapes.push_back(entry->first);
+            participant.shapes.push_back(entry->first);
         CollectiveCall call{.shape = entry->second,
-                            .run = run,
-                            .startNanos = nanosOf(m_profile, m_profile.origin + m_runs.start[run] - m_rank.clockOffset),
-                            .nanos = nanosOf(m_profile, m_runs.duration[run])};
+                            .slice = slice,
+                            .startNanos =
+                                nanosOf(m_profile, m_profile.origin + m_slices.start[slice] - m_rank.clockOffset),
+                            .nanos = nanosOf(m_profile, m_slices.duration[slice])};
         if (description.stated)
             call.sequence = m_profile.collectives[description.stated].sequence;
         if (call.sequence < 0)
             call.sequence.reset();
-        call.step = m_profile.steps.numberOf(m_runs.step[run]);
-        party.calls.push_back(call);
+        call.step = m_profile.steps.numberOf(m_slices.step[slice]);
+        participant.calls.push_back(call);
     }
 
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     const Rank& m_rank;
     std::map<CollectiveShape, std::uint32_t> m_positions;
     Memo<StringId, CollectiveKind> m_kinds;
 };
 
-bool hasKernels(const Runs& runs, const Lane& lane)
+bool hasKernels(const Slices& slices, const Lane& lane)
 {
-    const auto first = runs.kind.begin();
-    return std::find(first + lane.runs.first, first + lane.runs.last, RunKind::Accelerator) != first + lane.runs.last;
+    const auto first = slices.kind.begin();
+    return std::find(first + lane.slices.first, first + lane.slices.last, SliceKind::Accelerator) !=
+           first + lane.slices.last;
 }
 
 } // namespace
 
-std::vector<PartyLanes> partiesOf(const Profile& profile)
+std::vector<ParticipantLanes> participantsOf(const Profile& profile)
 {
     Column<RankId, std::map<StringId, std::vector<LaneId>>> accelerators(profile.ranks.size());
     Column<RankId, std::vector<LaneId>> hostLanes(profile.ranks.size());
@@ -179,25 +181,25 @@ std::vector<PartyLanes> partiesOf(const Profile& profile)
             accelerators[device.rank][device.accelerator].push_back(id);
     }
 
-    std::vector<PartyLanes> parties;
+    std::vector<ParticipantLanes> participants;
     for (const RankId rank : profile.ranks.ids()) {
         const std::vector<LaneId> threads = hostLanes[rank];
         std::erase_if(accelerators[rank], [&](const auto& entry) {
             return std::ranges::none_of(entry.second,
-                                        [&](LaneId lane) { return hasKernels(profile.runs, profile.lanes[lane]); });
+                                        [&](LaneId lane) { return hasKernels(profile.slices, profile.lanes[lane]); });
         });
         for (auto& [name, lanes] : accelerators[rank])
-            parties.push_back({rank, name, true, std::move(lanes), std::exchange(hostLanes[rank], {})});
+            participants.push_back({rank, name, true, std::move(lanes), std::exchange(hostLanes[rank], {})});
         if (accelerators[rank].empty() && !threads.empty())
-            parties.push_back(
+            participants.push_back(
                 {rank, profile.devices[profile.lanes[threads.front()].device].name, false, threads, threads});
     }
-    return parties;
+    return participants;
 }
 
-Party collectivesOf(const Profile& profile, const PartyLanes& party)
+ParticipantDigest collectivesOf(const Profile& profile, const ParticipantLanes& participant)
 {
-    return CallFinder(profile, party).party;
+    return CallFinder(profile, participant).participant;
 }
 
 std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device)

@@ -6,7 +6,7 @@
 /// Finds who takes part in collectives, and their calls.
 namespace opscope {
 
-struct PartyLanes {
+struct ParticipantLanes {
     RankId rank;
     StringId device;
     bool isAccelerator = false;
@@ -17,10 +17,10 @@ struct PartyLanes {
 };
 
 /// By rank.
-std::vector<PartyLanes> partiesOf(const Profile& profile);
+std::vector<ParticipantLanes> participantsOf(const Profile& profile);
 
 /// The calls do not yet have their exposed times.
-Party collectivesOf(const Profile& profile, const PartyLanes& party);
+ParticipantDigest collectivesOf(const Profile& profile, const ParticipantLanes& participant);
 
 /// Drops the rank's name from the front of a device's.
 std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device);

@@ -16,30 +16,33 @@ using Votes = Column<RankId, std::map<RankId, std::map<std::int64_t, std::int64_
 Votes countVotes(const Profile& profile)
 {
     // A job that is held whole has no digests, so its participants are found here.
-    Column<RankId, std::vector<Party>> found(profile.ranks.size());
-    for (const PartyLanes& lanes : partiesOf(profile))
+    Column<RankId, std::vector<ParticipantDigest>> found(profile.ranks.size());
+    for (const ParticipantLanes& lanes : participantsOf(profile))
         found[lanes.rank].push_back(collectivesOf(profile, lanes));
 
-    std::vector<Attendee> attendees;
-    std::vector<RankId> rankOfAttendee;
+    std::vector<Participant> participants;
+    std::vector<RankId> rankOfParticipant;
     for (const RankId rank : profile.ranks.ids()) {
-        for (const Party& party : profile.isReduced() ? profile.digests[rank]->parties : found[rank]) {
-            attendees.push_back({&party, profile.rankName(rank), profile.strings[profile.ranks[rank].host]});
-            rankOfAttendee.push_back(rank);
+        for (const ParticipantDigest& participant :
+             profile.isReduced() ? profile.digests[rank]->participants : found[rank]) {
+            participants.push_back({&participant, profile.rankName(rank), profile.strings[profile.ranks[rank].host]});
+            rankOfParticipant.push_back(rank);
         }
     }
 
-    const auto stepAt = [&](Meetings::Seat seat) { return attendees[seat.attendee].party->calls[seat.call].step; };
+    const auto stepAt = [&](CollectiveMatches::CallRef ref) {
+        return participants[ref.participant].digest->calls[ref.call].step;
+    };
     Votes votes(profile.ranks.size());
-    const Meetings meetings(attendees);
-    for (const std::vector<Meetings::Seat>& seats : meetings.all) {
-        const Meetings::Seat first = seats.front();
-        for (const Meetings::Seat seat : std::span(seats).subspan(1)) {
-            if (!stepAt(first) || !stepAt(seat))
+    const CollectiveMatches matches(participants);
+    for (const std::vector<CollectiveMatches::CallRef>& refs : matches.all) {
+        const CollectiveMatches::CallRef first = refs.front();
+        for (const CollectiveMatches::CallRef ref : std::span(refs).subspan(1)) {
+            if (!stepAt(first) || !stepAt(ref))
                 continue;
-            const std::int64_t difference = *stepAt(first) - *stepAt(seat);
-            ++votes[rankOfAttendee[first.attendee]][rankOfAttendee[seat.attendee]][difference];
-            ++votes[rankOfAttendee[seat.attendee]][rankOfAttendee[first.attendee]][-difference];
+            const std::int64_t difference = *stepAt(first) - *stepAt(ref);
+            ++votes[rankOfParticipant[first.participant]][rankOfParticipant[ref.participant]][difference];
+            ++votes[rankOfParticipant[ref.participant]][rankOfParticipant[first.participant]][-difference];
         }
     }
     return votes;
@@ -95,7 +98,7 @@ void renumberDigests(Profile& profile, const Shifts& shifts)
     profile.steps.setNumbers(std::move(numbers));
 }
 
-void renumberRuns(Profile& profile, const Shifts& shifts)
+void renumberSlices(Profile& profile, const Shifts& shifts)
 {
     const Column<StepId, Step> before = profile.steps;
     std::vector<std::int64_t> numbers;
@@ -113,8 +116,8 @@ void renumberRuns(Profile& profile, const Shifts& shifts)
         for (RankStep& step : profile.steps.byRank[rank])
             renumber(step.step, rank);
     }
-    for (const RunId run : profile.runs.ids())
-        renumber(profile.runs.step[run], profile.rankOf(run));
+    for (const SliceId slice : profile.slices.ids())
+        renumber(profile.slices.step[slice], profile.rankOf(slice));
     for (OpRecord& record : profile.opRecords) {
         if (record.device)
             renumber(record.step, profile.devices[record.device].rank);
@@ -144,7 +147,7 @@ void alignStepsOfRanks(Profile& profile)
     if (profile.isReduced())
         renumberDigests(profile, shifts);
     else
-        renumberRuns(profile, shifts);
+        renumberSlices(profile, shifts);
 }
 
 } // namespace opscope

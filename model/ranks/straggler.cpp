@@ -69,7 +69,7 @@ double noiseOf(const Job& job, const Column<RankId, std::vector<double>>& latene
 std::string Straggler::evidence() const
 {
     return fmt::format("it comes last to {} of {}, and they wait {}{} longer than it does", units::grouped(timesLast),
-                       units::counted(meetingCount, "collective"), units::time(latenessMicros),
+                       units::counted(collectiveCount, "collective"), units::time(latenessMicros),
                        isPerStep ? " a step" : "");
 }
 
@@ -87,13 +87,13 @@ std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(
         const auto step = shared.positions.find(call.step);
         if (std::isnan(call.waitMicros) || step == shared.positions.end())
             continue;
-        const Job::Meeting& meeting = job.meetings[call.meeting];
+        const Job::Match& match = job.matches[call.match];
         const double waitOfOthers =
-            (meeting.sumOfWaitMicros - call.ownWaitMicros) / static_cast<double>(meeting.seatCount - 1);
-        const auto partyCount = static_cast<double>(job.members[call.rank].devices.size());
-        lateness[call.rank][step->second] += (waitOfOthers - call.ownWaitMicros) / partyCount;
+            (match.sumOfWaitMicros - call.ownWaitMicros) / static_cast<double>(match.participantCount - 1);
+        const auto participantCount = static_cast<double>(job.members[call.rank].devices.size());
+        lateness[call.rank][step->second] += (waitOfOthers - call.ownWaitMicros) / participantCount;
         candidates[call.rank].timesLast += call.isLast ? 1 : 0;
-        ++candidates[call.rank].meetingCount;
+        ++candidates[call.rank].collectiveCount;
     }
 
     const RankId latest = std::ranges::max(job.order, {}, [&](RankId rank) { return meanOf(lateness[rank]); });
@@ -106,7 +106,7 @@ std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(
         return static_cast<std::size_t>(
             std::ranges::count_if(lateness[latest], [&](double micros) { return micros > share * shared.wallMicros; }));
     };
-    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && 2 * straggler.timesLast >= straggler.meetingCount;
+    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && 2 * straggler.timesLast >= straggler.collectiveCount;
     const bool isProven = stepCount > 1 && 2 * stepsLateBy(kLeastShare) > stepCount && straggler.timesLast > 0 &&
                           straggler.latenessMicros > noiseOf(job, lateness, stepCount);
     return isPlain || isProven ? std::optional(straggler) : std::nullopt;

@@ -12,7 +12,7 @@ struct Straggler {
     /// In each step, how much longer the others wait in its collectives than it does.
     double latenessMicros = 0;
     std::int64_t timesLast = 0;
-    std::int64_t meetingCount = 0;
+    std::int64_t collectiveCount = 0;
     bool isPerStep = false;
 
     /// Such as `it comes last to 9 of 12 collectives, and they wait 3.00ms a step longer than it does`.

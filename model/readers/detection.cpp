@@ -6,7 +6,7 @@
 #include "base/unicode.h"
 #include "readers/database/database.h"
 #include "readers/foreign_files.h"
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 
 #include <algorithm>
 

@@ -34,7 +34,7 @@ std::span<const FileFormat> fileFormats()
     return kFormats;
 }
 
-bool mayBeOneRun(const JobClaim& a, const JobClaim& b)
+bool mayBeOneJob(const JobClaim& a, const JobClaim& b)
 {
     constexpr double kLongestSpreadSeconds = 300;
     const bool sizesDiffer = a.worldSize != 0 && b.worldSize != 0 && a.worldSize != b.worldSize;
@@ -50,7 +50,8 @@ bool isGraph(Content content)
 
 bool isPart(Content content)
 {
-    return isGraph(content) || content == Content::EventFile || content == Content::Run || content == Content::OpLog;
+    return isGraph(content) || content == Content::EventFile || content == Content::RunMetadata ||
+           content == Content::OpLog;
 }
 
 } // namespace opscope

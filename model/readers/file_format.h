@@ -24,7 +24,7 @@ enum class Content : std::uint8_t {
     CheckpointGraph,
     SavedModel,
     EventFile,
-    Run,
+    RunMetadata,
     OpLog,
     /// A whole recording, to which nothing can be added.
     SavedProfile,
@@ -51,7 +51,7 @@ enum class Effort : std::uint8_t {
 };
 
 /// How much of a file is searched for what it says about its job.
-enum class Reach : std::uint8_t { Head, WholeFile };
+enum class SearchDepth : std::uint8_t { Head, WholeFile };
 
 /// What a trace says about the job that it is from.
 struct JobClaim {
@@ -63,7 +63,7 @@ struct JobClaim {
 };
 
 /// A run that writes into the folder of an earlier one leaves that one's surplus ranks behind. This tells them apart.
-bool mayBeOneRun(const JobClaim& a, const JobClaim& b);
+bool mayBeOneJob(const JobClaim& a, const JobClaim& b);
 
 /// All that opscope knows about one kind of file. Only `name`, `content`, `read` and one way to recognise it are
 /// needed.
@@ -90,7 +90,7 @@ struct FileFormat {
     /// In a folder, a file for which this says no is passed over.
     bool (*isWorthOpening)(InputStream& stream) = nullptr;
     /// In a folder, traces that state different ranks of one run are one job.
-    JobClaim (*jobClaim)(InputStream& stream, Reach reach) = nullptr;
+    JobClaim (*jobClaim)(InputStream& stream, SearchDepth depth) = nullptr;
     /// Its producer gives each job a folder of its own, with one file for each host.
     bool isOnePerHost = false;
     /// Whether one of the traces beside it holds all that it does, and so is opened instead.

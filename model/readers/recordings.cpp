@@ -22,7 +22,8 @@ void append(Paths& files, const Paths& more)
 /// Goes down from one folder, a level at a time, and stops on each branch where it finds a recording.
 class Search {
 public:
-    Search(const std::string& folder, FolderTree& tree, Reach reach) : m_folder(folder), m_tree(tree), m_reach(reach)
+    Search(const std::string& folder, FolderTree& tree, SearchDepth depth)
+        : m_folder(folder), m_tree(tree), m_depth(depth)
     {
         searchBelow({folder});
         // An archive beside a recording is most often a copy of it, and is slow to search.
@@ -67,7 +68,7 @@ private:
             for (const std::string& path : level) {
                 if (!isFirstVisit(path))
                     continue;
-                Listing folder = m_tree.list(path, m_reach);
+                Listing folder = m_tree.list(path, m_depth);
                 const Paths subfolders = searchIn(folder);
                 if (depth < kMostLevelsOnDisk || folder.isInArchive)
                     append(below, subfolders);
@@ -153,16 +154,17 @@ private:
         std::error_code ignored;
         std::string cause = fmt::format("the {} holds no profile that opscope recognises",
                                         fs::is_directory(m_folder, ignored) ? "folder" : "archive");
-        if (const std::optional<Loss> clue = m_losses.empty() ? m_foreign : m_losses.front()) {
-            const std::string name = clue->path == m_folder ? "" : fmt::format("{}: ", text::baseName(clue->path));
-            cause += fmt::format("; {}{}", unicode::printable(name), clue->what);
+        if (const std::optional<Loss> relation = m_losses.empty() ? m_foreign : m_losses.front()) {
+            const std::string name =
+                relation->path == m_folder ? "" : fmt::format("{}: ", text::baseName(relation->path));
+            cause += fmt::format("; {}{}", unicode::printable(name), relation->what);
         }
         return cause;
     }
 
     const std::string& m_folder;
     FolderTree& m_tree;
-    Reach m_reach;
+    SearchDepth m_depth;
     std::set<fs::path> m_visited;
     std::vector<Capture> m_captures;
     /// Those that have not been searched yet.
@@ -199,21 +201,21 @@ SeveralRecordings::SeveralRecordings(const std::string& folder, std::vector<Reco
 
 std::vector<Recording> findRecordings(const std::string& folder, FolderTree& tree)
 {
-    const Search quick(folder, tree, Reach::Head);
-    return quick.mayMissRanks() ? Search(folder, tree, Reach::WholeFile).recordings() : quick.recordings();
+    const Search quick(folder, tree, SearchDepth::Head);
+    return quick.mayMissRanks() ? Search(folder, tree, SearchDepth::WholeFile).recordings() : quick.recordings();
 }
 
 std::vector<std::string> findCompanions(const std::string& file, Progress& progress)
 {
-    const Found found = inspect(file, Reach::Head, progress);
+    const Found found = inspect(file, SearchDepth::Head, progress);
     const FileFormat* format = found.detected.format;
     if (format == nullptr || !isPart(format->content) || found.holds(Content::EventFile))
         return {};
-    const Listing folder = FolderTree(progress).list(fs::absolute(file).parent_path(), Reach::Head);
+    const Listing folder = FolderTree(progress).list(fs::absolute(file).parent_path(), SearchDepth::Head);
     Paths companions;
     if (!isGraph(format->content))
         append(companions, graphsOf(folder));
-    for (const Content content : {Content::Run, Content::OpLog}) {
+    for (const Content content : {Content::RunMetadata, Content::OpLog}) {
         if (!found.holds(content))
             append(companions, filesOf(folder, content));
     }
@@ -223,8 +225,8 @@ std::vector<std::string> findCompanions(const std::string& file, Progress& progr
 bool areAdditions(const std::vector<std::string>& files, Progress& progress)
 {
     return std::all_of(files.begin(), files.end(), [&](const std::string& file) {
-        const Found found = inspect(file, Reach::Head, progress);
-        return found.holds(Content::Run) || found.holds(Content::OpLog);
+        const Found found = inspect(file, SearchDepth::Head, progress);
+        return found.holds(Content::RunMetadata) || found.holds(Content::OpLog);
     });
 }
 

@@ -212,7 +212,7 @@ void tellApart(std::vector<Source>& sources)
 std::ptrdiff_t placeInReading(Content content)
 {
     static constexpr std::array kOrder{
-        Content::Graph, Content::CheckpointGraph, Content::SavedModel, Content::EventFile, Content::Run,
+        Content::Graph, Content::CheckpointGraph, Content::SavedModel, Content::EventFile, Content::RunMetadata,
         Content::OpLog, Content::SavedProfile,    Content::Trace,      Content::Digest,    Content::Snapshot};
     return std::find(kOrder.begin(), kOrder.end(), content) - kOrder.begin();
 }
@@ -267,7 +267,7 @@ std::string shownName(const std::string& path)
 std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress)
 {
     Gatherer gatherer(progress);
-    for (const std::string& path : inputs.orderedRuns)
+    for (const std::string& path : inputs.orderedRunMetadata)
         gatherer.add(path, true);
     for (const std::string& path : inputs.paths)
         gatherer.add(path, false);

@@ -20,25 +20,26 @@ Intervals withAdded(const Intervals& a, const Intervals& b)
 
 /// The parts of the windows between the busy stretches. Each stretch makes at most two; `mostOthers` bounds the
 /// further ones, which are windows with no work at all.
-std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Runs& runs, std::vector<RunId> work,
-                        std::size_t mostOthers)
+std::vector<Gap> gapsIn(const IntervalSet& windows, const Intervals& busy, const Slices& slices,
+                        std::vector<SliceId> work, std::size_t mostOthers)
 {
-    std::stable_sort(work.begin(), work.end(), [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
+    std::stable_sort(work.begin(), work.end(), [&](SliceId a, SliceId b) { return slices.start[a] < slices.start[b]; });
     std::vector<Gap> gaps;
-    const auto addHole = [&](Interval hole, RunId next) {
+    const auto addHole = [&](Interval hole, SliceId next) {
         for (const Interval& window : windows.overlapping(hole)) {
             if (gaps.size() >= 2 * busy.size() + mostOthers)
                 return;
             gaps.push_back({{std::max(hole.start, window.start), std::min(hole.end, window.end)},
-                            hole.end < window.end ? next : RunId()});
+                            hole.end < window.end ? next : SliceId()});
         }
     };
     auto next = work.begin();
     Ticks from = std::numeric_limits<Ticks>::min();
-    for (const Interval& stretch : busy) {
-        next = std::partition_point(next, work.end(), [&](RunId run) { return runs.start[run] < stretch.start; });
-        addHole({from, stretch.start}, next == work.end() ? RunId() : *next);
-        from = stretch.end;
+    for (const Interval& segment : busy) {
+        next =
+            std::partition_point(next, work.end(), [&](SliceId slice) { return slices.start[slice] < segment.start; });
+        addHole({from, segment.start}, next == work.end() ? SliceId() : *next);
+        from = segment.end;
     }
     addHole({from, std::numeric_limits<Ticks>::max()}, {});
     return gaps;
@@ -46,9 +47,9 @@ std::vector<Gap> gapsIn(const Windows& windows, const Intervals& busy, const Run
 
 /// What the lanes of one rank are measured against. It grows with the steps, so all of the rank's lanes share one.
 struct RankWindows {
-    Windows all;
+    IntervalSet all;
     /// Without the stretches in which an accelerator's work was not recorded.
-    Windows recorded;
+    IntervalSet recorded;
     std::int64_t stepCount = 0;
 };
 
@@ -56,17 +57,18 @@ std::map<RankId, RankWindows> windowsByRank(const Profile& profile, const Covera
 {
     std::map<RankId, RankWindows> byRank;
     for (const RankCoverage& rank : coverage) {
-        Windows all = rank.windows();
-        Windows recorded(without(all.all(), profile.ranks[rank.rank].unrecorded));
+        IntervalSet all = rank.windows();
+        IntervalSet recorded(without(all.all(), profile.ranks[rank.rank].unrecorded));
         byRank.emplace(rank.rank, RankWindows{std::move(all), std::move(recorded), rank.stepCount()});
     }
     return byRank;
 }
 
-AcceleratorUse measureAccelerator(const Profile& profile, const PartyLanes& accelerator, const RankWindows& ofRank)
+AcceleratorUse measureAccelerator(const Profile& profile, const ParticipantLanes& accelerator,
+                                  const RankWindows& ofRank)
 {
     constexpr std::size_t kMostIdleWindows = 1'000'000;
-    const Windows& windows = ofRank.recorded;
+    const IntervalSet& windows = ofRank.recorded;
     BusyTime time = busyTimeOf(profile, accelerator);
     const Intervals busy = withAdded(withAdded(time.compute, time.exposedCommunication), time.exposedCopies);
     return {.name = accelerator.device,
@@ -77,7 +79,7 @@ AcceleratorUse measureAccelerator(const Profile& profile, const PartyLanes& acce
             .idle = windows.length() - windows.covered(busy),
             .unrecorded = ofRank.all.length() - windows.length(),
             .stepCount = ofRank.stepCount,
-            .gaps = gapsIn(windows, busy, profile.runs, std::move(time.acceleratorWork),
+            .gaps = gapsIn(windows, busy, profile.slices, std::move(time.acceleratorWork),
                            1 + kMostIdleWindows / profile.devices.size())};
 }
 
@@ -86,10 +88,10 @@ AcceleratorUse measureAccelerator(const Profile& profile, const PartyLanes& acce
 std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Coverage& coverage)
 {
     const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
-    std::map<StringId, PartyLanes> unmeasured;
-    for (PartyLanes& party : partiesOf(profile)) {
-        if (party.isAccelerator && windows.contains(party.rank))
-            unmeasured.emplace(party.device, std::move(party));
+    std::map<StringId, ParticipantLanes> unmeasured;
+    for (ParticipantLanes& participant : participantsOf(profile)) {
+        if (participant.isAccelerator && windows.contains(participant.rank))
+            unmeasured.emplace(participant.device, std::move(participant));
     }
     // Several devices, such as its streams, can belong to one accelerator, which stands where the first of them does.
     std::vector<AcceleratorUse> uses;
@@ -102,7 +104,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Co
 
 std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& coverage)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     const std::map<RankId, RankWindows> windows = windowsByRank(profile, coverage);
     std::vector<LaneUse> uses;
@@ -111,9 +113,9 @@ std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& co
         if (!windows.contains(rank))
             continue;
         Intervals busy;
-        for (const RunId run : profile.lanes[lane].runs) {
-            if (runs.kind[run] == RunKind::Cpu && profile.ops[runs.op[run]].type != stepMarker)
-                busy.push_back({runs.start[run], runs.end(run)});
+        for (const SliceId slice : profile.lanes[lane].slices) {
+            if (slices.kind[slice] == SliceKind::Cpu && profile.ops[slices.op[slice]].type != stepMarker)
+                busy.push_back({slices.start[slice], slices.end(slice)});
         }
         if (busy.empty())
             continue;

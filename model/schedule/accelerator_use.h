@@ -9,7 +9,7 @@ namespace opscope {
 struct Gap {
     Interval time;
     /// The work that ends it; none at the end of a step.
-    RunId next;
+    SliceId next;
 };
 
 struct AcceleratorUse {

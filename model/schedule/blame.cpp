@@ -19,13 +19,14 @@ bool mayBeCharged(const Profile& profile, FrameId frame)
 /// The result is above 0 for the stacks that start or await an accelerator's work, or take its memory.
 Column<StackId, double> usesOfAccelerator(const Profile& profile, const CallTree& calls)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     Column<StackId, double> uses(calls.stacks.size());
-    for (const RunId run : uses.empty() ? IdRange<RunId>() : runs.ids()) {
-        const bool asksDriver = runs.work[run] == WorkKind::Allocation && profile.hasRole(run, OpRole::RuntimeCall);
+    for (const SliceId slice : uses.empty() ? IdRange<SliceId>() : slices.ids()) {
+        const bool asksDriver =
+            slices.work[slice] == WorkKind::Allocation && profile.hasRole(slice, OpRole::RuntimeCall);
         const bool usesDevice =
-            runs.kind[run] == RunKind::Accelerator || runs.work[run] == WorkKind::Wait || asksDriver;
-        if (const StackId stack = usesDevice ? profile.codeStack(runs.op[run]) : StackId())
+            slices.kind[slice] == SliceKind::Accelerator || slices.work[slice] == WorkKind::Wait || asksDriver;
+        if (const StackId stack = usesDevice ? profile.codeStack(slices.op[slice]) : StackId())
             uses[stack] = 1;
     }
     return calls.withCallees(std::move(uses));
@@ -96,7 +97,7 @@ Blame blameForHostCode(const ProfileIndex& index, std::span<const OnPath> path, 
         const Owner& owner = graph.pieces[piece].owner;
         const Resource& resource = graph.resourceOf(piece);
         const bool isOp =
-            owner.run && (owner.activity == Activity::HostCompute || owner.activity == Activity::Launching);
+            owner.slice && (owner.activity == Activity::HostCompute || owner.activity == Activity::Launching);
         return resource.isThread() && (owner.isPython() || (isOp && graph.ranks[resource.rank].hasAcceleratorWork));
     };
     return {index, path, isHostCode, progress, usesOfAccelerator(index.profile(), callTreeOf(index, progress))};
@@ -106,7 +107,7 @@ StackId stackOf(const Profile& profile, const CallTree& calls, const Owner& owne
 {
     if (owner.frame)
         return calls.stackOf(owner.frame);
-    return owner.run ? profile.codeStack(profile.runs.op[owner.run]) : StackId();
+    return owner.slice ? profile.codeStack(profile.slices.op[owner.slice]) : StackId();
 }
 
 StackId stackHoldingMost(const CallTree& calls, std::map<StackId, double> own, double whole)

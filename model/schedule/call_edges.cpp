@@ -9,7 +9,7 @@ namespace {
 class CallLinker {
 public:
     CallLinker(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
-        : m_draft(draft), m_profile(draft.profile), m_runs(draft.runs), m_graph(draft.graph), m_rank(rank),
+        : m_draft(draft), m_profile(draft.profile), m_slices(draft.slices), m_graph(draft.graph), m_rank(rank),
           m_acceleratorWork(acceleratorWork), m_clockSlack(draft.ticks(kClockSlackMicros))
     {
         std::vector<Ticks> callLengths;
@@ -19,8 +19,8 @@ public:
             m_streams.push_back(resource);
             for (const PieceId piece : m_graph.resources[resource].pieces) {
                 m_launchTimes.push_back(launchTimeOf(piece));
-                if (const RunId call = m_runs.launcher[m_graph.pieces[piece].owner.run])
-                    callLengths.push_back(m_runs.duration[call]);
+                if (const SliceId call = m_slices.launcher[m_graph.pieces[piece].owner.slice])
+                    callLengths.push_back(m_slices.duration[call]);
             }
         }
         std::stable_sort(m_launchTimes.begin(), m_launchTimes.end());
@@ -39,7 +39,7 @@ public:
                 continue;
             for (const PieceId piece : m_graph.resources[resource].pieces) {
                 m_draft.progress.check();
-                const RunId call = m_graph.pieces[piece].owner.run;
+                const SliceId call = m_graph.pieces[piece].owner.slice;
                 if (call && m_profile.hasRole(call, OpRole::RuntimeCall))
                     link(piece, call);
             }
@@ -53,32 +53,32 @@ private:
     /// Work whose launch was not recorded is taken to have been launched before anything else.
     Ticks launchTimeOf(PieceId work) const
     {
-        const RunId call = m_runs.launcher[m_graph.pieces[work].owner.run];
-        return call ? m_runs.start[call] : -1;
+        const SliceId call = m_slices.launcher[m_graph.pieces[work].owner.slice];
+        return call ? m_slices.start[call] : -1;
     }
 
-    void link(PieceId piece, RunId call)
+    void link(PieceId piece, SliceId call)
     {
-        const RunId work = m_draft.firstWorkOf[call];
-        const StringId type = m_profile.ops[m_runs.op[call]].type;
+        const SliceId work = m_draft.firstWorkOf[call];
+        const StringId type = m_profile.ops[m_slices.op[call]].type;
         const CallPurpose purpose = m_purposes.get(type, [&] { return purposeOfCall(m_profile.strings[type]); });
-        if (m_runs.work[call] == WorkKind::Wait && work)
+        if (m_slices.work[call] == WorkKind::Wait && work)
             waitForCopy(piece, work);
         else if (purpose == CallPurpose::WaitForDevice || purpose == CallPurpose::FreeMemory)
             waitForAllStreams(piece, call);
-        else if (m_runs.work[call] == WorkKind::Wait)
+        else if (m_slices.work[call] == WorkKind::Wait)
             waitForOneStream(piece, call);
         else if (work && purpose != CallPurpose::StartGraph)
             waitForRoomInQueue(piece, call);
     }
 
-    void waitForCopy(PieceId piece, RunId copy)
+    void waitForCopy(PieceId piece, SliceId copy)
     {
-        if (const PieceId source = m_draft.pieceOfRun[copy])
-            m_draft.blockUntil(piece, {source, m_runs.end(copy)}, Edge::Kind::Sync);
+        if (const PieceId source = m_draft.pieceOfSlice[copy])
+            m_draft.blockUntil(piece, {source, m_slices.end(copy)}, Edge::Kind::Sync);
     }
 
-    void waitForAllStreams(PieceId piece, RunId call)
+    void waitForAllStreams(PieceId piece, SliceId call)
     {
         constexpr std::size_t kMostStreams = 64;
         if (m_streams.size() > kMostStreams)
@@ -86,26 +86,27 @@ private:
         for (const ResourceId stream : m_streams) {
             const PieceId last = m_graph.pointAt(stream, m_graph.pieces[piece].time.end - 1).piece;
             // Work that goes on after the call has returned is on another GPU, or was launched by another thread.
-            if (last && m_graph.pieces[last].time.end <= m_runs.end(call) + m_clockSlack &&
-                launchTimeOf(last) <= m_runs.start[call])
+            if (last && m_graph.pieces[last].time.end <= m_slices.end(call) + m_clockSlack &&
+                launchTimeOf(last) <= m_slices.start[call])
                 m_draft.blockUntil(piece, {last, m_graph.pieces[last].time.end}, Edge::Kind::Sync);
         }
     }
 
     /// The stream or the event is not recorded. It is that of the last work to end before the call returns.
-    void waitForOneStream(PieceId piece, RunId call)
+    void waitForOneStream(PieceId piece, SliceId call)
     {
         constexpr std::size_t kMostTried = 64;
         const Interval time = m_graph.pieces[piece].time;
         const std::span<const Point> ended = m_acceleratorWork.upTo(time.end + m_clockSlack);
         for (std::size_t tried = 1; tried <= std::min(ended.size(), kMostTried); ++tried) {
             const Point work = ended[ended.size() - tried];
-            if (launchTimeOf(work.piece) > m_runs.start[call] || m_graph.pieces[work.piece].time.start >= time.end - 1)
+            if (launchTimeOf(work.piece) > m_slices.start[call] ||
+                m_graph.pieces[work.piece].time.start >= time.end - 1)
                 continue;
             // A call that returned at once would have waited, had it come earlier, only for a stream's last work.
             const PieceId next(work.piece.index + 1);
             const bool isLastOfStream =
-                next.index == m_graph.resourceOf(work.piece).pieces.last || launchTimeOf(next) > m_runs.start[call];
+                next.index == m_graph.resourceOf(work.piece).pieces.last || launchTimeOf(next) > m_slices.start[call];
             const bool endsDuringCall = work.time > time.start && time.length() > m_clockSlack;
             if (endsDuringCall || isLastOfStream)
                 m_draft.blockUntil(piece, work, Edge::Kind::Sync);
@@ -114,14 +115,14 @@ private:
     }
 
     /// A GPU's queue holds about a thousand launches. Once it is full, each launch waits for a kernel to end.
-    void waitForRoomInQueue(PieceId piece, RunId call)
+    void waitForRoomInQueue(PieceId piece, SliceId call)
     {
         constexpr std::ptrdiff_t kFewestInFullQueue = 500;
         const Interval time = m_graph.pieces[piece].time;
         if (time.length() <= 2 * m_usualLaunch)
             return;
         const std::ptrdiff_t launched =
-            std::ranges::lower_bound(m_launchTimes, m_runs.start[call]) - m_launchTimes.begin();
+            std::ranges::lower_bound(m_launchTimes, m_slices.start[call]) - m_launchTimes.begin();
         if (launched - std::ssize(m_acceleratorWork.upTo(time.start)) < kFewestInFullQueue)
             return;
         if (const Point freed = m_acceleratorWork.latestIn(time.start, time.end); freed.piece)
@@ -130,7 +131,7 @@ private:
 
     GraphDraft& m_draft;
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     const DependencyGraph& m_graph;
     RankId m_rank;
     const Completions& m_acceleratorWork;

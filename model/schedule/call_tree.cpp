@@ -12,23 +12,23 @@ CallTree::CallTree(const Profile& profile, const Progress& progress) : stacks(*p
     for (const StackId stack : stacks.ids())
         known[{stacks[stack].parent, stacks[stack].frame}] = stack;
 
-    const Runs& runs = profile.runs;
-    m_stackOfRun.resize(runs.size());
+    const Slices& slices = profile.slices;
+    m_stackOfSlice.resize(slices.size());
     for (const Lane& lane : profile.lanes) {
-        std::vector<RunId> open;
-        for (const RunId run : lane.runs) {
-            const FrameId frame = profile.frameOf(run);
+        std::vector<SliceId> open;
+        for (const SliceId slice : lane.slices) {
+            const FrameId frame = profile.frameOf(slice);
             if (!frame)
                 continue;
             progress.check();
-            while (!open.empty() && runs.end(open.back()) <= runs.start[run])
+            while (!open.empty() && slices.end(open.back()) <= slices.start[slice])
                 open.pop_back();
-            const StackId caller = open.empty() ? StackId() : m_stackOfRun[open.back()];
+            const StackId caller = open.empty() ? StackId() : m_stackOfSlice[open.back()];
             StackId& stack = known[{caller, frame}];
             if (!stack)
                 stack = stacks.add({caller, frame});
-            m_stackOfRun[run] = stack;
-            open.push_back(run);
+            m_stackOfSlice[slice] = stack;
+            open.push_back(slice);
         }
     }
 }

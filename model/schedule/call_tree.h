@@ -14,14 +14,17 @@ public:
 
     Column<StackId, Stack> stacks;
 
-    /// The stack that ends in the frame which `run` is a slice of; none for any other run.
-    StackId stackOf(RunId run) const { return run.index < m_stackOfRun.size() ? m_stackOfRun[run] : StackId(); }
+    /// The stack that ends in the frame which `slice` is a slice of; none for any other run.
+    StackId stackOf(SliceId slice) const
+    {
+        return slice.index < m_stackOfSlice.size() ? m_stackOfSlice[slice] : StackId();
+    }
 
     /// Adds each stack's own value to those of its callers.
     Column<StackId, double> withCallees(Column<StackId, double> own) const;
 
 private:
-    Column<RunId, StackId> m_stackOfRun;
+    Column<SliceId, StackId> m_stackOfSlice;
 };
 
 const CallTree& callTreeOf(const ProfileIndex& index, const Progress& progress);

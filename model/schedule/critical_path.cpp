@@ -37,8 +37,8 @@ Owner ownerOfDelay(const Profile& profile, const Piece& piece, Edge::Kind after,
 {
     constexpr double kLongestDelayMicros = 100;
     Owner owner = piece.owner;
-    const RunId call = owner.run ? profile.runs.launcher[owner.run] : RunId();
-    if (after == Edge::Kind::Launch && call && profile.runs.work[call] == WorkKind::Wait)
+    const SliceId call = owner.slice ? profile.slices.launcher[owner.slice] : SliceId();
+    if (after == Edge::Kind::Launch && call && profile.slices.work[call] == WorkKind::Wait)
         return owner;
     if (profile.micros(delay) > kLongestDelayMicros)
         return {};
@@ -56,10 +56,10 @@ PieceId lastEndingBy(const DependencyGraph& graph, ResourceId id, Ticks end)
         const Piece& candidate = graph.pieces[piece];
         // Between its ops a thread has pieces too, but the step does not wait for those.
         const bool isWork =
-            !resource.isThread() || (candidate.owner.run && candidate.owner.activity != Activity::Python);
+            !resource.isThread() || (candidate.owner.slice && candidate.owner.activity != Activity::Python);
         if (isWork && candidate.time.end <= end && (!found || candidate.time.end > graph.pieces[found].time.end))
             found = piece;
-        if (found && resource.kind != Resource::Kind::Pool)
+        if (found && resource.kind != Resource::Kind::Executor)
             break;
     }
     return found;
@@ -86,22 +86,22 @@ std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks e
     return points;
 }
 
-std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval span, const ShiftOfPoint& shiftOf,
+std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
+                                  const std::vector<Point>& finish, Interval interval, const ShiftOfPoint& shiftOf,
                                   const Progress& progress)
 {
-    std::vector<PathStretch> path;
+    std::vector<PathSegment> path;
     const auto add = [&](Interval time, PieceId piece, const Owner& owner) {
-        if (const Interval inside = overlapOf(time, span); inside.length() > 0)
+        if (const Interval inside = overlapOf(time, interval); inside.length() > 0)
             path.push_back({inside, piece, owner});
     };
 
     Latest last(shiftOf);
     for (const Point& point : finish)
         last.offer({point});
-    add({std::max(last.recordedTime, span.start), span.end}, {}, {});
+    add({std::max(last.recordedTime, interval.start), interval.end}, {}, {});
 
-    for (Point at = last.edge.source; at.piece && at.time > span.start;) {
+    for (Point at = last.edge.source; at.piece && at.time > interval.start;) {
         progress.check();
         const Piece& piece = graph.pieces[at.piece];
         add({piece.time.start, at.time}, at.piece, piece.owner);
@@ -111,7 +111,7 @@ std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph&
         for (const Edge& edge : graph.edges[at.piece])
             cause.offer(edge);
         if (!cause.edge.source.piece)
-            add({span.start, piece.time.start}, {}, {});
+            add({interval.start, piece.time.start}, {}, {});
         else if (const Interval delay{cause.recordedTime, piece.time.start}; delay.length() > 0)
             add(delay, {}, ownerOfDelay(profile, piece, cause.edge.kind, delay.length()));
         at = cause.edge.source;
@@ -125,35 +125,35 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
     for (const RankId id : profile.ranks.ids()) {
         const Rank& rank = profile.ranks[id];
 
-        Interval span = rank.recorded;
+        Interval interval = rank.recorded;
         const RankStep* lastStep = nullptr;
         for (const RankStep& step : profile.steps.of(id)) {
-            span.start = std::min(span.start, step.window.start);
+            interval.start = std::min(interval.start, step.window.start);
             if (lastStep == nullptr || step.window.end >= lastStep->window.end)
                 lastStep = &step;
         }
 
         // What follows the last step, such as stopping the profiler, must not decide where the steps' path runs.
-        std::vector<PathStretch>& path = ranks[id];
-        const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : span.start;
-        if (stepsEnd < span.end)
-            path = walkBack(profile, graph, finishLine(graph, id, span.end, rank.hostEnd), {stepsEnd, span.end}, {},
-                            progress);
+        std::vector<PathSegment>& path = ranks[id];
+        const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : interval.start;
+        if (stepsEnd < interval.end)
+            path = walkBack(profile, graph, finishLine(graph, id, interval.end, rank.hostEnd), {stepsEnd, interval.end},
+                            {}, progress);
         if (lastStep != nullptr) {
-            std::vector<PathStretch> ofSteps =
-                walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {span.start, stepsEnd}, {},
-                         progress);
+            std::vector<PathSegment> ofSteps =
+                walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {interval.start, stepsEnd},
+                         {}, progress);
             path.insert(path.end(), ofSteps.begin(), ofSteps.end());
         }
         std::reverse(path.begin(), path.end());
     }
 }
 
-const PathStretch* CriticalPath::before(RankId rank, Ticks time) const
+const PathSegment* CriticalPath::before(RankId rank, Ticks time) const
 {
-    const std::vector<PathStretch>& path = ranks[rank];
+    const std::vector<PathSegment>& path = ranks[rank];
     const auto found =
-        std::ranges::partition_point(path, [&](const PathStretch& each) { return each.time.end < time; });
+        std::ranges::partition_point(path, [&](const PathSegment& each) { return each.time.end < time; });
     return found != path.end() && found->time.start < time ? &*found : nullptr;
 }
 
@@ -170,9 +170,9 @@ WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, con
         const double microsPerTick =
             index.profile().micros(1) / static_cast<double>(rank.stepCount() * std::ssize(coverage));
         std::array<Ticks, kActivities.size()> sums{};
-        forEachStretchIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
-                         [&](const PathStretch& stretch, Ticks ticks) {
-                             sums[static_cast<std::size_t>(stretch.owner.activity)] += ticks;
+        forEachSegmentIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
+                         [&](const PathSegment& segment, Ticks ticks) {
+                             sums[static_cast<std::size_t>(segment.owner.activity)] += ticks;
                          });
         for (std::size_t activity = 0; activity < sums.size(); ++activity)
             split.micros[activity] += static_cast<double>(sums[activity]) * microsPerTick;
@@ -185,10 +185,10 @@ std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& cove
     std::vector<OnPath> pieces;
     for (const RankCoverage& rank : coverage) {
         const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-        forEachStretchIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
-                         [&](const PathStretch& stretch, Ticks ticks) {
-                             if (stretch.piece)
-                                 pieces.push_back({stretch.piece, index.profile().micros(ticks) / stepCount});
+        forEachSegmentIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
+                         [&](const PathSegment& segment, Ticks ticks) {
+                             if (segment.piece)
+                                 pieces.push_back({segment.piece, index.profile().micros(ticks) / stepCount});
                          });
     }
     return pieces;

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-struct PathStretch {
+struct PathSegment {
     Interval time;
     /// None for the time between two pieces, which no change to either of them shortens.
     PieceId piece;
@@ -17,10 +17,10 @@ struct PathStretch {
 struct CriticalPath {
     CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress);
 
-    Column<RankId, std::vector<PathStretch>> ranks;
+    Column<RankId, std::vector<PathSegment>> ranks;
 
     /// The stretch of `rank` that holds the instant just before `time`; null if there is none.
-    const PathStretch* before(RankId rank, Ticks time) const;
+    const PathSegment* before(RankId rank, Ticks time) const;
 };
 
 /// The points that must all be reached for a step to be over: the main thread's at `hostEnd`, which may be none, and
@@ -30,23 +30,23 @@ std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks e
 /// How much later than recorded a point is reached.
 using ShiftOfPoint = std::function<double(Point)>;
 
-/// Walks back from the latest point of `finish` to `span.start`, always to the predecessor that ended last, and returns
-/// the stretches in that order. With `shiftOf` it goes by shifted times, and the stretches need not meet.
-std::vector<PathStretch> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval span, const ShiftOfPoint& shiftOf,
+/// Walks back from the latest point of `finish` to `interval.start`, always to the predecessor that ended last, and
+/// returns the stretches in that order. With `shiftOf` it goes by shifted times, and the stretches need not meet.
+std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
+                                  const std::vector<Point>& finish, Interval interval, const ShiftOfPoint& shiftOf,
                                   const Progress& progress);
 
 const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress);
 
-/// Calls `use(stretch, ticks)` for each stretch of the rank's path, with how much of it lies in `windows`.
+/// Calls `use(segment, ticks)` for each stretch of the rank's path, with how much of it lies in `windows`.
 template <class Use>
-void forEachStretchIn(const CriticalPath& path, RankId rank, const Windows& windows, Use use)
+void forEachSegmentIn(const CriticalPath& path, RankId rank, const IntervalSet& windows, Use use)
 {
-    const std::vector<PathStretch>& stretches = path.ranks[rank];
+    const std::vector<PathSegment>& segments = path.ranks[rank];
     for (const Interval& window : windows.all()) {
         auto next = std::ranges::partition_point(
-            stretches, [&](const PathStretch& each) { return each.time.end <= window.start; });
-        for (; next != stretches.end() && next->time.start < window.end; ++next)
+            segments, [&](const PathSegment& each) { return each.time.end <= window.start; });
+        for (; next != segments.end() && next->time.start < window.end; ++next)
             use(*next, overlapOf(next->time, window).length());
     }
 }

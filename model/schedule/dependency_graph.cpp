@@ -15,7 +15,7 @@ DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& prog
         linkStreams(draft, rank, acceleratorWork);
         linkWaitingCalls(draft, rank, acceleratorWork);
         linkThreads(draft, rank, acceleratorWork);
-        linkPools(draft, rank, profile.inputs.empty() ? nullptr : &flowsOf(index));
+        linkExecutors(draft, rank, profile.inputs.empty() ? nullptr : &flowsOf(index));
     }
     draft.finish();
 }

@@ -20,13 +20,13 @@ using PieceTest = std::function<bool(PieceId)>;
 /// Who gets a stretch of wall time.
 struct Owner {
     /// The op's run or the kernel. It is none for Python outside any op, and where nothing was recorded.
-    RunId run;
-    /// The slice of a Python frame, where the code view gives the time to that and not to the stack of `run`.
-    RunId frame;
+    SliceId slice;
+    /// The slice of a Python frame, where the code view gives the time to that and not to the stack of `slice`.
+    SliceId frame;
     Activity activity = Activity::Waiting;
 
     /// A sleep or a wait on a lock in the Python code counts as that code.
-    bool isPython() const { return activity == Activity::Python || (activity == Activity::Waiting && !run); }
+    bool isPython() const { return activity == Activity::Python || (activity == Activity::Waiting && !slice); }
 };
 
 /// Work that takes its time however early it starts: a kernel, or a stretch of a thread with one owner. The time in
@@ -72,7 +72,7 @@ struct Resource {
         BackgroundThread,
         Stream,
         /// Its pieces may overlap, and do not wait for each other unless an edge says so.
-        Pool,
+        Executor,
     };
 
     Kind kind = Kind::HelperThread;
@@ -81,7 +81,7 @@ struct Resource {
     /// By start.
     IdRange<PieceId> pieces;
 
-    bool isThread() const { return kind != Kind::Stream && kind != Kind::Pool; }
+    bool isThread() const { return kind != Kind::Stream && kind != Kind::Executor; }
 };
 
 /// The part of the graph that one rank makes up. No edge leaves it.
@@ -108,7 +108,7 @@ struct DependencyGraph {
     Point previousOf(PieceId piece) const
     {
         const Resource& resource = resourceOf(piece);
-        if (resource.kind == Resource::Kind::Pool || piece.index == resource.pieces.first)
+        if (resource.kind == Resource::Kind::Executor || piece.index == resource.pieces.first)
             return {};
         // A kernel with a dependent launch starts before its predecessor has ended.
         const PieceId previous(piece.index - 1);

@@ -33,13 +33,13 @@ Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank)
 }
 
 GraphDraft::GraphDraft(const Profile& of, DependencyGraph& into, const Progress& withProgress)
-    : profile(of), runs(of.runs), graph(into), progress(withProgress), pieceOfRun(runs.size()),
-      firstWorkOf(runs.size()), resourceOfLane(of.lanes.size())
+    : profile(of), slices(of.slices), graph(into), progress(withProgress), pieceOfSlice(slices.size()),
+      firstWorkOf(slices.size()), resourceOfLane(of.lanes.size())
 {
-    for (const RunId run : runs.ids()) {
-        const RunId launch = runs.launcher[run];
-        if (launch && (!firstWorkOf[launch] || runs.start[run] < runs.start[firstWorkOf[launch]]))
-            firstWorkOf[launch] = run;
+    for (const SliceId slice : slices.ids()) {
+        const SliceId launch = slices.launcher[slice];
+        if (launch && (!firstWorkOf[launch] || slices.start[slice] < slices.start[firstWorkOf[launch]]))
+            firstWorkOf[launch] = slice;
     }
 }
 
@@ -60,8 +60,8 @@ void GraphDraft::finish()
         source.time = std::min(source.time, graph.pieces[target].time.start);
         if (source.time > graph.pieces[source.piece].time.start)
             continue;
-        const bool isInPool = graph.resourceOf(source.piece).kind == Resource::Kind::Pool;
-        source = isInPool ? Point() : graph.pointAt(graph.pieces[source.piece].resource, source.time);
+        const bool isInExecutor = graph.resourceOf(source.piece).kind == Resource::Kind::Executor;
+        source = isInExecutor ? Point() : graph.pointAt(graph.pieces[source.piece].resource, source.time);
     }
     graph.edges = Groups<PieceId, Edge>(graph.pieces.size(), [&](auto add) {
         for (const auto& [target, edge] : m_edges) {

@@ -37,14 +37,14 @@ public:
     GraphDraft(const Profile& of, DependencyGraph& into, const Progress& withProgress);
 
     const Profile& profile;
-    const Runs& runs;
+    const Slices& slices;
     DependencyGraph& graph;
     const Progress& progress;
     Column<PieceId, ThreadState> states;
     /// The first piece of each kernel, and of each run of a pool.
-    Column<RunId, PieceId> pieceOfRun;
+    Column<SliceId, PieceId> pieceOfSlice;
     /// For each launch, the earliest of its work.
-    Column<RunId, RunId> firstWorkOf;
+    Column<SliceId, SliceId> firstWorkOf;
     Column<LaneId, ResourceId> resourceOfLane;
 
     Ticks ticks(double micros) const { return static_cast<Ticks>(micros * static_cast<double>(profile.ticksPerMicro)); }
@@ -68,6 +68,6 @@ Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank);
 void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
 void linkWaitingCalls(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
 void linkThreads(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
-void linkPools(GraphDraft& draft, RankId rank, const FlowIndex* flows);
+void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows);
 
 } // namespace opscope

@@ -29,7 +29,7 @@ struct Candidate {
     const AcceleratorUse* accelerator = nullptr;
     Gap gap;
     LaneId launchLane;
-    RunId op;
+    SliceId op;
 
     /// This is the priority of the lane that `op` comes from.
     LanePriority priority;
@@ -39,34 +39,35 @@ struct Candidate {
 
 class HostSweep {
 public:
-    explicit HostSweep(const Profile& profile) : m_profile(profile), m_runs(profile.runs) {}
+    explicit HostSweep(const Profile& profile) : m_profile(profile), m_slices(profile.slices) {}
 
     /// Finds what `lane` was in at the middle of each gap, in one pass over both. `byMiddle` is sorted by that time.
     void explainFrom(LaneId lane, std::vector<Candidate>& byMiddle)
     {
-        IdRange<RunId> rest = m_profile.lanes[lane].runs;
+        IdRange<SliceId> rest = m_profile.lanes[lane].slices;
         const RankId rank = m_profile.devices[m_profile.lanes[lane].device].rank;
-        std::vector<RunId> ops;
+        std::vector<SliceId> ops;
 
         if (rest.empty())
             return;
         const auto first = std::ranges::partition_point(
-            byMiddle, [&](const Candidate& c) { return c.middle() < m_runs.start[RunId(rest.first)]; });
+            byMiddle, [&](const Candidate& c) { return c.middle() < m_slices.start[SliceId(rest.first)]; });
         for (Candidate& candidate : std::span(first, byMiddle.end())) {
             if (rest.empty() && ops.empty())
                 return;
-            for (; !rest.empty() && m_runs.start[RunId(rest.first)] <= candidate.middle(); ++rest.first) {
-                const RunId run(rest.first);
-                if (m_runs.end(run) <= candidate.middle())
+            for (; !rest.empty() && m_slices.start[SliceId(rest.first)] <= candidate.middle(); ++rest.first) {
+                const SliceId slice(rest.first);
+                if (m_slices.end(slice) <= candidate.middle())
                     continue;
-                if (m_runs.kind[run] == RunKind::Cpu)
-                    ops.push_back(run);
+                if (m_slices.kind[slice] == SliceKind::Cpu)
+                    ops.push_back(slice);
             }
-            const RunId op = innermostCoveringMost(ops, candidate);
+            const SliceId op = innermostCoveringMost(ops, candidate);
 
             if (rank != candidate.accelerator->rank || !op)
                 continue;
-            const LanePriority priority{.launchedNext = lane == candidate.launchLane, .latestStart = m_runs.start[op]};
+            const LanePriority priority{.launchedNext = lane == candidate.launchLane,
+                                        .latestStart = m_slices.start[op]};
             if (priority.exceeds(candidate.priority)) {
                 candidate.priority = priority;
                 candidate.op = op;
@@ -76,26 +77,26 @@ public:
 
 private:
     /// Whatever covers most of a gap is open at its middle. If nothing does, the outermost one there covers most.
-    RunId innermostCoveringMost(std::vector<RunId>& open, const Candidate& candidate) const
+    SliceId innermostCoveringMost(std::vector<SliceId>& open, const Candidate& candidate) const
     {
         constexpr std::size_t kMostTried = 256;
-        while (!open.empty() && m_runs.end(open.back()) <= candidate.middle())
+        while (!open.empty() && m_slices.end(open.back()) <= candidate.middle())
             open.pop_back();
-        RunId found;
+        SliceId found;
         const Interval gap = candidate.gap.time;
         for (std::size_t tried = 1; tried <= std::min(open.size(), kMostTried); ++tried) {
-            const RunId run = open[open.size() - tried];
-            if (m_runs.end(run) <= candidate.middle())
+            const SliceId slice = open[open.size() - tried];
+            if (m_slices.end(slice) <= candidate.middle())
                 continue;
-            found = run;
-            if (overlapOf(gap, {m_runs.start[run], m_runs.end(run)}).length() > gap.length() / 2)
+            found = slice;
+            if (overlapOf(gap, {m_slices.start[slice], m_slices.end(slice)}).length() > gap.length() / 2)
                 break;
         }
         return found;
     }
 
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
 };
 
 /// Charges gaps to functions, by what the critical path runs through while they last.
@@ -111,12 +112,12 @@ public:
         std::map<StackId, double> ticksOfStack;
         Ticks ticksWithStack = 0;
         Ticks inputTicks = 0;
-        forEachStretchIn(m_path, rank, Windows({gap}), [&](const PathStretch& stretch, Ticks ticks) {
-            if (const StackId stack = stackOf(m_profile, m_calls, stretch.owner)) {
+        forEachSegmentIn(m_path, rank, IntervalSet({gap}), [&](const PathSegment& segment, Ticks ticks) {
+            if (const StackId stack = stackOf(m_profile, m_calls, segment.owner)) {
                 ticksOfStack[stack] += static_cast<double>(ticks);
                 ticksWithStack += ticks;
             }
-            if (stretch.owner.activity == Activity::Input)
+            if (segment.owner.activity == Activity::Input)
                 inputTicks += ticks;
         });
         // No function is to blame for a pause that is mostly of the accelerator's own making.
@@ -159,8 +160,8 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
     std::stable_sort(candidates.begin(), candidates.end(), longer);
     candidates.resize(std::min(candidates.size(), kMostGaps));
     for (Candidate& candidate : candidates) {
-        if (const RunId launch = candidate.gap.next ? profile.runs.launcher[candidate.gap.next] : RunId())
-            candidate.launchLane = profile.runs.lane[launch];
+        if (const SliceId launch = candidate.gap.next ? profile.slices.launcher[candidate.gap.next] : SliceId())
+            candidate.launchLane = profile.slices.lane[launch];
     }
     std::stable_sort(candidates.begin(), candidates.end(),
                      [](const Candidate& a, const Candidate& b) { return a.middle() < b.middle(); });

@@ -11,7 +11,7 @@ struct ExplainedGap {
     StringId accelerator;
     Interval time;
     /// The innermost op; none if the host was in no op.
-    RunId hostRun;
+    SliceId hostSlice;
     /// This is the function that `Blame` charges most of the gap to. It is none if no stack holds most of it.
     FrameId frame;
 };

@@ -32,30 +32,30 @@ struct LaneFacts {
 LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
 {
     const Profile& profile = draft.profile;
-    const Runs& runs = draft.runs;
+    const Slices& slices = draft.slices;
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     const StringId dataset = profile.strings->find("Dataset");
     LaneFacts facts;
     bool pinsMemory = false;
     const StringId pinning = profile.strings->find("aten::pin_memory");
-    for (const RunId run : lane.runs) {
-        facts.hasKernels = facts.hasKernels || runs.kind[run] == RunKind::Accelerator;
-        facts.hasFrames = facts.hasFrames || runs.kind[run] == RunKind::PythonFrame;
-        const RunId work = draft.firstWorkOf[run];
-        facts.launches = facts.launches || (work && runs.work[work] != WorkKind::Copy);
-        if (runs.kind[run] != RunKind::Cpu)
+    for (const SliceId slice : lane.slices) {
+        facts.hasKernels = facts.hasKernels || slices.kind[slice] == SliceKind::Accelerator;
+        facts.hasFrames = facts.hasFrames || slices.kind[slice] == SliceKind::PythonFrame;
+        const SliceId work = draft.firstWorkOf[slice];
+        facts.launches = facts.launches || (work && slices.work[work] != WorkKind::Copy);
+        if (slices.kind[slice] != SliceKind::Cpu)
             continue;
 
-        const Op& op = profile.ops[runs.op[run]];
+        const Op& op = profile.ops[slices.op[slice]];
         facts.hasOps = true;
         facts.hasGradients = facts.hasGradients || op.gradient;
         facts.marksSteps = facts.marksSteps || op.type == stepMarker;
         facts.computes = facts.computes || (op.role != OpRole::RuntimeCall && op.type != dataset);
         pinsMemory = pinsMemory || op.type == pinning;
-        if (!op.gradient && op.type != dataset && runs.work[run] != WorkKind::Collective)
-            facts.forwardTime += runs.self[run];
-        if (runs.work[run] == WorkKind::Input)
-            facts.inputTime.push_back({runs.start[run], runs.end(run)});
+        if (!op.gradient && op.type != dataset && slices.work[slice] != WorkKind::Collective)
+            facts.forwardTime += slices.self[slice];
+        if (slices.work[slice] == WorkKind::Input)
+            facts.inputTime.push_back({slices.start[slice], slices.end(slice)});
     }
     facts.computes = facts.computes && !pinsMemory;
     facts.inputTime = unionOf(std::move(facts.inputTime));
@@ -80,15 +80,15 @@ Activity activityOfKernel(WorkKind work)
 class PieceCutter {
 public:
     explicit PieceCutter(GraphDraft& draft)
-        : m_draft(draft), m_profile(draft.profile), m_runs(draft.runs), m_graph(draft.graph),
+        : m_draft(draft), m_profile(draft.profile), m_slices(draft.slices), m_graph(draft.graph),
           m_stepMarker(m_profile.strings->find(kStepMarkerType))
     {
         // A slice starts and ends at most one piece each.
-        m_graph.pieces.reserve(2 * m_runs.size());
+        m_graph.pieces.reserve(2 * m_slices.size());
         for (const RankId rank : m_profile.ranks.ids()) {
-            Interval& span = m_spans.emplace_back(m_profile.ranks[rank].recorded);
+            Interval& interval = m_intervals.emplace_back(m_profile.ranks[rank].recorded);
             for (const RankStep& step : m_profile.steps.of(rank))
-                span = {std::min(span.start, step.extent.start), std::max(span.end, step.extent.end)};
+                interval = {std::min(interval.start, step.extent.start), std::max(interval.end, step.extent.end)};
         }
     }
 
@@ -114,7 +114,7 @@ public:
                 continue;
             const RankId rank = m_profile.devices[lane.device].rank;
             if (!lane.nests)
-                add(Kind::Pool, id, its);
+                add(Kind::Executor, id, its);
             else if (its.hasKernels)
                 add(Kind::Stream, id, its);
             else
@@ -157,104 +157,104 @@ private:
 
     void cutQueue(const Lane& lane, Kind kind)
     {
-        const auto addRun = [&](RunId run, Interval time) {
-            if (!m_draft.pieceOfRun[run])
-                m_draft.pieceOfRun[run] = PieceId(m_graph.pieces.size());
-            const bool isKernel = m_runs.kind[run] == RunKind::Accelerator;
-            addPiece(time, {run, {}, isKernel ? activityOfKernel(m_runs.work[run]) : activityInPool(run)},
+        const auto addSlice = [&](SliceId slice, Interval time) {
+            if (!m_draft.pieceOfSlice[slice])
+                m_draft.pieceOfSlice[slice] = PieceId(m_graph.pieces.size());
+            const bool isKernel = m_slices.kind[slice] == SliceKind::Accelerator;
+            addPiece(time, {slice, {}, isKernel ? activityOfKernel(m_slices.work[slice]) : activityInExecutor(slice)},
                      ThreadState::Working);
         };
-        if (kind == Kind::Stream && hasNestedWork(m_runs, lane.runs)) {
-            sweepInnermost(m_runs, lane.runs, 0, m_profile.end, addRun);
+        if (kind == Kind::Stream && hasNestedWork(m_slices, lane.slices)) {
+            sweepInnermost(m_slices, lane.slices, 0, m_profile.end, addSlice);
             return;
         }
         Ticks previousStart = -1;
-        for (const RunId run : lane.runs) {
+        for (const SliceId slice : lane.slices) {
             // Of two kernels that start together on a stream the longer comes first, and stands for both.
-            const bool repeatsStart = kind == Kind::Stream && m_runs.start[run] == previousStart;
-            if (!m_runs.isSummed(run) || m_runs.duration[run] == 0 || repeatsStart)
+            const bool repeatsStart = kind == Kind::Stream && m_slices.start[slice] == previousStart;
+            if (!m_slices.isSummed(slice) || m_slices.duration[slice] == 0 || repeatsStart)
                 continue;
-            addRun(run, {m_runs.start[run], m_runs.end(run)});
-            previousStart = m_runs.start[run];
+            addSlice(slice, {m_slices.start[slice], m_slices.end(slice)});
+            previousStart = m_slices.start[slice];
         }
     }
 
-    Activity activityInPool(RunId run) const
+    Activity activityInExecutor(SliceId slice) const
     {
-        if (m_runs.work[run] == WorkKind::Input)
+        if (m_slices.work[slice] == WorkKind::Input)
             return Activity::Input;
-        if (m_runs.work[run] == WorkKind::Collective)
+        if (m_slices.work[slice] == WorkKind::Collective)
             return Activity::Communication;
-        return m_profile.deviceOf(run).role == DeviceRole::Scheduling ? Activity::Launching : Activity::HostCompute;
+        return m_profile.deviceOf(slice).role == DeviceRole::Scheduling ? Activity::Launching : Activity::HostCompute;
     }
 
     void cutThread(const Lane& lane, RankId rank, const LaneFacts& facts)
     {
-        const Interval span = m_spans[rank];
+        const Interval interval = m_intervals[rank];
 
         auto input = facts.inputTime.begin();
-        const auto isLaunch = [&](RunId run) { return static_cast<bool>(m_draft.firstWorkOf[run]); };
+        const auto isLaunch = [&](SliceId slice) { return static_cast<bool>(m_draft.firstWorkOf[slice]); };
         // An XSpace's launches are no ops, but a thread that is in one is at work.
-        std::vector<RunId> drawnLaunches;
-        for (const RunId run : lane.runs) {
-            if (m_runs.kind[run] == RunKind::Drawn && isLaunch(run))
-                drawnLaunches.push_back(run);
+        std::vector<SliceId> drawnLaunches;
+        for (const SliceId slice : lane.slices) {
+            if (m_slices.kind[slice] == SliceKind::Drawn && isLaunch(slice))
+                drawnLaunches.push_back(slice);
         }
         auto launch = drawnLaunches.begin();
 
-        sweepThread(m_profile, lane, span, isLaunch, [&](const ThreadStretch& stretch) {
-            auto [owner, state] = describe(stretch, m_graph.ranks[rank].hasAcceleratorWork);
-            while (launch != drawnLaunches.end() && m_runs.end(*launch) <= stretch.time.start)
+        sweepThread(m_profile, lane, interval, isLaunch, [&](const ThreadSegment& segment) {
+            auto [owner, state] = describe(segment, m_graph.ranks[rank].hasAcceleratorWork);
+            while (launch != drawnLaunches.end() && m_slices.end(*launch) <= segment.time.start)
                 ++launch;
-            if (launch != drawnLaunches.end() && m_runs.start[*launch] <= stretch.time.start) {
-                owner.run = owner.run ? owner.run : m_draft.firstWorkOf[*launch];
+            if (launch != drawnLaunches.end() && m_slices.start[*launch] <= segment.time.start) {
+                owner.slice = owner.slice ? owner.slice : m_draft.firstWorkOf[*launch];
                 owner.activity = Activity::Launching;
                 state = ThreadState::Working;
             }
-            while (input != facts.inputTime.end() && input->end <= stretch.time.start)
+            while (input != facts.inputTime.end() && input->end <= segment.time.start)
                 ++input;
-            if (input != facts.inputTime.end() && input->start <= stretch.time.start) {
+            if (input != facts.inputTime.end() && input->start <= segment.time.start) {
                 owner.activity = Activity::Input;
                 state = ThreadState::Working;
             }
-            addPiece(stretch.time, owner, state);
+            addPiece(segment.time, owner, state);
         });
     }
 
-    std::pair<Owner, ThreadState> describe(const ThreadStretch& stretch, bool hasAcceleratorWork)
+    std::pair<Owner, ThreadState> describe(const ThreadSegment& segment, bool hasAcceleratorWork)
     {
-        const RunId frame = owningFrame(m_profile, stretch);
-        const Op* op = stretch.op ? &m_profile.ops[m_runs.op[stretch.op]] : nullptr;
+        const SliceId frame = owningFrame(m_profile, segment);
+        const Op* op = segment.op ? &m_profile.ops[m_slices.op[segment.op]] : nullptr;
         const bool isMarker = op != nullptr && op->type == m_stepMarker;
         const bool isAnnotation =
-            op != nullptr && op->role == OpRole::Annotation && m_runs.work[stretch.op] != WorkKind::Collective;
+            op != nullptr && op->role == OpRole::Annotation && m_slices.work[segment.op] != WorkKind::Collective;
         if (op != nullptr && !isMarker && !isAnnotation)
-            return {{stretch.op, frame, activityOfOp(stretch, hasAcceleratorWork)}, ThreadState::Working};
+            return {{segment.op, frame, activityOfOp(segment, hasAcceleratorWork)}, ThreadState::Working};
 
         Owner owner{{}, frame, m_profile.runsPython || op != nullptr ? Activity::Python : Activity::Waiting};
-        const bool isFrameInside = frame && op != nullptr && m_runs.start[frame] >= m_runs.start[stretch.op];
+        const bool isFrameInside = frame && op != nullptr && m_slices.start[frame] >= m_slices.start[segment.op];
         if (isAnnotation && !isMarker && !isFrameInside)
-            owner.run = stretch.op;
-        if (!frame || owner.run)
+            owner.slice = segment.op;
+        if (!frame || owner.slice)
             return {owner, op != nullptr ? ThreadState::Opaque : ThreadState::Parked};
 
-        const FrameKind kind = m_frameKinds.get(m_runs.name[frame], [&] { return kindOfFrame(frame); });
+        const FrameKind kind = m_frameKinds.get(m_slices.name[frame], [&] { return kindOfFrame(frame); });
         if (kind.sleeps)
             owner.activity = Activity::Waiting;
         return {owner, kind.state};
     }
 
-    Activity activityOfOp(const ThreadStretch& stretch, bool hasAcceleratorWork) const
+    Activity activityOfOp(const ThreadSegment& segment, bool hasAcceleratorWork) const
     {
         // Dispatching an op to an accelerator takes some microseconds, and never this many without a break.
         constexpr double kLongestDispatchMicros = 100;
-        const WorkKind work = m_runs.work[stretch.op];
-        const bool isLong = stretch.time.length() >= m_draft.ticks(kLongestDispatchMicros);
+        const WorkKind work = m_slices.work[segment.op];
+        const bool isLong = segment.time.length() >= m_draft.ticks(kLongestDispatchMicros);
         if (work == WorkKind::Wait)
             return Activity::Waiting;
-        if (work == WorkKind::Collective && (!hasAcceleratorWork || isHostCollective(m_profile, stretch.op)))
+        if (work == WorkKind::Collective && (!hasAcceleratorWork || isHostCollective(m_profile, segment.op)))
             return Activity::Communication;
-        if (m_profile.hasRole(stretch.op, OpRole::RuntimeCall))
+        if (m_profile.hasRole(segment.op, OpRole::RuntimeCall))
             return Activity::Launching;
         return !hasAcceleratorWork || (work == WorkKind::Compute && isLong) ? Activity::HostCompute
                                                                             : Activity::Launching;
@@ -265,11 +265,11 @@ private:
         bool sleeps = false;
     };
 
-    FrameKind kindOfFrame(RunId run) const
+    FrameKind kindOfFrame(SliceId slice) const
     {
         static const RE2 kSleep(R"(\bsleep\b)");
         static const RE2 kWait(R"(\b(acquire|wait|poll|select|block_until_ready)\b)");
-        const Frame& frame = m_profile.frames[m_profile.frameOf(run)];
+        const Frame& frame = m_profile.frames[m_profile.frameOf(slice)];
         const std::string_view function = m_profile.strings[frame.function];
         if (frame.file)
             return {text::contains(function, "block_until_ready") ? ThreadState::Parked : ThreadState::Interpreting};
@@ -283,11 +283,11 @@ private:
 
     GraphDraft& m_draft;
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     DependencyGraph& m_graph;
     StringId m_stepMarker;
     /// A rank's threads are cut over all of its recorded time and its steps.
-    Column<RankId, Interval> m_spans;
+    Column<RankId, Interval> m_intervals;
     ResourceId m_resource;
     Memo<StringId, FrameKind> m_frameKinds;
 };

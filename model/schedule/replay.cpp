@@ -7,7 +7,7 @@ namespace {
 
 /// If a step's waits went, the host would do the next step's work meanwhile. Where that next step is left out, such as
 /// a slow one, this is no gain of the steps that are replayed, so their waits stay.
-Windows windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& covered)
+IntervalSet windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& covered)
 {
     Intervals times;
     for (std::size_t i = 0; i < covered.parts.size(); ++i) {
@@ -18,7 +18,7 @@ Windows windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& cover
         if (!skipsNext)
             times.push_back(part.time);
     }
-    return Windows(std::move(times));
+    return IntervalSet(std::move(times));
 }
 
 } // namespace
@@ -149,9 +149,9 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
     } else {
         // A time range may end anywhere, and is over when whatever owned its last instant gets there.
         outcome.finish = finishLine(m_graph, rank.rank, last.time.end, std::nullopt);
-        const PathStretch* stretch = criticalPathOf(m_index, m_progress).before(rank.rank, last.time.end);
-        if (stretch != nullptr && stretch->piece)
-            outcome.finish.push_back({stretch->piece, last.time.end});
+        const PathSegment* segment = criticalPathOf(m_index, m_progress).before(rank.rank, last.time.end);
+        if (segment != nullptr && segment->piece)
+            outcome.finish.push_back({segment->piece, last.time.end});
     }
 
     const auto recorded = static_cast<double>(m_windows.length());
@@ -201,11 +201,11 @@ void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)
         }
 
         m_windows = rank.windows();
-        const Interval span{m_windows.all().front().start, m_windows.all().back().end};
+        const Interval interval{m_windows.all().front().start, m_windows.all().back().end};
         const ShiftOfPoint shiftOfPoint = [this](Point point) { return shiftOf(point); };
-        for (const PathStretch& stretch :
-             walkBack(m_profile, m_graph, m_outcomes[position].finish, span, shiftOfPoint, m_progress))
-            add(stretch.owner, stretch.piece, m_windows.covered(stretch.time));
+        for (const PathSegment& segment :
+             walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, shiftOfPoint, m_progress))
+            add(segment.owner, segment.piece, m_windows.covered(segment.time));
     }
 }
 

@@ -52,8 +52,8 @@ private:
     const Scenario& m_scenario;
     const Progress& m_progress;
     /// Those of the rank that is being worked on.
-    mutable Windows m_windows{{}};
-    Windows m_waitsMayGo{{}};
+    mutable IntervalSet m_windows{{}};
+    IntervalSet m_waitsMayGo{{}};
     /// How many ticks later than recorded each piece starts.
     Column<PieceId, double> m_shifts;
     /// For each resource, its first piece that has not been replayed.

@@ -4,16 +4,16 @@ namespace opscope {
 namespace {
 
 /// The point of its thread after which `work` may start; it has no piece if the launch was not recorded.
-Point launchPointOf(const GraphDraft& draft, RunId work)
+Point launchPointOf(const GraphDraft& draft, SliceId work)
 {
-    const Runs& runs = draft.runs;
-    const RunId call = runs.launcher[work];
-    const ResourceId thread = call ? draft.resourceOfLane[runs.lane[call]] : ResourceId();
+    const Slices& slices = draft.slices;
+    const SliceId call = slices.launcher[work];
+    const ResourceId thread = call ? draft.resourceOfLane[slices.lane[call]] : ResourceId();
     if (!thread || !draft.graph.resources[thread].isThread())
         return {};
     // A blocking copy is launched when its call starts. A graph's kernels all are by the time the first one runs.
-    const Ticks launched = runs.work[call] == WorkKind::Wait ? runs.start[call] : runs.end(call);
-    return draft.graph.pointAt(thread, std::min(launched, runs.start[draft.firstWorkOf[call]]));
+    const Ticks launched = slices.work[call] == WorkKind::Wait ? slices.start[call] : slices.end(call);
+    return draft.graph.pointAt(thread, std::min(launched, slices.start[draft.firstWorkOf[call]]));
 }
 
 } // namespace
@@ -32,7 +32,7 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
         for (const PieceId piece : graph.resources[stream].pieces) {
             draft.progress.check();
             const Ticks start = graph.pieces[piece].time.start;
-            const Point launch = launchPointOf(draft, graph.pieces[piece].owner.run);
+            const Point launch = launchPointOf(draft, graph.pieces[piece].owner.slice);
             const Point previous = graph.previousOf(piece);
             if (launch.piece)
                 draft.addEdge(piece, launch, Edge::Kind::Launch);
@@ -59,7 +59,7 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
     }
 }
 
-void linkPools(GraphDraft& draft, RankId rank, const FlowIndex* flows)
+void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows)
 {
     const Ticks longPause = draft.ticks(100);
     const DependencyGraph& graph = draft.graph;
@@ -67,23 +67,23 @@ void linkPools(GraphDraft& draft, RankId rank, const FlowIndex* flows)
         for (const PieceId piece : graph.resources[resource].pieces)
             ends.push_back({piece, graph.pieces[piece].time.end});
     };
-    std::vector<ResourceId> pools;
+    std::vector<ResourceId> executors;
     std::vector<Point> allEnds;
     for (const ResourceId resource : graph.ranks[rank].resources) {
-        if (graph.resources[resource].kind == Resource::Kind::Pool) {
-            pools.push_back(resource);
+        if (graph.resources[resource].kind == Resource::Kind::Executor) {
+            executors.push_back(resource);
             endsOf(resource, allEnds);
         }
     }
     const Completions anywhere(std::move(allEnds));
 
-    for (const ResourceId pool : pools) {
+    for (const ResourceId executor : executors) {
         std::vector<Point> ownEnds;
-        endsOf(pool, ownEnds);
+        endsOf(executor, ownEnds);
         const Completions onDevice(std::move(ownEnds));
-        for (const PieceId piece : graph.resources[pool].pieces) {
+        for (const PieceId piece : graph.resources[executor].pieces) {
             draft.progress.check();
-            const RunId run = graph.pieces[piece].owner.run;
+            const SliceId slice = graph.pieces[piece].owner.slice;
             const Ticks start = graph.pieces[piece].time.start;
             Ticks couldStart = -1;
             const auto waitFor = [&](Point source, Edge::Kind kind) {
@@ -93,15 +93,15 @@ void linkPools(GraphDraft& draft, RankId rank, const FlowIndex* flows)
                 couldStart = std::max(couldStart, source.time);
             };
 
-            const RunId launch = draft.runs.launcher[run];
-            if (!launch || !draft.pieceOfRun[launch])
-                waitFor(launchPointOf(draft, run), Edge::Kind::Launch);
-            else if (draft.runs.start[launch] < start)
-                waitFor({draft.pieceOfRun[launch], std::min(draft.runs.end(launch), start)}, Edge::Kind::Launch);
-            for (const Flow& flow : flows != nullptr ? flows->into(run) : std::span<const Flow>()) {
+            const SliceId launch = draft.slices.launcher[slice];
+            if (!launch || !draft.pieceOfSlice[launch])
+                waitFor(launchPointOf(draft, slice), Edge::Kind::Launch);
+            else if (draft.slices.start[launch] < start)
+                waitFor({draft.pieceOfSlice[launch], std::min(draft.slices.end(launch), start)}, Edge::Kind::Launch);
+            for (const Flow& flow : flows != nullptr ? flows->into(slice) : std::span<const Flow>()) {
                 // An op is scheduled while the kernels of its inputs still run, and does not wait for those.
-                if (draft.runs.end(flow.from) <= start)
-                    waitFor({draft.pieceOfRun[flow.from], draft.runs.end(flow.from)}, Edge::Kind::Handover);
+                if (draft.slices.end(flow.from) <= start)
+                    waitFor({draft.pieceOfSlice[flow.from], draft.slices.end(flow.from)}, Edge::Kind::Handover);
             }
             waitFor(onDevice.latestIn(-1, start), Edge::Kind::Handover);
             // The graph lacks the sends and receives between devices, so a long pause ends with whatever ended last.

@@ -5,68 +5,69 @@
 namespace opscope {
 
 /// A stretch of a host thread in which neither the innermost op nor the innermost Python frame changes.
-struct ThreadStretch {
+struct ThreadSegment {
     Interval time;
     /// Either may be none.
-    RunId op;
-    RunId frame;
+    SliceId op;
+    SliceId frame;
 };
 
 /// The frame that the code view gives the stretch to, or none if it goes to the stack of its op. An annotation was
 /// opened far up the stack, so it yields to any frame. An op yields only to the Python that it calls.
-inline RunId owningFrame(const Profile& profile, const ThreadStretch& stretch)
+inline SliceId owningFrame(const Profile& profile, const ThreadSegment& segment)
 {
-    if (!stretch.op || !stretch.frame)
-        return stretch.frame;
-    const Op& op = profile.ops[profile.runs.op[stretch.op]];
-    const bool isCalledByOp = profile.runs.start[stretch.frame] > profile.runs.start[stretch.op];
-    return !op.gradient && (op.role == OpRole::Annotation || isCalledByOp) ? stretch.frame : RunId();
+    if (!segment.op || !segment.frame)
+        return segment.frame;
+    const Op& op = profile.ops[profile.slices.op[segment.op]];
+    const bool isCalledByOp = profile.slices.start[segment.frame] > profile.slices.start[segment.op];
+    return !op.gradient && (op.role == OpRole::Annotation || isCalledByOp) ? segment.frame : SliceId();
 }
 
-/// Calls `use(stretch)` for all of `span`, in order. Stretches also end at the edges of the runs that pass `cutsAt`.
+/// Calls `use(segment)` for all of `interval`, in order. Stretches also end at the edges of the runs that pass
+/// `cutsAt`.
 template <class Test, class Use>
-void sweepThread(const Profile& profile, const Lane& lane, Interval span, Test cutsAt, Use use)
+void sweepThread(const Profile& profile, const Lane& lane, Interval interval, Test cutsAt, Use use)
 {
-    const Runs& runs = profile.runs;
-    std::vector<RunId> ops;
-    std::vector<RunId> frames;
-    std::vector<RunId> cuts;
-    Ticks now = span.start;
+    const Slices& slices = profile.slices;
+    std::vector<SliceId> ops;
+    std::vector<SliceId> frames;
+    std::vector<SliceId> cuts;
+    Ticks now = interval.start;
 
     // Gives the latest-started run that is still open, and lowers `until` to its end.
-    const auto innermost = [&](std::vector<RunId>& open, Ticks& until) {
-        while (!open.empty() && runs.end(open.back()) <= now)
+    const auto innermost = [&](std::vector<SliceId>& open, Ticks& until) {
+        while (!open.empty() && slices.end(open.back()) <= now)
             open.pop_back();
         if (open.empty())
-            return RunId();
-        until = std::min(until, runs.end(open.back()));
+            return SliceId();
+        until = std::min(until, slices.end(open.back()));
         return open.back();
     };
     const auto advanceTo = [&](Ticks time) {
         while (now < time) {
             Ticks until = time;
-            const RunId op = innermost(ops, until);
-            const RunId frame = innermost(frames, until);
+            const SliceId op = innermost(ops, until);
+            const SliceId frame = innermost(frames, until);
             innermost(cuts, until);
-            use(ThreadStretch{{now, until}, op, frame});
+            use(ThreadSegment{{now, until}, op, frame});
             now = until;
         }
     };
 
-    for (const RunId run : lane.runs) {
-        std::vector<RunId>* open = nullptr;
-        if (runs.kind[run] == RunKind::Cpu)
+    for (const SliceId slice : lane.slices) {
+        std::vector<SliceId>* open = nullptr;
+        if (slices.kind[slice] == SliceKind::Cpu)
             open = &ops;
-        else if (profile.frameOf(run))
+        else if (profile.frameOf(slice))
             open = &frames;
-        else if (cutsAt(run))
+        else if (cutsAt(slice))
             open = &cuts;
         if (open == nullptr)
             continue;
-        advanceTo(std::min(runs.start[run], span.end));
-        open->push_back(run);
+        advanceTo(std::min(slices.start[slice], interval.end));
+        open->push_back(slice);
     }
-    advanceTo(span.end);
+    advanceTo(interval.end);
 }
 
 } // namespace opscope

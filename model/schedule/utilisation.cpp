@@ -15,7 +15,7 @@ public:
     {
         for (const RankId id : profile.ranks.ids()) {
             const RankCoverage* rank = coverageOfRank(coverage, id);
-            m_windows.push_back(rank != nullptr ? rank->windows() : Windows({}));
+            m_windows.push_back(rank != nullptr ? rank->windows() : IntervalSet({}));
         }
         std::map<StringId, std::size_t> positionOfName;
         for (const AcceleratorUse& use : accelerators) {
@@ -29,15 +29,15 @@ public:
         }
     }
 
-    std::optional<std::size_t> acceleratorOf(RunId kernel) const
+    std::optional<std::size_t> acceleratorOf(SliceId kernel) const
     {
-        return m_positions[m_profile.lanes[m_profile.runs.lane[kernel]].device];
+        return m_positions[m_profile.lanes[m_profile.slices.lane[kernel]].device];
     }
 
     /// From 0 to 1. The kernel must have an accelerator.
-    double coveredShare(RunId kernel) const
+    double coveredShare(SliceId kernel) const
     {
-        const Interval time{m_profile.runs.start[kernel], m_profile.runs.end(kernel)};
+        const Interval time{m_profile.slices.start[kernel], m_profile.slices.end(kernel)};
         const Ticks covered = m_windows[m_rankOfAccelerator[*acceleratorOf(kernel)]].covered(time);
         return covered == 0 ? 0 : static_cast<double>(covered) / static_cast<double>(time.length());
     }
@@ -46,7 +46,7 @@ private:
     const Profile& m_profile;
     Column<DeviceId, std::optional<std::size_t>> m_positions;
     std::vector<RankId> m_rankOfAccelerator;
-    Column<RankId, Windows> m_windows;
+    Column<RankId, IntervalSet> m_windows;
 };
 
 } // namespace
@@ -86,29 +86,30 @@ std::vector<Utilisation> measureUtilisation(const ProfileIndex& index, const std
     if (accelerators.empty())
         return {};
     const Profile& profile = index.profile();
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const KernelPlaces places(profile, accelerators, coverage);
-    const auto isCounted = [&](RunId run) {
-        return runs.kind[run] == RunKind::Accelerator && runs.work[run] == WorkKind::Compute &&
-               places.acceleratorOf(run);
+    const auto isCounted = [&](SliceId slice) {
+        return slices.kind[slice] == SliceKind::Accelerator && slices.work[slice] == WorkKind::Compute &&
+               places.acceleratorOf(slice);
     };
 
     std::vector<Utilisation> found;
     found.reserve(accelerators.size());
     for (const AcceleratorUse& use : accelerators)
         found.push_back({.wallMicros = profile.micros(use.wall())});
-    for (const RunId run : runs.ids()) {
-        if (isCounted(run))
-            found[*places.acceleratorOf(run)].kernelMicros += places.coveredShare(run) * profile.micros(runs.self[run]);
+    for (const SliceId slice : slices.ids()) {
+        if (isCounted(slice))
+            found[*places.acceleratorOf(slice)].kernelMicros +=
+                places.coveredShare(slice) * profile.micros(slices.self[slice]);
     }
 
     const CostIndex& costs = costsOf(index);
     const Roofs roofs(profile, costs, peaks);
-    for (const CostedId id : costs.runs.ids()) {
+    for (const CostedId id : costs.slices.ids()) {
         for (const CostIndex::KernelShare& share : costs.kernels[id]) {
             if (!isCounted(share.kernel))
                 continue;
-            const CostSums sums = roofs.sumsOf(costs.runs[id], share);
+            const CostSums sums = roofs.sumsOf(costs.slices[id], share);
             const double covered = places.coveredShare(share.kernel);
             found[*places.acceleratorOf(share.kernel)] += {.flops = covered * sums.timedFlops(),
                                                            .microsAtPeak = covered * sums.microsAtPeak(),

@@ -63,15 +63,15 @@ void describeLengths(OpDetails& details, const Profile& profile, std::vector<Tic
     if (lengths.empty())
         return;
     std::sort(lengths.begin(), lengths.end());
-    details.runCount = lengths.size();
+    details.sliceCount = lengths.size();
     details.shortestMicros = profile.micros(lengths.front());
     details.medianMicros =
         medianOf(std::vector<double>(lengths.begin(), lengths.end())) / static_cast<double>(profile.ticksPerMicro);
     details.longestMicros = profile.micros(lengths.back());
     details.histogram.resize(kBins);
-    const Ticks span = lengths.back() - lengths.front() + 1;
+    const Ticks interval = lengths.back() - lengths.front() + 1;
     for (const Ticks length : lengths) {
-        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / span);
+        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / interval);
         details.histogram[bin] += 1;
     }
 }
@@ -101,24 +101,24 @@ CostSums costsOfOps(const ProfileIndex& index, const std::vector<OpId>& ops, con
         isChosen[op] = true;
     const Roofs roofs(profile, costsOf(index), peaks);
     CostSums sums;
-    for (const CostedRun& costed : costsOf(index).runs) {
-        if (isChosen[profile.runs.op[costed.run]] && period.timeOf(costed.run))
+    for (const CostedSlice& costed : costsOf(index).slices) {
+        if (isChosen[profile.slices.op[costed.slice]] && period.timeOf(costed.slice))
             sums.add(roofs.sumsOf(costed));
     }
     return sums;
 }
 
 /// `kernels` are in order.
-CostSums costsOfKernels(const ProfileIndex& index, const std::vector<RunId>& kernels, const Period& period,
+CostSums costsOfKernels(const ProfileIndex& index, const std::vector<SliceId>& kernels, const Period& period,
                         const PeakChoice& peaks)
 {
     const CostIndex& costs = costsOf(index);
     const Roofs roofs(index.profile(), costs, peaks);
     CostSums sums;
-    for (const CostedId id : costs.runs.ids()) {
+    for (const CostedId id : costs.slices.ids()) {
         for (const CostIndex::KernelShare& share : costs.kernels[id]) {
             if (std::binary_search(kernels.begin(), kernels.end(), share.kernel) && period.timeOf(share.kernel))
-                sums.add(roofs.sumsOf(costs.runs[id], share));
+                sums.add(roofs.sumsOf(costs.slices[id], share));
         }
     }
     return sums;
@@ -146,7 +146,7 @@ std::string spacedOut(std::string_view written)
 class Describer {
 public:
     Describer(const Profile& profile, const Period& period)
-        : m_profile(profile), m_runs(profile.runs),
+        : m_profile(profile), m_slices(profile.slices),
           m_period(period), m_details{.period = period.description(), .scale = period.scale()}
     {
         m_details.microsPerStep.resize(profile.steps.size());
@@ -165,26 +165,26 @@ public:
     void addDevice(StringId name) { m_devices.insert(name); }
 
     /// A run that is not the selection's own adds to its times and kernels, but not to its count or its lengths.
-    void addRun(RunId run, bool countsAsRun, bool isOwn = true)
+    void addSlice(SliceId slice, bool countsAsRun, bool isOwn = true)
     {
-        if (const StepId step = m_runs.step[run])
-            m_details.microsPerStep[step.index] += m_profile.micros(m_runs.self[run]);
-        if (!m_period.timeOf(run))
+        if (const StepId step = m_slices.step[slice])
+            m_details.microsPerStep[step.index] += m_profile.micros(m_slices.self[slice]);
+        if (!m_period.timeOf(slice))
             return;
         if (isOwn)
-            m_shapes.add(m_profile.shapesOf(run), m_runs.self[run], countsAsRun ? 1 : 0);
-        if (m_runs.kind[run] == RunKind::Cpu) {
+            m_shapes.add(m_profile.shapesOf(slice), m_slices.self[slice], countsAsRun ? 1 : 0);
+        if (m_slices.kind[slice] == SliceKind::Cpu) {
             if (isOwn)
-                m_hostLengths.push_back(m_runs.duration[run]);
+                m_hostLengths.push_back(m_slices.duration[slice]);
             return;
         }
 
         // The kernels that an annotation launches are no executions of it.
-        const bool isUnderAnnotation = m_profile.ops[m_runs.op[run]].role == OpRole::Annotation && !countsAsRun;
+        const bool isUnderAnnotation = m_profile.ops[m_slices.op[slice]].role == OpRole::Annotation && !countsAsRun;
         if (isOwn && !isUnderAnnotation)
-            m_kernelLengths.push_back(m_runs.duration[run]);
-        const StringId stated = m_profile.detailsOf(run).kernelName;
-        m_kernels.add(stated ? stated : m_runs.name[run], m_runs.self[run], 1);
+            m_kernelLengths.push_back(m_slices.duration[slice]);
+        const StringId stated = m_profile.detailsOf(slice).kernelName;
+        m_kernels.add(stated ? stated : m_slices.name[slice], m_slices.self[slice], 1);
     }
 
     OpDetails finish()
@@ -197,23 +197,23 @@ public:
             m_details.devices.push_back(m_profile.strings[device]);
         std::sort(m_details.devices.begin(), m_details.devices.end());
 
-        if (!m_runs.any(RunKind::Cpu))
+        if (!m_slices.any(SliceKind::Cpu))
             m_details.unrecorded.insert(Figure::CpuTime);
-        if (!m_runs.any(RunKind::Accelerator))
+        if (!m_slices.any(SliceKind::Accelerator))
             m_details.unrecorded.insert(Figure::AcceleratorTime);
         if (m_details.unrecorded.size() == 2)
             m_details.unrecorded.insert({Figure::Time, Figure::Runs});
 
-        m_details.runsSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
-        m_details.runsAreKernels = !m_kernelLengths.empty();
-        describeLengths(m_details, m_profile, std::move(m_details.runsAreKernels ? m_kernelLengths : m_hostLengths));
+        m_details.slicesSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
+        m_details.slicesAreKernels = !m_kernelLengths.empty();
+        describeLengths(m_details, m_profile, std::move(m_details.slicesAreKernels ? m_kernelLengths : m_hostLengths));
         addNeighbours(m_details, m_profile);
         return std::move(m_details);
     }
 
 private:
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     const Period& m_period;
     OpDetails m_details;
     Ticks m_leadTime = 0;
@@ -232,7 +232,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     const Profile& profile = index.profile();
     const Period period(profile, options.step, options.timeRange);
     const auto figures = opFiguresOf(index, period);
-    const RunsByOp& runsByOp = runsByOpOf(index);
+    const SlicesByOp& slicesByOp = slicesByOpOf(index);
     Describer describer(profile, period);
     const auto isInScope = [&](OpId op) { return profile.ops[op].path == scope; };
     // A name scope or a module that is no op itself has no runs but those inside it.
@@ -245,32 +245,33 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
         describer.addOp(op, ofOp);
         for (const StringId device : profile.list(profile.ops[op].devices))
             describer.addDevice(device);
-        for (const RunId run : runsByOp[op])
-            describer.addRun(run, profile.runs.counted[run] != 0, isOwn);
+        for (const SliceId slice : slicesByOp[op])
+            describer.addSlice(slice, profile.slices.counted[slice] != 0, isOwn);
     }
     OpDetails details = describer.finish();
     details.costs = costsOfOps(index, ops, period, options.peaks);
     return details;
 }
 
-std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs, const Options& options)
+std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::vector<SliceId>& slices,
+                                        const Options& options)
 {
     const Profile& profile = index.profile();
     const Period period(profile, options.step, options.timeRange);
     Describer describer(profile, period);
     std::map<OpId, Figures> figuresOfOp;
     TimeByKey<LaunchConfigId> launches;
-    std::map<LaunchConfigId, RunId> exampleOf;
-    for (const RunId run : runs) {
-        describer.addRun(run, true);
-        const std::optional<Ticks> ticks = period.timeOf(run);
+    std::map<LaunchConfigId, SliceId> exampleOf;
+    for (const SliceId slice : slices) {
+        describer.addSlice(slice, true);
+        const std::optional<Ticks> ticks = period.timeOf(slice);
         if (!ticks)
             continue;
-        describer.addDevice(profile.deviceOf(run).name);
-        addRun(figuresOfOp[profile.runs.op[run]], profile.runs.kind[run], *ticks, true);
-        const LaunchConfigId config = profile.detailsOf(run).launchConfig;
+        describer.addDevice(profile.deviceOf(slice).name);
+        addSlice(figuresOfOp[profile.slices.op[slice]], profile.slices.kind[slice], *ticks, true);
+        const LaunchConfigId config = profile.detailsOf(slice).launchConfig;
         launches.add(config, *ticks, 1);
-        exampleOf.emplace(config, run);
+        exampleOf.emplace(config, slice);
     }
     if (figuresOfOp.empty())
         return std::nullopt;
@@ -285,13 +286,13 @@ std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vect
         launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
     // They all are the one kernel that was selected.
     details.kernels.clear();
-    details.costs = costsOfKernels(index, runs, period, options.peaks);
+    details.costs = costsOfKernels(index, slices, period, options.peaks);
     return details;
 }
 
-std::string describeLaunch(const Profile& profile, RunId run)
+std::string describeLaunch(const Profile& profile, SliceId slice)
 {
-    const LaunchConfig* config = launchConfigOf(profile, run);
+    const LaunchConfig* config = launchConfigOf(profile, slice);
     if (config == nullptr)
         return {};
     std::string words =
@@ -300,16 +301,16 @@ std::string describeLaunch(const Profile& profile, RunId run)
         words += ", " + units::counted(*config->registersPerThread, "register");
     if (config->sharedMemoryBytes)
         words += fmt::format(", {} shared", units::bytes(static_cast<double>(*config->sharedMemoryBytes)));
-    if (const std::optional<double> occupancy = occupancyOf(profile, run))
+    if (const std::optional<double> occupancy = occupancyOf(profile, slice))
         words += fmt::format(", {} occupancy", units::percent(*occupancy));
     return words;
 }
 
-std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run)
+std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, SliceId slice)
 {
     ArgumentStore::Reader reader(*profile.arguments);
     std::vector<std::pair<std::string, std::string>> arguments;
-    for (const json::Member& member : json::membersOf(reader[profile.runs.arguments[run]])) {
+    for (const json::Member& member : json::membersOf(reader[profile.slices.arguments[slice]])) {
         // A timeline export adds these keys for its own use.
         if (!member.key.starts_with("opscope."))
             arguments.emplace_back(member.key, member.value.starts_with('"') ? json::textOf(member.value)

@@ -29,10 +29,10 @@ struct OpDetails {
     std::vector<Timed> launches;
 
     /// The lengths of single runs: of kernels if there are any, else of host runs.
-    bool runsAreKernels = false;
+    bool slicesAreKernels = false;
     /// They come from all steps, whereas `figures` is a mean.
-    bool runsSpanSteps = false;
-    std::size_t runCount = 0;
+    bool slicesSpanSteps = false;
+    std::size_t sliceCount = 0;
     double shortestMicros = 0;
     double medianMicros = 0;
     double longestMicros = 0;
@@ -56,13 +56,13 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
                       PathId scope = {});
 
 /// The same for some runs, whose figures are only times and counts. It gives none if the period holds none of them.
-std::optional<OpDetails> describeRuns(const ProfileIndex& index, const std::vector<RunId>& runs,
-                                      const Options& options);
+std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::vector<SliceId>& slices,
+                                        const Options& options);
 
 /// Such as `grid 132x1x1, block 384x1x1, 168 registers, 231.42KB shared, 18.8% occupancy`; empty if not recorded.
-std::string describeLaunch(const Profile& profile, RunId run);
+std::string describeLaunch(const Profile& profile, SliceId slice);
 
 /// The top-level members of a slice's arguments, as text.
-std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, RunId run);
+std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, SliceId slice);
 
 } // namespace opscope

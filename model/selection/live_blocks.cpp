@@ -60,13 +60,13 @@ Selection selectionOf(const ProfileIndex& index, const ListedBlock& block)
 {
     if (!block.op)
         return {};
-    const Runs& runs = index.profile().runs;
-    RunId latest;
-    for (const RunId run : runsByOpOf(index)[block.op]) {
-        if (runs.kind[run] == RunKind::Cpu && (!latest || runs.start[run] <= block.birthTime))
-            latest = run;
+    const Slices& slices = index.profile().slices;
+    SliceId latest;
+    for (const SliceId slice : slicesByOpOf(index)[block.op]) {
+        if (slices.kind[slice] == SliceKind::Cpu && (!latest || slices.start[slice] <= block.birthTime))
+            latest = slice;
     }
-    return latest ? Selection::ofRun(index.profile(), latest) : Selection::ofOp(index.profile(), block.op);
+    return latest ? Selection::ofSlice(index.profile(), latest) : Selection::ofOp(index.profile(), block.op);
 }
 
 } // namespace opscope

@@ -14,13 +14,13 @@ OpId opWithMostTime(const Report& report, const std::vector<OpId>& ops)
     return ops.empty() ? OpId() : std::ranges::max(ops, {}, [&](OpId op) { return report.timeOf(op); });
 }
 
-OpId opWithMostTime(const Profile& profile, const std::vector<RunId>& runs)
+OpId opWithMostTime(const Profile& profile, const std::vector<SliceId>& slices)
 {
     Column<OpId, Ticks> times(profile.ops.size());
     OpId most;
-    for (const RunId run : runs) {
-        const OpId op = profile.runs.op[run];
-        times[op] += profile.runs.self[run];
+    for (const SliceId slice : slices) {
+        const OpId op = profile.slices.op[slice];
+        times[op] += profile.slices.self[slice];
         if (!most || times[op] > times[most])
             most = op;
     }
@@ -29,7 +29,7 @@ OpId opWithMostTime(const Profile& profile, const std::vector<RunId>& runs)
 
 /// The shown row with the most time of the ops, and of the ops in scopes below theirs: `aten::linear` leaves its
 /// kernel to the `aten::addmm` inside it.
-RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
+RowId rowWithMostSlicesOf(const Report& report, const std::vector<OpId>& ops)
 {
     const Profile& profile = report.profile();
     Column<PathId, bool> isInside(profile.paths.size());
@@ -47,12 +47,12 @@ RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
     }
     Column<RowId, Ticks> times(report.rows.size());
     RowId most;
-    for (const RunId run : report.nodeOfRun.ids()) {
-        const NodeId node = report.nodeOfRun[run];
-        if (!node || !topRowOf[node] || !isInside[profile.ops[profile.runs.op[run]].path])
+    for (const SliceId slice : report.nodeOfSlice.ids()) {
+        const NodeId node = report.nodeOfSlice[slice];
+        if (!node || !topRowOf[node] || !isInside[profile.ops[profile.slices.op[slice]].path])
             continue;
         const RowId row = topRowOf[node];
-        times[row] += profile.runs.self[run];
+        times[row] += profile.slices.self[slice];
         if (!most || times[row] > times[most])
             most = row;
     }
@@ -60,18 +60,18 @@ RowId rowWithMostRunsOf(const Report& report, const std::vector<OpId>& ops)
 }
 
 /// A module's slice is no op. It stands for the scope that has its name around the first op inside it.
-void addScopeOfModule(const Profile& profile, RunId run, Selection& selection)
+void addScopeOfModule(const Profile& profile, SliceId slice, Selection& selection)
 {
-    const Runs& runs = profile.runs;
-    const StringId name = profile.strings->find(text::after(profile.strings[runs.name[run]], "nn.Module: "));
-    const std::uint32_t laneEnd = profile.lanes[runs.lane[run]].runs.last;
-    for (RunId inner = run; name && !selection.scope && inner.index < laneEnd && runs.start[inner] < runs.end(run);
-         ++inner.index) {
-        PathId path = runs.isSummed(inner) ? profile.ops[runs.op[inner]].path : PathId();
+    const Slices& slices = profile.slices;
+    const StringId name = profile.strings->find(text::after(profile.strings[slices.name[slice]], "nn.Module: "));
+    const std::uint32_t laneEnd = profile.lanes[slices.lane[slice]].slices.last;
+    for (SliceId inner = slice;
+         name && !selection.scope && inner.index < laneEnd && slices.start[inner] < slices.end(slice); ++inner.index) {
+        PathId path = slices.isSummed(inner) ? profile.ops[slices.op[inner]].path : PathId();
         while (path && profile.paths[path].part != name)
             path = profile.paths[path].parent;
         selection.scope = path;
-        selection.lead = path ? runs.op[inner] : OpId();
+        selection.lead = path ? slices.op[inner] : OpId();
     }
     if (!selection.scope)
         return;
@@ -88,7 +88,7 @@ void addScopeOfModule(const Profile& profile, RunId run, Selection& selection)
     selection.ops = std::make_shared<const std::vector<OpId>>(std::move(ops));
 }
 
-RowId rowOfRuns(const Selection& selection, const Report& report)
+RowId rowOfSlices(const Selection& selection, const Report& report)
 {
     if (selection.view == report.view) {
         for (RowId row(1); row.index < report.rows.size(); ++row.index) {
@@ -97,10 +97,10 @@ RowId rowOfRuns(const Selection& selection, const Report& report)
         }
         return {};
     }
-    const bool isPlaced = selection.run && !report.nodeOfRun.empty() && report.nodeOfRun[selection.run];
+    const bool isPlaced = selection.slice && !report.nodeOfSlice.empty() && report.nodeOfSlice[selection.slice];
     if (isPlaced)
-        return report.rowAbove(report.nodeOfRun[selection.run]);
-    return selection.ops ? rowWithMostRunsOf(report, *selection.ops) : RowId();
+        return report.rowAbove(report.nodeOfSlice[selection.slice]);
+    return selection.ops ? rowWithMostSlicesOf(report, *selection.ops) : RowId();
 }
 
 } // namespace
@@ -110,8 +110,8 @@ Selection Selection::ofRow(const Report& report, RowId row)
     Selection selection{.title = report.name(row),
                         .ops = std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
     if (report.view->splitsOps()) {
-        selection.runs = std::make_shared<const std::vector<RunId>>(report.runsBelow(row));
-        selection.lead = opWithMostTime(report.profile(), *selection.runs);
+        selection.slices = std::make_shared<const std::vector<SliceId>>(report.slicesBelow(row));
+        selection.lead = opWithMostTime(report.profile(), *selection.slices);
     } else {
         selection.lead = opWithMostTime(report, *selection.ops);
     }
@@ -136,14 +136,14 @@ Selection Selection::ofOp(const Profile& profile, OpId op)
             .frame = ownFrame(profile, profile.codeStack(op))};
 }
 
-Selection Selection::ofRun(const Profile& profile, RunId run)
+Selection Selection::ofSlice(const Profile& profile, SliceId slice)
 {
-    Selection selection = profile.runs.op[run] ? ofOp(profile, profile.runs.op[run]) : Selection();
-    selection.title = profile.name(run);
-    selection.run = run;
-    if (!profile.runs.op[run])
-        addScopeOfModule(profile, run, selection);
-    if (const FrameId frame = profile.frameOf(run))
+    Selection selection = profile.slices.op[slice] ? ofOp(profile, profile.slices.op[slice]) : Selection();
+    selection.title = profile.name(slice);
+    selection.slice = slice;
+    if (!profile.slices.op[slice])
+        addScopeOfModule(profile, slice, selection);
+    if (const FrameId frame = profile.frameOf(slice))
         selection.frame = frame;
     return selection;
 }
@@ -163,7 +163,7 @@ std::set<std::string_view> Selection::devices(const Profile& profile) const
         for (const StringId device : profile.list(list))
             names.insert(profile.strings[device]);
     }
-    const std::string_view own = run ? profile.strings[profile.deviceOf(run).name] : "";
+    const std::string_view own = slice ? profile.strings[profile.deviceOf(slice).name] : "";
     return names.contains(own) || (names.empty() && !own.empty()) ? std::set{own} : names;
 }
 
@@ -171,8 +171,8 @@ std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) c
 {
     if (view != nullptr)
         return whatIfView != nullptr ? std::optional(WhatIf{whatIfView, regexFor(topTitle), factor}) : std::nullopt;
-    if (run && profile.runs.kind[run] == RunKind::Accelerator)
-        return WhatIf{&kKernelsView, regexFor(profile.strings[profile.kernelNameOf(run)]), factor};
+    if (slice && profile.slices.kind[slice] == SliceKind::Accelerator)
+        return WhatIf{&kKernelsView, regexFor(profile.strings[profile.kernelNameOf(slice)]), factor};
     if (lead)
         return WhatIf{&kScopeView, regexFor(scope ? profile.name(scope) : profile.name(lead)), factor};
     if (frame)
@@ -191,7 +191,7 @@ std::string Selection::stepMarker(const Profile& profile) const
         return regexFor(profile.strings[profile.paths[scope].part]);
     if (view != nullptr)
         return lead ? regexFor(topTitle) : "";
-    const bool isOp = run && profile.runs.kind[run] == RunKind::Cpu;
+    const bool isOp = slice && profile.slices.kind[slice] == SliceKind::Cpu;
     if (!isOp && frame && !lead)
         return regexFor(labelOf(profile, frame, FrameLabel::Whole));
     return regexFor(isOp ? profile.name(lead) : title);
@@ -201,9 +201,9 @@ RowId Selection::rowIn(const Report& report) const
 {
     // A function that runs nothing but Python has no op to go by.
     if (!lead && view == report.view)
-        return rowOfRuns(*this, report);
+        return rowOfSlices(*this, report);
     if (report.view->splitsOps())
-        return rowOfRuns(*this, report);
+        return rowOfSlices(*this, report);
     const RowId innermost = lead ? report.rowOf(lead) : RowId();
     if (view == nullptr && scope && report.view->hasScopes && report.view->rows == View::Rows::Ops) {
         RowId at = innermost;

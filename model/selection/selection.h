@@ -11,10 +11,10 @@ struct Selection {
     /// Null if there are none, as for a Python frame's slice.
     std::shared_ptr<const std::vector<OpId>> ops;
     /// For a row that stands for only some runs of its ops, such as a kernel's, those runs in order; else null.
-    std::shared_ptr<const std::vector<RunId>> runs;
+    std::shared_ptr<const std::vector<SliceId>> slices;
     /// The op with the most time, which other tabs show.
     OpId lead;
-    RunId run;
+    SliceId slice;
     /// For a row of the scope view or a module's slice, its name. Ops below it are among `ops` too.
     PathId scope;
     /// For the source pane.
@@ -30,11 +30,11 @@ struct Selection {
     Ticks time = 0;
 
     static Selection ofRow(const Report& report, RowId row);
-    static Selection ofRun(const Profile& profile, RunId run);
+    static Selection ofSlice(const Profile& profile, SliceId slice);
     static Selection ofOp(const Profile& profile, OpId op);
     static Selection ofCounter(const Profile& profile, CounterId counter, Ticks time);
 
-    bool empty() const { return !ops && !run && !counter; }
+    bool empty() const { return !ops && !slice && !counter; }
     /// Those that its ops are placed on, as the account-type regex knows them; for a slice, its own if that is one.
     std::set<std::string_view> devices(const Profile& profile) const;
     /// The what-if that makes it `factor` times as long; none if no row stands for it. A slice stands for all of its

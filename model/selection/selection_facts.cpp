@@ -6,14 +6,14 @@ namespace opscope {
 
 namespace {
 
-void addLaunchedWork(const Profile& profile, RunId slice, SelectionFacts& facts)
+void addLaunchedWork(const Profile& profile, SliceId onHost, SelectionFacts& facts)
 {
-    const Runs& runs = profile.runs;
-    for (const RunId run : runs.ids()) {
-        const RunId call = runs.launcher[run];
-        if (call && runs.lane[call] == runs.lane[slice] && runs.start[call] >= runs.start[slice] &&
-            runs.end(call) <= runs.end(slice)) {
-            facts.launchedMicros += profile.micros(runs.duration[run]);
+    const Slices& slices = profile.slices;
+    for (const SliceId slice : slices.ids()) {
+        const SliceId call = slices.launcher[slice];
+        if (call && slices.lane[call] == slices.lane[onHost] && slices.start[call] >= slices.start[onHost] &&
+            slices.end(call) <= slices.end(onHost)) {
+            facts.launchedMicros += profile.micros(slices.duration[slice]);
             ++facts.launchedCount;
         }
     }
@@ -26,16 +26,16 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
     constexpr std::size_t kMostBlocks = 40;
     const Profile& profile = index->profile();
     SelectionFacts facts{index, selection};
-    if (selection.runs && !selection.runs->empty()) {
-        facts.ops = describeRuns(*index, *selection.runs, options);
+    if (selection.slices && !selection.slices->empty()) {
+        facts.ops = describeSlices(*index, *selection.slices, options);
         if (!facts.ops)
             facts.emptyPeriod = Period(profile, options.step, options.timeRange).description();
     } else if (selection.ops && !selection.ops->empty()) {
         facts.ops = describeOps(*index, *selection.ops, options, selection.scope);
     }
-    if (selection.run) {
-        facts.arguments = argumentsOf(profile, selection.run);
-        addLaunchedWork(profile, selection.run, facts);
+    if (selection.slice) {
+        facts.arguments = argumentsOf(profile, selection.slice);
+        addLaunchedWork(profile, selection.slice, facts);
         flowsOf(*index);
     }
     if (selection.counter) {

@@ -13,7 +13,7 @@ std::vector<Part> partsOutsideSteps(const Rank& rank, std::span<const RankStep> 
     for (const RankStep& step : steps)
         windows.push_back(step.window);
     std::vector<Part> parts;
-    for (const Interval& time : without({rank.span()}, unionOf(std::move(windows))))
+    for (const Interval& time : without({rank.afterBacklog()}, unionOf(std::move(windows))))
         parts.push_back({.time = time});
     return parts;
 }
@@ -26,7 +26,7 @@ std::vector<Part> partsOf(const Profile& profile, RankId id, const Period& perio
     if (period.choice().kind == StepChoice::Kind::Stepless) {
         parts = partsOutsideSteps(rank, steps);
     } else if (profile.steps.empty() || (period.range() && !period.step())) {
-        parts.push_back({.time = rank.span()});
+        parts.push_back({.time = rank.afterBacklog()});
     } else {
         for (const RankStep& step : steps) {
             if (period.holds(step.step))
@@ -67,12 +67,12 @@ Coverage withSharedTime(Coverage coverage)
 
 } // namespace
 
-Windows RankCoverage::windows() const
+IntervalSet RankCoverage::windows() const
 {
     Intervals times;
     for (const Part& part : parts)
         times.push_back(part.time);
-    return Windows(std::move(times));
+    return IntervalSet(std::move(times));
 }
 
 Coverage coverageOf(const Profile& profile, const Period& period)
@@ -111,9 +111,9 @@ Coverage sharedByAllRanks(Coverage coverage)
 Coverage withoutUnrecorded(const Profile& profile, Coverage coverage)
 {
     constexpr Ticks kTolerableFraction = 10;
-    std::map<RankId, Windows> unrecorded;
+    std::map<RankId, IntervalSet> unrecorded;
     return withoutParts(std::move(coverage), [&](RankId rank, const Part& part) {
-        const Windows& unknown = unrecorded.try_emplace(rank, profile.ranks[rank].unrecorded).first->second;
+        const IntervalSet& unknown = unrecorded.try_emplace(rank, profile.ranks[rank].unrecorded).first->second;
         return unknown.covered(part.time) > part.time.length() / kTolerableFraction;
     });
 }

@@ -19,7 +19,7 @@ struct RankCoverage {
     /// There is at least one.
     std::vector<Part> parts;
 
-    Windows windows() const;
+    IntervalSet windows() const;
     /// What a sum over the parts is divided by to be per step. Parts that are no steps count as one in all.
     std::int64_t stepCount() const { return parts.front().step ? std::ssize(parts) : 1; }
 };

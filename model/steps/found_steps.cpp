@@ -2,8 +2,8 @@
 
 #include "base/memo.h"
 #include "base/text.h"
+#include "steps/step_intervals.h"
 #include "steps/step_names.h"
-#include "steps/step_spans.h"
 
 #include <re2/re2.h>
 
@@ -13,54 +13,54 @@
 namespace opscope {
 namespace {
 
-using Spans = std::vector<StepSpans::Span>;
+using MarkedIntervals = std::vector<StepIntervals::StepInterval>;
 
 /// From the start of each rank's first op on the host to the end of its last.
 Column<RankId, Interval> hostExtents(const Profile& profile)
 {
     Column<RankId, Interval> extents(profile.ranks.size(), {std::numeric_limits<Ticks>::max(), 0});
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.kind[run] != RunKind::Cpu)
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.kind[slice] != SliceKind::Cpu)
             continue;
-        Interval& extent = extents[profile.rankOf(run)];
-        extent = {std::min(extent.start, profile.runs.start[run]), std::max(extent.end, profile.runs.end(run))};
+        Interval& extent = extents[profile.rankOf(slice)];
+        extent = {std::min(extent.start, profile.slices.start[slice]), std::max(extent.end, profile.slices.end(slice))};
     }
     return extents;
 }
 
-Spans spansOf(const Runs& runs, const std::vector<RunId>& markers, const std::vector<StepId>& steps, StepShape shape,
-              Interval host)
+MarkedIntervals intervalsOf(const Slices& slices, const std::vector<SliceId>& markers, const std::vector<StepId>& steps,
+                            StepShape shape, Interval host)
 {
-    Spans spans;
-    for (const RunId marker : markers)
-        spans.push_back({runs.start[marker], runs.end(marker), steps[spans.size()]});
-    if (spans.empty() || shape == StepShape::Around)
-        return spans;
+    MarkedIntervals intervals;
+    for (const SliceId marker : markers)
+        intervals.push_back({slices.start[marker], slices.end(marker), steps[intervals.size()]});
+    if (intervals.empty() || shape == StepShape::Around)
+        return intervals;
 
     if (shape == StepShape::Closing) {
-        Ticks previousEnd = std::min(host.start, spans.front().start);
-        for (StepSpans::Span& span : spans)
-            span.start = std::exchange(previousEnd, span.end);
-        return spans;
+        Ticks previousEnd = std::min(host.start, intervals.front().start);
+        for (StepIntervals::StepInterval& interval : intervals)
+            interval.start = std::exchange(previousEnd, interval.end);
+        return intervals;
     }
-    for (std::size_t next = 1; next < spans.size(); ++next)
-        spans[next - 1].end = spans[next].start;
+    for (std::size_t next = 1; next < intervals.size(); ++next)
+        intervals[next - 1].end = intervals[next].start;
     // Nothing marks the end of the last step, so it is taken to be as long as the one before it.
-    StepSpans::Span& last = spans.back();
-    if (spans.size() > 1) {
-        const Ticks usualLength = last.start - spans[spans.size() - 2].start;
+    StepIntervals::StepInterval& last = intervals.back();
+    if (intervals.size() > 1) {
+        const Ticks usualLength = last.start - intervals[intervals.size() - 2].start;
         last.end = std::max(last.end, std::min(last.start + usualLength, host.end));
     }
-    return spans;
+    return intervals;
 }
 
 /// Returns the numbers that markers such as `iteration 41` state. It gives none unless every marker has one and they
 /// rise.
-std::optional<std::vector<std::int64_t>> statedNumbersOf(const Profile& profile, const std::vector<RunId>& markers)
+std::optional<std::vector<std::int64_t>> statedNumbersOf(const Profile& profile, const std::vector<SliceId>& markers)
 {
     static const RE2 kOneNumber(R"(\D*(\d{1,15})\D*)");
     std::vector<std::int64_t> numbers;
-    for (const RunId marker : markers) {
+    for (const SliceId marker : markers) {
         std::int64_t number = 0;
         const bool isNumbered =
             profile.hasRole(marker, OpRole::Annotation) && RE2::FullMatch(profile.name(marker), kOneNumber, &number);
@@ -77,7 +77,7 @@ Column<RankId, std::vector<StepId>> numberSteps(Profile& profile, const StepMark
     Column<RankId, std::vector<std::int64_t>> numbersOfRank;
     std::vector<std::int64_t> allNumbers;
     profile.steps.source.statesNumbers = false;
-    for (const std::vector<RunId>& ofRank : markers) {
+    for (const std::vector<SliceId>& ofRank : markers) {
         std::vector<std::int64_t> numbers(ofRank.size());
         std::iota(numbers.begin(), numbers.end(), 0);
         // The number in a server's annotation counts its requests or tokens.
@@ -99,47 +99,47 @@ Column<RankId, std::vector<StepId>> numberSteps(Profile& profile, const StepMark
     return steps;
 }
 
-/// Returns the position of a step's span among `spans`, which must hold it.
-std::size_t positionOf(const Spans& spans, StepId step)
+/// Returns the position of a step's span among `intervals`, which must hold it.
+std::size_t positionOf(const MarkedIntervals& intervals, StepId step)
 {
-    return static_cast<std::size_t>(std::ranges::lower_bound(spans, step, std::less(), &StepSpans::Span::step) -
-                                    spans.begin());
+    return static_cast<std::size_t>(
+        std::ranges::lower_bound(intervals, step, std::less(), &StepIntervals::StepInterval::step) - intervals.begin());
 }
 
-StepId stepOfRun(const Profile& profile, RunId run, const Spans& spans, const StepSpans& finder)
+StepId stepOfSlice(const Profile& profile, SliceId slice, const MarkedIntervals& intervals, const StepIntervals& finder)
 {
-    const Runs& runs = profile.runs;
-    const RunId launch = runs.launcher[run];
-    if (!runs.isSummed(run))
+    const Slices& slices = profile.slices;
+    const SliceId launch = slices.launcher[slice];
+    if (!slices.isSummed(slice))
         return {};
-    if (runs.kind[run] == RunKind::Accelerator) {
-        const bool isBacklog = !launch && runs.end(run) <= profile.ranks[profile.rankOf(run)].backlogEnd;
-        return isBacklog ? StepId() : finder.at(runs.start[launch ? launch : run]);
+    if (slices.kind[slice] == SliceKind::Accelerator) {
+        const bool isBacklog = !launch && slices.end(slice) <= profile.ranks[profile.rankOf(slice)].backlogEnd;
+        return isBacklog ? StepId() : finder.at(slices.start[launch ? launch : slice]);
     }
 
     // An annotation around the whole loop, or around a step of another kind, may start within a step too.
-    const StepId step = finder.at(runs.start[run]);
-    const bool outlastsStep =
-        step && profile.hasRole(run, OpRole::Annotation) && runs.end(run) > spans[positionOf(spans, step)].end;
+    const StepId step = finder.at(slices.start[slice]);
+    const bool outlastsStep = step && profile.hasRole(slice, OpRole::Annotation) &&
+                              slices.end(slice) > intervals[positionOf(intervals, step)].end;
     return outlastsStep ? StepId() : step;
 }
 
 } // namespace
 
-StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId>& matches)
+StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<SliceId>& matches)
 {
     struct OnLane {
-        std::vector<RunId> runs;
+        std::vector<SliceId> slices;
         Wide time = 0;
     };
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     std::map<LaneId, OnLane> byLane;
-    for (const RunId run : matches) {
-        OnLane& onLane = byLane[runs.lane[run]];
-        if (!onLane.runs.empty() && runs.start[run] < runs.end(onLane.runs.back()))
+    for (const SliceId slice : matches) {
+        OnLane& onLane = byLane[slices.lane[slice]];
+        if (!onLane.slices.empty() && slices.start[slice] < slices.end(onLane.slices.back()))
             continue;
-        onLane.runs.push_back(run);
-        onLane.time += runs.duration[run];
+        onLane.slices.push_back(slice);
+        onLane.time += slices.duration[slice];
     }
 
     StepMarkers markers(profile.ranks.size());
@@ -148,7 +148,7 @@ StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId
         const RankId rank = profile.devices[profile.lanes[lane].device].rank;
         if (onLane.time > mostTime[rank]) {
             mostTime[rank] = onLane.time;
-            markers[rank] = std::move(onLane.runs);
+            markers[rank] = std::move(onLane.slices);
         }
     }
     return markers;
@@ -157,28 +157,28 @@ StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId
 void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape, StepSource source)
 {
     constexpr double kLongestSchedulingMicros = 50'000;
-    Runs& runs = profile.runs;
+    Slices& slices = profile.slices;
     const Column<RankId, Interval> hosts = hostExtents(profile);
     profile.steps.source = std::move(source);
     const Column<RankId, std::vector<StepId>> steps = numberSteps(profile, markers, shape);
-    Column<RankId, Spans> spans;
-    Column<RankId, StepSpans> finders;
+    Column<RankId, MarkedIntervals> intervals;
+    Column<RankId, StepIntervals> finders;
 
     for (const RankId rank : profile.ranks.ids()) {
-        spans.push_back(spansOf(runs, markers[rank], steps[rank], shape, hosts[rank]));
-        finders.emplace_back(spans[rank]);
+        intervals.push_back(intervalsOf(slices, markers[rank], steps[rank], shape, hosts[rank]));
+        finders.emplace_back(intervals[rank]);
 
         profile.steps.byRank[rank].clear();
-        for (const StepSpans::Span& span : spans[rank])
-            profile.steps.byRank[rank].push_back({.step = span.step, .extent = {span.start, span.start}});
+        for (const StepIntervals::StepInterval& interval : intervals[rank])
+            profile.steps.byRank[rank].push_back({.step = interval.step, .extent = {interval.start, interval.start}});
     }
 
-    for (const RunId run : runs.ids()) {
-        const RankId rank = profile.rankOf(run);
-        runs.step[run] = stepOfRun(profile, run, spans[rank], finders[rank]);
-        if (const StepId step = runs.step[run]) {
-            Interval& extent = profile.steps.byRank[rank][positionOf(spans[rank], step)].extent;
-            extent.end = std::max(extent.end, runs.end(run));
+    for (const SliceId slice : slices.ids()) {
+        const RankId rank = profile.rankOf(slice);
+        slices.step[slice] = stepOfSlice(profile, slice, intervals[rank], finders[rank]);
+        if (const StepId step = slices.step[slice]) {
+            Interval& extent = profile.steps.byRank[rank][positionOf(intervals[rank], step)].extent;
+            extent.end = std::max(extent.end, slices.end(slice));
         }
     }
     for (OpRecord& record : profile.opRecords)
@@ -186,27 +186,27 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
 
     for (const RankId rank : profile.ranks.ids()) {
         for (RankStep& step : profile.steps.byRank[rank]) {
-            const Ticks spanEnd = spans[rank][positionOf(spans[rank], step.step)].end;
+            const Ticks intervalEnd = intervals[rank][positionOf(intervals[rank], step.step)].end;
             const bool waitsForRequests =
-                shape == StepShape::Serving && profile.micros(spanEnd - step.extent.end) > kLongestSchedulingMicros;
+                shape == StepShape::Serving && profile.micros(intervalEnd - step.extent.end) > kLongestSchedulingMicros;
             if (!waitsForRequests)
-                step.extent.end = std::max(step.extent.end, spanEnd);
+                step.extent.end = std::max(step.extent.end, intervalEnd);
         }
     }
 }
 
 void findStepKinds(Profile& profile)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     if (profile.steps.empty() || !profile.runsPython)
         return;
     Memo<StringId, StepKind> kinds;
-    for (const RunId run : runs.ids()) {
-        if (!runs.step[run] || !profile.hasRole(run, OpRole::Annotation))
+    for (const SliceId slice : slices.ids()) {
+        if (!slices.step[slice] || !profile.hasRole(slice, OpRole::Annotation))
             continue;
         const StepKind kind =
-            kinds.get(runs.name[run], [&] { return kindOfServingStep(profile.strings[runs.name[run]]); });
-        Step& step = profile.steps[runs.step[run]];
+            kinds.get(slices.name[slice], [&] { return kindOfServingStep(profile.strings[slices.name[slice]]); });
+        Step& step = profile.steps[slices.step[slice]];
         if (kind != StepKind::Plain && step.kind != StepKind::Prefill)
             step.kind = kind;
     }

@@ -17,10 +17,10 @@ enum class StepShape : std::uint8_t {
 };
 
 /// For each rank, the runs that mark its steps, by start. None lies inside another.
-using StepMarkers = Column<RankId, std::vector<RunId>>;
+using StepMarkers = Column<RankId, std::vector<SliceId>>;
 
 /// Of `matches`, keeps for each rank the outermost ones on the thread where they take the most time.
-StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<RunId>& matches);
+StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<SliceId>& matches);
 
 /// Replaces the profile's steps by those that the markers give. The backlogs must be known, and `completeSteps` must
 /// run afterwards.

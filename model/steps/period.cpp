@@ -54,30 +54,31 @@ Period::Period(const Profile& profile, StepChoice choice, const std::optional<Ti
         };
         m_from = ticks(range->fromPicos);
         m_to = ticks(range->toPicos);
-        clipNestedRuns();
+        clipNestedSlices();
     }
 }
 
-void Period::clipNestedRuns()
+void Period::clipNestedSlices()
 {
-    const Runs& runs = m_profile.runs;
+    const Slices& slices = m_profile.slices;
     for (const Lane& lane : m_profile.lanes) {
-        sweepSelfTime(runs, lane.runs, m_from, m_to, [&](RunId run, Ticks ticks) {
-            if (runs.self[run] != runs.duration[run] && (runs.start[run] < m_from || runs.end(run) > m_to))
-                m_clipped[run.index] += ticks;
+        sweepSelfTime(slices, lane.slices, m_from, m_to, [&](SliceId slice, Ticks ticks) {
+            if (slices.self[slice] != slices.duration[slice] &&
+                (slices.start[slice] < m_from || slices.end(slice) > m_to))
+                m_clipped[slice.index] += ticks;
         });
     }
 }
 
-Ticks Period::selfInRange(RunId run) const
+Ticks Period::selfInRange(SliceId slice) const
 {
-    const Runs& runs = m_profile.runs;
-    if (runs.start[run] >= m_from && runs.end(run) <= m_to)
-        return runs.self[run];
-    if (runs.self[run] == runs.duration[run])
-        return std::min(runs.end(run), m_to) - std::max(runs.start[run], m_from);
-    const auto found = m_clipped.find(run.index);
-    return found == m_clipped.end() ? 0 : std::min(found->second, runs.self[run]);
+    const Slices& slices = m_profile.slices;
+    if (slices.start[slice] >= m_from && slices.end(slice) <= m_to)
+        return slices.self[slice];
+    if (slices.self[slice] == slices.duration[slice])
+        return std::min(slices.end(slice), m_to) - std::max(slices.start[slice], m_from);
+    const auto found = m_clipped.find(slice.index);
+    return found == m_clipped.end() ? 0 : std::min(found->second, slices.self[slice]);
 }
 
 Scale Period::scale() const

@@ -41,29 +41,29 @@ public:
     std::string description() const;
 
     /// The run's self time in the period; none if it adds to no sum or lies outside.
-    [[gnu::always_inline]] std::optional<Ticks> timeOf(RunId run) const
+    [[gnu::always_inline]] std::optional<Ticks> timeOf(SliceId slice) const
     {
-        const Runs& runs = m_profile.runs;
-        if (!runs.isSummed(run) || !holds(runs.step[run]))
+        const Slices& slices = m_profile.slices;
+        if (!slices.isSummed(slice) || !holds(slices.step[slice]))
             return std::nullopt;
         if (!m_hasRange)
-            return runs.self[run];
-        return overlaps(runs.start[run], runs.end(run)) ? std::optional(selfInRange(run)) : std::nullopt;
+            return slices.self[slice];
+        return overlaps(slices.start[slice], slices.end(slice)) ? std::optional(selfInRange(slice)) : std::nullopt;
     }
 
-    /// Calls `use(run, ticks)` for each run that has a time in the period.
+    /// Calls `use(slice, ticks)` for each run that has a time in the period.
     template <class Use>
-    void forEachRun(Use use) const
+    void forEachSlice(Use use) const
     {
-        for (const RunId run : m_profile.runs.ids()) {
-            if (const std::optional<Ticks> ticks = timeOf(run))
-                use(run, *ticks);
+        for (const SliceId slice : m_profile.slices.ids()) {
+            if (const std::optional<Ticks> ticks = timeOf(slice))
+                use(slice, *ticks);
         }
     }
 
 private:
-    void clipNestedRuns();
-    Ticks selfInRange(RunId run) const;
+    void clipNestedSlices();
+    Ticks selfInRange(SliceId slice) const;
 
     const Profile& m_profile;
     StepChoice m_choice;

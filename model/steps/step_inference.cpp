@@ -14,84 +14,87 @@ namespace opscope {
 namespace {
 
 /// What may mark steps, from the best evidence to the weakest.
-enum class Sign : std::uint8_t { Serving, Annotation, Optimizer, ModuleCall, GraphLaunch, None };
+enum class MarkerKind : std::uint8_t { Serving, Annotation, Optimizer, ModuleCall, GraphLaunch, None };
 
 /// The runs of one sign and name.
 struct Candidate {
-    Sign sign = Sign::None;
+    MarkerKind kind = MarkerKind::None;
     StringId name;
-    std::vector<RunId> runs;
+    std::vector<SliceId> slices;
     Wide time = 0;
 };
 
-Sign signOfAnnotation(std::string_view name)
+MarkerKind markerKindOfAnnotation(std::string_view name)
 {
     if (kindOfServingStep(name) != StepKind::Plain)
-        return Sign::Serving;
+        return MarkerKind::Serving;
     if (name.starts_with("Optimizer.step#"))
-        return Sign::Optimizer;
-    return mayNameStep(name) ? Sign::Annotation : Sign::None;
+        return MarkerKind::Optimizer;
+    return mayNameStep(name) ? MarkerKind::Annotation : MarkerKind::None;
 }
 
-Sign signOf(const Profile& profile, RunId run)
+MarkerKind markerKindOf(const Profile& profile, SliceId slice)
 {
-    const std::string_view name = profile.strings[profile.runs.name[run]];
-    if (profile.hasRole(run, OpRole::Annotation))
-        return signOfAnnotation(name);
-    if (profile.hasRole(run, OpRole::RuntimeCall))
-        return purposeOfCall(name) == CallPurpose::StartGraph ? Sign::GraphLaunch : Sign::None;
-    return name.starts_with("nn.Module: ") || name.starts_with("PjitFunction(") ? Sign::ModuleCall : Sign::None;
+    const std::string_view name = profile.strings[profile.slices.name[slice]];
+    if (profile.hasRole(slice, OpRole::Annotation))
+        return markerKindOfAnnotation(name);
+    if (profile.hasRole(slice, OpRole::RuntimeCall))
+        return purposeOfCall(name) == CallPurpose::StartGraph ? MarkerKind::GraphLaunch : MarkerKind::None;
+    return name.starts_with("nn.Module: ") || name.starts_with("PjitFunction(") ? MarkerKind::ModuleCall
+                                                                                : MarkerKind::None;
 }
 
 /// The best first. Among those of one sign, that is the one with the most time, which is the outermost.
 std::vector<Candidate> candidatesOf(const Profile& profile)
 {
-    const Runs& runs = profile.runs;
-    std::map<std::pair<Sign, StringId>, Candidate> byName;
-    Memo<StringId, Sign> signs;
-    for (const RunId run : runs.ids()) {
-        const bool isAnnotation = profile.hasRole(run, OpRole::Annotation);
-        const bool mayMark = isAnnotation || profile.hasRole(run, OpRole::RuntimeCall) ||
-                             (runs.kind[run] == RunKind::Drawn && profile.deviceOf(run).role == DeviceRole::Host);
-        const Sign sign = mayMark ? signs.get(runs.name[run], [&] { return signOf(profile, run); }) : Sign::None;
-        if (sign == Sign::None)
+    const Slices& slices = profile.slices;
+    std::map<std::pair<MarkerKind, StringId>, Candidate> byName;
+    Memo<StringId, MarkerKind> kinds;
+    for (const SliceId slice : slices.ids()) {
+        const bool isAnnotation = profile.hasRole(slice, OpRole::Annotation);
+        const bool mayMark =
+            isAnnotation || profile.hasRole(slice, OpRole::RuntimeCall) ||
+            (slices.kind[slice] == SliceKind::Drawn && profile.deviceOf(slice).role == DeviceRole::Host);
+        const MarkerKind kind =
+            mayMark ? kinds.get(slices.name[slice], [&] { return markerKindOf(profile, slice); }) : MarkerKind::None;
+        if (kind == MarkerKind::None)
             continue;
         // An annotation's type has no counts in it, and a server's prefill and decode steps belong together.
-        const StringId name = runs.op[run] ? profile.ops[runs.op[run]].type : runs.name[run];
-        Candidate& candidate = byName[{sign, sign == Sign::Serving ? StringId() : name}];
-        candidate.sign = sign;
+        const StringId name = slices.op[slice] ? profile.ops[slices.op[slice]].type : slices.name[slice];
+        Candidate& candidate = byName[{kind, kind == MarkerKind::Serving ? StringId() : name}];
+        candidate.kind = kind;
         candidate.name = name;
-        candidate.runs.push_back(run);
-        candidate.time += runs.duration[run];
+        candidate.slices.push_back(slice);
+        candidate.time += slices.duration[slice];
     }
 
     std::vector<Candidate> candidates;
     for (auto& entry : byName)
         candidates.push_back(std::move(entry.second));
-    std::ranges::stable_sort(candidates, {}, [](const Candidate& each) { return std::pair(each.sign, -each.time); });
+    std::ranges::stable_sort(candidates, {}, [](const Candidate& each) { return std::pair(each.kind, -each.time); });
     return candidates;
 }
 
 /// Judges markers by the ops of one rank that they hold.
 class OpCounts {
 public:
-    OpCounts(const Profile& profile, RankId rank) : m_runs(profile.runs)
+    OpCounts(const Profile& profile, RankId rank) : m_slices(profile.slices)
     {
-        for (const RunId run : m_runs.ids()) {
-            const bool isWork = m_runs.kind[run] == RunKind::Cpu && !profile.hasRole(run, OpRole::Annotation);
-            if (isWork && profile.rankOf(run) == rank)
-                m_starts.push_back(m_runs.start[run]);
+        for (const SliceId slice : m_slices.ids()) {
+            const bool isWork = m_slices.kind[slice] == SliceKind::Cpu && !profile.hasRole(slice, OpRole::Annotation);
+            if (isWork && profile.rankOf(slice) == rank)
+                m_starts.push_back(m_slices.start[slice]);
         }
         std::stable_sort(m_starts.begin(), m_starts.end());
     }
 
     /// The markers must repeat through half of the recording's ops, and hold `share` of those that they repeat through.
-    bool isHeldBy(const std::vector<RunId>& markers, double share) const
+    bool isHeldBy(const std::vector<SliceId>& markers, double share) const
     {
         double inside = 0;
-        for (const RunId marker : markers)
-            inside += countIn(m_runs.start[marker], m_runs.end(marker));
-        const double spanned = countIn(m_runs.start[markers.front()], m_runs.end(markers.back()));
+        for (const SliceId marker : markers)
+            inside += countIn(m_slices.start[marker], m_slices.end(marker));
+        const double spanned = countIn(m_slices.start[markers.front()], m_slices.end(markers.back()));
         return 2 * spanned >= static_cast<double>(m_starts.size()) && inside >= share * spanned;
     }
 
@@ -101,7 +104,7 @@ private:
         return static_cast<double>(std::ranges::lower_bound(m_starts, to) - std::ranges::lower_bound(m_starts, from));
     }
 
-    const Runs& m_runs;
+    const Slices& m_slices;
     std::vector<Ticks> m_starts;
 };
 
@@ -112,16 +115,16 @@ struct Rule {
     std::string_view description;
 };
 
-Rule ruleFor(Sign sign)
+Rule ruleFor(MarkerKind kind)
 {
-    switch (sign) {
-    case Sign::Serving:
+    switch (kind) {
+    case MarkerKind::Serving:
         return {StepShape::Serving, std::nullopt, "the server's annotation"};
-    case Sign::Annotation:
+    case MarkerKind::Annotation:
         return {StepShape::Around, 0.8, "the repeating annotation"};
-    case Sign::Optimizer:
+    case MarkerKind::Optimizer:
         return {StepShape::Closing, std::nullopt, "a loop that ends with"};
-    case Sign::ModuleCall:
+    case MarkerKind::ModuleCall:
         return {StepShape::Opening, 0.5, "a loop that starts with"};
     default:
         return {StepShape::Opening, 0.0, "a loop that starts with"};
@@ -132,18 +135,18 @@ Rule ruleFor(Sign sign)
 
 void inferSteps(Profile& profile)
 {
-    constexpr int kMostTriedOfOneSign = 8;
+    constexpr int kMostTriedOfOneKind = 8;
     if (!profile.steps.empty() || !profile.runsPython)
         return;
 
-    std::map<Sign, int> triedCounts;
+    std::map<MarkerKind, int> triedCounts;
     std::map<RankId, OpCounts> opCounts;
     for (const Candidate& candidate : candidatesOf(profile)) {
-        if (candidate.runs.size() < 2 || ++triedCounts[candidate.sign] > kMostTriedOfOneSign)
+        if (candidate.slices.size() < 2 || ++triedCounts[candidate.kind] > kMostTriedOfOneKind)
             continue;
-        const StepMarkers markers = outermostOnOneThread(profile, candidate.runs);
-        const RankId rank = profile.rankOf(candidate.runs.front());
-        const Rule rule = ruleFor(candidate.sign);
+        const StepMarkers markers = outermostOnOneThread(profile, candidate.slices);
+        const RankId rank = profile.rankOf(candidate.slices.front());
+        const Rule rule = ruleFor(candidate.kind);
         if (markers[rank].size() < 2)
             continue;
         if (rule.heldShare &&

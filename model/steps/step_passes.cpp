@@ -2,7 +2,7 @@
 
 #include "passes/cause_chains.h"
 #include "profile/intervals.h"
-#include "steps/step_spans.h"
+#include "steps/step_intervals.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -13,55 +13,56 @@
 namespace opscope {
 namespace {
 
-std::map<RankId, StepSpans> spansByRank(const Profile& profile, const Clues& clues)
+std::map<RankId, StepIntervals> intervalsByRank(const Profile& profile, const SliceRelations& relations)
 {
-    std::map<RankId, std::vector<StepSpans::Span>> listed;
-    for (const Clues::StepMarker& marker : clues.stepSpans) {
-        const StepSpans::Span span{profile.runs.start[marker.run], profile.runs.end(marker.run), marker.step};
-        listed[profile.rankOf(marker.run)].push_back(span);
+    std::map<RankId, std::vector<StepIntervals::StepInterval>> listed;
+    for (const SliceRelations::StepMarker& marker : relations.stepIntervals) {
+        const StepIntervals::StepInterval interval{profile.slices.start[marker.slice], profile.slices.end(marker.slice),
+                                                   marker.step};
+        listed[profile.rankOf(marker.slice)].push_back(interval);
     }
-    std::map<RankId, StepSpans> spans;
+    std::map<RankId, StepIntervals> intervals;
     for (auto& entry : listed)
-        spans.emplace(entry.first, std::move(entry.second));
-    return spans;
+        intervals.emplace(entry.first, std::move(entry.second));
+    return intervals;
 }
 
-void findStepsByTime(ProfileBuilder& builder, const Clues& clues)
+void findStepsByTime(ProfileBuilder& builder, const SliceRelations& relations)
 {
     const Profile& profile = builder.profile();
-    const Runs& runs = profile.runs;
-    const std::map<RankId, StepSpans> spansOfRank = spansByRank(profile, clues);
-    for (const LaneId id : clues.lanes) {
+    const Slices& slices = profile.slices;
+    const std::map<RankId, StepIntervals> intervalsOfRank = intervalsByRank(profile, relations);
+    for (const LaneId id : relations.lanes) {
         const Lane& lane = profile.lanes[id];
-        const auto spans = spansOfRank.find(profile.devices[lane.device].rank);
-        if (spans == spansOfRank.end())
+        const auto intervals = intervalsOfRank.find(profile.devices[lane.device].rank);
+        if (intervals == intervalsOfRank.end())
             continue;
-        for (const RunId run : lane.runs) {
-            const RunId onHost = runs.launcher[run] ? runs.launcher[run] : run;
-            if (clues.roles[run] != SliceRole::Other)
-                builder.setStep(run, spans->second.at(runs.start[onHost]));
+        for (const SliceId slice : lane.slices) {
+            const SliceId onHost = slices.launcher[slice] ? slices.launcher[slice] : slice;
+            if (relations.roles[slice] != SliceRole::Other)
+                builder.setStep(slice, intervals->second.at(slices.start[onHost]));
         }
     }
 }
 
-void findStepsByCause(ProfileBuilder& builder, const Clues& clues)
+void findStepsByCause(ProfileBuilder& builder, const SliceRelations& relations)
 {
-    absl::flat_hash_map<RunId, StepId> stepOfRoot;
-    for (const Clues::StepMarker& root : clues.stepRoots)
-        stepOfRoot[root.run] = root.step;
-    const CauseChains chains(builder.profile().runs, clues);
-    const PerRun<RunId> roots = chains.firstWhere([&](RunId run) { return stepOfRoot.contains(run); });
+    absl::flat_hash_map<SliceId, StepId> stepOfRoot;
+    for (const SliceRelations::StepMarker& root : relations.stepRoots)
+        stepOfRoot[root.slice] = root.step;
+    const CauseChains chains(builder.profile().slices, relations);
+    const PerSlice<SliceId> roots = chains.firstWhere([&](SliceId slice) { return stepOfRoot.contains(slice); });
     // Neighbours mostly share a root, so its step is looked up only when the root changes.
-    RunId root;
+    SliceId root;
     StepId step;
-    for (const RunId run : clues.runs) {
-        if (!roots[run] || clues.roles[run] == SliceRole::Other)
+    for (const SliceId slice : relations.slices) {
+        if (!roots[slice] || relations.roles[slice] == SliceRole::Other)
             continue;
-        if (roots[run] != root) {
-            root = roots[run];
+        if (roots[slice] != root) {
+            root = roots[slice];
             step = stepOfRoot[root];
         }
-        builder.setStep(run, step);
+        builder.setStep(slice, step);
     }
 }
 
@@ -97,21 +98,21 @@ struct RankExtents {
 
 void measureLane(const Profile& profile, const Lane& lane, RankExtents& extents)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const bool isOnAccelerator = profile.devices[lane.device].role == DeviceRole::Execution;
     // Neighbours are mostly in one step, so its entry is looked up only when the step changes.
     StepId currentStep;
     StepExtent* currentExtent = nullptr;
-    for (const RunId run : lane.runs) {
-        const Interval time{runs.start[run], runs.end(run)};
-        if (runs.isSummed(run))
+    for (const SliceId slice : lane.slices) {
+        const Interval time{slices.start[slice], slices.end(slice)};
+        if (slices.isSummed(slice))
             include(extents.ops, time);
-        if (runs.kind[run] == RunKind::Cpu)
+        if (slices.kind[slice] == SliceKind::Cpu)
             extents.hostEnd = std::max(extents.hostEnd, time.end);
-        if (!runs.step[run] || runs.kind[run] == RunKind::PythonFrame)
+        if (!slices.step[slice] || slices.kind[slice] == SliceKind::PythonFrame)
             continue;
-        if (runs.step[run] != currentStep) {
-            currentStep = runs.step[run];
+        if (slices.step[slice] != currentStep) {
+            currentStep = slices.step[slice];
             currentExtent = &extents.steps[currentStep];
         }
         include(currentExtent->all, time);
@@ -122,12 +123,12 @@ void measureLane(const Profile& profile, const Lane& lane, RankExtents& extents)
 
 } // namespace
 
-void findSteps(ProfileBuilder& builder, const Clues& clues)
+void findSteps(ProfileBuilder& builder, const SliceRelations& relations)
 {
     // A root overrules a span, so roots come second.
-    findStepsByTime(builder, clues);
-    if (!clues.stepRoots.empty())
-        findStepsByCause(builder, clues);
+    findStepsByTime(builder, relations);
+    if (!relations.stepRoots.empty())
+        findStepsByCause(builder, relations);
 }
 
 void sortSteps(Profile& profile)
@@ -141,7 +142,7 @@ void sortSteps(Profile& profile)
     for (const Step& step : unsorted)
         newIds.push_back(profile.steps.find(step.number));
 
-    for (StepId& step : profile.runs.step) {
+    for (StepId& step : profile.slices.step) {
         if (step)
             step = newIds[step];
     }
@@ -153,8 +154,8 @@ void sortSteps(Profile& profile)
 
 void measureExtents(Profile& profile)
 {
-    for (const RunId run : profile.runs.ids())
-        profile.end = std::max(profile.end, profile.runs.end(run));
+    for (const SliceId slice : profile.slices.ids())
+        profile.end = std::max(profile.end, profile.slices.end(slice));
 
     Column<RankId, RankExtents> extentsOfRank(profile.ranks.size());
     for (const Lane& lane : profile.lanes)

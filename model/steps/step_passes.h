@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/clues.h"
+#include "passes/slice_relations.h"
 #include "profile/builder.h"
 
 /// The passes that find steps.
@@ -8,7 +8,7 @@ namespace opscope {
 
 /// Gives each slice the step of the first root on its chain of causes. A slice with no such root gets the step whose
 /// span, on its rank, holds its start or that of its launch. The runs must have their parents and launchers.
-void findSteps(ProfileBuilder& builder, const Clues& clues);
+void findSteps(ProfileBuilder& builder, const SliceRelations& relations);
 
 /// Puts the steps in the order of their numbers.
 void sortSteps(Profile& profile);

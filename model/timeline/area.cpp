@@ -12,22 +12,22 @@ struct Sum {
     Wide total = 0;
     Wide self = 0;
     Ticks longestTicks = 0;
-    RunId longest;
+    SliceId longest;
 };
 
 /// The slices of a row that share some time with `time`, or have no length and lie in it.
-std::span<const RunId> slicesIn(const Runs& runs, const SliceRow& row, Interval time)
+std::span<const SliceId> slicesIn(const Slices& slices, const SliceRow& row, Interval time)
 {
     const auto first = std::ranges::partition_point(
-        row.runs, [&](RunId run) { return runs.end(run) <= time.start && runs.start[run] < time.start; });
+        row.slices, [&](SliceId slice) { return slices.end(slice) <= time.start && slices.start[slice] < time.start; });
     const auto last =
-        std::partition_point(first, row.runs.end(), [&](RunId run) { return runs.start[run] < time.end; });
+        std::partition_point(first, row.slices.end(), [&](SliceId slice) { return slices.start[slice] < time.end; });
     return {first, last};
 }
 
-Ticks timeInside(const Runs& runs, RunId run, Interval time)
+Ticks timeInside(const Slices& slices, SliceId slice, Interval time)
 {
-    return overlapOf({runs.start[run], runs.end(run)}, time).length();
+    return overlapOf({slices.start[slice], slices.end(slice)}, time).length();
 }
 
 } // namespace
@@ -35,7 +35,7 @@ Ticks timeInside(const Runs& runs, RunId run, Interval time)
 AreaContent contentOf(const Timeline& timeline, const Area& area, const Progress& progress)
 {
     const Profile& profile = timeline.profile();
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     AreaContent content;
     // An annotation has a copy on the streams, which must not be added to the host's.
     using Key = std::pair<StringId, bool>;
@@ -46,20 +46,21 @@ AreaContent contentOf(const Timeline& timeline, const Area& area, const Progress
         for (const SliceRowId row : track.rows) {
             const SliceRowId below(row.index + 1);
             const bool hasChildren = profile.lanes[track.lane].nests && below.index < track.rows.last;
-            for (const RunId run : slicesIn(runs, timeline.rows[row], area.time)) {
+            for (const SliceId slice : slicesIn(slices, timeline.rows[row], area.time)) {
                 progress.check();
-                const Interval inside = overlapOf({runs.start[run], runs.end(run)}, area.time);
-                const StringId name = runs.name[run] || !runs.op[run] ? runs.name[run] : profile.ops[runs.op[run]].type;
+                const Interval inside = overlapOf({slices.start[slice], slices.end(slice)}, area.time);
+                const StringId name =
+                    slices.name[slice] || !slices.op[slice] ? slices.name[slice] : profile.ops[slices.op[slice]].type;
                 Sum& sum = sums[{name, isOnDevice}];
                 ++sum.count;
                 ++content.sliceCount;
                 sum.total += inside.length();
                 sum.self += inside.length();
-                for (const RunId child :
-                     hasChildren ? slicesIn(runs, timeline.rows[below], inside) : std::span<const RunId>())
-                    sum.self -= timeInside(runs, child, inside);
+                for (const SliceId child :
+                     hasChildren ? slicesIn(slices, timeline.rows[below], inside) : std::span<const SliceId>())
+                    sum.self -= timeInside(slices, child, inside);
                 if (!sum.longest || inside.length() > sum.longestTicks) {
-                    sum.longest = run;
+                    sum.longest = slice;
                     sum.longestTicks = inside.length();
                 }
             }

@@ -18,7 +18,7 @@ struct AreaRow {
     /// Without the slices that are drawn directly below them.
     double selfMicros = 0;
     double longestMicros = 0;
-    RunId longest;
+    SliceId longest;
 
     double meanMicros() const { return totalMicros / static_cast<double>(count); }
 };

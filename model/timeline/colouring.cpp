@@ -19,12 +19,12 @@ Colouring::Colouring(const Profile& profile) : m_scopes(profile.paths.size())
     }
 }
 
-StringId Colouring::opKeyOf(const Profile& profile, RunId run)
+StringId Colouring::opKeyOf(const Profile& profile, SliceId slice)
 {
-    const Op& op = profile.ops[profile.runs.op[run]];
-    const bool goesByName =
-        profile.runs.kind[run] == RunKind::Accelerator && op.role != OpRole::Operator && profile.runs.name[run];
-    return goesByName ? profile.runs.name[run] : op.type;
+    const Op& op = profile.ops[profile.slices.op[slice]];
+    const bool goesByName = profile.slices.kind[slice] == SliceKind::Accelerator && op.role != OpRole::Operator &&
+                            profile.slices.name[slice];
+    return goesByName ? profile.slices.name[slice] : op.type;
 }
 
 } // namespace opscope

@@ -13,11 +13,11 @@ public:
     explicit Colouring(const Profile& profile);
 
     /// The op's type. A kernel that no operator launched, as in a replayed graph, goes by its own name.
-    static StringId opKeyOf(const Profile& profile, RunId run);
+    static StringId opKeyOf(const Profile& profile, SliceId slice);
     /// The innermost module, annotation or name scope around the run's op; none if there is no such scope.
-    StringId scopeOf(const Profile& profile, RunId run) const
+    StringId scopeOf(const Profile& profile, SliceId slice) const
     {
-        return m_scopes[profile.ops[profile.runs.op[run]].path];
+        return m_scopes[profile.ops[profile.slices.op[slice]].path];
     }
 
 private:

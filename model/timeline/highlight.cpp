@@ -6,63 +6,66 @@
 
 namespace opscope {
 
-Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(RunId)>& test)
+Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(SliceId)>& test)
 {
-    const Runs& runs = timeline.profile().runs;
+    const Slices& slices = timeline.profile().slices;
     Highlight highlight{{}, Column<SliceRowId, SliceRow>(timeline.rows.size())};
-    for (const RunId run : runs.ids()) {
+    for (const SliceId slice : slices.ids()) {
         progress.check();
-        if (!test(run))
+        if (!test(slice))
             continue;
-        highlight.runs.push_back(run);
-        if (const SliceRowId row = timeline.rowOf[run])
-            highlight.rows[row].runs.push_back(run);
+        highlight.slices.push_back(slice);
+        if (const SliceRowId row = timeline.rowOf[slice])
+            highlight.rows[row].slices.push_back(slice);
     }
     for (SliceRow& row : highlight.rows)
-        row.buildLevels(runs);
-    std::stable_sort(highlight.runs.begin(), highlight.runs.end(),
-                     [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
+        row.buildLevels(slices);
+    std::stable_sort(highlight.slices.begin(), highlight.slices.end(),
+                     [&](SliceId a, SliceId b) { return slices.start[a] < slices.start[b]; });
     return highlight;
 }
 
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress)
 {
-    const Runs& runs = timeline.profile().runs;
+    const Slices& slices = timeline.profile().slices;
     Column<OpId, bool> wanted(timeline.profile().ops.size());
     for (const OpId op : ops)
         wanted[op] = true;
-    return highlightWhere(timeline, progress, [&](RunId run) { return runs.isSummed(run) && wanted[runs.op[run]]; });
+    return highlightWhere(timeline, progress,
+                          [&](SliceId slice) { return slices.isSummed(slice) && wanted[slices.op[slice]]; });
 }
 
-Highlight highlightRuns(const Timeline& timeline, const std::vector<RunId>& runs, const Progress& progress)
+Highlight highlightSlices(const Timeline& timeline, const std::vector<SliceId>& slices, const Progress& progress)
 {
-    Column<RunId, bool> wanted(timeline.profile().runs.size());
-    for (const RunId run : runs)
-        wanted[run] = true;
-    return highlightWhere(timeline, progress, [&](RunId run) { return static_cast<bool>(wanted[run]); });
+    Column<SliceId, bool> wanted(timeline.profile().slices.size());
+    for (const SliceId slice : slices)
+        wanted[slice] = true;
+    return highlightWhere(timeline, progress, [&](SliceId slice) { return static_cast<bool>(wanted[slice]); });
 }
 
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress)
 {
-    const Runs& runs = timeline.profile().runs;
-    Column<RunId, Ticks> timeOnPath(runs.size());
+    const Slices& slices = timeline.profile().slices;
+    Column<SliceId, Ticks> timeOnPath(slices.size());
     std::vector<std::vector<Highlight::PathPart>> paths;
-    for (const std::vector<PathStretch>& ofRank : criticalPathOf(*timeline.index, progress).ranks) {
+    for (const std::vector<PathSegment>& ofRank : criticalPathOf(*timeline.index, progress).ranks) {
         std::vector<Highlight::PathPart>& parts = paths.emplace_back();
-        for (const PathStretch& stretch : ofRank) {
-            const Owner& owner = stretch.owner;
-            const RunId run = owner.frame && (!owner.run || timeline.rowOf[owner.frame]) ? owner.frame : owner.run;
+        for (const PathSegment& segment : ofRank) {
+            const Owner& owner = segment.owner;
+            const SliceId slice =
+                owner.frame && (!owner.slice || timeline.rowOf[owner.frame]) ? owner.frame : owner.slice;
             // The delay before a kernel is the kernel's too, but lies outside its slice.
-            const Interval time = run ? overlapOf(stretch.time, {runs.start[run], runs.end(run)}) : Interval();
+            const Interval time =
+                slice ? overlapOf(segment.time, {slices.start[slice], slices.end(slice)}) : Interval();
             if (time.length() == 0)
                 continue;
-            timeOnPath[run] += time.length();
-            if (timeline.rowOf[run])
-                parts.push_back({time, run});
+            timeOnPath[slice] += time.length();
+            if (timeline.rowOf[slice])
+                parts.push_back({time, slice});
         }
     }
-    Highlight highlight =
-        highlightWhere(timeline, progress, [&](RunId run) { return timeOnPath[run] > runs.duration[run] / 2; });
+    Highlight highlight = highlightWhere(timeline, progress,
+                                         [&](SliceId slice) { return timeOnPath[slice] > slices.duration[slice] / 2; });
     highlight.paths = std::move(paths);
     return highlight;
 }

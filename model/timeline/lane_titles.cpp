@@ -21,12 +21,12 @@ ThreadFacts factsOf(const Profile& profile, const Lane& lane)
 {
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     ThreadFacts facts;
-    for (const RunId run : lane.runs) {
-        if (profile.runs.kind[run] != RunKind::Cpu)
+    for (const SliceId slice : lane.slices) {
+        if (profile.slices.kind[slice] != SliceKind::Cpu)
             continue;
-        const Op& op = profile.ops[profile.runs.op[run]];
+        const Op& op = profile.ops[profile.slices.op[slice]];
         facts.marksSteps = facts.marksSteps || op.type == stepMarker;
-        (op.gradient ? facts.backwardTime : facts.forwardTime) += profile.runs.self[run];
+        (op.gradient ? facts.backwardTime : facts.forwardTime) += profile.slices.self[slice];
     }
     return facts;
 }

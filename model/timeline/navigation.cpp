@@ -6,54 +6,55 @@
 
 namespace opscope {
 
-RunId besideInRow(const Timeline& timeline, RunId run, Direction direction)
+SliceId besideInRow(const Timeline& timeline, SliceId slice, Direction direction)
 {
-    return timeline.rows[timeline.rowOf[run]].neighbour(run, static_cast<int>(direction));
+    return timeline.rows[timeline.rowOf[slice]].neighbour(slice, static_cast<int>(direction));
 }
 
-RunId inNextRow(const Timeline& timeline, RunId run, SliceRowId row, Direction direction)
+SliceId inNextRow(const Timeline& timeline, SliceId slice, SliceRowId row, Direction direction)
 {
-    const Runs& runs = timeline.profile().runs;
+    const Slices& slices = timeline.profile().slices;
     if (!row)
         return {};
     // The row above is searched at the slice's middle, which finds its parent, and the row below at its start.
-    const Ticks time = direction == Direction::Back ? runs.start[run] + runs.duration[run] / 2 : runs.start[run];
+    const Ticks time =
+        direction == Direction::Back ? slices.start[slice] + slices.duration[slice] / 2 : slices.start[slice];
     constexpr Ticks kAnyDistance = std::numeric_limits<Ticks>::max() - 1;
-    return timeline.rows[row].nearest(runs, time, kAnyDistance);
+    return timeline.rows[row].nearest(slices, time, kAnyDistance);
 }
 
-RunId alongArrow(const Timeline& timeline, RunId run, Direction direction)
+SliceId alongArrow(const Timeline& timeline, SliceId slice, Direction direction)
 {
-    const Runs& runs = timeline.profile().runs;
-    RunId best;
+    const Slices& slices = timeline.profile().slices;
+    SliceId best;
     if (direction == Direction::Back) {
-        for (const Flow& flow : flowsOf(*timeline.index).into(run)) {
-            const bool endsLater = !best || runs.end(flow.from) > runs.end(best);
+        for (const Flow& flow : flowsOf(*timeline.index).into(slice)) {
+            const bool endsLater = !best || slices.end(flow.from) > slices.end(best);
             if (timeline.shows(flow) && endsLater)
                 best = flow.from;
         }
         return best;
     }
-    for (const Flow& flow : flowsOf(*timeline.index).outOf(run)) {
-        const bool startsEarlier = !best || runs.start[flow.to] < runs.start[best];
+    for (const Flow& flow : flowsOf(*timeline.index).outOf(slice)) {
+        const bool startsEarlier = !best || slices.start[flow.to] < slices.start[best];
         if (timeline.shows(flow) && startsEarlier)
             best = flow.to;
     }
     return best;
 }
 
-RunId longestRunOf(const Timeline& timeline, OpId op)
+SliceId longestSliceOf(const Timeline& timeline, OpId op)
 {
-    return op ? longestOf(timeline, runsByOpOf(*timeline.index)[op]) : RunId();
+    return op ? longestOf(timeline, slicesByOpOf(*timeline.index)[op]) : SliceId();
 }
 
-RunId longestOf(const Timeline& timeline, std::span<const RunId> candidates)
+SliceId longestOf(const Timeline& timeline, std::span<const SliceId> candidates)
 {
     if (candidates.empty())
         return {};
-    const auto priority = [&](RunId run) {
-        const bool isShown = static_cast<bool>(timeline.rowOf[run]);
-        return std::pair(isShown, timeline.profile().runs.duration[run]);
+    const auto priority = [&](SliceId slice) {
+        const bool isShown = static_cast<bool>(timeline.rowOf[slice]);
+        return std::pair(isShown, timeline.profile().slices.duration[slice]);
     };
     return std::ranges::max(candidates, {}, priority);
 }
@@ -76,14 +77,16 @@ TrackId peakTrack(const Timeline& timeline, CounterId preferred)
     return best;
 }
 
-RunId nextMatch(const Runs& runs, const std::vector<RunId>& matches, RunId current, Ticks time, Direction direction)
+SliceId nextMatch(const Slices& slices, const std::vector<SliceId>& matches, SliceId current, Ticks time,
+                  Direction direction)
 {
     if (matches.empty())
         return {};
     auto place = std::find(matches.begin(), matches.end(), current);
     const bool isOnMatch = place != matches.end();
     if (!isOnMatch)
-        place = std::partition_point(matches.begin(), matches.end(), [&](RunId run) { return runs.start[run] < time; });
+        place = std::partition_point(matches.begin(), matches.end(),
+                                     [&](SliceId slice) { return slices.start[slice] < time; });
     // The search wraps round at either end.
     auto position = static_cast<std::size_t>(place - matches.begin());
     if (direction == Direction::Back)

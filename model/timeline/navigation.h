@@ -8,19 +8,20 @@ namespace opscope {
 enum class Direction : std::int8_t { Back = -1, Forward = 1 };
 
 /// These three start from a slice that is shown, and give none if there is nowhere to go.
-RunId besideInRow(const Timeline& timeline, RunId run, Direction direction);
+SliceId besideInRow(const Timeline& timeline, SliceId slice, Direction direction);
 /// `row` is the one that is drawn above the slice, if `direction` is back, or else below it.
-RunId inNextRow(const Timeline& timeline, RunId run, SliceRowId row, Direction direction);
+SliceId inNextRow(const Timeline& timeline, SliceId slice, SliceRowId row, Direction direction);
 /// Back leads to the input that arrived last, which is what the slice waited for; forward to the first consumer.
-RunId alongArrow(const Timeline& timeline, RunId run, Direction direction);
+SliceId alongArrow(const Timeline& timeline, SliceId slice, Direction direction);
 
 /// The longest of the runs, or of the op's, among those shown, else among all.
-RunId longestOf(const Timeline& timeline, std::span<const RunId> candidates);
-RunId longestRunOf(const Timeline& timeline, OpId op);
+SliceId longestOf(const Timeline& timeline, std::span<const SliceId> candidates);
+SliceId longestSliceOf(const Timeline& timeline, OpId op);
 /// The track of `preferred` if it is shown; else of the counter that gets highest, among those that know who holds
 /// their memory if any does. None without counters.
 TrackId peakTrack(const Timeline& timeline, CounterId preferred);
 /// The match next to `current` if that is one, else next to `time`. Goes round at the ends; `matches` are by start.
-RunId nextMatch(const Runs& runs, const std::vector<RunId>& matches, RunId current, Ticks time, Direction direction);
+SliceId nextMatch(const Slices& slices, const std::vector<SliceId>& matches, SliceId current, Ticks time,
+                  Direction direction);
 
 } // namespace opscope

@@ -50,7 +50,7 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const s
                         const Progress& progress)
 {
     const Profile& profile = timeline.profile();
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     const RE2 regex(patternFor(text), RE2::Quiet);
     const Column<ArgumentsId, bool> argumentHits = searchArguments(*profile.arguments, regex, progress);
     Memo<StringId, bool> strings;
@@ -61,19 +61,19 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const s
     const auto opNameHolds = [&](OpId op) {
         return opNames.get(op, [&] { return RE2::PartialMatch(profile.name(op), regex); });
     };
-    const auto isInRange = [&](RunId run) {
-        return !range || (Wide{runs.start[run]} * profile.picosPerTick() < range->toPicos &&
-                          Wide{runs.end(run)} * profile.picosPerTick() > range->fromPicos);
+    const auto isInRange = [&](SliceId slice) {
+        return !range || (Wide{slices.start[slice]} * profile.picosPerTick() < range->toPicos &&
+                          Wide{slices.end(slice)} * profile.picosPerTick() > range->fromPicos);
     };
-    return highlightWhere(timeline, progress, [&](RunId run) {
-        if (profile.deviceOf(run).redundant || !isInRange(run))
+    return highlightWhere(timeline, progress, [&](SliceId slice) {
+        if (profile.deviceOf(slice).redundant || !isInRange(slice))
             return false;
-        const StringId name = runs.name[run];
-        if (stringHolds(name) || stringHolds(profile.detailsOf(run).kernelName) ||
-            (runs.arguments[run] && argumentHits[runs.arguments[run]]))
+        const StringId name = slices.name[slice];
+        if (stringHolds(name) || stringHolds(profile.detailsOf(slice).kernelName) ||
+            (slices.arguments[slice] && argumentHits[slices.arguments[slice]]))
             return true;
         // A run with no name of its own is labelled with its op's.
-        const OpId op = runs.op[run];
+        const OpId op = slices.op[slice];
         return op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)));
     });
 }

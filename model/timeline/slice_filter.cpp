@@ -4,15 +4,15 @@ namespace opscope {
 
 namespace {
 
-Column<RunId, bool> runsInRows(const Report& report)
+Column<SliceId, bool> slicesInRows(const Report& report)
 {
     Column<NodeId, bool> isShown(report.tree->nodes.size());
     for (const Row& row : report.rows)
         isShown[row.node] = true;
-    Column<RunId, bool> runs(report.profile().runs.size());
-    for (const RunId run : report.nodeOfRun.ids())
-        runs[run] = report.nodeOfRun[run] && isShown[report.nodeOfRun[run]];
-    return runs;
+    Column<SliceId, bool> slices(report.profile().slices.size());
+    for (const SliceId slice : report.nodeOfSlice.ids())
+        slices[slice] = report.nodeOfSlice[slice] && isShown[report.nodeOfSlice[slice]];
+    return slices;
 }
 
 } // namespace
@@ -31,39 +31,40 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
             m_shownOps[op] = report.accounting->counts(op) ? 1 : 0;
     }
     if (report.view->splitsOps())
-        m_shownRuns = runsInRows(report);
+        m_shownSlices = slicesInRows(report);
     for (const Device& device : m_profile.devices)
         m_accountedDevices.push_back(report.accounting->matchesDevice(m_profile.strings[device.name]) ? 1 : 0);
 }
 
-bool SliceFilter::shows(RunId run)
+bool SliceFilter::shows(SliceId slice)
 {
-    const Runs& runs = m_profile.runs;
+    const Slices& slices = m_profile.slices;
     // A slice that belongs to no step, such as a Python frame, is shown with each step that it overlaps.
-    const bool goesByTime = !runs.step[run] && !runs.isSummed(run) && m_period.step();
-    const bool overlapsStep = runs.start[run] < m_end && runs.end(run) > m_start;
-    const bool isInPeriod = goesByTime ? overlapsStep : m_period.holds(runs.step[run]);
+    const bool goesByTime = !slices.step[slice] && !slices.isSummed(slice) && m_period.step();
+    const bool overlapsStep = slices.start[slice] < m_end && slices.end(slice) > m_start;
+    const bool isInPeriod = goesByTime ? overlapsStep : m_period.holds(slices.step[slice]);
     if (!isInPeriod)
         return false;
-    if (m_shownRuns)
-        return (*m_shownRuns)[run];
-    return runs.op[run] ? shows(runs.op[run]) : showsOther(run);
+    if (m_shownSlices)
+        return (*m_shownSlices)[slice];
+    return slices.op[slice] ? shows(slices.op[slice]) : showsOther(slice);
 }
 
-bool SliceFilter::showsOther(RunId run)
+bool SliceFilter::showsOther(SliceId slice)
 {
-    const Runs& runs = m_profile.runs;
-    if (runs.kind[run] == RunKind::PythonFrame && !m_settings.pythonFrames)
+    const Slices& slices = m_profile.slices;
+    if (slices.kind[slice] == SliceKind::PythonFrame && !m_settings.pythonFrames)
         return false;
-    const DeviceId device = m_profile.lanes[runs.lane[run]].device;
+    const DeviceId device = m_profile.lanes[slices.lane[slice]].device;
     if (m_accountedDevices[device] == 0)
         return false;
-    const Wide durationPicos = Wide{runs.duration[run]} * m_profile.picosPerTick();
+    const Wide durationPicos = Wide{slices.duration[slice]} * m_profile.picosPerTick();
     if (durationPicos < m_shortestPicos)
         return false;
-    const std::string_view name = m_profile.strings[runs.name[run]];
-    return m_nameVerdicts.get(
-        runs.name[run], [&] { return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name); });
+    const std::string_view name = m_profile.strings[slices.name[slice]];
+    return m_nameVerdicts.get(slices.name[slice], [&] {
+        return m_startNames.matches(name) && m_show.matches(name) && !m_hide.matches(name);
+    });
 }
 
 } // namespace opscope

@@ -19,7 +19,7 @@ public:
 
     SliceFilter(const Report& report, Settings settings);
 
-    bool shows(RunId run);
+    bool shows(SliceId slice);
     bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
     bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }
     bool showsInstants(DeviceId device) const { return m_accountedDevices[device] != 0; }
@@ -30,7 +30,7 @@ public:
     Ticks end() const { return m_end; }
 
 private:
-    bool showsOther(RunId run);
+    bool showsOther(SliceId slice);
 
     const Profile& m_profile;
     Settings m_settings;
@@ -43,7 +43,7 @@ private:
     RegexList m_hide;
     Column<OpId, std::uint8_t> m_shownOps;
     /// Takes the place of `m_shownOps` for a view whose rows are runs.
-    std::optional<Column<RunId, bool>> m_shownRuns;
+    std::optional<Column<SliceId, bool>> m_shownSlices;
     Column<DeviceId, std::uint8_t> m_accountedDevices;
     Memo<StringId, bool> m_nameVerdicts;
 };

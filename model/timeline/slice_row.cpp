@@ -11,9 +11,9 @@ namespace {
 /// A level with no more blocks than this is cheap to draw, so it gets no coarser one.
 constexpr std::size_t kFewBlocks = 512;
 
-Block blockOf(const Runs& all, RunId run)
+Block blockOf(const Slices& all, SliceId slice)
 {
-    return {all.start[run], all.end(run), run};
+    return {all.start[slice], all.end(slice), slice};
 }
 
 /// How many bits a bucket needs before `a` and `b` are both short and start in the same one.
@@ -43,7 +43,7 @@ int bitsForAQuarter(std::size_t count, At at)
 }
 
 template <class At>
-std::vector<Block> merged(const Runs& all, std::size_t count, At at, int bits)
+std::vector<Block> merged(const Slices& all, std::size_t count, At at, int bits)
 {
     std::vector<Block> blocks{at(0)};
     for (std::size_t i = 1; i < count; ++i) {
@@ -53,8 +53,8 @@ std::vector<Block> merged(const Runs& all, std::size_t count, At at, int bits)
             continue;
         }
         blocks.back().end = next.end;
-        if (all.duration[next.run] > all.duration[blocks.back().run])
-            blocks.back().run = next.run;
+        if (all.duration[next.slice] > all.duration[blocks.back().slice])
+            blocks.back().slice = next.slice;
     }
     blocks.shrink_to_fit();
     return blocks;
@@ -92,50 +92,50 @@ void collectFrom(std::size_t count, At at, const TimeScale& scale, double widthP
 
 } // namespace
 
-void SliceRow::buildLevels(const Runs& all)
+void SliceRow::buildLevels(const Slices& all)
 {
     const auto addLevel = [&](std::size_t count, auto at) {
         const int bits = bitsForAQuarter(count, at);
         Level level{bits, merged(all, count, at, bits)};
         m_levels.push_back(std::move(level));
     };
-    runs.shrink_to_fit();
-    if (runs.size() > kFewBlocks)
-        addLevel(runs.size(), [&](std::size_t i) { return blockOf(all, runs[i]); });
+    slices.shrink_to_fit();
+    if (slices.size() > kFewBlocks)
+        addLevel(slices.size(), [&](std::size_t i) { return blockOf(all, slices[i]); });
     while (!m_levels.empty() && m_levels.back().blocks.size() > kFewBlocks)
         addLevel(m_levels.back().blocks.size(), [&](std::size_t i) { return m_levels.back().blocks[i]; });
 }
 
-void SliceRow::collect(const Runs& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const
+void SliceRow::collect(const Slices& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const
 {
     // The coarsest level whose buckets are no wider than a pixel looks the same as the slices themselves.
     const auto level = std::find_if(m_levels.rbegin(), m_levels.rend(),
                                     [&](const Level& l) { return std::ldexp(1.0, l.bucketBits) <= scale.ticksPerPx; });
     if (level == m_levels.rend()) {
-        const auto sliceAt = [&](std::size_t i) { return blockOf(all, runs[i]); };
-        collectFrom(runs.size(), sliceAt, scale, widthPx, out);
+        const auto sliceAt = [&](std::size_t i) { return blockOf(all, slices[i]); };
+        collectFrom(slices.size(), sliceAt, scale, widthPx, out);
         return;
     }
     const auto blockAt = [&](std::size_t i) { return level->blocks[i]; };
     collectFrom(level->blocks.size(), blockAt, scale, widthPx, out);
 }
 
-RunId SliceRow::nearest(const Runs& all, Ticks time, Ticks slack) const
+SliceId SliceRow::nearest(const Slices& all, Ticks time, Ticks slack) const
 {
     const auto after =
-        std::partition_point(runs.begin(), runs.end(), [&](RunId run) { return all.start[run] <= time; });
+        std::partition_point(slices.begin(), slices.end(), [&](SliceId slice) { return all.start[slice] <= time; });
     const Ticks far = std::numeric_limits<Ticks>::max();
-    const Ticks toEarlier = after == runs.begin() ? far : std::max<Ticks>(time - all.end(*(after - 1)), 0);
-    const Ticks toLater = after == runs.end() ? far : all.start[*after] - time;
-    if (runs.empty() || std::min(toEarlier, toLater) > slack)
+    const Ticks toEarlier = after == slices.begin() ? far : std::max<Ticks>(time - all.end(*(after - 1)), 0);
+    const Ticks toLater = after == slices.end() ? far : all.start[*after] - time;
+    if (slices.empty() || std::min(toEarlier, toLater) > slack)
         return {};
     return toEarlier <= toLater ? *(after - 1) : *after;
 }
 
-RunId SliceRow::neighbour(RunId run, std::ptrdiff_t offset) const
+SliceId SliceRow::neighbour(SliceId slice, std::ptrdiff_t offset) const
 {
-    const std::ptrdiff_t position = std::lower_bound(runs.begin(), runs.end(), run) - runs.begin() + offset;
-    return position >= 0 && position < std::ssize(runs) ? runs[static_cast<std::size_t>(position)] : RunId();
+    const std::ptrdiff_t position = std::lower_bound(slices.begin(), slices.end(), slice) - slices.begin() + offset;
+    return position >= 0 && position < std::ssize(slices) ? slices[static_cast<std::size_t>(position)] : SliceId();
 }
 
 } // namespace opscope

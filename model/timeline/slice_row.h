@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/runs.h"
+#include "profile/slices.h"
 #include "timeline/time_scale.h"
 
 namespace opscope {
@@ -10,23 +10,23 @@ struct Block {
     Ticks start = 0;
     Ticks end = 0;
     /// The longest of them.
-    RunId run;
+    SliceId slice;
 };
 
 /// Slices that do not overlap, in order of time, with coarser copies that keep the cost of a frame in step with its
 /// pixels. Each copy merges the short slices in buckets of a power of two ticks, and is a quarter of the one before.
 class SliceRow {
 public:
-    std::vector<RunId> runs;
+    std::vector<SliceId> slices;
 
-    /// Call once `runs` is complete.
-    void buildLevels(const Runs& all);
+    /// Call once `slices` is complete.
+    void buildLevels(const Slices& all);
     /// Appends what is to be seen in `widthPx` pixels, at most about two blocks a pixel.
-    void collect(const Runs& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const;
+    void collect(const Slices& all, const TimeScale& scale, double widthPx, std::vector<Block>& out) const;
     /// The slice nearest to `time`, if it is within `slack`.
-    RunId nearest(const Runs& all, Ticks time, Ticks slack) const;
-    /// The slice `offset` places after `run`, which must be in this row; none past either end.
-    RunId neighbour(RunId run, std::ptrdiff_t offset) const;
+    SliceId nearest(const Slices& all, Ticks time, Ticks slack) const;
+    /// The slice `offset` places after `slice`, which must be in this row; none past either end.
+    SliceId neighbour(SliceId slice, std::ptrdiff_t offset) const;
 
 private:
     struct Level {

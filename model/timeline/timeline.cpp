@@ -26,28 +26,28 @@ std::span<const InstantEvent> instantsOn(const Timeline& timeline, LaneId lane)
 template <class Test>
 IdRange<SliceRowId> addRows(Timeline& timeline, const Lane& lane, const Progress& progress, Test isWanted)
 {
-    const Runs& runs = timeline.profile().runs;
+    const Slices& slices = timeline.profile().slices;
     const auto first = static_cast<std::uint32_t>(timeline.rows.size());
     Stacker stacker;
     FirstFit firstFit;
-    for (const RunId run : lane.runs) {
+    for (const SliceId slice : lane.slices) {
         progress.check();
-        if (!isWanted(run))
+        if (!isWanted(slice))
             continue;
-        const Ticks start = runs.start[run];
-        const Ticks end = runs.end(run);
+        const Ticks start = slices.start[slice];
+        const Ticks end = slices.end(slice);
         const SliceRowId row(first + (lane.nests ? stacker.place(start, end) : firstFit.place(start, end)));
-        timeline.rows.grownTo(row).runs.push_back(run);
-        timeline.rowOf[run] = row;
+        timeline.rows.grownTo(row).slices.push_back(slice);
+        timeline.rowOf[slice] = row;
         ++timeline.sliceCount;
-        if (runs.isSummed(run)) {
+        if (slices.isSummed(slice)) {
             timeline.opsStart = std::min(timeline.opsStart, start);
             timeline.opsEnd = std::max(timeline.opsEnd, end);
         }
     }
     const IdRange<SliceRowId> added{first, static_cast<std::uint32_t>(timeline.rows.size())};
     for (const SliceRowId row : added)
-        timeline.rows[row].buildLevels(runs);
+        timeline.rows[row].buildLevels(slices);
     return added;
 }
 
@@ -74,26 +74,26 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
     };
 
     // On a stream, annotations around the kernels would push those down to ever other rows.
-    const auto kinds = std::span(*profile.runs.kind).subspan(lane.runs.first, lane.runs.size());
-    const bool isStream = lane.nests && std::ranges::find(kinds, RunKind::Accelerator) != kinds.end();
-    const auto isAnnotation = [&](RunId run) { return isStream && !profile.runs.isSummed(run); };
+    const auto kinds = std::span(*profile.slices.kind).subspan(lane.slices.first, lane.slices.size());
+    const bool isStream = lane.nests && std::ranges::find(kinds, SliceKind::Accelerator) != kinds.end();
+    const auto isAnnotation = [&](SliceId slice) { return isStream && !profile.slices.isSummed(slice); };
     if (isStream) {
-        const auto rows =
-            addRows(timeline, lane, progress, [&](RunId run) { return isAnnotation(run) && filter.shows(run); });
+        const auto rows = addRows(timeline, lane, progress,
+                                  [&](SliceId slice) { return isAnnotation(slice) && filter.shows(slice); });
         if (!rows.empty())
             addTrack(timeline, trackFor(kAnnotationsPart, "annotations of " + rowName(profile, lane, 0),
                                         titled.title + " annotations", rows));
     }
 
     const auto rows =
-        addRows(timeline, lane, progress, [&](RunId run) { return !isAnnotation(run) && filter.shows(run); });
+        addRows(timeline, lane, progress, [&](SliceId slice) { return !isAnnotation(slice) && filter.shows(slice); });
     if (lane.nests) {
         Track thread = trackFor(0, rowName(profile, lane, 0), titled.title, rows);
         if (filter.showsInstants(lane.device))
             thread.instants = instantsOn(timeline, titled.id);
         // PyTorch notes its own start and end on lanes that hold nothing else.
         const bool isOnlyForInstants =
-            lane.runs.empty() && !(profile.runsPython && profile.devices[lane.device].role == DeviceRole::Other);
+            lane.slices.empty() && !(profile.runsPython && profile.devices[lane.device].role == DeviceRole::Other);
         if (!rows.empty() || (isOnlyForInstants && !thread.instants.empty()))
             addTrack(timeline, std::move(thread));
         return;
@@ -105,14 +105,14 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
     }
 }
 
-Windows deviceActivityOf(const Runs& runs)
+IntervalSet deviceActivityOf(const Slices& slices)
 {
     Intervals busy;
-    for (const RunId run : runs.ids()) {
-        if (runs.kind[run] == RunKind::Accelerator)
-            busy.push_back({runs.start[run], runs.end(run)});
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] == SliceKind::Accelerator)
+            busy.push_back({slices.start[slice], slices.end(slice)});
     }
-    return Windows(std::move(busy));
+    return IntervalSet(std::move(busy));
 }
 
 } // namespace
@@ -144,8 +144,8 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     timeline.isTypicalStep = drawn.step != options.step && profile.steps.size() > 1;
     timeline.start = filter.start();
     timeline.end = filter.end();
-    timeline.hasPythonFrames = profile.runs.any(RunKind::PythonFrame);
-    timeline.rowOf.resize(profile.runs.size());
+    timeline.hasPythonFrames = profile.slices.any(SliceKind::PythonFrame);
+    timeline.rowOf.resize(profile.slices.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());
     for (const LaneId lane : profile.lanes.ids())
         lanesOf[profile.lanes[lane].device].push_back(lane);
@@ -172,7 +172,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     const auto rankOf = [&](const Track& track) { return profile.devices[track.device].rank; };
     if (!timeline.tracks.empty() && rankOf(timeline.tracks.front()) != rankOf(timeline.tracks.back()))
         timeline.activityOfRank = activityOfRanks(profile);
-    timeline.deviceActivity = deviceActivityOf(profile.runs);
+    timeline.deviceActivity = deviceActivityOf(profile.slices);
     timeline.colouring = Colouring(profile);
     // Built here so that the first selection does not stall whoever draws its arrows and its partners.
     flowsOf(*index);

@@ -52,10 +52,10 @@ struct Timeline {
     /// For the one row that a rank folds to. It is empty unless several ranks have tracks.
     Column<RankId, RankActivity> activityOfRank;
     /// When any accelerator works, over the whole recording.
-    Windows deviceActivity{{}};
+    IntervalSet deviceActivity{{}};
     Colouring colouring;
     /// None for a run that is not shown.
-    Column<RunId, SliceRowId> rowOf;
+    Column<SliceId, SliceRowId> rowOf;
 
     const Profile& profile() const { return index->profile(); }
     bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }

@@ -6,10 +6,10 @@
 namespace opscope {
 namespace {
 
-void store(const Party& party, pb::RankDigest::Party& out)
+void store(const ParticipantDigest& participant, pb::RankDigest::Participant& out)
 {
-    out.set_device(party.device);
-    for (const CollectiveShape& shape : party.shapes) {
+    out.set_device(participant.device);
+    for (const CollectiveShape& shape : participant.shapes) {
         pb::RankDigest::Shape& stored = *out.add_shapes();
         stored.set_kind(static_cast<std::uint32_t>(shape.kind));
         stored.set_group(shape.group);
@@ -19,7 +19,7 @@ void store(const Party& party, pb::RankDigest::Party& out)
         if (shape.bytes)
             stored.set_bytes(*shape.bytes);
     }
-    for (const CollectiveCall& call : party.calls) {
+    for (const CollectiveCall& call : participant.calls) {
         pb::RankDigest::Call& stored = *out.add_calls();
         stored.set_shape(call.shape);
         if (call.sequence)
@@ -84,8 +84,8 @@ void store(const RankDigest& digest, pb::RankDigest& out)
         stored.set_compute_micros(step.computeMicros);
         stored.set_communication_micros(step.communicationMicros);
     }
-    for (const Party& party : digest.parties)
-        store(party, *out.add_parties());
+    for (const ParticipantDigest& participant : digest.participants)
+        store(participant, *out.add_participants());
     for (const KernelDigest& kernel : digest.kernels)
         store(kernel, *out.add_kernels());
 }

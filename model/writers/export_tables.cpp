@@ -143,7 +143,7 @@ std::vector<std::int64_t> deviceRow(const Profile& profile, const Device& device
     return row;
 }
 
-std::vector<std::int64_t> detailsRow(const Profile& profile, const RunDetails& details, Tables& tables)
+std::vector<std::int64_t> detailsRow(const Profile& profile, const SliceDetails& details, Tables& tables)
 {
     const StringId shapes = details.signature ? profile.signatures[details.signature].shapesText : StringId();
     std::vector<std::int64_t> row{tables.number(shapes), tables.number(details.kernelName)};
@@ -166,7 +166,7 @@ void writeOpRecords(const Profile& profile, const ExportTable<OpId>& ops, const 
             continue;
         const std::int64_t step = record.step ? profile.steps[record.step].number : kAbsent;
         const Ticks time = record.device ? record.time : kAbsent;
-        writeRow(json, {ops[record.op], step, record.runs, record.requestedBytes, record.peakBytes,
+        writeRow(json, {ops[record.op], step, record.runCount, record.requestedBytes, record.peakBytes,
                         record.residualBytes, record.outputBytes, time});
         sink.drain();
     }
@@ -191,9 +191,9 @@ void writeExportTables(const Profile& profile, const ExportedRows& rows, const P
     ExportTable<DeviceId> deviceTable(profile.devices.size());
     for (const DeviceId id : rows.devices)
         deviceTable.add(id, deviceRow(profile, profile.devices[id], tables));
-    ExportTable<DetailsId> detailsTable(profile.runDetails.size());
+    ExportTable<DetailsId> detailsTable(profile.sliceDetails.size());
     for (const DetailsId id : rows.details)
-        detailsTable.add(id, detailsRow(profile, profile.runDetails[id], tables));
+        detailsTable.add(id, detailsRow(profile, profile.sliceDetails[id], tables));
 
     json.key("opscope").beginObject();
     json.key("version").integer(kExportVersion);

@@ -25,7 +25,7 @@ void addSizes(Sizes& sizes, std::string_view shape)
 class ProfileWriter {
 public:
     ProfileWriter(const Profile& profile, Sink& sink)
-        : m_profile(profile), m_sink(sink), m_runsByOp(profile), m_opRecords(profile.ops.size()),
+        : m_profile(profile), m_sink(sink), m_slicesByOp(profile), m_opRecords(profile.ops.size()),
           m_allocations(profile.ops.size()), m_usedStrings(profile.strings.size())
     {
         for (const OpRecord& opRecord : profile.opRecords)
@@ -122,7 +122,7 @@ private:
             trace.set_line_id(stringNumber(frame.source));
             trace.set_lineno(frame.line);
         }
-        fillRuns(node, id);
+        fillSlices(node, id);
         fillMemory(node, id);
     }
 
@@ -131,39 +131,39 @@ private:
         return (*node.mutable_execs())[m_profile.steps[step].number];
     }
 
-    void gatherDrawnRuns()
+    void gatherDrawnSlices()
     {
-        const Runs& runs = m_profile.runs;
-        for (const RunId run : runs.ids()) {
-            if (runs.op[run] && !runs.isSummed(run))
-                m_drawnRuns[runs.op[run]].push_back(run);
+        const Slices& slices = m_profile.slices;
+        for (const SliceId slice : slices.ids()) {
+            if (slices.op[slice] && !slices.isSummed(slice))
+                m_drawnSlices[slices.op[slice]].push_back(slice);
         }
     }
 
-    void fillRuns(pb::ProfileNode& node, OpId op)
+    void fillSlices(pb::ProfileNode& node, OpId op)
     {
-        const Runs& runs = m_profile.runs;
-        for (const RunId run : m_runsByOp[op]) {
-            pb::ExecProfile& exec = execOf(node, runs.step[run]);
-            const std::string device = string(m_profile.deviceOf(run).name);
+        const Slices& slices = m_profile.slices;
+        for (const SliceId slice : m_slicesByOp[op]) {
+            pb::ExecProfile& exec = execOf(node, slices.step[slice]);
+            const std::string device = string(m_profile.deviceOf(slice).name);
             auto& byDevice =
-                runs.kind[run] == RunKind::Cpu ? *exec.mutable_cpu_execs() : *exec.mutable_accelerator_execs();
+                slices.kind[slice] == SliceKind::Cpu ? *exec.mutable_cpu_execs() : *exec.mutable_accelerator_execs();
             if (byDevice.count(device) == 0)
                 exec.add_devices(device);
             pb::Tuple& time = *byDevice[device].add_times();
-            time.add_int64_values(absolute(runs.start[run]));
-            time.add_int64_values(runs.duration[run]);
-            exec.set_run_count(exec.run_count() + runs.counted[run]);
+            time.add_int64_values(absolute(slices.start[slice]));
+            time.add_int64_values(slices.duration[slice]);
+            exec.set_run_count(exec.run_count() + slices.counted[slice]);
             if (!exec.has_all_start_micros())
-                exec.set_all_start_micros(absolute(runs.start[run]));
-            exec.set_latest_end_micros(std::max(exec.latest_end_micros(), absolute(runs.end(run))));
+                exec.set_all_start_micros(absolute(slices.start[slice]));
+            exec.set_latest_end_micros(std::max(exec.latest_end_micros(), absolute(slices.end(slice))));
         }
         // A step that mentions the op only on a lane that adds to no sum still counts towards its mean.
         if (node.execs().size() < m_profile.ops[op].recordedSteps) {
-            if (m_drawnRuns.empty())
-                gatherDrawnRuns();
-            for (const RunId run : m_drawnRuns[op])
-                execOf(node, runs.step[run]);
+            if (m_drawnSlices.empty())
+                gatherDrawnSlices();
+            for (const SliceId slice : m_drawnSlices[op])
+                execOf(node, slices.step[slice]);
         }
     }
 
@@ -188,7 +188,7 @@ private:
     {
         for (const OpRecord* opRecord : m_opRecords[op]) {
             pb::ExecProfile& exec = execOf(node, opRecord->step);
-            exec.set_run_count(exec.run_count() + opRecord->runs);
+            exec.set_run_count(exec.run_count() + opRecord->runCount);
             if (!opRecord->hasBytes())
                 continue;
             pb::ExecMemory& memory = *exec.add_memory_execs();
@@ -199,15 +199,15 @@ private:
             memory.set_output_bytes(opRecord->outputBytes);
             addSample(memory, *opRecord);
         }
-        const auto runs = m_runsByOp[op];
-        if (runs.empty())
+        const auto slices = m_slicesByOp[op];
+        if (slices.empty())
             return;
         for (const Allocation* allocation : m_allocations[op]) {
             // An allocation goes to the step of the last run that started before it, or else to that of the first.
-            const auto after = std::partition_point(runs.begin() + 1, runs.end(), [&](RunId run) {
-                return m_profile.runs.start[run] <= allocation->birth;
+            const auto after = std::partition_point(slices.begin() + 1, slices.end(), [&](SliceId slice) {
+                return m_profile.slices.start[slice] <= allocation->birth;
             });
-            pb::ExecProfile& exec = execOf(node, m_profile.runs.step[*(after - 1)]);
+            pb::ExecProfile& exec = execOf(node, m_profile.slices.step[*(after - 1)]);
             if (allocation->persistent) {
                 exec.add_memory_execs()->set_accelerator_persistent_bytes(allocation->bytes);
             } else {
@@ -220,10 +220,10 @@ private:
 
     const Profile& m_profile;
     Sink& m_sink;
-    RunsByOp m_runsByOp;
+    SlicesByOp m_slicesByOp;
     Column<OpId, std::vector<const OpRecord*>> m_opRecords;
     Column<OpId, std::vector<const Allocation*>> m_allocations;
-    std::map<OpId, std::vector<RunId>> m_drawnRuns;
+    std::map<OpId, std::vector<SliceId>> m_drawnSlices;
     std::map<DeviceId, const Counter*> m_counters;
     Column<StringId, bool> m_usedStrings;
 };

@@ -26,7 +26,7 @@ public:
         writeVerdict();
         writeSteps();
         member("steps_summed").integer(m_summary.stepCount);
-        if (m_profile.runs.size() > 0)
+        if (m_profile.slices.size() > 0)
             member("wall_micros").micros(m_summary.wall, m_profile.ticksPerMicro);
         else
             member("wall_micros").null();
@@ -145,8 +145,8 @@ private:
             m_json.key("accelerator").string(m_profile.strings[gap.accelerator]);
             writeTime("start_micros", gap.time.start);
             writeTime("micros", gap.time.length());
-            if (gap.hostRun)
-                m_json.key("host_op").string(m_profile.name(gap.hostRun));
+            if (gap.hostSlice)
+                m_json.key("host_op").string(m_profile.name(gap.hostSlice));
             else
                 m_json.key("host_op").null();
             writeTextOrNull("frame", frameLabel(m_profile, gap.frame));

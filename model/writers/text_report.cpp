@@ -213,8 +213,8 @@ private:
         if (selects("op_types"))
             cells.push_back(joined(m_report.typesOf(node)));
         if (selects("occurrence")) {
-            const std::string runs = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
-            cells.push_back(fmt::format("{:>10}", runs + std::to_string(self[Figure::Ops])));
+            const std::string slices = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
+            cells.push_back(fmt::format("{:>10}", slices + std::to_string(self[Figure::Ops])));
         }
         addOwnCells(row, cells);
         std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + unicode::printable(m_report.name(row));
@@ -228,22 +228,22 @@ private:
 
     void writeSignatures(RowId row)
     {
-        if (!std::exchange(m_hasRunShapes, true)) {
+        if (!std::exchange(m_hasSliceShapes, true)) {
             const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
             // A trace states shapes for each run, where a graph states them for each op.
-            period.forEachRun([&](RunId run, Ticks ticks) {
-                if (const StringId shapes = m_profile.shapesOf(run))
-                    addRun(m_runShapes[m_profile.runs.op[run]][shapes], m_profile.runs, run, ticks);
+            period.forEachSlice([&](SliceId slice, Ticks ticks) {
+                if (const StringId shapes = m_profile.shapesOf(slice))
+                    addSlice(m_sliceShapes[m_profile.slices.op[slice]][shapes], m_profile.slices, slice, ticks);
             });
         }
         std::map<std::string, Figures> bySignature;
         for (const OpId op : m_report.opsBelow(row)) {
-            const auto ofRuns = m_runShapes.find(op);
-            if (ofRuns == m_runShapes.end()) {
+            const auto ofSlices = m_sliceShapes.find(op);
+            if (ofSlices == m_sliceShapes.end()) {
                 bySignature[m_profile.inputShapes(op, ",\t")] += (*m_report.opFigures)[op];
                 continue;
             }
-            for (const auto& [shapes, figures] : ofRuns->second) {
+            for (const auto& [shapes, figures] : ofSlices->second) {
                 Figures& sum = bySignature[unicode::printable(m_profile.strings[shapes])];
                 sum += figures;
                 sum[Figure::Ops] += 1;
@@ -270,8 +270,8 @@ private:
     std::vector<TextColumn> m_columns;
     /// The measures beyond tfprof's that were asked for.
     std::vector<TableColumn> m_further;
-    bool m_hasRunShapes = false;
-    std::map<OpId, std::map<StringId, Figures>> m_runShapes;
+    bool m_hasSliceShapes = false;
+    std::map<OpId, std::map<StringId, Figures>> m_sliceShapes;
 };
 
 } // namespace

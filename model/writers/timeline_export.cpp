@@ -49,10 +49,10 @@ void numberOnce(IdType id, Column<IdType, std::uint32_t>& numbers, std::vector<I
 class TimelineWriter {
 public:
     TimelineWriter(const Report& report, SliceFilter::Settings settings)
-        : m_report(report), m_profile(report.profile()), m_runs(m_profile.runs), m_filter(report, settings),
-          m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_runs.size()),
+        : m_report(report), m_profile(report.profile()), m_slices(m_profile.slices), m_filter(report, settings),
+          m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_slices.size()),
           m_isShown(m_profile.devices.size()), m_processes(m_profile.devices.size()),
-          m_opNumbers(m_profile.ops.size(), kNoIndex), m_detailsNumbers(m_profile.runDetails.size(), kNoIndex),
+          m_opNumbers(m_profile.ops.size(), kNoIndex), m_detailsNumbers(m_profile.sliceDetails.size(), kNoIndex),
           m_arguments(*m_profile.arguments)
     {
     }
@@ -65,9 +65,9 @@ public:
         writeExportTables(m_profile, m_rows, m_range, json, sink);
         EventWriter events(json.newLine(), sink);
         writeNames(events);
-        for (const RunId run : m_runs.ids()) {
-            if (m_threads[run] != 0)
-                writeSlice(events, run);
+        for (const SliceId slice : m_slices.ids()) {
+            if (m_threads[slice] != 0)
+                writeSlice(events, slice);
         }
         writeArrows(events);
         writeCounters(events);
@@ -82,7 +82,7 @@ private:
         std::uint32_t overflowOf = 0;
     };
 
-    std::int64_t processOf(RunId run) const { return m_processes[m_profile.lanes[m_runs.lane[run]].device]; }
+    std::int64_t processOf(SliceId slice) const { return m_processes[m_profile.lanes[m_slices.lane[slice]].device]; }
     bool shows(const Counter& counter) const { return m_filter.shows(counter) && !counter.samples.empty(); }
 
     void placeLane(const Lane& lane)
@@ -90,22 +90,22 @@ private:
         const std::size_t first = m_threadNames.size();
         Nester nester;
         FirstFit firstFit;
-        for (const RunId run : lane.runs) {
-            const Ticks start = m_runs.start[run];
-            if (!m_filter.shows(run) || !m_range.overlaps(start, m_runs.end(run)))
+        for (const SliceId slice : lane.slices) {
+            const Ticks start = m_slices.start[slice];
+            if (!m_filter.shows(slice) || !m_range.overlaps(start, m_slices.end(slice)))
                 continue;
             const std::uint32_t row =
-                lane.nests ? nester.place(start, m_runs.end(run)) : firstFit.place(start, m_runs.end(run));
+                lane.nests ? nester.place(start, m_slices.end(slice)) : firstFit.place(start, m_slices.end(slice));
             if (first + row == m_threadNames.size()) {
                 const auto overflowOf = static_cast<std::uint32_t>(lane.nests && row > 0 ? first + 1 : 0);
                 m_threadNames.push_back({lane.device, rowName(m_profile, lane, row), overflowOf});
             }
-            m_threads[run] = static_cast<std::uint32_t>(first + row + 1);
+            m_threads[slice] = static_cast<std::uint32_t>(first + row + 1);
             m_isShown[lane.device] = true;
-            numberOnce(m_runs.op[run], m_opNumbers, m_rows.ops);
+            numberOnce(m_slices.op[slice], m_opNumbers, m_rows.ops);
             // Only the Kernels view needs details back, and it looks at no other runs.
-            if (m_runs.kind[run] == RunKind::Accelerator)
-                numberOnce(m_runs.details[run], m_detailsNumbers, m_rows.details);
+            if (m_slices.kind[slice] == SliceKind::Accelerator)
+                numberOnce(m_slices.details[slice], m_detailsNumbers, m_rows.details);
         }
     }
 
@@ -142,55 +142,55 @@ private:
     }
 
     /// A run with no name of its own goes by its op's. The view lasts until the next call.
-    std::string_view sliceName(RunId run)
+    std::string_view sliceName(SliceId slice)
     {
-        const OpId op = m_runs.op[run];
-        if (m_runs.name[run] || !op)
-            return m_profile.strings[m_runs.name[run]];
+        const OpId op = m_slices.op[slice];
+        if (m_slices.name[slice] || !op)
+            return m_profile.strings[m_slices.name[slice]];
         m_profile.writeName(m_profile.ops[op].path, m_name);
         return m_name;
     }
 
-    void writeSlice(EventWriter& events, RunId run)
+    void writeSlice(EventWriter& events, SliceId slice)
     {
         static constexpr std::array<std::string_view, 4> kCategoryOfKind{"cpu", "accelerator", "drawn", "python"};
-        JsonWriter& json = events.beginEvent("X", sliceName(run), processOf(run), m_threads[run]);
-        json.key("cat").string(kCategoryOfKind[static_cast<std::size_t>(m_runs.kind[run])]);
-        json.key("ts").micros(exportedOrigin(m_profile) + m_runs.start[run], m_profile.ticksPerMicro);
-        json.key("dur").micros(m_runs.duration[run], m_profile.ticksPerMicro);
-        writeArguments(json.key("args"), run);
+        JsonWriter& json = events.beginEvent("X", sliceName(slice), processOf(slice), m_threads[slice]);
+        json.key("cat").string(kCategoryOfKind[static_cast<std::size_t>(m_slices.kind[slice])]);
+        json.key("ts").micros(exportedOrigin(m_profile) + m_slices.start[slice], m_profile.ticksPerMicro);
+        json.key("dur").micros(m_slices.duration[slice], m_profile.ticksPerMicro);
+        writeArguments(json.key("args"), slice);
         json.endObject();
     }
 
-    void writeArguments(JsonWriter& json, RunId run)
+    void writeArguments(JsonWriter& json, SliceId slice)
     {
-        const OpId op = m_runs.op[run];
-        const bool hasRecorded = beginRecordedArguments(json, m_arguments[m_runs.arguments[run]]);
+        const OpId op = m_slices.op[slice];
+        const bool hasRecorded = beginRecordedArguments(json, m_arguments[m_slices.arguments[slice]]);
         if (op && !hasRecorded)
             json.key("op").string(m_profile.strings[m_profile.ops[op].type]);
         json.key("opscope.op").integer(op ? std::int64_t{m_opNumbers[op]} : -1);
-        if (const StepId step = m_runs.step[run])
+        if (const StepId step = m_slices.step[slice])
             json.key("opscope.step").integer(m_profile.steps[step].number);
-        if (const std::uint32_t thread = m_threadNames[m_threads[run] - 1].overflowOf)
+        if (const std::uint32_t thread = m_threadNames[m_threads[slice] - 1].overflowOf)
             json.key("opscope.thread").integer(thread);
-        if (m_runs.isSummed(run) && m_runs.self[run] != m_runs.duration[run])
-            json.key("opscope.self").integer(m_runs.self[run]);
-        if (m_runs.isSummed(run) && m_runs.counted[run] == 0)
+        if (m_slices.isSummed(slice) && m_slices.self[slice] != m_slices.duration[slice])
+            json.key("opscope.self").integer(m_slices.self[slice]);
+        if (m_slices.isSummed(slice) && m_slices.counted[slice] == 0)
             json.key("opscope.runs").integer(0);
-        if (m_runs.kind[run] == RunKind::Accelerator && m_runs.details[run])
-            json.key("opscope.details").integer(m_detailsNumbers[m_runs.details[run]]);
+        if (m_slices.kind[slice] == SliceKind::Accelerator && m_slices.details[slice])
+            json.key("opscope.details").integer(m_detailsNumbers[m_slices.details[slice]]);
         // Names alone would not give back a kind of work that the producer stated.
-        if (m_runs.kind[run] == RunKind::Accelerator &&
-            (m_runs.work[run] != WorkKind::Compute || m_profile.detailsOf(run).statedWork))
-            json.key("opscope.work").integer(static_cast<std::int64_t>(m_runs.work[run]));
+        if (m_slices.kind[slice] == SliceKind::Accelerator &&
+            (m_slices.work[slice] != WorkKind::Compute || m_profile.detailsOf(slice).statedWork))
+            json.key("opscope.work").integer(static_cast<std::int64_t>(m_slices.work[slice]));
         json.endObject();
     }
 
     /// An end of an arrow binds to the slice around its time, so it must not fall on the next slice's start.
     Ticks insideSource(const Flow& flow) const
     {
-        const Ticks leaves = departure(m_runs, flow);
-        const bool leavesAtEnd = leaves == m_runs.end(flow.from) && leaves > m_runs.start[flow.from];
+        const Ticks leaves = departure(m_slices, flow);
+        const bool leavesAtEnd = leaves == m_slices.end(flow.from) && leaves > m_slices.start[flow.from];
         return leavesAtEnd ? leaves - 1 : leaves;
     }
 
@@ -212,15 +212,15 @@ private:
                 continue;
             ++id;
             const std::string_view name = kNameOfKind[static_cast<std::size_t>(flow.kind)];
-            const auto beginArrowEvent = [&](std::string_view phase, RunId run, Ticks time) -> JsonWriter& {
-                JsonWriter& json = events.beginEvent(phase, name, processOf(run), m_threads[run]);
+            const auto beginArrowEvent = [&](std::string_view phase, SliceId slice, Ticks time) -> JsonWriter& {
+                JsonWriter& json = events.beginEvent(phase, name, processOf(slice), m_threads[slice]);
                 json.key("cat").string("DataFlow");
                 json.key("id").integer(id);
                 return json.key("ts").micros(exportedOrigin(m_profile) + time, m_profile.ticksPerMicro);
             };
             beginArrowEvent("s", flow.from, insideSource(flow)).endObject();
             // "bp":"e" binds the arrow's head to the slice that encloses it, rather than to the next one.
-            beginArrowEvent("f", flow.to, m_runs.start[flow.to]).key("bp").string("e").endObject();
+            beginArrowEvent("f", flow.to, m_slices.start[flow.to]).key("bp").string("e").endObject();
         }
     }
 
@@ -245,11 +245,11 @@ private:
 
     const Report& m_report;
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     SliceFilter m_filter;
     Period m_range;
     /// The thread of each run, or 0 if the run is left out.
-    Column<RunId, std::uint32_t> m_threads;
+    Column<SliceId, std::uint32_t> m_threads;
     Column<DeviceId, bool> m_isShown;
     Column<DeviceId, std::int64_t> m_processes;
     std::vector<Thread> m_threadNames;

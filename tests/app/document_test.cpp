@@ -69,8 +69,9 @@ private Q_SLOTS:
         constexpr int kDepth = 150;
         std::vector<std::string> events;
         for (int level = 0; level < kDepth; ++level) {
-            events.push_back(slice("user_annotation", "level" + std::string(1, static_cast<char>('a' + level % 26)),
-                                   level, 1000 - 2 * level));
+            events.push_back(completeEvent("user_annotation",
+                                           "level" + std::string(1, static_cast<char>('a' + level % 26)), level,
+                                           1000 - 2 * level));
         }
         events.push_back(hostOp("aten::mm", 200, 50));
         const WindowDriver driver(false);
@@ -136,7 +137,7 @@ private Q_SLOTS:
     void quittingDuringAnExportAsksFirst()
     {
         const WindowDriver driver;
-        driver.window->exporter().job().start(
+        driver.window->exporter().task().start(
             [](Progress& progress) {
                 while (!progress.stopped())
                     std::this_thread::sleep_for(std::chrono::milliseconds(5));
@@ -176,7 +177,7 @@ private Q_SLOTS:
         driver.window->open({pipe}, Document::Intent::Compare);
         driver.window->document().useAsStep("mm");
         QTRY_COMPARE(driver.workspace().profile().steps.size(), 2U);
-        QVERIFY(driver.window->document().job().isBusy());
+        QVERIFY(driver.window->document().task().isBusy());
 
         writeTo(pipe, trace({hostOp("mm", 0, 10), hostOp("mm", 20, 10), hostOp("mm", 40, 10)}));
         driver.settle();

@@ -94,7 +94,7 @@ private Q_SLOTS:
         QCOMPARE(view.canvas().foldedRankTops.size(), 4U);
         driver.click(view.viewport(), {40, 8});
         QVERIFY(!view.arrangement().isFolded(*view.timeline(), RankId(0)));
-        driver.clickSlice(jobOf(*driver.workspace().index()).calls.front().run);
+        driver.clickSlice(jobOf(*driver.workspace().index()).calls.front().slice);
         QCOMPARE(view.partners().size(), 3U);
     }
 
@@ -108,7 +108,7 @@ private Q_SLOTS:
                 driver.click(plot, plot->centreOf(0).toPoint());
         }
         QCOMPARE(driver.currentRowName(), "all_reduce");
-        QCOMPARE(driver.workspace().selection().runs->size(), 16U);
+        QCOMPARE(driver.workspace().selection().slices->size(), 16U);
     }
 };
 

@@ -24,8 +24,9 @@ std::string sampleTrace()
                   hostOp("aten::sum", 60, 20, "", 2919752), named("thread_name", 1, 1, "thread 1 (python)"),
                   stepMarker(1, 0, 200), pythonFrame("nn.Module: Linear_0", 5, 40),
                   hostOp("aten::mm", 10, 30, R"("Input Dims":[[5,16,16]])"), runtimeCall("cudaLaunchKernel", 12, 4, 1),
-                  runtimeCall("cudaGraphLaunch", 50, 4, 2), slice("gpu_user_annotation", "forward", 20, 150, "", 7),
-                  kernel("gemm", 20, 60, 1), kernel("replayed_softmax", 100, 20, 2), kernel("replayed_add", 130, 20, 2),
+                  runtimeCall("cudaGraphLaunch", 50, 4, 2),
+                  completeEvent("gpu_user_annotation", "forward", 20, 150, "", 7), kernel("gemm", 20, 60, 1),
+                  kernel("replayed_softmax", 100, 20, 2), kernel("replayed_add", 130, 20, 2),
                   R"({"ph":"i","name":"checkpoint","pid":1,"tid":1,"ts":100})"});
 }
 
@@ -57,12 +58,12 @@ public:
     QPoint labelOf(std::string_view title) const { return {20, timeline().topOf(bandOf(title)) + 5}; }
     int xOf(int micros) const { return qRound(timeline().canvas().xOf(Ticks{micros} * 1000)); }
 
-    RunId runNamed(std::string_view name) const
+    SliceId sliceNamed(std::string_view name) const
     {
-        RunId run(0);
-        while (workspace().profile().name(run) != name)
-            ++run.index;
-        return run;
+        SliceId slice(0);
+        while (workspace().profile().name(slice) != name)
+            ++slice.index;
+        return slice;
     }
 
     void drag(QPoint from, QPoint to) const
@@ -122,7 +123,7 @@ private Q_SLOTS:
         QVERIFY(driver.bandOf("main (python)").heightPx > main.heightPx + 400);
         driver.timeline().verticalScrollBar()->setValue(100);
         QCOMPARE(driver.timeline().verticalScrollBar()->value(), 100);
-        QCOMPARE(driver.timeline().runAt({driver.xOf(50), 5}), driver.runNamed("gemm"));
+        QCOMPARE(driver.timeline().sliceAt({driver.xOf(50), 5}), driver.sliceNamed("gemm"));
 
         driver.click(driver.find<QToolButton>("hiddenLanes"));
         QCOMPARE(driver.titles().size(), 4);
@@ -152,7 +153,7 @@ private Q_SLOTS:
     void aMarkIsNamedAndFoundAgain()
     {
         const LanesDriver driver;
-        driver.clickSlice(driver.runNamed("replayed_add"));
+        driver.clickSlice(driver.sliceNamed("replayed_add"));
         driver.press(&driver.timeline(), Qt::Key_M);
         driver.type("markName", "R&D");
         driver.press(driver.find<QLineEdit>("markName"), Qt::Key_Return);
@@ -166,7 +167,7 @@ private Q_SLOTS:
     void marksAndLanesOutlastAReloadAndOtherSteps()
     {
         const LanesDriver driver;
-        driver.clickSlice(driver.runNamed("replayed_add"));
+        driver.clickSlice(driver.sliceNamed("replayed_add"));
         driver.press(&driver.timeline(), Qt::Key_M);
         driver.press(driver.find<QLineEdit>("markName"), Qt::Key_Return);
         driver.choose("stream 7", "Pin to the Top");
@@ -200,7 +201,7 @@ private Q_SLOTS:
     void aDeviceFoldsThoughTheFilterHidesTheSelectedSlice()
     {
         const LanesDriver driver;
-        driver.clickSlice(driver.runNamed("replayed_add"));
+        driver.clickSlice(driver.sliceNamed("replayed_add"));
         driver.type("hide_name_regexes", "replayed_add");
         driver.press(&driver.timeline(), Qt::Key_C);
         QCOMPARE(driver.titles(), kTitles.mid(0, 2));
@@ -224,14 +225,14 @@ private Q_SLOTS:
         driver.type("hide_name_regexes", "replayed");
         driver.press(driver.find<QLineEdit>("find"), Qt::Key_Return);
         QCOMPARE(driver.workspace().selection().title, "replayed_add");
-        QVERIFY(!driver.timeline().boxOf(driver.workspace().selection().run).isEmpty());
+        QVERIFY(!driver.timeline().boxOf(driver.workspace().selection().slice).isEmpty());
         QVERIFY(driver.timeline().hasFocus());
     }
 
     void keysReturnToTheTimeline()
     {
         const LanesDriver driver;
-        driver.clickSlice(driver.runNamed("gemm"));
+        driver.clickSlice(driver.sliceNamed("gemm"));
         auto* field = driver.find<QLineEdit>("show_name_regexes");
         field->setFocus();
         driver.press(field, Qt::Key_Return);
@@ -247,7 +248,7 @@ private Q_SLOTS:
         SliceColours colours;
         colours.reset(ColourBy::Op);
         const auto colourOf = [&](const char* name) {
-            return colours.of(*driver.timeline().timeline(), driver.runNamed(name));
+            return colours.of(*driver.timeline().timeline(), driver.sliceNamed(name));
         };
         QVERIFY(colourOf("replayed_add") != colourOf("replayed_softmax"));
         colours.reset(ColourBy::Scope);
@@ -259,12 +260,12 @@ private Q_SLOTS:
     void aModuleShowsItsDeviceTimeAndLeadsToItsScope()
     {
         const LanesDriver driver;
-        driver.clickSlice(driver.runNamed("aten::mm"));
+        driver.clickSlice(driver.sliceNamed("aten::mm"));
         EXPECT_HAS(driver.details(), "[[5, 16, 16]]");
-        driver.clickSlice(driver.runNamed("nn.Module: Linear_0"));
+        driver.clickSlice(driver.sliceNamed("nn.Module: Linear_0"));
         EXPECT_HAS(driver.details(), "Device time\n60us");
         driver.openContextMenu(driver.timeline().viewport(),
-                               driver.timeline().boxOf(driver.workspace().selection().run).center().toPoint());
+                               driver.timeline().boxOf(driver.workspace().selection().slice).center().toPoint());
         driver.trigger("Show in Scope");
         QCOMPARE(driver.currentRowName(), "Linear_0");
     }

@@ -21,14 +21,14 @@ using namespace opscope::test;
 
 namespace {
 
-RunId longestKernel(const Timeline& timeline)
+SliceId longestKernel(const Timeline& timeline)
 {
-    const Runs& runs = timeline.profile().runs;
-    RunId longest;
-    for (const RunId run : runs.ids()) {
-        if (timeline.rowOf[run] && runs.kind[run] == RunKind::Accelerator &&
-            (!longest || runs.duration[run] > runs.duration[longest]))
-            longest = run;
+    const Slices& slices = timeline.profile().slices;
+    SliceId longest;
+    for (const SliceId slice : slices.ids()) {
+        if (timeline.rowOf[slice] && slices.kind[slice] == SliceKind::Accelerator &&
+            (!longest || slices.duration[slice] > slices.duration[longest]))
+            longest = slice;
     }
     return longest;
 }
@@ -47,7 +47,7 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         driver.open("recorded/towers");
         driver.showTab(&kGraphView);
-        const RunId kernel = longestKernel(*driver.timeline().timeline());
+        const SliceId kernel = longestKernel(*driver.timeline().timeline());
         driver.openContextMenu(driver.timeline().viewport(), driver.timeline().boxOf(kernel).center().toPoint());
         driver.trigger("Show in Code");
         QCOMPARE(driver.workspace().tab(), &kCodeView);
@@ -74,15 +74,15 @@ private Q_SLOTS:
                                driver.tree().visualRect(driver.tree().currentIndex()).center());
         driver.trigger("Show in Timeline");
         const Profile& profile = driver.workspace().profile();
-        const auto& lit = driver.timeline().canvas().highlight->runs;
+        const auto& lit = driver.timeline().canvas().highlight->slices;
         QCOMPARE(lit.size(), 32U);
-        for (const RunId run : lit)
-            QCOMPARE(profile.strings[profile.ops[profile.runs.op[run]].type], "MaxPool");
+        for (const SliceId slice : lit)
+            QCOMPARE(profile.strings[profile.ops[profile.slices.op[slice]].type], "MaxPool");
         QVERIFY(driver.timeline().viewport()->rect().contains(
-            driver.timeline().boxOf(driver.workspace().selection().run).toRect()));
+            driver.timeline().boxOf(driver.workspace().selection().slice).toRect()));
     }
 
-    void aKernelsRowLeadsToItsOwnRunsAndBack()
+    void aKernelsRowLeadsToItsOwnSlicesAndBack()
     {
         const WindowDriver driver;
         const std::string config = R"("grid":[4,1,1],"block":[64,1,1])";
@@ -99,7 +99,7 @@ private Q_SLOTS:
         EXPECT_HAS(driver.details(), "grid 4x1x1, block 64x1x1");
         driver.workspace().reveal(&kGraphView);
         driver.settle();
-        QCOMPARE(driver.timeline().canvas().highlight->runs.size(), 1U);
+        QCOMPARE(driver.timeline().canvas().highlight->slices.size(), 1U);
         QCOMPARE(driver.workspace().selection().title, "void gemm<8>(int)");
 
         driver.showTab(&kOpView);
@@ -125,7 +125,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         const auto detailsOfHostOp = [&](const std::string& other) {
-            driver.openContent(trace({slice("cpu_op", "host", 50, 4), other}));
+            driver.openContent(trace({completeEvent("cpu_op", "host", 50, 4), other}));
             driver.showTab(&kOpView);
             driver.clickRow("host");
             return driver.details();
@@ -176,7 +176,7 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(view.arrows().size(), 2U);
         driver.click(view.viewport(), {100, 5});
-        QVERIFY(view.boxOf(driver.workspace().selection().run).isEmpty());
+        QVERIFY(view.boxOf(driver.workspace().selection().slice).isEmpty());
     }
 
     void theWheelZoomsAtThePointerAndBackUndoesIt()
@@ -218,7 +218,8 @@ private Q_SLOTS:
     void theContextMenuWritesEscapedFilters()
     {
         const WindowDriver driver;
-        driver.openContent(trace({slice("x", "a(1,2)", 0, 9), slice("x", "in", 1, 2), slice("x", "a1", 9, 1)}));
+        driver.openContent(trace(
+            {completeEvent("x", "a(1,2)", 0, 9), completeEvent("x", "in", 1, 2), completeEvent("x", "a1", 9, 1)}));
         driver.showTab(&kScopeView);
         const auto after = [&](const QString& action) {
             driver.clickRow("a(1,2)");

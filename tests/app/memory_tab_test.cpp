@@ -49,7 +49,7 @@ private Q_SLOTS:
         EXPECT_HAS(driver.details(), "remember");
         driver.press(list, Qt::Key_Return);
         QCOMPARE(driver.workspace().tab(), &kGraphView);
-        QVERIFY(!driver.timeline().boxOf(driver.workspace().selection().run).isEmpty());
+        QVERIFY(!driver.timeline().boxOf(driver.workspace().selection().slice).isEmpty());
     }
 };
 

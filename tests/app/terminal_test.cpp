@@ -109,9 +109,9 @@ private Q_SLOTS:
 
     void hostileNamesStayText()
     {
-        const QByteArray input =
-            QByteArray::fromStdString(trace({slice("x", R"(=cmd(\"a\"))", 0, 2), slice("x", R"(z\u202e)", 3, 1),
-                                             slice("x", R"(\u001b[2J\u009b\n)", 5, 1)}));
+        const QByteArray input = QByteArray::fromStdString(
+            trace({completeEvent("x", R"(=cmd(\"a\"))", 0, 2), completeEvent("x", R"(z\u202e)", 3, 1),
+                   completeEvent("x", R"(\u001b[2J\u009b\n)", 5, 1)}));
         for (const char* command : {"op", "scope", "advise"}) {
             const QString text = runProgram({command, "-"}, input).out;
             EXPECT_HAS(text, "[2J");
@@ -159,7 +159,7 @@ private Q_SLOTS:
         // Each row of the scope view spells out its whole path, so this small trace has a report of 500 MB.
         std::vector<std::string> nested;
         for (int depth = 0; depth < 1000; ++depth)
-            nested.push_back(slice("x", std::string(1000, 'n'), depth, 2 * (1000 - depth)));
+            nested.push_back(completeEvent("x", std::string(1000, 'n'), depth, 2 * (1000 - depth)));
         const QTemporaryDir folder;
         writeTo(folder.filePath("in.json"), trace(nested));
         const char* const script = R"sh(mkdir to
@@ -173,7 +173,7 @@ private Q_SLOTS:
     void aFlameChartLaysChildrenEndToEnd()
     {
         const QByteArray input =
-            QByteArray::fromStdString(runOf({deviceStats("/cpu:0", {{"s/a", 1, 3}, {"s/b", 9, 4}})}));
+            QByteArray::fromStdString(runMetadataOf({deviceStats("/cpu:0", {{"s/a", 1, 3}, {"s/b", 9, 4}})}));
         QStringList slices;
         for (const auto& entry :
              QJsonDocument::fromJson(

@@ -17,11 +17,11 @@ private Q_SLOTS:
 
     void onlyTheNewestResultLands()
     {
-        LatestJob job;
+        LatestTask task;
         std::atomic<bool> started = false;
         QList<int> landed;
         const auto land = [&](int result) { landed += result; };
-        job.start(
+        task.start(
             [&](Progress& progress) {
                 for (started = true; !progress.stopped();)
                     std::this_thread::yield();
@@ -29,21 +29,21 @@ private Q_SLOTS:
             },
             land);
         QTRY_VERIFY(started);
-        job.start([](Progress&) { return 2; }, land);
-        job.start([](Progress&) { return 3; }, land);
-        QTRY_VERIFY(!job.isBusy());
+        task.start([](Progress&) { return 2; }, land);
+        task.start([](Progress&) { return 3; }, land);
+        QTRY_VERIFY(!task.isBusy());
         QCOMPARE(landed, QList<int>{3});
     }
 
-    void destroyingAJobDoesNotWaitForItsWork()
+    void destroyingATaskDoesNotWaitForItsWork()
     {
         const auto started = std::make_shared<std::atomic<bool>>(false);
         const auto released = std::make_shared<std::atomic<bool>>(false);
         bool landed = false;
         {
-            LatestJob job;
+            LatestTask task;
             // This work ignores the request to stop, as a read from a hung disk would.
-            job.start(
+            task.start(
                 [started, released](Progress&) {
                     for (*started = true; !*released;)
                         std::this_thread::yield();
@@ -52,10 +52,10 @@ private Q_SLOTS:
                 [&](int) { landed = true; });
             QTRY_VERIFY(*started);
         }
-        QVERIFY(!waitForJobThreads(std::chrono::milliseconds(10)));
+        QVERIFY(!waitForTaskThreads(std::chrono::milliseconds(10)));
 
         *released = true;
-        QVERIFY(waitForJobThreads(std::chrono::seconds(60)));
+        QVERIFY(waitForTaskThreads(std::chrono::seconds(60)));
         QApplication::processEvents();
         QVERIFY(!landed);
     }
@@ -81,14 +81,14 @@ private Q_SLOTS:
         for (const char key : std::string("aten::addmm")) {
             driver.workspace().setTab(allTabs()[static_cast<std::size_t>(key) % allTabs().size()]);
             driver.workspace().select(
-                Selection::ofRun(driver.workspace().profile(), RunId(static_cast<std::size_t>(key))));
+                Selection::ofSlice(driver.workspace().profile(), SliceId(static_cast<std::size_t>(key))));
             QTest::keyClick(driver.find<QLineEdit>("show_name_regexes"), key);
         }
         driver.showTab(&kOpView);
         QCOMPARE(driver.tree().model()->rowCount(), 1);
     }
 
-    void closingReleasesWhatJobsHold()
+    void closingReleasesWhatTasksHold()
     {
         WindowDriver driver(false);
         for (const Tab tab : allTabs()) {

@@ -159,7 +159,8 @@ private Q_SLOTS:
     void aHeaderSortsBothWays()
     {
         const WindowDriver driver;
-        driver.openContent(trace({slice("x", "b", 0, 9), slice("x", "a", 9, 1), slice("x", "c", 10, 5)}));
+        driver.openContent(
+            trace({completeEvent("x", "b", 0, 9), completeEvent("x", "a", 9, 1), completeEvent("x", "c", 10, 5)}));
         driver.showTab(&kScopeView);
         QCOMPARE(outline(driver.report()), "b=9; c=5; a=1");
         driver.click(driver.tree().header()->viewport(), {30, 5});
@@ -179,7 +180,7 @@ private Q_SLOTS:
         const WindowDriver driver;
         std::vector<std::string> events;
         for (int i = 0; i < 2100; ++i)
-            events.push_back(slice("x", std::to_string(i), i, 1));
+            events.push_back(completeEvent("x", std::to_string(i), i, 1));
         driver.openContent(trace(events));
         driver.showTab(&kScopeView);
         const QModelIndex more = driver.tree().model()->index(2000, 0);
@@ -192,9 +193,9 @@ private Q_SLOTS:
     void theAsteriskExpandsALongList()
     {
         const WindowDriver driver(false);
-        std::vector<std::string> events{slice("x", "all", 0, 3000)};
+        std::vector<std::string> events{completeEvent("x", "all", 0, 3000)};
         for (int i = 0; i < 2100; ++i)
-            events.push_back(slice("x", std::to_string(i), i, 1));
+            events.push_back(completeEvent("x", std::to_string(i), i, 1));
         driver.openContent(trace(events));
         driver.showTab(&kScopeView);
         driver.clickRow("all");
@@ -262,7 +263,7 @@ private Q_SLOTS:
         };
         driver.showTab(&kGraphView);
         driver.type("show_name_regexes", "Conv2d_1a");
-        QCOMPARE(openBytes(exported("Export Timeline JSON", "t.json"))->profile().runs.size(),
+        QCOMPARE(openBytes(exported("Export Timeline JSON", "t.json"))->profile().slices.size(),
                  driver.timeline().timeline()->sliceCount);
         QVERIFY(exported("PNG of the View", "p.png").starts_with("\x89PNG"));
         driver.showTab(&kCodeView);
@@ -277,9 +278,9 @@ private Q_SLOTS:
     void aChangedFileOffersAReload()
     {
         const WindowDriver driver;
-        driver.openContent(trace({slice("x", "a", 0, 1)}));
+        driver.openContent(trace({completeEvent("x", "a", 0, 1)}));
         driver.showTab(&kScopeView);
-        writeTo(driver.folder.filePath("input.json"), trace({slice("x", "a", 0, 7)}));
+        writeTo(driver.folder.filePath("input.json"), trace({completeEvent("x", "a", 0, 7)}));
         QTRY_VERIFY_WITH_TIMEOUT(driver.banner("messages").contains("changed on disk"), 30'000);
         driver.click(driver.find<QWidget>("messages")->findChild<QPushButton*>("offer"));
         QCOMPARE(outline(driver.report()), "a=7");
@@ -385,10 +386,10 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         const std::string name = "<b>x</b> %1 &amp;";
-        driver.openContent(
-            trace({slice("x", name, 0, 9, R"("<i>":"<img src=a>")"), slice("x", std::string(10'000, 'k'), 9, 1)}));
+        driver.openContent(trace({completeEvent("x", name, 0, 9, R"("<i>":"<img src=a>")"),
+                                  completeEvent("x", std::string(10'000, 'k'), 9, 1)}));
         driver.showTab(&kGraphView);
-        driver.clickSlice(RunId(0));
+        driver.clickSlice(SliceId(0));
         EXPECT_HAS(driver.details(), name.c_str());
         EXPECT_HAS(driver.details(), "<img src=a>");
         driver.showTab(&kOpView);

@@ -72,15 +72,15 @@ IndexPtr simulatedRecording(std::int64_t slices)
         const LaneId lane = builder.addLane({device, builder.intern(fmt::format("thread {}", i))});
         for (std::size_t n = 0; n < perLane; ++n) {
             const auto length = static_cast<Ticks>(3000 + generator() % 6000);
-            const RunId run = builder.addRun({.start = static_cast<Ticks>(n) * 10'000 + i * 20,
-                                              .duration = length,
-                                              .self = length,
-                                              .lane = lane,
-                                              .op = OpId(generator() % 500),
-                                              .kind = RunKind::Cpu,
-                                              .counted = true});
+            const SliceId slice = builder.addSlice({.start = static_cast<Ticks>(n) * 10'000 + i * 20,
+                                                    .duration = length,
+                                                    .self = length,
+                                                    .lane = lane,
+                                                    .op = OpId(generator() % 500),
+                                                    .kind = SliceKind::Cpu,
+                                                    .counted = true});
             if (i > 0 && n > 0 && n % 4 == 0)
-                builder.addFlow({RunId(run.index - perLane - 1), run});
+                builder.addFlow({SliceId(slice.index - perLane - 1), slice});
         }
     }
     return std::make_shared<const ProfileIndex>(completeProfile(builder.finish(), progress));
@@ -147,7 +147,7 @@ void timeOpening(MainWindow& window, const QString& path)
     const auto secondsSoFar = [&] { return static_cast<double>(sinceOpening.elapsed()) / 1000; };
     sinceOpening.start();
     window.open({path});
-    while (window.document().job().isBusy()) {
+    while (window.document().task().isBusy()) {
         QTest::qWait(10);
         const QRegularExpressionMatch match = timeLeft.match(state->text());
         if (estimated == 0 && state->isVisible() && match.hasMatch()) {

@@ -64,8 +64,8 @@ private:
         m_sink.drain();
     }
 
-    void slice(std::string_view category, std::string_view name, Nanos start, Nanos length, std::string_view arguments,
-               const Stream* stream = nullptr)
+    void completeEvent(std::string_view category, std::string_view name, Nanos start, Nanos length,
+                       std::string_view arguments, const Stream* stream = nullptr)
     {
         event(fmt::format(
             R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": {}, "tid": {}, "ts": {}, "dur": {}, "args": {{{}"Ev Idx": 7}}}})",
@@ -76,8 +76,8 @@ private:
     void frame(const std::string& name, Nanos start, Nanos length)
     {
         ++m_frameId;
-        slice("python_function", name, start, length,
-              fmt::format(R"("Python parent id": {}, "Python id": {}, )", m_frameId - 1, m_frameId));
+        completeEvent("python_function", name, start, length,
+                      fmt::format(R"("Python parent id": {}, "Python id": {}, )", m_frameId - 1, m_frameId));
     }
 
     struct Work {
@@ -96,9 +96,9 @@ private:
         const std::string link = fmt::format(R"("External id": {0}, "correlation": {0}, )", m_opId);
         const Nanos start = std::max({time + 7000, stream.busyUntil + 1000, work.notBefore});
         stream.busyUntil = start + work.length;
-        slice("cuda_runtime", work.call, time, 4000, link);
-        slice(work.category, work.name, start, work.length,
-              fmt::format(R"({}"device": 0, "stream": {}, {})", link, stream.id, work.arguments), &stream);
+        completeEvent("cuda_runtime", work.call, time, 4000, link);
+        completeEvent(work.category, work.name, start, work.length,
+                      fmt::format(R"({}"device": 0, "stream": {}, {})", link, stream.id, work.arguments), &stream);
         event(fmt::format(R"({{"ph": "s", "id": {}, "pid": {}, "tid": 1, "ts": {}, "cat": "ac2g", "name": "ac2g"}})",
                           m_opId, kHostProcess, micros(time)));
         event(fmt::format(
@@ -108,7 +108,7 @@ private:
 
     void op(std::string_view name, Nanos start, Nanos length, int width)
     {
-        slice(
+        completeEvent(
             "cpu_op", name, start, length,
             fmt::format(
                 R"("External id": {0}, "Record function id": 0, "Concrete Inputs": ["", ""], "Input type": ["c10::BFloat16", "c10::BFloat16"], )"
@@ -170,8 +170,8 @@ private:
                 writeAllReduce();
         }
         const Nanos end = std::max(m_now, m_collectives.busyUntil) + 5000;
-        slice("cuda_runtime", "cudaDeviceSynchronize", m_now, end - m_now, "");
-        slice("user_annotation", fmt::format("ProfilerStep#{}", step), start, end + 1000 - start, "");
+        completeEvent("cuda_runtime", "cudaDeviceSynchronize", m_now, end - m_now, "");
+        completeEvent("user_annotation", fmt::format("ProfilerStep#{}", step), start, end + 1000 - start, "");
         m_now = end + 2000;
     }
 

@@ -127,11 +127,11 @@ void exerciseWindowQueries(const Question& question)
     const TimeScale whole = TimeScale::showing(timeline.start, timeline.end, 100);
     std::vector<Block> blocks;
     for (const SliceRow& row : timeline.rows)
-        row.collect(profile.runs, whole, 100, blocks);
+        row.collect(profile.slices, whole, 100, blocks);
     for (const Counter& counter : profile.counters)
         liveAt(profile, counter, profile.end);
-    if (profile.runs.size() > 0)
-        argumentsOf(profile, RunId(0));
+    if (profile.slices.size() > 0)
+        argumentsOf(profile, SliceId(0));
     if (!profile.ops.empty())
         describeOps(*question.index, {OpId(0)}, question.options);
 }
@@ -154,7 +154,7 @@ void exerciseMemory(Question question)
         const std::int64_t bytes = pool.bytesAt(report.memory->moment);
         const double sum = report.figures.valuesOf(measureWithKey(kLiveKey))->whole[ViewTree::root()];
         require(!isExact || std::abs(bytes) >= kLargestExact || sum == static_cast<double>(bytes));
-        require(!MemoryChart(report.profile(), pool, report.memory->span, by, Progress()).columns.empty());
+        require(!MemoryChart(report.profile(), pool, report.memory->interval, by, Progress()).columns.empty());
     }
 }
 
@@ -294,7 +294,7 @@ std::span<const Target> targets()
         {"detection", detection},
         {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
         {"events", binaryFile<Content::EventFile>},
-        {"run", binaryFile<Content::Run>},
+        {"run", binaryFile<Content::RunMetadata>},
         {"oplog", opLog},
         {"profile", binaryFile<Content::SavedProfile>},
         {"xspace", binaryFile<Content::Trace>},

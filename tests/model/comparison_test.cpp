@@ -80,14 +80,16 @@ private Q_SLOTS:
         QVERIFY(isRegression(report, 5));
     }
 
-    void aGroupOfRunsHasItsOwnNoise()
+    void aGroupOfSlicesHasItsOwnNoise()
     {
         const auto withSteadyShape = [](double steady) {
             std::vector<std::string> events;
             for (int step = 0; step < 3; ++step) {
-                events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), step * 1e4, 9000));
-                events.push_back(slice("cpu_op", "a", step * 1e4, steady, R"("Input Dims":[[1]])"));
-                events.push_back(slice("cpu_op", "a", step * 1e4 + 500, 1 + step * 4000, R"("Input Dims":[[2]])"));
+                events.push_back(
+                    completeEvent("user_annotation", "ProfilerStep#" + std::to_string(step), step * 1e4, 9000));
+                events.push_back(completeEvent("cpu_op", "a", step * 1e4, steady, R"("Input Dims":[[1]])"));
+                events.push_back(
+                    completeEvent("cpu_op", "a", step * 1e4 + 500, 1 + step * 4000, R"("Input Dims":[[2]])"));
             }
             return openBytes(trace(events));
         };
@@ -99,8 +101,8 @@ private Q_SLOTS:
     void stepsAndRanksCompareWithinOneRecording()
     {
         QCOMPARE(ask(stepsTaking({10, 25}), "op -step 1 -baseline_step 0").change(Report::root()).micros, 15);
-        const auto job = openFiles(
-            {{"rank0.json", trace({slice("cpu_op", "a", 0, 4)})}, {"rank1.json", trace({slice("cpu_op", "a", 0, 9)})}});
+        const auto job = openFiles({{"rank0.json", trace({completeEvent("cpu_op", "a", 0, 4)})},
+                                    {"rank1.json", trace({completeEvent("cpu_op", "a", 0, 9)})}});
         QCOMPARE(ask(job, "scope -account_type_regexes rank1/.* -baseline_account_type_regexes rank0/.*")
                      .change(RowId(1))
                      .micros,

@@ -49,16 +49,16 @@ private Q_SLOTS:
 
     void aSparseColumnIsNoneWhereNothingWasSet()
     {
-        SparseColumn<RunId, OpId> column;
-        column.set(RunId(9), {});
+        SparseColumn<SliceId, OpId> column;
+        column.set(SliceId(9), {});
         QVERIFY(column.isUnused());
         for (const std::size_t position : {3, 4, 100'000})
-            column.set(RunId(position), OpId(position + 1));
-        QCOMPARE(column[RunId(100'000)].index, 100'001U);
-        QVERIFY(!column[RunId(2)] && !column[RunId(50'000)] && !column[RunId(200'000)] && !column[RunId()]);
-        column.clearFrom(RunId(4));
-        QCOMPARE(column[RunId(3)].index, 4U);
-        QVERIFY(!column[RunId(4)] && !column[RunId(100'000)]);
+            column.set(SliceId(position), OpId(position + 1));
+        QCOMPARE(column[SliceId(100'000)].index, 100'001U);
+        QVERIFY(!column[SliceId(2)] && !column[SliceId(50'000)] && !column[SliceId(200'000)] && !column[SliceId()]);
+        column.clearFrom(SliceId(4));
+        QCOMPARE(column[SliceId(3)].index, 4U);
+        QVERIFY(!column[SliceId(4)] && !column[SliceId(100'000)]);
     }
 
     void aChangeToSharedFiguresStaysInItsColumnAndTable()

@@ -18,7 +18,7 @@ namespace {
 /// Two sound events around `middle`.
 std::string around(const std::string& middle)
 {
-    return trace({slice("x", "before", 0, 1), middle, slice("x", "after", 20, 2)});
+    return trace({completeEvent("x", "before", 0, 1), middle, completeEvent("x", "after", 20, 2)});
 }
 
 std::string repeated(const std::string& part, std::size_t count)
@@ -68,7 +68,7 @@ void DamageTest::repairs_data()
     QTest::addColumn<QString>("note");
     const auto add = [](const char* title, const std::string& name, const std::string& arguments, const QString& meant,
                         const QString& note) {
-        QTest::newRow(title) << QByteArray::fromStdString(slice("x", name, 10, 5, arguments)) << meant << note;
+        QTest::newRow(title) << QByteArray::fromStdString(completeEvent("x", name, 10, 5, arguments)) << meant << note;
     };
     add("windows path", R"(C:\data\train\x.py)", "", R"(C:\data\train\x.py)", "backslashes");
     add("path ending in a backslash", R"(C:\temp\)", "", R"(C:\temp\)", "backslashes");
@@ -107,7 +107,8 @@ void DamageTest::repairs()
 
 void DamageTest::aNoteHasACountAndTheFirstOffset()
 {
-    const std::string text = trace({slice("x", "a", 0, 1, R"("v":inf)"), slice("x", "a", 2, 1, R"("v":inf)")});
+    const std::string text =
+        trace({completeEvent("x", "a", 0, 1, R"("v":inf)"), completeEvent("x", "a", 2, 1, R"("v":inf)")});
     EXPECT_HAS(notesOf(openBytes(text)), QString("(2 times, first at byte %1)").arg(text.find("inf")));
 }
 
@@ -123,8 +124,8 @@ void DamageTest::whatCannotBeReadCostsOnlyItself()
 
 void DamageTest::textOutsideTheEventsMayBeBroken()
 {
-    const auto index =
-        openBytes(trace({slice("cpu_op", "a", 0, 1)}, R"("traceName": "C:\logs\x", "distributedInfo": {"rank": 2},)"));
+    const auto index = openBytes(
+        trace({completeEvent("cpu_op", "a", 0, 1)}, R"("traceName": "C:\logs\x", "distributedInfo": {"rank": 2},)"));
     QCOMPARE(outline(ask(index, "op -account_type_regexes rank2/cpu")), "a=1");
     EXPECT_HAS(notesOf(index), "outside the events");
 }
@@ -155,7 +156,7 @@ void DamageTest::utf16KeepsPairsAndReplacesHalves()
     for (const QString padding : {"", " "}) {
         const QString name = QString("😀").repeated(20'000);
         const QString text = QChar(QChar::ByteOrderMark) + padding +
-                             QString::fromStdString(trace({slice("x", "%1", 0, 1)})).arg(name + QChar(0xD800));
+                             QString::fromStdString(trace({completeEvent("x", "%1", 0, 1)})).arg(name + QChar(0xD800));
         const auto index = openBytes({reinterpret_cast<const char*>(text.utf16()), 2 * text.toStdU16String().size()});
         QVERIFY(outline(ask(index, "op")) == name + "\uFFFD=1");
     }
@@ -177,9 +178,9 @@ void DamageTest::argumentsSurviveAnExport()
         {"half", R"(\ud800)"}, {"é", "123456789012345678901234567890"},
         {"last", "[[]]"},
     };
-    IndexPtr index = openBytes(trace({slice("cpu_op", "a", 0, 1, written)}));
+    IndexPtr index = openBytes(trace({completeEvent("cpu_op", "a", 0, 1, written)}));
     for (int exports = 0; exports < 3; ++exports) {
-        QCOMPARE(argumentsOf(index->profile(), RunId(0)), expected);
+        QCOMPARE(argumentsOf(index->profile(), SliceId(0)), expected);
         const std::string exported = writeToString([&](Sink& sink) { writeTimeline(ask(index, "graph"), {}, sink); });
         QCOMPARE(QByteArray::fromStdString(exported).count("opscope.op\":0"), 1);
         index = openBytes(exported);
@@ -191,16 +192,17 @@ void DamageTest::timesKeepEveryDigit()
     const auto index = openBytes(
         R"([{"ph":"X","name":"a","ts":1712195495519689.047,"dur":1e-06},{"ph":"X","name":"b","ts":"1712195495519689.048","dur":0.001}])");
     QCOMPARE(index->profile().ticksPerMicro, 1'000'000);
-    QCOMPARE(index->profile().runs.start[RunId(1)], 1000);
+    QCOMPARE(index->profile().slices.start[SliceId(1)], 1000);
     QCOMPARE(outline(ask(index, "op")), "a=1e-06; b=0.001");
 }
 
 void DamageTest::limitsAreNamed()
 {
     EXPECT_HAS(refusalOf(std::string(1'000'000, '[')), "limit of 200 levels");
-    EXPECT_HAS(refusalOf(around(slice("x", "n", 1, 1, "\"a\":" + std::string(1'000'000, '[')))), "limit of 200 levels");
+    EXPECT_HAS(refusalOf(around(completeEvent("x", "n", 1, 1, "\"a\":" + std::string(1'000'000, '[')))),
+               "limit of 200 levels");
     EXPECT_HAS(refusalOf("node { " + repeated("a { ", 100'000)), "limit of 200");
-    EXPECT_HAS(refusalOf(around(slice("x", std::string(17 << 20, 'n'), 1, 1))), "limit of 16 MB");
+    EXPECT_HAS(refusalOf(around(completeEvent("x", std::string(17 << 20, 'n'), 1, 1))), "limit of 16 MB");
     EXPECT_HAS(refusalOf(std::string("\x0a\x80\x80\x80\x80\x80\x80\x80\x80\x10", 10)), "limit of 256 GB");
     EXPECT_HAS(refusalOf(repeated(gzipped(std::string(16 << 20, ' ')), 64)), "limit of 500 times");
     // In binary, the name alone fills the first look at the file.
@@ -212,13 +214,13 @@ void DamageTest::limitsAreNamed()
 void DamageTest::valuesNearTheEndsOfInt64AreRightOrRefused()
 {
     constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
-    QCOMPARE(outline(ask(openBytes(runOf({deviceStats("/cpu:0", {{"a", kMost - 5, 7}})})), "op")), "a=7");
-    EXPECT_HAS(refusalOf(runOf({deviceStats("/cpu:0", {{"a", 1, kMost}, {"b", 1, kMost}})})), "limit");
+    QCOMPARE(outline(ask(openBytes(runMetadataOf({deviceStats("/cpu:0", {{"a", kMost - 5, 7}})})), "op")), "a=7");
+    EXPECT_HAS(refusalOf(runMetadataOf({deviceStats("/cpu:0", {{"a", 1, kMost}, {"b", 1, kMost}})})), "limit");
     EXPECT_HAS(refusalOf("node { name: 'v' op: 'VariableV2' attr { key: 'shape' value { shape { dim { size: "
                          "4294967296 } dim { size: 4294967296 } } } } }"),
                "limit of 2^63");
-    EXPECT_HAS(notesOf(openBytes(trace(
-                   {slice("Node", "n_kernel_time", 0, 1, R"("op_name":"A","output_size":"9223372036854775813")")}))),
+    EXPECT_HAS(notesOf(openBytes(trace({completeEvent("Node", "n_kernel_time", 0, 1,
+                                                      R"("op_name":"A","output_size":"9223372036854775813")")}))),
                "limit of 2^63");
     const std::string huge =
         fmt::format("node_stats {{ node_name: 'a' all_start_micros: 1 memory {{ total_bytes: {} }} }}", kMost);
@@ -241,9 +243,9 @@ void DamageTest::aChainOfAMillionOps()
 void DamageTest::aStackOfAHundredThousandFrames()
 {
     constexpr int kDepth = 100'000;
-    std::vector<std::string> events{slice("cpu_op", "a", kDepth, 1)};
+    std::vector<std::string> events{completeEvent("cpu_op", "a", kDepth, 1)};
     for (int i = 0; i < kDepth; ++i)
-        events.push_back(slice("python_function", "m.py(1): f", i, 2 * (kDepth - i) + 1));
+        events.push_back(completeEvent("python_function", "m.py(1): f", i, 2 * (kDepth - i) + 1));
     const auto index = openBytes(trace(events));
     QCOMPARE(ask(index, "code -max_depth all").rows.back().depth, std::uint32_t{kDepth});
     QCOMPARE(ask(index, "code -max_depth all", index).rows.size(), std::size_t{kDepth + 1});
@@ -256,7 +258,7 @@ void DamageTest::tooManyArrowsAreLeftOutWithANote()
     records.resize(kCount, {"c", 2, 1});
     const auto index = openFiles(
         {{"graph", "node { name: 'p' op: 'P' } node { name: 'c' op: 'C' " + repeated("input: 'p' ", kCount) + "}"},
-         {"run", runOf({deviceStats("/cpu:0", records)})}});
+         {"run", runMetadataOf({deviceStats("/cpu:0", records)})}});
     EXPECT_HAS(notesOf(index), "limit of 4,000,000 arrows");
     QVERIFY(flowsOf(*index).all().empty());
 }
@@ -266,7 +268,7 @@ void DamageTest::stepsTimesAcceleratorsStillAddUp()
     constexpr int kCount = 20'000;
     std::vector<std::string> events;
     for (int i = 0; i < kCount; ++i) {
-        events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(i), i * 20, 10));
+        events.push_back(completeEvent("user_annotation", "ProfilerStep#" + std::to_string(i), i * 20, 10));
         events.push_back(launch(std::to_string(i), i * 20 + 1, "k", i * 20 + 4, 3, i));
     }
     const Summary summary = summarize({openBytes(trace(events))}, Progress());
@@ -276,7 +278,7 @@ void DamageTest::stepsTimesAcceleratorsStillAddUp()
 
 void DamageTest::aNodeMayBeNamedLikeTheRoot()
 {
-    const auto index = openBytes(runOf({deviceStats("/cpu:0", {{"_TFProfRoot", 1, 4}})}));
+    const auto index = openBytes(runMetadataOf({deviceStats("/cpu:0", {{"_TFProfRoot", 1, 4}})}));
     for (const char* view : {"scope", "graph", "op"})
         QCOMPARE(outline(ask(index, view)), "_TFProfRoot=4");
 }
@@ -285,7 +287,7 @@ void DamageTest::aNodeMayBeNamedLikeTheRoot()
 void DamageTest::anOpMayBeNamedLikeTheKeyOfAnotherFormat()
 {
     for (const std::string name : {"step_stats", "devStats", "stepStatsOfRun", "traceEvents"}) {
-        const IndexPtr index = openBytes(trace({slice("cpu_op", name, 0, 4)}));
+        const IndexPtr index = openBytes(trace({completeEvent("cpu_op", name, 0, 4)}));
         const std::string exported = writeToString([&](Sink& sink) { writeTimeline(ask(index, "graph"), {}, sink); });
         QCOMPARE(outline(ask(openBytes(exported), "op")), QString::fromStdString(name + "=4"));
     }

@@ -42,7 +42,7 @@ public:
 
     void host(const char* category, const char* name, double micros)
     {
-        m_events.push_back(slice(category, name, m_now, micros));
+        m_events.push_back(completeEvent(category, name, m_now, micros));
         m_now += micros;
     }
 
@@ -81,7 +81,7 @@ private:
         const double start = std::max(m_now, m_streamEnds.at(gpu));
         const std::string link =
             R"("correlation":)" + std::to_string(m_correlation) + R"(,"device":)" + std::to_string(gpu);
-        m_events.push_back(slice(category, name, start, micros, link, 100 + gpu));
+        m_events.push_back(completeEvent(category, name, start, micros, link, 100 + gpu));
         m_streamEnds.at(gpu) = start + micros;
     }
 
@@ -262,7 +262,9 @@ private Q_SLOTS:
 
     void batchNormShouldBeFused()
     {
-        const auto graphWith = [](const char* op) { return openBytes(runOf({deviceStats("/cpu:0", {{op, 1, 5}})})); };
+        const auto graphWith = [](const char* op) {
+            return openBytes(runMetadataOf({deviceStats("/cpu:0", {{op, 1, 5}})}));
+        };
         QCOMPARE(findingsOf(graphWith("BatchNorm/mul:Mul")), QStringList{"unfused_batch_norm"});
         QCOMPARE(findingsOf(graphWith("BatchNorm/x:FusedBatchNormV3")), QStringList());
     }
@@ -271,8 +273,8 @@ private Q_SLOTS:
         const auto convolution = [](const std::string& layout) {
             return openFiles(
                 {{"graph", "node { name: 'c' op: 'Conv2D' attr { key: 'data_format' value { s: '" + layout + "' } } }"},
-                 {"run",
-                  runOf({deviceStats("/gpu:0", {{"c", 1, 5}}), deviceStats("/gpu:0/stream:all", {{"c", 2, 50}})})}});
+                 {"run", runMetadataOf({deviceStats("/gpu:0", {{"c", 1, 5}}),
+                                        deviceStats("/gpu:0/stream:all", {{"c", 2, 50}})})}});
         };
         QCOMPARE(findingsOf(convolution("NHWC")), QStringList{"nhwc_on_gpu"});
         QCOMPARE(findingsOf(convolution("NCHW")), QStringList());

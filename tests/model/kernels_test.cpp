@@ -117,10 +117,10 @@ private Q_SLOTS:
         const auto index = openBytes(trace({
             named("process_name", 1, 0, "/device:GPU:0"),
             named("thread_name", 1, 1, "Stream #7"),
-            slice("", "sgemm", 100, 30,
-                  R"("tf_op":"d/MatMul:MatMul","kernel_details":"regs:64 static_shared:512 dynamic_shared:512 )"
-                  R"(grid:8,2,1 block:256,1,1")"),
-            slice("", "MemcpyH2D", 200, 5, R"("memcpy_details":"kind_src:pinned kind_dst:device size:4096")"),
+            completeEvent("", "sgemm", 100, 30,
+                          R"("tf_op":"d/MatMul:MatMul","kernel_details":"regs:64 static_shared:512 dynamic_shared:512 )"
+                          R"(grid:8,2,1 block:256,1,1")"),
+            completeEvent("", "MemcpyH2D", 200, 5, R"("memcpy_details":"kind_src:pinned kind_dst:device size:4096")"),
         }));
         QCOMPARE(
             table(index, "kernels -select copied_bytes", "name class grid registers shared_memory_bytes copied_bytes"),

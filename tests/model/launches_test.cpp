@@ -89,15 +89,17 @@ private Q_SLOTS:
     void anyDriverCallLaunches()
     {
         for (const char* category : {"xpu_driver", "privateuse1_driver"}) {
-            const IndexPtr index = openBytes(trace(
-                {hostOp("mm", 0, 30), slice(category, "start", 10, 10, R"("correlation":5)"), kernel("k", 30, 90, 5)}));
+            const IndexPtr index =
+                openBytes(trace({hostOp("mm", 0, 30), completeEvent(category, "start", 10, 10, R"("correlation":5)"),
+                                 kernel("k", 30, 90, 5)}));
             QCOMPARE(table(index, "op -show_name_regexes mm", "accelerator_micros"), Lines{"90"});
         }
     }
 
     void aPeerCopyStaysOnItsGpu()
     {
-        const std::string copy = slice("gpu_memcpy", "Memcpy PtoP (Device -> Device)", 0, 9, R"("inDevice":3)", 8);
+        const std::string copy =
+            completeEvent("gpu_memcpy", "Memcpy PtoP (Device -> Device)", 0, 9, R"("inDevice":3)", 8);
         QCOMPARE(devicesOf(openBytes(trace({hostOp("a", 0, 1), onProcess("3", copy)}))), (QStringList{"cpu", "gpu:3"}));
     }
 
@@ -115,10 +117,11 @@ private Q_SLOTS:
     void concurrentOnnxRunsGoByThread()
     {
         const auto node = [](double start, double duration, int thread) {
-            return slice("Node", "n_kernel_time", start, duration, R"("op_name":"Conv")", thread);
+            return completeEvent("Node", "n_kernel_time", start, duration, R"("op_name":"Conv")", thread);
         };
-        const IndexPtr index = openBytes(trace({slice("Session", "model_run", 0, 100), node(30, 60, 1),
-                                                slice("Session", "model_run", 10, 100, "", 2), node(20, 7, 2)}));
+        const IndexPtr index =
+            openBytes(trace({completeEvent("Session", "model_run", 0, 100), node(30, 60, 1),
+                             completeEvent("Session", "model_run", 10, 100, "", 2), node(20, 7, 2)}));
         QCOMPARE(table(index, "op -step 0", "cpu_micros"), Lines{"60"});
         QCOMPARE(table(index, "op -step 1", "cpu_micros"), Lines{"7"});
     }
@@ -126,7 +129,7 @@ private Q_SLOTS:
     void theTailOfAKernelsNameIsNoNode()
     {
         const std::string tail = "Packed<float, 2> const, lib::Device>, long>(lib::Eval<float>, long)";
-        const IndexPtr index = openBytes(runOf({deviceStats("/gpu:0/stream:all", {{tail, 5, 300}})}));
+        const IndexPtr index = openBytes(runMetadataOf({deviceStats("/gpu:0/stream:all", {{tail, 5, 300}})}));
         QCOMPARE(table(index, "op", "name accelerator_micros"), Lines{"(unattributed) | 300"});
         QCOMPARE(table(index, "kernels", "name"), Lines{QString::fromStdString(tail)});
     }

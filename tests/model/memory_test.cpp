@@ -32,7 +32,7 @@ public:
     int take(const std::string& function, std::int64_t bytes, const std::string& op = "aten::empty")
     {
         m_events.push_back(pythonFrame("m.py(1): " + function, m_now, 10));
-        m_events.push_back(op.starts_with("Optimizer") ? slice("user_annotation", op, m_now + 1, 8)
+        m_events.push_back(op.starts_with("Optimizer") ? completeEvent("user_annotation", op, m_now + 1, 8)
                                                        : hostOp(op, m_now + 1, 8));
         change(++m_lastAddress, bytes);
         return m_lastAddress;
@@ -143,9 +143,9 @@ private Q_SLOTS:
             for (const std::string view : {"code", "scope", "op", "op -group_by shape", "op -group_by op"})
                 QCOMPARE(liveBytesOf(ask(index, view + " -select live_bytes")), liveBytesOf(report));
             double highest = 0;
-            for (const MemoryChart::Column& column :
-                 MemoryChart(index->profile(), *report.memory->pool, report.memory->span, MemoryBy::Code, Progress())
-                     .columns)
+            for (const MemoryChart::Column& column : MemoryChart(index->profile(), *report.memory->pool,
+                                                                 report.memory->interval, MemoryBy::Code, Progress())
+                                                         .columns)
                 highest = std::max(highest, std::accumulate(column.bytes.begin(), column.bytes.end(), 0.0));
             QCOMPARE(highest, liveBytesOf(report));
         }

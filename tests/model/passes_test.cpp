@@ -9,22 +9,22 @@ using namespace opscope::test;
 
 namespace {
 
-RunId runNamed(const Profile& profile, std::string_view name)
+SliceId sliceNamed(const Profile& profile, std::string_view name)
 {
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.name(run) == name)
-            return run;
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.name(slice) == name)
+            return slice;
     }
     qFatal("there is no run %s", std::string(name).c_str());
 }
 
-/// `run>other` for each run that `links` ties to another.
-Lines linksOf(const Profile& profile, const SparseColumn<RunId, RunId>& links)
+/// `slice>other` for each run that `links` ties to another.
+Lines linksOf(const Profile& profile, const SparseColumn<SliceId, SliceId>& links)
 {
     Lines lines;
-    for (const RunId run : profile.runs.ids()) {
-        if (links[run])
-            lines += QString::fromStdString(profile.name(run) + ">" + profile.name(links[run]));
+    for (const SliceId slice : profile.slices.ids()) {
+        if (links[slice])
+            lines += QString::fromStdString(profile.name(slice) + ">" + profile.name(links[slice]));
     }
     lines.sort();
     return lines;
@@ -39,7 +39,7 @@ class PassesTest : public QObject {
 private Q_SLOTS:
     void init() { failOnWarnings(); }
 
-    void aRunKeepsItsParentAndItsLauncher()
+    void aSliceKeepsItsParentAndItsLauncher()
     {
         // The file's order is not that of time, so the links must survive sorting.
         const auto index = openBytes(trace({
@@ -51,19 +51,19 @@ private Q_SLOTS:
             hostOp("on another thread", 11, 2, "", 2),
         }));
         const Profile& profile = index->profile();
-        QCOMPARE(linksOf(profile, *profile.runs.parent),
+        QCOMPARE(linksOf(profile, *profile.slices.parent),
                  (Lines{"aten::mm>aten::linear", "cudaLaunchKernel>aten::mm", "train.py(3): step>aten::mm"}));
-        QCOMPARE(linksOf(profile, *profile.runs.launcher), Lines{"gemm>cudaLaunchKernel"});
+        QCOMPARE(linksOf(profile, *profile.slices.launcher), Lines{"gemm>cudaLaunchKernel"});
     }
 
-    void aTensorFlowKernelIsLaunchedByItsNodesHostRun()
+    void aTensorFlowKernelIsLaunchedByItsNodesHostSlice()
     {
-        const auto index = openBytes(runOf(
+        const auto index = openBytes(runMetadataOf(
             {deviceStats("/gpu:0", {{"c:Conv2D", 1, 5}}), deviceStats("/gpu:0/stream:all", {{"c:Conv2D", 9, 50}})}));
         QCOMPARE(table(index, "kernels", "name accelerator_micros launch_delay_micros"), Lines{"Conv2D | 50 | 3"});
     }
 
-    void eachRunHasItsKindOfWork()
+    void eachSliceHasItsKindOfWork()
     {
         const auto index = openBytes(trace({
             stepMarker(1, 0, 100),
@@ -78,7 +78,7 @@ private Q_SLOTS:
             kernel("anything", 60, 5, 0, R"("Collective name":"allreduce")"),
         }));
         const auto workOf = [&](std::string_view name) {
-            return index->profile().runs.work[runNamed(index->profile(), name)];
+            return index->profile().slices.work[sliceNamed(index->profile(), name)];
         };
         QCOMPARE(workOf("ProfilerStep#1"), WorkKind::Overhead);
         QCOMPARE(workOf("a.py(1): f"), WorkKind::Python);
@@ -113,7 +113,7 @@ private Q_SLOTS:
             QCOMPARE(profile.signatures.size(), 1U);
             QCOMPARE(profile.launchConfigs.size(), 1U);
 
-            const RunDetails add = profile.detailsOf(runNamed(profile, "add"));
+            const SliceDetails add = profile.detailsOf(sliceNamed(profile, "add"));
             const std::vector<Operand>& operands = profile.signatures[add.signature].operands;
             QCOMPARE(operands.size(), 2U);
             QCOMPARE(profile.shapes[operands[0].shape], (std::vector<std::int64_t>{2, 3}));

@@ -16,14 +16,15 @@ const std::array<std::string, 4> kViews{"code", "op", "scope", "graph"};
 
 std::vector<std::string> slicesOf(const Profile& profile)
 {
-    std::vector<std::string> slices;
-    for (const RunId run : profile.runs.ids()) {
+    std::vector<std::string> lines;
+    for (const SliceId slice : profile.slices.ids()) {
         const auto picos = [&](Wide ticks) { return ticks * profile.picosPerTick(); };
-        slices.push_back(fmt::format("{} {} {} {}", profile.name(run), picos(profile.origin + profile.runs.start[run]),
-                                     picos(profile.runs.duration[run]), profile.strings[profile.deviceOf(run).name]));
+        lines.push_back(
+            fmt::format("{} {} {} {}", profile.name(slice), picos(profile.origin + profile.slices.start[slice]),
+                        picos(profile.slices.duration[slice]), profile.strings[profile.deviceOf(slice).name]));
     }
-    std::sort(slices.begin(), slices.end());
-    return slices;
+    std::sort(lines.begin(), lines.end());
+    return lines;
 }
 
 std::string exportOf(const IndexPtr& index)
@@ -115,7 +116,7 @@ private Q_SLOTS:
             return ask(index, "op -step all " + range).total(Report::root())[Figure::Time];
         };
         for (int round = 0; round < 8; ++round) {
-            const Ticks start = index->profile().runs.start[RunId(random() % index->profile().runs.size())];
+            const Ticks start = index->profile().slices.start[SliceId(random() % index->profile().slices.size())];
             const auto cut = static_cast<std::int64_t>(index->profile().micros(start)) + 1;
             QCOMPARE(timeIn(fmt::format("-time_range 0:{}", cut)) + timeIn(fmt::format("-time_range {}:1000s", cut)),
                      timeIn(""));

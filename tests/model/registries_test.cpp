@@ -91,6 +91,15 @@ private Q_SLOTS:
         }
     }
 
+    void theCodeKeepsToTheGlossary()
+    {
+        // Each of these was a word of our own for something that docs/architecture.md has the field's word for.
+        const QString retired = "RunId|RunKind|[Pp]arty|[Pp]arties|[Aa]ttendees?|[Ss]eats?|[Mm]eetings?|[Cc]lues?|Sign|"
+                                "Lack|Reach|LatestJob|Windows";
+        QCOMPARE(sourceLinesWith("\\b(" + retired + ")\\b|[a-z](Party|Parties|Attendee|Seat|Meeting|Clue)"),
+                 QStringList());
+    }
+
     void nothingComparesWithOneView()
     {
         QCOMPARE(sourceLinesWith("[!=]= *&k[A-Za-z]+View|&k[A-Za-z]+View *[!=]="), QStringList());

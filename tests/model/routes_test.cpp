@@ -40,7 +40,7 @@ std::string unnumberedRank(int rank, int firstStep)
         const std::string stated =
             fmt::format(R"("Collective name":"allreduce","Process Group Name":"0","Seq":{})", step);
         events.insert(events.end(),
-                      {slice("user_annotation", "train_step", start, 990), hostOp("aten::mm", start + 1, 20),
+                      {completeEvent("user_annotation", "train_step", start, 990), hostOp("aten::mm", start + 1, 20),
                        runtimeCall("cudaLaunchKernel", start + 2, 5, 2 * step + 1),
                        kernel("gemm", start + 10, 300 + 10 * step, 2 * step + 1),
                        hostOp("nccl:all_reduce", start + 30, 20),
@@ -130,7 +130,7 @@ private Q_SLOTS:
     void aCollectiveOnTheHostBesideAGpuIsExposedInBoth()
     {
         const IndexPtr index = openBytes(trace({stepMarker(0, 0, 1000), launch("aten::mm", 5, "gemm", 20, 380),
-                                                slice("user_annotation", "gloo:all_reduce", 300, 500, "", 2)}));
+                                                completeEvent("user_annotation", "gloo:all_reduce", 300, 500, "", 2)}));
         QCOMPARE(index->profile().micros(summaryOf(index).accelerators.at(0).communication), 400);
         QCOMPARE(table(index, "ranks", "communication_micros"), Lines{"400"});
     }
@@ -209,7 +209,7 @@ private Q_SLOTS:
                                                 launch("a", 40, "k", 300, 3), launch("a", 60, "k", 400, 100)}));
         QCOMPARE(table(index, "kernels", "median_micros"), Lines{"5"});
         const Report report = ask(index, "kernels");
-        QCOMPARE(describeRuns(*index, report.runsBelow(RowId(1)), {})->medianMicros, 5);
+        QCOMPARE(describeSlices(*index, report.slicesBelow(RowId(1)), {})->medianMicros, 5);
     }
 
     void chosenStepsShareTheRecordingAndGoThroughEveryPass()
@@ -219,7 +219,7 @@ private Q_SLOTS:
         const IndexPtr asRead = openFiles({{"rank0.json", job.traceOf(0)}, {"rank1.json", job.traceOf(1, 1)}});
         const IndexPtr stepped = withStepMarker(*asRead, "forward", Progress());
         EXPECT_HAS(notesOf(stepped), "of the 4 steps, rank1 has 3");
-        QCOMPARE(&*stepped->profile().runs.start, &*asRead->profile().runs.start);
+        QCOMPARE(&*stepped->profile().slices.start, &*asRead->profile().slices.start);
         QCOMPARE(&*stepped->profile().arguments, &*asRead->profile().arguments);
     }
 

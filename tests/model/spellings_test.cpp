@@ -26,7 +26,7 @@ std::string edge(char phase, const char* name, int time, const std::string& more
 QList<Ticks> durationsOf(const IndexPtr& index)
 {
     QList<Ticks> micros;
-    for (const Ticks ticks : index->profile().runs.duration)
+    for (const Ticks ticks : index->profile().slices.duration)
         micros += ticks / 1000;
     return micros;
 }
@@ -134,10 +134,10 @@ private Q_SLOTS:
         QCOMPARE(acceleratorCell(openBytes(trace({hostOp("sort", 9, 5)}))), kDash);
     }
 
-    void anAnnotationsRunsAreItsOwn()
+    void anAnnotationsSlicesAreItsOwn()
     {
-        const IndexPtr index = openBytes(
-            trace({slice("user_annotation", "forward", 0, 100), hostOp("a", 10, 5), launch("b", 30, "gemm", 40, 9)}));
+        const IndexPtr index = openBytes(trace(
+            {completeEvent("user_annotation", "forward", 0, 100), hostOp("a", 10, 5), launch("b", 30, "gemm", 40, 9)}));
         const Report report = ask(index, "scope");
         const RowId row = rowNamed(report, "forward");
         const OpDetails details = describeOps(*index, report.opsBelow(row), {}, report.node(row).path);

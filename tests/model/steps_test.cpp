@@ -15,7 +15,7 @@ IndexPtr annotated(const std::vector<std::pair<std::string, double>>& annotation
     std::vector<std::string> events;
     double now = 0;
     for (const auto& [name, length] : annotations) {
-        events.push_back(slice("user_annotation", name, now, length));
+        events.push_back(completeEvent("user_annotation", name, now, length));
         events.push_back(hostOp("aten::mm", now, length));
         now += length;
     }

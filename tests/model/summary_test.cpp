@@ -17,16 +17,17 @@ private Q_SLOTS:
     {
         // Compute 100-400 and 300-500; communication 450-700; copies 50-150 and 650-800.
         const Summary summary = summaryOf(openBytes(
-            trace({slice("user_annotation", "ProfilerStep#1", 0, 1000), launch("a", 1, "gemm", 100, 300),
+            trace({completeEvent("user_annotation", "ProfilerStep#1", 0, 1000), launch("a", 1, "gemm", 100, 300),
                    launch("a", 4, "gemm", 300, 200), launch("b", 7, "ncclKernel_AllReduce", 450, 250),
                    launch("c", 10, "Memcpy HtoD", 50, 100), launch("c", 13, "Memcpy DtoH", 650, 150),
-                   slice("python_function", "train.py(9): log", 850, 140), slice("cpu_op", "aten::to", 860, 120)})));
+                   completeEvent("python_function", "train.py(9): log", 850, 140),
+                   completeEvent("cpu_op", "aten::to", 860, 120)})));
         const AcceleratorUse& use = summary.accelerators.at(0);
         QCOMPARE((QList{use.compute, use.communication, use.copies, use.idle}),
                  (QList<Ticks>{400'000, 200'000, 150'000, 250'000}));
         QCOMPARE(use.wall(), summary.wall);
         QCOMPARE(summary.longestGaps.at(0).time.length(), 200'000);
-        QCOMPARE(summary.profile().name(summary.longestGaps[0].hostRun), "aten::to");
+        QCOMPARE(summary.profile().name(summary.longestGaps[0].hostSlice), "aten::to");
         QCOMPARE(summary.idleByFrame.at(0).name, "train.py:9:log");
     }
 

@@ -34,34 +34,34 @@ private Q_SLOTS:
 
     void anOpThatMatchesTwoRegexesCountsOnce()
     {
-        QCOMPARE(outline(ask(openBytes(runOf({deviceStats(kCpu, {{"a:A", 10, 40}})})),
+        QCOMPARE(outline(ask(openBytes(runMetadataOf({deviceStats(kCpu, {{"a:A", 10, 40}})})),
                              "op -account_type_regexes A,.*cpu.*")),
                  "A=40");
     }
 
     void anOpKeepsItsTimeOnEveryHostDevice()
     {
-        const auto index = openBytes(runOf({deviceStats(kCpu, {{"a:A", 10, 3}}), deviceStats(kGpu, {{"a:A", 10, 50}}),
-                                            deviceStats("/device:TPU:0", {{"a:A", 10, 100}}),
-                                            deviceStats("/device:XLA_CPU:0", {{"a:A", 10, 1000}})}));
+        const auto index = openBytes(runMetadataOf(
+            {deviceStats(kCpu, {{"a:A", 10, 3}}), deviceStats(kGpu, {{"a:A", 10, 50}}),
+             deviceStats("/device:TPU:0", {{"a:A", 10, 100}}), deviceStats("/device:XLA_CPU:0", {{"a:A", 10, 1000}})}));
         QCOMPARE(outline(ask(index, "op"), Figure::CpuTime), "A=1153");
         QCOMPARE(outline(ask(index, "op -account_type_regexes .*GPU:0"), Figure::Runs), "A=4");
     }
 
     void numberedStreamsCountOnlyWithoutStreamAll()
     {
-        const auto index = openBytes(runOf({deviceStats("/device:GPU:0/stream:all", {{"a:A", 10, 7}}),
-                                            deviceStats("/device:GPU:0/stream:3", {{"a:A", 10, 7}}),
-                                            deviceStats("/device:GPU:1/stream:3", {{"b:B", 10, 9}}),
-                                            deviceStats("/device:GPU:1/memcpy", {{"b:B", 10, 500}})}));
+        const auto index = openBytes(runMetadataOf({deviceStats("/device:GPU:0/stream:all", {{"a:A", 10, 7}}),
+                                                    deviceStats("/device:GPU:0/stream:3", {{"a:A", 10, 7}}),
+                                                    deviceStats("/device:GPU:1/stream:3", {{"b:B", 10, 9}}),
+                                                    deviceStats("/device:GPU:1/memcpy", {{"b:B", 10, 500}})}));
         QCOMPARE(outline(ask(index, "op"), Figure::AcceleratorTime), "A=7; B=9");
         QCOMPARE(notesOf(index), "");
     }
 
     void theMeanIsOverTheStepsThatMentionAnOp()
     {
-        const auto index = openFiles({{"run_2", runOf({deviceStats(kCpu, {{"a:A", 10, 2}, {"b:B", 20, 9}})})},
-                                      {"run_10", runOf({deviceStats(kCpu, {{"a:A", 100, 5}})})}});
+        const auto index = openFiles({{"run_2", runMetadataOf({deviceStats(kCpu, {{"a:A", 10, 2}, {"b:B", 20, 9}})})},
+                                      {"run_10", runMetadataOf({deviceStats(kCpu, {{"a:A", 100, 5}})})}});
         QCOMPARE(outline(ask(index, "op")), "A=3; B=9");
         QCOMPARE(outline(ask(index, "op -step 1")), "A=5; B=0");
         QCOMPARE(outline(ask(index, "op -step all")), "A=7; B=9");
@@ -84,10 +84,10 @@ private Q_SLOTS:
 
     void theCodeViewPlacesEveryOp()
     {
-        const auto index = openFiles({{"run", runOf({deviceStats(kCpu, {{"f", 10, 1},
-                                                                        {"gradients/f_grad/x", 20, 2},
-                                                                        {"gradients/zz_grad/x", 30, 4},
-                                                                        {"bare", 40, 8}})})},
+        const auto index = openFiles({{"run", runMetadataOf({deviceStats(kCpu, {{"f", 10, 1},
+                                                                                {"gradients/f_grad/x", 20, 2},
+                                                                                {"gradients/zz_grad/x", 30, 4},
+                                                                                {"bare", 40, 8}})})},
                                       {"log", logEntry("f", "model") + logEntry("gradients/f_grad/x", "train") +
                                                   logEntry("gradients/zz_grad/x", "train")}});
         QCOMPARE(outline(ask(index, "code")),
@@ -119,7 +119,7 @@ private Q_SLOTS:
                    "' code_def { traces { file_id: 1 function_id: 1 } } } id_to_string { key: 1 value: '" + file +
                    "' }";
         };
-        const auto index = openFiles({{"run", runOf({deviceStats(kCpu, {{"a", 10, 1}, {"b", 20, 2}})})},
+        const auto index = openFiles({{"run", runMetadataOf({deviceStats(kCpu, {{"a", 10, 1}, {"b", 20, 2}})})},
                                       {"log1", log("a", "x")},
                                       {"log2", log("b", "y")}});
         QCOMPARE(outline(ask(index, "code")), "x:0:x=1; y:0:y=2");
@@ -128,7 +128,7 @@ private Q_SLOTS:
     void savingKeepsTheFlagAndToleratesAMissingInput()
     {
         const auto index = openFiles({{"graph", "node { name: 'a' op: 'A' input: 'nowhere' }"},
-                                      {"run", runOf({deviceStats(kGpu, {{"a", 10, 5}})})}});
+                                      {"run", runMetadataOf({deviceStats(kGpu, {{"a", 10, 5}})})}});
         const auto again = openBytes(writeToString([&](Sink& sink) { writeProfileProto(index->profile(), sink); }));
         EXPECT_HAS(notesOf(again), "streams were not recorded");
         QCOMPARE(outline(ask(again, "op")), "A=5");
@@ -156,14 +156,14 @@ private Q_SLOTS:
 
     void slicesThatStartTogetherAreKeptAndLinkedForward()
     {
-        const auto index =
-            openFiles({{"graph", "node { name: 'p' op: 'P' } node { name: 'c' op: 'C' input: 'p' }"},
-                       {"run", runOf({deviceStats(kCpu, {{"p", 10, 2}, {"c", 10, 3}, {"p", 20, 2}, {"c", 25, 1}})})}});
-        const Runs& runs = index->profile().runs;
-        QCOMPARE(runs.size(), 4U);
+        const auto index = openFiles(
+            {{"graph", "node { name: 'p' op: 'P' } node { name: 'c' op: 'C' input: 'p' }"},
+             {"run", runMetadataOf({deviceStats(kCpu, {{"p", 10, 2}, {"c", 10, 3}, {"p", 20, 2}, {"c", 25, 1}})})}});
+        const Slices& slices = index->profile().slices;
+        QCOMPARE(slices.size(), 4U);
         QList<std::pair<Ticks, Ticks>> arrows;
         for (const Flow& flow : flowsOf(*index).all())
-            arrows.append({departure(runs, flow), runs.start[flow.to]});
+            arrows.append({departure(slices, flow), slices.start[flow.to]});
         QCOMPARE(arrows, (QList<std::pair<Ticks, Ticks>>{{0, 0}, {12, 15}}));
     }
 
@@ -176,21 +176,22 @@ private Q_SLOTS:
 
     void aNegativeDurationIsZeroWithANote()
     {
-        const auto index = openBytes(runOf({deviceStats(kCpu, {{"a:A", 10, -3}})}));
+        const auto index = openBytes(runMetadataOf({deviceStats(kCpu, {{"a:A", 10, -3}})}));
         QCOMPARE(outline(ask(index, "op")), "A=0");
         EXPECT_HAS(notesOf(index), "negative duration");
     }
 
     void namesAreCutBetweenCharacters()
     {
-        const auto index =
-            openFiles({{"run", runOf({deviceStats(kCpu, {{"a", 10, 1}})})}, {"log", logEntry("a", "éééééééééé")}});
+        const auto index = openFiles(
+            {{"run", runMetadataOf({deviceStats(kCpu, {{"a", 10, 1}})})}, {"log", logEntry("a", "éééééééééé")}});
         QCOMPARE(outline(ask(index, "code -compat tf2")), "m.py:1:éééééééé...=1");
     }
 
     void aJobNamedLikeAGpuIsNone()
     {
-        QCOMPARE(notesOf(openBytes(runOf({deviceStats("/job:gpu_w/replica:0/task:0/cpu:0", {{"a", 10, 1}})}))), "");
+        QCOMPARE(notesOf(openBytes(runMetadataOf({deviceStats("/job:gpu_w/replica:0/task:0/cpu:0", {{"a", 10, 1}})}))),
+                 "");
     }
 
     void aNodeThatTheGraphLacksIsTypedByItsRecord()

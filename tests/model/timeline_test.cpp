@@ -26,8 +26,8 @@ QString rowsOf(const Timeline& timeline)
     QStringList rows;
     for (const SliceRow& row : timeline.rows) {
         rows += "";
-        for (const RunId run : row.runs)
-            rows.back() += QString::fromStdString(timeline.profile().name(run));
+        for (const SliceId slice : row.slices)
+            rows.back() += QString::fromStdString(timeline.profile().name(slice));
     }
     return rows.join('|');
 }
@@ -67,18 +67,19 @@ private Q_SLOTS:
 
     void slicesStackAndOverlapsAreAllShown()
     {
-        QCOMPARE(rowsOf(layOut(openBytes(trace({slice("x", "a", 0, 10), slice("x", "b", 1, 3), slice("x", "c", 5, 10),
-                                                slice("x", "d", 11, 1), slice("x", "e", 20, 1)})))),
+        QCOMPARE(rowsOf(layOut(openBytes(trace({completeEvent("x", "a", 0, 10), completeEvent("x", "b", 1, 3),
+                                                completeEvent("x", "c", 5, 10), completeEvent("x", "d", 11, 1),
+                                                completeEvent("x", "e", 20, 1)})))),
                  "ae|bc|d");
         QCOMPARE(rowsOf(layOut(openBytes(
-                     runOf({deviceStats("/cpu:0", {{"a", 1, 10}, {"b", 2, 3}, {"c", 5, 2}, {"d", 11, 1}})})))),
+                     runMetadataOf({deviceStats("/cpu:0", {{"a", 1, 10}, {"b", 2, 3}, {"c", 5, 2}, {"d", 11, 1}})})))),
                  "ad|bc");
     }
 
     void itObeysTheFilter()
     {
-        const auto index = openBytes(
-            trace({slice("python_function", "f", 0, 30), slice("cpu_op", "a", 1, 10), slice("cpu_op", "b", 20, 1)}));
+        const auto index = openBytes(trace({completeEvent("python_function", "f", 0, 30),
+                                            completeEvent("cpu_op", "a", 1, 10), completeEvent("cpu_op", "b", 20, 1)}));
         QCOMPARE(rowsOf(layOut(index)), "f|ab");
         QCOMPARE(rowsOf(layOut(index, "", {.pythonFrames = false})), "ab");
         QCOMPARE(rowsOf(layOut(index, "-min_micros 5")), "f|a");
@@ -88,7 +89,7 @@ private Q_SLOTS:
     void theMeanIsDrawnAsATypicalStep()
     {
         const auto run = [](std::int64_t start, std::int64_t length) {
-            return runOf({deviceStats("/cpu:0", {{"a", start, length}})});
+            return runMetadataOf({deviceStats("/cpu:0", {{"a", start, length}})});
         };
         const auto index = openFiles({{"r0", run(1, 90)}, {"r1", run(100, 5)}, {"r2", run(200, 7)}});
         QVERIFY(layOut(index).isTypicalStep);
@@ -107,44 +108,44 @@ private Q_SLOTS:
         const auto index = openFiles(
             {{"graph",
               "node { name: 'a' op: 'A' } node { name: 'b' op: 'A' } node { name: 'c' op: 'C' input: 'a' input: 'b' }"},
-             {"run", runOf({deviceStats("/cpu:0", {{"a", 1, 9}, {"b", 2, 3}, {"c", 20, 1}})})}});
+             {"run", runMetadataOf({deviceStats("/cpu:0", {{"a", 1, 9}, {"b", 2, 3}, {"c", 20, 1}})})}});
         const Timeline timeline = layOut(index);
-        const RunId a(0);
-        const RunId b(1);
-        const RunId c(2);
+        const SliceId a(0);
+        const SliceId b(1);
+        const SliceId c(2);
         QVERIFY(alongArrow(timeline, c, Direction::Back) == a && alongArrow(timeline, b, Direction::Forward) == c);
         QVERIFY(besideInRow(timeline, a, Direction::Forward) == c && !besideInRow(timeline, a, Direction::Back));
         QVERIFY(inNextRow(timeline, a, timeline.rowOf[b], Direction::Forward) == b &&
                 !inNextRow(timeline, a, {}, Direction::Back));
-        const Runs& runs = index->profile().runs;
-        QVERIFY(nextMatch(runs, {a, b, c}, c, 0, Direction::Forward) == a);
-        QVERIFY(nextMatch(runs, {a, b, c}, {}, 10, Direction::Forward) == c);
-        QVERIFY(nextMatch(runs, {a, b, c}, {}, 10, Direction::Back) == b);
+        const Slices& slices = index->profile().slices;
+        QVERIFY(nextMatch(slices, {a, b, c}, c, 0, Direction::Forward) == a);
+        QVERIFY(nextMatch(slices, {a, b, c}, {}, 10, Direction::Forward) == c);
+        QVERIFY(nextMatch(slices, {a, b, c}, {}, 10, Direction::Back) == b);
     }
 
     void levelsBoundTheBlocksAndLoseNoWideSlice()
     {
-        Runs runs;
+        Slices slices;
         SliceRow row;
         std::mt19937 random(4);
-        for (Ticks now = 0; runs.size() < 200'000; now = runs.end(row.runs.back()) + random() % 50)
-            row.runs.push_back(runs.add(
+        for (Ticks now = 0; slices.size() < 200'000; now = slices.end(row.slices.back()) + random() % 50)
+            row.slices.push_back(slices.add(
                 {.start = now, .duration = static_cast<Ticks>(random() % 5000 == 0 ? 100'000 : random() % 100)}));
-        row.buildLevels(runs);
+        row.buildLevels(slices);
         for (const double ticksPerPx : {1.0, 300.0, 5000.0, 25'000.0}) {
             const TimeScale scale{12'345, 0.5, ticksPerPx};
             std::vector<Block> blocks;
-            row.collect(runs, scale, 1000, blocks);
+            row.collect(slices, scale, 1000, blocks);
             QVERIFY(!blocks.empty() && blocks.size() <= 2002);
-            for (const RunId run : row.runs) {
-                if (scale.xOf(runs.start[run]) < 0 || scale.xOf(runs.end(run)) > 1000)
+            for (const SliceId slice : row.slices) {
+                if (scale.xOf(slices.start[slice]) < 0 || scale.xOf(slices.end(slice)) > 1000)
                     continue;
                 const auto next = std::partition_point(blocks.begin(), blocks.end(), [&](const Block& b) {
-                    return scale.xOf(b.end) + 1 < scale.xOf(runs.end(run));
+                    return scale.xOf(b.end) + 1 < scale.xOf(slices.end(slice));
                 });
-                QVERIFY(next != blocks.end() && scale.xOf(next->start) <= scale.xOf(runs.start[run]) + 1);
-                if (static_cast<double>(runs.duration[run]) > 2 * ticksPerPx)
-                    QVERIFY(std::any_of(next, blocks.end(), [&](const Block& b) { return b.run == run; }));
+                QVERIFY(next != blocks.end() && scale.xOf(next->start) <= scale.xOf(slices.start[slice]) + 1);
+                if (static_cast<double>(slices.duration[slice]) > 2 * ticksPerPx)
+                    QVERIFY(std::any_of(next, blocks.end(), [&](const Block& b) { return b.slice == slice; }));
             }
         }
     }

@@ -47,15 +47,15 @@ private Q_SLOTS:
     void pyTorchChargesKernelsAndGradientsToTheirCode()
     {
         const auto index = openBytes(trace({
-            slice("user_annotation", "ProfilerStep#7", 0, 1000),
-            slice("python_function", "train.py(3): step", 1, 900),
-            slice("python_function", "nn.Module: Linear_0", 5, 100),
-            slice("python_function", "<built-in method mm of type object at 0x7f12>", 6, 50),
-            slice("cpu_op", "aten::mm", 10, 20, R"("Sequence number":4,"Input Dims":[[2,3],[]])"),
-            slice("cuda_runtime", "cudaLaunchKernel", 12, 5, R"("correlation":9)"),
-            slice("kernel", "gemm", 2000, 300, R"("correlation":9,"device":1)", 7),
-            slice("cpu_op", "autograd::engine::evaluate_function: MmBackward0", 500, 40,
-                  R"("Sequence number":4,"Fwd thread id":1)", 2),
+            completeEvent("user_annotation", "ProfilerStep#7", 0, 1000),
+            completeEvent("python_function", "train.py(3): step", 1, 900),
+            completeEvent("python_function", "nn.Module: Linear_0", 5, 100),
+            completeEvent("python_function", "<built-in method mm of type object at 0x7f12>", 6, 50),
+            completeEvent("cpu_op", "aten::mm", 10, 20, R"("Sequence number":4,"Input Dims":[[2,3],[]])"),
+            completeEvent("cuda_runtime", "cudaLaunchKernel", 12, 5, R"("correlation":9)"),
+            completeEvent("kernel", "gemm", 2000, 300, R"("correlation":9,"device":1)", 7),
+            completeEvent("cpu_op", "autograd::engine::evaluate_function: MmBackward0", 500, 40,
+                          R"("Sequence number":4,"Fwd thread id":1)", 2),
         }));
         QCOMPARE(outline(ask(index, "scope -hide_name_regexes Prof.*")),
                  "Linear_0=320; >Linear_0/aten::mm=320; >>Linear_0/aten::mm/cudaLaunchKernel=5; backward=40; "
@@ -79,27 +79,28 @@ private Q_SLOTS:
 
     void oldPyTorchSpellingsMeanTheSame()
     {
-        const auto index =
-            openBytes(trace({slice("Operator", "aten::mm", 10, 20, R"x("Call stack":"a.py(2): inner;b.py(1): outer")x"),
-                             slice("Runtime", "cudaLaunchKernel", 12, 5, R"("correlation":9,"external id":77)"),
-                             slice("Kernel", "gemm", 40, 300, R"("correlation":9,"external id":77)", 7)}));
+        const auto index = openBytes(
+            trace({completeEvent("Operator", "aten::mm", 10, 20, R"x("Call stack":"a.py(2): inner;b.py(1): outer")x"),
+                   completeEvent("Runtime", "cudaLaunchKernel", 12, 5, R"("correlation":9,"external id":77)"),
+                   completeEvent("Kernel", "gemm", 40, 300, R"("correlation":9,"external id":77)", 7)}));
         QCOMPARE(outline(ask(index, "code"), Figure::AcceleratorTime),
                  "(no stack)=0; b.py:1:outer=300; >a.py:2:inner=300");
     }
 
     void aKernelWithoutALaunchIsReported()
     {
-        const auto index = openBytes(trace({slice("kernel", "stray", 40, 30, R"("correlation":1)")}));
+        const auto index = openBytes(trace({completeEvent("kernel", "stray", 40, 30, R"("correlation":1)")}));
         QCOMPARE(outline(ask(index, "scope")), "(unattributed)=30; >(unattributed)/stray=30");
         EXPECT_HAS(notesOf(index), "30us of accelerator time");
     }
 
     void aStepHoldsItsOpsAfterAnyNumberOfInnerSteps()
     {
-        std::vector<std::string> events{slice("user_annotation", "ProfilerStep#0", 0, 1000),
-                                        slice("cpu_op", "late", 900, 5)};
+        std::vector<std::string> events{completeEvent("user_annotation", "ProfilerStep#0", 0, 1000),
+                                        completeEvent("cpu_op", "late", 900, 5)};
         for (int step = 1; step <= 20; ++step)
-            events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), step * 10, 5, "", 2));
+            events.push_back(
+                completeEvent("user_annotation", "ProfilerStep#" + std::to_string(step), step * 10, 5, "", 2));
         QCOMPARE(outline(ask(openBytes(trace(events)), "op -step 0 -show_name_regexes late")), "late=5");
     }
 
@@ -107,10 +108,10 @@ private Q_SLOTS:
     {
         constexpr int kDepth = 6000;
         std::vector<std::string> events{
-            slice("cpu_op", "outer", 0, 50'000),
+            completeEvent("cpu_op", "outer", 0, 50'000),
             R"({"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":40000,"args":{"Bytes":8}})"};
         for (int i = 1; i < kDepth; ++i)
-            events.push_back(slice("cpu_op", "inner", i, 2 * (kDepth - i)));
+            events.push_back(completeEvent("cpu_op", "inner", i, 2 * (kDepth - i)));
         QCOMPARE(outline(ask(openBytes(trace(events)), "op"), Figure::RequestedBytes), "inner=0; outer=8");
     }
 
@@ -119,8 +120,10 @@ private Q_SLOTS:
         const auto callsOf = [](const std::vector<std::string>& events) {
             return outline(ask(openBytes(trace(events)), "op"), Figure::Runs);
         };
-        QCOMPARE(callsOf({slice("cpu_op", "a", 0, 9), slice("cpu_op", "a", 1, 2)}), "a=1");
-        QCOMPARE(callsOf({slice("cpu_op", "a", 0, 9), slice("cpu_op", "a", 1, 2), slice("cpu_op", "a", 4, 2)}), "a=3");
+        QCOMPARE(callsOf({completeEvent("cpu_op", "a", 0, 9), completeEvent("cpu_op", "a", 1, 2)}), "a=1");
+        QCOMPARE(callsOf({completeEvent("cpu_op", "a", 0, 9), completeEvent("cpu_op", "a", 1, 2),
+                          completeEvent("cpu_op", "a", 4, 2)}),
+                 "a=3");
     }
 
     void recordedPyTorch()
@@ -149,7 +152,7 @@ private Q_SLOTS:
                 .arg(address)
                 .toStdString();
         };
-        const auto index = openBytes(trace({slice("cpu_op", "a", 0, 10), slice("cpu_op", "b", 20, 10),
+        const auto index = openBytes(trace({completeEvent("cpu_op", "a", 0, 10), completeEvent("cpu_op", "b", 20, 10),
                                             memory(1, 100, 1), memory(21, 500, 2), memory(25, -100, 1)}));
         const Profile& profile = index->profile();
         const auto holders = [&](Ticks micros) {
@@ -198,15 +201,17 @@ private Q_SLOTS:
             named("thread_name", 2, 2, "TensorFlow Ops"),
             named("thread_name", 3, 1, "XLA Ops"),
             named("thread_name", 3, 2, "XLA Modules"),
-            slice("", "train", 0, 50, R"("step_num":"4")"),
-            slice("", "dense/MatMul:MatMul", 1, 10),
-            slice("", "cuLaunchKernel", 2, 1, R"("correlation_id":"5")"),
-            onProcess("2", slice("", "sgemm", 100, 30, R"("correlation_id":"5","tf_op":"dense/MatMul:MatMul")")),
-            onProcess("2", slice("", "dense/MatMul:MatMul", 100, 30, "", 2)),
-            onProcess("3", slice("", "jit_f(12)", 10, 30, "", 2)),
-            onProcess("3",
-                      slice("", "copy-done.4", 11, 20,
-                            R"("device_offset_ps":"0","device_duration_ps":"2000000","source_stack":"/a/m.py:9:1")")),
+            completeEvent("", "train", 0, 50, R"("step_num":"4")"),
+            completeEvent("", "dense/MatMul:MatMul", 1, 10),
+            completeEvent("", "cuLaunchKernel", 2, 1, R"("correlation_id":"5")"),
+            onProcess("2",
+                      completeEvent("", "sgemm", 100, 30, R"("correlation_id":"5","tf_op":"dense/MatMul:MatMul")")),
+            onProcess("2", completeEvent("", "dense/MatMul:MatMul", 100, 30, "", 2)),
+            onProcess("3", completeEvent("", "jit_f(12)", 10, 30, "", 2)),
+            onProcess(
+                "3",
+                completeEvent("", "copy-done.4", 11, 20,
+                              R"("device_offset_ps":"0","device_duration_ps":"2000000","source_stack":"/a/m.py:9:1")")),
         }));
         QCOMPARE(outline(ask(index, "scope -step 4"), Figure::AcceleratorTime),
                  "dense=30; >dense/MatMul=30; jit_f=2; >jit_f/copy-done.4=2");
@@ -242,44 +247,46 @@ private Q_SLOTS:
 
     void anyChromeTraceNestsAndFlows()
     {
-        const auto index = openBytes(
-            trace({slice("x", "outer", 0, 10, R"("why":"<b>","n":[1,2])"), slice("x", "inner", 2, 3),
-                   slice("x", "other", 20, 1, "", 2), R"({"ph":"s","cat":"c","id":"0x1","pid":1,"tid":1,"ts":3})",
-                   R"({"ph":"f","cat":"c","id":1,"pid":1,"tid":2,"ts":15})",
-                   R"({"ph":"b","cat":"c","id":2,"name":"async","pid":1,"ts":0})",
-                   R"({"ph":"e","cat":"c","id":2,"pid":1,"ts":9})",
-                   R"({"ph":"C","name":"queue","pid":1,"ts":1,"args":{"depth":2.5}})"}));
+        const auto index = openBytes(trace(
+            {completeEvent("x", "outer", 0, 10, R"("why":"<b>","n":[1,2])"), completeEvent("x", "inner", 2, 3),
+             completeEvent("x", "other", 20, 1, "", 2), R"({"ph":"s","cat":"c","id":"0x1","pid":1,"tid":1,"ts":3})",
+             R"({"ph":"f","cat":"c","id":1,"pid":1,"tid":2,"ts":15})",
+             R"({"ph":"b","cat":"c","id":2,"name":"async","pid":1,"ts":0})",
+             R"({"ph":"e","cat":"c","id":2,"pid":1,"ts":9})",
+             R"({"ph":"C","name":"queue","pid":1,"ts":1,"args":{"depth":2.5}})"}));
         QCOMPARE(outline(ask(index, "scope")), "other=1; outer=10; >outer/inner=3");
         QCOMPARE(arrowsOf(index, FlowKind::Other), QStringList{"inner>other"});
-        QCOMPARE(index->profile().runs.size(), 4U);
+        QCOMPARE(index->profile().slices.size(), 4U);
         QCOMPARE(index->profile().counters->front().samples.front().value, 2.5);
-        QVERIFY((argumentsOf(index->profile(), RunId(0)) ==
+        QVERIFY((argumentsOf(index->profile(), SliceId(0)) ==
                  std::vector<std::pair<std::string, std::string>>{{"why", "<b>"}, {"n", "[1, 2]"}}));
     }
 
     void neighboursThatOverlapALittleDoNotNest()
     {
         for (const char* category : {"x", "cpu_op"}) {
-            const auto index = openBytes(trace({slice(category, "a", 0, 101), slice(category, "b", 100, 101),
-                                                slice(category, "late", 190, 12), slice(category, "c", 300, 5)}));
+            const auto index =
+                openBytes(trace({completeEvent(category, "a", 0, 101), completeEvent(category, "b", 100, 101),
+                                 completeEvent(category, "late", 190, 12), completeEvent(category, "c", 300, 5)}));
             QCOMPARE(outline(ask(index, "scope")), "a=100; b=102; >b/late=12; c=5");
         }
     }
 
     void aCategoryCalledKernelDoesNotMakeATracePyTorchs()
     {
-        QCOMPARE(
-            outline(ask(openBytes(trace({slice("app", "compute", 0, 90), slice("kernel", "syscall", 100, 1)})), "op"),
-                    Figure::CpuTime),
-            "compute=90; syscall=1");
-        QCOMPARE(outline(ask(openBytes(trace({slice("kernel", "gemm", 0, 7)})), "op"), Figure::AcceleratorTime),
+        QCOMPARE(outline(ask(openBytes(trace(
+                                 {completeEvent("app", "compute", 0, 90), completeEvent("kernel", "syscall", 100, 1)})),
+                             "op"),
+                         Figure::CpuTime),
+                 "compute=90; syscall=1");
+        QCOMPARE(outline(ask(openBytes(trace({completeEvent("kernel", "gemm", 0, 7)})), "op"), Figure::AcceleratorTime),
                  "gemm=7");
     }
 
     void ranksShareOneClock()
     {
         const auto rank = [](int number, const char* base, double length) {
-            return trace({slice("cpu_op", "a", 5, length)},
+            return trace({completeEvent("cpu_op", "a", 5, length)},
                          QString(R"("distributedInfo":{"rank":%1},"baseTimeNanoseconds":%2,)")
                              .arg(number)
                              .arg(base)
@@ -343,7 +350,7 @@ private Q_SLOTS:
         };
         for (const char* name :
              {"job/rank0.json", "job/rank1.json", "runs/a.json", "runs/b.json", "tb/plugins/profile/1/h.trace.json.gz"})
-            put(name, trace({slice("cpu_op", "a", 5, 1)}));
+            put(name, trace({completeEvent("cpu_op", "a", 5, 1)}));
         put("job/labels.json", "[1, 2]");
         put("tb/plugins/profile/1/h.xplane.pb", contentOf(fixture("traces/tf2_cnn.xplane.pb")));
         Progress progress;

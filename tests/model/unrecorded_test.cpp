@@ -143,7 +143,7 @@ private Q_SLOTS:
     void nestedGroupsAreNotSteps()
     {
         const auto grouped = [](int group, double start, double duration) {
-            return slice("", "a:Add", start, duration, fmt::format(R"("group_id":"{}")", group), group + 1);
+            return completeEvent("", "a:Add", start, duration, fmt::format(R"("group_id":"{}")", group), group + 1);
         };
         const IndexPtr index = openBytes(trace(
             {named("process_name", 1, 0, "/host:CPU"), grouped(0, 0, 100), grouped(1, 20, 10), grouped(2, 100, 80)}));

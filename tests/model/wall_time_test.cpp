@@ -57,10 +57,10 @@ private Q_SLOTS:
 
     void backwardWaitsForTheAutogradThread()
     {
-        const IndexPtr index = openBytes(
-            trace({stepMarker(1, 0, 1000), hostOp("aten::mm", 0, 100), slice("user_annotation", "backward", 100, 900),
-                   hostOp("autograd::engine::evaluate_function: MmBackward0", 110, 880, "", 2),
-                   hostOp("aten::addmm", 110, 880, "", 2)}));
+        const IndexPtr index = openBytes(trace(
+            {stepMarker(1, 0, 1000), hostOp("aten::mm", 0, 100), completeEvent("user_annotation", "backward", 100, 900),
+             hostOp("autograd::engine::evaluate_function: MmBackward0", 110, 880, "", 2),
+             hostOp("aten::addmm", 110, 880, "", 2)}));
         QCOMPARE(owners(index).first(), "aten::addmm | 880");
     }
 
@@ -84,10 +84,10 @@ private Q_SLOTS:
 
     void aGraphNodeWaitsForTheLastOfItsInputs()
     {
-        const IndexPtr index =
-            openFiles({{"graph", "node { name: 'a' op: 'A' } node { name: 'b' op: 'B' } "
-                                 "node { name: 'c' op: 'C' input: 'a' input: 'b' }"},
-                       {"run", runOf({deviceStats("/cpu:0", {{"a", 100, 30}, {"b", 100, 70}, {"c", 170, 20}})})}});
+        const IndexPtr index = openFiles(
+            {{"graph", "node { name: 'a' op: 'A' } node { name: 'b' op: 'B' } "
+                       "node { name: 'c' op: 'C' input: 'a' input: 'b' }"},
+             {"run", runMetadataOf({deviceStats("/cpu:0", {{"a", 100, 30}, {"b", 100, 70}, {"c", 170, 20}})})}});
         QCOMPARE(owners(index), (Lines{"B | 70", "C | 20"}));
     }
 

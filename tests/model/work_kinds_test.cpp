@@ -14,7 +14,7 @@ QString classOfOnlyKernel(const std::string& events)
 bool waits(const std::vector<std::string>& events)
 {
     const IndexPtr index = openBytes(trace(events));
-    return std::ranges::count(index->profile().runs.work, WorkKind::Wait) > 0;
+    return std::ranges::count(index->profile().slices.work, WorkKind::Wait) > 0;
 }
 
 /// The export of an XSpace with one device, whose threads have these names and are numbered from 1.
@@ -79,10 +79,12 @@ private Q_SLOTS:
 
     void aTpuLoopDoesNotHideItsBody()
     {
-        const IndexPtr index = deviceWithLines(
-            "/device:TPU:0", {"XLA Ops"},
-            {slice("", "while.1", 0, 1000), slice("", "fusion.2", 100, 300, R"("hlo_category":"all-reduce fusion")"),
-             slice("", "copy-done.3", 400, 200), slice("", "psum", 600, 300, R"("hlo_category":"loop fusion")")});
+        const IndexPtr index =
+            deviceWithLines("/device:TPU:0", {"XLA Ops"},
+                            {completeEvent("", "while.1", 0, 1000),
+                             completeEvent("", "fusion.2", 100, 300, R"("hlo_category":"all-reduce fusion")"),
+                             completeEvent("", "copy-done.3", 400, 200),
+                             completeEvent("", "psum", 600, 300, R"("hlo_category":"loop fusion")")});
         const AcceleratorUse use = summaryOf(index).accelerators.at(0);
         QCOMPARE((QList{use.compute, use.communication, use.copies}), (QList<Ticks>{500'000, 300'000, 200'000}));
     }
@@ -103,16 +105,17 @@ private Q_SLOTS:
 
     void mtiaHasDeviceTime()
     {
-        const IndexPtr index =
-            openBytes(trace({hostOp("aten::mm", 0, 50), slice("mtia_runtime", "run", 10, 10, R"("correlation":7)"),
-                             onProcess("17", slice("mtia_ccp_events", "pe_exe", 50, 200, R"("correlation":7)"))}));
+        const IndexPtr index = openBytes(
+            trace({hostOp("aten::mm", 0, 50), completeEvent("mtia_runtime", "run", 10, 10, R"("correlation":7)"),
+                   onProcess("17", completeEvent("mtia_ccp_events", "pe_exe", 50, 200, R"("correlation":7)"))}));
         QCOMPARE(table(index, "op", "name accelerator_micros"), (Lines{"aten::mm | 200", "run | 0"}));
     }
 
     void workOfAnUnknownCategoryIsMentioned()
     {
         const auto notesWith = [](const char* category) {
-            return notesOf(openBytes(trace({hostOp("a", 0, 5), slice(category, "k", 5, 5, R"("correlation":7)", 2)})));
+            return notesOf(
+                openBytes(trace({hostOp("a", 0, 5), completeEvent(category, "k", 5, 5, R"("correlation":7)", 2)})));
         };
         EXPECT_HAS(notesWith("npu_task"), "npu_task");
         QCOMPARE(notesWith("cuda_sync"), "");
@@ -120,17 +123,19 @@ private Q_SLOTS:
 
     void sparseCoreOpsCount()
     {
-        const IndexPtr index = deviceWithLines("/device:TPU:0 SparseCore 0", {"Sparse Core Ops", "Sparse Core Modules"},
-                                               {slice("", "gather.1", 10, 70), slice("", "lookup(3)", 0, 90, "", 2)});
+        const IndexPtr index =
+            deviceWithLines("/device:TPU:0 SparseCore 0", {"Sparse Core Ops", "Sparse Core Modules"},
+                            {completeEvent("", "gather.1", 10, 70), completeEvent("", "lookup(3)", 0, 90, "", 2)});
         QCOMPARE(table(index, "graph", "name accelerator_micros"), Lines{"lookup/gather.1 | 70"});
     }
 
     void aRenamedStreamKeepsItsKernels()
     {
         const std::string link = R"("correlation_id":"4")";
-        const IndexPtr index = deviceWithLines(
-            "/device:GPU:0", {"CUPTI overhead", "XLA Ops"},
-            {slice("", "gemm", 0, 70, link), slice("", "BUFFER_FLUSH", 80, 500), slice("", "dot.1", 0, 70, link, 2)});
+        const IndexPtr index =
+            deviceWithLines("/device:GPU:0", {"CUPTI overhead", "XLA Ops"},
+                            {completeEvent("", "gemm", 0, 70, link), completeEvent("", "BUFFER_FLUSH", 80, 500),
+                             completeEvent("", "dot.1", 0, 70, link, 2)});
         QCOMPARE(table(index, "kernels", "name accelerator_micros"), Lines{"gemm | 70"});
     }
 
@@ -149,8 +154,8 @@ private Q_SLOTS:
         };
         QVERIFY(findingsWith(hostOp("aten::sort", 0, 800)).contains("cpu_op"));
         QVERIFY(!findingsWith(hostOp("aten::empty", 0, 800)).contains("cpu_op"));
-        QVERIFY(!findingsWith(slice("user_annotation", "prepare", 0, 800)).contains("cpu_op"));
-        QVERIFY(!findingsWith(slice("xpu_runtime", "urUSMDeviceAlloc", 0, 800)).contains("cpu_op"));
+        QVERIFY(!findingsWith(completeEvent("user_annotation", "prepare", 0, 800)).contains("cpu_op"));
+        QVERIFY(!findingsWith(completeEvent("xpu_runtime", "urUSMDeviceAlloc", 0, 800)).contains("cpu_op"));
     }
 };
 

@@ -152,8 +152,8 @@ QString notesOf(const IndexPtr& index)
     return QString::fromStdString(fmt::to_string(fmt::join(index->profile().notes.texts(), "\n")));
 }
 
-std::string slice(std::string_view category, std::string_view name, double start, double duration,
-                  std::string_view arguments, int thread)
+std::string completeEvent(std::string_view category, std::string_view name, double start, double duration,
+                          std::string_view arguments, int thread)
 {
     return fmt::format(R"({{"ph":"X","cat":"{}","name":"{}","pid":1,"tid":{},"ts":{},"dur":{},"args":{{{}}}}})",
                        category, name, thread, start, duration, arguments);
@@ -166,23 +166,23 @@ std::string trace(const std::vector<std::string>& events, std::string_view heade
 
 std::string stepMarker(int number, double start, double duration)
 {
-    return slice("user_annotation", fmt::format("ProfilerStep#{}", number), start, duration);
+    return completeEvent("user_annotation", fmt::format("ProfilerStep#{}", number), start, duration);
 }
 
 std::string hostOp(std::string_view name, double start, double duration, std::string_view arguments, int thread)
 {
-    return slice("cpu_op", name, start, duration, arguments, thread);
+    return completeEvent("cpu_op", name, start, duration, arguments, thread);
 }
 
 std::string pythonFrame(std::string_view name, double start, double duration, int thread)
 {
-    return slice("python_function", name, start, duration, "", thread);
+    return completeEvent("python_function", name, start, duration, "", thread);
 }
 
 std::string runtimeCall(std::string_view name, double start, double duration, int correlation, int thread)
 {
     const std::string arguments = correlation == 0 ? "" : fmt::format(R"("correlation":{})", correlation);
-    return slice("cuda_runtime", name, start, duration, arguments, thread);
+    return completeEvent("cuda_runtime", name, start, duration, arguments, thread);
 }
 
 std::string kernel(std::string_view name, double start, double duration, int correlation, std::string_view arguments,
@@ -193,7 +193,7 @@ std::string kernel(std::string_view name, double start, double duration, int cor
         members.push_back(fmt::format(R"("correlation":{})", correlation));
     if (!arguments.empty())
         members.emplace_back(arguments);
-    return slice("kernel", name, start, duration, fmt::to_string(fmt::join(members, ",")), stream);
+    return completeEvent("kernel", name, start, duration, fmt::to_string(fmt::join(members, ",")), stream);
 }
 
 std::string onProcess(std::string_view id, const std::string& events)
@@ -214,9 +214,9 @@ std::string launch(std::string_view op, double hostStart, std::string_view kerne
     // These ids are far from any that a test chooses itself.
     static int correlation = 1'000'000;
     const std::string link = fmt::format(R"("correlation":{},"device":{})", ++correlation, gpu);
-    return slice("cpu_op", op, hostStart, 2) + ",\n" +
-           slice("cuda_runtime", "cudaLaunchKernel", hostStart + 1, 1, link) + ",\n" +
-           slice("kernel", kernel, start, duration, link, 100 + gpu);
+    return completeEvent("cpu_op", op, hostStart, 2) + ",\n" +
+           completeEvent("cuda_runtime", "cudaLaunchKernel", hostStart + 1, 1, link) + ",\n" +
+           completeEvent("kernel", kernel, start, duration, link, 100 + gpu);
 }
 
 IndexPtr stepsTaking(const std::vector<double>& times, int line, const char* op)
@@ -224,9 +224,9 @@ IndexPtr stepsTaking(const std::vector<double>& times, int line, const char* op)
     std::vector<std::string> events;
     for (std::size_t step = 0; step < times.size(); ++step) {
         const double start = 1000.0 * static_cast<double>(step);
-        events.push_back(slice("user_annotation", "ProfilerStep#" + std::to_string(step), start, times[step]));
-        events.push_back(slice("python_function", "m.py(" + std::to_string(line) + "): f", start, times[step]));
-        events.push_back(slice("cpu_op", op, start, times[step]));
+        events.push_back(completeEvent("user_annotation", "ProfilerStep#" + std::to_string(step), start, times[step]));
+        events.push_back(completeEvent("python_function", "m.py(" + std::to_string(line) + "): f", start, times[step]));
+        events.push_back(completeEvent("cpu_op", op, start, times[step]));
     }
     return openBytes(trace(events));
 }
@@ -240,7 +240,7 @@ std::string deviceStats(std::string_view device, const std::vector<Record>& reco
     return text + "}\n";
 }
 
-std::string runOf(const std::vector<std::string>& devices)
+std::string runMetadataOf(const std::vector<std::string>& devices)
 {
     return fmt::format("step_stats {{\n{}}}", fmt::join(devices, ""));
 }

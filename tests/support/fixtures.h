@@ -44,8 +44,8 @@ RowId rowNamed(const Report& report, std::string_view name);
 QString notesOf(const IndexPtr& index);
 
 /// One complete event, with times in microseconds. `arguments` are JSON members.
-std::string slice(std::string_view category, std::string_view name, double start, double duration,
-                  std::string_view arguments = "", int thread = 1);
+std::string completeEvent(std::string_view category, std::string_view name, double start, double duration,
+                          std::string_view arguments = "", int thread = 1);
 std::string trace(const std::vector<std::string>& events, std::string_view header = "");
 /// The parts of a PyTorch trace. A call and a kernel with the same `correlation` belong together. Streams are threads.
 std::string stepMarker(int number, double start, double duration);
@@ -75,7 +75,7 @@ struct Record {
     std::int64_t duration = 0;
 };
 std::string deviceStats(std::string_view device, const std::vector<Record>& records);
-std::string runOf(const std::vector<std::string>& devices);
+std::string runMetadataOf(const std::vector<std::string>& devices);
 
 struct Outcome {
     /// Negative for a crash or a hang.

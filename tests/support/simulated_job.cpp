@@ -29,7 +29,7 @@ std::string SimulatedJob::traceOf(int rank, int firstStep) const
         double gpuTime = start + 10 + computeMicros(rank, step);
         for (int call = 0; call < collectivesInStep; ++call) {
             const double end = lastArrival + (call + 1) * transferMicros;
-            events.push_back(slice("user_annotation", "nccl:" + collective, start + 10 + 3 * call, 3, input));
+            events.push_back(completeEvent("user_annotation", "nccl:" + collective, start + 10 + 3 * call, 3, input));
             events.push_back(runtimeCall("cudaLaunchKernel", start + 11 + 3 * call, 2, ++correlation));
             events.push_back(
                 kernel("ncclDevKernel_Generic", gpuTime, end - gpuTime, correlation, statesGroups ? stated : ""));

@@ -156,10 +156,10 @@ void WindowDriver::clickRow(std::string_view name) const
     click(tree().viewport(), tree().visualRect(index).center());
 }
 
-void WindowDriver::clickSlice(RunId run) const
+void WindowDriver::clickSlice(SliceId slice) const
 {
-    timeline().scrollToRow(timeline().timeline()->rowOf[run]);
-    click(timeline().viewport(), timeline().boxOf(run).center().toPoint());
+    timeline().scrollToRow(timeline().timeline()->rowOf[slice]);
+    click(timeline().viewport(), timeline().boxOf(slice).center().toPoint());
 }
 
 void WindowDriver::openContextMenu(QWidget* viewport, QPoint position) const

@@ -38,7 +38,7 @@ public:
     /// Answers the open file dialog.
     void chooseFile(const QString& path) const;
     void clickRow(std::string_view name) const;
-    void clickSlice(RunId run) const;
+    void clickSlice(SliceId slice) const;
     void openContextMenu(QWidget* viewport, QPoint position) const;
 
     template <class Widget>

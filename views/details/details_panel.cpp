@@ -14,8 +14,8 @@
 namespace opscope {
 
 DetailsPanel::DetailsPanel(Workspace& workspace, QWidget* parent)
-    : QSplitter(Qt::Vertical, parent), m_workspace(workspace), m_factsJob(new LatestJob(this)),
-      m_sourceJob(new LatestJob(this)), m_text(new QTextBrowser), m_source(new SourcePane),
+    : QSplitter(Qt::Vertical, parent), m_workspace(workspace), m_factsTask(new LatestTask(this)),
+      m_sourceTask(new LatestTask(this)), m_text(new QTextBrowser), m_source(new SourcePane),
       m_sourceTitle(new ElidedLabel), m_edit(new QToolButton)
 {
     m_text->setObjectName("details");
@@ -28,7 +28,7 @@ DetailsPanel::DetailsPanel(Workspace& workspace, QWidget* parent)
     addWidget(buildSourceBox());
     setSizes({650, 350});
     connect(m_text, &QTextBrowser::anchorClicked, this, &DetailsPanel::follow);
-    connect(m_factsJob, &LatestJob::failed, m_text, &QTextBrowser::setPlainText);
+    connect(m_factsTask, &LatestTask::failed, m_text, &QTextBrowser::setPlainText);
     connect(&workspace, &Workspace::opened, this, [this] { m_foundPaths.clear(); });
     for (const auto signal : {&Workspace::selectionChanged, &Workspace::questionChanged, &Workspace::opened})
         connect(&workspace, signal, this, &DetailsPanel::refresh);
@@ -73,13 +73,13 @@ void DetailsPanel::refresh()
     const Selection& selection = m_workspace.selection();
     showFrame(selection.frame);
     if (selection.empty()) {
-        m_factsJob->cancel();
+        m_factsTask->cancel();
         m_text->clear();
         return;
     }
-    m_factsJob->start([index = m_workspace.index(), selection,
-                       options = m_workspace.options()](Progress&) { return gatherFacts(index, selection, options); },
-                      [this](const SelectionFacts& facts) { showFacts(facts); });
+    m_factsTask->start([index = m_workspace.index(), selection,
+                        options = m_workspace.options()](Progress&) { return gatherFacts(index, selection, options); },
+                       [this](const SelectionFacts& facts) { showFacts(facts); });
 }
 
 void DetailsPanel::showFacts(const SelectionFacts& facts)
@@ -101,7 +101,7 @@ void DetailsPanel::showFrame(FrameId frame)
 {
     m_frame = frame;
     if (!frame || !m_workspace.profile().frames[frame].file) {
-        m_sourceJob->cancel();
+        m_sourceTask->cancel();
         widget(1)->hide();
         return;
     }
@@ -109,7 +109,7 @@ void DetailsPanel::showFrame(FrameId frame)
     std::optional<std::string> knownPath;
     if (const auto found = m_foundPaths.find(file); found != m_foundPaths.end())
         knownPath = found->second;
-    m_sourceJob->start(
+    m_sourceTask->start(
         [index = m_workspace.index(), options = m_workspace.options(), file, folder = m_sourceFolder.toStdString(),
          knownPath](Progress& progress) {
             const std::string path =
@@ -130,7 +130,7 @@ void DetailsPanel::showFrame(FrameId frame)
 
 void DetailsPanel::follow(const QUrl& link)
 {
-    if (m_factsJob->isBusy())
+    if (m_factsTask->isBusy())
         return;
     const std::size_t index = link.path().toUInt();
     if (link.scheme() == "frame") {
@@ -141,7 +141,7 @@ void DetailsPanel::follow(const QUrl& link)
         Q_EMIT peakRequested();
     } else {
         m_workspace.select(link.scheme() == "op" ? Selection::ofOp(m_workspace.profile(), OpId(index))
-                                                 : Selection::ofRun(m_workspace.profile(), RunId(index)));
+                                                 : Selection::ofSlice(m_workspace.profile(), SliceId(index)));
         m_workspace.reveal(m_workspace.tab());
     }
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 #include <QSplitter>
@@ -41,8 +41,8 @@ private:
     void follow(const QUrl& link);
 
     Workspace& m_workspace;
-    LatestJob* m_factsJob;
-    LatestJob* m_sourceJob;
+    LatestTask* m_factsTask;
+    LatestTask* m_sourceTask;
     QTextBrowser* m_text;
     SourcePane* m_source;
     ElidedLabel* m_sourceTitle;

@@ -30,11 +30,11 @@ public:
             "<p style='font-weight:600; margin-bottom:4px'>" + html(m_selection.title, 400) + "</p><table width=100%>";
         if (m_selection.counter)
             writeCounter();
-        if (m_selection.run)
+        if (m_selection.slice)
             writeSlice();
         if (m_facts.ops) {
             writeFigures(*m_facts.ops);
-            writeRuns(*m_facts.ops);
+            writeSlices(*m_facts.ops);
             writeLead(*m_facts.ops);
         }
         if (!m_facts.emptyPeriod.empty())
@@ -84,26 +84,28 @@ private:
     void writeSlice()
     {
         constexpr std::size_t kMostArrows = 8;
-        const Runs& runs = m_profile.runs;
-        const RunId run = m_selection.run;
-        field(tr("Duration"), exact(runs.duration[run]) + (runs.isSummed(run) && runs.self[run] != runs.duration[run]
-                                                               ? muted(tr(", self %1").arg(exact(runs.self[run])))
-                                                               : QString()));
+        const Slices& slices = m_profile.slices;
+        const SliceId slice = m_selection.slice;
+        field(tr("Duration"),
+              exact(slices.duration[slice]) + (slices.isSummed(slice) && slices.self[slice] != slices.duration[slice]
+                                                   ? muted(tr(", self %1").arg(exact(slices.self[slice])))
+                                                   : QString()));
         field(tr("Start"),
-              exact(runs.start[run]) +
-                  (runs.step[run] ? muted(tr(", step %1").arg(m_profile.steps[runs.step[run]].number)) : QString()));
-        field(tr("On"), html(shortDeviceName(m_profile.strings[m_profile.deviceOf(run).name])));
+              exact(slices.start[slice]) + (slices.step[slice]
+                                                ? muted(tr(", step %1").arg(m_profile.steps[slices.step[slice]].number))
+                                                : QString()));
+        field(tr("On"), html(shortDeviceName(m_profile.strings[m_profile.deviceOf(slice).name])));
         if (m_facts.launchedCount > 0)
             field(tr("Device time"),
                   timeText(m_facts.launchedMicros) +
                       muted(tr(" in %1").arg(countedText(m_facts.launchedCount, "accelerator run"))));
-        if (runs.kind[run] == RunKind::Accelerator) {
-            field(tr("Class"), toQt(kernelClassOf(m_profile, run)));
-            field(tr("Launch"), toQt(describeLaunch(m_profile, run)));
-            if (const std::optional<Ticks> delay = launchDelayOf(m_profile, run))
+        if (slices.kind[slice] == SliceKind::Accelerator) {
+            field(tr("Class"), toQt(kernelClassOf(m_profile, slice)));
+            field(tr("Launch"), toQt(describeLaunch(m_profile, slice)));
+            if (const std::optional<Ticks> delay = launchDelayOf(m_profile, slice))
                 field(tr("Launch delay"), exact(*delay));
         }
-        const auto list = [&](std::span<const Flow> flows, RunId Flow::*end) {
+        const auto list = [&](std::span<const Flow> flows, SliceId Flow::*end) {
             QStringList links;
             for (const Flow& flow : flows.first(std::min(flows.size(), kMostArrows))) {
                 if (flow.kind != FlowKind::Tensor)
@@ -111,11 +113,11 @@ private:
             }
             return links.join("<br>");
         };
-        field(tr("Caused by"), list(flowsOf(*m_facts.index).into(run), &Flow::from));
-        field(tr("Causes"), list(flowsOf(*m_facts.index).outOf(run), &Flow::to));
+        field(tr("Caused by"), list(flowsOf(*m_facts.index).into(slice), &Flow::from));
+        field(tr("Causes"), list(flowsOf(*m_facts.index).outOf(slice), &Flow::to));
         if (m_selection.scope)
             return field(tr("Scope"), link("scope", 0, html(m_profile.name(m_selection.scope), 110)));
-        if (!runs.isSummed(run))
+        if (!slices.isSummed(slice))
             line(muted(tr("This slice is only drawn; it adds to no sum.")));
         if (m_selection.lead && m_profile.name(m_selection.lead) != m_selection.title)
             field(tr("Op"), opLink(m_selection.lead));
@@ -162,16 +164,16 @@ private:
         }
     }
 
-    void writeRuns(const OpDetails& ops)
+    void writeSlices(const OpDetails& ops)
     {
-        if (ops.runCount > 0) {
-            heading(
-                countedText(static_cast<std::int64_t>(ops.runCount), ops.runsAreKernels ? "accelerator run" : "run") +
-                (ops.runsSpanSteps ? tr(" in all steps") : QString()));
+        if (ops.sliceCount > 0) {
+            heading(countedText(static_cast<std::int64_t>(ops.sliceCount),
+                                ops.slicesAreKernels ? "accelerator run" : "run") +
+                    (ops.slicesSpanSteps ? tr(" in all steps") : QString()));
             line(muted(tr("min")) + " " + timeText(ops.shortestMicros) + muted(tr(", median")) + " " +
                  timeText(ops.medianMicros) + muted(tr(", max")) + " " + timeText(ops.longestMicros));
         }
-        if (ops.runCount > 2)
+        if (ops.sliceCount > 2)
             field(tr("Lengths"), "<img src='lengths'>");
         if (ops.microsPerStep.size() > 1) {
             // A few steps are listed, and more are drawn as a chart.

@@ -36,13 +36,13 @@ QString SummaryPage::textToCopy() const
 
 void SummaryPage::refresh()
 {
-    m_job->start([question = withoutWhatIfs(m_workspace.question(&kOpView))](
-                     Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
-                 [this](std::shared_ptr<const Summary> summary) {
-                     const auto previous = std::exchange(m_summary, std::move(summary));
-                     rebuild();
-                     setStatus(tr("The summary follows the step and the time range. No other filter applies"));
-                 });
+    m_task->start([question = withoutWhatIfs(m_workspace.question(&kOpView))](
+                      Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
+                  [this](std::shared_ptr<const Summary> summary) {
+                      const auto previous = std::exchange(m_summary, std::move(summary));
+                      rebuild();
+                      setStatus(tr("The summary follows the step and the time range. No other filter applies"));
+                  });
 }
 
 void SummaryPage::rebuild()
@@ -55,7 +55,7 @@ void SummaryPage::rebuild()
 void SummaryPage::clear()
 {
     delete m_scroll->takeWidget();
-    m_job->discard(std::move(m_summary));
+    m_task->discard(std::move(m_summary));
 }
 
 void SummaryPage::explainFailure(const QString& message)

@@ -2,7 +2,7 @@
 #include "memory/pool.h"
 #include "query/figures/live_memory.h"
 #include "selection/live_blocks.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/tables/report_chart.h"
 #include "widgets/area_chart.h"
 #include "widgets/layouts.h"
@@ -24,9 +24,10 @@ QString bytesText(double bytes)
     return toQt(units::bytes(bytes));
 }
 
-double positionOf(Ticks time, Interval span)
+double positionOf(Ticks time, Interval interval)
 {
-    return span.length() > 0 ? static_cast<double>(time - span.start) / static_cast<double>(span.length()) : 0.5;
+    return interval.length() > 0 ? static_cast<double>(time - interval.start) / static_cast<double>(interval.length())
+                                 : 0.5;
 }
 
 AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, const Pool& pool)
@@ -38,7 +39,7 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
     };
     AreaChart::Content content{
         .limitName = tr("reserved"),
-        .across = {.least = static_cast<double>(chart.span.start), .most = static_cast<double>(chart.span.end)},
+        .across = {.least = static_cast<double>(chart.interval.start), .most = static_cast<double>(chart.interval.end)},
         .acrossLabel = timeLabel,
         .valueLabel = bytesText};
     for (std::size_t band = 0; band < chart.bands.size(); ++band) {
@@ -50,8 +51,8 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
     for (const MemoryChart::Column& column : chart.columns)
         content.columns.push_back({column.bytes, column.reservedBytes});
     const auto mark = [&](Ticks time, const QString& label, bool isAlarm) {
-        if (time >= chart.span.start && time <= chart.span.end)
-            content.marks.push_back({positionOf(time, chart.span), label, isAlarm});
+        if (time >= chart.interval.start && time <= chart.interval.end)
+            content.marks.push_back({positionOf(time, chart.interval), label, isAlarm});
     };
     for (const RankStep& step : profile.steps.of(pool.rank))
         mark(step.extent.start, tr("step %1").arg(profile.steps[step.step].number), false);
@@ -66,7 +67,7 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
 class MemoryPanel : public ReportChart {
 public:
     explicit MemoryPanel(Workspace& workspace)
-        : m_workspace(workspace), m_job(new LatestJob(this)), m_pools(new QComboBox), m_by(new QComboBox),
+        : m_workspace(workspace), m_task(new LatestTask(this)), m_pools(new QComboBox), m_by(new QComboBox),
           m_area(new AreaChart), m_list(new QTreeWidget)
     {
         m_area->setAccessibleName(tr("Live memory over time. The arrow keys move the cursor."));
@@ -84,7 +85,7 @@ public:
         const std::shared_ptr<const Report> previous =
             std::exchange(m_report, report && report->memory ? std::move(report) : nullptr);
         if (!m_report) {
-            m_job->cancel();
+            m_task->cancel();
             m_chart = {};
             m_area->setContent({});
             m_list->clear();
@@ -94,11 +95,11 @@ public:
         const Instant at = m_report->options.at;
         const Ticks time = at.kind == Instant::Kind::Time
                                ? static_cast<Ticks>(std::clamp<Wide>(at.picos / m_report->profile().picosPerTick(),
-                                                                     memory.span.start, memory.span.end))
+                                                                     memory.interval.start, memory.interval.end))
                                : memory.pool->timeOf(memory.moment);
-        m_area->setCursorPosition(positionOf(time, memory.span));
+        m_area->setCursorPosition(positionOf(time, memory.interval));
         const auto chartKeyOf = [](const Report& of) {
-            return std::tuple(of.memory->pool, of.memory->span.start, of.memory->span.end, of.options.memoryBy);
+            return std::tuple(of.memory->pool, of.memory->interval.start, of.memory->interval.end, of.options.memoryBy);
         };
         if (!previous || chartKeyOf(*previous) != chartKeyOf(*m_report))
             startChart();
@@ -169,7 +170,7 @@ private:
         });
         connect(m_list, &QTreeWidget::itemActivated, this, [this] {
             const QScopedValueRollback picking(m_isPicking, true);
-            if (m_workspace.selection().run)
+            if (m_workspace.selection().slice)
                 m_workspace.reveal(&kGraphView);
         });
     }
@@ -181,11 +182,11 @@ private:
             m_pools->addItem(shown(pool.name, 40));
         m_pools->setCurrentIndex(static_cast<int>(m_report->memory->pool - poolsOf(*m_report->index).data()));
         m_by->setCurrentIndex(static_cast<int>(m_report->options.memoryBy));
-        m_job->start(
+        m_task->start(
             [report = m_report](Progress& progress) {
                 // Selecting an allocation needs this, and must not be the one to build it.
-                runsByOpOf(*report->index);
-                return MemoryChart(report->profile(), *report->memory->pool, report->memory->span,
+                slicesByOpOf(*report->index);
+                return MemoryChart(report->profile(), *report->memory->pool, report->memory->interval,
                                    report->options.memoryBy, progress);
             },
             [this](MemoryChart chart) {
@@ -219,7 +220,7 @@ private:
     }
 
     Workspace& m_workspace;
-    LatestJob* m_job;
+    LatestTask* m_task;
     QComboBox* m_pools;
     QComboBox* m_by;
     AreaChart* m_area;

@@ -38,7 +38,7 @@ public:
     bool showReport(std::shared_ptr<const Report> report) override
     {
         m_report = std::move(report);
-        if (m_report && jobOf(*m_report->index).meetings.empty() && figure() == Heat::Of::Wait)
+        if (m_report && jobOf(*m_report->index).matches.empty() && figure() == Heat::Of::Wait)
             chooseFigure(Heat::Of::Compute);
         showHeat();
         return !m_heat.ranks.empty();

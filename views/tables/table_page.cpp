@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "command/option_table.h"
 #include "query/figures/op_figures.h"
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 #include "views/selection_menu.h"
 #include "views/tables/report_chart.h"
 #include "views/tables/report_tree.h"
@@ -82,7 +82,7 @@ TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
         connect(&workspace, signal, this, &TablePage::showSelection);
     connect(&workspace, &Workspace::revealRequested, this, [this] {
         m_revealing = isCurrent();
-        if (m_revealing && !m_job->isBusy())
+        if (m_revealing && !m_task->isBusy())
             showSelection();
     });
 }
@@ -239,7 +239,7 @@ void TablePage::refresh()
     for (const std::string_view key : m_tree->columns().neededMeasures())
         question.options.select.emplace(key);
     using Result = std::pair<std::shared_ptr<const Report>, Roofline>;
-    m_job->start(
+    m_task->start(
         [question](Progress& progress) {
             auto report = std::make_shared<const Report>(answer(withRates(question), progress));
             return Result(report, question.options.roofline ? rooflineOf(*report) : Roofline());
@@ -258,7 +258,7 @@ void TablePage::clear()
     if (m_chart != nullptr)
         m_chart->showReport(nullptr);
     m_roofline->showRoofline({}, nullptr);
-    m_job->discard(std::move(previous));
+    m_task->discard(std::move(previous));
     m_isEmpty = false;
     chooseBody();
 }
@@ -277,7 +277,7 @@ void TablePage::land(std::shared_ptr<const Report> report)
     m_flame->setReport(report);
     if (m_chart != nullptr)
         m_chart->setVisible(m_chart->showReport(report));
-    m_job->discard(std::move(previous));
+    m_task->discard(std::move(previous));
     m_isEmpty = explainIfEmpty(*report);
     chooseBody();
     showSelection();
@@ -292,8 +292,8 @@ void TablePage::land(std::shared_ptr<const Report> report)
 bool TablePage::explainIfEmpty(const Report& report)
 {
     const Profile& profile = report.profile();
-    if (const auto lack = m_view->lackIn != nullptr ? m_view->lackIn(profile) : std::nullopt)
-        m_empty->explain(toQt(lack->title), toQt(lack->advice));
+    if (const auto emptyState = m_view->emptyStateFor != nullptr ? m_view->emptyStateFor(profile) : std::nullopt)
+        m_empty->explain(toQt(emptyState->title), toQt(emptyState->advice));
     else if (report.memory && m_view->rows == View::Rows::Blocks)
         return false;
     else if (profile.ops.empty() && !profile.isReduced())
@@ -356,7 +356,7 @@ void TablePage::showSelection()
     m_roofline->setCurrentRow(row);
     if (m_chart != nullptr)
         m_chart->setCurrentRow(row);
-    if (m_job->isBusy() || !std::exchange(m_revealing, false) || row)
+    if (m_task->isBusy() || !std::exchange(m_revealing, false) || row)
         return;
     Q_EMIT m_workspace.notice(m_view->splitsOps() ? tr("No row that passes the filter belongs to the selection.")
                                                   : tr("The filter hides the selection in this tab."));

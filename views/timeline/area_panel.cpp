@@ -37,7 +37,7 @@ public:
                               : data(column, Qt::UserRole).toDouble() < other.data(column, Qt::UserRole).toDouble();
     }
 
-    RunId longest;
+    SliceId longest;
 
 private:
     void setNumber(AreaColumn column, double value, const QString& text)
@@ -51,7 +51,7 @@ private:
 } // namespace
 
 AreaPanel::AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& input)
-    : m_workspace(workspace), m_view(view), m_input(input), m_job(new LatestJob(this)), m_caption(new ElidedLabel),
+    : m_workspace(workspace), m_view(view), m_input(input), m_task(new LatestTask(this)), m_caption(new ElidedLabel),
       m_table(new QTreeWidget)
 {
     m_caption->setObjectName("areaCaption");
@@ -76,7 +76,7 @@ AreaPanel::AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& in
 
     connect(&input, &TimelineInput::areaDragged, this, &AreaPanel::refresh);
     connect(&view, &TimelineView::areaChanged, this, [this] {
-        m_job->cancel();
+        m_task->cancel();
         if (m_view.area())
             return;
         m_table->clear();
@@ -121,9 +121,9 @@ void AreaPanel::refresh()
     const std::optional<Area>& area = m_view.area();
     if (!area)
         return;
-    m_job->start([timeline = m_view.canvas().timeline,
-                  area = *area](Progress& progress) { return contentOf(*timeline, area, progress); },
-                 [this, time = area->time](const AreaContent& content) { showContent(content, time); });
+    m_task->start([timeline = m_view.canvas().timeline,
+                   area = *area](Progress& progress) { return contentOf(*timeline, area, progress); },
+                  [this, time = area->time](const AreaContent& content) { showContent(content, time); });
 }
 
 void AreaPanel::showContent(const AreaContent& content, Interval time)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 #include <QWidget>
@@ -36,7 +36,7 @@ private:
     Workspace& m_workspace;
     TimelineView& m_view;
     TimelineInput& m_input;
-    LatestJob* m_job;
+    LatestTask* m_task;
     ElidedLabel* m_caption;
     QTreeWidget* m_table;
 };

@@ -9,16 +9,16 @@
 
 namespace opscope {
 
-Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected)
+Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, SliceId selected)
 {
     // Each antialiased curve costs about 30 microseconds.
     constexpr std::size_t kMostArrows = 200;
     constexpr std::size_t kMostAsked = 1500;
     Arrows arrows;
     const FlowIndex& flows = flowsOf(*canvas.timeline->index);
-    std::set<std::pair<RunId, RunId>> taken;
-    const auto addFor = [&](RunId run) {
-        for (const auto side : {flows.into(run), flows.outOf(run)}) {
+    std::set<std::pair<SliceId, SliceId>> taken;
+    const auto addFor = [&](SliceId slice) {
+        for (const auto side : {flows.into(slice), flows.outOf(slice)}) {
             for (const Flow& flow : side.first(std::min(side.size(), 4 * kMostArrows))) {
                 if (canvas.boxOf(flow.from).isEmpty() || canvas.boxOf(flow.to).isEmpty())
                     continue;
@@ -40,10 +40,10 @@ Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected)
     constexpr std::size_t kStride = 1'000'003;
     const std::vector<Block>& drawn = canvas.drawn;
     for (std::size_t i = 0; i < std::min(drawn.size(), kMostAsked) && arrows.complete; ++i)
-        addFor(drawn[i * kStride % drawn.size()].run);
-    const Runs& runs = canvas.timeline->profile().runs;
+        addFor(drawn[i * kStride % drawn.size()].slice);
+    const Slices& slices = canvas.timeline->profile().slices;
     const bool anyMerged = std::any_of(drawn.begin(), drawn.end(),
-                                       [&](const Block& b) { return b.end - b.start != runs.duration[b.run]; });
+                                       [&](const Block& b) { return b.end - b.start != slices.duration[b.slice]; });
     const bool askedEverySlice = drawn.size() <= kMostAsked && !anyMerged;
     if (!askedEverySlice && !flows.all().empty())
         arrows.complete = false;
@@ -55,7 +55,7 @@ void paintArrow(QPainter& painter, const Canvas& canvas, const Flow& flow, const
     const QRectF source = canvas.boxOf(flow.from);
     const QRectF target = canvas.boxOf(flow.to);
     const QPointF from(
-        std::clamp(canvas.xOf(departure(canvas.timeline->profile().runs, flow)), source.left(), source.right()),
+        std::clamp(canvas.xOf(departure(canvas.timeline->profile().slices, flow)), source.left(), source.right()),
         source.center().y());
     const QPointF to(target.left(), target.center().y());
     const QPointF bend(std::clamp(std::abs(to.x() - from.x()) / 2, 14.0, 80.0), 0);

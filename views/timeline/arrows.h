@@ -12,7 +12,7 @@ struct Arrows {
 };
 
 /// As many as a frame has time for: those of `selected` first, then those of the slices that the canvas has drawn.
-Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, RunId selected);
+Arrows chooseArrows(const Canvas& canvas, ArrowMode mode, SliceId selected);
 void paintArrow(QPainter& painter, const Canvas& canvas, const Flow& flow, const QColor& color);
 
 } // namespace opscope

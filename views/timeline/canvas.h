@@ -32,7 +32,7 @@ struct Canvas {
     double xOf(Ticks time) const { return gutterPx + scale.xOf(time); }
     int topOf(const Band& band) const { return band.topPx + (band.isPinned ? pinShiftPx : 0); }
     /// In the scene; empty if the run is filtered out, its track is not drawn, or pinned tracks cover it.
-    QRectF boxOf(RunId run) const;
+    QRectF boxOf(SliceId slice) const;
 };
 
 } // namespace opscope

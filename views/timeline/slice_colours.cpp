@@ -39,21 +39,21 @@ QRgb SliceColours::remembered(StringId key, Choose choose)
     return color;
 }
 
-QRgb SliceColours::of(const Timeline& timeline, RunId run)
+QRgb SliceColours::of(const Timeline& timeline, SliceId slice)
 {
     const Profile& profile = timeline.profile();
-    if (!profile.runs.op[run])
-        return profile.runs.kind[run] == RunKind::PythonFrame ? m_frameColor : m_otherColor;
+    if (!profile.slices.op[slice])
+        return profile.slices.kind[slice] == SliceKind::PythonFrame ? m_frameColor : m_otherColor;
     if (m_by != ColourBy::KernelClass) {
         const StringId key =
-            m_by == ColourBy::Op ? Colouring::opKeyOf(profile, run) : timeline.colouring.scopeOf(profile, run);
+            m_by == ColourBy::Op ? Colouring::opKeyOf(profile, slice) : timeline.colouring.scopeOf(profile, slice);
         return remembered(key, [&] { return colors::fillFor(profile.strings[key]); });
     }
-    if (profile.runs.kind[run] != RunKind::Accelerator)
+    if (profile.slices.kind[slice] != SliceKind::Accelerator)
         return m_otherColor;
-    return remembered(profile.kernelNameOf(run), [&] {
+    return remembered(profile.kernelNameOf(slice), [&] {
         const auto found =
-            std::ranges::find(kClassHues, kernelClassOf(profile, run), &decltype(kClassHues)::value_type::first);
+            std::ranges::find(kClassHues, kernelClassOf(profile, slice), &decltype(kClassHues)::value_type::first);
         return found == kClassHues.end() ? colors::neutralFill() : colors::fill(found->second);
     });
 }

@@ -12,7 +12,7 @@ public:
     /// Call it after a change of profile or palette too.
     void reset(ColourBy by);
     ColourBy by() const { return m_by; }
-    QRgb of(const Timeline& timeline, RunId run);
+    QRgb of(const Timeline& timeline, SliceId slice);
 
     /// Rich text that names the fill of each class of kernel.
     static QString classLegend();

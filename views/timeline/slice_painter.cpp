@@ -31,7 +31,7 @@ void SlicePainter::reset(const QFont& font)
     m_labels.clear();
 }
 
-const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int widthPx)
+const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, int widthPx)
 {
     constexpr int kMostCached = 20'000;
     constexpr int kLongestLabel = 160;
@@ -39,10 +39,10 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int 
     constexpr int kWidestLabelPx = 1200;
     const int stepPx = widthPx < 128 ? 8 : 32;
     widthPx = std::min(widthPx, kWidestLabelPx) / stepPx * stepPx;
-    const StringId name = profile.runs.name[run];
+    const StringId name = profile.slices.name[slice];
     // A run with no name of its own is labelled with its op's. This bit keeps the two kinds of id apart.
     constexpr std::uint64_t kOpBit = std::uint64_t{1} << 32;
-    const std::uint64_t labelId = name ? name.index : kOpBit | profile.runs.op[run].index;
+    const std::uint64_t labelId = name ? name.index : kOpBit | profile.slices.op[slice].index;
     const std::pair key(labelId, widthPx);
     if (const auto found = m_labels.constFind(key); found != m_labels.constEnd())
         return *found;
@@ -52,7 +52,7 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, RunId run, int 
     const QFontMetrics metrics(m_font);
     const int fitting = std::min(widthPx / 3 + 2, kLongestLabel);
     const QString whole =
-        name ? shown(profile.strings[name], 1000).left(fitting) : shown(profile.name(run), 1000).right(kLongestLabel);
+        name ? shown(profile.strings[name], 1000).left(fitting) : shown(profile.name(slice), 1000).right(kLongestLabel);
     const QString lastPart = name ? whole : whole.section('/', -1);
     const bool showsScope = !name && metrics.horizontalAdvance(lastPart) + 40 < widthPx;
     QStaticText label(metrics.elidedText(showsScope ? whole.right(fitting) : lastPart,
@@ -72,7 +72,7 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     const int width = static_cast<int>(std::ceil(area.width() * ratio));
     const TimeScale fine{scale.origin, scale.originFraction, scale.ticksPerPx / ratio};
     const std::size_t first = drawn.size();
-    row.collect(profile.runs, fine, width, drawn);
+    row.collect(profile.slices, fine, width, drawn);
     if (drawn.size() == first || width <= 0)
         return;
 
@@ -90,14 +90,14 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     for (std::size_t i = first; i < drawn.size(); ++i) {
         // Zoomed out, each block's run lies far from the last one's, and waiting for it is most of a frame.
         constexpr std::size_t kAhead = 16;
-        __builtin_prefetch(&profile.runs.op[drawn[std::min(i + kAhead, drawn.size() - 1)].run]);
+        __builtin_prefetch(&profile.slices.op[drawn[std::min(i + kAhead, drawn.size() - 1)].slice]);
         const int left = pixelOf(drawn[i].start);
         const int right = std::max(pixelOf(drawn[i].end), left + 1);
         const int from = std::clamp(left, 0, width);
         // A pixel of background parts a slice from its neighbour.
         const int gapPx = right - left > 3 ? 1 : 0;
         const int to = std::clamp(right - gapPx, from, width);
-        const QRgb color = m_colours.of(timeline, drawn[i].run);
+        const QRgb color = m_colours.of(timeline, drawn[i].slice);
         std::fill(pixels + from, pixels + to, dimmed ? faded(color) : color);
         usedFrom = std::min(usedFrom, from);
         usedTo = std::max(usedTo, to);
@@ -119,7 +119,7 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
         const double widthPx = std::min(area.width(), scale.xOf(drawn[i].end)) - leftPx;
         if (widthPx >= kNarrowestLabelPx)
             painter.drawStaticText(QPointF(std::round(area.left() + leftPx + 3), std::round(textTopPx)),
-                                   labelOf(profile, drawn[i].run, static_cast<int>(widthPx) - 5));
+                                   labelOf(profile, drawn[i].slice, static_cast<int>(widthPx) - 5));
     }
 }
 

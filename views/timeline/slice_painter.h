@@ -26,7 +26,7 @@ public:
                const QRectF& area, Manner manner, std::vector<Block>& drawn);
 
 private:
-    const QStaticText& labelOf(const Profile& profile, RunId run, int widthPx);
+    const QStaticText& labelOf(const Profile& profile, SliceId slice, int widthPx);
 
     QFont m_font;
     QRgb m_background = 0;

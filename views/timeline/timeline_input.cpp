@@ -53,16 +53,16 @@ void TimelineInput::centreOn(Ticks time)
         m_workspace.setZoom(TimeScale{time, 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 2));
 }
 
-void TimelineInput::goTo(RunId run)
+void TimelineInput::goTo(SliceId slice)
 {
     const Timeline& timeline = *m_view.timeline();
     const Canvas& canvas = m_view.canvas();
-    const Runs& runs = timeline.profile().runs;
-    m_workspace.select(Selection::ofRun(timeline.profile(), run));
-    if (canvas.scale.xOf(runs.end(run)) < 0 || canvas.scale.xOf(runs.start[run]) > canvas.plotPx())
-        setScale(TimeScale{runs.start[run], 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 3));
-    if (timeline.rowOf[run])
-        m_view.scrollToRow(timeline.rowOf[run]);
+    const Slices& slices = timeline.profile().slices;
+    m_workspace.select(Selection::ofSlice(timeline.profile(), slice));
+    if (canvas.scale.xOf(slices.end(slice)) < 0 || canvas.scale.xOf(slices.start[slice]) > canvas.plotPx())
+        setScale(TimeScale{slices.start[slice], 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 3));
+    if (timeline.rowOf[slice])
+        m_view.scrollToRow(timeline.rowOf[slice]);
 }
 
 void TimelineInput::wheel(const QWheelEvent& event)
@@ -99,9 +99,9 @@ void TimelineInput::click(QPoint position)
                                                           : canvas.scale.timeAt(position.x() - canvas.gutterPx);
         m_workspace.select(Selection::ofCounter(profile, track->counter, std::max<Ticks>(time, 0)));
     } else if (position.x() >= canvas.gutterPx) {
-        const RunId run = m_view.runAt(position);
+        const SliceId slice = m_view.sliceAt(position);
         m_view.setArea({});
-        m_workspace.select(run ? Selection::ofRun(profile, run) : Selection());
+        m_workspace.select(slice ? Selection::ofSlice(profile, slice) : Selection());
     }
 }
 
@@ -162,7 +162,7 @@ void TimelineInput::mouse(const QMouseEvent& event)
     if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
         press(event);
         // The first click has selected the slice, and the details that it opened may have moved that.
-        if (event.type() == QEvent::MouseButtonDblClick && m_gesture == Gesture::Area && m_view.selection().run) {
+        if (event.type() == QEvent::MouseButtonDblClick && m_gesture == Gesture::Area && m_view.selection().slice) {
             m_gesture = Gesture::None;
             Q_EMIT zoomToSelectionRequested();
         }
@@ -194,8 +194,8 @@ void TimelineInput::toggleDevice()
     const Selection& selection = m_view.selection();
     const Band* band = m_view.bandAt(pointer().value_or(QPoint(0, -1)).y());
     DeviceId device;
-    if (selection.run)
-        device = timeline.profile().lanes[timeline.profile().runs.lane[selection.run]].device;
+    if (selection.slice)
+        device = timeline.profile().lanes[timeline.profile().slices.lane[selection.slice]].device;
     else if (selection.counter)
         device = timeline.profile().counters[selection.counter].device;
     else if (band != nullptr)
@@ -207,30 +207,30 @@ void TimelineInput::toggleDevice()
 void TimelineInput::mark()
 {
     const Canvas& canvas = m_view.canvas();
-    const Runs& runs = m_view.timeline()->profile().runs;
+    const Slices& slices = m_view.timeline()->profile().slices;
     if (const std::optional<Area>& area = m_view.area())
         return Q_EMIT markRequested(area->time);
-    if (const RunId run = m_view.selection().run)
-        return Q_EMIT markRequested({runs.start[run], runs.end(run)});
+    if (const SliceId slice = m_view.selection().slice)
+        return Q_EMIT markRequested({slices.start[slice], slices.end(slice)});
     const std::optional<QPoint> position = pointer();
     const Ticks time =
         canvas.scale.timeAt(position ? std::max(0, position->x() - canvas.gutterPx) : canvas.plotPx() / 2);
     Q_EMIT markRequested({time, time});
 }
 
-RunId TimelineInput::neighbourFor(int key) const
+SliceId TimelineInput::neighbourFor(int key) const
 {
     const Timeline& timeline = *m_view.timeline();
-    const RunId run = m_view.selection().run;
-    if (!run || !timeline.rowOf[run])
-        return m_view.canvas().drawn.empty() ? RunId() : m_view.canvas().drawn.front().run;
+    const SliceId slice = m_view.selection().slice;
+    if (!slice || !timeline.rowOf[slice])
+        return m_view.canvas().drawn.empty() ? SliceId() : m_view.canvas().drawn.front().slice;
     const Direction direction =
         key == Qt::Key_Left || key == Qt::Key_Up || key == Qt::Key_BracketLeft ? Direction::Back : Direction::Forward;
     if (key == Qt::Key_Left || key == Qt::Key_Right)
-        return besideInRow(timeline, run, direction);
+        return besideInRow(timeline, slice, direction);
     if (key == Qt::Key_Up || key == Qt::Key_Down)
-        return inNextRow(timeline, run, m_view.rowBeside(timeline.rowOf[run], direction), direction);
-    return alongArrow(timeline, run, direction);
+        return inNextRow(timeline, slice, m_view.rowBeside(timeline.rowOf[slice], direction), direction);
+    return alongArrow(timeline, slice, direction);
 }
 
 bool TimelineInput::key(const QKeyEvent& event)
@@ -295,8 +295,8 @@ bool TimelineInput::key(const QKeyEvent& event)
     case Qt::Key_Down:
     case Qt::Key_BracketLeft:
     case Qt::Key_BracketRight:
-        if (const RunId run = neighbourFor(event.key()))
-            goTo(run);
+        if (const SliceId slice = neighbourFor(event.key()))
+            goTo(slice);
         return true;
     default:
         return false;
@@ -311,13 +311,13 @@ QString TimelineInput::tooltipAt(QPoint position) const
     if (const InstantEvent* instant = m_view.instantAt(position))
         return QString("<qt><b>%1</b><br>%2")
             .arg(html(profile.strings[instant->name], 240), tr("at %1").arg(time(instant->time)));
-    if (const RunId run = m_view.runAt(position)) {
-        const OpId op = profile.runs.op[run];
+    if (const SliceId slice = m_view.sliceAt(position)) {
+        const OpId op = profile.slices.op[slice];
         const std::string_view type = op ? profile.strings[profile.ops[op].type] : "";
         return QString("<qt><b>%1</b><br>%2%3")
-            .arg(html(profile.name(run), 240),
-                 type.empty() || type == profile.name(run) ? QString() : html(type, 80) + "<br>",
-                 tr("%1, from %2").arg(time(profile.runs.duration[run]), time(profile.runs.start[run])));
+            .arg(html(profile.name(slice), 240),
+                 type.empty() || type == profile.name(slice) ? QString() : html(type, 80) + "<br>",
+                 tr("%1, from %2").arg(time(profile.slices.duration[slice]), time(profile.slices.start[slice])));
     }
     const Band* band = m_view.bandAt(position.y());
     if (band == nullptr || !band->track)
@@ -337,10 +337,10 @@ QString TimelineInput::tooltipAt(QPoint position) const
 void TimelineInput::contextMenu(const QContextMenuEvent& request)
 {
     const bool byMouse = request.reason() == QContextMenuEvent::Mouse;
-    const RunId run = byMouse ? m_view.runAt(request.pos()) : m_view.selection().run;
-    if (!run)
+    const SliceId slice = byMouse ? m_view.sliceAt(request.pos()) : m_view.selection().slice;
+    if (!slice)
         return m_lanes.showMenu(request.pos(), request.globalPos());
-    m_workspace.select(Selection::ofRun(m_view.timeline()->profile(), run));
+    m_workspace.select(Selection::ofSlice(m_view.timeline()->profile(), slice));
     showSelectionMenu(m_workspace, &m_view, request.globalPos());
 }
 

@@ -27,7 +27,7 @@ public:
     /// Keeps the zoom. Does nothing while all is in view.
     void centreOn(Ticks time);
     /// Selects the run, and moves no more than it takes to see it.
-    void goTo(RunId run);
+    void goTo(SliceId slice);
 
 Q_SIGNALS:
     void zoomToSelectionRequested();
@@ -58,7 +58,7 @@ private:
     void mark();
     bool key(const QKeyEvent& event);
     /// The slice that a key leads to from the selected one.
-    RunId neighbourFor(int key) const;
+    SliceId neighbourFor(int key) const;
     QString tooltipAt(QPoint position) const;
 
     Workspace& m_workspace;

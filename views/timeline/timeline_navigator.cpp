@@ -11,9 +11,9 @@
 
 namespace opscope {
 
-TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestJob& layingOut)
+TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestTask& layingOut)
     : QObject(&chart), m_workspace(workspace), m_view(chart.view()), m_input(chart.input()), m_layingOut(layingOut),
-      m_highlighting(new LatestJob(this))
+      m_highlighting(new LatestTask(this))
 {
     for (const auto signal : {&Workspace::selectionChanged, &Workspace::tabChanged})
         connect(&workspace, signal, this, &TimelineNavigator::showSelection);
@@ -30,7 +30,7 @@ void TimelineNavigator::followTimeline()
     if (m_view.timeline() == nullptr) {
         m_pendingAction = {};
         m_litOps.reset();
-        m_litRuns.reset();
+        m_litSlices.reset();
     }
     showSelection();
     refreshHighlight();
@@ -57,11 +57,12 @@ void TimelineNavigator::showSelection()
     // Selecting ops lights their runs. Picking one of those runs leaves them lit, and picking any other puts them out.
     const bool isOfLitOp = m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
     const bool staysLit =
-        selection.run && (m_litRuns ? std::ranges::binary_search(*m_litRuns, selection.run, std::less()) : isOfLitOp);
-    const auto lit = selection.run ? nullptr : selection.ops;
+        selection.slice &&
+        (m_litSlices ? std::ranges::binary_search(*m_litSlices, selection.slice, std::less()) : isOfLitOp);
+    const auto lit = selection.slice ? nullptr : selection.ops;
     if (!staysLit && m_litOps != lit) {
         m_litOps = lit;
-        m_litRuns = selection.runs;
+        m_litSlices = selection.slices;
         refreshHighlight();
     }
     announceMatches();
@@ -81,14 +82,14 @@ void TimelineNavigator::refreshHighlight()
         return;
     }
     m_highlighting->start(
-        [timeline, text = m_searchText, ops = m_litOps, runs = m_litRuns, showsPath = m_showsCriticalPath,
+        [timeline, text = m_searchText, ops = m_litOps, slices = m_litSlices, showsPath = m_showsCriticalPath,
          range = m_workspace.options().timeRange](Progress& progress) {
             if (!text.empty())
                 return std::make_shared<const Highlight>(highlightText(*timeline, text, range, progress));
             if (showsPath)
                 return std::make_shared<const Highlight>(highlightCriticalPath(*timeline, progress));
-            if (runs)
-                return std::make_shared<const Highlight>(highlightRuns(*timeline, *runs, progress));
+            if (slices)
+                return std::make_shared<const Highlight>(highlightSlices(*timeline, *slices, progress));
             return std::make_shared<const Highlight>(highlightOps(*timeline, *ops, progress));
         },
         land);
@@ -101,13 +102,13 @@ void TimelineNavigator::announceMatches()
         Q_EMIT matchesChanged({});
         return;
     }
-    const auto place = std::ranges::find(highlight->runs, m_workspace.selection().run);
-    QString count = countedText(std::ssize(highlight->runs), "slice");
+    const auto place = std::ranges::find(highlight->slices, m_workspace.selection().slice);
+    QString count = countedText(std::ssize(highlight->slices), "slice");
     if (!m_searchText.empty() && m_workspace.options().timeRange)
         count += tr(" in the range");
-    Q_EMIT matchesChanged(place == highlight->runs.end()
+    Q_EMIT matchesChanged(place == highlight->slices.end()
                               ? count
-                              : tr("%1 of %2").arg(toQt(units::grouped(place - highlight->runs.begin() + 1)), count));
+                              : tr("%1 of %2").arg(toQt(units::grouped(place - highlight->slices.begin() + 1)), count));
 }
 
 void TimelineNavigator::whenShowing(StepId step, std::function<void()> action)
@@ -130,34 +131,34 @@ void TimelineNavigator::runPendingAction()
     action();
 }
 
-void TimelineNavigator::showRun(RunId run)
+void TimelineNavigator::showSlice(SliceId slice)
 {
     constexpr double kNarrowestPx = 8;
-    whenShowing(m_workspace.profile().runs.step[run], [this, run] {
-        const Runs& runs = m_workspace.profile().runs;
-        const Ticks room = runs.duration[run] * 2;
-        if (static_cast<double>(runs.duration[run]) / m_view.canvas().scale.ticksPerPx < kNarrowestPx)
-            m_input.zoomTo(runs.start[run] - room, runs.end(run) + room);
-        m_input.goTo(run);
-        if (!m_view.timeline()->rowOf[run])
+    whenShowing(m_workspace.profile().slices.step[slice], [this, slice] {
+        const Slices& slices = m_workspace.profile().slices;
+        const Ticks room = slices.duration[slice] * 2;
+        if (static_cast<double>(slices.duration[slice]) / m_view.canvas().scale.ticksPerPx < kNarrowestPx)
+            m_input.zoomTo(slices.start[slice] - room, slices.end(slice) + room);
+        m_input.goTo(slice);
+        if (!m_view.timeline()->rowOf[slice])
             Q_EMIT m_workspace.notice(tr("The filter hides this slice."));
     });
 }
 
 /// Goes to a match, and undoes whatever hides it.
-void TimelineNavigator::showMatch(RunId run)
+void TimelineNavigator::showMatch(SliceId slice)
 {
-    whenShowing(m_workspace.profile().runs.step[run], [this, run] {
-        if (!m_view.timeline()->rowOf[run] && m_workspace.profile().runs.kind[run] == RunKind::PythonFrame)
+    whenShowing(m_workspace.profile().slices.step[slice], [this, slice] {
+        if (!m_view.timeline()->rowOf[slice] && m_workspace.profile().slices.kind[slice] == SliceKind::PythonFrame)
             m_workspace.editLooks([](Looks& looks) { looks.slices.pythonFrames = true; });
-        whenShowing({}, [this, run] {
-            if (!m_view.timeline()->rowOf[run] && !m_searchText.empty()) {
+        whenShowing({}, [this, slice] {
+            if (!m_view.timeline()->rowOf[slice] && !m_searchText.empty()) {
                 m_workspace.follow({&kGraphView});
-                if (!m_workspace.profile().runs.step[run] && m_view.timeline()->step)
+                if (!m_workspace.profile().slices.step[slice] && m_view.timeline()->step)
                     m_workspace.editOptions([](Options& options) { options.step = {StepChoice::Kind::All}; });
                 Q_EMIT m_workspace.notice(tr("The filter hid this match and was cleared. Go > Back restores it."));
             }
-            showRun(run);
+            showSlice(slice);
         });
     });
 }
@@ -181,9 +182,9 @@ void TimelineNavigator::findNext(Direction direction)
         const Canvas& canvas = m_view.canvas();
         if (!canvas.highlight)
             return;
-        if (const RunId run = nextMatch(m_workspace.profile().runs, canvas.highlight->runs, m_workspace.selection().run,
-                                        canvas.scale.origin, direction))
-            showMatch(run);
+        if (const SliceId slice = nextMatch(m_workspace.profile().slices, canvas.highlight->slices,
+                                            m_workspace.selection().slice, canvas.scale.origin, direction))
+            showMatch(slice);
     });
 }
 
@@ -191,17 +192,17 @@ void TimelineNavigator::zoomToSelection()
 {
     whenShowing({}, [this] {
         const Selection& selection = m_workspace.selection();
-        RunId run = selection.run;
-        if (!run)
-            run = selection.runs ? longestOf(*m_view.timeline(), *selection.runs)
-                                 : longestRunOf(*m_view.timeline(), selection.lead);
-        if (!run) {
+        SliceId slice = selection.slice;
+        if (!slice)
+            slice = selection.slices ? longestOf(*m_view.timeline(), *selection.slices)
+                                     : longestSliceOf(*m_view.timeline(), selection.lead);
+        if (!slice) {
             Q_EMIT m_workspace.notice(tr("The selection has no slice."));
             return;
         }
-        whenShowing(m_workspace.profile().runs.step[run], [this, run] {
-            m_input.zoomTo(m_workspace.profile().runs.start[run], m_workspace.profile().runs.end(run));
-            showRun(run);
+        whenShowing(m_workspace.profile().slices.step[slice], [this, slice] {
+            m_input.zoomTo(m_workspace.profile().slices.start[slice], m_workspace.profile().slices.end(slice));
+            showSlice(slice);
         });
     });
 }

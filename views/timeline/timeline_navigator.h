@@ -1,7 +1,7 @@
 #pragma once
 
 #include "timeline/navigation.h"
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 #include "views/workspace.h"
 
 namespace opscope {
@@ -16,7 +16,7 @@ class TimelineNavigator : public QObject {
     Q_OBJECT
 public:
     /// `layingOut` is the job that gives the chart its timelines.
-    TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestJob& layingOut);
+    TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestTask& layingOut);
 
     /// Call it whenever the chart has been given another timeline, or none.
     void followTimeline();
@@ -41,21 +41,21 @@ private:
     /// Runs `action` once the timeline shows `step`, if that is not none, and nothing is being worked out.
     void whenShowing(StepId step, std::function<void()> action);
     void runPendingAction();
-    void showRun(RunId run);
-    void showMatch(RunId run);
+    void showSlice(SliceId slice);
+    void showMatch(SliceId slice);
     void showTime(Interval time);
 
     Workspace& m_workspace;
     TimelineView& m_view;
     TimelineInput& m_input;
-    const LatestJob& m_layingOut;
-    LatestJob* m_highlighting;
+    const LatestTask& m_layingOut;
+    LatestTask* m_highlighting;
     std::string m_searchText;
     bool m_showsCriticalPath = false;
     /// The ops that stay lit while single slices of theirs are selected.
     std::shared_ptr<const std::vector<OpId>> m_litOps;
     /// Null unless only these runs of those ops are lit.
-    std::shared_ptr<const std::vector<RunId>> m_litRuns;
+    std::shared_ptr<const std::vector<SliceId>> m_litSlices;
     std::function<void()> m_pendingAction;
 };
 

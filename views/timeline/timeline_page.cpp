@@ -22,7 +22,7 @@ namespace opscope {
 
 TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
     : Page(workspace, &kGraphView, parent), m_chart(new TimelineChart(workspace)),
-      m_navigator(new TimelineNavigator(workspace, *m_chart, *m_job)), m_body(new QStackedWidget),
+      m_navigator(new TimelineNavigator(workspace, *m_chart, *m_task)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
       m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams"))),
       m_criticalPath(new QCheckBox(tr("Critical path"))), m_legend(new QLabel(SliceColours::classLegend()))
@@ -185,7 +185,7 @@ QWidget* TimelinePage::picture()
 
 void TimelinePage::refresh()
 {
-    m_job->start(
+    m_task->start(
         [question = m_workspace.question(&kGraphView), chosen = m_workspace.state().looks.slices](Progress& progress) {
             return std::make_shared<const Timeline>(layOutTimeline(question.index, question.options, chosen, progress));
         },
@@ -194,7 +194,7 @@ void TimelinePage::refresh()
 
 void TimelinePage::clear()
 {
-    m_job->discard(m_chart->setTimeline(nullptr));
+    m_task->discard(m_chart->setTimeline(nullptr));
     m_navigator->followTimeline();
     m_caption->clear();
 }
@@ -208,18 +208,19 @@ void TimelinePage::explainFailure(const QString& message)
 void TimelinePage::land(std::shared_ptr<const Timeline> timeline)
 {
     const Profile& profile = timeline->profile();
-    m_job->discard(m_chart->setTimeline(timeline));
+    m_task->discard(m_chart->setTimeline(timeline));
     m_frames->setVisible(timeline->hasPythonFrames);
     m_streams->setVisible(
         std::any_of(profile.devices.begin(), profile.devices.end(), [](const Device& d) { return d.redundant; }));
-    if (profile.runs.size() == 0)
+    if (profile.slices.size() == 0)
         m_empty->explain(tr("This recording has no timings"),
                          tr("Drop a RunMetadata file, usually named run_meta, on the window to add its step."));
     else
         m_empty->explain(
             tr("No slice passes the filter"),
             tr("The timeline tests the full names of ops. Loosen the filter, choose another step, or press Reset."));
-    m_body->setCurrentIndex(timeline->tracks.empty() || (timeline->sliceCount == 0 && profile.runs.size() > 0) ? 1 : 0);
+    m_body->setCurrentIndex(timeline->tracks.empty() || (timeline->sliceCount == 0 && profile.slices.size() > 0) ? 1
+                                                                                                                 : 0);
     const QString step =
         timeline->step ? tr("Step %1").arg(profile.steps[timeline->step].number) : tr("Whole recording");
     m_caption->setText(timeline->isTypicalStep ? tr("%1, a typical one; the tables show the mean").arg(step) : step);

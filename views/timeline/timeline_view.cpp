@@ -166,9 +166,9 @@ void TimelineView::setArrangement(const Arrangement& arrangement)
 
 void TimelineView::findPartners()
 {
-    const bool isCollective = timeline() != nullptr && m_selection.run &&
-                              timeline()->profile().runs.work[m_selection.run] == WorkKind::Collective;
-    m_partners = isCollective ? jobOf(*timeline()->index).partnersOf(m_selection.run) : std::vector<RunId>();
+    const bool isCollective = timeline() != nullptr && m_selection.slice &&
+                              timeline()->profile().slices.work[m_selection.slice] == WorkKind::Collective;
+    m_partners = isCollective ? jobOf(*timeline()->index).partnersOf(m_selection.slice) : std::vector<SliceId>();
 }
 
 void TimelineView::scrollToRow(SliceRowId row)
@@ -235,12 +235,12 @@ const InstantEvent* TimelineView::instantAt(QPoint position) const
     return next != instants.end() && m_canvas.xOf(next->time) <= position.x() + kSlackPx ? &*next : nullptr;
 }
 
-QRectF TimelineView::boxOf(RunId run) const
+QRectF TimelineView::boxOf(SliceId slice) const
 {
-    return m_canvas.boxOf(run).translated(0, -verticalScrollBar()->value());
+    return m_canvas.boxOf(slice).translated(0, -verticalScrollBar()->value());
 }
 
-RunId TimelineView::runAt(QPoint position) const
+SliceId TimelineView::sliceAt(QPoint position) const
 {
     constexpr double kSlackPx = 3;
     const Band* band = bandAt(position.y());
@@ -251,7 +251,7 @@ RunId TimelineView::runAt(QPoint position) const
     if (depth >= rows.size())
         return {};
     return timeline()->rows[SliceRowId(rows.first + depth)].nearest(
-        timeline()->profile().runs, m_canvas.scale.timeAt(position.x() + 0.5 - m_canvas.gutterPx),
+        timeline()->profile().slices, m_canvas.scale.timeAt(position.x() + 0.5 - m_canvas.gutterPx),
         static_cast<Ticks>(kSlackPx * m_canvas.scale.ticksPerPx));
 }
 
@@ -289,18 +289,18 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
     if (m_selection.counter)
         painter.fillRect(QRectF(xOf(m_selection.time), visible.top(), 1, visible.height()), palette().text());
     painter.setPen(QPen(palette().color(QPalette::Text), 1.5, Qt::DashLine));
-    for (const RunId partner : m_partners) {
+    for (const SliceId partner : m_partners) {
         const Profile& profile = timeline()->profile();
         const auto folded = m_canvas.foldedRankTops.find(profile.rankOf(partner));
-        const double leftPx = xOf(profile.runs.start[partner]);
+        const double leftPx = xOf(profile.slices.start[partner]);
         const QRectF box = folded == m_canvas.foldedRankTops.end()
                                ? m_canvas.boxOf(partner)
                                : QRectF(leftPx, folded->second + 1,
-                                        std::max(1.0, xOf(profile.runs.end(partner)) - leftPx), m_canvas.rowPx + 1);
+                                        std::max(1.0, xOf(profile.slices.end(partner)) - leftPx), m_canvas.rowPx + 1);
         if (box.intersects(visible))
             painter.drawRect(box);
     }
-    if (const QRectF box = m_selection.run ? m_canvas.boxOf(m_selection.run) : QRectF(); !box.isEmpty()) {
+    if (const QRectF box = m_selection.slice ? m_canvas.boxOf(m_selection.slice) : QRectF(); !box.isEmpty()) {
         painter.setPen(QPen(palette().color(QPalette::Text), 2, Qt::SolidLine, Qt::SquareCap, Qt::MiterJoin));
         painter.drawRect(box);
     }
@@ -323,13 +323,13 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
         paintCriticalPath(*painter, m_canvas);
     paintArea(*painter, visible);
     paintMarks(*painter, visible);
-    auto [flows, complete] = chooseArrows(m_canvas, m_arrowMode, m_selection.run);
+    auto [flows, complete] = chooseArrows(m_canvas, m_arrowMode, m_selection.slice);
     m_arrows = std::move(flows);
     QColor faint = colors::mutedText();
     faint.setAlpha(150);
     painter->setRenderHint(QPainter::Antialiasing);
     for (const Flow& flow : m_arrows) {
-        const bool isSelected = flow.from == m_selection.run || flow.to == m_selection.run;
+        const bool isSelected = flow.from == m_selection.slice || flow.to == m_selection.slice;
         paintArrow(*painter, m_canvas, flow, isSelected ? palette().color(QPalette::Text) : faint);
     }
     if (complete && !m_canvas.layout.lacksTracks)

@@ -43,13 +43,13 @@ public:
     /// Asks for the arrangement that `change` makes of the present one, by the signal `rearranged`.
     void rearrange(const std::function<void(Arrangement&)>& change);
     /// The other ranks' runs of the selected collective.
-    const std::vector<RunId>& partners() const { return m_partners; }
+    const std::vector<SliceId>& partners() const { return m_partners; }
     /// These two bring the track back if it is hidden or folded away.
     void scrollToTrack(TrackId track, std::uint32_t depth = 0);
     void scrollToRow(SliceRowId row);
 
     /// In viewport pixels; empty if the run is filtered out or its group is collapsed.
-    QRectF boxOf(RunId run) const;
+    QRectF boxOf(SliceId slice) const;
     /// The band at a height of the viewport, or null. It lasts until the lanes are laid out again.
     const Band* bandAt(int yPx) const;
     /// In viewport pixels.
@@ -59,7 +59,7 @@ public:
     /// Null unless one is within a few pixels of the viewport position.
     const InstantEvent* instantAt(QPoint position) const;
     /// The slice at a viewport position, or one within a few pixels.
-    RunId runAt(QPoint position) const;
+    SliceId sliceAt(QPoint position) const;
     /// The arrows of the last frame.
     const std::vector<Flow>& arrows() const { return m_arrows; }
 
@@ -96,7 +96,7 @@ private:
     std::vector<BandItem*> m_pinnedItems;
     std::optional<Area> m_area;
     std::vector<Ticks> m_markTimes;
-    std::vector<RunId> m_partners;
+    std::vector<SliceId> m_partners;
     std::vector<Flow> m_arrows;
 };
 

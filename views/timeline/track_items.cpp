@@ -70,7 +70,7 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     for (int x = 0; x < m_canvas.plotPx(); ++x) {
         const Ticks start = m_canvas.scale.timeAt(x);
         const Interval column{start, std::max(start + 1, m_canvas.scale.timeAt(x + 1))};
-        const auto pxOf = [&](const Windows& busy) {
+        const auto pxOf = [&](const IntervalSet& busy) {
             const Ticks covered = busy.covered(overlapOf(column, {timeline.start, timeline.end}));
             return static_cast<int>(
                 std::ceil(barPx * static_cast<double>(covered) / static_cast<double>(column.length())));

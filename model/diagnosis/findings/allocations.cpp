@@ -8,10 +8,10 @@
 namespace opscope {
 namespace {
 
-bool launchesAfter(const Runs& runs, Ticks time)
+bool launchesAfter(const Slices& slices, Ticks time)
 {
-    for (const RunId run : runs.ids()) {
-        if (runs.kind[run] == RunKind::Accelerator && runs.start[run] > time)
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] == SliceKind::Accelerator && slices.start[slice] > time)
             return true;
     }
     return false;
@@ -26,15 +26,15 @@ bool isSteadyState(const Inspection& inspection, const std::vector<PieceId>& cal
     Ticks firstFree = std::numeric_limits<Ticks>::max();
     Memo<StringId, bool> isFree;
     for (const PieceId call : calls) {
-        const StepId step = profile.runs.step[inspection.ownerOf(call).run];
+        const StepId step = profile.slices.step[inspection.ownerOf(call).slice];
         if (step && step.index > 0)
             steps.insert(step);
         const StringId type = inspection.opOf(call)->type;
         if (isFree.get(type, [&] { return purposeOfCall(profile.strings[type]) == CallPurpose::FreeMemory; }))
-            firstFree = std::min(firstFree, profile.runs.start[inspection.ownerOf(call).run]);
+            firstFree = std::min(firstFree, profile.slices.start[inspection.ownerOf(call).slice]);
     }
     const std::int64_t stepCount = inspection.coverage.front().stepCount();
-    return stepCount < 2 ? launchesAfter(profile.runs, firstFree) : 2 * std::ssize(steps) >= stepCount - 1;
+    return stepCount < 2 ? launchesAfter(profile.slices, firstFree) : 2 * std::ssize(steps) >= stepCount - 1;
 }
 
 } // namespace
@@ -43,9 +43,9 @@ std::vector<Finding> findAllocations(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
     const PieceTest isCall = [&](PieceId piece) {
-        const RunId run = inspection.ownerOf(piece).run;
-        return run && inspection.profile.runs.work[run] == WorkKind::Allocation &&
-               inspection.profile.hasRole(run, OpRole::RuntimeCall);
+        const SliceId slice = inspection.ownerOf(piece).slice;
+        return slice && inspection.profile.slices.work[slice] == WorkKind::Allocation &&
+               inspection.profile.hasRole(slice, OpRole::RuntimeCall);
     };
     std::vector<PieceId> calls;
     std::set<StringId> types;
@@ -57,7 +57,7 @@ std::vector<Finding> findAllocations(const Inspection& inspection)
         calls.push_back(piece);
         types.insert(inspection.opOf(piece)->type);
         count += perStep;
-        micros += perStep * profile.micros(profile.runs.duration[inspection.ownerOf(piece).run]);
+        micros += perStep * profile.micros(profile.slices.duration[inspection.ownerOf(piece).slice]);
     });
     if (calls.empty() || !isSteadyState(inspection, calls))
         return {};

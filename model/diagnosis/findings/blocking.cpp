@@ -18,8 +18,8 @@ std::vector<Finding> findBlocking(const Inspection& inspection)
     std::set<StringId> types;
     double count = 0;
     inspection.forEachPiece([&](PieceId piece, double perStep) {
-        const RunId run = inspection.ownerOf(piece).run;
-        if (!run || profile.runs.work[run] != WorkKind::Wait || inspection.isExplained(piece))
+        const SliceId slice = inspection.ownerOf(piece).slice;
+        if (!slice || profile.slices.work[slice] != WorkKind::Wait || inspection.isExplained(piece))
             return;
         withoutWaits.unblocked[piece] = true;
         calls.push_back(piece);

@@ -8,7 +8,7 @@ CollectiveChanges::CollectiveChanges(const Inspection& inspection,
 {
     for (const Job::Call& call : jobOf(*inspection.summary.index).calls) {
         if (const double saved = savedMicros(call); saved > 0)
-            m_factors[call.run.index] = static_cast<float>(std::max(0.0, 1 - saved / call.micros));
+            m_factors[call.slice.index] = static_cast<float>(std::max(0.0, 1 - saved / call.micros));
     }
 }
 
@@ -16,7 +16,7 @@ PieceTest CollectiveChanges::test() const
 {
     return [this](PieceId piece) {
         const Owner& owner = m_inspection.ownerOf(piece);
-        return owner.activity == Activity::Communication && m_factors.contains(owner.run.index);
+        return owner.activity == Activity::Communication && m_factors.contains(owner.slice.index);
     };
 }
 
@@ -26,7 +26,7 @@ Scenario CollectiveChanges::scenario() const
     const PieceTest isChanged = test();
     for (const PieceId piece : m_inspection.graph.pieces.ids()) {
         if (isChanged(piece))
-            shorter.factors[piece] = m_factors.at(m_inspection.ownerOf(piece).run.index);
+            shorter.factors[piece] = m_factors.at(m_inspection.ownerOf(piece).slice.index);
     }
     return shorter;
 }

@@ -10,9 +10,9 @@ Link linkToCopies()
     return linkToOrder(kKernelsView, kWallKey).with([](Options& options) { options.showNames = {"copy"}; });
 }
 
-bool isPageableCopy(const Profile& profile, RunId run)
+bool isPageableCopy(const Profile& profile, SliceId slice)
 {
-    const CopyId copy = run ? profile.detailsOf(run).copy : CopyId();
+    const CopyId copy = slice ? profile.detailsOf(slice).copy : CopyId();
     return copy && profile.copies[copy].isPageable;
 }
 
@@ -21,23 +21,24 @@ Scenario withPinnedMemory(const Inspection& inspection, const PieceTest& isPagea
 {
     constexpr float kPinnedFactor = 0.5;
     const Profile& profile = inspection.profile;
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     // PyTorch follows such a copy with a synchronize in the same op, which non_blocking drops too.
-    Column<RunId, bool> isUpload(runs.size());
-    for (const RunId run : runs.ids()) {
-        const RunId call = runs.launcher[run];
-        if (!call || !isPageableCopy(profile, run) ||
-            profile.copies[profile.detailsOf(run).copy].direction != Copy::Direction::HostToDevice)
+    Column<SliceId, bool> isUpload(slices.size());
+    for (const SliceId slice : slices.ids()) {
+        const SliceId call = slices.launcher[slice];
+        if (!call || !isPageableCopy(profile, slice) ||
+            profile.copies[profile.detailsOf(slice).copy].direction != Copy::Direction::HostToDevice)
             continue;
         isUpload[call] = true;
-        if (runs.parent[call] && profile.hasRole(runs.parent[call], OpRole::Operator))
-            isUpload[runs.parent[call]] = true;
+        if (slices.parent[call] && profile.hasRole(slices.parent[call], OpRole::Operator))
+            isUpload[slices.parent[call]] = true;
     }
 
     Scenario pinned = inspection.scaled(inspection.unchanged(), isPageable, kPinnedFactor);
     for (const PieceId piece : inspection.graph.pieces.ids()) {
-        const RunId run = inspection.ownerOf(piece).run;
-        pinned.unblocked[piece] = run && (isUpload[run] || (runs.parent[run] && isUpload[runs.parent[run]]));
+        const SliceId slice = inspection.ownerOf(piece).slice;
+        pinned.unblocked[piece] =
+            slice && (isUpload[slice] || (slices.parent[slice] && isUpload[slices.parent[slice]]));
     }
     return pinned;
 }
@@ -49,7 +50,7 @@ std::vector<Finding> findExposedCopies(const Inspection& inspection)
     const Profile& profile = inspection.profile;
     const PieceTest isCopy = [&](PieceId piece) { return inspection.ownerOf(piece).activity == Activity::Copy; };
     const PieceTest isPageable = [&](PieceId piece) {
-        return isCopy(piece) && isPageableCopy(profile, inspection.ownerOf(piece).run);
+        return isCopy(piece) && isPageableCopy(profile, inspection.ownerOf(piece).slice);
     };
     const PieceTest isOther = [&](PieceId piece) { return isCopy(piece) && !isPageable(piece); };
 

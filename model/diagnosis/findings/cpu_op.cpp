@@ -10,12 +10,13 @@ namespace {
 /// The scopes that have accelerator work or a call that starts some in or below them, and so only prepare it.
 Column<PathId, bool> acceleratedPaths(const Profile& profile)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     Column<PathId, bool> accelerated(profile.paths.size());
-    for (const RunId run : runs.ids()) {
-        if (!runs.isSummed(run) || (!profile.deviceOf(run).accelerator && !profile.hasRole(run, OpRole::RuntimeCall)))
+    for (const SliceId slice : slices.ids()) {
+        if (!slices.isSummed(slice) ||
+            (!profile.deviceOf(slice).accelerator && !profile.hasRole(slice, OpRole::RuntimeCall)))
             continue;
-        for (PathId path = profile.ops[runs.op[run]].path; path && !accelerated[path];
+        for (PathId path = profile.ops[slices.op[slice]].path; path && !accelerated[path];
              path = profile.paths[path].parent)
             accelerated[path] = true;
     }
@@ -30,9 +31,10 @@ bool showsPlacement(const Inspection& inspection)
     if (!profile.runsPython)
         return inspection.summary.hasAccelerator;
     std::int64_t balance = 0;
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.kind[run] == RunKind::Accelerator && (profile.runs.step[run] || profile.steps.empty()))
-            balance += profile.isUnattributed(profile.runs.op[run]) ? -1 : 1;
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.kind[slice] == SliceKind::Accelerator &&
+            (profile.slices.step[slice] || profile.steps.empty()))
+            balance += profile.isUnattributed(profile.slices.op[slice]) ? -1 : 1;
     }
     return balance > 0;
 }
@@ -74,9 +76,9 @@ std::vector<Finding> findCpuOps(const Inspection& inspection)
         if (share < kNotableShare || micros < kShortestRunMicros * inspection.period.scale()(figures, Figure::Runs))
             continue;
         const PieceTest isOfType = [&inspection, isHostOnly, wanted = type](PieceId piece) {
-            const RunId run = inspection.ownerOf(piece).run;
-            return run && (*isHostOnly)[inspection.profile.runs.op[run]] && inspection.opOf(piece)->type == wanted &&
-                   inspection.ownerOf(piece).activity != Activity::Input;
+            const SliceId slice = inspection.ownerOf(piece).slice;
+            return slice && (*isHostOnly)[inspection.profile.slices.op[slice]] &&
+                   inspection.opOf(piece)->type == wanted && inspection.ownerOf(piece).activity != Activity::Input;
         };
         const Link link =
             inspection.linkToTypes({type}).with([](Options& options) { options.groupBy = Grouping::Device; });

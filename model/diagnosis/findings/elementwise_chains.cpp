@@ -17,9 +17,9 @@ public:
         : changes(inspection), m_inspection(inspection), m_costs(inspection.costs()),
           m_roofs(inspection.profile, m_costs, inspection.summary.peaks)
     {
-        for (const CostedId id : m_costs.runs.ids()) {
+        for (const CostedId id : m_costs.slices.ids()) {
             // An op that launches nothing, such as a copy on the host, does not break a chain.
-            if (!m_costs.runs[id].mainKernel)
+            if (!m_costs.slices[id].mainKernel)
                 continue;
             if (!isLink(id) || !continuesChain(id))
                 endChain();
@@ -36,7 +36,7 @@ public:
 private:
     bool isLink(CostedId id) const
     {
-        const CostedRun& costed = m_costs.runs[id];
+        const CostedSlice& costed = m_costs.slices[id];
         const Cost& cost = m_costs.costOf(costed);
         const bool isElementwise =
             cost.family == OpFamily::Elementwise || (cost.family == OpFamily::Copy && !costed.leavesDevice);
@@ -49,8 +49,8 @@ private:
     {
         if (m_chain.empty())
             return false;
-        const CostedRun& last = m_costs.runs[m_chain.back()];
-        const CostedRun& next = m_costs.runs[id];
+        const CostedSlice& last = m_costs.slices[m_chain.back()];
+        const CostedSlice& next = m_costs.slices[id];
         return m_costs.kernels[id].front().kernel.index == m_costs.kernels[m_chain.back()].back().kernel.index + 1 &&
                m_costs.costOf(next).elements == m_costs.costOf(last).elements;
     }
@@ -60,7 +60,7 @@ private:
         if (m_chain.size() >= kShortestChain) {
             for (const CostedId id : m_chain) {
                 changes.scale(id, kPartsKept / static_cast<double>(m_chain.size()));
-                types.insert(m_inspection.typeOf(m_costs.runs[id].run));
+                types.insert(m_inspection.typeOf(m_costs.slices[id].slice));
             }
             longest = std::max(longest, m_chain.size());
         }

@@ -20,7 +20,7 @@ namespace opscope {
     DO(findChannelsLast, Needs::Times)          \
     DO(findExposedCopies, Needs::Times)         \
     DO(findBlocking, Needs::Times)              \
-    DO(findLaunchBoundStretches, Needs::Times)  \
+    DO(findLaunchBursts, Needs::Times)  \
     DO(findSmallCollectives, Needs::Times)      \
     DO(findExposedCommunication, Needs::Times)  \
     DO(findImbalance, Needs::Times)             \
@@ -67,7 +67,7 @@ std::vector<Finding> findProblems(const Summary& summary, const Period& period, 
                 continue;
             if (const PieceTest explains = std::exchange(finding.explains, {}))
                 inspection.markExplained(explains);
-            for (const RunId kernel : std::exchange(finding.claimedKernels, {}))
+            for (const SliceId kernel : std::exchange(finding.claimedKernels, {}))
                 inspection.claim(kernel);
             findings.push_back(std::move(finding));
         }

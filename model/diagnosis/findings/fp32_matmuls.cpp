@@ -31,8 +31,8 @@ std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
     CostSums all;
     NumberType fasterType = NumberType::Tf32;
     double fasterTeraflops = 0;
-    for (const CostedId id : costs.runs.ids()) {
-        const CostedRun& costed = costs.runs[id];
+    for (const CostedId id : costs.slices.ids()) {
+        const CostedSlice& costed = costs.slices[id];
         const Cost& cost = costs.costOf(costed);
         if (!countsFlops(cost.family) || roofs.arithmeticOf(costed) != NumberType::Fp32 || !changes.isOpen(id))
             continue;
@@ -51,7 +51,7 @@ std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
                                                      .peakGbPerSecond = peaks.gbPerSecond});
         changes.scale(id, onTensorCores.rooflineShare() / std::min(now.rooflineShare(), kReachableShare));
         all.add(now);
-        types.insert(inspection.typeOf(costed.run));
+        types.insert(inspection.typeOf(costed.slice));
         fasterType = *faster;
         fasterTeraflops = peaks[*faster];
     }

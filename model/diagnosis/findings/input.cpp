@@ -14,10 +14,10 @@ std::vector<Finding> findInputWaits(const Inspection& inspection)
         return {};
 
     std::set<StringId> types;
-    const Runs& runs = inspection.profile.runs;
-    for (const RunId run : runs.ids()) {
-        if (runs.work[run] == WorkKind::Input)
-            types.insert(inspection.profile.ops[runs.op[run]].type);
+    const Slices& slices = inspection.profile.slices;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.work[slice] == WorkKind::Input)
+            types.insert(inspection.profile.ops[slices.op[slice]].type);
     }
     const bool hasNoWorkers = std::ranges::any_of(
         types, [&](StringId type) { return text::contains(inspection.profile.strings[type], "_SingleProcess"); });

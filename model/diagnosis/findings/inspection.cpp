@@ -35,20 +35,20 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
 
 bool Inspection::isOnHost(PieceId piece) const
 {
-    const RunId run = ownerOf(piece).run;
-    return graph.resourceOf(piece).isThread() || profile.runs.kind[run] == RunKind::Cpu;
+    const SliceId slice = ownerOf(piece).slice;
+    return graph.resourceOf(piece).isThread() || profile.slices.kind[slice] == SliceKind::Cpu;
 }
 
 const Op* Inspection::opOf(PieceId piece) const
 {
-    const RunId run = ownerOf(piece).run;
-    return run ? &profile.ops[profile.runs.op[run]] : nullptr;
+    const SliceId slice = ownerOf(piece).slice;
+    return slice ? &profile.ops[profile.slices.op[slice]] : nullptr;
 }
 
 void Inspection::forEachPiece(const std::function<void(PieceId, double)>& use) const
 {
     for (const RankCoverage& rank : coverage) {
-        const Windows windows = rank.windows();
+        const IntervalSet windows = rank.windows();
         const double perStep = 1 / static_cast<double>(rank.stepCount() * std::ssize(coverage));
         for (const ResourceId resource : graph.ranks[rank.rank].resources) {
             auto window = windows.all().begin();

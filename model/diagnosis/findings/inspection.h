@@ -37,7 +37,7 @@ public:
     const Owner& ownerOf(PieceId piece) const { return graph.pieces[piece].owner; }
     bool isOnHost(PieceId piece) const;
     const CostIndex& costs() const { return costsOf(*summary.index); }
-    StringId typeOf(RunId run) const { return profile.ops[profile.runs.op[run]].type; }
+    StringId typeOf(SliceId slice) const { return profile.ops[profile.slices.op[slice]].type; }
     /// None for a piece without an op.
     const Op* opOf(PieceId piece) const;
     double shareOfStep(double micros) const { return stepMicros > 0 ? micros / stepMicros : 0; }
@@ -56,8 +56,8 @@ public:
     bool isExplained(PieceId piece) const { return m_explained.factors[piece] == 0; }
     void markExplained(const PieceTest& test);
     /// Whether an earlier finding would change the kernel.
-    bool isClaimed(RunId kernel) const { return kernel.index < m_isClaimed.size() && m_isClaimed[kernel]; }
-    void claim(RunId kernel) { m_isClaimed.grownTo(kernel) = true; }
+    bool isClaimed(SliceId kernel) const { return kernel.index < m_isClaimed.size() && m_isClaimed[kernel]; }
+    void claim(SliceId kernel) { m_isClaimed.grownTo(kernel) = true; }
     /// `scenario` with the pieces that pass `test` made `factor` times as long.
     Scenario scaled(Scenario scenario, const PieceTest& test, float factor) const;
 
@@ -86,7 +86,7 @@ private:
     double predictedMicros(const Scenario& scenario) const;
 
     std::vector<OnPath> m_path;
-    Column<RunId, bool> m_isClaimed;
+    Column<SliceId, bool> m_isClaimed;
     Scenario m_explained;
     /// The step under `m_explained`, once it has been asked for.
     mutable std::optional<double> m_explainedMicros;

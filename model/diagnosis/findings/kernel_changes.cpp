@@ -4,9 +4,9 @@
 
 namespace opscope {
 
-void KernelChanges::scale(RunId kernel, double factor)
+void KernelChanges::scale(SliceId kernel, double factor)
 {
-    m_factors.resize(m_inspection.profile.runs.size(), NAN);
+    m_factors.resize(m_inspection.profile.slices.size(), NAN);
     m_factors[kernel] = static_cast<float>(std::min(factor, 1.0));
 }
 
@@ -18,15 +18,15 @@ void KernelChanges::scale(CostedId op, double factor)
 
 bool KernelChanges::isOpen(CostedId op) const
 {
-    const CostedRun& costed = m_inspection.costs().runs[op];
+    const CostedSlice& costed = m_inspection.costs().slices[op];
     return costed.mainKernel && costed.ticks > 0 && isOpen(costed.mainKernel);
 }
 
 PieceTest KernelChanges::test() const
 {
     return [this](PieceId piece) {
-        const RunId run = m_inspection.ownerOf(piece).run;
-        return run && !std::isnan(m_factors[run]) && !m_inspection.isOnHost(piece);
+        const SliceId slice = m_inspection.ownerOf(piece).slice;
+        return slice && !std::isnan(m_factors[slice]) && !m_inspection.isOnHost(piece);
     };
 }
 
@@ -36,8 +36,8 @@ std::vector<Finding> KernelChanges::complete(Finding finding) const
     Scenario faster = m_inspection.unchanged();
     for (const PieceId piece : m_inspection.graph.pieces.ids()) {
         if (isChanged(piece)) {
-            faster.factors[piece] = m_factors[m_inspection.ownerOf(piece).run];
-            finding.claimedKernels.push_back(m_inspection.ownerOf(piece).run);
+            faster.factors[piece] = m_factors[m_inspection.ownerOf(piece).slice];
+            finding.claimedKernels.push_back(m_inspection.ownerOf(piece).slice);
         }
     }
     finding.frame = frameLabel(m_inspection.profile, functionOf(m_inspection, isChanged));

@@ -11,12 +11,12 @@ public:
     explicit KernelChanges(const Inspection& inspection) : m_inspection(inspection) {}
 
     /// A factor of 1 or more still counts the kernel as part of the cause.
-    void scale(RunId kernel, double factor);
+    void scale(SliceId kernel, double factor);
     /// All the kernels of one op.
     void scale(CostedId op, double factor);
     /// Whether the op's kernels were timed, and no earlier finding has claimed them.
     bool isOpen(CostedId op) const;
-    bool isOpen(RunId kernel) const { return !m_inspection.isClaimed(kernel); }
+    bool isOpen(SliceId kernel) const { return !m_inspection.isClaimed(kernel); }
 
     /// The wall time that the kernels own, in each step.
     double wallMicros() const { return m_factors.empty() ? 0 : m_inspection.wallMicrosOf(test()); }
@@ -29,7 +29,7 @@ private:
 
     const Inspection& m_inspection;
     /// NaN for a kernel that is left alone. It is empty while all are.
-    Column<RunId, float> m_factors;
+    Column<SliceId, float> m_factors;
 };
 
 /// The op view, split by shape and with its rates, for these types.

@@ -26,16 +26,16 @@ Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph&
     return byThread;
 }
 
-struct Stretches {
+struct Bursts {
     /// The host's work that a graph replay would leave out.
     Column<PieceId, bool> isInside;
     Column<PieceId, bool> isLaunch;
 };
 
-Stretches findStretches(const Inspection& inspection)
+Bursts findBursts(const Inspection& inspection)
 {
     const DependencyGraph& graph = inspection.graph;
-    Stretches found{Column<PieceId, bool>(graph.pieces.size()), Column<PieceId, bool>(graph.pieces.size())};
+    Bursts found{Column<PieceId, bool>(graph.pieces.size()), Column<PieceId, bool>(graph.pieces.size())};
     for (const std::vector<PieceId>& launches : launchesByThread(graph)) {
         for (std::size_t first = 0, last = 1; first < launches.size(); first = last++) {
             const auto pauseBefore = [&](std::size_t position) {
@@ -61,12 +61,12 @@ Stretches findStretches(const Inspection& inspection)
 
 } // namespace
 
-std::vector<Finding> findLaunchBoundStretches(const Inspection& inspection)
+std::vector<Finding> findLaunchBursts(const Inspection& inspection)
 {
     if (inspection.accelerators.empty())
         return {};
-    const auto stretches = std::make_shared<const Stretches>(findStretches(inspection));
-    const PieceTest isInside = [stretches](PieceId piece) { return stretches->isInside[piece]; };
+    const auto bursts = std::make_shared<const Bursts>(findBursts(inspection));
+    const PieceTest isInside = [bursts](PieceId piece) { return bursts->isInside[piece]; };
     const double micros = inspection.wallMicrosOf(isInside);
     if (inspection.shareOfStep(micros) < kNotableShare)
         return {};
@@ -77,7 +77,7 @@ std::vector<Finding> findLaunchBoundStretches(const Inspection& inspection)
                                    inspection.furtherSavingOf(inspection.scaled(inspection.explained(), isInside, 0)));
     double launchCount = 0;
     inspection.forEachPiece(
-        [&](PieceId piece, double perStep) { launchCount += stretches->isLaunch[piece] ? perStep : 0; });
+        [&](PieceId piece, double perStep) { launchCount += bursts->isLaunch[piece] ? perStep : 0; });
     return {{
         .kind = "tiny_kernels",
         .title = "The accelerator runs kernels faster than the host launches them",

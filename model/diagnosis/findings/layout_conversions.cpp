@@ -12,12 +12,12 @@ std::vector<Finding> findLayoutConversions(const Inspection& inspection)
     const Profile& profile = inspection.profile;
     KernelChanges changes(inspection);
     Memo<StringId, bool> converts;
-    for (const RunId run : profile.runs.ids()) {
-        if (profile.runs.kind[run] != RunKind::Accelerator)
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.kind[slice] != SliceKind::Accelerator)
             continue;
-        const StringId name = profile.kernelNameOf(run);
-        if (converts.get(name, [&] { return convertsLayout(profile.strings[name]); }) && changes.isOpen(run))
-            changes.scale(run, 0);
+        const StringId name = profile.kernelNameOf(slice);
+        if (converts.get(name, [&] { return convertsLayout(profile.strings[name]); }) && changes.isOpen(slice))
+            changes.scale(slice, 0);
     }
     if (!changes.owns(kLeastSaving))
         return {};

@@ -22,8 +22,8 @@ std::vector<Finding> findChannelsLast(const Inspection& inspection)
     if (!figures.ran())
         return {};
     const PieceTest isSuchOp = [&](PieceId piece) {
-        const RunId run = inspection.ownerOf(piece).run;
-        return run && isChannelsLast[profile.runs.op[run]];
+        const SliceId slice = inspection.ownerOf(piece).slice;
+        return slice && isChannelsLast[profile.slices.op[slice]];
     };
     return {{
         .kind = "nhwc_on_gpu",

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t kMostFindings = 3;
 /// Python between two launches takes far less than this. What takes longer without a break is work of its own.
-constexpr double kLongStretchMicros = 1000;
+constexpr double kLongSegmentMicros = 1000;
 
 /// A function, or without stacks an annotation, and the wall time that its Python code owns.
 struct Suspect {
@@ -52,12 +52,12 @@ public:
             return Suspect{m_blame.functionOf(stack)};
         const FrameId charged = m_blame.functionOf(stack);
 
-        const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongStretchMicros;
+        const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongSegmentMicros;
         if (!isLong || !owner.isPython())
             return std::nullopt;
         if (!owner.frame)
-            return owner.run ? std::optional(Suspect{.annotation = m_inspection.opOf(piece)->type, .isMixed = true})
-                             : std::nullopt;
+            return owner.slice ? std::optional(Suspect{.annotation = m_inspection.opOf(piece)->type, .isMixed = true})
+                               : std::nullopt;
         // A built-in's time is that of the function which calls it.
         while (stack && !m_profile.frames[m_calls.stacks[stack].frame].file)
             stack = m_calls.stacks[stack].parent;

@@ -31,12 +31,12 @@ struct Breakdown {
         const CriticalPath& path = criticalPathOf(*inspection.summary.index, inspection.progress);
         for (const RankCoverage& rank : coverage) {
             const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-            forEachStretchIn(path, rank.rank, rank.windows(), [&](const PathStretch& stretch, Ticks ticks) {
+            forEachSegmentIn(path, rank.rank, rank.windows(), [&](const PathSegment& segment, Ticks ticks) {
                 const double micros = profile.micros(ticks) / stepCount;
-                if (const StackId stack = stackOf(inspection, stretch.owner))
+                if (const StackId stack = stackOf(inspection, segment.owner))
                     byStack[stack] += micros;
-                if (stretch.owner.run)
-                    byType[profile.ops[profile.runs.op[stretch.owner.run]].type] += micros;
+                if (segment.owner.slice)
+                    byType[profile.ops[profile.slices.op[segment.owner.slice]].type] += micros;
             });
         }
         byStack = inspection.calls.withCallees(std::move(byStack));

@@ -26,26 +26,26 @@ double blockCountOf(const LaunchConfig& config)
 std::vector<Finding> findSmallGrids(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
-    const Runs& runs = profile.runs;
-    const auto multiprocessorsOf = [&](RunId run) {
-        const GpuId gpu = profile.deviceOf(run).gpu;
+    const Slices& slices = profile.slices;
+    const auto multiprocessorsOf = [&](SliceId slice) {
+        const GpuId gpu = profile.deviceOf(slice).gpu;
         return gpu ? static_cast<double>(profile.gpus[gpu].multiprocessors) : 0;
     };
 
     KernelChanges changes(inspection);
     std::map<StringId, double> microsByName;
-    RunId worst;
+    SliceId worst;
     for (const OnPath& step : inspection.path()) {
         const Owner& owner = inspection.ownerOf(step.piece);
         const LaunchConfig* config =
-            owner.activity == Activity::DeviceCompute ? launchConfigOf(profile, owner.run) : nullptr;
-        if (config == nullptr || profile.micros(runs.duration[owner.run]) < kShortestMicros ||
-            blockCountOf(*config) > kHalf * multiprocessorsOf(owner.run) || !changes.isOpen(owner.run))
+            owner.activity == Activity::DeviceCompute ? launchConfigOf(profile, owner.slice) : nullptr;
+        if (config == nullptr || profile.micros(slices.duration[owner.slice]) < kShortestMicros ||
+            blockCountOf(*config) > kHalf * multiprocessorsOf(owner.slice) || !changes.isOpen(owner.slice))
             continue;
-        changes.scale(owner.run, kHalf);
-        const double micros = microsByName[profile.kernelNameOf(owner.run)] += step.micros;
+        changes.scale(owner.slice, kHalf);
+        const double micros = microsByName[profile.kernelNameOf(owner.slice)] += step.micros;
         if (!worst || micros > microsByName[profile.kernelNameOf(worst)])
-            worst = owner.run;
+            worst = owner.slice;
     }
     if (!changes.owns(kNotableShare))
         return {};

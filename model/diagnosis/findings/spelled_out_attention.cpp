@@ -19,19 +19,19 @@ struct Attention {
 CostedId matmulAfterSoftmax(const Inspection& inspection, CostedId first)
 {
     const CostIndex& costs = inspection.costs();
-    const Runs& runs = inspection.profile.runs;
-    const Cost& scores = costs.costOf(costs.runs[first]);
+    const Slices& slices = inspection.profile.slices;
+    const Cost& scores = costs.costOf(costs.slices[first]);
     const auto end =
-        static_cast<std::uint32_t>(std::min<std::size_t>(first.index + kMostOpsBetween + 2, costs.runs.size()));
+        static_cast<std::uint32_t>(std::min<std::size_t>(first.index + kMostOpsBetween + 2, costs.slices.size()));
     bool hasSoftmax = false;
     for (const CostedId next : IdRange<CostedId>{first.index + 1, end}) {
-        const RunId run = costs.runs[next].run;
-        const Cost& cost = costs.costOf(costs.runs[next]);
-        if (runs.lane[run] != runs.lane[costs.runs[first].run])
+        const SliceId slice = costs.slices[next].slice;
+        const Cost& cost = costs.costOf(costs.slices[next]);
+        if (slices.lane[slice] != slices.lane[costs.slices[first].slice])
             break;
         if (countsFlops(cost.family))
             return hasSoftmax && cost.m == scores.m && cost.k == scores.n ? next : CostedId();
-        const bool isForwardSoftmax = inspection.profile.strings[inspection.typeOf(run)] == "aten::_softmax";
+        const bool isForwardSoftmax = inspection.profile.strings[inspection.typeOf(slice)] == "aten::_softmax";
         hasSoftmax = hasSoftmax || (isForwardSoftmax && cost.elements == scores.elements);
     }
     return {};
@@ -40,10 +40,10 @@ CostedId matmulAfterSoftmax(const Inspection& inspection, CostedId first)
 /// How long the two matmuls would take in a fused kernel, against now. They stay as they are on an unknown device.
 double fusedFactor(const CostIndex& costs, const Roofs& roofs, const Attention& attention)
 {
-    CostSums sums = roofs.sumsOf(costs.runs[attention.scores]);
-    sums.add(roofs.sumsOf(costs.runs[attention.values]));
+    CostSums sums = roofs.sumsOf(costs.slices[attention.scores]);
+    sums.add(roofs.sumsOf(costs.slices[attention.values]));
     // A fused kernel still reads the keys and the values, which is nearly all the work for a few queries.
-    const Cost& scores = costs.costOf(costs.runs[attention.scores]);
+    const Cost& scores = costs.costOf(costs.slices[attention.scores]);
     const double keptShareOfBytes = scores.k / (scores.k + std::min(scores.m, scores.n));
     return std::isnan(sums.peakShare()) ? 1 : std::max(sums.peakShare() / kFusedShareOfPeak, keptShareOfBytes);
 }
@@ -59,8 +59,8 @@ std::vector<Finding> findSpelledOutAttention(const Inspection& inspection)
     KernelChanges changes(inspection);
     std::set<StringId> types;
     const Cost* largest = nullptr;
-    for (const CostedId first : costs.runs.ids()) {
-        const Cost& scores = costs.costOf(costs.runs[first]);
+    for (const CostedId first : costs.slices.ids()) {
+        const Cost& scores = costs.costOf(costs.slices[first]);
         // Attention has a matrix for each head, where a classifier or a router has just one.
         const bool isBatched = scores.family == OpFamily::Matmul && scores.elements > scores.m * scores.n;
         const CostedId second = isBatched && changes.isOpen(first) ? matmulAfterSoftmax(inspection, first) : CostedId();
@@ -69,9 +69,9 @@ std::vector<Finding> findSpelledOutAttention(const Inspection& inspection)
         const double factor = fusedFactor(costs, roofs, {first, second});
         for (const CostedId op : IdRange<CostedId>{first.index, second.index + 1}) {
             const bool isMatmul = op == first || op == second;
-            if (isMatmul || costs.costOf(costs.runs[op]).elements == scores.elements) {
+            if (isMatmul || costs.costOf(costs.slices[op]).elements == scores.elements) {
                 changes.scale(op, isMatmul ? factor : 0);
-                types.insert(inspection.typeOf(costs.runs[op].run));
+                types.insert(inspection.typeOf(costs.slices[op].slice));
             }
         }
         if (largest == nullptr || scores.elements > largest->elements)

@@ -25,8 +25,8 @@ struct Excess {
             const double micros = step.micros * (isOwn ? rankCount : -rankCount / (rankCount - 1));
             if (const StackId stack = stackOf(inspection, owner))
                 byStack[stack] += micros;
-            if (owner.run)
-                byType[inspection.typeOf(owner.run)] += micros;
+            if (owner.slice)
+                byType[inspection.typeOf(owner.slice)] += micros;
         }
         byStack = inspection.calls.withCallees(std::move(byStack));
     }
@@ -92,8 +92,8 @@ std::vector<Finding> findStragglingRank(const Inspection& inspection)
     const Job& job = jobOf(*inspection.summary.index);
     const CollectiveChanges changes(inspection, [&](const Job::Call& call) {
         const bool waitsForIt =
-            call.meeting && call.rank != straggler->rank && job.meetings[call.meeting].lastRank == straggler->rank;
-        return waitsForIt ? job.meetings[call.meeting].leadMicros : 0;
+            call.match && call.rank != straggler->rank && job.matches[call.match].lastRank == straggler->rank;
+        return waitsForIt ? job.matches[call.match].leadMicros : 0;
     });
     const Coverage others =
         withoutParts(inspection.coverage, [&](RankId rank, const auto&) { return rank == straggler->rank; });

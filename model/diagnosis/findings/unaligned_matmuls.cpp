@@ -35,8 +35,8 @@ std::vector<Finding> findUnalignedMatmuls(const Inspection& inspection)
     std::set<StringId> types;
     std::map<double, Ticks> ticksByDimension;
     CostSums all;
-    for (const CostedId id : costs.runs.ids()) {
-        const CostedRun& costed = costs.runs[id];
+    for (const CostedId id : costs.slices.ids()) {
+        const CostedSlice& costed = costs.slices[id];
         const double dimension = unalignedDimensionOf(costs.costOf(costed));
         const bool isOnTensorCores = costed.arithmetic && costed.arithmetic > NumberType::Fp32;
         if (dimension == 0 || !isOnTensorCores || !changes.isOpen(id))
@@ -46,7 +46,7 @@ std::vector<Finding> findUnalignedMatmuls(const Inspection& inspection)
             continue;
         changes.scale(id, sums.rooflineShare() / kPaddedShare);
         all.add(sums);
-        types.insert(inspection.typeOf(costed.run));
+        types.insert(inspection.typeOf(costed.slice));
         ticksByDimension[dimension] += costed.ticks;
     }
     if (!changes.owns(kLeastSaving))

@@ -22,7 +22,7 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
         mean += computeOf(use) / static_cast<double>(inspection.accelerators.size());
     const PieceTest isOfBusiest = [&](PieceId piece) {
         const Owner& owner = inspection.ownerOf(piece);
-        return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.run).accelerator == most.name;
+        return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.slice).accelerator == most.name;
     };
     const Scenario even =
         inspection.scaled(inspection.unchanged(), isOfBusiest, static_cast<float>(mean / computeOf(most)));

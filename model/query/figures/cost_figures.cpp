@@ -13,20 +13,20 @@ template <class Use>
 void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use use)
 {
     const CostIndex& costs = costsOf(*measured.index);
-    const Runs& runs = measured.index->profile().runs;
-    const RunPlaces places(measured);
-    for (const CostedId id : costs.runs.ids()) {
-        const CostedRun& costed = costs.runs[id];
+    const Slices& slices = measured.index->profile().slices;
+    const SlicePlaces places(measured);
+    for (const CostedId id : costs.slices.ids()) {
+        const CostedSlice& costed = costs.slices[id];
         if (measured.view->rows == View::Rows::Kernels) {
             for (const CostIndex::KernelShare& share : costs.kernels[id]) {
                 if (period.timeOf(share.kernel) && places[share.kernel])
                     use(places[share.kernel], costed, &share);
             }
-        } else if (period.timeOf(costed.run) && places[costed.run]) {
+        } else if (period.timeOf(costed.slice) && places[costed.slice]) {
             // Where a type is split by device or kernel, the work goes with the kernel that did it.
-            const RunId kernel = costed.mainKernel;
-            const bool isOwnKernel = kernel && runs.op[kernel] == runs.op[costed.run] && places[kernel];
-            use(places[isOwnKernel ? kernel : costed.run], costed, nullptr);
+            const SliceId kernel = costed.mainKernel;
+            const bool isOwnKernel = kernel && slices.op[kernel] == slices.op[costed.slice] && places[kernel];
+            use(places[isOwnKernel ? kernel : costed.slice], costed, nullptr);
         }
     }
 }
@@ -36,33 +36,35 @@ void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use u
 void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures)
 {
     const Profile& profile = index.profile();
-    if (!CostIndex::hasFlopsOfRuns(profile))
+    if (!CostIndex::hasFlopsOfSlices(profile))
         return;
     const CostIndex& costs = costsOf(index);
-    for (const CostedRun& costed : costs.runs) {
-        const OpId op = profile.runs.op[costed.run];
+    for (const CostedSlice& costed : costs.slices) {
+        const OpId op = profile.slices.op[costed.slice];
         const double flops = costs.costOf(costed).flops;
-        if (flops > 0 && profile.ops[op].flopsPerRun == 0 && period.timeOf(costed.run))
+        if (flops > 0 && profile.ops[op].flopsPerRun == 0 && period.timeOf(costed.slice))
             figures.add(op, Figure::Flops, std::llround(flops));
     }
 }
 
-void addFlopsToRunRows(MeasuredTree& measured, const Period& period)
+void addFlopsToSliceRows(MeasuredTree& measured, const Period& period)
 {
-    if (measured.nodeOfRun.empty() || !recordsFigure(*measured.index, Figure::Flops))
+    if (measured.nodeOfSlice.empty() || !recordsFigure(*measured.index, Figure::Flops))
         return;
     const Profile& profile = measured.index->profile();
     const CostIndex& costs = costsOf(*measured.index);
-    forEachPlacedCost(measured, period, [&](NodeId node, const CostedRun& costed, const CostIndex::KernelShare* share) {
-        const double flops = costs.costOf(costed).flops * (share != nullptr ? share->fraction : 1);
-        if (!(flops > 0))
-            return;
-        const std::int64_t mean = std::llround(flops) / period.divisorOf(profile.ops[profile.runs.op[costed.run]]);
-        measured.figures.self.add(node, Figure::Flops, mean);
-        // An op type has its flops from its ops already.
-        if (const NodeId row = measured.tree->nodes[node].parent; share != nullptr && row != ViewTree::root())
-            measured.figures.self.add(row, Figure::Flops, mean);
-    });
+    forEachPlacedCost(
+        measured, period, [&](NodeId node, const CostedSlice& costed, const CostIndex::KernelShare* share) {
+            const double flops = costs.costOf(costed).flops * (share != nullptr ? share->fraction : 1);
+            if (!(flops > 0))
+                return;
+            const std::int64_t mean =
+                std::llround(flops) / period.divisorOf(profile.ops[profile.slices.op[costed.slice]]);
+            measured.figures.self.add(node, Figure::Flops, mean);
+            // An op type has its flops from its ops already.
+            if (const NodeId row = measured.tree->nodes[node].parent; share != nullptr && row != ViewTree::root())
+                measured.figures.self.add(row, Figure::Flops, mean);
+        });
 }
 
 NodeCosts::NodeCosts(const MeasuredTree& measured, const Period& period, const PeakChoice& peaks,
@@ -71,12 +73,14 @@ NodeCosts::NodeCosts(const MeasuredTree& measured, const Period& period, const P
 {
     const Profile& profile = measured.index->profile();
     const Roofs roofs(profile, costsOf(*measured.index), peaks);
-    forEachPlacedCost(measured, period, [&](NodeId node, const CostedRun& costed, const CostIndex::KernelShare* share) {
-        progress.check();
-        const std::int64_t steps = period.scale().steps * period.divisorOf(profile.ops[profile.runs.op[costed.run]]);
-        self[node].add(share != nullptr ? roofs.sumsOf(costed, *share) : roofs.sumsOf(costed),
-                       1 / static_cast<double>(steps));
-    });
+    forEachPlacedCost(measured, period,
+                      [&](NodeId node, const CostedSlice& costed, const CostIndex::KernelShare* share) {
+                          progress.check();
+                          const std::int64_t steps =
+                              period.scale().steps * period.divisorOf(profile.ops[profile.slices.op[costed.slice]]);
+                          self[node].add(share != nullptr ? roofs.sumsOf(costed, *share) : roofs.sumsOf(costed),
+                                         1 / static_cast<double>(steps));
+                      });
 
     whole = self;
     for (NodeId node(whole.size() - 1); node != ViewTree::root(); --node.index) {

@@ -9,7 +9,7 @@ namespace opscope {
 void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures);
 
 /// Gives flops to the rows that stand for runs rather than for ops: kernels, and the groups of a list.
-void addFlopsToRunRows(MeasuredTree& measured, const Period& period);
+void addFlopsToSliceRows(MeasuredTree& measured, const Period& period);
 
 /// The sums of each node.
 struct NodeCosts {

@@ -15,29 +15,29 @@ std::vector<MovedTime> findMoves(const MeasuredTree& measured, const Period& per
 {
     const Profile& profile = measured.index->profile();
     const CallTree& calls = callTreeOf(*measured.index, progress);
-    const RunPlaces places(measured);
+    const SlicePlaces places(measured);
     std::vector<MovedTime> moves;
     absl::flat_hash_map<std::tuple<StepId, NodeId, NodeId>, std::size_t> positions;
 
-    const auto add = [&](const ThreadStretch& stretch) {
+    const auto add = [&](const ThreadSegment& segment) {
         progress.check();
-        const RunId frame = stretch.op ? owningFrame(profile, stretch) : RunId();
-        if (!frame || !period.holds(profile.runs.step[stretch.op]))
+        const SliceId frame = segment.op ? owningFrame(profile, segment) : SliceId();
+        if (!frame || !period.holds(profile.slices.step[segment.op]))
             return;
-        const MovedTime move{profile.runs.step[stretch.op], places[stretch.op],
+        const MovedTime move{profile.slices.step[segment.op], places[segment.op],
                              measured.tree->nodeOfStack[calls.stackOf(frame)]};
         if (!move.from || move.from == move.to)
             return;
         const auto [position, isNew] = positions.try_emplace({move.step, move.from, move.to}, moves.size());
         if (isNew)
             moves.push_back(move);
-        moves[position->second].ticks += stretch.time.length();
+        moves[position->second].ticks += segment.time.length();
     };
     const Interval whole{0, profile.end};
     for (const Lane& lane : profile.lanes) {
         if (lane.nests && profile.devices[lane.device].role == DeviceRole::Host)
             sweepThread(
-                profile, lane, overlapOf(whole, period.range().value_or(whole)), [](RunId) { return false; }, add);
+                profile, lane, overlapOf(whole, period.range().value_or(whole)), [](SliceId) { return false; }, add);
     }
     return moves;
 }

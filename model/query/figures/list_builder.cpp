@@ -34,25 +34,25 @@ NodeId ListBuilder::group(NodeId row, PathId path)
     return findOrAdd({.parent = row, .path = path});
 }
 
-void ListBuilder::place(RunId run, NodeId node)
+void ListBuilder::place(SliceId slice, NodeId node)
 {
     m_progress.check();
-    m_measured.nodeOfRun.resize(m_profile.runs.size());
-    m_measured.nodeOfRun[run] = node;
+    m_measured.nodeOfSlice.resize(m_profile.slices.size());
+    m_measured.nodeOfSlice[slice] = node;
 }
 
-void ListBuilder::count(NodeId node, RunId run, Ticks ticks, bool countsAsRun)
+void ListBuilder::count(NodeId node, SliceId slice, Ticks ticks, bool countsAsRun)
 {
-    const OpId op = m_profile.runs.op[run];
+    const OpId op = m_profile.slices.op[slice];
     const auto [position, isNew] = m_positionOfPart.try_emplace({node, op}, m_parts.size());
     if (isNew) {
         m_parts.push_back({node, op});
         addMember(node, op);
     }
-    addRun(m_parts[position->second].figures, m_profile.runs.kind[run], ticks, countsAsRun);
+    addSlice(m_parts[position->second].figures, m_profile.slices.kind[slice], ticks, countsAsRun);
 
     std::vector<StringId>& devices = m_devices.grownTo(node);
-    const StringId device = m_profile.deviceOf(run).name;
+    const StringId device = m_profile.deviceOf(slice).name;
     // Runs come device by device, so this keeps the list short. It may still have repeats.
     if (devices.empty() || devices.back() != device)
         devices.push_back(device);
@@ -70,14 +70,14 @@ void ListBuilder::finish()
     m_measured.figures.self = FigureTable<NodeId>(m_self.size());
 
     m_measured.accounted.assign(m_self.size(), 0);
-    m_measured.devicesOfRuns.resize(m_self.size());
+    m_measured.devicesOfSlices.resize(m_self.size());
     for (const NodeId added : m_self.ids()) {
         const NodeId node = m_tree.placeOf(added);
         m_measured.figures.self.set(node, m_self[added]);
-        m_measured.devicesOfRuns[node] = std::move(m_devices.grownTo(added));
+        m_measured.devicesOfSlices[node] = std::move(m_devices.grownTo(added));
         m_measured.accounted[node] = m_self[added][Figure::Ops] > 0 ? 1 : 0;
     }
-    for (NodeId& node : m_measured.nodeOfRun) {
+    for (NodeId& node : m_measured.nodeOfSlice) {
         if (node)
             node = m_tree.placeOf(node);
     }

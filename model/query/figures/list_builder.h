@@ -19,10 +19,10 @@ public:
 
     void addMember(NodeId node, OpId op) { m_tree.addMember(node, op); }
     void addFigures(NodeId node, const Figures& figures) { m_self[node] += figures; }
-    /// Says that `node` is the innermost one that holds `run`.
-    void place(RunId run, NodeId node);
+    /// Says that `node` is the innermost one that holds `slice`.
+    void place(SliceId slice, NodeId node);
     /// Adds `ticks` of a run to `node`, and makes its op a member. Only times and counts can be told by run.
-    void count(NodeId node, RunId run, Ticks ticks, bool countsAsRun);
+    void count(NodeId node, SliceId slice, Ticks ticks, bool countsAsRun);
 
     /// Gives the tree and its own figures to `measured`. A node is accounted if it has the figures of any op.
     void finish();

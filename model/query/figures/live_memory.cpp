@@ -113,18 +113,18 @@ std::optional<LiveMemory> chooseMemory(const ProfileIndex& index, const Options&
     LiveMemory memory{&pool, {0, std::max(profile.end, pool.curve().back().time)}};
     if (const StepId step = period.step()) {
         const RankStep* ofRank = profile.steps.of(pool.rank, step);
-        memory.span = ofRank != nullptr ? ofRank->extent : profile.steps[step].extent;
+        memory.interval = ofRank != nullptr ? ofRank->extent : profile.steps[step].extent;
     }
     if (period.range())
-        memory.span = overlapOf(memory.span, *period.range());
-    memory.peak = pool.peakIn(memory.span);
+        memory.interval = overlapOf(memory.interval, *period.range());
+    memory.peak = pool.peakIn(memory.interval);
 
     const auto time = static_cast<Ticks>(
-        std::clamp<Wide>(options.at.picos / profile.picosPerTick(), 0, std::max(profile.end, memory.span.end) + 1));
+        std::clamp<Wide>(options.at.picos / profile.picosPerTick(), 0, std::max(profile.end, memory.interval.end) + 1));
     if (options.at.kind == Instant::Kind::Time)
         memory.moment = pool.peakIn({time, time});
     else
-        memory.moment = options.at.kind == Instant::Kind::Peak ? memory.peak : pool.momentAt(memory.span.end);
+        memory.moment = options.at.kind == Instant::Kind::Peak ? memory.peak : pool.momentAt(memory.interval.end);
     return memory;
 }
 

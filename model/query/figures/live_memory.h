@@ -17,7 +17,7 @@ struct LiveMemory {
 
     const Pool* pool = nullptr;
     /// The step or the time range, or else all of the recording.
-    Interval span;
+    Interval interval;
     Moment moment = 0;
     /// Of the span.
     Moment peak = 0;

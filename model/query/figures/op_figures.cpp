@@ -9,25 +9,26 @@ namespace {
 
 FigureTable<OpId> measureOps(const Profile& profile, const Period& period)
 {
-    const Runs& runs = profile.runs;
+    const Slices& slices = profile.slices;
     FigureTable<OpId> table(profile.ops.size());
     const auto columnIf = [&](bool isNeeded, Figure figure) {
         return isNeeded ? table.columnToChange(figure) : std::span<std::int64_t>();
     };
     const std::span<std::int64_t> times = table.columnToChange(Figure::Time);
     const std::span<std::int64_t> runCounts = table.columnToChange(Figure::Runs);
-    const std::span<std::int64_t> cpuTimes = columnIf(runs.any(RunKind::Cpu), Figure::CpuTime);
-    const std::span<std::int64_t> acceleratorTimes = columnIf(runs.any(RunKind::Accelerator), Figure::AcceleratorTime);
-    period.forEachRun([&](RunId run, Ticks ticks) {
-        const std::size_t op = runs.op[run].index;
+    const std::span<std::int64_t> cpuTimes = columnIf(slices.any(SliceKind::Cpu), Figure::CpuTime);
+    const std::span<std::int64_t> acceleratorTimes =
+        columnIf(slices.any(SliceKind::Accelerator), Figure::AcceleratorTime);
+    period.forEachSlice([&](SliceId slice, Ticks ticks) {
+        const std::size_t op = slices.op[slice].index;
         times[op] += ticks;
-        (runs.kind[run] == RunKind::Cpu ? cpuTimes : acceleratorTimes)[op] += ticks;
-        runCounts[op] += runs.counted[run];
+        (slices.kind[slice] == SliceKind::Cpu ? cpuTimes : acceleratorTimes)[op] += ticks;
+        runCounts[op] += slices.counted[slice];
     });
     for (const OpRecord& record : profile.opRecords) {
         if (!period.holds(record))
             continue;
-        table.add(record.op, Figure::Runs, record.runs);
+        table.add(record.op, Figure::Runs, record.runCount);
         table.add(record.op, Figure::RequestedBytes, record.requestedBytes);
         table.add(record.op, Figure::PeakBytes, record.peakBytes);
         table.add(record.op, Figure::ResidualBytes, record.residualBytes);
@@ -65,11 +66,11 @@ RecordedFigures::RecordedFigures(const ProfileIndex& index)
         bool& known = has[static_cast<std::size_t>(figure)];
         known = known || isThere;
     };
-    add(Figure::Flops, CostIndex::hasFlopsOfRuns(profile) && costsOf(index).hasFlops);
-    add(Figure::CpuTime, profile.runs.any(RunKind::Cpu));
-    add(Figure::AcceleratorTime, profile.runs.any(RunKind::Accelerator));
+    add(Figure::Flops, CostIndex::hasFlopsOfSlices(profile) && costsOf(index).hasFlops);
+    add(Figure::CpuTime, profile.slices.any(SliceKind::Cpu));
+    add(Figure::AcceleratorTime, profile.slices.any(SliceKind::Accelerator));
     for (const Figure figure : {Figure::Time, Figure::Runs})
-        add(figure, profile.runs.any(RunKind::Cpu) || profile.runs.any(RunKind::Accelerator));
+        add(figure, profile.slices.any(SliceKind::Cpu) || profile.slices.any(SliceKind::Accelerator));
     for (const auto& digest : profile.digests) {
         for (const Figure figure : {Figure::Time, Figure::AcceleratorTime, Figure::Runs, Figure::Ops})
             add(figure, true);
@@ -77,7 +78,7 @@ RecordedFigures::RecordedFigures(const ProfileIndex& index)
             add(Figure::Flops, std::ranges::any_of(kernel.steps, [](const auto& step) { return step.flops > 0; }));
     }
     for (const OpRecord& record : profile.opRecords) {
-        add(Figure::Runs, record.runs != 0);
+        add(Figure::Runs, record.runCount != 0);
         add(Figure::RequestedBytes, record.requestedBytes != 0);
         add(Figure::PeakBytes, record.peakBytes != 0);
         add(Figure::ResidualBytes, record.residualBytes != 0);

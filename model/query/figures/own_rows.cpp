@@ -19,7 +19,7 @@ OwnRows::OwnRows(MeasuredTree& measured, const Period& period, const Progress& p
     }
 }
 
-NodeId OwnRows::add(std::string_view name, double micros, double runs, const std::vector<Value>& values)
+NodeId OwnRows::add(std::string_view name, double micros, double runCount, const std::vector<Value>& values)
 {
     // The root adds the rows up, which must not overflow whatever a digest claims.
     const double largestSum = 9e18 / static_cast<double>(m_job->members.size() + m_job->shapes.size());
@@ -29,7 +29,7 @@ NodeId OwnRows::add(std::string_view name, double micros, double runs, const std
     };
     Figures figures;
     figures[Figure::Time] = sumOf(micros, Figure::Time);
-    figures[Figure::Runs] = sumOf(runs, Figure::Runs);
+    figures[Figure::Runs] = sumOf(runCount, Figure::Runs);
     figures[Figure::Ops] = 1;
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (const auto* text = std::get_if<std::string>(&values[i]))
@@ -40,10 +40,10 @@ NodeId OwnRows::add(std::string_view name, double micros, double runs, const std
     return m_list.addRow(name, figures);
 }
 
-void OwnRows::place(RunId run, NodeId row)
+void OwnRows::place(SliceId slice, NodeId row)
 {
-    m_list.place(run, row);
-    if (const OpId op = m_measured.index->profile().runs.op[run]; m_members.emplace(row, op).second)
+    m_list.place(slice, row);
+    if (const OpId op = m_measured.index->profile().slices.op[slice]; m_members.emplace(row, op).second)
         m_list.addMember(row, op);
 }
 

@@ -18,10 +18,11 @@ public:
     /// The job, with its ranks' parts cut to the period. Throws `UsageError` if a reduced job cannot be.
     const Job& job() const { return *m_job; }
 
-    /// `values` follow the order of the view's measures. `micros` and `runs` are what minimums and comparisons go by.
-    NodeId add(std::string_view name, double micros, double runs, const std::vector<Value>& values);
-    /// Says that `run` is one of those that the row stands for.
-    void place(RunId run, NodeId row);
+    /// `values` follow the order of the view's measures. `micros` and `runCount` are what minimums and comparisons go
+    /// by.
+    NodeId add(std::string_view name, double micros, double runCount, const std::vector<Value>& values);
+    /// Says that `slice` is one of those that the row stands for.
+    void place(SliceId slice, NodeId row);
     void finish();
 
 private:

@@ -4,7 +4,7 @@
 #include "measures/combine.h"
 #include "profile/digest.h"
 #include "query/figures/list_builder.h"
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ namespace {
 /// What the digests have of the kernels with one name, or of all kernels.
 struct DigestedRow {
     Figures figures;
-    std::vector<DigestedRuns> runs;
+    std::vector<DigestedSlices> slices;
     std::vector<StringId> devices;
 };
 
@@ -54,16 +54,16 @@ private:
     /// A launch configuration is its grid, its block, its registers and its shared memory.
     using Config = std::tuple<std::string_view, std::string_view, std::optional<double>, std::optional<double>>;
 
-    void add(DigestedRuns runs, DigestedRow& row)
+    void add(DigestedSlices slices, DigestedRow& row)
     {
-        for (const Ticks length : runs.step.lengths) {
-            const Ticks ticks = length * (m_profile.ticksPerMicro / runs.ticksPerMicro);
-            addRun(row.figures, RunKind::Accelerator, ticks, true);
-            runs.ticks += ticks;
+        for (const Ticks length : slices.step.lengths) {
+            const Ticks ticks = length * (m_profile.ticksPerMicro / slices.ticksPerMicro);
+            addSlice(row.figures, SliceKind::Accelerator, ticks, true);
+            slices.ticks += ticks;
         }
-        row.figures[Figure::Flops] += runs.step.flops;
-        row.runs.push_back(runs);
-        all.runs.push_back(runs);
+        row.figures[Figure::Flops] += slices.step.flops;
+        row.slices.push_back(slices);
+        all.slices.push_back(slices);
     }
 
     const Profile& m_profile;
@@ -72,13 +72,13 @@ private:
 };
 
 /// Returns some runs of the launch configuration that has most of the row's time.
-const DigestedRuns& typicalRunsOf(const DigestedRow& row)
+const DigestedSlices& typicalSlicesOf(const DigestedRow& row)
 {
     std::map<std::size_t, Ticks> ticksOfConfig;
-    for (const DigestedRuns& runs : row.runs)
-        ticksOfConfig[runs.configNumber] += runs.ticks;
-    return *std::ranges::max_element(row.runs, {},
-                                     [&](const DigestedRuns& runs) { return ticksOfConfig[runs.configNumber]; });
+    for (const DigestedSlices& slices : row.slices)
+        ticksOfConfig[slices.configNumber] += slices.ticks;
+    return *std::ranges::max_element(row.slices, {},
+                                     [&](const DigestedSlices& slices) { return ticksOfConfig[slices.configNumber]; });
 }
 
 /// Adds one row's value to `values`. The first row is the root, of which no one kernel is typical.
@@ -86,15 +86,15 @@ void addValue(const DigestedRow& row, const Period& period, MeasureValues& value
 {
     const Measure& measure = *values.measure;
     const bool isRoot = values.texts.empty() && values.whole.empty();
-    std::span<const DigestedRuns> runs = row.runs;
+    std::span<const DigestedSlices> slices = row.slices;
     if (measure.combine == Combine::Typical)
-        runs = isRoot ? runs.first(0) : std::span(&typicalRunsOf(row), 1);
+        slices = isRoot ? slices.first(0) : std::span(&typicalSlicesOf(row), 1);
     if (measure.unit == Unit::Text) {
-        values.texts.push_back(runs.empty() ? "" : runs.front().kernel.*measure.digestedText);
+        values.texts.push_back(slices.empty() ? "" : slices.front().kernel.*measure.digestedText);
         return;
     }
     Samples samples;
-    for (const DigestedRuns& each : measure.isKeptInDigests() ? runs : runs.first(0))
+    for (const DigestedSlices& each : measure.isKeptInDigests() ? slices : slices.first(0))
         measure.addDigested(each, samples);
     values.whole.push_back(std::move(samples).combined(measure.combine));
     if (measure.combine == Combine::Sum) {
@@ -137,7 +137,7 @@ void measureReducedKernels(MeasuredTree& measured, const Options& options, const
     }
     list.finish();
     for (std::size_t position = 1; position < rows.size(); ++position)
-        measured.devicesOfRuns[NodeId(position)] = rows[position]->devices;
+        measured.devicesOfSlices[NodeId(position)] = rows[position]->devices;
 
     for (const Measure* measure : wantedMeasures(*measured.view, options)) {
         MeasureValues& values = measured.figures.measured.emplace_back(MeasureValues{measure});
@@ -151,8 +151,8 @@ void measureReducedKernels(MeasuredTree& measured, const Options& options, const
 bool canAnswerFromDigests(const View& view, const Options& options)
 {
     const Output::Format format = options.output.format;
-    const bool needsRuns = format == Output::Format::Timeline || format == Output::Format::Profile;
-    if (!view.readsDigests || needsRuns || options.timeRange || !options.whatIfs.empty() ||
+    const bool needsSlices = format == Output::Format::Timeline || format == Output::Format::Profile;
+    if (!view.readsDigests || needsSlices || options.timeRange || !options.whatIfs.empty() ||
         options.comparesWithItself() || options.step.kind == StepChoice::Kind::Stepless ||
         options.accountTypes != Options().accountTypes)
         return false;

@@ -16,8 +16,9 @@ void addOwnerlessRows(TreeBuilder& builder)
 }
 
 OwnerPlaces::OwnerPlaces(const MeasuredTree& measured, const Progress& progress)
-    : m_measured(measured), m_runs(measured.index->profile().runs), m_nodeOfOp(measured.index->profile().ops.size()),
-      m_runPlaces(measured), m_countsHost(measured.index->profile().ranks.size(), measured.accounting->passesAll())
+    : m_measured(measured), m_slices(measured.index->profile().slices),
+      m_nodeOfOp(measured.index->profile().ops.size()), m_slicePlaces(measured),
+      m_countsHost(measured.index->profile().ranks.size(), measured.accounting->passesAll())
 {
     const Profile& profile = measured.index->profile();
     const ViewTree& tree = *measured.tree;
@@ -40,22 +41,22 @@ OwnerPlaces::OwnerPlaces(const MeasuredTree& measured, const Progress& progress)
 
 NodeId OwnerPlaces::of(const Owner& owner, RankId rank) const
 {
-    const bool isCounted = owner.run ? m_measured.accounting->counts(m_runs.op[owner.run]) : m_countsHost[rank];
+    const bool isCounted = owner.slice ? m_measured.accounting->counts(m_slices.op[owner.slice]) : m_countsHost[rank];
     if (!isCounted)
         return {};
     if (owner.frame && m_calls != nullptr)
         return m_measured.tree->nodeOfStack[m_calls->stackOf(owner.frame)];
-    if (!owner.run)
+    if (!owner.slice)
         return owner.frame || owner.activity != Activity::Waiting ? m_pythonRow : m_waitingRow;
 
     if (m_measured.view->splitsOps()) {
         // Such a view has no rows for the other runs of an op.
-        return m_runPlaces[owner.run] ? m_runPlaces[owner.run] : ViewTree::root();
+        return m_slicePlaces[owner.slice] ? m_slicePlaces[owner.slice] : ViewTree::root();
     }
     // The path through one step may run through an op of the next, which is in none of this period's groups.
-    if (const NodeId node = m_runPlaces[owner.run])
+    if (const NodeId node = m_slicePlaces[owner.slice])
         return node;
-    return m_nodeOfOp[m_runs.op[owner.run]] ? m_nodeOfOp[m_runs.op[owner.run]] : ViewTree::root();
+    return m_nodeOfOp[m_slices.op[owner.slice]] ? m_nodeOfOp[m_slices.op[owner.slice]] : ViewTree::root();
 }
 
 Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& period, const Progress& progress)
@@ -75,9 +76,9 @@ Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& per
         const bool isMean = period.choice().kind == StepChoice::Kind::Mean;
         const double stepCount = isMean ? static_cast<double>(rank.stepCount()) : 1;
         absl::flat_hash_map<NodeId, Ticks> ticksOfNode;
-        forEachStretchIn(path, rank.rank, rank.windows(), [&](const PathStretch& stretch, Ticks ticks) {
+        forEachSegmentIn(path, rank.rank, rank.windows(), [&](const PathSegment& segment, Ticks ticks) {
             progress.check();
-            if (const NodeId node = places.of(stretch.owner, rank.rank))
+            if (const NodeId node = places.of(segment.owner, rank.rank))
                 ticksOfNode[node] += ticks;
         });
         for (const auto& [node, ticks] : ticksOfNode)

@@ -25,11 +25,11 @@ public:
 
 private:
     const MeasuredTree& m_measured;
-    const Runs& m_runs;
+    const Slices& m_slices;
     const CallTree* m_calls = nullptr;
     /// In a list this is the op's row, and not one of its groups.
     Column<OpId, NodeId> m_nodeOfOp;
-    RunPlaces m_runPlaces;
+    SlicePlaces m_slicePlaces;
     Column<RankId, bool> m_countsHost;
     NodeId m_pythonRow = ViewTree::root();
     NodeId m_waitingRow = ViewTree::root();

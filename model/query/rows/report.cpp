@@ -113,14 +113,14 @@ RowId Report::rowAbove(NodeId node) const
     return found;
 }
 
-std::vector<RunId> Report::runsBelow(RowId row) const
+std::vector<SliceId> Report::slicesBelow(RowId row) const
 {
-    std::vector<RunId> runs;
-    for (const RunId run : nodeOfRun.ids()) {
-        if (tree->holds(rows[row].node, nodeOfRun[run]))
-            runs.push_back(run);
+    std::vector<SliceId> slices;
+    for (const SliceId slice : nodeOfSlice.ids()) {
+        if (tree->holds(rows[row].node, nodeOfSlice[slice]))
+            slices.push_back(slice);
     }
-    return runs;
+    return slices;
 }
 
 std::size_t Report::identity(RowId row) const
@@ -192,7 +192,7 @@ Change Report::changeOf(NodeId of) const
 std::vector<std::string_view> Report::devicesOf(NodeId of, bool withBlank) const
 {
     if (view->splitsOps())
-        return sortedNames(profile(), devicesOfRuns[of]);
+        return sortedNames(profile(), devicesOfSlices[of]);
     std::vector<StringId> ids;
     for (const OpId op : tree->membersOf(of)) {
         if (!accounting->counts(op) && !rules.listsUncountedOps)

@@ -68,7 +68,7 @@ struct Report : MeasuredTree {
     Change changeOf(NodeId of) const;
 
     /// The runs of the row and of all below it, in any step. The view's rows must be runs.
-    std::vector<RunId> runsBelow(RowId row) const;
+    std::vector<SliceId> slicesBelow(RowId row) const;
     /// The innermost shown row at or above `node`; none if that is the root.
     RowId rowAbove(NodeId node) const;
 

@@ -39,9 +39,9 @@ std::vector<Roofline::Roof> roofsInUse(const Report& report)
     const CostIndex& costs = costsOf(*report.index);
     const Roofs roofs(profile, costs, report.options.peaks);
     std::set<std::pair<DeviceId, std::optional<NumberType>>> used;
-    for (const CostedRun& costed : costs.runs) {
+    for (const CostedSlice& costed : costs.slices) {
         if (costs.costOf(costed).flops > 0 && costed.ticks > 0 &&
-            report.accounting->counts(profile.runs.op[costed.run]))
+            report.accounting->counts(profile.slices.op[costed.slice]))
             used.emplace(roofs.deviceOf(costed), roofs.arithmeticOf(costed));
     }
 

@@ -1,7 +1,7 @@
 #include "query/tables/table.h"
 
 #include "base/units.h"
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 #include "query/tables/table_columns.h"
 
 #include <algorithm>

@@ -185,11 +185,11 @@ void measureCode(MeasuredTree& measured, const Options& options, const Period& p
         moveTimeToFrames(measured, period, progress);
 }
 
-std::optional<View::Lack> lackOfCode(const Profile& profile)
+std::optional<View::EmptyState> emptyStateOfCode(const Profile& profile)
 {
     if (!profile.frames.empty())
         return std::nullopt;
-    return View::Lack{"This recording has no Python stacks", profile.stacksHint};
+    return View::EmptyState{"This recording has no Python stacks", profile.stacksHint};
 }
 
 } // namespace
@@ -199,7 +199,7 @@ const View kCodeView{
     .title = "&Code",
     .rowTitle = "Function",
     .measure = measureCode,
-    .lackIn = lackOfCode,
+    .emptyStateFor = emptyStateOfCode,
     .setRowRules = followTfprofInCode,
     .leadColumns = {"place", "source", "micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},

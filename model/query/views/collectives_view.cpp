@@ -64,39 +64,41 @@ double plusMicros(double sumMicros, double micros)
 
 /// Over all ranks.
 struct CollectiveSums {
-    std::set<std::uint32_t> parties;
+    std::set<std::uint32_t> participants;
     double calls = 0;
     double transferMicros = 0;
     double waitMicros = NAN;
     double exposedMicros = 0;
-    std::int64_t fewestSeats = std::numeric_limits<std::int64_t>::max();
-    std::int64_t mostSeats = 0;
-    std::vector<RunId> runs;
+    std::int64_t fewestParticipants = std::numeric_limits<std::int64_t>::max();
+    std::int64_t mostParticipants = 0;
+    std::vector<SliceId> slices;
 
     void add(const Job& job, const Job::Call& call)
     {
-        parties.insert(call.party);
+        participants.insert(call.participant);
         ++calls;
         transferMicros = plusMicros(transferMicros, call.transferMicros());
         if (!std::isnan(call.waitMicros))
             waitMicros = plusMicros(std::fmax(waitMicros, 0), call.waitMicros);
         exposedMicros = plusMicros(exposedMicros, call.exposedMicros);
-        const std::int64_t seats = call.meeting ? job.meetings[call.meeting].seatCount : 1;
-        fewestSeats = std::min(fewestSeats, seats);
-        mostSeats = std::max(mostSeats, seats);
+        const std::int64_t refs = call.match ? job.matches[call.match].participantCount : 1;
+        fewestParticipants = std::min(fewestParticipants, refs);
+        mostParticipants = std::max(mostParticipants, refs);
     }
 };
 
 NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const CollectiveSums& sums, double steps)
 {
-    const double divisor = steps * static_cast<double>(sums.parties.size());
-    const std::int64_t knownSize = shape.groupSize > 0 ? shape.groupSize : sums.mostSeats > 1 ? sums.mostSeats : 0;
+    const double divisor = steps * static_cast<double>(sums.participants.size());
+    const std::int64_t knownSize = shape.groupSize > 0         ? shape.groupSize
+                                   : sums.mostParticipants > 1 ? sums.mostParticipants
+                                                               : 0;
     const double groupSize = knownSize > 0 ? static_cast<double>(knownSize) : NAN;
     const double bytes = shape.bytes ? static_cast<double>(*shape.bytes) : NAN;
     const double gbPerSecond =
         sums.transferMicros > 0 ? bytes * sums.calls / sums.transferMicros / kBytesPerMicroInGb : NAN;
     const double missing =
-        knownSize > 0 ? static_cast<double>(std::max<std::int64_t>(knownSize - sums.fewestSeats, 0)) : NAN;
+        knownSize > 0 ? static_cast<double>(std::max<std::int64_t>(knownSize - sums.fewestParticipants, 0)) : NAN;
     return rows.add(kCollectiveKindNames[static_cast<std::size_t>(shape.kind)],
                     (sums.transferMicros + std::fmax(sums.waitMicros, 0)) / divisor, sums.calls / divisor,
                     {shape.group, shape.members, groupSize, shape.elementType, bytes, sums.calls / divisor,
@@ -106,9 +108,10 @@ NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const CollectiveSums&
 
 std::string headlineOf(const CollectiveSums& all, const MeasuredTree& measured)
 {
-    if (all.parties.empty())
+    if (all.participants.empty())
         return fmt::format("No collectives ({})", measured.period);
-    const double divisor = static_cast<double>(measured.figures.scale.steps) * static_cast<double>(all.parties.size());
+    const double divisor =
+        static_cast<double>(measured.figures.scale.steps) * static_cast<double>(all.participants.size());
     const std::string wait = std::isnan(all.waitMicros)
                                  ? "; waiting cannot be told from transfer without the other ranks"
                                  : " and " + units::time(all.waitMicros / divisor) + " of waiting";
@@ -122,19 +125,19 @@ void measureCollectives(MeasuredTree& measured, const Options& /*options*/, cons
     OwnRows rows(measured, period, progress);
     const Job& job = rows.job();
     const Accounting& accounting = *measured.accounting;
-    std::vector<bool> isPartyCounted;
+    std::vector<bool> isParticipantCounted;
     for (const Job::Member& member : job.members) {
         for (const std::string& device : member.devices)
-            isPartyCounted.push_back(accounting.passesAll() || accounting.matchesDevice(device));
+            isParticipantCounted.push_back(accounting.passesAll() || accounting.matchesDevice(device));
     }
 
     Column<ShapeRowId, CollectiveSums> sums(job.shapes.size());
     CollectiveSums all;
     for (const Job::Call& call : job.calls) {
-        const bool isCounted =
-            isPartyCounted[call.party] || (call.run && accounting.counts(measured.index->profile().runs.op[call.run]));
-        if (isCounted && call.run)
-            sums[call.shape].runs.push_back(call.run);
+        const bool isCounted = isParticipantCounted[call.participant] ||
+                               (call.slice && accounting.counts(measured.index->profile().slices.op[call.slice]));
+        if (isCounted && call.slice)
+            sums[call.shape].slices.push_back(call.slice);
         if (isCounted && Job::holds(period, call)) {
             sums[call.shape].add(job, call);
             all.add(job, call);
@@ -149,19 +152,19 @@ void measureCollectives(MeasuredTree& measured, const Options& /*options*/, cons
     std::ranges::sort(shapes, [&](ShapeRowId a, ShapeRowId b) { return job.shapes[a] < job.shapes[b]; });
     for (const ShapeRowId shape : shapes) {
         const NodeId row = addRow(rows, job.shapes[shape], sums[shape], static_cast<double>(period.scale().steps));
-        for (const RunId run : sums[shape].runs)
-            rows.place(run, row);
+        for (const SliceId slice : sums[shape].slices)
+            rows.place(slice, row);
     }
     rows.finish();
     measured.headline = headlineOf(all, measured);
 }
 
-std::optional<View::Lack> lackOfCollectives(const Profile& profile)
+std::optional<View::EmptyState> emptyStateOfCollectives(const Profile& profile)
 {
-    if (profile.isReduced() || profile.runs.any(WorkKind::Collective))
+    if (profile.isReduced() || profile.slices.any(WorkKind::Collective))
         return std::nullopt;
-    return View::Lack{"This recording has no collectives",
-                      "No kernel of NCCL, RCCL or XLA communicates in it, and no call of gloo."};
+    return View::EmptyState{"This recording has no collectives",
+                            "No kernel of NCCL, RCCL or XLA communicates in it, and no call of gloo."};
 }
 
 void setDefaultsOfCollectives(Options& options)
@@ -180,7 +183,7 @@ const View kCollectivesView{
     .rows = View::Rows::Collectives,
     .chart = View::Chart::Bandwidth,
     .measure = measureCollectives,
-    .lackIn = lackOfCollectives,
+    .emptyStateFor = emptyStateOfCollectives,
     .setDefaults = setDefaultsOfCollectives,
     .leadColumns = {"bytes", "runs", "transfer_micros", "wait_micros", "exposed_micros"},
     .detailColumns = {"bus_gb_per_s", "algorithm_gb_per_s", "group_size", "group", "type"},

@@ -3,7 +3,7 @@
 #include "profile/digest.h"
 #include "query/figures/list_builder.h"
 #include "query/figures/reduced_kernels.h"
-#include "query/run_groups.h"
+#include "query/slice_groups.h"
 
 #include <algorithm>
 
@@ -11,24 +11,24 @@ namespace opscope {
 namespace {
 
 /// The accounted runs on accelerators, in any step.
-std::vector<RunId> kernelsOf(const MeasuredTree& measured)
+std::vector<SliceId> kernelsOf(const MeasuredTree& measured)
 {
-    const Runs& runs = measured.index->profile().runs;
-    std::vector<RunId> kernels;
-    for (const RunId run : runs.ids()) {
-        if (runs.kind[run] == RunKind::Accelerator && measured.accounting->counts(runs.op[run]))
-            kernels.push_back(run);
+    const Slices& slices = measured.index->profile().slices;
+    std::vector<SliceId> kernels;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] == SliceKind::Accelerator && measured.accounting->counts(slices.op[slice]))
+            kernels.push_back(slice);
     }
     return kernels;
 }
 
 /// Adds a row for each name, in the order of names.
-Column<StringId, NodeId> addRows(const Profile& profile, const std::vector<RunId>& kernels, ListBuilder& list)
+Column<StringId, NodeId> addRows(const Profile& profile, const std::vector<SliceId>& kernels, ListBuilder& list)
 {
     Column<StringId, bool> isListed(profile.strings.size());
     std::vector<StringId> names;
-    for (const RunId run : kernels) {
-        const StringId name = profile.kernelNameOf(run);
+    for (const SliceId slice : kernels) {
+        const StringId name = profile.kernelNameOf(slice);
         if (!isListed[name])
             names.push_back(name);
         isListed[name] = true;
@@ -49,40 +49,40 @@ void measureKernels(MeasuredTree& measured, const Options& options, const Period
         return measureReducedKernels(measured, options, period, progress);
     const bool isSplit = options.groupBy != Grouping::None && options.groupBy != Grouping::Kernel;
     ListBuilder list(measured, period, progress);
-    const std::vector<RunId> kernels = kernelsOf(measured);
+    const std::vector<SliceId> kernels = kernelsOf(measured);
     const Column<StringId, NodeId> rowOfName = addRows(profile, kernels, list);
 
     // Runs outside the period are placed too, so that a selected row still means the same runs in another step.
     absl::flat_hash_map<std::tuple<NodeId, OpId, StringId>, NodeId> groups;
-    for (const RunId run : kernels) {
-        const NodeId row = rowOfName[profile.kernelNameOf(run)];
+    for (const SliceId slice : kernels) {
+        const NodeId row = rowOfName[profile.kernelNameOf(slice)];
         NodeId innermost = row;
         if (isSplit) {
-            const OpId op = profile.runs.op[run];
-            const StringId key = groupKeyOf(profile, run, options.groupBy);
+            const OpId op = profile.slices.op[slice];
+            const StringId key = groupKeyOf(profile, slice, options.groupBy);
             NodeId& group = groups[{row, op, key}];
             if (!group)
                 group = list.group(row, groupLabel(profile, op, key, options.groupBy));
             innermost = group;
         }
-        list.place(run, innermost);
-        if (const std::optional<Ticks> ticks = period.timeOf(run)) {
-            list.count(row, run, *ticks, true);
+        list.place(slice, innermost);
+        if (const std::optional<Ticks> ticks = period.timeOf(slice)) {
+            list.count(row, slice, *ticks, true);
             if (isSplit)
-                list.count(innermost, run, *ticks, true);
+                list.count(innermost, slice, *ticks, true);
         }
     }
     list.finish();
 }
 
-std::optional<View::Lack> lackOfKernels(const Profile& profile)
+std::optional<View::EmptyState> emptyStateOfKernels(const Profile& profile)
 {
     const auto hasKernels = [](const auto& digest) { return !digest->kernels.empty(); };
-    if (profile.runs.any(RunKind::Accelerator) || std::ranges::any_of(profile.digests, hasKernels))
+    if (profile.slices.any(SliceKind::Accelerator) || std::ranges::any_of(profile.digests, hasKernels))
         return std::nullopt;
-    return View::Lack{"This recording has no kernels",
-                      "Nothing ran on a GPU or TPU, or the profiler did not record it. PyTorch needs "
-                      "ProfilerActivity.CUDA among its activities, and TensorFlow and JAX need libcupti."};
+    return View::EmptyState{"This recording has no kernels",
+                            "Nothing ran on a GPU or TPU, or the profiler did not record it. PyTorch needs "
+                            "ProfilerActivity.CUDA among its activities, and TensorFlow and JAX need libcupti."};
 }
 
 void setDefaultsOfKernels(Options& options)
@@ -100,7 +100,7 @@ const View kKernelsView{
     .layout = View::Layout::List,
     .rows = View::Rows::Kernels,
     .measure = measureKernels,
-    .lackIn = lackOfKernels,
+    .emptyStateFor = emptyStateOfKernels,
     .setDefaults = setDefaultsOfKernels,
     .leadColumns = {"class", "micros", "share", "runs"},
     .detailColumns = {"occupancy", "median_micros", "p99_micros", "max_micros", "launch_delay_micros", "grid", "block",

@@ -80,16 +80,17 @@ void measureMemory(MeasuredTree& measured, const Options& options, const Period&
     measured.facts = factsOf(memory);
 }
 
-std::optional<View::Lack> lackOfMemory(const Profile& profile)
+std::optional<View::EmptyState> emptyStateOfMemory(const Profile& profile)
 {
     if (std::ranges::any_of(profile.counters, Pools::isPool))
         return std::nullopt;
     if (profile.mean == Mean::PerOp) {
-        return View::Lack{"This recording has no allocations",
-                          "Only a GPU's are read, and early versions of TensorFlow record none. The Op tab has each "
-                          "op's requested and peak bytes."};
+        return View::EmptyState{
+            "This recording has no allocations",
+            "Only a GPU's are read, and early versions of TensorFlow record none. The Op tab has each "
+            "op's requested and peak bytes."};
     }
-    return View::Lack{
+    return View::EmptyState{
         "This recording has no allocations",
         "Give PyTorch's profiler profile_memory=True, or open a file from torch.cuda.memory._dump_snapshot. "
         "A timeline export keeps only the totals."};
@@ -112,7 +113,7 @@ const View kMemoryView{
     .rows = View::Rows::Blocks,
     .chart = View::Chart::Memory,
     .measure = measureMemory,
-    .lackIn = lackOfMemory,
+    .emptyStateFor = emptyStateOfMemory,
     .setDefaults = setDefaultsOfMemory,
     .whatIfView = lenderOfRows,
     .mainMeasure = kLiveKey,

@@ -3,7 +3,7 @@
 #include "query/figures/list_builder.h"
 #include "query/figures/wall_figures.h"
 #include "query/rows/tfprof_rules.h"
-#include "query/run_groups.h"
+#include "query/slice_groups.h"
 
 #include <algorithm>
 
@@ -59,23 +59,23 @@ void splitByOp(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfOp
     }
 }
 
-void splitByRun(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfOp, Grouping grouping,
-                const Period& period, ListBuilder& list)
+void splitBySlice(const MeasuredTree& measured, const Column<OpId, NodeId>& rowOfOp, Grouping grouping,
+                  const Period& period, ListBuilder& list)
 {
     const Profile& profile = measured.index->profile();
     absl::flat_hash_map<std::pair<OpId, StringId>, NodeId> groups;
-    period.forEachRun([&](RunId run, Ticks ticks) {
-        const OpId op = profile.runs.op[run];
+    period.forEachSlice([&](SliceId slice, Ticks ticks) {
+        const OpId op = profile.slices.op[slice];
         if (!measured.accounting->counts(op))
             return;
-        const StringId key = groupKeyOf(profile, run, grouping);
+        const StringId key = groupKeyOf(profile, slice, grouping);
         NodeId& group = groups[{op, key}];
         if (!group)
             group = list.group(rowOfOp[op], groupLabel(profile, op, key, grouping));
-        list.place(run, group);
+        list.place(slice, group);
         // A kernel is no further run of its op, but it is a run of its own group.
-        const bool isOwnRun = grouping == Grouping::Kernel && profile.runs.kind[run] == RunKind::Accelerator;
-        list.count(group, run, ticks, isOwnRun || profile.runs.counted[run] != 0);
+        const bool isOwnRun = grouping == Grouping::Kernel && profile.slices.kind[slice] == SliceKind::Accelerator;
+        list.count(group, slice, ticks, isOwnRun || profile.slices.counted[slice] != 0);
     });
 }
 
@@ -92,7 +92,7 @@ void measureOp(MeasuredTree& measured, const Options& options, const Period& per
     if (options.groupBy == Grouping::Op)
         splitByOp(measured, rowOfOp, list);
     else
-        splitByRun(measured, rowOfOp, options.groupBy, period, list);
+        splitBySlice(measured, rowOfOp, options.groupBy, period, list);
     list.finish();
 }
 

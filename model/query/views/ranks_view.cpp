@@ -67,7 +67,7 @@ void describe(MeasuredTree& measured, const Job& job, const Period& period)
     if (straggler)
         measured.headline +=
             fmt::format("The others wait for {}: {}.", profile.rankName(straggler->rank), straggler->evidence());
-    else if (job.meetings.empty())
+    else if (job.matches.empty())
         measured.headline += "No collective is shared, so waiting cannot be told.";
     else if (!period.range())
         measured.headline += "No rank is late beyond the noise.";
@@ -98,12 +98,12 @@ void measureRanks(MeasuredTree& measured, const Options& /*options*/, const Peri
     describe(measured, job, period);
 }
 
-std::optional<View::Lack> lackOfRanks(const Profile& profile)
+std::optional<View::EmptyState> emptyStateOfRanks(const Profile& profile)
 {
     if (profile.ranks.size() > 1)
         return std::nullopt;
-    return View::Lack{"This recording has one rank",
-                      "Open the folder or the tar archive that holds the traces of all ranks."};
+    return View::EmptyState{"This recording has one rank",
+                            "Open the folder or the tar archive that holds the traces of all ranks."};
 }
 
 void setDefaultsOfRanks(Options& options)
@@ -122,7 +122,7 @@ const View kRanksView{
     .rows = View::Rows::Ranks,
     .chart = View::Chart::RanksByStep,
     .measure = measureRanks,
-    .lackIn = lackOfRanks,
+    .emptyStateFor = emptyStateOfRanks,
     .setDefaults = setDefaultsOfRanks,
     .whatIfView = [](const Options&) -> const View* { return nullptr; },
     .leadColumns = {"step_micros", "compute_micros", "communication_micros", "wait_micros", "times_last"},

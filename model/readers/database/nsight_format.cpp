@@ -124,7 +124,7 @@ private:
         std::int64_t gpu = std::max<std::int64_t>(rows.number(DeviceId).value_or(0), 0);
         if (const auto physical = m_gpuOfCudaDevice.find({pid, gpu}); physical != m_gpuOfCudaDevice.end())
             gpu = physical->second;
-        return {.span = {rows.number(Start), rows.number(End)},
+        return {.interval = {rows.number(Start), rows.number(End)},
                 .stream = {pid, gpu, rows.number(StreamId).value_or(0)},
                 .name = name,
                 .correlation = rows.number(CorrelationId)};
@@ -270,17 +270,17 @@ private:
         while (rows.next()) {
             const StoredString* registered = stored(rows.number(TextId));
             const std::string_view text = registered != nullptr ? registered->text : rows.text(Text);
-            const SystemTrace::Span span{rows.number(Start), rows.number(End)};
+            const SystemTrace::RecordedTimes interval{rows.number(Start), rows.number(End)};
             const std::optional<std::int64_t> thread = rows.number(Thread);
-            const std::int64_t type = rows.number(Type).value_or(span.end ? PushPop : Mark);
+            const std::int64_t type = rows.number(Type).value_or(interval.end ? PushPop : Mark);
             if (type == Mark) {
-                m_trace.addMark(span.start, threadOf(thread), text);
+                m_trace.addMark(interval.start, threadOf(thread), text);
             } else if (type == PushPop || type == FilePushPop) {
-                m_trace.addRange(span, threadOf(thread), text, RangeKind::PushPop);
+                m_trace.addRange(interval, threadOf(thread), text, RangeKind::PushPop);
             } else if (type == StartEnd || type == FileStartEnd) {
                 const std::optional<std::int64_t> endThread = rows.number(EndThread);
                 const bool leavesThread = endThread && endThread != thread;
-                m_trace.addRange(span, threadOf(thread), text,
+                m_trace.addRange(interval, threadOf(thread), text,
                                  leavesThread ? RangeKind::AcrossThreads : RangeKind::StartEnd);
             }
         }
@@ -306,7 +306,7 @@ bool matchDatabase(const Database& database)
     return !database.has("StringTable") && std::ranges::any_of(tables, [&](auto table) { return database.has(table); });
 }
 
-JobClaim jobClaimOfNsight(InputStream& stream, Reach)
+JobClaim jobClaimOfNsight(InputStream& stream, SearchDepth)
 {
     Progress unwatched;
     const TraceHeader header = headerOf(Database(stream, unwatched));
@@ -318,10 +318,10 @@ JobClaim jobClaimOfNsight(InputStream& stream, Reach)
 
 void readNsight(InputStream& stream, Reading& reading)
 {
-    const std::size_t runCount = reading.builder.profile().runs.size();
+    const std::size_t runCount = reading.builder.profile().slices.size();
     const Database database(stream, reading.builder.progress());
     NsightReader(database, reading).read();
-    if (reading.builder.profile().runs.size() == runCount && database.notes().all().empty()) {
+    if (reading.builder.profile().slices.size() == runCount && database.notes().all().empty()) {
         throw FileError("it is an export of Nsight Systems with no CUDA work and no NVTX ranges; record with "
                         "--trace=cuda,nvtx");
     }

@@ -168,7 +168,7 @@ private:
     {
         const std::int64_t stream = rows.number(streamColumn).value_or(0);
         const std::int64_t queue = rows.number(streamColumn + 1).value_or(0);
-        return {.span = {rows.number(Start), rows.number(End)},
+        return {.interval = {rows.number(Start), rows.number(End)},
                 .stream = {valueOf(m_pids, idOf(rows, Process)), gpu, m_knowsStreams ? stream : queue},
                 .name = name,
                 .correlation = valueOf(m_events, idOf(rows, EventId)).stackId};
@@ -218,22 +218,22 @@ private:
         using RangeKind = SystemTrace::RangeKind;
         enum : std::uint8_t { Thread = FirstOwn, Name };
         for (Rows rows = selectTimed("rocpd_region", {"tid", "name_id"}); rows.next();) {
-            const SystemTrace::Span span{rows.number(Start), rows.number(End)};
+            const SystemTrace::RecordedTimes interval{rows.number(Start), rows.number(End)};
             const SystemTrace::HostThread thread{valueOf(m_pids, idOf(rows, Process)),
                                                  valueOf(m_tids, idOf(rows, Thread))};
             const Event& event = valueOf(m_events, idOf(rows, EventId));
             const std::string& name = valueOf(m_strings, idOf(rows, Name));
             if (!valueOf(m_strings, event.category).starts_with("MARKER_CORE")) {
-                m_trace.addCall(span, thread, m_trace.intern(name), event.stackId);
+                m_trace.addCall(interval, thread, m_trace.intern(name), event.stackId);
                 continue;
             }
             // Some versions name a region after its message, and others after the function that was given it.
             const std::string& message = valueOf(m_messageOfEvent, idOf(rows, EventId));
             const std::string& text = message.empty() ? name : message;
             if (name.starts_with("roctxMark"))
-                m_trace.addMark(span.start, thread, text);
+                m_trace.addMark(interval.start, thread, text);
             else
-                m_trace.addRange(span, thread, text,
+                m_trace.addRange(interval, thread, text,
                                  name.starts_with("roctxProcess") ? RangeKind::StartEnd : RangeKind::PushPop);
         }
     }
@@ -251,7 +251,7 @@ private:
     bool m_knowsStreams = false;
 };
 
-JobClaim jobClaimOfRocpd(InputStream& stream, Reach)
+JobClaim jobClaimOfRocpd(InputStream& stream, SearchDepth)
 {
     Progress unwatched;
     const Database database(stream, unwatched);
@@ -262,7 +262,7 @@ JobClaim jobClaimOfRocpd(InputStream& stream, Reach)
 
 void readRocpd(InputStream& stream, Reading& reading)
 {
-    const std::size_t runCount = reading.builder.profile().runs.size();
+    const std::size_t runCount = reading.builder.profile().slices.size();
     const Database database(stream, reading.builder.progress());
     const std::vector<std::string> suffixes = suffixesOf(database);
     for (const std::string& suffix : suffixes) {
@@ -279,7 +279,7 @@ void readRocpd(InputStream& stream, Reading& reading)
                                    "torch.autograd.profiler.emit_nvtx(record_shapes=True)."});
     }
     reading.builder.notes().addAll(database.notes());
-    if (reading.builder.profile().runs.size() == runCount && database.notes().all().empty())
+    if (reading.builder.profile().slices.size() == runCount && database.notes().all().empty())
         throw FileError("it is a database of rocprofv3 with no kernels, copies or calls; record with --runtime-trace");
 }
 

@@ -48,10 +48,10 @@ std::optional<Ticks> SystemTrace::ticksOf(std::optional<std::int64_t> nanos)
     return static_cast<Ticks>(ticks);
 }
 
-std::optional<Run> SystemTrace::runOf(Span span, StringId name)
+std::optional<Slice> SystemTrace::sliceOf(RecordedTimes interval, StringId name)
 {
-    const std::optional<Ticks> start = ticksOf(span.start);
-    const std::optional<Ticks> end = start ? ticksOf(span.end) : std::nullopt;
+    const std::optional<Ticks> start = ticksOf(interval.start);
+    const std::optional<Ticks> end = start ? ticksOf(interval.end) : std::nullopt;
     if (!start || !end)
         return std::nullopt;
     if (*end < *start)
@@ -60,7 +60,7 @@ std::optional<Run> SystemTrace::runOf(Span span, StringId name)
         m_builder.notes().add("an event whose name is missing from the file is called (unnamed)");
         name = intern("(unnamed)");
     }
-    return Run{.start = *start, .duration = std::max<Ticks>(*end - *start, 0), .name = name};
+    return Slice{.start = *start, .duration = std::max<Ticks>(*end - *start, 0), .name = name};
 }
 
 std::uint32_t SystemTrace::process(std::int64_t pid, std::int64_t gpu)
@@ -115,22 +115,22 @@ ArgumentsId SystemTrace::keepArguments()
     return id;
 }
 
-void SystemTrace::addCall(Span span, HostThread thread, StringId name, Correlation correlation)
+void SystemTrace::addCall(RecordedTimes interval, HostThread thread, StringId name, Correlation correlation)
 {
-    std::optional<Run> run = runOf(span, name);
-    if (!run)
+    std::optional<Slice> slice = sliceOf(interval, name);
+    if (!slice)
         return;
-    run->lane = lane(thread.pid, kHost, LaneKind::Thread, thread.tid);
+    slice->lane = lane(thread.pid, kHost, LaneKind::Thread, thread.tid);
     if (correlation)
         m_events.facts.add(kCorrelation.id, *correlation);
-    m_events.addSlice(*run, m_callCategory, m_events.facts.finish());
+    m_events.addSlice(*slice, m_callCategory, m_events.facts.finish());
 }
 
-void SystemTrace::addRange(Span span, HostThread thread, std::string_view text, RangeKind kind)
+void SystemTrace::addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind)
 {
-    const std::optional<Ticks> start = ticksOf(span.start);
-    const std::optional<Ticks> end = start && span.end ? ticksOf(span.end) : std::nullopt;
-    if (!start || (span.end && !end))
+    const std::optional<Ticks> start = ticksOf(interval.start);
+    const std::optional<Ticks> end = start && interval.end ? ticksOf(interval.end) : std::nullopt;
+    if (!start || (interval.end && !end))
         return;
 
     const RangeText parsed = parseRangeText(text);
@@ -164,22 +164,22 @@ void SystemTrace::addMark(std::optional<std::int64_t> time, HostThread thread, s
     }
 }
 
-void SystemTrace::addWork(const Work& work, Run run, StringId category)
+void SystemTrace::addWork(const Work& work, Slice slice, StringId category)
 {
     m_events.facts.add(kDevice.id, work.stream.gpu);
     if (work.correlation)
         m_events.facts.add(kCorrelation.id, *work.correlation);
     if (work.correlation && m_reading.settings.keepArguments)
         fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"correlation\":{}"), *work.correlation);
-    run.lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Stream, work.stream.number);
-    run.arguments = keepArguments();
-    m_events.addSlice(run, category, m_events.facts.finish());
+    slice.lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Stream, work.stream.number);
+    slice.arguments = keepArguments();
+    m_events.addSlice(slice, category, m_events.facts.finish());
 }
 
 void SystemTrace::addKernel(const Work& work, const std::optional<Launch>& launch)
 {
-    const std::optional<Run> run = runOf(work.span, work.name);
-    if (!run)
+    const std::optional<Slice> slice = sliceOf(work.interval, work.name);
+    if (!slice)
         return;
     if (launch) {
         m_events.facts.add(kGrid.id, dimensionsText(launch->grid).index);
@@ -189,19 +189,19 @@ void SystemTrace::addKernel(const Work& work, const std::optional<Launch>& launc
         if (launch->sharedMemoryBytes)
             m_events.facts.add(kSharedMemory.id, *launch->sharedMemoryBytes);
     }
-    addWork(work, *run, m_kernelCategory);
+    addWork(work, *slice, m_kernelCategory);
 }
 
 void SystemTrace::addCopy(const Work& work, std::optional<std::int64_t> bytes)
 {
-    const std::optional<Run> run = runOf(work.span, work.name);
-    if (!run)
+    const std::optional<Slice> slice = sliceOf(work.interval, work.name);
+    if (!slice)
         return;
     if (bytes)
         m_events.facts.add(kCopiedBytes.id, *bytes);
     if (bytes && m_reading.settings.keepArguments)
         fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"bytes\":{}"), *bytes);
-    addWork(work, *run, m_copyCategory);
+    addWork(work, *slice, m_copyCategory);
 }
 
 void SystemTrace::addSynchronization(const Work& work)
@@ -209,9 +209,9 @@ void SystemTrace::addSynchronization(const Work& work)
     // A process that has only waited, or a wait that names no GPU, gives no reason to show a GPU.
     if (!m_processes.contains({work.stream.pid, work.stream.gpu}))
         return;
-    if (std::optional<Run> run = runOf(work.span, work.name)) {
-        run->lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Synchronization, 0);
-        m_events.addSlice(*run, m_synchronizationCategory, {});
+    if (std::optional<Slice> slice = sliceOf(work.interval, work.name)) {
+        slice->lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Synchronization, 0);
+        m_events.addSlice(*slice, m_synchronizationCategory, {});
     }
 }
 
@@ -299,7 +299,7 @@ void SystemTrace::finish(KinetoDialect dialect)
         std::vector<Range>().swap(ranges);
     }
     m_builder.addArguments(m_packer.finish());
-    if (m_events.slices().size() == 0)
+    if (m_events.sliceIds().size() == 0)
         return;
 
     m_events.clock = {kNanosPerMicro, (Wide{m_originNanos.value_or(0)} + header.baseNanos) * 1000};

@@ -13,7 +13,7 @@ namespace opscope {
 /// It words them as PyTorch's profiler would, so that they get the same meaning. Times are in nanoseconds.
 class SystemTrace {
 public:
-    struct Span {
+    struct RecordedTimes {
         std::optional<std::int64_t> start;
         std::optional<std::int64_t> end;
     };
@@ -29,7 +29,7 @@ public:
     /// It joins a call to the work that it launched, within one process.
     using Correlation = std::optional<std::int64_t>;
     struct Work {
-        Span span;
+        RecordedTimes interval;
         Stream stream;
         StringId name;
         Correlation correlation;
@@ -57,9 +57,9 @@ public:
     void nameProcess(std::int64_t pid, StringId name) { m_processNames[pid] = name; }
     void nameThread(HostThread thread, StringId name) { m_threadNames[{thread.pid, thread.tid}] = name; }
 
-    void addCall(Span span, HostThread thread, StringId name, Correlation correlation);
+    void addCall(RecordedTimes interval, HostThread thread, StringId name, Correlation correlation);
     /// A range with no end lasts to the end of the recording.
-    void addRange(Span span, HostThread thread, std::string_view text, RangeKind kind);
+    void addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind);
     void addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text);
     void addKernel(const Work& work, const std::optional<Launch>& launch);
     /// Its name must read as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)` does.
@@ -91,12 +91,12 @@ private:
     };
 
     std::optional<Ticks> ticksOf(std::optional<std::int64_t> nanos);
-    std::optional<Run> runOf(Span span, StringId name);
+    std::optional<Slice> sliceOf(RecordedTimes interval, StringId name);
     std::uint32_t process(std::int64_t pid, std::int64_t gpu);
     LaneId lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std::int64_t number);
     StringId dimensionsText(const std::array<std::int64_t, 3>& dimensions);
     ArgumentsId keepArguments();
-    void addWork(const Work& work, Run run, StringId category);
+    void addWork(const Work& work, Slice slice, StringId category);
     void placeRanges(HostThread thread, std::vector<Range>& ranges);
     void assignRanks();
 

@@ -41,25 +41,25 @@ std::string textOf(const std::string& bytes)
     return unicode::repairedUtf8(bytes);
 }
 
-Party partyOf(const pb::RankDigest::Party& stored)
+ParticipantDigest participantOf(const pb::RankDigest::Participant& stored)
 {
-    Party party{textOf(stored.device())};
+    ParticipantDigest participant{textOf(stored.device())};
     for (const auto& shape : stored.shapes()) {
-        party.shapes.push_back(
+        participant.shapes.push_back(
             {static_cast<CollectiveKind>(within<std::size_t>(shape.kind(), 0, kCollectiveKindNames.size() - 1)),
              textOf(shape.group()), textOf(shape.members()), textOf(shape.element_type()),
              std::max<std::int64_t>(shape.group_size(), 0), ifGiven(shape.has_bytes(), amount(shape.bytes()))});
     }
     for (const auto& call : stored.calls()) {
-        within<std::int64_t>(call.shape(), 0, std::ssize(party.shapes) - 1);
-        party.calls.push_back({.shape = call.shape(),
-                               .sequence = ifGiven(call.has_sequence(), call.sequence()),
-                               .step = ifGiven(call.has_step(), call.step()),
-                               .startNanos = within(call.start_nanos(), -kFarthestNanos, kFarthestNanos),
-                               .nanos = amount(call.nanos()),
-                               .exposedNanos = amount(call.exposed_nanos())});
+        within<std::int64_t>(call.shape(), 0, std::ssize(participant.shapes) - 1);
+        participant.calls.push_back({.shape = call.shape(),
+                                     .sequence = ifGiven(call.has_sequence(), call.sequence()),
+                                     .step = ifGiven(call.has_step(), call.step()),
+                                     .startNanos = within(call.start_nanos(), -kFarthestNanos, kFarthestNanos),
+                                     .nanos = amount(call.nanos()),
+                                     .exposedNanos = amount(call.exposed_nanos())});
     }
-    return party;
+    return participant;
 }
 
 KernelDigest kernelOf(const pb::RankDigest::Kernel& stored)
@@ -113,8 +113,8 @@ RankDigest digestOf(std::string_view bytes)
         digest.steps.push_back({ifGiven(step.has_step(), step.step()), amount(step.wall_micros()),
                                 amount(step.compute_micros()), amount(step.communication_micros())});
     }
-    for (const auto& party : stored.parties())
-        digest.parties.push_back(partyOf(party));
+    for (const auto& participant : stored.participants())
+        digest.participants.push_back(participantOf(participant));
     for (const auto& kernel : stored.kernels())
         digest.kernels.push_back(kernelOf(kernel));
     return digest;

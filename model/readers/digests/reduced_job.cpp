@@ -10,7 +10,8 @@ namespace {
 void addDevices(const RankDigest& digest, RankId rank, ProfileBuilder& builder)
 {
     // Even a rank without kernels has a device, which brings the unit of its clock.
-    std::set<std::string_view> names{digest.parties.empty() ? std::string_view("cpu") : digest.parties.front().device};
+    std::set<std::string_view> names{digest.participants.empty() ? std::string_view("cpu")
+                                                                 : digest.participants.front().device};
     for (const KernelDigest& kernel : digest.kernels)
         names.insert(kernel.device);
     for (const std::string_view name : names) {

@@ -27,7 +27,7 @@ bool canJoin(const Capture& capture, const Capture& more)
 {
     const auto isTaken = [&](const std::string& rank) { return capture.ranks.contains(rank); };
     return !capture.ranks.empty() && !more.ranks.empty() && capture.format == more.format &&
-           mayBeOneRun(capture.job, more.job) && std::ranges::none_of(more.ranks, isTaken);
+           mayBeOneJob(capture.job, more.job) && std::ranges::none_of(more.ranks, isTaken);
 }
 
 void join(Capture& capture, const Capture& more)
@@ -38,7 +38,7 @@ void join(Capture& capture, const Capture& more)
 
 void addParts(const Listing& folder, std::vector<Capture>& result)
 {
-    Paths parts = filesOf(folder, Content::Run);
+    Paths parts = filesOf(folder, Content::RunMetadata);
     if (parts.empty())
         parts = filesOf(folder, Content::EventFile);
     if (parts.empty())

@@ -31,7 +31,7 @@ Found inspectMember(ArchiveWalk& walk, const std::shared_ptr<const OuterArchive>
 {
     // Inspecting text puts a decoder before the stream, which then counts other bytes.
     InputStream& unpacked = walk.file().stream();
-    Found found = inspect(walk.path(), walk.file(), Reach::WholeFile);
+    Found found = inspect(walk.path(), walk.file(), SearchDepth::WholeFile);
     if (found.detected.format != nullptr)
         unpacked.skipToEnd();
     Member member{archive, walk.ordinal(), unpacked.offset(), walk.file().notes()};
@@ -108,7 +108,7 @@ const Found* FolderTree::member(const std::string& path) const
     return found == m_members.end() ? nullptr : &found->second;
 }
 
-Listing FolderTree::listOnDisk(const std::string& path, Reach reach) const
+Listing FolderTree::listOnDisk(const std::string& path, SearchDepth depth) const
 {
     Listing listing{path};
     std::error_code error;
@@ -118,7 +118,7 @@ Listing FolderTree::listOnDisk(const std::string& path, Reach reach) const
             if (!isHidden(entry->path()))
                 listing.subfolders.push_back(entry->path());
         } else if (!entry->path().filename().string().starts_with("._")) {
-            Found found = inspect(entry->path(), reach, m_progress);
+            Found found = inspect(entry->path(), depth, m_progress);
             if (!found.isArchive)
                 listing.files.push_back(std::move(found));
             else if (mayHoldProfiles(found.path))
@@ -130,10 +130,10 @@ Listing FolderTree::listOnDisk(const std::string& path, Reach reach) const
     return listing;
 }
 
-Listing FolderTree::list(const std::string& path, Reach reach) const
+Listing FolderTree::list(const std::string& path, SearchDepth depth) const
 {
     const auto inArchive = m_foldersInArchives.find(path);
-    Listing listing = inArchive != m_foldersInArchives.end() ? inArchive->second : listOnDisk(path, reach);
+    Listing listing = inArchive != m_foldersInArchives.end() ? inArchive->second : listOnDisk(path, depth);
     std::ranges::sort(listing.subfolders, text::naturalLess);
     std::ranges::sort(listing.archives, text::naturalLess);
     std::ranges::sort(listing.files, text::naturalLess, &Found::path);

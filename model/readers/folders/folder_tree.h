@@ -29,12 +29,12 @@ public:
     bool isFolder(const std::string& path) const;
     /// Null unless `path` is a file in an archive that was added.
     const Found* member(const std::string& path) const;
-    /// `reach` is for files on disk; those in archives have been read whole anyway.
-    Listing list(const std::string& path, Reach reach) const;
+    /// `depth` is for files on disk; those in archives have been read whole anyway.
+    Listing list(const std::string& path, SearchDepth depth) const;
 
 private:
     Listing& folderInArchive(const std::string& path, const std::string& archivePath);
-    Listing listOnDisk(const std::string& path, Reach reach) const;
+    Listing listOnDisk(const std::string& path, SearchDepth depth) const;
 
     Progress& m_progress;
     std::map<std::string, Listing> m_foldersInArchives;

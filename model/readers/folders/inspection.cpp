@@ -16,7 +16,7 @@ Found unreadable(const std::string& path, std::string fault)
     return {.path = path, .fault = isNamedLikeTrace(path) ? std::move(fault) : ""};
 }
 
-Found lookAt(const std::string& path, InputFile& file, Reach reach)
+Found lookAt(const std::string& path, InputFile& file, SearchDepth depth)
 {
     if (startsWithArchive(file.stream()))
         return {.path = path, .isArchive = true};
@@ -29,16 +29,16 @@ Found lookAt(const std::string& path, InputFile& file, Reach reach)
     if (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream()))
         return {path};
 
-    const JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream(), reach) : JobClaim();
+    const JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream(), depth) : JobClaim();
     return {path, detected, job, job.rank ? fmt::format("rank{}", *job.rank) : rankInPath(path)};
 }
 
 } // namespace
 
-Found inspect(const std::string& path, InputFile& file, Reach reach)
+Found inspect(const std::string& path, InputFile& file, SearchDepth depth)
 {
     try {
-        return lookAt(path, file, reach);
+        return lookAt(path, file, depth);
     } catch (const ExpansionError&) {
         throw;
     } catch (const FileError& error) {
@@ -46,13 +46,13 @@ Found inspect(const std::string& path, InputFile& file, Reach reach)
     }
 }
 
-Found inspect(const std::string& path, Reach reach, Progress& progress)
+Found inspect(const std::string& path, SearchDepth depth, Progress& progress)
 {
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
         return unreadable(path, "it is not a file, or is a link to nothing");
     try {
         InputFile file(path, progress);
-        return lookAt(path, file, reach);
+        return lookAt(path, file, depth);
     } catch (const FileError& error) {
         return unreadable(path, error.what());
     }

@@ -23,8 +23,8 @@ struct Found {
 };
 
 /// Looks at a file on disk. One that cannot be read is no profile.
-Found inspect(const std::string& path, Reach reach, Progress& progress);
+Found inspect(const std::string& path, SearchDepth depth, Progress& progress);
 /// The same for a file that is open. Throws `ExpansionError`.
-Found inspect(const std::string& path, InputFile& file, Reach reach);
+Found inspect(const std::string& path, InputFile& file, SearchDepth depth);
 
 } // namespace opscope

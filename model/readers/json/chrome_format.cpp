@@ -56,11 +56,11 @@ std::string tailOf(InputStream& stream)
     return std::string(stream.peek(2 * limits::kMegabyte));
 }
 
-JobClaim jobClaim(InputStream& stream, Reach reach)
+JobClaim jobClaim(InputStream& stream, SearchDepth depth)
 {
     const std::string head(stream.peek(limits::kMegabyte));
     TraceHeader header = parseTraceHeader(head);
-    if (!header.rank && reach == Reach::WholeFile)
+    if (!header.rank && depth == SearchDepth::WholeFile)
         header = parseTraceHeader(head + tailOf(stream));
     JobClaim claim{header.rank, header.worldSize, firstSliceSeconds(head)};
     if (claim.startSeconds)

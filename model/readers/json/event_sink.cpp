@@ -83,38 +83,38 @@ std::optional<EventSink::Time> EventSink::timeOf(Micros micros)
     return Time{static_cast<Ticks>(nanos), static_cast<std::int16_t>(micros.picos % 1000)};
 }
 
-EventSink::Remainder& EventSink::remainderOf(RunId run)
+EventSink::Remainder& EventSink::remainderOf(SliceId slice)
 {
-    m_remainders.resize(m_events.slices().size());
-    return m_remainders[run.index - m_events.slices().first];
+    m_remainders.resize(m_events.sliceIds().size());
+    return m_remainders[slice.index - m_events.sliceIds().first];
 }
 
-RunId EventSink::addSlice(const ParsedEvent& event, LaneId lane, Time start)
+SliceId EventSink::addSlice(const ParsedEvent& event, LaneId lane, Time start)
 {
     const ArgumentsId arguments =
         event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments.index + event.arguments);
-    const RunId run =
+    const SliceId slice =
         m_events.addSlice({.start = start.nanos, .lane = lane, .name = global(event.name), .arguments = arguments},
                           global(event.category), factsOf(event));
     if (start.picos != 0)
-        remainderOf(run).start = start.picos;
+        remainderOf(slice).start = start.picos;
     m_latestNanos = std::max(m_latestNanos, start.nanos);
-    return run;
+    return slice;
 }
 
 void EventSink::addComplete(const ParsedEvent& event, Time start)
 {
     if (event.time.isZero() && event.duration.isZero() && isDeviceCategory(m_parser->strings()[event.category]))
         return note("a device event that was recorded with no time was left out");
-    const RunId run = addSlice(event, laneOf(event), start);
+    const SliceId slice = addSlice(event, laneOf(event), start);
     if (event.duration.whole < 0)
         return note(kUnfinished);
     if (event.hasBadDuration || event.duration.whole > kLongestMicros)
         return note("a duration that is no number, or longer than 36 years, was read as 0");
-    m_builder.setDuration(run, event.duration.whole * 1000 + event.duration.picos / 1000);
+    m_builder.setDuration(slice, event.duration.whole * 1000 + event.duration.picos / 1000);
     if (event.duration.picos % 1000 != 0)
-        remainderOf(run).duration = static_cast<std::int16_t>(event.duration.picos % 1000);
-    m_latestNanos = std::max(m_latestNanos, m_events.runs.end(run));
+        remainderOf(slice).duration = static_cast<std::int16_t>(event.duration.picos % 1000);
+    m_latestNanos = std::max(m_latestNanos, m_events.slices.end(slice));
 }
 
 std::uint64_t EventSink::idOf(const ParsedEvent& event)
@@ -122,7 +122,7 @@ std::uint64_t EventSink::idOf(const ParsedEvent& event)
     return event.hasLocalId ? absl::HashOf(event.id, global(event.process)) : event.id;
 }
 
-void EventSink::addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, RunId begun)
+void EventSink::addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, SliceId begun)
 {
     m_latestNanos = std::max(m_latestNanos, time.nanos);
     edges.push_back({{time.nanos, time.picos}, begun, global(event.name), m_eventOffset});
@@ -140,14 +140,14 @@ void EventSink::addBoundFlow(const ParsedEvent& event, Time time)
         {.time = time.nanos, .id = event.id, .lane = laneOf(event), .kind = kind, .picos = time.picos});
 }
 
-void EventSink::close(RunId run, Time end)
+void EventSink::close(SliceId slice, Time end)
 {
-    const int startPicos = m_remainders.empty() ? 0 : remainderOf(run).start;
-    if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.runs.start[run], startPicos))
+    const int startPicos = m_remainders.empty() ? 0 : remainderOf(slice).start;
+    if (std::pair<Ticks, int>(end.nanos, end.picos) < std::pair(m_events.slices.start[slice], startPicos))
         return note(kUnfinished);
-    m_builder.setDuration(run, std::min(end.nanos - m_events.runs.start[run], kLongestMicros * 1000));
+    m_builder.setDuration(slice, std::min(end.nanos - m_events.slices.start[slice], kLongestMicros * 1000));
     if (end.picos != startPicos)
-        remainderOf(run).duration = static_cast<std::int16_t>(end.picos - startPicos);
+        remainderOf(slice).duration = static_cast<std::int16_t>(end.picos - startPicos);
 }
 
 void EventSink::addMark(const ParsedEvent& event, Mark::Kind kind, Time time)
@@ -243,17 +243,17 @@ void EventSink::add(EventParser& parser, std::int64_t offset)
 
 bool EventSink::switchToPicoseconds()
 {
-    const Runs& runs = m_events.runs;
-    const Ticks first = *std::min_element(runs.start.begin() + m_events.slices().first, runs.start.end());
-    const Ticks reach = kLongestTicks / 1000 / 4;
-    if (m_latestNanos - first > reach)
+    const Slices& slices = m_events.slices;
+    const Ticks first = *std::min_element(slices.start.begin() + m_events.sliceIds().first, slices.start.end());
+    const Ticks depth = kLongestTicks / 1000 / 4;
+    if (m_latestNanos - first > depth)
         return false;
-    for (const RunId run : m_events.slices()) {
-        m_builder.setStart(run, (runs.start[run] - first) * 1000 + remainderOf(run).start);
-        m_builder.setDuration(run, runs.duration[run] * 1000 + remainderOf(run).duration);
+    for (const SliceId slice : m_events.sliceIds()) {
+        m_builder.setStart(slice, (slices.start[slice] - first) * 1000 + remainderOf(slice).start);
+        m_builder.setDuration(slice, slices.duration[slice] * 1000 + remainderOf(slice).duration);
     }
     for (Mark& mark : m_events.marks)
-        mark.time = std::clamp(mark.time - first, -reach, reach) * 1000 + mark.picos;
+        mark.time = std::clamp(mark.time - first, -depth, depth) * 1000 + mark.picos;
     m_events.clock.originPicos += Wide{first} * 1000;
     return true;
 }
@@ -261,19 +261,19 @@ bool EventSink::switchToPicoseconds()
 void EventSink::closeSlices(const std::vector<SliceEdge>& edges)
 {
     const Pairing pairing = pairSliceEdges(edges);
-    for (const auto& [run, end] : pairing.closed) {
+    for (const auto& [slice, end] : pairing.closed) {
         m_eventOffset = end.offset;
-        close(run, {end.time.first, end.time.second});
+        close(slice, {end.time.first, end.time.second});
     }
     for (const SliceEdge& end : pairing.neverBegun)
         m_builder.notes().add("an end event with no begin was left out", end.offset);
-    for (const RunId run : pairing.neverEnded) {
+    for (const SliceId slice : pairing.neverEnded) {
         m_builder.notes().add("a slice that never ends was closed at the end of the trace");
         // With the picoseconds of its own start, the slice lasts a whole number of nanoseconds.
         Time end{.nanos = m_latestNanos};
         if (!m_remainders.empty())
-            end.picos = remainderOf(run).start;
-        close(run, end);
+            end.picos = remainderOf(slice).start;
+        close(slice, end);
     }
 }
 

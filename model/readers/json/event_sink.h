@@ -35,15 +35,15 @@ private:
     void addEvent(const ParsedEvent& event);
     void addMetadata(const ParsedEvent& event);
     void addComplete(const ParsedEvent& event, Time start);
-    RunId addSlice(const ParsedEvent& event, LaneId lane, Time start);
-    void addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, RunId begun);
+    SliceId addSlice(const ParsedEvent& event, LaneId lane, Time start);
+    void addEdge(std::vector<SliceEdge>& edges, const ParsedEvent& event, Time time, SliceId begun);
     void addBoundFlow(const ParsedEvent& event, Time time);
-    void close(RunId run, Time end);
+    void close(SliceId slice, Time end);
     std::uint64_t idOf(const ParsedEvent& event);
     void addMark(const ParsedEvent& event, Mark::Kind kind, Time time);
     void addCounterValue(const ParsedEvent& event, const CounterValue& value);
     std::optional<Time> timeOf(Micros micros);
-    Remainder& remainderOf(RunId run);
+    Remainder& remainderOf(SliceId slice);
     StringId global(StringId local) { return m_strings->inProfile(local, m_builder); }
     FactsId factsOf(const ParsedEvent& event);
     std::uint32_t processOf(StringId id);

@@ -8,7 +8,7 @@ namespace {
 Pairing pairInOrder(const std::vector<SliceEdge>& edges)
 {
     Pairing pairing;
-    std::vector<RunId>& open = pairing.neverEnded;
+    std::vector<SliceId>& open = pairing.neverEnded;
     for (const SliceEdge& edge : edges) {
         if (edge.begun) {
             open.push_back(edge.begun);

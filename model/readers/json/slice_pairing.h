@@ -11,7 +11,7 @@ struct SliceEdge {
     /// Nanoseconds, and picoseconds beyond them.
     std::pair<Ticks, std::int16_t> time;
     /// The slice that it begins; none for an end.
-    RunId begun;
+    SliceId begun;
     StringId name;
     /// In the file.
     std::int64_t offset = 0;
@@ -19,8 +19,8 @@ struct SliceEdge {
 
 struct Pairing {
     /// Each slice with the event that ends it.
-    std::vector<std::pair<RunId, SliceEdge>> closed;
-    std::vector<RunId> neverEnded;
+    std::vector<std::pair<SliceId, SliceEdge>> closed;
+    std::vector<SliceId> neverEnded;
     std::vector<SliceEdge> neverBegun;
 };
 

@@ -144,16 +144,16 @@ private:
         return {.op = static_cast<std::size_t>(row[0]),
                 .stepNumber = row[1],
                 .time = row[7],
-                .record = {.runs = row[2],
+                .record = {.runCount = row[2],
                            .requestedBytes = row[3],
                            .peakBytes = row[4],
                            .residualBytes = row[5],
                            .outputBytes = row[6]}};
     }
 
-    RunDetails detailsOf(const Row& row) const
+    SliceDetails detailsOf(const Row& row) const
     {
-        RunDetails details{.kernelName = string(row[1])};
+        SliceDetails details{.kernelName = string(row[1])};
         if (const StringId shapes = string(row[0]))
             details.signature = m_builder.signature({.shapesText = shapes});
         details.launchConfig = addLaunchConfig(m_builder, {.grid = {row[2], row[3], row[4]},

@@ -36,7 +36,7 @@ struct ExportHeader {
     std::vector<ExportedOp> ops;
     std::vector<ExportedDevice> devices;
     std::vector<ExportedRecord> records;
-    std::vector<RunDetails> details;
+    std::vector<SliceDetails> details;
 };
 
 /// `json` is the value of the member `opscope`. The result is none if the tables are damaged. Throws `FileError` for

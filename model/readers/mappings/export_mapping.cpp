@@ -25,11 +25,11 @@ const NumberKey kThread{"opscope.thread"};
 class ExportMapping : public TraceMapping {
 public:
     ExportMapping(Events& events, ExportHeader header)
-        : m_events(events), m_builder(events.builder), m_runs(events.runs), m_header(std::move(header))
+        : m_events(events), m_builder(events.builder), m_slices(events.slices), m_header(std::move(header))
     {
     }
 
-    void findClues(Clues& /*clues*/) override
+    void findRelations(SliceRelations& /*relations*/) override
     {
         Provenance& provenance = m_builder.provenance();
         provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
@@ -49,7 +49,7 @@ public:
         m_events.placeOtherLanes(DeviceRole::Other);
     }
 
-    void nameOps(const Clues& /*clues*/, OpTable& /*ops*/) override
+    void nameOps(const SliceRelations& /*relations*/, OpTable& /*ops*/) override
     {
         for (const ExportHeader::ExportedOp& exported : m_header.ops) {
             const OpId op = m_builder.addOp(exported.op);
@@ -57,8 +57,8 @@ public:
                 m_builder.op(op).forward = op;
             m_ops.push_back(op);
         }
-        for (const RunId run : m_events.slices())
-            mapSlice(run);
+        for (const SliceId slice : m_events.sliceIds())
+            mapSlice(slice);
         for (const ExportHeader::ExportedRecord& record : m_header.records)
             addRecord(record);
         for (const Arrow& arrow : arrowsOf(m_events))
@@ -74,9 +74,9 @@ private:
         constexpr Ticks kNanosPerMicro = 1000;
         if (m_header.ticksPerMicro != 1 || m_events.clock.ticksPerMicro != kNanosPerMicro)
             return;
-        for (const RunId run : m_events.slices()) {
-            m_builder.setStart(run, m_runs.start[run] / kNanosPerMicro);
-            m_builder.setDuration(run, m_runs.duration[run] / kNanosPerMicro);
+        for (const SliceId slice : m_events.sliceIds()) {
+            m_builder.setStart(slice, m_slices.start[slice] / kNanosPerMicro);
+            m_builder.setDuration(slice, m_slices.duration[slice] / kNanosPerMicro);
         }
         for (Mark& mark : m_events.marks)
             mark.time /= kNanosPerMicro;
@@ -92,10 +92,10 @@ private:
             if (const auto thread = text::toInteger(m_builder[m_events.thread(lane).id]))
                 laneOfThread[*thread] = lane;
         }
-        for (const RunId run : m_events.slices()) {
-            const auto thread = m_events.number(run, kThread);
+        for (const SliceId slice : m_events.sliceIds()) {
+            const auto thread = m_events.number(slice, kThread);
             if (thread && laneOfThread.contains(*thread))
-                m_builder.setLane(run, laneOfThread[*thread]);
+                m_builder.setLane(slice, laneOfThread[*thread]);
         }
     }
 
@@ -139,23 +139,23 @@ private:
 
     /// The row of `table` that the slice's argument names, or the default value.
     template <class Value>
-    Value rowNamedBy(RunId run, const NumberKey& key, const std::vector<Value>& table) const
+    Value rowNamedBy(SliceId slice, const NumberKey& key, const std::vector<Value>& table) const
     {
-        const std::int64_t index = m_events.number(run, key).value_or(-1);
+        const std::int64_t index = m_events.number(slice, key).value_or(-1);
         return index >= 0 && index < std::ssize(table) ? table[static_cast<std::size_t>(index)] : Value();
     }
 
-    void mapSlice(RunId run)
+    void mapSlice(SliceId slice)
     {
-        const std::string_view category = m_builder[m_events.category(run)];
-        const OpId op = rowNamedBy(run, kOp, m_ops);
-        m_builder.setStep(run, stepNumbered(m_events.number(run, kStep).value_or(-1)));
-        RunDetails details = rowNamedBy(run, kDetails, m_header.details);
-        const std::int64_t work = m_events.number(run, kWork).value_or(-1);
+        const std::string_view category = m_builder[m_events.category(slice)];
+        const OpId op = rowNamedBy(slice, kOp, m_ops);
+        m_builder.setStep(slice, stepNumbered(m_events.number(slice, kStep).value_or(-1)));
+        SliceDetails details = rowNamedBy(slice, kDetails, m_header.details);
+        const std::int64_t work = m_events.number(slice, kWork).value_or(-1);
         if (work >= 0 && work <= static_cast<std::int64_t>(WorkKind::Collective))
             details.statedWork = static_cast<WorkKind>(work);
-        m_builder.setDetails(run, details);
-        m_builder.setOp(run, op, category == "python" ? RunKind::PythonFrame : RunKind::Drawn, false);
+        m_builder.setDetails(slice, details);
+        m_builder.setOp(slice, op, category == "python" ? SliceKind::PythonFrame : SliceKind::Drawn, false);
         if (category == "python" || category == "drawn")
             return;
         if (!op || (category != "cpu" && category != "accelerator")) {
@@ -163,17 +163,17 @@ private:
             return;
         }
 
-        const bool counted = m_events.number(run, kRuns).value_or(1) != 0;
-        m_builder.setOp(run, op, category == "cpu" ? RunKind::Cpu : RunKind::Accelerator, counted);
-        Wide self = m_runs.duration[run];
-        if (const auto stated = m_events.number(run, kSelf))
+        const bool counted = m_events.number(slice, kRuns).value_or(1) != 0;
+        m_builder.setOp(slice, op, category == "cpu" ? SliceKind::Cpu : SliceKind::Accelerator, counted);
+        Wide self = m_slices.duration[slice];
+        if (const auto stated = m_events.number(slice, kSelf))
             self = Wide{*stated} * m_events.clock.ticksPerMicro / m_header.ticksPerMicro;
-        m_builder.setSelfTime(run, static_cast<Ticks>(std::clamp<Wide>(self, 0, kLongestTicks)));
+        m_builder.setSelfTime(slice, static_cast<Ticks>(std::clamp<Wide>(self, 0, kLongestTicks)));
     }
 
     void addArrow(const Arrow& arrow)
     {
-        if (m_builder[arrow.name] == "launch" && m_runs.kind[arrow.to] == RunKind::Accelerator)
+        if (m_builder[arrow.name] == "launch" && m_slices.kind[arrow.to] == SliceKind::Accelerator)
             m_builder.setLauncher(arrow.to, arrow.from);
         else
             m_builder.addFlow({arrow.from, arrow.to, FlowKind::Other});
@@ -181,7 +181,7 @@ private:
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    const Runs& m_runs;
+    const Slices& m_slices;
     ExportHeader m_header;
     std::vector<DeviceId> m_devices;
     std::vector<OpId> m_ops;

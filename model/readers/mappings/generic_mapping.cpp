@@ -20,7 +20,7 @@ class GenericMapping : public TraceMapping {
 public:
     explicit GenericMapping(Events& events) : m_events(events), m_builder(events.builder) {}
 
-    void findClues(Clues& clues) override
+    void findRelations(SliceRelations& relations) override
     {
         m_builder.provenance().producer = "Chrome trace";
         m_builder.provenance().stacksHint =
@@ -34,25 +34,27 @@ public:
             if (role == DeviceRole::Other || m_events.thread(lane).async)
                 continue;
             m_summedLanes.push_back(lane);
-            for (const RunId run : m_events.lane(lane).runs)
-                clues.roles[run] = role == DeviceRole::Host ? SliceRole::HostWork : SliceRole::ProgramOp;
+            for (const SliceId slice : m_events.lane(lane).slices)
+                relations.roles[slice] = role == DeviceRole::Host ? SliceRole::HostWork : SliceRole::ProgramOp;
         }
         if (isFlameChart)
             m_builder.notes().add(
                 "this is a flame chart of totals, not a recording, so its slices are drawn but not summed");
     }
 
-    void nameOps(const Clues& clues, OpTable& ops) override
+    void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
-        const Runs& runs = m_events.runs;
+        const Slices& slices = m_events.slices;
         for (const LaneId lane : m_summedLanes) {
             m_builder.progress().check();
             OpenScopes scopes;
-            for (const RunId run : m_events.lane(lane).runs) {
-                const PathId path = m_builder.path(scopes.around(runs.start[run], runs.duration[run]), runs.name[run]);
-                scopes.open(path, runs.end(run));
-                const RunKind kind = clues.roles[run] == SliceRole::HostWork ? RunKind::Cpu : RunKind::Accelerator;
-                ops.assign(run, ops.get(path, runs.name[run]), kind);
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                const PathId path =
+                    m_builder.path(scopes.around(slices.start[slice], slices.duration[slice]), slices.name[slice]);
+                scopes.open(path, slices.end(slice));
+                const SliceKind kind =
+                    relations.roles[slice] == SliceRole::HostWork ? SliceKind::Cpu : SliceKind::Accelerator;
+                ops.assign(slice, ops.get(path, slices.name[slice]), kind);
             }
             computeSelfTimes(m_builder, lane);
         }

@@ -31,11 +31,11 @@ PathId pathOf(ProfileBuilder& builder, std::string_view name)
 class OnnxMapping : public TraceMapping {
 public:
     explicit OnnxMapping(Events& events)
-        : m_events(events), m_builder(events.builder), m_runs(events.runs), m_signatures(m_builder)
+        : m_events(events), m_builder(events.builder), m_slices(events.slices), m_signatures(m_builder)
     {
     }
 
-    void findClues(Clues& clues) override
+    void findRelations(SliceRelations& relations) override
     {
         m_builder.provenance().producer = "ONNX Runtime";
         m_builder.provenance().stacksHint =
@@ -43,31 +43,31 @@ public:
         for (const LaneId lane : m_events.lanes())
             m_builder.placeLane(lane, m_events.device(lane, "cpu", DeviceRole::Host, "ONNX Runtime threads"));
 
-        std::vector<RunId> modelRuns;
-        for (const RunId run : m_events.slices()) {
-            const bool isModelRun = m_events.name(run) == "model_run";
-            clues.roles[run] = isModelRun || isNode(run) ? SliceRole::HostWork : SliceRole::Label;
+        std::vector<SliceId> modelRuns;
+        for (const SliceId slice : m_events.sliceIds()) {
+            const bool isModelRun = m_events.name(slice) == "model_run";
+            relations.roles[slice] = isModelRun || isNode(slice) ? SliceRole::HostWork : SliceRole::Label;
             if (isModelRun)
-                modelRuns.push_back(run);
+                modelRuns.push_back(slice);
         }
         std::stable_sort(modelRuns.begin(), modelRuns.end(),
-                         [&](RunId a, RunId b) { return m_runs.start[a] < m_runs.start[b]; });
-        for (const RunId run : modelRuns)
-            clues.stepSpans.push_back({run, m_builder.step(std::ssize(clues.stepSpans))});
+                         [&](SliceId a, SliceId b) { return m_slices.start[a] < m_slices.start[b]; });
+        for (const SliceId slice : modelRuns)
+            relations.stepIntervals.push_back({slice, m_builder.step(std::ssize(relations.stepIntervals))});
         // Runs of the model may overlap in time, so a node goes by the one around it on its own thread if there is one.
-        clues.stepRoots = clues.stepSpans;
+        relations.stepRoots = relations.stepIntervals;
     }
 
-    void nameOps(const Clues& /*clues*/, OpTable& ops) override
+    void nameOps(const SliceRelations& /*relations*/, OpTable& ops) override
     {
-        std::vector<RunId> kernels;
+        std::vector<SliceId> kernels;
         for (const LaneId lane : m_events.lanes()) {
             m_builder.progress().check();
-            for (const RunId run : m_events.lane(lane).runs) {
-                if (isNode(run))
-                    nameNode(run, ops);
-                else if (m_builder[m_events.category(run)] == "Kernel")
-                    kernels.push_back(run);
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                if (isNode(slice))
+                    nameNode(slice, ops);
+                else if (m_builder[m_events.category(slice)] == "Kernel")
+                    kernels.push_back(slice);
             }
             computeSelfTimes(m_builder, lane);
         }
@@ -75,65 +75,65 @@ public:
             return;
 
         // Kernels may share a thread id with the host, so they move to a lane of their own.
-        const DeviceId gpu = m_events.device(m_runs.lane[kernels.front()], "gpu", DeviceRole::Execution);
+        const DeviceId gpu = m_events.device(m_slices.lane[kernels.front()], "gpu", DeviceRole::Execution);
         const LaneId kernelLane = m_builder.addLane({.device = gpu, .nests = false});
-        for (const RunId run : kernels) {
-            m_builder.setLane(run, kernelLane);
-            m_builder.setParent(run, {});
-            m_builder.setSelfTime(run, m_runs.duration[run]);
-            nameKernel(run, ops);
+        for (const SliceId slice : kernels) {
+            m_builder.setLane(slice, kernelLane);
+            m_builder.setParent(slice, {});
+            m_builder.setSelfTime(slice, m_slices.duration[slice]);
+            nameKernel(slice, ops);
         }
     }
 
 private:
-    bool isNode(RunId run) const
+    bool isNode(SliceId slice) const
     {
-        return m_builder[m_events.category(run)] == "Node" && m_events.name(run).ends_with(kOpSuffix);
+        return m_builder[m_events.category(slice)] == "Node" && m_events.name(slice).ends_with(kOpSuffix);
     }
 
-    void nameNode(RunId run, OpTable& ops)
+    void nameNode(SliceId slice, OpTable& ops)
     {
-        std::string_view name = m_events.name(run);
+        std::string_view name = m_events.name(slice);
         name.remove_suffix(kOpSuffix.size());
-        const OpId op = ops.get(pathOf(m_builder, name), m_events.textId(run, kOpName));
-        m_opsByName[m_runs.name[run]] = op;
-        m_builder.setOp(run, op, RunKind::Cpu, true);
+        const OpId op = ops.get(pathOf(m_builder, name), m_events.textId(slice, kOpName));
+        m_opsByName[m_slices.name[slice]] = op;
+        m_builder.setOp(slice, op, SliceKind::Cpu, true);
         const SignatureId signature =
-            m_signatures.ofOnnx(m_events.textId(run, kInputShapes), m_events.textId(run, kOutputShapes));
-        m_builder.setDetails(run, {.signature = signature});
+            m_signatures.ofOnnx(m_events.textId(slice, kInputShapes), m_events.textId(slice, kOutputShapes));
+        m_builder.setDetails(slice, {.signature = signature});
 
         // All providers run on the same threads, so the op's device is its provider and not its lane's.
         std::string device(m_builder.profile().rankName(m_events.rank));
         if (!device.empty())
             device += '/';
-        device += m_events.text(run, kProvider);
+        device += m_events.text(slice, kProvider);
         m_builder.insert(m_builder.op(op).devices, m_builder.intern(device));
 
-        if (const std::int64_t bytes = m_events.size(run, kOutputSize).value_or(0); bytes > 0) {
+        if (const std::int64_t bytes = m_events.size(slice, kOutputSize).value_or(0); bytes > 0) {
             m_builder.addOpRecord({.op = op,
-                                   .step = m_runs.step[run],
-                                   .device = m_events.lane(m_runs.lane[run]).device,
-                                   .time = m_runs.start[run],
+                                   .step = m_slices.step[slice],
+                                   .device = m_events.lane(m_slices.lane[slice]).device,
+                                   .time = m_slices.start[slice],
                                    .outputBytes = bytes});
         }
     }
 
-    void nameKernel(RunId run, OpTable& ops)
+    void nameKernel(SliceId slice, OpTable& ops)
     {
-        const StringId type = m_events.textId(run, kOpName);
+        const StringId type = m_events.textId(slice, kOpName);
         if (!type) {
-            ops.assign(run, ops.unattributed(run), RunKind::Accelerator);
+            ops.assign(slice, ops.unattributed(slice), SliceKind::Accelerator);
             return;
         }
-        const auto node = m_opsByName.find(m_events.textId(run, kParentName));
+        const auto node = m_opsByName.find(m_events.textId(slice, kParentName));
         const bool hasNode = node != m_opsByName.end() && m_builder.op(node->second).type == type;
         const OpId op = hasNode ? node->second : ops.get(m_builder.path({}, type), type);
-        ops.assign(run, op, RunKind::Accelerator, false);
+        ops.assign(slice, op, SliceKind::Accelerator, false);
     }
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    const Runs& m_runs;
+    const Slices& m_slices;
     Signatures m_signatures;
     absl::flat_hash_map<StringId, OpId> m_opsByName;
 };
@@ -145,8 +145,8 @@ std::unique_ptr<TraceMapping> onnxMapping(Events& events, const TraceHeader& /*h
     const StringId node = events.builder.profile().strings->find("Node");
     if (!node)
         return nullptr;
-    for (const RunId run : events.slices()) {
-        if (events.category(run) == node && events.textId(run, kOpName))
+    for (const SliceId slice : events.sliceIds()) {
+        if (events.category(slice) == node && events.textId(slice, kOpName))
             return std::make_unique<OnnxMapping>(events);
     }
     return nullptr;

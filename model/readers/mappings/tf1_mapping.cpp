@@ -25,13 +25,13 @@ bool holdsOps(std::string_view process)
 class Tf1Mapping : public TraceMapping {
 public:
     explicit Tf1Mapping(Events& events)
-        : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_runs(events.runs),
+        : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_slices(events.slices),
           m_devices(m_builder, events.clock, events.rank)
     {
     }
 
     /// A timeline is one step in which nothing nests, so it leaves no clues.
-    void findClues(Clues& /*clues*/) override
+    void findRelations(SliceRelations& /*relations*/) override
     {
         m_builder.provenance().producer = "TensorFlow 1 timeline";
         m_builder.provenance().stacksHint = "A TensorFlow 1 timeline records no Python stacks. Open the RunMetadata "
@@ -55,19 +55,19 @@ public:
         m_events.placeOtherLanes(DeviceRole::Other);
     }
 
-    void nameOps(const Clues& /*clues*/, OpTable& /*ops*/) override
+    void nameOps(const SliceRelations& /*relations*/, OpTable& /*ops*/) override
     {
         // The host's records name the types and decide who counts a run, so they go first.
         std::stable_partition(m_opLanes.begin(), m_opLanes.end(),
-                              [](const OpLane& opLane) { return opLane.place->kind == RunKind::Cpu; });
+                              [](const OpLane& opLane) { return opLane.place->kind == SliceKind::Cpu; });
         for (const OpLane& opLane : m_opLanes) {
             m_builder.progress().check();
-            for (const RunId run : m_events.lane(opLane.lane).runs)
-                mapRecord(run, *opLane.place);
+            for (const SliceId slice : m_events.lane(opLane.lane).slices)
+                mapRecord(slice, *opLane.place);
         }
-        for (const RunId run : m_events.slices()) {
-            if (m_runs.op[run] && m_nodes[m_runs.name[run]].firstRun == run)
-                linkInputs(run);
+        for (const SliceId slice : m_events.sliceIds()) {
+            if (m_slices.op[slice] && m_nodes[m_slices.name[slice]].firstSlice == slice)
+                linkInputs(slice);
         }
         addCounters(m_events, true);
         addTensorBytes();
@@ -79,32 +79,32 @@ private:
         return DeviceName(process.substr(0, process.size() - kComputeSuffix.size()));
     }
 
-    void mapRecord(RunId run, const GraphDevices::Place& place)
+    void mapRecord(SliceId slice, const GraphDevices::Place& place)
     {
         // A thread id here is only a row that the writer packed slices into.
-        m_builder.setLane(run, place.opLane);
-        if (const StringId nodeName = m_events.textId(run, kNodeName))
-            m_builder.setName(run, nodeName);
-        if (place.kind == RunKind::Drawn)
+        m_builder.setLane(slice, place.opLane);
+        if (const StringId nodeName = m_events.textId(slice, kNodeName))
+            m_builder.setName(slice, nodeName);
+        if (place.kind == SliceKind::Drawn)
             return;
 
         // On a stream the type may be followed by more, as in `MatMul#id=8#@@volta_sgemm_32x32`.
-        const std::string_view writtenType = m_events.text(run, kOpType);
-        Node& node = m_nodes[m_runs.name[run]];
+        const std::string_view writtenType = m_events.text(slice, kOpType);
+        Node& node = m_nodes[m_slices.name[slice]];
         if (!node.op) {
             const std::string_view type = text::before(text::before(writtenType, "#"), "@@");
-            node.op = m_builder.addOp({.path = m_builder.splitPath(m_events.name(run)),
+            node.op = m_builder.addOp({.path = m_builder.splitPath(m_events.name(slice)),
                                        .type = m_builder.intern(type.empty() ? "Memcpy" : type)});
-            node.firstRun = run;
+            node.firstSlice = slice;
         }
-        const bool counted = node.firstRun == run || m_runs.kind[node.firstRun] == place.kind;
-        m_builder.setOp(run, node.op, place.kind, counted);
-        m_builder.setSelfTime(run, m_runs.duration[run]);
+        const bool counted = node.firstSlice == slice || m_slices.kind[node.firstSlice] == place.kind;
+        m_builder.setOp(slice, node.op, place.kind, counted);
+        m_builder.setSelfTime(slice, m_slices.duration[slice]);
         if (counted)
             m_builder.insert(m_builder.op(node.op).devices, place.name);
-        if (place.kind == RunKind::Accelerator) {
+        if (place.kind == SliceKind::Accelerator) {
             const StringId stated = m_builder.intern(text::after(writtenType, "@@"));
-            m_builder.setDetails(run, {.kernelName = stated ? stated : m_profile.ops[node.op].type});
+            m_builder.setDetails(slice, {.kernelName = stated ? stated : m_profile.ops[node.op].type});
         }
     }
 
@@ -117,10 +117,10 @@ private:
         return {};
     }
 
-    void linkInputs(RunId run)
+    void linkInputs(SliceId slice)
     {
         std::vector<Input> inputs;
-        m_events.facts.forEach(m_events.factsOf(run), [&](KeyId key, std::int64_t value) {
+        m_events.facts.forEach(m_events.factsOf(slice), [&](KeyId key, std::int64_t value) {
             if (key != kInput.id)
                 return;
             const std::string_view numberAndName = m_builder[StringId(static_cast<std::size_t>(value))];
@@ -130,7 +130,7 @@ private:
         });
         std::stable_sort(inputs.begin(), inputs.end(),
                          [](const Input& a, const Input& b) { return a.position < b.position; });
-        m_builder.setInputs(m_runs.op[run], inputs);
+        m_builder.setInputs(m_slices.op[slice], inputs);
     }
 
     /// An object is named after a tensor, and its snapshot describes it as protobuf text.
@@ -152,7 +152,7 @@ private:
 
     struct Node {
         OpId op;
-        RunId firstRun;
+        SliceId firstSlice;
     };
 
     struct OpLane {
@@ -163,7 +163,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     const Profile& m_profile;
-    const Runs& m_runs;
+    const Slices& m_slices;
     std::vector<OpLane> m_opLanes;
     GraphDevices m_devices;
     absl::flat_hash_map<StringId, Node> m_nodes;
@@ -175,8 +175,8 @@ std::unique_ptr<TraceMapping> tf1TimelineMapping(Events& events, const TraceHead
 {
     if (!events.anyProcess(holdsOps))
         return nullptr;
-    for (const RunId run : events.slices()) {
-        if (text::lowered(events.builder[events.category(run)]) == "op")
+    for (const SliceId slice : events.sliceIds()) {
+        if (text::lowered(events.builder[events.category(slice)]) == "op")
             return std::make_unique<Tf1Mapping>(events);
     }
     return nullptr;

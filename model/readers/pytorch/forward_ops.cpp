@@ -11,20 +11,20 @@ namespace {
 
 /// With whole microseconds a child may start at the same time as the op that a flow means, so this climbs to the one
 /// that has a sequence number.
-RunId forwardOpAt(const Events& events, const Clues& clues, const Mark& flowStart)
+SliceId forwardOpAt(const Events& events, const SliceRelations& relations, const Mark& flowStart)
 {
-    const Runs& runs = events.runs;
-    RunId run = opAt(events.builder.profile(), clues, flowStart.lane, flowStart.time);
-    while (run && !events.number(run, kineto::kSequenceNumber)) {
-        const RunId parent = runs.parent[run];
-        if (!parent || runs.start[parent] != flowStart.time)
+    const Slices& slices = events.slices;
+    SliceId slice = opAt(events.builder.profile(), relations, flowStart.lane, flowStart.time);
+    while (slice && !events.number(slice, kineto::kSequenceNumber)) {
+        const SliceId parent = slices.parent[slice];
+        if (!parent || slices.start[parent] != flowStart.time)
             break;
-        run = parent;
+        slice = parent;
     }
-    return run;
+    return slice;
 }
 
-ForwardOps followFlows(const Events& events, const Clues& clues, const std::vector<RunId>& roots)
+ForwardOps followFlows(const Events& events, const SliceRelations& relations, const std::vector<SliceId>& roots)
 {
     const Profile& profile = events.builder.profile();
     const StringId category = profile.strings->find("fwdbwd");
@@ -32,10 +32,10 @@ ForwardOps followFlows(const Events& events, const Clues& clues, const std::vect
 
     ForwardOps forwardOf;
     for (const FlowLeg& leg : flowLegs(events, isWanted)) {
-        const RunId forward = forwardOpAt(events, clues, *leg.from);
-        const RunId backward = opAt(profile, clues, leg.to->lane, leg.to->time);
-        const bool isForward = forward && profile.runs.op[forward];
-        const bool isBackward = backward && !profile.runs.op[backward];
+        const SliceId forward = forwardOpAt(events, relations, *leg.from);
+        const SliceId backward = opAt(profile, relations, leg.to->lane, leg.to->time);
+        const bool isForward = forward && profile.slices.op[forward];
+        const bool isBackward = backward && !profile.slices.op[backward];
         // The flow ends inside a root, which is the last one that does not come after its end.
         const auto laterRoot = std::upper_bound(roots.begin(), roots.end(), backward);
         if (isForward && isBackward && laterRoot != roots.begin())
@@ -47,20 +47,20 @@ ForwardOps followFlows(const Events& events, const Clues& clues, const std::vect
 /// A sequence number means something only within one process.
 using Sequence = std::pair<std::uint32_t, std::int64_t>;
 
-std::optional<Sequence> sequenceOf(const Events& events, RunId run)
+std::optional<Sequence> sequenceOf(const Events& events, SliceId slice)
 {
-    const std::int64_t number = events.number(run, kineto::kSequenceNumber).value_or(-1);
+    const std::int64_t number = events.number(slice, kineto::kSequenceNumber).value_or(-1);
     if (number < 0)
         return std::nullopt;
-    return Sequence(events.thread(events.runs.lane[run]).process, number);
+    return Sequence(events.thread(events.slices.lane[slice]).process, number);
 }
 
 /// Several forward ops may state one number. The last of them made the backward function.
-void addBySequenceNumber(ForwardOps& forwardOf, const Events& events, const std::vector<RunId>& roots)
+void addBySequenceNumber(ForwardOps& forwardOf, const Events& events, const std::vector<SliceId>& roots)
 {
-    const Runs& runs = events.runs;
-    absl::flat_hash_map<Sequence, RunId> latestForward;
-    for (const RunId root : roots) {
+    const Slices& slices = events.slices;
+    absl::flat_hash_map<Sequence, SliceId> latestForward;
+    for (const SliceId root : roots) {
         const std::optional<Sequence> sequence = sequenceOf(events, root);
         if (sequence && !forwardOf.contains(root))
             latestForward.try_emplace(*sequence);
@@ -68,16 +68,16 @@ void addBySequenceNumber(ForwardOps& forwardOf, const Events& events, const std:
     if (latestForward.empty())
         return;
 
-    for (const RunId run : events.slices()) {
-        const std::optional<Sequence> sequence = runs.op[run] ? sequenceOf(events, run) : std::nullopt;
+    for (const SliceId slice : events.sliceIds()) {
+        const std::optional<Sequence> sequence = slices.op[slice] ? sequenceOf(events, slice) : std::nullopt;
         if (!sequence || !latestForward.contains(*sequence))
             continue;
-        RunId& latest = latestForward[*sequence];
-        const bool isForward = events.number(run, kineto::kForwardThread).value_or(0) == 0;
-        if (isForward && (!latest || runs.start[run] >= runs.start[latest]))
-            latest = run;
+        SliceId& latest = latestForward[*sequence];
+        const bool isForward = events.number(slice, kineto::kForwardThread).value_or(0) == 0;
+        if (isForward && (!latest || slices.start[slice] >= slices.start[latest]))
+            latest = slice;
     }
-    for (const RunId root : roots) {
+    for (const SliceId root : roots) {
         const std::optional<Sequence> sequence = sequenceOf(events, root);
         if (sequence && latestForward.contains(*sequence))
             forwardOf.emplace(root, latestForward[*sequence]);
@@ -86,9 +86,9 @@ void addBySequenceNumber(ForwardOps& forwardOf, const Events& events, const std:
 
 } // namespace
 
-ForwardOps findForwardOps(const Events& events, const Clues& clues, const std::vector<RunId>& roots)
+ForwardOps findForwardOps(const Events& events, const SliceRelations& relations, const std::vector<SliceId>& roots)
 {
-    ForwardOps forwardOf = followFlows(events, clues, roots);
+    ForwardOps forwardOf = followFlows(events, relations, roots);
     addBySequenceNumber(forwardOf, events, roots);
     return forwardOf;
 }

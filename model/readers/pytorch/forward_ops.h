@@ -7,10 +7,10 @@
 namespace opscope {
 
 /// By the outermost op of a backward function, the op whose gradient it computes.
-using ForwardOps = absl::flat_hash_map<RunId, RunId>;
+using ForwardOps = absl::flat_hash_map<SliceId, SliceId>;
 
 /// Goes by the recorded flows, else by sequence numbers. `roots` must be in order. Forward ops must have their `OpId`,
 /// and backward ops none yet.
-ForwardOps findForwardOps(const Events& events, const Clues& clues, const std::vector<RunId>& roots);
+ForwardOps findForwardOps(const Events& events, const SliceRelations& relations, const std::vector<SliceId>& roots);
 
 } // namespace opscope

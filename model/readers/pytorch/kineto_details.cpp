@@ -43,10 +43,10 @@ std::optional<Copy> copyNamed(std::string_view name)
 
 } // namespace
 
-LaunchConfigId KinetoDetails::launchConfigOf(RunId run)
+LaunchConfigId KinetoDetails::launchConfigOf(SliceId slice)
 {
     const auto dimensionsOf = [&](const TextKey& key) {
-        const StringId written = m_events.textId(run, key);
+        const StringId written = m_events.textId(slice, key);
         return m_dimensions.get(written, [&] { return parseDimensions(m_builder[written]); });
     };
     const auto grid = dimensionsOf(kGrid);
@@ -55,48 +55,49 @@ LaunchConfigId KinetoDetails::launchConfigOf(RunId run)
         return {};
     return addLaunchConfig(m_builder, {.grid = *grid,
                                        .block = *block,
-                                       .registersPerThread = m_events.number(run, kRegisters),
-                                       .sharedMemoryBytes = m_events.number(run, kSharedMemory)});
+                                       .registersPerThread = m_events.number(slice, kRegisters),
+                                       .sharedMemoryBytes = m_events.number(slice, kSharedMemory)});
 }
 
-CopyId KinetoDetails::copyOf(RunId run)
+CopyId KinetoDetails::copyOf(SliceId slice)
 {
     std::optional<Copy> copy =
-        m_copiesByName.get(m_events.runs.name[run], [&] { return copyNamed(m_events.name(run)); });
+        m_copiesByName.get(m_events.slices.name[slice], [&] { return copyNamed(m_events.name(slice)); });
     if (!copy)
         return {};
-    copy->bytes = m_events.size(run, kCopiedBytes);
+    copy->bytes = m_events.size(slice, kCopiedBytes);
     return m_builder.copy(*copy);
 }
 
-CollectiveId KinetoDetails::collectiveOf(RunId run)
+CollectiveId KinetoDetails::collectiveOf(SliceId slice)
 {
-    const StringId name = m_events.textId(run, kCollectiveName);
+    const StringId name = m_events.textId(slice, kCollectiveName);
     if (!name)
         return {};
     const auto count = [&](const NumberKey& key) {
-        return std::max<std::int64_t>(m_events.number(run, key).value_or(0), 0);
+        return std::max<std::int64_t>(m_events.number(slice, key).value_or(0), 0);
     };
     return m_builder.collective({.name = name,
-                                 .group = m_events.textId(run, kGroupName),
-                                 .elementType = m_events.textId(run, kElementType),
-                                 .members = m_events.textId(run, kGroupMembers),
-                                 .sequence = m_events.number(run, kSequence),
+                                 .group = m_events.textId(slice, kGroupName),
+                                 .elementType = m_events.textId(slice, kElementType),
+                                 .members = m_events.textId(slice, kGroupMembers),
+                                 .sequence = m_events.number(slice, kSequence),
                                  .groupSize = count(kGroupSize),
                                  .inputElements = count(kInputElements),
                                  .outputElements = count(kOutputElements)});
 }
 
-RunDetails KinetoDetails::ofHostOp(RunId run)
+SliceDetails KinetoDetails::ofHostOp(SliceId slice)
 {
-    const SignatureId signature = m_signatures.ofPyTorch(
-        m_events.textId(run, kInputDims), m_events.textId(run, kInputTypes), m_events.textId(run, kConcreteInputs));
-    return {.signature = signature, .collective = collectiveOf(run)};
+    const SignatureId signature =
+        m_signatures.ofPyTorch(m_events.textId(slice, kInputDims), m_events.textId(slice, kInputTypes),
+                               m_events.textId(slice, kConcreteInputs));
+    return {.signature = signature, .collective = collectiveOf(slice)};
 }
 
-RunDetails KinetoDetails::ofDeviceEvent(RunId run)
+SliceDetails KinetoDetails::ofDeviceEvent(SliceId slice)
 {
-    return {.launchConfig = launchConfigOf(run), .copy = copyOf(run), .collective = collectiveOf(run)};
+    return {.launchConfig = launchConfigOf(slice), .copy = copyOf(slice), .collective = collectiveOf(slice)};
 }
 
 } // namespace opscope

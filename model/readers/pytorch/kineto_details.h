@@ -10,13 +10,13 @@ class KinetoDetails {
 public:
     explicit KinetoDetails(Events& events) : m_events(events), m_builder(events.builder), m_signatures(m_builder) {}
 
-    RunDetails ofHostOp(RunId run);
-    RunDetails ofDeviceEvent(RunId run);
+    SliceDetails ofHostOp(SliceId slice);
+    SliceDetails ofDeviceEvent(SliceId slice);
 
 private:
-    LaunchConfigId launchConfigOf(RunId run);
-    CopyId copyOf(RunId run);
-    CollectiveId collectiveOf(RunId run);
+    LaunchConfigId launchConfigOf(SliceId slice);
+    CopyId copyOf(SliceId slice);
+    CollectiveId collectiveOf(SliceId slice);
 
     Events& m_events;
     ProfileBuilder& m_builder;

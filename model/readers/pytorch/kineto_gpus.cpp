@@ -32,18 +32,18 @@ void KinetoGpus::numberStreams(KinetoNames& names)
     for (const LaneId lane : m_events.lanes()) {
         bool isStream = false;
         std::optional<std::int64_t> number;
-        for (const RunId run : m_events.lane(lane).runs) {
-            const KinetoNames::Role role = names.role(run);
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            const KinetoNames::Role role = names.role(slice);
             if (role == KinetoNames::Role::RuntimeCall) {
-                m_isRocm = m_isRocm || m_events.name(run).starts_with("hip");
+                m_isRocm = m_isRocm || m_events.name(slice).starts_with("hip");
                 break;
             }
             if (role != KinetoNames::Role::DeviceEvent)
                 continue;
             isStream = true;
-            number = m_events.number(run, kineto::kDevice);
+            number = m_events.number(slice, kineto::kDevice);
             if (!number)
-                number = m_events.number(run, kCopyingDevice);
+                number = m_events.number(slice, kCopyingDevice);
             if (number)
                 break;
         }

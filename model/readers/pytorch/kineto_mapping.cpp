@@ -40,7 +40,7 @@ public:
     {
     }
 
-    void findClues(Clues& clues) override
+    void findRelations(SliceRelations& relations) override
     {
         m_builder.provenance().producer = m_dialect.producer;
         m_builder.provenance().stacksHint = m_dialect.stacksHint;
@@ -51,13 +51,13 @@ public:
             separateMergedRanks(m_events, m_names);
         m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);
 
-        clues.externalId = [this](RunId run) { return m_events.number(run, kExternalId); };
+        relations.externalId = [this](SliceId slice) { return m_events.number(slice, kExternalId); };
         for (const LaneId lane : m_events.lanes()) {
             if (m_events.thread(lane).async)
                 continue;
-            for (const RunId run : m_events.lane(lane).runs) {
-                const Role role = m_names.role(run);
-                addClues(clues, run, role);
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                const Role role = m_names.role(slice);
+                addRelations(relations, slice, role);
                 if (role != Role::Other && !m_events.lane(lane).device)
                     m_builder.placeLane(lane,
                                         role == Role::DeviceEvent ? m_gpus->ofStream(lane) : kinetoCpu(m_events, lane));
@@ -67,9 +67,9 @@ public:
         m_names.mergeCountedAnnotations(m_annotations);
     }
 
-    void nameOps(const Clues& clues, OpTable& ops) override
+    void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
-        nameKinetoOps(m_events, clues, m_names, m_details, ops);
+        nameKinetoOps(m_events, relations, m_names, m_details, ops);
         m_builder.progress().check();
 
         // Self times touch no table that the memory events do.
@@ -79,52 +79,52 @@ public:
         });
         // A load needs the most memory while it adds the allocations. Launched work still needs the slices' external
         // ids afterwards, to find its op.
-        if (m_events.runs.launcher->isUnused())
+        if (m_events.slices.launcher->isUnused())
             m_events.forgetFactsOfSlices();
-        addKinetoMemory(m_events, clues, *m_gpus);
+        addKinetoMemory(m_events, relations, *m_gpus);
         selfTimes.get();
         addCounters(m_events, false);
     }
 
 private:
-    void addClues(Clues& clues, RunId run, Role role)
+    void addRelations(SliceRelations& relations, SliceId slice, Role role)
     {
         switch (role) {
         case Role::Op:
-            clues.roles[run] = SliceRole::HostWork;
-            if (const StepId step = m_names.meaning(run).step)
-                clues.stepSpans.push_back({run, step});
-            if (m_names.opRole(run) == OpRole::Annotation)
-                m_annotations.push_back(run);
+            relations.roles[slice] = SliceRole::HostWork;
+            if (const StepId step = m_names.meaning(slice).step)
+                relations.stepIntervals.push_back({slice, step});
+            if (m_names.opRole(slice) == OpRole::Annotation)
+                m_annotations.push_back(slice);
             break;
         case Role::RuntimeCall:
-            clues.roles[run] = SliceRole::RuntimeCall;
-            if (const auto id = m_events.number(run, kCorrelation))
-                clues.launchCalls.push_back({run, *id});
+            relations.roles[slice] = SliceRole::RuntimeCall;
+            if (const auto id = m_events.number(slice, kCorrelation))
+                relations.launchCalls.push_back({slice, *id});
             break;
         case Role::DeviceEvent:
-            clues.roles[run] = SliceRole::StreamWork;
-            m_builder.setDetails(run, m_details.ofDeviceEvent(run));
-            if (const auto id = m_events.number(run, kCorrelation))
-                clues.launchedWork.push_back({run, *id});
+            relations.roles[slice] = SliceRole::StreamWork;
+            m_builder.setDetails(slice, m_details.ofDeviceEvent(slice));
+            if (const auto id = m_events.number(slice, kCorrelation))
+                relations.launchedWork.push_back({slice, *id});
             break;
         case Role::Frame:
-            m_builder.markPythonFrame(run);
+            m_builder.markPythonFrame(slice);
             break;
         case Role::Module:
-            clues.roles[run] = SliceRole::Label;
+            relations.roles[slice] = SliceRole::Label;
             break;
         case Role::Other:
-            noteIfUnknownWork(run);
+            noteIfUnknownWork(slice);
             break;
         }
     }
 
     /// A correlation id shows that a slice is an accelerator's work, although its category is a new one.
-    void noteIfUnknownWork(RunId run)
+    void noteIfUnknownWork(SliceId slice)
     {
-        const std::string_view category = m_builder[m_events.category(run)];
-        if (m_events.number(run, kCorrelation) && !isDrawnOnPurpose(text::lowered(category))) {
+        const std::string_view category = m_builder[m_events.category(slice)];
+        if (m_events.number(slice, kCorrelation) && !isDrawnOnPurpose(text::lowered(category))) {
             m_builder.notes().add(fmt::format("a slice of the unknown category '{}' is drawn but not summed",
                                               unicode::shortened(category, 60)));
         }
@@ -152,7 +152,7 @@ private:
     KinetoNames m_names;
     KinetoDetails m_details;
     std::unique_ptr<KinetoGpus> m_gpus;
-    std::vector<RunId> m_annotations;
+    std::vector<SliceId> m_annotations;
 };
 
 /// What a slice's category says about whether Kineto wrote it.
@@ -177,14 +177,15 @@ bool isKineto(Events& events)
     Memo<StringId, Sign> signs;
     bool anyLikely = false;
     bool anyForeign = false;
-    for (const RunId run : events.slices()) {
-        const StringId category = events.category(run);
+    for (const SliceId slice : events.sliceIds()) {
+        const StringId category = events.category(slice);
         const Sign sign =
-            signs.get(category, [&] { return signOf(text::lowered(events.builder[category]), names.role(run)); });
+            signs.get(category, [&] { return signOf(text::lowered(events.builder[category]), names.role(slice)); });
         if (sign == Sign::Certain)
             return true;
         if (sign == Sign::Likely) {
-            if (events.number(run, kCorrelation) || events.number(run, kExternalId) || events.number(run, kDevice))
+            if (events.number(slice, kCorrelation) || events.number(slice, kExternalId) ||
+                events.number(slice, kDevice))
                 return true;
             anyLikely = true;
         }

@@ -33,15 +33,15 @@ std::vector<const Mark*> memoryMarks(const Events& events)
 
 class MemoryReader {
 public:
-    MemoryReader(Events& events, const Clues& clues, KinetoGpus& gpus)
-        : m_events(events), m_builder(events.builder), m_clues(clues), m_gpus(gpus)
+    MemoryReader(Events& events, const SliceRelations& relations, KinetoGpus& gpus)
+        : m_events(events), m_builder(events.builder), m_relations(relations), m_gpus(gpus)
     {
     }
 
     void read(const Mark& mark)
     {
-        const RunId run = opAt(m_builder.profile(), m_clues, mark.lane, mark.time);
-        const OpId op = run ? m_events.runs.op[run] : OpId();
+        const SliceId slice = opAt(m_builder.profile(), m_relations, mark.lane, mark.time);
+        const OpId op = slice ? m_events.slices.op[slice] : OpId();
         const std::int64_t bytes = number(mark, kBytes).value_or(0);
         Pool& pool = poolOf(mark);
         const std::optional<std::int64_t> total = number(mark, kTotalAllocated);
@@ -57,14 +57,14 @@ public:
                  .reservedFreeBytes = knowsFree ? std::optional(*reserved - *total) : std::nullopt,
                  .op = op});
         }
-        if (run)
-            charge(run, bytes);
+        if (slice)
+            charge(slice, bytes);
     }
 
     /// Adds the record of the run that was charged last.
     void flush()
     {
-        if (m_chargedRun)
+        if (m_chargedSlice)
             m_builder.addOpRecord(m_record);
     }
 
@@ -92,16 +92,16 @@ private:
     }
 
     /// Instants that follow each other in one run share a record.
-    void charge(RunId run, std::int64_t bytes)
+    void charge(SliceId slice, std::int64_t bytes)
     {
-        const Runs& runs = m_events.runs;
-        if (run != m_chargedRun) {
+        const Slices& slices = m_events.slices;
+        if (slice != m_chargedSlice) {
             flush();
-            m_chargedRun = run;
-            m_record = {.op = runs.op[run],
-                        .step = runs.step[run],
-                        .device = m_events.lane(runs.lane[run]).device,
-                        .time = runs.start[run]};
+            m_chargedSlice = slice;
+            m_record = {.op = slices.op[slice],
+                        .step = slices.step[slice],
+                        .device = m_events.lane(slices.lane[slice]).device,
+                        .time = slices.start[slice]};
         }
         limits::addBytes(m_record.requestedBytes, std::max<std::int64_t>(bytes, 0));
         limits::addBytes(m_record.residualBytes, bytes);
@@ -110,18 +110,18 @@ private:
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    const Clues& m_clues;
+    const SliceRelations& m_relations;
     KinetoGpus& m_gpus;
     std::map<std::pair<RankId, std::int64_t>, Pool> m_pools;
-    RunId m_chargedRun;
+    SliceId m_chargedSlice;
     OpRecord m_record;
 };
 
 } // namespace
 
-void addKinetoMemory(Events& events, const Clues& clues, KinetoGpus& gpus)
+void addKinetoMemory(Events& events, const SliceRelations& relations, KinetoGpus& gpus)
 {
-    MemoryReader reader(events, clues, gpus);
+    MemoryReader reader(events, relations, gpus);
     for (const Mark* mark : memoryMarks(events))
         reader.read(*mark);
     reader.flush();

@@ -7,6 +7,6 @@ namespace opscope {
 
 /// Turns the `[memory]` instants into a counter for each device, and charges each to the op around it. The host's runs
 /// must have their ops.
-void addKinetoMemory(Events& events, const Clues& clues, KinetoGpus& gpus);
+void addKinetoMemory(Events& events, const SliceRelations& relations, KinetoGpus& gpus);
 
 } // namespace opscope

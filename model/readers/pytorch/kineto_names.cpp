@@ -26,21 +26,21 @@ Role roleOfCategory(const std::string& category)
 
 } // namespace
 
-Role KinetoNames::role(RunId run)
+Role KinetoNames::role(SliceId slice)
 {
-    const StringId category = m_events.category(run);
+    const StringId category = m_events.category(slice);
     const Role role = m_roles.get(category, [&] { return roleOfCategory(text::lowered(m_builder[category])); });
-    return role == Role::Frame && m_events.name(run).starts_with(kModulePrefix) ? Role::Module : role;
+    return role == Role::Frame && m_events.name(slice).starts_with(kModulePrefix) ? Role::Module : role;
 }
 
-OpRole KinetoNames::opRole(RunId run)
+OpRole KinetoNames::opRole(SliceId slice)
 {
-    if (role(run) == Role::RuntimeCall)
+    if (role(slice) == Role::RuntimeCall)
         return OpRole::RuntimeCall;
-    const StringId category = m_events.category(run);
+    const StringId category = m_events.category(slice);
     const bool isStated =
         m_annotationCategories.get(category, [&] { return text::lowered(m_builder[category]) == "user_annotation"; });
-    return isStated || meaning(run).looksLikeAnnotation ? OpRole::Annotation : OpRole::Operator;
+    return isStated || meaning(slice).looksLikeAnnotation ? OpRole::Annotation : OpRole::Operator;
 }
 
 KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
@@ -59,10 +59,10 @@ KinetoNames::Meaning KinetoNames::meaningOf(StringId name)
             .looksLikeAnnotation = text::contains(written, "#")};
 }
 
-const KinetoNames::Meaning& KinetoNames::meaning(RunId run)
+const KinetoNames::Meaning& KinetoNames::meaning(SliceId slice)
 {
     static const Meaning kNameless;
-    const StringId name = m_events.runs.name[run];
+    const StringId name = m_events.slices.name[slice];
     if (!name)
         return kNameless;
     Meaning& known = m_meanings.grownTo(name);
@@ -71,7 +71,7 @@ const KinetoNames::Meaning& KinetoNames::meaning(RunId run)
     return known;
 }
 
-void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
+void KinetoNames::mergeCountedAnnotations(const std::vector<SliceId>& annotations)
 {
     struct Family {
         std::vector<StringId> names;
@@ -79,10 +79,10 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<RunId>& annotations)
     };
     std::size_t markedStepCount = 0;
     std::map<StringId, std::size_t> runCounts;
-    for (const RunId run : annotations) {
-        if (meaning(run).step)
+    for (const SliceId slice : annotations) {
+        if (meaning(slice).step)
             ++markedStepCount;
-        else if (const StringId name = m_events.runs.name[run])
+        else if (const StringId name = m_events.slices.name[slice])
             ++runCounts[name];
     }
     std::map<std::string, Family> families;

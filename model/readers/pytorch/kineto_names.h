@@ -22,13 +22,13 @@ public:
 
     explicit KinetoNames(Events& events) : m_events(events), m_builder(events.builder) {}
 
-    Role role(RunId run);
+    Role role(SliceId slice);
     /// For an op or a runtime call.
-    OpRole opRole(RunId run);
+    OpRole opRole(SliceId slice);
     /// The result lasts until the next call.
-    const Meaning& meaning(RunId run);
+    const Meaning& meaning(SliceId slice);
     /// Gives annotations whose names differ only in a count of steps one type, such as `iteration *`.
-    void mergeCountedAnnotations(const std::vector<RunId>& annotations);
+    void mergeCountedAnnotations(const std::vector<SliceId>& annotations);
     /// From the `Call stack` argument of old files.
     StackId callStack(StringId text);
 

@@ -12,9 +12,9 @@ const TextKey kCallStack{"Call stack"};
 
 class OpNamer {
 public:
-    OpNamer(Events& events, const Clues& clues, KinetoNames& names, KinetoDetails& details, OpTable& ops)
-        : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_runs(events.runs),
-          m_clues(clues), m_names(names), m_details(details), m_ops(ops), m_children(clues.runs)
+    OpNamer(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details, OpTable& ops)
+        : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_slices(events.slices),
+          m_relations(relations), m_names(names), m_details(details), m_ops(ops), m_children(relations.slices)
     {
     }
 
@@ -33,54 +33,54 @@ private:
     enum class Children : std::uint8_t { None, One, Several };
 
     struct BackwardOp {
-        RunId run;
+        SliceId slice;
         StackId ownStack;
         /// It is the outermost op of a backward function.
         bool isRoot = false;
     };
 
-    bool isOp(RunId run) const { return m_clues.mayBeParent(run); }
+    bool isOp(SliceId slice) const { return m_relations.mayBeParent(slice); }
 
     void countChildren()
     {
-        for (const RunId run : m_events.slices()) {
-            const RunId parent = m_runs.parent[run];
-            if (parent && isOp(run))
+        for (const SliceId slice : m_events.sliceIds()) {
+            const SliceId parent = m_slices.parent[slice];
+            if (parent && isOp(slice))
                 m_children[parent] = m_children[parent] == Children::None ? Children::One : Children::Several;
         }
     }
 
-    bool isBackwardRoot(RunId run)
+    bool isBackwardRoot(SliceId slice)
     {
-        if (m_clues.roles[run] != SliceRole::HostWork)
+        if (m_relations.roles[slice] != SliceRole::HostWork)
             return false;
-        if (m_names.meaning(run).isBackwardRoot)
+        if (m_names.meaning(slice).isBackwardRoot)
             return true;
         // Old files have no op around a backward function, which is known by the thread of its forward op.
-        const RunId parent = m_runs.parent[run];
+        const SliceId parent = m_slices.parent[slice];
         const bool isOutermost = !parent || m_names.meaning(parent).step;
-        return isOutermost && m_events.number(run, kineto::kForwardThread).value_or(0) > 0;
+        return isOutermost && m_events.number(slice, kineto::kForwardThread).value_or(0) > 0;
     }
 
     /// PyTorch's table merges an op into its parent when it is the only child and has the same name.
-    bool isMergedIntoParent(RunId run) const
+    bool isMergedIntoParent(SliceId slice) const
     {
-        const RunId parent = m_runs.parent[run];
-        return parent && m_runs.name[parent] == m_runs.name[run] && m_children[parent] == Children::One;
+        const SliceId parent = m_slices.parent[slice];
+        return parent && m_slices.name[parent] == m_slices.name[slice] && m_children[parent] == Children::One;
     }
 
-    StackId ownStack(RunId run, FrameSweep& frames)
+    StackId ownStack(SliceId slice, FrameSweep& frames)
     {
-        const StringId stated = m_events.textId(run, kCallStack);
-        return stated ? m_names.callStack(stated) : frames.stackAround(run);
+        const StringId stated = m_events.textId(slice, kCallStack);
+        return stated ? m_names.callStack(stated) : frames.stackAround(slice);
     }
 
-    void assign(RunId run, PathId path, StackId stack, Gradient gradient)
+    void assign(SliceId slice, PathId path, StackId stack, Gradient gradient)
     {
-        const OpId op = m_ops.get(path, m_names.meaning(run).type, stack, gradient);
-        m_builder.op(op).role = m_names.opRole(run);
-        m_ops.assign(run, op, RunKind::Cpu, !isMergedIntoParent(run));
-        m_builder.setDetails(run, m_details.ofHostOp(run));
+        const OpId op = m_ops.get(path, m_names.meaning(slice).type, stack, gradient);
+        m_builder.op(op).role = m_names.opRole(slice);
+        m_ops.assign(slice, op, SliceKind::Cpu, !isMergedIntoParent(slice));
+        m_builder.setDetails(slice, m_details.ofHostOp(slice));
     }
 
     /// Backward ops need their forward op, which may come later or on another lane, so they are only listed here.
@@ -89,29 +89,29 @@ private:
         FrameSweep frames(m_events, lane);
         OpenScopes scopes;
         Ticks backwardEnd = std::numeric_limits<Ticks>::min();
-        for (const RunId run : m_events.lane(lane).runs) {
-            const bool isModule = m_clues.roles[run] == SliceRole::Label;
-            if (!isOp(run) && !isModule)
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            const bool isModule = m_relations.roles[slice] == SliceRole::Label;
+            if (!isOp(slice) && !isModule)
                 continue;
-            if (m_runs.start[run] < backwardEnd) {
+            if (m_slices.start[slice] < backwardEnd) {
                 if (!isModule)
-                    m_backward.push_back({run, ownStack(run, frames), false});
+                    m_backward.push_back({slice, ownStack(slice, frames), false});
                 continue;
             }
-            if (isBackwardRoot(run)) {
-                m_backward.push_back({run, ownStack(run, frames), true});
-                backwardEnd = m_runs.end(run);
+            if (isBackwardRoot(slice)) {
+                m_backward.push_back({slice, ownStack(slice, frames), true});
+                backwardEnd = m_slices.end(slice);
                 continue;
             }
 
             // A step is no scope, and ends none.
-            const KinetoNames::Meaning meaning = m_names.meaning(run);
-            const PathId scope = scopes.around(m_runs.start[run], meaning.step ? 0 : m_runs.duration[run]);
+            const KinetoNames::Meaning meaning = m_names.meaning(slice);
+            const PathId scope = scopes.around(m_slices.start[slice], meaning.step ? 0 : m_slices.duration[slice]);
             const PathId path = m_builder.path(scope, meaning.type);
             if (!meaning.step)
-                scopes.open(path, m_runs.end(run));
+                scopes.open(path, m_slices.end(slice));
             if (!isModule)
-                assign(run, path, ownStack(run, frames), Gradient::No);
+                assign(slice, path, ownStack(slice, frames), Gradient::No);
         }
     }
 
@@ -131,45 +131,45 @@ private:
         return scope;
     }
 
-    PathId pathOf(RunId run) const { return m_profile.ops[m_runs.op[run]].path; }
+    PathId pathOf(SliceId slice) const { return m_profile.ops[m_slices.op[slice]].path; }
 
     void nameBackwardOps()
     {
-        std::vector<RunId> roots;
+        std::vector<SliceId> roots;
         for (const BackwardOp& backward : m_backward) {
             if (backward.isRoot)
-                roots.push_back(backward.run);
+                roots.push_back(backward.slice);
         }
-        ForwardOps forwardOf = findForwardOps(m_events, m_clues, roots);
+        ForwardOps forwardOf = findForwardOps(m_events, m_relations, roots);
 
-        RunId forward;
+        SliceId forward;
         for (const BackwardOp& backward : m_backward) {
             PathId scope;
             if (backward.isRoot) {
-                forward = forwardOf[backward.run];
+                forward = forwardOf[backward.slice];
                 scope = underBackward(forward ? m_profile.paths[pathOf(forward)].parent : PathId());
                 if (forward)
-                    m_builder.addFlow({forward, backward.run, FlowKind::Backward});
+                    m_builder.addFlow({forward, backward.slice, FlowKind::Backward});
             } else {
-                scope = pathOf(m_runs.parent[backward.run]);
+                scope = pathOf(m_slices.parent[backward.slice]);
             }
-            const PathId path = m_builder.path(scope, m_names.meaning(backward.run).type);
+            const PathId path = m_builder.path(scope, m_names.meaning(backward.slice).type);
             if (forward)
-                assign(backward.run, path, m_profile.ops[m_runs.op[forward]].stack, Gradient::ForwardStack);
+                assign(backward.slice, path, m_profile.ops[m_slices.op[forward]].stack, Gradient::ForwardStack);
             else
-                assign(backward.run, path, backward.ownStack, Gradient::OwnStack);
+                assign(backward.slice, path, backward.ownStack, Gradient::OwnStack);
         }
     }
 
     Events& m_events;
     ProfileBuilder& m_builder;
     const Profile& m_profile;
-    const Runs& m_runs;
-    const Clues& m_clues;
+    const Slices& m_slices;
+    const SliceRelations& m_relations;
     KinetoNames& m_names;
     KinetoDetails& m_details;
     OpTable& m_ops;
-    PerRun<Children> m_children;
+    PerSlice<Children> m_children;
     /// Each root is followed by the ops inside it.
     std::vector<BackwardOp> m_backward;
     absl::flat_hash_map<PathId, PathId> m_backwardScopes;
@@ -177,9 +177,10 @@ private:
 
 } // namespace
 
-void nameKinetoOps(Events& events, const Clues& clues, KinetoNames& names, KinetoDetails& details, OpTable& ops)
+void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
+                   OpTable& ops)
 {
-    OpNamer(events, clues, names, details, ops).nameAll();
+    OpNamer(events, relations, names, details, ops).nameAll();
 }
 
 } // namespace opscope

@@ -31,7 +31,7 @@ Labels statedLabels(const Events& events)
 /// explain its kernels best.
 class RankGuesser {
 public:
-    RankGuesser(Events& events, KinetoNames& names) : m_events(events), m_runs(events.runs), m_names(names) {}
+    RankGuesser(Events& events, KinetoNames& names) : m_events(events), m_slices(events.slices), m_names(names) {}
 
     Labels guess()
     {
@@ -51,18 +51,18 @@ public:
     }
 
 private:
-    std::uint32_t processOf(RunId run) const { return m_events.thread(m_runs.lane[run]).process; }
+    std::uint32_t processOf(SliceId slice) const { return m_events.thread(m_slices.lane[slice]).process; }
 
     /// A host launches work or marks steps. A process with nothing but ops may be a loader's worker.
     void findHosts()
     {
         for (const LaneId lane : m_events.lanes()) {
             const std::uint32_t process = m_events.thread(lane).process;
-            for (const RunId run : m_events.lane(lane).runs) {
-                const Role role = m_names.role(run);
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                const Role role = m_names.role(slice);
                 if (role == Role::DeviceEvent || m_hosts.contains(process))
                     break;
-                if (role == Role::RuntimeCall || (role == Role::Op && m_names.meaning(run).step))
+                if (role == Role::RuntimeCall || (role == Role::Op && m_names.meaning(slice).step))
                     m_hosts.insert(process);
             }
         }
@@ -71,23 +71,23 @@ private:
     void gatherLaunchesAndKernels()
     {
         constexpr std::size_t kMostSampled = 256;
-        for (const RunId run : m_events.slices()) {
-            const Role role = m_names.role(run);
-            const std::optional<std::int64_t> id = m_events.number(run, kineto::kCorrelation);
+        for (const SliceId slice : m_events.sliceIds()) {
+            const Role role = m_names.role(slice);
+            const std::optional<std::int64_t> id = m_events.number(slice, kineto::kCorrelation);
             if (id && role == Role::RuntimeCall)
-                m_launches.try_emplace({processOf(run), *id}, run);
-            else if (id && role == Role::DeviceEvent && m_sampledKernels[processOf(run)].size() < kMostSampled)
-                m_sampledKernels[processOf(run)].push_back(run);
+                m_launches.try_emplace({processOf(slice), *id}, slice);
+            else if (id && role == Role::DeviceEvent && m_sampledKernels[processOf(slice)].size() < kMostSampled)
+                m_sampledKernels[processOf(slice)].push_back(slice);
         }
     }
 
     /// A point for each kernel that has a launch on the host before it, and another if both name the same op.
-    int evidenceFor(std::uint32_t host, const std::vector<RunId>& kernels) const
+    int evidenceFor(std::uint32_t host, const std::vector<SliceId>& kernels) const
     {
         int points = 0;
-        for (const RunId kernel : kernels) {
+        for (const SliceId kernel : kernels) {
             const auto launch = m_launches.find({host, m_events.number(kernel, kineto::kCorrelation).value_or(0)});
-            if (launch == m_launches.end() || m_runs.start[launch->second] > m_runs.start[kernel])
+            if (launch == m_launches.end() || m_slices.start[launch->second] > m_slices.start[kernel])
                 continue;
             const bool namesSameOp =
                 m_events.number(launch->second, kineto::kExternalId) == m_events.number(kernel, kineto::kExternalId);
@@ -97,7 +97,7 @@ private:
     }
 
     /// Ranks that run the same code state the same ids, so among equals the first host without a GPU is taken.
-    std::uint32_t claimHostOf(const std::vector<RunId>& kernels)
+    std::uint32_t claimHostOf(const std::vector<SliceId>& kernels)
     {
         const auto merit = [&](std::uint32_t host) {
             return std::pair(evidenceFor(host, kernels), !m_claimed.contains(host));
@@ -108,12 +108,12 @@ private:
     }
 
     Events& m_events;
-    const Runs& m_runs;
+    const Slices& m_slices;
     KinetoNames& m_names;
     std::set<std::uint32_t> m_hosts;
     std::set<std::uint32_t> m_claimed;
-    absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, RunId> m_launches;
-    std::map<std::uint32_t, std::vector<RunId>> m_sampledKernels;
+    absl::flat_hash_map<std::pair<std::uint32_t, std::int64_t>, SliceId> m_launches;
+    std::map<std::uint32_t, std::vector<SliceId>> m_sampledKernels;
 };
 
 std::set<std::string> distinct(const Labels& labels)

@@ -55,7 +55,7 @@ Match matchEventFile(std::string_view head)
 }
 
 /// TensorBoard writes many event files that hold only scalars.
-bool holdsRunOrGraph(InputStream& stream)
+bool holdsRunMetadataOrGraph(InputStream& stream)
 {
     constexpr std::size_t kMostSearchedBytes = 16 * limits::kMegabyte;
     const std::string_view head = stream.peek(kMostSearchedBytes);
@@ -71,7 +71,7 @@ FileFormat eventFileFormat()
             .content = Content::EventFile,
             .read = readEventFile,
             .matchBinary = matchEventFile,
-            .isWorthOpening = holdsRunOrGraph};
+            .isWorthOpening = holdsRunMetadataOrGraph};
 }
 
 } // namespace opscope

@@ -126,19 +126,19 @@ Ticks GraphBuilder::checkedDuration(Ticks duration)
     return std::max<Ticks>(duration, 0);
 }
 
-RunId GraphBuilder::addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration)
+SliceId GraphBuilder::addSlice(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration)
 {
     if (start <= 0)
         return {};
     duration = checkedDuration(duration);
-    return m_builder.addRun({.start = start,
-                             .duration = duration,
-                             .self = place.kind == RunKind::Drawn ? 0 : duration,
-                             .lane = place.opLane,
-                             .op = op,
-                             .step = step,
-                             .kind = place.kind,
-                             .counted = place.kind == RunKind::Cpu});
+    return m_builder.addSlice({.start = start,
+                               .duration = duration,
+                               .self = place.kind == SliceKind::Drawn ? 0 : duration,
+                               .lane = place.opLane,
+                               .op = op,
+                               .step = step,
+                               .kind = place.kind,
+                               .counted = place.kind == SliceKind::Cpu});
 }
 
 void GraphBuilder::addBlock(GraphDevices::Place& place, const Allocation& block)
@@ -151,15 +151,15 @@ void GraphBuilder::addBytesInUse(GraphDevices::Place& place, Ticks time, std::in
     m_builder.addSample(m_devices.memoryOf(place), {time, static_cast<double>(bytes)});
 }
 
-void GraphBuilder::addOtherRun(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start,
-                               Ticks duration)
+void GraphBuilder::addOtherSlice(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start,
+                                 Ticks duration)
 {
     if (start > 0) {
-        m_builder.addRun({.start = start,
-                          .duration = checkedDuration(duration),
-                          .lane = place.otherLane,
-                          .step = step,
-                          .name = m_builder.intern(name)});
+        m_builder.addSlice({.start = start,
+                            .duration = checkedDuration(duration),
+                            .lane = place.otherLane,
+                            .step = step,
+                            .name = m_builder.intern(name)});
     }
 }
 

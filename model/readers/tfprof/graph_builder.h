@@ -31,8 +31,9 @@ public:
     /// Notes that the step mentions the op, which makes it count towards the op's mean.
     void mention(OpId op, StepId step);
     /// Adds a record of the op's time. One that starts at or before 0 adds nothing, as in tfprof, and gives none.
-    RunId addRun(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
-    void addOtherRun(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+    SliceId addSlice(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
+    void addOtherSlice(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start,
+                       Ticks duration);
 
     /// These record the memory of the device at `place`.
     void addBlock(GraphDevices::Place& place, const Allocation& block);

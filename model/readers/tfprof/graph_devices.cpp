@@ -27,11 +27,11 @@ GraphDevices::Place& GraphDevices::place(const DeviceName& name, const std::vect
     Device device{.rank = m_rank, .role = DeviceRole::Other, .redundant = repeats};
     std::string_view heading = "Other records";
     if (name.kind == Class::Host) {
-        place.kind = RunKind::Cpu;
+        place.kind = SliceKind::Cpu;
         device.role = name.accelerator.empty() ? DeviceRole::Host : DeviceRole::Scheduling;
         heading = "Op scheduling threads";
     } else if (name.kind != Class::Other) {
-        place.kind = repeats ? RunKind::Drawn : RunKind::Accelerator;
+        place.kind = repeats ? SliceKind::Drawn : SliceKind::Accelerator;
         device.role = repeats ? DeviceRole::Other : DeviceRole::Execution;
         heading = "Op execution threads";
     }

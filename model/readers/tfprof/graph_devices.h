@@ -14,7 +14,7 @@ public:
         DeviceId device;
         StringId name;
         /// What an op's record there adds to.
-        RunKind kind = RunKind::Drawn;
+        SliceKind kind = SliceKind::Drawn;
         LaneId opLane;
         /// For records that are no op, such as `RecvTensor`.
         LaneId otherLane;

@@ -1,5 +1,5 @@
 #include "readers/protobuf/text_message.h"
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 #include "readers/protobuf/wire_stream.h"
 #include "readers/reading.h"
 #include "readers/tfprof/code_defs.h"

@@ -13,7 +13,7 @@ void readMetaGraphField(GraphBuilder& graph, const wire::Field& field);
 void readPartitionInputs(GraphBuilder& graph, const wire::Field& partition);
 
 /// Returns false, and adds no step, if the message has no timings.
-bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t step);
+bool readRunMetadata(GraphBuilder& graph, const wire::Message& slice, std::int64_t step);
 /// From an AllocationRecord.
 Allocation allocationOf(const wire::Message& record, OpId op);
 

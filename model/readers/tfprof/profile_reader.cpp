@@ -1,5 +1,5 @@
 #include "readers/protobuf/text_message.h"
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 #include "readers/protobuf/wire_stream.h"
 #include "readers/reading.h"
 #include "readers/tfprof/code_defs.h"
@@ -53,14 +53,14 @@ public:
 
 private:
     /// `kind` overrules the name: a ProfileProto has already sorted its records into cpu and accelerator time.
-    GraphDevices::Place& placeOf(std::string_view device, RunKind kind)
+    GraphDevices::Place& placeOf(std::string_view device, SliceKind kind)
     {
-        auto& known = m_places[kind == RunKind::Cpu ? 0 : 1];
+        auto& known = m_places[kind == SliceKind::Cpu ? 0 : 1];
         if (const auto found = known.find(absl::string_view(device.data(), device.size())); found != known.end())
             return *found->second;
         DeviceName name(device);
-        name.kind = kind == RunKind::Cpu ? DeviceName::Class::Host : DeviceName::Class::AllStreams;
-        if (kind == RunKind::Cpu)
+        name.kind = kind == SliceKind::Cpu ? DeviceName::Class::Host : DeviceName::Class::AllStreams;
+        if (kind == SliceKind::Cpu)
             m_hosts.push_back(name);
         GraphDevices::Place& place = m_graph.devices().place(name, m_hosts);
         known.emplace(std::string(device), &place);
@@ -95,7 +95,7 @@ private:
         m_opById.emplace(id, op);
         if (!m_graph.offerType(op, type, TypeSource::Graph))
             return m_builder.notes().add("a node that repeats another's name was left out");
-        GraphDevices::Place* home = device.empty() ? nullptr : &placeOf(device, RunKind::Cpu);
+        GraphDevices::Place* home = device.empty() ? nullptr : &placeOf(device, SliceKind::Cpu);
         if (home != nullptr)
             m_builder.insert(m_graph[op].devices, home->name);
         for (const wire::Field& field : m_fields) {
@@ -168,15 +168,15 @@ private:
     }
 
     /// Returns how many runs it added.
-    std::int64_t readTimes(OpId op, StepId step, const wire::Entry& entry, RunKind kind)
+    std::int64_t readTimes(OpId op, StepId step, const wire::Entry& entry, SliceKind kind)
     {
         const GraphDevices::Place& place = placeOf(entry.key.bytes, kind);
-        if (kind == RunKind::Cpu)
+        if (kind == SliceKind::Cpu)
             m_builder.insert(m_graph[op].devices, place.name);
         std::int64_t count = 0;
         for (const wire::Field& time : entry.value.message()) {
             const auto& pair = integersOf(time);
-            if (pair.size() == 2 && m_graph.addRun(op, step, place, pair[0], pair[1]))
+            if (pair.size() == 2 && m_graph.addSlice(op, step, place, pair[0], pair[1]))
                 ++count;
         }
         return count;
@@ -213,7 +213,7 @@ private:
     void readExec(OpId op, const wire::Entry& exec, GraphDevices::Place* home)
     {
         const StepId step = m_builder.step(exec.key.integer());
-        const std::size_t runsBefore = m_profile.runs.size();
+        const std::size_t slicesBefore = m_profile.slices.size();
         std::int64_t storedRuns = 0;
         std::int64_t hostRuns = 0;
         ++m_graph[op].recordedSteps;
@@ -221,17 +221,17 @@ private:
             if (field.number == Exec::kRunCountFieldNumber) {
                 storedRuns = std::max<std::int64_t>(field.integer(), 0);
             } else if (field.number == Exec::kCpuExecsFieldNumber) {
-                hostRuns += readTimes(op, step, wire::Entry(field), RunKind::Cpu);
+                hostRuns += readTimes(op, step, wire::Entry(field), SliceKind::Cpu);
             } else if (field.number == Exec::kAcceleratorExecsFieldNumber) {
-                readTimes(op, step, wire::Entry(field), RunKind::Accelerator);
+                readTimes(op, step, wire::Entry(field), SliceKind::Accelerator);
             } else if (field.number == Exec::kMemoryExecsFieldNumber) {
                 readMemory(op, step, field.message(), home);
             } else if (field.number == Exec::kAllocationsFieldNumber && home != nullptr) {
                 m_graph.addBlock(*home, allocationOf(field.message(), op));
             }
         }
-        if (storedRuns != hostRuns || m_profile.runs.size() == runsBefore)
-            m_builder.addOpRecord({.op = op, .step = step, .runs = storedRuns - hostRuns});
+        if (storedRuns != hostRuns || m_profile.slices.size() == slicesBefore)
+            m_builder.addOpRecord({.op = op, .step = step, .runCount = storedRuns - hostRuns});
     }
 
     GraphBuilder& m_graph;

@@ -9,7 +9,8 @@
 namespace opscope {
 
 Events::Events(ProfileBuilder& profileBuilder)
-    : builder(profileBuilder), runs(builder.profile().runs), m_firstRun(static_cast<std::uint32_t>(runs.size())),
+    : builder(profileBuilder), slices(builder.profile().slices),
+      m_firstSlice(static_cast<std::uint32_t>(slices.size())),
       m_firstLane(static_cast<std::uint32_t>(builder.profile().lanes.size()))
 {
 }
@@ -20,11 +21,11 @@ LaneId Events::addLane(const Thread& thread, StringId name)
     return builder.addLane({.name = name, .nests = !thread.async});
 }
 
-RunId Events::addSlice(const Run& run, StringId category, FactsId sliceFacts)
+SliceId Events::addSlice(const Slice& slice, StringId category, FactsId sliceFacts)
 {
-    const RunId id = builder.addRun(run);
+    const SliceId id = builder.addSlice(slice);
     m_categories.set(id, category);
-    m_factsOfRuns.set(id, sliceFacts);
+    m_factsOfSlices.set(id, sliceFacts);
     return id;
 }
 
@@ -41,16 +42,16 @@ void Events::reserveForRest()
     const auto grown = [factor](std::size_t size) {
         return static_cast<std::size_t>(static_cast<double>(size) * factor);
     };
-    builder.reserveRuns(grown(runs.size()));
+    builder.reserveSlices(grown(slices.size()));
     facts.reserve(factor);
     marks.reserve(grown(marks.size()));
 }
 
 void Events::sort()
 {
-    if (const std::vector<RunId> order = builder.sortRuns(m_firstRun, m_firstLane); !order.empty()) {
-        reorder(m_categories, m_firstRun, order);
-        reorder(m_factsOfRuns, m_firstRun, order);
+    if (const std::vector<SliceId> order = builder.sortSlices(m_firstSlice, m_firstLane); !order.empty()) {
+        reorder(m_categories, m_firstSlice, order);
+        reorder(m_factsOfSlices, m_firstSlice, order);
     }
     for (const LaneId id : lanes()) {
         if (!lane(id).name)
@@ -66,17 +67,17 @@ void Events::forgetFactsOfSlices()
         mark.facts = ofMarks.finish();
     }
     facts = std::move(ofMarks);
-    m_factsOfRuns = {};
+    m_factsOfSlices = {};
 }
 
 void Events::map(TraceMapping& mapping)
 {
-    runTracePasses(builder, slices(), lanes(), clock, mapping);
+    runTracePasses(builder, sliceIds(), lanes(), clock, mapping);
 
     // So far only the frames that hold an op are known, but a function that runs nothing but Python owns time too.
-    for (const RunId run : slices()) {
-        if (runs.kind[run] == RunKind::PythonFrame && runs.name[run] && !builder.profile().frameOf(run))
-            builder.nameFrame(runs.name[run], frame(runs.name[run]));
+    for (const SliceId slice : sliceIds()) {
+        if (slices.kind[slice] == SliceKind::PythonFrame && slices.name[slice] && !builder.profile().frameOf(slice))
+            builder.nameFrame(slices.name[slice], frame(slices.name[slice]));
     }
 
     const StringId allocation = builder.profile().strings->find("[memory]");
@@ -99,21 +100,21 @@ std::string Events::processName(LaneId id) const
     return std::string(owner.id ? builder[owner.id] : "process");
 }
 
-std::optional<std::int64_t> Events::size(RunId run, const NumberKey& key) const
+std::optional<std::int64_t> Events::size(SliceId slice, const NumberKey& key) const
 {
-    const std::optional<std::int64_t> bytes = number(run, key);
+    const std::optional<std::int64_t> bytes = number(slice, key);
     if (bytes.value_or(0) >= 0)
         return bytes;
     builder.notes().add("a size that is negative, or past the limit of 2^63, was read as 0");
     return 0;
 }
 
-void Events::addText(RunId run, const TextKey& key, StringId value)
+void Events::addText(SliceId slice, const TextKey& key, StringId value)
 {
     // An event's facts lie side by side, so they are copied to the end, where there is room for one more.
-    facts.forEach(factsOf(run), [&](KeyId earlierKey, std::int64_t earlier) { facts.add(earlierKey, earlier); });
+    facts.forEach(factsOf(slice), [&](KeyId earlierKey, std::int64_t earlier) { facts.add(earlierKey, earlier); });
     facts.add(key.id, value.index);
-    m_factsOfRuns.set(run, facts.finish());
+    m_factsOfSlices.set(slice, facts.finish());
 }
 
 FrameId Events::frame(StringId frameName)

@@ -62,7 +62,7 @@ public:
     explicit Events(ProfileBuilder& profileBuilder);
 
     ProfileBuilder& builder;
-    const Runs& runs;
+    const Slices& slices;
     Clock clock;
     Facts facts;
     std::vector<Mark> marks;
@@ -71,16 +71,16 @@ public:
     RankId rank;
 
     LaneId addLane(const Thread& thread, StringId name);
-    RunId addSlice(const Run& run, StringId category, FactsId sliceFacts);
+    SliceId addSlice(const Slice& slice, StringId category, FactsId sliceFacts);
     /// Call it now and then while reading. Once a part of the file has been read, it makes room for the events that the
     /// rest is likely to hold, which saves copying them as they grow.
     void reserveForRest();
-    /// Puts the slices in the order of `Runs::sortFrom`, which every mapping needs, and tells each lane its own.
+    /// Puts the slices in the order of `Slices::sortFrom`, which every mapping needs, and tells each lane its own.
     void sort();
     /// Applies the mapping, and the passes that all traces share, to the sorted slices.
     void map(TraceMapping& mapping);
 
-    IdRange<RunId> slices() const { return {m_firstRun, static_cast<std::uint32_t>(runs.size())}; }
+    IdRange<SliceId> sliceIds() const { return {m_firstSlice, static_cast<std::uint32_t>(slices.size())}; }
     IdRange<LaneId> lanes() const { return {m_firstLane, m_firstLane + static_cast<std::uint32_t>(m_threads.size())}; }
     const Lane& lane(LaneId id) const { return builder.profile().lanes[id]; }
     const Thread& thread(LaneId id) const { return m_threads[id.index - m_firstLane]; }
@@ -89,22 +89,22 @@ public:
     /// The name, else the id.
     std::string processName(LaneId id) const;
 
-    std::string_view name(RunId run) const { return builder[runs.name[run]]; }
-    StringId category(RunId run) const { return m_categories[run]; }
-    FactsId factsOf(RunId run) const { return m_factsOfRuns[run]; }
-    [[gnu::always_inline]] std::optional<std::int64_t> number(RunId run, const NumberKey& key) const
+    std::string_view name(SliceId slice) const { return builder[slices.name[slice]]; }
+    StringId category(SliceId slice) const { return m_categories[slice]; }
+    FactsId factsOf(SliceId slice) const { return m_factsOfSlices[slice]; }
+    [[gnu::always_inline]] std::optional<std::int64_t> number(SliceId slice, const NumberKey& key) const
     {
-        return facts.mayHave(key.id) ? facts.number(factsOf(run), key) : std::nullopt;
+        return facts.mayHave(key.id) ? facts.number(factsOf(slice), key) : std::nullopt;
     }
     /// A size in bytes. One that is negative, as one past 63 bits seems to be, is 0 with a note.
-    std::optional<std::int64_t> size(RunId run, const NumberKey& key) const;
-    [[gnu::always_inline]] StringId textId(RunId run, const TextKey& key) const
+    std::optional<std::int64_t> size(SliceId slice, const NumberKey& key) const;
+    [[gnu::always_inline]] StringId textId(SliceId slice, const TextKey& key) const
     {
-        return facts.mayHave(key.id) ? facts.text(factsOf(run), key) : StringId();
+        return facts.mayHave(key.id) ? facts.text(factsOf(slice), key) : StringId();
     }
-    std::string_view text(RunId run, const TextKey& key) const { return builder[textId(run, key)]; }
+    std::string_view text(SliceId slice, const TextKey& key) const { return builder[textId(slice, key)]; }
     /// Gives the slice one more argument.
-    void addText(RunId run, const TextKey& key, StringId value);
+    void addText(SliceId slice, const TextKey& key, StringId value);
     /// Frees the arguments of all slices, for a mapping that has read them. Those of the marks stay.
     void forgetFactsOfSlices();
 
@@ -116,11 +116,11 @@ public:
     void placeOtherLanes(DeviceRole role);
 
 private:
-    std::uint32_t m_firstRun;
+    std::uint32_t m_firstSlice;
     std::uint32_t m_firstLane;
     bool m_hasReserved = false;
-    SparseColumn<RunId, StringId> m_categories;
-    SparseColumn<RunId, FactsId> m_factsOfRuns;
+    SparseColumn<SliceId, StringId> m_categories;
+    SparseColumn<SliceId, FactsId> m_factsOfSlices;
     std::vector<Thread> m_threads;
     Memo<StringId, FrameId> m_frames;
     std::map<std::tuple<RankId, std::string, DeviceRole>, DeviceId> m_devices;

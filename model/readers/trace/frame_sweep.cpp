@@ -6,16 +6,16 @@ namespace opscope {
 
 void FrameSweep::openFramesUpTo(Ticks time)
 {
-    const Runs& runs = m_events.runs;
-    for (; !m_rest.empty() && runs.start[RunId(m_rest.first)] <= time; ++m_rest.first) {
-        const RunId next(m_rest.first);
-        if (runs.kind[next] != RunKind::PythonFrame || !runs.name[next])
+    const Slices& slices = m_events.slices;
+    for (; !m_rest.empty() && slices.start[SliceId(m_rest.first)] <= time; ++m_rest.first) {
+        const SliceId next(m_rest.first);
+        if (slices.kind[next] != SliceKind::PythonFrame || !slices.name[next])
             continue;
-        while (!m_open.empty() && m_open.back().end <= runs.start[next])
+        while (!m_open.empty() && m_open.back().end <= slices.start[next])
             m_open.pop_back();
-        const Ticks end = runs.end(next);
+        const Ticks end = slices.end(next);
         const Ticks leastEnd = m_open.empty() ? end : std::min(end, m_open.back().leastEnd);
-        m_open.push_back({.frame = m_events.frame(runs.name[next]), .end = end, .leastEnd = leastEnd});
+        m_open.push_back({.frame = m_events.frame(slices.name[next]), .end = end, .leastEnd = leastEnd});
     }
     while (!m_open.empty() && m_open.back().end < time)
         m_open.pop_back();
@@ -34,15 +34,15 @@ StackId FrameSweep::stackUpTo(std::size_t count)
     return stack;
 }
 
-StackId FrameSweep::stackAround(RunId run)
+StackId FrameSweep::stackAround(SliceId slice)
 {
-    const Ticks end = m_events.runs.end(run);
-    openFramesUpTo(m_events.runs.start[run]);
+    const Ticks end = m_events.slices.end(slice);
+    openFramesUpTo(m_events.slices.start[slice]);
 
     // Usually all open frames outlast the run. The first that does not, ends the part whose stack is already known.
-    const auto outlastsRun = [&](const Open& open) { return open.leastEnd >= end; };
+    const auto outlastsSlice = [&](const Open& open) { return open.leastEnd >= end; };
     const auto cleanCount =
-        static_cast<std::size_t>(std::partition_point(m_open.begin(), m_open.end(), outlastsRun) - m_open.begin());
+        static_cast<std::size_t>(std::partition_point(m_open.begin(), m_open.end(), outlastsSlice) - m_open.begin());
     StackId stack = stackUpTo(cleanCount);
 
     // A frame may outlive its caller, and still hold the run. That is rare, so only the innermost few are tried.

@@ -8,9 +8,9 @@ namespace opscope {
 class FrameSweep {
 public:
     /// Frames are the slices of kind `PythonFrame`.
-    FrameSweep(Events& events, LaneId lane) : m_events(events), m_rest(events.lane(lane).runs) {}
+    FrameSweep(Events& events, LaneId lane) : m_events(events), m_rest(events.lane(lane).slices) {}
 
-    StackId stackAround(RunId run);
+    StackId stackAround(SliceId slice);
 
 private:
     struct Open {
@@ -27,7 +27,7 @@ private:
     StackId stackUpTo(std::size_t count);
 
     Events& m_events;
-    IdRange<RunId> m_rest;
+    IdRange<SliceId> m_rest;
     std::vector<Open> m_open;
 };
 

@@ -11,12 +11,12 @@ namespace opscope {
 namespace {
 
 /// The first slice of the mark's lane that starts at or after it.
-RunId nextSlice(const Events& events, const Mark& mark)
+SliceId nextSlice(const Events& events, const Mark& mark)
 {
-    const IdRange<RunId> lane = events.lane(mark.lane).runs;
-    const RunId earlier = events.runs.lastStartedBy(lane, mark.time - 1);
+    const IdRange<SliceId> lane = events.lane(mark.lane).slices;
+    const SliceId earlier = events.slices.lastStartedBy(lane, mark.time - 1);
     const std::uint32_t next = earlier ? earlier.index + 1 : lane.first;
-    return next < lane.last ? RunId(next) : RunId();
+    return next < lane.last ? SliceId(next) : SliceId();
 }
 
 /// A counter event has a name and one or more series. The series is left out of the name where it adds nothing.
@@ -59,15 +59,15 @@ std::vector<Arrow> arrowsOf(const Events& events)
         return {};
 
     // An arrow may end in any slice, even one that is nobody's parent, so this nesting is its own.
-    const auto anySlice = [](RunId) { return true; };
-    PerRun<RunId> around(events.slices());
+    const auto anySlice = [](SliceId) { return true; };
+    PerSlice<SliceId> around(events.sliceIds());
     for (const LaneId lane : events.lanes())
-        forEachParent(events.runs, events.lane(lane).runs, anySlice,
-                      [&](RunId run, RunId outer) { around[run] = outer; });
+        forEachParent(events.slices, events.lane(lane).slices, anySlice,
+                      [&](SliceId slice, SliceId outer) { around[slice] = outer; });
     const auto sliceAt = [&](const Mark& mark) {
         if (mark.kind == Mark::Kind::FlowEndBeforeSlice)
             return nextSlice(events, mark);
-        return innermostAt(events.runs, events.lane(mark.lane).runs, mark.time, anySlice, around);
+        return innermostAt(events.slices, events.lane(mark.lane).slices, mark.time, anySlice, around);
     };
 
     std::vector<Arrow> arrows;

@@ -16,8 +16,8 @@ struct FlowLeg {
 std::vector<FlowLeg> flowLegs(const Events& events, const std::function<bool(const Mark&)>& wanted);
 /// A leg whose ends both lie in a slice.
 struct Arrow {
-    RunId from;
-    RunId to;
+    SliceId from;
+    SliceId to;
     StringId name;
 };
 

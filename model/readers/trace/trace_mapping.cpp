@@ -7,23 +7,23 @@
 
 namespace opscope {
 
-void runTracePasses(ProfileBuilder& builder, IdRange<RunId> runs, IdRange<LaneId> lanes, const Clock& clock,
+void runTracePasses(ProfileBuilder& builder, IdRange<SliceId> slices, IdRange<LaneId> lanes, const Clock& clock,
                     TraceMapping& mapping)
 {
-    Clues clues(runs, lanes);
-    mapping.findClues(clues);
+    SliceRelations relations(slices, lanes);
+    mapping.findRelations(relations);
     builder.progress().check();
 
-    findParents(builder, clues);
-    linkLaunches(builder, clues);
-    endRunawayKernels(builder, clues, clock);
-    correctEarlyClocks(builder, clues, clock);
-    findSteps(builder, clues);
+    findParents(builder, relations);
+    linkLaunches(builder, relations);
+    endRunawayKernels(builder, relations, clock);
+    correctEarlyClocks(builder, relations, clock);
+    findSteps(builder, relations);
     builder.progress().check();
 
     OpTable ops(builder);
-    mapping.nameOps(clues, ops);
-    chargeToLaunchingOps(builder, clues, ops);
+    mapping.nameOps(relations, ops);
+    chargeToLaunchingOps(builder, relations, ops);
     ops.noteUnattributed(clock);
 }
 

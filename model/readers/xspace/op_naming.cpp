@@ -88,16 +88,16 @@ StackId OpNaming::sourceStack(std::string_view lines)
     return stack;
 }
 
-OpNaming::Named OpNaming::nameXlaOp(RunId run, std::string_view instruction, std::string_view module)
+OpNaming::Named OpNaming::nameXlaOp(SliceId slice, std::string_view instruction, std::string_view module)
 {
-    const auto program = m_events.number(run, kProgramId);
+    const auto program = m_events.number(slice, kProgramId);
     const std::string_view bareModule = module.ends_with(')') ? module.substr(0, module.rfind('(')) : module;
     const HloModules::Instruction known = m_modules.find(
         program ? fmt::format("{}({})", bareModule, static_cast<std::uint64_t>(*program)) : std::string(module),
         instruction);
     const std::string_view name =
-        text::afterLast(known.opName ? m_builder[known.opName] : m_events.text(run, kName), ";");
-    const std::string_view tfOp = m_events.text(run, kTfOp);
+        text::afterLast(known.opName ? m_builder[known.opName] : m_events.text(slice, kName), ";");
+    const std::string_view tfOp = m_events.text(slice, kTfOp);
 
     Named result = tfOp.starts_with("XlaModule") ? Named() : byFullName(tfOp);
     if (!result.path && known.opType)
@@ -108,32 +108,33 @@ OpNaming::Named OpNaming::nameXlaOp(RunId run, std::string_view instruction, std
         result = {m_builder.path(bareModule.empty() ? PathId() : m_builder.path({}, bareModule), instruction),
                   m_builder.intern(text::withoutNumber(instruction, "."))};
     }
-    const StackId stated = sourceStack(m_events.text(run, kSourceStack));
+    const StackId stated = sourceStack(m_events.text(slice, kSourceStack));
     result.stack = stated ? stated : known.stack;
     return result;
 }
 
-OpNaming::Named OpNaming::xlaOp(RunId run, StringId instruction, StringId module)
+OpNaming::Named OpNaming::xlaOp(SliceId slice, StringId instruction, StringId module)
 {
-    const auto key = std::tuple(instruction, module, m_events.number(run, kProgramId).value_or(0),
-                                m_events.textId(run, kTfOp), m_events.textId(run, kName));
-    return remembered(m_xlaOps, key,
-                      [&] { return nameXlaOp(run, text::afterLast(m_builder[instruction], "::"), m_builder[module]); });
+    const auto key = std::tuple(instruction, module, m_events.number(slice, kProgramId).value_or(0),
+                                m_events.textId(slice, kTfOp), m_events.textId(slice, kName));
+    return remembered(m_xlaOps, key, [&] {
+        return nameXlaOp(slice, text::afterLast(m_builder[instruction], "::"), m_builder[module]);
+    });
 }
 
-OpNaming::Named OpNaming::hostEvent(RunId run)
+OpNaming::Named OpNaming::hostEvent(SliceId slice)
 {
-    if (const StringId instruction = m_events.textId(run, kHloOp))
-        return xlaOp(run, instruction, m_events.textId(run, kHloModule));
-    return remembered(m_hostNames, m_events.runs.name[run], [&] { return byHostName(m_events.name(run)); });
+    if (const StringId instruction = m_events.textId(slice, kHloOp))
+        return xlaOp(slice, instruction, m_events.textId(slice, kHloModule));
+    return remembered(m_hostNames, m_events.slices.name[slice], [&] { return byHostName(m_events.name(slice)); });
 }
 
-OpNaming::Named OpNaming::gpuEvent(RunId run)
+OpNaming::Named OpNaming::gpuEvent(SliceId slice)
 {
-    if (m_events.textId(run, kHloOp))
-        return hostEvent(run);
+    if (m_events.textId(slice, kHloOp))
+        return hostEvent(slice);
     for (const TextKey& key : {kTfOp, kLevelZero, kAnnotation}) {
-        if (const StringId written = m_events.textId(run, key)) {
+        if (const StringId written = m_events.textId(slice, key)) {
             return remembered(m_fullNames, written,
                               [&] { return byFullName(text::before(text::before(m_builder[written], "#"), "::")); });
         }
@@ -141,12 +142,12 @@ OpNaming::Named OpNaming::gpuEvent(RunId run)
     return {};
 }
 
-OpNaming::Named OpNaming::tpuEvent(RunId run, StringId module)
+OpNaming::Named OpNaming::tpuEvent(SliceId slice, StringId module)
 {
-    StringId instruction = m_events.textId(run, kHloOp);
-    instruction = instruction ? instruction : m_events.textId(run, kDisplayName);
-    const StringId stated = m_events.textId(run, kHloModule);
-    return xlaOp(run, instruction ? instruction : m_events.runs.name[run], stated ? stated : module);
+    StringId instruction = m_events.textId(slice, kHloOp);
+    instruction = instruction ? instruction : m_events.textId(slice, kDisplayName);
+    const StringId stated = m_events.textId(slice, kHloModule);
+    return xlaOp(slice, instruction ? instruction : m_events.slices.name[slice], stated ? stated : module);
 }
 
 } // namespace opscope

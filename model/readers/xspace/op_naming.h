@@ -20,17 +20,17 @@ public:
 
     OpNaming(Events& events, HloModules& modules) : m_events(events), m_builder(events.builder), m_modules(modules) {}
 
-    Named hostEvent(RunId run);
-    Named gpuEvent(RunId run);
+    Named hostEvent(SliceId slice);
+    Named gpuEvent(SliceId slice);
     /// `module` is the name of the `XLA Modules` event around the op.
-    Named tpuEvent(RunId run, StringId module);
+    Named tpuEvent(SliceId slice, StringId module);
 
 private:
     Named named(std::string_view path, std::string_view type);
     Named byFullName(std::string_view fullName);
     Named byHostName(std::string_view name);
-    Named xlaOp(RunId run, StringId instruction, StringId module);
-    Named nameXlaOp(RunId run, std::string_view instruction, std::string_view module);
+    Named xlaOp(SliceId slice, StringId instruction, StringId module);
+    Named nameXlaOp(SliceId slice, std::string_view instruction, std::string_view module);
     StackId sourceStack(std::string_view lines);
 
     Events& m_events;

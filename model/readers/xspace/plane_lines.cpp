@@ -44,7 +44,7 @@ struct SharedPlane {
     /// A line may state these before or after its events, so it becomes a lane only at its end. This and the result
     /// belong to the thread that delivers.
     struct OpenLine {
-        std::uint32_t firstRun = 0;
+        std::uint32_t firstSlice = 0;
         std::int64_t id = 0;
         std::int64_t baseNanos = 0;
         std::string name;
@@ -235,11 +235,11 @@ private:
     void endLine()
     {
         Events& events = m_plane.events;
-        const SharedPlane::OpenLine line = std::exchange(m_plane.open, {.firstRun = events.slices().last});
+        const SharedPlane::OpenLine line = std::exchange(m_plane.open, {.firstSlice = events.sliceIds().last});
         const auto process = static_cast<std::uint32_t>(events.processes.size() - 1);
         events.addLane({process, events.builder.intern(std::to_string(line.id))}, events.builder.intern(line.name));
-        if (line.firstRun != events.slices().last)
-            m_plane.result.push_back({line.baseNanos, {line.firstRun, events.slices().last}});
+        if (line.firstSlice != events.sliceIds().last)
+            m_plane.result.push_back({line.baseNanos, {line.firstSlice, events.sliceIds().last}});
     }
 
     SharedPlane& m_plane;
@@ -262,7 +262,7 @@ std::vector<LineSlices> readLines(InputStream& stream, const PlaneOutline& outli
     if (outline.lines.empty())
         return {};
     SharedPlane plane{stream, outline, kinds, events, settings};
-    plane.open.firstRun = events.slices().last;
+    plane.open.firstSlice = events.sliceIds().last;
     const bool isSmall =
         static_cast<std::size_t>(outline.lines.back().end - outline.lines.front().start) < settings.batchBytes;
     workInBatches(settings, isSmall, [&] { return std::make_unique<LineWorker>(plane); });

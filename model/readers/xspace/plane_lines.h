@@ -10,7 +10,7 @@ namespace opscope::xspace {
 /// The slices of one line. Their starts count from its base.
 struct LineSlices {
     std::int64_t baseNanos = 0;
-    IdRange<RunId> runs;
+    IdRange<SliceId> slices;
 };
 
 /// Reads a plane's lines on all cores, as threads of the last process of `events`. Returns those that have slices.

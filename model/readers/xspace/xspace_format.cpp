@@ -1,5 +1,5 @@
 #include "readers/protobuf/text_message.h"
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 #include "readers/reading.h"
 #include "readers/xspace/xspace_mapping.h"
 #include "readers/xspace/xspace_reader.h"

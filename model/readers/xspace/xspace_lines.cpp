@@ -39,10 +39,10 @@ bool XSpaceLines::isPlaneName(std::string_view process)
     return RE2::PartialMatch(process, planeName());
 }
 
-bool XSpaceLines::isLaunchedWork(RunId run) const
+bool XSpaceLines::isLaunchedWork(SliceId slice) const
 {
-    return m_events.number(run, xspace::kCorrelation).value_or(0) > 0 || m_events.textId(run, xspace::kKernelDetails) ||
-           m_events.textId(run, xspace::kCopyDetails);
+    return m_events.number(slice, xspace::kCorrelation).value_or(0) > 0 ||
+           m_events.textId(slice, xspace::kKernelDetails) || m_events.textId(slice, xspace::kCopyDetails);
 }
 
 /// The profiler calls a whole stream `CUPTI overhead` if it holds one such event, and a stream may have a name of its
@@ -53,24 +53,25 @@ bool XSpaceLines::isRenamedStream(LaneId lane) const
     const ProfileBuilder& builder = m_events.builder;
     if (isDerivedLine(builder[m_events.thread(lane).id]) || RE2::FullMatch(builder[m_events.lane(lane).name], kDerived))
         return false;
-    for (const RunId run : m_events.lane(lane).runs) {
-        if (isLaunchedWork(run))
+    for (const SliceId slice : m_events.lane(lane).slices) {
+        if (isLaunchedWork(slice))
             return true;
     }
     return false;
 }
 
-XSpaceLines::Work XSpaceLines::workOf(RunId run) const
+XSpaceLines::Work XSpaceLines::workOf(SliceId slice) const
 {
-    const LaneId lane = m_events.runs.lane[run];
-    const bool isOverhead = m_work[lane] == Work::GpuStream && m_renamedStreams.contains(lane) && !isLaunchedWork(run);
+    const LaneId lane = m_events.slices.lane[slice];
+    const bool isOverhead =
+        m_work[lane] == Work::GpuStream && m_renamedStreams.contains(lane) && !isLaunchedWork(slice);
     return isOverhead ? Work::None : m_work[lane];
 }
 
-RunId XSpaceLines::moduleAround(RunId run) const
+SliceId XSpaceLines::moduleAround(SliceId slice) const
 {
-    const bool isOnSparseCore = m_sparseCoreLines.contains(m_events.runs.lane[run]);
-    return eventAround(isOnSparseCore ? m_sparseCoreModuleLines : m_moduleLines, run);
+    const bool isOnSparseCore = m_sparseCoreLines.contains(m_events.slices.lane[slice]);
+    return eventAround(isOnSparseCore ? m_sparseCoreModuleLines : m_moduleLines, slice);
 }
 
 void XSpaceLines::classify(LaneId lane)
@@ -109,14 +110,14 @@ void XSpaceLines::classify(LaneId lane)
         builder.setGpu(device, gpu);
 }
 
-RunId XSpaceLines::eventAround(const LineOfPlane& lines, RunId run) const
+SliceId XSpaceLines::eventAround(const LineOfPlane& lines, SliceId slice) const
 {
-    const Runs& runs = m_events.runs;
-    const auto line = lines.find(m_events.thread(runs.lane[run]).process);
+    const Slices& slices = m_events.slices;
+    const auto line = lines.find(m_events.thread(slices.lane[slice]).process);
     if (line == lines.end())
         return {};
-    const RunId latest = runs.lastStartedBy(m_events.lane(line->second).runs, runs.start[run]);
-    return latest && runs.end(latest) >= runs.start[run] ? latest : RunId();
+    const SliceId latest = slices.lastStartedBy(m_events.lane(line->second).slices, slices.start[slice]);
+    return latest && slices.end(latest) >= slices.start[slice] ? latest : SliceId();
 }
 
 } // namespace opscope

@@ -19,18 +19,18 @@ public:
 
     Work workOf(LaneId lane) const { return m_work[lane]; }
     /// On a renamed stream, CUPTI's own overhead lies between the kernels and is no work.
-    Work workOf(RunId run) const;
-    /// The event that holds the start of `run` on the `XLA Modules` line, or the `Steps` line, of the same plane.
-    RunId moduleAround(RunId run) const;
-    RunId stepAround(RunId run) const { return eventAround(m_stepLines, run); }
+    Work workOf(SliceId slice) const;
+    /// The event that holds the start of `slice` on the `XLA Modules` line, or the `Steps` line, of the same plane.
+    SliceId moduleAround(SliceId slice) const;
+    SliceId stepAround(SliceId slice) const { return eventAround(m_stepLines, slice); }
 
 private:
     using LineOfPlane = std::map<std::uint32_t, LaneId>;
 
     void classify(LaneId lane);
-    bool isLaunchedWork(RunId run) const;
+    bool isLaunchedWork(SliceId slice) const;
     bool isRenamedStream(LaneId lane) const;
-    RunId eventAround(const LineOfPlane& lines, RunId run) const;
+    SliceId eventAround(const LineOfPlane& lines, SliceId slice) const;
 
     Events& m_events;
     Column<LaneId, Work> m_work;

@@ -10,9 +10,9 @@
 #include "readers/trace/frame_sweep.h"
 #include "readers/trace/launch_configs.h"
 #include "readers/xspace/op_naming.h"
-#include "readers/xspace/xspace_clues.h"
 #include "readers/xspace/xspace_keys.h"
 #include "readers/xspace/xspace_memory.h"
+#include "readers/xspace/xspace_relations.h"
 
 #include <absl/container/flat_hash_set.h>
 
@@ -50,12 +50,12 @@ Copy parseCopy(std::string_view name, std::string_view details)
 class XSpaceMapping : public TraceMapping {
 public:
     XSpaceMapping(Events& events, HloModules modules)
-        : m_events(events), m_builder(events.builder), m_runs(events.runs), m_modules(std::move(modules)),
+        : m_events(events), m_builder(events.builder), m_slices(events.slices), m_modules(std::move(modules)),
           m_naming(events, m_modules), m_lines(events)
     {
     }
 
-    void findClues(Clues& clues) override
+    void findRelations(SliceRelations& relations) override
     {
         m_builder.provenance().producer = "TensorFlow 2 or JAX";
         m_builder.provenance().stacksHint =
@@ -64,13 +64,13 @@ public:
         m_builder.provenance().flopsHint = "XLA states the flops of its ops on a TPU, and not on a GPU or a CPU.";
         m_builder.provenance().runsPython = true;
         restoreLongNames();
-        findXSpaceClues(m_events, m_lines, clues);
+        findXSpaceRelations(m_events, m_lines, relations);
     }
 
-    void nameOps(const Clues& clues, OpTable& ops) override
+    void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
         const OpId firstOp(m_builder.profile().ops.size());
-        const PerRun<StackId> stacks = findStacks(clues);
+        const PerSlice<StackId> stacks = findStacks(relations);
         // Whether a kernel counts as a run depends on the host's ops, so those go first.
         for (const LaneId lane : m_events.lanes()) {
             if (m_lines.workOf(lane) == Work::Host)
@@ -89,27 +89,27 @@ private:
     /// The JSON export puts the short label in the name, and the true name in an argument.
     void restoreLongNames()
     {
-        for (const RunId run : m_events.slices()) {
-            if (const StringId longName = m_events.textId(run, kLongName)) {
-                m_events.addText(run, xspace::kDisplayName, m_runs.name[run]);
-                m_builder.setName(run, longName);
+        for (const SliceId slice : m_events.sliceIds()) {
+            if (const StringId longName = m_events.textId(slice, kLongName)) {
+                m_events.addText(slice, xspace::kDisplayName, m_slices.name[slice]);
+                m_builder.setName(slice, longName);
             }
         }
     }
 
     /// Each slice gets the Python frames around the first slice on its chain of causes whose thread has any.
-    PerRun<StackId> findStacks(const Clues& clues)
+    PerSlice<StackId> findStacks(const SliceRelations& relations)
     {
-        const auto isFrame = [&](RunId run) { return m_runs.kind[run] == RunKind::PythonFrame; };
+        const auto isFrame = [&](SliceId slice) { return m_slices.kind[slice] == SliceKind::PythonFrame; };
         Column<LaneId, bool> hasFrames(m_events.lanes().last);
         bool anyFrames = false;
-        for (const RunId run : m_events.slices()) {
-            if (isFrame(run)) {
-                hasFrames[m_runs.lane[run]] = true;
+        for (const SliceId slice : m_events.sliceIds()) {
+            if (isFrame(slice)) {
+                hasFrames[m_slices.lane[slice]] = true;
                 anyFrames = true;
             }
         }
-        PerRun<StackId> stacks(clues.runs);
+        PerSlice<StackId> stacks(relations.slices);
         if (!anyFrames)
             return stacks;
 
@@ -117,15 +117,15 @@ private:
             if (!hasFrames[lane])
                 continue;
             FrameSweep sweep(m_events, lane);
-            for (const RunId run : m_events.lane(lane).runs) {
-                if (!isFrame(run))
-                    stacks[run] = sweep.stackAround(run);
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                if (!isFrame(slice))
+                    stacks[slice] = sweep.stackAround(slice);
             }
         }
-        const auto hasOwnStack = [&](RunId run) { return hasFrames[m_runs.lane[run]] && !isFrame(run); };
-        const PerRun<RunId> callers = CauseChains(m_runs, clues).firstWhere(hasOwnStack);
-        for (const RunId run : m_events.slices())
-            stacks[run] = callers[run] ? stacks[callers[run]] : StackId();
+        const auto hasOwnStack = [&](SliceId slice) { return hasFrames[m_slices.lane[slice]] && !isFrame(slice); };
+        const PerSlice<SliceId> callers = CauseChains(m_slices, relations).firstWhere(hasOwnStack);
+        for (const SliceId slice : m_events.sliceIds())
+            stacks[slice] = callers[slice] ? stacks[callers[slice]] : StackId();
         return stacks;
     }
 
@@ -135,115 +135,116 @@ private:
         return ops.get(named.path, named.type, named.stack ? named.stack : framesAround, named.gradient);
     }
 
-    void nameHostOps(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    void nameHostOps(LaneId lane, const PerSlice<StackId>& stacks, OpTable& ops)
     {
         m_builder.progress().check();
-        for (const RunId run : m_events.lane(lane).runs) {
-            const OpNaming::Named named = m_naming.hostEvent(run);
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            const OpNaming::Named named = m_naming.hostEvent(slice);
             if (!named.path)
                 continue;
             m_hostPaths.insert(named.path);
-            ops.assign(run, opFor(named, stacks[run], ops), RunKind::Cpu);
+            ops.assign(slice, opFor(named, stacks[slice], ops), SliceKind::Cpu);
         }
         computeSelfTimes(m_builder, lane);
     }
 
-    void nameKernels(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    void nameKernels(LaneId lane, const PerSlice<StackId>& stacks, OpTable& ops)
     {
         m_builder.progress().check();
-        for (const RunId run : m_events.lane(lane).runs) {
-            if (m_lines.workOf(run) != Work::GpuStream)
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            if (m_lines.workOf(slice) != Work::GpuStream)
                 continue;
-            const OpNaming::Named named = m_naming.gpuEvent(run);
-            const OpId op = named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run, stacks[run]);
-            ops.assign(run, op, RunKind::Accelerator, !m_hostPaths.contains(named.path));
-            m_builder.setSelfTime(run, m_runs.duration[run]);
-            m_builder.setDetails(run, detailsOf(run));
+            const OpNaming::Named named = m_naming.gpuEvent(slice);
+            const OpId op = named.path ? opFor(named, stacks[slice], ops) : ops.unattributed(slice, stacks[slice]);
+            ops.assign(slice, op, SliceKind::Accelerator, !m_hostPaths.contains(named.path));
+            m_builder.setSelfTime(slice, m_slices.duration[slice]);
+            m_builder.setDetails(slice, detailsOf(slice));
         }
     }
 
-    StatedCostId statedCostOf(RunId run)
+    StatedCostId statedCostOf(SliceId slice)
     {
         // What these state is the cost of the ops inside them, which have runs of their own.
-        const std::string_view category = m_events.text(run, kHloCategory);
+        const std::string_view category = m_events.text(slice, kHloCategory);
         if (category == "while" || category == "conditional" || category == "call")
             return {};
         const auto amount = [&](const NumberKey& key) {
-            return std::max<std::int64_t>(m_events.number(run, key).value_or(0), 0);
+            return std::max<std::int64_t>(m_events.number(slice, key).value_or(0), 0);
         };
         const StatedCost cost{amount(kModelFlops) > 0 ? amount(kModelFlops) : amount(kFlops), amount(kBytesAccessed)};
         return cost.flops > 0 || cost.bytes > 0 ? m_builder.statedCost(cost) : StatedCostId();
     }
 
-    RunDetails detailsOf(RunId run)
+    SliceDetails detailsOf(SliceId slice)
     {
-        RunDetails details{.statedCost = statedCostOf(run)};
-        if (const StringId category = m_events.textId(run, kHloCategory))
+        SliceDetails details{.statedCost = statedCostOf(slice)};
+        if (const StringId category = m_events.textId(slice, kHloCategory))
             details.statedWork = m_categoryKinds.get(category, [&] { return kindOfHloCategory(m_builder[category]); });
-        if (const StringId written = m_events.textId(run, xspace::kKernelDetails))
+        if (const StringId written = m_events.textId(slice, xspace::kKernelDetails))
             details.launchConfig =
                 m_launchConfigs.get(written, [&] { return parseKernelDetails(m_builder, m_builder[written]); });
-        if (const StringId written = m_events.textId(run, xspace::kCopyDetails))
-            details.copy = m_builder.copy(parseCopy(m_events.name(run), m_builder[written]));
+        if (const StringId written = m_events.textId(slice, xspace::kCopyDetails))
+            details.copy = m_builder.copy(parseCopy(m_events.name(slice), m_builder[written]));
         return details;
     }
 
-    void nameTpuOps(LaneId lane, const PerRun<StackId>& stacks, OpTable& ops)
+    void nameTpuOps(LaneId lane, const PerSlice<StackId>& stacks, OpTable& ops)
     {
         m_builder.progress().check();
-        for (const RunId run : m_events.lane(lane).runs) {
-            const RunId module = m_lines.moduleAround(run);
-            const OpNaming::Named named = m_naming.tpuEvent(run, module ? m_runs.name[module] : StringId());
-            ops.assign(run, named.path ? opFor(named, stacks[run], ops) : ops.unattributed(run), RunKind::Accelerator);
-            m_builder.setDetails(run, detailsOf(run));
-            if (const StringId label = m_events.textId(run, xspace::kDisplayName))
-                m_builder.setName(run, label);
-            if (!m_runs.step[run])
-                takeStepFromStepsLine(run);
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            const SliceId module = m_lines.moduleAround(slice);
+            const OpNaming::Named named = m_naming.tpuEvent(slice, module ? m_slices.name[module] : StringId());
+            ops.assign(slice, named.path ? opFor(named, stacks[slice], ops) : ops.unattributed(slice),
+                       SliceKind::Accelerator);
+            m_builder.setDetails(slice, detailsOf(slice));
+            if (const StringId label = m_events.textId(slice, xspace::kDisplayName))
+                m_builder.setName(slice, label);
+            if (!m_slices.step[slice])
+                takeStepFromStepsLine(slice);
         }
         if (!computeSelfTimesOnDeviceClock(lane))
             computeSelfTimes(m_builder, lane);
     }
 
     /// A TPU has a line with one event for each step, which is called by its number.
-    void takeStepFromStepsLine(RunId run)
+    void takeStepFromStepsLine(SliceId slice)
     {
-        const RunId stepEvent = m_lines.stepAround(run);
+        const SliceId stepEvent = m_lines.stepAround(slice);
         const std::int64_t number = stepEvent ? text::toInteger(m_events.name(stepEvent)).value_or(-1) : -1;
         if (number >= 0)
-            m_builder.setStep(run, m_builder.step(number));
+            m_builder.setStep(slice, m_builder.step(number));
     }
 
     /// A TPU states its own times beside the event's, which can be many times longer. Returns false, and changes
     /// nothing, unless every op of the lane states them.
     bool computeSelfTimesOnDeviceClock(LaneId lane)
     {
-        const IdRange<RunId> range = m_events.lane(lane).runs;
+        const IdRange<SliceId> range = m_events.lane(lane).slices;
         const auto isUsable = [](std::optional<Ticks> picos) {
             return picos && *picos >= 0 && *picos <= kLongestTicks;
         };
-        Runs onDevice;
-        for (const RunId run : range) {
-            const auto start = m_events.number(run, kDeviceOffsetPicos);
-            const auto duration = m_events.number(run, kDeviceDurationPicos);
+        Slices onDevice;
+        for (const SliceId slice : range) {
+            const auto start = m_events.number(slice, kDeviceOffsetPicos);
+            const auto duration = m_events.number(slice, kDeviceDurationPicos);
             if (!isUsable(start) || !isUsable(duration))
                 return false;
-            onDevice.add({.start = *start, .duration = *duration, .lane = LaneId(0), .kind = RunKind::Accelerator});
+            onDevice.add({.start = *start, .duration = *duration, .lane = LaneId(0), .kind = SliceKind::Accelerator});
         }
 
-        const std::vector<RunId> formerIds = onDevice.sortFrom(0);
+        const std::vector<SliceId> formerIds = onDevice.sortFrom(0);
         const Ticks picosPerTick = units::picosPerTick(m_events.clock.ticksPerMicro);
-        sweepSelfTime(onDevice, onDevice.ids(), 0, std::numeric_limits<Ticks>::max(), [&](RunId sorted, Ticks picos) {
-            const RunId unsorted = formerIds.empty() ? sorted : formerIds[sorted.index];
-            const RunId run(range.first + unsorted.index);
-            m_builder.setSelfTime(run, m_runs.self[run] + picos / picosPerTick);
+        sweepSelfTime(onDevice, onDevice.ids(), 0, std::numeric_limits<Ticks>::max(), [&](SliceId sorted, Ticks picos) {
+            const SliceId unsorted = formerIds.empty() ? sorted : formerIds[sorted.index];
+            const SliceId slice(range.first + unsorted.index);
+            m_builder.setSelfTime(slice, m_slices.self[slice] + picos / picosPerTick);
         });
         return true;
     }
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    const Runs& m_runs;
+    const Slices& m_slices;
     HloModules m_modules;
     OpNaming m_naming;
     XSpaceLines m_lines;

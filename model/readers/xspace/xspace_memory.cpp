@@ -21,17 +21,18 @@ constexpr std::string_view kAllocation = "MemoryAllocation";
 constexpr std::string_view kRelease = "MemoryDeallocation";
 
 /// In order of time.
-std::vector<RunId> memoryEvents(const Events& events)
+std::vector<SliceId> memoryEvents(const Events& events)
 {
-    const Runs& runs = events.runs;
+    const Slices& slices = events.slices;
     const StringId allocation = events.builder.intern(kAllocation);
     const StringId release = events.builder.intern(kRelease);
-    std::vector<RunId> found;
-    for (const RunId run : events.slices()) {
-        if (runs.name[run] == allocation || runs.name[run] == release)
-            found.push_back(run);
+    std::vector<SliceId> found;
+    for (const SliceId slice : events.sliceIds()) {
+        if (slices.name[slice] == allocation || slices.name[slice] == release)
+            found.push_back(slice);
     }
-    std::stable_sort(found.begin(), found.end(), [&](RunId a, RunId b) { return runs.start[a] < runs.start[b]; });
+    std::stable_sort(found.begin(), found.end(),
+                     [&](SliceId a, SliceId b) { return slices.start[a] < slices.start[b]; });
     return found;
 }
 
@@ -46,11 +47,11 @@ absl::flat_hash_map<StringId, OpId> opsByFullName(const Profile& profile, OpId f
     return ops;
 }
 
-std::string poolName(const Events& events, RunId run)
+std::string poolName(const Events& events, SliceId slice)
 {
-    if (const auto index = events.number(run, kIndexOnHost))
+    if (const auto index = events.number(slice, kIndexOnHost))
         return fmt::format("memory {}", *index);
-    const std::string_view allocator = events.text(run, kAllocatorName);
+    const std::string_view allocator = events.text(slice, kAllocatorName);
     return std::string(allocator.empty() ? "memory" : allocator);
 }
 
@@ -59,30 +60,30 @@ std::string poolName(const Events& events, RunId run)
 void addXSpaceMemory(Events& events, OpId firstOp)
 {
     ProfileBuilder& builder = events.builder;
-    const Runs& runs = events.runs;
-    const std::vector<RunId> found = memoryEvents(events);
+    const Slices& slices = events.slices;
+    const std::vector<SliceId> found = memoryEvents(events);
     if (found.empty())
         return;
 
     const absl::flat_hash_map<StringId, OpId> ops = opsByFullName(builder.profile(), firstOp);
     std::map<std::string, MemoryLedger> ledgers;
-    for (const RunId run : found) {
-        const DeviceId device = events.lane(runs.lane[run]).device;
-        const auto owner = ops.find(events.textId(run, xspace::kTfOp));
+    for (const SliceId slice : found) {
+        const DeviceId device = events.lane(slices.lane[slice]).device;
+        const auto owner = ops.find(events.textId(slice, xspace::kTfOp));
         const OpId op = owner == ops.end() ? OpId() : owner->second;
-        const bool isAllocation = events.name(run) == kAllocation;
-        const std::int64_t requested = events.size(run, kRequestedBytes).value_or(0);
-        const std::int64_t bytes = events.size(run, kAllocationBytes).value_or(requested);
+        const bool isAllocation = events.name(slice) == kAllocation;
+        const std::int64_t requested = events.size(slice, kRequestedBytes).value_or(0);
+        const std::int64_t bytes = events.size(slice, kAllocationBytes).value_or(requested);
 
-        const std::string pool = poolName(events, run);
+        const std::string pool = poolName(events, slice);
         MemoryLedger& ledger = ledgers.try_emplace(pool, builder, device, pool).first->second;
-        ledger.record(runs.start[run], isAllocation ? bytes : -bytes, events.number(run, kAddress), op,
-                      events.number(run, kBytesAllocated));
+        ledger.record(slices.start[slice], isAllocation ? bytes : -bytes, events.number(slice, kAddress), op,
+                      events.number(slice, kBytesAllocated));
         if (op && isAllocation) {
             builder.addOpRecord({.op = op,
-                                 .step = runs.step[run],
+                                 .step = slices.step[slice],
                                  .device = device,
-                                 .time = runs.start[run],
+                                 .time = slices.start[slice],
                                  .requestedBytes = requested});
         }
     }

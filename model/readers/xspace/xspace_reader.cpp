@@ -61,8 +61,8 @@ public:
                                       "drawn from the start");
                 shift = 0;
             }
-            for (const RunId run : line.runs)
-                m_builder.setStart(run, m_events.runs.start[run] + static_cast<Ticks>(shift));
+            for (const SliceId slice : line.slices)
+                m_builder.setStart(slice, m_events.slices.start[slice] + static_cast<Ticks>(shift));
         }
         const bool basesAreEpoch = least.value_or(0) >= m_startNanos / 2;
         m_events.clock = {units::kPicosPerMicro, (Wide{least.value_or(0)} + (basesAreEpoch ? 0 : m_startNanos)) * 1000};

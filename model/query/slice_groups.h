@@ -6,7 +6,7 @@
 namespace opscope {
 
 /// Runs of one op with the same key are in the same group. It may be none. `Grouping::Op` tells shapes apart too.
-StringId groupKeyOf(const Profile& profile, RunId run, Grouping grouping);
+StringId groupKeyOf(const Profile& profile, SliceId slice, Grouping grouping);
 std::string groupLabel(const Profile& profile, OpId op, StringId key, Grouping grouping);
 
 } // namespace opscope

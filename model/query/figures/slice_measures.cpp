@@ -1,4 +1,4 @@
-#include "query/figures/run_measures.h"
+#include "query/figures/slice_measures.h"
 
 #include "measures/combine.h"
 #include "query/figures/cost_figures.h"
@@ -31,19 +31,19 @@ MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, cons
     return values;
 }
 
-class RunMeasurer {
+class SliceMeasurer {
 public:
     /// With `onlyKernels` the host's runs are not even gathered.
-    RunMeasurer(const MeasuredTree& measured, const Period& period, bool onlyKernels, const Progress& progress)
+    SliceMeasurer(const MeasuredTree& measured, const Period& period, bool onlyKernels, const Progress& progress)
         : m_profile(measured.index->profile()), m_tree(*measured.tree), m_view(measured.view), m_period(period),
           m_progress(progress)
     {
-        const RunPlaces places(measured);
-        m_runs = Groups<NodeId, RunId>(m_tree.nodes.size(), [&](auto add) {
-            period.forEachRun([&](RunId run, Ticks) {
-                const bool isWanted = !onlyKernels || m_profile.runs.kind[run] == RunKind::Accelerator;
-                if (isWanted && places[run])
-                    add(places[run], run);
+        const SlicePlaces places(measured);
+        m_slices = Groups<NodeId, SliceId>(m_tree.nodes.size(), [&](auto add) {
+            period.forEachSlice([&](SliceId slice, Ticks) {
+                const bool isWanted = !onlyKernels || m_profile.slices.kind[slice] == SliceKind::Accelerator;
+                if (isWanted && places[slice])
+                    add(places[slice], slice);
             });
         });
     }
@@ -57,24 +57,24 @@ public:
         MeasureValues values{&measure};
         for (const NodeId node : m_tree.nodes.ids()) {
             m_progress.check();
-            const bool repeatsParent = hasRunsOfParent(node);
+            const bool repeatsParent = hasSlicesOfParent(node);
             values.whole.push_back(repeatsParent ? values.whole[m_tree.nodes[node].parent]
-                                                 : combine(measure, m_profile, runsBelow(node)));
+                                                 : combine(measure, m_profile, slicesBelow(node)));
         }
         return values;
     }
 
 private:
-    std::span<const RunId> runsBelow(NodeId node) const
+    std::span<const SliceId> slicesBelow(NodeId node) const
     {
-        return m_runs[IdRange<NodeId>{node.index, m_tree.nodes[node].end}];
+        return m_slices[IdRange<NodeId>{node.index, m_tree.nodes[node].end}];
     }
 
     /// Long chains of single children are common, and would cost their length times their runs.
-    bool hasRunsOfParent(NodeId node) const
+    bool hasSlicesOfParent(NodeId node) const
     {
         const NodeId parent = m_tree.nodes[node].parent;
-        return parent && runsBelow(parent).size() == runsBelow(node).size();
+        return parent && slicesBelow(parent).size() == slicesBelow(node).size();
     }
 
     MeasureValues sums(const Measure& measure) const
@@ -82,11 +82,11 @@ private:
         Column<NodeId, double> self(m_tree.nodes.size(), NAN);
         for (const NodeId node : m_tree.nodes.ids()) {
             m_progress.check();
-            for (const RunId run : m_runs[node]) {
-                if (measure.isOfKernels && m_profile.runs.kind[run] != RunKind::Accelerator)
+            for (const SliceId slice : m_slices[node]) {
+                if (measure.isOfKernels && m_profile.slices.kind[slice] != SliceKind::Accelerator)
                     continue;
-                const std::int64_t steps = m_period.divisorOf(m_profile.ops[m_profile.runs.op[run]]);
-                addKnown(self[node], measure.numberOf(m_profile, run).value_or(NAN) / static_cast<double>(steps));
+                const std::int64_t steps = m_period.divisorOf(m_profile.ops[m_profile.slices.op[slice]]);
+                addKnown(self[node], measure.numberOf(m_profile, slice).value_or(NAN) / static_cast<double>(steps));
             }
         }
         // Dividing last keeps a mean of whole numbers exact.
@@ -102,9 +102,9 @@ private:
     {
         for (const NodeId node : m_tree.nodes.ids()) {
             m_progress.check();
-            const bool repeatsParent = hasRunsOfParent(node);
+            const bool repeatsParent = hasSlicesOfParent(node);
             m_typical.push_back(repeatsParent ? m_typical[m_tree.nodes[node].parent]
-                                              : typicalKernel(m_profile, runsBelow(node)));
+                                              : typicalKernel(m_profile, slicesBelow(node)));
         }
         // No one kernel is typical of a whole recording.
         m_typical[ViewTree::root()] = {};
@@ -115,12 +115,12 @@ private:
         if (m_typical.empty())
             findTypicalKernels();
         MeasureValues values{&measure};
-        for (const RunId run : m_typical) {
+        for (const SliceId slice : m_typical) {
             m_progress.check();
             if (measure.unit == Unit::Text)
-                values.texts.push_back(run ? measure.textOf(m_profile, run) : "");
+                values.texts.push_back(slice ? measure.textOf(m_profile, slice) : "");
             else
-                values.whole.push_back(run ? measure.numberOf(m_profile, run).value_or(NAN) : NAN);
+                values.whole.push_back(slice ? measure.numberOf(m_profile, slice).value_or(NAN) : NAN);
         }
         return values;
     }
@@ -131,9 +131,9 @@ private:
     const Period& m_period;
     const Progress& m_progress;
     /// The runs in the period, by their innermost node. Those of a subtree follow each other.
-    Groups<NodeId, RunId> m_runs;
+    Groups<NodeId, SliceId> m_slices;
     /// Empty until a measure needs it.
-    Column<NodeId, RunId> m_typical;
+    Column<NodeId, SliceId> m_typical;
 };
 
 bool lists(const std::vector<std::string_view>& keys, std::string_view key)
@@ -167,13 +167,13 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
     return wanted;
 }
 
-void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const Options& options, const Progress& progress)
+void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
+                      const Options& options, const Progress& progress)
 {
     const bool onlyKernels = std::ranges::all_of(wanted, [](const Measure* each) {
         return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfCosts();
     });
-    std::optional<RunMeasurer> measurer;
+    std::optional<SliceMeasurer> measurer;
     std::optional<NodeCosts> costs;
     for (const Measure* measure : wanted) {
         if (measure->isWallTime) {

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "readers/protobuf/text_message.h"
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 #include "readers/protobuf/wire_stream.h"
 #include "readers/reading.h"
 #include "readers/tfprof/parts.h"
@@ -85,10 +85,10 @@ public:
         const bool isRuntime = name == "_SOURCE" || name == "RecvTensor" || text::contains(name, "MEMCPY");
         if (isRuntime && !m_graph.find(name)) {
             if (name != "_SOURCE")
-                m_graph.addOtherRun(record.name, m_step, place, record.start, duration);
+                m_graph.addOtherSlice(record.name, m_step, place, record.start, duration);
             return;
         }
-        if (place.kind != RunKind::Cpu && isBareKernel(record.name) && !m_graph.find(name)) {
+        if (place.kind != SliceKind::Cpu && isBareKernel(record.name) && !m_graph.find(name)) {
             readBareKernel(place, record, duration);
             return;
         }
@@ -100,15 +100,15 @@ public:
         else
             describeFromRecord(m_graph, op, record);
         m_graph.mention(op, m_step);
-        if (place.kind == RunKind::Cpu)
+        if (place.kind == SliceKind::Cpu)
             m_graph.builder().insert(m_graph[op].devices, place.name);
-        const RunId run = m_graph.addRun(op, m_step, place, record.start, duration);
-        if (!run)
+        const SliceId slice = m_graph.addSlice(op, m_step, place, record.start, duration);
+        if (!slice)
             m_graph.builder().addOpRecord({.op = op, .step = m_step});
-        else if (place.kind == RunKind::Cpu)
+        else if (place.kind == SliceKind::Cpu)
             readMemory(op, place, record, stats);
         else
-            readKernel(run, record);
+            readKernel(slice, record);
     }
 
     /// Optimisers rename many nodes, so only a run that shares hardly any with the graph is suspect.
@@ -127,22 +127,22 @@ private:
         const OpId op = m_graph.findOrAdd(fmt::format("{}/{}", kUnattributedScope, record.name));
         m_graph.offerType(op, kUnattributedScope, TypeSource::RecordName);
         m_graph.mention(op, m_step);
-        const RunId run = m_graph.addRun(op, m_step, place, record.start, duration);
-        if (!run || place.kind != RunKind::Accelerator)
+        const SliceId slice = m_graph.addSlice(op, m_step, place, record.start, duration);
+        if (!slice || place.kind != SliceKind::Accelerator)
             return;
         ProfileBuilder& builder = m_graph.builder();
-        builder.setDetails(run, {.kernelName = builder.intern(record.name)});
+        builder.setDetails(slice, {.kernelName = builder.intern(record.name)});
         builder.notes().add("a kernel that names no node is listed under (unattributed)");
     }
 
     /// Late releases add the kernel to the name, as in `node:MatMul#id=8#@@volta_sgemm`, and its launch to the label.
-    void readKernel(RunId run, const Record& record)
+    void readKernel(SliceId slice, const Record& record)
     {
         ProfileBuilder& builder = m_graph.builder();
-        RunDetails details{.kernelName = builder.intern(text::after(record.name, "@@"))};
+        SliceDetails details{.kernelName = builder.intern(text::after(record.name, "@@"))};
         if (text::contains(record.label, "grid:"))
             details.launchConfig = parseKernelDetails(builder, record.label);
-        builder.setDetails(run, details);
+        builder.setDetails(slice, details);
     }
 
     void readAllocator(OpRecord& memory, GraphDevices::Place& place, const wire::Message& used,
@@ -241,7 +241,7 @@ bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t
 }
 
 template <bool (*readMessage)(GraphBuilder&, const wire::Message&, std::int64_t)>
-void readRun(InputStream& stream, Reading& reading)
+void readAsOneStep(InputStream& stream, Reading& reading)
 {
     // The meaning of a device depends on the others, so a run is held whole.
     Notes& notes = reading.builder.notes();
@@ -293,10 +293,10 @@ Allocation allocationOf(const wire::Message& record, OpId op)
             .op = op};
 }
 
-bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t step)
+bool readRunMetadata(GraphBuilder& graph, const wire::Message& slice, std::int64_t step)
 {
     bool timed = false;
-    for (const wire::Field& field : run) {
+    for (const wire::Field& field : slice) {
         if (field.number == pb::RunMetadata::kStepStatsFieldNumber)
             timed = readStepStats(graph, field.message(), step) || timed;
         else if (field.number == pb::RunMetadata::kPartitionGraphsFieldNumber && !graph.hasGraph())
@@ -308,8 +308,8 @@ bool readRunMetadata(GraphBuilder& graph, const wire::Message& run, std::int64_t
 FileFormat runMetadataFormat()
 {
     return {.name = "a RunMetadata",
-            .content = Content::Run,
-            .read = readRun<readRunMetadata>,
+            .content = Content::RunMetadata,
+            .read = readAsOneStep<readRunMetadata>,
             .matchBinary = matchRunMetadata,
             .textFields = {"step_stats", "partition_graphs", "cost_graph"},
             .jsonKeys = {"stepStats", "step_stats"},
@@ -319,8 +319,8 @@ FileFormat runMetadataFormat()
 FileFormat stepStatsFormat()
 {
     return {.name = "a StepStats",
-            .content = Content::Run,
-            .read = readRun<readStepStats>,
+            .content = Content::RunMetadata,
+            .read = readAsOneStep<readStepStats>,
             .matchBinary = matchStepStats,
             .textFields = {"dev_stats"},
             .jsonKeys = {"devStats", "dev_stats"},

@@ -1,13 +1,14 @@
-#include "steps/step_spans.h"
+#include "steps/step_intervals.h"
 
 #include <algorithm>
 
 namespace opscope {
 
-StepSpans::StepSpans(std::vector<Span> spans)
+StepIntervals::StepIntervals(std::vector<StepInterval> intervals)
 {
-    std::stable_sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) { return a.start < b.start; });
-    std::vector<Span> open;
+    std::stable_sort(intervals.begin(), intervals.end(),
+                     [](const StepInterval& a, const StepInterval& b) { return a.start < b.start; });
+    std::vector<StepInterval> open;
     const auto closeUpTo = [&](Ticks time) {
         while (!open.empty() && open.back().end <= time) {
             const Ticks end = open.back().end;
@@ -16,15 +17,15 @@ StepSpans::StepSpans(std::vector<Span> spans)
             m_changes.push_back({end, open.empty() ? StepId() : open.back().step});
         }
     };
-    for (const Span& span : spans) {
-        closeUpTo(span.start);
-        open.push_back({span.start, std::max(span.end, span.start + 1), span.step});
-        m_changes.push_back({span.start, span.step});
+    for (const StepInterval& interval : intervals) {
+        closeUpTo(interval.start);
+        open.push_back({interval.start, std::max(interval.end, interval.start + 1), interval.step});
+        m_changes.push_back({interval.start, interval.step});
     }
     closeUpTo(std::numeric_limits<Ticks>::max());
 }
 
-StepId StepSpans::at(Ticks time) const
+StepId StepIntervals::at(Ticks time) const
 {
     const auto later = std::partition_point(m_changes.begin(), m_changes.end(),
                                             [&](const Change& change) { return change.time <= time; });

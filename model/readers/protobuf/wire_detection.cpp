@@ -1,4 +1,4 @@
-#include "readers/protobuf/wire_signs.h"
+#include "readers/protobuf/wire_detection.h"
 
 #include <algorithm>
 

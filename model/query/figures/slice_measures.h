@@ -12,7 +12,7 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
 std::vector<std::string_view> rateKeys();
 
 /// Throws `Cancelled`.
-void addRunMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
-                    const Options& options, const Progress& progress);
+void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
+                      const Options& options, const Progress& progress);
 
 } // namespace opscope

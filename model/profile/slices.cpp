@@ -1,4 +1,4 @@
-#include "profile/runs.h"
+#include "profile/slices.h"
 
 #include "base/groups.h"
 
@@ -11,37 +11,37 @@ namespace opscope {
 namespace {
 
 /// Compares two runs of one lane.
-bool comesEarlier(const Runs& runs, RunId a, RunId b)
+bool comesEarlier(const Slices& slices, SliceId a, SliceId b)
 {
-    if (runs.start[a] != runs.start[b])
-        return runs.start[a] < runs.start[b];
+    if (slices.start[a] != slices.start[b])
+        return slices.start[a] < slices.start[b];
     // Of two runs that start together, the longer one holds the other.
-    return runs.duration[a] > runs.duration[b];
+    return slices.duration[a] > slices.duration[b];
 }
 
-bool areInOrder(const Runs& runs, IdRange<RunId> range)
+bool areInOrder(const Slices& slices, IdRange<SliceId> range)
 {
-    for (RunId run(range.first + 1); run.index < range.last; ++run.index) {
-        const RunId previous(run.index - 1);
-        if (runs.lane[run] == runs.lane[previous] ? comesEarlier(runs, run, previous)
-                                                  : runs.lane[run] < runs.lane[previous])
+    for (SliceId slice(range.first + 1); slice.index < range.last; ++slice.index) {
+        const SliceId previous(slice.index - 1);
+        if (slices.lane[slice] == slices.lane[previous] ? comesEarlier(slices, slice, previous)
+                                                        : slices.lane[slice] < slices.lane[previous])
             return false;
     }
     return true;
 }
 
 /// Rewrites `links` from position `first` on, after `order` has moved the runs that they name.
-void renumber(SparseColumn<RunId, RunId>& links, std::uint32_t first, std::span<const RunId> order)
+void renumber(SparseColumn<SliceId, SliceId>& links, std::uint32_t first, std::span<const SliceId> order)
 {
     if (links.isUnused())
         return;
-    PerRun<RunId> newIds({first, first + static_cast<std::uint32_t>(order.size())});
+    PerSlice<SliceId> newIds({first, first + static_cast<std::uint32_t>(order.size())});
     for (std::size_t i = 0; i < order.size(); ++i)
-        newIds[order[i]] = RunId(first + i);
+        newIds[order[i]] = SliceId(first + i);
     for (std::size_t i = 0; i < order.size(); ++i) {
-        const RunId run(first + i);
-        if (links[run] && links[run].index >= first)
-            links.set(run, newIds[links[run]]);
+        const SliceId slice(first + i);
+        if (links[slice] && links[slice].index >= first)
+            links.set(slice, newIds[links[slice]]);
     }
 }
 
@@ -59,72 +59,72 @@ void reserveInHugePages(std::vector<Value>& column, std::size_t count)
 
 } // namespace
 
-void Runs::findPresentKinds()
+void Slices::findPresentKinds()
 {
-    for (const RunId run : ids()) {
-        m_presentKinds[static_cast<std::size_t>(kind[run])] = true;
-        m_presentWork[static_cast<std::size_t>(work[run])] = true;
+    for (const SliceId slice : ids()) {
+        m_presentKinds[static_cast<std::size_t>(kind[slice])] = true;
+        m_presentWork[static_cast<std::size_t>(work[slice])] = true;
     }
 }
 
-IdRange<RunId> Runs::onLane(LaneId id, std::uint32_t first) const
+IdRange<SliceId> Slices::onLane(LaneId id, std::uint32_t first) const
 {
     const auto range = std::equal_range(lane.begin() + first, lane.end(), id);
     return {static_cast<std::uint32_t>(range.first - lane.begin()),
             static_cast<std::uint32_t>(range.second - lane.begin())};
 }
 
-RunId Runs::lastStartedBy(IdRange<RunId> range, Ticks time) const
+SliceId Slices::lastStartedBy(IdRange<SliceId> range, Ticks time) const
 {
     const auto first = start.begin() + range.first;
     const auto later = std::upper_bound(first, start.begin() + range.last, time);
     if (later == first)
         return {};
-    return RunId(static_cast<std::size_t>(later - start.begin()) - 1);
+    return SliceId(static_cast<std::size_t>(later - start.begin()) - 1);
 }
 
-void Runs::reserve(std::size_t count)
+void Slices::reserve(std::size_t count)
 {
     const auto reserveEach = [count](auto&... columns) { (reserveInHugePages(columns, count), ...); };
     reserveEach(start.edit(), duration.edit(), self.edit(), lane.edit(), op.edit(), step, name.edit(), kind.edit(),
                 counted.edit());
 }
 
-RunId Runs::add(const Run& run)
+SliceId Slices::add(const Slice& slice)
 {
-    const RunId id = start.edit().add(run.start);
-    duration.edit().push_back(run.duration);
-    self.edit().push_back(run.self);
-    lane.edit().push_back(run.lane);
-    op.edit().push_back(run.op);
-    step.push_back(run.step);
-    name.edit().push_back(run.name);
-    details.edit().set(id, run.details);
-    arguments.edit().set(id, run.arguments);
-    kind.edit().push_back(run.kind);
-    counted.edit().push_back(run.counted ? 1 : 0);
+    const SliceId id = start.edit().add(slice.start);
+    duration.edit().push_back(slice.duration);
+    self.edit().push_back(slice.self);
+    lane.edit().push_back(slice.lane);
+    op.edit().push_back(slice.op);
+    step.push_back(slice.step);
+    name.edit().push_back(slice.name);
+    details.edit().set(id, slice.details);
+    arguments.edit().set(id, slice.arguments);
+    kind.edit().push_back(slice.kind);
+    counted.edit().push_back(slice.counted ? 1 : 0);
     return id;
 }
 
-std::vector<RunId> Runs::sortFrom(std::uint32_t first)
+std::vector<SliceId> Slices::sortFrom(std::uint32_t first)
 {
-    const IdRange<RunId> range{first, static_cast<std::uint32_t>(size())};
+    const IdRange<SliceId> range{first, static_cast<std::uint32_t>(size())};
     if (areInOrder(*this, range))
         return {};
     LaneId lastLane(0);
-    for (const RunId run : range)
-        lastLane = std::max(lastLane, lane[run]);
-    Groups<LaneId, RunId> byLane(lastLane.index + 1, [&](auto add) {
-        for (const RunId run : range)
-            add(lane[run], run);
+    for (const SliceId slice : range)
+        lastLane = std::max(lastLane, lane[slice]);
+    Groups<LaneId, SliceId> byLane(lastLane.index + 1, [&](auto add) {
+        for (const SliceId slice : range)
+            add(lane[slice], slice);
     });
     // Producers write long stretches that are already in order, which this stable sort makes use of.
     for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1}) {
-        const std::span<RunId> ids = byLane[id];
+        const std::span<SliceId> ids = byLane[id];
         boost::sort::spinsort(ids.data(), ids.data() + ids.size(),
-                              [this](RunId a, RunId b) { return comesEarlier(*this, a, b); });
+                              [this](SliceId a, SliceId b) { return comesEarlier(*this, a, b); });
     }
-    std::vector<RunId> order = std::move(byLane).all();
+    std::vector<SliceId> order = std::move(byLane).all();
 
     // Moving the columns is most of the work, so two threads share it.
     const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };

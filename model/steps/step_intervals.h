@@ -5,15 +5,15 @@
 namespace opscope {
 
 /// Finds the step that a time lies in, among spans that may nest and overlap.
-class StepSpans {
+class StepIntervals {
 public:
-    struct Span {
+    struct StepInterval {
         Ticks start = 0;
         Ticks end = 0;
         StepId step;
     };
 
-    explicit StepSpans(std::vector<Span> spans = {});
+    explicit StepIntervals(std::vector<StepInterval> intervals = {});
 
     /// The latest-started span that holds `time`. One of no length holds its start.
     StepId at(Ticks time) const;

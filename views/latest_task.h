@@ -16,12 +16,12 @@ namespace opscope {
 ///
 /// Work must own its inputs. What lands runs on the job's own (GUI) thread, and never after the job is destroyed.
 /// Destroying a job stops its work but does not wait for it, so work that is stuck in a read cannot freeze the window.
-class LatestJob : public QObject {
+class LatestTask : public QObject {
     Q_OBJECT
 
 public:
-    explicit LatestJob(QObject* parent = nullptr);
-    ~LatestJob() override;
+    explicit LatestTask(QObject* parent = nullptr);
+    ~LatestTask() override;
 
     template <class Work, class Land>
     void start(Work work, Land land)
@@ -46,12 +46,12 @@ Q_SIGNALS:
 
 private:
     using Landing = std::function<void()>;
-    using Task = std::function<Landing(Progress&)>;
+    using QueuedWork = std::function<Landing(Progress&)>;
 
     /// All that the job shares with its thread, which may outlive it.
     struct Channel;
 
-    void enqueue(Task task);
+    void enqueue(QueuedWork queued);
     Q_INVOKABLE void landResult();
 
     /// Null unless busy.
@@ -64,6 +64,6 @@ bool isIdle(const QObject& root);
 
 /// Waits for the threads of destroyed jobs to end, and says whether they have. The application's destructor waits for
 /// them without a limit, since they may use static data.
-bool waitForJobThreads(std::chrono::milliseconds limit);
+bool waitForTaskThreads(std::chrono::milliseconds limit);
 
 } // namespace opscope

@@ -1,4 +1,4 @@
-#include "readers/xspace/xspace_clues.h"
+#include "readers/xspace/xspace_relations.h"
 
 #include "base/text.h"
 #include "readers/xspace/xspace_keys.h"
@@ -22,23 +22,23 @@ const NumberKey kGroupId{"group_id"};
 const NumberKey kStepNumber{"step_num"};
 const TextKey kStepName{"step_name"};
 
-void findRoles(Events& events, const XSpaceLines& lines, Clues& clues)
+void findRoles(Events& events, const XSpaceLines& lines, SliceRelations& relations)
 {
-    for (const RunId run : events.slices()) {
-        const Work work = lines.workOf(run);
-        if (work == Work::Host && events.name(run).starts_with('$')) {
-            events.builder.markPythonFrame(run);
+    for (const SliceId slice : events.sliceIds()) {
+        const Work work = lines.workOf(slice);
+        if (work == Work::Host && events.name(slice).starts_with('$')) {
+            events.builder.markPythonFrame(slice);
         } else if (work == Work::Host) {
-            clues.roles[run] = SliceRole::HostWork;
-            if (const auto id = events.number(run, kCorrelation))
-                clues.launchCalls.push_back({run, *id});
+            relations.roles[slice] = SliceRole::HostWork;
+            if (const auto id = events.number(slice, kCorrelation))
+                relations.launchCalls.push_back({slice, *id});
         } else if (work == Work::GpuStream) {
-            clues.roles[run] = SliceRole::StreamWork;
-            if (const auto id = events.number(run, kCorrelation))
-                clues.launchedWork.push_back({run, *id});
+            relations.roles[slice] = SliceRole::StreamWork;
+            if (const auto id = events.number(slice, kCorrelation))
+                relations.launchedWork.push_back({slice, *id});
         } else if (work == Work::TpuOps) {
-            clues.roles[run] = SliceRole::ProgramOp;
-            clues.causes.push_back({run, lines.moduleAround(run)});
+            relations.roles[slice] = SliceRole::ProgramOp;
+            relations.causes.push_back({slice, lines.moduleAround(slice)});
         }
     }
 }
@@ -50,33 +50,34 @@ bool isBookkeeping(std::string_view name)
 }
 
 /// Work that is handed to another thread states the same type and id on both sides, as producer and as consumer.
-void findHandovers(Events& events, const XSpaceLines& lines, Clues& clues)
+void findHandovers(Events& events, const XSpaceLines& lines, SliceRelations& relations)
 {
     using Context = std::pair<std::int64_t, std::int64_t>;
-    const auto contextOf = [&](RunId run, const NumberKey& typeKey, const NumberKey& idKey) -> std::optional<Context> {
-        const auto type = events.number(run, typeKey);
-        const auto id = type ? events.number(run, idKey) : std::nullopt;
+    const auto contextOf = [&](SliceId slice, const NumberKey& typeKey,
+                               const NumberKey& idKey) -> std::optional<Context> {
+        const auto type = events.number(slice, typeKey);
+        const auto id = type ? events.number(slice, idKey) : std::nullopt;
         if (!id)
             return std::nullopt;
         return Context(*type, *id);
     };
 
-    absl::flat_hash_map<Context, RunId> producers;
-    for (const RunId run : events.slices()) {
-        if (const auto context = contextOf(run, kProducerType, kProducer))
-            producers.emplace(*context, run);
+    absl::flat_hash_map<Context, SliceId> producers;
+    for (const SliceId slice : events.sliceIds()) {
+        if (const auto context = contextOf(slice, kProducerType, kProducer))
+            producers.emplace(*context, slice);
     }
-    for (const RunId run : events.slices()) {
-        const auto context = contextOf(run, kConsumerType, kConsumer);
+    for (const SliceId slice : events.sliceIds()) {
+        const auto context = contextOf(slice, kConsumerType, kConsumer);
         const auto found = context ? producers.find(*context) : producers.end();
-        if (found == producers.end() || found->second == run)
+        if (found == producers.end() || found->second == slice)
             continue;
-        const RunId producer = found->second;
+        const SliceId producer = found->second;
         // A device's work follows from its launch or its module, whatever else it states.
-        if (lines.workOf(run) == Work::Host || lines.workOf(run) == Work::None)
-            clues.causes.push_back({run, producer});
-        if (!isBookkeeping(events.name(run)) && !isBookkeeping(events.name(producer)))
-            events.builder.addFlow({producer, run, FlowKind::Other});
+        if (lines.workOf(slice) == Work::Host || lines.workOf(slice) == Work::None)
+            relations.causes.push_back({slice, producer});
+        if (!isBookkeeping(events.name(slice)) && !isBookkeeping(events.name(producer)))
+            events.builder.addFlow({producer, slice, FlowKind::Other});
     }
 }
 
@@ -85,12 +86,12 @@ std::map<std::int64_t, std::int64_t> stepNumbersOfGroups(const Events& events)
 {
     static const RE2 kFinalNumber(R"((\d+)$)");
     std::map<std::int64_t, std::int64_t> numbers;
-    for (const RunId run : events.slices()) {
-        const auto group = events.number(run, kGroupId);
+    for (const SliceId slice : events.sliceIds()) {
+        const auto group = events.number(slice, kGroupId);
         if (!group)
             continue;
         std::int64_t& number = numbers.emplace(*group, *group).first->second;
-        if (const std::string_view name = events.text(run, kStepName); !name.empty())
+        if (const std::string_view name = events.text(slice, kStepName); !name.empty())
             RE2::PartialMatch(name, kFinalNumber, &number);
     }
 
@@ -111,11 +112,11 @@ void mergeNestedGroups(const Events& events, std::map<std::int64_t, std::int64_t
     if (numbers.size() < 2)
         return;
     std::map<std::int64_t, Interval> extents;
-    for (const RunId run : events.slices()) {
-        const auto group = events.number(run, kGroupId);
+    for (const SliceId slice : events.sliceIds()) {
+        const auto group = events.number(slice, kGroupId);
         if (!group || numbers[*group] < 0)
             continue;
-        const Interval time{events.runs.start[run], events.runs.end(run)};
+        const Interval time{events.slices.start[slice], events.slices.end(slice)};
         Interval& extent = extents.try_emplace(*group, time).first->second;
         extent = {std::min(extent.start, time.start), std::max(extent.end, time.end)};
     }
@@ -133,28 +134,28 @@ void mergeNestedGroups(const Events& events, std::map<std::int64_t, std::int64_t
 }
 
 /// In a file that XProf has grouped, the groups are the steps. Otherwise they are the events with a step number.
-void findStepMarkers(Events& events, Clues& clues)
+void findStepMarkers(Events& events, SliceRelations& relations)
 {
     const auto stepNumbered = [&](std::int64_t number) { return number >= 0 ? events.builder.step(number) : StepId(); };
     std::map<std::int64_t, std::int64_t> groups = stepNumbersOfGroups(events);
     mergeNestedGroups(events, groups);
-    for (const RunId run : events.slices()) {
-        if (const auto group = events.number(run, kGroupId)) {
-            clues.stepRoots.push_back({run, stepNumbered(groups.at(*group))});
-        } else if (const auto number = events.number(run, kStepNumber); number && groups.empty()) {
-            clues.stepRoots.push_back({run, stepNumbered(*number)});
-            clues.stepSpans.push_back(clues.stepRoots.back());
+    for (const SliceId slice : events.sliceIds()) {
+        if (const auto group = events.number(slice, kGroupId)) {
+            relations.stepRoots.push_back({slice, stepNumbered(groups.at(*group))});
+        } else if (const auto number = events.number(slice, kStepNumber); number && groups.empty()) {
+            relations.stepRoots.push_back({slice, stepNumbered(*number)});
+            relations.stepIntervals.push_back(relations.stepRoots.back());
         }
     }
 }
 
 } // namespace
 
-void findXSpaceClues(Events& events, const XSpaceLines& lines, Clues& clues)
+void findXSpaceRelations(Events& events, const XSpaceLines& lines, SliceRelations& relations)
 {
-    findRoles(events, lines, clues);
-    findHandovers(events, lines, clues);
-    findStepMarkers(events, clues);
+    findRoles(events, lines, relations);
+    findHandovers(events, lines, relations);
+    findStepMarkers(events, relations);
 }
 
 } // namespace opscope

@@ -5,6 +5,6 @@
 namespace opscope {
 
 /// Fills in the roles, launches, causes and steps that the stats of an XSpace state, and marks its Python frames.
-void findXSpaceClues(Events& events, const XSpaceLines& lines, Clues& clues);
+void findXSpaceRelations(Events& events, const XSpaceLines& lines, SliceRelations& relations);
 
 } // namespace opscope

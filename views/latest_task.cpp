@@ -1,4 +1,4 @@
-#include "views/latest_job.h"
+#include "views/latest_task.h"
 
 #include <QCoreApplication>
 
@@ -39,7 +39,7 @@ private:
     int m_count = 0;
 };
 
-ThreadCount& jobThreads()
+ThreadCount& taskThreads()
 {
     static ThreadCount count;
     return count;
@@ -47,7 +47,7 @@ ThreadCount& jobThreads()
 
 void waitWithoutLimit()
 {
-    while (!waitForJobThreads(std::chrono::seconds(1))) {
+    while (!waitForTaskThreads(std::chrono::seconds(1))) {
     }
 }
 
@@ -60,7 +60,7 @@ void waitWhenApplicationEnds()
 
 Q_COREAPP_STARTUP_FUNCTION(waitWhenApplicationEnds)
 
-struct LatestJob::Channel {
+struct LatestTask::Channel {
     /// What a task leaves for the GUI thread: a landing, or else why it failed.
     struct Result {
         Landing landing;
@@ -70,13 +70,13 @@ struct LatestJob::Channel {
     std::mutex mutex;
     std::condition_variable wake;
     /// Null once the job has been destroyed.
-    LatestJob* job = nullptr;
-    Task task;
+    LatestTask* task = nullptr;
+    QueuedWork queued;
     std::shared_ptr<Progress> progress;
     std::optional<Result> result;
     std::vector<std::shared_ptr<const void>> garbage;
 
-    static Result attempt(const Task& work, Progress& workProgress)
+    static Result attempt(const QueuedWork& work, Progress& workProgress)
     {
         try {
             return {.landing = work(workProgress)};
@@ -92,10 +92,10 @@ struct LatestJob::Channel {
     {
         for (;;) {
             std::unique_lock lock(mutex);
-            wake.wait(lock, [this] { return job == nullptr || task || !garbage.empty(); });
-            if (job == nullptr)
+            wake.wait(lock, [this] { return task == nullptr || queued || !garbage.empty(); });
+            if (task == nullptr)
                 return;
-            const Task next = std::exchange(task, {});
+            const QueuedWork next = std::exchange(queued, {});
             const std::shared_ptr<Progress> nextProgress = progress;
             auto toFree = std::exchange(garbage, {});
             lock.unlock();
@@ -109,45 +109,45 @@ struct LatestJob::Channel {
     void deliver(Result finished, const Progress& finishedProgress)
     {
         const std::lock_guard lock(mutex);
-        if (job == nullptr || finishedProgress.stopped())
+        if (task == nullptr || finishedProgress.stopped())
             return;
         result = std::move(finished);
         // Called by name, so that all that passes between the threads here is Qt's own.
-        QMetaObject::invokeMethod(job, "landResult", Qt::QueuedConnection);
+        QMetaObject::invokeMethod(task, "landResult", Qt::QueuedConnection);
     }
 };
 
-LatestJob::LatestJob(QObject* parent) : QObject(parent), m_channel(std::make_shared<Channel>())
+LatestTask::LatestTask(QObject* parent) : QObject(parent), m_channel(std::make_shared<Channel>())
 {
-    m_channel->job = this;
+    m_channel->task = this;
     // The thread cannot end before the job is destroyed, so it can be counted after it has started.
     std::thread([channel = m_channel]() mutable {
         channel->serve();
         channel.reset();
-        jobThreads().removeAtThreadExit();
+        taskThreads().removeAtThreadExit();
     }).detach();
-    jobThreads().add();
+    taskThreads().add();
 }
 
-LatestJob::~LatestJob()
+LatestTask::~LatestTask()
 {
     if (m_progress)
         m_progress->stop();
     const std::lock_guard lock(m_channel->mutex);
-    m_channel->job = nullptr;
+    m_channel->task = nullptr;
     m_channel->wake.notify_one();
 }
 
-void LatestJob::enqueue(Task task)
+void LatestTask::enqueue(QueuedWork queued)
 {
     const bool wasBusy = isBusy();
     {
         const std::lock_guard lock(m_channel->mutex);
         if (m_progress)
             m_progress->stop();
-        m_progress = task ? std::make_shared<Progress>() : nullptr;
+        m_progress = queued ? std::make_shared<Progress>() : nullptr;
         m_channel->progress = m_progress;
-        m_channel->task = std::move(task);
+        m_channel->queued = std::move(queued);
         // A result that has not landed yet is out of date now.
         m_channel->garbage.push_back(
             std::make_shared<std::optional<Channel::Result>>(std::exchange(m_channel->result, {})));
@@ -157,20 +157,20 @@ void LatestJob::enqueue(Task task)
         Q_EMIT busyChanged(isBusy());
 }
 
-void LatestJob::cancel()
+void LatestTask::cancel()
 {
     if (isBusy())
         enqueue({});
 }
 
-void LatestJob::discard(std::shared_ptr<const void> garbage)
+void LatestTask::discard(std::shared_ptr<const void> garbage)
 {
     const std::lock_guard lock(m_channel->mutex);
     m_channel->garbage.push_back(std::move(garbage));
     m_channel->wake.notify_one();
 }
 
-void LatestJob::landResult()
+void LatestTask::landResult()
 {
     std::unique_lock lock(m_channel->mutex);
     const std::optional<Channel::Result> result = std::exchange(m_channel->result, {});
@@ -187,13 +187,13 @@ void LatestJob::landResult()
 
 bool isIdle(const QObject& root)
 {
-    const auto jobs = root.findChildren<LatestJob*>();
-    return std::none_of(jobs.begin(), jobs.end(), [](const LatestJob* job) { return job->isBusy(); });
+    const auto tasks = root.findChildren<LatestTask*>();
+    return std::none_of(tasks.begin(), tasks.end(), [](const LatestTask* task) { return task->isBusy(); });
 }
 
-bool waitForJobThreads(std::chrono::milliseconds limit)
+bool waitForTaskThreads(std::chrono::milliseconds limit)
 {
-    return jobThreads().waitForNone(limit);
+    return taskThreads().waitForNone(limit);
 }
 
 } // namespace opscope

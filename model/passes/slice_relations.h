@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/runs.h"
+#include "profile/slices.h"
 
 #include <functional>
 #include <optional>
@@ -25,44 +25,47 @@ enum class SliceRole : std::uint8_t {
 
 /// What a reader can tell about how the slices of one file hang together, without working any of it out. The trace
 /// passes turn it into parents, launchers and steps.
-struct Clues {
+struct SliceRelations {
     /// A launch and its work state the same id. An id means something only within one rank.
     struct Correlation {
-        RunId run;
+        SliceId slice;
         std::int64_t id = 0;
     };
-    /// `run` follows from `cause` rather than from the slice around it, as a task does from the call that queued it.
+    /// `slice` follows from `cause` rather than from the slice around it, as a task does from the call that queued it.
     struct Cause {
-        RunId run;
+        SliceId slice;
         /// May be none.
-        RunId cause;
+        SliceId cause;
     };
     struct StepMarker {
-        RunId run;
+        SliceId slice;
         /// May be none, for work that is known to belong to no step.
         StepId step;
     };
 
-    Clues(IdRange<RunId> fileRuns, IdRange<LaneId> fileLanes) : runs(fileRuns), lanes(fileLanes), roles(fileRuns) {}
-
-    bool mayBeParent(RunId run) const
+    SliceRelations(IdRange<SliceId> fileSlices, IdRange<LaneId> fileLanes)
+        : slices(fileSlices), lanes(fileLanes), roles(fileSlices)
     {
-        const SliceRole role = roles[run];
+    }
+
+    bool mayBeParent(SliceId slice) const
+    {
+        const SliceRole role = roles[slice];
         return role == SliceRole::HostWork || role == SliceRole::RuntimeCall || role == SliceRole::ProgramOp;
     }
 
-    IdRange<RunId> runs;
+    IdRange<SliceId> slices;
     IdRange<LaneId> lanes;
-    PerRun<SliceRole> roles;
+    PerSlice<SliceRole> roles;
     std::vector<Correlation> launchCalls;
     std::vector<Correlation> launchedWork;
     std::vector<Cause> causes;
     /// All that follows from one of these belongs to its step, whenever and wherever it runs.
     std::vector<StepMarker> stepRoots;
     /// Whatever else the same rank starts during one of these belongs to its step.
-    std::vector<StepMarker> stepSpans;
+    std::vector<StepMarker> stepIntervals;
     /// PyTorch's `External id`, by which a kernel names its op. Other producers leave this empty.
-    std::function<std::optional<std::int64_t>(RunId)> externalId;
+    std::function<std::optional<std::int64_t>(SliceId)> externalId;
 };
 
 } // namespace opscope

@@ -1,37 +1,37 @@
-#include "query/run_groups.h"
+#include "query/slice_groups.h"
 
 #include <fmt/format.h>
 
 namespace opscope {
 namespace {
 
-StringId deviceKeyOf(const Profile& profile, RunId run)
+StringId deviceKeyOf(const Profile& profile, SliceId slice)
 {
-    const Device& device = profile.deviceOf(run);
+    const Device& device = profile.deviceOf(slice);
     if (device.accelerator)
         return device.accelerator;
     // ONNX Runtime runs the ops of every provider on the same threads.
-    const auto placements = profile.list(profile.ops[profile.runs.op[run]].devices);
-    const bool isPlacedElsewhere = placements.size() == 1 && profile.runs.kind[run] == RunKind::Cpu;
+    const auto placements = profile.list(profile.ops[profile.slices.op[slice]].devices);
+    const bool isPlacedElsewhere = placements.size() == 1 && profile.slices.kind[slice] == SliceKind::Cpu;
     return isPlacedElsewhere ? placements[0] : device.name;
 }
 
 /// A trace states shapes for each run, where a graph states them for each op.
-std::string shapesOf(const Profile& profile, OpId op, StringId ofRun)
+std::string shapesOf(const Profile& profile, OpId op, StringId ofSlice)
 {
-    return ofRun ? std::string(profile.strings[ofRun]) : profile.inputShapes(op, ", ");
+    return ofSlice ? std::string(profile.strings[ofSlice]) : profile.inputShapes(op, ", ");
 }
 
 } // namespace
 
-StringId groupKeyOf(const Profile& profile, RunId run, Grouping grouping)
+StringId groupKeyOf(const Profile& profile, SliceId slice, Grouping grouping)
 {
     if (grouping == Grouping::Shape || grouping == Grouping::Op)
-        return profile.shapesOf(run);
+        return profile.shapesOf(slice);
     if (grouping == Grouping::Device)
-        return deviceKeyOf(profile, run);
-    if (grouping == Grouping::Kernel && profile.runs.kind[run] == RunKind::Accelerator)
-        return profile.kernelNameOf(run);
+        return deviceKeyOf(profile, slice);
+    if (grouping == Grouping::Kernel && profile.slices.kind[slice] == SliceKind::Accelerator)
+        return profile.kernelNameOf(slice);
     return {};
 }
 
