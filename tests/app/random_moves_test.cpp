@@ -12,6 +12,7 @@
 #include <QMenuBar>
 #include <QRegularExpression>
 
+#include <QTimer>
 #include <random>
 
 using namespace opscope;
@@ -180,6 +181,8 @@ private:
     {
         const auto [widget, position] = spot();
         QTest::mouseClick(widget, Qt::LeftButton, {}, position);
+        // Qt's own menus, such as a scroll bar's, do not return until they are closed.
+        QTimer::singleShot(0, &m_window, closePopups);
         m_driver.openContextMenu(widget, position);
         useMenu(qobject_cast<QMenu*>(QApplication::activePopupWidget()));
     }
