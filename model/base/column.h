@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-/// Typed indexes, and the vectors that they index.
+/// This file defines typed indexes, and the vectors that they index.
 namespace opscope {
 
 inline constexpr std::uint32_t kNoIndex = std::numeric_limits<std::uint32_t>::max();
@@ -63,7 +63,7 @@ public:
         this->push_back(std::move(value));
         return IdType(this->size() - 1);
     }
-    /// The element at `id`, after growing the column to reach it.
+    /// Returns the element at `id`, after growing the column to reach it if need be.
     typename Base::reference grownTo(IdType id)
     {
         if (id.index >= this->size())

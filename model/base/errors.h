@@ -4,12 +4,13 @@
 
 namespace opscope {
 
-/// A file that cannot be read or written. By the time it leaves `model` the message names the file and the cause.
+/// Reports a file that cannot be read or written. By the time the error leaves `model`, its message names the file and
+/// the cause.
 struct FileError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// A wrong command line, a bad regex or an unknown step.
+/// Reports a mistake in what the user asked for, such as a wrong command line, a bad regex or an unknown step.
 struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

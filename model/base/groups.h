@@ -8,7 +8,7 @@
 
 namespace opscope {
 
-/// Values gathered by key, in two flat arrays. Those of one key keep their order, and building takes linear time.
+/// Gathers values by key, in two flat arrays. The values of one key keep their order, and building takes linear time.
 template <class Key, class Value>
 class Groups {
 public:
@@ -17,7 +17,8 @@ public:
     template <class ForEach>
     Groups(std::size_t keyCount, ForEach forEach) : m_starts(keyCount + 2)
     {
-        // Counted two places on and filled one place on, each start ends up in its own place.
+        // A key's count goes to `key + 2`, so the partial sum leaves its start at `key + 1`. Filling advances that
+        // entry to the key's end, which is the next key's start. So each start ends up at the index of its own key.
         forEach([&](Key key, const Value&) { ++m_starts[key.index + 2]; });
         std::partial_sum(m_starts.begin(), m_starts.end(), m_starts.begin());
         m_values.resize(m_starts.back());
@@ -34,10 +35,10 @@ public:
         return {m_values.data() + m_starts[keys.first], m_values.data() + m_starts[keys.last]};
     }
 
-    /// Key after key.
+    /// Returns all values, in the order of their keys.
     const std::vector<Value>& all() const& { return m_values; }
     std::vector<Value> all() && { return std::move(m_values); }
-    /// The key of `all()[position]`.
+    /// Returns the key of `all()[position]`.
     Key keyAt(std::size_t position) const
     {
         const auto later = std::upper_bound(m_starts.begin(), m_starts.end(), position);

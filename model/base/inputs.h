@@ -5,11 +5,11 @@
 
 namespace opscope {
 
-/// Files and folders that make up one recording.
+/// The files and folders that make up one recording.
 struct Inputs {
-    /// RunMetadata files among these become steps in natural name order.
+    /// The paths of the files and folders. RunMetadata files among them become steps in natural name order.
     std::vector<std::string> paths;
-    /// RunMetadata files that become steps in just this order.
+    /// The paths of RunMetadata files that become steps in exactly this order.
     std::vector<std::string> orderedRunMetadata;
 
     bool empty() const { return paths.empty() && orderedRunMetadata.empty(); }

@@ -15,7 +15,7 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 using Outcome = Scan::Outcome;
 
-/// The length of `\uXXXX`.
+/// The length of an escape of the form `\uXXXX`.
 constexpr std::size_t kUnicodeEscapeBytes = 6;
 
 /// Removes `c` from the front of `rest`, and says whether it was there.
@@ -37,8 +37,8 @@ bool takeDigits(std::string_view& rest)
     return count > 0;
 }
 
-/// JSON's grammar for a number is `-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?`. It sets no limit on the size,
-/// whereas simdjson refuses what does not fit 64 bits.
+/// Says whether `rest` fits JSON's grammar for a number, which is `-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][+-]?[0-9]+)?`. The
+/// grammar sets no limit on the size, whereas simdjson refuses what does not fit 64 bits.
 bool isNumber(std::string_view rest)
 {
     take(rest, '-');
@@ -56,7 +56,7 @@ bool isNumber(std::string_view rest)
     return rest.empty();
 }
 
-/// Whether `rest`, which runs from a backslash to the end of the text, is too short to hold its escape.
+/// Says whether `rest`, which runs from a backslash to the end of the text, is too short to hold its escape.
 bool isCutEscape(std::string_view rest)
 {
     return rest.size() == 1 || (rest[1] == 'u' && rest.size() < kUnicodeEscapeBytes);
@@ -156,7 +156,7 @@ private:
     bool m_justOpened = false;
 };
 
-/// A parser that is ready to decode strings.
+/// Returns a parser that is ready to decode strings.
 ondemand::parser allocatedParser()
 {
     ondemand::parser parser;

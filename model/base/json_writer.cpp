@@ -13,7 +13,7 @@
 namespace opscope {
 namespace {
 
-/// A string as one of RapidJSON's output streams, which is why its members are spelled so.
+/// Makes a string one of RapidJSON's output streams. RapidJSON dictates how the members are spelled.
 struct StringStream {
     using Ch = char;
 
@@ -31,7 +31,7 @@ void PutUnsafe(StringStream& stream, char c)
 
 using AsciiWriter = rapidjson::Writer<StringStream, rapidjson::UTF8<>, rapidjson::ASCII<>>;
 
-/// Whether `text` is printable ASCII with no quote or backslash, and so needs no escapes.
+/// Says whether `text` is printable ASCII with no quote or backslash, and so needs no escapes.
 bool isPlain(std::string_view text)
 {
     static constexpr auto kIsPlain = [] {
@@ -49,8 +49,8 @@ bool isPlain(std::string_view text)
 
 } // namespace
 
-/// RapidJSON's writer places the commas and colons. It writes to the caller's string, so that text which is JSON
-/// already can be appended in between.
+/// Holds RapidJSON's writer, which places the commas and colons. It writes to the caller's string, so that text which
+/// is JSON already can be appended in between.
 struct JsonWriter::Backend {
     explicit Backend(std::string& out) : stream{out}, writer(stream) {}
 
@@ -74,8 +74,8 @@ struct JsonWriter::Backend {
         return stream.text;
     }
 
-    /// RapidJSON transcodes a character at a time, which would be most of the time that a timeline takes to export.
-    /// So text that needs no escapes is copied whole.
+    /// Writes a key or a string, and copies it whole if it needs no escapes. RapidJSON transcodes a character at a
+    /// time, which would be most of the time that a timeline takes to export.
     void writeString(std::string_view text)
     {
         if (isPlain(text)) {
@@ -91,7 +91,7 @@ struct JsonWriter::Backend {
 
     StringStream stream;
     AsciiWriter writer;
-    /// What must stand before the next key or value: a line break, or the comma after members that were copied.
+    /// The text that must stand before the next key or value: a line break, or the comma after copied members.
     std::string pending;
 };
 

@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-/// As measured on large JSON traces and XSpaces.
+/// The time of the passes as a share of the time of the reading, as measured on large JSON traces and XSpaces.
 constexpr double kPassesOverReading = 0.5;
 constexpr double kLeastSampleSeconds = 0.2;
 constexpr double kMostShare = 0.99;

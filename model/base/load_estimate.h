@@ -11,19 +11,20 @@ namespace opscope {
 /// that follow it are taken to last a fixed share of the time that the reading took.
 class LoadEstimate {
 public:
-    /// Call it several times a second, with the seconds since the load began.
+    /// Updates the estimate. Call it several times a second, with the seconds since the load began.
     void update(const Progress& progress, double seconds);
 
-    /// Of the files as they are stored; 0 until it is known, and for a pipe.
+    /// Returns the size of the files as they are stored. It is 0 until the size is known, and for a pipe.
     std::int64_t totalBytes() const { return m_totalBytes; }
-    /// Of the whole load, from 0 to below 1. It never goes back, and is none while nothing is known.
+    /// Returns the share of the whole load that is done, from 0 to below 1. It never goes back, and is none while
+    /// nothing is known.
     std::optional<double> share() const { return m_share; }
-    /// Such as "Reading: 1.20GB of 5.00GB. About 12 seconds left."
+    /// Returns a text for the user, such as "Reading: 1.20GB of 5.00GB. About 12 seconds left."
     const std::string& description() const { return m_description; }
 
 private:
     std::optional<double> m_readingStartSeconds;
-    /// How long all of the reading takes, by its speed so far.
+    /// The time that all of the reading takes at its speed so far. It is none until that speed is known.
     std::optional<double> m_readingSeconds;
     std::int64_t m_totalBytes = 0;
     std::optional<double> m_share;

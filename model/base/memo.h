@@ -10,7 +10,8 @@ namespace opscope {
 template <class IdType, class Value>
 class Memo {
 public:
-    /// `compute` must not use this memo. The result for none is not kept.
+    /// Returns the result for `id`, and calls `compute` if it is not known yet. `compute` must not use this memo. The
+    /// result for an id that is none is not kept.
     template <class Compute>
     Value get(IdType id, Compute compute)
     {

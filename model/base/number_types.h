@@ -10,7 +10,7 @@ namespace opscope {
 /// The kinds of arithmetic for which a device has a peak rate of its own.
 enum class NumberType : std::uint8_t { Fp64, Fp32, Tf32, Fp16, Bf16, Fp8, Fp4, Int8 };
 
-/// In the order of `NumberType`, as the device table spells them.
+/// The names of the number types as the device table spells them, in the order of `NumberType`.
 inline constexpr auto kNumberTypeNames =
     std::to_array<std::string_view>({"fp64", "fp32", "tf32", "fp16", "bf16", "fp8", "fp4", "int8"});
 
@@ -21,12 +21,12 @@ inline std::string_view nameOf(NumberType type)
 
 struct ElementType {
     int bytes = 0;
-    /// None for a type that no peak is given for, such as `long`.
+    /// The arithmetic whose peak rate applies. It is none for a type that has no peak, such as `long`.
     std::optional<NumberType> arithmetic;
 };
 
-/// From a name as PyTorch, its collectives or ONNX Runtime spell it, such as `c10::BFloat16`. None for what is no
-/// tensor's type, such as `Scalar`.
+/// Returns the type for a name as PyTorch, its collectives or ONNX Runtime spell it, such as `c10::BFloat16`. Returns
+/// none for a name that is no tensor's type, such as `Scalar`.
 std::optional<ElementType> elementTypeNamed(std::string_view name);
 
 } // namespace opscope

@@ -7,11 +7,11 @@
 
 namespace opscope {
 
-/// Shared between long work and whoever waits for it. Every member may be called from any thread.
+/// Lets long work report how far it is, and lets whoever waits for it stop it. Any thread may call any member.
 class Progress {
 public:
     Progress() = default;
-    /// For one of several parallel parts of some work. It has its own phases, and stops when `whole` does.
+    /// Makes the progress of one parallel part of some work. It has its own phases, and stops when `whole` does.
     explicit Progress(const Progress* whole) : m_whole(whole) {}
 
     void stop() { m_stopped = true; }
@@ -35,7 +35,7 @@ public:
         m_phase = phase;
         check();
     }
-    /// The same for a phase that goes through the input's files, whose units are their bytes as stored.
+    /// Starts a phase that goes through the input's files. Its units are the files' bytes as they are stored.
     void beginBytes(const char* phase, std::int64_t totalBytes)
     {
         begin(phase, totalBytes);
@@ -49,10 +49,10 @@ public:
 
     const char* phase() const { return m_phase; }
     bool countsBytes() const { return m_countsBytes; }
-    /// The units of the phase.
+    /// Returns how many of the phase's units are done.
     std::int64_t done() const { return m_done; }
     std::int64_t total() const { return m_total; }
-    /// How much of the phase is done, from 0 to 100, or -1 if that is unknown.
+    /// Returns how much of the phase is done, from 0 to 100, or -1 if that is unknown.
     int percent() const
     {
         const std::int64_t total = m_total;

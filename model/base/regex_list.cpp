@@ -11,7 +11,8 @@
 namespace opscope {
 namespace {
 
-/// RE2::QuoteMeta escapes every slash and colon too, which makes the filter hard to read.
+/// Escapes the characters of `name` that are special in a list of regexes. `RE2::QuoteMeta` escapes every slash and
+/// colon too, which makes the filter hard to read.
 std::string escaped(std::string_view name)
 {
     constexpr std::string_view kSpecial = R"(\.+*?()|[]{}^$,)";
@@ -72,7 +73,7 @@ Regexes splitRegexes(std::string_view list)
     return parts;
 }
 
-// The anchor keeps these from being taken for a bare word.
+// The `^`, here and in `regexForPrefix`, keeps `widenBareWords` from taking the regex for a bare word.
 std::string regexFor(std::string_view name)
 {
     return "^" + escaped(name) + "$";

@@ -5,8 +5,8 @@
 
 namespace opscope {
 
-/// A large table that copies of its owner share instead of copying it. Reading it looks like reading the table itself.
-/// Changing it goes through `edit`, which is allowed only until the first copy is made.
+/// Holds a large table that the copies of its owner share instead of copying. Reading it looks like reading the table
+/// itself. Changing it goes through `edit`, which is allowed only until the first copy is made.
 template <class Table>
 class Shared {
 public:

@@ -5,7 +5,7 @@
 
 namespace opscope {
 
-/// A column of ids in which long stretches are none, such as the launchers of runs, which only kernels have. It is kept
+/// A column of ids in which long ranges are none, such as the launchers of slices, which only kernels have. It is kept
 /// in pages, and a page takes no memory until one of its values is set. It has no end: what was never set is none.
 template <class IdType, class Value>
 class SparseColumn {
@@ -27,7 +27,7 @@ public:
         m_pages[page][id.index % kPageSize] = value;
     }
 
-    /// Whether nothing was ever set.
+    /// Says whether the column has no pages, because no value but none was ever set.
     bool isUnused() const { return m_pages.empty(); }
     /// Sets all values from `first` on to none.
     void clearFrom(IdType first)

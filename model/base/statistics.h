@@ -42,7 +42,7 @@ Number percentileOf(std::vector<Number> values, std::size_t percent)
     return nthSmallest(values, (percent * values.size() + 99) / 100 - 1);
 }
 
-/// The value that Student's t stays below with this probability, to six digits.
+/// Returns the value that Student's t stays below with this probability, to six digits.
 double criticalT(double freedom, double probability);
 
 } // namespace opscope

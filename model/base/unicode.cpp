@@ -31,13 +31,13 @@ void forEachCharacter(std::string_view text, Use use)
     }
 }
 
-/// These are C0, DEL and C1. Some terminals obey C1 as they do an escape sequence.
+/// Says whether `code` is a C0 control, DEL or a C1 control. Some terminals obey C1 as they do an escape sequence.
 bool isControl(char32_t code)
 {
     return code < 0x20 || (code >= 0x7F && code <= 0x9F);
 }
 
-/// These override or isolate the direction of writing, which would reorder the figures that follow a name.
+/// Says whether `code` overrides or isolates the direction of writing, which would reorder the figures after a name.
 bool isDirectionControl(char32_t code)
 {
     return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);

@@ -13,7 +13,7 @@
 namespace opscope::units {
 namespace {
 
-/// Keeps parsed values, and small multiples of them, inside 128 bits.
+/// This many digits keep parsed values, and small multiples of them, inside 128 bits.
 constexpr int kMostDigits = 32;
 
 struct Suffix {
@@ -69,7 +69,7 @@ std::optional<Decimal> parseDigits(std::string_view written)
     return decimal;
 }
 
-/// Rounds halves up. The result is none if it would have more than `kMostDigits` digits.
+/// Rounds to a whole number, with halves going up. The result is none if it would have more than `kMostDigits` digits.
 std::optional<Wide> rounded(const Decimal& decimal)
 {
     Wide value = decimal.significand;
@@ -86,7 +86,7 @@ std::optional<Wide> rounded(const Decimal& decimal)
     return value;
 }
 
-/// The decimal number times 10^exponent, rounded to a whole number.
+/// Returns the decimal `number` times 10^exponent, rounded to a whole number. It is none if it is invalid or too large.
 std::optional<Wide> parseScaled(std::string_view number, std::int64_t exponent)
 {
     // A larger power could overflow the sum of exponents.
@@ -111,7 +111,7 @@ std::optional<Wide> parseScaled(std::string_view number, std::int64_t exponent)
     return value;
 }
 
-/// Only commas between groups of three are dropped. `1,5` may mean one and a half, and must not become 15.
+/// Drops commas, but only between groups of three digits. `1,5` may mean one and a half, and must not become 15.
 std::string withoutThousandsCommas(std::string number)
 {
     static const RE2 kGrouped(R"([+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?)");

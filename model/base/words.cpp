@@ -12,7 +12,7 @@ namespace {
 
 constexpr char kNoQuote = '\0';
 
-/// Whether a backslash escapes `next` inside `quote`. Other backslashes are kept, as in the regex `\d+`.
+/// Says whether a backslash escapes `next` inside `quote`. Other backslashes are kept, as in the regex `\d+`.
 bool escapes(char next, char quote)
 {
     if (quote == kNoQuote)

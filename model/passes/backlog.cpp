@@ -5,7 +5,7 @@
 namespace opscope {
 namespace {
 
-/// An idle accelerator starts a kernel within microseconds, and a busy one leaves no such pause between two.
+/// An idle accelerator starts a kernel within microseconds, and a busy one never pauses this long between two kernels.
 constexpr Ticks kLongPauseMicros = 1000;
 
 /// The work on one rank's streams.
@@ -13,7 +13,8 @@ struct StreamWork {
     SliceId firstLaunched;
     /// The work that has no launch, and comes before any on its stream that has one.
     std::vector<SliceId> leading;
-    /// Launches are missing further on too, so a missing one does not prove that it came before the recording.
+    /// Whether launches are missing further on too. If they are, a missing launch does not prove that it came before
+    /// the recording.
     bool lacksLaterLaunches = false;
     Ticks firstHostStart = std::numeric_limits<Ticks>::max();
 };
@@ -39,7 +40,7 @@ void addLane(const Slices& slices, const Lane& lane, StreamWork& work)
     }
 }
 
-/// The leading work that was launched before the recording, by start.
+/// Returns the leading work that was launched before the recording, sorted by start.
 std::vector<SliceId> backlogOf(const Slices& slices, StreamWork work, Ticks longPause)
 {
     std::ranges::stable_sort(work.leading, {}, [&](SliceId slice) { return slices.start[slice]; });
@@ -72,7 +73,7 @@ void findBacklogs(Profile& profile)
     Slices& slices = profile.slices;
     const Ticks longPause = kLongPauseMicros * profile.ticksPerMicro;
     Column<RankId, StreamWork> workOfRank(profile.ranks.size());
-    // A device that has no launches at all, such as a TPU, says nothing by lacking some.
+    // On a device that has no launches at all, such as a TPU, a missing launch is no evidence of a backlog.
     Column<DeviceId, bool> hasLaunches(profile.devices.size());
     for (const SliceId slice : slices.ids()) {
         if (slices.launcher[slice])

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// The pass that finds how long each rank's accelerators worked on what was launched before the recording, and takes
-/// that work out of the steps. The clocks must be aligned.
+/// Finds how long each rank's accelerators worked on what was launched before the recording, and takes that work out of
+/// the steps. The clocks must be aligned.
 void findBacklogs(Profile& profile);
 
 } // namespace opscope

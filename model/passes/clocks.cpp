@@ -13,7 +13,7 @@ constexpr std::int64_t kMicrosPerDay = std::int64_t{86'400} * 1'000'000;
 struct Conversion {
     std::int64_t factor = 1;
     Wide offset = 0;
-    /// The device's earliest time, converted; none if it has no times.
+    /// The device's earliest time, after conversion. It is none if the device has no times.
     std::optional<Wide> firstTime;
     std::size_t sliceCount = 0;
 
@@ -36,13 +36,14 @@ Ticks checked(Wide ticks)
     return static_cast<Ticks>(ticks);
 }
 
-/// For instants, which may lie outside the runs and add to no time.
+/// Clamps a time to the profile's range. It is for records of one moment, which may lie outside the slices and add to
+/// no sum of time.
 Ticks clamped(Wide ticks)
 {
     return static_cast<Ticks>(std::clamp<Wide>(ticks, 0, kLongestTicks));
 }
 
-/// To the producers' own epoch, in the profile's ticks.
+/// Returns each device's conversion to the profile's ticks, counted from the producer's own epoch.
 Conversions absoluteConversions(const Profile& profile, const Column<DeviceId, Clock>& clocks)
 {
     Conversions conversions;
@@ -70,7 +71,7 @@ bool isOnHost(const Device& device)
     return device.role == DeviceRole::Host || device.role == DeviceRole::Scheduling;
 }
 
-/// Instants do not make a recording longer, so those before its first run are dropped.
+/// Converts and sorts the instants. They do not make a recording longer, so those before its first slice are dropped.
 void convertInstants(Profile& profile, const Conversions& conversions)
 {
     std::vector<InstantEvent> kept;
@@ -84,7 +85,7 @@ void convertInstants(Profile& profile, const Conversions& conversions)
     profile.instants.edit() = std::move(kept);
 }
 
-/// The host device with the most runs, else any device with the most.
+/// Returns the host device with the most slices. If no host device has any, it returns the device with the most.
 DeviceId referenceDevice(const Profile& profile, const Conversions& conversions)
 {
     const auto preference = [&](DeviceId device) {

@@ -7,8 +7,9 @@
 namespace opscope {
 namespace {
 
-/// A dependent launch starts a few microseconds before its predecessor ends, and the branches of one graph run side by
-/// side on one stream. Neither makes a kernel end long after later launches have.
+/// Says whether `kernel` ends long after the `later` work of its stream, which cannot be. Some overlap is real: a
+/// dependent launch starts a few microseconds before its predecessor ends, and the branches of one graph run side by
+/// side on one stream.
 bool isRunaway(const Slices& slices, SliceId kernel, std::span<const SliceId> later, const Clock& clock)
 {
     constexpr Ticks kPastTheNextMicros = 1000;
@@ -23,7 +24,7 @@ bool isRunaway(const Slices& slices, SliceId kernel, std::span<const SliceId> la
     return outlasts(0, kPastTheNextMicros) || outlasts(1, kPastTwoMicros);
 }
 
-/// How long before their launches a device's kernels start.
+/// Measures how long before their launches a device's kernels start.
 struct Lead {
     std::int64_t launchCount = 0;
     Ticks longest = 0;
@@ -36,7 +37,8 @@ struct Lead {
         longest = std::max(longest, lead);
     }
 
-    /// One wrong record among many says nothing about the clock.
+    /// Returns how early the device's clock is. That is the longest lead, unless it is a lone outlier: one wrong record
+    /// among many says nothing about the clock.
     Ticks ofClock() const
     {
         constexpr std::int64_t kFewestToOutvote = 4;
@@ -72,7 +74,8 @@ void endRunawayKernels(ProfileBuilder& builder, const SliceRelations& relations,
 
 void correctEarlyClocks(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock)
 {
-    // The two clocks always differ by a few microseconds. One that is a day off is another pass's business.
+    // The host's and the device's clocks always differ by a few microseconds. A clock that is more than a day off is
+    // left to `alignClocks`.
     constexpr Ticks kSlackMicros = 20;
     constexpr Ticks kDayMicros = Ticks{86'400} * 1'000'000;
     const Profile& profile = builder.profile();

@@ -3,14 +3,14 @@
 #include "passes/slice_relations.h"
 #include "profile/builder.h"
 
-/// The passes that correct times which an accelerator cannot have had. Each correction earns a note. The runs must have
-/// their launchers.
+/// These passes correct times that an accelerator cannot have had. Each correction adds a note. The slices must already
+/// have their launchers.
 namespace opscope {
 
 /// Ends a kernel at the start of the next one on its stream, if it was recorded as outlasting later ones.
 void endRunawayKernels(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock);
 
-/// Moves all runs of a device later if its work starts before it is launched.
+/// Moves all slices of a device later if its work starts before it is launched.
 void correctEarlyClocks(ProfileBuilder& builder, const SliceRelations& relations, const Clock& clock);
 
 } // namespace opscope

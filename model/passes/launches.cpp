@@ -25,7 +25,7 @@ std::optional<std::int64_t> externalIdOf(const SliceRelations& relations, SliceI
     return relations.externalId ? relations.externalId(slice) : std::nullopt;
 }
 
-/// Among the ops around `launch`, the one that `work` names by its external id, else the innermost.
+/// Returns the op around `launch` that `work` names by its external id, or else the innermost op around it, or none.
 SliceId launchingOp(const Slices& slices, const SliceRelations& relations, SliceId work, SliceId launch)
 {
     if (const std::optional<std::int64_t> id = externalIdOf(relations, work)) {
@@ -36,7 +36,8 @@ SliceId launchingOp(const Slices& slices, const SliceRelations& relations, Slice
     return findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
 }
 
-/// In some files of 2022 and 2023 external ids point at unrelated ops. Work that has a launch shows whether they do.
+/// Says whether the file's external ids can be trusted. In some files of 2022 and 2023 they point at unrelated ops, and
+/// work that has a launch shows whether they do.
 bool areExternalIdsSound(const Slices& slices, const SliceRelations& relations)
 {
     std::int64_t checked = 0;
@@ -95,8 +96,8 @@ bool isUnlinkedExecutorWork(const Profile& profile, SliceId slice)
            !profile.lanes[slices.lane[slice]].nests;
 }
 
-/// Finds the first launch call of a rank that states an id. Profilers count their ids up, so most have a place in a
-/// plain table, which is several times smaller and faster than a hash table. That takes the rest.
+/// Finds a rank's first launch call with a given correlation id. Profilers count their ids up, so most calls have a
+/// place in a plain table, which is several times smaller and faster than a hash table. A hash table takes the rest.
 class CallsById {
 public:
     CallsById(const Profile& profile, const std::vector<SliceRelations::Correlation>& calls) : m_profile(profile)

@@ -4,11 +4,11 @@
 #include "passes/slice_relations.h"
 #include "profile/builder.h"
 
-/// Which slices lie around which. Everything here needs sorted runs.
+/// These functions work out which slices lie around which. All of them need sorted slices.
 namespace opscope {
 
-/// Calls `store(slice, parent)` for each run of `lane`. The parent is the latest-started run that passes `mayBeParent`
-/// and has not ended at the run's start; it may be none.
+/// Calls `store(slice, parent)` for each slice of `lane`. The parent is the latest-started slice that passes
+/// `mayBeParent` and has not ended when its child starts. It is none if there is no such slice.
 template <class Test, class Store>
 void forEachParent(const Slices& slices, IdRange<SliceId> lane, Test mayBeParent, Store store)
 {
@@ -22,8 +22,9 @@ void forEachParent(const Slices& slices, IdRange<SliceId> lane, Test mayBeParent
     }
 }
 
-/// The innermost run of `lane` that passes `mayBeParent` and holds `time`, its end included. `parents` are those that
-/// `forEachParent` gave for the same test. Throws `FileError` rather than climb more levels than a scope may have.
+/// Returns the innermost slice of `lane` that passes `mayBeParent` and holds `time`, or none. A slice holds its own
+/// end. `parents` are those that `forEachParent` gave for the same test. Throws `FileError` rather than climb more
+/// levels than a scope may have.
 template <class Test, class Parents>
 SliceId innermostAt(const Slices& slices, IdRange<SliceId> lane, Ticks time, Test mayBeParent, const Parents& parents)
 {
@@ -37,18 +38,18 @@ SliceId innermostAt(const Slices& slices, IdRange<SliceId> lane, Ticks time, Tes
     return slice;
 }
 
-/// The pass that gives each run its parent.
+/// Gives each slice its parent.
 void findParents(ProfileBuilder& builder, const SliceRelations& relations);
-/// The innermost op or call at `time`, once `findParents` has run.
+/// Returns the innermost op or call at `time`, or none. `findParents` must have run.
 SliceId opAt(const Profile& profile, const SliceRelations& relations, LaneId lane, Ticks time);
-/// Sets the self time of each of the lane's summed runs.
+/// Works out the self time of each of the lane's summed slices. Their self times must be 0 beforehand.
 void computeSelfTimes(ProfileBuilder& builder, LaneId lane);
 
-/// The scopes that are open on one lane, for slices that come in order of start.
+/// Tracks the scopes that are open on one lane, for slices that come in order of start.
 class OpenScopes {
 public:
-    /// The innermost scope that holds the middle of the slice. Clocks that round make neighbours overlap a little,
-    /// and that must not put one inside the other.
+    /// Returns the innermost scope that holds the middle of the slice, or none. It goes by the middle because clocks
+    /// that round make neighbours overlap a little, and that must not put one inside the other.
     PathId around(Ticks start, Ticks duration);
     void open(PathId path, Ticks end) { m_open.push_back({path, end}); }
 

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// The ops of one trace file: one for each distinct path, type and stack.
+/// Makes the ops of one trace file, one for each distinct path, type and stack.
 class OpTable {
 public:
     explicit OpTable(ProfileBuilder& builder) : m_builder(builder) {}
@@ -14,11 +14,11 @@ public:
     OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
     /// Makes `slice`, whose lane must have its device, an execution of `op`.
     void assign(SliceId slice, OpId op, SliceKind kind, bool counted = true);
-    /// The op that differs from `op` only in its stack.
+    /// Returns the op that differs from `op` only in its stack. A gradient op is returned as it is.
     OpId withStack(OpId op, StackId stack);
-    /// The op for accelerator work that no host op is known to have started. `stack` is that of its launch.
+    /// Returns the op for accelerator work that no host op is known to have started. `stack` is that of its launch.
     OpId unattributed(SliceId slice, StackId stack = {});
-    /// Tells the user how much work `unattributed` was asked for.
+    /// Adds a note that says how much work was passed to `unattributed`, if any was.
     void noteUnattributed(const Clock& clock) const;
 
 private:

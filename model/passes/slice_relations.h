@@ -9,37 +9,38 @@ namespace opscope {
 
 /// What a slice of a trace is, in terms that all producers share.
 enum class SliceRole : std::uint8_t {
-    /// It is only drawn, and belongs to no step.
+    /// The slice is only drawn, and belongs to no step.
     Other,
-    /// It belongs to a step, but is nobody's parent. A PyTorch module is one.
+    /// The slice belongs to a step, but is nobody's parent. A PyTorch module is an example.
     Label,
-    /// An op or an annotation on a host thread.
+    /// The slice is an op or an annotation on a host thread.
     HostWork,
-    /// A call into a GPU's runtime or driver.
+    /// The slice is a call into a GPU's runtime or driver.
     RuntimeCall,
-    /// A kernel or a copy on a stream. These may overlap, but one is never inside another.
+    /// The slice is a kernel or a copy on a stream. Such slices may overlap, but one is never the parent of another.
     StreamWork,
-    /// An op of a TPU's program. A loop holds the ops of its body.
+    /// The slice is an op of a TPU's program. A loop holds the ops of its body.
     ProgramOp,
 };
 
-/// What a reader can tell about how the slices of one file hang together, without working any of it out. The trace
-/// passes turn it into parents, launchers and steps.
+/// Holds what a reader can tell about how the slices of one file hang together, without working any of it out. The
+/// trace passes turn these relations into parents, launchers and steps.
 struct SliceRelations {
     /// A launch and its work state the same id. An id means something only within one rank.
     struct Correlation {
         SliceId slice;
         std::int64_t id = 0;
     };
-    /// `slice` follows from `cause` rather than from the slice around it, as a task does from the call that queued it.
+    /// States that `slice` follows from `cause` rather than from the slice around it, as a thread pool's work follows
+    /// from the call that queued it.
     struct Cause {
         SliceId slice;
-        /// May be none.
+        /// The cause is none for a slice that follows from nothing.
         SliceId cause;
     };
     struct StepMarker {
         SliceId slice;
-        /// May be none, for work that is known to belong to no step.
+        /// The step is none for work that is known to belong to no step.
         StepId step;
     };
 
@@ -60,11 +61,11 @@ struct SliceRelations {
     std::vector<Correlation> launchCalls;
     std::vector<Correlation> launchedWork;
     std::vector<Cause> causes;
-    /// All that follows from one of these belongs to its step, whenever and wherever it runs.
+    /// Everything that follows from one of these markers belongs to the marker's step, whenever and wherever it runs.
     std::vector<StepMarker> stepRoots;
-    /// Whatever else the same rank starts during one of these belongs to its step.
+    /// Whatever else the same rank starts during one of these markers belongs to the marker's step.
     std::vector<StepMarker> stepIntervals;
-    /// PyTorch's `External id`, by which a kernel names its op. Other producers leave this empty.
+    /// Returns a slice's `External id`, by which a PyTorch kernel names its op. Other producers leave this empty.
     std::function<std::optional<std::int64_t>(SliceId)> externalId;
 };
 

@@ -12,7 +12,7 @@ namespace {
 struct Call {
     Interval time;
     CallPurpose purpose = CallPurpose::Other;
-    /// When the first of its work starts; none if it has no work.
+    /// The time at which the first of the call's work starts. It is none if the call has no work.
     std::optional<Ticks> workStart;
 
     bool isLaunch() const { return purpose == CallPurpose::StartKernel || purpose == CallPurpose::StartGraph; }
@@ -24,7 +24,8 @@ struct LaunchCounts {
     std::int64_t dropped = 0;
 };
 
-/// A runtime call may be recorded around the driver call that does its work. Either then stands for both.
+/// Adds `call`, or merges it into the call around it. A runtime call may be recorded around the driver call that does
+/// its work, and one entry then stands for both.
 void addCall(std::vector<Call>& ofLane, const Call& call)
 {
     Call* outer = ofLane.empty() ? nullptr : &ofLane.back();
@@ -34,7 +35,8 @@ void addCall(std::vector<Call>& ofLane, const Call& call)
         outer->workStart = call.workStart;
 }
 
-/// Each rank's launches, and the calls that begin and end captures, in the order of their lanes.
+/// Returns each rank's calls that have a `CallPurpose`, lane by lane. Among them are its launches, and the calls that
+/// begin and end captures.
 Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
 {
     const Slices& slices = profile.slices;
@@ -66,7 +68,8 @@ Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
     return calls;
 }
 
-/// A launch without a kernel leaves the accelerator unknown until the work of a later launch starts.
+/// Returns the intervals in which the accelerator's work is unknown, and adds the launches to `counts`. Each interval
+/// lasts from a launch without a kernel until the work of a later launch starts, or else until `rankEnd`.
 Intervals timeOfMissingKernels(std::vector<Call> calls, Ticks rankEnd, LaunchCounts& counts)
 {
     std::ranges::stable_sort(calls, {}, [](const Call& call) { return call.time.start; });

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// The pass that fills each rank's `unrecorded`, with a note for each cause: launches that have no kernel, a capture
-/// of the host alone, and an exporter that stopped early. The extents must have been measured.
+/// Fills each rank's `unrecorded`. Its causes, which notes report, are launches that have no kernel, a capture of the
+/// host alone, and an exporter that stopped early. `measureExtents` must have run.
 void findUnrecordedTime(Profile& profile);
 
 } // namespace opscope

@@ -6,7 +6,7 @@
 namespace opscope {
 namespace {
 
-/// Looks at each distinct name once.
+/// Tells each slice's kind of work. It applies the rules to each distinct name only once.
 class Classifier {
 public:
     explicit Classifier(const Profile& profile) : m_profile(profile), m_slices(profile.slices) {}
@@ -25,7 +25,7 @@ public:
         return m_profile.strings[device.name].ends_with("memcpy") ? WorkKind::Copy : ofDeviceSlice(slice);
     }
 
-    /// These kernels were launched by an op that communicates, and nothing else says that they do.
+    /// The kernels that were launched by an op that communicates, but that nothing else shows to be collectives.
     std::vector<SliceId> mayCommunicate;
 
 private:
@@ -74,8 +74,9 @@ private:
     Memo<StringId, WorkKind> m_kindsUnderOps;
 };
 
-/// An op that communicates may also launch kernels that only pack or scale its data. So its type makes a kernel a
-/// collective only if no op of that type has a kernel which is known to be one.
+/// Decides which of the `candidates` are collectives. An op that communicates may also launch kernels that only pack or
+/// scale its data. So its type makes a kernel a collective only if no op of that type has a kernel which is known to be
+/// one.
 void findUnnamedCollectives(Profile& profile, const std::vector<SliceId>& candidates)
 {
     if (candidates.empty())
@@ -92,8 +93,8 @@ void findUnnamedCollectives(Profile& profile, const std::vector<SliceId>& candid
     }
 }
 
-/// A call such as `cudaMemcpyAsync` waits when the host's memory is pageable. Not every producer says that it is, but
-/// then the call outlasts its copy, and takes much longer than queueing one does.
+/// Says whether `call` waits for `copy`. A call such as `cudaMemcpyAsync` waits when the host's memory is pageable. Not
+/// every producer says that it is, but then the call outlasts its copy, and takes much longer than queueing one does.
 bool holdsUpItsCall(const Profile& profile, SliceId copy, SliceId call)
 {
     constexpr double kLongestQueueingMicros = 50;

@@ -68,8 +68,7 @@ WorkKind kindOfHostOp(std::string_view type)
 {
     static const NameRules<WorkKind> kRules{
         {WorkKind::Collective, kCollectiveNames},
-        // The framework's waits on a GPU are told by the runtime calls inside them. On a CPU these ops wait for
-        // nothing.
+        // Some of these ops wait on a GPU, but the runtime calls inside them show that. On a CPU they wait for nothing.
         {WorkKind::Overhead, R"(^aten::(item|_local_scalar_dense|is_nonzero|_?pin_memory|record_stream)$)"},
         {WorkKind::Overhead,
          R"(^aten::(view|_unsafe_view|as_strided|t|transpose|permute|expand|slice|select|detach)$)"},
@@ -138,7 +137,7 @@ WorkKind kindOfWorkUnderOp(std::string_view type)
 std::string_view classOfKernel(std::string_view shortName, std::string_view fullName, std::string_view opType)
 {
     static const NameRules<std::string_view> kRules{
-        // A fused kernel is named after all that went into it, so what its compiler calls it comes first.
+        // A fused kernel is named after all that went into it, so the rules for its compiler's prefix come first.
         {"elementwise", R"(^triton_(poi|for)_|^loop_\w*fusion)"},
         {"normalisation", R"(^triton_(red|per)_.*(norm|softmax))"},
         {"reduction", R"(^triton_(red|per)_)"},

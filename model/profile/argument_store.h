@@ -7,8 +7,8 @@
 
 namespace opscope {
 
-/// The arguments of slices, each the text of a JSON object, kept in LZ4 blocks: they are half of a trace's bytes
-/// and are read only for the selection and for exports.
+/// Keeps the arguments of slices, each as the text of a JSON object. They are compressed in LZ4 blocks, since they are
+/// half of a trace's bytes and are read only for the selection and for exports.
 class ArgumentStore {
 public:
     struct Block {
@@ -17,10 +17,10 @@ public:
         std::uint32_t count = 0;
     };
 
-    /// Gathers one block. Independent of any store, so that threads can pack in parallel.
+    /// Gathers and packs one block. A packer belongs to no store, so that threads can pack in parallel.
     class Packer {
     public:
-        /// Returns the position of `json` in the block.
+        /// Adds `json` to the block, and returns its position there.
         std::uint32_t add(std::string_view json);
         std::size_t pendingBytes() const { return m_text.size(); }
         Block finish();
@@ -30,7 +30,8 @@ public:
         std::uint32_t m_count = 0;
     };
 
-    /// Keeps the last few blocks unpacked. For one thread; a view lasts until the next call.
+    /// Reads entries, and keeps the last few blocks unpacked. Only one thread may use a reader, and the text that it
+    /// returns lasts until the next call.
     class Reader {
     public:
         explicit Reader(const ArgumentStore& store) : m_store(store) {}
@@ -46,7 +47,7 @@ public:
         std::vector<Unpacked> m_recentFirst;
     };
 
-    /// The id that the first entry of the next block will get.
+    /// Returns the id that the first entry of the next block will get.
     std::uint32_t nextIndex() const { return m_count; }
     void append(Block block);
 

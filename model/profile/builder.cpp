@@ -26,7 +26,7 @@ std::uint32_t latestSampleOf(const Counter& counter)
     return static_cast<std::uint32_t>(std::max<std::size_t>(counter.samples.size(), 1) - 1);
 }
 
-/// Finds the rows of a table whose values have a `key()`.
+/// A map that finds the rows of a table whose values have a `key()`.
 template <class IdType, class Value>
 using IndexByKey = absl::flat_hash_map<decltype(std::declval<Value>().key()), IdType>;
 

@@ -7,23 +7,23 @@
 
 namespace opscope {
 
-/// What a device's times mean until the clocks have been aligned.
+/// Says what a device's times mean until the clocks have been aligned.
 struct Clock {
     std::int64_t ticksPerMicro = 1;
-    /// The producer's clock at tick 0.
+    /// The time on the producer's clock at tick 0, in picoseconds.
     Wide originPicos = 0;
 };
 
-/// No duration, and no time once rebased, may pass this, so that a start plus a duration cannot overflow.
+/// No duration, and no time on the profile's clock, may pass this, so that a start plus a duration cannot overflow.
 inline constexpr Ticks kLongestTicks = Ticks{1} << 61;
 
-/// All that the readers have read, before the passes have made a profile of it.
+/// Holds all that the readers have read, before the passes have made a profile of it.
 struct Draft {
     Profile profile;
     Column<DeviceId, Clock> clocks;
 };
 
-/// The only way for a reader to add to a profile. It interns what repeats, and keeps the columns of runs the same
+/// The only way for a reader to add to a profile. It interns what repeats, and keeps the columns of slices the same
 /// length. Things may be added in any order, with times on their device's `Clock`. Members throw `FileError` for input
 /// past a limit.
 class ProfileBuilder {
@@ -31,24 +31,24 @@ public:
     explicit ProfileBuilder(Progress& progress);
     ~ProfileBuilder();
 
-    /// What has been added so far.
+    /// Returns what has been added so far.
     const Profile& profile() const { return m_profile; }
     std::string_view operator[](StringId id) const { return m_profile.strings[id]; }
     Provenance& provenance() { return m_profile; }
     Notes& notes() { return m_profile.notes; }
     Progress& progress() { return m_progress; }
 
-    /// Replaces invalid UTF-8, with a note, so every string in a profile is valid.
+    /// Returns the id of `text`. Invalid UTF-8 is replaced, with a note, so every string in a profile is valid.
     StringId intern(std::string_view text);
     ListId list(const std::vector<StringId>& members);
     /// Adds `member` to a list that is a set in name order.
     void insert(ListId& set, StringId member);
     PathId path(PathId parent, StringId part);
     PathId path(PathId parent, std::string_view part) { return path(parent, intern(part)); }
-    /// Splits `name` at every `/`, keeping empty parts.
+    /// Returns the path of `name` under `parent`. It splits `name` at every `/`, and keeps empty parts.
     PathId splitPath(std::string_view name, PathId parent = {});
     FrameId frame(const Frame& frame);
-    /// Says what the Python frames' slices of this name stand for.
+    /// Records the frame that the Python frames' slices of this name stand for.
     void nameFrame(StringId sliceName, FrameId frame) { m_profile.frameOfName.grownTo(sliceName) = frame; }
     StackId stack(StackId parent, FrameId frame);
     StepId step(std::int64_t number);
@@ -61,7 +61,7 @@ public:
     StatedCostId statedCost(const StatedCost& cost);
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
-    /// Every rank of a reduced job gets its digest as soon as it has been added.
+    /// Adds the latest rank's digest. Every rank of a reduced job must get its digest as soon as it has been added.
     void addDigest(std::shared_ptr<const RankDigest> digest) { m_profile.digests.push_back(std::move(digest)); }
     void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }
     DeviceId addDevice(const Device& device, const Clock& clock);
@@ -71,9 +71,10 @@ public:
     void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
 
     OpId addOp(const Op& op) { return m_profile.ops.edit().add(op); }
-    /// An op is described piece by piece, often by several files. The reference lasts until the next `addOp`.
+    /// Returns the op for editing, since an op is described bit by bit, often by several files. The reference lasts
+    /// until the next `addOp`.
     Op& op(OpId id) { return m_profile.ops.edit()[id]; }
-    /// Replaces the op's inputs, and returns where the first of them now stands among those of all ops.
+    /// Replaces the op's inputs, and returns the position of the first of them among the inputs of all ops.
     std::size_t setInputs(OpId op, std::span<const Input> inputs);
     /// Completes an input that was set before its producer was known.
     void setProducer(std::size_t input, OpId producer) { m_profile.inputs.edit()[input].producer = producer; }
@@ -81,8 +82,8 @@ public:
 
     SliceId addSlice(const Slice& slice);
     void reserveSlices(std::size_t count) { m_profile.slices.reserve(count); }
-    /// Sorts the runs from `firstSlice` on as `Slices::sortFrom` does, with the same result, and tells each lane from
-    /// `firstLane` on its own.
+    /// Sorts the slices from `firstSlice` on with `Slices::sortFrom`, and returns its result. Each lane from
+    /// `firstLane` on gets its range of slices.
     std::vector<SliceId> sortSlices(std::uint32_t firstSlice, std::uint32_t firstLane);
     void setStart(SliceId slice, Ticks start) { m_profile.slices.start.edit()[slice] = start; }
     void setDuration(SliceId slice, Ticks duration) { m_profile.slices.duration.edit()[slice] = duration; }
@@ -98,16 +99,18 @@ public:
     void setOp(SliceId slice, OpId op, SliceKind kind, bool counted);
     void addFlow(const Flow& flow) { m_profile.flows.edit().push_back(flow); }
     void addInstant(const InstantEvent& instant) { m_profile.instants.edit().push_back(instant); }
-    /// Returns the id of the block's first entry; the others follow it.
+    /// Adds a block of arguments, and returns the id of its first entry. The ids of the others follow that one.
     ArgumentsId addArguments(ArgumentStore::Block block);
 
     CounterId addCounter(const Counter& counter) { return m_profile.counters.edit().add(counter); }
     void addSample(CounterId counter, Sample sample) { m_profile.counters.edit()[counter].samples.push_back(sample); }
     void setReserved(CounterId pool, CounterId reserved) { m_profile.counters.edit()[pool].reserved = reserved; }
 
-    /// These three happen at the counter's latest sample. The second returns its position among the counter's blocks.
+    /// Records a failed request at the counter's latest sample.
     void addFailure(CounterId counter, OutOfMemory failure);
+    /// Adds a block that is born at the counter's latest sample, and returns its position among the counter's blocks.
     std::size_t addAllocation(CounterId counter, const Allocation& allocation);
+    /// Records that the block at `position` dies at the counter's latest sample.
     void endAllocation(CounterId counter, std::size_t position, Ticks death);
 
     /// Gives up all that was added, for `completeProfile`. The builder is spent afterwards.

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// Devices in the order in which they are drawn: by rank, the host first unless its many threads would push the
-/// accelerators out of sight, and each accelerator's scheduling before its execution.
+/// Returns the devices in the order in which they are drawn, rank by rank. A rank's host comes first, unless its many
+/// threads would push the accelerators out of sight. Each accelerator's scheduling comes before its execution.
 std::vector<DeviceId> devicesInOrder(const Profile& profile);
 
 } // namespace opscope

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-/// What is kept of one rank when a job is too large to hold whole. It refers to no profile, so digests that were made
-/// apart can be put together.
+/// A digest is what is kept of one rank when a job is too large to hold whole. It refers to no profile, so digests that
+/// were made apart can be put together.
 namespace opscope {
 
-/// Stored digests hold the value.
+/// What a collective does. Digest files store these values, so they must not change.
 enum class CollectiveKind : std::uint8_t {
     AllReduce,
     AllGather,
@@ -31,22 +31,23 @@ inline constexpr auto kCollectiveKindNames =
     std::to_array<std::string_view>({"all_reduce", "all_gather", "reduce_scatter", "all_to_all", "barrier", "broadcast",
                                      "reduce", "gather", "scatter", "send_recv", "other"});
 
-/// Whether no rank can finish before the last has arrived. Only then does a shorter duration mean a later arrival.
+/// Says whether no rank can finish a collective of this kind before the last has arrived. Only then does a shorter
+/// duration mean a later arrival.
 inline bool waitsForAllRanks(CollectiveKind kind)
 {
     return kind <= CollectiveKind::Barrier;
 }
 
-/// Text that was not recorded is empty.
+/// Describes a collective by its kind, group and size, which many calls share. Text that was not recorded is empty.
 struct CollectiveShape {
     CollectiveKind kind = CollectiveKind::Other;
     std::string group;
     /// The group's ranks as the producer lists them. Groups that were split from one mesh may share a name.
     std::string members;
     std::string elementType;
-    /// It is 0 if it is unknown.
+    /// The number of ranks in the group, or 0 if that is unknown.
     std::int64_t groupSize = 0;
-    /// The size that bandwidth goes by, such as the whole output of an all-gather.
+    /// The size that bandwidth goes by, such as the whole output of an all-gather. It is none if it is unknown.
     std::optional<std::int64_t> bytes;
 
     auto operator<=>(const CollectiveShape&) const = default;
@@ -56,56 +57,58 @@ struct CollectiveShape {
 inline constexpr std::int64_t kFarthestNanos = std::int64_t{4'000'000'000} * 1'000'000'000;
 
 struct CollectiveCall {
-    /// Its position among the party's shapes.
+    /// The position of the call's shape in its participant's `shapes`.
     std::uint32_t shape = 0;
-    /// It is none in a digest that has left its profile.
+    /// The call's slice. It is none in a digest that is kept apart from its profile.
     SliceId slice;
     std::optional<std::int64_t> sequence;
     std::optional<std::int64_t> step;
-    /// On the rank's own clock, since the producer's epoch.
+    /// The start on the rank's own clock, in nanoseconds since the producer's epoch.
     std::int64_t startNanos = 0;
     std::int64_t nanos = 0;
-    /// The part that is hidden neither by compute nor by an earlier collective.
+    /// The part of the duration that neither compute nor an earlier collective hides.
     std::int64_t exposedNanos = 0;
 };
 
-/// What takes part in collectives: an accelerator, or the host of a rank that has none. One process may drive several.
+/// The collectives of one participant, which is an accelerator, or the host of a rank that has none. One process may
+/// drive several participants.
 struct ParticipantDigest {
-    /// Without the name of its rank.
+    /// The name of the device, without the name of its rank.
     std::string device;
     std::vector<CollectiveShape> shapes;
-    /// By start.
+    /// The participant's calls, sorted by start.
     std::vector<CollectiveCall> calls;
 };
 
-/// One step, or all that was recorded if there are no steps. Compute and communication are means over the parties.
+/// The times of one step, or of all that was recorded if there are no steps. Compute and communication are means over
+/// the rank's participants.
 struct StepSums {
     std::optional<std::int64_t> step;
     double wallMicros = 0;
     double computeMicros = 0;
-    /// That which compute does not hide.
+    /// The time in communication that compute does not hide.
     double communicationMicros = 0;
 };
 
-/// The runs of one `KernelDigest` in one step.
+/// Sums up the slices of one `KernelDigest` in one step.
 struct KernelStep {
     std::optional<std::int64_t> step;
     std::vector<Ticks> lengths;
-    /// Numbers that tell the rank's launching ops apart, each once.
+    /// One number for each distinct op that launched these slices. The numbers only tell the rank's ops apart.
     std::vector<std::uint32_t> ops;
     double delayMicros = 0;
     std::int64_t delayCount = 0;
     std::int64_t flops = 0;
-    /// It is none unless the runs are copies whose size was recorded.
+    /// The bytes that the slices copied. It is none unless they are copies whose size was recorded.
     std::optional<double> copiedBytes;
 };
 
-/// The runs of one kernel with one launch configuration on one device.
+/// Sums up the slices of one kernel with one launch configuration on one device.
 struct KernelDigest {
     std::string name;
     std::string shortName;
     std::string kernelClass;
-    /// Without the name of its rank.
+    /// The name of the device, without the name of its rank.
     std::string device;
     std::string grid;
     std::string block;
@@ -121,11 +124,11 @@ struct RankDigest {
     /// The absolute path of the trace, on the machine that read it.
     std::string file;
     std::int64_t worldSize = 0;
-    /// For the lengths of kernels.
+    /// The number of ticks in a microsecond, for the lengths of kernels.
     std::int64_t ticksPerMicro = 1;
-    /// The markers state the numbers of the steps, so one number means one step on all ranks.
+    /// Whether the markers state the numbers of the steps, so that one number means one step on all ranks.
     bool hasMarkedSteps = false;
-    /// Digests that earlier releases wrote do not say how many bytes were copied.
+    /// Whether the digest says how many bytes were copied. Those that earlier releases wrote do not.
     bool hasCopiedBytes = false;
     std::vector<Note> notes;
     std::vector<StepSums> steps;
@@ -150,7 +153,7 @@ void forEachStepNumber(Digest& digest, Use use)
         useAll(participant.calls);
 }
 
-/// Such as `rank3/gpu:0`.
+/// Returns the name of a device within a job, such as `rank3/gpu:0`.
 inline std::string deviceNameOn(std::string_view rankName, std::string_view device)
 {
     return std::string(rankName).append(rankName.empty() ? "" : "/").append(device);

@@ -5,10 +5,10 @@
 
 namespace opscope {
 
-/// What the writer and the reader of a timeline export must agree on. docs/formats.md describes the tables.
+/// The version of a timeline export, on which its writer and reader must agree. docs/formats.md describes the tables.
 inline constexpr std::int64_t kExportVersion = 1;
 
-/// The same for a digest, whose fields are in proto/digest.proto.
+/// A digest's writer and reader must agree on its first bytes and its version. Its fields are in proto/digest.proto.
 inline constexpr std::string_view kDigestOpening = "opscope digest\n";
 inline constexpr std::int64_t kDigestVersion = 1;
 

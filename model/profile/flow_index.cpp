@@ -7,7 +7,7 @@
 namespace opscope {
 namespace {
 
-/// Stable, by one end of the arrow.
+/// Returns the arrows sorted by the slice at one of their ends. The sort is stable.
 std::vector<Flow> sortedBy(const std::vector<Flow>& flows, SliceId Flow::*end, std::size_t sliceCount)
 {
     const auto forEach = [&](auto add) {
@@ -29,7 +29,7 @@ std::span<const Flow> withEnd(const std::vector<Flow>& sorted, SliceId Flow::*en
 void addLaunchArrows(const Profile& profile, std::vector<Flow>& flows)
 {
     for (const Lane& lane : profile.lanes) {
-        // In a pool the launcher is the host's record of the same op, and tensors lead to both.
+        // On an executor, the launcher is the host's record of the same op, and tensor arrows lead to both slices.
         if (!lane.nests)
             continue;
         for (const SliceId slice : lane.slices) {
@@ -39,7 +39,7 @@ void addLaunchArrows(const Profile& profile, std::vector<Flow>& flows)
     }
 }
 
-/// Both lists of runs are sorted by start.
+/// Adds the tensor arrows from a producer's slices to a consumer's. Both lists must be sorted by start.
 void addArrowsBetween(const Slices& slices, std::span<const SliceId> producerSlices,
                       std::span<const SliceId> consumerSlices, std::vector<Flow>& flows)
 {

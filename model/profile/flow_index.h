@@ -6,14 +6,15 @@
 
 namespace opscope {
 
-/// The summed runs of each op, by start.
+/// Lists the summed slices of each op, sorted by start.
 class SlicesByOp : public Groups<OpId, SliceId> {
 public:
     explicit SlicesByOp(const Profile& profile);
 };
 
-/// Every arrow of a profile: the recorded ones, one from each launch to its work, and one along each tensor. A tensor's
-/// arrow ends at a run, and starts at the latest run of the producer that started no later in the same step.
+/// Holds every arrow of a profile: the recorded ones, one from each launch to its work, and one along each tensor. A
+/// tensor's arrow ends at a slice of the op that takes the tensor. It starts at the producer's latest slice that
+/// started no later, if that is in the same step.
 class FlowIndex {
 public:
     FlowIndex(const Profile& profile, const SlicesByOp& slicesByOp);
@@ -27,7 +28,8 @@ private:
     std::vector<Flow> m_bySource;
 };
 
-/// When the arrow leaves its source: at the source's end, or at the target's start if that is earlier.
+/// Returns when the arrow leaves its source. That is at the source's end, or at the target's start if that is earlier,
+/// but never before the source starts.
 Ticks departure(const Slices& slices, const Flow& flow);
 
 const SlicesByOp& slicesByOpOf(const ProfileIndex& index);

@@ -7,14 +7,14 @@
 namespace opscope {
 
 struct FrameName {
-    /// Empty for a built-in.
+    /// The frame's file, which is empty for a built-in.
     std::string file;
     std::int32_t line = 0;
     std::string function;
 };
 
 /// Reads the name of a Python frame's slice: PyTorch's `file(line): function` or TensorFlow's `$file:line function`.
-/// Anything else is a built-in. Addresses, which change from run to run, are dropped.
+/// Anything else is a built-in. Addresses are dropped, since they differ from one recording to the next.
 FrameName parseFrameName(std::string_view name);
 
 } // namespace opscope

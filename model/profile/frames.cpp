@@ -43,7 +43,8 @@ std::string labelOf(const Profile& profile, FrameId frame, FrameLabel kind)
 
 bool isLibraryFile(std::string_view file)
 {
-    // PyTorch cuts a package's path at its name, and TensorFlow 2 keeps base names only, so those go by a list.
+    // PyTorch's paths start at the package's name, and TensorFlow 2 keeps only base names. Neither shows where the file
+    // is installed, so the known packages and files are listed.
     static const RE2 kLibrary(
         R"((site|dist)-packages[/\\]|[/\\][Ll]ib(64)?[/\\]python\d|^<(frozen|built-in|string)|(^|/)tensorflow/(python|contrib)/)"
         R"(|^(torch|torchvision|torchaudio|tensorflow|keras|jax|jaxlib|flax|numpy|transformers|triton|PIL)/)"

@@ -2,28 +2,28 @@
 
 #include "profile/profile.h"
 
-/// How Python frames are named and told apart.
+/// These functions name Python frames, and tell the user's own code from libraries.
 namespace opscope {
 
 inline constexpr std::string_view kGradientSuffix = " (gradient)";
 inline constexpr std::string_view kNoStackName = "(no stack)";
 
 enum class FrameLabel : std::uint8_t {
-    /// `file:line:function:source`.
+    /// The label is `file:line:function:source`.
     Whole,
-    /// The same, with function and source cut to 20 characters, for a text report.
+    /// The label is `file:line:function:source`, with function and source cut to 20 characters for a text report.
     Shortened,
-    /// `file:line:function`, with the function cut to 20 bytes, as tfprof in TensorFlow 2 has it.
+    /// The label is `file:line:function`, with the function cut to 20 bytes, as tfprof in TensorFlow 2 has it.
     WithoutSource,
 };
 
 std::string labelOf(const Profile& profile, FrameId frame, FrameLabel kind);
-/// `file:line`, with the file's base name; empty for a built-in.
+/// Returns `file:line`, with the file's base name. It is empty for a built-in.
 std::string placeOf(const Profile& profile, FrameId frame);
 bool isLibraryFile(std::string_view file);
-/// Built-ins, the standard library and installed packages.
+/// Says whether the frame is a built-in, or belongs to the standard library or an installed package.
 bool isLibraryFrame(const Profile& profile, FrameId frame);
-/// The innermost frame of the user's own code, else the innermost frame; none for an empty stack.
+/// Returns the innermost frame of the user's own code, or else the innermost frame. It is none for an empty stack.
 FrameId ownFrame(const Profile& profile, StackId stack);
 
 /// Returns `file:line:function`, or the name of a built-in. It is empty for a frame that is none.

@@ -13,7 +13,7 @@ namespace opscope {
 
 namespace {
 
-/// Drops each number, with any unit that is written on to it.
+/// Drops each number, with any unit that is attached to it.
 std::string withoutFigures(std::string_view what)
 {
     std::string rest;

@@ -15,25 +15,26 @@ inline constexpr std::string_view kDamagedRecord = "a damaged record was read on
 inline constexpr std::string_view kNegativeDuration = "a negative duration was read as 0";
 } // namespace repairs
 
-/// One kind of repair, loss or gap in one file.
+/// Tells the user about one kind of repair, loss or gap in one file.
 struct Note {
     static constexpr std::int64_t kNoOffset = -1;
 
     std::string file;
     std::string what;
     std::int64_t count = 1;
-    /// Of the first occurrence, in the unpacked UTF-8 bytes.
+    /// The offset of the first occurrence in the unpacked UTF-8 bytes, or `kNoOffset` if that is unknown.
     std::int64_t firstOffset = kNoOffset;
-    /// The other files that have the same note, its figures aside.
+    /// The other files that have the same note, apart from the numbers in it.
     std::vector<std::string> alikeFiles;
 
     std::string text() const;
 };
 
-/// Counts repeats of a note instead of listing them, and says once what holds for several files.
+/// Collects the notes of a recording. It counts repeats of a note instead of listing them, and says once what holds for
+/// several files.
 class Notes {
 public:
-    /// Names the file that the following notes are about; empty for the recording as a whole.
+    /// Names the file that the following notes are about. An empty name stands for the recording as a whole.
     void setFile(std::string file) { m_file = std::move(file); }
     void add(std::string_view what, std::int64_t offset = Note::kNoOffset, std::int64_t count = 1);
     /// Takes over `other`'s notes, whose offsets count from `baseOffset`.

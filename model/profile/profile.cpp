@@ -11,7 +11,7 @@
 namespace opscope {
 namespace {
 
-/// Empty if unknown.
+/// Returns the shape of the tensor that `input` takes, or empty text if that is unknown.
 std::string_view shapeOf(const Profile& profile, const Input& input)
 {
     if (!input.producer)
@@ -45,7 +45,7 @@ std::string Counter::describe(double value) const
 
 void Profile::writeName(PathId path, std::string& out) const
 {
-    // A path is known from its end, so the name is measured first and then filled from the back.
+    // A path's links lead from its last part to its first, so the name is measured and then filled from the back.
     std::size_t size = 0;
     for (PathId at = path; at; at = paths[at].parent)
         size += strings[paths[at].part].size() + 1;

@@ -17,7 +17,7 @@ namespace opscope {
 
 struct RankDigest;
 
-/// A node of the tree of name scopes. A parent's id is smaller than its children's; top-level nodes have none.
+/// A node of the tree of name scopes. A parent's id is smaller than its children's, and top-level nodes have no parent.
 struct Path {
     PathId parent;
     StringId part;
@@ -25,10 +25,10 @@ struct Path {
 };
 
 struct Frame {
-    /// None for a built-in.
+    /// The frame's file, which is none for a built-in.
     StringId file;
     StringId function;
-    /// The text of the line, where the recording has it.
+    /// The text of the line. It is none if the recording does not have it.
     StringId source;
     std::int32_t line = 0;
 };
@@ -40,14 +40,15 @@ struct Stack {
 };
 
 struct Input {
-    /// None if the graph lacks the producer.
+    /// The op that produces this input. It is none if the graph lacks that op.
     OpId producer;
     std::int32_t position = 0;
     std::int32_t slot = 0;
     bool control = false;
 };
 
-/// Whether an op computes a gradient, and if so whether its stack is that of the forward code. Exports store the value.
+/// Says whether an op computes a gradient, and if so whether its stack is that of the forward code. Exports store these
+/// values, so they must not change.
 enum class Gradient : std::uint8_t { No = 0, OwnStack = 1, ForwardStack = 2 };
 
 /// The type of the ops that only mark a step.
@@ -56,33 +57,34 @@ inline constexpr std::string_view kStepMarkerType = "ProfilerStep*";
 /// The scope of the ops that stand for one kernel each, because no op is known to have launched it.
 inline constexpr std::string_view kUnattributedScope = "(unattributed)";
 
-/// Exports store the value.
+/// What an op stands for. Exports store these values, so they must not change.
 enum class OpRole : std::uint8_t {
-    /// The framework's own work.
+    /// The op is the framework's own work.
     Operator = 0,
-    /// A named stretch of the user's code, which does no work of its own.
+    /// The op names a region of the user's code, and does no work of its own.
     Annotation = 1,
-    /// A call into an accelerator's runtime or driver.
+    /// The op is a call into an accelerator's runtime or driver.
     RuntimeCall = 2,
 };
 
-/// A graph node, or in a trace all the runs with one path, type and stack.
+/// A graph node, or in a trace all the slices with one path, type and stack.
 struct Op {
     PathId path;
     StringId type;
     StackId stack;
-    /// For a gradient op, the op whose stack the code view files it under. That may be the op itself.
+    /// For a gradient op, the op whose stack the code view files it under, which may be the op itself. If it is none,
+    /// the op's own stack is used.
     OpId forward;
     ListId devices;
     /// Further names that the account-type regex may match, such as `_trainable_variables`.
     ListId extraTypes;
-    /// Shapes are text such as `3x4`; none means unknown.
+    /// The op's shape, as text such as `3x4`. Here and in `outputShapes`, none means that a shape is unknown.
     StringId shape;
     ListId outputShapes;
     StringId dataFormat;
     std::uint32_t firstInput = 0;
     std::uint32_t inputCount = 0;
-    /// The number of steps that mention the op: the divisor of `Mean::PerOp`.
+    /// The number of steps that mention the op, which `Mean::PerOp` divides by.
     std::uint32_t recordedSteps = 0;
     std::int64_t parameters = 0;
     std::int64_t flopsPerRun = 0;
@@ -90,12 +92,12 @@ struct Op {
     OpRole role = OpRole::Operator;
 };
 
-/// Figures that a producer records for an op at an instant rather than for one of its runs: memory, and executions
-/// that have no times.
+/// Holds the figures that a producer records for an op at an instant rather than for one of its slices. They are its
+/// memory, and executions that have no times.
 struct OpRecord {
     OpId op;
     StepId step;
-    /// None if the record has no time.
+    /// The device on whose clock `time` was recorded. It is none if the record has no time.
     DeviceId device;
     Ticks time = 0;
     std::int64_t runCount = 0;
@@ -108,13 +110,13 @@ struct OpRecord {
 };
 
 enum class DeviceRole : std::uint8_t {
-    /// Host threads that compute.
+    /// The lanes are host threads that compute.
     Host,
-    /// Host threads that launch an accelerator's work.
+    /// The lanes are host threads that launch an accelerator's work.
     Scheduling,
-    /// An accelerator's streams.
+    /// The lanes are an accelerator's streams.
     Execution,
-    /// Lanes that add to no sum.
+    /// The lanes add to no sum.
     Other,
 };
 
@@ -127,21 +129,21 @@ struct Device {
     StringId name;
     /// The heading in the timeline, and the process name in exports.
     StringId title;
-    /// The physical accelerator whose work this shows, if any. Several devices may share one.
+    /// The physical accelerator whose work this device shows, or none. Several devices may share one.
     StringId accelerator;
     RankId rank;
-    /// None unless it shows a GPU whose properties were recorded.
+    /// The GPU's properties. It is none unless the device shows a GPU whose properties were recorded.
     GpuId gpu;
     DeviceRole role = DeviceRole::Host;
-    /// Repeats another device's slices, so it is left out until asked for.
+    /// Whether the device repeats another device's slices, and so is left out until it is asked for.
     bool redundant = false;
 };
 
 struct Lane {
     DeviceId device;
     StringId name;
-    /// True for a thread, whose slices stack. False for a pool of unrelated runs, which the timeline packs into
-    /// as many lanes as it takes.
+    /// Whether the lane's slices nest, as a thread's do. An executor's slices are unrelated and may overlap, so the
+    /// timeline packs them into as many rows as it takes.
     bool nests = true;
     IdRange<SliceId> slices;
 };
@@ -170,53 +172,53 @@ struct Counter {
     DeviceId device;
     StringId name;
     bool isBytes = false;
-    /// Releases between steps were not recorded, so what is live must be counted from each step's start.
+    /// Whether releases between steps went unrecorded, so that what is live must be counted from each step's start.
     bool restartsEachStep = false;
-    /// Sorted by time.
+    /// The counter's values, sorted by time.
     std::vector<Sample> samples;
-    /// For a pool of memory, its blocks, sorted by birth.
+    /// The blocks of a pool of memory, sorted by birth. Other counters have none.
     std::vector<Allocation> allocations;
-    /// Its samples are an allocator's total after each of its events.
+    /// Whether the samples are an allocator's total after each of its events.
     bool isLedger = false;
-    /// For a pool of memory, the counter of what it has reserved; may be none.
+    /// For a pool of memory, the counter of what it has reserved. It is none if that was not recorded.
     CounterId reserved;
     std::vector<OutOfMemory> failures;
 
-    /// A value, in its unit.
+    /// Formats a value in the counter's unit.
     std::string describe(double value) const;
 };
 
 /// How the mean over steps is taken.
 enum class Mean : std::uint8_t {
-    /// tfprof's: each op's sum over the steps that mention it, divided by their number and rounded down.
+    /// As in tfprof, each op's sum over the steps that mention it is divided by their number and rounded down.
     PerOp,
-    /// The sum over all steps divided by their number. Work outside the steps is left out.
+    /// The sum over all steps is divided by their number. Work outside the steps is left out.
     PerStep,
 };
 
-/// Where a recording comes from, and what follows from that.
+/// Says where a recording comes from, and what follows from that.
 struct Provenance {
     std::string producer;
     std::vector<std::string> files;
-    /// Why ops may lack stacks in this kind of recording, and what to do about it.
+    /// A text that tells the user why ops may lack stacks in this kind of recording, and what to do about it.
     std::string stacksHint;
-    /// The same for flops, where the recording has none.
+    /// A text that tells the user why the recording has no flops, if it has none, and what to do about it.
     std::string flopsHint = "This kind of recording states neither flops nor the shapes to count them from.";
     Mean mean = Mean::PerStep;
-    /// Read from tfprof's own inputs, so it can be saved as a ProfileProto.
+    /// Whether the recording was read from tfprof's own inputs, so that it can be saved as a ProfileProto.
     bool isTfprofGraph = false;
-    /// Read from a graph and runs, so more runs or an op log can be added.
+    /// Whether the recording was read from a graph and RunMetadata files, so that more or an op log can be added.
     bool isMadeOfParts = false;
     bool lacksAcceleratorStreams = false;
-    /// The user asked for a job, by a folder or by several files, rather than for one rank of it.
+    /// Whether the user asked for a job, by a folder or by several files, rather than for one rank of it.
     bool isMeantAsWholeJob = false;
-    /// The exporter stopped at its limit of events, so the last step is incomplete.
+    /// Whether the exporter stopped at its limit of events, so that the last step is incomplete.
     bool isCapped = false;
-    /// Between its ops a host thread runs Python, whether or not the frames were recorded.
+    /// Whether a host thread runs Python between its ops, even if the frames were not recorded.
     bool runsPython = false;
-    /// A thread of its own runs the backward pass while the main thread sleeps, as in PyTorch.
+    /// Whether a thread of its own runs the backward pass while the main thread sleeps, as in PyTorch.
     bool hasAutogradThreads = false;
-    /// The recording has only the order of its events, and each takes one microsecond.
+    /// Whether the recording has only the order of its events. Each event then takes one microsecond.
     bool lacksTimes = false;
 };
 
@@ -224,13 +226,13 @@ struct Provenance {
 /// on it is const and threads share it. Times count from the start of the recording, and no sum of a figure overflows.
 struct Profile : Provenance {
     Notes notes;
-    /// These are the notes that hold whatever the steps are.
+    /// The notes that hold whatever the steps are. A profile with other steps starts from them.
     Notes notesBeforeSteps;
-    /// The arrows that follow from ops' inputs would pass their limit, and so are left out.
+    /// Whether the arrows that follow from ops' inputs would pass their limit, and so are left out.
     bool hasTooManyArrows = false;
 
     std::int64_t ticksPerMicro = 1;
-    /// The producer's clock at time 0, in ticks.
+    /// The time on the producer's clock at the profile's time 0, in ticks.
     Wide origin = 0;
     Ticks end = 0;
 
@@ -239,7 +241,7 @@ struct Profile : Provenance {
     Shared<Column<PathId, Path>> paths;
     Column<FrameId, Frame> frames;
     Shared<Column<StackId, Stack>> stacks;
-    /// The frame that a Python frame's slice stands for, by the slice's name. It ends at the last such name.
+    /// The frame that a Python frame's slice stands for, by the slice's name. The column ends at the last such name.
     Column<StringId, FrameId> frameOfName;
     Shared<Column<OpId, Op>> ops;
     Shared<std::vector<Input>> inputs;
@@ -248,13 +250,13 @@ struct Profile : Provenance {
     Column<DeviceId, Device> devices;
     Column<LaneId, Lane> lanes;
     StepTable steps;
-    /// Sorted by lane and start.
+    /// All slices, sorted by lane and start.
     Slices slices;
     std::vector<OpRecord> opRecords;
     /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
     Shared<std::vector<Flow>> flows;
     Shared<Column<CounterId, Counter>> counters;
-    /// Sorted by lane and time. Allocations are not among them.
+    /// The instant events, sorted by lane and time. Allocations are not among them.
     Shared<std::vector<InstantEvent>> instants;
     Shared<ArgumentStore> arguments;
 
@@ -266,7 +268,7 @@ struct Profile : Provenance {
     Column<CollectiveId, Collective> collectives;
     Column<StatedCostId, StatedCost> statedCosts;
 
-    /// A job that was reduced has one for each rank, and neither ops nor runs. Any other recording has none.
+    /// The digest of each rank of a reduced job, which has neither ops nor slices. Any other recording has no digests.
     Column<RankId, std::shared_ptr<const RankDigest>> digests;
 
     bool isReduced() const { return !digests.empty(); }
@@ -283,10 +285,10 @@ struct Profile : Provenance {
     {
         return slices.details[slice] ? sliceDetails[slices.details[slice]] : SliceDetails();
     }
-    /// The input shapes of this execution as text; none unless they are recorded for each execution.
+    /// Returns the input shapes of this execution as text. It is none unless shapes were recorded for each execution.
     StringId shapesOf(SliceId slice) const;
-    /// What an accelerator's run is called in lists of kernels. TensorFlow 1 seldom names kernels, and then the op's
-    /// type stands in.
+    /// Returns what an accelerator's slice is called in lists of kernels. TensorFlow 1 seldom names kernels, and then
+    /// the op's type stands in.
     StringId kernelNameOf(SliceId slice) const;
     std::int64_t picosPerTick() const { return units::picosPerTick(ticksPerMicro); }
     double micros(Ticks ticks) const { return static_cast<double>(ticks) / static_cast<double>(ticksPerMicro); }
@@ -296,15 +298,16 @@ struct Profile : Provenance {
     std::string name(PathId path) const;
     std::string name(OpId op) const { return name(ops[op].path); }
     std::string name(SliceId slice) const;
-    /// `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs are left out.
+    /// Returns the shapes of the op's inputs, as `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs
+    /// are left out.
     std::string inputShapes(OpId op, std::string_view separator) const;
     bool isUnattributed(OpId op) const;
-    /// Whether `slice` is the host's execution of an op with this role.
+    /// Says whether `slice` is the host's execution of an op with this role.
     bool hasRole(SliceId slice, OpRole role) const
     {
         return slices.kind[slice] == SliceKind::Cpu && ops[slices.op[slice]].role == role;
     }
-    /// None unless `slice` is a Python frame's slice with a name.
+    /// Returns the frame that `slice` stands for. It is none unless `slice` is a Python frame's slice with a name.
     FrameId frameOf(SliceId slice) const
     {
         const bool isFrame =
@@ -312,13 +315,13 @@ struct Profile : Provenance {
         return isFrame ? frameOfName[slices.name[slice]] : FrameId();
     }
 
-    /// The stack that the code view files the op under.
+    /// Returns the stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
-    /// Outermost first.
+    /// Returns the frames of the stack, outermost first.
     std::vector<FrameId> framesOf(StackId stack) const;
 };
 
-/// Throws `UsageError` if the recording is a reduced job, which has no ops or runs.
+/// Throws `UsageError` if the recording is a reduced job, which has no ops or slices.
 void requireWholeRecording(const Profile& profile);
 
 } // namespace opscope

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// Gives each instant in [from, to) to the latest-started summed run of `lane` that is open then, and calls
-/// `credit(slice, time)` for each stretch. `lane` must be in sorted order.
+/// Gives each instant in [from, to) to the latest-started summed slice of `lane` that is open then, and calls
+/// `credit(slice, interval)` for each segment that results. The slices of `lane` must be sorted.
 template <class Credit>
 void sweepInnermost(const Slices& slices, IdRange<SliceId> lane, Ticks from, Ticks to, Credit credit)
 {
@@ -35,7 +35,8 @@ void sweepInnermost(const Slices& slices, IdRange<SliceId> lane, Ticks from, Tic
     advanceTo(to);
 }
 
-/// A TPU's loop, call or conditional is an op around other ops, and has only the time that they leave.
+/// Says whether any accelerator work on `lane` holds other work. A TPU's loop, call or conditional is an op around
+/// other ops, and its self time is only what they leave.
 inline bool hasNestedWork(const Slices& slices, IdRange<SliceId> lane)
 {
     for (const SliceId slice : lane) {
@@ -45,7 +46,7 @@ inline bool hasNestedWork(const Slices& slices, IdRange<SliceId> lane)
     return false;
 }
 
-/// `sweepInnermost` with `credit(slice, ticks)`.
+/// Sweeps as `sweepInnermost` does, but calls `credit(slice, ticks)` with the length of each segment.
 template <class Credit>
 void sweepSelfTime(const Slices& slices, IdRange<SliceId> lane, Ticks from, Ticks to, Credit credit)
 {

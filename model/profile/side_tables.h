@@ -7,19 +7,20 @@
 #include <optional>
 #include <tuple>
 
-/// What a producer recorded about runs beyond their times. Each distinct value is kept once: a million kernels have a
-/// few hundred launch configurations. `key()` gives all that makes a value distinct.
+/// The side tables hold what a producer recorded about slices beyond their times. Each distinct value is kept once,
+/// since a million kernels have only a few hundred launch configurations. `key()` returns all that makes a value
+/// distinct.
 namespace opscope {
 
 /// One tensor or scalar that an op was called with.
 struct Operand {
-    /// Which of the op's arguments it is. The tensors of a list share a position.
+    /// The operand's position among the op's arguments. The tensors of a list share a position.
     std::uint32_t position = 0;
-    /// None for a scalar, and for a tensor that was not given.
+    /// The tensor's shape. It is none for a scalar, and for a tensor that was not given.
     ShapeId shape;
-    /// As the producer spells it, such as `c10::BFloat16`.
+    /// The type as the producer spells it, such as `c10::BFloat16`.
     StringId type;
-    /// The value of a scalar as text, such as `True` or `[2, 2]`, where it was recorded.
+    /// The value of a scalar as text, such as `True` or `[2, 2]`. It is none if it was not recorded.
     StringId value;
 };
 
@@ -32,15 +33,15 @@ struct Signature {
     Operand result;
 };
 
-/// How a kernel was spread over the GPU.
+/// Says how a kernel was spread over the GPU.
 struct LaunchConfig {
     using Dimensions = std::array<std::int64_t, 3>;
 
     Dimensions grid{};
     Dimensions block{};
-    /// AMD's profiler records neither of these two.
+    /// AMD's profiler records neither the registers nor the shared memory, and then both are none.
     std::optional<std::int64_t> registersPerThread;
-    /// Static and dynamic, for one block.
+    /// The static and dynamic shared memory of one thread block.
     std::optional<std::int64_t> sharedMemoryBytes;
 
     auto key() const { return std::tuple(grid, block, registersPerThread, sharedMemoryBytes); }
@@ -50,7 +51,7 @@ struct Copy {
     enum class Direction : std::uint8_t { Unknown, HostToDevice, DeviceToHost, DeviceToDevice, HostToHost, Fill };
 
     Direction direction = Direction::Unknown;
-    /// The host's side is not pinned, so the driver has to stage it and the call blocks.
+    /// Whether the host's memory is not pinned, so that the driver has to stage the copy and the call blocks.
     bool isPageable = false;
     std::optional<std::int64_t> bytes;
 
@@ -58,16 +59,16 @@ struct Copy {
 };
 
 struct Collective {
-    /// As the producer spells it, such as `allreduce` or `_allgather_base`.
+    /// The collective's name as the producer spells it, such as `allreduce` or `_allgather_base`.
     StringId name;
     /// The name of the process group.
     StringId group;
     StringId elementType;
     /// The group's ranks, as text.
     StringId members;
-    /// Its number among the collectives of its group.
+    /// The collective's number among those of its group. It is none if it was not recorded.
     std::optional<std::int64_t> sequence;
-    /// Each of these is 0 if it was not recorded.
+    /// The group's size and the two counts of elements are each 0 if they were not recorded.
     std::int64_t groupSize = 0;
     std::int64_t inputElements = 0;
     std::int64_t outputElements = 0;
@@ -86,16 +87,16 @@ struct StatedCost {
     auto key() const { return std::tuple(flops, bytes); }
 };
 
-/// One run's rows in the side tables. Any may be none. A kernel has the signature of the op that launched it.
+/// One slice's rows in the side tables. Any of them may be none. A kernel has the signature of the op that launched it.
 struct SliceDetails {
     SignatureId signature;
     LaunchConfigId launchConfig;
     CopyId copy;
     CollectiveId collective;
     StatedCostId statedCost;
-    /// Set only where the slice is not called by its kernel's name, as in TensorFlow 1.
+    /// The kernel's name. It is set only where the slice is not called by that name, as in TensorFlow 1.
     StringId kernelName;
-    /// The kind of an accelerator's work, where the producer states it outright.
+    /// The kind of an accelerator's work. It is none unless the producer states it outright.
     std::optional<WorkKind> statedWork;
 
     auto key() const
@@ -113,25 +114,25 @@ struct Allocation {
     Ticks death = kNever;
     std::int64_t bytes = 0;
     std::optional<std::int64_t> address;
-    /// The op that took it, and that op's Python stack. Both are none for memory that was taken outside any op.
+    /// The op that took the block, and that op's Python stack. Both are none for memory that was taken outside any op.
     OpId op;
     StackId stack;
-    /// The positions of the counter's samples that its birth and its death made, which tell apart events of one
-    /// instant.
-    /// They mean nothing in a counter that restarts each step.
+    /// The positions of the counter's samples that the block's birth and death made. They put the events of one instant
+    /// in order, and mean nothing in a counter that restarts each step.
     std::uint32_t birthSample = 0;
     std::uint32_t deathSample = kNoIndex;
-    /// Held from before the recording until after it.
+    /// Whether the block is held from before the recording until after it.
     bool persistent = false;
 };
 
 /// A request that an allocator could not meet. A figure is none if it was not recorded.
 struct OutOfMemory {
-    /// The position of the counter's latest sample then.
+    /// The position of the counter's latest sample when the request failed.
     std::uint32_t sample = 0;
     std::int64_t requestedBytes = 0;
-    /// What the driver still had, and what the allocator had reserved and not handed out.
+    /// The bytes that the driver still had free.
     std::optional<std::int64_t> deviceFreeBytes;
+    /// The bytes that the allocator had reserved and not handed out.
     std::optional<std::int64_t> reservedFreeBytes;
     std::optional<std::int64_t> largestFreeBlockBytes;
     OpId op;

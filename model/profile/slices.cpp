@@ -10,12 +10,12 @@
 namespace opscope {
 namespace {
 
-/// Compares two runs of one lane.
+/// Says whether `a` sorts before `b`, where both are slices of one lane.
 bool comesEarlier(const Slices& slices, SliceId a, SliceId b)
 {
     if (slices.start[a] != slices.start[b])
         return slices.start[a] < slices.start[b];
-    // Of two runs that start together, the longer one holds the other.
+    // Of two slices that start together, the longer one holds the other.
     return slices.duration[a] > slices.duration[b];
 }
 
@@ -30,7 +30,7 @@ bool areInOrder(const Slices& slices, IdRange<SliceId> range)
     return true;
 }
 
-/// Rewrites `links` from position `first` on, after `order` has moved the runs that they name.
+/// Rewrites `links` from position `first` on, after `order` has moved the slices that they name.
 void renumber(SparseColumn<SliceId, SliceId>& links, std::uint32_t first, std::span<const SliceId> order)
 {
     if (links.isUnused())
@@ -118,7 +118,7 @@ std::vector<SliceId> Slices::sortFrom(std::uint32_t first)
         for (const SliceId slice : range)
             add(lane[slice], slice);
     });
-    // Producers write long stretches that are already in order, which this stable sort makes use of.
+    // Producers write long sequences that are already in order, which this stable sort makes use of.
     for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1}) {
         const std::span<SliceId> ids = byLane[id];
         boost::sort::spinsort(ids.data(), ids.data() + ids.size(),

@@ -10,17 +10,17 @@
 
 namespace opscope {
 
-/// Which of tfprof's sums a run adds to. The last two add to none, and are only drawn.
+/// Says which of tfprof's sums a slice adds to. `Drawn` and `PythonFrame` slices add to none, and are only drawn.
 enum class SliceKind : std::uint8_t { Cpu, Accelerator, Drawn, PythonFrame };
 
-/// One slice on the timeline, as a reader adds it. For the first two kinds it is one execution of an op.
+/// One timed event on a lane, as a reader adds it. A `Cpu` or `Accelerator` slice is one execution of an op.
 struct Slice {
     Ticks start = 0;
     Ticks duration = 0;
     /// The part of the duration that counts towards the op.
     Ticks self = 0;
     LaneId lane;
-    /// May be none for a run that is only drawn.
+    /// The op that the slice belongs to. It may be none for a slice that is only drawn.
     OpId op;
     StepId step;
     /// What the producer called the slice, such as a kernel's name. None means the op's full name.
@@ -28,18 +28,18 @@ struct Slice {
     DetailsId details;
     ArgumentsId arguments;
     SliceKind kind = SliceKind::Drawn;
-    /// Whether it adds 1 to the op's run count. A kernel does not when its launching op already has.
+    /// Whether the slice adds 1 to the op's run count. A kernel does not when its launching op already has.
     bool counted = false;
 };
 
-/// The fields of `Slice` as columns, and three more that the passes fill.
+/// Keeps the fields of `Slice` as columns, with three more that the passes fill.
 struct Slices {
     Shared<Column<SliceId, Ticks>> start;
     Shared<Column<SliceId, Ticks>> duration;
     Shared<Column<SliceId, Ticks>> self;
     Shared<Column<SliceId, LaneId>> lane;
     Shared<Column<SliceId, OpId>> op;
-    /// A profile with other steps shares every column but this one.
+    /// Each slice's step. A profile with other steps shares every column but this one.
     Column<SliceId, StepId> step;
     Shared<Column<SliceId, StringId>> name;
     Shared<SparseColumn<SliceId, DetailsId>> details;
@@ -47,10 +47,10 @@ struct Slices {
     Shared<Column<SliceId, SliceKind>> kind;
     Shared<Column<SliceId, std::uint8_t>> counted;
 
-    /// The innermost op, call or annotation around the run on its thread. Python frames are nobody's parent, since they
-    /// may overlap ops without nesting.
+    /// The innermost op, call or annotation around the slice on its thread, or none. Python frames are nobody's parent,
+    /// since they may overlap ops without nesting.
     Shared<SparseColumn<SliceId, SliceId>> parent;
-    /// For an accelerator's work, the host run that started it, if that was recorded.
+    /// For an accelerator's work, the host's slice that started it. It is none if that was not recorded.
     Shared<SparseColumn<SliceId, SliceId>> launcher;
     Shared<Column<SliceId, WorkKind>> work;
 
@@ -61,20 +61,20 @@ struct Slices {
     {
         return kind[slice] == SliceKind::Cpu || kind[slice] == SliceKind::Accelerator;
     }
-    /// These two say whether any run is of a kind, once `findPresentKinds` has looked.
+    /// Both forms of `any` say whether any slice is of the wanted kind. `findPresentKinds` must have been called.
     bool any(SliceKind wanted) const { return m_presentKinds[static_cast<std::size_t>(wanted)]; }
     bool any(WorkKind wanted) const { return m_presentWork[static_cast<std::size_t>(wanted)]; }
     void findPresentKinds();
-    /// The runs from `first` on must be sorted.
+    /// Returns the lane's slices among those from `first` on, which must be sorted.
     IdRange<SliceId> onLane(LaneId id, std::uint32_t first = 0) const;
-    /// The last run of `range` that starts at or before `time`, if there is one. The range must be sorted by start.
+    /// Returns the last slice of `range` that starts at or before `time`, or none. The range must be sorted by start.
     SliceId lastStartedBy(IdRange<SliceId> range, Ticks time) const;
 
     SliceId add(const Slice& slice);
     void reserve(std::size_t count);
 
-    /// Sorts the runs from `first` on by lane, then start, then longer first, then arrival.
-    /// Returns the former id of each of those runs, or nothing if they were in order.
+    /// Sorts the slices from `first` on by lane and then by start. Of those that start together the longer comes first,
+    /// and equal ones keep their order. Returns the former id of each slice, or an empty vector if they were in order.
     std::vector<SliceId> sortFrom(std::uint32_t first);
 
 private:
@@ -107,7 +107,7 @@ void reorder(SparseColumn<SliceId, Value>& column, std::size_t first, std::span<
         column.set(SliceId(first + i), moved[i]);
 }
 
-/// A value for each run of a range, such as the slices of one file.
+/// Holds a value for each slice of a range, such as the slices of one file.
 template <class Value>
 class PerSlice {
 public:

@@ -16,7 +16,7 @@ struct Step {
     /// The number that the step's marker states, which is the same on every rank. `-step` takes it.
     std::int64_t number = 0;
     StepKind kind = StepKind::Plain;
-    /// These two cover the extents of all ranks, and are for drawing. Figures go by each rank's own `RankStep`.
+    /// The extent and the window cover all ranks, and are for drawing. Figures go by each rank's own `RankStep`.
     Interval extent;
     Interval window;
 };
@@ -24,23 +24,23 @@ struct Step {
 /// The part of a step that one rank recorded.
 struct RankStep {
     StepId step;
-    /// The extent lasts from the start of the rank's first run in the step to the end of its last.
+    /// The extent lasts from the start of the rank's first slice in the step to the end of its last.
     Interval extent;
     /// The window is the step's wall time. An accelerator may still work on one step while the host starts the next, so
     /// the window begins no earlier than the step before it ends, nor before the rank's backlog does.
     Interval window;
-    /// This is when the host is done with the step, which may be long before the accelerator is.
+    /// The time at which the host is done with the step, which may be long before the accelerator is.
     Ticks hostEnd = 0;
 };
 
-/// How a recording's steps were found.
+/// Says how a recording's steps were found.
 struct StepSource {
     enum class Kind : std::uint8_t { Producer, Chosen, Inferred };
 
     Kind kind = Kind::Producer;
-    /// It is for people, as in `the annotation iteration *`, and is empty for the producer's own markers.
+    /// A text for the user, such as `the annotation iteration *`. It is empty for the producer's own markers.
     std::string description;
-    /// For chosen steps, this is the regex that chose them.
+    /// The regex that chose the steps, if they were chosen.
     std::string marker;
     /// Whether the markers state the steps' numbers. If they do not, the steps were counted from 0.
     bool statesNumbers = true;
@@ -50,18 +50,18 @@ struct StepSource {
 /// steps/step_passes.h has the pass that measures the times.
 struct StepTable : Column<StepId, Step> {
     StepSource source;
-    /// Each rank's steps are in the order of the table, without those in which the rank has no run.
+    /// Each rank's steps, in the order of the table. Steps in which the rank has no slice are left out.
     Column<RankId, std::vector<RankStep>> byRank;
 
-    /// Returns none if no step has this number.
+    /// Returns the step with this number, or none if there is no such step.
     StepId find(std::int64_t number) const;
-    /// Returns none for a step that is none.
+    /// Returns the step's number, or none for a step that is none.
     std::optional<std::int64_t> numberOf(StepId step) const
     {
         return step ? std::optional((*this)[step].number) : std::nullopt;
     }
     std::span<const RankStep> of(RankId rank) const { return byRank[rank]; }
-    /// Returns null if the rank has no run in the step.
+    /// Returns the rank's part of the step, or null if the rank has no slice in it.
     const RankStep* of(RankId rank, StepId step) const;
     /// Replaces the steps by one for each of `numbers`, which may repeat and come in any order.
     void setNumbers(std::vector<std::int64_t> numbers);

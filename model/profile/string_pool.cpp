@@ -7,7 +7,8 @@
 namespace opscope {
 
 struct StringPool::Storage {
-    /// The index holds no text, which makes it a third of the size. With the hash at hand it grows without reading any.
+    /// An entry of the index. It holds no text, which makes the index a third of the size. It holds the hash, so that
+    /// the index can grow without reading any text.
     struct Indexed {
         std::uint32_t hash = 0;
         StringId id;

@@ -7,8 +7,8 @@
 
 namespace opscope {
 
-/// Keeps each distinct string once. Ids count from 0 in order of arrival; the empty string is the "none" id.
-/// Views stay valid for the life of the pool.
+/// Keeps each distinct string once. Ids count from 0 in order of arrival, and the id of the empty string is none. Views
+/// stay valid for the life of the pool.
 class StringPool {
 public:
     StringPool();
@@ -19,10 +19,10 @@ public:
     ~StringPool();
 
     StringId intern(std::string_view text);
-    /// Gives an id to text that is kept elsewhere, and must outlast the pool. `intern` and `find` do not see it.
+    /// Gives an id to text that is kept elsewhere and must outlast the pool. `intern` and `find` do not see that text.
     StringId borrow(std::string_view text) { return text.empty() ? StringId() : m_views.add(text); }
     StringId find(std::string_view text) const;
-    /// Never a null view, which the C library may not be given.
+    /// Returns the text of `id`. Even for none the view's data is not null, since the C library may not be given null.
     std::string_view operator[](StringId id) const { return id ? m_views[id] : std::string_view(""); }
     std::size_t size() const { return m_views.size(); }
 

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// What a run spends its time on. Exports store the value of the first three.
+/// What a slice spends its time on. Exports store the values of the first three, so those must not change.
 enum class WorkKind : std::uint8_t {
     Compute,
     Copy,
@@ -13,11 +13,11 @@ enum class WorkKind : std::uint8_t {
     Wait,
     /// The host waits for data.
     Input,
-    /// A call into a driver, such as one that starts a kernel.
+    /// The host calls into a driver, such as to start a kernel.
     Launch,
     Allocation,
     Python,
-    /// The framework's own bookkeeping, or a marker such as a step.
+    /// The slice is the framework's own bookkeeping, or a marker such as that of a step.
     Overhead,
 };
 
