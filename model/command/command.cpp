@@ -78,7 +78,7 @@ std::string pathOfArgument(std::string_view argument)
     return path;
 }
 
-/// A comma separates files, unless the whole is the name of one.
+/// Splits a list of files at its commas, unless the whole list is the name of a file that exists.
 std::vector<std::string> splitFiles(std::string_view list)
 {
     if (std::error_code ignored; std::filesystem::exists(list, ignored))
@@ -129,7 +129,7 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
     }
 }
 
-/// Returns how many of the following words it took.
+/// Reads one flag and its value into `command`. Returns how many of the following words it took, which is 0 or 1.
 std::size_t readFlag(Command& command, std::string_view word, const std::string* next)
 {
     const std::string_view flag = word.substr(word.starts_with("--") ? 2 : 1);

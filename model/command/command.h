@@ -7,37 +7,40 @@
 
 namespace opscope {
 
-/// A parsed command line, or a line of the prompt.
+/// Holds a parsed command line, or a parsed line of the prompt.
 struct Command {
     enum class Verb : std::uint8_t { None, Report, Advise, Reduce, Shell, Set, Help, Version, Quit };
 
     Verb verb = Verb::None;
-    /// For `Verb::Report`.
+    /// The view that `Verb::Report` asks for.
     const View* view = &kScopeView;
     Options options;
-    /// The options that were given, each as `-name=value`, to apply on top of other defaults.
+    /// The options that were given, each as `-name=value`, so that they can be applied on top of other defaults.
     std::vector<std::string> givenOptions;
     Inputs inputs;
     Inputs baseline;
-    /// The regex whose matches are the steps; empty for the recording's own.
+    /// The regex whose matches are the steps. It is none if it was not given, and an empty one asks for the recording's
+    /// own steps.
     std::optional<std::string> stepMarker;
-    /// In percent.
+    /// The growth over the baseline, in percent, above which the command fails. It is none if no limit was given.
     std::optional<double> failAbove;
-    /// What that limit is set against.
+    /// The figure that `failAbove` is set against. It is none if it was not given.
 
     std::optional<Gate> failOn;
-    /// Some input came by one of tfprof's flags, such as `--graph_path`.
+    /// Says whether one of tfprof's flags for input, such as `--graph_path`, was given.
     bool usesPathFlags = false;
 };
 
-/// Reads `words` on top of the options in `start`. The defaults of the view that they name replace those, except for
-/// the ones in `givenBefore`, which is the `givenOptions` of an earlier command. Throws `UsageError`.
+/// Reads `words` on top of the options in `start`. If the words name a view, its own defaults replace the options that
+/// the user has not given, either in `words` or in `givenBefore`. That list is the `givenOptions` of an earlier
+/// command. Throws `UsageError`.
 Command parseCommand(const std::vector<std::string>& words, const Options& start = {},
                      const std::vector<std::string>& givenBefore = {});
 
-/// A line that was copied from a terminal, without any prompt or the program's name before the command.
+/// Returns a line that was copied from a terminal, without any prompt or the program's name before the command.
 std::string_view withoutPrompt(std::string_view line);
-/// Whether such a line is a report command with an option, such as `op -min_micros 100`.
+/// Says whether a line that was copied from a terminal is a report command or `set` with an option, such as `op
+/// -min_micros 100`.
 bool looksLikeCommand(std::string_view line);
 
 } // namespace opscope

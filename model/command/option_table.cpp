@@ -26,13 +26,13 @@ Value expect(const std::optional<Value>& parsed, std::string_view wanted)
     return *parsed;
 }
 
-/// Keywords may be typed in any case, and with blanks around them.
+/// Returns the word trimmed and in lower case, since keywords may be typed in any case and with blanks around them.
 std::string asKeyword(std::string_view word)
 {
     return text::lowered(text::trimmed(word));
 }
 
-/// A measure may also go by the name that JSON and CSV print for it.
+/// Returns the key that the word stands for. A measure may also go by the name that JSON and CSV print for it.
 std::string asKey(std::string_view word)
 {
     std::string key = asKeyword(word);
@@ -40,7 +40,7 @@ std::string asKey(std::string_view word)
     return measure == measures().end() ? key : std::string(measure->key);
 }
 
-/// A shell expands `~` only at the start of a word, and not after `outfile=`.
+/// Replaces a leading `~` by the home folder. A shell does that only at the start of a word, and not after `outfile=`.
 std::string withHomeExpanded(std::string_view path)
 {
     const char* home = std::getenv("HOME");
@@ -55,7 +55,7 @@ std::size_t positionIn(const Words& words, std::string_view word)
     return static_cast<std::size_t>(found - words.begin());
 }
 
-/// The words of `choices` are the enumerators in order.
+/// Returns an option whose value is an enum. `choices` has a word for each enumerator, in order and separated by `|`.
 template <class Enum>
 OptionSpec choice(std::string_view name, std::string_view choices, std::string_view help, Enum Options::*member)
 {
@@ -214,7 +214,7 @@ void setOutput(Options& options, std::string_view word)
     const bool mayBePrinted =
         output.format == Format::Json || output.format == Format::Csv || output.format == Format::Html;
     if (takesFile && output.file.empty() && !mayBePrinted) {
-        // As at tfprof's prompt, a file that was set before outlives a change of type.
+        // As at tfprof's prompt, a file that was set before is kept when only the type changes.
         output.file = options.output.file;
         if (output.file.empty())
             throw UsageError(fmt::format("expected {}:outfile=FILE", type));
@@ -230,7 +230,7 @@ std::string getOutput(const Options& options)
                                : fmt::format("{}:outfile={}", type == "stdout" ? "file" : type, output.file);
 }
 
-/// From `REGEX=FACTOR`, which may follow the name of a view as in `@op:aten::mm=0.5`.
+/// Parses `REGEX=FACTOR`, which may follow the name of a view as in `@op:aten::mm=0.5`.
 WhatIf parseWhatIf(std::string_view word)
 {
     constexpr double kLargestFactor = 1000;
@@ -250,7 +250,7 @@ WhatIf parseWhatIf(std::string_view word)
     return whatIf;
 }
 
-/// Each use adds to the list, and an empty one clears it.
+/// Adds the what-ifs in `list` to those that the options have. An empty list clears them.
 void addWhatIfs(Options& options, std::string_view list)
 {
     std::vector<WhatIf> whatIfs = list.empty() ? std::vector<WhatIf>() : options.whatIfs;
@@ -269,7 +269,7 @@ std::string getWhatIfs(const Options& options)
     return fmt::to_string(fmt::join(words, ","));
 }
 
-/// An empty value, or 0, leaves the peak to the device table.
+/// Returns an option that sets one of the peaks. An empty value, or 0, leaves that peak to the device table.
 OptionSpec peak(std::string_view name, std::string_view help, double PeakChoice::*member)
 {
     const auto set = [=](Options& options, std::string_view written) {

@@ -42,7 +42,8 @@ Column<NodeId, Value> onMatchedTree(const Column<NodeId, Value>& values, const M
     return moved;
 }
 
-/// Takes the side's figures, so that they are freed before those of the other side are moved.
+/// Returns one side's figures on the matched tree. It takes them out of `measured`, so that they are freed before those
+/// of the other side are moved.
 NodeFigures figuresOnMatchedTree(MeasuredTree& measured, const MatchedTrees& matched, NodeId MatchedTrees::Pair::*side)
 {
     constexpr double kNotRecorded = NAN;
@@ -55,7 +56,7 @@ NodeFigures figuresOnMatchedTree(MeasuredTree& measured, const MatchedTrees& mat
     own.self = {};
     figures.sumUp(*matched.tree, measured.view);
     for (const MeasureValues& values : own.measured) {
-        // A row that one side lacks owns none of its wall time or its memory, if it has any.
+        // If a side has wall time or memory at all, a row that it lacks owns 0 of it, rather than an unknown amount.
         const bool isSharedOut =
             (values.measure->isWallTime || values.measure->isOfMemory) && !std::isnan(values.whole[ViewTree::root()]);
         const double missing = isSharedOut ? 0 : kNotRecorded;
@@ -101,7 +102,8 @@ void addMemory(const MeasuredTree& now, const MeasuredTree& before, const Matche
     merged.headline += ". The baseline's peak is " + units::bytes(static_cast<double>(peakBytes));
 }
 
-/// Noise is how a mean varies, so it takes a mean over at least two steps.
+/// Says whether the side's noise can be estimated. Noise is how a mean varies, so it needs a mean over at least two
+/// steps.
 bool hasNoise(const MeasuredTree& side, const Options& options)
 {
     const bool hasSlicesOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
@@ -132,7 +134,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
     Options nowOptions = question.options;
     nowOptions.step = question.comparedSteps();
     const Options beforeOptions = baselineOptions(nowOptions);
-    // Totals are summed again on the matched tree.
+    // Each side's totals are dropped, since they are summed again on the matched tree.
     MeasuredTree now = measureTree(question.index, question.view, nowOptions, progress);
     now.figures.total = {};
     MeasuredTree before = measureBaseline(question, beforeOptions, progress);
@@ -171,7 +173,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
 std::vector<RowId> concentratedChanges(const Report& comparison)
 {
     constexpr std::size_t kMostChildren = 50;
-    // A change is notable against both the whole change and the whole time.
+    // To be notable, a row's change must reach a share of both the whole change and the baseline's whole time.
     constexpr double kShareOfChange = 0.05;
     constexpr double kShareOfBaseline = 0.005;
     constexpr double kMostOfParent = 0.7;

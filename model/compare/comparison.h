@@ -7,16 +7,18 @@
 
 namespace opscope {
 
-/// What the baseline is asked, where the run is asked `options`.
+/// Returns the options for the baseline, where `options` are those for the current recording.
 Options baselineOptions(Options options);
 
-/// The question's view with the figures of both sides on one tree, per step unless a step is chosen.
+/// Returns the question's view with the figures of both sides on one tree. They cover the steps that
+/// `Question::comparedSteps` chooses.
 MeasuredTree compare(const Question& question, const Progress& progress);
 
-/// The rows that hold a notable change beyond noise, found by going down for as long as one child holds most of it. In
-/// a report that is sorted by wall time the change is that of wall time, whose noise is not known.
+/// Returns the rows that hold a notable change beyond noise. They are found by going down the tree for as long as one
+/// child holds most of its parent's change. In a report that is sorted by wall time the change is that of wall time,
+/// whose noise is not known.
 std::vector<RowId> concentratedChanges(const Report& comparison);
-/// Whether total time grew by more than `percent`, and by more than the noise where that is known.
+/// Says whether total time grew by more than `percent`, and by more than the noise where that is known.
 bool isRegression(const Report& comparison, double percent);
 
 } // namespace opscope

@@ -10,7 +10,8 @@
 namespace opscope {
 namespace {
 
-/// Neither wall time nor a peak is tested against noise.
+/// Describes the growth if it is more than `percent`, and otherwise returns an empty text. It serves wall time and peak
+/// memory, neither of which is tested against noise.
 std::string describeGrowth(std::string_view what, Unit unit, double before, double now, double percent)
 {
     if (std::isnan(before) || std::isnan(now))

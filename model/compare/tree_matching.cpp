@@ -17,11 +17,12 @@ using Pair = MatchedTrees::Pair;
 struct Child {
     NodeId node;
     std::int32_t line = 0;
-    /// The node on the other side.
+    /// The matching node on the other side. It is none until one is found.
     NodeId match;
 };
 
-/// What must be equal for frames to match, in the order in which it is tried.
+/// Says what must be equal for frames to match, besides their file and function. `WholeFunction` asks for the source
+/// text and for equally many such frames on both sides. It is tried first, then `SameLine`, and then `SameText`.
 enum class Pass : std::uint8_t { WholeFunction, SameText, SameLine };
 
 std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
@@ -54,13 +55,14 @@ std::vector<Child> childrenOf(const MeasuredTree& side, NodeId parent)
     return children;
 }
 
-/// A child that still needs a match. A view may have a million rows, so the hash of its key stands for the key.
+/// Refers to a child that still needs a match. A view may have a million rows, so the hash of its key stands for the
+/// key.
 struct Unmatched {
     std::size_t keyHash = 0;
     Child* child = nullptr;
 };
 
-/// Children with equal keys come together, in the order of their lines.
+/// Returns the children that have no match yet. Those with equal keys come together, in the order of their lines.
 std::vector<Unmatched> unmatched(const MeasuredTree& side, std::vector<Child>& children, Pass pass)
 {
     std::vector<Unmatched> candidates;
@@ -87,7 +89,7 @@ std::span<const Unmatched> takeWithHash(std::span<const Unmatched>& rest, std::s
     return std::exchange(rest, rest.subspan(count)).first(count);
 }
 
-/// The children of one node on one side.
+/// Holds the children of one node on one side.
 struct Siblings {
     const MeasuredTree& side;
     std::vector<Child> children;

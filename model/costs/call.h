@@ -3,22 +3,23 @@
 #include "base/number_types.h"
 #include "profile/profile.h"
 
-/// An op's arguments, as the formulas read them. Any number that was not recorded is NaN, so a formula needs no checks
-/// of its own: what it cannot know comes out as NaN too.
+/// Presents an op's arguments as the formulas read them. Any number that was not recorded is NaN, so a formula needs no
+/// checks of its own: what it cannot know comes out as NaN too.
 namespace opscope {
 
 struct Tensor {
     std::span<const std::int64_t> sizes;
     std::optional<ElementType> type;
-    /// False for a scalar, and for an optional tensor that the caller left out.
+    /// Says whether the argument is a tensor. It is false for a scalar, and for an optional tensor that the caller left
+    /// out.
     bool isGiven = false;
 
     int rank() const { return static_cast<int>(sizes.size()); }
-    /// A negative axis counts from the end.
+    /// Returns the size along `axis`. A negative axis counts from the end.
     double size(int axis) const;
     double elements() const;
     double bytesPerElement() const;
-    /// It is 0 for a tensor that was not given.
+    /// Returns the tensor's size in bytes, which is 0 for a tensor that was not given.
     double bytes() const { return isGiven ? elements() * bytesPerElement() : 0; }
     std::optional<NumberType> arithmetic() const { return type ? type->arithmetic : std::nullopt; }
 };
@@ -28,10 +29,10 @@ public:
     Call(const Profile& profile, const Signature& signature) : m_profile(profile), m_signature(signature) {}
 
     Tensor tensor(std::uint32_t position) const;
-    /// Only ONNX Runtime records this.
+    /// Returns the op's result, which only ONNX Runtime records.
     Tensor result() const { return tensorOf(m_signature.result); }
-    /// An entry of a list such as `[2, 2]`, or the scalar itself. A list of one entry stands for every axis. `True`
-    /// and `False` are 1 and 0.
+    /// Returns the entry for `axis` if the argument is a list such as `[2, 2]`, or else the scalar itself. A list of
+    /// one entry stands for every axis. `True` and `False` are 1 and 0.
     double number(std::uint32_t position, int axis = 0) const;
 
 private:

@@ -56,7 +56,7 @@ private:
         return m_index.costs.add(cost);
     }
 
-    /// None for a type without a formula.
+    /// Returns the cost that the formula for the slice's op type gives, or none if the type has no formula.
     CostId costByFormula(SliceId slice)
     {
         const StringId type = m_profile.ops[m_slices.op[slice]].type;
@@ -80,7 +80,8 @@ private:
                                   [&] { return purposeOfCall(m_profile.strings[name]) == CallPurpose::StartKernel; });
     }
 
-    /// A run comes after its parent, so one sweep hands each op's cost down to all that lies inside it.
+    /// Adds the outermost ops that have a formula. A slice comes after its parent, so one sweep hands each op's cost
+    /// down to all that lies inside it.
     void findOpsWithFormulas()
     {
         for (const SliceId slice : m_slices.ids()) {
@@ -146,7 +147,8 @@ private:
         }
     }
 
-    /// TensorFlow 1 cannot count the flops of an op whose shapes it does not know.
+    /// Says whether an op of a graph is of a type that should have flops. TensorFlow 1 cannot count the flops of an op
+    /// whose shapes it does not know.
     bool lacksFlopsInGraph(const Op& op)
     {
         return m_profile.mean == Mean::PerOp && m_isTypeWithFlops.get(op.type, [&] {
@@ -177,7 +179,8 @@ private:
         }
     }
 
-    /// Whether a host's run only starts work on a GPU, as its op's placement tells where no launches are recorded.
+    /// Says whether a host's slice only starts work on a GPU. Where no launches are recorded, the placement of its op
+    /// tells that.
     bool isLaunchOnly(SliceId slice) const
     {
         if (m_profile.deviceOf(slice).role == DeviceRole::Scheduling)
@@ -256,8 +259,9 @@ private:
             costed.cost = costOfCopy(details.copy);
     }
 
-    /// If only the host was profiled, an op on a GPU looks like one on a CPU, and its time is that of its launch. Rates
-    /// that no CPU reaches give such a recording away.
+    /// Marks the times of work on the host as unknown if any of it is faster than a CPU can be. If only the host was
+    /// profiled, an op on a GPU looks like one on a CPU, and its time is that of its launch. Only its rate gives it
+    /// away.
     void forgetTimesOfUnseenWork()
     {
         constexpr double kMostFlopsPerMicro = 100e6;
@@ -276,7 +280,8 @@ private:
         }
     }
 
-    /// Totals are whole numbers of 64 bits, so flops beyond those are unknown and the totals are marked as partial.
+    /// Makes a slice's flops unknown if they would take the sum too near the limit of a 64-bit total. The totals are
+    /// then marked as partial.
     void limitSumOfFlops()
     {
         constexpr double kLargestSum = 4e18;
@@ -294,9 +299,9 @@ private:
     const Profile& m_profile;
     const Slices& m_slices;
     CostIndex& m_index;
-    /// The costed run that each run is, lies inside, or was launched from.
+    /// For each slice, the costed slice that it is, lies inside, or was launched from.
     Column<SliceId, CostedId> m_ownerOf;
-    /// How many kernels each costed run asked for.
+    /// For each costed slice, the number of kernels that it launched, whether or not they were recorded.
     Column<CostedId, int> m_launchCounts;
     CostId m_unknownFlops;
 

@@ -9,29 +9,30 @@ namespace opscope {
 using CostId = Id<struct CostTag>;
 using CostedId = Id<struct CostedTag>;
 
-/// One execution whose flops or bytes count, or should but are unknown. Of nested ops it is the outermost that has a
-/// formula, so nothing counts twice.
+/// Describes one execution whose flops or bytes count, or should count but are unknown. Of nested ops, only the
+/// outermost that has a formula is costed, so nothing counts twice.
 struct CostedSlice {
-    /// The op's run, or a kernel or copy that counts by itself. In a TensorFlow 1 graph it stands for all of its op's
-    /// runs in one step.
+    /// The op's slice, or a kernel or copy that counts by itself. In a TensorFlow 1 graph it stands for all of its op's
+    /// slices in one step.
     SliceId slice;
     CostId cost;
-    /// The longest of the kernels that do its work; none if it has no kernels.
+    /// The longest of the kernels that do the slice's work. It is none if the slice has no kernels.
     SliceId mainKernel;
-    /// That of its cost, or TF32 if its kernels show that.
+    /// The type of number that the slice computes in. It is that of its cost, unless its main kernel shows that it is
+    /// TF32 or runs on a TPU.
     std::optional<NumberType> arithmetic;
-    /// A copy to or from the host, which the device's memory does not limit.
+    /// Says whether the slice is a copy to or from the host, which the device's memory bandwidth does not limit.
     bool leavesDevice = false;
-    /// The time of all kernels below it, or its own if it computes on the host. It is 0 if that is unknown.
+    /// The time of all kernels below the slice, or its own time if it computes on the host. It is 0 if that is unknown.
     Ticks ticks = 0;
 };
 
-/// The costs of a recording's runs.
+/// Holds the flops and bytes of a recording's slices, and says which kernels do that work.
 class CostIndex {
 public:
     explicit CostIndex(const Profile& profile);
 
-    /// Whether building an index could find flops beyond those that the profile's ops state.
+    /// Says whether building an index could find flops beyond those that the profile's ops state.
     static bool hasFlopsOfSlices(const Profile& profile)
     {
         return !profile.signatures.empty() || !profile.statedCosts.empty();
@@ -39,17 +40,19 @@ public:
 
     struct KernelShare {
         SliceId kernel;
-        /// Of the op's flops and bytes. The kernels of a matmul's class share them by time, and its helpers get none.
+        /// The kernel's share of the op's flops and bytes. Kernels share them by time. If some are of a class that has
+        /// flops, such as matmul, the others are helpers and get none.
         double fraction = 0;
     };
 
     const Cost& costOf(const CostedSlice& costed) const { return costs[costed.cost]; }
 
     Column<CostId, Cost> costs;
-    /// In the order of their runs, and so in order of time on each thread. Those of a TensorFlow 1 graph come last.
+    /// The costed slices, in the order of the profile's slices, and so in order of time on each thread. Kernels that
+    /// count by themselves follow the ops, and the slices of a TensorFlow 1 graph come last.
     Column<CostedId, CostedSlice> slices;
     Groups<CostedId, KernelShare> kernels;
-    /// Whether any run has flops. If so, they add up without overflow.
+    /// Says whether any slice has flops. If so, they add up without overflow.
     bool hasFlops = false;
 };
 

@@ -8,7 +8,8 @@
 namespace opscope {
 namespace {
 
-/// The result has the elements of `a`, with its last axis replaced by one of `n`.
+/// Returns the cost of multiplying `a` by a matrix of `n` columns. The result has the shape of `a`, with `n` as the
+/// size of its last axis.
 Cost product(const Tensor& a, double n, double otherBytes, double resultElementBytes)
 {
     const double k = a.size(-1);
@@ -22,7 +23,8 @@ Cost product(const Tensor& a, double n, double otherBytes, double resultElementB
             .k = k};
 }
 
-/// The second factor follows the first. Any tensor before them is added, which is not counted as flops.
+/// Returns the cost of a matmul whose factors are the argument at `kFirstFactor` and the next one. Any tensor before
+/// them is added to the product, which is not counted as flops.
 template <std::uint32_t kFirstFactor>
 Cost matmul(const Call& call)
 {
@@ -47,7 +49,8 @@ Cost scaledMatmul(const Call& call)
     return product(call.tensor(0), b.size(-1), b.bytes() + bias.bytes(), kResultElementBytes);
 }
 
-/// Each element of the side that the filter slides over meets all weights of one of its channels.
+/// Returns the flops of a convolution. `slidElements` counts the elements of the output, or of the input if the
+/// convolution is transposed. Each of them takes a multiply and an add for every weight of its channel.
 double convolutionFlops(double slidElements, const Tensor& weights)
 {
     return 2 * slidElements * weights.elements() / weights.size(0);
@@ -90,7 +93,8 @@ Cost convolutionBackward(const Call& call)
             .arithmetic = x.arithmetic()};
 }
 
-/// The pairs of a query and a key that are scored, over all heads. `sequenceAxis` is where the tokens are counted.
+/// Returns how many pairs of a query and a key are scored, over all heads. `sequenceAxis` is the axis that counts the
+/// tokens.
 double scoreCount(const Tensor& q, const Tensor& k, int sequenceAxis, double isCausal)
 {
     constexpr int kRank = 4;
@@ -113,7 +117,7 @@ Cost attention(const Call& call)
             .arithmetic = q.arithmetic()};
 }
 
-/// No fused kernel keeps the scores, so the backward pass computes them again.
+/// Returns the cost of attention's backward pass. No fused kernel keeps the scores, so that pass computes them again.
 template <std::uint32_t kCausal, int kSequenceAxis = 2>
 Cost attentionBackward(const Call& call)
 {
@@ -125,8 +129,8 @@ Cost attentionBackward(const Call& call)
             .arithmetic = q.arithmetic()};
 }
 
-/// The first `kInputs` arguments are read, and a result as large as the largest is written. Later arguments are
-/// options, or the tensor that takes the result.
+/// Returns the cost of an op that reads its first `kInputs` arguments and writes a result as large as the largest of
+/// them. Later arguments are options, or the tensor that takes the result.
 template <std::uint32_t kInputs, bool kYieldsTruth = false>
 Cost elementwise(const Call& call)
 {
@@ -142,7 +146,7 @@ Cost elementwise(const Call& call)
     return {.bytes = inputBytes + resultBytes, .elements = largest.elements()};
 }
 
-/// It reads or writes `kPasses` tensors of the size of its first argument.
+/// Returns the cost of an op that reads or writes `kPasses` tensors of the size of its first argument.
 template <int kPasses>
 Cost passes(const Call& call)
 {
@@ -157,7 +161,8 @@ Cost copy(const Call& call)
             .elements = target.elements()};
 }
 
-/// ONNX Runtime leaves constant weights out of a matmul's inputs, so this goes by the first factor and the result.
+/// Returns the cost of an ONNX matmul from its first factor and its result, since ONNX Runtime leaves constant weights
+/// out of the inputs.
 Cost onnxMatmul(const Call& call)
 {
     const Tensor a = call.tensor(0);
@@ -190,7 +195,8 @@ Cost onnxTransposedConvolution(const Call& call)
 
 using Formulas = std::map<std::string, Formula, std::less<>>;
 
-/// `names` are separated by blanks. PyTorch's are without `aten::`, and stand for their in-place forms too.
+/// Gives one formula to the op types in `names`, which are separated by blanks. PyTorch's names are written without
+/// `aten::`, and stand for their in-place forms too.
 struct Entry {
     std::string_view names;
     OpFamily family;

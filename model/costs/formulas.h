@@ -4,16 +4,16 @@
 
 #include <cmath>
 
-/// The flops and bytes of one execution of an op, from its shapes. docs/roofline.md lists the formulas.
+/// The formulas give the flops and bytes of one execution of an op from its shapes. docs/roofline.md lists them.
 namespace opscope {
 
 enum class OpFamily : std::uint8_t {
     Matmul,
     Convolution,
     Attention,
-    /// Its producer counted its flops.
+    /// The recording's producer counted the op's flops.
     Stated,
-    /// From here on ops have bytes, and no flops are counted.
+    /// This family and those after it have bytes, but no flops are counted for them.
     Elementwise,
     Copy,
     Normalisation,
@@ -26,16 +26,16 @@ inline bool countsFlops(OpFamily family)
     return family <= OpFamily::Stated;
 }
 
-/// What is unknown is NaN.
+/// Holds the flops and bytes of one execution of an op. A number that is unknown is NaN.
 struct Cost {
     OpFamily family = OpFamily::Stated;
     double flops = NAN;
-    /// The least that must be read and written, which is not measured traffic.
+    /// The fewest bytes that the op must read and write. They are not measured traffic.
     double bytes = NAN;
     std::optional<NumberType> arithmetic;
-    /// Of the result, for a matmul, a softmax, a copy and an elementwise op.
+    /// The number of elements in the result, for a matmul, a softmax, a copy and an elementwise op.
     double elements = NAN;
-    /// A matmul multiplies M by K with K by N.
+    /// The dimensions of a matmul, which multiplies an M by K matrix with a K by N one.
     double m = NAN;
     double n = NAN;
     double k = NAN;
@@ -46,7 +46,8 @@ struct Formula {
     Cost (*costOf)(const Call&) = nullptr;
 };
 
-/// Null for a type without one. Such an op may still hold ops that have one, as `aten::linear` does.
+/// Returns the formula for an op type, or null if it has none. Such an op may still hold ops that have one, as
+/// `aten::linear` does.
 const Formula* formulaFor(std::string_view opType);
 
 } // namespace opscope

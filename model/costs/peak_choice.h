@@ -7,12 +7,12 @@ namespace opscope {
 
 struct DeviceEntry;
 
-/// What the user says about the limits of devices.
+/// Holds what the user says about the limits of devices.
 struct PeakChoice {
-    /// For every type of number; 0 leaves it to the tables, as it does for the next.
+    /// The peak for every type of number. If `teraflops` or `gbPerSecond` is 0, the device tables decide that limit.
     double teraflops = 0;
     double gbPerSecond = 0;
-    /// The user's own device table; may be null.
+    /// The user's own device table, or null if there is none.
     std::shared_ptr<const std::vector<DeviceEntry>> devices;
 
     bool operator==(const PeakChoice&) const = default;

@@ -13,7 +13,8 @@ bool fits(const DeviceEntry& entry, std::string_view name, const Gpu& gpu)
     const double memoryGib = static_cast<double>(gpu.memoryBytes) / kBytesPerGib;
     if (entry.memoryGib > 0 && std::abs(memoryGib / entry.memoryGib - 1) > kMemoryTolerance)
         return false;
-    // An entry that goes by memory has a name that says too little, so its other signs must be there too.
+    // An entry goes by memory when the GPU's name says too little, so the GPU must then state its number of
+    // multiprocessors too.
     const bool mayLackCount = gpu.multiprocessors == 0 && entry.memoryGib == 0;
     if (entry.multiprocessors > 0 && gpu.multiprocessors != entry.multiprocessors && !mayLackCount)
         return false;

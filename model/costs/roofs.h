@@ -7,25 +7,26 @@
 
 namespace opscope {
 
-/// The limits of each device of a recording. Flags come first, then the user's table, then what the recording states,
-/// and then the built-in table. A device that none of them knows has no limits; none is guessed.
+/// Holds the limits of each device of a recording. Flags come first, then the user's table, then what the recording
+/// states, and then the built-in table. A device that none of them knows has no limits, and none are guessed.
 class Roofs {
 public:
     Roofs(const Profile& profile, const CostIndex& costs, const PeakChoice& choice);
 
     const Peaks& of(DeviceId device) const { return m_peaks[device]; }
-    /// It is 0 if it is unknown.
+    /// Returns the device's peak for this type of number, or 0 if the peak is unknown.
     double teraflopsOf(DeviceId device, std::optional<NumberType> type) const
     {
         return type ? of(device)[*type] : m_anyTeraflops[device];
     }
-    /// The device that did the work.
+    /// Returns the device that did the slice's work.
     DeviceId deviceOf(const CostedSlice& costed) const;
-    /// `float` that beats its device's fp32 peak is TF32, whatever its kernel is called.
+    /// Returns the type of number that the slice computed in. A `float` matmul that beats its device's fp32 peak used
+    /// TF32, whatever its kernel is called.
     std::optional<NumberType> arithmeticOf(const CostedSlice& costed) const;
-    /// All of the run's work, set against its device's limits.
+    /// Returns all of the slice's work, set against its device's limits.
     CostSums sumsOf(const CostedSlice& costed) const { return sumsOf(costed, 1, costed.ticks); }
-    /// The part of that which one of its kernels does.
+    /// Returns the part of the slice's work that one of its kernels does, set against the device's limits.
     CostSums sumsOf(const CostedSlice& costed, const CostIndex::KernelShare& share) const;
 
 private:
@@ -34,13 +35,13 @@ private:
     const Profile& m_profile;
     const CostIndex& m_costs;
     Column<DeviceId, Peaks> m_peaks;
-    /// For arithmetic of an unknown type, which only a flag can give a peak.
+    /// Each device's peak for arithmetic of an unknown type. Only a flag can give one, and otherwise it is 0.
     Column<DeviceId, double> m_anyTeraflops;
 };
 
-/// Null if the table does not know the GPU.
+/// Returns the first entry that fits the GPU, or null if the table does not know it.
 const DeviceEntry* findDevice(const DeviceTable& table, const Profile& profile, const Gpu& gpu);
-/// The figures for a GPU without the user's table and flags.
+/// Returns the GPU's peaks from the recording and the built-in table, without the user's table and flags.
 Peaks knownPeaksOf(const Profile& profile, const Gpu& gpu);
 
 } // namespace opscope

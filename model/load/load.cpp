@@ -38,14 +38,15 @@ void readSource(Source& source, MemberReader& members, Reading& reading)
 
 void noteLoss(Notes& notes, const Loss& loss)
 {
-    // A name alone may be that of every rank's file, so a rank's folder goes with it.
+    // Every rank's file may have the same name, so a file in a rank's folder is shown with that folder.
     const std::filesystem::path path(loss.path);
     const bool isInRankFolder = rankInPath(path) != rankInPath(path.filename());
     notes.setFile(shownName(isInRankFolder ? path.parent_path().filename() / path.filename() : path.filename()));
     notes.add(loss.what);
 }
 
-/// A rank whose file ends before its first event does not cost the user the other ranks of the folder.
+/// Reads one rank's file, or leaves it out with a note if it fails before its first event. Such a file then does not
+/// cost the user the other ranks of the folder.
 void readRankOrSkipIt(Source& source, MemberReader& members, Reading& reading)
 {
     const Profile& profile = reading.builder.profile();

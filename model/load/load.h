@@ -11,19 +11,20 @@
 
 namespace opscope {
 
-/// Recognises each file by its content and reads them all as one profile. Throws `FileError`, whose message names
-/// the file and the cause, also when memory runs out; `SeveralRecordings`; and `Cancelled`.
+/// Recognises each file by its content and reads them all as one profile. Throws `SeveralRecordings`, `Cancelled` and
+/// `FileError`. The message of a `FileError` names the file and the cause, which may be that memory ran out.
 std::shared_ptr<const Profile> loadProfile(const Inputs& inputs, Progress& progress, const ReadSettings& settings = {});
 
-/// The same for files that `sourcesOf` has found.
+/// Loads as `loadProfile` does, from files that `sourcesOf` has already found.
 std::shared_ptr<const Profile> loadSources(std::vector<Source> sources, Progress& progress,
                                            const ReadSettings& settings = {});
 
-/// The same for one file among many that are loaded apart. If it is in an archive, `members` opens it.
+/// Loads one of many files that are each loaded on their own, and throws as `loadProfile` does. If the file is in an
+/// archive, `members` opens it.
 std::shared_ptr<const Profile> loadSource(Source source, MemberReader& members, Progress& progress,
                                           const ReadSettings& settings);
 
-/// A reduced job of these ranks, which were read from `files`.
+/// Returns a reduced job made of these digests, which were read from `files`.
 std::shared_ptr<const Profile> loadDigests(std::vector<RankDigest> digests, const std::vector<std::string>& files,
                                            Progress& progress);
 

@@ -35,7 +35,7 @@ bool isReduced(const std::vector<Source>& sources, Reducing when)
 
 struct Reduced {
     std::vector<RankDigest> digests;
-    /// Why the file has none, after its name.
+    /// The file's name, followed by the reason why it has no digests. It is empty if the file was reduced.
     std::string failure;
 };
 

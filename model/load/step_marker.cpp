@@ -13,7 +13,7 @@
 namespace opscope {
 namespace {
 
-/// A slice goes by every name that a view shows for it.
+/// Tests slices against the marker's regex. A slice matches by any name that a view shows for it.
 class MarkerTest {
 public:
     MarkerTest(const Profile& profile, const std::string& regex) : m_profile(profile), m_regex({regex}) {}
@@ -51,7 +51,7 @@ private:
 struct Matches {
     std::vector<SliceId> userCode;
     std::vector<SliceId> otherOnHost;
-    /// For a kernel, its launch if that was recorded.
+    /// For each kernel that matches, its launch if that was recorded, or else the kernel itself.
     std::vector<SliceId> ofKernels;
 };
 

@@ -5,9 +5,9 @@
 
 namespace opscope {
 
-/// Returns the same recording with the outermost matches of `regex` as its steps. The two share all large tables but
-/// the step of each run. Annotations and Python functions are tried first, then modules and ops, then kernels. Throws
-/// `UsageError` if nothing matches, and `Cancelled`.
+/// Returns the same recording with the outermost matches of `regex` as its steps. The two profiles share all large
+/// tables except the column of each slice's step. Annotations and Python functions are tried first, then modules and
+/// ops, then kernels. Throws `UsageError` if nothing matches, and `Cancelled`.
 IndexPtr withStepMarker(const ProfileIndex& index, const std::string& regex, const Progress& progress);
 
 } // namespace opscope

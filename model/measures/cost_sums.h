@@ -9,14 +9,15 @@ namespace opscope {
 inline constexpr double kFlopsPerMicroInTeraflop = 1e6;
 inline constexpr double kBytesPerMicroInGb = 1e3;
 
-/// Sums over runs, of which every rate and share is a ratio. Each ratio covers just the runs that have both of its
-/// sides, so an op whose flops or time are unknown does not lower it. What no run can tell is NaN.
+/// Holds the sums over slices of which every rate and share is a ratio. Each ratio covers just the slices that have
+/// both its numerator and its denominator, so an op whose flops or time are unknown does not lower it. A result is NaN
+/// if no slice contributes to it.
 class CostSums {
 public:
     struct Work {
-        /// It is of a kind that has flops, whether or not they are known.
+        /// Says whether the work is of a kind that has flops, whether or not they are known.
         bool countsFlops = false;
-        /// These two are NaN if they are unknown, and the other three 0.
+        /// `flops` and `bytes` are NaN if they are unknown. The time and the two peaks are 0 if they are unknown.
         double flops = 0;
         double bytes = 0;
         double micros = 0;
@@ -25,7 +26,7 @@ public:
     };
 
     static CostSums of(const Work& work);
-    /// Adds `other` times `weight`.
+    /// Adds the sums of `other`, each multiplied by `weight`.
     void add(const CostSums& other, double weight = 1);
 
     double accessedBytes() const;
@@ -33,10 +34,11 @@ public:
     double teraflopsPerSecond() const { return ratio(TimedFlops, MicrosWithFlops) / kFlopsPerMicroInTeraflop; }
     double gbPerSecond() const { return ratio(TimedBytes, MicrosWithBytes) / kBytesPerMicroInGb; }
     double peakShare() const { return ratio(MicrosAtPeak, MicrosWithPeak); }
-    /// The time that the roofline allows, over the time taken.
+    /// Returns the least time that the roofline allows, divided by the time taken.
     double rooflineShare() const { return ratio(RooflineMicros, MicrosWithRoof); }
     double flopsPerByte() const { return ratio(FlopsWithBytes, BytesWithFlops); }
-    /// `compute` or `memory`, whichever limits the runs that take most of the time; empty if unknown.
+    /// Returns `compute` or `memory`, whichever limits the slices that take most of the time. The result is empty if
+    /// that is unknown.
     std::string bound() const;
 
     double timedFlops() const { return m_sums[TimedFlops]; }

@@ -8,8 +8,9 @@
 
 namespace opscope {
 
-/// The figures of many ops or nodes, with a column for each figure. Most recordings have only a few of the eleven, and
-/// a figure that is 0 in every row takes no memory. Copies of a table share each column until one of them changes it.
+/// Holds the figures of many ops or nodes, with a column for each figure. Most recordings have only a few of the
+/// eleven, and a figure that is 0 in every row takes no memory. Copies of a table share each column until one of them
+/// changes it.
 template <class IdType>
 class FigureTable {
 public:
@@ -31,7 +32,7 @@ public:
             figures[figure] = at(row, figure);
         return figures;
     }
-    /// Of all rows.
+    /// Returns each figure's sum over all rows.
     Figures sum() const
     {
         Figures figures;
@@ -60,13 +61,13 @@ public:
         }
     }
 
-    /// It is empty if no row has the figure.
+    /// Returns the figure's value for every row. The result is empty if no row has the figure.
     std::span<const std::int64_t> column(Figure figure) const
     {
         const Values& values = m_columns[static_cast<std::size_t>(figure)];
         return values ? *values : std::span<const std::int64_t>();
     }
-    /// It has a value for every row, and lasts until the table is copied.
+    /// Returns a writable column with a value for every row. It may be used only until the table is next copied.
     std::span<std::int64_t> columnToChange(Figure figure)
     {
         Values& values = m_columns[static_cast<std::size_t>(figure)];
@@ -77,7 +78,7 @@ public:
         return *values;
     }
 
-    /// Keeps equal columns once. Without an accelerator, for example, every time is a CPU time.
+    /// Makes equal columns share their memory. Without an accelerator, for example, every time is a CPU time.
     void shareEqualColumns()
     {
         for (std::size_t later = 1; later < kFigureCount; ++later) {

@@ -5,7 +5,8 @@
 #include <array>
 #include <cstdint>
 
-/// The eleven sums that tfprof defines. Every view keeps them for every row as whole numbers, so they are exact.
+/// Defines the figures, which are tfprof's eleven sums. Every view keeps them for every row as whole numbers, so they
+/// are exact.
 namespace opscope {
 
 enum class Figure : std::uint8_t {
@@ -19,7 +20,7 @@ enum class Figure : std::uint8_t {
     OutputBytes,
     Parameters,
     Flops,
-    /// The number of ops.
+    /// Counts the distinct ops in a row.
     Ops,
 };
 inline constexpr std::array kFigures{
@@ -33,7 +34,7 @@ inline bool isTime(Figure figure)
     return figure == Figure::Time || figure == Figure::AcceleratorTime || figure == Figure::CpuTime;
 }
 
-/// Exact sums. Times are in ticks, and a `Scale` turns them into what is shown.
+/// Holds the exact sum of each figure. Times are in ticks, and a `Scale` turns them into what is shown.
 struct Figures {
     std::array<std::int64_t, kFigureCount> values{};
 
@@ -49,10 +50,11 @@ struct Figures {
     bool ran() const { return (*this)[Figure::Runs] != 0 || (*this)[Figure::Time] != 0; }
 };
 
-/// Dividing last keeps a total equal to the sum of its parts.
+/// Turns exact sums into the values that are shown. Dividing only at the end keeps a total equal to the sum of its
+/// parts.
 struct Scale {
     std::int64_t ticksPerMicro = 1;
-    /// The number of steps, for a mean that has not been taken yet.
+    /// The number of steps to divide by for a mean. It is 1 for a sum, and for a mean that has been taken already.
     std::int64_t steps = 1;
 
     std::int64_t divisor(Figure figure) const
@@ -61,26 +63,26 @@ struct Scale {
             return 1;
         return isTime(figure) ? ticksPerMicro * steps : steps;
     }
-    /// In microseconds, bytes or a plain count.
+    /// Returns the figure in microseconds, in bytes or as a plain count.
     double operator()(const Figures& figures, Figure figure) const
     {
         return static_cast<double>(figures[figure]) / static_cast<double>(divisor(figure));
     }
 };
 
-/// Adds `ticks` of one run to `figures`.
+/// Adds `ticks` of one slice to the times in `figures`, and adds 1 to the figure `runs` if `countsAsRun` is set.
 inline void addSlice(Figures& figures, SliceKind kind, Ticks ticks, bool countsAsRun)
 {
     figures[Figure::Time] += ticks;
     figures[kind == SliceKind::Cpu ? Figure::CpuTime : Figure::AcceleratorTime] += ticks;
     figures[Figure::Runs] += countsAsRun ? 1 : 0;
 }
-/// The same, as the run counts towards its op.
+/// Adds `ticks` of `slice` to `figures`, and adds 1 to the figure `runs` if the slice counts as an execution of its op.
 inline void addSlice(Figures& figures, const Slices& slices, SliceId slice, Ticks ticks)
 {
     addSlice(figures, slices.kind[slice], ticks, slices.counted[slice] != 0);
 }
-/// Divides the figures that add up over runs, each on its own and rounding down, as tfprof does.
+/// Divides the figures that add up over slices, each on its own and rounding down, as tfprof does.
 inline void divide(Figures& figures, std::int64_t divisor)
 {
     for (std::size_t i = 0; divisor > 1 && i <= static_cast<std::size_t>(Figure::OutputBytes); ++i) {

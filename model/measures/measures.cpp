@@ -16,7 +16,8 @@ Number asNumber(std::optional<std::int64_t> count)
     return count ? Number(static_cast<double>(*count)) : std::nullopt;
 }
 
-/// A kernel's self time is its duration. A TPU's loop leaves out the ops of its body.
+/// Returns the slice's self time. For a kernel that is its duration, and for a TPU's loop it leaves out the ops of the
+/// loop's body.
 Number lengthMicros(const Profile& profile, SliceId slice)
 {
     return profile.micros(profile.slices.self[slice]);
@@ -96,7 +97,7 @@ void addCopiedBytes(const DigestedSlices& slices, Samples& samples)
         samples.addSum(*slices.step.copiedBytes, std::ssize(slices.step.lengths));
 }
 
-/// Adds a figure that follows from the launch configuration, and so is the same for all of the runs.
+/// Adds a value that follows from the launch configuration, and so is the same for all of the slices.
 template <Number KernelDigest::*figure>
 void addShared(const DigestedSlices& slices, Samples& samples)
 {

@@ -8,23 +8,23 @@ namespace opscope {
 
 enum class Unit : std::uint8_t { Micros, Bytes, Count, Share, Rate, Text };
 
-/// How the values of a row's runs become the value of the row.
+/// Says how the values of a row's slices become the value of the row.
 enum class Combine : std::uint8_t {
-    /// It follows the step choice as times do, and has a total over the rows below.
+    /// Adds the values up. A sum follows the step choice as times do, and has a total over the rows below.
     Sum,
     Maximum,
-    /// The mean of the middle two, for an even number of runs.
+    /// Takes the middle value, or the mean of the middle two for an even number of slices.
     Median,
-    /// The smallest value that at least 99% of the runs do not exceed.
+    /// Takes the smallest value that at least 99% of the slices do not exceed.
     Percentile99,
     Mean,
-    /// The sum of each value times its run's time, over the sum of those times.
+    /// Takes the mean in which each value is weighted by the time of its slice.
     MeanByTime,
-    /// The number of different values.
+    /// Counts the different values.
     Distinct,
-    /// That of one run, from the kernel and launch configuration that hold most of the row's time.
+    /// Takes the value of one slice, from the kernel and launch configuration that hold most of the row's time.
     Typical,
-    /// It is worked out from the row's `CostSums`.
+    /// Works the value out from the row's `CostSums`.
     Ratio,
 };
 
@@ -32,57 +32,63 @@ class Samples;
 struct KernelDigest;
 struct KernelStep;
 
-/// What a digest has kept of the runs of one kernel and launch configuration in one step.
+/// Refers to what a digest has kept of the slices of one kernel and launch configuration in one step.
 struct DigestedSlices {
     const KernelDigest& kernel;
     const KernelStep& step;
-    /// This is the unit of the step's lengths.
+    /// The unit of `step.lengths`, which are in the digest's own ticks.
     std::int64_t ticksPerMicro = 1;
-    /// This is the sum of those lengths, in the profile's ticks.
+    /// The sum of `step.lengths`, in the profile's ticks.
     Ticks ticks = 0;
-    /// Equal launch configurations have equal numbers, whatever their rank.
+    /// A number for the launch configuration. Equal configurations have equal numbers, whatever their rank.
     std::size_t configNumber = 0;
 };
 
-/// Something that can be said about a row. Once it is in the registry it is a column, a key of `-select` and
-/// `-order_by`, a field of JSON and CSV, and has a baseline, in every view.
+/// Describes something that can be said about a row. Once a measure is in the registry it is a column, a key of
+/// `-select` and `-order_by`, a field of JSON and CSV, and has a baseline, in every view.
 struct Measure {
-    /// In `-select`, `-order_by` and the window's settings.
+    /// The measure's name in `-select`, `-order_by` and the window's settings.
     std::string_view key;
-    /// In JSON and CSV, where that is not the key.
+    /// The measure's name in JSON and CSV. It is empty if that name is the key.
     std::string_view field;
-    /// These two are for people.
+    /// `title` and `help` are the column's heading and the explanation that the user sees.
     std::string_view title;
     std::string_view help;
     Unit unit = Unit::Count;
     int widthInDigits = 10;
 
-    /// Set for tfprof's sums, which every report has. Any other is computed only when it is asked for, as follows.
+    /// The figure, if the measure is one of tfprof's sums, which every report has. Any other measure is computed only
+    /// when it is asked for, in the way that the fields below describe.
     std::optional<Figure> figure;
     Combine combine = Combine::Sum;
-    /// Whether only an accelerator's runs have a value.
+    /// Says whether only an accelerator's slices have a value.
     bool isOfKernels = false;
-    /// It is the length of the critical path that a row owns, which no run can tell by itself.
+    /// Says whether the value is the length of the critical path that a row owns, which no slice can tell by itself.
     bool isWallTime = false;
-    /// It is about the blocks that a row holds at some moment, which no run can tell either.
+    /// Says whether the value comes from the blocks that a row holds at some moment, rather than from its slices.
     bool isOfMemory = false;
-    /// One run's value in the unit, or none if it was not recorded. A row with no value at all is "not recorded".
+    /// Returns one slice's value in `unit`, or none if it was not recorded. A row with no value at all is "not
+    /// recorded".
     std::optional<double> (*numberOf)(const Profile&, SliceId) = nullptr;
-    /// For `Unit::Text` with `Combine::Typical`. It is empty if it was not recorded.
+    /// Returns one slice's text, or an empty one if it was not recorded. A measure of `Unit::Text` with
+    /// `Combine::Typical` has this in place of `numberOf`.
     std::string (*textOf)(const Profile&, SliceId) = nullptr;
 
-    /// These two read the same values from a digest. A reduced job refuses a measure that has neither.
+    /// `addDigested` and `digestedText` read from a digest what `numberOf` and `textOf` read from slices. A reduced job
+    /// refuses a measure that has neither.
     void (*addDigested)(const DigestedSlices&, Samples&) = nullptr;
     std::string KernelDigest::*digestedText = nullptr;
-    /// Digests that earlier releases wrote may lack the values. If this is set, it says whether one has them.
+    /// Digests that earlier releases wrote may lack the values. If this is set, it points to the flag that says whether
+    /// a digest has them.
     bool RankDigest::*isInDigest = nullptr;
-    /// A measure of flops or bytes has one of these two in place of the two above.
+    /// A measure of flops or bytes has `numberOfCosts` or `textOfCosts` in place of `numberOf` or `textOf`.
     double (CostSums::*numberOfCosts)() const = nullptr;
     std::string (CostSums::*textOfCosts)() const = nullptr;
 
-    /// These two are for a view's own measures. Rows with one name are told apart by the measures that identify them.
+    /// Says whether the measure tells apart rows that have the same name. Only a view's own measures set this.
     bool identifiesRow = false;
-    /// The key of another measure. Unless that is 0, this one is marked as a lower bound.
+    /// The key of another of the view's own measures, or empty. In a row where that measure is not 0, this one is
+    /// marked as a lower bound. Only a view's own measures set this.
     std::string_view lowerBoundUnlessZero;
 
     bool isOfCosts() const { return numberOfCosts != nullptr || textOfCosts != nullptr; }
@@ -90,7 +96,7 @@ struct Measure {
     std::string_view fieldName() const { return field.empty() ? key : field; }
 };
 
-/// The registry of measures. It opens with tfprof's sums, in the order of `Figure`.
+/// Returns the registry of measures. It opens with tfprof's sums, in the order of `Figure`.
 std::span<const Measure> measures();
 inline std::span<const Measure> figureMeasures()
 {
@@ -104,20 +110,21 @@ inline constexpr std::string_view kWallKey = "wall_micros";
 const Measure& wallMeasure();
 inline constexpr std::string_view kLiveKey = "live_bytes";
 inline constexpr std::string_view kGrowthKey = "growth_bytes";
-/// Where it is above 0, a row's flops are a lower bound.
+/// Returns the measure that counts the executions whose flops are unknown. Where it is above 0, a row's flops are a
+/// lower bound.
 const Measure& runsWithoutFlopsMeasure();
-/// These two keep in a digest what the measures need of a kernel's run: what all runs of its launch configuration
-/// share, and what differs from run to run.
+/// `digestOfKernel` and `addToDigest` keep in a digest what the measures need of a kernel's slice. The first returns
+/// what all slices of its launch configuration share, and the second adds what differs from slice to slice.
 KernelDigest digestOfKernel(const Profile& profile, SliceId slice);
 void addToDigest(const Profile& profile, SliceId slice, KernelStep& step);
 
 /// Says whether a measure of the registry can be worked out. That is always so unless the job was reduced.
 bool canMeasure(const Profile& profile, const Measure& measure);
 
-/// Null if `key` names no measure.
+/// Returns the measure of the registry that has this key, or null if there is none.
 const Measure* measureWithKey(std::string_view key);
 
-/// As in a report: `1.25ms`, `3.00KB`, `12.00k`, `12.5%`.
+/// Returns the value as a report prints it, such as `1.25ms`, `3.00KB`, `12.00k` or `12.5%`.
 std::string formatted(Unit unit, double value);
 inline std::string formatted(Figure figure, double value)
 {

@@ -9,7 +9,7 @@ namespace {
 constexpr std::int64_t kWarpThreads = 32;
 constexpr std::int64_t kKibibyte = 1024;
 
-/// What one multiprocessor can hold.
+/// Says how much one multiprocessor of a given compute capability can hold.
 struct Limits {
     std::int64_t major = 0;
     std::int64_t minor = 0;
@@ -18,7 +18,7 @@ struct Limits {
     std::int64_t sharedKibibytes = 0;
 };
 
-/// From the table of compute capabilities in NVIDIA's CUDA C++ Programming Guide.
+/// These limits come from the table of compute capabilities in NVIDIA's CUDA C++ Programming Guide.
 constexpr auto kLimitsOfCapability = std::to_array<Limits>({
     {6, 0, 32, 2048, 64},
     {6, 1, 32, 2048, 96},
@@ -32,7 +32,8 @@ constexpr auto kLimitsOfCapability = std::to_array<Limits>({
     {10, 0, 32, 2048, 228},
 });
 
-/// A capability that is not listed is taken to hold 32 blocks, and has to state its other limits.
+/// Returns the limits of the GPU's compute capability. One that is not listed is taken to hold 32 blocks, and the
+/// recording has to state its other limits.
 Limits listedLimits(const Gpu& gpu)
 {
     for (const Limits& limits : kLimitsOfCapability) {
@@ -47,7 +48,8 @@ std::int64_t roundedUp(std::int64_t value, std::int64_t unit)
     return (value + unit - 1) / unit * unit;
 }
 
-/// A multiprocessor has four partitions of 16,384 registers, and gives each warp its registers in units of 256.
+/// Returns how many warps fit in a multiprocessor's registers. A multiprocessor has four partitions of 16,384
+/// registers, and gives each warp its registers in units of 256.
 std::int64_t warpsByRegisters(std::int64_t registersPerThread)
 {
     constexpr std::int64_t kPartitions = 4;
@@ -55,7 +57,8 @@ std::int64_t warpsByRegisters(std::int64_t registersPerThread)
     return kPartitions * (kRegistersPerPartition / roundedUp(kWarpThreads * registersPerThread, 256));
 }
 
-/// From capability 8 on, the driver keeps 1 KiB for itself in each block.
+/// Returns the shared memory that one block really takes. From capability 8 on, the driver keeps 1 KiB for itself in
+/// each block.
 std::int64_t sharedBytesOfBlock(std::int64_t requestedBytes, const Gpu& gpu)
 {
     return gpu.major >= 8 ? roundedUp(requestedBytes + kKibibyte, 128) : roundedUp(requestedBytes, 256);

@@ -14,9 +14,9 @@ namespace {
 
 struct Identifier {
     std::string_view text;
-    /// How many brackets of any kind are open around it.
+    /// The number of angle brackets and parentheses that are open around the identifier.
     int depth = 0;
-    /// `::` follows it.
+    /// Says whether `::` follows the identifier.
     bool isScope = false;
 };
 
@@ -47,7 +47,8 @@ std::vector<Identifier> identifiersOf(std::string_view name)
     return identifiers;
 }
 
-/// Numbers, types, keywords and the layers of PyTorch's and Eigen's wrappers say nothing about what a kernel does.
+/// Says whether the identifier tells nothing about what a kernel does. That is so for scopes, numbers, types, keywords
+/// and the layers of PyTorch's and Eigen's wrappers.
 bool isNoise(const Identifier& identifier)
 {
     static const RE2 kNoise(
@@ -59,7 +60,8 @@ bool isNoise(const Identifier& identifier)
     return identifier.isScope || RE2::FullMatch(identifier.text, kNoise);
 }
 
-/// Libraries start all their kernels through one function, whose first template argument is the real kernel.
+/// Says whether this is a function through which a library starts all of its kernels. The first template argument of
+/// such a function is the real kernel.
 bool isEntryPoint(std::string_view function)
 {
     static const RE2 kEntryPoint(R"([Kk]ernel\d?|device_kernel|kentry)");
@@ -113,7 +115,8 @@ std::string_view takeMangledParts(std::string_view& rest)
     return last;
 }
 
-/// Profilers leave a name mangled when it is very long. It then opens with its namespaces and the function, as in
+/// Returns the function in a mangled name or, for an entry point, the kernel that it starts. Profilers leave a name
+/// mangled when it is very long. It then opens with its namespaces and the function, as in
 /// `_ZN7ck_tile6kentryILi1ENS_12Rmsnorm2dFwdI...`.
 std::string shortenMangledName(std::string_view name)
 {
@@ -130,7 +133,8 @@ std::string shortenMangledName(std::string_view name)
     return std::string(argument.empty() ? function : argument);
 }
 
-/// `Memcpy HtoD (Pageable -> Device)` has brackets too, but with a blank before them.
+/// Says whether the name looks like that of a C++ function. `Memcpy HtoD (Pageable -> Device)` has brackets too, but
+/// with a blank before them.
 bool isCppName(std::string_view name)
 {
     static const RE2 kCall(R"(^(void |[\w:]+[<(]|\(anonymous|\w+::\w))");

@@ -5,10 +5,10 @@
 
 namespace opscope {
 
-/// How the memory view arranges what is alive.
+/// Says how the memory view arranges the blocks that are alive.
 enum class MemoryBy : std::uint8_t { Code, Scope, Op, Class };
 
-/// The rows for memory that no op holds.
+/// The names of the rows for memory that no op holds.
 inline constexpr std::string_view kBeforeRecordingRow = "(before the recording)";
 inline constexpr std::string_view kOutsideOpsRow = "(outside any op)";
 

@@ -11,7 +11,7 @@
 namespace opscope {
 namespace {
 
-/// Numbers the owners of blocks from 0, as they are met.
+/// Numbers the owners of blocks from 0, in the order in which they are first asked for.
 class Owners {
 public:
     Owners(const Profile& profile, const Pool& pool, MemoryBy by) : m_profile(profile), m_by(by)
@@ -63,7 +63,7 @@ private:
     const Profile& m_profile;
     MemoryBy m_by;
     std::optional<Purposes> m_purposes;
-    /// With purposes, their values stand in for the ops.
+    /// The number of each op's owner. When the owners are purposes, a purpose's value stands in for the op's id.
     Memo<OpId, std::size_t> m_ofOp;
     std::map<std::string, std::size_t> m_numbers;
 };
@@ -79,8 +79,8 @@ std::vector<double> bytesByOwner(const Pool& pool, Moment moment, Owners& owners
     return bytes;
 }
 
-/// The highest moment of each column, and a time in the column at which it holds. Where very many blocks are alive at
-/// once there are fewer columns.
+/// Returns the highest moment of each column, and a time in the column at which it holds. Where very many blocks are
+/// alive at once there are fewer columns.
 std::vector<std::pair<Moment, Ticks>> momentsOfColumns(const Pool& pool, Interval interval)
 {
     constexpr std::size_t kMostVisits = 50'000'000;
@@ -96,7 +96,7 @@ std::vector<std::pair<Moment, Ticks>> momentsOfColumns(const Pool& pool, Interva
         const Moment moment = pool.peakIn(time);
         const bool isEventInside = pool.timeOf(moment) >= time.start && pool.timeOf(moment) <= time.end;
         const bool isQuiet = pool.momentAt(time.end) == moment;
-        // The middle of a quiet column stays in it however it is rounded.
+        // A column without events gets the time at its middle, which stays inside it however it is rounded.
         moments.emplace_back(moment,
                              isEventInside ? pool.timeOf(moment) : time.start + (isQuiet ? time.length() / 2 : 0));
     }

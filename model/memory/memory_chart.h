@@ -6,24 +6,27 @@
 
 namespace opscope {
 
-/// A pool's curve, split among its largest owners.
+/// Holds a pool's curve, split among its largest owners.
 struct MemoryChart {
-    /// One of many equal stretches of the span, shown at its highest moment so that no peak is lost.
+    /// A column is one of many equal parts of the interval shown. It shows the pool at its highest moment in that part,
+    /// so that no peak is lost.
     struct Column {
-        /// A time within the stretch at which that state holds.
+        /// A time within the column at which the pool is in that highest state.
         Ticks peakTime = 0;
-        /// One for each band. They add up to the curve.
+        /// The bytes of each band. They add up to the height of the curve.
         std::vector<double> bytes;
-        /// It is 0 if it was not recorded.
+        /// The bytes that the allocator had reserved at `peakTime`, or 0 if that was not recorded.
         double reservedBytes = 0;
     };
 
     MemoryChart() = default;
-    /// Owners are op types at the user's innermost lines, scopes, op types or classes. Throws `Cancelled`.
+    /// `by` decides what the owners are: op types at the user's innermost lines, scopes, op types or classes. Throws
+    /// `Cancelled`.
     MemoryChart(const Profile& profile, const Pool& pool, Interval timeShown, MemoryBy by, const Progress& progress);
 
     Interval interval;
-    /// From the bottom up: what was there before the recording, the largest owners, and all others.
+    /// The names of the bands from the bottom up: what was there before the recording, the largest owners, and all
+    /// others.
     std::vector<std::string> bands;
     std::vector<Column> columns;
 };

@@ -43,8 +43,9 @@ Pool::Pool(const Profile& profile, CounterId counter, std::span<const Ticks> ste
     }
 }
 
-/// TensorFlow 1 records what each op takes and gives back within a step, and nothing between steps. So the curve is the
-/// sum of those records since the step began, on top of what each op keeps for good.
+/// Builds the blocks and the curve of a TensorFlow 1 pool. TensorFlow 1 records what each op takes and gives back
+/// within a step, and nothing between steps. So the curve is the sum of those records since the step began, on top of
+/// what each op keeps for good.
 void Pool::sumGraphRecords(std::span<const Ticks> restarts)
 {
     std::map<OpId, std::int64_t> persistent;
@@ -101,7 +102,8 @@ Moment Pool::highestOf(Moment first, Moment last) const
     const std::span<const Sample> samples = curve();
     Moment highest = first;
     for (Moment moment = first + 1; moment <= last; ++moment) {
-        // A snapshot lists what it starts with in several samples that are all alike, and only the last has all of it.
+        // A snapshot lists its initial blocks in several equal samples, and only at the last of them are all those
+        // blocks alive.
         const bool repeats = moment == highest + 1 && samples[moment].time == samples[highest].time &&
                              samples[moment].value == samples[highest].value;
         if (repeats || samples[moment].value > samples[highest].value)
@@ -174,7 +176,8 @@ std::vector<Moment> momentsBetweenSteps(const Profile& profile, const Pool& pool
     std::vector<Moment> moments;
     for (std::size_t step = 1; step < steps.size(); ++step)
         moments.push_back(pool.momentAt(steps[step].extent.start - 1));
-    // The end of a step is not quite the start of the next, so it stands in only where there are too few of those.
+    // The end of a step is not quite the start of the next, so the last step's end is used only where there are too few
+    // starts.
     if (steps.size() == 2 || steps.size() == 3)
         moments.push_back(pool.momentAt(steps.back().extent.end));
     return moments;

@@ -5,20 +5,21 @@
 
 namespace opscope {
 
-/// One state of a pool of memory: the position of a point of its curve. Several may share a time.
+/// A moment is one state of a pool, given as the position of a point on its curve. Several moments may share a time.
 using Moment = std::uint32_t;
 
-/// One allocator's memory over time. What is alive at any moment is found at a cost that follows how much that is, and
-/// not how many allocations there are.
+/// Holds one allocator's memory over time. The cost of finding the blocks that are alive at a moment follows how many
+/// those are, and not how many allocations there are in all.
 class Pool {
 public:
     struct Block {
         Moment birth = 0;
-        /// The first moment at which it is gone; `kNoIndex` if there is none.
+        /// The first moment at which the block is gone. It is `kNoIndex` if the block is never freed.
         Moment death = kNoIndex;
-        /// TensorFlow 1's releases cannot be paired with their blocks, and are blocks of negative size.
+        /// The block's size. TensorFlow 1's releases cannot be paired with their blocks, so each is a block of negative
+        /// size.
         std::int64_t bytes = 0;
-        /// None for memory that was taken outside any op.
+        /// The op that allocated the block. It is none for memory that was taken outside any op.
         OpId op;
     };
 
@@ -28,27 +29,30 @@ public:
 
     RankId rank;
 
-    /// Such as `gpu:0`, with the allocator's name if the device has several.
+    /// The pool's name, such as `gpu:0`. The allocator's name follows where the device's alone does not tell which it
+    /// is.
     std::string name;
-    /// By birth.
+    /// The pool's blocks, in order of birth.
     std::vector<Block> blocks;
 
     const Counter& counter() const { return m_counter; }
-    /// It is never empty.
+    /// Returns the bytes in use at each moment. The curve is never empty.
     std::span<const Sample> curve() const { return m_ownCurve.empty() ? m_counter.samples : m_ownCurve; }
     Ticks timeOf(Moment moment) const { return curve()[moment].time; }
     std::int64_t bytesAt(Moment moment) const;
-    /// None if it was not recorded.
+    /// Returns the bytes that the allocator had reserved at `time`, or none if that was not recorded.
     std::optional<std::int64_t> reservedAt(Ticks time) const;
 
-    /// The state that holds at `time`, once all of its events are over. Before the first event it is the first.
+    /// Returns the state that holds at `time`, once all events at that time are over. An earlier time than the first
+    /// event's is taken as that event's time.
     Moment momentAt(Ticks time) const;
-    /// The highest state from `time.start` to `time.end`, both included. It is the first of them, if it is reached
-    /// again.
+    /// Returns the highest state from `time.start` to `time.end`, both included. If that height is reached more than
+    /// once, it returns the first such state.
     Moment peakIn(Interval time) const;
     Moment peak() const { return m_peak; }
 
-    /// Positions in `blocks`. What they leave of `bytesAt` was there before the recording.
+    /// Returns the positions in `blocks` of those that are alive at the moment. The part of `bytesAt` that they do not
+    /// account for was there before the recording.
     std::vector<std::uint32_t> aliveAt(Moment moment) const;
 
 private:
@@ -57,23 +61,25 @@ private:
 
     const Counter& m_counter;
     const Counter* m_reserved;
-    /// Only for TensorFlow 1.
+    /// The curve that is summed from TensorFlow 1's records. It is empty if the counter's own samples are the curve.
     std::vector<Sample> m_ownCurve;
     Moment m_peak = 0;
     /// The positions of the blocks, in groups of neighbours. Each group is sorted with the last to die first.
     std::vector<std::uint32_t> m_byDeath;
 };
 
-/// The pools of a recording, fullest first.
+/// Holds the pools of a recording, with the highest peak first.
 struct Pools : std::vector<Pool> {
     explicit Pools(const Profile& profile);
 
-    /// Old versions of TensorFlow 1 record only variables, whose sum would be no true peak.
+    /// Says whether the counter holds enough to be a pool. Old versions of TensorFlow 1 record only variables, whose
+    /// sum would be no true peak.
     static bool isPool(const Counter& counter);
 };
 
-/// The states between the steps of the pool's rank, from after the first step on, since that one fills caches and
-/// replaces what was there before. Each is one step after the one before. There are none unless there are two.
+/// Returns the pool's states between the steps of its rank, each one step after the one before. They begin after the
+/// first step, since that one fills caches and replaces what was there before. The result is either empty or has at
+/// least two states.
 std::vector<Moment> momentsBetweenSteps(const Profile& profile, const Pool& pool);
 
 const Pools& poolsOf(const ProfileIndex& index);

@@ -22,7 +22,7 @@ Purposes::Purposes(const Profile& profile, const Pool& pool) : m_knowsLifetimes(
         else if (originOf(block.op) == Origin::Optimizer)
             m_optimizer.push_back(block.birth);
     }
-    // An optimizer that works in place allocates nothing.
+    // An optimizer that works in place allocates nothing, so its annotations are needed to tell when it runs.
 
     for (const SliceId slice : profile.slices.ids()) {
         if (profile.hasRole(slice, OpRole::Annotation) && originOf(profile.slices.op[slice]) == Origin::Optimizer &&

@@ -6,10 +6,10 @@
 
 namespace opscope {
 
-/// What a block of memory is for.
+/// Says what a block of memory is for.
 enum class Purpose : std::uint8_t { Parameters, Gradients, OptimizerState, Activations, Temporaries, Unknown };
 
-/// Each one's name, and the rule by which it is told. The first rule that fits decides.
+/// The name of each purpose, and the rule by which it is recognised. The first rule that fits decides.
 inline constexpr auto kPurposeNames = std::to_array<std::string_view>({
     "parameters: a variable, or made while a module was built, moved or loaded, and never freed",
     "gradients: made in the backward pass, and alive when the optimizer runs or never freed",
@@ -33,10 +33,10 @@ private:
     Origin originOf(OpId op) const { return op ? m_origins[op] : Origin::Other; }
 
     Column<OpId, Origin> m_origins;
-    /// The moments at which each of the two is seen to run, in order.
+    /// The moments at which the backward pass and the optimizer are seen to run, each in rising order.
     std::vector<Moment> m_backward;
     std::vector<Moment> m_optimizer;
-    /// False for TensorFlow 1.
+    /// Says whether the recording tells when each block is freed. TensorFlow 1's does not.
     bool m_knowsLifetimes;
 };
 

@@ -26,7 +26,8 @@ void findExposedTimes(const Profile& profile, const IntervalSet& compute, Partic
     }
 }
 
-/// The same kernel's entry is found for every run of it.
+/// Adds the accelerators' slices to the digests of their ranks. All slices of one kernel, launch configuration and
+/// device go into one entry.
 class KernelDigester {
 public:
     KernelDigester(const ProfileIndex& index, Column<RankId, RankDigest>& digests)

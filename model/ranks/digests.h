@@ -7,10 +7,11 @@
 
 namespace opscope {
 
-/// Each rank's steps in the period, and all of its collectives. Kernels, notes and the file are left empty.
+/// Returns a digest for each rank, with its steps in the period and all of its collectives. The kernels, the notes and
+/// the file are left empty.
 Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& period);
 
-/// Everything that is kept of the ranks of a whole recording, without those that did no work.
+/// Returns the complete digest of each rank over the whole recording. Ranks that did no work are left out.
 std::vector<RankDigest> digestWhole(const ProfileIndex& index);
 
 } // namespace opscope

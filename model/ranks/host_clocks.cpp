@@ -10,7 +10,8 @@
 namespace opscope {
 namespace {
 
-/// What is still to be added to each rank's times, in ticks. It is 0 for a rank that shares no collective.
+/// Returns what is still to be added to each rank's times, in ticks. It is 0 for a host that shares no collective with
+/// another.
 Column<RankId, Wide> shiftsOf(const Profile& profile)
 {
     const std::vector<ParticipantLanes> lanes = participantsOf(profile);
@@ -20,7 +21,8 @@ Column<RankId, Wide> shiftsOf(const Profile& profile)
     for (const ParticipantLanes& each : lanes) {
         const Rank& rank = profile.ranks[each.rank];
         ParticipantDigest& digest = digests.emplace_back(collectivesOf(profile, each));
-        // A clock that is far off has been pulled in already, and only the rest is sought.
+        // A clock that is far off has been moved already. The calls get their moved times, so that only the remaining
+        // offset is found.
         for (CollectiveCall& call : digest.calls)
             call.startNanos = nanosOf(profile, profile.slices.start[call.slice]);
         participants.push_back(
@@ -61,7 +63,7 @@ void alignHosts(Profile& profile)
     if (largest == 0)
         return;
 
-    // The recording starts at 0 afterwards too.
+    // All times also move by a common amount, so that the recording still starts at 0.
     Wide newStart = Wide{kLongestTicks} + largest;
     for (const Lane& lane : profile.lanes) {
         if (!lane.slices.empty())

@@ -31,7 +31,8 @@ public:
             m_job.order.push_back(rank);
     }
 
-    /// The digests must still be there.
+    /// Matches the calls of the ranks that were added, and works out their waits. The digests that were given to
+    /// `addRank` must still exist.
     void finish()
     {
         std::ranges::stable_sort(m_job.order, text::naturalLess, [&](RankId rank) { return m_profile.rankName(rank); });
@@ -86,12 +87,12 @@ private:
         }
     }
 
-    /// All leave together, so the shortest call is that of the last to arrive, and is all transfer. That needs no
-    /// clock.
+    /// Adds a match and finds how long each call waits. All participants leave together, so the shortest call is that
+    /// of the last to arrive, and is all transfer. The ranks need no common clock for that.
     void addMatch(std::vector<Job::Call*> calls)
     {
         std::ranges::stable_sort(calls, {}, &Job::Call::micros);
-        // An all-to-all goes by the rank that sends most.
+        // The ranks of an all-to-all may send different amounts, and the match takes the shape of the largest.
         const ShapeRowId shape =
             std::ranges::max(calls, {}, [&](const Job::Call* call) { return m_job.shapes[call->shape].bytes; })->shape;
         const MatchId id = m_job.matches.add({.participantCount = std::ssize(calls)});
@@ -114,7 +115,8 @@ private:
             match.lastRank = calls[0]->rank;
     }
 
-    /// Gloo runs several collectives at once, and a rank that waits in two of them loses that time only once.
+    /// Sets each call's own wait. Gloo runs several collectives at once, and a rank that waits in two of them loses
+    /// that time only once.
     void findOwnWaits()
     {
         for (std::size_t participant = 0; participant < m_participants.size(); ++participant) {
@@ -150,7 +152,7 @@ private:
     const Profile& m_profile;
     Job& m_job;
     std::vector<Participant> m_participants;
-    /// For each attendee, where its calls start among the job's.
+    /// For each participant, the position of its first call among the job's calls.
     std::vector<std::size_t> m_firstCalls;
     std::map<CollectiveShape, ShapeRowId> m_rows;
 };

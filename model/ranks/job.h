@@ -11,29 +11,29 @@ namespace opscope {
 using ShapeRowId = Id<struct ShapeRowTag>;
 using MatchId = Id<struct MatchTag>;
 
-/// The ranks of a recording side by side, with their collectives matched. It is worked out from digests alone, so a job
-/// that was reduced gives the same answers as one that is held whole.
+/// Holds the ranks of a recording side by side, with their collectives matched. It is worked out from digests alone, so
+/// a job that was reduced gives the same answers as one that is held whole.
 struct Job {
-    /// One party's part in one collective.
+    /// Describes one participant's call of one collective.
     struct Call {
         RankId rank;
-        /// Numbered through the whole job.
+        /// The participant's number, counted through the whole job.
         std::uint32_t participant = 0;
         ShapeRowId shape;
-        /// None if no other party is known to share it.
+        /// The match that the call belongs to. It is none if no other participant is known to share the collective.
         MatchId match;
-        /// None in a reduced job.
+        /// The call's slice, which is none in a reduced job.
         SliceId slice;
         StepId step;
-        /// The others waited for this one, and for no other as long.
+        /// Says whether this call arrived later than all the others of its match, so that they waited for it.
         bool isLast = false;
         double micros = 0;
         double exposedMicros = 0;
-        /// For the last party to arrive. It is NaN where that cannot be told, and all of the call then counts as
-        /// transfer.
+        /// The time that the call waits for the last participant to arrive. It is NaN where that cannot be told, and
+        /// all of the call then counts as transfer.
         double waitMicros = NAN;
 
-        /// The part of that in which its party does not already wait for an earlier collective.
+        /// The part of `waitMicros` in which the participant is not already waiting in an earlier collective.
         double ownWaitMicros = 0;
 
         double transferMicros() const { return std::isnan(waitMicros) ? micros : micros - waitMicros; }
@@ -41,15 +41,15 @@ struct Job {
 
     struct Match {
         std::int64_t participantCount = 0;
-        /// Of the calls' own waits.
+        /// The sum of `ownWaitMicros` over the match's calls.
         double sumOfWaitMicros = 0;
-        /// How long after the last but one the last party arrived.
+        /// The time between the arrivals of the last participant but one and of the last.
         double leadMicros = 0;
-        /// None unless one party was the last.
+        /// The rank of the participant that arrived last. It is none if there is a tie, or if the waits are unknown.
         RankId lastRank;
     };
 
-    /// One step of one rank, as means over its parties.
+    /// Holds the times of one step of one rank, as means over the rank's participants.
     struct Part : StepSums {
         StepId id;
         double waitMicros = 0;
@@ -57,32 +57,35 @@ struct Job {
 
     struct Member {
         std::vector<Part> parts;
-        /// The names of its parties' devices.
+        /// The names of the devices of the rank's participants.
         std::vector<std::string> devices;
-        /// Whether any of its calls has a known wait.
+        /// Says whether any of the rank's calls has a known wait.
         bool hasWaits = false;
-        /// What puts its clock on that of the first rank. It is NaN if it shares no collective.
+        /// What must be added to the rank's times to put them on the first rank's clock. It is NaN if the rank shares
+        /// no collective.
         double clockOffsetMicros = NAN;
     };
 
-    /// Ranks get the parts of `period`, and calls are listed whatever it is. A reduced job always has all its steps.
+    /// Gives each rank the parts that `period` covers, but lists all calls whatever the period. A reduced job always
+    /// has all of its steps.
     Job(const Profile& profile, const Period& period);
 
     Column<RankId, Member> members;
-    /// The ranks that recorded something, by name.
+    /// The ranks that recorded something, sorted by name.
     std::vector<RankId> order;
     Column<ShapeRowId, CollectiveShape> shapes;
     Column<MatchId, Match> matches;
-    /// Party after party.
+    /// All calls of the job, participant after participant.
     std::vector<Call> calls;
-    /// Says so if some matches were too doubtful to keep; else empty.
+    /// A note for the user if some matches were too doubtful to keep. Otherwise it is empty.
     std::string note;
 
     static bool holds(const Period& period, const Call& call)
     {
         return call.slice ? period.timeOf(call.slice).has_value() : period.holds(call.step);
     }
-    /// The other parties' runs of the collective that `slice` is part of.
+    /// Returns the other participants' slices in the match that `slice` is part of. The result is empty if it is in no
+    /// match.
     std::vector<SliceId> partnersOf(SliceId slice) const;
 };
 

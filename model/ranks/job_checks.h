@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// The pass that adds a note where the ranks do not make up one whole job: some are missing, lack steps that the others
-/// have, or were recorded at other times. The extents must have been measured.
+/// Adds a note where the ranks do not make up one whole job: some are missing, lack steps that the others have, or were
+/// recorded at other times. This pass must run after the extents have been measured.
 void checkRanks(Profile& profile);
 
 } // namespace opscope

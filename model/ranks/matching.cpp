@@ -15,7 +15,7 @@ using CallRef = CollectiveMatches::CallRef;
 /// The kernels of one collective end within about this time of each other.
 constexpr Wide kSlackNanos = 20'000;
 
-/// Where some differences between two ranks' times lie.
+/// Summarises some differences between two ranks' times by their median and their median distance from it.
 struct Differences {
     explicit Differences(const std::vector<Wide>& values)
         : count(values.size()), median(medianOf(values)), deviation(medianDistanceFrom(median, values))
@@ -46,9 +46,10 @@ public:
     }
 
 private:
-    /// One attendee's calls that could stand for each other, in order of time.
+    /// A row holds one participant's calls that have the same key, in order of time.
     using Row = std::vector<CallRef>;
-    /// What the ranks must agree on: the shape's number, and then the sequence number or else the step.
+    /// A key holds what matching calls must agree on: the shape's number, and then the sequence number or else the
+    /// step.
     using Key = std::tuple<std::size_t, std::optional<std::int64_t>, std::optional<std::int64_t>>;
 
     const CollectiveCall& callAt(CallRef ref) const { return m_participants[ref.participant].digest->calls[ref.call]; }
@@ -66,7 +67,7 @@ private:
             const Participant& participant = m_participants[position];
             std::vector<std::size_t> numberOfShape;
             for (CollectiveShape shape : participant.digest->shapes) {
-                // Each rank of an all-to-all may send another amount.
+                // Each rank of an all-to-all may send a different amount, so the size is left out of the key.
                 if (shape.kind == CollectiveKind::AllToAll)
                     shape.bytes.reset();
                 numberOfShape.push_back(numbers.try_emplace(shape, numbers.size()).first->second);
@@ -86,7 +87,8 @@ private:
         return series;
     }
 
-    /// How the ends differ if the first of `row` goes with `longest[shift]`. They must share at least one call.
+    /// Returns how the calls' ends differ if the first call of `row` is paired with `longest[shift]`. The shift must
+    /// leave at least one pair.
     Differences differencesAt(const Row& longest, const Row& row, std::ptrdiff_t shift) const
     {
         std::vector<Wide> values;
@@ -97,8 +99,9 @@ private:
         return Differences(values);
     }
 
-    /// Ranks may start or stop recording at different calls. Of the plausible ways to line them up, the one that pairs
-    /// most calls is taken, unless the ends of another agree far better.
+    /// Returns the position in `longest` that the first call of `row` goes with. Ranks may start or stop recording at
+    /// different calls. Of the plausible ways to line them up, the one that pairs most calls is taken, unless the ends
+    /// of another agree far better.
     std::ptrdiff_t shiftOf(const Row& longest, const Row& row) const
     {
         constexpr std::size_t kFewestForProof = 4;
@@ -149,7 +152,7 @@ private:
         }
     }
 
-    /// Numbers the clocks from 0, in the order of the ranks' names.
+    /// Returns the number of each participant's clock. Clocks are numbered from 0, in the order of the ranks' names.
     std::vector<std::size_t> clockOfEachParticipant() const
     {
         std::map<std::pair<std::string_view, std::string_view>, std::size_t> numbers;
@@ -162,12 +165,12 @@ private:
         return clocks;
     }
 
-    /// The shared collectives of two clocks.
+    /// Holds what the collectives that two clocks share say about the offset between them.
     struct Link {
         std::vector<Wide> endDifferences;
         Wide longestNanos = 0;
 
-        /// It is 0 where chance could explain the difference.
+        /// Returns the offset in nanoseconds, or 0 where chance could explain the difference.
         Wide offset() const
         {
             constexpr std::size_t kFewestForDeviation = 3;
@@ -177,7 +180,8 @@ private:
         }
     };
 
-    /// All ranks leave a collective at the same moment. Hosts that share none are joined through those that do.
+    /// Finds each clock's offset from the rule that all ranks leave a collective at the same moment. Hosts that share
+    /// no collective are joined through those that do.
     void estimateOffsets()
     {
         const std::vector<std::size_t> clocks = clockOfEachParticipant();
@@ -237,9 +241,9 @@ private:
 
     std::span<const Participant> m_participants;
     CollectiveMatches& m_matches;
-    /// The attendees' positions, by the names of their ranks.
+    /// The participants' positions, sorted by the names of their ranks.
     std::vector<std::uint32_t> m_order;
-    /// For each meeting, whether a named group and a sequence number or a step decide it.
+    /// Says for each match whether it is certain, because a named group and a sequence number or a step decide it.
     std::vector<bool> m_isCertain;
 };
 

@@ -12,7 +12,7 @@
 namespace opscope {
 namespace {
 
-/// Such as `nccl:all_reduce`, which PyTorch puts around a collective whatever its backend.
+/// Says whether the name is one such as `nccl:all_reduce`, which PyTorch puts around a collective whatever its backend.
 bool isBackendAnnotation(std::string_view name)
 {
     return name.starts_with("nccl:") || name.starts_with("rccl:") || name.starts_with("gloo:");
@@ -47,7 +47,7 @@ public:
     ParticipantDigest participant;
 
 private:
-    /// What the calls around a collective say about it. Either may be none.
+    /// Holds what the calls around a collective say about it. Either field is none if no such call was found.
     struct Description {
         CollectiveId stated;
         SliceId annotation;
@@ -78,7 +78,8 @@ private:
         });
     }
 
-    /// Kernels' names mislead, since an all-to-all runs as `SendRecv`, so they come after what the calls say.
+    /// Returns the kind of the collective. What the calls around it say comes before the kernel's name, which can
+    /// mislead: an all-to-all runs as `SendRecv`.
     CollectiveKind kindOf(SliceId slice, const Description& description)
     {
         for (const StringId name : {description.stated ? m_profile.collectives[description.stated].name : StringId(),
@@ -99,7 +100,8 @@ private:
             shape.bytes = std::llround(elements) * type->bytes;
     }
 
-    /// An annotation has only the input, which is one rank's part of what is gathered.
+    /// Sets the collective's size from its annotation. An annotation records only the input, which for a gather is one
+    /// rank's part of the whole.
     void setSizeFromInput(CollectiveShape& shape, SignatureId signature) const
     {
         double elements = 0;

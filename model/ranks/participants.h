@@ -10,19 +10,19 @@ struct ParticipantLanes {
     RankId rank;
     StringId device;
     bool isAccelerator = false;
-    /// Those that it computes on.
+    /// The lanes that the participant computes on.
     std::vector<LaneId> lanes;
-    /// Gloo communicates on threads of the host, which go with the first party of their rank.
+    /// The host's threads, on which Gloo communicates. Only the first participant of a rank has them.
     std::vector<LaneId> hostLanes;
 };
 
-/// By rank.
+/// Returns the participants of all ranks, in the order of ranks.
 std::vector<ParticipantLanes> participantsOf(const Profile& profile);
 
-/// The calls do not yet have their exposed times.
+/// Returns the participant's calls of collectives, in order of time. The calls do not yet have their exposed times.
 ParticipantDigest collectivesOf(const Profile& profile, const ParticipantLanes& participant);
 
-/// Drops the rank's name from the front of a device's.
+/// Returns the device's name without the rank's name at its front.
 std::string deviceNameWithin(const Profile& profile, RankId rank, StringId device);
 
 std::int64_t nanosOf(const Profile& profile, Wide ticks);

@@ -10,7 +10,8 @@ namespace {
 
 using Shifts = Column<RankId, std::int64_t>;
 
-/// For each rank and each other rank, counts the shared collectives by how much lower the other numbers their step.
+/// For each rank and each other rank, counts the collectives that they share. The innermost key is the first rank's
+/// step number minus the other's.
 using Votes = Column<RankId, std::map<RankId, std::map<std::int64_t, std::int64_t>>>;
 
 Votes countVotes(const Profile& profile)
@@ -58,8 +59,8 @@ std::int64_t majorityOf(const std::map<std::int64_t, std::int64_t>& counts)
     return winner == counts.end() ? 0 : winner->first;
 }
 
-/// Ranks that share no collective are joined through those that do. In each such group the earliest rank stays as it
-/// is.
+/// Returns what must be added to each rank's step numbers. Ranks that share no collective are joined through those that
+/// do. In each such group, the rank that started recording first keeps its numbers.
 Shifts shiftsFrom(const Votes& votes)
 {
     Shifts shifts(votes.size());

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// The pass that makes one step number mean one step on all ranks, where the markers state no numbers.
+/// Makes one step number mean one step on all ranks. This pass acts only where the markers state no numbers.
 ///
 /// Such steps are counted from 0 on each rank, but one rank may have started recording a step after the others. Ranks
 /// that share a collective are in the same step, so each rank is renumbered as most of its collectives say. A job that

@@ -10,12 +10,12 @@
 namespace opscope {
 namespace {
 
-/// A straggler is late by this share of the step in most steps.
+/// A straggler must be late by more than this share of the step in most steps.
 constexpr double kLeastShare = 0.03;
-/// One that is late by this share in every step, and last to half of its collectives, needs no further proof. That lets
-/// a recording of one or two steps name it.
+/// A rank that is late by this share in every step, and last to half of its collectives, needs no further proof. That
+/// lets a recording of one or two steps name a straggler.
 constexpr double kPlainShare = 0.10;
-/// The chance of naming a rank of a job whose ranks are all alike.
+/// The accepted chance of naming a straggler in a job whose ranks are all alike.
 constexpr double kFalseAlarmRate = 0.05;
 
 double meanOf(const std::vector<double>& values)
@@ -24,9 +24,9 @@ double meanOf(const std::vector<double>& values)
 }
 
 struct SharedSteps {
-    /// Numbers them from 0.
+    /// Numbers the steps that all ranks have, from 0.
     std::map<StepId, std::size_t> positions;
-    /// The mean of the shortest time that a rank has for each.
+    /// The mean wall time of the shared steps, each taken on the rank where it is shortest.
     double wallMicros = 0;
 };
 
@@ -48,8 +48,8 @@ SharedSteps stepsOfAllRanks(const Job& job, const std::function<bool(StepId)>& c
     return shared;
 }
 
-/// The largest mean lateness that chance explains. The worst of many ranks is tested, so the test is that much
-/// stricter.
+/// Returns the largest mean lateness that chance explains. The worst of many ranks is tested, so the test is made
+/// stricter by the number of ranks.
 double noiseOf(const Job& job, const Column<RankId, std::vector<double>>& lateness, std::size_t stepCount)
 {
     double sumOfSquares = 0;
@@ -80,7 +80,8 @@ std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(
     if (job.order.size() < 2 || stepCount == 0)
         return std::nullopt;
 
-    // A rank is set against those that it meets, so one with fewer collectives than the others does not seem late.
+    // A rank is set against the others in its own matches, so one with fewer collectives than the rest does not seem
+    // late.
     Column<RankId, std::vector<double>> lateness(job.members.size(), std::vector<double>(stepCount));
     Column<RankId, Straggler> candidates(job.members.size());
     for (const Job::Call& call : job.calls) {

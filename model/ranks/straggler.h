@@ -6,21 +6,22 @@
 
 namespace opscope {
 
-/// The rank that the others wait for.
+/// Describes the rank that the others wait for.
 struct Straggler {
     RankId rank;
-    /// In each step, how much longer the others wait in its collectives than it does.
+    /// How much longer the others wait in the rank's collectives than it does itself, as a mean over steps.
     double latenessMicros = 0;
     std::int64_t timesLast = 0;
     std::int64_t collectiveCount = 0;
     bool isPerStep = false;
 
-    /// Such as `it comes last to 9 of 12 collectives, and they wait 3.00ms a step longer than it does`.
+    /// Returns the evidence in words, such as `it comes last to 9 of 12 collectives, and they wait 3.00ms a step longer
+    /// than it does`.
     std::string evidence() const;
 };
 
-/// None unless one rank is later than the variation between steps explains. Only the steps that pass `counts` are
-/// looked at; a recording without steps has the one step "none".
+/// Returns the straggler, or none unless one rank is later than the variation between steps explains. Only the steps
+/// that pass `counts` are looked at. A recording without steps has a single step that is none.
 std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(StepId)>& counts);
 
 } // namespace opscope

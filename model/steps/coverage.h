@@ -5,46 +5,49 @@
 
 #include <functional>
 
-/// The wall time that a period stands for. Each rank has its own, since ranks need not run in step or on one clock.
+/// Coverage is the wall time that a period stands for. Each rank has its own, since ranks need not run in step or on
+/// one clock.
 namespace opscope {
 
 struct RankCoverage {
     struct Part {
-        /// None unless the part is all of one step's window.
+        /// The step whose whole window this part is. It is none for any other part.
         StepId step;
         Interval time;
     };
 
     RankId rank;
-    /// There is at least one.
+    /// The intervals that the period covers on this rank. There is at least one.
     std::vector<Part> parts;
 
     IntervalSet windows() const;
-    /// What a sum over the parts is divided by to be per step. Parts that are no steps count as one in all.
+    /// Returns what a sum over the parts must be divided by to be per step. Parts that are not steps together count as
+    /// one.
     std::int64_t stepCount() const { return parts.front().step ? std::ssize(parts) : 1; }
 };
 
-/// In the order of ranks, without those that recorded nothing in the period.
+/// Holds each rank's coverage in the order of ranks, without the ranks that recorded nothing in the period.
 using Coverage = std::vector<RankCoverage>;
 
-/// The windows of the period's steps, or the rank's span if there are no steps. A time range takes the place of all
-/// steps, and cuts a chosen one.
+/// Returns the windows of the period's steps or, if there are no steps, the interval that each rank recorded after its
+/// backlog. A time range takes the place of the steps, unless one step is chosen, whose window it then cuts.
 Coverage coverageOf(const Profile& profile, const Period& period);
 
-/// Null if the rank is not covered.
+/// Returns the rank's entry in `coverage`, or null if the rank is not covered.
 const RankCoverage* coverageOfRank(const Coverage& coverage, RankId rank);
 
-/// The steps that all ranks recorded or, without steps, the time that they did. It is all of `coverage` if they share
-/// nothing.
+/// Returns the steps that all ranks recorded or, without steps, the time that they all recorded. If they share nothing,
+/// it returns all of `coverage`.
 Coverage sharedByAllRanks(Coverage coverage);
 
-/// Without the parts in which so much of an accelerator's work was not recorded that nothing can be concluded.
+/// Returns `coverage` without the parts in which so much of an accelerator's work was not recorded that nothing can be
+/// concluded.
 Coverage withoutUnrecorded(const Profile& profile, Coverage coverage);
 
-/// Without the parts for which `isUnwanted` holds.
+/// Returns `coverage` without the parts for which `isUnwanted` holds, and without the ranks that then have none.
 Coverage withoutParts(Coverage coverage, const std::function<bool(RankId, const RankCoverage::Part&)>& isUnwanted);
 
-/// The mean over ranks of the wall time of a step.
+/// Returns the wall time of a step, as a mean over the ranks.
 double wallMicrosPerStep(const Profile& profile, const Coverage& coverage);
 
 } // namespace opscope

@@ -15,7 +15,7 @@ namespace {
 
 using MarkedIntervals = std::vector<StepIntervals::StepInterval>;
 
-/// From the start of each rank's first op on the host to the end of its last.
+/// Returns, for each rank, the interval from the start of its first op on the host to the end of its last.
 Column<RankId, Interval> hostExtents(const Profile& profile)
 {
     Column<RankId, Interval> extents(profile.ranks.size(), {std::numeric_limits<Ticks>::max(), 0});
@@ -54,8 +54,8 @@ MarkedIntervals intervalsOf(const Slices& slices, const std::vector<SliceId>& ma
     return intervals;
 }
 
-/// Returns the numbers that markers such as `iteration 41` state. It gives none unless every marker has one and they
-/// rise.
+/// Returns the numbers that markers such as `iteration 41` state. The result is none unless every marker has a number
+/// and the numbers rise.
 std::optional<std::vector<std::int64_t>> statedNumbersOf(const Profile& profile, const std::vector<SliceId>& markers)
 {
     static const RE2 kOneNumber(R"(\D*(\d{1,15})\D*)");
@@ -99,7 +99,7 @@ Column<RankId, std::vector<StepId>> numberSteps(Profile& profile, const StepMark
     return steps;
 }
 
-/// Returns the position of a step's span among `intervals`, which must hold it.
+/// Returns the position of a step's interval among `intervals`, which must hold it.
 std::size_t positionOf(const MarkedIntervals& intervals, StepId step)
 {
     return static_cast<std::size_t>(

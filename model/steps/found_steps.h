@@ -4,29 +4,30 @@
 
 namespace opscope {
 
-/// How the occurrences of a marker divide a recording into steps.
+/// Says how the occurrences of a marker divide a recording into steps.
 enum class StepShape : std::uint8_t {
-    /// Each is a step.
+    /// Each occurrence is a whole step.
     Around,
-    /// Each starts a step, which lasts until the next does.
+    /// Each occurrence starts a step, which lasts until the next one starts.
     Opening,
-    /// The same, except that a long pause before the next is a server waiting for requests, and part of no step.
+    /// Each occurrence starts a step, as with `Opening`. But a long pause before the next one is a server waiting for
+    /// requests, and is part of no step.
     Serving,
-    /// Each ends a step, as an optimizer's does.
+    /// Each occurrence ends a step, as a call of the optimizer does.
     Closing,
 };
 
-/// For each rank, the runs that mark its steps, by start. None lies inside another.
+/// Holds, for each rank, the slices that mark its steps, sorted by start. None of them lies inside another.
 using StepMarkers = Column<RankId, std::vector<SliceId>>;
 
-/// Of `matches`, keeps for each rank the outermost ones on the thread where they take the most time.
+/// Returns, for each rank, the outermost of `matches` on the thread where they take the most time.
 StepMarkers outermostOnOneThread(const Profile& profile, const std::vector<SliceId>& matches);
 
 /// Replaces the profile's steps by those that the markers give. The backlogs must be known, and `completeSteps` must
 /// run afterwards.
 void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape, StepSource source);
 
-/// The pass that tells a server's prefill steps from its decode steps, however the steps were found.
+/// Tells a server's prefill steps from its decode steps. This pass works however the steps were found.
 void findStepKinds(Profile& profile);
 
 } // namespace opscope

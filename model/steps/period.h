@@ -9,21 +9,23 @@
 
 namespace opscope {
 
-/// The part of a recording that figures cover: a step choice and a time range, resolved against one profile.
+/// A period is the part of a recording that figures cover: a step choice and a time range, resolved against one
+/// profile.
 class Period {
 public:
     /// Throws `UsageError` for an unknown step. A time range turns a mean into a sum.
     Period(const Profile& profile, StepChoice choice, const std::optional<TimeRange>& range = {});
 
-    /// Equal for periods of one profile that cover the same. No period has the default value.
+    /// Identifies a period. Two periods of one profile that cover the same part have equal keys, and no period has the
+    /// default key.
     using Key = std::tuple<StepChoice, Ticks, Ticks>;
     Key key() const { return {m_choice, m_from, m_to}; }
 
-    /// Never `Default`.
+    /// Returns the step choice as it was resolved, which is never `Default`.
     StepChoice choice() const { return m_choice; }
-    /// None unless one step is chosen.
+    /// Returns the chosen step, which is none unless a single step is chosen.
     StepId step() const { return m_step; }
-    /// None unless a time range is chosen.
+    /// Returns the chosen time range in ticks, or none if there is no range.
     std::optional<Interval> range() const { return m_hasRange ? std::optional(Interval{m_from, m_to}) : std::nullopt; }
     bool holds(StepId step) const { return step ? m_holdsAllSteps || step == m_step : m_holdsSteplessWork; }
     bool holds(const OpRecord& record) const
@@ -32,15 +34,16 @@ public:
     }
     bool overlaps(Ticks start, Ticks end) const { return start < m_to && (end > m_from || start == m_from); }
     Scale scale() const;
-    /// What sums over the op's runs must be divided by, rounding down, before they are added to anything.
+    /// Returns what sums over the op's slices must be divided by, rounding down, before they are added to anything.
     std::int64_t divisorOf(const Op& op) const
     {
         return m_averagesPerOp && op.recordedSteps > 1 ? op.recordedSteps : 1;
     }
-    /// Such as "mean of 3 steps".
+    /// Describes the period for the user, such as "mean of 3 steps".
     std::string description() const;
 
-    /// The run's self time in the period; none if it adds to no sum or lies outside.
+    /// Returns the slice's self time within the period. It is none if the slice adds to no sum or lies outside the
+    /// period.
     [[gnu::always_inline]] std::optional<Ticks> timeOf(SliceId slice) const
     {
         const Slices& slices = m_profile.slices;
@@ -51,7 +54,7 @@ public:
         return overlaps(slices.start[slice], slices.end(slice)) ? std::optional(selfInRange(slice)) : std::nullopt;
     }
 
-    /// Calls `use(slice, ticks)` for each run that has a time in the period.
+    /// Calls `use(slice, ticks)` for each slice that has a time in the period.
     template <class Use>
     void forEachSlice(Use use) const
     {
@@ -74,7 +77,8 @@ private:
     bool m_hasRange = false;
     Ticks m_from = std::numeric_limits<Ticks>::min();
     Ticks m_to = std::numeric_limits<Ticks>::max();
-    /// The self time in range of runs that have children and cross an edge of the range.
+    /// The self time within the range of each slice that has children and crosses an edge of the range, by the slice's
+    /// index.
     std::unordered_map<std::uint32_t, Ticks> m_clipped;
 };
 

@@ -11,7 +11,8 @@
 namespace opscope {
 
 struct StepChoice {
-    /// The default is the mean for tfprof's files and the sum for traces. `Stepless` is what lies outside all steps.
+    /// `Default` means the mean for tfprof's files and the sum for traces. `Stepless` chooses what lies outside all
+    /// steps.
     enum class Kind : std::uint8_t { Default, Mean, All, One, Stepless };
 
     Kind kind = Kind::Default;
@@ -20,7 +21,7 @@ struct StepChoice {
     bool operator==(const StepChoice&) const = default;
 };
 
-/// From the start of the recording.
+/// A time range that the user has chosen, in picoseconds from the start of the recording.
 struct TimeRange {
     Wide fromPicos = 0;
     Wide toPicos = 0;
@@ -31,7 +32,7 @@ struct TimeRange {
         return {time.start * picosPerTick, time.end * picosPerTick};
     }
 
-    /// Returns the same time in ticks. It is cut to `latest`, and to 0.
+    /// Returns the range in ticks, with both ends clamped to lie between 0 and `latest`.
     Interval inTicks(std::int64_t ticksPerMicro, Ticks latest = std::numeric_limits<Ticks>::max()) const
     {
         const auto ticksOf = [&](Wide picos) {

@@ -13,10 +13,10 @@
 namespace opscope {
 namespace {
 
-/// What may mark steps, from the best evidence to the weakest.
+/// Lists the kinds of slice that may mark steps, from the best evidence to the weakest.
 enum class MarkerKind : std::uint8_t { Serving, Annotation, Optimizer, ModuleCall, GraphLaunch, None };
 
-/// The runs of one sign and name.
+/// Holds the slices that have one kind of marker and one name, and so might together mark the steps.
 struct Candidate {
     MarkerKind kind = MarkerKind::None;
     StringId name;
@@ -44,7 +44,8 @@ MarkerKind markerKindOf(const Profile& profile, SliceId slice)
                                                                                 : MarkerKind::None;
 }
 
-/// The best first. Among those of one sign, that is the one with the most time, which is the outermost.
+/// Returns the candidates, with the best first. Within one kind of marker, the best is the one with the most time,
+/// which is the outermost.
 std::vector<Candidate> candidatesOf(const Profile& profile)
 {
     const Slices& slices = profile.slices;
@@ -75,7 +76,7 @@ std::vector<Candidate> candidatesOf(const Profile& profile)
     return candidates;
 }
 
-/// Judges markers by the ops of one rank that they hold.
+/// Judges markers by how many of one rank's ops they hold.
 class OpCounts {
 public:
     OpCounts(const Profile& profile, RankId rank) : m_slices(profile.slices)
@@ -88,7 +89,8 @@ public:
         std::stable_sort(m_starts.begin(), m_starts.end());
     }
 
-    /// The markers must repeat through half of the recording's ops, and hold `share` of those that they repeat through.
+    /// Says whether the markers hold enough ops to be steps. At least half of the rank's ops must start between the
+    /// first marker's start and the last one's end, and at least `share` of those must start inside a marker.
     bool isHeldBy(const std::vector<SliceId>& markers, double share) const
     {
         double inside = 0;
@@ -110,7 +112,7 @@ private:
 
 struct Rule {
     StepShape shape;
-    /// The share of the ops that the markers themselves must hold; none if they need hold none.
+    /// The share of the ops that the markers themselves must hold. If it is none, the ops are not counted at all.
     std::optional<double> heldShare;
     std::string_view description;
 };

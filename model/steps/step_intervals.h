@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// Finds the step that a time lies in, among spans that may nest and overlap.
+/// Finds the step that a time lies in, among intervals that may nest and overlap.
 class StepIntervals {
 public:
     struct StepInterval {
@@ -15,7 +15,8 @@ public:
 
     explicit StepIntervals(std::vector<StepInterval> intervals = {});
 
-    /// The latest-started span that holds `time`. One of no length holds its start.
+    /// Returns the step of the interval that started last among those that hold `time`, or none if no interval does. An
+    /// interval of no length holds its start.
     StepId at(Ticks time) const;
 
 private:

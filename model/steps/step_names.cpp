@@ -6,7 +6,8 @@ namespace opscope {
 
 StepKind kindOfServingStep(std::string_view annotation)
 {
-    // vLLM counts the requests whose prompts are being read first, and a step with any of those is a prefill.
+    // vLLM's annotation first gives the number of requests whose prompts are being read. A step with any such request
+    // is a prefill.
     static const RE2 kVllm(R"(^execute_(?:\d+_)?(?:context|new)_(\d+))");
     static const RE2 kSglang(R"(^step\[([A-Z_]+))");
     std::string word;

@@ -2,18 +2,20 @@
 
 #include "profile/profile.h"
 
-/// What names say about steps.
+/// These functions tell what the name of an annotation says about steps.
 namespace opscope {
 
-/// For the annotation that vLLM or SGLang puts around each pass of the model; `Plain` for any other name.
+/// Returns the kind of step that the annotation names, if it is one that vLLM or SGLang puts around each pass of the
+/// model. Any other name gives `Plain`.
 StepKind kindOfServingStep(std::string_view annotation);
 
-/// `iteration 41` becomes `iteration *`.
+/// Replaces each number in the name by `*`, so `iteration 41` becomes `iteration *`.
 std::string withoutCounts(std::string_view name);
 
-/// False for the annotations of a framework, and for those that are called after a part of a model.
+/// Says whether the annotation could mark steps. A framework's own annotations cannot, and neither can those that are
+/// named after a part of a model.
 bool mayNameStep(std::string_view annotation);
-/// Whether it has a word such as `step` or `iteration`.
+/// Says whether the annotation contains a word such as `step` or `iteration`.
 bool soundsLikeStep(std::string_view annotation);
 
 } // namespace opscope

@@ -66,7 +66,7 @@ void findStepsByCause(ProfileBuilder& builder, const SliceRelations& relations)
     }
 }
 
-/// Widens `extent`, or starts it if it is none.
+/// Widens `extent` to hold `more`, or sets it to `more` if it is none.
 void include(std::optional<Interval>& extent, Interval more)
 {
     if (extent)
@@ -82,14 +82,14 @@ Interval windowAfter(Interval previous, Interval extent)
     return {follows ? std::max(extent.start, previous.end) : extent.start, extent.end};
 }
 
-/// The times of one rank's step while they are being measured.
+/// Holds the times of one rank's step while they are being measured.
 struct StepExtent {
     std::optional<Interval> all;
     Ticks hostEnd = 0;
     Ticks acceleratorEnd = 0;
 };
 
-/// The same for the whole rank.
+/// Holds the times of a whole rank, and of each of its steps, while they are being measured.
 struct RankExtents {
     std::optional<Interval> ops;
     Ticks hostEnd = 0;
@@ -125,7 +125,7 @@ void measureLane(const Profile& profile, const Lane& lane, RankExtents& extents)
 
 void findSteps(ProfileBuilder& builder, const SliceRelations& relations)
 {
-    // A root overrules a span, so roots come second.
+    // A step's root overrules a step's interval, so the roots are applied second.
     findStepsByTime(builder, relations);
     if (!relations.stepRoots.empty())
         findStepsByCause(builder, relations);
@@ -166,7 +166,8 @@ void measureExtents(Profile& profile)
         Rank& rank = profile.ranks[id];
         rank.recorded = extentsOfRank[id].ops.value_or(Interval());
         rank.hostEnd = extentsOfRank[id].hostEnd;
-        // A step that is a turn of a loop already has an extent, which holds the time between its ops and the next's.
+        // A step that was found as a turn of a loop already has an extent, which includes the time between its ops and
+        // those of the next step.
         for (const RankStep& known : std::exchange(profile.steps.byRank[id], {}))
             include(extentsOfRank[id].steps[known.step].all, known.extent);
         Interval previous;

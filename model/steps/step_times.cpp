@@ -58,7 +58,7 @@ std::vector<StepTime> stepTimesOf(const Profile& profile)
         if (rankCounts[id] > 0)
             steps.push_back({id, profile.steps[id].number, profile.steps[id].kind, sums[id] / rankCounts[id]});
     }
-    // A prefill takes as long as its prompts are, so a long one is no outlier.
+    // A prefill's time follows the length of its prompts, so a long one is no outlier.
     markOutliers(steps, StepKind::Plain);
     markOutliers(steps, StepKind::Decode);
     return steps;

@@ -8,15 +8,16 @@ struct StepTime {
     StepId id;
     std::int64_t number = 0;
     StepKind kind = StepKind::Plain;
-    /// The mean over the ranks that have the step.
+    /// The step's wall time, as a mean over the ranks that have the step.
     double wallMicros = 0;
-    /// It is half as long again as the median of its kind, or a third shorter, and far outside the usual deviation.
+    /// Says whether the step is half as long again as the median of its kind, or a third shorter, and also lies far
+    /// outside the usual deviation.
     bool isOutlier = false;
-    /// It is an outlier by being long.
+    /// Says whether the step is an outlier because it is long.
     bool isSlow = false;
 };
 
-/// In order, without the steps that have no wall time.
+/// Returns the time of each step in order, without the steps that have no wall time.
 std::vector<StepTime> stepTimesOf(const Profile& profile);
 
 struct StepsOfKind {
@@ -26,10 +27,10 @@ struct StepsOfKind {
     double p99Micros = 0;
 };
 
-/// For prefill and for decode, as far as there are such steps.
+/// Returns one entry for the prefill steps and one for the decode steps. A kind that has no steps is left out.
 std::vector<StepsOfKind> stepsByKind(const std::vector<StepTime>& steps);
 
-/// `prefill` or `decode`; empty for a plain step.
+/// Returns `prefill` or `decode`, or an empty name for a plain step.
 std::string_view nameOf(StepKind kind);
 
 /// Returns the step whose wall time is nearest to the median, or none if there are no steps.
