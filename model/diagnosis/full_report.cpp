@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::size_t kMostRows = 30;
 
-/// A list gives its first rows. A tree is opened, again and again, at the largest row that is not listed yet.
+/// Returns the rows to list, in the report's order. A list gives its first rows. A tree gives its largest row that is
+/// not listed yet but whose parent is, again and again.
 std::vector<RowId> topRowsOf(const Report& report)
 {
     std::vector<RowId> rows = report.children(Report::root());

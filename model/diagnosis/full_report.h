@@ -4,24 +4,25 @@
 
 namespace opscope {
 
-/// All that goes into a report for a colleague.
+/// Holds all that goes into a report for a colleague: the summary, and the top rows of each view.
 struct FullReport {
     struct TopTable {
         Report report;
-        /// The few rows that are listed, in the report's order. A row's parent is among them.
+        /// Only these few rows are listed, in the report's order. A listed row's parent is listed too, unless it is the
+        /// root.
         std::vector<RowId> rows;
     };
 
     Question question;
-    /// None for a reduced job.
+    /// The summary is none for a reduced job.
     std::optional<Summary> summary;
-    /// One for each view that the recording can fill.
+    /// There is one table for each view that the recording can fill, except for the timeline.
     std::vector<TopTable> tables;
-    /// The first table is the question's own view, with its filter.
+    /// Says whether the first table is the question's own view, with the question's filter.
     bool leadsWithOwnView = false;
 };
 
-/// Throws `UsageError` and `Cancelled`.
+/// Computes the summary and the tables for `question`. Throws `UsageError` and `Cancelled`.
 FullReport compileReport(const Question& question, bool leadsWithOwnView, const Progress& progress);
 
 } // namespace opscope

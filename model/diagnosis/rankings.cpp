@@ -8,7 +8,7 @@
 namespace opscope {
 namespace {
 
-/// The link keeps the way in which the report arranges Python frames.
+/// Returns a link to the row. The link keeps the way in which the report arranges Python frames.
 Link linkTo(const Report& report, RowId row)
 {
     const Regexes name{regexFor(report.name(row))};

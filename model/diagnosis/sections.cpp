@@ -14,7 +14,7 @@ using Emphasis = Phrase::Emphasis;
 using Side = Section::Column;
 
 constexpr std::size_t kMostNameCharacters = 200;
-/// Further notes would push the findings out of sight, so they come last.
+/// More notes than this would push the findings out of sight, so the rest come at the end of the summary.
 constexpr std::size_t kMostLeadingNotes = 6;
 
 Phrase strong(std::string text)
@@ -27,7 +27,8 @@ Phrase muted(std::string_view text)
     return {std::string(text), Emphasis::Muted};
 }
 
-/// `worsening` is above 0 for a change to the worse, and below 0 for one to the better.
+/// Returns `text` with the emphasis for a change. `worsening` is above 0 for a change for the worse, and below 0 for a
+/// change for the better.
 Phrase judged(std::string text, double worsening)
 {
     if (worsening == 0)
@@ -104,7 +105,8 @@ private:
                                           std::pair("scope", &changes.scopes)}) {
             if (list->empty())
                 continue;
-            // The first list is the most telling, and the others stand below it and the figures in turn.
+            // The first list is the most telling, so it stands beside the figures. The others go below, on the left and
+            // the right in turn.
             const Side side = m_sections.back().column == Side::Left ? Side::Right : Side::Left;
             open({"wallChanges", fmt::format("Change in wall time by {}", basis), side});
             addChanges(*list);

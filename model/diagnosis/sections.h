@@ -1,4 +1,4 @@
-// The summary as people read it: one list of sections, which says what is shown, in which order and in which words.
+// The summary that people read is one list of sections, which says what is shown, in which order and in which words.
 // The text report, the HTML report and the Summary tab each only render the kinds of block below. To change what the
 // summary says, change sections.cpp.
 #pragma once
@@ -9,21 +9,21 @@
 
 namespace opscope {
 
-/// A few words with one emphasis. They are plain text, which every renderer must escape.
+/// A phrase is a few words with one emphasis. The words are plain text, which every renderer must escape.
 struct Phrase {
     enum class Emphasis : std::uint8_t { None, Strong, Muted, Worse, Better, Warning };
 
     std::string text;
     Emphasis emphasis = Emphasis::None;
-    /// In the window a click on the phrase follows a link, or shows a stretch of time on the timeline.
+    /// In the window, a click on the phrase follows this link, or shows this interval on the timeline.
     std::variant<std::monostate, Link, Interval> target;
 };
 
 using Paragraph = std::vector<Phrase>;
 
-/// Rows of cells that line up in columns.
+/// A grid holds rows of cells that line up in columns.
 struct Grid {
-    /// The columns from the first of these up to the second hold numbers, and are set to the right.
+    /// The columns from `firstNumber` to just before `pastNumbers` hold numbers, and are aligned to the right.
     std::size_t firstNumber = 0;
     std::size_t pastNumbers = 0;
     std::vector<std::vector<Phrase>> rows;
@@ -31,18 +31,18 @@ struct Grid {
     bool holdsNumbers(std::size_t column) const { return column >= firstNumber && column < pastNumbers; }
 };
 
-/// Bars that each show how one whole is divided.
+/// Holds bars that each show how one whole is divided into parts.
 struct SplitBars {
     struct Part {
         std::string title;
-        /// It decides the colour.
+        /// The activity decides the part's colour.
         Activity activity = Activity::Waiting;
         double micros = 0;
         double share = 0;
     };
 
     struct Bar {
-        /// It is empty for a bar that stands alone.
+        /// The name is empty for a bar that stands alone.
         std::string name;
         std::vector<Part> parts;
     };
@@ -50,7 +50,7 @@ struct SplitBars {
     std::vector<Bar> bars;
 };
 
-/// The wall time of each step.
+/// A step chart shows the wall time of each step.
 struct StepChart {
     std::span<const StepTime> steps;
     StepId chosen;
@@ -58,7 +58,7 @@ struct StepChart {
 
 struct FindingCard {
     const Finding* finding = nullptr;
-    /// This says what is at stake, as in `saves up to 3.00ms a step`.
+    /// The stake says what the finding is worth, as in `saves up to 3.00ms a step`.
     std::string stake;
 };
 
@@ -71,14 +71,15 @@ struct Section {
 
     /// The id is stable, and names the section's widgets.
     std::string_view id;
-    /// It may be empty.
+    /// The title is empty for a section without a heading.
     std::string title;
     Column column = Column::Both;
     Heading heading = Heading::Plain;
     std::vector<Block> blocks;
 };
 
-/// The sections refer to `summary`, which must outlive them.
+/// Returns the summary's sections in the order in which they are shown. They refer to `summary`, which must outlive
+/// them.
 std::vector<Section> sectionsOf(const Summary& summary);
 
 } // namespace opscope

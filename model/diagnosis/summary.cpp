@@ -31,7 +31,7 @@ std::int64_t countNestedSteps(const StepTable& steps)
     return count;
 }
 
-/// The mean over ranks of the wall time of `stepCount` steps.
+/// Returns the wall time of `stepCount` steps, as the mean over ranks.
 Ticks meanWall(const Coverage& coverage, std::int64_t stepCount)
 {
     Wide sum = 0;
@@ -62,7 +62,7 @@ void findSlowestRank(Summary& summary, const Period& period, const Coverage& tru
     for (const RankCoverage::Part& part : trusted.front().parts)
         steps.insert(part.step);
     const auto isTrusted = [&](StepId step) { return steps.contains(step); };
-    // A time range cuts through collectives, whose waits then say nothing about it.
+    // A time range cuts through collectives, so their waits say nothing about the time inside the range.
     if (!period.range())
         summary.straggler = findStraggler(jobOf(*summary.index), isTrusted);
     if (summary.straggler)
@@ -103,7 +103,7 @@ void addChange(Summary& summary, const Question& question, const Options& option
     changes.options.maxDepth = Options::kAnyDepth;
     changes.options.orderBy = "delta";
     changes.options.select.emplace(kWallKey);
-    // Two ranks of one recording are told apart by what is counted.
+    // When two ranks of one recording are compared, the account-type regexes tell the two sides apart.
     if (!question.options.baselineAccountTypes.empty())
         changes.options.accountTypes = question.options.accountTypes;
     changes.options.baselineStep = question.options.baselineStep;
@@ -162,7 +162,7 @@ Summary summarize(const Question& question, const Progress& progress)
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
-    // The top lists need nothing else of the summary, so another core makes them meanwhile.
+    // The top lists depend on no other part of the summary, so another thread computes them meanwhile.
     auto topLists = std::async([&question, &progress, options] {
         Options byWall = options;
         byWall.orderBy = kWallKey;

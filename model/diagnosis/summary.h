@@ -14,101 +14,106 @@
 namespace opscope {
 
 struct Finding {
-    /// Stable, for scripts: `cpu_op`, `low_accelerator_use` and so on.
+    /// The kind is a stable name for scripts, such as `cpu_op` or `low_accelerator_use`.
     std::string kind;
     std::string title;
     std::string evidence;
     std::string advice;
-    /// The function that is to blame, as `file:line:function`; empty if no stacks were recorded.
+    /// Names the function that is to blame, as `file:line:function`. It is empty if none is known, as without stacks.
     std::string frame;
-    /// What a replay with the cause removed saves in each step.
+    /// A replay with the cause removed saves this many microseconds in each step.
     double microsAtStake = 0;
-    /// For a finding about memory, which saves no time, the bytes that it is about.
+    /// A finding about memory saves no time, and is about this many bytes. It is none for a finding about time.
     std::optional<double> bytesAtStake;
-    /// The program failed of it, so it comes before any finding that only saves time.
+    /// Says whether the problem made the program fail. Such a finding comes before any that only saves time.
     bool isFatal = false;
     Link link;
-    /// The host's work that the finding accounts for, which later rules must not claim again. It may be empty, and is
-    /// once the rules have run.
+    /// Tests for the host's work that the finding accounts for, which later rules must not claim again. It is empty if
+    /// there is no such work, and is cleared once the rule has run.
     std::function<bool(PieceId)> explains;
-    /// The same for the kernels that it would change.
+    /// Lists the kernels that the finding would change, which later rules must not claim again. It is cleared once the
+    /// rule has run.
     std::vector<SliceId> claimedKernels;
 };
 
 struct Ranked {
     std::string name;
-    /// Per step. When comparing, the change.
+    /// The entry's time is in microseconds per step. In a comparison, it is the change in that time.
     double micros = 0;
-    /// Of the whole, from 0 to 1.
+    /// The entry has this share of the whole, from 0 to 1. A share of a change may lie outside that range.
     double share = 0;
-    /// It is none for an entry that no view has a row for.
+    /// The link leads to the entry's row. It is none for an entry that no view has a row for.
     std::optional<Link> link;
 };
 
-/// The five largest of each kind.
+/// Holds the five largest op types, scopes and source lines.
 struct TopLists {
     std::vector<Ranked> types;
     std::vector<Ranked> scopes;
-    /// Empty if there are no stacks.
+    /// The list of source lines is empty if no stacks were recorded.
     std::vector<Ranked> lines;
 };
 
-/// Why a step is slow. Ticks are sums over `stepCount` steps; what is in microseconds is per step.
+/// Holds the figures and the findings that say why a step is slow. Times in ticks are sums over `stepCount` steps, and
+/// times in microseconds are per step.
 struct Summary {
     IndexPtr index;
-    /// Null unless another recording is compared with.
+    /// The baseline is the other recording of a comparison. It is null if there is no other recording.
     IndexPtr baseline;
     std::string period;
-    /// These are the recording's notes, the baseline's, and those about comparing the two.
+    /// Holds the recording's notes, the baseline's, and the notes about comparing the two.
     std::vector<std::string> notes;
-    /// This is the step that the figures are of, or none if they are not of one step.
+    /// The figures are of this step. It is none if they are not of one step.
     StepId chosenStep;
     std::vector<StepTime> steps;
-    /// Empty unless the steps are a server's.
+    /// Holds the times of each kind of step, such as prefill and decode. It is empty unless the steps are a server's.
     std::vector<StepsOfKind> stepKinds;
-    /// Whether the figures are per step, and not of a time range or of a recording without steps.
+    /// Says whether the figures are per step, and not of a time range or of a recording without steps.
     bool isPerStep = false;
-    /// The time between one step and the next, which is in no figure, per step.
+    /// On average this much time passes between one step and the next. No other figure includes it.
     double microsBetweenSteps = 0;
-    /// How many of them lie wholly inside an earlier one.
+    /// Counts the steps that lie wholly inside an earlier step.
     std::int64_t nestedSteps = 0;
     std::int64_t stepCount = 1;
-    /// The mean over ranks.
+    /// Holds the wall time of `stepCount` steps, as the mean over ranks.
     Ticks wall = 0;
-    /// The wall time by what owns it.
+    /// Splits the wall time by the activity that owns it.
     WallSplit split;
-    /// The same for the part that was recorded well enough to judge; none if there is no such part.
+    /// Splits only the part of the wall time that was recorded well enough to judge. It is none if there is no such
+    /// part.
     std::optional<WallSplit> trustedSplit;
-    /// Only if the question has what-ifs.
+    /// The prediction is none unless the question has what-ifs.
     std::optional<Prediction> prediction;
-    /// Each is none if it was not recorded.
+    /// These fields hold the time of all ops on the CPU and on accelerators. Each is none if it was not recorded.
     std::optional<double> cpuMicros;
     std::optional<double> acceleratorMicros;
-    /// There is an accelerator, whether or not its time was recorded.
+    /// Says whether there is an accelerator, even if its time was not recorded.
     bool hasAccelerator = false;
 
     std::vector<AcceleratorUse> accelerators;
-    /// One for each of those, by these peaks.
+    /// Holds one entry for each of `accelerators`, measured against `peaks`.
     std::vector<Utilisation> utilisation;
     PeakChoice peaks;
-    /// The rank that the others wait for, and its name; that is empty if there is none.
+    /// The straggler is the rank that the others wait for, and `slowestRank` is its name. If no rank is waited for, the
+    /// straggler is none and the name is empty.
     std::optional<Straggler> straggler;
     std::string slowestRank;
-    /// Busiest first. Only without accelerators.
+    /// Lists the host's lanes, busiest first. It is empty if `accelerators` is not.
     std::vector<LaneUse> hostLanes;
     std::vector<ExplainedGap> longestGaps;
-    /// Summed over the accelerators.
+    /// Ranks the functions by the idle time that is charged to them, summed over the accelerators.
     std::vector<Ranked> idleByFrame;
 
     TopLists byOpTime;
     TopLists byWallTime;
-    /// Of the fullest pool, with its name; none if no memory was recorded.
+    /// `peakBytes` is the peak of the fullest pool, which `fullestPool` names. It is none if no memory was recorded.
     std::optional<std::int64_t> peakBytes;
     std::string fullestPool;
-    /// Those about memory come last, unless memory ran out.
+    /// The findings are sorted by the time at stake. Those about memory come last, unless memory ran out.
     std::vector<Finding> findings;
 
-    /// Only when comparing: the whole, and the scopes in which the change is concentrated.
+    /// The fields from here on are set only when comparing. They hold the change in all op time and in wall time, the
+    /// headline figures of both sides, and the rows in which the changes are concentrated.
     std::optional<Change> change;
     double baselineMicros = 0;
     std::optional<double> wallChangeMicros;
@@ -123,17 +128,18 @@ struct Summary {
     {
         return wall == 0 ? 0 : static_cast<double>(ticks) / static_cast<double>(wall);
     }
-    /// Such as `3.00ms a step`, or just the time if there are no steps.
+    /// Returns words such as `3.00ms a step`, or just the time if the figures are not per step.
     std::string describe(double microsPerStep) const;
-    /// A trace's lists go by wall time. tfprof's go by op time, as its own advice does.
+    /// Says whether the top lists go by wall time, as a trace's do. Those of a tfprof recording go by op time, as
+    /// tfprof's own advice does.
     bool ranksByWall() const { return profile().mean == Mean::PerStep; }
     const TopLists& topLists() const { return ranksByWall() ? byWallTime : byOpTime; }
     std::vector<std::string> deviceNames() const;
     std::string laneName(LaneId lane) const;
 };
 
-/// Of the question's options only the step, the time range, the what-ifs, the peaks and those of the baseline
-/// count. Throws `UsageError` and `Cancelled`.
+/// Computes the summary. Of the question's options, only the step, the time range, the what-ifs, the peaks and the
+/// baseline's options have an effect. Throws `UsageError` and `Cancelled`.
 Summary summarize(const Question& question, const Progress& progress);
 
 } // namespace opscope

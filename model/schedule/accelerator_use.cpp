@@ -18,8 +18,8 @@ Intervals withAdded(const Intervals& a, const Intervals& b)
     return unionOf(std::move(both));
 }
 
-/// The parts of the windows between the busy stretches. Each stretch makes at most two; `mostOthers` bounds the
-/// further ones, which are windows with no work at all.
+/// Returns the parts of `windows` that lie between the busy intervals. Each busy interval makes at most two gaps.
+/// `mostOthers` limits the number of further gaps, which are windows with no work at all.
 std::vector<Gap> gapsIn(const IntervalSet& windows, const Intervals& busy, const Slices& slices,
                         std::vector<SliceId> work, std::size_t mostOthers)
 {
@@ -45,10 +45,11 @@ std::vector<Gap> gapsIn(const IntervalSet& windows, const Intervals& busy, const
     return gaps;
 }
 
-/// What the lanes of one rank are measured against. It grows with the steps, so all of the rank's lanes share one.
+/// Holds the windows that the lanes of one rank are measured against. Its size grows with the number of steps, so all
+/// of the rank's lanes share one.
 struct RankWindows {
     IntervalSet all;
-    /// Without the stretches in which an accelerator's work was not recorded.
+    /// Holds the windows without the intervals in which an accelerator's work was not recorded.
     IntervalSet recorded;
     std::int64_t stepCount = 0;
 };
@@ -93,7 +94,7 @@ std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Co
         if (participant.isAccelerator && windows.contains(participant.rank))
             unmeasured.emplace(participant.device, std::move(participant));
     }
-    // Several devices, such as its streams, can belong to one accelerator, which stands where the first of them does.
+    // Several devices, such as streams, can belong to one accelerator. It is listed in the place of the first of them.
     std::vector<AcceleratorUse> uses;
     for (const DeviceId device : devicesInOrder(profile)) {
         if (const auto entry = unmeasured.extract(profile.devices[device].accelerator))

@@ -3,12 +3,13 @@
 #include "profile/intervals.h"
 #include "steps/coverage.h"
 
-/// Where the wall time of steps goes. Overlapping work is counted once, so the parts add up exactly.
+/// These functions measure how accelerators and host lanes spend the wall time of steps. Overlapping work is counted
+/// once, so the parts add up exactly.
 namespace opscope {
 
 struct Gap {
     Interval time;
-    /// The work that ends it; none at the end of a step.
+    /// The gap ends when this kernel or copy starts. It is none for a gap that lasts to the end of a step.
     SliceId next;
 };
 
@@ -16,15 +17,16 @@ struct AcceleratorUse {
     StringId name;
     RankId rank;
     Ticks compute = 0;
-    /// Not behind compute.
+    /// Holds the time in collectives that compute does not hide.
     Ticks communication = 0;
-    /// Behind neither.
+    /// Holds the time in copies that neither compute nor communication hides.
     Ticks copies = 0;
     Ticks idle = 0;
 
-    /// Time of its rank's windows in which it may have worked unseen. That is neither idle nor part of `wall`.
+    /// Holds the time in the rank's windows in which the accelerator's work was not recorded. That time is neither idle
+    /// nor part of `wall`.
     Ticks unrecorded = 0;
-    /// All of the above are sums over this many steps.
+    /// The times above are sums over this many steps.
     std::int64_t stepCount = 1;
     std::vector<Gap> gaps;
 
@@ -41,9 +43,10 @@ struct LaneUse {
     Ticks busy = 0;
 };
 
-/// For each accelerator that has recorded work, in the order of the timeline.
+/// Measures each accelerator that has recorded work, and returns them in the order of the timeline.
 std::vector<AcceleratorUse> measureAccelerators(const Profile& profile, const Coverage& coverage);
-/// For each host lane with ops, the time that one is running, busiest first. Markers such as a step do not count.
+/// Returns for each host lane with ops the time in which an op is running, busiest lane first. Step markers do not
+/// count as ops.
 std::vector<LaneUse> measureHostLanes(const Profile& profile, const Coverage& coverage);
 
 } // namespace opscope

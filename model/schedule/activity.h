@@ -6,14 +6,14 @@
 
 namespace opscope {
 
-/// What the wall clock is spent on.
+/// An activity is a kind of work that wall time is spent on.
 enum class Activity : std::uint8_t {
     DeviceCompute,
     Communication,
     Copy,
-    /// The framework and the driver, on their way to starting an accelerator's work.
+    /// The framework and the driver are on their way to starting an accelerator's work.
     Launching,
-    /// An op that computes on the host.
+    /// An op computes on the host.
     HostCompute,
     Python,
     Input,
@@ -23,7 +23,7 @@ enum class Activity : std::uint8_t {
 
 struct ActivityName {
     Activity activity;
-    /// For JSON.
+    /// The key names the activity in JSON.
     std::string_view key;
     std::string_view title;
 };
@@ -39,7 +39,7 @@ inline constexpr auto kActivities = std::to_array<ActivityName>({
     {Activity::Waiting, "waiting", "waiting"},
 });
 
-/// Microseconds for each activity.
+/// Splits wall time by activity, in microseconds.
 struct WallSplit {
     std::array<double, kActivities.size()> micros{};
 

@@ -6,17 +6,18 @@
 namespace opscope {
 namespace {
 
-/// A function is pure if this share of its wall time is of one cause.
+/// A function is pure if at least this share of its wall time is of one cause.
 constexpr double kAllOfItsTime = 0.98;
 
-/// A built-in has no line to go to. A function mode wraps every single op, so its frame says nothing about where the op
-/// is called.
+/// Says whether time may be charged to the frame. A built-in has no source line to go to. A PyTorch function mode wraps
+/// every single op, so its frame says nothing about where the op is called.
 bool mayBeCharged(const Profile& profile, FrameId frame)
 {
     return profile.frames[frame].file && profile.strings[profile.frames[frame].function] != "__torch_function__";
 }
 
-/// The result is above 0 for the stacks that start or await an accelerator's work, or take its memory.
+/// Returns a value for each stack, which is above 0 if the stack or one of its callees starts or awaits an
+/// accelerator's work, or allocates its memory.
 Column<StackId, double> usesOfAccelerator(const Profile& profile, const CallTree& calls)
 {
     const Slices& slices = profile.slices;

@@ -29,7 +29,7 @@ public:
 
     /// Returns the function that time in this stack is charged to. It is none for a stack that is none.
     FrameId functionOf(StackId stack) const { return stack ? m_charges[stack].function : FrameId(); }
-    /// Says whether that function is pure.
+    /// Says whether the function that this stack is charged to is pure.
     bool isPure(StackId stack) const { return stack && m_charges[stack].rule <= Rule::PureInLibrary; }
     /// Returns the function that most of the whole cause is charged to. It is none without stacks.
     FrameId mainFunction() const { return functionOf(m_mainStack); }
@@ -46,9 +46,10 @@ private:
     StackId m_mainStack;
 };
 
-/// These two give the blame for the usual reasons why an accelerator idles: the host waits for its input, or runs code
-/// of its own. Beside an accelerator, the ops that run on the CPU are part of that code.
+/// Returns the blame for one usual reason why an accelerator idles: the host waits for its input.
 Blame blameForInput(const ProfileIndex& index, std::span<const OnPath> path, const Progress& progress);
+/// Returns the blame for the time in which the host runs code of its own. On a rank with accelerator work, the ops that
+/// run on the CPU are part of that code.
 Blame blameForHostCode(const ProfileIndex& index, std::span<const OnPath> path, const Progress& progress);
 
 /// Returns the owner's stack in the call tree, or none if it has none.

@@ -50,7 +50,8 @@ private:
     /// The host's clock and the accelerator's differ by up to this much.
     static constexpr double kClockSlackMicros = 10;
 
-    /// Work whose launch was not recorded is taken to have been launched before anything else.
+    /// Returns when the launch of `work` started. Work whose launch was not recorded is taken to have been launched
+    /// before anything else.
     Ticks launchTimeOf(PieceId work) const
     {
         const SliceId call = m_slices.launcher[m_graph.pieces[work].owner.slice];
@@ -92,7 +93,8 @@ private:
         }
     }
 
-    /// The stream or the event is not recorded. It is that of the last work to end before the call returns.
+    /// Links a call that waits for one stream or event. The trace does not record which, so the call is taken to wait
+    /// for the last work that ended before it returned.
     void waitForOneStream(PieceId piece, SliceId call)
     {
         constexpr std::size_t kMostTried = 64;
@@ -103,7 +105,8 @@ private:
             if (launchTimeOf(work.piece) > m_slices.start[call] ||
                 m_graph.pieces[work.piece].time.start >= time.end - 1)
                 continue;
-            // A call that returned at once would have waited, had it come earlier, only for a stream's last work.
+            // A call that returned at once did not wait. Had it come earlier, it would have waited for this work only
+            // if nothing later had been launched on the work's stream.
             const PieceId next(work.piece.index + 1);
             const bool isLastOfStream =
                 next.index == m_graph.resourceOf(work.piece).pieces.last || launchTimeOf(next) > m_slices.start[call];
@@ -114,7 +117,8 @@ private:
         }
     }
 
-    /// A GPU's queue holds about a thousand launches. Once it is full, each launch waits for a kernel to end.
+    /// Links a slow launch to the work whose end made room for it. A GPU's queue holds about a thousand launches. Once
+    /// it is full, each launch waits for a kernel to end.
     void waitForRoomInQueue(PieceId piece, SliceId call)
     {
         constexpr std::ptrdiff_t kFewestInFullQueue = 500;
@@ -138,7 +142,7 @@ private:
     Ticks m_clockSlack;
     Ticks m_usualLaunch = 0;
     std::vector<ResourceId> m_streams;
-    /// Of all work, sorted.
+    /// Holds the launch times of all work on the rank's streams, sorted.
     std::vector<Ticks> m_launchTimes;
     Memo<StringId, CallPurpose> m_purposes;
 };

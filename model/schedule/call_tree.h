@@ -6,21 +6,21 @@
 
 namespace opscope {
 
-/// Every Python stack of a recording. The profile has only those that hold an op, since finding the others takes a
-/// pass over all frames. Its stacks keep their ids here.
+/// Holds every Python stack of a recording. The profile has only the stacks that hold an op, since finding the others
+/// takes a pass over all frames. The profile's stacks keep their ids here.
 class CallTree {
 public:
     CallTree(const Profile& profile, const Progress& progress);
 
     Column<StackId, Stack> stacks;
 
-    /// The stack that ends in the frame which `slice` is a slice of; none for any other run.
+    /// Returns the stack that ends in the Python frame which `slice` records. It is none for any other kind of slice.
     StackId stackOf(SliceId slice) const
     {
         return slice.index < m_stackOfSlice.size() ? m_stackOfSlice[slice] : StackId();
     }
 
-    /// Adds each stack's own value to those of its callers.
+    /// Returns each stack's total, which is its value in `own` plus the values of all that it calls.
     Column<StackId, double> withCallees(Column<StackId, double> own) const;
 
 private:

@@ -5,7 +5,7 @@
 namespace opscope {
 namespace {
 
-/// Finds the latest of some points. The first of equals wins.
+/// Finds the edge with the latest source among those that it is offered. Of equally late edges, the first wins.
 class Latest {
 public:
     explicit Latest(const ShiftOfPoint& shiftOf) : m_shiftOf(shiftOf) {}
@@ -23,7 +23,7 @@ public:
     }
 
     Edge edge;
-    /// The latest of their times without any shift.
+    /// Holds the latest recorded time of all sources that were offered, without any shift.
     Ticks recordedTime = std::numeric_limits<Ticks>::min();
 
 private:
@@ -31,8 +31,8 @@ private:
     double m_shift = 0;
 };
 
-/// The short delay before a kernel is part of running it, and a blocking copy is staged before it starts. A long delay
-/// has a cause that was not recorded.
+/// Returns the owner of the delay before `piece`. A short delay before a kernel is part of running it, and a blocking
+/// copy is staged before it starts. Any other long delay has a cause that was not recorded, and gets an empty owner.
 Owner ownerOfDelay(const Profile& profile, const Piece& piece, Edge::Kind after, Ticks delay)
 {
     constexpr double kLongestDelayMicros = 100;

@@ -8,37 +8,40 @@ namespace opscope {
 
 struct PathSegment {
     Interval time;
-    /// None for the time between two pieces, which no change to either of them shortens.
+    /// The piece is none for the time between two pieces, which no change to either of them shortens.
     PieceId piece;
     Owner owner;
 };
 
-/// For each rank, stretches that follow each other with no gap and cover all of its recorded time and its steps.
+/// Holds each rank's critical path, as segments that follow each other with no gap. They cover all of the rank's
+/// recorded time and its steps.
 struct CriticalPath {
     CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress);
 
     Column<RankId, std::vector<PathSegment>> ranks;
 
-    /// The stretch of `rank` that holds the instant just before `time`; null if there is none.
+    /// Returns the segment of `rank` that holds the instant just before `time`, or null if there is none.
     const PathSegment* before(RankId rank, Ticks time) const;
 };
 
-/// The points that must all be reached for a step to be over: the main thread's at `hostEnd`, which may be none, and
-/// the last piece by `end` of each stream, pool and helping thread.
+/// Returns the points that must all be reached for a step to be over. They are the main thread's point at `hostEnd`,
+/// and the end of the last work that each stream, executor, autograd thread and helper thread finishes by `end`.
+/// Threads count only up to `hostEnd`, and not at all if it is none.
 std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks end, std::optional<Ticks> hostEnd);
 
-/// How much later than recorded a point is reached.
+/// Returns how many ticks later than recorded a point is reached.
 using ShiftOfPoint = std::function<double(Point)>;
 
 /// Walks back from the latest point of `finish` to `interval.start`, always to the predecessor that ended last, and
-/// returns the stretches in that order. With `shiftOf` it goes by shifted times, and the stretches need not meet.
+/// returns the segments in that order. With `shiftOf` it goes by shifted times, and the segments need not meet.
 std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
                                   const std::vector<Point>& finish, Interval interval, const ShiftOfPoint& shiftOf,
                                   const Progress& progress);
 
 const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress);
 
-/// Calls `use(segment, ticks)` for each stretch of the rank's path, with how much of it lies in `windows`.
+/// Calls `use(segment, ticks)` for each segment of the rank's path that overlaps one of `windows`, with the length of
+/// the overlap.
 template <class Use>
 void forEachSegmentIn(const CriticalPath& path, RankId rank, const IntervalSet& windows, Use use)
 {
@@ -51,13 +54,13 @@ void forEachSegmentIn(const CriticalPath& path, RankId rank, const IntervalSet& 
     }
 }
 
-/// Per step, and as the mean over ranks.
+/// Returns the wall time of `coverage` by activity, per step and as the mean over ranks.
 WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress);
 
-/// A stretch of the critical path that one piece owns.
+/// Stands for a segment of the critical path that one piece owns.
 struct OnPath {
     PieceId piece;
-    /// This is its part of the wall time of one step, as the mean over ranks.
+    /// The segment adds this many microseconds to the wall time of one step, as the mean over ranks.
     double micros = 0;
 };
 

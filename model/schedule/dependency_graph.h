@@ -9,7 +9,8 @@
 
 #include <functional>
 
-/// What waited for what. docs/wall-time.md gives the rules by which that is read from a recording.
+/// The dependency graph says what waited for what. docs/wall-time.md gives the rules by which that is read from a
+/// recording.
 namespace opscope {
 
 using PieceId = Id<struct PieceTag>;
@@ -17,34 +18,36 @@ using ResourceId = Id<struct ResourceTag>;
 
 using PieceTest = std::function<bool(PieceId)>;
 
-/// Who gets a stretch of wall time.
+/// An owner is the op, kernel or Python frame that an interval of wall time is charged to.
 struct Owner {
-    /// The op's run or the kernel. It is none for Python outside any op, and where nothing was recorded.
+    /// The slice is that of the op or the kernel. It is none for Python outside any op, and where nothing was recorded.
     SliceId slice;
-    /// The slice of a Python frame, where the code view gives the time to that and not to the stack of `slice`.
+    /// The code view gives the time to this slice of a Python frame. If it is none, the time goes to the stack of
+    /// `slice`.
     SliceId frame;
     Activity activity = Activity::Waiting;
 
-    /// A sleep or a wait on a lock in the Python code counts as that code.
+    /// Says whether the time is spent in Python code. A sleep or a wait on a lock in that code counts too.
     bool isPython() const { return activity == Activity::Python || (activity == Activity::Waiting && !slice); }
 };
 
-/// Work that takes its time however early it starts: a kernel, or a stretch of a thread with one owner. The time in
-/// which a thread is blocked belongs to no piece, so it shrinks with whatever the thread waits for.
+/// A piece is work that takes its time however early it starts: a kernel, or a segment of a thread with one owner. The
+/// time in which a thread is blocked belongs to no piece, so it shrinks with whatever the thread waits for.
 struct Piece {
-    /// It is never empty.
+    /// The interval is never empty.
     Interval time;
     Owner owner;
     ResourceId resource;
 };
 
-/// An instant of a piece, after its start and no later than its end.
+/// A point is an instant of a piece, after the piece's start and no later than its end.
 struct Point {
     PieceId piece;
     Ticks time = 0;
 };
 
-/// A piece cannot start before `source`. That is no later than it did start, so the graph has no cycles.
+/// An edge says that a piece cannot start before `source`. The source is no later than the piece's recorded start, so
+/// the graph has no cycles.
 struct Edge {
     enum class Kind : std::uint8_t {
         /// Work waits for its launch.
@@ -59,35 +62,35 @@ struct Edge {
     Kind kind = Kind::Handover;
 };
 
-/// A thread, a stream or a device of a TensorFlow 1 graph.
+/// A resource runs pieces. It is a thread, a stream, or an executor, which is a device of a TensorFlow 1 graph.
 struct Resource {
     enum class Kind : std::uint8_t {
-        /// The thread that marks the steps, or else the one that runs the program.
+        /// The main thread is the one that marks the steps, or else the one that runs the program.
         MainThread,
-        /// The main thread sleeps while it runs.
+        /// An autograd thread runs the backward pass, and the main thread sleeps meanwhile.
         AutogradThread,
-        /// It does work that the main thread may wait for.
+        /// A helper thread does work that the main thread may wait for.
         HelperThread,
-        /// It loads data or polls, and never holds up a step except by way of the main thread's own ops.
+        /// A background thread loads data or polls. It holds up a step only by way of the main thread's own ops.
         BackgroundThread,
         Stream,
-        /// Its pieces may overlap, and do not wait for each other unless an edge says so.
+        /// An executor's pieces may overlap, and do not wait for each other unless an edge says so.
         Executor,
     };
 
     Kind kind = Kind::HelperThread;
     LaneId lane;
     RankId rank;
-    /// By start.
+    /// The resource's pieces are sorted by their start.
     IdRange<PieceId> pieces;
 
     bool isThread() const { return kind != Kind::Stream && kind != Kind::Executor; }
 };
 
-/// The part of the graph that one rank makes up. No edge leaves it.
+/// Holds the part of the graph that one rank makes up. No edge leads from one rank to another.
 struct RankGraph {
     std::vector<ResourceId> resources;
-    /// None for a rank without threads, such as a tfprof recording's.
+    /// The main thread is none for a rank without threads, such as a tfprof recording's.
     ResourceId mainThread;
 
     bool hasAcceleratorWork = false;
@@ -99,12 +102,14 @@ struct DependencyGraph {
     Column<PieceId, Piece> pieces;
     Column<ResourceId, Resource> resources;
     Column<RankId, RankGraph> ranks;
-    /// By the piece that waits. Its place after the previous piece of its thread or stream needs no edge.
+    /// The edges are grouped by the piece that waits. A piece follows the previous piece of its thread or stream
+    /// without an edge.
     Groups<PieceId, Edge> edges;
 
     const Resource& resourceOf(PieceId piece) const { return resources[pieces[piece].resource]; }
 
-    /// The end of the previous piece of a thread or a stream; it has no piece if there is none.
+    /// Returns the end of the previous piece on the same thread or stream. The point has no piece if `piece` is the
+    /// first, or is on an executor.
     Point previousOf(PieceId piece) const
     {
         const Resource& resource = resourceOf(piece);
@@ -115,7 +120,8 @@ struct DependencyGraph {
         return {previous, std::min(pieces[previous].time.end, pieces[piece].time.start)};
     }
 
-    /// Where a thread or a stream last worked at `time`; it has no piece if it had not begun.
+    /// Returns the last point at or before `time` at which a thread or a stream worked. The point has no piece if the
+    /// resource had not begun by then.
     Point pointAt(ResourceId resource, Ticks time) const;
 };
 

@@ -4,7 +4,7 @@ namespace opscope {
 
 Completions::Completions(std::vector<Point> ends) : m_ends(std::move(ends))
 {
-    // They come as a few sorted stretches, which suits a merge sort.
+    // The ends come as a few sorted sequences, which suits a merge sort.
     if (!std::ranges::is_sorted(m_ends, {}, &Point::time))
         std::ranges::stable_sort(m_ends, {}, &Point::time);
 }

@@ -11,9 +11,9 @@ namespace {
 
 /// Several host lanes may be busy during a gap, and the one with the highest priority explains it.
 struct LanePriority {
-    /// The lane launched the work that ends the gap.
+    /// Says whether the lane launched the work that ends the gap.
     bool launchedNext = false;
-    /// This is the start of the op that the lane was in.
+    /// Holds the start of the op that the lane was in. Of lanes that are otherwise equal, the later start wins.
     Ticks latestStart = -1;
 
     bool exceeds(const LanePriority& other) const
@@ -24,14 +24,14 @@ struct LanePriority {
     }
 };
 
-/// A gap, with the best explanation that has been found for it so far.
+/// Holds a gap, with the best explanation that has been found for it so far.
 struct Candidate {
     const AcceleratorUse* accelerator = nullptr;
     Gap gap;
     LaneId launchLane;
     SliceId op;
 
-    /// This is the priority of the lane that `op` comes from.
+    /// Holds the priority of the lane that `op` comes from.
     LanePriority priority;
 
     Ticks middle() const { return gap.time.start + gap.time.length() / 2; }
@@ -41,7 +41,8 @@ class HostSweep {
 public:
     explicit HostSweep(const Profile& profile) : m_profile(profile), m_slices(profile.slices) {}
 
-    /// Finds what `lane` was in at the middle of each gap, in one pass over both. `byMiddle` is sorted by that time.
+    /// Finds the op that `lane` was in at the middle of each gap, in one pass over its slices and the gaps. `byMiddle`
+    /// must be sorted by the middles of the gaps.
     void explainFrom(LaneId lane, std::vector<Candidate>& byMiddle)
     {
         IdRange<SliceId> rest = m_profile.lanes[lane].slices;
@@ -76,7 +77,8 @@ public:
     }
 
 private:
-    /// Whatever covers most of a gap is open at its middle. If nothing does, the outermost one there covers most.
+    /// Returns the innermost slice of `open` that covers over half of the gap. Any such slice is open at the gap's
+    /// middle. If there is none, it returns the outermost slice that is open there, which covers the most.
     SliceId innermostCoveringMost(std::vector<SliceId>& open, const Candidate& candidate) const
     {
         constexpr std::size_t kMostTried = 256;

@@ -6,18 +6,18 @@
 
 namespace opscope {
 
-/// A stretch in which an accelerator had nothing to do, and what the host was in for most of it.
+/// Holds an interval in which an accelerator had nothing to do, and what the host was in for most of it.
 struct ExplainedGap {
     StringId accelerator;
     Interval time;
-    /// The innermost op; none if the host was in no op.
+    /// The slice is that of the innermost op that the host was in. It is none if the host was in no op.
     SliceId hostSlice;
-    /// This is the function that `Blame` charges most of the gap to. It is none if no stack holds most of it.
+    /// `Blame` charges most of the gap to this function. It is none if no stack holds most of the gap.
     FrameId frame;
 };
 
 /// Returns the longest gaps of `accelerators`, which were measured over `coverage`, longest first. Their number is
-/// limited, which leaves out only specks.
+/// limited, but so high that only tiny gaps are left out.
 std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
                                       const Coverage& coverage, const Progress& progress);
 

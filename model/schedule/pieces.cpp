@@ -15,14 +15,14 @@ namespace {
 
 using Kind = Resource::Kind;
 
-/// What the runs of one lane say about its part in the program.
+/// Holds what the slices of one lane say about the lane's part in the program.
 struct LaneFacts {
     bool hasKernels = false;
     bool hasOps = false;
     bool hasFrames = false;
     bool hasGradients = false;
     bool launches = false;
-    /// It runs an op other than those that load data or poll a GPU.
+    /// Says whether the lane runs an op other than those that load data or poll a GPU.
     bool computes = false;
     bool marksSteps = false;
     Wide forwardTime = 0;
@@ -62,7 +62,8 @@ LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
     return facts;
 }
 
-/// The greatest is the main thread. A thread that only sleeps in Python has frames too, but neither ops nor launches.
+/// Returns a key by which a rank's threads are compared. The one with the greatest key is the main thread. A thread
+/// that only sleeps in Python has frames too, but neither ops nor launches.
 auto claimToBeMain(const LaneFacts& facts)
 {
     const bool works = facts.computes || facts.launches;
@@ -83,7 +84,7 @@ public:
         : m_draft(draft), m_profile(draft.profile), m_slices(draft.slices), m_graph(draft.graph),
           m_stepMarker(m_profile.strings->find(kStepMarkerType))
     {
-        // A slice starts and ends at most one piece each.
+        // A slice's start and its end each begin at most one piece.
         m_graph.pieces.reserve(2 * m_slices.size());
         for (const RankId rank : m_profile.ranks.ids()) {
             Interval& interval = m_intervals.emplace_back(m_profile.ranks[rank].recorded);
@@ -194,7 +195,7 @@ private:
 
         auto input = facts.inputTime.begin();
         const auto isLaunch = [&](SliceId slice) { return static_cast<bool>(m_draft.firstWorkOf[slice]); };
-        // An XSpace's launches are no ops, but a thread that is in one is at work.
+        // An XSpace's launches are not ops, but a thread that is in one is at work.
         std::vector<SliceId> drawnLaunches;
         for (const SliceId slice : lane.slices) {
             if (m_slices.kind[slice] == SliceKind::Drawn && isLaunch(slice))
@@ -246,7 +247,7 @@ private:
 
     Activity activityOfOp(const ThreadSegment& segment, bool hasAcceleratorWork) const
     {
-        // Dispatching an op to an accelerator takes some microseconds, and never this many without a break.
+        // Dispatching an op to an accelerator takes a few microseconds, and never this many without a break.
         constexpr double kLongestDispatchMicros = 100;
         const WorkKind work = m_slices.work[segment.op];
         const bool isLong = segment.time.length() >= m_draft.ticks(kLongestDispatchMicros);
@@ -286,7 +287,7 @@ private:
     const Slices& m_slices;
     DependencyGraph& m_graph;
     StringId m_stepMarker;
-    /// A rank's threads are cut over all of its recorded time and its steps.
+    /// Holds for each rank the interval over which its threads are cut: all of its recorded time and its steps.
     Column<RankId, Interval> m_intervals;
     ResourceId m_resource;
     Memo<StringId, FrameKind> m_frameKinds;

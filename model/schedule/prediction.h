@@ -7,29 +7,31 @@
 
 namespace opscope {
 
-/// What a replay says about a set of what-ifs. Times are per step.
+/// Holds what a replay predicts for a set of what-ifs. Times are per step.
 struct Prediction {
     double recordedMicros = 0;
     double predictedMicros = 0;
-    /// The changed step by activity, and the op type or function that would own most of it; that may be empty.
+    /// Splits the predicted wall time by activity.
     WallSplit split;
+    /// Names the op type or function that would own the most time of whatever then bounds the step. It may be empty.
     std::string nextOwner;
-    /// The regexes that match no row.
+    /// Lists the what-ifs' regexes that match no row.
     std::vector<std::string> unmatched;
     bool isPerStep = false;
 };
 
-/// What limits a step most.
+/// A bound is the kind of work that limits a step most.
 enum class Bound : std::uint8_t { Accelerator, Host, Input, Communication, Waiting };
 
 Bound boundOf(const WallSplit& split);
 double microsOf(const WallSplit& split, Bound bound);
-/// `gpu`, `host`, `input`, `communication` or `waiting`.
+/// Returns the bound's name for scripts: `gpu`, `host`, `input`, `communication` or `waiting`.
 std::string_view keyOf(Bound bound);
-/// Such as `the GPU` or `input`.
+/// Returns the bound's name for use in a sentence, such as `the GPU` or `input`.
 std::string_view phraseOf(Bound bound);
 
-/// Such as `Predicted: 700us a step instead of 1.00ms (-30.0%). It would then be bound by the GPU, and most by mm.`
+/// Returns the prediction in words, such as these:
+/// `Predicted: 700us a step instead of 1.00ms (-30.0%). It would then be bound by the GPU, with mm first.`
 std::string describe(const Prediction& prediction);
 
 } // namespace opscope

@@ -5,8 +5,9 @@
 namespace opscope {
 namespace {
 
-/// If a step's waits went, the host would do the next step's work meanwhile. Where that next step is left out, such as
-/// a slow one, this is no gain of the steps that are replayed, so their waits stay.
+/// Returns the windows in which a scenario may remove the host's waits. Without a step's waits, the host would do the
+/// next step's work meanwhile. If that next step is left out, as a slow one may be, the replayed steps gain nothing
+/// from that, so the waits before it stay.
 IntervalSet windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& covered)
 {
     Intervals times;
@@ -79,8 +80,8 @@ void Replay::replayPiece(PieceId piece)
     m_shifts[piece] = std::isinf(shift) ? 0 : shift;
 }
 
-/// Goes along each resource, and turns to another only as far as a piece needs it. A source starts before its target,
-/// so that never leads in a circle, and nothing has to be sorted.
+/// Replays all pieces of a rank. It goes along each resource, and turns to another only as far as a piece needs it. A
+/// source starts before its target, so that never leads in a circle, and nothing has to be sorted.
 void Replay::replayRank(RankId rank)
 {
     std::vector<PieceId> wanted;
@@ -106,7 +107,8 @@ void Replay::replayRank(RankId rank)
     }
 }
 
-/// Calls `use(piece, ticks)` for what the main thread and autograd do for the steps, whenever they do it.
+/// Calls `use(piece, ticks)` for the work that the main thread and the autograd threads do for the covered steps, even
+/// where it lies outside the steps' windows.
 void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const
 {
     Intervals hostTime;
@@ -163,8 +165,8 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
             shift = std::max(shift, static_cast<double>(point.time - latest) + shiftOf(point));
     }
 
-    // A host that was far ahead when the steps began has part of their work behind it. It could not keep that lead over
-    // a faster accelerator, so no step is shorter than the host's own work for it.
+    // A host that was far ahead when the steps began had already done part of their work. It could not keep that lead
+    // over a faster accelerator, so no step is shorter than the host's own work for it.
     double hostWork = 0;
     double hostChange = 0;
     forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) {

@@ -6,34 +6,35 @@
 
 namespace opscope {
 
-/// A change to a recording. It applies within the wall time that is replayed, and nowhere else.
+/// A scenario is a change to a recording. It applies within the wall time that is replayed, and nowhere else.
 struct Scenario {
     explicit Scenario(const DependencyGraph& graph) : factors(graph.pieces.size(), 1), unblocked(graph.pieces.size()) {}
 
-    /// What the length of each piece is multiplied by.
+    /// The length of each piece is multiplied by its factor.
     Column<PieceId, float> factors;
-    /// The calls that no longer wait for an accelerator.
+    /// Marks the calls that do not wait for an accelerator in this scenario.
     Column<PieceId, bool> unblocked;
 };
 
 /// Runs the dependency graph again under a scenario. Each piece starts as long after the last of its predecessors as it
-/// did. So with no change the recorded time comes back, and a smaller factor never gives a longer step.
+/// did in the recording. So with no change the recorded time comes back, and a smaller factor never gives a longer
+/// step.
 class Replay {
 public:
-    /// Its arguments must outlive it. Throws `Cancelled`.
+    /// The arguments must outlive the replay. Throws `Cancelled`.
     Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress);
 
-    /// The mean over ranks.
+    /// Returns the predicted wall time of a step, as the mean over ranks.
     double microsPerStep() const;
 
-    /// Calls `use(owner, rank, microsPerStep)` for each stretch of the critical path under the scenario.
+    /// Calls `use(owner, rank, microsPerStep)` for each segment of the critical path under the scenario.
     void forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const;
 
 private:
     struct Outcome {
         std::vector<Point> finish;
         double ticks = 0;
-        /// The host's own work for the steps takes longer than the graph says that they do.
+        /// Says whether the host's own work for the steps takes longer than the graph says that the steps do.
         bool isBoundByHost = false;
     };
 
@@ -51,12 +52,12 @@ private:
     const Coverage& m_coverage;
     const Scenario& m_scenario;
     const Progress& m_progress;
-    /// Those of the rank that is being worked on.
+    /// Holds the windows of the rank that is being worked on.
     mutable IntervalSet m_windows{{}};
     IntervalSet m_waitsMayGo{{}};
-    /// How many ticks later than recorded each piece starts.
+    /// Holds how many ticks later than recorded each piece starts.
     Column<PieceId, double> m_shifts;
-    /// For each resource, its first piece that has not been replayed.
+    /// Holds for each resource its first piece that has not been replayed.
     Column<ResourceId, PieceId> m_next;
     std::vector<Outcome> m_outcomes;
 };

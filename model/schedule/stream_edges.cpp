@@ -3,7 +3,8 @@
 namespace opscope {
 namespace {
 
-/// The point of its thread after which `work` may start; it has no piece if the launch was not recorded.
+/// Returns the point on the launching thread after which `work` may start. The point has no piece if the launch was not
+/// recorded on a thread.
 Point launchPointOf(const GraphDraft& draft, SliceId work)
 {
     const Slices& slices = draft.slices;
@@ -11,7 +12,8 @@ Point launchPointOf(const GraphDraft& draft, SliceId work)
     const ResourceId thread = call ? draft.resourceOfLane[slices.lane[call]] : ResourceId();
     if (!thread || !draft.graph.resources[thread].isThread())
         return {};
-    // A blocking copy is launched when its call starts. A graph's kernels all are by the time the first one runs.
+    // A blocking copy is launched when its call starts. All kernels of a CUDA graph have been launched by the time the
+    // first one runs.
     const Ticks launched = slices.work[call] == WorkKind::Wait ? slices.start[call] : slices.end(call);
     return draft.graph.pointAt(thread, std::min(launched, slices.start[draft.firstWorkOf[call]]));
 }
@@ -20,7 +22,8 @@ Point launchPointOf(const GraphDraft& draft, SliceId work)
 
 void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
 {
-    // An idle GPU starts a kernel within the first of these, and one that waits for an event within the second.
+    // An idle GPU starts a kernel within `usualDelay` of its launch. A kernel that waits for an event starts within
+    // `eventDelay` of that event.
     const Ticks usualDelay = draft.ticks(30);
     const Ticks eventDelay = draft.ticks(50);
     const Ticks usualGap = draft.ticks(5);
@@ -40,8 +43,8 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
             if (followsLaunch || (previous.piece && start - previous.time <= usualGap))
                 continue;
 
-            // Ordinary traces do not record which event a stream waits on. Work that starts just as other work ends,
-            // long after it could have, waited for that.
+            // Ordinary traces do not record which event a stream waits on. Work that starts long after it could have,
+            // and just as other work ends, is taken to have waited for that work.
             const Ticks couldStart = std::max(launch.time, previous.time);
             const Ticks slack = std::max(eventDelay, (start - couldStart) / 10);
             const Point other = acceleratorWork.latestIn(std::max(couldStart, start - slack), start);
@@ -104,7 +107,8 @@ void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows)
                     waitFor({draft.pieceOfSlice[flow.from], draft.slices.end(flow.from)}, Edge::Kind::Handover);
             }
             waitFor(onDevice.latestIn(-1, start), Edge::Kind::Handover);
-            // The graph lacks the sends and receives between devices, so a long pause ends with whatever ended last.
+            // The graph lacks the sends and receives between devices, so an op that starts after a long pause is taken
+            // to have waited for whatever ended last on any executor.
             if (start - couldStart > longPause)
                 waitFor(anywhere.latestIn(couldStart, start), Edge::Kind::Handover);
         }

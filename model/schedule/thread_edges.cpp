@@ -5,7 +5,8 @@ namespace {
 
 using Kind = Resource::Kind;
 
-/// No trace records that one thread waits for another, so this reads it from when they stop and start.
+/// Adds the edges between one rank's threads. No trace records that one thread waits for another, so that is inferred
+/// from when the threads stop and start.
 class ThreadLinker {
 public:
     ThreadLinker(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
@@ -17,7 +18,7 @@ public:
 
     void linkAll()
     {
-        // The others copy from the main thread's pieces, and so go first.
+        // The other threads copy from the main thread's pieces, so they are linked before those pieces are cut.
         for (const ResourceId id : m_rank.resources) {
             const Resource& thread = m_graph.resources[id];
             if (thread.isThread() && thread.kind != Kind::MainThread)
@@ -27,10 +28,10 @@ public:
     }
 
 private:
-    /// Waking a thread takes about this long, so a shorter pause is no wait.
+    /// Waking a thread takes about this long, so a shorter pause is not a wait.
     static constexpr double kShortestWaitMicros = 20;
 
-    /// The ends of the work after which threads of this kind do nothing that is recorded.
+    /// Returns the points at which threads of this kind stop working and go on to do nothing that is recorded.
     Completions pausesOf(Kind kind) const
     {
         std::vector<Point> ends;
@@ -56,13 +57,15 @@ private:
         }
     }
 
-    /// Whether the thread goes on soon after `work` ends, measured against how long it had been waiting.
+    /// Says whether the thread goes on soon after `work` ends. Soon means within 1/`fraction` of the time that the
+    /// thread had been waiting until then.
     static bool wakes(Point work, Interval pause, Ticks fraction)
     {
         return work.piece && pause.end - work.time <= (work.time - pause.start) / fraction;
     }
 
-    /// The accelerator work that a thread waited for without a recorded call; it has no piece if there is none.
+    /// Returns the end of the accelerator work that a thread waited for in `pause` without a recorded call. The point
+    /// has no piece if there is no such work.
     Point awaitedAcceleratorWork(Interval pause) const
     {
         constexpr Ticks kFraction = 10;
@@ -99,8 +102,8 @@ private:
             m_draft.blockUntil(piece, awaited, Edge::Kind::Handover);
     }
 
-    /// A parked thread is woken by the last thing that another thread did. The time from then on is spent in whatever
-    /// the main thread is in, such as the call of `backward`.
+    /// Links a piece of a thread other than the main one. A parked thread is woken by the last thing that another
+    /// thread did. The time from then on is spent in whatever the main thread is in, such as the call of `backward`.
     void linkOther(PieceId piece)
     {
         Piece& parked = m_graph.pieces[piece];

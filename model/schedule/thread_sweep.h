@@ -4,16 +4,16 @@
 
 namespace opscope {
 
-/// A stretch of a host thread in which neither the innermost op nor the innermost Python frame changes.
+/// A segment is an interval of a host thread in which neither the innermost op nor the innermost Python frame changes.
 struct ThreadSegment {
     Interval time;
-    /// Either may be none.
+    /// `op` and `frame` are the slices of the innermost op and Python frame. Either is none if the thread is in none.
     SliceId op;
     SliceId frame;
 };
 
-/// The frame that the code view gives the stretch to, or none if it goes to the stack of its op. An annotation was
-/// opened far up the stack, so it yields to any frame. An op yields only to the Python that it calls.
+/// Returns the frame that the code view gives the segment to, or none if the segment goes to the stack of its op. An
+/// annotation was opened far up the stack, so it yields to any frame. An op yields only to the Python that it calls.
 inline SliceId owningFrame(const Profile& profile, const ThreadSegment& segment)
 {
     if (!segment.op || !segment.frame)
@@ -23,8 +23,8 @@ inline SliceId owningFrame(const Profile& profile, const ThreadSegment& segment)
     return !op.gradient && (op.role == OpRole::Annotation || isCalledByOp) ? segment.frame : SliceId();
 }
 
-/// Calls `use(segment)` for all of `interval`, in order. Stretches also end at the edges of the runs that pass
-/// `cutsAt`.
+/// Calls `use(segment)` for segments that cover all of `interval`, in order. Segments also end where a slice that
+/// passes `cutsAt` starts or ends.
 template <class Test, class Use>
 void sweepThread(const Profile& profile, const Lane& lane, Interval interval, Test cutsAt, Use use)
 {
@@ -34,7 +34,7 @@ void sweepThread(const Profile& profile, const Lane& lane, Interval interval, Te
     std::vector<SliceId> cuts;
     Ticks now = interval.start;
 
-    // Gives the latest-started run that is still open, and lowers `until` to its end.
+    // Returns the slice that started last among those that are still open, and lowers `until` to its end.
     const auto innermost = [&](std::vector<SliceId>& open, Ticks& until) {
         while (!open.empty() && slices.end(open.back()) <= now)
             open.pop_back();

@@ -7,7 +7,7 @@
 namespace opscope {
 namespace {
 
-/// Tells for a kernel whose accelerator it ran on, and how much of it lies in that one's windows.
+/// Tells which accelerator a kernel ran on, and how much of the kernel lies in the windows of that accelerator's rank.
 class KernelPlaces {
 public:
     KernelPlaces(const Profile& profile, const std::vector<AcceleratorUse>& accelerators, const Coverage& coverage)
@@ -34,7 +34,8 @@ public:
         return m_positions[m_profile.lanes[m_profile.slices.lane[kernel]].device];
     }
 
-    /// From 0 to 1. The kernel must have an accelerator.
+    /// Returns the share of the kernel's time that lies in the windows, from 0 to 1. The kernel must have an
+    /// accelerator.
     double coveredShare(SliceId kernel) const
     {
         const Interval time{m_profile.slices.start[kernel], m_profile.slices.end(kernel)};
@@ -69,7 +70,8 @@ std::optional<double> Utilisation::teraflopsPerSecond() const
 
 std::optional<double> Utilisation::shareOfPeak() const
 {
-    // A stray op of a type without a peak must not cost the figure, but a real part of the work does.
+    // A stray op whose number type has no known peak must not make the figure unknown, but a real part of the work
+    // does.
     constexpr double kLeastShareWithPeak = 0.95;
     const bool isKnown = microsAtPeak > 0 && wallMicros > 0 && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
     return isKnown ? std::optional(microsAtPeak / wallMicros) : std::nullopt;

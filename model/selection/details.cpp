@@ -108,7 +108,7 @@ CostSums costsOfOps(const ProfileIndex& index, const std::vector<OpId>& ops, con
     return sums;
 }
 
-/// `kernels` are in order.
+/// Sums the costs of those of `kernels` that are in the period. `kernels` must be sorted by id.
 CostSums costsOfKernels(const ProfileIndex& index, const std::vector<SliceId>& kernels, const Period& period,
                         const PeakChoice& peaks)
 {
@@ -142,7 +142,7 @@ std::string spacedOut(std::string_view written)
     return spaced;
 }
 
-/// Gathers the details op by op and run by run.
+/// Gathers the details op by op and slice by slice.
 class Describer {
 public:
     Describer(const Profile& profile, const Period& period)
@@ -164,7 +164,8 @@ public:
 
     void addDevice(StringId name) { m_devices.insert(name); }
 
-    /// A run that is not the selection's own adds to its times and kernels, but not to its count or its lengths.
+    /// Adds one slice. A slice that is not the selection's own adds to the times per step and to the kernels, but not
+    /// to the shapes or the lengths.
     void addSlice(SliceId slice, bool countsAsRun, bool isOwn = true)
     {
         if (const StepId step = m_slices.step[slice])
@@ -179,7 +180,7 @@ public:
             return;
         }
 
-        // The kernels that an annotation launches are no executions of it.
+        // The kernels that an annotation launches are not executions of it.
         const bool isUnderAnnotation = m_profile.ops[m_slices.op[slice]].role == OpRole::Annotation && !countsAsRun;
         if (isOwn && !isUnderAnnotation)
             m_kernelLengths.push_back(m_slices.duration[slice]);
@@ -235,7 +236,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
     const SlicesByOp& slicesByOp = slicesByOpOf(index);
     Describer describer(profile, period);
     const auto isInScope = [&](OpId op) { return profile.ops[op].path == scope; };
-    // A name scope or a module that is no op itself has no runs but those inside it.
+    // A name scope or a module that is not an op itself has no slices but those inside it, so all of those are its own.
     const bool hasOwnOps = std::ranges::any_of(ops, isInScope);
     for (const OpId op : ops) {
         const bool isOwn = !hasOwnOps || isInScope(op);
@@ -284,7 +285,7 @@ std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::ve
     OpDetails details = describer.finish();
     details.launches =
         launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
-    // They all are the one kernel that was selected.
+    // The slices are all of the one kernel that was selected, so a list of kernels would say nothing.
     details.kernels.clear();
     details.costs = costsOfKernels(index, slices, period, options.peaks);
     return details;

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// All that is known about a set of ops, in one period.
+/// Holds all that is known about a set of ops in one period.
 struct OpDetails {
     struct Timed {
         std::string name;
@@ -18,51 +18,55 @@ struct OpDetails {
     std::string period;
     Figures figures;
     Scale scale;
-    /// The figures that the whole recording lacks, which is not the same as 0.
+    /// Lists the figures that the whole recording lacks, which is not the same as their being 0.
     std::set<Figure> unrecorded;
-    /// Longest first, and cut to a few, like the lists below.
+    /// The op types are sorted longest first and cut to a few. So are `shapes`, `kernels` and `launches`.
     std::vector<Timed> types;
     std::vector<std::string_view> devices;
     std::vector<Timed> shapes;
     std::vector<Timed> kernels;
-    /// Launch configurations in words. Only where the runs were chosen one by one, as those of one kernel are.
+    /// Lists the launch configurations in words. It is empty unless the slices were chosen one by one, as those of one
+    /// kernel are.
     std::vector<Timed> launches;
 
-    /// The lengths of single runs: of kernels if there are any, else of host runs.
+    /// The fields from here to `histogram` describe the lengths of single slices. Those slices are the kernels if there
+    /// are any, and otherwise the host's slices.
     bool slicesAreKernels = false;
-    /// They come from all steps, whereas `figures` is a mean.
+    /// Says whether the lengths come from several steps, whereas `figures` is a mean over those steps.
     bool slicesSpanSteps = false;
     std::size_t sliceCount = 0;
     double shortestMicros = 0;
     double medianMicros = 0;
     double longestMicros = 0;
-    /// Counts in equal parts from the shortest to the longest.
+    /// Counts the slices in bins of equal width, from the shortest length to the longest.
     std::vector<double> histogram;
-    /// For every step of the recording.
+    /// Holds the ops' time in every step of the recording, whatever the period is.
     std::vector<double> microsPerStep;
 
-    /// The op with the most time, which the two lists below are about. There always is one.
+    /// The lead is the op with the most time, and is never none. `producers` and `consumers` are its neighbours.
     OpId lead;
     std::vector<OpId> producers;
     std::vector<OpId> consumers;
 
-    /// Summed over the period's steps, so only its ratios are for showing.
+    /// The costs are summed over the period's steps, so only their ratios should be shown.
     CostSums costs;
 };
 
-/// `ops` must not be empty. With a `scope`, the runs are those of the ops that have just that name, and not those of
-/// all the ops inside them.
+/// Returns the details of `ops`, which must not be empty. With a `scope`, the runs, shapes and lengths are those of the
+/// ops that have exactly that name, if there are any, and not those of all the ops inside them.
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options,
                       PathId scope = {});
 
-/// The same for some runs, whose figures are only times and counts. It gives none if the period holds none of them.
+/// Returns the details of some slices, whose figures are only times and counts. The result is none if the period holds
+/// none of the slices.
 std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::vector<SliceId>& slices,
                                         const Options& options);
 
-/// Such as `grid 132x1x1, block 384x1x1, 168 registers, 231.42KB shared, 18.8% occupancy`; empty if not recorded.
+/// Returns the kernel's launch configuration in words, or an empty string if it was not recorded. An example is
+/// `grid 132x1x1, block 384x1x1, 168 registers, 231.42KB shared, 18.8% occupancy`.
 std::string describeLaunch(const Profile& profile, SliceId slice);
 
-/// The top-level members of a slice's arguments, as text.
+/// Returns the top-level members of a slice's arguments, as pairs of a key and its value as text.
 std::vector<std::pair<std::string, std::string>> argumentsOf(const Profile& profile, SliceId slice);
 
 } // namespace opscope

@@ -4,22 +4,23 @@
 
 namespace opscope {
 
-/// One allocation, in words.
+/// Describes one allocation in words, for a list of blocks.
 struct ListedBlock {
     std::string size;
     std::string birth;
     std::string lifetime;
     std::string owner;
-    /// Its address and its stack, a line each.
+    /// The first line has the block's exact size and, if known, its address. Each further line is a frame of its stack.
     std::string details;
     OpId op;
     Ticks birthTime = 0;
 };
 
-/// The largest allocations that are alive in a report with live memory, at or below `row`.
+/// Returns the largest live blocks at or below `row`, largest first. The report must have live memory.
 std::vector<ListedBlock> largestBlocksOf(const Report& report, RowId row);
 
-/// The run that made the block or, where there are no runs, its op.
+/// Returns a selection of the slice that allocated the block, or of the block's op if that has no slices on the host.
+/// The selection is empty for a block without an op.
 Selection selectionOf(const ProfileIndex& index, const ListedBlock& block);
 
 } // namespace opscope

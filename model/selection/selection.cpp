@@ -27,8 +27,8 @@ OpId opWithMostTime(const Profile& profile, const std::vector<SliceId>& slices)
     return most;
 }
 
-/// The shown row with the most time of the ops, and of the ops in scopes below theirs: `aten::linear` leaves its
-/// kernel to the `aten::addmm` inside it.
+/// Returns the shown top-level row that has the most time of `ops`, or none if no row has any of their slices. The ops
+/// in scopes below theirs count too, since `aten::linear` leaves its kernel to the `aten::addmm` inside it.
 RowId rowWithMostSlicesOf(const Report& report, const std::vector<OpId>& ops)
 {
     const Profile& profile = report.profile();
@@ -59,7 +59,8 @@ RowId rowWithMostSlicesOf(const Report& report, const std::vector<OpId>& ops)
     return most;
 }
 
-/// A module's slice is no op. It stands for the scope that has its name around the first op inside it.
+/// Gives `selection` the scope and the ops of a module's slice. Such a slice is not an op. It stands for the scope that
+/// has the module's name and encloses the first op inside the slice.
 void addScopeOfModule(const Profile& profile, SliceId slice, Selection& selection)
 {
     const Slices& slices = profile.slices;
@@ -186,7 +187,7 @@ std::string Selection::stepMarker(const Profile& profile) const
         return {};
     if (view != nullptr && view->hasFrames && view->rows == View::Rows::Ops)
         return frame && !profile.frameOfName.empty() ? regexFor(labelOf(profile, frame, FrameLabel::Whole)) : "";
-    // A module is no op, and its slices go by the last part of its scope alone.
+    // A module is not an op, and its slices are named by the last part of its scope alone.
     if (scope && ops && std::ranges::none_of(*ops, [&](OpId op) { return profile.ops[op].path == scope; }))
         return regexFor(profile.strings[profile.paths[scope].part]);
     if (view != nullptr)

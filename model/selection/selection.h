@@ -4,27 +4,29 @@
 
 namespace opscope {
 
-/// What is selected, in terms that every tab understands: a set of ops, perhaps through one row or one slice,
-/// or else a point on a counter.
+/// Says what is selected, in terms that every tab understands. That is a set of ops, which may have been chosen through
+/// one row or one slice, or else a point on a counter.
 struct Selection {
     std::string title;
-    /// Null if there are none, as for a Python frame's slice.
+    /// Holds the selected ops. It is null for a selection without ops, such as a Python frame's slice.
     std::shared_ptr<const std::vector<OpId>> ops;
-    /// For a row that stands for only some runs of its ops, such as a kernel's, those runs in order; else null.
+    /// A row such as a kernel's stands for only some slices of its ops, and this field holds those slices in order. It
+    /// is null for any other selection.
     std::shared_ptr<const std::vector<SliceId>> slices;
-    /// The op with the most time, which other tabs show.
+    /// The lead is the op with the most time, and is the one that other tabs show.
     OpId lead;
     SliceId slice;
-    /// For a row of the scope view or a module's slice, its name. Ops below it are among `ops` too.
+    /// Names the scope of a selected row of the scope view, or of a module's slice, and is none otherwise. The ops
+    /// below the scope are among `ops` too.
     PathId scope;
-    /// For the source pane.
+    /// The source pane shows this frame.
     FrameId frame;
-    /// The view whose row it is, and that row's `Report::identity`.
+    /// For a selected row, `view` is its view and `row` is its `Report::identity`. Otherwise `view` is null.
     const View* view = nullptr;
     std::size_t row = 0;
-    /// A what-if on the row names it in this view. It is null if no what-if can name the row.
+    /// A what-if names the selected row in this view. It is null if no what-if can name the row.
     const View* whatIfView = nullptr;
-    /// For a group of a list, the name of the row that it splits; else `title`.
+    /// For a group of a list, this field names the row that the group splits. For any other row it equals `title`.
     std::string topTitle;
     CounterId counter;
     Ticks time = 0;
@@ -35,14 +37,16 @@ struct Selection {
     static Selection ofCounter(const Profile& profile, CounterId counter, Ticks time);
 
     bool empty() const { return !ops && !slice && !counter; }
-    /// Those that its ops are placed on, as the account-type regex knows them; for a slice, its own if that is one.
+    /// Returns the devices that the selected ops are placed on, by the names that the account-type regex matches. For a
+    /// slice it returns just the slice's own device, if that is one of them or the ops have none.
     std::set<std::string_view> devices(const Profile& profile) const;
-    /// The what-if that makes it `factor` times as long; none if no row stands for it. A slice stands for all of its
-    /// kernel, op or function, and a group of a list for its whole row.
+    /// Returns the what-if that makes the selection `factor` times as long, or none if no row stands for the selection.
+    /// A slice stands for all slices of its kernel, op or function, and a group of a list stands for its whole row.
     std::optional<WhatIf> whatIf(const Profile& profile, double factor) const;
-    /// The `-step_marker` that makes each of its occurrences a step; empty if it has no slices.
+    /// Returns the `-step_marker` that makes each occurrence of the selection a step. It is empty if the selection has
+    /// no slices.
     std::string stepMarker(const Profile& profile) const;
-    /// The row that stands for it in `report`, if any.
+    /// Returns the row that stands for the selection in `report`, or none if no row does.
     RowId rowIn(const Report& report) const;
     bool operator==(const Selection&) const = default;
 };

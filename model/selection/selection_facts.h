@@ -6,26 +6,29 @@
 
 namespace opscope {
 
-/// What has been worked out about a selection.
+/// Holds all that has been worked out about a selection.
 struct SelectionFacts {
     IndexPtr index;
     Selection selection;
-    /// The figures of the selection's ops. It is none if it has no ops, or if the period holds none of its runs.
+    /// Holds the details of the selection's ops. It is none if the selection has no ops, or if it stands for certain
+    /// slices and the period holds none of them.
     std::optional<OpDetails> ops;
-    /// A selection stays when the step or the time range changes. If the period then holds none of its runs, this is
-    /// the period's description, and otherwise it is empty.
+    /// A selection stays when the step or the time range changes. If the period then holds none of its slices, this
+    /// field has the period's description. Otherwise it is empty.
     std::string emptyPeriod;
     std::vector<std::pair<std::string, std::string>> arguments;
-    /// For a slice of the host, the accelerator's work that was launched from inside it.
+    /// For a slice of the host, these fields hold the time and the number of the kernels and copies that were launched
+    /// from inside it.
     double launchedMicros = 0;
     std::int64_t launchedCount = 0;
-    /// For a point on a counter: its value, the largest holders, and how much of the value they leave unexplained.
+    /// For a point on a counter, these fields hold its value, the ops that hold the most memory there, and the bytes
+    /// that those ops leave unexplained.
     std::optional<Sample> sample;
     std::vector<LiveBlock> liveBlocks;
     double otherBytes = 0;
 };
 
-/// Too slow for the GUI thread on a large recording.
+/// Works out the facts about `selection`. On a large recording that is too slow for the GUI thread.
 SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options);
 
 } // namespace opscope

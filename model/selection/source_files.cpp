@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t kLargestSourceBytes = 4 * limits::kMegabyte;
 
-/// Files under /proc claim a size of 0, and some never end.
+/// Says whether `path` is an ordinary file that is safe to read whole. Files under /proc claim a size of 0, and some
+/// never end.
 bool isSaneFile(const fs::path& path)
 {
     std::error_code error;
@@ -26,7 +27,7 @@ bool isSaneFile(const fs::path& path)
            !fs::canonical(path, error).string().starts_with("/sys/");
 }
 
-/// How many parts two paths have in common at their ends: 2 for `/a/b/model.py` and `c/b/model.py`.
+/// Returns how many parts two paths have in common at their ends, which is 2 for `/a/b/model.py` and `c/b/model.py`.
 std::size_t sharedParts(const fs::path& a, const fs::path& b)
 {
     std::size_t count = 0;

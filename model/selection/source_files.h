@@ -8,22 +8,25 @@
 
 namespace opscope {
 
-/// A Python file of the profile, as found on this machine.
+/// Holds a Python file that the profile names, as it was found on this machine.
 struct SourceFile {
-    /// Empty if it was not found.
+    /// The path is empty if the file was not found.
     std::string path;
     std::vector<std::string> lines;
-    /// By line number, the time of the ops that have the line on their stack.
+    /// Maps a line number to the time of the ops that have the line on their stack, in microseconds.
     std::map<std::int32_t, double> microsByLine;
-    /// For the lines that the recording names, their text, or else their function as a comment.
+    /// Maps the number of each line that the recording names to its recorded text, or else to a comment that names its
+    /// function.
     std::map<std::int32_t, std::string> recordedLines;
 };
 
-/// The file under `folder` that shares the longest ending with `recorded`, else `recorded` itself if it is here.
-/// Only ordinary files of a sane size are ever chosen, so a path from a profile cannot name a device or a pipe.
+/// Returns the file under `folder` whose path shares the longest ending with `recorded`, or else `recorded` itself if
+/// it exists on this machine, or else an empty string. Only ordinary files of a sane size are ever chosen, so a path
+/// from a profile cannot name a device or a pipe.
 std::string findSource(std::string_view recorded, const std::string& folder, const Progress& progress);
 
-/// `path` is what `findSource` gave for `file`.
+/// Reads a source file, and adds the time that the recording has for each line. `path` is what `findSource` returned
+/// for `file`.
 SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options);
 
 } // namespace opscope

@@ -17,8 +17,9 @@ bool launchesAfter(const Slices& slices, Ticks time)
     return false;
 }
 
-/// A caching allocator takes its memory in the first step. It is in trouble if it goes on doing so in half of the
-/// later ones or, where there are none, if it gives memory back before the accelerator's work is over.
+/// Says whether the driver's allocation calls go on after the warm-up. A caching allocator takes its memory in the
+/// first step. It is in trouble if it still calls the driver in half of the later steps or, where there are no later
+/// steps, if it gives memory back before the accelerator's work is over.
 bool isSteadyState(const Inspection& inspection, const std::vector<PieceId>& calls)
 {
     const Profile& profile = inspection.profile;

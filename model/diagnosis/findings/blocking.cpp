@@ -6,11 +6,12 @@
 
 namespace opscope {
 
-/// A wait costs only the overlap that it prevents. Host code that an earlier finding names would gain from that too,
-/// so the saving is what is left once that code is gone.
+/// Finds calls in which the host waits for the accelerator. A wait costs only the overlap that it prevents. Host code
+/// that an earlier finding names would gain from that overlap too, so the saving is what is left once that code is
+/// gone.
 std::vector<Finding> findBlocking(const Inspection& inspection)
 {
-    // Reading the loss once a step is usual, and is worth a word only if it costs much.
+    // Reading the loss once a step is usual, so fewer waits than this in a step are reported only if they cost much.
     constexpr double kFewestForLoop = 3;
     const Profile& profile = inspection.profile;
     Scenario withoutWaits = inspection.explained();

@@ -6,19 +6,19 @@
 
 namespace opscope {
 
-/// The collectives that a rule would make shorter.
+/// Holds the calls of collectives that a rule would make shorter, and turns them into a scenario.
 class CollectiveChanges {
 public:
-    /// `savedMicros` says how much of each call would go.
+    /// `savedMicros` returns how many microseconds shorter a call would be, or 0 for a call that stays as it is.
     CollectiveChanges(const Inspection& inspection, const std::function<double(const Job::Call&)>& savedMicros);
 
-    /// Whether the piece is part of a call that gets shorter. It lasts as long as this does.
+    /// Returns a test for the pieces of the calls that get shorter. The test must not outlive this object.
     PieceTest test() const;
     Scenario scenario() const;
 
 private:
     const Inspection& m_inspection;
-    /// By the index of the run.
+    /// Maps the slice index of each shortened call to the factor by which its length is multiplied.
     std::unordered_map<std::uint32_t, float> m_factors;
 };
 

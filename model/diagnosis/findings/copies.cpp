@@ -16,13 +16,14 @@ bool isPageableCopy(const Profile& profile, SliceId slice)
     return copy && profile.copies[copy].isPageable;
 }
 
-/// From pinned memory a copy is taken to be twice as fast, and one to the accelerator does not hold up the host.
+/// Returns the scenario in which the pageable copies use pinned memory. Such a copy is taken to be twice as fast, and a
+/// copy to the accelerator does not hold up the host.
 Scenario withPinnedMemory(const Inspection& inspection, const PieceTest& isPageable)
 {
     constexpr float kPinnedFactor = 0.5;
     const Profile& profile = inspection.profile;
     const Slices& slices = profile.slices;
-    // PyTorch follows such a copy with a synchronize in the same op, which non_blocking drops too.
+    // PyTorch follows a pageable upload with a synchronize in the same op, and non_blocking drops that too.
     Column<SliceId, bool> isUpload(slices.size());
     for (const SliceId slice : slices.ids()) {
         const SliceId call = slices.launcher[slice];

@@ -7,7 +7,8 @@
 namespace opscope {
 namespace {
 
-/// The scopes that have accelerator work or a call that starts some in or below them, and so only prepare it.
+/// Marks the scopes that have accelerator work, or a runtime call, in or below them. The host's ops in such a scope
+/// only prepare the accelerator's work.
 Column<PathId, bool> acceleratedPaths(const Profile& profile)
 {
     const Slices& slices = profile.slices;
@@ -23,8 +24,8 @@ Column<PathId, bool> acceleratedPaths(const Profile& profile)
     return accelerated;
 }
 
-/// A graph says where its ops were placed. A trace shows that only by the kernels that it ties to them, so most must
-/// be.
+/// Says whether the recording shows which ops ran on an accelerator. A TensorFlow graph states where its ops were
+/// placed. A trace shows that only through the kernels that it ties to ops, so most kernels must be tied to one.
 bool showsPlacement(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
@@ -39,7 +40,7 @@ bool showsPlacement(const Inspection& inspection)
     return balance > 0;
 }
 
-/// The ops that compute on the host although there is an accelerator, and that start no work on it.
+/// Marks the ops that compute on the host and start no work on an accelerator.
 Column<OpId, bool> hostOnlyOps(const Profile& profile)
 {
     const Column<PathId, bool> accelerated = acceleratedPaths(profile);
@@ -57,7 +58,8 @@ Column<OpId, bool> hostOnlyOps(const Profile& profile)
 
 std::vector<Finding> findCpuOps(const Inspection& inspection)
 {
-    // Shorter runs are the framework's own steps rather than work that an accelerator could take over.
+    // Ops whose runs are shorter than this on average are the framework's overhead, and not work that an accelerator
+    // could take over.
     constexpr double kShortestRunMicros = 100;
     const Profile& profile = inspection.profile;
     if (!showsPlacement(inspection))

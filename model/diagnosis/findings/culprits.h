@@ -2,22 +2,22 @@
 
 #include "diagnosis/findings/inspection.h"
 
-/// Which of the user's functions a cause lies in.
+/// These functions tell the rules which of the user's functions a cause of lost time lies in.
 namespace opscope {
 
-/// Of the call tree; none if the owner has no stack.
+/// Returns the owner's stack in the inspection's call tree, or none if the owner has no stack.
 StackId stackOf(const Inspection& inspection, const Owner& owner);
 
-/// From the outermost call inwards, the stacks that each hold over half of `whole`.
+/// Returns the chain of stacks whose `totals` are each over half of `whole`, from the outermost call inwards.
 std::vector<StackId> chainHoldingMost(const CallTree& calls, const Column<StackId, double>& totals, double whole);
 
 /// Returns the function that `Blame` names for most of the cause. It is none without stacks.
 FrameId functionOf(const Inspection& inspection, const PieceTest& cause);
 
-/// The user's function that makes most of these calls. It is none without stacks.
+/// Returns the user's function that makes most of these calls. It is none without stacks.
 FrameId callerOfMost(const Inspection& inspection, const std::vector<PieceId>& calls);
 
-/// The Code view from that function down, or `otherwise` if there is none.
+/// Returns a link to the code view that starts at the function `frame`, or `otherwise` if `frame` is none.
 Link linkToFunction(const Profile& profile, FrameId frame, const Link& otherwise);
 
 } // namespace opscope

@@ -6,9 +6,11 @@ namespace opscope {
 namespace {
 
 constexpr std::size_t kShortestChain = 4;
-/// A fused kernel still reads the inputs and writes the result, which is taken to cost this many of its parts.
+/// A fused kernel still reads the inputs and writes the result. That is taken to cost as much as this many kernels of
+/// the chain.
 constexpr double kPartsKept = 2;
-/// A kernel that reaches less of the bandwidth is limited by its start, and fusing it is another finding's advice.
+/// A kernel that reaches less than this share of the bandwidth is limited by the cost of starting it. Another finding
+/// gives the advice to fuse such kernels.
 constexpr double kLeastShareOfBandwidth = 0.1;
 
 class ChainFinder {
@@ -44,7 +46,8 @@ private:
                !(m_roofs.sumsOf(costed).rooflineShare() < kLeastShareOfBandwidth);
     }
 
-    /// Its kernel must be the next on the stream, and work on as many elements.
+    /// Says whether the op extends the current chain. Its kernel must be the next on the stream, and must work on as
+    /// many elements as the last one.
     bool continuesChain(CostedId id) const
     {
         if (m_chain.empty())

@@ -4,10 +4,10 @@
 
 namespace opscope {
 
-// The registry of findings. Each line names the function, in the rule's own file, that applies it. Causes come first,
-// and then symptoms, which report only what the causes leave unexplained. Then come the rules about single kernels,
-// each of which leaves alone those that an earlier one would change, and last those about memory. docs/summary.md lists
-// the thresholds.
+// The list below is the registry of findings. Each line names the function that applies a rule, which is in the rule's
+// own file. Causes come first, and then symptoms, which report only what the causes leave unexplained. Then come the
+// rules about single kernels, each of which leaves alone the kernels that an earlier rule would change. The rules about
+// memory come last. docs/summary.md lists the thresholds.
 // clang-format off
 #define OPSCOPE_FOR_EACH_RULE(DO)               \
     DO(findSlowSteps, Needs::Times)             \

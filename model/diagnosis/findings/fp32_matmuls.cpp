@@ -8,7 +8,8 @@ namespace {
 /// Tensor cores are taken to reach no more than this share of their roofline.
 constexpr double kReachableShare = 0.5;
 
-/// TF32 needs one line of code, so it comes first where it is any faster. None if the device has no tensor cores.
+/// Returns a number type in which the device's tensor cores clearly beat fp32, or none if it has no tensor cores. TF32
+/// is preferred, since turning it on takes one line of code.
 std::optional<NumberType> fasterTypeOn(const Peaks& peaks)
 {
     for (const NumberType type : {NumberType::Tf32, NumberType::Bf16, NumberType::Fp16}) {
@@ -38,7 +39,8 @@ std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
             continue;
         const Peaks& peaks = roofs.of(roofs.deviceOf(costed));
         const std::optional<NumberType> faster = fasterTypeOn(peaks);
-        // cuDNN uses TF32 unasked, so a convolution that does not has a reason that this advice would not remove.
+        // cuDNN uses TF32 by default, so a convolution that stays in fp32 has a reason that this advice would not
+        // remove.
         const bool isLeftToLibrary = cost.family != OpFamily::Matmul && faster == NumberType::Tf32;
         const CostSums now = roofs.sumsOf(costed);
         if (!faster || isLeftToLibrary || now.bound() != "compute")

@@ -9,7 +9,8 @@
 namespace opscope {
 namespace {
 
-/// Of two steps, either may be the usual one.
+/// Returns `coverage` without its slow steps, or all of it if nothing would be left. A recording of only two steps
+/// keeps both, since either may be the usual one.
 Coverage withoutSlowSteps(const Summary& summary, const Coverage& coverage)
 {
     Column<StepId, bool> isSlow(summary.profile().steps.size());

@@ -5,34 +5,36 @@
 
 namespace opscope {
 
-/// The kernels that a rule would make faster, and what that would gain.
+/// Collects the kernels that a rule would make faster, and works out what that would save.
 class KernelChanges {
 public:
     explicit KernelChanges(const Inspection& inspection) : m_inspection(inspection) {}
 
-    /// A factor of 1 or more still counts the kernel as part of the cause.
+    /// Makes the kernel `factor` times as long. A factor of 1 or more leaves its length alone, but still counts the
+    /// kernel as part of the cause.
     void scale(SliceId kernel, double factor);
-    /// All the kernels of one op.
+    /// Makes all the kernels of one op `factor` times as long.
     void scale(CostedId op, double factor);
-    /// Whether the op's kernels were timed, and no earlier finding has claimed them.
+    /// Says whether the op's kernels were timed and no earlier finding has claimed them.
     bool isOpen(CostedId op) const;
     bool isOpen(SliceId kernel) const { return !m_inspection.isClaimed(kernel); }
 
-    /// The wall time that the kernels own, in each step.
+    /// Returns the wall time that the scaled kernels own, in microseconds per step.
     double wallMicros() const { return m_factors.empty() ? 0 : m_inspection.wallMicrosOf(test()); }
     bool owns(double shareOfStep) const { return m_inspection.shareOfStep(wallMicros()) >= shareOfStep; }
-    /// Fills in the function and the saving, and keeps later rules from claiming the same kernels.
+    /// Returns `finding` with its function and its saving filled in. The finding also claims the scaled kernels, so
+    /// that later rules leave them alone.
     std::vector<Finding> complete(Finding finding) const;
 
 private:
     PieceTest test() const;
 
     const Inspection& m_inspection;
-    /// NaN for a kernel that is left alone. It is empty while all are.
+    /// Holds each kernel's factor, or NaN for a kernel that is left alone. It is empty until a kernel is scaled.
     Column<SliceId, float> m_factors;
 };
 
-/// The op view, split by shape and with its rates, for these types.
+/// Returns a link to the op view that shows these op types, split by shape and with their rates.
 Link linkToRates(const Inspection& inspection, const std::set<StringId>& types);
 
 } // namespace opscope

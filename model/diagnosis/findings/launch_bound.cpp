@@ -6,11 +6,13 @@
 namespace opscope {
 namespace {
 
-/// A stretch is this many launches or more, each soon after the one before. A longer pause has another cause.
+/// A burst is at least `kFewestLaunches` launches, each at most `kLongestPauseMicros` after the one before. A longer
+/// pause has another cause.
 constexpr std::size_t kFewestLaunches = 10;
 constexpr double kLongestPauseMicros = 500;
 
-/// For each thread, the pieces that launch work, in order and each once. A graph replay is one.
+/// Returns for each thread the pieces that launch work, in order and each once. The replay of a CUDA graph is one
+/// launch.
 Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph& graph)
 {
     Column<PieceId, bool> launches(graph.pieces.size());
@@ -27,7 +29,7 @@ Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph&
 }
 
 struct Bursts {
-    /// The host's work that a graph replay would leave out.
+    /// Marks the pieces of the host's work that replaying a CUDA graph would leave out.
     Column<PieceId, bool> isInside;
     Column<PieceId, bool> isLaunch;
 };
@@ -48,7 +50,7 @@ Bursts findBursts(const Inspection& inspection)
                 continue;
             for (const PieceId launch : std::span(launches).subspan(first, last - first))
                 found.isLaunch[launch] = true;
-            // The first launch stays, as that of the graph.
+            // The first launch stays, since the CUDA graph needs one launch too.
             for (const PieceId piece : IdRange<PieceId>{launches[first].index + 1, launches[last - 1].index + 1}) {
                 const Activity activity = graph.pieces[piece].owner.activity;
                 found.isInside[piece] =

@@ -4,7 +4,8 @@
 
 namespace opscope {
 
-/// Idleness is a symptom, so the saving is that of a host which takes no time, beyond what other findings explain.
+/// Finds accelerators that are idle most of the time. Idleness is a symptom, so the saving is what a host that takes no
+/// time would gain beyond what other findings explain.
 std::vector<Finding> findLowUse(const Inspection& inspection)
 {
     constexpr std::size_t kMostListed = 8;

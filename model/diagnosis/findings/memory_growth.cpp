@@ -12,8 +12,8 @@ std::optional<Finding> growthIn(const Profile& profile, const Pool& pool)
     // One increase may be a cache that fills, and a few kept scalars never matter.
     constexpr std::size_t kFewestIncreases = 2;
     constexpr double kLeastBytesInStep = 100e3;
-    // A pool that grows in every step has an event in each. This keeps many idle pools from costing a pass over the
-    // steps.
+    // A pool that grows in every step has an event in each. Checking that first saves a pass over the steps for each of
+    // what may be many idle pools.
     if (pool.curve().size() + 1 < profile.steps.of(pool.rank).size())
         return std::nullopt;
     const std::vector<Moment> between = momentsBetweenSteps(profile, pool);

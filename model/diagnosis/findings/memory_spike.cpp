@@ -6,7 +6,7 @@
 namespace opscope {
 namespace {
 
-/// The highest that the pool would be without the blocks of one op.
+/// Returns the peak in bytes that the pool would have without the blocks of `op`.
 double peakWithout(const Pool& pool, OpId op)
 {
     std::vector<std::pair<Moment, std::int64_t>> changes;
@@ -28,7 +28,7 @@ double peakWithout(const Pool& pool, OpId op)
 
 std::optional<Finding> spikeIn(const Profile& profile, const Pool& pool)
 {
-    // A short life is this share of a step, or of a recording without steps.
+    // A block is short-lived if it lives for less than this share of a step, or of a recording without steps.
     constexpr double kShortShare = 0.05;
     constexpr double kLeastShareOfPeak = 0.15;
     constexpr double kLeastBytes = 100e6;

@@ -3,7 +3,7 @@
 
 namespace opscope {
 
-/// One of the two rules of tfprof's operation checker.
+/// Finds ops that use the NHWC layout on a GPU. The rule is one of the two in tfprof's operation checker.
 std::vector<Finding> findChannelsLast(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;

@@ -1,4 +1,5 @@
-// What the rules about memory share. They look at the whole recording, and need neither times nor a replay.
+// The rules about memory share these helpers. Those rules look at the whole recording, and need neither times nor a
+// replay.
 #pragma once
 
 #include "diagnosis/findings/inspection.h"
@@ -20,7 +21,8 @@ inline std::vector<Finding> findInFullestPool(const Inspection& inspection, Pool
     return {};
 }
 
-/// Returns the function that is charged with a block which `op` took. Either may be none.
+/// Returns the function that is charged with the blocks that `op` allocated. It is none if `op` is none or has no
+/// stack.
 inline FrameId functionOf(const Profile& profile, OpId op)
 {
     return op ? ownFrame(profile, profile.codeStack(op)) : FrameId();

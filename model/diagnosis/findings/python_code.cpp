@@ -9,14 +9,14 @@ namespace opscope {
 namespace {
 
 constexpr std::size_t kMostFindings = 3;
-/// Python between two launches takes far less than this. What takes longer without a break is work of its own.
+/// Python between two launches takes far less than this. Python that runs longer without a break is work of its own.
 constexpr double kLongSegmentMicros = 1000;
 
-/// A function, or without stacks an annotation, and the wall time that its Python code owns.
+/// A suspect is a function whose Python code may hold up the step. Without stacks, it is an annotation instead.
 struct Suspect {
     FrameId frame;
     StringId annotation;
-    /// It also starts work on the accelerator, so only its own long stretches count.
+    /// The suspect also does other work, such as launching kernels, so only its long segments of Python count.
     bool isMixed = false;
 
     bool operator<(const Suspect& other) const
@@ -26,7 +26,8 @@ struct Suspect {
     bool operator==(const Suspect&) const = default;
 };
 
-/// The profiler's own functions are gone without it, and the backward pass is not Python although a function calls it.
+/// Says whether the user can do nothing about a function's time. The profiler's own functions cost nothing once the
+/// profiler is off, and the backward pass is not Python code although a Python function calls it.
 bool isBeyondChange(const Profile& profile, FrameId frame)
 {
     const std::string_view file = profile.strings[profile.frames[frame].file];
@@ -127,7 +128,7 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
     for (const auto& [suspect, sum] : ranked) {
         if (findings.size() == kMostFindings || inspection.shareOfStep(sum.micros) < kLeastSaving)
             break;
-        // Every run spends some time in its libraries, and the user cannot change those.
+        // Every program spends some time in its libraries, and the user cannot change those.
         const bool isUsers = suspect.frame && !isLibraryFrame(inspection.profile, suspect.frame);
         const bool isUsual = !isUsers && inspection.shareOfStep(sum.micros) < kNotableShare;
         if (isUsual || sum.explainedMicros > sum.micros / 2 ||

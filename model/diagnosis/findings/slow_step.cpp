@@ -23,7 +23,8 @@ constexpr auto kKnownCauses = std::to_array<KnownCause>({
      "Save less often, or from a copy on another thread, as torch.distributed.checkpoint.async_save does."},
 });
 
-/// The wall time of one step, or of the usual one, by stack and by op type.
+/// Splits the wall time of one step, or the mean of several, by stack and by op type. Times are in microseconds, and a
+/// stack's time includes its callees.
 struct Breakdown {
     Breakdown(const Inspection& inspection, const Coverage& coverage) : byStack(inspection.calls.stacks.size())
     {
@@ -48,10 +49,10 @@ struct Breakdown {
     std::map<StringId, double> byType;
 };
 
-/// What a slow step did that the others did not.
+/// A culprit is the function or op type in which a slow step spent time that the other steps did not.
 struct Culprit {
     std::string name;
-    /// The names of what it calls, which may say what kind of thing it is.
+    /// Holds the names of the culprit and of its main callees, which `kKnownCauses` are matched against.
     std::string callees;
     FrameId frame;
     double micros = 0;
@@ -59,7 +60,8 @@ struct Culprit {
     PieceTest isInside;
 };
 
-/// The outermost function that holds most of the excess and is rare in other steps, else the innermost that holds it.
+/// Returns the outermost function that holds most of the excess time and is rare in other steps, or else the innermost
+/// function that holds most of it. It is none if no function does.
 std::optional<Culprit> culpritFunction(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
                                        double excessMicros)
 {
@@ -171,7 +173,8 @@ Finding findingFor(const Inspection& inspection, const StepTime& step, const Cov
 
 } // namespace
 
-/// A slow step's saving is spread over all steps, so that it ranks fairly among those of every step.
+/// Finds the steps that take much longer than the others of their kind. A slow step's saving is spread over all steps,
+/// so that it ranks fairly among the savings that every step has.
 std::vector<Finding> findSlowSteps(const Inspection& inspection)
 {
     constexpr std::size_t kMostFindings = 3;

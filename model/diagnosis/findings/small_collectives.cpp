@@ -9,7 +9,7 @@ namespace {
 /// Below this size a collective takes about as long however little it sends.
 constexpr std::int64_t kSmallBytes = 256'000;
 constexpr double kFewestInStep = 20;
-/// How many are taken to be sent as one.
+/// The saving assumes that this many small collectives are sent as one.
 constexpr double kBucketSize = 10;
 
 } // namespace

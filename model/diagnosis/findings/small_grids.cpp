@@ -9,10 +9,10 @@
 namespace opscope {
 namespace {
 
-/// A shorter kernel is mostly the cost of starting it, however large its grid.
+/// The time of a kernel shorter than this is mostly the cost of starting it, however large its grid.
 constexpr double kShortestMicros = 50;
-/// A grid is small if it leaves this share of the multiprocessors without a block. A wider one is taken to need this
-/// share of the time.
+/// A grid is small if it leaves at least this share of the multiprocessors without a block. With a wider grid, the
+/// kernel is taken to need this share of its time.
 constexpr double kHalf = 0.5;
 
 double blockCountOf(const LaunchConfig& config)

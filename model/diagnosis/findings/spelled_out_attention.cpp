@@ -7,7 +7,7 @@ namespace {
 
 /// Scaling, masking, casts and dropout may stand between the two matmuls.
 constexpr std::uint32_t kMostOpsBetween = 16;
-/// What a fused kernel is taken to reach. Long sequences do better.
+/// A fused kernel is taken to reach this share of the device's peak. Long sequences do better.
 constexpr double kFusedShareOfPeak = 0.25;
 
 struct Attention {
@@ -15,7 +15,8 @@ struct Attention {
     CostedId values;
 };
 
-/// The matmul that takes the result of `first`, after a softmax over all of it; none if the next is not such a one.
+/// Returns the matmul that takes the result of `first` after a softmax over all of it. It is none if the next op with
+/// flops is not such a matmul.
 CostedId matmulAfterSoftmax(const Inspection& inspection, CostedId first)
 {
     const CostIndex& costs = inspection.costs();
@@ -37,7 +38,8 @@ CostedId matmulAfterSoftmax(const Inspection& inspection, CostedId first)
     return {};
 }
 
-/// How long the two matmuls would take in a fused kernel, against now. They stay as they are on an unknown device.
+/// Returns the time that the two matmuls would take in a fused kernel, as a factor of their recorded time. It is 1 if
+/// the device's peak is unknown.
 double fusedFactor(const CostIndex& costs, const Roofs& roofs, const Attention& attention)
 {
     CostSums sums = roofs.sumsOf(costs.slices[attention.scores]);

@@ -10,8 +10,8 @@
 namespace opscope {
 namespace {
 
-/// How much more of its wall time in a step the rank spends on each stack and op type than the mean of the others,
-/// communication aside.
+/// Holds how much more wall time one rank spends on each stack and op type than the mean of the other ranks, in
+/// microseconds per step. Communication is left out.
 struct Excess {
     Excess(const Inspection& inspection, RankId rank) : byStack(inspection.calls.stacks.size())
     {
@@ -35,7 +35,8 @@ struct Excess {
     std::map<StringId, double> byType;
 };
 
-/// The innermost function that holds over half of `micros`, and one of the user's own if there is such a one.
+/// Returns the stack of the innermost function whose excess is over half of `micros`, or none if there is no such
+/// function. The user's own functions are preferred to those of libraries.
 StackId slowerFunction(const Inspection& inspection, const Excess& excess, double micros)
 {
     const Column<StackId, Stack>& stacks = inspection.calls.stacks;
@@ -57,7 +58,7 @@ StackId slowerFunction(const Inspection& inspection, const Excess& excess, doubl
 
 void explain(const Inspection& inspection, const Straggler& straggler, Finding& finding)
 {
-    // Less than this share of the lateness is no explanation of it.
+    // An op type whose excess is less than this share of the lateness does not explain it.
     constexpr double kLeastShareForOp = 0.25;
     const Profile& profile = inspection.profile;
     const Excess excess(inspection, straggler.rank);
@@ -73,7 +74,7 @@ void explain(const Inspection& inspection, const Straggler& straggler, Finding& 
                                        : fmt::format(" Against their mean it spends {}.", fmt::join(places, ", and "));
 }
 
-/// Against the rank that is next by name.
+/// Returns a link that compares `rank` with the first other rank of the coverage.
 Link linkToComparison(const Inspection& inspection, RankId rank)
 {
     const Profile& profile = inspection.profile;
@@ -83,7 +84,8 @@ Link linkToComparison(const Inspection& inspection, RankId rank)
 
 } // namespace
 
-/// The saving is that of the other ranks, if the straggler arrived with the last but one.
+/// Reports the rank that the others wait for. The saving is what the other ranks would gain if the straggler arrived at
+/// each collective together with the last but one participant.
 std::vector<Finding> findStragglingRank(const Inspection& inspection)
 {
     const std::optional<Straggler>& straggler = inspection.summary.straggler;

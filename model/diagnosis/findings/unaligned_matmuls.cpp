@@ -6,14 +6,16 @@ namespace opscope {
 namespace {
 
 constexpr double kAlignment = 8;
-/// Padding a smaller dimension would add much work, and a shorter kernel is mostly the cost of starting it.
+/// Padding a dimension smaller than this would add much work.
 constexpr double kSmallestDimension = 64;
+/// The time of a matmul shorter than this is mostly the cost of starting it.
 constexpr double kShortestMatmulMicros = 20;
-/// A matmul runs slowly below the first share of its roofline, and is taken to reach the second once it is padded.
+/// A matmul is slow below `kSlowShare` of its roofline, and is taken to reach `kPaddedShare` once it is padded.
 constexpr double kSlowShare = 0.35;
 constexpr double kPaddedShare = 0.6;
 
-/// It is 0 if there is none. Rows are not contiguous in memory, so their number does not matter.
+/// Returns the size of a large dimension, n or k, that is not a multiple of `kAlignment`, or 0 if there is none. The
+/// number of rows, m, is not a dimension that is contiguous in memory, so it does not matter.
 double unalignedDimensionOf(const Cost& cost)
 {
     for (const double size : {cost.n, cost.k}) {

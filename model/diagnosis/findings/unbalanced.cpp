@@ -4,7 +4,8 @@
 
 namespace opscope {
 
-/// The saving is that of the busiest accelerator's rank, if that accelerator had the mean of all their work.
+/// Finds accelerators that have unequal work. The saving is what the busiest accelerator's rank would gain if that
+/// accelerator had only the mean work of all accelerators.
 std::vector<Finding> findImbalance(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;

@@ -3,7 +3,7 @@
 
 namespace opscope {
 
-/// One of the two rules of tfprof's operation checker.
+/// Finds batch normalisation that is built from separate ops. The rule is one of the two in tfprof's operation checker.
 std::vector<Finding> findUnfusedBatchNorm(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
