@@ -16,7 +16,8 @@ namespace {
 using Formats = std::span<const FileFormat>;
 
 constexpr std::size_t kShortHeadBytes = std::size_t{64} << 10;
-/// A MetaGraphDef lists its op definitions, which can be long, before its graph.
+/// Detection looks this far if the short head is not enough. A MetaGraphDef lists its op definitions, which can be
+/// long, before its graph.
 constexpr std::size_t kLongHeadBytes = 4 * limits::kMegabyte;
 
 bool isBinaryByte(char c)
@@ -24,7 +25,7 @@ bool isBinaryByte(char c)
     return static_cast<unsigned char>(c) < ' ' && !text::isBlank(c);
 }
 
-/// UTF-16 passes this too, so it is no proof.
+/// Says whether `head` holds bytes that UTF-8 text would not. UTF-16 does too, so this is no proof of a binary file.
 bool mayBeBinary(std::string_view head)
 {
     constexpr std::size_t kSampleBytes = 16;
@@ -58,7 +59,7 @@ const FileFormat* formatWithTextField(std::string_view field, Formats formats)
     return nullptr;
 }
 
-/// The position of the quote that closes the string which opens at `opening`.
+/// Returns the position of the quote that closes the string which opens at `opening`.
 std::size_t closingQuote(std::string_view head, std::size_t opening)
 {
     std::size_t at = opening + 1;
@@ -67,7 +68,8 @@ std::size_t closingQuote(std::string_view head, std::size_t opening)
     return at;
 }
 
-/// Goes by the first known top-level field that opens a message.
+/// Returns the format of protobuf text, going by the first known top-level field that opens a message. It is null if
+/// there is no such field.
 const FileFormat* protobufTextFormat(std::string_view head, Formats formats)
 {
     int depth = 0;
@@ -94,7 +96,8 @@ const FileFormat* protobufTextFormat(std::string_view head, Formats formats)
     return nullptr;
 }
 
-/// Where `key` first stands as a key, and not as a value such as the name of an op. A file may be cut before the colon.
+/// Returns where `key` first stands as a key, and not as a value such as the name of an op, or `npos` if it never does.
+/// A key at the end of `head` counts, since a file may be cut before the colon.
 std::size_t findKey(std::string_view head, std::string_view key, Encoding encoding)
 {
     const std::string quote = encoding == Encoding::QuotedJson ? R"(\")" : R"(")";
@@ -107,7 +110,8 @@ std::size_t findKey(std::string_view head, std::string_view key, Encoding encodi
     return std::string_view::npos;
 }
 
-/// The earliest key decides, since a later one may be among the arguments of an event.
+/// Returns the format whose key comes first in a JSON object, or null if none does. The earliest key decides, since a
+/// later one may be among the arguments of an event.
 const FileFormat* jsonObjectFormat(std::string_view head, Encoding encoding, Formats formats)
 {
     const FileFormat* earliest = nullptr;
@@ -168,7 +172,7 @@ Detected detect(InputFile& file, const std::string& path, Effort effort, Formats
 {
     if (startsWithDatabase(file.stream()))
         return detectDatabase(file.stream(), formats);
-    // Several of these would pass for one of tfprof's messages, so they are looked for first.
+    // Several foreign files would pass for one of tfprof's messages, so foreign files are looked for first.
     if (std::optional<ForeignFile> foreign = foreignBinary(file.stream().peek(kShortHeadBytes), path))
         return {.foreign = std::move(foreign->description), .isForeignProfile = foreign->isProfile};
     if (mayBeBinary(file.stream().peek(kShortHeadBytes))) {

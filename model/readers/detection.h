@@ -9,12 +9,12 @@ namespace opscope {
 enum class Encoding : std::uint8_t { Blank, Binary, Text, Json, QuotedJson };
 
 struct Detected {
-    /// Null if the file is in no known format.
+    /// Points to the file's format, or is null if the file is in no known format.
     const FileFormat* format = nullptr;
     Encoding encoding = Encoding::Binary;
-    /// What a file in no known format is, and what to open instead. Empty if that is not known either.
+    /// Says what a file in no known format is, and what to open instead. It is empty if that is not known either.
     std::string foreign;
-    /// That file is another profiler's recording.
+    /// Says whether the file that `foreign` describes is another profiler's recording.
     bool isForeignProfile = false;
 
     bool isJson() const { return encoding == Encoding::Json || encoding == Encoding::QuotedJson; }

@@ -4,10 +4,10 @@
 
 namespace opscope {
 
-/// Where the user's own device table is kept: `opscope/devices.json` in the folder for settings.
+/// Returns the path of the user's own device table, which is `opscope/devices.json` in the folder for settings.
 std::string userDevicesPath();
 
-/// A file that does not exist is an empty table. Throws `FileError`, naming the file and the cause.
+/// Reads a device table, which is empty if the file does not exist. Throws `FileError`, naming the file and the cause.
 DeviceTable readDeviceFile(const std::string& path);
 
 } // namespace opscope

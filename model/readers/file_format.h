@@ -16,59 +16,61 @@ namespace opscope {
 class Database;
 class Reading;
 
-/// What a file gives to a recording, which decides the files that it can be opened with.
+/// Says what a file gives to a recording, which decides the files that it can be opened with.
 enum class Content : std::uint8_t {
-    /// The next six are the parts of a tfprof recording. A folder's graph is taken from the first of these three that
-    /// it has.
+    /// The values from `Graph` to `OpLog` are the parts of a tfprof recording. A folder's graph is taken from the first
+    /// of `Graph`, `CheckpointGraph` and `SavedModel` that the folder has.
     Graph,
     CheckpointGraph,
     SavedModel,
     EventFile,
     RunMetadata,
     OpLog,
-    /// A whole recording, to which nothing can be added.
+    /// The file is a whole tfprof recording. An op log may be opened with it, but adds nothing.
     SavedProfile,
-    /// One rank of a job.
+    /// The file is the trace of one rank of a job, or of several.
     Trace,
-    /// Ranks that were reduced earlier.
+    /// The file holds ranks that were reduced earlier.
     Digest,
-    /// One process's memory, to which nothing can be added.
+    /// The file holds one process's memory, and nothing can be added to it.
     Snapshot,
 };
 
 bool isGraph(Content content);
-/// Whether it is a graph, an event file, a run or an op log.
+/// Says whether the content is one part of a tfprof recording: a graph, an event file, a RunMetadata or an op log.
 bool isPart(Content content);
 
-/// How sure a format is that a file is its own. The surest one reads the file, so the order of formats plays no part.
+/// Says how sure a format is that a file is its own. The surest one reads the file, so the order of formats plays no
+/// part.
 enum class Match : std::uint8_t { No, Possible, Likely, Certain };
 
 enum class Effort : std::uint8_t {
-    /// For a file that the user named: look far, and take any JSON array for a trace.
+    /// The user named the file, so detection looks far into it and takes any JSON array for a trace.
     Named,
-    /// For one of the many files in a folder.
+    /// The file is one of the many in a folder, so detection looks only at its start.
     Browsing,
 };
 
-/// How much of a file is searched for what it says about its job.
+/// Says how much of a file is searched for what it states about its job.
 enum class SearchDepth : std::uint8_t { Head, WholeFile };
 
-/// What a trace says about the job that it is from.
+/// Holds what a trace says about the job that it is from.
 struct JobClaim {
     std::optional<std::int64_t> rank;
-    /// It is 0 if the file does not say.
+    /// Holds the number of ranks in the job, or 0 if the file does not say.
     std::int64_t worldSize = 0;
-    /// The time of an early event, on the producer's clock.
+    /// Holds the time of an early event on the producer's clock, or none if no such time was found.
     std::optional<double> startSeconds;
 };
 
-/// A run that writes into the folder of an earlier one leaves that one's surplus ranks behind. This tells them apart.
+/// Says whether two traces may be from the same job, by their world sizes and start times. A training run that writes
+/// into the folder of an earlier one leaves that one's surplus ranks behind, and this tells them apart.
 bool mayBeOneJob(const JobClaim& a, const JobClaim& b);
 
-/// All that opscope knows about one kind of file. Only `name`, `content`, `read` and one way to recognise it are
-/// needed.
+/// Holds all that opscope knows about one kind of file. A format needs only `name`, `content`, `read` and one way to
+/// recognise its files.
 struct FileFormat {
-    /// For messages, with its article: "a RunMetadata".
+    /// Messages call the format by this name, which includes its article: "a RunMetadata".
     std::string_view name;
     Content content = Content::Trace;
     /// Adds the file to the recording. Throws `FileError` and `Cancelled`.
@@ -76,28 +78,30 @@ struct FileFormat {
 
     /// Judges the first bytes of a binary file, of which there is at least one.
     Match (*matchBinary)(std::string_view head) = nullptr;
-    /// Top-level fields that give it away as protobuf text.
+    /// Lists the top-level fields that identify the format in protobuf text.
     std::vector<std::string_view> textFields;
-    /// The keys that give it away as a JSON object. The one that comes first in the file decides.
+    /// Lists the keys that identify the format in a JSON object. Of all formats' keys, the first in the file decides.
     std::vector<std::string_view> jsonKeys;
-    /// Asked about text that none of the above has claimed.
+    /// Says whether text is in this format. It is asked only if no format has claimed the text by its fields or keys.
     bool (*matchOtherText)(std::string_view head, Effort effort) = nullptr;
-    /// Asked about an SQLite database.
+    /// Says whether an SQLite database is in this format.
     bool (*matchDatabase)(const Database& database) = nullptr;
-    /// For a protobuf format. Its text and JSON are parsed into this message, so that `read` sees only binary.
+    /// Makes an empty message of a protobuf format. The format's text and JSON are parsed into that message, so that
+    /// `read` sees only binary.
     std::unique_ptr<google::protobuf::Message> (*newMessage)() = nullptr;
 
-    /// In a folder, a file for which this says no is passed over.
+    /// Says whether a file that was found in a folder is worth opening. If it is not, the search passes over it.
     bool (*isWorthOpening)(InputStream& stream) = nullptr;
-    /// In a folder, traces that state different ranks of one run are one job.
+    /// Returns what the file says about its job. In a folder, traces that state different ranks of one training run are
+    /// opened as one job.
     JobClaim (*jobClaim)(InputStream& stream, SearchDepth depth) = nullptr;
-    /// Its producer gives each job a folder of its own, with one file for each host.
+    /// Says whether the format's producer gives each job a folder of its own, with one file for each host.
     bool isOnePerHost = false;
-    /// Whether one of the traces beside it holds all that it does, and so is opened instead.
+    /// Says whether one of the traces beside the file holds all that the file does, and so is opened instead.
     bool (*isPoorerCopy)(const std::string& path, const std::vector<std::string>& tracesBeside) = nullptr;
 };
 
-/// The registry of formats.
+/// Returns all formats in the registry.
 std::span<const FileFormat> fileFormats();
 
 } // namespace opscope

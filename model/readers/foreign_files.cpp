@@ -44,7 +44,7 @@ std::string describeNsightReport(const std::string& path)
                        unicode::printable(joinWords(nsightExportCommand(path, exported))));
 }
 
-/// These hold nothing by which their content could be told from other messages.
+/// Says whether the path names one of XProf's tables. Nothing in their content tells them from other messages.
 bool isXprofTable(const std::string& path)
 {
     const auto endsWith = [&](std::string_view suffix) { return path.ends_with(suffix); };
@@ -56,7 +56,8 @@ bool isXprofTable(const std::string& path)
 constexpr std::string_view kXprofTable = "it is a table that XProf (TensorBoard's profiler) has derived from a "
                                          "recording; open the .xplane.pb file beside it, or its folder";
 
-/// A map of devices, each with a name and a map of named resources.
+/// Says whether `head` starts a trace of TensorFlow 1.14 to 2.1. Such a trace is a map of devices, each with a name and
+/// a map of named resources.
 bool isTensorFlow2Trace(std::string_view head)
 {
     const bool hasNames =
@@ -66,7 +67,8 @@ bool isTensorFlow2Trace(std::string_view head)
     return hasNames && hasDeviceIdOrTime;
 }
 
-/// A list of packets, which have a sequence id, a time or a track. In tfprof's messages a name comes first.
+/// Says whether `head` starts a Perfetto trace, which is a list of packets that have a sequence id, a time or a track.
+/// In tfprof's messages a name comes first instead.
 bool isPerfettoTrace(std::string_view head)
 {
     constexpr int kTimestamp = 8;
@@ -87,7 +89,7 @@ bool isJsonLines(std::string_view head)
     return head.starts_with('{') && fillsOneLine && head.substr(json::skipBlanks(head, first.end)).starts_with('{');
 }
 
-/// Its first two lines have several columns.
+/// Says whether the text looks like a table, in that its first two lines have several columns.
 bool isTable(std::string_view head)
 {
     const std::string_view titles = text::before(head, "\n");

@@ -4,26 +4,28 @@
 #include <string>
 #include <vector>
 
-/// Files that people take for profiles. Each description says what the file is and what to open instead.
+/// Recognises files that people take for profiles but opscope cannot read. Each description says what the file is and
+/// what to open instead.
 namespace opscope {
 
 struct ForeignFile {
     std::string description;
-    /// It is another profiler's recording.
+    /// Says whether the file is another profiler's recording.
     bool isProfile = false;
 };
 
-/// Judges the first bytes of a file that has not been decoded as text. It claims none that opscope can read.
+/// Describes a foreign file from its first bytes, which have not been decoded as text. Returns none if it does not know
+/// the file, and claims no file that opscope can read.
 std::optional<ForeignFile> foreignBinary(std::string_view head, const std::string& path);
-/// For text in no known format. Empty if nothing more can be said.
+/// Describes a text file that is in no known format. The result is empty if nothing more can be said.
 std::string describeForeignText(std::string_view head, const std::string& path);
 std::string describeForeignDatabase(const std::vector<std::string>& tables);
 
-/// Whether the file on disk is a report of Nsight Systems, which only `nsys export` can read.
+/// Says whether a file that starts with `head` is a report of Nsight Systems, which only `nsys export` can read.
 bool isNsightReport(std::string_view head);
-/// Where `nsys export` puts the report's tables.
+/// Returns the path at which `nsys export` puts the report's tables.
 std::string nsightExportOf(const std::string& reportPath);
-/// The program and its arguments that make an export.
+/// Returns the program and the arguments that export a report to `exportPath`.
 std::vector<std::string> nsightExportCommand(const std::string& reportPath, const std::string& exportPath);
 
 } // namespace opscope

@@ -4,14 +4,14 @@
 
 namespace opscope {
 
-/// How to read. No figure depends on any of this.
+/// Says how a recording is to be read. No figure depends on any of these settings.
 struct ReadSettings {
-    /// Slice arguments are only needed to show a selection or to export a timeline.
+    /// Says whether to keep the slices' arguments, which are only needed to show a selection or to export a timeline.
     bool keepArguments = true;
     std::size_t batchBytes = std::size_t{256} << 10;
-    /// 0 means one for each core, up to as many as help.
+    /// Sets how many threads parse a file. 0 means one for each core, up to as many as help.
     unsigned threads = 0;
-    /// A lone file is one of a job's, so its rank needs a name even if it states none.
+    /// Says whether a file that is read alone belongs to a job, so that its rank needs a name even if it states none.
     bool isPartOfJob = false;
 };
 

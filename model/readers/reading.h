@@ -9,7 +9,7 @@ namespace opscope {
 
 class GraphBuilder;
 
-/// What the readers of one recording's files share.
+/// Holds the state that the readers of one recording's files share.
 class Reading {
 public:
     Reading(Progress& progress, const ReadSettings& readSettings, std::size_t fileCount);
@@ -17,26 +17,26 @@ public:
 
     ProfileBuilder builder;
     const ReadSettings& settings;
-    /// One of the files is a saved profile, which has all that an op log could add.
+    /// Says whether one of the files is a saved profile, which has all that an op log could add.
     bool hasSavedProfile = false;
 
     bool hasSeveralFiles() const { return m_fileCount > 1 || settings.isPartOfJob; }
-    /// `rankName` stands in for a name that the file does not state; it may be empty.
+    /// Makes `path` the current file. `rankName`, which may be empty, names its rank if the file states no name.
     void beginFile(const std::string& path, const std::string& shownName, const std::string& rankName);
     /// Says that the current file holds several ranks, each of which then needs a name.
     void expectAnotherRank();
     /// Adds a rank for the current file. `stated` is what the file calls it, and may be empty. In a job of several
     /// files every rank gets a name of its own, from its file if need be.
     RankId addRank(const std::string& stated, const std::string& host, std::int64_t worldSize);
-    /// The same for a rank that was read from `path` earlier, and so always gets a name.
+    /// Adds a rank that was read from `path` earlier. Unlike `addRank`, it always gives the rank a name of its own.
     RankId addRankOf(const std::string& path, const std::string& stated, const std::string& host,
                      std::int64_t worldSize);
 
-    /// The graph that the parts of a tfprof recording describe together.
+    /// Returns the builder of the graph that the parts of a tfprof recording describe together.
     GraphBuilder& graph();
-    /// Runs are steps in the order in which they are read.
+    /// Returns the number of the next step. Each RunMetadata is a step, in the order in which they are read.
     std::int64_t takeStepNumber() { return m_nextStepNumber++; }
-    /// Call it once, after the last file.
+    /// Completes the graph, if there is one. Call it once, after the last file.
     void finishGraph();
 
 private:

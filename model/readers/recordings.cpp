@@ -34,7 +34,8 @@ public:
             m_captures.push_back({m_untimed});
     }
 
-    /// Whether traces that seem to stand alone might name their ranks after their events.
+    /// Says whether traces that seem to stand alone might name their ranks after their events, where a search of each
+    /// file's head does not look.
     bool mayMissRanks() const
     {
         const auto isUnranked = [](const Capture& each) { return each.format != nullptr && !each.job.rank; };
@@ -109,7 +110,7 @@ private:
         std::erase_if(folder.files, [&](const Found& found) { return repeats.contains(found.path); });
     }
 
-    /// Returns the subfolders that are to be searched too.
+    /// Collects the captures, archives and losses of one folder. Returns the subfolders that are to be searched too.
     Paths searchIn(Listing& folder)
     {
         if (!folder.isInArchive)
@@ -167,11 +168,11 @@ private:
     SearchDepth m_depth;
     std::set<fs::path> m_visited;
     std::vector<Capture> m_captures;
-    /// Those that have not been searched yet.
+    /// Lists the archives that have been found but not searched yet.
     Paths m_archives;
     Paths m_untimed;
     std::vector<Loss> m_losses;
-    /// A file that the user may have taken for a profile.
+    /// Describes a file that the user may have taken for a profile, if the search has met one.
     std::optional<Loss> m_foreign;
 };
 

@@ -10,35 +10,36 @@ namespace opscope {
 
 class FolderTree;
 
-/// Something that a search had to leave out, worded as a note about `path`.
+/// Describes something that a search had to leave out. `what` is worded as a note about `path`.
 struct Loss {
     std::string path;
     std::string what;
 };
 
 struct Recording {
-    /// A path below the folder that was searched, and how many more files there are.
+    /// The title gives the first file's path below the folder that was searched, and says how many more files there
+    /// are.
     std::string title;
     std::vector<std::string> files;
-    /// Those that may have been part of it.
+    /// Lists what the search had to leave out, any of which may have been part of this recording.
     std::vector<Loss> losses;
 };
 
-/// A folder holds more than one recording, so the user must choose. The message names them.
+/// Reports that a folder holds more than one recording, so the user must choose. The message names them.
 struct SeveralRecordings : FileError {
     SeveralRecordings(const std::string& folder, std::vector<Recording> found);
     std::vector<Recording> recordings;
 };
 
-/// The recordings in `folder` or, if it has none with timings, in the folders below it or else in the archives there.
-/// Other files are skipped. Throws `FileError`, without the folder's name, if there is no recording.
+/// Returns the recordings in `folder`. If it has none with timings, the folders below it are searched, and then the
+/// archives there. Other files are skipped. Throws `FileError`, without the folder's name, if there is no recording.
 std::vector<Recording> findRecordings(const std::string& folder, FolderTree& tree);
 
-/// If `file` is one part of a tfprof recording, the files beside it that complete it: for a run its graph and
-/// op log, and for a graph or an op log the runs too.
+/// Returns the files beside `file` that complete it, if it is one part of a tfprof recording. A RunMetadata gets its
+/// graph and op log. A graph or an op log gets the RunMetadata files too.
 std::vector<std::string> findCompanions(const std::string& file, Progress& progress);
 
-/// Whether each of `files` is a run or an op log, and so can be added to an open graph.
+/// Says whether each of `files` is a RunMetadata or an op log, and so can be added to an open graph.
 bool areAdditions(const std::vector<std::string>& files, Progress& progress);
 
 } // namespace opscope

@@ -38,7 +38,7 @@ constexpr std::string_view kNoProfile = "it is not a profile in any format that 
                                 advice));
 }
 
-/// Unpacking a little more of a file that is no profile lets a bomb be refused for what it is.
+/// Unpacks a little more of a file that is no profile, so that a decompression bomb is refused for what it is.
 void unpackSomeMore(InputFile& file)
 {
     InputStream& stream = file.stream();
@@ -100,7 +100,7 @@ public:
     std::vector<Source> sources;
 
 private:
-    /// Returns false for an archive. A file that was added before is passed over.
+    /// Adds a file to the sources, unless it was added before. Returns false if the file is an archive.
     bool addUnlessArchive(Source source)
     {
         std::error_code unresolved;
@@ -113,7 +113,8 @@ private:
         return true;
     }
 
-    /// Returns whether the file is an archive, which has then become a folder of the tree.
+    /// Opens the file and tells its format. Returns true if it is an archive, which has then become a folder of the
+    /// tree.
     bool open(Source& source)
     {
         if (const Found* found = m_tree.member(source.path)) {
@@ -176,7 +177,7 @@ bool areDistinct(const std::vector<Source>& sources, Name nameOf)
     return names.size() == sources.size();
 }
 
-/// The last `partCount` parts of a path.
+/// Returns the last `partCount` parts of a path.
 std::string_view endOf(std::string_view path, int partCount)
 {
     std::size_t start = path.size();
@@ -188,7 +189,8 @@ std::string_view endOf(std::string_view path, int partCount)
     return path.substr(start + 1);
 }
 
-/// Where each rank has a folder, all files may have one name.
+/// Gives each source a short name, and perhaps a rank name, that tells it from the others. Where each rank has a
+/// folder, all files may have the same name.
 void tellApart(std::vector<Source>& sources)
 {
     constexpr int kMostParts = 5;
@@ -208,7 +210,8 @@ void tellApart(std::vector<Source>& sources)
     }
 }
 
-/// Runs need the graph, and an op log needs both. Whole recordings come last.
+/// Returns where files with this content come in the order of reading. A RunMetadata needs the graph, and an op log
+/// needs both. Whole recordings come last.
 std::ptrdiff_t placeInReading(Content content)
 {
     static constexpr std::array kOrder{

@@ -9,22 +9,24 @@
 
 namespace opscope {
 
-/// One file of a recording.
+/// Describes one file of a recording that is to be read.
 struct Source {
     std::string path;
-    /// It was listed in `--run_meta_path`, whose order is that of the steps.
+    /// Says whether the file was listed in `--run_meta_path`, whose order is that of the steps.
     bool keepsItsPlace = false;
-    /// It was found in a folder or an archive. The first such file also lists what had to be left out.
+    /// Says whether the file was found in a folder or an archive.
     bool isFromFolder = false;
+    /// Lists what the search of a folder or an archive had to leave out. Only the first file that it found has these.
     std::vector<Loss> losses;
-    /// For notes: its name, with as many of its folders as tell it from the other files.
+    /// Notes call the file by this name, which includes as many of its folders as tell it from the other files.
     std::string shortName;
-    /// What its path calls its rank, if that tells it from the other files better than its name does.
+    /// Holds the rank that the file's path names, if that tells it from the other files better than its name does.
+    /// Otherwise it is empty.
     std::string rankName;
     Detected detected;
-    /// 0 if unknown, as for a pipe. For a member of an archive, its unpacked size.
+    /// Holds the file's size on disk, or the unpacked size of an archive's member. It is 0 if unknown, as for a pipe.
     std::int64_t storedBytes = 0;
-    /// Stays open between detection and reading only if it cannot be opened twice.
+    /// The file stays open between detection and reading only if it cannot be opened twice. Otherwise this is null.
     std::unique_ptr<InputFile> file;
     std::optional<Member> member;
 
@@ -34,13 +36,15 @@ struct Source {
 /// Opens folders and archives, tells each file's format, and puts the files in the order of reading. Throws `FileError`
 /// for a file that is no profile or cannot be one recording with the others, and `SeveralRecordings`.
 std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress);
-/// The same for `bytes`, which must outlive the result, as if they were the one file `name`.
+/// Does what the other `sourcesOf` does, but takes `bytes` as the content of one file called `name`. The bytes must
+/// outlive the result.
 std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, Progress& progress);
 
-/// For messages.
+/// Returns a path as messages show it: printable, and with `-` spelled out as standard input.
 std::string shownName(const std::string& path);
 
-/// Runs `work`, and puts `name` before the cause if it fails.
+/// Runs `work` and returns its result. If it throws `FileError` or runs out of memory, throws a `FileError` whose
+/// message puts `name` before the cause.
 template <class Work>
 auto withFileName(const std::string& name, Work work)
 {

@@ -13,7 +13,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// libarchive converts names to the thread's locale, and drops those that it cannot convert.
+/// Sets the thread's locale to UTF-8 while it lives. libarchive converts names to the thread's locale, and drops those
+/// that it cannot convert.
 class Utf8Locale {
 public:
     Utf8Locale()

@@ -10,25 +10,26 @@ struct archive;
 
 namespace opscope {
 
-/// Whether the stream starts as a tar or a zip archive does.
+/// Says whether the stream starts as a tar or a zip archive does.
 bool startsWithArchive(InputStream& stream);
 
-/// Goes through the files of an archive as a stream, with nothing unpacked to disk. Members throw what the stream does.
+/// Goes through the files of an archive as a stream, with nothing unpacked to disk. Its member functions throw what the
+/// stream throws.
 class Archive {
 public:
     explicit Archive(InputStream& stream);
-    /// Takes a compressed stream for an archive of one file. `filter` is libarchive's code for the compression.
+    /// Reads a compressed stream as an archive of one file. `filter` is libarchive's code for the compression.
     Archive(InputStream& stream, int filter);
     Archive(const Archive&) = delete;
     Archive& operator=(const Archive&) = delete;
 
-    /// The path of the next ordinary file; none at the end, or at damage.
+    /// Goes on to the next ordinary file and returns its path. Returns none at the end of the archive, or at damage.
     std::optional<std::string> next();
-    /// Reads from that file. It ends early at damage.
+    /// Reads from the current file, and returns how many bytes it got. Damage ends the file early.
     std::size_t read(char* into, std::size_t capacity);
-    /// What is wrong with that file, so far; empty if nothing is.
+    /// Returns what has been found wrong with the current file so far. It is empty if nothing has.
     const std::string& damageOfFile() const { return m_damageOfFile; }
-    /// Why the archive ended early; empty if it has not.
+    /// Returns why the archive ended early. It is empty if the archive has not.
     const std::string& damage() const { return m_damage; }
 
 private:
@@ -37,7 +38,7 @@ private:
 
     InputStream& m_stream;
     std::string m_block;
-    /// What the stream threw inside libarchive, which an exception cannot pass through.
+    /// Holds what the stream threw inside libarchive, since an exception cannot pass through that library.
     std::exception_ptr m_thrown;
     std::string m_damageOfFile;
     std::string m_damage;

@@ -8,7 +8,7 @@
 
 namespace opscope {
 
-/// It refuses the whole of a stored file, whichever of its members passed the limit.
+/// Reports that a limit on unpacking was passed. It refuses the whole stored file, whichever member passed the limit.
 struct ExpansionError : FileError {
     using FileError::FileError;
 };
@@ -16,11 +16,11 @@ struct ExpansionError : FileError {
 /// Holds all layers of one stored file to the limits on unpacking, so that nesting cannot multiply them.
 class Expansion {
 public:
-    /// `stored` is the bytes beneath all layers, and must outlive it.
+    /// `stored` gives the bytes beneath all layers, and must outlive this object.
     explicit Expansion(const InputStream& stored) : m_stored(stored) {}
 
-    /// Gives the bytes of `unpacked`, which has `layersAround` other layers around it. Both this and reading from the
-    /// result throw `ExpansionError`.
+    /// Returns a source that gives the bytes of `unpacked` and counts them against the limits. `layersAround` is the
+    /// number of other layers around that one. Both this call and reading from the result throw `ExpansionError`.
     std::unique_ptr<ByteSource> limited(std::unique_ptr<ByteSource> unpacked, std::size_t layersAround);
 
 private:

@@ -69,7 +69,8 @@ private:
         return got;
     }
 
-    /// A gzip file may be several members end to end, and may be padded with zeros after the last.
+    /// Starts the next member, or ends the stream. A gzip file may be several members end to end, and may be padded
+    /// with zeros after the last.
     void nextMember(std::size_t lastBytes)
     {
         const std::string_view next = m_packed->peek(kGzipMagic.size());

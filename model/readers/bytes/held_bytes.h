@@ -6,15 +6,15 @@
 
 namespace opscope {
 
-/// Bytes that will be wanted again and cannot be read again cheaply, kept compressed in memory.
+/// Keeps bytes compressed in memory when they will be wanted again and cannot be read again cheaply.
 class HeldBytes {
 public:
-    /// Gives the bytes of `source`, and keeps them as they pass.
+    /// Returns a source that gives the bytes of `source`, and adds them to `held` as they pass.
     static std::unique_ptr<ByteSource> keeping(std::unique_ptr<InputStream> source, std::shared_ptr<HeldBytes> held);
-    /// Gives the kept bytes from their start.
+    /// Returns a source that gives the held bytes from their start.
     static std::unique_ptr<ByteSource> replaying(std::shared_ptr<const HeldBytes> held);
 
-    /// `bytes` may be a megabyte long at most.
+    /// Adds `bytes`, which may be a megabyte long at most.
     void append(std::string_view bytes);
     std::size_t memoryBytes() const { return m_memoryBytes; }
 

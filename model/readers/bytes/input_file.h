@@ -11,30 +11,32 @@ namespace opscope {
 class Expansion;
 class HeldBytes;
 
-/// The content of a file, a pipe, standard input or a member of an archive, with its compression taken off.
+/// Gives the content of a file, a pipe, standard input or a member of an archive, with its compression taken off.
 class InputFile {
 public:
-    /// `-` is standard input. Advances `progress` by the bytes read from disk. Throws `FileError`.
+    /// Opens `path`, or standard input for `-`. Reading advances `progress` by the bytes read from disk. Throws
+    /// `FileError`.
     InputFile(const std::string& path, Progress& progress);
-    /// Reads `bytes`, which must outlive it, as if they were a file.
+    /// Reads `bytes` as if they were a file. They must outlive this object.
     InputFile(const char* bytes, std::size_t size, Progress& progress);
-    /// The same for the bytes of `source`.
+    /// Reads the bytes of `source` as if they were a file.
     InputFile(std::unique_ptr<ByteSource> source, Progress& progress);
-    /// The same for a member of `archive`, which must outlive it and whose limits on unpacking it shares.
+    /// Reads a member of `archive`, and shares that archive's limits on unpacking. The archive must outlive this
+    /// object.
     InputFile(std::unique_ptr<ByteSource> member, const InputFile& archive, Progress& progress);
     InputFile(const InputFile&) = delete;
     InputFile& operator=(const InputFile&) = delete;
     ~InputFile() = default;
 
     InputStream& stream() { return *m_stream; }
-    /// From here on the stream yields UTF-8. A byte order mark decides what it is converted from.
+    /// Makes the stream yield UTF-8 from here on. A byte order mark decides what it is converted from.
     void decodeAsText();
-    /// From here on the result gets a copy of what the stream yields.
+    /// Returns a store that gets a copy of all that the stream yields from here on.
     std::shared_ptr<const HeldBytes> keepBytes();
-    /// Whether it is an ordinary file, and so no pipe.
+    /// Says whether this is an ordinary file, which unlike a pipe can be opened again.
     bool canReopen() const { return m_canReopen; }
     bool isPacked() const { return m_layerCount > 0; }
-    /// What was wrong with the packaging, so far.
+    /// Returns what has been found wrong with the packaging so far.
     const Notes& notes() const { return m_notes; }
 
 private:

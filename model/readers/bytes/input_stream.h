@@ -11,11 +11,12 @@ namespace opscope {
 class ByteSource {
 public:
     virtual ~ByteSource() = default;
-    /// Returns how many bytes it wrote, which is 0 only at the end. Throws `FileError` or `Cancelled`.
+    /// Reads the next bytes into `into`, and returns how many it wrote, which is 0 only at the end. Throws `FileError`
+    /// or `Cancelled`.
     virtual std::size_t read(char* into, std::size_t capacity) = 0;
-    /// The ordinary file that holds exactly these bytes; empty if there is none.
+    /// Returns the path of the ordinary file that holds exactly these bytes. It is empty if there is no such file.
     virtual std::string pathOnDisk() const { return {}; }
-    /// An ordinary file can also be read at any offset, without moving on.
+    /// Says whether `readAt` works. An ordinary file can be read at any offset, without moving on.
     virtual bool canReadAt() const { return false; }
     virtual std::size_t readAt(std::int64_t /*offset*/, char* /*into*/, std::size_t /*capacity*/) { return 0; }
 };
@@ -27,11 +28,12 @@ public:
 
     explicit InputStream(std::unique_ptr<ByteSource> source) : m_source(std::move(source)) {}
 
-    /// The next `count` bytes, or all that are left. The view lasts until the next `peek` or `read`.
+    /// Returns the next `count` bytes, or all that are left, without consuming them. The view lasts until the next
+    /// `peek` or `read`.
     std::string_view peek(std::size_t count);
-    /// Up to `kMostPeekedAt` bytes at an offset that is still to come; fewer only at the end. The bytes on the way are
-    /// held in
-    /// memory unless the source is an ordinary file. The view lasts until the next call of any member.
+    /// Returns `count` bytes at an offset that is still to come, or fewer at the end. `count` may be `kMostPeekedAt` at
+    /// most. The bytes on the way are held in memory unless the source is an ordinary file. The view lasts until the
+    /// next call of any member function.
     std::string_view peekAt(std::int64_t offset, std::size_t count);
     /// Passes over bytes that `peek` has shown.
     void skip(std::size_t count);
@@ -43,7 +45,7 @@ public:
     /// Passes over all that is left.
     void skipToEnd();
     std::string pathOnDisk() const override { return m_source->pathOnDisk(); }
-    /// How many bytes have been skipped or read.
+    /// Returns how many bytes have been skipped or read.
     std::int64_t offset() const { return m_offset; }
 
 private:
@@ -55,14 +57,14 @@ private:
     void makeRoom(std::size_t wanted);
 
     std::unique_ptr<ByteSource> m_source;
-    /// From malloc, because realloc grows a large block without copying it.
+    /// The buffer comes from malloc, because realloc grows a large block without copying it.
     std::unique_ptr<char, Free> m_buffer;
     std::size_t m_capacity = 0;
     std::size_t m_first = 0;
     std::size_t m_last = 0;
     std::int64_t m_offset = 0;
     bool m_ended = false;
-    /// What `peekAt` read last.
+    /// Holds the bytes that `peekAt` read last, which start at `m_aheadOffset`.
     std::string m_ahead;
     std::int64_t m_aheadOffset = 0;
 };

@@ -30,14 +30,14 @@ std::string quotedName(std::string_view name)
 
 std::string fileUri(const std::string& absolutePath)
 {
-    // Each byte may become three, after `file://`.
+    // The URI is `file://` and the path, in which each byte may become three.
     std::string uri(3 * absolutePath.size() + 8, '\0');
     uriUnixFilenameToUriStringA(absolutePath.c_str(), uri.data());
     uri.resize(uri.find('\0'));
     return uri;
 }
 
-/// The size of the file according to its header; 0 if that is not stated.
+/// Returns the size of the file according to its header, or 0 if the header does not state it.
 std::int64_t statedBytes(std::string_view header)
 {
     constexpr std::size_t kPageSizeOffset = 16;
@@ -130,7 +130,7 @@ Database::Database(InputStream& stream, Progress& progress) : m_progress(progres
     m_workLeft = kMostWorkPerByte * (m_fileBytes + static_cast<std::int64_t>(limits::kMegabyte));
     distrustSchema();
 
-    // A virtual table has no page of its own.
+    // Testing `rootpage` leaves out virtual tables, which have no page of their own.
     Rows entries(*this, "of contents", "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0");
     while (entries.next())
         m_tables.emplace_back(entries.text(0));
@@ -217,7 +217,7 @@ Database::Rows Database::select(const std::string& table, const std::vector<std:
 {
     if (!has(table))
         return {*this, table, ""};
-    // This lists no generated column, whose expression would be the file's own.
+    // `table_info` lists no generated column, so no expression that the file defines is run.
     constexpr int kNameColumn = 1;
     std::set<std::string, std::less<>> stored;
     for (Rows rows(*this, table, fmt::format("PRAGMA table_info({})", quotedName(table))); rows.next();)

@@ -16,7 +16,7 @@ namespace {
 using Rows = Database::Rows;
 using RangeKind = SystemTrace::RangeKind;
 
-/// A global id holds a thread's id in its lowest 24 bits, and its process's in the next 24.
+/// Returns the thread that a global id names. The lowest 24 bits hold the thread's id, and the next 24 its process's.
 SystemTrace::HostThread threadOf(std::optional<std::int64_t> globalId)
 {
     constexpr int kIdBits = 24;
@@ -37,13 +37,14 @@ std::string_view memoryKind(std::optional<std::int64_t> code)
 
 std::string_view copyKind(std::optional<std::int64_t> code)
 {
-    // The last three are migrations of unified memory.
+    // The three kinds that start with UVM are migrations of unified memory.
     return nameOfCode({"Unknown", "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA", "DtoD", "HtoH", "PtoP",
                        "UVM HtoD", "UVM DtoH", "UVM DtoD"},
                       code);
 }
 
-/// CUPTI adds the version of a function to its name, and a mark if each thread has a default stream of its own.
+/// Returns a call's name without CUPTI's suffixes. CUPTI adds the version of a function to its name, and a suffix if
+/// each thread has a default stream of its own.
 std::string callName(std::string name)
 {
     static const RE2 kSuffixes(R"((_v\d+|_ptsz|_ptds)+$)");
@@ -101,14 +102,14 @@ public:
     }
 
 private:
-    /// Most strings are never used, so each is interned on first use.
+    /// Holds one of the database's strings. Most are never used, so each is interned on first use.
     struct StoredString {
         std::string text;
         StringId id;
         StringId asCall;
     };
 
-    /// The columns that all work of a GPU starts with.
+    /// Every row that `selectWork` gives starts with these columns.
     enum WorkColumn : std::uint8_t { Start, End, GlobalPid, DeviceId, StreamId, CorrelationId, FirstOwn };
 
     Rows selectWork(const std::string& table, std::initializer_list<std::string_view> ownColumns) const
@@ -290,7 +291,7 @@ private:
     ProfileBuilder& m_builder;
     SystemTrace m_trace;
     absl::flat_hash_map<std::int64_t, StoredString> m_strings;
-    /// By pid and CUDA's own number.
+    /// Maps a pid and that process's CUDA device number to the physical GPU.
     absl::flat_hash_map<std::pair<std::int64_t, std::int64_t>, std::int64_t> m_gpuOfCudaDevice;
 };
 

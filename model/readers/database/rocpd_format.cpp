@@ -19,7 +19,7 @@ using ById = absl::flat_hash_map<std::int64_t, Value>;
 
 constexpr std::string_view kStringTable = "rocpd_string";
 
-/// What follows `rocpd_string` in the name of each set's table of strings.
+/// Returns the suffix of each set of tables, which is what follows `rocpd_string` in the name of its table of strings.
 std::vector<std::string> suffixesOf(const Database& database)
 {
     std::vector<std::string> suffixes;
@@ -83,11 +83,11 @@ public:
 private:
     struct Event {
         std::int64_t category = 0;
-        /// A call and the work that it launches have the same one.
+        /// A call and the work that it launches have the same stack id.
         SystemTrace::Correlation stackId;
     };
 
-    /// The columns that all timed rows start with.
+    /// Every row that `selectTimed` gives starts with these columns.
     enum Column : std::uint8_t { Start, End, Process, EventId, FirstOwn };
 
     static std::int64_t idOf(const Rows& rows, int column) { return rows.number(column).value_or(-1); }
@@ -163,7 +163,8 @@ private:
         }
     }
 
-    /// Streams are only known if the HIP runtime was traced. Otherwise each hardware queue stands for one.
+    /// Returns the GPU work that the current row describes. Streams are only known if the HIP runtime was traced.
+    /// Otherwise each hardware queue stands for one.
     SystemTrace::Work workOf(const Rows& rows, std::int64_t gpu, StringId name, int streamColumn) const
     {
         const std::int64_t stream = rows.number(streamColumn).value_or(0);

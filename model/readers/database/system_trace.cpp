@@ -215,7 +215,8 @@ void SystemTrace::addSynchronization(const Work& work)
     }
 }
 
-/// A range is a scope of its thread unless it crosses another. Then it is drawn beside the thread.
+/// Adds a thread's ranges as slices. A range is a scope of its thread unless it crosses another range or ends on
+/// another thread. Then it is drawn on a lane beside the thread.
 void SystemTrace::placeRanges(HostThread thread, std::vector<Range>& ranges)
 {
     for (Range& range : ranges) {
@@ -266,7 +267,8 @@ void SystemTrace::placeRanges(HostThread thread, std::vector<Range>& ranges)
     }
 }
 
-/// Each process that has used a GPU is a rank. Others, such as a loader's workers, go with the first.
+/// Makes a rank of each process that has used a GPU. Other processes, such as a data loader's workers, go with the
+/// first rank.
 void SystemTrace::assignRanks()
 {
     std::map<std::int64_t, RankId> rankOfPid;
@@ -317,7 +319,7 @@ void readRankFromEnvironment(std::string_view variable, std::string_view value, 
     const std::optional<std::int64_t> number = text::toInteger(value);
     if (number.value_or(-1) < 0)
         return;
-    // torchrun may itself be one task of MPI or Slurm, so its word comes first.
+    // torchrun may itself be one task of MPI or Slurm, so its variables take precedence.
     const bool isOtherRank = variable == "OMPI_COMM_WORLD_RANK" || variable == "PMI_RANK" || variable == "SLURM_PROCID";
     if (variable == "RANK" || (isOtherRank && !header.rank))
         header.rank = number;

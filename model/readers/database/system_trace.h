@@ -9,8 +9,8 @@
 
 namespace opscope {
 
-/// What a profiler that watches a process from outside has recorded: runtime calls, marked ranges and the work of GPUs.
-/// It words them as PyTorch's profiler would, so that they get the same meaning. Times are in nanoseconds.
+/// Collects what a profiler that watches a process from outside has recorded: runtime calls, marked ranges and the work
+/// of GPUs. It words them as PyTorch's profiler would, so that they get the same meaning. Times are in nanoseconds.
 class SystemTrace {
 public:
     struct RecordedTimes {
@@ -26,7 +26,7 @@ public:
         std::int64_t gpu = 0;
         std::int64_t number = 0;
     };
-    /// It joins a call to the work that it launched, within one process.
+    /// A correlation id joins a call to the work that it launched, within one process.
     using Correlation = std::optional<std::int64_t>;
     struct Work {
         RecordedTimes interval;
@@ -35,7 +35,7 @@ public:
         Correlation correlation;
     };
     struct Launch {
-        /// In blocks, and in threads of a block.
+        /// The grid is counted in blocks, and a block in threads.
         std::array<std::int64_t, 3> grid{};
         std::array<std::int64_t, 3> block{};
         std::optional<std::int64_t> registersPerThread;
@@ -43,38 +43,38 @@ public:
     };
     enum class RangeKind : std::uint8_t {
         PushPop,
-        /// It may overlap others in any way.
+        /// The range may overlap others in any way.
         StartEnd,
-        /// It ends on another thread than it starts on.
+        /// The range starts on one thread and ends on another.
         AcrossThreads,
     };
 
     explicit SystemTrace(Reading& reading);
 
-    /// Repairs text that is not UTF-8.
+    /// Interns `text`, and repairs it with a note if it is not UTF-8.
     StringId intern(std::string_view text);
-    /// These two must come before any event.
+    /// Processes and threads must be named before any event is added.
     void nameProcess(std::int64_t pid, StringId name) { m_processNames[pid] = name; }
     void nameThread(HostThread thread, StringId name) { m_threadNames[{thread.pid, thread.tid}] = name; }
 
     void addCall(RecordedTimes interval, HostThread thread, StringId name, Correlation correlation);
-    /// A range with no end lasts to the end of the recording.
+    /// Adds a marked range. One with no end lasts to the end of the recording.
     void addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind);
     void addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text);
     void addKernel(const Work& work, const std::optional<Launch>& launch);
-    /// Its name must read as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)` does.
+    /// Adds a copy or a fill. Its name must have the form of `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`.
     void addCopy(const Work& work, std::optional<std::int64_t> bytes);
-    /// A wait for a GPU, which is drawn but not summed.
+    /// Adds a wait for a GPU, which is drawn but not summed.
     void addSynchronization(const Work& work);
 
-    /// The rank, host, GPUs and epoch, as far as the file states them.
+    /// Holds the rank, host, GPUs and epoch, as far as the file states them.
     TraceHeader header;
 
-    /// Adds it all to the recording.
+    /// Adds all that was collected to the recording.
     void finish(KinetoDialect dialect);
 
 private:
-    /// What tells a process's lanes apart, with a thread's or a stream's number.
+    /// A lane's kind, with the number of its thread or stream, tells it from the other lanes of its process.
     enum class LaneKind : std::uint8_t { Thread, RangesOfThread, Stream, Synchronization };
     static constexpr std::int64_t kHost = -1;
 
@@ -112,18 +112,19 @@ private:
     Ticks m_lastTime = 0;
     std::map<std::int64_t, StringId> m_processNames;
     std::map<std::pair<std::int64_t, std::int64_t>, StringId> m_threadNames;
-    /// By pid and GPU.
+    /// Maps a pid and a GPU, or `kHost`, to a position in `Events::processes`.
     std::map<std::pair<std::int64_t, std::int64_t>, std::uint32_t> m_processes;
     absl::flat_hash_map<std::tuple<std::int64_t, std::int64_t, LaneKind, std::int64_t>, LaneId> m_lanes;
     absl::flat_hash_map<std::array<std::int64_t, 3>, StringId> m_dimensionTexts;
     std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Range>> m_rangesOfThread;
-    /// The members of the next slice's arguments, each after a comma.
+    /// Holds the JSON members of the next slice's arguments, each after a comma.
     std::string m_arguments;
     ArgumentStore::Packer m_packer;
     bool m_hasPyTorchOps = false;
 };
 
-/// The rank and the size of the job, from the environment that a launcher gave a process.
+/// Sets the header's rank or world size from one variable of the environment that a launcher gave a process. Other
+/// variables are ignored.
 void readRankFromEnvironment(std::string_view variable, std::string_view value, TraceHeader& header);
 
 } // namespace opscope

@@ -20,7 +20,8 @@ private:
     Archive& m_archive;
 };
 
-/// Where unpacking would put the file. Empty for one that macOS has added, or that no file system could name.
+/// Returns the path at which unpacking would put a file. It is empty for a file that macOS has added, or that no file
+/// system could name.
 std::string unpackedPath(std::string name)
 {
     if (name.size() > PATH_MAX)

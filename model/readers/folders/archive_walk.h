@@ -6,25 +6,26 @@
 namespace opscope {
 
 /// Goes through the files of an archive and of the archives in it, always in the same order. It takes an archive for a
-/// folder of the same name, so a file's path reads `job.zip/logs/rank0.json`. Members throw `ExpansionError`.
+/// folder of the same name, so a file's path reads `job.zip/logs/rank0.json`. Its member functions throw
+/// `ExpansionError`.
 class ArchiveWalk {
 public:
     ArchiveWalk(std::unique_ptr<InputFile> archive, const std::string& path, Progress& progress);
 
-    /// Goes on to the next file. False at the end.
+    /// Goes on to the next file. Returns false if there is none.
     bool next();
-    /// How many files it has come to, with this one.
+    /// Returns how many files the walk has come to, including the current one.
     std::size_t ordinal() const { return m_ordinal; }
     const std::string& path() const { return m_path; }
     InputFile& file() { return *m_file; }
-    /// What the archive has shown to be wrong with this file, so far.
+    /// Returns what the archive has so far shown to be wrong with the current file. It is empty if nothing is.
     const std::string& damageOfFile() const { return m_levels.back().archive->damageOfFile(); }
 
     struct Finished {
         std::string path;
         std::vector<std::string> faults;
     };
-    /// The archives that it has come to the end of.
+    /// Returns the archives that the walk has come to the end of, each with its faults.
     const std::vector<Finished>& finished() const { return m_finished; }
 
 private:
@@ -45,7 +46,8 @@ private:
     std::unique_ptr<InputFile> m_file;
 };
 
-/// Checkpoints and packages are zip archives too, but are large and hold no profile.
+/// Says whether an archive is worth searching, by its name. Checkpoints and packages are zip archives too, but are
+/// large and hold no profile.
 bool mayHoldProfiles(std::string_view archivePath);
 
 } // namespace opscope

@@ -48,7 +48,8 @@ void addParts(const Listing& folder, std::vector<Capture>& result)
     result.push_back({parts});
 }
 
-/// PyTorch writes each rank's captures side by side, so a file joins the first capture that lacks its rank.
+/// Adds the folder's traces, grouped into captures by their ranks. PyTorch writes each rank's captures side by side, so
+/// a file joins the first capture that lacks its rank.
 void addRankedTraces(const Listing& folder, std::vector<Capture>& result)
 {
     const Paths traces = filesOf(folder, Content::Trace);
@@ -69,7 +70,8 @@ void addRankedTraces(const Listing& folder, std::vector<Capture>& result)
     result.insert(result.end(), ranked.begin(), ranked.end());
 }
 
-/// They are one job in a folder that the profiler made for them. Among other recordings each stands alone.
+/// Adds the traces of formats that have one file for each host. They are one job in a folder that the profiler made for
+/// them. Among other recordings each stands alone.
 void addTracesOfHosts(const Listing& folder, std::vector<Capture>& result)
 {
     const bool isTheirFolder = result.empty() || fs::path(folder.path).parent_path().filename() == "profile";
@@ -89,7 +91,7 @@ std::string_view folderOf(const std::string& path)
     return std::string_view(path).substr(0, path.rfind('/') + 1);
 }
 
-/// How many folders two paths have in common, from the top.
+/// Returns how many folders two paths have in common, counted from the top.
 std::ptrdiff_t sharedDepth(const std::string& a, const std::string& b)
 {
     return std::count(a.begin(), std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first, '/');

@@ -2,14 +2,14 @@
 
 #include <string>
 
-/// What the name of a file says, where its content is silent.
+/// Tells what a file's name says about it, for when its content does not say.
 namespace opscope {
 
-/// The rank that a path names: `rank3` for `rank_3.json` or `rank3/trace.json`, `TP-0` for `17-TP-0.trace.json`. Empty
-/// if it names none.
+/// Returns the rank that a path names: `rank3` for `rank_3.json` or `rank3/trace.json`, and `TP-0` for
+/// `17-TP-0.trace.json`. The result is empty if the path names none.
 std::string rankInPath(const std::string& path);
 
-/// Whether a file that cannot be read is worth a note, because it seems meant to be a rank's trace.
+/// Says whether a file's name suggests a rank's trace. Such a file is worth a note if it cannot be read.
 bool isNamedLikeTrace(const std::string& path);
 
 } // namespace opscope

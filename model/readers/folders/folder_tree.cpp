@@ -26,7 +26,7 @@ bool isHidden(const std::string& path)
     return name.starts_with('.') || name == "__MACOSX";
 }
 
-/// Reads a profile to its end, where a checksum may show it to be damaged.
+/// Inspects the walk's current file. A profile is read to its end, where a checksum may show it to be damaged.
 Found inspectMember(ArchiveWalk& walk, const std::shared_ptr<const OuterArchive>& archive)
 {
     // Inspecting text puts a decoder before the stream, which then counts other bytes.

@@ -5,31 +5,31 @@
 
 namespace opscope {
 
-/// What one folder holds, in natural order.
+/// Lists what one folder holds, in natural order.
 struct Listing {
     std::string path;
     bool isInArchive = false;
     std::vector<Found> files;
-    /// Hidden ones are left out.
+    /// Lists the paths of the subfolders that are not hidden.
     std::vector<std::string> subfolders;
     std::vector<std::string> archives;
     std::vector<Loss> losses;
 };
 
-/// The folders on disk and those in archives, as one tree. It goes through each archive once.
+/// Presents the folders on disk and those in archives as one tree. It goes through each archive once.
 class FolderTree {
 public:
     explicit FolderTree(Progress& progress) : m_progress(progress) {}
 
-    /// Makes the open file `archive` the folder `path`. Throws `ExpansionError`.
+    /// Adds the open file `archive` to the tree as the folder `path`. Throws `ExpansionError`.
     void addArchive(const std::string& path, std::unique_ptr<InputFile> archive);
     /// Adds the archive on disk that `path` is or leads into, if there is one. Throws `FileError`.
     void addArchiveAt(const std::string& path);
 
     bool isFolder(const std::string& path) const;
-    /// Null unless `path` is a file in an archive that was added.
+    /// Returns what was found at `path`, or null unless that is a file in an archive that was added.
     const Found* member(const std::string& path) const;
-    /// `depth` is for files on disk; those in archives have been read whole anyway.
+    /// Lists a folder. `depth` applies only to files on disk, since those in archives have been read whole anyway.
     Listing list(const std::string& path, SearchDepth depth) const;
 
 private:

@@ -5,26 +5,27 @@
 
 namespace opscope {
 
-/// What a look at one of the files in a folder has shown.
+/// Holds what a look at one of the files in a folder has shown.
 struct Found {
     std::string path;
-    /// Its format is null if it is no profile.
+    /// The detected format is null if the file is no profile.
     Detected detected;
     JobClaim job;
-    /// From its content, else from its path. Empty if neither names one.
+    /// Holds the rank that the file's content names, or else its path. It is empty if neither names one.
     std::string rank;
-    /// Why it is no profile, if it seems meant to be one.
+    /// Says why the file is no profile, if it seems meant to be one. Otherwise it is empty.
     std::string fault;
     bool isArchive = false;
-    /// None for a file on disk.
+    /// Says where the file is in an archive. It is none for a file on disk.
     std::optional<Member> member;
 
     bool holds(Content content) const { return detected.format != nullptr && detected.format->content == content; }
 };
 
-/// Looks at a file on disk. One that cannot be read is no profile.
+/// Looks at a file on disk. A file that cannot be read is reported as no profile.
 Found inspect(const std::string& path, SearchDepth depth, Progress& progress);
-/// The same for a file that is open. Throws `ExpansionError`.
+/// Looks at a file that is already open. A file that cannot be read is reported as no profile, but one that passes a
+/// limit on unpacking throws `ExpansionError`.
 Found inspect(const std::string& path, InputFile& file, SearchDepth depth);
 
 } // namespace opscope

@@ -7,7 +7,8 @@
 namespace opscope {
 namespace {
 
-/// Past this, a file that has come too early is read on another pass through the archive.
+/// Files that come before their turn are held in this much memory at most. One that does not fit is read on another
+/// pass through the archive.
 constexpr std::size_t kMostHeldBytes = 512 * limits::kMegabyte;
 
 class Advancing : public ByteSource {

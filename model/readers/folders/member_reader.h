@@ -9,34 +9,35 @@ namespace opscope {
 
 class ArchiveWalk;
 
-/// An archive that is in no other.
+/// Describes an archive that is not inside another one.
 struct OuterArchive {
     std::string path;
-    /// Its content, if it cannot be opened twice. Otherwise null.
+    /// Holds the archive's content if it cannot be opened twice. Otherwise it is null.
     std::shared_ptr<const HeldBytes> held;
 };
 
-/// A file in an archive.
+/// Describes a file in an archive.
 struct Member {
     std::shared_ptr<const OuterArchive> archive;
-    /// See `ArchiveWalk::ordinal`.
+    /// Holds the file's position in the archive, as `ArchiveWalk::ordinal` counts it.
     std::size_t ordinal = 0;
     std::int64_t unpackedBytes = 0;
-    /// What is wrong with its packaging.
+    /// Lists what is wrong with the file's packaging.
     Notes notes;
 };
 
-/// Opens files in archives. An archive can only be read from its start, so this goes on from the last file if it can.
+/// Opens files in archives. An archive can only be read in order from its start, so the reader goes on from the file
+/// that it opened last if it can.
 class MemberReader {
 public:
-    /// It stops when `whole` does, but does not advance it.
+    /// Makes a reader that stops when `whole` is cancelled, but does not advance `whole`.
     explicit MemberReader(const Progress& whole);
     ~MemberReader();
 
     /// Says that `member` will be opened, so that it is kept in memory if it comes before its turn.
     void expect(const Member& member);
-    /// The result reads from this object, until the next call. It advances `progress` by its unpacked bytes, and
-    /// has no notes, since `member` has them. Throws `FileError`.
+    /// Opens a member. The result reads from this object, and lasts until the next call. It advances `progress` by its
+    /// unpacked bytes, and has no notes, since `member` has them. Throws `FileError`.
     std::unique_ptr<InputFile> open(const Member& member, const std::string& path, Progress& progress);
 
 private:

@@ -63,7 +63,7 @@ private:
         return !atEnd;
     }
 
-    /// Returns false if the bracket closes the array, and true if more events follow it.
+    /// Reads a closing bracket. Returns false if it closes the array, and true if more events follow it.
     bool readClosingBracket()
     {
         const std::size_t next = std::min(m_text.find_first_not_of(" \t\r\n,[]", m_at), m_text.size());
@@ -78,7 +78,7 @@ private:
         return false;
     }
 
-    /// Returns false if the element goes on in the next batch.
+    /// Copies, repairs or skips the next element. Returns false if the element goes on in the next batch.
     bool readElement()
     {
         const Scan scan = scanValue(m_text, m_at);
@@ -98,7 +98,8 @@ private:
         return readDamagedElement();
     }
 
-    /// Takes the damage to reach at most to the likely start of the next event.
+    /// Repairs or skips a damaged element, taking the damage to reach at most to the likely start of the next event.
+    /// Returns false if it may go on in the next batch.
     bool readDamagedElement()
     {
         const std::size_t next = nextEventStart(m_text, m_at);

@@ -7,21 +7,22 @@
 
 namespace opscope::json {
 
-/// What follows a batch of text in its file.
+/// Says what follows a batch of text in its file.
 enum class BatchEnd : std::uint8_t { LikelyEvent, Anything, EndOfFile };
 
 struct RepairedBatch {
-    /// A valid JSON array of the events.
+    /// Holds the events as a valid JSON array.
     std::string events;
-    /// Where each of them stood in the text.
+    /// Holds the offset at which each event stood in the text.
     std::vector<std::uint32_t> offsets;
-    /// How much of the text they stand for. The rest is an unfinished event or, if `closesArray`, follows the array.
+    /// Says how many bytes of the text the events stand for. The rest is an unfinished event or, if `closesArray` is
+    /// set, follows the array.
     std::size_t usedBytes = 0;
     bool closesArray = false;
 };
 
-/// The slow way through a stretch of an event array that starts between events, for text that did not parse.
-/// Valid events are copied unchanged. `offset` is where `text` stands in the file, for the notes.
+/// Repairs a part of an event array that starts between events. It is the slow way, for text that did not parse. Valid
+/// events are copied unchanged. `offset` is where `text` stands in the file, which the notes need.
 RepairedBatch repairBatch(std::string_view text, std::int64_t offset, BatchEnd end, Notes& notes);
 
 } // namespace opscope::json

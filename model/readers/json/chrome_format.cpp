@@ -22,7 +22,7 @@ bool matchOtherText(std::string_view head, Effort effort)
     return effort == Effort::Named && text::contains(head, kEventsKey);
 }
 
-/// The `ts` of the first complete slice in `head`, in seconds.
+/// Returns the `ts` of the first complete slice in `head`, in seconds, or none if it finds no such slice.
 std::optional<double> firstSliceSeconds(std::string_view head)
 {
     constexpr int kMostEvents = 500;
@@ -48,7 +48,7 @@ std::optional<double> firstSliceSeconds(std::string_view head)
     return std::nullopt;
 }
 
-/// Reads the stream to its end, and returns the last of it.
+/// Reads the stream to its end, and returns its last megabyte or two.
 std::string tailOf(InputStream& stream)
 {
     while (stream.peek(2 * limits::kMegabyte).size() == 2 * limits::kMegabyte)
@@ -68,7 +68,8 @@ JobClaim jobClaim(InputStream& stream, SearchDepth depth)
     return claim;
 }
 
-/// TensorFlow and JAX write `host.trace.json.gz` beside `host.xplane.pb`, and JAX `perfetto_trace.json.gz` too.
+/// Says whether the trace was exported from an XSpace beside it. TensorFlow and JAX write `host.trace.json.gz` beside
+/// `host.xplane.pb`, and JAX writes `perfetto_trace.json.gz` too.
 bool isPoorerCopy(const std::string& path, const std::vector<std::string>& tracesBeside)
 {
     const bool isOfAnyHost = text::baseName(path).starts_with("perfetto_trace.json");
@@ -78,7 +79,7 @@ bool isPoorerCopy(const std::string& path, const std::vector<std::string>& trace
     });
 }
 
-/// A file holds several traces where they were joined with `cat`.
+/// Reads each trace in the file as a rank. A file holds several traces if they were joined with `cat`.
 void read(InputStream& stream, Reading& reading)
 {
     std::set<std::int64_t> statedRanks;

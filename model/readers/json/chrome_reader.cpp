@@ -24,7 +24,7 @@ void checkSize(std::size_t bytes)
     }
 }
 
-/// Where the bracket that opens the events stands in `head`, or `kNowhere`.
+/// Returns where the bracket that opens the events stands in `head`, or `kNowhere`.
 std::size_t findEvents(std::string_view head)
 {
     const std::size_t first = json::skipBlanks(head, 0);
@@ -54,14 +54,14 @@ std::string takeHeader(InputStream& stream)
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// Where the trace ends in the text after its events, or `kNowhere`.
+/// Returns where the trace ends in the text after its events, or `kNowhere`.
 std::size_t findEnd(std::string_view trailer)
 {
     const std::string_view opening = "{\"\":0";
     const json::Scan scan = json::scanValue(std::string(opening).append(trailer), 0);
     if (scan.outcome != json::Scan::Outcome::Invalid)
         return scan.outcome == json::Scan::Outcome::Valid ? scan.end - opening.size() : kNowhere;
-    // In damaged text, a closing brace with no comma before the next opening one is the best sign.
+    // In damaged text, the likeliest end is a closing brace with no comma before the next opening one.
     for (std::size_t at = trailer.find('}'); at != kNowhere; at = trailer.find('}', at + 1)) {
         const std::string_view next = trailer.substr(json::skipBlanks(trailer, at + 1));
         if (next.starts_with('{') || next.starts_with(kByteOrderMark))
@@ -96,7 +96,7 @@ std::string takeTrailer(InputStream& stream, bool isBareArray)
     }
 }
 
-/// One thread's share of the work: a stretch of the file that starts between events, and what it parses to.
+/// Holds one thread's share of the work: a part of the file that starts between events, and what it parses to.
 class Batch {
 public:
     explicit Batch(bool keepArguments) : m_parser(keepArguments) {}
@@ -132,7 +132,7 @@ public:
             m_parser.batch().events[i].offset = m_repaired.offsets[i] + 1;
     }
 
-    /// Returns the text that is left over.
+    /// Hands the parsed events to `sink` and the batch's notes to `notes`. Returns the text that is left over.
     std::string_view deliver(json::EventSink& sink, Notes& notes)
     {
         notes.addAll(m_notes);
@@ -145,7 +145,8 @@ public:
     BatchEnd end = BatchEnd::Anything;
 
 private:
-    /// Brackets take the place of the spare first byte and of the last comma.
+    /// Parses the text without copying it, and says whether it was valid. To make it an array, brackets take the place
+    /// of the buffer's spare first byte and of the last comma.
     bool parseInPlace()
     {
         const std::size_t comma = text().find_last_not_of(" \t\r\n");
@@ -183,7 +184,7 @@ public:
             m_stream.putBack(m_leftOver + m_uncut);
     }
 
-    /// Whether the list of events was closed. The stream is then just past its bracket.
+    /// Says whether the list of events was closed. If so, the stream stands just past the closing bracket.
     bool closedEvents() const { return m_closed; }
 
 private:
@@ -192,7 +193,8 @@ private:
         explicit Worker(Pipeline& pipeline) : m_pipeline(pipeline), m_batch(pipeline.m_settings.keepArguments) {}
 
         bool cut() override { return m_pipeline.cut(m_batch); }
-        /// A batch that starts inside a string can seem to break a limit, so a failure must wait for its turn.
+        /// Parses the batch, and keeps a failure quiet. A batch that starts inside a string can seem to break a limit,
+        /// so a batch that fails is parsed again when its turn comes.
         void parse() override
         {
             try {
@@ -269,7 +271,8 @@ private:
     json::EventSink& m_sink;
     const ReadSettings& m_settings;
 
-    // These two belong to the thread that cuts, and the next two to the one that delivers.
+    // `m_uncut` and `m_streamEnded` belong to the thread that cuts. `m_leftOver` and `m_retrySize` belong to the thread
+    // that delivers.
     std::string m_uncut;
 
     bool m_streamEnded = false;
@@ -277,11 +280,12 @@ private:
     std::string m_leftOver;
     std::size_t m_retrySize = 0;
 
-    /// Set in a thread's turn, and read by those that cut.
+    /// Says whether the list of events has been closed. The thread that delivers sets it, and those that cut read it.
     std::atomic<bool> m_closed = false;
 };
 
-/// `around` is the header, an empty list of events and the trailer, which the stream has just ended with.
+/// Adds a note if the text around the events is not valid JSON. `around` is the header, an empty list of events and the
+/// trailer, which the stream has just ended with.
 void noteDamageAround(std::string_view around, std::size_t headerBytes, std::int64_t fileBytes, Notes& notes)
 {
     if (json::isValid(around))

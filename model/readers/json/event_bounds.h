@@ -6,11 +6,11 @@
 /// nested arguments; whoever parses the text before it finds that out.
 namespace opscope::json {
 
-/// Whether a quoted key that events have, and its colon, stand at `at`.
+/// Says whether a quoted key that events have, and its colon, stand at `at`.
 bool isEventKeyAt(std::string_view text, std::size_t at);
-/// The first likely start after `at`, or `kNowhere`.
+/// Returns the first likely start of an event after `at`, or `kNowhere`.
 std::size_t nextEventStart(std::string_view text, std::size_t at);
-/// The last likely start after position 0, or `kNowhere`.
+/// Returns the last likely start of an event after position 0, or `kNowhere`.
 std::size_t lastEventStart(std::string_view text);
 
 } // namespace opscope::json

@@ -26,7 +26,7 @@ std::string_view withoutTrailingBlanks(std::string_view token)
     return token;
 }
 
-/// Reads any decimal number, with a sign or an exponent. Returns false if it is none, or if it does not fit.
+/// Reads any decimal number, even with a sign or an exponent. Returns false if `word` is no number or does not fit.
 bool parseAnyMicros(std::string_view word, Micros& micros)
 {
     micros = {};
@@ -64,7 +64,8 @@ bool parseMicros(std::string_view word, Micros& micros)
     return parseAnyMicros(word, micros);
 }
 
-/// Takes all 64 bits of signed and unsigned numbers, and whole numbers that were written with a fraction.
+/// Returns the integer in `word`, or none. It takes all 64 bits of signed and unsigned numbers, and whole numbers that
+/// were written with a fraction.
 std::optional<std::int64_t> parseInteger(std::string_view word)
 {
     const bool negative = word.starts_with('-');
@@ -93,17 +94,17 @@ std::uint64_t idOf(std::string_view written)
     return number ? static_cast<std::uint64_t>(*number) : std::hash<std::string_view>()(written);
 }
 
-/// These phases are the complete slice and the three ways to begin one.
+/// Says whether the phase is that of a complete slice, or one of the three ways to begin a slice.
 bool beginsSlice(char phase)
 {
     return phase == 'X' || phase == 'B' || phase == 'b' || phase == 'S';
 }
 
-/// A trace has millions of arguments with a few dozen names, so this remembers their keys without hashing each name
-/// whole.
+/// Remembers the keys of recent arguments without hashing each name whole. That pays because a trace has millions of
+/// arguments with a few dozen names.
 class RecentKeys {
 public:
-    /// The result lasts until the next call.
+    /// Returns the keys of the argument called `name`. The result lasts until the next call.
     const KeysOfArgument& of(std::string_view name)
     {
         Slot& slot = m_slots[name.empty() ? 0 : slotOf(name)];
@@ -132,14 +133,14 @@ private:
     std::array<Slot, kSlotCount> m_slots;
 };
 
-/// How deep the values of an event's fields, and those of its arguments, lie in brackets.
+/// The values of an event's fields, and those of its arguments, lie this deep in brackets.
 constexpr std::size_t kFieldDepth = 2;
 constexpr std::size_t kArgumentDepth = 3;
 
 } // namespace
 
-/// simdjson finds the tokens and checks the encoding and the structure. Scalars are read from their raw text, since
-/// timestamps do not fit a double and most strings need no unescaping.
+/// Walks the events of one batch. simdjson finds the tokens and checks the encoding and the structure. Scalars are read
+/// from their raw text, since timestamps do not fit a double and most strings need no unescaping.
 class EventParser::Walker {
 public:
     explicit Walker(bool keepArguments) : m_keepArguments(keepArguments) {}
@@ -246,7 +247,7 @@ private:
 
     // NOLINTEND(misc-no-recursion)
 
-    /// Extends the opening bracket of a value that has just been walked to its closing one.
+    /// Extends `token`, the opening bracket of a value that has just been walked, to the value's closing bracket.
     bool widen(std::string_view& token)
     {
         const char* next = nullptr;
@@ -256,7 +257,8 @@ private:
         return true;
     }
 
-    /// A string's content, or any other value as written. The view lasts until the next call.
+    /// Returns a string's content, nothing for `null`, and any other value as written. The view lasts until the next
+    /// call.
     std::string_view contentOf(std::string_view token)
     {
         if (token[0] != '"')
@@ -273,7 +275,8 @@ private:
         return m_unescaped;
     }
 
-    /// Saves a lookup for fields, such as the thread, that mostly repeat those of the event before.
+    /// Interns `content`, but skips the lookup if it equals `last`. Fields such as the thread mostly repeat those of
+    /// the event before.
     StringId internRepeated(std::string_view content, StringId& last)
     {
         if (strings[last] != content)
@@ -314,7 +317,7 @@ private:
         return valid && widen(token);
     }
 
-    /// Such as `{"local": "0x1"}` or `{"global": 7}`.
+    /// Reads an id that may state its scope, such as `{"local": "0x1"}` or `{"global": 7}`.
     static void readScopedId(ParsedEvent& event, std::string_view content)
     {
         event.id = idOf(content);
@@ -326,7 +329,8 @@ private:
         }
     }
 
-    /// An id tells counters of one name apart, and links a slice into a flow.
+    /// Applies the ids that were read with the event. A counter's `id` tells it from others of the same name, and a
+    /// slice's `bind_id` links it into a flow.
     void applyIds(ParsedEvent& event)
     {
         if (event.phase == 'C' && !m_counterId.empty())
@@ -426,7 +430,7 @@ private:
     std::string m_counterId;
     std::optional<std::uint64_t> m_bindId;
     std::string m_unescaped;
-    /// An event's phase may follow its arguments, so they are kept until it is known not to be a counter.
+    /// Holds the current event's arguments while it may be a counter. An event's phase may follow its arguments.
     std::vector<Argument> m_arguments;
     StringId m_lastCategory;
     StringId m_lastProcess;

@@ -12,7 +12,7 @@
 namespace opscope::json {
 namespace {
 
-/// The first quote at or after `at` that no backslash escapes, or `kNowhere`.
+/// Returns the position of the first quote at or after `at` that no backslash escapes, or `kNowhere`.
 std::size_t findUnescapedQuote(std::string_view text, std::size_t at)
 {
     while (at < text.size() && text[at] != '"')
@@ -47,8 +47,8 @@ bool hasControlByte(std::string_view inside)
     return std::any_of(inside.begin(), inside.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; });
 }
 
-/// Whether a quote can end a string while a bracket that the string opened is still open. If it cannot, the value in
-/// `"name":"{"a": "b", "c": 2}"` is read whole.
+/// Says whether a quote can end a string while a bracket that the string opened is still open. If it cannot, the value
+/// in `"name":"{"a": "b", "c": 2}"` is read whole.
 enum class Brackets { MustBalance, Ignored };
 
 /// Reads one damaged event and writes it again as valid JSON. Some profilers print names without escaping them, so
@@ -57,7 +57,7 @@ class EventRepairer {
 public:
     EventRepairer(std::string_view text, Brackets brackets) : m_text(text), m_brackets(brackets), m_json(m_out) {}
 
-    /// Returns the length of the event in the text, or 0 if it makes no sense.
+    /// Repairs the event. Returns its length in the text, or 0 if it makes no sense.
     std::size_t run()
     {
         openBracket();
@@ -124,7 +124,7 @@ private:
         return readValue();
     }
 
-    /// A key ends at the first quote that a colon follows.
+    /// Reads a key, which ends at the first quote that a colon follows. Returns false if there is no key.
     bool readKey()
     {
         if (m_text[m_at] != '"')
@@ -187,8 +187,8 @@ private:
         return length != kNowhere && charAt(skipBlanks(m_text, at + length + 2)) == ':';
     }
 
-    /// Whether what follows `quote` fits the end of a value. A `strict` answer is for a string that is known to hold
-    /// raw quotes: it asks for a comma before the next key, and at the event's top level for a key that events have.
+    /// Says whether what follows `quote` fits the end of a value. `strict` is for a string that is known to hold raw
+    /// quotes. It asks for a comma before the next key, and at the event's top level for a key that events have.
     bool endsValue(std::size_t quote, bool strict) const
     {
         std::size_t next = skipBlanks(m_text, quote + 1);
@@ -207,7 +207,7 @@ private:
         return hasComma && (isAtTopLevel ? isEventKeyAt(m_text, next) : isKeyAt(next));
     }
 
-    /// The quote that most likely ends the string at the current position, or `kNowhere`.
+    /// Returns the position of the quote that most likely ends the string at the current position, or `kNowhere`.
     std::size_t findStringEnd() const
     {
         const std::size_t regularEnd = findUnescapedQuote(m_text, m_at + 1);
@@ -227,7 +227,7 @@ private:
         return kNowhere;
     }
 
-    /// What the string from the current quote to the one at `end` was meant to say. Each fault in it earns a note.
+    /// Returns what the string from the current quote to the one at `end` was meant to say, and notes each fault in it.
     std::string stringUpTo(std::size_t end)
     {
         const std::string_view inside = m_text.substr(m_at + 1, end - m_at - 1);
@@ -250,7 +250,7 @@ private:
     std::string_view m_text;
     Brackets m_brackets;
     std::size_t m_at = 0;
-    /// The closing bracket of each open object and array, innermost last.
+    /// Holds the closing bracket of each open object and array, with the innermost last.
     std::string m_closers;
     bool m_justOpened = false;
     std::string m_out;
@@ -262,7 +262,7 @@ private:
 
 std::size_t repairEvent(std::string_view text, std::int64_t offset, std::string& out, Notes& notes)
 {
-    // Guessing costs up to the square of the length.
+    // The length of an event is limited, because guessing costs up to the square of it.
     constexpr std::size_t kLongestEventBytes = std::size_t{256} << 10;
     for (const Brackets brackets : {Brackets::MustBalance, Brackets::Ignored}) {
         EventRepairer repairer(text.substr(0, kLongestEventBytes), brackets);

@@ -7,9 +7,9 @@
 
 namespace opscope::json {
 
-/// Reads the one damaged event that `text` starts with as its writer most likely meant it, and appends it to `out`
-/// as valid JSON. Returns the length of the event in `text`, or 0, having changed nothing, if it makes no sense.
-/// `offset` is where `text` starts in the file, for the notes.
+/// Reads the one damaged event that `text` starts with as its writer most likely meant it, and appends it to `out` as
+/// valid JSON. Returns the length of the event in `text`. If the event makes no sense, it returns 0 and changes
+/// nothing. `offset` is where `text` starts in the file, which the notes need.
 std::size_t repairEvent(std::string_view text, std::int64_t offset, std::string& out, Notes& notes);
 
 } // namespace opscope::json

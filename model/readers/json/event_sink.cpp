@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view kUnfinished = "a negative duration, as an unfinished op has, was read as 0";
 const TextKey kName{"name"};
 
-// Between these, nanoseconds can be added and subtracted freely. They hold epoch times for another 90 years.
+// Times between these two bounds can be added and subtracted without overflow. The bounds hold epoch times in
+// nanoseconds for another 90 years.
 constexpr Ticks kEarliestNanos = -(Ticks{1} << 60);
 constexpr Ticks kLatestNanos = Ticks{1} << 62;
 constexpr Ticks kLongestMicros = (Ticks{1} << 60) / 1000;
@@ -135,7 +136,7 @@ void EventSink::addBoundFlow(const ParsedEvent& event, Time time)
         kind = Mark::Kind::FlowStart;
     else if (!event.givesFlow)
         kind = Mark::Kind::FlowEnd;
-    // The slices of such a flow may be of any categories, so its points have none.
+    // A flow that is bound to slices may join slices of different categories, so its points have no category.
     m_events.marks.push_back(
         {.time = time.nanos, .id = event.id, .lane = laneOf(event), .kind = kind, .picos = time.picos});
 }
@@ -277,7 +278,8 @@ void EventSink::closeSlices(const std::vector<SliceEdge>& edges)
     }
 }
 
-/// TensorFlow's and JAX's exporters keep the earliest million events, or five million, and drop the rest.
+/// Adds a note if the trace has exactly as many events as an exporter's cap. TensorFlow's and JAX's exporters keep the
+/// earliest million events, or five million, and drop the rest.
 void EventSink::noteIfCapped()
 {
     for (const std::int64_t cap : {1'000'000, 5'000'000}) {

@@ -8,25 +8,25 @@
 
 namespace opscope::json {
 
-/// Takes the parsed batches of one file, in order, into `Events`: pairs begins with ends, applies metadata and
-/// puts times on one clock.
+/// Takes the parsed batches of one file, in order, into `Events`. It pairs begins with ends, applies metadata and puts
+/// times on one clock.
 class EventSink {
 public:
     explicit EventSink(Events& events) : m_events(events), m_builder(events.builder) {}
 
-    /// `offset` is where the batch stands in the file.
+    /// Adds the batch that `parser` holds. `offset` is where that batch stands in the file.
     void add(EventParser& parser, std::int64_t offset);
     /// Closes what is still open and sets the clock. `baseNanos` is the epoch time that timestamps count from.
     void finish(std::int64_t baseNanos);
     std::int64_t eventCount() const { return m_eventCount; }
 
 private:
-    /// Nanoseconds from the origin, and picoseconds beyond them.
+    /// Holds a time as nanoseconds from the origin and the picoseconds beyond them.
     struct Time {
         Ticks nanos = 0;
         std::int16_t picos = 0;
     };
-    /// The sub-nanosecond parts of a slice's start and duration.
+    /// Holds the parts of a slice's start and duration that are below a nanosecond, in picoseconds.
     struct Remainder {
         std::int16_t start = 0;
         std::int16_t duration = 0;
@@ -65,7 +65,7 @@ private:
 
     std::optional<std::int64_t> m_originMicros;
     Ticks m_latestNanos = std::numeric_limits<Ticks>::min();
-    /// Empty until a time needs it.
+    /// Holds each slice's remainder. It stays empty until some time has a part below a nanosecond.
     std::vector<Remainder> m_remainders;
     absl::flat_hash_map<StringId, std::uint32_t> m_processes;
     absl::flat_hash_map<std::pair<StringId, StringId>, LaneId> m_lanes;

@@ -22,8 +22,8 @@ Pairing pairInOrder(const std::vector<SliceEdge>& edges)
     return pairing;
 }
 
-/// At one time, ends come before begins, so that slices which touch do not nest. The exception is an end that follows
-/// its own begin in the file, which makes a slice of no length.
+/// Returns the edges sorted by time. At equal times, ends come before begins, so that slices which touch do not nest.
+/// The exception is an end that follows its own begin in the file, which makes a slice of no length.
 std::vector<SliceEdge> inOrderOfTime(const std::vector<SliceEdge>& edges)
 {
     std::vector<std::pair<SliceEdge, bool>> keyed;

@@ -13,7 +13,8 @@ namespace {
 namespace dom = simdjson::dom;
 using Value = simdjson::simdjson_result<dom::element>;
 
-/// The member's value as valid JSON, repaired if need be; empty if there is no such member or it makes no sense.
+/// Returns a member's value as valid JSON, repaired if need be. The result is empty if there is no such member or it
+/// makes no sense.
 std::string memberText(std::string_view json, std::string_view key)
 {
     const std::size_t start = findMember(json, key);
@@ -30,7 +31,8 @@ std::string memberText(std::string_view json, std::string_view key)
     return repaired;
 }
 
-/// Some producers quote their numbers. None for a negative one, which no member of a header may be.
+/// Returns the integer in `value`, which some producers put in quotes. It is none if there is no integer or it is
+/// negative, which no member of a header may be.
 std::optional<std::int64_t> countOf(Value value)
 {
     std::optional<std::int64_t> count;
@@ -50,7 +52,7 @@ std::string textOf(Value value)
 TraceHeader::StatedGpu gpuOf(dom::element stated)
 {
     const auto count = [&](std::string_view key) { return countOf(stated[key]).value_or(0); };
-    // CUDA and ROCm call the shared memory differently.
+    // CUDA and ROCm have different names for the shared memory.
     const std::int64_t sharedBytes =
         std::max(count("sharedMemPerMultiprocessor"), count("maxSharedMemoryPerMultiProcessor"));
     return {textOf(stated["name"]),

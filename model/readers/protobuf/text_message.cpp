@@ -25,7 +25,7 @@ struct FirstError : protobuf::io::ErrorCollector {
     std::string description;
 };
 
-/// Hands the text over in pieces, so that a long parse can be cancelled.
+/// Hands text to protobuf's parser a block at a time, so that a long parse can be cancelled.
 class Pieces : public protobuf::io::ArrayInputStream {
 public:
     Pieces(std::string_view text, const Progress& progress)

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// For `FileFormat::newMessage`.
+/// Makes an empty message of this type. A format sets it as its `FileFormat::newMessage`.
 template <class Message>
 std::unique_ptr<google::protobuf::Message> newMessageOf()
 {

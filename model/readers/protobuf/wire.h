@@ -48,9 +48,9 @@ class Message;
 struct Field {
     int number = 0;
     Type type = Type::Varint;
-    /// The input ended inside this field; `bytes` holds what there is of it.
+    /// Says whether the input ended inside this field. If so, `bytes` holds what there is of it.
     bool cut = false;
-    /// For `Type::Bytes`, the length that the field claims.
+    /// Holds the value of a numeric field or, for `Type::Bytes`, the length that the field claims.
     std::uint64_t value = 0;
     std::string_view bytes;
 
@@ -94,12 +94,12 @@ struct Field {
     return true;
 }
 
-/// The fields of one message, for range-based loops. Iterating throws `Damaged` for a bad encoding.
+/// Gives the fields of one message to a range-based loop. Iterating throws `Damaged` for a bad encoding.
 class Message {
 public:
     struct End {};
 
-    /// If `cut`, the bytes may end anywhere.
+    /// If `cut` is set, the bytes may end anywhere, even inside a field, without counting as damaged.
     explicit Message(std::string_view bytes, bool cut = false) : m_rest(bytes), m_cut(cut) {}
 
     [[gnu::always_inline]] Message begin() const
@@ -127,7 +127,7 @@ public:
         }
     }
 
-    /// The first field with this number; its `number` is 0 if there is none.
+    /// Returns the first field with this number. The result's `number` is 0 if there is no such field.
     Field operator[](int number) const
     {
         for (const Field& field : *this) {
@@ -154,7 +154,7 @@ Message Field::message() const
     return Message(bytes, cut);
 }
 
-/// One entry of a map field.
+/// Splits one entry of a map field into its key and its value.
 struct Entry {
     explicit Entry(const Field& entry)
     {

@@ -2,8 +2,8 @@
 
 #include "readers/protobuf/wire.h"
 
-/// For recognising a binary protobuf file. Trial parsing cannot do that, since a message of one type also parses as
-/// most others. What kind of value its first fields hold can.
+/// Helps to recognise a binary protobuf file by the kinds of value that its first fields hold. Trial parsing cannot do
+/// that, since a message of one type also parses as most others.
 namespace opscope::wire {
 
 /// Follows field numbers inwards from the top of a file that starts with `head`: `{2, 1}` is the first field 1 of the
