@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// Makes the file's folder if need be. Throws `FileError`.
+/// Writes the device table as JSON, and makes the file's folder if need be. Throws `FileError`.
 void writeDeviceFile(const DeviceTable& table, const std::string& path);
 
 } // namespace opscope

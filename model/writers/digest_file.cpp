@@ -94,7 +94,8 @@ void store(const RankDigest& digest, pb::RankDigest& out)
 
 void writeDigests(const Profile& profile, Sink& sink)
 {
-    // Messages that follow each other read as one, so only one rank is held twice at a time.
+    // Protobuf messages that follow each other read as one. So each rank is written on its own, and only one at a time
+    // is held twice in memory.
     sink.text += kDigestOpening;
     pb::JobDigest piece;
     piece.set_version(kDigestVersion);

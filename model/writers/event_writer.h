@@ -8,7 +8,7 @@ namespace opscope {
 /// Writes the `traceEvents` member of a Chrome trace, one event a line.
 class EventWriter {
 public:
-    /// `json` writes to `sink`, and has the trace's object open.
+    /// Opens the list of events. `json` must write to `sink`, and must have the trace's object open.
     EventWriter(JsonWriter& json, Sink& sink) : m_json(json), m_sink(sink) { m_json.key("traceEvents").beginArray(); }
 
     /// Writes the members that every event has. The caller adds the others, and ends the event's object.

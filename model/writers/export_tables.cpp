@@ -8,7 +8,7 @@
 namespace opscope {
 namespace {
 
-/// What a table holds in place of a row's number, a step or a time that is absent.
+/// A table holds this value in place of an absent number, such as that of a row, a step or a time.
 constexpr std::int64_t kAbsent = -1;
 
 void writeRow(JsonWriter& json, const std::vector<std::int64_t>& values)
@@ -19,8 +19,8 @@ void writeRow(JsonWriter& json, const std::vector<std::int64_t>& values)
     json.endArray();
 }
 
-/// The rows of one table, numbered in the order of first use. Tables refer to each other and so grow side by side,
-/// which is why each gathers its own text.
+/// Gathers the rows of one table, and numbers them in the order of first use. Tables refer to each other and so grow
+/// side by side, which is why each keeps its own text.
 template <class IdType>
 class ExportTable {
 public:
@@ -55,7 +55,7 @@ private:
     JsonWriter m_json;
 };
 
-/// `id` and those of its ancestors in `nodes` that `table` lacks, outermost first.
+/// Returns whichever of `id` and its ancestors in `nodes` are not in `table` yet, the outermost first.
 template <class IdType, class Nodes>
 std::vector<IdType> missingAncestry(const ExportTable<IdType>& table, const Nodes& nodes, IdType id)
 {
@@ -66,7 +66,7 @@ std::vector<IdType> missingAncestry(const ExportTable<IdType>& table, const Node
     return missing;
 }
 
-/// The tables that ops and devices refer to. Each `number` adds its id's row if that is missing, and returns the
+/// Holds the tables that ops and devices refer to. Each `number` adds its id's row if that is missing, and returns the
 /// row's position.
 class Tables {
 public:

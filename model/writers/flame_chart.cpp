@@ -16,7 +16,7 @@ void writeFlameChart(const Report& report, Sink& sink)
     const auto picos = [&](Ticks ticks) {
         return Wide{ticks} * units::picosPerTick(scale.ticksPerMicro) / scale.steps;
     };
-    // For each depth, this is where its next slice starts. Each depth is drawn as a process of its own.
+    // Holds the start of the next slice at each depth. Each depth is drawn as a process of its own.
     std::vector<Ticks> nextStart{0};
     std::uint32_t levels = 0;
     for (RowId row = Report::root(); row.index < report.rows.size();) {

@@ -11,12 +11,14 @@ void checkOutput(const Profile& profile, const View* view, const Options& option
 /// Throws `FileError` if `path` is one of the files that the question's recording or baseline was read from.
 void refuseToOverwriteInput(const Question& question, const std::string& path);
 
-/// Writes any output but a picture or HTML, to where `report.options.output` says. Throws `FileError` and `Cancelled`.
+/// Writes the report in any format but a picture or HTML, to the place that `report.options.output` names. Throws
+/// `FileError` and `Cancelled`.
 void writeOutput(const Report& report, const Progress& progress, SliceFilter::Settings settings = {});
-/// The same for a summary, which has only text and JSON.
+/// Writes the summary as text or JSON, its only formats, to the place that `output` names. Throws `FileError` and
+/// `Cancelled`.
 void writeOutput(const Summary& summary, const Output& output, const Progress& progress);
 
-/// Works out and writes the HTML report, to where `question.options.output` says.
+/// Works out the HTML report, and writes it to the place that `question.options.output` names.
 void writeHtmlOutput(const Question& question, bool leadsWithOwnView, const Progress& progress);
 
 } // namespace opscope

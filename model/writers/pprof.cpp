@@ -28,7 +28,7 @@ public:
         const Measure& measure = *measureWithKey(*m_report.options.select.begin());
         const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
         const FigureTable<OpId>& figures = *m_report.opFigures;
-        // Values are whole numbers, and many ops of a trace last less than a microsecond.
+        // pprof's values are whole numbers, and many ops of a trace last less than a microsecond.
         const bool inNanos = measure.unit == Unit::Micros && m_profile.ticksPerMicro > 1;
         addSampleType("count", "count");
         addSampleType(measure.key, inNanos ? "nanoseconds" : unitName(measure.unit));
@@ -54,7 +54,8 @@ public:
     }
 
 private:
-    /// The position of `text` in pprof's string table, whose first entry is always the empty string.
+    /// Returns the position of `text` in pprof's string table, and adds it if it is new. The table's first entry is
+    /// always the empty string.
     std::int64_t string(std::string_view text)
     {
         const StringId id = m_strings.intern(text);
@@ -102,7 +103,7 @@ private:
 
     void addSample(RowId row, OpId op, std::int64_t value)
     {
-        // Every sample spells out its stack, so their depth must be bounded.
+        // Every sample spells out its stack, so the depth of stacks must be bounded.
         constexpr int kMostFrames = 1024;
         pprof::Sample& sample = *m_message.add_sample();
         for (; row != Report::root() && sample.location_id_size() < kMostFrames; row = m_report.rows[row].parent)

@@ -21,7 +21,7 @@ void addSizes(Sizes& sizes, std::string_view shape)
         sizes.Add(text::toInteger(size).value_or(-1));
 }
 
-/// Messages that follow each other merge, so the profile is written a node at a time.
+/// Writes a ProfileProto one node at a time, which works because protobuf messages that follow each other merge.
 class ProfileWriter {
 public:
     ProfileWriter(const Profile& profile, Sink& sink)
@@ -167,7 +167,8 @@ private:
         }
     }
 
-    /// The sample that the op's record left on its device's counter: the first at or after its time.
+    /// Adds to `memory` the sample that the op's record left on its device's counter. That is the first sample at or
+    /// after the record's time.
     void addSample(pb::ExecMemory& memory, const OpRecord& opRecord) const
     {
         const auto counter = m_counters.find(opRecord.device);
@@ -203,7 +204,8 @@ private:
         if (slices.empty())
             return;
         for (const Allocation* allocation : m_allocations[op]) {
-            // An allocation goes to the step of the last run that started before it, or else to that of the first.
+            // An allocation goes to the step of the op's last slice that started before it, or else to that of its
+            // first slice.
             const auto after = std::partition_point(slices.begin() + 1, slices.end(), [&](SliceId slice) {
                 return m_profile.slices.start[slice] <= allocation->birth;
             });

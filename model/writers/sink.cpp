@@ -19,7 +19,8 @@ void require(bool succeeded)
         throw FileError(std::generic_category().message(errno));
 }
 
-/// A file beside the target that is removed again unless it is committed. A device or a pipe is written directly.
+/// Opens a temporary file beside the target, and removes it again unless it is committed. A device or a pipe is written
+/// directly.
 class PendingFile {
 public:
     explicit PendingFile(const std::string& path) : m_target(path)
@@ -68,7 +69,8 @@ public:
 
 private:
     std::filesystem::path m_target;
-    /// The name of the file beside the target. It is empty for a device or a pipe, and once the file is committed.
+    /// Holds the name of the file beside the target. It is empty for a device or a pipe, and once the file is
+    /// committed.
     std::string m_temporary;
     int m_descriptor = -1;
 };

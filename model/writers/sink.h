@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// Where a writer's bytes go. Writers append to `text` and call `drain` now and then.
+/// Takes a writer's bytes. Writers append to `text` and call `drain` now and then.
 class Sink {
 public:
     /// With a descriptor of -1, everything stays in `text`.
@@ -30,8 +30,9 @@ private:
 
 using Writer = std::function<void(Sink&)>;
 
-/// The file appears whole or not at all, and on any failure an existing one stays as it was. Throws `FileError`,
-/// naming the file and the cause, and `Cancelled`. An empty path and `-` mean standard output.
+/// Writes the file at `path` with `write`. The file appears whole or not at all, and on any failure an existing one
+/// stays as it was. An empty path and `-` mean standard output. Throws `Cancelled`, and a `FileError` that names the
+/// file and the cause.
 void writeFile(const std::string& path, const Progress& progress, const Writer& write);
 /// Throws what `writeFile` would throw for a path that cannot be written, and changes nothing.
 void requireWritable(const std::string& path);

@@ -1,4 +1,4 @@
-/// The three ways to write a `Table`: as JSON, as CSV, and as a grid of text.
+/// Writes a `Table` in three ways: as JSON, as CSV, and as a grid of text.
 
 #include "base/json_writer.h"
 #include "base/text.h"
@@ -39,7 +39,7 @@ struct CsvCell {
         (*this)(fmt::to_string(fmt::join(texts, "|")));
     }
 
-    /// A spreadsheet would run a cell that starts like a formula, so such a cell gets an apostrophe first.
+    /// Writes a quoted cell. A spreadsheet would run one that starts like a formula, so that gets an apostrophe first.
     void operator()(const std::string& text) const
     {
         const std::string shown = unicode::printable(text);
@@ -52,7 +52,7 @@ struct CsvCell {
 
 using GridLine = std::vector<std::string>;
 
-/// The name goes last, where its length pushes nothing out of line.
+/// Returns the cells of the titles and of each row. The name goes last, where its length pushes nothing out of line.
 std::vector<GridLine> gridOf(const Table& table)
 {
     const Report& report = table.report;

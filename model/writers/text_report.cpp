@@ -102,7 +102,7 @@ private:
         m_sink.text += fmt::format("node name | {}\n", fmt::join(labels, " | "));
     }
 
-    /// Adds what tfprof does not have: further measures, and the comparison.
+    /// Adds the cells that tfprof does not have, which are the further measures and the comparison.
     void addOwnCells(RowId row, Cells& cells) const
     {
         for (const TableColumn& column : m_further)
@@ -130,7 +130,7 @@ private:
         return labelOf(m_profile, node.frame, FrameLabel::Shortened).append(node.gradient ? kGradientSuffix : "");
     }
 
-    /// `flopsWord` is what the view calls flops.
+    /// Returns the unit that follows a figure's value, if any. `flopsWord` is what the view calls flops.
     static std::string_view unitOf(Figure figure, std::string_view flopsWord)
     {
         if (figure == Figure::Parameters)
@@ -138,7 +138,7 @@ private:
         return figure == Figure::Flops ? flopsWord : "";
     }
 
-    /// tfprof makes up a type for a scope or a graph node that is no op.
+    /// Returns the cell of a node's op types. tfprof makes up a type for a scope or a graph node that is not an op.
     std::string typesCell(NodeId node) const
     {
         if (m_isGrouped || !m_report.tree->membersOf(node).empty())
@@ -156,7 +156,7 @@ private:
 
     void writeTreeRow(RowId row)
     {
-        // Indenting a long chain in full would take the square of its length.
+        // Indenting a long chain of rows in full would take space that grows with the square of its length.
         constexpr std::uint32_t kDeepestIndent = 1000;
         const NodeId node = m_report.rows[row].node;
         const auto members = m_report.tree->membersOf(node);
@@ -230,7 +230,7 @@ private:
     {
         if (!std::exchange(m_hasSliceShapes, true)) {
             const Period period(m_profile, m_report.options.step, m_report.options.timeRange);
-            // A trace states shapes for each run, where a graph states them for each op.
+            // A trace states shapes for each slice, whereas a graph states them for each op.
             period.forEachSlice([&](SliceId slice, Ticks ticks) {
                 if (const StringId shapes = m_profile.shapesOf(slice))
                     addSlice(m_sliceShapes[m_profile.slices.op[slice]][shapes], m_profile.slices, slice, ticks);
@@ -265,10 +265,10 @@ private:
     const Profile& m_profile;
     Sink& m_sink;
     bool m_compat;
-    /// A row stands for many ops.
+    /// True if a row stands for many ops.
     bool m_isGrouped;
     std::vector<TextColumn> m_columns;
-    /// The measures beyond tfprof's that were asked for.
+    /// Holds the columns of the measures beyond tfprof's that were asked for.
     std::vector<TableColumn> m_further;
     bool m_hasSliceShapes = false;
     std::map<OpId, std::map<StringId, Figures>> m_sliceShapes;

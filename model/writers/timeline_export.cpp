@@ -12,7 +12,7 @@
 namespace opscope {
 namespace {
 
-/// The keys that an export adds to a slice's arguments start with this.
+/// The keys that an export adds to a slice's arguments start with this prefix.
 constexpr std::string_view kOwnKeyPrefix = "opscope.";
 
 /// Begins an object with the arguments that were recorded for a slice, without those that an earlier export added.
@@ -78,7 +78,8 @@ private:
     struct Thread {
         DeviceId device;
         std::string name;
-        /// If this row holds the slices of a thread that do not nest in the others, the number of that thread.
+        /// An extra row holds the slices of a thread that do not nest in the others. For such a row this is the number
+        /// of that thread, and for any other it is 0.
         std::uint32_t overflowOf = 0;
     };
 
@@ -103,7 +104,8 @@ private:
             m_threads[slice] = static_cast<std::uint32_t>(first + row + 1);
             m_isShown[lane.device] = true;
             numberOnce(m_slices.op[slice], m_opNumbers, m_rows.ops);
-            // Only the Kernels view needs details back, and it looks at no other runs.
+            // Only the Kernels view needs the details when the export is read back, and it looks only at an
+            // accelerator's slices.
             if (m_slices.kind[slice] == SliceKind::Accelerator)
                 numberOnce(m_slices.details[slice], m_detailsNumbers, m_rows.details);
         }
@@ -141,7 +143,7 @@ private:
             events.nameThread(m_processes[thread.device], ++number, thread.name);
     }
 
-    /// A run with no name of its own goes by its op's. The view lasts until the next call.
+    /// Returns the slice's name, or its op's name if it has none. The result is valid until the next call.
     std::string_view sliceName(SliceId slice)
     {
         const OpId op = m_slices.op[slice];
@@ -186,7 +188,8 @@ private:
         json.endObject();
     }
 
-    /// An end of an arrow binds to the slice around its time, so it must not fall on the next slice's start.
+    /// Returns the time at which to draw the arrow's tail. An end of an arrow binds to the slice around its time, so it
+    /// must not fall on the next slice's start.
     Ticks insideSource(const Flow& flow) const
     {
         const Ticks leaves = departure(m_slices, flow);
@@ -248,7 +251,7 @@ private:
     const Slices& m_slices;
     SliceFilter m_filter;
     Period m_range;
-    /// The thread of each run, or 0 if the run is left out.
+    /// Holds the number of each slice's thread, or 0 if the slice is left out.
     Column<SliceId, std::uint32_t> m_threads;
     Column<DeviceId, bool> m_isShown;
     Column<DeviceId, std::int64_t> m_processes;

@@ -9,31 +9,31 @@ class JsonWriter;
 struct FullReport;
 struct Summary;
 
-/// For tfprof's views its own text report, from its legend on, and for any other the grid.
+/// Writes tfprof's text report, from its legend on, if the view is one of tfprof's. Writes the grid for any other view.
 void writeText(const Report& report, Sink& sink);
-/// A line on the whole, and then a line for each row, in aligned columns.
+/// Writes a line that describes the whole, and then a line for each row, in aligned columns.
 void writeGrid(const Report& report, Sink& sink);
 void writeJson(const Report& report, Sink& sink);
-/// Adds its members to the object that `json` has open.
+/// Adds the prediction's members to the object that `json` has open.
 void writePrediction(const Prediction& prediction, JsonWriter& json);
 void writeCsv(const Report& report, Sink& sink);
-/// Chrome trace JSON of the runs of the report's ops.
+/// Writes the slices of the report's ops as Chrome trace JSON.
 void writeTimeline(const Report& report, SliceFilter::Settings settings, Sink& sink);
-/// Chrome trace JSON in which each row of a code or scope report is a slice as long as its total time.
+/// Writes Chrome trace JSON in which each row of a code or scope report is a slice as long as its total time.
 void writeFlameChart(const Report& report, Sink& sink);
-/// A gzipped pprof profile of a code report, weighted by its one selected figure.
+/// Writes a code report as a gzipped pprof profile, weighted by its one selected figure.
 void writePprof(const Report& report, Sink& sink);
-/// A ProfileProto that tfprof reads too.
+/// Writes a ProfileProto that tfprof reads too.
 void writeProfileProto(const Profile& profile, Sink& sink);
 
-/// The digests of a reduced job, as `opscope reduce` stores them.
+/// Writes the digests of a reduced job, as `opscope reduce` stores them.
 void writeDigests(const Profile& profile, Sink& sink);
 
-/// One page, which needs neither a network nor scripts.
+/// Writes one HTML page, which needs neither a network nor scripts.
 void writeHtml(const FullReport& report, Sink& sink);
 
 void writeSummaryText(const Summary& summary, Sink& sink);
-/// What was not recorded is null.
+/// Writes the summary as JSON, with null for whatever was not recorded.
 void writeSummaryJson(const Summary& summary, Sink& sink);
 
 } // namespace opscope

@@ -20,7 +20,7 @@ void require(bool holds)
         throw BadTable();
 }
 
-/// -1 stands for none.
+/// Returns the id in row `index` of `table`, or none for an index of -1. Throws `BadTable` if there is no such row.
 template <class IdType>
 IdType lookUp(const std::vector<IdType>& table, std::int64_t index)
 {
@@ -28,7 +28,7 @@ IdType lookUp(const std::vector<IdType>& table, std::int64_t index)
     return index < 0 ? IdType() : table[static_cast<std::size_t>(index)];
 }
 
-/// The numbers of one table row. Missing ones are 0.
+/// Holds the numbers of one table row. A column that the row lacks reads as 0.
 struct Row {
     std::vector<std::int64_t> values;
 
@@ -63,7 +63,7 @@ public:
             header.devices.push_back(deviceOf(row));
         for (const Row& row : rowsOf(tables, "tallies"))
             header.records.push_back(recordOf(row, header));
-        // The first release wrote no such table.
+        // Exports of opscope's first release have no table of details.
         if (tables["details"].is_array()) {
             for (const Row& row : rowsOf(tables, "details"))
                 header.details.push_back(detailsOf(row));
@@ -79,7 +79,7 @@ public:
             header.runsPython = runsPython;
         header.mean = std::string_view(tables["mean"]) == "per_op" ? Mean::PerOp : Mean::PerStep;
         header.producer = std::string_view(tables["producer"]);
-        // Earlier releases did not write this field, and only PyTorch's traces had such threads then.
+        // An export of an earlier release lacks this field. In those releases only PyTorch's traces have such threads.
         if (tables["autograd_threads"].get(header.hasAutogradThreads) != simdjson::SUCCESS)
             header.hasAutogradThreads = header.producer.starts_with("PyTorch");
         return header;

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// The tables that open a timeline export. Their strings, paths and stacks have been interned; all else waits for the
-/// mapping.
+/// Holds the tables that open a timeline export. Their strings, paths and stacks are interned already, but it is left
+/// to the mapping to add the ops, devices and records to the profile.
 struct ExportHeader {
     struct ExportedOp {
         Op op;
@@ -16,10 +16,11 @@ struct ExportHeader {
         StringId rankName;
     };
     struct ExportedRecord {
-        /// A position in `ops`.
+        /// The record's op is at this position in `ops`.
         std::size_t op = 0;
-        /// Each of these two is negative if the record has none.
+        /// The step number is negative if the record has no step.
         std::int64_t stepNumber = -1;
+        /// The time counts the export's ticks from `originPicos`. It is negative if the record has no time.
         Ticks time = -1;
         OpRecord record;
     };
@@ -27,9 +28,9 @@ struct ExportHeader {
     std::string producer;
     Mean mean = Mean::PerStep;
     std::int64_t ticksPerMicro = 1;
-    /// None in an export whose records have no times.
+    /// The times of the records count from this origin. It is none in an export whose records have no times.
     std::optional<Wide> originPicos;
-    /// What must be added to the export's times to get the producer's.
+    /// Adding this offset to the export's times gives the producer's times.
     Wide epochPicos = 0;
     bool runsPython = false;
     bool hasAutogradThreads = false;
@@ -39,8 +40,8 @@ struct ExportHeader {
     std::vector<SliceDetails> details;
 };
 
-/// `json` is the value of the member `opscope`. The result is none if the tables are damaged. Throws `FileError` for
-/// a later version of the format.
+/// Parses `json`, the value of an export's member `opscope`. Returns none if the tables are damaged. Throws `FileError`
+/// for a later version of the format.
 std::optional<ExportHeader> parseExportHeader(ProfileBuilder& builder, const std::string& json);
 
 } // namespace opscope

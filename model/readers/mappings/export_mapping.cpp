@@ -21,7 +21,7 @@ const NumberKey kDetails{"opscope.details"};
 const NumberKey kWork{"opscope.work"};
 const NumberKey kThread{"opscope.thread"};
 
-/// An export states every run's op, step and self time, so nothing is left for the passes to find.
+/// Maps a timeline export. It states every slice's op, step and self time, so nothing is left for the passes to find.
 class ExportMapping : public TraceMapping {
 public:
     ExportMapping(Events& events, ExportHeader header)
@@ -68,7 +68,8 @@ public:
     }
 
 private:
-    /// tfprof's mean rounds down to a tick, so the tick must be the one of the recording.
+    /// Converts the times back to whole microseconds if the exported recording had that tick. tfprof's mean rounds down
+    /// to a tick, so a finer tick would give other means.
     void returnToWholeMicros()
     {
         constexpr Ticks kNanosPerMicro = 1000;
@@ -83,8 +84,8 @@ private:
         m_events.clock.ticksPerMicro = 1;
     }
 
-    /// A slice that does not nest in the others of its thread is written on an extra one, for the sake of other
-    /// viewers.
+    /// Moves slices back to the threads that they were recorded on. For the sake of other viewers, the export puts a
+    /// slice on an extra thread if it does not nest in the others of its own.
     void returnToOwnThreads()
     {
         std::map<std::int64_t, LaneId> laneOfThread;
@@ -112,7 +113,7 @@ private:
         }
     }
 
-    /// From ticks since the start of the recording that was exported.
+    /// Converts ticks since the start of the exported recording to ticks on the clock of the file that is being read.
     Ticks onFilesClock(Ticks exported) const
     {
         const Wide exportedPicos = Wide{exported} * units::picosPerTick(m_header.ticksPerMicro);
@@ -129,7 +130,7 @@ private:
         OpRecord record = exported.record;
         record.op = m_ops[exported.op];
         record.step = stepNumbered(exported.stepNumber);
-        // All devices of one file share its clock, so any of them can vouch for the time.
+        // All devices of one file share its clock, so any of them can say which clock the time is on.
         if (m_header.originPicos && exported.time >= 0 && !m_devices.empty()) {
             record.device = m_devices.front();
             record.time = onFilesClock(exported.time);
@@ -137,7 +138,7 @@ private:
         m_builder.addOpRecord(record);
     }
 
-    /// The row of `table` that the slice's argument names, or the default value.
+    /// Returns the row of `table` that the slice's argument names, or the default value if it names no row.
     template <class Value>
     Value rowNamedBy(SliceId slice, const NumberKey& key, const std::vector<Value>& table) const
     {

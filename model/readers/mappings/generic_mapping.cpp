@@ -6,7 +6,7 @@
 namespace opscope {
 namespace {
 
-/// tfprof's own exports say by the name of a process what its slices are.
+/// Returns the role of a process's device. In tfprof's own exports, the name of a process says what its slices are.
 DeviceRole roleOfProcess(std::string_view name)
 {
     const bool isFlameChart = name.starts_with("Scope:") && text::toInteger(text::after(name, ":"));
@@ -15,7 +15,7 @@ DeviceRole roleOfProcess(std::string_view name)
     return name.starts_with("Op execution threads: ") ? DeviceRole::Execution : DeviceRole::Host;
 }
 
-/// Every slice is an op, whose scope is the slices around it.
+/// Maps a trace of an unknown producer. Every slice becomes an op, whose scope is the slices around it.
 class GenericMapping : public TraceMapping {
 public:
     explicit GenericMapping(Events& events) : m_events(events), m_builder(events.builder) {}

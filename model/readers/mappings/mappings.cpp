@@ -2,7 +2,7 @@
 
 namespace opscope {
 
-// The registry of mappings. Each line names a `MappingMaker`, and the first that fits is taken.
+// This list is the registry of mappings. Each line names a `MappingMaker`, and the first that fits is taken.
 // clang-format off
 #define OPSCOPE_FOR_EACH_MAPPING(DO) \
     DO(exportMapping)                \

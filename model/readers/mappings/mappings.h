@@ -6,13 +6,13 @@
 /// Many producers write Chrome traces. Each has a mapping, which says what its slices mean.
 namespace opscope {
 
-/// Gives null unless the sorted events are those of its producer.
+/// Makes the mapping of one producer. Returns null unless the sorted events are that producer's.
 using MappingMaker = std::unique_ptr<TraceMapping> (*)(Events& events, const TraceHeader& header);
 
 /// Chooses the mapping for the sorted events of a Chrome trace, and applies it.
 void mapChromeTrace(Events& events, const TraceHeader& header);
 
-/// The mapping that fits any trace.
+/// Returns the mapping that fits any trace.
 std::unique_ptr<TraceMapping> genericMapping(Events& events, const TraceHeader& header);
 
 } // namespace opscope

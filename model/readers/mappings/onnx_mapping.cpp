@@ -15,7 +15,7 @@ const TextKey kInputShapes{"input_type_shape"};
 const TextKey kOutputShapes{"output_type_shape"};
 const NumberKey kOutputSize{"output_size"};
 
-/// Of the three slices that a node has, the one with this ending is its work.
+/// ONNX Runtime writes three slices for each node. The one whose name has this ending is the node's work.
 constexpr std::string_view kOpSuffix = "_kernel_time";
 
 PathId pathOf(ProfileBuilder& builder, std::string_view name)
@@ -54,7 +54,8 @@ public:
                          [&](SliceId a, SliceId b) { return m_slices.start[a] < m_slices.start[b]; });
         for (const SliceId slice : modelRuns)
             relations.stepIntervals.push_back({slice, m_builder.step(std::ssize(relations.stepIntervals))});
-        // Runs of the model may overlap in time, so a node goes by the one around it on its own thread if there is one.
+        // Several `model_run` slices may overlap in time, so a node takes its step from the one around it on its own
+        // thread, if there is one.
         relations.stepRoots = relations.stepIntervals;
     }
 

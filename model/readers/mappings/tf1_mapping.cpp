@@ -30,7 +30,7 @@ public:
     {
     }
 
-    /// A timeline is one step in which nothing nests, so it leaves no clues.
+    /// Places the lanes on their devices. A timeline is one step in which nothing nests, so it states no relations.
     void findRelations(SliceRelations& /*relations*/) override
     {
         m_builder.provenance().producer = "TensorFlow 1 timeline";
@@ -57,7 +57,7 @@ public:
 
     void nameOps(const SliceRelations& /*relations*/, OpTable& /*ops*/) override
     {
-        // The host's records name the types and decide who counts a run, so they go first.
+        // The host's records name the op types and decide which slices count as runs of an op, so they go first.
         std::stable_partition(m_opLanes.begin(), m_opLanes.end(),
                               [](const OpLane& opLane) { return opLane.place->kind == SliceKind::Cpu; });
         for (const OpLane& opLane : m_opLanes) {
@@ -133,7 +133,8 @@ private:
         m_builder.setInputs(m_slices.op[slice], inputs);
     }
 
-    /// An object is named after a tensor, and its snapshot describes it as protobuf text.
+    /// Adds each op's output bytes from the trace's objects. An object is named after a tensor, and its snapshot
+    /// describes the tensor in protobuf's text format.
     void addTensorBytes()
     {
         static const RE2 kRequested(R"(requested_bytes: (\d+))");

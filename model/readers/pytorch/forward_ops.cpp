@@ -9,8 +9,8 @@
 namespace opscope {
 namespace {
 
-/// With whole microseconds a child may start at the same time as the op that a flow means, so this climbs to the one
-/// that has a sequence number.
+/// Returns the forward op in which a flow starts. With whole microseconds a child may start at the same time as the op
+/// that the flow means, so this climbs to the op that has a sequence number.
 SliceId forwardOpAt(const Events& events, const SliceRelations& relations, const Mark& flowStart)
 {
     const Slices& slices = events.slices;
@@ -36,7 +36,8 @@ ForwardOps followFlows(const Events& events, const SliceRelations& relations, co
         const SliceId backward = opAt(profile, relations, leg.to->lane, leg.to->time);
         const bool isForward = forward && profile.slices.op[forward];
         const bool isBackward = backward && !profile.slices.op[backward];
-        // The flow ends inside a root, which is the last one that does not come after its end.
+        // The flow ends inside a root. Slices are sorted, so that root is the last one that does not come after the
+        // slice in which the flow ends.
         const auto laterRoot = std::upper_bound(roots.begin(), roots.end(), backward);
         if (isForward && isBackward && laterRoot != roots.begin())
             forwardOf[*(laterRoot - 1)] = forward;
@@ -44,7 +45,7 @@ ForwardOps followFlows(const Events& events, const SliceRelations& relations, co
     return forwardOf;
 }
 
-/// A sequence number means something only within one process.
+/// Pairs a process with a sequence number, since such a number means something only within one process.
 using Sequence = std::pair<std::uint32_t, std::int64_t>;
 
 std::optional<Sequence> sequenceOf(const Events& events, SliceId slice)
@@ -55,7 +56,8 @@ std::optional<Sequence> sequenceOf(const Events& events, SliceId slice)
     return Sequence(events.thread(events.slices.lane[slice]).process, number);
 }
 
-/// Several forward ops may state one number. The last of them made the backward function.
+/// Finds by sequence number the forward ops of the roots that have none yet. Several forward ops may state one number,
+/// and the last of them made the backward function.
 void addBySequenceNumber(ForwardOps& forwardOf, const Events& events, const std::vector<SliceId>& roots)
 {
     const Slices& slices = events.slices;

@@ -6,11 +6,11 @@
 
 namespace opscope {
 
-/// By the outermost op of a backward function, the op whose gradient it computes.
+/// Maps the outermost op of a backward function, its root, to the forward op whose gradient it computes.
 using ForwardOps = absl::flat_hash_map<SliceId, SliceId>;
 
-/// Goes by the recorded flows, else by sequence numbers. `roots` must be in order. Forward ops must have their `OpId`,
-/// and backward ops none yet.
+/// Finds the forward op of each root by the recorded flows, or else by sequence numbers. `roots` must be sorted.
+/// Forward ops must have their `OpId`, and backward ops must not have one yet.
 ForwardOps findForwardOps(const Events& events, const SliceRelations& relations, const std::vector<SliceId>& roots);
 
 } // namespace opscope

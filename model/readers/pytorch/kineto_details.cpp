@@ -20,7 +20,7 @@ const NumberKey kGroupSize{"Group size"};
 const NumberKey kInputElements{"In msg nelems"};
 const NumberKey kOutputElements{"Out msg nelems"};
 
-/// From a name such as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`; none for any other.
+/// Parses a name such as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`. Returns none for any other name.
 std::optional<Copy> copyNamed(std::string_view name)
 {
     using Direction = Copy::Direction;

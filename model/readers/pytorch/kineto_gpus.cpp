@@ -7,7 +7,7 @@
 namespace opscope {
 namespace {
 
-/// A copy between two GPUs states this in place of `device`.
+/// A copy between two GPUs states this argument in place of `device`.
 const NumberKey kCopyingDevice{"inDevice"};
 
 } // namespace
@@ -53,7 +53,7 @@ void KinetoGpus::numberStreams(KinetoNames& names)
             unnumbered.push_back(lane);
     }
 
-    // Each accelerator is a process, so one that states no number anywhere gets its place among its rank's.
+    // Each accelerator is a process. Those that state no number anywhere are numbered in order within their rank.
     std::map<RankId, std::int64_t> countOfRank;
     for (const LaneId lane : unnumbered) {
         const auto [entry, isNew] = numberOfProcess.try_emplace(m_events.thread(lane).process);
@@ -78,7 +78,7 @@ void KinetoGpus::pairRocmNumbers()
             numberings[rankOf(mark.lane)].ofMemory.insert(index);
     }
 
-    // The offset is not recorded, but both count the GPUs in the same order.
+    // The offset between the two numberings is not recorded, but both count the GPUs in the same order.
     for (const auto& [rank, numbering] : numberings) {
         if (numbering.ofKernels.size() != numbering.ofMemory.size())
             continue;

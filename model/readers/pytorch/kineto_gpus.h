@@ -5,15 +5,16 @@
 
 namespace opscope {
 
-/// Which GPU each stream and each memory event of a PyTorch trace belongs to. A GPU has the number that its kernels
-/// state. ROCm's kernels count the CPU sockets first, so there memory events and properties call it by a lower one.
+/// Says which GPU each stream and each memory event of a PyTorch trace belongs to. A GPU has the number that its
+/// kernels state. ROCm's kernels count the CPU sockets first, so on ROCm the memory events and the stated properties
+/// call the same GPU by a lower number.
 class KinetoGpus {
 public:
-    /// The processes must have their ranks.
+    /// The processes of `events` must have their ranks already.
     KinetoGpus(Events& events, KinetoNames& names, const TraceHeader& header);
 
     DeviceId ofStream(LaneId lane);
-    /// `index` is the one that a memory event on `lane` states.
+    /// Returns the GPU that a memory event on `lane` means when it states the device index `index`.
     DeviceId ofMemory(LaneId lane, std::int64_t index);
 
 private:
@@ -26,7 +27,7 @@ private:
     const TraceHeader& m_header;
     bool m_isRocm = false;
     std::map<LaneId, std::int64_t> m_numberOfStream;
-    /// For ROCm, by rank and the index that memory events state, the number that kernels state.
+    /// On ROCm, this maps a rank and the index that its memory events state to the number that its kernels state.
     std::map<std::pair<RankId, std::int64_t>, std::int64_t> m_numberOfIndex;
 };
 

@@ -2,13 +2,13 @@
 
 #include "readers/trace/argument_keys.h"
 
-/// The arguments that several parts of the PyTorch mapping read.
+/// These keys name the arguments that several parts of the PyTorch mapping read.
 namespace opscope::kineto {
 
 inline const NumberKey kCorrelation{"correlation"};
 inline const NumberKey kExternalId{"External id", "external id"};
 inline const NumberKey kDevice{"device"};
-/// These two say whose memory a `[memory]` instant is about. A type of 0 is the host.
+/// The device type and index say whose memory a `[memory]` instant is about. A type of 0 means the host.
 inline const NumberKey kMemoryDeviceType{"Device Type"};
 inline const NumberKey kMemoryDeviceIndex{"Device Id"};
 inline const NumberKey kSequenceNumber{"Sequence number"};

@@ -25,7 +25,8 @@ using kineto::kCorrelation;
 using kineto::kDevice;
 using kineto::kExternalId;
 
-/// Slices of these categories repeat other work or wait for it, so summing them would count time twice.
+/// Says whether slices of this category are meant to be drawn but not summed. They repeat other work or wait for it, so
+/// summing them would count time twice.
 bool isDrawnOnPurpose(const std::string& category)
 {
     return category.ends_with("_annotation") || category.ends_with("_sync") || category == "cuda_event" ||
@@ -72,13 +73,13 @@ public:
         nameKinetoOps(m_events, relations, m_names, m_details, ops);
         m_builder.progress().check();
 
-        // Self times touch no table that the memory events do.
+        // Computing self times touches no table that the memory events touch, so the two can run in parallel.
         auto selfTimes = std::async([this] {
             for (const LaneId lane : m_events.lanes())
                 computeSelfTimes(m_builder, lane);
         });
-        // A load needs the most memory while it adds the allocations. Launched work still needs the slices' external
-        // ids afterwards, to find its op.
+        // A load needs the most memory while it adds the allocations, so the slices' arguments are freed first. They
+        // must stay if there is launched work, which needs the external ids afterwards to find its op.
         if (m_events.slices.launcher->isUnused())
             m_events.forgetFactsOfSlices();
         addKinetoMemory(m_events, relations, *m_gpus);
@@ -120,7 +121,8 @@ private:
         }
     }
 
-    /// A correlation id shows that a slice is an accelerator's work, although its category is a new one.
+    /// Adds a note if the slice is an accelerator's work of an unknown category. A correlation id shows that it is such
+    /// work.
     void noteIfUnknownWork(SliceId slice)
     {
         const std::string_view category = m_builder[m_events.category(slice)];
@@ -130,7 +132,8 @@ private:
         }
     }
 
-    /// A lane with nothing but annotations goes to the device that the other lanes of its process show.
+    /// Places the lanes that have no device yet, such as one with nothing but annotations. Each goes to the device that
+    /// the other lanes of its process are on.
     void placeRemainingLanes()
     {
         std::vector<DeviceId> deviceOfProcess(m_events.processes.size());
@@ -155,7 +158,7 @@ private:
     std::vector<SliceId> m_annotations;
 };
 
-/// What a slice's category says about whether Kineto wrote it.
+/// Says how strongly a slice's category suggests that Kineto wrote it.
 enum class Sign : std::uint8_t { Certain, Likely, Neutral, Foreign };
 
 Sign signOf(const std::string& category, Role role)
@@ -169,8 +172,8 @@ Sign signOf(const std::string& category, Role role)
     return isKnown ? Sign::Neutral : Sign::Foreign;
 }
 
-/// Other producers call a category `kernel` or `operator` too. Such slices count only if they have one of Kineto's
-/// ids, or if no slice has a category that is foreign to it.
+/// Says whether Kineto wrote the events. Other producers call a category `kernel` or `operator` too, so such slices
+/// count only if they have one of Kineto's ids, or if no slice has a category that is foreign to Kineto.
 bool isKineto(Events& events)
 {
     KinetoNames names(events);

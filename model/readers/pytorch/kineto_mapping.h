@@ -5,15 +5,15 @@
 
 namespace opscope {
 
-/// A profiler whose events have been put in Kineto's categories and arguments.
+/// Describes a profiler whose events have been reworded in Kineto's categories and arguments.
 struct KinetoDialect {
     std::string producer;
-    /// These two say how to record what the file lacks.
+    /// The hints tell the user how to record stacks and flops if the file lacks them.
     std::string stacksHint;
     std::string flopsHint;
-    /// The program is PyTorch's, so it runs Python and has autograd's threads.
+    /// True if the program uses PyTorch, and so runs Python and has autograd's threads.
     bool runsPyTorch = false;
-    /// Its reader has given each process its rank already.
+    /// True if the reader has given each process its rank already.
     bool statesRanks = false;
 };
 

@@ -17,7 +17,7 @@ const NumberKey kTotalReserved{"Total Reserved"};
 
 constexpr std::string_view kFailureName = "[OutOfMemory]";
 
-/// In order of time.
+/// Returns the instants of allocations, releases and failed allocations, in order of time.
 std::vector<const Mark*> memoryMarks(const Events& events)
 {
     const StringId memory = events.builder.profile().strings->find("[memory]");
@@ -61,7 +61,7 @@ public:
             charge(slice, bytes);
     }
 
-    /// Adds the record of the run that was charged last.
+    /// Adds the record of the slice that was charged last.
     void flush()
     {
         if (m_chargedSlice)
@@ -69,7 +69,7 @@ public:
     }
 
 private:
-    /// The memory of one device.
+    /// Tracks the memory of one device.
     struct Pool {
         MemoryLedger allocated;
     };
@@ -91,7 +91,7 @@ private:
         return m_pools.emplace(key, Pool{MemoryLedger(m_builder, device, "Total Allocated")}).first->second;
     }
 
-    /// Instants that follow each other in one run share a record.
+    /// Charges an allocation or a release to a slice. Instants that follow each other in one slice share a record.
     void charge(SliceId slice, std::int64_t bytes)
     {
         const Slices& slices = m_events.slices;

@@ -5,8 +5,8 @@
 
 namespace opscope {
 
-/// Turns the `[memory]` instants into a counter for each device, and charges each to the op around it. The host's runs
-/// must have their ops.
+/// Turns the `[memory]` instants into a counter for each device, and charges each instant to the op around it. The
+/// host's slices must have their ops.
 void addKinetoMemory(Events& events, const SliceRelations& relations, KinetoGpus& gpus);
 
 } // namespace opscope

@@ -93,7 +93,7 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<SliceId>& annotation
     }
 
     for (const auto& [type, family] : families) {
-        // A count of steps never comes back, whereas the number of a layer does so in every step.
+        // A name with a count of steps never repeats, whereas one with the number of a layer repeats in every step.
         const bool neverRepeats = family.names.size() >= 2 && family.runCount == family.names.size();
         const bool fitsSteps =
             markedStepCount > 0 ? family.runCount == markedStepCount : family.runCount > 2 || soundsLikeStep(type);

@@ -29,13 +29,13 @@ public:
     }
 
 private:
-    /// How many ops lie directly inside an op.
+    /// Says how many ops lie directly inside an op.
     enum class Children : std::uint8_t { None, One, Several };
 
     struct BackwardOp {
         SliceId slice;
         StackId ownStack;
-        /// It is the outermost op of a backward function.
+        /// True if the slice is the outermost op of a backward function.
         bool isRoot = false;
     };
 
@@ -56,13 +56,14 @@ private:
             return false;
         if (m_names.meaning(slice).isBackwardRoot)
             return true;
-        // Old files have no op around a backward function, which is known by the thread of its forward op.
+        // Old files have no op around a backward function. There the function is recognised by stating the thread of
+        // its forward op.
         const SliceId parent = m_slices.parent[slice];
         const bool isOutermost = !parent || m_names.meaning(parent).step;
         return isOutermost && m_events.number(slice, kineto::kForwardThread).value_or(0) > 0;
     }
 
-    /// PyTorch's table merges an op into its parent when it is the only child and has the same name.
+    /// Says whether PyTorch's table merges the op into its parent, as it does with an only child of the same name.
     bool isMergedIntoParent(SliceId slice) const
     {
         const SliceId parent = m_slices.parent[slice];
@@ -83,7 +84,8 @@ private:
         m_builder.setDetails(slice, m_details.ofHostOp(slice));
     }
 
-    /// Backward ops need their forward op, which may come later or on another lane, so they are only listed here.
+    /// Names the lane's forward ops. Backward ops are only listed here, since they need their forward op, which may
+    /// come later or on another lane.
     void nameForwardOps(LaneId lane)
     {
         FrameSweep frames(m_events, lane);
@@ -104,7 +106,7 @@ private:
                 continue;
             }
 
-            // A step is no scope, and ends none.
+            // A step's marker opens no scope, and closes none of those that are open.
             const KinetoNames::Meaning meaning = m_names.meaning(slice);
             const PathId scope = scopes.around(m_slices.start[slice], meaning.step ? 0 : m_slices.duration[slice]);
             const PathId path = m_builder.path(scope, meaning.type);
@@ -115,7 +117,7 @@ private:
         }
     }
 
-    /// `backward`, then the parts of `forwardScope`.
+    /// Returns the path that consists of `backward` and then the parts of `forwardScope`.
     PathId underBackward(PathId forwardScope)
     {
         std::vector<PathId> missing;
@@ -170,7 +172,7 @@ private:
     KinetoDetails& m_details;
     OpTable& m_ops;
     PerSlice<Children> m_children;
-    /// Each root is followed by the ops inside it.
+    /// Lists the backward ops that wait to be named. Each root is followed by the ops inside it.
     std::vector<BackwardOp> m_backward;
     absl::flat_hash_map<PathId, PathId> m_backwardScopes;
 };

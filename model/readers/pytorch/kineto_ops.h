@@ -5,8 +5,9 @@
 
 namespace opscope {
 
-/// Makes each of the host's ops and runtime calls a run of an op. Its scope is the modules and ops around it, and its
-/// stack the Python frames around it. A backward op takes both from the forward op whose gradient it computes.
+/// Assigns an op to each slice of the host's ops and runtime calls. The op's scope is the modules and ops around the
+/// slice, and its stack is the Python frames around it. A backward op takes both from the forward op whose gradient it
+/// computes.
 void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
                    OpTable& ops);
 

@@ -12,10 +12,10 @@ namespace opscope {
 namespace {
 
 using Role = KinetoNames::Role;
-/// For each process, the name of its rank. An empty one stands for the first rank.
+/// Holds the name of each process's rank. An empty name stands for the first rank.
 using Labels = std::vector<std::string>;
 
-/// SGLang's merger puts the rank before each process id, as in `[TP00] 4100`.
+/// Returns the ranks that the process ids state. SGLang's merger puts the rank before each id, as in `[TP00] 4100`.
 Labels statedLabels(const Events& events)
 {
     Labels labels;
@@ -27,8 +27,8 @@ Labels statedLabels(const Events& events)
     return labels;
 }
 
-/// Where nothing states the ranks, each host process is one, and a GPU's process goes with the host whose launches
-/// explain its kernels best.
+/// Guesses the ranks where nothing states them. Each host process is a rank, and a GPU's process goes with the host
+/// whose launches explain its kernels best.
 class RankGuesser {
 public:
     RankGuesser(Events& events, KinetoNames& names) : m_events(events), m_slices(events.slices), m_names(names) {}
@@ -53,7 +53,8 @@ public:
 private:
     std::uint32_t processOf(SliceId slice) const { return m_events.thread(m_slices.lane[slice]).process; }
 
-    /// A host launches work or marks steps. A process with nothing but ops may be a loader's worker.
+    /// Finds the host processes, which are those that launch work or mark steps. A process with nothing but ops may be
+    /// a data loader's worker.
     void findHosts()
     {
         for (const LaneId lane : m_events.lanes()) {
@@ -81,7 +82,8 @@ private:
         }
     }
 
-    /// A point for each kernel that has a launch on the host before it, and another if both name the same op.
+    /// Scores how well the host explains the kernels. Each kernel gives a point if the host has its launch before it,
+    /// and another if the launch and the kernel name the same op.
     int evidenceFor(std::uint32_t host, const std::vector<SliceId>& kernels) const
     {
         int points = 0;
@@ -96,7 +98,8 @@ private:
         return points;
     }
 
-    /// Ranks that run the same code state the same ids, so among equals the first host without a GPU is taken.
+    /// Returns the host that explains the kernels best, and marks it as having a GPU. Ranks that run the same code
+    /// state the same ids, so among equals the first host without a GPU is taken.
     std::uint32_t claimHostOf(const std::vector<SliceId>& kernels)
     {
         const auto merit = [&](std::uint32_t host) {
@@ -133,7 +136,8 @@ void separateMergedRanks(Events& events, KinetoNames& names)
     if (distinct(labels).size() < 2)
         return;
 
-    // Among several files the labels alone might not be distinct. In a lone one its stated rank is only the first's.
+    // Among several files the labels alone might not be distinct, so the name of the file's rank goes before them. A
+    // lone file gets no such prefix, since the rank that it states is only the first of those that were merged.
     ProfileBuilder& builder = events.builder;
     const std::string prefix =
         builder.profile().isMeantAsWholeJob ? fmt::format("{}-", builder.profile().rankName(events.rank)) : "";

@@ -4,8 +4,8 @@
 
 namespace opscope {
 
-/// Where the traces of several ranks were merged into one file, gives each of its processes the rank that it came from.
-/// Their ids would otherwise be mixed up, since each rank counts from the same start. No lane may have a device yet.
+/// Gives each process the rank that it came from, if the traces of several ranks were merged into one file. Their ids
+/// would otherwise be mixed up, since each rank counts from the same start. No lane may have a device yet.
 void separateMergedRanks(Events& events, KinetoNames& names);
 
 } // namespace opscope

@@ -14,7 +14,8 @@ using Action = AllocatorHistory::Event::Action;
 using Block = AllocatorHistory::Block;
 using Event = AllocatorHistory::Event;
 
-/// The blocks that are freed without having been allocated, or are left at the end and never were.
+/// Returns the blocks that were there before the history began. The history either frees them without having allocated
+/// them, or never mentions them although they are left at the end.
 std::vector<Block> blocksBefore(const AllocatorHistory& history)
 {
     std::vector<Block> before;
@@ -31,7 +32,7 @@ std::vector<Block> blocksBefore(const AllocatorHistory& history)
     return before;
 }
 
-/// The addresses that the allocator holds. An expandable segment is mapped and unmapped in parts.
+/// Tracks the address ranges that the allocator holds. An expandable segment is mapped and unmapped in parts.
 class Reserved {
 public:
     void add(const Block& range)
@@ -54,7 +55,8 @@ public:
 
     std::int64_t bytes() const { return m_bytes; }
 
-    /// `blocks` has the sizes of those in use, by address. No block can span two segments.
+    /// Returns the bytes of the largest reserved range that is free. `blocks` has the sizes of the blocks in use, by
+    /// address. No block can lie in two of the allocator's segments, so a gap ends where its segment does.
     std::int64_t largestGapBetween(const absl::flat_hash_map<std::int64_t, std::int64_t>& blocks) const
     {
         constexpr std::int64_t kGrainBytes = 512;
@@ -79,7 +81,7 @@ private:
             m_ends[address] = std::exchange(around->second, address);
     }
 
-    /// By start.
+    /// Maps the start address of each reserved range to its end address.
     std::map<std::int64_t, std::int64_t> m_ends;
     std::int64_t m_bytes = 0;
 };
@@ -164,7 +166,8 @@ private:
 
     void fail(const Event& event)
     {
-        // Finding the largest free block takes a pass over all blocks, and a search for a batch size fails very often.
+        // Only the last few failures get their largest free block. Finding it takes a pass over all blocks, and a
+        // search for a batch size fails very often.
         constexpr std::int64_t kMostExamined = 16;
         OutOfMemory failure{.requestedBytes = event.bytes, .deviceFreeBytes = event.deviceFreeBytes, .op = event.op};
         if (m_history.hasFinalState)
@@ -175,7 +178,8 @@ private:
         m_ledger.recordFailure(failure);
     }
 
-    /// The history may have been stopped before the snapshot was taken.
+    /// Frees and allocates whatever it takes to arrive at the snapshot's final blocks. The history may have been
+    /// stopped before the snapshot was taken.
     void endInFinalState()
     {
         std::map<std::int64_t, std::int64_t> surplus(m_live.begin(), m_live.end());
@@ -200,7 +204,7 @@ private:
     MemoryLedger m_ledger;
     Ticks m_now;
     Reserved m_reserved;
-    /// The sizes of the blocks in use, by address.
+    /// Maps the address of each block in use to its size in bytes.
     absl::flat_hash_map<std::int64_t, std::int64_t> m_live;
     std::int64_t m_totalBytes = 0;
     std::int64_t m_failuresToCome = 0;

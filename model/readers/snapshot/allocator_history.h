@@ -4,14 +4,14 @@
 
 namespace opscope {
 
-/// What a snapshot says about one GPU's allocator. Addresses and sizes lie between 0 and `kLargest`.
+/// Holds what a snapshot says about one GPU's allocator. Addresses and sizes lie between 0 and `kLargest`.
 struct AllocatorHistory {
     static constexpr std::int64_t kLargest = std::int64_t{1} << 60;
 
     struct Block {
         std::int64_t address = 0;
         std::int64_t bytes = 0;
-        /// None if it has no frames and was there before the history.
+        /// The op allocated the block. It is none if the block has no frames and was there before the history.
         OpId op;
     };
 
@@ -20,17 +20,17 @@ struct AllocatorHistory {
 
         Action action = Action::Allocate;
         std::optional<Ticks> micros;
-        /// Only for a failure.
+        /// A failure may state how much of the device's memory was free. For other actions this is none.
         std::optional<std::int64_t> deviceFreeBytes;
     };
 
-    /// These two are as they were when the snapshot was taken. Blocks are those in use, in the sizes that were asked
-    /// for.
+    /// The segments and the blocks are as they were when the snapshot was taken. The blocks are those in use, in the
+    /// sizes that were asked for.
     std::vector<Block> segments;
     std::vector<Block> blocks;
-    /// False if the snapshot has only events.
+    /// False if the snapshot has only events, and so no segments or blocks.
     bool hasFinalState = false;
-    /// The latest ones, since the allocator keeps only so many.
+    /// Holds only the latest events, since the allocator keeps a limited number of them.
     std::vector<Event> events;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 using Kind = Pickle::Value::Kind;
 
-/// Those of protocols 2 to 5 that opscope knows, by the names that Python's pickletools gives them.
+/// Lists the opcodes of protocols 2 to 5 that opscope knows, by the names that Python's pickletools gives them.
 enum Opcode : unsigned char {
     Mark = '(',
     EmptyTuple = ')',
@@ -59,7 +59,7 @@ enum Opcode : unsigned char {
     ByteArray8 = 0x96,
 };
 
-/// Reading a real snapshot looks at fewer than two values for each of its bytes.
+/// Limits how many values may be looked at for each byte of the pickle. A real snapshot needs fewer than two.
 constexpr std::size_t kVisitsPerByte = 32;
 
 [[noreturn]] void refuseDamage()
@@ -150,7 +150,7 @@ std::size_t Pickle::last(std::size_t count) const
 
 void Pickle::remember(std::uint64_t position)
 {
-    // Python numbers them in order, so there are fewer than the bytes that have been read.
+    // Python numbers the memo's entries in order, so there are fewer of them than bytes that have been read.
     if (position > m_size - m_rest.size())
         refuseDamage();
     m_memo.resize(std::max<std::size_t>(m_memo.size(), position + 1));

@@ -9,34 +9,34 @@
 
 namespace opscope {
 
-/// The plain data of a Python pickle. A pickle is a program, and this runs only the instructions that build numbers,
-/// text, lists and dictionaries. Values lie in flat tables, so no nesting and no cycle makes anything recurse.
+/// Reads the plain data of a Python pickle. A pickle is a program, and this class runs only the instructions that build
+/// numbers, text, lists and dictionaries. Values lie in flat tables, so no nesting and no cycle makes anything recurse.
 class Pickle {
 public:
     struct Value {
-        /// Tuples and sets are lists. None, floats and integers past 64 bits are `Other`.
+        /// Tuples and sets count as lists. Python's `None`, floats and integers past 64 bits count as `Other`.
         enum class Kind : std::uint8_t { Other, Integer, Text, List, Dictionary };
 
         Kind kind = Kind::Other;
-        /// The integer itself, or else a number that is the same for every reference to one text or container.
+        /// Holds an integer's value. For a text or a container, it is a number that all references to that one share.
         std::int64_t number = 0;
     };
 
-    /// `bytes` must outlive it. Throws `FileError`, which names any class or function that the pickle asks for, and
-    /// `Cancelled`.
+    /// Parses `bytes`, which must outlive the pickle. Throws `Cancelled` and `FileError`. The error names any class or
+    /// function that the pickle asks for.
     Pickle(std::string_view bytes, const Progress& progress);
 
     Value root() const { return m_stack.back(); }
 
-    /// A value of another kind has no items, members or text. A pickle can refer to one large container again and
-    /// again, so the first two throw `FileError` once far more has been looked at than the file holds.
+    /// The accessors below give an empty result for a value of another kind. A pickle can refer to one large container
+    /// again and again, so all but `text` throw `FileError` once far more has been looked at than the file holds.
     std::span<const Value> items(Value list);
     Value member(Value dictionary, std::string_view key);
     std::string_view text(Value value) const;
     std::optional<std::int64_t> integer(Value dictionary, std::string_view key);
 
 private:
-    /// Returns false at the end.
+    /// Runs the next instruction. Returns false if it was the one that ends the pickle.
     bool runInstruction();
     bool runScalarInstruction(unsigned char opcode);
     bool runContainerInstruction(unsigned char opcode);
@@ -47,8 +47,9 @@ private:
     void pushContainer(Value::Kind kind, std::size_t firstItem);
     /// Moves the values from `firstItem` on into the container below them.
     void append(Value::Kind kind, std::size_t firstItem);
-    /// Where the values start that follow the latest mark, or where the last `count` do.
+    /// Removes the latest mark, and returns the position on the stack of the first value that follows it.
     std::size_t popMark();
+    /// Returns the position on the stack at which the last `count` values start.
     std::size_t last(std::size_t count) const;
     void remember(std::uint64_t position);
     void recall(std::uint64_t position);

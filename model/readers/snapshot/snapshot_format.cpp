@@ -10,7 +10,7 @@
 
 #include <map>
 
-/// PyTorch's memory snapshot, as `torch.cuda.memory._dump_snapshot` pickles it.
+/// Reads PyTorch's memory snapshot, as `torch.cuda.memory._dump_snapshot` pickles it.
 namespace opscope {
 namespace {
 
@@ -26,7 +26,7 @@ public:
 
     void read()
     {
-        // Before PyTorch 2 a snapshot was just the list of segments.
+        // Before PyTorch 2, a snapshot is just the list of segments.
         const Value root = m_pickle.root();
         const Value segments = root.kind == Value::Kind::List ? root : m_pickle.member(root, "segments");
         for (const Value segment : m_pickle.items(segments))
@@ -98,8 +98,8 @@ private:
 
     void readEvents(std::int64_t number, std::span<const Value> events)
     {
-        // A block is free for the program once that is requested. Its completion counts only if the request was left
-        // out.
+        // A block is free for the program as soon as its release is requested. The release's completion counts only if
+        // the request was left out.
         static const std::map<std::string_view, Action> kActions{{"alloc", Action::Allocate},
                                                                  {"free_requested", Action::Free},
                                                                  {"free_completed", Action::Free},
@@ -154,7 +154,8 @@ private:
 
 void read(InputStream& stream, Reading& reading)
 {
-    // One of these that opens with the name of a class goes on, to be refused by that name.
+    // Only a protocol 0 pickle that opens with a container is refused here. One that opens with the name of a class
+    // goes on to the parser, which refuses it by that name.
     if (stream.peek(1) == "(")
         throw FileError("it is a pickle of protocol 0, which PyTorch does not write for a snapshot; pickle it again "
                         "with the default");
@@ -173,7 +174,7 @@ bool hasSnapshotKeys(std::string_view head)
     return text::contains(head, "total_size") || text::contains(head, "device_traces");
 }
 
-/// Any pickle is taken, so that one which is no snapshot is refused for what it is.
+/// Matches any binary pickle, so that one which is not a snapshot is refused with a message that says so.
 Match matchBinary(std::string_view head)
 {
     const bool isPickle = head.size() > 2 && head[0] == '\x80' && head[1] >= 2 && head[1] <= 5;

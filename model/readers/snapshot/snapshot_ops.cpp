@@ -9,7 +9,8 @@ namespace {
 
 using Kind = Pickle::Value::Kind;
 
-/// Code that was typed or generated has a name such as `<stdin>`, and a notebook's cell one that ends in `.py`.
+/// Says whether a frame's file holds Python code. Code that was typed or generated has a name such as `<stdin>`, and a
+/// notebook's cell has one that ends in `.py`.
 bool isPythonFile(std::string_view file)
 {
     return file.ends_with(".py") || file.ends_with(".pyc") || file.starts_with('<');
@@ -66,7 +67,7 @@ OpId SnapshotOps::opOf(Pickle::Value frames, DeviceId device)
     for (auto next = innermostFirst.rbegin(); next != innermostFirst.rend(); ++next) {
         const Meaning meaning = meaningOf(*next);
         isInBackward = isInBackward || meaning.isInBackward;
-        // The operator is the outermost that the innermost Python frame calls.
+        // The op's type is the outermost operator that the innermost Python frame calls.
         if (meaning.frame) {
             stack = m_builder.stack(stack, meaning.frame);
             type = {};

@@ -7,16 +7,18 @@
 
 namespace opscope {
 
-/// A snapshot has stacks and no ops. This makes one op for each Python stack and the operator that its C++ frames name.
+/// Makes ops for a snapshot, which has only stacks. There is one op for each pair of a Python stack and the operator
+/// that its C++ frames name.
 class SnapshotOps {
 public:
     SnapshotOps(Pickle& pickle, ProfileBuilder& builder) : m_pickle(pickle), m_builder(builder) {}
 
-    /// `frames` is a list, innermost first, and may be empty or missing.
+    /// Returns the op that `frames` stands for on `device`. The list has the innermost frame first, and may be empty or
+    /// missing.
     OpId opOf(Pickle::Value frames, DeviceId device);
 
 private:
-    /// What one frame says. Only a Python frame has an id.
+    /// Holds what one frame says. Its `frame` is none unless it is a Python frame.
     struct Meaning {
         FrameId frame;
         StringId operatorName;
@@ -28,11 +30,11 @@ private:
 
     Pickle& m_pickle;
     ProfileBuilder& m_builder;
-    /// These three go by the pickle's own numbers, so what it shares is looked at once.
+    /// The texts, frames and lists are cached by the pickle's own numbers, so a value that it shares is looked at once.
     absl::flat_hash_map<std::int64_t, StringId> m_texts;
     absl::flat_hash_map<std::int64_t, Meaning> m_frames;
     absl::flat_hash_map<std::pair<std::int64_t, DeviceId>, OpId> m_lists;
-    /// By the name of the function.
+    /// Caches the meaning of each C++ frame by the name of its function.
     absl::flat_hash_map<StringId, Meaning> m_nativeFrames;
     absl::flat_hash_map<std::tuple<StackId, StringId, bool, DeviceId>, OpId> m_ops;
 };

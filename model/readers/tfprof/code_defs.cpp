@@ -36,7 +36,8 @@ FrameId CodeDefs::frameOf(std::string_view trace)
         const wire::Message fields(trace);
         const std::string_view file = fields[Trace::kFileFieldNumber].bytes;
         const std::string_view line = fields[Trace::kLineFieldNumber].bytes;
-        // Id 0 is the first file's name, so a frame that states no line id has no source text.
+        // Id 0 is the first file's name, so a missing line id, which reads as 0, must mean that the frame has no source
+        // text.
         const wire::Field lineId = fields[Trace::kLineIdFieldNumber];
         frame = m_builder.frame({
             .file = resolve(file, fields[Trace::kFileIdFieldNumber]),

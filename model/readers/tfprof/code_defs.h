@@ -7,16 +7,16 @@
 
 namespace opscope {
 
-/// The Python stacks of one op log or ProfileProto. They refer to a table of strings that comes last in the file,
-/// so each distinct one is kept as bytes until the end.
+/// Gathers the Python stacks of one op log or ProfileProto. They refer to a table of strings that comes last in the
+/// file, so each distinct stack is kept as bytes until the end.
 class CodeDefs {
 public:
     explicit CodeDefs(ProfileBuilder& builder) : m_builder(builder) {}
 
     void add(OpId op, std::string_view codeDef);
-    /// Takes an entry of `id_to_string`.
+    /// Adds an entry of the table `id_to_string`.
     void addString(const wire::Entry& entry);
-    /// Gives each op that has no stack yet the first one added for it.
+    /// Gives each op that has no stack yet the first stack that was added for it.
     void finish();
 
 private:

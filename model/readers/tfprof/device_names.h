@@ -6,23 +6,23 @@
 
 namespace opscope {
 
-/// What a TensorFlow 1 device name says about the records under it.
+/// Holds what a TensorFlow 1 device name says about the records under it.
 struct DeviceName {
     enum class Class { Host, AllStreams, NumberedStream, Other };
 
     explicit DeviceName(std::string_view written);
 
-    /// In lower case.
+    /// The text is the whole name in lower case.
     std::string text;
     Class kind = Class::Other;
-    /// Such as `/job:worker/replica:0/task:1`; empty if the name has no task.
+    /// The task is TensorFlow's, such as `/job:worker/replica:0/task:1`. It is empty if the name has no task.
     std::string task;
-    /// Such as `gpu:0`; empty for a CPU.
+    /// The accelerator has a form such as `gpu:0`. It is empty for a CPU.
     std::string accelerator;
 
-    /// Whether both may mean one GPU: a name without a task or an index matches any.
+    /// Says whether both names may mean the same GPU. A name without a task or an index matches any.
     bool sharesGpuWith(const DeviceName& other) const;
-    /// A numbered stream repeats the `stream:all` of its GPU, if one is among `devices`.
+    /// Says whether this is a numbered stream whose GPU has a `stream:all` among `devices`, which repeats its records.
     bool isRepeatedIn(const std::vector<DeviceName>& devices) const;
 };
 

@@ -27,7 +27,7 @@ void readEvent(GraphBuilder& graph, const wire::Message& event)
 void readEventFile(InputStream& stream, Reading& reading)
 {
     GraphBuilder& graph = reading.graph();
-    // A record is its length, a checksum, an Event and another checksum.
+    // A record consists of its length, a checksum, an Event and another checksum.
     constexpr std::size_t kHeaderBytes = 12;
     constexpr std::size_t kFooterBytes = 4;
 
@@ -54,7 +54,7 @@ Match matchEventFile(std::string_view head)
     return text::contains(head.substr(0, kFirstRecordBytes), "brain.Event") ? Match::Certain : Match::No;
 }
 
-/// TensorBoard writes many event files that hold only scalars.
+/// Says whether the file may hold a RunMetadata or a graph. TensorBoard writes many event files that hold only scalars.
 bool holdsRunMetadataOrGraph(InputStream& stream)
 {
     constexpr std::size_t kMostSearchedBytes = 16 * limits::kMegabyte;

@@ -15,7 +15,7 @@ bool isVariable(std::string_view type)
            type == "TemporaryVariable";
 }
 
-/// The name of the op whose gradient `name` computes; empty for an ordinary op.
+/// Returns the name of the op whose gradient `name` computes. It is empty for an ordinary op.
 std::string_view forwardName(std::string_view name)
 {
     constexpr std::string_view kOpening = "gradients/";

@@ -4,10 +4,10 @@
 
 namespace opscope {
 
-/// How a node's op type is known, from the least to the most trusted.
+/// Says how a node's op type is known. The sources go from the least to the most trusted.
 enum class TypeSource : std::uint8_t { Name, RecordName, Label, Graph };
 
-/// The nodes of a TensorFlow 1 graph, keyed by name, shared by the readers of a recording's parts.
+/// Keeps the nodes of a TensorFlow 1 graph by name. The readers of a recording's parts all share one.
 class GraphBuilder {
 public:
     explicit GraphBuilder(ProfileBuilder& builder);
@@ -18,7 +18,7 @@ public:
 
     OpId find(std::string_view name) { return m_opByPath.grownTo(pathOf(name)); }
     OpId findOrAdd(std::string_view name);
-    /// Takes `type` if `source` is more trusted than the one so far, and says whether it did.
+    /// Gives the op `type` if `source` is more trusted than the source of its type so far, and says whether it did.
     bool offerType(OpId op, std::string_view type, TypeSource source);
     bool isDefined(OpId op) const { return m_typeSources[op] == TypeSource::Graph; }
     bool hasGraph() const { return m_hasGraph; }
@@ -30,13 +30,15 @@ public:
     StringId shapeText(const std::vector<std::int64_t>& sizes);
     /// Notes that the step mentions the op, which makes it count towards the op's mean.
     void mention(OpId op, StepId step);
-    /// Adds a record of the op's time. One that starts at or before 0 adds nothing, as in tfprof, and gives none.
+    /// Adds a slice for one of the op's records. As in tfprof, a record that starts at or before 0 adds nothing, and
+    /// the result is then none.
     SliceId addSlice(OpId op, StepId step, const GraphDevices::Place& place, Ticks start, Ticks duration);
     void addOtherSlice(std::string_view name, StepId step, const GraphDevices::Place& place, Ticks start,
                        Ticks duration);
 
-    /// These record the memory of the device at `place`.
+    /// Adds a block to the memory of the device at `place`.
     void addBlock(GraphDevices::Place& place, const Allocation& block);
+    /// Adds a sample to the memory counter of the device at `place`.
     void addBytesInUse(GraphDevices::Place& place, Ticks time, std::int64_t bytes);
 
     /// Links inputs and gradients, and counts each op's steps.
@@ -54,7 +56,7 @@ private:
     std::vector<std::pair<std::size_t, PathId>> m_unlinkedInputs;
     std::vector<std::pair<OpId, StepId>> m_mentions;
     Column<OpId, StepId> m_lastMention;
-    /// Names come scope by scope, so the last one's scope saves most look-ups.
+    /// Caches the scope of the last name. Names come scope by scope, so that saves most look-ups.
     std::string m_lastScopeName;
     PathId m_lastScope;
     bool m_hasGraph = false;

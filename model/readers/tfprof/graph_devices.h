@@ -7,16 +7,16 @@
 
 namespace opscope {
 
-/// The devices of a TensorFlow 1 recording, each with its lanes and memory counter.
+/// Keeps the devices of a TensorFlow 1 recording, each with its lanes and its memory counter.
 class GraphDevices {
 public:
     struct Place {
         DeviceId device;
         StringId name;
-        /// What an op's record there adds to.
+        /// An op's slices on this device get this kind, which decides what time they add to.
         SliceKind kind = SliceKind::Drawn;
         LaneId opLane;
-        /// For records that are no op, such as `RecvTensor`.
+        /// This lane holds the records that are not ops, such as `RecvTensor`.
         LaneId otherLane;
         CounterId memory;
     };
@@ -24,10 +24,11 @@ public:
     /// The rank's name, if it has one, goes before the devices' names.
     GraphDevices(ProfileBuilder& builder, const Clock& clock, RankId rank);
 
-    /// `peers` are all devices of the same step. The reference stays valid.
+    /// Returns the place of the named device, and makes it on first use. `peers` are all devices of the same step. The
+    /// reference stays valid.
     Place& place(const DeviceName& name, const std::vector<DeviceName>& peers);
     CounterId memoryOf(Place& place);
-    /// Whether `devices` has a GPU but no record of what any GPU executed.
+    /// Says whether `devices` has a GPU but no record of what any GPU executed.
     static bool lacksStreams(const std::vector<DeviceName>& devices);
 
 private:
@@ -38,7 +39,7 @@ private:
     std::map<std::pair<std::string, bool>, Place> m_places;
 };
 
-/// Marks the profile, and tells the user what its figures lack.
+/// Marks the profile as lacking the accelerator's streams, and tells the user that its figures lack that time.
 void noteMissingStreams(ProfileBuilder& builder);
 
 } // namespace opscope

@@ -8,7 +8,7 @@
 namespace opscope {
 namespace {
 
-/// As in tfprof, a scalar is `[1]` and an unknown rank is empty.
+/// Returns the sizes of a shape's dimensions. As in tfprof, a scalar gives `[1]` and an unknown rank gives `[]`.
 std::vector<std::int64_t> sizesOf(const wire::Field& shape)
 {
     std::vector<std::int64_t> sizes;
@@ -108,7 +108,7 @@ void readFields(InputStream& stream, Reading& reading)
     wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) { readField(graph, field); });
 }
 
-/// Its first node has a name and an op type.
+/// Recognises a GraphDef by its first node, which has a name and an op type.
 Match matchGraph(std::string_view head)
 {
     const bool opensWithNode =
@@ -116,7 +116,8 @@ Match matchGraph(std::string_view head)
     return opensWithNode ? Match::Likely : Match::No;
 }
 
-/// Its second field is such a graph. A SavedModel, which also has messages there, opens with its version.
+/// Recognises a MetaGraphDef by the GraphDef in its second field. A SavedModel also has messages there, but opens with
+/// its version.
 Match matchMetaGraph(std::string_view head)
 {
     if (wire::holdsVarint(wire::fieldAt(head, {1})) || matchGraph(head) != Match::No)

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// An input as a TensorFlow graph writes it: `name`, `name:1` or `^name`.
+/// Parses an input as a TensorFlow graph writes it: `name`, `name:1` or `^name`.
 struct InputName {
     explicit InputName(std::string_view written)
         : control(written.starts_with('^')), producer(text::before(written.substr(control ? 1 : 0), ":")),

@@ -9,7 +9,7 @@
 namespace opscope {
 namespace {
 
-/// Returns whether the entry names a node that exists.
+/// Adds an entry's flops, types and stack to its node. Returns false if no node has the entry's name.
 bool readEntry(GraphBuilder& graph, const wire::Message& entry, CodeDefs& codeDefs)
 {
     const OpId op = graph.find(entry[pb::OpLogEntry::kNameFieldNumber].bytes);
@@ -26,7 +26,8 @@ bool readEntry(GraphBuilder& graph, const wire::Message& entry, CodeDefs& codeDe
     return true;
 }
 
-/// Entries for nodes that do not exist yet are dropped, so the log is read after the graph and the runs.
+/// Reads an op log. Entries for nodes that do not exist yet are dropped, so the log must be read after the graph and
+/// every RunMetadata.
 void readOpLog(InputStream& stream, Reading& reading)
 {
     Notes& notes = reading.builder.notes();
@@ -50,7 +51,8 @@ void readOpLog(InputStream& stream, Reading& reading)
         notes.add("no entry of this op log names a known node, so it probably belongs to another graph");
 }
 
-/// Many messages are lists of named things. An entry of an op log has a count, types and code after its name.
+/// Says whether `entry` has only the fields of an op log's entry: a name, a count, types and code. The name alone would
+/// not do, since many messages are lists of named things.
 bool hasFieldsOfEntry(const wire::Field& entry)
 {
     constexpr int kFloatOps = 2;

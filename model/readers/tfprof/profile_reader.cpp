@@ -52,7 +52,8 @@ public:
     }
 
 private:
-    /// `kind` overrules the name: a ProfileProto has already sorted its records into cpu and accelerator time.
+    /// Returns the place of a device. `kind` overrules what the name suggests, since a ProfileProto has already sorted
+    /// its records into cpu and accelerator time.
     GraphDevices::Place& placeOf(std::string_view device, SliceKind kind)
     {
         auto& known = m_places[kind == SliceKind::Cpu ? 0 : 1];
@@ -159,7 +160,7 @@ private:
         m_builder.setInputs(op, m_opInputs);
     }
 
-    /// Which output of the producer the current node takes.
+    /// Returns which output of the producer the current node takes, or 0 if the node does not say.
     std::int32_t slotOf(std::int64_t producerId) const
     {
         const auto found = std::partition_point(m_slots.begin(), m_slots.end(),
@@ -167,7 +168,7 @@ private:
         return found != m_slots.end() && found->first == producerId ? static_cast<std::int32_t>(found->second) : 0;
     }
 
-    /// Returns how many runs it added.
+    /// Adds the op's slices on one device, and returns how many it added.
     std::int64_t readTimes(OpId op, StepId step, const wire::Entry& entry, SliceKind kind)
     {
         const GraphDevices::Place& place = placeOf(entry.key.bytes, kind);
@@ -241,11 +242,11 @@ private:
     std::array<absl::flat_hash_map<std::string, GraphDevices::Place*>, 2> m_places;
     std::vector<DeviceName> m_hosts;
     absl::flat_hash_map<std::int64_t, OpId> m_opById;
-    /// One for each of the profile's inputs.
+    /// Holds the file's id of the producing node for each of the profile's inputs.
     std::vector<std::int64_t> m_producerIds;
     bool m_listsSteps = false;
 
-    // Reused from node to node.
+    // These buffers are reused from node to node.
     std::vector<wire::Field> m_fields;
     std::vector<std::int64_t> m_integers;
     std::vector<StringId> m_shapes;
@@ -263,14 +264,15 @@ void readProfileProto(InputStream& stream, Reading& reading)
         "This profile was saved without Python stacks. Give tfprof the op log when recording to get them.";
 }
 
-/// It opens with an entry of a map from ids to nodes, and a node opens with its name.
+/// Recognises a ProfileProto. It opens with an entry of a map from ids to nodes, and a node opens with its name.
 Match matchProfileProto(std::string_view head)
 {
     const wire::Field key = wire::fieldAt(head, {1, 1});
     // A key of 0 may be left out, and a missing field reads as the varint 0.
     if (key.type != wire::Type::Varint || !wire::holdsMessage(wire::fieldAt(head, {1, 2})))
         return Match::No;
-    // A name with a control character does not pass for text. The node is then known by repeating its key as its id.
+    // A name with a control character does not pass for text. Such a node is recognised by its id, which repeats its
+    // key.
     const wire::Field name = wire::fieldAt(head, {1, 2, pb::ProfileNode::kNameFieldNumber});
     const wire::Field id = wire::fieldAt(head, {1, 2, pb::ProfileNode::kIdFieldNumber});
     const bool repeatsKey = wire::holdsVarint(id) && id.value == key.value;

@@ -47,7 +47,8 @@ std::string_view ifIdentifier(std::string_view word)
     return !word.empty() && !text::isDigit(word[0]) && std::all_of(word.begin(), word.end(), fits) ? word : "";
 }
 
-/// Learns what it can about a node that the graph lacks. A label reads `name = Op(input, ^control)`.
+/// Takes the type and the inputs of a node that the graph lacks from its record, as far as that states them. A record's
+/// label reads `name = Op(input, ^control)`.
 void describeFromRecord(GraphBuilder& graph, OpId op, const Record& record)
 {
     const std::string_view call = text::after(record.label, " = ");
@@ -61,8 +62,8 @@ void describeFromRecord(GraphBuilder& graph, OpId op, const Record& record)
     graph.offerType(op, ifIdentifier(suffix.substr(0, suffix.find_first_of("#@: "))), TypeSource::RecordName);
 }
 
-/// A stream's record is called `node:Type`. A kernel that ran for no node keeps its own C++ name, or the tail of it,
-/// in which a colon is part of `::` and separates nothing.
+/// Says whether a stream's record is a kernel that ran for no node. A record is usually called `node:Type`, but such a
+/// kernel keeps its own C++ name, or the tail of it, in which a colon is part of `::` and separates nothing.
 bool isBareKernel(std::string_view recordName)
 {
     const std::string_view head = text::before(recordName, ":");
@@ -111,7 +112,8 @@ public:
             readKernel(slice, record);
     }
 
-    /// Optimisers rename many nodes, so only a run that shares hardly any with the graph is suspect.
+    /// Adds a note if the RunMetadata seems to belong to another graph. Optimisers rename many nodes, so only one that
+    /// shares hardly any with the graph is suspect.
     void checkMatch() const
     {
         if (m_graph.hasGraph() && m_definedRecords * 5 < m_records) {
@@ -135,7 +137,8 @@ private:
         builder.notes().add("a kernel that names no node is listed under (unattributed)");
     }
 
-    /// Late releases add the kernel to the name, as in `node:MatMul#id=8#@@volta_sgemm`, and its launch to the label.
+    /// Reads the name and the launch configuration of a slice's kernel. Late releases of TensorFlow 1 add the kernel to
+    /// the record's name, as in `node:MatMul#id=8#@@volta_sgemm`, and its launch configuration to the label.
     void readKernel(SliceId slice, const Record& record)
     {
         ProfileBuilder& builder = m_graph.builder();
@@ -243,7 +246,7 @@ bool readStepStats(GraphBuilder& graph, const wire::Message& stats, std::int64_t
 template <bool (*readMessage)(GraphBuilder&, const wire::Message&, std::int64_t)>
 void readAsOneStep(InputStream& stream, Reading& reading)
 {
-    // The meaning of a device depends on the others, so a run is held whole.
+    // The meaning of a device depends on the other devices, so the whole message is held in memory.
     Notes& notes = reading.builder.notes();
     const wire::Message message = wire::wholeMessage(stream, notes);
     if (!readMessage(reading.graph(), message, reading.takeStepNumber()))
@@ -255,7 +258,8 @@ Match matchStepStats(std::string_view head)
     return opensWithDevice(head) ? Match::Possible : Match::No;
 }
 
-/// It holds step stats, whose first device has a name or a named record, or else partition graphs.
+/// Recognises a RunMetadata. It holds step stats whose first device has a name or a named record, or else it holds
+/// partition graphs.
 Match matchRunMetadata(std::string_view head)
 {
     const wire::Field device = wire::fieldAt(head, {1, 1});

@@ -15,10 +15,10 @@ struct Keys {
     KeyId text = kNoKey;
 };
 
-/// It is filled before `main` starts and only read afterwards, so it needs no lock.
+/// Holds the keys of all mappings. It is filled before `main` starts and only read afterwards, so it needs no lock.
 struct Registry {
     absl::flat_hash_map<std::string_view, Keys> bySpelling;
-    /// By the spelling without its `#`.
+    /// Holds the keys whose spelling ends in `#`, by the spelling without it.
     absl::flat_hash_map<std::string_view, Keys> numbered;
     KeyId count = 0;
 

@@ -33,7 +33,7 @@ public:
         }
     }
 
-    /// Call it once all threads have ended.
+    /// Rethrows the first failure of any thread. Call it once all threads have ended.
     void throwIfFailed() const
     {
         if (m_failure)
@@ -41,7 +41,7 @@ public:
     }
 
 private:
-    /// Returns the turn of the new batch.
+    /// Has the worker cut a batch, and returns that batch's turn to be delivered. Returns none if nothing is left.
     std::optional<std::size_t> cut(BatchWorker& worker)
     {
         const std::lock_guard lock(m_cutMutex);

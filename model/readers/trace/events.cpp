@@ -74,7 +74,8 @@ void Events::map(TraceMapping& mapping)
 {
     runTracePasses(builder, sliceIds(), lanes(), clock, mapping);
 
-    // So far only the frames that hold an op are known, but a function that runs nothing but Python owns time too.
+    // So far only the frames that hold an op are known. The others are added, since a function that runs nothing but
+    // Python owns time too.
     for (const SliceId slice : sliceIds()) {
         if (slices.kind[slice] == SliceKind::PythonFrame && slices.name[slice] && !builder.profile().frameOf(slice))
             builder.nameFrame(slices.name[slice], frame(slices.name[slice]));

@@ -9,31 +9,31 @@
 
 namespace opscope {
 
-/// An event that is no slice.
+/// A mark is an event that is not a slice.
 struct Mark {
     enum class Kind : std::uint8_t {
         Instant,
-        /// The description of an object, such as a tensor.
+        /// A snapshot describes an object, such as a tensor.
         Snapshot,
         CounterValue,
         FlowStart,
         FlowStep,
-        /// Binds to the slice around it, as the two before do.
+        /// This end of a flow binds to the slice around it, as `FlowStart` and `FlowStep` do.
         FlowEnd,
-        /// Binds to the next slice.
+        /// This end of a flow binds to the next slice on its lane.
         FlowEndBeforeSlice,
     };
 
     Ticks time = 0;
-    /// Joins flow points. For a counter, the bits of its value.
+    /// The points of one flow share an id. For a counter, the field holds the bits of its value, a double.
     std::uint64_t id = 0;
     LaneId lane;
     StringId name;
-    /// For a counter, the name of the series.
+    /// For a counter, the category holds the name of the series.
     StringId category;
     FactsId facts;
     Kind kind = Kind::Instant;
-    /// What a time in nanoseconds leaves over, until the reader has chosen the tick.
+    /// Holds the picoseconds that a `time` in nanoseconds leaves over, until the reader has chosen the tick.
     std::int16_t picos = 0;
 
     bool isFlowPoint() const { return kind != Kind::Instant && kind != Kind::Snapshot && kind != Kind::CounterValue; }
@@ -42,21 +42,21 @@ struct Mark {
 struct Process {
     StringId id;
     StringId name;
-    /// None for the rank that wrote the file.
+    /// The rank is none if the process belongs to the rank that wrote the file.
     RankId rank;
-    /// None unless the process stands for a GPU and states its properties, as a plane of an XSpace does.
+    /// The GPU is none unless the process stands for one and states its properties, as a plane of an XSpace does.
     GpuId gpu;
 };
 
 struct Thread {
     std::uint32_t process = 0;
     StringId id;
-    /// Holds async spans, which are never summed.
+    /// True if the thread holds async slices, which are never summed.
     bool async = false;
 };
 
-/// One trace file as it was read, before a mapping gives it meaning. Its slices are already runs of the builder's
-/// profile, all of kind `Drawn`; its threads are lanes, with no device yet.
+/// Holds one trace file as it was read, before a mapping gives it meaning. Its slices are in the builder's profile
+/// already, all of kind `Drawn`. Its threads are lanes that have no device yet.
 class Events {
 public:
     explicit Events(ProfileBuilder& profileBuilder);
@@ -67,15 +67,16 @@ public:
     Facts facts;
     std::vector<Mark> marks;
     std::vector<Process> processes;
-    /// The rank that wrote the file. It must be set before `map`.
+    /// This rank wrote the file. It must be set before `map` is called.
     RankId rank;
 
     LaneId addLane(const Thread& thread, StringId name);
     SliceId addSlice(const Slice& slice, StringId category, FactsId sliceFacts);
-    /// Call it now and then while reading. Once a part of the file has been read, it makes room for the events that the
-    /// rest is likely to hold, which saves copying them as they grow.
+    /// Makes room for the events that the rest of the file is likely to hold, which saves copying them as they grow.
+    /// Call it now and then while reading. It acts once, when enough of the file has been read to estimate the rest.
     void reserveForRest();
-    /// Puts the slices in the order of `Slices::sortFrom`, which every mapping needs, and tells each lane its own.
+    /// Puts the slices in the order of `Slices::sortFrom`, which every mapping needs, and gives each lane its range of
+    /// slices.
     void sort();
     /// Applies the mapping, and the passes that all traces share, to the sorted slices.
     void map(TraceMapping& mapping);
@@ -86,7 +87,7 @@ public:
     const Thread& thread(LaneId id) const { return m_threads[id.index - m_firstLane]; }
     const Process& process(LaneId id) const { return processes[thread(id).process]; }
     bool anyProcess(bool (*nameTest)(std::string_view)) const;
-    /// The name, else the id.
+    /// Returns the name of the lane's process, or its id if it has no name.
     std::string processName(LaneId id) const;
 
     std::string_view name(SliceId slice) const { return builder[slices.name[slice]]; }
@@ -96,7 +97,8 @@ public:
     {
         return facts.mayHave(key.id) ? facts.number(factsOf(slice), key) : std::nullopt;
     }
-    /// A size in bytes. One that is negative, as one past 63 bits seems to be, is 0 with a note.
+    /// Returns an argument that is a size in bytes, or none if the slice lacks it. A negative size gives 0 and adds a
+    /// note. So does a size past 63 bits, which reads as negative.
     std::optional<std::int64_t> size(SliceId slice, const NumberKey& key) const;
     [[gnu::always_inline]] StringId textId(SliceId slice, const TextKey& key) const
     {
@@ -108,11 +110,12 @@ public:
     /// Frees the arguments of all slices, for a mapping that has read them. Those of the marks stay.
     void forgetFactsOfSlices();
 
-    /// The frame that a Python frame's slice of this name stands for.
+    /// Returns the frame that a Python frame's slice of this name stands for.
     FrameId frame(StringId frameName);
-    /// The device with this name on the rank of `lane`, made on first use. `title` defaults to the name.
+    /// Returns the device with this name on the rank of `lane`, and makes it on first use. `title` defaults to the
+    /// name.
     DeviceId device(LaneId lane, std::string_view deviceName, DeviceRole role, std::string_view title = {});
-    /// Gives each lane that has no device yet one for its process.
+    /// Places each lane that has no device yet on a device that is named after its process.
     void placeOtherLanes(DeviceRole role);
 
 private:

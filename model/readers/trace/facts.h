@@ -12,11 +12,12 @@
 
 namespace opscope {
 
-/// Where an event's facts start.
+/// Holds the offset in `Facts` at which an event's pairs start. It is none for an event that has no pairs.
 using FactsId = Id<struct FactsTag>;
 
-/// The arguments that mappings have asked for: a few pairs of key and value for each event. The value of a text key is
-/// a `StringId`. A pair is a header of two bytes, and then as many bytes of its value as that needs, the lowest first.
+/// Stores the arguments that mappings have asked for, as a few pairs of key and value for each event. The value of a
+/// text key is a `StringId`. A pair is a header of two bytes, and then as many bytes as its value needs, the lowest
+/// first.
 class Facts {
 public:
     /// Adds a pair to the event that `finish` will end.
@@ -34,7 +35,7 @@ public:
         m_usedKeys[key] = true;
     }
 
-    /// Returns none if no pair was added.
+    /// Ends the current event, and returns the id of its pairs. Returns none if no pair was added.
     FactsId finish()
     {
         if (m_firstOfEvent == m_size)
@@ -62,7 +63,7 @@ public:
         }
     }
 
-    /// Whether any event has the key. A file has few of all keys, so this saves most searches.
+    /// Says whether any event has the key. A file uses only a few of all keys, so this saves most searches.
     bool mayHave(KeyId key) const { return m_usedKeys[key]; }
 
     std::optional<std::int64_t> number(FactsId facts, const NumberKey& key) const
@@ -80,7 +81,7 @@ public:
 private:
     struct Header {
         std::uint16_t key : 12 = 0;
-        /// Of the value, after its first.
+        /// The value has this many bytes after its first.
         std::uint16_t furtherBytes : 3 = 0;
         std::uint16_t endsEvent : 1 = 0;
 
@@ -125,7 +126,7 @@ private:
         return found;
     }
 
-    /// It reaches at least a whole value past the start of each.
+    /// The buffer extends at least eight bytes past the start of each value, so a value can always be read as 64 bits.
     std::vector<char> m_bytes;
     std::size_t m_size = 0;
     std::size_t m_firstOfEvent = 0;

@@ -39,13 +39,14 @@ StackId FrameSweep::stackAround(SliceId slice)
     const Ticks end = m_events.slices.end(slice);
     openFramesUpTo(m_events.slices.start[slice]);
 
-    // Usually all open frames outlast the run. The first that does not, ends the part whose stack is already known.
+    // Usually all open frames outlast the slice. Up to the first that does not, the stack that is kept with the open
+    // frames can be used.
     const auto outlastsSlice = [&](const Open& open) { return open.leastEnd >= end; };
     const auto cleanCount =
         static_cast<std::size_t>(std::partition_point(m_open.begin(), m_open.end(), outlastsSlice) - m_open.begin());
     StackId stack = stackUpTo(cleanCount);
 
-    // A frame may outlive its caller, and still hold the run. That is rare, so only the innermost few are tried.
+    // A frame may outlive its caller, and still hold the slice. That is rare, so only the innermost few are tried.
     constexpr std::size_t kMostTried = 256;
     const std::size_t firstTried = std::max(cleanCount, m_open.size() - std::min(kMostTried, m_open.size()));
     for (const Open& open : std::span(m_open).subspan(firstTried)) {

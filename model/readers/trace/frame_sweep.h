@@ -4,10 +4,10 @@
 
 namespace opscope {
 
-/// Finds the Python frames that wholly contain each of a lane's slices, asked in order of start.
+/// Finds the Python frames that wholly contain each of a lane's slices. Ask about the slices in order of their start.
 class FrameSweep {
 public:
-    /// Frames are the slices of kind `PythonFrame`.
+    /// Takes the lane's slices of kind `PythonFrame` as the frames.
     FrameSweep(Events& events, LaneId lane) : m_events(events), m_rest(events.lane(lane).slices) {}
 
     StackId stackAround(SliceId slice);
@@ -16,14 +16,14 @@ private:
     struct Open {
         FrameId frame;
         Ticks end = 0;
-        /// The earliest end among this frame and those around it.
+        /// Holds the earliest end among this frame and those around it.
         Ticks leastEnd = 0;
-        /// Interned on demand, since most frames hold no op.
+        /// The stack that ends in this frame is none until it is needed, since most frames hold no op.
         StackId stack;
     };
 
     void openFramesUpTo(Ticks time);
-    /// The stack of the outermost `count` open frames.
+    /// Returns the stack of the outermost `count` open frames.
     StackId stackUpTo(std::size_t count);
 
     Events& m_events;

@@ -5,15 +5,15 @@
 /// Reads launch configurations, which every producer writes as text.
 namespace opscope {
 
-/// From `[128, 1, 1]` or `128,1,1`. None unless there are three numbers.
+/// Parses `[128, 1, 1]` or `128,1,1`. Returns none unless there are three numbers.
 std::optional<LaunchConfig::Dimensions> parseDimensions(std::string_view text);
 
-/// Interns `config`, or gives none if no GPU could launch its grid and block. Registers or shared memory that no GPU
-/// has are dropped. TensorFlow 2.2 wrote stray memory in all of these.
+/// Interns `config`, or returns none if no GPU could launch its grid and block. Amounts of registers or shared memory
+/// that no GPU has are dropped. The checks are needed because TensorFlow 2.2 writes stray memory in all these fields.
 LaunchConfigId addLaunchConfig(ProfileBuilder& builder, LaunchConfig config);
 
-/// From TensorFlow's and XLA's `regs:32 static_shared:0 dynamic_shared:0 grid:8,1,1 block:256,1,1`, which may follow
-/// other words. None if the text has no grid and block.
+/// Parses TensorFlow's and XLA's `regs:32 static_shared:0 dynamic_shared:0 grid:8,1,1 block:256,1,1`, which may follow
+/// other words. Returns none unless the text has a grid and a block.
 LaunchConfigId parseKernelDetails(ProfileBuilder& builder, std::string_view text);
 
 } // namespace opscope

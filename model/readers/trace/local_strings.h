@@ -5,14 +5,14 @@
 
 namespace opscope {
 
-/// The strings that one thread meets while it parses batches of events. Parsing so needs no lock, and a string is
-/// looked up in the profile only the first time that one of the thread's batches delivers it.
+/// Interns the strings that one thread meets while it parses batches of events. So parsing needs no lock, and a string
+/// is looked up in the profile only the first time that one of the thread's batches delivers it.
 class LocalStrings {
 public:
-    /// Ids last until the next batch begins.
+    /// Starts a new batch, which may invalidate the local ids of earlier batches.
     void beginBatch()
     {
-        // Where names hardly repeat, each thread would end up with a copy of all.
+        // Without a limit, each thread would end up with a copy of all names in a file where they hardly repeat.
         constexpr std::size_t kMostKept = 50'000;
         if (m_pool.size() > kMostKept)
             *this = {};
@@ -21,7 +21,7 @@ public:
     StringId intern(std::string_view text) { return m_pool.intern(text); }
     std::string_view operator[](StringId local) const { return m_pool[local]; }
 
-    /// The profile's id of the same string.
+    /// Returns the profile's id of the string that has this local id.
     StringId inProfile(StringId local, ProfileBuilder& builder)
     {
         if (!local)

@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-/// The first slice of the mark's lane that starts at or after it.
+/// Returns the first slice of the mark's lane that starts at or after the mark, or none if there is no such slice.
 SliceId nextSlice(const Events& events, const Mark& mark)
 {
     const IdRange<SliceId> lane = events.lane(mark.lane).slices;
@@ -19,7 +19,8 @@ SliceId nextSlice(const Events& events, const Mark& mark)
     return next < lane.last ? SliceId(next) : SliceId();
 }
 
-/// A counter event has a name and one or more series. The series is left out of the name where it adds nothing.
+/// Returns the name for one series of a counter event, which may have several. The series is left out of the name where
+/// it adds nothing.
 StringId counterName(ProfileBuilder& builder, const Mark& mark)
 {
     const std::string_view series = builder[mark.category];
@@ -58,7 +59,7 @@ std::vector<Arrow> arrowsOf(const Events& events)
     if (legs.empty())
         return {};
 
-    // An arrow may end in any slice, even one that is nobody's parent, so this nesting is its own.
+    // An arrow may end in any slice, even one that cannot be a parent, so the nesting is worked out anew here.
     const auto anySlice = [](SliceId) { return true; };
     PerSlice<SliceId> around(events.sliceIds());
     for (const LaneId lane : events.lanes())

@@ -4,17 +4,17 @@
 
 #include <functional>
 
-/// What the marks of any Chrome trace mean. Lanes must have their devices.
+/// These functions say what the marks of any Chrome trace mean. The lanes must have their devices.
 namespace opscope {
 
-/// Two flow points that follow each other in one flow.
+/// A leg joins two flow points that follow each other in one flow.
 struct FlowLeg {
     const Mark* from = nullptr;
     const Mark* to = nullptr;
 };
 
 std::vector<FlowLeg> flowLegs(const Events& events, const std::function<bool(const Mark&)>& wanted);
-/// A leg whose ends both lie in a slice.
+/// An arrow is a leg whose ends lie in two different slices.
 struct Arrow {
     SliceId from;
     SliceId to;
@@ -22,7 +22,7 @@ struct Arrow {
 };
 
 std::vector<Arrow> arrowsOf(const Events& events);
-/// Makes a counter of each series.
+/// Makes a counter of each series of counter values. With `areBytes`, all of them count bytes.
 void addCounters(Events& events, bool areBytes);
 
 } // namespace opscope

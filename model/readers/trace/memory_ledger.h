@@ -13,13 +13,14 @@ class MemoryLedger {
 public:
     MemoryLedger(ProfileBuilder& builder, DeviceId device, std::string_view name);
 
-    /// `bytes` is negative for a release. Without a `total` the ledger keeps a running sum.
+    /// Records an allocation, or a release if `bytes` is negative. `total` is the bytes in use afterwards. Without it
+    /// the ledger uses its own running sum.
     void record(Ticks time, std::int64_t bytes, std::optional<std::int64_t> address, OpId op,
                 std::optional<std::int64_t> total);
 
-    /// What the allocator holds from the driver. It is kept only once it is above 0.
+    /// Records how much the allocator holds from the driver. The counter for that starts with the first value above 0.
     void recordReserved(Ticks time, std::int64_t bytes);
-    /// It happens at the latest event.
+    /// Records a failed allocation at the time of the latest event.
     void recordFailure(const OutOfMemory& failure) { m_builder.addFailure(m_counter, failure); }
 
 private:
@@ -27,7 +28,7 @@ private:
     CounterId m_counter;
     CounterId m_reserved;
     double m_sumBytes = 0;
-    /// By address, the position of each live block among the counter's.
+    /// Maps the address of each live block to its position among the counter's blocks.
     absl::flat_hash_map<std::int64_t, std::size_t> m_liveBlocks;
 };
 

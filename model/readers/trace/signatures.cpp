@@ -8,7 +8,7 @@ namespace {
 
 namespace dom = simdjson::dom;
 
-/// The elements of the list, or none if `json` is anything else. They last until the parser is used again.
+/// Returns the elements of the list, or none if `json` is anything else. They are valid until the parser is used again.
 std::vector<dom::element> elementsOf(dom::parser& parser, std::string_view json)
 {
     dom::array list;
@@ -20,7 +20,7 @@ std::vector<dom::element> elementsOf(dom::parser& parser, std::string_view json)
     return elements;
 }
 
-/// None unless `value` is a list of whole numbers.
+/// Returns the sizes in `value`, or none unless it is a list of whole numbers.
 std::optional<std::vector<std::int64_t>> sizesOf(dom::element value)
 {
     dom::array list;
@@ -34,7 +34,7 @@ std::optional<std::vector<std::int64_t>> sizesOf(dom::element value)
     return sizes;
 }
 
-/// The text of one tensor's shape, such as `2x3`, or of anything else that stands in its place.
+/// Returns the text of one tensor's shape, such as `2x3`, or the JSON of anything else that stands in its place.
 std::string shapeText(dom::element tensor)
 {
     const std::optional<std::vector<std::int64_t>> sizes = sizesOf(tensor);
@@ -43,7 +43,8 @@ std::string shapeText(dom::element tensor)
     return sizes->empty() ? "-" : fmt::to_string(fmt::join(*sizes, "x"));
 }
 
-/// `[[2, 3], []]` becomes `2x3, -`. A list of tensors keeps its brackets, as in `[2x3, 4x3], -`.
+/// Formats the shapes of all arguments, so that `[[2, 3], []]` becomes `2x3, -`. A list of tensors keeps its brackets,
+/// as in `[2x3, 4x3], -`.
 std::string shapesText(const std::vector<dom::element>& arguments)
 {
     std::vector<std::string> texts;

@@ -10,15 +10,16 @@ class parser;
 
 namespace opscope {
 
-/// Makes signatures of the JSON in which producers describe an op's inputs. Each distinct text is parsed once.
+/// Makes signatures from the JSON in which producers describe an op's inputs. Each distinct text is parsed once.
 class Signatures {
 public:
     explicit Signatures(ProfileBuilder& builder);
     ~Signatures();
 
-    /// From three parallel lists, such as `[[2, 3], []]`, `["float", "Scalar"]` and `["", "1"]`. None without `dims`.
+    /// Returns the signature that three parallel lists describe, such as `[[2, 3], []]`, `["float", "Scalar"]` and
+    /// `["", "1"]`. It is none without `dims`.
     SignatureId ofPyTorch(StringId dims, StringId types, StringId values);
-    /// From lists such as `[{"float": [1, 3, 32, 32]}]`. None without `inputs`.
+    /// Returns the signature that lists such as `[{"float": [1, 3, 32, 32]}]` describe. It is none without `inputs`.
     SignatureId ofOnnx(StringId inputs, StringId outputs);
 
 private:

@@ -6,15 +6,15 @@
 
 namespace opscope {
 
-/// What one producer's slices mean. It is asked twice, and the trace passes run in between.
+/// Says what one producer's slices mean. Its two functions are called in order, and the trace passes run in between.
 class TraceMapping {
 public:
     virtual ~TraceMapping() = default;
 
     /// Gives each lane its device, marks the Python frames, and fills in `relations`.
     virtual void findRelations(SliceRelations& relations) = 0;
-    /// Makes runs executions of ops, with their self times. By now they have their parents, launchers and steps. Work
-    /// on a stream that is left without an op goes to the op that launched it.
+    /// Assigns ops to the slices, and sets their self times. The slices have their parents, launchers and steps by
+    /// then. Work on a stream that is left without an op goes to the op that launched it.
     virtual void nameOps(const SliceRelations& relations, OpTable& ops) = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace opscope {
 namespace {
 
-/// Ids count from 1. An id that names nothing gives the default value.
+/// Returns the entry of `table` with this id, or the default value if there is none. Ids count from 1.
 template <class Value>
 Value byId(const std::vector<Value>& table, std::uint64_t id)
 {

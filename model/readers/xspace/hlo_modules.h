@@ -7,21 +7,21 @@
 
 namespace opscope {
 
-/// What the compiled programs embedded in an XSpace say about their instructions.
+/// Keeps what the compiled programs that are embedded in an XSpace say about their instructions.
 class HloModules {
 public:
     struct Instruction {
         StringId opType;
         StringId opName;
-        /// The lines that created the op.
+        /// The stack has the source lines that created the op. It is none if the program does not state them.
         StackId stack;
     };
 
     explicit HloModules(ProfileBuilder& builder) : m_builder(builder) {}
 
-    /// `name` is `module(program_id)`.
+    /// Adds the instructions of one compiled program. `name` has the form `module(program_id)`.
     void add(std::string_view name, const wire::Message& hloProto);
-    /// Nothing is known about an instruction that is missing.
+    /// Returns what is known about an instruction. All fields of the result are none if the instruction is missing.
     Instruction find(std::string_view module, std::string_view instruction) const;
 
 private:

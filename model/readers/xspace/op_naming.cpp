@@ -20,7 +20,8 @@ const TextKey kLevelZero{"level 0"};
 const TextKey kAnnotation{"annotation"};
 const TextKey kSourceStack{"source_stack"};
 
-/// JAX files a gradient under the line of its forward op, and TensorFlow under the line that asked for gradients.
+/// Says whether the op at `path` is a gradient, and whose stack it has. JAX files a gradient under the line of its
+/// forward op, and TensorFlow files it under the line that asked for gradients.
 Gradient gradientOf(std::string_view path)
 {
     if (text::contains(path, "transpose(jvp("))
@@ -28,7 +29,7 @@ Gradient gradientOf(std::string_view path)
     return text::contains(path, "gradient_tape/") ? Gradient::OwnStack : Gradient::No;
 }
 
-/// The op type in a name such as `jit(f)/dot_general[precision=None]` or `model/conv_3`.
+/// Returns the op type in a name such as `jit(f)/dot_general[precision=None]` or `model/conv_3`.
 std::string_view shortForm(std::string_view name)
 {
     return text::withoutNumber(text::afterLast(text::before(name, "["), "/"), "_");

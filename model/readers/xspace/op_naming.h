@@ -10,10 +10,10 @@ namespace opscope {
 class OpNaming {
 public:
     struct Named {
-        /// None if the event is no op.
+        /// The path is none if the event is not an op.
         PathId path;
         StringId type;
-        /// The lines that created an XLA op.
+        /// The stack has the source lines that created an XLA op. It is none for other ops, and if they are unknown.
         StackId stack;
         Gradient gradient = Gradient::No;
     };
@@ -22,7 +22,7 @@ public:
 
     Named hostEvent(SliceId slice);
     Named gpuEvent(SliceId slice);
-    /// `module` is the name of the `XLA Modules` event around the op.
+    /// Names an op that ran on a TPU. `module` is the name of the `XLA Modules` event around it.
     Named tpuEvent(SliceId slice, StringId module);
 
 private:

@@ -7,7 +7,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-/// A plane's events and stats name their kinds by number. These are the tables of those kinds.
+/// A plane's events and stats name their kinds by number. This file has the tables of those kinds.
 namespace opscope::xspace {
 
 struct StatKind {
@@ -16,28 +16,28 @@ struct StatKind {
 };
 
 struct Stat {
-    /// Never null.
+    /// The kind is never null once the stat has been parsed.
     const StatKind* kind = nullptr;
     wire::Field value;
-    /// For a string, or a reference to one.
+    /// The text is none unless the value is a string or a reference to one.
     std::optional<std::string_view> text;
 };
 
-/// What all events of one kind share.
+/// Holds what all events of one kind share.
 struct EventKind {
     StringId name;
-    /// Among the facts of the file.
+    /// The id refers to the file's `Events::facts`, and not to those of a batch.
     FactsId facts;
-    /// A JSON object, or empty.
+    /// Holds the kind's stats as a JSON object. It is empty if there are none, or if arguments are not kept.
     std::string arguments;
 };
 
-/// It is filled before the plane's events are read, and from then on threads share it.
+/// Holds a plane's kinds by number. It is filled before the plane's events are read, and from then on threads share it.
 struct PlaneKinds {
     absl::flat_hash_map<std::uint64_t, StatKind> stats;
     absl::flat_hash_map<std::uint64_t, EventKind> events;
 
-    /// One that the plane lacks has no name.
+    /// Returns the kind with this id, or a kind without a name if the plane lacks it.
     const StatKind& statKind(std::uint64_t id) const
     {
         static const StatKind kUnknown;
@@ -45,7 +45,7 @@ struct PlaneKinds {
         return found == stats.end() ? kUnknown : found->second;
     }
 
-    /// `stat` must be new. Throws `wire::Damaged`.
+    /// Parses `message` into `stat`, which must be newly constructed. Throws `wire::Damaged`.
     void parseStat(const wire::Field& message, Stat& stat) const
     {
         std::uint64_t id = 0;
@@ -63,7 +63,7 @@ struct PlaneKinds {
     }
 };
 
-/// Keeps the stat in each form in which a mapping has asked for it. Its text goes to `strings.intern`.
+/// Adds the stat to `facts` in each form in which a mapping has asked for it. Its text goes to `strings.intern`.
 template <class Strings>
 void addFacts(const Stat& stat, Strings& strings, Facts& facts)
 {
@@ -85,7 +85,8 @@ void addFacts(const Stat& stat, Strings& strings, Facts& facts)
         facts.add(keys.number, *number);
 }
 
-/// The members of `shared`, which may be empty, and then the stats, as a JSON object. It is empty if there are none.
+/// Returns a JSON object with the members of `shared`, which may be empty, and then the stats. Returns an empty string
+/// if the object would have no members.
 std::string argumentsOf(std::string_view shared, const std::vector<Stat>& stats);
 
 } // namespace opscope::xspace

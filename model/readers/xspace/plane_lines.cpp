@@ -6,7 +6,7 @@
 namespace opscope::xspace {
 namespace {
 
-/// How far the whole fields at the front of some bytes reach.
+/// Says how many bytes at the front of a buffer make up whole fields, and whether damage follows them.
 struct WholeFields {
     std::size_t bytes = 0;
     bool endsAtDamage = false;
@@ -30,7 +30,7 @@ WholeFields wholeFieldsOf(std::string_view bytes)
     return whole;
 }
 
-/// What the workers of one plane share.
+/// Holds what the workers of one plane share.
 struct SharedPlane {
     InputStream& stream;
     const PlaneOutline& outline;
@@ -38,11 +38,11 @@ struct SharedPlane {
     Events& events;
     const ReadSettings& settings;
 
-    /// It belongs to the thread that cuts.
+    /// Cutting goes on in the outline's line at this position. Only the thread that cuts may use it.
     std::size_t nextLine = 0;
 
-    /// A line may state these before or after its events, so it becomes a lane only at its end. This and the result
-    /// belong to the thread that delivers.
+    /// Describes the line that is being delivered. A line may state its id, base and name before or after its events,
+    /// so it becomes a lane only at its end. Only the thread that delivers may use `open` and `result`.
     struct OpenLine {
         std::uint32_t firstSlice = 0;
         std::int64_t id = 0;
@@ -111,7 +111,7 @@ public:
     }
 
 private:
-    /// Some whole fields of one line.
+    /// Describes the whole fields of one line that are in the batch.
     struct Part {
         std::size_t byteCount = 0;
         bool endsLine = false;
@@ -124,7 +124,7 @@ private:
         Ticks duration = 0;
         const EventKind* kind = nullptr;
         FactsId facts;
-        /// The position in the batch's block.
+        /// The event's arguments are at this position in the batch's block. It is `kNoIndex` if none are kept.
         std::uint32_t arguments = kNoIndex;
     };
 

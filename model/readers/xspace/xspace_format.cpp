@@ -27,7 +27,7 @@ void read(InputStream& stream, Reading& reading)
     Events events(reading.builder);
     HloModules modules(reading.builder);
     const std::string host = readXSpace(stream, events, modules, reading.settings);
-    // A lone host needs no name before its devices.
+    // With a single file there is only one host, so its name need not go before the names of its devices.
     events.rank = reading.addRank(reading.hasSeveralFiles() ? host : "", host, 0);
     events.sort();
     events.map(*xspaceMapping(events, std::move(modules)));

@@ -2,14 +2,14 @@
 
 #include "readers/trace/argument_keys.h"
 
-/// The stats that several parts of the XSpace reader use.
+/// These keys name the stats that several parts of the XSpace reader use.
 namespace opscope::xspace {
 
 inline const TextKey kTfOp{"tf_op"};
 inline const NumberKey kCorrelation{"correlation_id"};
 inline const TextKey kKernelDetails{"kernel_details"};
 inline const TextKey kCopyDetails{"memcpy_details"};
-/// An event's short label. An XSpace has it beside the name and not as a stat, so the spelling is opscope's own.
+/// Holds an event's short label. An XSpace has it beside the name and not as a stat, so the spelling is opscope's own.
 inline const TextKey kDisplayName{"opscope.display_name"};
 
 } // namespace opscope::xspace

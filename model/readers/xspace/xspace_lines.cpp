@@ -8,14 +8,15 @@
 namespace opscope {
 namespace {
 
-/// Captures the plane's name, and G or T for an accelerator. An export puts a host before it.
+/// Returns a pattern that captures a plane's name, and G or T for an accelerator. An export puts a host before the
+/// name.
 const RE2& planeName()
 {
     static const RE2 kPlane(R"((?:^| )(/host:CPU|/device:([GT])PU:\d+)(?: |$))");
     return kPlane;
 }
 
-/// XProf gives the lines that it derives from others ids from 0xdeadbeef on, signed or not.
+/// Says whether XProf derived the line from others. It gives such lines ids from 0xdeadbeef on, signed or not.
 bool isDerivedLine(std::string_view id)
 {
     constexpr std::uint32_t kFirstDerived = 0xdeadbeef;
@@ -45,8 +46,9 @@ bool XSpaceLines::isLaunchedWork(SliceId slice) const
            m_events.textId(slice, xspace::kKernelDetails) || m_events.textId(slice, xspace::kCopyDetails);
 }
 
-/// The profiler calls a whole stream `CUPTI overhead` if it holds one such event, and a stream may have a name of its
-/// own. The lines that XProf derives are known by their ids, or in an export by their names.
+/// Says whether a GPU's line is a stream although it is not called one. The profiler calls a whole stream
+/// `CUPTI overhead` if it holds one such event, and a stream may have a name of its own. The lines that XProf derives
+/// are not streams. They are known by their ids, or in an export by their names.
 bool XSpaceLines::isRenamedStream(LaneId lane) const
 {
     static const RE2 kDerived("Steps|Source code|Launch Stats|(Async )?XLA .*|(TensorFlow|Framework) .*");

@@ -6,10 +6,10 @@
 
 namespace opscope {
 
-/// What the lines of an XSpace hold. Its planes are the processes of `Events`, and its lines the threads.
+/// Says what the lines of an XSpace hold. Its planes are the processes of `Events`, and its lines are the threads.
 class XSpaceLines {
 public:
-    /// The lines that hold real work. All others repeat or overlap it.
+    /// Says what real work a line holds. Lines with `None` only repeat or overlap the work of others.
     enum class Work : std::uint8_t { None, Host, GpuStream, TpuOps };
 
     /// Gives each lane its device.
@@ -18,10 +18,13 @@ public:
     static bool isPlaneName(std::string_view process);
 
     Work workOf(LaneId lane) const { return m_work[lane]; }
-    /// On a renamed stream, CUPTI's own overhead lies between the kernels and is no work.
+    /// Returns the work of the slice's line, except for CUPTI's own overhead. On a renamed stream that lies between the
+    /// kernels, and is not work.
     Work workOf(SliceId slice) const;
-    /// The event that holds the start of `slice` on the `XLA Modules` line, or the `Steps` line, of the same plane.
+    /// Returns the event on the `XLA Modules` line of the same plane that holds the start of `slice`, or none. A sparse
+    /// core's ops use the `Sparse Core Modules` line instead.
     SliceId moduleAround(SliceId slice) const;
+    /// Returns the event on the `Steps` line of the same plane that holds the start of `slice`, or none.
     SliceId stepAround(SliceId slice) const { return eventAround(m_stepLines, slice); }
 
 private:

@@ -29,7 +29,7 @@ const NumberKey kBytesAccessed{"bytes_accessed"};
 const NumberKey kDeviceOffsetPicos{"device_offset_ps"};
 const NumberKey kDeviceDurationPicos{"device_duration_ps"};
 
-/// From a name such as `MemcpyH2D` and details such as `kind_src:pageable kind_dst:device size:4096`.
+/// Parses a name such as `MemcpyH2D` and details such as `kind_src:pageable kind_dst:device size:4096`.
 Copy parseCopy(std::string_view name, std::string_view details)
 {
     using Direction = Copy::Direction;
@@ -71,7 +71,7 @@ public:
     {
         const OpId firstOp(m_builder.profile().ops.size());
         const PerSlice<StackId> stacks = findStacks(relations);
-        // Whether a kernel counts as a run depends on the host's ops, so those go first.
+        // Whether a kernel counts towards its op's `runs` depends on the host's ops, so those go first.
         for (const LaneId lane : m_events.lanes()) {
             if (m_lines.workOf(lane) == Work::Host)
                 nameHostOps(lane, stacks, ops);
@@ -86,7 +86,8 @@ public:
     }
 
 private:
-    /// The JSON export puts the short label in the name, and the true name in an argument.
+    /// Gives the slices of a JSON export their true names. The export puts the short label in the name, and the true
+    /// name in an argument.
     void restoreLongNames()
     {
         for (const SliceId slice : m_events.sliceIds()) {
@@ -97,7 +98,8 @@ private:
         }
     }
 
-    /// Each slice gets the Python frames around the first slice on its chain of causes whose thread has any.
+    /// Returns each slice's stack. It consists of the Python frames around the first slice on its chain of causes whose
+    /// thread has any frames.
     PerSlice<StackId> findStacks(const SliceRelations& relations)
     {
         const auto isFrame = [&](SliceId slice) { return m_slices.kind[slice] == SliceKind::PythonFrame; };
@@ -129,7 +131,8 @@ private:
         return stacks;
     }
 
-    /// The lines that created an XLA op say more than the frames that ran it.
+    /// Returns the op for `named`. The source lines that created an XLA op say more than the frames that ran it, so
+    /// they are preferred as its stack.
     static OpId opFor(const OpNaming::Named& named, StackId framesAround, OpTable& ops)
     {
         return ops.get(named.path, named.type, named.stack ? named.stack : framesAround, named.gradient);
@@ -164,7 +167,7 @@ private:
 
     StatedCostId statedCostOf(SliceId slice)
     {
-        // What these state is the cost of the ops inside them, which have runs of their own.
+        // Control flow states the cost of the ops inside it, which have slices of their own.
         const std::string_view category = m_events.text(slice, kHloCategory);
         if (category == "while" || category == "conditional" || category == "call")
             return {};
@@ -206,7 +209,7 @@ private:
             computeSelfTimes(m_builder, lane);
     }
 
-    /// A TPU has a line with one event for each step, which is called by its number.
+    /// Takes the slice's step from the TPU's `Steps` line, which has one event for each step, named by its number.
     void takeStepFromStepsLine(SliceId slice)
     {
         const SliceId stepEvent = m_lines.stepAround(slice);
@@ -215,8 +218,8 @@ private:
             m_builder.setStep(slice, m_builder.step(number));
     }
 
-    /// A TPU states its own times beside the event's, which can be many times longer. Returns false, and changes
-    /// nothing, unless every op of the lane states them.
+    /// Computes self times from the times that a TPU states itself, since the event's own duration can be many times
+    /// longer. Returns false, and changes nothing, unless every op of the lane states them.
     bool computeSelfTimesOnDeviceClock(LaneId lane)
     {
         const IdRange<SliceId> range = m_events.lane(lane).slices;

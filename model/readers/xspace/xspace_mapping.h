@@ -5,7 +5,7 @@
 
 namespace opscope {
 
-/// Gives meaning to the sorted events of an XSpace, or of the `trace.json.gz` that is written beside one.
+/// Returns the mapping for the sorted events of an XSpace, or of the `trace.json.gz` that is written beside one.
 std::unique_ptr<TraceMapping> xspaceMapping(Events& events, HloModules modules);
 
 } // namespace opscope

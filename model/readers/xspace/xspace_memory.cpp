@@ -20,7 +20,7 @@ const TextKey kAllocatorName{"allocator_name"};
 constexpr std::string_view kAllocation = "MemoryAllocation";
 constexpr std::string_view kRelease = "MemoryDeallocation";
 
-/// In order of time.
+/// Returns the slices of allocations and releases, in order of time.
 std::vector<SliceId> memoryEvents(const Events& events)
 {
     const Slices& slices = events.slices;
@@ -36,7 +36,8 @@ std::vector<SliceId> memoryEvents(const Events& events)
     return found;
 }
 
-/// Only ops whose full name is a string of the profile can have been named by an event.
+/// Returns the ops from `firstOp` on by their full names. An op is left out if its full name is not a string of the
+/// profile, since then no event can have named it.
 absl::flat_hash_map<StringId, OpId> opsByFullName(const Profile& profile, OpId firstOp)
 {
     absl::flat_hash_map<StringId, OpId> ops;

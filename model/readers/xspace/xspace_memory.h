@@ -4,7 +4,8 @@
 
 namespace opscope {
 
-/// Turns the allocators' events into counters, and charges each to the op that it names among those from `firstOp` on.
+/// Turns the allocators' events into counters, and charges each event to the op that it names. Only the ops from
+/// `firstOp` on are considered.
 void addXSpaceMemory(Events& events, OpId firstOp);
 
 } // namespace opscope

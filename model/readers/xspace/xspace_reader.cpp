@@ -48,7 +48,8 @@ public:
             m_lines.push_back(line);
     }
 
-    /// Events hold offsets from their line's base until all bases are known.
+    /// Puts all slices on one clock. Until the bases of all lines are known, a slice's start counts from its line's
+    /// base.
     void finish()
     {
         std::optional<std::int64_t> least;
@@ -76,7 +77,7 @@ private:
         return stat;
     }
 
-    /// It is 0 unless the stat is a plausible number.
+    /// Returns the rate that the stat holds, or 0 unless it is a plausible number.
     static double rateOf(const Stat& stat)
     {
         constexpr double kLargestRate = 1e18;
@@ -126,7 +127,7 @@ private:
                 m_modules.add(name, stats.back().value.message());
         }
 
-        // Damage has been met by now, so it cannot leave these facts unfinished.
+        // Any damage has thrown by this point, so nothing can leave these facts unfinished.
         xspace::EventKind& kind = m_kinds.events[entry.key.value];
         kind.name = m_builder.intern(name);
         if (displayName)
@@ -142,7 +143,7 @@ private:
     ProfileBuilder& m_builder;
     HloModules& m_modules;
     const ReadSettings& m_settings;
-    /// Of the plane that is being read.
+    /// Holds the kinds of the plane that is being read.
     xspace::PlaneKinds m_kinds;
     std::vector<LineSlices> m_lines;
     std::int64_t m_startNanos = 0;

@@ -43,13 +43,14 @@ void findRoles(Events& events, const XSpaceLines& lines, SliceRelations& relatio
     }
 }
 
-/// An arrow to or from one of these would only be clutter.
+/// Says whether an event is only the runtime's bookkeeping. An arrow to or from such an event would be clutter.
 bool isBookkeeping(std::string_view name)
 {
     return name.starts_with("ThreadpoolListener::") || name.starts_with("end: ");
 }
 
-/// Work that is handed to another thread states the same type and id on both sides, as producer and as consumer.
+/// Links work that is handed to another thread with its cause. The producer and the consumer state the same type and
+/// id.
 void findHandovers(Events& events, const XSpaceLines& lines, SliceRelations& relations)
 {
     using Context = std::pair<std::int64_t, std::int64_t>;
@@ -81,7 +82,8 @@ void findHandovers(Events& events, const XSpaceLines& lines, SliceRelations& rel
     }
 }
 
-/// The number of each group's step: the one in its name if those tell all groups apart, else its id.
+/// Returns the step number of each group. That is the number in its name if those numbers tell all groups apart, and
+/// otherwise its id.
 std::map<std::int64_t, std::int64_t> stepNumbersOfGroups(const Events& events)
 {
     static const RE2 kFinalNumber(R"((\d+)$)");
@@ -105,8 +107,8 @@ std::map<std::int64_t, std::int64_t> stepNumbersOfGroups(const Events& events)
     return numbers;
 }
 
-/// XProf also makes a group of each function that a step calls on another thread. A group that lies wholly inside
-/// another is part of that one's step, and gets its number.
+/// Gives a group that lies wholly inside another that one's step number. XProf also makes a group of each function that
+/// a step calls on another thread, but such a group is part of the step.
 void mergeNestedGroups(const Events& events, std::map<std::int64_t, std::int64_t>& numbers)
 {
     if (numbers.size() < 2)
@@ -133,7 +135,8 @@ void mergeNestedGroups(const Events& events, std::map<std::int64_t, std::int64_t
     }
 }
 
-/// In a file that XProf has grouped, the groups are the steps. Otherwise they are the events with a step number.
+/// Finds the step markers. In a file that XProf has grouped, the groups are the steps. Otherwise the steps are the
+/// events with a step number.
 void findStepMarkers(Events& events, SliceRelations& relations)
 {
     const auto stepNumbered = [&](std::int64_t number) { return number >= 0 ? events.builder.step(number) : StepId(); };

@@ -1,4 +1,4 @@
-/// One HTML file that needs neither a network nor scripts.
+/// Writes the report as one HTML file that needs neither a network nor scripts.
 
 #include "base/text.h"
 #include "base/unicode.h"
@@ -41,7 +41,7 @@ public:
     }
 
 private:
-    /// Text from a profile must go through `escaped` before it is given to this.
+    /// Appends formatted markup without escaping it. Text from a profile must go through `escaped` first.
     template <class... Arguments>
     void markup(fmt::format_string<Arguments...> format, Arguments&&... arguments)
     {
@@ -67,7 +67,8 @@ private:
         markup("<style>{}</style>\n</head>\n<body>\n", html::kStyle);
     }
 
-    /// A reduced job has no summary, which would say this.
+    /// Says which files the report is about, and lists their notes. A summary says that too, but a reduced job has
+    /// none.
     void writeSources()
     {
         element("p", fmt::format("Recording: {} ({})", describeFiles(m_profile), m_profile.producer), "muted");

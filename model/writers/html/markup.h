@@ -3,22 +3,23 @@
 #include <string>
 #include <vector>
 
-/// Pieces of an HTML page. All take plain text, and escape it.
+/// These functions make parts of an HTML page. All take plain text, and escape it.
 namespace opscope::html {
 
-/// Also spells out control characters, and shortens a very long text.
+/// Escapes `text` for HTML, spells out its control characters, and shortens it if it is very long.
 std::string escaped(std::string_view text);
 
 struct Part {
     double share = 0;
-    /// One of the page's own CSS classes.
+    /// The colour is the name of one of the page's own CSS classes.
     std::string_view colour;
     std::string title;
 };
 
-/// These give inline SVG. The first is one bar in parts, whose shares run from 0 to 1.
+/// Returns inline SVG of one bar that is split into parts, whose shares go from 0 to 1.
 std::string splitBar(const std::vector<Part>& parts);
-/// Upright bars, in which a share of 1 is the full height. Neighbours are merged to their highest if they are many.
+/// Returns inline SVG of upright bars, in which a share of 1 is the full height. If there are many, each group of
+/// neighbours is drawn as its highest bar.
 std::string columnChart(const std::vector<Part>& columns);
 std::string legend(const std::vector<Part>& parts);
 

@@ -4,7 +4,7 @@
 
 namespace opscope::html {
 
-/// The fills have the hues of the window's Summary.
+/// The style sheet of the HTML report gives its fills the hues of the window's Summary.
 inline constexpr std::string_view kStyle = R"css(
 :root { color-scheme: light dark; --text: #1d2329; --muted: #5d6872; --back: #fff; --rule: #dde1e5; --card: #fdf5e6;
   --worse: #b3261e; --better: #1b7a3d; --light: 68%; }
