@@ -5,7 +5,7 @@
 
 namespace opscope {
 
-/// Which ops the account-type regexes let into the sums. Each distinct string is tested once.
+/// Decides which ops the account-type regexes let into the sums. Each distinct string is tested once.
 class Accounting {
 public:
     Accounting(const Profile& profile, const Regexes& patterns);
@@ -13,7 +13,8 @@ public:
     bool passesAll() const { return m_regexes.passesAll(); }
     bool matches(std::string_view type) const { return m_regexes.matches(type); }
     bool counts(OpId op) const { return passesAll() || m_counted[op] != 0; }
-    /// Devices are kept in lower case, and match as TensorFlow spells them too.
+    /// Says whether the regexes match a device. Names of devices are kept in lower case, so TensorFlow's spelling, as
+    /// in `GPU:0`, is tried too.
     bool matchesDevice(std::string_view device) const;
 
 private:

@@ -16,7 +16,7 @@ void addSums(MeasuredTree& measured, const Options& options, const Period& perio
     measured.figures.sumUp(*measured.tree, measured.view);
 }
 
-/// A view's tree with tfprof's figures on its nodes, and the only two options that change those.
+/// Holds a view's tree with tfprof's figures on its nodes, and the only two options that change those.
 struct LastingSums {
     Period::Key period;
     Regexes accountTypes;

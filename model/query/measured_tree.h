@@ -14,58 +14,61 @@ namespace opscope {
 
 struct LiveMemory;
 
-/// Whether a parent's total holds its children's. In a list, a row's children only split what it has already.
+/// Says whether a parent's total includes its children's. In a list, a row's children only split what it has already.
 inline bool sumsChildren(NodeId parent, const View* view)
 {
     return !view->isList() || parent == ViewTree::root();
 }
 
-/// The values of a measure that is not one of tfprof's figures, on the nodes of a tree.
+/// Holds the values of a measure that is not one of tfprof's figures, on the nodes of a tree.
 struct MeasureValues {
     const Measure* measure = nullptr;
-    /// Of each node with all below it. NaN stands for "not recorded". A measure of text has `texts` instead.
+    /// The value of each node covers the node and all below it. NaN means "not recorded". A measure of text fills
+    /// `texts` instead.
     Column<NodeId, double> whole;
-    /// Only for a sum: without the nodes below, unless those only split it.
+    /// Only a sum has self values. They leave out the nodes below, unless those only split their parent.
     Column<NodeId, double> self;
     Column<NodeId, std::string> texts;
 
-    /// Equal values are spelled the same.
+    /// Returns the node's value as text. Equal values are spelled the same.
     std::string spelling(NodeId node) const { return texts.empty() ? std::to_string(whole[node]) : texts[node]; }
 };
 
-/// The figures of one recording on the nodes of a tree.
+/// Holds the figures of one recording on the nodes of a tree.
 struct NodeFigures {
     Scale scale;
     FigureTable<NodeId> self;
-    /// Self and all below. In a list it equals self.
+    /// A node's total is its self plus that of all nodes below it. For the rows of a list it equals self.
     FigureTable<NodeId> total;
-    /// Those that were asked for, in the order of the registry.
+    /// Only the measures that were asked for have values here. They are in the order of the registry.
     std::vector<MeasureValues> measured;
 
     /// Fills `total` from `self`.
     void sumUp(const ViewTree& tree, const View* view);
-    /// What a node stands for as a whole: its self in a list, where totals may be cumulative, else its total.
+    /// Returns what a node stands for as a whole. That is its total, except for the rows of a list, where totals may be
+    /// cumulative and self is used.
     Figures weight(NodeId node, const View* view) const
     {
         return view->isList() && node != ViewTree::root() ? self[node] : total[node];
     }
-    /// Null unless it was asked for.
+    /// Returns the values of a measure, or null if it was not asked for.
     const MeasureValues* valuesOf(const Measure* measure) const;
 };
 
-/// A view with its figures, before any row is hidden or sorted.
+/// Holds a view's tree with its figures, before any row is hidden or sorted.
 struct MeasuredTree {
     IndexPtr index;
     const View* view = &kScopeView;
     std::shared_ptr<const ViewTree> tree;
     std::shared_ptr<const Accounting> accounting;
-    /// Such as "mean of 3 steps".
+    /// The period is described in words, such as "mean of 3 steps".
     std::string period;
-    /// The profile's, and the baseline's.
+    /// The notes include those of the profile and those of the baseline.
     std::vector<std::string> notes;
-    /// What a view has to say about the whole, in place of its total time; may be empty.
+    /// A view may give a headline about the whole, which is shown in place of its total time. It is empty otherwise.
     std::string headline;
-    /// The same for programs, as members at the top of the JSON. One with neither a number nor a text is null.
+    /// A fact tells programs what the headline tells people. It becomes a member at the top of the JSON, which is null
+    /// if the fact has neither a number nor a text.
     struct Fact {
         std::string_view key;
         std::optional<std::int64_t> number;
@@ -75,12 +78,14 @@ struct MeasuredTree {
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
     std::shared_ptr<const FigureTable<OpId>> opFigures;
-    /// Where the runs of one op are spread over several nodes, the innermost node of each run; else empty.
+    /// Where the slices of one op are spread over several nodes, this holds the innermost node of each slice. It is
+    /// empty otherwise.
     Column<SliceId, NodeId> nodeOfSlice;
-    /// For a view whose rows are runs, the devices that those ran on. Their ops are placed on the host as well.
+    /// For a view whose rows are slices, this holds the devices that each node's slices ran on. The devices of their
+    /// ops would not do, since those include the host.
     Column<NodeId, std::vector<StringId>> devicesOfSlices;
 
-    /// In the code view, the time of annotations that goes to the Python frames inside them.
+    /// Records time that the code view moves from an annotation to a Python frame inside it.
     struct MovedTime {
         StepId step;
         NodeId from;
@@ -88,21 +93,24 @@ struct MeasuredTree {
         Ticks ticks = 0;
     };
     std::vector<MovedTime> movedTimes;
-    /// Null unless live memory was asked for and recorded.
+    /// The state of memory is null unless live memory was asked for and recorded.
     std::shared_ptr<const LiveMemory> memory;
 
-    /// Only when comparing.
+    /// The baseline has figures only in a comparison.
     std::optional<NodeFigures> baseline;
     std::string baselinePeriod;
-    /// How far each node's total time may differ by chance, in microseconds; empty if that cannot be told.
+    /// Each node's total time may differ from the baseline by this many microseconds by chance. The column is empty if
+    /// the noise cannot be told.
     Column<NodeId, double> noiseMicros;
 
     Ticks timeOf(OpId op) const { return opFigures->at(op, Figure::Time); }
-    /// The node's value for a measure of text, from the baseline if it has gone. It is empty if there is none.
+    /// Returns the node's value for a measure of text, or the baseline's if the node has none. The result is empty if
+    /// neither has one.
     std::string_view textOf(NodeId node, const Measure* measure) const;
 };
 
-/// Finds the innermost node that holds a summed run. That is none for a run that the view leaves out or does not count.
+/// Finds the innermost node that holds a summed slice. That is none for a slice that the view leaves out
+/// or does not count.
 class SlicePlaces {
 public:
     explicit SlicePlaces(const MeasuredTree& measured);
@@ -118,10 +126,12 @@ private:
     Column<OpId, NodeId> m_nodeOfOp;
 };
 
-/// For views whose rows are sets of ops: gives each node of `tree` the sums of its accounted ops.
+/// Gives `tree` to `measured`, and gives each node the sums of its accounted ops. It serves the views whose rows
+/// are sets of ops.
 void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree, bool accountsEmptyNodes);
 
-/// Throws `UsageError` for an unknown step, and `Cancelled`.
+/// Returns the view's tree with the figures and measures that `options` asks for. Throws `UsageError` for an unknown
+/// step, and `Cancelled`.
 MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options& options, const Progress& progress);
 
 } // namespace opscope

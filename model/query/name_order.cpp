@@ -7,8 +7,9 @@
 namespace opscope {
 namespace {
 
-/// A scope's children do not follow it at once: `a-b` sorts between `a` and `a/b`. So a path stands among its
-/// siblings twice, as its part and, for all below it, as its part and a slash.
+/// Stands for a path, or for all below it, while siblings are sorted. A scope's children do not follow it at once:
+/// `a-b` sorts between `a` and `a/b`. So a path has two entries: its part for itself, and its part with a slash
+/// for all below it.
 struct Entry {
     std::string_view part;
     PathId path;

@@ -6,13 +6,13 @@
 
 namespace opscope {
 
-/// The bytewise order of full names, found without spelling any out.
+/// Holds the bytewise order of full names, which it finds without spelling any of them out.
 struct NameOrder {
     NameOrder(const Profile& profile, const Progress& progress);
 
     std::vector<PathId> paths;
     Column<PathId, std::uint32_t> rank;
-    /// Ops with one path keep their order.
+    /// The ops are sorted by full name. Ops with the same path keep their order.
     std::vector<OpId> ops;
 };
 

@@ -13,15 +13,15 @@
 
 namespace opscope {
 
-/// Whether a rule looks at a row's own figure or at its total.
+/// Says whether a rule looks at a row's own figure or at its total.
 enum class Basis : std::uint8_t { Default, Self, Total };
 enum class Grouping : std::uint8_t { None, Op, Device, Shape, Kernel };
 
-/// Which state of memory a report shows.
+/// Says which state of memory a report shows.
 struct Instant {
     enum class Kind : std::uint8_t { Peak, End, Time };
     Kind kind = Kind::Peak;
-    /// From the start of the recording.
+    /// For `Kind::Time`, the time is in picoseconds from the start of the recording.
     Wide picos = 0;
     bool operator==(const Instant&) const = default;
 };
@@ -30,7 +30,7 @@ struct Output {
     enum class Format : std::uint8_t { Text, Json, Csv, Timeline, Pprof, Png, Profile, Html, None };
 
     Format format = Format::Text;
-    /// Empty for standard output.
+    /// The name of the file is empty for standard output.
     std::string file;
 
     bool operator==(const Output&) const = default;
@@ -40,7 +40,7 @@ struct View;
 
 /// Asks what the step would be if the rows that match, and all below them, took `factor` times as long.
 struct WhatIf {
-    /// The view whose row names `regex` matches; null for the one that is asked.
+    /// `regex` is matched against the row names of this view. Null means the view that the question is asked of.
     const View* view = nullptr;
     std::string regex;
     double factor = 1;
@@ -48,15 +48,15 @@ struct WhatIf {
     bool operator==(const WhatIf&) const = default;
 };
 
-/// The key of `-order_by` for the change in wall time.
+/// With this key, `-order_by` sorts by the change in wall time.
 inline constexpr std::string_view kWallChangeKey = "delta_wall_micros";
 
-/// Everything that decides a report. The window and the command line both fill one of these.
+/// Holds everything that decides a report. The window and the command line both fill one of these.
 struct Options {
     static constexpr std::int64_t kAnyDepth = std::numeric_limits<std::int32_t>::max();
 
     std::int64_t maxDepth = 10;
-    /// By figure; times in picoseconds. `min_occurrence` stands under `Figure::Ops`.
+    /// Each figure has a minimum, which is in picoseconds for a time. `min_occurrence` is kept under `Figure::Ops`.
     std::array<Wide, kFigureCount> minimum{};
     Basis thresholdOn = Basis::Default;
     StepChoice step;
@@ -83,13 +83,13 @@ struct Options {
 
     std::vector<WhatIf> whatIfs;
     PeakChoice peaks;
-    /// The op view is split by shape and has the roofline's measures, and is drawn as that chart.
+    /// When this is set, the op view is split by shape, has the roofline's measures, and is drawn as a roofline chart.
     bool roofline = false;
     Instant at;
-    /// Empty for the fullest that is counted.
+    /// Live memory is shown for the pool with this name. An empty name means the fullest pool that is counted.
     std::string pool;
     MemoryBy memoryBy = MemoryBy::Code;
-    /// Either of these makes a profile its own baseline, unless another is given.
+    /// Setting `baselineStep` or `baselineAccountTypes` makes a profile its own baseline, unless another is given.
     StepChoice baselineStep;
     Regexes baselineAccountTypes;
 

@@ -9,7 +9,7 @@
 namespace opscope {
 namespace {
 
-/// The ranks whose work is in a recording's totals.
+/// Describes the ranks whose work is in a recording's totals.
 struct RanksInSums {
     explicit RanksInSums(const Profile& profile)
     {
@@ -21,7 +21,8 @@ struct RanksInSums {
             if (profile.steps.of(id).size() < profile.steps.size() &&
                 profile.steps.source.kind != StepSource::Kind::Inferred)
                 ++incompleteCount;
-            // Other names come from hosts and files, which differ from run to run.
+            // Only names such as `rank3` can be compared. Others come from hosts and files, which differ from one
+            // training run to the next.
             const std::string_view name = profile.strings[rank.name];
             if (name.starts_with("rank") && text::toInteger(name.substr(4)))
                 numbered.insert(name);

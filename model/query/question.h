@@ -6,22 +6,25 @@
 
 namespace opscope {
 
-/// What the window and the command line both ask.
+/// Holds what the window or the command line asks: a view of a recording, with its options.
 struct Question {
     IndexPtr index;
-    /// Null unless another recording is compared with.
+    /// The baseline is null unless the question compares with another recording.
     IndexPtr baseline;
     const View* view = &kScopeView;
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
-    /// A comparison is per step unless a step is chosen, or neither side has steps but inferred ones.
+    /// Returns the steps that a comparison covers. Unless the user has chosen, that is the mean step, or all steps
+    /// together where the only steps on either side are inferred ones.
     StepChoice comparedSteps() const;
-    /// Says so if a mean over several steps is set against a whole recording that marks none; else empty.
+    /// Returns a warning if a mean over several steps is set against a whole recording that marks none. The result is
+    /// empty otherwise.
     std::string mismatch() const;
-    /// Says so if the two recordings cover different ranks, which makes their totals differ for that alone; else empty.
+    /// Returns a warning if the two recordings cover different ranks, since that alone makes their totals differ. The
+    /// result is empty otherwise.
     std::string rankMismatch() const;
-    /// The recording's, the baseline's, and any mismatch.
+    /// Returns the notes of the recording and of the baseline, and the warnings about any mismatch between them.
     std::vector<std::string> notes() const;
 };
 

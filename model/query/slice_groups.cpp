@@ -10,13 +10,13 @@ StringId deviceKeyOf(const Profile& profile, SliceId slice)
     const Device& device = profile.deviceOf(slice);
     if (device.accelerator)
         return device.accelerator;
-    // ONNX Runtime runs the ops of every provider on the same threads.
+    // ONNX Runtime runs the ops of every provider on the same threads, so the op's own device is used if it has one.
     const auto placements = profile.list(profile.ops[profile.slices.op[slice]].devices);
     const bool isPlacedElsewhere = placements.size() == 1 && profile.slices.kind[slice] == SliceKind::Cpu;
     return isPlacedElsewhere ? placements[0] : device.name;
 }
 
-/// A trace states shapes for each run, where a graph states them for each op.
+/// Returns the input shapes as text. A trace states them for each slice, but a graph states them for each op.
 std::string shapesOf(const Profile& profile, OpId op, StringId ofSlice)
 {
     return ofSlice ? std::string(profile.strings[ofSlice]) : profile.inputShapes(op, ", ");

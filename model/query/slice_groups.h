@@ -2,10 +2,11 @@
 
 #include "query/measured_tree.h"
 
-/// Names for the groups that `-group_by` sorts runs into.
+/// This file names the groups that `-group_by` sorts slices into.
 namespace opscope {
 
-/// Runs of one op with the same key are in the same group. It may be none. `Grouping::Op` tells shapes apart too.
+/// Returns the key of the slice's group, which may be none. Slices of one op with the same key are in the same group.
+/// `Grouping::Op` tells shapes apart too.
 StringId groupKeyOf(const Profile& profile, SliceId slice, Grouping grouping);
 std::string groupLabel(const Profile& profile, OpId op, StringId key, Grouping grouping);
 

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-// The registry of views. Each line names the constant, in the view's own file, that describes it.
+// This list is the registry of views. Each line names the constant, in the view's own file, that describes it.
 // clang-format off
 #define OPSCOPE_FOR_EACH_VIEW(DO) \
     DO(kCodeView)                 \

@@ -13,8 +13,8 @@ struct MeasuredTree;
 struct Profile;
 struct RowRules;
 
-/// One way to arrange a recording into rows. Once it is in the registry it is a command, a tab with its menu entry and
-/// shortcut, and has every filter, output and comparison.
+/// Describes one way to arrange a recording into rows. Once a view is in the registry, it is a command and a tab with
+/// its menu entry and shortcut, and it has every filter, output and comparison.
 struct View {
     enum class Layout : std::uint8_t {
         /// A row's total is its own figures and those of the rows below it.
@@ -22,11 +22,11 @@ struct View {
         /// The rows under the root stand side by side, and any rows below them only split what they have already.
         List,
     };
-    /// What one row stands for.
+    /// Says what one row stands for.
     enum class Rows : std::uint8_t {
-        /// A row stands for all runs of some ops.
+        /// A row stands for all slices of some ops.
         Ops,
-        /// A row stands for some runs on accelerators.
+        /// A row stands for some slices on accelerators.
         Kernels,
         /// A row stands for some calls of collectives, whether an accelerator or the host makes them.
         Collectives,
@@ -36,88 +36,88 @@ struct View {
         Blocks,
     };
 
-    /// What the window draws for the view. The timeline takes the place of the table, and the others stand above it.
+    /// Says what the window draws for the view. The timeline takes the place of the table, and the other
+    /// charts stand above it.
     enum class Chart : std::uint8_t { None, Timeline, Bandwidth, RanksByStep, Memory };
 
-    /// Why a view has nothing to show for a recording.
+    /// Explains why a view has nothing to show for a recording.
     struct EmptyState {
         std::string title;
         std::string advice;
     };
 
-    /// The command.
+    /// The name is also the view's command.
     std::string_view name;
-    /// The tab's title, with `&` before the letter that the menu underlines.
+    /// The tab shows this title. An `&` stands before the letter that the menu underlines.
     std::string_view title;
-    /// The heading of the first column.
+    /// The first column has this heading.
     std::string_view rowTitle;
     Layout layout = Layout::Tree;
     Rows rows = Rows::Ops;
     Chart chart = Chart::None;
-    /// Fills in the tree, its own figures and which nodes are accounted. Throws `Cancelled`.
+    /// Fills in the tree, each node's own figures, and which nodes are accounted. Throws `Cancelled`.
     void (*measure)(MeasuredTree& measured, const Options& options, const Period& period,
                     const Progress& progress) = nullptr;
-    /// May be null, or give none.
+    /// Returns why the view has nothing to show, or none if it has something. The function may be null.
     std::optional<EmptyState> (*emptyStateFor)(const Profile& profile) = nullptr;
 
-    /// These two change the options that the view starts with, and the way in which its rows are filtered and sorted.
-    /// Either may be null.
+    /// `setDefaults` changes the options that the view starts with, and `setRowRules` changes how its rows are filtered
+    /// and sorted. Either may be null.
     void (*setDefaults)(Options& options) = nullptr;
     void (*setRowRules)(RowRules& rules, const Options& options) = nullptr;
-    /// Gives the view whose rows a what-if names when it is asked of this one, or null to refuse it. If the function is
-    /// null, that is this view itself.
+    /// Returns the view whose rows a what-if names when it is asked of this one, or null to refuse the what-if. If the
+    /// function is null, a what-if names this view's own rows.
     const View* (*whatIfView)(const Options& options) = nullptr;
 
-    /// The key of the measure that rows are sized and compared by. It is empty if that is their time.
+    /// Rows are sized and compared by the measure with this key. The key is empty if they go by their time.
     std::string_view mainMeasure;
-    /// The ids of the columns that the window shows at first: those that always stay, and those that make way for a
-    /// comparison. Any measure among them is in all of the view's reports.
+    /// The window starts with the columns that have these ids. Lead columns always stay, and detail columns make way
+    /// for a comparison. Any measure among them is in all of the view's reports.
     std::vector<std::string_view> leadColumns;
     std::vector<std::string_view> detailColumns;
-    /// These are the ids of the columns that a comparison adds.
+    /// A comparison adds the columns that have these ids.
     std::vector<std::string_view> changeColumns{"baseline", "delta", "percent"};
-    /// This is the key of `-order_by` that a click on the first column sorts by.
+    /// A click on the first column sorts by this key of `-order_by`.
     std::string_view nameOrder = "name";
-    /// Those of tfprof's figures that its rows cannot have.
+    /// The view's rows cannot have these of tfprof's figures, so they get no columns.
     std::vector<Figure> lackedFigures;
 
-    /// What a list's rows can be split by. The window starts with the first.
+    /// A list's rows can be split by these groupings. The window starts with the first.
     std::vector<Grouping> groupings;
-    /// Measures of text that name filters test as well as the name. The first is the name that people are shown.
+    /// Name filters test the measures of text with these keys as well as the name. People see the first as the name.
     std::vector<std::string_view> aliases;
-    /// Rows such as ranks have none of the registry's measures, but these, which `measure` fills in.
+    /// Rows such as ranks have none of the registry's measures. They have these instead, which `measure` fills in.
     std::span<const Measure> ownMeasures;
-    /// Its rows may be Python frames, so it takes `-fold_library`, `-bottom_up` and `-source_text`.
+    /// The view's rows may be Python frames, so it takes `-fold_library`, `-bottom_up` and `-source_text`.
     bool hasFrames = false;
-    /// Its rows may be name scopes, each of which has its parent's name before its own.
+    /// The view's rows may be name scopes, each of which has its parent's name before its own.
     bool hasScopes = false;
-    /// It takes `-roofline`.
+    /// The view takes `-roofline`.
     bool hasRoofline = false;
-    /// It has `-output pprof`.
+    /// The view takes `-output pprof`.
     bool exportsPprof = false;
-    /// Its `-output timeline` is a flame chart of its rows, and not the slices of the recording.
+    /// The view's `-output timeline` is a flame chart of its rows, and not the slices of the recording.
     bool exportsFlameChart = false;
-    /// Its text report is tfprof's rather than a grid.
+    /// The view's text report has tfprof's format, and is not a grid.
     bool isTfprofs = false;
 
-    /// It can show a job that was reduced to digests, and then fills in all its measures itself.
+    /// The view can show a job that was reduced to digests. It then fills in all of its measures itself.
     bool readsDigests = false;
-    /// Its tree and its sums depend on nothing but the period and the account types, so they can be kept between
-    /// reports.
+    /// The view's tree and sums depend only on the period and the account types, so they can be kept between reports.
     bool hasLastingSums = false;
 
-    /// Null if it has none with this key.
+    /// Returns the view's own measure with this key, or null if it has none.
     const Measure* ownMeasure(std::string_view key) const;
     bool isList() const { return layout == Layout::List; }
     bool isTimeline() const { return chart == Chart::Timeline; }
-    /// Says whether rows are made of single runs, so that the runs of one op may be in several rows or in none.
+    /// Says whether rows are made of single slices, so that the slices of one op may be in several rows or in none.
     bool splitsOps() const { return rows != Rows::Ops && rows != Rows::Blocks; }
     /// Says whether rows go by the time that their work takes, and so have wall time and rates.
     bool measuresTime() const { return ownMeasures.empty() && mainMeasure.empty(); }
 };
 
-/// These are the views that other code asks questions of or links to. To learn what a view is, read its fields and do
-/// not compare it with these.
+/// Other code asks questions of these views or links to them. To learn what a view is, read its fields and do not
+/// compare it with these constants.
 extern const View kCodeView;
 extern const View kOpView;
 extern const View kScopeView;
@@ -127,13 +127,13 @@ extern const View kMemoryView;
 extern const View kCollectivesView;
 extern const View kRanksView;
 
-/// The registry of views, in the order of their tabs.
+/// Returns all registered views, in the order of their tabs.
 std::span<const View* const> views();
-/// Null if there is none.
+/// Returns the view with this name, or null if there is none.
 const View* viewNamed(std::string_view name);
 std::vector<std::string_view> viewNames();
 
-/// Whether the recording has anything to put in the view.
+/// Says whether the recording has anything to put in the view.
 bool canFill(const Profile& profile, const View* view);
 
 /// Returns the options that the view starts with on the command line. For a view that is null they are tfprof's.

@@ -14,49 +14,53 @@ using NodeId = Id<struct NodeTag>;
 
 inline constexpr std::string_view kRootName = "_TFProfRoot";
 
-/// The shape of one view, before any figure or filter. Nodes are in pre-order and natural order, from the root.
+/// Holds the shape of one view, before any figure or filter. The nodes are in pre-order from the root, and siblings are
+/// in their natural order, which is the order in which the view added them.
 struct ViewTree {
     struct Node {
         NodeId parent;
-        /// One past the last node of its subtree.
+        /// The node's subtree ends just before the node with this index.
         std::uint32_t end = 0;
-        /// In `labels`. A node without one is named by its path.
+        /// The label is a string in `labels`. A node without one is named by its path.
         StringId label;
         PathId path;
         FrameId frame;
         bool gradient = false;
-        /// It has no ops, and is listed only in a report that gives it time of its own.
+        /// A node that needs time has no ops, and is listed only in a report that gives it time or memory of its own.
         bool needsTime = false;
     };
 
     Column<NodeId, Node> nodes;
     StringPool labels;
-    /// Another tree whose labels this one has borrowed; may be null.
+    /// If this tree has borrowed another tree's labels, it keeps that tree alive here. The lender is null otherwise.
     std::shared_ptr<const ViewTree> lender;
     Groups<NodeId, OpId> members;
-    /// Only in the code view of a recording with Python frames: the node of each stack of its `CallTree`.
+    /// Each stack of the `CallTree` has its node here. Only the code view of a recording with Python
+    /// frames fills this in.
     Column<StackId, NodeId> nodeOfStack;
 
     static NodeId root() { return NodeId(0); }
-    /// Whether `node`, which may be none, is `top` or lies below it.
+    /// Says whether `node`, which may be none, is `top` or lies below it.
     bool holds(NodeId top, NodeId node) const { return top.index <= node.index && node.index < nodes[top].end; }
     std::span<const OpId> membersOf(NodeId node) const { return members[node]; }
     std::span<const OpId> membersBelow(NodeId node) const
     {
         return members[IdRange<NodeId>{node.index, nodes[node].end}];
     }
-    /// The view may point into `scratch`.
+    /// Returns the node's full name. The result may point into `scratch`.
     std::string_view name(const Profile& profile, NodeId node, std::string& scratch) const;
 };
 
-/// Takes nodes in any order in which a parent comes before its children, and siblings in natural order.
+/// Builds a `ViewTree`. Nodes may be added in any order in which a parent comes before its children, and siblings come
+/// in their natural order.
 class TreeBuilder {
 public:
-    /// Adding throws `Cancelled` once `progress` has been stopped.
+    /// Adding a node or a member throws `Cancelled` once `progress` has been stopped.
     explicit TreeBuilder(const Progress& progress);
 
     StringId label(std::string_view text) { return m_tree.labels.intern(text); }
-    /// Saves a copy of text that belongs to the profile or to the tree's `lender`.
+    /// Returns a label that refers to `text` without copying it. The text must belong to the profile or to the
+    /// tree's `lender`.
     StringId borrowedLabel(std::string_view text) { return m_tree.labels.borrow(text); }
     NodeId add(const ViewTree::Node& node)
     {
@@ -69,7 +73,7 @@ public:
         m_members.emplace_back(node, op);
     }
     ViewTree finish();
-    /// After `finish`, where a node that `add` returned has ended up.
+    /// Returns the id in the finished tree of a node that `add` returned. Call it after `finish`.
     NodeId placeOf(NodeId added) const { return m_places[added]; }
 
 private:

@@ -12,17 +12,17 @@
 namespace opscope {
 namespace {
 
-/// A view's whole tree, from the top down, with nothing filtered out or folded.
+/// Returns a view's whole tree, from the top down, with nothing filtered out or folded.
 Report unfiltered(const Question& question, const View* view, const Progress& progress)
 {
     Options options;
     options.sourceText = question.options.showsSource();
-    // The figures play no part, but those of the question's own step have been worked out already.
+    // The figures play no part here. The question's own step is cheapest, since its figures are already cached.
     options.step = question.options.step;
     return {measureTree(question.index, view, options, progress), options};
 }
 
-/// Multiplies the factor of each node that `whatIf` takes in, and says whether there is one.
+/// Multiplies the factor of each node that `whatIf` matches, and of all below it. Says whether any node matched.
 bool applyToNodes(const Report& report, const WhatIf& whatIf, Column<NodeId, double>& factors, const Progress& progress)
 {
     const ViewTree& tree = *report.tree;
@@ -51,8 +51,8 @@ void applyToPieces(const Report& report, const Column<NodeId, double>& factors, 
         for (const PieceId piece : resource.pieces) {
             progress.check();
             const Owner& owner = graph.pieces[piece].owner;
-            // The host's time in an XSpace's launch goes by its kernel, and a faster kernel does not make that any
-            // faster.
+            // In an XSpace, the host's time in a launch belongs to the kernel. A faster kernel does not make its
+            // launch any faster.
             const bool isLaunch = resource.isThread() && owner.slice &&
                                   report.profile().slices.kind[owner.slice] == SliceKind::Accelerator;
             if (isLaunch && report.view->splitsOps())
@@ -81,7 +81,7 @@ const View* viewNamedBy(const WhatIf& whatIf, const Question& question)
 
 void describeNextLimit(const Profile& profile, const Replay& replay, Prediction& prediction)
 {
-    // An owner goes by its op type, or else by its function.
+    // An owner is named by its op type, or else by its function.
     using Name = std::pair<StringId, FrameId>;
     absl::flat_hash_map<std::pair<Activity, Name>, double> micros;
     replay.forEachOwner([&](const Owner& owner, RankId, double microsPerStep) {

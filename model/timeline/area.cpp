@@ -15,7 +15,7 @@ struct Sum {
     SliceId longest;
 };
 
-/// The slices of a row that share some time with `time`, or have no length and lie in it.
+/// Returns the slices of a row that share some time with `time`, or that have no length and lie in it.
 std::span<const SliceId> slicesIn(const Slices& slices, const SliceRow& row, Interval time)
 {
     const auto first = std::ranges::partition_point(
@@ -37,7 +37,8 @@ AreaContent contentOf(const Timeline& timeline, const Area& area, const Progress
     const Profile& profile = timeline.profile();
     const Slices& slices = profile.slices;
     AreaContent content;
-    // An annotation has a copy on the streams, which must not be added to the host's.
+    // The key is a name and whether it is on a device. An annotation has a copy on the streams, which must not be
+    // added to the host's.
     using Key = std::pair<StringId, bool>;
     absl::flat_hash_map<Key, Sum> sums;
     for (const TrackId id : area.tracks) {

@@ -7,7 +7,8 @@
 namespace opscope {
 namespace {
 
-/// A counter has two lines of text, its name and its peak. A track with nothing but instants has one row for them.
+/// Returns how many rows high a track is. A counter has two lines of text, its name and its peak. A track with nothing
+/// but instants has one row for them.
 int rowCountOf(const Track& track)
 {
     constexpr std::size_t kMostRows = 10'000;

@@ -7,47 +7,48 @@
 
 namespace opscope {
 
-/// One strip of the timeline from top to bottom: the title of a rank or of a device, or a track.
+/// A band is one horizontal strip of the timeline. It shows the title of a rank, the title of a device, or a track.
 struct Band {
     RankId rank;
     DeviceId device;
     TrackId track;
-    /// For a title, whether what it heads is left out.
+    /// A title is folded if the tracks that it heads are left out.
     bool isFolded = false;
     bool isPinned = false;
     int topPx = 0;
     int heightPx = 0;
-    /// For a track, the height of each of its rows.
+    /// Each row of a track is this many pixels high. The value is 0 for a title.
     int rowPx = 0;
 };
 
 struct Layout {
-    /// The pinned ones come first.
+    /// The bands are in order from top to bottom, and the pinned ones come first.
     std::vector<Band> bands;
-    /// Each track's position in `bands`, or -1 if it is not drawn.
+    /// Each track has its position in `bands` here, or -1 if it is not drawn.
     Column<TrackId, int> positionOf;
     int heightPx = 0;
     int pinnedPx = 0;
     std::int64_t hiddenCount = 0;
-    /// There are more than `Arrangement::kMostTracks`.
+    /// Some tracks are left out, since there are more than `Arrangement::kMostTracks`.
     bool lacksTracks = false;
 
-    /// Null if the track is not drawn.
+    /// Returns the track's band, or null if the track is not drawn.
     const Band* bandOf(TrackId track) const
     {
         return positionOf[track] < 0 ? nullptr : &bands[static_cast<std::size_t>(positionOf[track])];
     }
 };
 
-/// What the user has done to the lanes. It knows tracks, devices and ranks by name, so it outlasts a change of filter
-/// or step, and reading the recording again.
+/// Records how the user has pinned, hidden, moved, resized and folded the tracks. It knows tracks, devices and ranks by
+/// name, so it still holds after the filter or the step changes, or the recording is read again.
 class Arrangement {
 public:
-    /// The scene's cost grows with its items, and nobody scrolls through more than this.
+    /// At most this many tracks are drawn. The scene's cost grows with its items, and nobody scrolls through more.
     static constexpr std::size_t kMostTracks = 5000;
     static constexpr int kGapPx = 2;
 
-    /// `rowPx` fits a line of text. If all tracks take less than `freePx`, their rows grow.
+    /// Returns the bands with their positions. `rowPx` is the height of a row that fits a line of text. If all tracks
+    /// together take less than `freePx`, their rows grow.
     Layout layOut(const Timeline& timeline, int rowPx, int freePx) const;
 
     bool isPinned(const Track& track) const;
@@ -72,11 +73,12 @@ private:
 
     std::vector<Track::Key> m_pinned;
     std::set<Track::Key> m_hidden;
-    /// Among the tracks of a device. Those without an entry come after the others.
+    /// A track has this place among the tracks of its device. Those without an entry come after the others.
     std::map<Track::Key, std::size_t> m_places;
     std::map<Track::Key, int> m_heights;
     std::set<std::string> m_collapsed;
-    /// The ranks that the user has folded or opened. The others start folded if they are many.
+    /// For each rank that the user has folded or opened, this says whether it is folded. The other ranks start folded
+    /// if there are many.
     std::map<std::string, bool, std::less<>> m_foldedByUser;
 };
 

@@ -2,7 +2,7 @@
 
 #include "profile/profile.h"
 
-/// Which slices share a colour.
+/// Says which slices share a colour.
 namespace opscope {
 
 enum class ColourBy : std::uint8_t { Op, KernelClass, Scope };
@@ -12,9 +12,10 @@ public:
     Colouring() = default;
     explicit Colouring(const Profile& profile);
 
-    /// The op's type. A kernel that no operator launched, as in a replayed graph, goes by its own name.
+    /// Returns the type of the slice's op. A kernel that no operator launched, as in a replayed graph, gets its
+    /// own name instead.
     static StringId opKeyOf(const Profile& profile, SliceId slice);
-    /// The innermost module, annotation or name scope around the run's op; none if there is no such scope.
+    /// Returns the innermost module, annotation or name scope around the slice's op, or none if there is no such scope.
     StringId scopeOf(const Profile& profile, SliceId slice) const
     {
         return m_scopes[profile.ops[profile.slices.op[slice]].path];

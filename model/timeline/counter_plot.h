@@ -13,9 +13,9 @@ public:
     /// The counter must outlive the plot. The peak is sought from `from` to `to`.
     CounterPlot(const Counter& counter, Ticks from, Ticks to);
 
-    /// For each pixel the highest value in it, or NaN before the first sample.
+    /// Returns the highest value in each pixel, or NaN for a pixel before the first sample.
     std::vector<double> columns(const TimeScale& scale, int widthPx) const;
-    /// The latest sample at or before `time`.
+    /// Returns the latest sample at or before `time`, or none if there is no such sample.
     std::optional<Sample> at(Ticks time) const;
     Sample peak() const { return m_peak; }
 
@@ -24,18 +24,19 @@ private:
     double highest(std::size_t first, std::size_t last) const;
 
     const std::vector<Sample>* m_samples;
-    /// Each holds the maxima of groups in the one before.
+    /// The first level holds the values of the samples. Each further level holds the maxima of groups
+    /// in the one before.
     std::vector<std::vector<double>> m_levels;
     Sample m_peak;
 };
 
 struct LiveBlock {
-    /// None for memory taken outside any op.
+    /// The op is none for memory that was taken outside any op.
     OpId op;
     std::int64_t bytes = 0;
 };
 
-/// What each op holds at `time`, largest first. Empty if the recording does not say.
+/// Returns what each op holds at `time`, with the largest first. The result is empty if the recording does not say.
 std::vector<LiveBlock> liveAt(const Profile& profile, const Counter& counter, Ticks time);
 
 } // namespace opscope

@@ -5,26 +5,26 @@
 
 namespace opscope {
 
-/// Some slices, to be drawn over the dimmed rest and stepped through.
+/// Holds some slices that are drawn over the dimmed rest, and that the user can step through.
 struct Highlight {
-    /// Over the whole recording, shown or not, by start.
+    /// The slices come from the whole recording, whether they are shown or not, and are sorted by start.
     std::vector<SliceId> slices;
-    /// Parallel to the timeline's.
+    /// Each row holds the highlighted slices of the timeline's row with the same id.
     Column<SliceRowId, SliceRow> rows;
 
-    /// A stretch of the critical path, and the slice that owns it.
+    /// Holds a segment of the critical path, and the slice that owns it.
     struct PathPart {
         Interval time;
         SliceId slice;
     };
-    /// Only for the critical path: each rank's parts, in order of time.
+    /// For the critical path, this holds each rank's parts in order of time. It is empty for any other highlight.
     std::vector<std::vector<PathPart>> paths;
 };
 
 Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(SliceId)>& test);
 Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
 Highlight highlightSlices(const Timeline& timeline, const std::vector<SliceId>& slices, const Progress& progress);
-/// Lights the slices that lie on the critical path for most of their length.
+/// Highlights the slices that lie on the critical path for most of their length.
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress);
 
 } // namespace opscope

@@ -7,9 +7,9 @@
 
 namespace opscope {
 
-/// Names that tell a recording's devices, lanes and counters apart. Unlike ids, they stay the same when the file is
-/// read again with more or fewer threads in it. Where the recording gives several the same name, the later ones are
-/// numbered.
+/// Holds names that tell a recording's devices, lanes and counters apart. Unlike ids, they stay the same when the
+/// file is read again with more or fewer threads in it. Where the recording gives several the same name, a number
+/// tells them apart.
 struct LaneKeys {
     explicit LaneKeys(const Profile& profile);
 

@@ -32,7 +32,7 @@ ThreadFacts factsOf(const Profile& profile, const Lane& lane)
 }
 
 struct ThreadName {
-    /// Either may be empty.
+    /// Either the name or the number may be empty.
     std::string name;
     std::string number;
 };

@@ -2,7 +2,7 @@
 
 #include "profile/profile.h"
 
-/// Which of a device's lanes comes first, and what people call each.
+/// This file decides which of a device's lanes comes first, and what people call each.
 namespace opscope {
 
 struct TitledLane {
@@ -10,8 +10,9 @@ struct TitledLane {
     std::string title;
 };
 
-/// The main thread comes first, and the others keep their order. `thread 2919752 (pt_autograd_0)` becomes
-/// `pt_autograd_0`, and keeps its number only if another thread has the same name.
+/// Returns the lanes with their titles. The main thread comes first, and the others keep their order.
+/// `thread 2919752 (pt_autograd_0)` becomes `pt_autograd_0`, and keeps its number only if another thread
+/// has the same name.
 std::vector<TitledLane> titledLanes(const Profile& profile, const std::vector<LaneId>& lanesOfDevice);
 
 } // namespace opscope

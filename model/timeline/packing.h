@@ -4,13 +4,13 @@
 
 #include <queue>
 
-/// Ways to put slices, given in the order of a lane, on numbered rows.
+/// This file has the ways to put slices on numbered rows. The slices must be given in the order of their lane.
 namespace opscope {
 
-/// The label of one of the rows that a lane's slices were put on.
+/// Returns the label of one of the rows that a lane's slices were put on.
 std::string rowName(const Profile& profile, const Lane& lane, std::uint32_t row);
 
-/// Each slice takes the lowest row whose last slice has ended.
+/// Puts each slice on the lowest row whose last slice has ended.
 class FirstFit {
 public:
     std::uint32_t place(Ticks start, Ticks end);
@@ -23,7 +23,7 @@ private:
     MinHeap<std::uint32_t> m_free;
 };
 
-/// Each slice goes below the one that contains it. One that overlaps without nesting takes the next free row.
+/// Puts each slice below the one that contains it. A slice that overlaps without nesting takes the next free row.
 class Stacker {
 public:
     std::uint32_t place(Ticks start, Ticks end);
@@ -32,7 +32,8 @@ private:
     std::vector<Ticks> m_rowEnds;
 };
 
-/// Rows may hold nested slices, but none that overlap partly: what Chrome's trace format allows on one thread.
+/// Puts slices on rows so that they may nest but never overlap partly, which is what Chrome's trace format
+/// allows on one thread.
 class Nester {
 public:
     std::uint32_t place(Ticks start, Ticks end);

@@ -9,13 +9,13 @@
 namespace opscope {
 namespace {
 
-/// These two keep the time of the next mark inside 63 bits.
+/// `kLongestInterval` and `kLatestMark` keep the time of the next mark inside 63 bits.
 constexpr double kLongestInterval = 5e17;
 constexpr Ticks kLatestMark = Ticks{1} << 62;
 constexpr std::size_t kMostMarks = 1000;
 
-/// Deep in a zoom, labels would differ only in their last digits. Their common part is then shown once, as an offset:
-/// `3600 s +` before `7 ns` and `8 ns`.
+/// Returns the time that labels count from, which is usually 0. Deep in a zoom, labels would differ only in their last
+/// digits. Their common part is then shown once, as an offset: `3600 s +` before `7 ns` and `8 ns`.
 Ticks commonOffset(Ticks firstMark, Ticks decade)
 {
     constexpr Ticks kFewestDecades = 10'000;

@@ -12,7 +12,8 @@ struct RulerTick {
 };
 
 struct Ruler {
-    /// What the labels count from, such as `1.25 s +`; empty if that is the start of the recording.
+    /// The labels count from this offset, such as `1.25 s +`. It is empty if they count from the start
+    /// of the recording.
     std::string offset;
     std::vector<RulerTick> ticks;
 };

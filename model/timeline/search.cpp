@@ -9,7 +9,8 @@
 namespace opscope {
 namespace {
 
-/// Producers differ in whether a blank follows a comma, so `[5, 16]` also finds `[5,16]`.
+/// Returns the regex that finds `text`. Producers differ in whether a blank follows a comma, so `[5, 16]`
+/// also finds `[5,16]`.
 std::string patternFor(std::string_view text)
 {
     std::vector<std::string> parts;
@@ -18,7 +19,8 @@ std::string patternFor(std::string_view text)
     return fmt::format("(?i)({})", fmt::join(parts, R"(,\s*)"));
 }
 
-/// Keys do not count, since every kernel has a `block` and every op an `Input type`.
+/// Says whether the regex is found in a value of the arguments. Keys do not count, since every kernel has a `block` and
+/// every op an `Input type`.
 bool valuesHold(std::string_view arguments, const RE2& regex)
 {
     for (re2::StringPiece rest(arguments); RE2::FindAndConsume(&rest, regex);) {
@@ -32,7 +34,7 @@ bool valuesHold(std::string_view arguments, const RE2& regex)
     return false;
 }
 
-/// Going through the store in its own order unpacks each block once.
+/// Returns which sets of arguments hold the regex. Going through the store in its own order unpacks each block once.
 Column<ArgumentsId, bool> searchArguments(const ArgumentStore& store, const RE2& regex, const Progress& progress)
 {
     Column<ArgumentsId, bool> hits(store.nextIndex());
@@ -72,7 +74,7 @@ Highlight highlightText(const Timeline& timeline, std::string_view text, const s
         if (stringHolds(name) || stringHolds(profile.detailsOf(slice).kernelName) ||
             (slices.arguments[slice] && argumentHits[slices.arguments[slice]]))
             return true;
-        // A run with no name of its own is labelled with its op's.
+        // A slice with no name of its own is labelled with the name of its op.
         const OpId op = slices.op[slice];
         return op && (stringHolds(profile.ops[op].type) || (!name && opNameHolds(op)));
     });

@@ -5,13 +5,14 @@
 
 namespace opscope {
 
-/// Which slices a report lets onto the timeline: the runs of the ops in its rows, in its step. A slice that is no op
-/// is judged by its own name, length and device.
+/// Decides which slices a report lets onto the timeline: the slices of the ops in its rows, in its step. A slice that
+/// has no op is judged by its own name, length and device.
 class SliceFilter {
 public:
     struct Settings {
         bool pythonFrames = true;
-        /// Numbered streams that repeat `stream:all`.
+        /// When this is set, devices that repeat another are shown, such as the numbered streams that
+        /// repeat `stream:all`.
         bool redundantDevices = false;
 
         bool operator==(const Settings&) const = default;
@@ -25,7 +26,7 @@ public:
     bool showsInstants(DeviceId device) const { return m_accountedDevices[device] != 0; }
     bool shows(OpId op) const { return m_shownOps[op] != 0; }
     const Period& period() const { return m_period; }
-    /// The extent of the step, or of the recording.
+    /// `start` and `end` return the extent of the step, or the bounds of the whole recording if no one step is chosen.
     Ticks start() const { return m_start; }
     Ticks end() const { return m_end; }
 
@@ -42,7 +43,7 @@ private:
     RegexList m_show;
     RegexList m_hide;
     Column<OpId, std::uint8_t> m_shownOps;
-    /// Takes the place of `m_shownOps` for a view whose rows are runs.
+    /// For a view whose rows are slices, this takes the place of `m_shownOps`. It is none for other views.
     std::optional<Column<SliceId, bool>> m_shownSlices;
     Column<DeviceId, std::uint8_t> m_accountedDevices;
     Memo<StringId, bool> m_nameVerdicts;

@@ -16,7 +16,7 @@ Block blockOf(const Slices& all, SliceId slice)
     return {all.start[slice], all.end(slice), slice};
 }
 
-/// How many bits a bucket needs before `a` and `b` are both short and start in the same one.
+/// Returns how many bits a bucket needs before `a` and `b` are both shorter than it and start in the same one.
 int bitsToMerge(const Block& a, const Block& b)
 {
     // Two starts share a bucket once it has more bits than the highest one in which they differ.
@@ -25,7 +25,8 @@ int bitsToMerge(const Block& a, const Block& b)
     return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(differingBits | longest)));
 }
 
-/// The fewest bits of a bucket that merge `count` blocks down to a quarter. Here and below, `at(i)` gives block `i`.
+/// Returns the fewest bits of a bucket that merge `count` blocks down to a quarter. Here and below, `at(i)`
+/// gives block `i`.
 template <class At>
 int bitsForAQuarter(std::size_t count, At at)
 {
@@ -60,7 +61,8 @@ std::vector<Block> merged(const Slices& all, std::size_t count, At at, int bits)
     return blocks;
 }
 
-/// The first position from `from` on whose block ends at or after `time`. Cheap when that is near.
+/// Returns the first position from `from` on whose block ends at or after `time`. It is cheap when that
+/// position is near.
 template <class At>
 std::size_t gallop(std::size_t from, std::size_t count, At at, Ticks time)
 {

@@ -6,11 +6,11 @@
 
 namespace opscope {
 
-/// A moment or a range that the user has named. It holds no id, so it still means the same after the recording has been
-/// read again.
+/// A mark is a moment or a range that the user has named. It holds no id, so it still means the same after the
+/// recording has been read again.
 struct TimeMark {
     std::string name;
-    /// A moment has no length.
+    /// The range has no length if the mark is a moment.
     TimeRange time;
 
     bool operator==(const TimeMark&) const = default;

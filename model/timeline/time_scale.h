@@ -8,19 +8,19 @@ namespace opscope {
 /// doubles, so a nanosecond is still exact an hour into a trace.
 struct TimeScale {
     Ticks origin = 0;
-    /// From 0 to 1.
+    /// The left edge lies this fraction of a tick after `origin`, from 0 to 1.
     double originFraction = 0;
     double ticksPerPx = 1;
 
     static TimeScale showing(Ticks from, Ticks to, double widthPx);
 
     double xOf(Ticks time) const { return (static_cast<double>(time - origin) - originFraction) / ticksPerPx; }
-    /// Rounded down.
+    /// Returns the time at `xPx`, rounded down to a whole tick.
     Ticks timeAt(double xPx) const;
     TimeScale pannedBy(double px) const;
-    /// Keeps the time at `xPx` in place. A factor above 1 zooms in.
+    /// Returns the scale zoomed so that the time at `xPx` stays in place. A factor above 1 zooms in.
     TimeScale zoomedAt(double xPx, double factor) const;
-    /// No wider than [from, to] with a margin, and not outside it.
+    /// Returns the scale zoomed and panned just enough that it shows nothing outside [from, to] and a margin.
     TimeScale keptWithin(Ticks from, Ticks to, double widthPx) const;
     bool operator==(const TimeScale&) const = default;
 };

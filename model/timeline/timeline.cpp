@@ -22,7 +22,7 @@ std::span<const InstantEvent> instantsOn(const Timeline& timeline, LaneId lane)
             std::ranges::upper_bound(all, std::pair(lane.index, timeline.end), {}, place)};
 }
 
-/// Puts the slices of the lane that `isWanted` passes on new rows, and returns those.
+/// Puts the slices of the lane that `isWanted` passes on new rows, and returns those rows.
 template <class Test>
 IdRange<SliceRowId> addRows(Timeline& timeline, const Lane& lane, const Progress& progress, Test isWanted)
 {
@@ -59,7 +59,7 @@ void addTrack(Timeline& timeline, Track track)
 
 void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, const Progress& progress)
 {
-    // A pool gets a track for each packed row, up to this many; the last takes all the rest.
+    // An executor gets a track for each packed row, up to this many. The last track takes all the remaining rows.
     constexpr std::uint32_t kMostTracks = 64;
     constexpr std::uint32_t kAnnotationsPart = kMostTracks;
     const Profile& profile = timeline.profile();
@@ -73,7 +73,7 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
                      .rows = rows};
     };
 
-    // On a stream, annotations around the kernels would push those down to ever other rows.
+    // A stream's annotations get a track of their own. Otherwise they would push the kernels down to varying rows.
     const auto kinds = std::span(*profile.slices.kind).subspan(lane.slices.first, lane.slices.size());
     const bool isStream = lane.nests && std::ranges::find(kinds, SliceKind::Accelerator) != kinds.end();
     const auto isAnnotation = [&](SliceId slice) { return isStream && !profile.slices.isSummed(slice); };
@@ -174,7 +174,8 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
         timeline.activityOfRank = activityOfRanks(profile);
     timeline.deviceActivity = deviceActivityOf(profile.slices);
     timeline.colouring = Colouring(profile);
-    // Built here so that the first selection does not stall whoever draws its arrows and its partners.
+    // The flows and the job are built here, so that the first selection does not stall the thread that draws its arrows
+    // and its partners.
     flowsOf(*index);
     jobOf(*index);
     return timeline;

@@ -11,60 +11,61 @@ namespace opscope {
 using SliceRowId = Id<struct SliceRowTag>;
 using TrackId = Id<struct TrackTag>;
 
-/// One labelled band of the timeline: a thread with its stacked rows, one packed lane, or a counter.
+/// A track is one labelled band of the timeline. It shows a thread or a stream with its stacked rows, one packed row of
+/// an executor, or a counter.
 struct Track {
-    /// It tells a track from the others by name, whatever the filter. It is the key of the lane or the counter, as
-    /// `LaneKeys` gives it, and the part of that lane.
+    /// A key tells a track from the others by name, whatever the filter. It holds the key of the lane or the counter,
+    /// as `LaneKeys` gives it, and the number of the track's part of that lane.
     using Key = std::pair<std::string, std::uint32_t>;
 
     DeviceId device;
-    /// As it was recorded, and as it is shown.
+    /// `name` is what the recording calls the track, and `title` is what people see.
     std::string name;
     std::string title;
     Key key;
     LaneId lane;
-    /// In order of time.
+    /// The instants are in order of time.
     std::span<const InstantEvent> instants;
     IdRange<SliceRowId> rows;
     CounterId counter;
     std::optional<CounterPlot> plot;
 };
 
-/// The slices that pass a filter, laid out.
+/// Holds the slices that pass a filter, laid out in tracks and rows.
 struct Timeline {
     IndexPtr index;
-    /// None if all steps are shown.
+    /// The step is none if the timeline is not limited to one step.
     StepId step;
     /// The step was chosen to stand for the mean.
     bool isTypicalStep = false;
     Ticks start = 0;
     Ticks end = 0;
-    /// The extent of the ops that are shown. It ends before it starts if there are none.
+    /// The ops that are shown lie from `opsStart` to `opsEnd`. That interval ends before it starts if there are none.
     Ticks opsStart = std::numeric_limits<Ticks>::max();
     Ticks opsEnd = 0;
     std::size_t sliceCount = 0;
-    /// In the recording, shown or not.
+    /// The recording has Python frames, whether they are shown or not.
     bool hasPythonFrames = false;
-    /// Those of one device follow each other.
+    /// The tracks of one device follow each other.
     Column<TrackId, Track> tracks;
     Column<SliceRowId, SliceRow> rows;
     Column<SliceRowId, TrackId> trackOf;
-    /// For the one row that a rank folds to. It is empty unless several ranks have tracks.
+    /// A folded rank is drawn as one row of its activity. The column is empty unless several ranks have tracks.
     Column<RankId, RankActivity> activityOfRank;
-    /// When any accelerator works, over the whole recording.
+    /// These are the intervals of the whole recording in which any accelerator works.
     IntervalSet deviceActivity{{}};
     Colouring colouring;
-    /// None for a run that is not shown.
+    /// Each slice has its row here, or none if it is not shown.
     Column<SliceId, SliceRowId> rowOf;
 
     const Profile& profile() const { return index->profile(); }
     bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }
 };
 
-/// What of `options` decides the slices that are drawn. A mean cannot be drawn, so a typical step takes its place; a
-/// baseline and the order of rows play no part.
+/// Returns the part of `options` that decides which slices are drawn. A mean cannot be drawn, so a typical step takes
+/// its place. A baseline and the order of rows play no part.
 Options asDrawn(const Profile& profile, Options options);
-/// Throws `UsageError` and `Cancelled`.
+/// Lays out the slices and counters that the options and the settings let through. Throws `UsageError` and `Cancelled`.
 Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilter::Settings settings,
                         const Progress& progress);
 

@@ -61,7 +61,7 @@ void addFlopsToSliceRows(MeasuredTree& measured, const Period& period)
             const std::int64_t mean =
                 std::llround(flops) / period.divisorOf(profile.ops[profile.slices.op[costed.slice]]);
             measured.figures.self.add(node, Figure::Flops, mean);
-            // An op type has its flops from its ops already.
+            // A kernel's group adds its flops to its row too. An op type needs none, since it has them from its ops.
             if (const NodeId row = measured.tree->nodes[node].parent; share != nullptr && row != ViewTree::root())
                 measured.figures.self.add(row, Figure::Flops, mean);
         });

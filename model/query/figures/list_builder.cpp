@@ -53,7 +53,7 @@ void ListBuilder::count(NodeId node, SliceId slice, Ticks ticks, bool countsAsRu
 
     std::vector<StringId>& devices = m_devices.grownTo(node);
     const StringId device = m_profile.deviceOf(slice).name;
-    // Runs come device by device, so this keeps the list short. It may still have repeats.
+    // Slices come device by device, so this keeps the list short. The list may still have repeats.
     if (devices.empty() || devices.back() != device)
         devices.push_back(device);
 }

@@ -11,24 +11,27 @@ class ListBuilder {
 public:
     ListBuilder(MeasuredTree& measured, const Period& period, const Progress& progress);
 
-    /// Rows are given in their natural order. A row that `place` and `count` fill starts with no figures.
+    /// Adds a row below the root. Add rows in their natural order. A row that `place` and `count` fill starts
+    /// with no figures.
     NodeId addRow(std::string_view name, const Figures& figures = {});
-    /// The group below `row` with this name or path, which is added if it is new.
+    /// Returns the group below `row` with this name or path, and adds it if it is new.
     NodeId group(NodeId row, std::string_view name);
     NodeId group(NodeId row, PathId path);
 
     void addMember(NodeId node, OpId op) { m_tree.addMember(node, op); }
     void addFigures(NodeId node, const Figures& figures) { m_self[node] += figures; }
-    /// Says that `node` is the innermost one that holds `slice`.
+    /// Records that `node` is the innermost one that holds `slice`.
     void place(SliceId slice, NodeId node);
-    /// Adds `ticks` of a run to `node`, and makes its op a member. Only times and counts can be told by run.
+    /// Adds `ticks` of a slice to `node`, and makes the slice's op a member. Only times and counts are known
+    /// for a single slice.
     void count(NodeId node, SliceId slice, Ticks ticks, bool countsAsRun);
 
     /// Gives the tree and its own figures to `measured`. A node is accounted if it has the figures of any op.
     void finish();
 
 private:
-    /// The runs of one op in one node. tfprof takes the mean of each op on its own.
+    /// Holds the figures of one op's slices in one node. They are kept apart since tfprof takes each op's
+    /// mean on its own.
     struct Part {
         NodeId node;
         OpId op;

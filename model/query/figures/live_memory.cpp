@@ -62,7 +62,7 @@ public:
             m_purposes.emplace(measured.index->profile(), pool);
     }
 
-    /// None if the filter does not count it.
+    /// Returns the block's node, or none if the filter does not count the block.
     NodeId of(const Pool::Block& block) const
     {
         if (!m_countsDevice && !(block.op && m_accounting.counts(block.op)))
@@ -83,7 +83,7 @@ private:
     std::optional<Purposes> m_purposes;
 };
 
-/// Adds `sign` times what is alive to `bytes`, and returns the blocks that were counted.
+/// Adds the bytes that are alive at `moment`, multiplied by `sign`, to `bytes`. Returns the blocks that were counted.
 std::vector<LiveMemory::Placed> addAlive(const Pool& pool, Moment moment, const BlockPlaces& places, double sign,
                                          Column<NodeId, double>& bytes)
 {

@@ -4,37 +4,37 @@
 #include "memory/pool.h"
 #include "query/measured_tree.h"
 
-/// Live memory and its growth on the rows of a view.
+/// This file puts live memory and its growth on the rows of a view.
 namespace opscope {
 
-/// The state of memory that a report shows.
+/// Holds the state of memory that a report shows.
 struct LiveMemory {
     struct Placed {
-        /// Its position in the pool.
+        /// The block has this position in the pool's `blocks`.
         std::uint32_t block = 0;
         NodeId node;
     };
 
     const Pool* pool = nullptr;
-    /// The step or the time range, or else all of the recording.
+    /// The interval is the chosen step or time range, or else all of the recording.
     Interval interval;
     Moment moment = 0;
-    /// Of the span.
+    /// The pool is at its fullest within `interval` at this moment.
     Moment peak = 0;
-    /// Those that are alive and counted.
+    /// These blocks are alive at `moment`, and the filter counts them.
     std::vector<Placed> blocks;
 };
 
-/// The pool that `-pool` names, or else the fullest that is counted, with its moments; none if no memory was recorded.
-/// Throws `UsageError` for an unknown pool.
+/// Returns the pool that `-pool` names, or else the fullest that is counted, with the moments to show. The result is
+/// none if no memory was recorded. Throws `UsageError` for an unknown pool.
 std::optional<LiveMemory> chooseMemory(const ProfileIndex& index, const Options& options, const Period& period);
 
-/// Each node's own bytes of `live_bytes` or `growth_bytes`; all NaN if they are unknown. A node that has some becomes
-/// accounted.
+/// Returns each node's own bytes of `live_bytes` or `growth_bytes`. All are NaN if they are unknown. A node that has
+/// some bytes becomes accounted.
 Column<NodeId, double> measureMemory(MeasuredTree& measured, const Measure& measure, const Options& options,
                                      const Period& period);
 
-/// Such as `asked for 2.00GB, with 1.00GB free on the device`, as far as that was recorded.
+/// Describes a failed allocation as far as it was recorded, as in `asked for 2.00GB, with 1.00GB free on the device`.
 std::string describe(const OutOfMemory& failure);
 
 } // namespace opscope

@@ -10,18 +10,18 @@ namespace opscope {
 /// Builds the flat list of a view that has measures of its own.
 class OwnRows {
 public:
-    /// A number is NaN, and a text empty, if it was not recorded.
+    /// A value that was not recorded is NaN for a number, and empty for a text.
     using Value = std::variant<double, std::string>;
 
     OwnRows(MeasuredTree& measured, const Period& period, const Progress& progress);
 
-    /// The job, with its ranks' parts cut to the period. Throws `UsageError` if a reduced job cannot be.
+    /// Returns the job, with its ranks' parts cut to the period. A reduced job always has all of its steps.
     const Job& job() const { return *m_job; }
 
-    /// `values` follow the order of the view's measures. `micros` and `runCount` are what minimums and comparisons go
-    /// by.
+    /// Adds a row. `values` follow the order of the view's measures. Minimums and comparisons go by
+    /// `micros` and `runCount`.
     NodeId add(std::string_view name, double micros, double runCount, const std::vector<Value>& values);
-    /// Says that `slice` is one of those that the row stands for.
+    /// Records that `slice` is one of those that the row stands for.
     void place(SliceId slice, NodeId row);
     void finish();
 

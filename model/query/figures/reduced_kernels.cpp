@@ -13,7 +13,7 @@
 namespace opscope {
 namespace {
 
-/// What the digests have of the kernels with one name, or of all kernels.
+/// Holds what the digests have of the kernels with one name, or of all kernels.
 struct DigestedRow {
     Figures figures;
     std::vector<DigestedSlices> slices;
@@ -71,7 +71,7 @@ private:
     std::map<Config, std::size_t> m_configNumbers;
 };
 
-/// Returns some runs of the launch configuration that has most of the row's time.
+/// Returns some slices of the launch configuration that has most of the row's time.
 const DigestedSlices& typicalSlicesOf(const DigestedRow& row)
 {
     std::map<std::size_t, Ticks> ticksOfConfig;

@@ -17,7 +17,7 @@ void addKnown(double& sum, double more)
         sum = std::isnan(sum) ? more : sum + more;
 }
 
-/// Completes a sum, of which each node has its own part.
+/// Returns the values of a measure that is a sum, given each node's own part of it in `self`.
 MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, const ViewTree& tree, const View* view)
 {
     MeasureValues values{.measure = &measure, .whole = self};
@@ -33,7 +33,7 @@ MeasureValues summedUp(const Measure& measure, Column<NodeId, double> self, cons
 
 class SliceMeasurer {
 public:
-    /// With `onlyKernels` the host's runs are not even gathered.
+    /// Gathers the period's slices by node. With `onlyKernels`, the host's slices are left out.
     SliceMeasurer(const MeasuredTree& measured, const Period& period, bool onlyKernels, const Progress& progress)
         : m_profile(measured.index->profile()), m_tree(*measured.tree), m_view(measured.view), m_period(period),
           m_progress(progress)
@@ -70,7 +70,8 @@ private:
         return m_slices[IdRange<NodeId>{node.index, m_tree.nodes[node].end}];
     }
 
-    /// Long chains of single children are common, and would cost their length times their runs.
+    /// Says whether the node has all of its parent's slices, and so can reuse its value. Long chains of single children
+    /// are common, and would otherwise cost their length times their slices.
     bool hasSlicesOfParent(NodeId node) const
     {
         const NodeId parent = m_tree.nodes[node].parent;
@@ -130,9 +131,9 @@ private:
     const View* m_view;
     const Period& m_period;
     const Progress& m_progress;
-    /// The runs in the period, by their innermost node. Those of a subtree follow each other.
+    /// The slices in the period are grouped by their innermost node. Those of a subtree follow each other.
     Groups<NodeId, SliceId> m_slices;
-    /// Empty until a measure needs it.
+    /// Each node has its typical kernel here. The column is empty until a measure needs it.
     Column<NodeId, SliceId> m_typical;
 };
 

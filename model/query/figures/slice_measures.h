@@ -2,16 +2,17 @@
 
 #include "query/measured_tree.h"
 
-/// The measures beyond tfprof's figures. They take a pass over the runs, so only those that are wanted are computed.
+/// This file computes the measures beyond tfprof's figures. They take a pass over the slices, so only the wanted
+/// ones are computed.
 namespace opscope {
 
-/// Those that the view always has, and those that are selected or sorted by, in the order of the registry.
+/// Returns the measures that the view always has, and those that are selected or sorted by, in the registry's order.
 std::vector<const Measure*> wantedMeasures(const View& view, const Options& options);
 
-/// The keys of the measures that set rows against the hardware's limits, most telling first.
+/// Returns the keys of the measures that set rows against the hardware's limits, with the most telling first.
 std::vector<std::string_view> rateKeys();
 
-/// Throws `Cancelled`.
+/// Adds the values of the `wanted` measures to `measured`. Throws `Cancelled`.
 void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>& wanted, const Period& period,
                       const Options& options, const Progress& progress);
 

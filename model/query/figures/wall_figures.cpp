@@ -50,7 +50,7 @@ NodeId OwnerPlaces::of(const Owner& owner, RankId rank) const
         return owner.frame || owner.activity != Activity::Waiting ? m_pythonRow : m_waitingRow;
 
     if (m_measured.view->splitsOps()) {
-        // Such a view has no rows for the other runs of an op.
+        // A view whose rows are slices has no rows for the other slices of an op.
         return m_slicePlaces[owner.slice] ? m_slicePlaces[owner.slice] : ViewTree::root();
     }
     // The path through one step may run through an op of the next, which is in none of this period's groups.

@@ -7,25 +7,25 @@
 
 namespace opscope {
 
-/// How a row differs from the baseline.
+/// Describes how a row's time differs from the baseline.
 struct Change {
     enum class Presence : std::uint8_t { Both, New, Gone };
 
     double micros = 0;
-    /// None if the baseline has no time.
+    /// The change is given in percent of the baseline's time. It is none if the baseline has no time.
     std::optional<double> percent;
-    /// None if either side has too few steps to tell.
+    /// Chance explains a change of up to this many microseconds. It is none if either side has too few steps to tell.
     std::optional<double> noiseMicros;
     Presence presence = Presence::Both;
 
-    /// It is not 0, but chance explains it.
+    /// Says whether there is a change, but one that chance explains.
     bool isNoise() const { return micros != 0 && isWithinNoise(); }
-    /// It is not 0, and as far as can be told no chance.
+    /// Says whether there is a change that, as far as can be told, is not due to chance.
     bool isReal() const { return micros != 0 && !isWithinNoise(); }
     bool isWithinNoise() const { return noiseMicros && std::abs(micros) <= *noiseMicros; }
 };
 
-/// `+12.5%`, `new` or `gone`.
+/// Returns the change as text, such as `+12.5%`, `new` or `gone`.
 std::string describePercent(const Change& change);
 
 } // namespace opscope

@@ -5,7 +5,7 @@
 namespace opscope {
 namespace {
 
-/// Judges a large row by an even sample of its ops.
+/// Says whether most of the row's time is spent on gradients. A large row is judged by an even sample of its ops.
 bool isMostlyGradient(const Report& report, RowId row)
 {
     constexpr std::size_t kMostSampled = 512;

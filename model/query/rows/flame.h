@@ -6,14 +6,15 @@ namespace opscope {
 
 struct FlameBox {
     RowId row;
-    /// From 0 to 1 of the width.
+    /// `left` and `width` are fractions of the chart's width, from 0 to 1.
     double left = 0;
     double width = 1;
-    /// Most of its time is spent computing gradients.
+    /// Most of the row's time is spent computing gradients.
     bool gradient = false;
 };
 
-/// The boxes for `zoomed` and its ancestors, at full width, and for all below it that are at least `narrowest` wide.
+/// Returns the boxes of a flame chart. `zoomed` and its ancestors get the full width, and a row below it gets a box if
+/// that is at least `narrowest` wide.
 std::vector<FlameBox> layOutFlame(const Report& report, RowId zoomed, double narrowest);
 
 } // namespace opscope

@@ -20,7 +20,7 @@ std::vector<std::string_view> sortedNames(const Profile& profile, std::vector<St
     return names;
 }
 
-/// Members mostly repeat their neighbours, so this keeps the list short.
+/// Adds `id` unless it is among the last few. Members mostly repeat their neighbours, so this keeps the list short.
 void addUnlessRecent(std::vector<StringId>& ids, StringId id)
 {
     const auto recent = ids.end() - std::min<std::ptrdiff_t>(8, ids.end() - ids.begin());
@@ -98,7 +98,7 @@ RowId Report::rowOf(OpId op) const
 
 RowId Report::rowAbove(NodeId node) const
 {
-    // This goes down into a row that holds the node, and past any that does not.
+    // The search goes down into a row that holds the node, and past any that does not.
     RowId found;
     std::uint32_t end = rows[root()].end;
     for (RowId row(1); row.index < end;) {

@@ -4,26 +4,26 @@
 
 namespace opscope {
 
-/// What a roofline chart shows.
+/// Holds what a roofline chart shows.
 struct Roofline {
-    /// One op type with one set of shapes.
+    /// A dot stands for one op type with one set of shapes.
     struct Dot {
         RowId row;
         double flopsPerByte = 0;
         double teraflops = 0;
-        /// The time that its flops take, in the report's period.
+        /// The dot's flops take this many microseconds in the report's period.
         double micros = 0;
-        /// Some lines with its name and its figures.
+        /// The description has a few lines with the dot's name and figures.
         std::string description;
     };
-    /// Either figure is 0 if it is unknown.
+    /// Holds a device's limits for one type of number. Either limit is 0 if it is unknown.
     struct Roof {
-        /// Such as `bf16 989 TFLOP/s`.
+        /// The label names the type and its peak, as in `bf16 989 TFLOP/s`.
         std::string label;
         double teraflops = 0;
         double gbPerSecond = 0;
 
-        /// The rate that the bandwidth allows at this intensity.
+        /// Returns the rate, in TFLOP/s, that the bandwidth allows at this intensity.
         double slopeAt(double flopsPerByte) const
         {
             return flopsPerByte * gbPerSecond * kBytesPerMicroInGb / kFlopsPerMicroInTeraflop;
@@ -32,15 +32,15 @@ struct Roofline {
         bool operator==(const Roof&) const = default;
     };
 
-    /// Longest first.
+    /// The dots are sorted by time, with the longest first.
     std::vector<Dot> dots;
-    /// One for each type of number that is used on each kind of device.
+    /// There is one roof for each type of number that is used on each kind of device.
     std::vector<Roof> roofs;
-    /// What the chart shows and lacks, or why it has no dots.
+    /// The caption says what the chart shows and lacks, or why it has no dots.
     std::string caption;
 };
 
-/// `report` is of the op view, with the option `roofline`.
+/// Returns the chart for `report`, which must be of the op view and have the option `roofline`.
 Roofline rooflineOf(const Report& report);
 
 } // namespace opscope

@@ -7,14 +7,14 @@
 
 namespace opscope {
 
-/// The ways in which views differ when their rows are filtered, sorted and totalled. The code that selects rows reads
-/// these, and knows no view. tfprof_rules.h has all that tfprof does otherwise than the defaults.
+/// Holds the ways in which views differ when their rows are filtered, sorted and totalled. The code that selects rows
+/// reads these rules, and knows no view. tfprof_rules.h has all the places where tfprof departs from the defaults.
 struct RowRules {
     /// For each figure, this says whether its minimum tests a row's own figure rather than its total.
     std::array<bool, kFigureCount> minimumTestsSelf{};
-    /// A minimum of 0 is then tested too, so a row with a negative figure is hidden.
+    /// When this is set, a minimum of 0 is tested too, so a row with a negative figure is hidden.
     bool hidesNegativeFigures = false;
-    /// This is what `-min_occurrence` counts. It is none where that option does nothing.
+    /// `-min_occurrence` counts this figure. It is none where that option does nothing.
     std::optional<Figure> occurrence = Figure::Runs;
     /// Without this, `-order_by occurrence` sorts by name.
     bool sortsByOccurrence = true;
@@ -24,9 +24,9 @@ struct RowRules {
     bool showsTrimmedRow = true;
     /// Without this, `-account_displayed_op_only` does nothing.
     bool canTotalShownOnly = true;
-    /// In a list, each row's total is then its own figures and those of all rows after it.
+    /// When this is set, each row of a list has a total of its own figures and those of all rows after it.
     bool hasCumulativeTotals = false;
-    /// A row then lists the devices and types of its ops even if the filter does not count them.
+    /// When this is set, a row lists the devices and types of its ops even if the filter does not count them.
     bool listsUncountedOps = false;
 };
 

@@ -11,7 +11,7 @@
 namespace opscope {
 namespace {
 
-/// The least sum that passes a minimum, which is in picoseconds for a time.
+/// Returns the least sum that passes `minimum`. For a time, the minimum is in picoseconds and the sum in ticks.
 Wide leastSum(Wide minimum, Figure figure, Scale scale)
 {
     // No sum comes near this, and it leaves room for the factors below.
@@ -93,7 +93,7 @@ NodeSorter::NodeSorter(const Report& report, const Progress& progress)
 {
     if (report.options.ordersByChange() && !report.baseline)
         throw UsageError(fmt::format("-order_by {} needs a baseline to compare with", m_key));
-    // Where rows have measures of their own, one of the registry's that they lack gives way to their time.
+    // Rows with measures of their own lack those of the registry. Asked for one of those, they are sorted by time.
     if (const Measure* own = report.view->ownMeasure(m_key))
         m_measure = own;
     else if (!report.view->ownMeasures.empty() &&
@@ -133,7 +133,8 @@ std::string NodeSorter::textOf(NodeId node) const
     return std::string(m_report.tree->name(profile, node, scratch));
 }
 
-/// Labels are compared where they lie, since copies of a million would take more memory than their rows.
+/// Sorts the nodes by comparing their labels in place, since copies of a million would take more memory
+/// than their rows.
 void NodeSorter::sortByLabel(std::span<NodeId> nodes) const
 {
     const ViewTree& tree = *m_report.tree;
@@ -192,10 +193,10 @@ void NodeSorter::sort(std::span<NodeId> nodes)
             return std::abs(change.percent.value_or(change.micros == 0 ? 0 : HUGE_VAL));
         });
     } else if (m_key == "name" && !m_report.view->ownMeasures.empty()) {
-        // Their natural order is by name, with rank2 before rank10.
+        // The natural order of these rows is already by name, with rank2 before rank10.
         sortBy(nodes, false, [](NodeId node) { return node.index; });
     } else if (m_key == "name" && std::ranges::all_of(nodes, isNamedByPath)) {
-        // Full names can be far longer than the file that they come from.
+        // Full names are not spelled out, since they can be far longer than the file that they come from.
         const NameOrder& order = nameOrderOf(*m_report.index, m_progress);
         sortBy(nodes, false, [&](NodeId node) { return order.rank[m_report.tree->nodes[node].path]; });
     } else if (m_key == "name" && std::ranges::none_of(nodes, isNamedByPath)) {

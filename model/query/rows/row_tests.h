@@ -3,10 +3,10 @@
 #include "base/memo.h"
 #include "query/rows/report.h"
 
-/// The tests and the order that options impose on nodes.
+/// This file has the tests and the order that options impose on nodes.
 namespace opscope {
 
-/// A regex list on the names of nodes and on their view's aliases. Each distinct label is tested once.
+/// Tests a list of regexes against the names of nodes and their view's aliases. Each distinct label is tested once.
 class NameTest {
 public:
     NameTest(const Report& report, const Regexes& patterns);
@@ -23,7 +23,7 @@ private:
     std::string m_scratch;
 };
 
-/// The `min_*` options. When comparing, a node passes if it does on either side.
+/// Tests nodes against the `min_*` options. In a comparison, a node passes if it does so on either side.
 class Thresholds {
 public:
     explicit Thresholds(const Report& report);
@@ -62,7 +62,7 @@ private:
     const Report& m_report;
     const Progress& m_progress;
     const std::string& m_key;
-    /// Null if the key is no measure.
+    /// The measure to sort by is null if the key names none.
     const Measure* m_measure;
 };
 

@@ -5,7 +5,7 @@
 namespace opscope {
 namespace {
 
-/// A node to be shown, and the place in the same list of the one it is shown under.
+/// Holds a node to be shown, and the position in the same list of the node that it is shown under.
 struct Shown {
     NodeId node;
     std::uint32_t parent = 0;
@@ -64,8 +64,9 @@ public:
     }
 
 private:
-    /// A list is filtered as a chain in which each row is the parent of the next. So it begins at the first row that
-    /// matches the start, ends before the first that matches the trim, and the depth is its length.
+    /// Returns the rows of a list that pass the filters. A list is filtered as a chain in which each row is the parent
+    /// of the next. So it begins at the first row that matches the start regexes, ends before the first that matches
+    /// the trim regexes, and the maximum depth limits its length.
     std::vector<NodeId> shownOf(const std::vector<NodeId>& sorted)
     {
         auto next = m_start.empty() ? sorted.begin() : std::find_if(sorted.begin(), sorted.end(), std::ref(m_start));
@@ -171,7 +172,8 @@ private:
         findSubtreeEnds(rows);
     }
 
-    /// A row comes after its parent, so going backwards gives each its end before its parent needs it.
+    /// Sets each row's `end`. A row comes after its parent, so going backwards finds each end before the
+    /// parent needs it.
     static void findSubtreeEnds(Column<RowId, Row>& rows)
     {
         for (std::size_t position = rows.size(); position > 0; --position) {

@@ -3,8 +3,8 @@
 namespace opscope {
 namespace {
 
-/// In TensorFlow 2, minimums test totals. They also hide a negative figure at the default of 0, and with it every op
-/// that frees memory, which is why opscope does that only with `-compat tf2`.
+/// Applies TensorFlow 2's rules, in which minimums test totals. Even the default minimum of 0 then hides a negative
+/// figure, and with it every op that frees memory. That is why opscope follows them only with `-compat tf2`.
 void followTensorFlow2(RowRules& rules, const Options& options)
 {
     if (!options.compatTf2)
@@ -13,7 +13,7 @@ void followTensorFlow2(RowRules& rules, const Options& options)
     rules.hidesNegativeFigures = true;
 }
 
-/// These rules hold in the two views that have a row for each node of the graph.
+/// Applies the rules of the two views that have a row for each node of the graph.
 void followRulesForNodes(RowRules& rules, const Options& options)
 {
     followTensorFlow2(rules, options);

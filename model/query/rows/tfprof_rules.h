@@ -1,4 +1,5 @@
-// Where tfprof's four views depart from the usual rules for rows. opscope follows them so that it gives tfprof's rows.
+// These functions set where tfprof's four views depart from the usual rules for rows. opscope follows them so that it
+// gives the same rows as tfprof.
 #pragma once
 
 #include "query/rows/row_rules.h"

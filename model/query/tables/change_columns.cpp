@@ -11,7 +11,8 @@ Cell numberIfKnown(std::optional<double> number)
     return number ? Cell(*number) : Cell(NotRecorded());
 }
 
-/// The bar is full for the change of the whole, or for a tenth of the baseline if that is more.
+/// Returns the length of the row's bar. A bar is full for the change of the whole, or for a tenth of the baseline
+/// if that is more.
 double changeBar(const Report& report, RowId row)
 {
     const double whole = std::abs(report.change(Report::root()).micros);

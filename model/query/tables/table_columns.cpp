@@ -44,7 +44,7 @@ void showAs(TableColumn& column, const Measure& measure)
     column.isNumber = measure.unit != Unit::Text;
 }
 
-/// Exact, unless a mean makes it a fraction that has no end.
+/// Returns the figure with every digit, or as a double if its sum does not divide evenly by the steps of a mean.
 Cell exactCell(const Figures& figures, Figure figure, Scale scale)
 {
     const std::int64_t perUnit = isTime(figure) ? scale.ticksPerMicro : 1;
@@ -65,7 +65,7 @@ std::string figureText(const Report& report, const Figures& figures, Figure figu
     return formatted(figure, value);
 }
 
-/// Flops that lack those of some runs are marked as a lower bound.
+/// Returns the row's flops as text. They are marked as a lower bound if those of some slices are unknown.
 std::string flopsText(const Report& report, RowId row)
 {
     const MeasureValues* lacking = report.figures.valuesOf(&runsWithoutFlopsMeasure());
@@ -86,7 +86,8 @@ TableColumn figureColumn(const Measure& measure, Side side, Basis basis)
     return column;
 }
 
-/// People see what a row stands for as a whole, and for time in a tree also its self.
+/// Sets up a figure's columns for people. They see what a row stands for as a whole, and for time in a
+/// tree also its self.
 void showFigure(TableColumn& self, TableColumn& total, const Measure& measure, const View& view)
 {
     const Figure figure = *measure.figure;
@@ -129,7 +130,8 @@ void addFigures(Columns& columns, const View& view, Side side)
     }
 }
 
-/// With `Basis::Self` it is a sum without the rows below, and otherwise the value of the row as a whole.
+/// Returns a measure's cell. With `Basis::Self` it holds a sum without the rows below, and otherwise the value of
+/// the row as a whole.
 Cell measureCell(const MeasureValues& values, NodeId node, Basis basis)
 {
     if (values.measure->unit == Unit::Text)
@@ -172,7 +174,7 @@ void showBaseline(TableColumn& column, const Measure& measure)
     };
 }
 
-/// Wall time is shown as time is: with a bar, and in a tree with the row's own part beside it.
+/// Shows wall time in the same way as time: with a bar, and in a tree with the row's own part beside it.
 void showWallTime(TableColumn& self, TableColumn& whole, const View& view)
 {
     const auto shareOf = [](const Report& report, double micros) {

@@ -1,4 +1,4 @@
-/// tfprof's code view: the tree of Python stacks.
+/// tfprof's code view shows the tree of Python stacks.
 
 #include "profile/frames.h"
 #include "query/figures/frame_times.h"
@@ -16,10 +16,10 @@
 namespace opscope {
 namespace {
 
-/// The options that change the tree itself.
+/// Holds the options that change the tree itself.
 struct CodeStyle {
     bool sourceText = true;
-    /// Leave out the ops that tfprof cannot place, as it does.
+    /// When this is set, the ops that tfprof cannot place are left out, as they are in tfprof.
     bool dropsUnplaced = false;
     bool foldLibrary = false;
     bool bottomUp = false;
@@ -55,7 +55,7 @@ public:
 
     void addToRow(std::string_view name, OpId op) { m_builder.addMember(row(name), op); }
 
-    /// Adds the functions that hold no op, and so must come after all ops.
+    /// Adds the functions that hold no op, and returns the tree. Call it after all ops have been added.
     ViewTree finish()
     {
         m_addsBareFunctions = true;
@@ -71,7 +71,7 @@ public:
     }
 
 private:
-    /// Forward and gradient frames form separate trees.
+    /// Holds the labels and nodes of either the forward or the gradient frames, since those form separate trees.
     struct Side {
         Column<FrameId, StringId> labels;
         Column<StackId, NodeId> nodes;
@@ -180,7 +180,7 @@ void measureCode(MeasuredTree& measured, const Options& options, const Period& p
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
     const auto build = [&] { return buildCodeTree(index, style, progress); };
     measureMembers(measured, cachedTree(index, style.key(), build), measured.accounting->passesAll());
-    // The memory view has these rows too, and no use for a pass over all runs each time that its cursor moves.
+    // The memory view borrows these rows, and has no use for a pass over all slices each time that its cursor moves.
     if (measured.view->rows == View::Rows::Ops)
         moveTimeToFrames(measured, period, progress);
 }

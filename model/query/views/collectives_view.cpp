@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-/// The collectives view: a row for each group, kind, type and size.
+/// The collectives view has a row for each group, kind, type and size.
 namespace opscope {
 namespace {
 
@@ -32,7 +32,7 @@ const auto kCollectiveMeasures = std::to_array<Measure>({
 });
 // clang-format on
 
-/// How much of the buffer crosses each link.
+/// Returns the multiple of the buffer that crosses each link, or NaN if the kind of collective has no such factor.
 double busFactorOf(CollectiveKind kind, double ranks)
 {
     switch (kind) {
@@ -55,14 +55,15 @@ double busFactorOf(CollectiveKind kind, double ranks)
     return NAN;
 }
 
-/// Whole nanoseconds add up exactly, so the order of the ranks does not change the last digit of a sum.
+/// Adds two times as whole nanoseconds. Those add up exactly, so the order of the ranks does not change the
+/// last digit of a sum.
 double plusMicros(double sumMicros, double micros)
 {
     constexpr double kNanosPerMicro = 1000;
     return (std::round(sumMicros * kNanosPerMicro) + std::round(micros * kNanosPerMicro)) / kNanosPerMicro;
 }
 
-/// Over all ranks.
+/// Sums some calls of collectives over all ranks.
 struct CollectiveSums {
     std::set<std::uint32_t> participants;
     double calls = 0;

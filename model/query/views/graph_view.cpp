@@ -1,4 +1,4 @@
-/// tfprof's graph view: each op above the ops that it takes its inputs from. The window draws it as the timeline.
+/// tfprof's graph view puts each op above the ops that it takes its inputs from. The window draws it as the timeline.
 
 #include "query/measured_tree.h"
 #include "query/name_order.h"
@@ -44,7 +44,7 @@ private:
     TreeBuilder m_builder;
 };
 
-/// A trace has no edges, so each name gets a row under the root.
+/// Builds the tree for a trace, which has no edges. Each name gets a row under the root.
 ViewTree buildFlatTree(const Profile& profile, const NameOrder& order, const Progress& progress)
 {
     TreeBuilder builder(progress);

@@ -1,4 +1,4 @@
-/// The kernels view: a row for each full name of a kernel or a copy.
+/// The kernels view has a row for each full name of a kernel or a copy.
 
 #include "profile/digest.h"
 #include "query/figures/list_builder.h"
@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-/// The accounted runs on accelerators, in any step.
+/// Returns the accounted slices on accelerators, in any step.
 std::vector<SliceId> kernelsOf(const MeasuredTree& measured)
 {
     const Slices& slices = measured.index->profile().slices;
@@ -52,7 +52,7 @@ void measureKernels(MeasuredTree& measured, const Options& options, const Period
     const std::vector<SliceId> kernels = kernelsOf(measured);
     const Column<StringId, NodeId> rowOfName = addRows(profile, kernels, list);
 
-    // Runs outside the period are placed too, so that a selected row still means the same runs in another step.
+    // Slices outside the period are placed too, so that a selected row still means the same slices in another step.
     absl::flat_hash_map<std::tuple<NodeId, OpId, StringId>, NodeId> groups;
     for (const SliceId slice : kernels) {
         const NodeId row = rowOfName[profile.kernelNameOf(slice)];

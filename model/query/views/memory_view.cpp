@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
-/// The memory view: what is alive in one pool at one moment, by code, scope, op or class.
+/// The memory view shows what is alive in one pool at one moment, by code, scope, op or class.
 namespace opscope {
 namespace {
 
-/// The rows of the purposes come first, in their order.
+/// Builds the tree for memory by class. The rows of the purposes come first, in the order of `kPurposeNames`.
 ViewTree buildClassTree(const Progress& progress)
 {
     TreeBuilder builder(progress);
@@ -72,7 +72,7 @@ void measureMemory(MeasuredTree& measured, const Options& options, const Period&
         lender->measure(measured, ungrouped, period, progress);
     else
         measureMembers(measured, cachedTree(index, "class", [&] { return buildClassTree(progress); }), false);
-    // Only the rows that hold memory are listed, and measuring that marks them.
+    // Only the rows that hold memory are listed. Measuring the live bytes marks those as accounted again.
     std::ranges::fill(measured.accounted, 0);
 
     const std::optional<LiveMemory> memory = chooseMemory(index, options, period);

@@ -1,4 +1,4 @@
-/// tfprof's op view: a row for each op type.
+/// tfprof's op view has a row for each op type.
 
 #include "query/figures/list_builder.h"
 #include "query/figures/wall_figures.h"
@@ -73,7 +73,7 @@ void splitBySlice(const MeasuredTree& measured, const Column<OpId, NodeId>& rowO
         if (!group)
             group = list.group(rowOfOp[op], groupLabel(profile, op, key, grouping));
         list.place(slice, group);
-        // A kernel is no further run of its op, but it is a run of its own group.
+        // A kernel does not count as a further run of its op, but it does count as a run of its own group.
         const bool isOwnRun = grouping == Grouping::Kernel && profile.slices.kind[slice] == SliceKind::Accelerator;
         list.count(group, slice, ticks, isOwnRun || profile.slices.counted[slice] != 0);
     });

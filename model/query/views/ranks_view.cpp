@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-/// The ranks view: a row for each process of a job.
+/// The ranks view has a row for each process of a job.
 namespace opscope {
 namespace {
 

@@ -1,4 +1,4 @@
-/// tfprof's scope view: the tree of name scopes.
+/// tfprof's scope view shows the tree of name scopes.
 
 #include "query/figures/wall_figures.h"
 #include "query/measured_tree.h"
@@ -34,7 +34,7 @@ void measureScope(MeasuredTree& measured, const Options& /*options*/, const Peri
 {
     const ProfileIndex& index = *measured.index;
     const auto build = [&] { return buildScopeTree(index.profile(), nameOrderOf(index, progress), progress); };
-    // tfprof gives a scope that is no op this type.
+    // tfprof gives the type `_kTFScopeParent` to a scope that is not itself an op.
     measureMembers(measured, cachedTree(index, "scope", build), measured.accounting->matches("_kTFScopeParent"));
 }
 
