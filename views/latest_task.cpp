@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-/// Counts the threads of all jobs.
+/// Counts the threads of all tasks.
 class ThreadCount {
 public:
     void add()
@@ -19,7 +19,8 @@ public:
         ++m_count;
     }
 
-    /// It must be the last thing that the thread does. The count drops once its thread-local data has gone too.
+    /// Stops counting the calling thread, and must be the last thing that it does. Waiters see the lower count only
+    /// once its thread-local data has been destroyed too.
     void removeAtThreadExit()
     {
         std::unique_lock lock(m_mutex);
@@ -61,7 +62,7 @@ void waitWhenApplicationEnds()
 Q_COREAPP_STARTUP_FUNCTION(waitWhenApplicationEnds)
 
 struct LatestTask::Channel {
-    /// What a task leaves for the GUI thread: a landing, or else why it failed.
+    /// Holds what the work leaves for the GUI thread: a landing, or else the reason why it failed.
     struct Result {
         Landing landing;
         std::string failure;
@@ -69,7 +70,7 @@ struct LatestTask::Channel {
 
     std::mutex mutex;
     std::condition_variable wake;
-    /// Null once the job has been destroyed.
+    /// Points to the task that owns the channel. It is null once that task has been destroyed.
     LatestTask* task = nullptr;
     QueuedWork queued;
     std::shared_ptr<Progress> progress;
@@ -87,7 +88,7 @@ struct LatestTask::Channel {
         }
     }
 
-    /// Runs tasks and frees garbage until the job has been destroyed.
+    /// Runs queued work and frees garbage until the task has been destroyed.
     void serve()
     {
         for (;;) {
@@ -112,7 +113,8 @@ struct LatestTask::Channel {
         if (task == nullptr || finishedProgress.stopped())
             return;
         result = std::move(finished);
-        // Called by name, so that all that passes between the threads here is Qt's own.
+        // The method is invoked by name and not as a functor, so that only Qt's own objects pass between the threads
+        // here.
         QMetaObject::invokeMethod(task, "landResult", Qt::QueuedConnection);
     }
 };
@@ -120,7 +122,7 @@ struct LatestTask::Channel {
 LatestTask::LatestTask(QObject* parent) : QObject(parent), m_channel(std::make_shared<Channel>())
 {
     m_channel->task = this;
-    // The thread cannot end before the job is destroyed, so it can be counted after it has started.
+    // The thread cannot end before the task is destroyed, so it can be counted after it has started.
     std::thread([channel = m_channel]() mutable {
         channel->serve();
         channel.reset();
@@ -148,7 +150,7 @@ void LatestTask::enqueue(QueuedWork queued)
         m_progress = queued ? std::make_shared<Progress>() : nullptr;
         m_channel->progress = m_progress;
         m_channel->queued = std::move(queued);
-        // A result that has not landed yet is out of date now.
+        // A result that has not landed yet is out of date, so it is dropped.
         m_channel->garbage.push_back(
             std::make_shared<std::optional<Channel::Result>>(std::exchange(m_channel->result, {})));
     }

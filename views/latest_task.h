@@ -11,11 +11,12 @@ namespace opscope {
 
 /// Runs work on a thread of its own. Starting new work stops the old, and only the newest result lands.
 ///
-///     m_job.start([question](Progress& progress) { return answer(question, progress); },
-///                 [this](Report report) { show(std::move(report)); });
+///     m_task.start([question](Progress& progress) { return answer(question, progress); },
+///                  [this](Report report) { show(std::move(report)); });
 ///
-/// Work must own its inputs. What lands runs on the job's own (GUI) thread, and never after the job is destroyed.
-/// Destroying a job stops its work but does not wait for it, so work that is stuck in a read cannot freeze the window.
+/// Work must own its inputs. What lands runs on the GUI thread, which owns the task, and never after the task is
+/// destroyed. Destroying a task stops its work but does not wait for it, so work that is stuck in a read cannot freeze
+/// the window.
 class LatestTask : public QObject {
     Q_OBJECT
 
@@ -32,15 +33,15 @@ public:
         });
     }
     void cancel();
-    /// From `start` until its result has landed.
+    /// Says whether work has been started that has not yet landed, failed or been cancelled.
     bool isBusy() const { return m_progress != nullptr; }
-    /// Null unless busy.
+    /// Returns the progress of the current work, or null if the task is not busy.
     const Progress* progress() const { return m_progress.get(); }
-    /// Lets go of `garbage` on the job's thread, since freeing a large result would stall the window.
+    /// Releases `garbage` on the task's worker thread, since freeing a large result would stall the window.
     void discard(std::shared_ptr<const void> garbage);
 
 Q_SIGNALS:
-    /// The work threw.
+    /// The work has thrown an exception, which `message` describes.
     void failed(const QString& message);
     void busyChanged(bool busy);
 
@@ -48,22 +49,22 @@ private:
     using Landing = std::function<void()>;
     using QueuedWork = std::function<Landing(Progress&)>;
 
-    /// All that the job shares with its thread, which may outlive it.
+    /// Holds all that the task shares with its worker thread, which may outlive it.
     struct Channel;
 
     void enqueue(QueuedWork queued);
     Q_INVOKABLE void landResult();
 
-    /// Null unless busy.
+    /// Holds the progress of the current work. It is null unless the task is busy.
     std::shared_ptr<Progress> m_progress;
     std::shared_ptr<Channel> m_channel;
 };
 
-/// Whether no job that `root` owns, directly or not, is busy.
+/// Says whether every task that `root` owns, directly or not, is idle.
 bool isIdle(const QObject& root);
 
-/// Waits for the threads of destroyed jobs to end, and says whether they have. The application's destructor waits for
-/// them without a limit, since they may use static data.
+/// Waits up to `limit` for the threads of destroyed tasks to end, and says whether they have. The application's
+/// destructor waits for them without a limit, since they may use static data.
 bool waitForTaskThreads(std::chrono::milliseconds limit);
 
 } // namespace opscope

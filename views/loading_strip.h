@@ -20,7 +20,7 @@ class LoadingStrip : public QWidget {
 public:
     explicit LoadingStrip(LatestTask& task, QWidget* parent = nullptr);
 
-    /// Call it when the job has started to load `title`, which is plain text.
+    /// Starts to follow a load. Call it when the task has started to load `title`, which is plain text.
     void follow(const QString& title);
 
 private:

@@ -9,26 +9,26 @@ class QHBoxLayout;
 
 namespace opscope {
 
-/// One tab. It computes only while it is the current tab, and catches up when it becomes that.
+/// A page is the content of one tab. It computes only while its tab is current, and catches up when it becomes current.
 class Page : public QWidget {
     Q_OBJECT
 
 public:
     Page(Workspace& workspace, Tab tab, QWidget* parent);
 
-    /// For the status bar.
+    /// Returns the text that the status bar shows for this page.
     QString status() const { return m_status; }
     LatestTask& task() const { return *m_task; }
-    /// The part to put in a picture.
+    /// Returns the part of the page that an exported picture shows.
     virtual QWidget* picture() { return this; }
-    /// The selected rows, or what else stands for them, as text.
+    /// Returns the text to copy: the selected rows, or whatever stands for them on this page.
     virtual QString textToCopy() const;
 
 Q_SIGNALS:
     void statusChanged();
 
 protected:
-    /// Starts working out what to show for the workspace's question. What is shown stays until then.
+    /// Starts working out what to show for the workspace's question. What is shown stays until the result lands.
     virtual void refresh() = 0;
     /// Drops all that refers to the previous recording.
     virtual void clear() = 0;

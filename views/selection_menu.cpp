@@ -18,7 +18,8 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
     const auto add = [&](QMenu& to, const QString& title, const std::function<void(Options&)>& edit) {
         return to.addAction(title, &workspace, [&workspace, edit] { workspace.editOptions(edit); });
     };
-    // In a list trimming drops all later rows, and a row's groups go with it anyway.
+    // A subtree is not trimmed in a list. Trimming would drop all later rows there, and hiding a row hides its groups
+    // anyway.
     const bool isInList = selection.view != nullptr && selection.view->isList();
     add(menu, tr("Start Here"), [regex](Options& options) { options.startNames = {regex}; });
     add(menu, tr("Hide"), [regex](Options& options) { options.hideNames.push_back(regex); });

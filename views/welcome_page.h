@@ -6,7 +6,7 @@ class QVBoxLayout;
 
 namespace opscope {
 
-/// What the window shows while nothing is open.
+/// The window shows this page while nothing is open.
 class WelcomePage : public QWidget {
     Q_OBJECT
 

@@ -30,7 +30,8 @@ private:
     LatestTask* m_task;
     QToolButton* m_list;
     ElidedLabel* m_prediction;
-    /// What the shown prediction, or the one being worked out, is for. Other options do not change it.
+    /// Holds the options that the shown prediction, or the one being worked out, depends on. Other options are left
+    /// out, so that they do not start a replay.
     Options m_asked;
 };
 

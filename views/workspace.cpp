@@ -121,7 +121,7 @@ Options Workspace::fitted(Options options)
     const bool comparing = Question{.baseline = m_baseline, .options = options}.compares();
     if (options.ordersByChange() && !comparing)
         options.orderBy = startingOptions().orderBy;
-    // A what-if holds in every tab, so it must say whose rows it names.
+    // A what-if holds in every tab, so it must say which view's rows it names.
     const View* asked = m_state.place.tab == kSummaryTab ? &kCodeView : m_state.place.tab;
     const View* named = whatIfViewOf(asked, options);
     for (WhatIf& whatIf : options.whatIfs) {
@@ -186,7 +186,8 @@ void Workspace::setUserDevices(std::shared_ptr<const std::vector<DeviceEntry>> d
 
 void Workspace::remember(Act act)
 {
-    // Typing a word, or turning the wheel, is one step back.
+    // Quick changes of the filter or the zoom, such as typing a word or turning the wheel, make one entry in the
+    // history.
     constexpr int kPauseMs = 900;
     constexpr std::size_t kMostSteps = 100;
     const bool continues =

@@ -10,13 +10,13 @@
 
 namespace opscope {
 
-/// In their order: the Summary, then the views.
+/// Returns the tabs in their order: the Summary, then the views.
 std::vector<Tab> allTabs();
-/// With `&` before the letter that a menu underlines.
+/// Returns the tab's title with `&` before the letter that a menu underlines.
 QString menuTitleOf(Tab tab);
 QString titleOfTab(Tab tab);
 
-/// The summary covers what the graph view does: everything.
+/// Returns the tab's view. For the Summary it is the graph view, since both cover everything.
 inline const View* viewOf(Tab tab)
 {
     return tab == kSummaryTab ? &kGraphView : tab;
@@ -27,27 +27,28 @@ inline bool showsTimeline(Tab tab)
     return tab != kSummaryTab && tab->isTimeline();
 }
 
-/// The window shows the prediction once, above all tabs, so they need not work it out.
+/// Returns the question without its what-ifs. The window shows the prediction once, above all tabs, so they need not
+/// work it out.
 inline Question withoutWhatIfs(Question question)
 {
     question.options.whatIfs.clear();
     return question;
 }
 
-/// What all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
-/// and follow its signals; they never talk to each other.
+/// Holds what all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
+/// and follow its signals, and never talk to each other.
 class Workspace : public QObject {
     Q_OBJECT
 
 public:
     explicit Workspace(QObject* parent = nullptr);
 
-    /// Sorted by time, to any depth, with library frames folded.
+    /// Returns options that sort by time, show any depth and fold library frames.
     static Options defaultOptions();
-    /// The same, but sorted by wall time if the open recording is a trace.
+    /// Returns the default options, but sorted by wall time if the open recording is a trace.
     Options startingOptions() const;
 
-    /// Null until something is open.
+    /// Returns the open recording, or null until something is open.
     const IndexPtr& index() const { return m_index; }
     const IndexPtr& baseline() const { return m_baseline; }
     const Profile& profile() const { return m_index->profile(); }
@@ -55,12 +56,12 @@ public:
     const Options& options() const { return m_state.place.options; }
     Tab tab() const { return m_state.place.tab; }
     const Selection& selection() const { return m_state.place.selection; }
-    /// None means all of it.
+    /// Returns the timeline's zoom. None means that the whole timeline is shown.
     const std::optional<TimeScale>& zoom() const { return m_state.place.zoom; }
     bool compares() const { return question(&kOpView).compares(); }
-    /// Without the options that mean nothing to `view`.
+    /// Returns the current question for `view`, without the options that mean nothing to that view.
     Question question(const View* view) const;
-    /// The words that give the current tab on the command line, without the inputs.
+    /// Returns the words that give the current tab on the command line, without the inputs.
     std::vector<std::string> commandWords() const;
 
     /// Shows another recording, with nothing kept but the looks.
@@ -69,19 +70,22 @@ public:
     /// much of the filter as still applies are kept, and the selection and the history are cleared. `baseline` replaces
     /// the baseline unless it is null.
     void reopen(IndexPtr index, IndexPtr baseline);
-    /// Null ends any comparison.
+    /// Sets the recording to compare with, which ends any comparison within the open one. Null ends all comparing.
     void setBaseline(IndexPtr baseline);
-    /// The user's own device table, which every question then carries.
+    /// Sets the user's own device table, which every question then carries.
     void setUserDevices(std::shared_ptr<const std::vector<DeviceEntry>> devices);
-    /// An unknown step falls back to the default, with a `notice`.
+    /// Replaces the options. An unknown step falls back to the default, with a `notice`. Calls in quick succession make
+    /// one entry in the history.
     void setOptions(Options options);
-    /// Changes some of the options. That is one step back, however soon after the last change it comes.
+    /// Changes some of the options. The change gets its own entry in the history, however soon after the last one it
+    /// comes.
     void editOptions(const std::function<void(Options&)>& edit);
     /// Sets the tab and the whole filter from a command, whose inputs are ignored. Throws `UsageError`.
     void apply(const std::vector<std::string>& command);
-    /// Clears the filter but for the step and any comparison, then applies the link.
+    /// Clears the filter except for the step, the time range and any comparison, and then applies the link.
     void follow(const Link& link);
-    /// These show one rank's step on the timeline, and two ranks side by side. `step` may be none.
+    /// `showRank` shows one rank's step on the timeline, and `step` may be none. `compareRanks` shows two ranks side by
+    /// side.
     void showRank(RankId rank, StepId step);
     void compareRanks(RankId rank, RankId baseline);
     void chooseStep(StepId step);
@@ -95,7 +99,7 @@ public:
     void editLooks(const std::function<void(Looks&)>& edit);
     /// Switches to `tab`, and has it bring the selection into view.
     void reveal(Tab tab);
-    /// Shows this stretch of time on the timeline.
+    /// Shows this interval on the timeline.
     void revealTime(Interval time);
 
     bool canGoBack() const { return !m_past.empty(); }
@@ -104,9 +108,9 @@ public:
     void goForward();
 
 Q_SIGNALS:
-    /// Everything has changed.
+    /// A recording has been opened or reopened, so everything may have changed.
     void opened();
-    /// The options or the baseline.
+    /// The options, the baseline or the user's device table have changed.
     void questionChanged();
     void tabChanged();
     void selectionChanged();
@@ -117,7 +121,7 @@ Q_SIGNALS:
     void historyChanged();
     void revealRequested();
     void timeRequested(opscope::Interval time);
-    /// Asks for the recording again with these steps, or with its own if `regex` is empty.
+    /// Asks for the recording again with the steps that `regex` marks, or with its own steps if `regex` is empty.
     void stepMarkerRequested(const QString& regex);
     /// The job is reduced, so these traces must be opened before `link` can be followed.
     void tracesRequested(const std::vector<std::string>& files, const opscope::Link& link);
@@ -142,7 +146,7 @@ private:
     std::vector<Place> m_future;
     Act m_lastAct = Act::None;
     QElapsedTimer m_sinceLastAct;
-    /// Changes that one action makes together are one step back.
+    /// This flag is set while one action makes several changes, which then share one entry in the history.
     bool m_inAction = false;
 };
 

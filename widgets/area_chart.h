@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// Stacked bands over equal columns, with a limit above them and a cursor that the mouse and the arrow keys move.
+/// Draws stacked bands over equal columns, with a limit above them and a cursor that the mouse and the arrow keys move.
 class AreaChart : public QWidget {
     Q_OBJECT
 
@@ -16,12 +16,12 @@ public:
         QColor color;
     };
     struct Column {
-        /// One for each band, from the bottom up.
+        /// Holds one value for each band, from the bottom up.
         std::vector<double> values;
-        /// It is 0 for none.
+        /// Holds the height of the limit, in the unit of the values. It is 0 if the column has no limit.
         double limit = 0;
     };
-    /// A line with a label. Positions go from 0 to 1 of the width.
+    /// A mark is a vertical line with a label. Its position goes from 0 to 1 across the plot.
     struct Mark {
         double position = 0;
         QString label;

@@ -11,7 +11,7 @@ namespace opscope {
 
 class ElidedLabel;
 
-/// A strip with a message that stays until it is closed. All its text is plain.
+/// Shows a message in a strip that stays until it is closed. All its text is plain.
 class Banner : public QWidget {
     Q_OBJECT
 
@@ -20,7 +20,7 @@ public:
 
     explicit Banner(QWidget* parent = nullptr);
 
-    /// `details`, or a message too long for the strip, unfold on request.
+    /// Shows `message`. The user can unfold `details`, or a message that is too long for the strip.
     void announce(Tone tone, const QString& message, const QString& details = {});
     /// Adds a button to the current message. Pressing it closes the banner.
     void offer(const QString& title, std::function<void()> action);

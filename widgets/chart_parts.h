@@ -1,4 +1,4 @@
-// The axes, ticks and legends of all charts.
+// All charts draw their axes, ticks and legends with these parts.
 #pragma once
 
 #include "base/axis.h"
@@ -14,7 +14,7 @@ namespace opscope {
 
 using ValueLabel = std::function<QString(double value)>;
 
-/// A chart's plot, with a numeric axis along its bottom and one up its left side.
+/// Describes a chart's plot, which has a numeric axis along its bottom and one up its left side.
 struct PlotFrame {
     QRectF area;
     Axis x;
@@ -28,7 +28,8 @@ struct PlotFrame {
     void paintAxes(QPainter& painter, const ValueLabel& xLabel, const ValueLabel& yLabel) const;
 };
 
-/// The names along an axis of equal cells. There may be a hundred thousand, so each is worded only when it is shown.
+/// Gives the names along an axis of equal cells. There may be a hundred thousand, so each is worded only when it is
+/// shown.
 struct Categories {
     int count = 0;
     std::function<QString(int)> at;

@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// Bars side by side, one of which can be chosen by a click or with the arrow keys and Enter.
+/// Draws bars side by side. One can be chosen by a click, or with the arrow keys and Enter.
 class BarChart : public QWidget {
     Q_OBJECT
 
@@ -26,7 +26,7 @@ public:
     /// There may be a hundred thousand bars, so `captionOf` is asked only for those whose caption is shown.
     BarChart(std::vector<Bar> bars, std::function<Caption(int position)> captionOf, QWidget* parent = nullptr);
 
-    /// The whole column that a click on bar `position` may hit.
+    /// Returns the whole column in which a click chooses the bar at `position`.
     QRectF columnOf(int position) const;
 
 Q_SIGNALS:
@@ -39,7 +39,7 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    /// -1 if there is none.
+    /// Returns the position of the bar at `xPx`, or -1 if there is none.
     int barAt(double xPx) const;
 
     void paintCaptions(QPainter& painter) const;
@@ -51,13 +51,13 @@ private:
     int m_focused = 0;
 };
 
-/// One bar divided into labelled parts.
+/// Draws one bar that is divided into labelled parts.
 class SplitBar : public QWidget {
     Q_OBJECT
 
 public:
     struct Part {
-        /// From 0 to 1.
+        /// Holds the part's share of the bar, from 0 to 1.
         double share = 0;
         QColor color;
         QString label;
@@ -72,7 +72,7 @@ private:
     std::vector<Part> m_parts;
 };
 
-/// A small picture of `values` as bars, for use in rich text.
+/// Returns a small picture of `values` as bars, for use in rich text.
 QImage sparkBars(const std::vector<double>& values, QSize size, double pixelRatio);
 
 } // namespace opscope

@@ -9,9 +9,10 @@ class CostBarDelegate : public QStyledItemDelegate {
     Q_OBJECT
 
 public:
-    /// From 0 to 1.
+    /// This role gives the share of the cell that the bar fills, from 0 to 1.
     static constexpr int kShareRole = Qt::UserRole;
-    /// True for text such as `file.py:12`, whose end matters too. The first column always keeps both ends.
+    /// This role is true for text such as `file.py:12`, whose end matters too, so that it is elided in the middle. The
+    /// first column always keeps both ends.
     static constexpr int kKeepsBothEndsRole = Qt::UserRole + 1;
 
     using QStyledItemDelegate::QStyledItemDelegate;

@@ -17,18 +17,20 @@ namespace opscope {
 class OptionField;
 class StepBox;
 
-/// The one filter for all tabs. It applies as the user types; a wrong field is marked and changes nothing.
+/// Edits the one filter that all tabs share. It applies as the user types, and a wrong field is marked and changes
+/// nothing.
 class FilterBar : public QWidget {
     Q_OBJECT
 
 public:
-    /// Empty fields mean `defaults`.
+    /// An empty field stands for its value in `defaults`.
     explicit FilterBar(const Options& defaults, QWidget* parent = nullptr);
 
     /// Lists the steps of `profile`.
     void setProfile(const Profile& profile);
     void setOptions(const Options& options);
-    /// The Summary has no sum over steps, so while it is shown the step box offers only what it can follow.
+    /// Limits the step box to the mean and single steps while `isPerStep` is true. The Summary needs that, since it has
+    /// no sum over steps.
     void setPerStep(bool isPerStep);
     void focusShowField();
 

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// The rows of a report as boxes as wide as their time. A click selects a row and zooms to it.
+/// Draws the rows of a report as boxes as wide as their time. A click selects a row and zooms to it.
 class FlameGraph : public QAbstractScrollArea {
     Q_OBJECT
 
@@ -14,9 +14,9 @@ public:
     explicit FlameGraph(QWidget* parent = nullptr);
 
     void setReport(std::shared_ptr<const Report> report);
-    /// Zooms out if the row is not in view.
+    /// Outlines `row`, and zooms out if it is not in view.
     void setCurrent(RowId row);
-    /// In viewport pixels; empty if the row is not drawn.
+    /// Returns the row's box in viewport pixels. It is empty if the row is not drawn.
     QRectF boxOf(RowId row) const;
 
 Q_SIGNALS:

@@ -64,7 +64,7 @@ std::optional<QPoint> HeatMap::cellAt(QPointF position) const
 {
     if (m_content.values.empty() || !gridArea().contains(position))
         return std::nullopt;
-    // A narrow cell that stands out can be hit from a little way off.
+    // A narrow cell that stands out can be hit from a few pixels away.
     constexpr double kReachPx = 2;
     const QRectF first = boxAt({});
     const auto indexAt = [](double px, double cellPx, int count) {
@@ -98,7 +98,7 @@ QColor HeatMap::colorOf(double value) const
 
 QImage HeatMap::cellsAsImage() const
 {
-    // Each pixel of it is drawn at least two wide, so that one odd cell among a thousand shows.
+    // Each pixel of the image is drawn at least two wide, so that one odd cell among a thousand shows.
     const QSize cells(namesAcross().count, namesDown().count);
     const QSize size = cells.boundedTo((gridArea().size() / 2).toSize()).expandedTo({1, 1});
     std::vector<double> strongest(static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height()),

@@ -8,8 +8,8 @@
 
 namespace opscope {
 
-/// A grid of values, coloured by how far each lies from the usual one. Its longer side runs across, and where cells are
-/// smaller than a pixel the one that stands out most is drawn.
+/// Draws a grid of values, coloured by how far each lies from the usual one. The grid's longer side runs across. Where
+/// cells are smaller than a pixel, the one that stands out most is drawn.
 class HeatMap : public QWidget {
     Q_OBJECT
 
@@ -17,10 +17,10 @@ public:
     struct Content {
         Categories rowNames;
         Categories columnNames;
-        /// Row after row; NaN for none.
+        /// Holds the values row after row. A cell without a value is NaN.
         std::vector<double> values;
         double usual = 0;
-        /// The distance from `usual` that gets the strongest colour.
+        /// A value this far from `usual` gets the strongest colour.
         double fullScale = 1;
         ValueLabel label;
     };
@@ -28,12 +28,12 @@ public:
     explicit HeatMap(QWidget* parent = nullptr);
 
     void setContent(Content content);
-    /// -1 for none.
+    /// Outlines a row, or none if `row` is -1.
     void setCurrentRow(int row);
     QRectF boxOf(int row, int column) const;
 
 Q_SIGNALS:
-    /// By a click or Enter. `isSecond` says that Ctrl or Shift was held.
+    /// The user has chosen a cell by a click or with Enter. `isSecond` says that Ctrl or Shift was held.
     void chosen(int row, int column, bool isSecond);
 
 protected:
@@ -43,7 +43,8 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    /// Positions on screen are points, with x across. The content's rows run across if there are more of them.
+    /// Says whether the content's rows run across the screen, which they do unless there are more columns. A cell on
+    /// screen is a point, with x across.
     bool rowsRunAcross() const { return m_content.rowNames.count >= m_content.columnNames.count; }
     const Categories& namesAcross() const { return rowsRunAcross() ? m_content.rowNames : m_content.columnNames; }
     const Categories& namesDown() const { return rowsRunAcross() ? m_content.columnNames : m_content.rowNames; }

@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// One line of plain text that gives way when space is short, and then shows all of itself as a tooltip.
+/// Shows one line of plain text. When space is short, the text is elided and a tooltip shows all of it.
 class ElidedLabel : public QLabel {
     Q_OBJECT
 
@@ -24,7 +24,7 @@ class EmptyMessage : public QLabel {
 public:
     explicit EmptyMessage(QWidget* parent = nullptr);
 
-    /// Both are plain text.
+    /// Shows the reason and the advice, which are both plain text.
     void explain(const QString& reason, const QString& advice);
 };
 

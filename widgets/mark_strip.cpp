@@ -54,7 +54,7 @@ void MarkStrip::setMarks(std::vector<TimeMark> marks)
 {
     if (marks == m_marks)
         return;
-    // The editor and any open menu are about one of the old marks.
+    // The editor and any open menu are closed, because they refer to one of the old marks.
     m_edited.reset();
     m_editor->hide();
     for (QMenu* menu : findChildren<QMenu*>())

@@ -10,7 +10,7 @@ class QLineEdit;
 
 namespace opscope {
 
-/// The moments and ranges that the user has named, as flags along the time axis. It is hidden while it has none.
+/// Shows the moments and ranges that the user has named, as flags along the time axis. It is hidden while it has none.
 class MarkStrip : public QWidget {
     Q_OBJECT
 
@@ -19,7 +19,7 @@ public:
 
     const std::vector<TimeMark>& marks() const { return m_marks; }
     void setMarks(std::vector<TimeMark> marks);
-    /// The axis starts `gutterPx` from the left edge.
+    /// Sets the time axis, which starts `gutterPx` from the left edge.
     void setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx);
     /// Adds a mark, and lets the user type its name.
     void add(Interval time);

@@ -6,19 +6,20 @@
 
 namespace opscope {
 
-/// A line edit for one option. Empty means the default, and in a regex a bare word matches anywhere.
+/// Edits one option in a line of text. An empty field means the default, and in a regex a bare word matches anywhere.
 class OptionField : public QLineEdit {
     Q_OBJECT
 
 public:
-    /// The object name is the option's.
+    /// The field's object name is the name of the option.
     OptionField(std::string_view option, const QString& title, const Options& defaults, QWidget* parent = nullptr);
 
-    /// Leaves `options` alone and marks the field if its text is wrong.
+    /// Sets the option in `options` from the text, and says whether it could. If the text is wrong, it marks the field
+    /// and leaves `options` alone.
     bool applyTo(Options& options);
-    /// Keeps what was typed if it means the same.
+    /// Shows the option's value in `options`, but keeps what was typed if that means the same.
     void display(const Options& options);
-    /// Empty if the text is fine.
+    /// Returns what is wrong with the text. It is empty if the text is fine.
     QString problem() const { return m_problem; }
 
 Q_SIGNALS:

@@ -76,7 +76,7 @@ QRectF OverviewStrip::boxOf(StepId step) const
 
 void OverviewStrip::paintSteps(QPainter& painter) const
 {
-    // With more steps than pixels, every so many stand for the others.
+    // If there are more steps than pixels, only evenly spaced ones are drawn.
     const std::size_t stride = 1 + m_steps.size() / static_cast<std::size_t>(std::max(width(), 1));
     const auto fill = [&](StepId step, const QColor& color) {
         const QRectF box = boxOf(step);

@@ -5,14 +5,14 @@
 
 namespace opscope {
 
-/// The whole recording in one strip: its steps, how busy the accelerators are, and the part that is in view.
+/// Shows the whole recording in one strip: its steps, how busy the accelerators are, and the part that is in view.
 class OverviewStrip : public QWidget {
     Q_OBJECT
 
 public:
     explicit OverviewStrip(QWidget* parent = nullptr);
 
-    /// May be null.
+    /// Shows the recording of `timeline`. Null empties the strip.
     void setTimeline(std::shared_ptr<const Timeline> timeline);
     void setVisibleRange(Interval range);
     QRectF boxOf(StepId step) const;
@@ -27,7 +27,8 @@ protected:
     void mouseMoveEvent(QMouseEvent* event) override;
 
 private:
-    /// The stretches of time that the strip shows end to end.
+    /// Holds one of the intervals that the strip shows end to end. `before` is the total length of the earlier ones, in
+    /// ticks.
     struct Segment {
         Interval time;
         double before = 0;

@@ -6,7 +6,7 @@
 
 class QColor;
 
-/// Figures and text from a profile on their way to Qt, which would otherwise guess what is HTML.
+/// These functions prepare figures and text from a profile for Qt, which would otherwise guess what is HTML.
 namespace opscope {
 
 inline QString toQt(std::string_view text)
@@ -14,27 +14,27 @@ inline QString toQt(std::string_view text)
     return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
-/// For code outside a QObject.
+/// Translates text for code outside a QObject.
 QString tr(const char* text);
 
-/// The forms of `units`.
+/// `timeText`, `percentText` and `countedText` return the texts of `units` as Qt strings.
 QString timeText(double micros);
 QString percentText(double share, int decimals = 1);
 QString countedText(std::int64_t value, std::string_view noun);
 
-/// One line of at most `characters`, with control characters spelled out and any excess taken from the middle.
+/// Returns one line of at most `characters`, with control characters spelled out and any excess taken from the middle.
 QString shown(std::string_view text, int characters = 300);
-/// `shown`, escaped for rich text, and able to wrap between the parts of a long name.
+/// Returns what `shown` does, escaped for rich text and able to wrap between the parts of a long name.
 QString html(std::string_view text, int characters = 300);
-/// For a menu or a button, where an ampersand would mark a shortcut.
+/// Escapes text for a menu or a button, where an ampersand would mark a shortcut.
 QString menuText(QString text);
-/// Rich text that shows `plain` as it is.
+/// Returns rich text that shows `plain` as it is.
 QString tooltipFor(const QString& plain);
 
-/// These take and give rich text.
+/// `colored` and `muted` return the rich text in another colour.
 QString colored(const QString& richText, const QColor& color);
 QString muted(const QString& richText);
-/// With a patch of the colour before it.
+/// Returns the rich text with a patch of the colour before it.
 QString legendEntry(const QColor& color, const QString& richText);
 QString linked(const QString& richText, const QString& target);
 

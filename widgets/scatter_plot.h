@@ -6,22 +6,22 @@
 
 namespace opscope {
 
-/// Dots and straight lines on two logarithmic axes. A click or the arrow keys pick a dot.
+/// Draws dots and straight lines on two logarithmic axes. A click or the arrow keys pick a dot.
 class ScatterPlot : public QWidget {
     Q_OBJECT
 
 public:
     struct Dot {
-        /// Both coordinates are above 0.
+        /// Holds the dot's position in the units of the axes. Both coordinates must be above 0.
         QPointF at;
-        /// The dot's area follows this.
+        /// The dot's area is proportional to its weight.
         double weight = 1;
         /// Dots of one series share a colour and an entry in the legend.
         QString series;
-        /// Plain text.
+        /// The tooltip is plain text.
         QString tooltip;
     };
-    /// A limit that rises in proportion to x until it reaches its ceiling. Either figure may be 0, for none.
+    /// A limit rises in proportion to x until it reaches its ceiling. A slope or a ceiling of 0 means that it has none.
     struct Limit {
         double slope = 0;
         double ceiling = 0;
@@ -35,9 +35,9 @@ public:
 
     ScatterPlot(Caption x, Caption y, QWidget* parent = nullptr);
 
-    /// Dots are given heaviest first, so that light ones are drawn on top.
+    /// Replaces the content. The dots must come heaviest first, so that light ones are drawn on top.
     void setContent(std::vector<Dot> dots, std::vector<Limit> limits = {});
-    /// -1 for none.
+    /// Draws a ring around the dot at this position, or around none if `dot` is -1.
     void setCurrent(int dot);
     int current() const { return m_current; }
     QPointF centreOf(int dot) const { return toPixels(m_dots[static_cast<std::size_t>(dot)].at); }
@@ -57,7 +57,7 @@ private:
     QPointF toPixels(QPointF value) const { return frame().toPixels(value); }
     double radiusPxOf(const Dot& dot) const;
     QColor colorOf(const QString& series) const;
-    /// -1 if there is none.
+    /// Returns the index of the dot at `position`, or -1 if there is none.
     int dotAt(QPointF position) const;
     void paintCaptions(QPainter& painter) const;
     void paintLimits(QPainter& painter) const;

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// A source file with each line's number and time in the margin. Without the file it shows the recorded lines.
+/// Shows a source file with each line's number and time in the margin. Without the file it shows the recorded lines.
 class SourcePane : public QPlainTextEdit {
     Q_OBJECT
 
@@ -15,7 +15,7 @@ public:
 
     void showLine(SourceFile source, int line);
     int currentLine() const { return m_line; }
-    /// The time in the margin of `line`; empty if it has none.
+    /// Returns the time in the margin of `line`. It is empty if the line has none.
     QString timeOf(int line) const;
 
 protected:
@@ -27,7 +27,7 @@ private:
 
     QWidget* m_margin;
     SourceFile m_source;
-    /// The line number of each block of text.
+    /// Holds the line number of each block of text.
     std::vector<int> m_numbers;
     int m_line = 0;
 };

@@ -9,7 +9,7 @@
 
 namespace opscope {
 
-/// The mean if there are steps, the sum, each step, and then any work outside the steps.
+/// Lists the mean if there are steps, the sum, each step, and then an entry for any work outside the steps.
 class StepBox::Entries : public QAbstractListModel {
 public:
     using QAbstractListModel::QAbstractListModel;
@@ -43,7 +43,7 @@ public:
         return isPerStep && isOfWhole && !m_steps.empty() ? Qt::NoItemFlags : QAbstractListModel::flags(index);
     }
 
-    /// The first row for a spelling that none has.
+    /// Returns the row with this spelling, or the first row if none has it.
     int rowOf(const QString& spelling) const
     {
         if (spelling == "all")
@@ -55,7 +55,8 @@ public:
         return isListed ? sumRow() + 1 + static_cast<int>(step - m_steps.begin()) : 0;
     }
 
-    /// The steps are sorted, so none has a longer number than the last.
+    /// Returns the number of characters in the longest title. The steps are sorted, so none has a longer number than
+    /// the last.
     int longestTitleLength() const
     {
         const auto kindLength =
@@ -112,7 +113,8 @@ void StepBox::setProfile(const Profile& profile)
     m_entries->setProfile(profile);
     m_defaultSpelling = Period(profile, {}).choice().kind == StepChoice::Kind::Mean ? "-1" : "all";
     setEnabled(!profile.steps.empty());
-    // Qt allows for the widest letter in each place, and these titles have narrow ones.
+    // The length is scaled down because Qt allows for the widest letter in each place, and these titles have narrow
+    // ones.
     setMinimumContentsLength(m_entries->longestTitleLength() * fontMetrics().horizontalAdvance('0') /
                                  fontMetrics().horizontalAdvance('X') -
                              1);

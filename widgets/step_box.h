@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// The choice among the mean, the sum and each step of a recording. An entry's data is its spelling for `-step`.
+/// Lets the user choose the mean, the sum or one step of a recording. An entry's data is its spelling for `-step`.
 /// Entries are worded only when they are shown, since a server's recording may have a hundred thousand steps.
 class StepBox : public QComboBox {
     Q_OBJECT
@@ -15,8 +15,8 @@ public:
     explicit StepBox(QWidget* parent = nullptr);
 
     void setProfile(const Profile& profile);
-    /// Shows the entry that `spelling` comes to. With `isPerStep`, the entries that are no mean and no step are
-    /// disabled.
+    /// Shows the entry that `spelling` stands for. With `isPerStep`, the entries other than the mean and single steps
+    /// are disabled.
     void showChoice(QString spelling, bool hasTimeRange, bool isPerStep);
 
 private:

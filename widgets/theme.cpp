@@ -33,7 +33,7 @@ class Style : public QProxyStyle {
 public:
     Style() : QProxyStyle("fusion") {}
 
-    /// Fusion opens a combo box as a menu, for which it measures every entry. A long one gets a list that scrolls.
+    /// Gives a long combo box a list that scrolls. Fusion would open it as a menu, for which it measures every entry.
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
                   QStyleHintReturn* data) const override
     {
@@ -44,7 +44,8 @@ public:
         return QProxyStyle::styleHint(hint, option, widget, data);
     }
 
-    /// Fusion outlines a check box darker than the window, which cannot be seen in the dark.
+    /// Gives check boxes a lighter outline in the dark theme. Fusion's own is darker than the window, and cannot be
+    /// seen there.
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override
     {
@@ -137,7 +138,7 @@ QColor fill(int hueDegrees, double variation)
 
 QColor fillFor(std::string_view name)
 {
-    // FNV-1a, since the standard hashes may change between runs or versions.
+    // The hash is FNV-1a, since the standard hashes may change between processes or versions.
     std::uint32_t hash = 2166136261U;
     for (const char c : name.substr(0, 256))
         hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;

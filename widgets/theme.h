@@ -8,11 +8,11 @@ namespace opscope {
 
 enum class Theme : std::uint8_t { System, Light, Dark };
 
-/// `light` or `dark`; anything else follows the system.
+/// Returns the theme named `light` or `dark`. Any other name gives the system's theme.
 Theme themeNamed(const QString& name);
 void applyTheme(Theme theme);
 
-/// Colours that suit the application's current palette.
+/// These colours suit the application's current palette.
 namespace colors {
 
 bool isDark();
@@ -22,11 +22,11 @@ QColor rule();
 QColor worse();
 QColor better();
 QColor warning();
-/// `amount` of `tint` over the background of views.
+/// Returns the background of views mixed with `amount` of `tint`, from 0 to 1.
 QColor tinted(const QColor& tint, double amount);
-/// A fill that `onFill` text is readable on. `variation`, from 0 to 1, shifts its lightness a little.
+/// Returns a fill on which text in `onFill` is readable. `variation`, from 0 to 1, shifts its lightness a little.
 QColor fill(int hueDegrees, double variation = 0.5);
-/// The same name always gets the same fill.
+/// Returns a fill for `name`. The same name always gets the same fill.
 QColor fillFor(std::string_view name);
 QColor neutralFill();
 QColor onFill();

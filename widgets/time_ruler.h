@@ -16,13 +16,13 @@ class TimeRuler : public QWidget {
 public:
     explicit TimeRuler(QWidget* parent = nullptr);
 
-    /// The axis starts `gutterPx` from the left edge.
+    /// Sets the time axis, which starts `gutterPx` from the left edge.
     void setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx);
     void setRange(std::optional<Interval> range);
 
 Q_SIGNALS:
     void rangeDragged(std::optional<opscope::Interval> range);
-    /// A click without a drag gives none.
+    /// The user has released the mouse on the ruler. `range` is none after a click without a drag.
     void rangeChosen(std::optional<opscope::Interval> range);
 
 protected:

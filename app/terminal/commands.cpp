@@ -27,7 +27,8 @@ void say(std::string_view message)
     std::fputs(fmt::format("opscope: {}\n", message).c_str(), stderr);
 }
 
-/// A damaged table must not stop a report that may have no use for it.
+/// Returns the user's device table, or prints a note and returns null if it cannot be read. A damaged table must not
+/// stop a report that may have no use for it.
 std::shared_ptr<const DeviceTable> userDevices()
 {
     try {
@@ -53,7 +54,7 @@ void report(const Question& question, Interruptible& work)
     const Profile& profile = question.index->profile();
     const Output& output = question.options.output;
     checkOutput(profile, question.view, question.options);
-    // tfprof refuses this for its one list, and so does opscope.
+    // tfprof refuses to write a timeline of its one list, the op view, and so does opscope.
     if (question.view->isTfprofs && question.view->isList() && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
@@ -189,11 +190,11 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     if (command.inputs.empty())
         throw UsageError("no profile was given; see opscope --help");
     requireWritable(command.options.output.file);
-    // A comparison tests changes against the noise between steps, which takes the runs.
+    // A comparison tests changes against the noise between steps. That takes the slices, so digests are not enough.
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
                                   !command.stepMarker && command.options.output.format != Format::Html &&
                                   canAnswerFromDigests(*command.view, command.options);
-    // Never freed: the process is about to end, and taking a large profile apart takes a noticeable time.
+    // The recordings are never freed. The process is about to end, and freeing a large profile takes a noticeable time.
     static const Recordings* loaded = nullptr;
     loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline,
                                               needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),

@@ -13,7 +13,7 @@ enum ExitStatus : int { kSuccess = 0, kBadFile = 1, kBadUsage = 2, kRegression =
 /// Draws a view, or the summary, into the file that its options name. Only the window's code can do that.
 using PictureWriter = std::function<void(const Question&, bool isSummary)>;
 
-/// The loaded inputs of a command.
+/// Holds the loaded inputs of a command. `baseline` is null if the command names none.
 struct Recordings {
     IndexPtr index;
     IndexPtr baseline;
@@ -21,11 +21,11 @@ struct Recordings {
 
 /// Runs `work`, and turns what it throws into a message on standard error and an exit status.
 int guarded(const std::function<int()>& work);
-/// Loads and prints the notes. Gives null for no inputs.
+/// Loads the inputs and prints their notes on standard error. Returns null if there are no inputs.
 IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing = Reducing::Never);
-/// The same recordings with the steps that `stepMarker` gives, unless that is empty. Throws `UsageError`.
+/// Returns the recordings with the steps that `stepMarker` gives, or unchanged if it is empty. Throws `UsageError`.
 Recordings withSteps(const Recordings& recordings, const std::string& stepMarker);
-/// Runs a report or `advise` on what is loaded.
+/// Runs a report or `advise` on recordings that are already loaded, and returns the exit status.
 int runOn(const Recordings& recordings, const Command& command, const PictureWriter& writePicture);
 /// Writes the digests of the command's inputs.
 int runReduce(const Command& command);

@@ -8,9 +8,9 @@
 
 namespace opscope {
 
-/// While it lives, Ctrl+C, `kill` and a closed terminal stop `progress` instead of the process, so that no half-written
-/// file is left behind.
-/// If standard error is a terminal, work that lasts shows its progress there.
+/// Makes work in the terminal interruptible. While this object lives, Ctrl+C, `kill` and a closed terminal stop
+/// `progress` instead of the process, so that no half-written file is left behind. If standard error is a terminal,
+/// work that takes long shows its progress there.
 class Interruptible {
 public:
     Interruptible();

@@ -16,7 +16,7 @@
 namespace opscope {
 namespace {
 
-/// The words that may follow `before`, the line so far.
+/// Returns the words that may follow `before`, which is the line so far.
 std::vector<std::string> completionsAfter(std::string_view before)
 {
     const std::string_view previous = text::afterLast(text::trimmed(before.substr(0, before.rfind(' ') + 1)), " ");
@@ -46,7 +46,7 @@ char** complete(const char* start, int /*from*/, int to)
     });
 }
 
-/// Makes its folder. Empty if the user has no home.
+/// Returns the path of the history file, and creates its folder. The path is empty if the user has no home folder.
 std::string historyFile()
 {
     namespace fs = std::filesystem;
@@ -60,7 +60,8 @@ std::string historyFile()
     return folder / "history";
 }
 
-/// Ctrl+C drops the line, not the profile that took long to load.
+/// Reads a line from the terminal, or returns none at the end of the input. Ctrl+C drops the line and prompts again, so
+/// that a profile that took long to load is not lost.
 std::optional<std::string> typedLine()
 {
     static volatile std::sig_atomic_t interrupted = 0;

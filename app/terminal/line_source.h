@@ -5,13 +5,14 @@
 
 namespace opscope {
 
-/// Reads the prompt's lines: with editing, completion and history from a terminal, and plainly from anything else.
+/// Reads the prompt's lines. It offers editing, completion and history if standard input is a terminal, and otherwise
+/// reads plain lines.
 class LineSource {
 public:
     LineSource();
 
     bool isInteractive() const { return m_interactive; }
-    /// None at the end of the input.
+    /// Returns the next line, or none at the end of the input.
     std::optional<std::string> next();
 
 private:

@@ -36,7 +36,8 @@ int dispatch(const Command& command, const WindowFunctions& window)
 
 int runCommandLine(int argumentCount, char** arguments, const WindowFunctions& window)
 {
-    // Passing a limit on file size then fails the write, which leaves no partial file, instead of killing the process.
+    // With this signal ignored, a write past the limit on file size fails instead of killing the process, so no partial
+    // file is left.
     std::signal(SIGXFSZ, SIG_IGN);
     tuneAllocator();
     return guarded([&] { return dispatch(parseCommand({arguments + 1, arguments + argumentCount}), window); });

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// What the program leaves to the window's code, which the terminal's does not link.
+/// Holds the functions that need the window's code. They are passed in because the terminal's code does not link it.
 struct WindowFunctions {
     /// Shows the window until it is closed, and returns the exit status.
     std::function<int(const Command&)> run;

@@ -42,7 +42,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     requireWritable(command.options.output.file);
     Recordings recordings{loadAndPrintNotes(command.inputs, true), loadAndPrintNotes(command.baseline, false)};
     Options stored = command.options;
-    // Those that were set by name outweigh the defaults of a view.
+    // Options that were set by name outweigh the defaults of a view, so the shell remembers which those are.
     std::vector<std::string> storedByName = command.givenOptions;
     std::optional<double> storedLimit = command.failAbove;
     std::optional<Gate> storedGate = command.failOn;

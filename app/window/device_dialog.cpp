@@ -19,7 +19,8 @@
 namespace opscope {
 namespace {
 
-/// The fields hold the user's own figures. Empty ones show, in grey, what is used in their place.
+/// Edits the peaks of a device. The fields hold the user's own figures, and an empty field shows in grey the figure
+/// that is used in its place.
 class DeviceDialog : public QDialog {
 public:
     DeviceDialog(MainWindow& window, DeviceTable table)
@@ -60,7 +61,7 @@ private:
     bool hasGpu() const { return !profile().gpus.empty(); }
     const Gpu& gpu() const { return profile().gpus[GpuId(static_cast<std::size_t>(m_device->currentIndex()))]; }
 
-    /// The last field is the bandwidth.
+    /// Returns the figure in `peaks` that a field edits. The last field is the bandwidth, and the others are TFLOP/s.
     double& figureAt(Peaks& peaks, std::size_t field) const
     {
         return field + 1 == m_fields.size() ? peaks.gbPerSecond : peaks.teraflops[field];
@@ -152,7 +153,7 @@ void loadUserDevices(MainWindow& window)
 
 void askForDevicePeaks(MainWindow& window)
 {
-    // Saving would replace a file that cannot be read, and with it what the user wrote there.
+    // The dialog does not open if the file cannot be read, since saving would replace what the user wrote there.
     try {
         (new DeviceDialog(window, readDeviceFile(userDevicesPath())))->open();
     } catch (const FileError& error) {

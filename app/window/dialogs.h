@@ -4,7 +4,7 @@
 
 #include <functional>
 
-/// Dialogs that do not block: each calls back if the user accepts, and deletes itself.
+/// These dialogs do not block. Each calls `use` if the user accepts, and deletes itself when it closes.
 namespace opscope::dialogs {
 
 void chooseFiles(QWidget* parent, const QString& title, QFileDialog::FileMode mode,
@@ -15,7 +15,7 @@ void chooseFromList(QWidget* parent, const QString& title, const QString& questi
                     const std::function<void(int)>& use);
 void askText(QWidget* parent, const QString& title, const QString& question, const QString& initial,
              const std::function<void(const QString&)>& use);
-/// A window of rich text that stays beside the main one.
+/// Shows rich text in a window that stays open beside the main one.
 void showPage(QWidget* parent, const QString& title, const QString& richText);
 
 } // namespace opscope::dialogs

@@ -13,13 +13,13 @@ namespace opscope {
 struct Document::Outcome {
     Inputs inputs;
     Intent intent = Intent::Open;
-    /// Null if the user must choose among `choices` first.
+    /// Holds the loaded recording. It is null if the user must first choose among `choices`, or accept the `remedy`.
     IndexPtr index;
     std::vector<Recording> choices;
     QString remark;
     NsightRemedy remedy = NsightRemedy::None;
     QDateTime began = QDateTime::currentDateTimeUtc();
-    /// Only after a reload during a comparison.
+    /// Holds the baseline that was read again. It is null except after a reload during a comparison.
     IndexPtr baseline;
 };
 
@@ -137,7 +137,7 @@ void Document::land(Outcome outcome)
                                    outcome.intent);
     if (!outcome.index)
         return Q_EMIT choiceNeeded(outcome.choices, outcome.intent);
-    // A baseline that is no longer compared with is let go here, and not on the window's thread.
+    // A baseline that is no longer in use is freed on the task's thread, so that it does not stall the window.
     if (!m_workspace.baseline())
         m_task->discard(std::exchange(m_baseline, nullptr));
     const bool keepsSteps = outcome.intent == Intent::Reload || outcome.intent == Intent::Compare;

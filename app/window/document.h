@@ -9,15 +9,16 @@ namespace opscope {
 
 class FileWatch;
 
-/// The files behind the workspace. It loads in the background, and a failure leaves the workspace as it was.
+/// Manages the files behind the workspace. It loads them in the background, and a failure leaves the workspace as it
+/// was.
 class Document : public QObject {
     Q_OBJECT
 
 public:
     enum class Intent : std::uint8_t {
-        /// A lone part of a tfprof recording brings the others from its folder.
+        /// Opens the files. A lone part of a tfprof recording brings the other parts from its folder.
         Open,
-        /// Like `Open`, but runs and op logs are added to an open graph.
+        /// Acts like `Open`, except that RunMetadata files and op logs are added to an open graph.
         Drop,
         Reload,
         Compare,
@@ -26,36 +27,37 @@ public:
     Document(Workspace& workspace, QObject* parent);
 
     void load(Inputs inputs, Intent intent);
-    /// Loads the export of a report of Nsight Systems, which is made first if there is none.
+    /// Loads the SQLite export of an Nsight Systems report, and makes that export first if there is none.
     void loadExportOf(const QString& report, Intent intent);
-    /// After a rank of a reduced job has been opened, goes back to that job.
+    /// Goes back to the reduced job after some of its ranks have been opened.
     void returnToJob();
-    /// Reads the baseline again too. If either fails, both stay as they were.
+    /// Reads the recording and any baseline again. If either fails, both stay as they were.
     void reload();
     /// Gives the recording and any baseline the steps of this `-step_marker`, or their own again if it is empty.
     void useAsStep(const QString& regex);
     const Inputs& inputs() const { return m_inputs; }
-    /// The open files and any baseline, as a command line names them.
+    /// Returns the open files and any baseline, as a command line names them.
     std::vector<std::string> inputWords() const;
     std::vector<std::string> baselineWords() const;
-    /// Empty while nothing is open.
+    /// Returns a title that names the open files and any baseline. It is empty while nothing is open.
     QString title() const;
-    /// The recording's, then the baseline's.
+    /// Returns the recording's notes, followed by the baseline's.
     QStringList notes() const;
-    /// Finding the steps is work of its own, so that it does not stop a load.
+    /// Returns the task that loads files. Finding the steps runs in `steppingTask`, so that it does not stop a load.
     LatestTask& task() const { return *m_task; }
     LatestTask& steppingTask() const { return *m_stepping; }
 
 Q_SIGNALS:
-    /// The job has started to read these files.
+    /// The task has started to read the files that `title` names.
     void loading(const QString& title);
-    /// `remark` says what was read beyond what the user named; it may be empty.
+    /// A load has succeeded. `remark` says what was read beyond what the user named, and may be empty.
     void loaded(opscope::Document::Intent intent, const QString& remark);
     void choiceNeeded(const std::vector<opscope::Recording>& recordings, opscope::Document::Intent intent);
-    /// The load has failed on a report of Nsight Systems, for which `loadExportOf` would help.
+    /// The file to load is an Nsight Systems report, which opens only through `loadExportOf`. `exists` says whether its
+    /// export is already there.
     void exportNeeded(const QString& report, bool exists, opscope::Document::Intent intent);
     void changedOnDisk(const QString& path);
-    /// Some ranks of a reduced job have taken its place.
+    /// Some ranks of a reduced job have been opened in place of that job.
     void ranksOpened();
 
 private:
@@ -68,24 +70,24 @@ private:
     Workspace& m_workspace;
     LatestTask* m_task;
     LatestTask* m_stepping;
-    /// This is the step marker that was last asked for. It counts only while `m_stepping` is busy.
+    /// The step marker that was last asked for is kept here. It counts only while `m_stepping` is busy.
     std::string m_askedMarker;
     FileWatch* m_watch;
     FileWatch* m_baselineWatch;
     Inputs m_inputs;
     Inputs m_baselineInputs;
-    /// As they were read, whatever step marker the workspace's have.
+    /// The recording and the baseline are kept as they were read, whatever step marker the workspace's copies have.
     IndexPtr m_recording;
     IndexPtr m_baseline;
-    /// The reduced job that the open ranks are from; null if they are from none.
+    /// Holds the reduced job whose ranks were last opened, for `returnToJob`. It is null if there is none to return to.
     IndexPtr m_wholeJob;
     Inputs m_wholeJobInputs;
 };
 
-/// Runs first, in their order.
+/// Returns the absolute paths of the inputs. The ordered RunMetadata files come first, in their order.
 QStringList pathsOf(const Inputs& inputs);
 Inputs inputsOf(const QStringList& paths);
-/// The name of the first file or folder, and how many more there are.
+/// Returns the name of the first file or folder, and how many more there are.
 QString titleOf(const QStringList& paths);
 
 } // namespace opscope

@@ -13,7 +13,7 @@ namespace opscope {
 QStringList editorCommand(const QString& pattern, const QString& path, int line)
 {
     QStringList words = QProcess::splitCommand(pattern.contains("%f") ? pattern : pattern + " %f");
-    // An absolute path cannot be taken for an option.
+    // The path is made absolute, so that the editor cannot take it for an option.
     for (QString& word : words)
         word.replace("%l", QString::number(line)).replace("%f", QFileInfo(path).absoluteFilePath());
     return words;

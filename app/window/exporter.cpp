@@ -20,7 +20,7 @@ using Format = Output::Format;
 
 namespace {
 
-/// What an export is of.
+/// Returns the lines that say what an export shows: the recording, any baseline and the command.
 QStringList captionOf(const Workspace& workspace)
 {
     QStringList lines{tr("Recording: %1").arg(toQt(describeFiles(workspace.profile())))};

@@ -16,7 +16,7 @@ class Exporter : public QObject {
 public:
     Exporter(const Workspace& workspace, QObject* parent);
 
-    /// Whether the current tab and profile have this output.
+    /// Says whether the current tab and profile can be written in this format. It is false while an export is running.
     bool canWrite(Output::Format format) const;
     void write(const Output& output, SliceFilter::Settings settings);
     void writePicture(QWidget& shown, const std::string& path);
@@ -32,9 +32,9 @@ private:
     LatestTask* m_task;
 };
 
-/// A picture of the widget, below lines that name the files and the command that it shows.
+/// Returns a picture of the widget, below a caption that names the files and the command that it shows.
 QImage captionedPicture(QWidget& shown, const Workspace& workspace);
-/// Atomic, like every other output. Throws `FileError`.
+/// Writes the image atomically, like every other output. Throws `FileError`.
 void savePng(const QImage& image, const std::string& path, const Progress& progress);
 
 } // namespace opscope

@@ -11,7 +11,7 @@ namespace opscope {
 FileWatch::FileWatch(QObject* parent)
     : QObject(parent), m_watcher(new QFileSystemWatcher(this)), m_settling(new QTimer(this))
 {
-    // A writer changes a file many times in a row.
+    // A writer changes a file many times in a row, so the files are checked only after a quiet period.
     constexpr int kSettlingMs = 400;
     m_settling->setSingleShot(true);
     m_settling->setInterval(kSettlingMs);
@@ -29,7 +29,7 @@ void FileWatch::watch(const std::vector<std::string>& files, const QDateTime& re
         const QFileInfo info(QFile::decodeName(fileOnDisk(file).c_str()));
         if (file == "-" || (info.exists() && !info.isFile()))
             continue;
-        // A time in the future comes from a file server's own clock.
+        // A time in the future comes from a file server's own clock, and does not count as a change.
         const QDateTime time = info.metadataChangeTime();
         m_changeTimes[info.absoluteFilePath()] = time > readFrom && time <= now ? QDateTime() : time;
     }

@@ -9,15 +9,15 @@ class QTimer;
 
 namespace opscope {
 
-/// Says when any of some files is no longer what was read, whether it was rewritten, replaced, or deleted and made
-/// again.
+/// Watches files, and signals when one is no longer what was read, whether it was rewritten, replaced, or deleted and
+/// made again.
 class FileWatch : public QObject {
     Q_OBJECT
 
 public:
     explicit FileWatch(QObject* parent);
 
-    /// Takes the place of the earlier files. A change since `readFrom`, when their load began, counts too.
+    /// Watches `files` instead of the earlier ones. A change since `readFrom`, when their load began, counts too.
     void watch(const std::vector<std::string>& files, const QDateTime& readFrom);
 
 Q_SIGNALS:
@@ -28,7 +28,8 @@ private:
 
     QFileSystemWatcher* m_watcher;
     QTimer* m_settling;
-    /// When each was last changed, as far as has been told. Invalid for one whose change has yet to be told.
+    /// Holds the time of each file's last known change. The time is invalid for a file that changed during its load,
+    /// until that has been signalled.
     QMap<QString, QDateTime> m_changeTimes;
 };
 

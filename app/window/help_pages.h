@@ -6,9 +6,10 @@ class QWidget;
 
 namespace opscope {
 
-/// The three times, the tabs and each filter, as rich text.
+/// Returns rich text that explains the kinds of time, the tabs and each filter.
 QString guidePage();
-/// The shortcut of every action of `window`, and the keys of the timeline.
+/// Returns rich text that lists the shortcut of every action of `window`, and the keys of the timeline and the flame
+/// graph.
 QString shortcutsPage(const QWidget& window);
 
 } // namespace opscope

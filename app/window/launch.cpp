@@ -14,7 +14,8 @@
 namespace opscope {
 namespace {
 
-/// Qt keeps pointers to its arguments, and must not take any of ours for its own.
+/// Creates the application with arguments of its own, so that Qt does not take any of opscope's for itself. They are
+/// static because Qt keeps pointers to them.
 std::unique_ptr<QApplication> makeApplication()
 {
     static int count = 1;
@@ -56,7 +57,7 @@ int runWindow(const Command& command)
 void writePicture(const Question& question, bool isSummary)
 {
     qputenv("QT_QPA_PLATFORM", "offscreen");
-    // Standard error is for notes and errors alone, and the offscreen platform is talkative.
+    // Qt's messages are dropped. Standard error is for notes and errors alone, and the offscreen platform prints many.
     qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString&) {});
     const auto application = makeApplication();
     QThreadPool::globalInstance()->setMaxThreadCount(1);

@@ -3,7 +3,8 @@
 #include "command/answer.h"
 #include "command/command.h"
 
-/// The two ways into Qt. Nothing else that the terminal runs touches it, so reports need no display.
+/// Shows the window until it is closed, and returns the exit status. This and `writePicture` are the only ways into Qt,
+/// so reports need no display.
 namespace opscope {
 
 int runWindow(const Command& command);

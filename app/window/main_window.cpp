@@ -73,7 +73,7 @@ MainWindow::MainWindow()
     buildCentre();
     buildDetails();
     new Menus(*this);
-    // Text fields would take a dropped file's address as text.
+    // No child accepts drops, because a text field would take a dropped file's address as text.
     for (QWidget* child : findChildren<QWidget*>())
         child->setAcceptDrops(false);
     connectWorkspace();
@@ -85,7 +85,7 @@ MainWindow::MainWindow()
 
 MainWindow::~MainWindow()
 {
-    // These use the workspace, which as a member would go before them.
+    // The child widgets are deleted here because they use the workspace, which as a member would be destroyed first.
     m_workspace.disconnect();
     m_tabs->disconnect(this);
     delete m_dock;
@@ -127,7 +127,7 @@ void MainWindow::buildCentre()
     auto* loading = new LoadingStrip(m_document->task());
     connect(m_document, &Document::loading, loading, &LoadingStrip::follow);
     stackTightly(top, {m_filterBar, loading, new WhatIfStrip(m_workspace), m_messages, m_notes});
-    // As a dock the filter bar spans the details too.
+    // The filter bar is put in a dock, so that it extends above the details too.
     auto* band = new QDockWidget;
     band->setObjectName("filterBand");
     band->setFeatures(QDockWidget::NoDockWidgetFeatures);
@@ -287,7 +287,8 @@ void MainWindow::showState()
     setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
 }
 
-/// A tab that the recording cannot fill shows only while it is chosen from the menu, and then says what it lacks.
+/// Hides the tabs that the recording cannot fill. Such a tab shows only while it is chosen from the menu, and then says
+/// what it lacks.
 void MainWindow::showTabs()
 {
     const QSignalBlocker blocker(m_tabs);

@@ -37,9 +37,10 @@ public:
     void start(const Command& command);
     void open(const QStringList& paths, Document::Intent intent = Document::Intent::Open);
     void browse(Document::Intent intent);
-    /// Sets the tab and the filter from a report command. Its inputs are ignored.
+    /// Sets the tab and the filter from a command line, whose inputs are ignored. Complains if the line is not a
+    /// command.
     void applyCommand(const QString& line);
-    /// The command that gives the current tab, with its inputs.
+    /// Returns the command line that gives the current tab, with its inputs.
     QString commandLine() const;
     void chooseSourceFolder();
     void setDetailsWanted(bool wanted);
@@ -80,7 +81,7 @@ private:
     DetailsPanel* m_details;
     QDockWidget* m_dock;
     bool m_detailsWanted = true;
-    /// What `start` still has to apply.
+    /// Holds the command whose baseline and options `start` still has to apply. It is none when nothing is pending.
     std::optional<Command> m_starting;
 };
 

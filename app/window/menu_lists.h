@@ -2,14 +2,15 @@
 
 class QMenu;
 
-/// The entries of the submenus that are filled each time they open.
+/// These functions fill the submenus whose entries are made anew each time they open.
 namespace opscope {
 
 class MainWindow;
 
 void listRecentFiles(QMenu& menu, MainWindow& window);
 void listSamples(QMenu& menu, MainWindow& window);
-/// Each step against each other step, and the same for ranks.
+/// Lists the comparisons within the recording: each step against each other step, and each rank against each other
+/// rank.
 void listOwnBaselines(QMenu& menu, MainWindow& window);
 void listNamedFilters(QMenu& menu, MainWindow& window);
 void listMarks(QMenu& menu, MainWindow& window);

@@ -16,7 +16,8 @@ namespace opscope {
 class MainWindow;
 class Workspace;
 
-/// The menu bar of a window, which owns it. Each action's object name is its title without punctuation.
+/// Builds the menu bar of a window, and is owned by that window. Each action's object name is its title without
+/// punctuation.
 class Menus : public QObject {
     Q_OBJECT
 
@@ -26,13 +27,14 @@ public:
 private:
     using Condition = std::function<bool()>;
 
-    /// These need an open profile.
+    /// `add` adds an action, and `addList` a submenu that is filled when it opens. Both are enabled only while a
+    /// recording is open.
     QAction* add(QMenu* menu, const QString& title, const QKeySequence& shortcut, const std::function<void()>& action);
     QAction* addList(QMenu* menu, const QString& title, void (*fill)(QMenu&, MainWindow&));
-    /// These replace that need.
+    /// `enableIf` replaces the condition under which an action is enabled, and `always` removes it.
     void enableIf(Condition condition, QAction* action);
     QAction* always(QAction* action);
-    /// Makes `action` one that needs an open recording.
+    /// Enables `action` only while a recording is open, and returns it.
     QAction* whileOpen(QAction* action);
     void addExport(QMenu* menu, const QString& title, const QKeySequence& shortcut, Output::Format format,
                    const QString& suffix);

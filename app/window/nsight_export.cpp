@@ -31,7 +31,7 @@ std::string exportNsightReport(const std::string& reportPath, Progress& progress
     if (QFileInfo::exists(target))
         return target.toStdString();
 
-    // An export that is stopped half way must not be left under its name.
+    // The export is written in a scratch folder, so that one that is stopped half way is not left under its final name.
     progress.begin("Running nsys export", 0);
     const QTemporaryDir scratch(QFileInfo(target).path() + "/.opscope-XXXXXX");
     if (!scratch.isValid())

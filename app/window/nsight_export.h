@@ -4,10 +4,11 @@
 
 #include <QString>
 
-/// Gets from a report of Nsight Systems, which only its own program can read, to the export that opscope opens.
+/// Only Nsight Systems can read its own reports. These functions find or make the SQLite export that opscope opens.
 namespace opscope {
 
-/// What can be done for `path`: nothing unless it is such a report, and either has an export or `nsys` is installed.
+/// Says what can be done to open a file. It is `None` unless the file is an Nsight Systems report, and either its
+/// export exists or `nsys` is installed.
 enum class NsightRemedy : std::uint8_t { None, OpenExport, MakeExport };
 NsightRemedy nsightRemedyFor(const QString& path);
 

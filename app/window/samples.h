@@ -4,7 +4,7 @@
 
 namespace opscope {
 
-/// Those that are found beside the program, whether it is installed or in its build folder.
+/// Returns the samples that are found beside the program, whether it is installed or in its build folder.
 QList<WelcomePage::Entry> bundledSamples();
 
 } // namespace opscope

@@ -11,7 +11,7 @@ namespace opscope {
 class ElidedLabel;
 class LatestTask;
 
-/// The status bar: what the tab shows, the command that gives the same, and the progress of long work.
+/// The status bar shows the tab's status, the command that gives the same view, and the progress of long work.
 class StatusStrip : public QStatusBar {
     Q_OBJECT
 
@@ -20,9 +20,9 @@ public:
 
     void setStatus(const QString& status);
     void setCommand(const QString& command);
-    /// Shown in place of the status for a few seconds.
+    /// Shows `message` in place of the status for a few seconds.
     void flash(const QString& message);
-    /// Shows the job's progress whenever it takes long enough to notice.
+    /// Shows the task's progress whenever it takes long enough to notice.
     void follow(LatestTask& task, bool cancellable);
 
 Q_SIGNALS:

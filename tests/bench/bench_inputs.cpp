@@ -1,4 +1,4 @@
-// Writes large simulated recordings, the same for the same arguments.
+// Writes large simulated recordings. The same arguments always give the same file.
 //
 //     bench_inputs tfprof OPS FILE | torch MEGABYTES FILE | xspace MEGABYTES FILE
 
@@ -33,7 +33,7 @@ std::string cellName(std::int64_t id)
                        kTypes[static_cast<std::size_t>(id) % kTypes.size()], id % 50);
 }
 
-/// An unrolled recurrent network of three steps; every other op is a gradient.
+/// Fills in one op of an unrolled recurrent network that ran for three steps. Every other op is a gradient.
 void fillNode(pb::ProfileNode& node, std::int64_t id)
 {
     const std::string device = "/job:localhost/replica:0/task:0/device:cpu:0";
@@ -85,7 +85,7 @@ void writeTfprof(Sink& sink, std::int64_t ops)
     rest.AppendToString(&sink.text);
 }
 
-/// A host plane whose threads run graph ops inside steps.
+/// Writes an XSpace with one host plane, whose threads run graph ops inside steps.
 void writeXSpace(Sink& sink, std::int64_t bytes)
 {
     constexpr std::int64_t kOps = 2000;

@@ -33,7 +33,8 @@ using namespace opscope;
 
 constexpr int kLanes = 32;
 
-/// Runs the event loop until all jobs are done, and returns the longest time between two turns of it.
+/// Calls `action` and runs the event loop until all tasks are done. Returns the longest time between two turns of the
+/// loop, in seconds.
 double settle(
     MainWindow& window, const std::function<void()>& action = [] {})
 {
@@ -56,7 +57,7 @@ double settle(
     return static_cast<double>(longestNanos) / 1e9;
 }
 
-/// Lanes of back-to-back slices, each with an arrow from the lane above.
+/// Returns a recording whose lanes have back-to-back slices. Every fourth slice has an arrow from the lane above.
 IndexPtr simulatedRecording(std::int64_t slices)
 {
     Progress progress;
@@ -122,7 +123,7 @@ void timeStalls(MainWindow& window, const QString& path)
     double sorting = 0;
     auto* field = window.findChild<QLineEdit*>("show_name_regexes");
     std::vector<Tab> tabs = allTabs();
-    // The window opens on the first tab, so this comes back to it last.
+    // The window opens on the first tab, so the tabs are visited in reverse and that one comes last.
     std::ranges::reverse(tabs);
     for (const Tab tab : tabs) {
         switching = std::max(switching, settle(window, [&] { window.workspace().setTab(tab); }));

@@ -17,7 +17,7 @@ constexpr Nanos kLayerNanos = 100'000;
 
 struct Stream {
     int id = 0;
-    /// When its latest work ends.
+    /// The stream's latest work ends at this time.
     Nanos busyUntil = 0;
 };
 
@@ -86,11 +86,11 @@ private:
         std::string_view name;
         Nanos length = 0;
         std::string arguments;
-        /// When another stream has done what this needs.
+        /// The work cannot start before this time, when another stream has done what it needs.
         Nanos notBefore = 0;
     };
 
-    /// The call on the host, the work on the stream, and the arrow between them.
+    /// Writes the call on the host, the work on the stream, and the arrow between them.
     void launch(Nanos time, Stream& stream, const Work& work)
     {
         const std::string link = fmt::format(R"("External id": {0}, "correlation": {0}, )", m_opId);
@@ -156,7 +156,7 @@ private:
         m_now += 20'000;
     }
 
-    /// A step copies its batch in, runs the layers, and waits for the last all-reduce.
+    /// Writes one step, which copies its batch in, runs the layers, and waits for the last all-reduce.
     void writeStep(std::int64_t step)
     {
         const Nanos start = m_now;

@@ -1,4 +1,5 @@
-// libFuzzer's entry points. One program serves all targets, and goes by the name of the link that started it.
+// Defines libFuzzer's entry points. One program serves all targets, and picks one by the name of the link that started
+// it.
 
 #include "targets.h"
 

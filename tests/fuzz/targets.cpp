@@ -46,7 +46,7 @@ void unlessRefused(Work work)
 {
     try {
         work();
-    } catch (const FileError&) { // Refusing is a right answer.
+    } catch (const FileError&) { // Refusing the input is a correct outcome.
     }
 }
 
@@ -70,7 +70,7 @@ void exerciseViews(Question question)
     }
 }
 
-/// The kernels hold all accelerator time, and every measure can be computed for them.
+/// Checks that the kernels hold all accelerator time, and that every measure can be computed for them.
 void exerciseKernels(Question question)
 {
     question.view = &kOpView;
@@ -86,7 +86,7 @@ void exerciseKernels(Question question)
     requireJson([&](Sink& sink) { writeJson(report, sink); });
 }
 
-/// Whatever the graph of dependencies looks like, a replay without a change gives the recorded time back.
+/// Checks that a replay without a change gives the recorded time back, whatever the dependency graph looks like.
 void exerciseReplay(Question question)
 {
     question.view = &kOpView;
@@ -96,7 +96,7 @@ void exerciseReplay(Question question)
     require(std::abs(prediction.predictedMicros - prediction.recordedMicros) <= 1e-6 * prediction.recordedMicros);
 }
 
-/// What opscope writes, it must be able to read. It may refuse only an export that is empty or past a stated limit.
+/// Checks that opscope can read what it wrote. It may refuse only an export that is empty or past a stated limit.
 void requireReadable(std::string_view exported, bool isEmpty)
 {
     try {
@@ -136,7 +136,7 @@ void exerciseWindowQueries(const Question& question)
         describeOps(*question.index, {OpId(0)}, question.options);
 }
 
-/// However the rows are arranged, they hold all that is alive.
+/// Checks that the memory view's rows hold all that is alive, however they are arranged.
 void exerciseMemory(Question question)
 {
     question.view = &kMemoryView;
@@ -147,7 +147,7 @@ void exerciseMemory(Question question)
         if (!report.memory)
             return;
         const Pool& pool = *report.memory->pool;
-        // Sums are doubles, which are exact for any memory that exists.
+        // Sums are doubles, which are exact for any real amount of memory. Larger amounts are not checked.
         constexpr std::int64_t kLargestExact = std::int64_t{1} << 40;
         const bool isExact = std::ranges::all_of(
             pool.blocks, [](const Pool::Block& block) { return std::abs(block.bytes) < kLargestExact; });
@@ -158,7 +158,7 @@ void exerciseMemory(Question question)
     }
 }
 
-/// These three are all that a reduced job has.
+/// Exercises the ranks, collectives and kernels views, which are all that a reduced job has.
 void exerciseJob(Question question)
 {
     for (const View* view : {&kRanksView, &kCollectivesView, &kKernelsView}) {
@@ -171,7 +171,7 @@ void exerciseJob(Question question)
     require(heat.micros.size() == heat.ranks.size() * heat.steps.size());
 }
 
-/// Whatever loads must survive every view and writer, and give one total.
+/// Checks that a profile that loaded survives every view and writer, and that the views agree on its total.
 void exercise(std::shared_ptr<const Profile> profile)
 {
     Question question{std::make_shared<const ProfileIndex>(std::move(profile))};
@@ -193,7 +193,8 @@ void exercise(std::shared_ptr<const Profile> profile)
     require(!text::contains(writeToString([&](Sink& sink) { writeHtml(full, sink); }), "<script"));
 }
 
-/// Keeps the fuzzer on some readers by dropping the inputs that have become others.
+/// Loads and exercises the bytes if `isWanted` accepts their format. That keeps the fuzzer on the chosen readers, since
+/// inputs that have mutated into other formats are dropped.
 template <class Test>
 void readIf(std::string_view bytes, Test isWanted)
 {
@@ -237,7 +238,7 @@ void database(std::string_view bytes)
     readIf(bytes, [](const Detected& detected) { return detected.format->matchDatabase != nullptr; });
 }
 
-/// Whatever is packed or compressed, and so no format in itself.
+/// Loads the bytes without a test of their format, because an archive or a compressed file is no format in itself.
 void archive(std::string_view bytes)
 {
     std::shared_ptr<const Profile> profile;
@@ -255,7 +256,7 @@ void detection(std::string_view bytes)
     });
 }
 
-/// An op log is read only on top of a graph.
+/// Reads the bytes as an op log on top of a small graph, since an op log cannot be read alone.
 void opLog(std::string_view bytes)
 {
     std::shared_ptr<const Profile> profile;
@@ -274,7 +275,7 @@ void opLog(std::string_view bytes)
         exercise(profile);
 }
 
-/// Options that parse must come back the same from the command that the window shows for them.
+/// Checks that options that parse come back the same from the command that the window shows for them.
 void command(std::string_view bytes)
 {
     Options options;

@@ -3,8 +3,8 @@
 #include <span>
 #include <string_view>
 
-/// Each target takes any bytes, and must return. They are linked into libFuzzer programs, and into the test that
-/// replays the inputs that once broke them.
+/// A fuzz target takes any bytes, and must return. The targets are linked into libFuzzer programs, and into the test
+/// that replays the inputs that once broke them.
 namespace opscope::fuzz {
 
 struct Target {

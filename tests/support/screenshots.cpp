@@ -1,4 +1,4 @@
-// Redraws the manual's pictures: screenshots FOLDER.
+// Redraws the manual's pictures. Run it as `screenshots FOLDER`.
 
 #include "support/window_driver.h"
 #include "widgets/theme.h"
@@ -34,7 +34,7 @@ int main(int argc, char** argv)
     driver.window->open({QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"))},
                         Document::Intent::Compare);
     driver.settle();
-    // The command in the status bar has the baseline's full path.
+    // The command in the status bar is hidden, because it has the baseline's full path.
     driver.find<QWidget>("command")->hide();
     shoot("compare.png");
     driver.find<QWidget>("command")->show();

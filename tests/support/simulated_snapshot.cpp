@@ -24,7 +24,7 @@ std::string pickled(QString json)
     const QJsonDocument document = QJsonDocument::fromJson(json.replace('\'', '"').toUtf8());
     if (document.isNull())
         qFatal("the test's JSON has a mistake");
-    // What is still to be written, last first: values, and the instructions that close containers.
+    // This stack holds what is still to be written: values, and the instructions that close containers.
     std::vector<std::variant<QJsonValue, char>> pending{document.isArray() ? QJsonValue(document.array())
                                                                            : QJsonValue(document.object())};
     std::string out = "\x80\x04";

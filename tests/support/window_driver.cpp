@@ -72,7 +72,7 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target) const
     for (const QString& path : paths)
         urls += QUrl::fromLocalFile(path);
     data.setUrls(urls);
-    // Sent to the native window, the events find their widget as a real drop's would.
+    // The events are sent to the native window, so that they find their widget as a real drop's would.
     const QPoint position = target->mapTo(window.get(), target->rect().center());
     QDragEnterEvent enter(position, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(window->windowHandle(), &enter);

@@ -10,7 +10,7 @@
 
 namespace opscope::test {
 
-/// A real window with settings of its own, driven as a user would. Every step waits for the window's jobs.
+/// Drives a real window, which has settings of its own, as a user would. Every action waits for the window's tasks.
 class WindowDriver {
 public:
     /// Puts each item model under QAbstractItemModelTester if `testModels`, which is slow on large reports.
@@ -31,7 +31,7 @@ public:
     void type(const QString& field, const QString& text) const;
     void click(QWidget* widget, QPoint position = {}) const;
     void press(QWidget* widget, Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
-    /// By its object name, or by its title in the open context menu.
+    /// Triggers the action with this title in the open context menu, or else the one with this object name.
     void trigger(const QString& action) const;
     /// Opens the submenu with this object name and triggers the entry that starts with `title`.
     void triggerIn(const QString& menu, const QString& title) const;
@@ -55,7 +55,7 @@ public:
     void toggleColumn(const QString& title) const;
     QString currentRowName() const;
     QString details() const;
-    /// The message of the visible banner with this object name, or nothing.
+    /// Returns the message of the banner with this object name. It is empty if the banner is hidden.
     QString banner(const QString& name) const;
 
 private:

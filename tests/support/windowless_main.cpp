@@ -1,4 +1,4 @@
-// The program without its window. The model's tests run this one, so that they need no Qt widgets built.
+// Runs the program without its window. The model's tests use this build, so that they need no Qt widgets.
 
 #include "base/errors.h"
 #include "terminal/program.h"

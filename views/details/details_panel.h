@@ -14,14 +14,14 @@ class ElidedLabel;
 class SourcePane;
 struct SelectionFacts;
 
-/// The details of the selection above, and its source code below.
+/// Shows the details of the selection, with its source code below them.
 class DetailsPanel : public QSplitter {
     Q_OBJECT
 
 public:
     explicit DetailsPanel(Workspace& workspace, QWidget* parent = nullptr);
 
-    /// Where to look for the files that a profile names.
+    /// Sets the folder in which to look for the source files that a profile names.
     void setSourceFolder(const QString& folder);
     QSize sizeHint() const override;
 
@@ -48,7 +48,8 @@ private:
     ElidedLabel* m_sourceTitle;
     QToolButton* m_edit;
     QString m_sourceFolder;
-    /// Searching a large folder takes seconds, so each file is sought once.
+    /// Holds the path of each source file that has been sought, which is empty if it was not found. Searching a large
+    /// folder takes seconds, so each file is sought once.
     std::map<StringId, std::string> m_foundPaths;
     QString m_sourcePath;
     FrameId m_frame;

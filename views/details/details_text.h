@@ -6,7 +6,8 @@
 
 namespace opscope {
 
-/// Rich text. Links are `op:N`, `run:N`, `frame:N` and `peak:`; pictures are named `lengths` and `steps`.
+/// Returns the details as rich text. Its links are `op:N`, `run:N` for a slice, `frame:N`, `scope:0` and `peak:0`. Its
+/// pictures are named `lengths` and `steps`.
 QString detailsText(const SelectionFacts& facts);
 
 } // namespace opscope

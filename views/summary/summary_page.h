@@ -6,14 +6,14 @@ class QScrollArea;
 
 namespace opscope {
 
-/// The Summary tab: what the recording is, where its wall time goes, and what to look at first.
+/// The Summary tab shows what the recording is, where its wall time goes, and what to look at first.
 class SummaryPage : public Page {
     Q_OBJECT
 
 public:
     explicit SummaryPage(Workspace& workspace, QWidget* parent = nullptr);
 
-    /// Null until it has been worked out.
+    /// Returns the summary, or null until it has been worked out.
     const std::shared_ptr<const Summary>& summary() const { return m_summary; }
     QWidget* picture() override;
     QString textToCopy() const override;

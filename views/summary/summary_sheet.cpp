@@ -224,12 +224,13 @@ private:
 
     Workspace& m_workspace;
     QVBoxLayout* m_page;
-    /// These two are null unless the page is in two columns at its end.
+    /// `m_left` and `m_right` are the two columns at the end of the page. They are null while the page ends in one
+    /// column.
     QVBoxLayout* m_left = nullptr;
     QVBoxLayout* m_right = nullptr;
-    /// This is the one of those three that the current section goes in.
+    /// The current section goes in this layout, which is `m_page`, `m_left` or `m_right`.
     QVBoxLayout* m_column = nullptr;
-    /// The first label of a section's blocks is named by the section's id.
+    /// Holds the object name for the next label. The first label of a section's blocks is named by the section's id.
     QString m_nextName;
     std::vector<std::function<void()>> m_actions;
 };

@@ -6,7 +6,7 @@ class QWidget;
 
 namespace opscope {
 
-/// The widgets that show one summary, which must outlive them.
+/// Returns a new widget that shows `summary`, which must outlive it.
 QWidget* newSummarySheet(Workspace& workspace, const Summary& summary);
 
 } // namespace opscope

@@ -16,7 +16,7 @@ QString rateText(double gbPerSecond)
     return QString::number(gbPerSecond);
 }
 
-/// Bus bandwidth against size, with a dot for each row of the collectives view.
+/// Plots bus bandwidth against size, with a dot for each row of the collectives view.
 class BandwidthChart : public ReportChart {
 public:
     BandwidthChart() : m_plot(new ScatterPlot({tr("Size of one call"), sizeText}, {tr("Bus GB/s"), rateText}))

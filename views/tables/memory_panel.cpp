@@ -43,7 +43,7 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
         .acrossLabel = timeLabel,
         .valueLabel = bytesText};
     for (std::size_t band = 0; band < chart.bands.size(); ++band) {
-        // The first band was there before the recording, and the last holds all smaller owners.
+        // The first band is memory that was taken before the recording, and the last holds all smaller owners.
         const std::size_t series = band + 1 == chart.bands.size() ? kSeriesColorCount - 1 : band - 1;
         const QColor color = band == 0 ? colors::neutralFill() : seriesColor(series);
         content.bands.push_back({shown(chart.bands[band], 120), color});
@@ -63,7 +63,8 @@ AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, c
     return content;
 }
 
-/// The chart of one pool, with the cursor that the table follows, and the largest allocations of the current row.
+/// Shows the chart of one pool, with the cursor that the table follows, and lists the largest allocations of the
+/// current row.
 class MemoryPanel : public ReportChart {
 public:
     explicit MemoryPanel(Workspace& workspace)
@@ -184,7 +185,7 @@ private:
         m_by->setCurrentIndex(static_cast<int>(m_report->options.memoryBy));
         m_task->start(
             [report = m_report](Progress& progress) {
-                // Selecting an allocation needs this, and must not be the one to build it.
+                // Selecting an allocation needs this index, so it is built here and not on the window's thread.
                 slicesByOpOf(*report->index);
                 return MemoryChart(report->profile(), *report->memory->pool, report->memory->interval,
                                    report->options.memoryBy, progress);
@@ -210,7 +211,7 @@ private:
         }
     }
 
-    /// A drag is one step back, as typing a word is.
+    /// Moves the table's moment to the peak of a column. A whole drag is one entry in the history, as typing a word is.
     void moveCursor(int column)
     {
         Options options = m_workspace.options();
@@ -228,7 +229,7 @@ private:
     std::shared_ptr<const Report> m_report;
     MemoryChart m_chart;
     std::vector<ListedBlock> m_blocks;
-    /// The selection comes from the list, which must then stay as it is.
+    /// This flag is set while the list is making the selection. The list must then stay as it is.
     bool m_isPicking = false;
 };
 

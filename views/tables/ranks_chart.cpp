@@ -10,7 +10,7 @@
 namespace opscope {
 namespace {
 
-/// The heat map of ranks by steps. It has all of both, whatever the table's filter.
+/// Shows a heat map of ranks by steps. It has every rank and every step, whatever the table's filter.
 class RanksChart : public ReportChart {
 public:
     explicit RanksChart(Workspace& workspace)
@@ -59,7 +59,7 @@ private:
         m_workspace.editLooks([chosen](Looks& looks) { looks.heatMap = chosen; });
     }
 
-    /// Null if none is chosen, or this job lacks it.
+    /// Returns the rank that a second one would be compared with, or null if none is chosen or this job lacks it.
     const RankId* firstRank() const
     {
         const auto found = std::ranges::find_if(
@@ -114,7 +114,7 @@ private:
     HeatMap* m_map;
     std::shared_ptr<const Report> m_report;
     Heat m_heat;
-    /// It is kept by name, so that it outlasts a visit to one rank's own trace.
+    /// The chosen rank is kept by name, so that it outlasts a visit to one rank's own trace.
     std::string m_firstRank;
 };
 

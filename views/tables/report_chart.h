@@ -6,15 +6,15 @@
 
 namespace opscope {
 
-/// A chart that stands above a view's table and shows the same report.
+/// A report chart stands above a view's table and shows the same report.
 class ReportChart : public QWidget {
     Q_OBJECT
 
 public:
-    /// Null drops all that refers to the previous one. Returns whether there is anything to draw.
+    /// Shows `report`, and says whether there is anything to draw. Null drops all that refers to the previous report.
     virtual bool showReport(std::shared_ptr<const Report> report) = 0;
     virtual void setCurrentRow(RowId row) = 0;
-    /// This is its height beside a table of 500 pixels.
+    /// Returns the height that the chart should have when its table is 500 pixels high.
     virtual int preferredHeightPx() const { return 400; }
 
 Q_SIGNALS:
@@ -25,7 +25,7 @@ ReportChart* newRanksChart(Workspace& workspace);
 ReportChart* newBandwidthChart();
 ReportChart* newMemoryPanel(Workspace& workspace);
 
-/// Returns null for a view that has no chart above its table.
+/// Returns a new chart of this kind, or null for a view that has no chart above its table.
 inline ReportChart* newReportChart(View::Chart chart, Workspace& workspace)
 {
     switch (chart) {

@@ -20,7 +20,7 @@ ReportHeader::ReportHeader(const ReportModel& model, QWidget* parent)
         if (!m_fitting && widthPx > 0)
             m_chosenWidths[idAt(section)] = widthPx;
     });
-    // A reset of the model resizes sections too, until `showReport`.
+    // A reset of the model resizes sections too, so no resize counts as the user's until `showReport`.
     connect(&model, &QAbstractItemModel::modelAboutToBeReset, this, [this] { m_fitting = true; });
 }
 

@@ -8,26 +8,27 @@ class QMenu;
 
 namespace opscope {
 
-/// The columns of a table: which are shown, how wide they are, and which one sorts. It never sorts by itself.
+/// Manages the columns of a table: which are shown, how wide they are, and which one sorts. It asks for an order, and
+/// never sorts by itself.
 class ReportHeader : public QHeaderView {
     Q_OBJECT
 public:
     ReportHeader(const ReportModel& model, QWidget* parent);
 
-    /// Call it after the model has been given a report.
+    /// Arranges the columns and shows the sort order. Call it after the model has been given a report.
     void showReport();
     /// Shows the columns that fit. Text columns that the user has not sized share what the others leave.
     void fitTo(int widthPx);
     void fillColumnMenu(QMenu& menu);
 
-    /// The keys of the measures that a report needs, beyond its view's own, to fill the columns that are shown.
+    /// Returns the keys of the measures that a report needs, beyond its view's own, to fill the columns that are shown.
     std::vector<std::string_view> neededMeasures() const;
-    /// The user's choices and widths, by column id.
+    /// Returns the user's choices of columns and their widths, by column id.
     QVariantMap columnState() const;
     void restoreColumnState(const QVariantMap& state);
 
 Q_SIGNALS:
-    /// A column is shown that the report cannot fill.
+    /// The user has turned on a column that the current report cannot fill.
     void measureNeeded();
     void sortRequested(const std::string& orderBy, opscope::Basis orderOn, bool reverse);
 
@@ -41,7 +42,7 @@ private:
     bool isWanted(int section) const;
     int leastWidthPx(int section) const;
     void arrangeColumns();
-    /// Gives each shown column its least width, and the text columns the rest.
+    /// Gives each shown column its least width, and shares `freePx` among the text columns.
     void shareOut(int freePx);
     void showSortOrder();
     void requestSort(int section);
@@ -51,7 +52,8 @@ private:
     QHash<QString, int> m_chosenWidths;
     int m_availablePx = 0;
     int m_sortSection = -1;
-    /// Sections are resized, but not by the user.
+    /// This flag is set while sections are being resized by the program, so that their widths are not taken for the
+    /// user's.
     bool m_fitting = false;
 };
 

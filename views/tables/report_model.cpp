@@ -15,7 +15,7 @@ namespace {
 
 constexpr int kListedAtOnce = 2000;
 
-/// Keeps a column of text apart from the numbers that end just left of it.
+/// Returns the indent that keeps a column of text apart from the numbers that end just left of it.
 QString indentOf(const TableColumn& column)
 {
     return column.isNumber || column.id == "name" ? QString() : QString("  ");
@@ -23,7 +23,7 @@ QString indentOf(const TableColumn& column)
 
 } // namespace
 
-// An index holds the report row of its parent, so that the line that brings more needs no row of its own.
+// An index holds the report row of its parent, so that a "Show more" line needs no row of its own.
 
 ReportModel::ReportModel(const View* view, QObject* parent)
     : QAbstractItemModel(parent), m_columns(shownColumnsOf(*view))

@@ -8,24 +8,24 @@
 
 namespace opscope {
 
-/// A report's rows below its root, in the report's order. A row with very many children lists the first of them and
-/// then one line that brings more, because a tree view lays out every row it is given.
+/// Gives a tree view the rows below a report's root, in the report's order. A row with very many children lists the
+/// first of them and then a "Show more" line, because a tree view lays out every row that it is given.
 class ReportModel : public QAbstractItemModel {
     Q_OBJECT
 
 public:
     explicit ReportModel(const View* view, QObject* parent = nullptr);
 
-    /// May be null.
+    /// Replaces the report. Null empties the model.
     void setReport(std::shared_ptr<const Report> report);
     const std::shared_ptr<const Report>& report() const { return m_report; }
     const std::vector<TableColumn>& columns() const { return m_columns; }
 
-    /// None for the line that brings more.
+    /// Returns the report row at `index`, or none for a "Show more" line.
     RowId rowAt(const QModelIndex& index) const;
-    /// Lists as many of its siblings as it takes.
+    /// Returns the index of `row`, after listing as many of its and its ancestors' siblings as that takes.
     QModelIndex reach(RowId row);
-    /// Acts on the line that brings more, and ignores any other.
+    /// Lists more rows if `index` is a "Show more" line, and otherwise does nothing.
     void listMore(const QModelIndex& index);
 
     QModelIndex index(int row, int column, const QModelIndex& parent = {}) const override;
@@ -52,7 +52,8 @@ private:
     std::vector<TableColumn> m_columns;
     std::shared_ptr<const Report> m_report;
     mutable std::unordered_map<std::uint32_t, Children> m_children;
-    /// Lists of devices and types take a pass over a row's ops, which is too slow to repeat on every paint.
+    /// Caches the cells of text columns, by row and section. A list of devices or types takes a pass over a row's ops,
+    /// which is too slow to repeat on every paint.
     mutable QHash<std::pair<std::uint32_t, int>, QString> m_texts;
 };
 

@@ -19,7 +19,7 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
     : QTreeView(parent), m_model(new ReportModel(view, this)), m_header(new ReportHeader(*m_model, this))
 {
     setHeader(m_header);
-    // A view that does not sort by itself turns both off in the header that it is given.
+    // A view that does not sort by itself turns off both of these settings in the header that it is given.
     m_header->setSectionsClickable(true);
     m_header->setSortIndicatorShown(true);
     QTreeView::setModel(m_model);
@@ -32,7 +32,7 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
     connect(this, &QTreeView::clicked, m_model, &ReportModel::listMore);
     const auto track = [this](const QModelIndex& index, bool isOpen) {
         const RowId row = m_model->rowAt(index);
-        // The asterisk also expands the line that brings more.
+        // The asterisk key also expands a "Show more" line, which has no row.
         if (!row)
             return;
         const std::size_t identity = m_model->report()->identity(row);
@@ -101,7 +101,8 @@ void ReportTree::setTopRow(RowId row)
     Q_EMIT topRowChanged();
 }
 
-/// Narrows the indentation until the row, and as many levels below it, fit. Past that, a lower row becomes the top.
+/// Narrows the indentation until the row and `levelsBelow` levels below it fit. If that is not enough, a lower row
+/// becomes the top row.
 void ReportTree::makeRoomFor(RowId row, std::uint32_t levelsBelow)
 {
     const Report& report = *m_model->report();
@@ -183,7 +184,7 @@ void ReportTree::expandToChanges()
 
 void ReportTree::showRow(RowId row)
 {
-    // A tree view works through a row's ancestors by recursion.
+    // The depth is limited because a tree view works through a row's ancestors by recursion.
     constexpr std::uint32_t kDeepestShown = 400;
     const QScopedValueRollback quiet(m_quiet, true);
     if (!row)
@@ -209,7 +210,8 @@ void ReportTree::keyPressEvent(QKeyEvent* event)
 {
     if (event->key() == Qt::Key_Return)
         m_model->listMore(currentIndex());
-    // The asterisk expands a whole subtree, which can take minutes, and copying is the window's.
+    // Qt's asterisk key expands a whole subtree, which can take minutes, so its depth is limited. Copying is left to
+    // the window.
     if (event->key() == Qt::Key_Asterisk)
         expandRecursively(currentIndex(), 2);
     else if (event->matches(QKeySequence::Copy))

@@ -8,7 +8,7 @@
 
 namespace opscope {
 
-/// The table of one view. It keeps what is expanded from one report to the next.
+/// Shows the table of one view. It keeps what is expanded from one report to the next.
 class ReportTree : public QTreeView {
     Q_OBJECT
 
@@ -17,15 +17,17 @@ public:
 
     ReportModel& reportModel() const { return *m_model; }
     ReportHeader& columns() const { return *m_header; }
-    /// Expands the hottest path, and what was expanded before. Null forgets that.
+    /// Shows `report`, and expands what was expanded before. It also expands the hottest path or, in a compared tree,
+    /// the paths to the changes. Null forgets what was expanded.
     void setReport(std::shared_ptr<const Report> report);
-    /// Selects without announcing it. None clears the selection.
+    /// Selects `row` and scrolls to it without emitting `picked`. None clears the selection.
     void showRow(RowId row);
-    /// The row whose children are the top level: the root, unless rows got too deep to leave room for their names.
+    /// Returns the row whose children are the top level. It is the root, unless rows got too deep to leave room for
+    /// their names.
     RowId topRow() const { return m_model->rowAt(rootIndex()); }
-    /// Brings back the levels above that.
+    /// Brings back the levels above the top row.
     void showHigherLevels();
-    /// The selected rows under their headings, with tabs between the visible columns.
+    /// Returns the selected rows under their headings, with tabs between the visible columns.
     QString selectedText() const;
 
 Q_SIGNALS:
@@ -38,7 +40,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    /// How far the rows may be indented before their names get too short to read.
+    /// Returns how far the rows may be indented before their names get too short to read.
     int indentRoomPx() const;
     std::uint32_t levelsThatFit() const;
     void setTopRow(RowId row);
@@ -52,9 +54,9 @@ private:
     ReportHeader* m_header;
     std::unordered_set<std::size_t> m_expanded;
     std::unordered_set<std::size_t> m_collapsed;
-    /// The depth of the deepest row that has been in the tree since the top row was set.
+    /// Holds the depth of the deepest row that has been in the tree since the top row was set.
     std::uint32_t m_deepest = 1;
-    /// What happens is not the user's doing.
+    /// This flag is set while the program, and not the user, is expanding or selecting rows.
     bool m_quiet = false;
 };
 

@@ -5,14 +5,14 @@
 
 namespace opscope {
 
-/// The rows of an op report as dots under the device's roofs.
+/// Draws the rows of an op report as dots under the device's roofs.
 class RooflineChart : public ScatterPlot {
     Q_OBJECT
 
 public:
     explicit RooflineChart(QWidget* parent = nullptr);
 
-    /// `roofline` was made from `report`, which may be null if it has no dots.
+    /// Shows `roofline`, which was made from `report`. The report may be null if the roofline has no dots.
     void showRoofline(Roofline roofline, const Report* report);
     const Roofline& roofline() const { return m_roofline; }
     void setCurrentRow(RowId row);

@@ -25,14 +25,16 @@ namespace opscope {
 
 namespace {
 
-/// A recording that has flops shows its rates unasked. Telling whether it does may take a pass over its runs.
+/// Adds the rates to the question if the recording has flops, and drops the measures that it cannot give. Telling
+/// whether it has flops may take a pass over its slices.
 Question withRates(Question question)
 {
     if (question.view->measuresTime() && recordsFigure(*question.index, Figure::Flops)) {
         for (const std::string_view key : rateKeys())
             question.options.select.emplace(key);
     }
-    // A column that was chosen for a whole recording must not cost a reduced job its table.
+    // A column that was chosen for a whole recording is dropped if a reduced job cannot fill it, or the table would be
+    // refused.
     std::erase_if(question.options.select, [&](const std::string& key) {
         const Measure* measure = measureWithKey(key);
         return measure != nullptr && !canMeasure(question.index->profile(), *measure);
@@ -168,7 +170,7 @@ QWidget* TablePage::buildGroupingChoice()
     auto* choice = new QComboBox;
     choice->setAccessibleName(tr("Split each row by"));
     for (const Grouping grouping : m_view->groupings) {
-        // The first way is what the tab does unless it is told otherwise.
+        // The first grouping is the tab's default, so choosing it sets no option.
         const Grouping asked = choice->count() == 0 ? Grouping::None : grouping;
         const std::string word = findOption("group_by")->get({.groupBy = grouping});
         choice->addItem(tr("Split by %1").arg(grouping == Grouping::Shape ? tr("input shape") : toQt(word)),

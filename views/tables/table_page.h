@@ -13,7 +13,7 @@ class ReportChart;
 class ReportTree;
 class RooflineChart;
 
-/// The tab of any view that is shown as a table.
+/// A table page is the tab of any view that is shown as a table.
 class TablePage : public Page {
     Q_OBJECT
 
@@ -48,9 +48,9 @@ private:
 
     const View* m_view;
     ReportTree* m_tree;
-    /// Null for a view without one.
+    /// Holds the chart above the table. It is null for a view that has none.
     ReportChart* m_chart = nullptr;
-    /// The tree, below any chart.
+    /// Holds the widget that shows the tree, together with any chart above it.
     QWidget* m_table = nullptr;
     FlameGraph* m_flame;
     RooflineChart* m_roofline;

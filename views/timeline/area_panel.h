@@ -15,14 +15,14 @@ class TimelineInput;
 class TimelineView;
 struct AreaContent;
 
-/// The table of what lies in the area that was dragged on the timeline. It is hidden while there is no area.
+/// Shows a table of what lies in the area that was dragged on the timeline. It is hidden while there is no area.
 class AreaPanel : public QWidget {
     Q_OBJECT
 
 public:
     AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& input);
 
-    /// The selected rows, or all if none is, with tabs between the columns.
+    /// Returns the selected rows, or all rows if none is selected, with tabs between the columns.
     QString text() const;
 
 Q_SIGNALS:

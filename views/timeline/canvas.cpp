@@ -6,7 +6,7 @@ namespace opscope {
 
 QRectF Canvas::boxOf(SliceId slice) const
 {
-    // Far enough off screen to keep an arrow's direction, and near enough for the painter's arithmetic.
+    // This limit is far enough off screen to keep an arrow's direction, and near enough for the painter's arithmetic.
     constexpr double kFarPx = 20'000;
     const SliceRowId row = timeline ? timeline->rowOf[slice] : SliceRowId();
     const Band* band = row ? layout.bandOf(timeline->trackOf[row]) : nullptr;

@@ -7,7 +7,7 @@
 namespace opscope {
 namespace {
 
-/// Collectives and copies have the hues that the Summary gives them.
+/// Each class of kernel has a hue, in degrees. Collectives and copies have the hues that the Summary gives them.
 constexpr auto kClassHues = std::to_array<std::pair<std::string_view, int>>({{"matmul", 210},
                                                                              {"convolution", 250},
                                                                              {"attention", 170},

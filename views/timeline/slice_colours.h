@@ -9,12 +9,13 @@ namespace opscope {
 /// Gives each slice its fill, and remembers those that it has worked out.
 class SliceColours {
 public:
-    /// Call it after a change of profile or palette too.
+    /// Chooses what the fills go by, and forgets those that were worked out. Call it after a change of profile or
+    /// palette too.
     void reset(ColourBy by);
     ColourBy by() const { return m_by; }
     QRgb of(const Timeline& timeline, SliceId slice);
 
-    /// Rich text that names the fill of each class of kernel.
+    /// Returns rich text that names the fill of each class of kernel.
     static QString classLegend();
 
 private:

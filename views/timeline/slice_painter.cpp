@@ -35,12 +35,12 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, 
 {
     constexpr int kMostCached = 20'000;
     constexpr int kLongestLabel = 160;
-    // Coarse steps let one label serve a slice while it is zoomed.
+    // The width is rounded down in coarse steps, so that one label serves a slice while it is zoomed.
     constexpr int kWidestLabelPx = 1200;
     const int stepPx = widthPx < 128 ? 8 : 32;
     widthPx = std::min(widthPx, kWidestLabelPx) / stepPx * stepPx;
     const StringId name = profile.slices.name[slice];
-    // A run with no name of its own is labelled with its op's. This bit keeps the two kinds of id apart.
+    // A slice with no name of its own is labelled with its op's. This bit keeps the two kinds of id apart.
     constexpr std::uint64_t kOpBit = std::uint64_t{1} << 32;
     const std::uint64_t labelId = name ? name.index : kOpBit | profile.slices.op[slice].index;
     const std::pair key(labelId, widthPx);
@@ -48,7 +48,7 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, 
         return *found;
     if (m_labels.size() > kMostCached)
         m_labels.clear();
-    // Op names share long beginnings, so they keep their end: at least the start of their last part.
+    // Op names share long beginnings, so a label keeps the end of the name, or at least the start of its last part.
     const QFontMetrics metrics(m_font);
     const int fitting = std::min(widthPx / 3 + 2, kLongestLabel);
     const QString whole =
@@ -76,7 +76,8 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     if (drawn.size() == first || width <= 0)
         return;
 
-    // The row is painted as one line of device pixels and stretched, which is far cheaper than a rectangle a block.
+    // The row is painted as one line of device pixels and stretched, which is far cheaper than a rectangle for each
+    // block.
     if (m_strip.width() != width)
         m_strip = QImage(width, 1, QImage::Format_RGB32);
     auto* const pixels = reinterpret_cast<QRgb*>(m_strip.scanLine(0));
@@ -88,7 +89,8 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     int usedFrom = width;
     int usedTo = 0;
     for (std::size_t i = first; i < drawn.size(); ++i) {
-        // Zoomed out, each block's run lies far from the last one's, and waiting for it is most of a frame.
+        // When zoomed out, each block's slice lies far in memory from the previous one's. Without prefetching, waiting
+        // for memory takes most of a frame.
         constexpr std::size_t kAhead = 16;
         __builtin_prefetch(&profile.slices.op[drawn[std::min(i + kAhead, drawn.size() - 1)].slice]);
         const int left = pixelOf(drawn[i].start);

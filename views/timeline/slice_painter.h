@@ -21,7 +21,7 @@ public:
     const QFont& font() const { return m_font; }
     void colourBy(ColourBy by) { m_colours.reset(by); }
 
-    /// `area` is the row's place, whose left edge is the origin of `scale`. Appends the blocks it drew to `drawn`.
+    /// Paints `row` into `area`, whose left edge is the origin of `scale`. Appends the blocks that it drew to `drawn`.
     void paint(QPainter& painter, const Timeline& timeline, const SliceRow& row, const TimeScale& scale,
                const QRectF& area, Manner manner, std::vector<Block>& drawn);
 

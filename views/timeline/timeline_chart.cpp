@@ -102,7 +102,7 @@ std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<con
         return previous;
     }
     m_view->setZoom(m_workspace.zoom());
-    // A profiler may run for seconds before the few milliseconds that matter.
+    // A profiler may run for seconds before the few milliseconds that matter, so the first view then zooms to the ops.
     const bool opsAreASliver = timeline->opsStart < timeline->opsEnd &&
                                timeline->opsEnd - timeline->opsStart < (timeline->end - timeline->start) / 4;
     if (isFirst && opsAreASliver && !m_workspace.zoom())

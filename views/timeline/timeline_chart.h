@@ -16,7 +16,8 @@ class TimeRuler;
 class TimelineInput;
 class TimelineView;
 
-/// The timeline between its overview, ruler and scroll bar, all kept on the workspace's zoom and time range.
+/// Puts the timeline between its overview, ruler and scroll bar, and keeps them all on the workspace's zoom and time
+/// range.
 class TimelineChart : public QWidget {
     Q_OBJECT
 public:
@@ -26,7 +27,8 @@ public:
     TimelineInput& input() const { return *m_input; }
 
     AreaPanel& areaPanel() const { return *m_areaPanel; }
-    /// May be null. Returns what it let go of.
+    /// Shows `timeline`, which may be null. Returns the previous one, so that the caller can free it off the window's
+    /// thread.
     std::shared_ptr<const void> setTimeline(const std::shared_ptr<const Timeline>& timeline);
 
 private:

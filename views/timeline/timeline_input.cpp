@@ -94,7 +94,7 @@ void TimelineInput::click(QPoint position)
     } else if (band.rank) {
         m_view.rearrange([&](Arrangement& lanes) { lanes.toggleRank(*m_view.timeline(), band.rank); });
     } else if (track != nullptr && track->counter) {
-        // The label says what the peak is, and a click on it goes there.
+        // A counter's label says what the peak is, so a click on the label selects the peak.
         const Ticks time = position.x() < canvas.gutterPx ? track->plot->peak().time
                                                           : canvas.scale.timeAt(position.x() - canvas.gutterPx);
         m_workspace.select(Selection::ofCounter(profile, track->counter, std::max<Ticks>(time, 0)));
@@ -161,7 +161,8 @@ void TimelineInput::mouse(const QMouseEvent& event)
     constexpr int kDragStartPx = 4;
     if (event.type() == QEvent::MouseButtonPress || event.type() == QEvent::MouseButtonDblClick) {
         press(event);
-        // The first click has selected the slice, and the details that it opened may have moved that.
+        // A double click zooms to the slice that its first click selected. The details that opened then may have moved
+        // that slice from under the pointer.
         if (event.type() == QEvent::MouseButtonDblClick && m_gesture == Gesture::Area && m_view.selection().slice) {
             m_gesture = Gesture::None;
             Q_EMIT zoomToSelectionRequested();
@@ -187,7 +188,7 @@ std::optional<QPoint> TimelineInput::pointer() const
     return m_view.viewport()->rect().contains(position) ? std::optional(position) : std::nullopt;
 }
 
-/// That of the selection, or else the one under the pointer.
+/// Collapses or opens the device of the selection, or else the device under the pointer.
 void TimelineInput::toggleDevice()
 {
     const Timeline& timeline = *m_view.timeline();

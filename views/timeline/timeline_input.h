@@ -22,18 +22,18 @@ class TimelineInput : public QObject {
 public:
     TimelineInput(Workspace& workspace, TimelineView& view);
 
-    /// With room on either side.
+    /// Zooms to the interval, with room on either side.
     void zoomTo(Ticks from, Ticks to);
-    /// Keeps the zoom. Does nothing while all is in view.
+    /// Moves `time` to the middle of the view and keeps the zoom. Does nothing while the whole timeline is in view.
     void centreOn(Ticks time);
-    /// Selects the run, and moves no more than it takes to see it.
+    /// Selects the slice, and moves the view only if the slice is out of sight.
     void goTo(SliceId slice);
 
 Q_SIGNALS:
     void zoomToSelectionRequested();
     void criticalPathToggled();
     void findNextRequested(opscope::Direction direction);
-    /// A time without length marks a moment.
+    /// The user has asked for a mark. An interval without length marks a moment.
     void markRequested(opscope::Interval time);
     /// The user has finished dragging the view's area.
     void areaDragged();
@@ -52,12 +52,12 @@ private:
     void dragAreaTo(QPoint position);
     void click(QPoint position);
     void contextMenu(const QContextMenuEvent& request);
-    /// The position of the pointer, if it is over the lanes.
+    /// Returns the pointer's position in the viewport, or none if it is not over the lanes.
     std::optional<QPoint> pointer() const;
     void toggleDevice();
     void mark();
     bool key(const QKeyEvent& event);
-    /// The slice that a key leads to from the selected one.
+    /// Returns the slice that a key leads to from the selected one.
     SliceId neighbourFor(int key) const;
     QString tooltipAt(QPoint position) const;
 
@@ -66,7 +66,8 @@ private:
     enum class Gesture : std::uint8_t { None, Pan, Area, Lane };
     LaneEditor m_lanes;
     Gesture m_gesture = Gesture::None;
-    /// Where an area begins, which stays put while the view is scrolled or zoomed.
+    /// The time and the scroll position of the press fix where an area begins, so that it stays put while the view is
+    /// scrolled or zoomed.
     Ticks m_pressTime = 0;
     int m_pressScrollPx = 0;
     QPoint m_pressPosition;

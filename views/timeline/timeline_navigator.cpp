@@ -54,7 +54,8 @@ void TimelineNavigator::showSelection()
         return;
     const Selection& selection = m_workspace.selection();
     m_view.setSelection(selection);
-    // Selecting ops lights their runs. Picking one of those runs leaves them lit, and picking any other puts them out.
+    // Selecting ops lights their slices. Picking one of those slices leaves them lit, and picking any other puts them
+    // out.
     const bool isOfLitOp = m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
     const bool staysLit =
         selection.slice &&

@@ -15,13 +15,15 @@ class TimelineView;
 class TimelineNavigator : public QObject {
     Q_OBJECT
 public:
-    /// `layingOut` is the job that gives the chart its timelines.
+    /// `layingOut` is the task that gives the chart its timelines.
     TimelineNavigator(Workspace& workspace, TimelineChart& chart, const LatestTask& layingOut);
 
-    /// Call it whenever the chart has been given another timeline, or none.
+    /// Brings the selection and the highlight up to date. Call it whenever the chart has been given another timeline,
+    /// or none.
     void followTimeline();
     void setSearchText(const QString& text);
-    /// While there is no search text, the path then takes the place of the selection's slices.
+    /// Turns the critical path on or off. While there is no search text, the path is lit in place of the selection's
+    /// slices.
     void setShowsCriticalPath(bool shows);
 
     /// Goes through the matches of the search text or, without any, through the slices of the selected row.
@@ -31,7 +33,8 @@ public:
     void goToPeak();
 
 Q_SIGNALS:
-    /// Such as "3 of 12 slices"; empty if nothing is lit.
+    /// The matches or the position among them have changed. `count` is text such as "3 of 12 slices", and is empty if
+    /// nothing is lit.
     void matchesChanged(const QString& count);
 
 private:
@@ -52,9 +55,9 @@ private:
     LatestTask* m_highlighting;
     std::string m_searchText;
     bool m_showsCriticalPath = false;
-    /// The ops that stay lit while single slices of theirs are selected.
+    /// Holds the ops that stay lit while single slices of theirs are selected. It is null if no ops are lit.
     std::shared_ptr<const std::vector<OpId>> m_litOps;
-    /// Null unless only these runs of those ops are lit.
+    /// Holds the slices of `m_litOps` that are lit. It is null if all of their slices are.
     std::shared_ptr<const std::vector<SliceId>> m_litSlices;
     std::function<void()> m_pendingAction;
 };

@@ -17,7 +17,7 @@ class EmptyMessage;
 class TimelineChart;
 class TimelineNavigator;
 
-/// The Graph tab: it lays the timeline out, and puts Find and the switches above it.
+/// The Graph tab lays the timeline out, and puts Find and the switches above it.
 class TimelinePage : public Page {
     Q_OBJECT
 
@@ -55,7 +55,7 @@ private:
     QComboBox* m_arrows = nullptr;
     QComboBox* m_colours = nullptr;
     QLabel* m_legend;
-    /// These are the looks that the page has last been brought in line with.
+    /// Holds the looks that the page last applied, so that it can tell which have changed.
     Looks m_shownLooks;
 };
 

@@ -75,7 +75,7 @@ void TimelineView::rebuildScene()
 
 void TimelineView::movePinnedItems()
 {
-    // Pinned tracks that leave no room for the others scroll away as those do.
+    // If the pinned tracks leave no room for the others, they scroll away as the others do.
     const bool leavesRoom = m_canvas.layout.pinnedPx + 4 * m_canvas.rowPx <= viewport()->height();
     m_canvas.pinShiftPx = leavesRoom ? verticalScrollBar()->value() : 0;
     for (BandItem* item : m_pinnedItems)
@@ -198,7 +198,7 @@ int TimelineView::topOf(const Band& band) const
 
 const Band* TimelineView::bandAt(int yPx) const
 {
-    // The pinned bands come first, as they must, since they cover the others.
+    // The pinned bands come first in the layout, so they are found before the bands that they cover.
     const std::vector<Band>& bands = m_canvas.layout.bands;
     const auto found = std::ranges::find_if(
         bands, [&](const Band& band) { return topOf(band) <= yPx && yPx < topOf(band) + band.heightPx; });

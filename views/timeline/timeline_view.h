@@ -11,8 +11,8 @@
 
 namespace opscope {
 
-/// Draws a timeline: one item for each lane, with arrows and marks on top. It shows what it is told to; input is
-/// `TimelineInput`'s job.
+/// Draws a timeline, with one item for each lane and arrows and marks on top. It shows what it is told to, and leaves
+/// input to `TimelineInput`.
 class TimelineView : public QGraphicsView {
     Q_OBJECT
 
@@ -20,56 +20,59 @@ public:
     explicit TimelineView(QWidget* parent = nullptr);
 
     const Canvas& canvas() const { return m_canvas; }
-    /// Null if there is none yet.
+    /// Returns the timeline that is shown, or null if there is none.
     const Timeline* timeline() const { return m_canvas.timeline.get(); }
     const Selection& selection() const { return m_selection; }
 
-    /// Returns what it let go of.
+    /// Shows `timeline`, which may be null. Returns the previous one, so that the caller can free it off the window's
+    /// thread.
     std::shared_ptr<const void> setTimeline(std::shared_ptr<const Timeline> timeline);
     void setHighlight(std::shared_ptr<const Highlight> highlight);
-    /// None fits all.
+    /// Sets the zoom. None fits the whole timeline into the view.
     void setZoom(std::optional<TimeScale> zoom);
     void setSelection(const Selection& selection);
     void setRange(std::optional<Interval> range);
     void setArrowMode(ArrowMode mode);
     void setColouring(ColourBy by);
-    /// These are drawn as lines down the view.
+    /// Sets the times of the marks, which are drawn as lines down the view.
     void setMarkTimes(std::vector<Ticks> times);
     const std::optional<Area>& area() const { return m_area; }
     void setArea(std::optional<Area> area);
 
     const Arrangement& arrangement() const { return m_arrangement; }
     void setArrangement(const Arrangement& arrangement);
-    /// Asks for the arrangement that `change` makes of the present one, by the signal `rearranged`.
+    /// Applies `change` to a copy of the arrangement, and asks for the result by emitting `rearranged`.
     void rearrange(const std::function<void(Arrangement&)>& change);
-    /// The other ranks' runs of the selected collective.
+    /// Returns the other participants' slices of the selected collective. It is empty if no collective is selected.
     const std::vector<SliceId>& partners() const { return m_partners; }
-    /// These two bring the track back if it is hidden or folded away.
+    /// `scrollToTrack` and `scrollToRow` also bring the track back if it is hidden or folded away.
     void scrollToTrack(TrackId track, std::uint32_t depth = 0);
     void scrollToRow(SliceRowId row);
 
-    /// In viewport pixels; empty if the run is filtered out or its group is collapsed.
+    /// Returns the slice's box in viewport pixels. It is empty if the slice is filtered out, its track is not drawn, or
+    /// pinned tracks cover it.
     QRectF boxOf(SliceId slice) const;
-    /// The band at a height of the viewport, or null. It lasts until the lanes are laid out again.
+    /// Returns the band at this height of the viewport, or null. The pointer is valid until the lanes are laid out
+    /// again.
     const Band* bandAt(int yPx) const;
-    /// In viewport pixels.
+    /// Returns the top of the band in viewport pixels.
     int topOf(const Band& band) const;
-    /// The row that is drawn above or below this one; none at either end.
+    /// Returns the row that is drawn above or below `row`, or none at either end.
     SliceRowId rowBeside(SliceRowId row, Direction direction) const;
-    /// Null unless one is within a few pixels of the viewport position.
+    /// Returns the instant event within a few pixels of a viewport position, or null if there is none.
     const InstantEvent* instantAt(QPoint position) const;
-    /// The slice at a viewport position, or one within a few pixels.
+    /// Returns the slice at a viewport position or within a few pixels of it, or none.
     SliceId sliceAt(QPoint position) const;
-    /// The arrows of the last frame.
+    /// Returns the arrows that the last frame drew.
     const std::vector<Flow>& arrows() const { return m_arrows; }
 
 Q_SIGNALS:
-    /// The scale or the width.
+    /// The scale or the width of the time axis has changed.
     void axisChanged();
     void rearranged(const opscope::Arrangement& arrangement);
     /// The lanes have been laid out again.
     void arrangementChanged();
-    /// It has been set or cleared.
+    /// The dragged area has been set or cleared.
     void areaChanged();
 
 protected:

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kTrackGapPx = Arrangement::kGapPx;
 
-/// Starts a band that can be folded.
+/// Paints the title of a band that can be folded, after a triangle that shows whether it is.
 void paintTitle(QPainter& painter, const QRectF& band, const QString& title, bool folded, const QWidget& widget)
 {
     QFont bold = widget.font();
@@ -42,7 +42,7 @@ BandItem::BandItem(Canvas& canvas, const Band& band) : m_canvas(canvas), m_band(
 
 QRectF BandItem::boundingRect() const
 {
-    // Wider than any screen, so that a resize need not tell every item.
+    // The item is wider than any screen, so that a resize need not tell every item.
     constexpr double kWidthPx = 32'000;
     return {0, 0, kWidthPx, static_cast<double>(m_band.heightPx)};
 }
@@ -64,7 +64,8 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     painter->fillRect(0, 0, m_canvas.gutterPx, barPx, colors::neutralFill());
     painter->fillRect(m_canvas.gutterPx, 0, m_canvas.widthPx, barPx, colors::tinted(colors::neutralFill(), 0.3));
 
-    // Each column is as high as the rank is busy, in the colours that the Summary has for the two.
+    // Each column is as high as the rank is busy. Compute and communication have the colours that the Summary gives
+    // them.
     const QColor computeColor = colors::fill(210);
     const QColor communicationColor = colors::fill(290);
     for (int x = 0; x < m_canvas.plotPx(); ++x) {
@@ -114,7 +115,7 @@ void TrackItem::paintLabel(QPainter& painter)
                        track().counter ? linePx : std::max(linePx, m_band.rowPx));
     painter.setFont(m_canvas.slices.font());
     painter.setPen(colors::mutedText());
-    // A pinned track has left its device's title behind.
+    // A pinned track is no longer under its device's title, so its label names the device.
     const QString device = m_band.isPinned
                                ? shown(shortDeviceName(profile.strings[profile.devices[track().device].name]), 40) + " "
                                : QString();
@@ -135,7 +136,7 @@ void TrackItem::paintInstants(QPainter& painter, const QColor& color)
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(Qt::NoPen);
     painter.setBrush(color);
-    // Those that an earlier one would cover are skipped, so the cost goes by the pixels.
+    // Instants that an earlier one would cover are skipped, so the cost follows the number of pixels.
     for (Ticks from = m_canvas.scale.origin;;) {
         const auto next = std::ranges::lower_bound(instants, from, {}, &InstantEvent::time);
         if (next == instants.end() || m_canvas.xOf(next->time) > m_canvas.widthPx)

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// A band as wide as the view.
+/// A band item draws one band of the layout, and is as wide as the view.
 class BandItem : public QGraphicsItem {
 public:
     BandItem(Canvas& canvas, const Band& band);
@@ -19,21 +19,21 @@ protected:
     Band m_band;
 };
 
-/// The title above a device's tracks.
+/// Draws the title above a device's tracks.
 class DeviceItem : public BandItem {
 public:
     using BandItem::BandItem;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 };
 
-/// The title above a rank's devices, with a summary of when it computes and when it only communicates.
+/// Draws the title above a rank's devices, with a summary of when the rank computes and when it only communicates.
 class RankItem : public BandItem {
 public:
     using BandItem::BandItem;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
 };
 
-/// One lane with all its slices, or one counter.
+/// Draws one lane with all its slices, or one counter.
 class TrackItem : public BandItem {
 public:
     using BandItem::BandItem;
