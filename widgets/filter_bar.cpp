@@ -116,14 +116,14 @@ void FilterBar::buildMore(QGridLayout* grid)
 {
     constexpr int kColumns = 6;
     int cell = 0;
-    const auto add = [&](std::string_view option, const QString& title, const QString& hint, int interval = 1) {
+    const auto add = [&](std::string_view option, const QString& title, const QString& hint, int columnCount = 1) {
         auto* label = new ElidedLabel;
         label->setText(title);
         label->setBuddy(addField(option, title, hint));
         grid->addWidget(label, cell / kColumns, cell % kColumns * 2, Qt::AlignRight);
-        grid->addWidget(label->buddy(), cell / kColumns, cell % kColumns * 2 + 1, 1, interval * 2 - 1);
+        grid->addWidget(label->buddy(), cell / kColumns, cell % kColumns * 2 + 1, 1, columnCount * 2 - 1);
         grid->setColumnStretch(cell % kColumns * 2 + 1, 1);
-        cell += interval;
+        cell += columnCount;
     };
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setVerticalSpacing(4);

@@ -108,7 +108,7 @@ bool hasNoise(const MeasuredTree& side, const Options& options)
 {
     const bool hasSlicesOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
     return hasSlicesOfRows && options.step.kind == StepChoice::Kind::Mean && !options.timeRange &&
-           side.index->profile().steps.size() > 1;
+           side.index->profile().steps.countPerRank > 1;
 }
 
 Column<NodeId, double> noiseOnMatchedTree(const MeasuredTree& now, const MeasuredTree& before,

@@ -14,6 +14,30 @@ void Spread::add(double micros)
     sumOfSquares += distance * (micros - meanMicros);
 }
 
+namespace {
+
+/// Returns the steps whose totals can be set against each other. A step that only some of the ranks recorded has a
+/// smaller total, which is no noise.
+std::vector<StepId> comparableSteps(const StepTable& steps)
+{
+    Column<StepId, std::size_t> rankCounts(steps.size());
+    for (const std::vector<RankStep>& ofRank : steps.byRank) {
+        for (const RankStep& step : ofRank)
+            ++rankCounts[step.step];
+    }
+    const std::size_t mostRanks = std::ranges::max(rankCounts);
+    std::vector<StepId> all;
+    std::vector<StepId> whole;
+    for (const StepId step : steps.ids()) {
+        all.push_back(step);
+        if (rankCounts[step] == mostRanks)
+            whole.push_back(step);
+    }
+    return steps.byRank.size() > 1 && whole.size() > 1 ? whole : all;
+}
+
+} // namespace
+
 Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress)
 {
     constexpr std::size_t kFewestSampled = 32;
@@ -22,7 +46,8 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
     const Slices& slices = profile.slices;
     const ViewTree& tree = *measured.tree;
     const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
-    const std::size_t stride = (profile.steps.size() + mostSampled - 1) / mostSampled;
+    const std::vector<StepId> steps = comparableSteps(profile.steps);
+    const std::size_t stride = (steps.size() + mostSampled - 1) / mostSampled;
     const SlicePlaces places(measured);
     const Groups<StepId, SliceId> slicesOf(profile.steps.size(), [&](auto add) {
         for (const SliceId slice : slices.ids()) {
@@ -38,14 +63,14 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
         }
     });
 
-    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.size())});
+    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.countPerRank)});
     Column<NodeId, Ticks> totals;
-    for (std::size_t step = 0; step < profile.steps.size(); step += stride) {
+    for (std::size_t position = 0; position < steps.size(); position += stride) {
         progress.check();
         totals.assign(tree.nodes.size(), 0);
-        for (const SliceId slice : slicesOf[StepId(step)])
+        for (const SliceId slice : slicesOf[steps[position]])
             totals[places[slice]] += slices.self[slice];
-        for (const MeasuredTree::MovedTime& move : movesOf[StepId(step)]) {
+        for (const MeasuredTree::MovedTime& move : movesOf[steps[position]]) {
             totals[move.from] -= move.ticks;
             totals[move.to] += move.ticks;
         }

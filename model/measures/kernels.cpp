@@ -1,7 +1,7 @@
 #include "measures/kernels.h"
 
 #include "measures/occupancy.h"
-#include "measures/short_names.h"
+#include "passes/short_names.h"
 #include "passes/work_names.h"
 
 #include <fmt/format.h>

@@ -3,7 +3,7 @@
 #include "base/units.h"
 #include "measures/combine.h"
 #include "measures/kernels.h"
-#include "measures/short_names.h"
+#include "passes/short_names.h"
 #include "profile/digest.h"
 
 namespace opscope {

@@ -1,7 +1,10 @@
 #include "passes/work_kinds.h"
 
 #include "base/memo.h"
+#include "passes/short_names.h"
 #include "passes/work_names.h"
+
+#include <absl/container/flat_hash_set.h>
 
 namespace opscope {
 namespace {
@@ -74,21 +77,44 @@ private:
     Memo<StringId, WorkKind> m_kindsUnderOps;
 };
 
+/// Identifies one execution of an op that communicates. Where a kernel's launch was not recorded, the executions of its
+/// op on its device cannot be told apart.
+using Execution = std::tuple<SliceId, OpId, DeviceId>;
+
+Execution executionOf(const Profile& profile, SliceId kernel)
+{
+    const Slices& slices = profile.slices;
+    SliceId outermost;
+    for (SliceId around = slices.launcher[kernel]; around; around = slices.parent[around]) {
+        if (slices.work[around] == WorkKind::Collective)
+            outermost = around;
+    }
+    return {outermost, outermost ? OpId() : slices.op[kernel], profile.lanes[slices.lane[kernel]].device};
+}
+
+bool onlyPacksOrScales(std::string_view kernelName)
+{
+    const std::string_view kernelClass = classOfKernel(shortKernelName(kernelName), kernelName, "");
+    return kernelClass == "copy" || kernelClass == "elementwise";
+}
+
 /// Decides which of the `candidates` are collectives. An op that communicates may also launch kernels that only pack or
-/// scale its data. So its type makes a kernel a collective only if no op of that type has a kernel which is known to be
-/// one.
+/// scale its data. A kernel is one of those if its name says so, or if a known collective was launched along with it.
 void findUnnamedCollectives(Profile& profile, const std::vector<SliceId>& candidates)
 {
     if (candidates.empty())
         return;
     Slices& slices = profile.slices;
-    Column<StringId, bool> hasKnownKernel(profile.strings.size());
+    absl::flat_hash_set<Execution> withKnownKernel;
     for (const SliceId slice : slices.ids()) {
         if (slices.kind[slice] == SliceKind::Accelerator && slices.work[slice] == WorkKind::Collective)
-            hasKnownKernel[profile.ops[slices.op[slice]].type] = true;
+            withKnownKernel.insert(executionOf(profile, slice));
     }
+    Memo<StringId, bool> packs;
     for (const SliceId slice : candidates) {
-        if (!hasKnownKernel[profile.ops[slices.op[slice]].type])
+        const StringId name = profile.kernelNameOf(slice);
+        const bool isPacking = name && packs.get(name, [&] { return onlyPacksOrScales(profile.strings[name]); });
+        if (!isPacking && !withKnownKernel.contains(executionOf(profile, slice)))
             slices.work.edit()[slice] = WorkKind::Collective;
     }
 }

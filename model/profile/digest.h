@@ -126,7 +126,7 @@ struct RankDigest {
     std::int64_t worldSize = 0;
     /// The number of ticks in a microsecond, for the lengths of kernels.
     std::int64_t ticksPerMicro = 1;
-    /// Whether the markers state the numbers of the steps, so that one number means one step on all ranks.
+    /// Whether the steps are the profiler's own, so that one number is sure to mean one step on all ranks.
     bool hasMarkedSteps = false;
     /// Whether the digest says how many bytes were copied. Those that earlier releases wrote do not.
     bool hasCopiedBytes = false;

@@ -42,8 +42,6 @@ struct StepSource {
     std::string description;
     /// The regex that chose the steps, if they were chosen.
     std::string marker;
-    /// Whether the markers state the steps' numbers. If they do not, the steps were counted from 0.
-    bool statesNumbers = true;
 };
 
 /// The one table of a recording's steps, sorted by number. Everything that needs a step's time reads it here.
@@ -52,6 +50,9 @@ struct StepTable : Column<StepId, Step> {
     StepSource source;
     /// Each rank's steps, in the order of the table. Steps in which the rank has no slice are left out.
     Column<RankId, std::vector<RankStep>> byRank;
+    /// The number of steps that a mean is taken over. Where ranks recorded different steps it is less than `size()`: it
+    /// is the most steps that one rank has.
+    std::size_t countPerRank = 0;
 
     /// Returns the step with this number, or none if there is no such step.
     StepId find(std::int64_t number) const;

@@ -18,7 +18,7 @@ struct RanksInSums {
             if (rank.recorded.length() == 0)
                 continue;
             ++count;
-            if (profile.steps.of(id).size() < profile.steps.size() &&
+            if (profile.steps.of(id).size() < profile.steps.countPerRank &&
                 profile.steps.source.kind != StepSource::Kind::Inferred)
                 ++incompleteCount;
             // Only names such as `rank3` can be compared. Others come from hosts and files, which differ from one

@@ -102,11 +102,12 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
 {
     Column<RankId, RankDigest> digests;
     for (const Rank& rank : profile.ranks) {
-        digests.push_back({.name = std::string(profile.strings[rank.name]),
-                           .host = std::string(profile.strings[rank.host]),
-                           .worldSize = rank.worldSize,
-                           .ticksPerMicro = profile.ticksPerMicro,
-                           .hasMarkedSteps = !profile.steps.empty() && profile.steps.source.statesNumbers});
+        digests.push_back(
+            {.name = std::string(profile.strings[rank.name]),
+             .host = std::string(profile.strings[rank.host]),
+             .worldSize = rank.worldSize,
+             .ticksPerMicro = profile.ticksPerMicro,
+             .hasMarkedSteps = !profile.steps.empty() && profile.steps.source.kind == StepSource::Kind::Producer});
     }
     const Coverage coverage = coverageOf(profile, period);
     for (const RankCoverage& rank : coverage) {

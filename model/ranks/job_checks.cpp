@@ -49,12 +49,13 @@ void checkSteps(Profile& profile)
     std::vector<std::string> incomplete;
     for (const RankId id : profile.ranks.ids()) {
         const Rank& rank = profile.ranks[id];
-        if (rank.recorded.length() > 0 && profile.steps.of(id).size() < profile.steps.size())
+        const bool hasWork = rank.recorded.length() > 0 || profile.isReduced();
+        if (hasWork && profile.steps.of(id).size() < profile.steps.countPerRank)
             incomplete.push_back(fmt::format("{} has {}", profile.strings[rank.name], profile.steps.of(id).size()));
     }
     if (!incomplete.empty()) {
         profile.notes.add(fmt::format("of the {} steps, {}; means over steps are too low by what is missing",
-                                      profile.steps.size(), listOf(incomplete)));
+                                      profile.steps.countPerRank, listOf(incomplete)));
     }
 }
 

@@ -3,7 +3,9 @@
 #include "ranks/matching.h"
 #include "ranks/participants.h"
 
+#include <functional>
 #include <map>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -88,30 +90,36 @@ Shifts shiftsFrom(const Votes& votes)
     return shifts;
 }
 
-void renumberDigests(Profile& profile, const Shifts& shifts)
+/// Gives the new number of a rank's step from its old one.
+using Renumbering = std::function<std::int64_t(RankId, std::int64_t)>;
+
+void renumberDigests(Profile& profile, const Renumbering& newNumberOf)
 {
     std::vector<std::int64_t> numbers;
     for (const RankId rank : profile.ranks.ids()) {
         auto digest = std::make_shared<RankDigest>(*profile.digests[rank]);
-        forEachStepNumber(*digest, [&](std::int64_t& number) { numbers.push_back(number += shifts[rank]); });
+        forEachStepNumber(*digest, [&](std::int64_t& number) {
+            number = newNumberOf(rank, number);
+            numbers.push_back(number);
+        });
         profile.digests[rank] = std::move(digest);
     }
     profile.steps.setNumbers(std::move(numbers));
 }
 
-void renumberSlices(Profile& profile, const Shifts& shifts)
+void renumberSlices(Profile& profile, const Renumbering& newNumberOf)
 {
     const Column<StepId, Step> before = profile.steps;
     std::vector<std::int64_t> numbers;
     for (const RankId rank : profile.ranks.ids()) {
         for (const RankStep& step : profile.steps.of(rank))
-            numbers.push_back(before[step.step].number + shifts[rank]);
+            numbers.push_back(newNumberOf(rank, before[step.step].number));
     }
     profile.steps.setNumbers(std::move(numbers));
 
     const auto renumber = [&](StepId& step, RankId rank) {
         if (step)
-            step = profile.steps.find(before[step].number + shifts[rank]);
+            step = profile.steps.find(newNumberOf(rank, before[step].number));
     };
     for (const RankId rank : profile.ranks.ids()) {
         for (RankStep& step : profile.steps.byRank[rank])
@@ -125,30 +133,76 @@ void renumberSlices(Profile& profile, const Shifts& shifts)
     }
 }
 
-bool areStepsCounted(const Profile& profile)
+void renumberSteps(Profile& profile, const Renumbering& newNumberOf)
 {
-    // A digest may hold any number, and only those that counting can give are safe to add up.
-    const auto isCount = [](const Step& step) { return step.number >= 0 && step.number < kNoIndex; };
-    if (profile.steps.empty() || !std::ranges::all_of(profile.steps, isCount))
-        return false;
     if (profile.isReduced())
-        return std::ranges::none_of(profile.digests, &RankDigest::hasMarkedSteps);
-    return !profile.steps.source.statesNumbers;
+        renumberDigests(profile, newNumberOf);
+    else
+        renumberSlices(profile, newNumberOf);
+}
+
+/// Holds each rank's step numbers, in rising order.
+using StepNumbers = Column<RankId, std::vector<std::int64_t>>;
+
+StepNumbers stepNumbersOf(const Profile& profile)
+{
+    StepNumbers numbers;
+    for (const RankId rank : profile.ranks.ids()) {
+        std::set<std::int64_t> ofRank;
+        if (profile.isReduced())
+            forEachStepNumber(*profile.digests[rank], [&](std::int64_t number) { ofRank.insert(number); });
+        for (const RankStep& step : profile.steps.of(rank))
+            ofRank.insert(profile.steps[step.step].number);
+        numbers.emplace_back(ofRank.begin(), ofRank.end());
+    }
+    return numbers;
+}
+
+/// Says whether the numbers may be each rank's own count. They are if all ranks start at 0, or if no two ranks share a
+/// number. Other numbers are the job's, and already agree.
+bool doesEachRankCount(const StepNumbers& numbers, std::size_t distinctCount)
+{
+    std::size_t totalCount = 0;
+    std::size_t rankCount = 0;
+    bool allStartAtZero = true;
+    for (const std::vector<std::int64_t>& ofRank : numbers) {
+        if (ofRank.empty())
+            continue;
+        ++rankCount;
+        totalCount += ofRank.size();
+        allStartAtZero = allStartAtZero && ofRank.front() == 0;
+    }
+    return rankCount > 1 && (allStartAtZero || totalCount == distinctCount);
+}
+
+bool hasProducersSteps(const Profile& profile)
+{
+    if (profile.isReduced())
+        return std::ranges::any_of(profile.digests, &RankDigest::hasMarkedSteps);
+    return profile.steps.source.kind == StepSource::Kind::Producer;
 }
 
 } // namespace
 
 void alignStepsOfRanks(Profile& profile)
 {
-    if (profile.ranks.size() < 2 || !areStepsCounted(profile))
+    if (profile.ranks.size() < 2 || hasProducersSteps(profile))
         return;
+    const StepNumbers numbers = stepNumbersOf(profile);
+    if (!doesEachRankCount(numbers, profile.steps.size()))
+        return;
+
+    const auto isCountedFromZero = [](const std::vector<std::int64_t>& ofRank) {
+        return ofRank.empty() || (ofRank.front() == 0 && ofRank.back() == std::ssize(ofRank) - 1);
+    };
+    if (!std::ranges::all_of(numbers, isCountedFromZero)) {
+        renumberSteps(profile, [&](RankId rank, std::int64_t number) {
+            return std::ranges::lower_bound(numbers[rank], number) - numbers[rank].begin();
+        });
+    }
     const Shifts shifts = shiftsFrom(countVotes(profile));
-    if (std::ranges::max(shifts) == 0)
-        return;
-    if (profile.isReduced())
-        renumberDigests(profile, shifts);
-    else
-        renumberSlices(profile, shifts);
+    if (std::ranges::max(shifts) > 0)
+        renumberSteps(profile, [&](RankId rank, std::int64_t number) { return number + shifts[rank]; });
 }
 
 } // namespace opscope

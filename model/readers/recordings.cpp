@@ -155,10 +155,9 @@ private:
         std::error_code ignored;
         std::string cause = fmt::format("the {} holds no profile that opscope recognises",
                                         fs::is_directory(m_folder, ignored) ? "folder" : "archive");
-        if (const std::optional<Loss> relation = m_losses.empty() ? m_foreign : m_losses.front()) {
-            const std::string name =
-                relation->path == m_folder ? "" : fmt::format("{}: ", text::baseName(relation->path));
-            cause += fmt::format("; {}{}", unicode::printable(name), relation->what);
+        if (const std::optional<Loss> loss = m_losses.empty() ? m_foreign : m_losses.front()) {
+            const std::string name = loss->path == m_folder ? "" : fmt::format("{}: ", text::baseName(loss->path));
+            cause += fmt::format("; {}{}", unicode::printable(name), loss->what);
         }
         return cause;
     }

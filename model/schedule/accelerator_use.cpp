@@ -35,11 +35,11 @@ std::vector<Gap> gapsIn(const IntervalSet& windows, const Intervals& busy, const
     };
     auto next = work.begin();
     Ticks from = std::numeric_limits<Ticks>::min();
-    for (const Interval& segment : busy) {
+    for (const Interval& interval : busy) {
         next =
-            std::partition_point(next, work.end(), [&](SliceId slice) { return slices.start[slice] < segment.start; });
-        addHole({from, segment.start}, next == work.end() ? SliceId() : *next);
-        from = segment.end;
+            std::partition_point(next, work.end(), [&](SliceId slice) { return slices.start[slice] < interval.start; });
+        addHole({from, interval.start}, next == work.end() ? SliceId() : *next);
+        from = interval.end;
     }
     addHole({from, std::numeric_limits<Ticks>::max()}, {});
     return gaps;

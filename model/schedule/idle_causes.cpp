@@ -2,8 +2,6 @@
 
 #include "schedule/blame.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace opscope {

@@ -69,9 +69,9 @@ void describeLengths(OpDetails& details, const Profile& profile, std::vector<Tic
         medianOf(std::vector<double>(lengths.begin(), lengths.end())) / static_cast<double>(profile.ticksPerMicro);
     details.longestMicros = profile.micros(lengths.back());
     details.histogram.resize(kBins);
-    const Ticks interval = lengths.back() - lengths.front() + 1;
+    const Ticks lengthRange = lengths.back() - lengths.front() + 1;
     for (const Ticks length : lengths) {
-        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / interval);
+        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / lengthRange);
         details.histogram[bin] += 1;
     }
 }

@@ -77,9 +77,11 @@ std::string findSource(std::string_view recorded, const std::string& folder, con
         if (path.filename().string().starts_with('.'))
             entry.disable_recursion_pending();
         const std::size_t shared = sharedParts(path, wanted);
-        const bool isBetter = shared > bestShared || (shared == bestShared && path.string().size() < bestPath.size());
-        if (isBetter && isSaneFile(path)) {
-            bestPath = fs::absolute(path);
+        if (shared == 0 || shared < bestShared)
+            continue;
+        const std::string absolute = fs::absolute(path);
+        if ((shared > bestShared || absolute.size() < bestPath.size()) && isSaneFile(path)) {
+            bestPath = absolute;
             bestShared = shared;
         }
     }

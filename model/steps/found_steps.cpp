@@ -76,16 +76,14 @@ Column<RankId, std::vector<StepId>> numberSteps(Profile& profile, const StepMark
 {
     Column<RankId, std::vector<std::int64_t>> numbersOfRank;
     std::vector<std::int64_t> allNumbers;
-    profile.steps.source.statesNumbers = false;
+
     for (const std::vector<SliceId>& ofRank : markers) {
         std::vector<std::int64_t> numbers(ofRank.size());
         std::iota(numbers.begin(), numbers.end(), 0);
         // The number in a server's annotation counts its requests or tokens.
         if (const auto stated = statedNumbersOf(profile, ofRank);
-            stated && !stated->empty() && shape != StepShape::Serving) {
+            stated && !stated->empty() && shape != StepShape::Serving)
             numbers = *stated;
-            profile.steps.source.statesNumbers = true;
-        }
         allNumbers.insert(allNumbers.end(), numbers.begin(), numbers.end());
         numbersOfRank.push_back(std::move(numbers));
     }

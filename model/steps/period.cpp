@@ -84,12 +84,12 @@ Ticks Period::selfInRange(SliceId slice) const
 Scale Period::scale() const
 {
     const bool dividesLast = m_choice.kind == Kind::Mean && !m_averagesPerOp && !m_profile.steps.empty();
-    return {m_profile.ticksPerMicro, dividesLast ? static_cast<std::int64_t>(m_profile.steps.size()) : 1};
+    return {m_profile.ticksPerMicro, dividesLast ? static_cast<std::int64_t>(m_profile.steps.countPerRank) : 1};
 }
 
 std::string Period::description() const
 {
-    const std::string steps = units::counted(static_cast<std::int64_t>(m_profile.steps.size()), "step");
+    const std::string steps = units::counted(static_cast<std::int64_t>(m_profile.steps.countPerRank), "step");
     if (m_hasRange)
         return "the chosen time range";
     if (m_choice.kind == Kind::One)

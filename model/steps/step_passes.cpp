@@ -1,6 +1,7 @@
 #include "steps/step_passes.h"
 
 #include "passes/cause_chains.h"
+#include "profile/digest.h"
 #include "profile/intervals.h"
 #include "steps/step_intervals.h"
 
@@ -121,6 +122,21 @@ void measureLane(const Profile& profile, const Lane& lane, RankExtents& extents)
     }
 }
 
+/// Enters the steps of a rank that was reduced. A digest does not keep their times.
+void listStepsOf(const RankDigest& digest, const StepTable& steps, RankExtents& extents)
+{
+    forEachStepNumber(digest, [&](std::int64_t number) { extents.steps[steps.find(number)].all = Interval(); });
+}
+
+std::size_t stepCountPerRank(const StepTable& steps)
+{
+    std::size_t most = 0;
+    for (const std::vector<RankStep>& ofRank : steps.byRank)
+        most = std::max(most, ofRank.size());
+    // A lone rank has recorded every step, including those in which it has no slice.
+    return steps.byRank.size() > 1 && most > 0 ? most : steps.size();
+}
+
 } // namespace
 
 void findSteps(ProfileBuilder& builder, const SliceRelations& relations)
@@ -161,6 +177,9 @@ void measureExtents(Profile& profile)
     for (const Lane& lane : profile.lanes)
         measureLane(profile, lane, extentsOfRank[profile.devices[lane.device].rank]);
 
+    for (const RankId id : profile.digests.ids())
+        listStepsOf(*profile.digests[id], profile.steps, extentsOfRank[id]);
+
     Column<StepId, std::optional<Interval>> extentOfStep(profile.steps.size());
     for (const RankId id : profile.ranks.ids()) {
         Rank& rank = profile.ranks[id];
@@ -187,6 +206,7 @@ void measureExtents(Profile& profile)
         step.extent = extentOfStep[id].value_or(Interval());
         step.window = windowAfter(std::exchange(previous, step.extent), step.extent);
     }
+    profile.steps.countPerRank = stepCountPerRank(profile.steps);
 }
 
 } // namespace opscope

@@ -24,9 +24,13 @@ void markOutliers(std::vector<StepTime>& steps, StepKind kind)
 {
     constexpr double kRatio = 1.5;
     constexpr double kDeviations = 5;
-    const std::vector<double> values = timesOf(steps, kind);
+    std::vector<double> values = timesOf(steps, kind);
     if (values.size() < 2)
         return;
+    // If half of the steps are slow, the median would lie between the two groups and neither would stand out. Faults
+    // make steps longer, so the tie goes to the quick ones.
+    if (values.size() % 2 == 0)
+        values.erase(std::ranges::max_element(values));
     const double median = medianOf(values);
     const double deviation = medianDistanceFrom(median, values);
 

@@ -213,8 +213,8 @@ private:
         if (selects("op_types"))
             cells.push_back(joined(m_report.typesOf(node)));
         if (selects("occurrence")) {
-            const std::string slices = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
-            cells.push_back(fmt::format("{:>10}", slices + std::to_string(self[Figure::Ops])));
+            const std::string runs = m_compat ? fmt::format("{}|", m_report.value(self, Figure::Runs)) : "";
+            cells.push_back(fmt::format("{:>10}", runs + std::to_string(self[Figure::Ops])));
         }
         addOwnCells(row, cells);
         std::string name = (m_report.rows[row].depth > 1 ? "  " : "") + unicode::printable(m_report.name(row));

@@ -2,7 +2,7 @@
 #include "support/fixtures.h"
 
 #include "measures/occupancy.h"
-#include "measures/short_names.h"
+#include "passes/short_names.h"
 #include "passes/work_names.h"
 #include "writers/writers.h"
 

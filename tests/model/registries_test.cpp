@@ -95,7 +95,7 @@ private Q_SLOTS:
     {
         // Each of these was a word of our own for something that docs/architecture.md has the field's word for.
         const QString retired = "RunId|RunKind|[Pp]arty|[Pp]arties|[Aa]ttendees?|[Ss]eats?|[Mm]eetings?|[Cc]lues?|Sign|"
-                                "Lack|Reach|LatestJob|Windows";
+                                "Lack|Reach|LatestJob|Windows(?! path)";
         QCOMPARE(sourceLinesWith("\\b(" + retired + ")\\b|[a-z](Party|Parties|Attendee|Seat|Meeting|Clue)"),
                  QStringList());
     }

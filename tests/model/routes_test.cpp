@@ -8,6 +8,7 @@
 
 #include <QTemporaryDir>
 
+#include <QDir>
 #include <fmt/format.h>
 
 using namespace opscope;
@@ -30,19 +31,21 @@ QByteArray rowsAtPrompt(const QString& command, const QString& input)
     return out.mid(out.indexOf('\n') + 1);
 }
 
-/// Simulates one rank whose steps are marked by an annotation without a number. Each step computes for 10us longer than
-/// the one before, and ends in an all-reduce that states its sequence number.
-std::string unnumberedRank(int rank, int firstStep)
+/// Simulates five steps of one rank, from `firstStep` on. Each step computes for 10us longer than the one before, and
+/// ends in an all-reduce that states its sequence number. The steps' annotation is `marker`, formatted with a count
+/// that starts at `firstCount`.
+std::string annotatedRank(int rank, int firstStep, const std::string& marker, int firstCount, int extraMicros = 0)
 {
     std::vector<std::string> events;
-    for (int step = firstStep; step < 5; ++step) {
+    for (int step = firstStep; step < firstStep + 5; ++step) {
+        const std::string name = fmt::format(fmt::runtime(marker), firstCount + step - firstStep);
         const double start = 10'000 + 1000 * step;
         const std::string stated =
             fmt::format(R"("Collective name":"allreduce","Process Group Name":"0","Seq":{})", step);
         events.insert(events.end(),
-                      {completeEvent("user_annotation", "train_step", start, 990), hostOp("aten::mm", start + 1, 20),
+                      {completeEvent("user_annotation", name, start, 990), hostOp("aten::mm", start + 1, 20),
                        runtimeCall("cudaLaunchKernel", start + 2, 5, 2 * step + 1),
-                       kernel("gemm", start + 10, 300 + 10 * step, 2 * step + 1),
+                       kernel("gemm", start + 10, 300 + 10 * step + extraMicros, 2 * step + 1),
                        hostOp("nccl:all_reduce", start + 30, 20),
                        runtimeCall("cudaLaunchKernel", start + 32, 5, 2 * step + 2),
                        kernel("ncclDevKernel_AllReduce", start + 600, 100 + 40 * step, 2 * step + 2, stated)});
@@ -95,23 +98,51 @@ private Q_SLOTS:
         QCOMPARE(computeMicros[0], computeMicros[1]);
     }
 
-    void stepsWithoutNumbersLineUpByTheirCollectives_data()
+    void stepsLineUpHoweverTheyAreNumbered_data()
     {
         QTest::addColumn<int>("lateRank");
-        QTest::newRow("the first rank starts later") << 0;
-        QTest::newRow("the second rank starts later") << 1;
+        QTest::addColumn<QString>("marker");
+        QTest::addColumn<int>("lateRanksFirstCount");
+        QTest::newRow("no numbers, and the first rank starts later") << 0 << "train_step" << 0;
+        QTest::newRow("no numbers, and the second rank starts later") << 1 << "train_step" << 0;
+        QTest::newRow("the job's numbers") << 1 << "iteration {}" << 2;
+        QTest::newRow("each rank counts from 0") << 1 << "iteration {}" << 0;
+        QTest::newRow("the ranks share no number") << 1 << "iteration {}" << 100;
     }
 
-    void stepsWithoutNumbersLineUpByTheirCollectives()
+    void stepsLineUpHoweverTheyAreNumbered()
     {
         QFETCH(const int, lateRank);
+        QFETCH(const QString, marker);
+        QFETCH(const int, lateRanksFirstCount);
         const QTemporaryDir folder;
-        for (const int rank : {0, 1})
-            writeTo(folder.filePath(QString("rank%1.json").arg(rank)), unnumberedRank(rank, rank == lateRank ? 2 : 0));
+        for (const int rank : {0, 1}) {
+            const bool isLate = rank == lateRank;
+            writeTo(folder.filePath(QString("rank%1.json").arg(rank)),
+                    annotatedRank(rank, isLate ? 2 : 0, marker.toStdString(), isLate ? lateRanksFirstCount : 0));
+        }
         const QByteArray rows = rowsAtPrompt("ranks -step 3", folder.path());
         QCOMPARE(rows.count("\"compute_micros\":330"), 2);
         QCOMPARE(rowsAsCommand("ranks -step 3", folder.path()), rows);
-        QCOMPARE(rowsAtPrompt("ranks -step 3 -step_marker train_step", folder.path()), rows);
+        QCOMPARE(rowsAtPrompt("ranks -step 3 -step_marker " + marker.left(5) + ".*", folder.path()), rows);
+    }
+
+    void aMeanIsOverTheStepsOfOneRank()
+    {
+        const QTemporaryDir folder;
+        const QDir dir(folder.path());
+        QVERIFY(dir.mkdir("before") && dir.mkdir("after"));
+        for (const int rank : {0, 1}) {
+            const QString file = QString("/rank%1.json").arg(rank);
+            writeTo(dir.filePath("before") + file, annotatedRank(rank, 0, "train_step", 0));
+            writeTo(dir.filePath("after") + file, annotatedRank(rank, 2 * rank, "train_step", 0, 150));
+        }
+        // The kernel takes a mean of 470us on the first rank and of 490us on the second.
+        const QString command = "kernels -step -1 -show_name_regexes gemm";
+        EXPECT_HAS(rowsAtPrompt(command, dir.filePath("after")), "\"accelerator_micros\":960");
+        QCOMPARE(rowsAsCommand(command, dir.filePath("after")), rowsAtPrompt(command, dir.filePath("after")));
+        const QString baseline = "--baseline=" + dir.filePath("before");
+        QCOMPARE(runProgram({"op", dir.filePath("after"), baseline, "-step", "-1", "--fail_above=5"}).status, 3);
     }
 
     void exposedCommunicationIsTheSameEverywhere()

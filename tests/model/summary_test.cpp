@@ -41,6 +41,15 @@ private Q_SLOTS:
         QCOMPARE(summaryOf(openFiles({{"rank0.json", rank(900)}, {"rank1.json", rank(900)}})).slowestRank, "");
     }
 
+    void theSlowHalfOfTheStepsStandsOut()
+    {
+        const IndexPtr index = openBytes(
+            trace({stepMarker(0, 0, 1000), hostOp("a", 0, 1000), stepMarker(1, 1000, 5000), hostOp("a", 1000, 5000)}));
+        const std::vector<StepTime> steps = stepTimesOf(index->profile());
+        QVERIFY(!steps.at(0).isOutlier);
+        QVERIFY(steps.at(1).isSlow);
+    }
+
     void aWarmUpStepIsAnOutlier()
     {
         const Summary summary = summaryOf(stepsTaking({900, 100, 104, 98}));

@@ -71,6 +71,17 @@ private Q_SLOTS:
         QCOMPARE(classOfOnlyKernel(launch("fsdp::all_gather_copy_in", 0, "k", 5, 10)), "other");
     }
 
+    void aKernelBesideAKnownCollectiveOnlyPreparesIt()
+    {
+        const IndexPtr index = openBytes(
+            trace({hostOp("record_param_comms", 0, 100), runtimeCall("cudaLaunchKernel", 5, 5, 9001),
+                   kernel("prepare", 200, 30, 9001), launch("nccl:all_reduce", 20, "ncclDevKernel_AllReduce", 300, 20),
+                   launch("c10d::allreduce_", 400, "my_ring", 500, 10)}));
+        QCOMPARE(table(index, "kernels", "name class"),
+                 (Lines{"prepare | other", "ncclDevKernel_AllReduce | collective", "my_ring | collective"}));
+        QCOMPARE(classOfOnlyKernel(launch("c10d::allreduce_", 0, "CatArrayBatchedCopy", 5, 10)), "copy");
+    }
+
     void rocmCopiesWithKernels()
     {
         QCOMPARE(classOfOnlyKernel(launch("op", 0, "__amd_rocclr_copyBuffer", 5, 10)), "copy");

@@ -4,10 +4,6 @@
 #include "profile/frames.h"
 #include "schedule/blame.h"
 
-#include <fmt/format.h>
-
-#include <numeric>
-
 namespace opscope {
 
 StackId stackOf(const Inspection& inspection, const Owner& owner)

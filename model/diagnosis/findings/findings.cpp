@@ -20,7 +20,7 @@ namespace opscope {
     DO(findChannelsLast, Needs::Times)          \
     DO(findExposedCopies, Needs::Times)         \
     DO(findBlocking, Needs::Times)              \
-    DO(findLaunchBursts, Needs::Times)  \
+    DO(findLaunchBursts, Needs::Times)          \
     DO(findSmallCollectives, Needs::Times)      \
     DO(findExposedCommunication, Needs::Times)  \
     DO(findImbalance, Needs::Times)             \

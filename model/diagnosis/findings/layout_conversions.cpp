@@ -1,5 +1,4 @@
 #include "base/memo.h"
-#include "base/regex_list.h"
 #include "diagnosis/findings/kernel_changes.h"
 #include "passes/work_names.h"
 

@@ -2,7 +2,7 @@
 #include "base/unicode.h"
 #include "diagnosis/findings/kernel_changes.h"
 #include "measures/kernels.h"
-#include "measures/short_names.h"
+#include "passes/short_names.h"
 
 #include <fmt/format.h>
 

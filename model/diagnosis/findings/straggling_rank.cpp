@@ -1,4 +1,3 @@
-#include "base/regex_list.h"
 #include "diagnosis/findings/collective_changes.h"
 #include "diagnosis/findings/culprits.h"
 #include "profile/frames.h"

@@ -82,9 +82,9 @@ struct CollectiveSums {
         if (!std::isnan(call.waitMicros))
             waitMicros = plusMicros(std::fmax(waitMicros, 0), call.waitMicros);
         exposedMicros = plusMicros(exposedMicros, call.exposedMicros);
-        const std::int64_t refs = call.match ? job.matches[call.match].participantCount : 1;
-        fewestParticipants = std::min(fewestParticipants, refs);
-        mostParticipants = std::max(mostParticipants, refs);
+        const std::int64_t participantCount = call.match ? job.matches[call.match].participantCount : 1;
+        fewestParticipants = std::min(fewestParticipants, participantCount);
+        mostParticipants = std::max(mostParticipants, participantCount);
     }
 };
 

@@ -319,10 +319,10 @@ JobClaim jobClaimOfNsight(InputStream& stream, SearchDepth)
 
 void readNsight(InputStream& stream, Reading& reading)
 {
-    const std::size_t runCount = reading.builder.profile().slices.size();
+    const std::size_t sliceCount = reading.builder.profile().slices.size();
     const Database database(stream, reading.builder.progress());
     NsightReader(database, reading).read();
-    if (reading.builder.profile().slices.size() == runCount && database.notes().all().empty()) {
+    if (reading.builder.profile().slices.size() == sliceCount && database.notes().all().empty()) {
         throw FileError("it is an export of Nsight Systems with no CUDA work and no NVTX ranges; record with "
                         "--trace=cuda,nvtx");
     }

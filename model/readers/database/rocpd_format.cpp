@@ -263,7 +263,7 @@ JobClaim jobClaimOfRocpd(InputStream& stream, SearchDepth)
 
 void readRocpd(InputStream& stream, Reading& reading)
 {
-    const std::size_t runCount = reading.builder.profile().slices.size();
+    const std::size_t sliceCount = reading.builder.profile().slices.size();
     const Database database(stream, reading.builder.progress());
     const std::vector<std::string> suffixes = suffixesOf(database);
     for (const std::string& suffix : suffixes) {
@@ -280,7 +280,7 @@ void readRocpd(InputStream& stream, Reading& reading)
                                    "torch.autograd.profiler.emit_nvtx(record_shapes=True)."});
     }
     reading.builder.notes().addAll(database.notes());
-    if (reading.builder.profile().slices.size() == runCount && database.notes().all().empty())
+    if (reading.builder.profile().slices.size() == sliceCount && database.notes().all().empty())
         throw FileError("it is a database of rocprofv3 with no kernels, copies or calls; record with --runtime-trace");
 }
 

@@ -159,17 +159,17 @@ private:
 };
 
 /// Says how strongly a slice's category suggests that Kineto wrote it.
-enum class Sign : std::uint8_t { Certain, Likely, Neutral, Foreign };
+enum class Evidence : std::uint8_t { Certain, Likely, Neutral, Foreign };
 
-Sign signOf(const std::string& category, Role role)
+Evidence evidenceOf(const std::string& category, Role role)
 {
     if (category == "cpu_op" || category == "cuda_runtime" || category == "cuda_driver" ||
         category == "mtia_ccp_events")
-        return Sign::Certain;
+        return Evidence::Certain;
     if (category == "kernel" || category == "operator")
-        return Sign::Likely;
+        return Evidence::Likely;
     const bool isKnown = role != Role::Other || category == "trace" || category.starts_with("gpu_");
-    return isKnown ? Sign::Neutral : Sign::Foreign;
+    return isKnown ? Evidence::Neutral : Evidence::Foreign;
 }
 
 /// Says whether Kineto wrote the events. Other producers call a category `kernel` or `operator` too, so such slices
@@ -177,22 +177,22 @@ Sign signOf(const std::string& category, Role role)
 bool isKineto(Events& events)
 {
     KinetoNames names(events);
-    Memo<StringId, Sign> signs;
+    Memo<StringId, Evidence> evidenceByCategory;
     bool anyLikely = false;
     bool anyForeign = false;
     for (const SliceId slice : events.sliceIds()) {
         const StringId category = events.category(slice);
-        const Sign sign =
-            signs.get(category, [&] { return signOf(text::lowered(events.builder[category]), names.role(slice)); });
-        if (sign == Sign::Certain)
+        const Evidence evidence = evidenceByCategory.get(
+            category, [&] { return evidenceOf(text::lowered(events.builder[category]), names.role(slice)); });
+        if (evidence == Evidence::Certain)
             return true;
-        if (sign == Sign::Likely) {
+        if (evidence == Evidence::Likely) {
             if (events.number(slice, kCorrelation) || events.number(slice, kExternalId) ||
                 events.number(slice, kDevice))
                 return true;
             anyLikely = true;
         }
-        anyForeign = anyForeign || sign == Sign::Foreign;
+        anyForeign = anyForeign || evidence == Evidence::Foreign;
     }
     return anyLikely && !anyForeign;
 }

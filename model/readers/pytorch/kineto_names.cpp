@@ -75,28 +75,28 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<SliceId>& annotation
 {
     struct Family {
         std::vector<StringId> names;
-        std::size_t runCount = 0;
+        std::size_t sliceCount = 0;
     };
     std::size_t markedStepCount = 0;
-    std::map<StringId, std::size_t> runCounts;
+    std::map<StringId, std::size_t> sliceCounts;
     for (const SliceId slice : annotations) {
         if (meaning(slice).step)
             ++markedStepCount;
         else if (const StringId name = m_events.slices.name[slice])
-            ++runCounts[name];
+            ++sliceCounts[name];
     }
     std::map<std::string, Family> families;
-    for (const auto& [name, runCount] : runCounts) {
+    for (const auto& [name, sliceCount] : sliceCounts) {
         Family& family = families[withoutCounts(m_builder[name])];
         family.names.push_back(name);
-        family.runCount += runCount;
+        family.sliceCount += sliceCount;
     }
 
     for (const auto& [type, family] : families) {
         // A name with a count of steps never repeats, whereas one with the number of a layer repeats in every step.
-        const bool neverRepeats = family.names.size() >= 2 && family.runCount == family.names.size();
+        const bool neverRepeats = family.names.size() >= 2 && family.sliceCount == family.names.size();
         const bool fitsSteps =
-            markedStepCount > 0 ? family.runCount == markedStepCount : family.runCount > 2 || soundsLikeStep(type);
+            markedStepCount > 0 ? family.sliceCount == markedStepCount : family.sliceCount > 2 || soundsLikeStep(type);
         const bool isServing = kindOfServingStep(m_builder[family.names.front()]) != StepKind::Plain;
         if (!isServing && !(neverRepeats && fitsSteps && mayNameStep(type)))
             continue;

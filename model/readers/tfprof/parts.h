@@ -14,7 +14,7 @@ void readMetaGraphField(GraphBuilder& graph, const wire::Field& field);
 void readPartitionInputs(GraphBuilder& graph, const wire::Field& partition);
 
 /// Reads a RunMetadata as the step with this number. Returns false, and adds no step, if it has no timings.
-bool readRunMetadata(GraphBuilder& graph, const wire::Message& slice, std::int64_t step);
+bool readRunMetadata(GraphBuilder& graph, const wire::Message& metadata, std::int64_t step);
 /// Converts an AllocationRecord to an allocation of `op`.
 Allocation allocationOf(const wire::Message& record, OpId op);
 

@@ -297,10 +297,10 @@ Allocation allocationOf(const wire::Message& record, OpId op)
             .op = op};
 }
 
-bool readRunMetadata(GraphBuilder& graph, const wire::Message& slice, std::int64_t step)
+bool readRunMetadata(GraphBuilder& graph, const wire::Message& metadata, std::int64_t step)
 {
     bool timed = false;
-    for (const wire::Field& field : slice) {
+    for (const wire::Field& field : metadata) {
         if (field.number == pb::RunMetadata::kStepStatsFieldNumber)
             timed = readStepStats(graph, field.message(), step) || timed;
         else if (field.number == pb::RunMetadata::kPartitionGraphsFieldNumber && !graph.hasGraph())

@@ -1,4 +1,4 @@
-#include "measures/short_names.h"
+#include "passes/short_names.h"
 
 #include "base/text.h"
 #include "base/unicode.h"
