@@ -106,9 +106,11 @@ void WindowDriver::click(QWidget* widget, QPoint position) const
 
 void WindowDriver::press(QWidget* widget, Qt::Key key, Qt::KeyboardModifiers modifiers) const
 {
-    if (QApplication::activeWindow() != window.get()) {
+    // Without a window manager, a popup that was closed stays active, and the window's shortcuts do not work.
+    const auto isActive = [this] { return QApplication::activeWindow() == window.get(); };
+    if (!isActive()) {
         window->activateWindow();
-        static_cast<void>(QTest::qWaitForWindowActive(window.get()));
+        static_cast<void>(QTest::qWaitFor(isActive));
     }
     QTest::keyClick(widget, key, modifiers);
     settle();
