@@ -73,7 +73,11 @@ public:
 
 private:
     void open(Section section) { m_sections.push_back(std::move(section)); }
-    void add(Section::Block block) { m_sections.back().blocks.push_back(std::move(block)); }
+    template <class Block>
+    void add(Block block)
+    {
+        m_sections.back().blocks.emplace_back(std::move(block));
+    }
     void say(Paragraph paragraph) { add(std::move(paragraph)); }
 
     void addWithoutTimes()
