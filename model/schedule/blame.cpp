@@ -74,7 +74,7 @@ Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const Piec
             const Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
             const Rule asInnermost = isUsers ? Rule::InnermostOfUser : Rule::Innermost;
             if (isAllCause && asPure < charge.rule)
-                charge = {frame, asPure};
+                charge = {frame, asPure, charge.outermostPure ? charge.outermostPure : frame};
             else if (asInnermost <= charge.rule)
                 charge = {frame, asInnermost};
         }

@@ -29,8 +29,10 @@ public:
 
     /// Returns the function that time in this stack is charged to. It is none for a stack that is none.
     FrameId functionOf(StackId stack) const { return stack ? m_charges[stack].function : FrameId(); }
-    /// Says whether the function that this stack is charged to is pure.
-    bool isPure(StackId stack) const { return stack && m_charges[stack].rule <= Rule::PureInLibrary; }
+
+    /// Returns the outermost pure function of the stack, whoever wrote it. It is none if the stack has no pure
+    /// function.
+    FrameId outermostPure(StackId stack) const { return stack ? m_charges[stack].outermostPure : FrameId(); }
     /// Returns the function that most of the whole cause is charged to. It is none without stacks.
     FrameId mainFunction() const { return functionOf(m_mainStack); }
 
@@ -40,6 +42,7 @@ private:
     struct Charge {
         FrameId function;
         Rule rule = Rule::None;
+        FrameId outermostPure;
     };
 
     Column<StackId, Charge> m_charges;

@@ -231,6 +231,28 @@ private Q_SLOTS:
         QCOMPARE(summary.idleByFrame.at(0).name, "m.py:9:preprocess");
     }
 
+    void aLibrarysUsualPythonIsNotHeldAgainstItsCaller()
+    {
+        // `answer` spends some of each step of 100ms in one function of a library, beside an op that the function runs.
+        const auto summaryWith = [](double libraryMicros) {
+            std::vector<std::string> events;
+            for (int step = 0; step < 3; ++step) {
+                const double start = 100'000 * step;
+                const double libraryEnd = start + libraryMicros + 1000;
+                events.insert(events.end(),
+                              {stepMarker(step, start, 100'000), pythonFrame("m.py(1): answer", start, 100'000),
+                               pythonFrame("torch/nn/m.py(5): forward", start, libraryMicros + 1000),
+                               hostOp("aten::add", start + libraryMicros, 1000),
+                               hostOp("aten::mm", libraryEnd, start + 100'000 - libraryEnd)});
+            }
+            return summaryOf(openBytes(trace(events)));
+        };
+        QVERIFY(summaryWith(6000).findings.empty());
+        const Summary slow = summaryWith(30'000);
+        QCOMPARE(slow.findings.at(0).frame, "m.py:1:answer");
+        EXPECT_HAS(QString::fromStdString(slow.findings.at(0).evidence), "m.py:5:forward");
+    }
+
     void everyMedianOfAnEvenCountIsTheMeanOfTheMiddleTwo()
     {
         QCOMPARE(medianOf(std::vector<double>{7, 1, 3, 100}), 5);

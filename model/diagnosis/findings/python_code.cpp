@@ -14,14 +14,19 @@ constexpr double kLongSegmentMicros = 1000;
 
 /// A suspect is a function whose Python code may hold up the step. Without stacks, it is an annotation instead.
 struct Suspect {
+    /// The function that the rule of blame names.
     FrameId frame;
+    /// The function whose time is added up. It differs from `frame` where a library calls the user's code or the user's
+    /// code calls a library, and decides how much time is worth a finding.
+    FrameId measured;
     StringId annotation;
     /// The suspect also does other work, such as launching kernels, so only its long segments of Python count.
     bool isMixed = false;
 
     bool operator<(const Suspect& other) const
     {
-        return std::tie(frame, annotation, isMixed) < std::tie(other.frame, other.annotation, other.isMixed);
+        return std::tie(frame, measured, annotation, isMixed) <
+               std::tie(other.frame, other.measured, other.annotation, other.isMixed);
     }
     bool operator==(const Suspect&) const = default;
 };
@@ -49,9 +54,9 @@ public:
         if (!m_inspection.graph.resourceOf(piece).isThread() || owner.activity == Activity::Input)
             return std::nullopt;
         StackId stack = stackOf(m_inspection, owner);
-        if (m_blame.isPure(stack))
-            return Suspect{m_blame.functionOf(stack)};
         const FrameId charged = m_blame.functionOf(stack);
+        if (const FrameId pure = m_blame.outermostPure(stack))
+            return Suspect{.frame = charged, .measured = pure};
 
         const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongSegmentMicros;
         if (!isLong || !owner.isPython())
@@ -62,9 +67,9 @@ public:
         // A built-in's time is that of the function which calls it.
         while (stack && !m_profile.frames[m_calls.stacks[stack].frame].file)
             stack = m_calls.stacks[stack].parent;
-        if (!charged || isBeyondChange(m_profile, m_calls.stacks[stack].frame))
+        if (!charged)
             return std::nullopt;
-        return Suspect{.frame = charged, .isMixed = true};
+        return Suspect{.frame = charged, .measured = m_calls.stacks[stack].frame, .isMixed = true};
     }
 
 private:
@@ -73,6 +78,15 @@ private:
     const CallTree& m_calls;
     Blame m_blame;
 };
+
+std::string subjectOfEvidence(const Profile& profile, const Suspect& suspect)
+{
+    if (!suspect.isMixed)
+        return "It takes";
+    if (suspect.measured == suspect.frame)
+        return "Long stretches of its own code take";
+    return fmt::format("It calls {}, where long stretches of Python take", frameLabel(profile, suspect.measured));
+}
 
 Finding findingFor(const Inspection& inspection, const Suspect& suspect, double micros, const PieceTest& isInside)
 {
@@ -91,8 +105,7 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
         .title = fmt::format(fmt::runtime(hasAccelerator ? "Python code in {} keeps the accelerator waiting"
                                                          : "Python code in {} holds up the step"),
                              name),
-        .evidence = fmt::format("{} {}.", suspect.isMixed ? "Long stretches of Python in it take" : "It takes",
-                                inspection.describeWallTime(micros)),
+        .evidence = fmt::format("{} {}.", subjectOfEvidence(profile, suspect), inspection.describeWallTime(micros)),
         .advice = std::string(advice),
         .frame = frameLabel(profile, suspect.frame),
         .microsAtStake = inspection.savingWithout(isInside),
@@ -129,10 +142,10 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
         if (findings.size() == kMostFindings || inspection.shareOfStep(sum.micros) < kLeastSaving)
             break;
         // Every program spends some time in its libraries, and the user cannot change those.
-        const bool isUsers = suspect.frame && !isLibraryFrame(inspection.profile, suspect.frame);
+        const bool isUsers = suspect.measured && !isLibraryFrame(inspection.profile, suspect.measured);
         const bool isUsual = !isUsers && inspection.shareOfStep(sum.micros) < kNotableShare;
         if (isUsual || sum.explainedMicros > sum.micros / 2 ||
-            (suspect.frame && isBeyondChange(inspection.profile, suspect.frame)))
+            (suspect.measured && isBeyondChange(inspection.profile, suspect.measured)))
             continue;
         const PieceTest isInside = [suspects, wanted = suspect](PieceId piece) {
             return suspects->of(piece) == wanted;
