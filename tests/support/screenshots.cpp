@@ -13,12 +13,19 @@ using namespace opscope::test;
 int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
-    const QDir folder(QApplication::arguments().value(1));
+    const QDir folder(QDir(QApplication::arguments().value(1)).absolutePath());
     const WindowDriver driver(false);
     bool saved = folder.mkpath(".");
     const auto shoot = [&](const char* name) {
         driver.settle();
         saved = driver.window->grab().save(folder.filePath(name)) && saved;
+    };
+
+    // The Summary shows a recording's path as it was given, and a picture must not show where the checkout is.
+    const auto openByName = [&](const char* fixtureFolder, const char* name, Document::Intent intent) {
+        QDir::setCurrent(QString::fromStdString(fixture(fixtureFolder)));
+        driver.window->open({name}, intent);
+        driver.settle();
     };
 
     driver.open("recorded/seq2seq");
@@ -30,16 +37,14 @@ int main(int argc, char** argv)
     driver.clickRow(code.name(hottest));
     shoot("code.png");
 
-    driver.open("traces/torch_transformer_slow.pt.trace.json");
-    driver.window->open({QString::fromStdString(fixture("traces/torch_transformer.pt.trace.json"))},
-                        Document::Intent::Compare);
-    driver.settle();
+    openByName("traces", "torch_transformer_slow.pt.trace.json.gz", Document::Intent::Open);
+    openByName("traces", "torch_transformer.pt.trace.json.gz", Document::Intent::Compare);
     // The command in the status bar is hidden, because it has the baseline's full path.
     driver.find<QWidget>("command")->hide();
     shoot("compare.png");
     driver.find<QWidget>("command")->show();
 
-    driver.open("planted/python_loop.json");
+    openByName("planted", "python_loop.json.gz", Document::Intent::Open);
     shoot("summary.png");
 
     driver.open("traces/torch_transformer.pt.trace.json");
