@@ -116,6 +116,9 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
     }
 
     const std::vector<ParticipantLanes> participants = participantsOf(profile);
+    Column<RankId, int> participantCounts(profile.ranks.size());
+    for (const ParticipantLanes& lanes : participants)
+        ++participantCounts[lanes.rank];
     for (const ParticipantLanes& lanes : participants) {
         RankDigest& digest = digests[lanes.rank];
         ParticipantDigest& participant = digest.participants.emplace_back(collectivesOf(profile, lanes));
@@ -124,8 +127,7 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
         const IntervalSet exposed(std::move(busy.exposedCommunication));
         findExposedTimes(profile, compute, participant);
 
-        const auto participantCount = static_cast<double>(
-            std::ranges::equal_range(participants, lanes.rank, std::less(), &ParticipantLanes::rank).size());
+        const double participantCount = participantCounts[lanes.rank];
         for (std::size_t i = 0; i < digest.steps.size(); ++i) {
             const Interval time = coverageOfRank(coverage, lanes.rank)->parts[i].time;
             digest.steps[i].computeMicros += profile.micros(compute.covered(time)) / participantCount;
