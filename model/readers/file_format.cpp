@@ -40,7 +40,10 @@ bool mayBeOneJob(const JobClaim& a, const JobClaim& b)
     const bool sizesDiffer = a.worldSize != 0 && b.worldSize != 0 && a.worldSize != b.worldSize;
     const bool timesDiffer =
         a.startSeconds && b.startSeconds && std::abs(*a.startSeconds - *b.startSeconds) > kLongestSpreadSeconds;
-    return !sizesDiffer && !timesDiffer;
+    const auto endsBefore = [](const JobClaim& first, const JobClaim& second) {
+        return first.endSeconds && second.endSeconds && *first.endSeconds < second.startSeconds;
+    };
+    return !sizesDiffer && !timesDiffer && !endsBefore(a, b) && !endsBefore(b, a);
 }
 
 bool isGraph(Content content)

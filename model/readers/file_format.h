@@ -61,9 +61,12 @@ struct JobClaim {
     std::int64_t worldSize = 0;
     /// Holds the time of an early event on the producer's clock, or none if no such time was found.
     std::optional<double> startSeconds;
+    /// Holds the time of the latest event, if the whole file was searched, it states no rank, and it has collectives.
+    /// Such a trace is part of some job, and only its time can tell which.
+    std::optional<double> endSeconds;
 };
 
-/// Says whether two traces may be from the same job, by their world sizes and start times. A training run that writes
+/// Says whether two traces may be from the same job, by their world sizes and their times. A training run that writes
 /// into the folder of an earlier one leaves that one's surplus ranks behind, and this tells them apart.
 bool mayBeOneJob(const JobClaim& a, const JobClaim& b);
 

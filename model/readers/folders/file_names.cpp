@@ -45,6 +45,14 @@ std::string rankInPath(const std::string& path)
     return {};
 }
 
+std::string workerInName(const std::string& path)
+{
+    static const RE2 kWorker(R"((?i)(?:^|[-_.])(worker[-_]?\d+))");
+    std::string worker;
+    RE2::PartialMatch(text::baseName(path), kWorker, &worker);
+    return worker;
+}
+
 bool isNamedLikeTrace(const std::string& path)
 {
     static const RE2 kTrace(R"((?i)^(?:[^.].*(\.trace\.json|\.xplane\.pb))"

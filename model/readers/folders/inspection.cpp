@@ -29,8 +29,14 @@ Found lookAt(const std::string& path, InputFile& file, SearchDepth depth)
     if (format->isWorthOpening != nullptr && !format->isWorthOpening(file.stream()))
         return {path};
 
-    const JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream(), depth) : JobClaim();
-    return {path, detected, job, job.rank ? fmt::format("rank{}", *job.rank) : rankInPath(path)};
+    JobClaim job = format->jobClaim != nullptr ? format->jobClaim(file.stream(), depth) : JobClaim();
+    std::string rank = job.rank ? fmt::format("rank{}", *job.rank) : rankInPath(path);
+    // Ranks that are named as such are one job even if they were recorded one after another.
+    if (!rank.empty())
+        job.endSeconds.reset();
+    if (job.endSeconds)
+        rank = workerInName(path);
+    return {path, detected, job, rank};
 }
 
 } // namespace

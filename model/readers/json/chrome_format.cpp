@@ -8,6 +8,7 @@
 #include "readers/reading.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace opscope {
 namespace {
@@ -48,23 +49,56 @@ std::optional<double> firstSliceSeconds(std::string_view head)
     return std::nullopt;
 }
 
-/// Reads the stream to its end, and returns its last megabyte or two.
-std::string tailOf(InputStream& stream)
+/// Holds what a quick search through the text of a whole trace finds.
+struct Skimmed {
+    /// The last megabyte or two of the text.
+    std::string tail;
+    bool hasCollectives = false;
+    double latestMicros = 0;
+};
+
+/// Reads the stream to its end. Producers group their events by kind, so the latest may be anywhere. Times rise within
+/// a kind, and a sample of them comes close enough.
+Skimmed skim(InputStream& stream)
 {
-    while (stream.peek(2 * limits::kMegabyte).size() == 2 * limits::kMegabyte)
-        stream.skip(limits::kMegabyte);
-    return std::string(stream.peek(2 * limits::kMegabyte));
+    constexpr std::size_t kSampleBytes = 4096;
+    static const RE2 kTime(R"("ts"\s*:\s*"?(\d+))");
+    Skimmed skimmed;
+    for (bool isLast = false; !isLast;) {
+        const std::string_view text = stream.peek(2 * limits::kMegabyte);
+        isLast = text.size() < 2 * limits::kMegabyte;
+        // The header of a lone process may name NCCL as a backend too, but never with these endings.
+        for (const std::string_view name : {"nccl:", "gloo:", "ncclKernel", "ncclDev", "ncclAll"})
+            skimmed.hasCollectives = skimmed.hasCollectives || text::contains(text, name);
+        re2::StringPiece rest(text.data(), isLast ? text.size() : limits::kMegabyte);
+        for (double micros = 0; RE2::FindAndConsume(&rest, kTime, &micros);) {
+            skimmed.latestMicros = std::max(skimmed.latestMicros, micros);
+            if (rest.size() > 2 * kSampleBytes)
+                rest.remove_prefix(kSampleBytes);
+        }
+        if (isLast)
+            skimmed.tail = text;
+        else
+            stream.skip(limits::kMegabyte);
+    }
+    return skimmed;
 }
 
 JobClaim jobClaim(InputStream& stream, SearchDepth depth)
 {
     const std::string head(stream.peek(limits::kMegabyte));
     TraceHeader header = parseTraceHeader(head);
-    if (!header.rank && depth == SearchDepth::WholeFile)
-        header = parseTraceHeader(head + tailOf(stream));
+    Skimmed skimmed;
+    if (!header.rank && depth == SearchDepth::WholeFile) {
+        skimmed = skim(stream);
+        header = parseTraceHeader(head + skimmed.tail);
+    }
     JobClaim claim{header.rank, header.worldSize, firstSliceSeconds(head)};
+    const double baseSeconds = static_cast<double>(header.baseNanos) / 1e9;
     if (claim.startSeconds)
-        *claim.startSeconds += static_cast<double>(header.baseNanos) / 1e9;
+        *claim.startSeconds += baseSeconds;
+    if (!header.rank && skimmed.hasCollectives)
+        claim.endSeconds = baseSeconds + skimmed.latestMicros / 1e6;
     return claim;
 }
 
