@@ -58,6 +58,14 @@ void addAnalysisActions(QMenu& menu, Workspace& workspace)
         });
         action->setEnabled(whatIf.has_value());
     }
+    const Profile& profile = workspace.profile();
+    if (std::optional<WhatIf> whatIf = selection.whatIf(profile, 0);
+        whatIf && selection.slice && profile.ranks.size() > 1) {
+        const std::string_view rank = profile.rankTitle(profile.rankOf(selection.slice));
+        whatIf->ranks = regexFor(rank);
+        menu.addAction(tr("What If This Were Gone on %1 Only?").arg(menuText(shown(rank, 40))), &workspace,
+                       [&workspace, onRank = *whatIf] { workspace.addWhatIf(onRank); });
+    }
     const QString marker = toQt(selection.stepMarker(workspace.profile()));
     menu.addAction(tr("Use as Step"), &workspace,
                    [&workspace, marker] { Q_EMIT workspace.stepMarkerRequested(marker); })

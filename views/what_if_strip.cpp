@@ -18,7 +18,9 @@ namespace {
 
 QString describe(const WhatIf& whatIf)
 {
-    const QString name = shown(nameIn(whatIf.regex), 44);
+    QString name = shown(nameIn(whatIf.regex), 44);
+    if (!whatIf.ranks.empty())
+        name = tr("%1 on %2").arg(name, shown(nameIn(whatIf.ranks), 20));
     if (whatIf.factor == 0)
         return tr("%1 gone").arg(name);
     const bool isFaster = whatIf.factor <= 1;

@@ -275,8 +275,9 @@ void Workspace::addWhatIf(const WhatIf& whatIf)
 {
     editOptions([&](Options& options) {
         // Asking again about the same rows replaces the earlier answer.
-        std::erase_if(options.whatIfs,
-                      [&](const WhatIf& each) { return each.view == whatIf.view && each.regex == whatIf.regex; });
+        std::erase_if(options.whatIfs, [&](const WhatIf& each) {
+            return each.view == whatIf.view && each.regex == whatIf.regex && each.ranks == whatIf.ranks;
+        });
         options.whatIfs.push_back(whatIf);
     });
 }

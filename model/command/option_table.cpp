@@ -230,13 +230,19 @@ std::string getOutput(const Options& options)
                                : fmt::format("{}:outfile={}", type == "stdout" ? "file" : type, output.file);
 }
 
-/// Parses `REGEX=FACTOR`, which may follow the name of a view as in `@op:aten::mm=0.5`.
+/// Parses `REGEX=FACTOR`, which may follow the name of a view as in `@op:aten::mm=0.5`, and may go on to name
+/// ranks as in `aten::mm=0.5@rank3`.
 WhatIf parseWhatIf(std::string_view word)
 {
     constexpr double kLargestFactor = 1000;
     const std::size_t equals = word.rfind('=');
-    const std::string_view factor = equals == std::string_view::npos ? "" : text::trimmed(word.substr(equals + 1));
+    const std::string_view change = equals == std::string_view::npos ? "" : word.substr(equals + 1);
+    const std::string_view factor = text::trimmed(text::before(change, "@"));
     WhatIf whatIf{.regex = std::string(word.substr(0, equals))};
+    if (text::contains(change, "@"))
+        whatIf.ranks = text::after(change, "@");
+    if (change.ends_with('@'))
+        throw UsageError("expected a rank after the @, as in aten::mm=0.5@rank3");
     const auto parsed = std::from_chars(factor.data(), factor.data() + factor.size(), whatIf.factor);
     const bool isNumber = parsed.ec == std::errc() && parsed.ptr == factor.data() + factor.size();
     if (!isNumber || !(whatIf.factor >= 0 && whatIf.factor <= kLargestFactor) || whatIf.regex.empty())
@@ -246,7 +252,7 @@ WhatIf parseWhatIf(std::string_view word)
         whatIf.view = viewNamed(text::before(word.substr(1), ":"));
     if (whatIf.view != nullptr)
         whatIf.regex = std::string(text::after(whatIf.regex, ":"));
-    const RegexList checked({whatIf.regex});
+    const RegexList checked({whatIf.regex, whatIf.ranks});
     return whatIf;
 }
 
@@ -264,7 +270,8 @@ std::string getWhatIfs(const Options& options)
     std::vector<std::string> words;
     for (const WhatIf& whatIf : options.whatIfs) {
         const std::string view = whatIf.view != nullptr ? fmt::format("@{}:", whatIf.view->name) : "";
-        words.push_back(fmt::format("{}{}={}", view, whatIf.regex, whatIf.factor));
+        words.push_back(fmt::format("{}{}={}{}{}", view, whatIf.regex, whatIf.factor, whatIf.ranks.empty() ? "" : "@",
+                                    whatIf.ranks));
     }
     return fmt::to_string(fmt::join(words, ","));
 }
@@ -342,7 +349,9 @@ std::vector<OptionSpec> makeTable()
                &Options::bottomUp),
         choice("group_by", "none|op|device|shape|kernel", "Split each op type or kernel", &Options::groupBy),
         {"what_if", "REGEX=FACTOR",
-         "Predict the step if the rows that match took FACTOR times as long; may be repeated", addWhatIfs, getWhatIfs},
+         "Predict the step if the rows that match took FACTOR times as long; FACTOR@RANK changes one rank; may be "
+         "repeated",
+         addWhatIfs, getWhatIfs},
         peak("peak_teraflops", "The accelerator's peak for every type of number, in place of the device table's",
              &PeakChoice::teraflops),
         peak("peak_gb_per_s", "Its memory bandwidth, in place of the device table's", &PeakChoice::gbPerSecond),

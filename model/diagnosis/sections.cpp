@@ -134,10 +134,16 @@ private:
         for (const ActivityName& name : kActivities) {
             if (const double micros = m_summary.split[name.activity]; micros > 0 && m_summary.wall > 0)
                 bar.parts.push_back(
-                    {titleOf(name, m_profile), name.activity, micros, micros / m_summary.perStep(m_summary.wall)});
+                    {titleOf(name, m_profile), name.activity, micros, micros / m_summary.split.total()});
         }
         if (!bar.parts.empty())
             add(SplitBars{{std::move(bar)}});
+        // A prediction names the missing ranks itself.
+        const bool namesMissing = m_summary.split[Activity::Communication] > 0 && !m_summary.prediction;
+        const std::string basis =
+            m_summary.basisOfVerdict + describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
+        if (!basis.empty())
+            say({muted(text::trimmed(basis))});
         if (m_summary.prediction)
             say({{describe(*m_summary.prediction)}});
     }

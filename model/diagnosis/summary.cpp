@@ -53,20 +53,35 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
     return coverage.empty() ? 0 : sum / static_cast<double>(coverage.size());
 }
 
-void findSlowestRank(Summary& summary, const Period& period, const Coverage& trusted)
+void findSlowestRank(Summary& summary, const Period& period)
 {
-    if (trusted.size() < 2)
-        return;
     const Profile& profile = summary.profile();
-    std::set<StepId> steps;
-    for (const RankCoverage::Part& part : trusted.front().parts)
-        steps.insert(part.step);
-    const auto isTrusted = [&](StepId step) { return steps.contains(step); };
     // A time range cuts through collectives, so their waits say nothing about the time inside the range.
-    if (!period.range())
-        summary.straggler = findStraggler(jobOf(*summary.index), isTrusted);
+    if (profile.ranks.size() > 1 && !period.range())
+        summary.straggler = findStraggler(jobOf(*summary.index), [&](StepId step) { return period.holds(step); });
     if (summary.straggler)
         summary.slowestRank = profile.rankName(summary.straggler->rank);
+}
+
+/// Returns a sentence that says which part of `all` is `judged`. It is empty if all of it is.
+std::string describeBasis(const Coverage& judged, const Coverage& all)
+{
+    const auto lengthOf = [](const Coverage& coverage) {
+        Wide sum = 0;
+        for (const RankCoverage& rank : coverage)
+            sum += rank.windows().length();
+        return static_cast<double>(sum);
+    };
+    constexpr double kNearlyAll = 0.99;
+    if (lengthOf(judged) >= kNearlyAll * lengthOf(all))
+        return {};
+    const std::string time =
+        judged.front().parts.front().step ? "the " + units::counted(judged.front().stepCount(), "step") : "the time";
+    if (all.size() == 1)
+        return fmt::format("That is of {} in which the accelerator's work was recorded.", time);
+    const std::string ranks =
+        judged.size() == all.size() ? "all ranks" : fmt::format("{} of the {} ranks", judged.size(), all.size());
+    return fmt::format("That is of {} that {} recorded in full.", time, ranks);
 }
 
 void addIdleCauses(Summary& summary, const Coverage& coverage, const Progress& progress)
@@ -191,12 +206,13 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.hostLanes = measureHostLanes(profile, coverage);
 
     const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
-    findSlowestRank(summary, period, trusted);
+    findSlowestRank(summary, period);
     addIdleCauses(summary, coverage, progress);
     addOpTimes(summary, period);
-    summary.split = splitWallTime(*question.index, coverage, progress);
-    if (!trusted.empty() && !profile.lacksAcceleratorStreams)
-        summary.trustedSplit = splitWallTime(*question.index, trusted, progress);
+    summary.hasVerdict = !trusted.empty() && !profile.lacksAcceleratorStreams;
+    summary.split = splitWallTime(*question.index, summary.hasVerdict ? trusted : coverage, progress);
+    if (summary.hasVerdict)
+        summary.basisOfVerdict = describeBasis(trusted, coverage);
 
     if (question.compares())
         addChange(summary, question, options, progress);

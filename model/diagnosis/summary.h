@@ -77,11 +77,11 @@ struct Summary {
     std::int64_t stepCount = 1;
     /// Holds the wall time of `stepCount` steps, as the mean over ranks.
     Ticks wall = 0;
-    /// Splits the wall time by the activity that owns it.
+    /// Splits wall time by the activity that owns it. With a verdict it covers only the time that all ranks recorded
+    /// well enough to judge, and `basisOfVerdict` says so if that is not all of it.
     WallSplit split;
-    /// Splits only the part of the wall time that was recorded well enough to judge. It is none if there is no such
-    /// part.
-    std::optional<WallSplit> trustedSplit;
+    bool hasVerdict = false;
+    std::string basisOfVerdict;
     /// The prediction is none unless the question has what-ifs.
     std::optional<Prediction> prediction;
     /// These fields hold the time of all ops on the CPU and on accelerators. Each is none if it was not recorded.

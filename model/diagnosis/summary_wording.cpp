@@ -9,7 +9,6 @@
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
-#include <numeric>
 
 namespace opscope {
 
@@ -52,12 +51,12 @@ std::string describeVerdict(const Summary& summary)
     const std::string_view subject = summary.isPerStep ? "The step" : "This time";
     if (summary.wall == 0)
         return "No wall time was recorded here.";
-    if (!summary.trustedSplit)
+    if (!summary.hasVerdict)
         return "What bounds the time cannot be told, since too much of the accelerator's work was not recorded.";
 
-    const WallSplit& split = *summary.trustedSplit;
+    const WallSplit& split = summary.split;
     const Bound bound = boundOf(split);
-    const double whole = std::accumulate(split.micros.begin(), split.micros.end(), 0.0);
+    const double whole = split.total();
     const std::string part =
         fmt::format("{} of its {}", units::percent(microsOf(split, bound) / whole, 0), units::time(whole));
     if (bound == Bound::Waiting)

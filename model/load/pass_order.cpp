@@ -28,7 +28,7 @@ void sortSlices(Profile& profile)
 
     for (const LaneId lane : profile.lanes.ids())
         profile.lanes[lane].slices = profile.slices.onLane(lane);
-    if (order.empty() || profile.flows.empty())
+    if (order.empty() || (profile.flows.empty() && profile.recordedWaits.empty()))
         return;
 
     Column<SliceId, SliceId> newIds(order.size());
@@ -36,6 +36,11 @@ void sortSlices(Profile& profile)
         newIds[order[position]] = SliceId(position);
     for (Flow& flow : profile.flows.edit())
         flow = {newIds[flow.from], newIds[flow.to], flow.kind};
+    for (RecordedWait& wait : profile.recordedWaits.edit()) {
+        wait.call = newIds[wait.call];
+        if (wait.eventRecord)
+            wait.eventRecord = newIds[wait.eventRecord];
+    }
 }
 
 template <class Item>

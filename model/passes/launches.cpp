@@ -25,7 +25,8 @@ std::optional<std::int64_t> externalIdOf(const SliceRelations& relations, SliceI
     return relations.externalId ? relations.externalId(slice) : std::nullopt;
 }
 
-/// Returns the op around `launch` that `work` names by its external id, or else the innermost op around it, or none.
+/// Returns the op around `launch` that `work` names by its external id, or else the innermost op around it, or else the
+/// range in which another thread waits for it. It is none if there is none of these.
 SliceId launchingOp(const Slices& slices, const SliceRelations& relations, SliceId work, SliceId launch)
 {
     if (const std::optional<std::int64_t> id = externalIdOf(relations, work)) {
@@ -33,7 +34,9 @@ SliceId launchingOp(const Slices& slices, const SliceRelations& relations, Slice
         if (const SliceId named = findOpAround(slices, relations, launch, isNamed))
             return named;
     }
-    return findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
+    const SliceId innermost =
+        findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
+    return innermost || !relations.rangeWaitingFor ? innermost : relations.rangeWaitingFor(launch);
 }
 
 /// Says whether the file's external ids can be trusted. In some files of 2022 and 2023 they point at unrelated ops, and

@@ -67,6 +67,9 @@ struct SliceRelations {
     std::vector<StepMarker> stepIntervals;
     /// Returns a slice's `External id`, by which a PyTorch kernel names its op. Other producers leave this empty.
     std::function<std::optional<std::int64_t>(SliceId)> externalId;
+    /// Returns the range of another thread that waits while a launch is made on its behalf, or none. It may be empty,
+    /// and is called only after the ops have been named.
+    std::function<SliceId(SliceId launch)> rangeWaitingFor;
 };
 
 } // namespace opscope

@@ -52,14 +52,14 @@ Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
     for (const Lane& lane : profile.lanes) {
         std::vector<Call> ofLane;
         for (const SliceId slice : lane.slices) {
-            if (slices.work[slice] != WorkKind::Launch)
+            if (slices.work[slice] != WorkKind::Launch && slices.work[slice] != WorkKind::Wait)
                 continue;
             const StringId type = profile.ops[slices.op[slice]].type;
             Call call{{slices.start[slice], slices.end(slice)},
                       purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); })};
             if (slice.index < firstWorkOf.size() && firstWorkOf[slice])
                 call.workStart = slices.start[firstWorkOf[slice]];
-            if (call.purpose != CallPurpose::Other)
+            if (call.purpose != CallPurpose::Other && call.purpose <= CallPurpose::EndCapture)
                 addCall(ofLane, call);
         }
         std::vector<Call>& ofRank = calls[profile.devices[lane.device].rank];

@@ -143,6 +143,48 @@ void findBlockingCopies(Profile& profile)
     }
 }
 
+/// Finds the ranks that ran under `CUDA_LAUNCH_BLOCKING`, and makes their launches waits. No trace states the setting.
+/// A short kernel may end before its launch has returned by chance, but nearly all kernel time does not.
+void findBlockingLaunches(Profile& profile)
+{
+    constexpr double kLeastShare = 0.9;
+    constexpr double kLongKernelMicros = 20;
+    constexpr int kFewestLongKernels = 3;
+    struct Launches {
+        double kernelMicros = 0;
+        double heldMicros = 0;
+        int longHeldCount = 0;
+        std::vector<SliceId> holdingCalls;
+    };
+    Slices& slices = profile.slices;
+    Column<RankId, Launches> ofRank(profile.ranks.size());
+    for (const Lane& lane : profile.lanes) {
+        if (profile.devices[lane.device].role != DeviceRole::Execution)
+            continue;
+        Launches& launches = ofRank[profile.devices[lane.device].rank];
+        for (const SliceId kernel : lane.slices) {
+            const SliceId call = slices.work[kernel] == WorkKind::Copy ? SliceId() : slices.launcher[kernel];
+            if (!call || !profile.hasRole(call, OpRole::RuntimeCall))
+                continue;
+            const double micros = profile.micros(slices.duration[kernel]);
+            launches.kernelMicros += micros;
+            if (slices.start[kernel] >= slices.start[call] && slices.end(kernel) <= slices.end(call)) {
+                launches.heldMicros += micros;
+                launches.longHeldCount += micros >= kLongKernelMicros ? 1 : 0;
+                launches.holdingCalls.push_back(call);
+            }
+        }
+    }
+    for (const Launches& launches : ofRank) {
+        if (launches.longHeldCount < kFewestLongKernels || launches.heldMicros < kLeastShare * launches.kernelMicros)
+            continue;
+        for (const SliceId call : launches.holdingCalls)
+            slices.work.edit()[call] = WorkKind::Wait;
+        profile.notes.add("launches return only when their kernels have ended, as under CUDA_LAUNCH_BLOCKING=1, so "
+                          "the host and the GPU never work at the same time");
+    }
+}
+
 } // namespace
 
 void classifyWork(Profile& profile)
@@ -156,6 +198,7 @@ void classifyWork(Profile& profile)
     }
     findUnnamedCollectives(profile, classifier.mayCommunicate);
     findBlockingCopies(profile);
+    findBlockingLaunches(profile);
     profile.slices.findPresentKinds();
 }
 

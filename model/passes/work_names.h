@@ -27,6 +27,11 @@ enum class CallPurpose : std::uint8_t {
     /// These calls go to the driver to take or free memory, and may wait for all streams first.
     TakeMemory,
     FreeMemory,
+    /// These calls mark a place in a stream, and make a stream's later work wait for such a place.
+    RecordEvent,
+    MakeStreamWait,
+    /// The call asks whether an event or a stream is done, and returns at once.
+    Query,
 };
 CallPurpose purposeOfCall(std::string_view name);
 

@@ -68,6 +68,7 @@ public:
     void setGpu(DeviceId device, GpuId gpu) { m_profile.devices[device].gpu = gpu; }
     LaneId addLane(const Lane& lane) { return m_profile.lanes.add(lane); }
     void nameLane(LaneId lane, StringId name) { m_profile.lanes[lane].name = name; }
+    void setStreamKind(LaneId lane, StreamKind kind) { m_profile.lanes[lane].streamKind = kind; }
     void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
 
     OpId addOp(const Op& op) { return m_profile.ops.edit().add(op); }
@@ -98,6 +99,7 @@ public:
     /// Makes `slice` an execution of `op`.
     void setOp(SliceId slice, OpId op, SliceKind kind, bool counted);
     void addFlow(const Flow& flow) { m_profile.flows.edit().push_back(flow); }
+    void addRecordedWait(const RecordedWait& wait) { m_profile.recordedWaits.edit().push_back(wait); }
     void addInstant(const InstantEvent& instant) { m_profile.instants.edit().push_back(instant); }
     /// Adds a block of arguments, and returns the id of its first entry. The ids of the others follow that one.
     ArgumentsId addArguments(ArgumentStore::Block block);

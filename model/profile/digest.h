@@ -25,17 +25,26 @@ enum class CollectiveKind : std::uint8_t {
     Scatter,
     SendReceive,
     Other,
+    /// A mixture of experts sends each token to its experts, and gathers their results again.
+    Dispatch,
+    Combine,
 };
 
 inline constexpr auto kCollectiveKindNames =
     std::to_array<std::string_view>({"all_reduce", "all_gather", "reduce_scatter", "all_to_all", "barrier", "broadcast",
-                                     "reduce", "gather", "scatter", "send_recv", "other"});
+                                     "reduce", "gather", "scatter", "send_recv", "other", "dispatch", "combine"});
 
-/// Says whether no rank can finish a collective of this kind before the last has arrived. Only then does a shorter
-/// duration mean a later arrival.
+/// Says whether no rank can finish a collective of this kind before the last has arrived.
 inline bool waitsForAllRanks(CollectiveKind kind)
 {
-    return kind <= CollectiveKind::Barrier;
+    return kind <= CollectiveKind::Barrier || kind >= CollectiveKind::Other;
+}
+
+/// Says whether all ranks of a collective of this kind pass the same size, and so take equally long to transfer it.
+inline bool hasOneSize(CollectiveKind kind)
+{
+    return kind != CollectiveKind::AllToAll && kind != CollectiveKind::Gather && kind != CollectiveKind::Scatter &&
+           kind < CollectiveKind::Other;
 }
 
 /// Describes a collective by its kind, group and size, which many calls share. Text that was not recorded is empty.
@@ -68,6 +77,9 @@ struct CollectiveCall {
     std::int64_t nanos = 0;
     /// The part of the duration that neither compute nor an earlier collective hides.
     std::int64_t exposedNanos = 0;
+    /// The rank of the job that a send goes to, and the one that a receive comes from, where the producer states it.
+    std::optional<std::int64_t> destination;
+    std::optional<std::int64_t> source;
 };
 
 /// The collectives of one participant, which is an accelerator, or the host of a rank that has none. One process may

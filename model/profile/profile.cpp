@@ -113,10 +113,21 @@ std::vector<FrameId> Profile::framesOf(StackId stack) const
     return result;
 }
 
+std::int64_t missingRankCount(const Profile& profile)
+{
+    if (!profile.slices.any(WorkKind::Collective))
+        return 0;
+    std::int64_t missing = 0;
+    for (const Rank& rank : profile.ranks)
+        missing = std::max(missing, rank.worldSize - std::ssize(profile.ranks));
+    return missing;
+}
+
 void requireWholeRecording(const Profile& profile)
 {
     if (profile.isReduced())
-        throw UsageError("this job was reduced to its ranks, collectives and kernels; anything else needs a rank's own "
+        throw UsageError("this job was reduced to its ranks, collectives and kernels; wall time across ranks, what-ifs "
+                         "and a straggler's cause and saving need the whole job, and the other views need a rank's own "
                          "trace, which a click in the Ranks tab opens");
 }
 

@@ -4,6 +4,7 @@
 #include "profile/argument_store.h"
 #include "profile/notes.h"
 #include "profile/ranks.h"
+#include "profile/recorded_wait.h"
 #include "profile/side_tables.h"
 #include "profile/slices.h"
 #include "profile/step_table.h"
@@ -146,6 +147,7 @@ struct Lane {
     /// timeline packs them into as many rows as it takes.
     bool nests = true;
     IdRange<SliceId> slices;
+    StreamKind streamKind = StreamKind::Independent;
 };
 
 enum class FlowKind : std::uint8_t { Tensor, Launch, Backward, Other };
@@ -255,6 +257,7 @@ struct Profile : Provenance {
     std::vector<OpRecord> opRecords;
     /// The recorded arrows. `FlowIndex` adds those that follow from launches and from ops' inputs.
     Shared<std::vector<Flow>> flows;
+    Shared<std::vector<RecordedWait>> recordedWaits;
     Shared<Column<CounterId, Counter>> counters;
     /// The instant events, sorted by lane and time. Allocations are not among them.
     Shared<std::vector<InstantEvent>> instants;
@@ -281,6 +284,8 @@ struct Profile : Provenance {
     const Device& deviceOf(SliceId slice) const { return devices[lanes[slices.lane[slice]].device]; }
     RankId rankOf(SliceId slice) const { return deviceOf(slice).rank; }
     std::string_view rankName(RankId rank) const { return strings[ranks[rank].name]; }
+    /// Returns what a rank is called in a list of ranks, where a lone process needs a name too.
+    std::string_view rankTitle(RankId rank) const { return ranks[rank].name ? rankName(rank) : "(this process)"; }
     SliceDetails detailsOf(SliceId slice) const
     {
         return slices.details[slice] ? sliceDetails[slices.details[slice]] : SliceDetails();
@@ -320,6 +325,10 @@ struct Profile : Provenance {
     /// Returns the frames of the stack, outermost first.
     std::vector<FrameId> framesOf(StackId stack) const;
 };
+
+/// Returns how many ranks the job has beyond those that were recorded, as far as those state its size. It is 0
+/// for a recording without collectives, in which nothing waits for them.
+std::int64_t missingRankCount(const Profile& profile);
 
 /// Throws `UsageError` if the recording is a reduced job, which has no ops or slices.
 void requireWholeRecording(const Profile& profile);

@@ -72,10 +72,14 @@ struct Collective {
     std::int64_t groupSize = 0;
     std::int64_t inputElements = 0;
     std::int64_t outputElements = 0;
+    /// The rank of the job that a send goes to, and the one that a receive comes from. Other collectives have neither.
+    std::optional<std::int64_t> destination;
+    std::optional<std::int64_t> source;
 
     auto key() const
     {
-        return std::tuple(name, group, elementType, members, sequence, groupSize, inputElements, outputElements);
+        return std::tuple(name, group, elementType, members, sequence, groupSize, inputElements, outputElements,
+                          destination, source);
     }
 };
 

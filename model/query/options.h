@@ -44,6 +44,8 @@ struct WhatIf {
     const View* view = nullptr;
     std::string regex;
     double factor = 1;
+    /// The change applies on the ranks whose names match this regex. If it is empty, it applies on all.
+    std::string ranks;
 
     bool operator==(const WhatIf&) const = default;
 };

@@ -41,29 +41,98 @@ bool applyToNodes(const Report& report, const WhatIf& whatIf, Column<NodeId, dou
     return matchesAny;
 }
 
-void applyToPieces(const Report& report, const Column<NodeId, double>& factors, Scenario& scenario,
-                   const Progress& progress)
+/// Returns for each rank whether its name matches `regex`, or all ranks if that is empty.
+Column<RankId, bool> ranksNamedBy(const Profile& profile, const std::string& regex)
 {
-    constexpr double kLargestFactor = 1e9;
-    const DependencyGraph& graph = dependenciesOf(*report.index, progress);
-    const OwnerPlaces places(report, progress);
-    for (const Resource& resource : graph.resources) {
-        for (const PieceId piece : resource.pieces) {
-            progress.check();
-            const Owner& owner = graph.pieces[piece].owner;
-            // In an XSpace, the host's time in a launch belongs to the kernel. A faster kernel does not make its
-            // launch any faster.
-            const bool isLaunch = resource.isThread() && owner.slice &&
-                                  report.profile().slices.kind[owner.slice] == SliceKind::Accelerator;
-            if (isLaunch && report.view->splitsOps())
-                continue;
-            const double factor = factors[places.of(owner, resource.rank)];
-            if (factor != 1)
-                scenario.factors[piece] =
-                    static_cast<float>(std::min(scenario.factors[piece] * factor, kLargestFactor));
+    const RegexList names({regex});
+    Column<RankId, bool> isNamed;
+    for (const RankId rank : profile.ranks.ids())
+        isNamed.push_back(regex.empty() || names.matches(profile.rankTitle(rank)));
+    return isNamed;
+}
+
+bool isAnyNamed(const Column<RankId, bool>& ranks)
+{
+    return std::find(ranks.begin(), ranks.end(), true) != ranks.end();
+}
+
+/// Turns a question's what-ifs into the factors of a scenario.
+class ScenarioBuilder {
+public:
+    ScenarioBuilder(const Question& question, const Progress& progress)
+        : m_question(question), m_profile(question.index->profile()), m_progress(progress),
+          m_graph(dependenciesOf(*question.index, progress)), m_scenario(m_graph)
+    {
+    }
+
+    /// Applies what-ifs that name rows of `view` on the ranks that `ranks` names.
+    void apply(const View* view, const std::string& ranks, const std::vector<WhatIf>& whatIfs)
+    {
+        const Column<RankId, bool> isChanged = ranksNamedBy(m_profile, ranks);
+        if (!ranks.empty() && !isAnyNamed(isChanged))
+            m_unmatched.push_back("@" + ranks);
+        if (view->rows == View::Rows::Ranks)
+            applyToRanks(whatIfs, isChanged);
+        else
+            applyToRows(unfiltered(m_question, view, m_progress), whatIfs, isChanged);
+    }
+
+    const Scenario& scenario() const { return m_scenario; }
+    /// Returns the regexes that have matched no row or rank.
+    const std::vector<std::string>& unmatched() const { return m_unmatched; }
+
+private:
+    template <class FactorOf>
+    void scale(const Column<RankId, bool>& isChanged, FactorOf factorOf)
+    {
+        constexpr double kLargestFactor = 1e9;
+        for (const Resource& resource : m_graph.resources) {
+            for (const PieceId piece : isChanged[resource.rank] ? resource.pieces : IdRange<PieceId>()) {
+                m_progress.check();
+                if (const double factor = factorOf(m_graph.pieces[piece].owner, resource); factor != 1)
+                    m_scenario.factors[piece] =
+                        static_cast<float>(std::min(m_scenario.factors[piece] * factor, kLargestFactor));
+            }
         }
     }
-}
+
+    /// A rank's row stands for all of its work but its transfers, which are the network's.
+    void applyToRanks(const std::vector<WhatIf>& whatIfs, const Column<RankId, bool>& isChanged)
+    {
+        for (const WhatIf& whatIf : whatIfs) {
+            const Column<RankId, bool> isNamed = ranksNamedBy(m_profile, whatIf.regex);
+            if (!isAnyNamed(isNamed))
+                m_unmatched.push_back(whatIf.regex);
+            scale(isChanged, [&](const Owner& owner, const Resource& resource) {
+                return isNamed[resource.rank] && owner.activity != Activity::Communication ? whatIf.factor : 1;
+            });
+        }
+    }
+
+    void applyToRows(const Report& report, const std::vector<WhatIf>& whatIfs, const Column<RankId, bool>& isChanged)
+    {
+        Column<NodeId, double> factors(report.tree->nodes.size(), 1);
+        for (const WhatIf& whatIf : whatIfs) {
+            if (!applyToNodes(report, whatIf, factors, m_progress))
+                m_unmatched.push_back(whatIf.regex);
+        }
+        const OwnerPlaces places(report, m_progress);
+        scale(isChanged, [&](const Owner& owner, const Resource& resource) {
+            // In an XSpace, the host's time in a launch belongs to the kernel. A faster kernel does not make its launch
+            // any faster.
+            const bool isLaunch =
+                resource.isThread() && owner.slice && m_profile.slices.kind[owner.slice] == SliceKind::Accelerator;
+            return isLaunch && report.view->splitsOps() ? 1 : factors[places.of(owner, resource.rank)];
+        });
+    }
+
+    const Question& m_question;
+    const Profile& m_profile;
+    const Progress& m_progress;
+    const DependencyGraph& m_graph;
+    Scenario m_scenario;
+    std::vector<std::string> m_unmatched;
+};
 
 /// Returns the view whose rows the what-if names. Throws `UsageError` if those rows are no work that could be faster.
 const View* viewNamedBy(const WhatIf& whatIf, const Question& question)
@@ -120,24 +189,22 @@ Prediction predict(const Question& question, const Progress& progress)
     requireWholeRecording(profile);
     const Coverage coverage = coverageOf(profile, Period(profile, question.options.step, question.options.timeRange));
     Prediction prediction{.recordedMicros = wallMicrosPerStep(profile, coverage),
+                          .missingRankCount = missingRankCount(profile),
                           .isPerStep = !coverage.empty() && coverage.front().parts.front().step};
 
-    Scenario scenario(dependenciesOf(index, progress));
+    ScenarioBuilder builder(question, progress);
     for (const View* view : views()) {
-        std::vector<WhatIf> ofView = question.options.whatIfs;
-        std::erase_if(ofView, [&](const WhatIf& each) { return viewNamedBy(each, question) != view; });
-        if (ofView.empty())
-            continue;
-        const Report report = unfiltered(question, view, progress);
-        Column<NodeId, double> factors(report.tree->nodes.size(), 1);
-        for (const WhatIf& whatIf : ofView) {
-            if (!applyToNodes(report, whatIf, factors, progress))
-                prediction.unmatched.push_back(whatIf.regex);
+        std::map<std::string, std::vector<WhatIf>> byRanks;
+        for (const WhatIf& whatIf : question.options.whatIfs) {
+            if (viewNamedBy(whatIf, question) == view)
+                byRanks[whatIf.ranks].push_back(whatIf);
         }
-        applyToPieces(report, factors, scenario, progress);
+        for (const auto& [ranks, whatIfs] : byRanks)
+            builder.apply(view, ranks, whatIfs);
     }
+    prediction.unmatched = builder.unmatched();
 
-    const Replay replay(index, coverage, scenario, progress);
+    const Replay replay(index, coverage, builder.scenario(), progress);
     prediction.predictedMicros = replay.microsPerStep();
     describeNextLimit(profile, replay, prediction);
     return prediction;

@@ -31,7 +31,7 @@ Column<RankId, Wide> shiftsOf(const Profile& profile)
     const CollectiveMatches matches(participants);
     Column<RankId, Wide> shifts(profile.ranks.size());
     for (std::size_t i = 0; i < lanes.size(); ++i)
-        shifts[lanes[i].rank] = matches.offsetNanos[i] * profile.ticksPerMicro / 1000;
+        shifts[lanes[i].rank] = matches.calls.clocks[i].offsetNanos * profile.ticksPerMicro / 1000;
     return shifts;
 }
 

@@ -1,8 +1,8 @@
 #include "ranks/job.h"
 
 #include "base/text.h"
+#include "ranks/arrivals.h"
 #include "ranks/digests.h"
-#include "ranks/matching.h"
 
 #include <fmt/format.h>
 
@@ -37,15 +37,8 @@ public:
     {
         std::ranges::stable_sort(m_job.order, text::naturalLess, [&](RankId rank) { return m_profile.rankName(rank); });
         const CollectiveMatches matches(m_participants);
-        for (const std::vector<CollectiveMatches::CallRef>& refs : matches.all) {
-            std::vector<Job::Call*> calls;
-            for (const CollectiveMatches::CallRef ref : refs) {
-                Job::Call* call = calls.emplace_back(&m_job.calls[m_firstCalls[ref.participant] + ref.call]);
-                m_job.members[call->rank].clockOffsetMicros =
-                    static_cast<double>(matches.offsetNanos[ref.participant]) / kNanosPerMicro;
-            }
-            addMatch(std::move(calls));
-        }
+        for (const MatchedCalls& match : matches.all)
+            addMatch(matches.calls, match);
         findOwnWaits();
         addWaitsToSteps();
         if (matches.doubtedCount > 0) {
@@ -82,37 +75,54 @@ private:
                                    .shape = rows[call.shape],
                                    .slice = call.slice,
                                    .step = stepNumbered(call.step),
+                                   .isSend = call.destination.has_value(),
                                    .micros = static_cast<double>(call.nanos) / kNanosPerMicro,
                                    .exposedMicros = static_cast<double>(call.exposedNanos) / kNanosPerMicro});
         }
     }
 
-    /// Adds a match and finds how long each call waits. All participants leave together, so the shortest call is that
-    /// of the last to arrive, and is all transfer. The ranks need no common clock for that.
-    void addMatch(std::vector<Job::Call*> calls)
+    /// Returns the row of a match. Its ranks may state different sizes, and it takes the largest.
+    ShapeRowId rowOf(const JobCalls& calls, const MatchedCalls& matched)
     {
-        std::ranges::stable_sort(calls, {}, &Job::Call::micros);
-        // The ranks of an all-to-all may send different amounts, and the match takes the shape of the largest.
-        const ShapeRowId shape =
-            std::ranges::max(calls, {}, [&](const Job::Call* call) { return m_job.shapes[call->shape].bytes; })->shape;
-        const MatchId id = m_job.matches.add({.participantCount = std::ssize(calls)});
-        for (Job::Call* call : calls) {
-            call->match = id;
-            call->shape = shape;
-        }
-        if (!waitsForAllRanks(m_job.shapes[shape].kind))
-            return;
+        const CallRef largest =
+            std::ranges::max(matched.calls, {}, [&](CallRef ref) { return calls.shapeOf(ref).bytes; });
+        if (!matched.isOfSubgroup)
+            return m_job.calls[idOf(largest)].shape;
+        CollectiveShape shape = calls.shapeOf(largest);
+        // The size of an all-gather that names no group was worked out from one rank's part and the size of the job.
+        if (shape.bytes && shape.kind == CollectiveKind::AllGather && shape.groupSize > 0)
+            shape.bytes = *shape.bytes / shape.groupSize * std::min(shape.groupSize, std::ssize(matched.calls));
+        shape.groupSize = std::ssize(matched.calls);
+        return rowOf(shape);
+    }
 
-        Job::Match& match = m_job.matches[id];
-        for (Job::Call* call : calls) {
-            call->waitMicros = call->micros - calls[0]->micros;
+    CallId idOf(CallRef ref) const { return CallId(m_firstCalls[ref.participant] + ref.call); }
 
-            m_job.members[call->rank].hasWaits = true;
+    void addMatch(const JobCalls& calls, const MatchedCalls& matched)
+    {
+        const ShapeRowId shape = rowOf(calls, matched);
+        const std::vector<CallWait> waits = waitsOf(calls, matched);
+        const MatchId id = m_job.matches.add({});
+        for (std::size_t i = 0; i < waits.size(); ++i) {
+            const CallRef ref = matched.calls[i];
+            m_job.matches[id].calls.push_back(idOf(ref));
+            Job::Call& call = m_job.calls[idOf(ref)];
+            call.match = id;
+            call.shape = shape;
+            call.waitMicros = static_cast<double>(waits[i].nanos) / kNanosPerMicro;
+            call.awaited = waits[i].nanos > 0 ? idOf(matched.calls[waits[i].awaited]) : CallId();
+            Job::Member& member = m_job.members[call.rank];
+            member.hasWaits = true;
+            member.clockOffsetMicros = static_cast<double>(calls.clocks[ref.participant].offsetNanos) / kNanosPerMicro;
         }
-        match.leadMicros = calls[1]->waitMicros;
-        calls[0]->isLast = match.leadMicros > 0;
-        if (calls[0]->isLast)
-            match.lastRank = calls[0]->rank;
+
+        const CollectiveKind kind = m_job.shapes[shape].kind;
+        const CallWait longest = std::ranges::max(waits, {}, &CallWait::nanos);
+        const bool isTie = waitsForAllRanks(kind) && std::ranges::count(waits, 0, &CallWait::nanos) > 1;
+        if (kind == CollectiveKind::SendReceive)
+            m_job.hasPipeline = true;
+        else if (longest.nanos > 0 && !isTie)
+            m_job.calls[idOf(matched.calls[longest.awaited])].isLast = true;
     }
 
     /// Sets each call's own wait. Gloo runs several collectives at once, and a rank that waits in two of them loses
@@ -123,29 +133,36 @@ private:
             const std::vector<CollectiveCall>& calls = m_participants[participant].digest->calls;
             double waitsUntil = -HUGE_VAL;
             for (std::size_t i = 0; i < calls.size(); ++i) {
-                Job::Call& call = m_job.calls[m_firstCalls[participant] + i];
+                Job::Call& call = m_job.calls[CallId(m_firstCalls[participant] + i)];
                 if (std::isnan(call.waitMicros))
                     continue;
                 const double start = static_cast<double>(calls[i].startNanos - calls[0].startNanos) / kNanosPerMicro;
                 call.ownWaitMicros = call.waitMicros - std::clamp(waitsUntil - start, 0.0, call.waitMicros);
                 waitsUntil = std::max(waitsUntil, start + call.waitMicros);
                 m_job.matches[call.match].sumOfWaitMicros += call.ownWaitMicros;
+                if (m_job.shapes[call.shape].kind == CollectiveKind::SendReceive)
+                    call.bubbleMicros = std::clamp(call.exposedMicros - call.transferMicros(), 0.0, call.ownWaitMicros);
             }
         }
     }
 
     void addWaitsToSteps()
     {
-        std::map<std::pair<RankId, StepId>, double> waits;
-        for (const Job::Call& call : m_job.calls) {
-            if (call.waitMicros > 0)
-                waits[{call.rank, call.step}] += call.ownWaitMicros;
-        }
+        std::map<std::pair<RankId, StepId>, Job::Part*> parts;
         for (const RankId rank : m_job.order) {
-            Job::Member& member = m_job.members[rank];
-            for (Job::Part& part : member.parts)
-                part.waitMicros =
-                    member.hasWaits ? waits[{rank, part.id}] / static_cast<double>(member.devices.size()) : NAN;
+            for (Job::Part& part : m_job.members[rank].parts) {
+                parts[{rank, part.id}] = &part;
+                part.waitMicros = m_job.members[rank].hasWaits ? 0 : NAN;
+            }
+        }
+        for (const Job::Call& call : m_job.calls) {
+            const auto found = call.match ? parts.find({call.rank, call.step}) : parts.end();
+            if (found == parts.end())
+                continue;
+            const auto participantCount = static_cast<double>(m_job.members[call.rank].devices.size());
+            found->second->waitMicros += call.ownWaitMicros / participantCount;
+            found->second->bubbleMicros += call.bubbleMicros / participantCount;
+            found->second->hasWaits = true;
         }
     }
 
@@ -175,9 +192,9 @@ std::vector<SliceId> Job::partnersOf(SliceId slice) const
     const auto own = std::ranges::find(calls, slice, &Call::slice);
     if (!slice || own == calls.end() || !own->match)
         return partners;
-    for (const Call& call : calls) {
-        if (call.match == own->match && call.slice != slice)
-            partners.push_back(call.slice);
+    for (const CallId call : matches[own->match].calls) {
+        if (calls[call].slice != slice)
+            partners.push_back(calls[call].slice);
     }
     return partners;
 }

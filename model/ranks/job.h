@@ -9,6 +9,7 @@
 namespace opscope {
 
 using ShapeRowId = Id<struct ShapeRowTag>;
+using CallId = Id<struct CallTag>;
 using MatchId = Id<struct MatchTag>;
 
 /// Holds the ranks of a recording side by side, with their collectives matched. It is worked out from digests alone, so
@@ -25,34 +26,39 @@ struct Job {
         /// The call's slice, which is none in a reduced job.
         SliceId slice;
         StepId step;
-        /// Says whether this call arrived later than all the others of its match, so that they waited for it.
+        /// Says whether the others of the match waited for this call alone. A send or a receive is never last, since
+        /// the stages of a pipeline wait for each other by design.
         bool isLast = false;
+        bool isSend = false;
+        /// The call whose arrival ends this one's wait. It is none if this one does not wait.
+        CallId awaited;
         double micros = 0;
         double exposedMicros = 0;
-        /// The time that the call waits for the last participant to arrive. It is NaN where that cannot be told, and
-        /// all of the call then counts as transfer.
+        /// The time that the call waits for the last participant that it needs. It is NaN where that cannot be told,
+        /// and all of the call then counts as transfer.
         double waitMicros = NAN;
 
         /// The part of `waitMicros` in which the participant is not already waiting in an earlier collective.
         double ownWaitMicros = 0;
+        /// The part of `ownWaitMicros` of a send or a receive that compute does not hide.
+        double bubbleMicros = 0;
 
         double transferMicros() const { return std::isnan(waitMicros) ? micros : micros - waitMicros; }
     };
 
     struct Match {
-        std::int64_t participantCount = 0;
+        std::vector<CallId> calls;
         /// The sum of `ownWaitMicros` over the match's calls.
         double sumOfWaitMicros = 0;
-        /// The time between the arrivals of the last participant but one and of the last.
-        double leadMicros = 0;
-        /// The rank of the participant that arrived last. It is none if there is a tie, or if the waits are unknown.
-        RankId lastRank;
     };
 
     /// Holds the times of one step of one rank, as means over the rank's participants.
     struct Part : StepSums {
         StepId id;
         double waitMicros = 0;
+        double bubbleMicros = 0;
+        /// Says whether the rank shares a collective in this step, so that its waits are known.
+        bool hasWaits = false;
     };
 
     struct Member {
@@ -76,7 +82,9 @@ struct Job {
     Column<ShapeRowId, CollectiveShape> shapes;
     Column<MatchId, Match> matches;
     /// All calls of the job, participant after participant.
-    std::vector<Call> calls;
+    Column<CallId, Call> calls;
+    /// Says whether any send was matched with its receive.
+    bool hasPipeline = false;
     /// A note for the user if some matches were too doubtful to keep. Otherwise it is empty.
     std::string note;
 

@@ -2,18 +2,15 @@
 
 #include "base/statistics.h"
 #include "base/text.h"
+#include "ranks/clock_offsets.h"
 
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
 namespace opscope {
 namespace {
-
-using CallRef = CollectiveMatches::CallRef;
-
-/// The kernels of one collective end within about this time of each other.
-constexpr Wide kSlackNanos = 20'000;
 
 /// Summarises some differences between two ranks' times by their median and their median distance from it.
 struct Differences {
@@ -27,10 +24,16 @@ struct Differences {
     Wide deviation = 0;
 };
 
+/// Returns the number in a name such as `rank3`, or none for any other name.
+std::optional<std::int64_t> numberOfRank(std::string_view name)
+{
+    return name.starts_with("rank") ? text::toInteger(text::after(name, "rank")) : std::nullopt;
+}
+
 class Matcher {
 public:
     Matcher(std::span<const Participant> participants, CollectiveMatches& matches)
-        : m_participants(participants), m_matches(matches), m_order(participants.size())
+        : m_participants(participants), m_matches(matches), m_calls(matches.calls), m_order(participants.size())
     {
         std::iota(m_order.begin(), m_order.end(), 0U);
         std::ranges::stable_sort(m_order, text::naturalLess,
@@ -40,45 +43,64 @@ public:
     void matchAll()
     {
         for (const auto& [key, series] : listSeries())
-            matchSeries(series);
-        estimateOffsets();
-        dropImplausible();
+            matchSeries(series, key.sequence.has_value() || key.step.has_value());
+        m_matches.calls.clocks = estimateClocks(m_calls, m_order, m_matches.all);
+        for (MatchedCalls& match : std::exchange(m_matches.all, {}))
+            keepIfPlausible(std::move(match));
+        matchByEnds();
     }
 
 private:
     /// A row holds one participant's calls that have the same key, in order of time.
     using Row = std::vector<CallRef>;
-    /// A key holds what matching calls must agree on: the shape's number, and then the sequence number or else the
-    /// step.
-    using Key = std::tuple<std::size_t, std::optional<std::int64_t>, std::optional<std::int64_t>>;
+    /// A key holds what matching calls must agree on.
+    struct Key {
+        std::size_t shape = 0;
+        /// Calls go by their sequence number, or else by their step.
+        std::optional<std::int64_t> sequence;
+        std::optional<std::int64_t> step;
+        /// A send and its receive agree on the ranks that the data goes from and to.
+        std::pair<std::int64_t, std::int64_t> route;
 
-    const CollectiveCall& callAt(CallRef ref) const { return m_participants[ref.participant].digest->calls[ref.call]; }
-    const CollectiveShape& shapeAt(CallRef ref) const
+        auto operator<=>(const Key&) const = default;
+    };
+
+    std::size_t numberOf(CollectiveShape shape, bool withSize)
     {
-        return m_participants[ref.participant].digest->shapes[callAt(ref).shape];
+        if (!withSize) {
+            shape.bytes.reset();
+            shape.elementType.clear();
+        }
+        return m_shapeNumbers.try_emplace(std::move(shape), m_shapeNumbers.size()).first->second;
     }
-    Wide endOf(CallRef ref) const { return Wide{callAt(ref).startNanos} + callAt(ref).nanos; }
 
-    std::map<Key, std::vector<Row>> listSeries() const
+    /// Groups the calls by their keys. Those for which nothing but their times can speak go to `m_unkeyed`.
+    std::map<Key, std::vector<Row>> listSeries()
     {
-        std::map<CollectiveShape, std::size_t> numbers;
         std::map<Key, std::vector<Row>> series;
         for (const std::uint32_t position : m_order) {
             const Participant& participant = m_participants[position];
-            std::vector<std::size_t> numberOfShape;
-            for (CollectiveShape shape : participant.digest->shapes) {
-                // Each rank of an all-to-all may send a different amount, so the size is left out of the key.
-                if (shape.kind == CollectiveKind::AllToAll)
-                    shape.bytes.reset();
-                numberOfShape.push_back(numbers.try_emplace(shape, numbers.size()).first->second);
+            const std::optional<std::int64_t> ownRank = numberOfRank(participant.rankName);
+            std::vector<std::size_t> byOrder;
+            std::vector<std::size_t> bySequence;
+            for (const CollectiveShape& shape : participant.digest->shapes) {
+                byOrder.push_back(numberOf(shape, hasOneSize(shape.kind)));
+                bySequence.push_back(numberOf(shape, false));
             }
             for (CallRef ref{position, 0}; ref.call < participant.digest->calls.size(); ++ref.call) {
-                const CollectiveCall& call = callAt(ref);
-                if (shapeAt(ref).kind >= CollectiveKind::SendReceive)
+                const CollectiveCall& call = m_calls[ref];
+                const CollectiveKind kind = m_calls.shapeOf(ref).kind;
+                Key key{.shape = byOrder[call.shape], .step = participant.hasMarkedSteps ? call.step : std::nullopt};
+                if (kind == CollectiveKind::SendReceive && ownRank && (call.source || call.destination)) {
+                    // Each rank counts its sends and receives for itself, so their sequence numbers do not match.
+                    key.route = {call.source.value_or(*ownRank), call.destination.value_or(*ownRank)};
+                } else if (kind == CollectiveKind::SendReceive || kind == CollectiveKind::Other) {
+                    m_unkeyed.push_back(ref);
                     continue;
-                const bool goesByStep = participant.hasMarkedSteps && !call.sequence;
-                std::vector<Row>& rows =
-                    series[{numberOfShape[call.shape], call.sequence, goesByStep ? call.step : std::nullopt}];
+                } else if (call.sequence) {
+                    key = {.shape = bySequence[call.shape], .sequence = call.sequence};
+                }
+                std::vector<Row>& rows = series[key];
                 if (rows.empty() || rows.back().front().participant != position)
                     rows.emplace_back();
                 rows.back().push_back(ref);
@@ -94,8 +116,8 @@ private:
         std::vector<Wide> values;
         for (std::ptrdiff_t i = std::max<std::ptrdiff_t>(0, -shift);
              i < std::ssize(row) && i + shift < std::ssize(longest); ++i)
-            values.push_back(endOf(longest[static_cast<std::size_t>(i + shift)]) -
-                             endOf(row[static_cast<std::size_t>(i)]));
+            values.push_back(m_calls.endOf(longest[static_cast<std::size_t>(i + shift)]) -
+                             m_calls.endOf(row[static_cast<std::size_t>(i)]));
         return Differences(values);
     }
 
@@ -106,7 +128,9 @@ private:
     {
         constexpr std::size_t kFewestForProof = 4;
         const std::ptrdiff_t middle = std::ssize(row) / 2;
-        const auto distance = [&](CallRef ref) { return magnitude(endOf(ref) - endOf(row[row.size() / 2])); };
+        const auto distance = [&](CallRef ref) {
+            return magnitude(m_calls.endOf(ref) - m_calls.endOf(row[row.size() / 2]));
+        };
         const std::ptrdiff_t byClock = std::ranges::min_element(longest, {}, distance) - longest.begin() - middle;
 
         std::ptrdiff_t bestShift = 0;
@@ -115,9 +139,9 @@ private:
             const Differences tried = differencesAt(longest, row, shift);
             const bool isNearer = tried.count == best.count && magnitude(tried.median) < magnitude(best.median);
             const bool agreesBetter =
-                tried.count >= kFewestForProof && 4 * tried.deviation + kSlackNanos < best.deviation;
+                tried.count >= kFewestForProof && 4 * tried.deviation + kEndSlackNanos < best.deviation;
             const bool agreesWorse =
-                best.count >= kFewestForProof && 4 * best.deviation + kSlackNanos < tried.deviation;
+                best.count >= kFewestForProof && 4 * best.deviation + kEndSlackNanos < tried.deviation;
             if (agreesBetter || (isNearer && !agreesWorse)) {
                 bestShift = shift;
                 best = tried;
@@ -126,13 +150,12 @@ private:
         return bestShift;
     }
 
-    void matchSeries(const std::vector<Row>& rows)
+    /// Matches the rows of one key. It `isAnchored` if it has a sequence number or a step.
+    void matchSeries(const std::vector<Row>& rows, bool isAnchored)
     {
         const Row& longest = *std::ranges::max_element(rows, {}, &Row::size);
         const CallRef first = longest.front();
-        const bool isAnchored =
-            callAt(first).sequence || (m_participants[first.participant].hasMarkedSteps && callAt(first).step);
-        bool isCertain = isAnchored && !shapeAt(first).group.empty();
+        bool isCertain = isAnchored && !m_calls.shapeOf(first).group.empty();
         std::vector<std::vector<CallRef>> matches(longest.size());
         for (const Row& row : rows) {
             const bool linesUp = &row == &longest || (isAnchored && row.size() == longest.size());
@@ -145,111 +168,109 @@ private:
             }
         }
         for (std::vector<CallRef>& match : matches) {
-            if (match.size() < 2)
-                continue;
-            m_matches.all.push_back(std::move(match));
-            m_isCertain.push_back(isCertain);
+            if (match.size() > 1)
+                m_matches.all.push_back({std::move(match), isCertain});
         }
-    }
-
-    /// Returns the number of each participant's clock. Clocks are numbered from 0, in the order of the ranks' names.
-    std::vector<std::size_t> clockOfEachParticipant() const
-    {
-        std::map<std::pair<std::string_view, std::string_view>, std::size_t> numbers;
-        std::vector<std::size_t> clocks(m_participants.size());
-        for (const std::uint32_t position : m_order) {
-            const Participant& participant = m_participants[position];
-            const std::pair key(participant.host, participant.host.empty() ? participant.rankName : "");
-            clocks[position] = numbers.try_emplace(key, numbers.size()).first->second;
-        }
-        return clocks;
-    }
-
-    /// Holds what the collectives that two clocks share say about the offset between them.
-    struct Link {
-        std::vector<Wide> endDifferences;
-        Wide longestNanos = 0;
-
-        /// Returns the offset in nanoseconds, or 0 where chance could explain the difference.
-        Wide offset() const
-        {
-            constexpr std::size_t kFewestForDeviation = 3;
-            const Differences differences(endDifferences);
-            const Wide chance = differences.count >= kFewestForDeviation ? 3 * differences.deviation : longestNanos;
-            return magnitude(differences.median) > std::max(kSlackNanos, chance) ? differences.median : 0;
-        }
-    };
-
-    /// Finds each clock's offset from the rule that all ranks leave a collective at the same moment. Hosts that share
-    /// no collective are joined through those that do.
-    void estimateOffsets()
-    {
-        const std::vector<std::size_t> clocks = clockOfEachParticipant();
-        std::vector<std::map<std::size_t, Link>> links(m_participants.size());
-        const auto addLink = [&](CallRef from, CallRef to) {
-            Link& link = links[clocks[from.participant]][clocks[to.participant]];
-            link.endDifferences.push_back(endOf(from) - endOf(to));
-            link.longestNanos = std::max<Wide>({link.longestNanos, callAt(from).nanos, callAt(to).nanos});
-        };
-        for (const std::vector<CallRef>& match : m_matches.all) {
-            for (const CallRef ref : match) {
-                if (clocks[ref.participant] != clocks[match.front().participant] &&
-                    waitsForAllRanks(shapeAt(ref).kind)) {
-                    addLink(match.front(), ref);
-                    addLink(ref, match.front());
-                }
-            }
-        }
-
-        std::vector<std::optional<Wide>> offsets(links.size());
-        for (std::size_t root = 0; root < links.size(); ++root) {
-            if (offsets[root])
-                continue;
-            offsets[root] = 0;
-            std::vector<std::size_t> reached{root};
-            for (std::size_t next = 0; next < reached.size(); ++next) {
-                const std::size_t clock = reached[next];
-                for (const auto& [other, link] : links[clock]) {
-                    if (offsets[other])
-                        continue;
-                    offsets[other] = *offsets[clock] + link.offset();
-                    reached.push_back(other);
-                }
-            }
-        }
-        for (const std::size_t clock : clocks)
-            m_matches.offsetNanos.push_back(*offsets[clock]);
     }
 
     bool areAllPresentAtOnce(const std::vector<CallRef>& match) const
     {
-        const auto end = [&](CallRef ref) { return endOf(ref) + m_matches.offsetNanos[ref.participant]; };
-        const auto start = [&](CallRef ref) { return end(ref) - callAt(ref).nanos; };
-        return start(std::ranges::max(match, {}, start)) <= end(std::ranges::min(match, {}, end)) + kSlackNanos;
+        const auto start = [&](CallRef ref) { return m_calls.startOf(ref); };
+        const auto end = [&](CallRef ref) { return m_calls.endOf(ref); };
+        return start(std::ranges::max(match, {}, start)) <= end(std::ranges::min(match, {}, end)) + kEndSlackNanos;
     }
 
-    void dropImplausible()
+    void sortByEnd(std::vector<CallRef>& calls) const
     {
-        for (std::size_t i = 0; i < m_matches.all.size(); ++i) {
-            std::vector<CallRef>& match = m_matches.all[i];
-            if (!m_isCertain[i] && waitsForAllRanks(shapeAt(match.front()).kind) && !areAllPresentAtOnce(match))
-                match.clear();
+        std::ranges::stable_sort(calls, {}, [&](CallRef ref) { return m_calls.endOf(ref); });
+    }
+
+    /// Returns the sets of two or more of the calls that end together. Gloo's threads wake late by a part of their
+    /// wait, and a ring ends later on some ranks by a part of its transfer, so the gap between sets must exceed both.
+    std::vector<std::vector<CallRef>> thoseEndingTogether(std::vector<CallRef> calls) const
+    {
+        const auto nanos = [&](CallRef ref) { return m_calls[ref].nanos; };
+        const auto [shortest, longest] = std::ranges::minmax(calls, {}, nanos);
+        const Wide leastGap = std::max<Wide>({2 * kEndSlackNanos, nanos(shortest) / 2, nanos(longest) / 4});
+        sortByEnd(calls);
+        std::vector<std::vector<CallRef>> sets;
+        for (const CallRef ref : calls) {
+            if (sets.empty() || m_calls.endOf(ref) - m_calls.endOf(sets.back().back()) > leastGap)
+                sets.emplace_back();
+            sets.back().push_back(ref);
         }
-        m_matches.doubtedCount =
-            static_cast<std::int64_t>(std::erase_if(m_matches.all, [](const auto& each) { return each.empty(); }));
+        std::erase_if(sets, [](const std::vector<CallRef>& set) { return set.size() < 2; });
+        return sets;
+    }
+
+    /// Keeps a match that rests on the order alone only as far as its times bear it out. Calls that name no group may
+    /// be those of several groups, each of which ends at its own time.
+    void keepIfPlausible(MatchedCalls match)
+    {
+        const CollectiveShape& shape = m_calls.shapeOf(match.calls.front());
+        if (match.isCertain || !waitsForAllRanks(shape.kind)) {
+            m_matches.all.push_back(std::move(match));
+            return;
+        }
+        std::vector<std::vector<CallRef>> groups;
+        if (shape.group.empty())
+            groups = thoseEndingTogether(match.calls);
+        const bool isSplit = groups.size() > 1;
+        if (!isSplit)
+            groups = {std::move(match.calls)};
+        for (std::vector<CallRef>& group : groups) {
+            if (areAllPresentAtOnce(group))
+                m_matches.all.push_back({.calls = std::move(group), .isOfSubgroup = isSplit});
+            else
+                ++m_matches.doubtedCount;
+        }
+    }
+
+    /// Matches the calls that state no peer or no kind, such as a batch of sends and receives. Calls go together if
+    /// they are in progress at once and end within a tenth of the shorter one's length.
+    void matchByEnds()
+    {
+        sortByEnd(m_unkeyed);
+        const auto familyOf = [&](CallRef ref) {
+            return std::tie(m_calls.shapeOf(ref).kind, m_calls.shapeOf(ref).group);
+        };
+        std::ranges::stable_sort(m_unkeyed, {}, familyOf);
+
+        std::vector<CallRef> together;
+        std::set<std::uint32_t> participants;
+        const auto fits = [&](CallRef ref) {
+            const CallRef first = together.front();
+            const Wide slack = 2 * kEndSlackNanos + std::min(m_calls[first].nanos, m_calls[ref].nanos) / 10;
+            return familyOf(ref) == familyOf(first) && !participants.contains(ref.participant) &&
+                   m_calls.startOf(ref) < m_calls.endOf(first) && m_calls.endOf(ref) - m_calls.endOf(first) <= slack;
+        };
+        const auto finishMatch = [&] {
+            if (together.size() > 1)
+                m_matches.all.push_back({together});
+            together.clear();
+            participants.clear();
+        };
+        for (const CallRef ref : m_unkeyed) {
+            if (!together.empty() && !fits(ref))
+                finishMatch();
+            together.push_back(ref);
+            participants.insert(ref.participant);
+        }
+        finishMatch();
     }
 
     std::span<const Participant> m_participants;
     CollectiveMatches& m_matches;
+    const JobCalls& m_calls;
     /// The participants' positions, sorted by the names of their ranks.
     std::vector<std::uint32_t> m_order;
-    /// Says for each match whether it is certain, because a named group and a sequence number or a step decide it.
-    std::vector<bool> m_isCertain;
+    std::map<CollectiveShape, std::size_t> m_shapeNumbers;
+    std::vector<CallRef> m_unkeyed;
 };
 
 } // namespace
 
-CollectiveMatches::CollectiveMatches(std::span<const Participant> participants)
+CollectiveMatches::CollectiveMatches(std::span<const Participant> participants) : calls(participants)
 {
     Matcher(participants, *this).matchAll();
 }

@@ -47,17 +47,21 @@ public:
     ParticipantDigest participant;
 
 private:
-    /// Holds what the calls around a collective say about it. Either field is none if no such call was found.
+    /// Calls are sought this many levels above a launch.
+    static constexpr int kMostLevels = 6;
+
+    /// Holds what the calls around a collective say about it. A field is none if no such call was found.
     struct Description {
         CollectiveId stated;
         SliceId annotation;
+        /// The call into NCCL or RCCL, such as `ncclAllReduce`, which system profilers record.
+        SliceId libraryCall;
     };
 
     std::string_view nameOf(SliceId slice) const { return m_profile.strings[m_slices.name[slice]]; }
 
     Description describe(SliceId slice) const
     {
-        constexpr int kMostLevels = 6;
         Description found{m_profile.detailsOf(slice).collective};
         SliceId around = m_slices.kind[slice] == SliceKind::Cpu ? slice : m_slices.launcher[slice];
         for (int level = 0; around && level < kMostLevels; around = m_slices.parent[around], ++level) {
@@ -65,8 +69,23 @@ private:
                 found.stated = m_profile.detailsOf(around).collective;
             if (!found.annotation && isBackendAnnotation(nameOf(around)))
                 found.annotation = around;
+            else if (!found.libraryCall && nameOf(around).starts_with("nccl"))
+                found.libraryCall = nameOf(around) == "ncclGroupEnd" ? callBefore(around) : around;
         }
         return found;
+    }
+
+    /// Returns the call before `groupEnd` on its thread, or none. The calls of a group launch nothing until it ends.
+    SliceId callBefore(SliceId groupEnd) const
+    {
+        SliceId before(groupEnd.index - 1);
+        if (!before || m_slices.lane[before] != m_slices.lane[groupEnd])
+            return {};
+        for (int level = 0; before && level < kMostLevels; before = m_slices.parent[before], ++level) {
+            if (m_slices.parent[before] == m_slices.parent[groupEnd])
+                return nameOf(before).starts_with("nccl") ? before : SliceId();
+        }
+        return {};
     }
 
     CollectiveKind kindNamed(StringId name)
@@ -84,6 +103,7 @@ private:
     {
         for (const StringId name : {description.stated ? m_profile.collectives[description.stated].name : StringId(),
                                     description.annotation ? m_slices.name[description.annotation] : StringId(),
+                                    description.libraryCall ? m_slices.name[description.libraryCall] : StringId(),
                                     m_profile.kernelNameOf(slice), m_profile.ops[m_slices.op[slice]].type}) {
             if (const CollectiveKind kind = kindNamed(name); kind != CollectiveKind::Other)
                 return kind;
@@ -101,13 +121,14 @@ private:
     }
 
     /// Sets the collective's size from its annotation. An annotation records only the input, which for a gather is one
-    /// rank's part of the whole.
+    /// rank's part of the whole. The root of a scatter has a tensor for each rank.
     void setSizeFromInput(CollectiveShape& shape, SignatureId signature) const
     {
         double elements = 0;
         StringId type;
         for (const Operand& operand : m_profile.signatures[signature].operands) {
-            if (!operand.shape || (operand.position != 0 && shape.kind != CollectiveKind::AllReduce))
+            const bool takesSeveral = shape.kind == CollectiveKind::AllReduce || shape.kind == CollectiveKind::Scatter;
+            if (!operand.shape || (operand.position != 0 && !takesSeveral))
                 continue;
             double product = 1;
             for (const std::int64_t size : m_profile.shapes[operand.shape])
@@ -147,8 +168,12 @@ private:
                             .startNanos =
                                 nanosOf(m_profile, m_profile.origin + m_slices.start[slice] - m_rank.clockOffset),
                             .nanos = nanosOf(m_profile, m_slices.duration[slice])};
-        if (description.stated)
-            call.sequence = m_profile.collectives[description.stated].sequence;
+        if (description.stated) {
+            const Collective& stated = m_profile.collectives[description.stated];
+            call.sequence = stated.sequence;
+            call.destination = stated.destination;
+            call.source = stated.source;
+        }
         if (call.sequence < 0)
             call.sequence.reset();
         call.step = m_profile.steps.numberOf(m_slices.step[slice]);

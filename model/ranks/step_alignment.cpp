@@ -33,14 +33,12 @@ Votes countVotes(const Profile& profile)
         }
     }
 
-    const auto stepAt = [&](CollectiveMatches::CallRef ref) {
-        return participants[ref.participant].digest->calls[ref.call].step;
-    };
+    const auto stepAt = [&](CallRef ref) { return participants[ref.participant].digest->calls[ref.call].step; };
     Votes votes(profile.ranks.size());
     const CollectiveMatches matches(participants);
-    for (const std::vector<CollectiveMatches::CallRef>& refs : matches.all) {
-        const CollectiveMatches::CallRef first = refs.front();
-        for (const CollectiveMatches::CallRef ref : std::span(refs).subspan(1)) {
+    for (const MatchedCalls& match : matches.all) {
+        const CallRef first = match.calls.front();
+        for (const CallRef ref : std::span(match.calls).subspan(1)) {
             if (!stepAt(first) || !stepAt(ref))
                 continue;
             const std::int64_t difference = *stepAt(first) - *stepAt(ref);

@@ -5,7 +5,6 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <numeric>
 
 namespace opscope {
 namespace {
@@ -15,53 +14,81 @@ constexpr double kLeastShare = 0.03;
 /// A rank that is late by this share in every step, and last to half of its collectives, needs no further proof. That
 /// lets a recording of one or two steps name a straggler.
 constexpr double kPlainShare = 0.10;
+/// A rank that is last to this share of at least `kFewestToBeTold` collectives needs no test of its steps either, so
+/// a lateness that varies much from step to step does not hide it.
+constexpr double kTellingShareLast = 0.9;
+constexpr std::int64_t kFewestToBeTold = 10;
 /// The accepted chance of naming a straggler in a job whose ranks are all alike.
 constexpr double kFalseAlarmRate = 0.05;
 
-double meanOf(const std::vector<double>& values)
-{
-    return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
-}
+/// Holds how much longer the others wait than one rank does, in each step in which it shares a collective.
+struct Lateness {
+    std::map<StepId, double> micros;
+    Straggler counts;
 
-struct SharedSteps {
-    /// Numbers the steps that all ranks have, from 0.
-    std::map<StepId, std::size_t> positions;
-    /// The mean wall time of the shared steps, each taken on the rank where it is shortest.
-    double wallMicros = 0;
+    double mean() const
+    {
+        double sum = 0;
+        for (const auto& [step, each] : micros)
+            sum += each;
+        return micros.empty() ? 0 : sum / static_cast<double>(micros.size());
+    }
 };
 
-SharedSteps stepsOfAllRanks(const Job& job, const std::function<bool(StepId)>& counts)
+/// Returns the wall time of each step that passes `counts`, on the rank where it is shortest.
+std::map<StepId, double> shortestWalls(const Job& job, const std::function<bool(StepId)>& counts)
 {
-    std::map<StepId, std::vector<double>> walls;
+    std::map<StepId, double> walls;
     for (const RankId rank : job.order) {
-        for (const Job::Part& part : job.members[rank].parts)
-            walls[part.id].push_back(part.wallMicros);
+        for (const Job::Part& part : job.members[rank].parts) {
+            if (!counts(part.id))
+                continue;
+            double& shortest = walls.try_emplace(part.id, part.wallMicros).first->second;
+            shortest = std::min(shortest, part.wallMicros);
+        }
     }
-    SharedSteps shared;
-    for (const auto& [step, micros] : walls) {
-        if (micros.size() < job.order.size() || !counts(step))
-            continue;
-        shared.positions.emplace(step, shared.positions.size());
-        shared.wallMicros += std::ranges::min(micros);
-    }
-    shared.wallMicros /= static_cast<double>(std::max<std::size_t>(shared.positions.size(), 1));
-    return shared;
+    return walls;
 }
 
-/// Returns the largest mean lateness that chance explains. The worst of many ranks is tested, so the test is made
-/// stricter by the number of ranks.
-double noiseOf(const Job& job, const Column<RankId, std::vector<double>>& lateness, std::size_t stepCount)
+/// A rank is set against the others in its own matches, so one with fewer collectives than the rest does not seem late.
+Column<RankId, Lateness> latenessOfRanks(const Job& job, const std::map<StepId, double>& steps)
+{
+    Column<RankId, Lateness> ofRank(job.members.size());
+    for (const Job::Call& call : job.calls) {
+        const CollectiveKind kind = job.shapes[call.shape].kind;
+        if (!call.match || kind == CollectiveKind::SendReceive || !steps.contains(call.step))
+            continue;
+        const Job::Match& match = job.matches[call.match];
+        // Where data goes one way, a call that does not wait need not be late.
+        const bool holdsUpOthers = call.isLast || waitsForAllRanks(kind);
+        const double waitOfOthers =
+            holdsUpOthers ? (match.sumOfWaitMicros - call.ownWaitMicros) / static_cast<double>(match.calls.size() - 1)
+                          : 0;
+        const auto participantCount = static_cast<double>(job.members[call.rank].devices.size());
+        Lateness& lateness = ofRank[call.rank];
+        lateness.micros[call.step] += (waitOfOthers - call.ownWaitMicros) / participantCount;
+        lateness.counts.timesLast += call.isLast ? 1 : 0;
+        ++lateness.counts.collectiveCount;
+    }
+    return ofRank;
+}
+
+/// Returns the largest mean lateness over `stepCount` steps that chance explains, where that count is at least 2. The
+/// worst of many ranks is tested, so the test is made stricter by the number of ranks.
+double noiseOf(const Job& job, const Column<RankId, Lateness>& ofRank, std::size_t stepCount)
 {
     double sumOfSquares = 0;
+    double freedom = 0;
     for (const RankId rank : job.order) {
-        const double mean = meanOf(lateness[rank]);
-        for (const double micros : lateness[rank])
+        const double mean = ofRank[rank].mean();
+        for (const auto& [step, micros] : ofRank[rank].micros)
             sumOfSquares += (micros - mean) * (micros - mean);
+        freedom += std::max(static_cast<double>(ofRank[rank].micros.size()) - 1, 0.0);
     }
+    // The ranks' latenesses add up to 0, so one rank's worth of them is not free.
     const auto ranks = static_cast<double>(job.order.size());
-    const auto steps = static_cast<double>(stepCount);
-    const double variance = sumOfSquares / (ranks * (steps - 1));
-    return criticalT((ranks - 1) * (steps - 1), 1 - kFalseAlarmRate / ranks) * std::sqrt(variance / steps);
+    return criticalT(std::max(freedom * (ranks - 1) / ranks, 1.0), 1 - kFalseAlarmRate / ranks) *
+           std::sqrt(sumOfSquares / freedom / static_cast<double>(stepCount));
 }
 
 } // namespace
@@ -75,41 +102,29 @@ std::string Straggler::evidence() const
 
 std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(StepId)>& counts)
 {
-    const SharedSteps shared = stepsOfAllRanks(job, counts);
-    const std::size_t stepCount = shared.positions.size();
-    if (job.order.size() < 2 || stepCount == 0)
+    if (job.order.size() < 2)
         return std::nullopt;
-
-    // A rank is set against the others in its own matches, so one with fewer collectives than the rest does not seem
-    // late.
-    Column<RankId, std::vector<double>> lateness(job.members.size(), std::vector<double>(stepCount));
-    Column<RankId, Straggler> candidates(job.members.size());
-    for (const Job::Call& call : job.calls) {
-        const auto step = shared.positions.find(call.step);
-        if (std::isnan(call.waitMicros) || step == shared.positions.end())
-            continue;
-        const Job::Match& match = job.matches[call.match];
-        const double waitOfOthers =
-            (match.sumOfWaitMicros - call.ownWaitMicros) / static_cast<double>(match.participantCount - 1);
-        const auto participantCount = static_cast<double>(job.members[call.rank].devices.size());
-        lateness[call.rank][step->second] += (waitOfOthers - call.ownWaitMicros) / participantCount;
-        candidates[call.rank].timesLast += call.isLast ? 1 : 0;
-        ++candidates[call.rank].collectiveCount;
-    }
-
-    const RankId latest = std::ranges::max(job.order, {}, [&](RankId rank) { return meanOf(lateness[rank]); });
-    Straggler straggler = candidates[latest];
+    const std::map<StepId, double> walls = shortestWalls(job, counts);
+    const Column<RankId, Lateness> ofRank = latenessOfRanks(job, walls);
+    const RankId latest = std::ranges::max(job.order, {}, [&](RankId rank) { return ofRank[rank].mean(); });
+    const Lateness& lateness = ofRank[latest];
+    if (lateness.counts.timesLast == 0)
+        return std::nullopt;
+    Straggler straggler = lateness.counts;
     straggler.rank = latest;
-    straggler.latenessMicros = meanOf(lateness[latest]);
-    straggler.isPerStep = static_cast<bool>(shared.positions.begin()->first);
+    straggler.latenessMicros = lateness.mean();
+    straggler.isPerStep = static_cast<bool>(lateness.micros.begin()->first);
 
+    const std::size_t stepCount = lateness.micros.size();
     const auto stepsLateBy = [&](double share) {
-        return static_cast<std::size_t>(
-            std::ranges::count_if(lateness[latest], [&](double micros) { return micros > share * shared.wallMicros; }));
+        return static_cast<std::size_t>(std::ranges::count_if(
+            lateness.micros, [&](const auto& step) { return step.second > share * walls.at(step.first); }));
     };
-    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && 2 * straggler.timesLast >= straggler.collectiveCount;
-    const bool isProven = stepCount > 1 && 2 * stepsLateBy(kLeastShare) > stepCount && straggler.timesLast > 0 &&
-                          straggler.latenessMicros > noiseOf(job, lateness, stepCount);
+    const double shareLast = static_cast<double>(straggler.timesLast) / static_cast<double>(straggler.collectiveCount);
+    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && shareLast >= 0.5;
+    const bool isMostlyLate = stepCount > 1 && 2 * stepsLateBy(kLeastShare) > stepCount;
+    const bool isTold = straggler.collectiveCount >= kFewestToBeTold && shareLast >= kTellingShareLast;
+    const bool isProven = isMostlyLate && (isTold || straggler.latenessMicros > noiseOf(job, ofRank, stepCount));
     return isPlain || isProven ? std::optional(straggler) : std::nullopt;
 }
 

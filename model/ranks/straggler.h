@@ -21,7 +21,8 @@ struct Straggler {
 };
 
 /// Returns the straggler, or none unless one rank is later than the variation between steps explains. Only the steps
-/// that pass `counts` are looked at. A recording without steps has a single step that is none.
+/// that pass `counts` are looked at, each with the ranks that recorded it. A recording without steps has a single step
+/// that is none.
 std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(StepId)>& counts);
 
 } // namespace opscope

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <string_view>
 
 namespace opscope {
@@ -43,6 +44,7 @@ inline constexpr auto kActivities = std::to_array<ActivityName>({
 struct WallSplit {
     std::array<double, kActivities.size()> micros{};
 
+    double total() const { return std::accumulate(micros.begin(), micros.end(), 0.0); }
     double& operator[](Activity activity) { return micros[static_cast<std::size_t>(activity)]; }
     double operator[](Activity activity) const { return micros[static_cast<std::size_t>(activity)]; }
 };

@@ -1,5 +1,3 @@
-#include "base/memo.h"
-#include "passes/work_names.h"
 #include "schedule/graph_draft.h"
 
 namespace opscope {
@@ -10,7 +8,7 @@ class CallLinker {
 public:
     CallLinker(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
         : m_draft(draft), m_profile(draft.profile), m_slices(draft.slices), m_graph(draft.graph), m_rank(rank),
-          m_acceleratorWork(acceleratorWork), m_clockSlack(draft.ticks(kClockSlackMicros))
+          m_acceleratorWork(acceleratorWork), m_clockSlack(draft.ticks(inference::kClockSlackMicros))
     {
         std::vector<Ticks> callLengths;
         for (const ResourceId resource : m_graph.ranks[rank].resources) {
@@ -47,9 +45,6 @@ public:
     }
 
 private:
-    /// The host's clock and the accelerator's differ by up to this much.
-    static constexpr double kClockSlackMicros = 10;
-
     /// Returns when the launch of `work` started. Work whose launch was not recorded is taken to have been launched
     /// before anything else.
     Ticks launchTimeOf(PieceId work) const
@@ -61,28 +56,39 @@ private:
     void link(PieceId piece, SliceId call)
     {
         const SliceId work = m_draft.firstWorkOf[call];
-        const StringId type = m_profile.ops[m_slices.op[call]].type;
-        const CallPurpose purpose = m_purposes.get(type, [&] { return purposeOfCall(m_profile.strings[type]); });
-        if (m_slices.work[call] == WorkKind::Wait && work)
-            waitForCopy(piece, work);
+        const CallPurpose purpose = m_draft.purposeOf(call);
+        // A single query returns at once, and only a loop of them is a piece that starts before its call.
+        const bool isPollingLoop =
+            purpose == CallPurpose::Query && m_graph.pieces[piece].time.start < m_slices.start[call];
+        const bool waits = m_slices.work[call] == WorkKind::Wait || isPollingLoop;
+        const auto recorded = waits ? m_draft.awaitedByCall.find(call) : m_draft.awaitedByCall.end();
+        if (recorded != m_draft.awaitedByCall.end())
+            waitForRecorded(piece, recorded->second);
+        else if (waits && work && purpose != CallPurpose::StartGraph)
+            waitForOwnWork(piece, work);
         else if (purpose == CallPurpose::WaitForDevice || purpose == CallPurpose::FreeMemory)
             waitForAllStreams(piece, call);
-        else if (m_slices.work[call] == WorkKind::Wait)
+        else if (waits)
             waitForOneStream(piece, call);
         else if (work && purpose != CallPurpose::StartGraph)
             waitForRoomInQueue(piece, call);
     }
 
-    void waitForCopy(PieceId piece, SliceId copy)
+    void waitForRecorded(PieceId piece, const std::vector<PieceId>& awaited)
     {
-        if (const PieceId source = m_draft.pieceOfSlice[copy])
-            m_draft.blockUntil(piece, {source, m_slices.end(copy)}, Edge::Kind::Sync);
+        for (const PieceId work : awaited)
+            m_draft.blockUntil(piece, m_graph.endOf(work), Edge::Kind::Sync);
+    }
+
+    void waitForOwnWork(PieceId piece, SliceId work)
+    {
+        if (const PieceId source = m_draft.pieceOfSlice[work])
+            m_draft.blockUntil(piece, {source, m_slices.end(work)}, Edge::Kind::Sync);
     }
 
     void waitForAllStreams(PieceId piece, SliceId call)
     {
-        constexpr std::size_t kMostStreams = 64;
-        if (m_streams.size() > kMostStreams)
+        if (m_streams.size() > inference::kMostSources)
             return waitForOneStream(piece, call);
         for (const ResourceId stream : m_streams) {
             const PieceId last = m_graph.pointAt(stream, m_graph.pieces[piece].time.end - 1).piece;
@@ -93,14 +99,13 @@ private:
         }
     }
 
-    /// Links a call that waits for one stream or event. The trace does not record which, so the call is taken to wait
-    /// for the last work that ended before it returned.
+    /// Links a call that waits for one stream or event. Where the trace does not record which, the call is taken to
+    /// wait for the last work that ended before it returned.
     void waitForOneStream(PieceId piece, SliceId call)
     {
-        constexpr std::size_t kMostTried = 64;
         const Interval time = m_graph.pieces[piece].time;
         const std::span<const Point> ended = m_acceleratorWork.upTo(time.end + m_clockSlack);
-        for (std::size_t tried = 1; tried <= std::min(ended.size(), kMostTried); ++tried) {
+        for (std::size_t tried = 1; tried <= std::min(ended.size(), inference::kMostSources); ++tried) {
             const Point work = ended[ended.size() - tried];
             if (launchTimeOf(work.piece) > m_slices.start[call] ||
                 m_graph.pieces[work.piece].time.start >= time.end - 1)
@@ -117,17 +122,15 @@ private:
         }
     }
 
-    /// Links a slow launch to the work whose end made room for it. A GPU's queue holds about a thousand launches. Once
-    /// it is full, each launch waits for a kernel to end.
+    /// Links a slow launch to the work whose end made room for it.
     void waitForRoomInQueue(PieceId piece, SliceId call)
     {
-        constexpr std::ptrdiff_t kFewestInFullQueue = 500;
         const Interval time = m_graph.pieces[piece].time;
-        if (time.length() <= 2 * m_usualLaunch)
+        if (time.length() <= inference::kSlowLaunchFactor * m_usualLaunch)
             return;
         const std::ptrdiff_t launched =
             std::ranges::lower_bound(m_launchTimes, m_slices.start[call]) - m_launchTimes.begin();
-        if (launched - std::ssize(m_acceleratorWork.upTo(time.start)) < kFewestInFullQueue)
+        if (launched - std::ssize(m_acceleratorWork.upTo(time.start)) < inference::kFewestInFullQueue)
             return;
         if (const Point freed = m_acceleratorWork.latestIn(time.start, time.end); freed.piece)
             m_draft.blockUntil(piece, freed, Edge::Kind::Handover);
@@ -144,7 +147,6 @@ private:
     std::vector<ResourceId> m_streams;
     /// Holds the launch times of all work on the rank's streams, sorted.
     std::vector<Ticks> m_launchTimes;
-    Memo<StringId, CallPurpose> m_purposes;
 };
 
 } // namespace

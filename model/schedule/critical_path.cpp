@@ -1,6 +1,7 @@
 #include "schedule/critical_path.h"
 
 #include "profile/intervals.h"
+#include "schedule/thresholds.h"
 
 namespace opscope {
 namespace {
@@ -8,7 +9,7 @@ namespace {
 /// Finds the edge with the latest source among those that it is offered. Of equally late edges, the first wins.
 class Latest {
 public:
-    explicit Latest(const ShiftOfPoint& shiftOf) : m_shiftOf(shiftOf) {}
+    explicit Latest(const PathChoice& choice) : m_shiftOf(choice.shiftOf) {}
 
     void offer(const Edge& candidate)
     {
@@ -27,7 +28,7 @@ public:
     Ticks recordedTime = std::numeric_limits<Ticks>::min();
 
 private:
-    const ShiftOfPoint& m_shiftOf;
+    const std::function<double(Point)>& m_shiftOf;
     double m_shift = 0;
 };
 
@@ -35,12 +36,12 @@ private:
 /// copy is staged before it starts. Any other long delay has a cause that was not recorded, and gets an empty owner.
 Owner ownerOfDelay(const Profile& profile, const Piece& piece, Edge::Kind after, Ticks delay)
 {
-    constexpr double kLongestDelayMicros = 100;
     Owner owner = piece.owner;
     const SliceId call = owner.slice ? profile.slices.launcher[owner.slice] : SliceId();
-    if (after == Edge::Kind::Launch && call && profile.slices.work[call] == WorkKind::Wait)
+    if (after == Edge::Kind::Launch && call && profile.slices.work[call] == WorkKind::Wait &&
+        owner.activity == Activity::Copy)
         return owner;
-    if (profile.micros(delay) > kLongestDelayMicros)
+    if (profile.micros(delay) > inference::kLongPauseMicros)
         return {};
     if (after == Edge::Kind::Launch)
         owner.activity = Activity::Launching;
@@ -65,6 +66,92 @@ PieceId lastEndingBy(const DependencyGraph& graph, ResourceId id, Ticks end)
     return found;
 }
 
+/// Makes one walk along a path, backwards in time.
+class PathWalker {
+public:
+    PathWalker(const Profile& profile, const DependencyGraph& graph, Interval interval, const PathChoice& choice)
+        : m_profile(profile), m_graph(graph), m_interval(interval), m_choice(choice), m_walkedTo(interval.end)
+    {
+    }
+
+    std::vector<PathSegment> walkFrom(const std::vector<Point>& finish, const Progress& progress) &&
+    {
+        Latest last(m_choice);
+        for (const Point& point : finish)
+            last.offer({point});
+        add({std::max(last.recordedTime, m_interval.start), m_interval.end}, {}, {});
+        if (last.edge.source.piece)
+            m_home = m_graph.resourceOf(last.edge.source.piece).rank;
+
+        for (Point at = last.edge.source; at.piece && at.time > m_interval.start;) {
+            progress.check();
+            const Piece& piece = m_graph.pieces[at.piece];
+            add({piece.time.start, at.time}, at.piece, piece.owner);
+            const Edge* transfer = m_graph.edgeOfTransfer(at.piece);
+            at = transfer != nullptr ? beforeTransfer(at.piece, *transfer) : before(at.piece);
+        }
+        return std::move(m_path);
+    }
+
+private:
+    /// Adds a segment. Two ranks' clocks never quite agree, so time that has been walked already is left out.
+    void add(Interval time, PieceId piece, const Owner& owner)
+    {
+        const Interval inside = overlapOf(time, {m_interval.start, m_choice.shiftOf ? m_interval.end : m_walkedTo});
+        if (inside.length() <= 0)
+            return;
+        m_path.push_back({inside, piece, owner});
+        m_walkedTo = inside.start;
+    }
+
+    Point before(PieceId id)
+    {
+        const Piece& piece = m_graph.pieces[id];
+        Latest cause(m_choice);
+        cause.offer({m_graph.previousOf(id)});
+        for (const Edge& edge : m_graph.edges[id])
+            cause.offer(edge);
+        if (cause.edge.source.piece) {
+            if (const Interval delay{cause.recordedTime, piece.time.start}; delay.length() > 0)
+                add(delay, {}, ownerOfDelay(m_profile, piece, cause.edge.kind, delay.length()));
+            return cause.edge.source;
+        }
+        // Where another rank's recording begins, the path goes on in the rank that it started in.
+        const Point resumed = m_graph.resourceOf(id).rank == m_home ? Point() : std::exchange(m_leftHomeAt, {});
+        add({resumed.piece ? resumed.time : m_interval.start, piece.time.start}, {}, {});
+        m_stayHomeUntil = piece.time.start;
+        return resumed;
+    }
+
+    Point beforeTransfer(PieceId id, const Edge& edge)
+    {
+        const Piece& transfer = m_graph.pieces[id];
+        const PieceId awaited = edge.meeting && m_choice.awaitedBy ? m_choice.awaitedBy(id, edge.meeting) : PieceId();
+        if (!awaited || transfer.time.start >= m_stayHomeUntil) {
+            // In a replay the wait is gone if no other arrival holds the transfer up.
+            if (!m_choice.shiftOf || !edge.meeting || awaited)
+                add({edge.source.time, transfer.time.start}, {}, awaited ? Owner() : transfer.owner);
+            return edge.source;
+        }
+        if (m_graph.resourceOf(id).rank == m_home)
+            m_leftHomeAt = edge.source;
+        add({m_graph.pieces[awaited].time.end, transfer.time.start}, {}, transfer.owner);
+        return m_graph.endOf(awaited);
+    }
+
+    const Profile& m_profile;
+    const DependencyGraph& m_graph;
+    Interval m_interval;
+    const PathChoice& m_choice;
+    std::vector<PathSegment> m_path;
+    Ticks m_walkedTo;
+    RankId m_home;
+    /// Holds the arrival of the collective at which the path last left the rank that it started in.
+    Point m_leftHomeAt;
+    /// The path has followed other ranks down to this time, and does not cross to them again above it.
+    Ticks m_stayHomeUntil = std::numeric_limits<Ticks>::max();
+};
+
 } // namespace
 
 std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks end, std::optional<Ticks> hostEnd)
@@ -87,41 +174,22 @@ std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks e
 }
 
 std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval interval, const ShiftOfPoint& shiftOf,
+                                  const std::vector<Point>& finish, Interval interval, const PathChoice& choice,
                                   const Progress& progress)
 {
-    std::vector<PathSegment> path;
-    const auto add = [&](Interval time, PieceId piece, const Owner& owner) {
-        if (const Interval inside = overlapOf(time, interval); inside.length() > 0)
-            path.push_back({inside, piece, owner});
-    };
-
-    Latest last(shiftOf);
-    for (const Point& point : finish)
-        last.offer({point});
-    add({std::max(last.recordedTime, interval.start), interval.end}, {}, {});
-
-    for (Point at = last.edge.source; at.piece && at.time > interval.start;) {
-        progress.check();
-        const Piece& piece = graph.pieces[at.piece];
-        add({piece.time.start, at.time}, at.piece, piece.owner);
-
-        Latest cause(shiftOf);
-        cause.offer({graph.previousOf(at.piece)});
-        for (const Edge& edge : graph.edges[at.piece])
-            cause.offer(edge);
-        if (!cause.edge.source.piece)
-            add({interval.start, piece.time.start}, {}, {});
-        else if (const Interval delay{cause.recordedTime, piece.time.start}; delay.length() > 0)
-            add(delay, {}, ownerOfDelay(profile, piece, cause.edge.kind, delay.length()));
-        at = cause.edge.source;
-    }
-    return path;
+    return PathWalker(profile, graph, interval, choice).walkFrom(finish, progress);
 }
 
-CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress)
+CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, Reach reach, const Progress& progress)
     : ranks(profile.ranks.size())
 {
+    PathChoice choice;
+    if (reach == Reach::WholeJob) {
+        choice.awaitedBy = [&](PieceId transfer, MeetingId meeting) {
+            const bool waited = graph.previousOf(transfer).time < graph.pieces[transfer].time.start;
+            return waited ? graph.meetings[meeting].front().piece : PieceId();
+        };
+    }
     for (const RankId id : profile.ranks.ids()) {
         const Rank& rank = profile.ranks[id];
 
@@ -138,11 +206,11 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
         const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : interval.start;
         if (stepsEnd < interval.end)
             path = walkBack(profile, graph, finishLine(graph, id, interval.end, rank.hostEnd), {stepsEnd, interval.end},
-                            {}, progress);
+                            choice, progress);
         if (lastStep != nullptr) {
             std::vector<PathSegment> ofSteps =
                 walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {interval.start, stepsEnd},
-                         {}, progress);
+                         choice, progress);
             path.insert(path.end(), ofSteps.begin(), ofSteps.end());
         }
         std::reverse(path.begin(), path.end());
@@ -157,10 +225,15 @@ const PathSegment* CriticalPath::before(RankId rank, Ticks time) const
     return found != path.end() && found->time.start < time ? &*found : nullptr;
 }
 
-const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress)
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress, Reach reach)
 {
-    return index.cached<CriticalPath>(
-        [&] { return CriticalPath(index.profile(), dependenciesOf(index, progress), progress); });
+    struct WithinRanks {
+        CriticalPath path;
+    };
+    const DependencyGraph& graph = dependenciesOf(index, progress);
+    if (reach == Reach::OwnRank && graph.meetingCount > 0)
+        return index.cached<WithinRanks>([&] { return WithinRanks{{index.profile(), graph, reach, progress}}; }).path;
+    return index.cached<CriticalPath>([&] { return CriticalPath(index.profile(), graph, Reach::WholeJob, progress); });
 }
 
 WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
@@ -180,12 +253,13 @@ WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, con
     return split;
 }
 
-std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
+std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress,
+                                 Reach reach)
 {
     std::vector<OnPath> pieces;
     for (const RankCoverage& rank : coverage) {
         const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-        forEachSegmentIn(criticalPathOf(index, progress), rank.rank, rank.windows(),
+        forEachSegmentIn(criticalPathOf(index, progress, reach), rank.rank, rank.windows(),
                          [&](const PathSegment& segment, Ticks ticks) {
                              if (segment.piece)
                                  pieces.push_back({segment.piece, index.profile().micros(ticks) / stepCount});

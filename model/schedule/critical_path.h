@@ -13,10 +13,18 @@ struct PathSegment {
     Owner owner;
 };
 
-/// Holds each rank's critical path, as segments that follow each other with no gap. They cover all of the rank's
-/// recorded time and its steps.
+/// Says where a path goes when a rank has waited in a collective.
+enum class Reach : std::uint8_t {
+    /// The path goes on in the rank that was waited for, and so finds what holds up the job.
+    WholeJob,
+    /// The path stays in its rank, and the wait belongs to the collective. That shows what one rank does with its time.
+    OwnRank,
+};
+
+/// Holds the critical path to the end of each rank, as segments that follow each other with no gap. They cover all of
+/// the rank's recorded time and its steps.
 struct CriticalPath {
-    CriticalPath(const Profile& profile, const DependencyGraph& graph, const Progress& progress);
+    CriticalPath(const Profile& profile, const DependencyGraph& graph, Reach reach, const Progress& progress);
 
     Column<RankId, std::vector<PathSegment>> ranks;
 
@@ -29,16 +37,21 @@ struct CriticalPath {
 /// Threads count only up to `hostEnd`, and not at all if it is none.
 std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks end, std::optional<Ticks> hostEnd);
 
-/// Returns how many ticks later than recorded a point is reached.
-using ShiftOfPoint = std::function<double(Point)>;
+/// Says which predecessor a path takes. The default one goes by the recorded times, within each rank.
+struct PathChoice {
+    /// Returns how many ticks later than recorded a point is reached. It is empty for the recorded times.
+    std::function<double(Point)> shiftOf;
+    /// Returns the arrival that holds up a transfer, or none if the transfer's own does. It may be empty.
+    std::function<PieceId(PieceId transfer, MeetingId)> awaitedBy;
+};
 
 /// Walks back from the latest point of `finish` to `interval.start`, always to the predecessor that ended last, and
-/// returns the segments in that order. With `shiftOf` it goes by shifted times, and the segments need not meet.
+/// returns the segments in that order. With shifted times the segments need not meet.
 std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval interval, const ShiftOfPoint& shiftOf,
+                                  const std::vector<Point>& finish, Interval interval, const PathChoice& choice,
                                   const Progress& progress);
 
-const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress);
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress, Reach reach = Reach::WholeJob);
 
 /// Calls `use(segment, ticks)` for each segment of the rank's path that overlaps one of `windows`, with the length of
 /// the overlap.
@@ -64,6 +77,7 @@ struct OnPath {
     double micros = 0;
 };
 
-std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress);
+std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress,
+                                 Reach reach = Reach::WholeJob);
 
 } // namespace opscope

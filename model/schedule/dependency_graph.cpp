@@ -1,5 +1,6 @@
 #include "schedule/dependency_graph.h"
 
+#include "ranks/job.h"
 #include "schedule/graph_draft.h"
 
 namespace opscope {
@@ -12,12 +13,21 @@ DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& prog
     cutIntoPieces(draft);
     for (const RankId rank : ranks.ids()) {
         const Completions acceleratorWork = acceleratorCompletions(*this, rank);
+        linkStreamWaits(draft, rank);
         linkStreams(draft, rank, acceleratorWork);
         linkWaitingCalls(draft, rank, acceleratorWork);
         linkThreads(draft, rank, acceleratorWork);
+        linkFlagPolling(draft, rank);
         linkExecutors(draft, rank, profile.inputs.empty() ? nullptr : &flowsOf(index));
     }
-    draft.finish();
+    draft.settleEdges();
+    if (profile.slices.any(WorkKind::Collective))
+        linkCollectives(draft, jobOf(index));
+    edges = Groups<PieceId, Edge>(pieces.size(), [&](auto add) {
+        for (const auto& [target, edge] : draft.edges)
+            add(target, edge);
+    });
+    orderPieces(*this, progress);
 }
 
 Point DependencyGraph::pointAt(ResourceId resource, Ticks time) const

@@ -16,6 +16,8 @@ namespace opscope {
 using PieceId = Id<struct PieceTag>;
 using ResourceId = Id<struct ResourceTag>;
 
+using MeetingId = Id<struct MeetingTag>;
+
 using PieceTest = std::function<bool(PieceId)>;
 
 /// An owner is the op, kernel or Python frame that an interval of wall time is charged to.
@@ -46,8 +48,8 @@ struct Point {
     Ticks time = 0;
 };
 
-/// An edge says that a piece cannot start before `source`. The source is no later than the piece's recorded start, so
-/// the graph has no cycles.
+/// An edge says that a piece cannot start before `source`. The source is on the same rank, and no later than the
+/// piece's recorded start.
 struct Edge {
     enum class Kind : std::uint8_t {
         /// Work waits for its launch.
@@ -56,10 +58,24 @@ struct Edge {
         Sync,
         /// One thread or stream waits for another, or an op for its input.
         Handover,
+        /// A collective's transfer follows the call's own arrival, which is the source, and those of its meeting. It is
+        /// the only edge of its piece.
+        Collective,
     };
 
     Point source;
     Kind kind = Kind::Handover;
+    /// The meeting is none for the other kinds, and where it would have closed a cycle.
+    MeetingId meeting;
+};
+
+/// A call of a collective is cut in two pieces: its first tick, which is its arrival, and its transfer. A meeting lists
+/// the arrivals that a transfer cannot start without, and is all that leads from one rank to another. It holds lengths
+/// rather than times, so the ranks' clocks need not agree.
+struct Arrival {
+    PieceId piece;
+    /// The call could have arrived this much later without holding up the transfer.
+    Ticks slack = 0;
 };
 
 /// A resource runs pieces. It is a thread, a stream, or an executor, which is a device of a TensorFlow 1 graph.
@@ -87,7 +103,7 @@ struct Resource {
     bool isThread() const { return kind != Kind::Stream && kind != Kind::Executor; }
 };
 
-/// Holds the part of the graph that one rank makes up. No edge leads from one rank to another.
+/// Holds the part of the graph that one rank makes up.
 struct RankGraph {
     std::vector<ResourceId> resources;
     /// The main thread is none for a rank without threads, such as a tfprof recording's.
@@ -105,8 +121,21 @@ struct DependencyGraph {
     /// The edges are grouped by the piece that waits. A piece follows the previous piece of its thread or stream
     /// without an edge.
     Groups<PieceId, Edge> edges;
+    /// A meeting's first arrival is the one that was waited for, if any was.
+    Groups<MeetingId, Arrival> meetings;
+    std::size_t meetingCount = 0;
+    /// Lists all pieces, in an order in which each comes after everything that it waits for.
+    std::vector<IdRange<PieceId>> order;
 
     const Resource& resourceOf(PieceId piece) const { return resources[pieces[piece].resource]; }
+
+    Point endOf(PieceId piece) const { return {piece, pieces[piece].time.end}; }
+    /// Returns the edge into a collective's transfer, or null for any other piece.
+    const Edge* edgeOfTransfer(PieceId piece) const
+    {
+        const std::span<const Edge> into = edges[piece];
+        return !into.empty() && into.front().kind == Edge::Kind::Collective ? &into.front() : nullptr;
+    }
 
     /// Returns the end of the previous piece on the same thread or stream. The point has no piece if `piece` is the
     /// first, or is on an executor.

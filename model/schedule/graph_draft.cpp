@@ -34,13 +34,24 @@ Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank)
 
 GraphDraft::GraphDraft(const Profile& of, DependencyGraph& into, const Progress& withProgress)
     : profile(of), slices(of.slices), graph(into), progress(withProgress), pieceOfSlice(slices.size()),
-      firstWorkOf(slices.size()), resourceOfLane(of.lanes.size())
+      firstWorkOf(slices.size()), resourceOfLane(of.lanes.size()), recordedWaits(of.ranks.size(), [&](auto add) {
+          for (const RecordedWait& wait : of.recordedWaits)
+              add(of.rankOf(wait.call), &wait);
+      })
 {
     for (const SliceId slice : slices.ids()) {
         const SliceId launch = slices.launcher[slice];
         if (launch && (!firstWorkOf[launch] || slices.start[slice] < slices.start[firstWorkOf[launch]]))
             firstWorkOf[launch] = slice;
     }
+}
+
+CallPurpose GraphDraft::purposeOf(SliceId slice)
+{
+    if (!slice || !profile.hasRole(slice, OpRole::RuntimeCall))
+        return CallPurpose::Other;
+    const StringId type = profile.ops[slices.op[slice]].type;
+    return m_purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); });
 }
 
 void GraphDraft::blockUntil(PieceId target, Point source, Edge::Kind kind)
@@ -53,9 +64,9 @@ void GraphDraft::blockUntil(PieceId target, Point source, Edge::Kind kind)
     addEdge(target, source, kind);
 }
 
-void GraphDraft::finish()
+void GraphDraft::settleEdges()
 {
-    for (auto& [target, edge] : m_edges) {
+    for (auto& [target, edge] : edges) {
         Point& source = edge.source;
         source.time = std::min(source.time, graph.pieces[target].time.start);
         if (source.time > graph.pieces[source.piece].time.start)
@@ -63,12 +74,7 @@ void GraphDraft::finish()
         const bool isInExecutor = graph.resourceOf(source.piece).kind == Resource::Kind::Executor;
         source = isInExecutor ? Point() : graph.pointAt(graph.pieces[source.piece].resource, source.time);
     }
-    graph.edges = Groups<PieceId, Edge>(graph.pieces.size(), [&](auto add) {
-        for (const auto& [target, edge] : m_edges) {
-            if (edge.source.piece)
-                add(target, edge);
-        }
-    });
+    std::erase_if(edges, [](const auto& entry) { return !entry.second.source.piece; });
 }
 
 } // namespace opscope

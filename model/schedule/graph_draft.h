@@ -1,9 +1,16 @@
 #pragma once
 
+#include "base/memo.h"
+#include "passes/work_names.h"
 #include "schedule/dependency_graph.h"
+#include "schedule/thresholds.h"
+
+#include <absl/container/flat_hash_map.h>
 
 /// The stages that build a dependency graph share these declarations.
 namespace opscope {
+
+struct Job;
 
 /// Holds the ends of some pieces in order of time, to look up what ended last before a given time.
 class Completions {
@@ -46,32 +53,59 @@ public:
     /// Maps each launch call to the earliest kernel or copy that it started. It holds none for any other slice.
     Column<SliceId, SliceId> firstWorkOf;
     Column<LaneId, ResourceId> resourceOfLane;
+    Groups<RankId, const RecordedWait*> recordedWaits;
+    /// Holds each edge with the piece that waits.
+    std::vector<std::pair<PieceId, Edge>> edges;
 
+    /// Says what is known about the waits of a stream's piece for other streams.
+    struct StreamWait {
+        Ticks until = 0;
+        bool isRecorded = false;
+    };
+    absl::flat_hash_map<PieceId, StreamWait> streamWaits;
+    /// Holds the work that a call of the host is recorded to wait for. It is empty if that work ended unrecorded.
+    absl::flat_hash_map<SliceId, std::vector<PieceId>> awaitedByCall;
+
+    /// Returns the purpose of a runtime call, or `Other` for any other slice and for none.
+    CallPurpose purposeOf(SliceId slice);
     Ticks ticks(double micros) const { return static_cast<Ticks>(micros * static_cast<double>(profile.ticksPerMicro)); }
 
-    void addEdge(PieceId target, Point source, Edge::Kind kind) { m_edges.push_back({target, {source, kind}}); }
+    void addEdge(PieceId target, Point source, Edge::Kind kind) { edges.push_back({target, {source, kind}}); }
     /// Records that a thread's piece is blocked until `source`. The piece keeps only the rest of its time, which is at
     /// least a tick.
     void blockUntil(PieceId target, Point source, Edge::Kind kind);
-    /// Gives the graph its edges. An edge whose source lies in time that was later found to be blocked gets the last
-    /// point before that time as its source.
-    void finish();
+    /// Gives each edge whose source lies in time that was later found to be blocked the last point before that time as
+    /// its source.
+    void settleEdges();
 
 private:
-    std::vector<std::pair<PieceId, Edge>> m_edges;
+    Memo<StringId, CallPurpose> m_purposes;
 };
 
 /// Fills the graph's resources, pieces and ranks.
 void cutIntoPieces(GraphDraft& draft);
 
 Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank);
-/// Adds the edges that lead into the work on one rank's streams.
+/// Adds the edges by which calls and the null stream make one rank's streams wait for each other, and fills
+/// `streamWaits` and `awaitedByCall`.
+void linkStreamWaits(GraphDraft& draft, RankId rank);
+/// Adds the other edges that lead into the work on one rank's streams.
 void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
 /// Adds the edges that lead into one rank's calls which wait for the accelerator.
 void linkWaitingCalls(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
 /// Adds the edges by which one rank's threads wait for each other.
 void linkThreads(GraphDraft& draft, RankId rank, const Completions& acceleratorWork);
+/// Joins each loop of queries on the thread that was cut last into one piece, which belongs to the last query.
+void joinPollingLoops(GraphDraft& draft, PieceId firstOfThread);
+/// Adds the edges by which one rank's threads wait, without any call, for the work that they launched last.
+void linkFlagPolling(GraphDraft& draft, RankId rank);
 /// Adds the edges that lead into the slices of one rank's executors. `flows` is null if no op has recorded inputs.
 void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows);
+/// Cuts each matched call of a collective into its arrival and its transfer, and adds the meetings. Pieces get new ids,
+/// so of the draft only the edges mean anything afterwards.
+void linkCollectives(GraphDraft& draft, const Job& job);
+/// Fills the graph's order. Calls that were matched wrongly can wait for each other in a circle, and then one of them
+/// loses its meeting.
+void orderPieces(DependencyGraph& graph, const Progress& progress);
 
 } // namespace opscope

@@ -99,11 +99,11 @@ private:
     const Slices& m_slices;
 };
 
-/// Charges gaps to functions, by what the critical path runs through while they last.
+/// Charges gaps to functions, by what the critical path of their own rank runs through while they last.
 class GapBlame {
 public:
     GapBlame(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
-        : GapBlame(index, piecesOnPath(index, coverage, progress), progress)
+        : GapBlame(index, piecesOnPath(index, coverage, progress, Reach::OwnRank), progress)
     {
     }
 
@@ -130,8 +130,9 @@ public:
 
 private:
     GapBlame(const ProfileIndex& index, const std::vector<OnPath>& pieces, const Progress& progress)
-        : m_profile(index.profile()), m_calls(callTreeOf(index, progress)), m_path(criticalPathOf(index, progress)),
-          m_input(blameForInput(index, pieces, progress)), m_hostCode(blameForHostCode(index, pieces, progress))
+        : m_profile(index.profile()), m_calls(callTreeOf(index, progress)),
+          m_path(criticalPathOf(index, progress, Reach::OwnRank)), m_input(blameForInput(index, pieces, progress)),
+          m_hostCode(blameForHostCode(index, pieces, progress))
     {
     }
 

@@ -146,6 +146,8 @@ private:
             cutThread(lane, rank, facts);
         else
             cutQueue(lane, kind);
+        if (facts.launches && m_graph.resources[m_resource].isThread())
+            joinPollingLoops(m_draft, PieceId(first));
         m_graph.resources[m_resource].pieces.last = static_cast<std::uint32_t>(m_graph.pieces.size());
     }
 
@@ -247,10 +249,8 @@ private:
 
     Activity activityOfOp(const ThreadSegment& segment, bool hasAcceleratorWork) const
     {
-        // Dispatching an op to an accelerator takes a few microseconds, and never this many without a break.
-        constexpr double kLongestDispatchMicros = 100;
         const WorkKind work = m_slices.work[segment.op];
-        const bool isLong = segment.time.length() >= m_draft.ticks(kLongestDispatchMicros);
+        const bool isLong = segment.time.length() >= m_draft.ticks(inference::kLongPauseMicros);
         if (work == WorkKind::Wait)
             return Activity::Waiting;
         if (work == WorkKind::Collective && (!hasAcceleratorWork || isHostCollective(m_profile, segment.op)))

@@ -45,6 +45,14 @@ std::string_view phraseOf(Bound bound)
     return kPhrases[static_cast<std::size_t>(bound)];
 }
 
+std::string describeMissingRanks(std::int64_t count)
+{
+    if (count == 0)
+        return {};
+    return fmt::format(" The recording lacks {} of the job, and waiting for {} counts as communication.",
+                       units::counted(count, "rank"), count == 1 ? "it" : "them");
+}
+
 std::string describe(const Prediction& prediction)
 {
     if (prediction.recordedMicros == 0)
@@ -59,7 +67,7 @@ std::string describe(const Prediction& prediction)
     }
     for (const std::string& regex : prediction.unmatched)
         words += fmt::format(" No row matches {}.", regex);
-    return words;
+    return words + describeMissingRanks(prediction.missingRankCount);
 }
 
 } // namespace opscope

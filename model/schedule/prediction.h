@@ -17,6 +17,8 @@ struct Prediction {
     std::string nextOwner;
     /// Lists the what-ifs' regexes that match no row.
     std::vector<std::string> unmatched;
+    /// Counts the ranks that the job has and the recording lacks, if it has collectives.
+    std::int64_t missingRankCount = 0;
     bool isPerStep = false;
 };
 
@@ -29,6 +31,10 @@ double microsOf(const WallSplit& split, Bound bound);
 std::string_view keyOf(Bound bound);
 /// Returns the bound's name for use in a sentence, such as `the GPU` or `input`.
 std::string_view phraseOf(Bound bound);
+
+/// Returns a sentence that says what follows from ranks that were not recorded, with a blank before it. It is empty if
+/// the count is 0.
+std::string describeMissingRanks(std::int64_t count);
 
 /// Returns the prediction in words, such as these:
 /// `Predicted: 700us a step instead of 1.00ms (-30.0%). It would then be bound by the GPU, with mm first.`

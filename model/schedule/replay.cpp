@@ -1,5 +1,7 @@
 #include "schedule/replay.h"
 
+#include "schedule/thresholds.h"
+
 #include <cmath>
 
 namespace opscope {
@@ -26,15 +28,43 @@ IntervalSet windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& c
 
 Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress)
     : m_index(index), m_profile(index.profile()), m_graph(dependenciesOf(index, progress)), m_coverage(coverage),
-      m_scenario(scenario), m_progress(progress), m_shifts(m_graph.pieces.size())
+      m_scenario(scenario), m_progress(progress), m_windows(m_profile.ranks.size()), m_shifts(m_graph.pieces.size()),
+      m_lastArrivals(m_graph.meetingCount)
 {
-    for (const Resource& resource : m_graph.resources)
-        m_next.emplace_back(resource.pieces.first);
-    for (const RankCoverage& rank : coverage) {
-        m_windows = rank.windows();
-        m_waitsMayGo = windowsWhereWaitsMayGo(m_profile.steps, rank);
-        replayRank(rank.rank);
+    findWindows();
+    for (const IdRange<PieceId>& pieces : m_graph.order) {
+        m_progress.check();
+        for (const PieceId piece : pieces) {
+            const Edge* transfer = m_graph.edgeOfTransfer(piece);
+            m_shifts[piece] =
+                transfer != nullptr && transfer->meeting ? shiftOfTransfer(piece, *transfer) : shiftOfPiece(piece);
+        }
+    }
+    for (const RankCoverage& rank : coverage)
         m_outcomes.push_back(outcomeOf(rank));
+}
+
+void Replay::findWindows()
+{
+    Intervals ofAnyRank;
+    for (const RankCoverage& rank : m_coverage) {
+        m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank)};
+        std::ranges::copy(m_windows[rank.rank].own.all(), std::back_inserter(ofAnyRank));
+    }
+    if (m_graph.meetingCount == 0 || m_coverage.empty() || !m_coverage.front().parts.front().step)
+        return;
+
+    ofAnyRank = unionOf(std::move(ofAnyRank));
+    for (const RankCoverage& rank : m_coverage) {
+        Intervals steps;
+        for (const RankStep& step : m_profile.steps.of(rank.rank))
+            steps.push_back(step.window);
+        steps = unionOf(std::move(steps));
+        // What a rank does after its last step delays no step of the others.
+        steps.back().end = std::max(steps.back().end, m_profile.end);
+        Intervals changed = without(ofAnyRank, steps);
+        std::ranges::copy(m_windows[rank.rank].own.all(), std::back_inserter(changed));
+        m_windows[rank.rank].changed = IntervalSet(std::move(changed));
     }
 }
 
@@ -43,7 +73,8 @@ double Replay::shiftOf(Point point) const
     const float factor = m_scenario.factors[point.piece];
     if (factor == 1)
         return m_shifts[point.piece];
-    const Ticks scaled = m_windows.covered(Interval{m_graph.pieces[point.piece].time.start, point.time});
+    const Ticks scaled = m_windows[m_graph.resourceOf(point.piece).rank].changed.covered(
+        Interval{m_graph.pieces[point.piece].time.start, point.time});
     return m_shifts[point.piece] + (double{factor} - 1) * static_cast<double>(scaled);
 }
 
@@ -51,60 +82,56 @@ bool Replay::waitsFor(PieceId piece, const Edge& edge) const
 {
     if (edge.kind != Edge::Kind::Sync || !m_scenario.unblocked[piece])
         return true;
-    return m_waitsMayGo.overlapping(m_graph.pieces[piece].time).empty();
+    return m_windows[m_graph.resourceOf(piece).rank].waitsMayGo.overlapping(m_graph.pieces[piece].time).empty();
 }
 
-PieceId Replay::firstUnknownSource(PieceId piece) const
-{
-    for (const Edge& edge : m_graph.edges[piece]) {
-        if (!(edge.source.piece < m_next[m_graph.pieces[edge.source.piece].resource]))
-            return edge.source.piece;
-    }
-    return {};
-}
-
-void Replay::replayPiece(PieceId piece)
+double Replay::shiftOfPiece(PieceId piece) const
 {
     const Point previous = m_graph.previousOf(piece);
     const std::span<const Edge> edges = m_graph.edges[piece];
-    Ticks latest = previous.piece ? previous.time : std::numeric_limits<Ticks>::min();
-    for (const Edge& edge : edges)
-        latest = std::max(latest, edge.source.time);
+    Edge latest{previous};
+    for (const Edge& edge : edges) {
+        if (!latest.source.piece || edge.source.time > latest.source.time)
+            latest = edge;
+    }
 
-    const auto shiftAfter = [&](Point source) { return static_cast<double>(source.time - latest) + shiftOf(source); };
-    double shift = previous.piece ? shiftAfter(previous) : -HUGE_VAL;
+    // The delay after a launch is the launch's own. A kernel that finds itself queued, as in a graph, has none of it.
+    double launchLatency = 0;
+    if (latest.kind == Edge::Kind::Launch && m_graph.resourceOf(piece).kind == Resource::Kind::Stream) {
+        const double queuedGap = inference::kUsualQueuedGapMicros * static_cast<double>(m_profile.ticksPerMicro);
+        launchLatency =
+            std::max(static_cast<double>(m_graph.pieces[piece].time.start - latest.source.time) - queuedGap, 0.0);
+    }
+    const auto shiftAfter = [&](const Edge& edge) {
+        const double unspent = edge.kind == Edge::Kind::Launch ? 0 : launchLatency;
+        return static_cast<double>(edge.source.time - latest.source.time) + shiftOf(edge.source) - unspent;
+    };
+    double shift = previous.piece ? shiftAfter({previous}) : -HUGE_VAL;
     for (const Edge& edge : edges) {
         if (waitsFor(piece, edge))
-            shift = std::max(shift, shiftAfter(edge.source));
+            shift = std::max(shift, shiftAfter(edge));
     }
-    m_shifts[piece] = std::isinf(shift) ? 0 : shift;
+    return std::isinf(shift) ? 0 : shift;
 }
 
-/// Replays all pieces of a rank. It goes along each resource, and turns to another only as far as a piece needs it. A
-/// source starts before its target, so that never leads in a circle, and nothing has to be sorted.
-void Replay::replayRank(RankId rank)
+double Replay::shiftByOwnArrival(PieceId transfer) const
 {
-    std::vector<PieceId> wanted;
-    for (const ResourceId resource : m_graph.ranks[rank].resources) {
-        if (const IdRange<PieceId> pieces = m_graph.resources[resource].pieces; !pieces.empty())
-            wanted.emplace_back(pieces.last - 1);
-    }
-    while (!wanted.empty()) {
-        m_progress.check();
-        const PieceId goal = wanted.back();
-        PieceId& next = m_next[m_graph.pieces[goal].resource];
-        PieceId unknown;
-        for (; !(goal < next); ++next.index) {
-            unknown = firstUnknownSource(next);
-            if (unknown)
-                break;
-            replayPiece(next);
+    const Point arrival = m_graph.previousOf(transfer);
+    return shiftOf(arrival) - static_cast<double>(m_graph.pieces[transfer].time.start - arrival.time);
+}
+
+double Replay::shiftOfTransfer(PieceId piece, const Edge& edge)
+{
+    std::optional<LastArrival>& last = m_lastArrivals[edge.meeting];
+    if (!last) {
+        last = {{}, -HUGE_VAL};
+        for (const Arrival& arrival : m_graph.meetings[edge.meeting]) {
+            const double shift = shiftOf(m_graph.endOf(arrival.piece)) - static_cast<double>(arrival.slack);
+            if (shift > last->shift && m_graph.resourceOf(arrival.piece).rank != m_scenario.notAwaited)
+                last = {arrival.piece, shift};
         }
-        if (unknown)
-            wanted.push_back(unknown);
-        else
-            wanted.pop_back();
     }
+    return std::max(last->shift, shiftByOwnArrival(piece));
 }
 
 /// Calls `use(piece, ticks)` for the work that the main thread and the autograd threads do for the covered steps, even
@@ -156,7 +183,7 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
             outcome.finish.push_back({segment->piece, last.time.end});
     }
 
-    const auto recorded = static_cast<double>(m_windows.length());
+    const auto recorded = static_cast<double>(m_windows[rank.rank].own.length());
     double shift = 0;
     if (!outcome.finish.empty()) {
         const Ticks latest = std::ranges::max(outcome.finish, {}, &Point::time).time;
@@ -190,6 +217,11 @@ double Replay::microsPerStep() const
 
 void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const
 {
+    const PathChoice choice{[this](Point point) { return shiftOf(point); },
+                            [this](PieceId transfer, MeetingId meeting) {
+                                const std::optional<LastArrival>& last = m_lastArrivals[meeting];
+                                return last && last->shift > shiftByOwnArrival(transfer) ? last->piece : PieceId();
+                            }};
     for (std::size_t position = 0; position < m_coverage.size(); ++position) {
         const RankCoverage& rank = m_coverage[position];
         const double microsPerTick =
@@ -202,12 +234,11 @@ void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)
             continue;
         }
 
-        m_windows = rank.windows();
-        const Interval interval{m_windows.all().front().start, m_windows.all().back().end};
-        const ShiftOfPoint shiftOfPoint = [this](Point point) { return shiftOf(point); };
+        const IntervalSet& windows = m_windows[rank.rank].own;
+        const Interval interval{windows.all().front().start, windows.all().back().end};
         for (const PathSegment& segment :
-             walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, shiftOfPoint, m_progress))
-            add(segment.owner, segment.piece, m_windows.covered(segment.time));
+             walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, choice, m_progress))
+            add(segment.owner, segment.piece, windows.covered(segment.time));
     }
 }
 

@@ -14,11 +14,13 @@ struct Scenario {
     Column<PieceId, float> factors;
     /// Marks the calls that do not wait for an accelerator in this scenario.
     Column<PieceId, bool> unblocked;
+    /// No other rank waits for this one in the scenario, as if it were never the last. It may be none.
+    RankId notAwaited;
 };
 
-/// Runs the dependency graph again under a scenario. Each piece starts as long after the last of its predecessors as it
-/// did in the recording. So with no change the recorded time comes back, and a smaller factor never gives a longer
-/// step.
+/// Runs the dependency graph of all ranks again under a scenario. Each piece starts as long after the last of its
+/// predecessors as it did in the recording. So with no change the recorded time comes back, and a smaller factor never
+/// gives a longer step.
 class Replay {
 public:
     /// The arguments must outlive the replay. Throws `Cancelled`.
@@ -38,9 +40,24 @@ private:
         bool isBoundByHost = false;
     };
 
-    void replayRank(RankId rank);
-    void replayPiece(PieceId piece);
-    PieceId firstUnknownSource(PieceId piece) const;
+    /// Holds the wall time of one rank that is replayed.
+    struct RankWindows {
+        IntervalSet own{{}};
+        /// The scenario applies in the rank's own windows, and between its steps while other ranks wait in theirs.
+        IntervalSet changed{{}};
+        IntervalSet waitsMayGo{{}};
+    };
+    /// Holds the arrival that comes last to a meeting, and how many ticks later than recorded that lets transfers
+    /// start.
+    struct LastArrival {
+        PieceId piece;
+        double shift = 0;
+    };
+
+    void findWindows();
+    double shiftOfPiece(PieceId piece) const;
+    double shiftOfTransfer(PieceId piece, const Edge& edge);
+    double shiftByOwnArrival(PieceId transfer) const;
     bool waitsFor(PieceId piece, const Edge& edge) const;
     double shiftOf(Point point) const;
     Outcome outcomeOf(const RankCoverage& rank) const;
@@ -52,13 +69,11 @@ private:
     const Coverage& m_coverage;
     const Scenario& m_scenario;
     const Progress& m_progress;
-    /// Holds the windows of the rank that is being worked on.
-    mutable IntervalSet m_windows{{}};
-    IntervalSet m_waitsMayGo{{}};
+    Column<RankId, RankWindows> m_windows;
     /// Holds how many ticks later than recorded each piece starts.
     Column<PieceId, double> m_shifts;
-    /// Holds for each resource its first piece that has not been replayed.
-    Column<ResourceId, PieceId> m_next;
+    /// An entry is none until the first transfer of its meeting is replayed.
+    Column<MeetingId, std::optional<LastArrival>> m_lastArrivals;
     std::vector<Outcome> m_outcomes;
 };
 

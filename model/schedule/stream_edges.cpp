@@ -12,8 +12,8 @@ Point launchPointOf(const GraphDraft& draft, SliceId work)
     const ResourceId thread = call ? draft.resourceOfLane[slices.lane[call]] : ResourceId();
     if (!thread || !draft.graph.resources[thread].isThread())
         return {};
-    // A blocking copy is launched when its call starts. All kernels of a CUDA graph have been launched by the time the
-    // first one runs.
+    // A call that blocks has launched its work when it starts. All kernels of a CUDA graph have been launched by the
+    // time the first one runs.
     const Ticks launched = slices.work[call] == WorkKind::Wait ? slices.start[call] : slices.end(call);
     return draft.graph.pointAt(thread, std::min(launched, slices.start[draft.firstWorkOf[call]]));
 }
@@ -22,11 +22,9 @@ Point launchPointOf(const GraphDraft& draft, SliceId work)
 
 void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
 {
-    // An idle GPU starts a kernel within `usualDelay` of its launch. A kernel that waits for an event starts within
-    // `eventDelay` of that event.
-    const Ticks usualDelay = draft.ticks(30);
-    const Ticks eventDelay = draft.ticks(50);
-    const Ticks usualGap = draft.ticks(5);
+    const Ticks usualDelay = draft.ticks(inference::kLongestLaunchDelayMicros);
+    const Ticks eventDelay = draft.ticks(inference::kLongestEventDelayMicros);
+    const Ticks usualGap = draft.ticks(inference::kLongestQueuedGapMicros);
     const DependencyGraph& graph = draft.graph;
 
     for (const ResourceId stream : graph.ranks[rank].resources) {
@@ -43,10 +41,16 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
             if (followsLaunch || (previous.piece && start - previous.time <= usualGap))
                 continue;
 
-            // Ordinary traces do not record which event a stream waits on. Work that starts long after it could have,
-            // and just as other work ends, is taken to have waited for that work.
-            const Ticks couldStart = std::max(launch.time, previous.time);
-            const Ticks slack = std::max(eventDelay, (start - couldStart) / 10);
+            const auto found = draft.streamWaits.find(piece);
+            const GraphDraft::StreamWait known =
+                found == draft.streamWaits.end() ? GraphDraft::StreamWait() : found->second;
+            if (known.isRecorded || (known.until > 0 && start - known.until <= eventDelay))
+                continue;
+
+            // Work that starts long after it could have, and just as other work ends, is taken to have waited for that
+            // work.
+            const Ticks couldStart = std::max({launch.time, previous.time, known.until});
+            const Ticks slack = std::max(eventDelay, (start - couldStart) / inference::kWakeFractionForAccelerator);
             const Point other = acceleratorWork.latestIn(std::max(couldStart, start - slack), start);
             if (other.piece) {
                 draft.addEdge(piece, other, Edge::Kind::Handover);
@@ -64,7 +68,7 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
 
 void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows)
 {
-    const Ticks longPause = draft.ticks(100);
+    const Ticks longPause = draft.ticks(inference::kLongPauseMicros);
     const DependencyGraph& graph = draft.graph;
     const auto endsOf = [&](ResourceId resource, std::vector<Point>& ends) {
         for (const PieceId piece : graph.resources[resource].pieces)

@@ -11,7 +11,7 @@ class ThreadLinker {
 public:
     ThreadLinker(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
         : m_draft(draft), m_graph(draft.graph), m_rank(draft.graph.ranks[rank]), m_acceleratorWork(acceleratorWork),
-          m_shortestWait(draft.ticks(kShortestWaitMicros)), m_autogradWork(pausesOf(Kind::AutogradThread)),
+          m_shortestWait(draft.ticks(inference::kShortestWaitMicros)), m_autogradWork(pausesOf(Kind::AutogradThread)),
           m_helperWork(pausesOf(Kind::HelperThread))
     {
     }
@@ -28,9 +28,6 @@ public:
     }
 
 private:
-    /// Waking a thread takes about this long, so a shorter pause is not a wait.
-    static constexpr double kShortestWaitMicros = 20;
-
     /// Returns the points at which threads of this kind stop working and go on to do nothing that is recorded.
     Completions pausesOf(Kind kind) const
     {
@@ -68,11 +65,10 @@ private:
     /// has no piece if there is no such work.
     Point awaitedAcceleratorWork(Interval pause) const
     {
-        constexpr Ticks kFraction = 10;
-        if (pause.length() < 5 * m_shortestWait)
+        if (pause.length() < m_draft.ticks(inference::kLongPauseMicros))
             return {};
         const Point work = m_acceleratorWork.latestIn(pause.start, pause.end);
-        if (!wakes(work, pause, kFraction))
+        if (!wakes(work, pause, inference::kWakeFractionForAccelerator))
             return {};
         // A stream that is still busy has merely finished one more kernel.
         const PieceId next(work.piece.index + 1);
@@ -85,7 +81,6 @@ private:
 
     void linkMain(PieceId piece)
     {
-        constexpr Ticks kFraction = 4;
         const Interval pause = m_graph.pieces[piece].time;
         const ThreadState state = m_draft.states[piece];
         if (pause.length() < m_shortestWait)
@@ -94,7 +89,7 @@ private:
         Point awaited = m_autogradWork.latestIn(pause.start, pause.end);
         if (!awaited.piece && state != ThreadState::Interpreting) {
             const Point helper = m_helperWork.latestIn(pause.start, pause.end);
-            if (state == ThreadState::Parked || wakes(helper, pause, kFraction))
+            if (state == ThreadState::Parked || wakes(helper, pause, inference::kWakeFractionForThread))
                 awaited = helper;
             awaited = later(awaited, awaitedAcceleratorWork(pause));
         }

@@ -60,8 +60,7 @@ Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progre
             if (time.length() == 0)
                 continue;
             timeOnPath[slice] += time.length();
-            if (timeline.rowOf[slice])
-                parts.push_back({time, slice});
+            parts.push_back({time, slice});
         }
     }
     Highlight highlight = highlightWhere(timeline, progress,

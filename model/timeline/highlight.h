@@ -17,7 +17,8 @@ struct Highlight {
         Interval time;
         SliceId slice;
     };
-    /// For the critical path, this holds each rank's parts in order of time. It is empty for any other highlight.
+    /// For the critical path, this holds the parts of the path to each rank's end, in order of time. They may lie on
+    /// any rank. It is empty for any other highlight.
     std::vector<std::vector<PathPart>> paths;
 };
 

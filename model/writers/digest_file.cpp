@@ -29,6 +29,10 @@ void store(const ParticipantDigest& participant, pb::RankDigest::Participant& ou
         stored.set_start_nanos(call.startNanos);
         stored.set_nanos(call.nanos);
         stored.set_exposed_nanos(call.exposedNanos);
+        if (call.destination)
+            stored.set_destination(*call.destination);
+        if (call.source)
+            stored.set_source(*call.source);
     }
 }
 

@@ -81,7 +81,7 @@ private:
     void writeVerdict()
     {
         member("verdict").string(describeVerdict(m_summary));
-        writeTextOrNull("bound_by", m_summary.trustedSplit ? keyOf(boundOf(*m_summary.trustedSplit)) : "");
+        writeTextOrNull("bound_by", m_summary.hasVerdict ? keyOf(boundOf(m_summary.split)) : "");
         member("wall_split_micros").beginObject();
         for (const ActivityName& name : kActivities)
             m_json.key(name.key).number(m_summary.wall > 0 ? std::optional(m_summary.split[name.activity])

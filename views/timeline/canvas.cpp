@@ -20,4 +20,14 @@ QRectF Canvas::boxOf(SliceId slice) const
     return {leftPx, topPx, std::max(1.0, std::min(xOf(slices.end(slice)), kFarPx) - leftPx), band->rowPx - 1.0};
 }
 
+QRectF Canvas::boxOrFoldedPlaceOf(SliceId slice) const
+{
+    const Profile& profile = timeline->profile();
+    const auto folded = foldedRankTops.find(profile.rankOf(slice));
+    if (folded == foldedRankTops.end())
+        return boxOf(slice);
+    const double leftPx = xOf(profile.slices.start[slice]);
+    return {leftPx, folded->second + 1, std::max(1.0, xOf(profile.slices.end(slice)) - leftPx), rowPx + 1.0};
+}
+
 } // namespace opscope

@@ -34,6 +34,8 @@ struct Canvas {
     /// Returns the slice's box in the scene. It is empty if the slice is filtered out, its track is not drawn, or
     /// pinned tracks cover it.
     QRectF boxOf(SliceId slice) const;
+    /// Returns the same as `boxOf`, or the place of the slice in its rank's one row if that rank is folded.
+    QRectF boxOrFoldedPlaceOf(SliceId slice) const;
 };
 
 } // namespace opscope

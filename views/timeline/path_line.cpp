@@ -24,7 +24,7 @@ void paintCriticalPath(QPainter& painter, const Canvas& canvas)
                                         [&](const Highlight::PathPart& each) { return each.time.end <= time; });
             if (part == path.end())
                 break;
-            const QRectF box = part->time.start <= time ? canvas.boxOf(part->slice) : QRectF();
+            const QRectF box = part->time.start <= time ? canvas.boxOrFoldedPlaceOf(part->slice) : QRectF();
             if (box.isEmpty())
                 continue;
 

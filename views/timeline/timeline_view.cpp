@@ -290,13 +290,7 @@ void TimelineView::paintMarks(QPainter& painter, const QRectF& visible) const
         painter.fillRect(QRectF(xOf(m_selection.time), visible.top(), 1, visible.height()), palette().text());
     painter.setPen(QPen(palette().color(QPalette::Text), 1.5, Qt::DashLine));
     for (const SliceId partner : m_partners) {
-        const Profile& profile = timeline()->profile();
-        const auto folded = m_canvas.foldedRankTops.find(profile.rankOf(partner));
-        const double leftPx = xOf(profile.slices.start[partner]);
-        const QRectF box = folded == m_canvas.foldedRankTops.end()
-                               ? m_canvas.boxOf(partner)
-                               : QRectF(leftPx, folded->second + 1,
-                                        std::max(1.0, xOf(profile.slices.end(partner)) - leftPx), m_canvas.rowPx + 1);
+        const QRectF box = m_canvas.boxOrFoldedPlaceOf(partner);
         if (box.intersects(visible))
             painter.drawRect(box);
     }

@@ -1,4 +1,6 @@
+#include "base/memo.h"
 #include "diagnosis/findings/culprits.h"
+#include "passes/work_names.h"
 
 #include <fmt/format.h>
 
@@ -17,7 +19,9 @@ std::vector<Finding> findBlocking(const Inspection& inspection)
     Scenario withoutWaits = inspection.explained();
     std::vector<PieceId> calls;
     std::set<StringId> types;
+    Memo<StringId, bool> isLaunch;
     double count = 0;
+    double launchCount = 0;
     inspection.forEachPiece([&](PieceId piece, double perStep) {
         const SliceId slice = inspection.ownerOf(piece).slice;
         if (!slice || profile.slices.work[slice] != WorkKind::Wait || inspection.isExplained(piece))
@@ -26,6 +30,10 @@ std::vector<Finding> findBlocking(const Inspection& inspection)
         calls.push_back(piece);
         types.insert(inspection.opOf(piece)->type);
         count += perStep;
+        if (isLaunch.get(inspection.typeOf(slice), [&] {
+                return purposeOfCall(profile.strings[inspection.typeOf(slice)]) == CallPurpose::StartKernel;
+            }))
+            launchCount += perStep;
     });
     if (calls.empty() || inspection.accelerators.empty())
         return {};
@@ -41,7 +49,10 @@ std::vector<Finding> findBlocking(const Inspection& inspection)
                         : "The host blocks on copies and synchronisation",
         .evidence = fmt::format("It makes {}{} that wait for the accelerator, which then has nothing queued.",
                                 units::counted(wholeCount, "call"), inspection.summary.isPerStep ? " a step" : ""),
-        .advice = "Keep values on the accelerator instead of reading them with item(), cpu() or print, and copy from "
+        .advice =
+            launchCount > count / 2
+                ? "Most of them are launches. Unset CUDA_LAUNCH_BLOCKING, which is meant for debugging."
+                : "Keep values on the accelerator instead of reading them with item(), cpu() or print, and copy from "
                   "pinned memory with non_blocking=True.",
         .frame = frameLabel(profile, callerOfMost(inspection, calls)),
         .microsAtStake = saving,

@@ -9,7 +9,8 @@ namespace opscope {
 /// Holds the calls of collectives that a rule would make shorter, and turns them into a scenario.
 class CollectiveChanges {
 public:
-    /// `savedMicros` returns how many microseconds shorter a call would be, or 0 for a call that stays as it is.
+    /// `savedMicros` returns how many microseconds shorter the transfer of a call would be, or 0 for a call that stays
+    /// as it is.
     CollectiveChanges(const Inspection& inspection, const std::function<double(const Job::Call&)>& savedMicros);
 
     /// Returns a test for the pieces of the calls that get shorter. The test must not outlive this object.
@@ -18,8 +19,8 @@ public:
 
 private:
     const Inspection& m_inspection;
-    /// Maps the slice index of each shortened call to the factor by which its length is multiplied.
-    std::unordered_map<std::uint32_t, float> m_factors;
+    /// Maps the slice index of each shortened call to the microseconds that it loses.
+    std::unordered_map<std::uint32_t, double> m_savedMicros;
 };
 
 } // namespace opscope

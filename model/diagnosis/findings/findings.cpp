@@ -12,6 +12,7 @@ namespace opscope {
 #define OPSCOPE_FOR_EACH_RULE(DO)               \
     DO(findSlowSteps, Needs::Times)             \
     DO(findStragglingRank, Needs::Times)        \
+    DO(findPipelineBubble, Needs::Times)        \
     DO(findInputWaits, Needs::Times)            \
     DO(findAllocations, Needs::Times)           \
     DO(findCpuOps, Needs::Times)                \
@@ -52,6 +53,14 @@ struct Rule {
     Needs needs;
 };
 
+/// Says whether earlier findings account for most of the wall time of a cause. One cause is one finding.
+bool isExplainedAlready(const Inspection& inspection, const PieceTest& cause)
+{
+    const PieceTest isExplainedPart = [&](PieceId piece) { return inspection.isExplained(piece) && cause(piece); };
+    const double explainedMicros = inspection.wallMicrosOf(isExplainedPart);
+    return explainedMicros > 0 && explainedMicros > inspection.wallMicrosOf(cause) / 2;
+}
+
 } // namespace
 
 std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted,
@@ -65,7 +74,10 @@ std::vector<Finding> findProblems(const Summary& summary, const Period& period, 
         for (Finding& finding : rule.find(inspection)) {
             if (!finding.bytesAtStake && inspection.shareOfStep(finding.microsAtStake) < kLeastSaving)
                 continue;
-            if (const PieceTest explains = std::exchange(finding.explains, {}))
+            const PieceTest explains = std::exchange(finding.explains, {});
+            if (explains && isExplainedAlready(inspection, explains))
+                continue;
+            if (explains)
                 inspection.markExplained(explains);
             for (const SliceId kernel : std::exchange(finding.claimedKernels, {}))
                 inspection.claim(kernel);

@@ -1,42 +1,44 @@
-#include "diagnosis/findings/collective_changes.h"
+#include "base/unicode.h"
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/rank_excess.h"
+#include "diagnosis/findings/stall.h"
 #include "profile/frames.h"
 
 #include <fmt/format.h>
 
-#include <map>
-
 namespace opscope {
 namespace {
 
-/// Holds how much more wall time one rank spends on each stack and op type than the mean of the other ranks, in
-/// microseconds per step. Communication is left out.
-struct Excess {
-    Excess(const Inspection& inspection, RankId rank) : byStack(inspection.calls.stacks.size())
+constexpr std::size_t kMostQuotedCharacters = 100;
+
+/// Says how much later than the others a rank starts its steps, in microseconds and as means over the steps.
+struct LateStart {
+    LateStart(const Inspection& inspection, RankId rank)
     {
-        // The path's times are means over all ranks, which these weights undo.
-        const auto rankCount = static_cast<double>(inspection.coverage.size());
-        for (const OnPath& step : inspection.path()) {
-            const Owner& owner = inspection.ownerOf(step.piece);
-            if (owner.activity == Activity::Communication)
+        const Profile& profile = inspection.profile;
+        const RankCoverage& own = *coverageOfRank(inspection.coverage, rank);
+        const auto stepCount = static_cast<double>(own.stepCount());
+        for (const RankCoverage::Part& part : own.parts) {
+            const RankStep* late = part.step ? profile.steps.of(rank, part.step) : nullptr;
+            if (late == nullptr)
                 continue;
-            const bool isOwn = inspection.graph.resourceOf(step.piece).rank == rank;
-            const double micros = step.micros * (isOwn ? rankCount : -rankCount / (rankCount - 1));
-            if (const StackId stack = stackOf(inspection, owner))
-                byStack[stack] += micros;
-            if (owner.slice)
-                byType[inspection.typeOf(owner.slice)] += micros;
+            afterFirstMicros += profile.micros(late->extent.start - profile.steps[part.step].extent.start) / stepCount;
+            for (const RankCoverage& other : inspection.coverage) {
+                if (const RankStep* step = profile.steps.of(other.rank, part.step))
+                    afterMeanMicros += profile.micros(late->window.start - step->window.start) / stepCount /
+                                       static_cast<double>(inspection.coverage.size() - 1);
+            }
         }
-        byStack = inspection.calls.withCallees(std::move(byStack));
     }
 
-    Column<StackId, double> byStack;
-    std::map<StringId, double> byType;
+    double afterFirstMicros = 0;
+    /// This goes by the steps' windows, so a host that is less far ahead of its accelerator does not count as late.
+    double afterMeanMicros = 0;
 };
 
-/// Returns the stack of the innermost function whose excess is over half of `micros`, or none if there is no such
+/// Returns the stack of the innermost function whose excess is over half of the whole, or none if there is no such
 /// function. The user's own functions are preferred to those of libraries.
-StackId slowerFunction(const Inspection& inspection, const Excess& excess, double micros)
+StackId slowerFunction(const Inspection& inspection, const RankExcess& excess)
 {
     const Column<StackId, Stack>& stacks = inspection.calls.stacks;
     Column<StackId, int> depths;
@@ -48,29 +50,82 @@ StackId slowerFunction(const Inspection& inspection, const Excess& excess, doubl
     for (const StackId stack : stacks.ids()) {
         depths.push_back(stacks[stack].parent ? depths[stacks[stack].parent] + 1 : 0);
         const bool holdsMost =
-            excess.byStack[stack] > micros / 2 && inspection.profile.frames[stacks[stack].frame].file;
+            excess.byStack[stack] > excess.micros / 2 && inspection.profile.frames[stacks[stack].frame].file;
         if (holdsMost && (!best || merit(stack) > merit(best)))
             best = stack;
     }
     return best;
 }
 
-void explain(const Inspection& inspection, const Straggler& straggler, Finding& finding)
+/// Returns what the other ranks would gain if they never had to wait for `rank`.
+double savingIfPunctual(const Inspection& inspection, RankId rank)
 {
-    // An op type whose excess is less than this share of the lateness does not explain it.
+    const Coverage others = withoutParts(inspection.coverage, [&](RankId each, const auto&) { return each == rank; });
+    Scenario punctual = inspection.unchanged();
+    punctual.notAwaited = rank;
+    return wallMicrosPerStep(inspection.profile, others) -
+           Replay(*inspection.summary.index, others, punctual, inspection.progress).microsPerStep();
+}
+
+void explainLateStart(const Inspection& inspection, RankId rank, const LateStart& start, Finding& finding)
+{
+    const PieceTest isBetweenSteps = [&graph = inspection.graph, rank,
+                                      steps = coverageOfRank(inspection.allSteps, rank)->windows()](PieceId piece) {
+        const Interval time = graph.pieces[piece].time;
+        return graph.resourceOf(piece).rank == rank && steps.covered(time) < time.length() / 2;
+    };
+    finding.evidence +=
+        fmt::format(" It starts its step late, {} after the first rank.", units::time(start.afterFirstMicros));
+    finding.advice = "Look at what it does before the step, such as loading data, logging or starting the profiler.";
+    finding.frame = frameLabel(inspection.profile, functionOf(inspection, isBetweenSteps));
+    finding.microsAtStake = savingIfPunctual(inspection, rank);
+    finding.link = Link{&kRanksView};
+    finding.explains = isBetweenSteps;
+}
+
+void explainStall(const Inspection& inspection, const Stall& stall, Finding& finding)
+{
+    const Profile& profile = inspection.profile;
+    const std::string_view kernel = profile.strings[profile.kernelNameOf(inspection.ownerOf(stall.piece).slice)];
+    finding.evidence += fmt::format(" One run of {} stalled: it takes {}, where its other runs take {}.",
+                                    unicode::shortened(kernel, kMostQuotedCharacters), units::time(stall.micros),
+                                    units::time(stall.usualMicros));
+    finding.advice = "Record more steps to see whether that recurs. If it does, look for another process on that GPU, "
+                     "or for throttling.";
+    Scenario asUsual = inspection.unchanged();
+    asUsual.factors[stall.piece] = static_cast<float>(stall.usualMicros / stall.micros);
+    finding.microsAtStake = inspection.savingOf(asUsual);
+}
+
+void explainLongerWork(const Inspection& inspection, const std::shared_ptr<const RankExcess>& excess, Finding& finding)
+{
+    // An op type with less than this share of the excess does not explain it.
     constexpr double kLeastShareForOp = 0.25;
     const Profile& profile = inspection.profile;
-    const Excess excess(inspection, straggler.rank);
+    finding.advice = excess->microsOnlyHere > excess->micros / 2
+                         ? "No other rank does that work. Move it to another thread or process, or do it less often."
+                         : "Give it no more data than the others have. If it does the same work more slowly, look at "
+                           "its host and its accelerator.";
     std::vector<std::string> places;
-    if (const StackId stack = slowerFunction(inspection, excess, straggler.latenessMicros)) {
+    if (const StackId stack = slowerFunction(inspection, *excess)) {
         finding.frame = frameLabel(profile, inspection.calls.stacks[stack].frame);
-        places.push_back(fmt::format("{} more in {}", units::time(excess.byStack[stack]), finding.frame));
+        places.push_back(fmt::format("{} more in {}", units::time(excess->byStack[stack]), finding.frame));
     }
-    const auto type = std::ranges::max_element(excess.byType, {}, [](const auto& entry) { return entry.second; });
-    if (type != excess.byType.end() && type->second > kLeastShareForOp * straggler.latenessMicros)
+    const auto type = std::ranges::max_element(excess->byType, {}, [](const auto& entry) { return entry.second; });
+    if (type != excess->byType.end() && type->second > kLeastShareForOp * excess->micros) {
         places.push_back(fmt::format("{} more in {}", units::time(type->second), profile.strings[type->first]));
-    finding.evidence += places.empty() ? " No one function or op explains that."
-                                       : fmt::format(" Against their mean it spends {}.", fmt::join(places, ", and "));
+        if (const auto shapes = excess->largerShapesOf(type->first)) {
+            places.back() += fmt::format(", whose input shapes are larger: {} against {}",
+                                         unicode::shortened(profile.strings[shapes->first], kMostQuotedCharacters),
+                                         unicode::shortened(profile.strings[shapes->second], kMostQuotedCharacters));
+            finding.advice = "Give the ranks batches of equal size, as by grouping or packing samples by their length.";
+        }
+    }
+    finding.evidence +=
+        places.empty() ? fmt::format(" It works {} longer, in no one function or op.", units::time(excess->micros))
+                       : fmt::format(" It works longer: against their mean it spends {}.", fmt::join(places, ", and "));
+    finding.microsAtStake = inspection.savingOf(excess->evenedOut());
+    finding.explains = [excess](PieceId piece) { return excess->isMostlyExcess(piece); };
 }
 
 /// Returns a link that compares `rank` with the first other rank of the coverage.
@@ -83,35 +138,43 @@ Link linkToComparison(const Inspection& inspection, RankId rank)
 
 } // namespace
 
-/// Reports the rank that the others wait for. The saving is what the other ranks would gain if the straggler arrived at
-/// each collective together with the last but one participant.
+/// Reports the rank that the others wait for, with the reason why it is late and what the job would gain without that.
 std::vector<Finding> findStragglingRank(const Inspection& inspection)
 {
+    // A cause must account for this share of the rank's lateness.
+    constexpr double kLeastShareForCause = 0.25;
     const std::optional<Straggler>& straggler = inspection.summary.straggler;
-    if (!straggler || inspection.coverage.size() < 2)
+    const RankCoverage* covered = straggler ? coverageOfRank(inspection.coverage, straggler->rank) : nullptr;
+    if (!straggler || covered == nullptr || inspection.coverage.size() < 2)
         return {};
-    const Job& job = jobOf(*inspection.summary.index);
-    const CollectiveChanges changes(inspection, [&](const Job::Call& call) {
-        const bool waitsForIt =
-            call.match && call.rank != straggler->rank && job.matches[call.match].lastRank == straggler->rank;
-        return waitsForIt ? job.matches[call.match].leadMicros : 0;
-    });
-    const Coverage others =
-        withoutParts(inspection.coverage, [&](RankId rank, const auto&) { return rank == straggler->rank; });
-    const Scenario punctual = changes.scenario();
-    const double predicted = Replay(*inspection.summary.index, others, punctual, inspection.progress).microsPerStep();
-
+    const RankId rank = straggler->rank;
     Finding finding{
         .kind = "straggler",
         .title = fmt::format("The other ranks wait for {}", inspection.summary.slowestRank),
-        .evidence = fmt::format("Of the {} ranks, {}.", inspection.coverage.size(), straggler->evidence()),
-        .advice =
-            "Give it no more data or extra work than the others have. If it does the same work more slowly, look at "
-            "its host and its accelerator.",
-        .microsAtStake = wallMicrosPerStep(inspection.profile, others) - predicted,
-        .link = linkToComparison(inspection, straggler->rank),
+        .evidence =
+            fmt::format("Of the {} ranks, {}.", jobOf(*inspection.summary.index).order.size(), straggler->evidence()),
+        .link = linkToComparison(inspection, rank),
     };
-    explain(inspection, *straggler, finding);
+
+    const auto excess = std::make_shared<const RankExcess>(inspection, rank);
+    const LateStart start(inspection, rank);
+    const double leastCause = kLeastShareForCause * straggler->latenessMicros;
+    const std::optional<Stall> stall =
+        longestStall(inspection, [&](PieceId piece) { return inspection.graph.resourceOf(piece).rank == rank; });
+    const double stalledMicros =
+        stall ? (stall->micros - stall->usualMicros) / static_cast<double>(covered->stepCount()) : 0;
+    // A rank that works longer at the end of one step starts the next late, and that work is the cause.
+    if (start.afterMeanMicros > std::max(2 * excess->micros, leastCause)) {
+        explainLateStart(inspection, rank, start, finding);
+    } else if (stall && stalledMicros > std::max(excess->micros / 2, leastCause)) {
+        explainStall(inspection, *stall, finding);
+    } else if (excess->micros > leastCause) {
+        explainLongerWork(inspection, excess, finding);
+    } else {
+        finding.evidence += " Nothing that it was recorded to do explains that.";
+        finding.advice = "Look at its host and its accelerator, and follow the critical path on the timeline.";
+        finding.microsAtStake = savingIfPunctual(inspection, rank);
+    }
     return {finding};
 }
 

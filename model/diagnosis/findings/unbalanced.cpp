@@ -1,11 +1,12 @@
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/stall.h"
 
 #include <fmt/format.h>
 
 namespace opscope {
 
-/// Finds accelerators that have unequal work. The saving is what the busiest accelerator's rank would gain if that
-/// accelerator had only the mean work of all accelerators.
+/// Finds accelerators that have unequal work. Work can only be shared out, so the saving is what the job would gain if
+/// each accelerator had the mean work of all.
 std::vector<Finding> findImbalance(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
@@ -14,21 +15,37 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
     const auto computeOf = [&](const AcceleratorUse& use) { return use.microsPerStep(profile, use.compute); };
     const AcceleratorUse& least = *std::ranges::min_element(inspection.accelerators, {}, computeOf);
     const AcceleratorUse& most = inspection.acceleratorWithMost(&AcceleratorUse::compute);
-    const double difference = computeOf(most) - computeOf(least);
-    if (difference < computeOf(most) / 4 || inspection.shareOfStep(difference) < kNotableShare)
+    const auto isUnequal = [&](double mostMicros) {
+        const double difference = mostMicros - computeOf(least);
+        return difference >= mostMicros / 4 && inspection.shareOfStep(difference) >= kNotableShare;
+    };
+    // Where the busiest accelerator's rank is the straggler, that finding has said all this.
+    const std::optional<Straggler>& straggler = inspection.summary.straggler;
+    if (!isUnequal(computeOf(most)) || (straggler && straggler->rank == most.rank))
+        return {};
+
+    const PieceTest isOfBusiest = [&](PieceId piece) {
+        const Owner& owner = inspection.ownerOf(piece);
+        return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.slice).accelerator == most.name;
+    };
+    const std::optional<Stall> stall = longestStall(inspection, isOfBusiest);
+    if (stall &&
+        !isUnequal(computeOf(most) - (stall->micros - stall->usualMicros) / static_cast<double>(most.stepCount)))
         return {};
 
     double mean = 0;
     for (const AcceleratorUse& use : inspection.accelerators)
         mean += computeOf(use) / static_cast<double>(inspection.accelerators.size());
-    const PieceTest isOfBusiest = [&](PieceId piece) {
+    std::map<StringId, float> factorOfAccelerator;
+    for (const AcceleratorUse& use : inspection.accelerators)
+        factorOfAccelerator[use.name] = use.compute > 0 ? static_cast<float>(mean / computeOf(use)) : 1;
+    Scenario even = inspection.unchanged();
+    inspection.forEachPiece([&](PieceId piece, double) {
         const Owner& owner = inspection.ownerOf(piece);
-        return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.slice).accelerator == most.name;
-    };
-    const Scenario even =
-        inspection.scaled(inspection.unchanged(), isOfBusiest, static_cast<float>(mean / computeOf(most)));
-    const Coverage ofItsRank{*coverageOfRank(inspection.coverage, most.rank)};
-    const double predicted = Replay(*inspection.summary.index, ofItsRank, even, inspection.progress).microsPerStep();
+        if (owner.activity == Activity::DeviceCompute)
+            even.factors[piece] =
+                factorOfAccelerator.try_emplace(profile.deviceOf(owner.slice).accelerator, 1).first->second;
+    });
     return {{
         .kind = "unbalanced",
         .title = "The accelerators have unequal work",
@@ -37,7 +54,7 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
                                 units::time(computeOf(least))),
         .advice = "Split the batch or the model more evenly.",
         .frame = frameLabel(profile, functionOf(inspection, isOfBusiest)),
-        .microsAtStake = wallMicrosPerStep(profile, ofItsRank) - predicted,
+        .microsAtStake = inspection.savingOf(even),
         .link = {&kOpView, [](Options& options) { options.groupBy = Grouping::Device; }},
     }};
 }

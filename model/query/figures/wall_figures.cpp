@@ -59,6 +59,20 @@ NodeId OwnerPlaces::of(const Owner& owner, RankId rank) const
     return m_nodeOfOp[m_slices.op[owner.slice]] ? m_nodeOfOp[m_slices.op[owner.slice]] : ViewTree::root();
 }
 
+bool OwnerPlaces::countsAllRanks() const
+{
+    const Profile& profile = m_measured.index->profile();
+    Column<RankId, bool> isLeftOut(profile.ranks.size());
+    for (const Lane& lane : profile.lanes)
+        isLeftOut[profile.devices[lane.device].rank] = !m_countsHost[profile.devices[lane.device].rank];
+    for (const Lane& lane : profile.lanes) {
+        const RankId rank = profile.devices[lane.device].rank;
+        for (SliceId slice(lane.slices.first); isLeftOut[rank] && slice.index < lane.slices.last; ++slice.index)
+            isLeftOut[rank] = !m_slices.isSummed(slice) || !m_measured.accounting->counts(m_slices.op[slice]);
+    }
+    return std::find(isLeftOut.begin(), isLeftOut.end(), true) == isLeftOut.end();
+}
+
 Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
@@ -68,8 +82,10 @@ Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& per
     if (!hasTimes)
         return micros;
 
-    const CriticalPath& path = criticalPathOf(index, progress);
     const OwnerPlaces places(measured, progress);
+    // Whoever counts only some ranks asks what those do with their time, which a path through the others cannot say.
+    const CriticalPath& path =
+        criticalPathOf(index, progress, places.countsAllRanks() ? Reach::WholeJob : Reach::OwnRank);
     // Ticks are added up while they are whole numbers, so that the rows add up to the step with no rounding.
     int countedRanks = 0;
     for (const RankCoverage& rank : coverageOf(profile, period)) {

@@ -24,6 +24,8 @@ public:
     /// Returns the owner's node. That is the root for time that the view has no row for, and none for time that the
     /// filter does not count.
     NodeId of(const Owner& owner, RankId rank) const;
+    /// Says whether the filter counts something of every rank.
+    bool countsAllRanks() const;
 
 private:
     const MeasuredTree& m_measured;

@@ -18,8 +18,8 @@ const auto kCollectiveMeasures = std::to_array<Measure>({
      .identifiesRow = true},
     {.key = "bytes", .title = "Size", .help = "The whole buffer of one call", .unit = Unit::Bytes, .identifiesRow = true},
     {.key = "runs", .field = "run_count", .title = "Count", .help = "The number of calls on one rank", .widthInDigits = 7},
-    {.key = "transfer_micros", .title = "Transfer", .help = "The time after the last rank has arrived", .unit = Unit::Micros},
-    {.key = "wait_micros", .title = "Wait", .help = "The time before the last rank has arrived, as the mean over ranks",
+    {.key = "transfer_micros", .title = "Transfer", .help = "The time after the last rank that is needed has arrived", .unit = Unit::Micros},
+    {.key = "wait_micros", .title = "Wait", .help = "The time before that rank has arrived, as the mean over ranks",
      .unit = Unit::Micros},
     {.key = "exposed_micros", .title = "Exposed", .help = "The time that compute does not hide, as the mean over ranks",
      .unit = Unit::Micros},
@@ -43,6 +43,8 @@ double busFactorOf(CollectiveKind kind, double ranks)
     case CollectiveKind::AllToAll:
     case CollectiveKind::Gather:
     case CollectiveKind::Scatter:
+    case CollectiveKind::Dispatch:
+    case CollectiveKind::Combine:
         return (ranks - 1) / ranks;
     case CollectiveKind::Broadcast:
     case CollectiveKind::Reduce:
@@ -82,7 +84,7 @@ struct CollectiveSums {
         if (!std::isnan(call.waitMicros))
             waitMicros = plusMicros(std::fmax(waitMicros, 0), call.waitMicros);
         exposedMicros = plusMicros(exposedMicros, call.exposedMicros);
-        const std::int64_t participantCount = call.match ? job.matches[call.match].participantCount : 1;
+        const std::int64_t participantCount = call.match ? std::ssize(job.matches[call.match].calls) : 1;
         fewestParticipants = std::min(fewestParticipants, participantCount);
         mostParticipants = std::max(mostParticipants, participantCount);
     }
@@ -98,8 +100,9 @@ NodeId addRow(OwnRows& rows, const CollectiveShape& shape, const CollectiveSums&
     const double bytes = shape.bytes ? static_cast<double>(*shape.bytes) : NAN;
     const double gbPerSecond =
         sums.transferMicros > 0 ? bytes * sums.calls / sums.transferMicros / kBytesPerMicroInGb : NAN;
+    const std::int64_t neededCount = shape.kind == CollectiveKind::SendReceive ? 2 : knownSize;
     const double missing =
-        knownSize > 0 ? static_cast<double>(std::max<std::int64_t>(knownSize - sums.fewestParticipants, 0)) : NAN;
+        neededCount > 0 ? static_cast<double>(std::max<std::int64_t>(neededCount - sums.fewestParticipants, 0)) : NAN;
     return rows.add(kCollectiveKindNames[static_cast<std::size_t>(shape.kind)],
                     (sums.transferMicros + std::fmax(sums.waitMicros, 0)) / divisor, sums.calls / divisor,
                     {shape.group, shape.members, groupSize, shape.elementType, bytes, sums.calls / divisor,

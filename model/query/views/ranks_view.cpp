@@ -1,4 +1,5 @@
 #include "query/figures/own_rows.h"
+#include "ranks/pipeline.h"
 #include "ranks/straggler.h"
 
 #include <fmt/format.h>
@@ -19,6 +20,8 @@ const auto kRankMeasures = std::to_array<Measure>({
      .help = "Time in collectives before the last rank arrives. The slowest rank waits least", .unit = Unit::Micros},
     {.key = "times_last", .title = "Times last", .help = "How many collectives it was the last to reach, in all these steps",
      .widthInDigits = 11},
+    {.key = "bubble_share", .title = "Bubble",
+     .help = "The share of its steps in which it waits in a pipeline's sends and receives", .unit = Unit::Share},
     {.key = "clock_offset_micros", .title = "Clock offset",
      .help = "What is added to its host's times to put them on the first rank's clock", .unit = Unit::Micros,
      .widthInDigits = 13},
@@ -29,6 +32,8 @@ const auto kRankMeasures = std::to_array<Measure>({
 struct RankSums {
     StepSums times;
     double partCount = 0;
+    /// Counts the parts in which the rank shares a collective. In the others its waits are unknown, and not 0.
+    double partCountWithWaits = 0;
     double waitMicros = 0;
     double timesLast = 0;
 };
@@ -45,6 +50,7 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
             sums[rank].times.computeMicros += part.computeMicros;
             sums[rank].times.communicationMicros += part.communicationMicros;
             ++sums[rank].partCount;
+            sums[rank].partCountWithWaits += part.hasWaits ? 1 : 0;
         }
     }
     for (const Job::Call& call : job.calls) {
@@ -58,7 +64,7 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
     return sums;
 }
 
-void describe(MeasuredTree& measured, const Job& job, const Period& period)
+void describe(MeasuredTree& measured, const Job& job, const Period& period, const std::vector<StageBubble>& bubbles)
 {
     const Profile& profile = measured.index->profile();
     const std::optional<Straggler> straggler =
@@ -71,6 +77,8 @@ void describe(MeasuredTree& measured, const Job& job, const Period& period)
         measured.headline += "No collective is shared, so waiting cannot be told.";
     else if (!period.range())
         measured.headline += "No rank is late beyond the noise.";
+    if (std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; }))
+        measured.headline += fmt::format(" The pipeline's bubble by stage: {}.", describeBubbles(profile, bubbles));
     measured.facts.push_back(
         {.key = "slowest_rank", .text = std::string(straggler ? profile.rankName(straggler->rank) : "")});
 }
@@ -81,21 +89,27 @@ void measureRanks(MeasuredTree& measured, const Options& /*options*/, const Peri
     OwnRows rows(measured, period, progress);
     const Job& job = rows.job();
     const Column<RankId, RankSums> sumsOfRank = sumsOf(profile, job, period);
+    const std::vector<StageBubble> bubbles =
+        bubblesOf(job, [&](StepId step) { return !period.range() && period.holds(step); });
+    Column<RankId, double> bubbleShares(job.members.size(), NAN);
+    for (const StageBubble& bubble : bubbles)
+        bubbleShares[bubble.rank] = bubble.shareOfStep;
     for (const RankId rank : job.order) {
         const RankSums& sums = sumsOfRank[rank];
         const Job::Member& member = job.members[rank];
         if (sums.partCount == 0)
             continue;
-        const double steps = period.choice().kind == StepChoice::Kind::Mean ? sums.partCount : 1;
-        rows.add(profile.ranks[rank].name ? profile.rankName(rank) : "(this process)", sums.times.wallMicros / steps,
-                 sums.partCount / steps,
+        const bool isMean = period.choice().kind == StepChoice::Kind::Mean;
+        const double steps = isMean ? sums.partCount : 1;
+        const double stepsWithWaits = isMean && sums.partCountWithWaits > 0 ? sums.partCountWithWaits : steps;
+        rows.add(profile.rankTitle(rank), sums.times.wallMicros / steps, sums.partCount / steps,
                  {sums.times.wallMicros / steps, sums.times.computeMicros / steps,
-                  sums.times.communicationMicros / steps, member.hasWaits ? sums.waitMicros / steps : NAN,
-                  member.hasWaits ? sums.timesLast : NAN, member.clockOffsetMicros,
+                  sums.times.communicationMicros / steps, member.hasWaits ? sums.waitMicros / stepsWithWaits : NAN,
+                  member.hasWaits ? sums.timesLast : NAN, bubbleShares[rank], member.clockOffsetMicros,
                   std::string(profile.strings[profile.ranks[rank].host])});
     }
     rows.finish();
-    describe(measured, job, period);
+    describe(measured, job, period, bubbles);
 }
 
 std::optional<View::EmptyState> emptyStateOfRanks(const Profile& profile)
@@ -124,9 +138,8 @@ const View kRanksView{
     .measure = measureRanks,
     .emptyStateFor = emptyStateOfRanks,
     .setDefaults = setDefaultsOfRanks,
-    .whatIfView = [](const Options&) -> const View* { return nullptr; },
     .leadColumns = {"step_micros", "compute_micros", "communication_micros", "wait_micros", "times_last"},
-    .detailColumns = {"clock_offset_micros", "host"},
+    .detailColumns = {"bubble_share", "clock_offset_micros", "host"},
 
     .ownMeasures = kRankMeasures,
 

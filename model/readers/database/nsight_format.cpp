@@ -86,6 +86,7 @@ public:
         readStrings();
         readNames();
         readGpus();
+        readStreamKinds();
         readCalls();
         readKernels();
         readGraphLaunches();
@@ -186,6 +187,18 @@ private:
         }
     }
 
+    void readStreamKinds()
+    {
+        enum Flag : std::uint8_t { Blocking = 1, Null = 3 };
+        for (Rows rows = m_database.select("TARGET_INFO_CUDA_STREAM", {"processId", "streamId", "flag"});
+             rows.next();) {
+            if (const std::int64_t flag = rows.number(2).value_or(0); flag == Blocking || flag == Null) {
+                m_trace.setStreamKind(rows.number(0).value_or(0), rows.number(1).value_or(0),
+                                      flag == Null ? StreamKind::Null : StreamKind::Blocking);
+            }
+        }
+    }
+
     void readCalls()
     {
         enum : std::uint8_t { Thread = End + 1, Name, Correlation };
@@ -253,12 +266,49 @@ private:
         }
     }
 
+    /// Holds each record of an event, by its process, the event's id, and a number that rises with each of its records.
+    using EventRecords = std::map<std::tuple<std::int64_t, std::int64_t, std::int64_t>, SystemTrace::Event>;
+
+    /// The tables of waits and of events both have these columns after those of `selectWork`.
+    enum EventColumn : std::uint8_t { EventId = FirstOwn, EventSyncId, SyncType };
+
+    /// Returns the key of the current row's event. Exports from before 2025 have no `eventSyncId`, and there the
+    /// correlation id says which record came last before a wait.
+    static EventRecords::key_type eventKeyOf(const Rows& rows)
+    {
+        return {threadOf(rows.number(GlobalPid)).pid, rows.number(EventId).value_or(-1),
+                rows.number(EventSyncId).value_or(rows.number(CorrelationId).value_or(0))};
+    }
+
+    static std::optional<SystemTrace::Event> eventAwaitedBy(const Rows& wait, const EventRecords& records)
+    {
+        const auto [pid, event, number] = eventKeyOf(wait);
+        const auto later = records.upper_bound({pid, event, number});
+        if (later == records.begin())
+            return std::nullopt;
+        const auto& [key, record] = *std::prev(later);
+        const auto [recordPid, recordEvent, recordNumber] = key;
+        const bool isIts =
+            recordPid == pid && recordEvent == event && (recordNumber == number || !wait.number(EventSyncId));
+        return isIts ? std::optional(record) : std::nullopt;
+    }
+
     void readSynchronizations()
     {
-        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", {"syncType"}); rows.next();) {
+        EventRecords records;
+        for (Rows rows = selectWork("CUPTI_ACTIVITY_KIND_CUDA_EVENT", {"eventId", "eventSyncId"}); rows.next();)
+            records[eventKeyOf(rows)] = {workOf(rows, {}).stream, rows.number(CorrelationId)};
+
+        Rows rows = selectWork("CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", {"eventId", "eventSyncId", "syncType"});
+        while (rows.next()) {
             const std::string_view name = nameOfCode(
-                {"Sync", "Event Sync", "Stream Wait Event", "Stream Sync", "Context Sync"}, rows.number(FirstOwn));
-            m_trace.addSynchronization(workOf(rows, m_builder.intern(name)));
+                {"Sync", "Event Sync", "Stream Wait Event", "Stream Sync", "Context Sync"}, rows.number(SyncType));
+            SystemTrace::Work wait = workOf(rows, m_builder.intern(name));
+            const std::optional<SystemTrace::Event> awaited = eventAwaitedBy(rows, records);
+            // The host's wait for an event need not name a GPU.
+            if (awaited && name == "Event Sync")
+                wait.stream.gpu = awaited->stream.gpu;
+            m_trace.addSynchronization(wait, awaited);
         }
     }
 

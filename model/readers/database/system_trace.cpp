@@ -90,6 +90,8 @@ LaneId SystemTrace::lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std:
     }
     const bool isOnlyDrawn = kind == LaneKind::RangesOfThread || kind == LaneKind::Synchronization;
     id = m_events.addLane({process(pid, gpu), intern(std::to_string(number)), isOnlyDrawn}, intern(name));
+    if (kind == LaneKind::Stream)
+        m_builder.setStreamKind(id, m_streamKinds[{pid, number}]);
     return id;
 }
 
@@ -204,14 +206,20 @@ void SystemTrace::addCopy(const Work& work, std::optional<std::int64_t> bytes)
     addWork(work, *slice, m_copyCategory);
 }
 
-void SystemTrace::addSynchronization(const Work& work)
+void SystemTrace::addSynchronization(const Work& work, const std::optional<Event>& awaited)
 {
     // A process that has only waited, or a wait that names no GPU, gives no reason to show a GPU.
     if (!m_processes.contains({work.stream.pid, work.stream.gpu}))
         return;
     if (std::optional<Slice> slice = sliceOf(work.interval, work.name)) {
         slice->lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Synchronization, 0);
-        m_events.addSlice(*slice, m_synchronizationCategory, {});
+        m_events.facts.add(kStream.id, work.stream.number);
+        m_events.facts.add(kCorrelation.id, work.correlation.value_or(-1));
+        if (awaited) {
+            m_events.facts.add(kAwaitedStream.id, awaited->stream.number);
+            m_events.facts.add(kEventRecord.id, awaited->correlation.value_or(-1));
+        }
+        m_events.addSlice(*slice, m_synchronizationCategory, m_events.facts.finish());
     }
 }
 

@@ -34,6 +34,11 @@ public:
         StringId name;
         Correlation correlation;
     };
+    /// Holds the stream that an event was recorded on, and the id of the call which did that.
+    struct Event {
+        Stream stream;
+        Correlation correlation;
+    };
     struct Launch {
         /// The grid is counted in blocks, and a block in threads.
         std::array<std::int64_t, 3> grid{};
@@ -64,8 +69,10 @@ public:
     void addKernel(const Work& work, const std::optional<Launch>& launch);
     /// Adds a copy or a fill. Its name must have the form of `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`.
     void addCopy(const Work& work, std::optional<std::int64_t> bytes);
-    /// Adds a wait for a GPU, which is drawn but not summed.
-    void addSynchronization(const Work& work);
+    /// Adds a wait for a GPU, which is drawn but not summed. `awaited` is none if it waits for no event that is known.
+    void addSynchronization(const Work& work, const std::optional<Event>& awaited);
+    /// States how a process's stream is ordered against its others. Call it before any event is added.
+    void setStreamKind(std::int64_t pid, std::int64_t stream, StreamKind kind) { m_streamKinds[{pid, stream}] = kind; }
 
     /// Holds the rank, host, GPUs and epoch, as far as the file states them.
     TraceHeader header;
@@ -112,6 +119,7 @@ private:
     Ticks m_lastTime = 0;
     std::map<std::int64_t, StringId> m_processNames;
     std::map<std::pair<std::int64_t, std::int64_t>, StringId> m_threadNames;
+    std::map<std::pair<std::int64_t, std::int64_t>, StreamKind> m_streamKinds;
     /// Maps a pid and a GPU, or `kHost`, to a position in `Events::processes`.
     std::map<std::pair<std::int64_t, std::int64_t>, std::uint32_t> m_processes;
     absl::flat_hash_map<std::tuple<std::int64_t, std::int64_t, LaneKind, std::int64_t>, LaneId> m_lanes;

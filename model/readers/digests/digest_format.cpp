@@ -57,7 +57,9 @@ ParticipantDigest participantOf(const pb::RankDigest::Participant& stored)
                                      .step = ifGiven(call.has_step(), call.step()),
                                      .startNanos = within(call.start_nanos(), -kFarthestNanos, kFarthestNanos),
                                      .nanos = amount(call.nanos()),
-                                     .exposedNanos = amount(call.exposed_nanos())});
+                                     .exposedNanos = amount(call.exposed_nanos()),
+                                     .destination = ifGiven(call.has_destination(), call.destination()),
+                                     .source = ifGiven(call.has_source(), call.source())});
     }
     return participant;
 }

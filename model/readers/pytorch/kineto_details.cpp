@@ -19,6 +19,8 @@ const TextKey kElementType{"dtype"};
 const NumberKey kGroupSize{"Group size"};
 const NumberKey kInputElements{"In msg nelems"};
 const NumberKey kOutputElements{"Out msg nelems"};
+const NumberKey kDestination{"Dst Rank"};
+const NumberKey kSource{"Src Rank"};
 
 /// Parses a name such as `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`. Returns none for any other name.
 std::optional<Copy> copyNamed(std::string_view name)
@@ -84,7 +86,9 @@ CollectiveId KinetoDetails::collectiveOf(SliceId slice)
                                  .sequence = m_events.number(slice, kSequence),
                                  .groupSize = count(kGroupSize),
                                  .inputElements = count(kInputElements),
-                                 .outputElements = count(kOutputElements)});
+                                 .outputElements = count(kOutputElements),
+                                 .destination = m_events.number(slice, kDestination),
+                                 .source = m_events.number(slice, kSource)});
 }
 
 SliceDetails KinetoDetails::ofHostOp(SliceId slice)

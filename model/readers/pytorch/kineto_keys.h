@@ -19,5 +19,9 @@ inline const TextKey kBlock{"block"};
 inline const NumberKey kRegisters{"registers per thread"};
 inline const NumberKey kSharedMemory{"shared memory"};
 inline const NumberKey kCopiedBytes{"bytes"};
+/// A record of a wait states its own stream, the stream that it waits for, and the call that recorded the event there.
+inline const NumberKey kStream{"stream"};
+inline const NumberKey kAwaitedStream{"wait_on_stream"};
+inline const NumberKey kEventRecord{"wait_on_cuda_event_record_corr_id"};
 
 } // namespace opscope::kineto

@@ -6,10 +6,12 @@
 #include "base/unicode.h"
 #include "passes/nesting.h"
 #include "readers/mappings/mappings.h"
+#include "readers/pytorch/autograd_threads.h"
 #include "readers/pytorch/kineto_gpus.h"
 #include "readers/pytorch/kineto_keys.h"
 #include "readers/pytorch/kineto_memory.h"
 #include "readers/pytorch/kineto_ops.h"
+#include "readers/pytorch/kineto_waits.h"
 #include "readers/pytorch/merged_ranks.h"
 #include "readers/trace/marks.h"
 
@@ -53,6 +55,7 @@ public:
         m_gpus = std::make_unique<KinetoGpus>(m_events, m_names, m_header);
 
         relations.externalId = [this](SliceId slice) { return m_events.number(slice, kExternalId); };
+        relations.rangeWaitingFor = [this](SliceId launch) { return m_autograd->rangeWaitingFor(launch); };
         for (const LaneId lane : m_events.lanes()) {
             if (m_events.thread(lane).async)
                 continue;
@@ -65,12 +68,14 @@ public:
             }
         }
         placeRemainingLanes();
+        addKinetoWaits(m_events, relations);
         m_names.mergeCountedAnnotations(m_annotations);
     }
 
     void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
-        nameKinetoOps(m_events, relations, m_names, m_details, ops);
+        m_autograd = std::make_unique<AutogradThreads>(m_events, relations, m_names);
+        nameKinetoOps(m_events, relations, m_names, m_details, *m_autograd, ops);
         m_builder.progress().check();
 
         // Computing self times touches no table that the memory events touch, so the two can run in parallel.
@@ -155,6 +160,7 @@ private:
     KinetoNames m_names;
     KinetoDetails m_details;
     std::unique_ptr<KinetoGpus> m_gpus;
+    std::unique_ptr<AutogradThreads> m_autograd;
     std::vector<SliceId> m_annotations;
 };
 

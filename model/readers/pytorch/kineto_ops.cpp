@@ -12,18 +12,24 @@ const TextKey kCallStack{"Call stack"};
 
 class OpNamer {
 public:
-    OpNamer(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details, OpTable& ops)
+    OpNamer(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
+            const AutogradThreads& autograd, OpTable& ops)
         : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_slices(events.slices),
-          m_relations(relations), m_names(names), m_details(details), m_ops(ops), m_children(relations.slices)
+          m_relations(relations), m_names(names), m_details(details), m_autograd(autograd), m_ops(ops),
+          m_children(relations.slices)
     {
     }
 
     void nameAll()
     {
         countChildren();
-        for (const LaneId lane : m_events.lanes()) {
-            m_builder.progress().check();
-            nameForwardOps(lane);
+        // An autograd thread takes scopes from the thread that waits for it, so that one is named first.
+        for (const bool isAutograd : {false, true}) {
+            for (const LaneId lane : m_events.lanes()) {
+                m_builder.progress().check();
+                if (static_cast<bool>(m_autograd.waiterOf(lane)) == isAutograd)
+                    nameForwardOps(lane);
+            }
         }
         nameBackwardOps();
     }
@@ -70,10 +76,34 @@ private:
         return parent && m_slices.name[parent] == m_slices.name[slice] && m_children[parent] == Children::One;
     }
 
-    StackId ownStack(SliceId slice, FrameSweep& frames)
+    /// Holds the frames of one thread and, for an autograd thread, those of the thread that waits for it.
+    struct Frames {
+        FrameSweep own;
+        std::optional<FrameSweep> ofWaiter;
+    };
+
+    /// Returns the stack that the slice runs under. On an autograd thread that begins with the waiting thread's stack.
+    StackId ownStack(SliceId slice, Frames& frames)
     {
         const StringId stated = m_events.textId(slice, kCallStack);
-        return stated ? m_names.callStack(stated) : frames.stackAround(slice);
+        const StackId own = stated ? m_names.callStack(stated) : frames.own.stackAround(slice);
+        const StackId waiting = frames.ofWaiter ? frames.ofWaiter->stackAround(slice) : StackId();
+        if (!waiting || !own)
+            return own ? own : waiting;
+        StackId& joined = m_joinedStacks[{waiting, own}];
+        if (!joined) {
+            joined = waiting;
+            for (const FrameId frame : m_profile.framesOf(own))
+                joined = m_builder.stack(joined, frame);
+        }
+        return joined;
+    }
+
+    /// Returns the scope in which another thread waits for `slice`, or none.
+    PathId scopeWaitingFor(SliceId slice) const
+    {
+        const SliceId range = m_autograd.rangeWaitingFor(slice);
+        return range ? pathOf(range) : PathId();
     }
 
     void assign(SliceId slice, PathId path, StackId stack, Gradient gradient)
@@ -88,7 +118,9 @@ private:
     /// come later or on another lane.
     void nameForwardOps(LaneId lane)
     {
-        FrameSweep frames(m_events, lane);
+        Frames frames{FrameSweep(m_events, lane)};
+        if (const LaneId waiter = m_autograd.waiterOf(lane))
+            frames.ofWaiter.emplace(m_events, waiter);
         OpenScopes scopes;
         Ticks backwardEnd = std::numeric_limits<Ticks>::min();
         for (const SliceId slice : m_events.lane(lane).slices) {
@@ -109,7 +141,8 @@ private:
             // A step's marker opens no scope, and closes none of those that are open.
             const KinetoNames::Meaning meaning = m_names.meaning(slice);
             const PathId scope = scopes.around(m_slices.start[slice], meaning.step ? 0 : m_slices.duration[slice]);
-            const PathId path = m_builder.path(scope, meaning.type);
+            const PathId path =
+                m_builder.path(scope || !frames.ofWaiter ? scope : scopeWaitingFor(slice), meaning.type);
             if (!meaning.step)
                 scopes.open(path, m_slices.end(slice));
             if (!isModule)
@@ -142,6 +175,7 @@ private:
             if (backward.isRoot)
                 roots.push_back(backward.slice);
         }
+        std::sort(roots.begin(), roots.end());
         ForwardOps forwardOf = findForwardOps(m_events, m_relations, roots);
 
         SliceId forward;
@@ -149,7 +183,8 @@ private:
             PathId scope;
             if (backward.isRoot) {
                 forward = forwardOf[backward.slice];
-                scope = underBackward(forward ? m_profile.paths[pathOf(forward)].parent : PathId());
+                scope = forward ? underBackward(m_profile.paths[pathOf(forward)].parent)
+                                : m_builder.path(scopeWaitingFor(backward.slice), "backward");
                 if (forward)
                     m_builder.addFlow({forward, backward.slice, FlowKind::Backward});
             } else {
@@ -170,19 +205,21 @@ private:
     const SliceRelations& m_relations;
     KinetoNames& m_names;
     KinetoDetails& m_details;
+    const AutogradThreads& m_autograd;
     OpTable& m_ops;
     PerSlice<Children> m_children;
     /// Lists the backward ops that wait to be named. Each root is followed by the ops inside it.
     std::vector<BackwardOp> m_backward;
     absl::flat_hash_map<PathId, PathId> m_backwardScopes;
+    absl::flat_hash_map<std::pair<StackId, StackId>, StackId> m_joinedStacks;
 };
 
 } // namespace
 
 void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
-                   OpTable& ops)
+                   const AutogradThreads& autograd, OpTable& ops)
 {
-    OpNamer(events, relations, names, details, ops).nameAll();
+    OpNamer(events, relations, names, details, autograd, ops).nameAll();
 }
 
 } // namespace opscope

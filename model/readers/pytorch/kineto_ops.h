@@ -1,5 +1,6 @@
 #pragma once
 
+#include "readers/pytorch/autograd_threads.h"
 #include "readers/pytorch/kineto_details.h"
 #include "readers/pytorch/kineto_names.h"
 
@@ -9,6 +10,6 @@ namespace opscope {
 /// slice, and its stack is the Python frames around it. A backward op takes both from the forward op whose gradient it
 /// computes.
 void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
-                   OpTable& ops);
+                   const AutogradThreads& autograd, OpTable& ops);
 
 } // namespace opscope

@@ -1,0 +1,56 @@
+#include "diagnosis/findings/culprits.h"
+#include "ranks/busy_time.h"
+#include "ranks/pipeline.h"
+
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+/// Returns the time of a step in which the stage that computes most does not, while another stage does. No schedule can
+/// gain more than that.
+double microsOfBusiestStageLost(const Inspection& inspection)
+{
+    const Column<RankId, RankActivity> activities = activityOfRanks(inspection.profile);
+    const auto computeOf = [&](const RankCoverage& rank) {
+        return static_cast<double>(activities[rank.rank].compute.covered(rank.windows().all())) /
+               static_cast<double>(rank.stepCount());
+    };
+    const RankCoverage& busiest = *std::ranges::max_element(inspection.coverage, {}, computeOf);
+    Intervals anyComputes;
+    for (const RankActivity& activity : activities)
+        std::ranges::copy(activity.compute.all(), std::back_inserter(anyComputes));
+    const Intervals lost = without(unionOf(std::move(anyComputes)), activities[busiest.rank].compute.all());
+    return inspection.profile.micros(busiest.windows().covered(lost)) / static_cast<double>(busiest.stepCount());
+}
+
+} // namespace
+
+/// Finds a pipeline whose stages wait for each other. The saving assumes a schedule that keeps the busiest stage at
+/// work.
+std::vector<Finding> findPipelineBubble(const Inspection& inspection)
+{
+    if (inspection.graph.meetingCount == 0)
+        return {};
+    const std::vector<StageBubble> bubbles = bubblesOf(jobOf(*inspection.summary.index), [&](StepId step) {
+        return !inspection.period.range() && inspection.period.holds(step);
+    });
+    if (bubbles.empty())
+        return {};
+    const StageBubble largest = std::ranges::max(bubbles, {}, &StageBubble::shareOfStep);
+    if (largest.shareOfStep < kNotableShare)
+        return {};
+    return {{
+        .kind = "pipeline_bubble",
+        .title = "The pipeline's stages wait for each other",
+        .evidence = fmt::format("The bubble, in which a stage waits in sends and receives and does not compute, is "
+                                "this share of the step: {}.",
+                                describeBubbles(inspection.profile, bubbles)),
+        .advice = "Split the batch into more micro-batches, use an interleaved schedule, or move layers from the stage "
+                  "that waits least to the others.",
+        .microsAtStake = std::min(largest.micros, microsOfBusiestStageLost(inspection)),
+        .link = linkToOrder(kRanksView, "bubble_share"),
+    }};
+}
+
+} // namespace opscope
