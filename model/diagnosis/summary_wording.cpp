@@ -60,7 +60,7 @@ std::string describeVerdict(const Summary& summary)
     const std::string part =
         fmt::format("{} of its {}", units::percent(microsOf(split, bound) / whole, 0), units::time(whole));
     if (bound == Bound::Waiting)
-        return fmt::format("{} spends {} waiting for something that was not recorded.", subject, part);
+        return fmt::format("{} spends {} asleep, or waiting for something that was not recorded.", subject, part);
     if (bound == Bound::Host)
         return fmt::format("{} is bound by the host, which owns {}, mostly {}.", subject, part,
                            mainActivityOfHost(split));

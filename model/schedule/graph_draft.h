@@ -20,6 +20,8 @@ public:
 
     /// Returns the ends that are at or before `time`.
     std::span<const Point> upTo(Ticks time) const;
+    /// Returns the ends that are after `time`.
+    std::span<const Point> after(Ticks time) const { return std::span(m_ends).subspan(upTo(time).size()); }
     /// Returns the latest end after `from` and no later than `to`. The point has no piece if there is no such end.
     Point latestIn(Ticks from, Ticks to) const;
 

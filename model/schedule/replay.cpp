@@ -117,7 +117,11 @@ double Replay::shiftOfPiece(PieceId piece) const
 double Replay::shiftByOwnArrival(PieceId transfer) const
 {
     const Point arrival = m_graph.previousOf(transfer);
-    return shiftOf(arrival) - static_cast<double>(m_graph.pieces[transfer].time.start - arrival.time);
+    const Interval wait{arrival.time, m_graph.pieces[transfer].time.start};
+    // Like any other change, not waiting for a rank applies only within the time that is replayed.
+    const Ticks mayGo =
+        m_scenario.notAwaited.empty() ? wait.length() : m_windows[m_graph.resourceOf(transfer).rank].own.covered(wait);
+    return shiftOf(arrival) - static_cast<double>(mayGo);
 }
 
 double Replay::shiftOfTransfer(PieceId piece, const Edge& edge)
@@ -127,7 +131,7 @@ double Replay::shiftOfTransfer(PieceId piece, const Edge& edge)
         last = {{}, -HUGE_VAL};
         for (const Arrival& arrival : m_graph.meetings[edge.meeting]) {
             const double shift = shiftOf(m_graph.endOf(arrival.piece)) - static_cast<double>(arrival.slack);
-            if (shift > last->shift && m_graph.resourceOf(arrival.piece).rank != m_scenario.notAwaited)
+            if (shift > last->shift && !m_scenario.notAwaited.contains(m_graph.resourceOf(arrival.piece).rank))
                 last = {arrival.piece, shift};
         }
     }

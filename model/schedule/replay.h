@@ -4,6 +4,8 @@
 #include "schedule/critical_path.h"
 #include "steps/coverage.h"
 
+#include <set>
+
 namespace opscope {
 
 /// A scenario is a change to a recording. It applies within the wall time that is replayed, and nowhere else.
@@ -14,8 +16,8 @@ struct Scenario {
     Column<PieceId, float> factors;
     /// Marks the calls that do not wait for an accelerator in this scenario.
     Column<PieceId, bool> unblocked;
-    /// No other rank waits for this one in the scenario, as if it were never the last. It may be none.
-    RankId notAwaited;
+    /// No other rank waits for these in the scenario, as if they were never the last.
+    std::set<RankId> notAwaited;
 };
 
 /// Runs the dependency graph of all ranks again under a scenario. Each piece starts as long after the last of its

@@ -18,6 +18,54 @@ Point launchPointOf(const GraphDraft& draft, SliceId work)
     return draft.graph.pointAt(thread, std::min(launched, slices.start[draft.firstWorkOf[call]]));
 }
 
+/// Returns the point of the kernel that made room for `piece` on its GPU by running out of blocks. The point has no
+/// piece if no kernel was near its end when `piece` started.
+Point pointThatMadeRoom(const GraphDraft& draft, PieceId piece, const Completions& acceleratorWork)
+{
+    const DependencyGraph& graph = draft.graph;
+    const auto gpuOf = [&](PieceId work) { return draft.profile.lanes[graph.resourceOf(work).lane].device; };
+    const Ticks start = graph.pieces[piece].time.start;
+    const std::span<const Point> later = acceleratorWork.after(start);
+    for (const Point end : later.first(std::min(later.size(), inference::kMostSources))) {
+        const Piece& running = graph.pieces[end.piece];
+        if (running.owner.activity == Activity::DeviceCompute && gpuOf(end.piece) == gpuOf(piece) &&
+            running.time.start < start && end.time - start <= running.time.length() / inference::kTailFraction)
+            return {end.piece, start};
+    }
+    return {};
+}
+
+/// Infers why `piece` started long after `couldStart`, which is when all that it is known to wait for was over.
+void explainDelay(GraphDraft& draft, PieceId piece, Ticks couldStart, bool hasRecordedWaits,
+                  const Completions& acceleratorWork)
+{
+    const DependencyGraph& graph = draft.graph;
+    const Ticks eventDelay = draft.ticks(inference::kLongestEventDelayMicros);
+    const Ticks start = graph.pieces[piece].time.start;
+    const Ticks delay = start - couldStart;
+
+    const Ticks slack = std::max(eventDelay, delay / inference::kWakeFractionForAccelerator);
+    const Point justEnded =
+        hasRecordedWaits ? Point() : acceleratorWork.latestIn(std::max(couldStart, start - slack), start);
+    if (justEnded.piece)
+        return draft.addEdge(piece, justEnded, Edge::Kind::Handover);
+    if (delay <= eventDelay)
+        return;
+
+    const SliceId work = graph.pieces[piece].owner.slice;
+    if (launchPointOf(draft, work).piece) {
+        const bool needsRoom = graph.pieces[piece].owner.activity != Activity::Copy;
+        if (const Point room = needsRoom ? pointThatMadeRoom(draft, piece, acceleratorWork) : Point(); room.piece)
+            draft.addEdge(piece, room, Edge::Kind::Handover);
+        return;
+    }
+
+    // A TPU's programs have no launches, and after a pause it is the host that starts one.
+    const ResourceId host = graph.ranks[graph.resourceOf(piece).rank].mainThread;
+    if (const Point onHost = host ? graph.pointAt(host, start) : Point(); onHost.piece)
+        draft.addEdge(piece, onHost, Edge::Kind::Launch);
+}
+
 } // namespace
 
 void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorWork)
@@ -44,24 +92,10 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
             const auto found = draft.streamWaits.find(piece);
             const GraphDraft::StreamWait known =
                 found == draft.streamWaits.end() ? GraphDraft::StreamWait() : found->second;
-            if (known.isRecorded || (known.until > 0 && start - known.until <= eventDelay))
-                continue;
-
-            // Work that starts long after it could have, and just as other work ends, is taken to have waited for that
-            // work.
-            const Ticks couldStart = std::max({launch.time, previous.time, known.until});
-            const Ticks slack = std::max(eventDelay, (start - couldStart) / inference::kWakeFractionForAccelerator);
-            const Point other = acceleratorWork.latestIn(std::max(couldStart, start - slack), start);
-            if (other.piece) {
-                draft.addEdge(piece, other, Edge::Kind::Handover);
-                continue;
-            }
-
-            // A TPU's programs have no launches, and after a pause it is the host that starts one.
-            const ResourceId host = graph.ranks[rank].mainThread;
-            const bool isAfterPause = !launch.piece && host && start - couldStart > eventDelay;
-            if (const Point onHost = isAfterPause ? graph.pointAt(host, start) : Point(); onHost.piece)
-                draft.addEdge(piece, onHost, Edge::Kind::Launch);
+            const bool followsWait = known.until > 0 && start - known.until <= eventDelay;
+            if (!followsWait)
+                explainDelay(draft, piece, std::max({launch.time, previous.time, known.until}), known.isRecorded,
+                             acceleratorWork);
         }
     }
 }

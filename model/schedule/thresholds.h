@@ -19,6 +19,9 @@ inline constexpr double kUsualQueuedGapMicros = 2;
 /// Work that waits for an event starts within this time of it. For NCCL's kernels that were held back, the measured
 /// median was 1 to 7 us after another kernel's end.
 inline constexpr double kLongestEventDelayMicros = 50;
+/// A kernel that waits for free multiprocessors starts when the kernel that fills them runs its last blocks, which is
+/// taken to be in the last 1/n of that one. Of 15 such starts in an H800's step, 14 were measured in the last fifth.
+inline constexpr int kTailFraction = 4;
 /// The host's clock and an accelerator's differ by up to this much. The measured median from a kernel's end to the
 /// return of a synchronize was 4 to 9 us, which bounds the error in one direction.
 inline constexpr double kClockSlackMicros = 10;

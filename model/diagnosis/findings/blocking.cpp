@@ -47,7 +47,7 @@ std::vector<Finding> findBlocking(const Inspection& inspection)
         .kind = "blocking",
         .title = isLoop ? "The host synchronises with the accelerator again and again"
                         : "The host blocks on copies and synchronisation",
-        .evidence = fmt::format("It makes {}{} that wait for the accelerator, which then has nothing queued.",
+        .evidence = fmt::format("It waits for the accelerator in {}{}, and the accelerator then has nothing queued.",
                                 units::counted(wholeCount, "call"), inspection.summary.isPerStep ? " a step" : ""),
         .advice =
             launchCount > count / 2

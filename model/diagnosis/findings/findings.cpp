@@ -81,6 +81,7 @@ std::vector<Finding> findProblems(const Summary& summary, const Period& period, 
                 inspection.markExplained(explains);
             for (const SliceId kernel : std::exchange(finding.claimedKernels, {}))
                 inspection.claim(kernel);
+            inspection.reportedKinds.insert(finding.kind);
             findings.push_back(std::move(finding));
         }
     }

@@ -36,6 +36,8 @@ public:
     const Coverage coverage;
     const double stepMicros;
     const std::vector<AcceleratorUse> accelerators;
+    /// Holds the kinds of the findings that earlier rules have made.
+    std::set<std::string> reportedKinds;
 
     const Owner& ownerOf(PieceId piece) const { return graph.pieces[piece].owner; }
     bool isOnHost(PieceId piece) const;

@@ -1,4 +1,5 @@
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/imbalance.h"
 #include "ranks/busy_time.h"
 #include "ranks/pipeline.h"
 
@@ -27,7 +28,7 @@ double microsOfBusiestStageLost(const Inspection& inspection)
 } // namespace
 
 /// Finds a pipeline whose stages wait for each other. The saving assumes a schedule that keeps the busiest stage at
-/// work.
+/// work, or stages with equal work if that gains more.
 std::vector<Finding> findPipelineBubble(const Inspection& inspection)
 {
     if (inspection.graph.meetingCount == 0)
@@ -40,17 +41,24 @@ std::vector<Finding> findPipelineBubble(const Inspection& inspection)
     const StageBubble largest = std::ranges::max(bubbles, {}, &StageBubble::shareOfStep);
     if (largest.shareOfStep < kNotableShare)
         return {};
-    return {{
+    Finding finding{
         .kind = "pipeline_bubble",
         .title = "The pipeline's stages wait for each other",
         .evidence = fmt::format("The bubble, in which a stage waits in sends and receives and does not compute, is "
                                 "this share of the step: {}.",
                                 describeBubbles(inspection.profile, bubbles)),
-        .advice = "Split the batch into more micro-batches, use an interleaved schedule, or move layers from the stage "
-                  "that waits least to the others.",
+        .advice = "Split the batch into more micro-batches, or use an interleaved schedule.",
         .microsAtStake = std::min(largest.micros, microsOfBusiestStageLost(inspection)),
         .link = linkToOrder(kRanksView, "bubble_share"),
-    }};
+    };
+    if (const std::optional<Finding> imbalance = imbalanceOf(inspection)) {
+        finding.evidence += " The stages have unequal work: " + imbalance->evidence;
+        if (imbalance->microsAtStake > finding.microsAtStake) {
+            finding.advice = "Move layers from the stage that computes most to the others.";
+            finding.microsAtStake = imbalance->microsAtStake;
+        }
+    }
+    return {finding};
 }
 
 } // namespace opscope

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "base/unicode.h"
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/rank_excess.h"
@@ -11,30 +12,32 @@ namespace {
 
 constexpr std::size_t kMostQuotedCharacters = 100;
 
-/// Says how much later than the others a rank starts its steps, in microseconds and as means over the steps.
-struct LateStart {
-    LateStart(const Inspection& inspection, RankId rank)
-    {
-        const Profile& profile = inspection.profile;
-        const RankCoverage& own = *coverageOfRank(inspection.coverage, rank);
-        const auto stepCount = static_cast<double>(own.stepCount());
-        for (const RankCoverage::Part& part : own.parts) {
-            const RankStep* late = part.step ? profile.steps.of(rank, part.step) : nullptr;
-            if (late == nullptr)
-                continue;
-            afterFirstMicros += profile.micros(late->extent.start - profile.steps[part.step].extent.start) / stepCount;
-            for (const RankCoverage& other : inspection.coverage) {
-                if (const RankStep* step = profile.steps.of(other.rank, part.step))
-                    afterMeanMicros += profile.micros(late->window.start - step->window.start) / stepCount /
-                                       static_cast<double>(inspection.coverage.size() - 1);
-            }
+/// Returns how long after the first rank `own` starts a step, as the mean over its steps.
+double microsAfterFirstStart(const Profile& profile, const RankCoverage& own)
+{
+    double sum = 0;
+    for (const RankCoverage::Part& part : own.parts) {
+        if (part.step)
+            sum += profile.micros(profile.steps.of(own.rank, part.step)->extent.start -
+                                  profile.steps[part.step].extent.start);
+    }
+    return sum / static_cast<double>(own.stepCount());
+}
+
+/// Returns how long after the mean of the other ranks `own` starts a step, as the mean over its steps. This goes by the
+/// steps' windows, so a host that is less far ahead of its accelerator does not count as late.
+double microsAfterMeanStart(const Inspection& inspection, const RankCoverage& own)
+{
+    const Profile& profile = inspection.profile;
+    double sum = 0;
+    for (const RankCoverage::Part& part : own.parts) {
+        for (const RankCoverage& other : inspection.coverage) {
+            if (const RankStep* step = part.step ? profile.steps.of(other.rank, part.step) : nullptr)
+                sum += profile.micros(profile.steps.of(own.rank, part.step)->window.start - step->window.start);
         }
     }
-
-    double afterFirstMicros = 0;
-    /// This goes by the steps' windows, so a host that is less far ahead of its accelerator does not count as late.
-    double afterMeanMicros = 0;
-};
+    return sum / static_cast<double>(own.stepCount() * (std::ssize(inspection.coverage) - 1));
+}
 
 /// Returns the stack of the innermost function whose excess is over half of the whole, or none if there is no such
 /// function. The user's own functions are preferred to those of libraries.
@@ -57,28 +60,44 @@ StackId slowerFunction(const Inspection& inspection, const RankExcess& excess)
     return best;
 }
 
-/// Returns what the other ranks would gain if they never had to wait for `rank`.
-double savingIfPunctual(const Inspection& inspection, RankId rank)
+/// Returns what the other ranks would gain if they never had to wait for the `late` ones.
+double savingIfPunctual(const Inspection& inspection, const std::set<RankId>& late)
 {
-    const Coverage others = withoutParts(inspection.coverage, [&](RankId each, const auto&) { return each == rank; });
+    const Coverage others =
+        withoutParts(inspection.coverage, [&](RankId each, const auto&) { return late.contains(each); });
     Scenario punctual = inspection.unchanged();
-    punctual.notAwaited = rank;
+    punctual.notAwaited = late;
     return wallMicrosPerStep(inspection.profile, others) -
            Replay(*inspection.summary.index, others, punctual, inspection.progress).microsPerStep();
 }
 
-void explainLateStart(const Inspection& inspection, RankId rank, const LateStart& start, Finding& finding)
+void explainLateStart(const Inspection& inspection, RankId rank, Finding& finding)
 {
+    constexpr std::size_t kMostNamed = 4;
+    const Profile& profile = inspection.profile;
+    const double lateMicros = microsAfterFirstStart(profile, *coverageOfRank(inspection.coverage, rank));
+    finding.evidence += fmt::format(" It starts its step late, {} after the first rank.", units::time(lateMicros));
+
+    // The job gains little from one punctual rank while others are nearly as late.
+    std::set<RankId> late{rank};
+    std::vector<std::string> otherNames;
+    for (const RankCoverage& other : inspection.coverage) {
+        const bool leavesOne = late.size() + 1 < inspection.coverage.size();
+        if (leavesOne && microsAfterFirstStart(profile, other) > lateMicros / 2 && late.insert(other.rank).second)
+            otherNames.emplace_back(profile.rankName(other.rank));
+    }
+    if (!otherNames.empty())
+        finding.evidence += fmt::format(" The saving takes in the ranks that are at least half as late: {}.",
+                                        text::someOf(otherNames, kMostNamed));
+
     const PieceTest isBetweenSteps = [&graph = inspection.graph, rank,
                                       steps = coverageOfRank(inspection.allSteps, rank)->windows()](PieceId piece) {
         const Interval time = graph.pieces[piece].time;
         return graph.resourceOf(piece).rank == rank && steps.covered(time) < time.length() / 2;
     };
-    finding.evidence +=
-        fmt::format(" It starts its step late, {} after the first rank.", units::time(start.afterFirstMicros));
     finding.advice = "Look at what it does before the step, such as loading data, logging or starting the profiler.";
-    finding.frame = frameLabel(inspection.profile, functionOf(inspection, isBetweenSteps));
-    finding.microsAtStake = savingIfPunctual(inspection, rank);
+    finding.frame = frameLabel(profile, functionOf(inspection, isBetweenSteps));
+    finding.microsAtStake = savingIfPunctual(inspection, late);
     finding.link = Link{&kRanksView};
     finding.explains = isBetweenSteps;
 }
@@ -157,15 +176,14 @@ std::vector<Finding> findStragglingRank(const Inspection& inspection)
     };
 
     const auto excess = std::make_shared<const RankExcess>(inspection, rank);
-    const LateStart start(inspection, rank);
     const double leastCause = kLeastShareForCause * straggler->latenessMicros;
     const std::optional<Stall> stall =
         longestStall(inspection, [&](PieceId piece) { return inspection.graph.resourceOf(piece).rank == rank; });
     const double stalledMicros =
         stall ? (stall->micros - stall->usualMicros) / static_cast<double>(covered->stepCount()) : 0;
     // A rank that works longer at the end of one step starts the next late, and that work is the cause.
-    if (start.afterMeanMicros > std::max(2 * excess->micros, leastCause)) {
-        explainLateStart(inspection, rank, start, finding);
+    if (microsAfterMeanStart(inspection, *covered) > std::max(2 * excess->micros, leastCause)) {
+        explainLateStart(inspection, rank, finding);
     } else if (stall && stalledMicros > std::max(excess->micros / 2, leastCause)) {
         explainStall(inspection, *stall, finding);
     } else if (excess->micros > leastCause) {
@@ -173,7 +191,7 @@ std::vector<Finding> findStragglingRank(const Inspection& inspection)
     } else {
         finding.evidence += " Nothing that it was recorded to do explains that.";
         finding.advice = "Look at its host and its accelerator, and follow the critical path on the timeline.";
-        finding.microsAtStake = savingIfPunctual(inspection, rank);
+        finding.microsAtStake = savingIfPunctual(inspection, {rank});
     }
     return {finding};
 }

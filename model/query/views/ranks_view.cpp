@@ -69,16 +69,18 @@ void describe(MeasuredTree& measured, const Job& job, const Period& period, cons
     const Profile& profile = measured.index->profile();
     const std::optional<Straggler> straggler =
         period.range() ? std::nullopt : findStraggler(job, [&](StepId step) { return period.holds(step); });
+    const bool hasBubble = std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; });
     measured.headline = fmt::format("{} ({}). ", units::counted(std::ssize(job.order), "rank"), measured.period);
     if (straggler)
         measured.headline +=
             fmt::format("The others wait for {}: {}.", profile.rankName(straggler->rank), straggler->evidence());
     else if (job.matches.empty())
         measured.headline += "No collective is shared, so waiting cannot be told.";
-    else if (!period.range())
+    else if (!period.range() && !hasBubble)
         measured.headline += "No rank is late beyond the noise.";
-    if (std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; }))
-        measured.headline += fmt::format(" The pipeline's bubble by stage: {}.", describeBubbles(profile, bubbles));
+    if (hasBubble)
+        measured.headline += fmt::format("{}The pipeline's bubble by stage: {}.", straggler ? " " : "",
+                                         describeBubbles(profile, bubbles));
     measured.facts.push_back(
         {.key = "slowest_rank", .text = std::string(straggler ? profile.rankName(straggler->rank) : "")});
 }

@@ -1,3 +1,5 @@
+#include "diagnosis/findings/imbalance.h"
+
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/stall.h"
 
@@ -5,9 +7,7 @@
 
 namespace opscope {
 
-/// Finds accelerators that have unequal work. Work can only be shared out, so the saving is what the job would gain if
-/// each accelerator had the mean work of all.
-std::vector<Finding> findImbalance(const Inspection& inspection)
+std::optional<Finding> imbalanceOf(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
     if (inspection.accelerators.size() < 2)
@@ -46,7 +46,7 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
             even.factors[piece] =
                 factorOfAccelerator.try_emplace(profile.deviceOf(owner.slice).accelerator, 1).first->second;
     });
-    return {{
+    return Finding{
         .kind = "unbalanced",
         .title = "The accelerators have unequal work",
         .evidence = fmt::format("{} computes for {}, and {} for {}.", inspection.nameOf(most),
@@ -56,7 +56,15 @@ std::vector<Finding> findImbalance(const Inspection& inspection)
         .frame = frameLabel(profile, functionOf(inspection, isOfBusiest)),
         .microsAtStake = inspection.savingOf(even),
         .link = {&kOpView, [](Options& options) { options.groupBy = Grouping::Device; }},
-    }};
+    };
+}
+
+/// Finds accelerators that have unequal work. In a pipeline that is a cause of the bubble, whose finding has said so.
+std::vector<Finding> findImbalance(const Inspection& inspection)
+{
+    const std::optional<Finding> imbalance =
+        inspection.reportedKinds.contains("pipeline_bubble") ? std::nullopt : imbalanceOf(inspection);
+    return imbalance ? std::vector{*imbalance} : std::vector<Finding>();
 }
 
 } // namespace opscope
