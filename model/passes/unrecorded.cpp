@@ -16,6 +16,7 @@ struct Call {
     std::optional<Ticks> workStart;
 
     bool isLaunch() const { return purpose == CallPurpose::StartKernel || purpose == CallPurpose::StartGraph; }
+    bool marksCapture() const { return purpose == CallPurpose::BeginCapture || purpose == CallPurpose::EndCapture; }
 };
 
 struct LaunchCounts {
@@ -35,8 +36,7 @@ void addCall(std::vector<Call>& ofLane, const Call& call)
         outer->workStart = call.workStart;
 }
 
-/// Returns each rank's calls that have a `CallPurpose`, lane by lane. Among them are its launches, and the calls that
-/// begin and end captures.
+/// Returns each rank's launches and the calls that begin and end its captures, lane by lane.
 Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
 {
     const Slices& slices = profile.slices;
@@ -59,7 +59,7 @@ Column<RankId, std::vector<Call>> callsByRank(const Profile& profile)
                       purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); })};
             if (slice.index < firstWorkOf.size() && firstWorkOf[slice])
                 call.workStart = slices.start[firstWorkOf[slice]];
-            if (call.purpose != CallPurpose::Other && call.purpose <= CallPurpose::EndCapture)
+            if (call.isLaunch() || call.marksCapture())
                 addCall(ofLane, call);
         }
         std::vector<Call>& ofRank = calls[profile.devices[lane.device].rank];

@@ -75,7 +75,6 @@ private:
                                    .shape = rows[call.shape],
                                    .slice = call.slice,
                                    .step = stepNumbered(call.step),
-                                   .isSend = call.destination.has_value(),
                                    .micros = static_cast<double>(call.nanos) / kNanosPerMicro,
                                    .exposedMicros = static_cast<double>(call.exposedNanos) / kNanosPerMicro});
         }

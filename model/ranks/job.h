@@ -29,7 +29,6 @@ struct Job {
         /// Says whether the others of the match waited for this call alone. A send or a receive is never last, since
         /// the stages of a pipeline wait for each other by design.
         bool isLast = false;
-        bool isSend = false;
         /// The call whose arrival ends this one's wait. It is none if this one does not wait.
         CallId awaited;
         double micros = 0;

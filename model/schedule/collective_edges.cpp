@@ -28,11 +28,11 @@ public:
                     m_cuts[call].wait = 0;
             }
             if (waitsForAllRanks(kindOf(match)))
-                meetAll(match);
+                linkAllRanks(match);
             else
-                meetOneWay(match);
+                linkOneWay(match);
         }
-        if (m_graph.meetingCount > 0)
+        if (m_graph.rendezvousCount > 0)
             cutPieces();
     }
 
@@ -41,7 +41,7 @@ private:
     struct Cut {
         PieceId piece;
         Ticks wait = 0;
-        MeetingId meeting;
+        RendezvousId rendezvous;
     };
 
     CollectiveKind kindOf(const Job::Match& match) const
@@ -73,15 +73,15 @@ private:
         return {piece, std::clamp<Ticks>(transferStart - time.start, 0, time.length() - 2)};
     }
 
-    MeetingId newMeeting() { return MeetingId(m_graph.meetingCount++); }
+    RendezvousId newRendezvous() { return RendezvousId(m_graph.rendezvousCount++); }
 
-    void attend(MeetingId meeting, CallId call, Ticks slack)
+    void addArrival(RendezvousId rendezvous, CallId call, Ticks slack)
     {
-        m_arrivals.push_back({meeting, {m_cuts[call].piece, slack}});
+        m_arrivals.push_back({rendezvous, {m_cuts[call].piece, slack}});
     }
 
-    /// Gives all calls one meeting, which keeps the graph linear in the number of ranks.
-    void meetAll(const Job::Match& match)
+    /// Gives all calls one rendezvous, which keeps the graph linear in the number of ranks.
+    void linkAllRanks(const Job::Match& match)
     {
         std::vector<CallId> calls = match.calls;
         std::erase_if(calls, [&](CallId call) { return !m_cuts[call].piece; });
@@ -89,65 +89,67 @@ private:
             return;
         std::ranges::stable_sort(calls, {},
                                  [&](CallId call) { return std::pair(m_cuts[call].wait, -timeOf(call).start); });
-        const MeetingId meeting = newMeeting();
+        const RendezvousId rendezvous = newRendezvous();
         m_cuts[calls.front()].wait = 0;
         for (const CallId call : calls) {
-            m_cuts[call].meeting = meeting;
-            attend(meeting, call, m_cuts[call].wait);
+            m_cuts[call].rendezvous = rendezvous;
+            addArrival(rendezvous, call, m_cuts[call].wait);
         }
     }
 
-    /// Returns the sender of a match whose data goes from one call to the others, or none if that cannot be told. No
-    /// trace names a root. It is the call that was waited for, or else the first to end.
-    CallId senderOf(const Job::Match& match, const std::vector<CallId>& calls) const
+    /// Returns the root of a broadcast or a scatter. No trace names it. It is the call that was waited for, or else the
+    /// first to end.
+    CallId senderAmong(const std::vector<CallId>& calls) const
     {
-        if (kindOf(match) == CollectiveKind::SendReceive) {
-            const auto send = std::ranges::find_if(calls, [&](CallId call) { return m_job.calls[call].isSend; });
-            return send == calls.end() ? CallId() : *send;
-        }
         const auto last = std::ranges::find_if(calls, [&](CallId call) { return m_job.calls[call].isLast; });
         return last != calls.end() ? *last : std::ranges::min(calls, {}, [&](CallId call) { return timeOf(call).end; });
     }
 
-    /// Gives each call a meeting of its own, with the call that it waited for and those whose data it needs.
-    void meetOneWay(const Job::Match& match)
+    /// Returns the root of a reduce or a gather, which cannot end before the others have sent.
+    CallId receiverAmong(const std::vector<CallId>& calls) const
+    {
+        return std::ranges::max(calls, {}, [&](CallId call) { return std::pair(timeOf(call).end, m_cuts[call].wait); });
+    }
+
+    /// Gives each call a rendezvous of its own, with the call that it waited for and those whose data it needs.
+    void linkOneWay(const Job::Match& match)
     {
         std::vector<CallId> calls = match.calls;
         std::erase_if(calls, [&](CallId call) { return !m_cuts[call].piece; });
         if (calls.empty())
             return;
-        // The root of a reduce or a gather cannot end before the others have sent, so it ends last.
-        const bool goesToRoot = kindOf(match) == CollectiveKind::Reduce || kindOf(match) == CollectiveKind::Gather;
-        const CallId receiver =
-            goesToRoot ? std::ranges::max(calls, {},
-                                          [&](CallId call) { return std::pair(timeOf(call).end, m_cuts[call].wait); })
-                       : CallId();
-        const CallId sender = goesToRoot ? CallId() : senderOf(match, calls);
+        const CollectiveKind kind = kindOf(match);
+        const bool goesToRoot = kind == CollectiveKind::Reduce || kind == CollectiveKind::Gather;
+        const bool comesFromRoot = kind == CollectiveKind::Broadcast || kind == CollectiveKind::Scatter;
+        const CallId receiver = goesToRoot ? receiverAmong(calls) : CallId();
+        const CallId sender = comesFromRoot ? senderAmong(calls) : CallId();
+        // A send blocks its stream until the peer receives. Of more than two calls, the peers are not known.
+        const bool isPair = kind == CollectiveKind::SendReceive && calls.size() == 2;
 
         for (const CallId call : calls) {
             Cut& cut = m_cuts[call];
-            cut.meeting = newMeeting();
+            cut.rendezvous = newRendezvous();
             if (cut.wait > 0)
-                attend(cut.meeting, m_job.calls[call].awaited, 0);
+                addArrival(cut.rendezvous, m_job.calls[call].awaited, 0);
             if (sender)
-                attendIfInTime(call, sender);
-            for (const CallId other : call == receiver ? std::span(calls) : std::span<CallId>())
-                attendIfInTime(call, other);
+                needIfInTime(call, sender);
+            for (const CallId other : call == receiver || isPair ? std::span(calls) : std::span<CallId>())
+                needIfInTime(call, other);
         }
     }
 
     /// Makes `call` need `other`, which did not hold it up, unless it had ended before `other` arrived.
-    void attendIfInTime(CallId call, CallId other)
+    void needIfInTime(CallId call, CallId other)
     {
         const Ticks transferStart = timeOf(call).start + m_cuts[call].wait;
         if (other != call && timeOf(other).start < timeOf(call).end)
-            attend(m_cuts[call].meeting, other, std::max<Ticks>(transferStart - timeOf(other).start, 0));
+            addArrival(m_cuts[call].rendezvous, other, std::max<Ticks>(transferStart - timeOf(other).start, 0));
     }
 
     /// Puts each transfer after its arrival, and gives all that refers to pieces their new ids.
     void cutPieces()
     {
-        std::erase_if(m_cuts, [](const Cut& cut) { return !cut.meeting; });
+        std::erase_if(m_cuts, [](const Cut& cut) { return !cut.rendezvous; });
         std::sort(m_cuts.begin(), m_cuts.end(), [](const Cut& a, const Cut& b) { return a.piece < b.piece; });
         Column<PieceId, Piece>& pieces = m_graph.pieces;
         // One more entry stands for the end of the last resource.
@@ -184,11 +186,11 @@ private:
         for (const Cut& cut : m_cuts) {
             const PieceId arrival = newIds[cut.piece];
             m_draft.edges.push_back(
-                {PieceId(arrival.index + 1), {m_graph.endOf(arrival), Edge::Kind::Collective, cut.meeting}});
+                {PieceId(arrival.index + 1), {m_graph.endOf(arrival), Edge::Kind::Collective, cut.rendezvous}});
         }
-        m_graph.meetings = Groups<MeetingId, Arrival>(m_graph.meetingCount, [&](auto add) {
-            for (const auto& [meeting, arrival] : m_arrivals)
-                add(meeting, {newIds[arrival.piece], arrival.slack});
+        m_graph.arrivals = Groups<RendezvousId, Arrival>(m_graph.rendezvousCount, [&](auto add) {
+            for (const auto& [rendezvous, arrival] : m_arrivals)
+                add(rendezvous, {newIds[arrival.piece], arrival.slack});
         });
     }
 
@@ -196,7 +198,7 @@ private:
     DependencyGraph& m_graph;
     const Job& m_job;
     Column<CallId, Cut> m_cuts;
-    std::vector<std::pair<MeetingId, Arrival>> m_arrivals;
+    std::vector<std::pair<RendezvousId, Arrival>> m_arrivals;
 };
 
 } // namespace

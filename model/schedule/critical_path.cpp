@@ -97,7 +97,7 @@ private:
     /// Adds a segment. Two ranks' clocks never quite agree, so time that has been walked already is left out.
     void add(Interval time, PieceId piece, const Owner& owner)
     {
-        const Interval inside = overlapOf(time, {m_interval.start, m_choice.shiftOf ? m_interval.end : m_walkedTo});
+        const Interval inside = overlapOf(time, {m_interval.start, m_walkedTo});
         if (inside.length() <= 0)
             return;
         m_path.push_back({inside, piece, owner});
@@ -126,10 +126,11 @@ private:
     Point beforeTransfer(PieceId id, const Edge& edge)
     {
         const Piece& transfer = m_graph.pieces[id];
-        const PieceId awaited = edge.meeting && m_choice.awaitedBy ? m_choice.awaitedBy(id, edge.meeting) : PieceId();
+        const PieceId awaited =
+            edge.rendezvous && m_choice.awaitedBy ? m_choice.awaitedBy(id, edge.rendezvous) : PieceId();
         if (!awaited || transfer.time.start >= m_stayHomeUntil) {
             // In a replay the wait is gone if no other arrival holds the transfer up.
-            if (!m_choice.shiftOf || !edge.meeting || awaited)
+            if (!m_choice.shiftOf || !edge.rendezvous || awaited)
                 add({edge.source.time, transfer.time.start}, {}, awaited ? Owner() : transfer.owner);
             return edge.source;
         }
@@ -180,14 +181,15 @@ std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph&
     return PathWalker(profile, graph, interval, choice).walkFrom(finish, progress);
 }
 
-CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, Reach reach, const Progress& progress)
+CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, PathThrough through,
+                           const Progress& progress)
     : ranks(profile.ranks.size())
 {
     PathChoice choice;
-    if (reach == Reach::WholeJob) {
-        choice.awaitedBy = [&](PieceId transfer, MeetingId meeting) {
+    if (through == PathThrough::WholeJob) {
+        choice.awaitedBy = [&](PieceId transfer, RendezvousId rendezvous) {
             const bool waited = graph.previousOf(transfer).time < graph.pieces[transfer].time.start;
-            return waited ? graph.meetings[meeting].front().piece : PieceId();
+            return waited ? graph.arrivals[rendezvous].front().piece : PieceId();
         };
     }
     for (const RankId id : profile.ranks.ids()) {
@@ -225,15 +227,16 @@ const PathSegment* CriticalPath::before(RankId rank, Ticks time) const
     return found != path.end() && found->time.start < time ? &*found : nullptr;
 }
 
-const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress, Reach reach)
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress, PathThrough through)
 {
     struct WithinRanks {
         CriticalPath path;
     };
     const DependencyGraph& graph = dependenciesOf(index, progress);
-    if (reach == Reach::OwnRank && graph.meetingCount > 0)
-        return index.cached<WithinRanks>([&] { return WithinRanks{{index.profile(), graph, reach, progress}}; }).path;
-    return index.cached<CriticalPath>([&] { return CriticalPath(index.profile(), graph, Reach::WholeJob, progress); });
+    if (through == PathThrough::OwnRank && graph.rendezvousCount > 0)
+        return index.cached<WithinRanks>([&] { return WithinRanks{{index.profile(), graph, through, progress}}; }).path;
+    return index.cached<CriticalPath>(
+        [&] { return CriticalPath(index.profile(), graph, PathThrough::WholeJob, progress); });
 }
 
 WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
@@ -254,12 +257,12 @@ WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, con
 }
 
 std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress,
-                                 Reach reach)
+                                 PathThrough through)
 {
     std::vector<OnPath> pieces;
     for (const RankCoverage& rank : coverage) {
         const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-        forEachSegmentIn(criticalPathOf(index, progress, reach), rank.rank, rank.windows(),
+        forEachSegmentIn(criticalPathOf(index, progress, through), rank.rank, rank.windows(),
                          [&](const PathSegment& segment, Ticks ticks) {
                              if (segment.piece)
                                  pieces.push_back({segment.piece, index.profile().micros(ticks) / stepCount});

@@ -14,7 +14,7 @@ struct PathSegment {
 };
 
 /// Says where a path goes when a rank has waited in a collective.
-enum class Reach : std::uint8_t {
+enum class PathThrough : std::uint8_t {
     /// The path goes on in the rank that was waited for, and so finds what holds up the job.
     WholeJob,
     /// The path stays in its rank, and the wait belongs to the collective. That shows what one rank does with its time.
@@ -24,7 +24,7 @@ enum class Reach : std::uint8_t {
 /// Holds the critical path to the end of each rank, as segments that follow each other with no gap. They cover all of
 /// the rank's recorded time and its steps.
 struct CriticalPath {
-    CriticalPath(const Profile& profile, const DependencyGraph& graph, Reach reach, const Progress& progress);
+    CriticalPath(const Profile& profile, const DependencyGraph& graph, PathThrough through, const Progress& progress);
 
     Column<RankId, std::vector<PathSegment>> ranks;
 
@@ -42,7 +42,7 @@ struct PathChoice {
     /// Returns how many ticks later than recorded a point is reached. It is empty for the recorded times.
     std::function<double(Point)> shiftOf;
     /// Returns the arrival that holds up a transfer, or none if the transfer's own does. It may be empty.
-    std::function<PieceId(PieceId transfer, MeetingId)> awaitedBy;
+    std::function<PieceId(PieceId transfer, RendezvousId)> awaitedBy;
 };
 
 /// Walks back from the latest point of `finish` to `interval.start`, always to the predecessor that ended last, and
@@ -51,7 +51,8 @@ std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph&
                                   const std::vector<Point>& finish, Interval interval, const PathChoice& choice,
                                   const Progress& progress);
 
-const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress, Reach reach = Reach::WholeJob);
+const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress,
+                                   PathThrough through = PathThrough::WholeJob);
 
 /// Calls `use(segment, ticks)` for each segment of the rank's path that overlaps one of `windows`, with the length of
 /// the overlap.
@@ -78,6 +79,6 @@ struct OnPath {
 };
 
 std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress,
-                                 Reach reach = Reach::WholeJob);
+                                 PathThrough through = PathThrough::WholeJob);
 
 } // namespace opscope

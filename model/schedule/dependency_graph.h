@@ -16,7 +16,7 @@ namespace opscope {
 using PieceId = Id<struct PieceTag>;
 using ResourceId = Id<struct ResourceTag>;
 
-using MeetingId = Id<struct MeetingTag>;
+using RendezvousId = Id<struct RendezvousTag>;
 
 using PieceTest = std::function<bool(PieceId)>;
 
@@ -58,20 +58,21 @@ struct Edge {
         Sync,
         /// One thread or stream waits for another, or an op for its input.
         Handover,
-        /// A collective's transfer follows the call's own arrival, which is the source, and those of its meeting. It is
+        /// A collective's transfer follows the call's own arrival, which is the source, and those of its rendezvous. It
+        /// is
         /// the only edge of its piece.
         Collective,
     };
 
     Point source;
     Kind kind = Kind::Handover;
-    /// The meeting is none for the other kinds, and where it would have closed a cycle.
-    MeetingId meeting;
+    /// The rendezvous is none for the other kinds, and where it would have closed a cycle.
+    RendezvousId rendezvous;
 };
 
-/// A call of a collective is cut in two pieces: its first tick, which is its arrival, and its transfer. A meeting lists
-/// the arrivals that a transfer cannot start without, and is all that leads from one rank to another. It holds lengths
-/// rather than times, so the ranks' clocks need not agree.
+/// A call of a collective is cut in two pieces: its first tick, which is its arrival, and its transfer. A rendezvous
+/// lists the arrivals that a transfer cannot start without, and is all that leads from one rank to another. It holds
+/// lengths rather than times, so the ranks' clocks need not agree.
 struct Arrival {
     PieceId piece;
     /// The call could have arrived this much later without holding up the transfer.
@@ -121,9 +122,9 @@ struct DependencyGraph {
     /// The edges are grouped by the piece that waits. A piece follows the previous piece of its thread or stream
     /// without an edge.
     Groups<PieceId, Edge> edges;
-    /// A meeting's first arrival is the one that was waited for, if any was.
-    Groups<MeetingId, Arrival> meetings;
-    std::size_t meetingCount = 0;
+    /// A rendezvous's first arrival is the one that was waited for, if any was.
+    Groups<RendezvousId, Arrival> arrivals;
+    std::size_t rendezvousCount = 0;
     /// Lists all pieces, in an order in which each comes after everything that it waits for.
     std::vector<IdRange<PieceId>> order;
 

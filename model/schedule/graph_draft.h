@@ -103,11 +103,11 @@ void joinPollingLoops(GraphDraft& draft, PieceId firstOfThread);
 void linkFlagPolling(GraphDraft& draft, RankId rank);
 /// Adds the edges that lead into the slices of one rank's executors. `flows` is null if no op has recorded inputs.
 void linkExecutors(GraphDraft& draft, RankId rank, const FlowIndex* flows);
-/// Cuts each matched call of a collective into its arrival and its transfer, and adds the meetings. Pieces get new ids,
-/// so of the draft only the edges mean anything afterwards.
+/// Cuts each matched call of a collective into its arrival and its transfer, and adds each rendezvous. Pieces get new
+/// ids, so of the draft only the edges mean anything afterwards.
 void linkCollectives(GraphDraft& draft, const Job& job);
 /// Fills the graph's order. Calls that were matched wrongly can wait for each other in a circle, and then one of them
-/// loses its meeting.
+/// loses its rendezvous.
 void orderPieces(DependencyGraph& graph, const Progress& progress);
 
 } // namespace opscope

@@ -103,7 +103,7 @@ private:
 class GapBlame {
 public:
     GapBlame(const ProfileIndex& index, const Coverage& coverage, const Progress& progress)
-        : GapBlame(index, piecesOnPath(index, coverage, progress, Reach::OwnRank), progress)
+        : GapBlame(index, piecesOnPath(index, coverage, progress, PathThrough::OwnRank), progress)
     {
     }
 
@@ -131,8 +131,8 @@ public:
 private:
     GapBlame(const ProfileIndex& index, const std::vector<OnPath>& pieces, const Progress& progress)
         : m_profile(index.profile()), m_calls(callTreeOf(index, progress)),
-          m_path(criticalPathOf(index, progress, Reach::OwnRank)), m_input(blameForInput(index, pieces, progress)),
-          m_hostCode(blameForHostCode(index, pieces, progress))
+          m_path(criticalPathOf(index, progress, PathThrough::OwnRank)),
+          m_input(blameForInput(index, pieces, progress)), m_hostCode(blameForHostCode(index, pieces, progress))
     {
     }
 

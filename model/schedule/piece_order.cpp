@@ -7,7 +7,8 @@ namespace {
 class PieceOrderer {
 public:
     PieceOrderer(DependencyGraph& graph, const Progress& progress)
-        : m_graph(graph), m_progress(progress), m_isWanted(graph.resources.size()), m_arrivedCounts(graph.meetingCount)
+        : m_graph(graph), m_progress(progress), m_isWanted(graph.resources.size()),
+          m_arrivedCounts(graph.rendezvousCount)
     {
         for (const Resource& resource : graph.resources)
             m_next.emplace_back(resource.pieces.first);
@@ -44,10 +45,10 @@ private:
         for (const Edge& edge : m_graph.edges[piece]) {
             if (!isOrdered(edge.source.piece))
                 return edge.source.piece;
-            if (!edge.meeting)
+            if (!edge.rendezvous)
                 continue;
-            const std::span<const Arrival> arrivals = m_graph.meetings[edge.meeting];
-            for (std::uint32_t& count = m_arrivedCounts[edge.meeting]; count < arrivals.size(); ++count) {
+            const std::span<const Arrival> arrivals = m_graph.arrivals[edge.rendezvous];
+            for (std::uint32_t& count = m_arrivedCounts[edge.rendezvous]; count < arrivals.size(); ++count) {
                 if (!isOrdered(arrivals[count].piece))
                     return arrivals[count].piece;
             }
@@ -80,14 +81,14 @@ private:
             want(needed);
     }
 
-    /// Takes the meeting from the latest piece that waits at one. Every other edge leads forward in time, so each cycle
-    /// passes through a meeting.
+    /// Takes the rendezvous from the latest piece that waits at one. Every other edge leads forward in time, so each
+    /// cycle passes through a rendezvous.
     void breakCycle()
     {
         for (; !m_goals.empty(); dropGoal()) {
             const std::span<Edge> edges = m_graph.edges[m_next[resourceOf(m_goals.back())]];
-            if (!edges.empty() && edges.front().meeting) {
-                edges.front().meeting = {};
+            if (!edges.empty() && edges.front().rendezvous) {
+                edges.front().rendezvous = {};
                 return;
             }
         }
@@ -100,8 +101,8 @@ private:
     /// Holds the pieces that are wanted, each for the sake of the one before it. No two are of one resource.
     std::vector<PieceId> m_goals;
     Column<ResourceId, bool> m_isWanted;
-    /// Counts each meeting's leading arrivals that are known to be ordered.
-    Column<MeetingId, std::uint32_t> m_arrivedCounts;
+    /// Counts each rendezvous's leading arrivals that are known to be ordered.
+    Column<RendezvousId, std::uint32_t> m_arrivedCounts;
 };
 
 } // namespace

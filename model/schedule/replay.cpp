@@ -29,7 +29,7 @@ IntervalSet windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& c
 Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress)
     : m_index(index), m_profile(index.profile()), m_graph(dependenciesOf(index, progress)), m_coverage(coverage),
       m_scenario(scenario), m_progress(progress), m_windows(m_profile.ranks.size()), m_shifts(m_graph.pieces.size()),
-      m_lastArrivals(m_graph.meetingCount)
+      m_lastArrivals(m_graph.rendezvousCount)
 {
     findWindows();
     for (const IdRange<PieceId>& pieces : m_graph.order) {
@@ -37,7 +37,7 @@ Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenar
         for (const PieceId piece : pieces) {
             const Edge* transfer = m_graph.edgeOfTransfer(piece);
             m_shifts[piece] =
-                transfer != nullptr && transfer->meeting ? shiftOfTransfer(piece, *transfer) : shiftOfPiece(piece);
+                transfer != nullptr && transfer->rendezvous ? shiftOfTransfer(piece, *transfer) : shiftOfPiece(piece);
         }
     }
     for (const RankCoverage& rank : coverage)
@@ -51,7 +51,7 @@ void Replay::findWindows()
         m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank)};
         std::ranges::copy(m_windows[rank.rank].own.all(), std::back_inserter(ofAnyRank));
     }
-    if (m_graph.meetingCount == 0 || m_coverage.empty() || !m_coverage.front().parts.front().step)
+    if (m_graph.rendezvousCount == 0 || m_coverage.empty() || !m_coverage.front().parts.front().step)
         return;
 
     ofAnyRank = unionOf(std::move(ofAnyRank));
@@ -126,10 +126,10 @@ double Replay::shiftByOwnArrival(PieceId transfer) const
 
 double Replay::shiftOfTransfer(PieceId piece, const Edge& edge)
 {
-    std::optional<LastArrival>& last = m_lastArrivals[edge.meeting];
+    std::optional<LastArrival>& last = m_lastArrivals[edge.rendezvous];
     if (!last) {
         last = {{}, -HUGE_VAL};
-        for (const Arrival& arrival : m_graph.meetings[edge.meeting]) {
+        for (const Arrival& arrival : m_graph.arrivals[edge.rendezvous]) {
             const double shift = shiftOf(m_graph.endOf(arrival.piece)) - static_cast<double>(arrival.slack);
             if (shift > last->shift && !m_scenario.notAwaited.contains(m_graph.resourceOf(arrival.piece).rank))
                 last = {arrival.piece, shift};
@@ -222,8 +222,8 @@ double Replay::microsPerStep() const
 void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const
 {
     const PathChoice choice{[this](Point point) { return shiftOf(point); },
-                            [this](PieceId transfer, MeetingId meeting) {
-                                const std::optional<LastArrival>& last = m_lastArrivals[meeting];
+                            [this](PieceId transfer, RendezvousId rendezvous) {
+                                const std::optional<LastArrival>& last = m_lastArrivals[rendezvous];
                                 return last && last->shift > shiftByOwnArrival(transfer) ? last->piece : PieceId();
                             }};
     for (std::size_t position = 0; position < m_coverage.size(); ++position) {

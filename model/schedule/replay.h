@@ -49,7 +49,7 @@ private:
         IntervalSet changed{{}};
         IntervalSet waitsMayGo{{}};
     };
-    /// Holds the arrival that comes last to a meeting, and how many ticks later than recorded that lets transfers
+    /// Holds the arrival that comes last to a rendezvous, and how many ticks later than recorded that lets transfers
     /// start.
     struct LastArrival {
         PieceId piece;
@@ -74,8 +74,8 @@ private:
     Column<RankId, RankWindows> m_windows;
     /// Holds how many ticks later than recorded each piece starts.
     Column<PieceId, double> m_shifts;
-    /// An entry is none until the first transfer of its meeting is replayed.
-    Column<MeetingId, std::optional<LastArrival>> m_lastArrivals;
+    /// An entry is none until the first transfer of its rendezvous is replayed.
+    Column<RendezvousId, std::optional<LastArrival>> m_lastArrivals;
     std::vector<Outcome> m_outcomes;
 };
 

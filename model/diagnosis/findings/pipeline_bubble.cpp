@@ -31,7 +31,7 @@ double microsOfBusiestStageLost(const Inspection& inspection)
 /// work, or stages with equal work if that gains more.
 std::vector<Finding> findPipelineBubble(const Inspection& inspection)
 {
-    if (inspection.graph.meetingCount == 0)
+    if (inspection.graph.rendezvousCount == 0)
         return {};
     const std::vector<StageBubble> bubbles = bubblesOf(jobOf(*inspection.summary.index), [&](StepId step) {
         return !inspection.period.range() && inspection.period.holds(step);

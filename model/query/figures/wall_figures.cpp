@@ -85,7 +85,7 @@ Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& per
     const OwnerPlaces places(measured, progress);
     // Whoever counts only some ranks asks what those do with their time, which a path through the others cannot say.
     const CriticalPath& path =
-        criticalPathOf(index, progress, places.countsAllRanks() ? Reach::WholeJob : Reach::OwnRank);
+        criticalPathOf(index, progress, places.countsAllRanks() ? PathThrough::WholeJob : PathThrough::OwnRank);
     // Ticks are added up while they are whole numbers, so that the rows add up to the step with no rounding.
     int countedRanks = 0;
     for (const RankCoverage& rank : coverageOf(profile, period)) {
