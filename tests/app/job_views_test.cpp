@@ -5,6 +5,7 @@
 #include "widgets/heat_map.h"
 #include "widgets/scatter_plot.h"
 
+#include <QLabel>
 #include <QPushButton>
 
 using namespace opscope;
@@ -96,6 +97,43 @@ private Q_SLOTS:
         QVERIFY(!view.arrangement().isFolded(*view.timeline(), RankId(0)));
         driver.clickSlice(jobOf(*driver.workspace().index()).calls.front().slice);
         QCOMPARE(view.partners().size(), 3U);
+    }
+
+    void theCriticalPathOfEveryRankLeadsThroughTheLateOne()
+    {
+        const WindowDriver driver;
+        openJob(driver, 4);
+        driver.showTab(&kGraphView);
+        const QImage before = driver.timeline().grab().toImage();
+        driver.press(&driver.timeline(), Qt::Key_P);
+        const Canvas& canvas = driver.timeline().canvas();
+        const Profile& profile = driver.workspace().profile();
+        QCOMPARE(canvas.highlight->paths.size(), 4U);
+        for (const std::vector<Highlight::PathPart>& path : canvas.highlight->paths) {
+            for (const Highlight::PathPart& part : path)
+                QVERIFY(profile.name(part.slice) != "gemm" || profile.rankName(profile.rankOf(part.slice)) == "rank2");
+        }
+        // All ranks are folded, so only the path's line can change the picture.
+        QVERIFY(driver.timeline().grab().toImage() != before);
+    }
+
+    void aWhatIfMayNameTheRankOfASlice()
+    {
+        const WindowDriver driver;
+        openJob(driver, 3);
+        driver.showTab(&kGraphView);
+        TimelineView& view = driver.timeline();
+        driver.click(view.viewport(), {40, static_cast<int>(view.canvas().foldedRankTops.at(RankId(2))) + 8});
+        const Profile& profile = driver.workspace().profile();
+        SliceId gemm;
+        for (const SliceId slice : profile.slices.ids()) {
+            if (!gemm && profile.name(slice) == "gemm" && profile.rankOf(slice) == RankId(2))
+                gemm = slice;
+        }
+        driver.clickSlice(gemm);
+        driver.openContextMenu(view.viewport(), view.mapFromScene(view.canvas().boxOf(gemm).center()));
+        driver.trigger("What If This Were Gone on rank2 Only?");
+        EXPECT_HAS(driver.find<QLabel>("prediction")->text(), "800");
     }
 
     void aDotOfBandwidthSelectsItsKernels()

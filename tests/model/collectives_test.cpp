@@ -2,6 +2,7 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
 #include "support/simulated_job.h"
+#include "support/simulated_ranks.h"
 
 #include <random>
 
@@ -53,13 +54,64 @@ private Q_SLOTS:
         }
     }
 
-    void aBroadcastHasNoWait()
+    void everyKindIsSplitIntoTransferAndWaiting()
     {
-        SimulatedJob job = withRank2LateBy(200);
-        job.collective = "broadcast";
-        QCOMPARE(table(openJob(job), "collectives -step 1", "name transfer_micros wait_micros"),
-                 Lines{"broadcast | 200 | -"});
-        QCOMPARE(summaryOf(openJob(job)).slowestRank, "");
+        for (const char* name : {"broadcast", "reduce", "scatter", "gather", "all_to_all", "reduce_scatter"}) {
+            SimulatedJob job = withRank2LateBy(200);
+            job.collective = name;
+            QCOMPARE(table(openJob(job), "collectives -step 1", "name transfer_micros wait_micros"),
+                     Lines{QString("%1 | 50 | 150").arg(name)});
+            QCOMPARE(summaryOf(openJob(job)).slowestRank, "rank2");
+        }
+    }
+
+    void aReceiveWaitsForItsOwnPeer()
+    {
+        for (const bool statesPeers : {true, false}) {
+            SimulatedRanks job(4);
+            job.statesGroups = statesPeers;
+            job.step([&] {
+                job.compute(0, "aten::mm", 1005);
+                job.compute(2, "aten::mm", 3005);
+                job.send(0, 1, 100);
+                job.send(2, 3, 100);
+            });
+            QCOMPARE(table(job.open(), "ranks -order_by name", "wait_micros"), (Lines{"0", "1005", "0", "3005"}));
+        }
+    }
+
+    void callsOfOneSequenceNumberMayDifferInSize()
+    {
+        SimulatedRanks job(2);
+        job.elementsOf = [](int rank) { return 1000 * (rank + 1); };
+        job.step([&] {
+            job.python(1, "load", 700);
+            job.allRanks("allgather", 100);
+        });
+        QCOMPARE(table(job.open(), "ranks -order_by name", "wait_micros"), (Lines{"700", "0"}));
+    }
+
+    void callsThatNameNoGroupAreSplitByTheirTimes()
+    {
+        SimulatedRanks job(4);
+        job.statesGroups = false;
+        for (int step = 0; step < 3; ++step) {
+            job.step([&] {
+                job.allRanks("allgather", 300, {0, 1});
+                job.allRanks("allgather", 2000, {2, 3});
+                job.compute(0, "aten::mm", 1700);
+                job.compute(1, "aten::mm", 1700);
+                job.allRanks("allreduce", 50);
+            });
+        }
+        QCOMPARE(table(job.open(), "ranks -step -1", "wait_micros"), (Lines{"0", "0", "0", "0"}));
+    }
+
+    void dispatchAndCombineAreRowsOfTheirOwn()
+    {
+        const IndexPtr index = openBytes(trace({launch("a", 0, "void deep_ep::internode::dispatch<8>()", 10, 300),
+                                                launch("b", 5, "void deep_ep::internode::combine<8>()", 310, 200)}));
+        QCOMPARE(table(index, "collectives", "name transfer_micros"), (Lines{"dispatch | 300", "combine | 200"}));
     }
 
     void withRanksMissingBandwidthIsALowerBound()
@@ -137,7 +189,7 @@ private Q_SLOTS:
         QCOMPARE(finding.kind, "straggler");
         QCOMPARE(finding.frame, "m.py:1:forward");
         EXPECT_HAS(QString::fromStdString(finding.evidence), "more in aten::mm");
-        QCOMPARE(std::round(finding.microsAtStake), 200);
+        QCOMPARE(std::round(finding.microsAtStake), 150);
     }
 
     void noiseNamesFewRanks()

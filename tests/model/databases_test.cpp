@@ -35,6 +35,30 @@ Lines kernelsOf(const IndexPtr& index)
     return table(index, "kernels -step -1", "name exec_micros");
 }
 
+/// Returns the time that a run of Nsight would lose if the first of its three kernels took 4500us, once `sql` has
+/// changed its tables. That kernel runs on stream 8 from 15us to 1015us. The others run on stream 7, until 4015us and
+/// 6015us.
+double lossWithLongerFirstKernel(const QString& sql)
+{
+    const Simulated run("nsight",
+                        "DELETE FROM NVTX_EVENTS; DELETE FROM CUPTI_ACTIVITY_KIND_RUNTIME;"
+                        "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL; DELETE FROM CUPTI_ACTIVITY_KIND_SYNCHRONIZATION;"
+                        "DROP TABLE CUPTI_ACTIVITY_KIND_MEMCPY; DROP TABLE CUPTI_ACTIVITY_KIND_MEMSET;"
+                        "DROP TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE;"
+                        "INSERT INTO StringIds VALUES (101, 'first'), (102, 'second'), (103, 'third'),"
+                        "  (104, 'cudaLaunchKernel'), (105, 'anyOtherCall');"
+                        "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT column1 * 1000, column1 * 1000 + 2000,"
+                        "  4000 << 24 | 4000, column2, column1"
+                        "  FROM (VALUES (10, 104), (15, 105), (20, 104), (25, 105), (30, 104));"
+                        "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL"
+                        "  (start, end, globalPid, deviceId, streamId, correlationId, demangledName)"
+                        "  SELECT column1 * 1000, column2 * 1000, 4000 << 24, 0, column3, column4, column5 FROM"
+                        "  (VALUES (15, 1015, 8, 10, 101), (1200, 4015, 7, 20, 102), (4015, 6015, 7, 30, 103));" +
+                            sql);
+    const Prediction prediction = ask(run.open(), "kernels -what_if first=4.5").prediction.value_or(Prediction());
+    return std::round(prediction.predictedMicros - prediction.recordedMicros);
+}
+
 } // namespace
 
 /// Nsight Systems' export and rocprofv3's database.
@@ -80,6 +104,46 @@ private Q_SLOTS:
         QCOMPARE(
             kernelsOf(open("databases/rocpd.db")),
             (Lines{"ampere_sgemm_128x64_nn | 200", "void elementwise_kernel<relu>(float*) | 50", "Memcpy DtoH | 30"}));
+    }
+
+    void nsightsWaitsForEventsLimitAWhatIf_data()
+    {
+        QTest::addColumn<QString>("syncId");
+        QTest::newRow("joined by eventSyncId") << "eventSyncId";
+        QTest::newRow("an older export") << "unknownToOpscope";
+    }
+
+    void nsightsWaitsForEventsLimitAWhatIf()
+    {
+        QFETCH(QString, syncId);
+        // The event is recorded on stream 8 after the first kernel, and stream 7 waits for it before the third.
+        const QString wait =
+            QString("CREATE TABLE CUPTI_ACTIVITY_KIND_CUDA_EVENT AS SELECT 0 AS deviceId, 8 AS streamId,"
+                    "  4000 << 24 AS globalPid, 15 AS correlationId, 5 AS eventId, 1 AS %1;"
+                    "DROP TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION;"
+                    "CREATE TABLE CUPTI_ACTIVITY_KIND_SYNCHRONIZATION AS SELECT 25000 AS start,"
+                    "  26000 AS end, 0 AS deviceId, 7 AS streamId, 4000 << 24 AS globalPid,"
+                    "  25 AS correlationId, 5 AS eventId, 1 AS %1, 2 AS syncType;")
+                .arg(syncId);
+        QCOMPARE(lossWithLongerFirstKernel(""), 0);
+        QCOMPARE(lossWithLongerFirstKernel(wait), 500);
+    }
+
+    void theNullStreamWaitsForBlockingStreams()
+    {
+        const QString flags = "CREATE TABLE TARGET_INFO_CUDA_STREAM (processId, streamId, flag);"
+                              "INSERT INTO TARGET_INFO_CUDA_STREAM VALUES (4000, 7, 3), (4000, 8, %1);";
+        QCOMPARE(lossWithLongerFirstKernel(flags.arg(1)), 3500);
+        QCOMPARE(lossWithLongerFirstKernel(flags.arg(2)), 0);
+    }
+
+    void rcclsCallNamesItsKernel()
+    {
+        const Simulated job("rocpd", "UPDATE rocpd_info_kernel_symbol_00004000_simulated SET display_name = "
+                                     "  'ncclDevKernel_Generic' WHERE display_name LIKE 'ampere%';"
+                                     "UPDATE rocpd_string_00004000_simulated SET string = 'ncclAllGather' "
+                                     "  WHERE string LIKE 'aten::mm%';");
+        QCOMPARE(table(job.open(), "collectives -step -1", "name transfer_micros"), Lines{"all_gather | 200"});
     }
 
     void tablesAndColumnsMayBeMissing()

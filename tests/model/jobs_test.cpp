@@ -123,6 +123,22 @@ private Q_SLOTS:
         QCOMPARE(Folder({{"a.json", rankTrace(0, 2)}, {"b.json", rankTrace(1, 2, kHourMicros)}}).recordingCount(), 2U);
     }
 
+    void workersThatOverlapAndCommunicateAreAJob()
+    {
+        const auto worker = [](double start, std::string_view kernelName) {
+            return trace({stepMarker(1, start, 1000), launch("op", start, kernelName, start + 10, 900),
+                          hostOp("aten::add", start + 900, 50)});
+        };
+        const auto recordingsWith = [&](double secondStart, std::string_view kernelName) {
+            return Folder({{"worker0.1619.pt.trace.json", worker(1000, kernelName)},
+                           {"worker1.1620.pt.trace.json", worker(secondStart, kernelName)}})
+                .recordingCount();
+        };
+        QCOMPARE(recordingsWith(1100, "ncclKernel_AllReduce"), 1U);
+        QCOMPARE(recordingsWith(1100, "gemm"), 2U);
+        QCOMPARE(recordingsWith(9000, "ncclKernel_AllReduce"), 2U);
+    }
+
     void aGateRefusesSidesWithDifferentRanks()
     {
         const Folder whole({{"rank0.json", rankTrace(0, 2)}, {"rank1.json", rankTrace(1, 2)}});

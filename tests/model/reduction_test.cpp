@@ -107,6 +107,12 @@ private Q_SLOTS:
                  table(open("odd/four_ranks.tar.gz"), "collectives", "bytes bus_gb_per_s"));
     }
 
+    void aStoredDigestKeepsThePeersOfSends()
+    {
+        QCOMPARE(table(open("stored/pipeline_v1_r3.digest"), "ranks -order_by name", "wait_micros bubble_share"),
+                 (Lines{"0 | 0", "895 | 0.895"}));
+    }
+
     void aBadRankCostsOnlyItself()
     {
         const Scratch scratch;

@@ -188,7 +188,6 @@ private Q_SLOTS:
             else if (view->rows != View::Rows::Kernels)
                 QVERIFY2(savingOf(index, command) > 0, command.c_str());
         }
-        QCOMPARE(runProgram({"ranks", "planted/straggler", "-what_if", ".*=0"}).status, 2);
         QVERIFY_THROWS_EXCEPTION(UsageError, ask(index, "memory -memory_by class -what_if .*=0"));
         QVERIFY(savingOf(index, "op -what_if aten::.*mm=0") > 0);
         QCOMPARE(savingOf(index, "memory -memory_by op -what_if aten::.*mm=0"),
