@@ -152,22 +152,18 @@ void describeNextLimit(const Profile& profile, const Replay& replay, Prediction&
 {
     // An owner is named by its op type, or else by its function.
     using Name = std::pair<StringId, FrameId>;
-    absl::flat_hash_map<std::pair<Activity, Name>, double> micros;
+    absl::flat_hash_map<Name, WallSplit> splitOfOwner;
     replay.forEachOwner([&](const Owner& owner, RankId, double microsPerStep) {
+        const Name name = owner.slice ? Name(profile.ops[profile.slices.op[owner.slice]].type, {})
+                                      : Name({}, owner.frame ? profile.frameOf(owner.frame) : FrameId());
         prediction.split[owner.activity] += microsPerStep;
-        if (owner.slice)
-            micros[{owner.activity, {profile.ops[profile.slices.op[owner.slice]].type, {}}}] += microsPerStep;
-        else
-            micros[{owner.activity, {{}, owner.frame ? profile.frameOf(owner.frame) : FrameId()}}] += microsPerStep;
+        splitOfOwner[name][owner.activity] += microsPerStep;
     });
 
     const Bound bound = boundOf(prediction.split);
     std::map<Name, double> ofBound;
-    for (const auto& [key, sum] : micros) {
-        WallSplit alone;
-        alone[key.first] = sum;
-        ofBound[key.second] += microsOf(alone, bound);
-    }
+    for (const auto& [name, split] : splitOfOwner)
+        ofBound[name] = microsOf(split, bound);
     if (microsOf(prediction.split, bound) <= 0)
         return;
     const auto [type, frame] =

@@ -69,12 +69,14 @@ PieceId lastEndingBy(const DependencyGraph& graph, ResourceId id, Ticks end)
 /// Makes one walk along a path, backwards in time.
 class PathWalker {
 public:
-    PathWalker(const Profile& profile, const DependencyGraph& graph, Interval interval, const PathChoice& choice)
-        : m_profile(profile), m_graph(graph), m_interval(interval), m_choice(choice), m_walkedTo(interval.end)
+    PathWalker(const Profile& profile, const DependencyGraph& graph, Interval interval, const PathChoice& choice,
+               const SegmentUse& use)
+        : m_profile(profile), m_graph(graph), m_interval(interval), m_choice(choice), m_use(use),
+          m_walkedTo(interval.end)
     {
     }
 
-    std::vector<PathSegment> walkFrom(const std::vector<Point>& finish, const Progress& progress) &&
+    void walkFrom(const std::vector<Point>& finish, const Progress& progress)
     {
         Latest last(m_choice);
         for (const Point& point : finish)
@@ -90,7 +92,6 @@ public:
             const Edge* transfer = m_graph.edgeOfTransfer(at.piece);
             at = transfer != nullptr ? beforeTransfer(at.piece, *transfer) : before(at.piece);
         }
-        return std::move(m_path);
     }
 
 private:
@@ -100,7 +101,7 @@ private:
         const Interval inside = overlapOf(time, {m_interval.start, m_walkedTo});
         if (inside.length() <= 0)
             return;
-        m_path.push_back({inside, piece, owner});
+        m_use({inside, piece, owner});
         m_walkedTo = inside.start;
     }
 
@@ -144,7 +145,7 @@ private:
     const DependencyGraph& m_graph;
     Interval m_interval;
     const PathChoice& m_choice;
-    std::vector<PathSegment> m_path;
+    const SegmentUse& m_use;
     Ticks m_walkedTo;
     RankId m_home;
     /// Holds the arrival of the collective at which the path last left the rank that it started in.
@@ -174,11 +175,10 @@ std::vector<Point> finishLine(const DependencyGraph& graph, RankId rank, Ticks e
     return points;
 }
 
-std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval interval, const PathChoice& choice,
-                                  const Progress& progress)
+void walkBack(const Profile& profile, const DependencyGraph& graph, const std::vector<Point>& finish, Interval interval,
+              const PathChoice& choice, const SegmentUse& use, const Progress& progress)
 {
-    return PathWalker(profile, graph, interval, choice).walkFrom(finish, progress);
+    PathWalker(profile, graph, interval, choice, use).walkFrom(finish, progress);
 }
 
 CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph, PathThrough through,
@@ -206,15 +206,13 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
         // What follows the last step, such as stopping the profiler, must not decide where the steps' path runs.
         std::vector<PathSegment>& path = ranks[id];
         const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : interval.start;
+        const SegmentUse keep = [&](const PathSegment& segment) { path.push_back(segment); };
         if (stepsEnd < interval.end)
-            path = walkBack(profile, graph, finishLine(graph, id, interval.end, rank.hostEnd), {stepsEnd, interval.end},
-                            choice, progress);
-        if (lastStep != nullptr) {
-            std::vector<PathSegment> ofSteps =
-                walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {interval.start, stepsEnd},
-                         choice, progress);
-            path.insert(path.end(), ofSteps.begin(), ofSteps.end());
-        }
+            walkBack(profile, graph, finishLine(graph, id, interval.end, rank.hostEnd), {stepsEnd, interval.end},
+                     choice, keep, progress);
+        if (lastStep != nullptr)
+            walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {interval.start, stepsEnd},
+                     choice, keep, progress);
         std::reverse(path.begin(), path.end());
     }
 }

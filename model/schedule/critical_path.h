@@ -13,6 +13,8 @@ struct PathSegment {
     Owner owner;
 };
 
+using SegmentUse = std::function<void(const PathSegment&)>;
+
 /// Says where a path goes when a rank has waited in a collective.
 enum class PathThrough : std::uint8_t {
     /// The path goes on in the rank that was waited for, and so finds what holds up the job.
@@ -46,10 +48,9 @@ struct PathChoice {
 };
 
 /// Walks back from the latest point of `finish` to `interval.start`, always to the predecessor that ended last, and
-/// returns the segments in that order. With shifted times the segments need not meet.
-std::vector<PathSegment> walkBack(const Profile& profile, const DependencyGraph& graph,
-                                  const std::vector<Point>& finish, Interval interval, const PathChoice& choice,
-                                  const Progress& progress);
+/// gives `use` the segments in that order. With shifted times the segments need not meet.
+void walkBack(const Profile& profile, const DependencyGraph& graph, const std::vector<Point>& finish, Interval interval,
+              const PathChoice& choice, const SegmentUse& use, const Progress& progress);
 
 const CriticalPath& criticalPathOf(const ProfileIndex& index, const Progress& progress,
                                    PathThrough through = PathThrough::WholeJob);

@@ -1,5 +1,7 @@
 #include "schedule/graph_draft.h"
 
+#include "base/memo.h"
+
 namespace opscope {
 
 Completions::Completions(std::vector<Point> ends) : m_ends(std::move(ends))
@@ -44,14 +46,15 @@ GraphDraft::GraphDraft(const Profile& of, DependencyGraph& into, const Progress&
         if (launch && (!firstWorkOf[launch] || slices.start[slice] < slices.start[firstWorkOf[launch]]))
             firstWorkOf[launch] = slice;
     }
-}
 
-CallPurpose GraphDraft::purposeOf(SliceId slice)
-{
-    if (!slice || !profile.hasRole(slice, OpRole::RuntimeCall))
-        return CallPurpose::Other;
-    const StringId type = profile.ops[slices.op[slice]].type;
-    return m_purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); });
+    Memo<StringId, CallPurpose> purposeOfType;
+    m_purposes.reserve(of.ops.size());
+    for (const OpId id : of.ops.ids()) {
+        const Op& op = of.ops[id];
+        m_purposes.push_back(op.role == OpRole::RuntimeCall
+                                 ? purposeOfType.get(op.type, [&] { return purposeOfCall(of.strings[op.type]); })
+                                 : CallPurpose::Other);
+    }
 }
 
 void GraphDraft::blockUntil(PieceId target, Point source, Edge::Kind kind)

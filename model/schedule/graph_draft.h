@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/memo.h"
 #include "passes/work_names.h"
 #include "schedule/dependency_graph.h"
 #include "schedule/thresholds.h"
@@ -69,7 +68,10 @@ public:
     absl::flat_hash_map<SliceId, std::vector<PieceId>> awaitedByCall;
 
     /// Returns the purpose of a runtime call, or `Other` for any other slice and for none.
-    CallPurpose purposeOf(SliceId slice);
+    CallPurpose purposeOf(SliceId slice) const
+    {
+        return slice && slices.kind[slice] == SliceKind::Cpu ? m_purposes[slices.op[slice]] : CallPurpose::Other;
+    }
     Ticks ticks(double micros) const { return static_cast<Ticks>(micros * static_cast<double>(profile.ticksPerMicro)); }
 
     void addEdge(PieceId target, Point source, Edge::Kind kind) { edges.push_back({target, {source, kind}}); }
@@ -81,7 +83,7 @@ public:
     void settleEdges();
 
 private:
-    Memo<StringId, CallPurpose> m_purposes;
+    Column<OpId, CallPurpose> m_purposes;
 };
 
 /// Fills the graph's resources, pieces and ranks.

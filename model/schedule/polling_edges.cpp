@@ -18,7 +18,7 @@ bool mayBeBetweenPolls(const GraphDraft& draft, PieceId piece)
 }
 
 /// Returns the last query of the loop that starts with `first`, or `first` itself if no loop starts there.
-PieceId lastPollFrom(GraphDraft& draft, PieceId first)
+PieceId lastPollFrom(const GraphDraft& draft, PieceId first)
 {
     const Column<PieceId, Piece>& pieces = draft.graph.pieces;
     PieceId last = first;

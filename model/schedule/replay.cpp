@@ -240,9 +240,10 @@ void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)
 
         const IntervalSet& windows = m_windows[rank.rank].own;
         const Interval interval{windows.all().front().start, windows.all().back().end};
-        for (const PathSegment& segment :
-             walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, choice, m_progress))
+        const SegmentUse addInWindows = [&](const PathSegment& segment) {
             add(segment.owner, segment.piece, windows.covered(segment.time));
+        };
+        walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, choice, addInWindows, m_progress);
     }
 }
 

@@ -143,6 +143,16 @@ class Bench:
                   amount(run["megabytes"], "MB"))
         shutil.rmtree(job)
 
+    def replay(self):
+        jobs = [simulated.job(self.folder / f"job{count}", self.generated("torch", 20), count) for count in (16, 64)]
+        small, large = self.medians(*((self.tools / "bench_model", "what_if", job) for job in jobs))
+        table("Simulated ranks of 20 MB, held whole", "64 ranks", "Over their load", "64 ranks over 16")
+        for title, key in (("Load", "load"), ("The first what-if, which builds the graph", "first"),
+                           ("Another what-if, on one rank", "next")):
+            cells(title, amount(large[key], "s"), ratio(large[key], large["load"]), ratio(large[key], small[key]))
+        for job in jobs:
+            shutil.rmtree(job)
+
     def memory(self):
         path = simulated.allocations(self.folder / "allocations.json", 10_000_000)
         program, moves = self.options.build / "opscope", 1000
@@ -214,7 +224,8 @@ def size_of(path):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "ranks", "memory", "nsight", "names", "scaling", "window", "opening"]
+    parts = ["tfprof", "json", "diagnosis", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
+             "opening"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)

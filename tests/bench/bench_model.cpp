@@ -2,6 +2,7 @@
 //
 //     bench_model queries PROFILE FOLDER    queries on a loaded profile, with their reports written into FOLDER
 //     bench_model diagnosis TRACE           the load, and then wall time, a what-if and the summary
+//     bench_model what_if JOB               the load, the first what-if and another
 //     bench_model scan DATABASE             one SQLite pass over every value of every table
 //     bench_model walk TRACE                one simdjson pass over every value of a JSON file, once it is in memory
 
@@ -57,23 +58,47 @@ void timeQueries(const std::string& path, const std::string& folder)
     fmt::print("{{{}\"timeline\": {}}}\n", figures, ask("graph -max_depth 10000000 -step 0", "timeline"));
 }
 
-void timeDiagnosis(const std::string& path)
-{
-    tuneAllocator();
-    Progress progress;
-    IndexPtr index;
-    const double load =
-        secondsOf([&] { index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress)); });
-    const auto ask = [&](const char* line) {
+/// Loads a recording, and times that and each report on it.
+struct TimedRecording {
+    explicit TimedRecording(const std::string& path)
+    {
+        tuneAllocator();
+        loadSeconds = secondsOf([&] { index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress)); });
+    }
+
+    double secondsToAnswer(const char* line) const
+    {
         const Command command = parseCommand(splitWords(line));
         return secondsOf([&] { answer({index, nullptr, command.view, command.options}, progress); });
-    };
-    const double wall = ask("op -order_by wall_micros");
-    const double whatIf = ask("op -what_if aten::mm=0.5");
-    const double summary = secondsOf([&] { summarize({index, nullptr, &kCodeView, Options()}, progress); });
+    }
+
+    Progress progress;
+    IndexPtr index;
+    double loadSeconds = 0;
+};
+
+void timeDiagnosis(const std::string& path)
+{
+    const TimedRecording recording(path);
+    const double wall = recording.secondsToAnswer("op -order_by wall_micros");
+    const double whatIf = recording.secondsToAnswer("op -what_if aten::mm=0.5");
+    const double summary = secondsOf([&] {
+        summarize({recording.index, nullptr, &kCodeView, Options()}, recording.progress);
+    });
     fmt::print(R"({{"load": {}, "wall": {}, "what_if": {}, "summary": {}}})"
                "\n",
-               load, wall, whatIf, summary);
+               recording.loadSeconds, wall, whatIf, summary);
+}
+
+void timeWhatIfs(const std::string& path)
+{
+    const TimedRecording recording(path);
+    recording.secondsToAnswer("op");
+    const double first = recording.secondsToAnswer("op -what_if aten::mm=0.5");
+    const double next = recording.secondsToAnswer("op -what_if aten::mm=0.5@rank7");
+    fmt::print(R"({{"load": {}, "first": {}, "next": {}}})"
+               "\n",
+               recording.loadSeconds, first, next);
 }
 
 std::size_t walk(simdjson::ondemand::value value) // NOLINT(misc-no-recursion): the benchmark's own input is shallow
@@ -150,6 +175,8 @@ int main(int argc, char** argv)
         timeQueries(words[1], words[2]);
     else if (words.size() == 2 && words[0] == "diagnosis")
         timeDiagnosis(words[1]);
+    else if (words.size() == 2 && words[0] == "what_if")
+        timeWhatIfs(words[1]);
     else if (words.size() == 2 && words[0] == "walk")
         timeWalk(words[1]);
     else if (words.size() == 2 && words[0] == "scan")
