@@ -1,5 +1,6 @@
 #include "query/what_if.h"
 
+#include "base/parallel.h"
 #include "profile/frames.h"
 #include "query/figures/wall_figures.h"
 #include "query/rows/row_tests.h"
@@ -148,26 +149,32 @@ const View* viewNamedBy(const WhatIf& whatIf, const Question& question)
     return named;
 }
 
-void describeNextLimit(const Profile& profile, const Replay& replay, Prediction& prediction)
+void describeNextLimit(const Profile& profile, const Replay& replay, std::size_t rankCount, Prediction& prediction)
 {
     // An owner is named by its op type, or else by its function.
     using Name = std::pair<StringId, FrameId>;
-    absl::flat_hash_map<Name, WallSplit> splitOfOwner;
-    replay.forEachOwner([&](const Owner& owner, RankId, double microsPerStep) {
-        const Name name = owner.slice ? Name(profile.ops[profile.slices.op[owner.slice]].type, {})
-                                      : Name({}, owner.frame ? profile.frameOf(owner.frame) : FrameId());
-        prediction.split[owner.activity] += microsPerStep;
-        splitOfOwner[name][owner.activity] += microsPerStep;
+    std::vector<absl::flat_hash_map<Name, WallSplit>> ownersOfRank(rankCount);
+    forEachOnAllCores(rankCount, [&](std::size_t position) {
+        replay.forEachOwner(position, [&](const Owner& owner, double microsPerStep) {
+            const Name name = owner.slice ? Name(profile.ops[profile.slices.op[owner.slice]].type, {})
+                                          : Name({}, owner.frame ? profile.frameOf(owner.frame) : FrameId());
+            ownersOfRank[position][name][owner.activity] += microsPerStep;
+        });
     });
+    std::map<Name, WallSplit> splitOfOwner;
+    for (const auto& owners : ownersOfRank) {
+        for (const auto& [name, split] : owners)
+            splitOfOwner[name] += split;
+    }
+    for (const auto& [name, split] : splitOfOwner)
+        prediction.split += split;
 
     const Bound bound = boundOf(prediction.split);
-    std::map<Name, double> ofBound;
-    for (const auto& [name, split] : splitOfOwner)
-        ofBound[name] = microsOf(split, bound);
     if (microsOf(prediction.split, bound) <= 0)
         return;
-    const auto [type, frame] =
-        std::ranges::max_element(ofBound, {}, [](const auto& entry) { return entry.second; })->first;
+    const auto [type, frame] = std::ranges::max_element(splitOfOwner, {}, [&](const auto& entry) {
+                                   return microsOf(entry.second, bound);
+                               })->first;
     if (type)
         prediction.nextOwner = profile.strings[type];
     else if (frame)
@@ -202,7 +209,7 @@ Prediction predict(const Question& question, const Progress& progress)
 
     const Replay replay(index, coverage, builder.scenario(), progress);
     prediction.predictedMicros = replay.microsPerStep();
-    describeNextLimit(profile, replay, prediction);
+    describeNextLimit(profile, replay, coverage.size(), prediction);
     return prediction;
 }
 

@@ -47,6 +47,12 @@ struct WallSplit {
     double total() const { return std::accumulate(micros.begin(), micros.end(), 0.0); }
     double& operator[](Activity activity) { return micros[static_cast<std::size_t>(activity)]; }
     double operator[](Activity activity) const { return micros[static_cast<std::size_t>(activity)]; }
+    WallSplit& operator+=(const WallSplit& other)
+    {
+        for (std::size_t activity = 0; activity < micros.size(); ++activity)
+            micros[activity] += other.micros[activity];
+        return *this;
+    }
 };
 
 } // namespace opscope

@@ -61,8 +61,9 @@ private:
         const bool isPollingLoop =
             purpose == CallPurpose::Query && m_graph.pieces[piece].time.start < m_slices.start[call];
         const bool waits = m_slices.work[call] == WorkKind::Wait || isPollingLoop;
-        const auto recorded = waits ? m_draft.awaitedByCall.find(call) : m_draft.awaitedByCall.end();
-        if (recorded != m_draft.awaitedByCall.end())
+        const auto& awaitedByCall = m_draft.links[m_rank].awaitedByCall;
+        const auto recorded = waits ? awaitedByCall.find(call) : awaitedByCall.end();
+        if (recorded != awaitedByCall.end())
             waitForRecorded(piece, recorded->second);
         else if (waits && work && purpose != CallPurpose::StartGraph)
             waitForOwnWork(piece, work);

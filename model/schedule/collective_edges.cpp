@@ -176,16 +176,18 @@ private:
             transfer.time.start = arrival.time.end + cut.wait;
         }
 
-        for (auto& [target, edge] : m_draft.edges) {
-            target = newIds[target];
-            const PieceId first = newIds[edge.source.piece];
-            const PieceId last(newIds[PieceId(edge.source.piece.index + 1)].index - 1);
-            const bool isInLast = edge.source.time > pieces[last].time.start;
-            edge.source = isInLast ? Point{last, edge.source.time} : m_graph.endOf(first);
+        for (GraphDraft::RankLinks& links : m_draft.links) {
+            for (auto& [target, edge] : links.edges) {
+                target = newIds[target];
+                const PieceId first = newIds[edge.source.piece];
+                const PieceId last(newIds[PieceId(edge.source.piece.index + 1)].index - 1);
+                const bool isInLast = edge.source.time > pieces[last].time.start;
+                edge.source = isInLast ? Point{last, edge.source.time} : m_graph.endOf(first);
+            }
         }
         for (const Cut& cut : m_cuts) {
             const PieceId arrival = newIds[cut.piece];
-            m_draft.edges.push_back(
+            m_draft.linksOf(arrival).edges.push_back(
                 {PieceId(arrival.index + 1), {m_graph.endOf(arrival), Edge::Kind::Collective, cut.rendezvous}});
         }
         m_graph.arrivals = Groups<RendezvousId, Arrival>(m_graph.rendezvousCount, [&](auto add) {

@@ -1,5 +1,6 @@
 #include "schedule/dependency_graph.h"
 
+#include "base/parallel.h"
 #include "ranks/job.h"
 #include "schedule/graph_draft.h"
 
@@ -11,7 +12,8 @@ DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& prog
     const Profile& profile = index.profile();
     GraphDraft draft(profile, *this, progress);
     cutIntoPieces(draft);
-    for (const RankId rank : ranks.ids()) {
+    forEachOnAllCores(ranks.size(), [&](std::size_t position) {
+        const RankId rank(position);
         const Completions acceleratorWork = acceleratorCompletions(*this, rank);
         linkStreamWaits(draft, rank);
         linkStreams(draft, rank, acceleratorWork);
@@ -19,13 +21,15 @@ DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& prog
         linkThreads(draft, rank, acceleratorWork);
         linkFlagPolling(draft, rank);
         linkExecutors(draft, rank, profile.inputs.empty() ? nullptr : &flowsOf(index));
-    }
-    draft.settleEdges();
+        draft.settleEdges(rank);
+    });
     if (profile.slices.any(WorkKind::Collective))
         linkCollectives(draft, jobOf(index));
     edges = Groups<PieceId, Edge>(pieces.size(), [&](auto add) {
-        for (const auto& [target, edge] : draft.edges)
-            add(target, edge);
+        for (const GraphDraft::RankLinks& links : draft.links) {
+            for (const auto& [target, edge] : links.edges)
+                add(target, edge);
+        }
     });
     orderPieces(*this, progress);
 }

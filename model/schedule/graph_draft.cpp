@@ -36,14 +36,19 @@ Completions acceleratorCompletions(const DependencyGraph& graph, RankId rank)
 
 GraphDraft::GraphDraft(const Profile& of, DependencyGraph& into, const Progress& withProgress)
     : profile(of), slices(of.slices), graph(into), progress(withProgress), pieceOfSlice(slices.size()),
-      firstWorkOf(slices.size()), resourceOfLane(of.lanes.size()), recordedWaits(of.ranks.size(), [&](auto add) {
-          for (const RecordedWait& wait : of.recordedWaits)
-              add(of.rankOf(wait.call), &wait);
-      })
+      firstWorkOf(slices.size()), resourceOfLane(of.lanes.size()),
+      recordedWaits(of.ranks.size(),
+                    [&](auto add) {
+                        for (const RecordedWait& wait : of.recordedWaits)
+                            add(of.rankOf(wait.call), &wait);
+                    }),
+      links(of.ranks.size())
 {
     for (const SliceId slice : slices.ids()) {
         const SliceId launch = slices.launcher[slice];
-        if (launch && (!firstWorkOf[launch] || slices.start[slice] < slices.start[firstWorkOf[launch]]))
+        if (!launch || of.rankOf(launch) != of.rankOf(slice))
+            continue;
+        if (!firstWorkOf[launch] || slices.start[slice] < slices.start[firstWorkOf[launch]])
             firstWorkOf[launch] = slice;
     }
 
@@ -67,8 +72,9 @@ void GraphDraft::blockUntil(PieceId target, Point source, Edge::Kind kind)
     addEdge(target, source, kind);
 }
 
-void GraphDraft::settleEdges()
+void GraphDraft::settleEdges(RankId rank)
 {
+    std::vector<std::pair<PieceId, Edge>>& edges = links[rank].edges;
     for (auto& [target, edge] : edges) {
         Point& source = edge.source;
         source.time = std::min(source.time, graph.pieces[target].time.start);

@@ -51,22 +51,29 @@ public:
     Column<PieceId, ThreadState> states;
     /// Maps each slice of a stream or an executor to its first piece. It holds none for any other slice.
     Column<SliceId, PieceId> pieceOfSlice;
-    /// Maps each launch call to the earliest kernel or copy that it started. It holds none for any other slice.
+    /// Maps each launch call to the earliest kernel or copy that it started on its own rank. It holds none for any
+    /// other slice.
     Column<SliceId, SliceId> firstWorkOf;
     Column<LaneId, ResourceId> resourceOfLane;
     Groups<RankId, const RecordedWait*> recordedWaits;
-    /// Holds each edge with the piece that waits.
-    std::vector<std::pair<PieceId, Edge>> edges;
 
     /// Says what is known about the waits of a stream's piece for other streams.
     struct StreamWait {
         Ticks until = 0;
         bool isRecorded = false;
     };
-    absl::flat_hash_map<PieceId, StreamWait> streamWaits;
-    /// Holds the work that a call of the host is recorded to wait for. It is empty if that work ended unrecorded.
-    absl::flat_hash_map<SliceId, std::vector<PieceId>> awaitedByCall;
+    /// Holds what has been found about the waits of one rank. The stages that link a rank change only this and the
+    /// rank's own pieces, so ranks can be linked at the same time.
+    struct RankLinks {
+        /// Holds each edge with the piece that waits.
+        std::vector<std::pair<PieceId, Edge>> edges;
+        absl::flat_hash_map<PieceId, StreamWait> streamWaits;
+        /// Holds the work that a call of the host is recorded to wait for. It is empty if that work ended unrecorded.
+        absl::flat_hash_map<SliceId, std::vector<PieceId>> awaitedByCall;
+    };
+    Column<RankId, RankLinks> links;
 
+    RankLinks& linksOf(PieceId piece) { return links[graph.resourceOf(piece).rank]; }
     /// Returns the purpose of a runtime call, or `Other` for any other slice and for none.
     CallPurpose purposeOf(SliceId slice) const
     {
@@ -74,13 +81,16 @@ public:
     }
     Ticks ticks(double micros) const { return static_cast<Ticks>(micros * static_cast<double>(profile.ticksPerMicro)); }
 
-    void addEdge(PieceId target, Point source, Edge::Kind kind) { edges.push_back({target, {source, kind}}); }
+    void addEdge(PieceId target, Point source, Edge::Kind kind)
+    {
+        linksOf(target).edges.push_back({target, {source, kind}});
+    }
     /// Records that a thread's piece is blocked until `source`. The piece keeps only the rest of its time, which is at
     /// least a tick.
     void blockUntil(PieceId target, Point source, Edge::Kind kind);
     /// Gives each edge whose source lies in time that was later found to be blocked the last point before that time as
     /// its source.
-    void settleEdges();
+    void settleEdges(RankId rank);
 
 private:
     Column<OpId, CallPurpose> m_purposes;

@@ -58,7 +58,7 @@ bool addStreamWait(GraphDraft& draft, PieceId target, PieceId source)
     if (!couldHaveWaited(draft, target, source))
         return false;
     draft.addEdge(target, draft.graph.endOf(source), Edge::Kind::Handover);
-    Ticks& until = draft.streamWaits[target].until;
+    Ticks& until = draft.linksOf(target).streamWaits[target].until;
     until = std::max(until, draft.graph.pieces[source].time.end);
     return true;
 }

@@ -23,7 +23,7 @@ public:
         const Ticks recorded = wait.eventRecord ? std::min(m_draft.slices.start[wait.eventRecord], called) : called;
         std::vector<PieceId> sources = unfinishedAt(*wait.awaited, recorded);
         if (!wait.waiting) {
-            m_draft.awaitedByCall[wait.call] = std::move(sources);
+            m_draft.links[m_draft.profile.rankOf(wait.call)].awaitedByCall[wait.call] = std::move(sources);
             return;
         }
 
@@ -33,7 +33,7 @@ public:
                 if (m_graph.pieces[source].resource != m_graph.pieces[target].resource)
                     isBorneOut = addStreamWait(m_draft, target, source) && isBorneOut;
             }
-            m_draft.streamWaits[target].isRecorded |= isBorneOut;
+            m_draft.linksOf(target).streamWaits[target].isRecorded |= isBorneOut;
         }
         std::ranges::copy(unfinishedAt(*wait.waiting, called), std::back_inserter(sources));
         m_history[wait.waiting->key()].push_back({called, lastOfEachStream(std::move(sources))});

@@ -219,32 +219,29 @@ double Replay::microsPerStep() const
     return m_coverage.empty() ? 0 : sum / static_cast<double>(m_coverage.size());
 }
 
-void Replay::forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const
+void Replay::forEachOwner(std::size_t position, const std::function<void(const Owner&, double)>& use) const
 {
     const PathChoice choice{[this](Point point) { return shiftOf(point); },
                             [this](PieceId transfer, RendezvousId rendezvous) {
                                 const std::optional<LastArrival>& last = m_lastArrivals[rendezvous];
                                 return last && last->shift > shiftByOwnArrival(transfer) ? last->piece : PieceId();
                             }};
-    for (std::size_t position = 0; position < m_coverage.size(); ++position) {
-        const RankCoverage& rank = m_coverage[position];
-        const double microsPerTick =
-            m_profile.micros(1) / static_cast<double>(rank.stepCount() * std::ssize(m_coverage));
-        const auto add = [&](const Owner& owner, PieceId piece, Ticks ticks) {
-            use(owner, rank.rank, static_cast<double>(ticks) * microsPerTick * (piece ? m_scenario.factors[piece] : 1));
-        };
-        if (m_outcomes[position].isBoundByHost) {
-            forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) { add(m_graph.pieces[piece].owner, piece, ticks); });
-            continue;
-        }
-
-        const IntervalSet& windows = m_windows[rank.rank].own;
-        const Interval interval{windows.all().front().start, windows.all().back().end};
-        const SegmentUse addInWindows = [&](const PathSegment& segment) {
-            add(segment.owner, segment.piece, windows.covered(segment.time));
-        };
-        walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, choice, addInWindows, m_progress);
+    const RankCoverage& rank = m_coverage[position];
+    const double microsPerTick = m_profile.micros(1) / static_cast<double>(rank.stepCount() * std::ssize(m_coverage));
+    const auto add = [&](const Owner& owner, PieceId piece, Ticks ticks) {
+        use(owner, static_cast<double>(ticks) * microsPerTick * (piece ? m_scenario.factors[piece] : 1));
+    };
+    if (m_outcomes[position].isBoundByHost) {
+        forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) { add(m_graph.pieces[piece].owner, piece, ticks); });
+        return;
     }
+
+    const IntervalSet& windows = m_windows[rank.rank].own;
+    const Interval interval{windows.all().front().start, windows.all().back().end};
+    const SegmentUse addInWindows = [&](const PathSegment& segment) {
+        add(segment.owner, segment.piece, windows.covered(segment.time));
+    };
+    walkBack(m_profile, m_graph, m_outcomes[position].finish, interval, choice, addInWindows, m_progress);
 }
 
 } // namespace opscope

@@ -31,8 +31,9 @@ public:
     /// Returns the predicted wall time of a step, as the mean over ranks.
     double microsPerStep() const;
 
-    /// Calls `use(owner, rank, microsPerStep)` for each segment of the critical path under the scenario.
-    void forEachOwner(const std::function<void(const Owner&, RankId, double)>& use) const;
+    /// Calls `use(owner, microsPerStep)` for each segment of the critical path under the scenario, to the end of the
+    /// rank at this position of the coverage. The times of all ranks add up to their mean.
+    void forEachOwner(std::size_t position, const std::function<void(const Owner&, double)>& use) const;
 
 private:
     struct Outcome {

@@ -4,12 +4,13 @@ namespace opscope {
 namespace {
 
 /// Returns the point on the launching thread after which `work` may start. The point has no piece if the launch was not
-/// recorded on a thread.
+/// recorded on a thread of its rank.
 Point launchPointOf(const GraphDraft& draft, SliceId work)
 {
     const Slices& slices = draft.slices;
     const SliceId call = slices.launcher[work];
-    const ResourceId thread = call ? draft.resourceOfLane[slices.lane[call]] : ResourceId();
+    const bool isOnItsRank = call && draft.profile.rankOf(call) == draft.profile.rankOf(work);
+    const ResourceId thread = isOnItsRank ? draft.resourceOfLane[slices.lane[call]] : ResourceId();
     if (!thread || !draft.graph.resources[thread].isThread())
         return {};
     // A call that blocks has launched its work when it starts. All kernels of a CUDA graph have been launched by the
@@ -73,6 +74,7 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
     const Ticks usualDelay = draft.ticks(inference::kLongestLaunchDelayMicros);
     const Ticks eventDelay = draft.ticks(inference::kLongestEventDelayMicros);
     const Ticks usualGap = draft.ticks(inference::kLongestQueuedGapMicros);
+    const auto& streamWaits = draft.links[rank].streamWaits;
     const DependencyGraph& graph = draft.graph;
 
     for (const ResourceId stream : graph.ranks[rank].resources) {
@@ -89,9 +91,8 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
             if (followsLaunch || (previous.piece && start - previous.time <= usualGap))
                 continue;
 
-            const auto found = draft.streamWaits.find(piece);
-            const GraphDraft::StreamWait known =
-                found == draft.streamWaits.end() ? GraphDraft::StreamWait() : found->second;
+            const auto found = streamWaits.find(piece);
+            const GraphDraft::StreamWait known = found == streamWaits.end() ? GraphDraft::StreamWait() : found->second;
             const bool followsWait = known.until > 0 && start - known.until <= eventDelay;
             if (!followsWait)
                 explainDelay(draft, piece, std::max({launch.time, previous.time, known.until}), known.isRecorded,
