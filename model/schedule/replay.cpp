@@ -96,8 +96,11 @@ double Replay::shiftOfPiece(PieceId piece) const
     }
 
     // The delay after a launch is the launch's own. A kernel that finds itself queued, as in a graph, has none of it.
+    // The delay before a copy is the staging of its data, which stays.
+    const bool isKernel = m_graph.resourceOf(piece).kind == Resource::Kind::Stream &&
+                          m_graph.pieces[piece].owner.activity != Activity::Copy;
     double launchLatency = 0;
-    if (latest.kind == Edge::Kind::Launch && m_graph.resourceOf(piece).kind == Resource::Kind::Stream) {
+    if (latest.kind == Edge::Kind::Launch && isKernel) {
         const double queuedGap = inference::kUsualQueuedGapMicros * static_cast<double>(m_profile.ticksPerMicro);
         launchLatency =
             std::max(static_cast<double>(m_graph.pieces[piece].time.start - latest.source.time) - queuedGap, 0.0);

@@ -123,6 +123,17 @@ private Q_SLOTS:
         QCOMPARE(startingAt(400), (Lines{"a | 0", "b | 1000"}));
     }
 
+    void aQueuedKernelLosesItsLaunchLatencyAndACopyKeepsItsStaging()
+    {
+        // The second work starts 25us after its launch. With the first 20 times as long, it is queued until 2015.
+        const Events first = launched(10, "first", 7, 15, 100);
+        const Events copy{runtimeCall("cudaMemcpyAsync", 1000, 5, 1000),
+                          onProcess("0", completeEvent("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", 1030, 500,
+                                                       R"("correlation":1000)", 7))};
+        QCOMPARE(savingOf(first + launched(1000, "second", 7, 1030, 500), "first=20"), 1030 - (2015 + 2));
+        QCOMPARE(savingOf(first + copy, "first=20"), 1030 - (2015 + 25));
+    }
+
     void aLoopOfQueriesIsAWait()
     {
         Events events = launched(10, "gemm", 7, 15, 2000) + Events{hostOp("aten::sort", 2030, 100)};
