@@ -46,6 +46,7 @@ Highlight highlightSlices(const Timeline& timeline, const std::vector<SliceId>& 
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress)
 {
     const Slices& slices = timeline.profile().slices;
+    Column<SliceId, bool> isMostlyOnPath(slices.size());
     Column<SliceId, Ticks> timeOnPath(slices.size());
     std::vector<std::vector<Highlight::PathPart>> paths;
     for (const std::vector<PathSegment>& ofRank : criticalPathOf(*timeline.index, progress).ranks) {
@@ -60,11 +61,15 @@ Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progre
             if (time.length() == 0)
                 continue;
             timeOnPath[slice] += time.length();
+            isMostlyOnPath[slice] = isMostlyOnPath[slice] || timeOnPath[slice] > slices.duration[slice] / 2;
             parts.push_back({time, slice});
         }
+        // The ranks' paths share slices, whose time must not add up from one path to the next.
+        for (const Highlight::PathPart& part : parts)
+            timeOnPath[part.slice] = 0;
     }
-    Highlight highlight = highlightWhere(timeline, progress,
-                                         [&](SliceId slice) { return timeOnPath[slice] > slices.duration[slice] / 2; });
+    Highlight highlight =
+        highlightWhere(timeline, progress, [&](SliceId slice) { return static_cast<bool>(isMostlyOnPath[slice]); });
     highlight.paths = std::move(paths);
     return highlight;
 }
