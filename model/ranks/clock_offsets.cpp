@@ -23,18 +23,37 @@ struct OffsetSamples {
     /// Returns the offset in nanoseconds, or 0 where chance could explain the difference.
     Wide offset() const
     {
+        // Clocks that differ would hardly agree on a quarter of the ends. The rest are then calls of other groups.
+        const auto agreeing = std::ranges::count_if(
+            endDifferences, [](Wide difference) { return magnitude(difference) <= kEndSlackNanos / 2; });
+        if (4 * agreeing >= std::ssize(endDifferences))
+            return 0;
         const Wide median = medianOf(endDifferences);
         const Wide chance = isTrusted() ? 3 * medianDistanceFrom(median, endDifferences) : longestNanos;
         return magnitude(median) > std::max(slackNanos, chance) ? median : 0;
     }
 };
 
-struct ClockLink {
-    OffsetSamples ofAllRanks;
-    /// A sender or a root may leave before the others have its data, so these count only if there are no others.
-    OffsetSamples ofOneWay;
+/// Says how well the ends of two matched calls stand for one moment. The best comes first.
+enum class Evidence : std::uint8_t {
+    /// The calls name their group, or one of them waited for the other.
+    Shared,
+    /// The calls name no group, and may be those of two groups that ran at different times.
+    MayBeApart,
+    /// A sender or a root may leave before the others have its data.
+    OneWay,
+};
 
-    const OffsetSamples& best() const { return ofAllRanks.endDifferences.empty() ? ofOneWay : ofAllRanks; }
+struct ClockLink {
+    std::map<Evidence, OffsetSamples> samples;
+
+    /// Returns the best samples that are enough to be trusted, or else the best.
+    const OffsetSamples& best() const
+    {
+        const auto trusted = std::ranges::find_if(
+            samples, [](const auto& entry) { return entry.first != Evidence::OneWay && entry.second.isTrusted(); });
+        return (trusted != samples.end() ? trusted : samples.begin())->second;
+    }
 };
 
 class ClockEstimator {
@@ -53,17 +72,27 @@ public:
 
     void add(const MatchedCalls& match)
     {
-        const CallRef first = match.calls.front();
-        const bool isOfAllRanks = waitsForAllRanks(m_calls.shapeOf(first).kind);
-        for (const CallRef other : match.calls) {
-            if (m_clockOf[other.participant] == m_clockOf[first.participant])
+        // Each clock is represented by its shortest call, which waited for no other on that clock.
+        std::map<std::size_t, CallRef> ofClock;
+        for (const CallRef ref : match.calls) {
+            CallRef& shortest = ofClock.try_emplace(m_clockOf[ref.participant], ref).first->second;
+            shortest = m_calls[ref].nanos < m_calls[shortest].nanos ? ref : shortest;
+        }
+        const CollectiveShape& shape = m_calls.shapeOf(match.calls.front());
+        if (!waitsForAllRanks(shape.kind) && !allWaitedForOne(match))
+            return;
+
+        const CallRef first = ofClock.begin()->second;
+        for (const auto& [clock, other] : ofClock) {
+            if (clock == ofClock.begin()->first)
                 continue;
-            const bool endTogether = isOfAllRanks ? match.isCertain || !onlyStartTogether(first, other)
-                                                  : match.calls.size() == 2 && oneWaited(first, other);
-            if (endTogether) {
-                addSample(first, other, isOfAllRanks);
-                addSample(other, first, isOfAllRanks);
+            if (waitsForAllRanks(shape.kind) && (match.isCertain || !onlyStartTogether(first, other))) {
+                const bool isShared = !shape.group.empty() || oneWaited(first, other);
+                addSample(first, other, isShared ? Evidence::Shared : Evidence::MayBeApart);
             }
+            // Of more than two calls, each may have waited for another, so clocks that could be right are left alone.
+            if (!waitsForAllRanks(shape.kind) && (match.calls.size() == 2 || !overlap(first, other)))
+                addSample(first, other, Evidence::OneWay);
         }
     }
 
@@ -103,21 +132,34 @@ private:
                magnitude(m_calls.endOf(a) - m_calls.endOf(b)) > kFarApartNanos;
     }
 
+    bool overlap(CallRef a, CallRef b) const
+    {
+        return m_calls.startOf(a) < m_calls.endOf(b) && m_calls.startOf(b) < m_calls.endOf(a);
+    }
+
     bool oneWaited(CallRef a, CallRef b) const
     {
         const auto [shorter, longer] = std::minmax(m_calls[a].nanos, m_calls[b].nanos);
         return longer > Wide{2} * shorter + kEndSlackNanos;
     }
 
-    void addSample(CallRef from, CallRef to, bool isOfAllRanks)
+    /// Says whether all calls but the shortest waited. They then end together even if their data goes one way.
+    bool allWaitedForOne(const MatchedCalls& match) const
     {
-        ClockLink& link = m_links[m_clockOf[from.participant]][m_clockOf[to.participant]];
-        OffsetSamples& samples = isOfAllRanks ? link.ofAllRanks : link.ofOneWay;
-        const auto [shorter, longer] = std::minmax(m_calls[from].nanos, m_calls[to].nanos);
-        samples.endDifferences.push_back(m_calls.endOf(from) - m_calls.endOf(to));
-        samples.longestNanos = std::max<Wide>(samples.longestNanos, longer);
-        if (!isOfAllRanks)
-            samples.slackNanos = std::max(samples.slackNanos, shorter + kEndSlackNanos);
+        const CallRef shortest = std::ranges::min(match.calls, {}, [&](CallRef ref) { return m_calls[ref].nanos; });
+        return std::ranges::count_if(match.calls, [&](CallRef ref) { return !oneWaited(shortest, ref); }) == 1;
+    }
+
+    void addSample(CallRef a, CallRef b, Evidence evidence)
+    {
+        const auto [shorter, longer] = std::minmax(m_calls[a].nanos, m_calls[b].nanos);
+        for (const auto& [from, to] : {std::pair(a, b), std::pair(b, a)}) {
+            OffsetSamples& samples = m_links[m_clockOf[from.participant]][m_clockOf[to.participant]].samples[evidence];
+            samples.endDifferences.push_back(m_calls.endOf(from) - m_calls.endOf(to));
+            samples.longestNanos = std::max<Wide>(samples.longestNanos, longer);
+            if (evidence == Evidence::OneWay)
+                samples.slackNanos = std::max(samples.slackNanos, shorter + kEndSlackNanos);
+        }
     }
 
     const JobCalls& m_calls;

@@ -50,6 +50,8 @@ public:
     }
 
 private:
+    using Parts = std::map<std::pair<RankId, StepId>, Job::Part*>;
+
     StepId stepNumbered(std::optional<std::int64_t> number) const
     {
         return number ? m_profile.steps.find(*number) : StepId();
@@ -139,15 +141,15 @@ private:
                 call.ownWaitMicros = call.waitMicros - std::clamp(waitsUntil - start, 0.0, call.waitMicros);
                 waitsUntil = std::max(waitsUntil, start + call.waitMicros);
                 m_job.matches[call.match].sumOfWaitMicros += call.ownWaitMicros;
-                if (m_job.shapes[call.shape].kind == CollectiveKind::SendReceive)
-                    call.bubbleMicros = std::clamp(call.exposedMicros - call.transferMicros(), 0.0, call.ownWaitMicros);
+                call.exposedWaitMicros =
+                    std::clamp(call.exposedMicros - call.transferMicros(), 0.0, call.ownWaitMicros);
             }
         }
     }
 
     void addWaitsToSteps()
     {
-        std::map<std::pair<RankId, StepId>, Job::Part*> parts;
+        Parts parts;
         for (const RankId rank : m_job.order) {
             for (Job::Part& part : m_job.members[rank].parts) {
                 parts[{rank, part.id}] = &part;
@@ -160,8 +162,36 @@ private:
                 continue;
             const auto participantCount = static_cast<double>(m_job.members[call.rank].devices.size());
             found->second->waitMicros += call.ownWaitMicros / participantCount;
-            found->second->bubbleMicros += call.bubbleMicros / participantCount;
+            if (m_job.shapes[call.shape].kind == CollectiveKind::SendReceive)
+                found->second->bubbleMicros += call.exposedWaitMicros / participantCount;
             found->second->hasWaits = true;
+        }
+        if (m_job.hasPipeline)
+            addDrainToBubbles(parts);
+    }
+
+    /// The last stages are done first, and wait for the first one in whatever collective comes next. That is their
+    /// bubble too, as far as the stage that they wait for has the longer one in sends and receives.
+    void addDrainToBubbles(const Parts& parts)
+    {
+        struct Drain {
+            double waitMicros = 0;
+            double longestBubbleMicros = 0;
+        };
+        std::map<std::pair<RankId, StepId>, Drain> drains;
+        for (const Job::Call& call : m_job.calls) {
+            if (!call.awaited || m_job.shapes[call.shape].kind == CollectiveKind::SendReceive)
+                continue;
+            const auto awaited = parts.find({m_job.calls[call.awaited].rank, m_job.calls[call.awaited].step});
+            if (awaited == parts.end() || !parts.contains({call.rank, call.step}))
+                continue;
+            Drain& drain = drains[{call.rank, call.step}];
+            drain.waitMicros += call.exposedWaitMicros / static_cast<double>(m_job.members[call.rank].devices.size());
+            drain.longestBubbleMicros = std::max(drain.longestBubbleMicros, awaited->second->bubbleMicros);
+        }
+        for (const auto& [key, drain] : drains) {
+            double& bubbleMicros = parts.at(key)->bubbleMicros;
+            bubbleMicros += std::clamp(drain.longestBubbleMicros - bubbleMicros, 0.0, drain.waitMicros);
         }
     }
 

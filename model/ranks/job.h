@@ -39,8 +39,8 @@ struct Job {
 
         /// The part of `waitMicros` in which the participant is not already waiting in an earlier collective.
         double ownWaitMicros = 0;
-        /// The part of `ownWaitMicros` of a send or a receive that compute does not hide.
-        double bubbleMicros = 0;
+        /// The part of `ownWaitMicros` that compute does not hide.
+        double exposedWaitMicros = 0;
 
         double transferMicros() const { return std::isnan(waitMicros) ? micros : micros - waitMicros; }
     };

@@ -5,6 +5,7 @@
 #include "ranks/clock_offsets.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
 #include <set>
@@ -226,37 +227,55 @@ private:
         }
     }
 
-    /// Matches the calls that state no peer or no kind, such as a batch of sends and receives. Calls go together if
-    /// they are in progress at once and end within a tenth of the shorter one's length.
+    std::tuple<CollectiveKind, std::string_view> familyOf(CallRef ref) const
+    {
+        return {m_calls.shapeOf(ref).kind, m_calls.shapeOf(ref).group};
+    }
+
+    /// Says whether two calls are in progress at once, and end within a tenth of the shorter one's length.
+    bool endTogether(CallRef earlier, CallRef later) const
+    {
+        const Wide slack = 2 * kEndSlackNanos + std::min(m_calls[earlier].nanos, m_calls[later].nanos) / 10;
+        return familyOf(earlier) == familyOf(later) && m_calls.startOf(later) < m_calls.endOf(earlier) &&
+               m_calls.endOf(later) - m_calls.endOf(earlier) <= slack;
+    }
+
+    /// Matches calls that end one soon after another. They are one collective if each participant has one of them.
+    /// Otherwise they are several transfers, and each call goes with the next one of another participant.
+    void matchNeighbours(std::span<const CallRef> calls)
+    {
+        std::set<std::uint32_t> participants;
+        for (const CallRef ref : calls)
+            participants.insert(ref.participant);
+        if (calls.size() > 1 && participants.size() == calls.size()) {
+            m_matches.all.push_back({{calls.begin(), calls.end()}});
+            return;
+        }
+        std::deque<CallRef> unpaired;
+        for (const CallRef ref : calls) {
+            while (!unpaired.empty() && !endTogether(unpaired.front(), ref))
+                unpaired.pop_front();
+            if (unpaired.empty() || unpaired.front().participant == ref.participant) {
+                unpaired.push_back(ref);
+                continue;
+            }
+            m_matches.all.push_back({{unpaired.front(), ref}});
+            unpaired.pop_front();
+        }
+    }
+
+    /// Matches the calls that state no peer or no kind, such as a batch of sends and receives, by their ends.
     void matchByEnds()
     {
         sortByEnd(m_unkeyed);
-        const auto familyOf = [&](CallRef ref) {
-            return std::tie(m_calls.shapeOf(ref).kind, m_calls.shapeOf(ref).group);
-        };
-        std::ranges::stable_sort(m_unkeyed, {}, familyOf);
-
-        std::vector<CallRef> together;
-        std::set<std::uint32_t> participants;
-        const auto fits = [&](CallRef ref) {
-            const CallRef first = together.front();
-            const Wide slack = 2 * kEndSlackNanos + std::min(m_calls[first].nanos, m_calls[ref].nanos) / 10;
-            return familyOf(ref) == familyOf(first) && !participants.contains(ref.participant) &&
-                   m_calls.startOf(ref) < m_calls.endOf(first) && m_calls.endOf(ref) - m_calls.endOf(first) <= slack;
-        };
-        const auto finishMatch = [&] {
-            if (together.size() > 1)
-                m_matches.all.push_back({together});
-            together.clear();
-            participants.clear();
-        };
-        for (const CallRef ref : m_unkeyed) {
-            if (!together.empty() && !fits(ref))
-                finishMatch();
-            together.push_back(ref);
-            participants.insert(ref.participant);
+        std::ranges::stable_sort(m_unkeyed, {}, [&](CallRef ref) { return familyOf(ref); });
+        std::size_t first = 0;
+        for (std::size_t next = 1; next <= m_unkeyed.size(); ++next) {
+            if (next == m_unkeyed.size() || !endTogether(m_unkeyed[next - 1], m_unkeyed[next])) {
+                matchNeighbours(std::span(m_unkeyed).subspan(first, next - first));
+                first = next;
+            }
         }
-        finishMatch();
     }
 
     std::span<const Participant> m_participants;

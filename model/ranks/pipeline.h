@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// Holds the bubble of one stage of a pipeline: the time in which it waits in sends and receives and does not compute.
+/// Holds the bubble of one stage of a pipeline: the time in which it waits for other stages and does not compute.
 struct StageBubble {
     RankId rank;
     /// The bubble of one step, as the mean over the steps in which the stage met another.

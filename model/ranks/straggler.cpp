@@ -2,6 +2,7 @@
 
 #include "base/statistics.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <map>
@@ -11,8 +12,8 @@ namespace {
 
 /// A straggler must be late by more than this share of the step in most steps.
 constexpr double kLeastShare = 0.03;
-/// A rank that is late by this share in every step, and last to half of its collectives, needs no further proof. That
-/// lets a recording of one or two steps name a straggler.
+/// A rank that is late by this share in every step, and last to half of its collectives or of the waits in them, needs
+/// no further proof. That lets a recording of one or two steps name a straggler.
 constexpr double kPlainShare = 0.10;
 /// A rank that is last to this share of at least `kFewestToBeTold` collectives needs no test of its steps either, so
 /// a lateness that varies much from step to step does not hide it.
@@ -25,6 +26,9 @@ constexpr double kFalseAlarmRate = 0.05;
 struct Lateness {
     std::map<StepId, double> micros;
     Straggler counts;
+    /// What the others wait in all of the rank's collectives, and in those to which it is last.
+    double waitsOfOthers = 0;
+    double waitsForIt = 0;
 
     double mean() const
     {
@@ -50,25 +54,65 @@ std::map<StepId, double> shortestWalls(const Job& job, const std::function<bool(
     return walls;
 }
 
+using StepOfRank = std::pair<RankId, StepId>;
+
+/// Returns all that each rank waits in each step, in sends and receives too.
+absl::flat_hash_map<StepOfRank, double> waitsInSteps(const Job& job)
+{
+    absl::flat_hash_map<StepOfRank, double> waits;
+    for (const Job::Call& call : job.calls)
+        waits[{call.rank, call.step}] +=
+            call.ownWaitMicros / static_cast<double>(job.members[call.rank].devices.size());
+    return waits;
+}
+
+/// Sums up one rank's calls in one step.
+struct StepOfCalls {
+    /// How much longer the others wait in these collectives than the rank does.
+    double latenessMicros = 0;
+    /// The sum over the calls of what the other participants wait in their whole step.
+    double waitsOfOthersInStep = 0;
+    double callCount = 0;
+};
+
 /// A rank is set against the others in its own matches, so one with fewer collectives than the rest does not seem late.
+/// It is no later than they wait longer in the whole step, so a delay that it only passes on is not its own, and one
+/// that shows in several groups counts once.
 Column<RankId, Lateness> latenessOfRanks(const Job& job, const std::map<StepId, double>& steps)
 {
+    const absl::flat_hash_map<StepOfRank, double> waits = waitsInSteps(job);
+    Column<MatchId, double> waitsOfAllInStep(job.matches.size());
+    for (const Job::Call& call : job.calls) {
+        if (call.match)
+            waitsOfAllInStep[call.match] += waits.at({call.rank, call.step});
+    }
+
     Column<RankId, Lateness> ofRank(job.members.size());
+    absl::flat_hash_map<StepOfRank, StepOfCalls> sums;
     for (const Job::Call& call : job.calls) {
         const CollectiveKind kind = job.shapes[call.shape].kind;
         if (!call.match || kind == CollectiveKind::SendReceive || !steps.contains(call.step))
             continue;
         const Job::Match& match = job.matches[call.match];
+        const auto otherCount = static_cast<double>(match.calls.size() - 1);
+        const double waitOfOthers = (match.sumOfWaitMicros - call.ownWaitMicros) / otherCount;
         // Where data goes one way, a call that does not wait need not be late.
         const bool holdsUpOthers = call.isLast || waitsForAllRanks(kind);
-        const double waitOfOthers =
-            holdsUpOthers ? (match.sumOfWaitMicros - call.ownWaitMicros) / static_cast<double>(match.calls.size() - 1)
-                          : 0;
-        const auto participantCount = static_cast<double>(job.members[call.rank].devices.size());
+        StepOfCalls& step = sums[{call.rank, call.step}];
+        step.latenessMicros += ((holdsUpOthers ? waitOfOthers : 0) - call.ownWaitMicros) /
+                               static_cast<double>(job.members[call.rank].devices.size());
+        step.waitsOfOthersInStep += (waitsOfAllInStep[call.match] - waits.at({call.rank, call.step})) / otherCount;
+        ++step.callCount;
+
         Lateness& lateness = ofRank[call.rank];
-        lateness.micros[call.step] += (waitOfOthers - call.ownWaitMicros) / participantCount;
         lateness.counts.timesLast += call.isLast ? 1 : 0;
         ++lateness.counts.collectiveCount;
+        lateness.waitsOfOthers += waitOfOthers;
+        lateness.waitsForIt += call.isLast ? waitOfOthers : 0;
+    }
+    for (const auto& [key, step] : sums) {
+        const double byWholeStep = step.waitsOfOthersInStep / step.callCount - waits.at(key);
+        ofRank[key.first].micros[key.second] = std::min(step.latenessMicros, byWholeStep);
     }
     return ofRank;
 }
@@ -115,13 +159,22 @@ std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(
     straggler.latenessMicros = lateness.mean();
     straggler.isPerStep = static_cast<bool>(lateness.micros.begin()->first);
 
+    for (const RankId rank : job.order) {
+        if (rank != latest && ofRank[rank].mean() > straggler.latenessMicros / 2)
+            straggler.nearlyAsLate.push_back(rank);
+    }
+
     const std::size_t stepCount = lateness.micros.size();
     const auto stepsLateBy = [&](double share) {
         return static_cast<std::size_t>(std::ranges::count_if(
             lateness.micros, [&](const auto& step) { return step.second > share * walls.at(step.first); }));
     };
     const double shareLast = static_cast<double>(straggler.timesLast) / static_cast<double>(straggler.collectiveCount);
-    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && shareLast >= 0.5;
+    // A rank that is late once in a step is last to one collective, and chance decides the others. Without steps, one
+    // long wait may only mean that the rank began to record later.
+    const bool isMostlyLast =
+        shareLast >= 0.5 || (straggler.isPerStep && lateness.waitsForIt > lateness.waitsOfOthers / 2);
+    const bool isPlain = stepsLateBy(kPlainShare) == stepCount && isMostlyLast;
     const bool isMostlyLate = stepCount > 1 && 2 * stepsLateBy(kLeastShare) > stepCount;
     const bool isTold = straggler.collectiveCount >= kFewestToBeTold && shareLast >= kTellingShareLast;
     const bool isProven = isMostlyLate && (isTold || straggler.latenessMicros > noiseOf(job, ofRank, stepCount));

@@ -14,6 +14,8 @@ struct Straggler {
     std::int64_t timesLast = 0;
     std::int64_t collectiveCount = 0;
     bool isPerStep = false;
+    /// Lists the other ranks that are at least half as late.
+    std::vector<RankId> nearlyAsLate;
 
     /// Returns the evidence in words, such as `it comes last to 9 of 12 collectives, and they wait 3.00ms a step longer
     /// than it does`.

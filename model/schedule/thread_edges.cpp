@@ -93,6 +93,13 @@ private:
                 awaited = helper;
             awaited = later(awaited, awaitedAcceleratorWork(pause));
         }
+        // A function's own code waits for nothing, but its call that waits for gloo need not have been recorded.
+        if (!awaited.piece && state == ThreadState::Interpreting) {
+            const Point helper = m_helperWork.latestIn(pause.start, pause.end);
+            if (wakes(helper, pause, inference::kWakeFractionForAccelerator) &&
+                m_graph.pieces[helper.piece].owner.activity == Activity::Communication)
+                awaited = helper;
+        }
         if (awaited.piece)
             m_draft.blockUntil(piece, awaited, Edge::Kind::Handover);
     }

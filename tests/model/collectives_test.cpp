@@ -80,6 +80,35 @@ private Q_SLOTS:
         }
     }
 
+    void transfersWithNoPeersThatEndTogetherArePaired()
+    {
+        // The middle rank receives on one stream and sends on another.
+        const auto rankWith = [](const std::vector<std::string>& events) {
+            return trace(events, R"("host_name":"h",)");
+        };
+        const auto transfer = [](double start, double end, int stream) {
+            return kernel("ncclDevKernel_SendRecv", start, end - start, 0, "", stream);
+        };
+        const IndexPtr index = openFiles({{"rank0.json", rankWith({transfer(900, 1000, 7)})},
+                                          {"rank1.json", rankWith({transfer(100, 1001, 7), transfer(910, 1010, 8)})},
+                                          {"rank2.json", rankWith({transfer(500, 1011, 7)})}});
+        QCOMPARE(table(index, "ranks -order_by name", "wait_micros"), (Lines{"0", "800", "410"}));
+    }
+
+    void aLateRootAlonePutsHostsOnOneClock()
+    {
+        SimulatedRanks job(3);
+        job.clockSkewMicros = 9000;
+        for (int step = 0; step < 4; ++step) {
+            job.step([&] {
+                job.python(1, "log", 3000);
+                job.broadcast(1, 100);
+            });
+        }
+        QCOMPARE(table(job.open(), "ranks -order_by name -step -1", "clock_offset_micros wait_micros"),
+                 (Lines{"0 | 3000", "-9000 | 0", "-18000 | 3000"}));
+    }
+
     void callsOfOneSequenceNumberMayDifferInSize()
     {
         SimulatedRanks job(2);

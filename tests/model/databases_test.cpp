@@ -137,6 +137,18 @@ private Q_SLOTS:
         QCOMPARE(lossWithLongerFirstKernel(flags.arg(2)), 0);
     }
 
+    void whatAnotherThreadLaunchesWhileTheMainOneWaitsIsInItsRange()
+    {
+        // Both kernels are now launched by a second thread, which may have a range of NCCL's own.
+        const QString moved = "DELETE FROM NVTX_EVENTS WHERE text LIKE 'aten::%';"
+                              "UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET globalTid = globalTid + 1 WHERE nameId IN "
+                              "  (SELECT id FROM StringIds WHERE value LIKE 'cudaLaunchKernel%');";
+        const QString range =
+            "INSERT INTO NVTX_EVENTS VALUES (1115000, 1135000, 59, 4000 << 24 | 4001, 'ncclAllReduce');";
+        for (const QString& sql : {moved, moved + range})
+            EXPECT_HAS(outline(ask(Simulated("nsight", sql).open(), "scope"), Figure::AcceleratorTime), "forward=750");
+    }
+
     void rcclsCallNamesItsKernel()
     {
         const Simulated job("rocpd", "UPDATE rocpd_info_kernel_symbol_00004000_simulated SET display_name = "

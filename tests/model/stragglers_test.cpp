@@ -142,6 +142,69 @@ private Q_SLOTS:
         QCOMPARE(summaryOf(job.open()).slowestRank, "rank1");
     }
 
+    void twoRanksThatAreLateForDifferentReasonsAreOneFinding()
+    {
+        const Summary summary = summaryOf(jobDoing([](SimulatedRanks& job, int rank, int) {
+                                              job.python(rank, "log", rank == 1 ? 3000 : 0);
+                                              job.python(rank, "read", rank == 2 ? 2950 : 0);
+                                              job.compute(rank, "aten::mm", 2000);
+                                          }).open());
+        QCOMPARE(summary.findings.at(0).frame, "m.py:1:log");
+        EXPECT_HAS(evidenceOf(summary.findings[0]), "half as late: rank2.");
+        QVERIFY(isNear(summary.findings[0].microsAtStake, 3000));
+    }
+
+    void aDelayThatShowsInTwoGroupsCountsOnceWhetherOrNotTheyAreNamed()
+    {
+        for (const auto& [statesGroups, skewMicros] : {std::pair(true, 0), {true, 7000}, {false, 0}}) {
+            SimulatedRanks job(4);
+            job.statesGroups = statesGroups;
+            job.clockSkewMicros = skewMicros;
+            for (int step = 0; step < 4; ++step) {
+                job.step([&] {
+                    job.python(2, "log", 3000);
+                    job.allRanks("allgather", 200, {0, 1});
+                    job.allRanks("allgather", 200, {2, 3});
+                    job.allRanks("allreduce", 500);
+                });
+            }
+            const Straggler straggler = summaryOf(job.open()).straggler.value_or(Straggler());
+            QCOMPARE(straggler.rank, RankId(2));
+            QVERIFY(isNear(straggler.latenessMicros, 3000));
+        }
+    }
+
+    void oneStepShowsARankThatIsLateToOneOfManyCollectives()
+    {
+        SimulatedRanks job(4);
+        job.step([&] {
+            job.python(2, "log", 5000);
+            for (int call = 0; call < 8; ++call) {
+                job.allRanks("allreduce", 100);
+                for (int rank = 0; rank < 4; ++rank)
+                    job.compute(rank, "aten::mm", rank == call % 2 ? 520 : 500);
+            }
+        });
+        QCOMPARE(summaryOf(job.open()).slowestRank, "rank2");
+    }
+
+    void aRankThatPassesOnTheDelayOfAnotherStageIsNotTheStraggler()
+    {
+        // Ranks 0 and 1 are the first stage, and ranks 2 and 3 the second.
+        SimulatedRanks job(4);
+        for (int step = 0; step < 3; ++step) {
+            job.step([&] {
+                job.compute(2, "aten::mm", 6000);
+                job.compute(3, "aten::mm", 2000);
+                job.send(2, 0, 10);
+                job.send(3, 1, 10);
+                job.allRanks("allreduce", 50, {0, 1});
+                job.allRanks("allreduce", 50, {2, 3});
+            });
+        }
+        QCOMPARE(summaryOf(job.open()).slowestRank, "rank2");
+    }
+
     void oneStalledKernelIsNotUnequalWork()
     {
         const auto stallingOnce = [](SimulatedRanks& job, int rank, int) {
@@ -176,6 +239,36 @@ private Q_SLOTS:
         EXPECT_HAS(evidenceOf(summary.findings[0]), "rank0 50%, rank1 50%");
         EXPECT_HAS(QString::fromStdString(summary.findings[0].advice), "micro-batches");
         QCOMPARE(findingsOf(pipelineOf(40'000, 40'000, 16).open()), QStringList());
+    }
+
+    void theWaitForTheFirstStageInALaterCollectiveIsBubble()
+    {
+        SimulatedRanks job(2);
+        for (int step = 0; step < 3; ++step) {
+            job.step([&] {
+                job.compute(0, "aten::mm", 2000);
+                job.send(0, 1, 10);
+                job.compute(1, "aten::mm", 6000);
+                job.send(1, 0, 10);
+                job.compute(0, "aten::mm", 4000);
+                job.allRanks("allreduce", 10);
+            });
+        }
+        const Summary summary = summaryOf(job.open());
+        QCOMPARE(findingsOf(summary.index), QStringList{"pipeline_bubble"});
+        EXPECT_HAS(evidenceOf(summary.findings[0]), "rank0 50%, rank1 50%");
+    }
+
+    void aReceiveWhosePeerIsMissingIsNotBlamedOnTheNetwork()
+    {
+        SimulatedRanks job(2);
+        job.step([&] {
+            job.compute(0, "aten::mm", 8000);
+            job.send(0, 1, 10);
+            job.compute(1, "aten::mm", 8000);
+            job.send(1, 0, 10);
+        });
+        QVERIFY(!findingsOf(job.open(0)).contains("communication"));
     }
 
     void unequalStagesArePartOfTheBubblesFinding()

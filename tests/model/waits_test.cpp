@@ -165,6 +165,14 @@ private Q_SLOTS:
         QCOMPARE(savingOf(events, "gemm=0.5"), 2500);
     }
 
+    void aFunctionThatEndsWithGloosCallWaitedForIt()
+    {
+        const IndexPtr index = openBytes(trace(
+            {stepMarker(1, 0, 3100), pythonFrame("m.py(1): sync", 0, 3020), hostOp("c10d::allreduce_", 5, 10),
+             completeEvent("user_annotation", "gloo:all_reduce", 20, 2990, "", 2), hostOp("aten::add", 3020, 80)}));
+        QVERIFY(summaryOf(index).split[Activity::Communication] >= 2990);
+    }
+
     void autogradsOwnWorkBelongsToWhereTheMainThreadWaits()
     {
         constexpr int kAutograd = 2;

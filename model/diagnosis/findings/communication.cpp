@@ -5,6 +5,25 @@
 #include <fmt/format.h>
 
 namespace opscope {
+namespace {
+
+/// Returns a function that gives the part of a call which overlap could hide. It cannot hide the wait for a rank that
+/// is late. A send or a receive whose peer was not found may be nearly all wait, so its transfer is taken to be that of
+/// the shortest one like it.
+std::function<double(const Job::Call&)> hideableMicrosIn(const Job& job)
+{
+    Column<ShapeRowId, double> shortestOfShape(job.shapes.size(), HUGE_VAL);
+    for (const Job::Call& call : job.calls)
+        shortestOfShape[call.shape] = std::min(shortestOfShape[call.shape], call.micros);
+    return [&job, shortestOfShape](const Job::Call& call) {
+        const CollectiveShape& shape = job.shapes[call.shape];
+        // A lone rank's SendRecv kernels of no stated size may be all-to-alls, of any sizes.
+        const bool isOfPipeline = shape.kind == CollectiveKind::SendReceive && (shape.bytes || job.order.size() > 1);
+        return isOfPipeline && !call.match ? shortestOfShape[call.shape] : call.transferMicros();
+    };
+}
+
+} // namespace
 
 std::vector<Finding> findExposedCommunication(const Inspection& inspection)
 {
@@ -14,18 +33,19 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
     if (use.share(use.communication) < kNotableShare)
         return {};
 
-    // Overlap cannot hide the wait for a rank that is late, so only the transfer is taken away.
-    const CollectiveChanges changes(inspection, &Job::Call::transferMicros);
+    const Job& job = jobOf(*inspection.summary.index);
+    const auto hideableMicrosOf = hideableMicrosIn(job);
+    const CollectiveChanges changes(inspection, hideableMicrosOf);
     double allMicros = 0;
     double waitMicros = 0;
-    for (const Job::Call& call : jobOf(*inspection.summary.index).calls) {
+    for (const Job::Call& call : job.calls) {
         if (call.rank == use.rank && Job::holds(inspection.period, call)) {
             allMicros += call.micros;
-            waitMicros += call.micros - call.transferMicros();
+            waitMicros += call.micros - hideableMicrosOf(call);
         }
     }
     const std::string waiting =
-        jobOf(*inspection.summary.index).members[use.rank].hasWaits && allMicros > 0
+        job.members[use.rank].hasWaits && allMicros > 0
             ? fmt::format("Of its time in collectives, {} is waiting for the last rank, which the saving leaves in.",
                           wholePercent(waitMicros / allMicros))
             : "Some of that may be waiting for another rank, which only that rank's trace can show.";

@@ -44,7 +44,7 @@ std::vector<Finding> findPipelineBubble(const Inspection& inspection)
     Finding finding{
         .kind = "pipeline_bubble",
         .title = "The pipeline's stages wait for each other",
-        .evidence = fmt::format("The bubble, in which a stage waits in sends and receives and does not compute, is "
+        .evidence = fmt::format("The bubble, in which a stage waits for the others and does not compute, is "
                                 "this share of the step: {}.",
                                 describeBubbles(inspection.profile, bubbles)),
         .advice = "Split the batch into more micro-batches, or use an interleaved schedule.",

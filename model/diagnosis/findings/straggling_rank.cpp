@@ -71,24 +71,34 @@ double savingIfPunctual(const Inspection& inspection, const std::set<RankId>& la
            Replay(*inspection.summary.index, others, punctual, inspection.progress).microsPerStep();
 }
 
-void explainLateStart(const Inspection& inspection, RankId rank, Finding& finding)
+/// Returns `rank` and `others`, and says in the finding that its saving is of them all. The job gains little from one
+/// punctual rank while others are nearly as late.
+std::set<RankId> takeIn(const Inspection& inspection, RankId rank, const std::vector<RankId>& others, Finding& finding)
 {
     constexpr std::size_t kMostNamed = 4;
+    std::set<RankId> late{rank};
+    std::vector<std::string> names;
+    for (const RankId other : others) {
+        const bool leavesOne = late.size() + 1 < inspection.coverage.size();
+        if (leavesOne && late.insert(other).second)
+            names.emplace_back(inspection.profile.rankName(other));
+    }
+    if (!names.empty())
+        finding.evidence += fmt::format(" The saving takes in the ranks that are at least half as late: {}.",
+                                        text::someOf(names, kMostNamed));
+    return late;
+}
+
+void explainLateStart(const Inspection& inspection, RankId rank, Finding& finding)
+{
     const Profile& profile = inspection.profile;
     const double lateMicros = microsAfterFirstStart(profile, *coverageOfRank(inspection.coverage, rank));
     finding.evidence += fmt::format(" It starts its step late, {} after the first rank.", units::time(lateMicros));
-
-    // The job gains little from one punctual rank while others are nearly as late.
-    std::set<RankId> late{rank};
-    std::vector<std::string> otherNames;
+    std::vector<RankId> lateStarters;
     for (const RankCoverage& other : inspection.coverage) {
-        const bool leavesOne = late.size() + 1 < inspection.coverage.size();
-        if (leavesOne && microsAfterFirstStart(profile, other) > lateMicros / 2 && late.insert(other.rank).second)
-            otherNames.emplace_back(profile.rankName(other.rank));
+        if (microsAfterFirstStart(profile, other) > lateMicros / 2)
+            lateStarters.push_back(other.rank);
     }
-    if (!otherNames.empty())
-        finding.evidence += fmt::format(" The saving takes in the ranks that are at least half as late: {}.",
-                                        text::someOf(otherNames, kMostNamed));
 
     const PieceTest isBetweenSteps = [&graph = inspection.graph, rank,
                                       steps = coverageOfRank(inspection.allSteps, rank)->windows()](PieceId piece) {
@@ -97,7 +107,7 @@ void explainLateStart(const Inspection& inspection, RankId rank, Finding& findin
     };
     finding.advice = "Look at what it does before the step, such as loading data, logging or starting the profiler.";
     finding.frame = frameLabel(profile, functionOf(inspection, isBetweenSteps));
-    finding.microsAtStake = savingIfPunctual(inspection, late);
+    finding.microsAtStake = savingIfPunctual(inspection, takeIn(inspection, rank, lateStarters, finding));
     finding.link = Link{&kRanksView};
     finding.explains = isBetweenSteps;
 }
@@ -116,12 +126,14 @@ void explainStall(const Inspection& inspection, const Stall& stall, Finding& fin
     finding.microsAtStake = inspection.savingOf(asUsual);
 }
 
-void explainLongerWork(const Inspection& inspection, const std::shared_ptr<const RankExcess>& excess, Finding& finding)
+void explainLongerWork(const Inspection& inspection, const Straggler& straggler,
+                       const std::shared_ptr<const RankExcess>& excess, Finding& finding)
 {
     // An op type with less than this share of the excess does not explain it.
     constexpr double kLeastShareForOp = 0.25;
     const Profile& profile = inspection.profile;
-    finding.advice = excess->microsOnlyHere > excess->micros / 2
+    const bool isOnlyHere = excess->microsOnlyHere > excess->micros / 2;
+    finding.advice = isOnlyHere
                          ? "No other rank does that work. Move it to another thread or process, or do it less often."
                          : "Give it no more data than the others have. If it does the same work more slowly, look at "
                            "its host and its accelerator.";
@@ -144,6 +156,12 @@ void explainLongerWork(const Inspection& inspection, const std::shared_ptr<const
         places.empty() ? fmt::format(" It works {} longer, in no one function or op.", units::time(excess->micros))
                        : fmt::format(" It works longer: against their mean it spends {}.", fmt::join(places, ", and "));
     finding.microsAtStake = inspection.savingOf(excess->evenedOut());
+    if (const std::set<RankId> late = takeIn(inspection, straggler.rank, straggler.nearlyAsLate, finding);
+        late.size() > 1) {
+        // The ranks that take over shared work lose some of what they gain.
+        const double shareOfLate = static_cast<double>(late.size()) / static_cast<double>(inspection.coverage.size());
+        finding.microsAtStake = savingIfPunctual(inspection, late) * (isOnlyHere ? 1 : 1 - shareOfLate);
+    }
     finding.explains = [excess](PieceId piece) { return excess->isMostlyExcess(piece); };
 }
 
@@ -181,17 +199,20 @@ std::vector<Finding> findStragglingRank(const Inspection& inspection)
         longestStall(inspection, [&](PieceId piece) { return inspection.graph.resourceOf(piece).rank == rank; });
     const double stalledMicros =
         stall ? (stall->micros - stall->usualMicros) / static_cast<double>(covered->stepCount()) : 0;
-    // A rank that works longer at the end of one step starts the next late, and that work is the cause.
-    if (microsAfterMeanStart(inspection, *covered) > std::max(2 * excess->micros, leastCause)) {
+    // A rank that works longer at the end of one step starts the next late, and that work is the cause. A start that
+    // seems far later than anyone waits is the error of a clock.
+    const double startMicros = microsAfterMeanStart(inspection, *covered);
+    if (startMicros > std::max(2 * excess->micros, leastCause) && startMicros < 2 * straggler->latenessMicros) {
         explainLateStart(inspection, rank, finding);
     } else if (stall && stalledMicros > std::max(excess->micros / 2, leastCause)) {
         explainStall(inspection, *stall, finding);
     } else if (excess->micros > leastCause) {
-        explainLongerWork(inspection, excess, finding);
+        explainLongerWork(inspection, *straggler, excess, finding);
     } else {
         finding.evidence += " Nothing that it was recorded to do explains that.";
         finding.advice = "Look at its host and its accelerator, and follow the critical path on the timeline.";
-        finding.microsAtStake = savingIfPunctual(inspection, {rank});
+        finding.microsAtStake =
+            savingIfPunctual(inspection, takeIn(inspection, rank, straggler->nearlyAsLate, finding));
     }
     return {finding};
 }

@@ -21,7 +21,7 @@ const auto kRankMeasures = std::to_array<Measure>({
     {.key = "times_last", .title = "Times last", .help = "How many collectives it was the last to reach, in all these steps",
      .widthInDigits = 11},
     {.key = "bubble_share", .title = "Bubble",
-     .help = "The share of its steps in which it waits in a pipeline's sends and receives", .unit = Unit::Share},
+     .help = "The share of its steps in which it waits for the other stages of a pipeline", .unit = Unit::Share},
     {.key = "clock_offset_micros", .title = "Clock offset",
      .help = "What is added to its host's times to put them on the first rank's clock", .unit = Unit::Micros,
      .widthInDigits = 13},

@@ -5,6 +5,14 @@
 #include "passes/work_names.h"
 
 namespace opscope {
+namespace {
+
+bool isLibraryRange(std::string_view name)
+{
+    return name.starts_with("nccl") || name.starts_with("NCCL:");
+}
+
+} // namespace
 
 struct AutogradThreads::ThreadFacts {
     LaneId lane;
@@ -12,9 +20,9 @@ struct AutogradThreads::ThreadFacts {
     bool hasOps = false;
     /// Says whether the thread has backward functions, or the name that PyTorch gives its autograd threads.
     bool runsBackward = false;
-    /// Counts the thread's ops, annotations and Python frames. A thread with nothing but runtime calls has none.
+    /// Counts the thread's ops, annotations and Python frames, but not the ranges that NCCL puts around its own calls.
     std::int64_t programSliceCount = 0;
-    /// Lists the thread's launches of kernels and graphs, if it has nothing but runtime calls.
+    /// Lists the thread's launches of kernels and graphs, if it has none of those.
     std::vector<SliceId> bareLaunches;
 
     auto claimToBeMain() const { return std::tuple(marksSteps, hasOps && !runsBackward, programSliceCount); }
@@ -50,7 +58,7 @@ AutogradThreads::ThreadFacts AutogradThreads::factsOf(LaneId lane) const
                       .runsBackward = text::contains(m_events.builder[m_events.lane(lane).name], "pt_autograd")};
     Memo<StringId, CallPurpose> purposes;
     for (const SliceId slice : m_events.lane(lane).slices) {
-        if (m_relations.roles[slice] == SliceRole::HostWork) {
+        if (m_relations.roles[slice] == SliceRole::HostWork && !isLibraryRange(m_events.name(slice))) {
             const KinetoNames::Meaning& meaning = m_names.meaning(slice);
             facts.marksSteps = facts.marksSteps || meaning.step;
             facts.runsBackward = facts.runsBackward || meaning.isBackwardRoot;
