@@ -56,9 +56,8 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 void findSlowestRank(Summary& summary, const Period& period)
 {
     const Profile& profile = summary.profile();
-    // A time range cuts through collectives, so their waits say nothing about the time inside the range.
-    if (profile.ranks.size() > 1 && !period.range())
-        summary.straggler = findStraggler(jobOf(*summary.index), [&](StepId step) { return period.holds(step); });
+    if (profile.ranks.size() > 1)
+        summary.straggler = findStraggler(jobOf(*summary.index), period);
     if (summary.straggler)
         summary.slowestRank = profile.rankName(summary.straggler->rank);
 }

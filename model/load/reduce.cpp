@@ -1,13 +1,13 @@
 #include "load/reduce.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "load/load.h"
 #include "profile/profile_index.h"
 #include "ranks/digests.h"
 
-#include <future>
+#include <deque>
 #include <numeric>
-#include <thread>
 
 namespace opscope {
 namespace {
@@ -61,9 +61,8 @@ Reduced reduce(Source source, MemberReader& members, unsigned threads, const Pro
 
 std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& progress)
 {
-    const std::size_t workerCount = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, sources.size());
+    const std::size_t workerCount = workerCountFor(sources.size());
     std::vector<Reduced> results(sources.size());
-    std::atomic<std::size_t> next = 0;
     // Each worker goes through an archive once, so its files are taken in the order in which they are stored.
     std::vector<std::size_t> order(sources.size());
     std::iota(order.begin(), order.end(), 0);
@@ -71,26 +70,16 @@ std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& pro
         const std::optional<Member>& member = sources[position].member;
         return member ? std::pair(member->archive->path, member->ordinal) : std::pair(std::string(), std::size_t{0});
     });
-    const auto work = [&] {
-        try {
-            MemberReader members(progress);
-            for (std::size_t turn = next++; turn < sources.size(); turn = next++) {
-                const std::size_t position = order[turn];
-                const std::int64_t storedBytes = sources[position].storedBytes;
-                results[position] = reduce(std::move(sources[position]), members, workerCount > 1 ? 1 : 0, progress);
-                progress.advance(storedBytes);
-            }
-        } catch (...) {
-            // The other workers then stop after their current file.
-            next = sources.size();
-            throw;
-        }
-    };
-    std::vector<std::future<void>> workers;
-    for (std::size_t started = 0; started < workerCount; ++started)
-        workers.push_back(std::async(std::launch::async, work));
-    for (std::future<void>& worker : workers)
-        worker.get();
+    std::deque<MemberReader> membersOfWorker;
+    while (membersOfWorker.size() < workerCount)
+        membersOfWorker.emplace_back(progress);
+    forEachOnAllCores(sources.size(), [&](std::size_t turn, std::size_t worker) {
+        const std::size_t position = order[turn];
+        const std::int64_t storedBytes = sources[position].storedBytes;
+        results[position] =
+            reduce(std::move(sources[position]), membersOfWorker[worker], workerCount > 1 ? 1 : 0, progress);
+        progress.advance(storedBytes);
+    });
     return results;
 }
 

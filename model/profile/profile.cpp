@@ -113,6 +113,21 @@ std::vector<FrameId> Profile::framesOf(StackId stack) const
     return result;
 }
 
+double Profile::elementCountOf(ShapeId shape) const
+{
+    if (!shape)
+        return 0;
+    double count = 1;
+    for (const std::int64_t size : shapes[shape])
+        count *= static_cast<double>(size);
+    return count;
+}
+
+std::optional<std::int64_t> numberOfRank(std::string_view name)
+{
+    return name.starts_with("rank") ? text::toInteger(text::after(name, "rank")) : std::nullopt;
+}
+
 std::int64_t missingRankCount(const Profile& profile)
 {
     if (!profile.slices.any(WorkKind::Collective))

@@ -290,6 +290,8 @@ struct Profile : Provenance {
     {
         return slices.details[slice] ? sliceDetails[slices.details[slice]] : SliceDetails();
     }
+    /// Returns the number of elements in a tensor of this shape, or 0 if the shape is none.
+    double elementCountOf(ShapeId shape) const;
     /// Returns the input shapes of this execution as text. It is none unless shapes were recorded for each execution.
     StringId shapesOf(SliceId slice) const;
     /// Returns what an accelerator's slice is called in lists of kernels. TensorFlow 1 seldom names kernels, and then
@@ -325,6 +327,9 @@ struct Profile : Provenance {
     /// Returns the frames of the stack, outermost first.
     std::vector<FrameId> framesOf(StackId stack) const;
 };
+
+/// Returns the number in a rank's name such as `rank3`, or none for any other name.
+std::optional<std::int64_t> numberOfRank(std::string_view name);
 
 /// Returns how many ranks the job has beyond those that were recorded, as far as those state its size. It is 0
 /// for a recording without collectives, in which nothing waits for them.

@@ -24,7 +24,7 @@ struct RanksInSums {
             // Only names such as `rank3` can be compared. Others come from hosts and files, which differ from one
             // training run to the next.
             const std::string_view name = profile.strings[rank.name];
-            if (name.starts_with("rank") && text::toInteger(name.substr(4)))
+            if (numberOfRank(name))
                 numbered.insert(name);
         }
     }

@@ -154,7 +154,7 @@ void describeNextLimit(const Profile& profile, const Replay& replay, std::size_t
     // An owner is named by its op type, or else by its function.
     using Name = std::pair<StringId, FrameId>;
     std::vector<absl::flat_hash_map<Name, WallSplit>> ownersOfRank(rankCount);
-    forEachOnAllCores(rankCount, [&](std::size_t position) {
+    forEachOnAllCores(rankCount, [&](std::size_t position, std::size_t /*worker*/) {
         replay.forEachOwner(position, [&](const Owner& owner, double microsPerStep) {
             const Name name = owner.slice ? Name(profile.ops[profile.slices.op[owner.slice]].type, {})
                                           : Name({}, owner.frame ? profile.frameOf(owner.frame) : FrameId());

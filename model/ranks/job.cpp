@@ -160,7 +160,7 @@ private:
             const auto found = call.match ? parts.find({call.rank, call.step}) : parts.end();
             if (found == parts.end())
                 continue;
-            const auto participantCount = static_cast<double>(m_job.members[call.rank].devices.size());
+            const double participantCount = m_job.participantCountOf(call.rank);
             found->second->waitMicros += call.ownWaitMicros / participantCount;
             if (m_job.shapes[call.shape].kind == CollectiveKind::SendReceive)
                 found->second->bubbleMicros += call.exposedWaitMicros / participantCount;
@@ -186,7 +186,7 @@ private:
             if (awaited == parts.end() || !parts.contains({call.rank, call.step}))
                 continue;
             Drain& drain = drains[{call.rank, call.step}];
-            drain.waitMicros += call.exposedWaitMicros / static_cast<double>(m_job.members[call.rank].devices.size());
+            drain.waitMicros += call.exposedWaitMicros / m_job.participantCountOf(call.rank);
             drain.longestBubbleMicros = std::max(drain.longestBubbleMicros, awaited->second->bubbleMicros);
         }
         for (const auto& [key, drain] : drains) {

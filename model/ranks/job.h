@@ -87,6 +87,9 @@ struct Job {
     /// A note for the user if some matches were too doubtful to keep. Otherwise it is empty.
     std::string note;
 
+    /// Returns what a sum over a rank's calls is divided by to give the mean over its participants.
+    double participantCountOf(RankId rank) const { return static_cast<double>(members[rank].devices.size()); }
+
     static bool holds(const Period& period, const Call& call)
     {
         return call.slice ? period.timeOf(call.slice).has_value() : period.holds(call.step);

@@ -2,6 +2,7 @@
 
 #include "base/statistics.h"
 #include "base/text.h"
+#include "profile/profile.h"
 #include "ranks/clock_offsets.h"
 
 #include <algorithm>
@@ -24,12 +25,6 @@ struct Differences {
     Wide median = 0;
     Wide deviation = 0;
 };
-
-/// Returns the number in a name such as `rank3`, or none for any other name.
-std::optional<std::int64_t> numberOfRank(std::string_view name)
-{
-    return name.starts_with("rank") ? text::toInteger(text::after(name, "rank")) : std::nullopt;
-}
 
 class Matcher {
 public:

@@ -130,10 +130,7 @@ private:
             const bool takesSeveral = shape.kind == CollectiveKind::AllReduce || shape.kind == CollectiveKind::Scatter;
             if (!operand.shape || (operand.position != 0 && !takesSeveral))
                 continue;
-            double product = 1;
-            for (const std::int64_t size : m_profile.shapes[operand.shape])
-                product *= static_cast<double>(size);
-            elements += product;
+            elements += m_profile.elementCountOf(operand.shape);
             type = operand.type;
         }
         setSize(shape, type, gathers(shape.kind) ? elements * static_cast<double>(shape.groupSize) : elements);

@@ -6,17 +6,17 @@
 
 namespace opscope {
 
-std::vector<StageBubble> bubblesOf(const Job& job, const std::function<bool(StepId)>& counts)
+std::vector<StageBubble> bubblesOf(const Job& job, const Period& period)
 {
     std::vector<StageBubble> bubbles;
-    if (!job.hasPipeline)
+    if (!job.hasPipeline || period.range())
         return bubbles;
     for (const RankId rank : job.order) {
         double bubbleMicros = 0;
         double wallMicros = 0;
         double stepCount = 0;
         for (const Job::Part& part : job.members[rank].parts) {
-            if (part.hasWaits && counts(part.id)) {
+            if (part.hasWaits && period.holds(part.id)) {
                 bubbleMicros += part.bubbleMicros;
                 wallMicros += part.wallMicros;
                 ++stepCount;

@@ -2,8 +2,6 @@
 
 #include "ranks/job.h"
 
-#include <functional>
-
 namespace opscope {
 
 /// Holds the bubble of one stage of a pipeline: the time in which it waits for other stages and does not compute.
@@ -14,9 +12,9 @@ struct StageBubble {
     double shareOfStep = 0;
 };
 
-/// Returns the bubble of each rank in the steps that pass `counts`, in the order of the ranks' names. The result is
-/// empty if no send was matched with its receive.
-std::vector<StageBubble> bubblesOf(const Job& job, const std::function<bool(StepId)>& counts);
+/// Returns the bubble of each rank in the period's steps, in the order of the ranks' names. The result is
+/// empty for a time range, and if no send was matched with its receive.
+std::vector<StageBubble> bubblesOf(const Job& job, const Period& period);
 
 /// Returns words such as `rank0 12%, rank1 85%`. Of many stages it names those with the largest bubbles.
 std::string describeBubbles(const Profile& profile, std::vector<StageBubble> bubbles);

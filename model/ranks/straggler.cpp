@@ -39,13 +39,13 @@ struct Lateness {
     }
 };
 
-/// Returns the wall time of each step that passes `counts`, on the rank where it is shortest.
-std::map<StepId, double> shortestWalls(const Job& job, const std::function<bool(StepId)>& counts)
+/// Returns the wall time of each of the period's steps, on the rank where it is shortest.
+std::map<StepId, double> shortestWalls(const Job& job, const Period& period)
 {
     std::map<StepId, double> walls;
     for (const RankId rank : job.order) {
         for (const Job::Part& part : job.members[rank].parts) {
-            if (!counts(part.id))
+            if (!period.holds(part.id))
                 continue;
             double& shortest = walls.try_emplace(part.id, part.wallMicros).first->second;
             shortest = std::min(shortest, part.wallMicros);
@@ -61,8 +61,7 @@ absl::flat_hash_map<StepOfRank, double> waitsInSteps(const Job& job)
 {
     absl::flat_hash_map<StepOfRank, double> waits;
     for (const Job::Call& call : job.calls)
-        waits[{call.rank, call.step}] +=
-            call.ownWaitMicros / static_cast<double>(job.members[call.rank].devices.size());
+        waits[{call.rank, call.step}] += call.ownWaitMicros / job.participantCountOf(call.rank);
     return waits;
 }
 
@@ -99,8 +98,8 @@ Column<RankId, Lateness> latenessOfRanks(const Job& job, const std::map<StepId, 
         // Where data goes one way, a call that does not wait need not be late.
         const bool holdsUpOthers = call.isLast || waitsForAllRanks(kind);
         StepOfCalls& step = sums[{call.rank, call.step}];
-        step.latenessMicros += ((holdsUpOthers ? waitOfOthers : 0) - call.ownWaitMicros) /
-                               static_cast<double>(job.members[call.rank].devices.size());
+        step.latenessMicros +=
+            ((holdsUpOthers ? waitOfOthers : 0) - call.ownWaitMicros) / job.participantCountOf(call.rank);
         step.waitsOfOthersInStep += (waitsOfAllInStep[call.match] - waits.at({call.rank, call.step})) / otherCount;
         ++step.callCount;
 
@@ -144,11 +143,11 @@ std::string Straggler::evidence() const
                        isPerStep ? " a step" : "");
 }
 
-std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(StepId)>& counts)
+std::optional<Straggler> findStraggler(const Job& job, const Period& period)
 {
-    if (job.order.size() < 2)
+    if (job.order.size() < 2 || period.range())
         return std::nullopt;
-    const std::map<StepId, double> walls = shortestWalls(job, counts);
+    const std::map<StepId, double> walls = shortestWalls(job, period);
     const Column<RankId, Lateness> ofRank = latenessOfRanks(job, walls);
     const RankId latest = std::ranges::max(job.order, {}, [&](RankId rank) { return ofRank[rank].mean(); });
     const Lateness& lateness = ofRank[latest];

@@ -2,8 +2,6 @@
 
 #include "ranks/job.h"
 
-#include <functional>
-
 namespace opscope {
 
 /// Describes the rank that the others wait for.
@@ -22,9 +20,9 @@ struct Straggler {
     std::string evidence() const;
 };
 
-/// Returns the straggler, or none unless one rank is later than the variation between steps explains. Only the steps
-/// that pass `counts` are looked at, each with the ranks that recorded it. A recording without steps has a single step
-/// that is none.
-std::optional<Straggler> findStraggler(const Job& job, const std::function<bool(StepId)>& counts);
+/// Returns the straggler, or none unless one rank is later than the variation between steps explains. Only the period's
+/// steps are looked at, each with the ranks that recorded it. A time range has no straggler: it cuts through
+/// collectives, so their waits say nothing about the time inside it.
+std::optional<Straggler> findStraggler(const Job& job, const Period& period);
 
 } // namespace opscope

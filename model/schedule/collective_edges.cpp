@@ -27,10 +27,15 @@ public:
                 if (const CallId awaited = m_job.calls[call].awaited; awaited && !m_cuts[awaited].piece)
                     m_cuts[call].wait = 0;
             }
-            if (waitsForAllRanks(kindOf(match)))
-                linkAllRanks(match);
+            std::vector<CallId> calls = match.calls;
+            std::erase_if(calls, [&](CallId call) { return !m_cuts[call].piece; });
+            if (calls.empty())
+                continue;
+            const CollectiveKind kind = m_job.shapes[m_job.calls[calls.front()].shape].kind;
+            if (waitsForAllRanks(kind))
+                linkAllRanks(std::move(calls));
             else
-                linkOneWay(match);
+                linkOneWay(calls, kind);
         }
         if (m_graph.rendezvousCount > 0)
             cutPieces();
@@ -44,10 +49,6 @@ private:
         RendezvousId rendezvous;
     };
 
-    CollectiveKind kindOf(const Job::Match& match) const
-    {
-        return m_job.shapes[m_job.calls[match.calls.front()].shape].kind;
-    }
     Interval timeOf(CallId call) const { return m_graph.pieces[m_cuts[call].piece].time; }
 
     Cut cutOf(const Job::Call& call) const
@@ -81,12 +82,8 @@ private:
     }
 
     /// Gives all calls one rendezvous, which keeps the graph linear in the number of ranks.
-    void linkAllRanks(const Job::Match& match)
+    void linkAllRanks(std::vector<CallId> calls)
     {
-        std::vector<CallId> calls = match.calls;
-        std::erase_if(calls, [&](CallId call) { return !m_cuts[call].piece; });
-        if (calls.empty())
-            return;
         std::ranges::stable_sort(calls, {},
                                  [&](CallId call) { return std::pair(m_cuts[call].wait, -timeOf(call).start); });
         const RendezvousId rendezvous = newRendezvous();
@@ -112,13 +109,8 @@ private:
     }
 
     /// Gives each call a rendezvous of its own, with the call that it waited for and those whose data it needs.
-    void linkOneWay(const Job::Match& match)
+    void linkOneWay(const std::vector<CallId>& calls, CollectiveKind kind)
     {
-        std::vector<CallId> calls = match.calls;
-        std::erase_if(calls, [&](CallId call) { return !m_cuts[call].piece; });
-        if (calls.empty())
-            return;
-        const CollectiveKind kind = kindOf(match);
         const bool goesToRoot = kind == CollectiveKind::Reduce || kind == CollectiveKind::Gather;
         const bool comesFromRoot = kind == CollectiveKind::Broadcast || kind == CollectiveKind::Scatter;
         const CallId receiver = goesToRoot ? receiverAmong(calls) : CallId();
@@ -133,7 +125,7 @@ private:
                 addArrival(cut.rendezvous, m_job.calls[call].awaited, 0);
             if (sender)
                 needIfInTime(call, sender);
-            for (const CallId other : call == receiver || isPair ? std::span(calls) : std::span<CallId>())
+            for (const CallId other : call == receiver || isPair ? std::span(calls) : std::span<const CallId>())
                 needIfInTime(call, other);
         }
     }

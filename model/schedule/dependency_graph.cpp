@@ -12,7 +12,7 @@ DependencyGraph::DependencyGraph(const ProfileIndex& index, const Progress& prog
     const Profile& profile = index.profile();
     GraphDraft draft(profile, *this, progress);
     cutIntoPieces(draft);
-    forEachOnAllCores(ranks.size(), [&](std::size_t position) {
+    forEachOnAllCores(ranks.size(), [&](std::size_t position, std::size_t /*worker*/) {
         const RankId rank(position);
         const Completions acceleratorWork = acceleratorCompletions(*this, rank);
         linkStreamWaits(draft, rank);

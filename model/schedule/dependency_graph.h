@@ -58,9 +58,8 @@ struct Edge {
         Sync,
         /// One thread or stream waits for another, or an op for its input.
         Handover,
-        /// A collective's transfer follows the call's own arrival, which is the source, and those of its rendezvous. It
-        /// is
-        /// the only edge of its piece.
+        /// A collective's transfer follows the call's own arrival, which is the source, and those of its rendezvous.
+        /// It is the only edge of its piece.
         Collective,
     };
 

@@ -77,6 +77,20 @@ private:
         return isDrained ? work : Point();
     }
 
+    /// Returns the end of the helper thread's work that the main thread waited for in `pause`. The point has no piece
+    /// if there is no such work.
+    Point awaitedHelperWork(Interval pause, ThreadState state) const
+    {
+        const Point work = m_helperWork.latestIn(pause.start, pause.end);
+        if (state != ThreadState::Interpreting)
+            return state == ThreadState::Parked || wakes(work, pause, inference::kWakeFractionForThread) ? work
+                                                                                                         : Point();
+        // A function's own code waits for nothing, but its call that waits for gloo need not have been recorded.
+        const bool endsWithGloo = wakes(work, pause, inference::kWakeFractionForAccelerator) &&
+                                  m_graph.pieces[work.piece].owner.activity == Activity::Communication;
+        return endsWithGloo ? work : Point();
+    }
+
     static Point later(Point a, Point b) { return !a.piece || (b.piece && b.time > a.time) ? b : a; }
 
     void linkMain(PieceId piece)
@@ -87,18 +101,10 @@ private:
             return;
 
         Point awaited = m_autogradWork.latestIn(pause.start, pause.end);
-        if (!awaited.piece && state != ThreadState::Interpreting) {
-            const Point helper = m_helperWork.latestIn(pause.start, pause.end);
-            if (state == ThreadState::Parked || wakes(helper, pause, inference::kWakeFractionForThread))
-                awaited = helper;
-            awaited = later(awaited, awaitedAcceleratorWork(pause));
-        }
-        // A function's own code waits for nothing, but its call that waits for gloo need not have been recorded.
-        if (!awaited.piece && state == ThreadState::Interpreting) {
-            const Point helper = m_helperWork.latestIn(pause.start, pause.end);
-            if (wakes(helper, pause, inference::kWakeFractionForAccelerator) &&
-                m_graph.pieces[helper.piece].owner.activity == Activity::Communication)
-                awaited = helper;
+        if (!awaited.piece) {
+            awaited = awaitedHelperWork(pause, state);
+            if (state != ThreadState::Interpreting)
+                awaited = later(awaited, awaitedAcceleratorWork(pause));
         }
         if (awaited.piece)
             m_draft.blockUntil(piece, awaited, Edge::Kind::Handover);

@@ -29,8 +29,7 @@ std::optional<Finding> imbalanceOf(const Inspection& inspection)
         return owner.activity == Activity::DeviceCompute && profile.deviceOf(owner.slice).accelerator == most.name;
     };
     const std::optional<Stall> stall = longestStall(inspection, isOfBusiest);
-    if (stall &&
-        !isUnequal(computeOf(most) - (stall->micros - stall->usualMicros) / static_cast<double>(most.stepCount)))
+    if (stall && !isUnequal(computeOf(most) - stall->lostMicros() / static_cast<double>(most.stepCount)))
         return {};
 
     double mean = 0;

@@ -33,9 +33,7 @@ std::vector<Finding> findPipelineBubble(const Inspection& inspection)
 {
     if (inspection.graph.rendezvousCount == 0)
         return {};
-    const std::vector<StageBubble> bubbles = bubblesOf(jobOf(*inspection.summary.index), [&](StepId step) {
-        return !inspection.period.range() && inspection.period.holds(step);
-    });
+    const std::vector<StageBubble> bubbles = bubblesOf(jobOf(*inspection.summary.index), inspection.period);
     if (bubbles.empty())
         return {};
     const StageBubble largest = std::ranges::max(bubbles, {}, &StageBubble::shareOfStep);

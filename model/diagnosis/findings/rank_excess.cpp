@@ -15,13 +15,8 @@ struct InputSizes {
     {
         microsOfShapes[signature.shapesText] += runMicros;
         ++runCount;
-        for (const Operand& operand : signature.operands) {
-            double product = operand.shape ? 1 : 0;
-            for (const std::int64_t size :
-                 operand.shape ? std::span(profile.shapes[operand.shape]) : std::span<const std::int64_t>())
-                product *= static_cast<double>(size);
-            elements += product;
-        }
+        for (const Operand& operand : signature.operands)
+            elements += profile.elementCountOf(operand.shape);
     }
 
     StringId mainShapes() const

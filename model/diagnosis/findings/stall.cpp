@@ -28,7 +28,7 @@ std::optional<Stall> longestStall(const Inspection& inspection, const PieceTest&
     });
 
     std::optional<Stall> worst;
-    const auto rank = [](const Stall& stall) { return std::pair(stall.micros - stall.usualMicros, stall.piece); };
+    const auto rank = [](const Stall& stall) { return std::pair(stall.lostMicros(), stall.piece); };
     for (auto& [kernel, runs] : runsOfKernel) {
         Stall stall = runs.longest;
         runs.micros.erase(std::ranges::find(runs.micros, stall.micros));

@@ -9,6 +9,8 @@ struct Stall {
     PieceId piece;
     double micros = 0;
     double usualMicros = 0;
+
+    double lostMicros() const { return micros - usualMicros; }
 };
 
 /// Returns the stall that lost most time among the kernels that pass `test`, or none if no kernel stalled.

@@ -155,9 +155,10 @@ void explainLongerWork(const Inspection& inspection, const Straggler& straggler,
     finding.evidence +=
         places.empty() ? fmt::format(" It works {} longer, in no one function or op.", units::time(excess->micros))
                        : fmt::format(" It works longer: against their mean it spends {}.", fmt::join(places, ", and "));
-    finding.microsAtStake = inspection.savingOf(excess->evenedOut());
-    if (const std::set<RankId> late = takeIn(inspection, straggler.rank, straggler.nearlyAsLate, finding);
-        late.size() > 1) {
+    const std::set<RankId> late = takeIn(inspection, straggler.rank, straggler.nearlyAsLate, finding);
+    if (late.size() == 1) {
+        finding.microsAtStake = inspection.savingOf(excess->evenedOut());
+    } else {
         // The ranks that take over shared work lose some of what they gain.
         const double shareOfLate = static_cast<double>(late.size()) / static_cast<double>(inspection.coverage.size());
         finding.microsAtStake = savingIfPunctual(inspection, late) * (isOnlyHere ? 1 : 1 - shareOfLate);
@@ -197,8 +198,7 @@ std::vector<Finding> findStragglingRank(const Inspection& inspection)
     const double leastCause = kLeastShareForCause * straggler->latenessMicros;
     const std::optional<Stall> stall =
         longestStall(inspection, [&](PieceId piece) { return inspection.graph.resourceOf(piece).rank == rank; });
-    const double stalledMicros =
-        stall ? (stall->micros - stall->usualMicros) / static_cast<double>(covered->stepCount()) : 0;
+    const double stalledMicros = stall ? stall->lostMicros() / static_cast<double>(covered->stepCount()) : 0;
     // A rank that works longer at the end of one step starts the next late, and that work is the cause. A start that
     // seems far later than anyone waits is the error of a clock.
     const double startMicros = microsAfterMeanStart(inspection, *covered);

@@ -58,7 +58,7 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
         const bool isInParts = call.step || profile.steps.empty() || isCut;
         if (std::isnan(call.waitMicros) || !isInParts || !Job::holds(period, call))
             continue;
-        sums[call.rank].waitMicros += call.ownWaitMicros / static_cast<double>(job.members[call.rank].devices.size());
+        sums[call.rank].waitMicros += call.ownWaitMicros / job.participantCountOf(call.rank);
         sums[call.rank].timesLast += call.isLast ? 1 : 0;
     }
     return sums;
@@ -67,8 +67,7 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
 void describe(MeasuredTree& measured, const Job& job, const Period& period, const std::vector<StageBubble>& bubbles)
 {
     const Profile& profile = measured.index->profile();
-    const std::optional<Straggler> straggler =
-        period.range() ? std::nullopt : findStraggler(job, [&](StepId step) { return period.holds(step); });
+    const std::optional<Straggler> straggler = findStraggler(job, period);
     const bool hasBubble = std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; });
     measured.headline = fmt::format("{} ({}). ", units::counted(std::ssize(job.order), "rank"), measured.period);
     if (straggler)
@@ -91,8 +90,7 @@ void measureRanks(MeasuredTree& measured, const Options& /*options*/, const Peri
     OwnRows rows(measured, period, progress);
     const Job& job = rows.job();
     const Column<RankId, RankSums> sumsOfRank = sumsOf(profile, job, period);
-    const std::vector<StageBubble> bubbles =
-        bubblesOf(job, [&](StepId step) { return !period.range() && period.holds(step); });
+    const std::vector<StageBubble> bubbles = bubblesOf(job, period);
     Column<RankId, double> bubbleShares(job.members.size(), NAN);
     for (const StageBubble& bubble : bubbles)
         bubbleShares[bubble.rank] = bubble.shareOfStep;
