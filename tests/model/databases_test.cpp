@@ -55,7 +55,7 @@ double lossWithLongerFirstKernel(const QString& sql)
                         "  SELECT column1 * 1000, column2 * 1000, 4000 << 24, 0, column3, column4, column5 FROM"
                         "  (VALUES (15, 1015, 8, 10, 101), (1200, 4015, 7, 20, 102), (4015, 6015, 7, 30, 103));" +
                             sql);
-    const Prediction prediction = ask(run.open(), "kernels -what_if first=4.5").prediction.value_or(Prediction());
+    const Prediction prediction = predicted(run.open(), "kernels -what_if first=4.5");
     return std::round(prediction.predictedMicros - prediction.recordedMicros);
 }
 

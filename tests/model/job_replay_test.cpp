@@ -12,7 +12,7 @@ namespace {
 
 double predictedMicros(const IndexPtr& index, const std::string& command)
 {
-    return ask(index, command + " -step -1").prediction.value_or(Prediction()).predictedMicros;
+    return predicted(index, command + " -step -1").predictedMicros;
 }
 
 /// Three ranks compute for 1000us and reduce for 100us. Before that, each runs `load` for as long as it is given.
@@ -70,24 +70,16 @@ SimulatedRanks randomJob(unsigned seed, double factor, double clockSkewMicros = 
 
 void checkProperties(const IndexPtr& index)
 {
-    const Prediction same = ask(index, "code -step -1 -what_if .*:slow=1").prediction.value_or(Prediction());
+    const Prediction same = predicted(index, "code -step -1 -what_if .*:slow=1");
     const double rounding = 1e-6 * same.recordedMicros;
-    QVERIFY(same.recordedMicros > 0);
-    QVERIFY(std::abs(same.predictedMicros - same.recordedMicros) <= rounding);
     QVERIFY2(std::abs(same.split.total() - same.recordedMicros) <= 0.01 * same.recordedMicros,
              fmt::format("{} {}", same.split.total(), same.recordedMicros).c_str());
     for (const char* view : {"code", "op", "kernels"}) {
         const Report report = ask(index, fmt::format("{} -step -1 -select wall_micros", view));
         QVERIFY(std::abs(report.wall()->whole[ViewTree::root()] - same.recordedMicros) <= rounding);
     }
-    for (const char* rows : {"@code:.*:slow", "@op:aten::mm", "@collectives:.*", "@ranks:rank1"}) {
-        double shorter = 0;
-        for (const char* factor : {"0", "0.5", "1", "3"}) {
-            const double micros = predictedMicros(index, fmt::format("op -what_if {}={}", rows, factor));
-            QVERIFY2(micros >= shorter - rounding, rows);
-            shorter = micros;
-        }
-    }
+    for (const char* rows : {"@code:.*:slow", "@op:aten::mm", "@collectives:.*", "@ranks:rank1"})
+        checkWhatIfProperties(index, "op -step -1", rows);
 }
 
 } // namespace
@@ -128,8 +120,7 @@ private Q_SLOTS:
         QCOMPARE(whatIf("code -what_if .*:load=0@rank[01]"), loadingFor({0, 0, 0}).microsPerStep());
         QCOMPARE(whatIf("code -what_if .*:load=0.5@rank1 -what_if .*:load=2@rank0"),
                  loadingFor({2000, 1500, 0}).microsPerStep());
-        QCOMPARE(ask(index, "code -what_if .*:load=0@rank9").prediction.value_or(Prediction()).unmatched,
-                 std::vector<std::string>{"@rank9"});
+        QCOMPARE(predicted(index, "code -what_if .*:load=0@rank9").unmatched, std::vector<std::string>{"@rank9"});
     }
 
     void aRanksRowStandsForItsWorkAndNotItsTransfers()
@@ -178,10 +169,10 @@ private Q_SLOTS:
         for (unsigned seed = 1; seed <= 20; ++seed) {
             const IndexPtr index = randomJob(seed, 1, seed % 2 == 0 ? 0 : 3000).open();
             for (const double factor : {0.0, 0.5, 2.0}) {
-                const double predicted = predictedMicros(index, fmt::format("code -what_if .*:slow={}", factor));
+                const double micros = predictedMicros(index, fmt::format("code -what_if .*:slow={}", factor));
                 const double measured = randomJob(seed, factor).microsPerStep();
-                QVERIFY2(std::abs(predicted - measured) < 0.01 * measured,
-                         fmt::format("seed {}, factor {}: {} for {}", seed, factor, predicted, measured).c_str());
+                QVERIFY2(std::abs(micros - measured) < 0.01 * measured,
+                         fmt::format("seed {}, factor {}: {} for {}", seed, factor, micros, measured).c_str());
             }
         }
     }

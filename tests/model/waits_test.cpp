@@ -45,8 +45,7 @@ Lines wallOfKernels(const Events& events)
 
 double savingOf(const Events& events, const std::string& whatIf)
 {
-    const Prediction prediction =
-        ask(openBytes(trace(events)), "kernels -what_if " + whatIf).prediction.value_or(Prediction());
+    const Prediction prediction = predicted(openBytes(trace(events)), "kernels -what_if " + whatIf);
     return std::round(prediction.recordedMicros - prediction.predictedMicros);
 }
 

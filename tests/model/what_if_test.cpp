@@ -10,11 +10,6 @@ using namespace opscope::test;
 
 namespace {
 
-Prediction predicted(const IndexPtr& index, const std::string& command)
-{
-    return ask(index, command).prediction.value_or(Prediction());
-}
-
 /// The host launches a kernel of 900us, sorts for 600us meanwhile, and then waits for the kernel.
 IndexPtr overlappedStep()
 {
@@ -58,23 +53,6 @@ std::string randomTrace(unsigned seed)
         events.push_back(stepMarker(step, stepStart, now - stepStart));
     }
     return trace(events);
-}
-
-void checkProperties(const IndexPtr& index, const std::string& regex)
-{
-    const auto under = [&](const char* factor) {
-        return predicted(index, "op -what_if '" + regex + "=" + factor + "'");
-    };
-    const Prediction same = under("1");
-    const double rounding = 1e-6 * same.recordedMicros;
-    QVERIFY(same.recordedMicros > 0);
-    QVERIFY(std::abs(same.predictedMicros - same.recordedMicros) <= rounding);
-    double shorter = 0;
-    for (const char* factor : {"0", "0.3", "0.9", "1", "1.1", "4"}) {
-        const double micros = under(factor).predictedMicros;
-        QVERIFY2(micros >= shorter - rounding, factor);
-        shorter = micros;
-    }
 }
 
 } // namespace
@@ -134,14 +112,14 @@ private Q_SLOTS:
     void propertiesHoldForRandomTraces()
     {
         for (unsigned seed = 1; seed <= 60 && !QTest::currentTestFailed(); ++seed)
-            checkProperties(openBytes(randomTrace(seed)), seed % 2 == 0 ? "op1" : "op[23]|cuda.*");
+            checkWhatIfProperties(openBytes(randomTrace(seed)), "op", seed % 2 == 0 ? "op1" : "op[23]|cuda.*");
     }
 
     void propertiesHoldForRealRecordings()
     {
         for (const QString& name : traceFixtures() + QStringList{"recorded/towers", "planted/slow_loader.json"}) {
             const IndexPtr index = open(name.toStdString());
-            checkProperties(index, regexFor(ask(index, "op -order_by wall_micros").name(RowId(1))));
+            checkWhatIfProperties(index, "op", regexFor(ask(index, "op -order_by wall_micros").name(RowId(1))));
         }
     }
 };

@@ -7,6 +7,7 @@
 
 #include <QFile>
 #include <QTemporaryDir>
+#include <QTest>
 
 #include <QJsonArray>
 #include <QJsonDocument>
@@ -88,6 +89,28 @@ Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& ba
 {
     const Command parsed = parseCommand(splitWords(command));
     return answer({index, baseline, parsed.view, parsed.options}, Progress());
+}
+
+Prediction predicted(const IndexPtr& index, const std::string& command)
+{
+    return ask(index, command).prediction.value_or(Prediction());
+}
+
+void checkWhatIfProperties(const IndexPtr& index, const std::string& command, const std::string& rows)
+{
+    const auto under = [&](const char* factor) {
+        return predicted(index, fmt::format("{} -what_if '{}={}'", command, rows, factor));
+    };
+    const Prediction same = under("1");
+    const double rounding = 1e-6 * same.recordedMicros;
+    QVERIFY(same.recordedMicros > 0);
+    QVERIFY(std::abs(same.predictedMicros - same.recordedMicros) <= rounding);
+    double shorter = 0;
+    for (const char* factor : {"0", "0.3", "0.5", "0.9", "1", "1.1", "3", "4"}) {
+        const double micros = under(factor).predictedMicros;
+        QVERIFY2(micros >= shorter - rounding, fmt::format("{}={}", rows, factor).c_str());
+        shorter = micros;
+    }
 }
 
 Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline)

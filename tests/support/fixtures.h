@@ -27,6 +27,11 @@ QString refusalOf(std::string_view bytes);
 
 /// Returns the report for `command`, which is a command line without inputs.
 Report ask(const IndexPtr& index, const std::string& command, const IndexPtr& baseline = nullptr);
+/// Returns the prediction of a command that has what-ifs.
+Prediction predicted(const IndexPtr& index, const std::string& command);
+/// Fails the test unless a what-if on `rows` gives the recorded time with a factor of 1, and never a shorter time as
+/// its factor rises. `command` is the rest of the command line.
+void checkWhatIfProperties(const IndexPtr& index, const std::string& command, const std::string& rows);
 Summary summaryOf(const IndexPtr& index, const IndexPtr& baseline = nullptr);
 /// Returns the `kind` of each finding, in their order.
 QStringList findingsOf(const IndexPtr& index);
