@@ -58,6 +58,8 @@ Options Workspace::startingOptions() const
     Options options = defaultOptions();
     if (m_index && profile().mean == Mean::PerStep && !profile().isReduced())
         options.orderBy = kWallKey;
+    if (m_index && offersSteadyStep(profile()))
+        options.step.kind = StepChoice::Kind::Steady;
     return options;
 }
 
@@ -130,7 +132,7 @@ Options Workspace::fitted(Options options)
     }
     // A comparison is per step unless a step is chosen, and the filter bar should say so.
     if (comparing && options.step == StepChoice())
-        options.step.kind = StepChoice::Kind::Mean;
+        options.step.kind = StepChoice::Kind::Steady;
     options.output = {};
     return options;
 }
@@ -262,8 +264,8 @@ void Workspace::showRank(RankId rank, StepId step)
 
 void Workspace::compareRanks(RankId rank, RankId baseline)
 {
-    const auto setMean = [](Options& options) { options.step = {StepChoice::Kind::Mean}; };
-    followInRanks({rank, baseline}, linkToRanks(kOpView, profile(), rank, baseline).with(setMean));
+    const auto setSteady = [](Options& options) { options.step = {StepChoice::Kind::Steady}; };
+    followInRanks({rank, baseline}, linkToRanks(kOpView, profile(), rank, baseline).with(setSteady));
 }
 
 void Workspace::chooseStep(StepId step)
@@ -309,8 +311,8 @@ void Workspace::follow(const Link& link)
     const QScopedValueRollback grouping(m_inAction, true);
     resetFilter();
     // A summary's figures are per step, and the view it leads to should show the same ones.
-    if (options().step.kind != StepChoice::Kind::One && profile().steps.size() > 1 && !link.view->isTimeline())
-        editOptions([](Options& options) { options.step = {StepChoice::Kind::Mean}; });
+    if (profile().steps.size() > 1 && !link.view->isTimeline())
+        editOptions([](Options& options) { options.step = stepOfSummary(options.step); });
     editOptions(link.setOptions);
     setTab(link.view);
 }

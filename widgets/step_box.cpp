@@ -21,6 +21,7 @@ public:
         beginResetModel();
         m_steps = profile.steps;
         m_offersStepless = !m_steps.empty() && profile.mean == Mean::PerStep;
+        m_offersSteady = offersSteadyStep(profile);
         endResetModel();
     }
 
@@ -43,16 +44,18 @@ public:
         return isPerStep && isOfWhole && !m_steps.empty() ? Qt::NoItemFlags : QAbstractListModel::flags(index);
     }
 
-    /// Returns the row with this spelling, or the first row if none has it.
+    /// Returns the row with this spelling, or that of the mean if none has it.
     int rowOf(const QString& spelling) const
     {
         if (spelling == "all")
             return sumRow();
+        if (spelling == "steady")
+            return 0;
         if (spelling == "none")
             return m_offersStepless ? steplessRow() : 0;
         const auto step = std::ranges::lower_bound(m_steps, spelling.toLongLong(), {}, &Step::number);
         const bool isListed = spelling != "-1" && step != m_steps.end() && step->number == spelling.toLongLong();
-        return isListed ? sumRow() + 1 + static_cast<int>(step - m_steps.begin()) : 0;
+        return isListed ? sumRow() + 1 + static_cast<int>(step - m_steps.begin()) : meanRow();
     }
 
     /// Returns the number of characters in the longest title. The steps are sorted, so none has a longer number than
@@ -65,7 +68,7 @@ public:
                 : 0;
         const auto stepLength = m_steps.empty() ? 0 : tr("Step %1").arg(m_steps.back().number).size() + kindLength;
         return static_cast<int>(
-            std::max<qsizetype>({entryAt(0).title.size(), entryAt(sumRow()).title.size(), stepLength}));
+            std::max<qsizetype>({entryAt(0).title.size(), entryAt(meanRow()).title.size(), entryAt(sumRow()).title.size(), stepLength}));
     }
 
 private:
@@ -74,11 +77,14 @@ private:
         QString spelling;
     };
 
-    int sumRow() const { return m_steps.empty() ? 0 : 1; }
+    int meanRow() const { return m_offersSteady ? 1 : 0; }
+    int sumRow() const { return meanRow() + (m_steps.empty() ? 0 : 1); }
     int steplessRow() const { return sumRow() + 1 + static_cast<int>(m_steps.size()); }
 
     Entry entryAt(int row) const
     {
+        if (row < meanRow())
+            return {m_steps.empty() ? tr("Without start-up") : tr("Steady step"), "steady"};
         if (row < sumRow())
             return {tr("Mean of %1").arg(countedText(std::ssize(m_steps), "step")), "-1"};
         if (row == sumRow())
@@ -92,6 +98,7 @@ private:
 
     std::vector<Step> m_steps;
     bool m_offersStepless = false;
+    bool m_offersSteady = false;
 };
 
 StepBox::StepBox(QWidget* parent) : QComboBox(parent), m_entries(new Entries(this))
@@ -112,7 +119,7 @@ void StepBox::setProfile(const Profile& profile)
 {
     m_entries->setProfile(profile);
     m_defaultSpelling = Period(profile, {}).choice().kind == StepChoice::Kind::Mean ? "-1" : "all";
-    setEnabled(!profile.steps.empty());
+    setEnabled(count() > 1);
     // The length is scaled down because Qt allows for the widest letter in each place, and these titles have narrow
     // ones.
     setMinimumContentsLength(m_entries->longestTitleLength() * fontMetrics().horizontalAdvance('0') /
@@ -124,11 +131,11 @@ void StepBox::showChoice(QString spelling, bool hasTimeRange, bool isPerStep)
 {
     m_entries->isPerStep = isPerStep;
     if (spelling == "default")
-        spelling = m_defaultSpelling;
+        spelling = isPerStep ? "steady" : m_defaultSpelling;
     if (isPerStep && (spelling == "all" || spelling == "none"))
         spelling = "-1";
     // A time range turns the mean into a sum.
-    if (hasTimeRange && spelling == "-1")
+    if (hasTimeRange && (spelling == "-1" || spelling == "steady"))
         spelling = "all";
     setCurrentIndex(m_entries->rowOf(spelling));
 }

@@ -114,11 +114,13 @@ StepChoice parseStep(std::string_view written)
         return {Kind::Default};
     if (word == "mean")
         return {Kind::Mean};
+    if (word == "steady")
+        return {Kind::Steady};
     if (word == "all")
         return {Kind::All};
     if (word == "none")
         return {Kind::Stepless};
-    throw UsageError("expected a step number, -1 for the mean, all or none");
+    throw UsageError("expected a step number, -1 for the mean, steady, all or none");
 }
 
 std::string spellingOf(StepChoice choice)
@@ -128,6 +130,8 @@ std::string spellingOf(StepChoice choice)
         return "default";
     case StepChoice::Kind::Mean:
         return "-1";
+    case StepChoice::Kind::Steady:
+        return "steady";
     case StepChoice::Kind::All:
         return "all";
     case StepChoice::Kind::Stepless:
@@ -140,7 +144,7 @@ std::string spellingOf(StepChoice choice)
 
 OptionSpec step(std::string_view name, std::string_view help, StepChoice Options::*member)
 {
-    return {name, "N|-1|all|none", help, [=](Options& o, std::string_view word) { o.*member = parseStep(word); },
+    return {name, "N|-1|steady|all|none", help, [=](Options& o, std::string_view word) { o.*member = parseStep(word); },
             [=](const Options& o) { return spellingOf(o.*member); }};
 }
 
@@ -316,7 +320,7 @@ std::vector<OptionSpec> makeTable()
         minimum("min_occurrence", Figure::Ops, "Hide op types with fewer ops, and other rows with fewer runs"),
         choice("threshold_on", "default|self|total",
                "What the minimums test; by default total in code and graph, else self", &Options::thresholdOn),
-        step("step", "One step, the mean over steps, their sum, or what lies outside them", &Options::step),
+        step("step", "One step, the mean of all or of the steady ones, their sum, or what lies outside them", &Options::step),
         {"time_range", "A:B", "Count only the time between A and B, from the start of the recording", setTimeRange,
          getTimeRange},
         {"order_by", "KEY", "Sort by name, a measure such as micros, or delta when comparing",

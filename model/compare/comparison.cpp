@@ -107,15 +107,15 @@ void addMemory(const MeasuredTree& now, const MeasuredTree& before, const Matche
 bool hasNoise(const MeasuredTree& side, const Options& options)
 {
     const bool hasSlicesOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
-    return hasSlicesOfRows && options.step.kind == StepChoice::Kind::Mean && !options.timeRange &&
-           side.index->profile().steps.countPerRank > 1;
+    return hasSlicesOfRows && options.step.isMean() && !options.timeRange &&
+           Period(side.index->profile(), options.step).stepCount() > 1;
 }
 
 Column<NodeId, double> noiseOnMatchedTree(const MeasuredTree& now, const MeasuredTree& before,
-                                          const MatchedTrees& matched, const Progress& progress)
+                                          const MatchedTrees& matched, const Options& options, const Progress& progress)
 {
-    const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now, progress);
-    const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before, progress);
+    const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now, options.step, progress);
+    const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before, baselineOptions(options).step, progress);
     Column<NodeId, double> noiseMicros;
     noiseMicros.reserve(matched.pairs.size());
     for (const MatchedTrees::Pair& pair : matched.pairs) {
@@ -164,7 +164,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
     }
 
     if (hasNoise(now, nowOptions) && hasNoise(before, beforeOptions))
-        merged.noiseMicros = noiseOnMatchedTree(now, before, matched, progress);
+        merged.noiseMicros = noiseOnMatchedTree(now, before, matched, nowOptions, progress);
     merged.figures = figuresOnMatchedTree(now, matched, &Pair::now);
     merged.baseline = figuresOnMatchedTree(before, matched, &Pair::before);
     return merged;

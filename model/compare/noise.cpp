@@ -18,7 +18,7 @@ namespace {
 
 /// Returns the steps whose totals can be set against each other. A step that only some of the ranks recorded has a
 /// smaller total, which is no noise.
-std::vector<StepId> comparableSteps(const StepTable& steps)
+std::vector<StepId> comparableSteps(const StepTable& steps, const Period& period)
 {
     Column<StepId, std::size_t> rankCounts(steps.size());
     for (const std::vector<RankStep>& ofRank : steps.byRank) {
@@ -29,6 +29,8 @@ std::vector<StepId> comparableSteps(const StepTable& steps)
     std::vector<StepId> all;
     std::vector<StepId> whole;
     for (const StepId step : steps.ids()) {
+        if (!period.holds(step))
+            continue;
         all.push_back(step);
         if (rankCounts[step] == mostRanks)
             whole.push_back(step);
@@ -38,7 +40,7 @@ std::vector<StepId> comparableSteps(const StepTable& steps)
 
 } // namespace
 
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress)
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, StepChoice mean, const Progress& progress)
 {
     constexpr std::size_t kFewestSampled = 32;
     constexpr std::size_t kMostVisits = 10'000'000;
@@ -46,7 +48,8 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
     const Slices& slices = profile.slices;
     const ViewTree& tree = *measured.tree;
     const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
-    const std::vector<StepId> steps = comparableSteps(profile.steps);
+    const Period period(profile, mean);
+    const std::vector<StepId> steps = comparableSteps(profile.steps, period);
     const std::size_t stride = (steps.size() + mostSampled - 1) / mostSampled;
     const SlicePlaces places(measured);
     const Groups<StepId, SliceId> slicesOf(profile.steps.size(), [&](auto add) {
@@ -63,13 +66,13 @@ Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progr
         }
     });
 
-    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(profile.steps.countPerRank)});
+    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(period.stepCount())});
     Column<NodeId, Ticks> totals;
     for (std::size_t position = 0; position < steps.size(); position += stride) {
         progress.check();
         totals.assign(tree.nodes.size(), 0);
         for (const SliceId slice : slicesOf[steps[position]])
-            totals[places[slice]] += slices.self[slice];
+            totals[places[slice]] += period.timeOf(slice).value_or(0);
         for (const MeasuredTree::MovedTime& move : movesOf[steps[position]]) {
             totals[move.from] -= move.ticks;
             totals[move.to] += move.ticks;

@@ -20,7 +20,7 @@ struct Spread {
 
 /// Returns the spread of each node's total time. Where steps times nodes are very many, a sample of evenly spaced steps
 /// stands for all. The profile must have a step.
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Progress& progress);
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, StepChoice mean, const Progress& progress);
 /// Returns the largest difference between the two means that chance explains, in microseconds.
 double noiseOf(const Spread& a, const Spread& b);
 

@@ -50,7 +50,7 @@ Options optionsFor(const View* view, const Question& question)
     const Options& given = question.options;
     Options options = defaultsOf(view);
     options.maxDepth = Options::kAnyDepth;
-    options.step = given.step.kind == StepChoice::Kind::One ? given.step : StepChoice{StepChoice::Kind::Mean};
+    options.step = stepOfSummary(given.step);
     options.timeRange = given.timeRange;
     options.peaks = given.peaks;
     options.baselineStep = given.baselineStep;

@@ -1,9 +1,12 @@
 #include "diagnosis/rankings.h"
 
+#include "measures/kernels.h"
 #include "base/regex_list.h"
 #include "compare/comparison.h"
 
 #include <cmath>
+
+#include <absl/container/flat_hash_map.h>
 
 namespace opscope {
 namespace {
@@ -101,6 +104,46 @@ std::vector<Ranked> changedRows(const Report& comparison)
     }
     keepLargest(list);
     return list;
+}
+
+std::vector<Ranked> kernelClassesOf(const Profile& profile, const Period& period)
+{
+    // Many kernels share what their class goes by, so they are added up first and one of them is asked.
+    struct Alike {
+        SliceId example;
+        double ticks = 0;
+    };
+    const Slices& slices = profile.slices;
+    absl::flat_hash_map<std::tuple<StringId, StringId, WorkKind>, Alike> groups;
+    for (const SliceId slice : slices.any(SliceKind::Accelerator) ? slices.ids() : IdRange<SliceId>()) {
+        const std::optional<Ticks> ticks =
+            slices.kind[slice] == SliceKind::Accelerator ? period.timeOf(slice) : std::nullopt;
+        if (!ticks)
+            continue;
+        const Op& op = profile.ops[slices.op[slice]];
+        Alike& group = groups[{profile.kernelNameOf(slice), op.type, slices.work[slice]}];
+        group = {slice, group.ticks + static_cast<double>(*ticks) / static_cast<double>(period.divisorOf(op))};
+    }
+
+    std::vector<Alike> inOrder;
+    inOrder.reserve(groups.size());
+    for (const auto& [key, group] : groups)
+        inOrder.push_back(group);
+    std::ranges::sort(inOrder, std::less(), &Alike::example);
+    std::map<std::string_view, double> ticksOfClass;
+    double allTicks = 0;
+    for (const Alike& group : inOrder) {
+        ticksOfClass[kernelClassOf(profile, group.example)] += group.ticks;
+        allTicks += group.ticks;
+    }
+    std::vector<Ranked> classes;
+    for (const auto& [name, ticks] : ticksOfClass) {
+        if (ticks > 0)
+            classes.push_back({std::string(name), ticks / static_cast<double>(period.scale().divisor(Figure::Time)),
+                               ticks / allTicks});
+    }
+    std::ranges::stable_sort(classes, std::greater(), &Ranked::micros);
+    return classes;
 }
 
 } // namespace opscope

@@ -21,4 +21,7 @@ std::vector<Ranked> changedRows(const Report& comparison);
 /// row went the other way. The question must be a comparison.
 TopLists wallChangesOf(Question question, const Progress& progress);
 
+/// Splits the time of the period's kernels and copies by their class, with the largest first.
+std::vector<Ranked> kernelClassesOf(const Profile& profile, const Period& period);
+
 } // namespace opscope

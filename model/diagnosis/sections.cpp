@@ -58,6 +58,7 @@ public:
             addChangeInOpTime();
             addSteps();
             addBusyTime();
+            addKernelClasses();
             addUtilisation();
             addGaps();
             addTopLists();
@@ -141,7 +142,7 @@ private:
         // A prediction names the missing ranks itself.
         const bool namesMissing = m_summary.split[Activity::Communication] > 0 && !m_summary.prediction;
         const std::string basis =
-            m_summary.basisOfVerdict + describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
+            describeGains(m_summary) + m_summary.basisOfVerdict + describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
         if (!basis.empty())
             say({muted(text::trimmed(basis))});
         if (m_summary.prediction)
@@ -159,6 +160,10 @@ private:
                  strong(timeIfRecorded(m_summary.cpuMicros)), muted(", accelerator time "),
                  strong(timeIfRecorded(m_summary.acceleratorMicros)), muted(" (" + m_summary.period + ")")});
         }
+        if (const std::string setApart = describeSetApart(m_summary); !setApart.empty())
+            say({muted(setApart)});
+        if (const std::string hardware = describeHardware(m_summary); !hardware.empty())
+            say({muted("Ran on "), strong(hardware)});
         if (m_summary.peakBytes)
             say({muted("Peak memory: "), {describePeak(m_summary), Emphasis::Strong, Link{&kMemoryView}}});
         const std::vector<std::string> devices = m_summary.deviceNames();
@@ -183,12 +188,29 @@ private:
     void addFindings(Side side)
     {
         open({"findings", "Findings", side});
-        if (m_summary.findings.empty())
+        const Plan& plan = m_summary.plan;
+        if (plan.findings.empty())
             say({muted("None of the checks found a problem.")});
-        for (const Finding& finding : m_summary.findings)
-            add(FindingCard{&finding, describeStake(m_summary, finding)});
+        for (const Finding& finding : plan.findings)
+            add(FindingCard{&finding, describe(finding.place), describeStake(m_summary, finding)});
+        if (!plan.unexplained.empty())
+            say({{plan.unexplained}});
+        if (plan.kernelToStudy)
+            addKernelToStudy(*plan.kernelToStudy);
         if (predictsSavings(m_summary) || m_summary.prediction)
             say({muted(describePredictionLimits(m_profile))});
+        if (!plan.unchecked.empty())
+            say({muted(describeUnchecked(plan))});
+    }
+
+    void addKernelToStudy(const KernelToStudy& kernel)
+    {
+        say({{"The kernel to study next is "},
+             {kernel.name, Emphasis::Strong, kernel.link},
+             {fmt::format(". It owns {} and reaches {} of its roofline.", m_summary.describe(kernel.wallMicros),
+                          units::percent(kernel.rooflineShare, 0))}});
+        if (!kernel.command.empty())
+            say({{kernel.command}});
     }
 
     void addChangeInOpTime()
@@ -212,7 +234,7 @@ private:
         say({muted(describeSteps(m_summary))});
         std::vector<std::string> outliers;
         for (const StepTime& step : m_summary.steps) {
-            if (step.isOutlier)
+            if (step.isOutlier && (step.isSteady || !m_summary.isSteady))
                 outliers.push_back(std::to_string(step.number));
         }
         if (!outliers.empty())
@@ -246,6 +268,12 @@ private:
             say({{"The others wait for "},
                  {m_summary.slowestRank, Emphasis::Strong, Link{&kRanksView}},
                  {": " + m_summary.straggler->evidence() + "."}});
+    }
+
+    void addKernelClasses()
+    {
+        if (!m_summary.kernelClasses.empty())
+            addRanking({"kernelClasses", "Kernel time by class", Side::Right}, m_summary.kernelClasses);
     }
 
     void addUtilisation()

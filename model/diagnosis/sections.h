@@ -58,6 +58,7 @@ struct StepChart {
 
 struct FindingCard {
     const Finding* finding = nullptr;
+    std::string place;
     /// The stake says what the finding is worth, as in `saves up to 3.00ms a step`.
     std::string stake;
 };

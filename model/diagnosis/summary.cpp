@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnosis/findings/findings.h"
+#include "diagnosis/findings/inspection.h"
+#include "diagnosis/findings/plan.h"
 #include "diagnosis/rankings.h"
 #include "query/figures/live_memory.h"
 #include "query/figures/op_figures.h"
@@ -46,7 +47,7 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 {
     double sum = 0;
     for (const RankCoverage& rank : coverage) {
-        const IntervalSet windows = rank.windows();
+        const IntervalSet windows = RankCoverage{rank.rank, rank.parts}.windows();
         const Ticks between = windows.all().back().end - windows.all().front().start - windows.length();
         sum += profile.micros(between) / static_cast<double>(std::max<std::int64_t>(rank.stepCount() - 1, 1));
     }
@@ -157,6 +158,20 @@ std::vector<std::string> Summary::deviceNames() const
     return names;
 }
 
+std::int64_t Summary::rankCount() const
+{
+    return std::ranges::count_if(profile().ranks, [](const Rank& rank) { return rank.recorded.length() > 0; });
+}
+
+std::string_view Summary::modelOf(const AcceleratorUse& use) const
+{
+    for (const Device& device : profile().devices) {
+        if (device.accelerator == use.name && device.gpu)
+            return profile().strings[profile().gpus[device.gpu].model];
+    }
+    return {};
+}
+
 std::string Summary::laneName(LaneId id) const
 {
     const Lane& lane = profile().lanes[id];
@@ -170,8 +185,7 @@ Summary summarize(const Question& question, const Progress& progress)
     requireWholeRecording(profile);
     Options options;
     options.orderBy = "micros";
-    options.step = question.options.step.kind == StepChoice::Kind::One ? question.options.step
-                                                                       : StepChoice{StepChoice::Kind::Mean};
+    options.step = stepOfSummary(question.options.step);
     options.timeRange = question.options.timeRange;
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
@@ -208,10 +222,17 @@ Summary summarize(const Question& question, const Progress& progress)
     findSlowestRank(summary, period);
     addIdleCauses(summary, coverage, progress);
     addOpTimes(summary, period);
-    summary.hasVerdict = !trusted.empty() && !profile.lacksAcceleratorStreams;
-    summary.split = splitWallTime(*question.index, summary.hasVerdict ? trusted : coverage, progress);
-    if (summary.hasVerdict)
+    summary.kernelClasses = kernelClassesOf(profile, period);
+    const bool hasVerdict = !trusted.empty() && !profile.lacksAcceleratorStreams;
+    summary.split = splitWallTime(*question.index, hasVerdict ? trusted : coverage, progress);
+    summary.stepMicros = wallMicrosPerStep(profile, hasVerdict ? trusted : coverage);
+    summary.setApart = measureSetApartTime(profile);
+    summary.isSteady = period.isSteady();
+    Inspection inspection(summary, period, trusted, progress);
+    if (hasVerdict) {
+        summary.verdict = judge(inspection);
         summary.basisOfVerdict = describeBasis(trusted, coverage);
+    }
 
     if (question.compares())
         addChange(summary, question, options, progress);
@@ -219,11 +240,11 @@ Summary summarize(const Question& question, const Progress& progress)
         options.whatIfs = question.options.whatIfs;
         summary.prediction = predict({question.index, nullptr, &kCodeView, options}, progress);
     }
-    summary.findings = findProblems(summary, period, trusted, progress);
     if (const std::optional<LiveMemory> memory = chooseMemory(*question.index, options, period)) {
         summary.peakBytes = memory->pool->bytesAt(memory->peak);
         summary.fullestPool = memory->pool->name;
     }
+    summary.plan = makePlan(inspection);
 
     std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
     return summary;

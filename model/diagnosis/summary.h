@@ -2,39 +2,15 @@
 
 #include "command/answer.h"
 #include "compare/side_by_side.h"
-#include "diagnosis/link.h"
+#include "diagnosis/finding.h"
+#include "diagnosis/verdict.h"
 #include "ranks/straggler.h"
-#include "schedule/dependency_graph.h"
 #include "schedule/idle_causes.h"
 #include "schedule/utilisation.h"
+#include "steps/start_up.h"
 #include "steps/step_times.h"
 
-#include <functional>
-
 namespace opscope {
-
-struct Finding {
-    /// The kind is a stable name for scripts, such as `cpu_op` or `low_accelerator_use`.
-    std::string kind;
-    std::string title;
-    std::string evidence;
-    std::string advice;
-    /// Names the function that is to blame, as `file:line:function`. It is empty if none is known, as without stacks.
-    std::string frame;
-    /// A replay with the cause removed saves this many microseconds in each step.
-    double microsAtStake = 0;
-    /// A finding about memory saves no time, and is about this many bytes. It is none for a finding about time.
-    std::optional<double> bytesAtStake;
-    /// Says whether the problem made the program fail. Such a finding comes before any that only saves time.
-    bool isFatal = false;
-    Link link;
-    /// Tests for the host's work that the finding accounts for, which later rules must not claim again. It is empty if
-    /// there is no such work, and is cleared once the rule has run.
-    std::function<bool(PieceId)> explains;
-    /// Lists the kernels that the finding would change, which later rules must not claim again. It is cleared once the
-    /// rule has run.
-    std::vector<SliceId> claimedKernels;
-};
 
 struct Ranked {
     std::string name;
@@ -80,7 +56,13 @@ struct Summary {
     /// Splits wall time by the activity that owns it. With a verdict it covers only the time that all ranks recorded
     /// well enough to judge, and `basisOfVerdict` says so if that is not all of it.
     WallSplit split;
-    bool hasVerdict = false;
+    /// The wall time of one step, which the split adds up to and the plan starts from.
+    double stepMicros = 0;
+    SetApartTime setApart;
+    /// Says whether the figures leave out the time that is set apart.
+    bool isSteady = false;
+    /// The verdict is none if too little was recorded to give one.
+    std::optional<Verdict> verdict;
     std::string basisOfVerdict;
     /// The prediction is none unless the question has what-ifs.
     std::optional<Prediction> prediction;
@@ -94,6 +76,8 @@ struct Summary {
     /// Holds one entry for each of `accelerators`, measured against `peaks`.
     std::vector<Utilisation> utilisation;
     PeakChoice peaks;
+    /// Splits the time of all kernels and copies by their class, with the largest first.
+    std::vector<Ranked> kernelClasses;
     /// The straggler is the rank that the others wait for, and `slowestRank` is its name. If no rank is waited for, the
     /// straggler is none and the name is empty.
     std::optional<Straggler> straggler;
@@ -109,8 +93,7 @@ struct Summary {
     /// `peakBytes` is the peak of the fullest pool, which `fullestPool` names. It is none if no memory was recorded.
     std::optional<std::int64_t> peakBytes;
     std::string fullestPool;
-    /// The findings are sorted by the time at stake. Those about memory come last, unless memory ran out.
-    std::vector<Finding> findings;
+    Plan plan;
 
     /// The fields from here on are set only when comparing. They hold the change in all op time and in wall time, the
     /// headline figures of both sides, and the rows in which the changes are concentrated.
@@ -135,6 +118,10 @@ struct Summary {
     bool ranksByWall() const { return profile().mean == Mean::PerStep; }
     const TopLists& topLists() const { return ranksByWall() ? byWallTime : byOpTime; }
     std::vector<std::string> deviceNames() const;
+    /// Counts the ranks that recorded any work.
+    std::int64_t rankCount() const;
+    /// Returns the model of an accelerator, such as `Tesla T4`. It is empty if that was not recorded.
+    std::string_view modelOf(const AcceleratorUse& use) const;
     std::string laneName(LaneId lane) const;
 };
 

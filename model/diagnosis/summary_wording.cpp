@@ -21,8 +21,14 @@ std::string forThisAccelerator(std::string_view words, const Profile& profile)
                                {{"GPU", std::ranges::any_of(profile.devices, isTpu) ? "TPU" : "GPU"}});
 }
 
-std::string_view mainActivityOfHost(const WallSplit& split)
+std::string_view mainActivityOfHost(const Summary& summary)
 {
+    const WallSplit& split = summary.split;
+    const auto isCompiling = [&](const Finding& finding) {
+        return finding.kind == "compilation" && 2 * finding.microsAtStake > microsOf(split, Bound::Host);
+    };
+    if (std::ranges::any_of(summary.plan.findings, isCompiling))
+        return "compiling";
     if (split[Activity::Python] > std::max(split[Activity::Launching], split[Activity::HostCompute]))
         return "running Python";
     return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
@@ -51,21 +57,99 @@ std::string describeVerdict(const Summary& summary)
     const std::string_view subject = summary.isPerStep ? "The step" : "This time";
     if (summary.wall == 0)
         return "No wall time was recorded here.";
-    if (!summary.hasVerdict)
+    if (!summary.verdict)
         return "What bounds the time cannot be told, since too much of the accelerator's work was not recorded.";
 
+    const Profile& profile = summary.profile();
     const WallSplit& split = summary.split;
-    const Bound bound = boundOf(split);
-    const double whole = split.total();
-    const std::string part =
-        fmt::format("{} of its {}", units::percent(microsOf(split, bound) / whole, 0), units::time(whole));
-    if (bound == Bound::Waiting)
-        return fmt::format("{} spends {} asleep, or waiting for something that was not recorded.", subject, part);
+    const Bound bound = summary.verdict->bound;
+    const std::string part = fmt::format("{} of its {}", units::percent(microsOf(split, bound) / split.total(), 0),
+                                         units::time(split.total()));
+    const std::optional<Bound> second = summary.verdict->alsoBound;
+    const std::string also = second ? ", and also by " + forThisAccelerator(phraseOf(*second), profile) : "";
+    if (bound == Bound::Waiting) {
+        return fmt::format("{} spends {} asleep, or {} that was not recorded.{}", subject, part,
+                           profile.runsPython ? "waiting for something" : "in something",
+                           second ? fmt::format(" It is also bound by {}.", forThisAccelerator(phraseOf(*second), profile)) : "");
+    }
     if (bound == Bound::Host)
-        return fmt::format("{} is bound by the host, which owns {}, mostly {}.", subject, part,
-                           mainActivityOfHost(split));
-    return fmt::format("{} is bound by {}, which owns {}.", subject,
-                       forThisAccelerator(phraseOf(bound), summary.profile()), part);
+        return fmt::format("{} is bound by the host, which owns {}, mostly {}{}.", subject, part,
+                           mainActivityOfHost(summary), also);
+    return fmt::format("{} is bound by {}, which owns {}{}.", subject, forThisAccelerator(phraseOf(bound), profile),
+                       part, also);
+}
+
+std::string describeGains(const Summary& summary)
+{
+    if (!summary.verdict)
+        return {};
+    std::vector<std::string> gains;
+    for (const Verdict::Gain& gain : summary.verdict->gains) {
+        gains.push_back(fmt::format("{} if {} took no time", units::time(gain.micros),
+                                    forThisAccelerator(phraseOf(gain.bound), summary.profile())));
+    }
+    std::string words = gains.size() > 1 ? fmt::format("A replay gains {}. ", fmt::join(gains, ", and ")) : "";
+    if (summary.verdict->mostProfilerMicros > 0) {
+        words += fmt::format("Up to {} of the host's part may be the cost of recording Python stacks{}. ",
+                             units::time(summary.verdict->mostProfilerMicros),
+                             summary.verdict->discountsHost ? ", so the host is not named" : "");
+    }
+    return words;
+}
+
+std::string describeSetApart(const Summary& summary)
+{
+    constexpr std::size_t kMostNamed = 3;
+    std::vector<std::string> parts;
+    if (summary.isSteady && summary.setApart.startUpMicros > 0) {
+        std::vector<std::string> numbers;
+        for (const StepTime& step : summary.steps) {
+            if (!step.isSteady)
+                numbers.push_back(std::to_string(step.number));
+        }
+        const std::string steps = fmt::format(" (step{} {})", numbers.size() > 1 ? "s" : "", text::someOf(numbers, kMostNamed));
+        parts.push_back(fmt::format("{} of start-up{}", units::time(summary.setApart.startUpMicros), numbers.empty() ? "" : steps));
+    }
+    if (summary.isSteady && summary.setApart.profilerMicros > 0)
+        parts.push_back(units::time(summary.setApart.profilerMicros) + " of the profiler's own");
+    if (const auto count = static_cast<std::int64_t>(summary.profile().steps.emptyCount); count > 0)
+        parts.push_back(units::counted(count, "step") + " with no work");
+    return parts.empty() ? "" : fmt::format("Set apart: {}.", fmt::join(parts, ", "));
+}
+
+std::string describeHardware(const Summary& summary)
+{
+    std::map<std::string_view, std::int64_t> countOfModel;
+    for (const AcceleratorUse& use : summary.accelerators) {
+        if (const std::string_view model = summary.modelOf(use); !model.empty())
+            ++countOfModel[model];
+    }
+    std::vector<std::string> parts;
+    parts.reserve(countOfModel.size() + 1);
+    for (const auto& [model, count] : countOfModel)
+        parts.push_back(count == 1 ? std::string(model) : fmt::format("{} x {}", count, model));
+    const std::int64_t recorded = summary.rankCount();
+    if (const std::int64_t missing = missingRankCount(summary.profile()); missing > 0)
+        parts.push_back(fmt::format("{} of {} ranks", recorded, recorded + missing));
+    else if (recorded > 1)
+        parts.push_back(units::counted(recorded, "rank"));
+    return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string describeUnchecked(const Plan& plan)
+{
+    std::vector<std::pair<std::string_view, std::vector<std::string_view>>> kindsByNeed;
+    for (const Unchecked& rule : plan.unchecked) {
+        auto entry = std::ranges::find(kindsByNeed, rule.needs, [](const auto& each) { return each.first; });
+        if (entry == kindsByNeed.end())
+            entry = kindsByNeed.insert(entry, {rule.needs, {}});
+        entry->second.push_back(rule.kind);
+    }
+    std::vector<std::string> parts;
+    parts.reserve(kindsByNeed.size());
+    for (const auto& [needs, kinds] : kindsByNeed)
+        parts.push_back(fmt::format("{} need{} {}", fmt::join(kinds, ", "), kinds.size() == 1 ? "s" : "", needs));
+    return parts.empty() ? "" : fmt::format("Not checked: {}.", fmt::join(parts, "; "));
 }
 
 std::string titleOf(const ActivityName& activity, const Profile& profile)
@@ -116,6 +200,9 @@ std::string describeUtilisation(const Summary& summary)
     if (summary.accelerators.empty())
         return {};
     const Utilisation all = sumOf(summary.utilisation);
+    if (all.flops > 0 && !all.teraflopsPerSecond())
+        return fmt::format("No rate is given, since kernels with known flops take only {} of the kernel time.",
+                           units::percent(all.shareOfKernelTimeWithFlops().value_or(0), 0));
     if (!all.teraflopsPerSecond())
         return recordsFigure(*summary.index, Figure::Flops) ? "No kernel in this time has flops."
                                                             : "No flops are known. " + summary.profile().flopsHint;
@@ -135,13 +222,25 @@ std::string describeUtilisation(const Summary& summary)
 
 std::string describeStake(const Summary& summary, const Finding& finding)
 {
-    return finding.bytesAtStake ? units::bytes(*finding.bytesAtStake)
-                                : "saves up to " + summary.describe(finding.microsAtStake);
+    if (finding.bytesAtStake)
+        return units::bytes(*finding.bytesAtStake);
+    const std::string saving = finding.range ? fmt::format("{} to {}", units::time(finding.range->leastMicros),
+                                                           summary.describe(finding.range->mostMicros))
+                                             : "up to " + summary.describe(finding.microsAtStake);
+    const bool isFirst = &finding == &*std::ranges::find_if(summary.plan.findings, [](const Finding& each) { return !each.bytesAtStake; });
+    const std::string after = units::time(finding.stepAfterMicros.value_or(0));
+    return isFirst ? fmt::format("saves {}, leaving {}", saving, after)
+                   : fmt::format("alone saves {}; with those above, {} is left", saving, after);
 }
 
 bool predictsSavings(const Summary& summary)
 {
-    return std::ranges::any_of(summary.findings, [](const Finding& finding) { return !finding.bytesAtStake; });
+    return std::ranges::any_of(summary.plan.findings, [](const Finding& finding) { return !finding.bytesAtStake; });
+}
+
+std::string describe(const CodePlace& place)
+{
+    return place.libraryFrame.empty() ? place.frame : fmt::format("{}, which calls {}", place.frame, place.libraryFrame);
 }
 
 std::string describePeak(const Summary& summary)

@@ -14,6 +14,17 @@ std::span<const LaneUse> listedLanes(const Summary& summary);
 std::string describeOtherLanes(const Summary& summary);
 /// Returns one sentence on what bounds the step.
 std::string describeVerdict(const Summary& summary);
+/// Returns sentences on what the replays behind the verdict gain, and on how much of the step may be the profiler's cost.
+/// Each has a blank after it. The result is empty if there is nothing to add to the verdict.
+std::string describeGains(const Summary& summary);
+/// Returns a sentence on the start-up, the profiler's own time and the empty steps. It is empty if there are none.
+std::string describeSetApart(const Summary& summary);
+/// Returns words such as `8 x Tesla V100, 8 ranks`. They are empty for one process on an unknown device.
+std::string describeHardware(const Summary& summary);
+/// Returns a sentence on the rules that could not run and what they need. It is empty if all could.
+std::string describeUnchecked(const Plan& plan);
+/// Returns the place in words. They are empty if it is unknown.
+std::string describe(const CodePlace& place);
 /// Returns the activity's title, such as `GPU compute`, which for a TPU is `TPU compute`.
 std::string titleOf(const ActivityName& activity, const Profile& profile);
 /// Returns how the steps were found, such as `a loop that ends with Optimizer.step#SGD.step`. It is empty if there are
@@ -26,7 +37,7 @@ std::string describePredictionLimits(const Profile& profile);
 /// Returns sentences on the accelerators' rate, their share of the peak and the kernels that those figures cover, or on
 /// why the figures are unknown. The result is empty without accelerators.
 std::string describeUtilisation(const Summary& summary);
-/// Returns words such as `saves up to 3.00ms a step`, or the bytes of a finding about memory.
+/// Returns words such as `saves up to 3.00ms a step, leaving 9.00ms`, or the bytes of a finding about memory.
 std::string describeStake(const Summary& summary, const Finding& finding);
 /// Says whether any finding's saving comes from a replay.
 bool predictsSavings(const Summary& summary);

@@ -4,6 +4,7 @@
 #include "passes/backlog.h"
 #include "passes/clocks.h"
 #include "passes/launches.h"
+#include "passes/library_frames.h"
 #include "passes/sum_bounds.h"
 #include "passes/unrecorded.h"
 #include "passes/work_kinds.h"
@@ -12,6 +13,7 @@
 #include "ranks/job_checks.h"
 #include "ranks/step_alignment.h"
 #include "steps/found_steps.h"
+#include "steps/start_up.h"
 #include "steps/step_inference.h"
 #include "steps/step_passes.h"
 
@@ -99,7 +101,7 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     progress.begin("Indexing", 2);
-    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
+    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork, findLibraryFrames,
                alignHosts, findBacklogs, checkArrowCount, inferSteps},
               draft.profile, progress);
     progress.advance(1);
@@ -111,7 +113,7 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 void completeSteps(Profile& profile, const Progress& progress)
 {
     profile.notes = profile.notesBeforeSteps;
-    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findUnrecordedTime, checkRanks}, profile, progress);
+    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findStartUp, findUnrecordedTime, checkRanks}, profile, progress);
     profile.notes.sort();
 }
 

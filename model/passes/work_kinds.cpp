@@ -16,12 +16,15 @@ public:
 
     WorkKind kindOf(SliceId slice, const Device& device)
     {
-        if (m_slices.kind[slice] == SliceKind::PythonFrame)
-            return WorkKind::Python;
         if (m_slices.kind[slice] == SliceKind::Cpu)
             return ofHostSlice(slice);
         if (m_slices.kind[slice] == SliceKind::Accelerator)
             return ofDeviceSlice(slice);
+        const StringId name = m_slices.name[slice];
+        if (const auto kind = m_unsummedKinds.get(name, [&] { return kindOfUnsummedSlice(m_profile.strings[name]); }))
+            return *kind;
+        if (m_slices.kind[slice] == SliceKind::PythonFrame)
+            return WorkKind::Python;
         if (!device.accelerator)
             return WorkKind::Overhead;
         // TensorFlow 1 records copies on lanes that add to no sum.
@@ -75,6 +78,7 @@ private:
     Memo<StringId, WorkKind> m_callKinds;
     Memo<StringId, WorkKind> m_kernelKinds;
     Memo<StringId, WorkKind> m_kindsUnderOps;
+    Memo<StringId, std::optional<WorkKind>> m_unsummedKinds;
 };
 
 /// Identifies one execution of an op that communicates. Where a kernel's launch was not recorded, the executions of its

@@ -68,6 +68,7 @@ WorkKind kindOfHostOp(std::string_view type)
 {
     static const NameRules<WorkKind> kRules{
         {WorkKind::Collective, kCollectiveNames},
+        {WorkKind::Compiling, R"( \(dynamo_timed\)$)"},
         // Some of these ops wait on a GPU, but the runtime calls inside them show that. On a CPU they wait for nothing.
         {WorkKind::Overhead, R"(^aten::(item|_local_scalar_dense|is_nonzero|_?pin_memory|record_stream)$)"},
         {WorkKind::Overhead,
@@ -78,6 +79,20 @@ WorkKind kindOfHostOp(std::string_view type)
         {WorkKind::Overhead, R"(^ProfilerStep|^Dataset$| \(eager\)$|^_(Host)?(Send|Recv)$|^Xla(Run|Launch)|#)"},
     };
     return kRules.answerFor(type, WorkKind::Compute);
+}
+
+std::optional<WorkKind> kindOfUnsummedSlice(std::string_view name)
+{
+    static const NameRules<std::optional<WorkKind>> kRules{
+        {WorkKind::Dispatch, R"(^(PjitFunction\(|JaxCompiledFunction|EagerExecute|TFE_Py_\w*Execute|SessionRun))"},
+        {WorkKind::Executing, R"(^ExecutorState::Process)"},
+        {WorkKind::Compiling, R"(^(backend_compile|lower_sharding_computation|trace_to_jaxpr_dynamic))"
+                              R"(|triton/(compiler/compiler\.py\(\d+\): compile|runtime/autotuner\.py\(\d+\): _bench)$)"},
+        // The remaining names are those of CUPTI's kinds of overhead.
+        {WorkKind::Loading, R"(^(Runtime Triggered Module Loading|Lazy Function Loading|Driver Compiler)$)"},
+        {WorkKind::Profiler, R"(^(Activity Buffer Request|Buffer Flush|Instrumentation|UVM Activity Init)$)"},
+    };
+    return kRules.answerFor(name, std::nullopt);
 }
 
 WorkKind kindOfRuntimeCall(std::string_view name)
@@ -188,6 +203,14 @@ bool usesTensorCores(std::string_view kernelName)
 {
     static const RE2 kNames(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");
     return RE2::PartialMatch(kernelName, kNames);
+}
+
+bool multipliesInPlainFp32(std::string_view kernelName)
+{
+    static const RE2 kNames(R"(^(void )?(cudnn_)?(maxwell|volta|turing|ampere)_s(gemm|cudnn)|simt_sgemm|^sgemm_largek)"
+                            R"(|_f32f32_f32f32_f32_|(convolve\w*_sgemm|[dw]grad\w*_engine\w*|magma_sgemmEx_kernel)<float)"
+                            R"(|winograd\w*(Data|Filter|Output|Delta)\w*<float)");
+    return RE2::PartialMatch(kernelName, kNames) && !usesTensorCores(kernelName);
 }
 
 bool convertsLayout(std::string_view kernelName)

@@ -10,6 +10,8 @@
 namespace opscope {
 
 WorkKind kindOfHostOp(std::string_view type);
+/// Returns the kind of a slice that adds to no sum, such as a Python frame, or none if its name says nothing.
+std::optional<WorkKind> kindOfUnsummedSlice(std::string_view name);
 /// Returns `Wait`, `Allocation` or `Launch`. Whether an asynchronous copy waits cannot be told from its name.
 WorkKind kindOfRuntimeCall(std::string_view name);
 
@@ -52,6 +54,8 @@ CollectiveKind kindOfCollective(std::string_view name);
 
 /// Says whether a kernel's name proves that it runs on tensor cores. Many that do have no such name.
 bool usesTensorCores(std::string_view kernelName);
+/// Says whether a kernel's name proves that it multiplies matrices or convolves in fp32, without tensor cores.
+bool multipliesInPlainFp32(std::string_view kernelName);
 /// Says whether a kernel only converts between the NCHW and NHWC layouts.
 bool convertsLayout(std::string_view kernelName);
 

@@ -4,7 +4,6 @@
 #include "base/unicode.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 namespace opscope {
 
@@ -41,33 +40,13 @@ std::string labelOf(const Profile& profile, FrameId frame, FrameLabel kind)
     return label;
 }
 
-bool isLibraryFile(std::string_view file)
+FrameId ownFrame(const Profile& profile, const Column<StackId, Stack>& stacks, StackId stack)
 {
-    // PyTorch's paths start at the package's name, and TensorFlow 2 keeps only base names. Neither shows where the file
-    // is installed, so the known packages and files are listed.
-    static const RE2 kLibrary(
-        R"((site|dist)-packages[/\\]|[/\\][Ll]ib(64)?[/\\]python\d|^<(frozen|built-in|string)|(^|/)tensorflow/(python|contrib)/)"
-        R"(|^(torch|torchvision|torchaudio|tensorflow|keras|jax|jaxlib|flax|numpy|transformers|triton|PIL)/)"
-        R"(|^(collections|concurrent|importlib|logging|multiprocessing|asyncio|json|re)/)"
-        R"(|^(typing|contextlib|threading|functools|runpy|abc|enum|queue|copy|weakref|inspect|selectors|warnings)"
-        R"(|dataclasses|_weakrefset|_collections_abc|traceback_utils|polymorphic_function|tracing_compilation)"
-        R"(|function_cache|function_type|type_dispatch)"
-        R"(|concrete_function|atomic_function|execute|context|gen_\w+_ops|pjit|traceback_util|source_info_util)\.py$)");
-    return file.empty() || RE2::PartialMatch(file, kLibrary);
-}
-
-bool isLibraryFrame(const Profile& profile, FrameId frame)
-{
-    return isLibraryFile(profile.strings[profile.frames[frame].file]);
-}
-
-FrameId ownFrame(const Profile& profile, StackId stack)
-{
-    for (StackId at = stack; at; at = profile.stacks[at].parent) {
-        if (!isLibraryFrame(profile, profile.stacks[at].frame))
-            return profile.stacks[at].frame;
+    for (StackId at = stack; at; at = stacks[at].parent) {
+        if (!profile.frames[stacks[at].frame].isLibrary)
+            return stacks[at].frame;
     }
-    return stack ? profile.stacks[stack].frame : FrameId();
+    return stack ? stacks[stack].frame : FrameId();
 }
 
 std::string frameLabel(const Profile& profile, FrameId frame)

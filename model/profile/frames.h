@@ -20,11 +20,12 @@ enum class FrameLabel : std::uint8_t {
 std::string labelOf(const Profile& profile, FrameId frame, FrameLabel kind);
 /// Returns `file:line`, with the file's base name. It is empty for a built-in.
 std::string placeOf(const Profile& profile, FrameId frame);
-bool isLibraryFile(std::string_view file);
-/// Says whether the frame is a built-in, or belongs to the standard library or an installed package.
-bool isLibraryFrame(const Profile& profile, FrameId frame);
 /// Returns the innermost frame of the user's own code, or else the innermost frame. It is none for an empty stack.
-FrameId ownFrame(const Profile& profile, StackId stack);
+FrameId ownFrame(const Profile& profile, const Column<StackId, Stack>& stacks, StackId stack);
+inline FrameId ownFrame(const Profile& profile, StackId stack)
+{
+    return ownFrame(profile, *profile.stacks, stack);
+}
 
 /// Returns `file:line:function`, or the name of a built-in. It is empty for a frame that is none.
 std::string frameLabel(const Profile& profile, FrameId frame);

@@ -32,6 +32,9 @@ struct Frame {
     /// The text of the line. It is none if the recording does not have it.
     StringId source;
     std::int32_t line = 0;
+    /// Whether the frame is a built-in, or belongs to the standard library, an installed package or a generated file.
+    /// A pass decides that once all frames are known.
+    bool isLibrary = false;
 };
 
 /// A node of the tree of Python stacks: `frame` called from `parent`.

@@ -30,6 +30,10 @@ struct Rank {
     /// The intervals in which the rank's accelerators show no work although they may have had some. They are sorted and
     /// do not touch.
     std::vector<Interval> unrecorded;
+    /// The intervals in which the accelerators idle for the costs of starting up, and those in which they idle for the
+    /// profiler. Each list is sorted, and the two do not overlap. The steady step leaves both out.
+    std::vector<Interval> startUp;
+    std::vector<Interval> profilersOwn;
 
     /// Returns the part of `recorded` after the backlog.
     Interval afterBacklog() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }

@@ -55,6 +55,12 @@ struct Copy {
     bool isPageable = false;
     std::optional<std::int64_t> bytes;
 
+    /// Says whether the copy only reads a few values back to the host, as `item()` does.
+    bool isSmallRead() const
+    {
+        constexpr std::int64_t kMostBytes = 1024;
+        return direction == Direction::DeviceToHost && bytes && *bytes <= kMostBytes;
+    }
     auto key() const { return std::tuple(direction, isPageable, bytes); }
 };
 

@@ -16,6 +16,8 @@ struct Step {
     /// The number that the step's marker states, which is the same on every rank. `-step` takes it.
     std::int64_t number = 0;
     StepKind kind = StepKind::Plain;
+    /// A step is steady unless it is part of the start-up. steps/start_up.h decides that.
+    bool isSteady = true;
     /// The extent and the window cover all ranks, and are for drawing. Figures go by each rank's own `RankStep`.
     Interval extent;
     Interval window;
@@ -53,6 +55,10 @@ struct StepTable : Column<StepId, Step> {
     /// The number of steps that a mean is taken over. Where ranks recorded different steps it is less than `size()`: it
     /// is the most steps that one rank has.
     std::size_t countPerRank = 0;
+    /// The same number for the mean over the steady steps.
+    std::size_t steadyCountPerRank = 0;
+    /// Counts the markers with no work in them, which are not in the table.
+    std::size_t emptyCount = 0;
 
     /// Returns the step with this number, or none if there is no such step.
     StepId find(std::int64_t number) const;
@@ -64,6 +70,8 @@ struct StepTable : Column<StepId, Step> {
     std::span<const RankStep> of(RankId rank) const { return byRank[rank]; }
     /// Returns the rank's part of the step, or null if the rank has no slice in it.
     const RankStep* of(RankId rank, StepId step) const;
+    /// Returns the most steps that pass `test` which any one rank has.
+    std::size_t countOf(bool (*test)(const Step&)) const;
     /// Replaces the steps by one for each of `numbers`, which may repeat and come in any order.
     void setNumbers(std::vector<std::int64_t> numbers);
 };

@@ -19,6 +19,16 @@ enum class WorkKind : std::uint8_t {
     Python,
     /// The slice is the framework's own bookkeeping, or a marker such as that of a step.
     Overhead,
+    /// Python has called into a framework's runtime that records no op for the call, as JAX's does not.
+    Dispatch,
+    /// A thread runs a TensorFlow graph. It runs no Python meanwhile.
+    Executing,
+    /// A framework traces, compiles or autotunes.
+    Compiling,
+    /// The driver loads a module of kernels.
+    Loading,
+    /// The profiler says that the time is its own.
+    Profiler,
 };
 
 } // namespace opscope

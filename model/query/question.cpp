@@ -64,12 +64,12 @@ StepChoice Question::comparedSteps() const
     const auto isInferred = [](const Profile& side) { return side.steps.source.kind == StepSource::Kind::Inferred; };
     const auto marksSteps = [&](const Profile& side) { return !side.steps.empty() && !isInferred(side); };
     const bool wouldGuess = (isInferred(now) || isInferred(before)) && !marksSteps(now) && !marksSteps(before);
-    return {wouldGuess && options.baselineStep == StepChoice() ? StepChoice::Kind::All : StepChoice::Kind::Mean};
+    return {wouldGuess && options.baselineStep == StepChoice() ? StepChoice::Kind::All : StepChoice::Kind::Steady};
 }
 
 std::string Question::mismatch() const
 {
-    const bool isPerStep = comparedSteps().kind == StepChoice::Kind::Mean;
+    const bool isPerStep = comparedSteps().isMean();
     if (!baseline || !isPerStep || options.timeRange)
         return {};
     const std::size_t now = index->profile().steps.size();

@@ -1,6 +1,5 @@
 #include "schedule/blame.h"
 
-#include "base/memo.h"
 #include "profile/frames.h"
 
 namespace opscope {
@@ -10,10 +9,11 @@ namespace {
 constexpr double kAllOfItsTime = 0.98;
 
 /// Says whether time may be charged to the frame. A built-in has no source line to go to. A PyTorch function mode wraps
-/// every single op, so its frame says nothing about where the op is called.
+/// every single op, and `_call_impl` every module, so their frames say nothing about where the work is.
 bool mayBeCharged(const Profile& profile, FrameId frame)
 {
-    return profile.frames[frame].file && profile.strings[profile.frames[frame].function] != "__torch_function__";
+    const std::string_view function = profile.strings[profile.frames[frame].function];
+    return profile.frames[frame].file && function != "__torch_function__" && !function.ends_with("_call_impl");
 }
 
 /// Returns a value for each stack, which is above 0 if the stack or one of its callees starts or awaits an
@@ -62,19 +62,18 @@ Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const Piec
     ofAll = calls.withCallees(std::move(ofAll));
 
     // A stack comes after its caller, so each one can start from its caller's answer.
-    Memo<FrameId, bool> isInLibrary;
     for (const StackId stack : calls.stacks.ids()) {
         const auto [caller, frame] = calls.stacks[stack];
         Charge charge = caller ? m_charges[caller] : Charge();
         if (mayBeCharged(profile, frame)) {
-            const bool isUsers =
-                !isInLibrary.get(frame, [&] { return isLibraryFrame(profile, calls.stacks[stack].frame); });
+            const bool isUsers = !profile.frames[frame].isLibrary;
             const bool isAllCause = ofCause[stack] > 0 && ofCause[stack] >= kAllOfItsTime * ofAll[stack] &&
                                     (impure.empty() || impure[stack] == 0);
             const Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
             const Rule asInnermost = isUsers ? Rule::InnermostOfUser : Rule::Innermost;
+            const FrameId ownCaller = !isUsers && charge.rule == Rule::InnermostOfUser ? charge.function : FrameId();
             if (isAllCause && asPure < charge.rule)
-                charge = {frame, asPure, charge.outermostPure ? charge.outermostPure : frame};
+                charge = {frame, asPure, charge.outermostPure ? charge.outermostPure : frame, ownCaller};
             else if (asInnermost <= charge.rule)
                 charge = {frame, asInnermost};
         }

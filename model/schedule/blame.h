@@ -33,8 +33,10 @@ public:
     /// Returns the outermost pure function of the stack, whoever wrote it. It is none if the stack has no pure
     /// function.
     FrameId outermostPure(StackId stack) const { return stack ? m_charges[stack].outermostPure : FrameId(); }
-    /// Returns the function that most of the whole cause is charged to. It is none without stacks.
-    FrameId mainFunction() const { return functionOf(m_mainStack); }
+    /// Returns the user's function that calls the one that is charged, if that is a library's. Otherwise it is none.
+    FrameId ownCallerOf(StackId stack) const { return stack ? m_charges[stack].ownCaller : FrameId(); }
+    /// Returns the innermost stack that holds most of the whole cause. It is none without stacks.
+    StackId mainStack() const { return m_mainStack; }
 
 private:
     enum class Rule : std::uint8_t { PureOfUser, PureInLibrary, InnermostOfUser, Innermost, None };
@@ -43,6 +45,7 @@ private:
         FrameId function;
         Rule rule = Rule::None;
         FrameId outermostPure;
+        FrameId ownCaller;
     };
 
     Column<StackId, Charge> m_charges;

@@ -25,9 +25,20 @@ struct LaneFacts {
     /// Says whether the lane runs an op other than those that load data or poll a GPU.
     bool computes = false;
     bool marksSteps = false;
+    bool dispatches = false;
+    bool executesGraph = false;
     Wide forwardTime = 0;
     Intervals inputTime;
+    /// Holds the time in which the thread is inside a framework's runtime that records no ops.
+    Intervals runtimeTime;
+
+    bool hasHostWork() const { return hasOps || launches || dispatches; }
 };
+
+bool isInRuntime(WorkKind work)
+{
+    return work == WorkKind::Dispatch || work == WorkKind::Executing;
+}
 
 LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
 {
@@ -43,6 +54,10 @@ LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
         facts.hasFrames = facts.hasFrames || slices.kind[slice] == SliceKind::PythonFrame;
         const SliceId work = draft.firstWorkOf[slice];
         facts.launches = facts.launches || (work && slices.work[work] != WorkKind::Copy);
+        facts.dispatches = facts.dispatches || slices.work[slice] == WorkKind::Dispatch;
+        facts.executesGraph = facts.executesGraph || slices.work[slice] == WorkKind::Executing;
+        if (isInRuntime(slices.work[slice]))
+            facts.runtimeTime.push_back({slices.start[slice], slices.end(slice)});
         if (slices.kind[slice] != SliceKind::Cpu)
             continue;
 
@@ -59,16 +74,17 @@ LaneFacts factsOf(const GraphDraft& draft, const Lane& lane)
     }
     facts.computes = facts.computes && !pinsMemory;
     facts.inputTime = unionOf(std::move(facts.inputTime));
+    facts.runtimeTime = unionOf(std::move(facts.runtimeTime));
     return facts;
 }
 
 /// Returns a key by which a rank's threads are compared. The one with the greatest key is the main thread. A thread
-/// that only sleeps in Python has frames too, but neither ops nor launches.
+/// that only sleeps in Python has frames too, but starts no work.
 auto claimToBeMain(const LaneFacts& facts)
 {
-    const bool works = facts.computes || facts.launches;
+    const bool works = facts.computes || facts.launches || facts.dispatches;
     const bool runsProgram = facts.hasFrames && (facts.forwardTime > 0 || !facts.hasGradients) && works;
-    return std::tuple(facts.marksSteps, runsProgram, works, facts.forwardTime);
+    return std::tuple(facts.marksSteps, runsProgram, facts.dispatches, works, facts.forwardTime);
 }
 
 Activity activityOfKernel(WorkKind work)
@@ -103,7 +119,7 @@ public:
             const RankId rank = m_profile.devices[lane.device].rank;
             facts.push_back(factsOf(m_draft, lane));
             m_graph.ranks[rank].hasAcceleratorWork = m_graph.ranks[rank].hasAcceleratorWork || facts[id].hasKernels;
-            const bool isThread = lane.nests && !facts[id].hasKernels && (facts[id].hasOps || facts[id].launches);
+            const bool isThread = lane.nests && !facts[id].hasKernels && facts[id].hasHostWork();
             if (isThread && (!mainLanes[rank] || claimToBeMain(facts[id]) > claimToBeMain(facts[mainLanes[rank]])))
                 mainLanes[rank] = id;
         }
@@ -111,7 +127,7 @@ public:
         for (const LaneId id : m_profile.lanes.ids()) {
             const Lane& lane = m_profile.lanes[id];
             const LaneFacts& its = facts[id];
-            if (!its.hasKernels && !its.hasOps && !its.launches)
+            if (!its.hasKernels && !its.hasHostWork())
                 continue;
             const RankId rank = m_profile.devices[lane.device].rank;
             if (!lane.nests)
@@ -126,7 +142,7 @@ public:
 private:
     Kind kindOfOtherThread(const LaneFacts& facts) const
     {
-        if (!facts.computes && !facts.launches)
+        if (!facts.computes && !facts.launches && !facts.dispatches)
             return Kind::BackgroundThread;
         return facts.hasGradients && m_profile.hasAutogradThreads ? Kind::AutogradThread : Kind::HelperThread;
     }
@@ -205,8 +221,23 @@ private:
         }
         auto launch = drawnLaunches.begin();
 
-        sweepThread(m_profile, lane, interval, isLaunch, [&](const ThreadSegment& segment) {
-            auto [owner, state] = describe(segment, m_graph.ranks[rank].hasAcceleratorWork);
+        const auto endsPiece = [&](SliceId slice) {
+            return isLaunch(slice) || isInRuntime(m_slices.work[slice]) || m_slices.work[slice] == WorkKind::Compiling;
+        };
+        const bool hasAcceleratorWork = m_graph.ranks[rank].hasAcceleratorWork;
+        const bool runsPython = m_profile.runsPython && (facts.hasFrames || facts.dispatches || !facts.executesGraph);
+        auto runtime = facts.runtimeTime.begin();
+
+        sweepThread(m_profile, lane, interval, endsPiece, [&](const ThreadSegment& segment) {
+            auto [owner, state] = describe(segment, hasAcceleratorWork, runsPython);
+            while (runtime != facts.runtimeTime.end() && runtime->end <= segment.time.start)
+                ++runtime;
+            // A runtime may call back into Python, as JAX does to trace a function.
+            if (runtime != facts.runtimeTime.end() && runtime->start <= segment.time.start && !owner.slice &&
+                (!owner.frame || m_slices.start[owner.frame] <= runtime->start)) {
+                owner.activity = Activity::Launching;
+                state = std::max(state, ThreadState::Opaque);
+            }
             while (launch != drawnLaunches.end() && m_slices.end(*launch) <= segment.time.start)
                 ++launch;
             if (launch != drawnLaunches.end() && m_slices.start[*launch] <= segment.time.start) {
@@ -224,7 +255,7 @@ private:
         });
     }
 
-    std::pair<Owner, ThreadState> describe(const ThreadSegment& segment, bool hasAcceleratorWork)
+    std::pair<Owner, ThreadState> describe(const ThreadSegment& segment, bool hasAcceleratorWork, bool runsPython)
     {
         const SliceId frame = owningFrame(m_profile, segment);
         const Op* op = segment.op ? &m_profile.ops[m_slices.op[segment.op]] : nullptr;
@@ -234,7 +265,9 @@ private:
         if (op != nullptr && !isMarker && !isAnnotation)
             return {{segment.op, frame, activityOfOp(segment, hasAcceleratorWork)}, ThreadState::Working};
 
-        Owner owner{{}, frame, m_profile.runsPython || op != nullptr ? Activity::Python : Activity::Waiting};
+        // Without Python, only a range of the program's own shows that the thread is at work.
+        const Activity withoutPython = op != nullptr ? Activity::HostCompute : Activity::Waiting;
+        Owner owner{{}, frame, runsPython ? Activity::Python : withoutPython};
         const bool isFrameInside = frame && op != nullptr && m_slices.start[frame] >= m_slices.start[segment.op];
         if (isAnnotation && !isMarker && !isFrameInside)
             owner.slice = segment.op;

@@ -9,26 +9,36 @@
 
 namespace opscope {
 
-double microsOf(const WallSplit& split, Bound bound)
+Bound boundOf(Activity activity)
 {
-    switch (bound) {
-    case Bound::Accelerator:
-        return split[Activity::DeviceCompute] + split[Activity::Copy];
-    case Bound::Host:
-        return split[Activity::Launching] + split[Activity::HostCompute] + split[Activity::Python];
-    case Bound::Input:
-        return split[Activity::Input];
-    case Bound::Communication:
-        return split[Activity::Communication];
-    case Bound::Waiting:
+    switch (activity) {
+    case Activity::DeviceCompute:
+    case Activity::Copy:
+        return Bound::Accelerator;
+    case Activity::Launching:
+    case Activity::HostCompute:
+    case Activity::Python:
+        return Bound::Host;
+    case Activity::Input:
+        return Bound::Input;
+    case Activity::Communication:
+        return Bound::Communication;
+    case Activity::Waiting:
         break;
     }
-    return split[Activity::Waiting];
+    return Bound::Waiting;
+}
+
+double microsOf(const WallSplit& split, Bound bound)
+{
+    double micros = 0;
+    for (const ActivityName& name : kActivities)
+        micros += boundOf(name.activity) == bound ? split[name.activity] : 0;
+    return micros;
 }
 
 Bound boundOf(const WallSplit& split)
 {
-    constexpr std::array kBounds{Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication, Bound::Waiting};
     return std::ranges::max(kBounds, {}, [&](Bound bound) { return microsOf(split, bound); });
 }
 

@@ -25,6 +25,10 @@ struct Prediction {
 /// A bound is the kind of work that limits a step most.
 enum class Bound : std::uint8_t { Accelerator, Host, Input, Communication, Waiting };
 
+inline constexpr std::array kBounds{Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication, Bound::Waiting};
+
+Bound boundOf(Activity activity);
+/// Returns the group that owns most of the split.
 Bound boundOf(const WallSplit& split);
 double microsOf(const WallSplit& split, Bound bound);
 /// Returns the bound's name for scripts: `gpu`, `host`, `input`, `communication` or `waiting`.

@@ -26,6 +26,15 @@ IntervalSet windowsWhereWaitsMayGo(const StepTable& steps, const RankCoverage& c
 
 } // namespace
 
+void Scenario::add(const Scenario& other)
+{
+    for (const PieceId piece : factors.ids()) {
+        factors[piece] *= other.factors[piece];
+        unblocked[piece] = unblocked[piece] || other.unblocked[piece];
+    }
+    notAwaited.insert(other.notAwaited.begin(), other.notAwaited.end());
+}
+
 Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenario& scenario, const Progress& progress)
     : m_index(index), m_profile(index.profile()), m_graph(dependenciesOf(index, progress)), m_coverage(coverage),
       m_scenario(scenario), m_progress(progress), m_windows(m_profile.ranks.size()), m_shifts(m_graph.pieces.size()),
@@ -152,7 +161,7 @@ void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void
         const RankStep& step = *m_profile.steps.of(rank.rank, part.step);
         hostTime.push_back({step.extent.start, step.hostEnd});
     }
-    hostTime = unionOf(std::move(hostTime));
+    hostTime = without(unionOf(std::move(hostTime)), rank.setApart);
 
     for (const ResourceId id : m_graph.ranks[rank.rank].resources) {
         const Resource& thread = m_graph.resources[id];

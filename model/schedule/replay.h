@@ -12,6 +12,9 @@ namespace opscope {
 struct Scenario {
     explicit Scenario(const DependencyGraph& graph) : factors(graph.pieces.size(), 1), unblocked(graph.pieces.size()) {}
 
+    /// Adds the changes of `other` to this scenario's.
+    void add(const Scenario& other);
+
     /// The length of each piece is multiplied by its factor.
     Column<PieceId, float> factors;
     /// Marks the calls that do not wait for an accelerator in this scenario.

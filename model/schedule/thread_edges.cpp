@@ -62,14 +62,17 @@ private:
     }
 
     /// Returns the end of the accelerator work that a thread waited for in `pause` without a recorded call. The point
-    /// has no piece if there is no such work.
-    Point awaitedAcceleratorWork(Interval pause) const
+    /// has no piece if there is no such work. A runtime that `limitsQueue` holds its caller back while the accelerator
+    /// still has work.
+    Point awaitedAcceleratorWork(Interval pause, bool limitsQueue = false) const
     {
         if (pause.length() < m_draft.ticks(inference::kLongPauseMicros))
             return {};
         const Point work = m_acceleratorWork.latestIn(pause.start, pause.end);
         if (!wakes(work, pause, inference::kWakeFractionForAccelerator))
             return {};
+        if (limitsQueue && pause.length() >= m_draft.ticks(inference::kLongestDispatchMicros))
+            return work;
         // A stream that is still busy has merely finished one more kernel.
         const PieceId next(work.piece.index + 1);
         const bool isDrained =
@@ -93,6 +96,14 @@ private:
 
     static Point later(Point a, Point b) { return !a.piece || (b.piece && b.time > a.time) ? b : a; }
 
+    /// Says whether the piece is in a runtime that records no ops, or waits for one.
+    bool isInRuntime(PieceId piece) const
+    {
+        const Owner& owner = m_graph.pieces[piece].owner;
+        return m_draft.slices.any(WorkKind::Dispatch) && !owner.slice &&
+               (owner.activity == Activity::Launching || (owner.frame && m_draft.states[piece] == ThreadState::Parked));
+    }
+
     void linkMain(PieceId piece)
     {
         const Interval pause = m_graph.pieces[piece].time;
@@ -104,7 +115,7 @@ private:
         if (!awaited.piece) {
             awaited = awaitedHelperWork(pause, state);
             if (state != ThreadState::Interpreting)
-                awaited = later(awaited, awaitedAcceleratorWork(pause));
+                awaited = later(awaited, awaitedAcceleratorWork(pause, isInRuntime(piece)));
         }
         if (awaited.piece)
             m_draft.blockUntil(piece, awaited, Edge::Kind::Handover);

@@ -35,6 +35,9 @@ inline constexpr double kShortestWaitMicros = 20;
 /// Dispatching an op, or one turn of a polling loop, takes a few microseconds. A thread that shows nothing for this
 /// long computes or waits, and a delay this long before a piece has a cause that was not recorded.
 inline constexpr double kLongPauseMicros = 100;
+/// JAX dispatches a compiled function in well under this time. A call that lasts longer, and ends just as work on the
+/// accelerator does, waited for room in the queue.
+inline constexpr double kLongestDispatchMicros = 1000;
 /// A thread that asks this many times in a row whether work is done is polling. A library that only checks asks once.
 inline constexpr int kFewestPolls = 3;
 

@@ -65,7 +65,10 @@ Utilisation& Utilisation::operator+=(const Utilisation& other)
 
 std::optional<double> Utilisation::teraflopsPerSecond() const
 {
-    return flops > 0 && wallMicros > 0 ? std::optional(flops / wallMicros / kFlopsPerMicroInTeraflop) : std::nullopt;
+    // The other kernels may do flops too, so a rate from a small part of the kernel time says nothing about the whole.
+    constexpr double kLeastShareWithFlops = 0.25;
+    const bool isKnown = flops > 0 && wallMicros > 0 && microsWithFlops >= kLeastShareWithFlops * kernelMicros;
+    return isKnown ? std::optional(flops / wallMicros / kFlopsPerMicroInTeraflop) : std::nullopt;
 }
 
 std::optional<double> Utilisation::shareOfPeak() const
@@ -73,7 +76,7 @@ std::optional<double> Utilisation::shareOfPeak() const
     // A stray op whose number type has no known peak must not make the figure unknown, but a real part of the work
     // does.
     constexpr double kLeastShareWithPeak = 0.95;
-    const bool isKnown = microsAtPeak > 0 && wallMicros > 0 && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
+    const bool isKnown = microsAtPeak > 0 && teraflopsPerSecond() && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
     return isKnown ? std::optional(microsAtPeak / wallMicros) : std::nullopt;
 }
 

@@ -205,7 +205,7 @@ public:
         if (m_details.unrecorded.size() == 2)
             m_details.unrecorded.insert({Figure::Time, Figure::Runs});
 
-        m_details.slicesSpanSteps = m_period.choice().kind == StepChoice::Kind::Mean && m_profile.steps.size() > 1;
+        m_details.slicesSpanSteps = m_period.choice().isMean() && m_profile.steps.size() > 1;
         m_details.slicesAreKernels = !m_kernelLengths.empty();
         describeLengths(m_details, m_profile, std::move(m_details.slicesAreKernels ? m_kernelLengths : m_hostLengths));
         addNeighbours(m_details, m_profile);

@@ -72,7 +72,9 @@ IntervalSet RankCoverage::windows() const
     Intervals times;
     for (const Part& part : parts)
         times.push_back(part.time);
-    return IntervalSet(std::move(times));
+    times = unionOf(std::move(times));
+    Intervals left = without(times, setApart);
+    return IntervalSet(std::move(left.empty() ? times : left));
 }
 
 Coverage coverageOf(const Profile& profile, const Period& period)
@@ -80,7 +82,8 @@ Coverage coverageOf(const Profile& profile, const Period& period)
     Coverage coverage;
     for (const RankId rank : profile.ranks.ids()) {
         if (std::vector<Part> parts = partsOf(profile, rank, period); !parts.empty())
-            coverage.push_back({rank, std::move(parts)});
+            coverage.push_back(
+{rank, std::move(parts), period.isSteady() ? setApartTimeOf(profile.ranks[rank]) : Intervals()});
     }
     return coverage;
 }

@@ -19,7 +19,10 @@ struct RankCoverage {
     RankId rank;
     /// The intervals that the period covers on this rank. There is at least one.
     std::vector<Part> parts;
+    /// The time that is cut out of the parts, since it belongs to the start-up or to the profiler.
+    Intervals setApart;
 
+    /// Returns the parts without what is set apart. It is never empty.
     IntervalSet windows() const;
     /// Returns what a sum over the parts must be divided by to be per step. Parts that are not steps together count as
     /// one.

@@ -15,12 +15,14 @@ namespace {
 
 using MarkedIntervals = std::vector<StepIntervals::StepInterval>;
 
-/// Returns, for each rank, the interval from the start of its first op on the host to the end of its last.
+/// Returns, for each rank, the interval from the start of its first op on the host to the end of its last. In a
+/// recording of kernels alone, those stand in for the ops.
 Column<RankId, Interval> hostExtents(const Profile& profile)
 {
+    const SliceKind wanted = profile.slices.any(SliceKind::Cpu) ? SliceKind::Cpu : SliceKind::Accelerator;
     Column<RankId, Interval> extents(profile.ranks.size(), {std::numeric_limits<Ticks>::max(), 0});
     for (const SliceId slice : profile.slices.ids()) {
-        if (profile.slices.kind[slice] != SliceKind::Cpu)
+        if (profile.slices.kind[slice] != wanted)
             continue;
         Interval& extent = extents[profile.rankOf(slice)];
         extent = {std::min(extent.start, profile.slices.start[slice]), std::max(extent.end, profile.slices.end(slice))};
@@ -49,7 +51,9 @@ MarkedIntervals intervalsOf(const Slices& slices, const std::vector<SliceId>& ma
     StepIntervals::StepInterval& last = intervals.back();
     if (intervals.size() > 1) {
         const Ticks usualLength = last.start - intervals[intervals.size() - 2].start;
-        last.end = std::max(last.end, std::min(last.start + usualLength, host.end));
+        // What little follows is the rest of that step, which happens to be longer.
+        const bool isNearEnd = host.end - last.start < usualLength + usualLength / 2;
+        last.end = std::max(last.end, isNearEnd ? host.end : last.start + usualLength);
     }
     return intervals;
 }
@@ -174,7 +178,7 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
     for (const SliceId slice : slices.ids()) {
         const RankId rank = profile.rankOf(slice);
         slices.step[slice] = stepOfSlice(profile, slice, intervals[rank], finders[rank]);
-        if (const StepId step = slices.step[slice]) {
+        if (const StepId step = slices.step[slice]; step && slices.kind[slice] == SliceKind::Cpu) {
             Interval& extent = profile.steps.byRank[rank][positionOf(intervals[rank], step)].extent;
             extent.end = std::max(extent.end, slices.end(slice));
         }
@@ -188,7 +192,7 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
             const bool waitsForRequests =
                 shape == StepShape::Serving && profile.micros(intervalEnd - step.extent.end) > kLongestSchedulingMicros;
             if (!waitsForRequests)
-                step.extent.end = std::max(step.extent.end, intervalEnd);
+                step.extent.end = intervalEnd;
         }
     }
 }
@@ -196,7 +200,7 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
 void findStepKinds(Profile& profile)
 {
     const Slices& slices = profile.slices;
-    if (profile.steps.empty() || !profile.runsPython)
+    if (profile.steps.empty())
         return;
     Memo<StringId, StepKind> kinds;
     for (const SliceId slice : slices.ids()) {

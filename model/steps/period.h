@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measures/figures.h"
-#include "profile/profile.h"
+#include "profile/intervals.h"
 #include "steps/step_choice.h"
 
 #include <optional>
@@ -21,13 +21,25 @@ public:
     using Key = std::tuple<StepChoice, Ticks, Ticks>;
     Key key() const { return {m_choice, m_from, m_to}; }
 
-    /// Returns the step choice as it was resolved, which is never `Default`.
+    /// Returns the step choice as it was resolved. It is never `Default`, and `Steady` only if something is set apart.
     StepChoice choice() const { return m_choice; }
     /// Returns the chosen step, which is none unless a single step is chosen.
     StepId step() const { return m_step; }
     /// Returns the chosen time range in ticks, or none if there is no range.
     std::optional<Interval> range() const { return m_hasRange ? std::optional(Interval{m_from, m_to}) : std::nullopt; }
-    bool holds(StepId step) const { return step ? m_holdsAllSteps || step == m_step : m_holdsSteplessWork; }
+    bool holds(StepId step) const
+    {
+        if (!step)
+            return m_holdsSteplessWork;
+        return m_holdsAllSteps || step == m_step || (isSteady() && m_profile.steps[step].isSteady);
+    }
+    bool isSteady() const { return m_choice.kind == StepChoice::Kind::Steady; }
+    /// Returns the number of steps that the period's mean is taken over.
+    std::int64_t stepCount() const
+    {
+        return static_cast<std::int64_t>(isSteady() ? m_profile.steps.steadyCountPerRank
+                                                    : m_profile.steps.countPerRank);
+    }
     bool holds(const OpRecord& record) const
     {
         return holds(record.step) && (!m_hasRange || (record.device && record.time >= m_from && record.time < m_to));
@@ -50,7 +62,7 @@ public:
         if (!slices.isSummed(slice) || !holds(slices.step[slice]))
             return std::nullopt;
         if (!m_hasRange)
-            return slices.self[slice];
+            return m_clipped.empty() ? slices.self[slice] : selfWithoutSetApart(slice);
         return overlaps(slices.start[slice], slices.end(slice)) ? std::optional(selfInRange(slice)) : std::nullopt;
     }
 
@@ -67,6 +79,8 @@ public:
 private:
     void clipNestedSlices();
     Ticks selfInRange(SliceId slice) const;
+    void clipSetApartTime();
+    Ticks selfWithoutSetApart(SliceId slice) const;
 
     const Profile& m_profile;
     StepChoice m_choice;
@@ -77,10 +91,17 @@ private:
     bool m_hasRange = false;
     Ticks m_from = std::numeric_limits<Ticks>::min();
     Ticks m_to = std::numeric_limits<Ticks>::max();
-    /// The self time within the range of each slice that has children and crosses an edge of the range, by the slice's
-    /// index.
+    /// Holds the self time that is left of a slice, by the slice's index. With a range, it has the slices that have
+    /// children and cross an edge of the range. For the steady step, it has those that run in time that is set apart.
     std::unordered_map<std::uint32_t, Ticks> m_clipped;
 };
+
+/// Says whether the window offers the steady step, and opens on it. It does for a trace with steps, and for any
+/// recording in which something is set apart.
+bool offersSteadyStep(const Profile& profile);
+
+/// Returns the rank's start-up and the profiler's own time together.
+Intervals setApartTimeOf(const Rank& rank);
 
 /// Returns the choice of just this step, or the default choice for a step that is none.
 inline StepChoice choiceOf(const Profile& profile, StepId step)

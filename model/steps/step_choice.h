@@ -12,14 +12,23 @@ namespace opscope {
 
 struct StepChoice {
     /// `Default` means the mean for tfprof's files and the sum for traces. `Stepless` chooses what lies outside all
-    /// steps.
-    enum class Kind : std::uint8_t { Default, Mean, All, One, Stepless };
+    /// steps. `Steady` is the mean without the start-up and the profiler's own time.
+    enum class Kind : std::uint8_t { Default, Mean, All, One, Stepless, Steady };
 
     Kind kind = Kind::Default;
     std::int64_t number = 0;
 
+    bool isMean() const { return kind == Kind::Mean || kind == Kind::Steady; }
     bool operator==(const StepChoice&) const = default;
 };
+
+/// Returns the steps that a summary is of if `asked` is chosen. It is per step, and by default of the steady ones.
+inline StepChoice stepOfSummary(StepChoice asked)
+{
+    if (asked.kind == StepChoice::Kind::Default)
+        return {StepChoice::Kind::Steady};
+    return asked.kind == StepChoice::Kind::One || asked.isMean() ? asked : StepChoice{StepChoice::Kind::Mean};
+}
 
 /// A time range that the user has chosen, in picoseconds from the start of the recording.
 struct TimeRange {

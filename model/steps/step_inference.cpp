@@ -2,8 +2,10 @@
 
 #include "base/memo.h"
 #include "base/text.h"
+#include "passes/short_names.h"
 #include "passes/work_names.h"
 #include "steps/found_steps.h"
+#include "steps/repeating_work.h"
 #include "steps/step_names.h"
 
 #include <fmt/format.h>
@@ -133,23 +135,79 @@ Rule ruleFor(MarkerKind kind)
     }
 }
 
+/// Says whether the markers all lie in one annotation that is named as a single step is. They are then its pieces.
+bool areInOneStep(const Profile& profile, const std::vector<SliceId>& markers)
+{
+    const Slices& slices = profile.slices;
+    for (SliceId around = slices.parent[markers.front()]; around; around = slices.parent[around]) {
+        if (profile.hasRole(around, OpRole::Annotation) && slices.end(around) >= slices.end(markers.back()) &&
+            namesOneStep(profile.strings[slices.name[around]]))
+            return true;
+    }
+    return false;
+}
+
+/// Returns the launches of the graph that opens each turn, where a turn launches several graphs one after the other.
+std::vector<SliceId> firstOfEachTurn(const Profile& profile, const std::vector<SliceId>& launches)
+{
+    // A graph is known by the number of its kernels and the name of the first.
+    std::map<SliceId, std::pair<std::int64_t, StringId>> graphs;
+    for (const SliceId launch : launches)
+        graphs[launch] = {};
+    for (const SliceId slice : profile.slices.ids()) {
+        const SliceId launch = profile.slices.launcher[slice];
+        const auto graph = launch ? graphs.find(launch) : graphs.end();
+        if (graph != graphs.end() && graph->second.first++ == 0)
+            graph->second.second = profile.kernelNameOf(slice);
+    }
+    std::map<RankId, SliceId> firstOfRank;
+    std::vector<SliceId> firsts;
+    for (const SliceId launch : launches) {
+        if (graphs[launch] == graphs[firstOfRank.try_emplace(profile.rankOf(launch), launch).first->second])
+            firsts.push_back(launch);
+    }
+    return firsts;
+}
+
+void inferFromOrderOfWork(Profile& profile)
+{
+    const std::vector<SliceId> starts = startsOfRepeatingWork(profile);
+    if (starts.empty())
+        return;
+    const StepMarkers markers = outermostOnOneThread(profile, starts);
+    if (areInOneStep(profile, markers[profile.rankOf(starts.front())]))
+        return;
+    const SliceId first = starts.front();
+    const std::string_view name = profile.strings[profile.slices.name[first]];
+    replaceSteps(profile, markers, StepShape::Opening,
+                 {StepSource::Kind::Inferred,
+                  fmt::format("work that repeats, starting with {}",
+                              profile.slices.kind[first] == SliceKind::Cpu ? std::string(name) : shortKernelName(name))});
+}
+
 } // namespace
 
 void inferSteps(Profile& profile)
 {
     constexpr int kMostTriedOfOneKind = 8;
-    if (!profile.steps.empty() || !profile.runsPython)
+    const bool isOfProgram = profile.runsPython || profile.slices.any(SliceKind::Accelerator);
+    if (!profile.steps.empty() || profile.mean == Mean::PerOp || !isOfProgram)
         return;
 
     std::map<MarkerKind, int> triedCounts;
     std::map<RankId, OpCounts> opCounts;
-    for (const Candidate& candidate : candidatesOf(profile)) {
-        if (candidate.slices.size() < 2 || ++triedCounts[candidate.kind] > kMostTriedOfOneKind)
+    for (Candidate& candidate : candidatesOf(profile)) {
+        const bool isOfGraphs = candidate.kind == MarkerKind::GraphLaunch;
+        if (isOfGraphs)
+            candidate.slices = firstOfEachTurn(profile, candidate.slices);
+        // A server's annotation is known to be a step, and needs no repeat to show that.
+        const std::size_t fewest = candidate.kind == MarkerKind::Serving ? 1 : 2;
+        if (candidate.slices.size() < fewest || ++triedCounts[candidate.kind] > kMostTriedOfOneKind)
             continue;
         const StepMarkers markers = outermostOnOneThread(profile, candidate.slices);
         const RankId rank = profile.rankOf(candidate.slices.front());
         const Rule rule = ruleFor(candidate.kind);
-        if (markers[rank].size() < 2)
+        if (markers[rank].size() < fewest || (isOfGraphs && areInOneStep(profile, markers[rank])))
             continue;
         if (rule.heldShare &&
             !opCounts.try_emplace(rank, profile, rank).first->second.isHeldBy(markers[rank], *rule.heldShare))
@@ -160,6 +218,7 @@ void inferSteps(Profile& profile)
             {StepSource::Kind::Inferred, fmt::format("{} {}", rule.description, profile.strings[candidate.name])});
         return;
     }
+    inferFromOrderOfWork(profile);
 }
 
 } // namespace opscope

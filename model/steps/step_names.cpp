@@ -29,8 +29,15 @@ std::string withoutCounts(std::string_view name)
 bool mayNameStep(std::string_view annotation)
 {
     static const RE2 kNoStep(R"((?i)^Optimizer\.|DataLoader|^(nccl|gloo|rccl):|^## Call |^Torch|^FSDP::|DataParallel\.)"
-                             R"(|layer|block|stage|expert|head|bucket|shard)");
+                             R"(|dynamo_timed|layer|block|stage|expert|head|bucket|shard)");
     return !RE2::PartialMatch(annotation, kNoStep);
+}
+
+bool namesOneStep(std::string_view annotation)
+{
+    static const RE2 kOneStep(R"((?i)(^|[^a-z])(step|iter|iteration|forward|prefill|decode|execute_model)([^a-z]|$))");
+    static const RE2 kSeveral("(?i)loop|epoch");
+    return RE2::PartialMatch(annotation, kOneStep) && !RE2::PartialMatch(annotation, kSeveral);
 }
 
 bool soundsLikeStep(std::string_view annotation)

@@ -15,6 +15,8 @@ std::string withoutCounts(std::string_view name);
 /// Says whether the annotation could mark steps. A framework's own annotations cannot, and neither can those that are
 /// named after a part of a model.
 bool mayNameStep(std::string_view annotation);
+/// Says whether the annotation is named as a single step or pass is, such as `train_step` or `forward`.
+bool namesOneStep(std::string_view annotation);
 /// Says whether the annotation contains a word such as `step` or `iteration`.
 bool soundsLikeStep(std::string_view annotation);
 

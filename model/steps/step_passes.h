@@ -14,7 +14,7 @@ void findSteps(ProfileBuilder& builder, const SliceRelations& relations);
 void sortSteps(Profile& profile);
 
 /// Finds where the recording ends, what interval each rank recorded, and each step's extent and window, both for the
-/// whole job and for each rank. The clocks must be aligned.
+/// whole job and for each rank. Steps with no work in them leave the table. The clocks must be aligned.
 void measureExtents(Profile& profile);
 
 } // namespace opscope

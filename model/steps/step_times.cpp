@@ -1,6 +1,7 @@
 #include "steps/step_times.h"
 
 #include "base/statistics.h"
+#include "profile/digest.h"
 #include "steps/coverage.h"
 
 #include <cmath>
@@ -20,6 +21,17 @@ std::vector<double> timesOf(const std::vector<StepTime>& steps, StepKind kind)
     return micros;
 }
 
+/// Says whether the slow steps are a pattern of the program's: they come at even distances, and go on to both ends.
+bool recur(const std::vector<std::ptrdiff_t>& slowPositions, std::ptrdiff_t firstSteady, std::ptrdiff_t stepCount)
+{
+    if (slowPositions.size() < 2)
+        return false;
+    const std::ptrdiff_t distance = slowPositions[1] - slowPositions[0];
+    const auto isUneven = [&](std::ptrdiff_t a, std::ptrdiff_t b) { return b - a != distance; };
+    return std::ranges::adjacent_find(slowPositions, isUneven) == slowPositions.end() &&
+           slowPositions.front() - firstSteady < distance && stepCount - slowPositions.back() <= distance;
+}
+
 void markOutliers(std::vector<StepTime>& steps, StepKind kind)
 {
     constexpr double kRatio = 1.5;
@@ -34,11 +46,21 @@ void markOutliers(std::vector<StepTime>& steps, StepKind kind)
     const double median = medianOf(values);
     const double deviation = medianDistanceFrom(median, values);
 
+    std::vector<std::ptrdiff_t> slowPositions;
     for (StepTime& step : steps) {
         if (step.kind != kind || std::abs(step.wallMicros - median) <= kDeviations * deviation)
             continue;
         step.isSlow = step.wallMicros > kRatio * median;
         step.isOutlier = step.isSlow || kRatio * step.wallMicros < median;
+        if (step.isSlow && step.isSteady)
+            slowPositions.push_back(&step - steps.data());
+    }
+    const auto firstSteady = std::ranges::find_if(steps, &StepTime::isSteady) - steps.begin();
+    if (recur(slowPositions, firstSteady, std::ssize(steps))) {
+        for (const std::ptrdiff_t position : slowPositions) {
+            StepTime& step = steps[static_cast<std::size_t>(position)];
+            step.isSlow = step.isOutlier = false;
+        }
     }
 }
 
@@ -48,19 +70,26 @@ std::vector<StepTime> stepTimesOf(const Profile& profile)
 {
     Column<StepId, double> sums(profile.steps.size());
     Column<StepId, int> rankCounts(profile.steps.size());
-    for (const RankCoverage& rank : coverageOf(profile, Period(profile, {StepChoice::Kind::Mean}))) {
-        for (const RankCoverage::Part& part : rank.parts) {
-            if (!part.step)
-                continue;
-            sums[part.step] += profile.micros(part.time.length());
-            ++rankCounts[part.step];
+    const auto add = [&](StepId step, double micros) {
+        if (step) {
+            sums[step] += micros;
+            ++rankCounts[step];
         }
+    };
+    for (const std::shared_ptr<const RankDigest>& digest : profile.digests) {
+        for (const StepSums& step : digest->steps)
+            add(step.step ? profile.steps.find(*step.step) : StepId(), step.wallMicros);
+    }
+    for (const RankCoverage& rank : coverageOf(profile, Period(profile, {StepChoice::Kind::Mean}))) {
+        for (const RankCoverage::Part& part : rank.parts)
+            add(part.step, profile.micros(part.time.length()));
     }
 
     std::vector<StepTime> steps;
     for (const StepId id : profile.steps.ids()) {
+        const Step& step = profile.steps[id];
         if (rankCounts[id] > 0)
-            steps.push_back({id, profile.steps[id].number, profile.steps[id].kind, sums[id] / rankCounts[id]});
+            steps.push_back({id, step.number, step.kind, sums[id] / rankCounts[id], step.isSteady});
     }
     // A prefill's time follows the length of its prompts, so a long one is no outlier.
     markOutliers(steps, StepKind::Plain);

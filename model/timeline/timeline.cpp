@@ -119,7 +119,10 @@ IntervalSet deviceActivityOf(const Slices& slices)
 
 Options asDrawn(const Profile& profile, Options options)
 {
-    if (Period(profile, options.step).choice().kind == StepChoice::Kind::Mean && !profile.steps.empty())
+    // A trace opens on its steady step, and its timeline should still show all that was recorded.
+    if (options.step.kind == StepChoice::Kind::Steady)
+        options.step = {};
+    if (Period(profile, options.step).choice().isMean() && !profile.steps.empty())
         options.step = {StepChoice::Kind::One, profile.steps[typicalStep(profile)].number};
     options.baselineStep = {};
     options.baselineAccountTypes.clear();

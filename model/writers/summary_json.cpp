@@ -18,6 +18,7 @@ public:
         m_json.beginObject().key("view").string("advise");
         member("producer").string(m_profile.producer);
         member("devices").strings(m_summary.deviceNames());
+        member("rank_count").integer(m_summary.rankCount());
         member("op_count").integer(std::ssize(m_profile.ops));
         member("notes").strings(m_profile.notes.texts());
         member("period").string(m_summary.period);
@@ -39,6 +40,7 @@ public:
             member("peak_bytes").null();
         writeHostLanes();
         writeGaps();
+        writeRanked("kernel_classes", m_summary.kernelClasses);
         writeRanked("idle_by_frame", m_summary.idleByFrame);
         writeRanked("top_op_types", m_summary.byOpTime.types);
         writeRanked("top_scopes", m_summary.byOpTime.scopes);
@@ -80,8 +82,15 @@ private:
 
     void writeVerdict()
     {
+        const std::optional<Verdict>& verdict = m_summary.verdict;
         member("verdict").string(describeVerdict(m_summary));
-        writeTextOrNull("bound_by", m_summary.hasVerdict ? keyOf(boundOf(m_summary.split)) : "");
+        writeTextOrNull("bound_by", verdict ? keyOf(verdict->bound) : "");
+        writeTextOrNull("also_bound_by", verdict && verdict->alsoBound ? keyOf(*verdict->alsoBound) : "");
+        member("step_micros").number(m_summary.wall > 0 ? std::optional(m_summary.stepMicros) : std::nullopt);
+        m_json.key("startup_micros").number(m_summary.setApart.startUpMicros);
+        m_json.key("profiler_micros").number(m_summary.setApart.profilerMicros);
+        // No recording that opscope reads states the time of a step without the profiler.
+        m_json.key("unprofiled_step_micros").null();
         member("wall_split_micros").beginObject();
         for (const ActivityName& name : kActivities)
             m_json.key(name.key).number(m_summary.wall > 0 ? std::optional(m_summary.split[name.activity])
@@ -102,6 +111,7 @@ private:
         writeList("steps", m_summary.steps, [&](const StepTime& step) {
             m_json.key("step").integer(step.number);
             m_json.key("wall_micros").number(step.wallMicros);
+            m_json.key("steady").boolean(step.isSteady);
             m_json.key("outlier").boolean(step.isOutlier);
             writeTextOrNull("kind", nameOf(step.kind));
         });
@@ -111,6 +121,7 @@ private:
     {
         writeList("accelerators", m_summary.accelerators, [&](const AcceleratorUse& use) {
             m_json.key("name").string(m_profile.strings[use.name]);
+            writeTextOrNull("model", m_summary.modelOf(use));
             writeTime("wall_micros", use.wall());
             writeTime("compute_micros", use.compute);
             writeTime("copy_micros", use.copies);
@@ -164,16 +175,38 @@ private:
 
     void writeFindings()
     {
-        writeList("findings", m_summary.findings, [&](const Finding& finding) {
+        const Plan& plan = m_summary.plan;
+        writeList("findings", plan.findings, [&](const Finding& finding) {
             m_json.key("kind").string(finding.kind);
             m_json.key("title").string(finding.title);
             m_json.key("evidence").string(finding.evidence);
             m_json.key("advice").string(finding.advice);
-            writeTextOrNull("frame", finding.frame);
+            writeTextOrNull("frame", finding.place.frame);
+            writeTextOrNull("library_frame", finding.place.libraryFrame);
             m_json.key("micros_at_stake").number(finding.microsAtStake);
+            const std::optional<SavingRange>& range = finding.range;
+            m_json.key("least_micros_at_stake").number(range ? std::optional(range->leastMicros) : std::nullopt);
+            m_json.key("most_micros_at_stake").number(range ? std::optional(range->mostMicros) : std::nullopt);
+            m_json.key("step_after_micros").number(finding.stepAfterMicros);
             m_json.key("bytes_at_stake").number(finding.bytesAtStake);
             m_json.key("command").string(commandOf(finding.link));
         });
+        m_json.newLine();
+        writeTextOrNull("unexplained", plan.unexplained);
+        writeList("unchecked", plan.unchecked, [&](const Unchecked& rule) {
+            m_json.key("kind").string(rule.kind);
+            m_json.key("needs").string(rule.needs);
+        });
+        member("kernel_to_study");
+        if (!plan.kernelToStudy) {
+            m_json.null();
+            return;
+        }
+        m_json.beginObject().key("name").string(plan.kernelToStudy->name);
+        m_json.key("wall_micros").number(plan.kernelToStudy->wallMicros);
+        m_json.key("roofline_share").number(plan.kernelToStudy->rooflineShare);
+        writeTextOrNull("command", plan.kernelToStudy->command);
+        m_json.endObject();
     }
 
     void writeChange()

@@ -84,8 +84,8 @@ public:
     {
         const Finding& finding = *card.finding;
         line(fmt::format("{}. {} ({})", ++m_findingCount, finding.title, card.stake));
-        if (!finding.frame.empty())
-            line("   In " + finding.frame);
+        if (!card.place.empty())
+            line("   In " + card.place);
         line("   " + finding.evidence);
         line("   " + finding.advice);
         line("   See: " + commandOf(finding.link));

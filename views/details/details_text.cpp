@@ -221,7 +221,7 @@ private:
             const FrameId id = frames[frames.size() - 1 - i];
             const QString label =
                 html(placeOf(m_profile, id), 60) + " " + html(m_profile.strings[m_profile.frames[id].function], 60);
-            line(link("frame", id.index, isLibraryFrame(m_profile, id) ? muted(label) : label));
+            line(link("frame", id.index, m_profile.frames[id].isLibrary ? muted(label) : label));
         }
         writeOps(tr("Inputs"), ops.producers);
         writeOps(tr("Consumers"), ops.consumers);

@@ -108,7 +108,7 @@ public:
     {
         const Finding& finding = *card.finding;
         const QString place =
-            finding.frame.empty() ? QString() : tr("In %1. ").arg("<b>" + html(finding.frame, 120) + "</b>");
+            card.place.empty() ? QString() : tr("In %1. ").arg("<b>" + html(card.place, 200) + "</b>");
         QLabel* label = addLabel(richTextOf({finding.title, Phrase::Emphasis::Strong, finding.link}, 160) + "&nbsp; " +
                                  muted(html(card.stake)) + "<br>" + place + html(finding.evidence, kMostInSentence) +
                                  " " + muted(html(finding.advice, kMostInSentence)));

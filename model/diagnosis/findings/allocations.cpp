@@ -8,34 +8,28 @@
 namespace opscope {
 namespace {
 
-bool launchesAfter(const Slices& slices, Ticks time)
+/// Says whether the driver's allocation calls go on after the start-up. A caching allocator is in trouble if it still
+/// calls the driver in half of the steps or, with a single step, if it takes memory again and again after giving some
+/// back.
+bool goOnAfterStartUp(const Inspection& inspection, const std::vector<PieceId>& calls)
 {
-    for (const SliceId slice : slices.ids()) {
-        if (slices.kind[slice] == SliceKind::Accelerator && slices.start[slice] > time)
-            return true;
-    }
-    return false;
-}
-
-/// Says whether the driver's allocation calls go on after the warm-up. A caching allocator takes its memory in the
-/// first step. It is in trouble if it still calls the driver in half of the later steps or, where there are no later
-/// steps, if it gives memory back before the accelerator's work is over.
-bool isSteadyState(const Inspection& inspection, const std::vector<PieceId>& calls)
-{
+    constexpr int kFewestRounds = 3;
     const Profile& profile = inspection.profile;
     std::set<StepId> steps;
-    Ticks firstFree = std::numeric_limits<Ticks>::max();
     Memo<StringId, bool> isFree;
+    int roundCount = 0;
+    bool hasFreed = false;
     for (const PieceId call : calls) {
         const StepId step = profile.slices.step[inspection.ownerOf(call).slice];
         if (step && step.index > 0)
             steps.insert(step);
         const StringId type = inspection.opOf(call)->type;
-        if (isFree.get(type, [&] { return purposeOfCall(profile.strings[type]) == CallPurpose::FreeMemory; }))
-            firstFree = std::min(firstFree, profile.slices.start[inspection.ownerOf(call).slice]);
+        const bool frees =
+            isFree.get(type, [&] { return purposeOfCall(profile.strings[type]) == CallPurpose::FreeMemory; });
+        roundCount += std::exchange(hasFreed, frees) && !frees ? 1 : 0;
     }
     const std::int64_t stepCount = inspection.coverage.front().stepCount();
-    return stepCount < 2 ? launchesAfter(profile.slices, firstFree) : 2 * std::ssize(steps) >= stepCount - 1;
+    return stepCount < 2 ? roundCount >= kFewestRounds : 2 * std::ssize(steps) >= stepCount - 1;
 }
 
 } // namespace
@@ -60,23 +54,24 @@ std::vector<Finding> findAllocations(const Inspection& inspection)
         count += perStep;
         micros += perStep * profile.micros(profile.slices.duration[inspection.ownerOf(piece).slice]);
     });
-    if (calls.empty() || !isSteadyState(inspection, calls))
+    if (calls.empty() || !goOnAfterStartUp(inspection, calls))
         return {};
 
     Scenario cached = inspection.scaled(inspection.unchanged(), isCall, 0);
     for (const PieceId call : calls)
         cached.unblocked[call] = true;
+    Remedy remedy = remedyOf(std::move(cached));
+    remedy.explains = isCall;
     return {{
         .kind = "allocation",
-        .title = "Memory is taken from the driver and given back in steady state",
+        .title = "Memory is taken from the driver and given back again and again",
         .evidence = fmt::format("{} calls such as cudaMalloc and cudaFree take {}, and each free waits for the GPU.",
                                 units::count(std::ceil(count)), inspection.summary.describe(micros)),
-        .advice = "Do not call empty_cache in the loop. If shapes vary or memory is nearly full, set "
-                  "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.",
-        .frame = frameLabel(profile, callerOfMost(inspection, calls)),
-        .microsAtStake = inspection.savingOf(cached),
+        .advice = inspection.program.usesPyTorch ? "Do not call empty_cache in the loop. If shapes vary or memory is nearly full, set "
+                  "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True." : "Allocate the buffers once and use them again, or take them from a pool with cudaMallocAsync.",
+        .place = callerOfMost(inspection, calls),
         .link = inspection.linkToTypes(types),
-        .explains = isCall,
+        .remedy = remedy,
     }};
 }
 

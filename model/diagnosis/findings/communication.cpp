@@ -23,6 +23,19 @@ std::function<double(const Job::Call&)> hideableMicrosIn(const Job& job)
     };
 }
 
+std::string_view adviceToHide(const Program& program)
+{
+    if (program.usesFsdp)
+        return "Let FSDP prefetch in both passes, shard within a node only, or give each rank a larger batch.";
+    if (program.usesDdp)
+        return "DDP overlaps what it can already. Send less with a bf16 or fp16 compression hook, accumulate gradients "
+               "under no_sync, or give each rank a larger batch.";
+    if (program.usesPyTorch && !program.isServer)
+        return "If the calls are your own, start them earlier or with async_op=True, so that they run beside compute. "
+               "Otherwise send less, or give each rank more work for what it sends.";
+    return "Split the model over fewer devices, or give each more work for what it sends.";
+}
+
 } // namespace
 
 std::vector<Finding> findExposedCommunication(const Inspection& inspection)
@@ -55,10 +68,10 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
         .evidence =
             fmt::format("{} communicates without computing for {}. {}", inspection.nameOf(use),
                         inspection.describeWallTime(use.microsPerStep(inspection.profile, use.communication)), waiting),
-        .advice = "Start it earlier or with async_op=True, so that it runs beside compute, or send less.",
-        .frame = frameLabel(inspection.profile, functionOf(inspection, changes.test())),
-        .microsAtStake = inspection.savingOf(changes.scenario()),
+        .advice = std::string(adviceToHide(inspection.program)),
+        .place = placeOf(inspection, changes.test()),
         .link = linkToOrder(kCollectivesView, "exposed_micros"),
+        .remedy = remedyOf(changes.scenario()),
     }};
 }
 

@@ -49,7 +49,14 @@ Scenario withPinnedMemory(const Inspection& inspection, const PieceTest& isPagea
 std::vector<Finding> findExposedCopies(const Inspection& inspection)
 {
     const Profile& profile = inspection.profile;
-    const PieceTest isCopy = [&](PieceId piece) { return inspection.ownerOf(piece).activity == Activity::Copy; };
+    const PieceTest isCopy = [&](PieceId piece) {
+        const Owner& owner = inspection.ownerOf(piece);
+        if (owner.activity != Activity::Copy || inspection.isExplained(piece))
+            return false;
+        // What a read of a few values costs is the wait, which has a rule of its own.
+        const CopyId copy = profile.detailsOf(owner.slice).copy;
+        return !copy || !profile.copies[copy].isSmallRead();
+    };
     const PieceTest isPageable = [&](PieceId piece) {
         return isCopy(piece) && isPageableCopy(profile, inspection.ownerOf(piece).slice);
     };
@@ -57,14 +64,16 @@ std::vector<Finding> findExposedCopies(const Inspection& inspection)
 
     std::vector<Finding> findings;
     if (const double micros = inspection.wallMicrosOf(isPageable); inspection.shareOfStep(micros) >= kLeastSaving) {
+        Remedy remedy = remedyOf(withPinnedMemory(inspection, isPageable));
+        remedy.explains = [pinned = remedy.scenario](PieceId piece) { return pinned->unblocked[piece]; };
         findings.push_back({
             .kind = "copies",
             .title = "Copies from pageable memory hold up the step",
             .evidence = fmt::format("They take {}, and the host waits for them.", inspection.describeWallTime(micros)),
-            .advice = "Use pinned memory, as a DataLoader does with pin_memory=True, and copy with non_blocking=True.",
-            .frame = frameLabel(profile, functionOf(inspection, isPageable)),
-            .microsAtStake = inspection.savingOf(withPinnedMemory(inspection, isPageable)),
+            .advice = inspection.program.usesPyTorch ? "Use pinned memory, as a DataLoader does with pin_memory=True, and copy with non_blocking=True." : "Copy from pinned memory, as cudaMallocHost gives it, and do not wait for the copy.",
+            .place = placeOf(inspection, isPageable),
             .link = linkToCopies(),
+            .remedy = remedy,
         });
     }
     if (const double micros = inspection.wallMicrosOf(isOther); inspection.shareOfStep(micros) >= kNotableShare) {
@@ -73,9 +82,9 @@ std::vector<Finding> findExposedCopies(const Inspection& inspection)
             .title = "Copies hold up the accelerator",
             .evidence = fmt::format("The step waits for them for {}.", inspection.describeWallTime(micros)),
             .advice = "Copy less, or copy on another stream while computing.",
-            .frame = frameLabel(profile, functionOf(inspection, isOther)),
-            .microsAtStake = inspection.savingWithout(isOther),
+            .place = placeOf(inspection, isOther),
             .link = linkToCopies(),
+            .remedy = inspection.removing(isOther),
         });
     }
     return findings;

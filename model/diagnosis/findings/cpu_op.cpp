@@ -84,16 +84,17 @@ std::vector<Finding> findCpuOps(const Inspection& inspection)
         };
         const Link link =
             inspection.linkToTypes({type}).with([](Options& options) { options.groupBy = Grouping::Device; });
+        Remedy remedy = inspection.removing(isOfType);
+        remedy.explains = isOfType;
         findings.push_back({
             .kind = "cpu_op",
             .title = fmt::format("{} runs on the CPU", profile.strings[type]),
             .evidence = fmt::format("It takes {} there, {} of all op time, although an accelerator is present.",
                                     inspection.summary.describe(micros), wholePercent(share)),
             .advice = "Place it on the accelerator, or replace it with ops that have an accelerator kernel.",
-            .frame = frameLabel(profile, functionOf(inspection, isOfType)),
-            .microsAtStake = inspection.savingWithout(isOfType),
+            .place = placeOf(inspection, isOfType),
             .link = link,
-            .explains = isOfType,
+            .remedy = remedy,
         });
     }
     return findings;

@@ -22,24 +22,52 @@ std::vector<StackId> chainHoldingMost(const CallTree& calls, const Column<StackI
     return chain;
 }
 
-FrameId functionOf(const Inspection& inspection, const PieceTest& cause)
+CodePlace placeOf(const Profile& profile, const Blame& blame, StackId stack)
 {
-    return Blame(*inspection.summary.index, inspection.path(), cause, inspection.progress).mainFunction();
+    const std::string function = frameLabel(profile, blame.functionOf(stack));
+    const FrameId caller = blame.ownCallerOf(stack);
+    return caller ? CodePlace{frameLabel(profile, caller), function} : CodePlace{function};
 }
 
-FrameId callerOfMost(const Inspection& inspection, const std::vector<PieceId>& calls)
+CodePlace placeOf(const Inspection& inspection, const PieceTest& cause)
+{
+    const Blame blame(*inspection.summary.index, inspection.path(), cause, inspection.progress);
+    return placeOf(inspection.profile, blame, blame.mainStack());
+}
+
+FrameId ownFunctionOf(const Inspection& inspection, StackId stack)
+{
+    return ownFrame(inspection.profile, inspection.calls.stacks, stack);
+}
+
+FrameId functionAround(const Inspection& inspection, const PieceTest& cause)
+{
+    constexpr double kNearlyAll = 0.9;
+    std::map<StackId, double> micros;
+    double whole = 0;
+    for (const OnPath& step : inspection.path()) {
+        if (const StackId stack = cause(step.piece) ? stackOf(inspection, inspection.ownerOf(step.piece)) : StackId()) {
+            micros[stack] += step.micros;
+            whole += step.micros;
+        }
+    }
+    return ownFunctionOf(inspection, stackHoldingMost(inspection.calls, std::move(micros), 2 * kNearlyAll * whole));
+}
+
+CodePlace callerOfMost(const Inspection& inspection, const std::vector<PieceId>& calls)
 {
     std::map<StackId, std::int64_t> byStack;
     for (const PieceId call : calls) {
-        if (const Op* op = inspection.opOf(call); op != nullptr && op->stack)
-            ++byStack[op->stack];
+        if (const StackId stack = stackOf(inspection, inspection.ownerOf(call)))
+            ++byStack[stack];
     }
     std::map<FrameId, std::int64_t> byFrame;
     for (const auto& [stack, count] : byStack)
-        byFrame[ownFrame(inspection.profile, stack)] += count;
+        byFrame[ownFunctionOf(inspection, stack)] += count;
     if (byFrame.empty())
         return {};
-    return std::ranges::max_element(byFrame, {}, [](const auto& entry) { return entry.second; })->first;
+    const auto most = std::ranges::max_element(byFrame, {}, [](const auto& entry) { return entry.second; });
+    return {frameLabel(inspection.profile, most->first)};
 }
 
 Link linkToFunction(const Profile& profile, FrameId frame, const Link& otherwise)
@@ -48,7 +76,7 @@ Link linkToFunction(const Profile& profile, FrameId frame, const Link& otherwise
         return otherwise;
     const std::string name = regexFor(labelOf(profile, frame, FrameLabel::Whole));
     return linkToOrder(kCodeView, kWallKey)
-        .with([name, isInLibrary = isLibraryFrame(profile, frame)](Options& options) {
+        .with([name, isInLibrary = profile.frames[frame].isLibrary](Options& options) {
             options.startNames = {name};
             if (isInLibrary)
                 options.foldLibrary = false;

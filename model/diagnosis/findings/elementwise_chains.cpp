@@ -1,34 +1,52 @@
+#include "base/memo.h"
 #include "diagnosis/findings/kernel_changes.h"
+#include "diagnosis/findings/spans.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace opscope {
 namespace {
 
-constexpr std::size_t kShortestChain = 4;
-/// A fused kernel still reads the inputs and writes the result. That is taken to cost as much as this many kernels of
-/// the chain.
-constexpr double kPartsKept = 2;
-/// A kernel that reaches less than this share of the bandwidth is limited by the cost of starting it. Another finding
-/// gives the advice to fuse such kernels.
-constexpr double kLeastShareOfBandwidth = 0.1;
+/// Says how a compiler would treat one of PyTorch's eager kernels.
+enum class Fusing : std::uint8_t {
+    /// The kernel stays as it is, as a matmul does, and so ends a chain.
+    Never,
+    /// The kernel works on each element by itself. Casts, copies and concatenations do too.
+    Elementwise,
+    /// The kernel reduces or normalises, so a fused kernel still makes a pass for it.
+    Reducing,
+};
 
+Fusing fusingOf(std::string_view kernelName)
+{
+    static const RE2 kElementwise(R"(at::native::.*(elementwise_kernel|CatArrayBatchedCopy|fused_dropout_kernel))");
+    static const RE2 kReducing(R"(at::native::.*(reduce_kernel|layer_norm|LayerNorm|GammaBeta|RowwiseMoments|batch_norm|SoftMax|nll_loss))"
+                               R"(|softmax_warp_(for|back)ward|cudnn::(bn_|batchnorm_))");
+    if (RE2::PartialMatch(kernelName, kElementwise))
+        return Fusing::Elementwise;
+    return RE2::PartialMatch(kernelName, kReducing) ? Fusing::Reducing : Fusing::Never;
+}
+
+/// Finds the chains of kernels that follow each other on a stream and that a compiler would fuse.
 class ChainFinder {
 public:
     explicit ChainFinder(const Inspection& inspection)
-        : changes(inspection), m_inspection(inspection), m_costs(inspection.costs()),
-          m_roofs(inspection.profile, m_costs, inspection.summary.peaks)
+        : changes(inspection), m_inspection(inspection), m_profile(inspection.profile), m_slices(m_profile.slices),
+          m_optimizer(inspection, optimizerSteps(m_profile)), m_compiled(compiledCode(inspection))
     {
-        for (const CostedId id : m_costs.slices.ids()) {
-            // An op that launches nothing, such as a copy on the host, does not break a chain.
-            if (!m_costs.slices[id].mainKernel)
+        for (const Resource& stream : inspection.graph.resources) {
+            if (stream.kind != Resource::Kind::Stream)
                 continue;
-            if (!isLink(id) || !continuesChain(id))
-                endChain();
-            if (isLink(id))
-                m_chain.push_back(id);
+            for (const PieceId piece : stream.pieces) {
+                const SliceId kernel = inspection.ownerOf(piece).slice;
+                if (isLink(kernel))
+                    m_chain.push_back(kernel);
+                else if (!isFill(kernel))
+                    endChain();
+            }
+            endChain();
         }
-        endChain();
     }
 
     KernelChanges changes;
@@ -36,34 +54,39 @@ public:
     std::size_t longest = 0;
 
 private:
-    bool isLink(CostedId id) const
+    Fusing fusingOfKernel(SliceId kernel)
     {
-        const CostedSlice& costed = m_costs.slices[id];
-        const Cost& cost = m_costs.costOf(costed);
-        const bool isElementwise =
-            cost.family == OpFamily::Elementwise || (cost.family == OpFamily::Copy && !costed.leavesDevice);
-        return isElementwise && cost.elements > 0 && changes.isOpen(id) &&
-               !(m_roofs.sumsOf(costed).rooflineShare() < kLeastShareOfBandwidth);
+        const StringId name = m_profile.kernelNameOf(kernel);
+        return m_fusings.get(name, [&] { return fusingOf(m_profile.strings[name]); });
     }
 
-    /// Says whether the op extends the current chain. Its kernel must be the next on the stream, and must work on as
-    /// many elements as the last one.
-    bool continuesChain(CostedId id) const
+    bool isFill(SliceId slice) const
     {
-        if (m_chain.empty())
-            return false;
-        const CostedSlice& last = m_costs.slices[m_chain.back()];
-        const CostedSlice& next = m_costs.slices[id];
-        return m_costs.kernels[id].front().kernel.index == m_costs.kernels[m_chain.back()].back().kernel.index + 1 &&
-               m_costs.costOf(next).elements == m_costs.costOf(last).elements;
+        const CopyId copy = m_profile.detailsOf(slice).copy;
+        return copy && m_profile.copies[copy].direction == Copy::Direction::Fill;
+    }
+
+    bool isLink(SliceId kernel)
+    {
+        return fusingOfKernel(kernel) != Fusing::Never && changes.isOpen(kernel) && !m_optimizer.launches(kernel) &&
+               !m_compiled.launches(kernel);
     }
 
     void endChain()
     {
-        if (m_chain.size() >= kShortestChain) {
-            for (const CostedId id : m_chain) {
-                changes.scale(id, kPartsKept / static_cast<double>(m_chain.size()));
-                types.insert(m_inspection.typeOf(m_costs.slices[id].slice));
+        if (m_chain.size() > 1) {
+            Ticks all = 0;
+            Ticks longestKernel = 0;
+            Ticks reducing = 0;
+            for (const SliceId kernel : m_chain) {
+                all += m_slices.duration[kernel];
+                longestKernel = std::max(longestKernel, m_slices.duration[kernel]);
+                reducing += fusingOfKernel(kernel) == Fusing::Reducing ? m_slices.duration[kernel] : 0;
+            }
+            const double kept = std::max(static_cast<double>(longestKernel), 0.5 * static_cast<double>(reducing));
+            for (const SliceId kernel : m_chain) {
+                changes.scale(kernel, kept / static_cast<double>(all));
+                types.insert(m_inspection.typeOf(kernel));
             }
             longest = std::max(longest, m_chain.size());
         }
@@ -71,9 +94,12 @@ private:
     }
 
     const Inspection& m_inspection;
-    const CostIndex& m_costs;
-    Roofs m_roofs;
-    std::vector<CostedId> m_chain;
+    const Profile& m_profile;
+    const Slices& m_slices;
+    Spans m_optimizer;
+    Spans m_compiled;
+    Memo<StringId, Fusing> m_fusings;
+    std::vector<SliceId> m_chain;
 };
 
 } // namespace
@@ -83,15 +109,17 @@ std::vector<Finding> findElementwiseChains(const Inspection& inspection)
     if (inspection.accelerators.empty())
         return {};
     const ChainFinder chains(inspection);
-    if (!chains.changes.owns(kLeastSaving))
+    if (!chains.changes.owns(kNotableShare))
         return {};
     return chains.changes.complete({
         .kind = "unfused_elementwise",
         .title = "Chains of elementwise kernels each pass through memory",
-        .evidence = fmt::format("Chains of up to {} kernels on tensors of one size own {}.", chains.longest,
+        .evidence = fmt::format("Chains of up to {} elementwise kernels, casts and reductions own {}.", chains.longest,
                                 inspection.describeWallTime(chains.changes.wallMicros())),
-        .advice = "Let torch.compile fuse them, or call a fused op such as F.gelu or F.rms_norm.",
+        .advice = "Let torch.compile fuse them. The saving assumes that each chain then costs as much as its longest "
+                  "kernel.",
         .link = linkToRates(inspection, chains.types),
+        .remedy = {.leastShareOfStep = kNotableShare, .spread = std::pair(0.7, 1.4)},
     });
 }
 

@@ -1,6 +1,6 @@
 #include "diagnosis/findings/findings.h"
 
-#include "diagnosis/findings/inspection.h"
+#include "costs/roofs.h"
 
 namespace opscope {
 
@@ -9,85 +9,113 @@ namespace opscope {
 // rules about single kernels, each of which leaves alone the kernels that an earlier rule would change. The rules about
 // memory come last. docs/summary.md lists the thresholds.
 // clang-format off
-#define OPSCOPE_FOR_EACH_RULE(DO)               \
-    DO(findSlowSteps, Needs::Times)             \
-    DO(findStragglingRank, Needs::Times)        \
-    DO(findPipelineBubble, Needs::Times)        \
-    DO(findInputWaits, Needs::Times)            \
-    DO(findAllocations, Needs::Times)           \
-    DO(findCpuOps, Needs::Times)                \
-    DO(findPythonCode, Needs::Times)            \
-    DO(findUnfusedBatchNorm, Needs::Times)      \
-    DO(findChannelsLast, Needs::Times)          \
-    DO(findExposedCopies, Needs::Times)         \
-    DO(findBlocking, Needs::Times)              \
-    DO(findLaunchBursts, Needs::Times)          \
-    DO(findSmallCollectives, Needs::Times)      \
-    DO(findExposedCommunication, Needs::Times)  \
-    DO(findImbalance, Needs::Times)             \
-    DO(findLowUse, Needs::Times)                \
-    DO(findSpelledOutAttention, Needs::Times)   \
-    DO(findLayoutConversions, Needs::Times)     \
-    DO(findFp32Matmuls, Needs::Times)           \
-    DO(findUnalignedMatmuls, Needs::Times)      \
-    DO(findElementwiseChains, Needs::Times)     \
-    DO(findSmallGrids, Needs::Times)            \
-    DO(findOutOfMemory, Needs::Nothing)         \
-    DO(findMemoryGrowth, Needs::Nothing)        \
-    DO(findMemorySpike, Needs::Nothing)         \
-    DO(findUnusedReserve, Needs::Nothing)
+#define OPSCOPE_FOR_EACH_RULE(DO)                                           \
+    DO(findCompilation, "compilation", Needs::Nothing)                      \
+    DO(findSlowSteps, "slow_step", Needs::Steps)                            \
+    DO(findStragglingRank, "straggler", Needs::Ranks)                       \
+    DO(findPipelineBubble, "pipeline_bubble", Needs::Ranks)                 \
+    DO(findInputWaits, "input", Needs::Nothing)                             \
+    DO(findAllocations, "allocation", Needs::Nothing)                       \
+    DO(findOpByOpDispatch, "not_compiled", Needs::Nothing)                  \
+    DO(findGraphBreaks, "graph_breaks", Needs::Nothing)                     \
+    DO(findUnfusedOptimizer, "unfused_optimizer", Needs::Nothing)           \
+    DO(findMissingKvCache, "no_kv_cache", Needs::Shapes)                    \
+    DO(findCpuOps, "cpu_op", Needs::Nothing)                                \
+    DO(findPythonCode, "python_code", Needs::Stacks)                        \
+    DO(findUnfusedBatchNorm, "unfused_batch_norm", Needs::Nothing)          \
+    DO(findChannelsLast, "nhwc_on_gpu", Needs::Nothing)                     \
+    DO(findExposedCopies, "copies", Needs::Nothing)                         \
+    DO(findBlocking, "blocking", Needs::Nothing)                            \
+    DO(findLaunchBursts, "tiny_kernels", Needs::Nothing)                    \
+    DO(findSmallCollectives, "small_collectives", Needs::Nothing)           \
+    DO(findExposedCommunication, "communication", Needs::Nothing)           \
+    DO(findImbalance, "unbalanced", Needs::Nothing)                         \
+    DO(findSpelledOutAttention, "unfused_attention", Needs::ShapesOnGpu)    \
+    DO(findLayoutConversions, "layout_conversion", Needs::Nothing)          \
+    DO(findFp32Matmuls, "fp32_matmul", Needs::Nothing)                      \
+    DO(findUnalignedMatmuls, "unaligned_matmul", Needs::ShapesAndPeaks)     \
+    DO(findElementwiseChains, "unfused_elementwise", Needs::Nothing)        \
+    DO(findSmallGrids, "small_grid", Needs::Grids)                          \
+    DO(findOutOfMemory, "out_of_memory", Needs::Memory)                     \
+    DO(findMemoryGrowth, "memory_growth", Needs::Memory)                    \
+    DO(findMemorySpike, "memory_spike", Needs::Memory)                      \
+    DO(findUnusedReserve, "fragmentation", Needs::Memory)
 // clang-format on
 
-#define OPSCOPE_DECLARE(rule, needs) std::vector<Finding> rule(const Inspection&);
-#define OPSCOPE_LIST(rule, needs) Rule{rule, needs},
+#define OPSCOPE_DECLARE(rule, kind, needs) std::vector<Finding> rule(const Inspection&);
+#define OPSCOPE_LIST(rule, kind, needs) Rule{rule, kind, needs},
 
 OPSCOPE_FOR_EACH_RULE(OPSCOPE_DECLARE)
 
 namespace {
 
-/// A rule that needs times is left out where no wall time was recorded well enough to judge.
-enum class Needs : std::uint8_t { Nothing, Times };
-
-struct Rule {
-    std::vector<Finding> (*find)(const Inspection&);
-    Needs needs;
-};
-
-/// Says whether earlier findings account for most of the wall time of a cause. One cause is one finding.
-bool isExplainedAlready(const Inspection& inspection, const PieceTest& cause)
+bool knowsPeaks(const Inspection& inspection)
 {
-    const PieceTest isExplainedPart = [&](PieceId piece) { return inspection.isExplained(piece) && cause(piece); };
-    const double explainedMicros = inspection.wallMicrosOf(isExplainedPart);
-    return explainedMicros > 0 && explainedMicros > inspection.wallMicrosOf(cause) / 2;
+    const Roofs roofs(inspection.profile, inspection.costs(), inspection.summary.peaks);
+    for (const DeviceId device : inspection.profile.devices.ids()) {
+        if (roofs.of(device).gbPerSecond > 0)
+            return true;
+    }
+    return false;
+}
+
+/// Returns what the recording lacks for a rule. It is empty if nothing is lacking, and if the rule is about something
+/// that the program does not have, such as a GPU.
+std::string_view missingFor(const Inspection& inspection, Needs needs)
+{
+    const Profile& profile = inspection.profile;
+    const Program& program = inspection.program;
+    const bool hasGpu = !inspection.accelerators.empty();
+    const std::string_view shapes =
+        program.hasShapes ? "" : program.usesPyTorch ? "shapes (record_shapes=True)" : "the shapes of ops";
+    switch (needs) {
+    case Needs::Nothing:
+        break;
+    case Needs::Stacks:
+        if (profile.runsPython && !profile.slices.any(SliceKind::PythonFrame))
+            return program.usesPyTorch ? "Python stacks (with_stack=True)" : "Python stacks (python_tracer_level=1)";
+        break;
+    case Needs::Shapes:
+        return shapes;
+    case Needs::ShapesAndPeaks:
+        if (hasGpu && shapes.empty() && !knowsPeaks(inspection))
+            return "the device's peaks (-peak_teraflops and -peak_gb_per_s)";
+        [[fallthrough]];
+    case Needs::ShapesOnGpu:
+        return hasGpu ? shapes : "";
+    case Needs::Steps:
+        return inspection.coverage.front().stepCount() < 3 ? "three steady steps or more" : "";
+    case Needs::Ranks:
+        return missingRankCount(profile) > 0 ? "the traces of all ranks" : "";
+    case Needs::Grids:
+        return hasGpu && (profile.launchConfigs.empty() || profile.gpus.empty()) ? "the kernels' grids and the GPU's model" : "";
+    case Needs::Memory:
+        if (!inspection.summary.peakBytes)
+            return program.usesPyTorch ? "memory events (profile_memory=True)" : "memory events";
+        break;
+    }
+    return {};
 }
 
 } // namespace
 
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted,
-                                  const Progress& progress)
+std::span<const Rule> rules()
 {
-    Inspection inspection(summary, period, trusted, progress);
-    std::vector<Finding> findings;
-    for (const Rule& rule : {OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)}) {
-        if (rule.needs == Needs::Times && trusted.empty())
-            continue;
-        for (Finding& finding : rule.find(inspection)) {
-            if (!finding.bytesAtStake && inspection.shareOfStep(finding.microsAtStake) < kLeastSaving)
-                continue;
-            const PieceTest explains = std::exchange(finding.explains, {});
-            if (explains && isExplainedAlready(inspection, explains))
-                continue;
-            if (explains)
-                inspection.markExplained(explains);
-            for (const SliceId kernel : std::exchange(finding.claimedKernels, {}))
-                inspection.claim(kernel);
-            inspection.reportedKinds.insert(finding.kind);
-            findings.push_back(std::move(finding));
-        }
+    static constexpr std::array kRules{OPSCOPE_FOR_EACH_RULE(OPSCOPE_LIST)};
+    return kRules;
+}
+
+std::vector<Unchecked> uncheckedRules(const Inspection& inspection)
+{
+    std::vector<Unchecked> unchecked;
+    for (const Rule& rule : rules()) {
+        const bool lacksTimes = inspection.coverage.empty() && rule.needs != Needs::Memory;
+        const std::string_view needs =
+            lacksTimes ? "times that were recorded in full" : missingFor(inspection, rule.needs);
+        if (!needs.empty() && !inspection.reportedKinds.contains(std::string(rule.kind)))
+            unchecked.push_back({rule.kind, needs});
     }
-    std::ranges::stable_sort(findings, std::greater(),
-                             [](const Finding& finding) { return std::pair(finding.isFatal, finding.microsAtStake); });
-    return findings;
+    return unchecked;
 }
 
 } // namespace opscope

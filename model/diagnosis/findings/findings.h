@@ -1,12 +1,22 @@
 #pragma once
 
-#include "diagnosis/summary.h"
+#include "diagnosis/findings/inspection.h"
 
 namespace opscope {
 
-/// Applies every rule, and ranks what they find by the time at stake. `trusted` is the wall time of `period` that
-/// advice may be drawn from.
-std::vector<Finding> findProblems(const Summary& summary, const Period& period, const Coverage& trusted,
-                                  const Progress& progress);
+/// Says what a rule needs beyond the times of ops. Where a recording lacks that, the rule's kind is listed as unchecked.
+enum class Needs : std::uint8_t { Nothing, Stacks, Shapes, ShapesOnGpu, ShapesAndPeaks, Steps, Ranks, Grids, Memory };
+
+struct Rule {
+    std::vector<Finding> (*find)(const Inspection&);
+    std::string_view kind;
+    Needs needs;
+};
+
+/// Returns the rules in the order in which they must run.
+std::span<const Rule> rules();
+
+/// Returns the rules that could apply to the recording's program but cannot run, each with what it needs.
+std::vector<Unchecked> uncheckedRules(const Inspection& inspection);
 
 } // namespace opscope

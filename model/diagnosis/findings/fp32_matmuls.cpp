@@ -1,77 +1,180 @@
+#include "base/memo.h"
 #include "diagnosis/findings/kernel_changes.h"
+#include "measures/kernels.h"
+#include "passes/work_names.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace opscope {
 namespace {
 
-/// Tensor cores are taken to reach no more than this share of their roofline.
-constexpr double kReachableShare = 0.5;
+/// Says how an accelerator's tensor cores could run what is now fp32.
+struct TensorCores {
+    /// The number type to use. TF32 is preferred, since turning it on takes one line of code.
+    NumberType type = NumberType::Tf32;
+    /// How many times as high the peak is in that type as in fp32.
+    double peakRatio = 1;
+};
 
-/// Returns a number type in which the device's tensor cores clearly beat fp32, or none if it has no tensor cores. TF32
-/// is preferred, since turning it on takes one line of code.
-std::optional<NumberType> fasterTypeOn(const Peaks& peaks)
+/// Returns what the tensor cores of a kernel's accelerator offer, or none if it has none. Without known peaks, that
+/// follows from the compute capability, or from the generation that the kernel is named after.
+std::optional<TensorCores> tensorCoresFor(const Profile& profile, const Peaks& peaks, SliceId kernel)
 {
-    for (const NumberType type : {NumberType::Tf32, NumberType::Bf16, NumberType::Fp16}) {
-        if (peaks[NumberType::Fp32] > 0 && peaks[type] > 1.5 * peaks[NumberType::Fp32])
-            return type;
+    constexpr double kLeastRatio = 1.5;
+    // Every card with tensor cores has at least this many times its fp32 peak in fp16.
+    constexpr double kLowestRatio = 4;
+    constexpr std::int64_t kVolta = 7;
+    if (peaks[NumberType::Fp32] > 0) {
+        for (const NumberType type : {NumberType::Tf32, NumberType::Bf16, NumberType::Fp16}) {
+            if (peaks[type] > kLeastRatio * peaks[NumberType::Fp32])
+                return TensorCores{type, peaks[type] / peaks[NumberType::Fp32]};
+        }
+        return std::nullopt;
     }
-    return std::nullopt;
+    static const RE2 kNamedAfterVoltaOrLater("volta_|turing_|ampere_|^sm[89]\\d|cutlass_[89]\\d");
+    // These cards have a capability that others with tensor cores share.
+    static const RE2 kWithout(R"(GTX|\bMX\d|\bT(400|500|550|600|1000|1200|2000)\b|AMD|Radeon|Instinct)");
+    const GpuId gpu = profile.deviceOf(kernel).gpu;
+    if (gpu && RE2::PartialMatch(profile.strings[profile.gpus[gpu].model], kWithout))
+        return std::nullopt;
+    const bool hasThem = gpu && profile.gpus[gpu].major > 0
+                             ? profile.gpus[gpu].major >= kVolta
+                             : RE2::PartialMatch(profile.strings[profile.kernelNameOf(kernel)], kNamedAfterVoltaOrLater);
+    return hasThem ? std::optional(TensorCores{NumberType::Fp16, kLowestRatio}) : std::nullopt;
+}
+
+class Fp32Kernels {
+public:
+    explicit Fp32Kernels(const Inspection& inspection)
+        : changes(inspection), m_inspection(inspection), m_profile(inspection.profile), m_costs(inspection.costs()),
+          m_roofs(m_profile, m_costs, inspection.summary.peaks), m_isDecided(m_profile.slices.size())
+    {
+        for (const CostedId id : m_costs.slices.ids())
+            addByShapes(id);
+        for (const SliceId slice : m_profile.slices.ids()) {
+            if (m_profile.slices.kind[slice] == SliceKind::Accelerator && !m_isDecided[slice])
+                addByName(slice);
+        }
+    }
+
+    KernelChanges changes;
+    std::set<StringId> types;
+    /// Sums up the ops whose flops are known.
+    CostSums sums;
+    NumberType fasterType = NumberType::Tf32;
+    Ticks matmulTicks = 0;
+    Ticks convolutionTicks = 0;
+
+private:
+    /// A kernel shorter than this is bound by the cost of starting it.
+    static constexpr double kShortestMicros = 20;
+
+    bool isPlainByName(SliceId kernel)
+    {
+        const StringId name = m_profile.kernelNameOf(kernel);
+        return m_isPlain.get(name, [&] { return multipliesInPlainFp32(m_profile.strings[name]); });
+    }
+
+    void addByShapes(CostedId id)
+    {
+        // Tensor cores are taken to reach no more than this share of their roofline.
+        constexpr double kReachableShare = 0.5;
+        const CostedSlice& costed = m_costs.slices[id];
+        const Cost& cost = m_costs.costOf(costed);
+        if (cost.family != OpFamily::Matmul || m_roofs.arithmeticOf(costed) != NumberType::Fp32 || !changes.isOpen(id))
+            return;
+        const Peaks& peaks = m_roofs.of(m_roofs.deviceOf(costed));
+        const CostSums now = m_roofs.sumsOf(costed);
+        const std::optional<TensorCores> cores = tensorCoresFor(m_profile, peaks, costed.mainKernel);
+        if (!cores || std::isnan(now.rooflineShare()))
+            return;
+        for (const CostIndex::KernelShare& share : m_costs.kernels[id])
+            m_isDecided[share.kernel] = true;
+        if (now.bound() != "compute")
+            return;
+        const CostSums faster = CostSums::of({.countsFlops = true,
+                                              .flops = cost.flops,
+                                              .bytes = cores->type == NumberType::Tf32 ? cost.bytes : cost.bytes / 2,
+                                              .micros = now.microsWithFlops(),
+                                              .peakTeraflops = peaks[cores->type],
+                                              .peakGbPerSecond = peaks.gbPerSecond});
+        changes.scale(id, faster.rooflineShare() / std::min(now.rooflineShare(), kReachableShare));
+        sums.add(now);
+        count(costed.slice, costed.ticks, false, *cores);
+    }
+
+    void addByName(SliceId kernel)
+    {
+        // Kernels reach about this share as much of the tensor cores' peak as of the fp32 peak.
+        constexpr double kShareOfRatio = 0.6;
+        const Ticks ticks = m_profile.slices.duration[kernel];
+        if (m_profile.micros(ticks) < kShortestMicros || !changes.isOpen(kernel) || !isPlainByName(kernel))
+            return;
+        const DeviceId device = m_profile.lanes[m_profile.slices.lane[kernel]].device;
+        const StringId name = m_profile.kernelNameOf(kernel);
+        const auto [entry, isNew] = m_known.try_emplace({device, name});
+        if (isNew)
+            entry->second = {tensorCoresFor(m_profile, m_roofs.of(device), kernel),
+                             kernelClassOf(m_profile, kernel) == "convolution"};
+        if (const auto& [cores, convolves] = entry->second; cores) {
+            changes.scale(kernel, 1 / (kShareOfRatio * cores->peakRatio));
+            count(kernel, ticks, convolves, *cores);
+        }
+    }
+
+    void count(SliceId slice, Ticks ticks, bool convolves, const TensorCores& cores)
+    {
+        (convolves ? convolutionTicks : matmulTicks) += ticks;
+        types.insert(m_inspection.typeOf(slice));
+        fasterType = cores.type;
+    }
+
+    const Inspection& m_inspection;
+    const Profile& m_profile;
+    const CostIndex& m_costs;
+    Roofs m_roofs;
+    /// Marks the kernels whose op's shapes have decided what they would gain.
+    Column<SliceId, bool> m_isDecided;
+    Memo<StringId, bool> m_isPlain;
+    /// Holds for each kernel on each device its tensor cores, and whether it is a convolution.
+    std::map<std::pair<DeviceId, StringId>, std::pair<std::optional<TensorCores>, bool>> m_known;
+};
+
+std::string adviceFor(const Program& program, const Fp32Kernels& kernels, bool areConvolutions)
+{
+    const bool usesTf32 = kernels.fasterType == NumberType::Tf32;
+    std::string_view change = usesTf32 ? "let them use TF32" : "run them in half precision";
+    if (program.usesPyTorch && !usesTf32)
+        change = "run them under torch.autocast";
+    else if (program.usesPyTorch && areConvolutions)
+        change = "set torch.backends.cudnn.allow_tf32 = True, and for matmuls call torch.set_float32_matmul_precision(\"high\")";
+    else if (program.usesPyTorch)
+        change = "call torch.set_float32_matmul_precision(\"high\")";
+    return fmt::format("If the accuracy allows it, {}. The saving assumes {} on the tensor cores, with all else as it is.",
+                       change, nameOf(kernels.fasterType));
 }
 
 } // namespace
 
+/// Finds matmuls and convolutions that leave the tensor cores unused, by their shapes or else by their kernels' names.
 std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
 {
     if (inspection.accelerators.empty())
         return {};
-    const CostIndex& costs = inspection.costs();
-    const Roofs roofs(inspection.profile, costs, inspection.summary.peaks);
-    KernelChanges changes(inspection);
-    std::set<StringId> types;
-    CostSums all;
-    NumberType fasterType = NumberType::Tf32;
-    double fasterTeraflops = 0;
-    for (const CostedId id : costs.slices.ids()) {
-        const CostedSlice& costed = costs.slices[id];
-        const Cost& cost = costs.costOf(costed);
-        if (!countsFlops(cost.family) || roofs.arithmeticOf(costed) != NumberType::Fp32 || !changes.isOpen(id))
-            continue;
-        const Peaks& peaks = roofs.of(roofs.deviceOf(costed));
-        const std::optional<NumberType> faster = fasterTypeOn(peaks);
-        // cuDNN uses TF32 by default, so a convolution that stays in fp32 has a reason that this advice would not
-        // remove.
-        const bool isLeftToLibrary = cost.family != OpFamily::Matmul && faster == NumberType::Tf32;
-        const CostSums now = roofs.sumsOf(costed);
-        if (!faster || isLeftToLibrary || now.bound() != "compute")
-            continue;
-        const CostSums onTensorCores = CostSums::of({.countsFlops = true,
-                                                     .flops = cost.flops,
-                                                     .bytes = faster == NumberType::Tf32 ? cost.bytes : cost.bytes / 2,
-                                                     .micros = now.microsWithFlops(),
-                                                     .peakTeraflops = peaks[*faster],
-                                                     .peakGbPerSecond = peaks.gbPerSecond});
-        changes.scale(id, onTensorCores.rooflineShare() / std::min(now.rooflineShare(), kReachableShare));
-        all.add(now);
-        types.insert(inspection.typeOf(costed.slice));
-        fasterType = *faster;
-        fasterTeraflops = peaks[*faster];
-    }
-    if (!changes.owns(kLeastSaving))
+    const Fp32Kernels kernels(inspection);
+    if (!kernels.changes.owns(kLeastSaving))
         return {};
-    return changes.complete({
+    const bool areConvolutions = kernels.convolutionTicks > kernels.matmulTicks;
+    const double teraflops = areConvolutions ? NAN : kernels.sums.teraflopsPerSecond();
+    return kernels.changes.complete({
         .kind = "fp32_matmul",
-        .title = "Matrix products run in fp32, without the tensor cores",
-        .evidence =
-            fmt::format("They own {} at {} TFLOP/s, where the device's peak in {} is {}.",
-                        inspection.describeWallTime(changes.wallMicros()), units::rate(all.teraflopsPerSecond()),
-                        nameOf(fasterType), units::rate(fasterTeraflops)),
-        .advice =
-            fasterType == NumberType::Tf32
-                ? "If the accuracy allows it, call torch.set_float32_matmul_precision(\"high\"), which is what the "
-                  "saving assumes, or use torch.autocast."
-                : "If the accuracy allows it, run them under torch.autocast.",
-        .link = linkToRates(inspection, types),
+        .title = fmt::format("{} run in fp32, without the tensor cores", areConvolutions ? "Convolutions" : "Matrix products"),
+        .evidence = fmt::format("Such kernels own {}{}.", inspection.describeWallTime(kernels.changes.wallMicros()),
+                                std::isnan(teraflops) ? "" : fmt::format(" at {} TFLOP/s", units::rate(teraflops))),
+        .advice = adviceFor(inspection.program, kernels, areConvolutions),
+        .link = linkToRates(inspection, kernels.types),
+        .remedy = {.spread = std::pair(0.7, 1.2)},
     });
 }
 

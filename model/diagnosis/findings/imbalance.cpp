@@ -52,9 +52,9 @@ std::optional<Finding> imbalanceOf(const Inspection& inspection)
                                 inspection.summary.describe(computeOf(most)), inspection.nameOf(least),
                                 units::time(computeOf(least))),
         .advice = "Split the batch or the model more evenly.",
-        .frame = frameLabel(profile, functionOf(inspection, isOfBusiest)),
-        .microsAtStake = inspection.savingOf(even),
+        .place = placeOf(inspection, isOfBusiest),
         .link = {&kOpView, [](Options& options) { options.groupBy = Grouping::Device; }},
+        .remedy = remedyOf(even),
     };
 }
 

@@ -7,31 +7,37 @@
 #include <fmt/format.h>
 
 namespace opscope {
-namespace {
-
-/// Returns `coverage` without its slow steps, or all of it if nothing would be left. A recording of only two steps
-/// keeps both, since either may be the usual one.
-Coverage withoutSlowSteps(const Summary& summary, const Coverage& coverage)
-{
-    Column<StepId, bool> isSlow(summary.profile().steps.size());
-    for (const StepTime& step : summary.steps)
-        isSlow[step.id] = step.isSlow && summary.steps.size() > 2;
-    Coverage usual =
-        withoutParts(coverage, [&](RankId, const RankCoverage::Part& part) { return part.step && isSlow[part.step]; });
-    return usual.empty() ? coverage : usual;
-}
-
-} // namespace
 
 Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted, const Progress& withProgress)
     : summary(of), profile(of.profile()), period(inPeriod), progress(withProgress),
-      graph(dependenciesOf(*of.index, progress)), calls(callTreeOf(*of.index, progress)), allSteps(trusted),
-      coverage(withoutSlowSteps(of, trusted)), stepMicros(wallMicrosPerStep(profile, coverage)),
-      accelerators(measureAccelerators(profile, coverage)), m_explained(graph), m_explainedMicros(stepMicros),
-      m_opFigures(opFiguresOf(*of.index, inPeriod))
+      graph(dependenciesOf(*of.index, progress)), calls(callTreeOf(*of.index, progress)), coverage(trusted),
+      stepMicros(wallMicrosPerStep(profile, coverage)), accelerators(measureAccelerators(profile, coverage)),
+      program(profile), m_explained(graph), m_opFigures(opFiguresOf(*of.index, inPeriod))
 {
     m_allOps = m_opFigures->sum();
     m_path = piecesOnPath(*of.index, coverage, progress);
+    if (!profile.slices.any(SliceKind::PythonFrame))
+        return;
+    double ownedMicros = 0;
+    for (const OnPath& step : m_path)
+        ownedMicros += step.micros * (1 - factorWithoutProfiler(step.piece));
+    if (shareOfStep(ownedMicros) < kNotableShare)
+        return;
+    // Only an accelerator can keep the step from gaining all that the host does.
+    const double micros = accelerators.empty() ? ownedMicros : savingWithoutProfiler(unchanged());
+    m_profilerMicros = shareOfStep(micros) < kNotableShare ? 0 : micros;
+}
+
+float Inspection::factorWithoutProfiler(PieceId piece) const
+{
+    // A piece of a thread begins where a recorded call starts or ends. With stacks, recording a call costs up to 2 us,
+    // which has made small models up to 2.6 times slower.
+    constexpr double kMostMicrosPerPiece = 1;
+    constexpr double kMostSlowdown = 2.6;
+    if (!graph.resourceOf(piece).isThread())
+        return 1;
+    const double micros = profile.micros(graph.pieces[piece].time.length());
+    return static_cast<float>(std::max(1 - kMostMicrosPerPiece / micros, 1 / kMostSlowdown));
 }
 
 bool Inspection::isOnHost(PieceId piece) const
@@ -93,26 +99,31 @@ Scenario Inspection::scaled(Scenario scenario, const PieceTest& test, float fact
     return scenario;
 }
 
-double Inspection::predictedMicros(const Scenario& scenario) const
+Remedy Inspection::removing(const PieceTest& test) const
 {
-    return Replay(*summary.index, coverage, scenario, progress).microsPerStep();
+    return shareOfStep(wallMicrosOf(test)) < kLeastSaving ? Remedy() : remedyOf(scaled(unchanged(), test, 0));
 }
 
 double Inspection::savingOf(const Scenario& scenario) const
 {
-    return stepMicros - predictedMicros(scenario);
+    return stepMicros - Replay(*summary.index, coverage, scenario, progress).microsPerStep();
 }
 
-double Inspection::furtherSavingOf(const Scenario& scenario) const
+double Inspection::savingOnceExplained(Scenario scenario, double aloneMicros) const
 {
     if (!m_explainedMicros)
-        m_explainedMicros = predictedMicros(m_explained);
-    return *m_explainedMicros - predictedMicros(scenario);
+        m_explainedMicros = savingOf(m_explained);
+    if (*m_explainedMicros == 0)
+        return aloneMicros;
+    scenario.add(m_explained);
+    return savingOf(scenario) - *m_explainedMicros;
 }
 
-double Inspection::savingWithout(const PieceTest& test) const
+double Inspection::savingWithoutProfiler(Scenario scenario) const
 {
-    return shareOfStep(wallMicrosOf(test)) < kLeastSaving ? 0 : savingOf(scaled(unchanged(), test, 0));
+    for (const PieceId piece : graph.pieces.ids())
+        scenario.factors[piece] *= factorWithoutProfiler(piece);
+    return savingOf(scenario) - m_profilerMicros;
 }
 
 const AcceleratorUse& Inspection::acceleratorWithMost(Ticks AcceleratorUse::*part) const

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "costs/cost_index.h"
+#include "diagnosis/findings/program.h"
 #include "diagnosis/summary.h"
 #include "schedule/blame.h"
 #include "schedule/call_tree.h"
@@ -10,12 +11,6 @@
 #include <set>
 
 namespace opscope {
-
-/// A finding about time is reported only if it saves at least this share of the step.
-inline constexpr double kLeastSaving = 0.03;
-/// Every healthy program has some costs, such as communication. Such a cost is a problem only if it takes at least this
-/// share of the step.
-inline constexpr double kNotableShare = 0.10;
 
 /// Gives a rule the facts about a recording, and predicts what a change would save. A rule is a function from an
 /// `Inspection` to its findings. Times are in microseconds per step.
@@ -29,13 +24,11 @@ public:
     const Progress& progress;
     const DependencyGraph& graph;
     const CallTree& calls;
-    /// `allSteps` is all the wall time that advice may be drawn from.
-    const Coverage& allSteps;
-    /// `coverage` is `allSteps` without the slow steps, which have a rule of their own. The wall times, pieces and
-    /// savings below are those of `coverage`.
-    const Coverage coverage;
+    /// The coverage is all the wall time that advice may be drawn from.
+    const Coverage& coverage;
     const double stepMicros;
     const std::vector<AcceleratorUse> accelerators;
+    const Program program;
     /// Holds the kinds of the findings that earlier rules have made.
     std::set<std::string> reportedKinds;
 
@@ -57,8 +50,7 @@ public:
 
     /// Returns the scenario that leaves the recording as it is.
     Scenario unchanged() const { return Scenario(graph); }
-    /// Returns the scenario in which the work that earlier findings explain takes no time.
-    const Scenario& explained() const { return m_explained; }
+    /// Says whether an earlier finding accounts for the piece.
     bool isExplained(PieceId piece) const { return m_explained.factors[piece] == 0; }
     void markExplained(const PieceTest& test);
     /// Says whether an earlier finding would change the kernel.
@@ -67,12 +59,18 @@ public:
     /// Returns `scenario` with the pieces that pass `test` made `factor` times as long.
     Scenario scaled(Scenario scenario, const PieceTest& test, float factor) const;
 
+    /// Returns the remedy that makes the pieces which pass `test` take no time. If they own too little to make a
+    /// finding, it has no scenario, which saves a replay.
+    Remedy removing(const PieceTest& test) const;
+
     double savingOf(const Scenario& scenario) const;
-    /// Returns what a scenario that builds on `explained()` saves beyond what `explained()` itself saves.
-    double furtherSavingOf(const Scenario& scenario) const;
-    /// Returns the saving if the pieces that pass `test` took no time. If they own too little to make a finding, it
-    /// returns 0 without a replay.
-    double savingWithout(const PieceTest& test) const;
+    /// Returns what `scenario` saves once the work that earlier findings explain is gone. `aloneMicros` is what it saves
+    /// by itself.
+    double savingOnceExplained(Scenario scenario, double aloneMicros) const;
+    /// Returns how much of the step may be the cost of recording Python stacks, or 0 if that is not a notable share.
+    double mostProfilerMicros() const { return m_profilerMicros; }
+    /// Returns what `scenario` saves even if the profiler's cost is as large as it may be.
+    double savingWithoutProfiler(Scenario scenario) const;
 
     /// Returns the accelerator that spends the most time per step on `part`. There must be at least one accelerator.
     const AcceleratorUse& acceleratorWithMost(Ticks AcceleratorUse::*part) const;
@@ -90,17 +88,23 @@ public:
     Link linkToTypes(const std::set<StringId>& types) const;
 
 private:
-    double predictedMicros(const Scenario& scenario) const;
+    float factorWithoutProfiler(PieceId piece) const;
 
     std::vector<OnPath> m_path;
     Column<SliceId, bool> m_isClaimed;
     Scenario m_explained;
-    /// Caches the predicted time of a step under `m_explained`. It is none from a change of that scenario until the
-    /// time is next asked for.
-    mutable std::optional<double> m_explainedMicros;
+    /// Caches the saving of `m_explained`. It is none from a change of that scenario until it is next asked for.
+    mutable std::optional<double> m_explainedMicros = 0;
+    double m_profilerMicros = 0;
     std::shared_ptr<const FigureTable<OpId>> m_opFigures;
     Figures m_allOps;
 };
+
+/// Returns the remedy that is this scenario.
+inline Remedy remedyOf(Scenario scenario)
+{
+    return {std::make_shared<const Scenario>(std::move(scenario))};
+}
 
 inline std::string wholePercent(double share)
 {

@@ -37,11 +37,11 @@ std::vector<Finding> KernelChanges::complete(Finding finding) const
     for (const PieceId piece : m_inspection.graph.pieces.ids()) {
         if (isChanged(piece)) {
             faster.factors[piece] = m_factors[m_inspection.ownerOf(piece).slice];
-            finding.claimedKernels.push_back(m_inspection.ownerOf(piece).slice);
+            finding.remedy.claimedKernels.push_back(m_inspection.ownerOf(piece).slice);
         }
     }
-    finding.frame = frameLabel(m_inspection.profile, functionOf(m_inspection, isChanged));
-    finding.microsAtStake = m_inspection.savingOf(faster);
+    finding.place = placeOf(m_inspection, isChanged);
+    finding.remedy.scenario = std::make_shared<const Scenario>(std::move(faster));
     return {finding};
 }
 

@@ -22,7 +22,7 @@ public:
     /// Returns the wall time that the scaled kernels own, in microseconds per step.
     double wallMicros() const { return m_factors.empty() ? 0 : m_inspection.wallMicrosOf(test()); }
     bool owns(double shareOfStep) const { return m_inspection.shareOfStep(wallMicros()) >= shareOfStep; }
-    /// Returns `finding` with its function and its saving filled in. The finding also claims the scaled kernels, so
+    /// Returns `finding` with its place and its remedy filled in. The finding also claims the scaled kernels, so
     /// that later rules leave them alone.
     std::vector<Finding> complete(Finding finding) const;
 

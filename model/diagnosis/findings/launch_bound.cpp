@@ -1,4 +1,5 @@
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/spans.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -7,7 +8,7 @@ namespace opscope {
 namespace {
 
 /// A burst is at least `kFewestLaunches` launches, each at most `kLongestPauseMicros` after the one before. A longer
-/// pause has another cause.
+/// pause has another cause. A wait ends a burst too, since a graph cannot hold one.
 constexpr std::size_t kFewestLaunches = 10;
 constexpr double kLongestPauseMicros = 500;
 
@@ -28,6 +29,16 @@ Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph&
     return byThread;
 }
 
+bool waitsBetween(const Inspection& inspection, PieceId first, PieceId last)
+{
+    for (const PieceId piece : IdRange<PieceId>{first.index, last.index}) {
+        const SliceId slice = inspection.ownerOf(piece).slice;
+        if (slice && inspection.profile.slices.work[slice] == WorkKind::Wait)
+            return true;
+    }
+    return false;
+}
+
 struct Bursts {
     /// Marks the pieces of the host's work that replaying a CUDA graph would leave out.
     Column<PieceId, bool> isInside;
@@ -44,7 +55,8 @@ Bursts findBursts(const Inspection& inspection)
                 return inspection.profile.micros(graph.pieces[launches[position]].time.start -
                                                  graph.pieces[launches[position - 1]].time.end);
             };
-            while (last < launches.size() && pauseBefore(last) <= kLongestPauseMicros)
+            while (last < launches.size() && pauseBefore(last) <= kLongestPauseMicros &&
+                   !waitsBetween(inspection, launches[last - 1], launches[last]))
                 ++last;
             if (last - first < kFewestLaunches)
                 continue;
@@ -53,12 +65,28 @@ Bursts findBursts(const Inspection& inspection)
             // The first launch stays, since the CUDA graph needs one launch too.
             for (const PieceId piece : IdRange<PieceId>{launches[first].index + 1, launches[last - 1].index + 1}) {
                 const Activity activity = graph.pieces[piece].owner.activity;
-                found.isInside[piece] =
-                    (activity == Activity::Launching || activity == Activity::Python) && !inspection.isExplained(piece);
+                // Without Python, the program's own code between two calls is not recorded, or is in a range of its own.
+                const bool isBetweenLaunches =
+                    activity == Activity::Launching || activity == Activity::Python ||
+                    (!inspection.profile.runsPython && (activity == Activity::Waiting || activity == Activity::HostCompute));
+                found.isInside[piece] = isBetweenLaunches && !inspection.isExplained(piece);
             }
         }
     }
     return found;
+}
+
+std::string_view adviceAgainstLaunches(const Program& program, bool isCompiled)
+{
+    if (program.isServer)
+        return "Let the server replay CUDA graphs: turn off enforce_eager or disable_cuda_graph, and capture batches of "
+               "this size.";
+    if (!program.usesPyTorch)
+        return "Replay them as a CUDA graph, which is what the saving assumes, or fuse them into fewer kernels.";
+    if (isCompiled)
+        return "The code is compiled already. Give torch.compile mode=\"reduce-overhead\", which replays CUDA graphs.";
+    return "Replay them as a CUDA graph, as torch.compile(mode=\"reduce-overhead\") does, which is what the saving "
+           "assumes. Or give each more work with a larger batch.";
 }
 
 } // namespace
@@ -75,22 +103,28 @@ std::vector<Finding> findLaunchBursts(const Inspection& inspection)
 
     // A host that is late for another cause, such as its input, never gets ahead of the accelerator, so its launches
     // are exposed too. Only the saving that remains once that cause is put right is the launches' own.
-    const double saving = std::min(inspection.savingWithout(isInside),
-                                   inspection.furtherSavingOf(inspection.scaled(inspection.explained(), isInside, 0)));
+    Remedy remedy = inspection.removing(isInside);
+    remedy.explains = isInside;
+    remedy.mayBeSymptom = true;
+    const Spans compiled = compiledCode(inspection);
     double launchCount = 0;
-    inspection.forEachPiece(
-        [&](PieceId piece, double perStep) { launchCount += bursts->isLaunch[piece] ? perStep : 0; });
+    double compiledCount = 0;
+    inspection.forEachPiece([&](PieceId piece, double perStep) {
+        if (bursts->isLaunch[piece]) {
+            launchCount += perStep;
+            compiledCount += compiled.holds(piece) ? perStep : 0;
+        }
+    });
     return {{
         .kind = "tiny_kernels",
         .title = "The accelerator runs kernels faster than the host launches them",
-        .evidence = fmt::format("Launching {} kernels one by one, with the Python between them, owns {}.",
-                                units::grouped(std::llround(launchCount)), inspection.describeWallTime(micros)),
-        .advice = "Replay them as a CUDA graph, which is what the saving assumes, fuse them with torch.compile or XLA, "
-                  "or give each more work with a larger batch.",
-        .frame = frameLabel(inspection.profile, functionOf(inspection, isInside)),
-        .microsAtStake = saving,
+        .evidence = fmt::format("Launching {} kernels one by one, with the {} between them, owns {}.",
+                                units::grouped(std::llround(launchCount)),
+                                inspection.profile.runsPython ? "Python" : "host's code", inspection.describeWallTime(micros)),
+        .advice = std::string(adviceAgainstLaunches(inspection.program, compiledCount > launchCount / 2)),
+        .place = placeOf(inspection, isInside),
         .link = linkToOrder(kKernelsView, "runs"),
-        .explains = isInside,
+        .remedy = remedy,
     }};
 }
 

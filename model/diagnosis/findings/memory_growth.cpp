@@ -48,7 +48,7 @@ std::optional<Finding> growthIn(const Profile& profile, const Pool& pool)
         .advice =
             "Unless it is meant to grow, as a cache of keys and values is, stop keeping those tensors, or keep their "
             "item() or a copy on the host. A kept loss holds its whole graph.",
-        .frame = frame,
+        .place = {frame},
         .bytesAtStake = growth,
         .link = linkTo(pool, {Instant::Kind::End}).with([](Options& options) { options.orderBy = kGrowthKey; }),
     };

@@ -59,7 +59,7 @@ std::optional<Finding> spikeIn(const Profile& profile, const Pool& pool)
                                 profile.lacksTimes ? units::counted(life, "event") : units::time(profile.micros(life)),
                                 units::bytes(peak), units::bytes(peak - saving)),
         .advice = "Compute it in chunks or in place, or use a fused op that never writes it out.",
-        .frame = frameLabel(profile, functionOf(profile, largest->op)),
+        .place = {frameLabel(profile, functionOf(profile, largest->op))},
         .bytesAtStake = saving,
         .link = linkTo(pool),
     };

@@ -30,9 +30,9 @@ std::vector<Finding> findChannelsLast(const Inspection& inspection)
         .title = "Ops on a GPU use the NHWC layout",
         .evidence = inspection.describeOps(figures),
         .advice = "Try data_format='NCHW', which cuDNN runs without transposing unless tensor cores are used.",
-        .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
-        .microsAtStake = inspection.savingWithout(isSuchOp),
+        .place = placeOf(inspection, isSuchOp),
         .link = inspection.linkToTypes(types),
+        .remedy = inspection.removing(isSuchOp),
     }};
 }
 

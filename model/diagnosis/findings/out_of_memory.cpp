@@ -23,7 +23,7 @@ std::optional<Finding> failureIn(const Profile& profile, const Pool& pool)
                       ? "Enough was free, but not in one piece. Set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."
                       : "Hold less at that moment: use a smaller batch, checkpoint activations, or shard the "
                         "optimizer's state.",
-        .frame = frameLabel(profile, functionOf(profile, failure.op)),
+        .place = {frameLabel(profile, functionOf(profile, failure.op))},
         .bytesAtStake = static_cast<double>(failure.requestedBytes),
         .isFatal = true,
         .link = linkTo(pool, {Instant::Kind::Time, Wide{pool.timeOf(failure.sample)} * profile.picosPerTick()}),

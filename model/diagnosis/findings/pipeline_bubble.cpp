@@ -51,9 +51,9 @@ std::vector<Finding> findPipelineBubble(const Inspection& inspection)
     };
     if (const std::optional<Finding> imbalance = imbalanceOf(inspection)) {
         finding.evidence += " The stages have unequal work: " + imbalance->evidence;
-        if (imbalance->microsAtStake > finding.microsAtStake) {
+        if (inspection.savingOf(*imbalance->remedy.scenario) > finding.microsAtStake) {
             finding.advice = "Move layers from the stage that computes most to the others.";
-            finding.microsAtStake = imbalance->microsAtStake;
+            finding.remedy = imbalance->remedy;
         }
     }
     return {finding};

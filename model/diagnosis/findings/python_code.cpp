@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/spans.h"
 #include "profile/frames.h"
 #include "schedule/blame.h"
 
@@ -16,6 +17,8 @@ constexpr double kLongSegmentMicros = 1000;
 struct Suspect {
     /// The function that the rule of blame names.
     FrameId frame;
+    /// The user's function that calls `frame`, if that is a library's.
+    FrameId ownCaller;
     /// The function whose time is added up. It differs from `frame` where a library calls the user's code or the user's
     /// code calls a library, and decides how much time is worth a finding.
     FrameId measured;
@@ -25,19 +28,21 @@ struct Suspect {
 
     bool operator<(const Suspect& other) const
     {
-        return std::tie(frame, measured, annotation, isMixed) <
-               std::tie(other.frame, other.measured, other.annotation, other.isMixed);
+        return std::tie(frame, ownCaller, measured, annotation, isMixed) <
+               std::tie(other.frame, other.ownCaller, other.measured, other.annotation, other.isMixed);
     }
     bool operator==(const Suspect&) const = default;
 };
 
 /// Says whether the user can do nothing about a function's time. The profiler's own functions cost nothing once the
-/// profiler is off, and the backward pass is not Python code although a Python function calls it.
+/// profiler is off, and neither the backward pass nor the wait for a result is Python code, although a Python function
+/// calls them.
 bool isBeyondChange(const Profile& profile, FrameId frame)
 {
     const std::string_view file = profile.strings[profile.frames[frame].file];
+    const std::string_view function = profile.strings[profile.frames[frame].function];
     return text::contains(file, "torch/profiler/") || text::contains(file, "torch/autograd/") ||
-           profile.strings[profile.frames[frame].function] == "backward";
+           function == "backward" || text::contains(function, "block_until_ready");
 }
 
 class Suspects {
@@ -55,8 +60,9 @@ public:
             return std::nullopt;
         StackId stack = stackOf(m_inspection, owner);
         const FrameId charged = m_blame.functionOf(stack);
+        const FrameId ownCaller = m_blame.ownCallerOf(stack);
         if (const FrameId pure = m_blame.outermostPure(stack))
-            return Suspect{.frame = charged, .measured = pure};
+            return Suspect{.frame = charged, .ownCaller = ownCaller, .measured = pure};
 
         const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongSegmentMicros;
         if (!isLong || !owner.isPython())
@@ -69,7 +75,7 @@ public:
             stack = m_calls.stacks[stack].parent;
         if (!charged)
             return std::nullopt;
-        return Suspect{.frame = charged, .measured = m_calls.stacks[stack].frame, .isMixed = true};
+        return Suspect{.frame = charged, .ownCaller = ownCaller, .measured = m_calls.stacks[stack].frame, .isMixed = true};
     }
 
 private:
@@ -78,6 +84,27 @@ private:
     const CallTree& m_calls;
     Blame m_blame;
 };
+
+/// Says whether most of the suspect's time is one slow call among many quick ones. That is a pause, such as for the
+/// garbage collector or the operating system, and changing the function would not remove it.
+bool isOnePause(const Inspection& inspection, const Suspect& suspect, const PieceTest& isInside)
+{
+    constexpr std::size_t kFewestCalls = 5;
+    const Profile& profile = inspection.profile;
+    const Slices& slices = profile.slices;
+    std::vector<SliceId> calls;
+    for (const SliceId slice : slices.ids()) {
+        if (suspect.measured ? profile.frameOf(slice) == suspect.measured
+                             : slices.kind[slice] == SliceKind::Cpu && inspection.typeOf(slice) == suspect.annotation)
+            calls.push_back(slice);
+    }
+    if (calls.size() < kFewestCalls)
+        return false;
+    const Spans longest(inspection, std::vector{std::ranges::max(calls, {}, [&](SliceId call) { return slices.duration[call]; })});
+    constexpr double kNearlyAll = 0.8;
+    return inspection.wallMicrosOf([&](PieceId piece) { return longest.holds(piece) && isInside(piece); }) >
+           kNearlyAll * inspection.wallMicrosOf(isInside);
+}
 
 std::string subjectOfEvidence(const Profile& profile, const Suspect& suspect)
 {
@@ -100,6 +127,9 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
             : "Vectorise it, do it less often, or move it to another process.";
     if (!suspect.frame)
         advice = "Record with with_stack=True to see which function this is.";
+    const std::string function = frameLabel(profile, suspect.frame);
+    Remedy remedy = inspection.removing(isInside);
+    remedy.explains = isInside;
     return {
         .kind = "python_code",
         .title = fmt::format(fmt::runtime(hasAccelerator ? "Python code in {} keeps the accelerator waiting"
@@ -107,11 +137,10 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
                              name),
         .evidence = fmt::format("{} {}.", subjectOfEvidence(profile, suspect), inspection.describeWallTime(micros)),
         .advice = std::string(advice),
-        .frame = frameLabel(profile, suspect.frame),
-        .microsAtStake = inspection.savingWithout(isInside),
+        .place = suspect.ownCaller ? CodePlace{frameLabel(profile, suspect.ownCaller), function} : CodePlace{function},
         .link =
             suspect.frame ? linkToFunction(profile, suspect.frame, {}) : inspection.linkToTypes({suspect.annotation}),
-        .explains = isInside,
+        .remedy = remedy,
     };
 }
 
@@ -142,7 +171,7 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
         if (findings.size() == kMostFindings || inspection.shareOfStep(sum.micros) < kLeastSaving)
             break;
         // Every program spends some time in its libraries, and the user cannot change those.
-        const bool isUsers = suspect.measured && !isLibraryFrame(inspection.profile, suspect.measured);
+        const bool isUsers = suspect.measured && !inspection.profile.frames[suspect.measured].isLibrary;
         const bool isUsual = !isUsers && inspection.shareOfStep(sum.micros) < kNotableShare;
         if (isUsual || sum.explainedMicros > sum.micros / 2 ||
             (suspect.measured && isBeyondChange(inspection.profile, suspect.measured)))
@@ -150,7 +179,8 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
         const PieceTest isInside = [suspects, wanted = suspect](PieceId piece) {
             return suspects->of(piece) == wanted;
         };
-        findings.push_back(findingFor(inspection, suspect, sum.micros, isInside));
+        if (!isOnePause(inspection, suspect, isInside))
+            findings.push_back(findingFor(inspection, suspect, sum.micros, isInside));
     }
     return findings;
 }

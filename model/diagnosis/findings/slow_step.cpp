@@ -36,6 +36,8 @@ struct Breakdown {
                 const double micros = profile.micros(ticks) / stepCount;
                 if (const StackId stack = stackOf(inspection, segment.owner))
                     byStack[stack] += micros;
+                if (segment.owner.activity == Activity::Input || (segment.piece && inspection.isExplained(segment.piece)))
+                    ofOtherRules += micros;
                 if (segment.owner.slice)
                     byType[profile.ops[profile.slices.op[segment.owner.slice]].type] += micros;
             });
@@ -47,6 +49,8 @@ struct Breakdown {
 
     Column<StackId, double> byStack;
     std::map<StringId, double> byType;
+    /// Holds the time of input and of what earlier findings explain, which have findings of their own.
+    double ofOtherRules = 0;
 };
 
 /// A culprit is the function or op type in which a slow step spent time that the other steps did not.
@@ -54,7 +58,7 @@ struct Culprit {
     std::string name;
     /// Holds the names of the culprit and of its main callees, which `kKnownCauses` are matched against.
     std::string callees;
-    FrameId frame;
+    StackId stack;
     double micros = 0;
     double usualMicros = 0;
     PieceTest isInside;
@@ -83,15 +87,11 @@ std::optional<Culprit> culpritFunction(const Inspection& inspection, const Break
     const auto found = std::find_if(chain.begin(), chain.end() - 1, isNew);
     const StackId top = *found;
     Culprit culprit{.name = frameLabel(profile, calls.stacks[top].frame),
+                    .stack = top,
                     .micros = slow.byStack[top],
                     .usualMicros = usual.byStack[top]};
     for (const StackId stack : std::span(found, chain.end()))
         culprit.callees += frameLabel(profile, calls.stacks[stack].frame) + '\n';
-    // A built-in has no line to go to, so the finding points at its caller.
-    for (const StackId stack : std::span(chain.begin(), found + 1)) {
-        if (profile.frames[calls.stacks[stack].frame].file)
-            culprit.frame = calls.stacks[stack].frame;
-    }
 
     Column<StackId, bool> isBelow;
     for (const StackId stack : calls.stacks.ids())
@@ -127,40 +127,54 @@ Link linkToSteps(const Profile& profile, StepId slow, StepId usual)
         });
 }
 
-Finding findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
+/// Returns the remedy that makes the pieces of one step that pass `test` `factor` times as long.
+Remedy shorteningIn(const Inspection& inspection, StepId step, const PieceTest& test, double factor)
+{
+    const PieceTest isInStep = [&inspection, step, test](PieceId id) {
+        const Piece& piece = inspection.graph.pieces[id];
+        const RankStep* its = inspection.profile.steps.of(inspection.graph.resourceOf(id).rank, step);
+        return its != nullptr && overlapOf(piece.time, its->window).length() > piece.time.length() / 2 && test(id);
+    };
+    Remedy remedy = remedyOf(inspection.scaled(inspection.unchanged(), isInStep, static_cast<float>(factor)));
+    remedy.explains = isInStep;
+    return remedy;
+}
+
+/// Returns the finding for a slow step, or none if another rule accounts for most of its excess.
+std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
                    const Coverage& ofUsualSteps)
 {
     const Profile& profile = inspection.profile;
     const double usualMicros = wallMicrosPerStep(profile, ofUsualSteps);
     const double slowMicros = wallMicrosPerStep(profile, ofStep);
-    const auto stepCount = static_cast<double>(inspection.allSteps.front().stepCount());
+    const double excessMicros = slowMicros - usualMicros;
     const Breakdown slow(inspection, ofStep);
     const Breakdown usual(inspection, ofUsualSteps);
-    std::optional<Culprit> culprit = culpritFunction(inspection, slow, usual, slowMicros - usualMicros);
+    if (slow.ofOtherRules - usual.ofOtherRules > excessMicros / 2)
+        return std::nullopt;
+    std::optional<Culprit> culprit = culpritFunction(inspection, slow, usual, excessMicros);
     if (!culprit)
-        culprit = culpritOp(inspection, slow, usual, slowMicros - usualMicros);
+        culprit = culpritOp(inspection, slow, usual, excessMicros);
 
     Finding finding{
         .kind = "slow_step",
         .title = fmt::format("Step {} is slow", step.number),
         .evidence =
             fmt::format("It takes {} where the others take {}.", units::time(slowMicros), units::time(usualMicros)),
-        .advice = step.id.index == 0 ? "It is the first, and probably a warm-up. Start recording later."
-                                     : "Compare it with another step to see what it does that they do not.",
-        .microsAtStake = (slowMicros - usualMicros) / stepCount,
+        .advice = step.isSteady ? "Compare it with another step to see what it does that they do not."
+                                : "It is part of the start-up, which -step steady leaves out.",
         .link = linkToSteps(profile, step.id, ofUsualSteps.front().parts.back().step),
     };
-    if (!culprit)
+    if (!culprit) {
+        finding.remedy = shorteningIn(inspection, step.id, [](PieceId) { return true; }, usualMicros / slowMicros);
+        finding.remedy.explains = {};
         return finding;
+    }
 
     finding.evidence += fmt::format(" Of that, {} is in {}, which otherwise takes {}.", units::time(culprit->micros),
                                     culprit->name, units::time(culprit->usualMicros));
-    finding.frame = frameLabel(profile, culprit->frame);
-    const auto factor = static_cast<float>(culprit->usualMicros / culprit->micros);
-    const Scenario asUsual = inspection.scaled(inspection.unchanged(), culprit->isInside, factor);
-    finding.microsAtStake =
-        (slowMicros - Replay(*inspection.summary.index, ofStep, asUsual, inspection.progress).microsPerStep()) /
-        stepCount;
+    finding.place = {frameLabel(profile, ownFunctionOf(inspection, culprit->stack))};
+    finding.remedy = shorteningIn(inspection, step.id, culprit->isInside, culprit->usualMicros / culprit->micros);
     for (const KnownCause& cause : kKnownCauses) {
         if (RE2::PartialMatch(culprit->callees, cause.pattern)) {
             finding.title += fmt::format(" because of {}", cause.name);
@@ -179,22 +193,28 @@ std::vector<Finding> findSlowSteps(const Inspection& inspection)
 {
     constexpr std::size_t kMostFindings = 3;
     using Part = RankCoverage::Part;
-    if (inspection.allSteps.front().stepCount() <= inspection.coverage.front().stepCount())
+    // Of only two steps, either may be the usual one.
+    if (inspection.coverage.front().stepCount() <= 2)
         return {};
     std::vector<StepTime> slowSteps = inspection.summary.steps;
-    std::erase_if(slowSteps, [](const StepTime& step) { return !step.isSlow; });
+    std::erase_if(slowSteps, [&](const StepTime& step) { return !step.isSlow || !inspection.period.holds(step.id); });
+    Column<StepId, bool> isSlow(inspection.profile.steps.size());
+    for (const StepTime& step : slowSteps)
+        isSlow[step.id] = true;
     std::ranges::stable_sort(slowSteps, std::greater(), &StepTime::wallMicros);
     slowSteps.resize(std::min(slowSteps.size(), kMostFindings));
 
     std::vector<Finding> findings;
     for (const StepTime& step : slowSteps) {
         const Coverage ofStep =
-            withoutParts(inspection.allSteps, [&](RankId, const Part& part) { return part.step != step.id; });
+            withoutParts(inspection.coverage, [&](RankId, const Part& part) { return part.step != step.id; });
         const Coverage ofItsKind = withoutParts(inspection.coverage, [&](RankId, const Part& part) {
-            return inspection.profile.steps[part.step].kind != step.kind;
+            return isSlow[part.step] || inspection.profile.steps[part.step].kind != step.kind;
         });
-        if (!ofStep.empty() && !ofItsKind.empty())
-            findings.push_back(findingFor(inspection, step, ofStep, ofItsKind));
+        if (ofStep.empty() || ofItsKind.empty())
+            continue;
+        if (std::optional<Finding> finding = findingFor(inspection, step, ofStep, ofItsKind))
+            findings.push_back(std::move(*finding));
     }
     return findings;
 }

@@ -47,7 +47,7 @@ StackId slowerFunction(const Inspection& inspection, const RankExcess& excess)
     Column<StackId, int> depths;
     StackId best;
     const auto merit = [&](StackId stack) {
-        return std::tuple(!isLibraryFrame(inspection.profile, stacks[stack].frame), depths[stack],
+        return std::tuple(!inspection.profile.frames[stacks[stack].frame].isLibrary, depths[stack],
                           excess.byStack[stack]);
     };
     for (const StackId stack : stacks.ids()) {
@@ -101,15 +101,15 @@ void explainLateStart(const Inspection& inspection, RankId rank, Finding& findin
     }
 
     const PieceTest isBetweenSteps = [&graph = inspection.graph, rank,
-                                      steps = coverageOfRank(inspection.allSteps, rank)->windows()](PieceId piece) {
+                                      steps = coverageOfRank(inspection.coverage, rank)->windows()](PieceId piece) {
         const Interval time = graph.pieces[piece].time;
         return graph.resourceOf(piece).rank == rank && steps.covered(time) < time.length() / 2;
     };
     finding.advice = "Look at what it does before the step, such as loading data, logging or starting the profiler.";
-    finding.frame = frameLabel(profile, functionOf(inspection, isBetweenSteps));
+    finding.place = placeOf(inspection, isBetweenSteps);
     finding.microsAtStake = savingIfPunctual(inspection, takeIn(inspection, rank, lateStarters, finding));
     finding.link = Link{&kRanksView};
-    finding.explains = isBetweenSteps;
+    finding.remedy.explains = isBetweenSteps;
 }
 
 void explainStall(const Inspection& inspection, const Stall& stall, Finding& finding)
@@ -123,7 +123,7 @@ void explainStall(const Inspection& inspection, const Stall& stall, Finding& fin
                      "or for throttling.";
     Scenario asUsual = inspection.unchanged();
     asUsual.factors[stall.piece] = static_cast<float>(stall.usualMicros / stall.micros);
-    finding.microsAtStake = inspection.savingOf(asUsual);
+    finding.remedy = remedyOf(std::move(asUsual));
 }
 
 void explainLongerWork(const Inspection& inspection, const Straggler& straggler,
@@ -139,8 +139,8 @@ void explainLongerWork(const Inspection& inspection, const Straggler& straggler,
                            "its host and its accelerator.";
     std::vector<std::string> places;
     if (const StackId stack = slowerFunction(inspection, *excess)) {
-        finding.frame = frameLabel(profile, inspection.calls.stacks[stack].frame);
-        places.push_back(fmt::format("{} more in {}", units::time(excess->byStack[stack]), finding.frame));
+        finding.place.frame = frameLabel(profile, inspection.calls.stacks[stack].frame);
+        places.push_back(fmt::format("{} more in {}", units::time(excess->byStack[stack]), finding.place.frame));
     }
     const auto type = std::ranges::max_element(excess->byType, {}, [](const auto& entry) { return entry.second; });
     if (type != excess->byType.end() && type->second > kLeastShareForOp * excess->micros) {
@@ -157,13 +157,13 @@ void explainLongerWork(const Inspection& inspection, const Straggler& straggler,
                        : fmt::format(" It works longer: against their mean it spends {}.", fmt::join(places, ", and "));
     const std::set<RankId> late = takeIn(inspection, straggler.rank, straggler.nearlyAsLate, finding);
     if (late.size() == 1) {
-        finding.microsAtStake = inspection.savingOf(excess->evenedOut());
+        finding.remedy = remedyOf(excess->evenedOut());
     } else {
         // The ranks that take over shared work lose some of what they gain.
         const double shareOfLate = static_cast<double>(late.size()) / static_cast<double>(inspection.coverage.size());
         finding.microsAtStake = savingIfPunctual(inspection, late) * (isOnlyHere ? 1 : 1 - shareOfLate);
     }
-    finding.explains = [excess](PieceId piece) { return excess->isMostlyExcess(piece); };
+    finding.remedy.explains = [excess](PieceId piece) { return excess->isMostlyExcess(piece); };
 }
 
 /// Returns a link that compares `rank` with the first other rank of the coverage.

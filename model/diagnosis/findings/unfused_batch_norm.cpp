@@ -33,9 +33,9 @@ std::vector<Finding> findUnfusedBatchNorm(const Inspection& inspection)
         .title = "Batch normalisation is built from separate ops",
         .evidence = inspection.describeOps(figures),
         .advice = "Use FusedBatchNorm, by passing fused=True.",
-        .frame = frameLabel(profile, functionOf(inspection, isSuchOp)),
-        .microsAtStake = inspection.savingWithout(isSuchOp),
+        .place = placeOf(inspection, isSuchOp),
         .link = {&kScopeView, [](Options& options) { options.startNames = {".*BatchNorm.*"}; }},
+        .remedy = inspection.removing(isSuchOp),
     }};
 }
 

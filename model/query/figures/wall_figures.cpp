@@ -89,7 +89,7 @@ Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& per
     // Ticks are added up while they are whole numbers, so that the rows add up to the step with no rounding.
     int countedRanks = 0;
     for (const RankCoverage& rank : coverageOf(profile, period)) {
-        const bool isMean = period.choice().kind == StepChoice::Kind::Mean;
+        const bool isMean = period.choice().isMean();
         const double stepCount = isMean ? static_cast<double>(rank.stepCount()) : 1;
         absl::flat_hash_map<NodeId, Ticks> ticksOfNode;
         forEachSegmentIn(path, rank.rank, rank.windows(), [&](const PathSegment& segment, Ticks ticks) {

@@ -42,7 +42,7 @@ public:
         // Folding maps each stack to its innermost part that ends in a frame to be shown.
         Column<FrameId, bool> folded(profile.frames.size());
         for (const FrameId frame : profile.frames.ids())
-            folded[frame] = style.foldLibrary && isLibraryFrame(profile, frame);
+            folded[frame] = style.foldLibrary && profile.frames[frame].isLibrary;
         for (const StackId stack : m_stacks.ids())
             m_shown.push_back(folded[m_stacks[stack].frame] ? shown(m_stacks[stack].parent) : stack);
     }

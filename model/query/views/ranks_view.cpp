@@ -99,7 +99,7 @@ void measureRanks(MeasuredTree& measured, const Options& /*options*/, const Peri
         const Job::Member& member = job.members[rank];
         if (sums.partCount == 0)
             continue;
-        const bool isMean = period.choice().kind == StepChoice::Kind::Mean;
+        const bool isMean = period.choice().isMean();
         const double steps = isMean ? sums.partCount : 1;
         const double stepsWithWaits = isMean && sums.partCountWithWaits > 0 ? sums.partCountWithWaits : steps;
         rows.add(profile.rankTitle(rank), sums.times.wallMicros / steps, sums.partCount / steps,

@@ -27,6 +27,8 @@ using kineto::kCorrelation;
 using kineto::kDevice;
 using kineto::kExternalId;
 
+const TextKey kFinished{"finished"};
+
 /// Says whether slices of this category are meant to be drawn but not summed. They repeat other work or wait for it, so
 /// summing them would count time twice.
 bool isDrawnOnPurpose(const std::string& category)
@@ -59,6 +61,7 @@ public:
         for (const LaneId lane : m_events.lanes()) {
             if (m_events.thread(lane).async)
                 continue;
+            m_openOps.clear();
             for (const SliceId slice : m_events.lane(lane).slices) {
                 const Role role = m_names.role(slice);
                 addRelations(relations, slice, role);
@@ -98,6 +101,7 @@ private:
         switch (role) {
         case Role::Op:
             relations.roles[slice] = SliceRole::HostWork;
+            endIfUnfinished(slice);
             if (const StepId step = m_names.meaning(slice).step)
                 relations.stepIntervals.push_back({slice, step});
             if (m_names.opRole(slice) == OpRole::Annotation)
@@ -124,6 +128,19 @@ private:
             noteIfUnknownWork(slice);
             break;
         }
+    }
+
+    /// Ends an op that was still open when the profiler stopped. PyTorch gives it the time of that stop, but it cannot
+    /// have outlasted the op or the step around it.
+    void endIfUnfinished(SliceId slice)
+    {
+        const Slices& slices = m_events.slices;
+        while (!m_openOps.empty() && slices.end(m_openOps.back()) <= slices.start[slice])
+            m_openOps.pop_back();
+        if (!m_openOps.empty() && slices.end(m_openOps.back()) < slices.end(slice) &&
+            m_events.text(slice, kFinished) == "false")
+            m_builder.setDuration(slice, slices.end(m_openOps.back()) - slices.start[slice]);
+        m_openOps.push_back(slice);
     }
 
     /// Adds a note if the slice is an accelerator's work of an unknown category. A correlation id shows that it is such
@@ -162,6 +179,7 @@ private:
     std::unique_ptr<KinetoGpus> m_gpus;
     std::unique_ptr<AutogradThreads> m_autograd;
     std::vector<SliceId> m_annotations;
+    std::vector<SliceId> m_openOps;
 };
 
 /// Says how strongly a slice's category suggests that Kineto wrote it.

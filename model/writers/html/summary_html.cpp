@@ -99,7 +99,7 @@ struct BlockAsHtml {
     {
         const Finding& finding = *card.finding;
         const std::string place =
-            finding.frame.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(finding.frame));
+            card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
         return fmt::format("<div class=\"finding\"><p><b>{}</b> <span class=\"muted\">{}</span></p>\n{}<p>{}</p>\n"
                            "<p class=\"muted\">{}</p>\n</div>\n",
                            escaped(finding.title), escaped(card.stake), place, escaped(finding.evidence),

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "diagnosis/link.h"
+#include "schedule/dependency_graph.h"
+
+#include <memory>
+
+namespace opscope {
+
+struct Scenario;
+
+/// A finding about time is reported only if it saves at least this share of the step.
+inline constexpr double kLeastSaving = 0.03;
+/// Every healthy program has some costs, such as communication. Such a cost is a problem only if it takes at least this
+/// share of the step.
+inline constexpr double kNotableShare = 0.10;
+
+/// Names where in the code a cause lies. Each function is given as `file:line:function`.
+struct CodePlace {
+    /// The user's own function, or a library's if the stack has none of the user's. It is empty without stacks.
+    std::string frame;
+    /// The library's function that `frame` calls and that holds the cause. It is empty if there is none.
+    std::string libraryFrame;
+};
+
+/// Holds the least and the most that a change is expected to save, in microseconds per step.
+struct SavingRange {
+    double leastMicros = 0;
+    double mostMicros = 0;
+};
+
+/// Holds what a rule tells the plan about its finding. It refers to the inspection, and is cleared once the plan is made.
+struct Remedy {
+    /// The run with the cause put right. The saving is that of its replay. If it is null, the rule states the saving.
+    std::shared_ptr<const Scenario> scenario;
+    /// Tests for the host's work that the finding accounts for, which later rules must not claim again. It may be empty.
+    PieceTest explains;
+    /// Lists the kernels that the finding would change, which later rules must not claim again.
+    std::vector<SliceId> claimedKernels;
+    /// Says whether other causes can bring this one about. It then counts only for what is left once they are gone.
+    bool mayBeSymptom = false;
+    double leastShareOfStep = kLeastSaving;
+    /// Where the saving rests on how fast a new kernel would be, the true one lies between these multiples of it.
+    std::optional<std::pair<double, double>> spread;
+};
+
+struct Finding {
+    /// The kind is a stable name for scripts, such as `cpu_op` or `tiny_kernels`.
+    std::string kind;
+    std::string title;
+    std::string evidence;
+    std::string advice;
+    CodePlace place;
+    /// This change alone saves this many microseconds in each step.
+    double microsAtStake = 0;
+    std::optional<SavingRange> range;
+    /// The step that remains once this finding and all before it are put right. It is none for a finding about memory.
+    std::optional<double> stepAfterMicros;
+    /// A finding about memory saves no time, and is about this many bytes. It is none for a finding about time.
+    std::optional<double> bytesAtStake;
+    /// Says whether the problem made the program fail. Such a finding comes before any that only saves time.
+    bool isFatal = false;
+    Link link;
+    Remedy remedy;
+};
+
+/// Names a kind of finding that could not be looked for, and what the recording would need for that.
+struct Unchecked {
+    std::string_view kind;
+    std::string_view needs;
+};
+
+/// Describes a kernel that owns much of the step and is far below its roof, for no reason that a trace shows.
+struct KernelToStudy {
+    std::string name;
+    double wallMicros = 0;
+    double rooflineShare = 0;
+    /// A command line for a kernel profiler, in which the user's own command is still to be put.
+    std::string command;
+    Link link;
+};
+
+struct Plan {
+    /// The findings are in the order in which to put them right. Those about memory come last, unless memory ran out.
+    std::vector<Finding> findings;
+    /// A sentence on the time in which the accelerators idle for no cause that a rule knows. It may be empty.
+    std::string unexplained;
+    std::vector<Unchecked> unchecked;
+    std::optional<KernelToStudy> kernelToStudy;
+};
+
+} // namespace opscope

@@ -1,0 +1,76 @@
+#include "base/memo.h"
+#include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/spans.h"
+#include "profile/frames.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+namespace opscope {
+namespace {
+
+/// Says whether a call is of one of `jax.numpy`'s own functions, each of which is jitted by itself.
+bool callsOnePrimitive(std::string_view name)
+{
+    static const RE2 kPrimitive(
+        R"(PjitFunction\((jit\()?_?(add|add_any|sub|subtract|mul|multiply|div|(true_|floor_)?divide|neg|negative|abs|absolute)"
+        R"(|exp|log|log1p|r?sqrt|square|(integer_)?pow|power|tanh|sin|cos|erf|logistic|sigmoid|relu|silu|gelu|(log_)?softmax)"
+        R"(|max|min|maximum|minimum|clip|where|select_n|(greater|less|not)(_equal)?|equal|matmul|dot|dot_general|einsum)"
+        R"(|(reduce_)?(sum|max|min)|mean|var|std|reshape|transpose|squeeze|broadcast_in_dim|convert_element_type)"
+        R"(|concatenate|(dynamic_)?slice|gather|take|iota|copy)\)+)");
+    return RE2::FullMatch(name, kPrimitive);
+}
+
+} // namespace
+
+/// Finds JAX code that runs outside `jax.jit`, so that each op is dispatched by itself.
+std::vector<Finding> findOpByOpDispatch(const Inspection& inspection)
+{
+    constexpr double kFewestInStep = 10;
+    // A longer pause between two ops is work of another kind, which a jit would not remove.
+    constexpr double kLongestPauseMicros = 1000;
+    if (!inspection.program.usesJax)
+        return {};
+    const Profile& profile = inspection.profile;
+    const Slices& slices = profile.slices;
+    Memo<StringId, bool> isPrimitive;
+    std::vector<SliceId> calls;
+    std::vector<Spans::Span> afterFirstCalls;
+    SliceId previous;
+    for (const SliceId slice : slices.ids()) {
+        const bool follows = previous && slices.lane[previous] == slices.lane[slice];
+        if (slices.work[slice] != WorkKind::Dispatch || (follows && slices.start[slice] < slices.end(previous)))
+            continue;
+        if (isPrimitive.get(slices.name[slice], [&] { return callsOnePrimitive(profile.strings[slices.name[slice]]); })) {
+            // The first call of a run stays, since the jitted function needs one call too.
+            if (follows && !calls.empty() && calls.back() == previous &&
+                profile.micros(slices.start[slice] - slices.end(previous)) < kLongestPauseMicros)
+                afterFirstCalls.push_back({slices.lane[slice], {slices.end(previous), slices.end(slice)}});
+            calls.push_back(slice);
+        }
+        previous = slice;
+    }
+    const double count = countPerStep(inspection, calls);
+    if (count < kFewestInStep)
+        return {};
+
+    const PieceTest isDispatching = [&inspection, isInRun = Spans(inspection, afterFirstCalls).test()](PieceId piece) {
+        return isInRun(piece) && inspection.ownerOf(piece).activity != Activity::Waiting;
+    };
+    Remedy remedy = inspection.removing(isDispatching);
+    remedy.explains = isDispatching;
+    const FrameId function = functionAround(inspection, isDispatching);
+    return {{
+        .kind = "not_compiled",
+        .title = "JAX runs op by op",
+        .evidence = fmt::format("Dispatching {} one by one owns {}.", units::counted(std::llround(count), "op"),
+                                inspection.describeWallTime(inspection.wallMicrosOf(isDispatching))),
+        .advice = "Put that code under jax.jit, best together with the rest of the step. The saving leaves out what "
+                  "fusing its ops gains.",
+        .place = {frameLabel(profile, function)},
+        .link = linkToFunction(profile, function, linkToOrder(kOpView, "runs")),
+        .remedy = remedy,
+    }};
+}
+
+} // namespace opscope
