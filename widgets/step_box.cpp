@@ -67,8 +67,8 @@ public:
                 ? std::ssize(nameOf(StepKind::Prefill)) + 2
                 : 0;
         const auto stepLength = m_steps.empty() ? 0 : tr("Step %1").arg(m_steps.back().number).size() + kindLength;
-        return static_cast<int>(
-            std::max<qsizetype>({entryAt(0).title.size(), entryAt(meanRow()).title.size(), entryAt(sumRow()).title.size(), stepLength}));
+        return static_cast<int>(std::max<qsizetype>(
+            {entryAt(0).title.size(), entryAt(meanRow()).title.size(), entryAt(sumRow()).title.size(), stepLength}));
     }
 
 private:

@@ -29,19 +29,21 @@ struct SavingRange {
     double mostMicros = 0;
 };
 
-/// Holds what a rule tells the plan about its finding. It refers to the inspection, and is cleared once the plan is made.
+/// Holds what a rule tells the plan about its finding. It refers to the inspection, and is cleared once the plan is
+/// made.
 struct Remedy {
     /// The run with the cause put right. The saving is that of its replay. If it is null, the rule states the saving.
     std::shared_ptr<const Scenario> scenario;
-    /// Tests for the host's work that the finding accounts for, which later rules must not claim again. It may be empty.
+    /// Tests for the host's work that the finding accounts for, which later rules must not claim again. It may be
+    /// empty.
     PieceTest explains;
     /// Lists the kernels that the finding would change, which later rules must not claim again.
     std::vector<SliceId> claimedKernels;
     /// Says whether other causes can bring this one about. It then counts only for what is left once they are gone.
     bool mayBeSymptom = false;
     double leastShareOfStep = kLeastSaving;
-    /// Where the saving rests on how fast a new kernel would be, the true one lies between these multiples of it.
-    std::optional<std::pair<double, double>> spread;
+    /// Says whether the saving rests on a guess at how fast new kernels would be, and so is given as a range too.
+    bool guessesKernels = false;
 };
 
 struct Finding {

@@ -1,8 +1,8 @@
 #include "diagnosis/rankings.h"
 
-#include "measures/kernels.h"
 #include "base/regex_list.h"
 #include "compare/comparison.h"
+#include "measures/kernels.h"
 
 #include <cmath>
 

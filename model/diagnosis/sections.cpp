@@ -141,8 +141,8 @@ private:
             add(SplitBars{{std::move(bar)}});
         // A prediction names the missing ranks itself.
         const bool namesMissing = m_summary.split[Activity::Communication] > 0 && !m_summary.prediction;
-        const std::string basis =
-            describeGains(m_summary) + m_summary.basisOfVerdict + describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
+        const std::string basis = describeGains(m_summary) + m_summary.basisOfVerdict +
+                                  describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
         if (!basis.empty())
             say({muted(text::trimmed(basis))});
         if (m_summary.prediction)

@@ -68,9 +68,10 @@ std::string describeVerdict(const Summary& summary)
     const std::optional<Bound> second = summary.verdict->alsoBound;
     const std::string also = second ? ", and also by " + forThisAccelerator(phraseOf(*second), profile) : "";
     if (bound == Bound::Waiting) {
-        return fmt::format("{} spends {} asleep, or {} that was not recorded.{}", subject, part,
-                           profile.runsPython ? "waiting for something" : "in something",
-                           second ? fmt::format(" It is also bound by {}.", forThisAccelerator(phraseOf(*second), profile)) : "");
+        return fmt::format(
+            "{} spends {} asleep, or {} that was not recorded.{}", subject, part,
+            profile.runsPython ? "waiting for something" : "in something",
+            second ? fmt::format(" It is also bound by {}.", forThisAccelerator(phraseOf(*second), profile)) : "");
     }
     if (bound == Bound::Host)
         return fmt::format("{} is bound by the host, which owns {}, mostly {}{}.", subject, part,
@@ -107,8 +108,10 @@ std::string describeSetApart(const Summary& summary)
             if (!step.isSteady)
                 numbers.push_back(std::to_string(step.number));
         }
-        const std::string steps = fmt::format(" (step{} {})", numbers.size() > 1 ? "s" : "", text::someOf(numbers, kMostNamed));
-        parts.push_back(fmt::format("{} of start-up{}", units::time(summary.setApart.startUpMicros), numbers.empty() ? "" : steps));
+        const std::string steps =
+            fmt::format(" (step{} {})", numbers.size() > 1 ? "s" : "", text::someOf(numbers, kMostNamed));
+        parts.push_back(
+            fmt::format("{} of start-up{}", units::time(summary.setApart.startUpMicros), numbers.empty() ? "" : steps));
     }
     if (summary.isSteady && summary.setApart.profilerMicros > 0)
         parts.push_back(units::time(summary.setApart.profilerMicros) + " of the profiler's own");
@@ -138,17 +141,19 @@ std::string describeHardware(const Summary& summary)
 
 std::string describeUnchecked(const Plan& plan)
 {
-    std::vector<std::pair<std::string_view, std::vector<std::string_view>>> kindsByNeed;
+    constexpr std::size_t kMostNamed = 4;
+    std::vector<std::pair<std::string_view, std::vector<std::string>>> kindsByNeed;
     for (const Unchecked& rule : plan.unchecked) {
         auto entry = std::ranges::find(kindsByNeed, rule.needs, [](const auto& each) { return each.first; });
         if (entry == kindsByNeed.end())
             entry = kindsByNeed.insert(entry, {rule.needs, {}});
-        entry->second.push_back(rule.kind);
+        entry->second.emplace_back(rule.kind);
     }
     std::vector<std::string> parts;
     parts.reserve(kindsByNeed.size());
     for (const auto& [needs, kinds] : kindsByNeed)
-        parts.push_back(fmt::format("{} need{} {}", fmt::join(kinds, ", "), kinds.size() == 1 ? "s" : "", needs));
+        parts.push_back(
+            fmt::format("{} need{} {}", text::someOf(kinds, kMostNamed), kinds.size() == 1 ? "s" : "", needs));
     return parts.empty() ? "" : fmt::format("Not checked: {}.", fmt::join(parts, "; "));
 }
 
@@ -227,7 +232,8 @@ std::string describeStake(const Summary& summary, const Finding& finding)
     const std::string saving = finding.range ? fmt::format("{} to {}", units::time(finding.range->leastMicros),
                                                            summary.describe(finding.range->mostMicros))
                                              : "up to " + summary.describe(finding.microsAtStake);
-    const bool isFirst = &finding == &*std::ranges::find_if(summary.plan.findings, [](const Finding& each) { return !each.bytesAtStake; });
+    const bool isFirst = &finding == &*std::ranges::find_if(summary.plan.findings,
+                                                            [](const Finding& each) { return !each.bytesAtStake; });
     const std::string after = units::time(finding.stepAfterMicros.value_or(0));
     return isFirst ? fmt::format("saves {}, leaving {}", saving, after)
                    : fmt::format("alone saves {}; with those above, {} is left", saving, after);
@@ -240,7 +246,8 @@ bool predictsSavings(const Summary& summary)
 
 std::string describe(const CodePlace& place)
 {
-    return place.libraryFrame.empty() ? place.frame : fmt::format("{}, which calls {}", place.frame, place.libraryFrame);
+    return place.libraryFrame.empty() ? place.frame
+                                      : fmt::format("{}, which calls {}", place.frame, place.libraryFrame);
 }
 
 std::string describePeak(const Summary& summary)

@@ -14,8 +14,8 @@ std::span<const LaneUse> listedLanes(const Summary& summary);
 std::string describeOtherLanes(const Summary& summary);
 /// Returns one sentence on what bounds the step.
 std::string describeVerdict(const Summary& summary);
-/// Returns sentences on what the replays behind the verdict gain, and on how much of the step may be the profiler's cost.
-/// Each has a blank after it. The result is empty if there is nothing to add to the verdict.
+/// Returns sentences on what the replays behind the verdict gain, and on how much of the step may be the profiler's
+/// cost. Each has a blank after it. The result is empty if there is nothing to add to the verdict.
 std::string describeGains(const Summary& summary);
 /// Returns a sentence on the start-up, the profiler's own time and the empty steps. It is empty if there are none.
 std::string describeSetApart(const Summary& summary);

@@ -32,6 +32,9 @@ std::vector<Bound> candidatesOf(const Inspection& inspection)
     if (!inspection.accelerators.empty() && std::ranges::all_of(inspection.accelerators, isNearlyAlwaysBusy))
         bounds = {Bound::Accelerator, Bound::Communication};
     std::ranges::stable_sort(bounds, std::greater(), [&](Bound bound) { return microsOf(split, bound); });
+    // What the removal of waiting would gain cannot be replayed, so it is named only if it owns most.
+    if (bounds.front() != Bound::Waiting)
+        std::erase(bounds, Bound::Waiting);
     return bounds;
 }
 

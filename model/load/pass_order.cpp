@@ -101,8 +101,8 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     progress.begin("Indexing", 2);
-    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork, findLibraryFrames,
-               alignHosts, findBacklogs, checkArrowCount, inferSteps},
+    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
+               findLibraryFrames, alignHosts, findBacklogs, checkArrowCount, inferSteps},
               draft.profile, progress);
     progress.advance(1);
     draft.profile.notesBeforeSteps = draft.profile.notes;
@@ -113,7 +113,8 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 void completeSteps(Profile& profile, const Progress& progress)
 {
     profile.notes = profile.notesBeforeSteps;
-    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findStartUp, findUnrecordedTime, checkRanks}, profile, progress);
+    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findStartUp, findUnrecordedTime, checkRanks}, profile,
+              progress);
     profile.notes.sort();
 }
 

@@ -64,9 +64,11 @@ void findLibraryFrames(Profile& profile)
         fmt::format(R"({}|{}|^({})\.py$|^({})[/\\])", kInstalled, kGenerated, kModules, kPackages));
     static const RE2 kFrameworkFile(fmt::format(R"(({})\.py)", kFrameworkFiles));
     static const RE2 kSurelyOfFramework(R"((pjit|pxla|traceback_utils?|polymorphic_function|execute|profiler)\.py)");
-    const bool keepsNoFolders = std::ranges::any_of(profile.frames, [&](const Frame& frame) {
-        return RE2::FullMatch(profile.strings[frame.file], kSurelyOfFramework);
-    }) && !profile.hasAutogradThreads;
+    const bool keepsNoFolders =
+        std::ranges::any_of(
+            profile.frames,
+            [&](const Frame& frame) { return RE2::FullMatch(profile.strings[frame.file], kSurelyOfFramework); }) &&
+        !profile.hasAutogradThreads;
 
     Memo<StringId, bool> isLibrary;
     for (Frame& frame : profile.frames) {

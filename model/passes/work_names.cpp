@@ -86,11 +86,13 @@ std::optional<WorkKind> kindOfUnsummedSlice(std::string_view name)
     static const NameRules<std::optional<WorkKind>> kRules{
         {WorkKind::Dispatch, R"(^(PjitFunction\(|JaxCompiledFunction|EagerExecute|TFE_Py_\w*Execute|SessionRun))"},
         {WorkKind::Executing, R"(^ExecutorState::Process)"},
-        {WorkKind::Compiling, R"(^(backend_compile|lower_sharding_computation|trace_to_jaxpr_dynamic))"
-                              R"(|triton/(compiler/compiler\.py\(\d+\): compile|runtime/autotuner\.py\(\d+\): _bench)$)"},
+        {WorkKind::Compiling,
+         R"(^(backend_compile|lower_sharding_computation|trace_to_jaxpr_dynamic))"
+         R"(|triton/(compiler/compiler\.py\(\d+\): compile|runtime/autotuner\.py\(\d+\): _bench)$)"},
         // The remaining names are those of CUPTI's kinds of overhead.
         {WorkKind::Loading, R"(^(Runtime Triggered Module Loading|Lazy Function Loading|Driver Compiler)$)"},
-        {WorkKind::Profiler, R"(^(Activity Buffer Request|Buffer Flush|Instrumentation|UVM Activity Init)$)"},
+        {WorkKind::Profiler,
+         R"(^(Activity Buffer Request|Buffer Flush|(CUPTI )?Instrumentation|UVM Activity Init)$|^Profiler overhead: )"},
     };
     return kRules.answerFor(name, std::nullopt);
 }
@@ -207,9 +209,10 @@ bool usesTensorCores(std::string_view kernelName)
 
 bool multipliesInPlainFp32(std::string_view kernelName)
 {
-    static const RE2 kNames(R"(^(void )?(cudnn_)?(maxwell|volta|turing|ampere)_s(gemm|cudnn)|simt_sgemm|^sgemm_largek)"
-                            R"(|_f32f32_f32f32_f32_|(convolve\w*_sgemm|[dw]grad\w*_engine\w*|magma_sgemmEx_kernel)<float)"
-                            R"(|winograd\w*(Data|Filter|Output|Delta)\w*<float)");
+    static const RE2 kNames(
+        R"(^(void )?(cudnn_(infer_|train_)?)?(maxwell|volta|turing|ampere)_s(gemm|cudnn)|simt_sgemm|^sgemm_largek)"
+        R"(|_f32f32_f32f32_f32_|(convolve\w*_sgemm|[dw]grad\w*_engine\w*|magma_sgemmEx_kernel)<float)"
+        R"(|winograd\w*(Data|Filter|Output|Delta)\w*<float)");
     return RE2::PartialMatch(kernelName, kNames) && !usesTensorCores(kernelName);
 }
 

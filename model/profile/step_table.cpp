@@ -21,7 +21,8 @@ std::size_t StepTable::countOf(bool (*test)(const Step&)) const
 {
     std::ptrdiff_t most = 0;
     for (const std::vector<RankStep>& steps : byRank)
-        most = std::max(most, std::ranges::count_if(steps, [&](const RankStep& its) { return test((*this)[its.step]); }));
+        most =
+            std::max(most, std::ranges::count_if(steps, [&](const RankStep& its) { return test((*this)[its.step]); }));
     // A lone rank has recorded every step, including those in which it has no slice.
     return static_cast<std::size_t>(byRank.size() > 1 && most > 0 ? most : std::ranges::count_if(*this, test));
 }

@@ -25,7 +25,8 @@ struct Prediction {
 /// A bound is the kind of work that limits a step most.
 enum class Bound : std::uint8_t { Accelerator, Host, Input, Communication, Waiting };
 
-inline constexpr std::array kBounds{Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication, Bound::Waiting};
+inline constexpr std::array kBounds{Bound::Accelerator, Bound::Host, Bound::Input, Bound::Communication,
+                                    Bound::Waiting};
 
 Bound boundOf(Activity activity);
 /// Returns the group that owns most of the split.

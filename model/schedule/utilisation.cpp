@@ -76,7 +76,8 @@ std::optional<double> Utilisation::shareOfPeak() const
     // A stray op whose number type has no known peak must not make the figure unknown, but a real part of the work
     // does.
     constexpr double kLeastShareWithPeak = 0.95;
-    const bool isKnown = microsAtPeak > 0 && teraflopsPerSecond() && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
+    const bool isKnown =
+        microsAtPeak > 0 && teraflopsPerSecond() && microsWithPeak >= kLeastShareWithPeak * microsWithFlops;
     return isKnown ? std::optional(microsAtPeak / wallMicros) : std::nullopt;
 }
 

@@ -83,7 +83,7 @@ Coverage coverageOf(const Profile& profile, const Period& period)
     for (const RankId rank : profile.ranks.ids()) {
         if (std::vector<Part> parts = partsOf(profile, rank, period); !parts.empty())
             coverage.push_back(
-{rank, std::move(parts), period.isSteady() ? setApartTimeOf(profile.ranks[rank]) : Intervals()});
+                {rank, std::move(parts), period.isSteady() ? setApartTimeOf(profile.ranks[rank]) : Intervals()});
     }
     return coverage;
 }

@@ -63,8 +63,8 @@ void moveToTrueStarts(Items items, std::vector<std::size_t>& starts)
     }
 }
 
-/// Returns the positions at which the turns start, if each occurrence of `anchor` is in a turn of its own. The result is
-/// empty if it is not.
+/// Returns the positions at which the turns start, if each occurrence of `anchor` is in a turn of its own. The result
+/// is empty if it is not.
 std::vector<std::size_t> turnsAround(const Profile& profile, Items items, StringId anchor)
 {
     std::vector<std::size_t> starts;
@@ -134,7 +134,8 @@ std::vector<Item> itemsOf(const Profile& profile, const Lane& lane, const Column
         if (slices.start[slice] < opEnd) {
             items.back().waits = items.back().waits || waits;
         } else if (isOp || (waits && !kernel)) {
-            items.push_back({slice, profile.ops[slices.op[slice]].type, slices.work[slice] == WorkKind::Compute, waits});
+            items.push_back(
+                {slice, profile.ops[slices.op[slice]].type, slices.work[slice] == WorkKind::Compute, waits});
             opEnd = slices.end(slice);
         } else if (kernel && (kernel != slice || !slices.launcher[slice])) {
             items.push_back({slice, profile.kernelNameOf(kernel), slices.work[kernel] == WorkKind::Compute, waits});

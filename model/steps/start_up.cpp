@@ -81,8 +81,8 @@ struct Suspects {
 bool showsRecompiling(const Profile& profile)
 {
     static const RE2 kLaterCompilation(R"(Torch-Compiled Region: \d+/([2-9]|\d\d+))");
-    return std::ranges::any_of(*profile.ops,
-                               [&](const Op& op) { return RE2::FullMatch(profile.strings[op.type], kLaterCompilation); });
+    return std::ranges::any_of(
+        *profile.ops, [&](const Op& op) { return RE2::FullMatch(profile.strings[op.type], kLaterCompilation); });
 }
 
 Column<RankId, Suspects> suspectsOf(const Profile& profile)
@@ -148,7 +148,9 @@ public:
         for (const SliceId call : suspects.allocations) {
             const SliceId op = outermostOpOf(call);
             const bool precedesKernels = m_slices.start[call] < m_firstKernelStart;
-            const bool frees = isFree.get(typeOf(call), [&] { return purposeOfCall(m_profile.strings[typeOf(call)]) == CallPurpose::FreeMemory; });
+            const bool frees = isFree.get(typeOf(call), [&] {
+                return purposeOfCall(m_profile.strings[typeOf(call)]) == CallPurpose::FreeMemory;
+            });
             // A library that sets itself up in its first call allocates there too, and the rest of that call is slow.
             if (op != call && isSlowWhileIdle(call) && isFirstOfItsType(op))
                 allocating.push_back(timeOf(m_slices, op));
@@ -196,8 +198,9 @@ private:
         if (m_steps.size() < 2 || costs.empty())
             return costs;
         const IntervalSet all(costs);
-        const auto firstFree = std::ranges::find_if(
-            m_steps, [&](const RankStep& step) { return all.covered(Interval{step.extent.start, step.hostEnd}) == 0; });
+        const auto firstFree = std::ranges::find_if(m_steps, [&](const RankStep& step) {
+            return all.covered(Interval{step.extent.start, step.hostEnd}) == 0;
+        });
         const Ticks end = (firstFree == m_steps.end() ? m_steps.front() : *firstFree).extent.start;
         std::erase_if(costs, [&](const Interval& cost) { return cost.start >= end; });
         return costs;

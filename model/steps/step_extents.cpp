@@ -125,7 +125,7 @@ void listStepsOf(const RankDigest& digest, const StepTable& steps, RankExtents& 
 }
 
 /// Removes the steps with no work in them, such as the one that the profiler's exit closes. A step that lasts half as
-/// long as the others, and is not the last, stays: its Python is its work. Returns whether any step was removed.
+/// long as the others stays: its Python is its work. Returns whether any step was removed.
 bool eraseEmptySteps(std::map<StepId, StepExtent>& steps)
 {
     std::vector<Ticks> lengths;
@@ -136,13 +136,14 @@ bool eraseEmptySteps(std::map<StepId, StepExtent>& steps)
     if (lengths.empty() || lengths.size() == steps.size())
         return false;
     const Ticks usual = medianOf(std::move(lengths));
-    return std::erase_if(steps, [&, last = steps.rbegin()->first](const auto& entry) {
+    return std::erase_if(steps, [&](const auto& entry) {
                const StepExtent& step = entry.second;
-               return !step.hasWork && (entry.first == last || step.all().length() - step.waitTicks < usual / 2);
+               return !step.hasWork && step.all().length() - step.waitTicks < usual / 2;
            }) > 0;
 }
 
-/// Leaves in the table only the steps that some rank still has, and takes slices out of the steps that their rank lacks.
+/// Leaves in the table only the steps that some rank still has, and takes slices out of the steps that their rank
+/// lacks.
 void keepOnlyListedSteps(Profile& profile, Column<RankId, RankExtents>& extentsOfRank)
 {
     const Column<StepId, Step> before = profile.steps;

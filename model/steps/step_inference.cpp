@@ -179,10 +179,11 @@ void inferFromOrderOfWork(Profile& profile)
         return;
     const SliceId first = starts.front();
     const std::string_view name = profile.strings[profile.slices.name[first]];
-    replaceSteps(profile, markers, StepShape::Opening,
-                 {StepSource::Kind::Inferred,
-                  fmt::format("work that repeats, starting with {}",
-                              profile.slices.kind[first] == SliceKind::Cpu ? std::string(name) : shortKernelName(name))});
+    replaceSteps(
+        profile, markers, StepShape::Opening,
+        {StepSource::Kind::Inferred,
+         fmt::format("work that repeats, starting with {}",
+                     profile.slices.kind[first] == SliceKind::Cpu ? std::string(name) : shortKernelName(name))});
 }
 
 } // namespace

@@ -214,9 +214,9 @@ private Q_SLOTS:
     {
         QCOMPARE(summaryOf(openJob(withRank2LateBy(25))).slowestRank, "");
         QCOMPARE(summaryOf(openJob(withRank2LateBy(35))).slowestRank, "rank2");
-        const Finding finding = summaryOf(openJob(withRank2LateBy(200))).findings.at(0);
+        const Finding finding = summaryOf(openJob(withRank2LateBy(200))).plan.findings.at(0);
         QCOMPARE(finding.kind, "straggler");
-        QCOMPARE(finding.frame, "m.py:1:forward");
+        QCOMPARE(finding.place.frame, "m.py:1:forward");
         EXPECT_HAS(QString::fromStdString(finding.evidence), "more in aten::mm");
         QCOMPARE(std::round(finding.microsAtStake), 150);
     }
@@ -249,7 +249,7 @@ private Q_SLOTS:
 
     void overlapSavesTheTransferAndNotTheWait()
     {
-        const std::vector<Finding> findings = summaryOf(openJob(withRank2LateBy(200))).findings;
+        const std::vector<Finding> findings = summaryOf(openJob(withRank2LateBy(200))).plan.findings;
         QCOMPARE(findings.at(1).kind, "communication");
         QCOMPARE(std::round(findings[1].microsAtStake), 50);
     }
@@ -275,7 +275,8 @@ private Q_SLOTS:
     {
         const Summary late = summaryOf(open("planted/straggler"));
         QCOMPARE(late.slowestRank, "rank1");
-        QCOMPARE(late.findings.at(0).kind + " " + late.findings[0].frame, "straggler planted.py:51:read_shard");
+        QCOMPARE(late.plan.findings.at(0).kind + " " + late.plan.findings[0].place.frame,
+                 "straggler planted.py:51:read_shard");
         // The script delays the rank by 149ms. Two buckets wait side by side, and the first also while the second is
         // computed.
         QVERIFY(late.straggler->latenessMicros > 149'000 && late.straggler->latenessMicros < 200'000);

@@ -199,7 +199,7 @@ private Q_SLOTS:
         row("unaligned_matmul", {{"aten::mm", unaligned, 5500}}, {{"aten::mm", unaligned, 6000}},
             6000 - 2e6 / 989.4 / 0.6);
         const GpuOp add{"aten::relu", "[[10000,10000]]", 200};
-        row("unfused_elementwise", {add, add, add}, {add, add, add, add}, 400);
+        row("unfused_elementwise", {add, add, add}, {add, add, add, add, add}, 4 * 160);
         const auto converting = [](double micros) {
             return GpuOp{"aten::convolution", "", micros, "", "nchwToNhwcKernel"};
         };
@@ -226,7 +226,7 @@ private Q_SLOTS:
         QCOMPARE(findingsOf(openBytes(harmless.toStdString())), QStringList());
         const IndexPtr sick = openBytes(harmful.toStdString());
         QCOMPARE(findingsOf(sick), QStringList{kind});
-        const double saving = summaryOf(sick).findings[0].microsAtStake;
+        const double saving = summaryOf(sick).plan.findings[0].microsAtStake;
         QVERIFY2(std::abs(saving / savingMicros - 1) < 0.01, qPrintable(QString::number(saving)));
     }
 

@@ -175,8 +175,8 @@ private Q_SLOTS:
         QCOMPARE(findingsOf(stepsWith(tried.cause, tried.harmless)), QStringList());
         const IndexPtr sick = stepsWith(tried.cause, tried.harmful);
         QCOMPARE(findingsOf(sick), QStringList{tried.kind});
-        const Finding finding = summaryOf(sick).findings.front();
-        QCOMPARE(finding.frame, "m.py:1:culprit");
+        const Finding finding = summaryOf(sick).plan.findings.front();
+        QCOMPARE(finding.place.frame, "m.py:1:culprit");
         QVERIFY2(std::abs(finding.microsAtStake / tried.savingMicros - 1) < 0.03,
                  qPrintable(QString::number(finding.microsAtStake)));
     }
@@ -212,8 +212,8 @@ private Q_SLOTS:
             QCOMPARE(findingsOf(stepsWith(once, 6000, 6)), QStringList{"slow_step"});
             const Summary summary = summaryOf(stepsWith(once, 6000, 6));
 
-            QCOMPARE(summary.findings[0].title, std::string("Step 4 is slow because of ") + cause);
-            QCOMPARE(std::round(summary.findings[0].microsAtStake), 1000);
+            QCOMPARE(summary.plan.findings[0].title, std::string("Step 4 is slow because of ") + cause);
+            QCOMPARE(std::round(summary.plan.findings[0].microsAtStake), 1000);
         }
     }
 
@@ -224,22 +224,23 @@ private Q_SLOTS:
         QCOMPARE(findingsOf(stepsWith(second, 7000)), QStringList{"unbalanced"});
     }
 
-    void idlenessThatNothingExplainsIsReported()
+    void idlenessThatNothingExplainsIsASentenceAndNoFinding()
     {
         const auto startingAt = [](double start) {
             return openBytes(
                 trace({stepMarker(1, 0, 1000), launch("aten::mm", start, "gemm", start + 2, 998 - start)}));
         };
-        QCOMPARE(findingsOf(startingAt(450)), QStringList());
-        QCOMPARE(findingsOf(startingAt(550)), QStringList{"low_accelerator_use"});
+        QCOMPARE(summaryOf(startingAt(450)).plan.unexplained, "");
+        QCOMPARE(findingsOf(startingAt(550)), QStringList());
+        EXPECT_HAS(QString::fromStdString(summaryOf(startingAt(550)).plan.unexplained), "no rule explains 55");
     }
 
-    void theVerdictNamesWhatOwnsMost()
+    void theVerdictNamesWhatGainsMost()
     {
         const auto boundWith = [](const char* name, double amount) {
             const std::vector<Case> all = cases();
             const Case& found = *std::ranges::find(all, std::string_view(name), &Case::name);
-            return boundOf(summaryOf(stepsWith(found.cause, amount)).split);
+            return summaryOf(stepsWith(found.cause, amount)).verdict.value().bound;
         };
         QCOMPARE(boundWith("input", 9000), Bound::Accelerator);
         QCOMPARE(boundWith("input", 11'000), Bound::Input);
@@ -250,8 +251,8 @@ private Q_SLOTS:
     void causesPlantedInRealRunsComeFirst()
     {
         const auto first = [](const std::string& name) {
-            const Finding finding = summaryOf(open("planted/" + name + ".json")).findings.at(0);
-            return finding.kind + " " + finding.frame;
+            const Finding finding = summaryOf(open("planted/" + name + ".json")).plan.findings.at(0);
+            return finding.kind + " " + finding.place.frame;
         };
         QCOMPARE(first("python_loop"), "python_code planted.py:42:checksum");
         QCOMPARE(first("slow_loader"), "input planted.py:25:__getitem__");
@@ -283,8 +284,8 @@ private Q_SLOTS:
     void theSoftmaxOnTheCpuIsNamed()
     {
         const IndexPtr index = open("manual/op");
-        QCOMPARE(findingsOf(index), (QStringList{"low_accelerator_use", "cpu_op"}));
-        const Finding softmax = summaryOf(index).findings.at(1);
+        QCOMPARE(findingsOf(index), QStringList{"cpu_op"});
+        const Finding softmax = summaryOf(index).plan.findings.at(0);
         QCOMPARE(softmax.title, "SoftmaxCrossEntropyWithLogits runs on the CPU");
         EXPECT_HAS(QString::fromStdString(softmax.evidence), "36%");
     }

@@ -51,7 +51,7 @@ private Q_SLOTS:
     {
         const IndexPtr slow = open("planted/python_loop.json");
         const Summary summary = summaryOf(slow, open("planted/healthy.json"));
-        QCOMPARE(summary.wallChanges.lines.front().name, summary.findings.front().frame);
+        QCOMPARE(summary.wallChanges.lines.front().name, summary.plan.findings.front().place.frame);
 
         const QString page = pageOf(slow, open("planted/healthy.json"));
         for (const char* part :

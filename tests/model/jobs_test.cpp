@@ -87,7 +87,7 @@ private Q_SLOTS:
         const IndexPtr index = openFiles({{"rank0.json", early}, {"rank1.json", late}});
         QCOMPARE(summaryOf(index).slowestRank, "rank0");
         QCOMPARE(summaryOf(index).accelerators.at(1).wall(), 1'000'000);
-        QVERIFY(!findingsOf(index).contains("low_accelerator_use"));
+        QCOMPARE(summaryOf(index).plan.unexplained, "");
         EXPECT_HAS(notesOf(index), "recorded at different times");
     }
 

@@ -80,9 +80,9 @@ Heap keepingInEachStep(std::int64_t bytes, int stepCount = 5)
 QStringList memoryFindingsOf(const IndexPtr& index)
 {
     QStringList kinds;
-    for (const Finding& finding : summaryOf(index).findings) {
+    for (const Finding& finding : summaryOf(index).plan.findings) {
         if (finding.bytesAtStake)
-            kinds += QString::fromStdString(finding.kind + " " + finding.frame).trimmed();
+            kinds += QString::fromStdString(finding.kind + " " + finding.place.frame).trimmed();
     }
     return kinds;
 }
@@ -267,7 +267,7 @@ private Q_SLOTS:
         QCOMPARE(factOf(index, "memory", "oom_reserved_free_bytes"), 600 * kMb);
         QCOMPARE(factOf(index, "memory", "oom_largest_free_block_bytes"), 300'000'256);
         QCOMPARE(memoryFindingsOf(index), QStringList{"out_of_memory train.py:30:loss"});
-        EXPECT_HAS(QString::fromStdString(summaryOf(index).findings[0].advice), "expandable_segments");
+        EXPECT_HAS(QString::fromStdString(summaryOf(index).plan.findings[0].advice), "expandable_segments");
     }
 
     void aSnapshotWithoutHistoryHasItsBlocks()

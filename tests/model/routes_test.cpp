@@ -225,7 +225,7 @@ private Q_SLOTS:
     void aGapAndItsFindingNameOneFunction()
     {
         const Summary summary = summaryOf(idlingInPreprocess());
-        QCOMPARE(summary.findings.at(0).frame, "m.py:9:preprocess");
+        QCOMPARE(summary.plan.findings.at(0).place.frame, "m.py:9:preprocess");
         QCOMPARE(frameLabel(summary.profile(), summary.longestGaps.at(0).frame), "m.py:9:preprocess");
         QCOMPARE(summary.idleByFrame.at(0).name, "m.py:9:preprocess");
     }
@@ -246,10 +246,10 @@ private Q_SLOTS:
             }
             return summaryOf(openBytes(trace(events)));
         };
-        QVERIFY(summaryWith(6000).findings.empty());
+        QVERIFY(summaryWith(6000).plan.findings.empty());
         const Summary slow = summaryWith(30'000);
-        QCOMPARE(slow.findings.at(0).frame, "m.py:1:answer");
-        EXPECT_HAS(QString::fromStdString(slow.findings.at(0).evidence), "m.py:5:forward");
+        QCOMPARE(slow.plan.findings.at(0).place.frame, "m.py:1:answer");
+        EXPECT_HAS(QString::fromStdString(slow.plan.findings.at(0).evidence), "m.py:5:forward");
     }
 
     void everyMedianOfAnEvenCountIsTheMeanOfTheMiddleTwo()

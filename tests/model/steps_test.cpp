@@ -79,7 +79,7 @@ private Q_SLOTS:
         QCOMPARE(summary.stepKinds.size(), 2U);
         EXPECT_HAS(QString::fromStdString(describe(summary.stepKinds[0])), "prefill: 1 step, median 5.00ms");
         EXPECT_HAS(QString::fromStdString(describe(summary.stepKinds[1])), "decode: 3 steps, median 110us");
-        QVERIFY(summary.findings.empty());
+        QVERIFY(summary.plan.findings.empty());
     }
 
     void aMarkerReplacesTheProducersSteps()

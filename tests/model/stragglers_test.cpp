@@ -82,9 +82,10 @@ private Q_SLOTS:
         };
         const Summary summary = summaryOf(jobWith(3000).open());
         QCOMPARE(findingsOf(summary.index), QStringList{"straggler"});
-        QCOMPARE(summary.findings[0].frame, "m.py:1:load_shard");
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "works longer");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, jobWith(3000).microsPerStep() - jobWith(0).microsPerStep()));
+        QCOMPARE(summary.plan.findings[0].place.frame, "m.py:1:load_shard");
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "works longer");
+        QVERIFY(
+            isNear(summary.plan.findings[0].microsAtStake, jobWith(3000).microsPerStep() - jobWith(0).microsPerStep()));
     }
 
     void largerInputsAreCitedAndCanOnlyBeSharedOut()
@@ -96,9 +97,9 @@ private Q_SLOTS:
             jobDoing([](SimulatedRanks& job, int rank, int) { job.compute(rank, "aten::gelu", 3000); });
         const Summary summary = summaryOf(uneven.open());
         QCOMPARE(findingsOf(summary.index), QStringList{"straggler"});
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "input shapes are larger");
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "96");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, uneven.microsPerStep() - even.microsPerStep()));
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "input shapes are larger");
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "96");
+        QVERIFY(isNear(summary.plan.findings[0].microsAtStake, uneven.microsPerStep() - even.microsPerStep()));
     }
 
     void aRankThatStartsLateIsToldFromOneThatWorksLonger()
@@ -106,14 +107,14 @@ private Q_SLOTS:
         const Summary summary = summaryOf(loggingFor({0, 0, 0, 1500}).open());
         QCOMPARE(summary.slowestRank, "rank3");
         QCOMPARE(findingsOf(summary.index), QStringList{"straggler"});
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "starts its step late, 1.50ms after");
-        QCOMPARE(summary.findings[0].frame, "m.py:1:log");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, 1500));
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "starts its step late, 1.50ms after");
+        QCOMPARE(summary.plan.findings[0].place.frame, "m.py:1:log");
+        QVERIFY(isNear(summary.plan.findings[0].microsAtStake, 1500));
     }
 
     void ranksThatStartNearlyAsLateDoNotHideTheSaving()
     {
-        const Finding finding = summaryOf(loggingFor({0, 0, 1480, 1500}).open()).findings.at(0);
+        const Finding finding = summaryOf(loggingFor({0, 0, 1480, 1500}).open()).plan.findings.at(0);
         EXPECT_HAS(evidenceOf(finding), "half as late: rank2.");
         QVERIFY(isNear(finding.microsAtStake, 1500));
     }
@@ -124,7 +125,7 @@ private Q_SLOTS:
         Options options;
         options.step = {StepChoice::Kind::One, 3};
         const Summary summary = summarize({index, nullptr, &kOpView, options}, Progress());
-        QVERIFY(isNear(summary.findings.at(0).microsAtStake, 1500));
+        QVERIFY(isNear(summary.plan.findings.at(0).microsAtStake, 1500));
     }
 
     void aRankThatIsNearlyAlwaysLastIsLateHoweverMuchThatVaries()
@@ -149,9 +150,9 @@ private Q_SLOTS:
                                               job.python(rank, "read", rank == 2 ? 2950 : 0);
                                               job.compute(rank, "aten::mm", 2000);
                                           }).open());
-        QCOMPARE(summary.findings.at(0).frame, "m.py:1:log");
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "half as late: rank2.");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, 3000));
+        QCOMPARE(summary.plan.findings.at(0).place.frame, "m.py:1:log");
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "half as late: rank2.");
+        QVERIFY(isNear(summary.plan.findings[0].microsAtStake, 3000));
     }
 
     void aDelayThatShowsInTwoGroupsCountsOnceWhetherOrNotTheyAreNamed()
@@ -213,8 +214,8 @@ private Q_SLOTS:
         };
         const Summary summary = summaryOf(jobDoing(stallingOnce, 1).open());
         QCOMPARE(findingsOf(summary.index), QStringList{"straggler"});
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "stalled: it takes 9.00ms, where its other runs take 400us");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, 8600));
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "stalled: it takes 9.00ms, where its other runs take 400us");
+        QVERIFY(isNear(summary.plan.findings[0].microsAtStake, 8600));
     }
 
     void theVerdictAndItsTableAreOfTheSameTime()
@@ -236,8 +237,8 @@ private Q_SLOTS:
         const Summary summary = summaryOf(pipelineOf(4000, 4000, 1).open());
         QCOMPARE(summary.slowestRank, "");
         QCOMPARE(findingsOf(summary.index), QStringList{"pipeline_bubble"});
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "rank0 50%, rank1 50%");
-        EXPECT_HAS(QString::fromStdString(summary.findings[0].advice), "micro-batches");
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "rank0 50%, rank1 50%");
+        EXPECT_HAS(QString::fromStdString(summary.plan.findings[0].advice), "micro-batches");
         QCOMPARE(findingsOf(pipelineOf(40'000, 40'000, 16).open()), QStringList());
     }
 
@@ -256,7 +257,7 @@ private Q_SLOTS:
         }
         const Summary summary = summaryOf(job.open());
         QCOMPARE(findingsOf(summary.index), QStringList{"pipeline_bubble"});
-        EXPECT_HAS(evidenceOf(summary.findings[0]), "rank0 50%, rank1 50%");
+        EXPECT_HAS(evidenceOf(summary.plan.findings[0]), "rank0 50%, rank1 50%");
     }
 
     void aReceiveWhosePeerIsMissingIsNotBlamedOnTheNetwork()
@@ -275,9 +276,9 @@ private Q_SLOTS:
     {
         const Summary summary = summaryOf(pipelineOf(70'000, 10'000, 16).open());
         QCOMPARE(findingsOf(summary.index), QStringList{"pipeline_bubble"});
-        EXPECT_HAS(QString::fromStdString(summary.findings[0].advice), "Move layers");
-        QVERIFY(isNear(summary.findings[0].microsAtStake, pipelineOf(70'000, 10'000, 16).microsPerStep() -
-                                                              pipelineOf(40'000, 40'000, 16).microsPerStep()));
+        EXPECT_HAS(QString::fromStdString(summary.plan.findings[0].advice), "Move layers");
+        QVERIFY(isNear(summary.plan.findings[0].microsAtStake, pipelineOf(70'000, 10'000, 16).microsPerStep() -
+                                                                   pipelineOf(40'000, 40'000, 16).microsPerStep()));
     }
 };
 

@@ -114,7 +114,7 @@ private Q_SLOTS:
         const double stepMicros = summary.perStep(summary.wall);
         QVERIFY(stepMicros > 0);
         for (const std::string view : {"code", "op", "scope", "kernels"}) {
-            const Report report = ask(index, view + " -step -1 -select wall_micros");
+            const Report report = ask(index, view + " -step steady -select wall_micros");
             double sum = 0;
             for (const double micros : report.wall()->self) {
                 QVERIFY(micros >= 0);

@@ -165,7 +165,7 @@ RowId rowNamed(const Report& report, std::string_view name)
 QStringList findingsOf(const IndexPtr& index)
 {
     QStringList kinds;
-    for (const Finding& finding : summaryOf(index).findings)
+    for (const Finding& finding : summaryOf(index).plan.findings)
         kinds += QString::fromStdString(finding.kind);
     return kinds;
 }

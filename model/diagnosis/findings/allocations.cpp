@@ -67,8 +67,10 @@ std::vector<Finding> findAllocations(const Inspection& inspection)
         .title = "Memory is taken from the driver and given back again and again",
         .evidence = fmt::format("{} calls such as cudaMalloc and cudaFree take {}, and each free waits for the GPU.",
                                 units::count(std::ceil(count)), inspection.summary.describe(micros)),
-        .advice = inspection.program.usesPyTorch ? "Do not call empty_cache in the loop. If shapes vary or memory is nearly full, set "
-                  "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True." : "Allocate the buffers once and use them again, or take them from a pool with cudaMallocAsync.",
+        .advice = inspection.program.usesPyTorch
+                      ? "Do not call empty_cache in the loop. If shapes vary or memory is nearly full, set "
+                        "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True."
+                      : "Allocate the buffers once and use them again, or take them from a pool with cudaMallocAsync.",
         .place = callerOfMost(inspection, calls),
         .link = inspection.linkToTypes(types),
         .remedy = remedy,

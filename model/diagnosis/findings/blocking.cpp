@@ -39,7 +39,8 @@ std::string_view adviceAgainstWaits(const Program& program, bool areLaunches, bo
     if (!program.usesPyTorch)
         return "Queue the next work before waiting, and wait only where the host needs a result.";
     if (areReads)
-        return "Most of them read a few values, as item(), tolist(), nonzero() and an if on a tensor do. Keep the values "
+        return "Most of them read a few values, as item(), tolist(), nonzero() and an if on a tensor do. Keep the "
+               "values "
                "on the accelerator, or stack them and read them once.";
     return "Copy from and to pinned memory with non_blocking=True, and call synchronize only where the host needs a "
            "result.";

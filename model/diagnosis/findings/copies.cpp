@@ -70,7 +70,10 @@ std::vector<Finding> findExposedCopies(const Inspection& inspection)
             .kind = "copies",
             .title = "Copies from pageable memory hold up the step",
             .evidence = fmt::format("They take {}, and the host waits for them.", inspection.describeWallTime(micros)),
-            .advice = inspection.program.usesPyTorch ? "Use pinned memory, as a DataLoader does with pin_memory=True, and copy with non_blocking=True." : "Copy from pinned memory, as cudaMallocHost gives it, and do not wait for the copy.",
+            .advice =
+                inspection.program.usesPyTorch
+                    ? "Use pinned memory, as a DataLoader does with pin_memory=True, and copy with non_blocking=True."
+                    : "Copy from pinned memory, as cudaMallocHost gives it, and do not wait for the copy.",
             .place = placeOf(inspection, isPageable),
             .link = linkToCopies(),
             .remedy = remedy,

@@ -1,7 +1,8 @@
-#include "base/memo.h"
 #include "diagnosis/findings/kernel_changes.h"
 #include "diagnosis/findings/spans.h"
+#include "measures/kernels.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -18,14 +19,22 @@ enum class Fusing : std::uint8_t {
     Reducing,
 };
 
-Fusing fusingOf(std::string_view kernelName)
+Fusing fusingOf(const Profile& profile, SliceId kernel)
 {
-    static const RE2 kElementwise(R"(at::native::.*(elementwise_kernel|CatArrayBatchedCopy|fused_dropout_kernel))");
-    static const RE2 kReducing(R"(at::native::.*(reduce_kernel|layer_norm|LayerNorm|GammaBeta|RowwiseMoments|batch_norm|SoftMax|nll_loss))"
-                               R"(|softmax_warp_(for|back)ward|cudnn::(bn_|batchnorm_))");
-    if (RE2::PartialMatch(kernelName, kElementwise))
+    // The compiler sees only PyTorch's own ops, and leaves those alone that a library runs or that are fused already.
+    const std::string_view type = profile.strings[profile.ops[profile.slices.op[kernel]].type];
+    static const RE2 kLeftAsItIs("^aten::_(foreach|fused_(adam|sgd|adagrad))|convolution|attention|rnn");
+    if (!type.starts_with("aten::") || RE2::PartialMatch(type, kLeftAsItIs))
+        return Fusing::Never;
+    if (const Formula* formula = formulaFor(type)) {
+        if (countsFlops(formula->family))
+            return Fusing::Never;
+        return formula->family <= OpFamily::Copy ? Fusing::Elementwise : Fusing::Reducing;
+    }
+    const std::string_view kernelClass = kernelClassOf(profile, kernel);
+    if (kernelClass == "elementwise" || kernelClass == "copy")
         return Fusing::Elementwise;
-    return RE2::PartialMatch(kernelName, kReducing) ? Fusing::Reducing : Fusing::Never;
+    return kernelClass == "normalisation" ? Fusing::Reducing : Fusing::Never;
 }
 
 /// Finds the chains of kernels that follow each other on a stream and that a compiler would fuse.
@@ -56,8 +65,13 @@ public:
 private:
     Fusing fusingOfKernel(SliceId kernel)
     {
-        const StringId name = m_profile.kernelNameOf(kernel);
-        return m_fusings.get(name, [&] { return fusingOf(m_profile.strings[name]); });
+        if (m_slices.work[kernel] != WorkKind::Compute)
+            return Fusing::Never;
+        const auto [known, isNew] =
+            m_fusings.try_emplace({m_profile.kernelNameOf(kernel), m_inspection.typeOf(kernel)});
+        if (isNew)
+            known->second = fusingOf(m_profile, kernel);
+        return known->second;
     }
 
     bool isFill(SliceId slice) const
@@ -74,6 +88,9 @@ private:
 
     void endChain()
     {
+        // A fused kernel still reads the inputs that only the other kernels had, which is taken to cost 1/n of their
+        // time.
+        constexpr Ticks kInputsFraction = 5;
         if (m_chain.size() > 1) {
             Ticks all = 0;
             Ticks longestKernel = 0;
@@ -83,9 +100,12 @@ private:
                 longestKernel = std::max(longestKernel, m_slices.duration[kernel]);
                 reducing += fusingOfKernel(kernel) == Fusing::Reducing ? m_slices.duration[kernel] : 0;
             }
-            const double kept = std::max(static_cast<double>(longestKernel), 0.5 * static_cast<double>(reducing));
+            const auto kept =
+                static_cast<double>(std::max(longestKernel + (all - longestKernel) / kInputsFraction, reducing));
             for (const SliceId kernel : m_chain) {
                 changes.scale(kernel, kept / static_cast<double>(all));
+                if (kernel != m_chain.front())
+                    changes.dropLaunchOf(kernel);
                 types.insert(m_inspection.typeOf(kernel));
             }
             longest = std::max(longest, m_chain.size());
@@ -98,7 +118,7 @@ private:
     const Slices& m_slices;
     Spans m_optimizer;
     Spans m_compiled;
-    Memo<StringId, Fusing> m_fusings;
+    absl::flat_hash_map<std::pair<StringId, StringId>, Fusing> m_fusings;
     std::vector<SliceId> m_chain;
 };
 
@@ -117,9 +137,9 @@ std::vector<Finding> findElementwiseChains(const Inspection& inspection)
         .evidence = fmt::format("Chains of up to {} elementwise kernels, casts and reductions own {}.", chains.longest,
                                 inspection.describeWallTime(chains.changes.wallMicros())),
         .advice = "Let torch.compile fuse them. The saving assumes that each chain then costs as much as its longest "
-                  "kernel.",
+                  "kernel and a fifth of the others.",
         .link = linkToRates(inspection, chains.types),
-        .remedy = {.leastShareOfStep = kNotableShare, .spread = std::pair(0.7, 1.4)},
+        .remedy = {.leastShareOfStep = kNotableShare, .guessesKernels = true},
     });
 }
 

@@ -66,8 +66,9 @@ std::string_view missingFor(const Inspection& inspection, Needs needs)
     const Profile& profile = inspection.profile;
     const Program& program = inspection.program;
     const bool hasGpu = !inspection.accelerators.empty();
-    const std::string_view shapes =
-        program.hasShapes ? "" : program.usesPyTorch ? "shapes (record_shapes=True)" : "the shapes of ops";
+    const std::string_view shapes = program.hasShapes     ? ""
+                                    : program.usesPyTorch ? "shapes (record_shapes=True)"
+                                                          : "the shapes of ops";
     switch (needs) {
     case Needs::Nothing:
         break;
@@ -88,7 +89,9 @@ std::string_view missingFor(const Inspection& inspection, Needs needs)
     case Needs::Ranks:
         return missingRankCount(profile) > 0 ? "the traces of all ranks" : "";
     case Needs::Grids:
-        return hasGpu && (profile.launchConfigs.empty() || profile.gpus.empty()) ? "the kernels' grids and the GPU's model" : "";
+        return hasGpu && (profile.launchConfigs.empty() || profile.gpus.empty())
+                   ? "the kernels' grids and the GPU's model"
+                   : "";
     case Needs::Memory:
         if (!inspection.summary.peakBytes)
             return program.usesPyTorch ? "memory events (profile_memory=True)" : "memory events";
@@ -105,13 +108,20 @@ std::span<const Rule> rules()
     return kRules;
 }
 
+std::string_view missingForTimes(const Inspection& inspection)
+{
+    if (inspection.coverage.empty())
+        return "times that were recorded in full";
+    return inspection.isAllStartUp() ? "a recording that goes on after the start-up" : "";
+}
+
 std::vector<Unchecked> uncheckedRules(const Inspection& inspection)
 {
     std::vector<Unchecked> unchecked;
     for (const Rule& rule : rules()) {
-        const bool lacksTimes = inspection.coverage.empty() && rule.needs != Needs::Memory;
-        const std::string_view needs =
-            lacksTimes ? "times that were recorded in full" : missingFor(inspection, rule.needs);
+        std::string_view needs = rule.needs == Needs::Memory ? "" : missingForTimes(inspection);
+        if (needs.empty())
+            needs = missingFor(inspection, rule.needs);
         if (!needs.empty() && !inspection.reportedKinds.contains(std::string(rule.kind)))
             unchecked.push_back({rule.kind, needs});
     }

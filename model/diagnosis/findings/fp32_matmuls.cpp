@@ -1,6 +1,5 @@
 #include "base/memo.h"
 #include "diagnosis/findings/kernel_changes.h"
-#include "measures/kernels.h"
 #include "passes/work_names.h"
 
 #include <fmt/format.h>
@@ -38,9 +37,10 @@ std::optional<TensorCores> tensorCoresFor(const Profile& profile, const Peaks& p
     const GpuId gpu = profile.deviceOf(kernel).gpu;
     if (gpu && RE2::PartialMatch(profile.strings[profile.gpus[gpu].model], kWithout))
         return std::nullopt;
-    const bool hasThem = gpu && profile.gpus[gpu].major > 0
-                             ? profile.gpus[gpu].major >= kVolta
-                             : RE2::PartialMatch(profile.strings[profile.kernelNameOf(kernel)], kNamedAfterVoltaOrLater);
+    const bool hasThem =
+        gpu && profile.gpus[gpu].major > 0
+            ? profile.gpus[gpu].major >= kVolta
+            : RE2::PartialMatch(profile.strings[profile.kernelNameOf(kernel)], kNamedAfterVoltaOrLater);
     return hasThem ? std::optional(TensorCores{NumberType::Fp16, kLowestRatio}) : std::nullopt;
 }
 
@@ -50,6 +50,7 @@ public:
         : changes(inspection), m_inspection(inspection), m_profile(inspection.profile), m_costs(inspection.costs()),
           m_roofs(m_profile, m_costs, inspection.summary.peaks), m_isDecided(m_profile.slices.size())
     {
+        findUsesOfTf32();
         for (const CostedId id : m_costs.slices.ids())
             addByShapes(id);
         for (const SliceId slice : m_profile.slices.ids()) {
@@ -69,6 +70,31 @@ public:
 private:
     /// A kernel shorter than this is bound by the cost of starting it.
     static constexpr double kShortestMicros = 20;
+
+    bool convolves(SliceId kernel)
+    {
+        const StringId type = m_inspection.typeOf(kernel);
+        const StringId name = m_profile.kernelNameOf(kernel);
+        const auto namesConvolution = [&](StringId id) {
+            return m_convolves.get(id, [&] { return classOfKernel(m_profile.strings[id], "", "") == "convolution"; });
+        };
+        return namesConvolution(type) || namesConvolution(name);
+    }
+
+    /// Finds out whether TF32 is allowed already. A library that may use it and does not has a reason, which advice to
+    /// allow it would not remove.
+    void findUsesOfTf32()
+    {
+        static const RE2 kTf32("tf32|tensorop_s1688");
+        Memo<StringId, bool> usesTf32;
+        for (const SliceId slice : m_profile.slices.ids()) {
+            if (m_profile.slices.kind[slice] != SliceKind::Accelerator)
+                continue;
+            const StringId name = m_profile.kernelNameOf(slice);
+            if (usesTf32.get(name, [&] { return RE2::PartialMatch(m_profile.strings[name], kTf32); }))
+                (convolves(slice) ? m_convolutionsMayUseTf32 : m_matmulsMayUseTf32) = true;
+        }
+    }
 
     bool isPlainByName(SliceId kernel)
     {
@@ -91,7 +117,7 @@ private:
             return;
         for (const CostIndex::KernelShare& share : m_costs.kernels[id])
             m_isDecided[share.kernel] = true;
-        if (now.bound() != "compute")
+        if (now.bound() != "compute" || m_matmulsMayUseTf32)
             return;
         const CostSums faster = CostSums::of({.countsFlops = true,
                                               .flops = cost.flops,
@@ -108,24 +134,26 @@ private:
     {
         // Kernels reach about this share as much of the tensor cores' peak as of the fp32 peak.
         constexpr double kShareOfRatio = 0.6;
+        // Beyond this ratio most kernels are bound by memory, and no shapes say which.
+        constexpr double kHighestRatio = 8;
         const Ticks ticks = m_profile.slices.duration[kernel];
         if (m_profile.micros(ticks) < kShortestMicros || !changes.isOpen(kernel) || !isPlainByName(kernel))
             return;
         const DeviceId device = m_profile.lanes[m_profile.slices.lane[kernel]].device;
-        const StringId name = m_profile.kernelNameOf(kernel);
-        const auto [entry, isNew] = m_known.try_emplace({device, name});
+        const auto [entry, isNew] = m_cores.try_emplace({device, m_profile.kernelNameOf(kernel)});
         if (isNew)
-            entry->second = {tensorCoresFor(m_profile, m_roofs.of(device), kernel),
-                             kernelClassOf(m_profile, kernel) == "convolution"};
-        if (const auto& [cores, convolves] = entry->second; cores) {
-            changes.scale(kernel, 1 / (kShareOfRatio * cores->peakRatio));
-            count(kernel, ticks, convolves, *cores);
-        }
+            entry->second = tensorCoresFor(m_profile, m_roofs.of(device), kernel);
+        const std::optional<TensorCores>& cores = entry->second;
+        const bool isConvolution = convolves(kernel);
+        if (!cores || (isConvolution ? m_convolutionsMayUseTf32 : m_matmulsMayUseTf32))
+            return;
+        changes.scale(kernel, 1 / (kShareOfRatio * std::min(cores->peakRatio, kHighestRatio)));
+        count(kernel, ticks, isConvolution, *cores);
     }
 
-    void count(SliceId slice, Ticks ticks, bool convolves, const TensorCores& cores)
+    void count(SliceId slice, Ticks ticks, bool isConvolution, const TensorCores& cores)
     {
-        (convolves ? convolutionTicks : matmulTicks) += ticks;
+        (isConvolution ? convolutionTicks : matmulTicks) += ticks;
         types.insert(m_inspection.typeOf(slice));
         fasterType = cores.type;
     }
@@ -137,8 +165,10 @@ private:
     /// Marks the kernels whose op's shapes have decided what they would gain.
     Column<SliceId, bool> m_isDecided;
     Memo<StringId, bool> m_isPlain;
-    /// Holds for each kernel on each device its tensor cores, and whether it is a convolution.
-    std::map<std::pair<DeviceId, StringId>, std::pair<std::optional<TensorCores>, bool>> m_known;
+    Memo<StringId, bool> m_convolves;
+    std::map<std::pair<DeviceId, StringId>, std::optional<TensorCores>> m_cores;
+    bool m_matmulsMayUseTf32 = false;
+    bool m_convolutionsMayUseTf32 = false;
 };
 
 std::string adviceFor(const Program& program, const Fp32Kernels& kernels, bool areConvolutions)
@@ -148,11 +178,13 @@ std::string adviceFor(const Program& program, const Fp32Kernels& kernels, bool a
     if (program.usesPyTorch && !usesTf32)
         change = "run them under torch.autocast";
     else if (program.usesPyTorch && areConvolutions)
-        change = "set torch.backends.cudnn.allow_tf32 = True, and for matmuls call torch.set_float32_matmul_precision(\"high\")";
+        change = "set torch.backends.cudnn.allow_tf32 = True, and for matmuls call "
+                 "torch.set_float32_matmul_precision(\"high\")";
     else if (program.usesPyTorch)
         change = "call torch.set_float32_matmul_precision(\"high\")";
-    return fmt::format("If the accuracy allows it, {}. The saving assumes {} on the tensor cores, with all else as it is.",
-                       change, nameOf(kernels.fasterType));
+    return fmt::format(
+        "If the accuracy allows it, {}. The saving assumes {} on the tensor cores, with all else as it is.", change,
+        nameOf(kernels.fasterType));
 }
 
 } // namespace
@@ -169,12 +201,13 @@ std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
     const double teraflops = areConvolutions ? NAN : kernels.sums.teraflopsPerSecond();
     return kernels.changes.complete({
         .kind = "fp32_matmul",
-        .title = fmt::format("{} run in fp32, without the tensor cores", areConvolutions ? "Convolutions" : "Matrix products"),
+        .title = fmt::format("{} run in fp32, without the tensor cores",
+                             areConvolutions ? "Convolutions" : "Matrix products"),
         .evidence = fmt::format("Such kernels own {}{}.", inspection.describeWallTime(kernels.changes.wallMicros()),
                                 std::isnan(teraflops) ? "" : fmt::format(" at {} TFLOP/s", units::rate(teraflops))),
         .advice = adviceFor(inspection.program, kernels, areConvolutions),
         .link = linkToRates(inspection, kernels.types),
-        .remedy = {.spread = std::pair(0.7, 1.2)},
+        .remedy = {.guessesKernels = true},
     });
 }
 

@@ -131,8 +131,9 @@ std::vector<Finding> findGraphBreaks(const Inspection& inspection)
                                 units::counted(std::max<std::int64_t>(std::llround(count), 1), "time"),
                                 inspection.summary.isPerStep ? " a step" : "",
                                 inspection.describeWallTime(inspection.wallMicrosOf(isAtBreak))),
-        .advice = "Take what Python must see, such as an if on a tensor, item() or print, out of the compiled function. "
-                  "fullgraph=True names each break. The saving leaves out what fusing across the breaks gains.",
+        .advice =
+            "Take what Python must see, such as an if on a tensor, item() or print, out of the compiled function. "
+            "fullgraph=True names each break. The saving leaves out what fusing across the breaks gains.",
         .place = placeOfBreaks(profile),
         .link = linkToRows(kOpView, {"Torch-Compiled Region.*"}),
         .remedy = remedy,

@@ -40,6 +40,13 @@ float Inspection::factorWithoutProfiler(PieceId piece) const
     return static_cast<float>(std::max(1 - kMostMicrosPerPiece / micros, 1 / kMostSlowdown));
 }
 
+bool Inspection::isAllStartUp() const
+{
+    constexpr double kNearlyAll = 0.9;
+    const double startUpMicros = summary.setApart.startUpMicros;
+    return summary.isSteady && profile.steps.size() < 2 && startUpMicros > kNearlyAll * (startUpMicros + stepMicros);
+}
+
 bool Inspection::isOnHost(PieceId piece) const
 {
     const SliceId slice = ownerOf(piece).slice;

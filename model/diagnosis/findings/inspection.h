@@ -38,6 +38,9 @@ public:
     StringId typeOf(SliceId slice) const { return profile.ops[profile.slices.op[slice]].type; }
     /// Returns the op that owns the piece, or null if no op does.
     const Op* opOf(PieceId piece) const;
+    /// Says whether the recording is of little but its start-up. What is left is then the rest of setting up, and says
+    /// nothing about how the program runs.
+    bool isAllStartUp() const;
     double shareOfStep(double micros) const { return stepMicros > 0 ? micros / stepMicros : 0; }
     /// Calls `use(piece, perStep)` for each piece that starts in the coverage. Adding up `perStep` gives a count per
     /// step.
@@ -64,8 +67,8 @@ public:
     Remedy removing(const PieceTest& test) const;
 
     double savingOf(const Scenario& scenario) const;
-    /// Returns what `scenario` saves once the work that earlier findings explain is gone. `aloneMicros` is what it saves
-    /// by itself.
+    /// Returns what `scenario` saves once the work that earlier findings explain is gone. `aloneMicros` is what it
+    /// saves by itself.
     double savingOnceExplained(Scenario scenario, double aloneMicros) const;
     /// Returns how much of the step may be the cost of recording Python stacks, or 0 if that is not a notable share.
     double mostProfilerMicros() const { return m_profilerMicros; }

@@ -1,6 +1,7 @@
 #include "diagnosis/findings/kernel_changes.h"
 
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/spans.h"
 
 namespace opscope {
 
@@ -14,6 +15,16 @@ void KernelChanges::scale(CostedId op, double factor)
 {
     for (const CostIndex::KernelShare& share : m_inspection.costs().kernels[op])
         scale(share.kernel, factor);
+}
+
+void KernelChanges::dropLaunchOf(SliceId kernel)
+{
+    const Profile& profile = m_inspection.profile;
+    const SliceId launch = profile.slices.launcher[kernel];
+    if (!launch)
+        return;
+    const SliceId op = profile.slices.parent[launch];
+    m_droppedOps.push_back(op && profile.hasRole(op, OpRole::Operator) ? op : launch);
 }
 
 bool KernelChanges::isOpen(CostedId op) const
@@ -34,7 +45,10 @@ std::vector<Finding> KernelChanges::complete(Finding finding) const
 {
     const PieceTest isChanged = test();
     Scenario faster = m_inspection.unchanged();
+    const Spans dropped(m_inspection, m_droppedOps);
     for (const PieceId piece : m_inspection.graph.pieces.ids()) {
+        if (dropped.holds(piece) && !m_inspection.isExplained(piece))
+            faster.factors[piece] = 0;
         if (isChanged(piece)) {
             faster.factors[piece] = m_factors[m_inspection.ownerOf(piece).slice];
             finding.remedy.claimedKernels.push_back(m_inspection.ownerOf(piece).slice);

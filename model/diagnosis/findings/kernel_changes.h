@@ -15,6 +15,8 @@ public:
     void scale(SliceId kernel, double factor);
     /// Makes all the kernels of one op `factor` times as long.
     void scale(CostedId op, double factor);
+    /// Takes away the host's op that launches the kernel, which has become part of another kernel.
+    void dropLaunchOf(SliceId kernel);
     /// Says whether the op's kernels were timed and no earlier finding has claimed them.
     bool isOpen(CostedId op) const;
     bool isOpen(SliceId kernel) const { return !m_inspection.isClaimed(kernel); }
@@ -32,6 +34,7 @@ private:
     const Inspection& m_inspection;
     /// Holds each kernel's factor, or NaN for a kernel that is left alone. It is empty until a kernel is scaled.
     Column<SliceId, float> m_factors;
+    std::vector<SliceId> m_droppedOps;
 };
 
 /// Returns a link to the op view that shows these op types, split by shape and with their rates.

@@ -135,14 +135,15 @@ std::vector<Finding> findMissingKvCache(const Inspection& inspection)
             cached.factors[piece] = passes.factors[slice];
     }
     Remedy remedy = remedyOf(std::move(cached));
+    remedy.guessesKernels = !passes.kernels.empty();
     remedy.claimedKernels = std::move(passes.kernels);
     const PieceTest isShortened = [&](PieceId piece) { return remedy.scenario->factors[piece] < 1; };
     return {{
         .kind = "no_kv_cache",
         .title = "Each new token runs the model on the whole sequence again",
-        .evidence = fmt::format("The rows of the same matmuls grow by {} from token to token, up to {}. That work owns {}.",
-                                rowsAdded[first], mostRows,
-                                inspection.describeWallTime(inspection.wallMicrosOf(isShortened))),
+        .evidence =
+            fmt::format("The rows of the same matmuls grow by {} from token to token, up to {}. That work owns {}.",
+                        rowsAdded[first], mostRows, inspection.describeWallTime(inspection.wallMicrosOf(isShortened))),
         .advice = "Keep the keys and values of earlier tokens, and pass only the new token: use_cache=True in "
                   "transformers.",
         .place = placeOf(inspection, isShortened),

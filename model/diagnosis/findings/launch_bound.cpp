@@ -65,10 +65,11 @@ Bursts findBursts(const Inspection& inspection)
             // The first launch stays, since the CUDA graph needs one launch too.
             for (const PieceId piece : IdRange<PieceId>{launches[first].index + 1, launches[last - 1].index + 1}) {
                 const Activity activity = graph.pieces[piece].owner.activity;
-                // Without Python, the program's own code between two calls is not recorded, or is in a range of its own.
-                const bool isBetweenLaunches =
-                    activity == Activity::Launching || activity == Activity::Python ||
-                    (!inspection.profile.runsPython && (activity == Activity::Waiting || activity == Activity::HostCompute));
+                // Without Python, the program's own code between two calls is not recorded, or is in a range of its
+                // own.
+                const bool isBetweenLaunches = activity == Activity::Launching || activity == Activity::Python ||
+                                               (!inspection.profile.runsPython &&
+                                                (activity == Activity::Waiting || activity == Activity::HostCompute));
                 found.isInside[piece] = isBetweenLaunches && !inspection.isExplained(piece);
             }
         }
@@ -79,7 +80,8 @@ Bursts findBursts(const Inspection& inspection)
 std::string_view adviceAgainstLaunches(const Program& program, bool isCompiled)
 {
     if (program.isServer)
-        return "Let the server replay CUDA graphs: turn off enforce_eager or disable_cuda_graph, and capture batches of "
+        return "Let the server replay CUDA graphs: turn off enforce_eager or disable_cuda_graph, and capture batches "
+               "of "
                "this size.";
     if (!program.usesPyTorch)
         return "Replay them as a CUDA graph, which is what the saving assumes, or fuse them into fewer kernels.";
@@ -118,9 +120,10 @@ std::vector<Finding> findLaunchBursts(const Inspection& inspection)
     return {{
         .kind = "tiny_kernels",
         .title = "The accelerator runs kernels faster than the host launches them",
-        .evidence = fmt::format("Launching {} kernels one by one, with the {} between them, owns {}.",
-                                units::grouped(std::llround(launchCount)),
-                                inspection.profile.runsPython ? "Python" : "host's code", inspection.describeWallTime(micros)),
+        .evidence =
+            fmt::format("Launching {} kernels one by one, with the {} between them, owns {}.",
+                        units::grouped(std::llround(launchCount)),
+                        inspection.profile.runsPython ? "Python" : "host's code", inspection.describeWallTime(micros)),
         .advice = std::string(adviceAgainstLaunches(inspection.program, compiledCount > launchCount / 2)),
         .place = placeOf(inspection, isInside),
         .link = linkToOrder(kKernelsView, "runs"),

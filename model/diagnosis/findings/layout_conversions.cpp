@@ -25,9 +25,12 @@ std::vector<Finding> findLayoutConversions(const Inspection& inspection)
         .title = "Convolutions convert between NCHW and NHWC",
         .evidence = fmt::format("Kernels that only change the layout own {}.",
                                 inspection.describeWallTime(changes.wallMicros())),
-        .advice = "Keep the model and its input channels last: .to(memory_format=torch.channels_last) in PyTorch, or "
-                  "data_format='NHWC' in TensorFlow.",
+        .advice = fmt::format("Keep the model and its input channels last, with {}. The saving assumes that those "
+                              "kernels go and the others stay as they are.",
+                              inspection.program.usesPyTorch ? ".to(memory_format=torch.channels_last)"
+                                                             : "data_format='NHWC'"),
         .link = linkToRows(kKernelsView, {"(?i).*(nchw_?to|nhwc_?to|batched_transpose).*"}),
+        .remedy = {.guessesKernels = true},
     });
 }
 

@@ -1,4 +1,5 @@
 #include "base/memo.h"
+#include "base/text.h"
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/spans.h"
 #include "profile/frames.h"
@@ -9,16 +10,33 @@
 namespace opscope {
 namespace {
 
-/// Says whether a call is of one of `jax.numpy`'s own functions, each of which is jitted by itself.
+/// Says whether a call or a scope is that of one of `jax.numpy`'s own functions, each of which is jitted by itself.
 bool callsOnePrimitive(std::string_view name)
 {
     static const RE2 kPrimitive(
-        R"(PjitFunction\((jit\()?_?(add|add_any|sub|subtract|mul|multiply|div|(true_|floor_)?divide|neg|negative|abs|absolute)"
+        R"((PjitFunction\(|jit[(_])+_?(add|add_any|sub|subtract|mul|multiply|div|(true_|floor_)?divide|neg|negative|abs|absolute)"
         R"(|exp|log|log1p|r?sqrt|square|(integer_)?pow|power|tanh|sin|cos|erf|logistic|sigmoid|relu|silu|gelu|(log_)?softmax)"
         R"(|max|min|maximum|minimum|clip|where|select_n|(greater|less|not)(_equal)?|equal|matmul|dot|dot_general|einsum)"
         R"(|(reduce_)?(sum|max|min)|mean|var|std|reshape|transpose|squeeze|broadcast_in_dim|convert_element_type)"
-        R"(|concatenate|(dynamic_)?slice|gather|take|iota|copy)\)+)");
+        R"(|concatenate|(dynamic_)?slice|gather|take|iota|copy)\)*)");
     return RE2::FullMatch(name, kPrimitive);
+}
+
+/// Returns a test for the work of the ops that were dispatched one by one and that a compiler would fuse.
+PieceTest fusableOps(const Inspection& inspection)
+{
+    const Profile& profile = inspection.profile;
+    Column<PathId, bool> isOfPrimitive;
+    for (const Path& path : *profile.paths) {
+        const std::string_view name = profile.strings[path.part];
+        isOfPrimitive.push_back(path.parent ? isOfPrimitive[path.parent]
+                                            : callsOnePrimitive(name) && !text::contains(name, "matmul") &&
+                                                  !text::contains(name, "dot") && !text::contains(name, "einsum"));
+    }
+    return [&inspection, isOfPrimitive](PieceId piece) {
+        const Op* op = inspection.opOf(piece);
+        return op != nullptr && isOfPrimitive[op->path];
+    };
 }
 
 } // namespace
@@ -41,7 +59,8 @@ std::vector<Finding> findOpByOpDispatch(const Inspection& inspection)
         const bool follows = previous && slices.lane[previous] == slices.lane[slice];
         if (slices.work[slice] != WorkKind::Dispatch || (follows && slices.start[slice] < slices.end(previous)))
             continue;
-        if (isPrimitive.get(slices.name[slice], [&] { return callsOnePrimitive(profile.strings[slices.name[slice]]); })) {
+        if (isPrimitive.get(slices.name[slice],
+                            [&] { return callsOnePrimitive(profile.strings[slices.name[slice]]); })) {
             // The first call of a run stays, since the jitted function needs one call too.
             if (follows && !calls.empty() && calls.back() == previous &&
                 profile.micros(slices.start[slice] - slices.end(previous)) < kLongestPauseMicros)
@@ -57,7 +76,9 @@ std::vector<Finding> findOpByOpDispatch(const Inspection& inspection)
     const PieceTest isDispatching = [&inspection, isInRun = Spans(inspection, afterFirstCalls).test()](PieceId piece) {
         return isInRun(piece) && inspection.ownerOf(piece).activity != Activity::Waiting;
     };
-    Remedy remedy = inspection.removing(isDispatching);
+    constexpr float kShareKeptByFusing = 0.25;
+    Remedy remedy = remedyOf(inspection.scaled(inspection.scaled(inspection.unchanged(), isDispatching, 0),
+                                               fusableOps(inspection), kShareKeptByFusing));
     remedy.explains = isDispatching;
     const FrameId function = functionAround(inspection, isDispatching);
     return {{
@@ -65,8 +86,8 @@ std::vector<Finding> findOpByOpDispatch(const Inspection& inspection)
         .title = "JAX runs op by op",
         .evidence = fmt::format("Dispatching {} one by one owns {}.", units::counted(std::llround(count), "op"),
                                 inspection.describeWallTime(inspection.wallMicrosOf(isDispatching))),
-        .advice = "Put that code under jax.jit, best together with the rest of the step. The saving leaves out what "
-                  "fusing its ops gains.",
+        .advice = "Put that code under jax.jit, best together with the rest of the step. The saving assumes that its "
+                  "ops then take a quarter of their time.",
         .place = {frameLabel(profile, function)},
         .link = linkToFunction(profile, function, linkToOrder(kOpView, "runs")),
         .remedy = remedy,

@@ -23,6 +23,21 @@ bool isExplainedAlready(const Inspection& inspection, const PieceTest& cause)
     return explainedMicros > 0 && explainedMicros > inspection.wallMicrosOf(cause) / 2;
 }
 
+/// Returns the savings if each changed kernel gains a third less than was guessed, and if it takes half of the time
+/// that was guessed.
+SavingRange rangeOf(const Inspection& inspection, const Scenario& guessed)
+{
+    Scenario slower = guessed;
+    Scenario faster = guessed;
+    for (const PieceId piece : inspection.graph.pieces.ids()) {
+        if (const float factor = guessed.factors[piece]; factor < 1) {
+            slower.factors[piece] = factor + (1 - factor) / 3;
+            faster.factors[piece] = factor / 2;
+        }
+    }
+    return {inspection.savingOf(slower), inspection.savingOf(faster)};
+}
+
 /// Works out what the finding saves. It returns none if that is too little to report.
 std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
 {
@@ -46,9 +61,8 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
         inspection.shareOfStep(finding.microsAtStake - profilerMicros) < kLeastSaving &&
         inspection.shareOfStep(inspection.savingWithoutProfiler(*remedy.scenario)) < kLeastSaving)
         return std::nullopt;
-    if (remedy.spread)
-        finding.range = {remedy.spread->first * finding.microsAtStake,
-                         std::min(remedy.spread->second * finding.microsAtStake, inspection.stepMicros)};
+    if (remedy.guessesKernels)
+        finding.range = rangeOf(inspection, *remedy.scenario);
     return Weighed{std::move(finding), ownMicros};
 }
 
@@ -56,7 +70,7 @@ std::vector<Finding> findingsInOrder(Inspection& inspection)
 {
     std::vector<Weighed> found;
     for (const Rule& rule : rules()) {
-        if (inspection.coverage.empty() && rule.needs != Needs::Memory)
+        if (!missingForTimes(inspection).empty() && rule.needs != Needs::Memory)
             continue;
         for (Finding& finding : rule.find(inspection)) {
             std::optional<Weighed> weighed = weigh(inspection, std::move(finding));
@@ -101,7 +115,7 @@ std::vector<Finding> withRemainingSteps(const Inspection& inspection, std::vecto
                 if (stepMicros < inspection.stepMicros)
                     afterMicros = (inspection.stepMicros - inspection.savingOf(withThis)) * shareLeftByOthers;
                 const bool hasOwnCause = !remedy.mayBeSymptom && (remedy.explains || !remedy.claimedKernels.empty());
-if (!hasOwnCause && stepMicros - afterMicros < kLeastShareKept * finding.microsAtStake &&
+                if (!hasOwnCause && stepMicros - afterMicros < kLeastShareKept * finding.microsAtStake &&
                     inspection.shareOfStep(stepMicros - afterMicros) < kLeastSaving)
                     continue;
                 together = std::move(withThis);
@@ -139,9 +153,11 @@ std::string describeUnexplained(const Inspection& inspection)
 Plan makePlan(Inspection& inspection)
 {
     Plan plan{withRemainingSteps(inspection, findingsInOrder(inspection))};
-    plan.unexplained = describeUnexplained(inspection);
     plan.unchecked = uncheckedRules(inspection);
-    plan.kernelToStudy = findKernelToStudy(inspection);
+    if (missingForTimes(inspection).empty()) {
+        plan.unexplained = describeUnexplained(inspection);
+        plan.kernelToStudy = findKernelToStudy(inspection);
+    }
     return plan;
 }
 

@@ -11,7 +11,9 @@ Program::Program(const Profile& profile)
       hasShapes(!profile.signatures.empty())
 {
     for (const Op& op : *profile.ops) {
-        const std::string_view type = op.role == OpRole::Annotation ? profile.strings[op.type] : "";
+        const std::string_view type = profile.strings[op.type];
+        // Old releases do not mark DDP, but it alone reduces in the middle of the backward pass.
+        usesDdp = usesDdp || (op.gradient && type.ends_with(":all_reduce"));
         usesFsdp = usesFsdp || type.starts_with("FSDP::") || type.starts_with("FullyShardedDataParallel");
     }
     const Slices& slices = profile.slices;

@@ -75,7 +75,8 @@ public:
             stack = m_calls.stacks[stack].parent;
         if (!charged)
             return std::nullopt;
-        return Suspect{.frame = charged, .ownCaller = ownCaller, .measured = m_calls.stacks[stack].frame, .isMixed = true};
+        return Suspect{
+            .frame = charged, .ownCaller = ownCaller, .measured = m_calls.stacks[stack].frame, .isMixed = true};
     }
 
 private:
@@ -100,7 +101,8 @@ bool isOnePause(const Inspection& inspection, const Suspect& suspect, const Piec
     }
     if (calls.size() < kFewestCalls)
         return false;
-    const Spans longest(inspection, std::vector{std::ranges::max(calls, {}, [&](SliceId call) { return slices.duration[call]; })});
+    const Spans longest(inspection,
+                        std::vector{std::ranges::max(calls, {}, [&](SliceId call) { return slices.duration[call]; })});
     constexpr double kNearlyAll = 0.8;
     return inspection.wallMicrosOf([&](PieceId piece) { return longest.holds(piece) && isInside(piece); }) >
            kNearlyAll * inspection.wallMicrosOf(isInside);

@@ -36,7 +36,8 @@ struct Breakdown {
                 const double micros = profile.micros(ticks) / stepCount;
                 if (const StackId stack = stackOf(inspection, segment.owner))
                     byStack[stack] += micros;
-                if (segment.owner.activity == Activity::Input || (segment.piece && inspection.isExplained(segment.piece)))
+                if (segment.owner.activity == Activity::Input ||
+                    (segment.piece && inspection.isExplained(segment.piece)))
                     ofOtherRules += micros;
                 if (segment.owner.slice)
                     byType[profile.ops[profile.slices.op[segment.owner.slice]].type] += micros;
@@ -142,7 +143,7 @@ Remedy shorteningIn(const Inspection& inspection, StepId step, const PieceTest& 
 
 /// Returns the finding for a slow step, or none if another rule accounts for most of its excess.
 std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
-                   const Coverage& ofUsualSteps)
+                                  const Coverage& ofUsualSteps)
 {
     const Profile& profile = inspection.profile;
     const double usualMicros = wallMicrosPerStep(profile, ofUsualSteps);
@@ -166,7 +167,8 @@ std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& 
         .link = linkToSteps(profile, step.id, ofUsualSteps.front().parts.back().step),
     };
     if (!culprit) {
-        finding.remedy = shorteningIn(inspection, step.id, [](PieceId) { return true; }, usualMicros / slowMicros);
+        finding.remedy = shorteningIn(
+            inspection, step.id, [](PieceId) { return true; }, usualMicros / slowMicros);
         finding.remedy.explains = {};
         return finding;
     }

@@ -19,8 +19,9 @@ constexpr double kBucketSize = 10;
 std::vector<Finding> findSmallCollectives(const Inspection& inspection)
 {
     // Each collective of a served model's layers needs the one before it, so they cannot be sent as one.
-    if (inspection.program.isServer || inspection.wallMicrosOf(
-            [&](PieceId piece) { return inspection.ownerOf(piece).activity == Activity::Communication; }) == 0)
+    if (inspection.program.isServer || inspection.wallMicrosOf([&](PieceId piece) {
+            return inspection.ownerOf(piece).activity == Activity::Communication;
+        }) == 0)
         return {};
     const Job& job = jobOf(*inspection.summary.index);
     const auto isSmall = [&](const Job::Call& call) {

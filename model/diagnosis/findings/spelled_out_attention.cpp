@@ -50,45 +50,110 @@ double fusedFactor(const CostIndex& costs, const Roofs& roofs, const Attention& 
     return std::isnan(sums.peakShare()) ? 1 : std::max(sums.peakShare() / kFusedShareOfPeak, keptShareOfBytes);
 }
 
+/// Collects the ops of attention that a fused kernel would replace.
+class AttentionOps {
+public:
+    explicit AttentionOps(const Inspection& inspection)
+        : changes(inspection), m_inspection(inspection), m_costs(inspection.costs()),
+          m_roofs(inspection.profile, m_costs, inspection.summary.peaks)
+    {
+        for (const CostedId id : m_costs.slices.ids())
+            addForward(id);
+        for (const CostedId id : m_factorOfSize.empty() ? IdRange<CostedId>() : m_costs.slices.ids())
+            addBackward(id);
+    }
+
+    KernelChanges changes;
+    std::set<StringId> types;
+    const Cost* largest = nullptr;
+
+private:
+    const Cost& costOf(CostedId id) const { return m_costs.costOf(m_costs.slices[id]); }
+
+    /// Scales the op if it is a matmul, and removes it if it works on the scores.
+    void replace(CostedId op, double scoreCount, double matmulFactor)
+    {
+        const bool isMatmul = costOf(op).family == OpFamily::Matmul;
+        if (!isMatmul && costOf(op).elements != scoreCount)
+            return;
+        changes.scale(op, isMatmul ? matmulFactor : 0);
+        if (const SliceId kernel = m_costs.slices[op].mainKernel; kernel && !isMatmul)
+            changes.dropLaunchOf(kernel);
+        types.insert(m_inspection.typeOf(m_costs.slices[op].slice));
+    }
+
+    void addForward(CostedId first)
+    {
+        const Cost& scores = costOf(first);
+        // Attention has a matrix for each head, where a classifier or a router has just one.
+        const bool isBatched = scores.family == OpFamily::Matmul && scores.elements > scores.m * scores.n;
+        const CostedId second =
+            isBatched && changes.isOpen(first) ? matmulAfterSoftmax(m_inspection, first) : CostedId();
+        if (!second || !changes.isOpen(second))
+            return;
+        const double factor = m_factorOfSize[scores.elements] = fusedFactor(m_costs, m_roofs, {first, second});
+        for (const CostedId op : IdRange<CostedId>{first.index, second.index + 1})
+            replace(op, scores.elements, factor);
+        if (largest == nullptr || scores.elements > largest->elements)
+            largest = &scores;
+    }
+
+    /// Adds the backward pass around a softmax's gradient, which has two matmuls on either side.
+    void addBackward(CostedId softmax)
+    {
+        // A fused backward pass computes the scores again, and so does five matmuls in place of four.
+        constexpr double kRecomputing = 1.25;
+        const auto forward = costOf(softmax).family == OpFamily::Softmax && costOf(softmax).elements > 0
+                                 ? m_factorOfSize.find(costOf(softmax).elements)
+                                 : m_factorOfSize.end();
+        if (forward == m_factorOfSize.end() ||
+            m_inspection.profile.strings[m_inspection.typeOf(m_costs.slices[softmax].slice)] !=
+                "aten::_softmax_backward_data")
+            return;
+        const auto [scoreCount, factor] = *forward;
+        replace(softmax, scoreCount, 1);
+        for (const int direction : {-1, 1}) {
+            std::int64_t position = softmax.index;
+            for (std::uint32_t opCount = 0, matmulCount = 0; opCount < kMostOpsBetween && matmulCount < 2; ++opCount) {
+                position += direction;
+                if (position < 0 || position >= std::ssize(m_costs.slices))
+                    break;
+                const CostedId op(static_cast<std::size_t>(position));
+                const Cost& cost = costOf(op);
+                const bool touchesScores = cost.elements == scoreCount || cost.elements / cost.n * cost.k == scoreCount;
+                if (countsFlops(cost.family) && !touchesScores)
+                    break;
+                matmulCount += countsFlops(cost.family) ? 1 : 0;
+                replace(op, scoreCount, kRecomputing * factor);
+            }
+        }
+    }
+
+    const Inspection& m_inspection;
+    const CostIndex& m_costs;
+    Roofs m_roofs;
+    /// Holds the factor of the forward matmuls, by the number of scores.
+    std::map<double, double> m_factorOfSize;
+};
+
 } // namespace
 
 std::vector<Finding> findSpelledOutAttention(const Inspection& inspection)
 {
     if (inspection.accelerators.empty())
         return {};
-    const CostIndex& costs = inspection.costs();
-    const Roofs roofs(inspection.profile, costs, inspection.summary.peaks);
-    KernelChanges changes(inspection);
-    std::set<StringId> types;
-    const Cost* largest = nullptr;
-    for (const CostedId first : costs.slices.ids()) {
-        const Cost& scores = costs.costOf(costs.slices[first]);
-        // Attention has a matrix for each head, where a classifier or a router has just one.
-        const bool isBatched = scores.family == OpFamily::Matmul && scores.elements > scores.m * scores.n;
-        const CostedId second = isBatched && changes.isOpen(first) ? matmulAfterSoftmax(inspection, first) : CostedId();
-        if (!second || !changes.isOpen(second))
-            continue;
-        const double factor = fusedFactor(costs, roofs, {first, second});
-        for (const CostedId op : IdRange<CostedId>{first.index, second.index + 1}) {
-            const bool isMatmul = op == first || op == second;
-            if (isMatmul || costs.costOf(costs.slices[op]).elements == scores.elements) {
-                changes.scale(op, isMatmul ? factor : 0);
-                types.insert(inspection.typeOf(costs.slices[op].slice));
-            }
-        }
-        if (largest == nullptr || scores.elements > largest->elements)
-            largest = &scores;
-    }
-    if (!changes.owns(kLeastSaving))
+    const AttentionOps ops(inspection);
+    if (!ops.changes.owns(kLeastSaving))
         return {};
-    return changes.complete({
+    return ops.changes.complete({
         .kind = "unfused_attention",
         .title = "Attention is spelled out as matmul, softmax and matmul",
-        .evidence = fmt::format("Its forward pass writes scores of up to {} by {} a head to memory, and owns {}.",
-                                largest->m, largest->n, inspection.describeWallTime(changes.wallMicros())),
+        .evidence = fmt::format("It writes scores of up to {} by {} a head to memory, and owns {}.", ops.largest->m,
+                                ops.largest->n, inspection.describeWallTime(ops.changes.wallMicros())),
         .advice = "Call torch.nn.functional.scaled_dot_product_attention, or load the model with "
-                  "attn_implementation=\"sdpa\". The saving leaves out the backward pass.",
-        .link = linkToRates(inspection, types),
+                  "attn_implementation=\"sdpa\". The saving assumes a fused kernel at a quarter of the peak.",
+        .link = linkToRates(inspection, ops.types),
+        .remedy = {.guessesKernels = true},
     });
 }
 

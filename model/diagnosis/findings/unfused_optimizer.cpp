@@ -88,9 +88,9 @@ std::vector<Finding> findUnfusedOptimizer(const Inspection& inspection)
             fused.factors[piece] = computeShareKept;
             kernels.push_back(owner.slice);
         } else if (updates.holds(piece)) {
-            const bool computes = owner.activity == Activity::HostCompute &&
-                                  inspection.profile.micros(inspection.graph.pieces[piece].time.length()) >=
-                                      inference::kLongPauseMicros;
+            const bool computes =
+                owner.activity == Activity::HostCompute &&
+                inspection.profile.micros(inspection.graph.pieces[piece].time.length()) >= inference::kLongPauseMicros;
             fused.factors[piece] = computes ? computeShareKept : kHostShareKept;
         }
     }

@@ -7,8 +7,11 @@
 #include "readers/database/system_trace.h"
 #include "readers/file_format.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
+
+#include <set>
 
 namespace opscope {
 namespace {
@@ -88,6 +91,7 @@ public:
         readGpus();
         readStreamKinds();
         readCalls();
+        readOverhead();
         readKernels();
         readGraphLaunches();
         readCopies();
@@ -210,6 +214,32 @@ private:
                     name->asCall = m_trace.intern(callName(name->text));
                 m_trace.addCall({rows.number(Start), rows.number(End)}, threadOf(rows.number(Thread)),
                                 name != nullptr ? name->asCall : StringId(), rows.number(Correlation));
+                m_callingThreads.insert(rows.number(Thread).value_or(0));
+                m_firstCallNanos = std::min(m_firstCallNanos, rows.number(Start).value_or(m_firstCallNanos));
+            }
+        }
+    }
+
+    /// Reads the overhead that can hold up the program, which is that of its own threads from their first call on.
+    void readOverhead()
+    {
+        enum : std::uint8_t { Thread = End + 1, Name };
+        std::set<std::int64_t> pids;
+        for (const std::int64_t thread : m_callingThreads)
+            pids.insert(threadOf(thread).pid);
+        for (const bool isOfCupti : {true, false}) {
+            Rows rows = m_database.select(isOfCupti ? "CUPTI_ACTIVITY_KIND_OVERHEAD" : "PROFILER_OVERHEAD",
+                                          {"start", "end", "globalTid", "nameId"});
+            while (rows.next()) {
+                const StoredString* name = stored(rows.number(Name));
+                const bool isOnCallingThread = m_callingThreads.contains(rows.number(Thread).value_or(0));
+                // CUPTI's own records may name no thread, which leaves no doubt only if there is one process.
+                if (name == nullptr || rows.number(Start) < m_firstCallNanos ||
+                    !(isOnCallingThread || (isOfCupti && pids.size() == 1)))
+                    continue;
+                m_trace.addOverhead({rows.number(Start), rows.number(End)},
+                                    isOnCallingThread ? threadOf(rows.number(Thread)).pid : *pids.begin(),
+                                    m_trace.intern((isOfCupti ? "" : "Profiler overhead: ") + name->text));
             }
         }
     }
@@ -340,6 +370,8 @@ private:
     const Database& m_database;
     ProfileBuilder& m_builder;
     SystemTrace m_trace;
+    absl::flat_hash_set<std::int64_t> m_callingThreads;
+    std::int64_t m_firstCallNanos = std::numeric_limits<std::int64_t>::max();
     absl::flat_hash_map<std::int64_t, StoredString> m_strings;
     /// Maps a pid and that process's CUDA device number to the physical GPU.
     absl::flat_hash_map<std::pair<std::int64_t, std::int64_t>, std::int64_t> m_gpuOfCudaDevice;

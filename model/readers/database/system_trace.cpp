@@ -81,6 +81,8 @@ LaneId SystemTrace::lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std:
     std::string name = fmt::format("stream {}", number);
     if (kind == LaneKind::Synchronization) {
         name = "synchronization";
+    } else if (kind == LaneKind::Overhead) {
+        name = "overhead";
     } else if (kind != LaneKind::Stream) {
         name = fmt::format("thread {}", number);
         if (const StringId stated = m_threadNames[{pid, number}])
@@ -88,7 +90,7 @@ LaneId SystemTrace::lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std:
         if (kind == LaneKind::RangesOfThread)
             name += " ranges";
     }
-    const bool isOnlyDrawn = kind == LaneKind::RangesOfThread || kind == LaneKind::Synchronization;
+    const bool isOnlyDrawn = kind != LaneKind::Thread && kind != LaneKind::Stream;
     id = m_events.addLane({process(pid, gpu), intern(std::to_string(number)), isOnlyDrawn}, intern(name));
     if (kind == LaneKind::Stream)
         m_builder.setStreamKind(id, m_streamKinds[{pid, number}]);
@@ -126,6 +128,14 @@ void SystemTrace::addCall(RecordedTimes interval, HostThread thread, StringId na
     if (correlation)
         m_events.facts.add(kCorrelation.id, *correlation);
     m_events.addSlice(*slice, m_callCategory, m_events.facts.finish());
+}
+
+void SystemTrace::addOverhead(RecordedTimes interval, std::int64_t pid, StringId name)
+{
+    if (std::optional<Slice> slice = sliceOf(interval, name)) {
+        slice->lane = lane(pid, kHost, LaneKind::Overhead, 0);
+        m_events.addSlice(*slice, intern("overhead"), m_events.facts.finish());
+    }
 }
 
 void SystemTrace::addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind)

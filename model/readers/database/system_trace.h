@@ -63,6 +63,8 @@ public:
     void nameThread(HostThread thread, StringId name) { m_threadNames[{thread.pid, thread.tid}] = name; }
 
     void addCall(RecordedTimes interval, HostThread thread, StringId name, Correlation correlation);
+    /// Adds time that the profiler or the driver takes for itself in a process, which is drawn but not summed.
+    void addOverhead(RecordedTimes interval, std::int64_t pid, StringId name);
     /// Adds a marked range. One with no end lasts to the end of the recording.
     void addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind);
     void addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text);
@@ -82,7 +84,7 @@ public:
 
 private:
     /// A lane's kind, with the number of its thread or stream, tells it from the other lanes of its process.
-    enum class LaneKind : std::uint8_t { Thread, RangesOfThread, Stream, Synchronization };
+    enum class LaneKind : std::uint8_t { Thread, RangesOfThread, Stream, Synchronization, Overhead };
     static constexpr std::int64_t kHost = -1;
 
     struct Range {

@@ -98,8 +98,7 @@ struct BlockAsHtml {
     std::string operator()(const FindingCard& card) const
     {
         const Finding& finding = *card.finding;
-        const std::string place =
-            card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
+        const std::string place = card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
         return fmt::format("<div class=\"finding\"><p><b>{}</b> <span class=\"muted\">{}</span></p>\n{}<p>{}</p>\n"
                            "<p class=\"muted\">{}</p>\n</div>\n",
                            escaped(finding.title), escaped(card.stake), place, escaped(finding.evidence),
