@@ -4,7 +4,7 @@ add_executable(opscope_windowless support/windowless_main.cpp)
 target_link_libraries(opscope_windowless PRIVATE opscope_terminal)
 
 add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp
-            support/simulated_ranks.cpp support/simulated_snapshot.cpp fuzz/targets.cpp)
+            support/simulated_program.cpp support/simulated_ranks.cpp support/simulated_snapshot.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC opscope_model Qt6::Test)
 target_compile_definitions(test_support PUBLIC DATA_DIR="${CMAKE_CURRENT_SOURCE_DIR}/data")

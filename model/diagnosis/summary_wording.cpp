@@ -67,6 +67,9 @@ std::string describeVerdict(const Summary& summary)
                                          units::time(split.total()));
     const std::optional<Bound> second = summary.verdict->alsoBound;
     const std::string also = second ? ", and also by " + forThisAccelerator(phraseOf(*second), profile) : "";
+    if (bound == Bound::Accelerator && summary.verdict->discountsHost)
+        return fmt::format("{} takes {}, and but for the profiler's own cost it would be bound by {}.", subject,
+                           units::time(split.total()), forThisAccelerator(phraseOf(bound), profile));
     if (bound == Bound::Waiting) {
         return fmt::format(
             "{} spends {} asleep, or {} that was not recorded.{}", subject, part,

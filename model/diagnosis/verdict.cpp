@@ -45,23 +45,29 @@ Verdict judge(const Inspection& inspection)
     const WallSplit& split = inspection.summary.split;
     const std::vector<Bound> candidates = candidatesOf(inspection);
     Verdict verdict{.bound = candidates.front(), .mostProfilerMicros = inspection.mostProfilerMicros()};
-    if (microsOf(split, verdict.bound) >= kNearlyAll * split.total())
+    const bool mayDiscountHost = verdict.mostProfilerMicros > 0 && !inspection.accelerators.empty();
+    if (microsOf(split, verdict.bound) >= kNearlyAll * split.total() && !mayDiscountHost)
         return verdict;
 
     // No group gains more than it owns, so one that owns little needs no replay.
     double mostMicros = 0;
+    double discountedMicros = 0;
     for (const Bound bound : candidates) {
         if (microsOf(split, bound) <= kCloseShare * mostMicros)
             break;
         const double micros = gainWithout(inspection, bound);
-        const bool mayBeProfiler = bound == Bound::Host && !inspection.accelerators.empty() &&
-                                   verdict.mostProfilerMicros > kNearlyAll * micros &&
-                                   microsOf(split, Bound::Accelerator) > 0;
-        verdict.discountsHost = verdict.discountsHost || (mayBeProfiler && micros > mostMicros);
-        if (mayBeProfiler)
+        if (bound == Bound::Host && mayDiscountHost && verdict.mostProfilerMicros > kNearlyAll * micros) {
+            discountedMicros = micros;
             continue;
+        }
         verdict.gains.push_back({bound, micros});
         mostMicros = std::max(mostMicros, micros);
+    }
+    verdict.discountsHost = discountedMicros > mostMicros;
+    // If the profiler's cost is all that the host could gain, then the accelerator is what it would wait for next.
+    if (verdict.discountsHost && inspection.shareOfStep(mostMicros) < kNotableShare) {
+        verdict.bound = Bound::Accelerator;
+        return verdict;
     }
     if (verdict.gains.empty())
         return verdict;

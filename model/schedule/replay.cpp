@@ -57,7 +57,8 @@ void Replay::findWindows()
 {
     Intervals ofAnyRank;
     for (const RankCoverage& rank : m_coverage) {
-        m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank)};
+        m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank), IntervalSet(rank.setApart)};
+        m_setsApart = m_setsApart || !rank.setApart.empty();
         std::ranges::copy(m_windows[rank.rank].own.all(), std::back_inserter(ofAnyRank));
     }
     if (m_graph.rendezvousCount == 0 || m_coverage.empty() || !m_coverage.front().parts.front().step)
@@ -94,6 +95,16 @@ bool Replay::waitsFor(PieceId piece, const Edge& edge) const
     return m_windows[m_graph.resourceOf(piece).rank].waitsMayGo.overlapping(m_graph.pieces[piece].time).empty();
 }
 
+/// Returns how much later `source` could have come without holding up what waited until `latest`. Time that is set apart
+/// is no slack, since a run without it would not have that room.
+double Replay::slackOf(Point source, Ticks latest) const
+{
+    const Interval between{source.time, latest};
+    if (!m_setsApart || between.length() == 0)
+        return static_cast<double>(between.length());
+    return static_cast<double>(between.length() - m_windows[m_graph.resourceOf(source.piece).rank].setApart.covered(between));
+}
+
 double Replay::shiftOfPiece(PieceId piece) const
 {
     const Point previous = m_graph.previousOf(piece);
@@ -116,7 +127,7 @@ double Replay::shiftOfPiece(PieceId piece) const
     }
     const auto shiftAfter = [&](const Edge& edge) {
         const double unspent = edge.kind == Edge::Kind::Launch ? 0 : launchLatency;
-        return static_cast<double>(edge.source.time - latest.source.time) + shiftOf(edge.source) - unspent;
+        return shiftOf(edge.source) - slackOf(edge.source, latest.source.time) - unspent;
     };
     double shift = previous.piece ? shiftAfter({previous}) : -HUGE_VAL;
     for (const Edge& edge : edges) {
@@ -205,7 +216,7 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
         const Ticks latest = std::ranges::max(outcome.finish, {}, &Point::time).time;
         shift = -HUGE_VAL;
         for (const Point& point : outcome.finish)
-            shift = std::max(shift, static_cast<double>(point.time - latest) + shiftOf(point));
+            shift = std::max(shift, shiftOf(point) - slackOf(point, latest));
     }
 
     // A host that was far ahead when the steps began had already done part of their work. It could not keep that lead

@@ -52,6 +52,7 @@ private:
         /// The scenario applies in the rank's own windows, and between its steps while other ranks wait in theirs.
         IntervalSet changed{{}};
         IntervalSet waitsMayGo{{}};
+        IntervalSet setApart{{}};
     };
     /// Holds the arrival that comes last to a rendezvous, and how many ticks later than recorded that lets transfers
     /// start.
@@ -61,6 +62,7 @@ private:
     };
 
     void findWindows();
+    double slackOf(Point source, Ticks latest) const;
     double shiftOfPiece(PieceId piece) const;
     double shiftOfTransfer(PieceId piece, const Edge& edge);
     double shiftByOwnArrival(PieceId transfer) const;
@@ -76,6 +78,7 @@ private:
     const Scenario& m_scenario;
     const Progress& m_progress;
     Column<RankId, RankWindows> m_windows;
+    bool m_setsApart = false;
     /// Holds how many ticks later than recorded each piece starts.
     Column<PieceId, double> m_shifts;
     /// An entry is none until the first transfer of its rendezvous is replayed.

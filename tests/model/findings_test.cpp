@@ -1,110 +1,24 @@
 #include "support/expect.h"
-#include "support/fixtures.h"
+#include "support/simulated_program.h"
 
 using namespace opscope;
 using namespace opscope::test;
 
 namespace {
 
-/// Writes a simulated GPU trace in the order in which a program would run. A kernel starts when it has been launched
-/// and its stream is free, and every step ends with a synchronize.
-class Program {
-public:
-    using Body = std::function<void(Program&)>;
-
-    static std::string repeating(const Body& body, int stepCount = 3)
-    {
-        Program program;
-        program.call("train", [&](Program&) {
-            for (program.step = 1; program.step <= stepCount; ++program.step) {
-                const double start = program.m_now;
-                body(program);
-                program.synchronize();
-                program.m_events.push_back(stepMarker(program.step, start, program.m_now - start));
-            }
-        });
-        return trace(program.m_events);
-    }
-
-    void call(const std::string& function, const Body& body)
-    {
-        const double start = m_now;
-        // Of two frames with the same times, the one that is written first is the caller.
-        const auto position = std::ssize(m_events);
-        body(*this);
-        m_events.insert(m_events.begin() + position, pythonFrame("m.py(1): " + function, start, m_now - start));
-    }
-
-    void python(const std::string& function, double micros)
-    {
-        call(function, [&](Program&) { m_now += micros; });
-    }
-
-    void host(const char* category, const char* name, double micros)
-    {
-        m_events.push_back(completeEvent(category, name, m_now, micros));
-        m_now += micros;
-    }
-
-    void launch(const char* kernelName, double micros, int gpu = 0)
-    {
-        constexpr double kOpMicros = 10;
-        m_events.push_back(hostOp("aten::mm", m_now, kOpMicros));
-        m_events.push_back(runtimeCall("cudaLaunchKernel", m_now + 1, kOpMicros - 1, ++m_correlation));
-        m_now += kOpMicros;
-        queue("kernel", kernelName, micros, gpu);
-    }
-
-    /// The host waits for a copy from pageable memory, and goes on beside any other.
-    void copy(const std::string& name, double micros)
-    {
-        const bool blocks = name.find("Pageable") != std::string::npos;
-        const double start = m_now;
-        ++m_correlation;
-        m_now += 2;
-        queue("gpu_memcpy", name, micros, 0);
-        m_now = blocks ? m_streamEnds[0] + 1 : m_now;
-        m_events.push_back(hostOp("aten::copy_", start, m_now - start));
-        m_events.push_back(runtimeCall("cudaMemcpyAsync", start + 1, m_now - start - 1, m_correlation));
-    }
-
-    void synchronize()
-    {
-        host("cuda_runtime", "cudaDeviceSynchronize", std::max({m_now, m_streamEnds[0], m_streamEnds[1]}) + 1 - m_now);
-    }
-
-    int step = 0;
-
-private:
-    void queue(const char* category, const std::string& name, double micros, int gpu)
-    {
-        const double start = std::max(m_now, m_streamEnds.at(gpu));
-        const std::string link =
-            R"("correlation":)" + std::to_string(m_correlation) + R"(,"device":)" + std::to_string(gpu);
-        m_events.push_back(completeEvent(category, name, start, micros, link, 100 + gpu));
-        m_streamEnds.at(gpu) = start + micros;
-    }
-
-    std::vector<std::string> m_events;
-    std::array<double, 2> m_streamEnds{};
-    double m_now = 0;
-    int m_correlation = 0;
-};
-
 /// A step's body with one cause of slowness, whose size is `amount`.
-using Cause = std::function<void(Program&, double amount)>;
+using Cause = std::function<void(SimulatedProgram&, double amount)>;
 
 constexpr double kModelMicros = 10'000;
-constexpr const char* kFetch = "enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__";
 
 /// The cause runs in the function `culprit`, and then the model runs.
 IndexPtr stepsWith(const Cause& cause, double amount, int stepCount = 3)
 {
-    const auto body = [&](Program& program) {
-        program.call("culprit", [&](Program&) { cause(program, amount); });
-        program.call("model", [&](Program&) { program.launch("gemm", kModelMicros); });
+    const auto body = [&](SimulatedProgram& program) {
+        program.call("culprit", [&](SimulatedProgram&) { cause(program, amount); });
+        program.call("model", [&](SimulatedProgram&) { program.launch("gemm", kModelMicros); });
     };
-    return openBytes(Program::repeating(body, stepCount));
+    return openBytes(SimulatedProgram::repeating(body, stepCount));
 }
 
 struct Case {
@@ -120,12 +34,12 @@ struct Case {
 
 std::vector<Case> cases()
 {
-    const auto tinyKernels = [](Program& program, double count) {
+    const auto tinyKernels = [](SimulatedProgram& program, double count) {
         for (int done = 0; done < count; ++done)
             program.launch("add", 2);
     };
     // Without the waits, each 400us of the host would run beside a kernel.
-    const auto readsInLoop = [](Program& program, double count) {
+    const auto readsInLoop = [](SimulatedProgram& program, double count) {
         for (int done = 0; done < count; ++done) {
             program.launch("sum", 500);
             program.synchronize();
@@ -134,17 +48,17 @@ std::vector<Case> cases()
         }
     };
     return {
-        {"input", "input", [](Program& p, double micros) { p.host("user_annotation", kFetch, micros); }, 250, 400, 400},
-        {"python", "python_code", [](Program& p, double micros) { p.python("inner", micros); }, 250, 400, 400},
-        {"cpu op", "cpu_op", [](Program& p, double micros) { p.host("cpu_op", "aten::sort", micros); }, 250, 4000,
+        {"input", "input", [](SimulatedProgram& p, double micros) { p.host("user_annotation", kFetch, micros); }, 250, 400, 400},
+        {"python", "python_code", [](SimulatedProgram& p, double micros) { p.python("inner", micros); }, 250, 400, 400},
+        {"cpu op", "cpu_op", [](SimulatedProgram& p, double micros) { p.host("cpu_op", "aten::sort", micros); }, 250, 4000,
          4000},
-        {"allocation", "allocation", [](Program& p, double micros) { p.host("cuda_runtime", "cudaMalloc", micros); },
+        {"allocation", "allocation", [](SimulatedProgram& p, double micros) { p.host("cuda_runtime", "cudaMalloc", micros); },
          250, 400, 400},
-        {"pageable", "copies", [](Program& p, double micros) { p.copy("Memcpy HtoD (Pageable -> Device)", micros); },
+        {"pageable", "copies", [](SimulatedProgram& p, double micros) { p.copy("Memcpy HtoD (Pageable -> Device)", micros); },
          250, 1000, 510},
-        {"pinned", "copies", [](Program& p, double micros) { p.copy("Memcpy HtoD (Pinned -> Device)", micros); }, 1000,
+        {"pinned", "copies", [](SimulatedProgram& p, double micros) { p.copy("Memcpy HtoD (Pinned -> Device)", micros); }, 1000,
          1300, 1292},
-        {"collective", "communication", [](Program& p, double micros) { p.launch("ncclAllReduce", micros); }, 1000,
+        {"collective", "communication", [](SimulatedProgram& p, double micros) { p.launch("ncclAllReduce", micros); }, 1000,
          1300, 1290},
         {"launches", "tiny_kernels", tinyKernels, 100, 200, 1600},
         {"synchronizes", "blocking", readsInLoop, 1, 3, 1240},
@@ -183,17 +97,17 @@ private Q_SLOTS:
 
     void hostWorkBesideAKernelIsNoProblem()
     {
-        const auto body = [](Program& program) {
+        const auto body = [](SimulatedProgram& program) {
             program.launch("gemm", kModelMicros);
             program.host("user_annotation", kFetch, 4000);
             program.python("log", 4000);
         };
-        QCOMPARE(findingsOf(openBytes(Program::repeating(body))), QStringList());
+        QCOMPARE(findingsOf(openBytes(SimulatedProgram::repeating(body))), QStringList());
     }
 
     void allocatingInTheFirstStepIsAWarmUp()
     {
-        const Cause firstOnly = [](Program& program, double micros) {
+        const Cause firstOnly = [](SimulatedProgram& program, double micros) {
             if (program.step == 1)
                 program.host("cuda_runtime", "cudaMalloc", micros);
         };
@@ -204,7 +118,7 @@ private Q_SLOTS:
     {
         for (const auto& [function, cause] :
              {std::pair("save_checkpoint", "a checkpoint"), std::pair("compile_frame", "a recompilation")}) {
-            const Cause once = [name = function](Program& program, double micros) {
+            const Cause once = [name = function](SimulatedProgram& program, double micros) {
                 if (program.step == 4)
                     program.python(name, micros);
             };
@@ -219,7 +133,7 @@ private Q_SLOTS:
 
     void acceleratorsShouldHaveEqualWork()
     {
-        const Cause second = [](Program& program, double micros) { program.launch("gemm", micros, 1); };
+        const Cause second = [](SimulatedProgram& program, double micros) { program.launch("gemm", micros, 1); };
         QCOMPARE(findingsOf(stepsWith(second, 8000)), QStringList());
         QCOMPARE(findingsOf(stepsWith(second, 7000)), QStringList{"unbalanced"});
     }

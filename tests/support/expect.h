@@ -4,6 +4,13 @@
 
 #include <QTest>
 
+/// Fails, showing `value`, unless it differs from `expected` by at most `share` of that.
+#define EXPECT_NEAR(value, expected, share)                                                                            \
+    do {                                                                                                               \
+        const double actual = (value);                                                                                 \
+        QVERIFY2(std::abs(actual - (expected)) <= (share) * (expected), qPrintable(QString::number(actual)));          \
+    } while (false)
+
 /// Fails, showing `text`, unless it holds `part`.
 #define EXPECT_HAS(text, part)                                                                                         \
     do {                                                                                                               \

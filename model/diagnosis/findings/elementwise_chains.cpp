@@ -49,6 +49,8 @@ public:
                 continue;
             for (const PieceId piece : stream.pieces) {
                 const SliceId kernel = inspection.ownerOf(piece).slice;
+                if (!m_chain.empty() && !areInOnePass(m_chain.back(), kernel))
+                    endChain();
                 if (isLink(kernel))
                     m_chain.push_back(kernel);
                 else if (!isFill(kernel))
@@ -78,6 +80,15 @@ private:
     {
         const CopyId copy = m_profile.detailsOf(slice).copy;
         return copy && m_profile.copies[copy].direction == Copy::Direction::Fill;
+    }
+
+    /// Says whether one compiled graph could hold both kernels. None reaches into the next step or the backward pass.
+    bool areInOnePass(SliceId first, SliceId second) const
+    {
+        constexpr double kLongestPauseMicros = 1000;
+        return m_slices.step[first] == m_slices.step[second] &&
+               m_profile.ops[m_slices.op[first]].gradient == m_profile.ops[m_slices.op[second]].gradient &&
+               m_profile.micros(m_slices.start[second] - m_slices.end(first)) < kLongestPauseMicros;
     }
 
     bool isLink(SliceId kernel)
