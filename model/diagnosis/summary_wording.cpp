@@ -70,6 +70,13 @@ std::string describeVerdict(const Summary& summary)
     if (bound == Bound::Accelerator && summary.verdict->discountsHost)
         return fmt::format("{} takes {}, and but for the profiler's own cost it would be bound by {}.", subject,
                            units::time(split.total()), forThisAccelerator(phraseOf(bound), profile));
+    // Beside a larger share in the bar, the share of the group that gains most would read as a contradiction.
+    if (bound != boundOf(split) && !summary.verdict->gains.empty()) {
+        const double gainMicros = std::ranges::find(summary.verdict->gains, bound, &Verdict::Gain::bound)->micros;
+        const std::string name = forThisAccelerator(phraseOf(bound), profile);
+        return fmt::format("{} is bound by {}{}: if {} took no time, its {} would be {}.", subject, name, also, name,
+                           units::time(split.total()), units::time(split.total() - gainMicros));
+    }
     if (bound == Bound::Waiting) {
         return fmt::format(
             "{} spends {} asleep, or {} that was not recorded.{}", subject, part,
@@ -232,9 +239,13 @@ std::string describeStake(const Summary& summary, const Finding& finding)
 {
     if (finding.bytesAtStake)
         return units::bytes(*finding.bytesAtStake);
-    const std::string saving = finding.range ? fmt::format("{} to {}", units::time(finding.range->leastMicros),
-                                                           summary.describe(finding.range->mostMicros))
-                                             : "up to " + summary.describe(finding.microsAtStake);
+    // Where something else limits the gain, the two ends of the range meet.
+    constexpr double kNarrowest = 1.05;
+    const std::optional<SavingRange>& range = finding.range;
+    const std::string saving =
+        range && range->mostMicros > kNarrowest * range->leastMicros
+            ? fmt::format("{} to {}", units::time(range->leastMicros), summary.describe(range->mostMicros))
+            : "up to " + summary.describe(finding.microsAtStake);
     const bool isFirst = &finding == &*std::ranges::find_if(summary.plan.findings,
                                                             [](const Finding& each) { return !each.bytesAtStake; });
     const std::string after = units::time(finding.stepAfterMicros.value_or(0));

@@ -48,6 +48,7 @@ constexpr std::string_view kPackages =
 /// These are files of TensorFlow and JAX. Users have files of such names too, so they count only in a recording that
 /// keeps no folders.
 constexpr std::string_view kFrameworkFiles =
+    "conditionals|for_loop|loops|solves|"
     "traceback_utils|polymorphic_function|tracing_compilation|function_cache|function_type|type_dispatch|"
     "concrete_function|atomic_function|execute|context|gen_\\w+_ops|array_ops|math_ops|resource_variable_ops|"
     "tensor_shape|tensor_util|ops|nest|nest_util|dispatch|backprop|func_graph|ad|ad_util|api|api_util|array|"

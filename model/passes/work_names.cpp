@@ -201,6 +201,17 @@ CollectiveKind kindOfCollective(std::string_view name)
     return kRules.answerFor(name, CollectiveKind::Other);
 }
 
+bool callsOneJaxPrimitive(std::string_view name)
+{
+    static const RE2 kPrimitive(
+        R"((PjitFunction\(|jit[(_])+_?(add|add_any|sub|subtract|mul|multiply|div|(true_|floor_)?divide|neg|negative|abs|absolute)"
+        R"(|exp|log|log1p|r?sqrt|square|(integer_)?pow|power|tanh|sin|cos|erf|logistic|sigmoid|relu|silu|gelu|(log_)?softmax)"
+        R"(|max|min|maximum|minimum|clip|where|select_n|(greater|less|not)(_equal)?|equal|matmul|dot|dot_general|einsum)"
+        R"(|(reduce_)?(sum|max|min)|mean|var|std|reshape|transpose|squeeze|broadcast_in_dim|convert_element_type)"
+        R"(|concatenate|(dynamic_)?slice|gather|take|iota|copy)\)*)");
+    return RE2::FullMatch(name, kPrimitive);
+}
+
 bool usesTensorCores(std::string_view kernelName)
 {
     static const RE2 kNames(R"((?i)tf32|xf32|tensorop|s1688|^nvjet|fmha_cutlass)");

@@ -52,6 +52,8 @@ std::string_view classOfKernel(std::string_view shortName, std::string_view full
 /// Returns a collective's kind from the name of its call, its annotation or its kernel, in any framework's spelling.
 CollectiveKind kindOfCollective(std::string_view name);
 
+/// Says whether a call or a scope is that of one of `jax.numpy`'s own functions, each of which is jitted by itself.
+bool callsOneJaxPrimitive(std::string_view name);
 /// Says whether a kernel's name proves that it runs on tensor cores. Many that do have no such name.
 bool usesTensorCores(std::string_view kernelName);
 /// Says whether a kernel's name proves that it multiplies matrices or convolves in fp32, without tensor cores.

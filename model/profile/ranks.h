@@ -20,8 +20,8 @@ struct Rank {
     /// The ticks that were added to the times of the rank's host to put them on the profile's clock, apart from the
     /// shift to the common origin.
     Wide clockOffset = 0;
-    /// The interval from the start of the rank's first op to the end of its last. Nothing is known about the rank
-    /// outside it.
+    /// The interval from the start of the rank's first op to the end of its last. Without steps, it takes in the
+    /// user's own Python before that. Nothing is known about the rank outside it.
     Interval recorded;
     /// The time at which the last of the rank's ops on the host ends.
     Ticks hostEnd = 0;

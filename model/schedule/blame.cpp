@@ -67,7 +67,9 @@ Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const Piec
         Charge charge = caller ? m_charges[caller] : Charge();
         if (mayBeCharged(profile, frame)) {
             const bool isUsers = !profile.frames[frame].isLibrary;
-            const bool isAllCause = ofCause[stack] > 0 && ofCause[stack] >= kAllOfItsTime * ofAll[stack] &&
+            // A script's top level is no function that could be changed as a whole.
+            const bool isAllCause = profile.strings[profile.frames[frame].function] != "<module>" &&
+                                    ofCause[stack] > 0 && ofCause[stack] >= kAllOfItsTime * ofAll[stack] &&
                                     (impure.empty() || impure[stack] == 0);
             const Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
             const Rule asInnermost = isUsers ? Rule::InnermostOfUser : Rule::Innermost;

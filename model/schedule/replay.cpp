@@ -57,7 +57,8 @@ void Replay::findWindows()
 {
     Intervals ofAnyRank;
     for (const RankCoverage& rank : m_coverage) {
-        m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank), IntervalSet(rank.setApart)};
+        m_windows[rank.rank] = {rank.windows(), rank.windows(), windowsWhereWaitsMayGo(m_profile.steps, rank),
+                                IntervalSet(rank.setApart)};
         m_setsApart = m_setsApart || !rank.setApart.empty();
         std::ranges::copy(m_windows[rank.rank].own.all(), std::back_inserter(ofAnyRank));
     }
@@ -95,14 +96,15 @@ bool Replay::waitsFor(PieceId piece, const Edge& edge) const
     return m_windows[m_graph.resourceOf(piece).rank].waitsMayGo.overlapping(m_graph.pieces[piece].time).empty();
 }
 
-/// Returns how much later `source` could have come without holding up what waited until `latest`. Time that is set apart
-/// is no slack, since a run without it would not have that room.
+/// Returns how much later `source` could have come without holding up what waited until `latest`. Time that is set
+/// apart is no slack, since a run without it would not have that room.
 double Replay::slackOf(Point source, Ticks latest) const
 {
     const Interval between{source.time, latest};
     if (!m_setsApart || between.length() == 0)
         return static_cast<double>(between.length());
-    return static_cast<double>(between.length() - m_windows[m_graph.resourceOf(source.piece).rank].setApart.covered(between));
+    return static_cast<double>(between.length() -
+                               m_windows[m_graph.resourceOf(source.piece).rank].setApart.covered(between));
 }
 
 double Replay::shiftOfPiece(PieceId piece) const

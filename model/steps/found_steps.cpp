@@ -39,8 +39,11 @@ MarkedIntervals intervalsOf(const Slices& slices, const std::vector<SliceId>& ma
     if (intervals.empty() || shape == StepShape::Around)
         return intervals;
 
-    if (shape == StepShape::Closing) {
+    if (shape == StepShape::Closing || shape == StepShape::Preceded) {
         Ticks previousEnd = std::min(host.start, intervals.front().start);
+        // Nothing marks the start of the first step, so as much is taken to lead up to it as to the second.
+        if (shape == StepShape::Preceded && intervals.size() > 1)
+            previousEnd = std::max(previousEnd, intervals[0].start - (intervals[1].start - intervals[0].end));
         for (StepIntervals::StepInterval& interval : intervals)
             interval.start = std::exchange(previousEnd, interval.end);
         return intervals;

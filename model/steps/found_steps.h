@@ -8,6 +8,9 @@ namespace opscope {
 enum class StepShape : std::uint8_t {
     /// Each occurrence is a whole step.
     Around,
+    /// Each occurrence is the main part of a step. What the loop does between two, such as loading, leads up to the
+    /// next.
+    Preceded,
     /// Each occurrence starts a step, which lasts until the next one starts.
     Opening,
     /// Each occurrence starts a step, as with `Opening`. But a long pause before the next one is a server waiting for

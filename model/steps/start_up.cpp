@@ -23,6 +23,21 @@ Interval timeOf(const Slices& slices, SliceId slice)
     return {slices.start[slice], slices.end(slice)};
 }
 
+/// Says whether the first step is slow as every n-th step is, for some n that the recording holds at least twice.
+bool startsPattern(const std::vector<double>& micros, double usual)
+{
+    const auto isAsSlow = [&](double each) { return each - usual > (micros.front() - usual) / 3; };
+    const auto distance =
+        static_cast<std::size_t>(std::find_if(micros.begin() + 1, micros.end(), isAsSlow) - micros.begin());
+    if (distance < 2 || 2 * distance > micros.size())
+        return false;
+    for (std::size_t position = 0; position < micros.size(); position += distance) {
+        if (!isAsSlow(micros[position]))
+            return false;
+    }
+    return true;
+}
+
 /// Returns how many of the leading steps are clearly slower than the rest. They are at most half of all steps.
 std::size_t countSlowLeaders(const std::vector<double>& micros)
 {
@@ -32,6 +47,8 @@ std::size_t countSlowLeaders(const std::vector<double>& micros)
     if (half == 0)
         return 0;
     const double usual = medianOf(std::vector(micros.begin() + static_cast<std::ptrdiff_t>(half), micros.end()));
+    if (startsPattern(micros, usual))
+        return 0;
     std::size_t count = 0;
     while (count < half && micros[count] > kClearlySlower * usual)
         ++count;
@@ -201,7 +218,11 @@ private:
         const auto firstFree = std::ranges::find_if(m_steps, [&](const RankStep& step) {
             return all.covered(Interval{step.extent.start, step.hostEnd}) == 0;
         });
-        const Ticks end = (firstFree == m_steps.end() ? m_steps.front() : *firstFree).extent.start;
+        Ticks end = (firstFree == m_steps.end() ? m_steps.front() : *firstFree).extent.start;
+        // A cost that is as large again later recurs too, although some steps are free of it.
+        const Ticks firstStart = m_steps.front().extent.start;
+        if (all.covered(Interval{end, m_steps.back().extent.end}) > all.covered(Interval{firstStart, end}))
+            end = firstStart;
         std::erase_if(costs, [&](const Interval& cost) { return cost.start >= end; });
         return costs;
     }

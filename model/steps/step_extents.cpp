@@ -77,6 +77,24 @@ struct RankExtents {
     std::map<StepId, StepExtent> steps;
 };
 
+/// Returns the first call of the user's own code that is over before the lane's first op, and is long enough to matter.
+/// It is none if there is no such call.
+SliceId ownWorkBeforeOps(const Profile& profile, const Lane& lane)
+{
+    constexpr double kShortestMicros = 1000;
+    const Slices& slices = profile.slices;
+    SliceId firstOp(lane.slices.first);
+    while (firstOp.index < lane.slices.last && !slices.isSummed(firstOp))
+        ++firstOp.index;
+    for (const SliceId slice : IdRange<SliceId>{lane.slices.first, firstOp.index}) {
+        const FrameId frame = firstOp.index < lane.slices.last ? profile.frameOf(slice) : FrameId();
+        if (frame && !profile.frames[frame].isLibrary && slices.end(slice) <= slices.start[firstOp] &&
+            profile.micros(slices.duration[slice]) >= kShortestMicros)
+            return slice;
+    }
+    return {};
+}
+
 void measureLane(const Profile& profile, LaneId id, RankExtents& extents)
 {
     const Slices& slices = profile.slices;
@@ -84,6 +102,8 @@ void measureLane(const Profile& profile, LaneId id, RankExtents& extents)
     const bool isOnAccelerator = profile.devices[lane.device].role == DeviceRole::Execution;
     const bool usesMarkers = profile.steps.source.kind == StepSource::Kind::Producer;
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
+    if (const SliceId call = profile.steps.empty() ? ownWorkBeforeOps(profile, lane) : SliceId())
+        include(extents.ops, {slices.start[call], slices.end(call)});
     // Neighbours are mostly in one step, so its entry is looked up only when the step changes.
     StepId currentStep;
     StepExtent* step = nullptr;

@@ -16,7 +16,7 @@ namespace opscope {
 namespace {
 
 /// Lists the kinds of slice that may mark steps, from the best evidence to the weakest.
-enum class MarkerKind : std::uint8_t { Serving, Annotation, Optimizer, ModuleCall, GraphLaunch, None };
+enum class MarkerKind : std::uint8_t { Serving, Annotation, Optimizer, ModuleCall, JittedCall, GraphLaunch, None };
 
 /// Holds the slices that have one kind of marker and one name, and so might together mark the steps.
 struct Candidate {
@@ -42,8 +42,9 @@ MarkerKind markerKindOf(const Profile& profile, SliceId slice)
         return markerKindOfAnnotation(name);
     if (profile.hasRole(slice, OpRole::RuntimeCall))
         return purposeOfCall(name) == CallPurpose::StartGraph ? MarkerKind::GraphLaunch : MarkerKind::None;
-    return name.starts_with("nn.Module: ") || name.starts_with("PjitFunction(") ? MarkerKind::ModuleCall
-                                                                                : MarkerKind::None;
+    if (name.starts_with("PjitFunction("))
+        return callsOneJaxPrimitive(name) ? MarkerKind::None : MarkerKind::JittedCall;
+    return name.starts_with("nn.Module: ") ? MarkerKind::ModuleCall : MarkerKind::None;
 }
 
 /// Returns the candidates, with the best first. Within one kind of marker, the best is the one with the most time,
@@ -125,23 +126,28 @@ Rule ruleFor(MarkerKind kind)
     case MarkerKind::Serving:
         return {StepShape::Serving, std::nullopt, "the server's annotation"};
     case MarkerKind::Annotation:
-        return {StepShape::Around, 0.8, "the repeating annotation"};
+        return {StepShape::Preceded, 0.8, "the repeating annotation"};
     case MarkerKind::Optimizer:
         return {StepShape::Closing, std::nullopt, "a loop that ends with"};
     case MarkerKind::ModuleCall:
         return {StepShape::Opening, 0.5, "a loop that starts with"};
     default:
+        // The work of a jitted function or a graph runs elsewhere, after its call has returned.
         return {StepShape::Opening, 0.0, "a loop that starts with"};
     }
 }
 
-/// Says whether the markers all lie in one annotation that is named as a single step is. They are then its pieces.
+/// Says whether the markers all lie in one call of a module, or in one annotation that is named as a single step is.
+/// They are then its pieces.
 bool areInOneStep(const Profile& profile, const std::vector<SliceId>& markers)
 {
     const Slices& slices = profile.slices;
-    for (SliceId around = slices.parent[markers.front()]; around; around = slices.parent[around]) {
-        if (profile.hasRole(around, OpRole::Annotation) && slices.end(around) >= slices.end(markers.back()) &&
-            namesOneStep(profile.strings[slices.name[around]]))
+    for (const SliceId slice :
+         IdRange<SliceId>{profile.lanes[slices.lane[markers.front()]].slices.first, markers.front().index}) {
+        if (slices.end(slice) < slices.end(markers.back()))
+            continue;
+        const std::string_view name = profile.strings[slices.name[slice]];
+        if (profile.hasRole(slice, OpRole::Annotation) ? namesOneStep(name) : name.starts_with("nn.Module: "))
             return true;
     }
     return false;
@@ -169,21 +175,22 @@ std::vector<SliceId> firstOfEachTurn(const Profile& profile, const std::vector<S
     return firsts;
 }
 
-void inferFromOrderOfWork(Profile& profile)
+/// Makes the turns of work that repeats the steps, and returns whether there are any.
+bool inferFromOrderOfWork(Profile& profile)
 {
     const std::vector<SliceId> starts = startsOfRepeatingWork(profile);
     if (starts.empty())
-        return;
-    const StepMarkers markers = outermostOnOneThread(profile, starts);
-    if (areInOneStep(profile, markers[profile.rankOf(starts.front())]))
-        return;
+        return false;
     const SliceId first = starts.front();
+    const StepMarkers markers = outermostOnOneThread(profile, starts);
+    if (areInOneStep(profile, markers[profile.rankOf(first)]))
+        return false;
     const std::string_view name = profile.strings[profile.slices.name[first]];
-    replaceSteps(
-        profile, markers, StepShape::Opening,
-        {StepSource::Kind::Inferred,
-         fmt::format("work that repeats, starting with {}",
-                     profile.slices.kind[first] == SliceKind::Cpu ? std::string(name) : shortKernelName(name))});
+    const bool isKernel = profile.slices.kind[first] == SliceKind::Accelerator;
+    replaceSteps(profile, markers, StepShape::Opening,
+                 {StepSource::Kind::Inferred,
+                  "work that repeats, starting with " + (isKernel ? shortKernelName(name) : std::string(name))});
+    return true;
 }
 
 } // namespace
@@ -197,8 +204,12 @@ void inferSteps(Profile& profile)
 
     std::map<MarkerKind, int> triedCounts;
     std::map<RankId, OpCounts> opCounts;
+    bool hasTriedOrder = false;
     for (Candidate& candidate : candidatesOf(profile)) {
         const bool isOfGraphs = candidate.kind == MarkerKind::GraphLaunch;
+        // One turn may launch many graphs, which only the order of all its work can show.
+        if (isOfGraphs && !std::exchange(hasTriedOrder, true) && inferFromOrderOfWork(profile))
+            return;
         if (isOfGraphs)
             candidate.slices = firstOfEachTurn(profile, candidate.slices);
         // A server's annotation is known to be a step, and needs no repeat to show that.
@@ -219,7 +230,8 @@ void inferSteps(Profile& profile)
             {StepSource::Kind::Inferred, fmt::format("{} {}", rule.description, profile.strings[candidate.name])});
         return;
     }
-    inferFromOrderOfWork(profile);
+    if (!hasTriedOrder)
+        inferFromOrderOfWork(profile);
 }
 
 } // namespace opscope

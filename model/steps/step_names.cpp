@@ -28,8 +28,9 @@ std::string withoutCounts(std::string_view name)
 
 bool mayNameStep(std::string_view annotation)
 {
-    static const RE2 kNoStep(R"((?i)^Optimizer\.|DataLoader|^(nccl|gloo|rccl):|^## Call |^Torch|^FSDP::|DataParallel\.)"
-                             R"(|dynamo_timed|layer|block|stage|expert|head|bucket|shard)");
+    static const RE2 kNoStep(
+        R"((?i)^Optimizer\.|DataLoader|^(nccl|gloo|rccl):|^## Call |^Torch|^FSDP::|DataParallel\.)"
+        R"(|dynamo_timed|[de][en]coder|attention|attn|mlp|ffn|layer|block|stage|expert|head|bucket|shard)");
     return !RE2::PartialMatch(annotation, kNoStep);
 }
 

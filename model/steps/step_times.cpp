@@ -15,7 +15,7 @@ std::vector<double> timesOf(const std::vector<StepTime>& steps, StepKind kind)
     std::vector<double> micros;
     for (const StepTime& step : steps) {
         if (step.kind == kind)
-            micros.push_back(step.wallMicros);
+            micros.push_back(step.wallMicros - step.profilerMicros);
     }
 
     return micros;
@@ -48,10 +48,11 @@ void markOutliers(std::vector<StepTime>& steps, StepKind kind)
 
     std::vector<std::ptrdiff_t> slowPositions;
     for (StepTime& step : steps) {
-        if (step.kind != kind || std::abs(step.wallMicros - median) <= kDeviations * deviation)
+        const double micros = step.wallMicros - step.profilerMicros;
+        if (step.kind != kind || std::abs(micros - median) <= kDeviations * deviation)
             continue;
-        step.isSlow = step.wallMicros > kRatio * median;
-        step.isOutlier = step.isSlow || kRatio * step.wallMicros < median;
+        step.isSlow = micros > kRatio * median;
+        step.isOutlier = step.isSlow || kRatio * micros < median;
         if (step.isSlow && step.isSteady)
             slowPositions.push_back(&step - steps.data());
     }
@@ -69,27 +70,31 @@ void markOutliers(std::vector<StepTime>& steps, StepKind kind)
 std::vector<StepTime> stepTimesOf(const Profile& profile)
 {
     Column<StepId, double> sums(profile.steps.size());
+    Column<StepId, double> profilerSums(profile.steps.size());
     Column<StepId, int> rankCounts(profile.steps.size());
-    const auto add = [&](StepId step, double micros) {
+    const auto add = [&](StepId step, double micros, double profilerMicros) {
         if (step) {
             sums[step] += micros;
+            profilerSums[step] += profilerMicros;
             ++rankCounts[step];
         }
     };
     for (const std::shared_ptr<const RankDigest>& digest : profile.digests) {
         for (const StepSums& step : digest->steps)
-            add(step.step ? profile.steps.find(*step.step) : StepId(), step.wallMicros);
+            add(step.step ? profile.steps.find(*step.step) : StepId(), step.wallMicros, 0);
     }
     for (const RankCoverage& rank : coverageOf(profile, Period(profile, {StepChoice::Kind::Mean}))) {
+        const IntervalSet profilersOwn(profile.ranks[rank.rank].profilersOwn);
         for (const RankCoverage::Part& part : rank.parts)
-            add(part.step, profile.micros(part.time.length()));
+            add(part.step, profile.micros(part.time.length()), profile.micros(profilersOwn.covered(part.time)));
     }
 
     std::vector<StepTime> steps;
     for (const StepId id : profile.steps.ids()) {
         const Step& step = profile.steps[id];
         if (rankCounts[id] > 0)
-            steps.push_back({id, step.number, step.kind, sums[id] / rankCounts[id], step.isSteady});
+            steps.push_back({id, step.number, step.kind, sums[id] / rankCounts[id], profilerSums[id] / rankCounts[id],
+                             step.isSteady});
     }
     // A prefill's time follows the length of its prompts, so a long one is no outlier.
     markOutliers(steps, StepKind::Plain);

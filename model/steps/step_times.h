@@ -10,6 +10,8 @@ struct StepTime {
     StepKind kind = StepKind::Plain;
     /// The step's wall time, as a mean over the ranks that have the step.
     double wallMicros = 0;
+    /// The part of the wall time that the profiler says is its own.
+    double profilerMicros = 0;
     bool isSteady = true;
     /// Says whether the step is half as long again as the median of its kind, or a third shorter, and also lies far
     /// outside the usual deviation. Slow steps that recur in a pattern are no outliers.

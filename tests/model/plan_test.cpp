@@ -14,8 +14,9 @@ using Body = SimulatedProgram::Body;
 /// Returns the summary of three steps of `body` on a GPU of this model and compute capability.
 Summary stepsOf(const Body& body, std::string_view model = "Unknown GPU", int major = 8)
 {
-    const std::string gpu = fmt::format(
-        R"("deviceProperties":[{{"id":0,"name":"{}","computeMajor":{},"computeMinor":0,"numSms":132}}],)", model, major);
+    const std::string gpu =
+        fmt::format(R"("deviceProperties":[{{"id":0,"name":"{}","computeMajor":{},"computeMinor":0,"numSms":132}}],)",
+                    model, major);
     return summaryOf(openBytes(SimulatedProgram::repeating(body, 3, SimulatedProgram::Markers::Written, gpu)));
 }
 
@@ -31,7 +32,8 @@ QString firstAdviceOf(const Summary& summary)
 
 std::string matmulShapes(int rows, int inner, int columns)
 {
-    return fmt::format(R"("Input Dims":[[{0},{1}],[{1},{2}]],"Input type":["c10::BFloat16","c10::BFloat16"])", rows, inner, columns);
+    return fmt::format(R"("Input Dims":[[{0},{1}],[{1},{2}]],"Input type":["c10::BFloat16","c10::BFloat16"])", rows,
+                       inner, columns);
 }
 
 void launchTinyKernels(SimulatedProgram& program)
@@ -106,7 +108,8 @@ private Q_SLOTS:
             program.host("user_annotation", kFetch, 9000);
             program.launch("gemm", 10'000);
         });
-        QCOMPARE(describeVerdict(summary), "The step is bound by the GPU, which owns 53% of its 19.01ms, and also by input.");
+        QCOMPARE(describeVerdict(summary),
+                 "The step is bound by the GPU, which owns 53% of its 19.01ms, and also by input.");
     }
 
     void theProfilersCostAloneMakesNoFindingAndNoVerdict()
@@ -154,7 +157,9 @@ private Q_SLOTS:
     {
         QFETCH(QString, file);
         const Summary summary = stepsOf([&](SimulatedProgram& program) {
-            program.call("slow", [](SimulatedProgram& inner) { inner.host("python_function", "<built-in function sum>", 5000); }, file.toStdString());
+            program.call(
+                "slow", [](SimulatedProgram& inner) { inner.host("python_function", "<built-in function sum>", 5000); },
+                file.toStdString());
             program.launch("gemm", 10'000);
         });
         QCOMPARE(summary.plan.findings.at(0).place.frame, "m.py:1:train");
@@ -165,8 +170,9 @@ private Q_SLOTS:
     {
         EXPECT_HAS(firstAdviceOf(stepsOf(launchTinyKernels)), "as torch.compile(");
         EXPECT_HAS(firstAdviceOf(stepsOf([](SimulatedProgram& program) {
-            program.inside("cpu_op", "Torch-Compiled Region: 0/0", launchTinyKernels);
-        })), "compiled already");
+                       program.inside("cpu_op", "Torch-Compiled Region: 0/0", launchTinyKernels);
+                   })),
+                   "compiled already");
         const QString forDdp = firstAdviceOf(stepsOf([](SimulatedProgram& program) {
             program.inside("user_annotation", "DistributedDataParallel.forward",
                            [](SimulatedProgram& inner) { inner.launch("gemm", 5000); });
@@ -189,10 +195,12 @@ private Q_SLOTS:
     void fp32IsSeenFromKernelNames()
     {
         const auto running = [](const std::vector<const char*>& kernels, const char* model, int major) {
-            return stepsOf([&](SimulatedProgram& program) {
-                for (const char* name : kernels)
-                    program.launch(name, 10'000);
-            }, model, major);
+            return stepsOf(
+                [&](SimulatedProgram& program) {
+                    for (const char* name : kernels)
+                        program.launch(name, 10'000);
+                },
+                model, major);
         };
         const Summary summary = running({"volta_scudnn_128x64_relu_small_nn_v1"}, "Unknown GPU", 7);
         QCOMPARE(summary.plan.findings.at(0).title, "Convolutions run in fp32, without the tensor cores");
@@ -201,7 +209,30 @@ private Q_SLOTS:
         QVERIFY(finding.microsAtStake < finding.range.value().mostMicros && finding.range.value().mostMicros < 10'000);
         QCOMPARE(kindsOf(running({"maxwell_sgemm_128x64_nn"}, "Unknown GPU", 6)), QStringList());
         QCOMPARE(kindsOf(running({"volta_sgemm_128x64_nn"}, "GeForce GTX 1660", 7)), QStringList());
-        QCOMPARE(kindsOf(running({"ampere_sgemm_128x64_nn", "sm80_xmma_gemm_tf32f32"}, "Unknown GPU", 8)), QStringList());
+        QCOMPARE(kindsOf(running({"ampere_sgemm_128x64_nn", "sm80_xmma_gemm_tf32f32"}, "Unknown GPU", 8)),
+                 QStringList());
+    }
+
+    void regionsAreBreaksIfOneCallHoldsThemOrTheyAllDiffer()
+    {
+        const auto running = [](const std::vector<int>& frames) {
+            return [=](SimulatedProgram& program) {
+                for (const int frame : frames) {
+                    program.inside("cpu_op", fmt::format("Torch-Compiled Region: {}/0", frame),
+                                   [](SimulatedProgram& inner) {
+                                       inner.host("cpu_op", "Pregraph bytecode", 600);
+                                       inner.launch("gemm", 100);
+                                   });
+                    program.op("aten::gt", "compare", 5);
+                }
+            };
+        };
+        QCOMPARE(kindsOf(stepsOf(running({0, 1, 2, 3}))), QStringList{"graph_breaks"});
+        QCOMPARE(kindsOf(stepsOf(running({0, 0, 0, 0}))), QStringList());
+        QCOMPARE(kindsOf(stepsOf([&](SimulatedProgram& program) {
+                     program.call("compile_wrapper", running({0, 0, 0, 0}), "torch/_dynamo/eval_frame.py");
+                 })),
+                 QStringList{"graph_breaks"});
     }
 
     void compiledKernelsAreNotFusedAgain()
@@ -212,12 +243,17 @@ private Q_SLOTS:
         };
         QCOMPARE(kindsOf(stepsOf(chain)), QStringList{"unfused_elementwise"});
         EXPECT_NEAR(stepsOf(chain).plan.findings[0].microsAtStake, 2400, 0.01);
-        QCOMPARE(kindsOf(stepsOf([&](SimulatedProgram& program) { program.inside("cpu_op", "Torch-Compiled Region: 0/0", chain); })), QStringList());
+        QCOMPARE(kindsOf(stepsOf([&](SimulatedProgram& program) {
+                     program.inside("cpu_op", "Torch-Compiled Region: 0/0", chain);
+                 })),
+                 QStringList());
     }
 
     void attentionCountsItsBackwardPass()
     {
-        const auto shaped = [](const char* dims) { return fmt::format(R"("Input Dims":{},"Input type":["c10::BFloat16","c10::BFloat16"])", dims); };
+        const auto shaped = [](const char* dims) {
+            return fmt::format(R"("Input Dims":{},"Input type":["c10::BFloat16","c10::BFloat16"])", dims);
+        };
         const auto savingWith = [&](bool hasBackward) {
             const Body body = [&](SimulatedProgram& program) {
                 program.op("aten::bmm", "gemm", 100, shaped("[[8,512,64],[8,64,512]]"));
@@ -241,6 +277,7 @@ private Q_SLOTS:
             }));
         };
         QCOMPARE(generating({4000, 4002, 4004, 4006, 4008}), QStringList{"no_kv_cache"});
+        QCOMPARE(generating({1000, 2000, 3000, 4000, 5000}), QStringList());
         QCOMPARE(generating({4000, 2, 2, 2, 2}), QStringList());
         QCOMPARE(generating({4000, 4100, 4150, 4600, 4700}), QStringList());
     }
@@ -248,28 +285,38 @@ private Q_SLOTS:
     void aKernelFarBelowItsRoofIsTheOneToStudy()
     {
         const auto taking = [](double micros, const char* model) {
-            return stepsOf([=](SimulatedProgram& program) {
-                program.op("aten::mm", "void ns::my_gemm<$(date)>(int)", micros, matmulShapes(8192, 8192, 8192));
-            }, model).plan.kernelToStudy;
+            return stepsOf(
+                       [=](SimulatedProgram& program) {
+                           program.op("aten::mm", "void ns::my_gemm<$(date)>(int)", micros,
+                                      matmulShapes(8192, 8192, 8192));
+                       },
+                       model)
+                .plan.kernelToStudy;
         };
         QVERIFY(!taking(1500, "NVIDIA H100 80GB HBM3"));
         QVERIFY(!taking(15'000, "Unknown GPU"));
-        QCOMPARE(taking(15'000, "NVIDIA H100 80GB HBM3").value().command, "ncu --set full -k regex:my_gemm -c 10 -o study YOUR_COMMAND");
+        QCOMPARE(taking(15'000, "NVIDIA H100 80GB HBM3").value().command,
+                 "ncu --set full --kernel-name-base demangled -k regex:my_gemm -c 10 -o study YOUR_COMMAND");
     }
 
     void theSummarySaysWhatRanWhereAndWhatWasNotChecked()
     {
-        const Summary summary = stepsOf([](SimulatedProgram& program) {
-            program.op("aten::mm", "gemm", 1000, matmulShapes(512, 512, 512));
-            program.op("my::attention", "flash_fwd", 9000);
-        }, "Tesla T4");
+        const Summary summary = stepsOf(
+            [](SimulatedProgram& program) {
+                program.op("aten::mm", "gemm", 1000, matmulShapes(512, 512, 512));
+                program.op("my::attention", "flash_fwd", 9000);
+            },
+            "Tesla T4");
         QCOMPARE(describeHardware(summary), "Tesla T4");
         QCOMPARE(summary.kernelClasses.at(0).name, "attention");
         QCOMPARE(summary.kernelClasses.at(0).share, 0.9);
         QCOMPARE(summary.kernelClasses.at(1).micros, 1000);
         EXPECT_HAS(QString::fromStdString(describeUtilisation(summary)), "No rate is given");
-        QCOMPARE(describeUnchecked(summary.plan), "Not checked: small_grid needs the kernels' grids and the GPU's model; out_of_memory, memory_growth, memory_spike, fragmentation need memory events (profile_memory=True).");
-        EXPECT_HAS(QString::fromStdString(describeUnchecked(stepsOf(launchTinyKernels).plan)), "need shapes (record_shapes=True)");
+        QCOMPARE(describeUnchecked(summary.plan),
+                 "Not checked: small_grid needs the kernels' grids and the GPU's model; out_of_memory, memory_growth, "
+                 "memory_spike, fragmentation need memory events (profile_memory=True).");
+        EXPECT_HAS(QString::fromStdString(describeUnchecked(stepsOf(launchTinyKernels).plan)),
+                   "need shapes (record_shapes=True)");
     }
 
     void causesInRealRuns_data()
@@ -302,7 +349,8 @@ private Q_SLOTS:
     void jaxsPythonGetsWallTimeWhileItsOpsRunElsewhere()
     {
         const Summary summary = summaryOf(open("programs/jax_retraces.xplane.pb"));
-        const Report code = ask(summary.index, "code -step steady -select wall_micros -max_depth all -start_name_regexes .*step_retrace -show_name_regexes .*step_retrace");
+        const Report code = ask(summary.index, "code -step steady -select wall_micros -max_depth all "
+                                               "-start_name_regexes .*step_retrace -show_name_regexes .*step_retrace");
         const RowId row = rowNamed(code, "jax_steps.py:17:step_retrace");
         QVERIFY(code.wall()->whole[code.rows[row].node] > 0.9 * summary.stepMicros);
         EXPECT_HAS(QString::fromStdString(describeVerdict(summary)), "mostly compiling");

@@ -55,8 +55,9 @@ private Q_SLOTS:
 
     void aPatternThatRecursIsSteadyAndNoSlowStep()
     {
-        for (const std::vector<double>& times : {std::vector<double>{300, 100, 100, 100, 300, 100, 100, 100},
-                                                 std::vector<double>{100, 400, 100, 400, 100, 400}}) {
+        for (const std::vector<double>& times :
+             {std::vector<double>{300, 100, 100, 100, 300, 100, 100, 100},
+              std::vector<double>{100, 400, 100, 400, 100, 400}, std::vector<double>{500, 100, 100, 300, 100, 100}}) {
             QVERIFY(!steadinessOf(stepsTaking(times)).contains('-'));
             QCOMPARE(findingsOf(stepsTaking(times)), QStringList());
         }
@@ -66,7 +67,9 @@ private Q_SLOTS:
     void everyViewGivesTheMeanOfTheSteadySteps()
     {
         const IndexPtr index = stepsTaking({1000, 100, 120});
-        QCOMPARE(table(index, "op -step steady -show_name_regexes a -select wall_micros,micros", "name exec_micros wall_micros"), Lines{"a | 110 | 110"});
+        QCOMPARE(table(index, "op -step steady -show_name_regexes a -select wall_micros,micros",
+                       "name exec_micros wall_micros"),
+                 Lines{"a | 110 | 110"});
         QCOMPARE(ask(index, "scope -step steady").period, "mean of 2 steady steps");
         const Summary summary = summaryOf(index);
         QCOMPARE(summary.stepMicros, summary.split.total());
@@ -81,8 +84,9 @@ private Q_SLOTS:
 
     void aMarkerWithNoWorkIsNoStep()
     {
-        const IndexPtr index = openBytes(trace({stepMarker(1, 0, 1000), launch("aten::mm", 0, "gemm", 10, 980),
-                                                stepMarker(2, 1000, 30), runtimeCall("cudaDeviceSynchronize", 1005, 10)}));
+        const IndexPtr index =
+            openBytes(trace({stepMarker(1, 0, 1000), launch("aten::mm", 0, "gemm", 10, 980), stepMarker(2, 1000, 30),
+                             runtimeCall("cudaDeviceSynchronize", 1005, 10)}));
         QCOMPARE(steadinessOf(index), "s");
         QCOMPARE(summaryOf(index).stepMicros, 1000);
         QCOMPARE(describeSetApart(summaryOf(index)), "Set apart: 1 step with no work.");
@@ -99,7 +103,8 @@ private Q_SLOTS:
         QCOMPARE(summary.setApart.startUpMicros, 5000);
         QCOMPARE(summary.stepMicros, kModelMicros);
         QCOMPARE(summary.verdict.value().bound, Bound::Accelerator);
-        QCOMPARE(table(summary.index, "op -step steady -show_name_regexes cudaFuncGetAttributes", "exec_micros"), Lines{"0"});
+        QCOMPARE(table(summary.index, "op -step steady -show_name_regexes cudaFuncGetAttributes", "exec_micros"),
+                 Lines{"0"});
     }
 
     void theProfilersTimeCountsOnlyWhereTheGpuWaitsForIt()
@@ -123,7 +128,6 @@ private Q_SLOTS:
     void theProgramsOwnWorkBeforeItsFirstKernelIsNoStartUp()
     {
         const Summary summary = summaryOf(openBytes(SimulatedProgram::once([](SimulatedProgram& program) {
-            program.host("cpu_op", "aten::empty", 1);
             program.python("prepare", 50'000);
             program.host("cuda_runtime", "cudaMalloc", 200'000);
             runModel(program);
@@ -156,6 +160,7 @@ private Q_SLOTS:
         };
         QCOMPARE(compilingIn({1, 2, 3}).stepMicros, kModelMicros);
         QCOMPARE(findingsOf(compilingIn({1, 2, 3}).index).join(" "), "");
+        QCOMPARE(compilingIn({1, 3, 4}).setApart.startUpMicros, 0);
         QCOMPARE(findingsOf(compilingIn({3}).index), QStringList{"compilation"});
         EXPECT_NEAR(compilingIn({1, 2, 3, 4}).plan.findings.at(0).microsAtStake, 90'000, 0.001);
     }
@@ -181,6 +186,35 @@ private Q_SLOTS:
         QCOMPARE(steadinessOf(openBytes(SimulatedProgram::once(manyLayers))), "");
         const Body addOne = [](SimulatedProgram& program) { program.op("aten::add_", "add", 500); };
         QCOMPARE(steadinessOf(openBytes(SimulatedProgram::repeating(addOne, 50, Markers::None))), "");
+    }
+
+    void whatLeadsUpToAnAnnotationIsPartOfItsStep()
+    {
+        const Body body = [](SimulatedProgram& program) {
+            program.host("user_annotation", kFetch, 20'000);
+            program.inside("user_annotation", "train_step", [](SimulatedProgram& inner) {
+                runModel(inner);
+                inner.synchronize();
+            });
+        };
+        const Summary summary = summaryOf(openBytes(SimulatedProgram::repeating(body, 4, Markers::None)));
+        EXPECT_NEAR(summary.stepMicros, 20'000 + kModelMicros, 0.001);
+        QCOMPARE(summary.verdict.value().bound, Bound::Input);
+    }
+
+    void anOptimizerThatRunsInOneOfTheStepsMakesNoSlowStep()
+    {
+        const auto withExtra = [](const char* annotation) {
+            const Body body = [=](SimulatedProgram& program) {
+                runModel(program);
+                if (program.step == 4)
+                    program.inside("user_annotation", annotation,
+                                   [](SimulatedProgram& inner) { inner.launch("update", 5000); });
+            };
+            return findingsOf(openBytes(SimulatedProgram::repeating(body, 6)));
+        };
+        QCOMPARE(withExtra("Optimizer.step#AdamW.step"), QStringList());
+        QCOMPARE(withExtra("evaluate"), QStringList{"slow_step"});
     }
 
     void oneAnnotationOfAServerIsOneStep()
@@ -210,8 +244,9 @@ private Q_SLOTS:
 
     void anOpThatOutlastsItsMarkerDoesNotStretchTheStep()
     {
-        const IndexPtr index = openBytes(trace({stepMarker(1, 0, 1000), hostOp("a", 10, 900), hostOp("late", 500, 5000, "", 2),
-                                                stepMarker(2, 1000, 1000), hostOp("a", 1010, 900)}));
+        const IndexPtr index =
+            openBytes(trace({stepMarker(1, 0, 1000), hostOp("a", 10, 900), hostOp("late", 500, 5000, "", 2),
+                             stepMarker(2, 1000, 1000), hostOp("a", 1010, 900)}));
         QCOMPARE(summaryOf(index).stepMicros, 1000);
         for (const StepTime& step : summaryOf(open("programs/jax_late_worker.xplane.pb")).steps)
             QVERIFY(step.wallMicros > 7000 && step.wallMicros < 14'000);
@@ -219,7 +254,8 @@ private Q_SLOTS:
 
     void anUnfinishedOpEndsWithItsStep()
     {
-        const IndexPtr index = openBytes(trace({stepMarker(1, 0, 1000), hostOp("a", 400, 9000, R"("finished":false)")}));
+        const IndexPtr index =
+            openBytes(trace({stepMarker(1, 0, 1000), hostOp("a", 400, 9000, R"("finished":false)")}));
         QCOMPARE(table(index, "op -show_name_regexes a", "exec_micros"), Lines{"600"});
         QVERIFY(!findingsOf(open("programs/unfinished_op.json")).contains("slow_step"));
     }

@@ -38,7 +38,8 @@ public:
     int step = 0;
 
 private:
-    void queue(const char* category, const std::string& name, double micros, int gpu, const std::string& arguments = "");
+    void queue(const char* category, const std::string& name, double micros, int gpu,
+               const std::string& arguments = "");
 
     std::vector<std::string> m_events;
     std::array<double, 2> m_streamEnds{};

@@ -23,16 +23,32 @@ std::function<double(const Job::Call&)> hideableMicrosIn(const Job& job)
     };
 }
 
-std::string_view adviceToHide(const Program& program)
+/// Says whether the call was launched by the backward pass, as DDP's all-reduces are.
+bool isOfBackwardPass(const Inspection& inspection, const Job::Call& call)
 {
-    if (program.usesFsdp)
+    const Slices& slices = inspection.profile.slices;
+    const SliceId onHost = slices.launcher[call.slice] ? slices.launcher[call.slice] : call.slice;
+    const std::vector<ResourceId>& resources = inspection.graph.ranks[call.rank].resources;
+    return std::ranges::any_of(resources, [&](ResourceId id) {
+        const Resource& thread = inspection.graph.resources[id];
+        return thread.kind == Resource::Kind::AutogradThread && thread.lane == slices.lane[onHost];
+    });
+}
+
+/// Returns advice that fits `call`, which is of the kind of collective that is exposed most.
+std::string_view adviceToHide(const Inspection& inspection, const Job::Call& call, CollectiveKind kind)
+{
+    const Program& program = inspection.program;
+    if (program.usesFsdp && (kind == CollectiveKind::AllGather || kind == CollectiveKind::ReduceScatter))
         return "Let FSDP prefetch in both passes, shard within a node only, or give each rank a larger batch.";
-    if (program.usesDdp)
+    if (kind == CollectiveKind::AllReduce && (program.usesDdp || isOfBackwardPass(inspection, call)))
         return "DDP overlaps what it can already. Send less with a bf16 or fp16 compression hook, accumulate gradients "
                "under no_sync, or give each rank a larger batch.";
+    if (kind == CollectiveKind::AllToAll || kind == CollectiveKind::SendReceive || kind > CollectiveKind::Other)
+        return "Most of it is the exchange of activations. Send them in a smaller number type, or let another batch "
+               "compute meanwhile.";
     if (program.usesPyTorch && !program.isServer)
-        return "If the calls are your own, start them earlier or with async_op=True, so that they run beside compute. "
-               "Otherwise send less, or give each rank more work for what it sends.";
+        return "Start it earlier or with async_op=True, so that it runs beside compute, or send less.";
     return "Split the model over fewer devices, or give each more work for what it sends.";
 }
 
@@ -51,12 +67,22 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
     const CollectiveChanges changes(inspection, hideableMicrosOf);
     double allMicros = 0;
     double waitMicros = 0;
+    std::map<CollectiveKind, double> exposedMicros;
+    std::map<CollectiveKind, const Job::Call*> mostExposed;
     for (const Job::Call& call : job.calls) {
         if (call.rank == use.rank && Job::holds(inspection.period, call)) {
             allMicros += call.micros;
             waitMicros += call.micros - hideableMicrosOf(call);
+            const CollectiveKind kind = job.shapes[call.shape].kind;
+            exposedMicros[kind] += call.exposedMicros;
+            if (const Job::Call*& most = mostExposed[kind]; most == nullptr || call.exposedMicros > most->exposedMicros)
+                most = &call;
         }
     }
+    if (exposedMicros.empty())
+        return {};
+    const CollectiveKind kind =
+        std::ranges::max_element(exposedMicros, {}, [](const auto& entry) { return entry.second; })->first;
     const std::string waiting =
         job.members[use.rank].hasWaits && allMicros > 0
             ? fmt::format("Of its time in collectives, {} is waiting for the last rank, which the saving leaves in.",
@@ -68,7 +94,7 @@ std::vector<Finding> findExposedCommunication(const Inspection& inspection)
         .evidence =
             fmt::format("{} communicates without computing for {}. {}", inspection.nameOf(use),
                         inspection.describeWallTime(use.microsPerStep(inspection.profile, use.communication)), waiting),
-        .advice = std::string(adviceToHide(inspection.program)),
+        .advice = std::string(adviceToHide(inspection, *mostExposed[kind], kind)),
         .place = placeOf(inspection, changes.test()),
         .link = linkToOrder(kCollectivesView, "exposed_micros"),
         .remedy = remedyOf(changes.scenario()),

@@ -84,7 +84,9 @@ std::vector<Finding> findExposedCopies(const Inspection& inspection)
             .kind = "copies",
             .title = "Copies hold up the accelerator",
             .evidence = fmt::format("The step waits for them for {}.", inspection.describeWallTime(micros)),
-            .advice = "Copy less, or copy on another stream while computing.",
+            .advice = inspection.program.usesJax
+                          ? "Keep more of the arrays on the device, or move them while other work runs."
+                          : "Copy less, or copy on another stream while computing.",
             .place = placeOf(inspection, isOther),
             .link = linkToCopies(),
             .remedy = inspection.removing(isOther),

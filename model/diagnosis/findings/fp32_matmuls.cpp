@@ -21,12 +21,14 @@ struct TensorCores {
 std::optional<TensorCores> tensorCoresFor(const Profile& profile, const Peaks& peaks, SliceId kernel)
 {
     constexpr double kLeastRatio = 1.5;
+    // On most cards outside data centres, TF32 gains little and half precision much.
+    constexpr double kLeastRatioForTf32 = 3;
     // Every card with tensor cores has at least this many times its fp32 peak in fp16.
     constexpr double kLowestRatio = 4;
     constexpr std::int64_t kVolta = 7;
     if (peaks[NumberType::Fp32] > 0) {
         for (const NumberType type : {NumberType::Tf32, NumberType::Bf16, NumberType::Fp16}) {
-            if (peaks[type] > kLeastRatio * peaks[NumberType::Fp32])
+            if (peaks[type] > (type == NumberType::Tf32 ? kLeastRatioForTf32 : kLeastRatio) * peaks[NumberType::Fp32])
                 return TensorCores{type, peaks[type] / peaks[NumberType::Fp32]};
         }
         return std::nullopt;
@@ -132,8 +134,8 @@ private:
 
     void addByName(SliceId kernel)
     {
-        // Kernels reach about this share as much of the tensor cores' peak as of the fp32 peak.
-        constexpr double kShareOfRatio = 0.6;
+        // Kernels are taken to gain this share of the speed that the higher peak adds.
+        constexpr double kShareOfGain = 0.55;
         // Beyond this ratio most kernels are bound by memory, and no shapes say which.
         constexpr double kHighestRatio = 8;
         const Ticks ticks = m_profile.slices.duration[kernel];
@@ -147,7 +149,7 @@ private:
         const bool isConvolution = convolves(kernel);
         if (!cores || (isConvolution ? m_convolutionsMayUseTf32 : m_matmulsMayUseTf32))
             return;
-        changes.scale(kernel, 1 / (kShareOfRatio * std::min(cores->peakRatio, kHighestRatio)));
+        changes.scale(kernel, 1 / (1 + kShareOfGain * (std::min(cores->peakRatio, kHighestRatio) - 1)));
         count(kernel, ticks, isConvolution, *cores);
     }
 

@@ -11,7 +11,7 @@
 namespace opscope {
 namespace {
 
-/// Returns the command that profiles the kernel. It names the kernel by its function alone, which has only letters,
+/// Returns the command that profiles the kernel. It names the kernel by one word of its name, which has only letters,
 /// digits and underscores, so no name from a recording can do harm in a shell.
 std::string commandToStudy(const Profile& profile, SliceId kernel, const std::string& shortName)
 {
@@ -25,7 +25,7 @@ std::string commandToStudy(const Profile& profile, SliceId kernel, const std::st
         return {};
     if (RE2::PartialMatch(model, kAmd))
         return fmt::format("rocprof-compute profile -n study -k {} -- YOUR_COMMAND", function);
-    return fmt::format("ncu --set full -k regex:{} -c 10 -o study YOUR_COMMAND", function);
+    return fmt::format("ncu --set full --kernel-name-base demangled -k regex:{} -c 10 -o study YOUR_COMMAND", function);
 }
 
 } // namespace

@@ -16,6 +16,8 @@ using RowsAdded = Column<CostedId, double>;
 void markGrowth(const CostIndex& costs, const std::vector<CostedId>& matmuls, RowsAdded& rowsAdded)
 {
     constexpr std::size_t kFewestPasses = 4;
+    // Rows that grow by a large part of themselves are a sweep over batch sizes or lengths.
+    constexpr double kFewestTokens = 10;
     const auto rowsAt = [&](std::size_t position) { return costs.costOf(costs.slices[matmuls[position]]).m; };
     std::vector<std::size_t> passStarts;
     for (std::size_t position = 0; position < matmuls.size(); ++position) {
@@ -29,7 +31,8 @@ void markGrowth(const CostIndex& costs, const std::vector<CostedId>& matmuls, Ro
         const double added = growthInto(first + 1);
         while (end < passCount && growthInto(end) == added)
             ++end;
-        if (added <= 0 || end - first < kFewestPasses || std::fmod(rowsAt(passStarts[first]), added) != 0)
+        if (added <= 0 || end - first < kFewestPasses || rowsAt(passStarts[end - 1]) < kFewestTokens * added ||
+            std::fmod(rowsAt(passStarts[first]), added) != 0)
             continue;
         for (std::size_t position = passStarts[first]; position < passStarts[end]; ++position)
             rowsAdded[matmuls[position]] = position < passStarts[first + 1] ? 0 : added;

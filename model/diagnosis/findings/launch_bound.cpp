@@ -83,6 +83,8 @@ std::string_view adviceAgainstLaunches(const Program& program, bool isCompiled)
         return "Let the server replay CUDA graphs: turn off enforce_eager or disable_cuda_graph, and capture batches "
                "of "
                "this size.";
+    if (program.usesTensorFlow)
+        return "Let XLA fuse them into fewer kernels, or give each more work with a larger batch.";
     if (!program.usesPyTorch)
         return "Replay them as a CUDA graph, which is what the saving assumes, or fuse them into fewer kernels.";
     if (isCompiled)

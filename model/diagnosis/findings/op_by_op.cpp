@@ -2,25 +2,13 @@
 #include "base/text.h"
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/spans.h"
+#include "passes/work_names.h"
 #include "profile/frames.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 namespace opscope {
 namespace {
-
-/// Says whether a call or a scope is that of one of `jax.numpy`'s own functions, each of which is jitted by itself.
-bool callsOnePrimitive(std::string_view name)
-{
-    static const RE2 kPrimitive(
-        R"((PjitFunction\(|jit[(_])+_?(add|add_any|sub|subtract|mul|multiply|div|(true_|floor_)?divide|neg|negative|abs|absolute)"
-        R"(|exp|log|log1p|r?sqrt|square|(integer_)?pow|power|tanh|sin|cos|erf|logistic|sigmoid|relu|silu|gelu|(log_)?softmax)"
-        R"(|max|min|maximum|minimum|clip|where|select_n|(greater|less|not)(_equal)?|equal|matmul|dot|dot_general|einsum)"
-        R"(|(reduce_)?(sum|max|min)|mean|var|std|reshape|transpose|squeeze|broadcast_in_dim|convert_element_type)"
-        R"(|concatenate|(dynamic_)?slice|gather|take|iota|copy)\)*)");
-    return RE2::FullMatch(name, kPrimitive);
-}
 
 /// Returns a test for the work of the ops that were dispatched one by one and that a compiler would fuse.
 PieceTest fusableOps(const Inspection& inspection)
@@ -30,7 +18,7 @@ PieceTest fusableOps(const Inspection& inspection)
     for (const Path& path : *profile.paths) {
         const std::string_view name = profile.strings[path.part];
         isOfPrimitive.push_back(path.parent ? isOfPrimitive[path.parent]
-                                            : callsOnePrimitive(name) && !text::contains(name, "matmul") &&
+                                            : callsOneJaxPrimitive(name) && !text::contains(name, "matmul") &&
                                                   !text::contains(name, "dot") && !text::contains(name, "einsum"));
     }
     return [&inspection, isOfPrimitive](PieceId piece) {
@@ -60,7 +48,7 @@ std::vector<Finding> findOpByOpDispatch(const Inspection& inspection)
         if (slices.work[slice] != WorkKind::Dispatch || (follows && slices.start[slice] < slices.end(previous)))
             continue;
         if (isPrimitive.get(slices.name[slice],
-                            [&] { return callsOnePrimitive(profile.strings[slices.name[slice]]); })) {
+                            [&] { return callsOneJaxPrimitive(profile.strings[slices.name[slice]]); })) {
             // The first call of a run stays, since the jitted function needs one call too.
             if (follows && !calls.empty() && calls.back() == previous &&
                 profile.micros(slices.start[slice] - slices.end(previous)) < kLongestPauseMicros)

@@ -143,6 +143,10 @@ std::string describeUnexplained(const Inspection& inspection)
     const double micros = inspection.wallMicrosOf(isOtherHostWork);
     if (inspection.shareOfStep(micros) < kLeastShare)
         return {};
+    // What the accelerator would hide once the findings are put right needs no explanation.
+    const Scenario without = inspection.scaled(inspection.unchanged(), isOtherHostWork, 0);
+    if (inspection.shareOfStep(inspection.savingOnceExplained(without, micros)) < kLeastShare)
+        return {};
     const CodePlace place = placeOf(inspection, isOtherHostWork);
     return fmt::format("The accelerator is idle most of the time, and no rule explains {} on the host{}.",
                        inspection.describeWallTime(micros), place.frame.empty() ? "" : ", mostly in " + place.frame);

@@ -11,12 +11,12 @@ Program::Program(const Profile& profile)
       hasShapes(!profile.signatures.empty())
 {
     for (const Op& op : *profile.ops) {
-        const std::string_view type = profile.strings[op.type];
-        // Old releases do not mark DDP, but it alone reduces in the middle of the backward pass.
-        usesDdp = usesDdp || (op.gradient && type.ends_with(":all_reduce"));
+        const std::string_view type = op.role == OpRole::Annotation ? profile.strings[op.type] : "";
         usesFsdp = usesFsdp || type.starts_with("FSDP::") || type.starts_with("FullyShardedDataParallel");
     }
     const Slices& slices = profile.slices;
+    usesTensorFlow = slices.any(WorkKind::Executing) || !std::ranges::all_of(profile.lanes, &Lane::nests);
+    usesTensorFlow = usesTensorFlow && !usesPyTorch && !slices.any(WorkKind::Launch);
     for (const SliceId slice : slices.any(WorkKind::Dispatch) ? slices.ids() : IdRange<SliceId>()) {
         if (slices.work[slice] == WorkKind::Dispatch) {
             const std::string_view name = profile.strings[slices.name[slice]];

@@ -10,6 +10,7 @@ struct Program {
 
     bool usesPyTorch = false;
     bool usesJax = false;
+    bool usesTensorFlow = false;
     bool usesDdp = false;
     bool usesFsdp = false;
     /// Says whether the steps are those of vLLM or SGLang.

@@ -65,7 +65,9 @@ public:
             return Suspect{.frame = charged, .ownCaller = ownCaller, .measured = pure};
 
         const bool isLong = m_profile.micros(m_inspection.graph.pieces[piece].time.length()) >= kLongSegmentMicros;
-        if (!isLong || !owner.isPython())
+        const bool isInRangeOfOtherLanguage = !m_profile.runsPython && owner.activity == Activity::HostCompute &&
+                                              m_profile.hasRole(owner.slice, OpRole::Annotation);
+        if (!isLong || !(owner.isPython() || isInRangeOfOtherLanguage))
             return std::nullopt;
         if (!owner.frame)
             return owner.slice ? std::optional(Suspect{.annotation = m_inspection.opOf(piece)->type, .isMixed = true})
@@ -127,16 +129,16 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
         hasAccelerator
             ? "Move it to a loader's worker or to the accelerator, do it less often, or do it while kernels are queued."
             : "Vectorise it, do it less often, or move it to another process.";
-    if (!suspect.frame)
+    if (!suspect.frame && profile.runsPython)
         advice = "Record with with_stack=True to see which function this is.";
     const std::string function = frameLabel(profile, suspect.frame);
     Remedy remedy = inspection.removing(isInside);
     remedy.explains = isInside;
     return {
-        .kind = "python_code",
-        .title = fmt::format(fmt::runtime(hasAccelerator ? "Python code in {} keeps the accelerator waiting"
-                                                         : "Python code in {} holds up the step"),
-                             name),
+        .kind = profile.runsPython ? "python_code" : "host_code",
+        .title = fmt::format(fmt::runtime(hasAccelerator ? "{} code in {} keeps the accelerator waiting"
+                                                         : "{} code in {} holds up the step"),
+                             profile.runsPython ? "Python" : "Host", name),
         .evidence = fmt::format("{} {}.", subjectOfEvidence(profile, suspect), inspection.describeWallTime(micros)),
         .advice = std::string(advice),
         .place = suspect.ownCaller ? CodePlace{frameLabel(profile, suspect.ownCaller), function} : CodePlace{function},
@@ -154,7 +156,7 @@ std::vector<Finding> findPythonCode(const Inspection& inspection)
         double micros = 0;
         double explainedMicros = 0;
     };
-    if (!inspection.profile.runsPython)
+    if (!inspection.profile.runsPython && inspection.accelerators.empty())
         return {};
     const auto suspects = std::make_shared<const Suspects>(inspection);
     std::map<Suspect, Owned> owned;

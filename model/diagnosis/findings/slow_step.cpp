@@ -1,4 +1,5 @@
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/spans.h"
 #include "profile/frames.h"
 #include "query/figures/wall_figures.h"
 
@@ -167,6 +168,9 @@ std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& 
         .link = linkToSteps(profile, step.id, ofUsualSteps.front().parts.back().step),
     };
     if (!culprit) {
+        // The last step may hold the stopping of the profiler, and nothing shows that it does not.
+        if (step.id.index + 1 == profile.steps.size())
+            return std::nullopt;
         finding.remedy = shorteningIn(
             inspection, step.id, [](PieceId) { return true; }, usualMicros / slowMicros);
         finding.remedy.explains = {};
@@ -203,6 +207,12 @@ std::vector<Finding> findSlowSteps(const Inspection& inspection)
     Column<StepId, bool> isSlow(inspection.profile.steps.size());
     for (const StepTime& step : slowSteps)
         isSlow[step.id] = true;
+    // With gradient accumulation, the optimizer runs in only some steps by design.
+    std::set<StepId> stepsWithOptimizer;
+    for (const SliceId call : slowSteps.empty() ? std::vector<SliceId>() : optimizerSteps(inspection.profile))
+        stepsWithOptimizer.insert(inspection.profile.slices.step[call]);
+    if (2 * stepsWithOptimizer.size() <= inspection.profile.steps.size())
+        std::erase_if(slowSteps, [&](const StepTime& step) { return stepsWithOptimizer.contains(step.id); });
     std::ranges::stable_sort(slowSteps, std::greater(), &StepTime::wallMicros);
     slowSteps.resize(std::min(slowSteps.size(), kMostFindings));
 
