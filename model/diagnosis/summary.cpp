@@ -220,7 +220,6 @@ Summary summarize(const Question& question, const Progress& progress)
 
     const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
     findSlowestRank(summary, period);
-    addIdleCauses(summary, coverage, progress);
     addOpTimes(summary, period);
     summary.kernelClasses = kernelClassesOf(profile, period);
     const bool hasVerdict = !trusted.empty() && !profile.lacksAcceleratorStreams;
@@ -229,10 +228,11 @@ Summary summarize(const Question& question, const Progress& progress)
     summary.setApart = measureSetApartTime(profile);
     summary.isSteady = period.isSteady();
     Inspection inspection(summary, period, trusted, progress);
-    if (hasVerdict) {
-        summary.verdict = judge(inspection);
+    // The idle gaps and the verdict use nothing that the rules change, and the rules use neither.
+    auto idleCauses = std::async([&] { addIdleCauses(summary, coverage, progress); });
+    auto verdict = std::async([&] { return hasVerdict ? std::optional(judge(inspection)) : std::nullopt; });
+    if (hasVerdict)
         summary.basisOfVerdict = describeBasis(trusted, coverage);
-    }
 
     if (question.compares())
         addChange(summary, question, options, progress);
@@ -245,6 +245,8 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.fullestPool = memory->pool->name;
     }
     summary.plan = makePlan(inspection);
+    summary.verdict = verdict.get();
+    idleCauses.get();
 
     std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
     return summary;

@@ -44,6 +44,12 @@ Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenar
     for (const IdRange<PieceId>& pieces : m_graph.order) {
         m_progress.check();
         for (const PieceId piece : pieces) {
+            // Most pieces only follow the one before them.
+            if (m_graph.edges[piece].empty()) {
+                const Point previous = m_graph.previousOf(piece);
+                m_shifts[piece] = previous.piece ? shiftOf(previous) : 0;
+                continue;
+            }
             const Edge* transfer = m_graph.edgeOfTransfer(piece);
             m_shifts[piece] =
                 transfer != nullptr && transfer->rendezvous ? shiftOfTransfer(piece, *transfer) : shiftOfPiece(piece);
@@ -79,13 +85,23 @@ void Replay::findWindows()
     }
 }
 
+Ticks Replay::changedTicksIn(RankId rank, Interval time) const
+{
+    const RankWindows& windows = m_windows[rank];
+    if (time.start >= windows.recent.start && time.end <= windows.recent.end)
+        return time.length();
+    if (const std::span<const Interval> met = windows.changed.overlapping(time); !met.empty())
+        windows.recent = met.back();
+    return windows.changed.covered(time);
+}
+
 double Replay::shiftOf(Point point) const
 {
     const float factor = m_scenario.factors[point.piece];
     if (factor == 1)
         return m_shifts[point.piece];
-    const Ticks scaled = m_windows[m_graph.resourceOf(point.piece).rank].changed.covered(
-        Interval{m_graph.pieces[point.piece].time.start, point.time});
+    const Ticks scaled =
+        changedTicksIn(m_graph.resourceOf(point.piece).rank, {m_graph.pieces[point.piece].time.start, point.time});
     return m_shifts[point.piece] + (double{factor} - 1) * static_cast<double>(scaled);
 }
 

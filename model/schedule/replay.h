@@ -53,6 +53,8 @@ private:
         IntervalSet changed{{}};
         IntervalSet waitsMayGo{{}};
         IntervalSet setApart{{}};
+        /// The interval of `changed` that the last piece was in. The next is mostly in it too, which saves a search.
+        mutable Interval recent;
     };
     /// Holds the arrival that comes last to a rendezvous, and how many ticks later than recorded that lets transfers
     /// start.
@@ -67,6 +69,7 @@ private:
     double shiftOfTransfer(PieceId piece, const Edge& edge);
     double shiftByOwnArrival(PieceId transfer) const;
     bool waitsFor(PieceId piece, const Edge& edge) const;
+    Ticks changedTicksIn(RankId rank, Interval time) const;
     double shiftOf(Point point) const;
     Outcome outcomeOf(const RankCoverage& rank) const;
     void forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const;

@@ -16,16 +16,20 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
 {
     m_allOps = m_opFigures->sum();
     m_path = piecesOnPath(*of.index, coverage, progress);
+    m_profilerMicros = std::async([this] { return measureProfilersCost(); });
+}
+
+double Inspection::measureProfilersCost() const
+{
     if (!profile.slices.any(SliceKind::PythonFrame))
-        return;
-    double ownedMicros = 0;
+        return 0;
+    double micros = 0;
     for (const OnPath& step : m_path)
-        ownedMicros += step.micros * (1 - factorWithoutProfiler(step.piece));
-    if (shareOfStep(ownedMicros) < kNotableShare)
-        return;
+        micros += step.micros * (1 - factorWithoutProfiler(step.piece));
     // Only an accelerator can keep the step from gaining all that the host does.
-    const double micros = accelerators.empty() ? ownedMicros : savingWithoutProfiler(unchanged());
-    m_profilerMicros = shareOfStep(micros) < kNotableShare ? 0 : micros;
+    if (shareOfStep(micros) >= kNotableShare && !accelerators.empty())
+        micros = savingOf(withoutProfiler(unchanged()));
+    return shareOfStep(micros) < kNotableShare ? 0 : micros;
 }
 
 float Inspection::factorWithoutProfiler(PieceId piece) const
@@ -126,11 +130,11 @@ double Inspection::savingOnceExplained(Scenario scenario, double aloneMicros) co
     return savingOf(scenario) - *m_explainedMicros;
 }
 
-double Inspection::savingWithoutProfiler(Scenario scenario) const
+Scenario Inspection::withoutProfiler(Scenario scenario) const
 {
     for (const PieceId piece : graph.pieces.ids())
         scenario.factors[piece] *= factorWithoutProfiler(piece);
-    return savingOf(scenario) - m_profilerMicros;
+    return scenario;
 }
 
 const AcceleratorUse& Inspection::acceleratorWithMost(Ticks AcceleratorUse::*part) const

@@ -7,6 +7,7 @@
 #include "schedule/call_tree.h"
 #include "schedule/replay.h"
 
+#include <future>
 #include <map>
 #include <set>
 
@@ -71,9 +72,9 @@ public:
     /// saves by itself.
     double savingOnceExplained(Scenario scenario, double aloneMicros) const;
     /// Returns how much of the step may be the cost of recording Python stacks, or 0 if that is not a notable share.
-    double mostProfilerMicros() const { return m_profilerMicros; }
-    /// Returns what `scenario` saves even if the profiler's cost is as large as it may be.
-    double savingWithoutProfiler(Scenario scenario) const;
+    double mostProfilerMicros() const { return m_profilerMicros.get(); }
+    /// Returns `scenario` with the host's work shortened by the most that the profiler may have added to it.
+    Scenario withoutProfiler(Scenario scenario) const;
 
     /// Returns the accelerator that spends the most time per step on `part`. There must be at least one accelerator.
     const AcceleratorUse& acceleratorWithMost(Ticks AcceleratorUse::*part) const;
@@ -91,6 +92,7 @@ public:
     Link linkToTypes(const std::set<StringId>& types) const;
 
 private:
+    double measureProfilersCost() const;
     float factorWithoutProfiler(PieceId piece) const;
 
     std::vector<OnPath> m_path;
@@ -98,9 +100,10 @@ private:
     Scenario m_explained;
     /// Caches the saving of `m_explained`. It is none from a change of that scenario until it is next asked for.
     mutable std::optional<double> m_explainedMicros = 0;
-    double m_profilerMicros = 0;
     std::shared_ptr<const FigureTable<OpId>> m_opFigures;
     Figures m_allOps;
+    /// Another thread computes this from the members above, so it comes last and is waited for first.
+    std::shared_future<double> m_profilerMicros;
 };
 
 /// Returns the remedy that is this scenario.

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <future>
+
 namespace opscope {
 namespace {
 
@@ -35,7 +37,9 @@ SavingRange rangeOf(const Inspection& inspection, const Scenario& guessed)
             faster.factors[piece] = factor / 2;
         }
     }
-    return {inspection.savingOf(slower), inspection.savingOf(faster)};
+    auto leastMicros = std::async([&] { return inspection.savingOf(slower); });
+    const double mostMicros = inspection.savingOf(faster);
+    return {leastMicros.get(), mostMicros};
 }
 
 /// Works out what the finding saves. It returns none if that is too little to report.
@@ -59,7 +63,8 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
     const double profilerMicros = inspection.mostProfilerMicros();
     if (remedy.explains && remedy.scenario && !inspection.accelerators.empty() && profilerMicros > 0 &&
         inspection.shareOfStep(finding.microsAtStake - profilerMicros) < kLeastSaving &&
-        inspection.shareOfStep(inspection.savingWithoutProfiler(*remedy.scenario)) < kLeastSaving)
+        inspection.shareOfStep(inspection.savingOf(inspection.withoutProfiler(*remedy.scenario)) - profilerMicros) <
+            kLeastSaving)
         return std::nullopt;
     if (remedy.guessesKernels)
         finding.range = rangeOf(inspection, *remedy.scenario);
