@@ -126,7 +126,7 @@ Rule ruleFor(MarkerKind kind)
     case MarkerKind::Serving:
         return {StepShape::Serving, std::nullopt, "the server's annotation"};
     case MarkerKind::Annotation:
-        return {StepShape::Preceded, 0.8, "the repeating annotation"};
+        return {StepShape::Around, 0.8, "the repeating annotation"};
     case MarkerKind::Optimizer:
         return {StepShape::Closing, std::nullopt, "a loop that ends with"};
     case MarkerKind::ModuleCall:
@@ -151,6 +151,25 @@ bool areInOneStep(const Profile& profile, const std::vector<SliceId>& markers)
             return true;
     }
     return false;
+}
+
+/// Says whether the thread was recorded to do a notable amount of work between the markers.
+bool worksBetween(const Slices& slices, const std::vector<SliceId>& markers)
+{
+    constexpr Wide kNotableFraction = 20;
+    Wide inside = 0;
+    Wide between = 0;
+    for (std::size_t next = 1; next < markers.size(); ++next) {
+        inside += slices.duration[markers[next - 1]];
+        Ticks now = slices.end(markers[next - 1]);
+        for (const SliceId slice : IdRange<SliceId>{markers[next - 1].index, markers[next].index}) {
+            if (slices.start[slice] >= now && slices.end(slice) <= slices.start[markers[next]]) {
+                between += slices.duration[slice];
+                now = slices.end(slice);
+            }
+        }
+    }
+    return between > inside / kNotableFraction;
 }
 
 /// Returns the launches of the graph that opens each turn, where a turn launches several graphs one after the other.
@@ -225,8 +244,9 @@ void inferSteps(Profile& profile)
             !opCounts.try_emplace(rank, profile, rank).first->second.isHeldBy(markers[rank], *rule.heldShare))
             continue;
 
+        const bool isPreceded = rule.shape == StepShape::Around && worksBetween(profile.slices, markers[rank]);
         replaceSteps(
-            profile, markers, rule.shape,
+            profile, markers, isPreceded ? StepShape::Preceded : rule.shape,
             {StepSource::Kind::Inferred, fmt::format("{} {}", rule.description, profile.strings[candidate.name])});
         return;
     }
