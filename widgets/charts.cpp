@@ -84,9 +84,9 @@ void BarChart::paintEvent(QPaintEvent* /*event*/)
     for (auto first = m_bars.begin(); first != m_bars.end();) {
         const auto last = first + std::min(barsPerPx, m_bars.end() - first);
         const auto bar = std::ranges::max_element(first, last, {}, prominence);
-        painter.fillRect(
-            shapeOf(static_cast<int>(bar - m_bars.begin())),
-            colors::tinted(bar->isFlagged ? colors::warning() : colors::accent(), bar->isChosen ? 1 : 0.55));
+        const QColor color = bar->isFlagged ? colors::warning() : colors::accent();
+        painter.fillRect(shapeOf(static_cast<int>(bar - m_bars.begin())),
+                         colors::tinted(bar->isGreyedOut ? colors::mutedText() : color, bar->isChosen ? 1 : 0.55));
         first = last;
     }
     paintCaptions(painter);

@@ -16,6 +16,7 @@ public:
         double value = 0;
         bool isFlagged = false;
         bool isChosen = false;
+        bool isGreyedOut = false;
     };
 
     struct Caption {

@@ -210,7 +210,7 @@ private:
              {fmt::format(". It owns {} and reaches {} of its roofline.", m_summary.describe(kernel.wallMicros),
                           units::percent(kernel.rooflineShare, 0))}});
         if (!kernel.command.empty())
-            say({{kernel.command}});
+            add(CommandToCopy{kernel.command});
     }
 
     void addChangeInOpTime()

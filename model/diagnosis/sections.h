@@ -56,6 +56,11 @@ struct StepChart {
     StepId chosen;
 };
 
+/// Holds a command for the reader to copy, which must be shown exactly as it is.
+struct CommandToCopy {
+    std::string text;
+};
+
 struct FindingCard {
     const Finding* finding = nullptr;
     std::string place;
@@ -68,7 +73,7 @@ struct Section {
     /// Where there is room for two columns, sections that follow each other on the left and the right stand side by
     /// side.
     enum class Column : std::uint8_t { Both, Left, Right };
-    using Block = std::variant<Paragraph, Grid, SplitBars, StepChart, FindingCard>;
+    using Block = std::variant<Paragraph, Grid, SplitBars, StepChart, FindingCard, CommandToCopy>;
 
     /// The id is stable, and names the section's widgets.
     std::string_view id;

@@ -21,15 +21,18 @@ std::vector<double> timesOf(const std::vector<StepTime>& steps, StepKind kind)
     return micros;
 }
 
-/// Says whether the slow steps are a pattern of the program's: they come at even distances, and go on to both ends.
+/// Says whether the slow steps are a pattern of the program's. They must come at even distances, and if there are only
+/// two, no other may have been due before or after them.
 bool recur(const std::vector<std::ptrdiff_t>& slowPositions, std::ptrdiff_t firstSteady, std::ptrdiff_t stepCount)
 {
     if (slowPositions.size() < 2)
         return false;
     const std::ptrdiff_t distance = slowPositions[1] - slowPositions[0];
     const auto isUneven = [&](std::ptrdiff_t a, std::ptrdiff_t b) { return b - a != distance; };
-    return std::ranges::adjacent_find(slowPositions, isUneven) == slowPositions.end() &&
-           slowPositions.front() - firstSteady < distance && stepCount - slowPositions.back() <= distance;
+    if (distance < 2 || std::ranges::adjacent_find(slowPositions, isUneven) != slowPositions.end())
+        return false;
+    return slowPositions.size() > 2 ||
+           (slowPositions.front() - firstSteady < distance && stepCount - slowPositions.back() <= distance);
 }
 
 void markOutliers(std::vector<StepTime>& steps, StepKind kind)

@@ -72,13 +72,17 @@ public:
     {
         constexpr std::size_t kMostListed = 12;
         for (std::size_t i = 0; i < chart.steps.size(); ++i) {
-            if (const StepTime& step = chart.steps[i]; i < kMostListed || step.isOutlier)
+            const StepTime& step = chart.steps[i];
+            const char* remark = step.isOutlier ? ", an outlier" : "";
+            if (i < kMostListed || step.isOutlier)
                 line(fmt::format("{:>10}  step {}{}", units::time(step.wallMicros), step.number,
-                                 step.isOutlier ? ", an outlier" : ""));
+                                 step.isSteady ? remark : ", start-up"));
         }
         if (chart.steps.size() > kMostListed)
             line("Of the later steps only outliers are listed; -output json has all.");
     }
+
+    void operator()(const CommandToCopy& command) { line("  " + command.text); }
 
     void operator()(const FindingCard& card)
     {

@@ -4,6 +4,7 @@
 #include "views/tables/roofline_chart.h"
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QLabel>
 #include <QLineEdit>
@@ -51,6 +52,29 @@ private Q_SLOTS:
         const std::vector<RowId> types = driver.report().children(Report::root());
         QCOMPARE(driver.report().name(types.at(0)), "aten::mm");
         QCOMPARE(driver.report().name(types.at(1)), "aten::sort");
+    }
+
+    void aTraceOpensOnItsSteadyStep()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({stepMarker(1, 0, 900), hostOp("a", 0, 900), stepMarker(2, 900, 100),
+                                  hostOp("a", 900, 100), stepMarker(3, 1000, 100), hostOp("a", 1000, 100)}));
+        driver.showTab(&kOpView);
+        QCOMPARE(driver.find<QComboBox>("step")->currentText(), "Steady step");
+        QCOMPARE(driver.report().period, "mean of 2 steady steps");
+    }
+
+    void theCommandForTheKernelToStudyCanBeCopiedAsItIs()
+    {
+        const WindowDriver driver;
+        const char* shapes = R"("Input Dims":[[4096,4096],[4096,4096]],"Input type":["c10::Half","c10::Half"])";
+        driver.openContent(
+            trace({hostOp("aten::mm", 0, 20, shapes), runtimeCall("cudaLaunchKernel", 5, 10, 1),
+                   kernel("a_gemm_whose_name_is_longer_than_a_word_may_be", 20, 50'000, 1, R"("device":0)")},
+                  R"("deviceProperties":[{"id":0,"name":"Tesla T4","numSms":40}],)"));
+        QTRY_VERIFY(driver.window->findChild<QLineEdit*>("commandToCopy"));
+        EXPECT_HAS(driver.find<QLineEdit>("commandToCopy")->text(),
+                   " -k regex:a_gemm_whose_name_is_longer_than_a_word_may_be -c ");
     }
 
     void whatIfsAreCombinedListedAndCleared()

@@ -9,6 +9,7 @@
 #include <QBoxLayout>
 #include <QGridLayout>
 #include <QLabel>
+#include <QLineEdit>
 
 namespace opscope {
 namespace {
@@ -90,7 +91,7 @@ public:
     {
         std::vector<BarChart::Bar> bars;
         for (const StepTime& step : steps.steps)
-            bars.push_back({step.wallMicros, step.isOutlier, step.id == steps.chosen});
+            bars.push_back({step.wallMicros, step.isOutlier, step.id == steps.chosen, !step.isSteady});
         auto* chart = new BarChart(std::move(bars), [steps](int position) {
             const StepTime& step = steps.steps[static_cast<std::size_t>(position)];
             return BarChart::Caption{tr("Step %1").arg(step.number), timeText(step.wallMicros)};
@@ -102,6 +103,16 @@ public:
             m_workspace.chooseStep(step == steps.chosen ? StepId() : step);
         });
         m_column->addWidget(chart);
+    }
+
+    void operator()(const CommandToCopy& command)
+    {
+        auto* field = new QLineEdit(toQt(command.text));
+        field->setObjectName("commandToCopy");
+        field->setAccessibleName(tr("Command to copy"));
+        field->setReadOnly(true);
+        field->setCursorPosition(0);
+        m_column->addWidget(field);
     }
 
     void operator()(const FindingCard& card)

@@ -61,7 +61,7 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
 
     // No finding may rest on the profiler's own cost alone.
     const double profilerMicros = inspection.mostProfilerMicros();
-    if (remedy.explains && remedy.scenario && !inspection.accelerators.empty() && profilerMicros > 0 &&
+    if (remedy.explains && remedy.scenario && profilerMicros > 0 &&
         inspection.shareOfStep(finding.microsAtStake - profilerMicros) < kLeastSaving &&
         inspection.shareOfStep(inspection.savingOf(inspection.withoutProfiler(*remedy.scenario)) - profilerMicros) <
             kLeastSaving)

@@ -15,8 +15,8 @@ Program::Program(const Profile& profile)
         usesFsdp = usesFsdp || type.starts_with("FSDP::") || type.starts_with("FullyShardedDataParallel");
     }
     const Slices& slices = profile.slices;
-    usesTensorFlow = slices.any(WorkKind::Executing) || !std::ranges::all_of(profile.lanes, &Lane::nests);
-    usesTensorFlow = usesTensorFlow && !usesPyTorch && !slices.any(WorkKind::Launch);
+    const bool hasExecutors = slices.any(WorkKind::Executing) || !std::ranges::all_of(profile.lanes, &Lane::nests);
+    usesTensorFlow = hasExecutors && !usesPyTorch && !slices.any(WorkKind::Launch);
     for (const SliceId slice : slices.any(WorkKind::Dispatch) ? slices.ids() : IdRange<SliceId>()) {
         if (slices.work[slice] == WorkKind::Dispatch) {
             const std::string_view name = profile.strings[slices.name[slice]];

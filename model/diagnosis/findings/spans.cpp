@@ -98,15 +98,14 @@ double countPerStep(const Inspection& inspection, const std::vector<SliceId>& sl
         const RankCoverage* rank = coverageOfRank(inspection.coverage, profile.rankOf(slice));
         if (rank == nullptr)
             continue;
-        // The host may be far ahead of a step's window, so a slice goes by its step if it has one.
+        // The host may be far ahead of a step's window, so where there are steps a slice goes by its own.
         const auto holdsSlice = [&](const RankCoverage::Part& part) {
             return part.time.start <= profile.slices.start[slice] && profile.slices.start[slice] < part.time.end;
         };
-        const StepId step = profile.slices.step[slice];
-        const bool isCovered =
-            step && rank->parts.front().step
-                ? std::ranges::binary_search(rank->parts, step, std::less(), &RankCoverage::Part::step)
-                : std::ranges::any_of(rank->parts, holdsSlice);
+        const bool isCovered = rank->parts.front().step
+                                   ? std::ranges::binary_search(rank->parts, profile.slices.step[slice], std::less(),
+                                                                &RankCoverage::Part::step)
+                                   : std::ranges::any_of(rank->parts, holdsSlice);
         if (isCovered)
             count += 1 / static_cast<double>(rank->stepCount() * std::ssize(inspection.coverage));
     }

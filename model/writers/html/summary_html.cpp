@@ -87,12 +87,20 @@ struct BlockAsHtml {
             return fmt::format("<p>Step {} takes {}.</p>\n", longest.number, units::time(longest.wallMicros));
         std::vector<Part> columns;
         columns.reserve(chart.steps.size());
-        for (const StepTime& step : chart.steps)
-            columns.push_back({step.wallMicros / longest.wallMicros, step.isOutlier ? "outlier" : "hue0",
-                               fmt::format("Step {}: {}", step.number, units::time(step.wallMicros))});
+        for (const StepTime& step : chart.steps) {
+            const char* style = step.isOutlier ? "outlier" : "hue0";
+            columns.push_back({step.wallMicros / longest.wallMicros, step.isSteady ? style : "neutral",
+                               fmt::format("Step {}: {}{}", step.number, units::time(step.wallMicros),
+                                           step.isSteady ? "" : ", start-up")});
+        }
         return fmt::format("{}<p>{} take from {} to {}.</p>\n", columnChart(columns),
                            units::counted(std::ssize(chart.steps), "step"), units::time(shortest.wallMicros),
                            units::time(longest.wallMicros));
+    }
+
+    std::string operator()(const CommandToCopy& command) const
+    {
+        return fmt::format("<p><code>{}</code></p>\n", escaped(command.text));
     }
 
     std::string operator()(const FindingCard& card) const
