@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "base/units.h"
+#include "compare/differences.h"
 #include "compare/gate.h"
 #include "load/load.h"
 #include "load/step_marker.h"
@@ -37,6 +38,18 @@ std::shared_ptr<const DeviceTable> userDevices()
         say(fmt::format("note: {}; its devices were left out", error.what()));
         return nullptr;
     }
+}
+
+IndexPtr loadWithNotes(const Inputs& inputs, const ReadSettings& settings, Reducing reducing, std::string_view prefix)
+{
+    if (inputs.empty())
+        return nullptr;
+    Interruptible work;
+    auto profile = loadOrReduce(inputs, reducing, work.progress, settings);
+    work.hideProgress();
+    for (const std::string& note : profile->notes.texts())
+        say(fmt::format("note: {}{}", prefix, note));
+    return std::make_shared<const ProfileIndex>(std::move(profile));
 }
 
 void advise(const Question& question, Interruptible& work)
@@ -80,12 +93,11 @@ void report(const Question& question, Interruptible& work)
 
 int judge(const Question& question, const Command& command, const Progress& progress)
 {
-    const std::string regression =
-        findRegression(question, command.failOn.value_or(Gate::Time), *command.failAbove, progress);
-    if (regression.empty())
-        return kSuccess;
-    say("regression: " + regression);
-    return kRegression;
+    const Judgement judgement =
+        judgeGrowth(question, command.failOn.value_or(Gate::Time), *command.failAbove, progress);
+    if (!judgement.words.empty())
+        say((judgement.isRegression ? "regression: " : "note: ") + judgement.words);
+    return judgement.isRegression ? kRegression : kSuccess;
 }
 
 } // namespace
@@ -115,14 +127,12 @@ int guarded(const std::function<int()>& work)
 
 IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing)
 {
-    if (inputs.empty())
-        return nullptr;
-    Interruptible work;
-    auto profile = loadOrReduce(inputs, reducing, work.progress, {.keepArguments = keepArguments});
-    work.hideProgress();
-    for (const std::string& note : profile->notes.texts())
-        say("note: " + note);
-    return std::make_shared<const ProfileIndex>(std::move(profile));
+    return loadWithNotes(inputs, {.keepArguments = keepArguments}, reducing, "");
+}
+
+IndexPtr loadBaselineAndPrintNotes(const Inputs& inputs)
+{
+    return loadWithNotes(inputs, {.keepArguments = false}, Reducing::Never, kBaselineNotePrefix);
 }
 
 Recordings withSteps(const Recordings& recordings, const std::string& stepMarker)
@@ -146,10 +156,8 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     if (command.failOn && !command.failAbove && question.compares())
         throw UsageError("-fail_on needs --fail_above, which gives the limit");
     refuseToOverwriteInput(question, command.options.output.file);
-    for (const std::string& note : {question.mismatch(), question.rankMismatch()}) {
-        if (!note.empty())
-            say("note: " + note);
-    }
+    for (const std::string& warning : warningsOf(question))
+        say("note: " + warning);
     Interruptible work;
     work.progress.begin("Summing", 0);
     if (command.options.output.format == Format::Png) {
@@ -198,7 +206,7 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     static const Recordings* loaded = nullptr;
     loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline,
                                               needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
-                            loadAndPrintNotes(command.baseline, false)};
+                            loadBaselineAndPrintNotes(command.baseline)};
     return runOn(withSteps(*loaded, command.stepMarker.value_or("")), command, writePicture);
 }
 

@@ -23,6 +23,8 @@ struct Recordings {
 int guarded(const std::function<int()>& work);
 /// Loads the inputs and prints their notes on standard error. Returns null if there are no inputs.
 IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing = Reducing::Never);
+/// Does the same for a baseline, whose notes say that they are the baseline's.
+IndexPtr loadBaselineAndPrintNotes(const Inputs& inputs);
 /// Returns the recordings with the steps that `stepMarker` gives, or unchanged if it is empty. Throws `UsageError`.
 Recordings withSteps(const Recordings& recordings, const std::string& stepMarker);
 /// Runs a report or `advise` on recordings that are already loaded, and returns the exit status.

@@ -65,7 +65,7 @@ Comparing:
   --baseline=INPUT
         Add another recording's figures, and the change, to each row
   --fail_above=PERCENT
-        Exit with status 3 if total time grew by more than this, and by more than the noise
+        Exit with status 3 if the step grew by more than this and the noise; 1 if that is unknown
   -fail_on micros|wall_micros|peak_bytes
         What --fail_above judges, in place of total time
 

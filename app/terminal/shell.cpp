@@ -40,7 +40,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     if (std::count(command.inputs.paths.begin(), command.inputs.paths.end(), "-") > 0)
         throw UsageError("the shell takes its commands from standard input, so the profile cannot come from there");
     requireWritable(command.options.output.file);
-    Recordings recordings{loadAndPrintNotes(command.inputs, true), loadAndPrintNotes(command.baseline, false)};
+    Recordings recordings{loadAndPrintNotes(command.inputs, true), loadBaselineAndPrintNotes(command.baseline)};
     Options stored = command.options;
     // Options that were set by name outweigh the defaults of a view, so the shell remembers which those are.
     std::vector<std::string> storedByName = command.givenOptions;
@@ -61,7 +61,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
         if (!next.inputs.empty())
             throw UsageError("expected only options after the command; the profile is already loaded");
         const Recordings used{recordings.index,
-                              next.baseline.empty() ? recordings.baseline : loadAndPrintNotes(next.baseline, false)};
+                              next.baseline.empty() ? recordings.baseline : loadBaselineAndPrintNotes(next.baseline)};
         const Question question{used.index, used.baseline, next.view, next.options};
         if (!next.failAbove && (next.verb == Verb::Set || question.compares()))
             next.failAbove = storedLimit;

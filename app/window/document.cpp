@@ -1,5 +1,6 @@
 #include "window/document.h"
 
+#include "compare/differences.h"
 #include "load/reduce.h"
 #include "load/step_marker.h"
 #include "widgets/qt_text.h"
@@ -22,6 +23,17 @@ struct Document::Outcome {
     /// Holds the baseline that was read again. It is null except after a reload during a comparison.
     IndexPtr baseline;
 };
+
+namespace {
+
+/// Works out what a comparison's notes rest on, so that the window's thread finds it ready.
+void prepareNotes(const IndexPtr& recording, const IndexPtr& baseline)
+{
+    if (recording && baseline)
+        warningsOf({recording, baseline, &kOpView});
+}
+
+} // namespace
 
 QStringList pathsOf(const Inputs& inputs)
 {
@@ -100,9 +112,14 @@ void Document::load(Inputs inputs, Intent intent)
 {
     const bool isExtensible = m_workspace.index() && m_workspace.profile().isMadeOfParts;
     const QString title = titleOf(pathsOf(inputs));
-    m_task->start([inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs()](
-                      Progress& progress) { return work(inputs, intent, extensible, progress); },
-                  [this](Outcome outcome) { land(std::move(outcome)); });
+    m_task->start(
+        [inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs(),
+         compared = intent == Intent::Compare ? m_workspace.index() : nullptr](Progress& progress) {
+            Outcome outcome = work(inputs, intent, extensible, progress);
+            prepareNotes(compared, outcome.index);
+            return outcome;
+        },
+        [this](Outcome outcome) { land(std::move(outcome)); });
     Q_EMIT loading(title);
 }
 
@@ -114,6 +131,7 @@ void Document::reload()
             if (outcome.index && !baseline.empty())
                 outcome.baseline = std::make_shared<const ProfileIndex>(
                     loadOrReduce(baseline, Reducing::LargeJobs, progress, {.keepArguments = false}));
+            prepareNotes(outcome.index, outcome.baseline);
             return outcome;
         },
         [this](Outcome outcome) { land(std::move(outcome)); });
@@ -202,7 +220,9 @@ void Document::useAsStep(const QString& regex)
             const auto stepped = [&](const IndexPtr& side) {
                 return side && !marker.empty() ? withStepMarker(*side, marker, progress) : side;
             };
-            return Sides(stepped(asRead.first), stepped(asRead.second));
+            Sides sides(stepped(asRead.first), stepped(asRead.second));
+            prepareNotes(sides.first, sides.second);
+            return sides;
         },
         [this](const Sides& sides) {
             auto previous = std::make_shared<Sides>(m_workspace.index(), m_workspace.baseline());
@@ -242,7 +262,7 @@ QString Document::title() const
 QStringList Document::notes() const
 {
     QStringList texts;
-    for (const std::string& note : m_workspace.question(&kOpView).notes())
+    for (const std::string& note : notesOf(m_workspace.question(&kOpView)))
         texts += toQt(note);
     return texts;
 }

@@ -118,6 +118,8 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
     }
     if (output.format == Format::Timeline && question.view->isTimeline())
         question = {question.index, nullptr, &kGraphView, asDrawn(m_workspace.profile(), question.options)};
+    // The timeline hides Python frames to save room, but an export without them would give other advice.
+    settings.pythonFrames = true;
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });
 }

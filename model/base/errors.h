@@ -10,6 +10,12 @@ struct FileError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// Reports that memory ran out while a file was read, and names the file. It is no `FileError`, since a bad file may be
+/// left out of a job, and a good one that could not be read must not be.
+struct MemoryError : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
 /// Reports a mistake in what the user asked for, such as a wrong command line, a bad regex or an unknown step.
 struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;

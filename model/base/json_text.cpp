@@ -1,11 +1,11 @@
 #include "base/json_text.h"
 
 #include "base/input_limits.h"
+#include "base/json_parsing.h"
 #include "base/text.h"
 
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
@@ -160,8 +160,7 @@ private:
 ondemand::parser allocatedParser()
 {
     ondemand::parser parser;
-    if (parser.allocate(simdjson::SIMDJSON_PADDING) != simdjson::SUCCESS)
-        throw std::bad_alloc();
+    reserve(parser, 0);
     return parser;
 }
 
@@ -230,8 +229,9 @@ std::vector<Member> membersOf(std::string_view object)
     if (object.empty())
         return members;
     thread_local ondemand::parser parser;
-    const simdjson::padded_string padded(object);
-    ondemand::document document = parser.iterate(padded);
+    reserve(parser, object.size());
+    const std::string padded = std::string(object).append(simdjson::SIMDJSON_PADDING, ' ');
+    ondemand::document document = parser.iterate(padded.data(), object.size(), padded.size());
     for (ondemand::field field : document.get_object()) {
         std::string_view key;
         // A key with half of a surrogate pair cannot be decoded.

@@ -1,5 +1,6 @@
 #include "compare/comparison.h"
 
+#include "compare/differences.h"
 #include "compare/noise.h"
 #include "compare/tree_matching.h"
 #include "query/figures/live_memory.h"
@@ -17,8 +18,6 @@ Options baselineOptions(Options options)
     return options;
 }
 
-namespace {
-
 MeasuredTree measureBaseline(const Question& question, const Options& options, const Progress& progress)
 {
     try {
@@ -27,6 +26,8 @@ MeasuredTree measureBaseline(const Question& question, const Options& options, c
         throw UsageError(std::string("in the baseline ") + error.what());
     }
 }
+
+namespace {
 
 /// Moves a column of one side onto the matched tree. `side` picks that side's node from a pair.
 template <class Value>
@@ -102,28 +103,51 @@ void addMemory(const MeasuredTree& now, const MeasuredTree& before, const Matche
     merged.headline += ". The baseline's peak is " + units::bytes(static_cast<double>(peakBytes));
 }
 
-/// Says whether the side's noise can be estimated. Noise is how a mean varies, so it needs a mean over at least two
-/// steps.
-bool hasNoise(const MeasuredTree& side, const Options& options)
+/// Adds the noise of each node's op time, and of its wall time if that was asked for. Noise is how a mean varies, so
+/// the baseline must be a mean over at least two steps.
+void addNoise(const MeasuredTree& now, const MeasuredTree& before, const MatchedTrees& matched, const Options& options,
+              MeasuredTree& merged, const Progress& progress)
 {
-    const bool hasSlicesOfRows = side.view->ownMeasures.empty() && !side.index->profile().isReduced();
-    return hasSlicesOfRows && options.step.isMean() && !options.timeRange &&
-           Period(side.index->profile(), options.step).stepCount() > 1;
+    const StepChoice beforeSteps = baselineOptions(options).step;
+    if (!now.view->ownMeasures.empty() || before.index->profile().isReduced() || options.timeRange ||
+        !beforeSteps.isMean())
+        return;
+    const Period period(before.index->profile(), beforeSteps);
+    if (period.stepCount() < 2)
+        return;
+    const std::int64_t stepsNow = options.step.isMean() ? Period(now.index->profile(), options.step).stepCount() : 1;
+    const auto noiseOf = [&](Timing timing) {
+        Column<NodeId, double> noiseMicros;
+        for (const Spread& spread : spreadOverSteps(before, period, timing, progress))
+            noiseMicros.push_back(spread.noiseAgainst(static_cast<double>(std::max<std::int64_t>(stepsNow, 1))));
+        return onMatchedTree(noiseMicros, matched, &MatchedTrees::Pair::before);
+    };
+    merged.noiseMicros = noiseOf(Timing::OpTime);
+    if (before.figures.valuesOf(&wallMeasure()) != nullptr && before.index->profile().slices.size() > 0)
+        merged.wallNoiseMicros = noiseOf(Timing::WallTime);
 }
 
-Column<NodeId, double> noiseOnMatchedTree(const MeasuredTree& now, const MeasuredTree& before,
-                                          const MatchedTrees& matched, const Options& options, const Progress& progress)
+/// Returns the part of each node's change that comes from a change in the number of runs. It is worked out for each
+/// node's own runs and then added up, since a parent's mean run would mix long ops with short ones.
+Column<NodeId, double> changesFromCount(const MeasuredTree& merged, const NodeFigures& before)
 {
-    const Column<NodeId, Spread> nowSpreads = spreadOverSteps(now, options.step, progress);
-    const Column<NodeId, Spread> beforeSpreads = spreadOverSteps(before, baselineOptions(options).step, progress);
-    Column<NodeId, double> noiseMicros;
-    noiseMicros.reserve(matched.pairs.size());
-    for (const MatchedTrees::Pair& pair : matched.pairs) {
-        progress.check();
-        noiseMicros.push_back(
-            noiseOf(pair.now ? nowSpreads[pair.now] : Spread(), pair.before ? beforeSpreads[pair.before] : Spread()));
+    const ViewTree& tree = *merged.tree;
+    Column<NodeId, double> micros(tree.nodes.size());
+    for (const NodeId node : tree.nodes.ids()) {
+        const Figures ownNow = merged.figures.self[node];
+        const Figures ownBefore = before.self[node];
+        const double runsNow = merged.figures.scale(ownNow, Figure::Runs);
+        const double runsBefore = before.scale(ownBefore, Figure::Runs);
+        if (runsBefore > 0)
+            micros[node] = (runsNow - runsBefore) * before.scale(ownBefore, Figure::Time) / runsBefore;
+        else if (runsNow > 0)
+            micros[node] = merged.figures.scale(ownNow, Figure::Time) - before.scale(ownBefore, Figure::Time);
     }
-    return noiseMicros;
+    for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index) {
+        if (const NodeId parent = tree.nodes[node].parent; sumsChildren(parent, merged.view))
+            micros[parent] += micros[node];
+    }
+    return micros;
 }
 
 } // namespace
@@ -146,7 +170,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .tree = matched.tree,
                         .accounting = now.accounting,
                         .period = now.period,
-                        .notes = question.notes(),
+                        .notes = notesOf(question),
                         .headline = now.headline,
                         .facts = now.facts,
 
@@ -163,10 +187,10 @@ MeasuredTree compare(const Question& question, const Progress& progress)
         merged.accounted.push_back(isAccountedNow || wasAccounted ? 1 : 0);
     }
 
-    if (hasNoise(now, nowOptions) && hasNoise(before, beforeOptions))
-        merged.noiseMicros = noiseOnMatchedTree(now, before, matched, nowOptions, progress);
+    addNoise(now, before, matched, nowOptions, merged, progress);
     merged.figures = figuresOnMatchedTree(now, matched, &Pair::now);
     merged.baseline = figuresOnMatchedTree(before, matched, &Pair::before);
+    merged.countChangeMicros = changesFromCount(merged, *merged.baseline);
     return merged;
 }
 
@@ -197,16 +221,10 @@ std::vector<RowId> concentratedChanges(const Report& comparison)
         const auto holdsMost = [&](RowId child) { return changeOf(child) / changeOf(row) > kMostOfParent; };
         if (row == Report::root() || std::any_of(children.begin(), children.end(), holdsMost))
             pending.insert(pending.end(), children.begin(), children.end());
-        else if (byWall || !comparison.change(row).isWithinNoise())
+        else if (!(byWall ? comparison.wallChange(row) : comparison.change(row)).isWithinNoise())
             found.push_back(row);
     }
     return found;
-}
-
-bool isRegression(const Report& comparison, double percent)
-{
-    const Change change = comparison.change(Report::root());
-    return change.micros > 0 && (!change.percent || *change.percent > percent) && !change.isWithinNoise();
 }
 
 } // namespace opscope

@@ -10,15 +10,15 @@ namespace opscope {
 /// Returns the options for the baseline, where `options` are those for the current recording.
 Options baselineOptions(Options options);
 
+/// Returns the question's view of the baseline alone, where `options` are the baseline's.
+MeasuredTree measureBaseline(const Question& question, const Options& options, const Progress& progress);
+
 /// Returns the question's view with the figures of both sides on one tree. They cover the steps that
 /// `Question::comparedSteps` chooses.
 MeasuredTree compare(const Question& question, const Progress& progress);
 
 /// Returns the rows that hold a notable change beyond noise. They are found by going down the tree for as long as one
-/// child holds most of its parent's change. In a report that is sorted by wall time the change is that of wall time,
-/// whose noise is not known.
+/// child holds most of its parent's change. In a report that is sorted by wall time the change is that of wall time.
 std::vector<RowId> concentratedChanges(const Report& comparison);
-/// Says whether total time grew by more than `percent`, and by more than the noise where that is known.
-bool isRegression(const Report& comparison, double percent);
 
 } // namespace opscope

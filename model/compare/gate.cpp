@@ -2,6 +2,8 @@
 
 #include "base/errors.h"
 #include "compare/comparison.h"
+#include "compare/fairness.h"
+#include "query/figures/op_figures.h"
 
 #include <fmt/format.h>
 
@@ -10,47 +12,112 @@
 namespace opscope {
 namespace {
 
-/// Describes the growth if it is more than `percent`, and otherwise returns an empty text. It serves wall time and peak
-/// memory, neither of which is tested against noise.
-std::string describeGrowth(std::string_view what, Unit unit, double before, double now, double percent)
+/// Returns the question for the op view, without the options that choose or split its rows.
+Question aboutTheWhole(Question question)
 {
-    if (std::isnan(before) || std::isnan(now))
-        throw FileError(fmt::format("--fail_above cannot judge {}, since the {} has none", what,
-                                    std::isnan(now) ? "recording" : "baseline"));
-    if (now <= before * (1 + percent / 100))
-        return {};
-    return fmt::format("{} went from {} to {}, more than {}% higher", what, formatted(unit, before),
-                       formatted(unit, now), percent);
-}
-
-} // namespace
-
-std::string findRegression(Question question, Gate gate, double percent, const Progress& progress)
-{
-    if (!question.rankMismatch().empty())
-        throw FileError("--fail_above cannot judge two recordings that differ in their ranks");
     question.view = &kOpView;
+    question.options.step = question.comparedSteps();
     question.options.accountDisplayedOnly = false;
     question.options.groupBy = Grouping::None;
     question.options.select = Options().select;
     question.options.orderBy.clear();
     question.options.whatIfs.clear();
     question.options.at = {};
+    return question;
+}
 
-    if (gate == Gate::Time) {
-        const Report whole = selectRows(compare(question, progress), question.options, progress);
-        const Change change = whole.change(Report::root());
-        return isRegression(whole, percent)
-                   ? fmt::format("total time changed by {} ({}), more than {}%", units::signedTime(change.micros),
-                                 describePercent(change), percent)
-                   : "";
+Spread stepsOfSide(const MeasuredTree& side, const Options& options, Timing timing, const Progress& progress)
+{
+    const Profile& profile = side.index->profile();
+    Spread spread = spreadOfSlowestRank(side, Period(profile, options.step, options.timeRange), timing, progress);
+    // tfprof takes each op's mean by itself, and the gate must judge the total that the report shows.
+    if (timing == Timing::OpTime && profile.mean == Mean::PerOp)
+        spread.meanMicros = side.figures.scale(side.figures.total[ViewTree::root()], Figure::Time);
+    return spread;
+}
+
+[[noreturn]] void refuseVerdict(std::string_view reason)
+{
+    throw FileError(fmt::format("--fail_above can give no fair verdict: {}", reason));
+}
+
+void requireNo(const std::string& obstacle)
+{
+    if (!obstacle.empty())
+        refuseVerdict(obstacle);
+}
+
+Judgement judgePeak(Question question, double percent, const Progress& progress)
+{
+    const Measure* live = measureWithKey(kLiveKey);
+    question.options.select.emplace(live->key);
+    const MeasuredTree whole = compare(question, progress);
+    const double before = whole.baseline->valuesOf(live)->whole[ViewTree::root()];
+    const double now = whole.figures.valuesOf(live)->whole[ViewTree::root()];
+    if (std::isnan(before) || std::isnan(now))
+        refuseVerdict(fmt::format("the {} has no peak memory", std::isnan(now) ? "recording" : "baseline"));
+    if (now <= before * (1 + percent / 100))
+        return {};
+    return {true, fmt::format("peak memory went from {} to {}, more than {}% higher", units::bytes(before),
+                              units::bytes(now), percent)};
+}
+
+Judgement judgeTime(const Question& question, Timing timing, double percent, const Progress& progress)
+{
+    constexpr double kMostNoiseShare = 0.25;
+    const std::optional<StepChange> step = compareSteps(question, timing, progress);
+    if (!step)
+        refuseVerdict("one side has no times");
+    requireNo(lostKernelsOf(question));
+    requireNo(iterationMismatchOf(question));
+
+    const Change& change = step->change;
+    const double noiseMicros = change.noiseMicros.value_or(0);
+    const bool isBeyondLimit = change.micros > step->beforeMicros * percent / 100;
+    const std::string growth =
+        fmt::format("{}{} time went from {} to {} ({}), more than {}%", step->isOfJob ? "the slowest rank's " : "",
+                    timing == Timing::WallTime ? "wall" : "total", units::time(step->beforeMicros),
+                    units::time(step->beforeMicros + change.micros), describePercent(change), percent);
+    if (isBeyondLimit && !change.isWithinNoise())
+        return {true, growth};
+    if (noiseMicros > kMostNoiseShare * step->beforeMicros) {
+        refuseVerdict(fmt::format("the baseline's steps vary so much that chance explains {} of its {}; record more "
+                                  "steps, or on a quieter machine",
+                                  units::time(noiseMicros), units::time(step->beforeMicros)));
     }
-    const Measure* measure = measureWithKey(gate == Gate::WallTime ? kWallKey : kLiveKey);
-    question.options.select.emplace(measure->key);
-    const Report whole = selectRows(compare(question, progress), question.options, progress);
-    return describeGrowth(measure->isWallTime ? "wall time" : "peak memory", measure->unit,
-                          whole.baseline->valuesOf(measure)->whole[ViewTree::root()],
-                          whole.figures.valuesOf(measure)->whole[ViewTree::root()], percent);
+    if (!isBeyondLimit)
+        return {};
+    return {false, fmt::format("{}, but that is within the baseline's noise of {}, so it passes", growth,
+                               units::time(noiseMicros))};
+}
+
+} // namespace
+
+std::optional<StepChange> compareSteps(const Question& asked, Timing timing, const Progress& progress)
+{
+    const Question question = aboutTheWhole(asked);
+    const Options beforeOptions = baselineOptions(question.options);
+    const MeasuredTree now = measureTree(question.index, question.view, question.options, progress);
+    const MeasuredTree before = measureBaseline(question, beforeOptions, progress);
+    if (!recordsFigure(*now.index, Figure::Time) || !recordsFigure(*before.index, Figure::Time))
+        return std::nullopt;
+
+    const Spread stepsNow = stepsOfSide(now, question.options, timing, progress);
+    const Spread stepsBefore = stepsOfSide(before, beforeOptions, timing, progress);
+    StepChange step{stepsBefore.meanMicros, Change::between(stepsBefore.meanMicros, stepsNow.meanMicros),
+                    now.index->profile().ranks.size() > 1 || before.index->profile().ranks.size() > 1};
+    if (stepsBefore.steps > 1)
+        step.change.noiseMicros = stepsBefore.noiseAgainst(std::max(stepsNow.steps, 1.0));
+    return step;
+}
+
+Judgement judgeGrowth(const Question& question, Gate gate, double percent, const Progress& progress)
+{
+    requireNo(rankMismatchOf(question));
+    requireNo(lostEventsOf(question));
+    if (gate == Gate::PeakBytes)
+        return judgePeak(aboutTheWhole(question), percent, progress);
+    return judgeTime(question, gate == Gate::WallTime ? Timing::WallTime : Timing::OpTime, percent, progress);
 }
 
 } // namespace opscope

@@ -1,16 +1,33 @@
 #pragma once
 
-#include "base/progress.h"
+#include "compare/noise.h"
 #include "query/question.h"
+#include "query/rows/change.h"
 
 namespace opscope {
+
+/// Holds how the time of a whole step changed. A job's step is that of its slowest rank.
+struct StepChange {
+    double beforeMicros = 0;
+    Change change;
+    /// Says whether either side has several ranks.
+    bool isOfJob = false;
+};
+
+/// Returns the change of all that the question counts, whatever rows it shows. It is none if a side has no times.
+std::optional<StepChange> compareSteps(const Question& question, Timing timing, const Progress& progress);
 
 /// Names the figure that `--fail_above` sets its limit against.
 enum class Gate : std::uint8_t { Time, WallTime, PeakBytes };
 
-/// Returns a description of what grew by more than `percent` since the baseline, or an empty one if nothing did. The
-/// verdict is on all that is counted, whatever rows are shown. Throws `FileError` if the two sides cannot be judged,
-/// and `Cancelled`.
-std::string findRegression(Question question, Gate gate, double percent, const Progress& progress);
+struct Judgement {
+    bool isRegression = false;
+    /// Describes the growth. It is empty if that is within the limit.
+    std::string words;
+};
+
+/// Judges whether the figure grew by more than `percent`, and by more than the noise. Throws `FileError` if no fair
+/// verdict is possible, and `Cancelled`.
+Judgement judgeGrowth(const Question& question, Gate gate, double percent, const Progress& progress);
 
 } // namespace opscope

@@ -1,6 +1,6 @@
 #include "compare/noise.h"
 
-#include "base/statistics.h"
+#include "query/figures/wall_figures.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +12,13 @@ void Spread::add(double micros)
     const double distance = micros - meanMicros;
     meanMicros += distance / ++sampled;
     sumOfSquares += distance * (micros - meanMicros);
+}
+
+double Spread::noiseAgainst(double otherSteps) const
+{
+    // Student's t would ask for more where steps are few, and with three steps let one 20% slowdown in twelve pass.
+    constexpr double kStandardErrors = 2;
+    return sampled > 1 ? kStandardErrors * std::sqrt(sumOfSquares / (sampled - 1) * (1 / steps + 1 / otherSteps)) : 0;
 }
 
 namespace {
@@ -38,64 +45,117 @@ std::vector<StepId> comparableSteps(const StepTable& steps, const Period& period
     return steps.byRank.size() > 1 && whole.size() > 1 ? whole : all;
 }
 
+/// Holds the time that one node has to itself on one rank in one step, or a part of that time.
+struct NodeTime {
+    StepId step;
+    RankId rank;
+    NodeId node;
+    Ticks ticks = 0;
+};
+
+template <class Use>
+void forEachOpTime(const MeasuredTree& measured, const Period& period, Use use)
+{
+    const Profile& profile = measured.index->profile();
+    const SlicePlaces places(measured);
+    period.forEachSlice([&](SliceId slice, Ticks ticks) {
+        if (const NodeId node = places[slice])
+            use(NodeTime{profile.slices.step[slice], profile.rankOf(slice), node, ticks});
+    });
+    // A move stays within one rank's total, so it needs no rank.
+    for (const MeasuredTree::MovedTime& move : measured.movedTimes) {
+        use(NodeTime{move.step, RankId(0), move.from, -move.ticks});
+        use(NodeTime{move.step, RankId(0), move.to, move.ticks});
+    }
+}
+
+template <class Use>
+void forEachWallTime(const MeasuredTree& measured, const Period& period, const Progress& progress, Use use)
+{
+    const OwnerPlaces places(measured, progress);
+    const CriticalPath& path = places.path(progress);
+    for (const RankCoverage& rank : coverageOf(measured.index->profile(), period)) {
+        const IntervalSet windows = rank.windows();
+        for (const RankCoverage::Part& part : rank.parts) {
+            progress.check();
+            forEachSegmentIn(path, rank.rank, IntervalSet({part.time}), [&](const PathSegment& segment, Ticks) {
+                if (const NodeId node = places.of(segment.owner, rank.rank))
+                    use(NodeTime{part.step, rank.rank, node, windows.covered(overlapOf(segment.time, part.time))});
+            });
+        }
+    }
+}
+
+template <class Use>
+void forEachNodeTime(const MeasuredTree& measured, const Period& period, Timing timing, const Progress& progress,
+                     Use use)
+{
+    if (timing == Timing::OpTime)
+        forEachOpTime(measured, period, use);
+    else
+        forEachWallTime(measured, period, progress, use);
+}
+
 } // namespace
 
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, StepChoice mean, const Progress& progress)
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Period& mean, Timing timing,
+                                       const Progress& progress)
 {
     constexpr std::size_t kFewestSampled = 32;
-    constexpr std::size_t kMostVisits = 10'000'000;
+    constexpr std::size_t kMostCells = 4'000'000;
     const Profile& profile = measured.index->profile();
-    const Slices& slices = profile.slices;
     const ViewTree& tree = *measured.tree;
-    const std::size_t mostSampled = std::max(kFewestSampled, kMostVisits / (tree.nodes.size() + profile.ops.size()));
-    const Period period(profile, mean);
-    const std::vector<StepId> steps = comparableSteps(profile.steps, period);
+    const std::size_t mostSampled = std::max(kFewestSampled, kMostCells / tree.nodes.size());
+    const std::vector<StepId> steps = comparableSteps(profile.steps, mean);
     const std::size_t stride = (steps.size() + mostSampled - 1) / mostSampled;
-    const SlicePlaces places(measured);
-    const Groups<StepId, SliceId> slicesOf(profile.steps.size(), [&](auto add) {
-        for (const SliceId slice : slices.ids()) {
-            if (slices.isSummed(slice) && slices.step[slice] && places[slice])
-                add(slices.step[slice], slice);
-        }
-    });
 
-    const Groups<StepId, MeasuredTree::MovedTime> movesOf(profile.steps.size(), [&](auto add) {
-        for (const MeasuredTree::MovedTime& move : measured.movedTimes) {
-            if (move.step)
-                add(move.step, move);
-        }
-    });
-
-    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(period.stepCount())});
-    Column<NodeId, Ticks> totals;
-    for (std::size_t position = 0; position < steps.size(); position += stride) {
+    // Each sampled step has a cell for each node. A few steps at a time are filled, so that a large tree fits.
+    const std::size_t stepsAtOnce = std::max<std::size_t>(kMostCells / tree.nodes.size(), 1);
+    Column<NodeId, Spread> spreads(tree.nodes.size(), {static_cast<double>(mean.stepCount())});
+    for (std::size_t position = 0; position < steps.size();) {
         progress.check();
-        totals.assign(tree.nodes.size(), 0);
-        for (const SliceId slice : slicesOf[steps[position]])
-            totals[places[slice]] += period.timeOf(slice).value_or(0);
-        for (const MeasuredTree::MovedTime& move : movesOf[steps[position]]) {
-            totals[move.from] -= move.ticks;
-            totals[move.to] += move.ticks;
+        Column<StepId, Column<NodeId, Ticks>> totalsOfStep(profile.steps.size());
+        for (std::size_t count = 0; count < stepsAtOnce && position < steps.size(); ++count, position += stride)
+            totalsOfStep[steps[position]].resize(tree.nodes.size());
+        Column<RankId, bool> isCounted(profile.ranks.size());
+        forEachNodeTime(measured, mean, timing, progress, [&](const NodeTime& time) {
+            isCounted[time.rank] = true;
+            if (time.step && !totalsOfStep[time.step].empty())
+                totalsOfStep[time.step][time.node] += time.ticks;
+        });
+        // Op time is a sum over the ranks, and wall time a mean.
+        const auto divisor = static_cast<double>(timing == Timing::WallTime ? std::ranges::count(isCounted, true) : 1);
+        for (Column<NodeId, Ticks>& totals : totalsOfStep) {
+            if (totals.empty())
+                continue;
+            // A node comes after its parent, so going backwards completes each total before it is passed up.
+            for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index)
+                totals[tree.nodes[node].parent] += totals[node];
+            for (const NodeId node : tree.nodes.ids())
+                spreads[node].add(profile.micros(totals[node]) / std::max(divisor, 1.0));
         }
-        // A node comes after its parent, so going backwards completes each total before it is passed up.
-        for (NodeId node(tree.nodes.size() - 1); node != ViewTree::root(); --node.index)
-            totals[tree.nodes[node].parent] += totals[node];
-        for (const NodeId node : tree.nodes.ids())
-            spreads[node].add(profile.micros(totals[node]));
     }
     return spreads;
 }
 
-double noiseOf(const Spread& a, const Spread& b)
+Spread spreadOfSlowestRank(const MeasuredTree& measured, const Period& period, Timing timing, const Progress& progress)
 {
-    const double squaredError = a.squaredError() + b.squaredError();
-    if (squaredError == 0)
-        return 0;
-    const auto term = [](const Spread& side) {
-        return side.sampled > 1 ? std::pow(side.squaredError(), 2) / (side.sampled - 1) : 0;
-    };
-    constexpr double kTwoSided95 = 0.975;
-    return criticalT(squaredError * squaredError / (term(a) + term(b)), kTwoSided95) * std::sqrt(squaredError);
+    const Profile& profile = measured.index->profile();
+    // Work outside the steps, and all work of a period that is no mean, goes after the last step.
+    const StepId noStep(profile.steps.size());
+    const bool isPerStep = period.choice().isMean() && !profile.steps.empty();
+    Column<StepId, Column<RankId, Ticks>> ticksOfStep(profile.steps.size() + 1);
+    forEachNodeTime(measured, period, timing, progress, [&](const NodeTime& time) {
+        ticksOfStep[isPerStep && time.step ? time.step : noStep].grownTo(time.rank) += time.ticks;
+    });
+
+    Spread spread;
+    for (const StepId step : ticksOfStep.ids()) {
+        if (!ticksOfStep[step].empty() && (step != noStep) == isPerStep)
+            spread.add(profile.micros(std::ranges::max(ticksOfStep[step])));
+    }
+    spread.steps = spread.sampled;
+    return spread;
 }
 
 } // namespace opscope

@@ -2,7 +2,8 @@
 
 #include "query/measured_tree.h"
 
-/// Tells a real change from the variation between steps, by Welch's t-test at 95%, two-sided.
+/// Tells a real change from the variation between steps. The variation is the baseline's alone, since a slowdown of
+/// some steps would otherwise widen the noise that it is tested against.
 namespace opscope {
 
 /// Says how a time varies from step to step.
@@ -14,14 +15,20 @@ struct Spread {
     double sumOfSquares = 0;
 
     void add(double micros);
-    /// Returns the squared standard error of the mean.
-    double squaredError() const { return sampled > 1 ? sumOfSquares / (sampled - 1) / steps : 0; }
+    /// Returns the most by which chance makes a mean over `otherSteps` steps differ from this one, in microseconds.
+    /// That is two standard errors of the difference.
+    double noiseAgainst(double otherSteps) const;
 };
 
-/// Returns the spread of each node's total time. Where steps times nodes are very many, a sample of evenly spaced steps
-/// stands for all. The profile must have a step.
-Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, StepChoice mean, const Progress& progress);
-/// Returns the largest difference between the two means that chance explains, in microseconds.
-double noiseOf(const Spread& a, const Spread& b);
+enum class Timing : std::uint8_t { OpTime, WallTime };
+
+/// Returns the spread of each node's total time over the steps of a mean. Where steps times nodes are very many, a
+/// sample of evenly spaced steps stands for all.
+Column<NodeId, Spread> spreadOverSteps(const MeasuredTree& measured, const Period& mean, Timing timing,
+                                       const Progress& progress);
+
+/// Returns the spread of the job's time, which in each step is that of the slowest rank. A period that is no mean over
+/// steps counts as one step.
+Spread spreadOfSlowestRank(const MeasuredTree& measured, const Period& period, Timing timing, const Progress& progress);
 
 } // namespace opscope

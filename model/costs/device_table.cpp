@@ -1,11 +1,11 @@
 #include "costs/device_table.h"
 
 #include "base/errors.h"
+#include "base/json_parsing.h"
 #include "base/unicode.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <simdjson.h>
 
 #include <algorithm>
 
@@ -79,7 +79,7 @@ DeviceTable parseDeviceTable(std::string_view json)
 {
     dom::parser parser;
     dom::element root;
-    if (const simdjson::error_code error = parser.parse(json.data(), json.size()).get(root))
+    if (const simdjson::error_code error = json::parse(parser, json).get(root))
         throw FileError(fmt::format("it is not valid JSON ({})", simdjson::error_message(error)));
     if (std::int64_t version = 0; root["version"].get(version) == simdjson::SUCCESS && version != 1)
         throw FileError(fmt::format("it has version {}, and this opscope reads version 1", version));

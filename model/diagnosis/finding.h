@@ -3,7 +3,9 @@
 #include "diagnosis/link.h"
 #include "schedule/dependency_graph.h"
 
+#include <map>
 #include <memory>
+#include <set>
 
 namespace opscope {
 
@@ -88,7 +90,16 @@ struct Plan {
     /// A sentence on the time in which the accelerators idle for no cause that a rule knows. It may be empty.
     std::string unexplained;
     std::vector<Unchecked> unchecked;
+    /// Holds the kinds of cause that are there, but get no finding since another finding accounts for them.
+    std::set<std::string> kindsWithinOthers;
     std::optional<KernelToStudy> kernelToStudy;
+    /// In the plan of a run that has a baseline, the time per step of the kernels of each name.
+    std::map<std::string_view, double> microsOfKernels;
+    /// In a baseline's plan, the kinds of finding whose kernels take about as long in the later run.
+    std::set<std::string> kindsWithSameKernels;
+    /// In a baseline's plan, the predicted saving of all findings about time that the later run no longer has. It is
+    /// none if there is no such finding.
+    std::optional<double> microsSavedByGone;
 };
 
 } // namespace opscope

@@ -5,6 +5,7 @@
 #include "diagnosis/summary_wording.h"
 #include "profile/frames.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 namespace opscope {
@@ -46,12 +47,18 @@ Phrase nameOf(const Ranked& entry)
 
 class SectionLister {
 public:
-    explicit SectionLister(const Summary& summary) : m_summary(summary), m_profile(summary.profile()) {}
+    explicit SectionLister(const Summary& summary)
+        : m_summary(summary), m_profile(summary.profile()),
+          m_notes(std::span(summary.notes).subspan(summary.warningCount))
+    {
+    }
 
     std::vector<Section> list() &&
     {
+        addWarnings();
         if (m_profile.slices.size() > 0) {
             addComparison();
+            addOutcomes();
             addVerdict();
             addOverview();
             addFindings(Side::Left);
@@ -65,9 +72,9 @@ public:
         } else {
             addWithoutTimes();
         }
-        if (m_summary.notes.size() > kMostLeadingNotes) {
+        if (m_notes.size() > kMostLeadingNotes) {
             open({"furtherNotes", "Further notes"});
-            addNotes(std::span(m_summary.notes).subspan(kMostLeadingNotes));
+            addNotes(m_notes.subspan(kMostLeadingNotes));
         }
         return std::move(m_sections);
     }
@@ -89,6 +96,37 @@ private:
         addOverview();
         if (m_summary.peakBytes)
             addFindings(Side::Both);
+    }
+
+    void addWarnings()
+    {
+        if (m_summary.warningCount == 0)
+            return;
+        open({"differences", "The two runs differ in more than their times"});
+        for (std::string warning : std::span(m_summary.notes).first(m_summary.warningCount)) {
+            warning.front() = absl::ascii_toupper(static_cast<unsigned char>(warning.front()));
+            say({{warning + ".", Emphasis::Warning}});
+        }
+    }
+
+    void addOutcomes()
+    {
+        using State = FindingOutcome::State;
+        if (m_summary.outcomes.empty())
+            return;
+        open({"outcomes", "The baseline's findings"});
+        Grid grid{1, 2};
+        for (const auto& [finding, state] : m_summary.outcomes) {
+            const Phrase label = state == State::Gone ? Phrase{"Gone", Emphasis::Better}
+                                                      : muted(state == State::Remains ? "Still there" : "Not checked");
+            grid.rows.push_back(
+                {label,
+                 {finding.bytesAtStake ? units::bytes(*finding.bytesAtStake) : units::time(finding.microsAtStake)},
+                 {finding.title}});
+        }
+        add(std::move(grid));
+        if (const std::string savings = describeSavings(m_summary); !savings.empty())
+            say({{savings}});
     }
 
     void addComparison()
@@ -176,7 +214,7 @@ private:
             say({muted("Baseline: " + describeFiles(m_summary.baseline->profile()))});
         else if (m_summary.change)
             say({muted("Baseline: another step or device of the same recording")});
-        addNotes(std::span(m_summary.notes).first(std::min(m_summary.notes.size(), kMostLeadingNotes)));
+        addNotes(m_notes.first(std::min(m_notes.size(), kMostLeadingNotes)));
     }
 
     void addNotes(std::span<const std::string> notes)
@@ -328,6 +366,8 @@ private:
 
     const Summary& m_summary;
     const Profile& m_profile;
+    /// The notes of both sides, without the warnings about comparing them.
+    std::span<const std::string> m_notes;
     std::vector<Section> m_sections;
 };
 

@@ -57,7 +57,7 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 void findSlowestRank(Summary& summary, const Period& period)
 {
     const Profile& profile = summary.profile();
-    if (profile.ranks.size() > 1)
+    if (profile.ranks.size() > 1 && !profile.isPartialExport)
         summary.straggler = findStraggler(jobOf(*summary.index), period);
     if (summary.straggler)
         summary.slowestRank = profile.rankName(summary.straggler->rank);
@@ -131,10 +131,11 @@ void addChange(Summary& summary, const Question& question, const Options& option
     changes.options.peaks = question.options.peaks;
     summary.sides = compareHeadlines(changes, comparison);
     summary.wallChanges = wallChangesOf(changes, progress);
-    if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change)) {
+    if (const double change = comparison.wallChangeOf(ViewTree::root()); !std::isnan(change))
         summary.wallChangeMicros = change;
-        summary.baselineWallMicros = comparison.wall()->whole[ViewTree::root()] - change;
-    }
+    summary.stepChange = compareSteps(changes, Timing::WallTime, progress);
+    summary.warningCount = warningsOf(question).size();
+    summary.differences = differencesOf(question);
 }
 
 } // namespace
@@ -179,7 +180,10 @@ std::string Summary::laneName(LaneId id) const
     return lane.name ? fmt::format("{} {}", device, profile().strings[lane.name]) : device;
 }
 
-Summary summarize(const Question& question, const Progress& progress)
+namespace {
+
+/// Computes all of the summary but what became of the baseline's findings. `later` is as for `makePlan`.
+Summary summarizeRun(const Question& question, const Plan* later, const Progress& progress)
 {
     const Profile& profile = question.index->profile();
     requireWholeRecording(profile);
@@ -199,8 +203,8 @@ Summary summarize(const Question& question, const Progress& progress)
     });
     criticalPathOf(*question.index, progress);
 
-    Summary summary{question.index,   question.baseline, period.description(),
-                    question.notes(), period.step(),     stepTimesOf(profile)};
+    Summary summary{question.index,    question.baseline, period.description(),
+                    notesOf(question), period.step(),     stepTimesOf(profile)};
     summary.stepKinds = stepsByKind(summary.steps);
     summary.isPerStep = !profile.steps.empty() && !options.timeRange;
     summary.microsBetweenSteps = microsBetweenSteps(profile, coverage);
@@ -218,7 +222,8 @@ Summary summarize(const Question& question, const Progress& progress)
     if (summary.accelerators.empty())
         summary.hostLanes = measureHostLanes(profile, coverage);
 
-    const Coverage trusted = sharedByAllRanks(withoutUnrecorded(profile, coverage));
+    const Coverage trusted =
+        profile.isPartialExport ? Coverage() : sharedByAllRanks(withoutUnrecorded(profile, coverage));
     findSlowestRank(summary, period);
     addOpTimes(summary, period);
     summary.kernelClasses = kernelClassesOf(profile, period);
@@ -244,11 +249,29 @@ Summary summarize(const Question& question, const Progress& progress)
         summary.peakBytes = memory->pool->bytesAt(memory->peak);
         summary.fullestPool = memory->pool->name;
     }
-    summary.plan = makePlan(inspection);
+    summary.plan = makePlan(inspection, later);
     summary.verdict = verdict.get();
     idleCauses.get();
 
     std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
+    return summary;
+}
+
+} // namespace
+
+Summary summarize(const Question& question, const Progress& progress)
+{
+    Summary summary = summarizeRun(question, nullptr, progress);
+    if (!question.baseline)
+        return summary;
+    Question before{question.baseline, nullptr, question.view, baselineOptions(question.options)};
+    before.options.baselineStep = {};
+    before.options.baselineAccountTypes.clear();
+    before.options.whatIfs.clear();
+    const Plan planBefore = summarizeRun(before, &summary.plan, progress).plan;
+    summary.predictedSavingMicros = planBefore.microsSavedByGone;
+    for (const Finding& finding : planBefore.findings)
+        summary.outcomes.push_back({finding, stateOf(finding, planBefore, summary.plan)});
     return summary;
 }
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include "command/answer.h"
+#include "compare/differences.h"
+#include "compare/gate.h"
 #include "compare/side_by_side.h"
-#include "diagnosis/finding.h"
+#include "diagnosis/outcome.h"
 #include "diagnosis/verdict.h"
 #include "ranks/straggler.h"
 #include "schedule/idle_causes.h"
@@ -37,7 +39,7 @@ struct Summary {
     /// The baseline is the other recording of a comparison. It is null if there is no other recording.
     IndexPtr baseline;
     std::string period;
-    /// Holds the recording's notes, the baseline's, and the notes about comparing the two.
+    /// Holds the warnings about a comparison, which `warningCount` counts, and then the notes of both sides.
     std::vector<std::string> notes;
     /// The figures are of this step. It is none if they are not of one step.
     StepId chosenStep;
@@ -100,7 +102,13 @@ struct Summary {
     std::optional<Change> change;
     double baselineMicros = 0;
     std::optional<double> wallChangeMicros;
-    double baselineWallMicros = 0;
+    /// The step's change is that of wall time, but for a job it is that of the slowest rank.
+    std::optional<StepChange> stepChange;
+    std::size_t warningCount = 0;
+    std::vector<Difference> differences;
+    /// Lists the findings of another recording that is the baseline, and the predicted saving of those that are gone.
+    std::vector<FindingOutcome> outcomes;
+    std::optional<double> predictedSavingMicros;
     SideBySide sides;
     TopLists wallChanges;
     std::vector<Ranked> changedScopes;

@@ -57,6 +57,8 @@ std::string describeVerdict(const Summary& summary)
     const std::string_view subject = summary.isPerStep ? "The step" : "This time";
     if (summary.wall == 0)
         return "No wall time was recorded here.";
+    if (summary.profile().isPartialExport)
+        return "What bounds the time cannot be told from this export.";
     if (!summary.verdict)
         return "What bounds the time cannot be told, since too much of the accelerator's work was not recorded.";
 
@@ -290,13 +292,25 @@ std::string describeSteps(const Summary& summary)
 
 std::string describeWallChange(const Summary& summary)
 {
-    if (!summary.wallChangeMicros)
+    if (!summary.stepChange)
         return "The wall times cannot be compared, since one side has none.";
-    const double before = summary.baselineWallMicros;
-    if (*summary.wallChangeMicros == 0)
-        return fmt::format("Wall time is unchanged at {}.", units::time(before));
-    return fmt::format("Wall time went from {} to {}.", units::time(before),
-                       units::time(before + *summary.wallChangeMicros));
+    const StepChange& step = *summary.stepChange;
+    const std::string_view subject = step.isOfJob ? "The slowest rank's wall time" : "Wall time";
+    if (step.change.micros == 0)
+        return fmt::format("{} is unchanged at {}.", subject, units::time(step.beforeMicros));
+    return fmt::format("{} went from {} to {}{}.", subject, units::time(step.beforeMicros),
+                       units::time(step.beforeMicros + step.change.micros),
+                       step.change.isWithinNoise() ? ", which is " + describeNoise(step.change) : "");
+}
+
+std::string describeSavings(const Summary& summary)
+{
+    if (!summary.predictedSavingMicros || !summary.stepChange)
+        return {};
+    const double change = summary.stepChange->change.micros;
+    return fmt::format("What is gone was predicted to save {}. The measured time is {} {}.",
+                       summary.describe(*summary.predictedSavingMicros), units::time(std::abs(change)),
+                       change > 0 ? "longer" : "shorter");
 }
 
 std::string describeChange(const Summary& summary)

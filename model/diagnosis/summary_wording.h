@@ -48,6 +48,8 @@ std::string describePeak(const Summary& summary);
 std::string describeSteps(const Summary& summary);
 /// Returns one sentence on the change in wall time. The summary must be of a comparison.
 std::string describeWallChange(const Summary& summary);
+/// Sets the predicted saving of the baseline's findings that are gone beside the measured one. It may be empty.
+std::string describeSavings(const Summary& summary);
 /// Returns one sentence on the change in op time. The summary must be of a comparison.
 std::string describeChange(const Summary& summary);
 

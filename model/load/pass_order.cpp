@@ -14,6 +14,7 @@
 #include "ranks/step_alignment.h"
 #include "steps/found_steps.h"
 #include "steps/start_up.h"
+#include "steps/stated_times.h"
 #include "steps/step_inference.h"
 #include "steps/step_passes.h"
 
@@ -100,9 +101,10 @@ void runPasses(const std::vector<std::function<void(Profile&)>>& passes, Profile
 std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
+    const auto applyDraftTimes = [&](Profile& profile) { applyStatedTimes(profile, draft.statedRanks); };
     progress.begin("Indexing", 2);
     runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
-               findLibraryFrames, alignHosts, findBacklogs, checkArrowCount, inferSteps},
+               findLibraryFrames, alignHosts, findBacklogs, applyDraftTimes, checkArrowCount, inferSteps},
               draft.profile, progress);
     progress.advance(1);
     draft.profile.notesBeforeSteps = draft.profile.notes;

@@ -233,6 +233,12 @@ void ProfileBuilder::addFailure(CounterId counter, OutOfMemory failure)
     m_profile.counters.edit()[counter].failures.push_back(failure);
 }
 
+void ProfileBuilder::describeRank(RankId rank, StringId host, std::int64_t worldSize)
+{
+    m_profile.ranks[rank].host = host;
+    m_profile.ranks[rank].worldSize = worldSize;
+}
+
 Draft ProfileBuilder::finish()
 {
     notes().setFile({});
@@ -242,7 +248,7 @@ Draft ProfileBuilder::finish()
     }
     m_profile.steps.byRank.resize(m_profile.ranks.size());
     m_indexes.reset();
-    return {std::move(m_profile), std::move(m_clocks)};
+    return {std::move(m_profile), std::move(m_clocks), std::move(m_statedRanks)};
 }
 
 } // namespace opscope

@@ -17,10 +17,29 @@ struct Clock {
 /// No duration, and no time on the profile's clock, may pass this, so that a start plus a duration cannot overflow.
 inline constexpr Ticks kLongestTicks = Ticks{1} << 61;
 
+/// Holds what an export says about one rank's times. The passes could not work it out again from a part of a recording.
+struct StatedRank {
+    struct Step {
+        std::int64_t number = 0;
+        /// The interval lasts from the step's first slice until the host is done with the step.
+        Interval onHost;
+        bool isSteady = true;
+    };
+
+    RankId rank;
+    /// All times here are on this clock.
+    Clock clock;
+    Ticks backlogEnd = 0;
+    std::vector<Step> steps;
+    std::vector<Interval> startUp;
+    std::vector<Interval> profilersOwn;
+};
+
 /// Holds all that the readers have read, before the passes have made a profile of it.
 struct Draft {
     Profile profile;
     Column<DeviceId, Clock> clocks;
+    std::vector<StatedRank> statedRanks;
 };
 
 /// The only way for a reader to add to a profile. It interns what repeats, and keeps the columns of slices the same
@@ -64,11 +83,15 @@ public:
     /// Adds the latest rank's digest. Every rank of a reduced job must get its digest as soon as it has been added.
     void addDigest(std::shared_ptr<const RankDigest> digest) { m_profile.digests.push_back(std::move(digest)); }
     void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }
+    void describeRank(RankId rank, StringId host, std::int64_t worldSize);
+    void stateRank(StatedRank stated) { m_statedRanks.push_back(std::move(stated)); }
+    void setStepSource(StepSource source) { m_profile.steps.source = std::move(source); }
     DeviceId addDevice(const Device& device, const Clock& clock);
     void setGpu(DeviceId device, GpuId gpu) { m_profile.devices[device].gpu = gpu; }
     LaneId addLane(const Lane& lane) { return m_profile.lanes.add(lane); }
     void nameLane(LaneId lane, StringId name) { m_profile.lanes[lane].name = name; }
     void setStreamKind(LaneId lane, StreamKind kind) { m_profile.lanes[lane].streamKind = kind; }
+    void setNests(LaneId lane, bool nests) { m_profile.lanes[lane].nests = nests; }
     void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
 
     OpId addOp(const Op& op) { return m_profile.ops.edit().add(op); }
@@ -105,6 +128,8 @@ public:
     ArgumentsId addArguments(ArgumentStore::Block block);
 
     CounterId addCounter(const Counter& counter) { return m_profile.counters.edit().add(counter); }
+    /// Returns the counter for editing. The reference lasts until the next `addCounter`.
+    Counter& counter(CounterId id) { return m_profile.counters.edit()[id]; }
     void addSample(CounterId counter, Sample sample) { m_profile.counters.edit()[counter].samples.push_back(sample); }
     void setReserved(CounterId pool, CounterId reserved) { m_profile.counters.edit()[pool].reserved = reserved; }
 
@@ -124,6 +149,7 @@ private:
     Progress& m_progress;
     Profile m_profile;
     Column<DeviceId, Clock> m_clocks;
+    std::vector<StatedRank> m_statedRanks;
     std::unique_ptr<Indexes> m_indexes;
 };
 

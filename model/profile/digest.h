@@ -130,6 +130,9 @@ struct KernelDigest {
     std::vector<KernelStep> steps;
 };
 
+/// The ranks of one job start recording within this time of each other.
+inline constexpr double kLongestJobSpreadSeconds = 300;
+
 struct RankDigest {
     std::string name;
     std::string host;
@@ -146,6 +149,8 @@ struct RankDigest {
     std::vector<StepSums> steps;
     std::vector<ParticipantDigest> participants;
     std::vector<KernelDigest> kernels;
+    /// When the rank's recording starts, on its own clock. It is none if that is unknown.
+    std::optional<double> startSeconds;
 };
 
 /// Calls `use` with each step number that the digest holds. If the digest is not const, `use` may change the number.

@@ -68,8 +68,15 @@ void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)
         same->firstOffset = offset;
 }
 
+void Notes::addLoss(std::string_view what, std::int64_t offset)
+{
+    add(what, offset);
+    m_hasLoss = true;
+}
+
 void Notes::addAll(const Notes& other, std::int64_t baseOffset)
 {
+    m_hasLoss = m_hasLoss || other.m_hasLoss;
     for (const Note& note : other.m_notes) {
         const bool hasOffset = note.firstOffset != Note::kNoOffset;
         add(note.what, hasOffset ? baseOffset + note.firstOffset : Note::kNoOffset, note.count);

@@ -37,6 +37,8 @@ public:
     /// Names the file that the following notes are about. An empty name stands for the recording as a whole.
     void setFile(std::string file) { m_file = std::move(file); }
     void add(std::string_view what, std::int64_t offset = Note::kNoOffset, std::int64_t count = 1);
+    /// Adds a note that says that a stretch of the recording is missing, as when a file is cut short.
+    void addLoss(std::string_view what, std::int64_t offset = Note::kNoOffset);
     /// Takes over `other`'s notes, whose offsets count from `baseOffset`.
     void addAll(const Notes& other, std::int64_t baseOffset = 0);
 
@@ -45,10 +47,12 @@ public:
 
     const std::vector<Note>& all() const { return m_notes; }
     std::vector<std::string> texts() const;
+    bool hasLoss() const { return m_hasLoss; }
 
 private:
     std::string m_file;
     std::vector<Note> m_notes;
+    bool m_hasLoss = false;
 };
 
 } // namespace opscope

@@ -219,6 +219,13 @@ struct Provenance {
     bool isMeantAsWholeJob = false;
     /// Whether the exporter stopped at its limit of events, so that the last step is incomplete.
     bool isCapped = false;
+    /// Whether the recording is an export that may lack some of its steps' slices, or what ties them together. Advice
+    /// on it could differ from that on the original, so none is given.
+    bool isPartialExport = false;
+    /// Whether the recording is an export that left out the original's blocks of memory.
+    bool isExportWithoutMemory = false;
+    /// Whether the start-up is as an export states it, and so is not looked for.
+    bool hasStatedStartUp = false;
     /// Whether a host thread runs Python between its ops, even if the frames were not recorded.
     bool runsPython = false;
     /// Whether a thread of its own runs the backward pass while the main thread sleeps, as in PyTorch.

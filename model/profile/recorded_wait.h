@@ -7,7 +7,7 @@
 namespace opscope {
 
 /// Says how a stream is ordered against the others of its GPU when no call asks for that. Work on the null stream waits
-/// for all that was launched on blocking streams before it, and the other way round.
+/// for all that was launched on blocking streams before it, and the other way round. Exports store these values.
 enum class StreamKind : std::uint8_t { Independent, Blocking, Null };
 
 /// Names one of a rank's streams. A stream may pass a wait on without ever running work, and then it has no lane.

@@ -48,6 +48,7 @@ struct LaunchConfig {
 };
 
 struct Copy {
+    /// Exports store these values, so they must not change.
     enum class Direction : std::uint8_t { Unknown, HostToDevice, DeviceToHost, DeviceToDevice, HostToHost, Fill };
 
     Direction direction = Direction::Unknown;

@@ -37,6 +37,7 @@ struct RankStep {
 
 /// Says how a recording's steps were found.
 struct StepSource {
+    /// Exports store these values, so they must not change.
     enum class Kind : std::uint8_t { Producer, Chosen, Inferred };
 
     Kind kind = Kind::Producer;

@@ -102,6 +102,10 @@ struct MeasuredTree {
     /// Each node's total time may differ from the baseline by this many microseconds by chance. The column is empty if
     /// the noise cannot be told.
     Column<NodeId, double> noiseMicros;
+    /// The same holds for wall time, in a report that has it.
+    Column<NodeId, double> wallNoiseMicros;
+    /// This many microseconds of each node's change come from more or fewer runs, at the baseline's time for each.
+    Column<NodeId, double> countChangeMicros;
 
     Ticks timeOf(OpId op) const { return opFigures->at(op, Figure::Time); }
     /// Returns the node's value for a measure of text, or the baseline's if the node has none. The result is empty if

@@ -15,17 +15,11 @@ struct Question {
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
-    /// Returns the steps that a comparison covers. Unless the user has chosen, that is the mean step, or all steps
-    /// together where the only steps on either side are inferred ones.
-    StepChoice comparedSteps() const;
-    /// Returns a warning if a mean over several steps is set against a whole recording that marks none. The result is
-    /// empty otherwise.
-    std::string mismatch() const;
-    /// Returns a warning if the two recordings cover different ranks, since that alone makes their totals differ. The
-    /// result is empty otherwise.
-    std::string rankMismatch() const;
-    /// Returns the notes of the recording and of the baseline, and the warnings about any mismatch between them.
-    std::vector<std::string> notes() const;
+    /// Returns the steps that a comparison covers, which are the steady ones unless the user has chosen.
+    StepChoice comparedSteps() const
+    {
+        return options.step == StepChoice() ? StepChoice{StepChoice::Kind::Steady} : options.step;
+    }
 };
 
 } // namespace opscope

@@ -76,7 +76,8 @@ struct View {
     std::vector<std::string_view> leadColumns;
     std::vector<std::string_view> detailColumns;
     /// A comparison adds the columns that have these ids.
-    std::vector<std::string_view> changeColumns{"baseline", "delta", "percent"};
+    std::vector<std::string_view> changeColumns{"baseline", "delta", "percent", "delta_from_count",
+                                                "delta_from_length"};
     /// A click on the first column sorts by this key of `-order_by`.
     std::string_view nameOrder = "name";
     /// The view's rows cannot have these of tfprof's figures, so they get no columns.

@@ -4,6 +4,7 @@
 #include "measures/measures.h"
 #include "profile/profile_index.h"
 #include "ranks/busy_time.h"
+#include "ranks/job_checks.h"
 #include "ranks/participants.h"
 #include "steps/coverage.h"
 
@@ -107,7 +108,8 @@ Column<RankId, RankDigest> digestRanks(const Profile& profile, const Period& per
              .host = std::string(profile.strings[rank.host]),
              .worldSize = rank.worldSize,
              .ticksPerMicro = profile.ticksPerMicro,
-             .hasMarkedSteps = !profile.steps.empty() && profile.steps.source.kind == StepSource::Kind::Producer});
+             .hasMarkedSteps = !profile.steps.empty() && profile.steps.source.kind == StepSource::Kind::Producer,
+             .startSeconds = startSecondsOf(profile, rank)});
     }
     const Coverage coverage = coverageOf(profile, period);
     for (const RankCoverage& rank : coverage) {

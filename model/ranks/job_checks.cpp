@@ -1,5 +1,6 @@
 #include "ranks/job_checks.h"
 
+#include "profile/digest.h"
 #include "profile/intervals.h"
 
 #include <fmt/format.h>
@@ -78,13 +79,42 @@ void checkRecordedTimes(Profile& profile)
     }
 }
 
+void checkStarts(Profile& profile)
+{
+    std::vector<std::pair<double, std::string_view>> starts;
+    for (const RankId id : profile.ranks.ids()) {
+        const std::optional<double> seconds =
+            profile.isReduced() ? profile.digests[id]->startSeconds : startSecondsOf(profile, profile.ranks[id]);
+        if (seconds)
+            starts.emplace_back(*seconds, profile.rankName(id));
+    }
+    if (starts.empty())
+        return;
+    const auto [first, last] = std::ranges::minmax(starts);
+    if (const double seconds = last.first - first.first; seconds > kLongestJobSpreadSeconds) {
+        profile.notes.add(
+            fmt::format("by their own clocks, {} was recorded {:.0f} minutes after {}, so they seem to be "
+                        "from different runs",
+                        last.second, seconds / 60, first.second));
+    }
+}
+
 } // namespace
+
+std::optional<double> startSecondsOf(const Profile& profile, const Rank& rank)
+{
+    if (rank.recorded.length() == 0)
+        return std::nullopt;
+    return static_cast<double>(profile.origin + rank.recorded.start - rank.clockOffset) /
+           static_cast<double>(profile.ticksPerMicro) / 1e6;
+}
 
 void checkRanks(Profile& profile)
 {
     checkWorldSize(profile);
     if (profile.ranks.size() < 2)
         return;
+    checkStarts(profile);
     if (profile.steps.empty())
         checkRecordedTimes(profile);
     else

@@ -1,5 +1,7 @@
 #include "readers/file_format.h"
 
+#include "profile/digest.h"
+
 #include <cmath>
 
 namespace opscope {
@@ -36,10 +38,9 @@ std::span<const FileFormat> fileFormats()
 
 bool mayBeOneJob(const JobClaim& a, const JobClaim& b)
 {
-    constexpr double kLongestSpreadSeconds = 300;
     const bool sizesDiffer = a.worldSize != 0 && b.worldSize != 0 && a.worldSize != b.worldSize;
     const bool timesDiffer =
-        a.startSeconds && b.startSeconds && std::abs(*a.startSeconds - *b.startSeconds) > kLongestSpreadSeconds;
+        a.startSeconds && b.startSeconds && std::abs(*a.startSeconds - *b.startSeconds) > kLongestJobSpreadSeconds;
     const auto endsBefore = [](const JobClaim& first, const JobClaim& second) {
         return first.endSeconds && second.endSeconds && *first.endSeconds < second.startSeconds;
     };

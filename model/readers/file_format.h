@@ -54,7 +54,7 @@ enum class Effort : std::uint8_t {
 /// Says how much of a file is searched for what it states about its job.
 enum class SearchDepth : std::uint8_t { Head, WholeFile };
 
-/// Holds what a trace says about the job that it is from.
+/// Holds what a trace or a digest says about the job that it is from.
 struct JobClaim {
     std::optional<std::int64_t> rank;
     /// Holds the number of ranks in the job, or 0 if the file does not say.
@@ -64,6 +64,8 @@ struct JobClaim {
     /// Holds the time of the latest event, if the whole file was searched, it states no rank, and it has collectives.
     /// Such a trace is part of some job, and only its time can tell which.
     std::optional<double> endSeconds;
+    /// Holds, for each numbered rank of a digest, the path of the trace that it was made from.
+    std::map<std::string, std::string> tracesOfRanks;
 };
 
 /// Says whether two traces may be from the same job, by their world sizes and their times. A training run that writes

@@ -43,8 +43,8 @@ std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, P
 /// Returns a path as messages show it: printable, and with `-` spelled out as standard input.
 std::string shownName(const std::string& path);
 
-/// Runs `work` and returns its result. If it throws `FileError` or runs out of memory, throws a `FileError` whose
-/// message puts `name` before the cause.
+/// Runs `work` and returns its result. It puts `name` before the message of a `FileError`, and throws a
+/// `MemoryError` with that name if memory runs out.
 template <class Work>
 auto withFileName(const std::string& name, Work work)
 {
@@ -53,7 +53,7 @@ auto withFileName(const std::string& name, Work work)
     } catch (const FileError& error) {
         throw FileError(name + ": " + error.what());
     } catch (const std::bad_alloc&) {
-        throw FileError(name + ": there is not enough memory to read it");
+        throw MemoryError(name + ": there is not enough memory to read it");
     }
 }
 

@@ -129,6 +129,11 @@ private:
         const Interval time = m_graph.pieces[piece].time;
         if (time.length() <= inference::kSlowLaunchFactor * m_usualLaunch)
             return;
+        // Behind a backlog that was not recorded, there is no work to count or to link to.
+        if (time.end <= m_profile.ranks[m_rank].backlogEnd && m_acceleratorWork.upTo(time.end).empty()) {
+            m_draft.graph.pieces[piece].time.start = time.end - std::max<Ticks>(m_usualLaunch, 1);
+            return;
+        }
         const std::ptrdiff_t launched =
             std::ranges::lower_bound(m_launchTimes, m_slices.start[call]) - m_launchTimes.begin();
         if (launched - std::ssize(m_acceleratorWork.upTo(time.start)) < inference::kFewestInFullQueue)

@@ -165,6 +165,7 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
     Slices& slices = profile.slices;
     const Column<RankId, Interval> hosts = hostExtents(profile);
     profile.steps.source = std::move(source);
+    profile.hasStatedStartUp = false;
     const Column<RankId, std::vector<StepId>> steps = numberSteps(profile, markers, shape);
     Column<RankId, MarkedIntervals> intervals;
     Column<RankId, StepIntervals> finders;

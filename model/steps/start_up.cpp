@@ -66,8 +66,6 @@ std::size_t countSlowLeaders(const std::vector<double>& micros)
 
 void markSlowLeaders(Profile& profile)
 {
-    for (Step& step : profile.steps)
-        step.isSteady = true;
     // A prefill's time follows the length of its prompts, so only the other steps are set against each other.
     std::vector<StepTime> steps = stepTimesOf(profile);
     std::erase_if(steps, [](const StepTime& step) { return step.kind == StepKind::Prefill; });
@@ -77,7 +75,6 @@ void markSlowLeaders(Profile& profile)
         micros.push_back(step.wallMicros);
     for (const StepTime& step : std::span(steps).first(countSlowLeaders(micros)))
         profile.steps[step.id].isSteady = false;
-    profile.steps.steadyCountPerRank = profile.steps.countOf([](const Step& step) { return step.isSteady; });
 }
 
 /// Holds the slices of one rank that may be costs of starting up, each kind of cost by itself.
@@ -260,7 +257,17 @@ std::vector<SliceId> compilationsOf(const Profile& profile)
 
 void findStartUp(Profile& profile)
 {
-    markSlowLeaders(profile);
+    // An export may hold nothing but a step of the start-up, which is then all that there is to show.
+    if (!profile.hasStatedStartUp || std::ranges::none_of(profile.steps, &Step::isSteady)) {
+        for (Step& step : profile.steps)
+            step.isSteady = true;
+    }
+    if (!profile.hasStatedStartUp)
+        markSlowLeaders(profile);
+    profile.steps.steadyCountPerRank = profile.steps.countOf([](const Step& step) { return step.isSteady; });
+    if (profile.hasStatedStartUp)
+        return;
+
     const Column<RankId, Suspects> suspects = suspectsOf(profile);
     Column<RankId, std::vector<LaneId>> lanesOfRank(profile.ranks.size());
     for (const LaneId lane : profile.lanes.ids())

@@ -218,7 +218,7 @@ void inferSteps(Profile& profile)
 {
     constexpr int kMostTriedOfOneKind = 8;
     const bool isOfProgram = profile.runsPython || profile.slices.any(SliceKind::Accelerator);
-    if (!profile.steps.empty() || profile.mean == Mean::PerOp || !isOfProgram)
+    if (!profile.steps.empty() || profile.mean == Mean::PerOp || !isOfProgram || profile.hasStatedStartUp)
         return;
 
     std::map<MarkerKind, int> triedCounts;

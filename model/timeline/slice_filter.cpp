@@ -36,14 +36,18 @@ SliceFilter::SliceFilter(const Report& report, Settings settings)
         m_accountedDevices.push_back(report.accounting->matchesDevice(m_profile.strings[device.name]) ? 1 : 0);
 }
 
-bool SliceFilter::shows(SliceId slice)
+bool SliceFilter::isInPeriod(SliceId slice) const
 {
     const Slices& slices = m_profile.slices;
     // A slice that belongs to no step, such as a Python frame, is shown with each step that it overlaps.
-    const bool goesByTime = !slices.step[slice] && !slices.isSummed(slice) && m_period.step();
-    const bool overlapsStep = slices.start[slice] < m_end && slices.end(slice) > m_start;
-    const bool isInPeriod = goesByTime ? overlapsStep : m_period.holds(slices.step[slice]);
-    if (!isInPeriod)
+    const bool goesByTime = !slices.step[slice] && !slices.isSummed(slice) && !m_period.holds(StepId());
+    return goesByTime ? slices.start[slice] < m_end && slices.end(slice) > m_start : m_period.holds(slices.step[slice]);
+}
+
+bool SliceFilter::shows(SliceId slice)
+{
+    const Slices& slices = m_profile.slices;
+    if (!isInPeriod(slice))
         return false;
     if (m_shownSlices)
         return (*m_shownSlices)[slice];

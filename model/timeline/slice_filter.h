@@ -20,6 +20,8 @@ public:
 
     SliceFilter(const Report& report, Settings settings);
 
+    /// Says whether the slice belongs with the chosen steps, whatever the other filters say.
+    bool isInPeriod(SliceId slice) const;
     bool shows(SliceId slice);
     bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
     bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }

@@ -1,3 +1,4 @@
+#include "base/checksum.h"
 #include "digest.pb.h"
 #include "profile/digest.h"
 #include "profile/export_format.h"
@@ -73,6 +74,8 @@ void store(const RankDigest& digest, pb::RankDigest& out)
     out.set_ticks_per_micro(digest.ticksPerMicro);
     out.set_has_marked_steps(digest.hasMarkedSteps);
     out.set_has_copied_bytes(digest.hasCopiedBytes);
+    if (digest.startSeconds)
+        out.set_start_seconds(*digest.startSeconds);
     for (const Note& note : digest.notes) {
         pb::RankDigest::Note& stored = *out.add_notes();
         stored.set_file(note.file);
@@ -103,12 +106,19 @@ void writeDigests(const Profile& profile, Sink& sink)
     sink.text += kDigestOpening;
     pb::JobDigest piece;
     piece.set_version(kDigestVersion);
+    std::uint32_t checksum = 0;
     for (const auto& digest : profile.digests) {
-        store(*digest, *piece.add_ranks());
+        pb::RankDigest& rank = *piece.add_ranks();
+        store(*digest, rank);
         piece.AppendToString(&sink.text);
+        checksum = extendChecksum(checksum, std::string_view(sink.text).substr(sink.text.size() - rank.ByteSizeLong()));
         piece.Clear();
         sink.drain();
     }
+    // The count comes after the checksum, so that a file which has lost its checksum is seen to be cut short.
+    piece.set_checksum(checksum);
+    piece.AppendToString(&sink.text);
+    piece.Clear();
     piece.set_rank_count(std::ssize(profile.digests));
     piece.AppendToString(&sink.text);
 }

@@ -1,30 +1,46 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "steps/period.h"
+#include "profile/profile.h"
 #include "writers/sink.h"
+
+#include <map>
 
 namespace opscope {
 
-/// Lists the ops, devices and details that the exported slices refer to. Ops and details are numbered by their
-/// position. Devices are numbered by their position plus one, which is their process id.
-struct ExportedRows {
-    std::vector<OpId> ops;
-    std::vector<DeviceId> devices;
-    std::vector<DetailsId> details;
+/// Gathers the tables that open a timeline export. Rows are lists of whole numbers, and refer to other rows by their
+/// position. docs/stored-formats.md describes them.
+class ExportTables {
+public:
+    using Row = std::vector<std::int64_t>;
+
+    explicit ExportTables(const Profile& profile);
+
+    /// Adds a row to the table with this name, and returns its position.
+    std::int64_t add(std::string_view table, const Row& row);
+    /// Each `number` adds its id's row if that is missing, and returns the row's position.
+    std::int64_t number(StringId id);
+    std::int64_t number(ListId id);
+    std::int64_t number(PathId id);
+    std::int64_t number(StackId id);
+
+    /// Writes each table as a member of the object that `json`, which must write to `sink`, has open.
+    void write(JsonWriter& json, Sink& sink) const;
+
+private:
+    struct Table {
+        /// Holds the rows as JSON, each after a comma.
+        std::string text;
+        std::int32_t rowCount = 0;
+    };
+
+    const Profile& m_profile;
+    std::map<std::string_view, Table> m_tables;
+    std::vector<std::string_view> m_strings;
+    Column<StringId, std::int32_t> m_stringNumbers;
+    Column<ListId, std::int32_t> m_listNumbers;
+    Column<PathId, std::int32_t> m_pathNumbers;
+    Column<StackId, std::int32_t> m_stackNumbers;
 };
-
-/// Returns the ticks that an export adds to the profile's times. Viewers read times as doubles, which hold whole
-/// microseconds since the epoch but no fractions of them. So tfprof's times stay as tfprof writes them, and finer ones
-/// count from 0.
-inline Wide exportedOrigin(const Profile& profile)
-{
-    return profile.ticksPerMicro == 1 ? profile.origin : 0;
-}
-
-/// Writes the `opscope` member of a timeline export, which holds what it takes to get the same sums when the file is
-/// read back. `json` must write to `sink`, and must have the trace's object open.
-void writeExportTables(const Profile& profile, const ExportedRows& rows, const Period& period, JsonWriter& json,
-                       Sink& sink);
 
 } // namespace opscope

@@ -20,7 +20,7 @@ public:
         member("devices").strings(m_summary.deviceNames());
         member("rank_count").integer(m_summary.rankCount());
         member("op_count").integer(std::ssize(m_profile.ops));
-        member("notes").strings(m_profile.notes.texts());
+        member("notes").strings(m_summary.notes);
         member("period").string(m_summary.period);
         member("cpu_micros").number(m_summary.cpuMicros);
         member("accelerator_micros").number(m_summary.acceleratorMicros);
@@ -217,6 +217,23 @@ private:
         member("delta_micros").number(m_summary.change->micros);
         member("noise_micros").number(m_summary.change->noiseMicros);
         member("delta_wall_micros").number(m_summary.wallChangeMicros);
+        const std::optional<StepChange>& step = m_summary.stepChange;
+        member("delta_step_micros").number(step ? std::optional(step->change.micros) : std::nullopt);
+        member("noise_step_micros").number(step ? step->change.noiseMicros : std::nullopt);
+        writeList("differences", m_summary.differences, [&](const Difference& difference) {
+            m_json.key("kind").string(difference.key);
+            m_json.key("baseline").string(difference.before);
+            m_json.key("value").string(difference.now);
+        });
+        writeList("baseline_findings", m_summary.outcomes, [&](const FindingOutcome& outcome) {
+            m_json.key("kind").string(outcome.finding.kind);
+            m_json.key("title").string(outcome.finding.title);
+            writeTextOrNull("frame", outcome.finding.place.frame);
+            m_json.key("micros_at_stake").number(outcome.finding.microsAtStake);
+            m_json.key("bytes_at_stake").number(outcome.finding.bytesAtStake);
+            m_json.key("state").string(keyOf(outcome.state));
+        });
+        member("predicted_saving_micros").number(m_summary.predictedSavingMicros);
         writeUtilisation("baseline_", m_summary.sides.baselineUtilisation);
         writeList("side_by_side", m_summary.sides.figures, [&](const ComparedFigure& figure) {
             m_json.key("figure").string(figure.key);

@@ -124,8 +124,7 @@ void writeJson(const Report& report, Sink& sink)
 
 void writeCsv(const Report& report, Sink& sink)
 {
-    Table table(report, Table::Reader::Program);
-    std::erase_if(table.columns, [](const TableColumn& column) { return !column.isInCsv; });
+    const Table table(report, Table::Reader::Program);
     // Each cell is followed by a comma, and the last of those then becomes the end of the line.
     for (const TableColumn& column : table.columns)
         sink.text.append(column.field).append(",");

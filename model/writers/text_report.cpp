@@ -113,6 +113,11 @@ private:
         cells.push_back(units::time(m_report.baselineMicros(row)));
         cells.push_back(fmt::format("{} {}{}", units::signedTime(change.micros), describePercent(change),
                                     change.isNoise() ? " within noise" : ""));
+        if (change.fromCountMicros != 0 && change.presence == Change::Presence::Both) {
+            cells.back() +=
+                fmt::format(" ({} from count and {} from length)", units::signedTime(change.fromCountMicros),
+                            units::signedTime(change.fromLengthMicros()));
+        }
     }
 
     std::string pair(RowId row, Figure figure) const

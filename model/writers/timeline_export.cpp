@@ -1,10 +1,11 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "profile/device_order.h"
+#include "profile/export_format.h"
 #include "profile/flow_index.h"
 #include "timeline/packing.h"
 #include "writers/event_writer.h"
-#include "writers/export_tables.h"
+#include "writers/export_opening.h"
 #include "writers/writers.h"
 
 #include <array>
@@ -35,38 +36,28 @@ bool beginRecordedArguments(JsonWriter& json, std::string_view arguments)
     return hasAny;
 }
 
-/// Appends `id` to `listed` unless it is none or there already, and keeps its position in `numbers`.
-template <class IdType>
-void numberOnce(IdType id, Column<IdType, std::uint32_t>& numbers, std::vector<IdType>& listed)
-{
-    if (!id || numbers[id] != kNoIndex)
-        return;
-    numbers[id] = static_cast<std::uint32_t>(listed.size());
-    listed.push_back(id);
-}
-
 /// Writes each device as a process, and each row of its lanes as a thread. Both are numbered from 1.
 class TimelineWriter {
 public:
     TimelineWriter(const Report& report, SliceFilter::Settings settings)
         : m_report(report), m_profile(report.profile()), m_slices(m_profile.slices), m_filter(report, settings),
-          m_range(m_profile, report.options.step, report.options.timeRange), m_threads(m_slices.size()),
-          m_isShown(m_profile.devices.size()), m_processes(m_profile.devices.size()),
-          m_opNumbers(m_profile.ops.size(), kNoIndex), m_detailsNumbers(m_profile.sliceDetails.size(), kNoIndex),
-          m_arguments(*m_profile.arguments)
+          m_range(m_profile, report.options.step, report.options.timeRange), m_part(m_profile),
+          m_isShown(m_profile.devices.size()), m_isReferredTo(m_slices.size()), m_arguments(*m_profile.arguments)
     {
     }
 
     void write(Sink& sink)
     {
         placeSlices();
+        placeMemory();
+        findReferredSlices();
         JsonWriter json(sink.text);
         json.beginObject();
-        writeExportTables(m_profile, m_rows, m_range, json, sink);
+        writeExportOpening(m_profile, m_part, m_range, json, sink);
         EventWriter events(json.newLine(), sink);
         writeNames(events);
         for (const SliceId slice : m_slices.ids()) {
-            if (m_threads[slice] != 0)
+            if (m_part.holds(slice))
                 writeSlice(events, slice);
         }
         writeArrows(events);
@@ -83,38 +74,57 @@ private:
         std::uint32_t overflowOf = 0;
     };
 
-    std::int64_t processOf(SliceId slice) const { return m_processes[m_profile.lanes[m_slices.lane[slice]].device]; }
+    std::int64_t processOf(DeviceId device) const { return m_part.devices[device] + 1; }
+    std::int64_t processOf(SliceId slice) const { return processOf(m_profile.lanes[m_slices.lane[slice]].device); }
     bool shows(const Counter& counter) const { return m_filter.shows(counter) && !counter.samples.empty(); }
 
-    void placeLane(const Lane& lane)
+    bool shows(const Sample& sample) const
     {
+        const bool isInStep = sample.time >= m_filter.start() && sample.time <= m_filter.end();
+        return (isInStep || !m_range.step()) && m_range.overlaps(sample.time, sample.time);
+    }
+
+    bool showsAllOf(const Counter& pool) const
+    {
+        if (!m_filter.shows(pool) || m_part.devices[pool.device] == kAbsentInExport)
+            return false;
+        // A RunMetadata may give blocks and no samples.
+        if (pool.samples.empty())
+            return !m_range.step() || m_profile.steps.size() == 1;
+        return shows(pool.samples.front()) && shows(pool.samples.back());
+    }
+
+    void placeLane(LaneId id)
+    {
+        const Lane& lane = m_profile.lanes[id];
         const std::size_t first = m_threadNames.size();
         Nester nester;
         FirstFit firstFit;
         for (const SliceId slice : lane.slices) {
             const Ticks start = m_slices.start[slice];
-            if (!m_filter.shows(slice) || !m_range.overlaps(start, m_slices.end(slice)))
+            if (!m_filter.shows(slice) || !m_range.overlaps(start, m_slices.end(slice))) {
+                m_part.hasWholeSteps = m_part.hasWholeSteps && !m_filter.isInPeriod(slice);
                 continue;
+            }
             const std::uint32_t row =
                 lane.nests ? nester.place(start, m_slices.end(slice)) : firstFit.place(start, m_slices.end(slice));
             if (first + row == m_threadNames.size()) {
                 const auto overflowOf = static_cast<std::uint32_t>(lane.nests && row > 0 ? first + 1 : 0);
                 m_threadNames.push_back({lane.device, rowName(m_profile, lane, row), overflowOf});
+                m_part.laneOfThread.push_back(id);
             }
-            m_threads[slice] = static_cast<std::uint32_t>(first + row + 1);
+            m_part.threadOf[slice] = static_cast<std::uint32_t>(first + row + 1);
             m_isShown[lane.device] = true;
-            numberOnce(m_slices.op[slice], m_opNumbers, m_rows.ops);
-            // Only the Kernels view needs the details when the export is read back, and it looks only at an
-            // accelerator's slices.
-            if (m_slices.kind[slice] == SliceKind::Accelerator)
-                numberOnce(m_slices.details[slice], m_detailsNumbers, m_rows.details);
+            m_part.ops.add(m_slices.op[slice]);
+            m_part.details.add(m_slices.details[slice]);
         }
     }
 
     void placeSlices()
     {
-        for (const Lane& lane : m_profile.lanes) {
-            if (m_filter.shows(lane.device))
+        m_part.hasWholeSteps = !m_profile.isPartialExport && m_slices.size() > 0;
+        for (const LaneId lane : m_profile.lanes.ids()) {
+            if (m_filter.shows(m_profile.lanes[lane].device))
                 placeLane(lane);
         }
         for (const Counter& counter : m_profile.counters) {
@@ -122,17 +132,58 @@ private:
                 m_isShown[counter.device] = true;
         }
         for (const DeviceId device : devicesInOrder(m_profile)) {
-            if (m_isShown[device]) {
-                m_rows.devices.push_back(device);
-                m_processes[device] = std::ssize(m_rows.devices);
-            }
+            if (m_isShown[device])
+                m_part.devices.add(device);
+        }
+    }
+
+    /// Decides whether the blocks of memory are exported. They refer to their pool's samples, so they need all of
+    /// those.
+    void placeMemory()
+    {
+        // The blocks are part of the text before the events, whose length has a limit.
+        constexpr std::size_t kMostBlocks = 750'000;
+        std::size_t blockCount = 0;
+        bool hasAllSamples = true;
+        for (const Counter& counter : m_profile.counters) {
+            blockCount += counter.allocations.size();
+            if (counter.isLedger || !counter.allocations.empty())
+                hasAllSamples = hasAllSamples && showsAllOf(counter);
+        }
+        m_part.hasMemory = hasAllSamples && blockCount <= kMostBlocks && (m_part.hasWholeSteps || blockCount == 0);
+        if (!m_part.hasMemory) {
+            // Only the memory shows that a recording without kernels is of a program that has some.
+            const auto lacksWork = [](const Rank& rank) { return !rank.unrecorded.empty(); };
+            if (!m_slices.any(SliceKind::Accelerator) && std::ranges::any_of(m_profile.ranks, lacksWork))
+                m_part.hasWholeSteps = false;
+            return;
+        }
+        for (const Counter& counter : m_profile.counters) {
+            for (const Allocation& block : counter.allocations)
+                m_part.ops.add(block.op);
+        }
+    }
+
+    void findReferredSlices()
+    {
+        const auto refer = [&](SliceId from, SliceId to) {
+            if (m_part.holds(from) && m_part.holds(to))
+                m_isReferredTo[to] = true;
+        };
+        for (const SliceId slice : m_slices.ids()) {
+            refer(slice, m_slices.parent[slice]);
+            refer(slice, m_slices.launcher[slice]);
+        }
+        for (const RecordedWait& wait : *m_profile.recordedWaits) {
+            refer(wait.call, wait.call);
+            refer(wait.call, wait.eventRecord);
         }
     }
 
     void writeNames(EventWriter& events) const
     {
-        for (const DeviceId device : m_rows.devices) {
-            const std::int64_t process = m_processes[device];
+        for (const DeviceId device : m_part.devices.ids()) {
+            const std::int64_t process = processOf(device);
             events.nameProcess(process, m_profile.strings[m_profile.devices[device].title]);
             JsonWriter& json = events.beginEvent("M", "process_sort_index", process, 0);
             json.key("args").beginObject().key("sort_index").integer(process).endObject();
@@ -140,7 +191,7 @@ private:
         }
         std::int64_t number = 0;
         for (const Thread& thread : m_threadNames)
-            events.nameThread(m_processes[thread.device], ++number, thread.name);
+            events.nameThread(processOf(thread.device), ++number, thread.name);
     }
 
     /// Returns the slice's name, or its op's name if it has none. The result is valid until the next call.
@@ -156,7 +207,7 @@ private:
     void writeSlice(EventWriter& events, SliceId slice)
     {
         static constexpr std::array<std::string_view, 4> kCategoryOfKind{"cpu", "accelerator", "drawn", "python"};
-        JsonWriter& json = events.beginEvent("X", sliceName(slice), processOf(slice), m_threads[slice]);
+        JsonWriter& json = events.beginEvent("X", sliceName(slice), processOf(slice), m_part.threadOf[slice]);
         json.key("cat").string(kCategoryOfKind[static_cast<std::size_t>(m_slices.kind[slice])]);
         json.key("ts").micros(exportedOrigin(m_profile) + m_slices.start[slice], m_profile.ticksPerMicro);
         json.key("dur").micros(m_slices.duration[slice], m_profile.ticksPerMicro);
@@ -170,20 +221,26 @@ private:
         const bool hasRecorded = beginRecordedArguments(json, m_arguments[m_slices.arguments[slice]]);
         if (op && !hasRecorded)
             json.key("op").string(m_profile.strings[m_profile.ops[op].type]);
-        json.key("opscope.op").integer(op ? std::int64_t{m_opNumbers[op]} : -1);
+        json.key("opscope.op").integer(m_part.ops[op]);
+        if (m_isReferredTo[slice])
+            json.key("opscope.id").integer(slice.index);
+        if (m_part.holds(m_slices.parent[slice]))
+            json.key("opscope.parent").integer(m_slices.parent[slice].index);
+        if (m_part.holds(m_slices.launcher[slice]))
+            json.key("opscope.launcher").integer(m_slices.launcher[slice].index);
         if (const StepId step = m_slices.step[slice])
             json.key("opscope.step").integer(m_profile.steps[step].number);
-        if (const std::uint32_t thread = m_threadNames[m_threads[slice] - 1].overflowOf)
+        if (const std::uint32_t thread = m_threadNames[m_part.threadOf[slice] - 1].overflowOf)
             json.key("opscope.thread").integer(thread);
         if (m_slices.isSummed(slice) && m_slices.self[slice] != m_slices.duration[slice])
             json.key("opscope.self").integer(m_slices.self[slice]);
         if (m_slices.isSummed(slice) && m_slices.counted[slice] == 0)
             json.key("opscope.runs").integer(0);
-        if (m_slices.kind[slice] == SliceKind::Accelerator && m_slices.details[slice])
-            json.key("opscope.details").integer(m_detailsNumbers[m_slices.details[slice]]);
+        if (m_slices.details[slice])
+            json.key("opscope.details").integer(m_part.details[m_slices.details[slice]]);
         // Names alone would not give back a kind of work that the producer stated.
-        if (m_slices.kind[slice] == SliceKind::Accelerator &&
-            (m_slices.work[slice] != WorkKind::Compute || m_profile.detailsOf(slice).statedWork))
+        if ((m_slices.kind[slice] == SliceKind::Accelerator && m_slices.work[slice] != WorkKind::Compute) ||
+            m_profile.detailsOf(slice).statedWork)
             json.key("opscope.work").integer(static_cast<std::int64_t>(m_slices.work[slice]));
         json.endObject();
     }
@@ -199,8 +256,8 @@ private:
 
     bool shows(const Flow& flow) const
     {
-        const std::uint32_t fromThread = m_threads[flow.from];
-        const std::uint32_t toThread = m_threads[flow.to];
+        const std::uint32_t fromThread = m_part.threadOf[flow.from];
+        const std::uint32_t toThread = m_part.threadOf[flow.to];
         if (fromThread == 0 || toThread == 0)
             return false;
         return flow.kind != FlowKind::Tensor || fromThread != toThread;
@@ -216,7 +273,7 @@ private:
             ++id;
             const std::string_view name = kNameOfKind[static_cast<std::size_t>(flow.kind)];
             const auto beginArrowEvent = [&](std::string_view phase, SliceId slice, Ticks time) -> JsonWriter& {
-                JsonWriter& json = events.beginEvent(phase, name, processOf(slice), m_threads[slice]);
+                JsonWriter& json = events.beginEvent(phase, name, processOf(slice), m_part.threadOf[slice]);
                 json.key("cat").string("DataFlow");
                 json.key("id").integer(id);
                 return json.key("ts").micros(exportedOrigin(m_profile) + time, m_profile.ticksPerMicro);
@@ -234,11 +291,10 @@ private:
                 continue;
             const std::string_view series = counter.isBytes ? "bytes" : "value";
             for (const Sample& sample : counter.samples) {
-                const bool isInStep = sample.time >= m_filter.start() && sample.time <= m_filter.end();
-                if (!isInStep || !m_range.overlaps(sample.time, sample.time))
+                if (!shows(sample))
                     continue;
                 JsonWriter& json =
-                    events.beginEvent("C", m_profile.strings[counter.name], m_processes[counter.device], 0);
+                    events.beginEvent("C", m_profile.strings[counter.name], processOf(counter.device), 0);
                 json.key("ts").micros(exportedOrigin(m_profile) + sample.time, m_profile.ticksPerMicro);
                 json.key("args").beginObject().key(series).number(sample.value).endObject();
                 json.endObject();
@@ -251,14 +307,11 @@ private:
     const Slices& m_slices;
     SliceFilter m_filter;
     Period m_range;
-    /// Holds the number of each slice's thread, or 0 if the slice is left out.
-    Column<SliceId, std::uint32_t> m_threads;
+    ExportedPart m_part;
     Column<DeviceId, bool> m_isShown;
-    Column<DeviceId, std::int64_t> m_processes;
+    /// Says which slices need an id, since other slices or the tables refer to them.
+    Column<SliceId, bool> m_isReferredTo;
     std::vector<Thread> m_threadNames;
-    ExportedRows m_rows;
-    Column<OpId, std::uint32_t> m_opNumbers;
-    Column<DetailsId, std::uint32_t> m_detailsNumbers;
     ArgumentStore::Reader m_arguments;
     std::string m_name;
 };

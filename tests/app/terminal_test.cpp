@@ -45,7 +45,7 @@ private Q_SLOTS:
         add("op recorded/mlp -order_by delta", 2, "baseline");
         add("op recorded/mlp --fail_above=5%", 2, "baseline");
         add("recorded/mlp", 2, "no display");
-        add("op recorded/mlp --baseline=odd/clean.json", 0, "the baseline marks no steps");
+        add("op recorded/mlp --baseline=odd/clean.json", 0, "the baseline has no steps");
         add("op recorded/mlp --baseline=recorded/mlp --fail_above=5%", 0, "");
         add("scope traces/torch_transformer_slow.pt.trace.json.gz --baseline=traces/torch_transformer.pt.trace.json.gz "
             "--fail_above=5%",

@@ -1,11 +1,62 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
+#include "support/simulated_gpu.h"
+#include "support/simulated_ranks.h"
 
 #include "compare/comparison.h"
+#include "compare/differences.h"
 #include "diagnosis/summary.h"
+
+#include <fmt/format.h>
 
 using namespace opscope;
 using namespace opscope::test;
+
+namespace {
+
+/// Returns a recording of one step, in which the op `a` runs `count` times.
+IndexPtr runsTaking(int count, double micros)
+{
+    std::vector<std::string> events{stepMarker(0, 0, 1000)};
+    for (int run = 0; run < count; ++run)
+        events.push_back(hostOp("a", run * 50, micros));
+    return openBytes(trace(events));
+}
+
+/// Returns a step of five ops on a batch of `rows` rows. The last has `lastColumns` columns.
+IndexPtr batchOf(int rows, int lastColumns = 64, const std::string& gpuName = kH100Name)
+{
+    std::vector<GpuOp> ops;
+    for (const char* type : {"aten::relu", "aten::gelu", "aten::tanh", "aten::exp"})
+        ops.push_back({type, fmt::format("[[{},64]]", rows), 100});
+    ops.push_back({"aten::sin", fmt::format("[[{},{}]]", rows, lastColumns), 100});
+    return openBytes(stepOnGpu(ops, gpuName));
+}
+
+Lines differences(const IndexPtr& now, const IndexPtr& before)
+{
+    Lines lines;
+    for (const Difference& each : differencesOf({now, before}))
+        lines << QString::fromStdString(fmt::format("{}: {} to {}", each.key, each.before, each.now));
+    return lines;
+}
+
+/// Returns a job in which one rank computes for longer than the others in every step. The total work is always the
+/// same.
+IndexPtr jobWithLateRank(double lateMicros, int rankCount = 4)
+{
+    SimulatedRanks job(rankCount);
+    for (int step = 0; step < 4; ++step) {
+        job.step([&] {
+            for (int rank = 0; rank < rankCount; ++rank)
+                job.compute(rank, "aten::mm", 3000 + (rank == 1 ? lateMicros : 0) - lateMicros / rankCount);
+            job.allRanks("allreduce", 100);
+        });
+    }
+    return job.open();
+}
+
+} // namespace
 
 /// How rows are matched with a baseline, and when a change counts as more than noise.
 class ComparisonTest : public QObject {
@@ -24,8 +75,6 @@ private Q_SLOTS:
         QVERIFY(
             summary.changedScopes.at(1).name.starts_with("forward/Transformer_0/Sequential_0/Block_1/FeedForward_1"));
         const Report report = ask(slow, "scope -max_depth all -order_by delta", usual);
-        QVERIFY(isRegression(report, 5));
-        QVERIFY(!isRegression(report, 5000));
         for (const RowId row : report.rows.ids()) {
             double sum = report.value(report.self(row), Figure::Time) -
                          report.baseline->scale(report.baseline->self[report.rows[row].node], Figure::Time);
@@ -57,13 +106,14 @@ private Q_SLOTS:
         QCOMPARE(types.change(rowNamed(types, "old")).presence, Change::Presence::Gone);
     }
 
-    void noiseIsWelchsInterval()
+    void noiseIsTwoStandardErrorsOfTheBaseline()
     {
-        // Both have variance 100 over 3 steps, so 4 degrees of freedom: 2.776 * sqrt(200 / 3).
-        const Report noisy = ask(stepsTaking({110, 120, 130}), "op", stepsTaking({90, 100, 110}));
-        QVERIFY(std::abs(*noisy.change(Report::root()).noiseMicros - 22.666) < 0.01);
-        QVERIFY(!isRegression(noisy, 5));
-        QVERIFY(isRegression(ask(stepsTaking({119, 120, 121}), "op", stepsTaking({99, 100, 101})), 5));
+        // The baseline has variance 100 over 3 steps: 2 * sqrt(100 / 3 + 100 / 3).
+        for (const auto& now : {stepsTaking({110, 120, 130}), stepsTaking({110, 900, 130})}) {
+            const Report report = ask(now, "op -select wall_micros", stepsTaking({90, 100, 110}));
+            EXPECT_NEAR(report.change(Report::root()).noiseMicros.value_or(0), 16.33, 0.001);
+            EXPECT_NEAR(report.wallChange(Report::root()).noiseMicros.value_or(0), 16.33, 0.001);
+        }
     }
 
     void manyStepsNarrowTheNoise()
@@ -74,10 +124,10 @@ private Q_SLOTS:
                 times.push_back(mean + (step % 4 < 2 ? 200 : -200));
             return stepsTaking(times);
         };
-        // 1.96 * sqrt(2 * 200^2 / 2000)
+        // 2 * sqrt(2 * 200^2 / 2000)
         const Report report = ask(alternating(530), "op", alternating(500));
-        QVERIFY(std::abs(*report.change(Report::root()).noiseMicros - 12.4) < 0.05);
-        QVERIFY(isRegression(report, 5));
+        QVERIFY(std::abs(*report.change(Report::root()).noiseMicros - 12.65) < 0.05);
+        QVERIFY(report.change(Report::root()).isReal());
     }
 
     void aGroupOfSlicesHasItsOwnNoise()
@@ -96,6 +146,66 @@ private Q_SLOTS:
         const Report report = ask(withSteadyShape(400), "op -group_by shape", withSteadyShape(100));
         QVERIFY(report.change(rowNamed(report, "1")).isReal());
         QVERIFY(report.change(rowNamed(report, "a")).isNoise());
+    }
+
+    void aChangeIsSplitIntoMoreRunsAndLongerRuns()
+    {
+        const QString fields = "delta_micros delta_from_count_micros delta_from_length_micros";
+        const std::string command = "op -show_name_regexes a";
+        QCOMPARE(table(runsTaking(7, 10), command, fields, runsTaking(8, 10)), Lines{"-10 | -10 | 0"});
+        QCOMPARE(table(runsTaking(8, 12), command, fields, runsTaking(8, 10)), Lines{"16 | 0 | 16"});
+        QCOMPARE(table(runsTaking(4, 20), command, fields, runsTaking(8, 10)), Lines{"0 | -40 | 40"});
+    }
+
+    void whatElseDiffersIsSaid()
+    {
+        QCOMPARE(differences(batchOf(32), batchOf(32)), Lines());
+        QCOMPARE(differences(batchOf(64), batchOf(32)), Lines{"batch_size: 32 to 64"});
+        QCOMPARE(differences(batchOf(32, 128), batchOf(32)), Lines());
+        QCOMPARE(differences(batchOf(32), batchOf(32, 64, "Tesla V100")),
+                 Lines{"device: Tesla V100 to NVIDIA H100 80GB HBM3"});
+        QCOMPARE(differences(jobWithLateRank(0, 2), jobWithLateRank(0, 4)), Lines{"world_size: 4 to 2"});
+        QCOMPARE(differences(stepsTaking({10}), runsTaking(1, 10)),
+                 Lines{"profiler: PyTorch with ops alone to PyTorch with stacks"});
+        EXPECT_HAS(QString::fromStdString(summaryOf(batchOf(64), batchOf(32)).notes.at(0)), "Batch size");
+    }
+
+    void aFindingThatIsGoneHasItsPredictionBesideTheGain()
+    {
+        const Summary mended = summaryOf(jobWithLateRank(0), jobWithLateRank(2000));
+        QCOMPARE(mended.outcomes.size(), 1U);
+        QCOMPARE(mended.outcomes[0].finding.kind, "straggler");
+        QCOMPARE(mended.outcomes[0].state, FindingOutcome::State::Gone);
+        EXPECT_NEAR(mended.predictedSavingMicros.value_or(0), 1500, 0.01);
+        EXPECT_NEAR(mended.stepChange ? -mended.stepChange->change.micros : 0, 1500, 0.01);
+
+        const Summary halfway = summaryOf(jobWithLateRank(1000), jobWithLateRank(2000));
+        QCOMPARE(halfway.outcomes.at(0).state, FindingOutcome::State::Remains);
+        QVERIFY(!halfway.predictedSavingMicros);
+    }
+
+    void aCauseThatAnotherFindingTakesInIsNotGone()
+    {
+        const Finding before{.kind = "unfused_optimizer"};
+        QCOMPARE(stateOf(before, {}, {}), FindingOutcome::State::Gone);
+        QCOMPARE(stateOf(before, {}, {.kindsWithinOthers = {"unfused_optimizer"}}), FindingOutcome::State::Remains);
+        QCOMPARE(stateOf(before, {}, {.unchecked = {{"unfused_optimizer"}}}), FindingOutcome::State::Unchecked);
+    }
+
+    void kernelsThatOtherWorkHidesAreNotGone()
+    {
+        const auto run = [](const char* kernelName, double hostMicros) {
+            std::vector<std::string> events{stepMarker(0, 0, std::max(hostMicros, 10'000.0) + 100),
+                                            hostOp("aten::mm", 0, 20), runtimeCall("cudaLaunchKernel", 5, 5, 1),
+                                            kernel(kernelName, 10, 10'000, 1), hostOp("aten::add", 30, hostMicros)};
+            return openBytes(trace(events));
+        };
+        const IndexPtr before = run("ampere_sgemm_128x64_nn", 10);
+        QCOMPARE(findingsOf(before), QStringList{"fp32_matmul"});
+        const IndexPtr hidden = run("ampere_sgemm_128x64_nn", 20'000);
+        QVERIFY(!findingsOf(hidden).contains("fp32_matmul"));
+        QCOMPARE(summaryOf(hidden, before).outcomes.at(0).state, FindingOutcome::State::Remains);
+        QCOMPARE(summaryOf(run("ampere_bf16_gemm", 20'000), before).outcomes.at(0).state, FindingOutcome::State::Gone);
     }
 
     void stepsAndRanksCompareWithinOneRecording()

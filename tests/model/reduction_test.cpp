@@ -98,6 +98,70 @@ private Q_SLOTS:
         }
     }
 
+    void noFlippedBitChangesTheAnswer()
+    {
+        const std::string digest = contentOf(fixture("stored/job_v1_r4.digest"));
+        const auto answer = [](const IndexPtr& job) {
+            return table(job, "ranks -step -1", "name wait_micros compute_micros") +
+                   table(job, "kernels", "name accelerator_micros") + table(job, "collectives", "name bytes");
+        };
+        const Lines expected = answer(openBytes(digest));
+        QVERIFY(expected.contains("rank2 | 0 | 675"));
+        for (std::size_t at = 0; at < digest.size(); ++at) {
+            std::string changed = digest;
+            changed[at] = static_cast<char>(changed[at] ^ (1 << (at % 8)));
+            if (refusalOf(changed) == "loaded")
+                QCOMPARE(answer(openBytes(changed)), expected);
+        }
+    }
+
+    void digestsOfRunsAnHourApartAreNotOneJob()
+    {
+        const Scratch scratch;
+        SimulatedJob{.clockErrorMicros = [](int) { return 3.6e9; }}.writeInto(scratch.folder.filePath("later"));
+        scratch.run("mkdir digests; $OPSCOPE reduce job/rank0.json job/rank1.json > digests/a.digest;"
+                    "$OPSCOPE reduce later/rank2.json later/rank3.json > digests/b.digest");
+        const Outcome ofFolder = scratch.run("$OPSCOPE ranks digests");
+        QCOMPARE(ofFolder.status, 1);
+        EXPECT_HAS(ofFolder.errors, "2 recordings");
+        EXPECT_HAS(scratch.run("$OPSCOPE ranks digests/a.digest digests/b.digest").errors, "from different runs");
+    }
+
+    void aRankInAPathSurvivesReducing()
+    {
+        const Scratch scratch;
+        writeTo(scratch.folder.filePath("trace.json"), trace({stepMarker(0, 0, 9), hostOp("a", 0, 5)}));
+        scratch.run(
+            "for n in 3 5; do mkdir rank$n; cp trace.json rank$n; $OPSCOPE reduce rank$n/trace.json > d$n; done");
+        const QByteArray rows = scratch.rows("ranks", "d3 d5");
+        EXPECT_HAS(QString(rows), "\"rank5\"");
+        QCOMPARE(rows, scratch.rows("ranks", "rank3/trace.json rank5/trace.json"));
+    }
+
+    void shortOfMemoryNoRankIsLeftOut()
+    {
+#ifdef __SANITIZE_ADDRESS__
+        QSKIP("AddressSanitizer cannot run under a limit on address space");
+#endif
+        const Scratch scratch(100);
+        const QByteArray whole = scratch.run("$OPSCOPE ranks job").out;
+        // Below some limit the program cannot even be loaded, and that limit depends on the machine's libraries.
+        int limitMb = 20;
+        while (limitMb < 1000 &&
+               scratch.run(QString("ulimit -v %1; $OPSCOPE --version").arg(limitMb * 1000)).status != 0)
+            limitMb += 4;
+        for (const int moreMb : {4, 8, 12, 16, 20, 24, 32, 48, 64, 96, 128, 256}) {
+            const Outcome outcome =
+                scratch.run(QString("ulimit -v %1; $OPSCOPE ranks job").arg((limitMb + moreMb) * 1000));
+            if (outcome.status == 0) {
+                QCOMPARE(outcome.out, whole);
+            } else {
+                QCOMPARE(outcome.status, 1);
+                EXPECT_HAS(outcome.errors, "memory");
+            }
+        }
+    }
+
     void aStoredDigestStillOpens()
     {
         QCOMPARE(table(open("stored/job_v1.digest"), "ranks -order_by name -step -1",

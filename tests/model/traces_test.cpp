@@ -301,7 +301,7 @@ private Q_SLOTS:
     void filesThatAnEarlierReleaseWroteOpenWhole()
     {
         const auto timeline = open("stored/timeline_v1.json");
-        QCOMPARE(notesOf(timeline), "");
+        QCOMPARE(timeline->profile().notes.texts().size(), 1U);
         QCOMPARE(outline(ask(timeline, "code -step 1 -start_name_regexes m.py.*")),
                  "m.py:3:f=50.5; m.py:3:f (gradient)=9");
         QCOMPARE(outline(ask(timeline, "op -min_bytes 1"), Figure::RequestedBytes), "cudaMemcpy=8");
@@ -316,7 +316,7 @@ private Q_SLOTS:
     void filesOfTheSecondReleaseOpenWhole()
     {
         const auto timeline = open("stored/timeline_v1_r2.json");
-        QCOMPARE(notesOf(timeline), "");
+        QCOMPARE(timeline->profile().notes.texts().size(), 1U);
         QCOMPARE(timeline->profile().steps.size(), 3U);
         QCOMPARE(table(timeline, "kernels", "short_name class accelerator_micros launch_delay_micros occupancy grid"),
                  (Lines{"ampere_sgemm_128x64_nn | matmul | 600 | 10 | 0.25 | 216x1x1",
@@ -332,7 +332,7 @@ private Q_SLOTS:
     void filesOfTheThirdReleaseOpenWhole()
     {
         const auto timeline = open("stored/timeline_v1_r3.json");
-        QCOMPARE(notesOf(timeline), "");
+        QCOMPARE(timeline->profile().notes.texts().size(), 1U);
         QVERIFY(timeline->profile().hasAutogradThreads);
         QCOMPARE(table(timeline, "ranks -step -1", "compute_micros communication_micros"),
                  (Lines{"600 | 300", "600 | 300"}));

@@ -76,6 +76,11 @@ class ModuleTest(unittest.TestCase):
         self.assertIn("Wall time went from", report.html)
         self.assertEqual(html.unescape(report._repr_html_().split('"')[1]), report.html)
 
+    def test_a_report_warns_as_advice_does(self):
+        for ask in (opscope.advise, opscope.report):
+            with self.assertWarnsRegex(UserWarning, "CUDA graphs"):
+                ask(DATA / "databases/nsight.sqlite.gz")
+
     def test_it_has_the_syntax_of_python_3_7(self):
         ast.parse(pathlib.Path(opscope.__file__).read_text(), feature_version=(3, 7))
 

@@ -110,6 +110,8 @@ std::span<const Rule> rules()
 
 std::string_view missingForTimes(const Inspection& inspection)
 {
+    if (inspection.profile.isPartialExport)
+        return "the recording itself, or an export of whole steps";
     if (inspection.coverage.empty())
         return "times that were recorded in full";
     return inspection.isAllStartUp() ? "a recording that goes on after the start-up" : "";

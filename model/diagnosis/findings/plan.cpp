@@ -3,6 +3,7 @@
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/findings/kernel_to_study.h"
+#include "diagnosis/outcome.h"
 
 #include <fmt/format.h>
 
@@ -48,8 +49,6 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
     if (finding.bytesAtStake)
         return Weighed{std::move(finding)};
     const Remedy& remedy = finding.remedy;
-    if (remedy.explains && isExplainedAlready(inspection, remedy.explains))
-        return std::nullopt;
     if (remedy.scenario)
         finding.microsAtStake = inspection.savingOf(*remedy.scenario);
     double ownMicros = finding.microsAtStake = std::min(finding.microsAtStake, inspection.stepMicros);
@@ -71,13 +70,19 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
     return Weighed{std::move(finding), ownMicros};
 }
 
-std::vector<Finding> findingsInOrder(Inspection& inspection)
+/// Runs the rules. Adds to `seenKinds` the kind of each cause that matters, even if another finding accounts for it.
+std::vector<Finding> findingsInOrder(Inspection& inspection, std::set<std::string>& seenKinds)
 {
     std::vector<Weighed> found;
     for (const Rule& rule : rules()) {
         if (!missingForTimes(inspection).empty() && rule.needs != Needs::Memory)
             continue;
         for (Finding& finding : rule.find(inspection)) {
+            if (const PieceTest& cause = finding.remedy.explains; cause && isExplainedAlready(inspection, cause)) {
+                if (inspection.shareOfStep(inspection.wallMicrosOf(cause)) >= finding.remedy.leastShareOfStep)
+                    seenKinds.insert(finding.kind);
+                continue;
+            }
             std::optional<Weighed> weighed = weigh(inspection, std::move(finding));
             if (!weighed)
                 continue;
@@ -87,6 +92,7 @@ std::vector<Finding> findingsInOrder(Inspection& inspection)
             for (const SliceId kernel : remedy.claimedKernels)
                 inspection.claim(kernel);
             inspection.reportedKinds.insert(weighed->finding.kind);
+            seenKinds.insert(weighed->finding.kind);
             found.push_back(std::move(*weighed));
         }
     }
@@ -110,7 +116,7 @@ std::vector<Finding> withRemainingSteps(const Inspection& inspection, std::vecto
     // A saving that has no scenario is taken to shorten what remains by the same share as it does the whole step.
     double shareLeftByOthers = 1;
     for (Finding& finding : findings) {
-        const Remedy remedy = std::exchange(finding.remedy, {});
+        const Remedy& remedy = finding.remedy;
         if (!finding.bytesAtStake) {
             const double shareLeft = 1 - inspection.shareOfStep(finding.microsAtStake);
             double afterMicros = stepMicros * shareLeft;
@@ -132,6 +138,53 @@ std::vector<Finding> withRemainingSteps(const Inspection& inspection, std::vecto
         kept.push_back(std::move(finding));
     }
     return kept;
+}
+
+/// Returns the time per step of the kernels that pass `test`, by their name.
+std::map<std::string_view, double> microsOfKernels(const Inspection& inspection,
+                                                   const std::function<bool(SliceId)>& test)
+{
+    const Profile& profile = inspection.profile;
+    std::map<std::string_view, double> micros;
+    inspection.forEachPiece([&](PieceId piece, double perStep) {
+        if (const SliceId slice = inspection.ownerOf(piece).slice; slice && !inspection.isOnHost(piece) && test(slice))
+            micros[profile.strings[profile.kernelNameOf(slice)]] +=
+                perStep * profile.micros(inspection.graph.pieces[piece].time.length());
+    });
+    return micros;
+}
+
+/// Says whether the later run still has the kernels that a finding would change. It may then make no such finding only
+/// because other work hides them.
+bool keepsKernels(const Inspection& inspection, const Finding& finding, const Plan& later)
+{
+    constexpr double kLeastShareGone = 0.25;
+    const std::set<SliceId> claimed(finding.remedy.claimedKernels.begin(), finding.remedy.claimedKernels.end());
+    if (claimed.empty())
+        return false;
+    const auto before = microsOfKernels(inspection, [](SliceId) { return true; });
+    double claimedMicros = 0;
+    double goneMicros = 0;
+    for (const auto& [name, micros] :
+         microsOfKernels(inspection, [&](SliceId slice) { return claimed.contains(slice); })) {
+        const auto now = later.microsOfKernels.find(name);
+        claimedMicros += micros;
+        goneMicros += std::min(micros, before.at(name) - (now == later.microsOfKernels.end() ? 0 : now->second));
+    }
+    return goneMicros < kLeastShareGone * claimedMicros;
+}
+
+/// Returns what the findings of `plan` that `later` no longer has are predicted to save together.
+std::optional<double> savingOfGone(const Inspection& inspection, const Plan& plan, const Plan& later)
+{
+    std::vector<Finding> findings = plan.findings;
+    std::erase_if(findings, [&](const Finding& finding) {
+        return finding.bytesAtStake || stateOf(finding, plan, later) != FindingOutcome::State::Gone;
+    });
+    if (findings.empty())
+        return std::nullopt;
+    return inspection.stepMicros -
+           withRemainingSteps(inspection, std::move(findings)).back().stepAfterMicros.value_or(0);
 }
 
 /// Returns a sentence on the host's work that keeps the accelerators idle and that no finding explains. It is empty if
@@ -159,9 +212,23 @@ std::string describeUnexplained(const Inspection& inspection)
 
 } // namespace
 
-Plan makePlan(Inspection& inspection)
+Plan makePlan(Inspection& inspection, const Plan* later)
 {
-    Plan plan{withRemainingSteps(inspection, findingsInOrder(inspection))};
+    Plan plan;
+    plan.findings = withRemainingSteps(inspection, findingsInOrder(inspection, plan.kindsWithinOthers));
+    for (const Finding& finding : plan.findings)
+        plan.kindsWithinOthers.erase(finding.kind);
+    if (inspection.summary.baseline)
+        plan.microsOfKernels = microsOfKernels(inspection, [](SliceId) { return true; });
+    if (later != nullptr) {
+        for (const Finding& finding : plan.findings) {
+            if (keepsKernels(inspection, finding, *later))
+                plan.kindsWithSameKernels.insert(finding.kind);
+        }
+        plan.microsSavedByGone = savingOfGone(inspection, plan, *later);
+    }
+    for (Finding& finding : plan.findings)
+        finding.remedy = {};
     plan.unchecked = uncheckedRules(inspection);
     if (missingForTimes(inspection).empty()) {
         plan.unexplained = describeUnexplained(inspection);

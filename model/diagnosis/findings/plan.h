@@ -6,7 +6,8 @@ namespace opscope {
 
 class Inspection;
 
-/// Runs all rules, and puts their findings in the order in which to act on them. Throws `Cancelled`.
-Plan makePlan(Inspection& inspection);
+/// Runs all rules, and puts their findings in the order in which to act on them. For a baseline, `later` is the
+/// plan of the run that is compared with it, and otherwise it is null. Throws `Cancelled`.
+Plan makePlan(Inspection& inspection, const Plan* later);
 
 } // namespace opscope

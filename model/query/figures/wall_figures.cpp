@@ -73,6 +73,12 @@ bool OwnerPlaces::countsAllRanks() const
     return std::find(isLeftOut.begin(), isLeftOut.end(), true) == isLeftOut.end();
 }
 
+const CriticalPath& OwnerPlaces::path(const Progress& progress) const
+{
+    // Whoever counts only some ranks asks what those do with their time, which a path through the others cannot say.
+    return criticalPathOf(*m_measured.index, progress, countsAllRanks() ? PathThrough::WholeJob : PathThrough::OwnRank);
+}
+
 Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& period, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
@@ -83,9 +89,7 @@ Column<NodeId, double> measureWallTime(MeasuredTree& measured, const Period& per
         return micros;
 
     const OwnerPlaces places(measured, progress);
-    // Whoever counts only some ranks asks what those do with their time, which a path through the others cannot say.
-    const CriticalPath& path =
-        criticalPathOf(index, progress, places.countsAllRanks() ? PathThrough::WholeJob : PathThrough::OwnRank);
+    const CriticalPath& path = places.path(progress);
     // Ticks are added up while they are whole numbers, so that the rows add up to the step with no rounding.
     int countedRanks = 0;
     for (const RankCoverage& rank : coverageOf(profile, period)) {

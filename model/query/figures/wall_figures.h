@@ -24,10 +24,12 @@ public:
     /// Returns the owner's node. That is the root for time that the view has no row for, and none for time that the
     /// filter does not count.
     NodeId of(const Owner& owner, RankId rank) const;
-    /// Says whether the filter counts something of every rank.
-    bool countsAllRanks() const;
+    /// Returns the critical path whose owners the view is to show.
+    const CriticalPath& path(const Progress& progress) const;
 
 private:
+    bool countsAllRanks() const;
+
     const MeasuredTree& m_measured;
     const Slices& m_slices;
     const CallTree* m_calls = nullptr;

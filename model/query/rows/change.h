@@ -14,10 +14,18 @@ struct Change {
     double micros = 0;
     /// The change is given in percent of the baseline's time. It is none if the baseline has no time.
     std::optional<double> percent;
-    /// Chance explains a change of up to this many microseconds. It is none if either side has too few steps to tell.
+    /// Chance explains a change of up to this many microseconds. It is none if the baseline has too few steps.
     std::optional<double> noiseMicros;
     Presence presence = Presence::Both;
+    /// This part of the change comes from more or fewer runs, and the rest from longer or shorter ones.
+    double fromCountMicros = 0;
 
+    static Change between(double beforeMicros, double nowMicros)
+    {
+        const double change = nowMicros - beforeMicros;
+        return {change, beforeMicros > 0 ? std::optional(100 * change / beforeMicros) : std::nullopt};
+    }
+    double fromLengthMicros() const { return micros - fromCountMicros; }
     /// Says whether there is a change, but one that chance explains.
     bool isNoise() const { return micros != 0 && isWithinNoise(); }
     /// Says whether there is a change that, as far as can be told, is not due to chance.

@@ -178,14 +178,21 @@ Change Report::changeOf(NodeId of) const
 {
     const Figures now = figures.weight(of, view);
     const Figures before = baseline->weight(of, view);
-    const double beforeMicros = baseline->scale(before, Figure::Time);
-    Change result{figures.scale(now, Figure::Time) - beforeMicros};
-    if (beforeMicros > 0)
-        result.percent = 100 * result.micros / beforeMicros;
+    Change result = Change::between(baseline->scale(before, Figure::Time), figures.scale(now, Figure::Time));
+    result.fromCountMicros = countChangeMicros[of];
     if (!noiseMicros.empty())
         result.noiseMicros = noiseMicros[of];
     if (now.ran() != before.ran())
         result.presence = now.ran() ? Change::Presence::New : Change::Presence::Gone;
+    return result;
+}
+
+Change Report::wallChange(RowId row) const
+{
+    const NodeId of = rows[row].node;
+    Change result = Change::between(baseline->valuesOf(&wallMeasure())->whole[of], wall()->whole[of]);
+    if (!wallNoiseMicros.empty())
+        result.noiseMicros = wallNoiseMicros[of];
     return result;
 }
 

@@ -69,6 +69,8 @@ struct Report : MeasuredTree {
     Change change(RowId row) const { return changeOf(rows[row].node); }
     double baselineMicros(RowId row) const;
     Change changeOf(NodeId of) const;
+    /// Returns the change in the row's wall time, which the report must have.
+    Change wallChange(RowId row) const;
 
     /// Returns the slices of the row and of all below it, in any step. The view's rows must be slices.
     std::vector<SliceId> slicesBelow(RowId row) const;

@@ -40,6 +40,11 @@ Cell presenceCell(const Report& report, RowId row)
     return Keyword{presence == Change::Presence::New ? "new" : "gone"};
 }
 
+bool hasEqualCounts(const Report& report)
+{
+    return std::ranges::all_of(report.countChangeMicros, [](double micros) { return micros == 0; });
+}
+
 } // namespace
 
 std::vector<TableColumn> changeColumns()
@@ -68,8 +73,22 @@ std::vector<TableColumn> changeColumns()
          .orderBy = "percent"},
         {.field = "noise_micros",
          .cell = [](const Report& r, RowId row) { return numberIfKnown(r.change(row).noiseMicros); }},
-        {.field = "within_noise", .cell = withinNoiseCell, .isInCsv = false},
+        {.field = "within_noise", .cell = withinNoiseCell},
         {.field = "presence", .cell = presenceCell},
+        {.field = "delta_from_count_micros",
+         .cell = [](const Report& r, RowId row) -> Cell { return r.change(row).fromCountMicros; },
+         .id = "delta_from_count",
+         .title = "From count",
+         .help = "The part of the change that comes from more or fewer runs, at the baseline's time for each",
+         .text = [](const Report& r, RowId row) { return units::signedTime(r.change(row).fromCountMicros); },
+         .isPointless = hasEqualCounts},
+        {.field = "delta_from_length_micros",
+         .cell = [](const Report& r, RowId row) -> Cell { return r.change(row).fromLengthMicros(); },
+         .id = "delta_from_length",
+         .title = "From length",
+         .help = "The part of the change that comes from longer or shorter runs",
+         .text = [](const Report& r, RowId row) { return units::signedTime(r.change(row).fromLengthMicros()); },
+         .isPointless = hasEqualCounts},
     };
     for (TableColumn& column : columns)
         column.needsBaseline = true;

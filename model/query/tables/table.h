@@ -11,7 +11,8 @@ namespace opscope {
 
 /// Marks a cell that has no value, which is not the same as 0. It is null in JSON, empty in CSV, and a dash for people.
 struct NotRecorded {};
-/// Marks a cell whose column does not apply to the row. The row then lacks the key in JSON.
+/// Marks a cell whose column does not apply to the row. The row then lacks the key in JSON, and the cell is empty in
+/// CSV.
 struct Absent {};
 /// Holds a number with every digit, which a double might not do.
 struct Digits {
@@ -31,8 +32,6 @@ struct TableColumn {
     /// only for people.
     std::string field;
     std::function<Cell(const Report&, RowId)> cell;
-    /// CSV keeps to the columns that every row has.
-    bool isInCsv = true;
 
     /// People see a column that has an id, and a column without one is only for programs. The id must stay the same,
     /// since settings refer to it.

@@ -205,14 +205,15 @@ TableColumn wallChangeColumn()
         return std::isnan(change) ? Cell(NotRecorded()) : Cell(change);
     };
     const auto text = [](const Report& r, RowId row) {
-        const double change = r.wallChangeOf(r.rows[row].node);
-        return std::isnan(change) ? std::string(kDash) : units::signedTime(change);
+        const Change change = r.wallChange(row);
+        return std::isnan(change.micros) ? std::string(kDash)
+                                         : (change.isNoise() ? "~ " : "") + units::signedTime(change.micros);
     };
     return {.field = std::string(kWallChangeKey),
             .cell = cell,
             .id = std::string(kWallChangeKey),
             .title = "Wall change",
-            .help = "The row's wall time less that in the baseline. It is not tested against noise",
+            .help = "The row's wall time less that in the baseline. A tilde marks a change within noise",
             .text = text,
             .orderBy = std::string(kWallChangeKey),
             .widthInDigits = 13,
@@ -352,7 +353,7 @@ void addFrameField(Columns& columns, const std::string& field, Cell (*cellOf)(co
         const FrameId frame = r.node(row).frame;
         return frame ? cellOf(r.profile(), r.profile().frames[frame]) : Cell(Absent());
     };
-    columns.push_back({.field = field, .cell = cell, .isInCsv = false});
+    columns.push_back({.field = field, .cell = cell});
 }
 
 void addFrames(Columns& columns)
@@ -417,6 +418,14 @@ std::vector<TableColumn> allColumnsOf(const View& view)
     addMeasures(columns, view, Side::Now);
     addMeasures(columns, view, Side::Baseline);
     columns.push_back(wallChangeColumn());
+    columns.push_back({.field = "noise_wall_micros",
+                       .cell =
+                           [](const Report& r, RowId row) {
+                               const std::optional<double> noise = r.wallChange(row).noiseMicros;
+                               return noise ? Cell(*noise) : Cell(NotRecorded());
+                           },
+                       .needs = &wallMeasure(),
+                       .needsBaseline = true});
     return columns;
 }
 

@@ -67,12 +67,14 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
 void describe(MeasuredTree& measured, const Job& job, const Period& period, const std::vector<StageBubble>& bubbles)
 {
     const Profile& profile = measured.index->profile();
-    const std::optional<Straggler> straggler = findStraggler(job, period);
+    const std::optional<Straggler> straggler = profile.isPartialExport ? std::nullopt : findStraggler(job, period);
     const bool hasBubble = std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; });
     measured.headline = fmt::format("{} ({}). ", units::counted(std::ssize(job.order), "rank"), measured.period);
     if (straggler)
         measured.headline +=
             fmt::format("The others wait for {}: {}.", profile.rankName(straggler->rank), straggler->evidence());
+    else if (profile.isPartialExport)
+        measured.headline += "Whether a rank is late cannot be told from this export.";
     else if (job.matches.empty())
         measured.headline += "No collective is shared, so waiting cannot be told.";
     else if (!period.range() && !hasBubble)

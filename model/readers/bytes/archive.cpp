@@ -88,6 +88,8 @@ std::string Archive::causeOfFailure()
 {
     if (m_thrown)
         std::rethrow_exception(m_thrown);
+    if (archive_errno(m_archive.get()) == ENOMEM)
+        throw std::bad_alloc();
     const char* cause = archive_error_string(m_archive.get());
     return cause != nullptr && *cause != '\0' ? unicode::printable(text::trimmed(cause)) : "it ends too early";
 }

@@ -51,7 +51,7 @@ public:
         const std::size_t got = m_hasContent ? m_archive.read(into, capacity) : 0;
         m_unpackedBytes += static_cast<std::int64_t>(got);
         if (got == 0 && !(m_archive.damage().empty() && m_archive.damageOfFile().empty()))
-            m_notes.add(fmt::format("the {} data is damaged or cut short", m_name), m_unpackedBytes);
+            m_notes.addLoss(fmt::format("the {} data is damaged or cut short", m_name), m_unpackedBytes);
         return got;
     }
 

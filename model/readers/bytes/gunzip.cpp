@@ -40,7 +40,7 @@ private:
 
     void endWith(std::string_view note, std::size_t lastBytes)
     {
-        m_notes.add(note, static_cast<std::int64_t>(m_unpackedBytes + lastBytes));
+        m_notes.addLoss(note, static_cast<std::int64_t>(m_unpackedBytes + lastBytes));
         m_ended = true;
     }
 

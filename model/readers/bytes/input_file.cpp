@@ -17,6 +17,8 @@ namespace {
 
 [[noreturn]] void failWithErrno()
 {
+    if (errno == ENOMEM)
+        throw std::bad_alloc();
     throw FileError("cannot read it: " + std::generic_category().message(errno));
 }
 

@@ -89,8 +89,8 @@ bool Database::Rows::next()
     if (m_database.m_workLeft < 0)
         throw FileError("the database is damaged: it gives more rows than a file of its size can hold");
     if (status != SQLITE_DONE) {
-        m_database.m_notes.add(fmt::format("the table {} is damaged or cut short; what follows the damage is lost",
-                                           unicode::printable(m_table)));
+        m_database.m_notes.addLoss(fmt::format("the table {} is damaged or cut short; what follows the damage is lost",
+                                               unicode::printable(m_table)));
     }
     return false;
 }
@@ -125,7 +125,7 @@ Database::Database(InputStream& stream, Progress& progress) : m_progress(progres
     else
         openBytes(stream.peek(limits::kUnpackedBytes));
     if (m_fileBytes < wholeBytes)
-        m_notes.add("the database is cut short, so some of its events are missing");
+        m_notes.addLoss("the database is cut short, so some of its events are missing");
     constexpr std::int64_t kMostWorkPerByte = 16;
     m_workLeft = kMostWorkPerByte * (m_fileBytes + static_cast<std::int64_t>(limits::kMegabyte));
     distrustSchema();
@@ -153,9 +153,10 @@ void Database::openFile(const std::string& path)
     for (const char* suffix : {"-wal", "-journal"}) {
         std::error_code isMissing;
         if (std::filesystem::file_size(path + suffix, isMissing) > 0 && !isMissing) {
-            m_notes.add(fmt::format("the {} file beside it shows that its writer has not finished, so events may be "
-                                    "missing",
-                                    suffix));
+            m_notes.addLoss(
+                fmt::format("the {} file beside it shows that its writer has not finished, so events may be "
+                            "missing",
+                            suffix));
         }
     }
 }

@@ -1,13 +1,12 @@
 /// Reads rocpd, the SQLite database that rocprofv3 writes. It has one set of tables for each process, whose names end
 /// in that set's id. The names without an id are views, which are not run.
 
+#include "base/json_parsing.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "readers/database/database.h"
 #include "readers/database/system_trace.h"
 #include "readers/file_format.h"
-
-#include <simdjson.h>
 
 namespace opscope {
 namespace {
@@ -39,7 +38,7 @@ TraceHeader headerOf(const Database& database, const std::string& suffix)
     dom::parser parser;
     for (Rows rows = database.select("rocpd_info_process" + suffix, {"environment"}); rows.next();) {
         dom::object environment;
-        if (parser.parse(std::string(rows.text(0))).get(environment) != simdjson::SUCCESS)
+        if (json::parse(parser, rows.text(0)).get(environment) != simdjson::SUCCESS)
             continue;
         for (const dom::key_value_pair variable : environment) {
             if (std::string_view value; variable.value.get(value) == simdjson::SUCCESS)
@@ -134,7 +133,7 @@ private:
                 continue;
             const std::int64_t index = std::max<std::int64_t>(idOf(rows, Index), 0);
             m_gpuOfAgent[idOf(rows, Id)] = index;
-            auto properties = m_parser.parse(std::string(rows.text(Properties)));
+            auto properties = json::parse(m_parser, rows.text(Properties));
             const auto count = [&](std::string_view pointer, std::int64_t most = INT32_MAX) {
                 std::int64_t value = 0;
                 const bool isStated = properties.at_pointer(pointer).get(value) == simdjson::SUCCESS;
@@ -158,7 +157,7 @@ private:
             m_events[idOf(rows, Id)] = {idOf(rows, Category), stackId > 0 ? std::optional(stackId) : std::nullopt};
             std::string_view message;
             if (text::contains(rows.text(Data), "\"message\"") &&
-                m_parser.parse(std::string(rows.text(Data)))["message"].get(message) == simdjson::SUCCESS)
+                json::parse(m_parser, rows.text(Data))["message"].get(message) == simdjson::SUCCESS)
                 m_messageOfEvent[idOf(rows, Id)] = message;
         }
     }

@@ -1,8 +1,11 @@
+#include "base/checksum.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "digest.pb.h"
 #include "profile/export_format.h"
 #include "readers/digests/reduced_job.h"
 #include "readers/file_format.h"
+#include "readers/folders/file_names.h"
 #include "readers/protobuf/wire_stream.h"
 
 #include <fmt/format.h>
@@ -119,16 +122,32 @@ RankDigest digestOf(std::string_view bytes)
         digest.participants.push_back(participantOf(participant));
     for (const auto& kernel : stored.kernels())
         digest.kernels.push_back(kernelOf(kernel));
+    // Earlier releases wrote no start, and the first collective comes close to it.
+    if (stored.has_start_seconds())
+        digest.startSeconds = within<double>(stored.start_seconds(), -kFarthestNanos, kFarthestNanos);
+    else if (!digest.participants.empty() && !digest.participants.front().calls.empty())
+        digest.startSeconds = static_cast<double>(digest.participants.front().calls.front().startNanos) / 1e9;
     return digest;
 }
 
-void read(InputStream& stream, Reading& reading)
+/// Names the rank of a trace that was reduced by itself after its folder, such as `rank3/`, unless the trace named it.
+/// That takes the other ranks' files where traces are read together.
+void nameAfterFolder(RankDigest& digest)
+{
+    const std::string fileName(text::baseName(digest.file));
+    const std::string rank = rankInPath(digest.file);
+    if (digest.name == text::before(fileName, ".") && rank != rankInPath(fileName))
+        digest.name = rank;
+}
+
+std::vector<RankDigest> ranksIn(InputStream& stream, Notes& notes)
 {
     stream.skip(stream.peek(kDigestOpening.size()).size());
+    std::vector<RankDigest> digests;
     std::uint64_t version = 0;
-    std::uint64_t readCount = 0;
     std::uint64_t statedCount = 0;
-    wire::streamFields(stream, reading.builder.notes(), [&](const wire::Field& field) {
+    std::uint32_t checksum = 0;
+    wire::streamFields(stream, notes, [&](const wire::Field& field) {
         if (field.number == pb::JobDigest::kVersionFieldNumber) {
             version = field.value;
         } else if (version != kDigestVersion) {
@@ -137,22 +156,54 @@ void read(InputStream& stream, Reading& reading)
         } else if (field.number == pb::JobDigest::kRankCountFieldNumber) {
             statedCount = field.value;
         } else if (field.number == pb::JobDigest::kRanksFieldNumber) {
-            addReducedRank(digestOf(field.bytes), reading);
-            ++readCount;
+            checksum = extendChecksum(checksum, field.bytes);
+            digests.push_back(digestOf(field.bytes));
+        } else if (field.number == pb::JobDigest::kChecksumFieldNumber && !field.cut && field.value != checksum) {
+            throw FileError("the digest is damaged: its checksum is wrong; reduce the traces again");
         }
     });
     // Half of a rank would give wrong figures, and a digest can be made again.
-    if (readCount == 0 || readCount != statedCount)
+    if (digests.empty() || digests.size() != statedCount)
         throw FileError("the digest is cut short; reduce the traces again");
+    if (digests.size() == 1)
+        nameAfterFolder(digests.front());
+    return digests;
+}
+
+void read(InputStream& stream, Reading& reading)
+{
+    for (RankDigest& digest : ranksIn(stream, reading.builder.notes()))
+        addReducedRank(std::move(digest), reading);
+}
+
+JobClaim jobClaimOfDigest(InputStream& stream, SearchDepth)
+{
+    JobClaim claim;
+    try {
+        Notes unused;
+        for (const RankDigest& digest : ranksIn(stream, unused)) {
+            claim.worldSize = std::max(claim.worldSize, digest.worldSize);
+            claim.startSeconds = claim.startSeconds ? claim.startSeconds : digest.startSeconds;
+            if (numberOfRank(digest.name))
+                claim.tracesOfRanks[digest.name] = digest.file;
+        }
+    } catch (const FileError&) {
+        // A digest that claims nothing joins any job, and reading it then reports the damage.
+        return {};
+    }
+    return claim;
 }
 
 } // namespace
 
 FileFormat digestFormat()
 {
-    return {.name = "a digest", .content = Content::Digest, .read = read, .matchBinary = [](std::string_view head) {
-                return head.starts_with(kDigestOpening) ? Match::Certain : Match::No;
-            }};
+    return {.name = "a digest",
+            .content = Content::Digest,
+            .read = read,
+            .matchBinary =
+                [](std::string_view head) { return head.starts_with(kDigestOpening) ? Match::Certain : Match::No; },
+            .jobClaim = jobClaimOfDigest};
 }
 
 } // namespace opscope

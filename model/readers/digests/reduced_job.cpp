@@ -1,6 +1,7 @@
 #include "readers/digests/reduced_job.h"
 
 #include "base/text.h"
+#include "readers/file_format.h"
 
 #include <fmt/format.h>
 
@@ -28,7 +29,11 @@ void addReducedRank(RankDigest digest, Reading& reading)
     ProfileBuilder& builder = reading.builder;
     const std::string fileName(text::baseName(digest.file));
     builder.notes().setFile(fileName);
-    const auto isSame = [&](const auto& other) { return other->name == digest.name && other->file == digest.file; };
+    const auto isSame = [&](const auto& other) {
+        // A later run may have written its trace to the same path.
+        return other->name == digest.name && other->file == digest.file &&
+               mayBeOneJob({.startSeconds = other->startSeconds}, {.startSeconds = digest.startSeconds});
+    };
     if (std::ranges::any_of(builder.profile().digests, isSame))
         return builder.notes().add(fmt::format("{} is in two digests, and counts once", digest.name));
 

@@ -86,6 +86,31 @@ void addTracesOfHosts(const Listing& folder, std::vector<Capture>& result)
     }
 }
 
+/// Adds the folder's digests, grouped by job. A rank may be in several of them, if all were made from the same trace.
+void addDigests(const Listing& folder, std::vector<Capture>& result)
+{
+    std::vector<Capture> jobs;
+    for (const Found& found : folder.files) {
+        if (!found.holds(Content::Digest))
+            continue;
+        const auto fits = [&](const Capture& job) {
+            const auto isOfOtherTrace = [&](const auto& rankAndTrace) {
+                const auto known = job.job.tracesOfRanks.find(rankAndTrace.first);
+                return known != job.job.tracesOfRanks.end() && known->second != rankAndTrace.second;
+            };
+            return mayBeOneJob(job.job, found.job) && std::ranges::none_of(found.job.tracesOfRanks, isOfOtherTrace);
+        };
+        const auto job = std::ranges::find_if(jobs, fits);
+        if (job == jobs.end()) {
+            jobs.push_back({.files = {found.path}, .job = found.job});
+        } else {
+            job->files.push_back(found.path);
+            job->job.tracesOfRanks.insert(found.job.tracesOfRanks.begin(), found.job.tracesOfRanks.end());
+        }
+    }
+    result.insert(result.end(), jobs.begin(), jobs.end());
+}
+
 std::string_view folderOf(const std::string& path)
 {
     return std::string_view(path).substr(0, path.rfind('/') + 1);
@@ -132,8 +157,8 @@ std::vector<Capture> capturesIn(const Listing& folder)
     addRankedTraces(folder, result);
     addTracesOfHosts(folder, result);
     // A digest beside its traces holds less than they do.
-    if (Paths digests = filesOf(folder, Content::Digest); result.empty() && !digests.empty())
-        result.push_back({std::move(digests)});
+    if (result.empty())
+        addDigests(folder, result);
     for (const std::string& snapshot : result.empty() ? filesOf(folder, Content::Snapshot) : Paths())
         result.push_back({{snapshot}});
     return result;

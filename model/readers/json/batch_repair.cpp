@@ -118,7 +118,7 @@ private:
             return true;
         }
         if (next == kNowhere && m_end == BatchEnd::EndOfFile)
-            note("the file ends inside an event, which was left out", m_at);
+            m_notes.addLoss("the file ends inside an event, which was left out", offsetInFile(m_at));
         else
             note("an event that could not be read was left out", m_at);
         m_at += damaged.size();

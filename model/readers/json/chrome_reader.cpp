@@ -312,8 +312,8 @@ std::optional<TraceHeader> readChromeTrace(InputStream& stream, Events& events, 
         return std::nullopt;
 
     if (!pipeline.closedEvents() && !isBareArray)
-        events.builder.notes().add("the file ends before its list of events does, so it is probably cut short",
-                                   stream.offset());
+        events.builder.notes().addLoss("the file ends before its list of events does, so it is probably cut short",
+                                       stream.offset());
     noteDamageAround(around, headerBytes, stream.offset(), events.builder.notes());
 
     TraceHeader header = parseTraceHeader(around);

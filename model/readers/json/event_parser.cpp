@@ -1,11 +1,10 @@
 #include "readers/json/event_parser.h"
 
 #include "base/input_limits.h"
+#include "base/json_parsing.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/units.h"
-
-#include <simdjson.h>
 
 #include <array>
 #include <charconv>
@@ -157,9 +156,8 @@ public:
         m_hasEscapes = text.find('\\') != kNowhere;
         if (m_hasEscapes && !hasValidEscapes(text))
             return false;
+        reserve(m_parser, text.size());
         const auto failure = m_parser.iterate(text.data(), text.size(), text.size() + kPaddingBytes).get(m_document);
-        if (failure == simdjson::MEMALLOC)
-            throw std::bad_alloc();
         ondemand::array events;
         if (failure != simdjson::SUCCESS || m_document.get_array().get(events) != simdjson::SUCCESS)
             return false;

@@ -286,9 +286,10 @@ void EventSink::noteIfCapped()
         if (m_eventCount != cap && m_eventCount - m_metadataCount != cap)
             continue;
         m_builder.provenance().isCapped = true;
-        m_builder.notes().add(fmt::format("it holds exactly {} events, which is where exporters stop, so its end is "
-                                          "probably missing; open the xplane.pb beside it if there is one",
-                                          units::grouped(cap)));
+        m_builder.notes().addLoss(
+            fmt::format("it holds exactly {} events, which is where exporters stop, so its end is "
+                        "probably missing; open the xplane.pb beside it if there is one",
+                        units::grouped(cap)));
     }
 }
 

@@ -1,11 +1,11 @@
 #include "readers/json/trace_header.h"
 
+#include "base/json_parsing.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "readers/json/event_repair.h"
 
 #include <fmt/format.h>
-#include <simdjson.h>
 
 namespace opscope {
 namespace {
@@ -81,7 +81,7 @@ std::size_t findMember(std::string_view json, std::string_view key, std::size_t 
 TraceHeader parseTraceHeader(std::string_view json)
 {
     dom::parser parser;
-    const auto member = [&](std::string_view key) -> Value { return parser.parse(memberText(json, key)); };
+    const auto member = [&](std::string_view key) -> Value { return json::parse(parser, memberText(json, key)); };
 
     TraceHeader header;
     header.baseNanos = countOf(member("baseTimeNanoseconds")).value_or(0);

@@ -1,4 +1,4 @@
-/// Reads back what `writeTimeline` wrote. docs/formats.md describes the tables.
+/// Reads back what `writeTimeline` wrote. docs/stored-formats.md describes the tables.
 
 #include "base/text.h"
 #include "base/units.h"
@@ -6,6 +6,7 @@
 #include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -20,6 +21,21 @@ const NumberKey kRuns{"opscope.runs"};
 const NumberKey kDetails{"opscope.details"};
 const NumberKey kWork{"opscope.work"};
 const NumberKey kThread{"opscope.thread"};
+const NumberKey kOwnId{"opscope.id"};
+const NumberKey kParent{"opscope.parent"};
+const NumberKey kLauncher{"opscope.launcher"};
+
+/// Says whether the blocks and failures of a pool refer only to samples that its counter has. Only a ledger's do.
+bool fitsSamples(const Counter& pool, std::size_t sampleCount)
+{
+    const auto fitsBlock = [&](const Allocation& block) {
+        return block.birthSample < sampleCount && (block.deathSample < sampleCount || block.deathSample == kNoIndex);
+    };
+    const auto fitsFailure = [&](const OutOfMemory& failure) { return failure.sample < sampleCount; };
+    if (!pool.isLedger)
+        return pool.failures.empty();
+    return std::ranges::all_of(pool.allocations, fitsBlock) && std::ranges::all_of(pool.failures, fitsFailure);
+}
 
 /// Maps a timeline export. It states every slice's op, step and self time, so nothing is left for the passes to find.
 class ExportMapping : public TraceMapping {
@@ -31,16 +47,15 @@ public:
 
     void findRelations(SliceRelations& /*relations*/) override
     {
-        Provenance& provenance = m_builder.provenance();
-        provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
-        provenance.mean = m_header.mean;
-        provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
-        provenance.flopsHint = "A timeline export has no shapes to count them from. Open the recording itself.";
-        provenance.runsPython = m_header.runsPython;
-        provenance.hasAutogradThreads = m_header.hasAutogradThreads;
+        describeRecording();
         m_events.clock.originPicos += m_header.epochPicos;
         returnToWholeMicros();
         addDevices();
+        for (const LaneId lane : m_events.lanes()) {
+            // Counters are written on thread 0, which in the tables stands for no thread.
+            if (const std::int64_t thread = text::toInteger(m_builder[m_events.thread(lane).id]).value_or(0))
+                m_laneOfThread[thread] = lane;
+        }
         for (const LaneId lane : m_events.lanes()) {
             const std::int64_t process = text::toInteger(m_builder[m_events.process(lane).id]).value_or(0);
             if (process >= 1 && process <= std::ssize(m_devices))
@@ -51,23 +66,63 @@ public:
 
     void nameOps(const SliceRelations& /*relations*/, OpTable& /*ops*/) override
     {
-        for (const ExportHeader::ExportedOp& exported : m_header.ops) {
-            const OpId op = m_builder.addOp(exported.op);
-            if (exported.gradient == Gradient::ForwardStack)
-                m_builder.op(op).forward = op;
-            m_ops.push_back(op);
-        }
+        addOps();
         for (const SliceId slice : m_events.sliceIds())
             mapSlice(slice);
         for (const ExportHeader::ExportedRecord& record : m_header.records)
             addRecord(record);
         for (const Arrow& arrow : arrowsOf(m_events))
             addArrow(arrow);
+        const std::size_t firstCounter = m_builder.profile().counters.size();
         addCounters(m_events, false);
+        addPools(CounterId(firstCounter));
         returnToOwnThreads();
+        if (m_header.statesLinks)
+            addLinks();
     }
 
 private:
+    void describeRecording()
+    {
+        Provenance& provenance = m_builder.provenance();
+        provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
+        provenance.mean = m_header.mean;
+        provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
+        provenance.flopsHint = "This export has no shapes to count them from.";
+        provenance.runsPython = m_header.runsPython;
+        provenance.hasAutogradThreads = m_header.hasAutogradThreads;
+        provenance.isPartialExport = provenance.isPartialExport || !m_header.hasWholeSteps;
+        provenance.isExportWithoutMemory = provenance.isExportWithoutMemory || m_header.lacksMemory;
+        provenance.lacksAcceleratorStreams = m_header.lacksStreams;
+        provenance.isCapped = provenance.isCapped || m_header.isCapped;
+        provenance.isMeantAsWholeJob = provenance.isMeantAsWholeJob || m_header.isWholeJob;
+        m_builder.setStepSource(m_header.stepSource);
+        if (!m_header.hasWholeSteps) {
+            m_builder.notes().add(fmt::format("this export {}, so it gets no verdict, straggler or findings; open the "
+                                              "recording itself, or export whole steps of it with -max_depth all",
+                                              m_header.statesLinks ? "is filtered" : "is from an earlier release"));
+        } else if (m_header.lacksMemory) {
+            m_builder.notes().add("this export lacks the recording's blocks of memory, so it gets no advice on them");
+        }
+        if (m_header.hasLoss)
+            m_builder.notes().addLoss("the recording that this was exported from is cut short or damaged");
+    }
+
+    OpId opAt(OpId position) const { return position ? m_ops[position.index] : OpId(); }
+
+    void addOps()
+    {
+        for (const ExportHeader::ExportedOp& exported : m_header.ops)
+            m_ops.push_back(m_builder.addOp(exported.op));
+        for (std::size_t position = 0; position < m_ops.size(); ++position) {
+            ExportHeader::ExportedOp& exported = m_header.ops[position];
+            m_builder.op(m_ops[position]).forward = opAt(exported.op.forward);
+            for (Input& input : exported.inputs)
+                input.producer = opAt(input.producer);
+            m_builder.setInputs(m_ops[position], exported.inputs);
+        }
+    }
+
     /// Converts the times back to whole microseconds if the exported recording had that tick. tfprof's mean rounds down
     /// to a tick, so a finer tick would give other means.
     void returnToWholeMicros()
@@ -84,32 +139,131 @@ private:
         m_events.clock.ticksPerMicro = 1;
     }
 
-    /// Moves slices back to the threads that they were recorded on. For the sake of other viewers, the export puts a
+    LaneId laneOf(std::int64_t thread) const
+    {
+        const auto found = m_laneOfThread.find(thread);
+        return found == m_laneOfThread.end() ? LaneId() : found->second;
+    }
+
+    /// Moves slices back to the lanes that they were recorded on. For the sake of other viewers, the export puts a
     /// slice on an extra thread if it does not nest in the others of its own.
     void returnToOwnThreads()
     {
-        std::map<std::int64_t, LaneId> laneOfThread;
-        for (const LaneId lane : m_events.lanes()) {
-            if (const auto thread = text::toInteger(m_builder[m_events.thread(lane).id]))
-                laneOfThread[*thread] = lane;
+        std::map<LaneId, LaneId> ownLanes;
+        std::int64_t thread = 0;
+        for (const ExportHeader::ExportedThread& exported : m_header.threads) {
+            const LaneId own = laneOf(exported.firstThread);
+            if (const LaneId lane = laneOf(++thread); lane && own) {
+                ownLanes[lane] = own;
+                m_builder.nameLane(own, exported.lane.name);
+                m_builder.setNests(own, exported.lane.nests);
+                m_builder.setStreamKind(own, exported.lane.streamKind);
+            }
         }
         for (const SliceId slice : m_events.sliceIds()) {
-            const auto thread = m_events.number(slice, kThread);
-            if (thread && laneOfThread.contains(*thread))
-                m_builder.setLane(slice, laneOfThread[*thread]);
+            if (const LaneId stated = laneOf(m_events.number(slice, kThread).value_or(0)))
+                m_builder.setLane(slice, stated);
+            else if (const auto own = ownLanes.find(m_slices.lane[slice]); own != ownLanes.end())
+                m_builder.setLane(slice, own->second);
         }
+    }
+
+    /// Returns the rank with this name. The file's own rank becomes the first that is asked for.
+    RankId rankNamed(StringId name)
+    {
+        const auto [entry, isNew] = m_ranks.try_emplace(name, m_events.rank);
+        if (isNew && m_ranks.size() > 1)
+            entry->second = m_builder.addRank({});
+        if (isNew && name)
+            m_builder.nameRank(entry->second, name);
+        return entry->second;
     }
 
     void addDevices()
     {
-        std::map<StringId, RankId> rankNamed{{StringId(), m_events.rank}};
+        for (ExportHeader::ExportedRank& exported : m_header.ranks) {
+            const RankId rank = rankNamed(exported.rank.name);
+            m_builder.describeRank(rank, exported.rank.host, exported.rank.worldSize);
+            if (!m_header.hasWholeSteps)
+                continue;
+            m_builder.stateRank({rank,
+                                 {m_header.ticksPerMicro, m_header.epochPicos + *m_header.originPicos},
+                                 exported.rank.backlogEnd,
+                                 std::move(exported.steps),
+                                 std::move(exported.rank.startUp),
+                                 std::move(exported.rank.profilersOwn)});
+        }
         for (const ExportHeader::ExportedDevice& exported : m_header.devices) {
-            RankId& rank = rankNamed[exported.rankName];
-            if (!rank)
-                rank = m_builder.addRank({.name = exported.rankName});
             Device device = exported.device;
-            device.rank = rank;
+            device.rank = rankNamed(exported.rankName);
             m_devices.push_back(m_builder.addDevice(device, m_events.clock));
+        }
+    }
+
+    /// Says whether `outer` lies on the lane of `inner` and will come before it once they are sorted.
+    bool mayBeParent(SliceId outer, SliceId inner) const
+    {
+        const auto order = [&](SliceId slice) {
+            return std::tuple(m_slices.start[slice], -m_slices.duration[slice], slice);
+        };
+        return m_slices.lane[outer] == m_slices.lane[inner] && order(outer) < order(inner);
+    }
+
+    /// Gives the slices their parents and launchers, and adds the recorded waits.
+    void addLinks()
+    {
+        absl::flat_hash_map<std::int64_t, SliceId> sliceWithId;
+        for (const SliceId slice : m_events.sliceIds()) {
+            if (const std::optional<std::int64_t> id = m_events.number(slice, kOwnId))
+                sliceWithId[*id] = slice;
+        }
+        const auto find = [&](std::optional<std::int64_t> id) {
+            const auto found = id ? sliceWithId.find(*id) : sliceWithId.end();
+            return found == sliceWithId.end() ? SliceId() : found->second;
+        };
+        for (const SliceId slice : m_events.sliceIds()) {
+            if (const SliceId parent = find(m_events.number(slice, kParent)); parent && mayBeParent(parent, slice))
+                m_builder.setParent(slice, parent);
+            if (const SliceId launcher = find(m_events.number(slice, kLauncher)); launcher && launcher != slice)
+                m_builder.setLauncher(slice, launcher);
+        }
+        const auto named = [&](const std::optional<ExportHeader::ExportedWait::Stream>& stream) {
+            return stream ? std::optional(StreamName{laneOf(stream->thread), stream->number}) : std::nullopt;
+        };
+        for (const ExportHeader::ExportedWait& wait : m_header.waits) {
+            if (const SliceId call = find(wait.call))
+                m_builder.addRecordedWait({call, named(wait.waiting), named(wait.awaited), find(wait.eventRecord)});
+        }
+    }
+
+    /// Gives the counters from `first` on their blocks of memory.
+    void addPools(CounterId first)
+    {
+        std::map<std::pair<DeviceId, StringId>, CounterId> counters;
+        for (CounterId id = first; id.index < m_builder.profile().counters.size(); ++id.index)
+            counters[{m_builder.counter(id).device, m_builder.counter(id).name}] = id;
+        for (ExportHeader::ExportedPool& pool : m_header.pools) {
+            CounterId& id = counters[{m_devices[pool.device], pool.counter.name}];
+            if (!id)
+                id = m_builder.addCounter(
+                    {.device = m_devices[pool.device], .name = pool.counter.name, .isBytes = true});
+            if (!fitsSamples(pool.counter, m_builder.counter(id).samples.size())) {
+                m_builder.provenance().isExportWithoutMemory = true;
+                continue;
+            }
+            for (Allocation& block : pool.counter.allocations) {
+                block.op = opAt(block.op);
+                block.birth = onFilesClock(block.birth);
+                block.death = block.death == Allocation::kNever ? block.death : onFilesClock(block.death);
+            }
+            for (OutOfMemory& failure : pool.counter.failures)
+                failure.op = opAt(failure.op);
+            Counter& counter = m_builder.counter(id);
+            counter.isLedger = pool.counter.isLedger;
+            counter.restartsEachStep = pool.counter.restartsEachStep;
+            counter.reserved = counters[{m_devices[pool.device], pool.reservedName}];
+            counter.allocations = std::move(pool.counter.allocations);
+            counter.failures = std::move(pool.counter.failures);
         }
     }
 
@@ -128,7 +282,7 @@ private:
     void addRecord(const ExportHeader::ExportedRecord& exported)
     {
         OpRecord record = exported.record;
-        record.op = m_ops[exported.op];
+        record.op = opAt(record.op);
         record.step = stepNumbered(exported.stepNumber);
         // All devices of one file share its clock, so any of them can say which clock the time is on.
         if (m_header.originPicos && exported.time >= 0 && !m_devices.empty()) {
@@ -174,7 +328,14 @@ private:
 
     void addArrow(const Arrow& arrow)
     {
-        if (m_builder[arrow.name] == "launch" && m_slices.kind[arrow.to] == SliceKind::Accelerator)
+        const std::string_view kind = m_builder[arrow.name];
+        const OpId target = m_slices.op[arrow.to];
+        // Arrows that follow from launchers and from ops' inputs will be drawn from those again.
+        if (kind == "launch" && m_header.statesLinks && m_events.number(arrow.to, kLauncher))
+            return;
+        if (kind == "tensor" && target && !m_builder.profile().inputsOf(target).empty())
+            return;
+        if (kind == "launch" && !m_header.statesLinks && m_slices.kind[arrow.to] == SliceKind::Accelerator)
             m_builder.setLauncher(arrow.to, arrow.from);
         else
             m_builder.addFlow({arrow.from, arrow.to, FlowKind::Other});
@@ -186,6 +347,8 @@ private:
     ExportHeader m_header;
     std::vector<DeviceId> m_devices;
     std::vector<OpId> m_ops;
+    std::map<StringId, RankId> m_ranks;
+    std::map<std::int64_t, LaneId> m_laneOfThread;
 };
 
 } // namespace
@@ -196,6 +359,7 @@ std::unique_ptr<TraceMapping> exportMapping(Events& events, const TraceHeader& h
         return nullptr;
     if (std::optional<ExportHeader> tables = parseExportHeader(events.builder, *header.exportTables))
         return std::make_unique<ExportMapping>(events, std::move(*tables));
+    events.builder.provenance().isPartialExport = true;
     events.builder.notes().add("opscope's tables in this export are damaged, so it was read as a plain Chrome trace");
     return genericMapping(events, header);
 }

@@ -19,11 +19,11 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use, const
         std::string_view rest = head;
         try {
             if (!takeHeader(rest, field)) {
-                notes.add(kCutShort, offset);
+                notes.addLoss(kCutShort, offset);
                 return;
             }
         } catch (const Damaged&) {
-            notes.add(kRestLost, offset);
+            notes.addLoss(kRestLost, offset);
             return;
         }
         stream.skip(head.size() - rest.size());
@@ -43,7 +43,7 @@ void streamFields(InputStream& stream, Notes& notes, const FieldUser& use, const
         }
         stream.skipTo(endOffset);
         if (stream.offset() < endOffset)
-            notes.add(kCutShort, stream.offset());
+            notes.addLoss(kCutShort, stream.offset());
     }
 }
 
@@ -57,13 +57,13 @@ Message wholeMessage(InputStream& stream, Notes& notes)
         try {
             hasHeader = takeHeader(rest, field);
         } catch (const Damaged&) {
-            notes.add(kRestLost, static_cast<std::int64_t>(offset));
+            notes.addLoss(kRestLost, static_cast<std::int64_t>(offset));
             return Message(whole.substr(0, offset));
         }
         const std::uint64_t length = hasHeader && field.type == Type::Bytes ? field.value : 0;
         limits::checkFieldLength(length);
         if (!hasHeader || length > rest.size()) {
-            notes.add(kCutShort, static_cast<std::int64_t>(whole.size()));
+            notes.addLoss(kCutShort, static_cast<std::int64_t>(whole.size()));
             return Message(whole, /*cut=*/true);
         }
         rest.remove_prefix(length);

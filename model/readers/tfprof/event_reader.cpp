@@ -38,7 +38,7 @@ void readEventFile(InputStream& stream, Reading& reading)
         limits::checkFieldLength(length);
         const std::string_view record = stream.peek(kHeaderBytes + length + kFooterBytes);
         if (record.size() < kHeaderBytes + length + kFooterBytes)
-            return notes.add("the file ends inside a record, which was left out", stream.offset());
+            return notes.addLoss("the file ends inside a record, which was left out", stream.offset());
         try {
             readEvent(graph, wire::Message(record.substr(kHeaderBytes, length)));
         } catch (const wire::Damaged&) {

@@ -1,7 +1,8 @@
 #include "readers/trace/signatures.h"
 
+#include "base/json_parsing.h"
+
 #include <fmt/format.h>
-#include <simdjson.h>
 
 namespace opscope {
 namespace {
@@ -12,7 +13,7 @@ namespace dom = simdjson::dom;
 std::vector<dom::element> elementsOf(dom::parser& parser, std::string_view json)
 {
     dom::array list;
-    if (parser.parse(json.data(), json.size()).get(list) != simdjson::SUCCESS)
+    if (json::parse(parser, json).get(list) != simdjson::SUCCESS)
         return {};
     std::vector<dom::element> elements;
     for (const dom::element element : list)

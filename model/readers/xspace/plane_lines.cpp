@@ -146,7 +146,8 @@ private:
             m_parts.push_back({whole.bytes, endsLine});
             stream.skip(whole.bytes);
             if (whole.endsAtDamage || (endsLine && !isCutShort && whole.bytes < bytesLeft))
-                m_notes.add("the encoding of a line is damaged; its events from there on are lost", stream.offset());
+                m_notes.addLoss("the encoding of a line is damaged; its events from there on are lost",
+                                stream.offset());
             return;
         }
     }

@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "base/words.h"
 #include "command/option_table.h"
+#include "compare/differences.h"
 #include "diagnosis/full_report.h"
 #include "diagnosis/summary_wording.h"
 #include "query/tables/table.h"
@@ -76,7 +77,7 @@ private:
             element("p", "Baseline: " + describeFiles(baseline->profile()), "muted");
         else if (m_report.question.compares())
             element("p", "Baseline: another step or device of the same recording", "muted");
-        for (const std::string& note : m_report.question.notes())
+        for (const std::string& note : notesOf(m_report.question))
             element("p", "Note: " + note, "muted");
     }
 

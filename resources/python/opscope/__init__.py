@@ -35,6 +35,7 @@ __all__ = ["Error", "Job", "Node", "Report", "advise", "profile", "reduce", "rep
 Source = Any
 
 _VIEWS = ("code", "op", "scope", "graph", "kernels", "memory", "collectives", "ranks")
+_NOTE_PREFIX = "opscope: note: "
 
 
 class Error(RuntimeError):
@@ -138,8 +139,12 @@ class Report:
 
 
 def report(source: Source, baseline: Source = None, **options: Any) -> Report:
-    """Returns the HTML report of one run, or of its comparison with `baseline`."""
-    return Report(_ask("advise", source, baseline, {**options, "output": "html"}))
+    """Returns the HTML report of one run, or of its comparison with `baseline`. Notes become warnings."""
+    done = _ask("advise", source, baseline, {**options, "output": "html"})
+    for line in done.stderr.decode(errors="replace").splitlines():
+        if line.startswith(_NOTE_PREFIX):
+            warnings.warn(line[len(_NOTE_PREFIX):], stacklevel=2)
+    return Report(done.stdout.decode())
 
 
 def save(path: str | os.PathLike[str], graph: Source, run_meta: Source = None, op_log: Source = None) -> None:
@@ -202,6 +207,7 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
     """
     paths = [os.path.abspath(trace) for trace in traces]
     failures: dict[str, str] = {}
+    digest_paths: list[str] = []
     with contextlib.ExitStack() as cleanup:
         workers = executor or cleanup.enter_context(concurrent.futures.ThreadPoolExecutor(os.cpu_count()))
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="opscope-"))
@@ -213,22 +219,22 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
                 failures[path] = str(error)
                 warnings.warn(f"{path} was left out: {error}", stacklevel=2)
             else:
-                _materialise(folder, f"digest_{number}", digest)
-        if not os.listdir(folder):
+                digest_paths.append(_materialise(folder, f"digest_{number}", digest))
+        if not digest_paths:
             raise Error(next(iter(failures.values()), "no trace was given"))
-        merged = _run_for_bytes(["reduce", folder])
+        merged = _run_for_bytes(["reduce", *digest_paths])
     return Job(merged, failures)
 
 
-def _ask(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> str:
+def _ask(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> subprocess.CompletedProcess[bytes]:
     with tempfile.TemporaryDirectory(prefix="opscope-") as folder:
         baselines = [_materialise(folder, f"baseline_{number}", part) for number, part in enumerate(_listed(baseline))]
-        return _run([command, *_inputs(folder, source, None, None), *(f"--baseline={path}" for path in baselines),
-                     *_flags(options)])
+        return _finished([command, *_inputs(folder, source, None, None),
+                          *(f"--baseline={path}" for path in baselines), *_flags(options)])
 
 
 def _answer(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> dict[str, Any]:
-    answer: dict[str, Any] = json.loads(_ask(command, source, baseline, {**options, "output": "json"}))
+    answer: dict[str, Any] = json.loads(_ask(command, source, baseline, {**options, "output": "json"}).stdout)
     for note in answer["notes"]:
         warnings.warn(note, stacklevel=3)
     return answer
@@ -246,10 +252,14 @@ def _run(words: list[str]) -> str:
 
 
 def _run_for_bytes(words: list[str], given: bytes = b"") -> bytes:
+    return _finished(words, given).stdout
+
+
+def _finished(words: list[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     done = subprocess.run([_program(), *words], input=given, capture_output=True, check=False)
     if done.returncode != 0:
         raise Error(done.stderr.decode(errors="replace").strip(), done.returncode)
-    return done.stdout
+    return done
 
 
 def _flags(options: Mapping[str, Any]) -> list[str]:

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <simdjson.h>
+
+#include <cerrno>
+#include <new>
+
+/// Calls simdjson so that a lack of memory throws `std::bad_alloc`. Left to itself it reports that as one more reason
+/// why a text cannot be parsed, which would pass for damage to the file.
+namespace opscope::json {
+
+/// Parses `text`. The result is valid until the parser is used again.
+inline simdjson::simdjson_result<simdjson::dom::element> parse(simdjson::dom::parser& parser, std::string_view text)
+{
+    auto result = parser.parse(text.data(), text.size());
+    if (result.error() == simdjson::MEMALLOC)
+        throw std::bad_alloc();
+    return result;
+}
+
+/// Readies `parser` for a text of this many bytes.
+inline void reserve(simdjson::ondemand::parser& parser, std::size_t bytes)
+{
+    if (parser.capacity() >= bytes && parser.capacity() > 0)
+        return;
+    // simdjson 3.0 does not check that it got its buffer for strings, and only `errno` shows that it did not.
+    errno = 0;
+    if (parser.allocate(bytes + simdjson::SIMDJSON_PADDING) == simdjson::MEMALLOC || errno == ENOMEM) {
+        parser = simdjson::ondemand::parser();
+        throw std::bad_alloc();
+    }
+}
+
+} // namespace opscope::json
