@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 
+import gate
 import simulated
 from tables import amount, cells, ratio, row, table
 
@@ -218,6 +219,9 @@ class Bench:
         cells("The end of the load", amount(times["loaded"], "s"))
         path.unlink()
 
+    def gate(self):
+        gate.measure(self.options.build / "opscope", self.folder)
+
 
 def size_of(path):
     return path.stat().st_size / 1e6
@@ -225,7 +229,7 @@ def size_of(path):
 
 def main():
     parts = ["tfprof", "json", "diagnosis", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
-             "opening"]
+             "opening", "gate"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
