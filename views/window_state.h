@@ -32,6 +32,7 @@ struct Place {
 struct Looks {
     SliceFilter::Settings slices{.pythonFrames = false};
     bool showsCriticalPath = false;
+    bool showsBaseline = true;
     ArrowMode arrows = ArrowMode::Selection;
     ColourBy colours = ColourBy::Op;
     /// Holds the names of the views that are drawn as flame graphs.

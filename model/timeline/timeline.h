@@ -40,6 +40,8 @@ struct Timeline {
     bool isTypicalStep = false;
     Ticks start = 0;
     Ticks end = 0;
+    /// This much time before `end` is empty. It makes room for a longer baseline on the same axis.
+    Ticks spareTicks = 0;
     /// The ops that are shown lie from `opsStart` to `opsEnd`. That interval ends before it starts if there are none.
     Ticks opsStart = std::numeric_limits<Ticks>::max();
     Ticks opsEnd = 0;
@@ -59,6 +61,7 @@ struct Timeline {
     Column<SliceId, SliceRowId> rowOf;
 
     const Profile& profile() const { return index->profile(); }
+    Ticks recordedEnd() const { return end - spareTicks; }
     bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }
 };
 

@@ -4,6 +4,7 @@
 
 #include "readers/device_file.h"
 #include "views/summary/summary_page.h"
+#include "views/timeline/baseline_lanes.h"
 #include "widgets/charts.h"
 #include "widgets/theme.h"
 #include "window/editor.h"
@@ -11,6 +12,7 @@
 
 #include <QAccessible>
 #include <QApplication>
+#include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
 #include <QCommandLinkButton>
@@ -380,6 +382,31 @@ private Q_SLOTS:
         QCOMPARE(driver.report().baselinePeriod, "step 4");
         driver.trigger("Stop Comparing");
         QVERIFY(!driver.report().baseline);
+    }
+
+    void theBaselinesTimelineFollowsTheRecordings()
+    {
+        const WindowDriver driver(false);
+        driver.open("traces/torch_transformer.pt.trace.json");
+        driver.trigger("Compare With");
+        driver.chooseFile(path("traces/torch_transformer_slow.pt.trace.json"));
+        driver.showTab(&kGraphView);
+        const TimelineView& baseline = driver.find<BaselineLanes>()->view();
+        const auto stepStartPx = [](const TimelineView& view, std::size_t step) {
+            return qRound(view.canvas().xOf(view.timeline()->profile().steps[StepId(step)].extent.start));
+        };
+        QVERIFY(baseline.isVisible());
+        QCOMPARE(stepStartPx(baseline, 0), stepStartPx(driver.timeline(), 0));
+
+        driver.workspace().chooseStep(StepId(2));
+        driver.settle();
+        driver.press(&driver.timeline(), Qt::Key_W);
+        QCOMPARE(baseline.canvas().scale.ticksPerPx, driver.timeline().canvas().scale.ticksPerPx);
+        QCOMPARE(stepStartPx(baseline, 2), stepStartPx(driver.timeline(), 2));
+
+        driver.click(driver.find<QCheckBox>("showsBaseline"), {8, 8});
+        QVERIFY(!baseline.isVisible());
+        QCOMPARE(driver.timeline().timeline()->spareTicks, 0);
     }
 
     void markupInNamesStaysText()

@@ -4,6 +4,7 @@
 #include "base/axis.h"
 #include "base/words.h"
 #include "command/command.h"
+#include "timeline/aligned_timelines.h"
 #include "timeline/navigation.h"
 #include "timeline/ruler.h"
 #include "timeline/timeline.h"
@@ -95,6 +96,20 @@ private Q_SLOTS:
         QVERIFY(layOut(index).isTypicalStep);
         QCOMPARE(layOut(index).step.index, 2U);
         QCOMPARE(layOut(index, "-step all").sliceCount, 3U);
+    }
+
+    void aBaselineIsAlignedAtItsFirstSteadyStep()
+    {
+        const Question question{stepsTaking({100, 100}), stepsTaking({900, 200, 200, 200}), &kGraphView};
+        Timeline recording = layOutTimeline(question.index, question.options, {}, Progress());
+        const Ticks endAlone = recording.end;
+        const AlignedBaseline baseline = layOutBaseline(question, recording, {}, Progress());
+        const Profile& before = question.baseline->profile();
+        const TimeScale scale = TimeScale::showing(recording.start, recording.end, 1000);
+        const TimeScale beside = baseline.scaleBeside(scale);
+        QVERIFY(std::abs(beside.xOf(before.steps[StepId(1)].extent.start) - scale.xOf(recording.start)) < 0.01);
+        QVERIFY(std::abs(beside.xOf(baseline.timeline.end) - scale.xOf(recording.end)) < 0.01);
+        QCOMPARE(recording.recordedEnd(), endAlone);
     }
 
     void numberedStreamsWaitUntilAskedFor()

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "views/timeline/area_panel.h"
+#include "views/timeline/baseline_lanes.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/layouts.h"
@@ -25,11 +26,17 @@ constexpr int kScrollSteps = 1'000'000;
 TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_view(new TimelineView), m_input(new TimelineInput(workspace, *m_view)),
       m_ruler(new TimeRuler), m_overview(new OverviewStrip), m_scrollBar(new QScrollBar(Qt::Horizontal)),
-      m_marks(new MarkStrip), m_areaPanel(new AreaPanel(workspace, *m_view, *m_input))
+      m_marks(new MarkStrip), m_areaPanel(new AreaPanel(workspace, *m_view, *m_input)),
+      m_baselineLanes(new BaselineLanes(workspace, *m_view))
 {
     m_scrollBar->setAccessibleName(tr("Position in time"));
     auto* lanes = new QWidget;
-    stackTightly(lanes, {m_overview, m_ruler, m_marks, m_view, m_scrollBar});
+    auto* sides = new QSplitter(Qt::Vertical);
+    sides->addWidget(m_view);
+    sides->addWidget(m_baselineLanes);
+    sides->setChildrenCollapsible(false);
+    sides->setSizes({500, 500});
+    stackTightly(lanes, {m_overview, m_ruler, m_marks, sides, m_scrollBar})->setStretchFactor(sides, 1);
     auto* both = new QSplitter(Qt::Vertical);
     both->addWidget(lanes);
     both->addWidget(m_areaPanel);

@@ -10,6 +10,7 @@ class QScrollBar;
 namespace opscope {
 
 class AreaPanel;
+class BaselineLanes;
 class MarkStrip;
 class OverviewStrip;
 class TimeRuler;
@@ -26,6 +27,7 @@ public:
     TimelineView& view() const { return *m_view; }
     TimelineInput& input() const { return *m_input; }
 
+    BaselineLanes& baselineLanes() const { return *m_baselineLanes; }
     AreaPanel& areaPanel() const { return *m_areaPanel; }
     /// Shows `timeline`, which may be null. Returns the previous one, so that the caller can free it off the window's
     /// thread.
@@ -46,6 +48,7 @@ private:
     QScrollBar* m_scrollBar;
     MarkStrip* m_marks;
     AreaPanel* m_areaPanel;
+    BaselineLanes* m_baselineLanes;
 };
 
 } // namespace opscope

@@ -1,6 +1,5 @@
 #include "views/timeline/timeline_input.h"
 
-#include "base/units.h"
 #include "timeline/navigation.h"
 #include "views/selection_menu.h"
 #include "views/timeline/timeline_view.h"
@@ -86,14 +85,11 @@ void TimelineInput::click(QPoint position)
 {
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
-    const Band* found = m_view.bandAt(position.y());
-    const Band band = found != nullptr ? *found : Band();
-    const Track* track = band.track ? &m_view.timeline()->tracks[band.track] : nullptr;
-    if (band.device) {
-        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*m_view.timeline(), band.device); });
-    } else if (band.rank) {
-        m_view.rearrange([&](Arrangement& lanes) { lanes.toggleRank(*m_view.timeline(), band.rank); });
-    } else if (track != nullptr && track->counter) {
+    if (m_view.toggleHeadingAt(position.y()))
+        return;
+    const Band* band = m_view.bandAt(position.y());
+    const Track* track = band != nullptr && band->track ? &m_view.timeline()->tracks[band->track] : nullptr;
+    if (track != nullptr && track->counter) {
         // A counter's label says what the peak is, so a click on the label selects the peak.
         const Ticks time = position.x() < canvas.gutterPx ? track->plot->peak().time
                                                           : canvas.scale.timeAt(position.x() - canvas.gutterPx);
@@ -308,18 +304,8 @@ QString TimelineInput::tooltipAt(QPoint position) const
 {
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
-    const auto time = [&](Ticks ticks) { return toQt(units::exactTime(ticks, profile.ticksPerMicro)); };
-    if (const InstantEvent* instant = m_view.instantAt(position))
-        return QString("<qt><b>%1</b><br>%2")
-            .arg(html(profile.strings[instant->name], 240), tr("at %1").arg(time(instant->time)));
-    if (const SliceId slice = m_view.sliceAt(position)) {
-        const OpId op = profile.slices.op[slice];
-        const std::string_view type = op ? profile.strings[profile.ops[op].type] : "";
-        return QString("<qt><b>%1</b><br>%2%3")
-            .arg(html(profile.name(slice), 240),
-                 type.empty() || type == profile.name(slice) ? QString() : html(type, 80) + "<br>",
-                 tr("%1, from %2").arg(time(profile.slices.duration[slice]), time(profile.slices.start[slice])));
-    }
+    if (QString event = m_view.describeEventAt(position); !event.isEmpty())
+        return event;
     const Band* band = m_view.bandAt(position.y());
     if (band == nullptr || !band->track)
         return {};

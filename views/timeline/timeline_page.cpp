@@ -1,6 +1,7 @@
 #include "views/timeline/timeline_page.h"
 
 #include "views/timeline/area_panel.h"
+#include "views/timeline/baseline_lanes.h"
 #include "views/timeline/timeline_chart.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_navigator.h"
@@ -25,7 +26,8 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
       m_navigator(new TimelineNavigator(workspace, *m_chart, *m_task)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
       m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams"))),
-      m_criticalPath(new QCheckBox(tr("Critical path"))), m_legend(new QLabel(SliceColours::classLegend()))
+      m_criticalPath(new QCheckBox(tr("Critical path"))), m_baseline(new QCheckBox(tr("Baseline"))),
+      m_legend(new QLabel(SliceColours::classLegend()))
 {
     setObjectName("graph");
     setFocusProxy(&m_chart->view());
@@ -101,7 +103,11 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     connect(m_streams, &QCheckBox::toggled, this, [this](bool isOn) {
         m_workspace.editLooks([isOn](Looks& looks) { looks.slices.redundantDevices = isOn; });
     });
-    for (QCheckBox* box : {m_frames, m_streams}) {
+    m_baseline->setObjectName("showsBaseline");
+    m_baseline->setToolTip(tr("Draw the baseline below, aligned at the start of a step"));
+    connect(m_baseline, &QCheckBox::toggled, this,
+            [this](bool isOn) { m_workspace.editLooks([isOn](Looks& looks) { looks.showsBaseline = isOn; }); });
+    for (QCheckBox* box : {m_baseline, m_frames, m_streams}) {
         box->setFocusPolicy(Qt::TabFocus);
         row->addWidget(box);
     }
@@ -167,12 +173,14 @@ void TimelinePage::showLooks()
     m_frames->setChecked(looks.slices.pythonFrames);
     m_streams->setChecked(looks.slices.redundantDevices);
     m_criticalPath->setChecked(looks.showsCriticalPath);
+    m_baseline->setChecked(looks.showsBaseline);
     m_arrows->setCurrentIndex(static_cast<int>(looks.arrows));
     m_colours->setCurrentIndex(static_cast<int>(looks.colours));
     m_legend->setVisible(looks.colours == ColourBy::KernelClass);
     m_chart->view().setArrowMode(looks.arrows);
     m_chart->view().setColouring(looks.colours);
-    if (looks.slices != before.slices)
+    m_chart->baselineLanes().view().setColouring(looks.colours);
+    if (looks.slices != before.slices || looks.showsBaseline != before.showsBaseline)
         markStale();
     if (looks.showsCriticalPath != before.showsCriticalPath)
         m_navigator->setShowsCriticalPath(looks.showsCriticalPath);
@@ -185,15 +193,30 @@ QWidget* TimelinePage::picture()
 
 void TimelinePage::refresh()
 {
+    struct Sides {
+        std::shared_ptr<Timeline> recording;
+        std::shared_ptr<const AlignedBaseline> baseline;
+    };
+    const Question question = m_workspace.question(&kGraphView);
+    m_baseline->setVisible(question.compares());
     m_task->start(
-        [question = m_workspace.question(&kGraphView), chosen = m_workspace.state().looks.slices](Progress& progress) {
-            return std::make_shared<const Timeline>(layOutTimeline(question.index, question.options, chosen, progress));
+        [question, looks = m_workspace.state().looks](Progress& progress) {
+            Sides sides{
+                std::make_shared<Timeline>(layOutTimeline(question.index, question.options, looks.slices, progress))};
+            if (question.compares() && looks.showsBaseline)
+                sides.baseline = std::make_shared<const AlignedBaseline>(
+                    layOutBaseline(question, *sides.recording, looks.slices, progress));
+            return sides;
         },
-        [this](std::shared_ptr<const Timeline> timeline) { land(std::move(timeline)); });
+        [this](Sides sides) {
+            m_task->discard(m_chart->baselineLanes().setBaseline(std::move(sides.baseline)));
+            land(std::move(sides.recording));
+        });
 }
 
 void TimelinePage::clear()
 {
+    m_task->discard(m_chart->baselineLanes().setBaseline(nullptr));
     m_task->discard(m_chart->setTimeline(nullptr));
     m_navigator->followTimeline();
     m_caption->clear();
@@ -226,7 +249,7 @@ void TimelinePage::land(std::shared_ptr<const Timeline> timeline)
     m_caption->setText(timeline->isTypicalStep ? tr("%1, a typical one; the tables show the mean").arg(step) : step);
     setStatus(tr("%1 in %2")
                   .arg(countedText(static_cast<std::int64_t>(timeline->sliceCount), "slice"),
-                       timeText(profile.micros(timeline->end - timeline->start))));
+                       timeText(profile.micros(timeline->recordedEnd() - timeline->start))));
     m_navigator->followTimeline();
 }
 

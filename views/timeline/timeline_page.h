@@ -52,6 +52,7 @@ private:
     QCheckBox* m_frames;
     QCheckBox* m_streams;
     QCheckBox* m_criticalPath;
+    QCheckBox* m_baseline;
     QComboBox* m_arrows = nullptr;
     QComboBox* m_colours = nullptr;
     QLabel* m_legend;

@@ -1,7 +1,9 @@
 #include "views/timeline/timeline_view.h"
 
+#include "base/units.h"
 #include "ranks/job.h"
 #include "views/timeline/path_line.h"
+#include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
 #include <QScrollBar>
@@ -91,7 +93,7 @@ void TimelineView::scrollContentsBy(int dx, int dy)
 void TimelineView::applyZoom()
 {
     m_canvas.widthPx = viewport()->width();
-    if (const Timeline* shown = timeline()) {
+    if (const Timeline* shown = timeline(); shown != nullptr && !m_followsScale) {
         m_canvas.scale = m_zoom ? m_zoom->keptWithin(shown->start, shown->end, m_canvas.plotPx())
                                 : TimeScale::showing(shown->start, shown->end, m_canvas.plotPx());
     }
@@ -102,6 +104,13 @@ void TimelineView::applyZoom()
 void TimelineView::setZoom(std::optional<TimeScale> zoom)
 {
     m_zoom = zoom;
+    applyZoom();
+}
+
+void TimelineView::followScale(const TimeScale& scale)
+{
+    m_followsScale = true;
+    m_canvas.scale = scale;
     applyZoom();
 }
 
@@ -253,6 +262,35 @@ SliceId TimelineView::sliceAt(QPoint position) const
     return timeline()->rows[SliceRowId(rows.first + depth)].nearest(
         timeline()->profile().slices, m_canvas.scale.timeAt(position.x() + 0.5 - m_canvas.gutterPx),
         static_cast<Ticks>(kSlackPx * m_canvas.scale.ticksPerPx));
+}
+
+QString TimelineView::describeEventAt(QPoint position) const
+{
+    const Profile& profile = timeline()->profile();
+    const auto time = [&](Ticks ticks) { return toQt(units::exactTime(ticks, profile.ticksPerMicro)); };
+    if (const InstantEvent* instant = instantAt(position))
+        return QString("<qt><b>%1</b><br>%2")
+            .arg(html(profile.strings[instant->name], 240), tr("at %1").arg(time(instant->time)));
+    if (const SliceId slice = sliceAt(position)) {
+        const OpId op = profile.slices.op[slice];
+        const std::string_view type = op ? profile.strings[profile.ops[op].type] : "";
+        return QString("<qt><b>%1</b><br>%2%3")
+            .arg(html(profile.name(slice), 240),
+                 type.empty() || type == profile.name(slice) ? QString() : html(type, 80) + "<br>",
+                 tr("%1, from %2").arg(time(profile.slices.duration[slice]), time(profile.slices.start[slice])));
+    }
+    return {};
+}
+
+bool TimelineView::toggleHeadingAt(int yPx)
+{
+    const Band* found = bandAt(yPx);
+    const Band band = found != nullptr ? *found : Band();
+    if (band.device)
+        rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*timeline(), band.device); });
+    else if (band.rank)
+        rearrange([&](Arrangement& lanes) { lanes.toggleRank(*timeline(), band.rank); });
+    return band.device || band.rank;
 }
 
 void TimelineView::paintArea(QPainter& painter, const QRectF& visible) const

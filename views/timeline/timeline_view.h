@@ -30,6 +30,8 @@ public:
     void setHighlight(std::shared_ptr<const Highlight> highlight);
     /// Sets the zoom. None fits the whole timeline into the view.
     void setZoom(std::optional<TimeScale> zoom);
+    /// Sets the scale of a view that shares another's axis. Unlike a zoom, it may reach beyond the timeline's ends.
+    void followScale(const TimeScale& scale);
     void setSelection(const Selection& selection);
     void setRange(std::optional<Interval> range);
     void setArrowMode(ArrowMode mode);
@@ -63,6 +65,10 @@ public:
     const InstantEvent* instantAt(QPoint position) const;
     /// Returns the slice at a viewport position or within a few pixels of it, or none.
     SliceId sliceAt(QPoint position) const;
+    /// Describes the instant event or the slice at a viewport position, as rich text. It is empty if there is neither.
+    QString describeEventAt(QPoint position) const;
+    /// Folds or opens the device or the rank whose heading is at this height. Returns false if there is no heading.
+    bool toggleHeadingAt(int yPx);
     /// Returns the arrows that the last frame drew.
     const std::vector<Flow>& arrows() const { return m_arrows; }
 
@@ -92,6 +98,7 @@ private:
 
     Canvas m_canvas;
     std::optional<TimeScale> m_zoom;
+    bool m_followsScale = false;
     Selection m_selection;
     std::optional<Interval> m_range;
     ArrowMode m_arrowMode = ArrowMode::Selection;

@@ -72,7 +72,7 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         const Ticks start = m_canvas.scale.timeAt(x);
         const Interval column{start, std::max(start + 1, m_canvas.scale.timeAt(x + 1))};
         const auto pxOf = [&](const IntervalSet& busy) {
-            const Ticks covered = busy.covered(overlapOf(column, {timeline.start, timeline.end}));
+            const Ticks covered = busy.covered(overlapOf(column, {timeline.start, timeline.recordedEnd()}));
             return static_cast<int>(
                 std::ceil(barPx * static_cast<double>(covered) / static_cast<double>(column.length())));
         };
@@ -167,7 +167,8 @@ void TrackItem::paintSlices(QPainter& painter, const QRectF& exposed)
 void TrackItem::paintCounter(QPainter& painter)
 {
     const std::vector<double> values = track().plot->columns(
-        m_canvas.scale, static_cast<int>(std::min(m_canvas.plotPx(), m_canvas.scale.xOf(m_canvas.timeline->end) + 1)));
+        m_canvas.scale,
+        static_cast<int>(std::min(m_canvas.plotPx(), m_canvas.scale.xOf(m_canvas.timeline->recordedEnd()) + 1)));
     double highest = std::max(track().plot->peak().value, 0.0);
     double lowest = 0;
     for (const double value : values) {
