@@ -144,7 +144,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     Timeline timeline;
     timeline.index = index;
     timeline.step = filter.period().step();
-    timeline.isTypicalStep = drawn.step != options.step && profile.steps.size() > 1;
+    timeline.isTypicalStep = timeline.step && drawn.step != options.step && profile.steps.size() > 1;
     timeline.start = filter.start();
     timeline.end = filter.end();
     timeline.hasPythonFrames = profile.slices.any(SliceKind::PythonFrame);

@@ -98,6 +98,14 @@ private Q_SLOTS:
         QCOMPARE(layOut(index, "-step all").sliceCount, 3U);
     }
 
+    void theSteadyStepIsDrawnAsTheWholeRecording()
+    {
+        Options options;
+        options.step = {StepChoice::Kind::Steady};
+        const Timeline timeline = layOutTimeline(stepsTaking({100, 100}), options, {}, Progress());
+        QVERIFY(!timeline.step && !timeline.isTypicalStep);
+    }
+
     void aBaselineIsAlignedAtItsFirstSteadyStep()
     {
         const Question question{stepsTaking({100, 100}), stepsTaking({900, 200, 200, 200}), &kGraphView};
