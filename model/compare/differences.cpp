@@ -72,7 +72,7 @@ std::string profilerOf(const Profile& profile)
         options.emplace_back("shapes");
     if (std::ranges::any_of(*profile.counters, hasBlocks))
         options.emplace_back("memory");
-    return fmt::format("{} with {}", text::before(profile.producer, ", exported"),
+    return fmt::format("{} ({})", text::before(profile.producer, ", exported"),
                        options.empty() ? "ops alone" : fmt::to_string(fmt::join(options, ", ")));
 }
 

@@ -166,7 +166,7 @@ private Q_SLOTS:
                  Lines{"device: Tesla V100 to NVIDIA H100 80GB HBM3"});
         QCOMPARE(differences(jobWithLateRank(0, 2), jobWithLateRank(0, 4)), Lines{"world_size: 4 to 2"});
         QCOMPARE(differences(stepsTaking({10}), runsTaking(1, 10)),
-                 Lines{"profiler: PyTorch with ops alone to PyTorch with stacks"});
+                 Lines{"profiler: PyTorch (ops alone) to PyTorch (stacks)"});
         EXPECT_HAS(QString::fromStdString(summaryOf(batchOf(64), batchOf(32)).notes.at(0)), "Batch size");
     }
 

@@ -119,6 +119,14 @@ private Q_SLOTS:
         }
     }
 
+    void anExportThatIsCutShortGivesNoAdvice()
+    {
+        const std::string whole = exported(jobWithStraggler(), "-step all");
+        const IndexPtr cut = openBytes(whole.substr(0, whole.size() / 2));
+        QCOMPARE(adviceOn(cut), Lines());
+        EXPECT_HAS(notesOf(cut), "this export is cut short");
+    }
+
     void anEarlierExportGivesNoAdviceAndSaysWhy()
     {
         for (const char* name :

@@ -84,6 +84,11 @@ public:
 private:
     void describeRecording()
     {
+        // An export is written lane by lane, so one that is cut short lacks whole lanes of every step.
+        const bool isCut = m_builder.notes().hasLoss();
+        m_header.hasWholeSteps = m_header.hasWholeSteps && !isCut;
+        const std::string_view lack = isCut ? "is cut short" : "is filtered";
+
         Provenance& provenance = m_builder.provenance();
         provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
         provenance.mean = m_header.mean;
@@ -100,7 +105,7 @@ private:
         if (!m_header.hasWholeSteps) {
             m_builder.notes().add(fmt::format("this export {}, so it gets no verdict, straggler or findings; open the "
                                               "recording itself, or export whole steps of it with -max_depth all",
-                                              m_header.statesLinks ? "is filtered" : "is from an earlier release"));
+                                              m_header.statesLinks ? lack : "is from an earlier release"));
         } else if (m_header.lacksMemory) {
             m_builder.notes().add("this export lacks the recording's blocks of memory, so it gets no advice on them");
         }
@@ -315,6 +320,7 @@ private:
             return;
         if (!op || (category != "cpu" && category != "accelerator")) {
             m_builder.notes().add("a slice with a category or an op that the export lacks is drawn but not summed");
+            m_builder.provenance().isPartialExport = true;
             return;
         }
 

@@ -226,7 +226,8 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
     return Job(merged, failures)
 
 
-def _ask(command: str, source: Source, baseline: Source, options: Mapping[str, Any]) -> subprocess.CompletedProcess[bytes]:
+def _ask(command: str, source: Source, baseline: Source,
+         options: Mapping[str, Any]) -> subprocess.CompletedProcess[bytes]:
     with tempfile.TemporaryDirectory(prefix="opscope-") as folder:
         baselines = [_materialise(folder, f"baseline_{number}", part) for number, part in enumerate(_listed(baseline))]
         return _finished([command, *_inputs(folder, source, None, None),
