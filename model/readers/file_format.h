@@ -2,6 +2,7 @@
 
 #include "readers/bytes/input_stream.h"
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>

@@ -106,7 +106,8 @@ private Q_SLOTS:
             }
         }
         const IndexPtr step = openBytes(exported(openBytes(trace(events)), "-step 2"));
-        EXPECT_NEAR(predicted(step, "kernels -what_if gemm=0.5").predictedMicros, kLaunches * kKernelMicros / 2, 0.05);
+        EXPECT_NEAR(predicted(step, "kernels -what_if gemm=0.5").predictedMicros, 0.5 * kLaunches * kKernelMicros,
+                    0.05);
     }
 
     void aFilteredExportGivesNoAdviceAndSaysWhy()
