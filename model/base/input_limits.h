@@ -32,6 +32,9 @@ inline constexpr std::size_t kDevices = 4096;
 /// The most devices, or tags, of one op. A set grows a member at a time, and every smaller set on the way is kept.
 inline constexpr std::size_t kSetMembers = 4096;
 
+/// The flops that are counted for slices add up to this at most. Those that ops state must fit beside them.
+inline constexpr std::int64_t kFlopsOfSlices = 4'000'000'000'000'000'000;
+
 /// An op has up to one tensor arrow for each input of each of its slices. If all ops together would have more than
 /// `kArrows`, plus `kArrowsPerSlice` for each slice of the profile, no tensor arrow is drawn.
 inline constexpr std::uint64_t kArrows = 4'000'000;

@@ -1,5 +1,6 @@
 #include "costs/cost_index.h"
 
+#include "base/input_limits.h"
 #include "base/memo.h"
 #include "base/text.h"
 #include "measures/kernels.h"
@@ -284,11 +285,10 @@ private:
     /// then marked as partial.
     void limitSumOfFlops()
     {
-        constexpr double kLargestSum = 4e18;
         double sum = 0;
         for (CostedSlice& costed : m_index.slices) {
             const double flops = m_index.costOf(costed).flops;
-            if (sum + flops > kLargestSum)
+            if (sum + flops > static_cast<double>(limits::kFlopsOfSlices))
                 costed.cost = m_unknownFlops;
             else if (flops > 0)
                 sum += flops;

@@ -52,6 +52,8 @@ void checkSums(const Profile& profile)
     Wide flops = 0;
     for (const auto& digest : profile.digests)
         checkDigest(profile, *digest, time, flops);
+    if (!profile.signatures.empty() || !profile.statedCosts.empty())
+        flops += limits::kFlopsOfSlices;
     Wide parameters = 0;
     for (const OpId op : profile.ops.ids()) {
         allRuns += runCounts[op];
