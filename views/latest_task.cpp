@@ -42,8 +42,9 @@ private:
 
 ThreadCount& taskThreads()
 {
-    static ThreadCount count;
-    return count;
+    // An ending thread notifies after it has unlocked, when the program may be exiting, so this is never destroyed.
+    static auto* const count = new ThreadCount;
+    return *count;
 }
 
 void waitWithoutLimit()
