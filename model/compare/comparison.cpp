@@ -21,7 +21,7 @@ Options baselineOptions(Options options)
 MeasuredTree measureBaseline(const Question& question, const Options& options, const Progress& progress)
 {
     try {
-        return measureTree(question.baseline ? question.baseline : question.index, question.view, options, progress);
+        return measureTree(question.baselineIndex(), question.view, options, progress);
     } catch (const UsageError& error) {
         throw UsageError(std::string("in the baseline ") + error.what());
     }

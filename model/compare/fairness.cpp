@@ -88,11 +88,6 @@ bool hasStatedSteps(const Profile& profile)
     return !profile.steps.empty() && profile.steps.source.kind != StepSource::Kind::Inferred;
 }
 
-const Profile& baselineProfileOf(const Question& question)
-{
-    return (question.baseline ? question.baseline : question.index)->profile();
-}
-
 bool lacksKernels(const Profile& profile, const Options& options)
 {
     const auto countParts = [](const Coverage& coverage) {
@@ -129,7 +124,7 @@ std::string rankMismatchOf(const Question& question)
 std::string iterationMismatchOf(const Question& question)
 {
     const Profile& now = question.index->profile();
-    const Profile& before = baselineProfileOf(question);
+    const Profile& before = question.baselineIndex()->profile();
     if (!question.baseline || question.options.timeRange || now.slices.size() == 0 || before.slices.size() == 0)
         return {};
     const StepChoice nowSteps = question.comparedSteps();
@@ -160,13 +155,13 @@ std::string lostEventsOf(const Question& question)
 {
     if (question.index->profile().notes.hasLoss())
         return "the recording is cut short or damaged";
-    return baselineProfileOf(question).notes.hasLoss() ? "the baseline is cut short or damaged" : "";
+    return question.baselineIndex()->profile().notes.hasLoss() ? "the baseline is cut short or damaged" : "";
 }
 
 std::string lostKernelsOf(const Question& question)
 {
     const Profile& now = question.index->profile();
-    const Profile& before = baselineProfileOf(question);
+    const Profile& before = question.baselineIndex()->profile();
     const bool hasKernelsNow = now.slices.any(SliceKind::Accelerator);
     const bool hadKernels = before.slices.any(SliceKind::Accelerator);
     // Two recordings of the host alone are alike in what they lack.

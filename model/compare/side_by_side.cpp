@@ -74,7 +74,7 @@ SideBySide compareHeadlines(const Question& question, const Report& comparison)
     Options options = question.options;
     options.step = question.comparedSteps();
     const Side now = measureSide(*question.index, options);
-    const Side before = measureSide(question.baseline ? *question.baseline : *question.index, baselineOptions(options));
+    const Side before = measureSide(*question.baselineIndex(), baselineOptions(options));
 
     const std::optional<double> wall = ifRecorded(comparison.wall()->whole[ViewTree::root()]);
     const std::optional<double> baselineWall =

@@ -32,12 +32,6 @@ class CostIndex {
 public:
     explicit CostIndex(const Profile& profile);
 
-    /// Says whether building an index could find flops beyond those that the profile's ops state.
-    static bool hasFlopsOfSlices(const Profile& profile)
-    {
-        return !profile.signatures.empty() || !profile.statedCosts.empty();
-    }
-
     struct KernelShare {
         SliceId kernel;
         /// The kernel's share of the op's flops and bytes. Kernels share them by time. If some are of a class that has

@@ -57,8 +57,8 @@ double microsBetweenSteps(const Profile& profile, const Coverage& coverage)
 void findSlowestRank(Summary& summary, const Period& period)
 {
     const Profile& profile = summary.profile();
-    if (profile.ranks.size() > 1 && !profile.isPartialExport)
-        summary.straggler = findStraggler(jobOf(*summary.index), period);
+    if (profile.ranks.size() > 1)
+        summary.straggler = findStraggler(profile, jobOf(*summary.index), period);
     if (summary.straggler)
         summary.slowestRank = profile.rankName(summary.straggler->rank);
 }

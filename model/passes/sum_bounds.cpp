@@ -52,7 +52,7 @@ void checkSums(const Profile& profile)
     Wide flops = 0;
     for (const auto& digest : profile.digests)
         checkDigest(profile, *digest, time, flops);
-    if (!profile.signatures.empty() || !profile.statedCosts.empty())
+    if (profile.hasFlopsOfSlices())
         flops += limits::kFlopsOfSlices;
     Wide parameters = 0;
     for (const OpId op : profile.ops.ids()) {

@@ -285,6 +285,8 @@ struct Profile : Provenance {
     Column<RankId, std::shared_ptr<const RankDigest>> digests;
 
     bool isReduced() const { return !digests.empty(); }
+    /// Says whether slices may have flops beyond those that the ops state.
+    bool hasFlopsOfSlices() const { return !signatures.empty() || !statedCosts.empty(); }
 
     std::span<const StringId> list(ListId id) const { return id ? lists[id] : std::span<const StringId>(); }
     std::span<const Input> inputsOf(OpId op) const

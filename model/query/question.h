@@ -15,6 +15,8 @@ struct Question {
     Options options;
 
     bool compares() const { return baseline || options.comparesWithItself(); }
+    /// Returns the recording that the baseline's figures come from, which is `index` unless another one was given.
+    const IndexPtr& baselineIndex() const { return baseline ? baseline : index; }
     /// Returns the steps that a comparison covers, which are the steady ones unless the user has chosen.
     StepChoice comparedSteps() const
     {

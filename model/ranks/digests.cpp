@@ -43,7 +43,7 @@ public:
             if (sums.ops.empty() || sums.ops.back() != slices.op[slice].index)
                 sums.ops.push_back(slices.op[slice].index);
         }
-        if (CostIndex::hasFlopsOfSlices(m_profile))
+        if (m_profile.hasFlopsOfSlices())
             addFlops(costsOf(index));
         for (RankDigest& digest : digests) {
             for (KernelDigest& kernel : digest.kernels)

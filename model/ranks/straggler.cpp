@@ -143,9 +143,10 @@ std::string Straggler::evidence() const
                        isPerStep ? " a step" : "");
 }
 
-std::optional<Straggler> findStraggler(const Job& job, const Period& period)
+std::optional<Straggler> findStraggler(const Profile& profile, const Job& job, const Period& period)
 {
-    if (job.order.size() < 2 || period.range())
+    // A partial export may lack the collectives that show who is late.
+    if (job.order.size() < 2 || period.range() || profile.isPartialExport)
         return std::nullopt;
     const std::map<StepId, double> walls = shortestWalls(job, period);
     const Column<RankId, Lateness> ofRank = latenessOfRanks(job, walls);

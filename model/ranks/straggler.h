@@ -23,6 +23,6 @@ struct Straggler {
 /// Returns the straggler, or none unless one rank is later than the variation between steps explains. Only the period's
 /// steps are looked at, each with the ranks that recorded it. A time range has no straggler: it cuts through
 /// collectives, so their waits say nothing about the time inside it.
-std::optional<Straggler> findStraggler(const Job& job, const Period& period);
+std::optional<Straggler> findStraggler(const Profile& profile, const Job& job, const Period& period);
 
 } // namespace opscope

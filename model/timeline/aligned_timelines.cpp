@@ -34,7 +34,7 @@ TimeScale AlignedBaseline::scaleBeside(const TimeScale& recording) const
 AlignedBaseline layOutBaseline(const Question& question, Timeline& recording, SliceFilter::Settings settings,
                                const Progress& progress)
 {
-    const IndexPtr& index = question.baseline ? question.baseline : question.index;
+    const IndexPtr& index = question.baselineIndex();
     Options options = baselineOptions(question.options);
     // Two runs seldom number their steps alike, so a typical step stands in for one that the baseline lacks.
     if (options.step.kind == StepChoice::Kind::One && !index->profile().steps.find(options.step.number))

@@ -36,7 +36,7 @@ void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use u
 void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures)
 {
     const Profile& profile = index.profile();
-    if (!CostIndex::hasFlopsOfSlices(profile))
+    if (!profile.hasFlopsOfSlices())
         return;
     const CostIndex& costs = costsOf(index);
     for (const CostedSlice& costed : costs.slices) {

@@ -66,7 +66,7 @@ RecordedFigures::RecordedFigures(const ProfileIndex& index)
         bool& known = has[static_cast<std::size_t>(figure)];
         known = known || isThere;
     };
-    add(Figure::Flops, CostIndex::hasFlopsOfSlices(profile) && costsOf(index).hasFlops);
+    add(Figure::Flops, profile.hasFlopsOfSlices() && costsOf(index).hasFlops);
     add(Figure::CpuTime, profile.slices.any(SliceKind::Cpu));
     add(Figure::AcceleratorTime, profile.slices.any(SliceKind::Accelerator));
     for (const Figure figure : {Figure::Time, Figure::Runs})

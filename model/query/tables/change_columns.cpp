@@ -6,11 +6,6 @@
 namespace opscope {
 namespace {
 
-Cell numberIfKnown(std::optional<double> number)
-{
-    return number ? Cell(*number) : Cell(NotRecorded());
-}
-
 /// Returns the length of the row's bar. A bar is full for the change of the whole, or for a tenth of the baseline
 /// if that is more.
 double changeBar(const Report& report, RowId row)

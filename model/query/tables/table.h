@@ -25,6 +25,11 @@ struct Keyword {
 using Cell =
     std::variant<Absent, NotRecorded, Digits, double, bool, Keyword, std::string, std::vector<std::string_view>>;
 
+inline Cell numberIfKnown(std::optional<double> number)
+{
+    return number ? Cell(*number) : Cell(NotRecorded());
+}
+
 inline constexpr std::string_view kDash = "\u2013";
 
 struct TableColumn {

@@ -419,11 +419,7 @@ std::vector<TableColumn> allColumnsOf(const View& view)
     addMeasures(columns, view, Side::Baseline);
     columns.push_back(wallChangeColumn());
     columns.push_back({.field = "noise_wall_micros",
-                       .cell =
-                           [](const Report& r, RowId row) {
-                               const std::optional<double> noise = r.wallChange(row).noiseMicros;
-                               return noise ? Cell(*noise) : Cell(NotRecorded());
-                           },
+                       .cell = [](const Report& r, RowId row) { return numberIfKnown(r.wallChange(row).noiseMicros); },
                        .needs = &wallMeasure(),
                        .needsBaseline = true});
     return columns;

@@ -67,7 +67,7 @@ Column<RankId, RankSums> sumsOf(const Profile& profile, const Job& job, const Pe
 void describe(MeasuredTree& measured, const Job& job, const Period& period, const std::vector<StageBubble>& bubbles)
 {
     const Profile& profile = measured.index->profile();
-    const std::optional<Straggler> straggler = profile.isPartialExport ? std::nullopt : findStraggler(job, period);
+    const std::optional<Straggler> straggler = findStraggler(profile, job, period);
     const bool hasBubble = std::ranges::any_of(bubbles, [](const StageBubble& bubble) { return bubble.micros > 0; });
     measured.headline = fmt::format("{} ({}). ", units::counted(std::ssize(job.order), "rank"), measured.period);
     if (straggler)
