@@ -93,7 +93,7 @@ struct Plan {
     /// Holds the kinds of cause that are there, but get no finding since another finding accounts for them.
     std::set<std::string> kindsWithinOthers;
     std::optional<KernelToStudy> kernelToStudy;
-    /// In the plan of a run that has a baseline, the time per step of the kernels of each name.
+    /// In the plan of either side of a comparison, the time per step of the kernels of each name.
     std::map<std::string_view, double> microsOfKernels;
     /// In a baseline's plan, the kinds of finding whose kernels take about as long in the later run.
     std::set<std::string> kindsWithSameKernels;

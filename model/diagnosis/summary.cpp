@@ -182,7 +182,8 @@ std::string Summary::laneName(LaneId id) const
 
 namespace {
 
-/// Computes all of the summary but what became of the baseline's findings. `later` is as for `makePlan`.
+/// Computes all of the summary but what became of the baseline's findings. `later` is as for `makePlan`. Of a baseline
+/// only the plan is wanted, so its summary has no top lists, idle causes or verdict.
 Summary summarizeRun(const Question& question, const Plan* later, const Progress& progress)
 {
     const Profile& profile = question.index->profile();
@@ -194,8 +195,11 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
+    // A deferred task that nobody waits for never runs.
+    const bool isBaseline = later != nullptr;
+    const std::launch when = isBaseline ? std::launch::deferred : std::launch::async | std::launch::deferred;
     // The top lists depend on no other part of the summary, so another thread computes them meanwhile.
-    auto topLists = std::async([&question, &progress, options] {
+    auto topLists = std::async(when, [&question, &progress, options] {
         Options byWall = options;
         byWall.orderBy = kWallKey;
         TopLists byOpTime = topListsOf(question.index, options, progress);
@@ -234,8 +238,8 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     summary.isSteady = period.isSteady();
     Inspection inspection(summary, period, trusted, progress);
     // The idle gaps and the verdict use nothing that the rules change, and the rules use neither.
-    auto idleCauses = std::async([&] { addIdleCauses(summary, coverage, progress); });
-    auto verdict = std::async([&] { return hasVerdict ? std::optional(judge(inspection)) : std::nullopt; });
+    auto idleCauses = std::async(when, [&] { addIdleCauses(summary, coverage, progress); });
+    auto verdict = std::async(when, [&] { return hasVerdict ? std::optional(judge(inspection)) : std::nullopt; });
     if (hasVerdict)
         summary.basisOfVerdict = describeBasis(trusted, coverage);
 
@@ -250,6 +254,8 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
         summary.fullestPool = memory->pool->name;
     }
     summary.plan = makePlan(inspection, later);
+    if (isBaseline)
+        return summary;
     summary.verdict = verdict.get();
     idleCauses.get();
 

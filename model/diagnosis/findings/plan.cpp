@@ -156,20 +156,20 @@ std::map<std::string_view, double> microsOfKernels(const Inspection& inspection,
 
 /// Says whether the later run still has the kernels that a finding would change. It may then make no such finding only
 /// because other work hides them.
-bool keepsKernels(const Inspection& inspection, const Finding& finding, const Plan& later)
+bool keepsKernels(const Inspection& inspection, const Finding& finding, const Plan& plan, const Plan& later)
 {
     constexpr double kLeastShareGone = 0.25;
     const std::set<SliceId> claimed(finding.remedy.claimedKernels.begin(), finding.remedy.claimedKernels.end());
     if (claimed.empty())
         return false;
-    const auto before = microsOfKernels(inspection, [](SliceId) { return true; });
     double claimedMicros = 0;
     double goneMicros = 0;
     for (const auto& [name, micros] :
          microsOfKernels(inspection, [&](SliceId slice) { return claimed.contains(slice); })) {
         const auto now = later.microsOfKernels.find(name);
+        const double microsNow = now == later.microsOfKernels.end() ? 0 : now->second;
         claimedMicros += micros;
-        goneMicros += std::min(micros, before.at(name) - (now == later.microsOfKernels.end() ? 0 : now->second));
+        goneMicros += std::min(micros, plan.microsOfKernels.at(name) - microsNow);
     }
     return goneMicros < kLeastShareGone * claimedMicros;
 }
@@ -218,11 +218,11 @@ Plan makePlan(Inspection& inspection, const Plan* later)
     plan.findings = withRemainingSteps(inspection, findingsInOrder(inspection, plan.kindsWithinOthers));
     for (const Finding& finding : plan.findings)
         plan.kindsWithinOthers.erase(finding.kind);
-    if (inspection.summary.baseline)
+    if (inspection.summary.baseline || later != nullptr)
         plan.microsOfKernels = microsOfKernels(inspection, [](SliceId) { return true; });
     if (later != nullptr) {
         for (const Finding& finding : plan.findings) {
-            if (keepsKernels(inspection, finding, *later))
+            if (keepsKernels(inspection, finding, plan, *later))
                 plan.kindsWithSameKernels.insert(finding.kind);
         }
         plan.microsSavedByGone = savingOfGone(inspection, plan, *later);
