@@ -71,8 +71,8 @@ void report(const Question& question, Interruptible& work)
     if (question.view->isTfprofs && question.view->isList() && output.format == Format::Timeline)
         throw UsageError("the op view has no timeline; use graph, or code or scope for a flame chart");
     const Report result = answer(question, work.progress);
-    if (!question.view->ownMeasures.empty() && !jobOf(*question.index).note.empty())
-        say("note: " + jobOf(*question.index).note);
+    for (const std::string& note : result.ownNotes)
+        say("note: " + note);
     if (output.file.empty())
         work.hideProgress();
     work.progress.begin("Writing", 0);

@@ -23,6 +23,8 @@ struct ElementType {
     int bytes = 0;
     /// The arithmetic whose peak rate applies. It is none for a type that has no peak, such as `long`.
     std::optional<NumberType> arithmetic;
+    /// A packed type holds several numbers in each element of a tensor.
+    int valuesPerElement = 1;
 };
 
 /// Returns the type for a name as PyTorch, its collectives or ONNX Runtime spell it, such as `c10::BFloat16`. Returns

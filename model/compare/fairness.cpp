@@ -51,7 +51,7 @@ const SteadyWork& steadyWorkOf(const ProfileIndex& index)
     return index.cached<SteadyWork>([&] {
         const Profile& profile = index.profile();
         const Period period(profile, {StepChoice::Kind::Steady});
-        const std::shared_ptr<const FigureTable<OpId>> figures = opFiguresOf(index, period);
+        const std::shared_ptr<const FigureTable<OpId>> figures = opFiguresOf(index, period, {});
         const Scale scale = period.scale();
         SteadyWork work;
         for (const OpId op : profile.ops.ids()) {

@@ -17,7 +17,7 @@ double Tensor::size(int axis) const
 
 double Tensor::elements() const
 {
-    double product = isGiven ? 1 : NAN;
+    double product = isGiven && !isSparse ? 1 : NAN;
     for (int axis = 0; axis < rank(); ++axis)
         product *= size(axis);
     return product;
@@ -28,6 +28,26 @@ double Tensor::bytesPerElement() const
     return type ? static_cast<double>(type->bytes) : NAN;
 }
 
+double Tensor::bytes() const
+{
+    double stored = isGiven ? elements() * bytesPerElement() : 0;
+    for (int axis = 0; axis < std::min(rank(), std::numeric_limits<std::uint32_t>::digits); ++axis) {
+        if ((repeatedAxes >> axis & 1U) != 0 && size(axis) > 0)
+            stored /= size(axis);
+    }
+    return stored;
+}
+
+std::vector<Tensor> Call::allTensors() const
+{
+    std::vector<Tensor> tensors;
+    for (const Operand& operand : m_signature.operands) {
+        if (operand.shape)
+            tensors.push_back(tensorOf(operand));
+    }
+    return tensors;
+}
+
 const Operand* Call::operandAt(std::uint32_t position) const
 {
     const auto found = std::ranges::find(m_signature.operands, position, &Operand::position);
@@ -36,7 +56,9 @@ const Operand* Call::operandAt(std::uint32_t position) const
 
 Tensor Call::tensorOf(const Operand& operand) const
 {
-    Tensor tensor{.type = elementTypeNamed(m_profile.strings[operand.type])};
+    Tensor tensor{.type = elementTypeNamed(m_profile.strings[operand.type]),
+                  .repeatedAxes = operand.repeatedAxes,
+                  .isSparse = operand.isSparse};
     if (operand.shape)
         tensor.sizes = m_profile.shapes[operand.shape];
     tensor.isGiven = operand.shape || tensor.type;

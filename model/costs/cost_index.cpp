@@ -24,6 +24,20 @@ double unlessAbsurd(double amount)
     return amount >= 0 && amount <= kLargestAmount ? amount : NAN;
 }
 
+/// Returns `cost` with the figures that the producer has stated in place of its own.
+Cost withStated(Cost cost, const StatedCost& stated)
+{
+    if (stated.flops > 0) {
+        cost.family = OpFamily::Stated;
+        cost.flops = static_cast<double>(stated.flops);
+    }
+    if (stated.bytes > 0)
+        cost.bytes = static_cast<double>(stated.bytes);
+    if (stated.mainMemoryBytes)
+        cost.mainMemoryBytes = static_cast<double>(*stated.mainMemoryBytes);
+    return cost;
+}
+
 class CostFinder {
 public:
     CostFinder(const Profile& profile, CostIndex& index)
@@ -37,6 +51,8 @@ public:
         if (!m_profile.signatures.empty())
             findOpsWithFormulas();
         findKernelsThatCountAlone();
+        if (!m_profile.signatures.empty())
+            findProductsWithoutFormulas();
         findOpsOfGraph();
         shareAmongKernels();
         forgetTimesOfUnseenWork();
@@ -64,14 +80,29 @@ private:
         const Formula* formula = m_formulas.get(type, [&] { return formulaFor(m_profile.strings[type]); });
         if (formula == nullptr)
             return {};
-        const SignatureId signature = m_profile.detailsOf(slice).signature;
-        CostId& known = m_costsOfCalls[{type, signature}];
-        if (!known) {
-            Cost cost = signature ? formula->costOf(Call(m_profile, m_profile.signatures[signature])) : Cost();
-            cost.family = formula->family;
-            known = addCost(cost);
-        }
+        const SliceDetails details = m_profile.detailsOf(slice);
+        CostId& known = m_costsOfCalls[{type, details.signature, details.statedCost}];
+        if (known)
+            return known;
+        Cost cost;
+        if (details.signature)
+            cost = formula->costOf(Call(m_profile, m_profile.strings[type], m_profile.signatures[details.signature]));
+        cost.family = formula->family;
+        known = addCost(details.statedCost ? withStated(cost, m_profile.statedCosts[details.statedCost]) : cost);
         return known;
+    }
+
+    /// Says whether the op calls itself again with other arguments. Autocast records an op like that: outside as it was
+    /// called, and inside as it ran, after the casts.
+    bool isRedoneInside(SliceId outer) const
+    {
+        const std::uint32_t last = m_profile.lanes[m_slices.lane[outer]].slices.last;
+        for (SliceId inner(outer.index + 1); inner.index < last && m_slices.start[inner] < m_slices.end(outer);
+             ++inner.index) {
+            if (m_slices.parent[inner] == outer && m_slices.name[inner] == m_slices.name[outer])
+                return m_profile.detailsOf(inner).signature != m_profile.detailsOf(outer).signature;
+        }
+        return false;
     }
 
     bool startsKernel(SliceId call)
@@ -94,7 +125,8 @@ private:
                 if (m_profile.hasRole(slice, OpRole::RuntimeCall) && startsKernel(slice))
                     ++m_launchCounts[outer];
             } else if (m_profile.hasRole(slice, OpRole::Operator)) {
-                if (const CostId cost = costByFormula(slice))
+                const CostId cost = costByFormula(slice);
+                if (cost && !(countsFlops(m_index.costs[cost].family) && isRedoneInside(slice)))
                     m_ownerOf[slice] = add(slice, cost);
             }
         }
@@ -113,20 +145,19 @@ private:
 
     CostId costAsStated(StatedCostId id)
     {
-        return m_costsAsStated.get(id, [&] {
-            const StatedCost& stated = m_profile.statedCosts[id];
-            return addCost({.family = stated.flops > 0 ? OpFamily::Stated : OpFamily::Elementwise,
-                            .flops = stated.flops > 0 ? static_cast<double>(stated.flops) : NAN,
-                            .bytes = stated.bytes > 0 ? static_cast<double>(stated.bytes) : NAN});
-        });
+        return m_costsAsStated.get(
+            id, [&] { return addCost(withStated({.family = OpFamily::Elementwise}, m_profile.statedCosts[id])); });
     }
 
     CostId costOfCopy(CopyId id)
     {
         return m_costsOfCopies.get(id, [&] {
             const Copy& copy = m_profile.copies[id];
-            const double passes = copy.direction == Copy::Direction::DeviceToDevice ? 2 : 1;
-            return addCost({.family = OpFamily::Copy, .bytes = passes * static_cast<double>(*copy.bytes)});
+            const auto bytes = static_cast<double>(*copy.bytes);
+            if (copy.crossesLink())
+                return addCost({.family = OpFamily::Copy, .bytes = bytes, .mainMemoryBytes = 0});
+            return addCost(
+                {.family = OpFamily::Copy, .bytes = copy.direction == Copy::Direction::Fill ? bytes : 2 * bytes});
         });
     }
 
@@ -145,6 +176,32 @@ private:
                 m_ownerOf[slice] = add(slice, costOfCopy(details.copy));
             else if (isOfClassWithFlops(slice))
                 m_ownerOf[slice] = add(slice, m_unknownFlops);
+        }
+    }
+
+    /// Adds the ops that multiply matrices, and hold neither an op nor a kernel that stands for those flops.
+    void findProductsWithoutFormulas()
+    {
+        Column<SliceId, bool> holdsFlops(m_slices.size());
+        const auto markAround = [&](SliceId slice) {
+            for (; slice && !holdsFlops[slice]; slice = m_slices.parent[slice])
+                holdsFlops[slice] = true;
+        };
+        for (const CostedSlice& costed : m_index.slices) {
+            if (countsFlops(m_index.costOf(costed).family))
+                markAround(m_slices.launcher[costed.slice] ? m_slices.launcher[costed.slice] : costed.slice);
+        }
+        Memo<StringId, bool> multiplies;
+        // Going backwards finds the innermost such op first.
+        for (std::size_t position = m_slices.size(); position > 0; --position) {
+            const SliceId slice(position - 1);
+            if (m_ownerOf[slice] || holdsFlops[slice] || !m_profile.hasRole(slice, OpRole::Operator))
+                continue;
+            const StringId type = m_profile.ops[m_slices.op[slice]].type;
+            if (multiplies.get(type, [&] { return multipliesMatrices(m_profile.strings[type]); })) {
+                add(slice, m_unknownFlops);
+                markAround(slice);
+            }
         }
     }
 
@@ -251,13 +308,18 @@ private:
         // XLA states no type, and a TPU multiplies in bfloat16.
         if (details.statedCost && text::contains(m_profile.strings[m_profile.deviceOf(costed.mainKernel).name], "tpu"))
             costed.arithmetic = NumberType::Bf16;
+        if (details.statedCost && m_profile.statedCosts[details.statedCost].isAsynchronous)
+            costed.ticks = 0;
         if (!details.copy || m_index.costOf(costed).family != OpFamily::Copy)
             return;
         const Copy& copy = m_profile.copies[details.copy];
-        costed.leavesDevice =
-            copy.direction != Copy::Direction::DeviceToDevice && copy.direction != Copy::Direction::Fill;
-        if (costed.leavesDevice && copy.bytes)
+        if (copy.crossesLink() && copy.bytes) {
             costed.cost = costOfCopy(details.copy);
+        } else if (copy.crossesLink()) {
+            Cost cost = m_index.costOf(costed);
+            cost.mainMemoryBytes = 0;
+            costed.cost = addCost(cost);
+        }
     }
 
     /// Marks the times of work on the host as unknown if any of it is faster than a CPU can be. If only the host was
@@ -311,7 +373,7 @@ private:
     Memo<StringId, bool> m_isTypeWithFlops;
     Memo<StatedCostId, CostId> m_costsAsStated;
     Memo<CopyId, CostId> m_costsOfCopies;
-    absl::flat_hash_map<std::pair<StringId, SignatureId>, CostId> m_costsOfCalls;
+    absl::flat_hash_map<std::tuple<StringId, SignatureId, StatedCostId>, CostId> m_costsOfCalls;
     absl::flat_hash_map<std::pair<StringId, StringId>, bool> m_hasClassWithFlops;
 };
 

@@ -21,8 +21,6 @@ struct CostedSlice {
     /// The type of number that the slice computes in. It is that of its cost, unless its main kernel shows that it is
     /// TF32 or runs on a TPU.
     std::optional<NumberType> arithmetic;
-    /// Says whether the slice is a copy to or from the host, which the device's memory bandwidth does not limit.
-    bool leavesDevice = false;
     /// The time of all kernels below the slice, or its own time if it computes on the host. It is 0 if that is unknown.
     Ticks ticks = 0;
 };
@@ -43,7 +41,7 @@ public:
 
     Column<CostId, Cost> costs;
     /// The costed slices, in the order of the profile's slices, and so in order of time on each thread. Kernels that
-    /// count by themselves follow the ops, and the slices of a TensorFlow 1 graph come last.
+    /// count by themselves follow the ops, and then come ops without a formula and the slices of a TensorFlow 1 graph.
     Column<CostedId, CostedSlice> slices;
     Groups<CostedId, KernelShare> kernels;
     /// Says whether any slice has flops. If so, they add up without overflow.

@@ -1,149 +1,62 @@
 #include "costs/formulas.h"
 
 #include "base/text.h"
+#include "costs/attention_formulas.h"
+#include "costs/matmul_formulas.h"
+
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace opscope {
 namespace {
 
-/// Returns the cost of multiplying `a` by a matrix of `n` columns. The result has the shape of `a`, with `n` as the
-/// size of its last axis.
-Cost product(const Tensor& a, double n, double otherBytes, double resultElementBytes)
+/// Returns the number of elements in the shape that all of the tensors broadcast to.
+double broadcastElements(const std::vector<Tensor>& tensors)
 {
-    const double k = a.size(-1);
-    const double elements = k == 0 ? 0 : a.elements() / k * n;
-    return {.flops = 2 * elements * k,
-            .bytes = a.bytes() + otherBytes + elements * resultElementBytes,
-            .arithmetic = a.arithmetic(),
-            .elements = elements,
-            .m = a.size(-2),
-            .n = n,
-            .k = k};
-}
-
-/// Returns the cost of a matmul whose factors are the argument at `kFirstFactor` and the next one. Any tensor before
-/// them is added to the product, which is not counted as flops.
-template <std::uint32_t kFirstFactor>
-Cost matmul(const Call& call)
-{
-    const Tensor a = call.tensor(kFirstFactor);
-    const Tensor b = call.tensor(kFirstFactor + 1);
-    const double addedBytes = kFirstFactor > 0 ? call.tensor(0).bytes() : 0;
-    const bool isByVector = b.rank() == 1;
-    return product(a, isByVector ? 1 : b.size(-1), b.bytes() + addedBytes, a.bytesPerElement());
-}
-
-Cost integerMatmul(const Call& call)
-{
-    constexpr double kResultElementBytes = 4;
-    return product(call.tensor(0), call.tensor(1).size(-1), call.tensor(1).bytes(), kResultElementBytes);
-}
-
-Cost scaledMatmul(const Call& call)
-{
-    constexpr double kResultElementBytes = 2;
-    const Tensor b = call.tensor(1);
-    const Tensor bias = call.tensor(4);
-    return product(call.tensor(0), b.size(-1), b.bytes() + bias.bytes(), kResultElementBytes);
-}
-
-/// Returns the flops of a convolution. `slidElements` counts the elements of the output, or of the input if the
-/// convolution is transposed. Each of them takes a multiply and an add for every weight of its channel.
-double convolutionFlops(double slidElements, const Tensor& weights)
-{
-    return 2 * slidElements * weights.elements() / weights.size(0);
-}
-
-Cost convolution(const Call& call)
-{
-    const Tensor x = call.tensor(0);
-    const Tensor w = call.tensor(1);
-    if (std::isnan(call.number(6)) || x.rank() != w.rank())
-        return {};
-    const bool isTransposed = call.number(6) != 0;
-
-    double resultElements = x.size(0) * (isTransposed ? w.size(1) * call.number(8) : w.size(0));
-    for (int axis = 0; axis < x.rank() - 2; ++axis) {
-        const double side = x.size(axis + 2);
-        const double stride = call.number(3, axis);
-        const double padding = call.number(4, axis);
-        const double reach = call.number(5, axis) * (w.size(axis + 2) - 1) + 1;
-        resultElements *= isTransposed ? (side - 1) * stride - 2 * padding + reach + call.number(7, axis)
-                                       : std::floor((side + 2 * padding - reach) / stride) + 1;
+    std::vector<double> sizesFromLast;
+    for (const Tensor& tensor : tensors) {
+        if (std::isnan(tensor.elements()))
+            return NAN;
+        sizesFromLast.resize(std::max(sizesFromLast.size(), tensor.sizes.size()), 1);
+        for (int axis = 0; axis < tensor.rank(); ++axis) {
+            if (const double size = tensor.size(-1 - axis); size != 1)
+                sizesFromLast[static_cast<std::size_t>(axis)] = size;
+        }
     }
-    return {.flops = convolutionFlops(isTransposed ? x.elements() : resultElements, w),
-            .bytes = x.bytes() + w.bytes() + call.tensor(2).bytes() + resultElements * x.bytesPerElement(),
-            .arithmetic = x.arithmetic()};
+    return std::accumulate(sizesFromLast.begin(), sizesFromLast.end(), 1.0, std::multiplies());
 }
 
-Cost convolutionBackward(const Call& call)
+/// Orders tensors as PyTorch does when it chooses the type of a result: a real type beats a whole one, a tensor with
+/// axes beats a single number, and then the wider type wins.
+auto claimToResultType(const Tensor& tensor)
 {
-    const Tensor dy = call.tensor(0);
-    const Tensor x = call.tensor(1);
-    const Tensor w = call.tensor(2);
-    if (std::isnan(call.number(7)))
-        return {};
-    const bool isTransposed = call.number(7) != 0;
-    // The mask says whether the input's gradient is wanted, and whether the weights' is.
-    const double passes = call.number(10, 0) + call.number(10, 1);
-    return {.flops = passes * convolutionFlops(isTransposed ? x.elements() : dy.elements(), w),
-            .bytes = passes * (dy.bytes() + x.bytes() + w.bytes()),
-            .arithmetic = x.arithmetic()};
+    const bool isReal = tensor.arithmetic() && tensor.arithmetic() != NumberType::Int8;
+    return std::tuple(isReal && tensor.rank() > 0, tensor.rank() > 0, tensor.bytesPerElement());
 }
 
-/// Returns how many pairs of a query and a key are scored, over all heads. `sequenceAxis` is the axis that counts the
-/// tokens.
-double scoreCount(const Tensor& q, const Tensor& k, int sequenceAxis, double isCausal)
-{
-    constexpr int kRank = 4;
-    if (q.rank() != kRank || k.rank() != kRank)
-        return NAN;
-    const double all = q.elements() / q.size(-1) * k.size(sequenceAxis);
-    // With unequal lengths the mask's shape differs among kernels, so all pairs count.
-    return q.size(sequenceAxis) == k.size(sequenceAxis) ? all * (1 - isCausal / 2) : all;
-}
-
-template <std::uint32_t kCausal, int kSequenceAxis = 2>
-Cost attention(const Call& call)
-{
-    const Tensor q = call.tensor(0);
-    const Tensor k = call.tensor(1);
-    const Tensor v = call.tensor(2);
-    const double resultBytes = q.bytes() / q.size(-1) * v.size(-1);
-    return {.flops = 2 * scoreCount(q, k, kSequenceAxis, call.number(kCausal)) * (q.size(-1) + v.size(-1)),
-            .bytes = q.bytes() + k.bytes() + v.bytes() + resultBytes,
-            .arithmetic = q.arithmetic()};
-}
-
-/// Returns the cost of attention's backward pass. No fused kernel keeps the scores, so that pass computes them again.
-template <std::uint32_t kCausal, int kSequenceAxis = 2>
-Cost attentionBackward(const Call& call)
-{
-    const Tensor q = call.tensor(1);
-    const Tensor k = call.tensor(2);
-    const Tensor v = call.tensor(3);
-    return {.flops = 2 * scoreCount(q, k, kSequenceAxis, call.number(kCausal)) * (3 * q.size(-1) + 2 * v.size(-1)),
-            .bytes = call.tensor(0).bytes() + 2 * (q.bytes() + k.bytes() + v.bytes()),
-            .arithmetic = q.arithmetic()};
-}
-
-/// Returns the cost of an op that reads its first `kInputs` arguments and writes a result as large as the largest of
-/// them. Later arguments are options, or the tensor that takes the result.
+/// Returns the cost of an op that reads its first `kInputs` arguments and writes a result of their common shape. Later
+/// arguments are options, or the tensor that takes the result.
 template <std::uint32_t kInputs, bool kYieldsTruth = false>
 Cost elementwise(const Call& call)
 {
-    Tensor largest = call.tensor(0);
+    std::vector<Tensor> inputs;
     double inputBytes = 0;
     for (std::uint32_t position = 0; position < kInputs; ++position) {
-        const Tensor input = call.tensor(position);
-        inputBytes += input.bytes();
-        if (std::pair(input.elements(), input.bytes()) > std::pair(largest.elements(), largest.bytes()))
-            largest = input;
+        if (const Tensor input = call.tensor(position); input.isGiven) {
+            inputs.push_back(input);
+            inputBytes += input.bytes();
+        }
     }
-    const double resultBytes = largest.elements() * (kYieldsTruth ? 1 : largest.bytesPerElement());
-    return {.bytes = inputBytes + resultBytes, .elements = largest.elements()};
+    if (inputs.empty())
+        return {};
+    const double elements = broadcastElements(inputs);
+    double elementBytes = kYieldsTruth ? 1 : std::ranges::max(inputs, {}, claimToResultType).bytesPerElement();
+    if (call.isInPlace())
+        elementBytes = inputs.front().bytesPerElement();
+    return {.bytes = inputBytes + elements * elementBytes, .elements = elements};
 }
 
 /// Returns the cost of an op that reads or writes `kPasses` tensors of the size of its first argument.
@@ -151,7 +64,8 @@ template <int kPasses>
 Cost passes(const Call& call)
 {
     const Tensor first = call.tensor(0);
-    return {.bytes = kPasses * first.elements() * first.bytesPerElement(), .elements = first.elements()};
+    const double otherBytes = (kPasses - 1) * first.elements() * first.bytesPerElement();
+    return {.bytes = first.isGiven ? first.bytes() + otherBytes : NAN, .elements = first.elements()};
 }
 
 Cost copy(const Call& call)
@@ -161,67 +75,68 @@ Cost copy(const Call& call)
             .elements = target.elements()};
 }
 
-/// Returns the cost of an ONNX matmul from its first factor and its result, since ONNX Runtime leaves constant weights
-/// out of the inputs.
-Cost onnxMatmul(const Call& call)
+/// Returns the cost of a kernel that Inductor has written. Its arguments are all that it reads and writes.
+Cost fusedKernel(const Call& call)
 {
-    const Tensor a = call.tensor(0);
-    const Tensor y = call.result();
-    const bool isTransposed = a.rank() > 1 && a.rank() == y.rank() && a.size(-2) != y.size(-2);
-    const double k = a.size(isTransposed ? -2 : -1);
-    const Tensor b = call.tensor(1);
-    const double secondBytes = b.rank() > 1 ? b.bytes() : k * y.size(-1) * a.bytesPerElement();
-    return {.flops = 2 * y.elements() * k, .bytes = a.bytes() + secondBytes + y.bytes(), .arithmetic = a.arithmetic()};
-}
-
-Cost onnxConvolution(const Call& call)
-{
-    const Tensor x = call.tensor(0);
-    const Tensor w = call.tensor(1);
-    if (w.rank() != x.rank())
+    // Such a kernel is named after its ops, and these touch only a part of a tensor.
+    static const RE2 kPartial("_(embedding|index|gather|scatter|slice|select|split|nll_loss)");
+    const std::vector<Tensor> tensors = call.allTensors();
+    if (tensors.empty())
         return {};
-    return {.flops = convolutionFlops(call.result().elements(), w),
-            .bytes = x.bytes() + w.bytes() + call.tensor(2).bytes() + call.result().bytes(),
-            .arithmetic = x.arithmetic()};
-}
-
-Cost onnxTransposedConvolution(const Call& call)
-{
-    Cost cost = onnxConvolution(call);
-    if (!std::isnan(cost.flops))
-        cost.flops = convolutionFlops(call.tensor(0).elements(), call.tensor(1));
-    return cost;
+    double bytes = RE2::PartialMatch(call.opType(), kPartial) ? NAN : 0;
+    for (const Tensor& tensor : tensors)
+        bytes += tensor.bytes();
+    return {.bytes = bytes, .arithmetic = tensors.front().arithmetic()};
 }
 
 using Formulas = std::map<std::string, Formula, std::less<>>;
 
 /// Gives one formula to the op types in `names`, which are separated by blanks. PyTorch's names are written without
-/// `aten::`, and stand for their in-place forms too.
+/// `aten::`, and stand for their in-place forms too. Inductor's kernels go by the first two words of their names.
 struct Entry {
     std::string_view names;
     OpFamily family;
-    Cost (*costOf)(const Call&);
+    std::function<Cost(const Call&)> costOf;
 };
+
+Entry matmuls(std::string_view names, const MatmulArguments& arguments)
+{
+    return {names, OpFamily::Matmul, [arguments](const Call& call) { return matmulCost(call, arguments); }};
+}
+
+Entry attentions(std::string_view names, const AttentionArguments& arguments)
+{
+    return {names, OpFamily::Attention, [arguments](const Call& call) { return attentionCost(call, arguments); }};
+}
 
 Formulas listFormulas()
 {
     using enum OpFamily;
     // clang-format off
     const std::vector<Entry> pyTorch{
-        {"mm bmm mv", Matmul, matmul<0>},
-        {"addmm baddbmm addmv _addmm_activation", Matmul, matmul<1>},
-        {"_int_mm", Matmul, integerMatmul},
-        {"_scaled_mm", Matmul, scaledMatmul},
-        {"convolution _convolution", Convolution, convolution},
-        {"convolution_backward", Convolution, convolutionBackward},
-        {"_scaled_dot_product_flash_attention _scaled_dot_product_flash_attention_for_cpu", Attention, attention<4>},
-        {"_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention", Attention, attention<6>},
-        {"_flash_attention_forward", Attention, attention<8, 1>},
-        {"_scaled_dot_product_flash_attention_backward _scaled_dot_product_efficient_attention_backward",
-         Attention, attentionBackward<11>},
-        {"_flash_attention_backward", Attention, attentionBackward<11, 1>},
-        {"_scaled_dot_product_cudnn_attention_backward", Attention, attentionBackward<14>},
-        {"_scaled_dot_product_flash_attention_for_cpu_backward", Attention, attentionBackward<7>},
+        matmuls("mm bmm mv dot vdot", {}),
+        matmuls("addmm baddbmm addmv _addmm_activation", {.firstFactor = 1, .bias = 0}),
+        matmuls("_int_mm", {.resultElementBytes = 4}),
+        matmuls("_scaled_mm", {.bias = 4, .resultType = 6, .resultElementBytes = 2}),
+        matmuls("_scaled_mm_v2", {.bias = 8, .resultType = 9, .resultElementBytes = 2}),
+        matmuls("_grouped_mm", {.bias = 3, .resultType = 4, .offsets = 2}),
+        matmuls("_scaled_grouped_mm", {.bias = 5, .resultType = 7, .resultElementBytes = 2, .offsets = 4}),
+        matmuls("_scaled_grouped_mm_v2", {.bias = 9, .resultType = 10, .resultElementBytes = 2, .offsets = 8}),
+        {"convolution _convolution", Convolution, convolutionCost},
+        {"convolution_backward", Convolution, convolutionBackwardCost},
+        attentions("_scaled_dot_product_flash_attention _scaled_dot_product_flash_attention_for_cpu", {.causal = 4}),
+        attentions("_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention", {.causal = 6}),
+        attentions("_cudnn_attention_forward", {.causal = 10, .lengths = {4}}),
+        attentions("_flash_attention_forward", {.tokenAxis = 1, .causal = 8, .windowSides = 11, .lengths = {3, 13}}),
+        attentions("_efficient_attention_forward", {.tokenAxis = 1, .causal = 9, .windowSize = 13, .lengths = {4, 12}}),
+        attentions("_scaled_dot_product_flash_attention_backward _scaled_dot_product_efficient_attention_backward",
+                   {.isBackward = true, .causal = 11}),
+        attentions("_scaled_dot_product_flash_attention_for_cpu_backward", {.isBackward = true, .causal = 7}),
+        attentions("_scaled_dot_product_cudnn_attention_backward _cudnn_attention_backward",
+                   {.isBackward = true, .causal = 14}),
+        attentions("_flash_attention_backward", {.isBackward = true, .tokenAxis = 1, .causal = 11, .windowSides = 15}),
+        attentions("_efficient_attention_backward",
+                   {.isBackward = true, .tokenAxis = 1, .causal = 14, .windowSize = 18, .lengths = {6}}),
         {"abs neg exp log log1p sqrt rsqrt reciprocal sin cos erf tanh sigmoid relu gelu silu mish leaky_relu elu "
          "softplus hardtanh hardswish hardsigmoid threshold clamp clamp_min clamp_max round floor ceil sign "
          "bitwise_not tril triu native_dropout", Elementwise, elementwise<1>},
@@ -240,10 +155,15 @@ Formulas listFormulas()
         {"_softmax_backward_data _log_softmax_backward_data", Softmax, passes<3>},
         {"sum mean prod amax amin argmax argmin var std var_mean norm linalg_vector_norm", Reduction, passes<1>},
     };
-    const std::vector<Entry> onnx{
-        {"MatMul FusedMatMul Gemm FusedGemm", Matmul, onnxMatmul},
-        {"Conv FusedConv", Convolution, onnxConvolution},
-        {"ConvTranspose", Convolution, onnxTransposedConvolution},
+    const std::vector<Entry> others{
+        attentions("flash_attn::_flash_attn_forward", {.tokenAxis = 1, .causal = 5, .windowSides = 6}),
+        attentions("flash_attn::_flash_attn_backward",
+                   {.isBackward = true, .tokenAxis = 1, .causal = 11, .windowSides = 12}),
+        {"triton_poi triton_red triton_per triton_for", Fused, fusedKernel},
+        {"triton_tem", Stated, fusedKernel},
+        {"MatMul FusedMatMul Gemm FusedGemm", Matmul, onnxMatmulCost},
+        {"Conv FusedConv", Convolution, onnxConvolutionCost},
+        {"ConvTranspose", Convolution, onnxTransposedConvolutionCost},
     };
     // clang-format on
 
@@ -254,7 +174,7 @@ Formulas listFormulas()
             formulas[type] = formulas[type + "_"] = {entry.family, entry.costOf};
         }
     }
-    for (const Entry& entry : onnx) {
+    for (const Entry& entry : others) {
         for (const std::string_view name : text::split(entry.names, " "))
             formulas[std::string(name)] = {entry.family, entry.costOf};
     }
@@ -266,8 +186,23 @@ Formulas listFormulas()
 const Formula* formulaFor(std::string_view opType)
 {
     static const Formulas kFormulas = listFormulas();
-    const auto found = kFormulas.find(opType);
+    constexpr std::string_view kTriton = "triton_";
+    const auto found =
+        kFormulas.find(opType.starts_with(kTriton) ? opType.substr(0, opType.find('_', kTriton.size())) : opType);
     return found == kFormulas.end() ? nullptr : &found->second;
+}
+
+bool multipliesMatrices(std::string_view opType)
+{
+    static const RE2 kPyTorch(
+        R"(^[a-z_]\w*::(\w*_)?((b|add|addb|s|sp|hsp|sspadd|int4)?mm|gemm|matmul|(q|bi|tri)?linear)"
+        R"(|q?conv(\dd|olution)?|rnn|lstm|gru|attention|attn)(_|$))");
+    static const RE2 kOnnx(R"(^(\w*(MatMul|Gemm|Attention|LSTM)\w*|QLinearConv|ConvInteger|GRU|RNN)$)");
+    // These ops prepare a product's operands, finish its result, or only share a word with one.
+    static const RE2 kOther(
+        "prepack|unpack|_pack_|reorder|flatten|quantize_weight|_thnn_|upsample|update|cache|Backward");
+    return (RE2::PartialMatch(opType, kPyTorch) || RE2::PartialMatch(opType, kOnnx)) &&
+           !RE2::PartialMatch(opType, kOther);
 }
 
 } // namespace opscope

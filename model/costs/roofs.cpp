@@ -1,9 +1,16 @@
 #include "costs/roofs.h"
 
+#include "base/text.h"
+
 #include <re2/re2.h>
 
 namespace opscope {
 namespace {
+
+/// A device's clock may run a little above the one that its peaks are stated for.
+constexpr double kPeakTolerance = 1.05;
+/// Data in a cache, or a convolution algorithm that saves multiplications, explains a rate of up to this many peaks.
+constexpr double kMostExplainedPeaks = 4;
 
 bool fits(const DeviceEntry& entry, std::string_view name, const Gpu& gpu)
 {
@@ -21,6 +28,32 @@ bool fits(const DeviceEntry& entry, std::string_view name, const Gpu& gpu)
     return RE2::PartialMatch(name, RE2(entry.match, RE2::Quiet));
 }
 
+/// Returns the peaks of a GPU that has a known name but not the multiprocessors of the whole, as a MIG instance or one
+/// of AMD's partitions. Its share of the memory's bandwidth does not follow from those, and stays unknown.
+Peaks peaksOfPartition(std::string_view name, const Gpu& gpu)
+{
+    for (const DeviceEntry& entry : builtInDevices()) {
+        if (entry.multiprocessors == 0 || entry.memoryGib > 0 ||
+            !RE2::PartialMatch(text::before(name, " MIG "), RE2(entry.match, RE2::Quiet)))
+            continue;
+        if (gpu.multiprocessors >= entry.multiprocessors)
+            return entry.peaks;
+        Peaks peaks{.teraflops = entry.peaks.teraflops};
+        for (double& teraflops : peaks.teraflops)
+            teraflops *= static_cast<double>(gpu.multiprocessors) / static_cast<double>(entry.multiprocessors);
+        return peaks;
+    }
+    return {};
+}
+
+Peaks higherOf(Peaks peaks, const Peaks& other)
+{
+    for (std::size_t type = 0; type < peaks.teraflops.size(); ++type)
+        peaks.teraflops[type] = std::max(peaks.teraflops[type], other.teraflops[type]);
+    peaks.gbPerSecond = std::max(peaks.gbPerSecond, other.gbPerSecond);
+    return peaks;
+}
+
 } // namespace
 
 const DeviceEntry* findDevice(const DeviceTable& table, const Profile& profile, const Gpu& gpu)
@@ -35,7 +68,7 @@ const DeviceEntry* findDevice(const DeviceTable& table, const Profile& profile, 
 Peaks knownPeaksOf(const Profile& profile, const Gpu& gpu)
 {
     const DeviceEntry* entry = findDevice(builtInDevices(), profile, gpu);
-    Peaks peaks = entry != nullptr ? entry->peaks : Peaks();
+    Peaks peaks = entry != nullptr ? entry->peaks : peaksOfPartition(profile.strings[gpu.model], gpu);
     Peaks stated{.gbPerSecond = gpu.statedGbPerSecond};
     stated[NumberType::Bf16] = gpu.statedTeraflops;
     peaks.overrideWith(stated);
@@ -45,9 +78,11 @@ Peaks knownPeaksOf(const Profile& profile, const Gpu& gpu)
 Roofs::Roofs(const Profile& profile, const CostIndex& costs, const PeakChoice& choice)
     : m_profile(profile), m_costs(costs)
 {
+    Column<GpuId, Peaks> known;
     Column<GpuId, Peaks> ofGpus;
     for (const Gpu& gpu : profile.gpus) {
-        Peaks& peaks = ofGpus.emplace_back(knownPeaksOf(profile, gpu));
+        known.push_back(knownPeaksOf(profile, gpu));
+        Peaks& peaks = ofGpus.emplace_back(known.back());
         if (const DeviceEntry* own = choice.devices ? findDevice(*choice.devices, profile, gpu) : nullptr)
             peaks.overrideWith(own->peaks);
     }
@@ -60,6 +95,7 @@ Roofs::Roofs(const Profile& profile, const CostIndex& costs, const PeakChoice& c
         const bool followsFlags = device.role == DeviceRole::Execution || flagsMeanHost;
         if (followsFlags)
             peaks.overrideWith(flags);
+        m_limits.push_back(device.gpu ? higherOf(peaks, known[device.gpu]) : peaks);
         m_anyTeraflops.push_back(followsFlags ? choice.teraflops : 0);
     }
 }
@@ -81,6 +117,32 @@ std::optional<NumberType> Roofs::arithmeticOf(const CostedSlice& costed) const
     return cost.family == OpFamily::Matmul && teraflops > peaks[NumberType::Fp32] ? NumberType::Tf32 : NumberType::Fp32;
 }
 
+double Roofs::flopsOverLimit(const CostedSlice& costed, double ticks) const
+{
+    const Peaks& limits = m_limits[deviceOf(costed)];
+    const std::optional<NumberType> type = arithmeticOf(costed);
+    const Cost& cost = m_costs.costOf(costed);
+    // XLA states no type, so its ops may use the fastest that the device has.
+    const bool isTypeKnown = type && cost.arithmetic;
+    const double teraflops = isTypeKnown ? limits[*type] : std::ranges::max(limits.teraflops);
+    const double mostFlops = teraflops * kFlopsPerMicroInTeraflop * ticks * m_profile.micros(1);
+    return mostFlops > 0 ? cost.flops / mostFlops : 0;
+}
+
+double Roofs::bytesOverLimit(const CostedSlice& costed, double ticks) const
+{
+    const Cost& cost = m_costs.costOf(costed);
+    const double mostBytes = m_limits[deviceOf(costed)].gbPerSecond * kBytesPerMicroInGb * ticks * m_profile.micros(1);
+    return mostBytes > 0 ? cost.mainMemoryBytes.value_or(cost.bytes) / mostBytes : 0;
+}
+
+double Roofs::flopsOf(const CostedSlice& costed) const
+{
+    const Cost& cost = m_costs.costOf(costed);
+    const double mostPeaks = cost.family == OpFamily::Convolution ? kMostExplainedPeaks : kPeakTolerance;
+    return flopsOverLimit(costed, static_cast<double>(costed.ticks)) > mostPeaks ? NAN : cost.flops;
+}
+
 CostSums Roofs::sumsOf(const CostedSlice& costed, const CostIndex::KernelShare& share) const
 {
     if (share.fraction == 0)
@@ -92,13 +154,18 @@ CostSums Roofs::sumsOf(const CostedSlice& costed, double fraction, Ticks ticks) 
 {
     const Cost& cost = m_costs.costOf(costed);
     const DeviceId device = deviceOf(costed);
+    const bool areBytesWrong = bytesOverLimit(costed, static_cast<double>(costed.ticks)) > kMostExplainedPeaks;
+    const double ticksForWhole = static_cast<double>(ticks) / fraction;
 
     return CostSums::of({.countsFlops = countsFlops(cost.family),
-                         .flops = fraction * cost.flops,
-                         .bytes = fraction * cost.bytes,
+                         .flops = fraction * flopsOf(costed),
+                         .bytes = areBytesWrong ? NAN : fraction * cost.bytes,
+                         .mainMemoryBytes = fraction * cost.mainMemoryBytes.value_or(cost.bytes),
                          .micros = m_profile.micros(ticks),
                          .peakTeraflops = teraflopsOf(device, arithmeticOf(costed)),
-                         .peakGbPerSecond = costed.leavesDevice ? 0 : of(device).gbPerSecond});
+                         .peakGbPerSecond = of(device).gbPerSecond,
+                         .flopsBeatPeak = flopsOverLimit(costed, ticksForWhole) > kPeakTolerance,
+                         .bytesBeatPeak = bytesOverLimit(costed, ticksForWhole) > kPeakTolerance});
 }
 
 } // namespace opscope

@@ -105,7 +105,7 @@ void addIdleCauses(Summary& summary, const Coverage& coverage, const Progress& p
 
 void addOpTimes(Summary& summary, const Period& period)
 {
-    const Figures all = opFiguresOf(*summary.index, period)->sum();
+    const Figures all = opFiguresOf(*summary.index, period, summary.peaks)->sum();
     if (summary.profile().slices.any(SliceKind::Cpu))
         summary.cpuMicros = period.scale()(all, Figure::CpuTime);
     if (!summary.accelerators.empty())

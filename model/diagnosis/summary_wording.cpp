@@ -4,7 +4,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "base/words.h"
-#include "costs/cost_index.h"
+#include "costs/roofs.h"
 #include "query/figures/op_figures.h"
 
 #include <absl/strings/str_replace.h>
@@ -34,11 +34,16 @@ std::string_view mainActivityOfHost(const Summary& summary)
     return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
 }
 
-bool lacksSomeFlops(const Profile& profile, const CostIndex& costs)
+bool lacksSomeFlops(const Summary& summary)
 {
+    const Profile& profile = summary.profile();
+    const CostIndex& costs = costsOf(*summary.index);
+    const Roofs roofs(profile, costs, summary.peaks);
     return std::ranges::any_of(costs.slices, [&](const CostedSlice& costed) {
         const bool isInSummary = profile.steps.empty() || profile.slices.step[costed.slice];
-        return isInSummary && countsFlops(costs.costOf(costed).family) && std::isnan(costs.costOf(costed).flops);
+        const Cost& cost = costs.costOf(costed);
+        const bool hasNoRate = cost.flops > 0 && costed.ticks > 0 && roofs.sumsOf(costed).timedFlops() == 0;
+        return isInSummary && countsFlops(cost.family) && (std::isnan(cost.flops) || hasNoRate);
     });
 }
 
@@ -231,7 +236,7 @@ std::string describeUtilisation(const Summary& summary)
                              units::percent(*share));
     else
         words += ". The peak is unknown; -peak_teraflops or File > Device Peaks gives it.";
-    if (lacksSomeFlops(summary.profile(), costsOf(*summary.index)))
+    if (lacksSomeFlops(summary))
         words = "At least " + words + " The flops of some matmuls, convolutions or attention are unknown.";
     return words + fmt::format(" Kernels with flops take {} of the kernel time.",
                                units::percent(*all.shareOfKernelTimeWithFlops(), 0));

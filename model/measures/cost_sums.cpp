@@ -9,16 +9,18 @@ CostSums CostSums::of(const Work& work)
 {
     CostSums result;
     std::array<double, SumCount>& sums = result.m_sums;
-    const bool hasFlops = !std::isnan(work.flops);
-    const bool hasBytes = !std::isnan(work.bytes);
-    sums[RunsWithoutFlops] = work.countsFlops && !hasFlops ? 1 : 0;
-    if (hasBytes) {
+    sums[RunsWithoutFlops] = work.countsFlops && std::isnan(work.flops) ? 1 : 0;
+    sums[RunsBeyondPeak] = work.flopsBeatPeak || work.bytesBeatPeak ? 1 : 0;
+    if (!std::isnan(work.bytes)) {
         sums[RunsWithBytes] = 1;
         sums[Bytes] = work.bytes;
     }
     if (work.micros <= 0)
         return result;
 
+    const bool hasFlops = !std::isnan(work.flops) && !work.flopsBeatPeak;
+    const bool hasBytes = !std::isnan(work.bytes) && !work.bytesBeatPeak;
+    const double mainMemoryBytes = work.mainMemoryBytes.value_or(work.bytes);
     if (hasFlops) {
         sums[TimedFlops] = work.flops;
         sums[MicrosWithFlops] = work.micros;
@@ -29,15 +31,15 @@ CostSums CostSums::of(const Work& work)
     }
     if (hasFlops && hasBytes) {
         sums[FlopsWithBytes] = work.flops;
-        sums[BytesWithFlops] = work.bytes;
+        sums[BytesWithFlops] = mainMemoryBytes;
     }
     const bool hasPeak = hasFlops && work.peakTeraflops > 0;
     if (hasPeak) {
         sums[MicrosAtPeak] = work.flops / (work.peakTeraflops * kFlopsPerMicroInTeraflop);
         sums[MicrosWithPeak] = work.micros;
     }
-    if (hasBytes && work.peakGbPerSecond > 0 && (hasPeak || !work.countsFlops)) {
-        const double memoryMicros = work.bytes / (work.peakGbPerSecond * kBytesPerMicroInGb);
+    if (hasBytes && work.peakGbPerSecond > 0 && (hasPeak || (!work.countsFlops && mainMemoryBytes > 0))) {
+        const double memoryMicros = mainMemoryBytes / (work.peakGbPerSecond * kBytesPerMicroInGb);
         sums[RooflineMicros] = std::max(sums[MicrosAtPeak], memoryMicros);
         sums[MicrosWithRoof] = work.micros;
         sums[ComputeBoundMicros] = sums[MicrosAtPeak] > memoryMicros ? work.micros : 0;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace opscope {
@@ -20,9 +21,14 @@ public:
         /// `flops` and `bytes` are NaN if they are unknown. The time and the two peaks are 0 if they are unknown.
         double flops = 0;
         double bytes = 0;
+        /// The part of `bytes` that `peakGbPerSecond` limits. It is none if that is all of them.
+        std::optional<double> mainMemoryBytes;
         double micros = 0;
         double peakTeraflops = 0;
         double peakGbPerSecond = 0;
+        /// These say that the rate of flops or of bytes would be more than the device can do, and so is not given.
+        bool flopsBeatPeak = false;
+        bool bytesBeatPeak = false;
     };
 
     static CostSums of(const Work& work);
@@ -31,6 +37,7 @@ public:
 
     double accessedBytes() const;
     double runsWithoutFlops() const { return m_sums[RunsWithoutFlops]; }
+    double runsBeyondPeak() const { return m_sums[RunsBeyondPeak]; }
     double teraflopsPerSecond() const { return ratio(TimedFlops, MicrosWithFlops) / kFlopsPerMicroInTeraflop; }
     double gbPerSecond() const { return ratio(TimedBytes, MicrosWithBytes) / kBytesPerMicroInGb; }
     double peakShare() const { return ratio(MicrosAtPeak, MicrosWithPeak); }
@@ -49,6 +56,7 @@ public:
 private:
     enum Sum : std::uint8_t {
         RunsWithoutFlops,
+        RunsBeyondPeak,
         RunsWithBytes,
         Bytes,
         TimedFlops,

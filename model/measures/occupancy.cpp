@@ -18,7 +18,8 @@ struct Limits {
     std::int64_t sharedKibibytes = 0;
 };
 
-/// These limits come from the table of compute capabilities in NVIDIA's CUDA C++ Programming Guide.
+/// These limits come from the table of compute capabilities in NVIDIA's CUDA C++ Programming Guide, and
+/// from `cuda_occupancy.h` of CUDA 13.2.
 constexpr auto kLimitsOfCapability = std::to_array<Limits>({
     {6, 0, 32, 2048, 64},
     {6, 1, 32, 2048, 96},
@@ -30,17 +31,22 @@ constexpr auto kLimitsOfCapability = std::to_array<Limits>({
     {8, 9, 24, 1536, 100},
     {9, 0, 32, 2048, 228},
     {10, 0, 32, 2048, 228},
+    {10, 1, 24, 1536, 228},
+    {10, 3, 32, 2048, 228},
+    {11, 0, 24, 1536, 228},
+    {12, 0, 24, 1536, 100},
+    {12, 1, 24, 1536, 100},
 });
 
-/// Returns the limits of the GPU's compute capability. One that is not listed is taken to hold 32 blocks, and the
-/// recording has to state its other limits.
+/// Returns the limits of the GPU's compute capability. One that is not listed is taken to hold 32 blocks, or 24 from
+/// capability 12 on, and the recording has to state its other limits.
 Limits listedLimits(const Gpu& gpu)
 {
     for (const Limits& limits : kLimitsOfCapability) {
         if (limits.major == gpu.major && limits.minor == gpu.minor)
             return limits;
     }
-    return {.blocks = 32};
+    return {.blocks = gpu.major >= 12 ? 24 : 32};
 }
 
 std::int64_t roundedUp(std::int64_t value, std::int64_t unit)

@@ -28,20 +28,23 @@ bool isPartOfIdentifier(char c)
 std::vector<Identifier> identifiersOf(std::string_view name)
 {
     std::vector<Identifier> identifiers;
-    int depth = 0;
+    int parentheses = 0;
+    int angles = 0;
     for (std::size_t at = 0; at < name.size();) {
         std::size_t end = at;
         while (end < name.size() && isPartOfIdentifier(name[end]))
             ++end;
         if (end > at) {
-            identifiers.push_back({name.substr(at, end - at), depth, name.substr(end).starts_with("::")});
+            identifiers.push_back(
+                {name.substr(at, end - at), parentheses + angles, name.substr(end).starts_with("::")});
             at = end;
             continue;
         }
-        if (name[at] == '<' || name[at] == '(')
-            ++depth;
-        else if (name[at] == '>' || name[at] == ')')
-            --depth;
+        // Within parentheses, `<` and `>` may be comparisons, which do not pair up.
+        if (name[at] == '(' || name[at] == ')')
+            parentheses += name[at] == '(' ? 1 : -1;
+        else if (parentheses == 0 && (name[at] == '<' || name[at] == '>'))
+            angles += name[at] == '<' ? 1 : -1;
         ++at;
     }
     return identifiers;

@@ -166,8 +166,9 @@ std::string_view classOfKernel(std::string_view shortName, std::string_view full
         {"attention", R"((?i)attention|attn|flash_?(fwd|bwd)|fmha|sdpa|_mla_|Batch(Decode|Prefill)With)"},
         {"convolution", R"((?i)conv(ol|\dd|_|$)|_conv|fprop|dgrad|wgrad|winograd|scudnn|hcudnn|^igemm_|implicit_gemm)"
                         R"(|im2col|col2im|miopenSp3|fft2d)"},
+        // FBGEMM is the name of a library, most of whose kernels look up embeddings.
         {"matmul",
-         R"((?i)gemm|gemv|matmul|^Cijk_|^nvjet|splitKreduce|wvSplitK|^triton_tem_|^dot(_general|_kernel|\.|$))"
+         R"((?i)(^|[^b]|[^f]b)gemm|gemv|matmul|^Cijk_|^nvjet|splitKreduce|wvSplitK|^triton_tem_|^dot(_general|_kernel|\.|$))"
          R"(|^bmm_|fused_moe_kernel|marlin|^aten::(b|add|baddb)?mm$)"},
         {"normalisation", R"((?i)(batch|layer|rms|group|instance)_?norm|^bn_[fb]w|softmax|GammaBeta|RowwiseMoments)"},
         {"reduction", R"((?i)reduc|^sum_|_sum(_|$)|argm(ax|in)|topk|scan|(max|avg|average)_?pool|pooling)"},

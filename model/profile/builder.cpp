@@ -136,7 +136,8 @@ SignatureId ProfileBuilder::signature(const Signature& signature)
     std::vector<std::uint32_t> key{signature.shapesText.index, signature.result.shape.index,
                                    signature.result.type.index};
     for (const Operand& operand : signature.operands)
-        key.insert(key.end(), {operand.position, operand.shape.index, operand.type.index, operand.value.index});
+        key.insert(key.end(), {operand.position, operand.shape.index, operand.type.index, operand.value.index,
+                               operand.repeatedAxes, operand.isSparse ? 1U : 0U});
     return findOrAdd(m_indexes->signatures, key, m_profile.signatures, signature);
 }
 

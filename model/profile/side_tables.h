@@ -22,6 +22,10 @@ struct Operand {
     StringId type;
     /// The value of a scalar as text, such as `True` or `[2, 2]`. It is none if it was not recorded.
     StringId value;
+    /// Bit `i` is set if axis `i` has a stride of 0, so that all of its entries are one and the same in memory.
+    std::uint32_t repeatedAxes = 0;
+    /// Whether the tensor has no strides, as a sparse one. Its shape then does not say how much it holds.
+    bool isSparse = false;
 };
 
 /// The inputs of one execution of an op.
@@ -55,14 +59,21 @@ struct Copy {
     /// Whether the host's memory is not pinned, so that the driver has to stage the copy and the call blocks.
     bool isPageable = false;
     std::optional<std::int64_t> bytes;
+    /// Whether a copy from device to device goes from one accelerator to another.
+    bool isToPeer = false;
 
+    /// Says whether the bytes cross a link, so that the link limits the copy and the device's memory does not.
+    bool crossesLink() const
+    {
+        return isToPeer || (direction != Direction::DeviceToDevice && direction != Direction::Fill);
+    }
     /// Says whether the copy only reads a few values back to the host, as `item()` does.
     bool isSmallRead() const
     {
         constexpr std::int64_t kMostBytes = 1024;
         return direction == Direction::DeviceToHost && bytes && *bytes <= kMostBytes;
     }
-    auto key() const { return std::tuple(direction, isPageable, bytes); }
+    auto key() const { return std::tuple(direction, isPageable, bytes, isToPeer); }
 };
 
 struct Collective {
@@ -94,8 +105,12 @@ struct Collective {
 struct StatedCost {
     std::int64_t flops = 0;
     std::int64_t bytes = 0;
+    /// The part of `bytes` that is in the device's main memory and not on its chip. It is none if that is not stated.
+    std::optional<std::int64_t> mainMemoryBytes;
+    /// Whether the work runs in the background, so that the slice is only the wait for its end.
+    bool isAsynchronous = false;
 
-    auto key() const { return std::tuple(flops, bytes); }
+    auto key() const { return std::tuple(flops, bytes, mainMemoryBytes, isAsynchronous); }
 };
 
 /// One slice's rows in the side tables. Any of them may be none. A kernel has the signature of the op that launched it.

@@ -12,14 +12,15 @@ namespace {
 void addSums(MeasuredTree& measured, const Options& options, const Period& period, const Progress& progress)
 {
     measured.view->measure(measured, options, period, progress);
-    addFlopsToSliceRows(measured, period);
+    addFlopsToSliceRows(measured, period, options.peaks);
     measured.figures.sumUp(*measured.tree, measured.view);
 }
 
-/// Holds a view's tree with tfprof's figures on its nodes, and the only two options that change those.
+/// Holds a view's tree with tfprof's figures on its nodes, and the only options that change those.
 struct LastingSums {
     Period::Key period;
     Regexes accountTypes;
+    PeakChoice peaks;
     std::shared_ptr<const ViewTree> tree;
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
@@ -36,9 +37,9 @@ void addLastingSums(MeasuredTree& measured, const Options& options, const Period
     const auto& latest = measured.index->cached<LatestSums>([] { return LatestSums(); });
     const std::lock_guard lock(latest.mutex);
     LastingSums& sums = latest.ofView[measured.view];
-    if (sums.period != period.key() || sums.accountTypes != options.accountTypes) {
+    if (sums.period != period.key() || sums.accountTypes != options.accountTypes || sums.peaks != options.peaks) {
         addSums(measured, options, period, progress);
-        sums = {period.key(), options.accountTypes, measured.tree, measured.accounted, measured.figures};
+        sums = {period.key(), options.accountTypes, options.peaks, measured.tree, measured.accounted, measured.figures};
         return;
     }
     measured.tree = sums.tree;
@@ -140,7 +141,7 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
                           .period = period.description(),
                           .notes = profile.notes.texts(),
                           .figures = {.scale = period.scale()},
-                          .opFigures = opFiguresOf(*index, period)};
+                          .opFigures = opFiguresOf(*index, period, options.peaks)};
     // The window asks this for every cell that it draws, and must not be the one to work it out.
     recordsFigure(*index, Figure::Time);
     if (view->hasLastingSums)

@@ -65,6 +65,8 @@ struct MeasuredTree {
     std::string period;
     /// The notes include those of the profile and those of the baseline.
     std::vector<std::string> notes;
+    /// These are the notes that are about this report, and not about its recordings.
+    std::vector<std::string> ownNotes;
     /// A view may give a headline about the whole, which is shown in place of its total time. It is empty otherwise.
     std::string headline;
     /// A fact tells programs what the headline tells people. It becomes a member at the top of the JSON, which is null
@@ -107,6 +109,11 @@ struct MeasuredTree {
     /// This many microseconds of each node's change come from more or fewer runs, at the baseline's time for each.
     Column<NodeId, double> countChangeMicros;
 
+    void addNote(const std::string& note)
+    {
+        notes.push_back(note);
+        ownNotes.push_back(note);
+    }
     Ticks timeOf(OpId op) const { return opFigures->at(op, Figure::Time); }
     /// Returns the node's value for a measure of text, or the baseline's if the node has none. The result is empty if
     /// neither has one.

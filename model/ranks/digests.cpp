@@ -1,6 +1,6 @@
 #include "ranks/digests.h"
 
-#include "costs/cost_index.h"
+#include "costs/roofs.h"
 #include "measures/measures.h"
 #include "profile/profile_index.h"
 #include "ranks/busy_time.h"
@@ -62,8 +62,9 @@ private:
 
     void addFlops(const CostIndex& costs)
     {
+        const Roofs roofs(m_profile, costs, {});
         for (const CostedId id : costs.slices.ids()) {
-            const double flops = costs.costOf(costs.slices[id]).flops;
+            const double flops = roofs.flopsOf(costs.slices[id]);
             for (const CostIndex::KernelShare& share : costs.kernels[id]) {
                 if (flops > 0)
                     sumsOf(share.kernel).flops += std::llround(flops * share.fraction);

@@ -232,7 +232,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
 {
     const Profile& profile = index.profile();
     const Period period(profile, options.step, options.timeRange);
-    const auto figures = opFiguresOf(index, period);
+    const auto figures = opFiguresOf(index, period, options.peaks);
     const SlicesByOp& slicesByOp = slicesByOpOf(index);
     Describer describer(profile, period);
     const auto isInScope = [&](OpId op) { return profile.ops[op].path == scope; };

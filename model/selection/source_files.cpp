@@ -106,7 +106,7 @@ SourceFile openSource(const ProfileIndex& index, StringId file, const std::strin
     }
 
     const Period period(profile, options.step, options.timeRange);
-    const auto figures = opFiguresOf(index, period);
+    const auto figures = opFiguresOf(index, period, options.peaks);
     Column<StackId, double> totals(profile.stacks.size());
     for (const OpId op : profile.ops.ids()) {
         if (const StackId stack = profile.codeStack(op))

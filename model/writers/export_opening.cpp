@@ -106,7 +106,9 @@ private:
         ExportTables::Row row{details, position, number(operand.type), number(operand.value)};
         if (operand.shape)
             std::ranges::copy(m_profile.shapes[operand.shape], std::back_inserter(row));
-        m_tables.add("operands", row);
+        const std::int64_t added = m_tables.add("operands", row);
+        if (operand.repeatedAxes != 0 || operand.isSparse)
+            m_tables.add("strides", {added, operand.repeatedAxes, flag(operand.isSparse)});
     }
 
     void addDetails(const SliceDetails& details)
@@ -132,7 +134,7 @@ private:
         if (details.copy) {
             const Copy& copy = m_profile.copies[details.copy];
             m_tables.add("copies", {position, static_cast<std::int64_t>(copy.direction), flag(copy.isPageable),
-                                    copy.bytes.value_or(kAbsent)});
+                                    copy.bytes.value_or(kAbsent), flag(copy.isToPeer)});
         }
         if (details.collective) {
             const Collective& call = m_profile.collectives[details.collective];
@@ -143,7 +145,8 @@ private:
         }
         if (details.statedCost) {
             const StatedCost& cost = m_profile.statedCosts[details.statedCost];
-            m_tables.add("costs", {position, cost.flops, cost.bytes});
+            m_tables.add("costs", {position, cost.flops, cost.bytes, flag(cost.isAsynchronous),
+                                   flag(cost.mainMemoryBytes.has_value()), cost.mainMemoryBytes.value_or(0)});
         }
     }
 

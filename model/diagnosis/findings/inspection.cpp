@@ -12,7 +12,7 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
     : summary(of), profile(of.profile()), period(inPeriod), progress(withProgress),
       graph(dependenciesOf(*of.index, progress)), calls(callTreeOf(*of.index, progress)), coverage(trusted),
       stepMicros(wallMicrosPerStep(profile, coverage)), accelerators(measureAccelerators(profile, coverage)),
-      program(profile), m_explained(graph), m_opFigures(opFiguresOf(*of.index, inPeriod))
+      program(profile), m_explained(graph), m_opFigures(opFiguresOf(*of.index, inPeriod, of.peaks))
 {
     m_allOps = m_opFigures->sum();
     m_path = piecesOnPath(*of.index, coverage, progress);

@@ -33,29 +33,30 @@ void forEachPlacedCost(const MeasuredTree& measured, const Period& period, Use u
 
 } // namespace
 
-void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures)
+void addFlopsToOps(const ProfileIndex& index, const Period& period, const PeakChoice& peaks, FigureTable<OpId>& figures)
 {
     const Profile& profile = index.profile();
     if (!profile.hasFlopsOfSlices())
         return;
     const CostIndex& costs = costsOf(index);
+    const Roofs roofs(profile, costs, peaks);
     for (const CostedSlice& costed : costs.slices) {
         const OpId op = profile.slices.op[costed.slice];
-        const double flops = costs.costOf(costed).flops;
+        const double flops = roofs.flopsOf(costed);
         if (flops > 0 && profile.ops[op].flopsPerRun == 0 && period.timeOf(costed.slice))
             figures.add(op, Figure::Flops, std::llround(flops));
     }
 }
 
-void addFlopsToSliceRows(MeasuredTree& measured, const Period& period)
+void addFlopsToSliceRows(MeasuredTree& measured, const Period& period, const PeakChoice& peaks)
 {
     if (measured.nodeOfSlice.empty() || !recordsFigure(*measured.index, Figure::Flops))
         return;
     const Profile& profile = measured.index->profile();
-    const CostIndex& costs = costsOf(*measured.index);
+    const Roofs roofs(profile, costsOf(*measured.index), peaks);
     forEachPlacedCost(
         measured, period, [&](NodeId node, const CostedSlice& costed, const CostIndex::KernelShare* share) {
-            const double flops = costs.costOf(costed).flops * (share != nullptr ? share->fraction : 1);
+            const double flops = roofs.flopsOf(costed) * (share != nullptr ? share->fraction : 1);
             if (!(flops > 0))
                 return;
             const std::int64_t mean =
@@ -103,6 +104,13 @@ MeasureValues NodeCosts::valuesOf(const Measure& measure) const
             values.self.push_back((self[node].*measure.numberOfCosts)());
     }
     return values;
+}
+
+std::string describeRunsBeyondPeak(const CostSums& sums)
+{
+    return fmt::format("no rate is given for {} that would be faster than the device's peak; either less was done than "
+                       "the shapes say, the data was in a cache, or the peak in the device table is too low",
+                       units::counted(std::llround(std::ceil(sums.runsBeyondPeak())), "run"));
 }
 
 std::string describeMissingFlops(const MeasuredTree& measured)

@@ -7,10 +7,11 @@
 namespace opscope {
 
 /// Adds the flops that are counted for each slice to those that the profile states for each op.
-void addFlopsToOps(const ProfileIndex& index, const Period& period, FigureTable<OpId>& figures);
+void addFlopsToOps(const ProfileIndex& index, const Period& period, const PeakChoice& peaks,
+                   FigureTable<OpId>& figures);
 
 /// Gives flops to the rows that stand for slices rather than for ops: kernels, and the groups of a list.
-void addFlopsToSliceRows(MeasuredTree& measured, const Period& period);
+void addFlopsToSliceRows(MeasuredTree& measured, const Period& period, const PeakChoice& peaks);
 
 /// Holds the sums of the costs on each node of a tree.
 struct NodeCosts {
@@ -23,6 +24,9 @@ struct NodeCosts {
     Column<NodeId, CostSums> self;
     Column<NodeId, CostSums> whole;
 };
+
+/// Returns what a report has to say about runs that would be faster than their device.
+std::string describeRunsBeyondPeak(const CostSums& sums);
 
 /// Returns why the report's flops are missing or only a lower bound. The result is empty if they are complete, or if
 /// the report was not asked for flops or their rates.

@@ -49,8 +49,10 @@ FigureTable<OpId> measureOps(const Profile& profile, const Period& period)
 }
 
 struct RecentOpFigures {
+    using Key = std::pair<Period::Key, PeakChoice>;
+
     mutable std::mutex mutex;
-    mutable std::array<std::pair<Period::Key, std::shared_ptr<const FigureTable<OpId>>>, 2> newestFirst;
+    mutable std::array<std::pair<Key, std::shared_ptr<const FigureTable<OpId>>>, 2> newestFirst;
 };
 
 struct RecordedFigures {
@@ -93,17 +95,19 @@ RecordedFigures::RecordedFigures(const ProfileIndex& index)
 
 } // namespace
 
-std::shared_ptr<const FigureTable<OpId>> opFiguresOf(const ProfileIndex& index, const Period& period)
+std::shared_ptr<const FigureTable<OpId>> opFiguresOf(const ProfileIndex& index, const Period& period,
+                                                     const PeakChoice& peaks)
 {
     const auto& recent = index.cached<RecentOpFigures>([] { return RecentOpFigures(); });
     const std::lock_guard lock(recent.mutex);
+    const RecentOpFigures::Key key(period.key(), peaks);
     auto& newest = recent.newestFirst[0];
-    if (newest.first != period.key())
+    if (newest.first != key)
         std::swap(newest, recent.newestFirst[1]);
-    if (newest.first != period.key()) {
+    if (newest.first != key) {
         FigureTable<OpId> figures = measureOps(index.profile(), period);
-        addFlopsToOps(index, period, figures);
-        newest = {period.key(), std::make_shared<const FigureTable<OpId>>(std::move(figures))};
+        addFlopsToOps(index, period, peaks, figures);
+        newest = {key, std::make_shared<const FigureTable<OpId>>(std::move(figures))};
     }
     return newest.second;
 }

@@ -8,7 +8,7 @@ OwnRows::OwnRows(MeasuredTree& measured, const Period& period, const Progress& p
     if (period.range() || period.choice().kind == StepChoice::Kind::Stepless)
         m_job = std::make_shared<const Job>(measured.index->profile(), period);
     if (!m_job->note.empty())
-        measured.notes.push_back(m_job->note);
+        measured.addNote(m_job->note);
     // The root has no values: a sum over ranks or over sizes would mean nothing.
     for (const Measure& measure : measured.view->ownMeasures) {
         MeasureValues& values = measured.figures.measured.emplace_back(MeasureValues{&measure});

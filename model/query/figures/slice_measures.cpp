@@ -197,6 +197,8 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
             measurer.emplace(measured, period, onlyKernels, progress);
         measured.figures.measured.push_back(measurer->valuesOf(*measure));
     }
+    if (costs && costs->whole[ViewTree::root()].runsBeyondPeak() > 0)
+        measured.addNote(describeRunsBeyondPeak(costs->whole[ViewTree::root()]));
 }
 
 } // namespace opscope

@@ -7,6 +7,7 @@
 #include "readers/database/database.h"
 #include "readers/database/system_trace.h"
 #include "readers/file_format.h"
+#include "readers/trace/launch_configs.h"
 
 namespace opscope {
 namespace {
@@ -48,14 +49,14 @@ TraceHeader headerOf(const Database& database, const std::string& suffix)
     return header;
 }
 
-std::string_view copyName(std::string_view operation)
+std::string_view copyName(std::string_view operation, bool isWithinOneAgent)
 {
     if (operation.ends_with("HOST_TO_DEVICE"))
         return "Memcpy HtoD";
     if (operation.ends_with("DEVICE_TO_HOST"))
         return "Memcpy DtoH";
     if (operation.ends_with("DEVICE_TO_DEVICE"))
-        return "Memcpy DtoD";
+        return isWithinOneAgent ? "Memcpy DtoD" : "Memcpy PtoP";
     return operation.ends_with("HOST_TO_HOST") ? "Memcpy HtoH" : "Memcpy";
 }
 
@@ -188,14 +189,14 @@ private:
                         {"agent_id", "kernel_id", "stream_id", "queue_id", "group_segment_size", "grid_size_x",
                          "grid_size_y", "grid_size_z", "workgroup_size_x", "workgroup_size_y", "workgroup_size_z"});
         while (rows.next()) {
-            // AMD gives the grid in threads, not in blocks.
             SystemTrace::Launch launch{.sharedMemoryBytes = rows.number(Shared)};
+            LaunchConfig::Dimensions threads{};
             for (int axis = 0; axis < 3; ++axis) {
-                const std::int64_t threads = std::clamp<std::int64_t>(idOf(rows, Grid + axis), 0, UINT32_MAX);
-                const std::int64_t group = std::clamp<std::int64_t>(idOf(rows, Group + axis), 1, UINT32_MAX);
-                launch.block[static_cast<std::size_t>(axis)] = group;
-                launch.grid[static_cast<std::size_t>(axis)] = (threads + group - 1) / group;
+                const auto at = static_cast<std::size_t>(axis);
+                threads[at] = std::clamp<std::int64_t>(idOf(rows, Grid + axis), 0, UINT32_MAX);
+                launch.block[at] = std::clamp<std::int64_t>(idOf(rows, Group + axis), 1, UINT32_MAX);
             }
+            launch.grid = gridInBlocks(threads, launch.block);
             const std::int64_t gpu = valueOf(m_gpuOfAgent, idOf(rows, Agent));
             m_trace.addKernel(workOf(rows, gpu, valueOf(names, idOf(rows, Kernel)), Stream), launch);
         }
@@ -208,7 +209,8 @@ private:
                                 {"name_id", "dst_agent_id", "src_agent_id", "size", "stream_id", "queue_id"});
         while (rows.next()) {
             const std::int64_t agent = idOf(rows, m_gpuOfAgent.contains(idOf(rows, To)) ? To : From);
-            const StringId name = m_trace.intern(copyName(valueOf(m_strings, idOf(rows, Name))));
+            const StringId name =
+                m_trace.intern(copyName(valueOf(m_strings, idOf(rows, Name)), idOf(rows, To) == idOf(rows, From)));
             m_trace.addCopy(workOf(rows, valueOf(m_gpuOfAgent, agent), name, Stream), rows.number(Bytes));
         }
     }

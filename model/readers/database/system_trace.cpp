@@ -326,6 +326,7 @@ void SystemTrace::finish(KinetoDialect dialect)
     assignRanks();
     m_events.sort();
     dialect.statesRanks = true;
+    dialect.statesGridsInBlocks = true;
     dialect.runsPyTorch = m_hasPyTorchOps;
     if (m_hasPyTorchOps)
         dialect.producer = "PyTorch under " + dialect.producer;

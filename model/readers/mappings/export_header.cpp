@@ -242,8 +242,12 @@ private:
                                                                            .sharedMemoryBytes = row[9]}),
                                .kernelName = string(row, 1)});
         }
-        for (const ExportRow& row : rowsOf("operands"))
-            addOperand(row, signatures[row.position(0, details.size())]);
+        const std::vector<ExportRow> operands = rowsOf("operands");
+        std::vector<ExportRow> strides(operands.size());
+        for (const ExportRow& row : rowsOf("strides"))
+            strides[row.position(0, operands.size())] = row;
+        for (std::size_t i = 0; i < operands.size(); ++i)
+            addOperand(operands[i], strides[i], signatures[operands[i].position(0, details.size())]);
         for (std::size_t position = 0; position < details.size(); ++position) {
             if (signatures[position].shapesText)
                 details[position].signature = m_builder.signature(signatures[position]);
@@ -254,20 +258,29 @@ private:
             return details[row.position(0, details.size())];
         };
         for (const ExportRow& row : rowsOf("copies"))
-            detailsOf(row).copy = m_builder.copy({row.choice(1, Copy::Direction::Fill), row[2] != 0, row.optional(3)});
+            detailsOf(row).copy =
+                m_builder.copy({row.choice(1, Copy::Direction::Fill), row[2] != 0, row.optional(3), row[4] != 0});
         for (const ExportRow& row : rowsOf("collectives")) {
             detailsOf(row).collective =
                 m_builder.collective({string(row, 1), string(row, 2), string(row, 3), string(row, 4), row.optional(5),
                                       row[6], row[7], row[8], row.optional(9), row.optional(10)});
         }
-        for (const ExportRow& row : rowsOf("costs"))
-            detailsOf(row).statedCost = m_builder.statedCost({row.amount(1), row.amount(2)});
+        for (const ExportRow& row : rowsOf("costs")) {
+            detailsOf(row).statedCost =
+                m_builder.statedCost({.flops = row.amount(1),
+                                      .bytes = row.amount(2),
+                                      .mainMemoryBytes = row[4] != 0 ? row.optional(5) : std::nullopt,
+                                      .isAsynchronous = row[3] != 0});
+        }
     }
 
-    void addOperand(const ExportRow& row, Signature& signature)
+    void addOperand(const ExportRow& row, const ExportRow& strides, Signature& signature)
     {
         constexpr std::ptrdiff_t kFirstSizeColumn = 4;
-        Operand operand{.type = string(row, 2), .value = string(row, 3)};
+        Operand operand{.type = string(row, 2),
+                        .value = string(row, 3),
+                        .repeatedAxes = static_cast<std::uint32_t>(strides[1]),
+                        .isSparse = strides[2] != 0};
         if (std::ssize(row.values) > kFirstSizeColumn)
             operand.shape = m_builder.shape({row.values.begin() + kFirstSizeColumn, row.values.end()});
         if (row[1] == kAbsentInExport) {

@@ -4,12 +4,20 @@
 #include "readers/pytorch/kineto_keys.h"
 #include "readers/trace/launch_configs.h"
 
+#include <absl/strings/numbers.h>
+
+#include <cmath>
+
 namespace opscope {
 namespace {
 
 using namespace kineto;
 const TextKey kInputTypes{"Input type"};
 const TextKey kConcreteInputs{"Concrete Inputs"};
+const TextKey kInputStrides{"Input Strides"};
+/// Inductor may state what it has counted for a Triton kernel.
+const TextKey kKernelFlops{"kernel_flop"};
+const TextKey kKernelGigabytes{"kernel_num_gb"};
 
 const TextKey kCollectiveName{"Collective name"};
 const TextKey kGroupName{"Process Group Name"};
@@ -31,12 +39,12 @@ std::optional<Copy> copyNamed(std::string_view name)
     if (!name.starts_with("Memcpy"))
         return std::nullopt;
 
-    Copy copy{.isPageable = text::contains(name, "Pageable")};
+    Copy copy{.isPageable = text::contains(name, "Pageable"), .isToPeer = text::contains(name, "PtoP")};
     if (text::contains(name, "HtoD"))
         copy.direction = Direction::HostToDevice;
     else if (text::contains(name, "DtoH"))
         copy.direction = Direction::DeviceToHost;
-    else if (text::contains(name, "DtoD") || text::contains(name, "PtoP"))
+    else if (text::contains(name, "DtoD") || copy.isToPeer)
         copy.direction = Direction::DeviceToDevice;
     else if (text::contains(name, "HtoH"))
         copy.direction = Direction::HostToHost;
@@ -91,12 +99,49 @@ CollectiveId KinetoDetails::collectiveOf(SliceId slice)
                                  .source = m_events.number(slice, kSource)});
 }
 
+StatedCostId KinetoDetails::statedCostOf(SliceId slice)
+{
+    constexpr double kBytesPerGb = 1e9;
+    constexpr double kLargestAmount = 1e18;
+    const auto amount = [&](const TextKey& key, double unit) -> std::int64_t {
+        const StringId written = m_events.textId(slice, key);
+        double number = 0;
+        const bool isStated = written && absl::SimpleAtod(std::string(m_builder[written]), &number) && number > 0;
+        return isStated && number * unit < kLargestAmount ? std::llround(number * unit) : 0;
+    };
+    const StatedCost cost{amount(kKernelFlops, 1), amount(kKernelGigabytes, kBytesPerGb)};
+    return cost.flops > 0 || cost.bytes > 0 ? m_builder.statedCost(cost) : StatedCostId();
+}
+
 SliceDetails KinetoDetails::ofHostOp(SliceId slice)
 {
-    const SignatureId signature =
-        m_signatures.ofPyTorch(m_events.textId(slice, kInputDims), m_events.textId(slice, kInputTypes),
-                               m_events.textId(slice, kConcreteInputs));
-    return {.signature = signature, .collective = collectiveOf(slice)};
+    const SignatureId signature = m_signatures.ofPyTorch({.dims = m_events.textId(slice, kInputDims),
+                                                          .types = m_events.textId(slice, kInputTypes),
+                                                          .values = m_events.textId(slice, kConcreteInputs),
+                                                          .strides = m_events.textId(slice, kInputStrides)});
+    return {.signature = signature, .collective = collectiveOf(slice), .statedCost = statedCostOf(slice)};
+}
+
+void KinetoDetails::convertGridsToBlocks(const SliceRelations& relations)
+{
+    const Profile& profile = m_builder.profile();
+    Memo<StringId, bool> takesThreads;
+    for (const SliceRelations::Correlation& work : relations.launchedWork) {
+        const SliceId launch = profile.slices.launcher[work.slice];
+        const auto isGivenThreads = [&] {
+            const std::string_view call = m_events.name(launch);
+            return call.starts_with("hipExtModuleLaunchKernel") || call.starts_with("hipHccModuleLaunchKernel");
+        };
+        if (!launch || !takesThreads.get(profile.slices.name[launch], isGivenThreads))
+            continue;
+        SliceDetails details = profile.detailsOf(work.slice);
+        if (!details.launchConfig)
+            continue;
+        LaunchConfig config = profile.launchConfigs[details.launchConfig];
+        config.grid = gridInBlocks(config.grid, config.block);
+        details.launchConfig = m_builder.launchConfig(config);
+        m_builder.setDetails(work.slice, details);
+    }
 }
 
 SliceDetails KinetoDetails::ofDeviceEvent(SliceId slice)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "passes/slice_relations.h"
 #include "readers/trace/events.h"
 #include "readers/trace/signatures.h"
 
@@ -12,10 +13,14 @@ public:
 
     SliceDetails ofHostOp(SliceId slice);
     SliceDetails ofDeviceEvent(SliceId slice);
+    /// Corrects the grids of kernels that were launched by a call of ROCm's which takes its grid in threads. Kineto
+    /// repeats such a grid as it was given. The kernels must have their details and launchers.
+    void convertGridsToBlocks(const SliceRelations& relations);
 
 private:
     LaunchConfigId launchConfigOf(SliceId slice);
     CopyId copyOf(SliceId slice);
+    StatedCostId statedCostOf(SliceId slice);
     CollectiveId collectiveOf(SliceId slice);
 
     Events& m_events;

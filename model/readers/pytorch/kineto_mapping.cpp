@@ -77,6 +77,8 @@ public:
 
     void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
+        if (!m_dialect.statesGridsInBlocks)
+            m_details.convertGridsToBlocks(relations);
         m_autograd = std::make_unique<AutogradThreads>(m_events, relations, m_names);
         nameKinetoOps(m_events, relations, m_names, m_details, *m_autograd, ops);
         m_builder.progress().check();

@@ -15,6 +15,8 @@ struct KinetoDialect {
     bool runsPyTorch = false;
     /// True if the reader has given each process its rank already.
     bool statesRanks = false;
+    /// True if every grid is counted in blocks, whichever call launched its kernel.
+    bool statesGridsInBlocks = false;
 };
 
 /// Applies the PyTorch mapping to sorted events.

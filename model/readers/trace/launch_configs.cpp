@@ -29,6 +29,13 @@ std::optional<LaunchConfig::Dimensions> parseDimensions(std::string_view text)
     return dimensions;
 }
 
+LaunchConfig::Dimensions gridInBlocks(LaunchConfig::Dimensions threads, const LaunchConfig::Dimensions& block)
+{
+    for (std::size_t axis = 0; axis < threads.size(); ++axis)
+        threads[axis] = (threads[axis] + block[axis] - 1) / block[axis];
+    return threads;
+}
+
 LaunchConfigId addLaunchConfig(ProfileBuilder& builder, LaunchConfig config)
 {
     constexpr std::int64_t kMostRegisters = 1024;

@@ -63,6 +63,16 @@ std::string shapesText(const std::vector<dom::element>& arguments)
     return texts.empty() ? "-" : fmt::to_string(fmt::join(texts, ", "));
 }
 
+void applyStrides(const std::vector<std::int64_t>& strides, Operand& operand)
+{
+    constexpr std::size_t kMostAxes = 32;
+    operand.isSparse = strides.empty();
+    for (std::size_t axis = 0; axis < std::min(strides.size(), kMostAxes); ++axis) {
+        if (strides[axis] == 0)
+            operand.repeatedAxes |= 1U << axis;
+    }
+}
+
 } // namespace
 
 Signatures::Signatures(ProfileBuilder& builder) : m_builder(builder), m_parser(std::make_unique<dom::parser>()) {}
@@ -79,11 +89,15 @@ std::vector<StringId> Signatures::textsIn(StringId list)
     return texts;
 }
 
-Signature Signatures::parsePyTorch(StringId dims, StringId types, StringId values)
+Signature Signatures::parsePyTorch(const PyTorchLists& lists)
 {
-    std::vector<StringId> typeNames = textsIn(types);
-    std::vector<StringId> valueTexts = textsIn(values);
-    const std::vector<dom::element> arguments = elementsOf(*m_parser, m_builder[dims]);
+    std::vector<StringId> typeNames = textsIn(lists.types);
+    std::vector<StringId> valueTexts = textsIn(lists.values);
+    std::vector<std::optional<std::vector<std::int64_t>>> strides;
+    for (const dom::element element : elementsOf(*m_parser, m_builder[lists.strides]))
+        strides.push_back(sizesOf(element));
+    const std::vector<dom::element> arguments = elementsOf(*m_parser, m_builder[lists.dims]);
+    strides.resize(arguments.size());
     typeNames.resize(arguments.size());
     valueTexts.resize(arguments.size());
 
@@ -97,6 +111,8 @@ Signature Signatures::parsePyTorch(StringId dims, StringId types, StringId value
         dom::array tensors;
         if (sizes || arguments[position].get(tensors) != simdjson::SUCCESS) {
             addOperand(sizes);
+            if (const auto& ofTensor = strides[position]; ofTensor && signature.operands.back().shape)
+                applyStrides(*ofTensor, signature.operands.back());
             continue;
         }
         for (const dom::element tensor : tensors)
@@ -122,13 +138,13 @@ std::vector<Operand> Signatures::parseOnnx(StringId typesAndShapes)
     return operands;
 }
 
-SignatureId Signatures::ofPyTorch(StringId dims, StringId types, StringId values)
+SignatureId Signatures::ofPyTorch(const PyTorchLists& lists)
 {
-    if (!dims)
+    if (!lists.dims)
         return {};
-    SignatureId& known = m_known[{dims, types, values}];
+    SignatureId& known = m_known[{lists.dims, lists.types, lists.values, lists.strides}];
     if (!known)
-        known = m_builder.signature(parsePyTorch(dims, types, values));
+        known = m_builder.signature(parsePyTorch(lists));
     return known;
 }
 
@@ -136,7 +152,7 @@ SignatureId Signatures::ofOnnx(StringId inputs, StringId outputs)
 {
     if (!inputs)
         return {};
-    SignatureId& known = m_known[{inputs, outputs, StringId()}];
+    SignatureId& known = m_known[{inputs, outputs}];
     if (!known) {
         const std::vector<Operand> results = parseOnnx(outputs);
         known = m_builder.signature({inputs, parseOnnx(inputs), results.empty() ? Operand() : results.front()});

@@ -16,20 +16,28 @@ public:
     explicit Signatures(ProfileBuilder& builder);
     ~Signatures();
 
-    /// Returns the signature that three parallel lists describe, such as `[[2, 3], []]`, `["float", "Scalar"]` and
-    /// `["", "1"]`. It is none without `dims`.
-    SignatureId ofPyTorch(StringId dims, StringId types, StringId values);
+    /// Holds PyTorch's parallel lists about an op's arguments, such as `[[2, 3], []]`, `["float", "Scalar"]`,
+    /// `["", "1"]` and `[[3, 1], []]`. Any of them may be none.
+    struct PyTorchLists {
+        StringId dims;
+        StringId types;
+        StringId values;
+        StringId strides;
+    };
+
+    /// Returns the signature that the lists describe. It is none without `dims`.
+    SignatureId ofPyTorch(const PyTorchLists& lists);
     /// Returns the signature that lists such as `[{"float": [1, 3, 32, 32]}]` describe. It is none without `inputs`.
     SignatureId ofOnnx(StringId inputs, StringId outputs);
 
 private:
     std::vector<StringId> textsIn(StringId list);
-    Signature parsePyTorch(StringId dims, StringId types, StringId values);
+    Signature parsePyTorch(const PyTorchLists& lists);
     std::vector<Operand> parseOnnx(StringId typesAndShapes);
 
     ProfileBuilder& m_builder;
     std::unique_ptr<simdjson::dom::parser> m_parser;
-    absl::flat_hash_map<std::tuple<StringId, StringId, StringId>, SignatureId> m_known;
+    absl::flat_hash_map<std::array<StringId, 4>, SignatureId> m_known;
 };
 
 } // namespace opscope

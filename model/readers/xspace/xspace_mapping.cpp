@@ -33,12 +33,12 @@ const NumberKey kDeviceDurationPicos{"device_duration_ps"};
 Copy parseCopy(std::string_view name, std::string_view details)
 {
     using Direction = Copy::Direction;
-    Copy copy{.isPageable = text::contains(details, "pageable")};
+    Copy copy{.isPageable = text::contains(details, "pageable"), .isToPeer = text::contains(name, "P2P")};
     if (text::contains(name, "H2D"))
         copy.direction = Direction::HostToDevice;
     else if (text::contains(name, "D2H"))
         copy.direction = Direction::DeviceToHost;
-    else if (text::contains(name, "D2D") || text::contains(name, "P2P"))
+    else if (text::contains(name, "D2D") || copy.isToPeer)
         copy.direction = Direction::DeviceToDevice;
     for (const std::string_view word : text::split(details, " ")) {
         if (word.starts_with("size:") || word.starts_with("num_bytes:"))
@@ -171,10 +171,16 @@ private:
         const std::string_view category = m_events.text(slice, kHloCategory);
         if (category == "while" || category == "conditional" || category == "call")
             return {};
+        // Every part of an asynchronous op states the cost of the whole, so only the last part keeps it.
+        if (category.ends_with("-start") || category.ends_with("-update"))
+            return {};
         const auto amount = [&](const NumberKey& key) {
             return std::max<std::int64_t>(m_events.number(slice, key).value_or(0), 0);
         };
-        const StatedCost cost{amount(kModelFlops) > 0 ? amount(kModelFlops) : amount(kFlops), amount(kBytesAccessed)};
+        const StatedCost cost{.flops = amount(kModelFlops) > 0 ? amount(kModelFlops) : amount(kFlops),
+                              .bytes = amount(kBytesAccessed),
+                              .mainMemoryBytes = m_events.size(slice, xspace::kHbmBytes),
+                              .isAsynchronous = category.ends_with("-done")};
         return cost.flops > 0 || cost.bytes > 0 ? m_builder.statedCost(cost) : StatedCostId();
     }
 

@@ -111,11 +111,25 @@ private:
             gpu.statedGbPerSecond = rateOf(stat) / kBytesPerGb;
     }
 
+    static std::int64_t hbmBytesIn(const wire::Message& breakdown)
+    {
+        using Access = pb::MemoryAccessBreakdown::Access;
+        constexpr std::uint64_t kHbm = 1;
+        Wide bytes = 0;
+        for (const wire::Field& field : breakdown) {
+            const wire::Message access = field.message();
+            if (access[Access::kMemorySpaceFieldNumber].value == kHbm)
+                bytes += access[Access::kBytesAccessedFieldNumber].value;
+        }
+        return static_cast<std::int64_t>(std::min<Wide>(bytes, std::numeric_limits<std::int64_t>::max()));
+    }
+
     void readEventKind(const wire::Entry& entry)
     {
         const wire::Message metadata = entry.value.message();
         const std::string_view name = metadata[pb::XEventMetadata::kNameFieldNumber].bytes;
         std::optional<std::string_view> displayName;
+        std::optional<std::int64_t> hbmBytes;
         std::vector<Stat> stats;
         for (const wire::Field& field : metadata) {
             if (field.number == pb::XEventMetadata::kDisplayNameFieldNumber)
@@ -125,6 +139,8 @@ private:
             stats.push_back(parseStat(field));
             if (stats.back().kind->name == "Hlo Proto")
                 m_modules.add(name, stats.back().value.message());
+            else if (stats.back().kind->name == "memory_access_breakdown")
+                hbmBytes = hbmBytesIn(stats.back().value.message());
         }
 
         // Any damage has thrown by this point, so nothing can leave these facts unfinished.
@@ -132,6 +148,8 @@ private:
         kind.name = m_builder.intern(name);
         if (displayName)
             m_events.facts.add(xspace::kDisplayName.id, m_builder.intern(*displayName).index);
+        if (hbmBytes)
+            m_events.facts.add(xspace::kHbmBytes.id, *hbmBytes);
         for (const Stat& stat : stats)
             addFacts(stat, m_builder, m_events.facts);
         kind.facts = m_events.facts.finish();
