@@ -40,7 +40,7 @@ find_package(absl REQUIRED)
 find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
 find_package(simdjson REQUIRED)
-foreach(module re2 libisal liblz4 libedit icu-uc RapidJSON liburiparser libarchive sqlite3)
+foreach(module re2 libisal liblz4 libedit icu-uc RapidJSON liburiparser libarchive libzstd sqlite3)
     pkg_check_modules(${module} REQUIRED IMPORTED_TARGET ${module})
 endforeach()
 

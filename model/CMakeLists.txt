@@ -23,4 +23,4 @@ target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers simdjson::simdjson
             PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON
-            PkgConfig::liburiparser PkgConfig::libarchive PkgConfig::sqlite3)
+            PkgConfig::liburiparser PkgConfig::libarchive PkgConfig::libzstd PkgConfig::sqlite3)

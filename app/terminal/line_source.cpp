@@ -52,9 +52,11 @@ std::string historyFile()
     namespace fs = std::filesystem;
     const char* state = std::getenv("XDG_STATE_HOME");
     const char* home = std::getenv("HOME");
-    if (state == nullptr && home == nullptr)
+    // The specification says to ignore a value that is empty or not absolute.
+    const bool hasState = state != nullptr && state[0] == '/';
+    if (!hasState && (home == nullptr || home[0] != '/'))
         return {};
-    const fs::path folder = (state != nullptr ? fs::path(state) : fs::path(home) / ".local/state") / "opscope";
+    const fs::path folder = (hasState ? fs::path(state) : fs::path(home) / ".local/state") / "opscope";
     std::error_code ignored;
     fs::create_directories(folder, ignored);
     return folder / "history";

@@ -9,8 +9,11 @@ namespace {
 
 /// A device's clock may run a little above the one that its peaks are stated for.
 constexpr double kPeakTolerance = 1.05;
-/// Data in a cache, or a convolution algorithm that saves multiplications, explains a rate of up to this many peaks.
-constexpr double kMostExplainedPeaks = 4;
+/// A convolution algorithm that saves multiplications, such as Winograd's, explains a rate of up to this many peaks.
+constexpr double kMostPeaksOfConvolution = 4;
+/// Data that fits the largest cache of any device explains a rate of up to this many times the memory's bandwidth.
+constexpr double kLargestCacheBytes = 256 << 20;
+constexpr double kMostPeaksFromCache = 8;
 
 bool fits(const DeviceEntry& entry, std::string_view name, const Gpu& gpu)
 {
@@ -139,7 +142,7 @@ double Roofs::bytesOverLimit(const CostedSlice& costed, double ticks) const
 double Roofs::flopsOf(const CostedSlice& costed) const
 {
     const Cost& cost = m_costs.costOf(costed);
-    const double mostPeaks = cost.family == OpFamily::Convolution ? kMostExplainedPeaks : kPeakTolerance;
+    const double mostPeaks = cost.family == OpFamily::Convolution ? kMostPeaksOfConvolution : kPeakTolerance;
     return flopsOverLimit(costed, static_cast<double>(costed.ticks)) > mostPeaks ? NAN : cost.flops;
 }
 
@@ -154,7 +157,8 @@ CostSums Roofs::sumsOf(const CostedSlice& costed, double fraction, Ticks ticks) 
 {
     const Cost& cost = m_costs.costOf(costed);
     const DeviceId device = deviceOf(costed);
-    const bool areBytesWrong = bytesOverLimit(costed, static_cast<double>(costed.ticks)) > kMostExplainedPeaks;
+    const double mostPeaks = cost.bytes <= kLargestCacheBytes ? kMostPeaksFromCache : kPeakTolerance;
+    const bool areBytesWrong = bytesOverLimit(costed, static_cast<double>(costed.ticks)) > mostPeaks;
     const double ticksForWhole = static_cast<double>(ticks) / fraction;
 
     return CostSums::of({.countsFlops = countsFlops(cost.family),

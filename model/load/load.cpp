@@ -98,7 +98,8 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& m
         for (const Loss& loss : source.losses)
             noteLoss(reading.builder.notes(), loss);
         reading.beginFile(source.path, source.shortName, source.rankName);
-        const bool isOneOfRanks = source.isFromFolder && source.content() == Content::Trace && sources.size() > 1;
+        const bool isOneOfRanks = source.isFromFolder && sources.size() > 1 &&
+                                  (source.content() == Content::Trace || source.content() == Content::Snapshot);
         const auto read = isOneOfRanks ? readRankOrSkipIt : readSource;
         withFileName(shownName(source.path), [&] { read(source, members, reading); });
     }

@@ -122,7 +122,7 @@ std::vector<Measure> listMeasures()
          .unit = Unit::Bytes, .figure = Figure::RequestedBytes},
         {.key = "peak_bytes", .title = "Peak", .help = "Bytes in use at each op's peak, summed",
          .unit = Unit::Bytes, .figure = Figure::PeakBytes},
-        {.key = "residual_bytes", .title = "Residual", .help = "Bytes still allocated after the ops",
+        {.key = "residual_bytes", .title = "Residual", .help = "Bytes that the ops took and did not free. It is negative if they freed what other ops had taken",
          .unit = Unit::Bytes, .figure = Figure::ResidualBytes},
         {.key = "output_bytes", .title = "Output", .help = "Bytes of the ops' outputs",
          .unit = Unit::Bytes, .figure = Figure::OutputBytes},

@@ -26,6 +26,8 @@ Pool::Pool(const Profile& profile, CounterId counter, std::span<const Ticks> ste
     : rank(profile.devices[profile.counters[counter].device].rank), m_counter(profile.counters[counter]),
       m_reserved(m_counter.reserved ? &profile.counters[m_counter.reserved] : nullptr)
 {
+    if (const GpuId gpu = profile.devices[m_counter.device].gpu; gpu && profile.gpus[gpu].memoryBytes > 0)
+        capacityBytes = profile.gpus[gpu].memoryBytes;
     if (m_counter.isLedger) {
         blocks.reserve(m_counter.allocations.size());
         for (const Allocation& allocation : m_counter.allocations)

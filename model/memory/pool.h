@@ -28,6 +28,8 @@ public:
     Pool(const Profile& profile, CounterId counter, std::span<const Ticks> stepStarts);
 
     RankId rank;
+    /// The size of the device's memory. It is none if that was not recorded.
+    std::optional<std::int64_t> capacityBytes;
 
     /// The pool's name, such as `gpu:0`. The allocator's name follows where the device's alone does not tell which it
     /// is.
@@ -36,6 +38,8 @@ public:
     std::vector<Block> blocks;
 
     const Counter& counter() const { return m_counter; }
+    /// Says whether the allocator is known to use expandable segments.
+    bool isExpandable() const { return m_counter.allocator && m_counter.allocator->isExpandable; }
     /// Returns the bytes in use at each moment. The curve is never empty.
     std::span<const Sample> curve() const { return m_ownCurve.empty() ? m_counter.samples : m_ownCurve; }
     Ticks timeOf(Moment moment) const { return curve()[moment].time; }

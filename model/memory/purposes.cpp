@@ -1,6 +1,11 @@
 #include "memory/purposes.h"
 
+#include "base/input_limits.h"
+
 #include <re2/re2.h>
+
+#include <map>
+#include <mutex>
 
 namespace opscope {
 namespace {
@@ -85,6 +90,29 @@ Purpose Purposes::of(const Pool::Block& block) const
         return origin == Origin::Optimizer ? Purpose::OptimizerState : Purpose::Unknown;
     return origin == Origin::Other && livesThroughOneOf(block, m_backward) ? Purpose::Activations
                                                                            : Purpose::Temporaries;
+}
+
+const Purposes& purposesOf(const ProfileIndex& index, const Pool& pool)
+{
+    struct OfPools {
+        mutable std::mutex mutex;
+        mutable std::map<const Pool*, Purposes> known;
+    };
+    const auto& pools = index.cached<OfPools>([] { return OfPools(); });
+    const std::lock_guard lock(pools.mutex);
+    return pools.known.try_emplace(&pool, index.profile(), pool).first->second;
+}
+
+PurposeBytes bytesByPurpose(const ProfileIndex& index, const Pool& pool, Moment moment)
+{
+    const Purposes& purposes = purposesOf(index, pool);
+    PurposeBytes bytes{.beforeRecording = pool.bytesAt(moment)};
+    for (const std::uint32_t position : pool.aliveAt(moment)) {
+        const Pool::Block& block = pool.blocks[position];
+        limits::addBytes(bytes.ofPurpose[static_cast<std::size_t>(purposes.of(block))], block.bytes);
+        limits::addBytes(bytes.beforeRecording, -block.bytes);
+    }
+    return bytes;
 }
 
 } // namespace opscope

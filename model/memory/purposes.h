@@ -40,4 +40,17 @@ private:
     bool m_knowsLifetimes;
 };
 
+/// Holds how many bytes each purpose has at one moment.
+struct PurposeBytes {
+    std::array<std::int64_t, kPurposeNames.size()> ofPurpose{};
+    /// No recorded allocation explains these bytes.
+    std::int64_t beforeRecording = 0;
+
+    std::int64_t operator[](Purpose purpose) const { return ofPurpose[static_cast<std::size_t>(purpose)]; }
+};
+
+/// Returns the purposes of a pool of the index. They are worked out once.
+const Purposes& purposesOf(const ProfileIndex& index, const Pool& pool);
+PurposeBytes bytesByPurpose(const ProfileIndex& index, const Pool& pool, Moment moment);
+
 } // namespace opscope

@@ -97,6 +97,7 @@ Intervals timeOfMissingKernels(std::vector<Call> calls, Ticks rankEnd, LaunchCou
 struct AcceleratorRecords {
     bool hasMemory = false;
     Intervals work;
+    Intervals workOfUnknownKind;
 };
 
 Column<RankId, AcceleratorRecords> acceleratorRecordsByRank(const Profile& profile)
@@ -108,8 +109,11 @@ Column<RankId, AcceleratorRecords> acceleratorRecordsByRank(const Profile& profi
             records[device.rank].hasMemory = true;
     }
     for (const SliceId slice : profile.slices.ids()) {
+        const Interval time{profile.slices.start[slice], profile.slices.end(slice)};
         if (profile.slices.kind[slice] == SliceKind::Accelerator)
-            records[profile.rankOf(slice)].work.push_back({profile.slices.start[slice], profile.slices.end(slice)});
+            records[profile.rankOf(slice)].work.push_back(time);
+        else if (profile.slices.details[slice] && profile.detailsOf(slice).statedWork)
+            records[profile.rankOf(slice)].workOfUnknownKind.push_back(time);
     }
     return records;
 }
@@ -141,6 +145,7 @@ void findUnrecordedTime(Profile& profile)
         Rank& rank = profile.ranks[id];
         const bool isHostAlone = records[id].hasMemory && records[id].work.empty() && calls[id].empty();
         Intervals unknown = timeOfMissingKernels(std::move(calls[id]), rank.recorded.end, counts);
+        unknown.insert(unknown.end(), records[id].workOfUnknownKind.begin(), records[id].workOfUnknownKind.end());
         if (isHostAlone) {
             unknown.push_back(rank.recorded);
             profile.notes.add("a GPU's memory was used but its kernels were not recorded, so there is no advice; add "

@@ -49,7 +49,7 @@ private:
 };
 
 constexpr const char* kCollectiveNames =
-    R"((?i)^(void )?[nr]ccl|^gloo:|^c10d::|^horovod|^collective|^record_param_comms$)"
+    R"((?i)^(void )?[nr]ccl|^hcom_|^gloo:|^c10d::|^horovod|^collective|^record_param_comms$)"
     R"(|^(all|reduce)[-_]?(reduce|gather|scatter|to[-_]?all)|^psum$)";
 constexpr const char* kCopyNames = R"((?i)^mem(cpy|set)|:memcpy|^copy-(start|done)|^Copy(Host|Device)To)"
                                    R"(|^__amd_rocclr_(copy|fill)Buffer)";

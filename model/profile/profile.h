@@ -188,6 +188,7 @@ struct Counter {
     /// For a pool of memory, the counter of what it has reserved. It is none if that was not recorded.
     CounterId reserved;
     std::vector<OutOfMemory> failures;
+    std::optional<AllocatorFacts> allocator;
 
     /// Formats a value in the counter's unit.
     std::string describe(double value) const;

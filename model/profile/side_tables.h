@@ -122,7 +122,8 @@ struct SliceDetails {
     StatedCostId statedCost;
     /// The kernel's name. It is set only where the slice is not called by that name, as in TensorFlow 1.
     StringId kernelName;
-    /// The kind of an accelerator's work. It is none unless the producer states it outright.
+    /// The kind of an accelerator's work. It is none unless the producer states it outright. A slice that has one and
+    /// is not summed as an accelerator's is work of an unknown kind.
     std::optional<WorkKind> statedWork;
 
     auto key() const
@@ -139,6 +140,7 @@ struct Allocation {
     Ticks birth = 0;
     Ticks death = kNever;
     std::int64_t bytes = 0;
+    /// The address's 64 bits, so one above 2^63 is negative here.
     std::optional<std::int64_t> address;
     /// The op that took the block, and that op's Python stack. Both are none for memory that was taken outside any op.
     OpId op;
@@ -162,6 +164,17 @@ struct OutOfMemory {
     std::optional<std::int64_t> reservedFreeBytes;
     std::optional<std::int64_t> largestFreeBlockBytes;
     OpId op;
+    /// These parts of `reservedFreeBytes` could not serve the request. The first lies in private pools, such as those
+    /// of CUDA graphs, and the second was freed and still waits for another stream.
+    std::int64_t privateFreeBytes = 0;
+    std::int64_t pendingBytes = 0;
+};
+
+/// What a memory snapshot shows about its allocator, and a trace does not.
+struct AllocatorFacts {
+    bool isExpandable = false;
+    /// The most that was ever in use, waiting for another stream or kept by a private pool, all at once.
+    std::int64_t mostUnavailableBytes = 0;
 };
 
 } // namespace opscope

@@ -148,6 +148,10 @@ MeasuredTree measureTree(const IndexPtr& index, const View* view, const Options&
         addLastingSums(measured, options, period, progress);
     else
         addSums(measured, options, period, progress);
+    const auto isNegative = [](std::int64_t bytes) { return bytes < 0; };
+    if (options.asksFor(measureOf(Figure::ResidualBytes).key) &&
+        std::ranges::any_of(measured.figures.self.column(Figure::ResidualBytes), isNegative))
+        measured.addNote("a row with negative residual bytes frees memory that other ops have taken");
     if (!profile.isReduced())
         addSliceMeasures(measured, wantedMeasures(*view, options), period, options, progress);
     return measured;

@@ -182,8 +182,10 @@ Detected detect(InputFile& file, const std::string& path, Effort effort, Formats
         }
     }
 
-    // What tells the format may come late in a JSON object, so ever more of the file is looked at.
     file.decodeAsText();
+    if (std::optional<ForeignFile> foreign = foreignJson(file.stream().peek(kShortHeadBytes)))
+        return {.foreign = std::move(foreign->description), .isForeignProfile = foreign->isProfile};
+    // What tells the format may come late in a JSON object, so ever more of the file is looked at.
     const std::size_t mostBytes = effort == Effort::Named ? limits::kJsonValueBytes : limits::kMegabyte;
     for (std::size_t size = kShortHeadBytes;; size *= 4) {
         const std::string_view head = file.stream().peek(size);

@@ -33,7 +33,7 @@ enum class Content : std::uint8_t {
     Trace,
     /// The file holds ranks that were reduced earlier.
     Digest,
-    /// The file holds one process's memory, and nothing can be added to it.
+    /// The file holds the memory of one rank of a job.
     Snapshot,
 };
 

@@ -7,6 +7,7 @@
 #include "readers/protobuf/wire_detection.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -28,6 +29,7 @@ constexpr std::array kMagics{
           "it is a report of Nsight Compute, which measures single kernels and has no timeline; record the run "
           "with Nsight Systems or PyTorch's profiler",
           true},
+    Magic{"\x37\x7F\x06", kWriteAheadLog},
     Magic{"7z\xBC\xAF\x27\x1C", "it is a 7z archive; unpack it, or pack its files as zip or tar"},
     Magic{"Rar!\x1A\x07", "it is a RAR archive; unpack it, or pack its files as zip or tar"},
     Magic{"\x89HDF\r\n", "it is an HDF5 file; if nsys wrote it, export the report with --type sqlite instead"},
@@ -141,6 +143,34 @@ std::optional<ForeignFile> foreignBinary(std::string_view head, const std::strin
         return ForeignFile{"it is a Perfetto protobuf trace; convert it with `traceconv json`, or open the JSON trace "
                            "or the database that the same profiler can write",
                            true};
+    }
+    return std::nullopt;
+}
+
+std::optional<ForeignFile> foreignJson(std::string_view head)
+{
+    static const RE2 kRocprof(R"(^\s*\{\s*"rocprofiler-sdk-tool"\s*:)", RE2::Latin1);
+    static const RE2 kProton(R"re(^\s*\[\s*\{\s*"(children"\s*:\s*\[|(frame|metrics)"\s*:\s*\{))re", RE2::Latin1);
+    static const RE2 kSpeedscope(R"re("\$schema"\s*:\s*"[^"]*speedscope|"shared"\s*:\s*\{\s*"frames"\s*:)re"
+                                 R"re(|^\s*\{\s*"profiles"\s*:\s*\[\s*\{[^\[]*"(evented|sampled)")re",
+                                 RE2::Latin1);
+    if (RE2::PartialMatch(head, kRocprof)) {
+        return ForeignFile{"it is rocprofv3's JSON output; record with --output-format rocpd, and open the database",
+                           true};
+    }
+    if (text::contains(head, "\"ph\""))
+        return std::nullopt;
+    if (RE2::PartialMatch(head, kProton)) {
+        return ForeignFile{
+            "it is a profile of Triton's Proton in the hatchet format, which holds totals and no timeline; "
+            "record with data=\"trace\", or with PyTorch's profiler",
+            true};
+    }
+    if (RE2::PartialMatch(head, kSpeedscope)) {
+        return ForeignFile{
+            "it is a speedscope profile, which holds stacks but no ops or kernels; record with PyTorch's or "
+            "JAX's profiler, or give py-spy --format chrometrace",
+            true};
     }
     return std::nullopt;
 }

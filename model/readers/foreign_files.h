@@ -17,6 +17,12 @@ struct ForeignFile {
 /// Describes a foreign file from its first bytes, which have not been decoded as text. Returns none if it does not know
 /// the file, and claims no file that opscope can read.
 std::optional<ForeignFile> foreignBinary(std::string_view head, const std::string& path);
+/// Does the same for the JSON of other profilers, which might pass for a damaged trace.
+std::optional<ForeignFile> foreignJson(std::string_view head);
+
+inline constexpr std::string_view kWriteAheadLog =
+    "it is the write-ahead log of an SQLite database, whose rows are read only if both are unpacked and the database "
+    "is opened";
 /// Describes a text file that is in no known format. The result is empty if nothing more can be said.
 std::string describeForeignText(std::string_view head, const std::string& path);
 std::string describeForeignDatabase(const std::vector<std::string>& tables);

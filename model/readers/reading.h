@@ -21,6 +21,7 @@ public:
     bool hasSavedProfile = false;
 
     bool hasSeveralFiles() const { return m_fileCount > 1 || settings.isPartOfJob; }
+    const std::string& path() const { return m_path; }
     /// Makes `path` the current file. `rankName`, which may be empty, names its rank if the file states no name.
     void beginFile(const std::string& path, const std::string& shownName, const std::string& rankName);
     /// Says that the current file holds several ranks, each of which then needs a name.

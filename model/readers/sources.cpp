@@ -234,11 +234,9 @@ bool isReadEarlier(const Source& a, const Source& b)
 
 bool canJoin(Content other, Content last)
 {
-    if (last == Content::Trace || last == Content::Digest)
+    if (last == Content::Trace || last == Content::Digest || last == Content::Snapshot)
         return other == last;
-    if (last == Content::SavedProfile)
-        return other == Content::OpLog;
-    return last != Content::Snapshot;
+    return last != Content::SavedProfile || other == Content::OpLog;
 }
 
 /// Puts the files in the order of reading, and refuses those that cannot be one recording.

@@ -328,6 +328,8 @@ void TablePage::chooseBody()
     if (report == nullptr)
         return m_caption->clear();
     QString caption = toQt(asRoofline && !m_isEmpty ? m_roofline->roofline().caption : describeWhole(*report));
+    for (const std::string& note : report->ownNotes)
+        caption += tr(". Note: %1").arg(toQt(note));
     if (asFlame && report->isSortedByWall())
         caption.prepend(tr("Widths are wall time. "));
     if (asFlame)

@@ -59,7 +59,7 @@ public:
                 m_outside = node;
         }
         if (measured.view->rows == View::Rows::Blocks && options.memoryBy == MemoryBy::Class)
-            m_purposes.emplace(measured.index->profile(), pool);
+            m_purposes = &purposesOf(*measured.index, pool);
     }
 
     /// Returns the block's node, or none if the filter does not count the block.
@@ -67,7 +67,7 @@ public:
     {
         if (!m_countsDevice && !(block.op && m_accounting.counts(block.op)))
             return {};
-        if (m_purposes)
+        if (m_purposes != nullptr)
             return NodeId(1 + static_cast<std::size_t>(m_purposes->of(block)));
         return block.op ? m_nodeOfOp[block.op] : m_outside;
     }
@@ -80,7 +80,7 @@ private:
     Column<OpId, NodeId> m_nodeOfOp;
     NodeId m_before = ViewTree::root();
     NodeId m_outside = ViewTree::root();
-    std::optional<Purposes> m_purposes;
+    const Purposes* m_purposes = nullptr;
 };
 
 /// Adds the bytes that are alive at `moment`, multiplied by `sign`, to `bytes`. Returns the blocks that were counted.
@@ -170,6 +170,10 @@ std::string describe(const OutOfMemory& failure)
     };
     add(failure.deviceFreeBytes, "free on the device");
     add(failure.reservedFreeBytes, "reserved and unused");
+    if (failure.privateFreeBytes > 0)
+        add(failure.privateFreeBytes, "of that in private pools");
+    if (failure.pendingBytes > 0)
+        add(failure.pendingBytes, "of it waiting for another stream");
     add(failure.largestFreeBlockBytes, "in the largest free block");
     return fmt::format("asked for {}{}{}", units::bytes(static_cast<double>(failure.requestedBytes)),
                        parts.empty() ? "" : ", with ", fmt::join(parts, ", "));

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "memory/purposes.h"
 #include "query/figures/live_memory.h"
 #include "query/figures/wall_figures.h"
@@ -18,7 +19,35 @@ ViewTree buildClassTree(const Progress& progress)
     return builder.finish();
 }
 
-std::string headlineOf(const Profile& profile, const LiveMemory& memory)
+/// Says what the peak is made of and how full the device then is. The result is empty if neither is known.
+std::string describePeakOf(const Pool& pool, std::int64_t peakBytes, const PurposeBytes& bytes)
+{
+    constexpr double kLeastShare = 0.005;
+    const auto shareOf = [&](std::int64_t part) { return static_cast<double>(part) / static_cast<double>(peakBytes); };
+    std::vector<std::string> parts;
+    for (const Purpose purpose : {Purpose::Activations, Purpose::Gradients, Purpose::OptimizerState,
+                                  Purpose::Parameters, Purpose::Temporaries}) {
+        const std::string_view name = text::before(kPurposeNames[static_cast<std::size_t>(purpose)], ":");
+        if (peakBytes > 0 && shareOf(bytes[purpose]) >= kLeastShare)
+            parts.push_back(fmt::format("{} {}", units::percent(shareOf(bytes[purpose]), 0), name));
+    }
+    if (!parts.empty() && shareOf(bytes.beforeRecording) >= kLeastShare)
+        parts.push_back(units::percent(shareOf(bytes.beforeRecording), 0) + " from before the recording");
+    if (!parts.empty() && shareOf(bytes[Purpose::Unknown]) >= kLeastShare)
+        parts.push_back(units::percent(shareOf(bytes[Purpose::Unknown]), 0) + " other");
+
+    std::string words;
+    if (pool.capacityBytes) {
+        const auto capacity = static_cast<double>(*pool.capacityBytes);
+        words = fmt::format(". The peak fills {} of the device's {}",
+                            units::percent(static_cast<double>(peakBytes) / capacity, 0), units::bytes(capacity));
+    }
+    if (!parts.empty())
+        words += fmt::format("{} {}", words.empty() ? ". The peak is" : ", and is", fmt::join(parts, ", "));
+    return words;
+}
+
+std::string headlineOf(const Profile& profile, const LiveMemory& memory, const PurposeBytes& atPeak)
 {
     const Pool& pool = *memory.pool;
     const auto bytesText = [](std::int64_t bytes) { return units::bytes(static_cast<double>(bytes)); };
@@ -32,20 +61,23 @@ std::string headlineOf(const Profile& profile, const LiveMemory& memory)
                                           : fmt::format("and {} at its peak", bytesText(pool.bytesAt(memory.peak)));
     if (const std::optional<std::int64_t> reserved = pool.reservedAt(pool.timeOf(memory.moment)))
         words += fmt::format("; {} is reserved", bytesText(*reserved));
+    words += describePeakOf(pool, pool.bytesAt(memory.peak), atPeak);
     if (const std::vector<OutOfMemory>& failures = pool.counter().failures; !failures.empty())
         words += fmt::format(". Out of memory at {}: {}", when(failures.back().sample), describe(failures.back()));
     return words;
 }
 
-std::vector<MeasuredTree::Fact> factsOf(const std::optional<LiveMemory>& memory)
+std::vector<MeasuredTree::Fact> factsOf(const LiveMemory& memory, const PurposeBytes& atPeak)
 {
-    if (!memory)
-        return {{"pool"}, {"allocated_bytes"}, {"peak_bytes"}, {"reserved_bytes"}};
-    const Pool& pool = *memory->pool;
+    const Pool& pool = *memory.pool;
     std::vector<MeasuredTree::Fact> facts{{.key = "pool", .text = pool.name},
-                                          {"allocated_bytes", pool.bytesAt(memory->moment)},
-                                          {"peak_bytes", pool.bytesAt(memory->peak)},
-                                          {"reserved_bytes", pool.reservedAt(pool.timeOf(memory->moment))}};
+                                          {"allocated_bytes", pool.bytesAt(memory.moment)},
+                                          {"peak_bytes", pool.bytesAt(memory.peak)},
+                                          {"reserved_bytes", pool.reservedAt(pool.timeOf(memory.moment))},
+                                          {"capacity_bytes", pool.capacityBytes},
+                                          {"peak_activation_bytes", atPeak[Purpose::Activations]},
+                                          {"peak_gradient_bytes", atPeak[Purpose::Gradients]},
+                                          {"peak_optimizer_bytes", atPeak[Purpose::OptimizerState]}};
     if (const std::vector<OutOfMemory>& failures = pool.counter().failures; !failures.empty()) {
         facts.insert(facts.end(), {{"oom_count", std::ssize(failures)},
                                    {"oom_requested_bytes", failures.back().requestedBytes},
@@ -76,8 +108,14 @@ void measureMemory(MeasuredTree& measured, const Options& options, const Period&
     std::ranges::fill(measured.accounted, 0);
 
     const std::optional<LiveMemory> memory = chooseMemory(index, options, period);
-    measured.headline = memory ? headlineOf(index.profile(), *memory) : "No memory was recorded";
-    measured.facts = factsOf(memory);
+    if (!memory) {
+        measured.headline = "No memory was recorded";
+        measured.facts = {{"pool"}, {"allocated_bytes"}, {"peak_bytes"}, {"reserved_bytes"}};
+        return;
+    }
+    const PurposeBytes atPeak = bytesByPurpose(index, *memory->pool, memory->peak);
+    measured.headline = headlineOf(index.profile(), *memory, atPeak);
+    measured.facts = factsOf(*memory, atPeak);
 }
 
 std::optional<View::EmptyState> emptyStateOfMemory(const Profile& profile)

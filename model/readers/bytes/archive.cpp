@@ -13,6 +13,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr std::size_t kArchiveBlockBytes = std::size_t{128} << 10;
+
 /// Sets the thread's locale to UTF-8 while it lives. libarchive converts names to the thread's locale, and drops those
 /// that it cannot convert.
 class Utf8Locale {
@@ -53,8 +55,14 @@ bool startsWithArchive(InputStream& stream)
 Archive::Archive(InputStream& stream) : m_stream(stream), m_archive(newReader(), archive_read_free)
 {
     archive_read_support_format_tar(m_archive.get());
-    archive_read_support_format_zip_streamable(m_archive.get());
-    open();
+    archive_read_support_format_zip(m_archive.get());
+    // Only the directory at the end of a zip says where a member of bzip2 or LZMA ends that was written to a pipe.
+    const std::string path = stream.peek(2) == "PK" ? stream.pathOnDisk() : "";
+    m_readsFileItself = !path.empty();
+    if (!m_readsFileItself)
+        open();
+    else if (archive_read_open_filename(m_archive.get(), path.c_str(), kArchiveBlockBytes) != ARCHIVE_OK)
+        m_damage = causeOfFailure();
 }
 
 Archive::Archive(InputStream& stream, int filter) : m_stream(stream), m_archive(newReader(), archive_read_free)
@@ -68,8 +76,7 @@ Archive::Archive(InputStream& stream, int filter) : m_stream(stream), m_archive(
 
 void Archive::open()
 {
-    constexpr std::size_t kBlockBytes = std::size_t{128} << 10;
-    m_block.resize(kBlockBytes);
+    m_block.resize(kArchiveBlockBytes);
     const auto readBlock = [](archive*, void* data, const void** block) -> la_ssize_t {
         auto& self = *static_cast<Archive*>(data);
         try {
@@ -124,6 +131,9 @@ std::size_t Archive::read(char* into, std::size_t capacity)
     if (!m_damage.empty() || !m_damageOfFile.empty())
         return 0;
     const la_ssize_t got = archive_read_data(m_archive.get(), into, std::min(capacity, kMostBytes));
+    // Progress and the limit on expansion go by how far the stream has been read.
+    if (m_readsFileItself)
+        m_stream.skipTo(archive_filter_bytes(m_archive.get(), -1));
     if (got >= 0)
         return static_cast<std::size_t>(got);
     m_damageOfFile = causeOfFailure();

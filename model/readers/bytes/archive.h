@@ -37,6 +37,7 @@ private:
     std::string causeOfFailure();
 
     InputStream& m_stream;
+    bool m_readsFileItself = false;
     std::string m_block;
     /// Holds what the stream threw inside libarchive, since an exception cannot pass through that library.
     std::exception_ptr m_thrown;

@@ -2,6 +2,7 @@
 
 #include "readers/bytes/archive.h"
 #include "readers/bytes/gunzip.h"
+#include "readers/bytes/unzstd.h"
 
 #include <archive.h>
 #include <fmt/format.h>
@@ -20,9 +21,6 @@ struct Compression {
 };
 
 constexpr std::array kCompressions{
-    Compression{"zstd", "\x28\xB5\x2F\xFD", ARCHIVE_FILTER_ZSTD},
-    // pzstd starts with a frame that is to be skipped.
-    Compression{"zstd", "\x50\x2A\x4D\x18", ARCHIVE_FILTER_ZSTD},
     Compression{"xz", "\xFD\x37zXZ\0"sv, ARCHIVE_FILTER_XZ},
     Compression{"bzip2", "BZh", ARCHIVE_FILTER_BZIP2},
     Compression{"LZ4", "\x04\x22\x4D\x18", ARCHIVE_FILTER_LZ4},
@@ -69,11 +67,13 @@ private:
 
 bool startsWithCompression(InputStream& stream)
 {
-    return startsWithGzip(stream) || compressionOf(stream) != nullptr;
+    return startsWithGzip(stream) || startsWithZstd(stream) || compressionOf(stream) != nullptr;
 }
 
 std::unique_ptr<ByteSource> decompressed(std::unique_ptr<InputStream> packed, Notes& notes, Progress& progress)
 {
+    if (startsWithZstd(*packed))
+        return unzstded(std::move(packed), notes, progress);
     const Compression* compression = compressionOf(*packed);
     if (compression == nullptr)
         return gunzipped(std::move(packed), notes, progress);

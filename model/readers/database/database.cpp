@@ -50,6 +50,13 @@ std::int64_t statedBytes(std::string_view header)
     return (pageBytes == 1 ? kLargestPageBytes : pageBytes) * boost::endian::load_big_u32(bytes + kPageCountOffset);
 }
 
+std::int64_t sizeOfFileOrZero(const std::string& path)
+{
+    std::error_code isMissing;
+    const std::uintmax_t bytes = std::filesystem::file_size(path, isMissing);
+    return isMissing ? 0 : static_cast<std::int64_t>(bytes);
+}
+
 int allowOnlyReading(void*, int action, const char*, const char*, const char*, const char* viewOrTrigger)
 {
     const bool isReading = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_PRAGMA;
@@ -140,25 +147,27 @@ Database::Database(InputStream& stream, Progress& progress) : m_progress(progres
 
 void Database::openFile(const std::string& path)
 {
-    // An immutable file is neither locked nor given files beside it, so it also opens in a folder that is read-only.
     std::error_code ignored;
-    const std::string uri = fileUri(std::filesystem::absolute(path, ignored)) + "?immutable=1";
+    const std::string realPath = std::filesystem::canonical(path, ignored);
+    const std::int64_t logBytes = sizeOfFileOrZero(realPath + "-wal");
+    // Neither way takes a lock or puts a file beside the database, so it also opens in a folder that is read-only. An
+    // immutable database is read without its log.
+    const std::string uri = fileUri(realPath) + (logBytes > 0 ? "?vfs=unix-none" : "?immutable=1");
     sqlite3* connection = nullptr;
     const int status = sqlite3_open_v2(uri.c_str(), &connection,
                                        SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
     m_connection.reset(connection);
     if (status != SQLITE_OK)
         throw FileError(fmt::format("cannot read it: {}", sqlite3_errstr(status)));
-    m_fileBytes = static_cast<std::int64_t>(std::filesystem::file_size(path, ignored));
-    for (const char* suffix : {"-wal", "-journal"}) {
-        std::error_code isMissing;
-        if (std::filesystem::file_size(path + suffix, isMissing) > 0 && !isMissing) {
-            m_notes.addLoss(
-                fmt::format("the {} file beside it shows that its writer has not finished, so events may be "
-                            "missing",
-                            suffix));
-        }
+    if (logBytes > 0) {
+        sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+        // In this mode SQLite keeps the log's index in memory, and not in a file.
+        sqlite3_exec(connection, "PRAGMA locking_mode = EXCLUSIVE", nullptr, nullptr, nullptr);
+        m_notes.add("the -wal file beside it shows that its writer has not finished; all that was committed is read");
     }
+    m_fileBytes = sizeOfFileOrZero(realPath) + logBytes;
+    if (sizeOfFileOrZero(realPath + "-journal") > 0)
+        m_notes.addLoss("the -journal file beside it shows that its writer has not finished, so events may be missing");
 }
 
 void Database::openBytes(std::string_view bytes)
@@ -188,7 +197,6 @@ void Database::distrustSchema()
     // Nothing can be written, so this only makes SQLite accept a file that is shorter than its header says.
     sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
     sqlite3_drop_modules(connection, nullptr);
-    sqlite3_limit(connection, SQLITE_LIMIT_LENGTH, static_cast<int>(limits::kStringBytes));
     sqlite3_set_authorizer(connection, allowOnlyReading, nullptr);
     sqlite3_progress_handler(
         connection, kInstructionsPerCheck,

@@ -1,6 +1,7 @@
 /// Reads the SQLite export of Nsight Systems. Any table and most columns may be missing, depending on its version and
 /// on what was traced.
 
+#include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "readers/database/database.h"
@@ -152,8 +153,9 @@ private:
 
     void readStrings()
     {
+        // The program's whole output is one of these strings. One byte past the limit is enough to refuse it as a name.
         for (Rows rows = m_database.select("StringIds", {"id", "value"}); rows.next();)
-            m_strings[rows.number(0).value_or(-1)].text = rows.text(1);
+            m_strings[rows.number(0).value_or(-1)].text = rows.text(1).substr(0, limits::kStringBytes + 1);
     }
 
     void readNames()

@@ -9,6 +9,8 @@
 #include "readers/file_format.h"
 #include "readers/trace/launch_configs.h"
 
+#include <fmt/format.h>
+
 namespace opscope {
 namespace {
 
@@ -29,6 +31,20 @@ std::vector<std::string> suffixesOf(const Database& database)
             suffixes.push_back(suffix);
     }
     return suffixes;
+}
+
+/// Throws `FileError` if a set of tables states a schema in which times and tracks may be stored in other ways.
+void checkSchemaVersion(const Database& database, const std::string& suffix)
+{
+    constexpr std::string_view kKnownVersion = "3";
+    for (Rows rows = database.select("rocpd_metadata" + suffix, {"tag", "value"}); rows.next();) {
+        if (rows.text(0) == "schema_version" && text::before(rows.text(1), ".") != kKnownVersion) {
+            throw FileError(fmt::format("it is a database of rocprofv3 with schema version {}, and this opscope reads "
+                                        "version {}",
+                                        unicode::printable(unicode::shortened(unicode::repairedUtf8(rows.text(1)), 20)),
+                                        kKnownVersion));
+        }
+    }
 }
 
 TraceHeader headerOf(const Database& database, const std::string& suffix)
@@ -268,6 +284,7 @@ void readRocpd(InputStream& stream, Reading& reading)
     const Database database(stream, reading.builder.progress());
     const std::vector<std::string> suffixes = suffixesOf(database);
     for (const std::string& suffix : suffixes) {
+        checkSchemaVersion(database, suffix);
         if (suffixes.size() > 1)
             reading.expectAnotherRank();
         SystemTrace trace(reading);

@@ -275,6 +275,8 @@ void SystemTrace::placeRanges(HostThread thread, std::vector<Range>& ranges)
             m_events.facts.add(kSequenceNumber.id, number);
         if (range.sizes)
             m_events.facts.add(kInputDims.id, range.sizes.index);
+        if (!range.nests)
+            m_builder.notes().add("a range that crosses another, or ends on another thread, is drawn but gets no time");
         const LaneKind kind = range.nests ? LaneKind::Thread : LaneKind::RangesOfThread;
         m_events.addSlice({.start = range.start,
                            .duration = range.end.value_or(range.start) - range.start,
@@ -330,7 +332,7 @@ void SystemTrace::finish(KinetoDialect dialect)
     dialect.runsPyTorch = m_hasPyTorchOps;
     if (m_hasPyTorchOps)
         dialect.producer = "PyTorch under " + dialect.producer;
-    mapAsKineto(m_events, header, std::move(dialect));
+    m_events.map(*mappingInDialect(m_events, header, std::move(dialect)));
 }
 
 void readRankFromEnvironment(std::string_view variable, std::string_view value, TraceHeader& header)

@@ -48,15 +48,15 @@ void addParts(const Listing& folder, std::vector<Capture>& result)
     result.push_back({parts});
 }
 
-/// Adds the folder's traces, grouped into captures by their ranks. PyTorch writes each rank's captures side by side, so
-/// a file joins the first capture that lacks its rank.
-void addRankedTraces(const Listing& folder, std::vector<Capture>& result)
+/// Adds the folder's traces or snapshots, grouped into captures by their ranks. PyTorch writes each rank's captures
+/// side by side, so a file joins the first capture that lacks its rank.
+void addByRank(const Listing& folder, Content content, std::vector<Capture>& result)
 {
-    const Paths traces = filesOf(folder, Content::Trace);
+    const Paths traces = filesOf(folder, content);
     std::vector<Capture> ranked;
     for (const Found& found : folder.files) {
         const FileFormat* format = found.detected.format;
-        if (!found.holds(Content::Trace) || format->isOnePerHost)
+        if (!found.holds(content) || format->isOnePerHost)
             continue;
         if (format->isPoorerCopy != nullptr && format->isPoorerCopy(found.path, traces))
             continue;
@@ -154,13 +154,13 @@ std::vector<Capture> capturesIn(const Listing& folder)
     // A saved profile already holds the parts beside it.
     if (result.empty())
         addParts(folder, result);
-    addRankedTraces(folder, result);
+    addByRank(folder, Content::Trace, result);
     addTracesOfHosts(folder, result);
     // A digest beside its traces holds less than they do.
     if (result.empty())
         addDigests(folder, result);
-    for (const std::string& snapshot : result.empty() ? filesOf(folder, Content::Snapshot) : Paths())
-        result.push_back({{snapshot}});
+    if (result.empty())
+        addByRank(folder, Content::Snapshot, result);
     return result;
 }
 

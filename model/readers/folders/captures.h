@@ -12,7 +12,7 @@ struct Capture {
     Paths files;
     /// Names the ranks that the files hold. It is empty if the capture is whole as it is, and joins no other.
     std::set<std::string> ranks;
-    /// `format` and `job` are those of the first file. The format is null unless the files are traces.
+    /// `format` and `job` are those of the first file. The format is null unless the files are traces or snapshots.
     const FileFormat* format = nullptr;
     JobClaim job;
 };

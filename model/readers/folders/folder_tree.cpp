@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "readers/folders/archive_walk.h"
 #include "readers/folders/file_names.h"
+#include "readers/foreign_files.h"
 
 #include <fmt/format.h>
 
@@ -41,6 +42,8 @@ Found inspectMember(ArchiveWalk& walk, const std::shared_ptr<const OuterArchive>
         if (found.detected.format == nullptr && isNamedLikeTrace(found.path))
             found.fault = fault;
     }
+    if (found.detected.foreign == kWriteAheadLog)
+        found.fault = kWriteAheadLog;
     found.member = std::move(member);
     return found;
 }

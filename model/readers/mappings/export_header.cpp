@@ -327,14 +327,15 @@ private:
             return static_cast<std::uint32_t>(row.position(column, kNoIndex));
         };
         for (const ExportRow& row : rowsOf("blocks")) {
-            counterOf(row).allocations.push_back({.birth = row.amount(1),
-                                                  .death = row.optional(2).value_or(Allocation::kNever),
-                                                  .bytes = row[3],
-                                                  .address = row.optional(4),
-                                                  .op = opIfAny(row, 5),
-                                                  .birthSample = sampleAt(row, 6),
-                                                  .deathSample = row.optional(7) ? sampleAt(row, 7) : kNoIndex,
-                                                  .persistent = row[8] != 0});
+            counterOf(row).allocations.push_back(
+                {.birth = row.amount(1),
+                 .death = row.optional(2).value_or(Allocation::kNever),
+                 .bytes = row[3],
+                 .address = row[4] == kAbsentInExport ? std::nullopt : std::optional(row[4]),
+                 .op = opIfAny(row, 5),
+                 .birthSample = sampleAt(row, 6),
+                 .deathSample = row.optional(7) ? sampleAt(row, 7) : kNoIndex,
+                 .persistent = row[8] != 0});
         }
         for (const ExportRow& row : rowsOf("failures")) {
             counterOf(row).failures.push_back(

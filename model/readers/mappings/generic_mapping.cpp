@@ -2,6 +2,7 @@
 #include "passes/nesting.h"
 #include "readers/mappings/mappings.h"
 #include "readers/trace/marks.h"
+#include "readers/trace/unknown_work.h"
 
 namespace opscope {
 namespace {
@@ -34,8 +35,12 @@ public:
             if (role == DeviceRole::Other || m_events.thread(lane).async)
                 continue;
             m_summedLanes.push_back(lane);
-            for (const SliceId slice : m_events.lane(lane).slices)
+            const bool mayBeAccelerator = role == DeviceRole::Host && namesAccelerator(process);
+            for (const SliceId slice : m_events.lane(lane).slices) {
                 relations.roles[slice] = role == DeviceRole::Host ? SliceRole::HostWork : SliceRole::ProgramOp;
+                if (mayBeAccelerator)
+                    markUnknownWork(m_events, slice);
+            }
         }
         if (isFlameChart)
             m_builder.notes().add(

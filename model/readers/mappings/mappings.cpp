@@ -7,6 +7,7 @@ namespace opscope {
 #define OPSCOPE_FOR_EACH_MAPPING(DO) \
     DO(exportMapping)                \
     DO(onnxMapping)                  \
+    DO(ascendMapping)                \
     DO(kinetoMapping)                \
     DO(tf1TimelineMapping)           \
     DO(xspaceExportMapping)          \

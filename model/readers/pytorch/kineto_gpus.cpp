@@ -108,7 +108,11 @@ std::optional<TraceHeader::StatedGpu> KinetoGpus::propertiesOf(RankId rank, std:
 
 DeviceId KinetoGpus::ofStream(LaneId lane)
 {
-    const std::int64_t number = m_numberOfStream[lane];
+    return gpuNumbered(lane, m_numberOfStream[lane]);
+}
+
+DeviceId KinetoGpus::gpuNumbered(LaneId lane, std::int64_t number)
+{
     const DeviceId device = kinetoGpu(m_events, lane, number);
     if (const std::optional<TraceHeader::StatedGpu> stated = propertiesOf(rankOf(lane), number)) {
         Gpu gpu = stated->properties;
@@ -121,7 +125,7 @@ DeviceId KinetoGpus::ofStream(LaneId lane)
 DeviceId KinetoGpus::ofMemory(LaneId lane, std::int64_t index)
 {
     const auto paired = m_numberOfIndex.find({rankOf(lane), index});
-    return kinetoGpu(m_events, lane, paired == m_numberOfIndex.end() ? index : paired->second);
+    return gpuNumbered(lane, paired == m_numberOfIndex.end() ? index : paired->second);
 }
 
 } // namespace opscope

@@ -20,6 +20,7 @@ public:
 private:
     void numberStreams(KinetoNames& names);
     void pairRocmNumbers();
+    DeviceId gpuNumbered(LaneId lane, std::int64_t number);
     RankId rankOf(LaneId lane) const;
     std::optional<TraceHeader::StatedGpu> propertiesOf(RankId rank, std::int64_t number) const;
 

@@ -3,7 +3,6 @@
 #include "readers/pytorch/kineto_mapping.h"
 
 #include "base/text.h"
-#include "base/unicode.h"
 #include "passes/nesting.h"
 #include "readers/mappings/mappings.h"
 #include "readers/pytorch/autograd_threads.h"
@@ -14,8 +13,8 @@
 #include "readers/pytorch/kineto_waits.h"
 #include "readers/pytorch/merged_ranks.h"
 #include "readers/trace/marks.h"
+#include "readers/trace/unknown_work.h"
 
-#include <fmt/format.h>
 #include <future>
 
 namespace opscope {
@@ -71,6 +70,9 @@ public:
             }
         }
         placeRemainingLanes();
+        findUnknownWork();
+        if (!m_dialect.launchArrow.empty())
+            addLaunchesByArrows(relations);
         addKinetoWaits(m_events, relations);
         m_names.mergeCountedAnnotations(m_annotations);
     }
@@ -127,7 +129,6 @@ private:
             relations.roles[slice] = SliceRole::Label;
             break;
         case Role::Other:
-            noteIfUnknownWork(slice);
             break;
         }
     }
@@ -145,14 +146,36 @@ private:
         m_openOps.push_back(slice);
     }
 
-    /// Adds a note if the slice is an accelerator's work of an unknown category. A correlation id shows that it is such
-    /// work.
-    void noteIfUnknownWork(SliceId slice)
+    /// Marks the slices of unknown categories that are an accelerator's work. They lie on no thread of the host, and
+    /// have a correlation id, a device or a stream, or else an accelerator's process.
+    void findUnknownWork()
     {
-        const std::string_view category = m_builder[m_events.category(slice)];
-        if (m_events.number(slice, kCorrelation) && !isDrawnOnPurpose(text::lowered(category))) {
-            m_builder.notes().add(fmt::format("a slice of the unknown category '{}' is drawn but not summed",
-                                              unicode::shortened(category, 60)));
+        Memo<StringId, bool> isOnPurpose;
+        for (const LaneId lane : m_events.lanes()) {
+            if (m_builder.profile().devices[m_events.lane(lane).device].role == DeviceRole::Host)
+                continue;
+            const bool isOfAccelerator = namesAccelerator(m_events.processName(lane));
+            for (const SliceId slice : m_events.lane(lane).slices) {
+                const StringId category = m_events.category(slice);
+                if (m_names.role(slice) != Role::Other ||
+                    isOnPurpose.get(category, [&] { return isDrawnOnPurpose(text::lowered(m_builder[category])); }))
+                    continue;
+                if (isOfAccelerator || m_events.number(slice, kCorrelation) || m_events.number(slice, kDevice) ||
+                    m_events.number(slice, kineto::kStream))
+                    markUnknownWork(m_events, slice);
+            }
+        }
+    }
+
+    /// Ties work to the host's slice in which an arrow of the dialect's leaves for it.
+    void addLaunchesByArrows(SliceRelations& relations)
+    {
+        for (const Arrow& arrow : arrowsOf(m_events)) {
+            if (m_builder[arrow.name] == m_dialect.launchArrow && relations.mayBeParent(arrow.from) &&
+                relations.roles[arrow.to] == SliceRole::StreamWork) {
+                relations.launchCalls.push_back({arrow.from, arrow.to.index});
+                relations.launchedWork.push_back({arrow.to, arrow.to.index});
+            }
         }
     }
 
@@ -225,23 +248,23 @@ bool isKineto(Events& events)
 
 } // namespace
 
-std::unique_ptr<TraceMapping> kinetoMapping(Events& events, const TraceHeader& header)
+KinetoDialect dialectOfPyTorch()
 {
-    if (!isKineto(events))
-        return nullptr;
-    const KinetoDialect dialect{
-        .producer = "PyTorch",
-        .stacksHint = "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.",
-        .flopsHint = "Flops are counted from shapes, which PyTorch records when the profiler is given "
-                     "record_shapes=True. Graph replays and custom kernels have none.",
-        .runsPyTorch = true};
-    return std::make_unique<KinetoMapping>(events, header, dialect);
+    return {.producer = "PyTorch",
+            .stacksHint = "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.",
+            .flopsHint = "Flops are counted from shapes, which PyTorch records when the profiler is given "
+                         "record_shapes=True. Custom kernels have none, and graph replays need their capture.",
+            .runsPyTorch = true};
 }
 
-void mapAsKineto(Events& events, const TraceHeader& header, KinetoDialect dialect)
+std::unique_ptr<TraceMapping> mappingInDialect(Events& events, const TraceHeader& header, KinetoDialect dialect)
 {
-    KinetoMapping mapping(events, header, std::move(dialect));
-    events.map(mapping);
+    return std::make_unique<KinetoMapping>(events, header, std::move(dialect));
+}
+
+std::unique_ptr<TraceMapping> kinetoMapping(Events& events, const TraceHeader& header)
+{
+    return isKineto(events) ? mappingInDialect(events, header, dialectOfPyTorch()) : nullptr;
 }
 
 } // namespace opscope

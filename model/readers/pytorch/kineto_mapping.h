@@ -17,9 +17,13 @@ struct KinetoDialect {
     bool statesRanks = false;
     /// True if every grid is counted in blocks, whichever call launched its kernel.
     bool statesGridsInBlocks = false;
+    /// Arrows of this name lead from the host to the work that it launched. It is empty if ids say that instead.
+    std::string launchArrow;
 };
 
-/// Applies the PyTorch mapping to sorted events.
-void mapAsKineto(Events& events, const TraceHeader& header, KinetoDialect dialect);
+KinetoDialect dialectOfPyTorch();
+
+/// Returns the PyTorch mapping for sorted events.
+std::unique_ptr<TraceMapping> mappingInDialect(Events& events, const TraceHeader& header, KinetoDialect dialect);
 
 } // namespace opscope

@@ -19,10 +19,10 @@ using Event = AllocatorHistory::Event;
 std::vector<Block> blocksBefore(const AllocatorHistory& history)
 {
     std::vector<Block> before;
-    absl::flat_hash_set<std::int64_t> seen;
+    absl::flat_hash_set<Address> seen;
     for (const Event& event : history.events) {
-        const bool isOfBlock = event.action == Action::Allocate || event.action == Action::Free;
-        if (isOfBlock && seen.insert(event.address).second && event.action == Action::Free)
+        const bool frees = event.action == Action::Free || event.action == Action::CompleteFree;
+        if ((frees || event.action == Action::Allocate) && seen.insert(event.address).second && frees)
             before.push_back({event.address, event.bytes});
     }
     for (const Block& block : history.blocks) {
@@ -32,86 +32,86 @@ std::vector<Block> blocksBefore(const AllocatorHistory& history)
     return before;
 }
 
-/// Tracks the address ranges that the allocator holds. An expandable segment is mapped and unmapped in parts.
-class Reserved {
+/// Returns the ranges that were reserved before the history began. On the way back from the end, each event that
+/// reserves a range learns whether that belongs to a private pool, which older events do not say.
+ReservedRanges rewind(AllocatorHistory& history)
+{
+    ReservedRanges reserved;
+    for (const ReservedRange& segment : history.segments)
+        reserved.add(segment);
+    for (auto event = history.events.rbegin(); event != history.events.rend(); ++event) {
+        if (event->action == Action::Reserve) {
+            const ReservedRange* later = reserved.around(event->address);
+            event->isPrivate = event->isPrivate || (later != nullptr && later->isPrivate);
+            reserved.remove(event->range());
+        } else if (event->action == Action::Release) {
+            reserved.add(event->range());
+        }
+    }
+    return reserved;
+}
+
+/// Holds blocks by their addresses, and sums their sizes.
+class BlockSet {
 public:
-    void add(const Block& range)
+    struct Held {
+        std::int64_t bytes = 0;
+        bool isPrivate = false;
+    };
+
+    void add(Address address, const Held& block)
     {
-        remove(range);
-        if (range.bytes > 0)
-            m_ends[range.address] = range.address + range.bytes;
-        m_bytes += range.bytes;
+        take(address);
+        m_blocks[address] = block;
+        limits::addBytes(m_bytes, block.bytes);
+        m_privateBytes += block.isPrivate ? block.bytes : 0;
     }
 
-    void remove(const Block& range)
+    /// Removes the block at `address` and returns it, or returns none if there is no such block.
+    std::optional<Held> take(Address address)
     {
-        const std::int64_t end = range.address + range.bytes;
-        splitAt(range.address);
-        splitAt(end);
-        for (auto part = m_ends.lower_bound(range.address); part != m_ends.end() && part->first < end;
-             part = m_ends.erase(part))
-            m_bytes -= part->second - part->first;
+        const auto block = m_blocks.extract(address);
+        if (!block)
+            return std::nullopt;
+        m_bytes -= block.mapped().bytes;
+        m_privateBytes -= block.mapped().isPrivate ? block.mapped().bytes : 0;
+        return block.mapped();
     }
 
     std::int64_t bytes() const { return m_bytes; }
-
-    /// Returns the bytes of the largest reserved range that is free. `blocks` has the sizes of the blocks in use, by
-    /// address. No block can lie in two of the allocator's segments, so a gap ends where its segment does.
-    std::int64_t largestGapBetween(const absl::flat_hash_map<std::int64_t, std::int64_t>& blocks) const
+    std::int64_t privateBytes() const { return m_privateBytes; }
+    std::map<Address, std::int64_t> sizesInOrder() const
     {
-        constexpr std::int64_t kGrainBytes = 512;
-        const std::map<std::int64_t, std::int64_t> inOrder(blocks.begin(), blocks.end());
-        std::int64_t largest = 0;
-        for (const auto& [start, end] : m_ends) {
-            std::int64_t free = start;
-            for (auto block = inOrder.lower_bound(start); block != inOrder.end() && block->first < end; ++block) {
-                largest = std::max(largest, block->first - free);
-                free = std::max(free, block->first + (block->second + kGrainBytes - 1) / kGrainBytes * kGrainBytes);
-            }
-            largest = std::max(largest, end - free);
-        }
-        return largest;
+        std::map<Address, std::int64_t> sizes;
+        for (const auto& [address, block] : m_blocks)
+            sizes[address] = block.bytes;
+        return sizes;
     }
 
 private:
-    void splitAt(std::int64_t address)
-    {
-        auto around = m_ends.lower_bound(address);
-        if (around != m_ends.begin() && (--around)->second > address)
-            m_ends[address] = std::exchange(around->second, address);
-    }
-
-    /// Maps the start address of each reserved range to its end address.
-    std::map<std::int64_t, std::int64_t> m_ends;
+    absl::flat_hash_map<Address, Held> m_blocks;
     std::int64_t m_bytes = 0;
+    std::int64_t m_privateBytes = 0;
 };
 
 class Replayer {
 public:
-    Replayer(const AllocatorHistory& history, DeviceId device, Ticks start, ProfileBuilder& builder)
-        : m_history(history), m_builder(builder), m_ledger(builder, device, "Total Allocated"), m_now(start)
+    Replayer(AllocatorHistory& history, DeviceId device, Ticks start, ProfileBuilder& builder)
+        : m_history(history), m_builder(builder), m_ledger(builder, device, "Total Allocated"), m_now(start),
+          m_reserved(rewind(history)),
+          m_failuresToCome(std::ranges::count(history.events, Action::Fail, &Event::action)),
+          m_recordsCompletion(!history.pendingBlocks.empty() ||
+                              std::ranges::count(history.events, Action::CompleteFree, &Event::action) > 0)
     {
-        for (const Block& segment : history.segments)
-            m_reserved.add(segment);
-        for (auto event = history.events.rbegin(); event != history.events.rend(); ++event) {
-            if (event->action == Action::Reserve)
-                m_reserved.remove(*event);
-            else if (event->action == Action::Release)
-                m_reserved.add(*event);
-            else if (event->action == Action::Fail)
-                ++m_failuresToCome;
-        }
         recordReserved();
 
         const std::vector<Block> before = blocksBefore(history);
-        for (const Block& block : before) {
-            m_live[block.address] = block.bytes;
-            limits::addBytes(m_totalBytes, block.bytes);
-        }
-        m_ledger.record(m_now, 0, std::nullopt, {}, m_totalBytes);
+        for (const Block& block : before)
+            m_live.add(block.address, held(block));
+        record(0);
         for (const Block& block : before) {
             if (block.op)
-                m_ledger.record(m_now, block.bytes, block.address, block.op, m_totalBytes);
+                record(block.bytes, block.address, block.op);
         }
     }
 
@@ -122,8 +122,8 @@ public:
             m_now = hasTimes ? std::max(m_now, event.micros.value_or(m_now)) : m_now + 1;
             if (event.action == Action::Allocate)
                 allocate(event);
-            else if (event.action == Action::Free)
-                free(event.address);
+            else if (event.action == Action::Free || event.action == Action::CompleteFree)
+                free(event.address, event.action == Action::Free && m_recordsCompletion);
             else if (event.action == Action::Fail)
                 fail(event);
             else
@@ -131,9 +131,37 @@ public:
         }
         if (m_history.hasFinalState)
             endInFinalState();
+        m_ledger.describeAllocator(
+            {.isExpandable = m_history.isExpandable, .mostUnavailableBytes = m_mostUnavailableBytes});
     }
 
 private:
+    BlockSet::Held held(const Block& block) const
+    {
+        const ReservedRange* range = m_reserved.privateBytes() > 0 ? m_reserved.around(block.address) : nullptr;
+        return {block.bytes, range != nullptr && range->isPrivate};
+    }
+
+    std::int64_t pendingBytes() const { return m_pending.bytes() - m_pending.privateBytes(); }
+    std::int64_t privateFreeBytes() const
+    {
+        return std::max<std::int64_t>(m_reserved.privateBytes() - m_live.privateBytes(), 0);
+    }
+
+    void trackUnavailable()
+    {
+        std::int64_t bytes = m_live.bytes();
+        limits::addBytes(bytes, pendingBytes());
+        limits::addBytes(bytes, privateFreeBytes());
+        m_mostUnavailableBytes = std::max(m_mostUnavailableBytes, bytes);
+    }
+
+    void record(std::int64_t bytes, std::optional<Address> address = std::nullopt, OpId op = {})
+    {
+        m_ledger.record(m_now, bytes, address, op, m_live.bytes());
+        trackUnavailable();
+    }
+
     void recordReserved()
     {
         if (m_history.hasFinalState)
@@ -142,26 +170,29 @@ private:
 
     void allocate(const Block& block)
     {
-        m_totalBytes -= std::exchange(m_live[block.address], block.bytes);
-        limits::addBytes(m_totalBytes, block.bytes);
-        m_ledger.record(m_now, block.bytes, block.address, block.op, m_totalBytes);
+        m_pending.take(block.address);
+        m_live.add(block.address, held(block));
+        record(block.bytes, block.address, block.op);
     }
 
-    void free(std::int64_t address)
+    void free(Address address, bool staysPending)
     {
-        if (const auto block = m_live.extract(address)) {
-            m_totalBytes -= block.mapped();
-            m_ledger.record(m_now, -block.mapped(), address, {}, m_totalBytes);
+        m_pending.take(address);
+        if (const std::optional<BlockSet::Held> block = m_live.take(address)) {
+            if (staysPending)
+                m_pending.add(address, *block);
+            record(-block->bytes, address);
         }
     }
 
     void changeReserved(const Event& event)
     {
         if (event.action == Action::Reserve)
-            m_reserved.add(event);
+            m_reserved.add(event.range());
         else
-            m_reserved.remove(event);
+            m_reserved.remove(event.range());
         recordReserved();
+        trackUnavailable();
     }
 
     void fail(const Event& event)
@@ -169,12 +200,19 @@ private:
         // Only the last few failures get their largest free block. Finding it takes a pass over all blocks, and a
         // search for a batch size fails very often.
         constexpr std::int64_t kMostExamined = 16;
-        OutOfMemory failure{.requestedBytes = event.bytes, .deviceFreeBytes = event.deviceFreeBytes, .op = event.op};
+        OutOfMemory failure{.requestedBytes = event.bytes,
+                            .deviceFreeBytes = event.deviceFreeBytes,
+                            .op = event.op,
+                            .privateFreeBytes = privateFreeBytes(),
+                            .pendingBytes = pendingBytes()};
         if (m_history.hasFinalState)
-            failure.reservedFreeBytes = std::max<std::int64_t>(m_reserved.bytes() - m_totalBytes, 0);
-        if (m_failuresToCome-- <= kMostExamined && m_history.hasFinalState)
-            failure.largestFreeBlockBytes = m_reserved.largestGapBetween(m_live);
-        m_ledger.record(m_now, 0, std::nullopt, {}, m_totalBytes);
+            failure.reservedFreeBytes = std::max<std::int64_t>(m_reserved.bytes() - m_live.bytes(), 0);
+        if (m_failuresToCome-- <= kMostExamined && m_history.hasFinalState) {
+            std::map<Address, std::int64_t> taken = m_live.sizesInOrder();
+            taken.merge(m_pending.sizesInOrder());
+            failure.largestFreeBlockBytes = m_reserved.largestFreeBlock(taken);
+        }
+        record(0);
         m_ledger.recordFailure(failure);
     }
 
@@ -182,37 +220,42 @@ private:
     /// stopped before the snapshot was taken.
     void endInFinalState()
     {
-        std::map<std::int64_t, std::int64_t> surplus(m_live.begin(), m_live.end());
+        std::map<Address, std::int64_t> surplus = m_live.sizesInOrder();
         std::vector<Block> lacking;
         for (const Block& block : m_history.blocks) {
             if (surplus.erase(block.address) == 0)
                 lacking.push_back(block);
         }
-        if (surplus.empty() && lacking.empty())
-            return;
-        m_builder.notes().add(
-            "the allocator's history does not lead to its final blocks, so the difference is put at its end");
-        ++m_now;
+        if (!surplus.empty() || !lacking.empty()) {
+            m_builder.notes().add(
+                "the allocator's history does not lead to its final blocks, so the difference is put at its end");
+            ++m_now;
+        }
         for (const auto& entry : surplus)
-            free(entry.first);
+            free(entry.first, false);
         for (const Block& block : lacking)
             allocate(block);
+        for (const Block& block : m_history.pendingBlocks)
+            m_pending.add(block.address, held(block));
+        trackUnavailable();
     }
 
     const AllocatorHistory& m_history;
     ProfileBuilder& m_builder;
     MemoryLedger m_ledger;
     Ticks m_now;
-    Reserved m_reserved;
-    /// Maps the address of each block in use to its size in bytes.
-    absl::flat_hash_map<std::int64_t, std::int64_t> m_live;
-    std::int64_t m_totalBytes = 0;
-    std::int64_t m_failuresToCome = 0;
+    ReservedRanges m_reserved;
+    BlockSet m_live;
+    BlockSet m_pending;
+    std::int64_t m_mostUnavailableBytes = 0;
+    std::int64_t m_failuresToCome;
+    /// Without this, the snapshot does not say when a release completes, and each is taken to do so at once.
+    bool m_recordsCompletion;
 };
 
 } // namespace
 
-void replay(const AllocatorHistory& history, DeviceId device, Ticks start, bool hasTimes, ProfileBuilder& builder)
+void replay(AllocatorHistory history, DeviceId device, Ticks start, bool hasTimes, ProfileBuilder& builder)
 {
     Replayer(history, device, start, builder).run(hasTimes);
 }

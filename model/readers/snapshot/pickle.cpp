@@ -98,6 +98,9 @@ std::uint64_t Pickle::takeUnsigned(std::size_t count)
 
 void Pickle::pushInteger(std::string_view littleEndian)
 {
+    // A number from 2^63 up has a ninth byte, only to show that it is positive.
+    if (littleEndian.size() == sizeof(std::int64_t) + 1 && littleEndian.back() == '\0')
+        littleEndian.remove_suffix(1);
     if (littleEndian.size() > sizeof(std::int64_t)) {
         m_stack.emplace_back();
         return;

@@ -18,7 +18,7 @@ public:
         enum class Kind : std::uint8_t { Other, Integer, Text, List, Dictionary };
 
         Kind kind = Kind::Other;
-        /// Holds an integer's value. For a text or a container, it is a number that all references to that one share.
+        /// Holds an integer's 64 bits. For a text or a container, it is a number that all references to that one share.
         std::int64_t number = 0;
     };
 

@@ -1,6 +1,8 @@
 #include "base/input_limits.h"
 #include "base/text.h"
+#include "profile/digest.h"
 #include "readers/file_format.h"
+#include "readers/folders/file_names.h"
 #include "readers/reading.h"
 #include "readers/snapshot/allocator_history.h"
 #include "readers/snapshot/snapshot_ops.h"
@@ -20,7 +22,9 @@ using Value = Pickle::Value;
 class SnapshotReader {
 public:
     SnapshotReader(Pickle& pickle, Reading& reading)
-        : m_pickle(pickle), m_builder(reading.builder), m_rank(reading.addRank("", "", 0)), m_ops(pickle, m_builder)
+        : m_pickle(pickle), m_builder(reading.builder),
+          m_rank(reading.addRank(reading.hasSeveralFiles() ? rankInPath(reading.path()) : "", "", 0)),
+          m_ops(pickle, m_builder)
     {
     }
 
@@ -38,9 +42,11 @@ public:
             throw FileError("it is a pickle, but holds no segments and no history of a PyTorch memory snapshot");
 
         describe();
+        const bool isSetToExpand = isTrue(m_pickle.member(root, "allocator_settings"), "expandable_segments");
         for (auto& [number, gpu] : m_gpus) {
             gpu.history.hasFinalState = segments.kind == Value::Kind::List;
-            replay(gpu.history, gpu.device, m_firstMicros.value_or(0), m_firstMicros.has_value(), m_builder);
+            gpu.history.isExpandable = gpu.history.isExpandable || isSetToExpand;
+            replay(std::move(gpu.history), gpu.device, m_firstMicros.value_or(0), m_firstMicros.has_value(), m_builder);
         }
     }
 
@@ -56,7 +62,8 @@ private:
             throw FileError(fmt::format("it has more devices than the limit of {}", limits::kDevices));
         OfGpu& gpu = m_gpus[number];
         if (!gpu.device) {
-            const StringId name = m_builder.intern(fmt::format("gpu:{}", number));
+            const StringId name =
+                m_builder.intern(deviceNameOn(m_builder.profile().rankName(m_rank), fmt::format("gpu:{}", number)));
             gpu.device =
                 m_builder.addDevice({.name = name, .title = name, .rank = m_rank, .role = DeviceRole::Other}, {});
         }
@@ -71,19 +78,38 @@ private:
         return value;
     }
 
+    Address addressIn(Value dictionary, std::string_view key, Address otherwise = 0)
+    {
+        const std::optional<std::int64_t> bits = m_pickle.integer(dictionary, key);
+        return bits ? static_cast<Address>(*bits) : otherwise;
+    }
+
+    bool isTrue(Value dictionary, std::string_view key) { return m_pickle.integer(dictionary, key).value_or(0) != 0; }
+
+    /// Says whether the id of a pool, which is a pair of numbers, is that of a private one.
+    bool isPrivatePool(Value id)
+    {
+        return std::ranges::any_of(m_pickle.items(id), [](Value part) { return part.number != 0; });
+    }
+
     void readSegment(Value segment)
     {
         const std::optional<std::int64_t> totalBytes = amount(segment, "total_size");
         if (!totalBytes)
             return;
         OfGpu& gpu = gpuNumbered(m_pickle.integer(segment, "device").value_or(0));
-        std::int64_t address = amount(segment, "address").value_or(0);
-        gpu.history.segments.push_back({address, *totalBytes});
+        Address address = addressIn(segment, "address");
+        gpu.history.segments.push_back({address, *totalBytes, isTrue(segment, "is_expandable"),
+                                        isPrivatePool(m_pickle.member(segment, "segment_pool_id"))});
+        gpu.history.isExpandable = gpu.history.isExpandable || gpu.history.segments.back().isExpandable;
         for (const Value block : m_pickle.items(m_pickle.member(segment, "blocks"))) {
             // Older snapshots give a block no address, and keep its frames and its real size in a history of its own.
-            address = amount(block, "address").value_or(address);
+            address = addressIn(block, "address", address);
             const std::int64_t bytes = amount(block, "size").value_or(0);
-            if (m_pickle.text(m_pickle.member(block, "state")) == "active_allocated") {
+            const std::string_view state = m_pickle.text(m_pickle.member(block, "state"));
+            if (state == "active_pending_free" || state == "active_awaiting_free") {
+                gpu.history.pendingBlocks.push_back({address, bytes});
+            } else if (state == "active_allocated") {
                 const std::span<const Value> history = m_pickle.items(m_pickle.member(block, "history"));
                 const Value origin = history.empty() ? block : history.front();
                 const Value frames = m_pickle.member(origin, "frames");
@@ -92,18 +118,16 @@ private:
                 gpu.history.blocks.push_back(
                     {address, asked, m_pickle.items(frames).empty() ? OpId() : m_ops.opOf(frames, gpu.device)});
             }
-            address = std::min(address + bytes, AllocatorHistory::kLargest);
+            address = ReservedRange{address, bytes}.end();
         }
     }
 
     void readEvents(std::int64_t number, std::span<const Value> events)
     {
-        // A block is free for the program as soon as its release is requested. The release's completion counts only if
-        // the request was left out.
         static const std::map<std::string_view, Action> kActions{{"alloc", Action::Allocate},
                                                                  {"free_requested", Action::Free},
-                                                                 {"free_completed", Action::Free},
-                                                                 {"free", Action::Free},
+                                                                 {"free_completed", Action::CompleteFree},
+                                                                 {"free", Action::CompleteFree},
                                                                  {"segment_alloc", Action::Reserve},
                                                                  {"segment_map", Action::Reserve},
                                                                  {"segment_free", Action::Release},
@@ -115,11 +139,16 @@ private:
             if (action == kActions.end())
                 continue;
             OfGpu& gpu = gpuNumbered(number);
-            AllocatorHistory::Event event{{amount(stored, "addr").value_or(0), amount(stored, "size").value_or(0)},
+            AllocatorHistory::Event event{{addressIn(stored, "addr"), amount(stored, "size").value_or(0)},
                                           action->second,
                                           amount(stored, "time_us")};
             if (event.action == Action::Allocate || event.action == Action::Fail)
                 event.op = m_ops.opOf(m_pickle.member(stored, "frames"), gpu.device);
+            if (event.action == Action::Reserve || event.action == Action::Release) {
+                event.isExpandable = action->first.ends_with("map");
+                event.isPrivate = isPrivatePool(m_pickle.member(stored, "pool_id"));
+                gpu.history.isExpandable = gpu.history.isExpandable || event.isExpandable;
+            }
             if (event.action == Action::Fail)
                 event.deviceFreeBytes = amount(stored, "device_free");
             if (event.micros == 0)
@@ -136,11 +165,11 @@ private:
         provenance.producer = "PyTorch (memory snapshot)";
         provenance.stacksHint = "A snapshot has stacks only if torch.cuda.memory._record_memory_history() was called "
                                 "before the allocations.";
-        provenance.lacksTimes = !m_firstMicros;
+        provenance.lacksTimes = !m_firstMicros && (provenance.lacksTimes || m_rank.index == 0);
         if (std::ranges::all_of(m_gpus, [](const auto& entry) { return entry.second.history.events.empty(); }))
             m_builder.notes().add(
                 "the snapshot has no history, so only its final state is known and the peak may have been higher");
-        else if (provenance.lacksTimes)
+        else if (!m_firstMicros)
             m_builder.notes().add("the snapshot has no times, so its events are put in order, one microsecond apart");
     }
 

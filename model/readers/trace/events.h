@@ -105,6 +105,7 @@ public:
         return facts.mayHave(key.id) ? facts.text(factsOf(slice), key) : StringId();
     }
     std::string_view text(SliceId slice, const TextKey& key) const { return builder[textId(slice, key)]; }
+    void setCategory(SliceId slice, StringId category) { m_categories.set(slice, category); }
     /// Gives the slice one more argument.
     void addText(SliceId slice, const TextKey& key, StringId value);
     /// Frees the arguments of all slices, for a mapping that has read them. Those of the marks stay.
