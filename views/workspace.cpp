@@ -50,6 +50,8 @@ Options Workspace::defaultOptions()
     options.maxDepth = Options::kAnyDepth;
     options.orderBy = "micros";
     options.foldLibrary = true;
+    options.mergeRepeats = true;
+    options.openRepeats = true;
     return options;
 }
 
@@ -73,6 +75,8 @@ Question Workspace::question(const View* view) const
     Options asked = options();
     asked.peaks.devices = m_userDevices;
     asked.roofline = asked.roofline && view->hasRoofline;
+    if (!view->mergesRepeats)
+        asked.mergeRepeats = asked.openRepeats = false;
     if (!view->hasFrames) {
         asked.foldLibrary = asked.bottomUp = false;
         asked.sourceText.reset();
@@ -294,6 +298,8 @@ void Workspace::resetFilter()
     cleared.baselineStep = options().baselineStep;
     cleared.baselineAccountTypes = options().baselineAccountTypes;
     cleared.foldLibrary = options().foldLibrary;
+    cleared.mergeRepeats = options().mergeRepeats;
+    cleared.openRepeats = options().openRepeats;
     cleared.memoryBy = options().memoryBy;
     if (compares())
         cleared.orderBy = orderOfChanges();

@@ -352,6 +352,10 @@ std::vector<OptionSpec> makeTable()
                &Options::foldLibrary),
         toggle("bottom_up", "Start the code view at the innermost lines, with their callers beneath",
                &Options::bottomUp),
+        toggle("merge_repeats", "In scope and code, make one row of siblings that differ only in a number",
+               &Options::mergeRepeats),
+        toggle("open_repeats", "List each repeat below such a row, in place of the sums of what is inside them",
+               &Options::openRepeats),
         choice("group_by", "none|op|device|shape|kernel", "Split each op type or kernel", &Options::groupBy),
         {"what_if", "REGEX=FACTOR",
          "Predict the step if the rows that match took FACTOR times as long; FACTOR@RANK changes one rank; may be "

@@ -171,6 +171,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .accounting = now.accounting,
                         .period = now.period,
                         .notes = notesOf(question),
+                        .ownNotes = now.ownNotes,
                         .headline = now.headline,
                         .facts = now.facts,
 
@@ -179,6 +180,7 @@ MeasuredTree compare(const Question& question, const Progress& progress)
                         .devicesOfSlices = onMatchedTree(now.devicesOfSlices, matched, &Pair::now),
 
                         .baselinePeriod = before.period};
+    merged.notes.insert(merged.notes.end(), now.ownNotes.begin(), now.ownNotes.end());
     if (now.memory)
         addMemory(now, before, matched, merged);
     for (const Pair& pair : matched.pairs) {

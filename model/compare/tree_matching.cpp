@@ -38,6 +38,7 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
     }
     std::string scratch;
     std::string key(side.view->hasScopes && node.path ? profile.strings[profile.paths[node.path].part]
+                    : node.isPart                     ? side.tree->labels[node.label]
                                                       : side.tree->name(profile, id, scratch));
     for (const MeasureValues& values : side.figures.measured) {
         if (values.measure->identifiesRow)

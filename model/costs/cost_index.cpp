@@ -3,6 +3,7 @@
 #include "base/input_limits.h"
 #include "base/memo.h"
 #include "base/text.h"
+#include "costs/costed_ops.h"
 #include "measures/kernels.h"
 #include "passes/work_names.h"
 
@@ -12,11 +13,6 @@
 
 namespace opscope {
 namespace {
-
-bool isClassWithFlops(std::string_view kernelClass)
-{
-    return kernelClass == "matmul" || kernelClass == "convolution" || kernelClass == "attention";
-}
 
 double unlessAbsurd(double amount)
 {
@@ -44,6 +40,7 @@ public:
         : m_profile(profile), m_slices(profile.slices), m_index(index), m_ownerOf(m_slices.size())
     {
         m_unknownFlops = m_index.costs.add({});
+        m_noWork = m_index.costs.add({.family = OpFamily::Elementwise});
     }
 
     void find()
@@ -73,14 +70,12 @@ private:
         return m_index.costs.add(cost);
     }
 
-    /// Returns the cost that the formula for the slice's op type gives, or none if the type has no formula.
-    CostId costByFormula(SliceId slice)
+    /// Returns the cost that the formula for an op type gives, or none if the type has no formula.
+    CostId costByFormula(StringId type, const SliceDetails& details)
     {
-        const StringId type = m_profile.ops[m_slices.op[slice]].type;
         const Formula* formula = m_formulas.get(type, [&] { return formulaFor(m_profile.strings[type]); });
         if (formula == nullptr)
             return {};
-        const SliceDetails details = m_profile.detailsOf(slice);
         CostId& known = m_costsOfCalls[{type, details.signature, details.statedCost}];
         if (known)
             return known;
@@ -90,19 +85,6 @@ private:
         cost.family = formula->family;
         known = addCost(details.statedCost ? withStated(cost, m_profile.statedCosts[details.statedCost]) : cost);
         return known;
-    }
-
-    /// Says whether the op calls itself again with other arguments. Autocast records an op like that: outside as it was
-    /// called, and inside as it ran, after the casts.
-    bool isRedoneInside(SliceId outer) const
-    {
-        const std::uint32_t last = m_profile.lanes[m_slices.lane[outer]].slices.last;
-        for (SliceId inner(outer.index + 1); inner.index < last && m_slices.start[inner] < m_slices.end(outer);
-             ++inner.index) {
-            if (m_slices.parent[inner] == outer && m_slices.name[inner] == m_slices.name[outer])
-                return m_profile.detailsOf(inner).signature != m_profile.detailsOf(outer).signature;
-        }
-        return false;
     }
 
     bool startsKernel(SliceId call)
@@ -124,9 +106,11 @@ private:
                 m_ownerOf[slice] = outer;
                 if (m_profile.hasRole(slice, OpRole::RuntimeCall) && startsKernel(slice))
                     ++m_launchCounts[outer];
+                if (m_profile.detailsOf(slice).captured)
+                    m_index.slices[outer].cost = m_noWork;
             } else if (m_profile.hasRole(slice, OpRole::Operator)) {
-                const CostId cost = costByFormula(slice);
-                if (cost && !(countsFlops(m_index.costs[cost].family) && isRedoneInside(slice)))
+                const CostId cost = costByFormula(m_profile.ops[m_slices.op[slice]].type, m_profile.detailsOf(slice));
+                if (cost && !(countsFlops(m_index.costs[cost].family) && isRedoneInside(m_profile, slice)))
                     m_ownerOf[slice] = add(slice, cost);
             }
         }
@@ -161,13 +145,28 @@ private:
         });
     }
 
+    /// Returns the costed slice that stands for the captured op that a replayed kernel works for, or none if that op
+    /// has no formula. It is the op's first kernel in the replay.
+    CostedId replayedOpOf(SliceId kernel, const CapturedCall& call)
+    {
+        const CostId cost = costByFormula(call.type, {.signature = call.signature, .statedCost = call.statedCost});
+        if (!cost)
+            return {};
+        CostedId& costed = m_replayedOps[{m_slices.launcher[kernel], call.number}];
+        if (!costed)
+            costed = add(kernel, cost);
+        return costed;
+    }
+
     void findKernelsThatCountAlone()
     {
         for (const SliceId slice : m_slices.ids()) {
             if (m_slices.kind[slice] != SliceKind::Accelerator || m_profile.ops[m_slices.op[slice]].flopsPerRun != 0)
                 continue;
             const SliceDetails details = m_profile.detailsOf(slice);
-            const CostedId op = m_slices.launcher[slice] ? m_ownerOf[m_slices.launcher[slice]] : CostedId();
+            CostedId op = m_slices.launcher[slice] ? m_ownerOf[m_slices.launcher[slice]] : CostedId();
+            if (!op && details.captured)
+                op = replayedOpOf(slice, m_profile.capturedCalls[details.captured]);
             if (op)
                 m_ownerOf[slice] = op;
             else if (details.statedCost)
@@ -190,6 +189,10 @@ private:
         for (const CostedSlice& costed : m_index.slices) {
             if (countsFlops(m_index.costOf(costed).family))
                 markAround(m_slices.launcher[costed.slice] ? m_slices.launcher[costed.slice] : costed.slice);
+        }
+        for (const SliceId slice : m_profile.capturedCalls.empty() ? IdRange<SliceId>() : m_slices.ids()) {
+            if (m_slices.kind[slice] == SliceKind::Cpu && m_profile.detailsOf(slice).captured)
+                markAround(slice);
         }
         Memo<StringId, bool> multiplies;
         // Going backwards finds the innermost such op first.
@@ -366,6 +369,8 @@ private:
     /// For each costed slice, the number of kernels that it launched, whether or not they were recorded.
     Column<CostedId, int> m_launchCounts;
     CostId m_unknownFlops;
+    /// An op has this cost if it was captured into a graph, and so ran nothing.
+    CostId m_noWork;
 
     Memo<StringId, const Formula*> m_formulas;
     Memo<StringId, bool> m_startsKernel;
@@ -374,6 +379,7 @@ private:
     Memo<StatedCostId, CostId> m_costsAsStated;
     Memo<CopyId, CostId> m_costsOfCopies;
     absl::flat_hash_map<std::tuple<StringId, SignatureId, StatedCostId>, CostId> m_costsOfCalls;
+    absl::flat_hash_map<std::pair<SliceId, std::uint32_t>, CostedId> m_replayedOps;
     absl::flat_hash_map<std::pair<StringId, StringId>, bool> m_hasClassWithFlops;
 };
 

@@ -5,6 +5,7 @@
 #include "readers/folders/file_names.h"
 #include "readers/protobuf/text_message.h"
 #include "readers/reading.h"
+#include "readers/replays/capture_folder.h"
 #include "readers/sources.h"
 
 #include <filesystem>
@@ -23,6 +24,11 @@ void readSource(Source& source, MemberReader& members, Reading& reading)
         if (detected.encoding != Encoding::Binary)
             source.file->decodeAsText();
     }
+
+    std::optional<CaptureFolder> captures;
+    if (source.captureFiles)
+        captures.emplace(*source.captureFiles, reading.settings, progress);
+    reading.captureFolder = captures ? &*captures : nullptr;
 
     const bool isMessageAsText = detected.encoding != Encoding::Binary && detected.format->newMessage != nullptr;
     if (isMessageAsText) {

@@ -190,6 +190,17 @@ std::vector<Measure> listMeasures()
          .unit = Unit::Bytes, .widthInDigits = 12, .isOfMemory = true},
         {.key = kGrowthKey, .title = "Growth", .help = "How much more is alive after each step than after the one before",
          .unit = Unit::Bytes, .widthInDigits = 12, .isOfMemory = true},
+        {.key = kRepeatsKey, .title = "Repeats",
+         .help = "How many siblings the row was merged from, the mean and the spread of their times, and the odd one out",
+         .widthInDigits = 40, .combine = Combine::Distinct, .isOfRepeats = true},
+        {.key = kRepeatMeanKey, .title = "Each", .help = "The mean time of the row's repeats",
+         .unit = Unit::Micros, .combine = Combine::Mean, .isOfRepeats = true},
+        {.key = kRepeatSpreadKey, .title = "Spread", .help = "The standard deviation of the times of the row's repeats",
+         .unit = Unit::Micros, .combine = Combine::Mean, .isOfRepeats = true},
+        {.key = kOddRepeatKey, .title = "Odd one", .help = "The repeat whose time stands out from those of all others",
+         .unit = Unit::Text, .widthInDigits = 20, .combine = Combine::Typical, .isOfRepeats = true},
+        {.key = kOddRepeatTimeKey, .title = "Odd time", .help = "The time of the repeat that stands out",
+         .unit = Unit::Micros, .combine = Combine::Typical, .isOfRepeats = true},
     };
 }
 
@@ -205,8 +216,7 @@ std::vector<Measure> listCostMeasures()
         {.key = "gb_per_s", .title = "GB/s", .help = "Accessed bytes over the time of the kernels that access them",
          .unit = Unit::Rate, .widthInDigits = 7, .combine = Combine::Ratio, .numberOfCosts = &CostSums::gbPerSecond},
         {.key = "roofline_share", .title = "Of roof",
-         .help = "The least time that the device's peak and bandwidth allow, over the time taken. Data that stays in "
-                 "the cache can take it past 100%",
+         .help = "The least time that the device's peak and bandwidth allow, over the time taken",
          .unit = Unit::Share, .widthInDigits = 9, .combine = Combine::Ratio, .numberOfCosts = &CostSums::rooflineShare},
         {.key = "bound", .title = "Bound", .help = "Whether the device's compute or its memory is the lower roof",
          .unit = Unit::Text, .combine = Combine::Ratio, .textOfCosts = &CostSums::bound},

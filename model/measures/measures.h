@@ -67,6 +67,8 @@ struct Measure {
     bool isWallTime = false;
     /// Says whether the value comes from the blocks that a row holds at some moment, rather than from its slices.
     bool isOfMemory = false;
+    /// Says whether the value describes the siblings that a row was merged from.
+    bool isOfRepeats = false;
     /// Returns one slice's value in `unit`, or none if it was not recorded. A row with no value at all is "not
     /// recorded".
     std::optional<double> (*numberOf)(const Profile&, SliceId) = nullptr;
@@ -110,6 +112,11 @@ inline constexpr std::string_view kWallKey = "wall_micros";
 const Measure& wallMeasure();
 inline constexpr std::string_view kLiveKey = "live_bytes";
 inline constexpr std::string_view kGrowthKey = "growth_bytes";
+inline constexpr std::string_view kRepeatsKey = "repeats";
+inline constexpr std::string_view kRepeatMeanKey = "repeat_mean_micros";
+inline constexpr std::string_view kRepeatSpreadKey = "repeat_spread_micros";
+inline constexpr std::string_view kOddRepeatKey = "odd_repeat";
+inline constexpr std::string_view kOddRepeatTimeKey = "odd_repeat_micros";
 /// Returns the measure that counts the executions whose flops are unknown. Where it is above 0, a row's flops are a
 /// lower bound.
 const Measure& runsWithoutFlopsMeasure();

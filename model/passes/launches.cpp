@@ -167,8 +167,7 @@ void chargeToLaunchingOps(ProfileBuilder& builder, const SliceRelations& relatio
             ops.assign(work, ops.unattributed(work, stack), SliceKind::Accelerator);
             continue;
         }
-        ops.assign(work, stack ? ops.withStack(slices.op[owner], stack) : slices.op[owner], SliceKind::Accelerator,
-                   false);
+        ops.assign(work, ops.ofLaunchedWork(work, slices.op[owner], stack), SliceKind::Accelerator, false);
         builder.setStep(work, slices.step[owner]);
         SliceDetails details = profile.detailsOf(work);
         details.signature = profile.detailsOf(owner).signature;

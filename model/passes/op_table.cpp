@@ -2,16 +2,44 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace opscope {
+
+OpId OpTable::add(const Key& key)
+{
+    const auto [path, type, stack, gradient] = key;
+    const OpId op = m_builder.addOp({.path = path,
+                                     .type = type,
+                                     .stack = stack,
+                                     .gradient = gradient != Gradient::No,
+                                     .continuesOp = !m_opsOfReplays.empty() && m_opsOfReplays.contains(key)});
+    if (gradient == Gradient::ForwardStack)
+        m_builder.op(op).forward = op;
+    return op;
+}
 
 OpId OpTable::get(PathId path, StringId type, StackId stack, Gradient gradient)
 {
-    OpId& op = m_ops[{path, type, stack, gradient}];
-    if (op)
-        return op;
-    op = m_builder.addOp({.path = path, .type = type, .stack = stack, .gradient = gradient != Gradient::No});
-    if (gradient == Gradient::ForwardStack)
-        m_builder.op(op).forward = op;
+    const Key key(path, type, stack, gradient);
+    OpId& op = m_ops[key];
+    if (!op)
+        op = add(key);
+    return op;
+}
+
+OpId OpTable::forWork(SliceId work, const Key& key)
+{
+    const PathId place = std::as_const(m_placesInReplays)[work];
+    if (!place)
+        return std::apply([this](auto... parts) { return get(parts...); }, key);
+    const bool isFirst = !m_ops.contains(key) && !m_opsOfReplays.contains(key);
+    OpId& op = m_opsOfReplays[key][place];
+    if (!op) {
+        op = add(key);
+        m_builder.op(op).placeInReplay = place;
+        m_builder.op(op).continuesOp = !isFirst;
+    }
     return op;
 }
 
@@ -21,12 +49,14 @@ void OpTable::assign(SliceId slice, OpId op, SliceKind kind, bool counted)
     m_builder.insert(m_builder.op(op).devices, m_builder.profile().deviceOf(slice).name);
 }
 
-OpId OpTable::withStack(OpId op, StackId stack)
+OpId OpTable::ofLaunchedWork(SliceId work, OpId op, StackId stack)
 {
     const Op known = m_builder.op(op);
-    if (known.stack == stack || known.gradient)
+    if (!stack || known.gradient)
+        stack = known.stack;
+    if (stack == known.stack && !std::as_const(m_placesInReplays)[work])
         return op;
-    const OpId moved = get(known.path, known.type, stack);
+    const OpId moved = forWork(work, {known.path, known.type, stack, known.kindOfGradient()});
     m_builder.op(moved).role = known.role;
     return moved;
 }
@@ -37,7 +67,7 @@ OpId OpTable::unattributed(SliceId slice, StackId stack)
     ++m_unattributedCount;
     m_unattributedTicks += static_cast<double>(slices.duration[slice]);
     const PathId scope = m_builder.path({}, kUnattributedScope);
-    return get(m_builder.path(scope, slices.name[slice]), slices.name[slice], stack);
+    return forWork(slice, {m_builder.path(scope, slices.name[slice]), slices.name[slice], stack, Gradient::No});
 }
 
 void OpTable::noteUnattributed(const Clock& clock) const

@@ -14,16 +14,26 @@ public:
     OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
     /// Makes `slice`, whose lane must have its device, an execution of `op`.
     void assign(SliceId slice, OpId op, SliceKind kind, bool counted = true);
-    /// Returns the op that differs from `op` only in its stack. A gradient op is returned as it is.
-    OpId withStack(OpId op, StackId stack);
+    /// Returns the op for work that `op` has launched from `stack`. It differs from `op` only in that stack, unless
+    /// that is none or `op` is a gradient's, and in the work's place in a replay.
+    OpId ofLaunchedWork(SliceId work, OpId op, StackId stack);
     /// Returns the op for accelerator work that no host op is known to have started. `stack` is that of its launch.
     OpId unattributed(SliceId slice, StackId stack = {});
     /// Adds a note that says how much work was passed to `unattributed`, if any was.
     void noteUnattributed(const Clock& clock) const;
+    /// Gives a replayed kernel that has no op yet the `Op::placeInReplay` of the one that it will get.
+    void placeInReplay(SliceId work, PathId place) { m_placesInReplays.set(work, place); }
 
 private:
+    using Key = std::tuple<PathId, StringId, StackId, Gradient>;
+
+    OpId add(const Key& key);
+    OpId forWork(SliceId work, const Key& key);
+
     ProfileBuilder& m_builder;
-    absl::flat_hash_map<std::tuple<PathId, StringId, StackId, Gradient>, OpId> m_ops;
+    absl::flat_hash_map<Key, OpId> m_ops;
+    SparseColumn<SliceId, PathId> m_placesInReplays;
+    absl::flat_hash_map<Key, absl::flat_hash_map<PathId, OpId>> m_opsOfReplays;
     std::int64_t m_unattributedCount = 0;
     double m_unattributedTicks = 0;
 };

@@ -183,6 +183,11 @@ std::string_view classOfKernel(std::string_view shortName, std::string_view full
     return "other";
 }
 
+bool isClassWithFlops(std::string_view kernelClass)
+{
+    return kernelClass == "matmul" || kernelClass == "convolution" || kernelClass == "attention";
+}
+
 CollectiveKind kindOfCollective(std::string_view name)
 {
     static const NameRules<CollectiveKind> kRules{

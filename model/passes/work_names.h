@@ -49,6 +49,7 @@ WorkKind kindOfWorkUnderOp(std::string_view type);
 /// is tried first, since the template arguments in `fullName` mention much that the kernel does not do. `opType` is
 /// tried last.
 std::string_view classOfKernel(std::string_view shortName, std::string_view fullName, std::string_view opType);
+bool isClassWithFlops(std::string_view kernelClass);
 /// Returns a collective's kind from the name of its call, its annotation or its kernel, in any framework's spelling.
 CollectiveKind kindOfCollective(std::string_view name);
 

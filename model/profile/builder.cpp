@@ -46,6 +46,7 @@ struct ProfileBuilder::Indexes {
     IndexByKey<CopyId, Copy> copies;
     IndexByKey<CollectiveId, Collective> collectives;
     IndexByKey<StatedCostId, StatedCost> statedCosts;
+    IndexByKey<CapturedCallId, CapturedCall> capturedCalls;
     IndexByKey<DetailsId, SliceDetails> details;
 };
 
@@ -149,6 +150,11 @@ LaunchConfigId ProfileBuilder::launchConfig(const LaunchConfig& config)
 CopyId ProfileBuilder::copy(const Copy& copy)
 {
     return findOrAdd(m_indexes->copies, copy.key(), m_profile.copies, copy);
+}
+
+CapturedCallId ProfileBuilder::capturedCall(const CapturedCall& call)
+{
+    return findOrAdd(m_indexes->capturedCalls, call.key(), m_profile.capturedCalls, call);
 }
 
 CollectiveId ProfileBuilder::collective(const Collective& collective)

@@ -78,6 +78,7 @@ public:
     CopyId copy(const Copy& copy);
     CollectiveId collective(const Collective& collective);
     StatedCostId statedCost(const StatedCost& cost);
+    CapturedCallId capturedCall(const CapturedCall& call);
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
     /// Adds the latest rank's digest. Every rank of a reduced job must get its digest as soon as it has been added.

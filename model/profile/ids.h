@@ -35,6 +35,7 @@ using SignatureId = Id<struct SignatureTag>;
 using LaunchConfigId = Id<struct LaunchConfigTag>;
 using CopyId = Id<struct CopyTag>;
 using StatedCostId = Id<struct StatedCostTag>;
+using CapturedCallId = Id<struct CapturedCallTag>;
 using CollectiveId = Id<struct CollectiveTag>;
 
 } // namespace opscope

@@ -86,6 +86,9 @@ struct Op {
     StringId shape;
     ListId outputShapes;
     StringId dataFormat;
+    /// A graph replay without a capture has its kernels in ops that differ only in this path, such as `(layer 3)/gemm`.
+    /// Only `-merge_repeats` shows them apart. Any other op has none.
+    PathId placeInReplay;
     std::uint32_t firstInput = 0;
     std::uint32_t inputCount = 0;
     /// The number of steps that mention the op, which `Mean::PerOp` divides by.
@@ -93,7 +96,16 @@ struct Op {
     std::int64_t parameters = 0;
     std::int64_t flopsPerRun = 0;
     bool gradient = false;
+    /// Whether an earlier op differs from this one only in `placeInReplay`, so that this one is not counted again.
+    bool continuesOp = false;
     OpRole role = OpRole::Operator;
+
+    Gradient kindOfGradient() const
+    {
+        if (forward)
+            return Gradient::ForwardStack;
+        return gradient ? Gradient::OwnStack : Gradient::No;
+    }
 };
 
 /// Holds the figures that a producer records for an op at an instant rather than for one of its slices. They are its
@@ -281,6 +293,7 @@ struct Profile : Provenance {
     Column<CopyId, Copy> copies;
     Column<CollectiveId, Collective> collectives;
     Column<StatedCostId, StatedCost> statedCosts;
+    Column<CapturedCallId, CapturedCall> capturedCalls;
 
     /// The digest of each rank of a reduced job, which has neither ops nor slices. Any other recording has no digests.
     Column<RankId, std::shared_ptr<const RankDigest>> digests;

@@ -113,6 +113,18 @@ struct StatedCost {
     auto key() const { return std::tuple(flops, bytes, mainMemoryBytes, isAsynchronous); }
 };
 
+/// The execution of an op, in the capture of a graph, that a replayed kernel does work for. It is the outermost op that
+/// has a formula, and its type is none if there is no such op.
+struct CapturedCall {
+    StringId type;
+    SignatureId signature;
+    StatedCostId statedCost;
+    /// The kernels of one replay that have the same number belong to the same execution.
+    std::uint32_t number = 0;
+
+    auto key() const { return std::tuple(type, signature, statedCost, number); }
+};
+
 /// One slice's rows in the side tables. Any of them may be none. A kernel has the signature of the op that launched it.
 struct SliceDetails {
     SignatureId signature;
@@ -120,7 +132,11 @@ struct SliceDetails {
     CopyId copy;
     CollectiveId collective;
     StatedCostId statedCost;
-    /// The kernel's name. It is set only where the slice is not called by that name, as in TensorFlow 1.
+    /// A replayed kernel has this if its capture is known. On a launch it only says that the launch was captured into a
+    /// graph, and ran nothing.
+    CapturedCallId captured;
+    /// The kernel's name. It is set only where the slice is not called by that name, as in TensorFlow 1 or for a
+    /// captured launch.
     StringId kernelName;
     /// The kind of an accelerator's work. It is none unless the producer states it outright. A slice that has one and
     /// is not summed as an accelerator's is work of an unknown kind.
@@ -128,7 +144,7 @@ struct SliceDetails {
 
     auto key() const
     {
-        return std::tuple(signature, launchConfig, copy, collective, statedCost, kernelName, statedWork);
+        return std::tuple(signature, launchConfig, copy, collective, statedCost, captured, kernelName, statedWork);
     }
 };
 

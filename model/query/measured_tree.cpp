@@ -18,9 +18,9 @@ void addSums(MeasuredTree& measured, const Options& options, const Period& perio
 
 /// Holds a view's tree with tfprof's figures on its nodes, and the only options that change those.
 struct LastingSums {
-    Period::Key period;
-    Regexes accountTypes;
-    PeakChoice peaks;
+    using Key = std::tuple<Period::Key, Regexes, PeakChoice, bool, bool>;
+
+    Key key;
     std::shared_ptr<const ViewTree> tree;
     Column<NodeId, std::uint8_t> accounted;
     NodeFigures figures;
@@ -37,9 +37,11 @@ void addLastingSums(MeasuredTree& measured, const Options& options, const Period
     const auto& latest = measured.index->cached<LatestSums>([] { return LatestSums(); });
     const std::lock_guard lock(latest.mutex);
     LastingSums& sums = latest.ofView[measured.view];
-    if (sums.period != period.key() || sums.accountTypes != options.accountTypes || sums.peaks != options.peaks) {
+    const LastingSums::Key key(period.key(), options.accountTypes, options.peaks, options.mergeRepeats,
+                               options.openRepeats);
+    if (sums.key != key) {
         addSums(measured, options, period, progress);
-        sums = {period.key(), options.accountTypes, options.peaks, measured.tree, measured.accounted, measured.figures};
+        sums = {key, measured.tree, measured.accounted, measured.figures};
         return;
     }
     measured.tree = sums.tree;
@@ -120,8 +122,10 @@ void measureMembers(MeasuredTree& measured, std::shared_ptr<const ViewTree> tree
 
     measured.accounted.reserve(tree->nodes.size());
     for (const NodeId node : tree->nodes.ids()) {
-        const bool isAccounted = tree->membersOf(node).empty() ? accountsEmptyNodes && !tree->nodes[node].needsTime
-                                                               : self.at(node, Figure::Ops) > 0;
+        const std::span<const OpId> members = tree->membersOf(node);
+        const bool isAccounted = members.empty()
+                                     ? accountsEmptyNodes && !tree->nodes[node].needsTime
+                                     : std::ranges::any_of(members, [&](OpId op) { return accounting.counts(op); });
         measured.accounted.push_back(isAccounted ? 1 : 0);
     }
     self.shareEqualColumns();

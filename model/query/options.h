@@ -81,6 +81,9 @@ struct Options {
     std::optional<bool> sourceText;
     bool foldLibrary = false;
     bool bottomUp = false;
+    bool mergeRepeats = false;
+    /// A row of merged repeats then has each of them below it, and not the sums of what is inside them.
+    bool openRepeats = false;
     Grouping groupBy = Grouping::None;
 
     std::vector<WhatIf> whatIfs;

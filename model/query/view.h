@@ -93,6 +93,8 @@ struct View {
     bool hasFrames = false;
     /// The view's rows may be name scopes, each of which has its parent's name before its own.
     bool hasScopes = false;
+    /// The view takes `-merge_repeats` and `-open_repeats`.
+    bool mergesRepeats = false;
     /// The view takes `-roofline`.
     bool hasRoofline = false;
     /// The view takes `-output pprof`.
@@ -104,7 +106,8 @@ struct View {
 
     /// The view can show a job that was reduced to digests. It then fills in all of its measures itself.
     bool readsDigests = false;
-    /// The view's tree and sums depend only on the period and the account types, so they can be kept between reports.
+    /// The view's tree and sums depend only on the period, the account types, the peaks and the merging of repeats, so
+    /// they can be kept between reports.
     bool hasLastingSums = false;
 
     /// Returns the view's own measure with this key, or null if it has none.

@@ -4,9 +4,17 @@ namespace opscope {
 
 std::string_view ViewTree::name(const Profile& profile, NodeId node, std::string& scratch) const
 {
-    if (nodes[node].label)
+    if (nodes[node].label && !nodes[node].isPart)
         return labels[nodes[node].label];
-    profile.writeName(nodes[node].path, scratch);
+    std::vector<StringId> parts;
+    for (; nodes[node].isPart; node = scopeAbove(node))
+        parts.push_back(nodes[node].label);
+    if (nodes[node].label)
+        scratch = node == root() ? "" : labels[nodes[node].label];
+    else
+        profile.writeName(nodes[node].path, scratch);
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part)
+        scratch.append(node == root() && part == parts.rbegin() ? "" : "/").append(labels[*part]);
     return scratch;
 }
 

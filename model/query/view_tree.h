@@ -28,6 +28,19 @@ struct ViewTree {
         bool gradient = false;
         /// A node that needs time has no ops, and is listed only in a report that gives it time or memory of its own.
         bool needsTime = false;
+        /// The label is then only the last part of a name that starts with that of the scope above.
+        bool isPart = false;
+        /// The node then has repeats as its children, and is no part of their names.
+        bool listsRepeats = false;
+    };
+
+    /// Describes one of the siblings that a node was merged from.
+    struct Repeat {
+        NodeId merged;
+        /// The sibling's own name, which is a string in `labels`.
+        StringId name;
+        /// The ops of the sibling and of all below it.
+        std::vector<OpId> ops;
     };
 
     Column<NodeId, Node> nodes;
@@ -38,6 +51,8 @@ struct ViewTree {
     /// Each stack of the `CallTree` has its node here. Only the code view of a recording with Python
     /// frames fills this in.
     Column<StackId, NodeId> nodeOfStack;
+    /// Only a tree with merged repeats has these. Those of one node follow each other.
+    std::vector<Repeat> repeats;
 
     static NodeId root() { return NodeId(0); }
     /// Says whether `node`, which may be none, is `top` or lies below it.
@@ -46,6 +61,12 @@ struct ViewTree {
     std::span<const OpId> membersBelow(NodeId node) const
     {
         return members[IdRange<NodeId>{node.index, nodes[node].end}];
+    }
+    /// Returns the node above `node` whose name that of `node` goes on from.
+    NodeId scopeAbove(NodeId node) const
+    {
+        const NodeId parent = nodes[node].parent;
+        return nodes[parent].listsRepeats ? nodes[parent].parent : parent;
     }
     /// Returns the node's full name. The result may point into `scratch`.
     std::string_view name(const Profile& profile, NodeId node, std::string& scratch) const;

@@ -14,9 +14,11 @@ namespace opscope {
 namespace {
 
 /// Returns a view's whole tree, from the top down, with nothing filtered out or folded.
-Report unfiltered(const Question& question, const View* view, const Progress& progress)
+Report unfiltered(const Question& question, const View* view, bool mergesRepeats, const Progress& progress)
 {
     Options options;
+    options.mergeRepeats = mergesRepeats;
+    options.openRepeats = question.options.openRepeats;
     options.sourceText = question.options.showsSource();
     // The figures play no part here. The question's own step is cheapest, since its figures are already cached.
     options.step = question.options.step;
@@ -73,9 +75,13 @@ public:
         if (!ranks.empty() && !isAnyNamed(isChanged))
             m_unmatched.push_back("@" + ranks);
         if (view->rows == View::Rows::Ranks)
-            applyToRanks(whatIfs, isChanged);
-        else
-            applyToRows(unfiltered(m_question, view, m_progress), whatIfs, isChanged);
+            return applyToRanks(whatIfs, isChanged);
+        // What names none of the view's own rows may name a row of merged repeats.
+        std::vector<WhatIf> rest = applyToRows(unfiltered(m_question, view, false, m_progress), whatIfs, isChanged);
+        if (!rest.empty() && view->mergesRepeats && m_question.options.mergeRepeats)
+            rest = applyToRows(unfiltered(m_question, view, true, m_progress), rest, isChanged);
+        for (const WhatIf& whatIf : rest)
+            m_unmatched.push_back(whatIf.regex);
     }
 
     const Scenario& scenario() const { return m_scenario; }
@@ -110,12 +116,15 @@ private:
         }
     }
 
-    void applyToRows(const Report& report, const std::vector<WhatIf>& whatIfs, const Column<RankId, bool>& isChanged)
+    /// Returns the what-ifs that match no row of the report.
+    std::vector<WhatIf> applyToRows(const Report& report, const std::vector<WhatIf>& whatIfs,
+                                    const Column<RankId, bool>& isChanged)
     {
+        std::vector<WhatIf> unmatched;
         Column<NodeId, double> factors(report.tree->nodes.size(), 1);
         for (const WhatIf& whatIf : whatIfs) {
             if (!applyToNodes(report, whatIf, factors, m_progress))
-                m_unmatched.push_back(whatIf.regex);
+                unmatched.push_back(whatIf);
         }
         const OwnerPlaces places(report, m_progress);
         scale(isChanged, [&](const Owner& owner, const Resource& resource) {
@@ -125,6 +134,7 @@ private:
                 resource.isThread() && owner.slice && m_profile.slices.kind[owner.slice] == SliceKind::Accelerator;
             return isLaunch && report.view->splitsOps() ? 1 : factors[places.of(owner, resource.rank)];
         });
+        return unmatched;
     }
 
     const Question& m_question;

@@ -7,6 +7,7 @@
 
 namespace opscope {
 
+class CaptureFolder;
 class GraphBuilder;
 
 /// Holds the state that the readers of one recording's files share.
@@ -19,6 +20,8 @@ public:
     const ReadSettings& settings;
     /// Says whether one of the files is a saved profile, which has all that an op log could add.
     bool hasSavedProfile = false;
+    /// Holds the captures of graphs that lie beside the current file. It is null if there are none.
+    CaptureFolder* captureFolder = nullptr;
 
     bool hasSeveralFiles() const { return m_fileCount > 1 || settings.isPartOfJob; }
     const std::string& path() const { return m_path; }

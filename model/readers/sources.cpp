@@ -109,8 +109,20 @@ private:
             return true;
         if (withFileName(shownName(source.path), [&] { return open(source); }))
             return false;
+        if (source.content() == Content::Trace)
+            source.captureFiles = captureFilesBeside(source.path);
         sources.push_back(std::move(source));
         return true;
+    }
+
+    /// Returns the files of the folder in which vLLM and SGLang record their captures, or null if there is none.
+    std::shared_ptr<const std::vector<Found>> captureFilesBeside(const std::string& trace)
+    {
+        const std::string folder = fs::path(trace).replace_filename("capture_traces");
+        const auto [entry, isNew] = m_captureFiles.try_emplace(folder);
+        if (isNew && trace != "-" && m_tree.isFolder(folder))
+            entry->second = std::make_shared<const std::vector<Found>>(m_tree.list(folder, SearchDepth::Head).files);
+        return entry->second;
     }
 
     /// Opens the file and tells its format. Returns true if it is an archive, which has then become a folder of the
@@ -166,6 +178,7 @@ private:
     Progress& m_progress;
     FolderTree m_tree;
     std::set<fs::path> m_seen;
+    std::map<std::string, std::shared_ptr<const std::vector<Found>>> m_captureFiles;
 };
 
 template <class Name>

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "base/inputs.h"
-#include "readers/detection.h"
-#include "readers/folders/member_reader.h"
+#include "readers/folders/inspection.h"
 #include "readers/recordings.h"
 
 #include <new>
@@ -29,6 +28,8 @@ struct Source {
     /// The file stays open between detection and reading only if it cannot be opened twice. Otherwise this is null.
     std::unique_ptr<InputFile> file;
     std::optional<Member> member;
+    /// Lists the files of a `capture_traces` folder beside a trace. It is null if there is no such folder.
+    std::shared_ptr<const std::vector<Found>> captureFiles;
 
     Content content() const { return detected.format->content; }
 };

@@ -18,6 +18,25 @@ StepKind kindOfServingStep(std::string_view annotation)
     return StepKind::Plain;
 }
 
+std::optional<std::int64_t> batchSizeOfStep(std::string_view annotation)
+{
+    static const RE2 kStated(R"(^(?:execute_|step\[.*\b(?:toks|tokens)=|step\[DECODE.*\bbs=)(\d+))");
+    static const RE2 kInTwoParts(R"(^execute_context_\d+\((\d+)\)_generation_\d+\((\d+)\))");
+    std::int32_t tokens = 0;
+    std::int32_t moreTokens = 0;
+    if (RE2::PartialMatch(annotation, kStated, &tokens) ||
+        RE2::PartialMatch(annotation, kInTwoParts, &tokens, &moreTokens))
+        return std::int64_t{tokens} + moreTokens;
+    return std::nullopt;
+}
+
+std::optional<std::int64_t> batchSizeOfCapture(std::string_view annotation)
+{
+    static const RE2 kCapture(R"(^capture_(\d+)_[A-Z]+$)");
+    std::int64_t tokens = 0;
+    return RE2::PartialMatch(annotation, kCapture, &tokens) ? std::optional(tokens) : std::nullopt;
+}
+
 std::string withoutCounts(std::string_view name)
 {
     static const RE2 kDigits(R"(\d+)");

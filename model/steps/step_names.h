@@ -8,6 +8,10 @@ namespace opscope {
 /// Returns the kind of step that the annotation names, if it is one that vLLM or SGLang puts around each pass of the
 /// model. Any other name gives `Plain`.
 StepKind kindOfServingStep(std::string_view annotation);
+/// Each returns how many tokens a server's step, or its capture of graphs, is for. It is none if the annotation does
+/// not say.
+std::optional<std::int64_t> batchSizeOfStep(std::string_view annotation);
+std::optional<std::int64_t> batchSizeOfCapture(std::string_view annotation);
 
 /// Replaces each number in the name by `*`, so `iteration 41` becomes `iteration *`.
 std::string withoutCounts(std::string_view name);

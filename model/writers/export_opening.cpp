@@ -17,13 +17,6 @@ std::int64_t flag(bool isSet)
     return isSet ? 1 : 0;
 }
 
-Gradient gradientOf(const Op& op)
-{
-    if (op.forward)
-        return Gradient::ForwardStack;
-    return op.gradient ? Gradient::OwnStack : Gradient::No;
-}
-
 /// Fills the tables with the part of a profile that is exported.
 class TableFiller {
 public:
@@ -39,6 +32,8 @@ public:
         addOpRecords();
         for (const DetailsId details : m_part.details.ids())
             addDetails(m_profile.sliceDetails[details]);
+        for (const DetailsId details : m_part.details.ids())
+            addCapturedCall(details);
         Column<RankId, bool> isExported(m_profile.ranks.size());
         for (const DeviceId device : m_part.devices.ids()) {
             addDevice(m_profile.devices[device]);
@@ -67,9 +62,11 @@ private:
         const std::int64_t recordedSteps = m_period.step() ? 1 : op.recordedSteps;
         const std::int64_t position = m_tables.add(
             "ops", {number(op.path), number(op.type), number(m_profile.codeStack(id)), number(op.devices),
-                    number(op.extraTypes), static_cast<std::int64_t>(gradientOf(op)), recordedSteps, op.parameters,
+                    number(op.extraTypes), static_cast<std::int64_t>(op.kindOfGradient()), recordedSteps, op.parameters,
                     op.flopsPerRun, static_cast<std::int64_t>(op.role), m_part.ops[op.forward], number(op.stack),
                     number(op.shape), number(op.outputShapes), number(op.dataFormat)});
+        if (op.placeInReplay)
+            m_tables.add("replayed_ops", {position, number(op.placeInReplay), flag(op.continuesOp)});
         for (const Input& input : m_profile.inputsOf(id))
             m_tables.add("inputs",
                          {position, m_part.ops[input.producer], input.position, input.slot, flag(input.control)});
@@ -111,7 +108,7 @@ private:
             m_tables.add("strides", {added, operand.repeatedAxes, flag(operand.isSparse)});
     }
 
-    void addDetails(const SliceDetails& details)
+    std::int64_t addDetails(const SliceDetails& details)
     {
         const Signature* signature = details.signature ? &m_profile.signatures[details.signature] : nullptr;
         ExportTables::Row row{number(signature != nullptr ? signature->shapesText : StringId()),
@@ -147,6 +144,17 @@ private:
             const StatedCost& cost = m_profile.statedCosts[details.statedCost];
             m_tables.add("costs", {position, cost.flops, cost.bytes, flag(cost.isAsynchronous),
                                    flag(cost.mainMemoryBytes.has_value()), cost.mainMemoryBytes.value_or(0)});
+        }
+        return position;
+    }
+
+    /// Adds the call with details of its own, which follow those of all slices.
+    void addCapturedCall(DetailsId of)
+    {
+        if (const CapturedCallId id = m_profile.sliceDetails[of].captured) {
+            const CapturedCall& call = m_profile.capturedCalls[id];
+            const std::int64_t own = addDetails({.signature = call.signature, .statedCost = call.statedCost});
+            m_tables.add("captured_calls", {m_part.details[of], number(call.type), own, call.number});
         }
     }
 

@@ -105,8 +105,10 @@ private:
     /// Adds the cells that tfprof does not have, which are the further measures and the comparison.
     void addOwnCells(RowId row, Cells& cells) const
     {
-        for (const TableColumn& column : m_further)
-            cells.push_back(unicode::printable(column.text(m_report, row)));
+        for (const TableColumn& column : m_further) {
+            if (const std::string text = column.text(m_report, row); !text.empty())
+                cells.push_back(unicode::printable(text));
+        }
         if (!m_report.baseline)
             return;
         const Change change = m_report.change(row);

@@ -114,6 +114,8 @@ void TablePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(buildSwitch("fold_library", &Options::foldLibrary, tr("Fold library frames")));
         row->addWidget(buildSwitch("bottom_up", &Options::bottomUp, tr("Bottom-up")));
     }
+    if (m_view->mergesRepeats)
+        row->addWidget(buildRepeatsChoice());
     if (m_view->hasRoofline)
         row->addWidget(buildSwitch("roofline", &Options::roofline, tr("Roofline")));
     if (!m_view->groupings.empty())
@@ -182,6 +184,25 @@ QWidget* TablePage::buildGroupingChoice()
     connect(choice, &QComboBox::activated, this, [=, this] {
         m_workspace.editOptions(
             [&](Options& options) { options.groupBy = static_cast<Grouping>(choice->currentData().toInt()); });
+    });
+    return choice;
+}
+
+QWidget* TablePage::buildRepeatsChoice()
+{
+    enum Choice : std::uint8_t { Grouped, Summed, Apart };
+    auto* choice = new QComboBox;
+    choice->setAccessibleName(tr("Rows that differ only in a number"));
+    choice->addItems({tr("Group repeats"), tr("Sum repeats"), tr("Repeats apart")});
+    follow("merge_repeats", choice, [choice](const Options& options) {
+        const Choice ifMerged = options.openRepeats ? Grouped : Summed;
+        choice->setCurrentIndex(options.mergeRepeats ? ifMerged : Apart);
+    });
+    connect(choice, &QComboBox::activated, this, [this](int chosen) {
+        m_workspace.editOptions([&](Options& options) {
+            options.mergeRepeats = chosen != Apart;
+            options.openRepeats = chosen == Grouped;
+        });
     });
     return choice;
 }

@@ -36,6 +36,7 @@ private:
     void follow(std::string_view option, QWidget* control, const std::function<void(const Options&)>& display);
     QWidget* buildSwitch(std::string_view option, bool Options::*member, const QString& title);
     QWidget* buildGroupingChoice();
+    QWidget* buildRepeatsChoice();
     QWidget* buildFlameSwitch();
     QWidget* buildColumnsButton();
     QWidget* buildHigherLevelsButton();

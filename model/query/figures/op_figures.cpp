@@ -41,7 +41,7 @@ FigureTable<OpId> measureOps(const Profile& profile, const Period& period)
         figures[Figure::Parameters] = op.parameters;
         // As in tfprof, an op that no step mentions keeps its static flops.
         figures[Figure::Flops] = op.flopsPerRun * (op.recordedSteps == 0 ? 1 : figures[Figure::Runs]);
-        figures[Figure::Ops] = 1;
+        figures[Figure::Ops] = op.continuesOp ? 0 : 1;
         table.set(id, figures);
     }
     table.shareEqualColumns();

@@ -3,6 +3,7 @@
 #include "measures/combine.h"
 #include "query/figures/cost_figures.h"
 #include "query/figures/live_memory.h"
+#include "query/figures/repeat_figures.h"
 #include "query/figures/wall_figures.h"
 
 #include <algorithm>
@@ -161,6 +162,7 @@ std::vector<const Measure*> wantedMeasures(const View& view, const Options& opti
         const bool isTheViews =
             lists(view.leadColumns, key) || lists(view.detailColumns, key) || lists(view.aliases, key);
         const bool isImplied = (measure.isWallTime && options.orderBy == kWallChangeKey) ||
+                               (measure.isOfRepeats && view.mergesRepeats && options.mergeRepeats) ||
                                (showsFlops && &measure == &runsWithoutFlopsMeasure());
         if (isTheViews || options.asksFor(key) || isImplied)
             wanted.push_back(&measure);
@@ -172,7 +174,7 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
                       const Options& options, const Progress& progress)
 {
     const bool onlyKernels = std::ranges::all_of(wanted, [](const Measure* each) {
-        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfCosts();
+        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfRepeats || each->isOfCosts();
     });
     std::optional<SliceMeasurer> measurer;
     std::optional<NodeCosts> costs;
@@ -185,6 +187,10 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
         if (measure->isOfMemory) {
             measured.figures.measured.push_back(
                 summedUp(*measure, measureMemory(measured, *measure, options, period), *measured.tree, measured.view));
+            continue;
+        }
+        if (measure->isOfRepeats) {
+            measured.figures.measured.push_back(measureRepeats(measured, *measure));
             continue;
         }
         if (measure->isOfCosts()) {

@@ -64,7 +64,8 @@ std::string Report::shortName(RowId row) const
     std::string whole = name(row);
     if (!view->hasScopes || rows[row].depth < 2)
         return whole;
-    const std::string parentScope = name(rows[row].parent) + "/";
+    const RowId parent = rows[row].parent;
+    const std::string parentScope = name(node(parent).listsRepeats ? rows[parent].parent : parent) + "/";
     return whole.starts_with(parentScope) ? whole.substr(parentScope.size()) : whole;
 }
 

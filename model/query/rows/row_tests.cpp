@@ -35,7 +35,8 @@ bool NameTest::operator()(NodeId node)
     const auto matchesName = [&] {
         return m_regexes.matches(m_report.tree->name(m_report.profile(), node, m_scratch));
     };
-    return m_verdicts.get(m_report.tree->nodes[node].label, matchesName) || matchesAlias(node);
+    const ViewTree::Node& tested = m_report.tree->nodes[node];
+    return m_verdicts.get(tested.isPart ? StringId() : tested.label, matchesName) || matchesAlias(node);
 }
 
 bool NameTest::matchesAlias(NodeId node) const

@@ -64,6 +64,8 @@ std::vector<TableColumn> shownColumnsOf(const View& view)
         take({"own_wall"}, false);
     take({firstNumber, view.leadColumns.end()}, false);
     take(view.changeColumns, false);
+    if (view.mergesRepeats)
+        take({kRepeatsKey}, true);
     // Rates, in the reports that have them, matter more than all but a view's first detail.
     const auto laterDetails = view.detailColumns.begin() + std::min<std::ptrdiff_t>(1, std::ssize(view.detailColumns));
     take({view.detailColumns.begin(), laterDetails}, true);

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "profile/frames.h"
 #include "query/figures/op_figures.h"
+#include "query/figures/repeat_figures.h"
 
 #include <fmt/format.h>
 
@@ -242,6 +243,10 @@ void addMeasures(Columns& columns, const View& view, Side side)
                 return bytes[ViewTree::root()] > 0 ? bytes[r.rows[row].node] / bytes[ViewTree::root()] : 0;
             };
         }
+        if (measure.isOfRepeats && !view.mergesRepeats)
+            whole.isPointless = [](const Report&) { return true; };
+        if (side == Side::Now && measure.key == kRepeatsKey)
+            whole.text = [](const Report& r, RowId row) { return describeRepeats(r, r.rows[row].node); };
         if (side == Side::Now && measure.isWallTime)
             showWallTime(columns[columns.size() - 2], whole, view);
     }

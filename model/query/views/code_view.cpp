@@ -6,6 +6,7 @@
 #include "query/measured_tree.h"
 #include "query/name_order.h"
 #include "query/rows/tfprof_rules.h"
+#include "query/views/merged_repeats.h"
 #include "schedule/call_tree.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -179,7 +180,8 @@ void measureCode(MeasuredTree& measured, const Options& options, const Period& p
     const ProfileIndex& index = *measured.index;
     const CodeStyle style{options.showsSource(), options.compatTf2, options.foldLibrary, options.bottomUp};
     const auto build = [&] { return buildCodeTree(index, style, progress); };
-    measureMembers(measured, cachedTree(index, style.key(), build), measured.accounting->passesAll());
+    measureMembers(measured, cachedTreeWithRepeats(index, style.key(), options, progress, build),
+                   measured.accounting->passesAll());
     // The memory view borrows these rows, and has no use for a pass over all slices each time that its cursor moves.
     if (measured.view->rows == View::Rows::Ops)
         moveTimeToFrames(measured, period, progress);
@@ -205,6 +207,7 @@ const View kCodeView{
     .detailColumns = {"accelerator_micros", "cpu_micros"},
     .nameOrder = "function",
     .hasFrames = true,
+    .mergesRepeats = true,
     .exportsPprof = true,
     .exportsFlameChart = true,
     .isTfprofs = true,

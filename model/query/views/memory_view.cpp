@@ -100,6 +100,7 @@ void measureMemory(MeasuredTree& measured, const Options& options, const Period&
     const ProfileIndex& index = *measured.index;
     Options ungrouped = options;
     ungrouped.groupBy = Grouping::None;
+    ungrouped.mergeRepeats = false;
     if (const View* lender = lenderOfRows(options))
         lender->measure(measured, ungrouped, period, progress);
     else

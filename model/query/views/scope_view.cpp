@@ -4,6 +4,7 @@
 #include "query/measured_tree.h"
 #include "query/name_order.h"
 #include "query/rows/tfprof_rules.h"
+#include "query/views/merged_repeats.h"
 
 namespace opscope {
 namespace {
@@ -29,13 +30,13 @@ ViewTree buildScopeTree(const Profile& profile, const NameOrder& order, const Pr
     return builder.finish();
 }
 
-void measureScope(MeasuredTree& measured, const Options& /*options*/, const Period& /*period*/,
-                  const Progress& progress)
+void measureScope(MeasuredTree& measured, const Options& options, const Period& /*period*/, const Progress& progress)
 {
     const ProfileIndex& index = *measured.index;
     const auto build = [&] { return buildScopeTree(index.profile(), nameOrderOf(index, progress), progress); };
     // tfprof gives the type `_kTFScopeParent` to a scope that is not itself an op.
-    measureMembers(measured, cachedTree(index, "scope", build), measured.accounting->matches("_kTFScopeParent"));
+    measureMembers(measured, cachedTreeWithRepeats(index, "scope", options, progress, build),
+                   measured.accounting->matches("_kTFScopeParent"));
 }
 
 } // namespace
@@ -49,6 +50,7 @@ const View kScopeView{
     .leadColumns = {"micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
     .hasScopes = true,
+    .mergesRepeats = true,
     .exportsFlameChart = true,
     .isTfprofs = true,
     .hasLastingSums = true,

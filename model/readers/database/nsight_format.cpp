@@ -93,6 +93,7 @@ public:
         readStreamKinds();
         readCalls();
         readOverhead();
+        readGraphNodes();
         readKernels();
         readGraphLaunches();
         readCopies();
@@ -104,7 +105,9 @@ public:
                         .stacksHint = "Python stacks are not read from Nsight Systems. NVTX ranges give scopes, and "
                                       "torch.autograd.profiler.emit_nvtx gives ops.",
                         .flopsHint = "Flops are counted from shapes, which PyTorch adds to its NVTX ranges under "
-                                     "torch.autograd.profiler.emit_nvtx(record_shapes=True)."});
+                                     "torch.autograd.profiler.emit_nvtx(record_shapes=True).",
+                        .captureHint = "record the graph's capture too, with --cuda-graph-trace=node and under "
+                                       "torch.autograd.profiler.emit_nvtx"});
     }
 
 private:
@@ -115,12 +118,19 @@ private:
         StringId asCall;
     };
 
+    struct GraphNode {
+        std::optional<std::size_t> origin;
+        /// The id of the node that this one is a clone of, or none.
+        std::optional<std::int64_t> original;
+    };
+
     /// Every row that `selectWork` gives starts with these columns.
-    enum WorkColumn : std::uint8_t { Start, End, GlobalPid, DeviceId, StreamId, CorrelationId, FirstOwn };
+    enum WorkColumn : std::uint8_t { Start, End, GlobalPid, DeviceId, StreamId, CorrelationId, GraphNodeId, FirstOwn };
 
     Rows selectWork(const std::string& table, std::initializer_list<std::string_view> ownColumns) const
     {
-        std::vector<std::string_view> columns{"start", "end", "globalPid", "deviceId", "streamId", "correlationId"};
+        std::vector<std::string_view> columns{"start",    "end",           "globalPid",  "deviceId",
+                                              "streamId", "correlationId", "graphNodeId"};
         columns.insert(columns.end(), ownColumns);
         return m_database.select(table, columns);
     }
@@ -134,7 +144,39 @@ private:
         return {.interval = {rows.number(Start), rows.number(End)},
                 .stream = {pid, gpu, rows.number(StreamId).value_or(0)},
                 .name = name,
-                .correlation = rows.number(CorrelationId)};
+                .correlation = rows.number(CorrelationId),
+                .nodeOrigin = originOfNode(pid, rows.number(GraphNodeId))};
+    }
+
+    /// Returns the origin of the node that was captured. The node that runs is a clone of that one, or of its clone.
+    std::optional<std::size_t> originOfNode(std::int64_t pid, std::optional<std::int64_t> id) const
+    {
+        constexpr int kMostClones = 16;
+        for (int level = 0; id && level < kMostClones; ++level) {
+            const auto node = m_graphNodes.find({pid, *id});
+            if (node == m_graphNodes.end())
+                break;
+            if (!node->second.original)
+                return node->second.origin;
+            id = node->second.original;
+        }
+        return std::nullopt;
+    }
+
+    void readGraphNodes()
+    {
+        enum : std::uint8_t { Time, Thread, Id, Original };
+        for (Rows rows = m_database.select("CUDA_GRAPH_NODE_EVENTS",
+                                           {"start", "globalTid", "graphNodeId", "originalGraphNodeId"});
+             rows.next();) {
+            const SystemTrace::HostThread thread = threadOf(rows.number(Thread));
+            GraphNode& node = m_graphNodes[{thread.pid, rows.number(Id).value_or(0)}];
+            // A clone has a row for its creation too.
+            if (rows.number(Original).value_or(0) != 0 && rows.number(Original) != rows.number(Id))
+                node.original = rows.number(Original);
+            else if (!node.origin)
+                node.origin = m_trace.addNodeOrigin(rows.number(Time), thread);
+        }
     }
 
     StoredString* stored(std::optional<std::int64_t> id)
@@ -375,6 +417,8 @@ private:
     absl::flat_hash_set<std::int64_t> m_callingThreads;
     std::int64_t m_firstCallNanos = std::numeric_limits<std::int64_t>::max();
     absl::flat_hash_map<std::int64_t, StoredString> m_strings;
+    /// Holds the nodes of graphs by their process and id.
+    absl::flat_hash_map<std::pair<std::int64_t, std::int64_t>, GraphNode> m_graphNodes;
     /// Maps a pid and that process's CUDA device number to the physical GPU.
     absl::flat_hash_map<std::pair<std::int64_t, std::int64_t>, std::int64_t> m_gpuOfCudaDevice;
 };

@@ -176,11 +176,22 @@ void SystemTrace::addMark(std::optional<std::int64_t> time, HostThread thread, s
     }
 }
 
+std::optional<std::size_t> SystemTrace::addNodeOrigin(std::optional<std::int64_t> time, HostThread thread)
+{
+    const std::optional<Ticks> ticks = ticksOf(time);
+    if (!ticks)
+        return std::nullopt;
+    m_nodeOrigins.push_back({lane(thread.pid, kHost, LaneKind::Thread, thread.tid), *ticks});
+    return m_nodeOrigins.size() - 1;
+}
+
 void SystemTrace::addWork(const Work& work, Slice slice, StringId category)
 {
     m_events.facts.add(kDevice.id, work.stream.gpu);
     if (work.correlation)
         m_events.facts.add(kCorrelation.id, *work.correlation);
+    if (work.nodeOrigin)
+        m_events.facts.add(kNodeOrigin.id, static_cast<std::int64_t>(*work.nodeOrigin));
     if (work.correlation && m_reading.settings.keepArguments)
         fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"correlation\":{}"), *work.correlation);
     slice.lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Stream, work.stream.number);
@@ -327,6 +338,7 @@ void SystemTrace::finish(KinetoDialect dialect)
     m_events.clock = {kNanosPerMicro, (Wide{m_originNanos.value_or(0)} + header.baseNanos) * 1000};
     assignRanks();
     m_events.sort();
+    dialect.nodeOrigins = std::move(m_nodeOrigins);
     dialect.statesRanks = true;
     dialect.statesGridsInBlocks = true;
     dialect.runsPyTorch = m_hasPyTorchOps;

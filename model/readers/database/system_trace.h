@@ -33,6 +33,8 @@ public:
         Stream stream;
         StringId name;
         Correlation correlation;
+        /// For the work of a graph, this is what `addNodeOrigin` has returned for its node.
+        std::optional<std::size_t> nodeOrigin;
     };
     /// Holds the stream that an event was recorded on, and the id of the call which did that.
     struct Event {
@@ -68,6 +70,8 @@ public:
     /// Adds a marked range. One with no end lasts to the end of the recording.
     void addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind);
     void addMark(std::optional<std::int64_t> time, HostThread thread, std::string_view text);
+    /// Records that a thread made a node of a graph, and returns a number for that. It is none without a time.
+    std::optional<std::size_t> addNodeOrigin(std::optional<std::int64_t> time, HostThread thread);
     void addKernel(const Work& work, const std::optional<Launch>& launch);
     /// Adds a copy or a fill. Its name must have the form of `Memcpy HtoD (Pageable -> Device)` or `Memset (Device)`.
     void addCopy(const Work& work, std::optional<std::int64_t> bytes);
@@ -127,6 +131,7 @@ private:
     absl::flat_hash_map<std::tuple<std::int64_t, std::int64_t, LaneKind, std::int64_t>, LaneId> m_lanes;
     absl::flat_hash_map<std::array<std::int64_t, 3>, StringId> m_dimensionTexts;
     std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Range>> m_rangesOfThread;
+    std::vector<NodeOrigin> m_nodeOrigins;
     /// Holds the JSON members of the next slice's arguments, each after a comma.
     std::string m_arguments;
     ArgumentStore::Packer m_packer;

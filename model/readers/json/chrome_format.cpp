@@ -131,6 +131,7 @@ void read(InputStream& stream, Reading& reading)
             statedRanks.insert(*header->rank);
         const std::string rankName = header->rank ? fmt::format("rank{}", *header->rank) : "";
         events.rank = reading.addRank(rankName, header->host, header->worldSize);
+        events.captureFolder = reading.captureFolder;
         events.sort();
         mapChromeTrace(events, *header);
     }

@@ -196,6 +196,11 @@ private:
             }
             m_header.ops[position].op = op;
         }
+        for (const ExportRow& row : rowsOf("replayed_ops")) {
+            Op& op = m_header.ops[row.position(0, rows.size())].op;
+            op.placeInReplay = row.lookUp(1, m_paths);
+            op.continuesOp = row[2] != 0;
+        }
         for (const ExportRow& row : rowsOf("inputs")) {
             m_header.ops[row.position(0, rows.size())].inputs.push_back(
                 {opIfAny(row, 1), static_cast<std::int32_t>(row[2]), static_cast<std::int32_t>(row[3]), row[4] != 0});
@@ -271,6 +276,11 @@ private:
                                       .bytes = row.amount(2),
                                       .mainMemoryBytes = row[4] != 0 ? row.optional(5) : std::nullopt,
                                       .isAsynchronous = row[3] != 0});
+        }
+        for (const ExportRow& row : rowsOf("captured_calls")) {
+            const SliceDetails& own = details[row.position(2, details.size())];
+            detailsOf(row).captured = m_builder.capturedCall(
+                {string(row, 1), own.signature, own.statedCost, static_cast<std::uint32_t>(row[3])});
         }
     }
 

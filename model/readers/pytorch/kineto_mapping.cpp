@@ -83,6 +83,7 @@ public:
             m_details.convertGridsToBlocks(relations);
         m_autograd = std::make_unique<AutogradThreads>(m_events, relations, m_names);
         nameKinetoOps(m_events, relations, m_names, m_details, *m_autograd, ops);
+        std::vector<CaptureCalls> captures = markCapturedLaunches(m_events, relations);
         m_builder.progress().check();
 
         // Computing self times touches no table that the memory events touch, so the two can run in parallel.
@@ -96,6 +97,7 @@ public:
             m_events.forgetFactsOfSlices();
         addKinetoMemory(m_events, relations, *m_gpus);
         selfTimes.get();
+        attributeReplays(m_events, relations, ops, std::move(captures), m_dialect.nodeOrigins, m_dialect.captureHint);
         addCounters(m_events, false);
     }
 
@@ -254,6 +256,8 @@ KinetoDialect dialectOfPyTorch()
             .stacksHint = "PyTorch records Python stacks and modules only when the profiler is given with_stack=True.",
             .flopsHint = "Flops are counted from shapes, which PyTorch records when the profiler is given "
                          "record_shapes=True. Custom kernels have none, and graph replays need their capture.",
+            .captureHint = "start the profiler before the graph is captured, or put a trace of the capture in a folder "
+                           "capture_traces beside this one",
             .runsPyTorch = true};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "readers/json/trace_header.h"
+#include "readers/replays/replays.h"
 #include "readers/trace/events.h"
 
 namespace opscope {
@@ -11,6 +12,8 @@ struct KinetoDialect {
     /// The hints tell the user how to record stacks and flops if the file lacks them.
     std::string stacksHint;
     std::string flopsHint;
+    /// Tells the user how to record the capture of a graph.
+    std::string captureHint;
     /// True if the program uses PyTorch, and so runs Python and has autograd's threads.
     bool runsPyTorch = false;
     /// True if the reader has given each process its rank already.
@@ -19,6 +22,8 @@ struct KinetoDialect {
     bool statesGridsInBlocks = false;
     /// Arrows of this name lead from the host to the work that it launched. It is empty if ids say that instead.
     std::string launchArrow;
+    /// Replayed work refers to these by `kNodeOrigin`.
+    std::vector<NodeOrigin> nodeOrigins;
 };
 
 KinetoDialect dialectOfPyTorch();

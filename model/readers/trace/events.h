@@ -9,6 +9,8 @@
 
 namespace opscope {
 
+class CaptureFolder;
+
 /// A mark is an event that is not a slice.
 struct Mark {
     enum class Kind : std::uint8_t {
@@ -69,6 +71,8 @@ public:
     std::vector<Process> processes;
     /// This rank wrote the file. It must be set before `map` is called.
     RankId rank;
+    /// Holds the captures of graphs that lie beside the file. It is null if there are none.
+    CaptureFolder* captureFolder = nullptr;
 
     LaneId addLane(const Thread& thread, StringId name);
     SliceId addSlice(const Slice& slice, StringId category, FactsId sliceFacts);

@@ -1,0 +1,129 @@
+#include "query/figures/repeat_figures.h"
+
+#include "base/statistics.h"
+#include "base/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace opscope {
+namespace {
+
+struct RepeatTimes {
+    std::vector<StringId> names;
+    std::vector<double> micros;
+
+    double mean() const
+    {
+        return std::accumulate(micros.begin(), micros.end(), 0.0) / static_cast<double>(micros.size());
+    }
+
+    double spread() const
+    {
+        const double middle = mean();
+        double squares = 0;
+        for (const double each : micros)
+            squares += (each - middle) * (each - middle);
+        return std::sqrt(squares / static_cast<double>(micros.size()));
+    }
+
+    /// Returns the position of the repeat that is furthest from the median, if that is far for the median itself and
+    /// for how far the others are. Of two repeats, neither is the odd one.
+    std::optional<std::size_t> oddOne() const
+    {
+        constexpr double kLeastShareOfMedian = 0.1;
+        constexpr double kLeastUsualDistances = 4;
+        const double median = medianOf(micros);
+        const auto distanceOf = [&](double each) { return std::abs(each - median); };
+        const auto furthest = std::ranges::max_element(micros, {}, distanceOf);
+        const bool standsOut = distanceOf(*furthest) > kLeastShareOfMedian * median &&
+                               distanceOf(*furthest) > kLeastUsualDistances * medianDistanceFrom(median, micros);
+        return standsOut ? std::optional(static_cast<std::size_t>(furthest - micros.begin())) : std::nullopt;
+    }
+};
+
+/// Returns the times of the repeats that the filter counts. If any of them ran in the period, the others are left out.
+RepeatTimes timesOf(const MeasuredTree& measured, std::span<const ViewTree::Repeat> repeats)
+{
+    RepeatTimes counted;
+    RepeatTimes run;
+    for (const ViewTree::Repeat& repeat : repeats) {
+        Figures sum;
+        bool isCounted = false;
+        for (const OpId op : repeat.ops) {
+            if (measured.accounting->counts(op)) {
+                isCounted = true;
+                sum[Figure::Time] += measured.timeOf(op);
+                sum[Figure::Runs] += measured.opFigures->at(op, Figure::Runs);
+            }
+        }
+        if (!isCounted)
+            continue;
+        for (RepeatTimes* times : {&counted, &run}) {
+            if (times == &counted || sum.ran()) {
+                times->names.push_back(repeat.name);
+                times->micros.push_back(measured.figures.scale(sum, Figure::Time));
+            }
+        }
+    }
+    return run.names.empty() ? counted : run;
+}
+
+double numberOf(const RepeatTimes& times, std::string_view key)
+{
+    if (key == kRepeatsKey)
+        return static_cast<double>(times.micros.size());
+    if (key == kRepeatMeanKey)
+        return times.mean();
+    if (key == kRepeatSpreadKey)
+        return times.spread();
+    const std::optional<std::size_t> odd = times.oddOne();
+    return odd ? times.micros[*odd] : NAN;
+}
+
+} // namespace
+
+MeasureValues measureRepeats(const MeasuredTree& measured, const Measure& measure)
+{
+    const ViewTree& tree = *measured.tree;
+    MeasureValues values{&measure};
+    if (measure.unit == Unit::Text)
+        values.texts.resize(tree.nodes.size());
+    else
+        values.whole.resize(tree.nodes.size(), NAN);
+    for (auto first = tree.repeats.begin(); first != tree.repeats.end();) {
+        const NodeId node = first->merged;
+        const auto last =
+            std::find_if(first, tree.repeats.end(), [&](const auto& each) { return each.merged != node; });
+        const RepeatTimes times = timesOf(measured, {std::exchange(first, last), last});
+        if (times.micros.size() < 2)
+            continue;
+        if (measure.unit != Unit::Text)
+            values.whole[node] = numberOf(times, measure.key);
+        else if (const std::optional<std::size_t> odd = times.oddOne())
+            values.texts[node] = tree.labels[times.names[*odd]];
+    }
+    return values;
+}
+
+std::string describeRepeats(const MeasuredTree& measured, NodeId node)
+{
+    const auto valueOf = [&](std::string_view key) {
+        const MeasureValues* values = measured.figures.valuesOf(measureWithKey(key));
+        return values != nullptr ? values->whole[node] : NAN;
+    };
+    if (std::isnan(valueOf(kRepeatsKey)))
+        return {};
+    const double mean = valueOf(kRepeatMeanKey);
+    if (!(mean > 0))
+        return units::counted(std::llround(valueOf(kRepeatsKey)), "repeat");
+    std::string words = fmt::format("{} \u00d7 {} \u00b1 {}", valueOf(kRepeatsKey), units::time(mean),
+                                    units::time(valueOf(kRepeatSpreadKey)));
+    if (const double odd = valueOf(kOddRepeatTimeKey); !std::isnan(odd))
+        words += fmt::format("; {} in {}", units::time(odd), measured.textOf(node, measureWithKey(kOddRepeatKey)));
+    return words;
+}
+
+} // namespace opscope

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "readers/replays/captured_node.h"
+
+#include <absl/container/flat_hash_set.h>
+
+namespace opscope {
+
+/// Holds the calls of a trace that began one capture, and that were captured in it, in the order of their times.
+struct CaptureCalls {
+    SliceId begin;
+    std::vector<SliceId> launches;
+    /// The start of the call that ended the capture.
+    Ticks end = 0;
+};
+
+/// Returns the captures among the slices of one file, which must have their ops and launchers.
+std::vector<CaptureCalls> findCaptures(const Profile& profile, IdRange<SliceId> slices);
+
+struct CapturedGraph {
+    std::vector<CapturedNode> nodes;
+    /// A server captures a set of graphs for each size of batch. The size is none for any other program.
+    std::optional<std::int64_t> batchSize;
+    /// The graph's position in its set, and how many graphs that has. Without a server, the set is the whole file.
+    std::size_t position = 0;
+    std::size_t setSize = 0;
+    /// The graph's rank and the end of its capture, in the file that it is from.
+    RankId rank;
+    Ticks end = 0;
+};
+
+/// Keeps captured graphs without the traces that they came from. All of their ids refer to its own tables, so equal
+/// nodes have equal ids.
+class CaptureLibrary {
+public:
+    explicit CaptureLibrary(Progress& progress) : m_builder(progress) {}
+
+    /// Adds the captures among the slices of one file, and learns which kernels the file's ops launch. `batchSize` is
+    /// that of graphs whose annotations state none.
+    void add(const Profile& from, IdRange<SliceId> slices, std::optional<std::int64_t> batchSize);
+
+    const Profile& tables() const { return m_builder.profile(); }
+    const std::vector<CapturedGraph>& graphs() const { return m_graphs; }
+    /// Says whether an op of this type was seen to launch a kernel of this name outside any graph.
+    bool wasSeenToLaunch(std::string_view opType, std::string_view kernelName) const;
+
+private:
+    CapturedGraph describe(const Profile& from, const CaptureCalls& calls);
+    void learnLaunches(const Profile& from, IdRange<SliceId> slices);
+
+    ProfileBuilder m_builder;
+    std::vector<CapturedGraph> m_graphs;
+    absl::flat_hash_set<std::pair<StringId, StringId>> m_launched;
+};
+
+} // namespace opscope
