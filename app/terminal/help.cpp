@@ -55,7 +55,8 @@ An INPUT is a file, a folder or - for standard input, recognised by its content:
 graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; an xplane.pb; an SQLite export of
 Nsight Systems; a rocprofv3 database; or a PyTorch memory snapshot. Any may be compressed. A job is a folder
 of traces, or digests. A zip or tar archive opens as the folder that it holds.
-tfprof's --profile_path, --graph_path, --run_meta_path and --op_log_path work too.
+tfprof's --profile_path, --graph_path, --run_meta_path, --op_log_path and
+--checkpoint_path work too.
 
 Steps:
   -step_marker REGEX

@@ -32,6 +32,10 @@ inline constexpr std::size_t kDevices = 4096;
 /// The most devices, or tags, of one op. A set grows a member at a time, and every smaller set on the way is kept.
 inline constexpr std::size_t kSetMembers = 4096;
 
+/// The largest size of a checkpoint's index, and of a name in it that is looked for in the graph.
+inline constexpr std::size_t kCheckpointIndexBytes = 256 * kMegabyte;
+inline constexpr std::size_t kVariableNameBytes = 4096;
+
 /// The flops that are counted for slices add up to this at most. Those that ops state must fit beside them.
 inline constexpr std::int64_t kFlopsOfSlices = 4'000'000'000'000'000'000;
 

@@ -100,7 +100,8 @@ std::string checkedRegex(std::string_view written)
 
 bool isPathFlag(std::string_view name)
 {
-    return name == "profile_path" || name == "graph_path" || name == "op_log_path" || name == "run_meta_path";
+    return name == "profile_path" || name == "graph_path" || name == "op_log_path" || name == "run_meta_path" ||
+           name == "checkpoint_path";
 }
 
 void setFlag(Command& command, std::string_view name, std::string_view value)
@@ -111,6 +112,8 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
     command.usesPathFlags = command.usesPathFlags || isPathFlag(name);
     if (name == "run_meta_path")
         append(command.inputs.orderedRunMetadata, splitFiles(value));
+    else if (name == "checkpoint_path" && !value.empty())
+        command.inputs.paths.push_back(pathOfArgument(value) + (value.ends_with(".index") ? "" : ".index"));
     else if (isPathFlag(name) && !value.empty())
         command.inputs.paths.push_back(pathOfArgument(value));
     else if (name == "baseline" && !value.empty())
@@ -138,8 +141,6 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
         command.verb = name == "version" ? Verb::Version : Verb::Help;
         return 0;
     }
-    if (name == "checkpoint_path")
-        throw UsageError("--checkpoint_path is not supported yet");
     const OptionSpec* spec = findOption(name);
     if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "fail_on" &&
         name != "step_marker")

@@ -188,8 +188,6 @@ void setSelect(Options& options, std::string_view list)
         const std::string key = asKey(word);
         if (key.empty())
             continue;
-        if (key == "tensor_value")
-            throw UsageError("tensor_value is not supported yet");
         positionIn(selectKeys(), key);
         keys.insert(key);
     }

@@ -90,11 +90,10 @@ std::shared_ptr<const Profile> finish(Reading& reading)
 std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& members, Progress& progress,
                                     const ReadSettings& settings)
 {
-    // Sources are in the order of reading, in which a whole recording comes after any parts.
-    const Content lastContent = sources.back().content();
+    const Content leadingContent = leadingSource(sources).content();
     Reading reading(progress, settings, sources.size());
-    reading.hasSavedProfile = lastContent == Content::SavedProfile;
-    reading.builder.provenance().isMadeOfParts = isPart(lastContent);
+    reading.hasSavedProfile = leadingContent == Content::SavedProfile;
+    reading.builder.provenance().isMadeOfParts = isPart(leadingContent);
     reading.builder.provenance().isMeantAsWholeJob = sources.size() > 1 || sources.front().isFromFolder;
     for (const Source& source : sources) {
         if (source.member)

@@ -201,6 +201,8 @@ std::vector<Measure> listMeasures()
          .unit = Unit::Text, .widthInDigits = 20, .combine = Combine::Typical, .isOfRepeats = true},
         {.key = kOddRepeatTimeKey, .title = "Odd time", .help = "The time of the repeat that stands out",
          .unit = Unit::Micros, .combine = Combine::Typical, .isOfRepeats = true},
+        {.key = kTensorValueKey, .title = "Values", .help = "The values that a checkpoint holds for the row's variable",
+         .unit = Unit::Text, .combine = Combine::Typical, .isOfVariables = true},
     };
 }
 

@@ -69,6 +69,8 @@ struct Measure {
     bool isOfMemory = false;
     /// Says whether the value describes the siblings that a row was merged from.
     bool isOfRepeats = false;
+    /// Says whether the value comes from a checkpoint.
+    bool isOfVariables = false;
     /// Returns one slice's value in `unit`, or none if it was not recorded. A row with no value at all is "not
     /// recorded".
     std::optional<double> (*numberOf)(const Profile&, SliceId) = nullptr;
@@ -117,6 +119,7 @@ inline constexpr std::string_view kRepeatMeanKey = "repeat_mean_micros";
 inline constexpr std::string_view kRepeatSpreadKey = "repeat_spread_micros";
 inline constexpr std::string_view kOddRepeatKey = "odd_repeat";
 inline constexpr std::string_view kOddRepeatTimeKey = "odd_repeat_micros";
+inline constexpr std::string_view kTensorValueKey = "tensor_value";
 /// Returns the measure that counts the executions whose flops are unknown. Where it is above 0, a row's flops are a
 /// lower bound.
 const Measure& runsWithoutFlopsMeasure();

@@ -79,6 +79,7 @@ public:
     CollectiveId collective(const Collective& collective);
     StatedCostId statedCost(const StatedCost& cost);
     CapturedCallId capturedCall(const CapturedCall& call);
+    void setVariableValues(OpId op, std::string_view values) { m_profile.variableValues[op] = intern(values); }
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
     /// Adds the latest rank's digest. Every rank of a reduced job must get its digest as soon as it has been added.

@@ -98,6 +98,12 @@ std::string Profile::inputShapes(OpId op, std::string_view separator) const
     return result;
 }
 
+std::string_view Profile::valuesOf(OpId op) const
+{
+    const auto found = variableValues.find(op);
+    return found != variableValues.end() ? strings[found->second] : "";
+}
+
 bool Profile::isUnattributed(OpId op) const
 {
     const PathId scope = paths[ops[op].path].parent;

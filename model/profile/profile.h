@@ -10,6 +10,7 @@
 #include "profile/step_table.h"
 #include "profile/string_pool.h"
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -294,6 +295,8 @@ struct Profile : Provenance {
     Column<CollectiveId, Collective> collectives;
     Column<StatedCostId, StatedCost> statedCosts;
     Column<CapturedCallId, CapturedCall> capturedCalls;
+    /// The values of the variables that a checkpoint holds, as tfprof prints them.
+    std::map<OpId, StringId> variableValues;
 
     /// The digest of each rank of a reduced job, which has neither ops nor slices. Any other recording has no digests.
     Column<RankId, std::shared_ptr<const RankDigest>> digests;
@@ -334,6 +337,8 @@ struct Profile : Provenance {
     /// Returns the shapes of the op's inputs, as `0:3x4`, `1:unknown` and so on, joined by `separator`. Control inputs
     /// are left out.
     std::string inputShapes(OpId op, std::string_view separator) const;
+    /// Returns the values that a checkpoint holds for the op's variable, or an empty text if there are none.
+    std::string_view valuesOf(OpId op) const;
     bool isUnattributed(OpId op) const;
     /// Says whether `slice` is the host's execution of an op with this role.
     bool hasRole(SliceId slice, OpRole role) const

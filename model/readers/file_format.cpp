@@ -9,6 +9,7 @@ namespace opscope {
 // The registry of formats. Each line names the function, in the format's own file, that describes it.
 // clang-format off
 #define OPSCOPE_FOR_EACH_FORMAT(DO) \
+    DO(checkpointFormat)            \
     DO(chromeTraceFormat)           \
     DO(digestFormat)                \
     DO(eventFileFormat)             \
@@ -55,7 +56,7 @@ bool isGraph(Content content)
 bool isPart(Content content)
 {
     return isGraph(content) || content == Content::EventFile || content == Content::RunMetadata ||
-           content == Content::OpLog;
+           content == Content::OpLog || content == Content::Variables;
 }
 
 } // namespace opscope

@@ -19,7 +19,8 @@ class Reading;
 
 /// Says what a file gives to a recording, which decides the files that it can be opened with.
 enum class Content : std::uint8_t {
-    /// The values from `Graph` to `OpLog` are the parts of a tfprof recording. A folder's graph is taken from the first
+    /// The values from `Graph` to `Variables` are the parts of a tfprof recording. A folder's graph is taken from the
+    /// first
     /// of `Graph`, `CheckpointGraph` and `SavedModel` that the folder has.
     Graph,
     CheckpointGraph,
@@ -27,7 +28,9 @@ enum class Content : std::uint8_t {
     EventFile,
     RunMetadata,
     OpLog,
-    /// The file is a whole tfprof recording. An op log may be opened with it, but adds nothing.
+    /// The file is the index of a checkpoint. It is opened only where the user names it.
+    Variables,
+    /// The file is a whole tfprof recording. An op log or a checkpoint may be opened with it. The log adds nothing.
     SavedProfile,
     /// The file is the trace of one rank of a job, or of several.
     Trace,
@@ -38,7 +41,8 @@ enum class Content : std::uint8_t {
 };
 
 bool isGraph(Content content);
-/// Says whether the content is one part of a tfprof recording: a graph, an event file, a RunMetadata or an op log.
+/// Says whether the content is one part of a tfprof recording: a graph, an event file, a RunMetadata, an op log or a
+/// checkpoint.
 bool isPart(Content content);
 
 /// Says how sure a format is that a file is its own. The surest one reads the file, so the order of formats plays no

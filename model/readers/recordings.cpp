@@ -226,7 +226,7 @@ bool areAdditions(const std::vector<std::string>& files, Progress& progress)
 {
     return std::all_of(files.begin(), files.end(), [&](const std::string& file) {
         const Found found = inspect(file, SearchDepth::Head, progress);
-        return found.holds(Content::RunMetadata) || found.holds(Content::OpLog);
+        return found.holds(Content::RunMetadata) || found.holds(Content::OpLog) || found.holds(Content::Variables);
     });
 }
 

@@ -224,12 +224,13 @@ void tellApart(std::vector<Source>& sources)
 }
 
 /// Returns where files with this content come in the order of reading. A RunMetadata needs the graph, and an op log
-/// needs both. Whole recordings come last.
+/// needs both. Whole recordings come after them, and a checkpoint after all that has nodes.
 std::ptrdiff_t placeInReading(Content content)
 {
-    static constexpr std::array kOrder{
-        Content::Graph, Content::CheckpointGraph, Content::SavedModel, Content::EventFile, Content::RunMetadata,
-        Content::OpLog, Content::SavedProfile,    Content::Trace,      Content::Digest,    Content::Snapshot};
+    static constexpr std::array kOrder{Content::Graph,        Content::CheckpointGraph, Content::SavedModel,
+                                       Content::EventFile,    Content::RunMetadata,     Content::OpLog,
+                                       Content::SavedProfile, Content::Variables,       Content::Trace,
+                                       Content::Digest,       Content::Snapshot};
     return std::find(kOrder.begin(), kOrder.end(), content) - kOrder.begin();
 }
 
@@ -249,14 +250,18 @@ bool canJoin(Content other, Content last)
 {
     if (last == Content::Trace || last == Content::Digest || last == Content::Snapshot)
         return other == last;
-    return last != Content::SavedProfile || other == Content::OpLog;
+    return last != Content::SavedProfile || other == Content::OpLog || other == Content::Variables;
 }
 
 /// Puts the files in the order of reading, and refuses those that cannot be one recording.
 void arrange(std::vector<Source>& sources)
 {
     std::stable_sort(sources.begin(), sources.end(), isReadEarlier);
-    const Source& last = sources.back();
+    if (sources.front().content() == Content::Variables) {
+        throw FileError(shownName(sources.front().path) +
+                        ": it is a checkpoint, which holds the values of variables; open it together with its graph");
+    }
+    const Source& last = leadingSource(sources);
     for (const Source& other : sources) {
         if (&other != &last && !canJoin(other.content(), last.content())) {
             throw FileError(fmt::format("{}: it is a whole recording, and cannot be opened as one with {}, which is {}",
@@ -270,6 +275,12 @@ void arrange(std::vector<Source>& sources)
 }
 
 } // namespace
+
+const Source& leadingSource(const std::vector<Source>& sources)
+{
+    return *std::find_if(sources.rbegin(), std::prev(sources.rend()),
+                         [](const Source& source) { return source.content() != Content::Variables; });
+}
 
 std::string shownName(const std::string& path)
 {

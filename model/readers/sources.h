@@ -41,6 +41,10 @@ std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress);
 /// outlive the result.
 std::vector<Source> sourcesOf(std::string_view bytes, const std::string& name, Progress& progress);
 
+/// Returns the file that decides what kind of recording `sources` are. They must be in the order of reading, in which a
+/// whole recording comes after any parts but a checkpoint.
+const Source& leadingSource(const std::vector<Source>& sources);
+
 /// Returns a path as messages show it: printable, and with `-` spelled out as standard input.
 std::string shownName(const std::string& path);
 

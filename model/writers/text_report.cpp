@@ -46,8 +46,9 @@ public:
             addStatic();
         addColumn(Figure::Runs, "runs");
         m_further = Table(report, Table::Reader::Person).columns;
-        std::erase_if(m_further,
-                      [](const TableColumn& column) { return column.needs == nullptr || column.id == "own_wall"; });
+        std::erase_if(m_further, [](const TableColumn& column) {
+            return column.needs == nullptr || column.id == "own_wall" || column.id == kTensorValueKey;
+        });
     }
 
     void write()
@@ -190,6 +191,8 @@ private:
         m_sink.text +=
             depth <= kDeepestIndent ? std::string(std::size_t{2} * depth, ' ') : fmt::format("[depth {}] ", depth);
         m_sink.text += fmt::format("{} ({})\n", unicode::printable(treeName(row)), fmt::join(cells, ", "));
+        if (selects(kTensorValueKey))
+            m_sink.text += m_report.textOf(node, measureWithKey(kTensorValueKey));
     }
 
     std::string shareCell(RowId row, Figure figure) const

@@ -38,8 +38,7 @@ private Q_SLOTS:
         add("op recorded/mlp -show_name_regexes (", 2, "missing )");
         add("op recorded/mlp -step 99", 2, "the steps are 0");
         add("op recorded/mlp -max_dept 3", 2, "unknown option -max_dept");
-        add("op recorded/mlp -select tensor_value", 2, "not supported yet");
-        add("op recorded/mlp --checkpoint_path=x", 2, "not supported yet");
+        add("op recorded/mlp --checkpoint_path=x", 1, "x.index");
         add("op recorded/mlp -output timeline:outfile=x", 2, "no timeline");
         add("graph recorded/mlp -output timeline:outfile=-", 0, "-max_depth all keeps them");
         add("op recorded/mlp -order_by delta", 2, "baseline");
@@ -105,6 +104,17 @@ private Q_SLOTS:
                                 "--baseline=traces/torch_transformer.pt.trace.json.gz", "--fail_above=5%"};
         QCOMPARE(runProgram(words, "op\n").status, 3);
         QCOMPARE(runProgram(words, "set --fail_above=500%\nop\n").status, 0);
+    }
+
+    void anEmptyStateFolderMeansTheUsualOne()
+    {
+        const QTemporaryDir home;
+        const Outcome outcome =
+            runShell("printf 'op\\nquit\\n' | HOME=$PWD XDG_STATE_HOME= "
+                     "python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' $OPSCOPE shell " DATA_DIR
+                     "/recorded/mlp > /dev/null; find . -type f",
+                     home.path());
+        QCOMPARE(outcome.out, "./.local/state/opscope/history\n");
     }
 
     void hostileNamesStayText()

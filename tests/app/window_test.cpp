@@ -182,7 +182,7 @@ private Q_SLOTS:
         const WindowDriver driver;
         std::vector<std::string> events;
         for (int i = 0; i < 2100; ++i)
-            events.push_back(completeEvent("x", std::to_string(i), i, 1));
+            events.push_back(completeEvent("x", std::to_string(i) + "th", i, 1));
         driver.openContent(trace(events));
         driver.showTab(&kScopeView);
         const QModelIndex more = driver.tree().model()->index(2000, 0);
@@ -197,7 +197,7 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         std::vector<std::string> events{completeEvent("x", "all", 0, 3000)};
         for (int i = 0; i < 2100; ++i)
-            events.push_back(completeEvent("x", std::to_string(i), i, 1));
+            events.push_back(completeEvent("x", std::to_string(i) + "th", i, 1));
         driver.openContent(trace(events));
         driver.showTab(&kScopeView);
         driver.clickRow("all");

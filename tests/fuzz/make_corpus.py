@@ -71,6 +71,13 @@ def archives():
     return [zipped.getvalue(), tarred.getvalue(), lzma.compress(tarred.getvalue()), bz2.compress(zipped.getvalue())]
 
 
+def stored_tensors():
+    """Each is an entry after its length, for a shape of 2 by 1, and then the data. The checksum is left out."""
+    for dtype, data in ((1, struct.pack("<2f", 1.5, -2)), (19, struct.pack("<2e", 1.5, -2)), (7, b"\1\2sum.abc")):
+        entry = bytes([8, dtype]) + b"\x12\x08\x12\x02\x08\x02\x12\x02\x08\x01" + bytes([40, len(data)])
+        yield bytes([len(entry)]) + entry + data
+
+
 def seeds():
     messages = {"graph": "GraphDef", "run": "RunMetadata", "oplog": "OpLogProto", "profile": "ProfileProto",
                 "xspace": "XSpace"}
@@ -82,6 +89,7 @@ def seeds():
     found["snapshot"] = [pickle.dumps(snapshot(), protocol) for protocol in (2, 4)]
     found["database"] = [gzip.decompress(path.read_bytes()) for path in (HERE.parent / "data/databases").iterdir()]
     found["archive"] = archives()
+    found["checkpoint"] = [(HERE.parent / "data/checkpoint/model.index").read_bytes(), *stored_tensors()]
     every = [seed for of_target in found.values() for seed in of_target]
     found["detection"] = every + [gzip.compress(every[0], mtime=0), text_of("GraphDef").encode("utf-16")]
     return found

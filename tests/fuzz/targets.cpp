@@ -13,6 +13,8 @@
 #include "memory/memory_chart.h"
 #include "query/figures/live_memory.h"
 #include "ranks/heat.h"
+#include "readers/checkpoint/sorted_table.h"
+#include "readers/checkpoint/stored_tensor.h"
 #include "readers/detection.h"
 #include "readers/reading.h"
 #include "readers/tfprof/graph_builder.h"
@@ -24,6 +26,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <sstream>
 
 namespace opscope::fuzz {
 namespace {
@@ -50,6 +53,18 @@ void unlessRefused(Work work)
     }
 }
 
+/// Checks that merging repeats moves time between rows, but adds and loses none.
+void exerciseRepeats(Question question, const Figures& total)
+{
+    question.options.mergeRepeats = true;
+    for (const bool opens : {false, true}) {
+        question.options.openRepeats = opens;
+        const Report report = answer(question, Progress());
+        require(report.total(Report::root())[Figure::Time] == total[Figure::Time]);
+        writeToString([&](Sink& sink) { writeText(report, sink); });
+    }
+}
+
 void exerciseViews(Question question)
 {
     question.options.select = {"micros", "input_shapes", "device"};
@@ -60,6 +75,8 @@ void exerciseViews(Question question)
         require(total.value_or(report.total(Report::root())) == report.total(Report::root()));
         total = report.total(Report::root());
         writeToString([&](Sink& sink) { writeText(report, sink); });
+        if (view->mergesRepeats)
+            exerciseRepeats(question, report.total(Report::root()));
         if (view != &kCodeView)
             continue;
         requireJson([&](Sink& sink) { writeJson(report, sink); });
@@ -275,6 +292,18 @@ void opLog(std::string_view bytes)
         exercise(profile);
 }
 
+/// Reads the bytes as a checkpoint's index. Its checksums keep most changes from the entries, so the bytes are also
+/// read as one entry, which follows its length and is followed by its shard.
+void checkpoint(std::string_view bytes)
+{
+    unlessRefused([&] { forEachEntryOfTable(bytes, [](std::string_view, std::string_view) {}); });
+    if (bytes.empty())
+        return;
+    const std::string_view entry = bytes.substr(1, static_cast<unsigned char>(bytes[0]));
+    std::istringstream shard(std::string(bytes.substr(1 + entry.size())));
+    unlessRefused([&] { require(unicode::isUtf8(valuesOf(StoredTensor(entry), shard, Progress()))); });
+}
+
 /// Checks that options that parse come back the same from the command that the window shows for them.
 void command(std::string_view bytes)
 {
@@ -291,12 +320,13 @@ void command(std::string_view bytes)
 
 std::span<const Target> targets()
 {
-    static constexpr std::array<Target, 14> kTargets{{
+    static constexpr std::array<Target, 15> kTargets{{
         {"detection", detection},
         {"graph", binaryFile<Content::Graph, Content::CheckpointGraph, Content::SavedModel>},
         {"events", binaryFile<Content::EventFile>},
         {"run", binaryFile<Content::RunMetadata>},
         {"oplog", opLog},
+        {"checkpoint", checkpoint},
         {"profile", binaryFile<Content::SavedProfile>},
         {"xspace", binaryFile<Content::Trace>},
         {"text", messageAsText},

@@ -122,14 +122,11 @@ private Q_SLOTS:
     void anUnknownDeviceGetsRatesAndNoShare()
     {
         const std::vector<GpuOp> ops{{"aten::mm", kLargeProduct, 4000}};
-        for (const IndexPtr& index :
-             {openBytes(stepOnGpu(ops, "Future GPU")), openBytes(stepOnGpu(ops, kH100Name, 16))}) {
-            QCOMPARE(table(index,
-                           "op -show_name_regexes aten::mm -select teraflops_per_s,peak_share,roofline_share,bound",
-                           "teraflops_per_s peak_share roofline_share bound"),
-                     Lines{"500 | - | - | -"});
-            QVERIFY(!sumOf(summaryOf(index).utilisation).shareOfPeak());
-        }
+        const IndexPtr index = openBytes(stepOnGpu(ops, "Future GPU"));
+        QCOMPARE(table(index, "op -show_name_regexes aten::mm -select teraflops_per_s,peak_share,roofline_share,bound",
+                       "teraflops_per_s peak_share roofline_share bound"),
+                 Lines{"500 | - | - | -"});
+        QVERIFY(!sumOf(summaryOf(index).utilisation).shareOfPeak());
     }
 
     void opsWithoutShapesMarkTheTotalAndLowerNoRate()

@@ -92,6 +92,64 @@ private Q_SLOTS:
         }
     }
 
+    void aReplayedKernelGetsTheRangeInWhichItsNodeWasMade()
+    {
+        // Nodes 1 and 2 are made in the first step's two ops. The last step replays clones of them, and nothing else.
+        const Simulated run(
+            "nsight", "DROP TABLE CUPTI_ACTIVITY_KIND_GRAPH_TRACE; DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL;"
+                      "ALTER TABLE CUPTI_ACTIVITY_KIND_KERNEL ADD graphNodeId;"
+                      "DELETE FROM NVTX_EVENTS WHERE text LIKE 'aten::%' AND start > 2000000;"
+                      "CREATE TABLE CUDA_GRAPH_NODE_EVENTS (start, globalTid, graphNodeId, originalGraphNodeId);"
+                      "INSERT INTO CUDA_GRAPH_NODE_EVENTS SELECT column1 * 1000, 4000 << 24 | 4000, column2, column3"
+                      "  FROM (VALUES (1035, 1, NULL), (1125, 2, NULL), (1700, 11, 1), (1700, 12, 2));"
+                      "INSERT INTO StringIds VALUES (101, 'first'), (102, 'second');"
+                      "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL (start, end, globalPid, deviceId, streamId, "
+                      "correlationId, demangledName, graphNodeId)"
+                      "  SELECT column1 * 1000, column2 * 1000, 4000 << 24, 0, 7, 17, column3, column4"
+                      "  FROM (VALUES (3530, 3540, 102, 12), (3540, 3610, 101, 11));");
+        QCOMPARE(table(run.open(),
+                       "op -step 2 -show_name_regexes aten::.* -select float_ops -order_by accelerator_micros",
+                       "name accelerator_micros float_ops"),
+                 (Lines{QString("aten::mm | 70 | %1").arg(2 * 64 * 128 * 256), "aten::relu | 10 | 0"}));
+    }
+
+    void committedRowsInALogAreReadAndNothingIsWritten()
+    {
+        const Simulated run("nsight");
+        run.run("sqlite3 run.db '.dbconfig no_ckpt_on_close on' 'PRAGMA journal_mode = WAL'"
+                " 'UPDATE CUPTI_ACTIVITY_KIND_MEMSET SET end = end + 1000'; rm run.db-shm");
+        const QByteArray before = run.run("cksum *").out;
+        EXPECT_HAS(before, "run.db-wal");
+        QCOMPARE(kernelsOf(run.open()).last(), "Memset (Device) | 6");
+        QCOMPARE(run.run("cksum *").out, before);
+    }
+
+    void longOutputOfTheProgramCostsNoNames()
+    {
+        const Simulated run("nsight", "INSERT INTO StringIds VALUES (0, hex(zeroblob(9000000)));");
+        QCOMPARE(kernelsOf(run.open()), kernelsOf(open("databases/nsight.sqlite")));
+    }
+
+    void anotherSchemaOfRocpdIsRefused()
+    {
+        const auto withVersion = [](const char* version) {
+            return refusalOf(Simulated("rocpd", QString("CREATE TABLE rocpd_metadata_00004000_simulated AS SELECT "
+                                                        "'schema_version' AS tag, '%1' AS value;")
+                                                    .arg(version))
+                                 .bytes());
+        };
+        QCOMPARE(withVersion("3"), "loaded");
+        EXPECT_HAS(withVersion("4.0"), "schema version 4.0");
+    }
+
+    void aRangeThatEndsOnAnotherThreadGetsANote()
+    {
+        const Simulated run(
+            "nsight", "ALTER TABLE NVTX_EVENTS ADD endGlobalTid;"
+                      "UPDATE NVTX_EVENTS SET eventType = 60, endGlobalTid = globalTid + 1 WHERE text = 'forward';");
+        EXPECT_HAS(notesOf(run.open()), "ends on another thread");
+    }
+
     void processesAreRanks()
     {
         QCOMPARE(table(Simulated("nsight", "", 2).open(), "ranks -order_by name", "name"),

@@ -40,6 +40,11 @@ private Q_SLOTS:
         QTest::addColumn<QString>("script");
         QTest::newRow("zip") << "zip -qr it.zip job && mv it.zip it";
         QTest::newRow("zip from a pipe") << "zip -qr - job | cat > it";
+        QTest::newRow("zip of bzip2 from a pipe") << "zip -Z bzip2 -qr - job | cat > it";
+        QTest::newRow("zip of LZMA") << "python3 -c \"import glob, zipfile\n"
+                                        "with zipfile.ZipFile('it', 'w', zipfile.ZIP_LZMA) as it: [it.write(name) for "
+                                        "name in glob.glob('job/*')]\"";
+        QTest::newRow("zstd with the longest window") << "tar c job | zstd -q --long=31 > it";
         QTest::newRow("tar") << "tar cf it job";
         QTest::newRow("tar.gz") << "tar czf it job";
         QTest::newRow("tar.zst") << "tar c job | zstd -q > it";
@@ -148,6 +153,9 @@ private Q_SLOTS:
             {"a.csv", "Name,Calls,Time\ngemm,3,1.5\n", "CSV"},
             {"a.jsonl", "{\"loss\": 1}\n{\"loss\": 2}\n", "JSON Lines"},
             {"et.json", R"({"schema": "1.1.0", "nodes": [{"id": 1}]})", "execution trace"},
+            {"a.hatchet", R"([{"children": [], "frame": {"name": "ROOT"}, "metrics": {}}])", "Proton"},
+            {"spy.json", R"({"$schema": "speedscope.json", "profiles": []})", "speedscope"},
+            {"results.json", R"({"rocprofiler-sdk-tool": [{"buffer_records": {}}]})", "--output-format rocpd"},
             {"a.pftrace", "\x0a\x04\x40\x05\x50\x01"sv, "Perfetto"},
             {"host.kernel_stats.pb", "\x0a\x03\x0a\x01k"sv, ".xplane.pb"},
             {"a b.nsys-rep", "NVIDIA Tegra Profiler Report 1\n\0"sv, "nsys export --type sqlite --output 'a b.sqlite'"},

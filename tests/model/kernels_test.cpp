@@ -127,6 +127,17 @@ private Q_SLOTS:
             (Lines{"sgemm | matmul | 8x2x1 | 64 | 1024 | -", "MemcpyH2D | copy | - | - | - | 4096"}));
     }
 
+    void aGridThatRocmStatesInThreadsIsShownInBlocks()
+    {
+        for (const auto& [call, grid] :
+             {std::pair("hipExtModuleLaunchKernel", "4x3x1"), std::pair("hipLaunchKernel", "1024x3x1")}) {
+            const IndexPtr index =
+                openBytes(trace({hostOp("aten::mm", 0, 20), runtimeCall(call, 5, 5, 1),
+                                 kernel("Cijk_", 10, 50, 1, R"("grid":[1024,3,1],"block":[256,1,1])")}));
+            QCOMPARE(table(index, "kernels", "grid"), Lines{grid});
+        }
+    }
+
     void occupancyIsLimitedByWhateverRunsOutFirst()
     {
         const Gpu h100{.major = 9, .multiprocessors = 132};
@@ -143,6 +154,9 @@ private Q_SLOTS:
         QCOMPARE(of(h100, 100'000, 32, 16, 0), 0.5);
         // The grid has one block for each multiprocessor.
         QCOMPARE(of(h100, 132, 256, 32, 0), 0.125);
+        // From compute capability 10.1 on, 24 blocks are resident, and 48 warps.
+        for (const auto& [major, minor] : {std::pair(10, 1), std::pair(11, 0), std::pair(12, 0)})
+            QCOMPARE(of({.major = major, .minor = minor, .multiprocessors = 100}, 100'000, 32, 16, 0), 0.5);
 
         QCOMPARE(of(h100, 132, 256, 32, 1 << 20), -1);
         QCOMPARE(of({.major = 9, .minor = 4, .multiprocessors = 304, .warpSize = 64}, 304, 256, 32, 0), -1);
@@ -167,6 +181,8 @@ private Q_SLOTS:
         add("_ZN4vllm25paged_attention_v1_kernelIttLi128EEEvPT_", "paged_attention_v1_kernel attention");
         add("triton_poi_fused_add_native_layer_norm_3", "triton_poi_fused_add_native_layer_norm_3 elementwise");
         add("_ZN7ck_tile6kentryILi1ENS_12Rmsnorm2dFwdIiEEEEvT_", "Rmsnorm2dFwd normalisation");
+        add("void fbgemm_gpu::bounds_check_indices_kernel<long>(int)", "bounds_check_indices_kernel other");
+        add("std::enable_if<((4) > (1)), int>::type scan_kernel<4>(int)", "scan_kernel reduction");
         add("my_kernel(float*)", "my_kernel other");
         add("void <<<((", "void other");
     }

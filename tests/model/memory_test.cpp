@@ -87,12 +87,6 @@ QStringList memoryFindingsOf(const IndexPtr& index)
     return kinds;
 }
 
-std::optional<std::int64_t> factOf(const IndexPtr& index, const std::string& command, std::string_view key)
-{
-    const Report report = ask(index, command);
-    return std::ranges::find(report.facts, key, &MeasuredTree::Fact::key)->number;
-}
-
 double liveBytesOf(const Report& report)
 {
     return report.figures.valuesOf(measureWithKey(kLiveKey))->whole[ViewTree::root()];
@@ -185,6 +179,37 @@ private Q_SLOTS:
         QStringList rows = table(heap.open(), "memory -memory_by class", "name live_bytes");
         QCOMPARE(rows.replaceInStrings(QRegularExpression(":.*\\|"), ""),
                  (Lines{"other 16", "temporaries 8", "optimizer state 4", "gradients 2", "activations 1"}));
+    }
+
+    void thePeakSaysWhatCouldBeDropped()
+    {
+        Heap heap;
+        const int activation = heap.take("forward", 60 * kMb);
+        const int gradient = heap.take("backward", 10 * kMb, "autograd::engine::evaluate_function: MmBackward0");
+        heap.take("step", 30 * kMb, "Optimizer.step#Adam.step");
+        heap.change(activation, -60 * kMb);
+        heap.change(gradient, -10 * kMb);
+        const QString onGpu =
+            QString::fromStdString(heap.text()).replace(R"("Device Type":0)", R"("Device Type":1,"Device Id":0)");
+        const IndexPtr index = openBytes(R"({"deviceProperties":[{"id":0,"name":"G","totalGlobalMem":400000000}],)" +
+                                         onGpu.mid(1).toStdString());
+        EXPECT_HAS(QString::fromStdString(ask(index, "memory").headline),
+                   "fills 25% of the device's 400.00MB, and is 60% activations, 10% gradients, 30% optimizer state");
+        QCOMPARE(factOf(index, "memory", "peak_activation_bytes"), 60 * kMb);
+        QCOMPARE(factOf(index, "memory", "capacity_bytes"), 400 * kMb);
+    }
+
+    void negativeResidualBytesAreExplained()
+    {
+        const auto change = [](double time, int bytes) {
+            return fmt::format(
+                R"({{"ph":"i","name":"[memory]","pid":1,"tid":1,"ts":{},"args":{{"Addr":8,"Bytes":{}}}}})", time,
+                bytes);
+        };
+        const IndexPtr index =
+            openBytes(trace({hostOp("take", 0, 5), change(1, 64), hostOp("free", 10, 5), change(11, -64)}));
+        EXPECT_HAS(QString::fromStdString(ask(index, "op -select residual_bytes").ownNotes.at(0)), "frees memory");
+        QVERIFY(ask(index, "op").ownNotes.empty());
     }
 
     void growthIsBlamedOnTheFunctionThatKeepsIt()

@@ -153,6 +153,12 @@ Lines table(const IndexPtr& index, const std::string& command, const QString& fi
     return lines;
 }
 
+std::optional<std::int64_t> factOf(const IndexPtr& index, const std::string& command, std::string_view key)
+{
+    const Report report = ask(index, command);
+    return std::ranges::find(report.facts, key, &MeasuredTree::Fact::key)->number;
+}
+
 RowId rowNamed(const Report& report, std::string_view name)
 {
     for (const RowId row : report.rows.ids()) {

@@ -46,6 +46,8 @@ using Lines = QStringList;
 Lines table(const IndexPtr& index, const std::string& command, const QString& fields,
             const IndexPtr& baseline = nullptr);
 
+/// Returns the number that the report of `command` states as a whole under `key`, which it must have.
+std::optional<std::int64_t> factOf(const IndexPtr& index, const std::string& command, std::string_view key);
 RowId rowNamed(const Report& report, std::string_view name);
 QString notesOf(const IndexPtr& index);
 

@@ -214,6 +214,11 @@ private:
         field(tr("Shape"), html(m_profile.strings[op.shape]));
         field(tr("In"), html(m_profile.inputShapes(ops.lead, ", ")));
         field(tr("Out"), outputs.mid(0, 16).join(", "));
+        if (const std::string_view values = m_profile.valuesOf(ops.lead); !values.empty()) {
+            heading(tr("Values in the checkpoint"));
+            line("<span style='font-family:monospace; white-space:pre-wrap'>" + toQt(values).trimmed().toHtmlEscaped() +
+                 "</span>");
+        }
         const std::vector<FrameId> frames = m_profile.framesOf(m_profile.codeStack(ops.lead));
         if (!frames.empty())
             heading(op.forward ? tr("Python stack of the forward op") : tr("Python stack"));

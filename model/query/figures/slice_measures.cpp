@@ -138,6 +138,23 @@ private:
     Column<NodeId, SliceId> m_typical;
 };
 
+/// Gives each node that is one variable its values. As in tfprof, only a view with a row for each op has them.
+MeasureValues variableValuesOf(const MeasuredTree& measured, const Measure& measure)
+{
+    const Profile& profile = measured.index->profile();
+    const ViewTree& tree = *measured.tree;
+    MeasureValues values{&measure};
+    values.texts.resize(tree.nodes.size());
+    if (measured.view->hasFrames || measured.view->isList())
+        return values;
+    for (const NodeId node : tree.nodes.ids()) {
+        const std::span<const OpId> members = tree.membersOf(node);
+        if (members.size() == 1)
+            values.texts[node] = profile.valuesOf(members.front());
+    }
+    return values;
+}
+
 bool lists(const std::vector<std::string_view>& keys, std::string_view key)
 {
     return std::find(keys.begin(), keys.end(), key) != keys.end();
@@ -174,7 +191,8 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
                       const Options& options, const Progress& progress)
 {
     const bool onlyKernels = std::ranges::all_of(wanted, [](const Measure* each) {
-        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfRepeats || each->isOfCosts();
+        return each->isOfKernels || each->isWallTime || each->isOfMemory || each->isOfRepeats || each->isOfVariables ||
+               each->isOfCosts();
     });
     std::optional<SliceMeasurer> measurer;
     std::optional<NodeCosts> costs;
@@ -191,6 +209,10 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
         }
         if (measure->isOfRepeats) {
             measured.figures.measured.push_back(measureRepeats(measured, *measure));
+            continue;
+        }
+        if (measure->isOfVariables) {
+            measured.figures.measured.push_back(variableValuesOf(measured, *measure));
             continue;
         }
         if (measure->isOfCosts()) {

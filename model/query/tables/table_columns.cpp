@@ -243,8 +243,9 @@ void addMeasures(Columns& columns, const View& view, Side side)
                 return bytes[ViewTree::root()] > 0 ? bytes[r.rows[row].node] / bytes[ViewTree::root()] : 0;
             };
         }
-        if (measure.isOfRepeats && !view.mergesRepeats)
-            whole.isPointless = [](const Report&) { return true; };
+        // A variable's values take many lines, and so they are for Details unless they are asked for.
+        if (measure.isOfVariables || (measure.isOfRepeats && !view.mergesRepeats))
+            whole.isPointless = [&measure](const Report& r) { return !r.options.asksFor(measure.key); };
         if (side == Side::Now && measure.key == kRepeatsKey)
             whole.text = [](const Report& r, RowId row) { return describeRepeats(r, r.rows[row].node); };
         if (side == Side::Now && measure.isWallTime)

@@ -148,13 +148,22 @@ private:
         m_openOps.push_back(slice);
     }
 
+    bool runsHostWork(LaneId lane)
+    {
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            if (const Role role = m_names.role(slice); role != Role::Other && role != Role::DeviceEvent)
+                return true;
+        }
+        return false;
+    }
+
     /// Marks the slices of unknown categories that are an accelerator's work. They lie on no thread of the host, and
     /// have a correlation id, a device or a stream, or else an accelerator's process.
     void findUnknownWork()
     {
         Memo<StringId, bool> isOnPurpose;
         for (const LaneId lane : m_events.lanes()) {
-            if (m_builder.profile().devices[m_events.lane(lane).device].role == DeviceRole::Host)
+            if (runsHostWork(lane))
                 continue;
             const bool isOfAccelerator = namesAccelerator(m_events.processName(lane));
             for (const SliceId slice : m_events.lane(lane).slices) {

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/progress.h"
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opscope {
+
+/// Says where a TensorFlow checkpoint keeps one tensor, and what the tensor is like.
+struct StoredTensor {
+    /// Reads a `BundleEntryProto`. Throws `FileError` if it is damaged.
+    explicit StoredTensor(std::string_view entry);
+
+    /// The number of the elements' type in TensorFlow's `DataType`.
+    std::int64_t type = 0;
+    std::vector<std::uint64_t> shape;
+    std::uint64_t shard = 0;
+    std::uint64_t offsetBytes = 0;
+    std::uint64_t bytes = 0;
+    std::uint32_t maskedChecksum = 0;
+    /// Says whether the tensor is stored in parts, each under another name.
+    bool isSliced = false;
+};
+
+/// Reads the tensor from its `shard`, and returns its values as tfprof prints them: in nested brackets, and cut after
+/// 10,000 characters. Throws `FileError` with the reason if they cannot be shown, or are not those that were saved.
+std::string valuesOf(const StoredTensor& tensor, std::istream& shard, const Progress& progress);
+
+} // namespace opscope
