@@ -250,6 +250,7 @@ OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, c
             describer.addSlice(slice, profile.slices.counted[slice] != 0, isOwn);
     }
     OpDetails details = describer.finish();
+    details.values = profile.valuesOf(hasOwnOps ? *std::ranges::find_if(ops, isInScope) : details.lead);
     details.costs = costsOfOps(index, ops, period, options.peaks);
     return details;
 }

@@ -48,6 +48,9 @@ struct OpDetails {
     std::vector<OpId> producers;
     std::vector<OpId> consumers;
 
+    /// Holds what a checkpoint has for the op with the scope's own name, or else for the lead. It may be empty.
+    std::string_view values;
+
     /// The costs are summed over the period's steps, so only their ratios should be shown.
     CostSums costs;
 };

@@ -86,6 +86,27 @@ private Q_SLOTS:
         QVERIFY(driver.tree().isVisible() && driver.report().total(Report::root()).ran());
     }
 
+    void aDroppedCheckpointGivesValuesInDetails()
+    {
+        const WindowDriver driver;
+        driver.open("checkpoint/graph.pbtxt");
+        driver.drop({path("checkpoint/model.index")}, driver.window.get());
+        driver.showTab(&kScopeView);
+        driver.clickRow("words");
+        EXPECT_HAS(driver.details(), "['a' '<b>c");
+    }
+
+    void repeatsAreOneRowThatSelectsThemAll()
+    {
+        const WindowDriver driver;
+        driver.openContent(trace({completeEvent("x", "layer_0", 0, 10), completeEvent("x", "layer_1", 10, 30)}));
+        driver.showTab(&kScopeView);
+        QCOMPARE(outline(driver.report()), "layer_*=40; >layer_1=30; >layer_0=10");
+        QVERIFY(driver.showsColumn("repeats"));
+        driver.clickRow("layer_*");
+        EXPECT_HAS(driver.details(), "Time\n40us");
+    }
+
     void onePartBringsItsCompanions()
     {
         const WindowDriver driver;

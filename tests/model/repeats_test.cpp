@@ -1,3 +1,4 @@
+#include "query/figures/repeat_figures.h"
 #include "query/views/repeat_names.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
@@ -45,6 +46,13 @@ private Q_SLOTS:
                 "name total_exec_micros repeats repeat_mean_micros repeat_spread_micros odd_repeat odd_repeat_micros"),
             (Lines{"Block_* | 750 | 5 | 150 | 100 | Block_4 | 350", ">Block_*/aten::mm | 750 | - | - | - | - | -",
                    "Head_0 | 5 | - | - | - | - | -", ">Head_0/aten::mm | 5 | - | - | - | - | -"}));
+    }
+
+    void theColumnSaysItInBrief()
+    {
+        const Report report = ask(modelWith({100, 100, 100, 100, 350}), kModules);
+        QCOMPARE(describeRepeats(report, report.rows[rowNamed(report, "Block_*")].node),
+                 "5 \u00d7 150us \u00b1 100us; 350us in no. 4");
     }
 
     void ordinaryVariationHasNoOddOne()

@@ -36,6 +36,7 @@ public:
             writeFigures(*m_facts.ops);
             writeSlices(*m_facts.ops);
             writeLead(*m_facts.ops);
+            writeValues(m_facts.ops->values);
         }
         if (!m_facts.emptyPeriod.empty())
             line(muted(tr("None of it ran in this period (%1).").arg(html(m_facts.emptyPeriod))));
@@ -214,11 +215,6 @@ private:
         field(tr("Shape"), html(m_profile.strings[op.shape]));
         field(tr("In"), html(m_profile.inputShapes(ops.lead, ", ")));
         field(tr("Out"), outputs.mid(0, 16).join(", "));
-        if (const std::string_view values = m_profile.valuesOf(ops.lead); !values.empty()) {
-            heading(tr("Values in the checkpoint"));
-            line("<span style='font-family:monospace; white-space:pre-wrap'>" + toQt(values).trimmed().toHtmlEscaped() +
-                 "</span>");
-        }
         const std::vector<FrameId> frames = m_profile.framesOf(m_profile.codeStack(ops.lead));
         if (!frames.empty())
             heading(op.forward ? tr("Python stack of the forward op") : tr("Python stack"));
@@ -230,6 +226,15 @@ private:
         }
         writeOps(tr("Inputs"), ops.producers);
         writeOps(tr("Consumers"), ops.consumers);
+    }
+
+    void writeValues(std::string_view values)
+    {
+        if (values.empty())
+            return;
+        heading(tr("Values in the checkpoint"));
+        line("<span style='font-family:monospace; white-space:pre-wrap'>" + toQt(values).trimmed().toHtmlEscaped() +
+             "</span>");
     }
 
     const SelectionFacts& m_facts;

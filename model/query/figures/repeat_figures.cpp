@@ -1,6 +1,7 @@
 #include "query/figures/repeat_figures.h"
 
 #include "base/statistics.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <fmt/format.h>
@@ -83,6 +84,17 @@ double numberOf(const RepeatTimes& times, std::string_view key)
     return odd ? times.micros[*odd] : NAN;
 }
 
+/// Returns `no. 3` for the repeat `Block_3` of the row `Block_*`, or the whole name if it differs in more than one
+/// number.
+std::string briefNameOf(std::string_view repeat, std::string_view merged)
+{
+    const std::string_view before = text::before(merged, "*");
+    const std::string_view after = text::after(merged, "*");
+    if (repeat.size() <= before.size() + after.size() || !repeat.starts_with(before) || !repeat.ends_with(after))
+        return std::string(repeat);
+    return fmt::format("no. {}", repeat.substr(before.size(), repeat.size() - before.size() - after.size()));
+}
+
 } // namespace
 
 MeasureValues measureRepeats(const MeasuredTree& measured, const Measure& measure)
@@ -122,7 +134,9 @@ std::string describeRepeats(const MeasuredTree& measured, NodeId node)
     std::string words = fmt::format("{} \u00d7 {} \u00b1 {}", valueOf(kRepeatsKey), units::time(mean),
                                     units::time(valueOf(kRepeatSpreadKey)));
     if (const double odd = valueOf(kOddRepeatTimeKey); !std::isnan(odd))
-        words += fmt::format("; {} in {}", units::time(odd), measured.textOf(node, measureWithKey(kOddRepeatKey)));
+        words += fmt::format("; {} in {}", units::time(odd),
+                             briefNameOf(measured.textOf(node, measureWithKey(kOddRepeatKey)),
+                                         measured.tree->labels[measured.tree->nodes[node].label]));
     return words;
 }
 

@@ -8,7 +8,7 @@ namespace opscope {
 /// count in the report.
 MeasureValues measureRepeats(const MeasuredTree& measured, const Measure& measure);
 
-/// Returns all measures of a node's repeats in words, such as `24 × 1.20ms ± 40us; 1.74ms in Block_0`, or nothing if it
+/// Returns all measures of a node's repeats in words, such as `24 × 1.20ms ± 40us; 1.74ms in no. 0`, or nothing if it
 /// has none.
 std::string describeRepeats(const MeasuredTree& measured, NodeId node);
 
