@@ -68,12 +68,21 @@ std::optional<ElementType> elementTypeNamed(std::string_view name)
     // Compilers spell a C++ type differently, and Microsoft's writes `struct` before it.
     const std::string plain = absl::StrReplaceAll(text::lowered(name), {{"struct ", ""}, {"c10::", ""}, {"at::", ""}});
     if (plain.starts_with("float8"))
-        return ElementType{1, NumberType::Fp8};
+        return ElementType{.bytes = 1, .arithmetic = NumberType::Fp8, .kind = ElementType::Kind::Real};
     // PyTorch keeps each integer of fewer than eight bits in a byte of its own.
     if (plain.starts_with("dummy_"))
         return ElementType{1};
     const auto found = kTypes.find(plain);
-    return found == kTypes.end() ? std::nullopt : std::optional(found->second);
+    if (found == kTypes.end())
+        return std::nullopt;
+    ElementType type = found->second;
+    if (plain == "bool")
+        type.kind = ElementType::Kind::Truth;
+    else if (plain.starts_with("complex"))
+        type.kind = ElementType::Kind::Complex;
+    else if (type.arithmetic && type.arithmetic != NumberType::Int8)
+        type.kind = ElementType::Kind::Real;
+    return type;
 }
 
 } // namespace opscope

@@ -20,11 +20,15 @@ inline std::string_view nameOf(NumberType type)
 }
 
 struct ElementType {
+    /// PyTorch gives the result of several types the last of their kinds in this list.
+    enum class Kind : std::uint8_t { Truth, Whole, Real, Complex };
+
     int bytes = 0;
     /// The arithmetic whose peak rate applies. It is none for a type that has no peak, such as `long`.
     std::optional<NumberType> arithmetic;
     /// A packed type holds several numbers in each element of a tensor.
     int valuesPerElement = 1;
+    Kind kind = Kind::Whole;
 };
 
 /// Returns the type for a name as PyTorch, its collectives or ONNX Runtime spell it, such as `c10::BFloat16`. Returns

@@ -2,6 +2,7 @@
 
 #include "base/memo.h"
 #include "base/text.h"
+#include "query/views/repeat_names.h"
 #include "schedule/prediction.h"
 
 #include <fmt/format.h>
@@ -22,8 +23,9 @@ struct Child {
 };
 
 /// Says what must be equal for frames to match, besides their file and function. `WholeFunction` asks for the source
-/// text and for equally many such frames on both sides. It is tried first, then `SameLine`, and then `SameText`.
-enum class Pass : std::uint8_t { WholeFunction, SameText, SameLine };
+/// text and for equally many such frames on both sides. It is tried first, then `SameLine`, and then `SameText`. Where
+/// repeats are merged, `SamePattern` comes last, and matches a row of several repeats to one that is alone.
+enum class Pass : std::uint8_t { WholeFunction, SameText, SameLine, SamePattern };
 
 std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
 {
@@ -40,6 +42,11 @@ std::string keyOf(const MeasuredTree& side, NodeId id, Pass pass)
     std::string key(side.view->hasScopes && node.path ? profile.strings[profile.paths[node.path].part]
                     : node.isPart                     ? side.tree->labels[node.label]
                                                       : side.tree->name(profile, id, scratch));
+    if (pass == Pass::SamePattern) {
+        std::ranges::replace(key, '*', '0');
+        if (std::string pattern = patternOfRepeats(key); !pattern.empty())
+            key = std::move(pattern);
+    }
     for (const MeasureValues& values : side.figures.measured) {
         if (values.measure->identifiesRow)
             key.append("\n").append(values.spelling(id));
@@ -133,6 +140,8 @@ MatchedTrees matchTrees(const MeasuredTree& now, const MeasuredTree& before, con
         Siblings ofBefore{before, childrenOf(before, pairs[parent].before)};
         for (const Pass pass : {Pass::WholeFunction, Pass::SameLine, Pass::SameText})
             matchEqualKeys(ofNow, ofBefore, pass);
+        if (!now.tree->repeats.empty() || !before.tree->repeats.empty())
+            matchEqualKeys(ofNow, ofBefore, Pass::SamePattern);
         for (const Child& child : ofNow.children) {
             ViewTree::Node node = now.tree->nodes[child.node];
             node.parent = parent;

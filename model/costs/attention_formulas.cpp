@@ -54,6 +54,8 @@ Cost attentionCost(const Call& call, const AttentionArguments& arguments)
     const Tensor q = call.tensor(first);
     const Tensor k = call.tensor(first + 1);
     const Tensor v = call.tensor(first + 2);
+    if (arguments.pages && call.tensor(*arguments.pages).isGiven)
+        return {.arithmetic = q.arithmetic()};
     const double queries = q.size(arguments.tokenAxis);
     const double heads = q.rank() == kRank && k.rank() == kRank ? q.elements() / q.size(-1) / queries : NAN;
     const double scores = heads * scoredPairs(call, arguments, queries, k.size(arguments.tokenAxis));
@@ -64,8 +66,10 @@ Cost attentionCost(const Call& call, const AttentionArguments& arguments)
                 .bytes = call.tensor(0).bytes() + 2 * inputBytes,
                 .arithmetic = q.arithmetic()};
     }
+    // Quantized attention gives its result in half precision.
+    const double resultElementBytes = std::max(q.bytesPerElement(), 2.0);
     return {.flops = 2 * scores * (q.size(-1) + v.size(-1)),
-            .bytes = inputBytes + q.elements() / q.size(-1) * v.size(-1) * q.bytesPerElement(),
+            .bytes = inputBytes + q.elements() / q.size(-1) * v.size(-1) * resultElementBytes,
             .arithmetic = q.arithmetic()};
 }
 

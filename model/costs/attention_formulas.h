@@ -19,6 +19,8 @@ struct AttentionArguments {
     std::optional<std::uint32_t> windowSize;
     /// If one of these tensors is given, it holds the lengths of the sequences, which are not recorded.
     std::array<std::optional<std::uint32_t>, 2> lengths;
+    /// If this tensor is given, the keys and values are a cache, of which it names the pages that are used.
+    std::optional<std::uint32_t> pages;
 };
 
 Cost attentionCost(const Call& call, const AttentionArguments& arguments);

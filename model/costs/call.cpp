@@ -71,6 +71,17 @@ Tensor Call::tensor(std::uint32_t position) const
     return operand != nullptr ? tensorOf(*operand) : Tensor();
 }
 
+std::optional<ElementType> Call::typeOfScalar(std::uint32_t position) const
+{
+    const Operand* operand = operandAt(position);
+    if (operand == nullptr || m_profile.strings[operand->type] != "Scalar" || !operand->value)
+        return std::nullopt;
+    const std::string_view written = m_profile.strings[operand->value];
+    if (written == "True" || written == "False")
+        return elementTypeNamed("bool");
+    return elementTypeNamed(text::toInteger(written) ? "long" : "float");
+}
+
 double Call::number(std::uint32_t position, int axis) const
 {
     const Operand* operand = operandAt(position);

@@ -47,6 +47,8 @@ public:
     /// Returns the entry for `axis` if the argument is a list such as `[2, 2]`, or else the scalar itself. A list of
     /// one entry stands for every axis. `True` and `False` are 1 and 0.
     double number(std::uint32_t position, int axis = 0) const;
+    /// Returns the type of an argument that is a plain number. It is none for any other, or if no value was recorded.
+    std::optional<ElementType> typeOfScalar(std::uint32_t position) const;
 
 private:
     const Operand* operandAt(std::uint32_t position) const;

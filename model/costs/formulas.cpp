@@ -2,62 +2,16 @@
 
 #include "base/text.h"
 #include "costs/attention_formulas.h"
+#include "costs/elementwise_formulas.h"
 #include "costs/matmul_formulas.h"
 
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace opscope {
 namespace {
-
-/// Returns the number of elements in the shape that all of the tensors broadcast to.
-double broadcastElements(const std::vector<Tensor>& tensors)
-{
-    std::vector<double> sizesFromLast;
-    for (const Tensor& tensor : tensors) {
-        if (std::isnan(tensor.elements()))
-            return NAN;
-        sizesFromLast.resize(std::max(sizesFromLast.size(), tensor.sizes.size()), 1);
-        for (int axis = 0; axis < tensor.rank(); ++axis) {
-            if (const double size = tensor.size(-1 - axis); size != 1)
-                sizesFromLast[static_cast<std::size_t>(axis)] = size;
-        }
-    }
-    return std::accumulate(sizesFromLast.begin(), sizesFromLast.end(), 1.0, std::multiplies());
-}
-
-/// Orders tensors as PyTorch does when it chooses the type of a result: a real type beats a whole one, a tensor with
-/// axes beats a single number, and then the wider type wins.
-auto claimToResultType(const Tensor& tensor)
-{
-    const bool isReal = tensor.arithmetic() && tensor.arithmetic() != NumberType::Int8;
-    return std::tuple(isReal && tensor.rank() > 0, tensor.rank() > 0, tensor.bytesPerElement());
-}
-
-/// Returns the cost of an op that reads its first `kInputs` arguments and writes a result of their common shape. Later
-/// arguments are options, or the tensor that takes the result.
-template <std::uint32_t kInputs, bool kYieldsTruth = false>
-Cost elementwise(const Call& call)
-{
-    std::vector<Tensor> inputs;
-    double inputBytes = 0;
-    for (std::uint32_t position = 0; position < kInputs; ++position) {
-        if (const Tensor input = call.tensor(position); input.isGiven) {
-            inputs.push_back(input);
-            inputBytes += input.bytes();
-        }
-    }
-    if (inputs.empty())
-        return {};
-    const double elements = broadcastElements(inputs);
-    double elementBytes = kYieldsTruth ? 1 : std::ranges::max(inputs, {}, claimToResultType).bytesPerElement();
-    if (call.isInPlace())
-        elementBytes = inputs.front().bytesPerElement();
-    return {.bytes = inputBytes + elements * elementBytes, .elements = elements};
-}
 
 /// Returns the cost of an op that reads or writes `kPasses` tensors of the size of its first argument.
 template <int kPasses>
@@ -109,25 +63,63 @@ Entry attentions(std::string_view names, const AttentionArguments& arguments)
     return {names, OpFamily::Attention, [arguments](const Call& call) { return attentionCost(call, arguments); }};
 }
 
+Entry elementwise(std::string_view names, std::uint32_t inputCount, Yields yields = Yields::Common)
+{
+    return {names, OpFamily::Elementwise, [=](const Call& call) { return elementwiseCost(call, inputCount, yields); }};
+}
+
+/// Returns an entry that uses the formula of `overload` for some calls. A trace does not name an op's overload, so the
+/// arguments have to show it.
+Entry withOverload(const Entry& usual, bool (*isOverload)(const Call&), const Entry& overload)
+{
+    return {usual.names, usual.family,
+            [=](const Call& call) { return (isOverload(call) ? overload : usual).costOf(call); }};
+}
+
+bool isQuantized(const Call& call)
+{
+    return call.tensor(0).arithmetic() == NumberType::Fp8;
+}
+
+/// An `addmm` with a type for its result has one argument more than the usual five.
+bool hasSixthNumber(const Call& call)
+{
+    return call.typeOfScalar(5).has_value();
+}
+
+/// A scaled matmul that is given no type keeps that of its factors. That is known only if its values were recorded.
+bool isQuantizedWithValues(const Call& call)
+{
+    constexpr std::uint32_t kFastAccumulation = 7;
+    return isQuantized(call) && call.typeOfScalar(kFastAccumulation);
+}
+
 Formulas listFormulas()
 {
     using enum OpFamily;
     // clang-format off
     const std::vector<Entry> pyTorch{
-        matmuls("mm bmm mv dot vdot", {}),
-        matmuls("addmm baddbmm addmv _addmm_activation", {.firstFactor = 1, .bias = 0}),
+        matmuls("mm bmm mv dot vdot", {.resultType = 2}),
+        withOverload(matmuls("addmm baddbmm", {.firstFactor = 1, .bias = 0}),
+                     hasSixthNumber, matmuls("", {.firstFactor = 1, .bias = 0, .resultType = 3})),
+        matmuls("addmv _addmm_activation", {.firstFactor = 1, .bias = 0}),
         matmuls("_int_mm", {.resultElementBytes = 4}),
-        matmuls("_scaled_mm", {.bias = 4, .resultType = 6, .resultElementBytes = 2}),
+        withOverload(matmuls("_scaled_mm", {.bias = 4, .resultType = 6, .resultElementBytes = 2}),
+                     isQuantizedWithValues, matmuls("", {.bias = 4, .resultType = 6})),
         matmuls("_scaled_mm_v2", {.bias = 8, .resultType = 9, .resultElementBytes = 2}),
         matmuls("_grouped_mm", {.bias = 3, .resultType = 4, .offsets = 2}),
         matmuls("_scaled_grouped_mm", {.bias = 5, .resultType = 7, .resultElementBytes = 2, .offsets = 4}),
         matmuls("_scaled_grouped_mm_v2", {.bias = 9, .resultType = 10, .resultElementBytes = 2, .offsets = 8}),
         {"convolution _convolution", Convolution, convolutionCost},
         {"convolution_backward", Convolution, convolutionBackwardCost},
-        attentions("_scaled_dot_product_flash_attention _scaled_dot_product_flash_attention_for_cpu", {.causal = 4}),
+        withOverload(attentions("_scaled_dot_product_flash_attention", {.causal = 4}),
+                     isQuantized, attentions("", {.causal = 7})),
+        attentions("_scaled_dot_product_flash_attention_for_cpu", {.causal = 4}),
         attentions("_scaled_dot_product_efficient_attention _scaled_dot_product_cudnn_attention", {.causal = 6}),
         attentions("_cudnn_attention_forward", {.causal = 10, .lengths = {4}}),
-        attentions("_flash_attention_forward", {.tokenAxis = 1, .causal = 8, .windowSides = 11, .lengths = {3, 13}}),
+        withOverload(attentions("_flash_attention_forward",
+                                {.tokenAxis = 1, .causal = 8, .windowSides = 11, .lengths = {3, 13}, .pages = 15}),
+                     isQuantized, attentions("", {.tokenAxis = 1, .causal = 8, .windowSides = 14, .lengths = {3, 16}})),
         attentions("_efficient_attention_forward", {.tokenAxis = 1, .causal = 9, .windowSize = 13, .lengths = {4, 12}}),
         attentions("_scaled_dot_product_flash_attention_backward _scaled_dot_product_efficient_attention_backward",
                    {.isBackward = true, .causal = 11}),
@@ -137,14 +129,15 @@ Formulas listFormulas()
         attentions("_flash_attention_backward", {.isBackward = true, .tokenAxis = 1, .causal = 11, .windowSides = 15}),
         attentions("_efficient_attention_backward",
                    {.isBackward = true, .tokenAxis = 1, .causal = 14, .windowSize = 18, .lengths = {6}}),
-        {"abs neg exp log log1p sqrt rsqrt reciprocal sin cos erf tanh sigmoid relu gelu silu mish leaky_relu elu "
-         "softplus hardtanh hardswish hardsigmoid threshold clamp clamp_min clamp_max round floor ceil sign "
-         "bitwise_not tril triu native_dropout", Elementwise, elementwise<1>},
-        {"add sub rsub mul div pow maximum minimum remainder masked_fill bitwise_and bitwise_or gelu_backward "
-         "silu_backward tanh_backward sigmoid_backward threshold_backward leaky_relu_backward hardtanh_backward "
-         "native_dropout_backward", Elementwise, elementwise<2>},
-        {"addcmul addcdiv lerp where", Elementwise, elementwise<3>},
-        {"eq ne lt le gt ge logical_and logical_or", Elementwise, elementwise<2, true>},
+        elementwise("abs neg relu gelu silu mish leaky_relu elu softplus hardtanh hardswish hardsigmoid threshold "
+                    "round floor ceil sign bitwise_not tril triu native_dropout", 1),
+        elementwise("exp log log1p sqrt rsqrt reciprocal sin cos erf tanh sigmoid", 1, Yields::Real),
+        elementwise("add sub rsub mul pow maximum minimum clamp_min clamp_max remainder masked_fill bitwise_and "
+                    "bitwise_or gelu_backward silu_backward tanh_backward sigmoid_backward threshold_backward "
+                    "leaky_relu_backward hardtanh_backward native_dropout_backward", 2),
+        elementwise("div", 2, Yields::Real),
+        elementwise("addcmul addcdiv clamp lerp where", 3),
+        elementwise("eq ne lt le gt ge logical_and logical_or", 2, Yields::Truth),
         {"fill", Elementwise, passes<1>},
         {"copy", Copy, copy},
         {"native_layer_norm native_batch_norm cudnn_batch_norm miopen_batch_norm native_group_norm _fused_rms_norm",
@@ -187,8 +180,12 @@ const Formula* formulaFor(std::string_view opType)
 {
     static const Formulas kFormulas = listFormulas();
     constexpr std::string_view kTriton = "triton_";
-    const auto found =
-        kFormulas.find(opType.starts_with(kTriton) ? opType.substr(0, opType.find('_', kTriton.size())) : opType);
+    // Inductor writes a small matmul as a reduction, which then has flops as a template does.
+    static const RE2 kReducedMatmul("^triton_(red|per)_.*_b?mm_");
+    if (opType.starts_with(kTriton))
+        opType = RE2::PartialMatch(opType, kReducedMatmul) ? "triton_tem"
+                                                           : opType.substr(0, opType.find('_', kTriton.size()));
+    const auto found = kFormulas.find(opType);
     return found == kFormulas.end() ? nullptr : &found->second;
 }
 
@@ -196,7 +193,8 @@ bool multipliesMatrices(std::string_view opType)
 {
     static const RE2 kPyTorch(
         R"(^[a-z_]\w*::(\w*_)?((b|add|addb|s|sp|hsp|sspadd|int4)?mm|gemm|matmul|(q|bi|tri)?linear)"
-        R"(|q?conv(\dd|olution)?|rnn|lstm|gru|attention|attn)(_|$))");
+        R"(|q?conv(\dd|olution)?|rnn|lstm|gru|attention|attn|f?mha|fmoe|fused_moe|moe_forward|fused_experts)"
+        R"(|f8f8bf16|f8i4bf16|bf16i4bf16|i8i8bf16)(_|$)|_fa\d_C::(varlen_)?[fb]wd$)");
     static const RE2 kOnnx(R"(^(\w*(MatMul|Gemm|Attention|LSTM)\w*|QLinearConv|ConvInteger|GRU|RNN)$)");
     // These ops prepare a product's operands, finish its result, or only share a word with one.
     static const RE2 kOther(

@@ -36,7 +36,9 @@ bool fits(const DeviceEntry& entry, std::string_view name, const Gpu& gpu)
 Peaks peaksOfPartition(std::string_view name, const Gpu& gpu)
 {
     for (const DeviceEntry& entry : builtInDevices()) {
-        if (entry.multiprocessors == 0 || entry.memoryGib > 0 ||
+        // A name that needs the size of the memory to be told may be that of another, smaller GPU.
+        const bool isInDoubt = entry.memoryGib > 0 && !text::contains(name, " MIG ");
+        if (entry.multiprocessors == 0 || isInDoubt ||
             !RE2::PartialMatch(text::before(name, " MIG "), RE2(entry.match, RE2::Quiet)))
             continue;
         if (gpu.multiprocessors >= entry.multiprocessors)
@@ -125,9 +127,9 @@ double Roofs::flopsOverLimit(const CostedSlice& costed, double ticks) const
     const Peaks& limits = m_limits[deviceOf(costed)];
     const std::optional<NumberType> type = arithmeticOf(costed);
     const Cost& cost = m_costs.costOf(costed);
-    // XLA states no type, so its ops may use the fastest that the device has.
-    const bool isTypeKnown = type && cost.arithmetic;
-    const double teraflops = isTypeKnown ? limits[*type] : std::ranges::max(limits.teraflops);
+    // XLA states no type, and the table lacks some. Such an op may be as fast as any on the device.
+    const bool hasOwnLimit = type && cost.arithmetic && limits[*type] > 0;
+    const double teraflops = hasOwnLimit ? limits[*type] : std::ranges::max(limits.teraflops);
     const double mostFlops = teraflops * kFlopsPerMicroInTeraflop * ticks * m_profile.micros(1);
     return mostFlops > 0 ? cost.flops / mostFlops : 0;
 }

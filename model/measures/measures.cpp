@@ -183,6 +183,13 @@ std::vector<Measure> listMeasures()
         {.key = "copied_bytes", .title = "Copied", .help = "Bytes that the accelerator's copies moved or filled",
          .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes,
          .addDigested = addCopiedBytes, .isInDigest = &RankDigest::hasCopiedBytes},
+    };
+}
+
+/// These measures are of a row as a whole, and no slice has a value for them.
+std::vector<Measure> listRowMeasures()
+{
+    return {
         {.key = kWallKey, .title = "Wall",
          .help = "Time on the critical path. Each instant of a step has one owner, so the rows add up to the step",
          .unit = Unit::Micros, .widthInDigits = 12, .combine = Combine::Sum, .isWallTime = true},
@@ -272,8 +279,8 @@ std::span<const Measure> measures()
 {
     static const std::vector<Measure> kMeasures = [] {
         std::vector<Measure> all = listMeasures();
-        for (const Measure& measure : listCostMeasures())
-            all.push_back(measure);
+        for (const std::vector<Measure>& more : {listRowMeasures(), listCostMeasures()})
+            all.insert(all.end(), more.begin(), more.end());
         return all;
     }();
     return kMeasures;

@@ -95,6 +95,17 @@ private Q_SLOTS:
         QVERIFY(!adviceOn(index).contains("expandable_segments"));
     }
 
+    void aBlockMayBePendingFromBeforeTheHistory()
+    {
+        const QString segment = "{'address': 0, 'total_size': 100M, 'blocks': [{'size': 100M, 'state': '%1'}]}";
+        for (const IndexPtr& index : {snapshot(segment.arg("active_pending_free"), kFailure),
+                                      snapshot(segment.arg("inactive"),
+                                               kFailure + ", {'action': 'free_completed', 'addr': 0, 'size': 100M}")}) {
+            QCOMPARE(factOf(index, "memory", "peak_bytes"), 0);
+            EXPECT_HAS(adviceOn(index), "another stream");
+        }
+    }
+
     void anOptionThatIsOnIsNotAdvised()
     {
         const QString segments = QString("{'address': 0, 'total_size': 4000M, 'blocks': [%1]}").arg(kSmallBlock);

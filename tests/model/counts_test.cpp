@@ -150,7 +150,8 @@ private Q_SLOTS:
         const Argument dense{"float", "[8,8]"};
         const Argument sparse{"float", "[8,8]", "", "[]"};
         QCOMPARE(countsOf("aten::mm", {{0, sparse}, {1, dense}}).right(1), "1");
-        for (const char* type : {"aten::_weight_int4pack_mm", "aten::_cudnn_rnn", "vendor::fused_attention"})
+        for (const char* type : {"aten::_weight_int4pack_mm", "aten::_cudnn_rnn", "vendor::fused_attention",
+                                 "_vllm_fa3_C::fwd", "aiter::fmoe", "triton_red_fused_mm_0"})
             QCOMPARE(countsOf(type, {{0, dense}, {1, dense}}).right(1), "1");
         QCOMPARE(countsOf("aten::gamma", {{0, dense}}).right(1), "0");
     }
@@ -161,6 +162,41 @@ private Q_SLOTS:
         QCOMPARE(bytesOf("aten::mul", {{0, {"float", "[5,7]", "", "[0,1]"}}, {1, {"float", "[5,7]"}}}),
                  4 * (7 + 35 + 35));
         QCOMPARE(bytesOf("aten::mul", {{0, {kHalf, "[6]"}}, {1, {"float", "[6]"}}}), 6 * (2 + 4 + 4));
+    }
+
+    void aResultHasTheTypeThatPyTorchGivesIt()
+    {
+        const auto resultBytes = [](const char* op, const std::map<int, Argument>& arguments, int inputBytes) {
+            return bytesOf(op, arguments) - inputBytes;
+        };
+        QCOMPARE(resultBytes("aten::div", {{0, {"unsigned char", "[10]"}}, {1, {"long int"}}}, 18), 40);
+        QCOMPARE(resultBytes("aten::mul", {{0, {"bool", "[10]"}}, {1, {"double"}}}, 18), 40);
+        QCOMPARE(resultBytes("aten::mul", {{0, {kHalf, "[10]"}}, {1, {"double"}}}, 28), 20);
+        QCOMPARE(resultBytes("aten::where", {{0, {"bool", "[10]"}}, {1, scalar("1.")}, {2, scalar("0.")}}, 10), 40);
+        QCOMPARE(resultBytes("aten::add", {{0, {kHalf, "[10]"}}, {1, {"c10::Half", "[10]"}}}, 40), 40);
+        QCOMPARE(resultBytes("aten::mul", {{0, {"c10::complex<float>", "[10]"}}, {1, {"float", "[10]"}}}, 120), 80);
+        QCOMPARE(resultBytes("aten::clamp", {{0, {"float", "[5,1]"}}, {1, {"float", "[1,7]"}}}, 48), 4 * 35);
+
+        const Argument half{kHalf, "[4,4]"};
+        const Argument quarter{kFloat8, "[4,4]"};
+        QCOMPARE(resultBytes("aten::mm", {{0, half}, {1, half}, {2, scalar("6")}}, 64), 64);
+        QCOMPARE(resultBytes("aten::addmm", {{0, half}, {1, half}, {2, half}, {3, scalar("6")}, {4, scalar("1")}}, 96),
+                 32);
+        QCOMPARE(resultBytes("aten::addmm", {{0, half}, {1, half}, {2, half}, {3, scalar("6")}, {5, scalar("1")}}, 96),
+                 64);
+        QCOMPARE(resultBytes("aten::_scaled_mm", {{0, quarter}, {1, quarter}, {7, scalar("False")}}, 32), 16);
+    }
+
+    void quantizedAndPagedAttentionHaveOtherArguments()
+    {
+        const Argument tokens{kFloat8, "[1,8,2,4]"};
+        QCOMPARE(countsOf("aten::_flash_attention_forward",
+                          {{0, tokens}, {1, tokens}, {2, tokens}, {8, scalar("True")}, {14, scalar("2")}}),
+                 counts(32 * 21, 3 * 64 + 128));
+        const Argument half{kHalf, "[1,8,2,4]"};
+        QCOMPARE(countsOf("aten::_flash_attention_forward",
+                          {{0, half}, {1, half}, {2, half}, {8, scalar("True")}, {15, {"int", "[1,1]"}}}),
+                 "0 | - | 1");
     }
 
     void everyTypeNameHasItsSize()
@@ -200,6 +236,12 @@ private Q_SLOTS:
                    "faster than the device's peak");
         QCOMPARE(fieldsOf(openBytes(stepOnGpu({{"aten::relu", "[[1000000000]]", 100}})), "gb_per_s roofline_share"),
                  "- | -");
+    }
+
+    void aTypeWithoutAPeakIsNoFasterThanTheFastest()
+    {
+        const GpuOp product{"aten::mm", "[[10000,10000],[10000,10000]]", 1000};
+        QCOMPARE(fieldsOf(openBytes(stepOnGpu({product}, "Tesla V100-SXM2-16GB", 80)), "teraflops_per_s"), "-");
     }
 
     void aPeerCopyIsNotSetAgainstTheMemory()
@@ -249,6 +291,7 @@ private Q_SLOTS:
         EXPECT_NEAR(shareOn("Tesla V100-DGXS-32GB", 80), 50 / 125.0, 1e-4);
         EXPECT_NEAR(shareOn("NVIDIA GeForce RTX 4090", 128), 50 / 165.2, 1e-4);
         EXPECT_NEAR(shareOn("NVIDIA A100-SXM4-40GB MIG 3g.20gb", 42), 50 / (312.0 * 42 / 108), 1e-4);
+        EXPECT_NEAR(shareOn("NVIDIA A100-PG509-200 MIG 3g.20gb", 42), 50 / (312.0 * 42 / 108), 1e-4);
         EXPECT_NEAR(shareOn("AMD Instinct MI300X", 38), 50 / (1307.4 / 8), 1e-4);
         QCOMPARE(shareOn("NVIDIA GeForce RTX 4090 Laptop GPU", 76), 0);
     }

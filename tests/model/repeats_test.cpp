@@ -72,6 +72,7 @@ private Q_SLOTS:
     {
         const IndexPtr index = modelWith({100, 100, 100});
         QCOMPARE(table(index, kModules, "name delta_micros", modelWith({80, 80})).first(), "Block_* | 140");
+        QCOMPARE(table(index, kModules, "name delta_micros", modelWith({80})).first(), "Block_* | 220");
         QCOMPARE(predicted(index, kModules + R"(-what_if 'Block_\*=0.5')").predictedMicros, 155);
     }
 

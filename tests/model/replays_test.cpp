@@ -68,11 +68,19 @@ public:
         m_events.push_back(runtimeCall("cudaGraphLaunch", m_now + 3, 5, ++m_correlation));
         m_now += 20;
         for (std::size_t i = 0; i < nodes.size(); ++i) {
-            const std::string id = nodeIds.empty() ? "" : fmt::format(R"("graph node id":{})", nodeIds[i]);
+            const std::string id =
+                fmt::format(R"("graph id":{},"graph node id":{})", m_graphId, nodeIds.empty() ? 0 : nodeIds[i]);
             m_events.push_back(kernel(nodes[i].kernel, m_now, nodes[i].micros, m_correlation, id, nodes[i].stream));
             m_now += nodes[i].micros;
         }
         m_events.push_back(stepMarker(++m_step, start, m_now - start));
+        return *this;
+    }
+
+    /// Makes the kernels of later replays state this id of their graph.
+    GraphTrace& ofGraph(int id)
+    {
+        m_graphId = id;
         return *this;
     }
 
@@ -84,6 +92,7 @@ private:
     double m_now = 10;
     int m_correlation = 0;
     int m_step = 0;
+    int m_graphId = 0;
 };
 
 Lines opsOf(const IndexPtr& index, const std::string& step = "all")
@@ -189,6 +198,48 @@ private Q_SLOTS:
     {
         QVERIFY(isUnmatched(GraphTrace().capture(twoLayers(2)).capture(twoLayers(8)).replay(twoLayers()).open()));
         QVERIFY(isUnmatched(GraphTrace().replay(twoLayers()).capture(twoLayers()).open()));
+    }
+
+    void theOrderInAStepVerifiesNothingOutsideAServer()
+    {
+        std::vector<Node> other = twoLayers();
+        other[0].module = "Decoder_0";
+        const QString text = QString::fromStdString(
+            GraphTrace().capture(twoLayers()).capture(other).replay(other).replay(twoLayers()).text());
+        QVERIFY(isUnmatched(openBytes(QString(text).replace("ProfilerStep#", "part").toStdString())));
+    }
+
+    void graphIdsPairReplaysWithTheirOwnCaptures()
+    {
+        GraphTrace both;
+        both.capture(twoLayers(2)).capture(twoLayers(8)).ofGraph(5).replay(twoLayers()).ofGraph(2).replay(twoLayers());
+        QCOMPARE(opsOf(both.open(), "1").value(0), "aten::mm | 400 | 1152");
+        QCOMPARE(opsOf(both.open(), "2"), kOpsOfTwoLayers);
+
+        // Graph 2 runs before the capture, and so stays without one.
+        GraphTrace older;
+        older.ofGraph(2).replay(twoLayers()).capture(twoLayers()).replay(twoLayers()).ofGraph(5).replay(twoLayers());
+        QCOMPARE(opsOf(older.open(), "2"), Lines());
+        QCOMPARE(opsOf(older.open(), "3"), kOpsOfTwoLayers);
+
+        QVERIFY(isUnmatched(
+            GraphTrace().capture(twoLayers()).ofGraph(2).replay(twoLayers()).ofGraph(5).replay(twoLayers()).open()));
+    }
+
+    void aListedBatchWithoutItsFileGetsNoOthersShapes()
+    {
+        const QTemporaryDir folder;
+        writeServer(folder);
+        const auto listing = [&](const char* mode) {
+            writeTo(folder.filePath("run/capture_traces/execution_details.json"),
+                    fmt::format(R"([{{"file":"graph_2.json","batch_size":2,"mode":"FULL"}},)"
+                                R"({{"file":"graph_6.json","batch_size":6,"mode":"{}"}},)"
+                                R"({{"file":"graph_8.json","batch_size":8,"mode":"FULL"}}])",
+                                mode));
+            return opsOf(openPath(folder.filePath("run")), "2").value(0);
+        };
+        QCOMPARE(listing("FULL"), "");
+        QCOMPARE(listing("PIECEWISE"), "aten::mm | 400 | 1152");
     }
 
     void withoutACaptureTheNoteSaysHowToRecordOne()

@@ -27,10 +27,10 @@ public:
             m_builder.progress().check();
             if (name.empty())
                 readHeader(wire::Message(entry));
-            else if (name.size() <= limits::kVariableNameBytes)
+            else if (name.size() <= limits::kVariableNameBytes && !isKeyOfSlice(name))
                 readVariable(name, entry);
         });
-        if (!m_namesAnyNode)
+        if (!m_namesAnyNode && m_unshown.empty())
             m_builder.notes().add(
                 "no variable of this checkpoint names a known node, so it probably belongs to another graph");
         for (const auto& [reason, names] : m_unshown) {
@@ -44,6 +44,8 @@ public:
     }
 
 private:
+    static bool isKeyOfSlice(std::string_view key) { return key.front() == '\0'; }
+
     void readHeader(const wire::Message& header)
     {
         constexpr int kShardCountField = 1;
@@ -54,6 +56,11 @@ private:
 
     void readVariable(std::string_view name, std::string_view entry)
     {
+        // The graph has a node for each slice, under other names.
+        if (StoredTensor::isSliced(entry)) {
+            m_unshown["the data are stored in slices"].push_back(unicode::printable(name));
+            return;
+        }
         const OpId op = m_reading.graph().find(name);
         if (!op || m_builder.profile().variableValues.contains(op))
             return;

@@ -21,6 +21,8 @@ constexpr std::size_t kMostCharacters = 10'000;
 constexpr std::size_t kMostValues = kMostCharacters;
 constexpr std::int64_t kStringType = 7;
 
+enum EntryField : std::uint8_t { Type = 1, Shape, Shard, Offset, Size, Checksum, SliceList };
+
 /// Adds up the CRC-32C of some bytes.
 class Castagnoli {
 public:
@@ -208,7 +210,6 @@ std::string inBrackets(const std::vector<std::string>& values, std::vector<std::
 
 StoredTensor::StoredTensor(std::string_view entry)
 {
-    enum Field : std::uint8_t { Type = 1, Shape, Shard, Offset, Size, Checksum, Slices };
     constexpr int kDimension = 2;
     constexpr int kSizeOfDimension = 1;
     const wire::Message fields(entry);
@@ -221,15 +222,17 @@ StoredTensor::StoredTensor(std::string_view entry)
     offsetBytes = fields[Offset].value;
     bytes = fields[Size].value;
     maskedChecksum = static_cast<std::uint32_t>(fields[Checksum].value);
-    isSliced = fields[Slices].number != 0;
     limits::checkFieldLength(offsetBytes);
     limits::checkFieldLength(bytes);
 }
 
+bool StoredTensor::isSliced(std::string_view entry)
+{
+    return wire::Message(entry)[SliceList].number != 0;
+}
+
 std::string valuesOf(const StoredTensor& tensor, std::istream& shard, const Progress& progress)
 {
-    if (tensor.isSliced)
-        throw FileError("the data are stored in slices");
     shard.clear();
     shard.seekg(static_cast<std::streamoff>(tensor.offsetBytes));
     return inBrackets(tensor.type == kStringType ? readStrings(tensor, shard) : readNumbers(tensor, shard, progress),

@@ -14,6 +14,8 @@ namespace opscope {
 struct StoredTensor {
     /// Reads a `BundleEntryProto`. Throws `FileError` if it is damaged.
     explicit StoredTensor(std::string_view entry);
+    /// Says whether the entry is that of a tensor which is stored in parts, each under another name.
+    static bool isSliced(std::string_view entry);
 
     /// The number of the elements' type in TensorFlow's `DataType`.
     std::int64_t type = 0;
@@ -22,8 +24,6 @@ struct StoredTensor {
     std::uint64_t offsetBytes = 0;
     std::uint64_t bytes = 0;
     std::uint32_t maskedChecksum = 0;
-    /// Says whether the tensor is stored in parts, each under another name.
-    bool isSliced = false;
 };
 
 /// Reads the tensor from its `shard`, and returns its values as tfprof prints them: in nested brackets, and cut after

@@ -58,9 +58,12 @@ void CaptureFolder::readBatchSizes(const Found& details)
         std::int64_t size = 0;
         if (entry["file"].get(name) != simdjson::SUCCESS || entry["batch_size"].get(size) != simdjson::SUCCESS)
             continue;
+        std::string_view mode;
+        const CapturedBatch batch{entry["mode"].get(mode) == simdjson::SUCCESS ? std::string(mode) : "", size};
+        m_library.addBatch(batch);
         for (Trace& trace : m_traces) {
             if (text::baseName(trace.file.path) == text::baseName(name))
-                trace.batchSize = size;
+                trace.batch = batch;
         }
     }
 }
@@ -72,7 +75,7 @@ void CaptureFolder::read(const Trace& trace)
     Progress progress(&m_whole);
     Reading reading(progress, m_settings, 1);
     trace.file.detected.format->read(open(trace.file)->stream(), reading);
-    m_library.add(reading.builder.profile(), reading.builder.profile().slices.ids(), trace.batchSize);
+    m_library.add(reading.builder.profile(), reading.builder.profile().slices.ids(), trace.batch);
 }
 
 const CaptureLibrary& CaptureFolder::capturesFor(std::string_view rank, std::optional<std::int64_t> batchSize,
@@ -80,30 +83,15 @@ const CaptureLibrary& CaptureFolder::capturesFor(std::string_view rank, std::opt
 {
     if (const std::optional<Found> list = std::exchange(m_unreadList, std::nullopt))
         readOrLeaveOut(*list, notes, [&] { readBatchSizes(*list); });
-    std::vector<std::optional<std::int64_t>> sizes;
-    for (const Trace& trace : m_traces)
-        sizes.push_back(trace.batchSize);
-    const std::optional<std::int64_t> padded = batchSize ? paddedBatchSize(*batchSize, sizes) : std::nullopt;
     // Often only the first rank records its captures, and the others make the same.
     const bool hasOwn = std::ranges::any_of(m_traces, [&](const Trace& trace) { return trace.file.rank == rank; });
     for (Trace& trace : m_traces) {
-        const bool isNeeded =
-            (!hasOwn || trace.file.rank == rank) && (!batchSize || !trace.batchSize || trace.batchSize == padded);
+        const bool isNeeded = (!hasOwn || trace.file.rank == rank) &&
+                              (!batchSize || !trace.batch || isPaddedTo(*trace.batch, *batchSize, m_library.batches()));
         if (isNeeded && !std::exchange(trace.isRead, true))
             readOrLeaveOut(trace.file, notes, [&] { read(trace); });
     }
     return m_library;
-}
-
-std::optional<std::int64_t> paddedBatchSize(std::int64_t stepSize,
-                                            const std::vector<std::optional<std::int64_t>>& capturedSizes)
-{
-    std::optional<std::int64_t> smallest;
-    for (const std::optional<std::int64_t> size : capturedSizes) {
-        if (size >= stepSize && (!smallest || size < smallest))
-            smallest = size;
-    }
-    return smallest;
 }
 
 } // namespace opscope

@@ -20,7 +20,7 @@ public:
 private:
     struct Trace {
         Found file;
-        std::optional<std::int64_t> batchSize;
+        std::optional<CapturedBatch> batch;
         bool isRead = false;
     };
 
@@ -37,10 +37,5 @@ private:
     std::optional<Found> m_unreadList;
     CaptureLibrary m_library;
 };
-
-/// Returns the size of batch whose graphs a server replays for a step of `stepSize`, which is the smallest of
-/// `capturedSizes` that is not below it. It is none if there is no such size.
-std::optional<std::int64_t> paddedBatchSize(std::int64_t stepSize,
-                                            const std::vector<std::optional<std::int64_t>>& capturedSizes);
 
 } // namespace opscope

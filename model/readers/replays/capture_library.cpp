@@ -52,12 +52,13 @@ std::vector<std::pair<SliceId, CallPurpose>> callsWithoutWork(const Profile& pro
     return calls;
 }
 
-/// Returns the annotation around a capture that states its size of batch, with that size.
-std::pair<SliceId, std::optional<std::int64_t>> setAround(const Profile& profile, SliceId begin)
+/// Returns the annotation around a capture that states its batch, with that batch.
+std::pair<SliceId, std::optional<CapturedBatch>> setAround(const Profile& profile, SliceId begin)
 {
     for (SliceId around = begin; around; around = profile.slices.parent[around]) {
-        if (const auto size = batchSizeOfCapture(profile.strings[profile.slices.name[around]]))
-            return {around, size};
+        const std::string_view name = profile.strings[profile.slices.name[around]];
+        if (const std::optional<std::int64_t> size = batchSizeOfCapture(name))
+            return {around, CapturedBatch{std::string(text::afterLast(name, "_")), *size}};
     }
     return {};
 }
@@ -112,14 +113,19 @@ void CaptureLibrary::learnLaunches(const Profile& from, IdRange<SliceId> slices)
         m_launched.emplace(m_builder.intern(from.strings[type]), m_builder.intern(from.strings[kernel]));
 }
 
-void CaptureLibrary::add(const Profile& from, IdRange<SliceId> slices, std::optional<std::int64_t> batchSize)
+void CaptureLibrary::add(const Profile& from, IdRange<SliceId> slices, const std::optional<CapturedBatch>& batch)
 {
     std::map<std::pair<RankId, SliceId>, std::vector<std::size_t>> sets;
     for (const CaptureCalls& calls : findCaptures(from, slices)) {
-        const auto [annotation, statedSize] = setAround(from, calls.begin);
+        const auto [annotation, stated] = setAround(from, calls.begin);
         sets[{from.rankOf(calls.begin), annotation}].push_back(m_graphs.size());
         m_graphs.push_back(describe(from, calls));
-        m_graphs.back().batchSize = statedSize ? statedSize : batchSize;
+        // A list of the server's captures spells all of its modes in one way, so it comes first.
+        const bool isListed = batch && (!stated || stated->tokens == batch->tokens);
+        const std::optional<CapturedBatch> known = isListed ? batch : stated;
+        m_graphs.back().batch = known;
+        if (known)
+            addBatch(*known);
     }
     for (const auto& [key, set] : sets) {
         for (std::size_t position = 0; position < set.size(); ++position) {

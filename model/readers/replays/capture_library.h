@@ -1,5 +1,6 @@
 #pragma once
 
+#include "readers/replays/captured_batch.h"
 #include "readers/replays/captured_node.h"
 
 #include <absl/container/flat_hash_set.h>
@@ -19,8 +20,8 @@ std::vector<CaptureCalls> findCaptures(const Profile& profile, IdRange<SliceId> 
 
 struct CapturedGraph {
     std::vector<CapturedNode> nodes;
-    /// A server captures a set of graphs for each size of batch. The size is none for any other program.
-    std::optional<std::int64_t> batchSize;
+    /// A server captures a set of graphs for each size of batch. The batch is none for any other program.
+    std::optional<CapturedBatch> batch;
     /// The graph's position in its set, and how many graphs that has. Without a server, the set is the whole file.
     std::size_t position = 0;
     std::size_t setSize = 0;
@@ -35,12 +36,15 @@ class CaptureLibrary {
 public:
     explicit CaptureLibrary(Progress& progress) : m_builder(progress) {}
 
-    /// Adds the captures among the slices of one file, and learns which kernels the file's ops launch. `batchSize` is
+    /// Adds the captures among the slices of one file, and learns which kernels the file's ops launch. `batch` is
     /// that of graphs whose annotations state none.
-    void add(const Profile& from, IdRange<SliceId> slices, std::optional<std::int64_t> batchSize);
+    void add(const Profile& from, IdRange<SliceId> slices, const std::optional<CapturedBatch>& batch);
+    /// Records that the server has captured this batch, whether or not its graphs can be read.
+    void addBatch(const CapturedBatch& batch) { m_batches.insert(batch); }
 
     const Profile& tables() const { return m_builder.profile(); }
     const std::vector<CapturedGraph>& graphs() const { return m_graphs; }
+    const std::set<CapturedBatch>& batches() const { return m_batches; }
     /// Says whether an op of this type was seen to launch a kernel of this name outside any graph.
     bool wasSeenToLaunch(std::string_view opType, std::string_view kernelName) const;
 
@@ -50,6 +54,7 @@ private:
 
     ProfileBuilder m_builder;
     std::vector<CapturedGraph> m_graphs;
+    std::set<CapturedBatch> m_batches;
     absl::flat_hash_set<std::pair<StringId, StringId>> m_launched;
 };
 

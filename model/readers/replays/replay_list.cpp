@@ -8,6 +8,7 @@
 namespace opscope {
 namespace {
 
+const NumberKey kGraphId{"graph id"};
 const NumberKey kGraphNodeId{"graph node id"};
 
 void putWorkInOrder(const Events& events, GraphReplay& replay)
@@ -44,6 +45,7 @@ std::vector<GraphReplay> listReplays(const Events& events, const SliceRelations&
     for (auto& [launch, work] : workOfLaunch) {
         GraphReplay& replay = replays.emplace_back(GraphReplay{launch, std::move(work)});
         putWorkInOrder(events, replay);
+        replay.graphId = events.number(replay.work.front(), kGraphId).value_or(0);
         SliceId annotation = launch;
         for (; annotation; annotation = slices.parent[annotation]) {
             replay.batchSize =

@@ -10,6 +10,8 @@ struct GraphReplay {
     /// The kernels and copies are in the order of their node ids if `hasNodeIds`, and otherwise of their starts.
     std::vector<SliceId> work;
     bool hasNodeIds = false;
+    /// The id of the graph, which rises in the order in which a process makes its graphs. It is 0 if none is stated.
+    std::int64_t graphId = 0;
     /// The size of batch that a server's annotation around the launch states, or none.
     std::optional<std::int64_t> batchSize;
     /// The launch's position among those of its step, and how many those are.

@@ -28,8 +28,10 @@ public:
     void run(std::string_view howToRecord)
     {
         const std::vector<GraphReplay> replays = listReplays(m_events, m_relations);
-        if (!replays.empty() && !m_captures.empty())
+        if (!replays.empty() && !m_captures.empty()) {
             m_own.add(m_profile, m_relations.slices, std::nullopt);
+            fitGraphsWithIds(replays);
+        }
 
         std::int64_t unmatchedCount = 0;
         for (const GraphReplay& replay : replays) {
@@ -61,6 +63,39 @@ private:
         return rank == m_profile.rankOf(launch) && end <= m_slices.start[launch];
     }
 
+    std::vector<ReplayedWork> workOf(const GraphReplay& replay) const
+    {
+        std::vector<ReplayedWork> work;
+        for (const SliceId slice : replay.work) {
+            const std::string_view name = m_events.name(slice);
+            work.push_back({name, kindOfKernel(name) == WorkKind::Copy, m_slices.lane[slice]});
+        }
+        return work;
+    }
+
+    /// Returns the file's own captures that the replay fits, and that `mayBeIt` accepts.
+    std::vector<Fit> ownFitsOf(const GraphReplay& replay,
+                               const std::function<bool(const CapturedGraph&)>& mayBeIt) const
+    {
+        return fitsOf(m_own, replay, workOf(replay), [&](const CapturedGraph& graph) {
+            return isEarlierOnRank(graph.rank, graph.end, replay.launch) && mayBeIt(graph);
+        });
+    }
+
+    /// Finds the captures that each graph with an id may come from, by the first of its replays.
+    void fitGraphsWithIds(std::vector<GraphReplay> replays)
+    {
+        std::ranges::stable_sort(replays, {}, [&](const GraphReplay& replay) { return m_slices.start[replay.launch]; });
+        for (const GraphReplay& replay : replays) {
+            m_builder.progress().check();
+            auto& fitsOfGraphs = m_fitsOfGraphs[m_profile.rankOf(replay.launch)];
+            if (replay.graphId != 0 && !fitsOfGraphs.contains(replay.graphId))
+                fitsOfGraphs[replay.graphId] = ownFitsOf(replay, [](const CapturedGraph&) { return true; });
+        }
+        for (auto& ofRank : m_fitsOfGraphs)
+            narrowByGraphIds(ofRank.second);
+    }
+
     /// Works out the attribution once for all replays that are alike in what it depends on.
     const Attribution& attributionOf(const GraphReplay& replay)
     {
@@ -72,6 +107,7 @@ private:
         std::vector<std::int64_t> key{m_slices.op[replay.launch].index,
                                       m_profile.rankOf(replay.launch).index,
                                       replay.batchSize.value_or(-1),
+                                      replay.graphId,
                                       earlierCaptures,
                                       hasChoice ? static_cast<std::int64_t>(replay.position) : 0,
                                       hasChoice ? static_cast<std::int64_t>(replay.countInStep) : 0};
@@ -98,22 +134,18 @@ private:
         if (std::vector<CapturedNode> nodes = nodesByOrigins(replay); !nodes.empty())
             return belowLaunch(std::move(nodes), m_ofOrigins.profile());
 
-        std::vector<ReplayedWork> work;
-        for (const SliceId slice : replay.work) {
-            const std::string_view name = m_events.name(slice);
-            work.push_back({name, kindOfKernel(name) == WorkKind::Copy, m_slices.lane[slice]});
-        }
-        const auto isEarlier = [&](const CapturedGraph& graph) {
-            return isEarlierOnRank(graph.rank, graph.end, replay.launch);
+        const std::vector<Fit>& ofGraph = m_fitsOfGraphs[m_profile.rankOf(replay.launch)][replay.graphId];
+        const auto suitsId = [&](const CapturedGraph& graph) {
+            return replay.graphId == 0 || std::ranges::count(ofGraph, &graph, &Fit::graph) > 0;
         };
-        if (std::vector<CapturedNode> nodes = chooseCapture(m_own, replay, work, isEarlier); !nodes.empty())
+        if (std::vector<CapturedNode> nodes = chooseCapture(ownFitsOf(replay, suitsId), replay); !nodes.empty())
             return belowLaunch(std::move(nodes), m_own.tables());
         if (m_events.captureFolder == nullptr)
             return {};
         const CaptureLibrary& beside = m_events.captureFolder->capturesFor(
             m_profile.rankName(m_profile.rankOf(replay.launch)), replay.batchSize, m_builder.notes());
-        return belowLaunch(chooseCapture(beside, replay, work, [](const CapturedGraph&) { return true; }),
-                           beside.tables());
+        std::vector<Fit> fits = fitsOf(beside, replay, workOf(replay), [](const CapturedGraph&) { return true; });
+        return belowLaunch(chooseCapture(std::move(fits), replay), beside.tables());
     }
 
     /// Returns the call that began the capture in which `slice` lies, or none.
@@ -206,6 +238,8 @@ private:
     /// These hold the captures of the file itself, as calls and as graphs.
     std::vector<CaptureCalls> m_captures;
     CaptureLibrary m_own;
+    /// Holds the fits among those for each rank, by the ids of its graphs.
+    std::map<RankId, std::map<std::int64_t, std::vector<Fit>>> m_fitsOfGraphs;
     /// Holds the tables for nodes that were found by their origins.
     ProfileBuilder m_ofOrigins;
     std::map<std::vector<std::int64_t>, Attribution> m_attributions;

@@ -14,21 +14,25 @@ using Action = AllocatorHistory::Event::Action;
 using Block = AllocatorHistory::Block;
 using Event = AllocatorHistory::Event;
 
+struct BlocksBefore {
+    std::vector<Block> live;
+    std::vector<Block> pending;
+};
+
 /// Returns the blocks that were there before the history began. The history either frees them without having allocated
 /// them, or never mentions them although they are left at the end.
-std::vector<Block> blocksBefore(const AllocatorHistory& history)
+BlocksBefore blocksBefore(const AllocatorHistory& history)
 {
-    std::vector<Block> before;
+    BlocksBefore before;
     absl::flat_hash_set<Address> seen;
     for (const Event& event : history.events) {
         const bool frees = event.action == Action::Free || event.action == Action::CompleteFree;
         if ((frees || event.action == Action::Allocate) && seen.insert(event.address).second && frees)
-            before.push_back({event.address, event.bytes});
+            (event.action == Action::Free ? before.live : before.pending).push_back({event.address, event.bytes});
     }
-    for (const Block& block : history.blocks) {
-        if (seen.insert(block.address).second)
-            before.push_back(block);
-    }
+    const auto isUnseen = [&](const Block& block) { return seen.insert(block.address).second; };
+    std::ranges::copy_if(history.blocks, std::back_inserter(before.live), isUnseen);
+    std::ranges::copy_if(history.pendingBlocks, std::back_inserter(before.pending), isUnseen);
     return before;
 }
 
@@ -105,11 +109,13 @@ public:
     {
         recordReserved();
 
-        const std::vector<Block> before = blocksBefore(history);
-        for (const Block& block : before)
+        const BlocksBefore before = blocksBefore(history);
+        for (const Block& block : before.live)
             m_live.add(block.address, held(block));
+        for (const Block& block : before.pending)
+            m_pending.add(block.address, held(block));
         record(0);
-        for (const Block& block : before) {
+        for (const Block& block : before.live) {
             if (block.op)
                 record(block.bytes, block.address, block.op);
         }

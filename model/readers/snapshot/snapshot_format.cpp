@@ -127,7 +127,7 @@ private:
         static const std::map<std::string_view, Action> kActions{{"alloc", Action::Allocate},
                                                                  {"free_requested", Action::Free},
                                                                  {"free_completed", Action::CompleteFree},
-                                                                 {"free", Action::CompleteFree},
+                                                                 {"free", Action::Free},
                                                                  {"segment_alloc", Action::Reserve},
                                                                  {"segment_map", Action::Reserve},
                                                                  {"segment_free", Action::Release},
