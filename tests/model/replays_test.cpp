@@ -233,8 +233,8 @@ private Q_SLOTS:
         const auto listing = [&](const char* mode) {
             writeTo(folder.filePath("run/capture_traces/execution_details.json"),
                     fmt::format(R"([{{"file":"graph_2.json","batch_size":2,"mode":"FULL"}},)"
-                                R"({{"file":"graph_6.json","batch_size":6,"mode":"{}"}},)"
-                                R"({{"file":"graph_8.json","batch_size":8,"mode":"FULL"}}])",
+                                R"({{"file":"graph_6.json","batch_size":"6","mode":"{}"}},)"
+                                R"({{"file":"graph_8.json","batch_size":8.0,"mode":"FULL"}}])",
                                 mode));
             return opsOf(openPath(folder.filePath("run")), "2").value(0);
         };

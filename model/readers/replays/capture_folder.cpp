@@ -12,6 +12,15 @@ namespace opscope {
 
 namespace {
 
+/// Reads a whole number, which may be written as text or with a point.
+std::optional<std::int64_t> wholeNumberIn(simdjson::simdjson_result<simdjson::dom::element> value)
+{
+    if (std::string_view written; value.get(written) == simdjson::SUCCESS)
+        return text::toInteger(written);
+    double number = 0;
+    return value.get(number) == simdjson::SUCCESS ? text::toInteger(fmt::to_string(number)) : std::nullopt;
+}
+
 /// Runs `read`. If that fails, the file is left out with a note, since the recording is whole without it.
 template <class Read>
 void readOrLeaveOut(const Found& file, Notes& notes, Read read)
@@ -55,11 +64,11 @@ void CaptureFolder::readBatchSizes(const Found& details)
         throw FileError("it is not a list in JSON");
     for (const simdjson::dom::element entry : entries) {
         std::string_view name;
-        std::int64_t size = 0;
-        if (entry["file"].get(name) != simdjson::SUCCESS || entry["batch_size"].get(size) != simdjson::SUCCESS)
+        const std::optional<std::int64_t> size = wholeNumberIn(entry["batch_size"]);
+        if (entry["file"].get(name) != simdjson::SUCCESS || !size)
             continue;
         std::string_view mode;
-        const CapturedBatch batch{entry["mode"].get(mode) == simdjson::SUCCESS ? std::string(mode) : "", size};
+        const CapturedBatch batch{entry["mode"].get(mode) == simdjson::SUCCESS ? std::string(mode) : "", *size};
         m_library.addBatch(batch);
         for (Trace& trace : m_traces) {
             if (text::baseName(trace.file.path) == text::baseName(name))
