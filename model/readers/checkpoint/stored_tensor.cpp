@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "readers/protobuf/wire.h"
 
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 #include <isa-l/crc.h>
 
@@ -56,7 +57,9 @@ Number numberAt(const char* bytes)
 /// tfprof rounds to six significant digits before it prints two decimals.
 std::string realText(double value)
 {
-    return fmt::format("{:.2f}", std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr));
+    // The window runs in the user's locale, in which `strtod` may expect a comma.
+    double rounded = 0;
+    return fmt::format("{:.2f}", absl::SimpleAtod(fmt::format("{:.6g}", value), &rounded) ? rounded : value);
 }
 
 template <class Number>
