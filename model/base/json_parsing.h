@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/text.h"
+
 #include <simdjson.h>
 
 #include <cerrno>
@@ -16,6 +18,15 @@ inline simdjson::simdjson_result<simdjson::dom::element> parse(simdjson::dom::pa
     if (result.error() == simdjson::MEMALLOC)
         throw std::bad_alloc();
     return result;
+}
+
+/// Returns the integer in `value`, which some producers put in quotes, or none if it holds no integer.
+inline std::optional<std::int64_t> integerIn(simdjson::simdjson_result<simdjson::dom::element> value)
+{
+    if (std::int64_t number = 0; value.get(number) == simdjson::SUCCESS)
+        return number;
+    std::string_view quoted;
+    return value.get(quoted) == simdjson::SUCCESS ? text::toInteger(quoted) : std::nullopt;
 }
 
 /// Readies `parser` for a text of this many bytes.

@@ -6,7 +6,6 @@ namespace opscope {
 
 double criticalT(double freedom, double probability)
 {
-    // Every node of a comparison calls this function, so more than six digits would cost a noticeable time.
     using namespace boost::math::policies;
     using Distribution = boost::math::students_t_distribution<double, policy<digits10<6>, promote_double<false>>>;
     return quantile(Distribution(std::max(freedom, 1.0)), probability);

@@ -20,8 +20,7 @@ class Reading;
 /// Says what a file gives to a recording, which decides the files that it can be opened with.
 enum class Content : std::uint8_t {
     /// The values from `Graph` to `Variables` are the parts of a tfprof recording. A folder's graph is taken from the
-    /// first
-    /// of `Graph`, `CheckpointGraph` and `SavedModel` that the folder has.
+    /// first of `Graph`, `CheckpointGraph` and `SavedModel` that the folder has.
     Graph,
     CheckpointGraph,
     SavedModel,

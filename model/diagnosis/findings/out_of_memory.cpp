@@ -16,8 +16,7 @@ std::string adviceOn(const OutOfMemory& failure, bool isExpandable)
     if (freeBytes - failure.privateFreeBytes - failure.pendingBytes < failure.requestedBytes) {
         return failure.privateFreeBytes >= failure.pendingBytes
                    ? "The unused memory is in a private pool, such as a CUDA graph's, which serves nothing else. "
-                     "Capture "
-                     "fewer or smaller graphs, or let them share one pool."
+                     "Capture fewer or smaller graphs, or let them share one pool."
                    : "The unused memory was freed, but waits for another stream. Let the host run less far ahead, or "
                      "replace record_stream by a wait for that stream.";
     }

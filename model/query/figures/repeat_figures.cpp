@@ -12,9 +12,16 @@
 namespace opscope {
 namespace {
 
+/// Holds the repeats of one node that count in a report.
 struct RepeatTimes {
     std::vector<StringId> names;
     std::vector<double> micros;
+
+    void add(StringId name, double ownMicros)
+    {
+        names.push_back(name);
+        micros.push_back(ownMicros);
+    }
 
     double mean() const
     {
@@ -62,26 +69,12 @@ RepeatTimes timesOf(const MeasuredTree& measured, std::span<const ViewTree::Repe
         }
         if (!isCounted)
             continue;
-        for (RepeatTimes* times : {&counted, &run}) {
-            if (times == &counted || sum.ran()) {
-                times->names.push_back(repeat.name);
-                times->micros.push_back(measured.figures.scale(sum, Figure::Time));
-            }
-        }
+        const double micros = measured.figures.scale(sum, Figure::Time);
+        counted.add(repeat.name, micros);
+        if (sum.ran())
+            run.add(repeat.name, micros);
     }
     return run.names.empty() ? counted : run;
-}
-
-double numberOf(const RepeatTimes& times, std::string_view key)
-{
-    if (key == kRepeatsKey)
-        return static_cast<double>(times.micros.size());
-    if (key == kRepeatMeanKey)
-        return times.mean();
-    if (key == kRepeatSpreadKey)
-        return times.spread();
-    const std::optional<std::size_t> odd = times.oddOne();
-    return odd ? times.micros[*odd] : NAN;
 }
 
 /// Returns `no. 3` for the repeat `Block_3` of the row `Block_*`, or the whole name if it differs in more than one
@@ -97,25 +90,44 @@ std::string briefNameOf(std::string_view repeat, std::string_view merged)
 
 } // namespace
 
-MeasureValues measureRepeats(const MeasuredTree& measured, const Measure& measure)
+NodeRepeats::NodeRepeats(const MeasuredTree& measured) : m_tree(*measured.tree)
 {
-    const ViewTree& tree = *measured.tree;
-    MeasureValues values{&measure};
-    if (measure.unit == Unit::Text)
-        values.texts.resize(tree.nodes.size());
-    else
-        values.whole.resize(tree.nodes.size(), NAN);
-    for (auto first = tree.repeats.begin(); first != tree.repeats.end();) {
+    for (auto first = m_tree.repeats.begin(); first != m_tree.repeats.end();) {
         const NodeId node = first->merged;
         const auto last =
-            std::find_if(first, tree.repeats.end(), [&](const auto& each) { return each.merged != node; });
+            std::find_if(first, m_tree.repeats.end(), [&](const auto& each) { return each.merged != node; });
         const RepeatTimes times = timesOf(measured, {std::exchange(first, last), last});
         if (times.micros.size() < 2)
             continue;
-        if (measure.unit != Unit::Text)
-            values.whole[node] = numberOf(times, measure.key);
-        else if (const std::optional<std::size_t> odd = times.oddOne())
-            values.texts[node] = tree.labels[times.names[*odd]];
+        OfNode& own = m_ofNodes.emplace_back(
+            OfNode{node, static_cast<double>(times.micros.size()), times.mean(), times.spread()});
+        if (const std::optional<std::size_t> odd = times.oddOne()) {
+            own.oddName = times.names[*odd];
+            own.oddMicros = times.micros[*odd];
+        }
+    }
+}
+
+double NodeRepeats::OfNode::number(std::string_view key) const
+{
+    if (key == kRepeatsKey)
+        return count;
+    if (key == kRepeatMeanKey)
+        return meanMicros;
+    return key == kRepeatSpreadKey ? spreadMicros : oddMicros;
+}
+
+MeasureValues NodeRepeats::valuesOf(const Measure& measure) const
+{
+    MeasureValues values{&measure};
+    if (measure.unit == Unit::Text) {
+        values.texts.resize(m_tree.nodes.size());
+        for (const OfNode& own : m_ofNodes)
+            values.texts[own.node] = m_tree.labels[own.oddName];
+    } else {
+        values.whole.resize(m_tree.nodes.size(), NAN);
+        for (const OfNode& own : m_ofNodes)
+            values.whole[own.node] = own.number(measure.key);
     }
     return values;
 }

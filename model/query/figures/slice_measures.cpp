@@ -196,6 +196,7 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
     });
     std::optional<SliceMeasurer> measurer;
     std::optional<NodeCosts> costs;
+    std::optional<NodeRepeats> repeats;
     for (const Measure* measure : wanted) {
         if (measure->isWallTime) {
             measured.figures.measured.push_back(
@@ -208,7 +209,9 @@ void addSliceMeasures(MeasuredTree& measured, const std::vector<const Measure*>&
             continue;
         }
         if (measure->isOfRepeats) {
-            measured.figures.measured.push_back(measureRepeats(measured, *measure));
+            if (!repeats)
+                repeats.emplace(measured);
+            measured.figures.measured.push_back(repeats->valuesOf(*measure));
             continue;
         }
         if (measure->isOfVariables) {

@@ -159,7 +159,8 @@ private:
         ViewTree::Node node = m_old.nodes[old.front()];
         node.parent = parent;
         node.listsRepeats = listsThem;
-        if (old.size() > 1 || m_standsForSeveral[parent] != 0) {
+        const bool isSum = old.size() > 1 || m_standsForSeveral[parent] != 0;
+        if (isSum) {
             const std::string name = nameOf(old);
             node.isPart = node.isPart || node.path;
             node.path = {};
@@ -170,7 +171,7 @@ private:
             node.label = m_builder.label(m_old.labels[node.label]);
         }
         const NodeId added = m_builder.add(node);
-        m_standsForSeveral.push_back(!listsThem && (old.size() > 1 || m_standsForSeveral[parent] != 0) ? 1 : 0);
+        m_standsForSeveral.push_back(isSum && !listsThem ? 1 : 0);
         if (listsThem)
             return added;
         for (const NodeId each : old) {

@@ -1,6 +1,6 @@
 #include "base/input_limits.h"
+#include "base/text.h"
 #include "base/unicode.h"
-#include "base/units.h"
 #include "readers/checkpoint/sorted_table.h"
 #include "readers/checkpoint/stored_tensor.h"
 #include "readers/file_format.h"
@@ -15,6 +15,11 @@
 
 namespace opscope {
 namespace {
+
+/// These are the fields of a `BundleHeaderProto`.
+constexpr int kShardCountField = 1;
+constexpr int kIsBigEndianField = 2;
+constexpr int kVersionField = 3;
 
 /// Reads the variables that a checkpoint's index lists, from the files `PREFIX.data-00000-of-00001` and so on.
 class CheckpointReader {
@@ -33,14 +38,8 @@ public:
         if (!m_namesAnyNode && m_unshown.empty())
             m_builder.notes().add(
                 "no variable of this checkpoint names a known node, so it probably belongs to another graph");
-        for (const auto& [reason, names] : m_unshown) {
-            m_builder.notes().add(fmt::format(
-                "the values of {} are not shown: {}",
-                names.size() == 1
-                    ? names.front()
-                    : fmt::format("{} and {}", names.front(), units::counted(std::ssize(names) - 1, "other variable")),
-                reason));
-        }
+        for (const auto& [reason, names] : m_unshown)
+            m_builder.notes().add(fmt::format("the values of {} are not shown: {}", text::someOf(names, 1), reason));
     }
 
 private:
@@ -48,8 +47,6 @@ private:
 
     void readHeader(const wire::Message& header)
     {
-        constexpr int kShardCountField = 1;
-        constexpr int kIsBigEndianField = 2;
         m_shardCount = header[kShardCountField].value;
         m_isBigEndian = header[kIsBigEndianField].value != 0;
     }
@@ -121,8 +118,6 @@ void readCheckpoint(InputStream& stream, Reading& reading)
 /// which has the number of shards and a version.
 Match matchCheckpoint(std::string_view head)
 {
-    constexpr int kShardCountField = 1;
-    constexpr int kVersionField = 3;
     if (head.size() < 3 || head[0] != 0 || head[1] != 0)
         return Match::No;
     try {

@@ -3,6 +3,7 @@
 #include "base/input_limits.h"
 #include "base/unicode.h"
 #include "readers/protobuf/wire.h"
+#include "readers/tfprof/parts.h"
 
 #include <absl/strings/numbers.h>
 #include <fmt/format.h>
@@ -89,23 +90,23 @@ std::string halfText(const char* bytes)
     return realText((bits & 0x8000) != 0 ? -size : size);
 }
 
-struct ElementType {
+struct StoredType {
     std::int64_t number;
     std::size_t bytes;
     std::string (*text)(const char* bytes);
 };
 
 template <class Number>
-constexpr ElementType plainType(std::int64_t number)
+constexpr StoredType plainType(std::int64_t number)
 {
     return {number, sizeof(Number), elementText<Number>};
 }
 
-constexpr std::array kElementTypes{
-    plainType<float>(1),          plainType<double>(2),         plainType<std::int32_t>(3),
-    plainType<std::uint8_t>(4),   plainType<std::int16_t>(5),   plainType<std::int8_t>(6),
-    plainType<std::int64_t>(9),   plainType<std::uint8_t>(10),  ElementType{14, 2, bfloat16Text},
-    plainType<std::uint16_t>(17), ElementType{19, 2, halfText}, plainType<std::uint32_t>(22),
+constexpr std::array kStoredTypes{
+    plainType<float>(1),          plainType<double>(2),        plainType<std::int32_t>(3),
+    plainType<std::uint8_t>(4),   plainType<std::int16_t>(5),  plainType<std::int8_t>(6),
+    plainType<std::int64_t>(9),   plainType<std::uint8_t>(10), StoredType{14, 2, bfloat16Text},
+    plainType<std::uint16_t>(17), StoredType{19, 2, halfText}, plainType<std::uint32_t>(22),
     plainType<std::uint64_t>(23)};
 
 /// Returns the number of elements, or some number above all that a file can hold.
@@ -128,8 +129,8 @@ std::string takeBytes(std::istream& shard, std::size_t count)
 /// Returns the texts of the tensor's first elements. The rest is read too, for the sake of the checksum.
 std::vector<std::string> readNumbers(const StoredTensor& tensor, std::istream& shard, const Progress& progress)
 {
-    const auto* const type = std::ranges::find(kElementTypes, tensor.type, &ElementType::number);
-    if (type == kElementTypes.end())
+    const auto* const type = std::ranges::find(kStoredTypes, tensor.type, &StoredType::number);
+    if (type == kStoredTypes.end())
         throw FileError("opscope cannot print the type");
     if (elementCountOf(tensor) * type->bytes != tensor.bytes)
         throw FileError("the size does not match the shape");
@@ -213,14 +214,10 @@ std::string inBrackets(const std::vector<std::string>& values, std::vector<std::
 
 StoredTensor::StoredTensor(std::string_view entry)
 {
-    constexpr int kDimension = 2;
-    constexpr int kSizeOfDimension = 1;
     const wire::Message fields(entry);
     type = fields[Type].integer();
-    for (const wire::Field& field : fields[Shape].message()) {
-        if (field.number == kDimension)
-            shape.push_back(field.message()[kSizeOfDimension].value);
-    }
+    const std::vector<std::int64_t> sizes = sizesOfShape(fields[Shape]);
+    shape.assign(sizes.begin(), sizes.end());
     shard = fields[Shard].value;
     offsetBytes = fields[Offset].value;
     bytes = fields[Size].value;
@@ -236,7 +233,6 @@ bool StoredTensor::isSliced(std::string_view entry)
 
 std::string valuesOf(const StoredTensor& tensor, std::istream& shard, const Progress& progress)
 {
-    shard.clear();
     shard.seekg(static_cast<std::streamoff>(tensor.offsetBytes));
     return inBrackets(tensor.type == kStringType ? readStrings(tensor, shard) : readNumbers(tensor, shard, progress),
                       tensor.shape);

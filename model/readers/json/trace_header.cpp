@@ -31,15 +31,10 @@ std::string memberText(std::string_view json, std::string_view key)
     return repaired;
 }
 
-/// Returns the integer in `value`, which some producers put in quotes. It is none if there is no integer or it is
-/// negative, which no member of a header may be.
+/// Returns the integer in `value`. It is none if there is none or it is negative, which no member of a header may be.
 std::optional<std::int64_t> countOf(Value value)
 {
-    std::optional<std::int64_t> count;
-    if (std::int64_t number = 0; value.get(number) == simdjson::SUCCESS)
-        count = number;
-    else if (std::string_view quoted; value.get(quoted) == simdjson::SUCCESS)
-        count = text::toInteger(quoted);
+    const std::optional<std::int64_t> count = json::integerIn(value);
     return count.value_or(0) < 0 ? std::nullopt : count;
 }
 

@@ -1,5 +1,6 @@
 /// Reads the traces of Huawei's Ascend NPUs, by rewording them as PyTorch's. Their host ops are in that form already.
 
+#include "base/memo.h"
 #include "readers/mappings/mappings.h"
 #include "readers/pytorch/kineto_mapping.h"
 
@@ -20,6 +21,22 @@ bool isAscendHardware(std::string_view process)
 bool isAscendCommunication(std::string_view process)
 {
     return process == "Communication" || process == "HCCL";
+}
+
+/// A task of this category only orders other work, or repeats a collective that another process lists.
+constexpr std::string_view kOnlyOrders = "npu_sync";
+
+/// Returns the category for a type of task, or an empty text if the type is unknown.
+std::string_view categoryOfTask(std::string_view type)
+{
+    static const RE2 kComputes("AI_?(CORE|CPU|VEC)|MIX_AI|FFTS|DSA|DVPP|COMMUNICATION");
+    static const RE2 kCopies("MEMCPY|DMA|MEMSET");
+    static const RE2 kOrders("WAIT|RECORD|EVENT|NOTIFY|PROFIL|MODEL_|PLACE_HOLDER|LABEL|STREAM_|WRITE_VALUE");
+    if (RE2::PartialMatch(type, kOrders))
+        return kOnlyOrders;
+    if (RE2::PartialMatch(type, kCopies))
+        return "gpu_memcpy";
+    return RE2::PartialMatch(type, kComputes) ? "kernel" : "";
 }
 
 class AscendRewording {
@@ -58,18 +75,16 @@ private:
 
     void rewordTasks(LaneId lane)
     {
-        static const RE2 kComputes("AI_?(CORE|CPU|VEC)|MIX_AI|FFTS|DSA|DVPP|COMMUNICATION");
-        static const RE2 kCopies("MEMCPY|DMA|MEMSET");
-        static const RE2 kOnlyOrders("WAIT|RECORD|EVENT|NOTIFY|PROFIL|MODEL_|PLACE_HOLDER|LABEL|STREAM_|WRITE_VALUE");
+        const StringId onlyOrders = m_builder.intern(kOnlyOrders);
         for (const SliceId slice : m_events.lane(lane).slices) {
-            const std::string_view stated = m_events.text(slice, kTaskType);
-            const std::string_view type = stated.empty() ? m_events.name(slice) : stated;
-            if (RE2::PartialMatch(type, kOnlyOrders) || (m_listsCollectives && isCollective(slice)))
-                m_events.setCategory(slice, m_builder.intern("npu_sync"));
-            else if (RE2::PartialMatch(type, kCopies))
-                m_events.setCategory(slice, m_builder.intern("gpu_memcpy"));
-            else if (RE2::PartialMatch(type, kComputes))
-                m_events.setCategory(slice, m_builder.intern("kernel"));
+            const StringId stated = m_events.textId(slice, kTaskType);
+            const StringId type = stated ? stated : m_events.slices.name[slice];
+            const StringId category =
+                m_listsCollectives && isCollective(slice)
+                    ? onlyOrders
+                    : m_categoriesOfTasks.get(type, [&] { return m_builder.intern(categoryOfTask(m_builder[type])); });
+            if (category)
+                m_events.setCategory(slice, category);
         }
     }
 
@@ -102,6 +117,7 @@ private:
     Events& m_events;
     ProfileBuilder& m_builder;
     bool m_listsCollectives;
+    Memo<StringId, StringId> m_categoriesOfTasks;
     /// Holds the lanes that run PyTorch's ops, by the ids of their threads.
     std::map<StringId, LaneId> m_hostThreads;
     /// Holds the positions of the processes that stand for NPUs.

@@ -15,10 +15,8 @@ namespace {
 /// Reads a whole number, which may be written as text or with a point.
 std::optional<std::int64_t> wholeNumberIn(simdjson::simdjson_result<simdjson::dom::element> value)
 {
-    if (std::string_view written; value.get(written) == simdjson::SUCCESS)
-        return text::toInteger(written);
     double number = 0;
-    return value.get(number) == simdjson::SUCCESS ? text::toInteger(fmt::to_string(number)) : std::nullopt;
+    return value.get(number) == simdjson::SUCCESS ? text::toInteger(fmt::to_string(number)) : json::integerIn(value);
 }
 
 /// Runs `read`. If that fails, the file is left out with a note, since the recording is whole without it.
@@ -84,7 +82,8 @@ void CaptureFolder::read(const Trace& trace)
     Progress progress(&m_whole);
     Reading reading(progress, m_settings, 1);
     trace.file.detected.format->read(open(trace.file)->stream(), reading);
-    m_library.add(reading.builder.profile(), reading.builder.profile().slices.ids(), trace.batch);
+    const Profile& profile = reading.builder.profile();
+    m_library.add(profile, profile.slices.ids(), findCaptures(profile, profile.slices.ids()), trace.batch);
 }
 
 const CaptureLibrary& CaptureFolder::capturesFor(std::string_view rank, std::optional<std::int64_t> batchSize,

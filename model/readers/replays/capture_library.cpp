@@ -113,10 +113,11 @@ void CaptureLibrary::learnLaunches(const Profile& from, IdRange<SliceId> slices)
         m_launched.emplace(m_builder.intern(from.strings[type]), m_builder.intern(from.strings[kernel]));
 }
 
-void CaptureLibrary::add(const Profile& from, IdRange<SliceId> slices, const std::optional<CapturedBatch>& batch)
+void CaptureLibrary::add(const Profile& from, IdRange<SliceId> slices, const std::vector<CaptureCalls>& captures,
+                         const std::optional<CapturedBatch>& batch)
 {
     std::map<std::pair<RankId, SliceId>, std::vector<std::size_t>> sets;
-    for (const CaptureCalls& calls : findCaptures(from, slices)) {
+    for (const CaptureCalls& calls : captures) {
         const auto [annotation, stated] = setAround(from, calls.begin);
         sets[{from.rankOf(calls.begin), annotation}].push_back(m_graphs.size());
         m_graphs.push_back(describe(from, calls));

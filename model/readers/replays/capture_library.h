@@ -36,9 +36,10 @@ class CaptureLibrary {
 public:
     explicit CaptureLibrary(Progress& progress) : m_builder(progress) {}
 
-    /// Adds the captures among the slices of one file, and learns which kernels the file's ops launch. `batch` is
-    /// that of graphs whose annotations state none.
-    void add(const Profile& from, IdRange<SliceId> slices, const std::optional<CapturedBatch>& batch);
+    /// Adds `captures`, which are those among the slices of one file, and learns which kernels the file's ops launch.
+    /// `batch` is what the server's list says about the file. An annotation that states another size outweighs it.
+    void add(const Profile& from, IdRange<SliceId> slices, const std::vector<CaptureCalls>& captures,
+             const std::optional<CapturedBatch>& batch);
     /// Records that the server has captured this batch, whether or not its graphs can be read.
     void addBatch(const CapturedBatch& batch) { m_batches.insert(batch); }
 

@@ -29,7 +29,7 @@ public:
     {
         const std::vector<GraphReplay> replays = listReplays(m_events, m_relations);
         if (!replays.empty() && !m_captures.empty()) {
-            m_own.add(m_profile, m_relations.slices, std::nullopt);
+            m_own.add(m_profile, m_relations.slices, m_captures, std::nullopt);
             fitGraphsWithIds(replays);
         }
 

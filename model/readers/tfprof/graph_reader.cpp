@@ -8,32 +8,17 @@
 namespace opscope {
 namespace {
 
-/// Returns the sizes of a shape's dimensions. As in tfprof, a scalar gives `[1]` and an unknown rank gives `[]`.
-std::vector<std::int64_t> sizesOf(const wire::Field& shape)
-{
-    std::vector<std::int64_t> sizes;
-    for (const wire::Field& field : shape.message()) {
-        if (field.number == pb::TensorShapeProto::kDimFieldNumber)
-            sizes.push_back(field.message()[pb::TensorShapeProto::Dim::kSizeFieldNumber].integer());
-        else if (field.number == pb::TensorShapeProto::kUnknownRankFieldNumber && field.value != 0)
-            return {};
-    }
-    if (sizes.empty())
-        sizes.push_back(1);
-    return sizes;
-}
-
 void readAttribute(GraphBuilder& graph, OpId op, const wire::Entry& attribute)
 {
     const wire::Message value = attribute.value.message();
     if (attribute.key.bytes == "shape") {
         if (const wire::Field shape = value[pb::AttrValue::kShapeFieldNumber]; shape.number != 0)
-            graph.setShape(op, sizesOf(shape));
+            graph.setShape(op, sizesOfShape(shape));
     } else if (attribute.key.bytes == "_output_shapes") {
         std::vector<StringId> shapes;
         for (const wire::Field& field : value[pb::AttrValue::kListFieldNumber].message()) {
             if (field.number == pb::AttrValue::ListValue::kShapeFieldNumber)
-                shapes.push_back(graph.shapeText(sizesOf(field)));
+                shapes.push_back(graph.shapeText(sizesOfShape(field)));
         }
         graph[op].outputShapes = graph.builder().list(shapes);
     } else if (attribute.key.bytes == "data_format") {
@@ -57,6 +42,20 @@ bool isWholeNode(const wire::Field& field)
 }
 
 } // namespace
+
+std::vector<std::int64_t> sizesOfShape(const wire::Field& shape)
+{
+    std::vector<std::int64_t> sizes;
+    for (const wire::Field& field : shape.message()) {
+        if (field.number == pb::TensorShapeProto::kDimFieldNumber)
+            sizes.push_back(field.message()[pb::TensorShapeProto::Dim::kSizeFieldNumber].integer());
+        else if (field.number == pb::TensorShapeProto::kUnknownRankFieldNumber && field.value != 0)
+            return {};
+    }
+    if (sizes.empty())
+        sizes.push_back(1);
+    return sizes;
+}
 
 void readGraphField(GraphBuilder& graph, const wire::Field& field)
 {

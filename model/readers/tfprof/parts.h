@@ -22,4 +22,7 @@ Allocation allocationOf(const wire::Message& record, OpId op);
 /// rather than with the name of a node, as an op log does.
 bool opensWithDevice(std::string_view head);
 
+/// Returns the sizes of a shape's dimensions. As in tfprof, a scalar gives `[1]` and an unknown rank gives `[]`.
+std::vector<std::int64_t> sizesOfShape(const wire::Field& shape);
+
 } // namespace opscope
