@@ -23,11 +23,6 @@ namespace {
 
 using Format = Output::Format;
 
-void say(std::string_view message)
-{
-    std::fputs(fmt::format("opscope: {}\n", message).c_str(), stderr);
-}
-
 /// Returns the user's device table, or prints a note and returns null if it cannot be read. A damaged table must not
 /// stop a report that may have no use for it.
 std::shared_ptr<const DeviceTable> userDevices()
@@ -94,13 +89,18 @@ void report(const Question& question, Interruptible& work)
 int judge(const Question& question, const Command& command, const Progress& progress)
 {
     const Judgement judgement =
-        judgeGrowth(question, command.failOn.value_or(Gate::Time), *command.failAbove, progress);
+        judgeGrowth(question, command.failOn.value_or(usualGate(question)), *command.failAbove, progress);
     if (!judgement.words.empty())
         say((judgement.isRegression ? "regression: " : "note: ") + judgement.words);
     return judgement.isRegression ? kRegression : kSuccess;
 }
 
 } // namespace
+
+void say(std::string_view message)
+{
+    std::fputs(fmt::format("opscope: {}\n", message).c_str(), stderr);
+}
 
 int guarded(const std::function<int()>& work)
 {

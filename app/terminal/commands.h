@@ -19,6 +19,8 @@ struct Recordings {
     IndexPtr baseline;
 };
 
+/// Prints a line on standard error, after the program's name.
+void say(std::string_view message);
 /// Runs `work`, and turns what it throws into a message on standard error and an exit status.
 int guarded(const std::function<int()>& work);
 /// Loads the inputs and prints their notes on standard error. Returns null if there are no inputs.

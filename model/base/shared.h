@@ -15,6 +15,8 @@ public:
         assert(m_table.use_count() == 1);
         return *m_table;
     }
+    /// Gives this holder a copy of its own, which it may then edit.
+    void unshare() { m_table = std::make_shared<Table>(*m_table); }
 
     const Table& operator*() const { return *m_table; }
     const Table* operator->() const { return m_table.get(); }

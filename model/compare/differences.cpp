@@ -72,8 +72,9 @@ std::string profilerOf(const Profile& profile)
         options.emplace_back("shapes");
     if (std::ranges::any_of(*profile.counters, hasBlocks))
         options.emplace_back("memory");
-    return fmt::format("{} ({})", text::before(profile.producer, ", exported"),
-                       options.empty() ? "ops alone" : fmt::to_string(fmt::join(options, ", ")));
+    return fmt::format("{} ({}){}", text::before(profile.producer, ", exported"),
+                       options.empty() ? "ops alone" : fmt::to_string(fmt::join(options, ", ")),
+                       profile.profiledStepMicros ? " with its cost taken out" : "");
 }
 
 /// Holds the first size that differs between the inputs of one type of op.
@@ -161,6 +162,7 @@ std::vector<Difference> differencesOf(const Question& question)
         differences.push_back(std::move(*shapes));
     if (now.slices.size() > 0 && before.slices.size() > 0)
         differences.push_back({"profiler", "Profiler", profilerOf(before), profilerOf(now)});
+    differences.push_back({"versions", "Versions", before.versions, now.versions});
     std::erase_if(differences, [](const Difference& each) {
         return each.before.empty() || each.now.empty() || each.before == each.now;
     });

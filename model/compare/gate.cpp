@@ -4,6 +4,7 @@
 #include "compare/comparison.h"
 #include "compare/fairness.h"
 #include "query/figures/op_figures.h"
+#include "steps/unprofiled_step.h"
 
 #include <fmt/format.h>
 
@@ -34,6 +35,37 @@ Spread stepsOfSide(const MeasuredTree& side, const Options& options, Timing timi
     if (timing == Timing::OpTime && profile.mean == Mean::PerOp)
         spread.meanMicros = side.figures.scale(side.figures.total[ViewTree::root()], Figure::Time);
     return spread;
+}
+
+/// Says whether the question sets the whole steady steps of two recordings against each other, and both have a true
+/// step.
+bool comparesTrueSteps(const Question& question)
+{
+    const Options& options = question.options;
+    const bool isOfWholeSteps = question.comparedSteps().isMean() && options.baselineStep == StepChoice() &&
+                                !options.timeRange && options.accountTypes == Options().accountTypes &&
+                                options.baselineAccountTypes.empty();
+    return question.baseline && isOfWholeSteps && unprofiledStepMicros(question.index->profile()) &&
+           unprofiledStepMicros(question.baseline->profile());
+}
+
+/// Neighbouring steps are slow together, so the noise is that between runs of steps. A single run has only its steps.
+StepChange changeOfTrueStep(const Profile& now, const Profile& before)
+{
+    const double beforeMicros = *unprofiledStepMicros(before);
+    StepChange step{beforeMicros, Change::between(beforeMicros, *unprofiledStepMicros(now)), false, true};
+    std::vector<double> samples = unprofiledRunMicros(before);
+    auto countNow = static_cast<double>(unprofiledRunMicros(now).size());
+    if (samples.size() == 1) {
+        samples = before.ranks.front().unprofiledMicros.front();
+        countNow *= static_cast<double>(samples.size());
+    }
+    Spread spread{.steps = static_cast<double>(samples.size())};
+    for (const double micros : samples)
+        spread.add(micros);
+    if (spread.steps > 1)
+        step.change.noiseMicros = spread.noiseAgainst(countNow);
+    return step;
 }
 
 [[noreturn]] void refuseVerdict(std::string_view reason)
@@ -68,15 +100,19 @@ Judgement judgeTime(const Question& question, Timing timing, double percent, con
     const std::optional<StepChange> step = compareSteps(question, timing, progress);
     if (!step)
         refuseVerdict("one side has no times");
-    requireNo(lostKernelsOf(question));
-    requireNo(iterationMismatchOf(question));
+    if (!step->isUnprofiled) {
+        requireNo(lostKernelsOf(question));
+        requireNo(iterationMismatchOf(question));
+    }
 
     const Change& change = step->change;
     const double noiseMicros = change.noiseMicros.value_or(0);
     const bool isBeyondLimit = change.micros > step->beforeMicros * percent / 100;
+    const std::string figure = step->isUnprofiled ? "the step without the profiler"
+                                                  : fmt::format("{}{} time", step->isOfJob ? "the slowest rank's " : "",
+                                                                timing == Timing::WallTime ? "wall" : "total");
     const std::string growth =
-        fmt::format("{}{} time went from {} to {} ({}), more than {}%", step->isOfJob ? "the slowest rank's " : "",
-                    timing == Timing::WallTime ? "wall" : "total", units::time(step->beforeMicros),
+        fmt::format("{} went from {} to {} ({}), more than {}%", figure, units::time(step->beforeMicros),
                     units::time(step->beforeMicros + change.micros), describePercent(change), percent);
     if (isBeyondLimit && !change.isWithinNoise())
         return {true, growth};
@@ -95,6 +131,8 @@ Judgement judgeTime(const Question& question, Timing timing, double percent, con
 
 std::optional<StepChange> compareSteps(const Question& asked, Timing timing, const Progress& progress)
 {
+    if (timing == Timing::WallTime && comparesTrueSteps(asked))
+        return changeOfTrueStep(asked.index->profile(), asked.baseline->profile());
     const Question question = aboutTheWhole(asked);
     const Options beforeOptions = baselineOptions(question.options);
     const MeasuredTree now = measureTree(question.index, question.view, question.options, progress);
@@ -109,6 +147,11 @@ std::optional<StepChange> compareSteps(const Question& asked, Timing timing, con
     if (stepsBefore.steps > 1)
         step.change.noiseMicros = stepsBefore.noiseAgainst(std::max(stepsNow.steps, 1.0));
     return step;
+}
+
+Gate usualGate(const Question& question)
+{
+    return comparesTrueSteps(question) ? Gate::WallTime : Gate::Time;
 }
 
 Judgement judgeGrowth(const Question& question, Gate gate, double percent, const Progress& progress)

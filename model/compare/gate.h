@@ -12,9 +12,12 @@ struct StepChange {
     Change change;
     /// Says whether either side has several ranks.
     bool isOfJob = false;
+    /// Says whether the times are of steps that ran without the profiler.
+    bool isUnprofiled = false;
 };
 
-/// Returns the change of all that the question counts, whatever rows it shows. It is none if a side has no times.
+/// Returns the change of all that the question counts, whatever rows it shows. It is none if a side has no times. The
+/// wall time of two whole steady steps is that of the true steps, if both sides have one.
 std::optional<StepChange> compareSteps(const Question& question, Timing timing, const Progress& progress);
 
 /// Names the figure that `--fail_above` sets its limit against.
@@ -25,6 +28,9 @@ struct Judgement {
     /// Describes the growth. It is empty if that is within the limit.
     std::string words;
 };
+
+/// Returns the figure that is judged unless the user names one: the true step if it can be, and else total op time.
+Gate usualGate(const Question& question);
 
 /// Judges whether the figure grew by more than `percent`, and by more than the noise. Throws `FileError` if no fair
 /// verdict is possible, and `Cancelled`.

@@ -23,6 +23,8 @@ struct CodePlace {
     std::string frame;
     /// The library's function that `frame` calls and that holds the cause. It is empty if there is none.
     std::string libraryFrame;
+    /// The text of the line that `frame` names. It is empty if that was not recorded. The plan fills it in.
+    std::string source;
 };
 
 /// Holds the least and the most that a change is expected to save, in microseconds per step.

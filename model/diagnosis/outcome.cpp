@@ -28,6 +28,10 @@ FindingOutcome::State stateOf(const Finding& finding, const Plan& before, const 
     const auto isSame = [&](const Finding& other) {
         const std::string& frame = finding.place.frame;
         const std::string& otherFrame = other.place.frame;
+        // A line that has both another number and another text is another line.
+        const std::string& source = finding.place.source;
+        if (frame != otherFrame && !source.empty() && !other.place.source.empty() && source != other.place.source)
+            return false;
         return other.kind == finding.kind &&
                (frame.empty() || otherFrame.empty() || withoutLine(frame) == withoutLine(otherFrame));
     };

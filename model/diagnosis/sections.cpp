@@ -198,6 +198,8 @@ private:
                  strong(timeIfRecorded(m_summary.cpuMicros)), muted(", accelerator time "),
                  strong(timeIfRecorded(m_summary.acceleratorMicros)), muted(" (" + m_summary.period + ")")});
         }
+        if (const std::string trueStep = describeTrueStep(m_profile); !trueStep.empty())
+            say({{trueStep}});
         if (const std::string setApart = describeSetApart(m_summary); !setApart.empty())
             say({muted(setApart)});
         if (const std::string hardware = describeHardware(m_summary); !hardware.empty())
@@ -209,6 +211,8 @@ private:
              muted(fmt::format(": {}, {}, on {}", units::counted(std::ssize(m_profile.ops), "op"),
                                units::counted(std::ssize(m_profile.steps), "step"),
                                devices.empty() ? "no recorded device" : text::someOf(devices, kMostDevices)))});
+        if (!m_profile.versions.empty())
+            say({muted(describeEnvironment(m_profile))});
         say({muted("Recording: " + describeFiles(m_profile))});
         if (m_summary.baseline)
             say({muted("Baseline: " + describeFiles(m_summary.baseline->profile()))});

@@ -7,7 +7,9 @@
 #include "costs/roofs.h"
 #include "query/figures/op_figures.h"
 
+#include "steps/unprofiled_step.h"
 #include <absl/strings/str_replace.h>
+
 #include <fmt/format.h>
 
 namespace opscope {
@@ -137,6 +139,37 @@ std::string describeSetApart(const Summary& summary)
     return parts.empty() ? "" : fmt::format("Set apart: {}.", fmt::join(parts, ", "));
 }
 
+std::string describeTrueStep(const Profile& profile)
+{
+    const std::optional<double> unprofiled = unprofiledStepMicros(profile);
+    if (!unprofiled)
+        return {};
+    if (!profile.profiledStepMicros)
+        return fmt::format("A step takes {} without the profiler.", units::time(*unprofiled));
+    const std::string both = fmt::format("A step takes {} without the profiler, and took {} with it.",
+                                         units::time(*unprofiled), units::time(*profile.profiledStepMicros));
+    constexpr double kNegligibleShare = 0.02;
+    const double corrected =
+        wallMicrosPerStep(profile, coverageOf(profile, Period(profile, {StepChoice::Kind::Steady})));
+    const bool isShorter = corrected < (1 - kNegligibleShare) * *profile.profiledStepMicros;
+    std::string words = both + (isShorter ? " The host's times are corrected for that." : "");
+    if (corrected > (1 + kNegligibleShare) * *unprofiled)
+        words += fmt::format(" The host does not explain {} of the difference.", units::time(corrected - *unprofiled));
+    return words;
+}
+
+std::string describeEnvironment(const Profile& profile)
+{
+    constexpr std::size_t kMostHosts = 3;
+    std::set<std::string> hosts;
+    for (const Rank& rank : profile.ranks) {
+        if (rank.host)
+            hosts.emplace(profile.strings[rank.host]);
+    }
+    const std::string onHosts = hosts.empty() ? "" : ", on " + text::someOf({hosts.begin(), hosts.end()}, kMostHosts);
+    return fmt::format("Recorded with {}{}", profile.versions, onHosts);
+}
+
 std::string describeHardware(const Summary& summary)
 {
     std::map<std::string_view, std::int64_t> countOfModel;
@@ -183,8 +216,7 @@ std::string describeStepSource(const Profile& profile)
 {
     if (profile.steps.empty())
         return {};
-    return profile.steps.source.kind == StepSource::Kind::Producer ? "the profiler's own markers"
-                                                                   : profile.steps.source.description;
+    return profile.steps.source.description.empty() ? "the profiler's own markers" : profile.steps.source.description;
 }
 
 std::string describe(const StepsOfKind& steps)
@@ -195,6 +227,8 @@ std::string describe(const StepsOfKind& steps)
 
 std::string describePredictionLimits(const Profile& profile)
 {
+    if (profile.profiledStepMicros)
+        return "Savings are predictions, from a replay of the recording.";
     return fmt::format("Savings are predictions, from a replay of the recording. The profiler's own cost{} is inside "
                        "the host's times.",
                        profile.frameOfName.empty() ? "" : ", mostly that of recording Python stacks,");
@@ -300,7 +334,9 @@ std::string describeWallChange(const Summary& summary)
     if (!summary.stepChange)
         return "The wall times cannot be compared, since one side has none.";
     const StepChange& step = *summary.stepChange;
-    const std::string_view subject = step.isOfJob ? "The slowest rank's wall time" : "Wall time";
+    std::string_view subject = step.isOfJob ? "The slowest rank's wall time" : "Wall time";
+    if (step.isUnprofiled)
+        subject = "The step without the profiler";
     if (step.change.micros == 0)
         return fmt::format("{} is unchanged at {}.", subject, units::time(step.beforeMicros));
     return fmt::format("{} went from {} to {}{}.", subject, units::time(step.beforeMicros),

@@ -17,6 +17,10 @@ std::string describeVerdict(const Summary& summary);
 /// Returns sentences on what the replays behind the verdict gain, and on how much of the step may be the profiler's
 /// cost. Each has a blank after it. The result is empty if there is nothing to add to the verdict.
 std::string describeGains(const Summary& summary);
+/// Returns sentences on the step with and without the profiler. They are empty unless the latter was timed.
+std::string describeTrueStep(const Profile& profile);
+/// Returns the versions that `opscope record` has noted, and the hosts.
+std::string describeEnvironment(const Profile& profile);
 /// Returns a sentence on the start-up, the profiler's own time and the empty steps. It is empty if there are none.
 std::string describeSetApart(const Summary& summary);
 /// Returns words such as `8 x Tesla V100, 8 ranks`. They are empty for one process on an unknown device.

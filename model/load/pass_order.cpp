@@ -1,6 +1,7 @@
 #include "load/pass_order.h"
 
 #include "base/input_limits.h"
+#include "load/true_step.h"
 #include "passes/backlog.h"
 #include "passes/clocks.h"
 #include "passes/launches.h"
@@ -109,7 +110,7 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
     progress.advance(1);
     draft.profile.notesBeforeSteps = draft.profile.notes;
     completeSteps(draft.profile, progress);
-    return std::make_shared<const Profile>(std::move(draft.profile));
+    return correctedToTrueStep(std::move(draft.profile), progress);
 }
 
 void completeSteps(Profile& profile, const Progress& progress)

@@ -5,6 +5,7 @@
 #include "load/load.h"
 #include "profile/profile_index.h"
 #include "ranks/digests.h"
+#include "steps/unprofiled_step.h"
 
 #include <deque>
 #include <numeric>
@@ -37,6 +38,8 @@ struct Reduced {
     std::vector<RankDigest> digests;
     /// The file's name, followed by the reason why it has no digests. It is empty if the file was reduced.
     std::string failure;
+    /// Says whether the trace has a true step, to which only the whole job can be corrected.
+    bool awaitsCorrection = false;
 };
 
 Reduced reduce(Source source, MemberReader& members, unsigned threads, const Progress& whole)
@@ -51,7 +54,9 @@ Reduced reduce(Source source, MemberReader& members, unsigned threads, const Pro
         std::vector<RankDigest> digests = digestWhole(index);
         if (digests.empty())
             throw FileError(name + ": it holds no timed ops");
-        return {std::move(digests)};
+        const Profile& profile = index.profile();
+        return {.digests = std::move(digests),
+                .awaitsCorrection = unprofiledStepMicros(profile) && !profile.profiledStepMicros};
     } catch (const FileError& error) {
         if (!mayBeLeftOut)
             throw;
@@ -97,7 +102,10 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
     for (const Source& source : sources)
         files.push_back(source.path);
     progress.beginBytes("Reducing", storedBytesOf(sources));
+    const bool mayBeWhole = when == Reducing::AnyJob && !isReduced(sources, Reducing::LargeJobs);
     std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
+    if (mayBeWhole && std::ranges::any_of(results, &Reduced::awaitsCorrection))
+        return loadProfile(inputs, progress, settings);
 
     std::vector<RankDigest> digests;
     std::vector<Note> losses;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "load/pass_order.h"
+#include "profile/frame_name.h"
 #include "profile/frames.h"
 #include "steps/found_steps.h"
 
@@ -32,7 +33,6 @@ public:
 private:
     bool matchesSliceName(SliceId slice) const
     {
-        constexpr std::string_view kModulePrefix = "nn.Module: ";
         const std::string_view name = m_profile.strings[m_profile.slices.name[slice]];
         if (m_regex.matches(name) ||
             (name.starts_with(kModulePrefix) && m_regex.matches(name.substr(kModulePrefix.size()))))

@@ -1,9 +1,12 @@
 #include "passes/library_frames.h"
 
 #include "base/memo.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+
+#include <set>
 
 namespace opscope {
 namespace {
@@ -57,6 +60,18 @@ constexpr std::string_view kFrameworkFiles =
     "profiler|pxla|reductions|sharding|sharding_impls|slicing|source_info_util|stages|state|traceback_util|tree|"
     "tree_util|ufunc_api|ufuncs|util|xla|xla_bridge|xla_client|xla_metadata_lib";
 
+/// Returns each way in which a profiler may name a file whose lines were recorded: its path from any folder on.
+std::set<std::string_view> namesOfFilesWithLines(const Profile& profile)
+{
+    std::set<std::string_view> names;
+    for (const Frame& frame : profile.frames) {
+        std::string_view rest = frame.isLine ? profile.strings[frame.file] : "";
+        while (!rest.empty() && names.insert(rest).second)
+            rest = text::after(rest, "/");
+    }
+    return names;
+}
+
 } // namespace
 
 void findLibraryFrames(Profile& profile)
@@ -71,10 +86,15 @@ void findLibraryFrames(Profile& profile)
             [&](const Frame& frame) { return RE2::FullMatch(profile.strings[frame.file], kSurelyOfFramework); }) &&
         !profile.hasAutogradThreads;
 
+    // The recorder follows the lines of the user's files and of no others, and it sees where each is installed.
+    const std::set<std::string_view> withLines = namesOfFilesWithLines(profile);
+
     Memo<StringId, bool> isLibrary;
     for (Frame& frame : profile.frames) {
         frame.isLibrary = isLibrary.get(frame.file, [&] {
             const std::string_view file = profile.strings[frame.file];
+            if (withLines.contains(file) || (!withLines.empty() && !file.starts_with('/')))
+                return !withLines.contains(file);
             return file.empty() || RE2::PartialMatch(file, kLibrary) ||
                    (keepsNoFolders && RE2::FullMatch(file, kFrameworkFile));
         });

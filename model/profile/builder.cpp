@@ -36,7 +36,7 @@ struct ProfileBuilder::Indexes {
     absl::flat_hash_map<std::vector<StringId>, ListId> lists;
     absl::flat_hash_map<std::pair<ListId, StringId>, ListId> insertions;
     absl::flat_hash_map<std::pair<PathId, StringId>, PathId> paths;
-    absl::flat_hash_map<std::tuple<StringId, StringId, StringId, std::int32_t>, FrameId> frames;
+    absl::flat_hash_map<std::tuple<StringId, StringId, StringId, std::int32_t, bool>, FrameId> frames;
     absl::flat_hash_map<std::pair<StackId, FrameId>, StackId> stacks;
     absl::flat_hash_map<std::int64_t, StepId> steps;
     absl::flat_hash_map<std::vector<std::int64_t>, ShapeId> shapes;
@@ -108,7 +108,7 @@ PathId ProfileBuilder::splitPath(std::string_view name, PathId parent)
 
 FrameId ProfileBuilder::frame(const Frame& frame)
 {
-    const std::tuple key(frame.file, frame.function, frame.source, frame.line);
+    const std::tuple key(frame.file, frame.function, frame.source, frame.line, frame.isLine);
     return findOrAdd(m_indexes->frames, key, m_profile.frames, frame);
 }
 

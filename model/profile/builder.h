@@ -67,6 +67,7 @@ public:
     /// Returns the path of `name` under `parent`. It splits `name` at every `/`, and keeps empty parts.
     PathId splitPath(std::string_view name, PathId parent = {});
     FrameId frame(const Frame& frame);
+    void setSource(FrameId frame, StringId source) { m_profile.frames[frame].source = source; }
     /// Records the frame that the Python frames' slices of this name stand for.
     void nameFrame(StringId sliceName, FrameId frame) { m_profile.frameOfName.grownTo(sliceName) = frame; }
     StackId stack(StackId parent, FrameId frame);
@@ -86,6 +87,11 @@ public:
     void addDigest(std::shared_ptr<const RankDigest> digest) { m_profile.digests.push_back(std::move(digest)); }
     void nameRank(RankId rank, StringId name) { m_profile.ranks[rank].name = name; }
     void describeRank(RankId rank, StringId host, std::int64_t worldSize);
+    void setUnprofiledSteps(RankId rank, std::vector<std::vector<double>> micros)
+    {
+        m_profile.ranks[rank].unprofiledMicros = std::move(micros);
+    }
+    void setProfiledStep(double micros) { m_profile.profiledStepMicros = micros; }
     void stateRank(StatedRank stated) { m_statedRanks.push_back(std::move(stated)); }
     void setStepSource(StepSource source) { m_profile.steps.source = std::move(source); }
     DeviceId addDevice(const Device& device, const Clock& clock);
@@ -111,6 +117,8 @@ public:
     /// Sorts the slices from `firstSlice` on with `Slices::sortFrom`, and returns its result. Each lane from
     /// `firstLane` on gets its range of slices.
     std::vector<SliceId> sortSlices(std::uint32_t firstSlice, std::uint32_t firstLane);
+    /// Drops the slices from `count` on. Nothing may refer to them.
+    void truncateSlices(std::size_t count) { m_profile.slices.truncate(count); }
     void setStart(SliceId slice, Ticks start) { m_profile.slices.start.edit()[slice] = start; }
     void setDuration(SliceId slice, Ticks duration) { m_profile.slices.duration.edit()[slice] = duration; }
     void setSelfTime(SliceId slice, Ticks self) { m_profile.slices.self.edit()[slice] = self; }

@@ -1,8 +1,14 @@
 #include "profile/frame_name.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace opscope {
+namespace {
+
+constexpr std::string_view kBeforeSource = " | ";
+
+} // namespace
 
 FrameName parseFrameName(std::string_view name)
 {
@@ -13,9 +19,20 @@ FrameName parseFrameName(std::string_view name)
     std::string written(name.substr(isTensorFlow ? 1 : 0));
     RE2::GlobalReplace(&written, kAddress, "");
     FrameName frame;
-    if (RE2::FullMatch(written, isTensorFlow ? kTensorFlow : kPyTorch, &frame.file, &frame.line, &frame.function))
-        return frame;
-    return {.function = written};
+    if (!RE2::FullMatch(written, isTensorFlow ? kTensorFlow : kPyTorch, &frame.file, &frame.line, &frame.function))
+        return {.function = written};
+    if (const std::size_t at = frame.function.find(kBeforeSource); at != std::string::npos) {
+        frame.source = frame.function.substr(at + kBeforeSource.size());
+        frame.function.resize(at);
+    }
+    return frame;
+}
+
+std::string writeFrameName(const FrameName& frame, bool asTensorFlow)
+{
+    const std::string call = asTensorFlow ? fmt::format("${}:{} {}", frame.file, frame.line, frame.function)
+                                          : fmt::format("{}({}): {}", frame.file, frame.line, frame.function);
+    return frame.source ? fmt::format("{}{}{}", call, kBeforeSource, *frame.source) : call;
 }
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "profile/frames.h"
 
+#include "base/regex_list.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -47,6 +48,42 @@ FrameId ownFrame(const Profile& profile, const Column<StackId, Stack>& stacks, S
             return stacks[at].frame;
     }
     return stack ? stacks[stack].frame : FrameId();
+}
+
+std::string_view sourceOfLine(const Profile& profile, std::string_view label)
+{
+    for (const FrameId frame : profile.frames.ids()) {
+        if (profile.frames[frame].source && frameLabel(profile, frame) == label)
+            return profile.strings[profile.frames[frame].source];
+    }
+    return {};
+}
+
+std::string regexForRowsOf(const Profile& profile, FrameId frame)
+{
+    const Frame& function = profile.frames[frame];
+    const auto isNamesake = [&](const Frame& other) {
+        return other.function == function.function &&
+               text::baseName(profile.strings[other.file]) == text::baseName(profile.strings[function.file]);
+    };
+    // A file may have many functions of one name, such as `forward`. Each has the lines up to the next.
+    std::int32_t firstLine = 0;
+    std::int32_t endLine = std::numeric_limits<std::int32_t>::max();
+    for (const Frame& other : profile.frames) {
+        if (other.isLine || !isNamesake(other))
+            continue;
+        if (other.line < function.line)
+            firstLine = function.line;
+        else if (other.line > function.line)
+            endLine = std::min(endLine, other.line);
+    }
+    std::string regex = regexFor(labelOf(profile, frame, FrameLabel::Whole));
+    for (const FrameId id : function.isLine ? IdRange<FrameId>() : profile.frames.ids()) {
+        const Frame& line = profile.frames[id];
+        if (line.isLine && isNamesake(line) && line.line >= firstLine && line.line < endLine)
+            regex += "|" + regexFor(labelOf(profile, id, FrameLabel::Whole));
+    }
+    return regex;
 }
 
 std::string frameLabel(const Profile& profile, FrameId frame)

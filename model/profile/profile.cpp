@@ -113,8 +113,11 @@ bool Profile::isUnattributed(OpId op) const
 std::vector<FrameId> Profile::framesOf(StackId stack) const
 {
     std::vector<FrameId> result;
-    for (; stack; stack = stacks[stack].parent)
-        result.push_back(stacks[stack].frame);
+    for (bool isOfLine = false; stack; stack = stacks[stack].parent) {
+        if (!isOfLine)
+            result.push_back(stacks[stack].frame);
+        isOfLine = frames[stacks[stack].frame].isLine;
+    }
     std::reverse(result.begin(), result.end());
     return result;
 }

@@ -36,6 +36,9 @@ struct Frame {
     /// Whether the frame is a built-in, or belongs to the standard library, an installed package or a generated file.
     /// A pass decides that once all frames are known.
     bool isLibrary = false;
+    /// Whether the frame is one line of the function whose frame lies directly above it on the stack. Only the traces
+    /// of `opscope record` have both kinds of frame.
+    bool isLine = false;
 };
 
 /// A node of the tree of Python stacks: `frame` called from `parent`.
@@ -218,6 +221,8 @@ enum class Mean : std::uint8_t {
 /// Says where a recording comes from, and what follows from that.
 struct Provenance {
     std::string producer;
+    /// The versions of the framework and of Python, as text. It is empty unless `opscope record` has noted them.
+    std::string versions;
     std::vector<std::string> files;
     /// A text that tells the user why ops may lack stacks in this kind of recording, and what to do about it.
     std::string stacksHint;
@@ -261,6 +266,8 @@ struct Profile : Provenance {
     /// The time on the producer's clock at the profile's time 0, in ticks.
     Wide origin = 0;
     Ticks end = 0;
+    /// The steady step as the profiler recorded it. It is none unless the times have been corrected to the true step.
+    std::optional<double> profiledStepMicros;
 
     Shared<StringPool> strings;
     Column<ListId, std::vector<StringId>> lists;
@@ -355,7 +362,7 @@ struct Profile : Provenance {
 
     /// Returns the stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
-    /// Returns the frames of the stack, outermost first.
+    /// Returns the frames of the stack, outermost first. A line stands for its function, whose own frame is left out.
     std::vector<FrameId> framesOf(StackId stack) const;
 };
 

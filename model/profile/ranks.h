@@ -34,6 +34,9 @@ struct Rank {
     /// profiler. Each list is sorted, and the two do not overlap. The steady step leaves both out.
     std::vector<Interval> startUp;
     std::vector<Interval> profilersOwn;
+    /// The times of the steps that `opscope record` ran with the profiler off, in runs of consecutive steps. No run is
+    /// empty.
+    std::vector<std::vector<double>> unprofiledMicros;
 
     /// Returns the part of `recorded` after the backlog.
     Interval afterBacklog() const { return {std::clamp(backlogEnd, recorded.start, recorded.end), recorded.end}; }

@@ -90,6 +90,15 @@ void Slices::reserve(std::size_t count)
                 counted.edit());
 }
 
+void Slices::truncate(std::size_t count)
+{
+    const auto resizeEach = [count](auto&... columns) { (columns.resize(count), ...); };
+    resizeEach(start.edit(), duration.edit(), self.edit(), lane.edit(), op.edit(), step, name.edit(), kind.edit(),
+               counted.edit());
+    details.edit().clearFrom(SliceId(count));
+    arguments.edit().clearFrom(SliceId(count));
+}
+
 SliceId Slices::add(const Slice& slice)
 {
     const SliceId id = start.edit().add(slice.start);

@@ -71,6 +71,8 @@ struct Slices {
     SliceId lastStartedBy(IdRange<SliceId> range, Ticks time) const;
 
     SliceId add(const Slice& slice);
+    /// Keeps the first `count` slices. The passes must not have run on the others.
+    void truncate(std::size_t count);
     void reserve(std::size_t count);
 
     /// Sorts the slices from `first` on by lane and then by start. Of those that start together the longer comes first,

@@ -33,6 +33,30 @@ Column<StackId, double> usesOfAccelerator(const Profile& profile, const CallTree
     return calls.withCallees(std::move(uses));
 }
 
+/// Returns for each function the line that has most of `micros`. A frame that has no lines gets itself.
+Column<FrameId, FrameId> heaviestLines(const Profile& profile, const CallTree& calls,
+                                       const Column<StackId, double>& micros)
+{
+    std::map<std::pair<FrameId, FrameId>, double> microsOfLines;
+    for (const StackId stack : calls.stacks.ids()) {
+        const auto [function, frame] = calls.stacks[stack];
+        if (function && profile.frames[frame].isLine)
+            microsOfLines[{calls.stacks[function].frame, frame}] += micros[stack];
+    }
+    Column<FrameId, FrameId> lines;
+    for (const FrameId frame : profile.frames.ids())
+        lines.push_back(frame);
+    Column<FrameId, double> mostMicros(lines.size());
+    for (const auto& [frames, sum] : microsOfLines) {
+        const auto [function, line] = frames;
+        if (sum > mostMicros[function]) {
+            mostMicros[function] = sum;
+            lines[function] = line;
+        }
+    }
+    return lines;
+}
+
 } // namespace
 
 Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const PieceTest& cause, const Progress& progress,
@@ -61,6 +85,8 @@ Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const Piec
     ofCause = calls.withCallees(std::move(ofCause));
     ofAll = calls.withCallees(std::move(ofAll));
 
+    const Column<FrameId, FrameId> lineToName = heaviestLines(profile, calls, ofCause);
+
     // A stack comes after its caller, so each one can start from its caller's answer.
     for (const StackId stack : calls.stacks.ids()) {
         const auto [caller, frame] = calls.stacks[stack];
@@ -68,14 +94,19 @@ Blame::Blame(const ProfileIndex& index, std::span<const OnPath> path, const Piec
         if (mayBeCharged(profile, frame)) {
             const bool isUsers = !profile.frames[frame].isLibrary;
             // A script's top level is no function that could be changed as a whole.
-            const bool isAllCause = profile.strings[profile.frames[frame].function] != "<module>" &&
+            const bool isLine = profile.frames[frame].isLine;
+            const bool isAllCause = (isLine || profile.strings[profile.frames[frame].function] != "<module>") &&
                                     ofCause[stack] > 0 && ofCause[stack] >= kAllOfItsTime * ofAll[stack] &&
                                     (impure.empty() || impure[stack] == 0);
-            const Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
+            Rule asPure = isUsers ? Rule::PureOfUser : Rule::PureInLibrary;
+            if (isLine)
+                asPure = Rule::PureLine;
             const Rule asInnermost = isUsers ? Rule::InnermostOfUser : Rule::Innermost;
-            const FrameId ownCaller = !isUsers && charge.rule == Rule::InnermostOfUser ? charge.function : FrameId();
+            const bool isInOwnCode = charge.rule == Rule::InnermostOfUser || charge.rule == Rule::PureLine;
+            const FrameId ownCaller = !isUsers && isInOwnCode ? charge.function : FrameId();
+            const FrameId outerFunction = charge.rule == Rule::PureLine ? FrameId() : charge.outermostPure;
             if (isAllCause && asPure < charge.rule)
-                charge = {frame, asPure, charge.outermostPure ? charge.outermostPure : frame, ownCaller};
+                charge = {lineToName[frame], asPure, outerFunction ? outerFunction : frame, ownCaller};
             else if (asInnermost <= charge.rule)
                 charge = {frame, asInnermost};
         }

@@ -15,11 +15,13 @@ namespace opscope {
 ///
 /// 1. The outermost pure function of the user's own code.
 /// 2. The outermost pure function of a library.
-/// 3. The innermost function of the user's own code.
-/// 4. The innermost function.
+/// 3. The outermost pure line, where lines were recorded.
+/// 4. The innermost function of the user's own code.
+/// 5. The innermost function.
 ///
 /// So if `train` calls `preprocess`, which calls `resize`, and only `train` also launches kernels, the time that the
-/// GPU waits for `resize` is charged to `preprocess`.
+/// GPU waits for `resize` is charged to `preprocess`. A function with recorded lines is named by the line that has most
+/// of the cause.
 class Blame {
 public:
     /// `path` has the wall time that decides which functions are pure. The stacks that are not 0 in `impure`, which may
@@ -39,7 +41,7 @@ public:
     StackId mainStack() const { return m_mainStack; }
 
 private:
-    enum class Rule : std::uint8_t { PureOfUser, PureInLibrary, InnermostOfUser, Innermost, None };
+    enum class Rule : std::uint8_t { PureOfUser, PureInLibrary, PureLine, InnermostOfUser, Innermost, None };
 
     struct Charge {
         FrameId function;

@@ -34,6 +34,9 @@ public:
     /// Returns the predicted wall time of a step, as the mean over ranks.
     double microsPerStep() const;
 
+    /// Returns how many ticks later than recorded the point is reached. It may also be the start of its piece.
+    double shiftOf(Point point) const;
+
     /// Calls `use(owner, microsPerStep)` for each segment of the critical path under the scenario, to the end of the
     /// rank at this position of the coverage. The times of all ranks add up to their mean.
     void forEachOwner(std::size_t position, const std::function<void(const Owner&, double)>& use) const;
@@ -70,7 +73,6 @@ private:
     double shiftByOwnArrival(PieceId transfer) const;
     bool waitsFor(PieceId piece, const Edge& edge) const;
     Ticks changedTicksIn(RankId rank, Interval time) const;
-    double shiftOf(Point point) const;
     Outcome outcomeOf(const RankCoverage& rank) const;
     void forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const;
 

@@ -177,7 +177,7 @@ std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) c
     if (lead)
         return WhatIf{&kScopeView, regexFor(scope ? profile.name(scope) : profile.name(lead)), factor};
     if (frame)
-        return WhatIf{&kCodeView, regexFor(labelOf(profile, frame, FrameLabel::Whole)), factor};
+        return WhatIf{&kCodeView, regexForRowsOf(profile, frame), factor};
     return std::nullopt;
 }
 

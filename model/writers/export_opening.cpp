@@ -179,6 +179,14 @@ private:
             m_tables.add("start_up", {position, time.start, time.end});
         for (const Interval& time : rank.profilersOwn)
             m_tables.add("profilers_own", {position, time.start, time.end});
+        // The true step is that of the whole recording, and says nothing about one step that was chosen from it.
+        for (const std::vector<double>& run :
+             m_period.step() ? std::span<const std::vector<double>>() : rank.unprofiledMicros) {
+            ExportTables::Row row{position};
+            for (const double micros : run)
+                row.push_back(std::llround(micros * 1e3));
+            m_tables.add("unprofiled_steps", row);
+        }
     }
 
     void addThreads()
@@ -256,6 +264,10 @@ void writeExportOpening(const Profile& profile, const ExportedPart& part, const 
     json.key("autograd_threads").boolean(profile.hasAutogradThreads);
     json.key("mean").string(profile.mean == Mean::PerOp ? "per_op" : "per_step");
     json.key("producer").string(profile.producer);
+    if (!profile.versions.empty())
+        json.key("versions").string(profile.versions);
+    if (profile.profiledStepMicros)
+        json.key("profiled_step_micros").number(*profile.profiledStepMicros);
 
     json.newLine().key("whole_steps").boolean(part.hasWholeSteps);
     json.key("lacks_memory").boolean(!part.hasMemory || profile.isExportWithoutMemory);

@@ -80,9 +80,11 @@ std::int64_t ExportTables::number(StackId id)
     for (const StackId missing : missingAncestry(m_stackNumbers, m_profile.stacks, id)) {
         const Stack& stack = m_profile.stacks[missing];
         const Frame& frame = m_profile.frames[stack.frame];
-        m_stackNumbers[missing] =
-            static_cast<std::int32_t>(add("stacks", {numberOrAbsent(m_stackNumbers, stack.parent), number(frame.file),
-                                                     number(frame.function), number(frame.source), frame.line}));
+        Row row{numberOrAbsent(m_stackNumbers, stack.parent), number(frame.file), number(frame.function),
+                number(frame.source), frame.line};
+        if (frame.isLine)
+            row.push_back(1);
+        m_stackNumbers[missing] = static_cast<std::int32_t>(add("stacks", row));
     }
     return numberOrAbsent(m_stackNumbers, id);
 }

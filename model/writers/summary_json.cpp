@@ -1,5 +1,6 @@
 #include "base/json_writer.h"
 #include "diagnosis/summary_wording.h"
+#include "steps/unprofiled_step.h"
 #include "writers/writers.h"
 
 namespace opscope {
@@ -89,8 +90,8 @@ private:
         member("step_micros").number(m_summary.wall > 0 ? std::optional(m_summary.stepMicros) : std::nullopt);
         m_json.key("startup_micros").number(m_summary.setApart.startUpMicros);
         m_json.key("profiler_micros").number(m_summary.setApart.profilerMicros);
-        // No recording that opscope reads states the time of a step without the profiler.
-        m_json.key("unprofiled_step_micros").null();
+        member("unprofiled_step_micros").number(unprofiledStepMicros(m_profile));
+        m_json.key("profiled_step_micros").number(m_profile.profiledStepMicros);
         member("wall_split_micros").beginObject();
         for (const ActivityName& name : kActivities)
             m_json.key(name.key).number(m_summary.wall > 0 ? std::optional(m_summary.split[name.activity])
@@ -182,6 +183,7 @@ private:
             m_json.key("evidence").string(finding.evidence);
             m_json.key("advice").string(finding.advice);
             writeTextOrNull("frame", finding.place.frame);
+            writeTextOrNull("source", finding.place.source);
             writeTextOrNull("library_frame", finding.place.libraryFrame);
             m_json.key("micros_at_stake").number(finding.microsAtStake);
             const std::optional<SavingRange>& range = finding.range;

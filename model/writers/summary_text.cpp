@@ -90,6 +90,8 @@ public:
         line(fmt::format("{}. {} ({})", ++m_findingCount, finding.title, card.stake));
         if (!card.place.empty())
             line("   In " + card.place);
+        if (!finding.place.source.empty())
+            line("       " + finding.place.source);
         line("   " + finding.evidence);
         line("   " + finding.advice);
         line("   See: " + commandOf(finding.link));

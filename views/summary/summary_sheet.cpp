@@ -118,8 +118,9 @@ public:
     void operator()(const FindingCard& card)
     {
         const Finding& finding = *card.finding;
-        const QString place =
-            card.place.empty() ? QString() : tr("In %1. ").arg("<b>" + html(card.place, 200) + "</b>");
+        QString place = card.place.empty() ? QString() : tr("In %1. ").arg("<b>" + html(card.place, 200) + "</b>");
+        if (!finding.place.source.empty())
+            place += "<br><code>&nbsp;&nbsp;" + html(finding.place.source, 200) + "</code><br>";
         QLabel* label = addLabel(richTextOf({finding.title, Phrase::Emphasis::Strong, finding.link}, 160) + "&nbsp; " +
                                  muted(html(card.stake)) + "<br>" + place + html(finding.evidence, kMostInSentence) +
                                  " " + muted(html(finding.advice, kMostInSentence)));

@@ -1,6 +1,5 @@
 #include "diagnosis/findings/culprits.h"
 
-#include "base/regex_list.h"
 #include "profile/frames.h"
 #include "schedule/blame.h"
 
@@ -74,7 +73,7 @@ Link linkToFunction(const Profile& profile, FrameId frame, const Link& otherwise
 {
     if (!frame)
         return otherwise;
-    const std::string name = regexFor(labelOf(profile, frame, FrameLabel::Whole));
+    const std::string name = regexForRowsOf(profile, frame);
     return linkToOrder(kCodeView, kWallKey)
         .with([name, isInLibrary = profile.frames[frame].isLibrary](Options& options) {
             options.startNames = {name};

@@ -21,7 +21,7 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
 
 double Inspection::measureProfilersCost() const
 {
-    if (!profile.slices.any(SliceKind::PythonFrame))
+    if (!profile.slices.any(SliceKind::PythonFrame) || profile.profiledStepMicros)
         return 0;
     double micros = 0;
     for (const OnPath& step : m_path)

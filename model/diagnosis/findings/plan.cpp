@@ -4,6 +4,7 @@
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/findings/kernel_to_study.h"
 #include "diagnosis/outcome.h"
+#include "profile/frames.h"
 
 #include <fmt/format.h>
 
@@ -216,8 +217,10 @@ Plan makePlan(Inspection& inspection, const Plan* later)
 {
     Plan plan;
     plan.findings = withRemainingSteps(inspection, findingsInOrder(inspection, plan.kindsWithinOthers));
-    for (const Finding& finding : plan.findings)
+    for (Finding& finding : plan.findings) {
         plan.kindsWithinOthers.erase(finding.kind);
+        finding.place.source = sourceOfLine(inspection.profile, finding.place.frame);
+    }
     if (inspection.summary.baseline || later != nullptr)
         plan.microsOfKernels = microsOfKernels(inspection, [](SliceId) { return true; });
     if (later != nullptr) {

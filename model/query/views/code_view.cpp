@@ -41,11 +41,16 @@ public:
             side.nodes.resize(m_stacks.size());
         }
         // Folding maps each stack to its innermost part that ends in a frame to be shown.
-        Column<FrameId, bool> folded(profile.frames.size());
-        for (const FrameId frame : profile.frames.ids())
-            folded[frame] = style.foldLibrary && profile.frames[frame].isLibrary;
+        Column<StackId, bool> folded(m_stacks.size());
+        for (const StackId stack : m_stacks.ids()) {
+            const Frame& frame = profile.frames[m_stacks[stack].frame];
+            folded[stack] = style.foldLibrary && frame.isLibrary;
+            // As in tfprof, the lines of a function come directly below the line that calls it.
+            if (frame.isLine && m_stacks[stack].parent)
+                folded[m_stacks[stack].parent] = true;
+        }
         for (const StackId stack : m_stacks.ids())
-            m_shown.push_back(folded[m_stacks[stack].frame] ? shown(m_stacks[stack].parent) : stack);
+            m_shown.push_back(folded[stack] ? shown(m_stacks[stack].parent) : stack);
     }
 
     void add(OpId op)

@@ -6,6 +6,7 @@
 #include "readers/json/chrome_reader.h"
 #include "readers/mappings/mappings.h"
 #include "readers/reading.h"
+#include "readers/recorder/recorded_trace.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -133,7 +134,7 @@ void read(InputStream& stream, Reading& reading)
         events.rank = reading.addRank(rankName, header->host, header->worldSize);
         events.captureFolder = reading.captureFolder;
         events.sort();
-        mapChromeTrace(events, *header);
+        mapWithRecorderData(events, header->recorderData, [&] { mapChromeTrace(events, *header); });
     }
     if (traceCount == 0)
         throw FileError("it holds no trace events");

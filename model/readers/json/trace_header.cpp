@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "readers/json/event_repair.h"
+#include "readers/recorder/recorder_data.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +30,15 @@ std::string memberText(std::string_view json, std::string_view key)
     if (json[start] == '{' || json[start] == '[')
         json::repairEvent(json.substr(start), 0, repaired, alreadyNoted);
     return repaired;
+}
+
+/// Returns a member that is an object as it is written, as far as it is valid. It is none if there is no such member.
+std::optional<std::string> objectText(std::string_view json, std::string_view key)
+{
+    const std::size_t start = findMember(json, key);
+    if (start == json::kNowhere || !json.substr(start).starts_with('{'))
+        return std::nullopt;
+    return std::string(json.substr(start, json::scanValue(json, start).end - start));
 }
 
 /// Returns the integer in `value`. It is none if there is none or it is negative, which no member of a header may be.
@@ -94,9 +104,8 @@ TraceHeader parseTraceHeader(std::string_view json)
         }
     }
 
-    const std::size_t tables = findMember(json, "opscope");
-    if (tables != json::kNowhere && json.substr(tables).starts_with('{'))
-        header.exportTables = json.substr(tables, json::scanValue(json, tables).end - tables);
+    header.exportTables = objectText(json, "opscope");
+    header.recorderData = objectText(json, kRecorderDataName);
     return header;
 }
 

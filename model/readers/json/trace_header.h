@@ -25,6 +25,8 @@ struct TraceHeader {
     std::map<std::int64_t, StatedGpu> gpus;
     /// Holds the text of the member `opscope` if the trace is one of opscope's exports. The text may be damaged.
     std::optional<std::string> exportTables;
+    /// Holds the text of what `opscope record` has added, if it made the trace. That text may be damaged too.
+    std::optional<std::string> recorderData;
 };
 
 /// Returns where the value of the first member called `key` starts in `json`, at or after `from`, or `json::kNowhere`

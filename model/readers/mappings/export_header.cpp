@@ -133,6 +133,11 @@ private:
         // An export of an earlier release lacks this field. In those releases only PyTorch's traces have such threads.
         header.hasAutogradThreads = isSet("autograd_threads", header.producer.starts_with("PyTorch"));
 
+        if (std::string_view versions; m_tables["versions"].get(versions) == simdjson::SUCCESS)
+            header.versions = versions;
+        if (double micros = 0; m_tables["profiled_step_micros"].get(micros) == simdjson::SUCCESS)
+            header.profiledStepMicros = micros;
+
         header.statesLinks = m_tables["whole_steps"].is_bool();
         if (!header.statesLinks)
             return;
@@ -160,7 +165,11 @@ private:
         for (const ExportRow& row : rowsOf("paths"))
             m_paths.push_back(m_builder.path(row.lookUp(0, m_paths), string(row, 1)));
         for (const ExportRow& row : rowsOf("stacks")) {
-            const Frame frame{string(row, 1), string(row, 2), string(row, 3), static_cast<std::int32_t>(row[4])};
+            const Frame frame{.file = string(row, 1),
+                              .function = string(row, 2),
+                              .source = string(row, 3),
+                              .line = static_cast<std::int32_t>(row[4]),
+                              .isLine = row[5] != 0};
             m_stacks.push_back(m_builder.stack(row.lookUp(0, m_stacks), m_builder.frame(frame)));
         }
     }
@@ -319,6 +328,12 @@ private:
             rankOf(row).rank.startUp.push_back({row.amount(1), row.amount(2)});
         for (const ExportRow& row : rowsOf("profilers_own"))
             rankOf(row).rank.profilersOwn.push_back({row.amount(1), row.amount(2)});
+        for (const ExportRow& row : rowsOf("unprofiled_steps")) {
+            requireInExport(row.values.size() > 1);
+            std::vector<double>& run = rankOf(row).rank.unprofiledMicros.emplace_back();
+            for (std::size_t column = 1; column < row.values.size(); ++column)
+                run.push_back(static_cast<double>(row.amount(column)) / 1e3);
+        }
     }
 
     void readPools()

@@ -51,6 +51,8 @@ struct ExportHeader {
     };
 
     std::string producer;
+    std::string versions;
+    std::optional<double> profiledStepMicros;
     Mean mean = Mean::PerStep;
     std::int64_t ticksPerMicro = 1;
     /// The origin is none in an export whose records have no times.

@@ -91,6 +91,7 @@ private:
 
         Provenance& provenance = m_builder.provenance();
         provenance.producer = fmt::format("{}, exported by opscope", text::before(m_header.producer, ", exported"));
+        provenance.versions = m_header.versions;
         provenance.mean = m_header.mean;
         provenance.stacksHint = "The recording that this was exported from has no Python stacks.";
         provenance.flopsHint = "This export has no shapes to count them from.";
@@ -102,6 +103,8 @@ private:
         provenance.isCapped = provenance.isCapped || m_header.isCapped;
         provenance.isMeantAsWholeJob = provenance.isMeantAsWholeJob || m_header.isWholeJob;
         m_builder.setStepSource(m_header.stepSource);
+        if (m_header.profiledStepMicros)
+            m_builder.setProfiledStep(*m_header.profiledStepMicros);
         if (!m_header.hasWholeSteps) {
             m_builder.notes().add(fmt::format("this export {}, so it gets no verdict, straggler or findings; open the "
                                               "recording itself, or export whole steps of it with -max_depth all",
@@ -191,6 +194,7 @@ private:
             m_builder.describeRank(rank, exported.rank.host, exported.rank.worldSize);
             if (!m_header.hasWholeSteps)
                 continue;
+            m_builder.setUnprofiledSteps(rank, std::move(exported.rank.unprofiledMicros));
             m_builder.stateRank({rank,
                                  {m_header.ticksPerMicro, m_header.epochPicos + *m_header.originPicos},
                                  exported.rank.backlogEnd,

@@ -1,6 +1,7 @@
 #include "readers/pytorch/kineto_names.h"
 
 #include "base/text.h"
+#include "profile/frame_name.h"
 #include "steps/step_names.h"
 
 #include <fmt/format.h>
@@ -9,8 +10,6 @@ namespace opscope {
 namespace {
 
 using Role = KinetoNames::Role;
-
-constexpr std::string_view kModulePrefix = "nn.Module: ";
 
 Role roleOfCategory(const std::string& category)
 {

@@ -147,6 +147,8 @@ private:
                 scopes.open(path, m_slices.end(slice));
             if (!isModule)
                 assign(slice, path, ownStack(slice, frames), Gradient::No);
+            else if (const auto wanted = m_events.scopesOfLabels.find(slice); wanted != m_events.scopesOfLabels.end())
+                wanted->second = path;
         }
     }
 

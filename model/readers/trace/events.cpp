@@ -59,6 +59,20 @@ void Events::sort()
     }
 }
 
+void Events::removeSlices(const std::function<bool(SliceId)>& test)
+{
+    // On a lane after the last, the slices are sorted to the end.
+    std::size_t keptCount = slices.size();
+    for (const SliceId slice : sliceIds()) {
+        if (test(slice)) {
+            builder.setLane(slice, LaneId(lanes().last));
+            --keptCount;
+        }
+    }
+    sort();
+    builder.truncateSlices(keptCount);
+}
+
 void Events::forgetFactsOfSlices()
 {
     Facts ofMarks;
@@ -124,8 +138,11 @@ FrameId Events::frame(StringId frameName)
         return {};
     return m_frames.get(frameName, [&] {
         const FrameName parts = parseFrameName(builder[frameName]);
-        return builder.frame(
-            {.file = builder.intern(parts.file), .function = builder.intern(parts.function), .line = parts.line});
+        return builder.frame({.file = builder.intern(parts.file),
+                              .function = builder.intern(parts.function),
+                              .source = builder.intern(parts.source.value_or("")),
+                              .line = parts.line,
+                              .isLine = parts.source.has_value()});
     });
 }
 

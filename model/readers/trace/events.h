@@ -5,6 +5,9 @@
 #include "readers/trace/facts.h"
 #include "readers/trace/trace_mapping.h"
 
+#include <absl/container/flat_hash_map.h>
+
+#include <functional>
 #include <map>
 
 namespace opscope {
@@ -73,6 +76,8 @@ public:
     RankId rank;
     /// Holds the captures of graphs that lie beside the file. It is null if there are none.
     CaptureFolder* captureFolder = nullptr;
+    /// The mapping fills in the scope that each of these slices opens, if it is a label such as a module's.
+    absl::flat_hash_map<SliceId, PathId> scopesOfLabels;
 
     LaneId addLane(const Thread& thread, StringId name);
     SliceId addSlice(const Slice& slice, StringId category, FactsId sliceFacts);
@@ -82,6 +87,8 @@ public:
     /// Puts the slices in the order of `Slices::sortFrom`, which every mapping needs, and gives each lane its range of
     /// slices.
     void sort();
+    /// Removes the slices that pass `test`, and sorts the rest. The events must not have been mapped.
+    void removeSlices(const std::function<bool(SliceId)>& test);
     /// Applies the mapping, and the passes that all traces share, to the sorted slices.
     void map(TraceMapping& mapping);
 

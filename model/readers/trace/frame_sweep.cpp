@@ -44,6 +44,10 @@ StackId FrameSweep::stackAround(SliceId slice)
     const auto outlastsSlice = [&](const Open& open) { return open.leastEnd >= end; };
     const auto cleanCount =
         static_cast<std::size_t>(std::partition_point(m_open.begin(), m_open.end(), outlastsSlice) - m_open.begin());
+    // An annotation may span several lines, and belongs to the one on which it begins.
+    const Column<FrameId, Frame>& frames = m_events.builder.profile().frames;
+    if (cleanCount < m_open.size() && frames[m_open[cleanCount].frame].isLine)
+        return stackUpTo(cleanCount + 1);
     StackId stack = stackUpTo(cleanCount);
 
     // A frame may outlive its caller, and still hold the slice. That is rare, so only the innermost few are tried.

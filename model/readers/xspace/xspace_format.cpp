@@ -1,6 +1,7 @@
 #include "readers/protobuf/text_message.h"
 #include "readers/protobuf/wire_detection.h"
 #include "readers/reading.h"
+#include "readers/recorder/recorded_trace.h"
 #include "readers/xspace/xspace_mapping.h"
 #include "readers/xspace/xspace_reader.h"
 #include "xspace.pb.h"
@@ -26,11 +27,11 @@ void read(InputStream& stream, Reading& reading)
 {
     Events events(reading.builder);
     HloModules modules(reading.builder);
-    const std::string host = readXSpace(stream, events, modules, reading.settings);
+    const XSpaceHeader header = readXSpace(stream, events, modules, reading.settings);
     // With a single file there is only one host, so its name need not go before the names of its devices.
-    events.rank = reading.addRank(reading.hasSeveralFiles() ? host : "", host, 0);
+    events.rank = reading.addRank(reading.hasSeveralFiles() ? header.host : "", header.host, 0);
     events.sort();
-    events.map(*xspaceMapping(events, std::move(modules)));
+    mapWithRecorderData(events, header.recorderData, [&] { events.map(*xspaceMapping(events, std::move(modules))); });
 }
 
 } // namespace

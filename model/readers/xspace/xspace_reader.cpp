@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "base/units.h"
 #include "readers/protobuf/wire_stream.h"
+#include "readers/recorder/recorder_data.h"
 #include "readers/xspace/plane_lines.h"
 #include "readers/xspace/xspace_keys.h"
 
@@ -20,6 +21,8 @@ public:
         : m_events(events), m_builder(events.builder), m_modules(modules), m_settings(settings)
     {
     }
+
+    std::optional<std::string> recorderData;
 
     void readPlane(InputStream& stream, std::int64_t endOffset)
     {
@@ -93,6 +96,8 @@ private:
         const std::string_view name = stat.kind->name;
         if (name == "profile_start_time")
             m_startNanos = stat.value.integer();
+        else if (name == kRecorderDataName && stat.text)
+            recorderData = *stat.text;
         else if (name == "compute_cap_major")
             gpu.major = stat.value.integer();
         else if (name == "compute_cap_minor")
@@ -169,7 +174,7 @@ private:
 
 } // namespace
 
-std::string readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings)
+XSpaceHeader readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings)
 {
     XSpaceReader reader(events, modules, settings);
     Notes& notes = events.builder.notes();
@@ -186,7 +191,7 @@ std::string readXSpace(InputStream& stream, Events& events, HloModules& modules,
     };
     wire::streamFields(stream, notes, readMessage, {pb::XSpace::kPlanesFieldNumber, readPlane});
     reader.finish();
-    return host;
+    return {host, std::move(reader.recorderData)};
 }
 
 } // namespace opscope

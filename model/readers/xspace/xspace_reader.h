@@ -7,7 +7,14 @@
 
 namespace opscope {
 
-/// Reads an XSpace into `events`, and returns the name of its host, if it states one.
-std::string readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings);
+/// Holds what an XSpace says outside its events.
+struct XSpaceHeader {
+    /// The name of the host is empty if it is not stated.
+    std::string host;
+    /// Holds the text of what `opscope record` has added, if it made the trace.
+    std::optional<std::string> recorderData;
+};
+
+XSpaceHeader readXSpace(InputStream& stream, Events& events, HloModules& modules, const ReadSettings& settings);
 
 } // namespace opscope

@@ -106,7 +106,9 @@ struct BlockAsHtml {
     std::string operator()(const FindingCard& card) const
     {
         const Finding& finding = *card.finding;
-        const std::string place = card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
+        std::string place = card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
+        if (!finding.place.source.empty())
+            place += fmt::format("<p><code>{}</code></p>\n", escaped(finding.place.source));
         return fmt::format("<div class=\"finding\"><p><b>{}</b> <span class=\"muted\">{}</span></p>\n{}<p>{}</p>\n"
                            "<p class=\"muted\">{}</p>\n</div>\n",
                            escaped(finding.title), escaped(card.stake), place, escaped(finding.evidence),
