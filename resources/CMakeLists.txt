@@ -16,7 +16,15 @@ file(ARCHIVE_CREATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/opscope.1.gz PATHS ${CMAK
      FORMAT raw COMPRESSION GZip)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS desktop/opscope.1 ${samples})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/opscope.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES python/opscope/__init__.py python/opscope/py.typed DESTINATION lib/python3/dist-packages/opscope)
+
+# The program finds the recorder, which is part of the Python module, in the same way.
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/opscope/*.py
+     python/opscope/py.typed)
+foreach(file ${python_files})
+    cmake_path(GET file PARENT_PATH folder)
+    configure_file(python/${file} ${PROJECT_BINARY_DIR}/lib/python3/dist-packages/${file} COPYONLY)
+    install(FILES python/${file} DESTINATION lib/python3/dist-packages/${folder})
+endforeach()
 
 # Debian's triggers refresh the MIME and desktop databases, so the package needs no scripts.
 set(CPACK_GENERATOR DEB)

@@ -8,6 +8,23 @@
 namespace opscope {
 namespace {
 
+constexpr std::string_view kRecordOptions = R"(Recording:
+  --into=FOLDER
+        Where the traces go, which must hold none yet (default: a new folder, named by the time)
+  --steps=N
+        How many steps to record (default: 5)
+  --skip=N
+        Let N steps pass first, and do not wait for steady ones
+  --step_function=NAME
+        Make each call of this function a step, as in train_step, Trainer.step or loop.py:advance
+  --stop
+        End the program once it has been recorded
+  --memory
+        Record PyTorch's allocations too
+  --no_source
+        Leave the text of your own lines out of the traces
+)";
+
 std::string describeViewDefaults()
 {
     std::string lines;
@@ -44,6 +61,7 @@ std::string helpText()
         R"(opscope shows which line of code, op type, name scope or kernel owns the time in a machine-learning profile.
 
 Usage:
+  opscope record -- COMMAND...        run an unedited PyTorch or JAX program, and diagnose its steps
   opscope [INPUT...]                  open the window
   opscope VIEW INPUT... [OPTION...]   print one report; VIEW is {}
   opscope advise INPUT...             print a summary with findings
@@ -58,6 +76,7 @@ of traces, or digests. A zip or tar archive opens as the folder that it holds.
 tfprof's --profile_path, --graph_path, --run_meta_path, --op_log_path and
 --checkpoint_path work too.
 
+{}
 Steps:
   -step_marker REGEX
         Make the outermost annotations or Python functions that match the steps
@@ -73,7 +92,18 @@ Comparing:
 {}
 Exit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.
 )",
-        fmt::join(viewNames(), "|"), optionList());
+        fmt::join(viewNames(), "|"), kRecordOptions, optionList());
+}
+
+std::string recordHelpText()
+{
+    return fmt::format(R"(Usage: opscope record [OPTION...] -- COMMAND...
+
+Runs the command, waits for steady steps of PyTorch or JAX, and records a few with the time of each line.
+The command runs to its end, and its output and exit status are its own. The diagnosis goes to standard error.
+
+{})",
+                       kRecordOptions);
 }
 
 std::string shellHelpText()

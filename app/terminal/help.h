@@ -5,6 +5,7 @@
 namespace opscope {
 
 std::string helpText();
+std::string recordHelpText();
 std::string shellHelpText();
 
 } // namespace opscope

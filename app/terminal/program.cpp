@@ -2,6 +2,7 @@
 
 #include "base/allocator.h"
 #include "terminal/help.h"
+#include "terminal/record.h"
 #include "terminal/shell.h"
 
 #include <csignal>
@@ -32,15 +33,26 @@ int dispatch(const Command& command, const WindowFunctions& window)
     }
 }
 
+int record(const RecordRequest& request)
+{
+    if (!request.asksForHelp)
+        return runRecord(request);
+    std::fputs(recordHelpText().c_str(), stdout);
+    return kSuccess;
+}
+
 } // namespace
 
 int runCommandLine(int argumentCount, char** arguments, const WindowFunctions& window)
 {
+    const std::vector<std::string> words(arguments + 1, arguments + argumentCount);
+    tuneAllocator();
+    if (!words.empty() && words.front() == "record")
+        return guarded([&] { return record(parseRecordRequest(std::span(words).subspan(1))); });
     // With this signal ignored, a write past the limit on file size fails instead of killing the process, so no partial
     // file is left.
     std::signal(SIGXFSZ, SIG_IGN);
-    tuneAllocator();
-    return guarded([&] { return dispatch(parseCommand({arguments + 1, arguments + argumentCount}), window); });
+    return guarded([&] { return dispatch(parseCommand(words), window); });
 }
 
 } // namespace opscope

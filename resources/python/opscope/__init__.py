@@ -1,5 +1,10 @@
 """Calls opscope from a script or a notebook.
 
+    with opscope.record() as recording:
+        for batch in batches:
+            train(batch)
+            recording.step()
+
     pandas.DataFrame(opscope.rows("trace.json.gz", "kernels", step=-1))
     opscope.report("after.json.gz", baseline="before.json.gz")
 
@@ -29,7 +34,13 @@ import threading
 import warnings
 from typing import Any, Iterable, Iterator, Mapping
 
-__all__ = ["Error", "Job", "Node", "Report", "advise", "profile", "reduce", "report", "rows", "save", "show"]
+from .recorder import wire
+from .recorder.marked import MarkedLoop, holds_recording
+from .recorder.settings import Settings
+from .recorder.storage import new_folder_name
+
+__all__ = ["Error", "Job", "Node", "Recording", "Report", "advise", "profile", "record", "reduce", "report", "rows",
+           "save", "show"]
 
 # A path, serialized bytes, a protobuf message, a tf.Graph, a list of these, or None.
 Source = Any
@@ -145,6 +156,58 @@ def report(source: Source, baseline: Source = None, **options: Any) -> Report:
         if line.startswith(_NOTE_PREFIX):
             warnings.warn(line[len(_NOTE_PREFIX):], stacklevel=2)
     return Report(done.stdout.decode())
+
+
+class Recording:
+    """Records a few steps of the loop in its `with` block. Afterwards it is a path, and a notebook shows its report."""
+
+    def __init__(self, settings: Settings, prints_diagnosis: bool) -> None:
+        self.folder = settings.folder
+        self._loop = MarkedLoop(settings)
+        self._prints_diagnosis = prints_diagnosis
+
+    def __enter__(self) -> Recording:
+        self._loop.begin()
+        return self
+
+    def _opscope_call(self) -> None:
+        """Marks the end of a step."""
+        if self._loop.session.hooks.is_active:
+            self._loop.session.hooks.run(self._loop.end_step)
+
+    # Under its own name, the method is hidden in the trace.
+    step = _opscope_call
+
+    def __exit__(self, error_type: type[BaseException] | None, *details: object) -> None:
+        self._loop.end()
+        notes = self._loop.notes
+        if self._loop.session.trace and self._prints_diagnosis and error_type is None:
+            try:
+                sys.stdout.write(_run(["advise", self.folder]))
+            except (Error, OSError) as error:
+                notes.append(f"the recording is in {self.folder}, but there is no diagnosis: {error}")
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+
+    def __fspath__(self) -> str:
+        return self.folder
+
+    def _repr_html_(self) -> str | None:
+        return report(self)._repr_html_() if self._loop.session.trace else None
+
+
+def record(into: str | os.PathLike[str] | None = None, steps: int = 5, skip: int | None = None, source: bool = True,
+           memory: bool = False, diagnose: bool = True) -> Recording:
+    """Does for the loop in a `with` block what `opscope record` does for a program. Call `step()` after each step.
+
+    Raises `Error` if the folder `into` already holds a recording. Whatever goes wrong later is only a warning.
+    """
+    if steps < 1 or (skip is not None and skip < 0):
+        raise ValueError("steps must be at least 1, and skip at least 0")
+    folder = os.path.abspath(new_folder_name() if into is None else into)
+    if holds_recording(folder):
+        raise Error(f"{folder}: the folder already holds a recording; name another")
+    return Recording(Settings(folder, steps, skip, stores_source=source, records_memory=memory), diagnose)
 
 
 def save(path: str | os.PathLike[str], graph: Source, run_meta: Source = None, op_log: Source = None) -> None:
@@ -311,22 +374,6 @@ def _inputs(folder: str, graph: Source, run_meta: Source, op_log: Source) -> lis
     return words + [f"--run_meta_path={run}" for run in runs]
 
 
-def _varint(number: int) -> bytes:
-    number &= (1 << 64) - 1
-    encoded = bytearray()
-    while number >= 0x80:
-        encoded.append(number & 0x7F | 0x80)
-        number >>= 7
-    return bytes(encoded) + bytes([number])
-
-
-def _field(number: int, value: int | str | bytes) -> bytes:
-    if isinstance(value, int):
-        return _varint(number << 3) + _varint(value)
-    data = value.encode(errors="replace") if isinstance(value, str) else value
-    return _varint(number << 3 | 2) + _varint(len(data)) + data
-
-
 def _flops_of(graph: Any, op: Any) -> int:
     """Asks the TensorFlow that made the graph, which knows none for most ops or for incomplete shapes."""
     framework = sys.modules.get("tensorflow.python.framework.ops")
@@ -339,18 +386,19 @@ def _flops_of(graph: Any, op: Any) -> int:
 def _op_log_of(graph: Any) -> bytes:
     """An OpLogProto with the stack and flops of each op of a live graph, and its trainable variables."""
     ids: dict[str, int] = {"": 0}
+    field = wire.field
 
     def trace(frame: Any) -> bytes:
         file, line, function = frame[0] or "", frame[1] or 0, frame[2] or ""
         source = frame[3] if isinstance(frame[3], str) and frame[3] else linecache.getline(file, line)
         file_id, function_id, line_id = (ids.setdefault(text, len(ids)) for text in (file, function, source.strip()))
-        return _field(1, _field(2, line) + _field(6, file_id) + _field(7, function_id) + _field(8, line_id))
+        return field(1, field(2, line) + field(6, file_id) + field(7, function_id) + field(8, line_id))
 
     trainable = {variable.op.name for variable in graph.get_collection("trainable_variables")}
     entries = []
     for op in graph.get_operations():
-        entry = _field(1, op.name) + _field(2, _flops_of(graph, op))
+        entry = field(1, op.name) + field(2, _flops_of(graph, op))
         if op.name in trainable:
-            entry += _field(3, "_trainable_variables")
-        entries.append(_field(1, entry + _field(4, b"".join(trace(frame) for frame in op.traceback or ()))))
-    return b"".join(entries + [_field(2, _field(1, number) + _field(2, text)) for text, number in ids.items()])
+            entry += field(3, "_trainable_variables")
+        entries.append(field(1, entry + field(4, b"".join(trace(frame) for frame in op.traceback or ()))))
+    return b"".join(entries + [field(2, field(1, number) + field(2, text)) for text, number in ids.items()])

@@ -1,0 +1,133 @@
+"""Whatever happens, the recorder costs the program at most the recording."""
+
+import json
+import resource
+import signal
+
+from harness import TRAINING, RecorderCase
+
+
+class Harm(RecorderCase):
+    def test_an_exit_during_the_recording_keeps_the_whole_steps(self):
+        self.write(TRAINING, """
+            for step in range(7):
+                print(train_step())
+            model(x)
+            sys.exit(7)
+            """)
+        self.assertIn("because the program ended", self.record_unharmed("--skip=5", status=7))
+        self.assertEqual(self.step_numbers(), [5, 6])
+        self.assertEqual(self.runs_per_step("aten::linear"), 2)
+
+    def test_an_exception_while_the_profiler_is_only_prepared(self):
+        self.write(TRAINING, """
+            for step in range(4):
+                train_step()
+            raise ValueError("the program's own")
+            """)
+        messages = self.record_unharmed("--skip=5", status=1)
+        self.assertIn("nothing was recorded: the program ended in step 4", messages)
+        self.assertFalse(self.recording.exists())
+
+    def test_a_thread_that_ends_during_the_recording(self):
+        self.write(TRAINING, """
+            import threading
+            thread = threading.Thread(target=lambda: print([train_step() for step in range(7)][-1]))
+            thread.start()
+            thread.join()
+            print(train_step())
+            """)
+        self.assertIn("because the thread of the steps ended", self.record_unharmed("--skip=5"))
+        self.assertEqual(self.step_numbers(), [5, 6])
+
+    def test_a_signal_that_kills_the_program(self):
+        self.write(TRAINING, """
+            for step in range(7):
+                train_step()
+            os.kill(os.getpid(), 15)
+            """)
+        self.assertIn("the program was killed", self.record("--skip=5", status=-signal.SIGTERM).stderr)
+
+    def test_stop_ends_the_program_once_it_is_recorded(self):
+        self.write(TRAINING, """
+            try:
+                while True:
+                    train_step()
+            finally:
+                print("cleaned up")
+            """)
+        self.assertEqual(self.record("--stop").stdout, "cleaned up\n")
+        self.assertEqual(len(self.step_numbers()), 5)
+
+    def test_a_profiler_of_the_programs_own(self):
+        program = """
+            for step in range({before}):
+                train_step()
+            with torch.autograd.profiler.profile() as own:
+                for step in range(30):
+                    train_step()
+            print(sum(event.name == "aten::linear" for event in own.function_events))
+            for step in range({after}):
+                train_step()
+            """
+        for before, after, message in ((0, 0, "the program runs a profiler of its own"),
+                                       (4, 0, "the program started a profiler of its own in step 4"),
+                                       (7, 0, "fewer steps were recorded than asked for"), (0, 20, "recorded into")):
+            with self.subTest(before=before, after=after):
+                self.recording = self.folder / f"recording_{before}_{after}"
+                self.write(TRAINING, program.format(before=before, after=after))
+                self.assertIn(message, self.record_unharmed("--skip=5"))
+
+    def test_a_disk_with_no_room_for_the_trace(self):
+        self.write(TRAINING, "print([train_step() for step in range(40)][-1])\n")
+        plain = self.record().stdout
+        self.recording = self.folder / "small"
+        done = self.record(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)))
+        self.assertEqual(done.stdout, plain)
+        self.assertIn("nothing was recorded: the trace could not be written", done.stderr)
+        self.assertFalse(self.recording.exists())
+
+    def test_a_fault_in_the_recorder(self):
+        self.write(TRAINING, """
+            torch.profiler.record_function = None
+            print([train_step() for step in range(40)][-1], torch.autograd._profiler_enabled(), sys.getprofile())
+            """)
+        self.assertIn("nothing was recorded: the recorder failed with TypeError", self.record_unharmed())
+
+    def test_a_model_and_its_optimizer_can_be_saved_at_any_step(self):
+        self.write(TRAINING, """
+            import copy, pickle
+            scheduler = torch.optim.lr_scheduler.StepLR(optimizer, 3)
+            for step in range(20):
+                train_step()
+                saved = pickle.dumps((copy.deepcopy(model), optimizer, scheduler.state_dict()))
+                assert b"opscope" not in saved
+            print(len(saved))
+            """)
+        self.record_unharmed("--skip=3")
+
+    def test_workers_that_are_forked_during_the_recording_record_nothing(self):
+        self.write(TRAINING, """
+            embed = nn.Linear(16, 16).requires_grad_(False)
+            data = torch.utils.data.DataLoader(torch.randn(24, 16), 8, num_workers=1,
+                                               collate_fn=lambda rows: torch.stack([embed(row) for row in rows]))
+            for epoch in range(8):
+                for x in data:
+                    loss = train_step()
+            print(loss)
+            """)
+        self.record_unharmed("--skip=4")
+        self.assertEqual([path.name for path in self.recording.iterdir()], ["trace.pt.trace.json"])
+        json.loads((self.recording / "trace.pt.trace.json").read_text())
+
+    def test_nothing_of_the_recorder_runs_afterwards(self):
+        self.write(TRAINING, """
+            for step in range(60):
+                train_step()
+            called = []
+            sys.setprofile(lambda frame, event, argument: event == "call" and called.append(frame.f_code))
+            train_step()
+            sys.setprofile(None)
+            print([code.co_name for code in called if "recorder" in code.co_filename])
+            """)
+        self.assertEqual(self.record().stdout, "['_opscope_call']\n")
