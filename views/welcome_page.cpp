@@ -20,11 +20,18 @@ WelcomePage::WelcomePage(const QList<Entry>& samples, const QList<Entry>& recent
     invitation->setWordWrap(true);
     auto* browse = new QPushButton(tr("Open..."));
     connect(browse, &QPushButton::clicked, this, &WelcomePage::browseRequested);
+    auto* record = new QPushButton(tr("Record a Program..."));
+    connect(record, &QPushButton::clicked, this, &WelcomePage::recordRequested);
+    auto* buttons = new QHBoxLayout;
+    buttons->addStretch();
+    buttons->addWidget(browse);
+    buttons->addWidget(record);
+    buttons->addStretch();
     auto* target = new QVBoxLayout(m_dropTarget);
     target->setContentsMargins(32, 40, 32, 40);
     target->setSpacing(16);
     target->addWidget(invitation);
-    target->addWidget(browse, 0, Qt::AlignCenter);
+    target->addLayout(buttons);
 
     auto* lists = new QHBoxLayout;
     lists->setSpacing(24);

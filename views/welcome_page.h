@@ -21,6 +21,7 @@ public:
 
 Q_SIGNALS:
     void browseRequested();
+    void recordRequested();
     void chosen(const QStringList& paths);
 
 protected:

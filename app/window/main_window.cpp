@@ -19,6 +19,7 @@
 #include "window/editor.h"
 #include "window/exporter.h"
 #include "window/menus.h"
+#include "window/record_panel.h"
 #include "window/samples.h"
 #include "window/settings.h"
 #include "window/status_strip.h"
@@ -62,7 +63,7 @@ MainWindow::MainWindow()
       m_status(new StatusStrip), m_messages(new Banner), m_notes(new Banner), m_centre(new QStackedWidget),
       m_filterBar(new FilterBar(Workspace::defaultOptions())), m_tabs(new QTabWidget),
       m_timeline(new TimelinePage(m_workspace)), m_details(new DetailsPanel(m_workspace)),
-      m_dock(new QDockWidget(tr("Details")))
+      m_dock(new QDockWidget(tr("Details"))), m_recordPanel(new RecordPanel)
 {
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
@@ -72,6 +73,7 @@ MainWindow::MainWindow()
     m_status->follow(m_document->steppingTask(), true);
     buildCentre();
     buildDetails();
+    buildRecordPanel();
     new Menus(*this);
     // No child accepts drops, because a text field would take a dropped file's address as text.
     for (QWidget* child : findChildren<QWidget*>())
@@ -117,6 +119,7 @@ void MainWindow::buildCentre()
         recent.append({titleOf(paths), shown(QFileInfo(paths[0]).path().toStdString(), 48), paths});
     auto* welcome = new WelcomePage(bundledSamples(), recent);
     connect(welcome, &WelcomePage::browseRequested, this, [this] { browse(Intent::Open); });
+    connect(welcome, &WelcomePage::recordRequested, m_recordPanel, &RecordPanel::ask);
     connect(welcome, &WelcomePage::chosen, this, [this](const QStringList& paths) { open(paths); });
     m_centre->addWidget(welcome);
     m_centre->addWidget(m_tabs);
@@ -155,6 +158,16 @@ void MainWindow::buildDetails()
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
         m_workspace.setTab(&kGraphView);
         m_timeline->navigator().goToPeak();
+    });
+}
+
+void MainWindow::buildRecordPanel()
+{
+    addDockWidget(Qt::BottomDockWidgetArea, m_recordPanel);
+    m_recordPanel->hide();
+    connect(m_recordPanel, &RecordPanel::failed, this, &MainWindow::complain);
+    connect(m_recordPanel, &RecordPanel::recorded, this, [this](const QString& path, const QString& baseline) {
+        start({.inputs = inputsOf({path}), .baseline = baseline.isEmpty() ? Inputs() : inputsOf({baseline})});
     });
 }
 
@@ -349,6 +362,7 @@ void MainWindow::restoreSettings()
     const Settings settings;
     restoreGeometry(settings.value("geometry").toByteArray());
     restoreState(settings.value("docks").toByteArray());
+    m_recordPanel->hide();
     m_details->setSourceFolder(settings.value("sourceFolder").toString());
     for (const TablePage* page : findChildren<TablePage*>())
         page->tree().columns().restoreColumnState(settings.value("columns/" + page->objectName()).toMap());
@@ -357,9 +371,12 @@ void MainWindow::restoreSettings()
 
 void MainWindow::askBeforeQuitting()
 {
-    auto* question = new QMessageBox(QMessageBox::Question, tr("Quit"),
-                                     tr("An export is still being written. If you quit now, it is lost."),
-                                     QMessageBox::Cancel, this);
+    QStringList losses;
+    if (m_exporter->task().isBusy())
+        losses += tr("An export is still being written. If you quit now, it is lost.");
+    if (m_recordPanel->isRunning())
+        losses += tr("The recorded command is still running. If you quit now, it is stopped.");
+    auto* question = new QMessageBox(QMessageBox::Question, tr("Quit"), losses.join('\n'), QMessageBox::Cancel, this);
     question->setAttribute(Qt::WA_DeleteOnClose);
     const QAbstractButton* quit = question->addButton(tr("Quit Anyway"), QMessageBox::DestructiveRole);
     question->setDefaultButton(QMessageBox::Cancel);
@@ -367,6 +384,7 @@ void MainWindow::askBeforeQuitting()
         if (question->clickedButton() != quit)
             return;
         m_exporter->task().cancel();
+        m_isQuittingAnyway = true;
         close();
     });
     question->open();
@@ -374,7 +392,7 @@ void MainWindow::askBeforeQuitting()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    if (m_exporter->task().isBusy()) {
+    if ((m_exporter->task().isBusy() || m_recordPanel->isRunning()) && !m_isQuittingAnyway) {
         event->ignore();
         return askBeforeQuitting();
     }

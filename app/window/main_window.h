@@ -15,6 +15,7 @@ class DetailsPanel;
 class Exporter;
 class FilterBar;
 class Page;
+class RecordPanel;
 class StatusStrip;
 class TimelinePage;
 
@@ -29,6 +30,7 @@ public:
     Workspace& workspace() { return m_workspace; }
     Document& document() const { return *m_document; }
     Exporter& exporter() const { return *m_exporter; }
+    RecordPanel& recordPanel() const { return *m_recordPanel; }
     Page& currentPage() const;
     TimelinePage& timelinePage() const { return *m_timeline; }
     FilterBar& filterBar() const { return *m_filterBar; }
@@ -60,6 +62,7 @@ private:
     Page* makePage(Tab tab);
     void buildCentre();
     void buildDetails();
+    void buildRecordPanel();
     void connectWorkspace();
     void connectDocument();
     void showLoaded(Document::Intent intent, const QString& remark);
@@ -80,7 +83,9 @@ private:
     TimelinePage* m_timeline;
     DetailsPanel* m_details;
     QDockWidget* m_dock;
+    RecordPanel* m_recordPanel;
     bool m_detailsWanted = true;
+    bool m_isQuittingAnyway = false;
     /// Holds the command whose baseline and options `start` still has to apply. It is none when nothing is pending.
     std::optional<Command> m_starting;
 };

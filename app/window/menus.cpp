@@ -12,6 +12,7 @@
 #include "window/help_pages.h"
 #include "window/main_window.h"
 #include "window/menu_lists.h"
+#include "window/record_panel.h"
 #include "window/settings.h"
 
 #include <QActionGroup>
@@ -47,6 +48,7 @@ Menus::Menus(MainWindow& window) : QObject(&window), m_window(window), m_workspa
                               &Workspace::historyChanged, &Workspace::selectionChanged})
         connect(&m_workspace, signal, this, &Menus::updateEnabled);
     connect(&window.exporter().task(), &LatestTask::busyChanged, this, &Menus::updateEnabled);
+    connect(&window.recordPanel(), &RecordPanel::stateChanged, this, &Menus::updateEnabled);
     updateEnabled();
 }
 
@@ -128,6 +130,10 @@ void Menus::buildFile(QMenu* menu)
     always(addList(menu, tr("Open Sa&mple"), listSamples));
     add(menu, tr("Re&load"), tr("F5"), [this] { m_window.document().reload(); });
     menu->addSeparator();
+    always(add(menu, tr("Recor&d..."), tr("Ctrl+Shift+R"), [this] { m_window.recordPanel().ask(); }));
+    enableIf([this] { return m_window.recordPanel().canRecordAgain(); },
+             add(menu, tr("Record A&gain"), tr("Shift+F5"), [this] { m_window.recordPanel().recordAgain(); }));
+    menu->addSeparator();
     add(menu, tr("&Compare With..."), tr("Ctrl+K"), [this] { m_window.browse(Intent::Compare); });
     addList(menu, tr("Compare &Within"), listOwnBaselines);
     enableIf([this] { return m_workspace.compares(); },
@@ -145,7 +151,7 @@ void Menus::buildFile(QMenu* menu)
     menu->addSeparator();
     add(menu, tr("De&vice Peaks..."), {}, [this] { askForDevicePeaks(m_window); });
     always(add(menu, tr("&Source Folder..."), {}, [this] { m_window.chooseSourceFolder(); }));
-    always(add(menu, tr("E&ditor Command..."), {}, [this] { askForEditor(m_window); }));
+    always(add(menu, tr("Ed&itor Command..."), {}, [this] { askForEditor(m_window); }));
     menu->addSeparator();
     always(add(menu, tr("&Quit"), tr("Ctrl+Q"), [this] { m_window.close(); }));
 }
