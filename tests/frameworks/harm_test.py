@@ -76,7 +76,9 @@ class Harm(RecorderCase):
             with self.subTest(before=before, after=after):
                 self.recording = self.folder / f"recording_{before}_{after}"
                 self.write(TRAINING, program.format(before=before, after=after))
-                self.assertIn(message, self.record_unharmed("--skip=5"))
+                done = self.record("--skip=5")
+                self.assertEqual(done.stdout, "60\n")
+                self.assertIn(message, done.stderr)
 
     def test_a_disk_with_no_room_for_the_trace(self):
         self.write(TRAINING, "print([train_step() for step in range(40)][-1])\n")

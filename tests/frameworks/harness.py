@@ -38,7 +38,7 @@ def train_step():
 
 def own_lines(errors):
     """Returns the lines that a program has written to standard error, without the times and ids in PyTorch's log."""
-    # PyTorch prints this when a profiler starts on a thread other than the one that has imported it.
+    # PyTorch prints the second when a profiler starts on a thread other than the one that has imported it.
     others = ("opscope: ", "ERROR: External init callback")
     return [re.sub(r"^W\d+ \S+ \d+", "", line) for line in errors.splitlines() if line and not line.startswith(others)]
 

@@ -35,6 +35,10 @@ class Profiler(abc.ABC):
     def end_step(self) -> None:
         """Is called as each step ends, before its marker is closed."""
 
+    def detach_on_stop(self) -> bool:
+        """Asks the profiler to let go of the device as it stops. Says whether later steps will be free of its cost."""
+        return True
+
     @abc.abstractmethod
     def stop(self) -> None:
         """Leaves the profiler off, however far it has come. It may be called again."""

@@ -72,9 +72,11 @@ class Schedule:
             yield
             tracing.end_step()
         pause_start = time.perf_counter()
+        leaves_no_cost = self._profiler.detach_on_stop()
         self._save({})
-        yield from self._settle(pause_start)
-        yield from self._time_afterwards()
+        if leaves_no_cost:
+            yield from self._settle(pause_start)
+            yield from self._time_afterwards()
 
     def cut_short(self) -> None:
         """Turns the profiler off before its time, and saves the steps that are complete."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 import warnings
-from typing import Any
+from typing import Any, Iterator
 
 from .line_log import LineLog
 from .profiler import Profiler
@@ -30,6 +31,20 @@ def watch_torch_profilers(torch: Any, session: Session) -> None:
     for name in ("_prepare_profiler", "_enable_profiler"):
         session.hooks.observe(torch.autograd.profiler, name, before=lambda *args: session.yield_to_program())
     session.hooks.observe(torch.autograd.profiler, "_disable_profiler", after=on_stop)
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """Keeps the profiler from writing to the program's output. It reads the level of its log when it is first used."""
+    has_own_level = "KINETO_LOG_LEVEL" in os.environ
+    os.environ.setdefault("KINETO_LOG_LEVEL", "6")
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        if not has_own_level:
+            del os.environ["KINETO_LOG_LEVEL"]
 
 
 class TorchProfiler(Profiler):
@@ -57,8 +72,7 @@ class TorchProfiler(Profiler):
         options = {"with_stack": True, "record_shapes": True, "profile_memory": self._settings.records_memory}
         if uses_cuda and "enable_cuda_sync_events" in (profiler._ExperimentalConfig.__init__.__doc__ or ""):
             options["experimental_config"] = profiler._ExperimentalConfig(enable_cuda_sync_events=True)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with _quietly():
             self._profile = profiler.profile(activities=activities, **options)
             self._profile.prepare_trace()
         self._is_prepared = True
@@ -69,6 +83,13 @@ class TorchProfiler(Profiler):
 
     def marker(self, step: int) -> Any:
         return self._torch.profiler.record_function(f"ProfilerStep#{step}")
+
+    def detach_on_stop(self) -> bool:
+        if not self._torch.cuda.is_initialized():
+            return True
+        # CUDA's profiling library goes on slowing each launch unless it is torn down, which is safe since CUDA 12.6.
+        version = [int(part) for part in (self._torch.version.cuda or "0").split(".")[:2]]
+        return version >= [12, 6] and os.environ.setdefault("TEARDOWN_CUPTI", "1") == "1"
 
     def stop(self) -> None:
         if not self._is_prepared:

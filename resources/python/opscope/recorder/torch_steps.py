@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import sys
-import warnings
 import weakref
 from types import CodeType, FunctionType
 from typing import Any, Callable
@@ -30,6 +29,9 @@ class TorchSteps:
         self._optimizer_count = 0
         self._module_call_count = 0
         self._end_search: Callable[[], None] = lambda: None
+        # Before Python 3.12, models are found by a hook on all modules. torch.compile would compile that too, and
+        # again once it is gone, so it must go before anything compiled runs.
+        self._has_global_hook = False
         self._hooks.is_compiling = getattr(getattr(torch, "compiler", None), "is_dynamo_compiling", bool)
 
         self._hooks.replace(torch, "compile", self._observing_results(torch.compile))
@@ -96,12 +98,10 @@ class TorchSteps:
             monitor.listen_in(self._torch.nn.Module._call_impl.__code__, "PY_START")
             self._end_search = monitor.close
         else:
-            warnings.filterwarnings("ignore", "Using `torch.compile.module.` when there are global hooks")
-
             def before_forward(module: Any, inputs: Any) -> None:
-                if not self._hooks.is_compiling():
-                    self._hooks.run(self._on_any_module, module)
+                self._hooks.run(self._on_any_module, module)
 
+            self._has_global_hook = True
             self._end_search = self._torch.nn.modules.module.register_module_forward_pre_hook(before_forward).remove
         self._finder.on_choice.append(self._end_search)
         self._hooks.on_removal(self._end_search)
@@ -111,15 +111,17 @@ class TorchSteps:
         self._module_call_count += 1
         if self._module_call_count > _MOST_MODULE_CALLS:
             self._end_search()
-        kind = type(module)
-        own_frame_count = 2 if issubclass(kind, tuple(self._observed_classes)) else 1
-        if id(module) in self._candidates or self._is_inside_step(own_frame_count) or not any(
-                True for _ in module.parameters()):
-            return
-        self._finder.count(self._add(module, type(getattr(module, "_orig_mod", module)).__name__))
-        if own_frame_count == 1:
+        own_frame_count = 2 if issubclass(type(module), tuple(self._observed_classes)) else 1
+        if id(module) not in self._candidates and not self._is_inside_step(own_frame_count):
+            if any(True for _ in module.parameters()):
+                self._finder.count(self._observe_model(module))
+
+    def _observe_model(self, model: Any) -> Candidate:
+        kind = type(model)
+        if not issubclass(kind, tuple(self._observed_classes)):
             self._observed_classes.add(kind)
             self._hooks.observe(kind, "__call__", before=self._on_model_call)
+        return self._add(model, type(getattr(model, "_orig_mod", model)).__name__)
 
     def _on_model_call(self, module: Any, *args: Any) -> None:
         candidate = self._candidates.get(id(module))
@@ -150,6 +152,9 @@ class TorchSteps:
         if compiler:
             for own in (self._hooks.observed(len), self._hooks.run):
                 compiler.skip_code(own.__code__)
+        if self._has_global_hook and isinstance(results[0], self._torch.nn.Module):
+            self._end_search()
+            self._observe_model(results[0])
         if function is None or not isinstance(results[0], FunctionType):
             return
         name = self._finder.session.settings.step_function
@@ -159,6 +164,8 @@ class TorchSteps:
                                         Kind.NAMED if name else Kind.CALL)
 
         def on_call(*args: Any) -> None:
+            if self._has_global_hook:
+                self._end_search()
             if name or candidate.runs or not (self._finder.chosen or self._is_inside_step(1)):
                 self._ran(candidate)
 
