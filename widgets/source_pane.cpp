@@ -34,11 +34,11 @@ void SourcePane::showLine(SourceFile source, int line)
     m_line = line;
     m_numbers.clear();
     QStringList lines;
-    for (const std::string& text : m_source.lines) {
+    for (const std::string& text : m_source.hasChanged ? std::span<std::string>() : m_source.lines) {
         m_numbers.push_back(static_cast<int>(m_numbers.size()) + 1);
         lines += toQt(text).replace(QChar::ParagraphSeparator, ' ').replace('\r', ' ');
     }
-    if (m_source.path.empty()) {
+    if (m_source.path.empty() || m_source.hasChanged) {
         std::map<std::int32_t, std::string> known = m_source.recordedLines;
         known[line];
         for (const auto& timed : m_source.microsByLine)

@@ -23,6 +23,8 @@ constexpr std::string_view kRecordOptions = R"(Recording:
         Record PyTorch's allocations too
   --no_source
         Leave the text of your own lines out of the traces
+  --no_diagnosis
+        Only record
 )";
 
 std::string describeViewDefaults()

@@ -114,22 +114,20 @@ Ending recordInto(const Destination& destination, const RecordRequest& request, 
         if (!std::exchange(hasAnnounced, true))
             say(fmt::format("{}{}{}", kRecordedOpening, unicode::printable(destination.folder), steps));
     };
-    const Ending ending = runInOwnPlace(request.command, [&] {
+    const auto tellNews = [&] {
         for (const std::string& words : messages.readNew())
-            say("note: " + words);
+            say(words);
         if (messages.isComplete())
             announce();
-    });
-    const bool hasTrace = holdsTrace(destination.folder);
-    for (const std::string& words : messages.readNew()) {
-        if (hasTrace || words != messages.whyNothingWasRecorded(request))
-            say("note: " + words);
-    }
-    if (hasTrace) {
+    };
+    const Ending ending = runInOwnPlace(request.command, tellNews);
+    tellNews();
+    if (holdsTrace(destination.folder)) {
         announce();
-        printDiagnosis(destination.folder);
-    } else {
-        say("nothing was recorded: " + messages.whyNothingWasRecorded(request));
+        if (request.printsDiagnosis)
+            printDiagnosis(destination.folder);
+    } else if (!messages.hasToldFailure()) {
+        say(std::string(kNothingRecorded) + messages.whyNothingWasRecorded(request));
     }
     return ending;
 }

@@ -52,9 +52,8 @@ std::vector<std::string> RecorderMessages::readNew()
         else if (kind == "seen" && std::ranges::find(m_seen, words) == m_seen.end())
             m_seen.push_back(words);
         else if ((kind == "failed" || kind == "note") && m_told.insert(words).second)
-            toTell.push_back(words);
-        if (kind == "failed")
-            m_failure = words;
+            toTell.push_back(fmt::format("{}{}", kind == "failed" ? kNothingRecorded : "note: ", words));
+        m_hasToldFailure = m_hasToldFailure || kind == "failed";
     }
     return toTell;
 }
@@ -62,8 +61,6 @@ std::vector<std::string> RecorderMessages::readNew()
 std::string RecorderMessages::whyNothingWasRecorded(const RecordRequest& request) const
 {
     constexpr std::size_t kMostNamed = 4;
-    if (!m_failure.empty())
-        return m_failure;
     if (m_folder.empty())
         return "the reason is not known, since there is no temporary folder for the recorder's messages";
     if (!m_hasPython) {

@@ -8,6 +8,8 @@
 
 namespace opscope {
 
+inline constexpr std::string_view kNothingRecorded = "nothing was recorded: ";
+
 /// Follows the file to which the recorder adds a line for each thing that happens in any process of the command. A
 /// line has a kind, a tab and a text.
 ///
@@ -34,6 +36,8 @@ public:
     bool isComplete() const { return !m_savedSteps.empty() && m_begunCount == m_endedCount; }
     /// Returns words such as `steps 7 to 11, where a step is each call of SGD.step`.
     const std::string& savedSteps() const { return m_savedSteps; }
+    /// Says whether `readNew` has returned why a process has recorded nothing. If not, `whyNothingWasRecorded` knows.
+    bool hasToldFailure() const { return m_hasToldFailure; }
     std::string whyNothingWasRecorded(const RecordRequest& request) const;
 
 private:
@@ -43,7 +47,7 @@ private:
     std::set<std::string> m_told;
     std::vector<std::string> m_seen;
     std::string m_savedSteps;
-    std::string m_failure;
+    bool m_hasToldFailure = false;
     bool m_hasPython = false;
     bool m_hasFramework = false;
     int m_begunCount = 0;

@@ -57,7 +57,8 @@ void RecordRun::start(const QString& command, const QString& folder, const QStri
     m_process.setWorkingDirectory(folder);
     // As for the Python module, this variable names the program.
     const QString program = qEnvironmentVariable("OPSCOPE", QCoreApplication::applicationFilePath());
-    m_process.start(program, QStringList{"record"} + options + QStringList{"--", "/bin/sh", "-c", command});
+    m_process.start(program,
+                    QStringList{"record", "--no_diagnosis"} + options + QStringList{"--", "/bin/sh", "-c", command});
 }
 
 void RecordRun::stop()

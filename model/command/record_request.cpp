@@ -28,6 +28,8 @@ bool setRecordSwitch(RecordRequest& request, std::string_view name)
         request.recordsMemory = true;
     else if (name == "no_source")
         request.storesSource = false;
+    else if (name == "no_diagnosis")
+        request.printsDiagnosis = false;
     else if (name == "help" || name == "h")
         request.asksForHelp = true;
     else

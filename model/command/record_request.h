@@ -24,6 +24,7 @@ struct RecordRequest {
     bool storesSource = true;
     bool recordsMemory = false;
     bool stopsProgram = false;
+    bool printsDiagnosis = true;
     bool asksForHelp = false;
 };
 

@@ -155,6 +155,9 @@ std::string describeTrueStep(const Profile& profile)
     std::string words = both + (isShorter ? " The host's times are corrected for that." : "");
     if (corrected > (1 + kNegligibleShare) * *unprofiled)
         words += fmt::format(" The host does not explain {} of the difference.", units::time(corrected - *unprofiled));
+    constexpr double kClearlyQuicker = 0.8;
+    if (corrected < kClearlyQuicker * *unprofiled)
+        words += " The recorded steps may have missed a stall that others have; record more of them.";
     return words;
 }
 

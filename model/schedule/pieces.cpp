@@ -305,8 +305,11 @@ private:
         static const RE2 kWait(R"(\b(acquire|wait|poll|select|block_until_ready)\b)");
         const Frame& frame = m_profile.frames[m_profile.frameOf(slice)];
         const std::string_view function = m_profile.strings[frame.function];
+        // JAX waits for an array in `_value` whenever the program asks for its numbers, as `float(loss)` does.
+        const bool readsArray = function == "_value" && m_profile.strings[frame.file].ends_with("array.py");
         if (frame.file)
-            return {text::contains(function, "block_until_ready") ? ThreadState::Parked : ThreadState::Interpreting};
+            return {readsArray || text::contains(function, "block_until_ready") ? ThreadState::Parked
+                                                                                : ThreadState::Interpreting};
         // A sleep lasts as long as it was told to, whatever other threads do.
         if (RE2::PartialMatch(function, kSleep))
             return {ThreadState::Interpreting, true};

@@ -2,6 +2,7 @@
 
 #include "base/regex_list.h"
 #include "base/text.h"
+#include "profile/frame_name.h"
 #include "profile/frames.h"
 #include <algorithm>
 
@@ -64,7 +65,7 @@ RowId rowWithMostSlicesOf(const Report& report, const std::vector<OpId>& ops)
 void addScopeOfModule(const Profile& profile, SliceId slice, Selection& selection)
 {
     const Slices& slices = profile.slices;
-    const StringId name = profile.strings->find(text::after(profile.strings[slices.name[slice]], "nn.Module: "));
+    const StringId name = profile.strings->find(text::after(profile.strings[slices.name[slice]], kModulePrefix));
     const std::uint32_t laneEnd = profile.lanes[slices.lane[slice]].slices.last;
     for (SliceId inner = slice;
          name && !selection.scope && inner.index < laneEnd && slices.start[inner] < slices.end(slice); ++inner.index) {

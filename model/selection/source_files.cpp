@@ -3,8 +3,7 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "query/figures/op_figures.h"
-#include "steps/period.h"
+#include "query/measured_tree.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -59,6 +58,40 @@ std::vector<std::string> readLines(const std::string& path)
     return lines;
 }
 
+/// Says whether the line with this number has the recorded text, which is trimmed and may be cut short. Only text in
+/// ASCII is compared, since Python may have decoded the file in another way.
+bool hasLine(const std::vector<std::string>& lines, std::int32_t number, std::string_view recorded)
+{
+    const auto isAscii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
+    if (recorded.empty() || !std::ranges::all_of(recorded, isAscii))
+        return true;
+    return number >= 1 && number <= std::ssize(lines) &&
+           text::trimmed(lines[static_cast<std::size_t>(number) - 1]).starts_with(recorded);
+}
+
+/// Returns the time that the code view has for each line of the file, forward and backward together.
+std::map<std::int32_t, double> microsByLineOf(const IndexPtr& index, StringId file, const Options& asked,
+                                              const Progress& progress)
+{
+    Options options;
+    options.step = asked.step;
+    options.timeRange = asked.timeRange;
+    const MeasuredTree measured = measureTree(index, &kCodeView, options, progress);
+    std::map<std::int32_t, double> micros;
+    // A line that recurs in a stack counts once, at its outermost place. The rows below that one follow it directly.
+    std::map<std::int32_t, std::uint32_t> countedUpTo;
+    for (const NodeId id : measured.tree->nodes.ids()) {
+        const ViewTree::Node& node = measured.tree->nodes[id];
+        const Frame* frame = node.frame ? &index->profile().frames[node.frame] : nullptr;
+        if (frame == nullptr || frame->file != file || id.index < countedUpTo[frame->line])
+            continue;
+        countedUpTo[frame->line] = node.end;
+        if (const double total = measured.figures.scale(measured.figures.total[id], Figure::Time); total > 0)
+            micros[frame->line] += total;
+    }
+    return micros;
+}
+
 } // namespace
 
 std::string findSource(std::string_view recorded, const std::string& folder, const Progress& progress)
@@ -90,9 +123,10 @@ std::string findSource(std::string_view recorded, const std::string& folder, con
     return bestPath;
 }
 
-SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options)
+SourceFile openSource(const IndexPtr& index, StringId file, const std::string& path, const Options& options,
+                      const Progress& progress)
 {
-    const Profile& profile = index.profile();
+    const Profile& profile = index->profile();
     SourceFile source{isSaneFile(path) ? path : ""};
     if (!source.path.empty())
         source.lines = readLines(source.path);
@@ -100,38 +134,13 @@ SourceFile openSource(const ProfileIndex& index, StringId file, const std::strin
         if (frame.file != file)
             continue;
         if (frame.source)
-            source.recordedLines.emplace(frame.line, profile.strings[frame.source]);
+            source.recordedLines[frame.line] = profile.strings[frame.source];
         else if (frame.function)
             source.recordedLines.emplace(frame.line, std::string("# in ").append(profile.strings[frame.function]));
+        if (frame.isLine && !source.path.empty() && !hasLine(source.lines, frame.line, profile.strings[frame.source]))
+            source.hasChanged = true;
     }
-
-    const Period period(profile, options.step, options.timeRange);
-    const auto figures = opFiguresOf(index, period, options.peaks);
-    Column<StackId, double> totals(profile.stacks.size());
-    for (const OpId op : profile.ops.ids()) {
-        if (const StackId stack = profile.codeStack(op))
-            totals[stack] += period.scale()((*figures)[op], Figure::Time);
-    }
-    // A stack comes after its parent, so going backwards completes each total before it is passed up.
-    for (StackId stack(totals.size() - 1); stack; --stack.index) {
-        if (const StackId parent = profile.stacks[stack].parent)
-            totals[parent] += totals[stack];
-    }
-    // A line that recurs in a stack counts once, at its outermost place. `callers` skips the frames of other files.
-    constexpr int kMostCallers = 256;
-    const auto frameOf = [&](StackId stack) { return profile.frames[profile.stacks[stack].frame]; };
-    Column<StackId, StackId> callers(totals.size());
-    for (const StackId stack : totals.ids()) {
-        const StackId parent = profile.stacks[stack].parent;
-        callers[stack] = !parent || frameOf(parent).file == file ? parent : callers[parent];
-        if (frameOf(stack).file != file || totals[stack] == 0)
-            continue;
-        StackId caller = callers[stack];
-        for (int level = 0; caller && level < kMostCallers && frameOf(caller).line != frameOf(stack).line; ++level)
-            caller = callers[caller];
-        if (!caller || frameOf(caller).line != frameOf(stack).line)
-            source.microsByLine[frameOf(stack).line] += totals[stack];
-    }
+    source.microsByLine = microsByLineOf(index, file, options, progress);
     return source;
 }
 

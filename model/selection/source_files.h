@@ -13,11 +13,13 @@ struct SourceFile {
     /// The path is empty if the file was not found.
     std::string path;
     std::vector<std::string> lines;
-    /// Maps a line number to the time of the ops that have the line on their stack, in microseconds.
+    /// Maps a line number to the total time of that line's rows in the code view, in microseconds.
     std::map<std::int32_t, double> microsByLine;
     /// Maps the number of each line that the recording names to its recorded text, or else to a comment that names its
     /// function.
     std::map<std::int32_t, std::string> recordedLines;
+    /// Says whether the file has been edited since, so that only `recordedLines` fit the times.
+    bool hasChanged = false;
 };
 
 /// Returns the file under `folder` whose path shares the longest ending with `recorded`, or else `recorded` itself if
@@ -27,6 +29,7 @@ std::string findSource(std::string_view recorded, const std::string& folder, con
 
 /// Reads a source file, and adds the time that the recording has for each line. `path` is what `findSource` returned
 /// for `file`.
-SourceFile openSource(const ProfileIndex& index, StringId file, const std::string& path, const Options& options);
+SourceFile openSource(const IndexPtr& index, StringId file, const std::string& path, const Options& options,
+                      const Progress& progress);
 
 } // namespace opscope

@@ -64,6 +64,17 @@ std::size_t countSlowLeaders(const std::vector<double>& micros)
     return count;
 }
 
+/// Returns the most by which a step without the profiler was slower than the usual one. It is 0 if none were timed.
+double worstUnprofiledExcessMicros(const Profile& profile)
+{
+    std::vector<double> micros;
+    for (const Rank& rank : profile.ranks) {
+        for (const std::vector<double>& run : rank.unprofiledMicros)
+            micros.insert(micros.end(), run.begin(), run.end());
+    }
+    return micros.empty() ? 0 : std::ranges::max(micros) - medianOf(micros);
+}
+
 void markSlowLeaders(Profile& profile)
 {
     // A prefill's time follows the length of its prompts, so only the other steps are set against each other.
@@ -73,7 +84,12 @@ void markSlowLeaders(Profile& profile)
     micros.reserve(steps.size());
     for (const StepTime& step : steps)
         micros.push_back(step.wallMicros);
-    for (const StepTime& step : std::span(steps).first(countSlowLeaders(micros)))
+    const std::size_t count = countSlowLeaders(micros);
+    // The steps that were timed without the profiler may show that such a stall recurs.
+    if (const double excess = worstUnprofiledExcessMicros(profile);
+        count > 0 && excess > 0 && excess > (micros.front() - medianOf(micros)) / 2)
+        return;
+    for (const StepTime& step : std::span(steps).first(count))
         profile.steps[step.id].isSteady = false;
 }
 

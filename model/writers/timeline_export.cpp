@@ -127,6 +127,11 @@ private:
             if (m_filter.shows(m_profile.lanes[lane].device))
                 placeLane(lane);
         }
+        // A trace's parameters are ops that never run.
+        for (const OpId op : m_profile.ops.ids()) {
+            if (m_part.hasWholeSteps && m_profile.mean == Mean::PerStep && m_profile.ops[op].parameters > 0)
+                m_part.ops.add(op);
+        }
         for (const Counter& counter : m_profile.counters) {
             if (shows(counter))
                 m_isShown[counter.device] = true;

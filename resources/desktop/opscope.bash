@@ -12,7 +12,7 @@ _opscope() {
         if [[ $current == -* ]]; then
             words="$("$1" --help | sed -n 's/^  \(--\?[a-z_]*\).*/\1/p') --help --version"
         elif ((COMP_CWORD == 1)); then
-            words="$("$1" --help | sed -n 's/.*VIEW is //p' | tr '|' ' ') advise reduce shell"
+            words="$("$1" --help | sed -n 's/.*VIEW is //p' | tr '|' ' ') record advise reduce shell"
         fi
         ;;
     esac

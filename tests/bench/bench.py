@@ -219,6 +219,17 @@ class Bench:
         cells("The end of the load", amount(times["loaded"], "s"))
         path.unlink()
 
+    def recorder(self):
+        if not self.options.frameworks_python:
+            return
+        table("Cost of the recorder", "A step", "Before the recorded steps", "After them")
+        for kind, title in (("training", "PyTorch, training"), ("inference", "PyTorch, inference"), ("jax", "JAX")):
+            program = self.options.frameworks_python, pathlib.Path(__file__).with_name("recorded_program.py"), kind
+            record = "env", "-C", self.folder, self.options.build / "opscope", "record", "--no_diagnosis"
+            alone, *recorded = self.medians(program, (*record, "--skip=1000000", *program), (*record, *program))
+            cells(title, f"{alone['step_seconds'] * 1e3:.2f} ms",
+                  *(f"{run['ratio'] / alone['ratio'] - 1:+.1%}" for run in recorded))
+
     def gate(self):
         gate.measure(self.options.build / "opscope", self.folder)
 
@@ -229,7 +240,7 @@ def size_of(path):
 
 def main():
     parts = ["tfprof", "json", "diagnosis", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
-             "opening", "gate"]
+             "opening", "gate", "recorder"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)
@@ -238,6 +249,7 @@ def main():
     parser.add_argument("--nsight", type=pathlib.Path, help="an export of Nsight Systems; by default a simulated one")
     parser.add_argument("--tf-python", default=sys.executable, help="a Python that has TensorFlow, for the real tfprof")
     parser.add_argument("--hta-python", help="a Python that has Holistic Trace Analysis")
+    parser.add_argument("--frameworks-python", help="a Python that has PyTorch and JAX, for the recorder's cost")
     parser.add_argument("--perfetto", help="the path of Perfetto's trace_processor_shell")
     parser.add_argument("--repeat", type=int, default=3, help="runs of each measurement (default 3)")
     options = parser.parse_args()

@@ -3,8 +3,9 @@
 import json
 import resource
 import signal
+import unittest
 
-from harness import TRAINING, RecorderCase
+from harness import TORCH, TRAINING, RecorderCase
 
 
 class Harm(RecorderCase):
@@ -122,6 +123,58 @@ class Harm(RecorderCase):
         self.assertEqual([path.name for path in self.recording.iterdir()], ["trace.pt.trace.json"])
         json.loads((self.recording / "trace.pt.trace.json").read_text())
 
+    def test_an_optimizer_that_steps_inside_the_backward_pass(self):
+        self.write(TORCH, """
+            model = nn.Sequential(nn.Linear(4, 4), nn.Linear(4, 1))
+            optimizers = {parameter: torch.optim.SGD([parameter], 0.1) for parameter in model.parameters()}
+            for parameter in model.parameters():
+                parameter.register_post_accumulate_grad_hook(lambda each: optimizers[each].step())
+            for step in range(40):
+                model(torch.ones(4)).backward()
+            print(model[0].bias.sum().item())
+            """)
+        self.record_unharmed()
+        self.assertEqual(self.runs_per_step("Optimizer.step#SGD.step"), 4)
+
+    def test_fx_traces_an_observed_model_as_it_would_have(self):
+        self.write(TORCH, """
+            head = nn.Linear(4, 4)
+            head(torch.ones(4))
+            print(torch.fx.symbolic_trace(nn.Sequential(head, nn.Linear(4, 1))).code)
+            """)
+        self.record_unharmed()
+
+    def test_an_exception_from_a_signal_handler_reaches_the_program(self):
+        self.write(TRAINING, """
+            import signal
+            def time_is_up(number, frame):
+                raise TimeoutError
+            signal.signal(signal.SIGALRM, time_is_up)
+            torch.profiler.profile.export_chrome_trace = lambda *args: signal.raise_signal(signal.SIGALRM)
+            try:
+                for step in range(40):
+                    train_step()
+            except TimeoutError:
+                print("interrupted")
+            """)
+        done = self.record()
+        self.assertEqual(done.stdout, "interrupted\n")
+        self.assertIn("the program was interrupted by TimeoutError", done.stderr)
+
+    def test_cprofile_keeps_its_counts(self):
+        for before in (0, 7):
+            self.recording = self.folder / f"recording_{before}"
+            self.write(TRAINING, f"""
+                import cProfile, pstats
+                for step in range({before}):
+                    train_step()
+                with cProfile.Profile() as profile:
+                    for step in range(40):
+                        train_step()
+                print(pstats.Stats(profile).get_stats_profile().func_profiles["train_step"].ncalls)
+                """)
+            self.assertIn("a profiler of its own", self.record_unharmed("--skip=5"))
+
     def test_nothing_of_the_recorder_runs_afterwards(self):
         self.write(TRAINING, """
             for step in range(60):
@@ -133,3 +186,7 @@ class Harm(RecorderCase):
             print([code.co_name for code in called if "recorder" in code.co_filename])
             """)
         self.assertEqual(self.record().stdout, "['_opscope_call']\n")
+
+
+if __name__ == "__main__":
+    unittest.main()

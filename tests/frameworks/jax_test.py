@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import unittest
 
 from harness import FOLLOWS_EVERY_LINE, RecorderCase
 
@@ -51,6 +52,16 @@ class Jax(RecorderCase):
         self.record("--stop", "--step_function=train_step")
         self.assertEqual(self.heaviest_line(), self.line_of("# sleeps") + "<module>:time.sleep(0.1)  # sleeps")
 
+    def test_reading_a_result_waits_for_its_ops(self):
+        self.write(JAX, """
+            held = [jnp.ones(()) + number for number in range(3000)]
+            for step in range(40):
+                weights = train_step(weights, table, rate=0.1)
+                float(weights[0, 0])
+            """)
+        self.record()
+        self.assertTrue(self.heaviest_line().startswith(self.line_of("# heaviest")), self.heaviest_line())
+
     def test_a_jitted_function_keeps_its_ways(self):
         self.write(JAX, """
             import copy, inspect
@@ -80,3 +91,7 @@ class Jax(RecorderCase):
         self.assertEqual(self.step_numbers(), [5, 6])
         self.assertEqual(self.runs_per_step("dot_general"), 1)
         self.assertTrue(list(self.folder.glob("own/plugins/profile/*/*.xplane.pb")))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -39,7 +39,8 @@ class Steps(RecorderCase):
     def test_a_step_holds_all_optimizers(self):
         self.write(TORCH, """
             critic, generator = nn.Linear(4, 1), nn.Linear(4, 4)
-            of_critic, of_generator = torch.optim.SGD(critic.parameters(), 0.1), torch.optim.Adam(generator.parameters())
+            of_critic = torch.optim.SGD(critic.parameters(), 0.1)
+            of_generator = torch.optim.Adam(generator.parameters())
             for step in range(50):
                 for turn in range(3):
                     critic(torch.ones(4)).backward()
@@ -93,6 +94,45 @@ class Steps(RecorderCase):
         self.record_unharmed()
         self.assertEqual(self.runs_per_step("aten::linear"), 2)
 
+    def test_one_thread_of_a_pool_is_recorded(self):
+        self.write(TORCH, """
+            import concurrent.futures
+            model = nn.Linear(4, 4)
+            with concurrent.futures.ThreadPoolExecutor(2) as pool:
+                list(pool.map(lambda request: (model(torch.ones(4)), time.sleep(0.005)), range(1000)))
+            """)
+        self.record()
+        self.assertEqual(len(self.step_numbers()), 5)
+
+    def test_weights_that_are_updated_by_hand(self):
+        self.write(TORCH, """
+            weights = torch.ones(4, requires_grad=True)
+            for step in range(40):
+                weights.tanh().sum().backward()
+                weights.data -= 0.1 * weights.grad
+            """)
+        self.assertIn("a step is each call of backward", self.record().stderr)
+        self.assertEqual(self.runs_per_step("aten::tanh"), 1)
+
+    def test_the_capture_of_a_simulated_graph_is_recorded_and_its_replays_are_the_steps(self):
+        self.write(TORCH, """
+            class Simulated:
+                capture_begin = capture_end = lambda self, *args, **options: None
+                replay = lambda self: torch.ones(4).tanh()
+            class Graph(torch.cuda.CUDAGraph, Simulated):
+                __new__ = lambda kind: object.__new__(kind)
+                __init__ = __del__ = lambda self: None
+            model, graph = nn.Linear(4, 4), Graph()
+            graph.capture_begin()
+            model(torch.ones(4))  # captured
+            graph.capture_end()
+            for step in range(40):
+                graph.replay()
+            """)
+        self.assertIn("a step is each call of CUDAGraph.replay", self.record().stderr)
+        self.assertEqual(self.rows("scope")[0]["total_parameters"], 20)
+        self.assertIn("# captured", (self.recording / "capture_traces/capture1.pt.trace.json").read_text())
+
     def test_each_rank_records_the_same_steps(self):
         self.write(TRAINING, """
             torch.distributed.init_process_group("gloo")
@@ -115,7 +155,8 @@ class Steps(RecorderCase):
     def test_ranks_that_multiprocessing_starts(self):
         self.write(TORCH, """
             def rank_main(rank):
-                torch.distributed.init_process_group("gloo", "file://" + os.path.abspath("store"), rank=rank, world_size=2)
+                store = "file://" + os.path.abspath("store")
+                torch.distributed.init_process_group("gloo", store, rank=rank, world_size=2)
                 model = nn.parallel.DistributedDataParallel(nn.Linear(4, 4))
                 optimizer = torch.optim.SGD(model.parameters(), 0.1)
                 for step in range(13):
@@ -244,6 +285,19 @@ class Contents(RecorderCase):
         self.assertIn("# computes", finding["source"])
         self.assertLess((self.recording / "trace.pt.trace.json").stat().st_size, 2_000_000)
 
+    def test_a_slow_step_names_its_line(self):
+        self.write(TRAINING, """
+            def main():
+                for step in range(40):
+                    train_step()
+                    if step % 5 == 4:
+                        time.sleep(0.2)  # evaluates
+            main()
+            """)
+        self.record("--skip=10")
+        findings = self.ask("advise")["findings"]
+        self.assertEqual(findings[0]["frame"], self.line_of("# evaluates") + "main")
+
     def test_modules_have_their_names_and_parameters(self):
         self.write(TORCH, """
             class Model(nn.Module):
@@ -307,3 +361,7 @@ class Contents(RecorderCase):
         for name, status in (("calls", 0), ("slower", 3)):
             done = self.run_command(OPSCOPE, "advise", name, "--baseline=before", "--fail_above=30%")
             self.assertEqual(done.returncode, status, done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -44,6 +44,8 @@ QStringList traceFixtures()
             "traces/tf2_cnn.xplane.pb",
             "traces/tf1_cnn.timeline.json",
             "traces/onnxruntime_cnn.json",
+            "stored/recording_v1.pt.trace.json",
+            "stored/recording_v1.xplane.pb",
             "databases/nsight.sqlite",
             "databases/rocpd.db",
             "odd/graph_replay.json",

@@ -44,7 +44,7 @@ int main(int argc, char** argv)
     shoot("compare.png");
     driver.find<QWidget>("command")->show();
 
-    openByName("planted", "python_loop.json.gz", Document::Intent::Open);
+    openByName("walkthrough", "before", Document::Intent::Open);
     shoot("summary.png");
 
     driver.open("traces/torch_transformer.pt.trace.json");

@@ -114,14 +114,15 @@ void DetailsPanel::showFrame(FrameId frame)
          knownPath](Progress& progress) {
             const std::string path =
                 knownPath ? *knownPath : findSource(index->profile().strings[file], folder, progress);
-            return openSource(*index, file, path, options);
+            return openSource(index, file, path, options, progress);
         },
         [this, frame, file](SourceFile source) {
             m_foundPaths[file] = source.path;
             const Profile& profile = m_workspace.profile();
             m_sourcePath = toQt(source.path);
+            const QString ifFound = source.hasChanged ? tr(" (as recorded; the file has changed)") : QString();
             m_sourceTitle->setText(shown(placeOf(profile, frame)) +
-                                   (source.path.empty() ? tr(" (file not found)") : QString()));
+                                   (source.path.empty() ? tr(" (file not found)") : ifFound));
             m_edit->setVisible(!source.path.empty());
             widget(1)->show();
             m_source->showLine(std::move(source), profile.frames[frame].line);

@@ -1,5 +1,6 @@
 #include "views/timeline/slice_painter.h"
 
+#include "profile/frames.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -51,8 +52,11 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, 
     // Op names share long beginnings, so a label keeps the end of the name, or at least the start of its last part.
     const QFontMetrics metrics(m_font);
     const int fitting = std::min(widthPx / 3 + 2, kLongestLabel);
-    const QString whole =
+    QString whole =
         name ? shown(profile.strings[name], 1000).left(fitting) : shown(profile.name(slice), 1000).right(kLongestLabel);
+    // The name of a line's slice begins with the whole path of its file.
+    if (const FrameId frame = profile.frameOf(slice); frame && profile.frames[frame].isLine)
+        whole = shown(opscope::labelOf(profile, frame, FrameLabel::Whole), 1000).left(fitting);
     const QString lastPart = name ? whole : whole.section('/', -1);
     const bool showsScope = !name && metrics.horizontalAdvance(lastPart) + 40 < widthPx;
     QStaticText label(metrics.elidedText(showsScope ? whole.right(fitting) : lastPart,

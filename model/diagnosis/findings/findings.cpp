@@ -93,9 +93,12 @@ std::string_view missingFor(const Inspection& inspection, Needs needs)
                    ? "the kernels' grids and the GPU's model"
                    : "";
     case Needs::Memory:
-        if (!inspection.summary.peakBytes)
-            return program.usesPyTorch ? "memory events (profile_memory=True)" : "memory events";
-        break;
+        if (inspection.summary.peakBytes)
+            break;
+        if (!program.usesPyTorch)
+            return "memory events";
+        return inspection.profile.versions.empty() ? "memory events (profile_memory=True)"
+                                                   : "memory events (opscope record --memory)";
     }
     return {};
 }

@@ -129,6 +129,11 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
         hasAccelerator
             ? "Move it to a loader's worker or to the accelerator, do it less often, or do it while kernels are queued."
             : "Vectorise it, do it less often, or move it to another process.";
+    const PieceTest isWaiting = [&](PieceId piece) {
+        return inspection.ownerOf(piece).activity == Activity::Waiting && isInside(piece);
+    };
+    if (inspection.wallMicrosOf(isWaiting) > micros / 2)
+        advice = "It mostly sleeps or waits. Wait less, or on another thread, or speed up what it waits for.";
     if (!suspect.frame && profile.runsPython)
         advice = "Record with with_stack=True to see which function this is.";
     const std::string function = frameLabel(profile, suspect.frame);

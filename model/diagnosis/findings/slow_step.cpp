@@ -69,7 +69,7 @@ struct Culprit {
 /// Returns the outermost function that holds most of the excess time and is rare in other steps, or else the innermost
 /// function that holds most of it. It is none if no function does.
 std::optional<Culprit> culpritFunction(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
-                                       double excessMicros)
+                                       double excessMicros, double usualMicros)
 {
     constexpr double kRare = 0.1;
     const Profile& profile = inspection.profile;
@@ -77,15 +77,18 @@ std::optional<Culprit> culpritFunction(const Inspection& inspection, const Break
     Column<StackId, double> excess = slow.byStack;
     for (const StackId stack : excess.ids())
         excess[stack] -= usual.byStack[stack];
-    const std::vector<StackId> chain = chainHoldingMost(calls, excess, excessMicros);
+    std::vector<StackId> chain = chainHoldingMost(calls, excess, excessMicros);
+    // A line that holds most of the excess says more than its function does.
+    for (std::size_t at = chain.size(); at > 1; --at) {
+        if (profile.frames[calls.stacks[chain[at - 1]].frame].isLine)
+            chain.erase(chain.begin() + static_cast<std::ptrdiff_t>(--at - 1));
+    }
     if (chain.empty())
         return std::nullopt;
 
     const auto isRare = [&](StackId stack) { return usual.byStack[stack] < kRare * slow.byStack[stack]; };
     // A very long pause makes even the step's own function look rare, so it must also be a small part of a usual step.
-    const auto isNew = [&](StackId stack) {
-        return isRare(stack) && usual.byStack[stack] < kRare * inspection.stepMicros;
-    };
+    const auto isNew = [&](StackId stack) { return isRare(stack) && usual.byStack[stack] < kRare * usualMicros; };
     const auto found = std::find_if(chain.begin(), chain.end() - 1, isNew);
     const StackId top = *found;
     Culprit culprit{.name = frameLabel(profile, calls.stacks[top].frame),
@@ -154,7 +157,7 @@ std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& 
     const Breakdown usual(inspection, ofUsualSteps);
     if (slow.ofOtherRules - usual.ofOtherRules > excessMicros / 2)
         return std::nullopt;
-    std::optional<Culprit> culprit = culpritFunction(inspection, slow, usual, excessMicros);
+    std::optional<Culprit> culprit = culpritFunction(inspection, slow, usual, excessMicros, usualMicros);
     if (!culprit)
         culprit = culpritOp(inspection, slow, usual, excessMicros);
 

@@ -90,8 +90,9 @@ private:
     NodeId nodeOf(StackId whole, bool gradient)
     {
         const StackId stack = shown(whole);
+        // Only the outermost function with lines has no row and is no library's.
         if (!stack)
-            return row("(library code)");
+            return m_profile.frames[m_stacks[whole].frame].isLibrary ? row("(library code)") : ViewTree::root();
         NodeId& node = m_sides[gradient ? 1 : 0].nodes[stack];
         if (!node)
             node = m_style.bottomUp ? insertReversed(stack, gradient) : insert(stack, gradient);

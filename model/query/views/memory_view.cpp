@@ -131,8 +131,8 @@ std::optional<View::EmptyState> emptyStateOfMemory(const Profile& profile)
     }
     return View::EmptyState{
         "This recording has no allocations",
-        "Give PyTorch's profiler profile_memory=True, or open a file from torch.cuda.memory._dump_snapshot. "
-        "A timeline export keeps only the totals."};
+        "Give opscope record the option --memory, give PyTorch's profiler profile_memory=True, or open a file from "
+        "torch.cuda.memory._dump_snapshot. A timeline export keeps only the totals."};
 }
 
 void setDefaultsOfMemory(Options& options)

@@ -99,6 +99,12 @@ private:
         return joined;
     }
 
+    /// A step's marker belongs to the function that loops, and not to the line on which it happens to begin.
+    StackId withoutLine(StackId stack) const
+    {
+        return stack && m_profile.frames[m_profile.stacks[stack].frame].isLine ? m_profile.stacks[stack].parent : stack;
+    }
+
     /// Returns the scope in which another thread waits for `slice`, or none.
     PathId scopeWaitingFor(SliceId slice) const
     {
@@ -146,7 +152,8 @@ private:
             if (!meaning.step)
                 scopes.open(path, m_slices.end(slice));
             if (!isModule)
-                assign(slice, path, ownStack(slice, frames), Gradient::No);
+                assign(slice, path, meaning.step ? withoutLine(ownStack(slice, frames)) : ownStack(slice, frames),
+                       Gradient::No);
             else if (const auto wanted = m_events.scopesOfLabels.find(slice); wanted != m_events.scopesOfLabels.end())
                 wanted->second = path;
         }

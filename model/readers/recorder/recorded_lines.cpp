@@ -24,7 +24,7 @@ public:
     }
 
     /// Adds the functions that neither began nor ended during the recording. JAX's profiler does not see those.
-    void addOuterFunctions()
+    void addLastingFunctions()
     {
         const IdRange<SliceId> range = m_events.lane(m_thread.lane).slices;
         Interval whole{m_slices.start[SliceId(range.first)], 0};
@@ -32,13 +32,29 @@ public:
         for (const SliceId slice : range)
             whole.end = std::max(whole.end, m_slices.end(slice));
         // Each function is a tick longer than the one that it calls, which is how the sort puts it first.
-        auto margin = static_cast<Ticks>(m_data.outerPlaces.size());
-        for (const std::size_t position : m_data.outerPlaces) {
+        auto margin = static_cast<Ticks>(m_data.lastingCount);
+        for (const std::size_t position : std::span(m_data.runningPlaces).first(m_data.lastingCount)) {
             const Place& place = m_data.places[position];
             add(nameOf({place.file, place.line, place.function}), {whole.start, whole.end + margin});
             --margin;
         }
         m_events.sort();
+    }
+
+    /// Names the functions that were running already by their first lines. PyTorch names them by the lines that they
+    /// happened to be at.
+    void renameRunningFunctions()
+    {
+        auto position = m_data.runningPlaces.begin();
+        for (const SliceId slice : m_events.lane(m_thread.lane).slices) {
+            if (position == m_data.runningPlaces.end())
+                break;
+            if (functionOf(slice) != m_functionsOfPlaces[*position])
+                continue;
+            FrameName name = parseFrameName(m_events.name(slice));
+            name.line = m_data.places[*position++].line;
+            m_builder.setName(slice, nameOf(name));
+        }
     }
 
     void addLines()
@@ -177,7 +193,9 @@ void addRecordedLines(Events& events, const RecorderData& data, const SteppingTh
 {
     LineAdder adder(events, data, thread);
     if (thread.hasTensorFlowNames)
-        adder.addOuterFunctions();
+        adder.addLastingFunctions();
+    else
+        adder.renameRunningFunctions();
     adder.addLines();
 }
 

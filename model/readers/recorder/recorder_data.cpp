@@ -46,8 +46,10 @@ void readLines(dom::object written, RecorderData& data)
         const auto line = static_cast<std::int32_t>(positionIn(row.at(1), std::numeric_limits<std::int32_t>::max()));
         data.places.push_back({textIn(row.at(0)), line, textIn(row.at(2)), textIn(row.at(3))});
     }
-    for (const dom::element place : listIn(written, "outer_places"))
-        data.outerPlaces.push_back(positionIn(place, data.places.size()));
+    for (const dom::element place : listIn(written, "running_places"))
+        data.runningPlaces.push_back(positionIn(place, data.places.size()));
+    if (!data.runningPlaces.empty())
+        data.lastingCount = positionIn(written["lasting_count"], data.runningPlaces.size() + 1);
 
     const std::vector<dom::element> numbers = listIn(written, "line_events");
     requireInData(numbers.size() % 2 == 0);

@@ -48,8 +48,10 @@ struct RecorderData {
     /// The number of a last step that the end of the recording has cut short.
     std::optional<std::int64_t> unfinishedStep;
     std::vector<Place> places;
-    /// The places of the functions that ran throughout the recording, outermost first.
-    std::vector<std::size_t> outerPlaces;
+    /// The first lines of the functions that were running as the recording began, outermost first. The first
+    /// `lastingCount` of them were still running at its end.
+    std::vector<std::size_t> runningPlaces;
+    std::size_t lastingCount = 0;
     std::vector<LineEvent> lineEvents;
     std::vector<Module> modules;
     std::vector<Parameter> parameters;

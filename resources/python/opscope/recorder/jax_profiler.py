@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import itertools
+import operator
 import os
 import shutil
 import sys
@@ -21,18 +23,14 @@ from .user_code import is_users_file
 # those kinds' stats to the HLO modules, and from there to each module's index of frames.
 _PATH_TO_STATS = (1, 4, 2, 5, 6)
 _PATH_TO_FRAME_INDEX = (1, 17)
+_NEWEST_ARRAYS = 64
 
 
 def watch_jax_profilers(jax: Any, session: Session) -> None:
     """Tells the session when the program starts or stops a profiler of its own."""
-
-    def on_stop() -> None:
-        session.program_profiles = False
-
     # The context manager jax.profiler.trace calls the functions in the module that defines them.
     for module in (jax.profiler, sys.modules[jax.profiler.start_trace.__module__]):
-        session.hooks.observe(module, "start_trace", before=lambda *args: session.yield_to_program())
-        session.hooks.observe(module, "stop_trace", after=on_stop)
+        session.watch_profiler(module, ["start_trace"], "stop_trace")
 
 
 def _places_of_compiled_ops(xspace: memoryview) -> Iterator[Place]:
@@ -64,14 +62,22 @@ class JaxProfiler(Profiler):
         return self._jax.process_index() if self._jax.process_count() > 1 else None
 
     def new_stopwatch(self) -> Stopwatch:
-        return Stopwatch(self._opscope_wait)
+        return Stopwatch(self._wait_for_devices)
 
-    def _opscope_wait(self) -> None:
-        """Waits for the devices. opscope knows this name, and counts the wait as part of the step."""
-        for array in self._jax.live_arrays():
-            # A computation that failed is the program's to report, when it asks for the result.
-            with contextlib.suppress(RuntimeError):
-                array.block_until_ready()
+    def _wait_for_devices(self) -> None:
+        # A program may hold very many arrays. They are listed by age, and those that are not ready are the newest.
+        arrays = self._jax.live_arrays()
+        ends = arrays if len(arrays) < 2 * _NEWEST_ARRAYS else arrays[:_NEWEST_ARRAYS] + arrays[-_NEWEST_ARRAYS:]
+        # A computation that has failed is the program's to report, when it asks for the result.
+        with contextlib.suppress(RuntimeError):
+            pending = list(itertools.filterfalse(operator.methodcaller("is_ready"), ends))
+            if pending:
+                self._opscope_wait(pending)
+
+    def _opscope_wait(self, arrays: list[Any]) -> None:
+        """opscope knows this name, and counts the wait as part of the step."""
+        for array in arrays:
+            array.block_until_ready()
 
     def prepare(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="opscope-")
@@ -88,12 +94,12 @@ class JaxProfiler(Profiler):
     def end_step(self) -> None:
         # On a CPU the trace does not say which call an op belongs to, so it must run within that call's step.
         if self._jax.default_backend() == "cpu":
-            self._opscope_wait()
+            self._wait_for_devices()
 
     def stop(self) -> None:
         if self._is_started:
             self._is_started = False
-            self._opscope_wait()
+            self._wait_for_devices()
             self._jax.profiler.stop_trace()
 
     def _written(self, ending: str) -> list[str]:

@@ -54,41 +54,32 @@ class JaxSteps:
         for module in ("jax._src.source_info_util", "jax._src.traceback_util"):
             sys.modules[module].register_exclusion(os.path.dirname(__file__))
         for name in ("jit", "pmap"):
-            self._hooks.replace(jax, name, self._observing_results(getattr(jax, name)))
+            self._hooks.observe(jax, name, substitute=self._observed)
         if not finder.session.settings.step_function:
             self._hooks.observe(jax.stages.Compiled, "__call__", before=self._on_call_of_compiled)
-
-    def _observing_results(self, transformation: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(transformation)
-        def _opscope_call(*args: Any, **options: Any) -> Any:
-            if not args and "fun" not in options:
-                transformation(**options)
-                return functools.partial(_opscope_call, **options)
-            results = [transformation(*args, **options)]
-            if self._hooks.is_active:
-                self._hooks.run(self._observe, args[0] if args else options["fun"], results)
-            return results[0]
-
-        return _opscope_call
 
     def _candidate(self, key: Any, name: str, kind: Kind) -> Candidate:
         if key not in self._candidates:
             self._candidates[key] = Candidate(name, functools.partial(JaxProfiler, self._jax), kind)
         return self._candidates[key]
 
-    def _observe(self, function: Any, results: list[Any]) -> None:
-        """Replaces the one result of a transformation of `function` by an observed one."""
+    def _observed(self, jitted: Any) -> Any:
+        """Returns what the program gets in place of a result of `jax.jit`, or None if it may have that itself."""
+        # Without a function, jit returns a decorator.
+        if not hasattr(jitted, "lower"):
+            return self._hooks.observed(jitted, substitute=self._observed)
+        function = inspect.unwrap(jitted)
         while isinstance(function, functools.partial):
             function = function.func
         function = inspect.unwrap(function)
         code = getattr(function, "__code__", None)
         wanted = self._finder.session.settings.step_function
         if wanted and not (code and has_name(code, wanted)):
-            return
+            return None
         name = getattr(function, "__name__", type(function).__name__)
         candidate = self._candidate((code, name), name, Kind.NAMED if wanted else Kind.CALL)
-        observed = self._hooks.observed(results[0], before=functools.partial(self._on_call, candidate))
-        results[0] = _ObservedFunction(results[0], observed)
+        observed = self._hooks.observed(jitted, before=functools.partial(self._on_call, candidate))
+        return _ObservedFunction(jitted, observed)
 
     def _on_call_of_compiled(self, compiled: Any, *args: Any) -> None:
         self._on_call(self._candidate(id(compiled), "a function that was compiled ahead of time", Kind.CALL), *args)

@@ -21,8 +21,10 @@ class LineLog:
         self._positions: dict[Place, int] = {}
         # Each event is two numbers: the nanoseconds since 1970, and the position of a place.
         self.events = array.array("q")
-        # Holds the places of the functions that ran throughout the recording, outermost first.
-        self.outer_places: list[int] = []
+        # Holds the first lines of the functions that were running as the recording began, outermost first.
+        self.running_places: list[int] = []
+        # Counts those of them that were still running at its end.
+        self.lasting_count = 0
 
     def position_of(self, place: Place) -> int:
         return self._positions.setdefault(place, len(self._positions))
@@ -36,5 +38,5 @@ class LineLog:
         times = self.events[0::2]
         events = list(self.events)
         events[2::2] = [time - earlier for earlier, time in zip(times, times[1:])]
-        return {"places": [[*place, source_of(place)] for place in self._positions], "outer_places": self.outer_places,
-                "line_events": events}
+        return {"places": [[*place, source_of(place)] for place in self._positions], "line_events": events,
+                "running_places": self.running_places, "lasting_count": self.lasting_count}

@@ -46,6 +46,7 @@ class MarkedLoop:
         self.session.begin_step(self._step, "each call of step()", new_profiler)
 
     def _watch_frameworks(self) -> None:
+        self.session.watch_pythons_profiler()
         if "jax" in sys.modules:
             watch_jax_profilers(sys.modules["jax"], self.session)
         if "torch" in sys.modules:

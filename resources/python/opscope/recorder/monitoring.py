@@ -46,6 +46,11 @@ class Monitor:
         self._tool_id = None
 
 
+def is_python_profiled() -> bool:
+    """Says whether a profiler of Python's calls is on, such as cProfile. A framework's would take its place."""
+    return sys.getprofile() is not None or bool(_monitoring and _monitoring.get_tool(_monitoring.PROFILER_ID))
+
+
 def new_monitor() -> Monitor | None:
     """Returns None if this Python is too old, or if other tools have taken the ids."""
     for tool_id in _UNRESERVED_TOOL_IDS if _monitoring else ():

@@ -5,6 +5,7 @@ The schedule is a generator, so that it reads from top to bottom: each `yield` l
 
 from __future__ import annotations
 
+import itertools
 import statistics
 import time
 from typing import Any, Generator, Iterator
@@ -19,18 +20,22 @@ from .tracing import Tracing
 _STEPS_OF_RUN = 5
 _MOST_RUNS_BEFORE = 3
 _RUNS_AFTER = 4
+_CLEARLY_SLOWER = 1.25
 _SLOW_STEP_MICROS = 500_000
 _MOST_SETTLING_STEPS = 16
 # The ranks of a job must record the same steps, and cannot ask each other. So they go by counts alone.
 _FIRST_STEP_OF_JOB = 10
 
 
-def is_steady(run: list[float], run_before: list[float]) -> bool:
-    """Says whether the program has warmed up: its steps have stopped getting quicker, or repeat the run before."""
+def steady_part(run: list[float], run_before: list[float]) -> list[float]:
+    """Returns the steps of `run` from which on the program has warmed up. It is empty if the program has not."""
+    # A run that repeats the one before is steady, however uneven its steps are.
     if run_before and sum(run) > 0.85 * sum(run_before) and sum(run_before) > 0.85 * sum(run):
-        return True
-    is_falling = statistics.mean(run[:2]) > 1.25 * statistics.mean(run[2:])
-    return not is_falling and max(run) < 3 * statistics.median(run)
+        return run
+    last = run[-3:]
+    if last[0] > _CLEARLY_SLOWER * max(last[1:]) or max(last) > 3 * min(last):
+        return []
+    return list(itertools.dropwhile(lambda micros: micros > _CLEARLY_SLOWER * max(last), run))
 
 
 class Schedule:
@@ -115,9 +120,9 @@ class Schedule:
         run: list[float] = []
         for _ in range(_MOST_RUNS_BEFORE):
             run_before, run = run, (yield from self._timed(_STEPS_OF_RUN))
-            if is_steady(run, run_before):
+            if steady_part(run, run_before):
                 break
-        self._runs = [run]
+        self._runs = [steady_part(run, run_before) or run]
 
     def _settle(self, pause_start: float) -> Iterator[None]:
         """Lets steps pass after a pause. A loader fills its queue meanwhile, and until that is empty no step waits."""

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import contextlib
+import cProfile
 import os
 import signal
 import sys
 import threading
 import weakref
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterable, Iterator
 
-from .hooks import Hooks
+from .hooks import Hooks, is_interruption
 from .messages import Listener
+from .monitoring import is_python_profiled
 from .profiler import Profiler
 from .schedule import Schedule
-from .settings import Settings
+from .settings import Settings, rank_by_launcher
+
+_MOST_FOREIGN_STEPS = 8
 
 
 class _Token:
@@ -31,8 +35,12 @@ class Session:
         self._schedule: Schedule | None = None
         self._steps: Iterator[None] = iter(())
         self._thread = 0
+        self._foreign_step_count = 0
         self._has_met_profiler = False
         self._of_thread = threading.local()
+
+    def watch_pythons_profiler(self) -> None:
+        self.watch_profiler(cProfile.Profile, ["enable"], "disable")
 
     @property
     def has_begun(self) -> bool:
@@ -47,11 +55,13 @@ class Session:
         """Marks the boundary between two steps. The last two arguments matter only at the first boundary."""
         if not self.hooks.is_active:
             return
-        if not self.has_begun and threading.get_ident() != self._thread:
+        if not self._follows_this_thread():
+            return
+        if not self.has_begun and is_python_profiled():
+            self._has_met_profiler = True
             self.start_over()
-            self._thread = threading.get_ident()
-            self._watch_end_of_thread()
-        if self.program_profiles or threading.get_ident() != self._thread:
+            return
+        if self.program_profiles:
             return
         if self._schedule is None:
             self._schedule = Schedule(self.settings, new_profiler(), description, self.tell)
@@ -68,7 +78,13 @@ class Session:
         """Forgets the steps so far, because something else has turned out to be the step. It must not have begun."""
         self._schedule = None
 
-    def yield_to_program(self) -> None:
+    def watch_profiler(self, owner: Any, starts: Iterable[str], stop: str) -> None:
+        """Gives way to a profiler of the program's own, which these functions of `owner` start and stop."""
+        for start in starts:
+            self.hooks.observe(owner, start, before=lambda *args: self._yield_to_program())
+        self.hooks.observe(owner, stop, after=lambda *args: setattr(self, "program_profiles", False))
+
+    def _yield_to_program(self) -> None:
         """Turns the profiler off, because the program is about to start one of its own."""
         self.program_profiles = self._has_met_profiler = True
         if self.has_begun:
@@ -97,6 +113,15 @@ class Session:
         self._schedule = None
         self.hooks.remove_all()
 
+    def _follows_this_thread(self) -> bool:
+        """Keeps to one thread, since a profiler does. Another takes over once the steps have left this one for good."""
+        self._foreign_step_count = 0 if threading.get_ident() == self._thread else self._foreign_step_count + 1
+        if not self.has_begun and (not self._thread or self._foreign_step_count > _MOST_FOREIGN_STEPS):
+            self.start_over()
+            self._thread = threading.get_ident()
+            self._watch_end_of_thread()
+        return threading.get_ident() == self._thread
+
     def _watch_end_of_thread(self) -> None:
         """A profiler can be stopped only on its own thread, so that is done when this thread or the program ends."""
         if hasattr(self._of_thread, "token"):
@@ -108,6 +133,7 @@ class Session:
             if (os.getpid(), threading.get_ident(), self._thread) == (process, thread, thread):
                 if is_main or self.has_begun:
                     self.hooks.run(self.end, "the program ended" if is_main else "the thread of the steps ended")
+                self._thread = 0
 
         # The token goes with the thread. If the program ends first, `finalize` is called then.
         self._of_thread.token = _Token()
@@ -121,12 +147,15 @@ class Session:
         if self.has_begun:
             self.tell("ended", "")
 
-    def _on_fault(self, error: Exception) -> None:
-        if isinstance(error, OSError):
+    def _on_fault(self, error: BaseException) -> None:
+        if is_interruption(error):
+            cause = f"the program was interrupted by {type(error).__name__}"
+        elif isinstance(error, OSError):
             cause = f"the trace could not be written to {self.settings.folder}: {error.strerror or error}"
         else:
             cause = f"the recorder failed with {type(error).__name__}: {error}"
-        self.tell("note" if self.trace else "failed", cause)
+        rank = rank_by_launcher()
+        self.tell("note" if self.trace else "failed", cause if rank is None else f"on rank {rank}, {cause}")
         with contextlib.suppress(Exception):
             if self._schedule:
                 self._schedule.abandon()

@@ -71,7 +71,7 @@ class StepFinder:
             self.session.tell("seen", "an optimizer")
 
     def forget_optimizers(self) -> None:
-        """Notes that a graph has captured an optimizer's step, so that replays will run it from now on."""
+        """Notes that an optimizer steps where no step can end, such as in a graph or in the backward pass."""
         self._awaits_optimizer = False
         if self.chosen and self.chosen.kind == Kind.OPTIMIZER and not self.session.has_begun:
             self.chosen = None

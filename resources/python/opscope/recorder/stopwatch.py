@@ -22,13 +22,17 @@ class Stopwatch:
     def read_micros(self) -> list[float]:
         """Returns the time of each step. Call it right after `lap`."""
         micros = [(end - start) * 1e6 for start, end in zip(self._seconds, self._seconds[1:])]
-        start = time.perf_counter()
-        self._wait()
-        backlog_micros = (time.perf_counter() - start) * 1e6
+        # The second wait finds nothing to wait for, and so shows what asking costs.
+        backlog_micros = self._micros_of_wait() - self._micros_of_wait()
         # A host that has run ahead of its device knows only the time of all the steps together.
         if backlog_micros > 0.05 * sum(micros):
             return [(sum(micros) + backlog_micros) / len(micros) for _ in micros]
         return micros
+
+    def _micros_of_wait(self) -> float:
+        start = time.perf_counter()
+        self._wait()
+        return (time.perf_counter() - start) * 1e6
 
 
 class CudaStopwatch(Stopwatch):

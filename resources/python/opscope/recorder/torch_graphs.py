@@ -26,7 +26,7 @@ class GraphCaptures:
 
     def _before_capture(self, *args: Any) -> None:
         self._abandon()
-        # Tearing down CUDA's profiling library has crashed programs with graphs, so PyTorch avoids that for its own too.
+        # Tearing down CUDA's profiling library has crashed programs with graphs. PyTorch avoids it for its own too.
         os.environ.setdefault("TEARDOWN_CUPTI", "0")
         if self._session.has_begun or self._session.program_profiles or self._count == _MOST_CAPTURES:
             return

@@ -23,14 +23,8 @@ def is_capturing(torch: Any) -> bool:
 
 def watch_torch_profilers(torch: Any, session: Session) -> None:
     """Tells the session when the program starts or stops a profiler of its own. All kinds use these functions."""
-
-    def on_stop() -> None:
-        session.program_profiles = False
-
     session.program_profiles = session.program_profiles or torch.autograd._profiler_enabled()
-    for name in ("_prepare_profiler", "_enable_profiler"):
-        session.hooks.observe(torch.autograd.profiler, name, before=lambda *args: session.yield_to_program())
-    session.hooks.observe(torch.autograd.profiler, "_disable_profiler", after=on_stop)
+    session.watch_profiler(torch.autograd.profiler, ["_prepare_profiler", "_enable_profiler"], "_disable_profiler")
 
 
 @contextlib.contextmanager
@@ -113,12 +107,15 @@ class TorchProfiler(Profiler):
         path = os.path.join(folder, "trace.json")
         self._profile.export_chrome_trace(path)
         self._profile = None
+        # PyTorch does not report a failed write. It leaves no file, or one without its last members.
+        unfinished = OSError(errno.ENOSPC, "PyTorch could write only part of it, so the disk is probably full")
+        if not os.path.exists(path):
+            raise unfinished
         with open(path, "r+b") as file:
             tail_start = file.seek(max(os.path.getsize(path) - 4096, 0))
             tail = file.read().rstrip()
-            # PyTorch does not report a failed write. It leaves the file without its last members.
             if b'"traceName"' not in tail or not tail.endswith(b"}"):
-                raise OSError(errno.ENOSPC, "PyTorch could write only part of it, so the disk is probably full")
+                raise unfinished
             file.seek(tail_start + len(tail) - 1)
             file.write(b',\n"opscopeRecording":' + recording + b"}\n")
             file.truncate()

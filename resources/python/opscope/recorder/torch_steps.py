@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import inspect
+import os
 import sys
 import weakref
 from types import CodeType, FunctionType
@@ -16,6 +18,8 @@ from .user_code import running_frames
 
 # Looking at each call of a module costs about a microsecond, which must not go on for a whole run.
 _MOST_MODULE_CALLS = 50_000
+# A compiled function runs inside a frame of this file. So does a compiled module, whose own `__call__` is there too.
+_COMPILERS_FILE = os.path.join("_dynamo", "eval_frame.py")
 
 
 class TorchSteps:
@@ -34,10 +38,14 @@ class TorchSteps:
         self._has_global_hook = False
         self._hooks.is_compiling = getattr(getattr(torch, "compiler", None), "is_dynamo_compiling", bool)
 
-        self._hooks.replace(torch, "compile", self._observing_results(torch.compile))
+        self._hooks.observe(torch, "compile", substitute=self._observed_if_function)
         if not finder.session.settings.step_function:
             self._hooks.observe(torch.optim.Optimizer, "__init__", after=self._on_new_optimizer)
             self._hooks.observe(torch.cuda.CUDAGraph, "replay", before=self._on_replay)
+            # A program that updates its weights by hand has no optimizer, and perhaps no module.
+            backward = self._new_candidate("backward")
+            backward.weight = 1
+            self._hooks.observe(torch.autograd, "backward", before=lambda *args: self._ran(backward))
             self._search_for_models()
 
     def _new_candidate(self, name: str, kind: Kind = Kind.CALL) -> Candidate:
@@ -51,17 +59,21 @@ class TorchSteps:
     def _ran(self, candidate: Candidate) -> None:
         if self._torch.utils.data.get_worker_info() is not None:
             self._hooks.remove_all()
-        elif not is_capturing(self._torch):
+        # A profiler must not start inside a graph's capture, nor inside the backward pass.
+        elif not is_capturing(self._torch) and self._torch._C._current_graph_task_id() == -1:
             self._finder.ran(candidate)
         elif candidate.kind == Kind.OPTIMIZER:
             self._finder.forget_optimizers()
 
-    def _is_inside_step(self, own_frame_count: int) -> bool:
-        """Says whether the call that is being observed is made by a module or a compiled function."""
+    def _is_inside_step(self, module_call_count: int = 0) -> bool:
+        """Says whether a module or a compiled function makes the observed call.
+
+        `module_call_count` is 1 if the observed call is itself a module's and is under way.
+        """
+        codes = [frame.f_code for frame in running_frames()]
         module_call = self._torch.nn.Module._call_impl.__code__
-        around = [frame for frame in running_frames()
-                  if frame.f_code is module_call or frame.f_code.co_name == "_opscope_call"]
-        return len(around) > own_frame_count
+        return (sum(code is module_call for code in codes) > module_call_count
+                or any(code.co_filename.endswith(_COMPILERS_FILE) and code.co_name != "__call__" for code in codes))
 
     # Optimizers
 
@@ -111,9 +123,9 @@ class TorchSteps:
         self._module_call_count += 1
         if self._module_call_count > _MOST_MODULE_CALLS:
             self._end_search()
-        own_frame_count = 2 if issubclass(type(module), tuple(self._observed_classes)) else 1
-        if id(module) not in self._candidates and not self._is_inside_step(own_frame_count):
-            if any(True for _ in module.parameters()):
+        if id(module) not in self._candidates and not self._is_inside_step(module_call_count=1):
+            # A frozen script holds its weights as constants.
+            if any(True for _ in module.parameters()) or isinstance(module, self._torch.jit.ScriptModule):
                 self._finder.count(self._observe_model(module))
 
     def _observe_model(self, model: Any) -> Candidate:
@@ -133,40 +145,28 @@ class TorchSteps:
     def _on_replay(self, graph: Any) -> None:
         if id(graph) in self._candidates:
             self._ran(self._candidates[id(graph)])
-        elif not self._finder.chosen and not self._is_inside_step(1):
+        elif not self._finder.chosen and not self._is_inside_step():
             self._ran(self._add(graph, "CUDAGraph.replay"))
 
-    def _observing_results(self, compile_function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(compile_function)
-        def _opscope_call(model: Any = None, **options: Any) -> Any:
-            results = [compile_function(model, **options)]
-            if self._hooks.is_active and not self._hooks.is_compiling():
-                self._hooks.run(self._observe_compiled, model, results)
-            return results[0]
-
-        return _opscope_call
-
-    def _observe_compiled(self, function: Any, results: list[Any]) -> None:
-        """Replaces the one result of torch.compile by an observed one, if it is a function."""
+    def _observed_if_function(self, compiled: Any) -> Any:
+        """Returns what the program gets in place of a result of torch.compile, or None if it may have that itself."""
         compiler = sys.modules.get("torch._dynamo.eval_frame")
         if compiler:
-            for own in (self._hooks.observed(len), self._hooks.run):
-                compiler.skip_code(own.__code__)
-        if self._has_global_hook and isinstance(results[0], self._torch.nn.Module):
+            self._hooks.hide_from(compiler.skip_code)
+        if self._has_global_hook and isinstance(compiled, self._torch.nn.Module):
             self._end_search()
-            self._observe_model(results[0])
-        if function is None or not isinstance(results[0], FunctionType):
-            return
-        name = self._finder.session.settings.step_function
-        if name and not (hasattr(function, "__code__") and has_name(function.__code__, name)):
-            return
-        candidate = self._new_candidate(getattr(function, "__qualname__", "a compiled function"),
-                                        Kind.NAMED if name else Kind.CALL)
+            self._observe_model(compiled)
+        if not isinstance(compiled, FunctionType) or not hasattr(compiled, "__wrapped__"):
+            return None
+        name, code = self._finder.session.settings.step_function, getattr(inspect.unwrap(compiled), "__code__", None)
+        if name and not (code and has_name(code, name)):
+            return None
+        candidate = self._new_candidate(compiled.__qualname__, Kind.NAMED if name else Kind.CALL)
 
         def on_call(*args: Any) -> None:
             if self._has_global_hook:
                 self._end_search()
-            if name or candidate.runs or not (self._finder.chosen or self._is_inside_step(1)):
+            if name or candidate.runs or not (self._finder.chosen or self._is_inside_step()):
                 self._ran(candidate)
 
-        results[0] = self._hooks.observed(results[0], before=on_call)
+        return self._hooks.observed(compiled, before=on_call)

@@ -29,7 +29,7 @@ class Tracing:
         self._settings = settings
         self._lines = LineLog()
         self._tracer: LineTracer | None = None
-        self._outer_frames: list[tuple[int, Place]] = []
+        self._running_frames: list[tuple[int, Place]] = []
         self._open_marker = contextlib.ExitStack()
 
     def prepare(self) -> None:
@@ -39,7 +39,7 @@ class Tracing:
             self._tracer = LineTracer(self._lines, monitor)
 
     def start(self) -> None:
-        self._outer_frames = _users_frames()
+        self._running_frames = _users_frames()
         self._profiler.start()
         if self._tracer:
             self._tracer.begin()
@@ -65,9 +65,8 @@ class Tracing:
 
     def save(self, folder: str, stem: str, members: dict[str, Any], runs: list[list[float]]) -> str:
         """Writes the trace, and returns its path. `runs` holds the times of runs of steps without the profiler."""
-        still_running = _users_frames()
-        self._lines.outer_places = [self._lines.position_of(place) for identity, place in self._outer_frames
-                                    if (identity, place) in still_running]
+        self._lines.running_places = [self._lines.position_of(place) for _, place in self._running_frames]
+        self._lines.lasting_count = len(set(self._running_frames) & set(_users_frames()))
         if self._tracer and self._tracer.has_overflowed:
             self.notes.append("the steps ran too many lines to follow each one; record fewer steps to see them all")
         described = self._profiler.describe(self._lines)

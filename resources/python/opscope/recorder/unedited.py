@@ -30,6 +30,7 @@ def _finder_of_process() -> StepFinder:
             session.leave_in_child()
 
     os.register_at_fork(after_in_child=after_fork)
+    session.hooks.run(session.watch_pythons_profiler)
     if session.settings.step_function:
         NamedStep(finder, functools.partial(profiler_of_framework_in_use, session.settings))
     return finder
