@@ -102,10 +102,10 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
     for (const Source& source : sources)
         files.push_back(source.path);
     progress.beginBytes("Reducing", storedBytesOf(sources));
-    const bool mayBeWhole = when == Reducing::AnyJob && !isReduced(sources, Reducing::LargeJobs);
+    const bool mayBeWhole = sources.size() > 1 && !isReduced(sources, Reducing::LargeJobs);
     std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
     if (mayBeWhole && std::ranges::any_of(results, &Reduced::awaitsCorrection))
-        return loadProfile(inputs, progress, settings);
+        return loadDigests(digestWhole(ProfileIndex(loadProfile(inputs, progress, settings))), files, progress);
 
     std::vector<RankDigest> digests;
     std::vector<Note> losses;

@@ -18,7 +18,8 @@ enum class Reducing : std::uint8_t {
 };
 
 /// Loads as `loadProfile` does, unless `when` calls for reducing. It then reads one trace at a time on each core and
-/// keeps only their digests, so that memory follows the largest trace. Throws what `loadProfile` does.
+/// keeps only their digests, so that memory follows the largest trace. A small job from `opscope record` is
+/// reduced from the whole, which its correction needs. Throws what `loadProfile` does.
 std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when, Progress& progress,
                                             const ReadSettings& settings = {});
 

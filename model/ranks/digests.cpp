@@ -145,16 +145,19 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
     const Profile& profile = index.profile();
     Column<RankId, RankDigest> digests = digestRanks(profile, Period(profile, {StepChoice::Kind::All}));
     const KernelDigester addsKernels(index, digests);
-    std::erase_if(digests, [](const RankDigest& digest) { return digest.steps.empty() && digest.kernels.empty(); });
-    for (RankDigest& digest : digests) {
+    for (const RankId rank : digests.ids()) {
+        RankDigest& digest = digests[rank];
         digest.hasCopiedBytes = true;
+        // Either each rank has a file of its own, or one file has them all.
+        const std::string& file = profile.files[profile.files.size() == digests.size() ? rank.index : 0];
         std::error_code keptEmpty;
-        digest.file = std::filesystem::absolute(profile.files.front(), keptEmpty);
+        digest.file = std::filesystem::absolute(file, keptEmpty);
         for (ParticipantDigest& participant : digest.participants) {
             for (CollectiveCall& call : participant.calls)
                 call.slice = {};
         }
     }
+    std::erase_if(digests, [](const RankDigest& digest) { return digest.steps.empty() && digest.kernels.empty(); });
     if (!digests.empty())
         digests.front().notes = profile.notes.all();
     return digests;

@@ -27,7 +27,7 @@ class Jax(RecorderCase):
         self.write(JAX, """
             seed = jnp.zeros(())
             for step in range(40):
-                for part in range(3):
+                for part in range(3 if step < 4 else 50):
                     seed = next_seed(seed)
                 weights = train_step(weights, table, rate=0.1)
             print(float(weights.sum()), float(seed))

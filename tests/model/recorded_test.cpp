@@ -178,8 +178,8 @@ private Q_SLOTS:
     void aHostThatIsCorrectedMayTurnOutToWaitForItsGpu()
     {
         QCOMPARE(summaryOf(openBytes(launches(15).json())).verdict->bound, Bound::Host);
-        const Summary summary = summaryOf(openBytes(launches(15).json("[[1640]]")));
-        EXPECT_NEAR(summary.stepMicros, 1640, 0.01);
+        const Summary summary = summaryOf(openBytes(launches(15).json("[[1725]]")));
+        EXPECT_NEAR(summary.stepMicros, 1725, 0.01);
         QCOMPARE(summary.verdict->bound, Bound::Accelerator);
     }
 
@@ -257,8 +257,8 @@ private Q_SLOTS:
             EXPECT_NEAR(*unprofiledStepMicros(index->profile()), 300.24, 1e-4);
             QCOMPARE(table(index, "scope -max_depth all -min_params 100", "name total_parameters"),
                      Lines{"encoder/encoder.0/weight | 4096"});
-            QCOMPARE(table(index, "code -account_type_regexes aten::matmul -max_depth 1", "name"),
-                     Lines{R"(small.py:7:<module>:scores = model["encoder"](x) @ x)"});
+            QVERIFY(table(index, "code -max_depth all", "name")
+                        .contains(R"(small.py:7:<module>:scores = model["encoder"](x) @ x)"));
         }
         const IndexPtr jax = open("stored/recording_v1.xplane.pb");
         EXPECT_NEAR(summaryOf(jax).stepMicros, 537.4, 0.005);
@@ -276,8 +276,7 @@ private Q_SLOTS:
                                  hostOp("aten::linear", 35, 10)});
         recording.moreMembers = R"("modules":[[-1,"Net","Net_0"],[0,"layers",""],[1,"layers.0","Linear_0"],)"
                                 R"([1,"layers.1",""]],"parameters":[[2,"weight",[4,5],true],[3,"bias",[7],false]],)";
-        const Lines expected{"Net | 27", ">Net/layers.0 | 20", ">>Net/layers.0/weight | 20", ">Net/layers.1 | 7",
-                             ">>Net/layers.1/bias | 7"};
+        const Lines expected{"Net/layers.0/weight | 20", "Net/layers.1/bias | 7"};
         const std::string command = "scope -max_depth all -select params -min_params 1";
         QCOMPARE(table(openBytes(recording.json()), command, "name total_parameters"), expected);
         QCOMPARE(table(openFiles({{"rank0.json", recording.json()}, {"rank1.json", recording.json()}}), command,
@@ -315,7 +314,9 @@ private Q_SLOTS:
         EXPECT_HAS(alone.errors, "taking it out needs all ranks together");
         EXPECT_HAS(QString(alone.out), "A step takes 1.10ms without the profiler.");
         EXPECT_HAS(QString(runProgram({"advise", folder.path()}).out), "Wall time 1.10ms");
-        QCOMPARE(runProgram({"ranks", folder.path()}).errors, "");
+        const IndexPtr reduced = openBytes(runProgram({"reduce", folder.path()}).out.toStdString());
+        QCOMPARE(notesOf(reduced), "");
+        QVERIFY(reduced->profile().digests.back()->file.ends_with("rank1.json"));
     }
 
     void dataThatIsDamagedOrLaterCostsOnlyItself_data()

@@ -12,9 +12,12 @@
 namespace opscope {
 namespace {
 
-/// Returns the finished tree. `placeOfOld` has the node that `builder` was given for each node of `old`.
+/// Returns the finished tree, whose root has the old one's ops. `placeOfOld` has the node that `builder` was given for
+/// each node of `old`.
 ViewTree finishAsCopyOf(const ViewTree& old, const Column<NodeId, NodeId>& placeOfOld, TreeBuilder& builder)
 {
+    for (const OpId op : old.membersOf(ViewTree::root()))
+        builder.addMember(ViewTree::root(), op);
     ViewTree tree = builder.finish();
     for (const NodeId node : old.nodeOfStack)
         tree.nodeOfStack.push_back(builder.placeOf(placeOfOld[node]));

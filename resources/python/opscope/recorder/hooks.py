@@ -15,11 +15,14 @@ from typing import Any, Callable, NamedTuple, Optional
 
 
 class Observers(NamedTuple):
-    # The first two take the positional arguments of the call that they observe.
-    before: Optional[Callable[..., None]] = None
-    after: Optional[Callable[..., None]] = None
+    # The first two take the positional arguments of the call that they observe. Observing takes some microseconds, so
+    # they may return how many further calls are to pass unobserved.
+    before: Optional[Callable[..., Optional[int]]] = None
+    after: Optional[Callable[..., Optional[int]]] = None
     # This takes the call's result. If it returns anything but None, the program gets that in its place.
     substitute: Optional[Callable[[Any], Any]] = None
+    # Says whether the calls that pass are counted for each instance by itself.
+    is_method: bool = False
 
 
 def is_interruption(error: BaseException) -> bool:
@@ -77,17 +80,23 @@ class Hooks:
         """Returns a function that does what `function` does, and tells the `Observers` until `remove_all` is called."""
         position = len(self._observers)
         self._observers.append(Observers(**observers))
+        is_method = self._observers[position].is_method
+        calls_to_pass: dict[int, int] = {}
 
         @functools.wraps(function)
         def _opscope_call(*args: Any, **kwargs: Any) -> Any:
-            if self.is_compiling() or not self.is_active:
+            if not self.is_active or self.is_compiling():
                 return function(*args, **kwargs)
-            before, after, substitute = self._observers[position]
+            instance = id(args[0]) if is_method and args else 0
+            if instance in calls_to_pass and calls_to_pass[instance]:
+                calls_to_pass[instance] -= 1
+                return function(*args, **kwargs)
+            before, after, substitute, _ = self._observers[position]
             if before:
-                self.run(before, *args)
+                calls_to_pass[instance] = self.run(before, *args)
             result = function(*args, **kwargs)
             if after:
-                self.run(after, *args)
+                calls_to_pass[instance] = self.run(after, *args)
             other = self.run(substitute, result) if substitute else None
             return result if other is None else other
 

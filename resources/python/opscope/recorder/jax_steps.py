@@ -56,7 +56,7 @@ class JaxSteps:
         for name in ("jit", "pmap"):
             self._hooks.observe(jax, name, substitute=self._observed)
         if not finder.session.settings.step_function:
-            self._hooks.observe(jax.stages.Compiled, "__call__", before=self._on_call_of_compiled)
+            self._hooks.observe(jax.stages.Compiled, "__call__", before=self._on_call_of_compiled, is_method=True)
 
     def _candidate(self, key: Any, name: str, kind: Kind) -> Candidate:
         if key not in self._candidates:
@@ -81,13 +81,14 @@ class JaxSteps:
         observed = self._hooks.observed(jitted, before=functools.partial(self._on_call, candidate))
         return _ObservedFunction(jitted, observed)
 
-    def _on_call_of_compiled(self, compiled: Any, *args: Any) -> None:
-        self._on_call(self._candidate(id(compiled), "a function that was compiled ahead of time", Kind.CALL), *args)
+    def _on_call_of_compiled(self, compiled: Any, *args: Any) -> int:
+        candidate = self._candidate(id(compiled), "a function that was compiled ahead of time", Kind.CALL)
+        return self._on_call(candidate, *args)
 
-    def _on_call(self, candidate: Candidate, *args: Any) -> None:
+    def _on_call(self, candidate: Candidate, *args: Any) -> int:
         if not self._is_outside_transformations():
-            return
+            return 0
         if candidate.runs == 0:
             arrays = [leaf for leaf in self._jax.tree_util.tree_leaves(args) if hasattr(leaf, "shape")]
             candidate.weight = sum(int(getattr(array, "size", 0)) for array in arrays)
-        self._finder.ran(candidate)
+        return self._finder.ran(candidate)

@@ -43,6 +43,8 @@ class Schedule:
         """`description` says what a step is, such as `each call of SGD.step`."""
         # The number of the step that the program is in. Whoever advances the schedule sets it first.
         self.step = 0
+        # Nothing is to be done until the program has come to this step.
+        self.waits_for_step = 0
         self.trace = ""
         self._settings = settings
         self._profiler = profiler
@@ -112,7 +114,8 @@ class Schedule:
         first_step = self._first_step()
         if first_step is not None:
             # One step before the first is left for the profiler to warm up in, and the program's first two are cold.
-            while self.step < min(max(first_step - 1 - _STEPS_OF_RUN, 2), first_step - 1):
+            self.waits_for_step = min(max(first_step - 1 - _STEPS_OF_RUN, 2), first_step - 1)
+            while self.step < self.waits_for_step:
                 yield
             if self.step < first_step - 1:
                 self._runs = [(yield from self._timed(first_step - 1 - self.step))]

@@ -47,6 +47,11 @@ class Session:
         return self._schedule is not None and self._schedule.has_begun
 
     @property
+    def steps_to_pass(self) -> int:
+        """The number of steps after the latest boundary whose own boundaries are of no interest."""
+        return max(self._schedule.waits_for_step - self._schedule.step - 1, 0) if self._schedule else 0
+
+    @property
     def trace(self) -> str:
         """The path of the trace, which is empty until that has been saved."""
         return self._schedule.trace if self._schedule else ""
@@ -103,7 +108,8 @@ class Session:
                 self.tell("note", f"fewer steps were recorded than asked for, because {cause}")
             else:
                 advice = "" if self.program_profiles else "; a lower skip starts the recording sooner"
-                self.tell("failed", f"{cause} in step {schedule.step}, before a step had been recorded{advice}")
+                when = f"before step {schedule.waits_for_step}" if self.steps_to_pass else f"in step {schedule.step}"
+                self.tell("failed", f"{cause} {when}, and no step had been recorded by then{advice}")
         elif not schedule and self._has_met_profiler:
             self.tell("failed", "the program runs a profiler of its own, and two cannot run at once")
         self._close()

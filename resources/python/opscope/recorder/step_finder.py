@@ -13,9 +13,11 @@ from .user_code import is_users_file, running_frames
 
 _RUNS_OF_LOOP = 3
 # A program that has made an optimizer may first evaluate its model for a long time, or accumulate gradients.
-_RUNS_WITHOUT_OPTIMIZER = 1000
+_RUNS_OF_LONG_LOOP = 1000
 # A step is over for good once something else of its kind has run this often without it.
 _RUNS_SINCE_LAST_STEP = 32
+# What is not the step is looked at only now and then, since the looks would count in the true step.
+RUNS_BETWEEN_LOOKS = 15
 
 
 class Kind(enum.IntEnum):
@@ -86,27 +88,37 @@ class StepFinder:
             if candidate.runs == 1:
                 self.session.tell("seen", f"a call of {candidate.name}")
 
-    def ran(self, candidate: Candidate) -> None:
+    def ran(self, candidate: Candidate) -> int:
+        """Notes a run. Returns how many further runs of the candidate need not be noted, and counts those already."""
         self.count(candidate)
-        if candidate.is_called_from_several_places() and _caller() != candidate.callers[0]:
-            return
+        takes_turns = candidate.is_called_from_several_places()
+        if takes_turns and _caller() != candidate.callers[0]:
+            return 0
         if candidate is self.chosen:
             self._step += 1
             self._runs_since_step.clear()
         elif not self._choose_if_better(candidate):
-            return
+            passing = RUNS_BETWEEN_LOOKS if self.chosen and candidate.runs >= _RUNS_OF_LOOP else 0
+            self._runs_since_step[candidate] += 1 + passing
+            return passing
         self.session.begin_step(self._step, f"each call of {candidate.name}", candidate.new_profiler)
+        passing = 0 if takes_turns else self.session.steps_to_pass
+        self._step += passing
+        return passing
 
     def _is_better(self, candidate: Candidate) -> bool:
         if self.session.settings.step_function:
             return candidate.kind == Kind.NAMED and not self.chosen
-        needed_runs = _RUNS_WITHOUT_OPTIMIZER if self._awaits_optimizer else _RUNS_OF_LOOP
+        needed_runs = _RUNS_OF_LONG_LOOP if self._awaits_optimizer else _RUNS_OF_LOOP
         if candidate.kind == Kind.CALL and candidate.runs < needed_runs:
             return False
         if not self.chosen or (candidate.kind, candidate.weight) > (self.chosen.kind, self.chosen.weight):
             return True
-        self._runs_since_step[candidate] += 1
-        return candidate.kind == self.chosen.kind and self._runs_since_step[candidate] >= _RUNS_SINCE_LAST_STEP
+        if candidate.kind < self.chosen.kind or self.session.steps_to_pass:
+            return False
+        # A lighter one may well run for each sample of a batch.
+        patience = _RUNS_SINCE_LAST_STEP if candidate.weight == self.chosen.weight else _RUNS_OF_LONG_LOOP
+        return self._runs_since_step[candidate] >= patience
 
     def _choose_if_better(self, candidate: Candidate) -> bool:
         if self.session.has_begun or not self._is_better(candidate):

@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 from .monitoring import new_monitor
 from .named_step import has_name
-from .step_finder import Candidate, Kind, StepFinder
+from .step_finder import RUNS_BETWEEN_LOOKS, Candidate, Kind, StepFinder
 from .torch_profiler import TorchProfiler, is_capturing
 from .user_code import running_frames
 
@@ -41,7 +41,7 @@ class TorchSteps:
         self._hooks.observe(torch, "compile", substitute=self._observed_if_function)
         if not finder.session.settings.step_function:
             self._hooks.observe(torch.optim.Optimizer, "__init__", after=self._on_new_optimizer)
-            self._hooks.observe(torch.cuda.CUDAGraph, "replay", before=self._on_replay)
+            self._hooks.observe(torch.cuda.CUDAGraph, "replay", before=self._on_replay, is_method=True)
             # A program that updates its weights by hand has no optimizer, and perhaps no module.
             backward = self._new_candidate("backward")
             backward.weight = 1
@@ -56,14 +56,16 @@ class TorchSteps:
         weakref.finalize(owner, self._candidates.__delitem__, id(owner))
         return candidate
 
-    def _ran(self, candidate: Candidate) -> None:
+    def _ran(self, candidate: Candidate) -> int:
+        """Returns how many further runs need not be observed."""
         if self._torch.utils.data.get_worker_info() is not None:
             self._hooks.remove_all()
         # A profiler must not start inside a graph's capture, nor inside the backward pass.
         elif not is_capturing(self._torch) and self._torch._C._current_graph_task_id() == -1:
-            self._finder.ran(candidate)
+            return self._finder.ran(candidate)
         elif candidate.kind == Kind.OPTIMIZER:
             self._finder.forget_optimizers()
+        return 0
 
     def _is_inside_step(self, module_call_count: int = 0) -> bool:
         """Says whether a module or a compiled function makes the observed call.
@@ -84,19 +86,19 @@ class TorchSteps:
             self._observed_classes.add(kind)
             # A scheduler keeps the method that it finds, and a compiled one would be compiled again if it changed. So
             # the observed method stays for good.
-            kind.step = self._hooks.observed(kind.step, after=self._on_optimizer_step)
+            kind.step = self._hooks.observed(kind.step, after=self._on_optimizer_step, is_method=True)
 
-    def _on_optimizer_step(self, optimizer: Any, *args: Any) -> None:
+    def _on_optimizer_step(self, optimizer: Any, *args: Any) -> int:
         # An optimizer may step another, or call the method of its base class. Only the outermost call counts.
         if any(frame.f_code.co_name == "wrapper" and frame.f_code.co_filename.endswith("optimizer.py")
                for frame in running_frames()):
-            return
+            return 0
         candidate = self._candidates.get(id(optimizer))
         if not candidate:
             candidate = self._add(optimizer, f"{type(optimizer).__name__}.step", Kind.OPTIMIZER)
             # Of several optimizers, the last to take its first step closes the loop, as a GAN's generator does.
             candidate.weight = self._optimizer_count = self._optimizer_count + 1
-        self._ran(candidate)
+        return self._ran(candidate)
 
     # Models
 
@@ -132,21 +134,23 @@ class TorchSteps:
         kind = type(model)
         if not issubclass(kind, tuple(self._observed_classes)):
             self._observed_classes.add(kind)
-            self._hooks.observe(kind, "__call__", before=self._on_model_call)
+            self._hooks.observe(kind, "__call__", before=self._on_call_of, is_method=True)
         return self._add(model, type(getattr(model, "_orig_mod", model)).__name__)
 
-    def _on_model_call(self, module: Any, *args: Any) -> None:
-        candidate = self._candidates.get(id(module))
-        if candidate:
-            self._ran(candidate)
+    def _on_call_of(self, model_or_graph: Any, *args: Any) -> int:
+        if id(model_or_graph) in self._candidates:
+            return self._ran(self._candidates[id(model_or_graph)])
+        return self._calls_of_no_step()
+
+    def _calls_of_no_step(self) -> int:
+        return RUNS_BETWEEN_LOOKS if self._finder.chosen else 0
 
     # Graphs and compiled functions
 
-    def _on_replay(self, graph: Any) -> None:
-        if id(graph) in self._candidates:
-            self._ran(self._candidates[id(graph)])
-        elif not self._finder.chosen and not self._is_inside_step():
-            self._ran(self._add(graph, "CUDAGraph.replay"))
+    def _on_replay(self, graph: Any) -> int:
+        if id(graph) not in self._candidates and not self._finder.chosen and not self._is_inside_step():
+            self._add(graph, "CUDAGraph.replay")
+        return self._on_call_of(graph)
 
     def _observed_if_function(self, compiled: Any) -> Any:
         """Returns what the program gets in place of a result of torch.compile, or None if it may have that itself."""
@@ -163,10 +167,11 @@ class TorchSteps:
             return None
         candidate = self._new_candidate(compiled.__qualname__, Kind.NAMED if name else Kind.CALL)
 
-        def on_call(*args: Any) -> None:
+        def on_call(*args: Any) -> int:
             if self._has_global_hook:
                 self._end_search()
             if name or candidate.runs or not (self._finder.chosen or self._is_inside_step()):
-                self._ran(candidate)
+                return self._ran(candidate)
+            return self._calls_of_no_step()
 
         return self._hooks.observed(compiled, before=on_call)
