@@ -5,6 +5,7 @@
 #include <simdjson.h>
 
 #include <cerrno>
+#include <cmath>
 #include <new>
 
 /// Calls simdjson so that a lack of memory throws `std::bad_alloc`. Left to itself it reports that as one more reason
@@ -27,6 +28,17 @@ inline std::optional<std::int64_t> integerIn(simdjson::simdjson_result<simdjson:
         return number;
     std::string_view quoted;
     return value.get(quoted) == simdjson::SUCCESS ? text::toInteger(quoted) : std::nullopt;
+}
+
+/// Does what `integerIn` does, and also takes a whole number that is written with a point.
+inline std::optional<std::int64_t> wholeNumberIn(simdjson::simdjson_result<simdjson::dom::element> value)
+{
+    constexpr double kLargest = 9e18;
+    double number = 0;
+    if (!value.is_double() || value.get(number) != simdjson::SUCCESS)
+        return integerIn(value);
+    const bool isWhole = std::abs(number) < kLargest && number == std::trunc(number);
+    return isWhole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
 }
 
 /// Readies `parser` for a text of this many bytes.

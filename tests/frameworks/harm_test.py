@@ -112,8 +112,10 @@ class Harm(RecorderCase):
     def test_workers_that_are_forked_during_the_recording_record_nothing(self):
         self.write(TRAINING, """
             embed = nn.Linear(16, 16).requires_grad_(False)
-            data = torch.utils.data.DataLoader(torch.randn(24, 16), 8, num_workers=1,
-                                               collate_fn=lambda rows: torch.stack([embed(row) for row in rows]))
+            def collate(rows):
+                assert sys.getprofile() is None
+                return torch.stack([embed(row) for row in rows])
+            data = torch.utils.data.DataLoader(torch.randn(24, 16), 8, num_workers=1, collate_fn=collate)
             for epoch in range(8):
                 for x in data:
                     loss = train_step()
@@ -174,6 +176,14 @@ class Harm(RecorderCase):
                 print(pstats.Stats(profile).get_stats_profile().func_profiles["train_step"].ncalls)
                 """)
             self.assertIn("a profiler of its own", self.record_unharmed("--skip=5"))
+
+    def test_no_module_is_imported_that_a_file_of_the_users_could_stand_for(self):
+        for framework in ("torch", "jax"):
+            self.write(f"""
+                import sys, {framework}
+                print(sorted(name for name in sys.modules if "opscope" not in name and name != "sitecustomize"))
+                """)
+            self.record_unharmed()
 
     def test_nothing_of_the_recorder_runs_afterwards(self):
         self.write(TRAINING, """

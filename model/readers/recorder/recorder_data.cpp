@@ -1,6 +1,7 @@
 #include "readers/recorder/recorder_data.h"
 
 #include "base/json_parsing.h"
+#include "base/units.h"
 
 #include <fmt/format.h>
 
@@ -17,9 +18,25 @@ void requireInData(bool holds)
         throw simdjson::simdjson_error(simdjson::NUMBER_OUT_OF_RANGE);
 }
 
+/// A tool that has rewritten the trace may have put a number in quotes, or given it a point.
+std::int64_t integerOf(dom::element value)
+{
+    const std::optional<std::int64_t> number = json::wholeNumberIn(dom::element(value));
+    requireInData(number.has_value());
+    return *number;
+}
+
+double microsOf(dom::element value)
+{
+    constexpr double kPicosPerMicro = 1e6;
+    if (!value.is_string())
+        return value;
+    return static_cast<double>(units::parseMicros(std::string_view(value)).value_or(-1)) / kPicosPerMicro;
+}
+
 std::size_t positionIn(dom::element value, std::size_t count)
 {
-    const std::uint64_t position = value;
+    const auto position = static_cast<std::size_t>(integerOf(value));
     requireInData(position < count);
     return position;
 }
@@ -55,7 +72,7 @@ void readLines(dom::object written, RecorderData& data)
     requireInData(numbers.size() % 2 == 0);
     std::int64_t nanos = 0;
     for (std::size_t at = 0; at < numbers.size(); at += 2) {
-        requireInData(!__builtin_add_overflow(nanos, std::int64_t(numbers[at]), &nanos));
+        requireInData(!__builtin_add_overflow(nanos, integerOf(numbers[at]), &nanos));
         data.lineEvents.push_back({nanos, positionIn(numbers[at + 1], data.places.size())});
     }
 }
@@ -64,7 +81,7 @@ void readModules(dom::object written, RecorderData& data)
 {
     for (const dom::element row : listIn(written, "modules")) {
         RecorderData::Module module{.name = textIn(row.at(1)), .label = textIn(row.at(2))};
-        if (std::int64_t(row.at(0)) >= 0)
+        if (integerOf(row.at(0)) >= 0)
             module.parent = positionIn(row.at(0), data.modules.size());
         data.modules.push_back(std::move(module));
     }
@@ -72,7 +89,8 @@ void readModules(dom::object written, RecorderData& data)
         RecorderData::Parameter parameter{.module = positionIn(row.at(0), data.modules.size()),
                                           .name = textIn(row.at(1)),
                                           .isTrainable = bool(row.at(3))};
-        for (const std::int64_t size : dom::array(row.at(2))) {
+        for (const dom::element axis : dom::array(row.at(2))) {
+            const std::int64_t size = integerOf(axis);
             requireInData(size >= 0 && !__builtin_mul_overflow(parameter.elementCount, size, &parameter.elementCount));
             parameter.shape.push_back(size);
         }
@@ -85,7 +103,8 @@ void readTimes(dom::object written, RecorderData& data)
     constexpr double kMicrosPerYear = 365 * 86'400 * 1e6;
     for (const dom::element run : listIn(written, "unprofiled_micros")) {
         std::vector<double>& steps = data.unprofiledMicros.emplace_back();
-        for (const double micros : dom::array(run)) {
+        for (const dom::element step : dom::array(run)) {
+            const double micros = microsOf(step);
             requireInData(micros >= 0 && micros < kMicrosPerYear);
             steps.push_back(micros);
         }
@@ -100,7 +119,7 @@ RecorderData readData(dom::object written)
         data.versions += fmt::format("{}{} {}", data.versions.empty() ? "" : ", ", name, std::string_view(version));
     if (written["step"].is_string())
         data.step = textIn(written["step"]);
-    data.unfinishedStep = json::integerIn(written["unfinished_step"]);
+    data.unfinishedStep = json::wholeNumberIn(written["unfinished_step"]);
     readLines(written, data);
     readModules(written, data);
     readTimes(written, data);
@@ -115,7 +134,7 @@ std::optional<RecorderData> parseRecorderData(std::string_view json, Notes& note
     dom::parser parser;
     try {
         const dom::object written = json::parse(parser, json);
-        const std::int64_t version = written["version"];
+        const std::int64_t version = integerOf(written["version"]);
         if (version <= kRecorderDataVersion)
             return readData(written);
         notes.add(

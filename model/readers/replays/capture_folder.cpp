@@ -12,13 +12,6 @@ namespace opscope {
 
 namespace {
 
-/// Reads a whole number, which may be written as text or with a point.
-std::optional<std::int64_t> wholeNumberIn(simdjson::simdjson_result<simdjson::dom::element> value)
-{
-    double number = 0;
-    return value.get(number) == simdjson::SUCCESS ? text::toInteger(fmt::to_string(number)) : json::integerIn(value);
-}
-
 /// Runs `read`. If that fails, the file is left out with a note, since the recording is whole without it.
 template <class Read>
 void readOrLeaveOut(const Found& file, Notes& notes, Read read)
@@ -62,7 +55,7 @@ void CaptureFolder::readBatchSizes(const Found& details)
         throw FileError("it is not a list in JSON");
     for (const simdjson::dom::element entry : entries) {
         std::string_view name;
-        const std::optional<std::int64_t> size = wholeNumberIn(entry["batch_size"]);
+        const std::optional<std::int64_t> size = json::wholeNumberIn(entry["batch_size"]);
         if (entry["file"].get(name) != simdjson::SUCCESS || !size)
             continue;
         std::string_view mode;

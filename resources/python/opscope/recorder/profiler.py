@@ -10,7 +10,7 @@ from .stopwatch import Stopwatch
 
 
 class Profiler(abc.ABC):
-    """Makes one trace. Its methods are called on one thread, in the order in which they stand here."""
+    """Makes one trace. Its methods are called on one thread."""
 
     @abc.abstractmethod
     def rank(self) -> int | None:
@@ -34,6 +34,9 @@ class Profiler(abc.ABC):
 
     def end_step(self) -> None:
         """Is called as each step ends, before its marker is closed."""
+
+    def mute(self) -> None:
+        """Makes this thread record no more ops."""
 
     def detach_on_stop(self) -> bool:
         """Asks the profiler to let go of the device as it stops. Says whether later steps will be free of its cost."""

@@ -6,7 +6,6 @@ The schedule is a generator, so that it reads from top to bottom: each `yield` l
 from __future__ import annotations
 
 import itertools
-import statistics
 import time
 from typing import Any, Generator, Iterator
 
@@ -96,11 +95,19 @@ class Schedule:
         if self._tracing:
             self._tracing.stop()
 
+    def leave_in_child(self) -> None:
+        if self._tracing and not self.trace:
+            self._tracing.leave_in_child()
+
     def _first_step(self) -> int | None:
         """Returns the number of the first step to record, or None if the times of the steps decide that."""
         if self._settings.skip is None and self._rank is not None:
             return _FIRST_STEP_OF_JOB
         return self._settings.skip
+
+    def _usual_micros(self) -> float:
+        """Returns the mean step before the recording. It is 0 if that is unknown, or must not decide anything."""
+        return sum(self._runs[0]) / len(self._runs[0]) if self._runs and self._rank is None else 0
 
     def _timed(self, count: int) -> Generator[None, None, list[float]]:
         stopwatch: Stopwatch = self._profiler.new_stopwatch()
@@ -129,7 +136,7 @@ class Schedule:
 
     def _settle(self, pause_start: float) -> Iterator[None]:
         """Lets steps pass after a pause. A loader fills its queue meanwhile, and until that is empty no step waits."""
-        usual_micros = statistics.mean(self._runs[0]) if self._runs and self._rank is None else 0
+        usual_micros = self._usual_micros()
         if usual_micros and (time.perf_counter() - pause_start) * 1e6 > usual_micros:
             for _ in range(_MOST_SETTLING_STEPS):
                 if (yield from self._timed(1))[0] > 0.6 * usual_micros:
@@ -150,7 +157,7 @@ class Schedule:
 
     def _time_afterwards(self) -> Iterator[None]:
         """Times more steps, since the few before the recording say little about the noise."""
-        is_slow = self._rank is None and self._runs and statistics.median(self._runs[0]) > _SLOW_STEP_MICROS
+        is_slow = self._usual_micros() > _SLOW_STEP_MICROS
         for _ in range(1 if is_slow else _RUNS_AFTER):
             self._runs.append((yield from self._timed(_STEPS_OF_RUN)))
             storage.replace_times(self.trace, self._runs)

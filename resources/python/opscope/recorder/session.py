@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import cProfile
 import os
 import signal
 import sys
@@ -40,7 +39,8 @@ class Session:
         self._of_thread = threading.local()
 
     def watch_pythons_profiler(self) -> None:
-        self.watch_profiler(cProfile.Profile, ["enable"], "disable")
+        if "cProfile" in sys.modules:
+            self.watch_profiler(sys.modules["cProfile"].Profile, ["enable"], "disable")
 
     @property
     def has_begun(self) -> bool:
@@ -58,9 +58,7 @@ class Session:
 
     def begin_step(self, number: int, description: str, new_profiler: Callable[[], Profiler]) -> None:
         """Marks the boundary between two steps. The last two arguments matter only at the first boundary."""
-        if not self.hooks.is_active:
-            return
-        if not self._follows_this_thread():
+        if not self.hooks.is_active or not self._follows_this_thread():
             return
         if not self.has_begun and is_python_profiled():
             self._has_met_profiler = True
@@ -116,7 +114,8 @@ class Session:
 
     def leave_in_child(self) -> None:
         """Makes a forked process forget its parent's recording."""
-        self._schedule = None
+        if self._schedule and self.hooks.is_active:
+            self._schedule.leave_in_child()
         self.hooks.remove_all()
 
     def _follows_this_thread(self) -> bool:

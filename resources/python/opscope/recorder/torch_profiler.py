@@ -78,6 +78,9 @@ class TorchProfiler(Profiler):
     def marker(self, step: int) -> Any:
         return self._torch.profiler.record_function(f"ProfilerStep#{step}")
 
+    def mute(self) -> None:
+        self._torch.autograd._enable_record_function(False)
+
     def detach_on_stop(self) -> bool:
         if not self._torch.cuda.is_initialized():
             return True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import platform
+import sys
 from typing import Any
 
 from . import storage
@@ -62,6 +63,13 @@ class Tracing:
                 self._tracer.stop()
         finally:
             self._profiler.stop()
+
+    def leave_in_child(self) -> None:
+        """Keeps a forked process from recording for the rest of its life. It cannot stop its parent's profiler."""
+        if self._tracer:
+            self._tracer.stop()
+        sys.setprofile(None)
+        self._profiler.mute()
 
     def save(self, folder: str, stem: str, members: dict[str, Any], runs: list[list[float]]) -> str:
         """Writes the trace, and returns its path. `runs` holds the times of runs of steps without the profiler."""

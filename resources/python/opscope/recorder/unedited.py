@@ -36,9 +36,11 @@ def _finder_of_process() -> StepFinder:
     return finder
 
 
-def _observe(framework: str, finder: StepFinder) -> None:
-    module = sys.modules[framework]
-    if framework == "jax":
+def _observe(name: str, finder: StepFinder) -> None:
+    module = sys.modules[name]
+    if name == "cProfile":
+        finder.session.watch_pythons_profiler()
+    elif name == "jax":
         watch_jax_profilers(module, finder.session)
         JaxSteps(module, finder)
     else:
@@ -47,9 +49,10 @@ def _observe(framework: str, finder: StepFinder) -> None:
         GraphCaptures(module, finder.session)
 
 
-def attach(framework: str) -> None:
-    """Starts to look for steps in `torch` or `jax`, which the program has just imported."""
+def attach(name: str) -> None:
+    """Observes `torch`, `jax` or `cProfile`, which the program has just imported."""
     finder = _finder_of_process()
-    finder.session.tell("framework", "JAX" if framework == "jax" else "PyTorch")
+    if name != "cProfile":
+        finder.session.tell("framework", name)
     if finder.session.hooks.is_active:
-        finder.session.hooks.run(_observe, framework, finder)
+        finder.session.hooks.run(_observe, name, finder)

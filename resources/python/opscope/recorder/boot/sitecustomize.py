@@ -59,7 +59,8 @@ class _FrameworkFinder:
     """Finds nothing itself. It asks the other finders for a framework, and wraps the loader that they name."""
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
-        if name not in ("torch", "jax"):
+        # The recorder must give way to cProfile. It finds one that was imported before it by itself.
+        if name not in ("torch", "jax") and not (name == "cProfile" and _PACKAGE in sys.modules):
             return None
         for finder in sys.meta_path:
             spec = None if finder is self or not hasattr(finder, "find_spec") else finder.find_spec(name, path, target)
