@@ -6,6 +6,7 @@ The schedule is a generator, so that it reads from top to bottom: each `yield` l
 from __future__ import annotations
 
 import itertools
+import threading
 import time
 from typing import Any, Generator, Iterator
 
@@ -137,7 +138,9 @@ class Schedule:
     def _settle(self, pause_start: float) -> Iterator[None]:
         """Lets steps pass after a pause. A loader fills its queue meanwhile, and until that is empty no step waits."""
         usual_micros = self._usual_micros()
-        if usual_micros and (time.perf_counter() - pause_start) * 1e6 > usual_micros:
+        # Any loader that works ahead has a thread in this process.
+        may_have_loader = threading.active_count() > 1
+        if may_have_loader and 0 < usual_micros < (time.perf_counter() - pause_start) * 1e6:
             for _ in range(_MOST_SETTLING_STEPS):
                 if (yield from self._timed(1))[0] > 0.6 * usual_micros:
                     break
