@@ -35,7 +35,7 @@ inline std::optional<std::int64_t> wholeNumberIn(simdjson::simdjson_result<simdj
 {
     constexpr double kLargest = 9e18;
     double number = 0;
-    if (!value.is_double() || value.get(number) != simdjson::SUCCESS)
+    if (value.is_int64() || value.get(number) != simdjson::SUCCESS)
         return integerIn(value);
     const bool isWhole = std::abs(number) < kLargest && number == std::trunc(number);
     return isWhole ? std::optional(static_cast<std::int64_t>(number)) : std::nullopt;
