@@ -33,9 +33,9 @@ def is_interruption(error: BaseException) -> bool:
     if not isinstance(error, Exception):
         return True
     for frame, _ in traceback.walk_tb(error.__traceback__):
-        for value in frame.f_locals.values():
+        for value in frame.f_locals.values() if frame.f_back else ():
             if any(each is frame.f_back for each in (value if type(value) is tuple else (value,))):
-                return frame.f_back is not None
+                return True
     return False
 
 
