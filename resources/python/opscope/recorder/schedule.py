@@ -131,9 +131,10 @@ class Schedule:
         run: list[float] = []
         for _ in range(_MOST_RUNS_BEFORE):
             run_before, run = run, (yield from self._timed(_STEPS_OF_RUN))
-            if steady_part(run, run_before):
+            steady = steady_part(run, run_before)
+            if steady:
                 break
-        self._runs = [steady_part(run, run_before) or run]
+        self._runs = [steady or run]
 
     def _settle(self, pause_start: float) -> Iterator[None]:
         """Lets steps pass after a pause. A loader fills its queue meanwhile, and until that is empty no step waits."""

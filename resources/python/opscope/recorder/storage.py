@@ -7,7 +7,7 @@ import json
 import os
 import tempfile
 import time
-from typing import Any
+from typing import Any, Iterator
 
 from .profiler import Profiler
 
@@ -18,15 +18,19 @@ _TIMES_OPENING = b',"unprofiled_micros":'
 _TIMES_BYTES = 1024
 
 
+def _numbered(stem: str) -> Iterator[str]:
+    """Yields `stem`, `stem-2`, `stem-3` and so on."""
+    return (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
+
+
 def new_folder_name() -> str:
     """Returns a name that nothing in the working folder has, in the form that `opscope record` gives its own."""
     stem = time.strftime("opscope-%Y-%m-%d-%H%M%S")
-    names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
-    return next(name for name in names if not os.path.lexists(name))
+    return next(name for name in _numbered(stem) if not os.path.lexists(name))
 
 
 def _padded(runs: list[list[float]]) -> bytes:
-    text = json.dumps([[round(micros, 1) for micros in run] for run in runs if run], separators=(",", ":")).encode()
+    text = json.dumps([[round(micros, 1) for micros in run] for run in runs], separators=(",", ":")).encode()
     if len(text) > _TIMES_BYTES:
         raise ValueError("too many steps were timed")
     return text.ljust(_TIMES_BYTES)
@@ -34,8 +38,7 @@ def _padded(runs: list[list[float]]) -> bytes:
 
 def _claim_name(folder: str, stem: str, ending: str) -> str:
     """Creates an empty file, and returns its path without the ending. A name that is taken gets a number."""
-    for number in itertools.count(1):
-        path = os.path.join(folder, stem if number == 1 else f"{stem}-{number}")
+    for path in _numbered(os.path.join(folder, stem)):
         try:
             open(path + ending, "xb").close()
             break
