@@ -1,7 +1,7 @@
 # The program finds its samples relative to itself, in the build folder as when installed.
-file(GLOB samples CONFIGURE_DEPENDS samples/*)
-file(COPY ${samples} DESTINATION ${PROJECT_BINARY_DIR}/share/opscope/samples)
-install(FILES ${samples} DESTINATION share/opscope/samples)
+file(GLOB_RECURSE samples CONFIGURE_DEPENDS samples/*.gz samples/*.py)
+file(COPY samples DESTINATION ${PROJECT_BINARY_DIR}/share/opscope PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY samples DESTINATION share/opscope PATTERN __pycache__ EXCLUDE)
 
 set(data ${CMAKE_INSTALL_DATADIR})
 install(FILES devices.json DESTINATION ${CMAKE_INSTALL_DOCDIR})
