@@ -32,19 +32,47 @@ double Axis::positionOf(double value) const
     return most > least ? (value - least) / (most - least) : 0.5;
 }
 
+double Axis::valueAt(double position) const
+{
+    return scale == Scale::Logarithmic ? least * std::pow(most / least, position) : std::lerp(least, most, position);
+}
+
+Axis Axis::upTo(double highest)
+{
+    constexpr double kMostIntervals = 10;
+    const double interval = roundInterval(std::max(highest / kMostIntervals, 1.0));
+    return {.most = std::max(std::ceil(highest / interval), 1.0) * interval};
+}
+
+namespace {
+
+std::vector<double> multiplesBetween(double least, double most, double interval, double mostIntervals)
+{
+    const double slack = 1e-9 * interval;
+    const double first = std::ceil((least - slack) / interval);
+    std::vector<double> values;
+    for (int count = 0; count <= mostIntervals && (first + count) * interval <= most + slack; ++count)
+        values.push_back((first + count) * interval + 0.0);
+    return values;
+}
+
+} // namespace
+
 std::vector<double> Axis::ticks(double mostIntervals) const
 {
-    const bool isLogarithmic = scale == Scale::Logarithmic;
-    const double first = isLogarithmic ? std::round(std::log10(least)) : least;
-    const double last = isLogarithmic ? std::round(std::log10(most)) : most;
-    const double leastInterval = std::max((last - first) / std::max(mostIntervals, 1.0), 1.0);
-    const double interval = isLogarithmic ? std::ceil(leastInterval) : roundInterval(leastInterval);
-    const double start = isLogarithmic ? first : std::ceil(first / interval) * interval;
+    mostIntervals = std::max(mostIntervals, 1.0);
+    const double leastInterval = (most - least) / mostIntervals;
+    if (scale == Scale::Linear)
+        return multiplesBetween(least, most, roundInterval(std::max(leastInterval, 1.0)), mostIntervals);
 
-    std::vector<double> values;
-    for (int count = 0; count <= std::max(mostIntervals, 1.0) && start + count * interval <= last; ++count)
-        values.push_back(isLogarithmic ? std::pow(10, start + count * interval) : start + count * interval);
-    return values;
+    const double decades = std::log10(most / least);
+    std::vector<double> values =
+        multiplesBetween(std::log10(least), std::log10(most), std::ceil(decades / mostIntervals), mostIntervals);
+    for (double& value : values)
+        value = std::pow(10, value);
+    // Zoomed in between two powers of ten, the axis is nearly linear.
+    const bool isNarrow = values.size() < 2 && decades < 2 && leastInterval > 0;
+    return isNarrow ? multiplesBetween(least, most, roundInterval(leastInterval), mostIntervals) : values;
 }
 
 } // namespace opscope

@@ -20,6 +20,13 @@ struct Axis {
     /// Returns an axis of whole decades that leaves a little room around `values`, which must be above 0.
     static Axis logarithmicAround(const std::vector<double>& values);
 
+    /// Returns a linear axis from 0 to a round value that is at least `highest`.
+    static Axis upTo(double highest);
+
+    /// Returns the part of the axis between two positions.
+    Axis part(double from, double to) const { return {scale, valueAt(from), valueAt(to)}; }
+    /// Is the inverse of `positionOf`.
+    double valueAt(double position) const;
     /// Returns 0 for the least value and 1 for the most.
     double positionOf(double value) const;
     /// Returns round values along the axis, with at most `mostIntervals` intervals between them. On a linear axis they

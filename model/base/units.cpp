@@ -165,6 +165,49 @@ std::string bytes(double count)
     return std::abs(count) < 1e12 ? fmt::format("{:.2f}GB", count / 1e9) : fmt::format("{:.2f}TB", count / 1e12);
 }
 
+namespace {
+
+Multiple largestMultipleIn(double value, std::initializer_list<Multiple> ascending)
+{
+    // A value that three digits would round up to 1000 belongs to the next unit.
+    constexpr double kRoundsToOne = 0.9995;
+    Multiple largest = *ascending.begin();
+    for (const Multiple& multiple : ascending) {
+        if (std::abs(value) >= kRoundsToOne * multiple.size)
+            largest = multiple;
+    }
+    return largest;
+}
+
+std::string inThreeDigits(double value, Multiple multiple)
+{
+    const double scaled = value / multiple.size;
+    return std::abs(scaled) >= 100 ? fmt::format("{:.0f} {}", scaled, multiple.name)
+                                   : fmt::format("{:.3g} {}", std::round(scaled * 1e3) / 1e3, multiple.name);
+}
+
+} // namespace
+
+Multiple multipleForTime(double micros)
+{
+    return largestMultipleIn(micros, {{"us", 1}, {"ms", 1e3}, {"s", 1e6}});
+}
+
+Multiple multipleForBytes(double count)
+{
+    return largestMultipleIn(count, {{"B", 1}, {"KB", 1e3}, {"MB", 1e6}, {"GB", 1e9}, {"TB", 1e12}});
+}
+
+std::string roundTime(double micros)
+{
+    return inThreeDigits(micros, multipleForTime(micros));
+}
+
+std::string roundBytes(double count)
+{
+    return inThreeDigits(count, multipleForBytes(count));
+}
+
 std::string tfprofBytes(double count)
 {
     if (std::abs(count) < 1e3)

@@ -25,6 +25,20 @@ std::string bytes(double count);
 std::string count(double value);
 /// Formats a rate with three significant digits, or with all of its whole digits: `0.0102`, `90.3` or `1,250`.
 std::string rate(double value);
+/// `roundTime` and `roundBytes` are for large figures and for charts. They give at most three digits and a blank before
+/// the unit, as in `37.7 ms` or `2 GB`.
+std::string roundTime(double micros);
+std::string roundBytes(double count);
+
+/// A unit in which several figures are given, such as `ms`, which is 1000 microseconds.
+struct Multiple {
+    std::string_view name;
+    double size = 1;
+};
+/// These functions return the largest unit in which a figure is at least 1.
+Multiple multipleForTime(double micros);
+Multiple multipleForBytes(double count);
+
 /// Formats a difference in time with its sign: `+1.25ms`, `-3us` or `0us`.
 std::string signedTime(double micros);
 /// Formats a share as a percentage, so that 0.125 becomes `12.5%`.

@@ -58,13 +58,7 @@ Options optionsFor(const View* view, const Question& question)
     if (!given.baselineAccountTypes.empty())
         options.accountTypes = given.accountTypes;
     options.foldLibrary = view->hasFrames;
-    if (!view->measuresTime())
-        return options;
-
-    if (profile.mean == Mean::PerStep && !profile.isReduced() && view->isTfprofs)
-        options.orderBy = question.compares() ? kWallChangeKey : kWallKey;
-    else
-        options.orderBy = question.compares() ? "delta" : "micros";
+    options.orderBy = tellingOrderOf(view, profile, question.compares());
     return options;
 }
 
@@ -76,6 +70,9 @@ FullReport compileReport(const Question& question, bool leadsWithOwnView, const 
     FullReport full{.question = question, .leadsWithOwnView = leadsWithOwnView};
     if (!profile.isReduced())
         full.summary = summarize(question, progress);
+    if (profile.slices.size() > 0)
+        full.timeline = layOutTimeline(question.index, optionsFor(&kGraphView, question),
+                                       {.frames = SliceFilter::Frames::Own}, progress);
 
     const auto addTable = [&](const Question& asked) {
         Report report = answer(asked, progress);

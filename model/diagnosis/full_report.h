@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnosis/summary.h"
+#include "timeline/timeline.h"
 
 namespace opscope {
 
@@ -16,6 +17,8 @@ struct FullReport {
     Question question;
     /// The summary is none for a reduced job.
     std::optional<Summary> summary;
+    /// The timeline is none for a recording without slices.
+    std::optional<Timeline> timeline;
     /// There is one table for each view that the recording can fill, except for the timeline.
     std::vector<TopTable> tables;
     /// Says whether the first table is the question's own view, with the question's filter.

@@ -8,10 +8,12 @@ namespace opscope {
 
 Link Link::with(std::function<void(Options&)> setMore) const
 {
-    return {view, [first = setOptions, second = std::move(setMore)](Options& options) {
-                first(options);
-                second(options);
-            }};
+    Link link = *this;
+    link.setOptions = [first = setOptions, second = std::move(setMore)](Options& options) {
+        first(options);
+        second(options);
+    };
+    return link;
 }
 
 Link linkToOrder(const View& view, std::string_view key)

@@ -6,12 +6,17 @@
 
 namespace opscope {
 
-/// A link names the view and the options that show the evidence for a statement. The window follows a link, and the
-/// terminal prints it as a command.
+/// A link names the view and the options that show the evidence for a statement. The terminal prints it as a command
+/// that filters, and the window selects the rows which that filter would leave.
 struct Link {
     const View* view = &kOpView;
     /// Sets the options that matter to the link, and leaves the others as they are.
     std::function<void(Options&)> setOptions = [](Options&) {};
+
+    /// A finding's link has its title, and the slices that putting it right would change, sorted by id. The slices are
+    /// null if the rule does not name any.
+    std::string subject;
+    std::shared_ptr<const std::vector<SliceId>> slices;
 
     /// Returns the link with further options set.
     Link with(std::function<void(Options&)> setMore) const;

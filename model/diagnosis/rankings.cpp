@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <absl/container/flat_hash_map.h>
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
@@ -24,6 +25,16 @@ Link linkTo(const Report& report, RowId row)
             }};
 }
 
+std::string briefLabelOf(const Report& report, RowId row)
+{
+    const FrameId frame = report.node(row).frame;
+    if (!frame || !report.profile().frames[frame].file)
+        return report.shortName(row);
+    const std::string_view function = report.profile().strings[report.profile().frames[frame].function];
+    return fmt::format("{}{}{}{}", placeOf(report.profile(), frame), function.starts_with('<') ? "" : " ",
+                       function.starts_with('<') ? "" : function, report.node(row).gradient ? ", backward" : "");
+}
+
 std::vector<Ranked> topRows(const Report& report)
 {
     const double whole = report.size(Report::root());
@@ -37,7 +48,8 @@ std::vector<Ranked> topRows(const Report& report)
     std::vector<Ranked> list;
     for (const RowId row : rows) {
         if (list.size() < kRankedCount && (!report.view->hasFrames || report.node(row).frame))
-            list.push_back({report.name(row), report.size(row), shareOf(row), linkTo(report, row)});
+            list.push_back(
+                {report.name(row), report.size(row), shareOf(row), linkTo(report, row), briefLabelOf(report, row)});
     }
     keepLargest(list);
     return list;
@@ -77,7 +89,8 @@ TopLists wallChangesOf(Question question, const Progress& progress)
         for (const RowId row : concentratedChanges(comparison)) {
             const double micros = comparison.wallChangeOf(comparison.rows[row].node);
             const Link link = linkTo(comparison, row).with([](Options& options) { options.orderBy = kWallChangeKey; });
-            list.push_back({comparison.name(row), micros, whole == 0 ? 0 : micros / whole, link});
+            list.push_back(
+                {comparison.name(row), micros, whole == 0 ? 0 : micros / whole, link, briefLabelOf(comparison, row)});
         }
         keepLargest(list);
         return list;
@@ -140,7 +153,7 @@ std::vector<Ranked> kernelClassesOf(const Profile& profile, const Period& period
     for (const auto& [name, ticks] : ticksOfClass) {
         if (ticks > 0)
             classes.push_back({std::string(name), ticks / static_cast<double>(period.scale().divisor(Figure::Time)),
-                               ticks / allTicks});
+                               ticks / allTicks, linkToRows(kKernelsView, {regexFor(name)})});
     }
     std::ranges::stable_sort(classes, std::greater(), &Ranked::micros);
     return classes;

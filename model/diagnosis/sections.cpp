@@ -2,21 +2,26 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
+#include "diagnosis/key_figures.h"
 #include "diagnosis/summary_wording.h"
 #include "profile/frames.h"
+#include "timeline/idle_gaps.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace opscope {
 namespace {
 
 using Emphasis = Phrase::Emphasis;
-using Side = Section::Column;
+using Where = Section::Place;
 
 constexpr std::size_t kMostNameCharacters = 200;
 /// More notes than this would push the findings out of sight, so the rest come at the end of the summary.
 constexpr std::size_t kMostLeadingNotes = 6;
+/// A gap or an entry of a ranking that has less than this share is not worth a look.
+constexpr double kLeastShownShare = 0.01;
 
 Phrase strong(std::string text)
 {
@@ -42,7 +47,18 @@ Phrase nameOf(const Ranked& entry)
     Phrase name{unicode::shortened(entry.name, kMostNameCharacters)};
     if (entry.link)
         name.target = *entry.link;
+    name.label = unicode::shortened(entry.label, kMostNameCharacters);
     return name;
+}
+
+/// Spells the kinds of finding in `sentence` as words.
+std::string withoutUnderscores(const Plan& plan, std::string sentence)
+{
+    for (const Unchecked& rule : plan.unchecked) {
+        const std::string kind(rule.kind);
+        absl::StrReplaceAll({{kind, absl::StrReplaceAll(kind, {{"_", " "}})}}, &sentence);
+    }
+    return sentence;
 }
 
 class SectionLister {
@@ -61,19 +77,19 @@ public:
             addOutcomes();
             addVerdict();
             addOverview();
-            addFindings(Side::Left);
+            addFindings();
             addChangeInOpTime();
-            addSteps();
-            addBusyTime();
             addKernelClasses();
-            addUtilisation();
-            addGaps();
+            addSteps();
             addTopLists();
+            addGaps();
+            addBusyTime();
+            addUtilisation();
         } else {
             addWithoutTimes();
         }
         if (m_notes.size() > kMostLeadingNotes) {
-            open({"furtherNotes", "Further notes"});
+            open({"furtherNotes", "Further notes", Where::Notes});
             addNotes(m_notes.subspan(kMostLeadingNotes));
         }
         return std::move(m_sections);
@@ -92,10 +108,11 @@ private:
     {
         const std::string title =
             m_summary.peakBytes ? "Peak memory is " + describePeak(m_summary) + "." : "No times were recorded.";
-        open({"verdict", title, Side::Both, Section::Heading::Headline});
+        open({"verdict", title, Where::Main, Section::Heading::Headline});
+        add(keyFiguresOf(m_summary));
         addOverview();
         if (m_summary.peakBytes)
-            addFindings(Side::Both);
+            addFindings();
     }
 
     void addWarnings()
@@ -133,8 +150,10 @@ private:
     {
         if (!m_summary.change)
             return;
-        open({"wallChange", describeWallChange(m_summary), Side::Both, Section::Heading::Headline});
-        open({"sideBySide", "", Side::Left});
+        open({"wallChange", describeWallChange(m_summary), Where::Main, Section::Heading::Headline});
+        add(keyChangesOf(m_summary));
+        // A lone wall time would only repeat the key figures.
+        open({"sideBySide", "", m_summary.sides.figures.size() > 1 ? Where::Main : Where::TextOnly});
         Grid figures{1, 3, {{{}, muted("Baseline"), muted("This run"), muted("Change")}}};
         for (const ComparedFigure& figure : m_summary.sides.figures)
             figures.rows.push_back({{std::string(figure.title)},
@@ -148,27 +167,28 @@ private:
                                           std::pair("scope", &changes.scopes)}) {
             if (list->empty())
                 continue;
-            // The first list is the most telling, so it stands beside the figures. The others go below, on the left and
-            // the right in turn.
-            const Side side = m_sections.back().column == Side::Left ? Side::Right : Side::Left;
-            open({"wallChanges", fmt::format("Change in wall time by {}", basis), side});
+            open({"wallChanges", fmt::format("Change in wall time by {}", basis), Where::Side});
             addChanges(*list);
         }
     }
 
     void addChanges(const std::vector<Ranked>& list)
     {
-        Grid grid{0, 1};
+        Ranking ranking{.isOfChanges = true};
         for (const Ranked& entry : list)
-            grid.rows.push_back({judged(units::signedTime(entry.micros), entry.micros), nameOf(entry)});
+            ranking.entries.push_back({nameOf(entry), entry.micros});
         if (!list.empty())
-            add(std::move(grid));
+            add(std::move(ranking));
     }
 
     void addVerdict()
     {
-        open({"verdict", describeVerdict(m_summary), Side::Both,
+        open({"verdict", describeVerdict(m_summary), Where::Main,
               m_summary.change ? Section::Heading::Plain : Section::Heading::Headline});
+        if (const std::string plan = describePlan(m_summary); !plan.empty())
+            say({{plan}});
+        if (!m_summary.change)
+            add(keyFiguresOf(m_summary));
         SplitBars::Bar bar;
         for (const ActivityName& name : kActivities) {
             if (const double micros = m_summary.split[name.activity]; micros > 0 && m_summary.wall > 0)
@@ -179,7 +199,7 @@ private:
             add(SplitBars{{std::move(bar)}});
         // A prediction names the missing ranks itself.
         const bool namesMissing = m_summary.split[Activity::Communication] > 0 && !m_summary.prediction;
-        const std::string basis = describeGains(m_summary) + m_summary.basisOfVerdict +
+        const std::string basis = describeHiddenWork() + describeGains(m_summary) + m_summary.basisOfVerdict +
                                   describeMissingRanks(namesMissing ? missingRankCount(m_profile) : 0);
         if (!basis.empty())
             say({muted(text::trimmed(basis))});
@@ -187,10 +207,25 @@ private:
             say({{describe(*m_summary.prediction)}});
     }
 
+    /// Returns a sentence, with a blank after it, if the accelerators are busy for much more of the time than they own.
+    std::string describeHiddenWork() const
+    {
+        const std::optional<double> busy = busyShareOf(m_summary);
+        const WallSplit& split = m_summary.split;
+        const double owned = microsOf(split, Bound::Accelerator) + split[Activity::Communication];
+        if (!busy || !m_summary.verdict || *busy - owned / split.total() < kNotableShare)
+            return {};
+        return forThisAccelerator(
+            fmt::format("These are the parts that are waited for. The GPU is busy {} of the time, but much of its work "
+                        "is hidden behind the host's. ",
+                        units::percent(*busy, 0)),
+            m_profile);
+    }
+
     void addOverview()
     {
         constexpr std::size_t kMostDevices = 8;
-        open({"overview"});
+        open({"overview", "", Where::Background});
         if (m_profile.slices.size() == 0) {
             say({muted("Times: "), {std::string(kNotRecorded)}});
         } else {
@@ -202,7 +237,7 @@ private:
             say({{trueStep}});
         if (const std::string setApart = describeSetApart(m_summary); !setApart.empty())
             say({muted(setApart)});
-        if (const std::string hardware = describeHardware(m_summary); !hardware.empty())
+        if (const std::string hardware = describeHardware(m_profile); !hardware.empty())
             say({muted("Ran on "), strong(hardware)});
         if (m_summary.peakBytes)
             say({muted("Peak memory: "), {describePeak(m_summary), Emphasis::Strong, Link{&kMemoryView}}});
@@ -218,6 +253,8 @@ private:
             say({muted("Baseline: " + describeFiles(m_summary.baseline->profile()))});
         else if (m_summary.change)
             say({muted("Baseline: another step or device of the same recording")});
+        if (!m_notes.empty())
+            open({"notes", "", Where::Notes});
         addNotes(m_notes.first(std::min(m_notes.size(), kMostLeadingNotes)));
     }
 
@@ -227,22 +264,22 @@ private:
             say({{"Note: ", Emphasis::Warning}, {note}});
     }
 
-    void addFindings(Side side)
+    void addFindings()
     {
-        open({"findings", "Findings", side});
+        open({"findings", "What to change"});
         const Plan& plan = m_summary.plan;
         if (plan.findings.empty())
-            say({muted("None of the checks found a problem.")});
+            say({{"None of the checks found a problem."}});
         for (const Finding& finding : plan.findings)
-            add(FindingCard{&finding, describe(finding.place), describeStake(m_summary, finding)});
+            add(cardOf(m_summary, finding));
         if (!plan.unexplained.empty())
             say({{plan.unexplained}});
         if (plan.kernelToStudy)
             addKernelToStudy(*plan.kernelToStudy);
         if (predictsSavings(m_summary) || m_summary.prediction)
             say({muted(describePredictionLimits(m_profile))});
-        if (!plan.unchecked.empty())
-            say({muted(describeUnchecked(plan))});
+        if (const std::string unchecked = describeUnchecked(plan); !unchecked.empty())
+            say({{unchecked, Emphasis::Muted, {}, withoutUnderscores(plan, unchecked)}});
     }
 
     void addKernelToStudy(const KernelToStudy& kernel)
@@ -259,7 +296,7 @@ private:
     {
         if (!m_summary.change)
             return;
-        open({"opTimeChange", "Change in op time", Side::Left});
+        open({"opTimeChange", "Change in op time", Where::Side});
         say({{describeChange(m_summary)}});
         addChanges(m_summary.changedScopes);
     }
@@ -267,7 +304,7 @@ private:
     void addSteps()
     {
         constexpr std::size_t kMostOutliers = 8;
-        open({"steps", "Step times", Side::Right});
+        open({"steps", "Step times", m_summary.steps.size() > 1 ? Where::Side : Where::TextOnly});
         if (m_summary.steps.empty())
             return say({muted(kNotRecorded)});
         add(StepChart{m_summary.steps, m_summary.chosenStep});
@@ -285,8 +322,9 @@ private:
 
     void addBusyTime()
     {
-        open({"busyTime", m_summary.accelerators.empty() ? "Busy time of host lanes" : "Wall time of accelerators",
-              Side::Right});
+        const std::size_t barCount = m_summary.accelerators.size() + listedLanes(m_summary).size();
+        open({"busyTime", m_summary.accelerators.empty() ? "Busy time of host lanes" : "Busy time of accelerators",
+              barCount > 1 || m_summary.straggler ? Where::Side : Where::TextOnly});
         SplitBars split;
         for (const AcceleratorUse& use : m_summary.accelerators) {
             const auto part = [&](const char* title, Activity activity, Ticks ticks) {
@@ -315,14 +353,14 @@ private:
     void addKernelClasses()
     {
         if (!m_summary.kernelClasses.empty())
-            addRanking({"kernelClasses", "Kernel time by class", Side::Right}, m_summary.kernelClasses);
+            addRanking({"kernelClasses", "Kernel time by class"}, m_summary.kernelClasses, hueOfKernelClass);
     }
 
     void addUtilisation()
     {
         if (m_summary.accelerators.empty())
             return;
-        open({"utilisation", "Utilisation", Side::Right});
+        open({"utilisation", "Utilisation", Where::Background});
         Paragraph words{{describeUtilisation(m_summary)}};
         if (sumOf(m_summary.utilisation).flops > 0) {
             const Link roofline{&kOpView, [](Options& options) { options.roofline = true; }};
@@ -333,39 +371,51 @@ private:
 
     void addGaps()
     {
-        if (m_summary.longestGaps.empty())
+        const auto isLong = [&](const ExplainedGap& gap) {
+            return m_profile.micros(gap.time.length()) >= kLeastShownShare * m_summary.stepMicros;
+        };
+        if (std::ranges::none_of(m_summary.longestGaps, isLong))
             return;
-        open({"gaps", "Longest idle gaps", Side::Right});
+        open({"gaps", "Longest idle gaps", Where::Side});
         Grid grid{0, 1};
         for (const ExplainedGap& gap : m_summary.longestGaps) {
+            if (!isLong(gap))
+                break;
             const std::string place = fmt::format("{} at {}", m_profile.strings[gap.accelerator],
                                                   units::time(m_profile.micros(gap.time.start)));
             const std::string function = gap.frame ? frameLabel(m_profile, gap.frame) + "; " : "";
-            grid.rows.push_back({{units::time(m_profile.micros(gap.time.length())), Emphasis::None, gap.time},
-                                 muted(place),
-                                 {function + "host: " + hostActivity(m_profile, gap)}});
+            grid.rows.push_back(
+                {{units::time(m_profile.micros(gap.time.length())), Emphasis::None, gap.time},
+                 {place + "  " + function + "host: " + hostActivity(m_profile, gap),
+                  Emphasis::None,
+                  {},
+                  fmt::format("{} {}", m_profile.strings[gap.accelerator], describeCause(m_profile, gap))}});
         }
         add(std::move(grid));
-        addRanking({"idleByFrame", "Idle time by Python frame", Side::Right}, m_summary.idleByFrame);
+        addRanking({"idleByFrame", "Idle time by Python frame"}, m_summary.idleByFrame);
     }
 
     void addTopLists()
     {
         const std::string basis = m_summary.ranksByWall() ? " by wall time" : "";
-        addRanking({"topTypes", "Top op types" + basis, Side::Left}, m_summary.topLists().types);
-        addRanking({"topScopes", "Top scopes" + basis, Side::Left}, m_summary.topLists().scopes);
-        addRanking({"topLines", "Top source lines" + basis, Side::Left}, m_summary.topLists().lines);
+        addRanking({"topLines", "Top source lines" + basis}, m_summary.topLists().lines);
+        addRanking({"topTypes", "Top op types" + basis}, m_summary.topLists().types);
+        addRanking({"topScopes", "Top scopes" + basis}, m_summary.topLists().scopes);
     }
 
-    void addRanking(Section section, const std::vector<Ranked>& list)
+    void addRanking(Section section, const std::vector<Ranked>& list, Hue (*hueOfName)(std::string_view) = nullptr)
     {
+        const auto isShown = [](const Ranked& entry) { return entry.share >= kLeastShownShare; };
+        section.place = std::ranges::count_if(list, isShown) > 1 ? Where::Side : Where::TextOnly;
         open(std::move(section));
         if (list.empty())
             return say({muted(kNotRecorded)});
-        Grid grid{0, 2};
-        for (const Ranked& entry : list)
-            grid.rows.push_back({{units::time(entry.micros)}, muted(units::percent(entry.share)), nameOf(entry)});
-        add(std::move(grid));
+        Ranking ranking;
+        for (const Ranked& entry : list) {
+            ranking.entries.push_back({nameOf(entry), entry.micros, entry.share,
+                                       hueOfName != nullptr ? std::optional(hueOfName(entry.name)) : std::nullopt});
+        }
+        add(std::move(ranking));
     }
 
     const Summary& m_summary;
@@ -376,6 +426,19 @@ private:
 };
 
 } // namespace
+
+double Ranking::barOf(const Entry& entry) const
+{
+    double longest = 0;
+    for (const Entry& each : entries)
+        longest = std::max(longest, std::abs(each.micros));
+    return longest > 0 ? std::abs(entry.micros) / longest : 0;
+}
+
+std::string Ranking::figureOf(const Entry& entry) const
+{
+    return isOfChanges ? signedRoundTime(entry.micros) : units::roundTime(entry.micros);
+}
 
 std::vector<Section> sectionsOf(const Summary& summary)
 {

@@ -159,9 +159,9 @@ std::vector<std::string> Summary::deviceNames() const
     return names;
 }
 
-std::int64_t Summary::rankCount() const
+std::int64_t recordedRankCount(const Profile& profile)
 {
-    return std::ranges::count_if(profile().ranks, [](const Rank& rank) { return rank.recorded.length() > 0; });
+    return std::ranges::count_if(profile.ranks, [](const Rank& rank) { return rank.recorded.length() > 0; });
 }
 
 std::string_view Summary::modelOf(const AcceleratorUse& use) const
@@ -252,6 +252,7 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     if (const std::optional<LiveMemory> memory = chooseMemory(*question.index, options, period)) {
         summary.peakBytes = memory->pool->bytesAt(memory->peak);
         summary.fullestPool = memory->pool->name;
+        summary.capacityBytes = memory->pool->capacityBytes;
     }
     summary.plan = makePlan(inspection, later);
     if (isBaseline)

@@ -22,6 +22,8 @@ struct Ranked {
     double share = 0;
     /// The link leads to the entry's row. It is none for an entry that no view has a row for.
     std::optional<Link> link;
+    /// The label is a shorter name for people. It is empty if there is none.
+    std::string label;
 };
 
 /// Holds the five largest op types, scopes and source lines.
@@ -95,6 +97,8 @@ struct Summary {
     /// `peakBytes` is the peak of the fullest pool, which `fullestPool` names. It is none if no memory was recorded.
     std::optional<std::int64_t> peakBytes;
     std::string fullestPool;
+    /// The size of that pool's device, if it was recorded.
+    std::optional<std::int64_t> capacityBytes;
     Plan plan;
 
     /// The fields from here on are set only when comparing. They hold the change in all op time and in wall time, the
@@ -126,12 +130,13 @@ struct Summary {
     bool ranksByWall() const { return profile().mean == Mean::PerStep; }
     const TopLists& topLists() const { return ranksByWall() ? byWallTime : byOpTime; }
     std::vector<std::string> deviceNames() const;
-    /// Counts the ranks that recorded any work.
-    std::int64_t rankCount() const;
     /// Returns the model of an accelerator, such as `Tesla T4`. It is empty if that was not recorded.
     std::string_view modelOf(const AcceleratorUse& use) const;
     std::string laneName(LaneId lane) const;
 };
+
+/// Counts the ranks that recorded any work.
+std::int64_t recordedRankCount(const Profile& profile);
 
 /// Computes the summary. Of the question's options, only the step, the time range, the what-ifs, the peaks and the
 /// baseline's options have an effect. Throws `UsageError` and `Cancelled`.

@@ -16,13 +16,6 @@ namespace opscope {
 
 namespace {
 
-std::string forThisAccelerator(std::string_view words, const Profile& profile)
-{
-    const auto isTpu = [&](const Device& device) { return text::contains(profile.strings[device.accelerator], "tpu"); };
-    return absl::StrReplaceAll(std::string(words),
-                               {{"GPU", std::ranges::any_of(profile.devices, isTpu) ? "TPU" : "GPU"}});
-}
-
 std::string_view mainActivityOfHost(const Summary& summary)
 {
     const WallSplit& split = summary.split;
@@ -34,6 +27,23 @@ std::string_view mainActivityOfHost(const Summary& summary)
     if (split[Activity::Python] > std::max(split[Activity::Launching], split[Activity::HostCompute]))
         return "running Python";
     return split[Activity::Launching] > split[Activity::HostCompute] ? "launching work" : "computing on the CPU";
+}
+
+std::string describeNoise(const Change& change)
+{
+    if (!change.noiseMicros)
+        return "with too few steps to tell that from noise";
+    return fmt::format("{} the step-to-step noise of {}", change.isWithinNoise() ? "within" : "beyond",
+                       units::time(*change.noiseMicros));
+}
+
+} // namespace
+
+std::string forThisAccelerator(std::string_view words, const Profile& profile)
+{
+    const auto isTpu = [&](const Device& device) { return text::contains(profile.strings[device.accelerator], "tpu"); };
+    return absl::StrReplaceAll(std::string(words),
+                               {{"GPU", std::ranges::any_of(profile.devices, isTpu) ? "TPU" : "GPU"}});
 }
 
 bool lacksSomeFlops(const Summary& summary)
@@ -49,15 +59,34 @@ bool lacksSomeFlops(const Summary& summary)
     });
 }
 
-std::string describeNoise(const Change& change)
+std::string signedRoundTime(double micros)
 {
-    if (!change.noiseMicros)
-        return "with too few steps to tell that from noise";
-    return fmt::format("{} the step-to-step noise of {}", change.isWithinNoise() ? "within" : "beyond",
-                       units::time(*change.noiseMicros));
+    const std::string_view sign = micros < 0 ? "\u2212" : "+";
+    return fmt::format("{}{}", micros == 0 ? "" : sign, units::roundTime(std::abs(micros)));
 }
 
-} // namespace
+std::optional<SavingRange> wideRangeOf(const Finding& finding)
+{
+    // Where something else limits the gain, the two ends of the range meet.
+    constexpr double kNarrowest = 1.05;
+    const std::optional<SavingRange>& range = finding.range;
+    return range && range->mostMicros > kNarrowest * range->leastMicros ? range : std::nullopt;
+}
+
+std::string describePlan(const Summary& summary)
+{
+    std::int64_t count = 0;
+    double afterMicros = 0;
+    for (const Finding& finding : summary.plan.findings) {
+        count += finding.stepAfterMicros ? 1 : 0;
+        afterMicros = finding.stepAfterMicros.value_or(afterMicros);
+    }
+    if (count == 0)
+        return {};
+    return fmt::format(
+        "{} predicted to take {} from {} to {}.", count == 1 ? "One change is" : fmt::format("{} changes are", count),
+        summary.isPerStep ? "the step" : "this time", units::time(summary.stepMicros), units::time(afterMicros));
+}
 
 std::string describeVerdict(const Summary& summary)
 {
@@ -173,23 +202,31 @@ std::string describeEnvironment(const Profile& profile)
     return fmt::format("Recorded with {}{}", profile.versions, onHosts);
 }
 
-std::string describeHardware(const Summary& summary)
+std::string describeHardware(const Profile& profile)
 {
     std::map<std::string_view, std::int64_t> countOfModel;
-    for (const AcceleratorUse& use : summary.accelerators) {
-        if (const std::string_view model = summary.modelOf(use); !model.empty())
-            ++countOfModel[model];
+    std::set<StringId> accelerators;
+    for (const Device& device : profile.devices) {
+        const StringId model = device.gpu ? profile.gpus[device.gpu].model : StringId();
+        if (model && device.role == DeviceRole::Execution && accelerators.insert(device.accelerator).second)
+            ++countOfModel[profile.strings[model]];
     }
     std::vector<std::string> parts;
     parts.reserve(countOfModel.size() + 1);
     for (const auto& [model, count] : countOfModel)
         parts.push_back(count == 1 ? std::string(model) : fmt::format("{} x {}", count, model));
-    const std::int64_t recorded = summary.rankCount();
-    if (const std::int64_t missing = missingRankCount(summary.profile()); missing > 0)
+    const std::int64_t recorded = recordedRankCount(profile);
+    if (const std::int64_t missing = missingRankCount(profile); missing > 0)
         parts.push_back(fmt::format("{} of {} ranks", recorded, recorded + missing));
     else if (recorded > 1)
         parts.push_back(units::counted(recorded, "rank"));
     return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string describeRecording(const Profile& profile)
+{
+    const std::string hardware = describeHardware(profile);
+    return hardware.empty() ? profile.producer : fmt::format("{} \u00b7 {}", profile.producer, hardware);
 }
 
 std::string describeUnchecked(const Plan& plan)
@@ -283,13 +320,10 @@ std::string describeStake(const Summary& summary, const Finding& finding)
 {
     if (finding.bytesAtStake)
         return units::bytes(*finding.bytesAtStake);
-    // Where something else limits the gain, the two ends of the range meet.
-    constexpr double kNarrowest = 1.05;
-    const std::optional<SavingRange>& range = finding.range;
+    const std::optional<SavingRange> range = wideRangeOf(finding);
     const std::string saving =
-        range && range->mostMicros > kNarrowest * range->leastMicros
-            ? fmt::format("{} to {}", units::time(range->leastMicros), summary.describe(range->mostMicros))
-            : "up to " + summary.describe(finding.microsAtStake);
+        range ? fmt::format("{} to {}", units::time(range->leastMicros), summary.describe(range->mostMicros))
+              : "up to " + summary.describe(finding.microsAtStake);
     const bool isFirst = &finding == &*std::ranges::find_if(summary.plan.findings,
                                                             [](const Finding& each) { return !each.bytesAtStake; });
     const std::string after = units::time(finding.stepAfterMicros.value_or(0));

@@ -7,6 +7,17 @@ namespace opscope {
 
 inline constexpr std::string_view kNotRecorded = "not recorded";
 
+/// Returns the words with `TPU` for `GPU` if that is what the recording ran on.
+std::string forThisAccelerator(std::string_view words, const Profile& profile);
+/// Says whether some matmuls, convolutions or attention have no known flops, so that a rate is a lower bound.
+bool lacksSomeFlops(const Summary& summary);
+/// Returns a change in a few digits and with its sign, as in `+1.25 ms`.
+std::string signedRoundTime(double micros);
+/// Returns the finding's range of savings, or none if it has none or the two ends nearly meet.
+std::optional<SavingRange> wideRangeOf(const Finding& finding);
+/// Returns a sentence on what all findings about time are predicted to gain. It is empty if there are none.
+std::string describePlan(const Summary& summary);
+
 std::string timeIfRecorded(std::optional<double> micros);
 /// Returns the few busiest host lanes, which are the ones that are listed for a reader.
 std::span<const LaneUse> listedLanes(const Summary& summary);
@@ -24,7 +35,9 @@ std::string describeEnvironment(const Profile& profile);
 /// Returns a sentence on the start-up, the profiler's own time and the empty steps. It is empty if there are none.
 std::string describeSetApart(const Summary& summary);
 /// Returns words such as `8 x Tesla V100, 8 ranks`. They are empty for one process on an unknown device.
-std::string describeHardware(const Summary& summary);
+std::string describeHardware(const Profile& profile);
+/// Returns the producer and the hardware in a few words.
+std::string describeRecording(const Profile& profile);
 /// Returns a sentence on the rules that could not run and what they need. It is empty if all could.
 std::string describeUnchecked(const Plan& plan);
 /// Returns the place in words. They are empty if it is unknown.

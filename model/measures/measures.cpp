@@ -52,6 +52,13 @@ Number copiedBytes(const Profile& profile, SliceId slice)
     return asNumber(copiedBytesOf(profile, slice));
 }
 
+Number copyGbPerSecond(const Profile& profile, SliceId slice)
+{
+    const Number bytes = copiedBytes(profile, slice);
+    const double micros = profile.micros(profile.slices.duration[slice]);
+    return bytes && micros > 0 ? Number(*bytes / micros / kBytesPerMicroInGb) : std::nullopt;
+}
+
 std::string grid(const Profile& profile, SliceId slice)
 {
     const LaunchConfig* config = launchConfigOf(profile, slice);
@@ -183,6 +190,9 @@ std::vector<Measure> listMeasures()
         {.key = "copied_bytes", .title = "Copied", .help = "Bytes that the accelerator's copies moved or filled",
          .unit = Unit::Bytes, .combine = Combine::Sum, .isOfKernels = true, .numberOf = copiedBytes,
          .addDigested = addCopiedBytes, .isInDigest = &RankDigest::hasCopiedBytes},
+        {.key = kCopyRateKey, .title = "Copy GB/s", .help = "The bytes that the copies moved or filled, over their time",
+         .unit = Unit::Rate, .widthInDigits = 11, .combine = Combine::MeanByTime, .isOfKernels = true,
+         .numberOf = copyGbPerSecond},
     };
 }
 

@@ -112,6 +112,7 @@ inline const Measure& measureOf(Figure figure)
 }
 inline constexpr std::string_view kWallKey = "wall_micros";
 const Measure& wallMeasure();
+inline constexpr std::string_view kCopyRateKey = "copy_gb_per_s";
 inline constexpr std::string_view kLiveKey = "live_bytes";
 inline constexpr std::string_view kGrowthKey = "growth_bytes";
 inline constexpr std::string_view kRepeatsKey = "repeats";

@@ -156,4 +156,16 @@ std::string shortKernelName(std::string_view name)
     return unicode::shortened(name, kMostCharacters);
 }
 
+std::string_view tileIn(std::string_view name)
+{
+    // CUTLASS gives a tile as the arguments of a template.
+    static const RE2 kTile(R"((\d{2,3}x\d{1,3}(?:x\d{1,3})?)|Shape<(\d{2,3}, \d{1,3}, \d{1,3})>)");
+    re2::StringPiece spelled;
+    re2::StringPiece inTemplate;
+    if (!RE2::PartialMatch(name, kTile, &spelled, &inTemplate))
+        return {};
+    const re2::StringPiece& tile = spelled.empty() ? inTemplate : spelled;
+    return {tile.data(), tile.size()};
+}
+
 } // namespace opscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/ids.h"
+#include "profile/reserved_ranges.h"
 #include "profile/work_kind.h"
 
 #include <array>
@@ -191,6 +192,16 @@ struct AllocatorFacts {
     bool isExpandable = false;
     /// The most that was ever in use, waiting for another stream or kept by a private pool, all at once.
     std::int64_t mostUnavailableBytes = 0;
+
+    struct Change {
+        Ticks time = 0;
+        ReservedRange range;
+        bool isRelease = false;
+    };
+    /// Lists what the allocator took from the driver and gave back, in order. What it had at the start comes first.
+    std::vector<Change> changes;
+    /// These blocks were there before the history and have no stack, so the counter has no allocations for them.
+    std::vector<Allocation> earlierBlocks;
 };
 
 } // namespace opscope

@@ -109,4 +109,19 @@ struct Options {
     bool operator==(const Options&) const = default;
 };
 
+/// Returns the options without the filters that only hide rows. The steps and the ops that are counted stay.
+inline Options withoutRowFilters(Options options)
+{
+    const Options none;
+    options.maxDepth = Options::kAnyDepth;
+    options.minimum = none.minimum;
+    options.thresholdOn = none.thresholdOn;
+    options.startNames = none.startNames;
+    options.trimNames = none.trimNames;
+    options.showNames = none.showNames;
+    options.hideNames = none.hideNames;
+    options.accountDisplayedOnly = none.accountDisplayedOnly;
+    return options;
+}
+
 } // namespace opscope

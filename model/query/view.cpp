@@ -68,6 +68,16 @@ Options defaultsOf(const View* view)
     return defaults;
 }
 
+std::string tellingOrderOf(const View* view, const Profile& profile, bool compares)
+{
+    if (!view->measuresTime())
+        return defaultsOf(view).orderBy;
+    // Kernels go by their own time, since most of them have no wall time in a step that the host bounds.
+    if (profile.mean == Mean::PerStep && !profile.isReduced() && view->rows == View::Rows::Ops)
+        return std::string(compares ? kWallChangeKey : kWallKey);
+    return compares ? "delta" : "micros";
+}
+
 const View* whatIfViewOf(const View* view, const Options& options)
 {
     return view->whatIfView != nullptr ? view->whatIfView(options) : view;

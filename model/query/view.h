@@ -37,7 +37,7 @@ struct View {
     };
 
     /// Says what the window draws for the view. The timeline takes the place of the table, and the other
-    /// charts stand above it.
+    /// charts stand beside it.
     enum class Chart : std::uint8_t { None, Timeline, Bandwidth, RanksByStep, Memory };
 
     /// Explains why a view has nothing to show for a recording.
@@ -71,10 +71,13 @@ struct View {
 
     /// Rows are sized and compared by the measure with this key. The key is empty if they go by their time.
     std::string_view mainMeasure;
-    /// The window starts with the columns that have these ids. Lead columns always stay, and detail columns make way
-    /// for a comparison. Any measure among them is in all of the view's reports.
+    /// Tables for people have the columns with these ids. Lead columns always stay, and detail columns make way for a
+    /// comparison. Any measure among them is in all of the view's reports.
     std::vector<std::string_view> leadColumns;
     std::vector<std::string_view> detailColumns;
+    /// The window opens with the first few of these that say something about the recording. If there are none, it takes
+    /// the lead columns and the details.
+    std::vector<std::string_view> openingColumns;
     /// A comparison adds the columns that have these ids.
     std::vector<std::string_view> changeColumns{"baseline", "delta", "percent", "delta_from_count",
                                                 "delta_from_length"};
@@ -142,6 +145,9 @@ bool canFill(const Profile& profile, const View* view);
 
 /// Returns the options that the view starts with on the command line. For a view that is null they are tfprof's.
 Options defaultsOf(const View* view);
+
+/// Returns the key of `-order_by` that puts the view's answer first, for the window and the HTML report.
+std::string tellingOrderOf(const View* view, const Profile& profile, bool compares);
 
 /// Returns the view whose rows a what-if names when it is asked of `view`, or null if such a what-if is refused.
 const View* whatIfViewOf(const View* view, const Options& options);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/hues.h"
+
 #include <array>
 #include <cstdint>
 #include <numeric>
@@ -21,6 +23,12 @@ enum class Activity : std::uint8_t {
     /// A thread sleeps or wakes up, or nothing that was recorded runs.
     Waiting,
 };
+
+constexpr Hue hueOf(Activity activity)
+{
+    static_assert(static_cast<int>(Activity::Waiting) == static_cast<int>(Hue::Waiting));
+    return static_cast<Hue>(activity);
+}
 
 struct ActivityName {
     Activity activity;

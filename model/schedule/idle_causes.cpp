@@ -183,7 +183,9 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
     for (const Candidate& candidate : candidates) {
         progress.check();
         const FrameId frame = blame ? blame->functionOf(candidate.accelerator->rank, candidate.gap.time) : FrameId();
-        gaps.push_back({candidate.accelerator->name, candidate.gap.time, candidate.op, frame});
+        const SliceId launch = candidate.gap.next ? profile.slices.launcher[candidate.gap.next] : SliceId();
+        const bool hasQueuedWork = launch && profile.slices.end(launch) <= candidate.middle();
+        gaps.push_back({candidate.accelerator->name, candidate.gap.time, candidate.op, frame, hasQueuedWork});
     }
     return gaps;
 }

@@ -14,6 +14,9 @@ struct ExplainedGap {
     SliceId hostSlice;
     /// `Blame` charges most of the gap to this function. It is none if no stack holds most of the gap.
     FrameId frame;
+    /// Says whether the work that ends the gap had been launched by its middle, so that the host is not what it waits
+    /// for.
+    bool hasQueuedWork = false;
 };
 
 /// Returns the longest gaps of `accelerators`, which were measured over `coverage`, longest first. Their number is

@@ -22,58 +22,43 @@ constexpr std::size_t kMostNeighbours = 24;
 template <class Key>
 class TimeByKey {
 public:
-    void add(Key key, Ticks ticks, std::int64_t count)
+    void add(Key key, double micros, double count, SliceId example = {})
     {
         if (!key)
             return;
-        Sum& sum = m_sums[key];
-        sum.key = key;
-        sum.ticks += ticks;
-        sum.count += count;
+        OpDetails::Timed& sum = m_sums[key];
+        sum = {.micros = sum.micros + micros, .count = sum.count + count, .example = example};
     }
 
     template <class NameOf>
-    std::vector<OpDetails::Timed> longest(const Profile& profile, NameOf nameOf) const
+    std::vector<OpDetails::Timed> longest(NameOf nameOf) const
     {
-        std::vector<Sum> sums;
-        for (const auto& entry : m_sums)
-            sums.push_back(entry.second);
-        std::stable_sort(sums.begin(), sums.end(), [](const Sum& a, const Sum& b) { return a.ticks > b.ticks; });
+        std::vector<std::pair<Key, OpDetails::Timed>> sums(m_sums.begin(), m_sums.end());
+        std::ranges::stable_sort(sums, std::greater(), [](const auto& entry) { return entry.second.micros; });
         sums.resize(std::min(sums.size(), kListed));
         std::vector<OpDetails::Timed> list;
         list.reserve(sums.size());
-        for (const Sum& sum : sums)
-            list.push_back({nameOf(sum.key), profile.micros(sum.ticks), sum.count});
+        for (const auto& [key, sum] : sums)
+            list.push_back({nameOf(key), sum.micros, sum.count, sum.example});
         return list;
     }
 
 private:
-    struct Sum {
-        Key key;
-        Ticks ticks = 0;
-        std::int64_t count = 0;
-    };
-
-    std::map<Key, Sum> m_sums;
+    std::map<Key, OpDetails::Timed> m_sums;
 };
 
-void describeLengths(OpDetails& details, const Profile& profile, std::vector<Ticks> lengths)
+/// Returns what one slice counts for in the period's figures, which is less than 1 in a mean.
+double weightOf(const Profile& profile, const Period& period, SliceId slice)
 {
-    constexpr std::size_t kBins = 24;
-    if (lengths.empty())
-        return;
-    std::sort(lengths.begin(), lengths.end());
-    details.sliceCount = lengths.size();
-    details.shortestMicros = profile.micros(lengths.front());
-    details.medianMicros =
-        medianOf(std::vector<double>(lengths.begin(), lengths.end())) / static_cast<double>(profile.ticksPerMicro);
-    details.longestMicros = profile.micros(lengths.back());
-    details.histogram.resize(kBins);
-    const Ticks lengthRange = lengths.back() - lengths.front() + 1;
-    for (const Ticks length : lengths) {
-        const auto bin = static_cast<std::size_t>(Wide{length - lengths.front()} * kBins / lengthRange);
-        details.histogram[bin] += 1;
-    }
+    const std::int64_t steps = period.scale().divisor(Figure::Time) / profile.ticksPerMicro;
+    return 1 / static_cast<double>(steps * period.divisorOf(profile.ops[profile.slices.op[slice]]));
+}
+
+/// Returns the shapes without the dashes that stand for the last inputs, which are no tensors.
+std::string withoutFinalScalars(std::string_view shapes)
+{
+    const std::size_t last = shapes.find_last_not_of("-, ");
+    return last == std::string_view::npos ? "no tensors" : std::string(shapes.substr(0, last + 1));
 }
 
 void addNeighbours(OpDetails& details, const Profile& profile)
@@ -159,7 +144,7 @@ public:
             m_details.lead = op;
             m_leadTime = figures[Figure::Time];
         }
-        m_types.add(m_profile.ops[op].type, figures[Figure::Time], 1);
+        m_types.add(m_profile.ops[op].type, m_period.scale()(figures, Figure::Time), 1);
     }
 
     void addDevice(StringId name) { m_devices.insert(name); }
@@ -170,10 +155,15 @@ public:
     {
         if (const StepId step = m_slices.step[slice])
             m_details.microsPerStep[step.index] += m_profile.micros(m_slices.self[slice]);
-        if (!m_period.timeOf(slice))
+        const std::optional<Ticks> ticks = m_period.timeOf(slice);
+        if (!ticks)
             return;
-        if (isOwn)
-            m_shapes.add(m_profile.shapesOf(slice), m_slices.self[slice], countsAsRun ? 1 : 0);
+        const double weight = weightOf(m_profile, m_period, slice);
+        const double micros = weight * m_profile.micros(*ticks);
+        if (isOwn) {
+            m_shapes.add(m_profile.shapesOf(slice), micros, countsAsRun ? weight : 0);
+            m_ownTypes.insert(m_profile.ops[m_slices.op[slice]].type);
+        }
         if (m_slices.kind[slice] == SliceKind::Cpu) {
             if (isOwn)
                 m_hostLengths.push_back(m_slices.duration[slice]);
@@ -185,15 +175,17 @@ public:
         if (isOwn && !isUnderAnnotation)
             m_kernelLengths.push_back(m_slices.duration[slice]);
         const StringId stated = m_profile.detailsOf(slice).kernelName;
-        m_kernels.add(stated ? stated : m_slices.name[slice], m_slices.self[slice], 1);
+        m_kernels.add(stated ? stated : m_slices.name[slice], micros, weight, slice);
     }
 
     OpDetails finish()
     {
         const auto nameOf = [&](StringId name) { return std::string(m_profile.strings[name]); };
-        m_details.types = m_types.longest(m_profile, nameOf);
-        m_details.shapes = m_shapes.longest(m_profile, nameOf);
-        m_details.kernels = m_kernels.longest(m_profile, nameOf);
+        m_details.types = m_types.longest(nameOf);
+        if (m_ownTypes.size() == 1)
+            m_details.shapes =
+                m_shapes.longest([&](StringId shapes) { return withoutFinalScalars(m_profile.strings[shapes]); });
+        m_details.kernels = m_kernels.longest(nameOf);
         for (const StringId device : m_devices)
             m_details.devices.push_back(m_profile.strings[device]);
         std::sort(m_details.devices.begin(), m_details.devices.end());
@@ -207,7 +199,7 @@ public:
 
         m_details.slicesSpanSteps = m_period.choice().isMean() && m_profile.steps.size() > 1;
         m_details.slicesAreKernels = !m_kernelLengths.empty();
-        describeLengths(m_details, m_profile, std::move(m_details.slicesAreKernels ? m_kernelLengths : m_hostLengths));
+        m_details.lengths = Lengths(m_profile, std::move(m_details.slicesAreKernels ? m_kernelLengths : m_hostLengths));
         addNeighbours(m_details, m_profile);
         return std::move(m_details);
     }
@@ -222,11 +214,30 @@ private:
     TimeByKey<StringId> m_shapes;
     TimeByKey<StringId> m_kernels;
     std::set<StringId> m_devices;
+    std::set<StringId> m_ownTypes;
     std::vector<Ticks> m_hostLengths;
     std::vector<Ticks> m_kernelLengths;
 };
 
 } // namespace
+
+Lengths::Lengths(const Profile& profile, std::vector<Ticks> ticks) : count(ticks.size())
+{
+    constexpr std::size_t kBins = 24;
+    if (ticks.empty())
+        return;
+    std::sort(ticks.begin(), ticks.end());
+    shortestMicros = profile.micros(ticks.front());
+    medianMicros =
+        medianOf(std::vector<double>(ticks.begin(), ticks.end())) / static_cast<double>(profile.ticksPerMicro);
+    longestMicros = profile.micros(ticks.back());
+    histogram.resize(kBins);
+    const Ticks lengthRange = ticks.back() - ticks.front() + 1;
+    for (const Ticks length : ticks) {
+        histogram[static_cast<std::size_t>(Wide{length - ticks.front()} * kBins / lengthRange)] += 1;
+        meanMicros += profile.micros(length) / static_cast<double>(count);
+    }
+}
 
 OpDetails describeOps(const ProfileIndex& index, const std::vector<OpId>& ops, const Options& options, PathId scope)
 {
@@ -272,7 +283,8 @@ std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::ve
         describer.addDevice(profile.deviceOf(slice).name);
         addSlice(figuresOfOp[profile.slices.op[slice]], profile.slices.kind[slice], *ticks, true);
         const LaunchConfigId config = profile.detailsOf(slice).launchConfig;
-        launches.add(config, *ticks, 1);
+        const double weight = weightOf(profile, period, slice);
+        launches.add(config, weight * profile.micros(*ticks), weight);
         exampleOf.emplace(config, slice);
     }
     if (figuresOfOp.empty())
@@ -285,9 +297,10 @@ std::optional<OpDetails> describeSlices(const ProfileIndex& index, const std::ve
 
     OpDetails details = describer.finish();
     details.launches =
-        launches.longest(profile, [&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
-    // The slices are all of the one kernel that was selected, so a list of kernels would say nothing.
-    details.kernels.clear();
+        launches.longest([&](LaunchConfigId config) { return describeLaunch(profile, exampleOf[config]); });
+    // If the slices are all of the one kernel that was selected, a list of kernels would say nothing.
+    if (details.kernels.size() == 1)
+        details.kernels.clear();
     details.costs = costsOfKernels(index, slices, period, options.peaks);
     return details;
 }

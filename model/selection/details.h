@@ -7,12 +7,29 @@
 
 namespace opscope {
 
+/// Describes how long some single slices are.
+struct Lengths {
+    Lengths() = default;
+    Lengths(const Profile& profile, std::vector<Ticks> ticks);
+
+    std::size_t count = 0;
+    double shortestMicros = 0;
+    double medianMicros = 0;
+    double meanMicros = 0;
+    double longestMicros = 0;
+    /// Counts the slices in bins of equal width, from the shortest length to the longest.
+    std::vector<double> histogram;
+};
+
 /// Holds all that is known about a set of ops in one period.
 struct OpDetails {
+    /// The time and the count are per step if the period is a mean, as the figures are.
     struct Timed {
         std::string name;
         double micros = 0;
-        std::int64_t count = 0;
+        double count = 0;
+        /// Names one of the slices that were summed. It is none for a type.
+        SliceId example;
     };
 
     std::string period;
@@ -23,23 +40,18 @@ struct OpDetails {
     /// The op types are sorted longest first and cut to a few. So are `shapes`, `kernels` and `launches`.
     std::vector<Timed> types;
     std::vector<std::string_view> devices;
+    /// The shapes are empty unless the selection's own ops are of one type, since those of several cannot be compared.
     std::vector<Timed> shapes;
     std::vector<Timed> kernels;
     /// Lists the launch configurations in words. It is empty unless the slices were chosen one by one, as those of one
     /// kernel are.
     std::vector<Timed> launches;
 
-    /// The fields from here to `histogram` describe the lengths of single slices. Those slices are the kernels if there
-    /// are any, and otherwise the host's slices.
+    /// The lengths are those of the kernels if there are any, and otherwise those of the host's slices.
+    Lengths lengths;
     bool slicesAreKernels = false;
     /// Says whether the lengths come from several steps, whereas `figures` is a mean over those steps.
     bool slicesSpanSteps = false;
-    std::size_t sliceCount = 0;
-    double shortestMicros = 0;
-    double medianMicros = 0;
-    double longestMicros = 0;
-    /// Counts the slices in bins of equal width, from the shortest length to the longest.
-    std::vector<double> histogram;
     /// Holds the ops' time in every step of the recording, whatever the period is.
     std::vector<double> microsPerStep;
 

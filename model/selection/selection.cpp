@@ -4,6 +4,10 @@
 #include "base/text.h"
 #include "profile/frame_name.h"
 #include "profile/frames.h"
+#include "schedule/call_tree.h"
+
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace opscope {
@@ -90,6 +94,39 @@ void addScopeOfModule(const Profile& profile, SliceId slice, Selection& selectio
     selection.ops = std::make_shared<const std::vector<OpId>>(std::move(ops));
 }
 
+std::vector<StackId> stacksBelow(const Report& report, RowId row)
+{
+    std::vector<StackId> stacks;
+    for (const StackId stack : report.tree->nodeOfStack.ids()) {
+        if (report.tree->holds(report.rows[row].node, report.tree->nodeOfStack[stack]))
+            stacks.push_back(stack);
+    }
+    return stacks;
+}
+
+/// Returns the ids that `idsOf` lists for the rows. Those of several rows are sorted, and each is there once.
+template <class IdsOf, class Ids = std::invoke_result_t<IdsOf, RowId>>
+std::shared_ptr<const Ids> gathered(const std::vector<RowId>& rows, IdsOf idsOf)
+{
+    Ids all = idsOf(rows.front());
+    for (const RowId row : std::span(rows).subspan(1))
+        std::ranges::copy(idsOf(row), std::back_inserter(all));
+    if (rows.size() > 1) {
+        std::sort(all.begin(), all.end());
+        all.erase(std::unique(all.begin(), all.end()), all.end());
+    }
+    return std::make_shared<const Ids>(std::move(all));
+}
+
+template <class Key>
+Column<Key, bool> membersOf(const std::shared_ptr<const std::vector<Key>>& keys, std::size_t count)
+{
+    Column<Key, bool> isMember(count);
+    for (const Key key : keys ? std::span(*keys) : std::span<const Key>())
+        isMember[key] = true;
+    return isMember;
+}
+
 RowId rowOfSlices(const Selection& selection, const Report& report)
 {
     if (selection.view == report.view) {
@@ -109,10 +146,20 @@ RowId rowOfSlices(const Selection& selection, const Report& report)
 
 Selection Selection::ofRow(const Report& report, RowId row)
 {
-    Selection selection{.title = report.name(row),
-                        .ops = std::make_shared<const std::vector<OpId>>(report.opsBelow(row))};
+    return ofRows(report, {row});
+}
+
+Selection Selection::ofRows(const Report& report, const std::vector<RowId>& rows)
+{
+    const RowId row = rows.front();
+    Selection selection{.title = report.name(row)};
+    selection.ops = gathered(rows, [&](RowId each) { return report.opsBelow(each); });
+    if (!report.tree->nodeOfStack.empty() && report.view->rows == View::Rows::Ops)
+        selection.stacks = gathered(rows, [&](RowId each) { return stacksBelow(report, each); });
+    for (const RowId further : std::span(rows).subspan(1))
+        selection.furtherRows.emplace_back(report.identity(further), report.name(further));
     if (report.view->splitsOps()) {
-        selection.slices = std::make_shared<const std::vector<SliceId>>(report.slicesBelow(row));
+        selection.slices = gathered(rows, [&](RowId each) { return report.slicesBelow(each); });
         selection.lead = opWithMostTime(report.profile(), *selection.slices);
     } else {
         selection.lead = opWithMostTime(report, *selection.ops);
@@ -155,6 +202,28 @@ Selection Selection::ofCounter(const Profile& profile, CounterId counter, Ticks 
     return {.title = std::string(profile.strings[profile.counters[counter].name]), .counter = counter, .time = time};
 }
 
+std::function<bool(SliceId)> Selection::testOfSlices(const ProfileIndex& index, const Progress& progress) const
+{
+    const Slices& all = index.profile().slices;
+    if (evidence || slices)
+        return [isMember = membersOf(evidence ? evidence : slices, all.size())](SliceId id) { return isMember[id]; };
+    const CallTree* calls = stacks ? &callTreeOf(index, progress) : nullptr;
+    return [&all, calls, isOfOps = membersOf(ops, index.profile().ops.size()),
+            isOfStacks = membersOf(stacks, calls != nullptr ? calls->stacks.size() : 0)](SliceId id) {
+        if (all.isSummed(id))
+            return isOfOps[all.op[id]];
+        return calls != nullptr && calls->stackOf(id) && isOfStacks[calls->stackOf(id)];
+    };
+}
+
+std::string Selection::regexWithFurtherRows(std::string_view name) const
+{
+    std::set<std::string> regexes{regexFor(name)};
+    for (const auto& [identity, further] : furtherRows)
+        regexes.insert(regexFor(further));
+    return fmt::to_string(fmt::join(regexes, "|"));
+}
+
 std::set<std::string_view> Selection::devices(const Profile& profile) const
 {
     std::set<ListId> lists;
@@ -171,8 +240,10 @@ std::set<std::string_view> Selection::devices(const Profile& profile) const
 
 std::optional<WhatIf> Selection::whatIf(const Profile& profile, double factor) const
 {
-    if (view != nullptr)
-        return whatIfView != nullptr ? std::optional(WhatIf{whatIfView, regexFor(topTitle), factor}) : std::nullopt;
+    if (whatIfView != nullptr)
+        return WhatIf{whatIfView, regexWithFurtherRows(topTitle), factor};
+    if (view != nullptr || evidence)
+        return std::nullopt;
     if (slice && profile.slices.kind[slice] == SliceKind::Accelerator)
         return WhatIf{&kKernelsView, regexFor(profile.strings[profile.kernelNameOf(slice)]), factor};
     if (lead)
@@ -201,11 +272,15 @@ std::string Selection::stepMarker(const Profile& profile) const
 
 RowId Selection::rowIn(const Report& report) const
 {
-    // A function that runs nothing but Python has no op to go by.
-    if (!lead && view == report.view)
+    // A function that runs nothing but Python has no op to go by, and the lead of several rows may be in any of them.
+    if ((!lead || !furtherRows.empty()) && view == report.view)
         return rowOfSlices(*this, report);
     if (report.view->splitsOps())
         return rowOfSlices(*this, report);
+    if (slice && !report.tree->nodeOfStack.empty() && report.profile().frameOf(slice)) {
+        const StackId stack = callTreeOf(*report.index, Progress()).stackOf(slice);
+        return stack ? report.rowAbove(report.tree->nodeOfStack[stack]) : RowId();
+    }
     const RowId innermost = lead ? report.rowOf(lead) : RowId();
     if (view == nullptr && scope && report.view->hasScopes && report.view->rows == View::Rows::Ops) {
         RowId at = innermost;
@@ -225,6 +300,21 @@ RowId Selection::rowIn(const Report& report) const
             return at;
     }
     return {};
+}
+
+std::vector<RowId> Selection::rowsIn(const Report& report) const
+{
+    std::vector<RowId> rows;
+    if (const RowId first = rowIn(report))
+        rows.push_back(first);
+    if (view != report.view || furtherRows.empty())
+        return rows;
+    const std::map<std::size_t, std::string> wanted(furtherRows.begin(), furtherRows.end());
+    for (RowId each(1); each.index < report.rows.size(); ++each.index) {
+        if (wanted.contains(report.identity(each)))
+            rows.push_back(each);
+    }
+    return rows;
 }
 
 } // namespace opscope

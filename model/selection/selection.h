@@ -13,6 +13,12 @@ struct Selection {
     /// A row such as a kernel's stands for only some slices of its ops, and this field holds those slices in order. It
     /// is null for any other selection.
     std::shared_ptr<const std::vector<SliceId>> slices;
+    /// A row of the code view also stands for the Python calls with these stacks of the `CallTree`, sorted by id. It is
+    /// null for any other selection.
+    std::shared_ptr<const std::vector<StackId>> stacks;
+    /// The timeline lights these slices of a finding, sorted by id, in place of all that the rows stand for. It may be
+    /// null.
+    std::shared_ptr<const std::vector<SliceId>> evidence;
     /// The lead is the op with the most time, and is the one that other tabs show.
     OpId lead;
     SliceId slice;
@@ -28,15 +34,26 @@ struct Selection {
     const View* whatIfView = nullptr;
     /// For a group of a list, this field names the row that the group splits. For any other row it equals `title`.
     std::string topTitle;
+    /// A link may select further rows of the same view. Each is given by its identity and its name.
+    std::vector<std::pair<std::size_t, std::string>> furtherRows;
     CounterId counter;
     Ticks time = 0;
 
     static Selection ofRow(const Report& report, RowId row);
+    /// Returns a selection of all of `rows`, of which the first leads. There must be at least one.
+    static Selection ofRows(const Report& report, const std::vector<RowId>& rows);
     static Selection ofSlice(const Profile& profile, SliceId slice);
     static Selection ofOp(const Profile& profile, OpId op);
     static Selection ofCounter(const Profile& profile, CounterId counter, Ticks time);
 
     bool empty() const { return !ops && !slice && !counter; }
+    /// Says whether the selection stands for any slices, which other tabs and the timeline can then look for.
+    bool hasWork() const { return lead || slice || evidence || (stacks && !stacks->empty()); }
+    /// Returns a test for the slices that the selection stands for. A selected slice stands for all of its op. Throws
+    /// `Cancelled`.
+    std::function<bool(SliceId)> testOfSlices(const ProfileIndex& index, const Progress& progress) const;
+    /// Returns a regex that matches `name` and the names of the further rows.
+    std::string regexWithFurtherRows(std::string_view name) const;
     /// Returns the devices that the selected ops are placed on, by the names that the account-type regex matches. For a
     /// slice it returns just the slice's own device, if that is one of them or the ops have none.
     std::set<std::string_view> devices(const Profile& profile) const;
@@ -48,6 +65,8 @@ struct Selection {
     std::string stepMarker(const Profile& profile) const;
     /// Returns the row that stands for the selection in `report`, or none if no row does.
     RowId rowIn(const Report& report) const;
+    /// Returns that row, and after it those of the further rows that `report` has.
+    std::vector<RowId> rowsIn(const Report& report) const;
     bool operator==(const Selection&) const = default;
 };
 

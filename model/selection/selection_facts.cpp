@@ -1,6 +1,8 @@
 #include "selection/selection_facts.h"
 
 #include "profile/flow_index.h"
+#include "selection/key_facts.h"
+#include "timeline/colouring.h"
 
 namespace opscope {
 
@@ -21,9 +23,11 @@ void addLaunchedWork(const Profile& profile, SliceId onHost, SelectionFacts& fac
 
 } // namespace
 
-SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options)
+SelectionFacts gatherFacts(const Question& question, const Selection& selection, const Progress& progress)
 {
     constexpr std::size_t kMostBlocks = 40;
+    const IndexPtr& index = question.index;
+    const Options& options = question.options;
     const Profile& profile = index->profile();
     SelectionFacts facts{index, selection};
     if (selection.slices && !selection.slices->empty()) {
@@ -47,6 +51,10 @@ SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, co
         for (const LiveBlock& block : facts.liveBlocks)
             facts.otherBytes -= static_cast<double>(block.bytes);
     }
+    // The list of kernels needs their hues, which are worked out here and not on the window's thread.
+    if (facts.ops && !facts.ops->kernels.empty())
+        colouringOf(*index);
+    addKeyFacts(facts, question, progress);
     return facts;
 }
 

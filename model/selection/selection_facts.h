@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/key_figure.h"
+#include "query/question.h"
 #include "selection/details.h"
 #include "selection/selection.h"
 #include "timeline/counter_plot.h"
@@ -10,6 +12,12 @@ namespace opscope {
 struct SelectionFacts {
     IndexPtr index;
     Selection selection;
+    /// The heading is the selection in a few words, and the place says where it is or what it is part of.
+    std::string heading;
+    std::string place;
+    std::vector<KeyFigure> keyFigures;
+    /// For a row of the code view, these are the lengths of its calls in the period, if calls were recorded.
+    Lengths calls;
     /// Holds the details of the selection's ops. It is none if the selection has no ops, or if it stands for certain
     /// slices and the period holds none of them.
     std::optional<OpDetails> ops;
@@ -28,7 +36,8 @@ struct SelectionFacts {
     double otherBytes = 0;
 };
 
-/// Works out the facts about `selection`. On a large recording that is too slow for the GUI thread.
-SelectionFacts gatherFacts(const IndexPtr& index, const Selection& selection, const Options& options);
+/// Works out the facts about `selection`. If that is of a row, `question` must be the one that gave the row. On a large
+/// recording this is too slow for the GUI thread. Throws `Cancelled`.
+SelectionFacts gatherFacts(const Question& question, const Selection& selection, const Progress& progress);
 
 } // namespace opscope

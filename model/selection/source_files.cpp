@@ -76,7 +76,9 @@ std::map<std::int32_t, double> microsByLineOf(const IndexPtr& index, StringId fi
     Options options;
     options.step = asked.step;
     options.timeRange = asked.timeRange;
+    options.orderBy = tellingOrderOf(&kCodeView, index->profile(), false);
     const MeasuredTree measured = measureTree(index, &kCodeView, options, progress);
+    const MeasureValues* wall = measured.figures.valuesOf(&wallMeasure());
     std::map<std::int32_t, double> micros;
     // A line that recurs in a stack counts once, at its outermost place. The rows below that one follow it directly.
     std::map<std::int32_t, std::uint32_t> countedUpTo;
@@ -86,7 +88,9 @@ std::map<std::int32_t, double> microsByLineOf(const IndexPtr& index, StringId fi
         if (frame == nullptr || frame->file != file || id.index < countedUpTo[frame->line])
             continue;
         countedUpTo[frame->line] = node.end;
-        if (const double total = measured.figures.scale(measured.figures.total[id], Figure::Time); total > 0)
+        const double total =
+            wall != nullptr ? wall->whole[id] : measured.figures.scale(measured.figures.total[id], Figure::Time);
+        if (total > 0)
             micros[frame->line] += total;
     }
     return micros;
@@ -121,6 +125,15 @@ std::string findSource(std::string_view recorded, const std::string& folder, con
     if (bestPath.empty() && wanted.is_absolute() && isSaneFile(wanted))
         return slashed;
     return bestPath;
+}
+
+std::string findSourceBeside(const Profile& profile, std::string_view recorded)
+{
+    const fs::path wanted = fs::path(recorded).lexically_normal();
+    if (profile.files.empty() || wanted.empty() || wanted.is_absolute() || *wanted.begin() == "..")
+        return {};
+    const fs::path path = fs::path(profile.files.front()).parent_path() / wanted;
+    return isSaneFile(path) ? fs::absolute(path).string() : "";
 }
 
 SourceFile openSource(const IndexPtr& index, StringId file, const std::string& path, const Options& options,

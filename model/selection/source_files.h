@@ -13,7 +13,8 @@ struct SourceFile {
     /// The path is empty if the file was not found.
     std::string path;
     std::vector<std::string> lines;
-    /// Maps a line number to the total time of that line's rows in the code view, in microseconds.
+    /// Maps a line number to the time of that line's rows in the code view, in microseconds. That is wall time for a
+    /// trace, and op time for tfprof's files.
     std::map<std::int32_t, double> microsByLine;
     /// Maps the number of each line that the recording names to its recorded text, or else to a comment that names its
     /// function.
@@ -26,6 +27,9 @@ struct SourceFile {
 /// it exists on this machine, or else an empty string. Only ordinary files of a sane size are ever chosen, so a path
 /// from a profile cannot name a device or a pipe.
 std::string findSource(std::string_view recorded, const std::string& folder, const Progress& progress);
+
+/// Returns the file that a relative `recorded` path names in the folder of the recording, or an empty string.
+std::string findSourceBeside(const Profile& profile, std::string_view recorded);
 
 /// Reads a source file, and adds the time that the recording has for each line. `path` is what `findSource` returned
 /// for `file`.

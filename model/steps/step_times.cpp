@@ -123,9 +123,11 @@ std::string_view nameOf(StepKind kind)
     return kind == StepKind::Prefill ? "prefill" : "decode";
 }
 
-StepId typicalStep(const Profile& profile)
+StepId typicalStep(const Profile& profile, bool amongSteady)
 {
-    const std::vector<StepTime> steps = stepTimesOf(profile);
+    std::vector<StepTime> steps = stepTimesOf(profile);
+    if (amongSteady && std::ranges::any_of(steps, &StepTime::isSteady))
+        std::erase_if(steps, [](const StepTime& step) { return !step.isSteady; });
     if (steps.empty())
         return profile.steps.empty() ? StepId() : StepId(0);
     std::vector<double> micros;

@@ -37,6 +37,6 @@ std::vector<StepsOfKind> stepsByKind(const std::vector<StepTime>& steps);
 std::string_view nameOf(StepKind kind);
 
 /// Returns the step whose wall time is nearest to the median, or none if there are no steps.
-StepId typicalStep(const Profile& profile);
+StepId typicalStep(const Profile& profile, bool amongSteady = false);
 
 } // namespace opscope

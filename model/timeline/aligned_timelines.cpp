@@ -17,8 +17,8 @@ struct Anchor {
 Anchor anchorOf(const Timeline& timeline)
 {
     const StepTable& steps = timeline.profile().steps;
-    const auto step =
-        timeline.step ? steps.begin() + timeline.step.index : std::ranges::find_if(steps, &Step::isSteady);
+    const StepId shown = timeline.step ? timeline.step : timeline.homeStep;
+    const auto step = shown ? steps.begin() + shown.index : std::ranges::find_if(steps, &Step::isSteady);
     if (step != steps.end())
         return {step->extent.start, fmt::format("step {}", step->number)};
     return {timeline.opsStart <= timeline.opsEnd ? timeline.opsStart : timeline.start, "first op"};
@@ -49,11 +49,15 @@ AlignedBaseline layOutBaseline(const Question& question, Timeline& recording, Sl
         static_cast<double>(index->profile().ticksPerMicro) / static_cast<double>(recording.profile().ticksPerMicro);
     baseline.caption = fmt::format("Baseline, with its {} aligned to the recording's {}", own.name, other.name);
 
-    const Wide baselineEnd = other.time + Wide{baseline.timeline.end - own.time} * recording.profile().ticksPerMicro /
-                                              index->profile().ticksPerMicro;
+    const auto onRecordingsAxis = [&](Ticks time) {
+        return other.time + Wide{time - own.time} * recording.profile().ticksPerMicro / index->profile().ticksPerMicro;
+    };
+    const Wide baselineEnd = onRecordingsAxis(baseline.timeline.end);
     const Ticks mostSpareTicks = std::max<Ticks>(std::numeric_limits<Ticks>::max() / 2 - recording.end, 0);
     recording.spareTicks = static_cast<Ticks>(std::clamp<Wide>(baselineEnd - recording.end, 0, mostSpareTicks));
     recording.end += recording.spareTicks;
+    const Wide baselineHomeEnd = onRecordingsAxis(baseline.timeline.home.end);
+    recording.home.end = static_cast<Ticks>(std::clamp<Wide>(baselineHomeEnd, recording.home.end, recording.end));
     return baseline;
 }
 

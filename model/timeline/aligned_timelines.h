@@ -20,8 +20,9 @@ struct AlignedBaseline {
     TimeScale scaleBeside(const TimeScale& recording) const;
 };
 
-/// Lays out the baseline of a question that compares. Each side is aligned at the step that it draws, or else at its
-/// first steady step. If the baseline ends later, `recording` gets spare time at its end. Throws as `layOutTimeline`.
+/// Lays out the baseline of a question that compares. Each side is aligned at the step that it draws, or opens on, or
+/// else at its first steady step. If the baseline ends later, `recording` gets spare time at its end. Throws as
+/// `layOutTimeline`.
 AlignedBaseline layOutBaseline(const Question& question, Timeline& recording, SliceFilter::Settings settings,
                                const Progress& progress);
 

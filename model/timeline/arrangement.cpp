@@ -28,7 +28,7 @@ void moveTo(std::vector<Value>& values, const Value& moved, const Value& target)
 
 bool Arrangement::isPinned(const Track& track) const
 {
-    return std::ranges::count(m_pinned, track.key) > 0;
+    return std::ranges::count(pinned, track.key) > 0;
 }
 
 bool Arrangement::isFolded(const Timeline& timeline, RankId rank) const
@@ -36,20 +36,20 @@ bool Arrangement::isFolded(const Timeline& timeline, RankId rank) const
     constexpr std::size_t kMostOpenRanks = 2;
     if (timeline.activityOfRank.empty())
         return false;
-    const auto chosen = m_foldedByUser.find(timeline.profile().rankName(rank));
-    return chosen != m_foldedByUser.end() ? chosen->second : timeline.activityOfRank.size() > kMostOpenRanks;
+    const auto chosen = foldedByUser.find(timeline.profile().rankName(rank));
+    return chosen != foldedByUser.end() ? chosen->second : timeline.activityOfRank.size() > kMostOpenRanks;
 }
 
 void Arrangement::togglePin(const Track& track)
 {
-    if (std::erase(m_pinned, track.key) == 0)
-        m_pinned.push_back(track.key);
+    if (std::erase(pinned, track.key) == 0)
+        pinned.push_back(track.key);
 }
 
 void Arrangement::hide(const Track& track)
 {
-    std::erase(m_pinned, track.key);
-    m_hidden.insert(track.key);
+    std::erase(pinned, track.key);
+    hidden.insert(track.key);
 }
 
 void Arrangement::move(const Timeline& timeline, TrackId moved, TrackId target)
@@ -57,47 +57,73 @@ void Arrangement::move(const Timeline& timeline, TrackId moved, TrackId target)
     const Track& from = timeline.tracks[moved];
     const Track& to = timeline.tracks[target];
     if (isPinned(from) && isPinned(to))
-        return moveTo(m_pinned, from.key, to.key);
+        return moveTo(pinned, from.key, to.key);
     if (isPinned(from) || isPinned(to) || from.device != to.device)
         return;
     std::vector<TrackId> siblings = inOrder(timeline);
     std::erase_if(siblings, [&](TrackId id) { return timeline.tracks[id].device != from.device; });
     moveTo(siblings, moved, target);
     for (std::size_t place = 0; place < siblings.size(); ++place)
-        m_places[timeline.tracks[siblings[place]].key] = place;
+        places[timeline.tracks[siblings[place]].key] = place;
 }
 
 void Arrangement::toggleDevice(const Timeline& timeline, DeviceId device)
 {
     const std::string& key = laneKeysOf(*timeline.index).devices[device];
-    if (m_collapsed.erase(key) == 0)
-        m_collapsed.insert(key);
+    if (collapsed.erase(key) == 0)
+        collapsed.insert(key);
 }
 
 void Arrangement::toggleRank(const Timeline& timeline, RankId rank)
 {
     const bool wasFolded = isFolded(timeline, rank);
-    m_foldedByUser[std::string(timeline.profile().rankName(rank))] = !wasFolded;
+    foldedByUser[std::string(timeline.profile().rankName(rank))] = !wasFolded;
 }
 
 void Arrangement::reveal(const Timeline& timeline, const Track& track)
 {
-    m_hidden.erase(track.key);
-    m_collapsed.erase(laneKeysOf(*timeline.index).devices[track.device]);
+    hidden.erase(track.key);
+    collapsed.erase(laneKeysOf(*timeline.index).devices[track.device]);
     const Profile& profile = timeline.profile();
-    m_foldedByUser[std::string(profile.rankName(profile.devices[track.device].rank))] = false;
+    if (const RankId rank = profile.devices[track.device].rank; isFolded(timeline, rank))
+        toggleRank(timeline, rank);
+}
+
+std::size_t Arrangement::keepOnlyThoseOf(const ProfileIndex& index)
+{
+    const LaneKeys& keys = laneKeysOf(index);
+    std::set<std::string_view> known(keys.devices.begin(), keys.devices.end());
+    known.insert(keys.lanes.begin(), keys.lanes.end());
+    known.insert(keys.counters.begin(), keys.counters.end());
+    for (const RankId rank : index.profile().ranks.ids())
+        known.insert(index.profile().rankName(rank));
+
+    std::set<std::string> gone;
+    const auto isGone = [&](const std::string& name) {
+        if (!known.contains(name))
+            gone.insert(name);
+        return !known.contains(name);
+    };
+    const auto isOfGoneLane = [&](const Track::Key& key) { return isGone(key.first); };
+    std::erase_if(pinned, isOfGoneLane);
+    std::erase_if(hidden, isOfGoneLane);
+    std::erase_if(places, [&](const auto& entry) { return isOfGoneLane(entry.first); });
+    std::erase_if(heightsPx, [&](const auto& entry) { return isOfGoneLane(entry.first); });
+    std::erase_if(collapsed, isGone);
+    std::erase_if(foldedByUser, [&](const auto& entry) { return isGone(entry.first); });
+    return gone.size();
 }
 
 std::vector<TrackId> Arrangement::inOrder(const Timeline& timeline) const
 {
     const auto placeOf = [&](TrackId id) {
-        const auto chosen = m_places.find(timeline.tracks[id].key);
-        return chosen == m_places.end() ? timeline.tracks.size() + m_places.size() : chosen->second;
+        const auto chosen = places.find(timeline.tracks[id].key);
+        return chosen == places.end() ? timeline.tracks.size() + places.size() : chosen->second;
     };
     std::vector<TrackId> tracks;
     for (const TrackId id : timeline.tracks.ids())
         tracks.push_back(id);
-    for (auto first = tracks.begin(); first != tracks.end() && !m_places.empty();) {
+    for (auto first = tracks.begin(); first != tracks.end() && !places.empty();) {
         const DeviceId device = timeline.tracks[*first].device;
         const auto last =
             std::find_if(first, tracks.end(), [&](TrackId id) { return timeline.tracks[id].device != device; });
@@ -111,8 +137,8 @@ int Arrangement::rowHeightOf(const Track& track, int usualRowPx) const
 {
     constexpr int kThinnestRowPx = 2;
     constexpr int kTallestRowPx = 200;
-    const auto chosen = m_heights.find(track.key);
-    return chosen == m_heights.end()
+    const auto chosen = heightsPx.find(track.key);
+    return chosen == heightsPx.end()
                ? usualRowPx
                : std::clamp((chosen->second - kGapPx) / rowCountOf(track), kThinnestRowPx, kTallestRowPx);
 }
@@ -120,10 +146,12 @@ int Arrangement::rowHeightOf(const Track& track, int usualRowPx) const
 void Arrangement::fitHeights(const Timeline& timeline, Layout& layout, int rowPx, int freePx) const
 {
     constexpr int kTitleMarginPx = 5;
-    constexpr int kMostGrowth = 3;
+    constexpr int kDeviceGapPx = 6;
+    constexpr int kMostGrowth = 2;
     const auto stack = [&](int usualRowPx) {
         layout.heightPx = layout.pinnedPx = 0;
         for (Band& band : layout.bands) {
+            layout.heightPx += band.opensDevice && layout.heightPx > 0 ? kDeviceGapPx : 0;
             band.topPx = layout.heightPx;
             band.heightPx = rowPx + kTitleMarginPx;
             if (band.track) {
@@ -147,7 +175,7 @@ Layout Arrangement::layOut(const Timeline& timeline, int rowPx, int freePx) cons
 {
     Layout layout;
     const std::vector<TrackId> tracks = inOrder(timeline);
-    for (const Track::Key& key : m_pinned) {
+    for (const Track::Key& key : pinned) {
         const auto found = std::ranges::find(tracks, key, [&](TrackId id) { return timeline.tracks[id].key; });
         if (found != tracks.end())
             layout.bands.push_back({.track = *found, .isPinned = true});
@@ -158,7 +186,7 @@ Layout Arrangement::layOut(const Timeline& timeline, int rowPx, int freePx) cons
     std::size_t drawnCount = 0;
     for (const TrackId id : tracks) {
         const Track& track = timeline.tracks[id];
-        const bool isHidden = m_hidden.contains(track.key);
+        const bool isHidden = hidden.contains(track.key);
         layout.hiddenCount += isHidden ? 1 : 0;
         if (isHidden || isPinned(track))
             continue;
@@ -171,11 +199,12 @@ Layout Arrangement::layOut(const Timeline& timeline, int rowPx, int freePx) cons
             layout.lacksTracks = true;
             continue;
         }
-        const bool isCollapsed = m_collapsed.contains(laneKeysOf(*timeline.index).devices[track.device]);
-        if (track.device != std::exchange(previousDevice, track.device))
-            layout.bands.push_back({.device = track.device, .isFolded = isCollapsed});
+        const bool isCollapsed = collapsed.contains(laneKeysOf(*timeline.index).devices[track.device]);
+        const bool opensDevice = track.device != std::exchange(previousDevice, track.device);
         if (!isCollapsed)
-            layout.bands.push_back({.track = id});
+            layout.bands.push_back({.track = id, .opensDevice = opensDevice});
+        else if (opensDevice)
+            layout.bands.push_back({.device = track.device, .isFolded = true});
     }
 
     layout.positionOf.assign(timeline.tracks.size(), -1);

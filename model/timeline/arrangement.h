@@ -7,7 +7,7 @@
 
 namespace opscope {
 
-/// A band is one horizontal strip of the timeline. It shows the title of a rank, the title of a device, or a track.
+/// A band is one horizontal strip of the timeline. It shows the title of a rank, a collapsed device, or a track.
 struct Band {
     RankId rank;
     DeviceId device;
@@ -15,6 +15,8 @@ struct Band {
     /// A title is folded if the tracks that it heads are left out.
     bool isFolded = false;
     bool isPinned = false;
+    /// The first track of a device names it, and has the handle that collapses it.
+    bool opensDevice = false;
     int topPx = 0;
     int heightPx = 0;
     /// Each row of a track is this many pixels high. The value is 0 for a title.
@@ -55,31 +57,34 @@ public:
     bool isFolded(const Timeline& timeline, RankId rank) const;
     void togglePin(const Track& track);
     void hide(const Track& track);
-    void showHidden() { m_hidden.clear(); }
+    void showHidden() { hidden.clear(); }
     /// Puts `moved` where `target` is. Does nothing unless both are pinned, or both are unpinned tracks of one device.
     void move(const Timeline& timeline, TrackId moved, TrackId target);
-    void resize(const Track& track, int heightPx) { m_heights[track.key] = heightPx; }
+    void resize(const Track& track, int heightPx) { heightsPx[track.key] = heightPx; }
     void toggleDevice(const Timeline& timeline, DeviceId device);
     void toggleRank(const Timeline& timeline, RankId rank);
     /// Undoes whatever keeps the track from being drawn.
     void reveal(const Timeline& timeline, const Track& track);
 
+    /// Forgets the tracks, devices and ranks that the recording does not have, and returns how many those were.
+    std::size_t keepOnlyThoseOf(const ProfileIndex& index);
+
     bool operator==(const Arrangement&) const = default;
+
+    std::vector<Track::Key> pinned;
+    std::set<Track::Key> hidden;
+    /// A track has this place among the tracks of its device. Those without an entry come after the others.
+    std::map<Track::Key, std::size_t> places;
+    std::map<Track::Key, int> heightsPx;
+    std::set<std::string> collapsed;
+    /// For each rank that the user has folded or opened, this says whether it is folded. The other ranks start folded
+    /// if there are many.
+    std::map<std::string, bool, std::less<>> foldedByUser;
 
 private:
     std::vector<TrackId> inOrder(const Timeline& timeline) const;
     int rowHeightOf(const Track& track, int usualRowPx) const;
     void fitHeights(const Timeline& timeline, Layout& layout, int rowPx, int freePx) const;
-
-    std::vector<Track::Key> m_pinned;
-    std::set<Track::Key> m_hidden;
-    /// A track has this place among the tracks of its device. Those without an entry come after the others.
-    std::map<Track::Key, std::size_t> m_places;
-    std::map<Track::Key, int> m_heights;
-    std::set<std::string> m_collapsed;
-    /// For each rank that the user has folded or opened, this says whether it is folded. The other ranks start folded
-    /// if there are many.
-    std::map<std::string, bool, std::less<>> m_foldedByUser;
 };
 
 } // namespace opscope

@@ -1,8 +1,65 @@
 #include "timeline/colouring.h"
 
-namespace opscope {
+#include "measures/kernels.h"
 
-Colouring::Colouring(const Profile& profile) : m_scopes(profile.paths.size())
+#include <absl/container/flat_hash_map.h>
+
+namespace opscope {
+namespace {
+
+Hue hueOfHostSlice(const Profile& profile, SliceId slice)
+{
+    if (const FrameId frame = profile.frameOf(slice))
+        return profile.frames[frame].isLibrary ? Hue::Structure : Hue::Python;
+    if (!profile.slices.isSummed(slice))
+        return Hue::Structure;
+    switch (profile.slices.work[slice]) {
+    case WorkKind::Collective:
+        return Hue::Communication;
+    case WorkKind::Copy:
+        return Hue::Copy;
+    case WorkKind::Wait:
+        return Hue::Waiting;
+    case WorkKind::Input:
+        return Hue::Input;
+    case WorkKind::Launch:
+    case WorkKind::Allocation:
+    case WorkKind::Dispatch:
+    case WorkKind::Loading:
+        return Hue::Launching;
+    default:
+        return profile.hasRole(slice, OpRole::Annotation) ? Hue::Structure : Hue::HostCompute;
+    }
+}
+
+} // namespace
+
+Colouring::Colouring(const Profile& profile) : m_hues(profile.slices.size()), m_scopes(profile.paths.size())
+{
+    const Slices& slices = profile.slices;
+    absl::flat_hash_map<std::tuple<StringId, StringId, WorkKind>, Hue> huesOfAlike;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] != SliceKind::Accelerator) {
+            m_hues[slice] = hueOfHostSlice(profile, slice);
+            continue;
+        }
+        const auto [entry, isNew] = huesOfAlike.try_emplace(
+            {profile.kernelNameOf(slice), profile.ops[slices.op[slice]].type, slices.work[slice]});
+        if (isNew) {
+            entry->second = hueOfKernelClass(kernelClassOf(profile, slice));
+            m_huesOfKernels.insert(entry->second);
+        }
+        m_hues[slice] = entry->second;
+    }
+    findScopes(profile);
+}
+
+const Colouring& colouringOf(const ProfileIndex& index)
+{
+    return index.cached<Colouring>([&] { return Colouring(index.profile()); });
+}
+
+void Colouring::findScopes(const Profile& profile)
 {
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     Column<PathId, bool> isNoScope(profile.paths.size());

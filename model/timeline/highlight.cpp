@@ -20,27 +20,14 @@ Highlight highlightWhere(const Timeline& timeline, const Progress& progress, con
     }
     for (SliceRow& row : highlight.rows)
         row.buildLevels(slices);
+    Column<RankId, Intervals> times(timeline.activityOfRank.size());
+    for (const SliceId slice : times.empty() ? std::span<const SliceId>() : highlight.slices)
+        times[timeline.profile().rankOf(slice)].push_back({slices.start[slice], slices.end(slice)});
+    for (Intervals& ofRank : times)
+        highlight.timeOfRank.emplace_back(std::move(ofRank));
     std::stable_sort(highlight.slices.begin(), highlight.slices.end(),
                      [&](SliceId a, SliceId b) { return slices.start[a] < slices.start[b]; });
     return highlight;
-}
-
-Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress)
-{
-    const Slices& slices = timeline.profile().slices;
-    Column<OpId, bool> wanted(timeline.profile().ops.size());
-    for (const OpId op : ops)
-        wanted[op] = true;
-    return highlightWhere(timeline, progress,
-                          [&](SliceId slice) { return slices.isSummed(slice) && wanted[slices.op[slice]]; });
-}
-
-Highlight highlightSlices(const Timeline& timeline, const std::vector<SliceId>& slices, const Progress& progress)
-{
-    Column<SliceId, bool> wanted(timeline.profile().slices.size());
-    for (const SliceId slice : slices)
-        wanted[slice] = true;
-    return highlightWhere(timeline, progress, [&](SliceId slice) { return static_cast<bool>(wanted[slice]); });
 }
 
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress)

@@ -12,6 +12,9 @@ struct Highlight {
     /// Each row holds the highlighted slices of the timeline's row with the same id.
     Column<SliceRowId, SliceRow> rows;
 
+    /// A folded rank has no rows, so the time of its highlighted slices is here. The column is empty for one rank.
+    Column<RankId, IntervalSet> timeOfRank;
+
     /// Holds a segment of the critical path, and the slice that owns it.
     struct PathPart {
         Interval time;
@@ -23,8 +26,6 @@ struct Highlight {
 };
 
 Highlight highlightWhere(const Timeline& timeline, const Progress& progress, const std::function<bool(SliceId)>& test);
-Highlight highlightOps(const Timeline& timeline, const std::vector<OpId>& ops, const Progress& progress);
-Highlight highlightSlices(const Timeline& timeline, const std::vector<SliceId>& slices, const Progress& progress);
 /// Highlights the slices that lie on the critical path for most of their length.
 Highlight highlightCriticalPath(const Timeline& timeline, const Progress& progress);
 

@@ -15,6 +15,8 @@ struct ThreadFacts {
     bool marksSteps = false;
     Ticks forwardTime = 0;
     Ticks backwardTime = 0;
+    /// On a stream, the kernels that compute take this long.
+    Ticks kernelTime = 0;
 };
 
 ThreadFacts factsOf(const Profile& profile, const Lane& lane)
@@ -22,6 +24,8 @@ ThreadFacts factsOf(const Profile& profile, const Lane& lane)
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     ThreadFacts facts;
     for (const SliceId slice : lane.slices) {
+        if (profile.slices.kind[slice] == SliceKind::Accelerator && profile.slices.work[slice] == WorkKind::Compute)
+            facts.kernelTime += profile.slices.self[slice];
         if (profile.slices.kind[slice] != SliceKind::Cpu)
             continue;
         const Op& op = profile.ops[profile.slices.op[slice]];
@@ -87,11 +91,19 @@ std::vector<TitledLane> titledLanes(const Profile& profile, const std::vector<La
             {lanesOfDevice[lanes.size()],
              needsNumber ? fmt::format("{} {}", each.name.empty() ? unnamed : each.name, each.number) : each.name});
     }
-    if (hasMain) {
-        const auto place = lanes.begin() + static_cast<std::ptrdiff_t>(main);
+    const auto busiest = std::ranges::max_element(facts, {}, &ThreadFacts::kernelTime);
+    if (hasMain || areStreams) {
+        const auto place = lanes.begin() + ((hasMain ? likeliest : busiest) - facts.begin());
         std::rotate(lanes.begin(), place, place + 1);
     }
     return lanes;
+}
+
+std::string deviceLabelOf(const Profile& profile, DeviceId device)
+{
+    const std::string name = shortDeviceName(profile.strings[profile.devices[device].name]);
+    const std::string rank = fmt::format("{}/", profile.rankName(profile.devices[device].rank));
+    return name.starts_with(rank) ? name.substr(rank.size()) : name;
 }
 
 } // namespace opscope

@@ -54,10 +54,17 @@ bool SliceFilter::shows(SliceId slice)
     return slices.op[slice] ? shows(slices.op[slice]) : showsOther(slice);
 }
 
+bool SliceFilter::showsFrame(FrameId frame) const
+{
+    if (m_settings.frames != Frames::Own)
+        return m_settings.frames == Frames::All;
+    return frame && (!m_profile.frames[frame].isLibrary || frame == m_settings.selectedFrame);
+}
+
 bool SliceFilter::showsOther(SliceId slice)
 {
     const Slices& slices = m_profile.slices;
-    if (slices.kind[slice] == SliceKind::PythonFrame && !m_settings.pythonFrames)
+    if (slices.kind[slice] == SliceKind::PythonFrame && !showsFrame(m_profile.frameOf(slice)))
         return false;
     const DeviceId device = m_profile.lanes[slices.lane[slice]].device;
     if (m_accountedDevices[device] == 0)

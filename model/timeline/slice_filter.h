@@ -9,11 +9,16 @@ namespace opscope {
 /// has no op is judged by its own name, length and device.
 class SliceFilter {
 public:
+    /// Says which Python frames are shown. `Own` leaves out those of libraries.
+    enum class Frames : std::uint8_t { None, Own, All };
+
     struct Settings {
-        bool pythonFrames = true;
+        Frames frames = Frames::All;
         /// When this is set, devices that repeat another are shown, such as the numbered streams that
         /// repeat `stream:all`.
         bool redundantDevices = false;
+        /// This frame is shown with the user's own, even if it is a library's.
+        FrameId selectedFrame;
 
         bool operator==(const Settings&) const = default;
     };
@@ -26,6 +31,12 @@ public:
     bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
     bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }
     bool showsInstants(DeviceId device) const { return m_accountedDevices[device] != 0; }
+    /// Says whether the frames that long gaps wait for are shown whoever wrote them, which no filter on names allows.
+    bool showsCulprits() const
+    {
+        return m_settings.frames == Frames::Own && m_startNames.passesAll() && m_show.passesAll() && m_hide.empty() &&
+               m_shortestPicos == 0;
+    }
     bool shows(OpId op) const { return m_shownOps[op] != 0; }
     const Period& period() const { return m_period; }
     /// `start` and `end` return the extent of the step, or the bounds of the whole recording if no one step is chosen.
@@ -33,6 +44,7 @@ public:
     Ticks end() const { return m_end; }
 
 private:
+    bool showsFrame(FrameId frame) const;
     bool showsOther(SliceId slice);
 
     const Profile& m_profile;

@@ -14,6 +14,9 @@ struct TimeScale {
 
     static TimeScale showing(Ticks from, Ticks to, double widthPx);
 
+    /// Returns a scale that is zoomed out so far that `keptWithin` makes it show everything, at any width.
+    static TimeScale everything() { return {.ticksPerPx = std::numeric_limits<double>::max()}; }
+
     double xOf(Ticks time) const { return (static_cast<double>(time - origin) - originFraction) / ticksPerPx; }
     /// Returns the time at `xPx`, rounded down to a whole tick.
     Ticks timeAt(double xPx) const;

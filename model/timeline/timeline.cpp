@@ -73,20 +73,16 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
                      .rows = rows};
     };
 
-    // A stream's annotations get a track of their own. Otherwise they would push the kernels down to varying rows.
+    // A stream's annotations get a track of their own, below its kernels, which they would push down to varying rows.
     const auto kinds = std::span(*profile.slices.kind).subspan(lane.slices.first, lane.slices.size());
     const bool isStream = lane.nests && std::ranges::find(kinds, SliceKind::Accelerator) != kinds.end();
     const auto isAnnotation = [&](SliceId slice) { return isStream && !profile.slices.isSummed(slice); };
-    if (isStream) {
-        const auto rows = addRows(timeline, lane, progress,
-                                  [&](SliceId slice) { return isAnnotation(slice) && filter.shows(slice); });
-        if (!rows.empty())
-            addTrack(timeline, trackFor(kAnnotationsPart, "annotations of " + rowName(profile, lane, 0),
-                                        titled.title + " annotations", rows));
-    }
-
+    const auto isShown = [&](SliceId slice) {
+        return filter.shows(slice) || (filter.showsCulprits() && timeline.idleGaps->isCulprit(slice) &&
+                                       filter.isInPeriod(slice) && filter.showsInstants(lane.device));
+    };
     const auto rows =
-        addRows(timeline, lane, progress, [&](SliceId slice) { return !isAnnotation(slice) && filter.shows(slice); });
+        addRows(timeline, lane, progress, [&](SliceId slice) { return !isAnnotation(slice) && isShown(slice); });
     if (lane.nests) {
         Track thread = trackFor(0, rowName(profile, lane, 0), titled.title, rows);
         if (filter.showsInstants(lane.device))
@@ -96,6 +92,12 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
             lane.slices.empty() && !(profile.runsPython && profile.devices[lane.device].role == DeviceRole::Other);
         if (!rows.empty() || (isOnlyForInstants && !thread.instants.empty()))
             addTrack(timeline, std::move(thread));
+        const auto isShownAnnotation = [&](SliceId slice) { return isAnnotation(slice) && filter.shows(slice); };
+        const auto annotations =
+            isStream ? addRows(timeline, lane, progress, isShownAnnotation) : IdRange<SliceRowId>();
+        if (!annotations.empty())
+            addTrack(timeline, trackFor(kAnnotationsPart, "annotations of " + rowName(profile, lane, 0),
+                                        titled.title + " annotations", annotations));
         return;
     }
     for (std::uint32_t part = 0; part < std::min<std::size_t>(rows.size(), kMostTracks); ++part) {
@@ -103,6 +105,59 @@ void addLane(Timeline& timeline, const TitledLane& titled, SliceFilter& filter, 
         addTrack(timeline, trackFor(part, rowName(profile, lane, part), fmt::format("{} {}", titled.title, part),
                                     {rows.first + part, last}));
     }
+}
+
+/// Returns the devices with each rank's accelerators before its host, since a deep stack would push them out of sight.
+std::vector<DeviceId> devicesFromTheTop(const Profile& profile)
+{
+    std::vector<DeviceId> devices = devicesInOrder(profile);
+    for (auto first = devices.begin(); first != devices.end();) {
+        const RankId rank = profile.devices[*first].rank;
+        const auto last =
+            std::find_if(first, devices.end(), [&](DeviceId id) { return profile.devices[id].rank != rank; });
+        std::stable_partition(first, last,
+                              [&](DeviceId id) { return profile.devices[id].role == DeviceRole::Execution; });
+        first = last;
+    }
+    return devices;
+}
+
+void addCounter(Timeline& timeline, CounterId id)
+{
+    const Counter& counter = timeline.profile().counters[id];
+    Track track{counter.device, std::string(timeline.profile().strings[counter.name])};
+    track.title = track.name;
+    track.key = {laneKeysOf(*timeline.index).counters[id], 0};
+    track.counter = id;
+    track.plot = CounterPlot(counter, timeline.start, timeline.end);
+    timeline.tracks.push_back(std::move(track));
+}
+
+void placeIdleGaps(Timeline& timeline)
+{
+    std::set<StringId> done;
+    for (Track& track : timeline.tracks) {
+        const Device& device = timeline.profile().devices[track.device];
+        const auto gaps = timeline.idleGaps->ofAccelerator.find(device.accelerator);
+        if (gaps != timeline.idleGaps->ofAccelerator.end() && device.role == DeviceRole::Execution &&
+            !track.rows.empty() && done.insert(device.accelerator).second)
+            track.gaps = gaps->second;
+    }
+}
+
+void chooseHome(Timeline& timeline, StepChoice steps)
+{
+    const Profile& profile = timeline.profile();
+    timeline.home = {timeline.start, timeline.end};
+    if (!timeline.step && steps.kind == StepChoice::Kind::Steady)
+        timeline.homeStep = typicalStep(profile, true);
+    // A profiler may run for seconds before the few milliseconds that matter.
+    const bool opsAreASliver =
+        timeline.opsStart < timeline.opsEnd && timeline.opsEnd - timeline.opsStart < timeline.home.length() / 4;
+    if (timeline.homeStep && profile.steps[timeline.homeStep].window.length() > 0)
+        timeline.home = profile.steps[timeline.homeStep].window;
+    else if (opsAreASliver)
+        timeline.home = {timeline.opsStart, timeline.opsEnd};
 }
 
 IntervalSet deviceActivityOf(const Slices& slices)
@@ -148,6 +203,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     timeline.start = filter.start();
     timeline.end = filter.end();
     timeline.hasPythonFrames = profile.slices.any(SliceKind::PythonFrame);
+    timeline.idleGaps = idleGapsOf(*index, options.step, progress);
     timeline.rowOf.resize(profile.slices.size());
     Column<DeviceId, std::vector<LaneId>> lanesOf(profile.devices.size());
     for (const LaneId lane : profile.lanes.ids())
@@ -155,28 +211,23 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     Column<DeviceId, std::vector<CounterId>> countersOf(profile.devices.size());
     for (const CounterId counter : profile.counters.ids())
         countersOf[profile.counters[counter].device].push_back(counter);
-    for (const DeviceId device : devicesInOrder(profile)) {
+    for (const DeviceId device : devicesFromTheTop(profile)) {
         if (!filter.shows(device))
             continue;
         for (const TitledLane& lane : titledLanes(profile, lanesOf[device]))
             addLane(timeline, lane, filter, progress);
         for (const CounterId id : countersOf[device]) {
-            const Counter& counter = profile.counters[id];
-            if (counter.samples.empty() || !filter.shows(counter))
-                continue;
-            Track track{device, std::string(profile.strings[counter.name])};
-            track.title = track.name;
-            track.key = {laneKeysOf(*index).counters[id], 0};
-            track.counter = id;
-            track.plot = CounterPlot(counter, timeline.start, timeline.end);
-            timeline.tracks.push_back(std::move(track));
+            if (!profile.counters[id].samples.empty() && filter.shows(profile.counters[id]))
+                addCounter(timeline, id);
         }
     }
+    placeIdleGaps(timeline);
+    chooseHome(timeline, options.step);
     const auto rankOf = [&](const Track& track) { return profile.devices[track.device].rank; };
     if (!timeline.tracks.empty() && rankOf(timeline.tracks.front()) != rankOf(timeline.tracks.back()))
         timeline.activityOfRank = activityOfRanks(profile);
     timeline.deviceActivity = deviceActivityOf(profile.slices);
-    timeline.colouring = Colouring(profile);
+    timeline.colouring = &colouringOf(*index);
     // The flows and the job are built here, so that the first selection does not stall the thread that draws its arrows
     // and its partners.
     flowsOf(*index);

@@ -3,6 +3,7 @@
 #include "ranks/busy_time.h"
 #include "timeline/colouring.h"
 #include "timeline/counter_plot.h"
+#include "timeline/idle_gaps.h"
 #include "timeline/slice_filter.h"
 #include "timeline/slice_row.h"
 
@@ -27,6 +28,8 @@ struct Track {
     /// The instants are in order of time.
     std::span<const InstantEvent> instants;
     IdRange<SliceRowId> rows;
+    /// The first track of an accelerator's kernels has the gaps in which none of its streams works, in order of time.
+    std::span<const ExplainedGap> gaps;
     CounterId counter;
     std::optional<CounterPlot> plot;
 };
@@ -42,6 +45,9 @@ struct Timeline {
     Ticks end = 0;
     /// This much time before `end` is empty. It makes room for a longer baseline on the same axis.
     Ticks spareTicks = 0;
+    /// The view opens on this interval. That is a typical step if several are drawn, which `homeStep` then names.
+    Interval home;
+    StepId homeStep;
     /// The ops that are shown lie from `opsStart` to `opsEnd`. That interval ends before it starts if there are none.
     Ticks opsStart = std::numeric_limits<Ticks>::max();
     Ticks opsEnd = 0;
@@ -56,7 +62,9 @@ struct Timeline {
     Column<RankId, RankActivity> activityOfRank;
     /// These are the intervals of the whole recording in which any accelerator works.
     IntervalSet deviceActivity{{}};
-    Colouring colouring;
+    /// The colouring belongs to `index`.
+    const Colouring* colouring = nullptr;
+    std::shared_ptr<const IdleGaps> idleGaps;
     /// Each slice has its row here, or none if it is not shown.
     Column<SliceId, SliceRowId> rowOf;
 

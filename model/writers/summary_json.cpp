@@ -19,7 +19,7 @@ public:
         m_json.beginObject().key("view").string("advise");
         member("producer").string(m_profile.producer);
         member("devices").strings(m_summary.deviceNames());
-        member("rank_count").integer(m_summary.rankCount());
+        member("rank_count").integer(recordedRankCount(m_summary.profile()));
         member("op_count").integer(std::ssize(m_profile.ops));
         member("notes").strings(m_summary.notes);
         member("period").string(m_summary.period);

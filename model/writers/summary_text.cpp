@@ -51,6 +51,20 @@ public:
         }
     }
 
+    void operator()(const KeyFigures& /*figures*/) {}
+
+    void operator()(const Ranking& ranking)
+    {
+        Grid grid{0, ranking.isOfChanges ? 1U : 2U};
+        for (const Ranking::Entry& entry : ranking.entries) {
+            if (ranking.isOfChanges)
+                grid.rows.push_back({{units::signedTime(entry.micros)}, entry.name});
+            else
+                grid.rows.push_back({{units::time(entry.micros)}, {units::percent(entry.share)}, entry.name});
+        }
+        (*this)(grid);
+    }
+
     void operator()(const SplitBars& split)
     {
         for (const SplitBars::Bar& bar : split.bars) {

@@ -188,6 +188,21 @@ std::optional<double> savingOfGone(const Inspection& inspection, const Plan& pla
            withRemainingSteps(inspection, std::move(findings)).back().stepAfterMicros.value_or(0);
 }
 
+/// Returns the slices whose time the remedy changes, or null if it names none.
+std::shared_ptr<const std::vector<SliceId>> slicesChangedBy(const Inspection& inspection, const Remedy& remedy)
+{
+    std::vector<SliceId> slices = remedy.claimedKernels;
+    for (const PieceId piece : slices.empty() && remedy.scenario ? inspection.graph.pieces.ids() : IdRange<PieceId>()) {
+        const Owner& owner = inspection.ownerOf(piece);
+        const SliceId slice = owner.frame ? owner.frame : owner.slice;
+        if (slice && (remedy.scenario->factors[piece] < 1 || remedy.scenario->unblocked[piece]))
+            slices.push_back(slice);
+    }
+    std::sort(slices.begin(), slices.end());
+    slices.erase(std::unique(slices.begin(), slices.end()), slices.end());
+    return slices.empty() ? nullptr : std::make_shared<const std::vector<SliceId>>(std::move(slices));
+}
+
 /// Returns a sentence on the host's work that keeps the accelerators idle and that no finding explains. It is empty if
 /// there is little such work.
 std::string describeUnexplained(const Inspection& inspection)
@@ -230,8 +245,11 @@ Plan makePlan(Inspection& inspection, const Plan* later)
         }
         plan.microsSavedByGone = savingOfGone(inspection, plan, *later);
     }
-    for (Finding& finding : plan.findings)
+    for (Finding& finding : plan.findings) {
+        finding.link.subject = finding.title;
+        finding.link.slices = slicesChangedBy(inspection, finding.remedy);
         finding.remedy = {};
+    }
     plan.unchecked = uncheckedRules(inspection);
     if (missingForTimes(inspection).empty()) {
         plan.unexplained = describeUnexplained(inspection);

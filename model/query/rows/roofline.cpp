@@ -4,6 +4,7 @@
 #include "costs/roofs.h"
 #include "query/figures/cost_figures.h"
 #include "query/figures/op_figures.h"
+#include "query/tables/window_table.h"
 
 #include <fmt/format.h>
 
@@ -30,6 +31,7 @@ Roofline::Dot dotOf(const Report& report, RowId row)
         dot.description += fmt::format("\n{} of the roofline, bound by {}", units::percent(share),
                                        report.textOf(report.rows[row].node, measureWithKey("bound")));
     }
+    dot.hue = hueOf(report, row).value_or(dot.hue);
     return dot;
 }
 
@@ -56,6 +58,19 @@ std::vector<Roofline::Roof> roofsInUse(const Report& report)
     return found;
 }
 
+/// Drops the last dots, which together take hardly any time and would stretch the axes. Returns their number.
+std::int64_t dropBriefDots(std::vector<Roofline::Dot>& dots)
+{
+    constexpr double kDroppedShare = 0.01;
+    double spareMicros = 0;
+    for (const Roofline::Dot& dot : dots)
+        spareMicros += kDroppedShare * dot.micros;
+    std::int64_t count = 0;
+    for (; !dots.empty() && dots.back().micros < spareMicros; dots.pop_back(), ++count)
+        spareMicros -= dots.back().micros;
+    return count;
+}
+
 } // namespace
 
 Roofline rooflineOf(const Report& report)
@@ -68,6 +83,8 @@ Roofline rooflineOf(const Report& report)
     }
     std::ranges::stable_sort(chart.dots, std::greater(), &Roofline::Dot::micros);
 
+    const std::int64_t briefCount = dropBriefDots(chart.dots);
+
     if (!recordsFigure(*report.index, Figure::Flops))
         chart.caption = describeMissingFlops(report);
     else if (chart.dots.empty())
@@ -77,6 +94,9 @@ Roofline rooflineOf(const Report& report)
             "A dot is an op and its shapes, sized by time. The device's peaks are unknown, so no roof is drawn.";
     else
         chart.caption = "A dot is an op and its shapes, sized by time. Ops without flops are not drawn.";
+    if (briefCount > 0)
+        chart.caption +=
+            fmt::format(" Left out: {} with under 1% of the time together.", units::counted(briefCount, "dot"));
     return chart;
 }
 

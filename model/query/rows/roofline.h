@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/hues.h"
 #include "query/rows/report.h"
 
 namespace opscope {
@@ -15,6 +16,8 @@ struct Roofline {
         double micros = 0;
         /// The description has a few lines with the dot's name and figures.
         std::string description;
+        /// The dot has the hue of its main kernel, or that of the host if it has no kernel.
+        Hue hue = Hue::HostCompute;
     };
     /// Holds a device's limits for one type of number. Either limit is 0 if it is unknown.
     struct Roof {

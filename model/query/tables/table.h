@@ -44,7 +44,11 @@ struct TableColumn {
     std::string title;
     std::string help;
     std::function<std::string(const Report&, RowId)> text;
-    /// Returns the length of a bar behind the text, from 0 to 1. The function is empty for a column without bars.
+    /// Returns the figure that `text` spells, in `unit`. A column of times or bytes has this function, so that the
+    /// window can give all of its rows in one unit.
+    std::function<double(const Report&, RowId)> number;
+    Unit unit = Unit::Count;
+    /// Returns the length of a bar beside the text, from 0 to 1. The function is empty for a column without bars.
     std::function<double(const Report&, RowId)> bar;
     /// Sorting by the column sets `-order_by` and `-order_on` to these values.
     std::string orderBy;
@@ -76,7 +80,7 @@ struct TableColumn {
     }
 };
 
-/// Returns every column that the view can show people, in the order of the window. The first is the name.
+/// Returns every column that the view can show people, in the order of a text report. The first is the name.
 std::vector<TableColumn> shownColumnsOf(const View& view);
 
 /// Returns the view's headline, or else a line such as `3.00ms in all (step 2)`, with the baseline's time

@@ -41,6 +41,7 @@ void showAs(TableColumn& column, const Measure& measure)
     column.title = measure.title;
     column.help = measure.help;
     column.orderBy = measure.key;
+    column.unit = measure.unit;
     column.widthInDigits = measure.widthInDigits;
     column.isNumber = measure.unit != Unit::Text;
 }
@@ -95,6 +96,7 @@ void showFigure(TableColumn& self, TableColumn& total, const Measure& measure, c
     TableColumn& whole = view.isList() ? self : total;
     showAs(whole, measure);
     whole.text = [figure](const Report& r, RowId row) { return figureText(r, r.weight(row), figure); };
+    whole.number = [figure](const Report& r, RowId row) { return r.value(r.weight(row), figure); };
     if (figure == Figure::Flops)
         whole.text = flopsText;
     if (figure == Figure::Ops)
@@ -113,6 +115,8 @@ void showFigure(TableColumn& self, TableColumn& total, const Measure& measure, c
     self.orderBy = measure.key;
     self.orderOn = Basis::Self;
     self.text = [](const Report& r, RowId row) { return figureText(r, r.self(row), Figure::Time); };
+    self.number = [](const Report& r, RowId row) { return r.micros(r.self(row)); };
+    self.unit = Unit::Micros;
     self.bar = [](const Report& r, RowId row) { return r.share(r.self(row)); };
     self.isPointless = [](const Report& r) { return r.options.bottomUp; };
 }
@@ -157,6 +161,12 @@ TableColumn measureColumn(const Measure& measure, Side side, Basis basis)
     column.cell = [&measure, side, basis](const Report& report, RowId row) {
         return measureCell(*figuresOf(report, side).valuesOf(&measure), report.rows[row].node, basis);
     };
+    if (measure.unit != Unit::Text && !measure.identifiesRow) {
+        column.number = [cell = column.cell](const Report& report, RowId row) {
+            const Cell value = cell(report, row);
+            return std::holds_alternative<double>(value) ? std::get<double>(value) : NAN;
+        };
+    }
     return column;
 }
 
@@ -216,6 +226,8 @@ TableColumn wallChangeColumn()
             .title = "Wall change",
             .help = "The row's wall time less that in the baseline. A tilde marks a change within noise",
             .text = text,
+            .number = [](const Report& r, RowId row) { return r.wallChangeOf(r.rows[row].node); },
+            .unit = Unit::Micros,
             .orderBy = std::string(kWallChangeKey),
             .widthInDigits = 13,
             .needs = &wallMeasure(),

@@ -211,6 +211,7 @@ const View kCodeView{
     .setRowRules = followTfprofInCode,
     .leadColumns = {"place", "source", "micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .openingColumns = {"place", kWallKey, "own_wall", "micros", "self", "accelerator_micros", "teraflops_per_s"},
     .nameOrder = "function",
     .hasFrames = true,
     .mergesRepeats = true,

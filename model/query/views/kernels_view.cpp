@@ -105,6 +105,7 @@ const View kKernelsView{
     .leadColumns = {"class", "micros", "share", "runs"},
     .detailColumns = {"occupancy", "median_micros", "p99_micros", "max_micros", "launch_delay_micros", "grid", "block",
                       "registers", "shared_memory_bytes", "launch_configs"},
+    .openingColumns = {"class", "micros", kWallKey, "runs", "median_micros", "teraflops_per_s", kCopyRateKey},
     .nameOrder = "short_name",
     .lackedFigures = {Figure::CpuTime, Figure::RequestedBytes, Figure::PeakBytes, Figure::ResidualBytes,
                       Figure::OutputBytes, Figure::Parameters},

@@ -107,6 +107,8 @@ const View kOpView{
     .setRowRules = followTfprofInOp,
     .leadColumns = {"micros", "share", "cumulative"},
     .detailColumns = {"accelerator_micros", "cpu_micros", "occurrence", "runs", "device"},
+    .openingColumns = {kWallKey, "micros", "share", "accelerator_micros", "runs", "teraflops_per_s", "roofline_share",
+                       "bytes"},
     .groupings = {Grouping::Op, Grouping::Device, Grouping::Shape, Grouping::Kernel},
     .hasRoofline = true,
     .isTfprofs = true,

@@ -49,6 +49,8 @@ const View kScopeView{
     .setRowRules = followTfprofInScope,
     .leadColumns = {"micros", "self"},
     .detailColumns = {"accelerator_micros", "cpu_micros"},
+    .openingColumns = {kWallKey, "own_wall", "micros", "self", "accelerator_micros", kRepeatsKey, "teraflops_per_s",
+                       "params", "bytes"},
     .hasScopes = true,
     .mergesRepeats = true,
     .exportsFlameChart = true,

@@ -108,6 +108,8 @@ public:
                               std::ranges::count(history.events, Action::CompleteFree, &Event::action) > 0)
     {
         recordReserved();
+        for (const auto& [address, range] : m_reserved.byAddress())
+            m_facts.changes.push_back({start, range});
 
         const BlocksBefore before = blocksBefore(history);
         for (const Block& block : before.live)
@@ -116,8 +118,12 @@ public:
             m_pending.add(block.address, held(block));
         record(0);
         for (const Block& block : before.live) {
-            if (block.op)
+            if (block.op) {
                 record(block.bytes, block.address, block.op);
+            } else {
+                m_earlierPositions[block.address] = m_facts.earlierBlocks.size();
+                m_facts.earlierBlocks.push_back({.bytes = block.bytes, .address = block.address});
+            }
         }
     }
 
@@ -137,8 +143,8 @@ public:
         }
         if (m_history.hasFinalState)
             endInFinalState();
-        m_ledger.describeAllocator(
-            {.isExpandable = m_history.isExpandable, .mostUnavailableBytes = m_mostUnavailableBytes});
+        m_facts.isExpandable = m_history.isExpandable;
+        m_ledger.describeAllocator(std::move(m_facts));
     }
 
 private:
@@ -159,7 +165,7 @@ private:
         std::int64_t bytes = m_live.bytes();
         limits::addBytes(bytes, pendingBytes());
         limits::addBytes(bytes, privateFreeBytes());
-        m_mostUnavailableBytes = std::max(m_mostUnavailableBytes, bytes);
+        m_facts.mostUnavailableBytes = std::max(m_facts.mostUnavailableBytes, bytes);
     }
 
     void record(std::int64_t bytes, std::optional<Address> address = std::nullopt, OpId op = {})
@@ -184,6 +190,8 @@ private:
     void free(Address address, bool staysPending)
     {
         m_pending.take(address);
+        if (const auto earlier = m_earlierPositions.extract(address))
+            m_facts.earlierBlocks[earlier.mapped()].death = m_now;
         if (const std::optional<BlockSet::Held> block = m_live.take(address)) {
             if (staysPending)
                 m_pending.add(address, *block);
@@ -197,6 +205,7 @@ private:
             m_reserved.add(event.range());
         else
             m_reserved.remove(event.range());
+        m_facts.changes.push_back({m_now, event.range(), event.action != Action::Reserve});
         recordReserved();
         trackUnavailable();
     }
@@ -253,7 +262,9 @@ private:
     ReservedRanges m_reserved;
     BlockSet m_live;
     BlockSet m_pending;
-    std::int64_t m_mostUnavailableBytes = 0;
+    AllocatorFacts m_facts;
+    /// Holds the positions in `m_facts.earlierBlocks` of those that are still in use, by their addresses.
+    absl::flat_hash_map<Address, std::size_t> m_earlierPositions;
     std::int64_t m_failuresToCome;
     /// Without this, the snapshot does not say when a release completes, and each is taken to do so at once.
     bool m_recordsCompletion;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "profile/builder.h"
-#include "readers/snapshot/reserved_ranges.h"
+#include "profile/reserved_ranges.h"
 
 namespace opscope {
 

@@ -22,7 +22,7 @@ public:
     void recordReserved(Ticks time, std::int64_t bytes);
     /// Records a failed allocation at the time of the latest event.
     void recordFailure(const OutOfMemory& failure) { m_builder.addFailure(m_counter, failure); }
-    void describeAllocator(const AllocatorFacts& facts) { m_builder.counter(m_counter).allocator = facts; }
+    void describeAllocator(AllocatorFacts facts) { m_builder.counter(m_counter).allocator = std::move(facts); }
 
 private:
     ProfileBuilder& m_builder;

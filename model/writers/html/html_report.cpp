@@ -11,6 +11,7 @@
 #include "writers/html/markup.h"
 #include "writers/html/style.h"
 #include "writers/html/summary_html.h"
+#include "writers/html/timeline_svg.h"
 #include "writers/writers.h"
 
 #include <absl/strings/str_replace.h>
@@ -31,13 +32,22 @@ public:
     void write()
     {
         writeHead();
-        if (m_report.summary)
-            m_out += html::summaryOf(*m_report.summary);
-        else
-            writeSources();
+        const html::SummaryMarkup summary =
+            m_report.summary ? html::summaryOf(*m_report.summary) : html::SummaryMarkup();
+        const std::int64_t noteCount = std::ssize(notesOf(m_report.question));
+        element("p",
+                describeRecording(m_profile) +
+                    (noteCount > 0 ? fmt::format(" \u00b7 {} at the end", units::counted(noteCount, "note")) : ""),
+                "muted");
+        m_out += summary.sheet;
+        if (m_report.timeline)
+            m_out += html::pictureOf(*m_report.timeline);
         element("h2", "Tables");
         for (const FullReport::TopTable& table : m_report.tables)
             writeTable(table, m_report.leadsWithOwnView && &table == m_report.tables.data());
+        m_out += summary.background;
+        if (!m_report.summary)
+            writeSources();
         m_out += "</body>\n</html>\n";
     }
 
@@ -65,7 +75,7 @@ private:
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n";
         element("title",
                 fmt::format("{} - opscope", m_profile.files.empty() ? "" : text::baseName(m_profile.files.front())));
-        markup("<style>{}</style>\n</head>\n<body>\n", html::kStyle);
+        markup("<style>{}</style>\n</head>\n<body>\n", html::styleSheet());
     }
 
     /// Says which files the report is about, and lists their notes. A summary says that too, but a reduced job has

@@ -33,6 +33,11 @@ std::string escaped(std::string_view text)
                                {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}});
 }
 
+std::string classOf(Hue hue)
+{
+    return fmt::format("hue{}", static_cast<int>(hue));
+}
+
 std::string splitBar(const std::vector<Part>& parts)
 {
     std::string svg = R"(<svg class="bar" role="img">)";

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/hues.h"
+
 #include <string>
 #include <vector>
 
@@ -9,10 +11,13 @@ namespace opscope::html {
 /// Escapes `text` for HTML, spells out its control characters, and shortens it if it is very long.
 std::string escaped(std::string_view text);
 
+/// Returns the name of the CSS class that fills a shape with the hue, and makes text readable on it.
+std::string classOf(Hue hue);
+
 struct Part {
     double share = 0;
     /// The colour is the name of one of the page's own CSS classes.
-    std::string_view colour;
+    std::string colour;
     std::string title;
 };
 

@@ -1,5 +1,6 @@
 #include "writers/html/summary_html.h"
 
+#include "base/text.h"
 #include "diagnosis/sections.h"
 #include "writers/html/markup.h"
 
@@ -8,20 +9,13 @@
 namespace opscope::html {
 namespace {
 
-std::string_view colourOf(Activity activity)
-{
-    constexpr auto kClasses =
-        std::to_array<std::string_view>({"hue0", "hue1", "hue2", "hue3", "hue4", "hue5", "hue6", "neutral"});
-    return kClasses[static_cast<std::size_t>(activity)];
-}
-
 std::string markupOf(const Phrase& phrase)
 {
     constexpr auto kClasses = std::to_array<std::string_view>({"", "strong", "muted", "worse", "better", "warning"});
     if (phrase.emphasis == Phrase::Emphasis::None)
-        return escaped(phrase.text);
+        return escaped(phrase.shown());
     return fmt::format(R"(<span class="{}">{}</span>)", kClasses[static_cast<std::size_t>(phrase.emphasis)],
-                       escaped(phrase.text));
+                       escaped(phrase.shown()));
 }
 
 std::vector<Part> partsOf(const SplitBars::Bar& bar)
@@ -30,8 +24,16 @@ std::vector<Part> partsOf(const SplitBars::Bar& bar)
     parts.reserve(bar.parts.size());
     for (const SplitBars::Part& part : bar.parts)
         parts.push_back(
-            {part.share, colourOf(part.activity), fmt::format("{} {}", part.title, units::time(part.micros))});
+            {part.share, classOf(hueOf(part.activity)), fmt::format("{} {}", part.title, units::time(part.micros))});
     return parts;
+}
+
+std::string markupOf(const KeyFigure& figure, std::string_view style = {})
+{
+    std::string markup = fmt::format(R"(<div><span class="figure {}">{}</span>)", style, escaped(figure.value));
+    for (const std::string_view line : text::split(figure.caption, "\n"))
+        markup += fmt::format("<small>{}</small>", escaped(line));
+    return markup + "</div>";
 }
 
 struct BlockAsHtml {
@@ -58,6 +60,29 @@ struct BlockAsHtml {
         return markup + "</table></div>\n";
     }
 
+    std::string operator()(const KeyFigures& key) const
+    {
+        std::string markup = R"(<div class="figures">)";
+        for (const KeyFigure& figure : key.figures)
+            markup += markupOf(figure);
+        return markup + "</div>\n";
+    }
+
+    std::string operator()(const Ranking& ranking) const
+    {
+        std::string markup = "<table class=\"ranking\">\n";
+        for (const Ranking::Entry& entry : ranking.entries) {
+            std::string colour = entry.hue ? classOf(*entry.hue) : "";
+            if (ranking.isOfChanges)
+                colour = entry.micros > 0 ? "worse" : "better";
+            markup += fmt::format(
+                R"(<tr><td class="label" title="{}">{}</td><td>{}</td><td class="number">{}</td></tr>)",
+                escaped(entry.name.text), markupOf(entry.name),
+                splitBar({{ranking.barOf(entry), colour, entry.name.shown()}}), escaped(ranking.figureOf(entry)));
+        }
+        return markup + "</table>\n";
+    }
+
     std::string operator()(const SplitBars& split) const
     {
         constexpr std::size_t kMostBars = 64;
@@ -73,7 +98,7 @@ struct BlockAsHtml {
         }
         std::vector<Part> kinds;
         for (const SplitBars::Part& part : first.parts)
-            kinds.push_back({0, colourOf(part.activity), part.title});
+            kinds.push_back({0, classOf(hueOf(part.activity)), part.title});
         markup += "</table>\n" + legend(kinds);
         if (split.bars.size() > kMostBars)
             markup += fmt::format("<p class=\"muted\">And {} more.</p>\n", split.bars.size() - kMostBars);
@@ -88,7 +113,7 @@ struct BlockAsHtml {
         std::vector<Part> columns;
         columns.reserve(chart.steps.size());
         for (const StepTime& step : chart.steps) {
-            const char* style = step.isOutlier ? "outlier" : "hue0";
+            const char* style = step.isOutlier ? "worse" : "";
             columns.push_back({step.wallMicros / longest.wallMicros, step.isSteady ? style : "neutral",
                                fmt::format("Step {}: {}{}", step.number, units::time(step.wallMicros),
                                            step.isSteady ? "" : ", start-up")});
@@ -106,29 +131,37 @@ struct BlockAsHtml {
     std::string operator()(const FindingCard& card) const
     {
         const Finding& finding = *card.finding;
-        std::string place = card.place.empty() ? "" : fmt::format("<p>In <b>{}</b></p>\n", escaped(card.place));
+        std::string place = escaped(card.place);
         if (!finding.place.source.empty())
-            place += fmt::format("<p><code>{}</code></p>\n", escaped(finding.place.source));
-        return fmt::format("<div class=\"finding\"><p><b>{}</b> <span class=\"muted\">{}</span></p>\n{}<p>{}</p>\n"
-                           "<p class=\"muted\">{}</p>\n</div>\n",
-                           escaped(finding.title), escaped(card.stake), place, escaped(finding.evidence),
-                           escaped(finding.advice));
+            place += fmt::format(" <code>{}</code>", escaped(finding.place.source));
+        std::string outcome;
+        if (!card.outcome.value.empty())
+            outcome = fmt::format(R"(<p><span class="muted">{}</span> <b>{}</b></p>{})", escaped(card.outcome.caption),
+                                  escaped(card.outcome.value), splitBar({{card.remainingShare, "", card.stake}}));
+        return fmt::format("<div class=\"finding\">{}<div><p><b>{}</b></p>\n<p>{}</p>\n<p>{}</p>\n"
+                           "<p class=\"muted\">{}</p></div>\n<div>{}</div></div>\n",
+                           markupOf(card.saving, finding.bytesAtStake ? "" : "better"), escaped(finding.title), place,
+                           escaped(finding.advice), escaped(finding.evidence), outcome);
     }
 };
 
 } // namespace
 
-std::string summaryOf(const Summary& summary)
+SummaryMarkup summaryOf(const Summary& summary)
 {
-    std::string markup;
+    std::map<Section::Place, std::string> markupAt;
     for (const Section& section : sectionsOf(summary)) {
+        std::string& markup = markupAt[section.place];
         if (!section.title.empty())
             markup += fmt::format("<{0}>{1}</{0}>\n", section.heading == Section::Heading::Headline ? "h1" : "h2",
                                   escaped(section.title));
         for (const Section::Block& block : section.blocks)
             markup += std::visit(BlockAsHtml(), block);
     }
-    return markup;
+    using enum Section::Place;
+    return {fmt::format("<div class=\"sheet\">\n<main>\n{}</main>\n<aside>\n{}</aside>\n</div>\n", markupAt[Main],
+                        markupAt[Side]),
+            fmt::format("<h2>{}</h2>\n{}{}", kBackgroundTitle, markupAt[Notes], markupAt[Background])};
 }
 
 } // namespace opscope::html

@@ -1,4 +1,4 @@
-#include "readers/snapshot/reserved_ranges.h"
+#include "profile/reserved_ranges.h"
 
 #include "base/input_limits.h"
 

@@ -28,6 +28,7 @@ public:
 
     /// Returns the range that holds `address`, or null if there is none.
     const ReservedRange* around(Address address) const;
+    const std::map<Address, ReservedRange>& byAddress() const { return m_ranges; }
     std::int64_t bytes() const { return m_bytes; }
     std::int64_t privateBytes() const { return m_privateBytes; }
 

@@ -1,0 +1,71 @@
+#include "selection/evidence.h"
+
+#include "command/answer.h"
+
+namespace opscope {
+namespace {
+
+Selection selectionOfSlices(const Profile& profile, const std::vector<SliceId>& slices)
+{
+    std::map<OpId, Ticks> timeOfOp;
+    for (const SliceId slice : slices) {
+        if (profile.slices.isSummed(slice))
+            timeOfOp[profile.slices.op[slice]] += profile.slices.self[slice];
+    }
+    Selection selection;
+    std::vector<OpId> ops;
+    for (const auto& [op, ticks] : timeOfOp) {
+        ops.push_back(op);
+        if (!selection.lead || ticks > timeOfOp[selection.lead])
+            selection.lead = op;
+    }
+    selection.ops = std::make_shared<const std::vector<OpId>>(std::move(ops));
+    if (selection.lead)
+        selection.frame = ownFrame(profile, profile.codeStack(selection.lead));
+    return selection;
+}
+
+} // namespace
+
+void arrangeFor(const Link& link, Options& options)
+{
+    const Options before = options;
+    link.setOptions(options);
+    options.showNames = before.showNames;
+    options.startNames = before.startNames;
+    options.select = before.select;
+    options.bottomUp = before.bottomUp;
+}
+
+Evidence evidenceOf(const Link& link, const Question& question, const Progress& progress)
+{
+    constexpr std::size_t kMostRows = 200;
+    Options linked;
+    link.setOptions(linked);
+    Question filtered = question;
+    filtered.options = withoutRowFilters(question.options);
+    const Options unfiltered = filtered.options;
+    filtered.options.showNames = linked.showNames;
+    filtered.options.startNames = linked.startNames;
+
+    Evidence evidence;
+    if (filtered.options != unfiltered) {
+        const Report report = answer(filtered, progress);
+        std::vector<RowId> rows = report.children(Report::root());
+        rows.resize(std::min(rows.size(), kMostRows));
+        if (!rows.empty())
+            evidence.selection = Selection::ofRows(report, rows);
+        if (!rows.empty() && question.options != unfiltered)
+            evidence.isFilteredOut = evidence.selection.rowsIn(answer(question, progress)).empty();
+    }
+    if (link.slices && evidence.selection.empty()) {
+        evidence.selection = selectionOfSlices(question.index->profile(), *link.slices);
+        evidence.selection.title = link.subject;
+    }
+    // A function's calls show a cause in Python better than the many small slices inside them would.
+    if (!evidence.selection.stacks)
+        evidence.selection.evidence = link.slices;
+    return evidence;
+}
+
+} // namespace opscope
