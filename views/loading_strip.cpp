@@ -19,9 +19,7 @@ LoadingStrip::LoadingStrip(LatestTask& task, QWidget* parent)
     setObjectName("loading");
     m_heading->setObjectName("loadingHeading");
     m_state->setObjectName("loadingState");
-    QFont bold = font();
-    bold.setBold(true);
-    m_heading->setFont(bold);
+    m_heading->setFont(fontOf(TextStyle::Strong));
     m_bar->setAccessibleName(tr("Progress of the load"));
     m_bar->setTextVisible(false);
     m_bar->setFixedHeight(fontMetrics().height() / 2);
@@ -30,8 +28,8 @@ LoadingStrip::LoadingStrip(LatestTask& task, QWidget* parent)
     cancel->setShortcut(Qt::Key_Escape);
 
     auto* grid = new QGridLayout(this);
-    grid->setContentsMargins(12, 10, 12, 10);
-    grid->setHorizontalSpacing(16);
+    grid->setContentsMargins(kLoosePx, kSnugPx, kLoosePx, kSnugPx);
+    grid->setHorizontalSpacing(kLoosePx);
     grid->addWidget(m_heading, 0, 0);
     grid->addWidget(m_bar, 1, 0);
     grid->addWidget(m_state, 2, 0);

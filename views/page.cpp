@@ -1,6 +1,7 @@
 #include "views/page.h"
 
 #include "widgets/layouts.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 
 namespace opscope {
@@ -8,6 +9,7 @@ namespace opscope {
 Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_task(new LatestTask(this)), m_tab(tab)
 {
+    putOnBackground(this);
     connect(&workspace, &Workspace::opened, this, [this] {
         m_task->cancel();
         clear();
@@ -25,11 +27,10 @@ Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
 
 QHBoxLayout* Page::layOutWithToolRow(QWidget* body)
 {
-    QVBoxLayout* layout = stackTightly(this, {});
-    auto* row = new QHBoxLayout;
-    row->setContentsMargins(8, 3, 6, 3);
-    layout->addLayout(row);
-    layout->addWidget(body, 1);
+    auto* tools = new QWidget;
+    auto* row = new QHBoxLayout(tools);
+    row->setContentsMargins(kSnugPx, kTightPx, kSnugPx, 2);
+    stackTightly(this, {tools, body})->setStretch(1, 1);
     return row;
 }
 
@@ -52,7 +53,7 @@ void Page::markStale()
 
 void Page::catchUp()
 {
-    if (isCurrent() && m_workspace.index() && std::exchange(m_stale, false))
+    if (isShown() && m_workspace.index() && std::exchange(m_stale, false))
         refresh();
 }
 

@@ -9,7 +9,7 @@ class QHBoxLayout;
 
 namespace opscope {
 
-/// A page is the content of one tab. It computes only while its tab is current, and catches up when it becomes current.
+/// A page is the content of one tab. It computes only while it is shown, and catches up when it comes into view.
 class Page : public QWidget {
     Q_OBJECT
 
@@ -35,7 +35,9 @@ protected:
     /// Shows why there is nothing to show.
     virtual void explainFailure(const QString& message) = 0;
 
-    /// Fills the page with `body`, and returns the empty row of tools above it.
+    virtual bool isShown() const { return isCurrent(); }
+
+    /// Fills the page with `body`, and returns the empty row of tools above it, which has a widget of its own.
     QHBoxLayout* layOutWithToolRow(QWidget* body);
     bool isCurrent() const { return m_workspace.tab() == m_tab; }
     void setStatus(const QString& status);

@@ -13,8 +13,8 @@ void addFilterActions(QMenu& menu, Workspace& workspace)
 {
     const Selection& selection = workspace.selection();
     // Filters know a slice of an op by the op's name, not by its kernel's.
-    const std::string regex =
-        regexFor(selection.slice && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
+    const std::string regex = selection.regexWithFurtherRows(
+        selection.slice && selection.lead ? workspace.profile().name(selection.lead) : selection.title);
     const auto add = [&](QMenu& to, const QString& title, const std::function<void(Options&)>& edit) {
         return to.addAction(title, &workspace, [&workspace, edit] { workspace.editOptions(edit); });
     };
@@ -84,11 +84,14 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
     menu->setAttribute(Qt::WA_DeleteOnClose);
     for (const Tab tab : views()) {
         // No op or slice stands for a rank.
-        if (tab->rows == View::Rows::Ranks)
+        if (tab->rows == View::Rows::Ranks || !canFill(workspace.profile(), tab))
             continue;
         const QString title = tab->isTimeline() ? tr("Show in Timeline") : tr("Show in %1").arg(titleOfTab(tab));
         QAction* reveal = menu->addAction(title, &workspace, [&workspace, tab] { workspace.reveal(tab); });
-        reveal->setEnabled(selection.lead && tab != workspace.tab());
+        // A function that runs nothing but Python has a row only among the frames, and slices on the timeline.
+        const bool isThere =
+            selection.lead || (selection.hasWork() && (tab->isTimeline() || (tab->hasFrames && tab->measuresTime())));
+        reveal->setEnabled(isThere && tab != workspace.tab());
     }
     menu->addSeparator();
     addAnalysisActions(*menu, workspace);

@@ -24,13 +24,9 @@ Q_SIGNALS:
     void recordRequested();
     void chosen(const QStringList& paths);
 
-protected:
-    void paintEvent(QPaintEvent* event) override;
-
 private:
-    QVBoxLayout* listOf(const QString& heading, const QList<Entry>& entries);
-
-    QWidget* m_dropTarget;
+    QWidget* buildInvitation();
+    void addCards(QVBoxLayout* column, const QString& heading, const QList<Entry>& entries, int lineCount);
 };
 
 } // namespace opscope

@@ -45,7 +45,7 @@ WhatIfStrip::WhatIfStrip(Workspace& workspace, QWidget* parent)
     clear->setText(tr("Clear"));
 
     auto* row = new QHBoxLayout(this);
-    row->setContentsMargins(12, 3, 6, 3);
+    row->setContentsMargins(kLoosePx, kTightPx, kSnugPx, kTightPx);
     row->addWidget(m_list);
     row->addWidget(m_prediction, 1);
     row->addWidget(clear);
@@ -79,7 +79,7 @@ void WhatIfStrip::refresh()
     }
 
     const QString more = asked.whatIfs.size() > 1 ? tr(", and %1 more").arg(asked.whatIfs.size() - 1) : QString();
-    m_list->setText(menuText(tr("What if: %1").arg(describe(asked.whatIfs.back())) + more) + "  ");
+    m_list->setText(menuText(tr("What if: %1").arg(describe(asked.whatIfs.back())) + more));
     setToolTip(tooltipFor(toQt(describePredictionLimits(m_workspace.profile()))));
     m_prediction->setText(tr("Replaying..."));
     m_task->start(

@@ -8,6 +8,7 @@
 #include "timeline/time_mark.h"
 #include "timeline/time_scale.h"
 
+#include <map>
 #include <set>
 
 namespace opscope {
@@ -18,26 +19,45 @@ inline constexpr Tab kSummaryTab = nullptr;
 
 enum class ArrowMode : std::uint8_t { Off, Selection, All };
 
+/// Says how a table is sorted.
+struct Order {
+    std::string by;
+    Basis on = Basis::Default;
+    bool isReversed = false;
+
+    static Order of(const Options& options) { return {options.orderBy, options.orderOn, options.reverse}; }
+    void applyTo(Options& options) const
+    {
+        std::tie(options.orderBy, options.orderOn, options.reverse) = std::tie(by, on, isReversed);
+    }
+    bool operator==(const Order&) const = default;
+};
+
 /// Says where the user is. Back and Forward go from one place to another.
 struct Place {
     Options options;
     Tab tab = kSummaryTab;
     Selection selection;
-    /// Holds the timeline's zoom. None shows the whole timeline.
+    /// Holds the timeline's zoom. None shows the interval that the timeline opens on.
     std::optional<TimeScale> zoom;
+    /// Each tab has an order of its own. `options` has that of the current tab, and this map those of the tabs that
+    /// have been left. An order that was chosen on the Summary stands for all tabs that have none.
+    std::map<Tab, Order> orders;
 };
 
 /// Says how the tabs draw what they show. No figure depends on the looks, and they stay when another recording is
 /// opened.
 struct Looks {
-    SliceFilter::Settings slices{.pythonFrames = false};
+    SliceFilter::Settings slices{.frames = SliceFilter::Frames::Own};
     bool showsCriticalPath = false;
     bool showsBaseline = true;
     ArrowMode arrows = ArrowMode::Selection;
-    ColourBy colours = ColourBy::Op;
+    ColourBy colours = ColourBy::Work;
     /// Holds the names of the views that are drawn as flame graphs.
     std::set<std::string_view> flameGraphs;
-    Heat::Of heatMap = Heat::Of::Wait;
+    /// The Ranks tab has a heat map of this figure by step. None gives each rank a bar instead.
+    std::optional<Heat::Of> heatMap;
+    bool showsSegments = false;
 
     bool operator==(const Looks&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "command/option_table.h"
 #include "costs/device_table.h"
 #include "memory/pool.h"
+#include "selection/evidence.h"
 #include "widgets/qt_text.h"
 
 #include <QScopedValueRollback>
@@ -12,18 +13,43 @@
 
 namespace opscope {
 
-namespace {
-
-Tab firstTabOf(const IndexPtr& index)
+Tab firstTabOf(const Profile& profile)
 {
-    if (index && index->profile().isReduced())
+    if (profile.isReduced())
         return &kRanksView;
-    const bool hasOnlyMemory =
-        index && index->profile().slices.size() == 0 && std::ranges::any_of(index->profile().counters, Pools::isPool);
+    const bool hasOnlyMemory = profile.slices.size() == 0 && std::ranges::any_of(profile.counters, Pools::isPool);
     return hasOnlyMemory ? &kMemoryView : kSummaryTab;
 }
 
-} // namespace
+bool canFillTab(const Profile& profile, Tab tab)
+{
+    return tab == kSummaryTab ? !profile.isReduced() : canFill(profile, tab);
+}
+
+Options optionsFor(const View* view, Options options)
+{
+    options.roofline = options.roofline && view->hasRoofline;
+    if (!view->mergesRepeats)
+        options.mergeRepeats = options.openRepeats = false;
+    if (!view->hasFrames) {
+        options.foldLibrary = options.bottomUp = false;
+        options.sourceText.reset();
+    }
+    if (!view->mainMeasure.empty() && options.select == Options().select)
+        options.select = defaultsOf(view).select;
+    if (!view->isTfprofs && options.orderBy == kWallChangeKey)
+        options.orderBy = "delta";
+    if (std::ranges::count(view->groupings, options.groupBy) == 0)
+        options.groupBy = Grouping::None;
+    return options;
+}
+
+Question asTabulated(Question question)
+{
+    if (!question.view->groupings.empty() && question.options.groupBy == Grouping::None)
+        question.options.groupBy = question.view->groupings.front();
+    return withoutWhatIfs(std::move(question));
+}
 
 std::vector<Tab> allTabs()
 {
@@ -42,7 +68,11 @@ QString titleOfTab(Tab tab)
     return menuTitleOf(tab).remove('&');
 }
 
-Workspace::Workspace(QObject* parent) : QObject(parent), m_state{.place = {defaultOptions()}} {}
+Workspace::Workspace(QObject* parent)
+    : QObject(parent), m_findingEvidence(new LatestTask(this)), m_state{.place = {defaultOptions()}}
+{
+    connect(m_findingEvidence, &LatestTask::failed, this, &Workspace::notice);
+}
 
 Options Workspace::defaultOptions()
 {
@@ -58,39 +88,45 @@ Options Workspace::defaultOptions()
 Options Workspace::startingOptions() const
 {
     Options options = defaultOptions();
-    if (m_index && profile().mean == Mean::PerStep && !profile().isReduced())
-        options.orderBy = kWallKey;
+    usualOrderOf(tab(), false).applyTo(options);
     if (m_index && offersSteadyStep(profile()))
         options.step.kind = StepChoice::Kind::Steady;
     return options;
 }
 
-std::string Workspace::orderOfChanges() const
+Order Workspace::usualOrderOf(Tab tab, bool compares) const
 {
-    return std::string(startingOptions().orderBy == kWallKey ? kWallChangeKey : "delta");
+    return {m_index ? tellingOrderOf(viewOf(tab), profile(), compares) : defaultOptions().orderBy};
+}
+
+Order Workspace::orderOf(Tab tab) const
+{
+    if (tab == this->tab())
+        return Order::of(options());
+    const bool comparing = m_baseline || options().comparesWithItself();
+    const std::map<Tab, Order>& orders = m_state.place.orders;
+    auto chosen = orders.find(tab);
+    if (chosen == orders.end() && viewOf(tab)->measuresTime())
+        chosen = orders.find(kSummaryTab);
+    const bool holds = chosen != orders.end() && (comparing || !Options{.orderBy = chosen->second.by}.ordersByChange());
+    return holds ? chosen->second : usualOrderOf(tab, comparing);
 }
 
 Question Workspace::question(const View* view) const
 {
     Options asked = options();
     asked.peaks.devices = m_userDevices;
-    asked.roofline = asked.roofline && view->hasRoofline;
-    if (!view->mergesRepeats)
-        asked.mergeRepeats = asked.openRepeats = false;
-    if (!view->hasFrames) {
-        asked.foldLibrary = asked.bottomUp = false;
-        asked.sourceText.reset();
-    }
-    if (!view->mainMeasure.empty() && asked.select == Options().select)
-        asked.select = defaultsOf(view).select;
-    // The order that all tabs start with means nothing to a view that is not about the time of ops.
-    if (!view->measuresTime() && asked.orderBy == startingOptions().orderBy)
-        asked.orderBy = defaultsOf(view).orderBy;
-    if (!view->isTfprofs && asked.orderBy == kWallChangeKey)
-        asked.orderBy = "delta";
-    if (std::ranges::count(view->groupings, asked.groupBy) == 0)
-        asked.groupBy = Grouping::None;
-    return {m_index, m_baseline, view, asked};
+    orderOf(view).applyTo(asked);
+    return {m_index, m_baseline, view, optionsFor(view, std::move(asked))};
+}
+
+Question Workspace::questionOfSummary() const
+{
+    Question asked = question(&kOpView);
+    Options& options = asked.options;
+    if (m_index && options.step.kind == StepChoice::Kind::All && !options.timeRange && !profile().steps.empty())
+        options.timeRange = TimeRange::of({0, profile().end}, profile().ticksPerMicro);
+    return asked;
 }
 
 std::vector<std::string> Workspace::commandWords() const
@@ -100,7 +136,7 @@ std::vector<std::string> Workspace::commandWords() const
         words = wordsOf(question(tab()).options, tab());
     } else {
         words = wordsOf({.step = options().step,
-                         .timeRange = options().timeRange,
+                         .timeRange = questionOfSummary().options.timeRange,
                          .whatIfs = options().whatIfs,
                          .peaks = options().peaks,
                          .baselineStep = options().baselineStep,
@@ -126,7 +162,7 @@ Options Workspace::fitted(Options options)
     fit(options.baselineStep, m_baseline ? m_baseline : m_index);
     const bool comparing = Question{.baseline = m_baseline, .options = options}.compares();
     if (options.ordersByChange() && !comparing)
-        options.orderBy = startingOptions().orderBy;
+        usualOrderOf(tab(), false).applyTo(options);
     // A what-if holds in every tab, so it must say which view's rows it names.
     const View* asked = m_state.place.tab == kSummaryTab ? &kCodeView : m_state.place.tab;
     const View* named = whatIfViewOf(asked, options);
@@ -134,9 +170,10 @@ Options Workspace::fitted(Options options)
         if (whatIf.view == nullptr)
             whatIf.view = named != nullptr ? named : asked;
     }
-    // A comparison is per step unless a step is chosen, and the filter bar should say so.
-    if (comparing && options.step == StepChoice())
-        options.step.kind = StepChoice::Kind::Steady;
+    // The Summary and the tables have different defaults, and one choice of steps must hold for all.
+    if (options.step == StepChoice() && (comparing || (m_index && offersSteadyStep(profile()))))
+        options.step =
+            comparing || tab() == kSummaryTab ? StepChoice{StepChoice::Kind::Steady} : Period(profile(), {}).choice();
     options.output = {};
     return options;
 }
@@ -145,12 +182,24 @@ void Workspace::open(IndexPtr index)
 {
     m_index = std::move(index);
     m_baseline.reset();
-    m_state = {.place = {startingOptions(), firstTabOf(m_index)}, .looks = m_state.looks};
+    m_state = {.place = {.tab = firstTabOf(profile())}, .looks = m_state.looks};
+    m_state.place.options = startingOptions();
     announceOpened();
+}
+
+void Workspace::restore(IndexPtr index, IndexPtr baseline, WindowState state)
+{
+    m_index = std::move(index);
+    m_baseline = std::move(baseline);
+    m_state = std::move(state);
+    m_state.place.options = fitted(options());
+    announceOpened();
+    Q_EMIT looksChanged();
 }
 
 void Workspace::announceOpened()
 {
+    m_findingEvidence->cancel();
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
@@ -165,7 +214,7 @@ void Workspace::reopen(IndexPtr index, IndexPtr baseline)
     if (baseline)
         m_baseline = std::move(baseline);
     m_index = std::move(index);
-    m_state.place = {fitted(options()), tab()};
+    m_state.place = {.options = fitted(options()), .tab = tab(), .orders = m_state.place.orders};
     announceOpened();
 }
 
@@ -175,8 +224,9 @@ void Workspace::setBaseline(IndexPtr baseline)
     Options& current = m_state.place.options;
     current.baselineStep = {};
     current.baselineAccountTypes.clear();
+    m_state.place.orders.clear();
     if (m_baseline)
-        current.orderBy = orderOfChanges();
+        usualOrderOf(tab(), true).applyTo(current);
     current = fitted(current);
     Q_EMIT questionChanged();
 }
@@ -219,6 +269,8 @@ void Workspace::setOptions(Options options)
     remember(Act::Filter);
     if (options.step != m_state.place.options.step)
         m_state.place.zoom.reset();
+    if (options.comparesWithItself() != m_state.place.options.comparesWithItself())
+        m_state.place.orders.clear();
     m_state.place.options = std::move(options);
     Q_EMIT questionChanged();
 }
@@ -245,11 +297,10 @@ void Workspace::apply(const std::vector<std::string>& command)
         Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
 }
 
-void Workspace::followInRanks(const std::vector<RankId>& ranks, const Link& link)
+void Workspace::requestTraces(const std::vector<RankId>& ranks, const Link& link)
 {
-    if (!profile().isReduced())
-        return follow(link);
     std::vector<std::string> files;
+    files.reserve(ranks.size());
     for (const RankId rank : ranks)
         files.push_back(profile().digests[rank]->file);
     Q_EMIT tracesRequested(files, link);
@@ -257,24 +308,28 @@ void Workspace::followInRanks(const std::vector<RankId>& ranks, const Link& link
 
 void Workspace::showRank(RankId rank, StepId step)
 {
-    const auto setOptions = [devices = devicesOfRank(profile(), rank),
-                             choice = choiceOf(profile(), step)](Options& options) {
-        options.accountTypes = devices;
-        options.baselineAccountTypes.clear();
+    const auto setStep = [choice = step ? choiceOf(profile(), step) : options().step](Options& options) {
         options.step = choice;
     };
-    followInRanks({rank}, {&kGraphView, setOptions});
+    if (profile().isReduced())
+        return requestTraces({rank}, {&kGraphView, setStep});
+    editOptions(setStep);
+    Q_EMIT rankRequested(rank);
 }
 
 void Workspace::compareRanks(RankId rank, RankId baseline)
 {
     const auto setSteady = [](Options& options) { options.step = {StepChoice::Kind::Steady}; };
-    followInRanks({rank, baseline}, linkToRanks(kOpView, profile(), rank, baseline).with(setSteady));
+    const Link link = linkToRanks(kOpView, profile(), rank, baseline).with(setSteady);
+    if (profile().isReduced())
+        requestTraces({rank, baseline}, link);
+    else
+        follow(link);
 }
 
 void Workspace::chooseStep(StepId step)
 {
-    editOptions([&](Options& options) { options.step = choiceOf(profile(), step); });
+    editOptions([&](Options& options) { options.step = step ? choiceOf(profile(), step) : startingOptions().step; });
 }
 
 void Workspace::addWhatIf(const WhatIf& whatIf)
@@ -293,17 +348,14 @@ void Workspace::resetFilter()
     Options cleared = startingOptions();
     cleared.whatIfs = options().whatIfs;
     cleared.peaks = options().peaks;
-    if (m_inAction)
-        cleared.timeRange = options().timeRange;
     cleared.baselineStep = options().baselineStep;
     cleared.baselineAccountTypes = options().baselineAccountTypes;
     cleared.foldLibrary = options().foldLibrary;
     cleared.mergeRepeats = options().mergeRepeats;
     cleared.openRepeats = options().openRepeats;
     cleared.memoryBy = options().memoryBy;
-    if (compares())
-        cleared.orderBy = orderOfChanges();
-    if (options().comparesWithItself() || m_inAction)
+    usualOrderOf(tab(), compares()).applyTo(cleared);
+    if (options().comparesWithItself())
         cleared.step = options().step;
     if (!options().baselineAccountTypes.empty())
         cleared.accountTypes = options().accountTypes;
@@ -315,12 +367,26 @@ void Workspace::follow(const Link& link)
 {
     remember(Act::None);
     const QScopedValueRollback grouping(m_inAction, true);
-    resetFilter();
-    // A summary's figures are per step, and the view it leads to should show the same ones.
-    if (profile().steps.size() > 1 && !link.view->isTimeline())
-        editOptions([](Options& options) { options.step = stepOfSummary(options.step); });
-    editOptions(link.setOptions);
     setTab(link.view);
+    editOptions([&](Options& options) {
+        // The Summary counts all ops, and so must the view that it leads to.
+        if (options.baselineAccountTypes.empty())
+            options.accountTypes = Options().accountTypes;
+        arrangeFor(link, options);
+    });
+    select({});
+    m_findingEvidence->start(
+        [link, asked = asTabulated(question(link.view))](Progress& progress) {
+            return evidenceOf(link, asked, progress);
+        },
+        [this](Evidence evidence) {
+            const QScopedValueRollback sameEntry(m_inAction, true);
+            if (evidence.isFilteredOut) {
+                setOptions(withoutRowFilters(options()));
+                Q_EMIT notice(tr("The filter hid the evidence and was cleared. Back restores it."));
+            }
+            select(std::move(evidence.selection));
+        });
 }
 
 void Workspace::setTab(Tab tab)
@@ -328,12 +394,17 @@ void Workspace::setTab(Tab tab)
     if (tab == m_state.place.tab)
         return;
     remember(Act::SwitchTab);
-    m_state.place.tab = tab;
+    Place& place = m_state.place;
+    if (place.tab != kSummaryTab || Order::of(place.options) != usualOrderOf(kSummaryTab, compares()))
+        place.orders[place.tab] = Order::of(place.options);
+    orderOf(tab).applyTo(place.options);
+    place.tab = tab;
     Q_EMIT tabChanged();
 }
 
 void Workspace::select(Selection selection)
 {
+    m_findingEvidence->cancel();
     if (selection == m_state.place.selection)
         return;
     remember(Act::Select);
@@ -348,6 +419,12 @@ void Workspace::setZoom(std::optional<TimeScale> zoom)
     remember(Act::Zoom);
     m_state.place.zoom = zoom;
     Q_EMIT zoomChanged();
+}
+
+void Workspace::adjustZoom(std::optional<TimeScale> zoom)
+{
+    const QScopedValueRollback sameEntry(m_inAction, true);
+    setZoom(zoom);
 }
 
 void Workspace::setMarks(std::vector<TimeMark> marks)
@@ -376,21 +453,16 @@ void Workspace::reveal(Tab tab)
     Q_EMIT revealRequested();
 }
 
-void Workspace::revealTime(Interval time)
-{
-    setTab(&kGraphView);
-    Q_EMIT timeRequested(time);
-}
-
 void Workspace::travel(std::vector<Place>& from, std::vector<Place>& to)
 {
     if (from.empty())
         return;
+    m_findingEvidence->cancel();
     const Place& left = to.emplace_back(std::exchange(m_state.place, from.back()));
     from.pop_back();
     m_state.place.options = fitted(m_state.place.options);
     m_lastAct = Act::None;
-    const bool sameQuestion = left.options == m_state.place.options;
+    const bool sameQuestion = left.options == m_state.place.options && left.orders == m_state.place.orders;
     if (!sameQuestion)
         Q_EMIT questionChanged();
     Q_EMIT tabChanged();

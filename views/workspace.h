@@ -3,6 +3,7 @@
 #include "diagnosis/summary.h"
 #include "selection/selection.h"
 #include "timeline/time_scale.h"
+#include "views/latest_task.h"
 #include "views/window_state.h"
 
 #include <QElapsedTimer>
@@ -35,6 +36,17 @@ inline Question withoutWhatIfs(Question question)
     return question;
 }
 
+/// Returns the options without those that mean nothing to `view`.
+Options optionsFor(const View* view, Options options);
+
+/// Returns the question that a table asks. Its list is split by the view's first grouping, unless another is chosen.
+Question asTabulated(Question question);
+
+/// Returns the tab that a recording opens on.
+Tab firstTabOf(const Profile& profile);
+/// Says whether the recording has anything to put in the tab.
+bool canFillTab(const Profile& profile, Tab tab);
+
 /// Holds what all tabs share: the recording, the filter, the selection and the zoom, with their history. Tabs change it
 /// and follow its signals, and never talk to each other.
 class Workspace : public QObject {
@@ -45,7 +57,7 @@ public:
 
     /// Returns options that sort by time, show any depth and fold library frames.
     static Options defaultOptions();
-    /// Returns the default options, but sorted by wall time if the open recording is a trace.
+    /// Returns the default options, with the steps that suit the open recording and the order that suits the tab.
     Options startingOptions() const;
 
     /// Returns the open recording, or null until something is open.
@@ -56,16 +68,20 @@ public:
     const Options& options() const { return m_state.place.options; }
     Tab tab() const { return m_state.place.tab; }
     const Selection& selection() const { return m_state.place.selection; }
-    /// Returns the timeline's zoom. None means that the whole timeline is shown.
+    /// Returns the timeline's zoom. None shows the interval that the timeline opens on.
     const std::optional<TimeScale>& zoom() const { return m_state.place.zoom; }
     bool compares() const { return question(&kOpView).compares(); }
     /// Returns the current question for `view`, without the options that mean nothing to that view.
     Question question(const View* view) const;
+    /// Returns the question for the Summary, which takes the sum of all steps as a time range that holds them all.
+    Question questionOfSummary() const;
     /// Returns the words that give the current tab on the command line, without the inputs.
     std::vector<std::string> commandWords() const;
 
     /// Shows another recording, with nothing kept but the looks.
     void open(IndexPtr index);
+    /// Shows another recording as the user left it. `state` must fit the recording, and `baseline` may be null.
+    void restore(IndexPtr index, IndexPtr baseline, WindowState state);
     /// Shows the same recording after it has been read again or given other steps. The tab, the marks, the lanes and as
     /// much of the filter as still applies are kept, and the selection and the history are cleared. `baseline` replaces
     /// the baseline unless it is null.
@@ -82,10 +98,10 @@ public:
     void editOptions(const std::function<void(Options&)>& edit);
     /// Sets the tab and the whole filter from a command, whose inputs are ignored. Throws `UsageError`.
     void apply(const std::vector<std::string>& command);
-    /// Clears the filter except for the step, the time range and any comparison, and then applies the link.
+    /// Goes to the link's tab and selects what it points at. The filter stays, unless it would hide all of that.
     void follow(const Link& link);
-    /// `showRank` shows one rank's step on the timeline, and `step` may be none. `compareRanks` shows two ranks side by
-    /// side.
+    /// `showRank` opens one rank's lanes on the timeline, and `step` may be none. `compareRanks` shows two ranks side
+    /// by side.
     void showRank(RankId rank, StepId step);
     void compareRanks(RankId rank, RankId baseline);
     void chooseStep(StepId step);
@@ -94,13 +110,13 @@ public:
     void setTab(Tab tab);
     void select(Selection selection);
     void setZoom(std::optional<TimeScale> zoom);
+    /// Sets the zoom as a consequence of the last change, with no entry of its own in the history.
+    void adjustZoom(std::optional<TimeScale> zoom);
     void setMarks(std::vector<TimeMark> marks);
     void setLanes(Arrangement lanes);
     void editLooks(const std::function<void(Looks&)>& edit);
     /// Switches to `tab`, and has it bring the selection into view.
     void reveal(Tab tab);
-    /// Shows this interval on the timeline.
-    void revealTime(Interval time);
 
     bool canGoBack() const { return !m_past.empty(); }
     bool canGoForward() const { return !m_future.empty(); }
@@ -120,7 +136,9 @@ Q_SIGNALS:
     void looksChanged();
     void historyChanged();
     void revealRequested();
+    /// These ask the timeline to show an interval, and the lanes of a rank.
     void timeRequested(opscope::Interval time);
+    void rankRequested(opscope::RankId rank);
     /// Asks for the recording again with the steps that `regex` marks, or with its own steps if `regex` is empty.
     void stepMarkerRequested(const QString& regex);
     /// The job is reduced, so these traces must be opened before `link` can be followed.
@@ -130,14 +148,16 @@ Q_SIGNALS:
 private:
     enum class Act : std::uint8_t { None, Filter, Select, Zoom, SwitchTab };
 
-    std::string orderOfChanges() const;
+    Order usualOrderOf(Tab tab, bool compares) const;
+    Order orderOf(Tab tab) const;
     Options fitted(Options options);
-    void followInRanks(const std::vector<RankId>& ranks, const Link& link);
+    void requestTraces(const std::vector<RankId>& ranks, const Link& link);
 
     void announceOpened();
     void remember(Act act);
     void travel(std::vector<Place>& from, std::vector<Place>& to);
 
+    LatestTask* m_findingEvidence;
     IndexPtr m_index;
     IndexPtr m_baseline;
     std::shared_ptr<const std::vector<DeviceEntry>> m_userDevices;

@@ -1,5 +1,6 @@
 #include "widgets/banner.h"
 
+#include "widgets/icons.h"
 #include "widgets/labels.h"
 #include "widgets/theme.h"
 
@@ -16,7 +17,7 @@ Banner::Banner(QWidget* parent)
       m_details(new QPlainTextEdit)
 {
     auto* close = new QToolButton;
-    close->setText(QString(QChar(0x00d7)));
+    close->setIcon(iconOf(Glyph::Close));
     close->setAutoRaise(true);
     close->setAccessibleName(tr("Close the message"));
     m_unfold->setCheckable(true);
@@ -29,7 +30,7 @@ Banner::Banner(QWidget* parent)
     m_details->hide();
 
     auto* layout = new QGridLayout(this);
-    layout->setContentsMargins(12, 3, 6, 3);
+    layout->setContentsMargins(kLoosePx, kTightPx, kSnugPx, kTightPx);
     layout->addWidget(m_message, 0, 0);
     layout->addWidget(m_offer, 0, 1);
     layout->addWidget(m_unfold, 0, 2);
@@ -66,6 +67,11 @@ void Banner::offer(const QString& title, std::function<void()> action)
     m_action = std::move(action);
     m_offer->setText(title);
     m_offer->show();
+}
+
+void Banner::unfold()
+{
+    m_unfold->setChecked(!m_unfold->isHidden());
 }
 
 QString Banner::message() const

@@ -24,6 +24,8 @@ public:
     void announce(Tone tone, const QString& message, const QString& details = {});
     /// Adds a button to the current message. Pressing it closes the banner.
     void offer(const QString& title, std::function<void()> action);
+    /// Shows the details, if there are any.
+    void unfold();
     QString message() const;
 
 protected:

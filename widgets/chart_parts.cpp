@@ -1,9 +1,11 @@
 #include "widgets/chart_parts.h"
 
+#include "base/units.h"
+#include "widgets/metrics.h"
+#include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
 #include <QPainter>
-#include <array>
 #include <cmath>
 
 namespace opscope {
@@ -17,12 +19,12 @@ void PlotFrame::paintAxes(QPainter& painter, const ValueLabel& xLabel, const Val
         painter.setPen(colors::mutedText());
         painter.drawText(box, static_cast<int>(alignment), label);
     };
-    for (const double value : x.ticks(area.width() / (5 * linePx))) {
+    for (const double value : xLabel ? x.ticks(area.width() / (4.5 * linePx)) : std::vector<double>()) {
         const double xPx = xPxOf(value);
         paintTick({xPx, area.top(), xPx, area.bottom()},
                   QRectF(xPx - 3 * linePx, area.bottom() + 2, 6 * linePx, linePx), Qt::AlignCenter, xLabel(value));
     }
-    for (const double value : y.ticks(area.height() / (1.4 * linePx))) {
+    for (const double value : yLabel ? y.ticks(area.height() / (1.6 * linePx)) : std::vector<double>()) {
         const double yPx = yPxOf(value);
         paintTick({area.left(), yPx, area.right(), yPx}, QRectF(0, yPx - linePx, area.left() - 6, 2 * linePx),
                   Qt::AlignRight | Qt::AlignVCenter, yLabel(value));
@@ -34,28 +36,32 @@ void paintCategories(QPainter& painter, const Categories& names, const QRectF& s
     const QFontMetrics metrics = painter.fontMetrics();
     const bool isAcross = orientation == Qt::Horizontal;
     const double cellPx = (isAcross ? strip.width() : strip.height()) / names.count;
-    const double neededPx = isAcross ? 4.5 * metrics.height() : metrics.height();
+    const double neededPx =
+        isAcross ? metrics.horizontalAdvance(names.at(names.count - 1)) + 1.0 * kSnugPx : metrics.height();
     const auto stride = static_cast<int>(std::min<double>(std::ceil(neededPx / cellPx), names.count));
     painter.setPen(colors::mutedText());
     for (int position = 0; stride > 0 && position + stride <= names.count; position += stride) {
         const QRectF box =
             isAcross ? QRectF(strip.left() + position * cellPx, strip.top(), stride * cellPx, strip.height())
                      : QRectF(strip.left(), strip.top() + position * cellPx, strip.width(), std::max(cellPx, neededPx));
+        if (painter.hasClipping() && !painter.clipBoundingRect().intersects(box))
+            continue;
         const Qt::Alignment across = stride == 1 ? Qt::AlignHCenter : Qt::AlignLeft;
         painter.drawText(box, static_cast<int>((isAcross ? across : Qt::AlignRight) | Qt::AlignVCenter),
                          metrics.elidedText(names.at(position), Qt::ElideMiddle, qRound(box.width())));
     }
 }
 
-void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, const QRectF& box)
+void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, const QRectF& box,
+                 Qt::Orientation orientation)
 {
     const QFontMetrics metrics = painter.fontMetrics();
     const int linePx = metrics.height();
     QPointF at = box.topLeft();
     for (const LegendEntry& entry : entries) {
-        const QString label = metrics.elidedText(entry.name, Qt::ElideMiddle, 13 * linePx);
-        const double widthPx = 1.6 * linePx + metrics.horizontalAdvance(label);
-        if (at.x() + widthPx > box.right())
+        const QString label = metrics.elidedText(entry.name, Qt::ElideMiddle, qRound(box.width()) - linePx);
+        const double widthPx = 1.8 * linePx + metrics.horizontalAdvance(label);
+        if (at.x() > box.left() && (orientation == Qt::Vertical || at.x() + widthPx - 0.8 * linePx > box.right()))
             at = {box.left(), at.y() + linePx};
         if (at.y() + linePx > box.bottom())
             return;
@@ -66,6 +72,7 @@ void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, con
         if (entry.shape == LegendEntry::Shape::Patch) {
             painter.fillRect(swatch, entry.color);
         } else if (entry.shape == LegendEntry::Shape::Dot) {
+            painter.setPen(Qt::NoPen);
             painter.setBrush(entry.color);
             painter.drawEllipse(swatch);
         } else {
@@ -76,10 +83,19 @@ void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, con
     }
 }
 
-QColor seriesColor(std::size_t position)
+void paintRemark(QPainter& painter, const QRectF& area, const QString& remark)
 {
-    constexpr std::array<int, kSeriesColorCount> kHues{210, 25, 140, 285, 350, 55, 180};
-    return position < kHues.size() ? colors::fill(kHues[position]) : colors::neutralFill();
+    const QRectF box =
+        painter.boundingRect(area.adjusted(0, 0, -kSnugPx, -kTightPx), Qt::AlignRight | Qt::AlignBottom, remark);
+    painter.fillRect(box.adjusted(-kTightPx, -2, kTightPx, 2), colors::panel());
+    painter.setPen(colors::text());
+    painter.drawText(box, remark);
+}
+
+QString nanosLabel(double nanos)
+{
+    constexpr std::int64_t kNanosPerMicro = 1000;
+    return nanos == 0 ? "0" : toQt(units::exactTime(static_cast<Wide>(std::round(nanos)), kNanosPerMicro));
 }
 
 } // namespace opscope

@@ -24,7 +24,8 @@ struct PlotFrame {
     double yPxOf(double value) const { return area.bottom() - y.positionOf(value) * area.height(); }
     QPointF toPixels(QPointF value) const { return {xPxOf(value.x()), yPxOf(value.y())}; }
 
-    /// Draws a line across the plot at each tick, with its label below or to the left of the plot.
+    /// Draws a line across the plot at each tick, with its label below or to the left of the plot. An axis whose
+    /// function for labels is empty gets no ticks.
     void paintAxes(QPainter& painter, const ValueLabel& xLabel, const ValueLabel& yLabel) const;
 };
 
@@ -35,7 +36,8 @@ struct Categories {
     std::function<QString(int)> at;
 };
 
-/// Writes as many names as fit into `strip`, over whose width or height the cells are spread.
+/// Writes as many names as fit into `strip`, over whose width or height the cells are spread. Only those that lie in
+/// the painter's clip are written.
 void paintCategories(QPainter& painter, const Categories& names, const QRectF& strip, Qt::Orientation orientation);
 
 struct LegendEntry {
@@ -46,13 +48,15 @@ struct LegendEntry {
     Shape shape = Shape::Patch;
 };
 
-/// Fills `box` line by line, and leaves out the entries for which it has no room.
-void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, const QRectF& box);
+/// Fills `box` line by line, and leaves out the entries for which it has no room. With `Qt::Vertical`, each entry has a
+/// line of its own.
+void paintLegend(QPainter& painter, const std::vector<LegendEntry>& entries, const QRectF& box,
+                 Qt::Orientation orientation = Qt::Horizontal);
 
-/// A chart tells this many series apart by colour.
-inline constexpr std::size_t kSeriesColorCount = 7;
+/// Writes a few words in the lower right corner of `area`, over whatever is there.
+void paintRemark(QPainter& painter, const QRectF& area, const QString& remark);
 
-/// Returns the colour of the series at this position. All after the first few are grey.
-QColor seriesColor(std::size_t position);
+/// Labels an axis that counts nanoseconds.
+QString nanosLabel(double nanos);
 
 } // namespace opscope

@@ -64,16 +64,50 @@ public:
         QString label;
     };
 
-    explicit SplitBar(std::vector<Part> parts, QWidget* parent = nullptr);
+    /// A slim bar has no text. A full one has the labels on its parts, and below it those that do not fit.
+    enum class Size : std::uint8_t { Slim, Full };
+
+    SplitBar(std::vector<Part> parts, Size size, QWidget* parent = nullptr);
+
+    /// Gives the part of the bar that no part covers a fill.
+    void showTrough() { m_hasTrough = true; }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
     std::vector<Part> m_parts;
+    Size m_size;
+    bool m_hasTrough = false;
 };
 
-/// Returns a small picture of `values` as bars, for use in rich text.
-QImage sparkBars(const std::vector<double>& values, QSize size, double pixelRatio);
+/// Draws how many values fall into each of some equal bins between two times.
+class Histogram : public QWidget {
+    Q_OBJECT
+
+public:
+    Histogram(std::vector<double> counts, double leastMicros, double mostMicros, QWidget* parent = nullptr);
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    std::vector<double> m_counts;
+    double m_leastMicros;
+    double m_mostMicros;
+};
+
+/// Is one line of a short ranking: a name, a bar and a figure.
+struct RankedBar {
+    QString name;
+    QString tooltip;
+    double share = 0;
+    QColor color;
+    QString figure;
+    /// The name is a link unless this is empty.
+    std::function<void()> action;
+};
+
+QWidget* newRankedBars(const std::vector<RankedBar>& bars);
 
 } // namespace opscope

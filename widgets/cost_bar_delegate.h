@@ -4,16 +4,21 @@
 
 namespace opscope {
 
-/// Draws a bar behind a cell whose model gives a share for it.
+/// Draws the cells of a table: a name with a quiet remark after it, or a figure with a bar before it.
 class CostBarDelegate : public QStyledItemDelegate {
     Q_OBJECT
 
 public:
-    /// This role gives the share of the cell that the bar fills, from 0 to 1.
-    static constexpr int kShareRole = Qt::UserRole;
-    /// This role is true for text such as `file.py:12`, whose end matters too, so that it is elided in the middle. The
-    /// first column always keeps both ends.
-    static constexpr int kKeepsBothEndsRole = Qt::UserRole + 1;
+    /// This role gives the length of the bar, from 0 to 1. The roles below it are left to the models' own use.
+    static constexpr int kShareRole = Qt::UserRole + 100;
+    /// This role gives the bar's colour, if that is not the usual one.
+    static constexpr int kBarColorRole = kShareRole + 1;
+    static constexpr int kRemarkRole = kShareRole + 2;
+    /// This role is true for text such as `file.py:12`, whose end matters too, so that it is elided in the middle.
+    static constexpr int kKeepsBothEndsRole = kShareRole + 3;
+
+    /// A column with bars needs this many digits of width beyond those of its figures.
+    static constexpr int kBarDigits = 11;
 
     using QStyledItemDelegate::QStyledItemDelegate;
 

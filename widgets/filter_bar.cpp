@@ -1,6 +1,7 @@
 #include "widgets/filter_bar.h"
 
 #include "base/units.h"
+#include "widgets/icons.h"
 #include "widgets/labels.h"
 #include "widgets/option_field.h"
 #include "widgets/qt_text.h"
@@ -17,20 +18,55 @@ namespace opscope {
 
 FilterBar::FilterBar(const Options& defaults, QWidget* parent)
     : QWidget(parent), m_defaults(defaults), m_options(defaults), m_step(new StepBox), m_basis(new QComboBox),
-      m_range(new QToolButton), m_more(new QToolButton), m_morePanel(new QWidget), m_problem(new ElidedLabel)
+      m_mainRow(new QHBoxLayout), m_chipRow(new QHBoxLayout), m_chipBox(new QWidget), m_reset(new QToolButton),
+      m_more(new QToolButton), m_morePanel(new QWidget), m_problem(new ElidedLabel)
 {
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 6, 8, 4);
-    layout->setSpacing(5);
-    auto* row = new QHBoxLayout;
-    layout->addLayout(row);
+    layout->setContentsMargins(kSnugPx, 2, kSnugPx, 2);
+    layout->setSpacing(kTightPx);
+    layout->addLayout(m_mainRow);
     layout->addWidget(m_morePanel);
+    layout->addWidget(m_chipBox);
     layout->addWidget(m_problem);
-    buildMainRow(row);
+    m_chipBox->setLayout(m_chipRow);
+    m_chipRow->setContentsMargins(0, 0, 0, 0);
+    buildMainRow();
     buildMore(new QGridLayout(m_morePanel));
+    m_chipRow->addStretch(1);
     m_morePanel->hide();
     m_problem->setObjectName("filterProblem");
     showState();
+}
+
+void FilterBar::putInFront(QWidget* widget)
+{
+    m_mainRow->insertWidget(0, widget);
+}
+
+void FilterBar::addChip(std::string_view option, const QString& title)
+{
+    auto* chip = new QToolButton;
+    chip->setObjectName(toQt(option) + "_chip");
+    chip->setIcon(iconOf(Glyph::Close));
+    chip->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    chip->setToolTip(tr("This filter is in force. Click to drop it."));
+    chip->setMinimumWidth(kMarginOfPagePx);
+    connect(chip, &QToolButton::clicked, this, [this, option] {
+        Options options = m_options;
+        findOption(option)->set(options, findOption(option)->get(m_defaults));
+        setOptions(options);
+        Q_EMIT edited(options);
+    });
+    m_chipRow->addWidget(chip);
+    m_chips.emplace_back(chip, title);
+}
+
+void FilterBar::addCombo(QComboBox* combo, std::string_view option, const QString& title)
+{
+    combo->setObjectName(toQt(option));
+    combo->setAccessibleName(title);
+    combo->setToolTip(tooltipFor(toQt(findOption(option)->help)));
+    connect(combo, &QComboBox::activated, this, [=, this] { commit(option, combo->currentData().toString()); });
 }
 
 OptionField* FilterBar::addField(std::string_view option, const QString& title, const QString& hint)
@@ -58,6 +94,7 @@ QCheckBox* FilterBar::addSwitch(std::string_view option, const QString& title)
         else
             commit(option, on ? "true" : "false");
     });
+    addChip(option, title);
     return m_switches.emplace_back(box);
 }
 
@@ -68,48 +105,30 @@ void FilterBar::commit(std::string_view option, const QString& value)
     showState();
 }
 
-void FilterBar::buildMainRow(QHBoxLayout* row)
+void FilterBar::buildMainRow()
 {
-    const int digitPx = fontMetrics().horizontalAdvance('0');
-    const auto addCombo = [&](QComboBox* combo, std::string_view option, const QString& title) {
-        combo->setObjectName(toQt(option));
-        combo->setAccessibleName(title);
-        combo->setToolTip(tooltipFor(toQt(findOption(option)->help)));
-
-        connect(combo, &QComboBox::activated, this, [=, this] { commit(option, combo->currentData().toString()); });
-        row->addWidget(combo);
-    };
     addCombo(m_step, "step", tr("Step"));
-    m_range->setObjectName("time_range_chip");
-    m_range->setToolTip(tr("The tables count only this range. Click to remove it."));
-    m_range->setAccessibleName(tr("Remove the time range"));
-    connect(m_range, &QToolButton::clicked, this, [this] { commit("time_range", {}); });
-    row->addWidget(m_range);
-    row->addWidget(addField("show_name_regexes", tr("Show"), tr("Show: word or regex")), 3);
-    row->addWidget(addField("hide_name_regexes", tr("Hide"), tr("Hide: word or regex")), 2);
-    row->addWidget(addField("min_micros", tr("Minimum time"), tr("Min time: 1ms")));
-    m_fields.back()->setFixedWidth(15 * digitPx);
-    m_basis->addItem(tr("self or total"), "default");
-    m_basis->addItem(tr("self time"), "self");
-    m_basis->addItem(tr("total time"), "total");
-    addCombo(m_basis, "threshold_on", tr("What minimums test"));
-    row->addWidget(addField("max_depth", tr("Depth"), tr("Depth")));
-    m_fields.back()->setFixedWidth(8 * digitPx);
+    m_mainRow->addWidget(m_step);
+    m_mainRow->addWidget(addField("show_name_regexes", tr("Show"), tr("Show: word or regex")), 3);
+    m_mainRow->addWidget(addField("hide_name_regexes", tr("Hide"), tr("Hide")), 2);
+    m_mainRow->addWidget(addField("min_micros", tr("Minimum time"), tr("Min time")));
+    m_fields.back()->setFixedWidth(11 * fontMetrics().horizontalAdvance('0'));
 
     m_more->setObjectName("more");
+    m_more->setText(tr("More"));
     m_more->setCheckable(true);
     connect(m_more, &QToolButton::toggled, m_morePanel, &QWidget::setVisible);
-    row->addWidget(m_more);
-    auto* reset = new QToolButton;
-    reset->setObjectName("reset");
-    reset->setText(tr("Reset"));
-    connect(reset, &QToolButton::clicked, this, [this] {
+    m_mainRow->addWidget(m_more);
+    m_reset->setObjectName("reset");
+    m_reset->setText(tr("Reset"));
+    m_reset->setToolTip(tr("Drop all filters"));
+    connect(m_reset, &QToolButton::clicked, this, [this] {
         Q_EMIT resetRequested();
         for (OptionField* field : m_fields)
             field->display(m_options);
         showState();
     });
-    row->addWidget(reset);
+    m_mainRow->addWidget(m_reset);
 }
 
 void FilterBar::buildMore(QGridLayout* grid)
@@ -123,10 +142,11 @@ void FilterBar::buildMore(QGridLayout* grid)
         grid->addWidget(label, cell / kColumns, cell % kColumns * 2, Qt::AlignRight);
         grid->addWidget(label->buddy(), cell / kColumns, cell % kColumns * 2 + 1, 1, columnCount * 2 - 1);
         grid->setColumnStretch(cell % kColumns * 2 + 1, 1);
+        addChip(option, title);
         cell += columnCount;
     };
     grid->setContentsMargins(0, 0, 0, 0);
-    grid->setVerticalSpacing(4);
+    grid->setVerticalSpacing(kTightPx);
     add("start_name_regexes", tr("Start at"), tr("word or regex"), 2);
     add("trim_name_regexes", tr("Trim below"), tr("word or regex"), 2);
     add("account_type_regexes", tr("Count only"), tr("op type or device, such as gpu:0"), 2);
@@ -140,8 +160,16 @@ void FilterBar::buildMore(QGridLayout* grid)
     add("min_peak_bytes", tr("Min peak"), "0B");
     add("min_residual_bytes", tr("Min residual"), "0B");
     add("min_output_bytes", tr("Min output"), "0B");
-    add("select", tr("Text columns"), "micros", 2);
+    add("max_depth", tr("Depth"), tr("all"));
+    add("select", tr("Text columns"), "micros");
+    m_basis->addItem(tr("Minimums test self or total"), "default");
+    m_basis->addItem(tr("Minimums test self time"), "self");
+    m_basis->addItem(tr("Minimums test total time"), "total");
+    addCombo(m_basis, "threshold_on", tr("What minimums test"));
+    addChip("threshold_on", tr("Minimums test"));
     auto* switches = new QHBoxLayout;
+    switches->setSpacing(kLoosePx);
+    switches->addWidget(m_basis);
     switches->addWidget(addSwitch("account_displayed_op_only", tr("Total only the rows shown")));
     switches->addWidget(addSwitch("source_text", tr("Source text in code names")));
     switches->addWidget(addSwitch("compat", tr("Behave as tfprof in TensorFlow 2")));
@@ -167,10 +195,13 @@ void FilterBar::setOptions(const Options& options)
     showState();
 }
 
-void FilterBar::setPerStep(bool isPerStep)
+void FilterBar::setHidesRows(bool hidesRows)
 {
-    m_isPerStep = isPerStep;
-    showState();
+    for (OptionField* field : m_fields)
+        field->setEnabled(hidesRows || field->objectName() == "time_range");
+    for (QCheckBox* box : m_switches)
+        box->setEnabled(hidesRows);
+    m_basis->setEnabled(hidesRows);
 }
 
 void FilterBar::focusShowField()
@@ -179,39 +210,46 @@ void FilterBar::focusShowField()
     m_fields.front()->selectAll();
 }
 
+void FilterBar::showChips()
+{
+    bool showsAny = false;
+    for (const auto& [chip, title] : m_chips) {
+        const OptionSpec& spec = *findOption(chip->objectName().remove("_chip").toStdString());
+        const bool isInForce = spec.get(m_options) != spec.get(m_defaults);
+        QString value = shown(nameIn(spec.get(m_options)), 40);
+        if (const auto range = m_options.timeRange; range && spec.name == "time_range") {
+            const auto time = [](Wide picos) { return timeText(static_cast<double>(picos) / units::kPicosPerMicro); };
+            value = tr("%1 from %2").arg(time(range->toPicos - range->fromPicos), time(range->fromPicos));
+        }
+        chip->setText(menuText(value == "true" ? title : title + ": " + value));
+        chip->setVisible(isInForce);
+        showsAny = showsAny || isInForce;
+    }
+    m_chipBox->setVisible(showsAny);
+    m_reset->setEnabled(showsAny ||
+                        std::ranges::any_of(m_fields, [](auto* field) { return !field->text().isEmpty(); }));
+}
+
 void FilterBar::showState()
 {
-    const auto valueOf = [&](const QObject* control, const Options& options) {
-        return toQt(findOption(control->objectName().toStdString())->get(options));
+    const auto valueOf = [&](const QObject* control) {
+        return toQt(findOption(control->objectName().toStdString())->get(m_options));
     };
-    m_step->showChoice(valueOf(m_step, m_options), m_options.timeRange.has_value(), m_isPerStep);
-    m_basis->setCurrentIndex(m_basis->findData(valueOf(m_basis, m_options)));
-    int moreInUse = 0;
-    for (QCheckBox* box : m_switches) {
-        box->setChecked(valueOf(box, m_options) == "true" || valueOf(box, m_options) == "tf2");
-        if (valueOf(box, m_options) != valueOf(box, m_defaults))
-            ++moreInUse;
-    }
+    m_step->showChoice(valueOf(m_step), m_options.timeRange.has_value());
+    m_basis->setCurrentIndex(m_basis->findData(valueOf(m_basis)));
+    for (QCheckBox* box : m_switches)
+        box->setChecked(valueOf(box) == "true" || valueOf(box) == "tf2");
     QString problem;
     for (const OptionField* field : m_fields) {
         if (problem.isEmpty())
             problem = field->problem();
-        const bool isUnderMore = m_morePanel->isAncestorOf(field) && field->objectName() != "time_range";
-        if (isUnderMore && !field->text().isEmpty())
-            ++moreInUse;
     }
-    m_more->setText(moreInUse == 0 ? tr("More") : tr("More (%1)").arg(moreInUse));
     QPalette alarmed;
     alarmed.setColor(QPalette::WindowText, colors::worse());
     m_problem->setPalette(alarmed);
     m_problem->setText(problem);
     m_problem->setVisible(!problem.isEmpty());
-    m_range->setVisible(m_options.timeRange.has_value());
-    if (const auto range = m_options.timeRange) {
-        const auto time = [](Wide picos) { return timeText(static_cast<double>(picos) / units::kPicosPerMicro); };
-        m_range->setText(
-            tr("%1 from %2  %3").arg(time(range->toPicos - range->fromPicos), time(range->fromPicos), QChar(0x00d7)));
-    }
+    showChips();
 }
 
 } // namespace opscope

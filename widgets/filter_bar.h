@@ -18,7 +18,7 @@ class OptionField;
 class StepBox;
 
 /// Edits the one filter that all tabs share. It applies as the user types, and a wrong field is marked and changes
-/// nothing.
+/// nothing. Each filter whose field is out of sight has a chip that drops it.
 class FilterBar : public QWidget {
     Q_OBJECT
 
@@ -29,9 +29,10 @@ public:
     /// Lists the steps of `profile`.
     void setProfile(const Profile& profile);
     void setOptions(const Options& options);
-    /// Limits the step box to the mean and single steps while `isPerStep` is true. The Summary needs that, since it has
-    /// no sum over steps.
-    void setPerStep(bool isPerStep);
+    /// Disables the fields that only hide rows, for a tab that has none.
+    void setHidesRows(bool hidesRows);
+    /// Puts a widget, such as the toolbar, before the first box.
+    void putInFront(QWidget* widget);
     void focusShowField();
 
 Q_SIGNALS:
@@ -44,7 +45,10 @@ Q_SIGNALS:
 private:
     OptionField* addField(std::string_view option, const QString& title, const QString& hint);
     QCheckBox* addSwitch(std::string_view option, const QString& title);
-    void buildMainRow(QHBoxLayout* row);
+    void addChip(std::string_view option, const QString& title);
+    void addCombo(QComboBox* combo, std::string_view option, const QString& title);
+    void buildMainRow();
+    void showChips();
     void buildMore(QGridLayout* grid);
     void commit(std::string_view option, const QString& value);
     void showState();
@@ -55,11 +59,15 @@ private:
     std::vector<QCheckBox*> m_switches;
     StepBox* m_step;
     QComboBox* m_basis;
-    QToolButton* m_range;
+    QHBoxLayout* m_mainRow;
+    QHBoxLayout* m_chipRow;
+    QWidget* m_chipBox;
+    /// Holds each chip with the title of its option.
+    std::vector<std::pair<QToolButton*, QString>> m_chips;
+    QToolButton* m_reset;
     QToolButton* m_more;
     QWidget* m_morePanel;
     QLabel* m_problem;
-    bool m_isPerStep = false;
 };
 
 } // namespace opscope

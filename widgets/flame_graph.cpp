@@ -1,6 +1,7 @@
 #include "widgets/flame_graph.h"
 
 #include "base/units.h"
+#include "query/tables/window_table.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -81,14 +82,7 @@ QColor FlameGraph::colorOf(const FlameBox& box) const
     }
     if (box.row == Report::root())
         return colors::neutralFill();
-    constexpr int kGradientHue = 22;
-    constexpr int kForwardHue = 200;
-    constexpr int kHueSpread = 16;
-    // The top byte of Knuth's multiplicative hash gives each box a shade that differs from its neighbours'.
-    const std::uint32_t hash = m_report->rows[box.row].node.index * 2654435761U;
-    const double variation = (hash >> 24) / 255.0;
-    const int hue = box.gradient ? kGradientHue : kForwardHue;
-    return colors::fill(hue + qRound(kHueSpread * variation), variation);
+    return box.gradient ? colors::quiet(Hue::Structure) : colors::amount();
 }
 
 void FlameGraph::paintEvent(QPaintEvent* /*event*/)
@@ -99,15 +93,16 @@ void FlameGraph::paintEvent(QPaintEvent* /*event*/)
         const QRectF shape = shapeOf(box).adjusted(0, 0, box.width * viewport()->width() > 3 ? -1 : 0, -1);
         if (shape.bottom() < 0 || shape.top() > viewport()->height())
             continue;
-        painter.setOpacity(m_report->rows[box.row].depth < m_report->rows[m_zoomed].depth ? 0.55 : 1);
-        painter.fillRect(shape, colorOf(box));
-        painter.setPen(QPen(colors::onFill(), 2));
+        const bool isAboveZoomed = m_report->rows[box.row].depth < m_report->rows[m_zoomed].depth;
+        const QColor fill = colors::tinted(colorOf(box), isAboveZoomed ? 0.55 : 1);
+        painter.fillRect(shape, fill);
+        painter.setPen(QPen(colors::labelOn(fill), 2));
         if (box.row == m_current)
             painter.drawRect(shape.adjusted(1, 1, -1, -1));
         if (shape.width() < kNarrowestLabelPx)
             continue;
-        const QString label = (box.row == Report::root() ? tr("All") : shown(m_report->shortName(box.row), 120)) +
-                              "  " + timeText(m_report->size(box.row));
+        const RowLabel name = box.row == Report::root() ? RowLabel{"All"} : labelOf(*m_report, box.row);
+        const QString label = shown(name.name + " " + name.remark, 120) + "  " + roundTimeText(m_report->size(box.row));
         painter.drawText(shape.adjusted(4, 0, -2, 0), Qt::AlignVCenter,
                          fontMetrics().elidedText(label, Qt::ElideRight, static_cast<int>(shape.width()) - 6));
     }
@@ -124,7 +119,7 @@ bool FlameGraph::viewportEvent(QEvent* event)
     if (const RowId row = rowAt(help->pos())) {
         const auto time = [&](const Figures& figures) { return timeText(m_report->micros(figures)); };
         text = tr("%1\nTotal %2 (%3), self %4")
-                   .arg(shown(m_report->name(row)), time(m_report->total(row)),
+                   .arg(row == Report::root() ? tr("All") : shown(m_report->name(row)), time(m_report->total(row)),
                         percentText(m_report->share(m_report->total(row))), time(m_report->self(row)));
         if (m_report->isSortedByWall())
             text += tr("\nWall time %1").arg(timeText(m_report->size(row)));

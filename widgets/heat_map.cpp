@@ -1,22 +1,18 @@
 #include "widgets/heat_map.h"
 
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
-#include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <cmath>
 
 namespace opscope {
 
-HeatMap::HeatMap(QWidget* parent) : QWidget(parent)
+HeatMap::HeatMap(QWidget* parent) : ZoomableChart(Qt::Horizontal, parent)
 {
-    setFocusPolicy(Qt::StrongFocus);
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-    setMinimumHeight(fontMetrics().height() * 5);
     setCursor(Qt::PointingHandCursor);
 }
 
@@ -41,15 +37,26 @@ double HeatMap::valueAt(QPoint cell) const
     return m_content.values[static_cast<std::size_t>(index)];
 }
 
-QRectF HeatMap::gridArea() const
+QRectF HeatMap::plotArea() const
 {
     const int linePx = fontMetrics().height();
-    return QRectF(rect()).adjusted(5 * linePx, linePx + 4, -linePx, -6);
+    const QRectF room = QRectF(rect()).adjusted(5 * linePx, linePx + kSnugPx, -kLoosePx, -kSnugPx);
+    const QSizeF largestCell(6 * linePx, 2.2 * linePx);
+    return {room.topLeft(), room.size().boundedTo(
+                                {largestCell.width() * namesAcross().count, largestCell.height() * namesDown().count})};
+}
+
+QRect HeatMap::visibleCells() const
+{
+    const int count = namesAcross().count;
+    const int first = std::min(static_cast<int>(visiblePart().left() * count), count - 1);
+    const int end = std::clamp(static_cast<int>(std::ceil(visiblePart().right() * count)), first + 1, count);
+    return {first, 0, end - first, namesDown().count};
 }
 
 QRectF HeatMap::boxAt(QPoint cell) const
 {
-    const QRectF area = gridArea();
+    const QRectF area = wholeArea();
     const QSizeF size(area.width() / static_cast<double>(namesAcross().count),
                       area.height() / static_cast<double>(namesDown().count));
     return {area.topLeft() + QPointF(cell.x() * size.width(), cell.y() * size.height()), size};
@@ -62,7 +69,7 @@ QRectF HeatMap::boxOf(int row, int column) const
 
 std::optional<QPoint> HeatMap::cellAt(QPointF position) const
 {
-    if (m_content.values.empty() || !gridArea().contains(position))
+    if (m_content.values.empty() || !plotArea().contains(position))
         return std::nullopt;
     // A narrow cell that stands out can be hit from a few pixels away.
     constexpr double kReachPx = 2;
@@ -89,18 +96,20 @@ QColor HeatMap::colorOf(double value) const
 {
     if (std::isnan(value))
         return palette().color(QPalette::Base);
-    const double distance = m_content.fullScale > 0 ? (value - m_content.usual) / m_content.fullScale : 0;
+    const double distance = m_content.fullScale != 0 ? (value - m_content.usual) / m_content.fullScale : 0;
     constexpr double kFaintest = 0.06;
     if (std::abs(distance) < kFaintest)
         return colors::tinted(colors::neutralFill(), 0.4);
-    return colors::tinted(distance > 0 ? colors::warning() : colors::accent(), 0.1 + 0.6 * std::abs(distance));
+    return distance > 0 ? colors::tinted(colors::worse(), 0.1 + 0.85 * std::min(distance, 1.0))
+                        : colors::tinted(colors::text(), 0.08 + 0.2 * std::min(-distance, 1.0));
 }
 
 QImage HeatMap::cellsAsImage() const
 {
     // Each pixel of the image is drawn at least two wide, so that one odd cell among a thousand shows.
-    const QSize cells(namesAcross().count, namesDown().count);
-    const QSize size = cells.boundedTo((gridArea().size() / 2).toSize()).expandedTo({1, 1});
+    const QSize cells = visibleCells().size();
+    const int firstColumn = visibleCells().left();
+    const QSize size = cells.boundedTo((plotArea().size() / 2).toSize()).expandedTo({1, 1});
     std::vector<double> strongest(static_cast<std::size_t>(size.width()) * static_cast<std::size_t>(size.height()),
                                   NAN);
     for (int y = 0; y < cells.height(); ++y) {
@@ -108,7 +117,7 @@ QImage HeatMap::cellsAsImage() const
             const qint64 pixel =
                 qint64{y} * size.height() / cells.height() * size.width() + qint64{x} * size.width() / cells.width();
             double& kept = strongest[static_cast<std::size_t>(pixel)];
-            const double value = valueAt({x, y});
+            const double value = valueAt({firstColumn + x, y});
             if (std::isnan(kept) || std::abs(value - m_content.usual) > std::abs(kept - m_content.usual))
                 kept = value;
         }
@@ -122,10 +131,11 @@ QImage HeatMap::cellsAsImage() const
 
 void HeatMap::paintNames(QPainter& painter) const
 {
-    const QRectF area = gridArea();
-    paintCategories(painter, namesAcross(), QRectF(area.left(), 2, area.width(), fontMetrics().height()),
+    const QRectF area = plotArea();
+    paintCategories(painter, namesDown(), QRectF(0, area.top(), area.left() - kSnugPx, area.height()), Qt::Vertical);
+    painter.setClipRect(QRectF(area.left() - 1, 0, area.width() + 2, height()));
+    paintCategories(painter, namesAcross(), QRectF(wholeArea().left(), 2, wholeArea().width(), fontMetrics().height()),
                     Qt::Horizontal);
-    paintCategories(painter, namesDown(), QRectF(0, area.top(), area.left() - 6, area.height()), Qt::Vertical);
 }
 
 void HeatMap::paintValues(QPainter& painter) const
@@ -134,12 +144,12 @@ void HeatMap::paintValues(QPainter& painter) const
     if (std::min(first.width(), first.height()) < 8)
         return;
     const bool fits =
-        first.width() > fontMetrics().horizontalAdvance("000.00ms") && first.height() > fontMetrics().height();
+        first.width() > fontMetrics().horizontalAdvance("00.0 ms ") && first.height() > fontMetrics().height();
     for (int y = 0; y < namesDown().count; ++y) {
-        for (int x = 0; x < namesAcross().count; ++x) {
+        for (int x = visibleCells().left(); x <= visibleCells().right(); ++x) {
             painter.setPen(palette().color(QPalette::Base));
             painter.drawRect(boxAt({x, y}));
-            painter.setPen(palette().color(QPalette::Text));
+            painter.setPen(colors::labelOn(colorOf(valueAt({x, y}))));
             if (const double value = valueAt({x, y}); fits)
                 painter.drawText(boxAt({x, y}), Qt::AlignCenter,
                                  std::isnan(value) ? QString(u'\u2013') : m_content.label(value));
@@ -147,13 +157,12 @@ void HeatMap::paintValues(QPainter& painter) const
     }
 }
 
-void HeatMap::paintEvent(QPaintEvent* /*event*/)
+void HeatMap::paintChart(QPainter& painter)
 {
-    if (m_content.values.empty() || gridArea().isEmpty())
+    if (m_content.values.empty())
         return;
-    QPainter painter(this);
-    painter.drawImage(gridArea(), cellsAsImage());
     paintNames(painter);
+    painter.drawImage(boxAt(visibleCells().topLeft()) | boxAt(visibleCells().bottomRight()), cellsAsImage());
     paintValues(painter);
     if (m_currentRow >= 0 && m_currentRow < m_content.rowNames.count) {
         painter.setPen(QPen(palette().color(QPalette::Text), 1.5));
@@ -165,26 +174,20 @@ void HeatMap::paintEvent(QPaintEvent* /*event*/)
     }
 }
 
-bool HeatMap::event(QEvent* event)
+QString HeatMap::describeAt(QPointF position) const
 {
-    if (event->type() != QEvent::ToolTip)
-        return QWidget::event(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    QString text;
-    if (const std::optional<QPoint> cell = cellAt(help->pos()); cell && !std::isnan(valueAt(*cell))) {
-        text =
-            tooltipFor(tr("%1, %2: %3\nThe median is %4")
-                           .arg(m_content.rowNames.at(turned(*cell).x()), m_content.columnNames.at(turned(*cell).y()),
-                                m_content.label(valueAt(*cell)), m_content.label(m_content.usual)));
-    }
-    QToolTip::showText(help->globalPos(), text, this);
-    return true;
+    const std::optional<QPoint> cell = cellAt(position);
+    if (!cell || std::isnan(valueAt(*cell)))
+        return {};
+    return tr("%1, %2: %3\nThe median is %4")
+        .arg(m_content.rowNames.at(turned(*cell).x()), m_content.columnNames.at(turned(*cell).y()),
+             m_content.label(valueAt(*cell)), m_content.label(m_content.usual));
 }
 
 void HeatMap::choose(Qt::KeyboardModifiers modifiers)
 {
     const QPoint at = turned(m_focus);
-    Q_EMIT chosen(at.x(), at.y(), modifiers.testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier));
+    Q_EMIT chosen(at.x(), at.y(), modifiers.testFlag(Qt::ControlModifier));
 }
 
 void HeatMap::mousePressEvent(QMouseEvent* event)

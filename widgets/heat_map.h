@@ -1,8 +1,6 @@
 #pragma once
 
-#include "widgets/chart_parts.h"
-
-#include <QWidget>
+#include "widgets/zoomable_chart.h"
 
 #include <functional>
 
@@ -10,7 +8,7 @@ namespace opscope {
 
 /// Draws a grid of values, coloured by how far each lies from the usual one. The grid's longer side runs across. Where
 /// cells are smaller than a pixel, the one that stands out most is drawn.
-class HeatMap : public QWidget {
+class HeatMap : public ZoomableChart {
     Q_OBJECT
 
 public:
@@ -20,7 +18,8 @@ public:
         /// Holds the values row after row. A cell without a value is NaN.
         std::vector<double> values;
         double usual = 0;
-        /// A value this far from `usual` gets the strongest colour.
+        /// A value that differs from `usual` by this much gets the strong colour of a culprit. It is negative if the
+        /// low values are the culprits. Values on the other side are grey.
         double fullScale = 1;
         ValueLabel label;
     };
@@ -30,15 +29,16 @@ public:
     void setContent(Content content);
     /// Outlines a row, or none if `row` is -1.
     void setCurrentRow(int row);
+    QRectF plotArea() const override;
     QRectF boxOf(int row, int column) const;
 
 Q_SIGNALS:
-    /// The user has chosen a cell by a click or with Enter. `isSecond` says that Ctrl or Shift was held.
+    /// The user has chosen a cell by a click or with Enter. `isSecond` says that Ctrl was held.
     void chosen(int row, int column, bool isSecond);
 
 protected:
-    bool event(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
+    void paintChart(QPainter& painter) override;
+    QString describeAt(QPointF position) const override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
@@ -51,7 +51,8 @@ private:
     /// Turns a position on screen into one with the row as x and the column as y, and back.
     QPoint turned(QPoint cell) const { return rowsRunAcross() ? cell : cell.transposed(); }
     double valueAt(QPoint cell) const;
-    QRectF gridArea() const;
+    /// Returns the cells that are at least partly in view.
+    QRect visibleCells() const;
     QRectF boxAt(QPoint cell) const;
     std::optional<QPoint> cellAt(QPointF position) const;
     QColor colorOf(double value) const;

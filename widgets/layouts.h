@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QWidget>
 
 namespace opscope {
 
@@ -13,6 +14,13 @@ inline QVBoxLayout* stackTightly(QWidget* box, std::initializer_list<QWidget*> p
     for (QWidget* part : parts)
         layout->addWidget(part);
     return layout;
+}
+
+/// Gives the widget the background of tables and charts, in place of that of toolbars.
+inline void putOnBackground(QWidget* widget)
+{
+    widget->setBackgroundRole(QPalette::Base);
+    widget->setAutoFillBackground(true);
 }
 
 } // namespace opscope

@@ -1,5 +1,6 @@
 #include "widgets/mark_strip.h"
 
+#include "widgets/flat_style.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -19,7 +20,8 @@ MarkStrip::MarkStrip(QWidget* parent) : QWidget(parent), m_editor(new QLineEdit(
 {
     constexpr int kLongestName = 80;
     setFixedHeight(fontMetrics().height() + 6);
-    setAccessibleName(tr("Marks"));
+    setFocusPolicy(Qt::TabFocus);
+    setAccessibleName(tr("Marks. The arrow keys choose one, Enter goes to it, F2 renames it and Delete removes it."));
     setToolTip(tr("Double-click a mark to rename it, or right-click it for more"));
     m_editor->setObjectName("markName");
     m_editor->setAccessibleName(tr("Name of the mark"));
@@ -60,6 +62,7 @@ void MarkStrip::setMarks(std::vector<TimeMark> marks)
     for (QMenu* menu : findChildren<QMenu*>())
         menu->close();
     m_marks = std::move(marks);
+    m_focused = 0;
     setVisible(!m_marks.empty());
     update();
 }
@@ -139,7 +142,33 @@ void MarkStrip::paintEvent(QPaintEvent* /*event*/)
         painter.fillRect(QRectF(box.left(), 0, 1, height()), colors::warning());
         painter.fillRect(QRectF(box.left(), height() - 2, lengthPx, 2), colors::warning());
         painter.drawText(box.adjusted(kPaddingPx, 0, 0, 0), Qt::AlignVCenter, labelOf(mark));
+        if (hasFocus() && &mark == &m_marks[m_focused])
+            paintFocusRing(painter, box);
     }
+}
+
+void MarkStrip::remove(std::size_t position)
+{
+    std::vector<TimeMark> marks = m_marks;
+    marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(position));
+    Q_EMIT edited(marks);
+}
+
+void MarkStrip::keyPressEvent(QKeyEvent* event)
+{
+    if (m_marks.empty() || m_editor->isVisible())
+        return QWidget::keyPressEvent(event);
+    if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right)
+        m_focused = (m_focused + (event->key() == Qt::Key_Left ? m_marks.size() - 1 : 1)) % m_marks.size();
+    else if (event->key() == Qt::Key_Return && hasFocus())
+        Q_EMIT zoomRequested(timeOf(m_marks[m_focused]));
+    else if (event->key() == Qt::Key_F2)
+        rename(m_focused);
+    else if (event->key() == Qt::Key_Delete)
+        remove(m_focused);
+    else
+        QWidget::keyPressEvent(event);
+    update();
 }
 
 void MarkStrip::mouseDoubleClickEvent(QMouseEvent* event)
@@ -163,11 +192,7 @@ void MarkStrip::contextMenuEvent(QContextMenuEvent* event)
     menu->addAction(tr("Count Only This Time"), this, [this, time] { Q_EMIT timeRangeRequested(time); })
         ->setEnabled(time.length() > 0);
     menu->addAction(tr("Rename"), this, [this, position] { rename(position); });
-    menu->addAction(tr("Remove"), this, [this, position] {
-        std::vector<TimeMark> marks = m_marks;
-        marks.erase(marks.begin() + static_cast<std::ptrdiff_t>(position));
-        Q_EMIT edited(marks);
-    });
+    menu->addAction(tr("Remove"), this, [this, position] { remove(position); });
     menu->popup(event->globalPos());
 }
 

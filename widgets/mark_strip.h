@@ -37,6 +37,7 @@ protected:
     void paintEvent(QPaintEvent* event) override;
     void mouseDoubleClickEvent(QMouseEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
@@ -44,12 +45,14 @@ private:
     QString labelOf(const TimeMark& mark) const;
     std::optional<std::size_t> markAt(QPointF position) const;
     void rename(std::size_t position);
+    void remove(std::size_t position);
     void finishNaming();
 
     std::vector<TimeMark> m_marks;
 
     QLineEdit* m_editor;
     std::optional<std::size_t> m_edited;
+    std::size_t m_focused = 0;
     TimeScale m_scale;
     std::int64_t m_ticksPerMicro = 1;
     int m_gutterPx = 0;

@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/regex_list.h"
 #include "command/command.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -66,7 +67,7 @@ void OptionField::paintEvent(QPaintEvent* event)
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(colors::worse(), 2));
-    painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), 2, 2);
+    painter.drawRoundedRect(rect().adjusted(1, 1, -1, -1), kCornerPx, kCornerPx);
 }
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "widgets/output_pane.h"
 
-#include <QFontDatabase>
+#include "widgets/metrics.h"
+
 #include <QRegularExpression>
 #include <QScrollBar>
 #include <QTextBlock>
@@ -26,7 +27,7 @@ OutputPane::OutputPane()
     setReadOnly(true);
     setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
     setTabChangesFocus(true);
-    setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    setFont(fontOf(TextStyle::Code));
     setMaximumBlockCount(kMostPrintedLines);
 }
 

@@ -12,7 +12,7 @@ namespace opscope {
 
 OverviewStrip::OverviewStrip(QWidget* parent) : QWidget(parent)
 {
-    setFixedHeight(fontMetrics().height() + 14);
+    setFixedHeight(fontMetrics().height() + 10);
     setCursor(Qt::PointingHandCursor);
     setAccessibleName(tr("Overview of the recording"));
     setToolTip(tr("The whole recording. The bars show how much of the time an accelerator is busy. Click to go to a "
@@ -83,7 +83,7 @@ void OverviewStrip::paintSteps(QPainter& painter) const
         painter.fillRect(QRectF(box.topLeft(), QSizeF(std::max(1.0, box.width() - 1), box.height())), color);
     };
     for (std::size_t position = 0; position < m_steps.size(); position += stride)
-        fill(StepId(position), colors::tinted(colors::neutralFill(), 0.8));
+        fill(StepId(position), colors::tinted(colors::neutralFill(), 0.6));
     if (m_shownStep)
         fill(m_shownStep, colors::tinted(colors::accent(), 0.2));
     paintActivity(painter);
@@ -100,7 +100,7 @@ void OverviewStrip::paintActivity(QPainter& painter) const
     constexpr int kMarginPx = 3;
     if (!m_timeline || m_timeline->deviceActivity.length() == 0)
         return;
-    const QColor color = colors::fill(210);
+    const QColor color = colors::quiet(Hue::GpuCompute);
     const auto ticksPerPx = static_cast<Ticks>(m_length / width()) + 1;
     for (int x = 0; x < width(); ++x) {
         const Ticks start = timeAt(x);

@@ -2,8 +2,10 @@
 
 #include "base/unicode.h"
 #include "base/units.h"
+#include "passes/short_names.h"
 #include "widgets/theme.h"
 
+#include <QFontMetrics>
 #include <QObject>
 
 namespace opscope {
@@ -16,6 +18,16 @@ QString tr(const char* text)
 QString timeText(double micros)
 {
     return toQt(units::time(micros));
+}
+
+QString roundTimeText(double micros)
+{
+    return toQt(units::roundTime(micros));
+}
+
+QString roundBytesText(double bytes)
+{
+    return toQt(units::roundBytes(bytes));
 }
 
 QString percentText(double share, int decimals)
@@ -61,6 +73,23 @@ QString html(std::string_view text, int characters)
         }
     }
     return breakable.toHtmlEscaped();
+}
+
+QString elidedName(const QFontMetrics& metrics, const QString& name, Qt::TextElideMode mode, int widthPx)
+{
+    QString plainly = metrics.elidedText(name, mode, widthPx);
+    if (plainly == name)
+        return plainly;
+    const std::string whole = name.toStdString();
+    const QString tile = toQt(tileIn(whole));
+    if (plainly.contains(tile))
+        return plainly;
+    const QChar ellipsis(0x2026);
+    const QString ending = tile + (name.endsWith(tile) ? QString() : QString(ellipsis));
+    const int headPx = widthPx - metrics.horizontalAdvance(ending);
+    // Too short a beginning would no longer say what kind of kernel it is.
+    return 2 * headPx < widthPx ? plainly
+                                : metrics.elidedText(name.left(name.indexOf(tile)), Qt::ElideRight, headPx) + ending;
 }
 
 QString menuText(QString text)

@@ -1,23 +1,20 @@
 #include "widgets/scatter_plot.h"
 
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
-#include <QHelpEvent>
+#include <QKeyEvent>
 #include <QPainter>
-#include <QToolTip>
 
 #include <algorithm>
 #include <cmath>
 
 namespace opscope {
 
-ScatterPlot::ScatterPlot(Caption x, Caption y, QWidget* parent) : QWidget(parent), m_x(std::move(x)), m_y(std::move(y))
+ScatterPlot::ScatterPlot(Caption x, Caption y, QWidget* parent)
+    : ZoomableChart(Qt::Horizontal | Qt::Vertical, parent), m_x(std::move(x)), m_y(std::move(y))
 {
-    setFocusPolicy(Qt::StrongFocus);
-    setBackgroundRole(QPalette::Base);
-    setAutoFillBackground(true);
-    setMinimumHeight(fontMetrics().height() * 9);
 }
 
 void ScatterPlot::setContent(std::vector<Dot> dots, std::vector<Limit> limits)
@@ -25,15 +22,15 @@ void ScatterPlot::setContent(std::vector<Dot> dots, std::vector<Limit> limits)
     m_dots = std::move(dots);
     m_limits = std::move(limits);
     m_current = -1;
-    m_series.clear();
+    m_hues.clear();
+    showAll();
 
     std::vector<double> xs;
     std::vector<double> ys;
     for (const Dot& dot : m_dots) {
         xs.push_back(dot.at.x());
         ys.push_back(dot.at.y());
-        if (static_cast<std::size_t>(m_series.size()) < kSeriesColorCount && !m_series.contains(dot.series))
-            m_series += dot.series;
+        m_hues.insert(dot.hue);
     }
     for (const Limit& limit : m_limits) {
         if (limit.ceiling > 0)
@@ -66,10 +63,10 @@ double ScatterPlot::radiusPxOf(const Dot& dot) const
     return std::max(kSmallestPx, heaviest > 0 ? largestPx * std::sqrt(dot.weight / heaviest) : 0);
 }
 
-QColor ScatterPlot::colorOf(const QString& series) const
+QRectF ScatterPlot::boxOf(const Dot& dot) const
 {
-    const qsizetype position = m_series.indexOf(series);
-    return position < 0 ? colors::neutralFill() : seriesColor(static_cast<std::size_t>(position));
+    const QPointF half(radiusPxOf(dot), radiusPxOf(dot));
+    return {toPixels(dot.at) - half, toPixels(dot.at) + half};
 }
 
 int ScatterPlot::dotAt(QPointF position) const
@@ -88,29 +85,29 @@ void ScatterPlot::paintCaptions(QPainter& painter) const
     const int linePx = fontMetrics().height();
     painter.setPen(colors::mutedText());
     painter.drawText(QRectF(area.left(), area.bottom() + linePx + 4, area.width(), linePx), Qt::AlignCenter, m_x.title);
-    painter.drawText(QRectF(6, 4, area.width(), linePx), Qt::AlignLeft, m_y.title);
+    painter.drawText(QRectF(kSnugPx, 4, area.width(), linePx), Qt::AlignLeft, m_y.title);
 
     std::vector<LegendEntry> legend;
-    for (const QString& series : m_series)
-        legend.push_back({series, colorOf(series), LegendEntry::Shape::Dot});
+    for (const Hue hue : m_hues.size() > 1 ? m_hues : std::set<Hue>())
+        legend.push_back({toQt(entryOf(hue).name), colors::of(hue), LegendEntry::Shape::Dot});
     const double leftPx = std::max(area.left(), 6.0 + fontMetrics().horizontalAdvance(m_y.title)) + linePx;
     paintLegend(painter, legend, QRectF(leftPx, 4, width() - leftPx, linePx));
 }
 
 void ScatterPlot::paintLimits(QPainter& painter) const
 {
-    const double left = m_xAxis.least;
-    const double right = m_xAxis.most;
-    const double bottom = m_yAxis.least;
+    const double left = frame().x.least;
+    const double right = frame().x.most;
+    const double bottom = frame().y.least;
     const int linePx = fontMetrics().height();
     painter.save();
-    painter.setClipRect(plotArea().adjusted(0, -linePx, 0, 0));
     painter.setPen(QPen(palette().color(QPalette::Text), 1.5));
 
     QMap<double, QStringList> ceilingLabels;
     QMap<double, QString> slopeLabels;
     for (const Limit& limit : m_limits) {
-        const double bend = limit.slope == 0 ? left : limit.ceiling == 0 ? right : limit.ceiling / limit.slope;
+        const double ridge = limit.ceiling == 0 ? right : limit.ceiling / limit.slope;
+        const double bend = limit.slope == 0 ? left : std::clamp(ridge, left, right);
         if (limit.slope > 0) {
             painter.drawLine(toPixels({left, left * limit.slope}), toPixels({bend, bend * limit.slope}));
             slopeLabels[limit.slope] = limit.slopeLabel;
@@ -137,20 +134,56 @@ void ScatterPlot::paintLimits(QPainter& painter) const
     painter.restore();
 }
 
-void ScatterPlot::paintEvent(QPaintEvent* /*event*/)
+void ScatterPlot::paintLabels(QPainter& painter) const
 {
-    QPainter painter(this);
+    constexpr std::size_t kMostLabels = 12;
+    constexpr std::size_t kMostTried = 200;
+    const QRectF area = plotArea();
+    std::vector<const Dot*> visible;
+    std::vector<QRectF> taken;
+    for (const Dot& dot : m_dots) {
+        if (visible.size() < kMostTried && area.contains(toPixels(dot.at))) {
+            visible.push_back(&dot);
+            taken.push_back(boxOf(dot));
+        }
+    }
+    painter.setPen(colors::text());
+    for (const Dot* dot : std::span(visible).first(std::min(visible.size(), kMostLabels))) {
+        const QString label = fontMetrics().elidedText(dot->label, Qt::ElideRight, 16 * fontMetrics().height());
+        const QRectF around = boxOf(*dot).adjusted(-kTightPx, -1, kTightPx, 1);
+        const QSizeF size(fontMetrics().horizontalAdvance(label) + 2, fontMetrics().height());
+        const QPointF centred = around.center() - QPointF(size.width(), size.height()) / 2;
+        // The label goes to the right, the left, below or above, wherever it first covers nothing.
+        for (const QPointF corner : {QPointF(around.right(), centred.y()),
+                                     {around.left() - size.width(), centred.y()},
+                                     {centred.x(), around.bottom()},
+                                     {centred.x(), around.top() - size.height()}}) {
+            const QRectF box(corner, size);
+            if (!area.contains(box) ||
+                std::ranges::any_of(taken, [&](const QRectF& other) { return other.intersects(box); }))
+                continue;
+            painter.fillRect(box, colors::background());
+            painter.drawText(box, Qt::AlignCenter, label);
+            taken.push_back(box);
+            break;
+        }
+    }
+}
+
+void ScatterPlot::paintChart(QPainter& painter)
+{
     frame().paintAxes(painter, m_x.label, m_y.label);
     painter.setRenderHint(QPainter::Antialiasing);
     paintCaptions(painter);
-    painter.setPen(colors::mutedText());
-    painter.setOpacity(0.85);
-    for (const Dot& dot : m_dots) {
-        painter.setBrush(colorOf(dot.series));
-        painter.drawEllipse(toPixels(dot.at), radiusPxOf(dot), radiusPxOf(dot));
-    }
-    painter.setOpacity(1);
+    painter.setClipRect(plotArea().adjusted(0, -fontMetrics().height() * 0.6, 0, 0));
     paintLimits(painter);
+    painter.setPen(colors::background());
+    for (const Dot& dot : m_dots) {
+        painter.setBrush(colors::of(dot.hue));
+        if (boxOf(dot).intersects(plotArea()))
+            painter.drawEllipse(boxOf(dot));
+    }
+    paintLabels(painter);
     if (m_current >= 0) {
         const double radiusPx = radiusPxOf(m_dots[static_cast<std::size_t>(m_current)]) + 3;
         painter.setBrush(Qt::NoBrush);
@@ -159,15 +192,10 @@ void ScatterPlot::paintEvent(QPaintEvent* /*event*/)
     }
 }
 
-bool ScatterPlot::event(QEvent* event)
+QString ScatterPlot::describeAt(QPointF position) const
 {
-    if (event->type() != QEvent::ToolTip)
-        return QWidget::event(event);
-    const auto* help = static_cast<QHelpEvent*>(event);
-    const int dot = dotAt(help->pos());
-    QToolTip::showText(help->globalPos(),
-                       dot < 0 ? QString() : tooltipFor(m_dots[static_cast<std::size_t>(dot)].tooltip), this);
-    return true;
+    const int dot = dotAt(position);
+    return dot < 0 ? QString() : m_dots[static_cast<std::size_t>(dot)].tooltip;
 }
 
 void ScatterPlot::mousePressEvent(QMouseEvent* event)

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "widgets/chart_parts.h"
+#include "base/hues.h"
+#include "widgets/zoomable_chart.h"
 
-#include <QWidget>
+#include <set>
 
 namespace opscope {
 
 /// Draws dots and straight lines on two logarithmic axes. A click or the arrow keys pick a dot.
-class ScatterPlot : public QWidget {
+class ScatterPlot : public ZoomableChart {
     Q_OBJECT
 
 public:
@@ -16,9 +17,9 @@ public:
         QPointF at;
         /// The dot's area is proportional to its weight.
         double weight = 1;
-        /// Dots of one series share a colour and an entry in the legend.
-        QString series;
-        /// The tooltip is plain text.
+        Hue hue = Hue::GpuCompute;
+        /// The heaviest dots have their labels beside them, where there is room. Label and tooltip are plain text.
+        QString label;
         QString tooltip;
     };
     /// A limit rises in proportion to x until it reaches its ceiling. A slope or a ceiling of 0 means that it has none.
@@ -39,6 +40,7 @@ public:
     void setContent(std::vector<Dot> dots, std::vector<Limit> limits = {});
     /// Draws a ring around the dot at this position, or around none if `dot` is -1.
     void setCurrent(int dot);
+    QRectF plotArea() const override;
     int current() const { return m_current; }
     QPointF centreOf(int dot) const { return toPixels(m_dots[static_cast<std::size_t>(dot)].at); }
 
@@ -46,27 +48,27 @@ Q_SIGNALS:
     void picked(int dot);
 
 protected:
-    bool event(QEvent* event) override;
-    void paintEvent(QPaintEvent* event) override;
+    void paintChart(QPainter& painter) override;
+    QString describeAt(QPointF position) const override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    QRectF plotArea() const;
-    PlotFrame frame() const { return {plotArea(), m_xAxis, m_yAxis}; }
+    PlotFrame frame() const { return frameFor(m_xAxis, m_yAxis); }
     QPointF toPixels(QPointF value) const { return frame().toPixels(value); }
     double radiusPxOf(const Dot& dot) const;
-    QColor colorOf(const QString& series) const;
+    QRectF boxOf(const Dot& dot) const;
     /// Returns the index of the dot at `position`, or -1 if there is none.
     int dotAt(QPointF position) const;
     void paintCaptions(QPainter& painter) const;
     void paintLimits(QPainter& painter) const;
+    void paintLabels(QPainter& painter) const;
 
     Caption m_x;
     Caption m_y;
     std::vector<Dot> m_dots;
     std::vector<Limit> m_limits;
-    QStringList m_series;
+    std::set<Hue> m_hues;
     Axis m_xAxis = Axis::logarithmicAround({});
     Axis m_yAxis = Axis::logarithmicAround({});
     int m_current = -1;

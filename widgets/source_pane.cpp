@@ -1,10 +1,11 @@
 #include "widgets/source_pane.h"
 
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
-#include <QFontDatabase>
 #include <QPainter>
+#include <QScrollBar>
 #include <QTextBlock>
 
 #include <algorithm>
@@ -13,17 +14,15 @@ namespace opscope {
 
 SourcePane::SourcePane(QWidget* parent) : QPlainTextEdit(parent), m_margin(new QWidget(this))
 {
-    QFont code = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    code.setPointSizeF(font().pointSizeF() * 0.92);
-    setFont(code);
+    setFont(fontOf(TextStyle::Code));
     setReadOnly(true);
     setAcceptDrops(false);
     setFrameShape(NoFrame);
     setLineWrapMode(NoWrap);
     setTabChangesFocus(true);
     setAccessibleName(tr("Source"));
-    setViewportMargins(fontMetrics().horizontalAdvance("999.99ms 9999 "), 0, 0, 0);
-    m_margin->setToolTip(tr("The time of all ops with this line on their stack, forward and gradient together"));
+    setViewportMargins(fontMetrics().horizontalAdvance("99.9 ms 999 "), 0, 0, 0);
+    m_margin->setToolTip(tr("The line's time in the Code tab, forward and backward together"));
     m_margin->installEventFilter(this);
     connect(this, &QPlainTextEdit::updateRequest, m_margin, [this] { m_margin->update(); });
 }
@@ -41,14 +40,16 @@ void SourcePane::showLine(SourceFile source, int line)
     if (m_source.path.empty() || m_source.hasChanged) {
         std::map<std::int32_t, std::string> known = m_source.recordedLines;
         known[line];
-        for (const auto& timed : m_source.microsByLine)
-            known[timed.first];
         for (const auto& entry : known) {
             m_numbers.push_back(entry.first);
             lines += shown(entry.second);
         }
     }
     setPlainText(lines.join('\n'));
+    constexpr int kMostVisibleLines = 8;
+    const int visibleLines = std::min(static_cast<int>(lines.size()), kMostVisibleLines);
+    setFixedHeight(visibleLines * (fontMetrics().lineSpacing() + 1) + kTightPx +
+                   horizontalScrollBar()->sizeHint().height());
     const auto position = std::find(m_numbers.begin(), m_numbers.end(), line);
     if (position == m_numbers.end()) {
         setExtraSelections({});
@@ -56,27 +57,34 @@ void SourcePane::showLine(SourceFile source, int line)
     }
     QTextEdit::ExtraSelection marked{
         QTextCursor(document()->findBlockByNumber(static_cast<int>(position - m_numbers.begin()))), {}};
-    marked.format.setBackground(colors::tinted(colors::accent(), 0.2));
+    marked.format.setBackground(palette().highlight());
     marked.format.setProperty(QTextFormat::FullWidthSelection, true);
     setExtraSelections({marked});
     setTextCursor(marked.cursor);
     centerCursor();
+    skipIndentation(lines[position - m_numbers.begin()]);
+}
+
+/// Scrolls a deeply indented line to the left, since the pane is narrow.
+void SourcePane::skipIndentation(const QString& line)
+{
+    constexpr int kKeptBlanks = 4;
+    const auto blanks = std::ranges::find_if_not(line, [](QChar c) { return c == ' '; }) - line.begin();
+    horizontalScrollBar()->setValue(std::max(static_cast<int>(blanks) - kKeptBlanks, 0) *
+                                    fontMetrics().horizontalAdvance(' '));
 }
 
 QString SourcePane::timeOf(int line) const
 {
     const auto found = m_source.microsByLine.find(line);
-    return found == m_source.microsByLine.end() ? QString() : timeText(found->second);
+    return found == m_source.microsByLine.end() ? QString() : roundTimeText(found->second);
 }
 
 void SourcePane::paintMargin()
 {
     QPainter painter(m_margin);
-    painter.fillRect(m_margin->rect(), palette().alternateBase());
-    double longest = 1e-9;
-    for (const auto& entry : m_source.microsByLine)
-        longest = std::max(longest, entry.second);
-    const double timePx = fontMetrics().horizontalAdvance("999.99ms") + 2;
+    painter.fillRect(m_margin->rect(), palette().base());
+    const double timePx = fontMetrics().horizontalAdvance("99.9 ms") + 2;
     for (QTextBlock block = firstVisibleBlock(); block.isValid() && block.blockNumber() < std::ssize(m_numbers);
          block = block.next()) {
         const QRectF bounds = blockBoundingGeometry(block).translated(contentOffset());
@@ -84,10 +92,9 @@ void SourcePane::paintMargin()
             break;
         const int line = m_numbers[static_cast<std::size_t>(block.blockNumber())];
         const QRectF row(0, bounds.top(), m_margin->width() - 3, fontMetrics().height());
-        if (const auto timed = m_source.microsByLine.find(line); timed != m_source.microsByLine.end())
-            painter.fillRect(QRectF(0, row.top() + 1, timePx * timed->second / longest, row.height() - 2),
-                             colors::tinted(colors::warning(), 0.3));
-        painter.setPen(palette().color(QPalette::Text));
+        if (line == m_line)
+            painter.fillRect(QRectF(0, bounds.top(), m_margin->width(), bounds.height()), palette().highlight());
+        painter.setPen(colors::text());
         painter.drawText(QRectF(0, row.top(), timePx, row.height()), Qt::AlignRight, timeOf(line));
         painter.setPen(colors::mutedText());
         painter.drawText(row, Qt::AlignRight, QString::number(line));

@@ -23,6 +23,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void skipIndentation(const QString& line);
     void paintMargin();
 
     QWidget* m_margin;

@@ -14,13 +14,12 @@ class StepBox::Entries : public QAbstractListModel {
 public:
     using QAbstractListModel::QAbstractListModel;
 
-    bool isPerStep = false;
-
     void setProfile(const Profile& profile)
     {
         beginResetModel();
         m_steps = profile.steps;
         m_offersStepless = !m_steps.empty() && profile.mean == Mean::PerStep;
+        m_steadyCount = static_cast<std::size_t>(std::ranges::count_if(m_steps, &Step::isSteady));
         m_offersSteady = offersSteadyStep(profile);
         endResetModel();
     }
@@ -36,12 +35,6 @@ public:
             return {};
         const Entry entry = entryAt(index.row());
         return role == Qt::DisplayRole ? entry.title : entry.spelling;
-    }
-
-    Qt::ItemFlags flags(const QModelIndex& index) const override
-    {
-        const bool isOfWhole = index.row() == sumRow() || index.row() == steplessRow();
-        return isPerStep && isOfWhole && !m_steps.empty() ? Qt::NoItemFlags : QAbstractListModel::flags(index);
     }
 
     /// Returns the row with this spelling, or that of the mean if none has it.
@@ -81,10 +74,17 @@ private:
     int sumRow() const { return meanRow() + (m_steps.empty() ? 0 : 1); }
     int steplessRow() const { return sumRow() + 1 + static_cast<int>(m_steps.size()); }
 
+    QString steadyTitle() const
+    {
+        if (m_steadyCount == m_steps.size())
+            return tr("Steady step");
+        return tr("Steady step (%1 of %2)").arg(m_steadyCount).arg(m_steps.size());
+    }
+
     Entry entryAt(int row) const
     {
         if (row < meanRow())
-            return {m_steps.empty() ? tr("Without start-up") : tr("Steady step"), "steady"};
+            return {m_steps.empty() ? tr("Without start-up") : steadyTitle(), "steady"};
         if (row < sumRow())
             return {tr("Mean of %1").arg(countedText(std::ssize(m_steps), "step")), "-1"};
         if (row == sumRow())
@@ -97,6 +97,7 @@ private:
     }
 
     std::vector<Step> m_steps;
+    std::size_t m_steadyCount = 0;
     bool m_offersStepless = false;
     bool m_offersSteady = false;
 };
@@ -127,13 +128,10 @@ void StepBox::setProfile(const Profile& profile)
                              1);
 }
 
-void StepBox::showChoice(QString spelling, bool hasTimeRange, bool isPerStep)
+void StepBox::showChoice(QString spelling, bool hasTimeRange)
 {
-    m_entries->isPerStep = isPerStep;
     if (spelling == "default")
-        spelling = isPerStep ? "steady" : m_defaultSpelling;
-    if (isPerStep && (spelling == "all" || spelling == "none"))
-        spelling = "-1";
+        spelling = m_defaultSpelling;
     // A time range turns the mean into a sum.
     if (hasTimeRange && (spelling == "-1" || spelling == "steady"))
         spelling = "all";

@@ -15,9 +15,8 @@ public:
     explicit StepBox(QWidget* parent = nullptr);
 
     void setProfile(const Profile& profile);
-    /// Shows the entry that `spelling` stands for. With `isPerStep`, the entries other than the mean and single steps
-    /// are disabled.
-    void showChoice(QString spelling, bool hasTimeRange, bool isPerStep);
+    /// Shows the entry that `spelling` stands for.
+    void showChoice(QString spelling, bool hasTimeRange);
 
 private:
     class Entries;

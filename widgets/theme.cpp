@@ -1,69 +1,60 @@
 #include "widgets/theme.h"
 
+#include "widgets/flat_style.h"
+
 #include <QApplication>
-#include <QComboBox>
-#include <QPainter>
 #include <QPalette>
-#include <QProxyStyle>
-#include <QStyleOption>
 #include <QToolTip>
 
 namespace opscope {
 namespace {
 
-QPalette paletteOf(bool dark)
+std::uint32_t rgbOf(const QColor& color)
 {
-    const auto pick = [dark](QRgb light, QRgb night) { return QColor(dark ? night : light); };
-    QPalette palette(pick(0xf6f7f9, 0x363a42), pick(0xf1f2f5, 0x2a2d33));
-    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText}) {
-        palette.setColor(role, pick(0x1d2129, 0xe4e6ea));
-        palette.setColor(QPalette::Disabled, role, pick(0x9aa0aa, 0x757b86));
-    }
-    palette.setColor(QPalette::Base, pick(0xffffff, 0x1e2025));
-    palette.setColor(QPalette::AlternateBase, pick(0xf7f8fa, 0x23262b));
-    palette.setColor(QPalette::ToolTipBase, pick(0xffffff, 0x363a42));
-    palette.setColor(QPalette::PlaceholderText, pick(0x7d8490, 0x8b919c));
-    palette.setColor(QPalette::Highlight, pick(0x2f6fd0, 0x3565ad));
-    palette.setColor(QPalette::HighlightedText, Qt::white);
-    palette.setColor(QPalette::Link, pick(0x1f5fc0, 0x82b4ff));
-    return palette;
+    return color.rgb() & RGB_MASK;
 }
-
-class Style : public QProxyStyle {
-public:
-    Style() : QProxyStyle("fusion") {}
-
-    /// Gives a long combo box a list that scrolls. Fusion would open it as a menu, for which it measures every entry.
-    int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
-                  QStyleHintReturn* data) const override
-    {
-        constexpr int kMostMenuEntries = 40;
-        const auto* box = hint == SH_ComboBox_Popup ? qobject_cast<const QComboBox*>(widget) : nullptr;
-        if (box != nullptr && box->count() > kMostMenuEntries)
-            return 0;
-        return QProxyStyle::styleHint(hint, option, widget, data);
-    }
-
-    /// Gives check boxes a lighter outline in the dark theme. Fusion's own is darker than the window, and cannot be
-    /// seen there.
-    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
-                       const QWidget* widget) const override
-    {
-        QProxyStyle::drawPrimitive(element, option, painter, widget);
-        if (element != PE_IndicatorCheckBox || !colors::isDark())
-            return;
-        painter->save();
-        painter->setPen(colors::mutedText());
-        painter->setBrush(Qt::NoBrush);
-        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
-        painter->restore();
-    }
-};
 
 QColor mixed(const QColor& base, const QColor& tint, double amount)
 {
-    const auto mix = [&](int a, int b) { return qRound(a + (b - a) * amount); };
-    return {mix(base.red(), tint.red()), mix(base.green(), tint.green()), mix(base.blue(), tint.blue())};
+    return {mixedRgb(rgbOf(base), rgbOf(tint), amount)};
+}
+
+/// Returns the desktop's colour for selections, or opscope's own blue if that is grey or just Qt's default.
+QColor accentOfDesktop()
+{
+    constexpr int kLeastSaturation = 90;
+    const QColor qtsOwn(48, 140, 198);
+    const QColor highlight = QApplication::palette().color(QPalette::Highlight);
+    return highlight == qtsOwn || highlight.hsvSaturation() < kLeastSaturation ? QColor(0x2c66e8) : highlight;
+}
+
+QPalette paletteOf(bool dark, const QColor& accent)
+{
+    const auto pick = [dark](QRgb light, QRgb night) { return QColor(dark ? night : light); };
+    const QColor base = pick(0xffffff, 0x1a1c22);
+    const QColor selection = mixed(base, accent, dark ? 0.3 : 0.14);
+    QPalette palette(pick(0xffffff, 0x2d313a), pick(0xf3f4f7, 0x24272f));
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText, QPalette::ToolTipText,
+                            QPalette::HighlightedText}) {
+        palette.setColor(role, pick(0x1b2130, 0xe6e8ee));
+        palette.setColor(QPalette::Disabled, role, pick(0x9aa0aa, 0x757b86));
+    }
+    palette.setColor(QPalette::Base, base);
+    palette.setColor(QPalette::AlternateBase, pick(0xf7f8fa, 0x202329));
+    palette.setColor(QPalette::ToolTipBase, pick(0xffffff, 0x2d313a));
+    palette.setColor(QPalette::Highlight, selection);
+    // A selected row has the background that is nearest to the text, so what can be read there can be read anywhere.
+    palette.setColor(QPalette::PlaceholderText, colors::readable(pick(0x586174, 0xa3abba), selection));
+    palette.setColor(QPalette::Disabled, QPalette::PlaceholderText, pick(0x9aa0aa, 0x757b86));
+    palette.setColor(QPalette::Link,
+                     colors::readable(colors::readable(accent, selection), palette.color(QPalette::Button)));
+    return palette;
+}
+
+QColor inkOf(QRgb light, QRgb night)
+{
+    return colors::readable(QColor(colors::isDark() ? night : light),
+                            QApplication::palette().color(QPalette::Highlight));
 }
 
 } // namespace
@@ -79,11 +70,12 @@ Theme themeNamed(const QString& name)
 
 void applyTheme(Theme theme)
 {
-    // Qt 6.4 cannot say which scheme the desktop uses, but the palette it starts with shows it.
+    // Qt 6.4 cannot say which scheme or accent the desktop uses, but the palette it starts with shows them.
     static const bool desktopIsDark = colors::isDark();
-    if (dynamic_cast<Style*>(QApplication::style()) == nullptr)
-        QApplication::setStyle(new Style);
-    const QPalette palette = paletteOf(theme == Theme::System ? desktopIsDark : theme == Theme::Dark);
+    static const QColor accent = accentOfDesktop();
+    if (dynamic_cast<FlatStyle*>(QApplication::style()) == nullptr)
+        QApplication::setStyle(new FlatStyle);
+    const QPalette palette = paletteOf(theme == Theme::System ? desktopIsDark : theme == Theme::Dark, accent);
     QApplication::setPalette(palette);
     QToolTip::setPalette(palette);
 }
@@ -92,7 +84,17 @@ namespace colors {
 
 bool isDark()
 {
-    return QApplication::palette().color(QPalette::Window).lightness() < 128;
+    return panel().lightness() < 128;
+}
+
+QColor text()
+{
+    return QApplication::palette().color(QPalette::Text);
+}
+
+QColor mutedText()
+{
+    return QApplication::palette().color(QPalette::PlaceholderText);
 }
 
 QColor accent()
@@ -100,40 +102,59 @@ QColor accent()
     return QApplication::palette().color(QPalette::Link);
 }
 
-QColor mutedText()
-{
-    return tinted(QApplication::palette().color(QPalette::Text), 0.64);
-}
-
-QColor rule()
-{
-    return tinted(QApplication::palette().color(QPalette::Text), 0.14);
-}
-
 QColor worse()
 {
-    return isDark() ? QColor(0xff8a80) : QColor(0xc62828);
+    return inkOf(0xb9262b, 0xff8f87);
 }
 
 QColor better()
 {
-    return isDark() ? QColor(0x6fd3a0) : QColor(0x15794a);
+    return inkOf(0x0f7245, 0x62d39b);
 }
 
 QColor warning()
 {
-    return isDark() ? QColor(0xf0b040) : QColor(0xc77700);
+    return inkOf(0x8a5a00, 0xf0b040);
+}
+
+QColor background()
+{
+    return QApplication::palette().color(QPalette::Base);
+}
+
+QColor panel()
+{
+    return QApplication::palette().color(QPalette::Window);
+}
+
+QColor rule()
+{
+    return tinted(text(), isDark() ? 0.16 : 0.13);
 }
 
 QColor tinted(const QColor& tint, double amount)
 {
-    return mixed(QApplication::palette().color(QPalette::Base), tint, amount);
+    return mixed(background(), tint, amount);
 }
 
-QColor fill(int hueDegrees, double variation)
+QColor of(Hue hue)
 {
-    const int shift = qRound(24 * (variation - 0.5));
-    return isDark() ? QColor::fromHsl(hueDegrees, 105, 92 + shift) : QColor::fromHsl(hueDegrees, 150, 184 + shift);
+    return {entryOf(hue).rgb};
+}
+
+QColor quiet(Hue hue)
+{
+    return tinted(of(hue), isDark() ? 0.42 : 0.3);
+}
+
+QColor amount()
+{
+    return tinted(accent(), isDark() ? 0.7 : 0.52);
+}
+
+QColor neutralFill()
+{
+    return isDark() ? QColor(0x474c56) : QColor(0xd5d9e0);
 }
 
 QColor fillFor(std::string_view name)
@@ -142,17 +163,19 @@ QColor fillFor(std::string_view name)
     std::uint32_t hash = 2166136261U;
     for (const char c : name.substr(0, 256))
         hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-    return fill(static_cast<int>((hash >> 8) % 360), (hash >> 24) / 255.0);
+    const auto hueDegrees = static_cast<int>((hash >> 8) % 360);
+    const int shift = static_cast<int>(hash >> 24) * 24 / 255 - 12;
+    return isDark() ? QColor::fromHsl(hueDegrees, 105, 92 + shift) : QColor::fromHsl(hueDegrees, 150, 184 + shift);
 }
 
-QColor neutralFill()
+QColor labelOn(const QColor& fill)
 {
-    return isDark() ? QColor(0x474c56) : QColor(0xd5d9e0);
+    return {labelRgbOn(rgbOf(fill))};
 }
 
-QColor onFill()
+QColor readable(const QColor& ink, const QColor& fill)
 {
-    return isDark() ? QColor(0xf4f5f7) : QColor(0x14171c);
+    return {readableRgb(rgbOf(ink), rgbOf(fill))};
 }
 
 } // namespace colors

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "timeline/ruler.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -14,7 +15,8 @@ namespace opscope {
 
 TimeRuler::TimeRuler(QWidget* parent) : QWidget(parent)
 {
-    setFixedHeight(fontMetrics().height() + 8);
+    setFont(fontOf(TextStyle::Small));
+    setFixedHeight(fontMetrics().height() + 6);
     setCursor(Qt::SplitHCursor);
     setAccessibleName(tr("Time ruler"));
     setToolTip(tr("Drag to measure a range and count only that in the tables"));
@@ -25,6 +27,12 @@ void TimeRuler::setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int 
     m_scale = scale;
     m_ticksPerMicro = ticksPerMicro;
     m_gutterPx = gutterPx;
+    update();
+}
+
+void TimeRuler::setTitle(const QString& title)
+{
+    m_title = title;
     update();
 }
 
@@ -39,13 +47,16 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     const Ruler ruler =
         rulerFor(m_scale, width() - m_gutterPx, fontMetrics().horizontalAdvance("0000.00 ms  "), m_ticksPerMicro);
-    painter.fillRect(0, height() - 1, width(), 1, colors::rule());
+    painter.setPen(colors::text());
+    const int titlePx = m_gutterPx - kLoosePx - fontMetrics().horizontalAdvance(toQt(ruler.offset));
+    painter.drawText(rect().adjusted(kSnugPx, 0, 0, 0), Qt::AlignVCenter,
+                     fontMetrics().elidedText(m_title, Qt::ElideRight, titlePx));
     painter.setPen(colors::mutedText());
     painter.drawText(QRect(0, 0, m_gutterPx - 6, height()), Qt::AlignRight | Qt::AlignVCenter, toQt(ruler.offset));
     painter.translate(m_gutterPx, 0);
     painter.setClipRect(rect());
     for (const RulerTick& mark : ruler.ticks) {
-        painter.fillRect(QRectF(std::round(mark.xPx), 5, 1, height()), colors::tinted(colors::mutedText(), 0.6));
+        painter.fillRect(QRectF(std::round(mark.xPx), kTightPx, 1, height()), colors::rule());
         painter.drawText(QRectF(std::round(mark.xPx) + 4, 0, 300, height()), Qt::AlignVCenter, toQt(mark.label));
     }
     if (!m_range)
@@ -56,7 +67,7 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     const double labelPx = fontMetrics().horizontalAdvance(length) + 10;
     if (rightPx < leftPx)
         return;
-    painter.fillRect(QRectF(leftPx, 0, rightPx - leftPx, height()), colors::tinted(colors::accent(), 0.3));
+    painter.fillRect(QRectF(leftPx, 0, rightPx - leftPx, height()), palette().highlight());
     const QRectF label((leftPx + rightPx - labelPx) / 2, 1, labelPx, height() - 3);
     painter.fillRect(label, palette().highlight());
     painter.setPen(palette().color(QPalette::HighlightedText));

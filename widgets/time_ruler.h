@@ -18,6 +18,8 @@ public:
 
     /// Sets the time axis, which starts `gutterPx` from the left edge.
     void setAxis(const TimeScale& scale, std::int64_t ticksPerMicro, int gutterPx);
+    /// Sets the words that stand before the axis.
+    void setTitle(const QString& title);
     void setRange(std::optional<Interval> range);
 
 Q_SIGNALS:
@@ -34,6 +36,7 @@ protected:
 private:
     std::optional<Interval> draggedTo(double xPx) const;
 
+    QString m_title;
     TimeScale m_scale;
     std::int64_t m_ticksPerMicro = 1;
     int m_gutterPx = 0;

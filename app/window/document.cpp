@@ -1,11 +1,13 @@
 #include "window/document.h"
 
+#include "base/errors.h"
 #include "compare/differences.h"
 #include "load/reduce.h"
 #include "load/step_marker.h"
 #include "widgets/qt_text.h"
 #include "window/file_watch.h"
 #include "window/nsight_export.h"
+#include "window/workspace_keeper.h"
 
 #include <QDir>
 
@@ -22,6 +24,12 @@ struct Document::Outcome {
     QDateTime began = QDateTime::currentDateTimeUtc();
     /// Holds the baseline that was read again. It is null except after a reload during a comparison.
     IndexPtr baseline;
+    /// Holds the workspace to show. It is none if the recording opens afresh.
+    std::optional<RestoredWorkspace> restored;
+    /// Holds the user's own workspace, if `restored` came from a file and takes its place.
+    std::optional<SavedWorkspace> own;
+    /// Some ranks of a larger job have no workspace of their own to keep.
+    bool isPartOfJob = false;
 };
 
 namespace {
@@ -62,6 +70,8 @@ QString titleOf(const QStringList& paths)
 
 Document::Document(Workspace& workspace, QObject* parent)
     : QObject(parent), m_workspace(workspace), m_task(new LatestTask(this)), m_stepping(new LatestTask(this)),
+      m_keeper(new WorkspaceKeeper(
+          workspace, [this] { return savedWorkspace(); }, this)),
       m_watch(new FileWatch(this)), m_baselineWatch(new FileWatch(this))
 {
     connect(&workspace, &Workspace::stepMarkerRequested, this, &Document::useAsStep);
@@ -108,19 +118,74 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
     return outcome;
 }
 
+void Document::restoreInto(Outcome& outcome, std::optional<SavedWorkspace> sent, Progress& progress)
+{
+    if (!outcome.index || outcome.intent == Intent::Reload || outcome.intent == Intent::Compare)
+        return;
+    QStringList remarks{outcome.remark};
+    std::optional<SavedWorkspace> kept;
+    try {
+        if (const QString path = keptWorkspacePathOf(outcome.inputs); areOnDisk(outcome.inputs) && QFile::exists(path))
+            kept = readWorkspace(path);
+    } catch (const FileError& error) {
+        remarks += tr("Your last workspace was not restored. %1").arg(shown(error.what()));
+    }
+    if (sent && kept) {
+        std::vector<TimeMark>& marks = sent->state.marks;
+        for (const TimeMark& mark : kept->state.marks) {
+            if (std::ranges::find(marks, mark) == marks.end())
+                marks.push_back(mark);
+        }
+        outcome.own = kept;
+    }
+    if (sent || kept) {
+        outcome.restored = restoreOn(outcome.index, sent ? *sent : *kept, progress);
+        prepareNotes(outcome.restored->recording, outcome.restored->baseline);
+        remarks += noteOnDropped(outcome.restored->saved.dropped);
+    }
+    outcome.remark = remarks.join(' ').trimmed();
+}
+
 void Document::load(Inputs inputs, Intent intent)
 {
+    m_keeper->flush();
     const bool isExtensible = m_workspace.index() && m_workspace.profile().isMadeOfParts;
     const QString title = titleOf(pathsOf(inputs));
     m_task->start(
-        [inputs = std::move(inputs), intent, extensible = isExtensible ? m_inputs : Inputs(),
+        [inputs = std::move(inputs), intent, openNow = m_inputs, extensible = isExtensible ? m_inputs : Inputs(),
          compared = intent == Intent::Compare ? m_workspace.index() : nullptr](Progress& progress) {
-            Outcome outcome = work(inputs, intent, extensible, progress);
+            std::optional<SavedWorkspace> sent;
+            if (namesWorkspace(inputs))
+                sent = readSentWorkspace(pathsOf(inputs).back(), openNow);
+            Outcome outcome =
+                sent ? work(sent->recording, intent, {}, progress) : work(inputs, intent, extensible, progress);
             prepareNotes(compared, outcome.index);
+            restoreInto(outcome, std::move(sent), progress);
             return outcome;
         },
         [this](Outcome outcome) { land(std::move(outcome)); });
     Q_EMIT loading(title);
+}
+
+void Document::restoreOwnWorkspace()
+{
+    if (!m_ownWorkspace)
+        return;
+    m_task->start(
+        [recording = m_recording, own = *m_ownWorkspace](Progress& progress) {
+            return restoreOn(recording, own, progress);
+        },
+        [this](RestoredWorkspace restored) {
+            const QString remark = noteOnDropped(restored.saved.dropped);
+            land({.inputs = m_inputs, .index = m_recording, .remark = remark, .restored = std::move(restored)});
+            m_keeper->keepNow();
+        });
+}
+
+SavedWorkspace Document::savedWorkspace() const
+{
+    return {m_inputs, m_workspace.baseline() ? m_baselineInputs : Inputs(), m_workspace.profile().steps.source.marker,
+            m_workspace.state()};
 }
 
 void Document::reload()
@@ -142,7 +207,9 @@ void Document::loadExportOf(const QString& report, Intent intent)
 {
     m_task->start(
         [path = report.toStdString(), intent](Progress& progress) {
-            return work({{exportNsightReport(path, progress)}}, intent, {}, progress);
+            Outcome outcome = work({{exportNsightReport(path, progress)}}, intent, {}, progress);
+            restoreInto(outcome, {}, progress);
+            return outcome;
         },
         [this](Outcome outcome) { land(std::move(outcome)); });
     Q_EMIT loading(titleOf({report}));
@@ -168,12 +235,11 @@ void Document::land(Outcome outcome)
     if (outcome.intent == Intent::Compare) {
         m_baselineInputs = outcome.inputs;
         m_workspace.setBaseline(outcome.index);
-    } else {
+    } else if (outcome.intent == Intent::Reload) {
         m_inputs = outcome.inputs;
-        if (outcome.intent == Intent::Reload)
-            m_workspace.reopen(outcome.index, outcome.baseline);
-        else
-            m_workspace.open(outcome.index);
+        m_workspace.reopen(outcome.index, outcome.baseline);
+    } else {
+        landOpened(outcome);
     }
     (outcome.intent == Intent::Compare ? m_baselineWatch : m_watch)
         ->watch(outcome.index->profile().files, outcome.began);
@@ -182,9 +248,27 @@ void Document::land(Outcome outcome)
         m_task->discard(std::exchange(m_baseline, outcome.baseline));
     }
     Q_EMIT loaded(outcome.intent, outcome.remark);
+    if (outcome.own)
+        Q_EMIT ownWorkspaceReplaced(outcome.remark);
     m_task->discard(std::move(previous));
     if (!marker.empty() || (wasStepping && outcome.intent == Intent::Compare))
         useAsStep(toQt(marker));
+}
+
+void Document::landOpened(Outcome& outcome)
+{
+    m_keeper->stop();
+    m_inputs = outcome.inputs;
+    m_ownWorkspace = outcome.own;
+    if (const std::optional<RestoredWorkspace>& restored = outcome.restored) {
+        m_baselineInputs = restored->saved.baseline;
+        outcome.baseline = restored->baselineAsRead;
+        m_workspace.restore(restored->recording, restored->baseline, restored->saved.state);
+    } else {
+        m_workspace.open(outcome.index);
+    }
+    if (!outcome.isPartOfJob)
+        m_keeper->start();
 }
 
 void Document::openRanks(const std::vector<std::string>& files, const Link& link)
@@ -194,9 +278,8 @@ void Document::openRanks(const std::vector<std::string>& files, const Link& link
             return std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
         },
         [this, files, link](const IndexPtr& ranks) {
-            m_wholeJob = m_recording;
-            m_wholeJobInputs = m_inputs;
-            land({{files}, Intent::Open, ranks});
+            m_wholeJob = {savedWorkspace(), m_recording, m_workspace.baseline(), m_baseline};
+            land({.inputs = {files}, .index = ranks, .isPartOfJob = true});
             m_workspace.follow(link);
             Q_EMIT ranksOpened();
         });
@@ -205,8 +288,8 @@ void Document::openRanks(const std::vector<std::string>& files, const Link& link
 
 void Document::returnToJob()
 {
-    if (m_wholeJob)
-        land({m_wholeJobInputs, Intent::Open, std::exchange(m_wholeJob, nullptr)});
+    if (const std::optional<RestoredWorkspace> job = std::exchange(m_wholeJob, {}))
+        land({.inputs = job->saved.recording, .index = job->recording, .restored = job});
 }
 
 void Document::useAsStep(const QString& regex)

@@ -4,10 +4,12 @@
 #include "readers/recordings.h"
 #include "views/latest_task.h"
 #include "views/workspace.h"
+#include "window/restoring.h"
 
 namespace opscope {
 
 class FileWatch;
+class WorkspaceKeeper;
 
 /// Manages the files behind the workspace. It loads them in the background, and a failure leaves the workspace as it
 /// was.
@@ -16,7 +18,8 @@ class Document : public QObject {
 
 public:
     enum class Intent : std::uint8_t {
-        /// Opens the files. A lone part of a tfprof recording brings the other parts from its folder.
+        /// Opens the files as the user left them, or a saved workspace. A lone part of a tfprof recording brings the
+        /// other parts from its folder.
         Open,
         /// Acts like `Open`, except that RunMetadata files and op logs are added to an open graph.
         Drop,
@@ -35,6 +38,10 @@ public:
     void reload();
     /// Gives the recording and any baseline the steps of this `-step_marker`, or their own again if it is empty.
     void useAsStep(const QString& regex);
+    /// Goes back to the user's own workspace, after one from a file has taken its place.
+    void restoreOwnWorkspace();
+    SavedWorkspace savedWorkspace() const;
+    WorkspaceKeeper& keeper() const { return *m_keeper; }
     const Inputs& inputs() const { return m_inputs; }
     /// Returns the open files and any baseline, as a command line names them.
     std::vector<std::string> inputWords() const;
@@ -59,12 +66,16 @@ Q_SIGNALS:
     void changedOnDisk(const QString& path);
     /// Some ranks of a reduced job have been opened in place of that job.
     void ranksOpened();
+    /// A workspace from a file is shown in place of the one that the user had made for that recording.
+    void ownWorkspaceReplaced(const QString& remark);
 
 private:
     struct Outcome;
 
     static Outcome work(Inputs inputs, Intent intent, const Inputs& extensible, Progress& progress);
+    static void restoreInto(Outcome& outcome, std::optional<SavedWorkspace> sent, Progress& progress);
     void land(Outcome outcome);
+    void landOpened(Outcome& outcome);
     void openRanks(const std::vector<std::string>& files, const Link& link);
 
     Workspace& m_workspace;
@@ -72,6 +83,8 @@ private:
     LatestTask* m_stepping;
     /// The step marker that was last asked for is kept here. It counts only while `m_stepping` is busy.
     std::string m_askedMarker;
+    WorkspaceKeeper* m_keeper;
+    std::optional<SavedWorkspace> m_ownWorkspace;
     FileWatch* m_watch;
     FileWatch* m_baselineWatch;
     Inputs m_inputs;
@@ -79,9 +92,8 @@ private:
     /// The recording and the baseline are kept as they were read, whatever step marker the workspace's copies have.
     IndexPtr m_recording;
     IndexPtr m_baseline;
-    /// Holds the reduced job whose ranks were last opened, for `returnToJob`. It is null if there is none to return to.
-    IndexPtr m_wholeJob;
-    Inputs m_wholeJobInputs;
+    /// Holds the reduced job whose ranks were last opened, for `returnToJob`. It is none if there is none to return to.
+    std::optional<RestoredWorkspace> m_wholeJob;
 };
 
 /// Returns the absolute paths of the inputs. The ordered RunMetadata files come first, in their order.

@@ -5,11 +5,13 @@
 #include "timeline/timeline.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
+#include "window/saved_workspace.h"
 #include "writers/output.h"
 #include "writers/sink.h"
 #include "writers/writers.h"
 
 #include <QBuffer>
+#include <QFileInfo>
 #include <QImage>
 #include <QPainter>
 #include <QWidget>
@@ -97,7 +99,7 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
     Question question = m_workspace.question(viewOf(m_workspace.tab()));
     question.options.output = output;
     if (m_workspace.tab() == kSummaryTab && (output.format == Format::Text || output.format == Format::Json)) {
-        return start(output.file, [question, output](Progress& progress) {
+        return start(output.file, [question = m_workspace.questionOfSummary(), output](Progress& progress) {
             writeOutput(summarize(question, progress), output, progress);
         });
     }
@@ -119,9 +121,17 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
     if (output.format == Format::Timeline && question.view->isTimeline())
         question = {question.index, nullptr, &kGraphView, asDrawn(m_workspace.profile(), question.options)};
     // The timeline hides Python frames to save room, but an export without them would give other advice.
-    settings.pythonFrames = true;
+    settings.frames = SliceFilter::Frames::All;
     start(output.file,
           [question, settings](Progress& progress) { writeOutput(answer(question, progress), progress, settings); });
+}
+
+void Exporter::writeWorkspace(const SavedWorkspace& saved, const QString& path)
+{
+    start(path.toStdString(), [saved, path](Progress& progress) {
+        writeFile(path.toStdString(), progress,
+                  [&](Sink& sink) { sink.text = textOf(saved, QFileInfo(path).absolutePath()).toStdString(); });
+    });
 }
 
 void Exporter::writePicture(QWidget& shown, const std::string& path)

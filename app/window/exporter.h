@@ -9,6 +9,8 @@ class QWidget;
 
 namespace opscope {
 
+struct SavedWorkspace;
+
 /// Writes what the current tab and filter show, in the background.
 class Exporter : public QObject {
     Q_OBJECT
@@ -19,6 +21,7 @@ public:
     /// Says whether the current tab and profile can be written in this format. It is false while an export is running.
     bool canWrite(Output::Format format) const;
     void write(const Output& output, SliceFilter::Settings settings);
+    void writeWorkspace(const SavedWorkspace& saved, const QString& path);
     void writePicture(QWidget& shown, const std::string& path);
     LatestTask& task() const { return *m_task; }
 

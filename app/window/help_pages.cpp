@@ -44,7 +44,7 @@ QString guidePage()
                row("Summary", "What bounds the step, and findings ranked by their predicted saving.") +
                    row("Code", "Time by the Python code that created or ran each op. Gradients form their own trees.") +
                    row("Op", "Time by op type.") + row("Scope", "Time by name scope or module.") +
-                   row("Graph", "Every run on a timeline, with arrows for tensors and launches.") +
+                   row("Graph", "The timeline that lies under every tab, at full height and with its filter.") +
                    row("Kernels", "Accelerator time by kernel, whichever op launched it.") +
                    row("Memory", "What is alive at the peak, or at any other moment.") +
                    row("Collectives, Ranks", "A job's communication, and who waits for whom.") +
@@ -67,21 +67,23 @@ QString shortcutsPage(const QWidget& window)
             actions +=
                 row(action->shortcut().toString(QKeySequence::NativeText), action->text().remove('&').remove("..."));
     }
-    return section("Timeline", row("W, S, wheel", "Zoom in and out at the pointer") +
-                                   row("A, D, Shift+drag", "Move in time") + row("Drag", "List what is in an area") +
-                                   row("M", "Name the area, the selection or the time at the pointer") +
-                                   row("Enter, Shift+Enter", "Go to the next or the previous match") +
-                                   row("Escape", "Clear the area and the selection") +
-                                   row("Drag a lane's label or its lower edge", "Move or resize the lane") +
-                                   row("Right-click a label", "Pin or hide the lane") +
-                                   row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
-                                   row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
-                                   row("Arrow keys", "Select a neighbouring slice") +
-                                   row("[ and ]", "Follow an arrow back or forward") +
-                                   row("P", "Show or hide the critical path") +
-                                   row(", and .", "Step back or forward along the critical path") +
-                                   row("C", "Collapse or open the device of the selection, or under the pointer") +
-                                   row("Drag on the ruler", "Count only that time range")) +
+    return section("Timeline",
+                   row("W, S, wheel", "Zoom in and out at the pointer") + row("A, D, Shift+drag", "Move in time") +
+                       row("Drag", "List what is in an area") +
+                       row("M", "Name the area, the selection or the time at the pointer") +
+                       row("Enter, Shift+Enter", "Go to the next or the previous match") +
+                       row("Escape", "Clear the area and the selection") +
+                       row("Drag a lane's label or its lower edge", "Move or resize the lane") +
+                       row("L, right-click a label", "Pin or hide the lane") +
+                       row("Shift+wheel, Page Up, Page Down", "Scroll through the lanes") +
+                       row("F, double-click", "Zoom to the selection") + row("0", "Fit all") +
+                       row("Home", "Go back to the step") + row("Arrow keys", "Select a neighbouring slice") +
+                       row("[ and ]", "Follow an arrow back or forward") + row("P", "Show or hide the critical path") +
+                       row(", and .", "Step back or forward along the critical path") +
+                       row("C", "Collapse or open the device of the selection, or under the pointer") +
+                       row("Drag on the ruler", "Count only that time range")) +
+           section("Charts", row("+, -, wheel", "Zoom in and out") + row("0", "Show all of it") +
+                                 row("Arrow keys", "Select a neighbouring item")) +
            section("Flame graph", row("Arrow keys", "Select a neighbouring box") +
                                       row("Enter, click", "Zoom to the box") + row("Home", "Zoom out")) +
            section("Window", actions + row("Menu key", "What can be done with the selection"));

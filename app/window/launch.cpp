@@ -5,6 +5,7 @@
 #include "window/exporter.h"
 #include "window/main_window.h"
 #include "window/settings.h"
+#include "window/timeline_dock.h"
 
 #include <QApplication>
 #include <QIcon>
@@ -64,14 +65,15 @@ void writePicture(const Question& question, bool isSummary)
     applyTheme(Theme::Light);
     MainWindow window;
     window.setDetailsWanted(false);
+    window.timelineDock().setWanted(false);
     window.resize(1400, 900);
     window.show();
     Workspace& workspace = window.workspace();
     workspace.open(question.index);
     workspace.setBaseline(question.baseline);
     workspace.setUserDevices(question.options.peaks.devices);
-    workspace.setOptions(question.options);
     workspace.setTab(isSummary ? kSummaryTab : question.view);
+    workspace.setOptions(question.options);
     while (!isIdle(window))
         QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QApplication::processEvents();

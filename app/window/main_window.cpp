@@ -23,6 +23,9 @@
 #include "window/samples.h"
 #include "window/settings.h"
 #include "window/status_strip.h"
+#include "window/tab_row.h"
+#include "window/timeline_dock.h"
+#include "window/workspace_keeper.h"
 
 #include <QApplication>
 #include <QClipboard>
@@ -32,19 +35,11 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QStackedWidget>
-#include <QTabBar>
-#include <QTabWidget>
 
 namespace opscope {
 namespace {
 
 using Intent = Document::Intent;
-
-int positionOf(Tab tab)
-{
-    const std::vector<Tab> tabs = allTabs();
-    return static_cast<int>(std::ranges::find(tabs, tab) - tabs.begin());
-}
 
 QStringList droppedFiles(const QDropEvent& event)
 {
@@ -59,10 +54,10 @@ QStringList droppedFiles(const QDropEvent& event)
 } // namespace
 
 MainWindow::MainWindow()
-    : m_document(new Document(m_workspace, this)), m_exporter(new Exporter(m_workspace, this)),
+    : m_workspace(this), m_document(new Document(m_workspace, this)), m_exporter(new Exporter(m_workspace, this)),
       m_status(new StatusStrip), m_messages(new Banner), m_notes(new Banner), m_centre(new QStackedWidget),
-      m_filterBar(new FilterBar(Workspace::defaultOptions())), m_tabs(new QTabWidget),
-      m_timeline(new TimelinePage(m_workspace)), m_details(new DetailsPanel(m_workspace)),
+      m_filterBar(new FilterBar(Workspace::defaultOptions())), m_tabRow(new TabRow(m_workspace)),
+      m_pages(new QStackedWidget), m_timeline(new TimelineDock(m_workspace)), m_details(new DetailsPanel(m_workspace)),
       m_dock(new QDockWidget(tr("Details"))), m_recordPanel(new RecordPanel)
 {
     setAcceptDrops(true);
@@ -88,28 +83,27 @@ MainWindow::MainWindow()
 MainWindow::~MainWindow()
 {
     // The child widgets are deleted here because they use the workspace, which as a member would be destroyed first.
+    m_document->keeper().stop();
     m_workspace.disconnect();
-    m_tabs->disconnect(this);
     delete m_dock;
+    delete m_timeline;
     delete takeCentralWidget();
 }
 
-Page* MainWindow::makePage(Tab tab)
+QWidget* MainWindow::makePage(Tab tab)
 {
     if (tab == kSummaryTab)
         return new SummaryPage(m_workspace);
     if (tab->isTimeline())
-        return m_timeline;
+        return m_timeline->placeInTab();
     return new TablePage(m_workspace, tab);
 }
 
 void MainWindow::buildCentre()
 {
-    m_tabs->setDocumentMode(true);
-    m_tabs->tabBar()->setAccessibleName(tr("Views"));
     for (const Tab tab : allTabs())
-        m_tabs->addTab(makePage(tab), titleOfTab(tab));
-    for (const Page* page : m_tabs->findChildren<Page*>()) {
+        m_pages->addWidget(makePage(tab));
+    for (const Page* page : m_pages->findChildren<Page*>() << &timelinePage()) {
         connect(page, &Page::statusChanged, this, &MainWindow::showState);
         m_status->follow(page->task(), false);
     }
@@ -122,42 +116,38 @@ void MainWindow::buildCentre()
     connect(welcome, &WelcomePage::recordRequested, m_recordPanel, &RecordPanel::ask);
     connect(welcome, &WelcomePage::chosen, this, [this](const QStringList& paths) { open(paths); });
     m_centre->addWidget(welcome);
-    m_centre->addWidget(m_tabs);
+    m_centre->addWidget(m_pages);
 
     m_messages->setObjectName("messages");
     m_notes->setObjectName("notes");
     auto* top = new QWidget;
     auto* loading = new LoadingStrip(m_document->task());
     connect(m_document, &Document::loading, loading, &LoadingStrip::follow);
-    stackTightly(top, {m_filterBar, loading, new WhatIfStrip(m_workspace), m_messages, m_notes});
-    // The filter bar is put in a dock, so that it extends above the details too.
+    stackTightly(top, {m_filterBar, m_tabRow, loading, new WhatIfStrip(m_workspace), m_messages, m_notes});
+    // The filter bar and the tabs are put in a dock, so that they extend above the details too.
     auto* band = new QDockWidget;
     band->setObjectName("filterBand");
-    band->setFeatures(QDockWidget::NoDockWidgetFeatures);
-    band->setTitleBarWidget(new QWidget);
-    stackTightly(band->titleBarWidget(), {});
+    removeTitleBar(*band);
     band->setWidget(top);
     top->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     addDockWidget(Qt::TopDockWidgetArea, band);
     setCentralWidget(m_centre);
+    addDockWidget(Qt::BottomDockWidgetArea, m_timeline);
+    m_timeline->hide();
 }
 
 void MainWindow::buildDetails()
 {
     m_dock->setObjectName("detailsDock");
-    m_dock->setFeatures(QDockWidget::DockWidgetMovable);
-    m_dock->setAllowedAreas(Qt::LeftDockWidgetArea | Qt::RightDockWidgetArea | Qt::BottomDockWidgetArea);
+    removeTitleBar(*m_dock);
     m_dock->setWidget(m_details);
     addDockWidget(Qt::RightDockWidgetArea, m_dock);
-    connect(m_dock, &QDockWidget::dockLocationChanged, this, [this](Qt::DockWidgetArea area) {
-        m_details->setOrientation(area == Qt::BottomDockWidgetArea ? Qt::Horizontal : Qt::Vertical);
-    });
     connect(m_details, &DetailsPanel::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
     connect(m_details, &DetailsPanel::editorRequested, this,
             [this](const QString& path, int line) { openInEditor(*this, path, line); });
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
-        m_workspace.setTab(&kGraphView);
-        m_timeline->navigator().goToPeak();
+        bringTimelineIntoView();
+        timelinePage().navigator().goToPeak();
     });
 }
 
@@ -176,13 +166,12 @@ void MainWindow::connectWorkspace()
     connect(m_filterBar, &FilterBar::edited, &m_workspace, &Workspace::setOptions);
     connect(m_filterBar, &FilterBar::resetRequested, &m_workspace, &Workspace::resetFilter);
     connect(m_filterBar, &FilterBar::commandPasted, this, &MainWindow::applyCommand);
-    connect(m_tabs, &QTabWidget::currentChanged, this,
-            [this](int index) { m_workspace.setTab(allTabs()[static_cast<std::size_t>(index)]); });
+    connect(m_tabRow, &TabRow::notesRequested, this, &MainWindow::toggleNotes);
     connect(&m_workspace, &Workspace::opened, this, [this] { m_filterBar->setProfile(m_workspace.profile()); });
     connect(&m_workspace, &Workspace::selectionChanged, this, &MainWindow::showDetails);
     connect(m_filterBar, &FilterBar::entered, this, [this] { currentPage().setFocus(); });
-    for (const auto signal : {&Workspace::opened, &Workspace::tabChanged})
-        connect(&m_workspace, signal, this, &MainWindow::showTabs);
+    for (const auto signal : {&Workspace::opened, &Workspace::questionChanged})
+        connect(&m_workspace, signal, this, &MainWindow::showDescription);
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged})
         connect(&m_workspace, signal, this, &MainWindow::showState);
     connect(&m_workspace, &Workspace::notice, m_status, &StatusStrip::flash);
@@ -201,6 +190,13 @@ void MainWindow::connectDocument()
         complain(message);
     });
     connect(&m_document->steppingTask(), &LatestTask::failed, this, &MainWindow::complain);
+    connect(&m_document->keeper(), &WorkspaceKeeper::failed, m_status, &StatusStrip::flash);
+    connect(m_document, &Document::ownWorkspaceReplaced, this, [this](const QString& remark) {
+        m_messages->announce(
+            Banner::Tone::Information,
+            (tr("This workspace comes from the file, and has your own marks too. ") + remark).trimmed());
+        m_messages->offer(tr("Restore My Own"), [this] { m_document->restoreOwnWorkspace(); });
+    });
     connect(m_document, &Document::ranksOpened, this, [this] {
         m_messages->announce(Banner::Tone::Information, tr("This is %1, from a larger job.").arg(m_document->title()));
         m_messages->offer(tr("Back to the Job"), [this] { m_document->returnToJob(); });
@@ -230,7 +226,20 @@ void MainWindow::connectDocument()
 
 Page& MainWindow::currentPage() const
 {
-    return *static_cast<Page*>(m_tabs->widget(positionOf(m_workspace.tab())));
+    if (showsTimeline(m_workspace.tab()))
+        return timelinePage();
+    return *static_cast<Page*>(m_pages->widget(positionOf(m_workspace.tab())));
+}
+
+TimelinePage& MainWindow::timelinePage() const
+{
+    return m_timeline->page();
+}
+
+void MainWindow::bringTimelineIntoView()
+{
+    if (m_timeline->isHidden())
+        m_workspace.setTab(&kGraphView);
 }
 
 void MainWindow::start(const Command& command)
@@ -259,14 +268,7 @@ void MainWindow::showLoaded(Intent intent, const QString& remark)
     if (!remark.isEmpty())
         m_messages->announce(Banner::Tone::Information, remark);
     loadUserDevices(*this);
-    const QStringList notes = m_document->notes();
     m_notes->hide();
-    if (notes.size() == 1)
-        m_notes->announce(Banner::Tone::Warning, notes[0]);
-    else if (!notes.isEmpty())
-        m_notes->announce(Banner::Tone::Warning,
-                          tr("%1 notes about this recording. %2").arg(QString::number(notes.size()), notes[0]),
-                          notes.join('\n'));
     if (const QStringList paths = pathsOf(m_document->inputs()); !paths.contains("-"))
         Settings().addRecent(paths);
     if (intent == Intent::Compare && !m_workspace.profile().isReduced() && m_workspace.profile().slices.size() > 0)
@@ -288,9 +290,11 @@ void MainWindow::showState()
 {
     const bool isOpen = m_workspace.index() != nullptr;
     m_centre->setCurrentIndex(isOpen ? 1 : 0);
+    m_pages->setCurrentIndex(positionOf(m_workspace.tab()));
     m_filterBar->setVisible(isOpen);
+    m_tabRow->setVisible(isOpen);
     m_filterBar->setOptions(m_workspace.options());
-    m_filterBar->setPerStep(m_workspace.tab() == kSummaryTab);
+    m_filterBar->setHidesRows(m_workspace.tab() != kSummaryTab);
     showDetails();
     m_status->setStatus(currentPage().status());
     std::vector<std::string> words = m_workspace.commandWords();
@@ -300,25 +304,32 @@ void MainWindow::showState()
     setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
 }
 
-/// Hides the tabs that the recording cannot fill. Such a tab shows only while it is chosen from the menu, and then says
-/// what it lacks.
-void MainWindow::showTabs()
+void MainWindow::showDescription()
 {
-    const QSignalBlocker blocker(m_tabs);
-    const int current = positionOf(m_workspace.tab());
-    m_tabs->setTabVisible(current, true);
-    m_tabs->setCurrentIndex(current);
-    for (const Tab tab : m_workspace.index() ? allTabs() : std::vector<Tab>()) {
-        const Profile& profile = m_workspace.profile();
-        const bool isFilled = tab == kSummaryTab ? !profile.isReduced() : canFill(profile, tab);
-        m_tabs->setTabVisible(positionOf(tab), isFilled || tab == m_workspace.tab());
-    }
-    m_tabs->setCurrentIndex(current);
+    if (m_workspace.index())
+        m_tabRow->describe(m_document->title(), static_cast<int>(m_document->notes().size()));
+}
+
+void MainWindow::toggleNotes()
+{
+    if (!m_notes->isHidden())
+        return m_notes->hide();
+    const QStringList notes = m_document->notes();
+    if (notes.size() == 1)
+        m_notes->announce(Banner::Tone::Warning, notes[0]);
+    else
+        m_notes->announce(Banner::Tone::Warning, tr("%1 notes about this recording").arg(notes.size()),
+                          notes.join('\n'));
+    m_notes->unfold();
 }
 
 void MainWindow::showDetails()
 {
-    m_dock->setVisible(m_detailsWanted && m_workspace.tab() != kSummaryTab && !m_workspace.selection().empty());
+    // The Summary has a column of its own, which makes way only for what is picked on the timeline.
+    const Selection& selection = m_workspace.selection();
+    const bool hasDetails =
+        m_workspace.tab() == kSummaryTab ? selection.slice || selection.counter : !selection.empty();
+    m_dock->setVisible(m_detailsWanted && hasDetails);
 }
 
 QString MainWindow::commandLine() const
@@ -363,6 +374,7 @@ void MainWindow::restoreSettings()
     restoreGeometry(settings.value("geometry").toByteArray());
     restoreState(settings.value("docks").toByteArray());
     m_recordPanel->hide();
+    m_timeline->setWanted(settings.value("timeline", true).toBool());
     m_details->setSourceFolder(settings.value("sourceFolder").toString());
     for (const TablePage* page : findChildren<TablePage*>())
         page->tree().columns().restoreColumnState(settings.value("columns/" + page->objectName()).toMap());
@@ -396,9 +408,11 @@ void MainWindow::closeEvent(QCloseEvent* event)
         event->ignore();
         return askBeforeQuitting();
     }
+    m_document->keeper().flush();
     Settings settings;
     settings.setValue("geometry", saveGeometry());
     settings.setValue("docks", saveState());
+    settings.setValue("timeline", m_timeline->isWanted());
     settings.setValue("details", m_detailsWanted);
     for (const TablePage* page : findChildren<TablePage*>())
         settings.setValue("columns/" + page->objectName(), page->tree().columns().columnState());

@@ -6,7 +6,6 @@
 #include <QMainWindow>
 
 class QStackedWidget;
-class QTabWidget;
 
 namespace opscope {
 
@@ -17,9 +16,11 @@ class FilterBar;
 class Page;
 class RecordPanel;
 class StatusStrip;
+class TabRow;
+class TimelineDock;
 class TimelinePage;
 
-/// Puts the filter bar, the tabs and the details around one workspace. Its menus are made by `Menus`.
+/// Puts the filter bar, the tabs, the details and the timeline around one workspace. Its menus are made by `Menus`.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -32,7 +33,8 @@ public:
     Exporter& exporter() const { return *m_exporter; }
     RecordPanel& recordPanel() const { return *m_recordPanel; }
     Page& currentPage() const;
-    TimelinePage& timelinePage() const { return *m_timeline; }
+    TimelineDock& timelineDock() const { return *m_timeline; }
+    TimelinePage& timelinePage() const;
     FilterBar& filterBar() const { return *m_filterBar; }
 
     /// Opens the command's inputs, then applies its baseline and options.
@@ -44,6 +46,8 @@ public:
     void applyCommand(const QString& line);
     /// Returns the command line that gives the current tab, with its inputs.
     QString commandLine() const;
+    /// Goes to the Graph tab, unless the timeline is shown already.
+    void bringTimelineIntoView();
     void chooseSourceFolder();
     void setDetailsWanted(bool wanted);
     bool detailsWanted() const { return m_detailsWanted; }
@@ -59,7 +63,7 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    Page* makePage(Tab tab);
+    QWidget* makePage(Tab tab);
     void buildCentre();
     void buildDetails();
     void buildRecordPanel();
@@ -67,7 +71,8 @@ private:
     void connectDocument();
     void showLoaded(Document::Intent intent, const QString& remark);
     void showState();
-    void showTabs();
+    void showDescription();
+    void toggleNotes();
     void showDetails();
     void askBeforeQuitting();
 
@@ -79,8 +84,9 @@ private:
     Banner* m_notes;
     QStackedWidget* m_centre;
     FilterBar* m_filterBar;
-    QTabWidget* m_tabs;
-    TimelinePage* m_timeline;
+    TabRow* m_tabRow;
+    QStackedWidget* m_pages;
+    TimelineDock* m_timeline;
     DetailsPanel* m_details;
     QDockWidget* m_dock;
     RecordPanel* m_recordPanel;

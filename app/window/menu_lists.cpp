@@ -105,8 +105,9 @@ void listMarks(QMenu& menu, MainWindow& window)
 {
     Workspace& workspace = window.workspace();
     for (const TimeMark& mark : workspace.state().marks) {
-        menu.addAction(menuText(toQt(mark.name)), &window, [&workspace, time = mark.time] {
-            workspace.revealTime(time.inTicks(workspace.profile().ticksPerMicro, workspace.profile().end));
+        menu.addAction(menuText(toQt(mark.name)), &window, [&window, &workspace, time = mark.time] {
+            window.bringTimelineIntoView();
+            Q_EMIT workspace.timeRequested(time.inTicks(workspace.profile().ticksPerMicro, workspace.profile().end));
         });
     }
 }

@@ -3,6 +3,8 @@
 #include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_page.h"
 #include "widgets/filter_bar.h"
+#include "widgets/icons.h"
+#include "widgets/labels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 #include "window/device_dialog.h"
@@ -14,13 +16,17 @@
 #include "window/menu_lists.h"
 #include "window/record_panel.h"
 #include "window/settings.h"
+#include "window/timeline_dock.h"
+#include "window/workspace_keeper.h"
 
 #include <QActionGroup>
 #include <QApplication>
+#include <QBoxLayout>
 #include <QClipboard>
 #include <QMenuBar>
 #include <QMessageBox>
 #include <QRegularExpression>
+#include <QToolButton>
 
 namespace opscope {
 namespace {
@@ -44,6 +50,7 @@ Menus::Menus(MainWindow& window) : QObject(&window), m_window(window), m_workspa
     buildView(bar->addMenu(tr("&View")));
     buildGo(bar->addMenu(tr("&Go")));
     buildHelp(bar->addMenu(tr("&Help")));
+    buildToolbar();
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged,
                               &Workspace::historyChanged, &Workspace::selectionChanged})
         connect(&m_workspace, signal, this, &Menus::updateEnabled);
@@ -108,15 +115,58 @@ void Menus::addExport(QMenu* menu, const QString& title, const QKeySequence& sho
             m_window.exporter().write(output, m_workspace.state().looks.slices);
     };
     const auto ask = [=, this] {
-        const QString stem = titleOf(pathsOf(m_window.document().inputs()).mid(0, 1)).section('.', 0, 0);
         dialogs::chooseNewFile(
             &m_window, nameFor(title),
-            stem +
+            stemOfRecording() +
                 (format == Format::Profile || format == Format::Html ? "" : "-" + m_window.currentPage().objectName()) +
                 suffix,
             write);
     };
     enableIf([this, format] { return m_window.exporter().canWrite(format); }, add(menu, title, shortcut, ask));
+}
+
+void Menus::buildToolbar()
+{
+    auto* toolbar = new QWidget;
+    toolbar->setObjectName("toolbar");
+    auto* row = new QHBoxLayout(toolbar);
+    row->setContentsMargins(0, 0, 0, 0);
+    row->setSpacing(kTightPx);
+    const auto addButton = [&](const char* actionName, Glyph glyph, const QString& title, Qt::ToolButtonStyle style) {
+        auto* action = m_window.menuBar()->findChild<QAction*>(actionName);
+        action->setIcon(iconOf(glyph));
+        action->setIconVisibleInMenu(false);
+        action->setIconText(title);
+        action->setToolTip(QString("%1 (%2)").arg(actionName, action->shortcut().toString(QKeySequence::NativeText)));
+        auto* button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setAccessibleName(title);
+        button->setToolButtonStyle(style);
+        button->setAutoRaise(true);
+        button->setFocusPolicy(Qt::TabFocus);
+        row->addWidget(button);
+    };
+    addButton("Back", Glyph::Back, tr("Back"), Qt::ToolButtonIconOnly);
+    addButton("Forward", Glyph::Forward, tr("Forward"), Qt::ToolButtonIconOnly);
+    row->addWidget(newRule(Qt::Vertical));
+    addButton("Open", Glyph::Open, tr("Open"), Qt::ToolButtonTextBesideIcon);
+    addButton("Record", Glyph::Record, tr("Record"), Qt::ToolButtonTextBesideIcon);
+    addButton("Compare With", Glyph::Compare, tr("Compare"), Qt::ToolButtonTextBesideIcon);
+    row->addWidget(newRule(Qt::Vertical));
+    m_window.filterBar().putInFront(toolbar);
+}
+
+QString Menus::stemOfRecording() const
+{
+    return titleOf(pathsOf(m_window.document().inputs()).mid(0, 1)).section('.', 0, 0);
+}
+
+void Menus::saveWorkspace()
+{
+    dialogs::chooseNewFile(&m_window, tr("Save Workspace"), stemOfRecording() + SavedWorkspace::kSuffix,
+                           [this](const QString& path) {
+                               m_window.exporter().writeWorkspace(m_window.document().savedWorkspace(), path);
+                           });
 }
 
 void Menus::buildFile(QMenu* menu)
@@ -139,6 +189,8 @@ void Menus::buildFile(QMenu* menu)
     enableIf([this] { return m_workspace.compares(); },
              add(menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); }));
     menu->addSeparator();
+    enableIf([this] { return m_window.exporter().canWrite(Format::Json) && areOnDisk(m_window.document().inputs()); },
+             add(menu, tr("Save Wor&kspace..."), QKeySequence::Save, [this] { saveWorkspace(); }));
     addExport(menu, tr("Export &HTML Report..."), tr("Ctrl+R"), Format::Html, ".html");
     addExport(menu, tr("Export &Timeline JSON..."), tr("Ctrl+E"), Format::Timeline, ".trace.json");
     QMenu* exports = menu->addMenu(tr("&Export"));
@@ -165,7 +217,12 @@ void Menus::buildEdit(QMenu* menu)
     add(menu, tr("&Paste Command"), QKeySequence::Paste,
         [this] { m_window.applyCommand(QGuiApplication::clipboard()->text()); });
     menu->addSeparator();
-    add(menu, tr("F&ilter"), tr("Ctrl+L"), [this] { m_window.filterBar().focusShowField(); });
+    add(menu, tr("F&ilter"), tr("Ctrl+L"), [this] {
+        // The Summary has no rows to filter.
+        if (m_workspace.tab() == kSummaryTab)
+            m_workspace.setTab(&kOpView);
+        m_window.filterBar().focusShowField();
+    });
     add(menu, tr("&Reset Filter"), tr("Ctrl+Shift+L"), [this] { m_workspace.resetFilter(); });
     addList(menu, tr("&Named Filters"), listNamedFilters);
     menu->addSeparator();
@@ -190,6 +247,10 @@ void Menus::buildView(QMenu* menu)
         add(menu, tr("&Details"), tr("Ctrl+D"), [this] { m_window.setDetailsWanted(!m_window.detailsWanted()); });
     details->setCheckable(true);
     connect(menu, &QMenu::aboutToShow, this, [=, this] { details->setChecked(m_window.detailsWanted()); });
+    TimelineDock* dock = &m_window.timelineDock();
+    QAction* timeline = add(menu, tr("T&imeline"), tr("Ctrl+J"), [dock] { dock->setWanted(!dock->isWanted()); });
+    timeline->setCheckable(true);
+    connect(menu, &QMenu::aboutToShow, this, [=] { timeline->setChecked(dock->isWanted()); });
     addList(menu, tr("Sort &By"), listSortOrders);
     QMenu* themes = menu->addMenu(tr("&Theme"));
     auto* choice = new QActionGroup(this);
@@ -213,11 +274,14 @@ void Menus::buildGo(QMenu* menu)
     menu->addSeparator();
     const auto onTimeline = [this](auto action) {
         return [this, action] {
-            m_workspace.setTab(&kGraphView);
+            m_window.bringTimelineIntoView();
             action(m_window.timelinePage());
         };
     };
-    add(menu, tr("F&ind in Timeline"), QKeySequence::Find, onTimeline([](TimelinePage& page) { page.focusFind(); }));
+    add(menu, tr("F&ind in Timeline"), QKeySequence::Find, [this] {
+        m_workspace.setTab(&kGraphView);
+        m_window.timelinePage().focusFind();
+    });
     add(menu, tr("Find &Next"), tr("F3"),
         onTimeline([](TimelinePage& page) { page.navigator().findNext(Direction::Forward); }));
     add(menu, tr("Find &Previous"), tr("Shift+F3"),
@@ -227,7 +291,7 @@ void Menus::buildGo(QMenu* menu)
                  onTimeline([](TimelinePage& page) { page.navigator().zoomToSelection(); })));
     add(menu, tr("&Critical Path"), tr("Ctrl+P"), onTimeline([](TimelinePage& page) { page.toggleCriticalPath(); }));
     addList(menu, tr("Mar&ks"), listMarks);
-    add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom({}); });
+    add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom(TimeScale::everything()); });
     add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
 }
 

@@ -16,8 +16,8 @@ namespace opscope {
 class MainWindow;
 class Workspace;
 
-/// Builds the menu bar of a window, and is owned by that window. Each action's object name is its title without
-/// punctuation.
+/// Builds the menu bar and the toolbar of a window, and is owned by that window. Each action's object name is its title
+/// without punctuation.
 class Menus : public QObject {
     Q_OBJECT
 
@@ -39,6 +39,10 @@ private:
     void addExport(QMenu* menu, const QString& title, const QKeySequence& shortcut, Output::Format format,
                    const QString& suffix);
 
+    QString stemOfRecording() const;
+    void saveWorkspace();
+
+    void buildToolbar();
     void buildFile(QMenu* menu);
     void buildEdit(QMenu* menu);
     void buildView(QMenu* menu);

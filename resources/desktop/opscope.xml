@@ -37,6 +37,12 @@
     <sub-class-of type="application/zstd"/>
     <glob pattern="*.trace.json.zst" weight="60"/>
   </mime-type>
+  <mime-type type="application/x-opscope-workspace">
+    <comment>opscope workspace</comment>
+    <icon name="opscope"/>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.opscope" weight="60"/>
+  </mime-type>
   <!-- Only rocprofv3's default name is claimed. A .nsys-rep belongs to Nsight Systems, and .sqlite to everyone. -->
   <mime-type type="application/x-rocpd">
     <comment>rocprofv3 database</comment>

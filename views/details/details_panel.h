@@ -3,19 +3,18 @@
 #include "views/latest_task.h"
 #include "views/workspace.h"
 
-#include <QSplitter>
-
-class QTextBrowser;
-class QToolButton;
+#include <QScrollArea>
 
 namespace opscope {
 
 class ElidedLabel;
+class LinkButton;
 class SourcePane;
 struct SelectionFacts;
+struct SourceFile;
 
-/// Shows the details of the selection, with its source code below them.
-class DetailsPanel : public QSplitter {
+/// Shows the selection's main figures and its source code, and below them all else that is known about it.
+class DetailsPanel : public QScrollArea {
     Q_OBJECT
 
 public:
@@ -34,19 +33,27 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    QWidget* buildWhatIfButtons();
     QWidget* buildSourceBox();
     void refresh();
     void showFacts(const SelectionFacts& facts);
+    void showCharts(const SelectionFacts& facts);
     void showFrame(FrameId frame);
-    void follow(const QUrl& link);
+    void showSource(FrameId frame, SourceFile source);
+    void follow(const QString& target);
 
     Workspace& m_workspace;
     LatestTask* m_factsTask;
     LatestTask* m_sourceTask;
-    QTextBrowser* m_text;
+    /// The head and the tail are filled anew for each selection. The buttons and the source lie between them.
+    QWidget* m_head;
+    QWidget* m_tail;
+    QWidget* m_whatIfs;
     SourcePane* m_source;
     ElidedLabel* m_sourceTitle;
-    QToolButton* m_edit;
+    LinkButton* m_findSource;
+    LinkButton* m_edit;
+    QWidget* m_sourceBox;
     QString m_sourceFolder;
     /// Holds the path of each source file that has been sought, which is empty if it was not found. Searching a large
     /// folder takes seconds, so each file is sought once.

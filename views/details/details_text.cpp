@@ -26,8 +26,9 @@ public:
 
     QString write()
     {
-        m_text =
-            "<p style='font-weight:600; margin-bottom:4px'>" + html(m_selection.title, 400) + "</p><table width=100%>";
+        m_text = "<table width=100%>";
+        if (m_facts.heading != m_selection.title && m_facts.calls.count == 0 && !m_selection.stacks)
+            field(tr("Name"), html(m_selection.title, 400));
         if (m_selection.counter)
             writeCounter();
         if (m_selection.slice)
@@ -130,7 +131,7 @@ private:
             heading(title);
         for (const OpDetails::Timed& entry : list)
             field(timeText(entry.micros),
-                  html(entry.name, 110) + muted(QString(" %1%2").arg(QChar(0x00d7)).arg(entry.count)));
+                  html(entry.name, 110) + muted(QString(" %1%2").arg(QChar(0x00d7)).arg(entry.count, 0, 'g', 6)));
     }
 
     void writeFigures(const OpDetails& ops)
@@ -167,28 +168,14 @@ private:
 
     void writeSlices(const OpDetails& ops)
     {
-        if (ops.sliceCount > 0) {
-            heading(countedText(static_cast<std::int64_t>(ops.sliceCount),
-                                ops.slicesAreKernels ? "accelerator run" : "run") +
-                    (ops.slicesSpanSteps ? tr(" in all steps") : QString()));
-            line(muted(tr("min")) + " " + timeText(ops.shortestMicros) + muted(tr(", median")) + " " +
-                 timeText(ops.medianMicros) + muted(tr(", max")) + " " + timeText(ops.longestMicros));
+        if (const Lengths& lengths = ops.lengths; lengths.count > 0) {
+            heading(countedText(static_cast<std::int64_t>(lengths.count), ops.slicesAreKernels ? "kernel" : "run") +
+                    (ops.slicesSpanSteps ? tr(" in these steps") : QString()));
+            line(muted(tr("min")) + " " + timeText(lengths.shortestMicros) + muted(tr(", median")) + " " +
+                 timeText(lengths.medianMicros) + muted(tr(", max")) + " " + timeText(lengths.longestMicros));
         }
-        if (ops.sliceCount > 2)
-            field(tr("Lengths"), "<img src='lengths'>");
-        if (ops.microsPerStep.size() > 1) {
-            // A few steps are listed, and more are drawn as a chart.
-            constexpr std::size_t kMostListedSteps = 4;
-            if (ops.microsPerStep.size() > kMostListedSteps) {
-                field(tr("Per step"), "<img src='steps'>");
-            } else {
-                QStringList times;
-                for (const double micros : ops.microsPerStep)
-                    times += timeText(micros);
-                field(tr("Per step"), times.join(", "));
-            }
-        }
-        writeTimed(tr("Kernels"), ops.kernels);
+        if (m_selection.slice)
+            writeTimed(tr("Kernels"), ops.kernels);
         writeTimed(tr("Launch configurations"), ops.launches);
         writeTimed(tr("Input shapes"), ops.shapes);
     }

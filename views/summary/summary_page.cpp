@@ -21,6 +21,7 @@ SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setBackgroundRole(QPalette::Base);
     m_scroll->setAccessibleName(tr("Summary"));
+    m_scroll->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     stackTightly(this, {m_scroll});
 }
 
@@ -36,12 +37,19 @@ QString SummaryPage::textToCopy() const
 
 void SummaryPage::refresh()
 {
-    m_task->start([question = withoutWhatIfs(m_workspace.question(&kOpView))](
+    if (m_workspace.options().step.kind == StepChoice::Kind::Stepless) {
+        m_task->cancel();
+        clear();
+        return explainFailure(
+            tr("It is about steps, and what lies outside all of them is chosen. Choose other steps."));
+    }
+    m_task->start([question = withoutWhatIfs(m_workspace.questionOfSummary())](
                       Progress& progress) { return std::make_shared<const Summary>(summarize(question, progress)); },
                   [this](std::shared_ptr<const Summary> summary) {
                       const auto previous = std::exchange(m_summary, std::move(summary));
                       rebuild();
-                      setStatus(tr("The summary follows the step and the time range. No other filter applies"));
+                      m_task->discard(previous);
+                      setStatus(tr("Figures: %1").arg(toQt(m_summary->period)));
                   });
 }
 

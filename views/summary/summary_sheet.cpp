@@ -2,38 +2,60 @@
 
 #include "base/units.h"
 #include "diagnosis/sections.h"
+#include "views/summary/finding_row.h"
 #include "widgets/charts.h"
+#include "widgets/labels.h"
+#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
 #include <QBoxLayout>
 #include <QGridLayout>
-#include <QLabel>
 #include <QLineEdit>
 
 namespace opscope {
 namespace {
 
-/// Renders the summary's sections as widgets.
+/// Renders the summary's sections as widgets, in a main column and a side column. In a narrow window the side column
+/// goes below.
 class Sheet : public QWidget {
 public:
-    Sheet(Workspace& workspace, const Summary& summary) : m_workspace(workspace), m_page(new QVBoxLayout(this))
+    Sheet(Workspace& workspace, const Summary& summary)
+        : m_workspace(workspace), m_columns(new QBoxLayout(QBoxLayout::LeftToRight, this)), m_side(new QWidget),
+          m_divider(newRule(Qt::Vertical))
     {
-        setBackgroundRole(QPalette::Base);
-        setAutoFillBackground(true);
-        m_page->setContentsMargins(24, 16, 24, 16);
-        for (const Section& section : sectionsOf(summary))
-            addSection(section);
-        endColumns();
-        m_page->addStretch(1);
+        using enum Section::Place;
+        putOnBackground(this);
+        auto* main = new QWidget;
+        m_columns->setContentsMargins(0, 0, 0, 0);
+        m_columns->setSpacing(0);
+        m_columns->setSizeConstraint(QLayout::SetNoConstraint);
+        m_columns->addWidget(main, 1);
+        m_columns->addWidget(m_divider);
+        m_columns->addWidget(m_side);
+
+        const std::vector<Section> sections = sectionsOf(summary);
+        beginColumn(main);
+        addSections(sections, Main);
+        addHeading(kBackgroundTitle, TextStyle::Strong);
+        addSections(sections, Background);
+        m_column->addStretch(1);
+        beginColumn(m_side);
+        addSections(sections, Side);
+        m_side->setHidden(m_column->isEmpty());
+        m_column->addStretch(1);
     }
+
+    QSize minimumSizeHint() const override { return {0, 0}; }
 
     void operator()(const Paragraph& paragraph)
     {
         QString richText;
         for (const Phrase& phrase : paragraph)
             richText += richTextOf(phrase, kMostInSentence);
-        addLabel("<span style='white-space:pre-wrap'>" + richText + "</span>");
+        const bool isAside = paragraph.size() == 1 && paragraph[0].emphasis == Phrase::Emphasis::Muted;
+        addLabel("<span style='white-space:pre-wrap'>" + richText + "</span>",
+                 isAside ? TextStyle::Small : TextStyle::Body);
     }
 
     void operator()(const Grid& grid)
@@ -54,37 +76,52 @@ public:
         addLabel("<table cellspacing=3>" + rows + "</table>");
     }
 
+    void operator()(const KeyFigures& key)
+    {
+        m_column->addSpacing(kTightPx);
+        m_column->addWidget(newKeyFigures(key.figures, 2 * kLoosePx));
+        m_column->addSpacing(kTightPx);
+    }
+
+    void operator()(const Ranking& ranking)
+    {
+        std::vector<RankedBar> bars;
+        for (const Ranking::Entry& entry : ranking.entries) {
+            QColor color = entry.hue ? colors::of(*entry.hue) : colors::amount();
+            if (ranking.isOfChanges)
+                color = entry.micros > 0 ? colors::worse() : colors::better();
+            bars.push_back({shown(entry.name.shown()), shown(entry.name.text), ranking.barOf(entry), color,
+                            toQt(ranking.figureOf(entry)), actionOf(entry.name)});
+        }
+        m_column->addWidget(newRankedBars(bars));
+    }
+
     void operator()(const SplitBars& split)
     {
-        constexpr std::size_t kMostBars = 256;
+        constexpr std::size_t kMostBars = 16;
+        if (split.bars.front().name.empty())
+            return m_column->addWidget(newBar(split.bars.front(), SplitBar::Size::Full));
+
         auto* grid = new QGridLayout;
+        grid->setVerticalSpacing(2);
         grid->setColumnStretch(1, 1);
         m_column->addLayout(grid);
-        for (const SplitBars::Bar& bar : std::span(split.bars).first(std::min(split.bars.size(), kMostBars))) {
-            std::vector<SplitBar::Part> parts;
-            for (const SplitBars::Part& part : bar.parts) {
-                const QString time = bar.name.empty() ? QString() : timeText(part.micros) + ", ";
-                parts.push_back(
-                    {part.share, colorOf(part.activity), toQt(part.title) + " " + time + percentText(part.share, 0)});
-            }
-            const int line = grid->rowCount();
-            grid->addWidget(new SplitBar(std::move(parts)), line, 1);
-            if (!bar.name.empty()) {
-                auto* label = new QLabel("<qt>" + shown(bar.name, 34).toHtmlEscaped());
-                label->setToolTip(tooltipFor(shown(bar.name)));
-                grid->addWidget(label, line, 0);
-            }
+        for (int line = 0;
+             const SplitBars::Bar& bar : std::span(split.bars).first(std::min(split.bars.size(), kMostBars))) {
+            SplitBar* drawn = newBar(bar, SplitBar::Size::Slim);
+            drawn->showTrough();
+            const SplitBars::Part& last = bar.parts.back();
+            grid->addWidget(newPlainLabel(shown(bar.name, 18)), line, 0);
+            grid->addWidget(drawn, line, 1);
+            grid->addWidget(newPlainLabel(percentText(last.share, 0) + " " + toQt(last.title)), line++, 2,
+                            Qt::AlignRight);
         }
-        if (split.bars.size() > kMostBars)
-            addLabel(muted(tr("And %1 more; a text export lists all.").arg(split.bars.size() - kMostBars)));
-
-        const SplitBars::Bar& first = split.bars.front();
         QString legend;
-        for (const SplitBars::Part& part : first.parts)
-            legend +=
-                legendEntry(colorOf(part.activity),
-                            muted(html(part.title)) + (first.name.empty() ? " " + timeText(part.micros) : QString()));
-        addLabel(legend);
+        for (const SplitBars::Part& part : split.bars.front().parts)
+            legend += legendEntry(colors::of(hueOf(part.activity)), muted(html(part.title)));
+        if (split.bars.size() > kMostBars)
+            legend += muted(tr("And %1 more; a text export lists all.").arg(split.bars.size() - kMostBars));
+        addLabel(legend, TextStyle::Small);
     }
 
     void operator()(const StepChart& steps)
@@ -94,7 +131,7 @@ public:
             bars.push_back({step.wallMicros, step.isOutlier, step.id == steps.chosen, !step.isSteady});
         auto* chart = new BarChart(std::move(bars), [steps](int position) {
             const StepTime& step = steps.steps[static_cast<std::size_t>(position)];
-            return BarChart::Caption{tr("Step %1").arg(step.number), timeText(step.wallMicros)};
+            return BarChart::Caption{tr("Step %1").arg(step.number), roundTimeText(step.wallMicros)};
         });
         chart->setAccessibleName(tr("Step times. Choose a step."));
         // A second click on the chosen step goes back to all of them.
@@ -117,30 +154,35 @@ public:
 
     void operator()(const FindingCard& card)
     {
-        const Finding& finding = *card.finding;
-        QString place = card.place.empty() ? QString() : tr("In %1. ").arg("<b>" + html(card.place, 200) + "</b>");
-        if (!finding.place.source.empty())
-            place += "<br><code>&nbsp;&nbsp;" + html(finding.place.source, 200) + "</code><br>";
-        QLabel* label = addLabel(richTextOf({finding.title, Phrase::Emphasis::Strong, finding.link}, 160) + "&nbsp; " +
-                                 muted(html(card.stake)) + "<br>" + place + html(finding.evidence, kMostInSentence) +
-                                 " " + muted(html(finding.advice, kMostInSentence)));
-        QPalette tint;
-        tint.setColor(QPalette::Base, colors::tinted(colors::warning(), 0.1));
-        label->setObjectName("finding");
-        label->setPalette(tint);
-        label->setBackgroundRole(QPalette::Base);
-        label->setAutoFillBackground(true);
-        label->setMargin(8);
+        if (!std::exchange(m_hasFindings, true))
+            m_column->addWidget(newRule());
+        m_column->addWidget(newFindingRow(card, actionOf({.target = card.finding->link})));
+        m_column->addWidget(newRule());
+    }
+
+protected:
+    void resizeEvent(QResizeEvent* /*event*/) override
+    {
+        const int digitPx = fontMetrics().horizontalAdvance('0');
+        const bool isWide = width() >= 135 * digitPx;
+        const int sidePx = std::clamp(width() * 3 / 10, 46 * digitPx, 70 * digitPx);
+        m_columns->setDirection(isWide ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+        m_divider->setVisible(isWide && !m_side->isHidden());
+        m_side->setMinimumWidth(isWide ? sidePx : 0);
+        m_side->setMaximumWidth(isWide ? sidePx : 70 * digitPx);
     }
 
 private:
     static constexpr int kMostInSentence = 600;
 
-    static QColor colorOf(Activity activity)
+    static SplitBar* newBar(const SplitBars::Bar& bar, SplitBar::Size size)
     {
-        constexpr auto kHues = std::to_array({210, 290, 40, 170, 110, 65, 0});
-        return activity == Activity::Waiting ? colors::neutralFill()
-                                             : colors::fill(kHues[static_cast<std::size_t>(activity)]);
+        std::vector<SplitBar::Part> parts;
+        parts.reserve(bar.parts.size());
+        for (const SplitBars::Part& part : bar.parts)
+            parts.push_back(
+                {part.share, colors::of(hueOf(part.activity)), toQt(part.title) + " " + roundTimeText(part.micros)});
+        return new SplitBar(std::move(parts), size);
     }
 
     static QString emphasised(const QString& richText, Phrase::Emphasis emphasis)
@@ -162,88 +204,78 @@ private:
         return richText;
     }
 
+    /// Returns what a click on the phrase does, or an empty function. That runs later, since it may replace the sheet.
+    std::function<void()> actionOf(const Phrase& phrase) const
+    {
+        std::function<void()> action;
+        if (const auto* link = std::get_if<Link>(&phrase.target))
+            action = [workspace = &m_workspace, link = *link] { workspace->follow(link); };
+        else if (const auto* time = std::get_if<Interval>(&phrase.target))
+            action = [workspace = &m_workspace, time = *time] { Q_EMIT workspace->timeRequested(time); };
+        else
+            return {};
+        return
+            [workspace = &m_workspace, action] { QMetaObject::invokeMethod(workspace, action, Qt::QueuedConnection); };
+    }
+
     QString richTextOf(const Phrase& phrase, int mostCharacters)
     {
-        QString richText = emphasised(html(phrase.text, mostCharacters), phrase.emphasis);
-        if (const auto* link = std::get_if<Link>(&phrase.target))
-            m_actions.emplace_back([workspace = &m_workspace, link = *link] { workspace->follow(link); });
-        else if (const auto* time = std::get_if<Interval>(&phrase.target))
-            m_actions.emplace_back([workspace = &m_workspace, time = *time] { workspace->revealTime(time); });
-        else
+        QString richText = emphasised(html(phrase.shown(), mostCharacters), phrase.emphasis);
+        std::function<void()> action = actionOf(phrase);
+        if (!action)
             return richText;
+        m_actions.push_back(std::move(action));
         return linked(richText, QString::number(m_actions.size() - 1));
     }
 
-    QLabel* addLabel(const QString& richText)
+    QLabel* addLabel(const QString& richText, TextStyle style = TextStyle::Body)
     {
-        auto* label = new QLabel;
+        QLabel* label = newWrappingLabel(richText, style);
         label->setObjectName(std::exchange(m_nextName, {}));
-        label->setTextFormat(Qt::RichText);
-        label->setText(richText);
-        label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-        label->setWordWrap(true);
-        label->setAlignment(Qt::AlignTop);
-        label->setTextInteractionFlags(richText.contains("<a href") ? Qt::TextBrowserInteraction
-                                                                    : Qt::TextSelectableByMouse);
-        // A link runs its action later, since following it may replace the sheet.
-        connect(label, &QLabel::linkActivated, this, [this](const QString& number) {
-            QMetaObject::invokeMethod(&m_workspace, m_actions.at(number.toULong()), Qt::QueuedConnection);
-        });
+        connect(label, &QLabel::linkActivated, this,
+                [this](const QString& number) { m_actions.at(number.toULong())(); });
         m_column->addWidget(label);
         return label;
     }
 
-    void beginColumns()
+    QLabel* addHeading(std::string_view title, TextStyle style)
     {
-        auto* both = new QHBoxLayout;
-        both->setSpacing(36);
-        m_page->addLayout(both);
-        for (QVBoxLayout** side : {&m_left, &m_right}) {
-            both->addLayout(*side = new QVBoxLayout, 1);
-            (*side)->setSpacing(m_page->spacing());
-        }
+        if (!m_column->isEmpty())
+            m_column->addSpacing(kSnugPx);
+        return addLabel(html(title), style);
     }
 
-    void endColumns()
+    void beginColumn(QWidget* column)
     {
-        for (QVBoxLayout** side : {&m_left, &m_right}) {
-            if (*side != nullptr)
-                std::exchange(*side, nullptr)->addStretch(1);
-        }
+        m_column = new QVBoxLayout(column);
+        m_column->setContentsMargins(kMarginOfPagePx, kLoosePx, kMarginOfPagePx, kLoosePx);
+        m_column->setSpacing(kSnugPx - 2);
     }
 
-    void addSection(const Section& section)
+    void addSections(const std::vector<Section>& sections, Section::Place place)
     {
-        if (section.column == Section::Column::Both)
-            endColumns();
-        else if (m_left == nullptr)
-            beginColumns();
-        const std::array columns{m_page, m_left, m_right};
-        m_column = columns[static_cast<std::size_t>(section.column)];
-
-        const bool isHeadline = section.heading == Section::Heading::Headline;
-        if (!isHeadline)
-            m_column->addSpacing(section.title.empty() ? 4 : 12);
-        if (!section.title.empty()) {
-            addLabel(QString("<span style='font-weight:600; font-size:%1'>").arg(isHeadline ? "x-large" : "large") +
-                     html(section.title) + "</span>")
-                ->setObjectName(toQt(section.id) + "Title");
+        for (const Section& section : sections) {
+            if (section.place != place)
+                continue;
+            const bool isHeadline = section.heading == Section::Heading::Headline;
+            if (!section.title.empty())
+                addHeading(section.title, isHeadline ? TextStyle::Headline : TextStyle::Strong)
+                    ->setObjectName(toQt(section.id) + "Title");
+            m_nextName = toQt(section.id);
+            for (const Section::Block& block : section.blocks)
+                std::visit(*this, block);
         }
-        m_nextName = toQt(section.id);
-        for (const Section::Block& block : section.blocks)
-            std::visit(*this, block);
     }
 
     Workspace& m_workspace;
-    QVBoxLayout* m_page;
-    /// `m_left` and `m_right` are the two columns at the end of the page. They are null while the page ends in one
-    /// column.
-    QVBoxLayout* m_left = nullptr;
-    QVBoxLayout* m_right = nullptr;
-    /// The current section goes in this layout, which is `m_page`, `m_left` or `m_right`.
+    QBoxLayout* m_columns;
+    QWidget* m_side;
+    QWidget* m_divider;
+    /// The current section goes in this layout.
     QVBoxLayout* m_column = nullptr;
     /// Holds the object name for the next label. The first label of a section's blocks is named by the section's id.
     QString m_nextName;
+    bool m_hasFindings = false;
     std::vector<std::function<void()>> m_actions;
 };
 

@@ -6,11 +6,6 @@
 namespace opscope {
 namespace {
 
-QString sizeText(double bytes)
-{
-    return toQt(units::bytes(bytes)).remove(".00");
-}
-
 QString rateText(double gbPerSecond)
 {
     return QString::number(gbPerSecond);
@@ -19,7 +14,7 @@ QString rateText(double gbPerSecond)
 /// Plots bus bandwidth against size, with a dot for each row of the collectives view.
 class BandwidthChart : public ReportChart {
 public:
-    BandwidthChart() : m_plot(new ScatterPlot({tr("Size of one call"), sizeText}, {tr("Bus GB/s"), rateText}))
+    BandwidthChart() : m_plot(new ScatterPlot({tr("Size of one call"), roundBytesText}, {tr("Bus GB/s"), rateText}))
     {
         m_plot->setAccessibleName(tr("Bandwidth against size. The arrow keys go from dot to dot."));
         stackTightly(this, {m_plot});
@@ -41,13 +36,14 @@ public:
             const QString kind = shown(report->name(row));
             const QString rate = toQt(units::rate(valueOf(row, "bus_gb_per_s")));
             const bool isLowerBound = valueOf(row, "missing_ranks") != 0;
-            dots.push_back(
-                {{valueOf(row, "bytes"), valueOf(row, "bus_gb_per_s")},
-                 valueOf(row, "transfer_micros"),
-                 isLowerBound ? tr("%1 (at least)").arg(kind) : kind,
-                 tr("%1 of %2\n%3 GB/s, in %4 of transfer")
-                     .arg(kind, sizeText(valueOf(row, "bytes")), isLowerBound ? tr("At least %1").arg(rate) : rate,
-                          timeText(valueOf(row, "transfer_micros")))});
+            dots.push_back({{valueOf(row, "bytes"), valueOf(row, "bus_gb_per_s")},
+                            valueOf(row, "transfer_micros"),
+                            Hue::Communication,
+                            isLowerBound ? tr("%1 (at least)").arg(kind) : kind,
+                            tr("%1 of %2\n%3 GB/s, in %4 of transfer")
+                                .arg(kind, roundBytesText(valueOf(row, "bytes")),
+                                     isLowerBound ? tr("At least %1").arg(rate) : rate,
+                                     timeText(valueOf(row, "transfer_micros")))});
         }
         m_plot->setContent(std::move(dots));
         return !m_rows.empty();

@@ -1,85 +1,45 @@
-#include "memory/memory_chart.h"
-#include "memory/pool.h"
-#include "query/figures/live_memory.h"
 #include "selection/live_blocks.h"
 #include "views/latest_task.h"
+#include "views/tables/memory_charts.h"
 #include "views/tables/report_chart.h"
-#include "widgets/area_chart.h"
+#include "widgets/cost_bar_delegate.h"
 #include "widgets/layouts.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
-#include "widgets/theme.h"
 
+#include <QCheckBox>
 #include <QComboBox>
 #include <QHeaderView>
 #include <QScopedValueRollback>
-#include <QSplitter>
 #include <QToolButton>
 #include <QTreeWidget>
 
 namespace opscope {
 namespace {
 
-QString bytesText(double bytes)
-{
-    return toQt(units::bytes(bytes));
-}
-
-double positionOf(Ticks time, Interval interval)
-{
-    return interval.length() > 0 ? static_cast<double>(time - interval.start) / static_cast<double>(interval.length())
-                                 : 0.5;
-}
-
-AreaChart::Content contentOf(const MemoryChart& chart, const Profile& profile, const Pool& pool)
-{
-    // The axis is in ticks, or in events where the recording has no times.
-    const auto timeLabel = [lacksTimes = profile.lacksTimes, ticksPerMicro = profile.ticksPerMicro](double ticks) {
-        const Ticks time = std::llround(ticks);
-        return lacksTimes ? tr("event %1").arg(time) : toQt(units::exactTime(time, ticksPerMicro));
-    };
-    AreaChart::Content content{
-        .limitName = tr("reserved"),
-        .across = {.least = static_cast<double>(chart.interval.start), .most = static_cast<double>(chart.interval.end)},
-        .acrossLabel = timeLabel,
-        .valueLabel = bytesText};
-    for (std::size_t band = 0; band < chart.bands.size(); ++band) {
-        // The first band is memory that was taken before the recording, and the last holds all smaller owners.
-        const std::size_t series = band + 1 == chart.bands.size() ? kSeriesColorCount - 1 : band - 1;
-        const QColor color = band == 0 ? colors::neutralFill() : seriesColor(series);
-        content.bands.push_back({shown(chart.bands[band], 120), color});
-    }
-    for (const MemoryChart::Column& column : chart.columns)
-        content.columns.push_back({column.bytes, column.reservedBytes});
-    const auto mark = [&](Ticks time, const QString& label, bool isAlarm) {
-        if (time >= chart.interval.start && time <= chart.interval.end)
-            content.marks.push_back({positionOf(time, chart.interval), label, isAlarm});
-    };
-    for (const RankStep& step : profile.steps.of(pool.rank))
-        mark(step.extent.start, tr("step %1").arg(profile.steps[step.step].number), false);
-    constexpr std::size_t kMostFailures = 20;
-    const std::span failures(pool.counter().failures);
-    for (const OutOfMemory& failure : failures.last(std::min(failures.size(), kMostFailures)))
-        mark(pool.timeOf(failure.sample), tr("out of memory"), true);
-    return content;
-}
-
-/// Shows the chart of one pool, with the cursor that the table follows, and lists the largest allocations of the
-/// current row.
+/// Shows the chart of one pool, with the cursor that the table follows, or else the allocator's segments at that
+/// moment. It also lists the largest allocations of the current row.
 class MemoryPanel : public ReportChart {
 public:
     explicit MemoryPanel(Workspace& workspace)
-        : m_workspace(workspace), m_task(new LatestTask(this)), m_pools(new QComboBox), m_by(new QComboBox),
-          m_area(new AreaChart), m_list(new QTreeWidget)
+        : m_workspace(workspace), m_task(new LatestTask(this)), m_segmentsTask(new LatestTask(this)),
+          m_pools(new QComboBox), m_by(new QComboBox), m_showsSegments(new QCheckBox(tr("Segments"))),
+          m_area(new AreaChart), m_segments(new RowChart(Qt::Horizontal | Qt::Vertical)), m_list(new QTreeWidget)
     {
         m_area->setAccessibleName(tr("Live memory over time. The arrow keys move the cursor."));
+        m_segments->setAccessibleName(tr("The allocator's segments at the cursor, largest first"));
         connect(m_area, &AreaChart::columnChosen, this, &MemoryPanel::moveCursor);
+        connect(m_area, &AreaChart::zoomChanged, this, &MemoryPanel::startChart);
+        connect(m_segments, &RowChart::chosen, this, &MemoryPanel::selectBlock);
+        connect(&workspace, &Workspace::looksChanged, this, &MemoryPanel::showSegments);
         buildList();
-        auto* both = new QSplitter;
-        both->addWidget(m_area);
-        both->addWidget(m_list);
-        both->setSizes({600, 400});
-        stackTightly(this, {buildTools(), both})->setStretch(1, 1);
+        QVBoxLayout* column = stackTightly(this, {buildTools(), m_area, m_segments});
+        column->setStretch(1, 1);
+        column->setStretch(2, 1);
+        m_segments->hide();
     }
+
+    QWidget* list() const override { return m_list; }
 
     bool showReport(std::shared_ptr<const Report> report) override
     {
@@ -87,7 +47,9 @@ public:
             std::exchange(m_report, report && report->memory ? std::move(report) : nullptr);
         if (!m_report) {
             m_task->cancel();
+            m_segmentsTask->cancel();
             m_chart = {};
+            m_segments->setContent({});
             m_area->setContent({});
             m_list->clear();
             return false;
@@ -98,22 +60,34 @@ public:
                                ? static_cast<Ticks>(std::clamp<Wide>(at.picos / m_report->profile().picosPerTick(),
                                                                      memory.interval.start, memory.interval.end))
                                : memory.pool->timeOf(memory.moment);
-        m_area->setCursorPosition(positionOf(time, memory.interval));
+        m_area->setCursorPosition(static_cast<double>(time));
         const auto chartKeyOf = [](const Report& of) {
             return std::tuple(of.memory->pool, of.memory->interval.start, of.memory->interval.end, of.options.memoryBy);
         };
-        if (!previous || chartKeyOf(*previous) != chartKeyOf(*m_report))
+        if (!previous || chartKeyOf(*previous) != chartKeyOf(*m_report)) {
+            showChoices();
+            m_area->showAll();
+            m_segments->showAll();
             startChart();
+        }
+        showSegments();
         listBlocks(Report::root());
         return true;
     }
-
-    int preferredHeightPx() const override { return 650; }
 
     void setCurrentRow(RowId row) override
     {
         if (m_report && !m_isPicking)
             listBlocks(row ? row : Report::root());
+    }
+
+protected:
+    void changeEvent(QEvent* event) override
+    {
+        if (event->type() == QEvent::PaletteChange && m_report) {
+            startChart();
+            showSegments();
+        }
     }
 
 private:
@@ -135,7 +109,7 @@ private:
         });
         auto* tools = new QWidget;
         auto* row = new QHBoxLayout(tools);
-        row->setContentsMargins(8, 0, 6, 3);
+        row->setContentsMargins(kSnugPx, 2, kSnugPx, 0);
         row->addWidget(m_pools);
         row->addWidget(m_by);
         const auto addButton = [&](const char* name, const QString& title, Instant::Kind moment) {
@@ -148,6 +122,11 @@ private:
         };
         addButton("peak", tr("Go to Peak"), Instant::Kind::Peak);
         addButton("end", tr("Go to End"), Instant::Kind::End);
+        m_showsSegments->setObjectName("segments");
+        m_showsSegments->setToolTip(tr("Show where the blocks lie in what the allocator has reserved"));
+        connect(m_showsSegments, &QCheckBox::clicked, this,
+                [this](bool isOn) { m_workspace.editLooks([isOn](Looks& looks) { looks.showsSegments = isOn; }); });
+        row->addWidget(m_showsSegments);
         row->addStretch(1);
         return tools;
     }
@@ -157,7 +136,11 @@ private:
         m_list->setObjectName("allocations");
         m_list->setAccessibleName(tr("Largest allocations. Enter shows one's op on the timeline."));
         m_list->setHeaderLabels({tr("Size"), tr("Born at"), tr("Lives"), tr("Allocated by")});
-        m_list->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 10);
+        m_list->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 11);
+        for (int column = 0; column + 1 < m_list->columnCount(); ++column)
+            m_list->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
+        m_list->setItemDelegate(new CostBarDelegate(m_list));
+        m_list->setFrameShape(QFrame::NoFrame);
         m_list->setRootIsDecorated(false);
         m_list->setUniformRowHeights(true);
         const auto select = [this](QTreeWidgetItem* item) {
@@ -176,24 +159,66 @@ private:
         });
     }
 
-    void startChart()
+    void showChoices()
     {
         m_pools->clear();
         for (const Pool& pool : poolsOf(*m_report->index))
             m_pools->addItem(shown(pool.name, 40));
         m_pools->setCurrentIndex(static_cast<int>(m_report->memory->pool - poolsOf(*m_report->index).data()));
         m_by->setCurrentIndex(static_cast<int>(m_report->options.memoryBy));
+    }
+
+    /// Works out the columns of the part that is in view, so that zooming in shows more detail.
+    void startChart()
+    {
+        if (!m_report)
+            return;
+        const Interval whole = m_report->memory->interval;
+        const auto timeAt = [&](double position) {
+            return position >= 1 ? whole.end
+                                 : whole.start + static_cast<Ticks>(position * static_cast<double>(whole.length()));
+        };
+        const Interval visible{timeAt(m_area->visiblePart().left()), timeAt(m_area->visiblePart().right())};
         m_task->start(
-            [report = m_report](Progress& progress) {
+            [report = m_report, visible](Progress& progress) {
                 // Selecting an allocation needs this index, so it is built here and not on the window's thread.
                 slicesByOpOf(*report->index);
-                return MemoryChart(report->profile(), *report->memory->pool, report->memory->interval,
-                                   report->options.memoryBy, progress);
+                return MemoryChart(report->profile(), *report->memory->pool, visible, report->options.memoryBy,
+                                   progress);
             },
             [this](MemoryChart chart) {
                 m_chart = std::move(chart);
-                m_area->setContent(contentOf(m_chart, m_report->profile(), *m_report->memory->pool));
+                m_area->setContent(contentOf(m_chart, m_report->profile(), *m_report->memory));
             });
+    }
+
+    void showSegments()
+    {
+        const bool areKnown = m_report && SegmentMap::isKnownFor(*m_report->memory->pool);
+        const bool areShown = areKnown && m_workspace.state().looks.showsSegments;
+        m_showsSegments->setVisible(areKnown);
+        m_showsSegments->setChecked(areShown);
+        m_area->setHidden(areShown);
+        m_segments->setHidden(!areShown);
+        if (!areShown)
+            return m_segmentsTask->cancel();
+        m_segmentsTask->start(
+            [report = m_report](Progress&) {
+                return std::make_shared<const SegmentMap>(*report->memory->pool, report->memory->moment);
+            },
+            [this](std::shared_ptr<const SegmentMap> map) {
+                m_map = std::move(map);
+                m_segments->setContent(contentOf(m_map, m_report->index));
+            });
+    }
+
+    void selectBlock(int segment, int block)
+    {
+        if (block < 0)
+            return;
+        if (const OpId op =
+                m_map->segments[static_cast<std::size_t>(segment)].blocks[static_cast<std::size_t>(block)].op)
+            m_workspace.select(Selection::ofOp(m_report->profile(), op));
     }
 
     void listBlocks(RowId row)
@@ -222,12 +247,16 @@ private:
 
     Workspace& m_workspace;
     LatestTask* m_task;
+    LatestTask* m_segmentsTask;
     QComboBox* m_pools;
     QComboBox* m_by;
+    QCheckBox* m_showsSegments;
     AreaChart* m_area;
+    RowChart* m_segments;
     QTreeWidget* m_list;
     std::shared_ptr<const Report> m_report;
     MemoryChart m_chart;
+    std::shared_ptr<const SegmentMap> m_map;
     std::vector<ListedBlock> m_blocks;
     /// This flag is set while the list is making the selection. The list must then stay as it is.
     bool m_isPicking = false;

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-/// A report chart stands above a view's table and shows the same report.
+/// A report chart stands beside a view's table and shows the same report.
 class ReportChart : public QWidget {
     Q_OBJECT
 
@@ -14,8 +14,8 @@ public:
     /// Shows `report`, and says whether there is anything to draw. Null drops all that refers to the previous report.
     virtual bool showReport(std::shared_ptr<const Report> report) = 0;
     virtual void setCurrentRow(RowId row) = 0;
-    /// Returns the height that the chart should have when its table is 500 pixels high.
-    virtual int preferredHeightPx() const { return 400; }
+    /// A chart that has a list of its own stands above the table, and the list beside the table. Others return null.
+    virtual QWidget* list() const { return nullptr; }
 
 Q_SIGNALS:
     void rowPicked(opscope::RowId row);
@@ -25,7 +25,7 @@ ReportChart* newRanksChart(Workspace& workspace);
 ReportChart* newBandwidthChart();
 ReportChart* newMemoryPanel(Workspace& workspace);
 
-/// Returns a new chart of this kind, or null for a view that has no chart above its table.
+/// Returns a new chart of this kind, or null for a view that has no chart.
 inline ReportChart* newReportChart(View::Chart chart, Workspace& workspace)
 {
     switch (chart) {

@@ -1,4 +1,7 @@
 #include "views/tables/report_header.h"
+
+#include "widgets/cost_bar_delegate.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 
 #include <QContextMenuEvent>
@@ -9,8 +12,7 @@
 
 namespace opscope {
 
-ReportHeader::ReportHeader(const ReportModel& model, QWidget* parent)
-    : QHeaderView(Qt::Horizontal, parent), m_model(model)
+ReportHeader::ReportHeader(ReportModel& model, QWidget* parent) : QHeaderView(Qt::Horizontal, parent), m_model(model)
 {
     setSectionsMovable(true);
 
@@ -27,9 +29,9 @@ ReportHeader::ReportHeader(const ReportModel& model, QWidget* parent)
 void ReportHeader::showReport()
 {
     m_fitting = false;
-    arrangeColumns();
     if (m_model.report())
         showSortOrder();
+    arrangeColumns();
 }
 
 bool ReportHeader::applies(const TableColumn& column) const
@@ -58,34 +60,54 @@ void ReportHeader::contextMenuEvent(QContextMenuEvent* event)
     menu->popup(event->globalPos());
 }
 
+bool ReportHeader::isOpening(int section) const
+{
+    return section == 0 || std::ranges::count(m_model.format().opening, columnAt(section).id) > 0;
+}
+
 bool ReportHeader::isWanted(int section) const
 {
-    const TableColumn& column = columnAt(section);
-    const Report* report = m_model.report().get();
-    const bool yields = report != nullptr && report->baseline && column.isDetail;
-    const bool isEmpty = report != nullptr && (column.isEmptyIn(*report) || !column.isFilledBy(*report));
-    return applies(column) && m_chosenColumns.value(idAt(section), column.isShownAtFirst && !yields && !isEmpty);
+    // A table that is sorted by a column shows that column.
+    const bool isUsual = isOpening(section) || (section == m_sortSection && m_model.report());
+    return applies(columnAt(section)) && m_chosenColumns.value(idAt(section), isUsual);
 }
 
 int ReportHeader::leastWidthPx(int section) const
 {
+    constexpr int kFewestNameDigits = 30;
+    constexpr int kFewestFigureDigits = 8;
     const TableColumn& column = columnAt(section);
-    const int usualPx = column.widthInDigits * fontMetrics().horizontalAdvance('0');
-    // Names share long prefixes, such as `aten::`, so their column never gets as narrow as other text may.
-    const int namePx = section == 0 ? 24 * fontMetrics().horizontalAdvance('0') : 0;
-    return m_chosenWidths.value(idAt(section), column.stretches ? std::max(usualPx / 2, namePx) : usualPx);
+    const int digitPx = fontMetrics().horizontalAdvance('0');
+    const int headingPx =
+        fontMetrics().horizontalAdvance(m_model.headerData(section, Qt::Horizontal, Qt::DisplayRole).toString()) +
+        kLoosePx + (section == m_sortSection ? kLoosePx + kTightPx : 0);
+    int digits = column.number && column.unit != Unit::Count ? kFewestFigureDigits : column.widthInDigits;
+    if (section == 0)
+        digits = std::min(kFewestNameDigits, static_cast<int>(m_model.format().longestName) + 4);
+    else if (section == m_sectionWithBars)
+        digits += CostBarDelegate::kBarDigits;
+    return m_chosenWidths.value(idAt(section), std::max(digits * digitPx, headingPx));
 }
 
 void ReportHeader::arrangeColumns()
 {
     const QScopedValueRollback fitting(m_fitting, true);
+    // The bars go to the column that sorts if that can have any, and otherwise to the first that can.
+    m_sectionWithBars = -1;
+    for (int section = 0; section < count(); ++section) {
+        if (isWanted(section) && columnAt(section).bar && (m_sectionWithBars < 0 || section == m_sortSection))
+            m_sectionWithBars = section;
+    }
+    m_model.setSectionWithBars(m_sectionWithBars);
+
     int freePx = m_availablePx;
     for (int section = 0; section < count(); ++section)
         freePx -= isWanted(section) ? leastWidthPx(section) : 0;
 
-    // Details that do not fit are left out, from the right, unless the user has asked for them.
+    // Columns that do not fit are left out, from the right, unless they sort or the user has asked for them.
     for (int section = count() - 1; section >= 0; --section) {
-        const bool mayGo = columnAt(section).isDetail && !m_chosenColumns.contains(idAt(section));
+        const bool mayGo = section > 0 && section != m_sortSection && section != m_sectionWithBars &&
+                           !m_chosenColumns.contains(idAt(section));
         const bool makesRoom = isWanted(section) && mayGo && freePx < 0 && m_availablePx > 0;
         if (makesRoom)
             freePx += leastWidthPx(section);
@@ -96,22 +118,19 @@ void ReportHeader::arrangeColumns()
 
 void ReportHeader::shareOut(int freePx)
 {
-    const auto stretches = [&](int section) {
-        return !isSectionHidden(section) && columnAt(section).stretches && !m_chosenWidths.contains(idAt(section));
-    };
-    int stretchingDigits = 0;
-    for (int section = 0; section < count(); ++section)
-        stretchingDigits += stretches(section) ? columnAt(section).widthInDigits : 0;
-
-    for (int section = count() - 1; section >= 0; --section) {
-        int extraPx = 0;
-        if (stretches(section)) {
-            extraPx = freePx * columnAt(section).widthInDigits / stretchingDigits;
-            freePx -= extraPx;
-            stretchingDigits -= columnAt(section).widthInDigits;
-        }
-        if (!isSectionHidden(section))
-            resizeSection(section, leastWidthPx(section) + extraPx);
+    // Names get no more room than they need, so that they stay near their figures.
+    constexpr int kMostFurtherDigits = 14;
+    const int digitPx = fontMetrics().horizontalAdvance('0');
+    const int namesPx = static_cast<int>(std::min<std::size_t>(m_model.format().longestName, 200) + 4) * digitPx;
+    for (int section = 0; section < count(); ++section) {
+        if (isSectionHidden(section))
+            continue;
+        int wishedPx = section == 0 ? std::max(namesPx - leastWidthPx(0), 0) : digitPx * 2;
+        if (section > 0 && (section == m_sectionWithBars || columnAt(section).stretches))
+            wishedPx = kMostFurtherDigits * digitPx;
+        const int extraPx = m_chosenWidths.contains(idAt(section)) ? 0 : std::min(wishedPx, freePx);
+        freePx -= extraPx;
+        resizeSection(section, leastWidthPx(section) + extraPx);
     }
 }
 
@@ -123,11 +142,16 @@ void ReportHeader::fitTo(int widthPx)
 
 void ReportHeader::fillColumnMenu(QMenu& menu)
 {
+    qDeleteAll(menu.findChildren<QMenu*>(Qt::FindDirectChildrenOnly));
+    std::map<std::string_view, QMenu*> groups;
     for (int section = 1; section < count(); ++section) {
         const TableColumn& column = columnAt(section);
         if (!applies(column))
             continue;
-        QAction* action = menu.addAction(toQt(column.title), this, [this, section](bool chosen) {
+        if (!isOpening(section) && !groups.contains(groupOf(column)))
+            groups[groupOf(column)] = new QMenu(toQt(groupOf(column)), &menu);
+        QMenu* group = isOpening(section) ? &menu : groups[groupOf(column)];
+        QAction* action = group->addAction(toQt(column.title), this, [this, section](bool chosen) {
             m_chosenColumns[idAt(section)] = chosen;
             arrangeColumns();
             if (chosen && m_model.report() && !columnAt(section).isFilledBy(*m_model.report()))
@@ -136,6 +160,15 @@ void ReportHeader::fillColumnMenu(QMenu& menu)
         action->setCheckable(true);
         action->setChecked(!isSectionHidden(section));
     }
+    menu.addSeparator();
+    for (const auto& [title, group] : groups)
+        menu.addMenu(group);
+    menu.addSeparator();
+    menu.addAction(tr("Usual Columns"), this, [this] {
+        m_chosenColumns.clear();
+        m_chosenWidths.clear();
+        arrangeColumns();
+    });
 }
 
 void ReportHeader::showSortOrder()

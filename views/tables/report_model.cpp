@@ -15,24 +15,19 @@ namespace {
 
 constexpr int kListedAtOnce = 2000;
 
-/// Returns the indent that keeps a column of text apart from the numbers that end just left of it.
-QString indentOf(const TableColumn& column)
-{
-    return column.isNumber || column.id == "name" ? QString() : QString("  ");
-}
-
 } // namespace
 
 // An index holds the report row of its parent, so that a "Show more" line needs no row of its own.
 
 ReportModel::ReportModel(const View* view, QObject* parent)
-    : QAbstractItemModel(parent), m_columns(shownColumnsOf(*view))
+    : QAbstractItemModel(parent), m_columns(windowColumnsOf(*view))
 {
 }
 
-void ReportModel::setReport(std::shared_ptr<const Report> report)
+void ReportModel::setReport(std::shared_ptr<const Report> report, TableFormat format)
 {
     beginResetModel();
+    m_format = std::move(format);
     m_report = std::move(report);
     m_children.clear();
     m_texts.clear();
@@ -135,11 +130,28 @@ QString ReportModel::textOf(RowId row, int section) const
 {
     const TableColumn& column = m_columns[static_cast<std::size_t>(section)];
     if (column.isNumber)
-        return toQt(column.text(*m_report, row));
+        return toQt(m_format.columns[static_cast<std::size_t>(section)].textOf(column, *m_report, row));
     const std::pair key(row.index, section);
     if (!m_texts.contains(key))
-        m_texts.insert(key, shown(column.text(*m_report, row)));
+        m_texts.insert(key, shown(section == 0 ? labelOf(*m_report, row).name : column.text(*m_report, row)));
     return m_texts.value(key);
+}
+
+QString ReportModel::fullTextOf(const QModelIndex& index) const
+{
+    const RowId row = rowAt(index);
+    const TableColumn& column = m_columns[static_cast<std::size_t>(index.column())];
+    return row && column.isFilledBy(*m_report) ? shown(column.text(*m_report, row)) : QString();
+}
+
+QVariant ReportModel::barColorOf(RowId row, const TableColumn& column) const
+{
+    if (column.needsBaseline)
+        return inkOf(row, column);
+    if (column.unit == Unit::Bytes)
+        return colors::of(Hue::Memory);
+    const std::optional<Hue> hue = m_report->view->rows == View::Rows::Kernels ? hueOf(*m_report, row) : std::nullopt;
+    return hue ? colors::of(*hue) : QVariant();
 }
 
 QVariant ReportModel::inkOf(RowId row, const TableColumn& column) const
@@ -174,12 +186,9 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
         return {};
     switch (role) {
     case Qt::DisplayRole:
-        return QString(indentOf(column) + textOf(row, index.column()));
+        return textOf(row, index.column());
     case Qt::ToolTipRole:
-        if (column.isNumber)
-            return {};
-        return "<qt>" +
-               (column.id == "name" ? html(m_report->name(row), 600) : textOf(row, index.column()).toHtmlEscaped());
+        return tooltipFor(index.column() == 0 ? shown(m_report->name(row), 600) : fullTextOf(index));
     case Qt::TextAlignmentRole:
         return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
     case Qt::ForegroundRole:
@@ -193,9 +202,13 @@ QVariant ReportModel::data(const QModelIndex& index, int role) const
         }
         return {};
     case CostBarDelegate::kShareRole:
-        return column.bar ? column.bar(*m_report, row) : QVariant();
+        return index.column() == m_sectionWithBars ? column.bar(*m_report, row) : QVariant();
+    case CostBarDelegate::kBarColorRole:
+        return barColorOf(row, column);
+    case CostBarDelegate::kRemarkRole:
+        return index.column() == 0 ? shown(labelOf(*m_report, row).remark, 60) : QVariant();
     case CostBarDelegate::kKeepsBothEndsRole:
-        return column.id == "place";
+        return column.id == "place" || (index.column() == 0 && !m_report->node(row).frame);
     default:
         return {};
     }
@@ -209,7 +222,9 @@ QVariant ReportModel::headerData(int section, Qt::Orientation orientation, int r
     if (role == Qt::TextAlignmentRole)
         return static_cast<int>(Qt::AlignVCenter | (column.isNumber ? Qt::AlignRight : Qt::AlignLeft));
     if (role == Qt::DisplayRole)
-        return QString(indentOf(column) + toQt(column.title));
+        return toQt(m_report ? m_format.columns[static_cast<std::size_t>(section)].headingOf(column) : column.title);
+    if (role == Qt::ForegroundRole)
+        return colors::mutedText();
     return role == Qt::ToolTipRole && !column.help.empty() ? tooltipFor(toQt(column.help)) : QVariant();
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/tables/table.h"
+#include "query/tables/window_table.h"
 
 #include <QAbstractItemModel>
 
@@ -16,8 +16,13 @@ class ReportModel : public QAbstractItemModel {
 public:
     explicit ReportModel(const View* view, QObject* parent = nullptr);
 
-    /// Replaces the report. Null empties the model.
-    void setReport(std::shared_ptr<const Report> report);
+    /// Replaces the report. Null empties the model. `format` must have been made from it.
+    void setReport(std::shared_ptr<const Report> report, TableFormat format);
+    const TableFormat& format() const { return m_format; }
+    /// Gives one column bars, which is all that a table has room for. -1 gives none any.
+    void setSectionWithBars(int section) { m_sectionWithBars = section; }
+    /// Returns the cell with all its digits and its own unit.
+    QString fullTextOf(const QModelIndex& index) const;
     const std::shared_ptr<const Report>& report() const { return m_report; }
     const std::vector<TableColumn>& columns() const { return m_columns; }
 
@@ -47,10 +52,13 @@ private:
     QModelIndex indexOf(RowId row) const;
     void listUpTo(RowId parent, int count);
     QString textOf(RowId row, int section) const;
+    QVariant barColorOf(RowId row, const TableColumn& column) const;
     QVariant inkOf(RowId row, const TableColumn& column) const;
 
     std::vector<TableColumn> m_columns;
     std::shared_ptr<const Report> m_report;
+    TableFormat m_format;
+    int m_sectionWithBars = -1;
     mutable std::unordered_map<std::uint32_t, Children> m_children;
     /// Caches the cells of text columns, by row and section. A list of devices or types takes a pass over a row's ops,
     /// which is too slow to repeat on every paint.

@@ -2,6 +2,7 @@
 
 #include "compare/comparison.h"
 #include "widgets/cost_bar_delegate.h"
+#include "widgets/qt_text.h"
 
 #include <QKeyEvent>
 #include <QScopedValueRollback>
@@ -22,12 +23,11 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
     // A view that does not sort by itself turns off both of these settings in the header that it is given.
     m_header->setSectionsClickable(true);
     m_header->setSortIndicatorShown(true);
+    m_header->setStretchLastSection(false);
     QTreeView::setModel(m_model);
     setItemDelegate(new CostBarDelegate(this));
     setUniformRowHeights(true);
-    setAlternatingRowColors(true);
     setFrameShape(NoFrame);
-    setTextElideMode(Qt::ElideMiddle);
     setSelectionMode(ExtendedSelection);
     connect(this, &QTreeView::clicked, m_model, &ReportModel::listMore);
     const auto track = [this](const QModelIndex& index, bool isOpen) {
@@ -48,10 +48,10 @@ ReportTree::ReportTree(const View* view, QWidget* parent)
     m_header->showReport();
 }
 
-void ReportTree::setReport(std::shared_ptr<const Report> report)
+void ReportTree::setReport(std::shared_ptr<const Report> report, TableFormat format)
 {
     const QScopedValueRollback quiet(m_quiet, true);
-    m_model->setReport(std::move(report));
+    m_model->setReport(std::move(report), std::move(format));
     m_deepest = 1;
     m_header->showReport();
     fitIndentation();
@@ -195,7 +195,21 @@ void ReportTree::showRow(RowId row)
         makeRoomFor(row, 0);
     const QModelIndex index = m_model->reach(row);
     selectionModel()->setCurrentIndex(index, QItemSelectionModel::ClearAndSelect | QItemSelectionModel::Rows);
-    scrollTo(index, PositionAtCenter);
+    if (!viewport()->rect().intersects(visualRect(index)))
+        scrollTo(index, PositionAtCenter);
+    scrollTo(index);
+}
+
+void ReportTree::showRows(const std::vector<RowId>& rows)
+{
+    showRow(rows.empty() ? RowId() : rows.front());
+    const QScopedValueRollback quiet(m_quiet, true);
+    QItemSelection further;
+    for (const RowId row : rows) {
+        if (row != rows.front() && m_model->report()->rows[row].depth <= levelsThatFit())
+            further.select(m_model->reach(row), m_model->reach(row));
+    }
+    selectionModel()->select(further, QItemSelectionModel::Select | QItemSelectionModel::Rows);
 }
 
 void ReportTree::selectionChanged(const QItemSelection& selected, const QItemSelection& deselected)
@@ -233,10 +247,9 @@ QString ReportTree::selectedText() const
         }
         return cells.join('\t') + '\n';
     };
-    QString text =
-        line([&](int section) { return m_model->headerData(section, Qt::Horizontal, Qt::DisplayRole).toString(); });
+    QString text = line([&](int section) { return toQt(m_model->columns()[static_cast<std::size_t>(section)].title); });
     for (const QModelIndex& row : rows)
-        text += line([&](int section) { return row.siblingAtColumn(section).data().toString(); });
+        text += line([&](int section) { return m_model->fullTextOf(row.siblingAtColumn(section)); });
     return text;
 }
 

@@ -19,9 +19,11 @@ public:
     ReportHeader& columns() const { return *m_header; }
     /// Shows `report`, and expands what was expanded before. It also expands the hottest path or, in a compared tree,
     /// the paths to the changes. Null forgets what was expanded.
-    void setReport(std::shared_ptr<const Report> report);
+    void setReport(std::shared_ptr<const Report> report, TableFormat format = {});
     /// Selects `row` and scrolls to it without emitting `picked`. None clears the selection.
     void showRow(RowId row);
+    /// Does the same for the first of `rows`, and selects the others too.
+    void showRows(const std::vector<RowId>& rows);
     /// Returns the row whose children are the top level. It is the root, unless rows got too deep to leave room for
     /// their names.
     RowId topRow() const { return m_model->rowAt(rootIndex()); }

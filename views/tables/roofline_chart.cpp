@@ -25,8 +25,12 @@ void RooflineChart::showRoofline(Roofline roofline, const Report* report)
     m_roofline = std::move(roofline);
     std::vector<Dot> dots;
     for (const Roofline::Dot& dot : m_roofline.dots) {
-        const QString type = shown(report->name(report->rows[dot.row].parent));
-        dots.push_back({{dot.flopsPerByte, dot.teraflops}, dot.micros, type, toQt(dot.description)});
+        const QString type = shown(report->name(report->rows[dot.row].parent), 40);
+        dots.push_back({{dot.flopsPerByte, dot.teraflops},
+                        dot.micros,
+                        dot.hue,
+                        type + ", " + roundTimeText(dot.micros),
+                        toQt(dot.description)});
     }
     std::vector<Limit> limits;
     for (const Roofline::Roof& roof : m_roofline.roofs)

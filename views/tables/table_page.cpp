@@ -10,6 +10,7 @@
 #include "views/tables/roofline_chart.h"
 #include "widgets/flame_graph.h"
 #include "widgets/labels.h"
+#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
 
 #include <QBoxLayout>
@@ -46,7 +47,8 @@ Question withRates(Question question)
 
 TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
     : Page(workspace, view, parent), m_view(view), m_tree(new ReportTree(view)), m_flame(new FlameGraph),
-      m_roofline(new RooflineChart), m_empty(new EmptyMessage), m_body(new QStackedWidget), m_caption(new ElidedLabel)
+      m_roofline(new RooflineChart), m_empty(new EmptyMessage), m_body(new QStackedWidget), m_caption(new ElidedLabel),
+      m_headline(newWrappingLabel({}))
 {
     setObjectName(toQt(view->name));
     m_tree->setAccessibleName(tr("Rows of the %1 view").arg(objectName()));
@@ -98,20 +100,42 @@ QWidget* TablePage::buildTable()
         pick(row);
         m_tree->showRow(row);
     });
-    auto* both = new QSplitter(Qt::Vertical);
+    auto* both = new QSplitter(m_chart->list() != nullptr ? Qt::Vertical : Qt::Horizontal);
     both->addWidget(m_chart);
-    both->addWidget(m_tree);
-    both->setSizes({m_chart->preferredHeightPx(), 500});
+    if (m_chart->list() == nullptr) {
+        both->addWidget(m_tree);
+        both->setSizes({4800, 5200});
+        return both;
+    }
+    auto* lists = new QSplitter;
+    lists->addWidget(m_tree);
+    lists->addWidget(m_chart->list());
+    lists->setSizes({6200, 3800});
+    both->addWidget(lists);
+    both->setSizes({5800, 4200});
     return both;
 }
 
 void TablePage::buildToolRow(QHBoxLayout* row)
 {
-    row->setSpacing(12);
+    row->setSpacing(kSnugPx + kTightPx);
     row->addWidget(buildHigherLevelsButton());
-    row->addWidget(m_caption, 1);
+    m_caption->setObjectName("caption");
+    m_caption->setForegroundRole(QPalette::PlaceholderText);
+    m_headline->setObjectName("headline");
+    // A view with a chart has a headline in place of a caption, and few switches beside it.
+    if (m_chart != nullptr) {
+        m_headline->setAlignment(Qt::AlignVCenter);
+        row->addWidget(m_headline, 1);
+        m_caption->setParent(this);
+        m_caption->hide();
+    } else {
+        row->addWidget(m_caption, 1);
+        m_headline->setContentsMargins(kSnugPx, 0, kSnugPx, kTightPx);
+        static_cast<QBoxLayout*>(layout())->insertWidget(1, m_headline);
+    }
     if (m_view->hasFrames) {
-        row->addWidget(buildSwitch("fold_library", &Options::foldLibrary, tr("Fold library frames")));
+        row->addWidget(buildSwitch("fold_library", &Options::foldLibrary, tr("Fold libraries")));
         row->addWidget(buildSwitch("bottom_up", &Options::bottomUp, tr("Bottom-up")));
     }
     if (m_view->mergesRepeats)
@@ -254,22 +278,28 @@ QString TablePage::textToCopy() const
 
 void TablePage::refresh()
 {
-    Question question = withoutWhatIfs(m_workspace.question(m_view));
-    if (m_workspace.startingOptions().orderBy == kWallKey && m_view->measuresTime())
+    Question question = asTabulated(m_workspace.question(m_view));
+    if (tellingOrderOf(&kOpView, m_workspace.profile(), false) == kWallKey && m_view->measuresTime())
         question.options.select.emplace(kWallKey);
-    if (!m_view->groupings.empty() && question.options.groupBy == Grouping::None)
-        question.options.groupBy = m_view->groupings.front();
+    if (m_view->rows == View::Rows::Kernels)
+        question.options.select.emplace(kCopyRateKey);
+    if (question.options.roofline)
+        question.options.select.emplace("class");
     for (const std::string_view key : m_tree->columns().neededMeasures())
         question.options.select.emplace(key);
-    using Result = std::pair<std::shared_ptr<const Report>, Roofline>;
+    struct Result {
+        std::shared_ptr<const Report> report;
+        TableFormat format;
+        Roofline roofline;
+    };
     m_task->start(
         [question](Progress& progress) {
             auto report = std::make_shared<const Report>(answer(withRates(question), progress));
-            return Result(report, question.options.roofline ? rooflineOf(*report) : Roofline());
+            return Result{report, TableFormat(*report), question.options.roofline ? rooflineOf(*report) : Roofline()};
         },
         [this](Result result) {
-            m_roofline->showRoofline(std::move(result.second), result.first.get());
-            land(std::move(result.first));
+            m_roofline->showRoofline(std::move(result.roofline), result.report.get());
+            land(std::move(result.report), std::move(result.format));
         });
 }
 
@@ -293,10 +323,10 @@ void TablePage::explainFailure(const QString& message)
     chooseBody();
 }
 
-void TablePage::land(std::shared_ptr<const Report> report)
+void TablePage::land(std::shared_ptr<const Report> report, TableFormat format)
 {
     auto previous = m_tree->reportModel().report();
-    m_tree->setReport(report);
+    m_tree->setReport(report, std::move(format));
     m_flame->setReport(report);
     if (m_chart != nullptr)
         m_chart->setVisible(m_chart->showReport(report));
@@ -346,17 +376,30 @@ void TablePage::chooseBody()
         m_body->setCurrentWidget(m_flame);
     else
         m_body->setCurrentWidget(m_table);
-    if (report == nullptr)
-        return m_caption->clear();
-    QString caption = toQt(asRoofline && !m_isEmpty ? m_roofline->roofline().caption : describeWhole(*report));
-    for (const std::string& note : report->ownNotes)
-        caption += tr(". Note: %1").arg(toQt(note));
-    if (asFlame && report->isSortedByWall())
+    m_caption->clear();
+    m_headline->clear();
+    if (report != nullptr)
+        describe(*report);
+    m_headline->setVisible(m_chart != nullptr || !m_headline->text().isEmpty());
+}
+
+void TablePage::describe(const Report& report)
+{
+    const QWidget* body = m_body->currentWidget();
+    QString caption = toQt(describeWhole(report));
+    QStringList sentences;
+    if (m_chart != nullptr)
+        sentences += caption.endsWith('.') ? caption : caption + ".";
+    if (body == m_roofline)
+        sentences += toQt(m_roofline->roofline().caption);
+    for (const std::string& note : report.ownNotes)
+        sentences += tr("Note: %1.").arg(toQt(note));
+    if (body == m_flame && report.isSortedByWall())
         caption.prepend(tr("Widths are wall time. "));
-    if (asFlame)
-        caption.prepend(report->baseline ? tr("Red is slower, green faster. ")
-                                         : tr("Blue is forward, orange gradient. "));
+    if (body == m_flame && report.baseline)
+        caption.prepend(tr("Red is slower, green faster. "));
     m_caption->setText(caption);
+    m_headline->setText(html(sentences.join(' ').toStdString(), 1000));
 }
 
 void TablePage::pick(RowId row)
@@ -375,8 +418,9 @@ void TablePage::showSelection()
     const Report* report = m_tree->reportModel().report().get();
     if (!isCurrent() || m_picking || report == nullptr || report->index != m_workspace.index())
         return;
-    const RowId row = m_workspace.selection().rowIn(*report);
-    m_tree->showRow(row);
+    const std::vector<RowId> rows = m_workspace.selection().rowsIn(*report);
+    const RowId row = rows.empty() ? RowId() : rows.front();
+    m_tree->showRows(rows);
     m_flame->setCurrent(row);
     m_roofline->setCurrentRow(row);
     if (m_chart != nullptr)

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "query/tables/window_table.h"
 #include "views/page.h"
 
+class QLabel;
 class QStackedWidget;
 
 namespace opscope {
@@ -40,24 +42,27 @@ private:
     QWidget* buildFlameSwitch();
     QWidget* buildColumnsButton();
     QWidget* buildHigherLevelsButton();
-    void land(std::shared_ptr<const Report> report);
+    void land(std::shared_ptr<const Report> report, TableFormat format);
     bool showsFlameGraph() const;
     void chooseBody();
+    void describe(const Report& report);
     bool explainIfEmpty(const Report& report);
     void pick(RowId row);
     void showSelection();
 
     const View* m_view;
     ReportTree* m_tree;
-    /// Holds the chart above the table. It is null for a view that has none.
+    /// Holds the chart beside the table. It is null for a view that has none.
     ReportChart* m_chart = nullptr;
-    /// Holds the widget that shows the tree, together with any chart above it.
+    /// Holds the widget that shows the tree, together with any chart.
     QWidget* m_table = nullptr;
     FlameGraph* m_flame;
     RooflineChart* m_roofline;
     EmptyMessage* m_empty;
     QStackedWidget* m_body;
     ElidedLabel* m_caption;
+    /// Shows a headline or notes that are too long for the caption.
+    QLabel* m_headline;
 
     bool m_isEmpty = false;
     bool m_picking = false;

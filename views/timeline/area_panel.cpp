@@ -1,5 +1,6 @@
 #include "views/timeline/area_panel.h"
 
+#include "passes/short_names.h"
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_view.h"
 #include "widgets/cost_bar_delegate.h"
@@ -20,7 +21,7 @@ class AreaItem : public QTreeWidgetItem {
 public:
     explicit AreaItem(const AreaRow& row) : longest(row.longest)
     {
-        setText(Name, shown(row.name));
+        setText(Name, shown(shortKernelName(row.name)));
         setToolTip(Name, "<qt>" + html(row.name, 600));
         setNumber(Count, static_cast<double>(row.count), toQt(units::grouped(row.count)));
         for (const auto& [column, micros] : {std::pair(Self, row.selfMicros),
@@ -62,11 +63,11 @@ AreaPanel::AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& in
         m_table->headerItem()->setTextAlignment(column, Qt::AlignRight | Qt::AlignVCenter);
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance('0') * 11);
+    m_table->setColumnWidth(Self, fontMetrics().horizontalAdvance('0') * (11 + CostBarDelegate::kBarDigits));
     m_table->header()->setSectionResizeMode(Name, QHeaderView::Stretch);
     m_table->setItemDelegate(new CostBarDelegate(m_table));
     m_table->setRootIsDecorated(false);
     m_table->setUniformRowHeights(true);
-    m_table->setAlternatingRowColors(true);
     m_table->setFrameShape(QFrame::NoFrame);
     m_table->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_table->setSortingEnabled(true);
@@ -95,8 +96,7 @@ AreaPanel::AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& in
 QHBoxLayout* AreaPanel::buildToolRow()
 {
     auto* row = new QHBoxLayout;
-    row->setContentsMargins(8, 2, 6, 2);
-    row->setSpacing(6);
+    row->setContentsMargins(kSnugPx, 2, kSnugPx, 2);
     row->addWidget(m_caption, 1);
     const auto addButton = [&](const QString& title, const std::function<void(Interval)>& action) {
         auto* button = new QToolButton;
@@ -129,8 +129,11 @@ void AreaPanel::refresh()
 void AreaPanel::showContent(const AreaContent& content, Interval time)
 {
     QList<QTreeWidgetItem*> items;
-    for (const AreaRow& row : content.rows)
+    for (const AreaRow& row : content.rows) {
         items += new AreaItem(row);
+        const double mostMicros = content.rows.front().selfMicros;
+        items.last()->setData(Self, CostBarDelegate::kShareRole, mostMicros > 0 ? row.selfMicros / mostMicros : 0);
+    }
     m_table->clear();
     m_table->addTopLevelItems(items);
     QString caption =

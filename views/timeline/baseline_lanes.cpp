@@ -15,8 +15,10 @@ BaselineLanes::BaselineLanes(Workspace& workspace, TimelineView& recording, QWid
     : QWidget(parent), m_recording(recording), m_view(new TimelineView), m_caption(new ElidedLabel)
 {
     setObjectName("baselineLanes");
-    m_caption->setContentsMargins(8, 2, 8, 2);
+    m_caption->setFont(fontOf(TextStyle::Small));
+    m_caption->setContentsMargins(kSnugPx, 0, kSnugPx, 2);
     m_view->setAccessibleName(tr("Timeline of the baseline"));
+    m_view->setMinimumHeight(kMarginOfPagePx);
     m_view->setArrowMode(ArrowMode::Off);
     m_view->viewport()->installEventFilter(this);
     stackTightly(this, {m_caption, m_view});
@@ -63,7 +65,7 @@ bool BaselineLanes::eventFilter(QObject* /*watched*/, QEvent* event)
         return true;
     }
     if (event->type() == QEvent::MouseButtonRelease && static_cast<QMouseEvent*>(event)->button() == Qt::LeftButton)
-        return m_view->toggleHeadingAt(static_cast<QMouseEvent*>(event)->pos().y());
+        return m_view->toggleHeadingAt(static_cast<QMouseEvent*>(event)->pos());
     return false;
 }
 

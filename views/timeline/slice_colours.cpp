@@ -1,68 +1,50 @@
 #include "views/timeline/slice_colours.h"
 
-#include "measures/kernels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
 namespace opscope {
-namespace {
 
-/// Each class of kernel has a hue, in degrees. Collectives and copies have the hues that the Summary gives them.
-constexpr auto kClassHues = std::to_array<std::pair<std::string_view, int>>({{"matmul", 210},
-                                                                             {"convolution", 250},
-                                                                             {"attention", 170},
-                                                                             {"normalisation", 120},
-                                                                             {"elementwise", 70},
-                                                                             {"reduction", 0},
-                                                                             {"collective", 290},
-                                                                             {"copy", 40},
-                                                                             {"other", 330}});
-
-} // namespace
+SliceColours::Fills SliceColours::fillsOf(const QColor& strong, const QColor& quiet)
+{
+    return {strong.rgb(), quiet.rgb(), colors::tinted(strong, colors::isDark() ? 0.36 : 0.27).rgb()};
+}
 
 void SliceColours::reset(ColourBy by)
 {
     m_by = by;
-    m_frameColor = colors::tinted(colors::fill(215), 0.45).rgb();
-    m_otherColor = colors::neutralFill().rgb();
-    m_colors.clear();
+    for (const HueEntry& entry : kHues)
+        m_ofHue[static_cast<std::size_t>(entry.hue)] = fillsOf(colors::of(entry.hue), colors::quiet(entry.hue));
+    m_dimmedHost = colors::tinted(colors::text(), colors::isDark() ? 0.14 : 0.09).rgb();
+    m_ofName.clear();
 }
 
-template <class Choose>
-QRgb SliceColours::remembered(StringId key, Choose choose)
-{
-    if (!key)
-        return m_otherColor;
-    QRgb& color = m_colors.grownTo(key);
-    if (color == 0)
-        color = choose().rgb();
-    return color;
-}
-
-QRgb SliceColours::of(const Timeline& timeline, SliceId slice)
+QRgb SliceColours::of(const Timeline& timeline, SliceId slice, Manner manner)
 {
     const Profile& profile = timeline.profile();
-    if (!profile.slices.op[slice])
-        return profile.slices.kind[slice] == SliceKind::PythonFrame ? m_frameColor : m_otherColor;
-    if (m_by != ColourBy::KernelClass) {
-        const StringId key =
-            m_by == ColourBy::Op ? Colouring::opKeyOf(profile, slice) : timeline.colouring.scopeOf(profile, slice);
-        return remembered(key, [&] { return colors::fillFor(profile.strings[key]); });
-    }
-    if (profile.slices.kind[slice] != SliceKind::Accelerator)
-        return m_otherColor;
-    return remembered(profile.kernelNameOf(slice), [&] {
-        const auto found =
-            std::ranges::find(kClassHues, kernelClassOf(profile, slice), &decltype(kClassHues)::value_type::first);
-        return found == kClassHues.end() ? colors::neutralFill() : colors::fill(found->second);
-    });
+    const bool isKernel = profile.slices.kind[slice] == SliceKind::Accelerator;
+    if (manner == Manner::Dimmed && !isKernel)
+        return m_dimmedHost;
+
+    StringId name;
+    if (m_by != ColourBy::Work && profile.slices.op[slice])
+        name = m_by == ColourBy::Op ? Colouring::opKeyOf(profile, slice) : timeline.colouring->scopeOf(profile, slice);
+    if (name && m_ofName.grownTo(name).strong == 0)
+        m_ofName[name] = fillsOf(colors::fillFor(profile.strings[name]), colors::fillFor(profile.strings[name]));
+    const Hue hue = m_by == ColourBy::Work ? timeline.colouring->hueOf(slice) : Hue::Structure;
+    const Fills& fills = name ? m_ofName[name] : m_ofHue[static_cast<std::size_t>(hue)];
+    if (manner == Manner::Dimmed)
+        return fills.dimmed;
+    const bool isStrong =
+        manner == Manner::Lit || (m_by == ColourBy::Work && (isKernel || timeline.idleGaps->isCulprit(slice)));
+    return isStrong ? fills.strong : fills.quiet;
 }
 
-QString SliceColours::classLegend()
+QString SliceColours::legendOf(const Timeline& timeline)
 {
     QString legend;
-    for (const auto& [name, hue] : kClassHues)
-        legend += legendEntry(colors::fill(hue), muted(toQt(name)));
+    for (const Hue hue : timeline.colouring->huesOfKernels())
+        legend += legendEntry(colors::of(hue), muted(toQt(entryOf(hue).name)));
     return legend;
 }
 

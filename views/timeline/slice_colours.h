@@ -9,23 +9,31 @@ namespace opscope {
 /// Gives each slice its fill, and remembers those that it has worked out.
 class SliceColours {
 public:
+    /// While some slices are lit, the others are dimmed. Otherwise all are plain.
+    enum class Manner : std::uint8_t { Plain, Dimmed, Lit };
+
     /// Chooses what the fills go by, and forgets those that were worked out. Call it after a change of profile or
     /// palette too.
     void reset(ColourBy by);
     ColourBy by() const { return m_by; }
-    QRgb of(const Timeline& timeline, SliceId slice);
+    QRgb of(const Timeline& timeline, SliceId slice, Manner manner = Manner::Plain);
 
-    /// Returns rich text that names the fill of each class of kernel.
-    static QString classLegend();
+    /// Returns rich text that names the fill of each class of kernel that the recording has.
+    static QString legendOf(const Timeline& timeline);
 
 private:
-    template <class Choose>
-    QRgb remembered(StringId key, Choose choose);
+    struct Fills {
+        QRgb strong = 0;
+        QRgb quiet = 0;
+        QRgb dimmed = 0;
+    };
 
-    ColourBy m_by = ColourBy::Op;
-    QRgb m_frameColor = 0;
-    QRgb m_otherColor = 0;
-    Column<StringId, QRgb> m_colors;
+    static Fills fillsOf(const QColor& strong, const QColor& quiet);
+
+    ColourBy m_by = ColourBy::Work;
+    std::array<Fills, kHues.size()> m_ofHue;
+    Column<StringId, Fills> m_ofName;
+    QRgb m_dimmedHost = 0;
 };
 
 } // namespace opscope

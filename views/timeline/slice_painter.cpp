@@ -1,6 +1,6 @@
 #include "views/timeline/slice_painter.h"
 
-#include "profile/frames.h"
+#include "timeline/slice_labels.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -11,25 +11,22 @@
 #include <cmath>
 
 namespace opscope {
-namespace {
-
-/// Mixes one part of `color` with three of `background`, in all three channels at once.
-QRgb fadedInto(QRgb background, QRgb color)
-{
-    constexpr QRgb kOpaque = 0xff000000U;
-    // The mask drops the bits that the shift moves from one channel into the next.
-    const auto quarterOf = [](QRgb rgb) { return (rgb >> 2) & 0x3f3f3fU; };
-    return kOpaque + quarterOf(color) + 3 * quarterOf(background);
-}
-
-} // namespace
 
 void SlicePainter::reset(const QFont& font)
 {
     m_font = font;
-    m_background = colors::tinted(Qt::black, 0).rgb();
+    m_background = colors::background().rgb();
     m_colours.reset(m_colours.by());
     m_labels.clear();
+    m_inks.clear();
+}
+
+QRgb SlicePainter::inkOn(QRgb fill, Manner manner)
+{
+    QRgb& ink = m_inks[{fill, manner == Manner::Dimmed}];
+    if (ink == 0)
+        ink = (manner == Manner::Dimmed ? colors::readable(colors::mutedText(), fill) : colors::labelOn(fill)).rgb();
+    return ink;
 }
 
 const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, int widthPx)
@@ -52,26 +49,22 @@ const QStaticText& SlicePainter::labelOf(const Profile& profile, SliceId slice, 
     // Op names share long beginnings, so a label keeps the end of the name, or at least the start of its last part.
     const QFontMetrics metrics(m_font);
     const int fitting = std::min(widthPx / 3 + 2, kLongestLabel);
-    QString whole =
-        name ? shown(profile.strings[name], 1000).left(fitting) : shown(profile.name(slice), 1000).right(kLongestLabel);
-    // The name of a line's slice begins with the whole path of its file.
-    if (const FrameId frame = profile.frameOf(slice); frame && profile.frames[frame].isLine)
-        whole = shown(opscope::labelOf(profile, frame, FrameLabel::Whole), 1000).left(fitting);
+    const QString label = shown(shortLabelOf(profile, slice), 1000);
+    const QString whole = name ? label.left(kLongestLabel) : label.right(kLongestLabel);
     const QString lastPart = name ? whole : whole.section('/', -1);
     const bool showsScope = !name && metrics.horizontalAdvance(lastPart) + 40 < widthPx;
-    QStaticText label(metrics.elidedText(showsScope ? whole.right(fitting) : lastPart,
-                                         showsScope ? Qt::ElideLeft : Qt::ElideRight, widthPx));
-    label.setTextFormat(Qt::PlainText);
-    return *m_labels.insert(key, label);
+    QStaticText text(showsScope ? metrics.elidedText(whole.right(fitting), Qt::ElideLeft, widthPx)
+                                : metrics.elidedText(lastPart.left(fitting), Qt::ElideRight, widthPx));
+    text.setTextFormat(Qt::PlainText);
+    return *m_labels.insert(key, text);
 }
 
 void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const SliceRow& row, const TimeScale& scale,
                          const QRectF& area, Manner manner, std::vector<Block>& drawn)
 {
-    constexpr double kNarrowestLabelPx = 30;
+    constexpr double kNarrowestLabelPx = 38;
     const Profile& profile = timeline.profile();
-    const bool dimmed = manner == Manner::Dimmed;
-    const bool isOverlay = manner == Manner::Overlay;
+    const bool isOverlay = manner == Manner::Lit;
     const double ratio = painter.device()->devicePixelRatioF();
     const int width = static_cast<int>(std::ceil(area.width() * ratio));
     const TimeScale fine{scale.origin, scale.originFraction, scale.ticksPerPx / ratio};
@@ -85,7 +78,6 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     if (m_strip.width() != width)
         m_strip = QImage(width, 1, QImage::Format_RGB32);
     auto* const pixels = reinterpret_cast<QRgb*>(m_strip.scanLine(0));
-    const auto faded = [&](QRgb color) { return fadedInto(m_background, color); };
     const auto pixelOf = [&](Ticks time) {
         return static_cast<int>(std::clamp<double>(std::floor(fine.xOf(time)), -1, width + 1));
     };
@@ -96,15 +88,14 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
         // When zoomed out, each block's slice lies far in memory from the previous one's. Without prefetching, waiting
         // for memory takes most of a frame.
         constexpr std::size_t kAhead = 16;
-        __builtin_prefetch(&profile.slices.op[drawn[std::min(i + kAhead, drawn.size() - 1)].slice]);
+        __builtin_prefetch(&profile.slices.kind[drawn[std::min(i + kAhead, drawn.size() - 1)].slice]);
         const int left = pixelOf(drawn[i].start);
         const int right = std::max(pixelOf(drawn[i].end), left + 1);
         const int from = std::clamp(left, 0, width);
         // A pixel of background parts a slice from its neighbour.
         const int gapPx = right - left > 3 ? 1 : 0;
         const int to = std::clamp(right - gapPx, from, width);
-        const QRgb color = m_colours.of(timeline, drawn[i].slice);
-        std::fill(pixels + from, pixels + to, dimmed ? faded(color) : color);
+        std::fill(pixels + from, pixels + to, m_colours.of(timeline, drawn[i].slice, manner));
         usedFrom = std::min(usedFrom, from);
         usedTo = std::max(usedTo, to);
     }
@@ -118,14 +109,15 @@ void SlicePainter::paint(QPainter& painter, const Timeline& timeline, const Slic
     painter.setFont(m_font);
     if (area.height() < painter.fontMetrics().height())
         return;
-    painter.setPen(dimmed ? QColor(faded(colors::onFill().rgb())) : colors::onFill());
     const double textTopPx = area.top() + (area.height() - 1 - painter.fontMetrics().height()) / 2;
     for (std::size_t i = first; i < drawn.size(); ++i) {
         const double leftPx = std::max(0.0, scale.xOf(drawn[i].start));
         const double widthPx = std::min(area.width(), scale.xOf(drawn[i].end)) - leftPx;
-        if (widthPx >= kNarrowestLabelPx)
-            painter.drawStaticText(QPointF(std::round(area.left() + leftPx + 3), std::round(textTopPx)),
-                                   labelOf(profile, drawn[i].slice, static_cast<int>(widthPx) - 5));
+        if (widthPx < kNarrowestLabelPx)
+            continue;
+        painter.setPen(QColor(inkOn(m_colours.of(timeline, drawn[i].slice, manner), manner)));
+        painter.drawStaticText(QPointF(std::round(area.left() + leftPx + 4), std::round(textTopPx)),
+                               labelOf(profile, drawn[i].slice, static_cast<int>(widthPx) - 6));
     }
 }
 

@@ -13,8 +13,8 @@ namespace opscope {
 /// Paints rows of slices. However many slices a row has, it costs one strip of pixels and the labels that fit.
 class SlicePainter {
 public:
-    /// An overlay covers only its own slices, and leaves the dimmed row beneath it to be seen.
-    enum class Manner : std::uint8_t { Plain, Dimmed, Overlay };
+    /// Lit slices cover only themselves, and leave the dimmed row beneath them to be seen.
+    using Manner = SliceColours::Manner;
 
     /// Forgets colours and labels, after a change of profile, font or palette.
     void reset(const QFont& font);
@@ -28,10 +28,13 @@ public:
 private:
     const QStaticText& labelOf(const Profile& profile, SliceId slice, int widthPx);
 
+    QRgb inkOn(QRgb fill, Manner manner);
+
     QFont m_font;
     QRgb m_background = 0;
     SliceColours m_colours;
     QHash<std::pair<std::uint64_t, int>, QStaticText> m_labels;
+    QHash<std::pair<QRgb, bool>, QRgb> m_inks;
     QImage m_strip;
 };
 

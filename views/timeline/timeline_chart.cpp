@@ -7,6 +7,7 @@
 #include "views/timeline/timeline_view.h"
 #include "widgets/layouts.h"
 #include "widgets/mark_strip.h"
+#include "widgets/metrics.h"
 #include "widgets/overview_strip.h"
 #include "widgets/time_ruler.h"
 
@@ -27,8 +28,9 @@ TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_view(new TimelineView), m_input(new TimelineInput(workspace, *m_view)),
       m_ruler(new TimeRuler), m_overview(new OverviewStrip), m_scrollBar(new QScrollBar(Qt::Horizontal)),
       m_marks(new MarkStrip), m_areaPanel(new AreaPanel(workspace, *m_view, *m_input)),
-      m_baselineLanes(new BaselineLanes(workspace, *m_view))
+      m_baselineLanes(new BaselineLanes(workspace, *m_view)), m_withArea(new QSplitter(Qt::Vertical))
 {
+    m_view->setMinimumHeight(kMarginOfPagePx);
     m_scrollBar->setAccessibleName(tr("Position in time"));
     auto* lanes = new QWidget;
     auto* sides = new QSplitter(Qt::Vertical);
@@ -37,12 +39,11 @@ TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     sides->setChildrenCollapsible(false);
     sides->setSizes({500, 500});
     stackTightly(lanes, {m_overview, m_ruler, m_marks, sides, m_scrollBar})->setStretchFactor(sides, 1);
-    auto* both = new QSplitter(Qt::Vertical);
-    both->addWidget(lanes);
-    both->addWidget(m_areaPanel);
-    both->setChildrenCollapsible(false);
-    both->setSizes({650, 350});
-    stackTightly(this, {both});
+    m_withArea->addWidget(lanes);
+    m_withArea->addWidget(m_areaPanel);
+    m_withArea->setChildrenCollapsible(false);
+    m_withArea->setSizes({6000, 4000});
+    stackTightly(this, {m_withArea});
 
     connect(&workspace, &Workspace::zoomChanged, this, [this] { m_view->setZoom(m_workspace.zoom()); });
     connect(&workspace, &Workspace::lanesChanged, this, [this] { m_view->setArrangement(m_workspace.state().lanes); });
@@ -61,6 +62,18 @@ TimelineChart::TimelineChart(Workspace& workspace, QWidget* parent)
     connectMarks();
 }
 
+void TimelineChart::setDocked(bool isDocked)
+{
+    m_overview->setHidden(isDocked);
+    m_scrollBar->setHidden(isDocked);
+    m_withArea->setOrientation(isDocked ? Qt::Horizontal : Qt::Vertical);
+}
+
+void TimelineChart::setTitle(const QString& title)
+{
+    m_ruler->setTitle(title);
+}
+
 void TimelineChart::connectRuler()
 {
     connect(&m_workspace, &Workspace::questionChanged, this, &TimelineChart::showRange);
@@ -75,7 +88,7 @@ void TimelineChart::connectMarks()
 {
     connect(m_input, &TimelineInput::markRequested, m_marks, &MarkStrip::add);
     connect(m_marks, &MarkStrip::namingFinished, m_view, qOverload<>(&QWidget::setFocus));
-    connect(m_marks, &MarkStrip::zoomRequested, &m_workspace, &Workspace::revealTime);
+    connect(m_marks, &MarkStrip::zoomRequested, &m_workspace, &Workspace::timeRequested);
     connect(m_marks, &MarkStrip::timeRangeRequested, this, &TimelineChart::countOnly);
     connect(m_marks, &MarkStrip::edited, &m_workspace, &Workspace::setMarks);
     connect(&m_workspace, &Workspace::marksChanged, this, [this] {
@@ -102,18 +115,12 @@ void TimelineChart::countOnly(std::optional<Interval> range)
 
 std::shared_ptr<const void> TimelineChart::setTimeline(const std::shared_ptr<const Timeline>& timeline)
 {
-    const bool isFirst = m_view->timeline() == nullptr;
     auto previous = m_view->setTimeline(timeline);
     if (!timeline) {
         m_overview->setTimeline(nullptr);
         return previous;
     }
     m_view->setZoom(m_workspace.zoom());
-    // A profiler may run for seconds before the few milliseconds that matter, so the first view then zooms to the ops.
-    const bool opsAreASliver = timeline->opsStart < timeline->opsEnd &&
-                               timeline->opsEnd - timeline->opsStart < (timeline->end - timeline->start) / 4;
-    if (isFirst && opsAreASliver && !m_workspace.zoom())
-        m_workspace.setZoom(TimeScale::showing(timeline->opsStart, timeline->opsEnd, m_view->canvas().plotPx()));
     m_overview->setTimeline(timeline);
     showRange();
     return previous;

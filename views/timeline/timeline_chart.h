@@ -6,6 +6,7 @@
 #include <QWidget>
 
 class QScrollBar;
+class QSplitter;
 
 namespace opscope {
 
@@ -33,6 +34,10 @@ public:
     /// thread.
     std::shared_ptr<const void> setTimeline(const std::shared_ptr<const Timeline>& timeline);
 
+    /// A docked chart has little height, so it has no overview and no scroll bar, and an area's table goes beside it.
+    void setDocked(bool isDocked);
+    void setTitle(const QString& title);
+
 private:
     void connectRuler();
     void connectMarks();
@@ -49,6 +54,7 @@ private:
     MarkStrip* m_marks;
     AreaPanel* m_areaPanel;
     BaselineLanes* m_baselineLanes;
+    QSplitter* m_withArea;
 };
 
 } // namespace opscope

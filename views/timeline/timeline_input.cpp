@@ -27,11 +27,8 @@ void TimelineInput::setScale(const TimeScale& scale)
     const Timeline& timeline = *m_view.timeline();
     const double widthPx = m_view.canvas().plotPx();
     const TimeScale kept = scale.keptWithin(timeline.start, timeline.end, widthPx);
-    // Having no zoom means showing everything, which then follows the window's width.
-    if (kept == TimeScale::showing(timeline.start, timeline.end, widthPx))
-        m_workspace.setZoom(std::nullopt);
-    else
-        m_workspace.setZoom(kept);
+    const bool showsAll = kept == TimeScale::showing(timeline.start, timeline.end, widthPx);
+    m_workspace.setZoom(showsAll ? TimeScale::everything() : kept);
 }
 
 void TimelineInput::zoomAt(double viewportXPx, double factor)
@@ -48,8 +45,8 @@ void TimelineInput::zoomTo(Ticks from, Ticks to)
 void TimelineInput::centreOn(Ticks time)
 {
     const Canvas& canvas = m_view.canvas();
-    if (m_workspace.zoom())
-        m_workspace.setZoom(TimeScale{time, 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 2));
+    if (m_view.timeline() != nullptr)
+        setScale(TimeScale{time, 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 2));
 }
 
 void TimelineInput::goTo(SliceId slice)
@@ -85,7 +82,7 @@ void TimelineInput::click(QPoint position)
 {
     const Profile& profile = m_view.timeline()->profile();
     const Canvas& canvas = m_view.canvas();
-    if (m_view.toggleHeadingAt(position.y()))
+    if (m_view.toggleHeadingAt(position))
         return;
     const Band* band = m_view.bandAt(position.y());
     const Track* track = band != nullptr && band->track ? &m_view.timeline()->tracks[band->track] : nullptr;
@@ -201,6 +198,14 @@ void TimelineInput::toggleDevice()
         m_view.rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*m_view.timeline(), device); });
 }
 
+/// Opens the menu of the selected slice's lane, or else that of the first lane in view.
+void TimelineInput::showLaneMenu()
+{
+    const SliceId slice = m_view.selection().slice;
+    const QPoint position(kFoldHandlePx, slice ? qRound(m_view.boxOf(slice).center().y()) : 0);
+    m_lanes.showMenu(position, m_view.viewport()->mapToGlobal(position));
+}
+
 void TimelineInput::mark()
 {
     const Canvas& canvas = m_view.canvas();
@@ -270,7 +275,10 @@ bool TimelineInput::key(const QKeyEvent& event)
         return true;
     case Qt::Key_0:
     case Qt::Key_Home:
-        m_workspace.setZoom({});
+        m_workspace.setZoom(event.key() == Qt::Key_0 ? std::optional(TimeScale::everything()) : std::nullopt);
+        return true;
+    case Qt::Key_L:
+        showLaneMenu();
         return true;
     case Qt::Key_C:
         toggleDevice();
@@ -311,7 +319,8 @@ QString TimelineInput::tooltipAt(QPoint position) const
         return {};
     const Track& track = m_view.timeline()->tracks[band->track];
     if (position.x() < canvas.gutterPx)
-        return tooltipFor(shown(track.name) + (track.counter ? tr("\nClick to go to the peak") : QString()) +
+        return tooltipFor(shown(profile.strings[profile.devices[track.device].title]) + "\n" + shown(track.name) +
+                          (track.counter ? tr("\nClick to go to the peak") : QString()) +
                           tr("\nDrag to move it, or its edge to resize it. Right-click to pin or hide it"));
     if (!track.counter)
         return {};

@@ -24,7 +24,7 @@ public:
 
     /// Zooms to the interval, with room on either side.
     void zoomTo(Ticks from, Ticks to);
-    /// Moves `time` to the middle of the view and keeps the zoom. Does nothing while the whole timeline is in view.
+    /// Moves `time` to the middle of the view and keeps the zoom.
     void centreOn(Ticks time);
     /// Selects the slice, and moves the view only if the slice is out of sight.
     void goTo(SliceId slice);
@@ -55,6 +55,7 @@ private:
     /// Returns the pointer's position in the viewport, or none if it is not over the lanes.
     std::optional<QPoint> pointer() const;
     void toggleDevice();
+    void showLaneMenu();
     void mark();
     bool key(const QKeyEvent& event);
     /// Returns the slice that a key leads to from the selected one.

@@ -15,8 +15,12 @@ TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart,
     : QObject(&chart), m_workspace(workspace), m_view(chart.view()), m_input(chart.input()), m_layingOut(layingOut),
       m_highlighting(new LatestTask(this))
 {
-    for (const auto signal : {&Workspace::selectionChanged, &Workspace::tabChanged})
-        connect(&workspace, signal, this, &TimelineNavigator::showSelection);
+    connect(&workspace, &Workspace::selectionChanged, this, [this] {
+        showSelection();
+        followSelectedSlice();
+    });
+    connect(&workspace, &Workspace::rankRequested, this,
+            [this](RankId rank) { whenShowing({}, [this, rank] { m_view.scrollToRank(rank); }); });
     connect(&m_input, &TimelineInput::zoomToSelectionRequested, this, &TimelineNavigator::zoomToSelection);
     connect(&workspace, &Workspace::timeRequested, this, &TimelineNavigator::showTime);
     connect(&workspace, &Workspace::revealRequested, this, [this] {
@@ -29,8 +33,7 @@ void TimelineNavigator::followTimeline()
 {
     if (m_view.timeline() == nullptr) {
         m_pendingAction = {};
-        m_litOps.reset();
-        m_litSlices.reset();
+        m_lit = {};
     }
     showSelection();
     refreshHighlight();
@@ -50,20 +53,20 @@ void TimelineNavigator::setShowsCriticalPath(bool shows)
 
 void TimelineNavigator::showSelection()
 {
-    if (m_view.timeline() == nullptr || !showsTimeline(m_workspace.tab()))
+    if (m_view.timeline() == nullptr)
         return;
     const Selection& selection = m_workspace.selection();
     m_view.setSelection(selection);
-    // Selecting ops lights their slices. Picking one of those slices leaves them lit, and picking any other puts them
+    // Selecting rows lights their slices. Picking one of those slices leaves them lit, and picking any other puts them
     // out.
-    const bool isOfLitOp = m_litOps && std::ranges::find(*m_litOps, selection.lead) != m_litOps->end();
-    const bool staysLit =
-        selection.slice &&
-        (m_litSlices ? std::ranges::binary_search(*m_litSlices, selection.slice, std::less()) : isOfLitOp);
-    const auto lit = selection.slice ? nullptr : selection.ops;
-    if (!staysLit && m_litOps != lit) {
-        m_litOps = lit;
-        m_litSlices = selection.slices;
+    const Highlight* highlight = m_view.canvas().highlight.get();
+    const bool staysLit = selection.slice && m_lit.hasWork() &&
+                          (highlight != nullptr ? std::ranges::count(highlight->slices, selection.slice) > 0
+                                                : m_lit.lead == selection.lead);
+    const Selection lit = selection.slice || !selection.hasWork() ? Selection() : selection;
+    if (!staysLit && m_lit != lit) {
+        m_lit = lit;
+        m_hasToFollow = true;
         refreshHighlight();
     }
     announceMatches();
@@ -75,25 +78,73 @@ void TimelineNavigator::refreshHighlight()
     const auto land = [this](std::shared_ptr<const Highlight> highlight) {
         m_view.setHighlight(std::move(highlight));
         announceMatches();
+        if (!m_layingOut.isBusy() && std::exchange(m_hasToFollow, false) && !m_pendingAction)
+            followLitSlices();
         runPendingAction();
     };
-    if (!timeline || (m_searchText.empty() && !m_litOps && !m_showsCriticalPath)) {
+    if (!timeline || (m_searchText.empty() && !m_lit.hasWork() && !m_showsCriticalPath)) {
         m_highlighting->cancel();
         land(nullptr);
         return;
     }
     m_highlighting->start(
-        [timeline, text = m_searchText, ops = m_litOps, slices = m_litSlices, showsPath = m_showsCriticalPath,
+        [timeline, text = m_searchText, lit = m_lit, showsPath = m_showsCriticalPath,
          range = m_workspace.options().timeRange](Progress& progress) {
             if (!text.empty())
                 return std::make_shared<const Highlight>(highlightText(*timeline, text, range, progress));
             if (showsPath)
                 return std::make_shared<const Highlight>(highlightCriticalPath(*timeline, progress));
-            if (slices)
-                return std::make_shared<const Highlight>(highlightSlices(*timeline, *slices, progress));
-            return std::make_shared<const Highlight>(highlightOps(*timeline, *ops, progress));
+            return std::make_shared<const Highlight>(
+                highlightWhere(*timeline, progress, lit.testOfSlices(*timeline->index, progress)));
         },
         land);
+}
+
+/// Moves the view as little as it takes to show one of the lit slices. Lanes that the user has put away stay so.
+void TimelineNavigator::followLitSlices()
+{
+    const Canvas& canvas = m_view.canvas();
+    if (!canvas.highlight || !m_searchText.empty() || m_showsCriticalPath)
+        return;
+    const Timeline& timeline = *canvas.timeline;
+    const Slices& slices = timeline.profile().slices;
+    const auto rowsLitInView = [&] {
+        const Ticks middle = canvas.scale.timeAt(canvas.plotPx() / 2);
+        std::vector<SliceRowId> rows;
+        for (const SliceRowId row : canvas.highlight->rows.ids()) {
+            if (canvas.highlight->rows[row].nearest(slices, middle, middle - canvas.scale.origin))
+                rows.push_back(row);
+        }
+        return rows;
+    };
+    if (rowsLitInView().empty()) {
+        const SliceId next = nextMatch(slices, canvas.highlight->slices, {}, timeline.home.start, Direction::Forward);
+        if (!next || !timeline.rowOf[next])
+            return;
+        const bool isAtHome = slices.start[next] >= timeline.home.start && slices.start[next] < timeline.home.end;
+        const TimeScale around =
+            TimeScale{slices.start[next], 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 3);
+        m_workspace.adjustZoom(isAtHome ? std::nullopt : std::optional(around));
+    }
+    for (const SliceRowId row : rowsLitInView()) {
+        if (canvas.layout.bandOf(timeline.trackOf[row]) != nullptr)
+            return m_view.scrollToRow(row);
+    }
+}
+
+/// Brings a slice into view that was selected in another part of the window.
+void TimelineNavigator::followSelectedSlice()
+{
+    const Canvas& canvas = m_view.canvas();
+    const SliceId slice = m_workspace.selection().slice;
+    if (!slice || !canvas.timeline || m_view.hasFocus() || showsTimeline(m_workspace.tab()) ||
+        !canvas.timeline->rowOf[slice])
+        return;
+    const Slices& slices = canvas.timeline->profile().slices;
+    if (canvas.scale.xOf(slices.end(slice)) < 0 || canvas.scale.xOf(slices.start[slice]) > canvas.plotPx())
+        m_workspace.adjustZoom(
+            TimeScale{slices.start[slice], 0, canvas.scale.ticksPerPx}.pannedBy(-canvas.plotPx() / 3));
+    m_view.scrollToRow(canvas.timeline->rowOf[slice]);
 }
 
 void TimelineNavigator::announceMatches()
@@ -151,13 +202,16 @@ void TimelineNavigator::showMatch(SliceId slice)
 {
     whenShowing(m_workspace.profile().slices.step[slice], [this, slice] {
         if (!m_view.timeline()->rowOf[slice] && m_workspace.profile().slices.kind[slice] == SliceKind::PythonFrame)
-            m_workspace.editLooks([](Looks& looks) { looks.slices.pythonFrames = true; });
+            m_workspace.editLooks([](Looks& looks) { looks.slices.frames = SliceFilter::Frames::All; });
         whenShowing({}, [this, slice] {
             if (!m_view.timeline()->rowOf[slice] && !m_searchText.empty()) {
-                m_workspace.follow({&kGraphView});
+                m_workspace.editOptions([](Options& options) {
+                    options = withoutRowFilters(options);
+                    options.accountTypes = Options().accountTypes;
+                });
                 if (!m_workspace.profile().slices.step[slice] && m_view.timeline()->step)
                     m_workspace.editOptions([](Options& options) { options.step = {StepChoice::Kind::All}; });
-                Q_EMIT m_workspace.notice(tr("The filter hid this match and was cleared. Go > Back restores it."));
+                Q_EMIT m_workspace.notice(tr("The filter hid this match and was cleared. Back restores it."));
             }
             showSlice(slice);
         });
@@ -194,7 +248,10 @@ void TimelineNavigator::zoomToSelection()
     whenShowing({}, [this] {
         const Selection& selection = m_workspace.selection();
         SliceId slice = selection.slice;
-        if (!slice)
+        const Highlight* lit = m_searchText.empty() && !m_showsCriticalPath ? m_view.canvas().highlight.get() : nullptr;
+        if (!slice && lit != nullptr && (!selection.lead || selection.slices || selection.evidence))
+            slice = longestOf(*m_view.timeline(), lit->slices);
+        else if (!slice)
             slice = selection.slices ? longestOf(*m_view.timeline(), *selection.slices)
                                      : longestSliceOf(*m_view.timeline(), selection.lead);
         if (!slice) {

@@ -40,6 +40,8 @@ Q_SIGNALS:
 private:
     void showSelection();
     void refreshHighlight();
+    void followLitSlices();
+    void followSelectedSlice();
     void announceMatches();
     /// Runs `action` once the timeline shows `step`, if that is not none, and nothing is being worked out.
     void whenShowing(StepId step, std::function<void()> action);
@@ -55,10 +57,10 @@ private:
     LatestTask* m_highlighting;
     std::string m_searchText;
     bool m_showsCriticalPath = false;
-    /// Holds the ops that stay lit while single slices of theirs are selected. It is null if no ops are lit.
-    std::shared_ptr<const std::vector<OpId>> m_litOps;
-    /// Holds the slices of `m_litOps` that are lit. It is null if all of their slices are.
-    std::shared_ptr<const std::vector<SliceId>> m_litSlices;
+    /// Holds the selection whose slices are lit. They stay lit while single ones of them are selected.
+    Selection m_lit;
+    /// This flag is set from a change of `m_lit` until the view has been moved to its slices.
+    bool m_hasToFollow = false;
     std::function<void()> m_pendingAction;
 };
 

@@ -6,6 +6,7 @@
 #include "views/timeline/timeline_input.h"
 #include "views/timeline/timeline_navigator.h"
 #include "views/timeline/timeline_view.h"
+#include "widgets/icons.h"
 #include "widgets/labels.h"
 #include "widgets/qt_text.h"
 
@@ -25,25 +26,81 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
     : Page(workspace, &kGraphView, parent), m_chart(new TimelineChart(workspace)),
       m_navigator(new TimelineNavigator(workspace, *m_chart, *m_task)), m_body(new QStackedWidget),
       m_empty(new EmptyMessage), m_caption(new ElidedLabel), m_find(new QLineEdit),
-      m_frames(new QCheckBox(tr("Python frames"))), m_streams(new QCheckBox(tr("Single streams"))),
+      m_frames(new QCheckBox(tr("Library frames"))), m_streams(new QCheckBox(tr("Single streams"))),
       m_criticalPath(new QCheckBox(tr("Critical path"))), m_baseline(new QCheckBox(tr("Baseline"))),
-      m_legend(new QLabel(SliceColours::classLegend()))
+      m_legend(new QLabel)
 {
     setObjectName("graph");
     setFocusProxy(&m_chart->view());
     m_body->addWidget(m_chart);
     m_body->addWidget(m_empty);
-    buildToolRow(layOutWithToolRow(m_body));
-    m_legend->setContentsMargins(8, 2, 8, 2);
+    QHBoxLayout* toolRow = layOutWithToolRow(m_body);
+    m_tools = toolRow->parentWidget();
+    buildToolRow(toolRow);
+    m_legend->setFont(fontOf(TextStyle::Small));
+    m_legend->setContentsMargins(kSnugPx, 2, kSnugPx, 2);
     m_legend->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     m_chart->layout()->addWidget(m_legend);
     connect(&workspace, &Workspace::looksChanged, this, &TimelinePage::showLooks);
+    for (const auto signal : {&Workspace::tabChanged, &Workspace::opened})
+        connect(&workspace, signal, this, &TimelinePage::showPlace);
+    connect(&workspace, &Workspace::selectionChanged, this, [this] {
+        const Selection& selection = m_workspace.selection();
+        const bool isOfLibrary =
+            selection.stacks && selection.frame && m_workspace.profile().frames[selection.frame].isLibrary;
+        if (!selection.slice)
+            m_selectedFrame = isOfLibrary ? selection.frame : FrameId();
+        markStale();
+    });
     showLooks();
+    showPlace();
+}
+
+void TimelinePage::setWantedInDock(bool isWanted)
+{
+    m_isWantedInDock = isWanted;
+    markStale();
+}
+
+void TimelinePage::showPlace()
+{
+    m_tools->setVisible(isCurrent());
+    m_chart->setDocked(!isCurrent());
+    markStale();
+}
+
+void TimelinePage::showLegend()
+{
+    const Timeline* timeline = m_chart->view().timeline();
+    const bool hasHues = timeline != nullptr && m_workspace.state().looks.colours == ColourBy::Work;
+    m_legend->setText(hasHues ? SliceColours::legendOf(*timeline) : QString());
+    m_legend->setVisible(!m_legend->text().isEmpty());
+}
+
+TimelinePage::Request TimelinePage::request() const
+{
+    const Looks& looks = m_workspace.state().looks;
+    const Options all = m_workspace.question(&kGraphView).options;
+    Request request{m_workspace.baseline(), isCurrent() ? all : withoutRowFilters(all), looks.slices,
+                    looks.showsBaseline};
+    request.slices.selectedFrame = m_selectedFrame;
+    Options& options = request.options;
+    const Options usual;
+    if (m_workspace.tab() == kSummaryTab && options.baselineAccountTypes.empty())
+        options.accountTypes = usual.accountTypes;
+    Order::of(usual).applyTo(options);
+    options.whatIfs.clear();
+    options.select = usual.select;
+    options.at = usual.at;
+    options.pool = usual.pool;
+    options.memoryBy = usual.memoryBy;
+    return request;
 }
 
 void TimelinePage::buildToolRow(QHBoxLayout* row)
 {
-    row->setSpacing(6);
+    row->setSpacing(kSnugPx);
+    m_caption->setForegroundRole(QPalette::PlaceholderText);
     row->addWidget(m_caption, 1);
     m_find->setObjectName("find");
     m_find->setAccessibleName(tr("Find in the timeline"));
@@ -74,15 +131,15 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(button);
         return button;
     };
-    addButton(tr("Previous match"), [this] { m_navigator->findNext(Direction::Back); })->setArrowType(Qt::LeftArrow);
-    addButton(tr("Next match"), [this] { m_navigator->findNext(Direction::Forward); })->setArrowType(Qt::RightArrow);
+    addButton(tr("Previous match"), [this] { m_navigator->findNext(Direction::Back); })->setIcon(iconOf(Glyph::Back));
+    addButton(tr("Next match"), [this] { m_navigator->findNext(Direction::Forward); })->setIcon(iconOf(Glyph::Forward));
     m_criticalPath->setObjectName("criticalPath");
     m_criticalPath->setToolTip(tr("Light what the step waits for, and dim the rest. The keys , and . step along it"));
     connect(m_criticalPath, &QCheckBox::toggled, this, [this](bool isOn) {
         m_workspace.editLooks([&](Looks& looks) {
             // Time in Python is owned by its frames, so without them the path would have holes.
             if (isOn && !looks.showsCriticalPath && !m_frames->isHidden())
-                looks.slices.pythonFrames = true;
+                looks.slices.frames = SliceFilter::Frames::All;
             looks.showsCriticalPath = isOn;
         });
         m_chart->view().setFocus();
@@ -96,10 +153,12 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
     row->addWidget(m_criticalPath);
 
     m_frames->setObjectName("frames");
-    m_frames->setToolTip(tr("Draw the Python calls around the ops"));
+    m_frames->setToolTip(tr("Also draw the Python calls inside libraries, and not only those of your own code"));
     m_streams->setToolTip(tr("Also draw the numbered streams, which repeat stream:all"));
-    connect(m_frames, &QCheckBox::toggled, this,
-            [this](bool isOn) { m_workspace.editLooks([isOn](Looks& looks) { looks.slices.pythonFrames = isOn; }); });
+    connect(m_frames, &QCheckBox::toggled, this, [this](bool isOn) {
+        m_workspace.editLooks(
+            [isOn](Looks& looks) { looks.slices.frames = isOn ? SliceFilter::Frames::All : SliceFilter::Frames::Own; });
+    });
     connect(m_streams, &QCheckBox::toggled, this, [this](bool isOn) {
         m_workspace.editLooks([isOn](Looks& looks) { looks.slices.redundantDevices = isOn; });
     });
@@ -112,7 +171,9 @@ void TimelinePage::buildToolRow(QHBoxLayout* row)
         row->addWidget(box);
     }
     buildLooks(row);
-    addButton(tr("Fit all of it into view"), [this] { m_workspace.setZoom({}); })->setText(tr("Fit"));
+    addButton(tr("Fit all of it into view"), [this] {
+        m_workspace.setZoom(TimeScale::everything());
+    })->setText(tr("Fit"));
 }
 
 void TimelinePage::buildLooks(QHBoxLayout* row)
@@ -134,8 +195,8 @@ void TimelinePage::buildLooks(QHBoxLayout* row)
         m_workspace.editLooks([mode](Looks& looks) { looks.arrows = static_cast<ArrowMode>(mode); });
     });
 
-    m_colours = addChoice("colours", tr("Colour slices by op, by class of kernel or by scope"),
-                          {tr("By op"), tr("By class"), tr("By scope")});
+    m_colours = addChoice("colours", tr("Colour slices by kind of work, by op or by scope"),
+                          {tr("By kind"), tr("By op"), tr("By scope")});
     connect(m_colours, &QComboBox::currentIndexChanged, this, [this](int by) {
         m_workspace.editLooks([by](Looks& looks) { looks.colours = static_cast<ColourBy>(by); });
     });
@@ -158,7 +219,7 @@ void TimelinePage::changeEvent(QEvent* event)
 {
     Page::changeEvent(event);
     if (event->type() == QEvent::PaletteChange)
-        m_legend->setText(SliceColours::classLegend());
+        showLegend();
 }
 
 QString TimelinePage::textToCopy() const
@@ -170,13 +231,13 @@ void TimelinePage::showLooks()
 {
     const Looks looks = m_workspace.state().looks;
     const Looks before = std::exchange(m_shownLooks, looks);
-    m_frames->setChecked(looks.slices.pythonFrames);
+    m_frames->setChecked(looks.slices.frames == SliceFilter::Frames::All);
     m_streams->setChecked(looks.slices.redundantDevices);
     m_criticalPath->setChecked(looks.showsCriticalPath);
     m_baseline->setChecked(looks.showsBaseline);
     m_arrows->setCurrentIndex(static_cast<int>(looks.arrows));
     m_colours->setCurrentIndex(static_cast<int>(looks.colours));
-    m_legend->setVisible(looks.colours == ColourBy::KernelClass);
+    showLegend();
     m_chart->view().setArrowMode(looks.arrows);
     m_chart->view().setColouring(looks.colours);
     m_chart->baselineLanes().view().setColouring(looks.colours);
@@ -197,15 +258,18 @@ void TimelinePage::refresh()
         std::shared_ptr<Timeline> recording;
         std::shared_ptr<const AlignedBaseline> baseline;
     };
-    const Question question = m_workspace.question(&kGraphView);
+    const Request asked = request();
+    if (std::exchange(m_requested, asked) == asked)
+        return;
+    const Question question{m_workspace.index(), asked.baseline, &kGraphView, asked.options};
     m_baseline->setVisible(question.compares());
     m_task->start(
-        [question, looks = m_workspace.state().looks](Progress& progress) {
+        [question, asked](Progress& progress) {
             Sides sides{
-                std::make_shared<Timeline>(layOutTimeline(question.index, question.options, looks.slices, progress))};
-            if (question.compares() && looks.showsBaseline)
-                sides.baseline = std::make_shared<const AlignedBaseline>(
-                    layOutBaseline(question, *sides.recording, looks.slices, progress));
+                std::make_shared<Timeline>(layOutTimeline(question.index, question.options, asked.slices, progress))};
+            if (question.compares() && asked.showsBaseline)
+                sides.baseline = std::make_shared<const AlignedBaseline>(layOutBaseline(
+                    question, *sides.recording, {asked.slices.frames, asked.slices.redundantDevices}, progress));
             return sides;
         },
         [this](Sides sides) {
@@ -216,10 +280,14 @@ void TimelinePage::refresh()
 
 void TimelinePage::clear()
 {
+    m_requested.reset();
+    m_selectedFrame = {};
     m_task->discard(m_chart->baselineLanes().setBaseline(nullptr));
     m_task->discard(m_chart->setTimeline(nullptr));
     m_navigator->followTimeline();
     m_caption->clear();
+    m_chart->setTitle({});
+    showLegend();
 }
 
 void TimelinePage::explainFailure(const QString& message)
@@ -246,7 +314,12 @@ void TimelinePage::land(std::shared_ptr<const Timeline> timeline)
                                                                                                                  : 0);
     const QString step =
         timeline->step ? tr("Step %1").arg(profile.steps[timeline->step].number) : tr("Whole recording");
-    m_caption->setText(timeline->isTypicalStep ? tr("%1, a typical one; the tables show the mean").arg(step) : step);
+    QString caption = timeline->isTypicalStep ? tr("%1, a typical one; the tables show the mean").arg(step) : step;
+    if (timeline->homeStep && profile.steps.size() > 1)
+        caption = tr("Whole recording; it opens on step %1").arg(profile.steps[timeline->homeStep].number);
+    m_caption->setText(caption);
+    m_chart->setTitle(timeline->step ? step : QString());
+    showLegend();
     setStatus(tr("%1 in %2")
                   .arg(countedText(static_cast<std::int64_t>(timeline->sliceCount), "slice"),
                        timeText(profile.micros(timeline->recordedEnd() - timeline->start))));

@@ -17,7 +17,8 @@ class EmptyMessage;
 class TimelineChart;
 class TimelineNavigator;
 
-/// The Graph tab lays the timeline out, and puts Find and the switches above it.
+/// Lays the timeline out. As the Graph tab it has Find and the switches above it, and follows the whole filter. Under
+/// any other tab it is docked, and hides no slice by its name, since each tab has names of its own.
 class TimelinePage : public Page {
     Q_OBJECT
 
@@ -27,6 +28,8 @@ public:
     QWidget* picture() override;
     QString textToCopy() const override;
 
+    /// Says whether the timeline is shown under the other tabs.
+    void setWantedInDock(bool isWanted);
     void focusFind();
     void toggleCriticalPath();
     TimelineNavigator& navigator() const { return *m_navigator; }
@@ -35,9 +38,23 @@ protected:
     void refresh() override;
     void clear() override;
     void explainFailure(const QString& message) override;
+    bool isShown() const override { return isCurrent() || m_isWantedInDock; }
     void changeEvent(QEvent* event) override;
 
 private:
+    /// Holds all that a timeline is laid out from, so that a change to anything else costs nothing.
+    struct Request {
+        IndexPtr baseline;
+        Options options;
+        SliceFilter::Settings slices;
+        bool showsBaseline = false;
+
+        bool operator==(const Request&) const = default;
+    };
+
+    Request request() const;
+    void showPlace();
+    void showLegend();
     void buildToolRow(QHBoxLayout* row);
     void buildLooks(QHBoxLayout* row);
     void showLooks();
@@ -56,6 +73,11 @@ private:
     QComboBox* m_arrows = nullptr;
     QComboBox* m_colours = nullptr;
     QLabel* m_legend;
+    QWidget* m_tools = nullptr;
+    bool m_isWantedInDock = true;
+    std::optional<Request> m_requested;
+    /// A library's frame is drawn while its row is selected.
+    FrameId m_selectedFrame;
     /// Holds the looks that the page last applied, so that it can tell which have changed.
     Looks m_shownLooks;
 };

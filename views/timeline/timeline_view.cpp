@@ -3,6 +3,9 @@
 #include "base/units.h"
 #include "ranks/job.h"
 #include "views/timeline/path_line.h"
+#include "widgets/chart_parts.h"
+#include "widgets/flat_style.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
@@ -44,11 +47,10 @@ std::shared_ptr<const void> TimelineView::setTimeline(std::shared_ptr<const Time
 
 void TimelineView::rebuildScene()
 {
-    QFont small = font();
-    small.setPointSizeF(small.pointSizeF() * 0.9);
+    const QFont small = fontOf(TextStyle::Small);
     m_canvas.slices.reset(small);
-    m_canvas.rowPx = QFontMetrics(small).height() + 3;
-    m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 20;
+    m_canvas.rowPx = QFontMetrics(small).height() + kTightPx;
+    m_canvas.gutterPx = fontMetrics().horizontalAdvance('0') * 22;
     scene()->clear();
     m_pinnedItems.clear();
     m_canvas.foldedRankTops.clear();
@@ -95,7 +97,7 @@ void TimelineView::applyZoom()
     m_canvas.widthPx = viewport()->width();
     if (const Timeline* shown = timeline(); shown != nullptr && !m_followsScale) {
         m_canvas.scale = m_zoom ? m_zoom->keptWithin(shown->start, shown->end, m_canvas.plotPx())
-                                : TimeScale::showing(shown->start, shown->end, m_canvas.plotPx());
+                                : TimeScale::showing(shown->home.start, shown->home.end, m_canvas.plotPx());
     }
     viewport()->update();
     Q_EMIT axisChanged();
@@ -196,8 +198,21 @@ void TimelineView::scrollToTrack(TrackId track, std::uint32_t depth)
     const int coveredPx = band->isPinned ? 0 : m_canvas.layout.pinnedPx;
     const int belowTopPx = static_cast<int>(depth) * band->rowPx;
     const int offsetPx = topOf(*band) + belowTopPx;
-    if (offsetPx < coveredPx || offsetPx + band->rowPx > viewport()->height())
-        verticalScrollBar()->setValue(band->topPx + belowTopPx - (coveredPx + viewport()->height()) / 2);
+    // The view moves no further than it must, so that the accelerator's lanes stay in sight if they can.
+    const int excessPx = offsetPx + std::min(band->heightPx - belowTopPx, 2 * band->rowPx) - viewport()->height();
+    if (offsetPx < coveredPx)
+        verticalScrollBar()->setValue(band->topPx + belowTopPx - coveredPx);
+    else if (offsetPx + band->rowPx > viewport()->height())
+        verticalScrollBar()->setValue(verticalScrollBar()->value() + excessPx);
+}
+
+void TimelineView::scrollToRank(RankId rank)
+{
+    if (m_arrangement.isFolded(*timeline(), rank))
+        rearrange([&](Arrangement& lanes) { lanes.toggleRank(*timeline(), rank); });
+    const std::vector<Band>& bands = m_canvas.layout.bands;
+    if (const auto title = std::ranges::find(bands, rank, &Band::rank); title != bands.end())
+        verticalScrollBar()->setValue(title->topPx - m_canvas.layout.pinnedPx);
 }
 
 int TimelineView::topOf(const Band& band) const
@@ -279,13 +294,22 @@ QString TimelineView::describeEventAt(QPoint position) const
                  type.empty() || type == profile.name(slice) ? QString() : html(type, 80) + "<br>",
                  tr("%1, from %2").arg(time(profile.slices.duration[slice]), time(profile.slices.start[slice])));
     }
+    const Band* band = position.x() >= m_canvas.gutterPx ? bandAt(position.y()) : nullptr;
+    const Ticks moment = m_canvas.scale.timeAt(position.x() - m_canvas.gutterPx);
+    for (const ExplainedGap& gap :
+         band != nullptr && band->track ? timeline()->tracks[band->track].gaps : std::span<const ExplainedGap>()) {
+        if (gap.time.start <= moment && moment < gap.time.end)
+            return tooltipFor(shown(labelsOf(profile, gap).front()));
+    }
     return {};
 }
 
-bool TimelineView::toggleHeadingAt(int yPx)
+bool TimelineView::toggleHeadingAt(QPoint position)
 {
-    const Band* found = bandAt(yPx);
-    const Band band = found != nullptr ? *found : Band();
+    const Band* found = bandAt(position.y());
+    Band band = found != nullptr ? *found : Band();
+    if (band.opensDevice && position.x() < kFoldHandlePx)
+        band.device = timeline()->tracks[band.track].device;
     if (band.device)
         rearrange([&](Arrangement& lanes) { lanes.toggleDevice(*timeline(), band.device); });
     else if (band.rank)
@@ -350,6 +374,8 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
     if (timeline() == nullptr)
         return;
     const QRectF visible(m_canvas.gutterPx, verticalScrollBar()->value(), m_canvas.plotPx(), viewport()->height());
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange))
+        paintFocusRing(*painter, visible.adjusted(-m_canvas.gutterPx, 0, 0, 0));
     painter->setClipRect(visible);
     if (m_canvas.highlight)
         paintCriticalPath(*painter, m_canvas);
@@ -369,10 +395,7 @@ void TimelineView::drawForeground(QPainter* painter, const QRectF& /*exposed*/)
     const QString remark =
         complete ? tr("Only the first %1 lanes are drawn; filter to see others").arg(Arrangement::kMostTracks)
                  : tr("Some arrows are left out; zoom in to see all");
-    const QRectF box = painter->boundingRect(visible.adjusted(0, 0, -10, -6), Qt::AlignRight | Qt::AlignBottom, remark);
-    painter->fillRect(box.adjusted(-6, -2, 6, 2), colors::tinted(colors::warning(), 0.2));
-    painter->setPen(palette().color(QPalette::Text));
-    painter->drawText(box, remark);
+    paintRemark(*painter, visible, remark);
 }
 
 void TimelineView::resizeEvent(QResizeEvent* event)

@@ -28,7 +28,7 @@ public:
     /// thread.
     std::shared_ptr<const void> setTimeline(std::shared_ptr<const Timeline> timeline);
     void setHighlight(std::shared_ptr<const Highlight> highlight);
-    /// Sets the zoom. None fits the whole timeline into the view.
+    /// Sets the zoom. None fits the interval that the timeline opens on into the view.
     void setZoom(std::optional<TimeScale> zoom);
     /// Sets the scale of a view that shares another's axis. Unlike a zoom, it may reach beyond the timeline's ends.
     void followScale(const TimeScale& scale);
@@ -50,6 +50,8 @@ public:
     /// `scrollToTrack` and `scrollToRow` also bring the track back if it is hidden or folded away.
     void scrollToTrack(TrackId track, std::uint32_t depth = 0);
     void scrollToRow(SliceRowId row);
+    /// Opens the rank if it is folded, and scrolls it to the top.
+    void scrollToRank(RankId rank);
 
     /// Returns the slice's box in viewport pixels. It is empty if the slice is filtered out, its track is not drawn, or
     /// pinned tracks cover it.
@@ -65,10 +67,12 @@ public:
     const InstantEvent* instantAt(QPoint position) const;
     /// Returns the slice at a viewport position or within a few pixels of it, or none.
     SliceId sliceAt(QPoint position) const;
-    /// Describes the instant event or the slice at a viewport position, as rich text. It is empty if there is neither.
+    /// Describes the instant event, the slice or the gap at a viewport position, as rich text. It is empty if there is
+    /// none.
     QString describeEventAt(QPoint position) const;
-    /// Folds or opens the device or the rank whose heading is at this height. Returns false if there is no heading.
-    bool toggleHeadingAt(int yPx);
+    /// Folds or opens the device or the rank whose heading or handle is at the position. Returns false if there is
+    /// none.
+    bool toggleHeadingAt(QPoint position);
     /// Returns the arrows that the last frame drew.
     const std::vector<Flow>& arrows() const { return m_arrows; }
 

@@ -1,8 +1,11 @@
 #include "views/timeline/track_items.h"
 
+#include "timeline/lane_titles.h"
+#include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
 
+#include <QApplication>
 #include <QPainter>
 #include <QStyleOptionGraphicsItem>
 
@@ -13,22 +16,22 @@ namespace {
 
 constexpr int kTrackGapPx = Arrangement::kGapPx;
 
-/// Paints the title of a band that can be folded, after a triangle that shows whether it is.
-void paintTitle(QPainter& painter, const QRectF& band, const QString& title, bool folded, const QWidget& widget)
+/// Paints the title of something that can be folded, after a handle that shows whether it is. Returns where it ends.
+double paintTitle(QPainter& painter, const QRectF& band, const QString& title, bool folded, const QFont& font)
 {
-    QFont bold = widget.font();
+    QStyleOption handle;
+    handle.rect = QRectF(2, band.top(), kFoldHandlePx - 2, band.height()).toRect();
+    handle.state = folded ? QStyle::State_Children : QStyle::State_Children | QStyle::State_Open;
+    QApplication::style()->drawPrimitive(QStyle::PE_IndicatorBranch, &handle, &painter);
+
+    QFont bold = font;
     bold.setWeight(QFont::DemiBold);
     painter.setFont(bold);
-    painter.setPen(widget.palette().color(QPalette::Text));
-    const QRectF box = band.adjusted(22, 0, 0, 0);
-    painter.drawText(box, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(box.width())));
-
-    const QPolygonF pointer = folded ? QPolygonF({{-2, -4}, {3, 0}, {-2, 4}}) : QPolygonF({{-4, -2}, {4, -2}, {0, 3}});
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(colors::mutedText());
-    painter.drawPolygon(pointer.translated(11, band.center().y()));
+    painter.setPen(colors::text());
+    const QRectF box = band.adjusted(kFoldHandlePx, 0, 0, 0);
+    const QString fitted = painter.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(box.width()));
+    painter.drawText(box, Qt::AlignVCenter, fitted);
+    return box.left() + painter.fontMetrics().horizontalAdvance(fitted);
 }
 
 } // namespace
@@ -47,27 +50,30 @@ QRectF BandItem::boundingRect() const
     return {0, 0, kWidthPx, static_cast<double>(m_band.heightPx)};
 }
 
-void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
+void DeviceItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
 {
     const Profile& profile = m_canvas.timeline->profile();
     const QRectF band(0, 0, m_canvas.widthPx, m_band.heightPx - kTrackGapPx);
-    painter->fillRect(band, colors::tinted(colors::neutralFill(), 0.5));
+    painter->fillRect(band, colors::panel());
     paintTitle(*painter, band, shown(profile.strings[profile.devices[m_band.device].title], 200), m_band.isFolded,
-               *widget);
+               m_canvas.slices.font());
 }
 
-void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* widget)
+void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/)
 {
     const Timeline& timeline = *m_canvas.timeline;
     const RankActivity& activity = timeline.activityOfRank[m_band.rank];
     const int barPx = m_band.heightPx - kTrackGapPx;
-    painter->fillRect(0, 0, m_canvas.gutterPx, barPx, colors::neutralFill());
-    painter->fillRect(m_canvas.gutterPx, 0, m_canvas.widthPx, barPx, colors::tinted(colors::neutralFill(), 0.3));
+    painter->fillRect(0, 0, m_canvas.widthPx, barPx, colors::panel());
 
-    // Each column is as high as the rank is busy. Compute and communication have the colours that the Summary gives
-    // them.
-    const QColor computeColor = colors::fill(210);
-    const QColor communicationColor = colors::fill(290);
+    // Each column is as high as the rank is busy. While slices are lit, the rank's time in those is drawn over that.
+    const Highlight* highlight = m_canvas.highlight.get();
+    const IntervalSet* lit =
+        highlight != nullptr && highlight->paths.empty() ? &highlight->timeOfRank[m_band.rank] : nullptr;
+    const auto fill = [&](Hue hue) { return highlight != nullptr ? colors::quiet(hue) : colors::of(hue); };
+    const QColor computeColor = fill(Hue::GpuCompute);
+    const QColor communicationColor = fill(Hue::Communication);
+    const QColor litColor = colors::text();
     for (int x = 0; x < m_canvas.plotPx(); ++x) {
         const Ticks start = m_canvas.scale.timeAt(x);
         const Interval column{start, std::max(start + 1, m_canvas.scale.timeAt(x + 1))};
@@ -81,9 +87,11 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         painter->fillRect(m_canvas.gutterPx + x, barPx - computePx, 1, computePx, computeColor);
         painter->fillRect(m_canvas.gutterPx + x, barPx - computePx - communicationPx, 1, communicationPx,
                           communicationColor);
+        if (lit != nullptr && pxOf(*lit) > 0)
+            painter->fillRect(m_canvas.gutterPx + x, barPx / 4, 1, barPx / 2, litColor);
     }
     paintTitle(*painter, QRectF(0, 0, m_canvas.gutterPx, barPx), shown(timeline.profile().rankName(m_band.rank), 200),
-               m_band.isFolded, *widget);
+               m_band.isFolded, m_canvas.slices.font());
 }
 
 void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
@@ -97,9 +105,7 @@ void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option,
         paintCounter(*painter);
     else
         paintSlices(*painter, option->exposedRect);
-    painter->fillRect(QRectF(m_canvas.gutterPx - 1, 0, 1, heightPx), colors::rule());
-    painter->fillRect(QRectF(0, heightPx - 1, track().rows.size() == 1 ? m_canvas.gutterPx : m_canvas.widthPx, 1),
-                      colors::rule());
+    paintGaps(*painter);
     paintLabel(*painter);
     paintInstants(*painter, widget->palette().color(QPalette::Text));
 }
@@ -111,21 +117,50 @@ void TrackItem::paintLabel(QPainter& painter)
     // The label of a tall track stays in sight while the track scrolls by.
     const double hiddenPx = m_band.isPinned ? 0 : m_canvas.layout.pinnedPx - painter.worldTransform().dy();
     const double topPx = std::clamp(hiddenPx, 0.0, std::max(0.0, m_band.heightPx - kTrackGapPx - 1.0 * linePx));
-    const QRectF label(10, track().counter ? 0 : topPx, m_canvas.gutterPx - 16,
+    const QRectF whole(0, track().counter ? 0 : topPx, m_canvas.gutterPx - kSnugPx,
                        track().counter ? linePx : std::max(linePx, m_band.rowPx));
+    QRectF label = whole.adjusted(kFoldHandlePx, 0, 0, 0);
+    const QString device = shown(deviceLabelOf(profile, track().device), 40);
+    QString title = shown(track().title, 100);
+    // A pinned track is no longer among those of its device, so its label names the device too.
+    if (m_band.isPinned)
+        title.prepend(device + " ");
+    else if (m_band.opensDevice)
+        label.setLeft(kTightPx + paintTitle(painter, whole.adjusted(0, 0, -whole.width() / 5, 0), device, false,
+                                            m_canvas.slices.font()));
     painter.setFont(m_canvas.slices.font());
     painter.setPen(colors::mutedText());
-    // A pinned track is no longer under its device's title, so its label names the device.
-    const QString device = m_band.isPinned
-                               ? shown(shortDeviceName(profile.strings[profile.devices[track().device].name]), 40) + " "
-                               : QString();
     painter.drawText(label, Qt::AlignVCenter,
-                     painter.fontMetrics().elidedText(device + shown(track().title, 100), Qt::ElideRight,
-                                                      static_cast<int>(label.width())));
+                     painter.fontMetrics().elidedText(title, Qt::ElideRight, static_cast<int>(label.width())));
     if (track().counter && m_band.heightPx >= 2 * linePx)
         painter.drawText(
-            label.translated(0, linePx), Qt::AlignVCenter,
+            whole.translated(kFoldHandlePx, linePx), Qt::AlignVCenter,
             tr("peak %1").arg(toQt(profile.counters[track().counter].describe(track().plot->peak().value))));
+}
+
+void TrackItem::paintGaps(QPainter& painter)
+{
+    constexpr double kNarrowestGapPx = 70;
+    const std::span<const ExplainedGap> gaps = track().gaps;
+    painter.setFont(m_canvas.slices.font());
+    auto gap = std::ranges::partition_point(
+        gaps, [&](const ExplainedGap& each) { return each.time.end <= m_canvas.scale.origin; });
+    for (; gap != gaps.end() && m_canvas.xOf(gap->time.start) < m_canvas.widthPx; ++gap) {
+        const double leftPx = std::max<double>(m_canvas.xOf(gap->time.start), m_canvas.gutterPx);
+        const double widthPx = std::min<double>(m_canvas.xOf(gap->time.end), m_canvas.widthPx) - leftPx;
+        if (widthPx < kNarrowestGapPx)
+            continue;
+        const QRectF box(std::round(leftPx) + 1.5, 0.5, std::round(widthPx) - 4, m_band.rowPx - 2);
+        painter.setPen(QPen(colors::mutedText(), 1, Qt::DashLine));
+        painter.drawRect(box);
+        painter.setPen(colors::text());
+        for (const std::string& label : labelsOf(m_canvas.timeline->profile(), *gap)) {
+            if (painter.fontMetrics().horizontalAdvance(shown(label)) + kSnugPx > box.width())
+                continue;
+            painter.drawText(box, Qt::AlignCenter, shown(label));
+            break;
+        }
+    }
 }
 
 void TrackItem::paintInstants(QPainter& painter, const QColor& color)
@@ -159,8 +194,8 @@ void TrackItem::paintSlices(QPainter& painter, const QRectF& exposed)
         m_canvas.slices.paint(painter, timeline, timeline.rows[row], m_canvas.scale, area,
                               m_canvas.highlight ? Manner::Dimmed : Manner::Plain, m_canvas.drawn);
         if (m_canvas.highlight)
-            m_canvas.slices.paint(painter, timeline, m_canvas.highlight->rows[row], m_canvas.scale, area,
-                                  Manner::Overlay, m_canvas.drawn);
+            m_canvas.slices.paint(painter, timeline, m_canvas.highlight->rows[row], m_canvas.scale, area, Manner::Lit,
+                                  m_canvas.drawn);
     }
 }
 
@@ -176,7 +211,8 @@ void TrackItem::paintCounter(QPainter& painter)
         lowest = std::fmin(lowest, value);
     }
     const double fullPx = m_band.heightPx - kTrackGapPx - 2;
-    const QColor color = colors::tinted(colors::accent(), 0.4);
+    const bool isMemory = m_canvas.timeline->profile().counters[track().counter].isBytes;
+    const QColor color = isMemory ? colors::tinted(colors::of(Hue::Memory), 0.55) : colors::amount();
     if (highest <= lowest)
         return;
     // Neighbouring pixels of equal value are filled as one bar.

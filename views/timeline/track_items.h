@@ -6,6 +6,9 @@
 
 namespace opscope {
 
+/// The handle that folds a device or a rank takes this much of the labels' width.
+inline constexpr int kFoldHandlePx = 20;
+
 /// A band item draws one band of the layout, and is as wide as the view.
 class BandItem : public QGraphicsItem {
 public:
@@ -19,7 +22,7 @@ protected:
     Band m_band;
 };
 
-/// Draws the title above a device's tracks.
+/// Draws the title that stands for the tracks of a collapsed device.
 class DeviceItem : public BandItem {
 public:
     using BandItem::BandItem;
@@ -43,6 +46,7 @@ private:
     const Track& track() const { return m_canvas.timeline->tracks[m_band.track]; }
     void paintLabel(QPainter& painter);
     void paintSlices(QPainter& painter, const QRectF& exposed);
+    void paintGaps(QPainter& painter);
     void paintInstants(QPainter& painter, const QColor& color);
     void paintCounter(QPainter& painter);
 };

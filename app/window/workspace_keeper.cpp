@@ -1,0 +1,89 @@
+#include "window/workspace_keeper.h"
+
+#include "base/archive_path.h"
+#include "base/errors.h"
+#include "widgets/qt_text.h"
+#include "window/document.h"
+#include "writers/sink.h"
+
+#include <QCryptographicHash>
+#include <QDir>
+#include <QTimer>
+
+namespace opscope {
+
+bool areOnDisk(const Inputs& inputs)
+{
+    return !inputs.empty() && std::ranges::all_of(pathsOf(inputs), [](const QString& path) {
+        const QFileInfo file(toQt(fileOnDisk(path.toStdString())));
+        return path != "-" && (file.isFile() || file.isDir());
+    });
+}
+
+QString keptWorkspacePathOf(const Inputs& recording)
+{
+    constexpr int kNameLength = 48;
+    constexpr int kHashLength = 16;
+    QStringList paths;
+    for (const QString& path : pathsOf(recording))
+        paths += QFileInfo::exists(path) ? QFileInfo(path).canonicalFilePath() : path;
+    paths.sort();
+    const QByteArray hash = QCryptographicHash::hash(paths.join('\n').toUtf8(), QCryptographicHash::Sha256).toHex();
+    // Qt knows the state folder only from version 6.7 on.
+    const QString chosen = qEnvironmentVariable("XDG_STATE_HOME");
+    const QString state = QDir::isAbsolutePath(chosen) ? chosen : QDir::homePath() + "/.local/state";
+    return state + QString("/opscope/workspaces-v%1/").arg(SavedWorkspace::kVersion) +
+           QFileInfo(paths.value(0)).fileName().left(kNameLength) + "-" + hash.left(kHashLength) +
+           SavedWorkspace::kSuffix;
+}
+
+WorkspaceKeeper::WorkspaceKeeper(Workspace& workspace, std::function<SavedWorkspace()> current, QObject* parent)
+    : QObject(parent), m_current(std::move(current)), m_pause(new QTimer(this))
+{
+    constexpr std::chrono::milliseconds kPause(500);
+    m_pause->setSingleShot(true);
+    m_pause->setInterval(kPause);
+    connect(m_pause, &QTimer::timeout, this, &WorkspaceKeeper::flush);
+    for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged,
+                              &Workspace::marksChanged, &Workspace::lanesChanged, &Workspace::looksChanged})
+        connect(&workspace, signal, m_pause, qOverload<>(&QTimer::start));
+}
+
+void WorkspaceKeeper::start()
+{
+    if (const SavedWorkspace saved = m_current(); areOnDisk(saved.recording))
+        m_keptText = textOf(saved);
+}
+
+void WorkspaceKeeper::stop()
+{
+    flush();
+    m_keptText.reset();
+}
+
+void WorkspaceKeeper::keepNow()
+{
+    if (m_keptText)
+        m_keptText->clear();
+    flush();
+}
+
+void WorkspaceKeeper::flush()
+{
+    if (!m_keptText)
+        return;
+    const SavedWorkspace saved = m_current();
+    const QByteArray text = textOf(saved);
+    if (text == *m_keptText)
+        return;
+    const QString path = keptWorkspacePathOf(saved.recording);
+    QDir().mkpath(QFileInfo(path).path());
+    try {
+        writeFile(path.toStdString(), Progress(), [&](Sink& sink) { sink.text = text.toStdString(); });
+        m_keptText = text;
+    } catch (const FileError& error) {
+        Q_EMIT failed(tr("Your marks and filters cannot be kept: %1").arg(shown(error.what())));
+    }
+}
+
+} // namespace opscope
