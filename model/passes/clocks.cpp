@@ -1,5 +1,7 @@
 #include "passes/clocks.h"
 
+#include "profile/counter_times.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -146,12 +148,10 @@ void convertSlices(Profile& profile, const Conversions& conversions)
 
 void convertCounter(Counter& counter, const Conversion& convert)
 {
-    for (Sample& sample : counter.samples)
-        sample.time = clamped(convert(sample.time));
+    moveTimes(counter, [&](Ticks time) { return clamped(convert(time)); });
     for (Allocation& allocation : counter.allocations) {
-        allocation.birth = allocation.persistent ? 0 : clamped(convert(allocation.birth));
-        if (allocation.death != Allocation::kNever)
-            allocation.death = clamped(convert(allocation.death));
+        if (allocation.persistent)
+            allocation.birth = 0;
     }
 }
 

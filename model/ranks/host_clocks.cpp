@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "profile/builder.h"
+#include "profile/counter_times.h"
 #include "ranks/matching.h"
 #include "ranks/participants.h"
 
@@ -42,14 +43,7 @@ Ticks moved(Ticks time, Wide shift)
 
 void moveCounter(Counter& counter, Wide shift)
 {
-    for (Sample& sample : counter.samples)
-        sample.time = moved(sample.time, shift);
-    for (Allocation& allocation : counter.allocations) {
-        if (!allocation.persistent)
-            allocation.birth = moved(allocation.birth, shift);
-        if (allocation.death != Allocation::kNever)
-            allocation.death = moved(allocation.death, shift);
-    }
+    moveTimes(counter, [&](Ticks time) { return moved(time, shift); });
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "schedule/retiming.h"
 
+#include "profile/counter_times.h"
 #include "profile/self_time.h"
 
 #include <cmath>
@@ -103,18 +104,6 @@ void retimeLane(Slices& slices, IdRange<SliceId> range, const TimeMap& map)
                   [&](SliceId slice, Ticks ticks) { slices.self.edit()[slice] += ticks; });
 }
 
-void retimeCounter(Counter& counter, const TimeMap& map)
-{
-    for (Sample& sample : counter.samples)
-        sample.time = map(sample.time);
-    for (Allocation& block : counter.allocations) {
-        if (!block.persistent)
-            block.birth = map(block.birth);
-        if (block.death != Allocation::kNever)
-            block.death = map(block.death);
-    }
-}
-
 } // namespace
 
 Profile retimed(const ProfileIndex& index, const Replay& replay, const Progress& progress)
@@ -131,7 +120,7 @@ Profile retimed(const ProfileIndex& index, const Replay& replay, const Progress&
         instant.time = maps.of(instant.lane)(instant.time);
     // The host allocates an accelerator's memory too.
     for (Counter& counter : profile.counters.edit())
-        retimeCounter(counter, maps.ofHost(counter.device));
+        moveTimes(counter, maps.ofHost(counter.device));
     for (OpRecord& record : profile.opRecords)
         record.time = maps.ofHost(record.device)(record.time);
     profile.end = 0;
