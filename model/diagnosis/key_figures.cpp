@@ -27,6 +27,9 @@ std::optional<double> busyShareOf(const Summary& summary)
 
 KeyFigures keyFiguresOf(const Summary& summary)
 {
+    // A smaller share would read as 0.0%, and a smaller rate would need an exponent.
+    constexpr double kLeastShareOfPeak = 0.0005;
+    constexpr double kLeastTeraflopsPerSecond = 0.001;
     std::vector<KeyFigure> figures;
     if (summary.wall > 0)
         figures.push_back({units::roundTime(summary.stepMicros), summary.isPerStep ? "a step" : "wall time"});
@@ -34,9 +37,9 @@ KeyFigures keyFiguresOf(const Summary& summary)
         figures.push_back({units::percent(*busy, 0), forThisAccelerator("GPU busy", summary.profile())});
     const Utilisation all = sumOf(summary.utilisation);
     const std::string_view atLeast = all.teraflopsPerSecond() && lacksSomeFlops(summary) ? "\u2265 " : "";
-    if (const std::optional<double> share = all.shareOfPeak())
+    if (const std::optional<double> share = all.shareOfPeak(); share >= kLeastShareOfPeak)
         figures.push_back({fmt::format("{}{}", atLeast, units::percent(*share)), "of peak flops"});
-    else if (const std::optional<double> rate = all.teraflopsPerSecond())
+    else if (const std::optional<double> rate = all.teraflopsPerSecond(); rate >= kLeastTeraflopsPerSecond)
         figures.push_back({fmt::format("{}{}", atLeast, units::rate(*rate)), "TFLOP/s"});
     if (summary.peakBytes) {
         const std::optional<std::int64_t> capacity = summary.capacityBytes;
