@@ -11,7 +11,9 @@
 #include "load/load.h"
 #include "load/pass_order.h"
 #include "memory/memory_chart.h"
+#include "memory/segment_map.h"
 #include "query/figures/live_memory.h"
+#include "query/tables/window_table.h"
 #include "ranks/heat.h"
 #include "readers/checkpoint/sorted_table.h"
 #include "readers/checkpoint/stored_tensor.h"
@@ -75,6 +77,7 @@ void exerciseViews(Question question)
         require(total.value_or(report.total(Report::root())) == report.total(Report::root()));
         total = report.total(Report::root());
         writeToString([&](Sink& sink) { writeText(report, sink); });
+        require(TableFormat(report).columns.size() == windowColumnsOf(*view).size());
         if (view->mergesRepeats)
             exerciseRepeats(question, report.total(Report::root()));
         if (view != &kCodeView)
@@ -172,6 +175,8 @@ void exerciseMemory(Question question)
         const double sum = report.figures.valuesOf(measureWithKey(kLiveKey))->whole[ViewTree::root()];
         require(!isExact || std::abs(bytes) >= kLargestExact || sum == static_cast<double>(bytes));
         require(!MemoryChart(report.profile(), pool, report.memory->interval, by, Progress()).columns.empty());
+        for (const SegmentMap::Segment& segment : SegmentMap(pool, report.memory->moment).segments)
+            require(segment.usedBytes <= segment.range.bytes);
     }
 }
 

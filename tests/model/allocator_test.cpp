@@ -1,3 +1,4 @@
+#include "memory/segment_map.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
 #include "support/simulated_snapshot.h"
@@ -29,6 +30,19 @@ QString adviceOn(const IndexPtr& index)
     return advice.join('\n');
 }
 
+/// Returns a line for each segment at the moment, with its size and then the offset and size of each block, in MB.
+Lines segmentsOf(const Pool& pool, Moment moment)
+{
+    constexpr std::int64_t kMb = 1'000'000;
+    Lines lines;
+    for (const SegmentMap::Segment& segment : SegmentMap(pool, moment).segments) {
+        lines += QString("%1:").arg(segment.range.bytes / kMb);
+        for (const SegmentMap::Block& block : segment.blocks)
+            lines.back() += QString(" %1+%2").arg(block.offsetBytes / kMb).arg(block.bytes / kMb);
+    }
+    return lines;
+}
+
 const QString kFailure = "{'action': 'oom', 'size': 50M, 'device_free': 0}";
 const QString kSmallBlock = "{'address': 0, 'size': 100M, 'state': 'active_allocated'}";
 
@@ -58,6 +72,39 @@ private Q_SLOTS:
         QCOMPARE(factOf(split, "memory", "oom_reserved_free_bytes"), 60 * kMib);
         EXPECT_HAS(adviceOn(split), "expandable already");
         QVERIFY(!adviceOn(split).contains("expandable_segments:True"));
+    }
+
+    void theMapShowsTheHoleThatAFreedBlockLeft()
+    {
+        const IndexPtr index = openBytes(fragmentedSnapshot());
+        const Pool& pool = poolsOf(*index).front();
+        QVERIFY(SegmentMap::isKnownFor(pool));
+        QCOMPARE(segmentsOf(pool, pool.peak()), Lines{"1000: 0+100 100+300 400+300"});
+        const Moment last = pool.momentAt(index->profile().end);
+        QCOMPARE(segmentsOf(pool, last), Lines{"1000: 0+100 400+300"});
+        QCOMPARE(SegmentMap(pool, last).describe(), "1 GB reserved in 1 segment, of which 600 MB is not in use");
+    }
+
+    void theMapFollowsSegmentsAsTheyComeAndGo()
+    {
+        // The clock starts long before the history does, as it does in a real snapshot.
+        const IndexPtr index = snapshot("{'address': 100M, 'total_size': 40M, 'blocks': ["
+                                        "{'address': 100M, 'size': 4M, 'state': 'active_allocated'}]}",
+                                        "{'action': 'segment_alloc', 'addr': 0, 'size': 20M, 'time_us': 9010},"
+                                        "{'action': 'alloc', 'addr': 0, 'size': 10M, 'time_us': 9020},"
+                                        "{'action': 'free_requested', 'addr': 0, 'size': 10M, 'time_us': 9030},"
+                                        "{'action': 'free_completed', 'addr': 0, 'size': 10M, 'time_us': 9030},"
+                                        "{'action': 'segment_free', 'addr': 0, 'size': 20M, 'time_us': 9040},"
+                                        "{'action': 'segment_alloc', 'addr': 100M, 'size': 40M, 'time_us': 9050},"
+                                        "{'action': 'alloc', 'addr': 100M, 'size': 4M, 'time_us': 9060}");
+        const Pool& pool = poolsOf(*index).front();
+        QCOMPARE(segmentsOf(pool, pool.peak()), Lines{"20: 0+10"});
+        QCOMPARE(segmentsOf(pool, pool.momentAt(index->profile().end)), Lines{"41: 0+4"});
+    }
+
+    void aTraceHasNoMapOfSegments()
+    {
+        QVERIFY(!SegmentMap::isKnownFor(poolsOf(*open("planted/kept_tensors.json")).front()));
     }
 
     void ordinarySegmentsThatTouchStayApart()

@@ -159,13 +159,23 @@ private Q_SLOTS:
     {
         const IndexPtr index = openBytes(stepOnGpu({{"aten::mm", kLargeProduct, 4000},
                                                     {"aten::mm", kLargeProduct, 4000},
-                                                    {"aten::mm", "[[300,300],[300,300]]", 20, "float"},
+                                                    {"aten::mm", "[[300,300],[300,300]]", 200, "float"},
                                                     {"aten::relu", "[[300,300]]", 20}}));
         const Roofline chart = rooflineOf(ask(index, "op -roofline"));
         QCOMPARE(chart.dots.size(), 2U);
         QCOMPARE(chart.dots[0].micros, 8000);
         QCOMPARE(chart.dots[1].flopsPerByte, 50);
         QCOMPARE(chart.roofs.size(), 2U);
+    }
+
+    void theRooflineSaysThatItLeavesOutBriefDots()
+    {
+        const IndexPtr index =
+            openBytes(stepOnGpu({{"aten::mm", kLargeProduct, 4000}, {"aten::mm", "[[300,300],[300,300]]", 20}}));
+        const Roofline chart = rooflineOf(ask(index, "op -roofline"));
+        QCOMPARE(chart.dots.size(), 1U);
+        QCOMPARE(chart.dots[0].micros, 4000);
+        EXPECT_HAS(QString::fromStdString(chart.caption), "Left out: 1 dot ");
     }
 
     void theRooflineIsNotCutByTheDefaultDepth()

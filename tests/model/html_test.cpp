@@ -1,6 +1,7 @@
 #include "diagnosis/full_report.h"
 #include "support/expect.h"
 #include "support/fixtures.h"
+#include "support/simulated_program.h"
 #include "writers/writers.h"
 
 #include <QRegularExpression>
@@ -14,6 +15,11 @@ QString pageOf(const IndexPtr& index, const IndexPtr& baseline = nullptr)
 {
     const FullReport report = compileReport({index, baseline}, false, Progress());
     return QString::fromStdString(writeToString([&](Sink& sink) { writeHtml(report, sink); }));
+}
+
+QString pictureIn(const QString& page)
+{
+    return page.section("<svg class=\"timeline\"", 1).section("</svg>", 0, 0);
 }
 
 /// One step, in which a kernel is followed by an all-reduce that nothing hides.
@@ -77,6 +83,49 @@ private Q_SLOTS:
         const QString page = pageOf(index, index);
         EXPECT_HAS(page, "&quot;&gt;&lt;script&gt;&amp;");
         QVERIFY(!page.contains("<script"));
+    }
+
+    void aStepIsPicturedWithItsGapExplained()
+    {
+        const QString page = pageOf(openBytes(SimulatedProgram::repeating([](SimulatedProgram& program) {
+            program.launch("gemm", 2000);
+            program.synchronize();
+            program.python("augment", 5000);
+            program.launch("gemm", 2000);
+        })));
+        const QString picture = pictureIn(page);
+        for (const char* part : {"aria-label=\"Timeline of step ", "waiting for augment", ">augment  (m.py:1)<"})
+            EXPECT_HAS(picture, part);
+        // The recording has six kernels, of which two are in the one step.
+        QCOMPARE(picture.count(">gemm<"), 2);
+        QVERIFY(picture.indexOf(">gemm<") < picture.indexOf(">augment"));
+    }
+
+    void textInThePictureStaysText()
+    {
+        const std::string name = R"(\"><b>&)";
+        const QString picture = pictureIn(pageOf(openBytes(
+            trace({named("thread_name", 1, 1, name), stepMarker(1, 0, 1000), launch("aten::mm", 0, name, 10, 200),
+                   hostOp(name, 210, 600), launch("aten::mm", 810, "gemm", 820, 180)}))));
+        EXPECT_HAS(picture, "waiting for &quot;&gt;&lt;b&gt;&amp;");
+        EXPECT_HAS(picture, ">&quot;&gt;&lt;b&gt;&amp;<");
+        QVERIFY(!picture.contains("<b>"));
+    }
+
+    void pathsAndNotesComeLast()
+    {
+        const std::string whole =
+            trace({stepMarker(1, 0, 50), launch("aten::mm", 0, "gemm", 10, 30), hostOp("a", 60, 1)});
+        const IndexPtr index = openFiles({{"cut.json", whole.substr(0, whole.size() - 10)}});
+        QVERIFY(!notesOf(index).isEmpty());
+        const QString page = pageOf(index);
+        const QString path = QString::fromStdString(index->profile().files.front());
+        qsizetype previous = 0;
+        for (const QString& part : QStringList{"at the end", "<h1>", "What to change", "class=\"timeline\"", "<details",
+                                               "About this recording", "Note: ", path}) {
+            QVERIFY2(page.indexOf(part) > previous, qPrintable(part));
+            previous = page.indexOf(part);
+        }
     }
 
     void aViewsCommandPutsItsOwnTableFirst()

@@ -307,7 +307,7 @@ private Q_SLOTS:
                 program.op("my::attention", "flash_fwd", 9000);
             },
             "Tesla T4");
-        QCOMPARE(describeHardware(summary), "Tesla T4");
+        QCOMPARE(describeHardware(summary.profile()), "Tesla T4");
         QCOMPARE(summary.kernelClasses.at(0).name, "attention");
         QCOMPARE(summary.kernelClasses.at(0).share, 0.9);
         QCOMPARE(summary.kernelClasses.at(1).micros, 1000);

@@ -30,7 +30,7 @@ std::vector<std::string> slicesOf(const Profile& profile)
 std::string exportOf(const IndexPtr& index)
 {
     return writeToString([&](Sink& sink) {
-        writeTimeline(ask(index, "graph -max_depth all -step all"), {true, true}, sink);
+        writeTimeline(ask(index, "graph -max_depth all -step all"), {.redundantDevices = true}, sink);
     });
 }
 

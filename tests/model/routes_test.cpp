@@ -261,7 +261,7 @@ private Q_SLOTS:
                                                 launch("a", 40, "k", 300, 3), launch("a", 60, "k", 400, 100)}));
         QCOMPARE(table(index, "kernels", "median_micros"), Lines{"5"});
         const Report report = ask(index, "kernels");
-        QCOMPARE(describeSlices(*index, report.slicesBelow(RowId(1)), {})->medianMicros, 5);
+        QCOMPARE(describeSlices(*index, report.slicesBelow(RowId(1)), {})->lengths.medianMicros, 5);
     }
 
     void chosenStepsShareTheRecordingAndGoThroughEveryPass()

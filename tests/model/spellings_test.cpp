@@ -142,7 +142,7 @@ private Q_SLOTS:
         const RowId row = rowNamed(report, "forward");
         const OpDetails details = describeOps(*index, report.opsBelow(row), {}, report.node(row).path);
         QCOMPARE(details.figures[Figure::Runs], 1);
-        QCOMPARE(details.medianMicros, 100);
+        QCOMPARE(details.lengths.medianMicros, 100);
         QCOMPARE(details.kernels.size(), 1U);
     }
 };

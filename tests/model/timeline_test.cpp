@@ -1,12 +1,15 @@
 #include "support/expect.h"
 #include "support/fixtures.h"
+#include "support/simulated_program.h"
 
 #include "base/axis.h"
 #include "base/words.h"
 #include "command/command.h"
 #include "timeline/aligned_timelines.h"
+#include "timeline/arrangement.h"
 #include "timeline/navigation.h"
 #include "timeline/ruler.h"
+#include "timeline/slice_labels.h"
 #include "timeline/timeline.h"
 
 #include <random>
@@ -33,6 +36,34 @@ QString rowsOf(const Timeline& timeline)
     return rows.join('|');
 }
 
+SliceId firstSliceNamed(const Profile& profile, std::string_view name)
+{
+    for (const SliceId slice : profile.slices.ids()) {
+        if (profile.slices.name[slice] && profile.strings[profile.slices.name[slice]] == name)
+            return slice;
+    }
+    qFatal("no slice has the name that the test asks for");
+}
+
+/// Returns three steps, in each of which the GPU waits for `augment` between two kernels.
+IndexPtr stepsThatWaitForPython()
+{
+    return openBytes(SimulatedProgram::repeating([](SimulatedProgram& program) {
+        program.launch("gemm", 100);
+        program.synchronize();
+        program.python("augment", 5000);
+        program.launch("gemm", 100);
+    }));
+}
+
+const ExplainedGap& longestGapOf(const Timeline& timeline)
+{
+    if (timeline.tracks.front().gaps.empty())
+        qFatal("the first track has no gaps");
+    return *std::ranges::max_element(timeline.tracks.front().gaps, {},
+                                     [](const ExplainedGap& gap) { return gap.time.length(); });
+}
+
 } // namespace
 
 class TimelineTest : public QObject {
@@ -49,6 +80,23 @@ private Q_SLOTS:
         const Axis decades = Axis::logarithmicAround({3, 4000});
         QCOMPARE(decades.ticks(2), (std::vector<double>{1, 100, 10'000}));
         QCOMPARE(decades.positionOf(100), 0.5);
+    }
+
+    void anAxisEndsAtARoundValue()
+    {
+        QCOMPARE(Axis::upTo(37.7).most, 40);
+        QCOMPARE(Axis::upTo(1000).most, 1000);
+        QCOMPARE(Axis::upTo(0).most, 1);
+    }
+
+    void aZoomedAxisKeepsRoundTicks()
+    {
+        QCOMPARE((Axis{.most = 1000}.part(0.13, 0.42).ticks(4)), (std::vector<double>{200, 300, 400}));
+        const Axis decades = Axis::logarithmicAround({3, 4000});
+        QCOMPARE(decades.valueAt(0.5), 100);
+        QCOMPARE(decades.part(0.1, 0.8).ticks(5), (std::vector<double>{10, 100, 1000}));
+        // This part runs from 14.5 to 63, and so holds no power of ten.
+        QCOMPARE(decades.part(0.29, 0.45).ticks(5), (std::vector<double>{20, 30, 40, 50, 60}));
     }
 
     void aNanosecondIsExactAnHourIn()
@@ -82,9 +130,120 @@ private Q_SLOTS:
         const auto index = openBytes(trace({completeEvent("python_function", "f", 0, 30),
                                             completeEvent("cpu_op", "a", 1, 10), completeEvent("cpu_op", "b", 20, 1)}));
         QCOMPARE(rowsOf(layOut(index)), "f|ab");
-        QCOMPARE(rowsOf(layOut(index, "", {.pythonFrames = false})), "ab");
+        QCOMPARE(rowsOf(layOut(index, "", {.frames = SliceFilter::Frames::None})), "ab");
         QCOMPARE(rowsOf(layOut(index, "-min_micros 5")), "f|a");
         QCOMPARE(rowsOf(layOut(index, "-hide_name_regexes f,a")), "b");
+    }
+
+    void ownFramesLeaveOutThoseOfLibraries()
+    {
+        const auto index = openBytes(
+            trace({pythonFrame("m.py(1): f", 0, 30), pythonFrame("torch/nn/x.py(2): g", 1, 20), hostOp("a", 2, 10)}));
+        const Profile& profile = index->profile();
+        const SliceId library = firstSliceNamed(profile, "torch/nn/x.py(2): g");
+        const Timeline own = layOut(index, "", {.frames = SliceFilter::Frames::Own});
+        QVERIFY(own.rowOf[firstSliceNamed(profile, "m.py(1): f")] && !own.rowOf[library]);
+        QVERIFY(layOut(index, "", {.frames = SliceFilter::Frames::Own, .selectedFrame = profile.frameOf(library)})
+                    .rowOf[library]);
+    }
+
+    void theGpuComesBeforeItsHost()
+    {
+        const Timeline timeline = layOut(stepsThatWaitForPython());
+        QVERIFY(timeline.tracks.front().device != timeline.tracks.back().device);
+        QCOMPARE(timeline.profile().slices.kind[timeline.rows.front().slices.front()], SliceKind::Accelerator);
+    }
+
+    void aGapSaysWhichFunctionItWaitsFor()
+    {
+        const Timeline timeline = layOut(stepsThatWaitForPython());
+        const Profile& profile = timeline.profile();
+        const std::vector<std::string> labels = labelsOf(profile, longestGapOf(timeline));
+        QCOMPARE(labels.front(), "idle 5.01 ms, waiting for augment in m.py:1");
+        QVERIFY(std::ranges::is_sorted(labels, std::greater(), &std::string::size));
+        QVERIFY(!timeline.idleGaps->culprits.empty());
+        for (const SliceId culprit : timeline.idleGaps->culprits)
+            QCOMPARE(profile.name(culprit), "m.py(1): augment");
+    }
+
+    void aGapSaysWhichOpItWaitsFor()
+    {
+        const auto causeWith = [](const char* category, const char* name) {
+            const Timeline timeline = layOut(openBytes(
+                trace({stepMarker(1, 0, 1200), launch("aten::mm", 0, "gemm", 10, 50),
+                       completeEvent(category, name, 60, 1000), launch("aten::mm", 1060, "gemm", 1070, 130)})));
+            return describeCause(timeline.profile(), longestGapOf(timeline));
+        };
+        QCOMPARE(causeWith("cpu_op", "aten::sort"), "waiting for aten::sort");
+        QCOMPARE(causeWith("user_annotation", kFetch), "waiting for input");
+    }
+
+    void aGapBeforeQueuedWorkDoesNotBlameTheHost()
+    {
+        const Timeline timeline =
+            layOut(openBytes(trace({stepMarker(1, 0, 1200), launch("aten::mm", 0, "gemm", 10, 50),
+                                    launch("aten::mm", 20, "gemm", 1070, 130), hostOp("aten::sort", 60, 1000)})));
+        QCOMPARE(describeCause(timeline.profile(), longestGapOf(timeline)), "with its next kernel launched already");
+        QVERIFY(timeline.idleGaps->culprits.empty());
+    }
+
+    void labelsHaveTheirTellingPartFirst()
+    {
+        const std::string longName =
+            "void at::native::vectorized_elementwise_kernel<4, at::native::MulFunctor<float>>(int)";
+        const auto index =
+            openBytes(trace({pythonFrame("long/path/to/m.py(12): augment", 0, 30),
+                             pythonFrame("nn.Module: Linear_0", 1, 20), launch("aten::mul", 2, longName, 20, 5)}));
+        const auto labelOf = [&](std::string_view name) {
+            return shortLabelOf(index->profile(), firstSliceNamed(index->profile(), name));
+        };
+        QCOMPARE(labelOf(longName), "vectorized_elementwise_kernel<MulFunctor>");
+        QCOMPARE(labelOf("long/path/to/m.py(12): augment"), "augment  (m.py:12)");
+        QCOMPARE(labelOf("nn.Module: Linear_0"), "Linear_0");
+    }
+
+    void slicesHaveTheHueOfTheirWork()
+    {
+        const auto index = openBytes(SimulatedProgram::repeating([](SimulatedProgram& program) {
+            program.host("user_annotation", kFetch, 20);
+            program.call(
+                "step", [](SimulatedProgram& inner) { inner.launch("gemm", 50); }, "torch/optim/sgd.py");
+            program.op("nccl:all_reduce", "ncclDevKernel_AllReduce", 50);
+            program.copy("Memcpy HtoD (Pinned -> Device)", 50);
+            program.host("cpu_op", "aten::sort", 20);
+        }));
+        const Colouring& colouring = colouringOf(*index);
+        for (const auto& [name, hue] : std::map<std::string, Hue>{{"gemm", Hue::Matmul},
+                                                                  {"ncclDevKernel_AllReduce", Hue::Communication},
+                                                                  {"Memcpy HtoD (Pinned -> Device)", Hue::Copy},
+                                                                  {"cudaLaunchKernel", Hue::Launching},
+                                                                  {"cudaDeviceSynchronize", Hue::Waiting},
+                                                                  {"aten::sort", Hue::HostCompute},
+                                                                  {kFetch, Hue::Input},
+                                                                  {"m.py(1): train", Hue::Python},
+                                                                  {"torch/optim/sgd.py(1): step", Hue::Structure}})
+            QVERIFY2(colouring.hueOf(firstSliceNamed(index->profile(), name)) == hue, name.c_str());
+        QCOMPARE(colouring.huesOfKernels(), (std::set{Hue::Communication, Hue::Copy, Hue::Matmul}));
+    }
+
+    void anArrangementForgetsOnlyTheLanesThatAreGone()
+    {
+        const IndexPtr both = openBytes(trace({hostOp("a", 0, 10, "", 1), hostOp("b", 0, 10, "", 2)}));
+        const Timeline timeline = layOut(both);
+        const Track& kept = timeline.tracks.front();
+        const Track& gone = timeline.tracks.back();
+        Arrangement expected;
+        expected.togglePin(kept);
+        expected.toggleDevice(timeline, kept.device);
+        Arrangement arrangement = expected;
+        arrangement.hide(gone);
+        arrangement.resize(gone, 80);
+
+        const Arrangement whole = arrangement;
+        QCOMPARE(arrangement.keepOnlyThoseOf(*both), 0U);
+        QVERIFY(arrangement == whole);
+        QCOMPARE(arrangement.keepOnlyThoseOf(*openBytes(trace({hostOp("a", 0, 10, "", 1)}))), 1U);
+        QVERIFY(arrangement == expected);
     }
 
     void theMeanIsDrawnAsATypicalStep()
