@@ -4,6 +4,8 @@
 #include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 
+#include <QFocusEvent>
+
 namespace opscope {
 
 Page::Page(Workspace& workspace, Tab tab, QWidget* parent)
@@ -32,6 +34,11 @@ QHBoxLayout* Page::layOutWithToolRow(QWidget* body)
     row->setContentsMargins(kSnugPx, kTightPx, kSnugPx, 2);
     stackTightly(this, {tools, body})->setStretch(1, 1);
     return row;
+}
+
+void Page::focusInEvent(QFocusEvent* event)
+{
+    m_mainWidget->setFocus(event->reason());
 }
 
 QString Page::textToCopy() const

@@ -36,6 +36,7 @@ protected:
     virtual void explainFailure(const QString& message) = 0;
 
     virtual bool isShown() const { return isCurrent(); }
+    void focusInEvent(QFocusEvent* event) override;
 
     /// Fills the page with `body`, and returns the empty row of tools above it, which has a widget of its own.
     QHBoxLayout* layOutWithToolRow(QWidget* body);
@@ -45,6 +46,8 @@ protected:
 
     Workspace& m_workspace;
     LatestTask* m_task;
+    /// This widget takes the focus that the page is given. As a focus proxy, it would make Tab skip those before it.
+    QWidget* m_mainWidget = nullptr;
 
 private:
     void catchUp();

@@ -13,17 +13,28 @@
 
 namespace opscope {
 
+namespace {
+
+bool hasOnlyMemory(const Profile& profile)
+{
+    return profile.slices.size() == 0 && std::ranges::any_of(profile.counters, Pools::isPool);
+}
+
+} // namespace
+
 Tab firstTabOf(const Profile& profile)
 {
     if (profile.isReduced())
         return &kRanksView;
-    const bool hasOnlyMemory = profile.slices.size() == 0 && std::ranges::any_of(profile.counters, Pools::isPool);
-    return hasOnlyMemory ? &kMemoryView : kSummaryTab;
+    return hasOnlyMemory(profile) ? &kMemoryView : kSummaryTab;
 }
 
 bool canFillTab(const Profile& profile, Tab tab)
 {
-    return tab == kSummaryTab ? !profile.isReduced() : canFill(profile, tab);
+    if (tab == kSummaryTab)
+        return !profile.isReduced();
+    const bool isTableOfTimes = tab->measuresTime() && !tab->isTimeline();
+    return canFill(profile, tab) && !(isTableOfTimes && hasOnlyMemory(profile));
 }
 
 Options optionsFor(const View* view, Options options)
@@ -159,6 +170,10 @@ Options Workspace::fitted(Options options)
         }
     };
     fit(options.step, m_index);
+    if (options.step.kind == StepChoice::Kind::Stepless && tab() == kSummaryTab) {
+        Q_EMIT notice(tr("The Summary is of steps, and not of the time outside them."));
+        options.step = {};
+    }
     fit(options.baselineStep, m_baseline ? m_baseline : m_index);
     const bool comparing = Question{.baseline = m_baseline, .options = options}.compares();
     if (options.ordersByChange() && !comparing)
@@ -399,6 +414,8 @@ void Workspace::setTab(Tab tab)
         place.orders[place.tab] = Order::of(place.options);
     orderOf(tab).applyTo(place.options);
     place.tab = tab;
+    const QScopedValueRollback sameEntry(m_inAction, true);
+    setOptions(options());
     Q_EMIT tabChanged();
 }
 

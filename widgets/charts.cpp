@@ -202,8 +202,11 @@ QWidget* newRankedBars(const std::vector<RankedBar>& bars)
     grid->setContentsMargins(0, 0, 0, 0);
     grid->setHorizontalSpacing(kSnugPx);
     grid->setVerticalSpacing(kTightPx);
+    constexpr qsizetype kLongestShortName = 18;
+    const bool hasLongName =
+        std::ranges::any_of(bars, [](const RankedBar& bar) { return bar.name.size() > kLongestShortName; });
     grid->setColumnStretch(0, 5);
-    grid->setColumnStretch(1, 3);
+    grid->setColumnStretch(1, hasLongName ? 2 : 5);
     grid->setColumnMinimumWidth(2, box->fontMetrics().horizontalAdvance("00.0 ms"));
     for (int line = 0; const RankedBar& bar : bars) {
         QWidget* name = nullptr;

@@ -62,16 +62,20 @@ void SourcePane::showLine(SourceFile source, int line)
     setExtraSelections({marked});
     setTextCursor(marked.cursor);
     centerCursor();
-    skipIndentation(lines[position - m_numbers.begin()]);
+    const qsizetype firstVisible = std::max<qsizetype>(0, position - m_numbers.begin() - kMostVisibleLines / 2);
+    skipIndentation(lines.mid(firstVisible, kMostVisibleLines + 1));
 }
 
-/// Scrolls a deeply indented line to the left, since the pane is narrow.
-void SourcePane::skipIndentation(const QString& line)
+/// Scrolls past the indentation that all these lines share, since the pane is narrow.
+void SourcePane::skipIndentation(const QStringList& lines)
 {
-    constexpr int kKeptBlanks = 4;
-    const auto blanks = std::ranges::find_if_not(line, [](QChar c) { return c == ' '; }) - line.begin();
-    horizontalScrollBar()->setValue(std::max(static_cast<int>(blanks) - kKeptBlanks, 0) *
-                                    fontMetrics().horizontalAdvance(' '));
+    std::optional<qsizetype> sharedBlanks;
+    for (const QString& line : lines) {
+        const qsizetype blanks = std::ranges::find_if_not(line, [](QChar c) { return c == ' '; }) - line.begin();
+        if (blanks < line.size())
+            sharedBlanks = std::min(blanks, sharedBlanks.value_or(blanks));
+    }
+    horizontalScrollBar()->setValue(fontMetrics().horizontalAdvance(QString(sharedBlanks.value_or(0), ' ')));
 }
 
 QString SourcePane::timeOf(int line) const

@@ -23,7 +23,7 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
-    void skipIndentation(const QString& line);
+    void skipIndentation(const QStringList& lines);
     void paintMargin();
 
     QWidget* m_margin;

@@ -57,7 +57,9 @@ void TimeRuler::paintEvent(QPaintEvent* /*event*/)
     painter.setClipRect(rect());
     for (const RulerTick& mark : ruler.ticks) {
         painter.fillRect(QRectF(std::round(mark.xPx), kTightPx, 1, height()), colors::rule());
-        painter.drawText(QRectF(std::round(mark.xPx) + 4, 0, 300, height()), Qt::AlignVCenter, toQt(mark.label));
+        if (mark.xPx > -kTightPx &&
+            mark.xPx + kTightPx + fontMetrics().horizontalAdvance(toQt(mark.label)) <= width() - m_gutterPx)
+            painter.drawText(QRectF(std::round(mark.xPx) + 4, 0, 300, height()), Qt::AlignVCenter, toQt(mark.label));
     }
     if (!m_range)
         return;

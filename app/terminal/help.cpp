@@ -64,7 +64,7 @@ std::string helpText()
 
 Usage:
   opscope record -- COMMAND...        run an unedited PyTorch or JAX program, and diagnose its steps
-  opscope [INPUT...]                  open the window
+  opscope [INPUT...]                  open the window, on recordings or a saved workspace
   opscope VIEW INPUT... [OPTION...]   print one report; VIEW is {}
   opscope advise INPUT...             print a summary with findings
   opscope reduce INPUT...             write a job's small digest, for ranks, collectives and kernels

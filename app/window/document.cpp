@@ -28,8 +28,6 @@ struct Document::Outcome {
     std::optional<RestoredWorkspace> restored;
     /// Holds the user's own workspace, if `restored` came from a file and takes its place.
     std::optional<SavedWorkspace> own;
-    /// Some ranks of a larger job have no workspace of their own to keep.
-    bool isPartOfJob = false;
 };
 
 namespace {
@@ -124,12 +122,16 @@ void Document::restoreInto(Outcome& outcome, std::optional<SavedWorkspace> sent,
         return;
     QStringList remarks{outcome.remark};
     std::optional<SavedWorkspace> kept;
+    const QString keptPath = keptWorkspacePathOf(outcome.inputs);
+    const bool isKept = areOnDisk(outcome.inputs) && QFile::exists(keptPath);
     try {
-        if (const QString path = keptWorkspacePathOf(outcome.inputs); areOnDisk(outcome.inputs) && QFile::exists(path))
-            kept = readWorkspace(path);
+        if (isKept)
+            kept = readWorkspace(keptPath);
     } catch (const FileError& error) {
         remarks += tr("Your last workspace was not restored. %1").arg(shown(error.what()));
     }
+    if (isKept && (sent || !kept))
+        setAside(keptPath);
     if (sent && kept) {
         std::vector<TimeMark>& marks = sent->state.marks;
         for (const TimeMark& mark : kept->state.marks) {
@@ -267,19 +269,22 @@ void Document::landOpened(Outcome& outcome)
     } else {
         m_workspace.open(outcome.index);
     }
-    if (!outcome.isPartOfJob)
-        m_keeper->start();
+    m_keeper->start();
 }
 
 void Document::openRanks(const std::vector<std::string>& files, const Link& link)
 {
     m_task->start(
         [files](Progress& progress) {
-            return std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
+            Outcome ranks{
+                .inputs = {files},
+                .index = std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}))};
+            restoreInto(ranks, {}, progress);
+            return ranks;
         },
-        [this, files, link](const IndexPtr& ranks) {
+        [this, link](Outcome ranks) {
             m_wholeJob = {savedWorkspace(), m_recording, m_workspace.baseline(), m_baseline};
-            land({.inputs = {files}, .index = ranks, .isPartOfJob = true});
+            land(std::move(ranks));
             m_workspace.follow(link);
             Q_EMIT ranksOpened();
         });

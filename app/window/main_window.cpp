@@ -103,7 +103,7 @@ void MainWindow::buildCentre()
 {
     for (const Tab tab : allTabs())
         m_pages->addWidget(makePage(tab));
-    for (const Page* page : m_pages->findChildren<Page*>() << &timelinePage()) {
+    for (const Page* page : m_pages->findChildren<Page*>() + m_timeline->findChildren<Page*>()) {
         connect(page, &Page::statusChanged, this, &MainWindow::showState);
         m_status->follow(page->task(), false);
     }
@@ -146,7 +146,7 @@ void MainWindow::buildDetails()
     connect(m_details, &DetailsPanel::editorRequested, this,
             [this](const QString& path, int line) { openInEditor(*this, path, line); });
     connect(m_details, &DetailsPanel::peakRequested, this, [this] {
-        bringTimelineIntoView();
+        m_workspace.setTab(&kGraphView);
         timelinePage().navigator().goToPeak();
     });
 }
@@ -374,6 +374,9 @@ void MainWindow::restoreSettings()
     restoreGeometry(settings.value("geometry").toByteArray());
     restoreState(settings.value("docks").toByteArray());
     m_recordPanel->hide();
+    // Stored settings may have the details elsewhere, from where they could not be dragged back.
+    if (dockWidgetArea(m_dock) != Qt::RightDockWidgetArea)
+        addDockWidget(Qt::RightDockWidgetArea, m_dock);
     m_timeline->setWanted(settings.value("timeline", true).toBool());
     m_details->setSourceFolder(settings.value("sourceFolder").toString());
     for (const TablePage* page : findChildren<TablePage*>())

@@ -136,7 +136,7 @@ void Menus::buildToolbar()
         auto* action = m_window.menuBar()->findChild<QAction*>(actionName);
         action->setIcon(iconOf(glyph));
         action->setIconVisibleInMenu(false);
-        action->setIconText(title);
+        action->setIconText(" " + title);
         action->setToolTip(QString("%1 (%2)").arg(actionName, action->shortcut().toString(QKeySequence::NativeText)));
         auto* button = new QToolButton;
         button->setDefaultAction(action);
@@ -292,7 +292,10 @@ void Menus::buildGo(QMenu* menu)
     add(menu, tr("&Critical Path"), tr("Ctrl+P"), onTimeline([](TimelinePage& page) { page.toggleCriticalPath(); }));
     addList(menu, tr("Mar&ks"), listMarks);
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom(TimeScale::everything()); });
-    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), onTimeline([](TimelinePage& page) { page.navigator().goToPeak(); }));
+    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), [this] {
+        m_workspace.setTab(&kGraphView);
+        m_window.timelinePage().navigator().goToPeak();
+    });
 }
 
 void Menus::buildHelp(QMenu* menu)

@@ -2,9 +2,9 @@
 
 #include "diagnosis/summary_wording.h"
 #include "widgets/labels.h"
-#include "widgets/layouts.h"
 #include "widgets/qt_text.h"
 
+#include <QBoxLayout>
 #include <QTabBar>
 
 namespace opscope {
@@ -32,15 +32,13 @@ TabRow::TabRow(Workspace& workspace, QWidget* parent)
     m_notes->setObjectName("showNotes");
     m_stopComparing->setObjectName("stopComparing");
 
-    auto* line = new QWidget;
-    auto* row = new QHBoxLayout(line);
+    auto* row = new QHBoxLayout(this);
     row->setContentsMargins(kSnugPx, 0, kLoosePx, 0);
     row->setSpacing(kLoosePx);
     row->addWidget(m_tabs);
     row->addWidget(m_description, 1);
     row->addWidget(m_stopComparing);
     row->addWidget(m_notes);
-    stackTightly(this, {line, newRule()});
 
     connect(m_notes, &LinkButton::clicked, this, &TabRow::notesRequested);
     connect(m_stopComparing, &LinkButton::clicked, this, [this] { m_workspace.setBaseline(nullptr); });

@@ -37,6 +37,13 @@ QString keptWorkspacePathOf(const Inputs& recording)
            SavedWorkspace::kSuffix;
 }
 
+void setAside(const QString& keptPath)
+{
+    const QString aside = keptPath.section('.', 0, -2) + ".previous" + SavedWorkspace::kSuffix;
+    QFile::remove(aside);
+    QFile::copy(keptPath, aside);
+}
+
 WorkspaceKeeper::WorkspaceKeeper(Workspace& workspace, std::function<SavedWorkspace()> current, QObject* parent)
     : QObject(parent), m_current(std::move(current)), m_pause(new QTimer(this))
 {

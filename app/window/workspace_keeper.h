@@ -41,5 +41,7 @@ private:
 bool areOnDisk(const Inputs& inputs);
 /// Returns the file that keeps the workspace of a recording, whether or not it exists.
 QString keptWorkspacePathOf(const Inputs& recording);
+/// Copies a kept workspace that the next change would replace with another, to a name that ends in `.previous.opscope`.
+void setAside(const QString& keptPath);
 
 } // namespace opscope

@@ -72,7 +72,7 @@ FullReport compileReport(const Question& question, bool leadsWithOwnView, const 
         full.summary = summarize(question, progress);
     if (profile.slices.size() > 0)
         full.timeline = layOutTimeline(question.index, optionsFor(&kGraphView, question),
-                                       {.frames = SliceFilter::Frames::Own}, progress);
+                                       {.frames = SliceFilter::Frames::Own, .isBrief = true}, progress);
 
     const auto addTable = [&](const Question& asked) {
         Report report = answer(asked, progress);

@@ -58,6 +58,15 @@ Evidence evidenceOf(const Link& link, const Question& question, const Progress& 
         if (!rows.empty() && question.options != unfiltered)
             evidence.isFilteredOut = evidence.selection.rowsIn(answer(question, progress)).empty();
     }
+    // A link to all ranks is about the first in its order, which is usually the one that the others wait for.
+    if (question.view->rows == View::Rows::Ranks && evidence.selection.empty()) {
+        filtered.options.orderBy = linked.orderBy != Options().orderBy
+                                       ? linked.orderBy
+                                       : tellingOrderOf(question.view, question.index->profile(), false);
+        filtered.options.reverse = false;
+        if (const Report report = answer(filtered, progress); report.rows.size() > 1)
+            evidence.selection = Selection::ofRow(report, RowId(1));
+    }
     if (link.slices && evidence.selection.empty()) {
         evidence.selection = selectionOfSlices(question.index->profile(), *link.slices);
         evidence.selection.title = link.subject;

@@ -207,6 +207,14 @@ Layout Arrangement::layOut(const Timeline& timeline, int rowPx, int freePx) cons
             layout.bands.push_back({.device = track.device, .isFolded = true});
     }
 
+    // A brief timeline scrolls to the selection, and keeps the accelerator's work in sight while it does.
+    if (timeline.isBrief && pinned.empty() && !layout.bands.empty() && layout.bands[0].track) {
+        const Track& first = timeline.tracks[layout.bands[0].track];
+        const bool isOfAccelerator = timeline.profile().devices[first.device].role == DeviceRole::Execution;
+        layout.bands[0].isPinned =
+            isOfAccelerator && timeline.profile().lanes[first.lane].nests && first.rows.size() <= 2;
+    }
+
     layout.positionOf.assign(timeline.tracks.size(), -1);
     for (int position = 0; const Band& band : layout.bands) {
         if (band.track)

@@ -41,6 +41,7 @@ Colouring::Colouring(const Profile& profile) : m_hues(profile.slices.size()), m_
     for (const SliceId slice : slices.ids()) {
         if (slices.kind[slice] != SliceKind::Accelerator) {
             m_hues[slice] = hueOfHostSlice(profile, slice);
+            m_huesOfHost.insert(m_hues[slice]);
             continue;
         }
         const auto [entry, isNew] = huesOfAlike.try_emplace(

@@ -18,6 +18,7 @@ public:
     Hue hueOf(SliceId slice) const { return m_hues[slice]; }
     /// Returns the hues of the recording's kernels and copies, in the order of the palette.
     const std::set<Hue>& huesOfKernels() const { return m_huesOfKernels; }
+    const std::set<Hue>& huesOfHost() const { return m_huesOfHost; }
 
     /// Returns the type of the slice's op. A kernel that no operator launched, as in a replayed graph, gets its
     /// own name instead.
@@ -33,6 +34,7 @@ private:
 
     Column<SliceId, Hue> m_hues;
     std::set<Hue> m_huesOfKernels;
+    std::set<Hue> m_huesOfHost;
     Column<PathId, StringId> m_scopes;
 };
 

@@ -1,5 +1,7 @@
 #include "timeline/slice_filter.h"
 
+#include "steps/step_times.h"
+
 namespace opscope {
 
 namespace {
@@ -19,12 +21,19 @@ Column<SliceId, bool> slicesInRows(const Report& report)
 
 SliceFilter::SliceFilter(const Report& report, Settings settings)
     : m_profile(report.profile()), m_settings(settings), m_period(m_profile, report.options.step), m_end(m_profile.end),
+      m_typicalStepTicks(m_profile.end), m_longestStepTicks(m_profile.end),
       m_shortestPicos(report.options.minimumOf(Figure::Time)), m_startNames(report.options.startNames),
       m_show(report.options.showNames), m_hide(report.options.hideNames), m_shownOps(m_profile.ops.size())
 {
     if (const StepId step = m_period.step()) {
         m_start = m_profile.steps[step].extent.start;
         m_end = m_profile.steps[step].extent.end;
+    }
+    if (settings.isBrief && !m_profile.steps.empty()) {
+        m_typicalStepTicks = m_profile.steps[typicalStep(m_profile)].window.length();
+        m_longestStepTicks = 0;
+        for (const Step& step : m_profile.steps)
+            m_longestStepTicks = std::max(m_longestStepTicks, step.window.length());
     }
     for (const Row& row : report.rows) {
         for (const OpId op : report.tree->membersOf(row.node))
@@ -61,10 +70,31 @@ bool SliceFilter::showsFrame(FrameId frame) const
     return frame && (!m_profile.frames[frame].isLibrary || frame == m_settings.selectedFrame);
 }
 
+/// A frame only wraps steps if it outlasts any step, or if the frame or annotation right inside it fills a step too.
+bool SliceFilter::onlyWrapsSteps(SliceId frame) const
+{
+    const Slices& slices = m_profile.slices;
+    const Ticks mostOfStep = m_typicalStepTicks - m_typicalStepTicks / 10;
+    if (slices.duration[frame] < mostOfStep || m_profile.frameOf(frame) == m_settings.selectedFrame)
+        return false;
+    if (slices.duration[frame] / 2 > m_longestStepTicks)
+        return true;
+    constexpr std::uint32_t kMostSlicesTried = 200;
+    const std::uint32_t last =
+        std::min(m_profile.lanes[slices.lane[frame]].slices.last, frame.index + kMostSlicesTried);
+    for (SliceId inner(frame.index + 1); inner.index < last && slices.start[inner] < slices.end(frame); ++inner.index) {
+        const bool isHidden = slices.kind[inner] == SliceKind::PythonFrame && !showsFrame(m_profile.frameOf(inner));
+        if (slices.duration[inner] >= mostOfStep && !isHidden && !slices.isSummed(inner))
+            return true;
+    }
+    return false;
+}
+
 bool SliceFilter::showsOther(SliceId slice)
 {
     const Slices& slices = m_profile.slices;
-    if (slices.kind[slice] == SliceKind::PythonFrame && !showsFrame(m_profile.frameOf(slice)))
+    if (slices.kind[slice] == SliceKind::PythonFrame &&
+        (!showsFrame(m_profile.frameOf(slice)) || (m_settings.isBrief && onlyWrapsSteps(slice))))
         return false;
     const DeviceId device = m_profile.lanes[slices.lane[slice]].device;
     if (m_accountedDevices[device] == 0)

@@ -19,6 +19,8 @@ public:
         bool redundantDevices = false;
         /// This frame is shown with the user's own, even if it is a library's.
         FrameId selectedFrame;
+        /// A brief timeline has little height. It leaves out the counters, and the frames that only wrap whole steps.
+        bool isBrief = false;
 
         bool operator==(const Settings&) const = default;
     };
@@ -29,7 +31,7 @@ public:
     bool isInPeriod(SliceId slice) const;
     bool shows(SliceId slice);
     bool shows(DeviceId device) const { return m_settings.redundantDevices || !m_profile.devices[device].redundant; }
-    bool shows(const Counter& counter) const { return m_accountedDevices[counter.device] != 0; }
+    bool shows(const Counter& counter) const { return !m_settings.isBrief && m_accountedDevices[counter.device] != 0; }
     bool showsInstants(DeviceId device) const { return m_accountedDevices[device] != 0; }
     /// Says whether the frames that long gaps wait for are shown whoever wrote them, which no filter on names allows.
     bool showsCulprits() const
@@ -45,6 +47,7 @@ public:
 
 private:
     bool showsFrame(FrameId frame) const;
+    bool onlyWrapsSteps(SliceId frame) const;
     bool showsOther(SliceId slice);
 
     const Profile& m_profile;
@@ -52,6 +55,9 @@ private:
     Period m_period;
     Ticks m_start = 0;
     Ticks m_end = 0;
+    /// Without steps, the whole recording counts as one.
+    Ticks m_typicalStepTicks;
+    Ticks m_longestStepTicks;
     Wide m_shortestPicos;
     RegexList m_startNames;
     RegexList m_show;

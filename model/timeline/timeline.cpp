@@ -200,6 +200,7 @@ Timeline layOutTimeline(const IndexPtr& index, const Options& options, SliceFilt
     timeline.index = index;
     timeline.step = filter.period().step();
     timeline.isTypicalStep = timeline.step && drawn.step != options.step && profile.steps.size() > 1;
+    timeline.isBrief = settings.isBrief;
     timeline.start = filter.start();
     timeline.end = filter.end();
     timeline.hasPythonFrames = profile.slices.any(SliceKind::PythonFrame);

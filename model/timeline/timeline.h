@@ -54,6 +54,7 @@ struct Timeline {
     std::size_t sliceCount = 0;
     /// The recording has Python frames, whether they are shown or not.
     bool hasPythonFrames = false;
+    bool isBrief = false;
     /// The tracks of one device follow each other.
     Column<TrackId, Track> tracks;
     Column<SliceRowId, SliceRow> rows;

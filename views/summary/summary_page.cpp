@@ -16,7 +16,7 @@ SummaryPage::SummaryPage(Workspace& workspace, QWidget* parent)
     : Page(workspace, kSummaryTab, parent), m_scroll(new QScrollArea)
 {
     setObjectName("summary");
-    setFocusProxy(m_scroll);
+    m_mainWidget = m_scroll;
     m_scroll->setWidgetResizable(true);
     m_scroll->setFrameShape(QFrame::NoFrame);
     m_scroll->setBackgroundRole(QPalette::Base);

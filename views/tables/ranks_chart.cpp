@@ -23,8 +23,9 @@ RowChart::Content barsOf(const Report& report, std::vector<RankId>& ranks)
     for (const RowId row : report.children(Report::root()))
         rowOfName[report.name(row)] = row;
 
+    const Hue computing = canFill(report.profile(), &kKernelsView) ? Hue::GpuCompute : Hue::HostCompute;
     RowChart::Content content{.rest = colors::neutralFill(),
-                              .legend = {{tr("compute"), colors::of(Hue::GpuCompute)},
+                              .legend = {{tr("compute"), colors::of(computing)},
                                          {tr("exposed communication"), colors::of(Hue::Communication)},
                                          {tr("other"), colors::neutralFill()}},
                               .label = nanosLabel};
@@ -47,7 +48,7 @@ RowChart::Content barsOf(const Report& report, std::vector<RankId>& ranks)
         const QString waits = std::isnan(wait) ? QString() : tr("waits %1").arg(roundTimeText(wait));
         content.rows.push_back({shown(row->first, 40),
                                 step * kNanosInMicro,
-                                {{0, compute * kNanosInMicro, fill(Hue::GpuCompute)},
+                                {{0, compute * kNanosInMicro, fill(computing)},
                                  {compute * kNanosInMicro, exposed * kNanosInMicro, fill(Hue::Communication)}},
                                 isCulprit ? tr("\u25c0 the others wait") : waits,
                                 isCulprit});

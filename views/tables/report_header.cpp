@@ -75,7 +75,7 @@ bool ReportHeader::isWanted(int section) const
 int ReportHeader::leastWidthPx(int section) const
 {
     constexpr int kFewestNameDigits = 30;
-    constexpr int kFewestFigureDigits = 8;
+    constexpr int kFewestFigureDigits = 9;
     const TableColumn& column = columnAt(section);
     const int digitPx = fontMetrics().horizontalAdvance('0');
     const int headingPx =
@@ -121,7 +121,10 @@ void ReportHeader::shareOut(int freePx)
     // Names get no more room than they need, so that they stay near their figures.
     constexpr int kMostFurtherDigits = 14;
     const int digitPx = fontMetrics().horizontalAdvance('0');
-    const int namesPx = static_cast<int>(std::min<std::size_t>(m_model.format().longestName, 200) + 4) * digitPx;
+    const QString typicalName = "self.linear_layer(x, mask)";
+    const auto letterCount = static_cast<int>(std::min<std::size_t>(m_model.format().longestName, 200) + 6);
+    const int namesPx =
+        letterCount * fontMetrics().horizontalAdvance(typicalName) / static_cast<int>(typicalName.size()) * 11 / 10;
     for (int section = 0; section < count(); ++section) {
         if (isSectionHidden(section))
             continue;

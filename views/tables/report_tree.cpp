@@ -148,6 +148,9 @@ void ReportTree::expandHottestPath()
     constexpr int kMostLevels = 40;
     const Report& report = *m_model->report();
     const auto heat = [&](RowId row) {
+        if (const MeasureValues* main = report.figures.valuesOf(measureWithKey(report.view->mainMeasure));
+            main != nullptr && !report.baseline)
+            return main->whole[report.rows[row].node];
         if (!report.baseline)
             return report.size(row);
         return std::abs(report.isSortedByWall() ? report.wallChangeOf(report.rows[row].node)

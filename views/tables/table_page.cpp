@@ -57,7 +57,7 @@ TablePage::TablePage(Workspace& workspace, const View* view, QWidget* parent)
     m_body->addWidget(m_flame);
     m_body->addWidget(m_roofline);
     m_body->addWidget(m_empty);
-    setFocusProxy(m_tree);
+    m_mainWidget = m_tree;
     buildToolRow(layOutWithToolRow(m_body));
 
     connect(m_tree, &ReportTree::picked, this, &TablePage::pick);

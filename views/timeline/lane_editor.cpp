@@ -69,7 +69,7 @@ void LaneEditor::showMenu(QPoint position, QPoint globalPosition)
     if (const Band* band = m_view.bandAt(position.y()); band != nullptr && band->track) {
         const TrackId id = band->track;
         const Track* track = &timeline->tracks[id];
-        add(band->isPinned ? tr("Unpin") : tr("Pin to the Top"),
+        add(m_view.arrangement().isPinned(*track) ? tr("Unpin") : tr("Pin to the Top"),
             [track](Arrangement& lanes) { lanes.togglePin(*track); });
         add(tr("Hide Lane"), [track](Arrangement& lanes) { lanes.hide(*track); });
         for (const int step : {-1, 1}) {

@@ -45,6 +45,10 @@ QString SliceColours::legendOf(const Timeline& timeline)
     QString legend;
     for (const Hue hue : timeline.colouring->huesOfKernels())
         legend += legendEntry(colors::of(hue), muted(toQt(entryOf(hue).name)));
+    for (const Hue hue : timeline.colouring->huesOfHost()) {
+        if (!timeline.colouring->huesOfKernels().contains(hue))
+            legend += legendEntry(colors::quiet(hue), muted(toQt(entryOf(hue).name)));
+    }
     return legend;
 }
 

@@ -31,7 +31,7 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
       m_legend(new QLabel)
 {
     setObjectName("graph");
-    setFocusProxy(&m_chart->view());
+    m_mainWidget = &m_chart->view();
     m_body->addWidget(m_chart);
     m_body->addWidget(m_empty);
     QHBoxLayout* toolRow = layOutWithToolRow(m_body);
@@ -84,6 +84,7 @@ TimelinePage::Request TimelinePage::request() const
     Request request{m_workspace.baseline(), isCurrent() ? all : withoutRowFilters(all), looks.slices,
                     looks.showsBaseline};
     request.slices.selectedFrame = m_selectedFrame;
+    request.slices.isBrief = !isCurrent();
     Options& options = request.options;
     const Options usual;
     if (m_workspace.tab() == kSummaryTab && options.baselineAccountTypes.empty())
@@ -269,7 +270,8 @@ void TimelinePage::refresh()
                 std::make_shared<Timeline>(layOutTimeline(question.index, question.options, asked.slices, progress))};
             if (question.compares() && asked.showsBaseline)
                 sides.baseline = std::make_shared<const AlignedBaseline>(layOutBaseline(
-                    question, *sides.recording, {asked.slices.frames, asked.slices.redundantDevices}, progress));
+                    question, *sides.recording,
+                    {asked.slices.frames, asked.slices.redundantDevices, {}, asked.slices.isBrief}, progress));
             return sides;
         },
         [this](Sides sides) {

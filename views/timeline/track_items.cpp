@@ -97,10 +97,10 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
 void TrackItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget)
 {
     const int heightPx = m_band.heightPx;
-    if (m_band.isPinned) {
+    if (m_band.isPinned)
         painter->fillRect(0, 0, m_canvas.widthPx, heightPx, widget->palette().base());
+    if (m_band.isPinned && !m_band.opensDevice)
         painter->fillRect(0, 0, m_canvas.gutterPx, heightPx, colors::tinted(colors::accent(), 0.12));
-    }
     if (track().counter)
         paintCounter(*painter);
     else
@@ -123,7 +123,7 @@ void TrackItem::paintLabel(QPainter& painter)
     const QString device = shown(deviceLabelOf(profile, track().device), 40);
     QString title = shown(track().title, 100);
     // A pinned track is no longer among those of its device, so its label names the device too.
-    if (m_band.isPinned)
+    if (m_band.isPinned && !m_band.opensDevice)
         title.prepend(device + " ");
     else if (m_band.opensDevice)
         label.setLeft(kTightPx + paintTitle(painter, whole.adjusted(0, 0, -whole.width() / 5, 0), device, false,

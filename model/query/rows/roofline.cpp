@@ -31,7 +31,10 @@ Roofline::Dot dotOf(const Report& report, RowId row)
         dot.description += fmt::format("\n{} of the roofline, bound by {}", units::percent(share),
                                        report.textOf(report.rows[row].node, measureWithKey("bound")));
     }
-    dot.hue = hueOf(report, row).value_or(dot.hue);
+    // An op may leave its kernels to an op inside it, and then has no class of its own.
+    const bool runsOnAccelerator = report.value(report.self(row), Figure::AcceleratorTime) > 0 ||
+                                   !std::isnan(valueOf(report, row, "roofline_share"));
+    dot.hue = hueOf(report, row).value_or(runsOnAccelerator ? Hue::GpuCompute : Hue::HostCompute);
     return dot;
 }
 

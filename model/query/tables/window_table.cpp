@@ -71,10 +71,14 @@ std::vector<std::string> openingColumnsIn(const std::vector<TableColumn>& column
 std::size_t longestNameIn(const Report& report)
 {
     constexpr std::size_t kMostMeasuredRows = 2000;
+    constexpr std::size_t kLongestSplit = 56;
     std::size_t longest = 0;
     for (RowId row(1); row.index < std::min(report.rows.size(), kMostMeasuredRows); ++row.index) {
         const RowLabel label = labelOf(report, row);
-        longest = std::max(longest, label.name.size() + label.remark.size() + std::size_t{2} * report.rows[row].depth);
+        const std::size_t length = label.name.size() + label.remark.size() + std::size_t{2} * report.rows[row].depth;
+        // The rows that split a list's rows start out of sight, and must not push the figures away from the names.
+        const bool isSplit = report.view->isList() && report.rows[row].depth > 1;
+        longest = std::max(longest, isSplit ? std::min(length, kLongestSplit) : length);
     }
     return longest;
 }

@@ -11,7 +11,7 @@ from .trace import MICROSECOND, SECOND, Json, Trace
 DEVICE = 0
 STREAM = 7
 PROPERTIES = {
-    "id": DEVICE, "name": "NVIDIA H100 80GB HBM3", "totalGlobalMem": 81_000 * 2**20, "computeMajor": 9,
+    "id": DEVICE, "name": "simulated H100 80GB HBM3", "totalGlobalMem": 81_000 * 2**20, "computeMajor": 9,
     "computeMinor": 0, "maxThreadsPerBlock": 1024, "maxThreadsPerMultiprocessor": 2048, "regsPerBlock": 65536,
     "regsPerMultiprocessor": 65536, "warpSize": 32, "sharedMemPerBlock": 48 * 1024,
     "sharedMemPerMultiprocessor": 228 * 1024, "numSms": MULTIPROCESSORS, "sharedMemPerBlockOptin": 227 * 1024,
