@@ -60,7 +60,7 @@ private Q_SLOTS:
         driver.openContent(trace({stepMarker(1, 0, 900), hostOp("a", 0, 900), stepMarker(2, 900, 100),
                                   hostOp("a", 900, 100), stepMarker(3, 1000, 100), hostOp("a", 1000, 100)}));
         driver.showTab(&kOpView);
-        QCOMPARE(driver.find<QComboBox>("step")->currentText(), "Steady step");
+        QCOMPARE(driver.find<QComboBox>("step")->currentText(), "Steady step (2 of 3)");
         QCOMPARE(driver.report().period, "mean of 2 steady steps");
     }
 

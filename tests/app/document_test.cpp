@@ -23,7 +23,7 @@ namespace {
 
 QStringList visibleTabs(const WindowDriver& driver)
 {
-    const auto* bar = driver.window->findChild<QTabWidget*>()->tabBar();
+    const auto* bar = driver.window->findChild<QTabBar*>("tabs");
     QStringList titles;
     for (int i = 0; i < bar->count(); ++i) {
         if (bar->isTabVisible(i))
@@ -200,7 +200,7 @@ private Q_SLOTS:
         driver.press(box, Qt::Key_End);
         QCOMPARE(driver.report().period, "outside all steps");
         driver.showTab(kSummaryTab);
-        QCOMPARE(box->currentText(), "Mean of 3,000 steps");
+        QCOMPARE(box->currentText(), "Steady step");
     }
 
     void exportsNameTheirInputs()

@@ -3,8 +3,11 @@
 #include "support/window_driver.h"
 #include "widgets/banner.h"
 #include "widgets/heat_map.h"
+#include "widgets/qt_text.h"
+#include "widgets/row_chart.h"
 #include "widgets/scatter_plot.h"
 
+#include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
 
@@ -29,14 +32,16 @@ void clickCell(const WindowDriver& driver, int rank, int step, Qt::KeyboardModif
     driver.settle();
 }
 
-/// The ranks that have tracks on the timeline.
+/// The ranks whose tracks are open on the timeline.
 QStringList ranksDrawn(const WindowDriver& driver)
 {
     const Timeline& timeline = *driver.timeline().timeline();
+    const Profile& profile = timeline.profile();
     QStringList names;
-    for (const Track& track : timeline.tracks)
-        names += QString::fromStdString(
-            std::string(timeline.profile().rankName(timeline.profile().devices[track.device].rank)));
+    for (const Band& band : driver.timeline().canvas().layout.bands) {
+        if (band.track)
+            names += toQt(profile.rankName(profile.devices[timeline.tracks[band.track].device].rank));
+    }
     names.removeDuplicates();
     return names;
 }
@@ -70,8 +75,11 @@ private Q_SLOTS:
         driver.showTab(&kRanksView);
         QCOMPARE(driver.report().name(RowId(1)), "rank2");
 
+        driver.find<QComboBox>("heatOf")->setCurrentIndex(1);
+        Q_EMIT driver.find<QComboBox>("heatOf")->activated(1);
+        driver.settle();
         clickCell(driver, 1, 3);
-        QCOMPARE(driver.workspace().tab(), &kGraphView);
+        QVERIFY(driver.timeline().isVisible());
         QCOMPARE(ranksDrawn(driver), QStringList{"rank1"});
         QCOMPARE(driver.workspace().options().step.number, 3);
 
@@ -84,6 +92,20 @@ private Q_SLOTS:
         clickCell(driver, 2, 0, Qt::ControlModifier);
         QCOMPARE(driver.workspace().tab(), &kOpView);
         QCOMPARE(driver.report().change(rowNamed(driver.report(), "aten::mm")).micros, 200);
+    }
+
+    void aRanksBarOpensItsLanesBelowAndSetsNoFilter()
+    {
+        const WindowDriver driver;
+        openJob(driver, 4);
+        driver.showTab(&kRanksView);
+        const Options before = driver.workspace().options();
+        auto* bars = driver.find<RowChart>();
+        QVERIFY(bars->isVisible() && ranksDrawn(driver).isEmpty());
+        driver.press(bars, Qt::Key_Down);
+        driver.press(bars, Qt::Key_Return);
+        QCOMPARE(ranksDrawn(driver).size(), 1);
+        QVERIFY(driver.workspace().tab() == &kRanksView && driver.workspace().options() == before);
     }
 
     void ranksFoldAndACollectiveMarksItsPartners()

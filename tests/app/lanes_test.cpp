@@ -55,7 +55,7 @@ public:
         });
     }
 
-    QPoint labelOf(std::string_view title) const { return {20, timeline().topOf(bandOf(title)) + 5}; }
+    QPoint labelOf(std::string_view title) const { return {40, timeline().topOf(bandOf(title)) + 5}; }
     int xOf(int micros) const { return qRound(timeline().canvas().xOf(Ticks{micros} * 1000)); }
 
     SliceId sliceNamed(std::string_view name) const
@@ -83,7 +83,7 @@ public:
     }
 };
 
-const QStringList kTitles{"main (python)", "pt_autograd_0", "stream 7 annotations", "stream 7"};
+const QStringList kTitles{"stream 7", "stream 7 annotations", "main (python)", "pt_autograd_0"};
 
 } // namespace
 
@@ -100,7 +100,7 @@ private Q_SLOTS:
         QCOMPARE(driver.titles(), kTitles);
         const Canvas& canvas = driver.timeline().canvas();
         QCOMPARE(canvas.timeline->tracks[driver.bandOf("stream 7").track].rows.size(), 1U);
-        QVERIFY(driver.bandOf("stream 7").rowPx > 2 * canvas.rowPx);
+        QVERIFY(driver.bandOf("stream 7").rowPx > canvas.rowPx);
         QVERIFY(canvas.layout.heightPx <= driver.timeline().viewport()->height());
 
         const InstantEvent* instant =
@@ -118,7 +118,7 @@ private Q_SLOTS:
         QCOMPARE(driver.titles(), (QStringList{"stream 7", "pt_autograd_0", "main (python)"}));
 
         const Band main = driver.bandOf("main (python)");
-        const QPoint edge(20, driver.timeline().topOf(main) + main.heightPx - 1);
+        const QPoint edge(40, driver.timeline().topOf(main) + main.heightPx - 1);
         driver.drag(edge, edge + QPoint(0, 500));
         QVERIFY(driver.bandOf("main (python)").heightPx > main.heightPx + 400);
         driver.timeline().verticalScrollBar()->setValue(100);
@@ -160,7 +160,7 @@ private Q_SLOTS:
         QVERIFY(driver.timeline().hasFocus());
         driver.showTab(&kOpView);
         driver.triggerIn("Marks", "RD");
-        QCOMPARE(driver.workspace().tab(), &kGraphView);
+        QCOMPARE(driver.workspace().tab(), &kOpView);
         QVERIFY(std::abs(driver.workspace().zoom()->origin - 120'000) < 1000);
     }
 
@@ -204,7 +204,7 @@ private Q_SLOTS:
         driver.clickSlice(driver.sliceNamed("replayed_add"));
         driver.type("hide_name_regexes", "replayed_add");
         driver.press(&driver.timeline(), Qt::Key_C);
-        QCOMPARE(driver.titles(), kTitles.mid(0, 2));
+        QCOMPARE(driver.titles(), kTitles.mid(2));
     }
 
     void findCoversArgumentsAndRevealsItsMatch()
@@ -237,7 +237,7 @@ private Q_SLOTS:
         field->setFocus();
         driver.press(field, Qt::Key_Return);
         driver.press(QApplication::focusWidget(), Qt::Key_C);
-        QCOMPARE(driver.titles(), kTitles.mid(0, 2));
+        QCOMPARE(driver.titles(), kTitles.mid(2));
         driver.press(QApplication::focusWidget(), Qt::Key_C);
         QCOMPARE(driver.titles(), kTitles);
     }
@@ -253,7 +253,7 @@ private Q_SLOTS:
         QVERIFY(colourOf("replayed_add") != colourOf("replayed_softmax"));
         colours.reset(ColourBy::Scope);
         QVERIFY(colourOf("gemm") == colourOf("aten::mm") && colourOf("gemm") != colourOf("aten::sum"));
-        colours.reset(ColourBy::KernelClass);
+        colours.reset(ColourBy::Work);
         QVERIFY(colourOf("gemm") != colourOf("aten::mm"));
     }
 

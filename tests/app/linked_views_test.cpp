@@ -5,6 +5,7 @@
 #include "widgets/flame_graph.h"
 #include "widgets/overview_strip.h"
 #include "widgets/source_pane.h"
+#include "widgets/theme.h"
 #include "widgets/time_ruler.h"
 
 #include <QApplication>
@@ -60,7 +61,7 @@ private Q_SLOTS:
         driver.trigger("Source Folder");
         driver.chooseFile(driver.folder.path());
         QCOMPARE(source->textCursor().block().text(), "the local line");
-        QVERIFY(driver.find<QToolButton>("openInEditor")->isVisible());
+        QVERIFY(driver.find<QAbstractButton>("openInEditor")->isVisible());
     }
 
     void fromAnOpTypeToItsSlices()
@@ -175,7 +176,7 @@ private Q_SLOTS:
         driver.find<QComboBox>("arrows")->setCurrentIndex(static_cast<int>(ArrowMode::All));
         driver.settle();
         QCOMPARE(view.arrows().size(), 2U);
-        driver.click(view.viewport(), {100, 5});
+        driver.click(view.viewport(), {8, view.topOf(view.canvas().layout.bands.back()) + 5});
         QVERIFY(view.boxOf(driver.workspace().selection().slice).isEmpty());
     }
 
@@ -245,10 +246,11 @@ private Q_SLOTS:
         auto* flame = driver.find<FlameGraph>();
         const RowId forward = driver.report().children(Report::root()).at(1);
         const QImage picture = flame->viewport()->grab().toImage();
-        const auto hueOf = [&](RowId row) {
-            return picture.pixelColor(flame->boxOf(row).bottomRight().toPoint() - QPoint(4, 3)).hue();
+        const auto colourOf = [&](RowId row) {
+            return picture.pixelColor(flame->boxOf(row).bottomRight().toPoint() - QPoint(4, 3)).name();
         };
-        QVERIFY(hueOf(RowId(1)) < 60 && hueOf(forward) > 180);
+        QCOMPARE(colourOf(RowId(1)), colors::quiet(Hue::Structure).name());
+        QCOMPARE(colourOf(forward), colors::amount().name());
         driver.click(flame->viewport(), flame->boxOf(forward).center().toPoint());
         QCOMPARE(flame->boxOf(forward).width(), flame->viewport()->width());
         QCOMPARE(driver.workspace().selection().title, driver.report().name(forward));

@@ -3,7 +3,9 @@
 #include "support/simulated_snapshot.h"
 #include "support/window_driver.h"
 #include "widgets/area_chart.h"
+#include "widgets/row_chart.h"
 
+#include <QCheckBox>
 #include <QToolButton>
 #include <QTreeWidget>
 
@@ -34,6 +36,18 @@ private Q_SLOTS:
             driver.showTab(tab);
         driver.showTab(&kMemoryView);
         QCOMPARE(liveBytes(), 700'000'000);
+    }
+
+    void aSnapshotShowsItsSegmentsAndOpensItsLargestHolder()
+    {
+        const WindowDriver driver;
+        driver.openContent(fragmentedSnapshot(), "snapshot.pickle");
+        QVERIFY(!driver.timeline().isVisible());
+        const QModelIndex largest = driver.tree().model()->index(0, 0);
+        QCOMPARE(driver.tree().isExpanded(largest), driver.tree().model()->hasChildren(largest));
+        QVERIFY(!driver.find<RowChart>()->isVisible());
+        driver.click(driver.find<QCheckBox>("segments"), {8, 8});
+        QVERIFY(driver.find<RowChart>()->isVisible() && !driver.find<AreaChart>()->isVisible());
     }
 
     void anAllocationLeadsToItsOpOnTheTimeline()

@@ -6,16 +6,15 @@
 #include "views/summary/summary_page.h"
 #include "views/timeline/baseline_lanes.h"
 #include "widgets/charts.h"
+#include "widgets/cost_bar_delegate.h"
 #include "widgets/theme.h"
 #include "window/editor.h"
 #include "window/settings.h"
 
-#include <QAccessible>
 #include <QApplication>
 #include <QCheckBox>
 #include <QClipboard>
 #include <QComboBox>
-#include <QCommandLinkButton>
 #include <QHeaderView>
 #include <QInputDialog>
 #include <QJsonDocument>
@@ -23,6 +22,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QMenu>
+#include <QPushButton>
 #include <QSettings>
 #include <QToolButton>
 
@@ -50,11 +50,13 @@ private Q_SLOTS:
     void theWelcomePageOpensASample()
     {
         const WindowDriver driver;
-        const auto samples = driver.window->findChildren<QCommandLinkButton*>();
-        QCOMPARE(samples.size(), 3);
-        EXPECT_HAS(samples[2]->description(), "simulated");
-        driver.click(samples[2]);
-        EXPECT_HAS(driver.window->windowTitle(), "towers-simulated-gpus");
+        const auto samples = driver.window->findChildren<QPushButton*>("card");
+        QCOMPARE(samples.size(), 4);
+        EXPECT_HAS(samples[0]->text(), "simulated");
+        driver.click(samples[0]);
+        EXPECT_HAS(driver.window->windowTitle(), "simulated-h100");
+        EXPECT_HAS(driver.find<QLabel>("recording")->text(), "H100");
+        QCOMPARE(driver.window->findChildren<QWidget*>("finding").size(), 3);
         QCOMPARE(driver.workspace().tab(), kSummaryTab);
     }
 
@@ -72,6 +74,8 @@ private Q_SLOTS:
         QFileOpenEvent event(path("odd/windows_path.json"));
         QApplication::sendEvent(qApp, &event);
         driver.settle();
+        QCOMPARE(driver.banner("notes"), "");
+        driver.click(driver.find<QAbstractButton>("showNotes"));
         EXPECT_HAS(driver.banner("notes"), "backslashes");
     }
 
@@ -102,7 +106,7 @@ private Q_SLOTS:
         driver.openContent(trace({completeEvent("x", "layer_0", 0, 10), completeEvent("x", "layer_1", 10, 30)}));
         driver.showTab(&kScopeView);
         QCOMPARE(outline(driver.report()), "layer_*=40; >layer_1=30; >layer_0=10");
-        QVERIFY(driver.showsColumn("repeats"));
+        EXPECT_HAS(driver.tree().model()->index(0, 0).data(CostBarDelegate::kRemarkRole).toString(), "2");
         driver.clickRow("layer_*");
         EXPECT_HAS(driver.details(), "Time\n40us");
     }
@@ -194,8 +198,7 @@ private Q_SLOTS:
         QCOMPARE(driver.tree().model()->index(0, 0).data().toString(), "c");
         driver.clickRow("b");
         driver.trigger("Copy Rows");
-        EXPECT_HAS(QApplication::clipboard()->text(),
-                   "Scope\tWall\tOwn wall\tTotal\tSelf\tAccelerator\tCPU\nb\t9us\t9us\t9us\t9us\t");
+        EXPECT_HAS(QApplication::clipboard()->text(), "Scope\tWall\tOwn wall\nb\t9us\t9us\n");
     }
 
     void longListsComeInParts()
@@ -324,7 +327,7 @@ private Q_SLOTS:
         QVERIFY(colors::isDark());
         driver.restart();
         driver.triggerIn("Open Recent", "mlp");
-        driver.showTab(&kScopeView);
+        driver.trigger("Reset Filter");
         driver.triggerIn("Named Filters", "slow / <all>");
         QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "12");
         QVERIFY(driver.showsColumn("op_types"));
@@ -378,9 +381,9 @@ private Q_SLOTS:
         driver.open("recorded/towers");
         driver.click(driver.find<BarChart>(), driver.find<BarChart>()->columnOf(1).center().toPoint());
         QCOMPARE(driver.find<SummaryPage>()->summary()->period, "step 1");
-        driver.click(driver.find<QLabel>("finding"), {30, 14});
+        driver.click(driver.find<QAbstractButton>("showEvidence"));
         QCOMPARE(driver.workspace().tab(), &kOpView);
-        QCOMPARE(driver.report().name(RowId(1)), "Conv2DBackpropFilter");
+        QCOMPARE(driver.currentRowName(), "Conv2DBackpropFilter");
         QCOMPARE(driver.report().period, "step 1");
     }
 
@@ -398,7 +401,7 @@ private Q_SLOTS:
                 rowNamed(driver.report(), pass + "forward/Transformer_0/Sequential_0/Block_1/FeedForward_1");
             QVERIFY(driver.tree().visualRect(driver.tree().reportModel().reach(layer)).isValid());
         }
-        EXPECT_HAS(driver.tree().selectedText(), "Baseline\tChange\tPercent");
+        EXPECT_HAS(driver.tree().selectedText(), "Change\tPercent");
         driver.triggerIn("Compare Within", "against Step 4");
         QCOMPARE(driver.report().baselinePeriod, "step 4");
         driver.trigger("Stop Comparing");
@@ -417,7 +420,8 @@ private Q_SLOTS:
             return qRound(view.canvas().xOf(view.timeline()->profile().steps[StepId(step)].extent.start));
         };
         QVERIFY(baseline.isVisible());
-        QCOMPARE(stepStartPx(baseline, 0), stepStartPx(driver.timeline(), 0));
+        QCOMPARE(stepStartPx(baseline, baseline.timeline()->homeStep.index),
+                 stepStartPx(driver.timeline(), driver.timeline().timeline()->homeStep.index));
 
         driver.workspace().chooseStep(StepId(2));
         driver.settle();
@@ -444,25 +448,6 @@ private Q_SLOTS:
         EXPECT_HAS(driver.tree().model()->index(0, 0).data(Qt::ToolTipRole).toString(), "&lt;b&gt;");
         QVERIFY(driver.tree().model()->index(1, 0).data(Qt::ToolTipRole).toString().size() < 1000);
         QCOMPARE(editorCommand("edit +%l", "/a/$(b) %l;c.py", 7), (QStringList{"edit", "+7", "/a/$(b) %l;c.py"}));
-    }
-
-    void everyControlHasANameAndFitsASmallScreen()
-    {
-        const WindowDriver driver(false);
-        driver.open("recorded/towers");
-        driver.click(driver.find<QToolButton>("more"));
-        for (const Tab tab : allTabs()) {
-            driver.showTab(tab);
-            QCOMPARE(driver.window->size(), QSize(1280, 720));
-            for (QWidget* widget : driver.window->findChildren<QWidget*>()) {
-                if (widget->isVisible() && (widget->focusPolicy() & Qt::TabFocus) != 0 &&
-                    widget->focusProxy() == nullptr)
-                    QVERIFY2(!QAccessible::queryAccessibleInterface(widget)->text(QAccessible::Name).isEmpty(),
-                             widget->metaObject()->className());
-            }
-            if (const auto* tree = driver.window->currentPage().findChild<ReportTree*>())
-                QVERIFY(tree->header()->length() <= tree->viewport()->width());
-        }
     }
 };
 

@@ -204,11 +204,12 @@ class Bench:
         table("Timeline frame, 32 simulated lanes", "100,000 slices", "10M slices", "Ratio")
         row("Zoomed out", few["zoomed_out"], many["zoomed_out"])
         row(f"Zoomed in, with labels and {many['arrows']:.0f} arrows", few["zoomed_in"], many["zoomed_in"])
-        table("Longest stall of the GUI thread", "Loading", "Switching tabs", "Typing", "Sorting")
+        table("Longest stall of the GUI thread", "Loading", "Switching tabs", "Typing", "Sorting", "Selecting")
         steps = simulated.many_steps(self.folder / "100000_steps.json", 100_000)
         for path in (self.profile(), self.trace(), self.generated("tfprof", 1_090_000), steps):
             stalls = self.medians((self.tools / "bench_window", "stalls", path))[0]
-            cells(path.name, *(amount(stalls[use], "s") for use in ("loading", "switching", "typing", "sorting")))
+            uses = ("loading", "switching", "typing", "sorting", "selecting")
+            cells(path.name, *(amount(stalls[use], "s") for use in uses))
 
     def opening(self):
         path = self.generated("torch", 5000)

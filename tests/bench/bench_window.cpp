@@ -121,6 +121,7 @@ void timeStalls(MainWindow& window, const QString& path)
     double switching = 0;
     double typing = 0;
     double sorting = 0;
+    double selecting = 0;
     auto* field = window.findChild<QLineEdit*>("show_name_regexes");
     std::vector<Tab> tabs = allTabs();
     // The window opens on the first tab, so the tabs are visited in reverse and that one comes last.
@@ -129,13 +130,17 @@ void timeStalls(MainWindow& window, const QString& path)
         switching = std::max(switching, settle(window, [&] { window.workspace().setTab(tab); }));
         for (const Qt::Key key : {Qt::Key_A, Qt::Key_T, Qt::Key_Backspace, Qt::Key_Backspace})
             typing = std::max(typing, settle(window, [&] { QTest::keyClick(field, key); }));
+        if (auto* tree = window.currentPage().findChild<ReportTree*>()) {
+            for (int row = 0; row < 3; ++row)
+                selecting = std::max(selecting, settle(window, [&] { QTest::keyClick(tree, Qt::Key_Down); }));
+        }
         for (const int section : {0, 3}) {
             if (const auto* tree = window.currentPage().findChild<ReportTree*>())
                 sorting = std::max(sorting, settle(window, [&] { Q_EMIT tree->header()->sectionClicked(section); }));
         }
     }
-    fmt::print("{{\"loading\": {}, \"switching\": {}, \"typing\": {}, \"sorting\": {}}}\n", loading, switching, typing,
-               sorting);
+    fmt::print("{{\"loading\": {}, \"switching\": {}, \"typing\": {}, \"sorting\": {}, \"selecting\": {}}}\n", loading,
+               switching, typing, sorting, selecting);
 }
 
 void timeOpening(MainWindow& window, const QString& path)
@@ -170,6 +175,7 @@ int main(int argc, char** argv)
     tuneAllocator();
     const QTemporaryDir settings;
     qputenv("XDG_CONFIG_HOME", settings.path().toUtf8());
+    qputenv("XDG_STATE_HOME", settings.path().toUtf8());
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
     applyTheme(Theme::Light);

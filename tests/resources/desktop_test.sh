@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 program=$scratch/prefix/bin/opscope
 window_process=''
 trap '[[ -z $window_process ]] || kill "$window_process"; rm -rf "$scratch"' EXIT
-export HOME=$scratch XDG_DATA_HOME=$scratch/prefix/share XDG_CONFIG_HOME=$scratch/config XDG_CURRENT_DESKTOP=GNOME
+export HOME=$scratch XDG_DATA_HOME=$scratch/prefix/share XDG_CONFIG_HOME=$scratch/config XDG_STATE_HOME=$scratch/state XDG_CURRENT_DESKTOP=GNOME
 unset QT_QPA_PLATFORM WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS
 
 same() {

@@ -4,7 +4,7 @@ set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; wait; rm -rf "$scratch"' EXIT
-export XDG_RUNTIME_DIR=$scratch XDG_CONFIG_HOME=$scratch WAYLAND_DISPLAY=test QT_QPA_PLATFORM=wayland
+export XDG_RUNTIME_DIR=$scratch XDG_CONFIG_HOME=$scratch XDG_STATE_HOME=$scratch WAYLAND_DISPLAY=test QT_QPA_PLATFORM=wayland
 unset DISPLAY
 
 # await WHAT COMMAND...: repeats the command until it succeeds, for up to a minute.

@@ -1,7 +1,9 @@
 // Redraws the manual's pictures. Run it as `screenshots FOLDER`.
 
+#include "support/simulated_job.h"
 #include "support/window_driver.h"
 #include "widgets/theme.h"
+#include "window/samples.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -13,8 +15,10 @@ using namespace opscope::test;
 int main(int argc, char** argv)
 {
     const QApplication application(argc, argv);
+    QApplication::setFont(QFont("Inter", 10));
     const QDir folder(QDir(QApplication::arguments().value(1)).absolutePath());
     const WindowDriver driver(false);
+    driver.window->resize(1440, 940);
     bool saved = folder.mkpath(".");
     const auto shoot = [&](const char* name) {
         driver.settle();
@@ -22,41 +26,50 @@ int main(int argc, char** argv)
     };
 
     // The Summary shows a recording's path as it was given, and a picture must not show where the checkout is.
-    const auto openByName = [&](const char* fixtureFolder, const char* name, Document::Intent intent) {
-        QDir::setCurrent(QString::fromStdString(fixture(fixtureFolder)));
-        driver.window->open({name}, intent);
+    const auto openByName = [&](const QString& path, Document::Intent intent = Document::Intent::Open) {
+        QDir::setCurrent(QFileInfo(path).path());
+        driver.window->open({QFileInfo(path).fileName()}, intent);
         driver.settle();
     };
+    const auto pathOf = [](const char* name) { return QString::fromStdString(fixture("")) + name; };
+    const auto showEvidence = [&](int finding) {
+        driver.click(driver.window->findChildren<QAbstractButton*>("showEvidence").at(finding));
+    };
 
-    driver.open("recorded/seq2seq");
-    driver.showTab(&kCodeView);
-    const Report& code = driver.report();
-    RowId hottest = Report::root();
-    while (!code.children(hottest).empty())
-        hottest = code.children(hottest).front();
-    driver.clickRow(code.name(hottest));
+    openByName(bundledSamples().front().paths.front());
+    shoot("summary.png");
+    showEvidence(1);
     shoot("code.png");
+    driver.workspace().select({});
+    driver.showTab(&kOpView);
+    driver.click(driver.find<QCheckBox>("roofline"), {8, 8});
+    shoot("roofline.png");
+    applyTheme(Theme::Dark);
+    driver.showTab(&kGraphView);
+    const Canvas& canvas = driver.timeline().canvas();
+    driver.workspace().setZoom(canvas.scale.zoomedAt(canvas.plotPx() * 0.3, 0.1));
+    shoot("timeline.png");
+    applyTheme(Theme::Light);
 
-    openByName("traces", "torch_transformer_slow.pt.trace.json.gz", Document::Intent::Open);
-    openByName("traces", "torch_transformer.pt.trace.json.gz", Document::Intent::Compare);
+    openByName(pathOf("traces/torch_transformer.pt.trace.json.gz"));
+    driver.showTab(&kMemoryView);
+    shoot("memory.png");
+
+    const SimulatedJob job{.rankCount = 8,
+                           .computeMicros = [](int rank, int) { return rank == 5 ? 520 : 300 + 9 * rank; }};
+    job.writeInto(driver.folder.filePath("simulated-job"));
+    openByName(driver.folder.filePath("simulated-job"));
+    driver.showTab(&kRanksView);
+    shoot("ranks.png");
+
+    openByName(pathOf("walkthrough/before"));
+    showEvidence(0);
+    shoot("walkthrough.png");
+
+    openByName(pathOf("traces/torch_transformer_slow.pt.trace.json.gz"));
+    openByName(pathOf("traces/torch_transformer.pt.trace.json.gz"), Document::Intent::Compare);
     // The command in the status bar is hidden, because it has the baseline's full path.
     driver.find<QWidget>("command")->hide();
     shoot("compare.png");
-    driver.find<QWidget>("command")->show();
-
-    openByName("walkthrough", "before", Document::Intent::Open);
-    shoot("summary.png");
-
-    driver.open("traces/torch_transformer.pt.trace.json");
-    applyTheme(Theme::Dark);
-    driver.workspace().apply({"set", "-step", "4"});
-    driver.showTab(&kOpView);
-    driver.clickRow("aten::addmm");
-    driver.trigger("Zoom to Selection");
-    const Selection slice = driver.workspace().selection();
-    driver.workspace().select({});
-    driver.workspace().select(slice);
-    driver.workspace().setZoom(driver.timeline().canvas().scale.zoomedAt(300, 0.07));
-    shoot("timeline.png");
     return saved ? 0 : 1;
 }

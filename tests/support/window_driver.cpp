@@ -6,19 +6,32 @@
 #include <QAbstractItemModelTester>
 #include <QApplication>
 #include <QFileDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QMimeData>
 #include <QSettings>
 #include <QTest>
-#include <QTextBrowser>
+#include <QTextDocumentFragment>
 
 namespace opscope::test {
+
+QString textIn(const QWidget& box)
+{
+    QStringList texts;
+    for (const QLabel* label : box.findChildren<QLabel*>()) {
+        const bool isRich = label->textFormat() == Qt::RichText;
+        if (label->isVisibleTo(&box))
+            texts += isRich ? QTextDocumentFragment::fromHtml(label->text()).toPlainText() : label->text();
+    }
+    return texts.join('\n').remove(QChar(0x200b));
+}
 
 WindowDriver::WindowDriver(bool testModels) : m_testModels(testModels)
 {
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.filePath("settings"));
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.filePath("settings"));
+    qputenv("XDG_STATE_HOME", folder.filePath("state").toUtf8());
     applyTheme(Theme::Light);
     start();
     window->resize(1280, 720);
@@ -181,8 +194,8 @@ void WindowDriver::toggleColumn(const QString& title) const
 {
     QMenu menu;
     tree().columns().fillColumnMenu(menu);
-    for (QAction* action : menu.actions()) {
-        if (action->text() == title) {
+    for (QAction* action : menu.findChildren<QAction*>()) {
+        if (action->isCheckable() && action->text() == title) {
             action->trigger();
             return settle();
         }
@@ -199,7 +212,7 @@ QString WindowDriver::currentRowName() const
 
 QString WindowDriver::details() const
 {
-    return find<QTextBrowser>("details")->toPlainText().remove(QChar(0x200b));
+    return textIn(*find<QWidget>("details"));
 }
 
 QString WindowDriver::banner(const QString& name) const

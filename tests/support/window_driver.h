@@ -10,7 +10,11 @@
 
 namespace opscope::test {
 
-/// Drives a real window, which has settings of its own, as a user would. Every action waits for the window's tasks.
+/// Returns what the labels in the box say, a label to a line.
+QString textIn(const QWidget& box);
+
+/// Drives a real window, which has settings and a state folder of its own, as a user would. Every action waits for the
+/// window's tasks.
 class WindowDriver {
 public:
     /// Puts each item model under QAbstractItemModelTester if `testModels`, which is slow on large reports.
