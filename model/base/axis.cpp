@@ -70,6 +70,12 @@ std::vector<double> Axis::ticks(double mostIntervals) const
         multiplesBetween(std::log10(least), std::log10(most), std::ceil(decades / mostIntervals), mostIntervals);
     for (double& value : values)
         value = std::pow(10, value);
+    // With few decades, there is room for ticks at two and five times each power of ten.
+    if (values.size() >= 2 && decades * 5 <= mostIntervals) {
+        for (std::size_t power = 0, count = values.size(); power + 1 < count; ++power)
+            values.insert(values.end(), {2 * values[power], 5 * values[power]});
+        std::ranges::sort(values);
+    }
     // Zoomed in between two powers of ten, the axis is nearly linear.
     const bool isNarrow = values.size() < 2 && decades < 2 && leastInterval > 0;
     return isNarrow ? multiplesBetween(least, most, roundInterval(leastInterval), mostIntervals) : values;

@@ -118,6 +118,10 @@ void addFiguresOfRows(SelectionFacts& facts, const Question& question, const Pro
     if (const double calls = addCalls(facts, period, progress); calls > 0) {
         figures.push_back(
             countOf(calls, profile.frames[facts.selection.frame].isLine ? "run" : "call", period, profile));
+        // Where nearly all of the time is Python's, the few ops inside would only mislead.
+        constexpr double kLeastShareOfOps = 0.001;
+        if (hasOpTimes && ofOps(Figure::Time) < kLeastShareOfOps * calls * facts.calls.meanMicros)
+            facts.ops.reset();
     } else if (hasOpTimes && ofOps(Figure::Runs) > 0) {
         figures.push_back(
             countOf(ofOps(Figure::Runs), facts.ops->types.size() > 1 ? "op run" : "run", period, profile));

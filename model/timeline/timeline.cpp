@@ -172,6 +172,12 @@ IntervalSet deviceActivityOf(const Slices& slices)
 
 } // namespace
 
+Hue Timeline::hueOf(SliceId slice) const
+{
+    const Hue hue = colouring->hueOf(slice);
+    return hue == Hue::Structure && profile().frameOf(slice) && idleGaps->isCulprit(slice) ? Hue::Python : hue;
+}
+
 Options asDrawn(const Profile& profile, Options options)
 {
     // A trace opens on its steady step, and its timeline should still show all that was recorded.

@@ -71,6 +71,8 @@ struct Timeline {
 
     const Profile& profile() const { return index->profile(); }
     Ticks recordedEnd() const { return end - spareTicks; }
+    /// A library's frame is mere structure, unless an accelerator waits for it.
+    Hue hueOf(SliceId slice) const;
     bool shows(const Flow& flow) const { return rowOf[flow.from] && rowOf[flow.to]; }
 };
 

@@ -18,7 +18,7 @@ int main(int argc, char** argv)
     QApplication::setFont(QFont("Inter", 10));
     const QDir folder(QDir(QApplication::arguments().value(1)).absolutePath());
     const WindowDriver driver(false);
-    driver.window->resize(1440, 940);
+    driver.window->resize(1440, 980);
     bool saved = folder.mkpath(".");
     const auto shoot = [&](const char* name) {
         driver.settle();
@@ -47,7 +47,7 @@ int main(int argc, char** argv)
     applyTheme(Theme::Dark);
     driver.showTab(&kGraphView);
     const Canvas& canvas = driver.timeline().canvas();
-    driver.workspace().setZoom(canvas.scale.zoomedAt(canvas.plotPx() * 0.3, 0.1));
+    driver.workspace().setZoom(canvas.scale.zoomedAt(canvas.plotPx() * 0.315, 9));
     shoot("timeline.png");
     applyTheme(Theme::Light);
 

@@ -42,9 +42,15 @@ QWidget* newChange(const FindingCard& card, const std::function<void()>& showEvi
     QString where = linked(html(finding.place.frame, 200), "place");
     if (!finding.place.libraryFrame.empty())
         where += muted(tr(", which calls ")) + html(finding.place.libraryFrame, 200);
+    // A long line of source gets a line of its own, so that it does not wrap in the middle.
+    constexpr std::size_t kLongestOnOneLine = 64;
+    const std::size_t length =
+        finding.place.frame.size() + finding.place.libraryFrame.size() + finding.place.source.size();
     if (!finding.place.source.empty())
-        where += QString("&nbsp; <span style='font-family:monospace; background:%1'>&nbsp;%2&nbsp;</span>")
-                     .arg(colors::panel().name(), html(finding.place.source, 200));
+        where += QString("%1<span style='font-family:monospace; font-size:%2pt; background:%3'>&nbsp;%4&nbsp;</span>")
+                     .arg(length > kLongestOnOneLine ? "<br>" : "&nbsp; ",
+                          QString::number(fontOf(TextStyle::Small).pointSizeF()), colors::panel().name(),
+                          html(finding.place.source, 200));
     QLabel* place = newWrappingLabel(where);
     place->setObjectName("findingPlace");
     QObject::connect(place, &QLabel::linkActivated, place, showEvidence);

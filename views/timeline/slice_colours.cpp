@@ -31,7 +31,7 @@ QRgb SliceColours::of(const Timeline& timeline, SliceId slice, Manner manner)
         name = m_by == ColourBy::Op ? Colouring::opKeyOf(profile, slice) : timeline.colouring->scopeOf(profile, slice);
     if (name && m_ofName.grownTo(name).strong == 0)
         m_ofName[name] = fillsOf(colors::fillFor(profile.strings[name]), colors::fillFor(profile.strings[name]));
-    const Hue hue = m_by == ColourBy::Work ? timeline.colouring->hueOf(slice) : Hue::Structure;
+    const Hue hue = m_by == ColourBy::Work ? timeline.hueOf(slice) : Hue::Structure;
     const Fills& fills = name ? m_ofName[name] : m_ofHue[static_cast<std::size_t>(hue)];
     if (manner == Manner::Dimmed)
         return fills.dimmed;

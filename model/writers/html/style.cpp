@@ -33,7 +33,8 @@ small { display: block; font-size: .87rem; }
 .figures { display: flex; flex-wrap: wrap; gap: .5rem 2rem; margin: .8rem 0; }
 .figure { font-size: 1.35rem; font-weight: 600; white-space: nowrap; }
 .finding { display: flex; gap: 1rem; border-top: 1px solid var(--rule); padding: .7rem 0; }
-.finding > :first-child { flex: 0 0 8rem; }
+.finding > :first-child { flex: 0 0 9.5rem; }
+.finding > :nth-child(3) b { white-space: nowrap; }
 .finding > :nth-child(2) { flex: 1; min-width: 0; }
 .finding > :nth-child(3) { flex: 0 0 11.5rem; }
 .scrolls { overflow-x: auto; }

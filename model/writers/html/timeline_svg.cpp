@@ -113,7 +113,7 @@ private:
             if (leftPx + widthPx <= drawnToPx)
                 continue;
             drawnToPx = leftPx + std::max(widthPx, 1.0);
-            const Hue hue = m_timeline.colouring->hueOf(block.slice);
+            const Hue hue = m_timeline.hueOf(block.slice);
             const bool isKernel = m_profile.slices.kind[block.slice] == SliceKind::Accelerator;
             const bool isStrong = isKernel || m_timeline.idleGaps->isCulprit(block.slice);
             if (isKernel)
