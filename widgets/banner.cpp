@@ -39,6 +39,8 @@ Banner::Banner(QWidget* parent)
     layout->setColumnStretch(0, 1);
     connect(close, &QToolButton::clicked, this, &QWidget::hide);
     connect(m_unfold, &QPushButton::toggled, m_details, &QWidget::setVisible);
+    connect(m_unfold, &QPushButton::toggled, this,
+            [this](bool isOpen) { m_unfold->setText(isOpen ? tr("Hide") : tr("Show")); });
     connect(m_offer, &QPushButton::clicked, this, [this] {
         hide();
         // The action may show the banner again with another action, so it is taken out before it runs.

@@ -49,7 +49,7 @@ void LinkButton::paintEvent(QPaintEvent* /*event*/)
     linked.setUnderline(underMouse());
     painter.setFont(linked);
     painter.setPen(colors::accent());
-    painter.drawText(rect(), Qt::AlignVCenter, fontMetrics().elidedText(m_plain, Qt::ElideLeft, width()));
+    painter.drawText(rect(), Qt::AlignVCenter, elidedName(fontMetrics(), m_plain, Qt::ElideLeft, width()));
     if (hasFocus())
         paintFocusRing(painter, rect());
 }

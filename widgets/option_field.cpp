@@ -47,7 +47,10 @@ void OptionField::display(const Options& options)
     if (Options typed = options; applyTo(typed) && typed == options)
         return;
     const std::string value = m_spec.get(options);
-    setText(value == m_default ? QString() : toQt(value));
+    // A bare word is shown as it would have been typed.
+    const std::string word = value.size() > 4 ? value.substr(2, value.size() - 4) : value;
+    const bool isBareWord = m_spec.value == "REGEXES" && widenBareWords(word) == value;
+    setText(value == m_default ? QString() : toQt(isBareWord ? word : value));
     m_problem.clear();
 }
 

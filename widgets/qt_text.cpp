@@ -88,7 +88,7 @@ QString elidedName(const QFontMetrics& metrics, const QString& name, Qt::TextEli
     const QString ending = tile + (name.endsWith(tile) ? QString() : QString(ellipsis));
     const int headPx = widthPx - metrics.horizontalAdvance(ending);
     // Too short a beginning would no longer say what kind of kernel it is.
-    return 2 * headPx < widthPx ? plainly
+    return 3 * headPx < widthPx ? plainly
                                 : metrics.elidedText(name.left(name.indexOf(tile)), Qt::ElideRight, headPx) + ending;
 }
 

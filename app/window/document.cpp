@@ -276,9 +276,8 @@ void Document::openRanks(const std::vector<std::string>& files, const Link& link
 {
     m_task->start(
         [files](Progress& progress) {
-            Outcome ranks{
-                .inputs = {files},
-                .index = std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}))};
+            Outcome ranks{.inputs = {files}};
+            ranks.index = std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
             restoreInto(ranks, {}, progress);
             return ranks;
         },

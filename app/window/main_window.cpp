@@ -35,6 +35,7 @@
 #include <QMimeData>
 #include <QPushButton>
 #include <QStackedWidget>
+#include <QTabBar>
 
 namespace opscope {
 namespace {
@@ -154,9 +155,11 @@ void MainWindow::buildDetails()
 void MainWindow::buildRecordPanel()
 {
     addDockWidget(Qt::BottomDockWidgetArea, m_recordPanel);
+    tabifyDockWidget(m_timeline, m_recordPanel);
     m_recordPanel->hide();
     connect(m_recordPanel, &RecordPanel::failed, this, &MainWindow::complain);
     connect(m_recordPanel, &RecordPanel::recorded, this, [this](const QString& path, const QString& baseline) {
+        m_timeline->raise();
         start({.inputs = inputsOf({path}), .baseline = baseline.isEmpty() ? Inputs() : inputsOf({baseline})});
     });
 }
@@ -240,6 +243,8 @@ void MainWindow::bringTimelineIntoView()
 {
     if (m_timeline->isHidden())
         m_workspace.setTab(&kGraphView);
+    else
+        m_timeline->raise();
 }
 
 void MainWindow::start(const Command& command)
@@ -373,6 +378,7 @@ void MainWindow::restoreSettings()
     const Settings settings;
     restoreGeometry(settings.value("geometry").toByteArray());
     restoreState(settings.value("docks").toByteArray());
+    tabifyDockWidget(m_timeline, m_recordPanel);
     m_recordPanel->hide();
     // Stored settings may have the details elsewhere, from where they could not be dragged back.
     if (dockWidgetArea(m_dock) != Qt::RightDockWidgetArea)
@@ -420,6 +426,14 @@ void MainWindow::closeEvent(QCloseEvent* event)
     for (const TablePage* page : findChildren<TablePage*>())
         settings.setValue("columns/" + page->objectName(), page->tree().columns().columnState());
     QMainWindow::closeEvent(event);
+}
+
+void MainWindow::childEvent(QChildEvent* event)
+{
+    // Qt makes the tabs of the docks by itself, and gives them no name.
+    if (auto* tabs = event->polished() ? qobject_cast<QTabBar*>(event->child()) : nullptr)
+        tabs->setAccessibleName(tr("Timeline or Record"));
+    QMainWindow::childEvent(event);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

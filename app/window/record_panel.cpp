@@ -105,6 +105,7 @@ QWidget* RecordPanel::buildForm()
 void RecordPanel::ask()
 {
     show();
+    raise();
     m_command->setFocus();
     m_command->selectAll();
 }
@@ -133,6 +134,7 @@ void RecordPanel::stop()
 void RecordPanel::record(const QString& baseline)
 {
     show();
+    raise();
     QString folder = m_folder->text().trimmed();
     if (folder == "~" || folder.startsWith("~/"))
         folder.replace(0, 1, QDir::homePath());

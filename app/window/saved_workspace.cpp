@@ -97,7 +97,8 @@ QJsonArray jsonOf(const std::vector<TimeMark>& marks)
 std::vector<TimeMark> marksIn(const QJsonArray& json, QStringList& dropped)
 {
     std::vector<TimeMark> marks;
-    for (const QJsonValue& mark : json) {
+    for (const auto& entry : json) {
+        const QJsonObject mark = entry.toObject();
         const std::optional<Wide> from = units::parseTime(textIn(mark["from_micros"]));
         const std::optional<Wide> to = units::parseTime(textIn(mark["to_micros"]));
         if (from && to && *from <= *to)

@@ -78,6 +78,19 @@ FindingCard cardOf(const Summary& summary, const Finding& finding)
             fmt::format("\n{} to {}", units::roundTime(range->leastMicros), units::roundTime(range->mostMicros));
     card.outcome = {units::roundTime(finding.stepAfterMicros.value_or(0)),
                     summary.isPerStep ? "then the step takes" : "then it takes"};
+    // Changes may gain less together than each would alone, and the two figures then do not subtract.
+    double beforeMicros = summary.stepMicros;
+    for (const Finding& earlier : summary.plan.findings) {
+        if (&earlier == &finding)
+            break;
+        beforeMicros = earlier.stepAfterMicros.value_or(beforeMicros);
+    }
+    constexpr double kLargestSlip = 0.03;
+    if (std::abs(beforeMicros - finding.stepAfterMicros.value_or(0) - finding.microsAtStake) >
+        kLargestSlip * finding.microsAtStake) {
+        card.saving.caption.insert(0, "on its own\n");
+        card.outcome.caption = "with those above,";
+    }
     card.remainingShare = shareOf(finding.stepAfterMicros.value_or(0));
     return card;
 }

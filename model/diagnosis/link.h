@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/ids.h"
 #include "query/view.h"
 
 #include <functional>
@@ -13,9 +14,11 @@ struct Link {
     /// Sets the options that matter to the link, and leaves the others as they are.
     std::function<void(Options&)> setOptions = [](Options&) {};
 
-    /// A finding's link has its title, and the slices that putting it right would change, sorted by id. The slices are
-    /// null if the rule does not name any.
+    /// A finding's link has its title, its sentence of evidence, its line, and the slices that putting it right would
+    /// change, sorted by id. The line may be none, and the slices null.
     std::string subject;
+    std::string statement;
+    FrameId frame;
     std::shared_ptr<const std::vector<SliceId>> slices;
 
     /// Returns the link with further options set.

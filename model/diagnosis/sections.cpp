@@ -352,8 +352,10 @@ private:
 
     void addKernelClasses()
     {
+        const char* title =
+            m_summary.accelerators.size() > 1 ? "Kernel time by class, on all accelerators" : "Kernel time by class";
         if (!m_summary.kernelClasses.empty())
-            addRanking({"kernelClasses", "Kernel time by class"}, m_summary.kernelClasses, hueOfKernelClass);
+            addRanking({"kernelClasses", title}, m_summary.kernelClasses, hueOfKernelClass);
     }
 
     void addUtilisation()

@@ -50,13 +50,16 @@ FrameId ownFrame(const Profile& profile, const Column<StackId, Stack>& stacks, S
     return stack ? stacks[stack].frame : FrameId();
 }
 
-std::string_view sourceOfLine(const Profile& profile, std::string_view label)
+FrameId frameLabelled(const Profile& profile, std::string_view label)
 {
-    for (const FrameId frame : profile.frames.ids()) {
-        if (profile.frames[frame].source && frameLabel(profile, frame) == label)
-            return profile.strings[profile.frames[frame].source];
+    FrameId found;
+    for (const FrameId frame : label.empty() ? IdRange<FrameId>() : profile.frames.ids()) {
+        if ((!found || profile.frames[frame].source) && frameLabel(profile, frame) == label)
+            found = frame;
+        if (found && profile.frames[found].source)
+            break;
     }
-    return {};
+    return found;
 }
 
 std::string regexForRowsOf(const Profile& profile, FrameId frame)

@@ -30,8 +30,8 @@ inline FrameId ownFrame(const Profile& profile, StackId stack)
 /// Returns `file:line:function`, or the name of a built-in. It is empty for a frame that is none.
 std::string frameLabel(const Profile& profile, FrameId frame);
 
-/// Returns the text of the line that `frameLabel` calls `label`. It is empty if that was not recorded.
-std::string_view sourceOfLine(const Profile& profile, std::string_view label);
+/// Returns the frame that `frameLabel` calls `label`, or none. One whose text was recorded is preferred.
+FrameId frameLabelled(const Profile& profile, std::string_view label);
 
 /// Returns a regex for the frame's rows in the code view. Those of a function whose lines were recorded are its lines.
 std::string regexForRowsOf(const Profile& profile, FrameId frame);

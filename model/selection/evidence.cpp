@@ -68,12 +68,23 @@ Evidence evidenceOf(const Link& link, const Question& question, const Progress& 
             evidence.selection = Selection::ofRow(report, RowId(1));
     }
     if (link.slices && evidence.selection.empty()) {
-        evidence.selection = selectionOfSlices(question.index->profile(), *link.slices);
+        // The ops that launch kernels would lead to the longest kernel, which is beside the point.
+        const Slices& slices = question.index->profile().slices;
+        const bool leadsAstray =
+            question.view->splitsOps() && slices.kind[link.slices->front()] != SliceKind::Accelerator;
+        evidence.selection =
+            selectionOfSlices(question.index->profile(), leadsAstray ? std::vector<SliceId>() : *link.slices);
         evidence.selection.title = link.subject;
     }
     // A function's calls show a cause in Python better than the many small slices inside them would.
-    if (!evidence.selection.stacks)
-        evidence.selection.evidence = link.slices;
+    Selection& selection = evidence.selection;
+    if (selection.empty() || selection.stacks)
+        return evidence;
+    selection.evidence = link.slices;
+    selection.findingTitle = link.subject;
+    selection.findingStatement = link.statement;
+    if (link.frame)
+        selection.frame = link.frame;
     return evidence;
 }
 

@@ -126,11 +126,26 @@ void addFiguresOfRows(SelectionFacts& facts, const Question& question, const Pro
         figures.push_back(
             countOf(ofOps(Figure::Runs), facts.ops->types.size() > 1 ? "op run" : "run", period, profile));
     }
+    if (profile.ranks.size() > 1 && facts.ops)
+        facts.place += fmt::format("{}Counts and op times are sums over the ranks.{}", facts.place.empty() ? "" : ". ",
+                                   hasWall ? " Wall time is their mean." : "");
     const Lengths& lengths = facts.calls.count > 0 || !facts.ops ? facts.calls : facts.ops->lengths;
     const bool areAlike =
         facts.calls.count > 0 || (facts.ops && facts.ops->types.size() == 1) || facts.selection.slices;
     if (figures.size() < 3 && lengths.count > 0 && areAlike)
         figures.push_back({units::roundTime(lengths.meanMicros), "each"});
+}
+
+void addFiguresOfRank(SelectionFacts& facts, const Question& question, const Progress& progress)
+{
+    const Report report = answer({facts.index, nullptr, question.view, withoutRowFilters(question.options)}, progress);
+    const RowId row = facts.selection.rowIn(report);
+    for (const auto& [key, caption] :
+         {std::pair("step_micros", "wall time"), {"compute_micros", "compute"}, {"wait_micros", "waiting"}}) {
+        const MeasureValues* values = report.figures.valuesOf(question.view->ownMeasure(key));
+        if (row && values != nullptr && !std::isnan(values->whole[report.rows[row].node]))
+            facts.keyFigures.push_back({units::roundTime(values->whole[report.rows[row].node]), caption});
+    }
 }
 
 } // namespace
@@ -139,8 +154,15 @@ void addKeyFacts(SelectionFacts& facts, const Question& question, const Progress
 {
     const Profile& profile = facts.index->profile();
     const Selection& selection = facts.selection;
+    if (!selection.findingTitle.empty()) {
+        facts.heading = selection.findingTitle;
+        facts.place = selection.findingStatement;
+        return;
+    }
     addHeading(facts);
-    if (selection.slice) {
+    if (selection.view != nullptr && selection.view->rows == View::Rows::Ranks) {
+        addFiguresOfRank(facts, question, progress);
+    } else if (selection.slice) {
         facts.keyFigures.push_back(
             {units::roundTime(profile.micros(profile.slices.duration[selection.slice])), "long"});
         if (facts.launchedCount > 0)

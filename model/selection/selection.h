@@ -19,6 +19,10 @@ struct Selection {
     /// The timeline lights these slices of a finding, sorted by id, in place of all that the rows stand for. It may be
     /// null.
     std::shared_ptr<const std::vector<SliceId>> evidence;
+    /// A finding may be about only a part of its rows. These two then say what it is, and how large. Otherwise they are
+    /// empty.
+    std::string findingTitle;
+    std::string findingStatement;
     /// The lead is the op with the most time, and is the one that other tabs show.
     OpId lead;
     SliceId slice;

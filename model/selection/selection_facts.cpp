@@ -30,7 +30,11 @@ SelectionFacts gatherFacts(const Question& question, const Selection& selection,
     const Options& options = question.options;
     const Profile& profile = index->profile();
     SelectionFacts facts{index, selection};
-    if (selection.slices && !selection.slices->empty()) {
+    if (selection.evidence) {
+        const auto isKernel = [&](SliceId slice) { return profile.slices.kind[slice] == SliceKind::Accelerator; };
+        if (std::ranges::all_of(*selection.evidence, isKernel))
+            facts.ops = describeSlices(*index, *selection.evidence, options);
+    } else if (selection.slices && !selection.slices->empty()) {
         facts.ops = describeSlices(*index, *selection.slices, options);
         if (!facts.ops)
             facts.emptyPeriod = Period(profile, options.step, options.timeRange).description();

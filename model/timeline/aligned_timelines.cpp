@@ -19,8 +19,10 @@ Anchor anchorOf(const Timeline& timeline)
     const StepTable& steps = timeline.profile().steps;
     const StepId shown = timeline.step ? timeline.step : timeline.homeStep;
     const auto step = shown ? steps.begin() + shown.index : std::ranges::find_if(steps, &Step::isSteady);
+    // The host may run steps ahead of the accelerator, so among other steps a step begins with its window.
     if (step != steps.end())
-        return {step->extent.start, fmt::format("step {}", step->number)};
+        return {!timeline.step && step->window.length() > 0 ? step->window.start : step->extent.start,
+                fmt::format("step {}", step->number)};
     return {timeline.opsStart <= timeline.opsEnd ? timeline.opsStart : timeline.start, "first op"};
 }
 

@@ -98,6 +98,18 @@ private Q_SLOTS:
         }
     }
 
+    void detailsRepeatTheFindingAndShowItsLine()
+    {
+        const WindowDriver driver(false);
+        driver.window->open(bundledSamples().front().paths);
+        driver.settle();
+        const QString place = textIn(*driver.find<QWidget>("finding"));
+        driver.click(evidenceLinks(driver).at(0));
+        EXPECT_HAS(driver.details(), "Matrix products run in fp32");
+        EXPECT_HAS(driver.details(), "Such kernels own 84.67ms");
+        QVERIFY(place.contains(driver.find<SourcePane>()->textCursor().block().text().trimmed()));
+    }
+
     void aPurePythonFunctionHasSlicesAndDetails()
     {
         const WindowDriver driver(false);

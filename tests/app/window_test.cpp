@@ -401,7 +401,7 @@ private Q_SLOTS:
                 rowNamed(driver.report(), pass + "forward/Transformer_0/Sequential_0/Block_1/FeedForward_1");
             QVERIFY(driver.tree().visualRect(driver.tree().reportModel().reach(layer)).isValid());
         }
-        EXPECT_HAS(driver.tree().selectedText(), "Change\tPercent");
+        EXPECT_HAS(driver.tree().selectedText(), "Wall change");
         driver.triggerIn("Compare Within", "against Step 4");
         QCOMPARE(driver.report().baselinePeriod, "step 4");
         driver.trigger("Stop Comparing");
@@ -417,7 +417,8 @@ private Q_SLOTS:
         driver.showTab(&kGraphView);
         const TimelineView& baseline = driver.find<BaselineLanes>()->view();
         const auto stepStartPx = [](const TimelineView& view, std::size_t step) {
-            return qRound(view.canvas().xOf(view.timeline()->profile().steps[StepId(step)].extent.start));
+            const Step& shown = view.timeline()->profile().steps[StepId(step)];
+            return qRound(view.canvas().xOf(view.timeline()->step ? shown.extent.start : shown.window.start));
         };
         QVERIFY(baseline.isVisible());
         QCOMPARE(stepStartPx(baseline, baseline.timeline()->homeStep.index),

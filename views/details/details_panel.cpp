@@ -153,7 +153,7 @@ void DetailsPanel::showFacts(const SelectionFacts& facts)
     empty(m_tail);
     m_head->layout()->addWidget(newWrappingLabel(html(facts.heading, 160), TextStyle::Strong));
     if (!facts.place.empty())
-        m_head->layout()->addWidget(newWrappingLabel(muted(html(facts.place, 160)), TextStyle::Small));
+        m_head->layout()->addWidget(newWrappingLabel(muted(html(facts.place, 600)), TextStyle::Small));
     if (!facts.keyFigures.empty())
         m_head->layout()->addWidget(newKeyFigures(facts.keyFigures, kLoosePx + kTightPx));
 

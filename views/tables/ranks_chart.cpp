@@ -8,6 +8,7 @@
 #include "widgets/theme.h"
 
 #include <QComboBox>
+#include <QEvent>
 
 namespace opscope {
 namespace {

@@ -93,6 +93,14 @@ AreaPanel::AreaPanel(Workspace& workspace, TimelineView& view, TimelineInput& in
     });
 }
 
+void AreaPanel::resizeEvent(QResizeEvent* /*event*/)
+{
+    // Beside the docked timeline there is little room, and the names need it most.
+    constexpr int kDigitsForAllColumns = 110;
+    for (const int column : {Total, AreaColumn::Mean, Longest})
+        m_table->setColumnHidden(column, width() < kDigitsForAllColumns * fontMetrics().horizontalAdvance('0'));
+}
+
 QHBoxLayout* AreaPanel::buildToolRow()
 {
     auto* row = new QHBoxLayout;

@@ -28,6 +28,9 @@ public:
 Q_SIGNALS:
     void timeRangeRequested(opscope::Interval time);
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     QHBoxLayout* buildToolRow();
     void refresh();

@@ -73,7 +73,7 @@ void RankItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
     const auto fill = [&](Hue hue) { return highlight != nullptr ? colors::quiet(hue) : colors::of(hue); };
     const QColor computeColor = fill(Hue::GpuCompute);
     const QColor communicationColor = fill(Hue::Communication);
-    const QColor litColor = colors::text();
+    const QColor litColor = colors::accent();
     for (int x = 0; x < m_canvas.plotPx(); ++x) {
         const Ticks start = m_canvas.scale.timeAt(x);
         const Interval column{start, std::max(start + 1, m_canvas.scale.timeAt(x + 1))};

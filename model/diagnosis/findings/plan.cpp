@@ -234,7 +234,9 @@ Plan makePlan(Inspection& inspection, const Plan* later)
     plan.findings = withRemainingSteps(inspection, findingsInOrder(inspection, plan.kindsWithinOthers));
     for (Finding& finding : plan.findings) {
         plan.kindsWithinOthers.erase(finding.kind);
-        finding.place.source = sourceOfLine(inspection.profile, finding.place.frame);
+        finding.link.frame = frameLabelled(inspection.profile, finding.place.frame);
+        if (finding.link.frame)
+            finding.place.source = inspection.profile.strings[inspection.profile.frames[finding.link.frame].source];
     }
     if (inspection.summary.baseline || later != nullptr)
         plan.microsOfKernels = microsOfKernels(inspection, [](SliceId) { return true; });
@@ -247,6 +249,7 @@ Plan makePlan(Inspection& inspection, const Plan* later)
     }
     for (Finding& finding : plan.findings) {
         finding.link.subject = finding.title;
+        finding.link.statement = finding.evidence;
         finding.link.slices = slicesChangedBy(inspection, finding.remedy);
         finding.remedy = {};
     }

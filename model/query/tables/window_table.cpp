@@ -23,7 +23,7 @@ std::vector<std::string_view> candidateColumnsOf(const View& view)
 std::vector<std::string_view> comparedColumnsOf(const Report& report)
 {
     if (report.isSortedByWall())
-        return {"place", kWallKey, kWallChangeKey, "micros", "delta", "percent"};
+        return {"place", kWallKey, kWallChangeKey, "micros", "delta"};
     std::vector<std::string_view> ids = report.view->leadColumns;
     if (report.view->measuresTime())
         ids = {"place", "class", "micros"};
