@@ -72,9 +72,34 @@ QLabel* newPlainLabel(const QString& plain, TextStyle style, QPalette::ColorRole
     return label;
 }
 
+namespace {
+
+/// A plain label lays its text out many times over in search of a pleasing shape, which stalls the window if the text
+/// is long. This one does so once for each width.
+class WrappingLabel : public QLabel {
+public:
+    QSize sizeHint() const override { return {0, fontMetrics().height()}; }
+    QSize minimumSizeHint() const override { return sizeHint(); }
+
+    int heightForWidth(int widthPx) const override
+    {
+        if (std::exchange(m_measured, {text(), font()}) != std::pair(text(), font()))
+            m_heightsPx.clear();
+        if (!m_heightsPx.contains(widthPx))
+            m_heightsPx[widthPx] = QLabel::heightForWidth(widthPx);
+        return m_heightsPx[widthPx];
+    }
+
+private:
+    mutable std::pair<QString, QFont> m_measured;
+    mutable QHash<int, int> m_heightsPx;
+};
+
+} // namespace
+
 QLabel* newWrappingLabel(const QString& richText, TextStyle style)
 {
-    auto* label = new QLabel;
+    auto* label = new WrappingLabel;
     label->setTextFormat(Qt::RichText);
     label->setFont(fontOf(style));
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

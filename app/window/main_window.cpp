@@ -157,6 +157,14 @@ void MainWindow::buildRecordPanel()
     addDockWidget(Qt::BottomDockWidgetArea, m_recordPanel);
     tabifyDockWidget(m_timeline, m_recordPanel);
     m_recordPanel->hide();
+    // Qt keeps the docks' tab bar while it has no tabs to show, and the focus must not vanish into it.
+    const auto skipIdleTabs = [this] {
+        for (QTabBar* tabs : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly))
+            tabs->setFocusPolicy(tabs->count() > 1 ? Qt::TabFocus : Qt::NoFocus);
+    };
+    for (const QDockWidget* dock : std::initializer_list<QDockWidget*>{m_timeline, m_recordPanel})
+        connect(dock, &QDockWidget::visibilityChanged, this, skipIdleTabs, Qt::QueuedConnection);
+    QMetaObject::invokeMethod(this, skipIdleTabs, Qt::QueuedConnection);
     connect(m_recordPanel, &RecordPanel::failed, this, &MainWindow::complain);
     connect(m_recordPanel, &RecordPanel::recorded, this, [this](const QString& path, const QString& baseline) {
         m_timeline->raise();
@@ -426,14 +434,6 @@ void MainWindow::closeEvent(QCloseEvent* event)
     for (const TablePage* page : findChildren<TablePage*>())
         settings.setValue("columns/" + page->objectName(), page->tree().columns().columnState());
     QMainWindow::closeEvent(event);
-}
-
-void MainWindow::childEvent(QChildEvent* event)
-{
-    // Qt makes the tabs of the docks by itself, and gives them no name.
-    if (auto* tabs = event->polished() ? qobject_cast<QTabBar*>(event->child()) : nullptr)
-        tabs->setAccessibleName(tr("Timeline or Record"));
-    QMainWindow::childEvent(event);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event)

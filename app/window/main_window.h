@@ -57,7 +57,6 @@ public:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
-    void childEvent(QChildEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
     /// Takes the requests to open a file that some desktops send to the application.

@@ -28,8 +28,10 @@ bool isControl(const QWidget* widget)
     // A field's own buttons and those that scroll the tabs do what the keys of their parent do.
     if (qobject_cast<QLineEdit*>(widget->parent()) != nullptr || qobject_cast<QTabBar*>(widget->parent()) != nullptr)
         return false;
+    if (const auto* tabs = qobject_cast<const QTabBar*>(widget))
+        return tabs->count() > 1;
     return widget->inherits("QAbstractButton") || widget->inherits("QComboBox") || widget->inherits("QLineEdit") ||
-           widget->inherits("QTreeView") || widget->inherits("QGraphicsView") || widget->inherits("QTabBar") ||
+           widget->inherits("QTreeView") || widget->inherits("QGraphicsView") ||
            widget->inherits("opscope::ZoomableChart");
 }
 
