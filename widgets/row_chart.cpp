@@ -102,7 +102,8 @@ void RowChart::paintChart(QPainter& painter)
     }
     const int outlined = hasFocus() ? m_focusedRow : m_currentRow;
     if (outlined >= 0 && outlined < rowCount())
-        paintFocusRing(painter, boxOf(outlined).adjusted(kSnugPx - plot.area.left(), 0, kTightPx, 0));
+        paintFocusRing(painter, boxOf(outlined).adjusted(kSnugPx - plot.area.left(), 0,
+                                                         width() - plot.area.right() - kTightPx, 0));
 }
 
 std::pair<int, int> RowChart::partAt(QPointF position) const

@@ -101,7 +101,11 @@ std::vector<TitledLane> titledLanes(const Profile& profile, const std::vector<La
 
 std::string deviceLabelOf(const Profile& profile, DeviceId device)
 {
-    const std::string name = shortDeviceName(profile.strings[profile.devices[device].name]);
+    std::string name = shortDeviceName(profile.strings[profile.devices[device].name]);
+    // The label has little room, and the number of the GPU matters more than this word.
+    constexpr std::string_view kAllStreams = "stream:all";
+    if (name.ends_with(kAllStreams))
+        name.replace(name.size() - kAllStreams.size(), kAllStreams.size(), "all");
     const std::string rank = fmt::format("{}/", profile.rankName(profile.devices[device].rank));
     return name.starts_with(rank) ? name.substr(rank.size()) : name;
 }

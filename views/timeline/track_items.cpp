@@ -29,7 +29,7 @@ double paintTitle(QPainter& painter, const QRectF& band, const QString& title, b
     painter.setFont(bold);
     painter.setPen(colors::text());
     const QRectF box = band.adjusted(kFoldHandlePx, 0, 0, 0);
-    const QString fitted = painter.fontMetrics().elidedText(title, Qt::ElideMiddle, qRound(box.width()));
+    const QString fitted = painter.fontMetrics().elidedText(title, Qt::ElideLeft, qRound(box.width()));
     painter.drawText(box, Qt::AlignVCenter, fitted);
     return box.left() + painter.fontMetrics().horizontalAdvance(fitted);
 }
