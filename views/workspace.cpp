@@ -4,7 +4,6 @@
 #include "command/command.h"
 #include "command/option_table.h"
 #include "costs/device_table.h"
-#include "memory/pool.h"
 #include "selection/evidence.h"
 #include "widgets/qt_text.h"
 
@@ -12,72 +11,6 @@
 #include <fmt/format.h>
 
 namespace opscope {
-
-namespace {
-
-bool hasOnlyMemory(const Profile& profile)
-{
-    return profile.slices.size() == 0 && std::ranges::any_of(profile.counters, Pools::isPool);
-}
-
-} // namespace
-
-Tab firstTabOf(const Profile& profile)
-{
-    if (profile.isReduced())
-        return &kRanksView;
-    return hasOnlyMemory(profile) ? &kMemoryView : kSummaryTab;
-}
-
-bool canFillTab(const Profile& profile, Tab tab)
-{
-    if (tab == kSummaryTab)
-        return !profile.isReduced();
-    const bool isTableOfTimes = tab->measuresTime() && !tab->isTimeline();
-    return canFill(profile, tab) && !(isTableOfTimes && hasOnlyMemory(profile));
-}
-
-Options optionsFor(const View* view, Options options)
-{
-    options.roofline = options.roofline && view->hasRoofline;
-    if (!view->mergesRepeats)
-        options.mergeRepeats = options.openRepeats = false;
-    if (!view->hasFrames) {
-        options.foldLibrary = options.bottomUp = false;
-        options.sourceText.reset();
-    }
-    if (!view->mainMeasure.empty() && options.select == Options().select)
-        options.select = defaultsOf(view).select;
-    if (!view->isTfprofs && options.orderBy == kWallChangeKey)
-        options.orderBy = "delta";
-    if (std::ranges::count(view->groupings, options.groupBy) == 0)
-        options.groupBy = Grouping::None;
-    return options;
-}
-
-Question asTabulated(Question question)
-{
-    if (!question.view->groupings.empty() && question.options.groupBy == Grouping::None)
-        question.options.groupBy = question.view->groupings.front();
-    return withoutWhatIfs(std::move(question));
-}
-
-std::vector<Tab> allTabs()
-{
-    std::vector<Tab> tabs{kSummaryTab};
-    tabs.insert(tabs.end(), views().begin(), views().end());
-    return tabs;
-}
-
-QString menuTitleOf(Tab tab)
-{
-    return tab == kSummaryTab ? tr("S&ummary") : toQt(tab->title);
-}
-
-QString titleOfTab(Tab tab)
-{
-    return menuTitleOf(tab).remove('&');
-}
 
 Workspace::Workspace(QObject* parent)
     : QObject(parent), m_findingEvidence(new LatestTask(this)), m_state{.place = {defaultOptions()}}

@@ -128,11 +128,6 @@ int FlatStyle::pixelMetric(PixelMetric metric, const QStyleOption* option, const
         return kMarginOfPagePx + kTightPx;
     case PM_HeaderMargin:
         return kTightPx + 2;
-    case PM_ToolBarIconSize:
-        return kLoosePx;
-    case PM_ToolBarFrameWidth:
-    case PM_ToolBarItemMargin:
-        return 0;
     default:
         return QProxyStyle::pixelMetric(metric, option, widget);
     }
@@ -196,8 +191,6 @@ void FlatStyle::drawPrimitive(PrimitiveElement element, const QStyleOption* opti
         return;
     case PE_IndicatorDockWidgetResizeHandle:
         return paintDivider(*painter, option->rect);
-    case PE_IndicatorToolBarSeparator:
-        return painter->fillRect(QRectF(centre.x(), kTightPx, 1, option->rect.height() - kSnugPx), colors::rule());
     case PE_FrameTabBarBase:
     case PE_FrameStatusBarItem:
     case PE_PanelScrollAreaCorner:
@@ -225,7 +218,7 @@ void FlatStyle::drawControl(ControlElement element, const QStyleOption* option, 
             paintRounded(*painter, box, option->palette.highlight(), Qt::transparent, kCornerPx);
         drawItemText(painter, box, Qt::AlignCenter | Qt::TextShowMnemonic, option->palette, true, item->text,
                      QPalette::WindowText);
-    } else if (element != CE_ToolBar && element != CE_MenuBarEmptyArea) {
+    } else if (element != CE_MenuBarEmptyArea) {
         QProxyStyle::drawControl(element, option, painter, widget);
     }
 }

@@ -146,10 +146,7 @@ void MainWindow::buildDetails()
     connect(m_details, &DetailsPanel::sourceFolderRequested, this, &MainWindow::chooseSourceFolder);
     connect(m_details, &DetailsPanel::editorRequested, this,
             [this](const QString& path, int line) { openInEditor(*this, path, line); });
-    connect(m_details, &DetailsPanel::peakRequested, this, [this] {
-        m_workspace.setTab(&kGraphView);
-        timelinePage().navigator().goToPeak();
-    });
+    connect(m_details, &DetailsPanel::peakRequested, this, &MainWindow::goToMemoryPeak);
 }
 
 void MainWindow::buildRecordPanel()
@@ -245,6 +242,13 @@ Page& MainWindow::currentPage() const
 TimelinePage& MainWindow::timelinePage() const
 {
     return m_timeline->page();
+}
+
+void MainWindow::goToMemoryPeak()
+{
+    // The docked timeline has no counters.
+    m_workspace.setTab(&kGraphView);
+    timelinePage().navigator().goToPeak();
 }
 
 void MainWindow::bringTimelineIntoView()

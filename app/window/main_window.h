@@ -48,6 +48,7 @@ public:
     QString commandLine() const;
     /// Goes to the Graph tab, unless the timeline is shown already.
     void bringTimelineIntoView();
+    void goToMemoryPeak();
     void chooseSourceFolder();
     void setDetailsWanted(bool wanted);
     bool detailsWanted() const { return m_detailsWanted; }

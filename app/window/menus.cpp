@@ -292,10 +292,7 @@ void Menus::buildGo(QMenu* menu)
     add(menu, tr("&Critical Path"), tr("Ctrl+P"), onTimeline([](TimelinePage& page) { page.toggleCriticalPath(); }));
     addList(menu, tr("Mar&ks"), listMarks);
     add(menu, tr("Fit &All"), tr("Ctrl+0"), [this] { m_workspace.setZoom(TimeScale::everything()); });
-    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), [this] {
-        m_workspace.setTab(&kGraphView);
-        m_window.timelinePage().navigator().goToPeak();
-    });
+    add(menu, tr("&Memory Peak"), tr("Ctrl+M"), [this] { m_window.goToMemoryPeak(); });
 }
 
 void Menus::buildHelp(QMenu* menu)

@@ -134,8 +134,7 @@ void fitNames(RestoredWorkspace& restored, Progress& progress)
     unfiltered.accountTypes = Options().accountTypes;
     if (place.tab == kSummaryTab || unfiltered == place.options)
         return;
-    const Question asked =
-        Question{restored.recording, restored.baseline, place.tab, optionsFor(place.tab, place.options)};
+    const Question asked{restored.recording, restored.baseline, place.tab, optionsFor(place.tab, place.options)};
     try {
         if (answer(withoutWhatIfs(asked), progress).rows.size() > 1)
             return;

@@ -5,6 +5,7 @@
 #include "command/option_table.h"
 #include "views/workspace.h"
 #include "widgets/qt_text.h"
+#include "window/document.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -36,10 +37,8 @@ QJsonObject jsonOf(const Inputs& inputs, const QString& folder)
 {
     const auto listOf = [&](const std::vector<std::string>& paths) {
         QJsonArray list;
-        for (const std::string& path : paths) {
-            const QString full = QDir::cleanPath(QFileInfo(toQt(path)).absoluteFilePath());
+        for (const QString& full : pathsOf({paths}))
             list.append(folder.isEmpty() ? full : QDir(folder).relativeFilePath(full));
-        }
         return list;
     };
     return {{"paths", listOf(inputs.paths)}, {"run_metadata", listOf(inputs.orderedRunMetadata)}};

@@ -9,12 +9,6 @@
 
 namespace opscope {
 
-int positionOf(Tab tab)
-{
-    const std::vector<Tab> tabs = allTabs();
-    return static_cast<int>(std::ranges::find(tabs, tab) - tabs.begin());
-}
-
 TabRow::TabRow(Workspace& workspace, QWidget* parent)
     : QWidget(parent), m_workspace(workspace), m_tabs(new QTabBar), m_description(new ElidedLabel),
       m_notes(new LinkButton), m_stopComparing(new LinkButton(tr("Stop comparing")))

@@ -33,7 +33,4 @@ private:
     LinkButton* m_stopComparing;
 };
 
-/// Returns the tab's position in `allTabs`.
-int positionOf(Tab tab);
-
 } // namespace opscope

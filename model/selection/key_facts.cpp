@@ -129,7 +129,7 @@ void addFiguresOfRows(SelectionFacts& facts, const Question& question, const Pro
     if (profile.ranks.size() > 1 && facts.ops)
         facts.place += fmt::format("{}Counts and op times are sums over the ranks.{}", facts.place.empty() ? "" : ". ",
                                    hasWall ? " Wall time is their mean." : "");
-    const Lengths& lengths = facts.calls.count > 0 || !facts.ops ? facts.calls : facts.ops->lengths;
+    const Lengths& lengths = facts.lengths();
     const bool areAlike =
         facts.calls.count > 0 || (facts.ops && facts.ops->types.size() == 1) || facts.selection.slices;
     if (figures.size() < 3 && lengths.count > 0 && areAlike)

@@ -34,6 +34,9 @@ struct SelectionFacts {
     std::optional<Sample> sample;
     std::vector<LiveBlock> liveBlocks;
     double otherBytes = 0;
+
+    /// Returns the lengths of the calls if there are any, and otherwise those of the ops' slices.
+    const Lengths& lengths() const { return calls.count > 0 || !ops ? calls : ops->lengths; }
 };
 
 /// Works out the facts about `selection`. If that is of a row, `question` must be the one that gave the row. On a large

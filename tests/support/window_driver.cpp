@@ -96,9 +96,7 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target) const
 
 void WindowDriver::showTab(Tab tab) const
 {
-    const std::vector<Tab> tabs = allTabs();
-    const auto position = std::ranges::find(tabs, tab) - tabs.begin();
-    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + position), Qt::ControlModifier);
+    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + positionOf(tab)), Qt::ControlModifier);
 }
 
 void WindowDriver::type(const QString& field, const QString& text) const

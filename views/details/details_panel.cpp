@@ -180,7 +180,7 @@ void DetailsPanel::showCharts(const SelectionFacts& facts)
     if (!bars.empty())
         addUnderHeading(m_tail, tr("Its kernels"), newRankedBars(bars));
 
-    const Lengths& lengths = facts.calls.count > 0 || !facts.ops ? facts.calls : facts.ops->lengths;
+    const Lengths& lengths = facts.lengths();
     constexpr std::size_t kFewestDrawnLengths = 8;
     if (lengths.count >= kFewestDrawnLengths && lengths.longestMicros > lengths.shortestMicros) {
         const char* noun = facts.calls.count > 0 ? "call" : facts.ops->slicesAreKernels ? "kernel" : "run";
