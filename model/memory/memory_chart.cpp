@@ -26,7 +26,7 @@ public:
             return m_ofOp.get(block.op, [&] { return numberOf(nameOf(block.op)); });
         const auto purpose = static_cast<std::size_t>(m_purposes->of(block));
         return m_ofOp.get(OpId(purpose),
-                          [&] { return numberOf(std::string(text::before(kPurposeNames[purpose], ":"))); });
+                          [&] { return numberOf(std::string(shortNameOf(static_cast<Purpose>(purpose)))); });
     }
 
     std::vector<std::string> names;

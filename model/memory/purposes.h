@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/text.h"
 #include "memory/pool.h"
 
 #include <array>
@@ -18,6 +19,12 @@ inline constexpr auto kPurposeNames = std::to_array<std::string_view>({
     "temporaries: freed, and none of the other classes",
     "other: never freed, or with no recorded lifetime",
 });
+
+/// Returns the purpose's name without its rule.
+inline std::string_view shortNameOf(Purpose purpose)
+{
+    return text::before(kPurposeNames[static_cast<std::size_t>(purpose)], ":");
+}
 
 /// Tells a block's purpose from where it was made and how long it lives. No producer records it.
 class Purposes {

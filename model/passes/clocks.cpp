@@ -81,9 +81,9 @@ void convertInstants(Profile& profile, const Conversions& conversions)
         const DeviceId device = profile.lanes[instant.lane].device;
         const Wide time = device ? conversions[device](instant.time) : -1;
         if (time >= 0 && time <= kLongestTicks)
-            kept.push_back({static_cast<Ticks>(time), instant.lane, instant.name});
+            kept.emplace_back(instant).time = static_cast<Ticks>(time);
     }
-    std::ranges::stable_sort(kept, {}, [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); });
+    std::ranges::stable_sort(kept, {}, &InstantEvent::order);
     profile.instants.edit() = std::move(kept);
 }
 

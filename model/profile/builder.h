@@ -92,6 +92,8 @@ public:
         m_profile.ranks[rank].unprofiledMicros = std::move(micros);
     }
     void setProfiledStep(double micros) { m_profile.profiledStepMicros = micros; }
+    /// Records the time from which a file counts its timestamps. That of the first file stays.
+    void stateBase(Wide picos) { m_profile.basePicos = m_profile.basePicos.value_or(picos); }
     void stateRank(StatedRank stated) { m_statedRanks.push_back(std::move(stated)); }
     void setStepSource(StepSource source) { m_profile.steps.source = std::move(source); }
     DeviceId addDevice(const Device& device, const Clock& clock);
@@ -100,6 +102,7 @@ public:
     void nameLane(LaneId lane, StringId name) { m_profile.lanes[lane].name = name; }
     void setStreamKind(LaneId lane, StreamKind kind) { m_profile.lanes[lane].streamKind = kind; }
     void setNests(LaneId lane, bool nests) { m_profile.lanes[lane].nests = nests; }
+    void setRecordedThread(LaneId lane, const RecordedThread& thread) { m_profile.lanes[lane].recorded = thread; }
     void placeLane(LaneId lane, DeviceId device) { m_profile.lanes[lane].device = device; }
 
     OpId addOp(const Op& op) { return m_profile.ops.edit().add(op); }
@@ -124,6 +127,7 @@ public:
     void setSelfTime(SliceId slice, Ticks self) { m_profile.slices.self.edit()[slice] = self; }
     void setLane(SliceId slice, LaneId lane) { m_profile.slices.lane.edit()[slice] = lane; }
     void setName(SliceId slice, StringId name) { m_profile.slices.name.edit()[slice] = name; }
+    void setCategory(SliceId slice, StringId category) { m_profile.slices.category.edit().set(slice, category); }
     void setStep(SliceId slice, StepId step) { m_profile.slices.step[slice] = step; }
     void setParent(SliceId slice, SliceId parent) { m_profile.slices.parent.edit().set(slice, parent); }
     void setLauncher(SliceId slice, SliceId launcher) { m_profile.slices.launcher.edit().set(slice, launcher); }

@@ -110,13 +110,13 @@ bool Profile::isUnattributed(OpId op) const
     return scope && strings[paths[scope].part] == kUnattributedScope;
 }
 
-std::vector<FrameId> Profile::framesOf(StackId stack) const
+std::vector<FrameId> Profile::framesOf(const Column<StackId, Stack>& tree, StackId stack) const
 {
     std::vector<FrameId> result;
-    for (bool isOfLine = false; stack; stack = stacks[stack].parent) {
+    for (bool isOfLine = false; stack; stack = tree[stack].parent) {
         if (!isOfLine)
-            result.push_back(stacks[stack].frame);
-        isOfLine = frames[stacks[stack].frame].isLine;
+            result.push_back(tree[stack].frame);
+        isOfLine = frames[tree[stack].frame].isLine;
     }
     std::reverse(result.begin(), result.end());
     return result;

@@ -159,6 +159,15 @@ struct Device {
     bool redundant = false;
 };
 
+/// Says where the producer put a lane's events. Ids are text, since they need not be numbers. Any field may be none.
+struct RecordedThread {
+    StringId processId;
+    StringId processName;
+    StringId threadId;
+    /// Whether the file gives the thread no name, so that its lane has a made-up one.
+    bool isUnnamed = false;
+};
+
 struct Lane {
     DeviceId device;
     StringId name;
@@ -167,6 +176,7 @@ struct Lane {
     bool nests = true;
     IdRange<SliceId> slices;
     StreamKind streamKind = StreamKind::Independent;
+    RecordedThread recorded;
 };
 
 enum class FlowKind : std::uint8_t { Tensor, Launch, Backward, Other };
@@ -177,11 +187,17 @@ struct Flow {
     FlowKind kind = FlowKind::Other;
 };
 
-/// Something that a thread recorded at one moment. It is only drawn.
+/// Something that a thread recorded at one moment. It adds to no sum.
 struct InstantEvent {
     Ticks time = 0;
     LaneId lane;
     StringId name;
+    StringId category;
+    ArgumentsId arguments;
+    /// An allocation is drawn as part of its pool, and is kept as an instant only for SQL.
+    bool isAllocation = false;
+
+    auto order() const { return std::tuple(isAllocation, lane.index, time); }
 };
 
 struct Sample {
@@ -251,6 +267,11 @@ struct Provenance {
     bool hasAutogradThreads = false;
     /// Whether the recording has only the order of its events. Each event then takes one microsecond.
     bool lacksTimes = false;
+    /// Whether the recording was read with what only SQL needs.
+    bool isKeptForSql = false;
+    /// The time on the producer's clock from which the first file counts its timestamps, in picoseconds. It is none if
+    /// the format has no such base.
+    std::optional<Wide> basePicos;
 };
 
 /// One recording, whatever its format. Readers fill it through a `ProfileBuilder` and the passes complete it; from then
@@ -290,7 +311,7 @@ struct Profile : Provenance {
     Shared<std::vector<Flow>> flows;
     Shared<std::vector<RecordedWait>> recordedWaits;
     Shared<Column<CounterId, Counter>> counters;
-    /// The instant events, sorted by lane and time. Allocations are not among them.
+    /// The instant events, sorted by their `order`.
     Shared<std::vector<InstantEvent>> instants;
     Shared<ArgumentStore> arguments;
 
@@ -363,7 +384,9 @@ struct Profile : Provenance {
     /// Returns the stack that the code view files the op under.
     StackId codeStack(OpId op) const { return ops[ops[op].forward ? ops[op].forward : op].stack; }
     /// Returns the frames of the stack, outermost first. A line stands for its function, whose own frame is left out.
-    std::vector<FrameId> framesOf(StackId stack) const;
+    std::vector<FrameId> framesOf(StackId stack) const { return framesOf(*stacks, stack); }
+    /// Does the same for a stack of another tree, such as the call tree.
+    std::vector<FrameId> framesOf(const Column<StackId, Stack>& tree, StackId stack) const;
 };
 
 /// Returns the number in a rank's name such as `rank3`, or none for any other name.

@@ -32,7 +32,7 @@ struct Slice {
     bool counted = false;
 };
 
-/// Keeps the fields of `Slice` as columns, with three more that the passes fill.
+/// Keeps the fields of `Slice` as columns, with further ones that are filled later.
 struct Slices {
     Shared<Column<SliceId, Ticks>> start;
     Shared<Column<SliceId, Ticks>> duration;
@@ -53,6 +53,8 @@ struct Slices {
     /// For an accelerator's work, the host's slice that started it. It is none if that was not recorded.
     Shared<SparseColumn<SliceId, SliceId>> launcher;
     Shared<Column<SliceId, WorkKind>> work;
+    /// The category that the producer gave the slice. It is none unless the profile `isKeptForSql`.
+    Shared<SparseColumn<SliceId, StringId>> category;
 
     std::size_t size() const { return start.size(); }
     IdRange<SliceId> ids() const { return start.ids(); }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace opscope {
 
@@ -30,5 +32,10 @@ enum class WorkKind : std::uint8_t {
     /// The profiler says that the time is its own.
     Profiler,
 };
+
+inline constexpr auto kWorkKindNames =
+    std::to_array<std::string_view>({"compute", "copy", "collective", "wait", "input", "launch", "allocation", "python",
+                                     "overhead", "dispatch", "executing", "compiling", "loading", "profiler"});
+static_assert(kWorkKindNames.size() == static_cast<std::size_t>(WorkKind::Profiler) + 1);
 
 } // namespace opscope

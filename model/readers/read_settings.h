@@ -6,8 +6,10 @@ namespace opscope {
 
 /// Says how a recording is to be read. No figure depends on any of these settings.
 struct ReadSettings {
-    /// Says whether to keep the slices' arguments, which are only needed to show a selection or to export a timeline.
+    /// Says whether to keep the slices' arguments, which only a selection, a timeline export and SQL need.
     bool keepArguments = true;
+    /// Says whether to keep what only SQL reads: the categories of slices, and the instants that are allocations.
+    bool keepForSql = false;
     std::size_t batchBytes = std::size_t{256} << 10;
     /// Sets how many threads parse a file. 0 means one for each core, up to as many as help.
     unsigned threads = 0;

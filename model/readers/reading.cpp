@@ -10,6 +10,7 @@ namespace opscope {
 Reading::Reading(Progress& progress, const ReadSettings& readSettings, std::size_t fileCount)
     : builder(progress), settings(readSettings), m_fileCount(fileCount)
 {
+    builder.provenance().isKeptForSql = settings.keepForSql;
 }
 
 Reading::~Reading() = default;

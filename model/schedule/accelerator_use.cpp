@@ -25,23 +25,31 @@ std::vector<Gap> gapsIn(const IntervalSet& windows, const Intervals& busy, const
 {
     std::stable_sort(work.begin(), work.end(), [&](SliceId a, SliceId b) { return slices.start[a] < slices.start[b]; });
     std::vector<Gap> gaps;
-    const auto addHole = [&](Interval hole, SliceId next) {
+    const auto addHole = [&](Interval hole, SliceId previous, SliceId next) {
         for (const Interval& window : windows.overlapping(hole)) {
             if (gaps.size() >= 2 * busy.size() + mostOthers)
                 return;
             gaps.push_back({{std::max(hole.start, window.start), std::min(hole.end, window.end)},
-                            hole.end < window.end ? next : SliceId()});
+                            hole.end < window.end ? next : SliceId(),
+                            hole.start >= window.start ? previous : SliceId()});
         }
     };
     auto next = work.begin();
+    SliceId lastToEnd;
+    const auto passWorkBefore = [&](Ticks time) {
+        for (; next != work.end() && slices.start[*next] < time; ++next) {
+            if (slices.duration[*next] > 0 && (!lastToEnd || slices.end(*next) >= slices.end(lastToEnd)))
+                lastToEnd = *next;
+        }
+    };
     Ticks from = std::numeric_limits<Ticks>::min();
     for (const Interval& interval : busy) {
-        next =
-            std::partition_point(next, work.end(), [&](SliceId slice) { return slices.start[slice] < interval.start; });
-        addHole({from, interval.start}, next == work.end() ? SliceId() : *next);
+        passWorkBefore(interval.start);
+        addHole({from, interval.start}, lastToEnd, next == work.end() ? SliceId() : *next);
         from = interval.end;
     }
-    addHole({from, std::numeric_limits<Ticks>::max()}, {});
+    passWorkBefore(from);
+    addHole({from, std::numeric_limits<Ticks>::max()}, lastToEnd, {});
     return gaps;
 }
 

@@ -11,6 +11,8 @@ struct Gap {
     Interval time;
     /// The gap ends when this kernel or copy starts. It is none for a gap that lasts to the end of a step.
     SliceId next;
+    /// The gap begins when this kernel or copy ends. It is none for a gap that lasts from the start of a step.
+    SliceId previous;
 };
 
 struct AcceleratorUse {

@@ -146,9 +146,8 @@ private:
 } // namespace
 
 std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
-                                      const Coverage& coverage, const Progress& progress)
+                                      const Coverage& coverage, const Progress& progress, std::size_t mostGaps)
 {
-    constexpr std::size_t kMostGaps = 20'000;
     const Profile& profile = index.profile();
     const auto longer = [](const Candidate& a, const Candidate& b) {
         return a.gap.time.length() > b.gap.time.length();
@@ -159,7 +158,7 @@ std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vect
             candidates.push_back({&accelerator, gap});
     }
     std::stable_sort(candidates.begin(), candidates.end(), longer);
-    candidates.resize(std::min(candidates.size(), kMostGaps));
+    candidates.resize(std::min(candidates.size(), mostGaps));
     for (Candidate& candidate : candidates) {
         if (const SliceId launch = candidate.gap.next ? profile.slices.launcher[candidate.gap.next] : SliceId())
             candidate.launchLane = profile.slices.lane[launch];

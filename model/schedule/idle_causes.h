@@ -19,9 +19,12 @@ struct ExplainedGap {
     bool hasQueuedWork = false;
 };
 
-/// Returns the longest gaps of `accelerators`, which were measured over `coverage`, longest first. Their number is
-/// limited, but so high that only tiny gaps are left out.
+/// This many gaps leave out only tiny ones.
+inline constexpr std::size_t kMostExplainedGaps = 20'000;
+
+/// Returns the longest gaps of `accelerators`, which were measured over `coverage`, longest first.
 std::vector<ExplainedGap> explainGaps(const ProfileIndex& index, const std::vector<AcceleratorUse>& accelerators,
-                                      const Coverage& coverage, const Progress& progress);
+                                      const Coverage& coverage, const Progress& progress,
+                                      std::size_t mostGaps = kMostExplainedGaps);
 
 } // namespace opscope

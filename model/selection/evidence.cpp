@@ -3,7 +3,6 @@
 #include "command/answer.h"
 
 namespace opscope {
-namespace {
 
 Selection selectionOfSlices(const Profile& profile, const std::vector<SliceId>& slices)
 {
@@ -24,8 +23,6 @@ Selection selectionOfSlices(const Profile& profile, const std::vector<SliceId>& 
         selection.frame = ownFrame(profile, profile.codeStack(selection.lead));
     return selection;
 }
-
-} // namespace
 
 void arrangeFor(const Link& link, Options& options)
 {

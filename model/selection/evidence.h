@@ -10,6 +10,9 @@ namespace opscope {
 /// Sets those of the link's options that hide no row, such as the order, a moment of memory or what is compared.
 void arrangeFor(const Link& link, Options& options);
 
+/// Returns a selection of the ops that the slices belong to, which the one with most of their time leads.
+Selection selectionOfSlices(const Profile& profile, const std::vector<SliceId>& slices);
+
 struct Evidence {
     /// The selection is empty if the link names neither rows nor slices.
     Selection selection;

@@ -17,9 +17,8 @@ namespace {
 std::span<const InstantEvent> instantsOn(const Timeline& timeline, LaneId lane)
 {
     const std::vector<InstantEvent>& all = *timeline.profile().instants;
-    const auto place = [](const InstantEvent& each) { return std::pair(each.lane.index, each.time); };
-    return {std::ranges::lower_bound(all, std::pair(lane.index, timeline.start), {}, place),
-            std::ranges::upper_bound(all, std::pair(lane.index, timeline.end), {}, place)};
+    return {std::ranges::lower_bound(all, InstantEvent{timeline.start, lane}.order(), {}, &InstantEvent::order),
+            std::ranges::upper_bound(all, InstantEvent{timeline.end, lane}.order(), {}, &InstantEvent::order)};
 }
 
 /// Puts the slices of the lane that `isWanted` passes on new rows, and returns those rows.

@@ -27,7 +27,7 @@ std::string describePeakOf(const Pool& pool, std::int64_t peakBytes, const Purpo
     std::vector<std::string> parts;
     for (const Purpose purpose : {Purpose::Activations, Purpose::Gradients, Purpose::OptimizerState,
                                   Purpose::Parameters, Purpose::Temporaries}) {
-        const std::string_view name = text::before(kPurposeNames[static_cast<std::size_t>(purpose)], ":");
+        const std::string_view name = shortNameOf(purpose);
         if (peakBytes > 0 && shareOf(bytes[purpose]) >= kLeastShare)
             parts.push_back(fmt::format("{} {}", units::percent(shareOf(bytes[purpose]), 0), name));
     }

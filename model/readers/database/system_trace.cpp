@@ -119,14 +119,23 @@ ArgumentsId SystemTrace::keepArguments()
     return id;
 }
 
+void SystemTrace::addCorrelation(Correlation correlation)
+{
+    if (!correlation)
+        return;
+    m_events.facts.add(kCorrelation.id, *correlation);
+    if (m_reading.settings.keepArguments)
+        fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"correlation\":{}"), *correlation);
+}
+
 void SystemTrace::addCall(RecordedTimes interval, HostThread thread, StringId name, Correlation correlation)
 {
     std::optional<Slice> slice = sliceOf(interval, name);
     if (!slice)
         return;
     slice->lane = lane(thread.pid, kHost, LaneKind::Thread, thread.tid);
-    if (correlation)
-        m_events.facts.add(kCorrelation.id, *correlation);
+    addCorrelation(correlation);
+    slice->arguments = keepArguments();
     m_events.addSlice(*slice, m_callCategory, m_events.facts.finish());
 }
 
@@ -188,12 +197,9 @@ std::optional<std::size_t> SystemTrace::addNodeOrigin(std::optional<std::int64_t
 void SystemTrace::addWork(const Work& work, Slice slice, StringId category)
 {
     m_events.facts.add(kDevice.id, work.stream.gpu);
-    if (work.correlation)
-        m_events.facts.add(kCorrelation.id, *work.correlation);
+    addCorrelation(work.correlation);
     if (work.nodeOrigin)
         m_events.facts.add(kNodeOrigin.id, static_cast<std::int64_t>(*work.nodeOrigin));
-    if (work.correlation && m_reading.settings.keepArguments)
-        fmt::format_to(std::back_inserter(m_arguments), FMT_COMPILE(",\"correlation\":{}"), *work.correlation);
     slice.lane = lane(work.stream.pid, work.stream.gpu, LaneKind::Stream, work.stream.number);
     slice.arguments = keepArguments();
     m_events.addSlice(slice, category, m_events.facts.finish());
@@ -335,6 +341,7 @@ void SystemTrace::finish(KinetoDialect dialect)
     if (m_events.sliceIds().size() == 0)
         return;
 
+    m_builder.stateBase(Wide{header.baseNanos} * 1000);
     m_events.clock = {kNanosPerMicro, (Wide{m_originNanos.value_or(0)} + header.baseNanos) * 1000};
     assignRanks();
     m_events.sort();

@@ -109,6 +109,8 @@ private:
     LaneId lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std::int64_t number);
     StringId dimensionsText(const std::array<std::int64_t, 3>& dimensions);
     ArgumentsId keepArguments();
+    /// Gives the next slice its correlation id, if it has one.
+    void addCorrelation(Correlation correlation);
     void addWork(const Work& work, Slice slice, StringId category);
     void placeRanges(HostThread thread, std::vector<Range>& ranges);
     void assignRanks();

@@ -99,7 +99,7 @@ std::string takeTrailer(InputStream& stream, bool isBareArray)
 /// Holds one thread's share of the work: a part of the file that starts between events, and what it parses to.
 class Batch {
 public:
-    explicit Batch(bool keepArguments) : m_parser(keepArguments) {}
+    explicit Batch(const ReadSettings& settings) : m_parser(settings) {}
 
     std::string_view text() const { return std::string_view(m_buffer).substr(1, m_size); }
     /// Makes room for `more` bytes after the text, and returns where they go.
@@ -190,7 +190,7 @@ public:
 private:
     class Worker : public BatchWorker {
     public:
-        explicit Worker(Pipeline& pipeline) : m_pipeline(pipeline), m_batch(pipeline.m_settings.keepArguments) {}
+        explicit Worker(Pipeline& pipeline) : m_pipeline(pipeline), m_batch(pipeline.m_settings) {}
 
         bool cut() override { return m_pipeline.cut(m_batch); }
         /// Parses the batch, and keeps a failure quiet. A batch that starts inside a string can seem to break a limit,

@@ -142,7 +142,7 @@ constexpr std::size_t kArgumentDepth = 3;
 /// from their raw text, since timestamps do not fit a double and most strings need no unescaping.
 class EventParser::Walker {
 public:
-    explicit Walker(bool keepArguments) : m_keepArguments(keepArguments) {}
+    explicit Walker(const ReadSettings& settings) : m_settings(settings) {}
 
     bool parse(std::string_view text)
     {
@@ -166,7 +166,7 @@ public:
             if (element.get(event) != simdjson::SUCCESS || !readEvent(event))
                 return false;
         }
-        batch.arguments = m_keepArguments ? m_packer.finish() : ArgumentStore::Block();
+        batch.arguments = m_settings.keepArguments ? m_packer.finish() : ArgumentStore::Block();
         return m_document.current_location().error() == simdjson::OUT_OF_BOUNDS;
     }
 
@@ -398,10 +398,16 @@ private:
         applyIds(event);
         if (event.phase == 'C')
             addCounterValues();
-        else if (m_keepArguments && !arguments.empty() && arguments != "{}" && beginsSlice(event.phase))
+        else if (keepsArgumentsOf(event.phase) && !arguments.empty() && arguments != "{}")
             event.arguments = m_packer.add(arguments);
         batch.events.push_back(event);
         return true;
+    }
+
+    bool keepsArgumentsOf(char phase) const
+    {
+        const bool isInstant = phase == 'i' || phase == 'I';
+        return m_settings.keepArguments && (beginsSlice(phase) || (isInstant && m_settings.keepForSql));
     }
 
     void addCounterValues()
@@ -418,7 +424,7 @@ private:
     }
 
     RecentKeys m_recentKeys;
-    bool m_keepArguments;
+    ReadSettings m_settings;
     ondemand::parser m_parser;
     ondemand::document m_document;
     ArgumentStore::Packer m_packer;
@@ -435,7 +441,7 @@ private:
     StringId m_lastThread;
 };
 
-EventParser::EventParser(bool keepArguments) : m_walker(std::make_unique<Walker>(keepArguments)) {}
+EventParser::EventParser(const ReadSettings& settings) : m_walker(std::make_unique<Walker>(settings)) {}
 
 EventParser::~EventParser() = default;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "profile/argument_store.h"
+#include "readers/read_settings.h"
 #include "readers/trace/local_strings.h"
 
 namespace opscope::json {
@@ -60,7 +61,7 @@ public:
     /// This many readable bytes must follow the text that `parse` is given.
     static constexpr std::size_t kPaddingBytes = 64;
 
-    explicit EventParser(bool keepArguments);
+    explicit EventParser(const ReadSettings& settings);
     ~EventParser();
 
     /// Parses `text` into the batch. Returns false unless it is exactly one valid array of objects. Throws `FileError`

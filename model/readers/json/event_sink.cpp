@@ -90,10 +90,14 @@ EventSink::Remainder& EventSink::remainderOf(SliceId slice)
     return m_remainders[slice.index - m_events.sliceIds().first];
 }
 
+ArgumentsId EventSink::argumentsOf(const ParsedEvent& event) const
+{
+    return event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments.index + event.arguments);
+}
+
 SliceId EventSink::addSlice(const ParsedEvent& event, LaneId lane, Time start)
 {
-    const ArgumentsId arguments =
-        event.arguments == kNoIndex ? ArgumentsId() : ArgumentsId(m_firstArguments.index + event.arguments);
+    const ArgumentsId arguments = argumentsOf(event);
     const SliceId slice =
         m_events.addSlice({.start = start.nanos, .lane = lane, .name = global(event.name), .arguments = arguments},
                           global(event.category), factsOf(event));
@@ -159,6 +163,7 @@ void EventSink::addMark(const ParsedEvent& event, Mark::Kind kind, Time time)
                               .name = global(event.name),
                               .category = global(event.category),
                               .facts = factsOf(event),
+                              .arguments = argumentsOf(event),
                               .kind = kind,
                               .picos = time.picos});
 }
@@ -301,6 +306,7 @@ void EventSink::finish(std::int64_t baseNanos)
         closeSlices(edges);
     noteIfCapped();
 
+    m_builder.stateBase(Wide{baseNanos} * 1000);
     m_events.clock.originPicos = Wide{m_originMicros.value_or(0)} * units::kPicosPerMicro + Wide{baseNanos} * 1000;
     const bool isInPicos = !m_remainders.empty() && switchToPicoseconds();
     m_events.clock.ticksPerMicro = isInPicos ? units::kPicosPerMicro : 1000;

@@ -46,6 +46,7 @@ private:
     Remainder& remainderOf(SliceId slice);
     StringId global(StringId local) { return m_strings->inProfile(local, m_builder); }
     FactsId factsOf(const ParsedEvent& event);
+    ArgumentsId argumentsOf(const ParsedEvent& event) const;
     std::uint32_t processOf(StringId id);
     LaneId laneOf(const ParsedEvent& event);
     LaneId asyncLaneOf(const ParsedEvent& event);

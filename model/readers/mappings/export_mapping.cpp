@@ -49,6 +49,8 @@ public:
     {
         describeRecording();
         m_events.clock.originPicos += m_header.epochPicos;
+        if (m_events.sliceIds().first == 0)
+            m_builder.provenance().basePicos = m_header.epochPicos;
         returnToWholeMicros();
         addDevices();
         for (const LaneId lane : m_events.lanes()) {

@@ -29,7 +29,7 @@ void readOrLeaveOut(const Found& file, Notes& notes, Read read)
 CaptureFolder::CaptureFolder(const std::vector<Found>& files, const ReadSettings& settings, const Progress& whole)
     : m_settings(settings), m_whole(whole), m_progress(&whole), m_members(whole), m_library(m_progress)
 {
-    m_settings.keepArguments = false;
+    m_settings.keepArguments = m_settings.keepForSql = false;
     for (const Found& file : files) {
         if (text::baseName(file.path) == "execution_details.json")
             m_unreadList = file;

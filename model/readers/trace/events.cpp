@@ -54,8 +54,10 @@ void Events::sort()
         reorder(m_factsOfSlices, m_firstSlice, order);
     }
     for (const LaneId id : lanes()) {
-        if (!lane(id).name)
-            builder.nameLane(id, builder.intern(fmt::format("thread {}", builder[thread(id).id])));
+        if (lane(id).name)
+            continue;
+        m_threads[id.index - m_firstLane].isUnnamed = true;
+        builder.nameLane(id, builder.intern(fmt::format("thread {}", builder[thread(id).id])));
     }
 }
 
@@ -94,12 +96,22 @@ void Events::map(TraceMapping& mapping)
         if (slices.kind[slice] == SliceKind::PythonFrame && slices.name[slice] && !builder.profile().frameOf(slice))
             builder.nameFrame(slices.name[slice], frame(slices.name[slice]));
     }
+    keepWording();
+}
 
+void Events::keepWording()
+{
+    const bool isForSql = builder.profile().isKeptForSql;
     const StringId allocation = builder.profile().strings->find("[memory]");
     for (const Mark& mark : marks) {
-        if (mark.kind == Mark::Kind::Instant && mark.name != allocation)
-            builder.addInstant({mark.time, mark.lane, mark.name});
+        const bool isAllocation = allocation && mark.name == allocation;
+        if (mark.kind == Mark::Kind::Instant && (isForSql || !isAllocation))
+            builder.addInstant({mark.time, mark.lane, mark.name, mark.category, mark.arguments, isAllocation});
     }
+    for (const LaneId id : lanes())
+        builder.setRecordedThread(id, {process(id).id, process(id).name, thread(id).id, thread(id).isUnnamed});
+    for (const SliceId slice : isForSql ? sliceIds() : IdRange<SliceId>())
+        builder.setCategory(slice, category(slice));
 }
 
 bool Events::anyProcess(bool (*nameTest)(std::string_view)) const

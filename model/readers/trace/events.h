@@ -37,6 +37,7 @@ struct Mark {
     /// For a counter, the category holds the name of the series.
     StringId category;
     FactsId facts;
+    ArgumentsId arguments;
     Kind kind = Kind::Instant;
     /// Holds the picoseconds that a `time` in nanoseconds leaves over, until the reader has chosen the tick.
     std::int16_t picos = 0;
@@ -58,6 +59,8 @@ struct Thread {
     StringId id;
     /// True if the thread holds async slices, which are never summed.
     bool async = false;
+    /// True if the file gives the thread no name.
+    bool isUnnamed = false;
 };
 
 /// Holds one trace file as it was read, before a mapping gives it meaning. Its slices are in the builder's profile
@@ -131,6 +134,9 @@ public:
     void placeOtherLanes(DeviceRole role);
 
 private:
+    /// Adds to the profile what the file says and no figure depends on.
+    void keepWording();
+
     std::uint32_t m_firstSlice;
     std::uint32_t m_firstLane;
     bool m_hasReserved = false;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 
 namespace opscope::xspace {
 
@@ -19,10 +20,14 @@ std::string argumentsOf(std::string_view shared, const std::vector<Stat>& stats)
         if (stat.value.number == pb::XStat::kBytesValueFieldNumber)
             continue;
         json.key(stat.kind->name);
+        const bool isReal = stat.value.number == pb::XStat::kDoubleValueFieldNumber;
+        const auto real = std::bit_cast<double>(stat.value.value);
         if (stat.text)
             json.string(*stat.text);
-        else if (stat.value.number == pb::XStat::kDoubleValueFieldNumber)
-            json.string(fmt::to_string(std::bit_cast<double>(stat.value.value)));
+        else if (isReal && std::isfinite(real))
+            json.raw(fmt::to_string(real));
+        else if (isReal)
+            json.string(fmt::to_string(real));
         else if (stat.value.number == pb::XStat::kUint64ValueFieldNumber)
             json.raw(fmt::format_int(stat.value.value).c_str());
         else
