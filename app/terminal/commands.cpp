@@ -95,6 +95,25 @@ int judge(const Question& question, const Command& command, const Progress& prog
     return judgement.isRegression ? kRegression : kSuccess;
 }
 
+/// The recordings are never freed. The process is about to end, and freeing a large profile takes a noticeable time.
+const Recordings& keptUntilExit(Recordings recordings)
+{
+    static const Recordings* kept = nullptr;
+    kept = new Recordings(std::move(recordings));
+    return *kept;
+}
+
+/// Runs `work`, and has any mistake in the command's query shown at its place.
+template <class Work>
+auto showingMistakeIn(const Command& command, Work work)
+{
+    try {
+        return work();
+    } catch (const QueryError& error) {
+        throw UsageError(describeAtItsPlace(error, *command.query));
+    }
+}
+
 } // namespace
 
 void say(std::string_view message)
@@ -125,9 +144,9 @@ int guarded(const std::function<int()>& work)
     }
 }
 
-IndexPtr loadAndPrintNotes(const Inputs& inputs, bool keepArguments, Reducing reducing)
+IndexPtr loadAndPrintNotes(const Inputs& inputs, const ReadSettings& settings, Reducing reducing)
 {
-    return loadWithNotes(inputs, {.keepArguments = keepArguments}, reducing, "");
+    return loadWithNotes(inputs, settings, reducing, "");
 }
 
 IndexPtr loadBaselineAndPrintNotes(const Inputs& inputs)
@@ -176,6 +195,35 @@ int runOn(const Recordings& recordings, const Command& command, const PictureWri
     return command.failAbove ? judge(question, command, work.progress) : kSuccess;
 }
 
+int runQueryOn(const IndexPtr& index, const Command& command)
+{
+    SqlQuery query{index, *command.query, command.options.peaks};
+    query.peaks.devices = userDevices();
+    const Output& output = command.options.output;
+    refuseToOverwriteInput({index}, output.file);
+    Interruptible work;
+    work.progress.begin("Querying", 0);
+    // Rows are printed as they come.
+    if (output.file.empty())
+        work.hideProgress();
+    showingMistakeIn(command, [&] { writeOutput(query, output, work.progress); });
+    return kSuccess;
+}
+
+int runQuery(const Command& command)
+{
+    if (command.inputs.empty())
+        throw UsageError("no profile was given; see opscope --help");
+    checkQueryOutput(command.options.output);
+    requireWritable(command.options.output.file);
+    // A mistake is found before a long load, and the arguments are kept only if the query reads them.
+    const bool readsArguments =
+        showingMistakeIn(command, [&] { return SqlStatement({.text = *command.query}, Progress()).readsArguments(); });
+    const Recordings& loaded =
+        keptUntilExit({loadAndPrintNotes(command.inputs, {.keepArguments = readsArguments, .keepForSql = true})});
+    return runQueryOn(withSteps(loaded, command.stepMarker.value_or("")).index, command);
+}
+
 int runReduce(const Command& command)
 {
     const Output& output = command.options.output;
@@ -186,7 +234,7 @@ int runReduce(const Command& command)
     if (command.stepMarker)
         throw UsageError("a digest keeps the recording's own steps, so reduce takes no -step_marker");
     requireWritable(output.file);
-    const IndexPtr index = loadAndPrintNotes(command.inputs, false, Reducing::Always);
+    const IndexPtr index = loadAndPrintNotes(command.inputs, {.keepArguments = false}, Reducing::Always);
     refuseToOverwriteInput({index}, output.file);
     Interruptible work;
     writeFile(output.file, work.progress, [&](Sink& sink) { writeDigests(index->profile(), sink); });
@@ -202,12 +250,11 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
                                   !command.stepMarker && command.options.output.format != Format::Html &&
                                   canAnswerFromDigests(*command.view, command.options);
-    // The recordings are never freed. The process is about to end, and freeing a large profile takes a noticeable time.
-    static const Recordings* loaded = nullptr;
-    loaded = new Recordings{loadAndPrintNotes(command.inputs, command.options.output.format == Format::Timeline,
-                                              needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
-                            loadBaselineAndPrintNotes(command.baseline)};
-    return runOn(withSteps(*loaded, command.stepMarker.value_or("")), command, writePicture);
+    const Recordings& loaded = keptUntilExit(
+        {loadAndPrintNotes(command.inputs, {.keepArguments = command.options.output.format == Format::Timeline},
+                           needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
+         loadBaselineAndPrintNotes(command.baseline)});
+    return runOn(withSteps(loaded, command.stepMarker.value_or("")), command, writePicture);
 }
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "terminal/help.h"
 
 #include "command/option_table.h"
+#include "sql/schema.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -67,6 +68,7 @@ Usage:
   opscope [INPUT...]                  open the window, on recordings or a saved workspace
   opscope VIEW INPUT... [OPTION...]   print one report; VIEW is {}
   opscope advise INPUT...             print a summary with findings
+  opscope sql INPUT... -query SQL     print the rows of a query; opscope sql --help lists the tables
   opscope reduce INPUT...             write a job's small digest, for ranks, collectives and kernels
   opscope shell INPUT...              load once, then take commands
   opscope --help | --version
@@ -108,11 +110,21 @@ The command runs to its end, and its output and exit status are its own. The dia
                        kRecordOptions);
 }
 
+std::string sqlHelpText()
+{
+    return R"(Usage: opscope sql INPUT... -query SQL [-output json|csv|file[:outfile=FILE]] [-step_marker REGEX]
+
+Runs one statement of SQLite's SQL, which can only read, over Perfetto's tables and opscope's own.
+
+)" + describeSchema();
+}
+
 std::string shellHelpText()
 {
     return fmt::format(R"(Commands:
   VIEW [OPTION...]   print a report, with options that last for this line; VIEW is {}
   advise             print a summary with findings
+  sql QUERY          print the rows of a query; sql --help lists the tables
   set OPTION...      keep options for the following lines
   (an empty line)    list the options that are set
   help, quit

@@ -7,5 +7,6 @@ namespace opscope {
 std::string helpText();
 std::string recordHelpText();
 std::string shellHelpText();
+std::string sqlHelpText();
 
 } // namespace opscope

@@ -22,7 +22,7 @@ std::vector<std::string> completionsAfter(std::string_view before)
     const std::string_view previous = text::afterLast(text::trimmed(before.substr(0, before.rfind(' ') + 1)), " ");
     if (previous.empty()) {
         std::vector<std::string_view> verbs = viewNames();
-        verbs.insert(verbs.end(), {"advise", "set", "help", "quit"});
+        verbs.insert(verbs.end(), {"advise", "sql", "set", "help", "quit"});
         return {verbs.begin(), verbs.end()};
     }
     if (previous == "-select" || previous == "-order_by") {

@@ -16,12 +16,17 @@ int dispatch(const Command& command, const WindowFunctions& window)
     case Command::Verb::Help:
         std::fputs(helpText().c_str(), stdout);
         return kSuccess;
+    case Command::Verb::SqlHelp:
+        std::fputs(sqlHelpText().c_str(), stdout);
+        return kSuccess;
     case Command::Verb::Version:
         std::puts("opscope " OPSCOPE_VERSION);
         return kSuccess;
     case Command::Verb::Report:
     case Command::Verb::Advise:
         return runOnce(command, window.writePicture);
+    case Command::Verb::Sql:
+        return runQuery(command);
     case Command::Verb::Reduce:
         return runReduce(command);
     case Command::Verb::Shell:

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "base/words.h"
 #include "command/option_table.h"
 #include "terminal/help.h"
 #include "terminal/line_source.h"
@@ -40,7 +39,8 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     if (std::count(command.inputs.paths.begin(), command.inputs.paths.end(), "-") > 0)
         throw UsageError("the shell takes its commands from standard input, so the profile cannot come from there");
     requireWritable(command.options.output.file);
-    Recordings recordings{loadAndPrintNotes(command.inputs, true), loadBaselineAndPrintNotes(command.baseline)};
+    Recordings recordings{loadAndPrintNotes(command.inputs, {.keepForSql = true}),
+                          loadBaselineAndPrintNotes(command.baseline)};
     Options stored = command.options;
     // Options that were set by name outweigh the defaults of a view, so the shell remembers which those are.
     std::vector<std::string> storedByName = command.givenOptions;
@@ -49,7 +49,7 @@ int runShell(const Command& command, const PictureWriter& writePicture)
     std::string storedMarker = command.stepMarker.value_or("");
     bool quit = false;
     const auto run = [&](const std::string& line) -> int {
-        const std::vector<std::string> words = splitWords(line);
+        const std::vector<std::string> words = wordsOfLine(line);
         Command next = parseCommand(words, stored, storedByName);
         if (words.empty()) {
             print(listing(stored));
@@ -76,8 +76,10 @@ int runShell(const Command& command, const PictureWriter& writePicture)
             storedByName = next.givenOptions;
             recordings = used;
         }
-        if (next.verb == Verb::Help)
-            print(shellHelpText());
+        if (next.verb == Verb::Help || next.verb == Verb::SqlHelp)
+            print(next.verb == Verb::Help ? shellHelpText() : sqlHelpText());
+        if (next.verb == Verb::Sql)
+            return runQueryOn(withSteps({used.index}, stepMarker).index, next);
         quit = next.verb == Verb::Quit;
         return next.verb == Verb::Report || next.verb == Verb::Advise
                    ? runOn(withSteps(used, stepMarker), next, writePicture)

@@ -4,6 +4,7 @@
 #include "base/regex_list.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "base/words.h"
 #include "command/option_table.h"
 
 #include <fmt/format.h>
@@ -22,7 +23,8 @@ using Verb = Command::Verb;
 
 bool readVerb(Command& command, std::string_view word)
 {
-    static constexpr std::array<std::pair<std::string_view, Verb>, 7> kVerbs{{{"advise", Verb::Advise},
+    static constexpr std::array<std::pair<std::string_view, Verb>, 8> kVerbs{{{"advise", Verb::Advise},
+                                                                              {"sql", Verb::Sql},
                                                                               {"reduce", Verb::Reduce},
                                                                               {"shell", Verb::Shell},
                                                                               {"set", Verb::Set},
@@ -122,6 +124,8 @@ void setFlag(Command& command, std::string_view name, std::string_view value)
         throw UsageError("expected a file or folder");
     else if (name == "step_marker")
         command.stepMarker = checkedRegex(value);
+    else if (name == "query")
+        command.query = value;
     else if (name == "fail_on")
         command.failOn = parseGate(value);
     else if (name == "fail_above")
@@ -138,12 +142,13 @@ std::size_t readFlag(Command& command, std::string_view word, const std::string*
     const std::string_view flag = word.substr(word.starts_with("--") ? 2 : 1);
     const std::string_view name = text::before(flag, "=");
     if (name == "help" || name == "h" || name == "version") {
-        command.verb = name == "version" ? Verb::Version : Verb::Help;
+        const Verb help = command.verb == Verb::Sql ? Verb::SqlHelp : Verb::Help;
+        command.verb = name == "version" ? Verb::Version : help;
         return 0;
     }
     const OptionSpec* spec = findOption(name);
     if (spec == nullptr && !isPathFlag(name) && name != "baseline" && name != "fail_above" && name != "fail_on" &&
-        name != "step_marker")
+        name != "step_marker" && name != "query")
         throw UsageError(fmt::format("unknown option {}", unicode::printable(text::before(word, "="))));
     const bool isInline = name.size() < flag.size();
     const bool isSwitch = spec != nullptr && spec->isSwitch();
@@ -176,6 +181,21 @@ void applyViewDefaults(Command& command)
     }
 }
 
+/// Refuses what a query would ignore. The first `storedCount` options were set earlier, for other commands too.
+void checkSqlCommand(const Command& command, std::size_t storedCount)
+{
+    if (!command.query)
+        throw UsageError("sql needs a query, as in -query 'select name, dur from slice'; opscope sql --help lists the "
+                         "tables");
+    if (!command.baseline.empty() || command.failAbove || command.failOn)
+        throw UsageError("sql reads one recording, and compares with no baseline");
+    for (const std::string& given : std::span(command.givenOptions).subspan(storedCount)) {
+        if (!given.starts_with("-output=") && !given.starts_with("-peak_"))
+            throw UsageError(
+                fmt::format("sql takes no {}; the query itself chooses and sorts its rows", text::before(given, "=")));
+    }
+}
+
 } // namespace
 
 Command parseCommand(const std::vector<std::string>& words, const Options& start,
@@ -184,7 +204,7 @@ Command parseCommand(const std::vector<std::string>& words, const Options& start
     Command command{.options = start, .givenOptions = givenBefore};
     bool flagsEnded = false;
     bool expectsVerb = true;
-    for (std::size_t at = 0; at < words.size() && command.verb != Verb::Help && command.verb != Verb::Version; ++at) {
+    for (std::size_t at = 0; at < words.size() && !command.asksForText(); ++at) {
         const std::string& word = words[at];
         if (!flagsEnded && word == "--") {
             flagsEnded = true;
@@ -200,7 +220,20 @@ Command parseCommand(const std::vector<std::string>& words, const Options& start
     }
     if (command.verb == Verb::Report)
         applyViewDefaults(command);
+    if (command.verb == Verb::Sql)
+        checkSqlCommand(command, givenBefore.size());
+    else if (command.query && !command.asksForText())
+        throw UsageError("-query goes with the command sql, as in opscope sql INPUT -query SQL");
     return command;
+}
+
+std::vector<std::string> wordsOfLine(std::string_view line)
+{
+    // One dash starts an option, and two start a comment of SQL unless a name follows them.
+    static const RE2 kBareQuery(R"((?s)\s*sql\s+((?:[^-\s]|--\s).*))", RE2::Latin1);
+    if (std::string query; RE2::FullMatch(line, kBareQuery, &query))
+        return {"sql", "-query", query};
+    return splitWords(line);
 }
 
 std::string_view withoutPrompt(std::string_view line)
@@ -213,7 +246,7 @@ std::string_view withoutPrompt(std::string_view line)
 
 bool looksLikeCommand(std::string_view line)
 {
-    static const RE2 kCommand(fmt::format(R"(^({}|set)\s(.*\s)?--?\w)", fmt::join(viewNames(), "|")));
+    static const RE2 kCommand(fmt::format(R"(^({}|set|sql)\s(.*\s)?--?\w)", fmt::join(viewNames(), "|")));
     return RE2::PartialMatch(withoutPrompt(line), kCommand);
 }
 

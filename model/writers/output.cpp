@@ -70,6 +70,29 @@ void writeOutput(const Summary& summary, const Output& output, const Progress& p
     });
 }
 
+void checkQueryOutput(const Output& output)
+{
+    const Format format = output.format;
+    if (format != Format::Text && format != Format::Json && format != Format::Csv && format != Format::None)
+        throw UsageError("sql writes text, json or csv");
+}
+
+void writeOutput(const SqlQuery& query, const Output& output, const Progress& progress)
+{
+    checkQueryOutput(output);
+    SqlStatement statement(query, progress);
+    writeFile(output.file, progress, [&](Sink& sink) {
+        if (output.format == Format::Text)
+            return writeResultAsText(statement, sink);
+        if (output.format == Format::Csv)
+            return writeResultAsCsv(statement, sink);
+        if (output.format == Format::Json)
+            return writeResultAsJson(statement, query.index->profile().notes.texts(), sink);
+        while (statement.next()) {
+        }
+    });
+}
+
 void writeHtmlOutput(const Question& question, bool leadsWithOwnView, const Progress& progress)
 {
     const FullReport report = compileReport(question, leadsWithOwnView, progress);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnosis/summary.h"
+#include "sql/statement.h"
 #include "timeline/slice_filter.h"
 
 /// Sends a result to the writer and the place that `-output` names.
@@ -17,6 +18,11 @@ void writeOutput(const Report& report, const Progress& progress, SliceFilter::Se
 /// Writes the summary as text or JSON, its only formats, to the place that `output` names. Throws `FileError` and
 /// `Cancelled`.
 void writeOutput(const Summary& summary, const Output& output, const Progress& progress);
+
+/// Throws `UsageError` unless the rows of a query can be written in this format.
+void checkQueryOutput(const Output& output);
+/// Runs the query, and writes its rows to the place that `output` names. Throws what `SqlStatement` and `writeFile` do.
+void writeOutput(const SqlQuery& query, const Output& output, const Progress& progress);
 
 /// Works out the HTML report, and writes it to the place that `question.options.output` names.
 void writeHtmlOutput(const Question& question, bool leadsWithOwnView, const Progress& progress);

@@ -38,16 +38,7 @@ struct CsvCell {
     {
         (*this)(fmt::to_string(fmt::join(texts, "|")));
     }
-
-    /// Writes a quoted cell. A spreadsheet would run one that starts like a formula, so that gets an apostrophe first.
-    void operator()(const std::string& text) const
-    {
-        const std::string shown = unicode::printable(text);
-        const bool looksLikeFormula = text::trimmed(shown).find_first_of("=+-@") == 0;
-        out += looksLikeFormula ? "\"'" : "\"";
-        out += fmt::to_string(fmt::join(text::split(shown, "\""), "\"\""));
-        out += '"';
-    }
+    void operator()(const std::string& text) const { appendCsvText(out, text); }
 };
 
 using GridLine = std::vector<std::string>;
@@ -73,6 +64,15 @@ std::vector<GridLine> gridOf(const Table& table)
 }
 
 } // namespace
+
+void appendCsvText(std::string& out, std::string_view text)
+{
+    const std::string shown = unicode::printable(text);
+    const bool looksLikeFormula = text::trimmed(shown).find_first_of("=+-@") == 0;
+    out += looksLikeFormula ? "\"'" : "\"";
+    out += fmt::to_string(fmt::join(text::split(shown, "\""), "\"\""));
+    out += '"';
+}
 
 void writePrediction(const Prediction& prediction, JsonWriter& json)
 {

@@ -6,6 +6,7 @@
 namespace opscope {
 
 class JsonWriter;
+class SqlStatement;
 struct FullReport;
 struct Summary;
 
@@ -17,6 +18,8 @@ void writeJson(const Report& report, Sink& sink);
 /// Adds the prediction's members to the object that `json` has open.
 void writePrediction(const Prediction& prediction, JsonWriter& json);
 void writeCsv(const Report& report, Sink& sink);
+/// Appends a quoted cell. A spreadsheet would run one that starts like a formula, so that gets an apostrophe first.
+void appendCsvText(std::string& out, std::string_view text);
 /// Writes the slices of the report's ops as Chrome trace JSON.
 void writeTimeline(const Report& report, SliceFilter::Settings settings, Sink& sink);
 /// Writes Chrome trace JSON in which each row of a code or scope report is a slice as long as its total time.
@@ -25,6 +28,11 @@ void writeFlameChart(const Report& report, Sink& sink);
 void writePprof(const Report& report, Sink& sink);
 /// Writes a ProfileProto that tfprof reads too.
 void writeProfileProto(const Profile& profile, Sink& sink);
+
+/// These functions write all rows of a query.
+void writeResultAsText(SqlStatement& statement, Sink& sink);
+void writeResultAsCsv(SqlStatement& statement, Sink& sink);
+void writeResultAsJson(SqlStatement& statement, const std::vector<std::string>& notes, Sink& sink);
 
 /// Writes the digests of a reduced job, as `opscope reduce` stores them.
 void writeDigests(const Profile& profile, Sink& sink);

@@ -251,6 +251,53 @@ private Q_SLOTS:
         EXPECT_HAS(outcome.errors, "interrupted");
     }
 
+    void sqlRunsFromTheCommandLineAndAtThePrompt()
+    {
+        const QString input = QString::fromStdString(fixture("recorded/towers"));
+        const QString query = "select count(*) > 0 as \"has\" from slice where op = 'MatMul'";
+        QCOMPARE(runProgram({"sql", input, "-query", query}).out, "has\n  1\n");
+        EXPECT_HAS(runProgram({"sql", input, "-query", "-- A comment\n" + query, "-output", "json"}).out,
+                   "{\"columns\":[\"has\"],\"notes\":[");
+
+        const QString lines = QString("sql %1\nsql select 1 +\nset -output csv -step 0\nsql %1;\n"
+                                      "sql -query 'select 2 as b' -output stdout\n")
+                                  .arg(query);
+        const Outcome prompt = runProgram({"shell", input}, lines.toUtf8());
+        QCOMPARE(prompt.out, "has\n  1\n\"has\"\n1\nb\n2\n");
+        QCOMPARE(prompt.status, 2);
+        EXPECT_HAS(prompt.errors, "incomplete input");
+        EXPECT_HAS(runProgram({"sql", "--help"}).out, "`launcher_id` (integer)");
+    }
+
+    void sqlRefusesWhatItWouldIgnoreBeforeItLoads()
+    {
+        for (const auto& [words, message] : std::vector<std::pair<QStringList, const char*>>{
+                 {{"sql"}, "sql needs a query"},
+                 {{"sql", "-query", "select nmae from slice"},
+                  "no such column: nmae\n  select nmae from slice\n         ^^^^"},
+                 {{"sql", "-query", "select 1", "-step", "2"}, "sql takes no -step"},
+                 {{"sql", "-query", "select 1", "--baseline=other"}, "no baseline"},
+                 {{"sql", "-query", "select 1", "-output", "html"}, "sql writes text, json or csv"},
+                 {{"op", "-query", "select 1"}, "-query goes with the command sql"}}) {
+            const Outcome outcome = runProgram(words + QStringList{"no such file"});
+            QCOMPARE(outcome.status, 2);
+            EXPECT_HAS(outcome.errors, message);
+        }
+    }
+
+    void aQueryThatFailsLateLeavesAnExistingFile()
+    {
+        const QTemporaryDir folder;
+        const QString path = folder.filePath("rows.csv");
+        writeTo(path, "kept");
+        const Outcome outcome =
+            runProgram({"sql", QString::fromStdString(fixture("recorded/towers")), "-query",
+                        "select json(iif(id < 50, '1', '{')) from slice", "-output", "csv:outfile=" + path});
+        QCOMPARE(outcome.status, 2);
+        EXPECT_HAS(outcome.errors, "malformed JSON");
+        QCOMPARE(contentOf(path.toStdString()), "kept");
+    }
+
     /// In a `console` block of the manual, each `$ opscope` line must print the lines below it.
     void theManualsCommandsPrintWhatItShows()
     {

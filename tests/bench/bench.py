@@ -18,7 +18,17 @@ from tables import amount, cells, ratio, row, table
 
 JSON_LOAD = ("import json, sys, time; t = time.perf_counter(); d = json.load(open(sys.argv[1])); "
              "print(json.dumps({'seconds': time.perf_counter() - t}), flush=True); import os; os._exit(0)")
-PERFETTO_QUERY = "select name, sum(dur) from slice group by name order by 2 desc limit 10"
+SUM_BY_NAME = "select name, sum(dur) from slice group by name order by 2 desc limit 10"
+# Without `materialized`, Perfetto compares every kernel with every call.
+JOIN_BY_ARGUMENT = """
+    with k as materialized (select ts, extract_arg(arg_set_id, 'args.correlation') as c
+                            from slice where category = 'kernel'),
+         l as materialized (select ts, extract_arg(arg_set_id, 'args.correlation') as c
+                            from slice where category = 'cuda_runtime')
+    select count(*), min(k.ts - l.ts), max(k.ts - l.ts) from k join l using (c)"""
+JOIN_BY_FLOW = """
+    select count(*), min(k.ts - l.ts), max(k.ts - l.ts)
+    from flow join slice l on l.id = slice_out join slice k on k.id = slice_in where k.category = 'kernel' """
 
 
 class Bench:
@@ -55,8 +65,8 @@ class Bench:
     def advice(self, path):
         return self.options.build / "opscope", "advise", path
 
-    def perfetto(self, path):
-        return self.options.perfetto and (self.options.perfetto, "-Q", PERFETTO_QUERY, path)
+    def perfetto(self, path, query=SUM_BY_NAME):
+        return self.options.perfetto and (self.options.perfetto, "-Q", query, path)
 
     def hta(self, path):
         script = pathlib.Path(__file__).with_name("hta_peer.py")
@@ -130,6 +140,16 @@ class Bench:
         for title, key in (("Load", "load"), ("Wall time", "wall"), ("A what-if", "what_if"),
                            ("The summary, after wall time", "summary")):
             cells(title, amount(once[key], "s"), ratio(once[key], once["load"]), ratio(twice[key], once[key]))
+
+    def sql(self):
+        path = self.generated("torch", 500)
+        table("SQL on the simulated GPU trace of 500 MB", "opscope", "Perfetto", "Perfetto / opscope")
+        for title, query in (("A sum by name", SUM_BY_NAME), ("Kernels joined to launches by argument", JOIN_BY_ARGUMENT),
+                             ("Kernels joined to launches by flow", JOIN_BY_FLOW)):
+            ours, perfetto = self.medians((self.options.build / "opscope", "sql", path, "-query", query),
+                                          self.perfetto(path, query))
+            row(f"{title}: start to answer", ours["seconds"], perfetto.get("seconds"))
+            row(f"{title}: peak memory", ours["megabytes"], perfetto.get("megabytes"), "MB")
 
     def ranks(self):
         job = simulated.job(self.folder / "job", self.generated("torch", 20), 256)
@@ -240,7 +260,7 @@ def size_of(path):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
+    parts = ["tfprof", "json", "diagnosis", "sql", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
              "opening", "gate", "recorder"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")

@@ -21,6 +21,8 @@
 #include "readers/reading.h"
 #include "readers/tfprof/graph_builder.h"
 #include "selection/details.h"
+#include "sql/schema.h"
+#include "sql/statement.h"
 #include "timeline/timeline.h"
 #include "writers/writers.h"
 
@@ -193,6 +195,21 @@ void exerciseJob(Question question)
     require(heat.micros.size() == heat.ranks.size() * heat.steps.size());
 }
 
+/// Reads every column of every table, and looks each argument up by its key.
+void exerciseSql(const IndexPtr& index)
+{
+    std::vector<std::string> queries{"select extract_arg(arg_set_id, key) from args limit 20"};
+    for (const SqlTable& table : sqlTables()) {
+        if (table.name != "gap" || !index->profile().isPartialExport)
+            queries.push_back("select * from " + std::string(table.name));
+    }
+    const Progress progress;
+    for (const std::string& query : queries) {
+        SqlStatement statement({index, query}, progress);
+        requireJson([&](Sink& sink) { writeResultAsJson(statement, {}, sink); });
+    }
+}
+
 /// Checks that a profile that loaded survives every view and writer, and that the views agree on its total.
 void exercise(std::shared_ptr<const Profile> profile)
 {
@@ -209,6 +226,7 @@ void exercise(std::shared_ptr<const Profile> profile)
     exerciseReplay(question);
     exerciseExports(question);
     exerciseWindowQueries(question);
+    exerciseSql(question.index);
     question.baseline = question.index;
     const FullReport full = compileReport(question, false, Progress());
     requireJson([&](Sink& sink) { writeSummaryJson(*full.summary, sink); });
@@ -226,7 +244,7 @@ void readIf(std::string_view bytes, Test isWanted)
         InputFile file(bytes.data(), bytes.size(), progress);
         const Detected detected = detect(file, "input", Effort::Named);
         if (detected.format != nullptr && isWanted(detected))
-            profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1});
+            profile = loadBytes(bytes, "input", {.keepForSql = true, .batchBytes = 700, .threads = 1});
     });
     if (profile)
         exercise(profile);
@@ -264,7 +282,7 @@ void database(std::string_view bytes)
 void archive(std::string_view bytes)
 {
     std::shared_ptr<const Profile> profile;
-    unlessRefused([&] { profile = loadBytes(bytes, "input", {.batchBytes = 700, .threads = 1}); });
+    unlessRefused([&] { profile = loadBytes(bytes, "input", {.keepForSql = true, .batchBytes = 700, .threads = 1}); });
     if (profile)
         exercise(profile);
 }
@@ -284,7 +302,7 @@ void opLog(std::string_view bytes)
     std::shared_ptr<const Profile> profile;
     unlessRefused([&] {
         Progress progress;
-        const ReadSettings settings;
+        const ReadSettings settings{.keepForSql = true};
         Reading reading(progress, settings, 1);
         for (const char* name : {"a", "a/b", "s", "t", "x", "gradients/a_grad/x"})
             reading.graph().findOrAdd(name);
@@ -309,9 +327,22 @@ void checkpoint(std::string_view bytes)
     unlessRefused([&] { require(unicode::isUtf8(valuesOf(StoredTensor(entry), shard, Progress()))); });
 }
 
+/// Checks that a mistake in a query is placed inside it.
+void checkQuery(std::string_view query)
+{
+    try {
+        const Progress progress;
+        const SqlStatement checked({.text = std::string(query)}, progress);
+    } catch (const QueryError& error) {
+        require(!error.place || error.place->offset + error.place->length <= query.size());
+        require(unicode::isUtf8(describeAtItsPlace(error, query)));
+    }
+}
+
 /// Checks that options that parse come back the same from the command that the window shows for them.
 void command(std::string_view bytes)
 {
+    checkQuery(bytes);
     Options options;
     try {
         options = parseCommand(splitWords(bytes)).options;

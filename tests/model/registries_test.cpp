@@ -109,9 +109,9 @@ private Q_SLOTS:
     void aFolderIncludesOnlyThoseBeforeIt()
     {
         // A folder may include those before it, except that only `load` knows the readers.
-        const QStringList folders{"base",    "profile", "passes",   "measures",  "steps",     "costs",
-                                  "memory",  "ranks",   "schedule", "readers",   "load",      "query",
-                                  "compare", "command", "timeline", "diagnosis", "selection", "writers"};
+        const QStringList folders{"base",     "profile",   "passes",    "measures", "steps",  "costs",   "memory",
+                                  "ranks",    "schedule",  "readers",   "load",     "query",  "compare", "command",
+                                  "timeline", "diagnosis", "selection", "sql",      "writers"};
         const QDir model(QDir(DATA_DIR "/../../model").canonicalPath());
         const QRegularExpression include("#include \"(\\w+)/");
         int includeCount = 0;

@@ -42,6 +42,15 @@ class ModuleTest(unittest.TestCase):
                          [("MatMul", 1727), ("SparseSoftmaxCrossEntropyWithLogits", 98)])
         self.assertEqual(opscope.profile(message(GRAPH), [message(RUN)], cmd="op", options=options), root)
 
+    def test_sql_gives_rows_for_pandas(self):
+        query = "-- A comment.\nselect op, sum(self_dur) as nanos, median(dur) as usual, null as none from slice group by op"
+        frame = pandas.DataFrame(opscope.sql([GRAPH, RUN], query)).set_index("op")
+        self.assertEqual(frame.loc["MatMul", "nanos"], 1727000)
+        self.assertEqual([str(kind) for kind in frame.dtypes], ["int64", "float64", "object"])
+        with self.assertRaisesRegex(opscope.Error, "no such column: nmae") as refusal:
+            opscope.sql([GRAPH, RUN], "select nmae from slice")
+        self.assertEqual(refusal.exception.status, 2)
+
     def test_totals_nest(self):
         root = opscope.profile(GRAPH, RUN, LOG, options={"max_depth": 100})
         self.assertGreater(len(list(root.walk())), 20)

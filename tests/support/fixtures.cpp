@@ -57,7 +57,7 @@ QStringList traceFixtures()
 IndexPtr open(const std::string& fixtureName)
 {
     Progress progress;
-    return std::make_shared<const ProfileIndex>(loadProfile({{fixture(fixtureName)}}, progress));
+    return std::make_shared<const ProfileIndex>(loadProfile({{fixture(fixtureName)}}, progress, {.keepForSql = true}));
 }
 
 IndexPtr openBytes(std::string_view bytes, const ReadSettings& settings)
@@ -74,7 +74,7 @@ IndexPtr openFiles(const std::vector<std::pair<std::string, std::string>>& files
         writeTo(QString::fromStdString(inputs.paths.back()), file.second);
     }
     Progress progress;
-    return std::make_shared<const ProfileIndex>(loadProfile(inputs, progress));
+    return std::make_shared<const ProfileIndex>(loadProfile(inputs, progress, {.keepForSql = true}));
 }
 
 QString refusalOf(std::string_view bytes)

@@ -19,7 +19,7 @@ std::string gzipped(std::string_view content);
 QStringList traceFixtures();
 
 IndexPtr open(const std::string& fixtureName);
-IndexPtr openBytes(std::string_view bytes, const ReadSettings& settings = {});
+IndexPtr openBytes(std::string_view bytes, const ReadSettings& settings = {.keepForSql = true});
 /// Writes each content to a file of that name, and opens them together.
 IndexPtr openFiles(const std::vector<std::pair<std::string, std::string>>& files);
 /// Returns the message with which loading the bytes fails, or "loaded" if it succeeds.

@@ -6,6 +6,7 @@
             recording.step()
 
     pandas.DataFrame(opscope.rows("trace.json.gz", "kernels", step=-1))
+    pandas.DataFrame(opscope.sql("trace.json.gz", "select step, median(dur) from kernel group by step"))
     opscope.report("after.json.gz", baseline="before.json.gz")
 
 It can also be called as tfprof can:
@@ -40,7 +41,7 @@ from .recorder.settings import Settings
 from .recorder.storage import new_folder_name
 
 __all__ = ["Error", "Job", "Node", "Recording", "Report", "advise", "profile", "record", "reduce", "report", "rows",
-           "save", "show"]
+           "save", "show", "sql"]
 
 # A path, serialized bytes, a protobuf message, a tf.Graph, a list of these, or None.
 Source = Any
@@ -127,6 +128,14 @@ def rows(source: Source, view: str = "op", baseline: Source = None, **options: A
     if view not in _VIEWS:
         raise ValueError(f"view must be one of {', '.join(_VIEWS)}, not {view!r}")
     return list(_answer(view, source, baseline, {"max_depth": "all", **options})["rows"][1:])
+
+
+def sql(source: Source, query: str, **options: Any) -> list[dict[str, Any]]:
+    """Returns the rows of an SQL query, each as a dictionary by column. `pandas.DataFrame` takes them.
+
+    `opscope sql --help` lists the tables. A mistake in the query raises `Error`, which shows its place.
+    """
+    return list(_answer("sql", source, None, {**options, "query": query})["rows"])
 
 
 def advise(source: Source, baseline: Source = None, **options: Any) -> dict[str, Any]:

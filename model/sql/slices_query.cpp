@@ -1,0 +1,270 @@
+#include "sql/slices_query.h"
+
+#include "base/text.h"
+#include "base/unicode.h"
+#include "sql/columns.h"
+#include "sql/schema.h"
+
+#include <absl/strings/str_replace.h>
+#include <fmt/format.h>
+
+namespace opscope {
+namespace {
+
+using RowNumbers = std::vector<std::size_t>;
+
+/// One condition of a `where`. All wanted rows pass it.
+struct RowCondition {
+    std::string sql;
+    std::function<bool(std::size_t row)> passes;
+};
+
+/// Says what a query of some kind of row reads from, and by which columns it tries to tell the rows, the best first.
+struct QueriedTable {
+    std::string_view name;
+    std::string_view shown;
+    std::vector<std::string_view> telling;
+};
+
+QueriedTable tableFor(const Selection& selection)
+{
+    const View::Rows rows = selection.view != nullptr ? selection.view->rows : View::Rows::Ops;
+    if (rows == View::Rows::Kernels) {
+        return {"kernel",
+                "id, ts, dur, step, short_name, grid, op, line",
+                {"name", "op", "scope", "input_shapes", "line", "device_name", "step"}};
+    }
+    if (rows == View::Rows::Collectives) {
+        return {"collective",
+                "id, ts, dur, rank, step, kind, bytes, wait_dur",
+                {"kind", "group_name", "bytes", "element_type", "group_size", "rank", "step"}};
+    }
+    QueriedTable table{"slice",
+                       "id, ts, dur, self_dur, step, name, line",
+                       {"op", "scope", "python_stack", "is_backward", "name", "input_shapes", "device_name", "step"}};
+    // A row is best told by what its own view goes by.
+    if (selection.stacks)
+        table.telling.insert(table.telling.begin(), "python_stack");
+    else if (selection.scope)
+        table.telling.insert(table.telling.begin(), "scope");
+    return table;
+}
+
+std::string sqlLiteral(std::string_view text)
+{
+    return "'" + absl::StrReplaceAll(std::string(text), {{"'", "''"}}) + "'";
+}
+
+/// Returns `column in (...)`, with the values in lines that an editor can show.
+std::string listCondition(std::string_view column, const std::vector<std::string>& literals)
+{
+    constexpr std::size_t kLineBytes = 100;
+    if (literals.size() == 1)
+        return fmt::format("{} = {}", column, literals.front());
+    std::string sql = fmt::format("{} in (", column);
+    std::size_t lineStart = 0;
+    for (const std::string& literal : literals) {
+        if (&literal != &literals.front())
+            sql += sql.size() - lineStart + literal.size() > kLineBytes ? ",\n    " : ", ";
+        if (sql.ends_with("\n    "))
+            lineStart = sql.size();
+        sql += literal;
+    }
+    return sql + ")";
+}
+
+/// Returns the condition that a column has one of the values that it has in the wanted rows. It is none if those are
+/// too many, or if one is NULL or cannot be shown as it is.
+std::optional<RowCondition> conditionOnValues(const SqlColumn& column, const ColumnReader& read,
+                                              const RowNumbers& wanted)
+{
+    constexpr std::size_t kMostValues = 8;
+    std::set<std::string> values;
+    for (const std::size_t row : wanted) {
+        const SqlValue value = read(row);
+        values.insert(textOfValue(value));
+        if (std::holds_alternative<SqlNull>(value) || values.size() > kMostValues)
+            return std::nullopt;
+    }
+    std::vector<std::string> literals;
+    for (const std::string& value : values) {
+        if (unicode::printable(value) != value)
+            return std::nullopt;
+        literals.push_back(column.type == SqlType::Text ? sqlLiteral(value) : value);
+    }
+    std::ranges::sort(literals, text::naturalLess);
+    return RowCondition{listCondition(column.name, literals), [read, values](std::size_t row) {
+                            const SqlValue value = read(row);
+                            return !std::holds_alternative<SqlNull>(value) && values.contains(textOfValue(value));
+                        }};
+}
+
+/// Returns the condition that a path is at or below the longest one that holds all wanted rows, or none if none does.
+std::optional<RowCondition> conditionOnPath(const SqlColumn& column, const ColumnReader& read, const RowNumbers& wanted)
+{
+    const std::string_view separator = column.name == "scope" ? "/" : kFrameSeparator;
+    const auto isWithin = [read, separator](std::size_t row, std::string_view path) {
+        const SqlValue value = read(row);
+        const auto* own = std::get_if<std::string_view>(&value);
+        return own != nullptr && own->starts_with(path) &&
+               (own->size() == path.size() || own->substr(path.size()).starts_with(separator));
+    };
+    std::string path = textOfValue(read(wanted.front()));
+    for (const std::size_t row : wanted) {
+        while (!isWithin(row, path)) {
+            if (!text::contains(path, separator))
+                return std::nullopt;
+            path.resize(path.rfind(separator));
+        }
+    }
+    if (unicode::printable(path) != path)
+        return std::nullopt;
+    const std::string pattern = absl::StrReplaceAll(path, {{"*", "[*]"}, {"?", "[?]"}, {"[", "[[]"}});
+    return RowCondition{
+        fmt::format("{} || '{}' glob {}", column.name, separator, sqlLiteral(fmt::format("{}{}*", pattern, separator))),
+        [isWithin, path](std::size_t row) { return isWithin(row, path); }};
+}
+
+/// Finds the conditions that tell some rows of a table from the others.
+class ConditionFinder {
+public:
+    ConditionFinder(const SqlSource& source, const SqlTable& table, const std::function<bool(SliceId)>& isWanted)
+        : m_source(source), m_table(table), m_readId(table.find("id")->open(source))
+    {
+        const std::size_t rowCount = table.countRows(source);
+        for (std::size_t row = 0; row < rowCount; ++row) {
+            const SliceId slice = sliceAt(row);
+            (slice && isWanted(slice) ? m_wanted : m_unwanted).push_back(row);
+        }
+        m_intruders = m_unwanted;
+    }
+
+    std::vector<std::string> find(const std::vector<std::string_view>& telling)
+    {
+        if (m_wanted.empty())
+            return {"false"};
+        for (const std::string_view name : telling) {
+            if (m_intruders.empty())
+                break;
+            const SqlColumn& column = *m_table.find(name);
+            const ColumnReader read = column.open(m_source);
+            if (name == "scope" || name == "python_stack")
+                tryCondition(conditionOnPath(column, read, m_wanted));
+            tryCondition(conditionOnValues(column, read, m_wanted));
+        }
+        if (!m_intruders.empty())
+            return {conditionOnIds()};
+
+        dropNeedlessConditions();
+        std::vector<std::string> texts;
+        for (const RowCondition& condition : m_conditions)
+            texts.push_back(condition.sql);
+        return texts;
+    }
+
+private:
+    /// Returns the slice of a row, which is none for an instant.
+    SliceId sliceAt(std::size_t row) const
+    {
+        const auto id = static_cast<std::size_t>(std::get<std::int64_t>(m_readId(row)));
+        return id < m_source.profile().slices.size() ? SliceId(id) : SliceId();
+    }
+
+    /// Keeps the condition if it shuts out any of the rows that still intrude.
+    void tryCondition(std::optional<RowCondition> condition)
+    {
+        m_source.progress.check();
+        if (condition && std::erase_if(m_intruders, std::not_fn(condition->passes)) > 0)
+            m_conditions.push_back(std::move(*condition));
+    }
+
+    /// The first condition stays, since it says best what the rows are.
+    void dropNeedlessConditions()
+    {
+        for (std::size_t position = m_conditions.size(); position-- > 1;) {
+            m_source.progress.check();
+            std::vector<RowCondition> others = m_conditions;
+            others.erase(others.begin() + static_cast<std::ptrdiff_t>(position));
+            const auto passesOthers = [&](std::size_t row) {
+                return std::ranges::all_of(others, [&](const RowCondition& each) { return each.passes(row); });
+            };
+            if (std::ranges::none_of(m_unwanted, passesOthers))
+                m_conditions = std::move(others);
+        }
+    }
+
+    /// Lists the ops whose slices are all wanted, if the table has ops, and the other slices one by one.
+    std::string conditionOnIds() const
+    {
+        const Profile& profile = m_source.profile();
+        Column<OpId, bool> isWhole(profile.ops.size(), m_table.find("op_id") != nullptr);
+        for (const std::size_t row : m_unwanted) {
+            if (const SliceId slice = sliceAt(row); slice && profile.slices.op[slice])
+                isWhole[profile.slices.op[slice]] = false;
+        }
+        std::set<std::uint32_t> ops;
+        std::set<std::uint32_t> slices;
+        for (const std::size_t row : m_wanted) {
+            if (const OpId op = profile.slices.op[sliceAt(row)]; op && isWhole[op])
+                ops.insert(op.index);
+            else
+                slices.insert(sliceAt(row).index);
+        }
+        std::vector<std::string> lists;
+        for (const auto& [column, ids] : {std::pair("op_id", &ops), {"id", &slices}}) {
+            std::vector<std::string> literals;
+            for (const std::uint32_t id : *ids)
+                literals.push_back(std::to_string(id));
+            if (!literals.empty())
+                lists.push_back(listCondition(column, literals));
+        }
+        return fmt::to_string(fmt::join(lists, "\n   or "));
+    }
+
+    const SqlSource& m_source;
+    const SqlTable& m_table;
+    ColumnReader m_readId;
+    RowNumbers m_wanted;
+    RowNumbers m_unwanted;
+    /// These rows are not wanted, but pass all conditions so far.
+    RowNumbers m_intruders;
+    std::vector<RowCondition> m_conditions;
+};
+
+bool isOfRank(const Selection& selection)
+{
+    return selection.view != nullptr && selection.view->rows == View::Rows::Ranks;
+}
+
+} // namespace
+
+bool canBeQueried(const Selection& selection)
+{
+    return selection.hasWork() || isOfRank(selection);
+}
+
+std::string queryOfSlices(const IndexPtr& index, const Selection& selection, const Progress& progress)
+{
+    const Profile& profile = index->profile();
+    requireWholeRecording(profile);
+    const SqlSource source{index, {}, progress};
+    const QueriedTable queried = tableFor(selection);
+
+    std::vector<std::string> conditions;
+    if (isOfRank(selection)) {
+        for (const RankId rank : profile.ranks.ids()) {
+            if (profile.rankTitle(rank) == selection.topTitle)
+                conditions = {"rank = " + textOfValue(readRankNumbers(source)(rank.index))};
+        }
+    } else {
+        std::function<bool(SliceId)> isWanted = selection.testOfSlices(*index, progress);
+        // A slice that belongs to no op stands for all of its name.
+        if (selection.slice && !selection.ops)
+            isWanted = [&](SliceId id) { return profile.slices.name[id] == profile.slices.name[selection.slice]; };
+        conditions = ConditionFinder(source, *sqlTableNamed(queried.name), isWanted).find(queried.telling);
+    }
+    const std::string where = conditions.empty() ? "" : fmt::format("where {}\n", fmt::join(conditions, "\n  and "));
+    return fmt::format("select {}\nfrom {}\n{}order by ts", queried.shown, queried.name, where);
+}
+
+} // namespace opscope
