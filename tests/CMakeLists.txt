@@ -58,8 +58,8 @@ endforeach()
 opscope_test(app/cases_test.cpp model)
 opscope_test(app/record_command_test.cpp terminal)
 opscope_test(app/terminal_test.cpp terminal)
-foreach(name access diagnosis document job_views lanes linked_views memory_tab random_moves record_panel walkthrough
-             window workspace)
+foreach(name access diagnosis document job_views lanes linked_views memory_tab random_moves record_panel sql_tab
+             walkthrough window workspace)
     opscope_test(app/${name}_test.cpp window)
 endforeach()
 opscope_test(app/threads_test.cpp "window;threads")

@@ -1,5 +1,6 @@
 #include "views/selection_menu.h"
 
+#include "sql/slices_query.h"
 #include "widgets/qt_text.h"
 
 #include <QClipboard>
@@ -82,7 +83,7 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
     auto* menu = new QMenu(parent);
     menu->setObjectName("selectionMenu");
     menu->setAttribute(Qt::WA_DeleteOnClose);
-    for (const Tab tab : views()) {
+    for (const View* tab : views()) {
         // No op or slice stands for a rank.
         if (tab->rows == View::Rows::Ranks || !canFill(workspace.profile(), tab))
             continue;
@@ -93,6 +94,8 @@ void showSelectionMenu(Workspace& workspace, QWidget* parent, const QPoint& glob
             selection.lead || (selection.hasWork() && (tab->isTimeline() || (tab->hasFrames && tab->measuresTime())));
         reveal->setEnabled(isThere && tab != workspace.tab());
     }
+    menu->addAction(tr("Query Its Slices in SQL"), &workspace, &Workspace::querySelection)
+        ->setEnabled(canBeQueried(selection) && canFillTab(workspace.profile(), kSqlTab));
     menu->addSeparator();
     addAnalysisActions(*menu, workspace);
     menu->addSeparator();

@@ -24,10 +24,10 @@ Tab firstTabOf(const Profile& profile)
 
 bool canFillTab(const Profile& profile, Tab tab)
 {
-    if (tab == kSummaryTab)
+    if (tab.view == nullptr)
         return !profile.isReduced();
-    const bool isTableOfTimes = tab->measuresTime() && !tab->isTimeline();
-    return canFill(profile, tab) && !(isTableOfTimes && hasOnlyMemory(profile));
+    const bool isTableOfTimes = tab.view->measuresTime() && !tab.view->isTimeline();
+    return canFill(profile, tab.view) && !(isTableOfTimes && hasOnlyMemory(profile));
 }
 
 Options optionsFor(const View* view, Options options)
@@ -59,6 +59,7 @@ std::vector<Tab> allTabs()
 {
     std::vector<Tab> tabs{kSummaryTab};
     tabs.insert(tabs.end(), views().begin(), views().end());
+    tabs.push_back(kSqlTab);
     return tabs;
 }
 
@@ -70,7 +71,14 @@ int positionOf(Tab tab)
 
 QString menuTitleOf(Tab tab)
 {
-    return tab == kSummaryTab ? tr("S&ummary") : toQt(tab->title);
+    if (tab.view != nullptr)
+        return toQt(tab.view->title);
+    return tab == kSummaryTab ? tr("S&ummary") : tr("S&QL");
+}
+
+QKeySequence shortcutOf(Tab tab)
+{
+    return tab == kSqlTab ? tr("Ctrl+G") : tr("Ctrl+%1").arg(positionOf(tab) + 1);
 }
 
 QString titleOfTab(Tab tab)

@@ -4,27 +4,28 @@
 #include "query/question.h"
 #include "views/window_state.h"
 
-#include <QString>
+#include <QKeySequence>
 
 namespace opscope {
 
-/// Returns the tabs in their order: the Summary, then the views.
+/// Returns the tabs in their order: the Summary, the views and SQL.
 std::vector<Tab> allTabs();
 /// Returns the tab's position in `allTabs`.
 int positionOf(Tab tab);
 /// Returns the tab's title with `&` before the letter that a menu underlines.
 QString menuTitleOf(Tab tab);
 QString titleOfTab(Tab tab);
+QKeySequence shortcutOf(Tab tab);
 
-/// Returns the tab's view. For the Summary it is the graph view, since both cover everything.
+/// Returns the tab's view. For any other tab it is the graph view, which also covers everything.
 inline const View* viewOf(Tab tab)
 {
-    return tab == kSummaryTab ? &kGraphView : tab;
+    return tab.view != nullptr ? tab.view : &kGraphView;
 }
 
 inline bool showsTimeline(Tab tab)
 {
-    return tab != kSummaryTab && tab->isTimeline();
+    return tab.view != nullptr && tab.view->isTimeline();
 }
 
 /// Returns the question without its what-ifs. The window shows the prediction once, above all tabs, so they need not

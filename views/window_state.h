@@ -13,9 +13,21 @@
 
 namespace opscope {
 
-/// A tab is named by its view. The Summary is no view, so its tab is null.
-using Tab = const View*;
-inline constexpr Tab kSummaryTab = nullptr;
+/// Names a tab: the Summary, a view or the one for SQL.
+struct Tab {
+    enum class Kind : std::uint8_t { Summary, View, Sql };
+
+    constexpr explicit Tab(Kind own) : kind(own) {}
+    constexpr Tab(const View* shown) : view(shown) {}
+
+    Kind kind = Kind::View;
+    /// It is null unless the tab shows a view.
+    const View* view = nullptr;
+
+    auto operator<=>(const Tab&) const = default;
+};
+inline constexpr Tab kSummaryTab(Tab::Kind::Summary);
+inline constexpr Tab kSqlTab(Tab::Kind::Sql);
 
 enum class ArrowMode : std::uint8_t { Off, Selection, All };
 
@@ -43,6 +55,8 @@ struct Place {
     /// Each tab has an order of its own. `options` has that of the current tab, and this map those of the tabs that
     /// have been left. An order that was chosen on the Summary stands for all tabs that have none.
     std::map<Tab, Order> orders;
+    /// Holds the query that was last run in the SQL tab. It is empty until one is.
+    std::string query;
 };
 
 /// Says how the tabs draw what they show. No figure depends on the looks, and they stay when another recording is

@@ -5,6 +5,8 @@
 #include "command/option_table.h"
 #include "costs/device_table.h"
 #include "selection/evidence.h"
+#include "sql/examples.h"
+#include "sql/slices_query.h"
 #include "widgets/qt_text.h"
 
 #include <QScopedValueRollback>
@@ -13,9 +15,9 @@
 namespace opscope {
 
 Workspace::Workspace(QObject* parent)
-    : QObject(parent), m_findingEvidence(new LatestTask(this)), m_state{.place = {defaultOptions()}}
+    : QObject(parent), m_following(new LatestTask(this)), m_state{.place = {defaultOptions()}}
 {
-    connect(m_findingEvidence, &LatestTask::failed, this, &Workspace::notice);
+    connect(m_following, &LatestTask::failed, this, &Workspace::notice);
 }
 
 Options Workspace::defaultOptions()
@@ -73,11 +75,25 @@ Question Workspace::questionOfSummary() const
     return asked;
 }
 
+SqlQuery Workspace::query() const
+{
+    const std::string& own = m_state.place.query;
+    SqlQuery query{m_index, own.empty() ? std::string(sqlExamples().front().query) : own, options().peaks};
+    query.peaks.devices = m_userDevices;
+    return query;
+}
+
 std::vector<std::string> Workspace::commandWords() const
 {
     std::vector<std::string> words;
-    if (tab() != kSummaryTab) {
-        words = wordsOf(question(tab()).options, tab());
+    std::string_view verb = "advise";
+    if (const View* view = tab().view) {
+        verb = view->name;
+        words = wordsOf(question(view).options, view);
+    } else if (tab() == kSqlTab) {
+        verb = "sql";
+        words = wordsOf({.peaks = options().peaks});
+        words.insert(words.end(), {"-query", query().text});
     } else {
         words = wordsOf({.step = options().step,
                          .timeRange = questionOfSummary().options.timeRange,
@@ -90,7 +106,7 @@ std::vector<std::string> Workspace::commandWords() const
     }
     if (m_index && !profile().steps.source.marker.empty())
         words.insert(words.end(), {"-step_marker", profile().steps.source.marker});
-    words.emplace(words.begin(), tab() == kSummaryTab ? "advise" : tab()->name);
+    words.emplace(words.begin(), verb);
     return words;
 }
 
@@ -112,7 +128,7 @@ Options Workspace::fitted(Options options)
     if (options.ordersByChange() && !comparing)
         usualOrderOf(tab(), false).applyTo(options);
     // A what-if holds in every tab, so it must say which view's rows it names.
-    const View* asked = m_state.place.tab == kSummaryTab ? &kCodeView : m_state.place.tab;
+    const View* asked = tab().view != nullptr ? tab().view : &kCodeView;
     const View* named = whatIfViewOf(asked, options);
     for (WhatIf& whatIf : options.whatIfs) {
         if (whatIf.view == nullptr)
@@ -147,7 +163,7 @@ void Workspace::restore(IndexPtr index, IndexPtr baseline, WindowState state)
 
 void Workspace::announceOpened()
 {
-    m_findingEvidence->cancel();
+    m_following->cancel();
     m_past.clear();
     m_future.clear();
     m_lastAct = Act::None;
@@ -162,7 +178,8 @@ void Workspace::reopen(IndexPtr index, IndexPtr baseline)
     if (baseline)
         m_baseline = std::move(baseline);
     m_index = std::move(index);
-    m_state.place = {.options = fitted(options()), .tab = tab(), .orders = m_state.place.orders};
+    m_state.place = {
+        .options = fitted(options()), .tab = tab(), .orders = m_state.place.orders, .query = m_state.place.query};
     announceOpened();
 }
 
@@ -236,11 +253,16 @@ void Workspace::apply(const std::vector<std::string>& command)
 {
     const bool isSet = !command.empty() && command[0] == "set";
     const Command parsed = parseCommand(command, isSet ? options() : Options());
-    if (parsed.verb != Command::Verb::Report && parsed.verb != Command::Verb::Advise && !isSet)
-        throw UsageError(fmt::format("it does not start with {}, advise or set", fmt::join(viewNames(), ", ")));
-    if (!isSet)
-        setTab(parsed.verb == Command::Verb::Advise ? kSummaryTab : parsed.view);
-    setOptions(parsed.options);
+    if (parsed.verb != Command::Verb::Report && parsed.verb != Command::Verb::Advise && !parsed.query && !isSet)
+        throw UsageError(fmt::format("it does not start with {}, advise, sql or set", fmt::join(viewNames(), ", ")));
+    if (parsed.query) {
+        setQuery(*parsed.query, {});
+        editOptions([&](Options& options) { options.peaks = parsed.options.peaks; });
+    } else {
+        if (!isSet)
+            setTab(parsed.verb == Command::Verb::Advise ? kSummaryTab : parsed.view);
+        setOptions(parsed.options);
+    }
     if (parsed.stepMarker && m_index && *parsed.stepMarker != profile().steps.source.marker)
         Q_EMIT stepMarkerRequested(QString::fromStdString(*parsed.stepMarker));
 }
@@ -323,18 +345,16 @@ void Workspace::follow(const Link& link)
         arrangeFor(link, options);
     });
     select({});
-    m_findingEvidence->start(
-        [link, asked = asTabulated(question(link.view))](Progress& progress) {
-            return evidenceOf(link, asked, progress);
-        },
-        [this](Evidence evidence) {
-            const QScopedValueRollback sameEntry(m_inAction, true);
-            if (evidence.isFilteredOut) {
-                setOptions(withoutRowFilters(options()));
-                Q_EMIT notice(tr("The filter hid the evidence and was cleared. Back restores it."));
-            }
-            select(std::move(evidence.selection));
-        });
+    m_following->start([link, asked = asTabulated(question(link.view))](
+                           Progress& progress) { return evidenceOf(link, asked, progress); },
+                       [this](Evidence evidence) {
+                           const QScopedValueRollback sameEntry(m_inAction, true);
+                           if (evidence.isFilteredOut) {
+                               setOptions(withoutRowFilters(options()));
+                               Q_EMIT notice(tr("The filter hid the evidence and was cleared. Back restores it."));
+                           }
+                           select(std::move(evidence.selection));
+                       });
 }
 
 void Workspace::setTab(Tab tab)
@@ -354,12 +374,36 @@ void Workspace::setTab(Tab tab)
 
 void Workspace::select(Selection selection)
 {
-    m_findingEvidence->cancel();
+    m_following->cancel();
     if (selection == m_state.place.selection)
         return;
     remember(Act::Select);
     m_state.place.selection = std::move(selection);
     Q_EMIT selectionChanged();
+}
+
+void Workspace::adjustSelection(Selection selection)
+{
+    const QScopedValueRollback sameEntry(m_inAction, true);
+    select(std::move(selection));
+}
+
+void Workspace::setQuery(const std::string& query, Selection selection)
+{
+    if (query != this->query().text || tab() != kSqlTab)
+        remember(Act::None);
+    const QScopedValueRollback sameEntry(m_inAction, true);
+    m_state.place.query = query;
+    select(std::move(selection));
+    Q_EMIT queryChanged();
+    setTab(kSqlTab);
+}
+
+void Workspace::querySelection()
+{
+    m_following->start([index = m_index, selected = selection()](
+                           Progress& progress) { return queryOfSlices(index, selected, progress); },
+                       [this](const std::string& query) { setQuery(query, selection()); });
 }
 
 void Workspace::setZoom(std::optional<TimeScale> zoom)
@@ -407,7 +451,7 @@ void Workspace::travel(std::vector<Place>& from, std::vector<Place>& to)
 {
     if (from.empty())
         return;
-    m_findingEvidence->cancel();
+    m_following->cancel();
     const Place& left = to.emplace_back(std::exchange(m_state.place, from.back()));
     from.pop_back();
     m_state.place.options = fitted(m_state.place.options);
@@ -415,6 +459,7 @@ void Workspace::travel(std::vector<Place>& from, std::vector<Place>& to)
     const bool sameQuestion = left.options == m_state.place.options && left.orders == m_state.place.orders;
     if (!sameQuestion)
         Q_EMIT questionChanged();
+    Q_EMIT queryChanged();
     Q_EMIT tabChanged();
     Q_EMIT selectionChanged();
     Q_EMIT zoomChanged();

@@ -2,6 +2,7 @@
 
 #include "diagnosis/summary.h"
 #include "selection/selection.h"
+#include "sql/statement.h"
 #include "timeline/time_scale.h"
 #include "views/latest_task.h"
 #include "views/tabs.h"
@@ -39,6 +40,8 @@ public:
     Question question(const View* view) const;
     /// Returns the question for the Summary, which takes the sum of all steps as a time range that holds them all.
     Question questionOfSummary() const;
+    /// Returns what the SQL tab asks, which is the first example until the user has run a query.
+    SqlQuery query() const;
     /// Returns the words that give the current tab on the command line, without the inputs.
     std::vector<std::string> commandWords() const;
 
@@ -73,6 +76,12 @@ public:
     void resetFilter();
     void setTab(Tab tab);
     void select(Selection selection);
+    /// Sets the selection as a consequence of the last change, with no entry of its own in the history.
+    void adjustSelection(Selection selection);
+    /// Goes to the SQL tab with this query and this selection.
+    void setQuery(const std::string& query, Selection selection);
+    /// Goes to the SQL tab with a query of the selection's slices, once that has been worked out.
+    void querySelection();
     void setZoom(std::optional<TimeScale> zoom);
     /// Sets the zoom as a consequence of the last change, with no entry of its own in the history.
     void adjustZoom(std::optional<TimeScale> zoom);
@@ -92,6 +101,7 @@ Q_SIGNALS:
     void opened();
     /// The options, the baseline or the user's device table have changed.
     void questionChanged();
+    void queryChanged();
     void tabChanged();
     void selectionChanged();
     void zoomChanged();
@@ -121,7 +131,8 @@ private:
     void remember(Act act);
     void travel(std::vector<Place>& from, std::vector<Place>& to);
 
-    LatestTask* m_findingEvidence;
+    /// Works out where a link or a query of the selection leads.
+    LatestTask* m_following;
     IndexPtr m_index;
     IndexPtr m_baseline;
     std::shared_ptr<const std::vector<DeviceEntry>> m_userDevices;

@@ -108,8 +108,9 @@ Document::Outcome Document::work(Inputs inputs, Intent intent, const Inputs& ext
         paths.insert(paths.end(), companions.begin(), companions.end());
     }
     try {
-        outcome.index = std::make_shared<const ProfileIndex>(
-            loadOrReduce(outcome.inputs, Reducing::LargeJobs, progress, {.keepArguments = intent != Intent::Compare}));
+        const bool isBaseline = intent == Intent::Compare;
+        outcome.index = std::make_shared<const ProfileIndex>(loadOrReduce(
+            outcome.inputs, Reducing::LargeJobs, progress, {.keepArguments = !isBaseline, .keepForSql = !isBaseline}));
     } catch (const SeveralRecordings& several) {
         outcome.choices = several.recordings;
     }
@@ -277,7 +278,8 @@ void Document::openRanks(const std::vector<std::string>& files, const Link& link
     m_task->start(
         [files](Progress& progress) {
             Outcome ranks{.inputs = {files}};
-            ranks.index = std::make_shared<const ProfileIndex>(loadProfile({files}, progress, {.isPartOfJob = true}));
+            ranks.index = std::make_shared<const ProfileIndex>(
+                loadProfile({files}, progress, {.keepForSql = true, .isPartOfJob = true}));
             restoreInto(ranks, {}, progress);
             return ranks;
         },
@@ -335,7 +337,8 @@ std::vector<std::string> Document::inputWords() const
 std::vector<std::string> Document::baselineWords() const
 {
     std::vector<std::string> words;
-    for (const QString& path : m_workspace.baseline() ? pathsOf(m_baselineInputs) : QStringList())
+    const bool usesBaseline = m_workspace.baseline() && m_workspace.tab() != kSqlTab;
+    for (const QString& path : usesBaseline ? pathsOf(m_baselineInputs) : QStringList())
         words.push_back("--baseline=" + path.toStdString());
     return words;
 }

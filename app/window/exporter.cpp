@@ -98,6 +98,13 @@ void Exporter::write(const Output& output, SliceFilter::Settings settings)
 {
     Question question = m_workspace.question(viewOf(m_workspace.tab()));
     question.options.output = output;
+    const bool isOfRows =
+        output.format == Format::Text || output.format == Format::Csv || output.format == Format::Json;
+    if (m_workspace.tab() == kSqlTab && isOfRows) {
+        return start(output.file, [query = m_workspace.query(), output](Progress& progress) {
+            writeOutput(query, output, progress);
+        });
+    }
     if (m_workspace.tab() == kSummaryTab && (output.format == Format::Text || output.format == Format::Json)) {
         return start(output.file, [question = m_workspace.questionOfSummary(), output](Progress& progress) {
             writeOutput(summarize(question, progress), output, progress);

@@ -3,6 +3,7 @@
 #include "base/words.h"
 #include "views/details/details_panel.h"
 #include "views/loading_strip.h"
+#include "views/sql/sql_page.h"
 #include "views/summary/summary_page.h"
 #include "views/tables/report_tree.h"
 #include "views/tables/table_page.h"
@@ -95,9 +96,23 @@ QWidget* MainWindow::makePage(Tab tab)
 {
     if (tab == kSummaryTab)
         return new SummaryPage(m_workspace);
-    if (tab->isTimeline())
+    if (tab == kSqlTab)
+        return makeSqlPage();
+    if (tab.view->isTimeline())
         return m_timeline->placeInTab();
-    return new TablePage(m_workspace, tab);
+    return new TablePage(m_workspace, tab.view);
+}
+
+QWidget* MainWindow::makeSqlPage()
+{
+    auto* page = new SqlPage(m_workspace);
+    page->setHistory(Settings().queries());
+    connect(page, &SqlPage::ran, page, [page](const QString& query) {
+        Settings settings;
+        settings.addQuery(query);
+        page->setHistory(settings.queries());
+    });
+    return page;
 }
 
 void MainWindow::buildCentre()
@@ -180,7 +195,8 @@ void MainWindow::connectWorkspace()
     connect(m_filterBar, &FilterBar::entered, this, [this] { currentPage().setFocus(); });
     for (const auto signal : {&Workspace::opened, &Workspace::questionChanged})
         connect(&m_workspace, signal, this, &MainWindow::showDescription);
-    for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged})
+    for (const auto signal :
+         {&Workspace::opened, &Workspace::questionChanged, &Workspace::queryChanged, &Workspace::tabChanged})
         connect(&m_workspace, signal, this, &MainWindow::showState);
     connect(&m_workspace, &Workspace::notice, m_status, &StatusStrip::flash);
     connect(m_status, &StatusStrip::copyRequested, this,
@@ -311,12 +327,14 @@ void MainWindow::showState()
     m_filterBar->setVisible(isOpen);
     m_tabRow->setVisible(isOpen);
     m_filterBar->setOptions(m_workspace.options());
-    m_filterBar->setHidesRows(m_workspace.tab() != kSummaryTab);
+    m_filterBar->setHidesRows(m_workspace.tab().view != nullptr);
     showDetails();
     m_status->setStatus(currentPage().status());
     std::vector<std::string> words = m_workspace.commandWords();
     std::ranges::move(m_document->baselineWords(), std::back_inserter(words));
-    m_status->setCommand(isOpen ? shown(joinWords(words), 2000) : QString());
+    std::string command = joinWords(words);
+    std::ranges::replace(command, '\n', ' ');
+    m_status->setCommand(isOpen ? shown(command, 2000) : QString());
     QString title = m_document->title();
     setWindowTitle(title.isEmpty() ? "opscope" : title.replace("[*]", "[*][*]") + " - opscope");
 }
@@ -342,10 +360,10 @@ void MainWindow::toggleNotes()
 
 void MainWindow::showDetails()
 {
-    // The Summary has a column of its own, which makes way only for what is picked on the timeline.
+    // The Summary and SQL have a column of their own, which makes way only for one slice or one moment.
     const Selection& selection = m_workspace.selection();
     const bool hasDetails =
-        m_workspace.tab() == kSummaryTab ? selection.slice || selection.counter : !selection.empty();
+        m_workspace.tab().view == nullptr ? selection.slice || selection.counter : !selection.empty();
     m_dock->setVisible(m_detailsWanted && hasDetails);
 }
 
@@ -360,7 +378,7 @@ QString MainWindow::commandLine() const
 void MainWindow::applyCommand(const QString& line)
 {
     try {
-        m_workspace.apply(splitWords(withoutPrompt(line.toStdString())));
+        m_workspace.apply(wordsOfLine(withoutPrompt(line.toStdString())));
     } catch (const UsageError& error) {
         complain(tr("The pasted text is not a command: %1").arg(shown(error.what())));
     }

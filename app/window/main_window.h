@@ -65,6 +65,7 @@ protected:
 
 private:
     QWidget* makePage(Tab tab);
+    QWidget* makeSqlPage();
     void buildCentre();
     void buildDetails();
     void buildRecordPanel();

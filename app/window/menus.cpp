@@ -218,8 +218,8 @@ void Menus::buildEdit(QMenu* menu)
         [this] { m_window.applyCommand(QGuiApplication::clipboard()->text()); });
     menu->addSeparator();
     add(menu, tr("F&ilter"), tr("Ctrl+L"), [this] {
-        // The Summary has no rows to filter.
-        if (m_workspace.tab() == kSummaryTab)
+        // Only views have rows to filter.
+        if (m_workspace.tab().view == nullptr)
             m_workspace.setTab(&kOpView);
         m_window.filterBar().focusShowField();
     });
@@ -235,9 +235,8 @@ void Menus::buildEdit(QMenu* menu)
 
 void Menus::buildView(QMenu* menu)
 {
-    int number = 0;
     for (const Tab tab : allTabs()) {
-        add(menu, menuTitleOf(tab), QKeySequence(QString("Ctrl+%1").arg(++number)), [this, tab] {
+        add(menu, menuTitleOf(tab), shortcutOf(tab), [this, tab] {
             m_workspace.setTab(tab);
             m_window.currentPage().setFocus();
         });

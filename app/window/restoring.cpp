@@ -132,9 +132,10 @@ void fitNames(RestoredWorkspace& restored, Progress& progress)
 
     Options unfiltered = withoutRowFilters(place.options);
     unfiltered.accountTypes = Options().accountTypes;
-    if (place.tab == kSummaryTab || unfiltered == place.options)
+    if (place.tab.view == nullptr || unfiltered == place.options)
         return;
-    const Question asked{restored.recording, restored.baseline, place.tab, optionsFor(place.tab, place.options)};
+    const Question asked{restored.recording, restored.baseline, place.tab.view,
+                         optionsFor(place.tab.view, place.options)};
     try {
         if (answer(withoutWhatIfs(asked), progress).rows.size() > 1)
             return;

@@ -6,6 +6,7 @@
 #include "views/workspace.h"
 #include "widgets/qt_text.h"
 #include "window/document.h"
+#include "window/settings.h"
 
 #include <QDir>
 #include <QJsonArray>
@@ -25,7 +26,9 @@ const QStringList kHeatNames{"wait", "compute", "communication", "step"};
 
 QString storedNameOf(Tab tab)
 {
-    return tab == kSummaryTab ? "summary" : toQt(tab->name);
+    if (tab.view != nullptr)
+        return toQt(tab.view->name);
+    return tab == kSummaryTab ? "summary" : "sql";
 }
 
 std::string textIn(const QJsonValue& value)
@@ -246,6 +249,7 @@ QByteArray textOf(const SavedWorkspace& saved, const QString& folder)
                                      {"tab", storedNameOf(place.tab)},
                                      {"options", jsonOf(place.options)},
                                      {"orders", orders},
+                                     {"query", std::ssize(place.query) <= kLongestStoredQuery ? toQt(place.query) : ""},
                                      {"marks", jsonOf(saved.state.marks)},
                                      {"lanes", jsonOf(saved.state.lanes)},
                                      {"looks", jsonOf(saved.state.looks)}})
@@ -259,9 +263,11 @@ SavedWorkspace readWorkspace(const QString& path)
     SavedWorkspace saved{inputsIn(json["recording"], folder), inputsIn(json["baseline"], folder),
                          textIn(json["step_marker"])};
     Place& place = saved.state.place;
-    place.tab = viewNamed(textIn(json["tab"]));
+    place.query = textIn(json["query"]);
     place.options = optionsIn(json["options"].toObject(), saved.dropped);
     for (const Tab tab : allTabs()) {
+        if (json["tab"] == storedNameOf(tab))
+            place.tab = tab;
         if (const QJsonValue order = json["orders"][storedNameOf(tab)]; order.isObject())
             place.orders[tab] = Order::of(optionsIn(order.toObject(), saved.dropped));
     }

@@ -49,6 +49,22 @@ void Settings::addRecent(const QStringList& paths)
     write(*this, "recent", QJsonDocument(all));
 }
 
+QStringList Settings::queries() const
+{
+    return read(*this, "queries").toVariant().toStringList();
+}
+
+void Settings::addQuery(const QString& query)
+{
+    constexpr int kMostQueries = 25;
+    if (query.size() > kLongestStoredQuery)
+        return;
+    QStringList all = queries();
+    all.removeAll(query);
+    all.prepend(query);
+    write(*this, "queries", QJsonDocument(QJsonArray::fromStringList(all.mid(0, kMostQueries))));
+}
+
 QMap<QString, QStringList> Settings::filters() const
 {
     QMap<QString, QStringList> named;

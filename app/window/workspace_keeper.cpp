@@ -51,8 +51,9 @@ WorkspaceKeeper::WorkspaceKeeper(Workspace& workspace, std::function<SavedWorksp
     m_pause->setSingleShot(true);
     m_pause->setInterval(kPause);
     connect(m_pause, &QTimer::timeout, this, &WorkspaceKeeper::flush);
-    for (const auto signal : {&Workspace::opened, &Workspace::questionChanged, &Workspace::tabChanged,
-                              &Workspace::marksChanged, &Workspace::lanesChanged, &Workspace::looksChanged})
+    for (const auto signal :
+         {&Workspace::opened, &Workspace::questionChanged, &Workspace::queryChanged, &Workspace::tabChanged,
+          &Workspace::marksChanged, &Workspace::lanesChanged, &Workspace::looksChanged})
         connect(&workspace, signal, m_pause, qOverload<>(&QTimer::start));
 }
 

@@ -96,7 +96,7 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target) const
 
 void WindowDriver::showTab(Tab tab) const
 {
-    press(window.get(), static_cast<Qt::Key>(Qt::Key_1 + positionOf(tab)), Qt::ControlModifier);
+    press(window.get(), shortcutOf(tab)[0].key(), Qt::ControlModifier);
 }
 
 void WindowDriver::type(const QString& field, const QString& text) const

@@ -24,7 +24,8 @@ TimelineNavigator::TimelineNavigator(Workspace& workspace, TimelineChart& chart,
     connect(&m_input, &TimelineInput::zoomToSelectionRequested, this, &TimelineNavigator::zoomToSelection);
     connect(&workspace, &Workspace::timeRequested, this, &TimelineNavigator::showTime);
     connect(&workspace, &Workspace::revealRequested, this, [this] {
-        if (showsTimeline(m_workspace.tab()))
+        // The SQL tab has no row for the selection, and leaves it to the timeline below.
+        if (showsTimeline(m_workspace.tab()) || m_workspace.tab() == kSqlTab)
             zoomToSelection();
     });
 }

@@ -46,9 +46,12 @@ TimelinePage::TimelinePage(Workspace& workspace, QWidget* parent)
         connect(&workspace, signal, this, &TimelinePage::showPlace);
     connect(&workspace, &Workspace::selectionChanged, this, [this] {
         const Selection& selection = m_workspace.selection();
-        const bool isOfLibrary =
-            selection.stacks && selection.frame && m_workspace.profile().frames[selection.frame].isLibrary;
-        if (!selection.slice)
+        // A row of SQL may name the call of a library's function, which the timeline does not draw by itself.
+        const bool isQueriedCall =
+            m_workspace.tab() == kSqlTab && selection.slice && m_workspace.profile().frameOf(selection.slice);
+        const bool isOfLibrary = (selection.stacks || isQueriedCall) && selection.frame &&
+                                 m_workspace.profile().frames[selection.frame].isLibrary;
+        if (!selection.slice || isQueriedCall)
             m_selectedFrame = isOfLibrary ? selection.frame : FrameId();
         markStale();
     });
@@ -87,7 +90,7 @@ TimelinePage::Request TimelinePage::request() const
     request.slices.isBrief = !isCurrent();
     Options& options = request.options;
     const Options usual;
-    if (m_workspace.tab() == kSummaryTab && options.baselineAccountTypes.empty())
+    if (m_workspace.tab().view == nullptr && options.baselineAccountTypes.empty())
         options.accountTypes = usual.accountTypes;
     Order::of(usual).applyTo(options);
     options.whatIfs.clear();
