@@ -48,9 +48,11 @@ QString guidePage()
                    row("Kernels", "Accelerator time by kernel, whichever op launched it.") +
                    row("Memory", "What is alive at the peak, or at any other moment.") +
                    row("Collectives, Ranks", "A job's communication, and who waits for whom.") +
+                   row("SQL", "Any other question, over Perfetto's tables and opscope's own.") +
                    row("Other tabs", "A tab that the recording cannot fill is hidden. Choose it in the View menu to "
                                      "see what it lacks.")) +
-           "<h3>Filters</h3><p>One filter applies to every tab but the Summary. In a regex field a bare word matches "
+           "<h3>Filters</h3><p>One filter applies to every tab but the Summary and SQL. In a regex field a bare word "
+           "matches "
            "anywhere in a name; anything "
            "else is a comma-separated list of RE2 regexes that must match a whole name. <i>Count only</i>, the step, "
            "the time range and <i>Total only the rows shown</i> "
@@ -86,6 +88,8 @@ QString shortcutsPage(const QWidget& window)
                                  row("Arrow keys", "Select a neighbouring item")) +
            section("Flame graph", row("Arrow keys", "Select a neighbouring box") +
                                       row("Enter, click", "Zoom to the box") + row("Home", "Zoom out")) +
+           section("SQL", row("Ctrl+Enter", "Run the query") + row("Escape", "Stop it") +
+                              row("Enter, double-click", "Zoom to the row's slice")) +
            section("Window", actions + row("Menu key", "What can be done with the selection"));
 }
 

@@ -107,7 +107,7 @@ QWidget* MainWindow::makeSqlPage()
 {
     auto* page = new SqlPage(m_workspace);
     page->setHistory(Settings().queries());
-    connect(page, &SqlPage::ran, page, [page](const QString& query) {
+    connect(page, &SqlPage::worthKeeping, page, [page](const QString& query) {
         Settings settings;
         settings.addQuery(query);
         page->setHistory(settings.queries());

@@ -19,7 +19,7 @@ public:
     QList<QStringList> recent() const;
     void addRecent(const QStringList& paths);
 
-    /// Returns the queries that the user has run lately, newest first.
+    /// Returns the queries that the user has typed lately, newest first.
     QStringList queries() const;
     void addQuery(const QString& query);
 

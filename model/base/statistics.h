@@ -43,15 +43,17 @@ Number percentileOf(std::vector<Number> values, std::size_t percent)
 }
 
 /// Returns the percentile as SQL has it: the place `percent` of the way from the smallest value to the largest, on a
-/// straight line between the two values around it. There must be at least one value.
-inline double interpolatedPercentileOf(std::vector<double> values, double percent)
+/// straight line between the two values around it. `nth(position)` returns one of `count` values in their order. There
+/// must be at least one.
+template <class Nth>
+double interpolatedPercentileOf(std::size_t count, Nth nth, double percent)
 {
-    const double place = percent * static_cast<double>(values.size() - 1) / 100;
+    const double place = percent * static_cast<double>(count - 1) / 100;
     const auto below = static_cast<std::size_t>(place);
-    const double lower = nthSmallest(values, below);
+    const double lower = nth(below);
     if (static_cast<double>(below) == place)
         return lower;
-    return lower + (nthSmallest(values, below + 1) - lower) * (place - static_cast<double>(below));
+    return lower + (nth(below + 1) - lower) * (place - static_cast<double>(below));
 }
 
 /// Returns the value that Student's t stays below with this probability, to six digits.

@@ -231,7 +231,8 @@ std::vector<std::string> wordsOfLine(std::string_view line)
 {
     // One dash starts an option, and two start a comment of SQL unless a name follows them.
     static const RE2 kBareQuery(R"((?s)\s*sql\s+((?:[^-\s]|--\s).*))", RE2::Latin1);
-    if (std::string query; RE2::FullMatch(line, kBareQuery, &query))
+    static const RE2 kFlag(R"(\s--?query[\s=])", RE2::Latin1);
+    if (std::string query; RE2::FullMatch(line, kBareQuery, &query) && !RE2::PartialMatch(line, kFlag))
         return {"sql", "-query", query};
     return splitWords(line);
 }

@@ -205,6 +205,13 @@ void ProfileBuilder::setDetails(SliceId slice, const SliceDetails& details)
         slice, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.sliceDetails, details));
 }
 
+void ProfileBuilder::replaceNameInFile(SliceId slice, StringId name)
+{
+    if (m_profile.isKeptForSql)
+        m_profile.slices.nameInFile.edit().set(slice, m_profile.slices.name[slice]);
+    setName(slice, name);
+}
+
 void ProfileBuilder::setOp(SliceId slice, OpId op, SliceKind kind, bool counted)
 {
     m_profile.slices.op.edit()[slice] = op;

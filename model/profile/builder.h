@@ -127,6 +127,8 @@ public:
     void setSelfTime(SliceId slice, Ticks self) { m_profile.slices.self.edit()[slice] = self; }
     void setLane(SliceId slice, LaneId lane) { m_profile.slices.lane.edit()[slice] = lane; }
     void setName(SliceId slice, StringId name) { m_profile.slices.name.edit()[slice] = name; }
+    /// Sets the name, and lets SQL keep the one that other viewers of the file show.
+    void replaceNameInFile(SliceId slice, StringId name);
     void setCategory(SliceId slice, StringId category) { m_profile.slices.category.edit().set(slice, category); }
     void setStep(SliceId slice, StepId step) { m_profile.slices.step[slice] = step; }
     void setParent(SliceId slice, SliceId parent) { m_profile.slices.parent.edit().set(slice, parent); }

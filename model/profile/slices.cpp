@@ -142,7 +142,7 @@ std::vector<SliceId> Slices::sortFrom(std::uint32_t first)
     move(start.edit(), duration.edit(), lane.edit(), op.edit(), kind.edit());
     othersMoved.get();
 
-    move(parent.edit(), launcher.edit(), category.edit());
+    move(parent.edit(), launcher.edit(), category.edit(), nameInFile.edit());
     renumber(parent.edit(), first, order);
     renumber(launcher.edit(), first, order);
     return order;

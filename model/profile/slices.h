@@ -55,6 +55,8 @@ struct Slices {
     Shared<Column<SliceId, WorkKind>> work;
     /// The category that the producer gave the slice. It is none unless the profile `isKeptForSql`.
     Shared<SparseColumn<SliceId, StringId>> category;
+    /// The name that the file has for a slice, where opscope shows a better one. It too is kept only for SQL.
+    Shared<SparseColumn<SliceId, StringId>> nameInFile;
 
     std::size_t size() const { return start.size(); }
     IdRange<SliceId> ids() const { return start.ids(); }

@@ -114,7 +114,7 @@ public:
         }
         m_scanOfKey.reset();
         m_list = &m_ofSet;
-        m_ofSet.all.clear();
+        m_ofSet.clear();
         m_nextSet = 0;
         m_endSet = m_access.source.profile().arguments->nextIndex();
         if (const SqlValue* set = lookup.valueOf(SetColumn)) {
@@ -149,12 +149,8 @@ public:
 private:
     void flattenNextSet()
     {
-        // The texts of earlier sets are kept for a while, since most of them come again.
-        constexpr std::size_t kMostKeptTexts = 10'000;
         m_access.source.progress.check();
-        if (m_ofSet.strings.size() > kMostKeptTexts)
-            m_ofSet.strings = StringPool();
-        m_ofSet.all.clear();
+        m_ofSet.clear();
         m_access.flattener.flatten(ArgumentsId(static_cast<std::size_t>(m_nextSet++)), m_ofSet);
     }
 

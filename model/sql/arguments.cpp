@@ -167,6 +167,38 @@ SqlValue FlatArguments::find(ArgumentsId set, std::string_view key) const
     return value;
 }
 
+void FlatArguments::clear()
+{
+    constexpr std::size_t kMostKeptTexts = 10'000;
+    if (strings.size() > kMostKeptTexts)
+        strings = StringPool();
+    all.clear();
+}
+
+SqlValue ArgumentFinder::find(std::int64_t set, std::string_view key)
+{
+    // Unpacking one set out of order takes about as long as passing through this many.
+    constexpr std::size_t kSetsPerLookup = 200;
+    const ArgumentStore& store = *m_source.profile().arguments;
+    if (set < 0 || set >= store.nextIndex())
+        return {};
+    const ArgumentsId id(static_cast<std::size_t>(set));
+    auto known = m_keys.find(key);
+    if (known == m_keys.end())
+        known = m_keys.emplace(key, OfKey()).first;
+    OfKey& ofKey = known->second;
+    if (!ofKey.all && ofKey.askedCount++ > store.nextIndex() / kSetsPerLookup)
+        ofKey.all = argumentsWithKey(m_source, key);
+    if (ofKey.all)
+        return ofKey.all->find(id, key);
+
+    if (!m_flattener)
+        m_flattener.emplace(store);
+    m_ofSet.clear();
+    m_flattener->flatten(id, m_ofSet, key);
+    return m_ofSet.find(id, key);
+}
+
 std::shared_ptr<const FlatArguments> argumentsWithKey(const SqlSource& source, std::string_view key)
 {
     constexpr std::size_t kSetsInPart = 20'000;

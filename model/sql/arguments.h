@@ -26,6 +26,9 @@ struct FlatArguments {
     /// Returns the value that a set has under a key, or NULL if it has none.
     SqlValue find(ArgumentsId set, std::string_view key) const;
 
+    /// Drops the arguments. Their texts are kept for a while, since most of them come again.
+    void clear();
+
     StringPool strings;
     /// The arguments are in the order of their sets.
     std::vector<FlatArgument> all;
@@ -48,5 +51,26 @@ private:
 /// Returns the arguments of all sets that have this key or flat key. They are found in one pass on all cores, and kept
 /// for later queries. Throws `Cancelled`.
 std::shared_ptr<const FlatArguments> argumentsWithKey(const SqlSource& source, std::string_view key);
+
+/// Finds single arguments for one query. It unpacks the set that it is asked about, until a key has been asked for so
+/// often that one pass through all sets is cheaper.
+class ArgumentFinder {
+public:
+    explicit ArgumentFinder(const SqlSource& source) : m_source(source) {}
+
+    /// Returns the value that a set has under a key, or NULL if there is none. A text lasts until the next call.
+    SqlValue find(std::int64_t set, std::string_view key);
+
+private:
+    struct OfKey {
+        std::size_t askedCount = 0;
+        std::shared_ptr<const FlatArguments> all;
+    };
+
+    const SqlSource& m_source;
+    std::optional<ArgumentFlattener> m_flattener;
+    FlatArguments m_ofSet;
+    std::map<std::string, OfKey, std::less<>> m_keys;
+};
 
 } // namespace opscope

@@ -1,7 +1,7 @@
 // Holds what SQLite's callbacks into opscope share.
 #pragma once
 
-#include "sql/table.h"
+#include "sql/arguments.h"
 
 #include <sqlite3.h>
 
@@ -35,6 +35,7 @@ public:
     void require(int status) const;
 
     const SqlSource source;
+    ArgumentFinder arguments{source};
     /// These are found out while the query is prepared.
     bool readsArguments = false;
     bool callsExtractArg = false;

@@ -12,20 +12,18 @@ from slice
 where self_dur is not null
 group by name
 order by self_ms desc)"},
-        {"The lines that own the wall clock", R"(select line, sum(wall_dur) / 1e6 as wall_ms
-from slice
-group by line
-having wall_ms > 0
+        {"The lines that own the wall clock", R"(select line, activity, sum(dur) / 1e6 as wall_ms
+from critical_path
+group by line, activity
 order by wall_ms desc)"},
         {"The longest runs of ops", R"(select id, name, self_dur / 1e3 as self_us, step, line
 from slice
 order by self_dur desc
 limit 100)"},
-        {"Each step's wall time by kind of work", R"(select step, work, sum(wall_dur) / 1e6 as wall_ms
-from slice
-where wall_dur > 0
-group by step, work
-order by step, wall_ms desc)"},
+        {"Each step's wall time by activity", R"(select rank, step, activity, sum(dur) / 1e6 as wall_ms
+from critical_path
+group by rank, step, activity
+order by rank, step, wall_ms desc)"},
         {"The median of each kernel in each step",
          R"(select short_name, step, count(*) as runs, median(dur) / 1e3 as median_us,
        round(percentile(dur, 99) / 1e3, 3) as p99_us
@@ -41,7 +39,7 @@ where dur > usual
 order by dur - usual desc
 limit 100)"},
         {"Gaps over 100 us, and what came before",
-         R"(select dur / 1e3 as idle_us, step, previous_op, next_op, line, previous_id, next_id
+         R"(select dur / 1e3 as idle_us, step, previous_op, next_op, line, previous_slice_id, next_slice_id
 from gap
 where dur > 100000
 order by dur desc)"},

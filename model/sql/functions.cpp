@@ -1,14 +1,12 @@
 #include "sql/functions.h"
 
-#include "base/statistics.h"
-#include "sql/arguments.h"
+#include "base/unicode.h"
 #include "sql/nanos.h"
+#include "sql/percentile_values.h"
 #include "sql/schema.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
-
-#include <deque>
 
 namespace opscope {
 namespace {
@@ -50,73 +48,34 @@ std::string_view textInArgument(sqlite3_value* value)
     return {text, static_cast<std::size_t>(sqlite3_value_bytes(value))};
 }
 
-/// Calls `use` with what `make` returns for the argument at `position`. SQLite keeps that while the argument stays the
-/// same.
-template <class Made, class Make, class Use>
-void withPreparedArgument(sqlite3_context* context, int position, Make make, Use use)
-{
-    if (const auto* kept = static_cast<const Made*>(sqlite3_get_auxdata(context, position)))
-        return use(*kept);
-    std::unique_ptr<Made> made = make();
-    use(*made);
-    sqlite3_set_auxdata(context, position, made.release(), [](void* kept) { delete static_cast<Made*>(kept); });
-}
-
 void extractArgument(sqlite3_context* context, FunctionArguments arguments)
 {
-    using List = std::shared_ptr<const FlatArguments>;
     if (anyIsNull(arguments))
         return;
     if (sqlite3_value_type(arguments[0]) != SQLITE_INTEGER)
         throw UsageError("extract_arg takes an arg_set_id first, as in extract_arg(arg_set_id, 'args.stream')");
-    const std::int64_t set = sqlite3_value_int64(arguments[0]);
-    if (set < 0 || set >= kNoIndex)
-        return;
-    const std::string_view key = textInArgument(arguments[1]);
-    withPreparedArgument<List>(
-        context, 1, [&] { return std::make_unique<List>(argumentsWithKey(connectionOf(context).source, key)); },
-        [&](const List& list) { setResult(context, list->find(ArgumentsId(static_cast<std::size_t>(set)), key)); });
+    setResult(context,
+              connectionOf(context).arguments.find(sqlite3_value_int64(arguments[0]), textInArgument(arguments[1])));
 }
 
 void matchRegex(sqlite3_context* context, FunctionArguments arguments)
 {
     if (anyIsNull(arguments))
         return;
-    const auto compile = [&] {
-        auto regex = std::make_unique<RE2>(textInArgument(arguments[0]), RE2::Quiet);
-        if (!regex->ok())
-            throw UsageError(fmt::format("regexp: {}", regex->error()));
-        return regex;
-    };
-    withPreparedArgument<RE2>(context, 0, compile, [&](const RE2& regex) {
-        setResult(context, sqlInteger(RE2::PartialMatch(textInArgument(arguments[1]), regex)));
-    });
+    // SQLite keeps the compiled regex for as long as the pattern stays the same.
+    const auto* kept = static_cast<const RE2*>(sqlite3_get_auxdata(context, 0));
+    std::unique_ptr<RE2> compiled =
+        kept != nullptr ? nullptr : std::make_unique<RE2>(textInArgument(arguments[0]), RE2::Quiet);
+    const RE2& regex = kept != nullptr ? *kept : *compiled;
+    if (!regex.ok())
+        throw UsageError(fmt::format("regexp: {}", unicode::printable(regex.error())));
+    setResult(context, sqlInteger(RE2::PartialMatch(textInArgument(arguments[1]), regex)));
+    if (compiled)
+        sqlite3_set_auxdata(context, 0, compiled.release(), [](void* held) { delete static_cast<RE2*>(held); });
 }
 
-/// Takes memory from SQLite, so that it counts towards the limit of a query.
-template <class Value>
-struct QueryAllocator {
-    using value_type = Value;
-
-    QueryAllocator() = default;
-    template <class Other>
-    explicit QueryAllocator(const QueryAllocator<Other>& /*other*/)
-    {
-    }
-
-    Value* allocate(std::size_t count)
-    {
-        // NOLINTNEXTLINE(bugprone-sizeof-expression): a deque allocates pointers too
-        void* memory = sqlite3_malloc64(count * sizeof(Value));
-        return memory != nullptr ? static_cast<Value*>(memory) : throw std::bad_alloc();
-    }
-    void deallocate(Value* memory, std::size_t /*count*/) { sqlite3_free(memory); }
-    bool operator==(const QueryAllocator&) const = default;
-};
-
-/// Holds the numbers of one group or window, oldest first.
 struct PercentileOfGroup {
-    std::deque<double, QueryAllocator<double>> numbers;
+    PercentileValues values;
     std::optional<double> percent;
 };
 
@@ -148,29 +107,46 @@ void addToPercentile(sqlite3_context* context, FunctionArguments arguments)
     const std::optional<double> number = numberInArgument(arguments[0]);
     if (!number || !std::isfinite(*number))
         throw UsageError("median and percentile take only finite numbers and NULL");
-    group->numbers.push_back(*number);
+    group->values.add(*number);
 }
 
 /// A window loses its rows in the order in which it got them.
 void removeFromPercentile(sqlite3_context* context, FunctionArguments arguments)
 {
     PercentileOfGroup* group = percentileIn(context);
-    if (!anyIsNull(arguments) && group != nullptr && !group->numbers.empty())
-        group->numbers.pop_front();
+    if (!anyIsNull(arguments) && group != nullptr)
+        group->values.removeOldest();
 }
 
 void givePercentile(sqlite3_context* context, FunctionArguments /*arguments*/)
 {
-    connectionOf(context).source.progress.check();
-    const PercentileOfGroup* group = percentileIn(context);
-    if (group != nullptr && !group->numbers.empty())
-        setResult(context, interpolatedPercentileOf({group->numbers.begin(), group->numbers.end()}, *group->percent));
+    if (PercentileOfGroup* group = percentileIn(context); group != nullptr && group->percent)
+        setResult(context, orNull(group->values.percentile(*group->percent)));
 }
 
 void finishPercentile(sqlite3_context* context, FunctionArguments arguments)
 {
     const std::unique_ptr<PercentileOfGroup> freed(percentileIn(context));
     givePercentile(context, arguments);
+}
+
+/// Returns the end of the last event or sample. The profile's own end leaves out what adds to no sum.
+Ticks lastMomentOf(const ProfileIndex& index)
+{
+    struct LastMoment {
+        Ticks time = 0;
+    };
+    const auto find = [&profile = index.profile()] {
+        Ticks time = profile.end;
+        for (const SliceId slice : profile.slices.ids())
+            time = std::max(time, profile.slices.end(slice));
+        for (const InstantEvent& instant : profile.instants)
+            time = std::max(time, instant.time);
+        for (const Counter& counter : profile.counters)
+            time = std::max(time, counter.samples.empty() ? 0 : counter.samples.back().time);
+        return LastMoment{time};
+    };
+    return index.cached<LastMoment>(find).time;
 }
 
 void giveTraceStart(sqlite3_context* context, FunctionArguments /*arguments*/)
@@ -180,14 +156,14 @@ void giveTraceStart(sqlite3_context* context, FunctionArguments /*arguments*/)
 
 void giveTraceEnd(sqlite3_context* context, FunctionArguments /*arguments*/)
 {
-    const Profile& profile = connectionOf(context).source.profile();
-    setResult(context, SqlNanos(profile).at(profile.end));
+    const ProfileIndex& index = *connectionOf(context).source.index;
+    setResult(context, SqlNanos(index.profile()).at(lastMomentOf(index)));
 }
 
 void giveTraceLength(sqlite3_context* context, FunctionArguments /*arguments*/)
 {
-    const Profile& profile = connectionOf(context).source.profile();
-    setResult(context, SqlNanos(profile).length(profile.end));
+    const ProfileIndex& index = *connectionOf(context).source.index;
+    setResult(context, SqlNanos(index.profile()).length(lastMomentOf(index)));
 }
 
 } // namespace

@@ -12,6 +12,15 @@ std::span<const SqlTable> sqlTables();
 /// Returns the table with this name, or null if there is none.
 const SqlTable* sqlTableNamed(std::string_view name);
 
+/// Names a query over the tables. Each is a further name under which Perfetto's queries read them.
+struct SqlAlias {
+    std::string_view name;
+    std::string_view help;
+    std::string_view query;
+};
+
+std::span<const SqlAlias> sqlAliases();
+
 struct SqlFunctionHelp {
     std::string_view call;
     std::string_view help;
@@ -29,7 +38,12 @@ std::string describeSchema();
 /// These functions define the tables for `sqlTables`.
 const SqlTable& sliceTable();
 SqlTable argumentTable();
+SqlTable kernelTable();
+SqlTable gapTable();
+SqlTable criticalPathTable();
+SqlTable stepTable();
+SqlTable collectiveTable();
+SqlTable allocationTable();
 std::vector<SqlTable> trackTables();
-std::vector<SqlTable> analysisTables();
 
 } // namespace opscope

@@ -1,9 +1,9 @@
 // Defines the table `slice`, whose columns the other tables of slices reuse.
 
 #include "schedule/call_tree.h"
-#include "schedule/critical_path.h"
 #include "sql/columns.h"
 #include "sql/nanos.h"
+#include "sql/path_rows.h"
 #include "sql/schema.h"
 #include "sql/tracks.h"
 
@@ -52,6 +52,8 @@ ColumnReader readSliceNames(const SqlSource& source)
         if (row >= slices.size())
             return orNull(profile.strings[profile.instants[row - slices.size()].name]);
         const SliceId slice(row);
+        if (const StringId inFile = slices.nameInFile[slice])
+            return orNull(profile.strings[inFile]);
         return !slices.name[slice] && slices.op[slice] ? readScope(slices.op[slice].index)
                                                        : orNull(profile.strings[slices.name[slice]]);
     };
@@ -77,19 +79,63 @@ ColumnReader readSliceStacks(const SqlSource& source)
     return readSlices(stackOfSlice)(source);
 }
 
+constexpr std::string_view kGradientRoot = "(gradient)";
+
+/// Reads each slice's frames. A gradient under the stack of its forward op has a root of its own, as in the code view.
+ColumnReader readPythonStacks(const SqlSource& source)
+{
+    return [&profile = source.profile(), readFrames = lookedUp(readSliceStacks, readOwnStacks)(source),
+            text = std::string()](std::size_t row) mutable -> SqlValue {
+        const SqlValue frames = readFrames(row);
+        const OpId op = row < profile.slices.size() ? profile.slices.op[SliceId(row)] : OpId();
+        if (!op || !profile.ops[op].forward || std::holds_alternative<SqlNull>(frames))
+            return frames;
+        return text.assign(kGradientRoot).append(kFrameSeparator).append(std::get<std::string_view>(frames));
+    };
+}
+
+/// Returns the step for which the rank's host spends nearly all of this time, or none. The profile gives no step to
+/// Python's calls and to instants, since they add to no sum.
+StepId stepOnHost(const Profile& profile, RankId rank, Interval time)
+{
+    constexpr double kLeastShare = 0.9;
+    const std::span<const RankStep> steps = profile.steps.of(rank);
+    const Ticks middle = time.start + time.length() / 2;
+    const auto found =
+        std::ranges::partition_point(steps, [&](const RankStep& step) { return step.hostEnd <= middle; });
+    if (found == steps.end())
+        return {};
+    const Interval onHost{found == steps.begin() ? found->extent.start : std::prev(found)->hostEnd, found->hostEnd};
+    const auto shared = static_cast<double>(overlapOf(onHost, time).length());
+    return middle >= onHost.start && shared >= kLeastShare * static_cast<double>(time.length()) ? found->step
+                                                                                                : StepId();
+}
+
+ColumnOpener readSteps()
+{
+    const auto ofSlice = [](const Profile& profile, SliceId slice) {
+        const Slices& slices = profile.slices;
+        if (slices.step[slice] || slices.kind[slice] != SliceKind::PythonFrame)
+            return sqlId(slices.step[slice]);
+        return sqlId(stepOnHost(profile, profile.rankOf(slice), {slices.start[slice], slices.end(slice)}));
+    };
+    const auto ofInstant = [](const Profile& profile, const InstantEvent& instant) {
+        const RankId rank = profile.devices[profile.lanes[instant.lane].device].rank;
+        return sqlId(stepOnHost(profile, rank, {instant.time, instant.time}));
+    };
+    return lookedUp(readEvents(ofSlice, ofInstant), readStepNumbers);
+}
+
 /// Holds the time of the critical path that each slice owns, as the mean over the ranks' paths.
 struct WallTimesOfSlices {
     explicit WallTimesOfSlices(const SqlSource& source) : micros(source.profile().slices.size())
     {
         const Profile& profile = source.profile();
-        const CriticalPath& path = criticalPathOf(*source.index, source.progress);
-        const Coverage coverage = coverageOf(profile, Period(profile, {StepChoice::Kind::All}));
-        for (const RankCoverage& rank : coverage) {
-            forEachSegmentIn(path, rank.rank, rank.windows(), [&](const PathSegment& segment, Ticks ticks) {
-                if (const SliceId owner = segment.owner.slice ? segment.owner.slice : segment.owner.frame)
-                    micros[owner] += profile.micros(ticks) / static_cast<double>(coverage.size());
-            });
-        }
+        const auto rankCount = static_cast<double>(coverageOfAllSteps(profile).size());
+        forEachPathRow(source, [&](const PathRow& row) {
+            if (row.slice())
+                micros[row.slice()] += profile.micros(row.time.length()) / rankCount;
+        });
     }
 
     Column<SliceId, double> micros;
@@ -117,7 +163,8 @@ std::vector<SqlColumn> perfettosSliceColumns()
     using Place = EventNesting::Place;
     return {
         {"id", RowNumber, "The slice's id.", readRowNumbers, true},
-        {"ts", Time, "Its start, on the clock of the file.", lookedUp(starts, readMoments)},
+        {"ts", Time, "Its start, on the file's clock and with any correction that opscope has made.",
+         lookedUp(starts, readMoments)},
         {"dur", Integer, "Its length.", lookedUp(durations, readLengths)},
         {"track_id", Integer, "Its row of `thread_track`.", readPlaces([](Place place) { return sqlId(place.track); })},
         {"category", Text, "The category that the file gives it, such as `cpu_op` or `kernel`.", readCategories()},
@@ -135,8 +182,6 @@ std::vector<SqlColumn> ownSliceColumns()
     using enum SqlType;
     const ColumnOpener ops =
         readSlices([](const Profile& profile, SliceId slice) { return sqlId(profile.slices.op[slice]); });
-    const ColumnOpener steps =
-        readSlices([](const Profile& profile, SliceId slice) { return sqlId(profile.slices.step[slice]); });
     const ColumnOpener selfTimes = readSlices([](const Profile& profile, SliceId slice) {
         return profile.slices.isSummed(slice) ? SqlValue(profile.slices.self[slice]) : SqlValue();
     });
@@ -145,13 +190,15 @@ std::vector<SqlColumn> ownSliceColumns()
     };
     const auto isBackward = [](const Profile& profile, SliceId slice) {
         const OpId op = profile.slices.op[slice];
-        return op ? sqlInteger(profile.ops[op].gradient) : SqlValue();
+        return sqlInteger(op && profile.ops[op].gradient);
     };
     return {
         {"rank", Integer, "The number of its rank. Unless all ranks state one, they are counted from 0.",
          lookedUp(readDevices([](const Device& device) { return sqlId(device.rank); }), readRankNumbers)},
-        {"step", Integer, "The number of its step. A kernel is in the step that launched it.",
-         lookedUp(steps, readStepNumbers)},
+        {"step", Integer,
+         "The number of its step. A kernel is in the step that launched it, and a Python call that spans steps is in "
+         "none.",
+         readSteps()},
         {"device_name", Text, "The host or accelerator that it ran on.",
          lookedUp(readDevices([](const Device& device) { return sqlId(device.name); }), readStrings)},
         {"op", Text, "The type of its op, as in the op view. A kernel has the op that launched it.",
@@ -168,14 +215,18 @@ std::vector<SqlColumn> ownSliceColumns()
         {"self_dur", Integer,
          "What it adds to its op's time, which leaves out the ops inside it. Python frames have NULL.",
          lookedUp(selfTimes, readLengths)},
-        {"wall_dur", Integer, "The part of the critical path that it owns. In a job, that is the mean over the ranks.",
+        {"wall_dur", Integer,
+         "The part of `critical_path` that it owns. In a job, that is the mean over the ranks. Time in which nothing "
+         "was recorded has no slice.",
          readWallTimes},
         {"input_shapes", Text, "The shapes that its op was called with.",
          lookedUp(readSlices([](const Profile& profile, SliceId slice) { return sqlId(profile.shapesOf(slice)); }),
                   readStrings)},
-        {"is_backward", Integer, "1 if its op computes a gradient, and 0 for other ops.", readSlices(isBackward)},
-        {"python_stack", Text, "All frames of your own code, from the outermost on, joined by ` > `.",
-         lookedUp(readSliceStacks, readOwnStacks)},
+        {"is_backward", Integer, "1 if its op computes a gradient.", readSlices(isBackward)},
+        {"python_stack", Text,
+         "All frames of your own code, from the outermost on, joined by ` > `. A gradient has `(gradient)` and then "
+         "the frames of its forward op.",
+         readPythonStacks},
         {"op_id", Integer, "A number that it shares with the slices of the same scope, type and stack.", ops},
     };
 }

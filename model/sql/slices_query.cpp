@@ -7,6 +7,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
+#include <sqlite3.h>
 
 namespace opscope {
 namespace {
@@ -39,13 +40,14 @@ QueriedTable tableFor(const Selection& selection)
                 "id, ts, dur, rank, step, kind, bytes, wait_dur",
                 {"kind", "group_name", "bytes", "element_type", "group_size", "rank", "step"}};
     }
-    QueriedTable table{"slice",
-                       "id, ts, dur, self_dur, step, name, line",
-                       {"op", "scope", "python_stack", "is_backward", "name", "input_shapes", "device_name", "step"}};
+    QueriedTable table{
+        "slice",
+        "id, ts, dur, self_dur, step, name, line",
+        {"op", "scope", "python_stack", "line", "is_backward", "name", "input_shapes", "device_name", "step"}};
     // A row is best told by what its own view goes by.
     if (selection.stacks)
         table.telling.insert(table.telling.begin(), "python_stack");
-    else if (selection.scope)
+    else if (selection.scope || (selection.view != nullptr && selection.view->hasScopes))
         table.telling.insert(table.telling.begin(), "scope");
     return table;
 }
@@ -99,30 +101,53 @@ std::optional<RowCondition> conditionOnValues(const SqlColumn& column, const Col
                         }};
 }
 
-/// Returns the condition that a path is at or below the longest one that holds all wanted rows, or none if none does.
-std::optional<RowCondition> conditionOnPath(const SqlColumn& column, const ColumnReader& read, const RowNumbers& wanted)
+/// Returns the condition that a column of integers lies in the range of the wanted rows, or none if one has NULL.
+std::optional<RowCondition> conditionOnRange(const SqlColumn& column, const ColumnReader& read,
+                                             const RowNumbers& wanted)
 {
-    const std::string_view separator = column.name == "scope" ? "/" : kFrameSeparator;
-    const auto isWithin = [read, separator](std::size_t row, std::string_view path) {
-        const SqlValue value = read(row);
-        const auto* own = std::get_if<std::string_view>(&value);
-        return own != nullptr && own->starts_with(path) &&
-               (own->size() == path.size() || own->substr(path.size()).starts_with(separator));
-    };
-    std::string path = textOfValue(read(wanted.front()));
+    std::int64_t least = std::numeric_limits<std::int64_t>::max();
+    std::int64_t most = std::numeric_limits<std::int64_t>::min();
     for (const std::size_t row : wanted) {
-        while (!isWithin(row, path)) {
-            if (!text::contains(path, separator))
-                return std::nullopt;
-            path.resize(path.rfind(separator));
-        }
+        const SqlValue value = read(row);
+        if (!std::holds_alternative<std::int64_t>(value))
+            return std::nullopt;
+        least = std::min(least, std::get<std::int64_t>(value));
+        most = std::max(most, std::get<std::int64_t>(value));
     }
-    if (unicode::printable(path) != path)
+    return RowCondition{fmt::format("{} between {} and {}", column.name, least, most), [=](std::size_t row) {
+                            const SqlValue value = read(row);
+                            const auto* own = std::get_if<std::int64_t>(&value);
+                            return own != nullptr && *own >= least && *own <= most;
+                        }};
+}
+
+/// Returns the condition that a path is one that the glob matches, or lies below one. It is none unless all wanted rows
+/// pass it.
+std::optional<RowCondition> conditionOnGlob(const SqlColumn& column, const ColumnReader& read, const RowNumbers& wanted,
+                                            const std::string& glob, std::string_view separator)
+{
+    const std::string pattern = fmt::format("{}{}*", glob, separator);
+    const auto passes = [read, pattern, separator](std::size_t row) {
+        const SqlValue value = read(row);
+        return !std::holds_alternative<SqlNull>(value) &&
+               sqlite3_strglob(pattern.c_str(), textOfValue(value).append(separator).c_str()) == 0;
+    };
+    if (unicode::printable(glob) != glob || !std::ranges::all_of(wanted, passes))
         return std::nullopt;
-    const std::string pattern = absl::StrReplaceAll(path, {{"*", "[*]"}, {"?", "[?]"}, {"[", "[[]"}});
-    return RowCondition{
-        fmt::format("{} || '{}' glob {}", column.name, separator, sqlLiteral(fmt::format("{}{}*", pattern, separator))),
-        [isWithin, path](std::size_t row) { return isWithin(row, path); }};
+    return RowCondition{fmt::format("{} || '{}' glob {}", column.name, separator, sqlLiteral(pattern)), passes};
+}
+
+/// Returns a glob for the longest path that all wanted rows are at or below. It is empty if there is none.
+std::string commonPathOf(const ColumnReader& read, const RowNumbers& wanted, std::string_view separator)
+{
+    const auto pathOf = [&](std::size_t row) { return textOfValue(read(row)).append(separator); };
+    std::string path = pathOf(wanted.front());
+    for (const std::size_t row : wanted) {
+        const std::string own = pathOf(row);
+        path.erase(std::ranges::mismatch(path, own).in1, path.end());
+    }
+    path.resize(text::contains(path, separator) ? path.rfind(separator) : 0);
+    return absl::StrReplaceAll(path, {{"*", "[*]"}, {"?", "[?]"}, {"[", "[[]"}});
 }
 
 /// Finds the conditions that tell some rows of a table from the others.
@@ -139,7 +164,8 @@ public:
         m_intruders = m_unwanted;
     }
 
-    std::vector<std::string> find(const std::vector<std::string_view>& telling)
+    /// `mergedScope` is the name of a row of merged repeats, in which `*` stands for a number. It may be empty.
+    std::vector<std::string> find(const std::vector<std::string_view>& telling, std::string_view mergedScope)
     {
         if (m_wanted.empty())
             return {"false"};
@@ -148,8 +174,16 @@ public:
                 break;
             const SqlColumn& column = *m_table.find(name);
             const ColumnReader read = column.open(m_source);
+            const std::string_view separator = name == "scope" ? "/" : kFrameSeparator;
+            if (name == "scope" && !mergedScope.empty()) {
+                const std::string glob = absl::StrReplaceAll(std::string(mergedScope), {{"?", "[?]"}, {"[", "[[]"}});
+                tryCondition(conditionOnGlob(column, read, m_wanted, glob, separator));
+            }
             if (name == "scope" || name == "python_stack")
-                tryCondition(conditionOnPath(column, read, m_wanted));
+                tryCondition(
+                    conditionOnGlob(column, read, m_wanted, commonPathOf(read, m_wanted, separator), separator));
+            if (name == "step")
+                tryCondition(conditionOnRange(column, read, m_wanted));
             tryCondition(conditionOnValues(column, read, m_wanted));
         }
         if (!m_intruders.empty())
@@ -261,7 +295,11 @@ std::string queryOfSlices(const IndexPtr& index, const Selection& selection, con
         // A slice that belongs to no op stands for all of its name.
         if (selection.slice && !selection.ops)
             isWanted = [&](SliceId id) { return profile.slices.name[id] == profile.slices.name[selection.slice]; };
-        conditions = ConditionFinder(source, *sqlTableNamed(queried.name), isWanted).find(queried.telling);
+        const bool isMerged = selection.view != nullptr && selection.view->hasScopes &&
+                              text::contains(selection.title, "*") &&
+                              (!selection.scope || profile.name(selection.scope) != selection.title);
+        conditions = ConditionFinder(source, *sqlTableNamed(queried.name), isWanted)
+                         .find(queried.telling, isMerged ? selection.title : "");
     }
     const std::string where = conditions.empty() ? "" : fmt::format("where {}\n", fmt::join(conditions, "\n  and "));
     return fmt::format("select {}\nfrom {}\n{}order by ts", queried.shown, queried.name, where);

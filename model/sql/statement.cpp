@@ -231,7 +231,7 @@ void SqlStatement::fail(int status, std::string_view text) const
     const int offset = sqlite3_error_offset(m_connection->database());
     if (text.empty())
         throw QueryError(status == SQLITE_AUTH ? kOnlyReads : message, std::nullopt);
-    if (status == SQLITE_AUTH || message.ends_with("may not be modified"))
+    if (status == SQLITE_AUTH || text::contains(message, " modif"))
         throw QueryError(kOnlyReads, tokenAt(text, lengthOfFiller(text)));
     const bool hasOffset = offset >= 0 && offset < std::ssize(text);
     throw QueryError(message + adviceOn(text, message),

@@ -118,6 +118,9 @@ SqlTable threadTable()
         return nameOrId(profile, lane.recorded.isUnnamed ? StringId() : lane.name, lane.recorded.threadId);
     };
     const auto processOf = [](const Profile&, const Lane&, Threads::Thread thread) { return sqlId(thread.process); };
+    const auto isMain = [](const Profile&, const Lane& lane, auto) {
+        return sqlInteger(lane.recorded.threadId && lane.recorded.threadId == lane.recorded.processId);
+    };
     return {"thread",
             "Each thread of a host, and each stream of an accelerator.",
             100,
@@ -126,6 +129,7 @@ SqlTable threadTable()
              {"tid", SqlType::Integer, "The number that the file gives it.", read(tidOf)},
              {"name", SqlType::Text, "Its name.", read(nameOf)},
              {"upid", SqlType::Integer, "Its row of `process`.", read(processOf)},
+             {"is_main_thread", SqlType::Integer, "1 if its number is that of its process.", read(isMain)},
              {"id", SqlType::RowNumber, "Perfetto's other name for `utid`.", readRowNumbers}}};
 }
 
@@ -153,7 +157,7 @@ SqlTable processTable()
              {"pid", SqlType::Integer, "The number that the file gives it.",
               read([](const Profile& profile, Process process) { return numberIn(profile, process.id); })},
              {"name", SqlType::Text, "Its name.", read(nameOf)},
-             {"rank", SqlType::Integer, "The number of its rank.",
+             {"rank_number", SqlType::Integer, "The `rank` of its slices.",
               lookedUp(read([](const Profile&, Process process) { return sqlId(process.rank); }), readRankNumbers)},
              {"rank_name", SqlType::Text, "The name of its rank, as in the ranks view.", ofRank(&Rank::name)},
              {"host", SqlType::Text, "The name of its rank's host.", ofRank(&Rank::host)},

@@ -52,7 +52,9 @@ std::optional<ScanPlan::Test> testOf(const SqlTable& table, sqlite3_index_info* 
     const SqlType type = table.columns[static_cast<std::size_t>(condition.iColumn)].type;
     if (condition.op == SQLITE_INDEX_CONSTRAINT_EQ) {
         const bool comparesBytes = sqlite3_stricmp(sqlite3_vtab_collation(info, position), "BINARY") == 0;
-        return type != SqlType::Real && comparesBytes ? std::optional(Equal) : std::nullopt;
+        // SQLite does not say how the texts of an `in` are compared.
+        const bool isListOfTexts = type == SqlType::Text && sqlite3_vtab_in(info, position, -1) != 0;
+        return type != SqlType::Real && comparesBytes && !isListOfTexts ? std::optional(Equal) : std::nullopt;
     }
     if (type != SqlType::RowNumber && type != SqlType::Time)
         return std::nullopt;
@@ -109,13 +111,30 @@ ScanPlan planScan(const SqlTable& table, sqlite3_index_info* info)
     return plan;
 }
 
-/// Returns the value as one of a column of this type, with a real number rounded down. It is none where SQLite would
-/// first convert between text and numbers, and then the condition is left to SQLite.
-std::optional<SqlValue> asValueOf(SqlType type, const SqlValue& value)
+/// Returns the value as SQLite would compare it with a column of integers: a text that spells a number is that number.
+/// Any other text is returned empty.
+SqlValue numberOrTextIn(sqlite3_value* value)
 {
-    if ((type == SqlType::Text) != std::holds_alternative<std::string_view>(value))
-        return std::nullopt;
+    if (sqlite3_value_type(value) != SQLITE_TEXT)
+        return valueIn(value);
+    const std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)> copy(sqlite3_value_dup(value), sqlite3_value_free);
+    if (!copy)
+        throw std::bad_alloc();
+    return sqlite3_value_numeric_type(copy.get()) == SQLITE_TEXT ? std::string_view() : valueIn(copy.get());
+}
+
+/// Returns the value by which to look a column of this type up. It may find too many rows, as when a real number is
+/// rounded down. It is none if no value would find all rows, and then the condition is left to SQLite.
+std::optional<SqlValue> asValueOf(SqlType type, sqlite3_value* given)
+{
     constexpr double kLargest = 9e18;
+    const SqlValue value = type == SqlType::Text ? valueIn(given) : numberOrTextIn(given);
+    const bool isText = std::holds_alternative<std::string_view>(value);
+    if (type == SqlType::Text)
+        return isText ? std::optional(value) : std::nullopt;
+    // Any text is greater than any number.
+    if (isText)
+        return sqlInteger(std::numeric_limits<std::int64_t>::max());
     if (const auto* real = std::get_if<double>(&value))
         return std::abs(*real) < kLargest ? std::optional(sqlInteger(std::floor(*real))) : std::nullopt;
     return value;
@@ -132,10 +151,9 @@ bool fillLookup(const SqlTable& table, const ScanPlan& plan, sqlite3_value** val
     lookup.isDescending = plan.isDescending;
     for (std::size_t position = 0; position < plan.terms.size(); ++position) {
         const auto [column, test] = plan.terms[position];
-        const SqlValue given = valueIn(values[position]);
-        if (std::holds_alternative<SqlNull>(given))
+        if (sqlite3_value_type(values[position]) == SQLITE_NULL)
             return false;
-        const std::optional<SqlValue> value = asValueOf(table.columns[column].type, given);
+        const std::optional<SqlValue> value = asValueOf(table.columns[column].type, values[position]);
         if (value && test == ScanPlan::Test::Equal) {
             lookup.columns.push_back(column);
             lookup.values.push_back(*value);
@@ -265,10 +283,12 @@ void addTables(SqlConnection& connection)
         .xRowid = giveRowId,
     };
     connection.require(sqlite3_create_module(connection.database(), "opscope", &kModule, &connection));
-    for (const SqlTable& table : sqlTables()) {
-        const std::string statement = fmt::format("create virtual table {} using opscope", table.name);
-        connection.require(sqlite3_exec(connection.database(), statement.c_str(), nullptr, nullptr, nullptr));
-    }
+    std::string statements;
+    for (const SqlTable& table : sqlTables())
+        statements += fmt::format("create virtual table {} using opscope;", table.name);
+    for (const SqlAlias& alias : sqlAliases())
+        statements += fmt::format("create view {} as {};", alias.name, alias.query);
+    connection.require(sqlite3_exec(connection.database(), statements.c_str(), nullptr, nullptr, nullptr));
 }
 
 } // namespace opscope

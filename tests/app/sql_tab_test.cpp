@@ -89,7 +89,7 @@ private Q_SLOTS:
         const SqlDriver driver;
         auto* schema = driver.find<QTreeWidget>("schema");
         schema->setCurrentItem(schema->findItems("wall_dur", Qt::MatchRecursive).front());
-        EXPECT_HAS(driver.find<QLabel>("schemaHelp")->text(), "critical path");
+        EXPECT_HAS(driver.find<QLabel>("schemaHelp")->text(), "mean over the ranks");
         driver.editor().clear();
         driver.press(schema, Qt::Key_Return);
         QCOMPARE(driver.editor().query(), "wall_dur");
@@ -190,7 +190,8 @@ private Q_SLOTS:
         QCOMPARE(driver.editor().toPlainText() + driver.cell(0, 0), "select 'first'first");
 
         // What is typed and not yet run outlasts a change of the step, and a reload.
-        driver.editor().setPlainText("select 'draft'");
+        driver.editor().selectAll();
+        QTest::keyClicks(&driver.editor(), "select 'draft'");
         driver.workspace().chooseStep(StepId(1));
         driver.trigger("Reload");
         QCOMPARE(driver.editor().query(), "select 'draft'");
@@ -202,6 +203,24 @@ private Q_SLOTS:
         QCOMPARE(driver.cell(0, 0), "first");
         driver.triggerIn("history", "select 'second'");
         QCOMPARE(driver.cell(0, 0), "second");
+        driver.triggerIn("history", "select 'draft'");
+        QCOMPARE(driver.cell(0, 0), "draft");
+    }
+
+    void aHiddenTabKeepsToItsOwnQuery()
+    {
+        const SqlDriver driver;
+        driver.showTab(&kOpView);
+        driver.workspace().setQuery(std::string(kEndless) + "select i from n limit 1500", {});
+        driver.workspace().goBack();
+        driver.settle();
+        driver.trigger("Forward");
+        QCOMPARE(driver.caption(), "Rows 1 to 1,000 of 1,500");
+
+        driver.showTab(&kOpView);
+        driver.workspace().reopen(driver.workspace().index(), nullptr);
+        driver.showTab(kSqlTab);
+        QCOMPARE(driver.caption(), "Rows 1 to 1,000 of 1,500");
     }
 
     void theRowsAndTheCommandLeaveTheWindow()
@@ -227,6 +246,8 @@ private Q_SLOTS:
         driver.settle();
         QCOMPARE(driver.workspace().tab(), kSqlTab);
         QCOMPARE(driver.editor().query(), query);
+        driver.window->applyCommand("opscope sql trace.json -query 'select 2'");
+        QCOMPARE(driver.editor().query(), "select 2");
     }
 };
 

@@ -112,6 +112,15 @@ private Q_SLOTS:
                  Lines{"10 | NULL | NULL | NULL | NULL"});
     }
 
+    void aTimelineOfTensorFlow1KeepsTheNamesOfItsFile()
+    {
+        const IndexPtr index =
+            openBytes(trace({named("process_name", 1, 0, "/job:localhost/device:CPU:0 Compute"),
+                             completeEvent("Op", "MatMul", 5, 10, "\"name\":\"layer/m\",\"op\":\"MatMul\"")}));
+        QCOMPARE(sqlRows(index, "select name, scope, pid, process_name from thread_slice"),
+                 Lines{"MatMul | layer/m | 1 | /job:localhost/device:CPU:0 Compute"});
+    }
+
     void countersHaveTracks()
     {
         const auto sample = [](int time, int value) {
@@ -156,7 +165,7 @@ private Q_SLOTS:
         const Lines gaps =
             sqlRows(index, "select g.previous_op, g.next_op, g.line like '%augment', is_queued, g.ts = p.ts + "
                            "p.dur, g.ts + g.dur = n.ts, g.step = p.step from gap g join kernel p on p.id = "
-                           "previous_id join kernel n on n.id = next_id where g.dur > 500000");
+                           "previous_slice_id join kernel n on n.id = next_slice_id where g.dur > 500000");
         QCOMPARE(gaps, Lines(3, "aten::first | aten::second | 1 | 0 | 1 | 1 | 1"));
         QCOMPARE(
             sqlRows(index, "select (select sum(dur) from gap) + (select sum(dur) from kernel) - sum(dur) from step"),
@@ -165,6 +174,15 @@ private Q_SLOTS:
                          "select distinct python_stack like '%train > %augment', line like '%augment', wall_dur > "
                          "700000 from slice where name like '%augment'"),
                  Lines{"1 | 1 | 1"});
+    }
+
+    void aPythonCallIsInItsStepUnlessItSpansSeveral()
+    {
+        const IndexPtr index = openBytes(trace(
+            {pythonFrame("m.py(1): main", 0, 300), pythonFrame("m.py(5): load", 110, 20), stepMarker(4, 0, 100),
+             hostOp("a", 50, 10), stepMarker(5, 100, 100), hostOp("a", 150, 10), pythonFrame("m.py(9): end", 250, 9)}));
+        QCOMPARE(sqlRows(index, "select step from slice where work = 'python' order by ts"),
+                 Lines({"NULL", "5", "NULL"}));
     }
 
     void aJobHasRanksStepsAndMatchedCollectives()
@@ -182,7 +200,7 @@ private Q_SLOTS:
                  Lines({"0 | 4 | 200000.0", "1 | 4 | 0.0", "2 | 4 | 200000.0"}));
         QCOMPARE(sqlRows(index, "select cast(avg(compute_dur) / 1000 as int) from step group by rank"),
                  table(index, "ranks -step -1 -order_by name", "compute_micros"));
-        QCOMPARE(sqlRows(index, "select distinct rank, rank_name from process order by 1"),
+        QCOMPARE(sqlRows(index, "select distinct rank_number, rank_name from process order by 1"),
                  Lines({"0 | rank0", "1 | rank1", "2 | rank2"}));
         checkAgainstView(index, "select op, sum(wall_dur) / 1e3 from slice where op is not null group by op",
                          "op -select wall_micros", "wall_micros", 0.1);
@@ -225,13 +243,24 @@ private Q_SLOTS:
                          "(utid) join process using (upid)"),
                  sqlRows(index, "select count(*) from slice"));
 
+        for (const SqlAlias& alias : sqlAliases())
+            QVERIFY(!sqlRows(index, "select * from " + std::string(alias.name) + " limit 1").isEmpty() ||
+                    alias.name == "process_counter_track");
+        QCOMPARE(
+            sqlRows(index,
+                    "select count(*) from thread_slice, trace_bounds where ts < start_ts or ts + dur > end_ts + 1"),
+            Lines{"0"});
+        QCOMPARE(sqlRows(index, "select * from step s where abs(dur - (select sum(dur) from critical_path where rank = "
+                                "s.rank and step = s.step)) > 1000"),
+                 Lines());
+
         // Times in picoseconds are rounded slice by slice.
         const double tolerance = index->profile().ticksPerMicro > 1000 ? 1 : 0.01;
         checkAgainstView(index, "select op, sum(self_dur) / 1e3 from slice group by op", "op", "exec_micros",
                          tolerance);
         checkAgainstView(index, "select op, sum(wall_dur) / 1e3 from slice where op is not null group by op",
                          "op -select wall_micros", "wall_micros", tolerance);
-        checkAgainstView(index, "select name, sum(self_dur) / 1e3 from kernel group by name", "kernels", "exec_micros",
+        checkAgainstView(index, "select name, sum(dur) / 1e3 from kernel group by name", "kernels", "exec_micros",
                          tolerance);
         checkAgainstView(index, "select name, sum(flops) from kernel group by name", "kernels", "float_ops", 1000);
     }
@@ -284,6 +313,11 @@ private Q_SLOTS:
                              completeEvent("user_annotation", "it's [1]*0", 60, 50), hostOp("a", 61, 5)}));
         QCOMPARE(whereOf(odd, "scope", "it's [1]*"), "scope || '/' glob 'it''s [[]1][*]/*'");
         QCOMPARE(whereOf(odd, "op", "a"), "op = 'a'");
+        const IndexPtr sample = openSample();
+        QCOMPARE(whereOf(sample, "code -fold_library -source_text false", "train.py:49:main"),
+                 "python_stack || ' > ' glob 'train.py:54:<module> > train.py:49:main > *'");
+        QCOMPARE(whereOf(sample, "scope -merge_repeats", "GPT/blocks.*/blocks.*.norm*"),
+                 "scope || '/' glob 'GPT/blocks.*/blocks.*.norm*/*'");
         const IndexPtr job = openJobWithStraggler();
         QCOMPARE(whereOf(job, "kernels", "gemm"), "name = 'gemm'");
         QCOMPARE(whereOf(job, "ranks", "rank2"), "rank = 2");

@@ -75,6 +75,12 @@ private Q_SLOTS:
         for (const char* condition : {"@id = 5",
                                       "@id = 5.0",
                                       "@id = 5.5",
+                                      "@id = ' 5.0'",
+                                      "@id = 'a'",
+                                      "@ts > 'a'",
+                                      "@ts < x'00'",
+                                      "@name in (select 'K1' collate nocase)",
+                                      "@name = 'K1' collate nocase or @name = 'x' collate nocase",
                                       "@id = '5'",
                                       "@id = -1",
                                       "@id = null",
@@ -146,6 +152,7 @@ private Q_SLOTS:
         const QString byArgument = "(select ts, extract_arg(arg_set_id, 'args.correlation') as c from slice where "
                                    "category = '%1')";
         QTest::newRow("launcher") << "kernel k join slice l on l.id = k.launcher_id";
+        QTest::newRow("text") << "kernel k left join slice l on l.id = cast(k.launcher_id as text)";
         QTest::newRow("flow") << "flow f join slice l on l.id = f.slice_out join slice k on k.id = f.slice_in";
         QTest::newRow("extract_arg") << byArgument.arg("kernel") + " k join " + byArgument.arg("cuda_runtime") +
                                             " l using (c)";
@@ -187,6 +194,16 @@ private Q_SLOTS:
         QCOMPARE(sqlRows(index, "select sum(value) from json_each('[1, 2]')"), Lines{"3"});
     }
 
+    void aMovingPercentileIsThatOfItsRows()
+    {
+        const IndexPtr index = launches(300);
+        QCOMPARE(
+            sqlRows(index, "select percentile(dur, 30) over (order by id rows between 20 preceding and 3 following) "
+                           "from slice"),
+            sqlRows(index, "select (select percentile(dur, 30) from slice where id between s.id - 20 and s.id + 3) "
+                           "from slice s"));
+    }
+
     void aQueryCanOnlyRead()
     {
         const IndexPtr index = launches(3);
@@ -195,11 +212,11 @@ private Q_SLOTS:
         for (const std::string& query :
              {"attach " + path + " as other", "vacuum into " + path, "/**/ vacuum main into " + path,
               std::string("delete from slice"), std::string("update slice set dur = 0"),
-              std::string("drop table slice"), std::string("insert into step (step) values (1)"),
-              std::string("create table t(a)"), std::string("create temp view v as select 1"),
-              std::string("pragma temp_store = file"), std::string("pragma hard_heap_limit = 1"), std::string("begin"),
-              std::string("analyze"), std::string("update sqlite_master set sql = ''"),
-              std::string("with a as (select 1) delete from slice")})
+              std::string("drop table slice"), std::string("delete from slices"),
+              std::string("insert into step (step) values (1)"), std::string("create table t(a)"),
+              std::string("create temp view v as select 1"), std::string("pragma temp_store = file"),
+              std::string("pragma hard_heap_limit = 1"), std::string("begin"), std::string("analyze"),
+              std::string("update sqlite_master set sql = ''"), std::string("with a as (select 1) delete from slice")})
             EXPECT_HAS(mistakeIn(index, query), "a query can only read");
         EXPECT_HAS(mistakeIn(index, "select load_extension(" + path + ")"), "not authorized");
         EXPECT_HAS(mistakeIn(index, "select writefile(" + path + ", 'a')"), "no such function");
@@ -216,8 +233,8 @@ private Q_SLOTS:
         const IndexPtr index = launches(1);
         QCOMPARE(mistakeIn(index, "select id,\n\t'\u00e9', s.nmae from slice s"),
                  "line 2 of the query: no such column: s.nmae\n   '\u00e9', s.nmae from slice s\n        ^^^^^^");
-        EXPECT_HAS(mistakeIn(index, "select 1 from slices"), "the tables are slice, args, kernel");
-        EXPECT_HAS(mistakeIn(index, "select 1 from slices"), "\n                ^^^^^^");
+        EXPECT_HAS(mistakeIn(index, "select 1 from slicez"), "the tables are slice, args, kernel");
+        EXPECT_HAS(mistakeIn(index, "select 1 from slicez"), "\n                ^^^^^^");
         EXPECT_HAS(mistakeIn(index, "select 1 from "), "incomplete input\n  select 1 from \n               ^");
         EXPECT_HAS(mistakeIn(index, "INCLUDE PERFETTO MODULE slices.with_context;"), "not its modules");
         EXPECT_HAS(mistakeIn(index, " -- nothing"), "the query is empty");

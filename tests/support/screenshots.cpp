@@ -8,6 +8,7 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QDir>
+#include <QTreeWidget>
 
 using namespace opscope;
 using namespace opscope::test;
@@ -40,6 +41,12 @@ int main(int argc, char** argv)
     shoot("summary.png");
     showEvidence(1);
     shoot("code.png");
+    driver.workspace().select({});
+    driver.showTab(kSqlTab);
+    driver.triggerIn("examples", "Gaps over");
+    auto* schema = driver.find<QTreeWidget>("schema");
+    schema->setCurrentItem(schema->findItems("previous_op", Qt::MatchRecursive).front());
+    shoot("sql.png");
     driver.workspace().select({});
     driver.showTab(&kOpView);
     driver.click(driver.find<QCheckBox>("roofline"), {8, 8});

@@ -1,6 +1,8 @@
 #include "views/sql/result_table.h"
 
+#include "base/text.h"
 #include "base/unicode.h"
+#include "widgets/cost_bar_delegate.h"
 #include "widgets/metrics.h"
 #include "widgets/qt_text.h"
 #include "widgets/theme.h"
@@ -21,9 +23,12 @@ public:
         beginResetModel();
         std::swap(page, next);
         holdsNumbers.assign(page ? page->columns.size() : 0, true);
+        m_decimals.assign(holdsNumbers.size(), 0);
         for (std::size_t position = 0; page && position < page->cells.size(); ++position) {
-            if (const ResultPage::Cell& cell = page->cells[position]; !cell.isNumber && !cell.isNull)
-                holdsNumbers[position % page->columns.size()] = false;
+            const ResultPage::Cell& cell = page->cells[position];
+            const std::size_t column = position % page->columns.size();
+            holdsNumbers[column] = holdsNumbers[column] && (cell.isNumber || cell.isNull);
+            m_decimals[column] = std::max(m_decimals[column], decimalsOf(cell));
         }
         endResetModel();
         return next;
@@ -45,7 +50,9 @@ public:
             return {};
         const ResultPage::Cell& cell = cellAt(index);
         if (role == Qt::DisplayRole)
-            return shown(cell.text);
+            return textOf(cell, static_cast<std::size_t>(index.column()));
+        if (role == CostBarDelegate::kKeepsBothEndsRole)
+            return true;
         if (role == Qt::ToolTipRole && !cell.isNumber && !cell.isNull)
             return tooltipFor(shown(cell.text, kMostCharactersInTip));
         if (role == Qt::ForegroundRole && (cell.isNull || cell.slice))
@@ -62,6 +69,15 @@ public:
         return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
     }
 
+    /// Returns what the cell shows. Zeros are added to a real number, so that the points of a column line up.
+    QString textOf(const ResultPage::Cell& cell, std::size_t column) const
+    {
+        constexpr std::size_t kMostDecimals = 9;
+        const std::size_t decimals = decimalsOf(cell);
+        const bool linesUp = decimals > 0 && m_decimals[column] <= kMostDecimals;
+        return shown(linesUp ? cell.text + std::string(m_decimals[column] - decimals, '0') : cell.text);
+    }
+
     const ResultPage::Cell& cellAt(const QModelIndex& index) const
     {
         return page->row(static_cast<std::size_t>(index.row()))[static_cast<std::size_t>(index.column())];
@@ -71,11 +87,18 @@ public:
     std::vector<bool> holdsNumbers;
 
 private:
+    static std::size_t decimalsOf(const ResultPage::Cell& cell)
+    {
+        return cell.isNumber && !text::contains(cell.text, "e") ? text::after(cell.text, ".").size() : 0;
+    }
+
     QVariant alignmentOf(int column) const
     {
         const bool isNumber = holdsNumbers[static_cast<std::size_t>(column)];
         return static_cast<int>((isNumber ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter);
     }
+
+    std::vector<std::size_t> m_decimals;
 };
 
 ResultTable::ResultTable(QWidget* parent) : QTreeView(parent), m_model(new Model(this))
@@ -83,11 +106,11 @@ ResultTable::ResultTable(QWidget* parent) : QTreeView(parent), m_model(new Model
     setObjectName("result");
     setAccessibleName(tr("Rows of the query"));
     QTreeView::setModel(m_model);
-    setRootIsDecorated(false);
+    setItemDelegate(new CostBarDelegate(this));
+    setIndentation(kTightPx);
     setUniformRowHeights(true);
     setFrameShape(NoFrame);
     setSelectionMode(ExtendedSelection);
-    setTextElideMode(Qt::ElideMiddle);
     header()->setStretchLastSection(false);
     header()->setSectionsMovable(false);
 }
@@ -115,13 +138,16 @@ void ResultTable::fitColumns()
         return;
     std::vector<int> widthsPx;
     for (std::size_t column = 0; column < shownPage->columns.size(); ++column) {
-        std::string_view longest;
+        QString longest;
         for (std::size_t row = 0; row < shownPage->rowCount(); ++row) {
-            if (const std::string& text = shownPage->row(row)[column].text; text.size() > longest.size())
-                longest = text;
+            const ResultPage::Cell& cell = shownPage->row(row)[column];
+            if (!cell.isNumber && std::ssize(cell.text) <= longest.size())
+                continue;
+            if (QString text = m_model->textOf(cell, column); text.size() > longest.size())
+                longest = std::move(text);
         }
         const int titlePx = header()->fontMetrics().horizontalAdvance(shown(shownPage->columns[column].name, 40));
-        widthsPx.push_back(std::max(fontMetrics().horizontalAdvance(shown(longest)), titlePx) + kPaddingPx);
+        widthsPx.push_back(std::max(fontMetrics().horizontalAdvance(longest), titlePx) + kPaddingPx);
     }
     const auto widthOf = [&](std::size_t column, int mostTextPx) {
         return m_model->holdsNumbers[column] ? widthsPx[column] : std::min(widthsPx[column], mostTextPx);

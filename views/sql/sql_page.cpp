@@ -46,7 +46,9 @@ SqlPage::SqlPage(Workspace& workspace, QWidget* parent)
     auto* schema = new SchemaPane;
     QSplitter* queryAndRows = newSplit(Qt::Vertical, m_editor, m_result, 1);
     queryAndRows->setChildrenCollapsible(false);
-    buildToolRow(layOutWithToolRow(newSplit(Qt::Horizontal, queryAndRows, schema, 0)));
+    auto* body = new QWidget;
+    stackTightly(body, {newRule(), newSplit(Qt::Horizontal, queryAndRows, schema, 0)})->setStretch(1, 1);
+    buildToolRow(layOutWithToolRow(body));
     connectTable();
 
     connect(m_editor, &QueryEditor::runRequested, this, &SqlPage::runTypedQuery);
@@ -55,6 +57,11 @@ SqlPage::SqlPage(Workspace& workspace, QWidget* parent)
         m_editor->setFocus();
     });
     new QShortcut(Qt::Key_Escape, this, this, &SqlPage::stop, Qt::WidgetWithChildrenShortcut);
+    // A recording may be opened again as it was, which has cleared the rows.
+    connect(&workspace, &Workspace::opened, this, [this] {
+        m_asked = {};
+        markStale();
+    });
     connect(&workspace, &Workspace::queryChanged, this, &SqlPage::markStale);
     connect(&workspace, &Workspace::selectionChanged, this, [this] {
         m_lightsResult = false;
@@ -89,6 +96,7 @@ void SqlPage::buildToolRow(QHBoxLayout* row)
         return button->menu();
     };
     row->setSpacing(kSnugPx);
+    row->setContentsMargins(kSnugPx, kTightPx, kSnugPx, kTightPx);
     QToolButton* runButton = addButton("run", tr("Run"), tr("Run the query (Ctrl+Enter)"));
     runButton->setFont(fontOf(TextStyle::Strong));
     connect(runButton, &QToolButton::clicked, this, &SqlPage::runTypedQuery);
@@ -104,7 +112,13 @@ void SqlPage::buildToolRow(QHBoxLayout* row)
     m_caption->setObjectName("caption");
     m_caption->setForegroundRole(QPalette::PlaceholderText);
     row->addSpacing(kSnugPx);
-    row->addWidget(m_caption, 1);
+    row->addWidget(m_caption);
+    auto* scope = new ElidedLabel;
+    scope->setText(tr("A query sees all steps, whatever the filter"));
+    scope->setForegroundRole(QPalette::PlaceholderText);
+    scope->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    scope->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    row->addWidget(scope, 1);
     m_lightAll->setObjectName("lightAll");
     connect(m_lightAll, &LinkButton::clicked, this, [this] {
         m_table->clearSelection();
@@ -166,8 +180,8 @@ void SqlPage::runTypedQuery()
     const std::string query = m_editor->query();
     if (toQt(query).trimmed().isEmpty())
         return showMessage(tr("The query is empty"), tr("Type one, or choose one of the examples."));
+    m_editor->document()->setModified(true);
     run(query);
-    Q_EMIT ran(toQt(query));
 }
 
 void SqlPage::run(const std::string& query)
@@ -176,6 +190,19 @@ void SqlPage::run(const std::string& query)
     m_givenQuery.clear();
     m_workspace.setQuery(query, {});
     m_lightsResult = true;
+}
+
+void SqlPage::keepTypedQuery()
+{
+    if (const QString typed = toQt(m_editor->query()); m_editor->document()->isModified() && !typed.trimmed().isEmpty())
+        Q_EMIT worthKeeping(typed);
+    m_editor->document()->setModified(false);
+}
+
+void SqlPage::hideEvent(QHideEvent* event)
+{
+    keepTypedQuery();
+    Page::hideEvent(event);
 }
 
 void SqlPage::stop()
@@ -189,8 +216,11 @@ void SqlPage::stop()
 void SqlPage::refresh()
 {
     const SqlQuery query = m_workspace.query();
-    if (std::exchange(m_givenQuery, query.text) != query.text)
+    if (std::exchange(m_givenQuery, query.text) != query.text) {
+        keepTypedQuery();
         m_editor->showQuery(query.text);
+        m_editor->document()->setModified(false);
+    }
     if (m_asked.index.lock() == query.index && m_asked.query == query.text && m_asked.peaks == query.peaks)
         return;
     m_asked = {query.index, query.text, query.peaks};
@@ -213,15 +243,16 @@ void SqlPage::clear()
 void SqlPage::turnTo(std::int64_t pageNumber)
 {
     using Outcome = std::variant<std::shared_ptr<const ResultPage>, QueryError>;
+    const SqlQuery query = m_workspace.query();
     m_task->start(
-        [query = m_workspace.query(), pageNumber](Progress& progress) -> Outcome {
+        [query, pageNumber](Progress& progress) -> Outcome {
             try {
                 return std::make_shared<const ResultPage>(readPage(query, pageNumber, progress));
             } catch (const QueryError& error) {
                 return error;
             }
         },
-        [this, pageNumber](const Outcome& outcome) {
+        [this, query, pageNumber](const Outcome& outcome) {
             if (const auto* error = std::get_if<QueryError>(&outcome)) {
                 clear();
                 explainFailure(toQt(error->what()));
@@ -230,23 +261,18 @@ void SqlPage::turnTo(std::int64_t pageNumber)
                 return;
             }
             m_pageNumber = pageNumber;
-            land(std::get<0>(outcome));
+            if (m_table->page() == nullptr)
+                countRows(query, std::get<0>(outcome));
+            m_task->discard(m_table->showPage(std::get<0>(outcome)));
+            m_result->setCurrentWidget(m_table);
+            showControls();
         });
 }
 
-void SqlPage::land(std::shared_ptr<const ResultPage> page)
-{
-    if (m_table->page() == nullptr)
-        countRows(page);
-    m_task->discard(m_table->showPage(std::move(page)));
-    m_result->setCurrentWidget(m_table);
-    showControls();
-}
-
-void SqlPage::countRows(const std::shared_ptr<const ResultPage>& firstPage)
+void SqlPage::countRows(const SqlQuery& query, const std::shared_ptr<const ResultPage>& firstPage)
 {
     m_counting->start(
-        [query = m_workspace.query(), firstPage](Progress& progress) {
+        [query, firstPage](Progress& progress) {
             ResultTotals totals = totalsOf(query, *firstPage, progress);
             return std::pair(totals.rowCount, selectionOfResult(query.index->profile(), std::move(totals.slices)));
         },

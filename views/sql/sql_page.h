@@ -28,11 +28,12 @@ public:
     QString textToCopy() const override;
 
 Q_SIGNALS:
-    /// The user has run a query of their own.
-    void ran(const QString& query);
+    /// The user has run a query of their own, or has typed one and left it.
+    void worthKeeping(const QString& query);
 
 protected:
     void refresh() override;
+    void hideEvent(QHideEvent* event) override;
     void clear() override;
     void explainFailure(const QString& message) override;
 
@@ -44,10 +45,10 @@ private:
     void runTypedQuery();
     /// Makes the query the workspace's, and runs it even if it has just been run.
     void run(const std::string& query);
+    void keepTypedQuery();
     void stop();
     void turnTo(std::int64_t pageNumber);
-    void land(std::shared_ptr<const ResultPage> page);
-    void countRows(const std::shared_ptr<const ResultPage>& firstPage);
+    void countRows(const SqlQuery& query, const std::shared_ptr<const ResultPage>& firstPage);
     void showMessage(const QString& reason, const QString& advice);
     void showControls();
     QString describeRows() const;

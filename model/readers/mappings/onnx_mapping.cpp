@@ -78,6 +78,8 @@ public:
         // Kernels may share a thread id with the host, so they move to a lane of their own.
         const DeviceId gpu = m_events.device(m_slices.lane[kernels.front()], "gpu", DeviceRole::Execution);
         const LaneId kernelLane = m_builder.addLane({.device = gpu, .nests = false});
+        const Process& process = m_events.process(m_slices.lane[kernels.front()]);
+        m_builder.setRecordedThread(kernelLane, {process.id, process.name});
         for (const SliceId slice : kernels) {
             m_builder.setLane(slice, kernelLane);
             m_builder.setParent(slice, {});

@@ -62,6 +62,8 @@ public:
                               [](const OpLane& opLane) { return opLane.place->kind == SliceKind::Cpu; });
         for (const OpLane& opLane : m_opLanes) {
             m_builder.progress().check();
+            const Process& process = m_events.process(opLane.lane);
+            m_builder.setRecordedThread(opLane.place->opLane, {process.id, process.name});
             for (const SliceId slice : m_events.lane(opLane.lane).slices)
                 mapRecord(slice, *opLane.place);
         }
@@ -84,7 +86,7 @@ private:
         // A thread id here is only a row that the writer packed slices into.
         m_builder.setLane(slice, place.opLane);
         if (const StringId nodeName = m_events.textId(slice, kNodeName))
-            m_builder.setName(slice, nodeName);
+            m_builder.replaceNameInFile(slice, nodeName);
         if (place.kind == SliceKind::Drawn)
             return;
 

@@ -93,7 +93,7 @@ private:
         for (const SliceId slice : m_events.sliceIds()) {
             if (const StringId longName = m_events.textId(slice, kLongName)) {
                 m_events.addText(slice, xspace::kDisplayName, m_slices.name[slice]);
-                m_builder.setName(slice, longName);
+                m_builder.replaceNameInFile(slice, longName);
             }
         }
     }
