@@ -58,6 +58,8 @@ SchemaPane::SchemaPane(QWidget* parent) : QWidget(parent)
         for (const SqlColumn& column : table.columns)
             entry->addChild(newSchemaEntry(column.name, column.typeName(), column.help));
     }
+    for (const SqlAlias& alias : sqlAliases())
+        tree->addTopLevelItem(newSchemaEntry(alias.name, {}, alias.help));
     QTreeWidgetItem* functions = newSchemaEntry("functions", {}, "SQLite's own functions work too.");
     tree->addTopLevelItem(functions);
     for (const SqlFunctionHelp& function : sqlFunctions()) {

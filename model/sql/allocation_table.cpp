@@ -60,8 +60,9 @@ SqlTable allocationTable()
         {"step", Integer, "The step in whose wall time it was allocated.",
          lookedUp(Blocks::read(stepOf), readStepNumbers)},
         {"op", Text, "The type of the op that allocated it.", lookedUp(ops, readOpTypes)},
-        {"scope", Text, "The full name of that op.", lookedUp(ops, readOpScopes)},
-        {"line", Text, "That op's line, as in `slice`.", lookedUp(lookedUp(ops, readOpStacks), readOwnLines)},
+        {"scope", Text, "The full name of the op that allocated it.", lookedUp(ops, readOpScopes)},
+        {"line", Text, "The line that allocated it, as in `slice`.",
+         lookedUp(lookedUp(ops, readOpStacks), readOwnLines)},
         {"purpose", Text, "`parameters`, `gradients`, `optimizer state`, `activations`, `temporaries` or `other`.",
          readPurposes},
     };

@@ -73,10 +73,9 @@ order by times_last desc)"},
 from allocation
 order by bytes desc
 limit 100)"},
-        {"The arguments that the file has", R"(select flat_key, count(*) as uses, min(display_value) as example
+        {"The arguments that the file has", R"(select distinct flat_key, value_type
 from args
-group by flat_key
-order by uses desc)"},
+order by flat_key)"},
     });
     return kExamples;
 }

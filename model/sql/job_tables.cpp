@@ -99,7 +99,7 @@ SqlTable collectiveTable()
          read([](Call, Shape shape) { return kCollectiveKindNames[static_cast<std::size_t>(shape.kind)]; })},
         {"group_name", Text, "The name of its process group.",
          read([](Call, Shape shape) { return orNull(shape.group); })},
-        {"group_size", Integer, "The number of ranks that the file states for that group.",
+        {"group_size", Integer, "The number of ranks that the file states for its group.",
          read([](Call, Shape shape) { return shape.groupSize > 0 ? SqlValue(shape.groupSize) : SqlValue(); })},
         {"element_type", Text, "The type of its elements.",
          read([](Call, Shape shape) { return orNull(shape.elementType); })},

@@ -15,6 +15,17 @@ struct GapRow {
     Gap gap;
 };
 
+/// Measures the accelerators from the first step to the last, so that a gap from one step into the next stays whole.
+std::vector<AcceleratorUse> acceleratorsThroughSteps(const Profile& profile)
+{
+    Coverage coverage = coverageOfAllSteps(profile);
+    for (RankCoverage& rank : coverage) {
+        const IntervalSet windows = rank.windows();
+        rank.parts = {{.time = {windows.all().front().start, windows.all().back().end}}};
+    }
+    return measureAccelerators(profile, coverage);
+}
+
 std::vector<GapRow> listGaps(const SqlSource& source)
 {
     const Profile& profile = source.profile();
@@ -22,7 +33,7 @@ std::vector<GapRow> listGaps(const SqlSource& source)
         throw UsageError(
             "this export may lack some of its kernels, so its gaps are unknown; open the recording itself");
     std::vector<GapRow> rows;
-    for (const AcceleratorUse& accelerator : measureAccelerators(profile, coverageOfAllSteps(profile))) {
+    for (const AcceleratorUse& accelerator : acceleratorsThroughSteps(profile)) {
         for (const Gap& gap : accelerator.gaps)
             rows.push_back({accelerator.name, accelerator.rank, gap});
     }
@@ -34,8 +45,8 @@ std::vector<GapRow> listGaps(const SqlSource& source)
 std::vector<ExplainedGap> listCausesOfGaps(const SqlSource& source)
 {
     const Coverage coverage = coverageOfAllSteps(source.profile());
-    std::vector<ExplainedGap> gaps = explainGaps(*source.index, measureAccelerators(source.profile(), coverage),
-                                                 coverage, source.progress, std::numeric_limits<std::size_t>::max());
+    std::vector<ExplainedGap> gaps = explainGaps(*source.index, acceleratorsThroughSteps(source.profile()), coverage,
+                                                 source.progress, std::numeric_limits<std::size_t>::max());
     std::ranges::sort(gaps, {},
                       [](const ExplainedGap& gap) { return std::pair(gap.accelerator.index, gap.time.start); });
     return gaps;
@@ -82,18 +93,20 @@ SqlTable gapTable()
         {"accelerator", Text, "The accelerator that idles.",
          lookedUp(Gaps::read([](const GapRow& row) { return sqlId(row.accelerator); }), readStrings)},
         {"previous_slice_id", Key, "The kernel or copy that ends where the gap begins.", previous, true},
-        {"previous_op", Text, "The op that launched that work.", lookedUp(previous, ops)},
+        {"previous_op", Text, "The op that launched the work before the gap.", lookedUp(previous, ops)},
         {"next_slice_id", Key, "The kernel or copy that ends the gap.", next, true},
-        {"next_op", Text, "The op that launched that work.", lookedUp(next, ops)},
+        {"next_op", Text, "The op that launched the work after the gap.", lookedUp(next, ops)},
         {"host_slice_id", Key, "The slice of the op that the host was in for most of the gap.", onHost, true},
-        {"host_op", Text, "The type of that op.", lookedUp(onHost, ops)},
+        {"host_op", Text, "The type of the op that the host was in.", lookedUp(onHost, ops)},
         {"line", Text, "The function or line that the gap is charged to, as in the summary.",
          lookedUp(Causes::read([](const ExplainedGap& gap) { return sqlId(gap.frame); }), readFrameLabels)},
         {"is_queued", Integer, "1 if the next work was launched by the gap's middle, so that the host is not to blame.",
          Causes::read([](const ExplainedGap& gap) { return sqlInteger(gap.hasQueuedWork); })},
     };
-    return {"gap", "Each time in which all streams of an accelerator idle. If there are steps, it covers only those.",
-            1e5, Gaps::count, columns};
+    return {
+        "gap",
+        "Each time in which all streams of an accelerator idle. If there are steps, it covers the first to the last.",
+        1e5, Gaps::count, columns};
 }
 
 SqlTable criticalPathTable()
@@ -115,7 +128,7 @@ SqlTable criticalPathTable()
          "summary.",
          Path::read([](const PathRow& row) { return kActivities[static_cast<std::size_t>(row.owner.activity)].key; })},
         {"slice_id", Key, "The op, kernel or Python call that owns it, if any was recorded.", slices, true},
-        {"op", Text, "The type of that slice's op.", lookedUp(slices, sliceTable().find("op")->open)},
+        {"op", Text, "The type of the op that owns it.", lookedUp(slices, sliceTable().find("op")->open)},
         {"line", Text, "Its line, as in `slice`.", lookedUp(readStacksOfPath, readOwnLines)},
     };
     return {"critical_path", "Each segment of what holds a step up. A rank's segments add up to its wall time.", 1e6,

@@ -176,6 +176,14 @@ private Q_SLOTS:
                  Lines{"1 | 1 | 1"});
     }
 
+    void aGapFromOneStepIntoTheNextStaysWhole()
+    {
+        const IndexPtr index = openBytes(trace({stepMarker(1, 0, 100), launch("before", 1, "a", 20, 30),
+                                                stepMarker(2, 110, 200), launch("after", 280, "b", 295, 10)}));
+        QCOMPARE(sqlRows(index, "select ts, dur, step, previous_op, next_op from gap where dur > 100000"),
+                 Lines{"50000 | 245000 | 2 | before | after"});
+    }
+
     void aPythonCallIsInItsStepUnlessItSpansSeveral()
     {
         const IndexPtr index = openBytes(trace(
