@@ -17,7 +17,7 @@ namespace opscope {
 struct Tab {
     enum class Kind : std::uint8_t { Summary, View, Sql };
 
-    constexpr explicit Tab(Kind own) : kind(own) {}
+    constexpr explicit Tab(Kind own = Kind::Summary) : kind(own) {}
     constexpr Tab(const View* shown) : view(shown) {}
 
     Kind kind = Kind::View;

@@ -52,7 +52,7 @@ private Q_SLOTS:
     {
         const WindowDriver driver;
         driver.openContent(trace({launch("aten::mm", 0, "gemm", 5, 40)}));
-        QCOMPARE(visibleTabs(driver), (QStringList{"Summary", "Op", "Scope", "Graph", "Kernels"}));
+        QCOMPARE(visibleTabs(driver), (QStringList{"Summary", "Op", "Scope", "Graph", "Kernels", "SQL"}));
         driver.showTab(&kCodeView);
         QVERIFY(visibleTabs(driver).contains("Code") && driver.window->currentPage().isVisible());
 

@@ -36,7 +36,7 @@ public:
             &RandomUser::switchTab,  &RandomUser::click,       &RandomUser::click,      &RandomUser::click,
             &RandomUser::pressKey,   &RandomUser::pressKey,    &RandomUser::drag,       &RandomUser::chooseInBox,
             &RandomUser::chooseStep, &RandomUser::clickButton, &RandomUser::typeFilter, &RandomUser::useContextMenu,
-            &RandomUser::useMenuBar, &RandomUser::followLink};
+            &RandomUser::useMenuBar, &RandomUser::followLink,  &RandomUser::runExample};
         (this->*oneOf(kMoves))();
         closePopups();
         // Most users do not wait for a result before their next move, which is when results land on a changed state.
@@ -186,6 +186,8 @@ private:
         m_driver.openContextMenu(widget, position);
         useMenu(qobject_cast<QMenu*>(QApplication::activePopupWidget()));
     }
+
+    void runExample() { useMenu(m_window.currentPage().findChild<QMenu*>("examples")); }
 
     void useMenuBar()
     {

@@ -254,7 +254,7 @@ private Q_SLOTS:
     void sqlRunsFromTheCommandLineAndAtThePrompt()
     {
         const QString input = QString::fromStdString(fixture("recorded/towers"));
-        const QString query = "select count(*) > 0 as \"has\" from slice where op = 'MatMul'";
+        const QString query = "select count(*) > 0 as \"has\" from slice where op = 'Conv2D'";
         QCOMPARE(runProgram({"sql", input, "-query", query}).out, "has\n  1\n");
         EXPECT_HAS(runProgram({"sql", input, "-query", "-- A comment\n" + query, "-output", "json"}).out,
                    "{\"columns\":[\"has\"],\"notes\":[");

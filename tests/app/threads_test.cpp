@@ -79,7 +79,7 @@ private Q_SLOTS:
         const WindowDriver driver(false);
         driver.open("traces/torch_transformer.pt.trace.json");
         for (const char key : std::string("aten::addmm")) {
-            driver.workspace().setTab(allTabs()[static_cast<std::size_t>(key) % allTabs().size()]);
+            driver.workspace().setTab(views()[static_cast<std::size_t>(key) % views().size()]);
             driver.workspace().select(
                 Selection::ofSlice(driver.workspace().profile(), SliceId(static_cast<std::size_t>(key))));
             QTest::keyClick(driver.find<QLineEdit>("show_name_regexes"), key);

@@ -216,7 +216,8 @@ private Q_SLOTS:
         for (const std::string& bytes : inputs) {
             const IndexPtr expected = openBytes(bytes, {.batchBytes = 1 << 24, .threads = 1});
             for (const IndexPtr& index :
-                 {openBytes(bytes, {true, 1, 1}), openBytes(bytes, {true, 3000, 3}), openFiles({{"input", bytes}})}) {
+                 {openBytes(bytes, {.batchBytes = 1, .threads = 1}),
+                  openBytes(bytes, {.batchBytes = 3000, .threads = 3}), openFiles({{"input", bytes}})}) {
                 QCOMPARE(index->profile().notes.all().size(), expected->profile().notes.all().size());
                 QVERIFY(slicesOf(index->profile()) == slicesOf(expected->profile()));
                 QCOMPARE(outline(ask(index, "code -max_depth all")), outline(ask(expected, "code -max_depth all")));
@@ -231,7 +232,8 @@ private Q_SLOTS:
         for (int damage = 0; damage < 3; ++damage) {
             const IndexPtr expected = openBytes(text, {.batchBytes = 1 << 24, .threads = 1});
             for (const ReadSettings& settings :
-                 {ReadSettings{true, 100, 1}, ReadSettings{true, 3000, 2}, ReadSettings{true, 50'000, 5}}) {
+                 {ReadSettings{.batchBytes = 100, .threads = 1}, ReadSettings{.batchBytes = 3000, .threads = 2},
+                  ReadSettings{.batchBytes = 50'000, .threads = 5}}) {
                 const IndexPtr index = openBytes(text, settings);
                 QCOMPARE(notesOf(index).split('\n'), notesOf(expected).split('\n'));
                 QVERIFY(exportOf(index) == exportOf(expected));

@@ -33,7 +33,7 @@ QSplitter* newSplit(Qt::Orientation orientation, QWidget* first, QWidget* second
 } // namespace
 
 SqlPage::SqlPage(Workspace& workspace, QWidget* parent)
-    : Page(workspace, kSqlTab, parent), m_editor(new QueryEditor), m_table(new ResultTable),
+    : Page(workspace, kSqlTab, parent), m_body(new QWidget), m_editor(new QueryEditor), m_table(new ResultTable),
       m_message(new EmptyMessage), m_result(new QStackedWidget), m_caption(new ElidedLabel), m_lightAll(new LinkButton),
       m_counting(new LatestTask(this))
 {
@@ -46,9 +46,8 @@ SqlPage::SqlPage(Workspace& workspace, QWidget* parent)
     auto* schema = new SchemaPane;
     QSplitter* queryAndRows = newSplit(Qt::Vertical, m_editor, m_result, 1);
     queryAndRows->setChildrenCollapsible(false);
-    auto* body = new QWidget;
-    stackTightly(body, {newRule(), newSplit(Qt::Horizontal, queryAndRows, schema, 0)})->setStretch(1, 1);
-    buildToolRow(layOutWithToolRow(body));
+    stackTightly(m_body, {newRule(), newSplit(Qt::Horizontal, queryAndRows, schema, 0)})->setStretch(1, 1);
+    buildToolRow(layOutWithToolRow(m_body));
     connectTable();
 
     connect(m_editor, &QueryEditor::runRequested, this, &SqlPage::runTypedQuery);

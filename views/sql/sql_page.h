@@ -3,7 +3,6 @@
 #include "sql/result_page.h"
 #include "views/page.h"
 
-class QLabel;
 class QMenu;
 class QStackedWidget;
 class QToolButton;
@@ -25,6 +24,7 @@ public:
 
     /// Sets the queries that the History menu lists, newest first.
     void setHistory(const QStringList& queries) { m_history = queries; }
+    QWidget* picture() override { return m_body; }
     QString textToCopy() const override;
 
 Q_SIGNALS:
@@ -53,6 +53,7 @@ private:
     void showControls();
     QString describeRows() const;
 
+    QWidget* m_body;
     QueryEditor* m_editor;
     ResultTable* m_table;
     EmptyMessage* m_message;
