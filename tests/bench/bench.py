@@ -144,7 +144,8 @@ class Bench:
     def sql(self):
         path = self.generated("torch", 500)
         table("SQL on the simulated GPU trace of 500 MB", "opscope", "Perfetto", "Perfetto / opscope")
-        for title, query in (("A sum by name", SUM_BY_NAME), ("Kernels joined to launches by argument", JOIN_BY_ARGUMENT),
+        for title, query in (("A sum by name", SUM_BY_NAME),
+                             ("Kernels joined to launches by argument", JOIN_BY_ARGUMENT),
                              ("Kernels joined to launches by flow", JOIN_BY_FLOW)):
             ours, perfetto = self.medians((self.options.build / "opscope", "sql", path, "-query", query),
                                           self.perfetto(path, query))

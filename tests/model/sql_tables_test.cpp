@@ -121,6 +121,19 @@ private Q_SLOTS:
                  Lines{"MatMul | layer/m | 1 | /job:localhost/device:CPU:0 Compute"});
     }
 
+    void aJoinThatWasWrittenForPyTorchRunsOnSystemProfilers()
+    {
+        const std::string correlations = "(select id, extract_arg(arg_set_id, 'args.correlation') as c from slice ";
+        const std::string joined = "select k.id, l.id from " + correlations + "where category = 'kernel') k join " +
+                                   correlations + "where category = 'cuda_runtime') l using (c) order by 1";
+        for (const char* name : {"databases/nsight.sqlite", "databases/rocpd.db"}) {
+            const IndexPtr index = open(name);
+            const Lines launches = sqlRows(index, "select id, launcher_id from slice where category = 'kernel'");
+            QVERIFY(!launches.isEmpty());
+            QCOMPARE(sqlRows(index, joined), launches);
+        }
+    }
+
     void countersHaveTracks()
     {
         const auto sample = [](int time, int value) {

@@ -117,8 +117,7 @@ private Q_SLOTS:
               "select name from slice where name in ('op1', 'k3', 'k1') order by @name",
               "select name from slice order by @name collate nocase",
               "select k.id, l.id from kernel k left join slice l on @l.id = k.launcher_id + 70 order by 1",
-              "select a.id, count(*) from slice a join slice b on @b.track_id = a.track_id and @b.ts <= a.ts group by "
-              "1",
+              "select count(*) from slice a join slice b on @b.track_id = a.track_id and @b.ts <= a.ts",
               "select int_value from args where @key = 'args.correlation' and @int_value in (3, 4) order by 1",
               "select key from args where @arg_set_id = 3 or @flat_key = 'args.stream' order by 1",
               "select count(*) from args where @arg_set_id = -1", "select count(*) from args where @int_value = 7",

@@ -43,7 +43,8 @@ class ModuleTest(unittest.TestCase):
         self.assertEqual(opscope.profile(message(GRAPH), [message(RUN)], cmd="op", options=options), root)
 
     def test_sql_gives_rows_for_pandas(self):
-        query = "-- A comment.\nselect op, sum(self_dur) as nanos, median(dur) as usual, null as none from slice group by op"
+        query = """-- A comment.
+            select op, sum(self_dur) as nanos, median(dur) as usual, null as none from slice group by op"""
         frame = pandas.DataFrame(opscope.sql([GRAPH, RUN], query)).set_index("op")
         self.assertEqual(frame.loc["MatMul", "nanos"], 1727000)
         self.assertEqual([str(kind) for kind in frame.dtypes], ["int64", "float64", "object"])

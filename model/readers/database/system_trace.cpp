@@ -21,9 +21,9 @@ constexpr std::int64_t kNanosPerMicro = 1000;
 } // namespace
 
 SystemTrace::SystemTrace(Reading& reading)
-    : m_reading(reading), m_builder(reading.builder), m_events(m_builder), m_callCategory(intern("gpu_runtime")),
+    : m_reading(reading), m_builder(reading.builder), m_events(m_builder), m_callCategory(intern("cuda_runtime")),
       m_kernelCategory(intern("kernel")), m_copyCategory(intern("gpu_memcpy")),
-      m_synchronizationCategory(intern("gpu_sync"))
+      m_synchronizationCategory(intern("cuda_sync"))
 {
 }
 
