@@ -167,7 +167,9 @@ private Q_SLOTS:
         const std::string query = "select count(*), min(k.ts - l.ts), max(k.ts - l.ts) from " + joined.toStdString();
         const IndexPtr large = launches(2000);
         QCOMPARE(sqlRows(large, query), Lines{"2000 | 7000 | 7000"});
-        QVERIFY(instructionsOf(large, query) < 11 * instructionsOf(launches(200), query));
+        // Ten times the rows take a hundred times the work in a quadratic join. A linear one takes a little over ten,
+        // by how many rows share a bucket of a hash that each process seeds anew.
+        QCOMPARE_LT(instructionsOf(large, query), 20 * instructionsOf(launches(200), query));
     }
 
     void medianPercentileAndRegexp()
