@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-/// Input may not exceed these limits. Each is far above any real file, and docs/formats.md states them for users.
+/// Input may not exceed these limits. Each is far above any real file, and docs/damaged-files.md lists them for users.
 namespace opscope::limits {
 
 inline constexpr std::size_t kMegabyte = std::size_t{1} << 20;

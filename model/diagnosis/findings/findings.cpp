@@ -7,7 +7,7 @@ namespace opscope {
 // The list below is the registry of findings. Each line names the function that applies a rule, which is in the rule's
 // own file. Causes come first, and then symptoms, which report only what the causes leave unexplained. Then come the
 // rules about single kernels, each of which leaves alone the kernels that an earlier rule would change. The rules about
-// memory come last. docs/summary.md lists the thresholds.
+// memory come last. docs/summary.md lists the thresholds, and docs/memory.md those about memory.
 // clang-format off
 #define OPSCOPE_FOR_EACH_RULE(DO)                                           \
     DO(findCompilation, "compilation", Needs::Nothing)                      \
