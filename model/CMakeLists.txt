@@ -19,8 +19,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${devices})
 file(READ ${devices} devices_text)
 file(CONFIGURE OUTPUT devices.json.inc CONTENT "R\"json(@devices_text@)json\"\n" @ONLY)
 target_include_directories(opscope_model PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(opscope_model SYSTEM PRIVATE ${Boost_INCLUDE_DIR})
 target_link_libraries(opscope_model
     PUBLIC fmt::fmt Threads::Threads
-    PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set Boost::headers leveldb::leveldb simdjson::simdjson
+    PRIVATE opscope_proto absl::flat_hash_map absl::flat_hash_set leveldb::leveldb simdjson::simdjson
             PkgConfig::re2 PkgConfig::libisal PkgConfig::liblz4 PkgConfig::icu-uc PkgConfig::RapidJSON
             PkgConfig::liburiparser PkgConfig::libarchive PkgConfig::libzstd PkgConfig::sqlite3)

@@ -1,8 +1,5 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Test)
 
-add_executable(opscope_windowless support/windowless_main.cpp)
-target_link_libraries(opscope_windowless PRIVATE opscope_terminal)
-
 add_library(test_support STATIC support/fixtures.cpp support/simulated_gpu.cpp support/simulated_job.cpp
             support/simulated_program.cpp support/simulated_ranks.cpp support/simulated_snapshot.cpp fuzz/targets.cpp)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

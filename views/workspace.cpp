@@ -11,6 +11,7 @@
 
 #include <QScopedValueRollback>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 

@@ -11,7 +11,6 @@
 #include "ranks/job.h"
 #include "readers/device_file.h"
 #include "terminal/interruption.h"
-#include "window/launch.h"
 #include "writers/output.h"
 #include "writers/writers.h"
 
@@ -96,7 +95,7 @@ int judge(const Question& question, const Command& command, const Progress& prog
 }
 
 /// The recordings are never freed. The process is about to end, and freeing a large profile takes a noticeable time.
-const Recordings& keptUntilExit(Recordings recordings)
+Recordings keptUntilExit(Recordings recordings)
 {
     static const Recordings* kept = nullptr;
     kept = new Recordings(std::move(recordings));
@@ -219,7 +218,7 @@ int runQuery(const Command& command)
     // A mistake is found before a long load, and the arguments are kept only if the query reads them.
     const bool readsArguments =
         showingMistakeIn(command, [&] { return SqlStatement({.text = *command.query}, Progress()).readsArguments(); });
-    const Recordings& loaded =
+    const Recordings loaded =
         keptUntilExit({loadAndPrintNotes(command.inputs, {.keepArguments = readsArguments, .keepForSql = true})});
     return runQueryOn(withSteps(loaded, command.stepMarker.value_or("")).index, command);
 }
@@ -250,7 +249,7 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
                                   !command.stepMarker && command.options.output.format != Format::Html &&
                                   canAnswerFromDigests(*command.view, command.options);
-    const Recordings& loaded = keptUntilExit(
+    const Recordings loaded = keptUntilExit(
         {loadAndPrintNotes(command.inputs, {.keepArguments = command.options.output.format == Format::Timeline},
                            needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
          loadBaselineAndPrintNotes(command.baseline)});

@@ -4,6 +4,7 @@
 #include "sql/schema.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 namespace opscope {

@@ -1,5 +1,6 @@
 #include "terminal/line_source.h"
 
+#include "base/user_folders.h"
 #include "base/text.h"
 #include "command/option_table.h"
 
@@ -46,19 +47,12 @@ char** complete(const char* start, int /*from*/, int to)
     });
 }
 
-/// Returns the path of the history file, and creates its folder. The path is empty if the user has no home folder.
+/// Returns the path of the history file, and creates its folder.
 std::string historyFile()
 {
-    namespace fs = std::filesystem;
-    const char* state = std::getenv("XDG_STATE_HOME");
-    const char* home = std::getenv("HOME");
-    // The specification says to ignore a value that is empty or not absolute.
-    const bool hasState = state != nullptr && state[0] == '/';
-    if (!hasState && (home == nullptr || home[0] != '/'))
-        return {};
-    const fs::path folder = (hasState ? fs::path(state) : fs::path(home) / ".local/state") / "opscope";
+    const std::filesystem::path folder = userStateFolder();
     std::error_code ignored;
-    fs::create_directories(folder, ignored);
+    std::filesystem::create_directories(folder, ignored);
     return folder / "history";
 }
 

@@ -8,6 +8,7 @@
 #include "terminal/commands.h"
 #include "terminal/recorder_messages.h"
 
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <fmt/chrono.h>
 #include <unistd.h>
 
@@ -20,7 +21,7 @@ namespace fs = std::filesystem;
 std::string recordersBootFolder()
 {
     std::error_code error;
-    const fs::path programFolder = fs::read_symlink("/proc/self/exe", error).parent_path();
+    const fs::path programFolder = boost::dll::program_location(error).parent_path();
     for (const fs::path& prefix : {programFolder, programFolder.parent_path()}) {
         const std::string folder = prefix / "lib/python3/dist-packages/opscope/recorder/boot";
         if (fs::exists(fs::path(folder) / "sitecustomize.py", error) && !text::contains(folder, ":"))
@@ -59,7 +60,10 @@ Destination makeFolder(const std::string& asked)
         made.isNew = fs::create_directories(asked, made.error);
         return made;
     }
-    const std::string stem = fmt::format("opscope-{:%Y-%m-%d-%H%M%S}", fmt::localtime(std::time(nullptr)));
+    const std::time_t now = std::time(nullptr);
+    std::tm localTime{};
+    ::localtime_r(&now, &localTime);
+    const std::string stem = fmt::format("opscope-{:%Y-%m-%d-%H%M%S}", localTime);
     for (int number = 1; !made.isNew && (!made.error || made.error == std::errc::file_exists); ++number) {
         made.folder = number == 1 ? stem : fmt::format("{}-{}", stem, number);
         made.isNew = fs::create_directory(made.folder, made.error);

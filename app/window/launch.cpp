@@ -1,5 +1,6 @@
 #include "window/launch.h"
 
+#include "terminal/commands.h"
 #include "views/page.h"
 #include "widgets/theme.h"
 #include "window/exporter.h"
@@ -11,6 +12,7 @@
 #include <QIcon>
 #include <QThreadPool>
 #include <cstdlib>
+#include <fmt/format.h>
 
 namespace opscope {
 namespace {
@@ -30,15 +32,33 @@ std::unique_ptr<QApplication> makeApplication()
     return application;
 }
 
+/// Ends the program with a message if Qt finds no display. Only Qt knows what to look for on each system, and it aborts
+/// when it fails.
+std::unique_ptr<QApplication> makeApplicationOnDisplay()
+{
+    static QStringList warnings;
+    qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+        if (type != QtFatalMsg) {
+            warnings += message;
+            return;
+        }
+        say(fmt::format("there is no display for the window (Qt says: {}); `opscope op FILE` prints a report, and "
+                        "--help lists the rest",
+                        warnings.value(0, message).simplified().toStdString()));
+        std::_Exit(kBadUsage);
+    });
+    auto application = makeApplication();
+    qInstallMessageHandler(nullptr);
+    for (const QString& warning : std::exchange(warnings, {}))
+        qWarning("%s", qUtf8Printable(warning));
+    return application;
+}
+
 } // namespace
 
 int runWindow(const Command& command)
 {
-    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
-        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM"))
-        throw UsageError(
-            "there is no display for the window; `opscope op FILE` prints a report, and --help lists the rest");
-    const auto application = makeApplication();
+    const auto application = makeApplicationOnDisplay();
     applyTheme(themeNamed(Settings().value("theme").toString()));
     auto window = std::make_unique<MainWindow>();
     window->restoreSettings();

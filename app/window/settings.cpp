@@ -1,5 +1,8 @@
 #include "window/settings.h"
 
+#include "base/user_folders.h"
+
+#include <QFile>
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
@@ -21,7 +24,7 @@ void write(QSettings& settings, const char* key, const QJsonDocument& document)
 
 } // namespace
 
-Settings::Settings() : QSettings(IniFormat, UserScope, "opscope", "opscope")
+Settings::Settings() : QSettings(QFile::decodeName(userSettingsFolder().c_str()) + "/opscope.ini", IniFormat)
 {
     if (value("version").toInt() < kVersion)
         setValue("version", kVersion);

@@ -8,6 +8,7 @@
 #include "command/option_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>

@@ -5,6 +5,7 @@
 #include "compare/fairness.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -5,6 +5,7 @@
 #include "passes/work_names.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 

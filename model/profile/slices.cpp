@@ -1,11 +1,12 @@
 #include "profile/slices.h"
 
+#include "base/allocator.h"
+
 #include "base/groups.h"
 
 #include <algorithm>
 #include <boost/sort/spinsort/spinsort.hpp>
 #include <future>
-#include <sys/mman.h>
 
 namespace opscope {
 namespace {
@@ -45,16 +46,11 @@ void renumber(SparseColumn<SliceId, SliceId>& links, std::uint32_t first, std::s
     }
 }
 
-/// Asks for the column's memory in pages of 2 MB. Taking it 4 KB at a time is a tenth of the time of a large load.
 template <class Value>
 void reserveInHugePages(std::vector<Value>& column, std::size_t count)
 {
-    constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
     column.reserve(count);
-    void* first = column.data();
-    std::size_t bytes = column.capacity() * sizeof(Value);
-    if (bytes >= 4 * kHugePageBytes && std::align(kHugePageBytes, 1, first, bytes) != nullptr)
-        ::madvise(first, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+    askForHugePages(column.data(), column.capacity() * sizeof(Value));
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "profile/intervals.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

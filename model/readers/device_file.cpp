@@ -1,21 +1,17 @@
 #include "readers/device_file.h"
 
 #include "base/input_limits.h"
+#include "base/user_folders.h"
 #include "readers/bytes/input_file.h"
 #include "readers/sources.h"
 
-#include <cstdlib>
 #include <filesystem>
 
 namespace opscope {
 
 std::string userDevicesPath()
 {
-    const char* settings = std::getenv("XDG_CONFIG_HOME");
-    const char* home = std::getenv("HOME");
-    if (settings != nullptr && settings[0] == '/')
-        return std::string(settings) + "/opscope/devices.json";
-    return std::string(home != nullptr ? home : "") + "/.config/opscope/devices.json";
+    return userSettingsFolder() + "/devices.json";
 }
 
 DeviceTable readDeviceFile(const std::string& path)

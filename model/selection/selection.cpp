@@ -7,6 +7,7 @@
 #include "schedule/call_tree.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

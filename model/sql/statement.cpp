@@ -8,6 +8,7 @@
 #include "sql/virtual_tables.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 #include <unistd.h>
 

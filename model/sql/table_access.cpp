@@ -3,6 +3,7 @@
 #include "sql/cache.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 

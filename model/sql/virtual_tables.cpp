@@ -6,6 +6,7 @@
 #include "sql/table_access.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 namespace {

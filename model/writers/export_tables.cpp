@@ -3,6 +3,7 @@
 #include "profile/export_format.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -8,6 +8,7 @@
 #include "writers/writers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 namespace {

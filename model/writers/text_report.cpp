@@ -5,6 +5,7 @@
 #include "writers/writers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -135,7 +135,6 @@ private Q_SLOTS:
     void peaksTypedInTheWindowAreKeptForTheDevice()
     {
         WindowDriver driver;
-        qputenv("XDG_CONFIG_HOME", driver.folder.path().toUtf8());
         const auto shareOfPeak = [&] {
             driver.showTab(&kOpView);
             return driver.report().figures.valuesOf(measureWithKey("peak_share"))->whole[ViewTree::root()];

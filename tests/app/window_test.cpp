@@ -357,9 +357,6 @@ private Q_SLOTS:
         WindowDriver driver;
         driver.window.reset();
         writeTo(Settings().fileName(), contentOf(fixture("stored/settings_v1_r2.ini")));
-        const auto restoreFolder =
-            qScopeGuard([usual = qgetenv("XDG_CONFIG_HOME")] { qputenv("XDG_CONFIG_HOME", usual); });
-        qputenv("XDG_CONFIG_HOME", driver.folder.path().toUtf8());
         const QFileInfo devices(QString::fromStdString(userDevicesPath()));
         QVERIFY(devices.dir().mkpath("."));
         writeTo(devices.filePath(), contentOf(fixture("stored/devices_v1_r2.json")));

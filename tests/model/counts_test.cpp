@@ -4,6 +4,7 @@
 #include "writers/writers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace opscope;
 using namespace opscope::test;

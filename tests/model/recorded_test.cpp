@@ -10,6 +10,7 @@
 #include <QDir>
 #include <QTemporaryDir>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 using namespace opscope;
 using namespace opscope::test;

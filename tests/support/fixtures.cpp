@@ -13,6 +13,7 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope::test {
 

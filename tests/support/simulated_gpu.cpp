@@ -3,6 +3,7 @@
 #include "support/fixtures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "support/simulated_ranks.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

@@ -29,8 +29,7 @@ QString textIn(const QWidget& box)
 
 WindowDriver::WindowDriver(bool testModels) : m_testModels(testModels)
 {
-    QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, folder.filePath("settings"));
-    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.filePath("settings"));
+    qputenv("XDG_CONFIG_HOME", folder.path().toUtf8());
     qputenv("XDG_STATE_HOME", folder.filePath("state").toUtf8());
     applyTheme(Theme::Light);
     start();

@@ -6,6 +6,7 @@
 #include "profile/frames.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 namespace {

@@ -7,6 +7,7 @@
 #include "profile/intervals.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

@@ -7,6 +7,7 @@
 #include "query/figures/repeat_figures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

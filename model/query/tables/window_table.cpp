@@ -4,6 +4,7 @@
 #include "passes/short_names.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 #include "query/figures/wall_figures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 /// The memory view shows what is alive in one pool at one moment, by code, scope, op or class.
 namespace opscope {

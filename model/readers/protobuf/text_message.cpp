@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <google/protobuf/io/tokenizer.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/stubs/common.h>
 #include <google/protobuf/text_format.h>
 #include <google/protobuf/util/json_util.h>
 
@@ -17,7 +18,11 @@ namespace {
 namespace protobuf = google::protobuf;
 
 struct FirstError : protobuf::io::ErrorCollector {
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+    void RecordError(int line, int column, absl::string_view message) override
+#else
     void AddError(int line, int column, const std::string& message) override
+#endif
     {
         if (description.empty())
             description = fmt::format("line {}, column {}: {}", line + 1, column + 1, unicode::shortened(message, 200));
@@ -26,18 +31,21 @@ struct FirstError : protobuf::io::ErrorCollector {
 };
 
 /// Hands text to protobuf's parser a block at a time, so that a long parse can be cancelled.
-class Pieces : public protobuf::io::ArrayInputStream {
+class Pieces : public protobuf::io::CopyingInputStream {
 public:
-    Pieces(std::string_view text, const Progress& progress)
-        : ArrayInputStream(text.data(), static_cast<int>(text.size()), 1 << 16), m_progress(progress)
+    Pieces(std::string_view text, const Progress& progress) : m_rest(text), m_progress(progress) {}
+
+    int Read(void* into, int capacity) override
     {
-    }
-    bool Next(const void** data, int* size) override
-    {
-        return !m_progress.stopped() && ArrayInputStream::Next(data, size);
+        if (m_progress.stopped())
+            return 0;
+        const std::size_t count = m_rest.copy(static_cast<char*>(into), static_cast<std::size_t>(capacity));
+        m_rest.remove_prefix(count);
+        return static_cast<int>(count);
     }
 
 private:
+    std::string_view m_rest;
     const Progress& m_progress;
 };
 
@@ -50,7 +58,8 @@ void parseText(std::string_view content, protobuf::Message& message, Progress& p
     parser.SetRecursionLimit(limits::kNesting);
     parser.RecordErrorsTo(&error);
     Pieces pieces(content, progress);
-    const bool parsed = parser.Merge(&pieces, &message);
+    protobuf::io::CopyingInputStreamAdaptor stream(&pieces);
+    const bool parsed = parser.Merge(&stream, &message);
     progress.check();
     if (!parsed || !error.description.empty())
         throw FileError("its protobuf text is damaged at " + error.description);
@@ -72,7 +81,7 @@ void parseJson(std::string_view content, Detected detected, protobuf::Message& m
     options.ignore_unknown_fields = true;
     const auto status = protobuf::util::JsonStringToMessage({content.data(), content.size()}, &message, options);
     if (!status.ok()) {
-        const std::string reason = unicode::shortened(text::before(status.message().as_string(), "\n"), 200);
+        const std::string reason = unicode::shortened(text::before(std::string(status.message()), "\n"), 200);
         throw FileError(fmt::format("its JSON does not fit {}: {}", detected.format->name, reason));
     }
 }
@@ -81,7 +90,10 @@ void parseJson(std::string_view content, Detected detected, protobuf::Message& m
 
 std::string toBinaryMessage(InputStream& stream, Detected detected, Progress& progress)
 {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+    // These versions log each string that is not UTF-8, even in a message that may hold any bytes.
     const protobuf::LogSilencer silencer;
+#endif
     const std::string_view content = stream.peek(limits::kTextMessageBytes);
     if (content.size() == limits::kTextMessageBytes) {
         throw FileError(fmt::format("it is longer than the limit of {} MB for a message as text; use the binary form",

@@ -3,6 +3,7 @@
 #include "base/json_parsing.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace opscope {
 namespace {

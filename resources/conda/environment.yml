@@ -1,0 +1,42 @@
+# What builds and tests opscope, from conda-forge. The comments mark what only the window or the tests need.
+name: opscope
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx
+  - cmake >=3.25
+  - ninja
+  - ccache
+  - mold
+  - pkg-config
+  - fmt
+  - icu
+  - isa-l
+  - leveldb
+  - libabseil
+  - libarchive
+  - libboost-headers
+  - libedit
+  - libprotobuf
+  - libsqlite
+  - lz4-c
+  - rapidjson
+  - re2
+  - simdjson
+  - snappy
+  - uriparser
+  - zlib
+  - zstd
+  - qt6-main >=6.4  # window
+  - libgl-devel  # window
+  - font-ttf-dejavu-sans-mono  # window
+  - python  # tests
+  - pandas  # tests
+  - distributed  # tests
+  - git  # tests
+  - openssh  # tests
+  - sqlite >=3.40  # tests
+  - zip  # tests
+  - xz  # tests
+  - bzip2  # tests
