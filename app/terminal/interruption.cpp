@@ -60,6 +60,8 @@ void Interruptible::showProgress()
     std::unique_lock lock(m_mutex);
     bool shown = false;
     while (!m_hiding.wait_for(lock, std::chrono::milliseconds(shown ? 100 : 400), [this] { return m_hidden; })) {
+        if (std::string_view(progress.phase()) == Progress::kConnecting)
+            continue;
         const int percent = progress.percent();
         std::fputs(
             fmt::format("{}{}... {}", kClearLine, progress.phase(), percent < 0 ? "" : fmt::format("{}%", percent))

@@ -1,5 +1,6 @@
 #include "window/document.h"
 
+#include "base/remote_path.h"
 #include "base/errors.h"
 #include "compare/differences.h"
 #include "load/reduce.h"
@@ -45,8 +46,10 @@ QStringList pathsOf(const Inputs& inputs)
 {
     QStringList paths;
     for (const auto* list : {&inputs.orderedRunMetadata, &inputs.paths}) {
-        for (const std::string& path : *list)
-            paths += path == "-" ? "-" : QDir::cleanPath(QFileInfo(QFile::decodeName(path.c_str())).absoluteFilePath());
+        for (const std::string& path : *list) {
+            const QString given = QFile::decodeName(path.c_str());
+            paths += path == "-" || remotePathOf(path) ? given : QDir::cleanPath(QFileInfo(given).absoluteFilePath());
+        }
     }
     return paths;
 }
@@ -61,8 +64,8 @@ Inputs inputsOf(const QStringList& paths)
 
 QString titleOf(const QStringList& paths)
 {
-    const QString first = paths.value(0) == "-" ? Document::tr("standard input")
-                                                : shown(QFileInfo(paths.value(0)).fileName().toStdString());
+    const QString name = paths.value(0).section('/', -1, -1, QString::SectionSkipEmpty);
+    const QString first = paths.value(0) == "-" ? Document::tr("standard input") : shown(name.toStdString());
     return paths.size() <= 1 ? first : Document::tr("%1 and %2 more").arg(first, QString::number(paths.size() - 1));
 }
 
@@ -124,7 +127,7 @@ void Document::restoreInto(Outcome& outcome, std::optional<SavedWorkspace> sent,
     QStringList remarks{outcome.remark};
     std::optional<SavedWorkspace> kept;
     const QString keptPath = keptWorkspacePathOf(outcome.inputs);
-    const bool isKept = areOnDisk(outcome.inputs) && QFile::exists(keptPath);
+    const bool isKept = canOpenAgain(outcome.inputs) && QFile::exists(keptPath);
     try {
         if (isKept)
             kept = readWorkspace(keptPath);

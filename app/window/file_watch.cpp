@@ -1,5 +1,6 @@
 #include "window/file_watch.h"
 
+#include "base/remote_path.h"
 #include "base/archive_path.h"
 
 #include <QFileInfo>
@@ -27,7 +28,7 @@ void FileWatch::watch(const std::vector<std::string>& files, const QDateTime& re
     const QDateTime now = QDateTime::currentDateTimeUtc();
     for (const std::string& file : files) {
         const QFileInfo info(QFile::decodeName(fileOnDisk(file).c_str()));
-        if (file == "-" || (info.exists() && !info.isFile()))
+        if (file == "-" || remotePathOf(file) || (info.exists() && !info.isFile()))
             continue;
         // A time in the future comes from a file server's own clock, and does not count as a change.
         const QDateTime time = info.metadataChangeTime();

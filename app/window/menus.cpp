@@ -169,6 +169,18 @@ void Menus::saveWorkspace()
                            });
 }
 
+void Menus::askForRemotePath()
+{
+    const QString question = tr("A file or a folder to read through ssh, such as gpu7:runs/profile");
+    dialogs::askText(&m_window, tr("Open Remote"), question, Settings().value("remote").toString(),
+                     [this](const QString& name) {
+                         if (name.trimmed().isEmpty())
+                             return;
+                         Settings().setValue("remote", name.trimmed());
+                         m_window.open({name.trimmed()});
+                     });
+}
+
 void Menus::buildFile(QMenu* menu)
 {
     always(add(menu, tr("&Open..."), QKeySequence::Open, [this] { m_window.browse(Intent::Open); }));
@@ -176,6 +188,7 @@ void Menus::buildFile(QMenu* menu)
         dialogs::chooseFiles(&m_window, tr("Open Folder"), QFileDialog::Directory,
                              [this](const QStringList& paths) { m_window.open(paths); });
     }));
+    always(add(menu, tr("Ope&n Remote..."), {}, [this] { askForRemotePath(); }));
     always(addList(menu, tr("Open &Recent"), listRecentFiles));
     always(addList(menu, tr("Open Sa&mple"), listSamples));
     add(menu, tr("Re&load"), tr("F5"), [this] { m_window.document().reload(); });
@@ -189,7 +202,7 @@ void Menus::buildFile(QMenu* menu)
     enableIf([this] { return m_workspace.compares(); },
              add(menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); }));
     menu->addSeparator();
-    enableIf([this] { return m_window.exporter().canWrite(Format::Json) && areOnDisk(m_window.document().inputs()); },
+    enableIf([this] { return m_window.exporter().canWrite(Format::Json) && canOpenAgain(m_window.document().inputs()); },
              add(menu, tr("Save Wor&kspace..."), QKeySequence::Save, [this] { saveWorkspace(); }));
     addExport(menu, tr("Export &HTML Report..."), tr("Ctrl+R"), Format::Html, ".html");
     addExport(menu, tr("Export &Timeline JSON..."), tr("Ctrl+E"), Format::Timeline, ".trace.json");

@@ -41,6 +41,7 @@ private:
 
     QString stemOfRecording() const;
     void saveWorkspace();
+    void askForRemotePath();
 
     void buildToolbar();
     void buildFile(QMenu* menu);

@@ -31,7 +31,7 @@ Inputs foundIn(const QDir& folder, const Inputs& inputs)
         for (std::string& path : *list)
             path = folder.absoluteFilePath(QFileInfo(toQt(path)).fileName()).toStdString();
     }
-    return !areOnDisk(inputs) && areOnDisk(beside) ? beside : inputs;
+    return !canOpenAgain(inputs) && canOpenAgain(beside) ? beside : inputs;
 }
 
 IndexPtr loadBaselineOf(SavedWorkspace& saved, Progress& progress)
@@ -39,7 +39,7 @@ IndexPtr loadBaselineOf(SavedWorkspace& saved, Progress& progress)
     if (saved.baseline.empty())
         return nullptr;
     try {
-        if (!areOnDisk(saved.baseline))
+        if (!canOpenAgain(saved.baseline))
             throw FileError("it is not there");
         return std::make_shared<const ProfileIndex>(
             loadOrReduce(saved.baseline, Reducing::LargeJobs, progress, {.keepArguments = false}));
@@ -156,11 +156,11 @@ SavedWorkspace readSentWorkspace(const QString& path, const Inputs& openNow)
     const QDir folder = QFileInfo(path).absoluteDir();
     saved.recording = foundIn(folder, saved.recording);
     saved.baseline = foundIn(folder, saved.baseline);
-    if (!areOnDisk(saved.recording) && fileNamesOf(saved.recording) == fileNamesOf(openNow))
+    if (!canOpenAgain(saved.recording) && fileNamesOf(saved.recording) == fileNamesOf(openNow))
         saved.recording = openNow;
     if (saved.recording.empty())
         throw FileError(tr("%1: the workspace names no recording").arg(path).toStdString());
-    if (!areOnDisk(saved.recording))
+    if (!canOpenAgain(saved.recording))
         throw FileError(tr("%1: its recording %2 was not found. Put the two in one folder, or open the recording first")
                             .arg(path, titleOf(pathsOf(saved.recording)))
                             .toStdString());

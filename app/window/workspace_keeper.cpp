@@ -1,5 +1,7 @@
 #include "window/workspace_keeper.h"
 
+#include "base/remote_path.h"
+#include "base/user_folders.h"
 #include "base/archive_path.h"
 #include "base/errors.h"
 #include "widgets/qt_text.h"
@@ -12,11 +14,11 @@
 
 namespace opscope {
 
-bool areOnDisk(const Inputs& inputs)
+bool canOpenAgain(const Inputs& inputs)
 {
     return !inputs.empty() && std::ranges::all_of(pathsOf(inputs), [](const QString& path) {
         const QFileInfo file(toQt(fileOnDisk(path.toStdString())));
-        return path != "-" && (file.isFile() || file.isDir());
+        return path != "-" && (file.isFile() || file.isDir() || remotePathOf(path.toStdString()));
     });
 }
 
@@ -29,10 +31,7 @@ QString keptWorkspacePathOf(const Inputs& recording)
         paths += QFileInfo::exists(path) ? QFileInfo(path).canonicalFilePath() : path;
     paths.sort();
     const QByteArray hash = QCryptographicHash::hash(paths.join('\n').toUtf8(), QCryptographicHash::Sha256).toHex();
-    // Qt knows the state folder only from version 6.7 on.
-    const QString chosen = qEnvironmentVariable("XDG_STATE_HOME");
-    const QString state = QDir::isAbsolutePath(chosen) ? chosen : QDir::homePath() + "/.local/state";
-    return state + QString("/opscope/workspaces-v%1/").arg(SavedWorkspace::kVersion) +
+    return QFile::decodeName(userStateFolder().c_str()) + QString("/workspaces-v%1/").arg(SavedWorkspace::kVersion) +
            QFileInfo(paths.value(0)).fileName().left(kNameLength) + "-" + hash.left(kHashLength) +
            SavedWorkspace::kSuffix;
 }
@@ -59,7 +58,7 @@ WorkspaceKeeper::WorkspaceKeeper(Workspace& workspace, std::function<SavedWorksp
 
 void WorkspaceKeeper::start()
 {
-    if (const SavedWorkspace saved = m_current(); areOnDisk(saved.recording))
+    if (const SavedWorkspace saved = m_current(); canOpenAgain(saved.recording))
         m_keptText = textOf(saved);
 }
 

@@ -38,7 +38,7 @@ private:
 };
 
 /// Says whether all inputs are files or folders that exist. A pipe or a device cannot be opened again.
-bool areOnDisk(const Inputs& inputs);
+bool canOpenAgain(const Inputs& inputs);
 /// Returns the file that keeps the workspace of a recording, whether or not it exists.
 QString keptWorkspacePathOf(const Inputs& recording);
 /// Copies a kept workspace that the next change would replace with another, to a name that ends in `.previous.opscope`.

@@ -33,6 +33,13 @@ void LoadEstimate::update(const Progress& progress, double seconds)
     const auto allBytes = static_cast<double>(progress.total());
     m_description = progress.phase();
     if (progress.countsBytes()) {
+        // The copy of a remote file says nothing of how fast it will be read.
+        if (m_phaseOfBytes != progress.phase()) {
+            m_phaseOfBytes = progress.phase();
+            m_readingStartSeconds.reset();
+            m_readingSeconds.reset();
+            m_share.reset();
+        }
         m_totalBytes = progress.total();
         m_readingStartSeconds = m_readingStartSeconds.value_or(seconds);
         const double sampleSeconds = seconds - *m_readingStartSeconds;

@@ -29,6 +29,7 @@ private:
     std::int64_t m_totalBytes = 0;
     std::optional<double> m_share;
     std::string m_description;
+    std::string m_phaseOfBytes;
 };
 
 } // namespace opscope

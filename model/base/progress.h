@@ -10,6 +10,9 @@ namespace opscope {
 /// Lets long work report how far it is, and lets whoever waits for it stop it. Any thread may call any member.
 class Progress {
 public:
+    /// In this phase ssh may be asking for a password, so nothing else may draw on the terminal.
+    static constexpr const char* kConnecting = "Connecting";
+
     Progress() = default;
     /// Makes the progress of one parallel part of some work. It has its own phases, and stops when `whole` does.
     explicit Progress(const Progress* whole) : m_whole(whole) {}

@@ -1,5 +1,6 @@
 #include "load/load.h"
 
+#include "readers/remote/local_copies.h"
 #include "load/pass_order.h"
 #include "readers/digests/reduced_job.h"
 #include "readers/folders/file_names.h"
@@ -115,8 +116,9 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& m
 
 std::shared_ptr<const Profile> loadProfile(const Inputs& inputs, Progress& progress, const ReadSettings& settings)
 {
+    const LocalCopies copies(inputs, progress);
     progress.begin("Looking at the files", 0);
-    return loadSources(sourcesOf(inputs, progress), progress, settings);
+    return loadSources(sourcesOf(copies.inputs(), progress), progress, settings);
 }
 
 std::shared_ptr<const Profile> loadDigests(std::vector<RankDigest> digests, const std::vector<std::string>& files,

@@ -1,5 +1,7 @@
 #include "load/reduce.h"
 
+#include "base/remote_path.h"
+#include "readers/remote/local_copies.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "load/load.h"
@@ -93,19 +95,20 @@ std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& pro
 std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when, Progress& progress,
                                             const ReadSettings& settings)
 {
+    const LocalCopies copies(inputs, progress);
     progress.begin("Looking at the files", 0);
-    std::vector<Source> sources = sourcesOf(inputs, progress);
+    std::vector<Source> sources = sourcesOf(copies.inputs(), progress);
     if (!isReduced(sources, when))
         return loadSources(std::move(sources), progress, settings);
 
     std::vector<std::string> files;
     for (const Source& source : sources)
-        files.push_back(source.path);
+        files.push_back(originalOf(source.path));
     progress.beginBytes("Reducing", storedBytesOf(sources));
     const bool mayBeWhole = sources.size() > 1 && !isReduced(sources, Reducing::LargeJobs);
     std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
     if (mayBeWhole && std::ranges::any_of(results, &Reduced::awaitsCorrection))
-        return loadDigests(digestWhole(ProfileIndex(loadProfile(inputs, progress, settings))), files, progress);
+        return loadDigests(digestWhole(ProfileIndex(loadProfile(copies.inputs(), progress, settings))), files, progress);
 
     std::vector<RankDigest> digests;
     std::vector<Note> losses;

@@ -1,5 +1,6 @@
 #include "ranks/digests.h"
 
+#include "base/remote_path.h"
 #include "costs/roofs.h"
 #include "measures/measures.h"
 #include "profile/profile_index.h"
@@ -151,7 +152,7 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
         // Either each rank has a file of its own, or one file has them all.
         const std::string& file = profile.files[profile.files.size() == digests.size() ? rank.index : 0];
         std::error_code keptEmpty;
-        digest.file = std::filesystem::absolute(file, keptEmpty);
+        digest.file = remotePathOf(file) ? file : std::filesystem::absolute(file, keptEmpty).string();
         for (ParticipantDigest& participant : digest.participants) {
             for (CollectiveCall& call : participant.calls)
                 call.slice = {};

@@ -1,5 +1,6 @@
 #include "readers/reading.h"
 
+#include "base/remote_path.h"
 #include "base/text.h"
 #include "readers/tfprof/graph_builder.h"
 
@@ -19,7 +20,7 @@ void Reading::beginFile(const std::string& path, const std::string& shownName, c
 {
     m_rankNameOfPath = rankName;
     m_path = path;
-    builder.provenance().files.push_back(path);
+    builder.provenance().files.push_back(originalOf(path));
     builder.notes().setFile(shownName);
 }
 

@@ -1,5 +1,6 @@
 #include "readers/recordings.h"
 
+#include "base/remote_path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "readers/folders/captures.h"
@@ -179,13 +180,13 @@ std::string listOf(const std::string& folder, const std::vector<Recording>& reco
 {
     std::error_code ignored;
     std::string message =
-        unicode::printable(fmt::format("{}: the {} holds {} recordings; name the files of one:", folder,
+        unicode::printable(fmt::format("{}: the {} holds {} recordings; name the files of one:", originalOf(folder),
                                        fs::is_directory(folder, ignored) ? "folder" : "archive", recordings.size()));
     for (const Recording& recording : recordings) {
         message += "\n ";
         constexpr std::size_t kMostNamed = 16;
         for (const std::string& file : std::span(recording.files).first(std::min(recording.files.size(), kMostNamed)))
-            message += " " + unicode::printable(file);
+            message += " " + unicode::printable(originalOf(file));
         if (recording.files.size() > kMostNamed)
             message += fmt::format(" and {} more", recording.files.size() - kMostNamed);
     }
@@ -197,6 +198,9 @@ std::string listOf(const std::string& folder, const std::vector<Recording>& reco
 SeveralRecordings::SeveralRecordings(const std::string& folder, std::vector<Recording> found)
     : FileError(listOf(folder, found)), recordings(std::move(found))
 {
+    // The copies of remote files are gone by the time that the user chooses.
+    for (Recording& recording : recordings)
+        std::ranges::transform(recording.files, recording.files.begin(), originalOf);
 }
 
 std::vector<Recording> findRecordings(const std::string& folder, FolderTree& tree)

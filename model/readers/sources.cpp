@@ -1,5 +1,6 @@
 #include "readers/sources.h"
 
+#include "base/remote_path.h"
 #include "base/archive_path.h"
 #include "base/input_limits.h"
 #include "base/text.h"
@@ -286,7 +287,7 @@ std::string shownName(const std::string& path)
 {
     if (path == "-" || path.starts_with("-/"))
         return "standard input" + unicode::printable(path.substr(1));
-    return unicode::printable(path);
+    return unicode::printable(originalOf(path));
 }
 
 std::vector<Source> sourcesOf(const Inputs& inputs, Progress& progress)

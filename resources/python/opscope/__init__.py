@@ -361,9 +361,11 @@ def _listed(source: Source) -> list[Source]:
 
 
 def _materialise(folder: str, name: str, source: Source) -> str:
-    """The absolute path of a file that holds `source`."""
+    """The absolute path of a file that holds `source`, or its name if it is on another host."""
     if isinstance(source, (str, os.PathLike)):
-        return os.path.abspath(source)
+        name = os.fspath(source)
+        may_be_remote = ":" in name.partition("/")[0] and not name.startswith("-")
+        return name if may_be_remote else os.path.abspath(name)
     if hasattr(source, "as_graph_def"):
         source = source.as_graph_def(add_shapes=True)
     path = os.path.join(folder, name)
