@@ -8,6 +8,8 @@ target_precompile_headers(opscope_model PRIVATE
 set_source_files_properties(readers/json/event_parser.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Inlining its small functions speeds up the export of a large timeline.
 set_source_files_properties(base/json_writer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+# g++ takes `free` for a mismatch where it can inline the `operator delete` of this file.
+set_source_files_properties(base/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(OPSCOPE_SANITIZE)
     # RapidJSON 1.1 adds a size to the null pointer of an empty stack, only to compare it, and clang's UBSan stops there.
     set_property(SOURCE base/json_writer.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=pointer-overflow)

@@ -12,6 +12,9 @@
 #include <map>
 #include <thread>
 
+// Only some systems declare this in a header.
+extern char** environ;
+
 namespace opscope {
 namespace {
 

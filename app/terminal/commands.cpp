@@ -249,9 +249,11 @@ int runOnce(const Command& command, const PictureWriter& writePicture)
     const bool needsOnlyDigests = command.verb == Command::Verb::Report && command.baseline.empty() &&
                                   !command.stepMarker && command.options.output.format != Format::Html &&
                                   canAnswerFromDigests(*command.view, command.options);
+    const ReadSettings settings{.keepArguments = command.options.output.format == Format::Timeline,
+                                .keepKernelDigests = !needsOnlyDigests || command.view->rows == View::Rows::Kernels ||
+                                                     command.options.output.format == Format::Png};
     const Recordings loaded = keptUntilExit(
-        {loadAndPrintNotes(command.inputs, {.keepArguments = command.options.output.format == Format::Timeline},
-                           needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
+        {loadAndPrintNotes(command.inputs, settings, needsOnlyDigests ? Reducing::AnyJob : Reducing::Never),
          loadBaselineAndPrintNotes(command.baseline)});
     return runOn(withSteps(loaded, command.stepMarker.value_or("")), command, writePicture);
 }

@@ -77,7 +77,7 @@ Usage:
 An INPUT is a file, a folder or - for standard input, recognised by its content: a tfprof profile, or its
 graph, runs and op log; a PyTorch, ONNX Runtime or other Chrome trace; an xplane.pb; an SQLite export of
 Nsight Systems; a rocprofv3 database; or a PyTorch memory snapshot. Any may be compressed. A job is a folder
-of traces, or digests. A zip or tar archive opens as the folder that it holds.
+of traces, or digests. A zip or tar archive opens as the folder that it holds. HOST:PATH is read through ssh.
 tfprof's --profile_path, --graph_path, --run_meta_path, --op_log_path and
 --checkpoint_path work too.
 
@@ -95,6 +95,7 @@ Comparing:
         What --fail_above judges, in place of total time
 
 {}
+OPSCOPE_THREADS=N limits the cores that are used.
 Exit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.
 )",
         fmt::join(viewNames(), "|"), kRecordOptions, optionList());

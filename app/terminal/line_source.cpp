@@ -1,7 +1,7 @@
 #include "terminal/line_source.h"
 
-#include "base/user_folders.h"
 #include "base/text.h"
+#include "base/user_folders.h"
 #include "command/option_table.h"
 
 #include <editline/readline.h>

@@ -1,7 +1,7 @@
 #include "window/document.h"
 
-#include "base/remote_path.h"
 #include "base/errors.h"
+#include "base/remote_path.h"
 #include "compare/differences.h"
 #include "load/reduce.h"
 #include "load/step_marker.h"

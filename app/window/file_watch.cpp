@@ -1,7 +1,7 @@
 #include "window/file_watch.h"
 
-#include "base/remote_path.h"
 #include "base/archive_path.h"
+#include "base/remote_path.h"
 
 #include <QFileInfo>
 #include <QFileSystemWatcher>

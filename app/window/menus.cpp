@@ -202,8 +202,9 @@ void Menus::buildFile(QMenu* menu)
     enableIf([this] { return m_workspace.compares(); },
              add(menu, tr("Stop Com&paring"), {}, [this] { m_workspace.setBaseline(nullptr); }));
     menu->addSeparator();
-    enableIf([this] { return m_window.exporter().canWrite(Format::Json) && canOpenAgain(m_window.document().inputs()); },
-             add(menu, tr("Save Wor&kspace..."), QKeySequence::Save, [this] { saveWorkspace(); }));
+    enableIf(
+        [this] { return m_window.exporter().canWrite(Format::Json) && canOpenAgain(m_window.document().inputs()); },
+        add(menu, tr("Save Wor&kspace..."), QKeySequence::Save, [this] { saveWorkspace(); }));
     addExport(menu, tr("Export &HTML Report..."), tr("Ctrl+R"), Format::Html, ".html");
     addExport(menu, tr("Export &Timeline JSON..."), tr("Ctrl+E"), Format::Timeline, ".trace.json");
     QMenu* exports = menu->addMenu(tr("&Export"));

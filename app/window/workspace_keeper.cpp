@@ -1,9 +1,9 @@
 #include "window/workspace_keeper.h"
 
-#include "base/remote_path.h"
-#include "base/user_folders.h"
 #include "base/archive_path.h"
 #include "base/errors.h"
+#include "base/remote_path.h"
+#include "base/user_folders.h"
 #include "widgets/qt_text.h"
 #include "window/document.h"
 #include "writers/sink.h"

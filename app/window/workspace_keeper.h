@@ -37,7 +37,8 @@ private:
     std::optional<QByteArray> m_keptText;
 };
 
-/// Says whether all inputs are files or folders that exist. A pipe or a device cannot be opened again.
+/// Says whether all inputs are files or folders that exist here, or that are on another host. A pipe or a device cannot
+/// be opened again.
 bool canOpenAgain(const Inputs& inputs);
 /// Returns the file that keeps the workspace of a recording, whether or not it exists.
 QString keptWorkspacePathOf(const Inputs& recording);

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <memory>
 
 #ifdef __GLIBC__
@@ -25,13 +27,31 @@ void tuneAllocator()
 #endif
 }
 
-void askForHugePages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes)
+} // namespace opscope
+
+// A sanitizer has an `operator new` of its own, with which it finds mismatched deletes.
+#if defined(MADV_HUGEPAGE) && !defined(OPSCOPE_SANITIZED)
+
+/// Asks for each large block in pages of 2 MB. Taking memory 4 KB at a time is a fifth of the time of a large load.
+void* operator new(std::size_t bytes)
 {
-#ifdef MADV_HUGEPAGE
     constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
-    if (bytes >= 4 * kHugePageBytes && std::align(kHugePageBytes, 1, block, bytes) != nullptr)
-        ::madvise(block, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
-#endif
+    void* const block = std::malloc(std::max<std::size_t>(bytes, 1));
+    if (block == nullptr)
+        throw std::bad_alloc();
+    if (void* first = block; bytes >= 2 * kHugePageBytes && std::align(kHugePageBytes, 1, first, bytes) != nullptr)
+        ::madvise(first, bytes - bytes % kHugePageBytes, MADV_HUGEPAGE);
+    return block;
 }
 
-} // namespace opscope
+void operator delete(void* block) noexcept
+{
+    std::free(block);
+}
+
+void operator delete(void* block, std::size_t /*bytes*/) noexcept
+{
+    std::free(block);
+}
+
+#endif

@@ -12,6 +12,9 @@ namespace opscope {
 
 inline constexpr std::uint32_t kNoIndex = std::numeric_limits<std::uint32_t>::max();
 
+/// The chunks of rows that cores work on side by side begin at multiples of this, so no two share a page of a column.
+inline constexpr std::uint32_t kChunkAlignment = 512;
+
 /// An index into one kind of table. The default value means "none" and converts to false.
 template <class Tag>
 struct Id {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/column.h"
+
 #include <algorithm>
 
 namespace opscope {
@@ -28,7 +29,12 @@ public:
     }
 
     /// Says whether the column has no pages, because no value but none was ever set.
-    bool isUnused() const { return m_pages.empty(); }
+    bool isUnused() const
+    {
+        return std::ranges::all_of(m_pages, [](const std::vector<Value>& page) { return page.empty(); });
+    }
+    /// Lets several threads set values below `count` at once, as long as each keeps to its own `Chunks`.
+    void prepareForChunks(std::size_t count) { m_pages.resize(std::max(m_pages.size(), count / kPageSize + 1)); }
     /// Sets all values from `first` on to none.
     void clearFrom(IdType first)
     {
@@ -38,7 +44,7 @@ public:
     }
 
 private:
-    static constexpr std::size_t kPageSize = 512;
+    static constexpr std::size_t kPageSize = kChunkAlignment;
 
     void addPage(std::size_t page)
     {

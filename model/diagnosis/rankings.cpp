@@ -1,5 +1,6 @@
 #include "diagnosis/rankings.h"
 
+#include "base/parallel.h"
 #include "base/regex_list.h"
 #include "compare/comparison.h"
 #include "measures/kernels.h"
@@ -72,7 +73,9 @@ TopLists topListsOf(const IndexPtr& index, const Options& options, const Progres
     Options lines = options;
     lines.maxDepth = 2;
     lines.foldLibrary = lines.bottomUp = true;
-    return {ask(&kOpView, options), ask(&kScopeView, options), ask(&kCodeView, lines)};
+    auto scopes = inBackground([&] { return ask(&kScopeView, options); });
+    auto topLines = inBackground([&] { return ask(&kCodeView, lines); });
+    return {ask(&kOpView, options), scopes.get(), topLines.get()};
 }
 
 TopLists wallChangesOf(Question question, const Progress& progress)

@@ -1,8 +1,8 @@
 #include "diagnosis/summary.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "diagnosis/findings/inspection.h"
 #include "diagnosis/findings/plan.h"
 #include "diagnosis/rankings.h"
 #include "query/figures/live_memory.h"
@@ -13,7 +13,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 
 namespace opscope {
 namespace {
@@ -195,18 +194,20 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     const Period period(profile, options.step, options.timeRange);
     const Coverage coverage = coverageOf(profile, period);
 
-    // A deferred task that nobody waits for never runs.
     const bool isBaseline = later != nullptr;
-    const std::launch when = isBaseline ? std::launch::deferred : std::launch::async | std::launch::deferred;
-    // The top lists depend on no other part of the summary, so another thread computes them meanwhile.
-    auto topLists = std::async(when, [&question, &progress, options] {
-        Options byWall = options;
-        byWall.orderBy = kWallKey;
-        TopLists byOpTime = topListsOf(question.index, options, progress);
-        return std::pair(std::move(byOpTime), topListsOf(question.index, byWall, progress));
-    });
-    criticalPathOf(*question.index, progress);
-
+    const CoreShare cores(profile.slices.size() > chunkLength() ? coreCount() : 1);
+    // The top lists depend on no other part of the summary, so other threads compute them meanwhile.
+    const auto listsBy = [&](std::string_view order) {
+        Options ordered = options;
+        ordered.orderBy = order;
+        return inBackground([&question, &progress, isBaseline, ordered] {
+            return isBaseline ? TopLists() : topListsOf(question.index, ordered, progress);
+        });
+    };
+    auto byOpTime = listsBy(options.orderBy);
+    auto byWallTime = listsBy(kWallKey);
+    // The critical path takes the longest, and is not needed until the wall time is split.
+    auto path = inBackground([&] { criticalPathOf(*question.index, progress); });
     Summary summary{question.index,    question.baseline, period.description(),
                     notesOf(question), period.step(),     stepTimesOf(profile)};
     summary.stepKinds = stepsByKind(summary.steps);
@@ -231,15 +232,20 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     findSlowestRank(summary, period);
     addOpTimes(summary, period);
     summary.kernelClasses = kernelClassesOf(profile, period);
+    path.get();
     const bool hasVerdict = !trusted.empty() && !profile.lacksAcceleratorStreams;
     summary.split = splitWallTime(*question.index, hasVerdict ? trusted : coverage, progress);
     summary.stepMicros = wallMicrosPerStep(profile, hasVerdict ? trusted : coverage);
     summary.setApart = measureSetApartTime(profile);
     summary.isSteady = period.isSteady();
-    Inspection inspection(summary, period, trusted, progress);
+    PlanSoFar inspection(summary, period, trusted, progress);
     // The idle gaps and the verdict use nothing that the rules change, and the rules use neither.
-    auto idleCauses = std::async(when, [&] { addIdleCauses(summary, coverage, progress); });
-    auto verdict = std::async(when, [&] { return hasVerdict ? std::optional(judge(inspection)) : std::nullopt; });
+    auto idleCauses = inBackground([&] {
+        if (!isBaseline)
+            addIdleCauses(summary, coverage, progress);
+    });
+    auto verdict =
+        inBackground([&] { return hasVerdict && !isBaseline ? std::optional(judge(inspection)) : std::nullopt; });
     if (hasVerdict)
         summary.basisOfVerdict = describeBasis(trusted, coverage);
 
@@ -255,12 +261,11 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
         summary.capacityBytes = memory->pool->capacityBytes;
     }
     summary.plan = makePlan(inspection, later);
-    if (isBaseline)
-        return summary;
     summary.verdict = verdict.get();
     idleCauses.get();
 
-    std::tie(summary.byOpTime, summary.byWallTime) = topLists.get();
+    summary.byOpTime = byOpTime.get();
+    summary.byWallTime = byWallTime.get();
     return summary;
 }
 

@@ -1,11 +1,12 @@
 #include "load/load.h"
 
-#include "readers/remote/local_copies.h"
+#include "base/parallel.h"
 #include "load/pass_order.h"
 #include "readers/digests/reduced_job.h"
 #include "readers/folders/file_names.h"
 #include "readers/protobuf/text_message.h"
 #include "readers/reading.h"
+#include "readers/remote/local_copies.h"
 #include "readers/replays/capture_folder.h"
 #include "readers/sources.h"
 
@@ -91,6 +92,7 @@ std::shared_ptr<const Profile> finish(Reading& reading)
 std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& members, Progress& progress,
                                     const ReadSettings& settings)
 {
+    const CoreShare cores(settings.threads > 0 ? settings.threads : coreCount());
     const Content leadingContent = leadingSource(sources).content();
     Reading reading(progress, settings, sources.size());
     reading.hasSavedProfile = leadingContent == Content::SavedProfile;

@@ -6,6 +6,7 @@
 #include "passes/clocks.h"
 #include "passes/launches.h"
 #include "passes/library_frames.h"
+#include "passes/pass.h"
 #include "passes/sum_bounds.h"
 #include "passes/unrecorded.h"
 #include "passes/work_kinds.h"
@@ -89,24 +90,39 @@ void checkArrowCount(Profile& profile)
     }
 }
 
-void runPasses(const std::vector<std::function<void(Profile&)>>& passes, Profile& profile, const Progress& progress)
+/// Returns `step` as a pass over `profile`.
+Pass passOver(Profile& profile, const std::function<void(Profile&)>& step, part::Set reads = part::kEverything,
+              part::Set writes = part::kEverything)
 {
-    for (const auto& pass : passes) {
-        progress.check();
-        pass(profile);
-    }
+    return {[&profile, step] { step(profile); }, reads, writes};
 }
 
 } // namespace
 
 std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 {
+    using namespace part;
     const auto alignDraftClocks = [&](Profile& profile) { alignClocks(profile, draft.clocks); };
     const auto applyDraftTimes = [&](Profile& profile) { applyStatedTimes(profile, draft.statedRanks); };
+    Profile& profile = draft.profile;
+    const std::vector<Pass> passes{
+        passOver(profile, sortSteps),
+        passOver(profile, sortSlices),
+        passOver(profile, findLibraryFrames, kStrings, kFrames),
+        passOver(profile, alignDraftClocks, kDevices | kStrings, kTimes | kSelfTimes | kRanks | kCounters),
+        passOver(profile, linkLaunchesByOp, kTimes | kDevices | kOps | kSteps, kLaunchers),
+        passOver(profile, completeCounters, kOps, kCounters),
+        passOver(profile, checkSums, kTimes | kSelfTimes | kOps | kDetails | kRanks | kCounters, kNothing),
+        passOver(profile, classifyWork, kEverything & ~(kFrames | kCounters), kKindsOfWork),
+        // From here on passes add up times, which `checkSums` has shown to be safe.
+        passOver(profile, alignHosts),
+        passOver(profile, findBacklogs),
+        passOver(profile, applyDraftTimes),
+        passOver(profile, checkArrowCount),
+        passOver(profile, inferSteps),
+    };
     progress.begin("Indexing", 2);
-    runPasses({sortSteps, sortSlices, alignDraftClocks, checkSums, linkLaunchesByOp, completeCounters, classifyWork,
-               findLibraryFrames, alignHosts, findBacklogs, applyDraftTimes, checkArrowCount, inferSteps},
-              draft.profile, progress);
+    runPasses(passes, profile.slices.size(), progress);
     progress.advance(1);
     draft.profile.notesBeforeSteps = draft.profile.notes;
     completeSteps(draft.profile, progress);
@@ -116,8 +132,12 @@ std::shared_ptr<const Profile> completeProfile(Draft draft, Progress& progress)
 void completeSteps(Profile& profile, const Progress& progress)
 {
     profile.notes = profile.notesBeforeSteps;
-    runPasses({alignStepsOfRanks, findStepKinds, measureExtents, findStartUp, findUnrecordedTime, checkRanks}, profile,
-              progress);
+    std::vector<Pass> passes;
+    // Each of these reads what the one before it has found out about the steps.
+    for (const auto step :
+         {alignStepsOfRanks, findStepKinds, measureExtents, findStartUp, findUnrecordedTime, checkRanks})
+        passes.push_back(passOver(profile, step));
+    runPasses(passes, profile.slices.size(), progress);
     profile.notes.sort();
 }
 

@@ -1,16 +1,17 @@
 #include "load/reduce.h"
 
-#include "base/remote_path.h"
-#include "readers/remote/local_copies.h"
 #include "base/parallel.h"
+#include "base/remote_path.h"
 #include "base/text.h"
 #include "load/load.h"
 #include "profile/profile_index.h"
 #include "ranks/digests.h"
+#include "readers/remote/local_copies.h"
 #include "steps/unprofiled_step.h"
 
 #include <deque>
 #include <numeric>
+#include <set>
 
 namespace opscope {
 namespace {
@@ -44,18 +45,39 @@ struct Reduced {
     bool awaitsCorrection = false;
 };
 
-Reduced reduce(Source source, MemberReader& members, unsigned threads, const Progress& whole)
+/// Frees the sums of a rank's kernels. Their devices and steps stay, since those are the job's too.
+void dropKernels(RankDigest& digest)
+{
+    std::map<std::string, std::set<std::optional<std::int64_t>>> stepsOfDevice;
+    std::vector<KernelDigest> devices;
+    for (const KernelDigest& kernel : digest.kernels) {
+        if (!stepsOfDevice.contains(kernel.device))
+            devices.push_back({.device = kernel.device});
+        auto& steps = stepsOfDevice[kernel.device];
+        for (const KernelStep& step : kernel.steps)
+            steps.insert(step.step);
+    }
+    for (KernelDigest& device : devices) {
+        for (const std::optional<std::int64_t>& step : stepsOfDevice[device.device])
+            device.steps.push_back({.step = step});
+    }
+    digest.kernels = std::move(devices);
+}
+
+Reduced reduce(Source source, MemberReader& members, bool keepsKernels, const Progress& whole)
 {
     const std::string name = shownName(source.path);
     const bool mayBeLeftOut = std::exchange(source.isFromFolder, false);
 
     try {
         Progress progress(&whole);
-        const ProfileIndex index(loadSource(std::move(source), members, progress,
-                                            {.keepArguments = false, .threads = threads, .isPartOfJob = true}));
+        const ProfileIndex index(
+            loadSource(std::move(source), members, progress, {.keepArguments = false, .isPartOfJob = true}));
         std::vector<RankDigest> digests = digestWhole(index);
         if (digests.empty())
             throw FileError(name + ": it holds no timed ops");
+        if (!keepsKernels)
+            std::ranges::for_each(digests, dropKernels);
         const Profile& profile = index.profile();
         return {.digests = std::move(digests),
                 .awaitsCorrection = unprofiledStepMicros(profile) && !profile.profiledStepMicros};
@@ -66,7 +88,7 @@ Reduced reduce(Source source, MemberReader& members, unsigned threads, const Pro
     }
 }
 
-std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& progress)
+std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, bool keepsKernels, Progress& progress)
 {
     const std::size_t workerCount = workerCountFor(sources.size());
     std::vector<Reduced> results(sources.size());
@@ -83,8 +105,7 @@ std::vector<Reduced> reduceOnAllCores(std::vector<Source> sources, Progress& pro
     forEachOnAllCores(sources.size(), [&](std::size_t turn, std::size_t worker) {
         const std::size_t position = order[turn];
         const std::int64_t storedBytes = sources[position].storedBytes;
-        results[position] =
-            reduce(std::move(sources[position]), membersOfWorker[worker], workerCount > 1 ? 1 : 0, progress);
+        results[position] = reduce(std::move(sources[position]), membersOfWorker[worker], keepsKernels, progress);
         progress.advance(storedBytes);
     });
     return results;
@@ -106,9 +127,10 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
         files.push_back(originalOf(source.path));
     progress.beginBytes("Reducing", storedBytesOf(sources));
     const bool mayBeWhole = sources.size() > 1 && !isReduced(sources, Reducing::LargeJobs);
-    std::vector<Reduced> results = reduceOnAllCores(std::move(sources), progress);
+    std::vector<Reduced> results = reduceOnAllCores(std::move(sources), settings.keepKernelDigests, progress);
     if (mayBeWhole && std::ranges::any_of(results, &Reduced::awaitsCorrection))
-        return loadDigests(digestWhole(ProfileIndex(loadProfile(copies.inputs(), progress, settings))), files, progress);
+        return loadDigests(digestWhole(ProfileIndex(loadProfile(copies.inputs(), progress, settings))), files,
+                           progress);
 
     std::vector<RankDigest> digests;
     std::vector<Note> losses;

@@ -1,5 +1,6 @@
 #include "passes/clocks.h"
 
+#include "base/parallel.h"
 #include "profile/counter_times.h"
 
 #include <fmt/format.h>
@@ -134,16 +135,20 @@ void pullInFarClocks(Profile& profile, Conversions& conversions, DeviceId refere
 
 void convertSlices(Profile& profile, const Conversions& conversions)
 {
-    Slices& slices = profile.slices;
-    for (const Lane& lane : profile.lanes) {
-        const Conversion& convert = conversions[lane.device];
-        for (const SliceId slice : lane.slices) {
-            slices.start.edit()[slice] = checked(convert(slices.start[slice]));
-            slices.duration.edit()[slice] = checked(Wide{slices.duration[slice]} * convert.factor);
-            slices.self.edit()[slice] = checked(Wide{slices.self[slice]} * convert.factor);
-            checked(slices.end(slice));
-        }
-    }
+    Column<LaneId, Conversion> ofLane;
+    for (const Lane& lane : profile.lanes)
+        ofLane.push_back(conversions[lane.device]);
+    const Column<SliceId, LaneId>& lanes = *profile.slices.lane;
+    Column<SliceId, Ticks>& starts = profile.slices.start.edit();
+    Column<SliceId, Ticks>& durations = profile.slices.duration.edit();
+    Column<SliceId, Ticks>& selfTimes = profile.slices.self.edit();
+    forEachRowOnAllCores(starts.ids(), [&](SliceId slice) {
+        const Conversion& convert = ofLane[lanes[slice]];
+        starts[slice] = checked(convert(starts[slice]));
+        durations[slice] = checked(Wide{durations[slice]} * convert.factor);
+        selfTimes[slice] = checked(Wide{selfTimes[slice]} * convert.factor);
+        checked(starts[slice] + durations[slice]);
+    });
 }
 
 void convertCounter(Counter& counter, const Conversion& convert)

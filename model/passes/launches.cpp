@@ -1,5 +1,6 @@
 #include "passes/launches.h"
 
+#include "base/parallel.h"
 #include "profile/flow_index.h"
 #include <algorithm>
 
@@ -25,18 +26,17 @@ std::optional<std::int64_t> externalIdOf(const SliceRelations& relations, SliceI
     return relations.externalId ? relations.externalId(slice) : std::nullopt;
 }
 
-/// Returns the op around `launch` that `work` names by its external id, or else the innermost op around it, or else the
-/// range in which another thread waits for it. It is none if there is none of these.
-SliceId launchingOp(const Slices& slices, const SliceRelations& relations, SliceId work, SliceId launch)
+/// Returns the op around the work's launch that the work names by its external id, or else the innermost op around it.
+/// It is none if there is neither.
+SliceId opAroundLaunch(const Slices& slices, const SliceRelations& relations, SliceId work)
 {
+    const SliceId launch = slices.launcher[work];
     if (const std::optional<std::int64_t> id = externalIdOf(relations, work)) {
         const auto isNamed = [&](SliceId op) { return slices.op[op] && relations.externalId(op) == id; };
         if (const SliceId named = findOpAround(slices, relations, launch, isNamed))
             return named;
     }
-    const SliceId innermost =
-        findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
-    return innermost || !relations.rangeWaitingFor ? innermost : relations.rangeWaitingFor(launch);
+    return findOpAround(slices, relations, launch, [&](SliceId op) { return static_cast<bool>(slices.op[op]); });
 }
 
 /// Says whether the file's external ids can be trusted. In some files of 2022 and 2023 they point at unrelated ops, and
@@ -55,41 +55,6 @@ bool areExternalIdsSound(const Slices& slices, const SliceRelations& relations)
             ++sound;
     }
     return 10 * sound >= 9 * checked;
-}
-
-void linkByExternalId(ProfileBuilder& builder, const SliceRelations& relations)
-{
-    struct Named {
-        SliceId op;
-        int opCount = 0;
-    };
-    const Profile& profile = builder.profile();
-    const Slices& slices = profile.slices;
-    const auto keyOf = [&](SliceId slice) {
-        return std::pair(profile.rankOf(slice), externalIdOf(relations, slice).value_or(0));
-    };
-
-    std::vector<SliceId> unlinked;
-    absl::flat_hash_map<std::pair<RankId, std::int64_t>, Named> named;
-    for (const SliceId slice : relations.slices) {
-        if (relations.roles[slice] == SliceRole::StreamWork && !slices.launcher[slice] && keyOf(slice).second > 0) {
-            unlinked.push_back(slice);
-            named.try_emplace(keyOf(slice));
-        }
-    }
-    if (unlinked.empty() || !areExternalIdsSound(slices, relations))
-        return;
-
-    for (const SliceId slice : relations.slices) {
-        const auto found = relations.roles[slice] == SliceRole::HostWork ? named.find(keyOf(slice)) : named.end();
-        if (found != named.end())
-            found->second = {slice, found->second.opCount + 1};
-    }
-    for (const SliceId work : unlinked) {
-        const Named& candidate = named[keyOf(work)];
-        if (candidate.opCount == 1 && slices.start[candidate.op] <= slices.start[work])
-            builder.setLauncher(work, candidate.op);
-    }
 }
 
 bool isUnlinkedExecutorWork(const Profile& profile, SliceId slice)
@@ -148,19 +113,67 @@ void linkLaunches(ProfileBuilder& builder, const SliceRelations& relations)
     const CallsById calls(builder.profile(), relations.launchCalls);
     for (const SliceRelations::Correlation& work : relations.launchedWork)
         builder.setLauncher(work.slice, calls.find(builder.profile().rankOf(work.slice), work.id));
-    linkByExternalId(builder, relations);
+}
+
+void linkByExternalId(ProfileBuilder& builder, const SliceRelations& relations)
+{
+    struct Named {
+        SliceId op;
+        int opCount = 0;
+    };
+    const Profile& profile = builder.profile();
+    const Slices& slices = profile.slices;
+    const auto keyOf = [&](SliceId slice) {
+        return std::pair(profile.rankOf(slice), externalIdOf(relations, slice).value_or(0));
+    };
+
+    std::vector<SliceId> unlinked;
+    absl::flat_hash_map<std::pair<RankId, std::int64_t>, Named> named;
+    for (const SliceId slice : relations.slices) {
+        if (relations.roles[slice] == SliceRole::StreamWork && !slices.launcher[slice] && keyOf(slice).second > 0) {
+            unlinked.push_back(slice);
+            named.try_emplace(keyOf(slice));
+        }
+    }
+    if (unlinked.empty() || !areExternalIdsSound(slices, relations))
+        return;
+
+    for (const SliceId slice : relations.slices) {
+        const auto found = relations.roles[slice] == SliceRole::HostWork ? named.find(keyOf(slice)) : named.end();
+        if (found != named.end())
+            found->second = {slice, found->second.opCount + 1};
+    }
+    for (const SliceId work : unlinked) {
+        const Named& candidate = named[keyOf(work)];
+        if (candidate.opCount == 1 && slices.start[candidate.op] <= slices.start[work])
+            builder.setLauncher(work, candidate.op);
+    }
 }
 
 void chargeToLaunchingOps(ProfileBuilder& builder, const SliceRelations& relations, OpTable& ops)
 {
     const Profile& profile = builder.profile();
     const Slices& slices = profile.slices;
+    const auto awaitsOp = [&](SliceId work) {
+        return relations.roles[work] == SliceRole::StreamWork && !slices.op[work];
+    };
+    SparseColumn<SliceId, SliceId> opsAround;
+    opsAround.prepareForChunks(relations.slices.last);
+    forEachRowOnAllCores(relations.slices, [&](SliceId work) {
+        if (awaitsOp(work) && slices.launcher[work])
+            opsAround.set(work, opAroundLaunch(slices, relations, work));
+    });
+
+    // Kernels with the same details, launched by ops with the same details, get the same details again.
+    absl::flat_hash_map<std::pair<DetailsId, DetailsId>, DetailsId> joinedDetails;
     for (const SliceId work : relations.slices) {
-        if (relations.roles[work] != SliceRole::StreamWork || slices.op[work])
+        if (!awaitsOp(work))
             continue;
         builder.setSelfTime(work, slices.duration[work]);
         const SliceId launch = slices.launcher[work];
-        const SliceId owner = launch ? launchingOp(slices, relations, work, launch) : SliceId();
+        SliceId owner = opsAround[work];
+        if (!owner && launch && relations.rangeWaitingFor)
+            owner = relations.rangeWaitingFor(launch);
         // An annotation was opened far up the stack, so only the launch says which function started the work.
         const StackId stack = launch && slices.op[launch] ? profile.ops[slices.op[launch]].stack : StackId();
         if (!owner) {
@@ -169,9 +182,13 @@ void chargeToLaunchingOps(ProfileBuilder& builder, const SliceRelations& relatio
         }
         ops.assign(work, ops.ofLaunchedWork(work, slices.op[owner], stack), SliceKind::Accelerator, false);
         builder.setStep(work, slices.step[owner]);
-        SliceDetails details = profile.detailsOf(work);
-        details.signature = profile.detailsOf(owner).signature;
-        builder.setDetails(work, details);
+        const auto [joined, isNew] = joinedDetails.try_emplace({slices.details[work], slices.details[owner]});
+        if (isNew) {
+            SliceDetails details = profile.detailsOf(work);
+            details.signature = profile.detailsOf(owner).signature;
+            joined->second = builder.details(details);
+        }
+        builder.detailsOfSlices().set(work, joined->second);
     }
 }
 
@@ -179,8 +196,10 @@ void linkLaunchesByOp(Profile& profile)
 {
     Slices& slices = profile.slices;
     bool anyUnlinked = false;
-    for (const SliceId slice : slices.ids())
-        anyUnlinked = anyUnlinked || isUnlinkedExecutorWork(profile, slice);
+    for (const Lane& lane : profile.lanes) {
+        for (const SliceId slice : lane.nests ? IdRange<SliceId>() : lane.slices)
+            anyUnlinked = anyUnlinked || isUnlinkedExecutorWork(profile, slice);
+    }
     if (!anyUnlinked)
         return;
 

@@ -6,12 +6,16 @@
 /// These passes tie an accelerator's work to the host code that asked for it.
 namespace opscope {
 
-/// Sets the launcher of an accelerator's work to the call with the same correlation id. Where that call was not
-/// recorded, the launcher is the op with the work's external id, if the file's external ids can be trusted.
+/// Sets the launcher of an accelerator's work to the call with the same correlation id.
 void linkLaunches(ProfileBuilder& builder, const SliceRelations& relations);
 
-/// Gives each slice on a stream that has no op yet to the op around its launch. The slice takes that op's step and
-/// signature, and the launch's stack. The host's slices must already have their ops.
+/// Gives work whose call was not recorded the op with its external id as its launcher, if the file's external ids can
+/// be trusted.
+void linkByExternalId(ProfileBuilder& builder, const SliceRelations& relations);
+
+/// Gives each slice on a stream that has no op yet to the op around its launch, or else to the range in which another
+/// thread waits for that. The slice takes that op's step and signature, and the launch's stack. The host's slices must
+/// already have their ops.
 void chargeToLaunchingOps(ProfileBuilder& builder, const SliceRelations& relations, OpTable& ops);
 
 /// Finds launchers for TensorFlow 1 and ONNX Runtime, which have no correlation ids but record an op both on the host

@@ -22,10 +22,22 @@ OpId OpTable::add(const Key& key)
 OpId OpTable::get(PathId path, StringId type, StackId stack, Gradient gradient)
 {
     const Key key(path, type, stack, gradient);
-    OpId& op = m_ops[key];
+    OpId& op = entryOf(key);
     if (!op)
         op = add(key);
     return op;
+}
+
+OpId& OpTable::entryOf(const Key& key)
+{
+    const auto [path, type, stack, gradient] = key;
+    if (!path || path.index < m_firstPath)
+        return m_ops[key];
+    OpId& first = m_firstOpOfPath.grownTo(PathId(path.index - m_firstPath));
+    if (!first)
+        return first;
+    const Op& op = m_builder.op(first);
+    return op.type == type && op.stack == stack && op.kindOfGradient() == gradient ? first : m_ops[key];
 }
 
 OpId OpTable::forWork(SliceId work, const Key& key)
@@ -33,7 +45,7 @@ OpId OpTable::forWork(SliceId work, const Key& key)
     const PathId place = std::as_const(m_placesInReplays)[work];
     if (!place)
         return std::apply([this](auto... parts) { return get(parts...); }, key);
-    const bool isFirst = !m_ops.contains(key) && !m_opsOfReplays.contains(key);
+    const bool isFirst = !entryOf(key) && !m_opsOfReplays.contains(key);
     OpId& op = m_opsOfReplays[key][place];
     if (!op) {
         op = add(key);

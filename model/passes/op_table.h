@@ -9,7 +9,7 @@ namespace opscope {
 /// Makes the ops of one trace file, one for each distinct path, type and stack.
 class OpTable {
 public:
-    explicit OpTable(ProfileBuilder& builder) : m_builder(builder) {}
+    explicit OpTable(ProfileBuilder& builder) : m_builder(builder), m_firstPath(builder.profile().paths.size()) {}
 
     OpId get(PathId path, StringId type, StackId stack = {}, Gradient gradient = Gradient::No);
     /// Makes `slice`, whose lane must have its device, an execution of `op`.
@@ -27,10 +27,16 @@ public:
 private:
     using Key = std::tuple<PathId, StringId, StackId, Gradient>;
 
+    /// Returns the place that holds the op with this key, which is none until the op is made.
+    OpId& entryOf(const Key& key);
     OpId add(const Key& key);
     OpId forWork(SliceId work, const Key& key);
 
     ProfileBuilder& m_builder;
+    /// Most paths have one op, so the first op of each path that this file has added is kept by that path. Only the
+    /// others are hashed.
+    std::size_t m_firstPath;
+    Column<PathId, OpId> m_firstOpOfPath;
     absl::flat_hash_map<Key, OpId> m_ops;
     SparseColumn<SliceId, PathId> m_placesInReplays;
     absl::flat_hash_map<Key, absl::flat_hash_map<PathId, OpId>> m_opsOfReplays;

@@ -1,6 +1,7 @@
 #include "passes/unrecorded.h"
 
 #include "base/memo.h"
+#include "base/parallel.h"
 #include "passes/work_names.h"
 #include "profile/intervals.h"
 
@@ -34,6 +35,28 @@ void addCall(std::vector<Call>& ofLane, const Call& call)
         ofLane.push_back(call);
     else if (!outer->workStart)
         outer->workStart = call.workStart;
+}
+
+/// Says whether each launch has its work, and no graph was captured. That is so in most recordings, whose calls then
+/// need not be listed.
+bool hasAllKernels(const Profile& profile)
+{
+    const Slices& slices = profile.slices;
+    Column<SliceId, bool> hasWork(slices.size());
+    for (const SliceId slice : slices.ids()) {
+        if (slices.kind[slice] == SliceKind::Accelerator && slices.launcher[slice])
+            hasWork[slices.launcher[slice]] = true;
+    }
+    Memo<StringId, CallPurpose> purposes;
+    for (const SliceId slice : slices.ids()) {
+        if (slices.work[slice] != WorkKind::Launch && slices.work[slice] != WorkKind::Wait)
+            continue;
+        const StringId type = profile.ops[slices.op[slice]].type;
+        const Call call{.purpose = purposes.get(type, [&] { return purposeOfCall(profile.strings[type]); })};
+        if (call.marksCapture() || (call.isLaunch() && !hasWork[slice]))
+            return false;
+    }
+    return true;
 }
 
 /// Returns each rank's launches and the calls that begin and end its captures, lane by lane.
@@ -96,7 +119,7 @@ Intervals timeOfMissingKernels(std::vector<Call> calls, Ticks rankEnd, LaunchCou
 
 struct AcceleratorRecords {
     bool hasMemory = false;
-    Intervals work;
+    bool hasWork = false;
     Intervals workOfUnknownKind;
 };
 
@@ -109,13 +132,25 @@ Column<RankId, AcceleratorRecords> acceleratorRecordsByRank(const Profile& profi
             records[device.rank].hasMemory = true;
     }
     for (const SliceId slice : profile.slices.ids()) {
-        const Interval time{profile.slices.start[slice], profile.slices.end(slice)};
         if (profile.slices.kind[slice] == SliceKind::Accelerator)
-            records[profile.rankOf(slice)].work.push_back(time);
+            records[profile.rankOf(slice)].hasWork = true;
         else if (profile.slices.details[slice] && profile.detailsOf(slice).statedWork)
-            records[profile.rankOf(slice)].workOfUnknownKind.push_back(time);
+            records[profile.rankOf(slice)].workOfUnknownKind.push_back(
+                {profile.slices.start[slice], profile.slices.end(slice)});
     }
     return records;
+}
+
+Intervals timeOfAcceleratorWork(const Profile& profile, RankId rank)
+{
+    Intervals work;
+    for (const Lane& lane : profile.lanes) {
+        for (const SliceId slice : profile.devices[lane.device].rank == rank ? lane.slices : IdRange<SliceId>()) {
+            if (profile.slices.kind[slice] == SliceKind::Accelerator)
+                work.push_back({profile.slices.start[slice], profile.slices.end(slice)});
+        }
+    }
+    return unionOf(std::move(work));
 }
 
 void noteMissingKernels(Notes& notes, const LaunchCounts& counts)
@@ -138,12 +173,15 @@ void findUnrecordedTime(Profile& profile)
 {
     if (profile.isTfprofGraph)
         return;
-    Column<RankId, std::vector<Call>> calls = callsByRank(profile);
-    Column<RankId, AcceleratorRecords> records = acceleratorRecordsByRank(profile);
+    auto recordsToCome = inBackground([&] { return acceleratorRecordsByRank(profile); });
+    Column<RankId, std::vector<Call>> calls(profile.ranks.size());
+    if (!hasAllKernels(profile))
+        calls = callsByRank(profile);
+    Column<RankId, AcceleratorRecords> records = recordsToCome.get();
     LaunchCounts counts;
     for (const RankId id : profile.ranks.ids()) {
         Rank& rank = profile.ranks[id];
-        const bool isHostAlone = records[id].hasMemory && records[id].work.empty() && calls[id].empty();
+        const bool isHostAlone = records[id].hasMemory && !records[id].hasWork && calls[id].empty();
         Intervals unknown = timeOfMissingKernels(std::move(calls[id]), rank.recorded.end, counts);
         unknown.insert(unknown.end(), records[id].workOfUnknownKind.begin(), records[id].workOfUnknownKind.end());
         if (isHostAlone) {
@@ -155,7 +193,7 @@ void findUnrecordedTime(Profile& profile)
             unknown.push_back({profile.steps.of(id).back().window.start, rank.recorded.end});
         rank.unrecorded.clear();
         if (!unknown.empty())
-            rank.unrecorded = without(unionOf(std::move(unknown)), unionOf(std::move(records[id].work)));
+            rank.unrecorded = without(unionOf(std::move(unknown)), timeOfAcceleratorWork(profile, id));
     }
     noteMissingKernels(profile.notes, counts);
 }

@@ -1,6 +1,7 @@
 #include "passes/work_kinds.h"
 
 #include "base/memo.h"
+#include "base/parallel.h"
 #include "passes/short_names.h"
 #include "passes/work_names.h"
 
@@ -14,7 +15,7 @@ class Classifier {
 public:
     explicit Classifier(const Profile& profile) : m_profile(profile), m_slices(profile.slices) {}
 
-    WorkKind kindOf(SliceId slice, const Device& device)
+    WorkKind kindOf(SliceId slice)
     {
         if (m_slices.kind[slice] == SliceKind::Cpu)
             return ofHostSlice(slice);
@@ -25,6 +26,7 @@ public:
             return *kind;
         if (m_slices.kind[slice] == SliceKind::PythonFrame)
             return WorkKind::Python;
+        const Device& device = m_profile.deviceOf(slice);
         if (!device.accelerator)
             return WorkKind::Overhead;
         // TensorFlow 1 records copies on lanes that add to no sum.
@@ -193,14 +195,19 @@ void findBlockingLaunches(Profile& profile)
 
 void classifyWork(Profile& profile)
 {
-    profile.slices.work.edit().resize(profile.slices.size());
-    Classifier classifier(profile);
-    for (const Lane& lane : profile.lanes) {
-        const Device& device = profile.devices[lane.device];
-        for (const SliceId slice : lane.slices)
-            profile.slices.work.edit()[slice] = classifier.kindOf(slice, device);
-    }
-    findUnnamedCollectives(profile, classifier.mayCommunicate);
+    Column<SliceId, WorkKind>& kinds = profile.slices.work.edit();
+    kinds.resize(profile.slices.size());
+    const Chunks chunks(kinds.ids());
+    std::vector<Classifier> classifiers(workerCountFor(chunks.size()), Classifier(profile));
+    forEachOnAllCores(chunks.size(), [&](std::size_t position, std::size_t worker) {
+        for (const SliceId slice : chunks[position])
+            kinds[slice] = classifiers[worker].kindOf(slice);
+    });
+    std::vector<SliceId> mayCommunicate;
+    for (const Classifier& classifier : classifiers)
+        mayCommunicate.insert(mayCommunicate.end(), classifier.mayCommunicate.begin(), classifier.mayCommunicate.end());
+    std::ranges::sort(mayCommunicate, std::less());
+    findUnnamedCollectives(profile, mayCommunicate);
     findBlockingCopies(profile);
     findBlockingLaunches(profile);
     profile.slices.findPresentKinds();

@@ -66,7 +66,8 @@ constexpr const char* kCollectiveKernels =
 
 WorkKind kindOfHostOp(std::string_view type)
 {
-    static const NameRules<WorkKind> kRules{
+    // Threads that share a regex take turns at its lock, and a host may have a million names.
+    thread_local const NameRules<WorkKind> kRules{
         {WorkKind::Collective, kCollectiveNames},
         {WorkKind::Compiling, R"( \(dynamo_timed\)$)"},
         // Some of these ops wait on a GPU, but the runtime calls inside them show that. On a CPU they wait for nothing.

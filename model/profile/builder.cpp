@@ -35,6 +35,9 @@ using IndexByKey = absl::flat_hash_map<decltype(std::declval<Value>().key()), Id
 struct ProfileBuilder::Indexes {
     absl::flat_hash_map<std::vector<StringId>, ListId> lists;
     absl::flat_hash_map<std::pair<ListId, StringId>, ListId> insertions;
+    /// The first path with each part is kept by that part, and only the others are hashed. A million paths with names
+    /// of their own then need no table that outgrows the processor's cache.
+    Column<StringId, PathId> firstPaths;
     absl::flat_hash_map<std::pair<PathId, StringId>, PathId> paths;
     absl::flat_hash_map<std::tuple<StringId, StringId, StringId, std::int32_t, bool>, FrameId> frames;
     absl::flat_hash_map<std::pair<StackId, FrameId>, StackId> stacks;
@@ -94,6 +97,13 @@ PathId ProfileBuilder::path(PathId parent, StringId part)
 {
     const std::uint32_t depth = parent ? m_profile.paths[parent].depth + 1 : 1;
     limits::checkScopeDepth(depth);
+    if (part) {
+        PathId& first = m_indexes->firstPaths.grownTo(part);
+        if (!first)
+            first = m_profile.paths.edit().add({parent, part, depth});
+        if (m_profile.paths[first].parent == parent)
+            return first;
+    }
     return findOrAdd(m_indexes->paths, {parent, part}, m_profile.paths.edit(), Path{parent, part, depth});
 }
 
@@ -198,11 +208,10 @@ std::vector<SliceId> ProfileBuilder::sortSlices(std::uint32_t firstSlice, std::u
     return order;
 }
 
-void ProfileBuilder::setDetails(SliceId slice, const SliceDetails& details)
+DetailsId ProfileBuilder::details(const SliceDetails& details)
 {
     const bool isEmpty = details.key() == SliceDetails().key();
-    m_profile.slices.details.edit().set(
-        slice, isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.sliceDetails, details));
+    return isEmpty ? DetailsId() : findOrAdd(m_indexes->details, details.key(), m_profile.sliceDetails, details);
 }
 
 void ProfileBuilder::replaceNameInFile(SliceId slice, StringId name)

@@ -44,7 +44,7 @@ struct Draft {
 
 /// The only way for a reader to add to a profile. It interns what repeats, and keeps the columns of slices the same
 /// length. Things may be added in any order, with times on their device's `Clock`. Members throw `FileError` for input
-/// past a limit.
+/// past a limit. Threads may use it at once only for different tables, or to set different rows of a plain column.
 class ProfileBuilder {
 public:
     explicit ProfileBuilder(Progress& progress);
@@ -80,6 +80,7 @@ public:
     CollectiveId collective(const Collective& collective);
     StatedCostId statedCost(const StatedCost& cost);
     CapturedCallId capturedCall(const CapturedCall& call);
+    DetailsId details(const SliceDetails& details);
     void setVariableValues(OpId op, std::string_view values) { m_profile.variableValues[op] = intern(values); }
 
     RankId addRank(const Rank& rank) { return m_profile.ranks.add(rank); }
@@ -133,7 +134,8 @@ public:
     void setStep(SliceId slice, StepId step) { m_profile.slices.step[slice] = step; }
     void setParent(SliceId slice, SliceId parent) { m_profile.slices.parent.edit().set(slice, parent); }
     void setLauncher(SliceId slice, SliceId launcher) { m_profile.slices.launcher.edit().set(slice, launcher); }
-    void setDetails(SliceId slice, const SliceDetails& details);
+    void setDetails(SliceId slice, const SliceDetails& its) { detailsOfSlices().set(slice, details(its)); }
+    SparseColumn<SliceId, DetailsId>& detailsOfSlices() { return m_profile.slices.details.edit(); }
     void markPythonFrame(SliceId slice) { m_profile.slices.kind.edit()[slice] = SliceKind::PythonFrame; }
     /// Makes `slice` an execution of `op`.
     void setOp(SliceId slice, OpId op, SliceKind kind, bool counted);

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <mutex>
 
 namespace opscope {
 
@@ -45,6 +46,8 @@ void Notes::add(std::string_view what, std::int64_t offset, std::int64_t count)
 {
     // Notes that quote the input could otherwise grow without bound.
     constexpr std::size_t kMostKinds = 500;
+    static std::mutex adding;
+    const std::lock_guard lock(adding);
     constexpr std::string_view kOverflow = "further notes were left out";
 
     const auto same = std::find_if(m_notes.rbegin(), m_notes.rend(), [&](const Note& note) {

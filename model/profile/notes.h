@@ -36,6 +36,7 @@ class Notes {
 public:
     /// Names the file that the following notes are about. An empty name stands for the recording as a whole.
     void setFile(std::string file) { m_file = std::move(file); }
+    /// Passes that run side by side may both call this, since `sort` later removes the order in which they did.
     void add(std::string_view what, std::int64_t offset = Note::kNoOffset, std::int64_t count = 1);
     /// Adds a note that says that a stretch of the recording is missing, as when a file is cut short.
     void addLoss(std::string_view what, std::int64_t offset = Note::kNoOffset);

@@ -1,12 +1,10 @@
 #include "profile/slices.h"
 
-#include "base/allocator.h"
-
 #include "base/groups.h"
+#include "profile/slice_order.h"
 
 #include <algorithm>
 #include <boost/sort/spinsort/spinsort.hpp>
-#include <future>
 
 namespace opscope {
 namespace {
@@ -46,13 +44,6 @@ void renumber(SparseColumn<SliceId, SliceId>& links, std::uint32_t first, std::s
     }
 }
 
-template <class Value>
-void reserveInHugePages(std::vector<Value>& column, std::size_t count)
-{
-    column.reserve(count);
-    askForHugePages(column.data(), column.capacity() * sizeof(Value));
-}
-
 } // namespace
 
 void Slices::findPresentKinds()
@@ -81,7 +72,7 @@ SliceId Slices::lastStartedBy(IdRange<SliceId> range, Ticks time) const
 
 void Slices::reserve(std::size_t count)
 {
-    const auto reserveEach = [count](auto&... columns) { (reserveInHugePages(columns, count), ...); };
+    const auto reserveEach = [count](auto&... columns) { (columns.reserve(count), ...); };
     reserveEach(start.edit(), duration.edit(), self.edit(), lane.edit(), op.edit(), step, name.edit(), kind.edit(),
                 counted.edit());
 }
@@ -124,21 +115,19 @@ std::vector<SliceId> Slices::sortFrom(std::uint32_t first)
             add(lane[slice], slice);
     });
     // Producers write long sequences that are already in order, which this stable sort makes use of.
-    for (const LaneId id : IdRange<LaneId>{0, lastLane.index + 1}) {
-        const std::span<SliceId> ids = byLane[id];
+    const CoreShare cores(range.size() > chunkLength() ? coreCount() : 1);
+    forEachOnAllCores(lastLane.index + 1, [&](std::size_t position, std::size_t /*worker*/) {
+        const std::span<SliceId> ids = byLane[LaneId(position)];
         boost::sort::spinsort(ids.data(), ids.data() + ids.size(),
                               [this](SliceId a, SliceId b) { return comesEarlier(*this, a, b); });
-    }
+    });
     std::vector<SliceId> order = std::move(byLane).all();
 
-    // Moving the columns is most of the work, so two threads share it.
-    const auto move = [&](auto&... columns) { (reorder(columns, first, order), ...); };
-    auto othersMoved =
-        std::async([&] { move(self.edit(), step, name.edit(), details.edit(), arguments.edit(), counted.edit()); });
-    move(start.edit(), duration.edit(), lane.edit(), op.edit(), kind.edit());
-    othersMoved.get();
-
-    move(parent.edit(), launcher.edit(), category.edit(), nameInFile.edit());
+    SliceOrder newOrder(first, order);
+    const auto moveEach = [&](auto&... columns) { (newOrder.move(columns), ...); };
+    moveEach(start.edit(), duration.edit(), self.edit(), lane.edit(), op.edit(), step, name.edit(), details.edit(),
+             arguments.edit(), kind.edit(), counted.edit(), parent.edit(), launcher.edit(), category.edit(),
+             nameInFile.edit());
     renumber(parent.edit(), first, order);
     renumber(launcher.edit(), first, order);
     return order;

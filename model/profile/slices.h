@@ -90,29 +90,6 @@ private:
     KindSet m_presentWork{};
 };
 
-/// Moves `column[order[i]]` to position `first + i`.
-template <class Value>
-void reorder(std::vector<Value>& column, std::size_t first, std::span<const SliceId> order)
-{
-    std::vector<Value> moved(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i)
-        moved[i] = column[order[i].index];
-    std::copy(moved.begin(), moved.end(), column.begin() + static_cast<std::ptrdiff_t>(first));
-}
-
-template <class Value>
-void reorder(SparseColumn<SliceId, Value>& column, std::size_t first, std::span<const SliceId> order)
-{
-    if (column.isUnused())
-        return;
-    std::vector<Value> moved(order.size());
-    for (std::size_t i = 0; i < order.size(); ++i)
-        moved[i] = column[order[i]];
-    column.clearFrom(SliceId(first));
-    for (std::size_t i = 0; i < order.size(); ++i)
-        column.set(SliceId(first + i), moved[i]);
-}
-
 /// Holds a value for each slice of a range, such as the slices of one file.
 template <class Value>
 class PerSlice {

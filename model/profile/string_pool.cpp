@@ -30,7 +30,8 @@ struct StringPool::Storage {
     struct StoredHash {
         using is_transparent = void;
 
-        std::size_t operator()(const auto& key) const { return absl::HashOf(key.hash); }
+        /// The table takes bits from both ends of the result, and an odd factor spreads the 32 over all of it.
+        std::size_t operator()(const auto& key) const { return key.hash * std::uint64_t{0x9E37'79B9'7F4A'7C15}; }
     };
 
     struct SameText {

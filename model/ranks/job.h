@@ -12,8 +12,8 @@ using ShapeRowId = Id<struct ShapeRowTag>;
 using CallId = Id<struct CallTag>;
 using MatchId = Id<struct MatchTag>;
 
-/// Holds the ranks of a recording side by side, with their collectives matched. It is worked out from digests alone, so
-/// a job that was reduced gives the same answers as one that is held whole.
+/// Holds the ranks of a recording side by side, with their collectives matched. It is worked out from digests alone,
+/// whether the job was reduced or is held whole.
 struct Job {
     /// Describes one participant's call of one collective.
     struct Call {

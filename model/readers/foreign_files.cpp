@@ -1,6 +1,7 @@
 #include "readers/foreign_files.h"
 
 #include "base/json_text.h"
+#include "base/remote_path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/words.h"
@@ -38,8 +39,12 @@ constexpr std::array kMagics{
 
 std::string describeNsightReport(const std::string& path)
 {
-    const std::string exported = nsightExportOf(path);
     const std::string what = "it is a report of Nsight Systems, whose format is private";
+    if (const std::optional<RemotePath> remote = remotePathOf(originalOf(path))) {
+        const std::string command = joinWords(nsightExportCommand(remote->path, nsightExportOf(remote->path)));
+        return fmt::format("{}; run `{}` on that host and open the result", what, unicode::printable(command));
+    }
+    const std::string exported = nsightExportOf(path);
     if (std::error_code ignored; std::filesystem::is_regular_file(exported, ignored))
         return fmt::format("{}; open {}, which `nsys export` has made of it", what, unicode::printable(exported));
     return fmt::format("{}; run `{}` and open the result", what,

@@ -1,8 +1,8 @@
 #include "readers/sources.h"
 
-#include "base/remote_path.h"
 #include "base/archive_path.h"
 #include "base/input_limits.h"
+#include "base/remote_path.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "readers/bytes/archive.h"

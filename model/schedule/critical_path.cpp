@@ -1,5 +1,6 @@
 #include "schedule/critical_path.h"
 
+#include "base/parallel.h"
 #include "profile/intervals.h"
 #include "schedule/thresholds.h"
 
@@ -192,9 +193,9 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
             return waited ? graph.arrivals[rendezvous].front().piece : PieceId();
         };
     }
-    for (const RankId id : profile.ranks.ids()) {
+    forEachOnAllCores(ranks.size(), [&](std::size_t position, std::size_t /*worker*/) {
+        const RankId id(position);
         const Rank& rank = profile.ranks[id];
-
         Interval interval = rank.recorded;
         const RankStep* lastStep = nullptr;
         for (const RankStep& step : profile.steps.of(id)) {
@@ -205,6 +206,8 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
 
         // What follows the last step, such as stopping the profiler, must not decide where the steps' path runs.
         std::vector<PathSegment>& path = ranks[id];
+        // Most of a path is on its own rank. Room that stays unused takes no memory.
+        path.reserve(graph.pieces.size() / ranks.size());
         const Ticks stepsEnd = lastStep != nullptr ? lastStep->window.end : interval.start;
         const SegmentUse keep = [&](const PathSegment& segment) { path.push_back(segment); };
         if (stepsEnd < interval.end)
@@ -214,7 +217,7 @@ CriticalPath::CriticalPath(const Profile& profile, const DependencyGraph& graph,
             walkBack(profile, graph, finishLine(graph, id, stepsEnd, lastStep->hostEnd), {interval.start, stepsEnd},
                      choice, keep, progress);
         std::reverse(path.begin(), path.end());
-    }
+    });
 }
 
 const PathSegment* CriticalPath::before(RankId rank, Ticks time) const
@@ -257,14 +260,18 @@ WallSplit splitWallTime(const ProfileIndex& index, const Coverage& coverage, con
 std::vector<OnPath> piecesOnPath(const ProfileIndex& index, const Coverage& coverage, const Progress& progress,
                                  PathThrough through)
 {
+    const CriticalPath& path = criticalPathOf(index, progress, through);
+    std::size_t segmentCount = 0;
+    for (const RankCoverage& rank : coverage)
+        segmentCount += path.ranks[rank.rank].size();
     std::vector<OnPath> pieces;
+    pieces.reserve(segmentCount);
     for (const RankCoverage& rank : coverage) {
         const auto stepCount = static_cast<double>(rank.stepCount() * std::ssize(coverage));
-        forEachSegmentIn(criticalPathOf(index, progress, through), rank.rank, rank.windows(),
-                         [&](const PathSegment& segment, Ticks ticks) {
-                             if (segment.piece)
-                                 pieces.push_back({segment.piece, index.profile().micros(ticks) / stepCount});
-                         });
+        forEachSegmentIn(path, rank.rank, rank.windows(), [&](const PathSegment& segment, Ticks ticks) {
+            if (segment.piece)
+                pieces.push_back({segment.piece, index.profile().micros(ticks) / stepCount});
+        });
     }
     return pieces;
 }

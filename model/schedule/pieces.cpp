@@ -6,6 +6,8 @@
 #include "schedule/graph_draft.h"
 #include "schedule/thread_sweep.h"
 
+#include "base/parallel.h"
+
 #include <re2/re2.h>
 
 #include <map>
@@ -111,13 +113,15 @@ public:
 
     void cutAll()
     {
-        Column<LaneId, LaneFacts> facts;
+        Column<LaneId, LaneFacts> facts(m_profile.lanes.size());
+        forEachOnAllCores(facts.size(), [&](std::size_t position, std::size_t /*worker*/) {
+            m_draft.progress.check();
+            facts[LaneId(position)] = factsOf(m_draft, m_profile.lanes[LaneId(position)]);
+        });
         Column<RankId, LaneId> mainLanes(m_profile.ranks.size());
         for (const LaneId id : m_profile.lanes.ids()) {
-            m_draft.progress.check();
             const Lane& lane = m_profile.lanes[id];
             const RankId rank = m_profile.devices[lane.device].rank;
-            facts.push_back(factsOf(m_draft, lane));
             m_graph.ranks[rank].hasAcceleratorWork = m_graph.ranks[rank].hasAcceleratorWork || facts[id].hasKernels;
             const bool isThread = lane.nests && !facts[id].hasKernels && facts[id].hasHostWork();
             if (isThread && (!mainLanes[rank] || claimToBeMain(facts[id]) > claimToBeMain(facts[mainLanes[rank]])))

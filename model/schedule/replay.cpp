@@ -1,5 +1,6 @@
 #include "schedule/replay.h"
 
+#include "base/parallel.h"
 #include "schedule/thresholds.h"
 
 #include <cmath>
@@ -40,6 +41,13 @@ Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenar
       m_scenario(scenario), m_progress(progress), m_windows(m_profile.ranks.size()), m_shifts(m_graph.pieces.size()),
       m_lastArrivals(m_graph.rendezvousCount)
 {
+    // The host's own work depends on no shift.
+    auto hostWorkToCome = inBackground([this] {
+        std::vector<HostWork> ofRanks;
+        for (const RankCoverage& rank : m_coverage)
+            ofRanks.push_back(hostWorkOf(rank));
+        return ofRanks;
+    });
     findWindows();
     for (const IdRange<PieceId>& pieces : m_graph.order) {
         m_progress.check();
@@ -55,8 +63,9 @@ Replay::Replay(const ProfileIndex& index, const Coverage& coverage, const Scenar
                 transfer != nullptr && transfer->rendezvous ? shiftOfTransfer(piece, *transfer) : shiftOfPiece(piece);
         }
     }
-    for (const RankCoverage& rank : coverage)
-        m_outcomes.push_back(outcomeOf(rank));
+    const std::vector<HostWork> hostWork = hostWorkToCome.get();
+    for (std::size_t position = 0; position < coverage.size(); ++position)
+        m_outcomes.push_back(outcomeOf(coverage[position], hostWork[position]));
 }
 
 void Replay::findWindows()
@@ -181,7 +190,8 @@ double Replay::shiftOfTransfer(PieceId piece, const Edge& edge)
 
 /// Calls `use(piece, ticks)` for the work that the main thread and the autograd threads do for the covered steps, even
 /// where it lies outside the steps' windows.
-void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const
+template <class Use>
+void Replay::forEachHostPiece(const RankCoverage& rank, const Use& use) const
 {
     Intervals hostTime;
     for (const RankCoverage::Part& part : rank.parts) {
@@ -210,7 +220,17 @@ void Replay::forEachHostPiece(const RankCoverage& rank, const std::function<void
     }
 }
 
-Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
+Replay::HostWork Replay::hostWorkOf(const RankCoverage& rank) const
+{
+    HostWork work;
+    forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) {
+        work.recordedTicks += static_cast<double>(ticks);
+        work.addedTicks += static_cast<double>(ticks) * (double{m_scenario.factors[piece]} - 1);
+    });
+    return work;
+}
+
+Replay::Outcome Replay::outcomeOf(const RankCoverage& rank, HostWork hostWork) const
 {
     const Rank& ofRank = m_profile.ranks[rank.rank];
     const RankCoverage::Part last = std::ranges::max(rank.parts, {}, [](const auto& part) { return part.time.end; });
@@ -239,13 +259,7 @@ Replay::Outcome Replay::outcomeOf(const RankCoverage& rank) const
 
     // A host that was far ahead when the steps began had already done part of their work. It could not keep that lead
     // over a faster accelerator, so no step is shorter than the host's own work for it.
-    double hostWork = 0;
-    double hostChange = 0;
-    forEachHostPiece(rank, [&](PieceId piece, Ticks ticks) {
-        hostWork += static_cast<double>(ticks);
-        hostChange += static_cast<double>(ticks) * (double{m_scenario.factors[piece]} - 1);
-    });
-    const double hostBound = std::min(hostWork, recorded) + hostChange;
+    const double hostBound = std::min(hostWork.recordedTicks, recorded) + hostWork.addedTicks;
     outcome.isBoundByHost = hostBound > recorded + shift;
     outcome.ticks = std::max({recorded + shift, hostBound, 0.0});
     return outcome;

@@ -49,6 +49,12 @@ private:
         bool isBoundByHost = false;
     };
 
+    /// Holds how long the host works for a rank's covered steps, and how much longer the scenario makes that.
+    struct HostWork {
+        double recordedTicks = 0;
+        double addedTicks = 0;
+    };
+
     /// Holds the wall time of one rank that is replayed.
     struct RankWindows {
         IntervalSet own{{}};
@@ -73,8 +79,10 @@ private:
     double shiftByOwnArrival(PieceId transfer) const;
     bool waitsFor(PieceId piece, const Edge& edge) const;
     Ticks changedTicksIn(RankId rank, Interval time) const;
-    Outcome outcomeOf(const RankCoverage& rank) const;
-    void forEachHostPiece(const RankCoverage& rank, const std::function<void(PieceId, Ticks)>& use) const;
+    HostWork hostWorkOf(const RankCoverage& rank) const;
+    Outcome outcomeOf(const RankCoverage& rank, HostWork hostWork) const;
+    template <class Use>
+    void forEachHostPiece(const RankCoverage& rank, const Use& use) const;
 
     const ProfileIndex& m_index;
     const Profile& m_profile;

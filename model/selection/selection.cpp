@@ -210,7 +210,7 @@ std::function<bool(SliceId)> Selection::testOfSlices(const ProfileIndex& index, 
         return [isMember = membersOf(evidence ? evidence : slices, all.size())](SliceId id) { return isMember[id]; };
     const CallTree* calls = stacks ? &callTreeOf(index, progress) : nullptr;
     return [&all, calls, isOfOps = membersOf(ops, index.profile().ops.size()),
-            isOfStacks = membersOf(stacks, calls != nullptr ? calls->stacks.size() : 0)](SliceId id) {
+            isOfStacks = membersOf(stacks, calls != nullptr ? calls->stacks.size() : 0)](SliceId id) -> bool {
         if (all.isSummed(id))
             return isOfOps[all.op[id]];
         return calls != nullptr && calls->stackOf(id) && isOfStacks[calls->stackOf(id)];

@@ -4,9 +4,9 @@
 #include "schedule/call_tree.h"
 #include "sql/nanos.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unordered_map>
 
 #include <set>
 
@@ -26,7 +26,7 @@ ColumnOpener lookedUp(ColumnOpener inner, ColumnOpener outer)
 ColumnReader readOnceEach(std::function<std::string(std::size_t id)> describe)
 {
     return [describe = std::move(describe),
-            known = absl::flat_hash_map<std::size_t, std::string>()](std::size_t id) mutable {
+            known = std::unordered_map<std::size_t, std::string>()](std::size_t id) mutable {
         auto found = known.find(id);
         if (found == known.end())
             found = known.emplace(id, describe(id)).first;

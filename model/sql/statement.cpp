@@ -257,7 +257,8 @@ SqlValue SqlStatement::value(std::size_t column)
         if (sqlite3_value_type(held) != SQLITE_BLOB)
             return valueIn(held);
         const auto bytes = std::get<std::string_view>(valueIn(held));
-        return m_blobTexts[column] = fmt::format("{:02X}", fmt::join(std::as_bytes(std::span(bytes)), ""));
+        const std::span numbers(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+        return m_blobTexts[column] = fmt::format("{:02X}", fmt::join(numbers, ""));
     });
 }
 

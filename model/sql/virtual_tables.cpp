@@ -8,6 +8,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <absl/strings/numbers.h>
+#include <re2/re2.h>
+
 namespace opscope {
 namespace {
 
@@ -118,10 +121,16 @@ SqlValue numberOrTextIn(sqlite3_value* value)
 {
     if (sqlite3_value_type(value) != SQLITE_TEXT)
         return valueIn(value);
-    const std::unique_ptr<sqlite3_value, void (*)(sqlite3_value*)> copy(sqlite3_value_dup(value), sqlite3_value_free);
-    if (!copy)
-        throw std::bad_alloc();
-    return sqlite3_value_numeric_type(copy.get()) == SQLITE_TEXT ? std::string_view() : valueIn(copy.get());
+    // SQLite's own conversion changes the value, which the statement still needs, and crashes on a copy in
+    // version 3.53.
+    static const RE2 kNumber(R"(\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)\s*)");
+    std::string number;
+    if (!RE2::FullMatch(std::get<std::string_view>(valueIn(value)), kNumber, &number))
+        return std::string_view();
+    if (std::int64_t whole = 0; absl::SimpleAtoi(number, &whole))
+        return whole;
+    double real = 0;
+    return absl::SimpleAtod(number, &real) ? SqlValue(real) : std::string_view();
 }
 
 /// Returns the value by which to look a column of this type up. It may find too many rows, as when a real number is

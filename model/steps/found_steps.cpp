@@ -1,6 +1,7 @@
 #include "steps/found_steps.h"
 
 #include "base/memo.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "steps/step_intervals.h"
 #include "steps/step_names.h"
@@ -111,7 +112,8 @@ std::size_t positionOf(const MarkedIntervals& intervals, StepId step)
         std::ranges::lower_bound(intervals, step, std::less(), &StepIntervals::StepInterval::step) - intervals.begin());
 }
 
-StepId stepOfSlice(const Profile& profile, SliceId slice, const MarkedIntervals& intervals, const StepIntervals& finder)
+StepId stepOfSlice(const Profile& profile, SliceId slice, const MarkedIntervals& intervals, const StepIntervals& finder,
+                   std::size_t& place)
 {
     const Slices& slices = profile.slices;
     const SliceId launch = slices.launcher[slice];
@@ -119,11 +121,11 @@ StepId stepOfSlice(const Profile& profile, SliceId slice, const MarkedIntervals&
         return {};
     if (slices.kind[slice] == SliceKind::Accelerator) {
         const bool isBacklog = !launch && slices.end(slice) <= profile.ranks[profile.rankOf(slice)].backlogEnd;
-        return isBacklog ? StepId() : finder.at(slices.start[launch ? launch : slice]);
+        return isBacklog ? StepId() : finder.at(slices.start[launch ? launch : slice], place);
     }
 
     // An annotation around the whole loop, or around a step of another kind, may start within a step too.
-    const StepId step = finder.at(slices.start[slice]);
+    const StepId step = finder.at(slices.start[slice], place);
     const bool outlastsStep = step && profile.hasRole(slice, OpRole::Annotation) &&
                               slices.end(slice) > intervals[positionOf(intervals, step)].end;
     return outlastsStep ? StepId() : step;
@@ -179,12 +181,21 @@ void replaceSteps(Profile& profile, const StepMarkers& markers, StepShape shape,
             profile.steps.byRank[rank].push_back({.step = interval.step, .extent = {interval.start, interval.start}});
     }
 
-    for (const SliceId slice : slices.ids()) {
+    forEachRowOnAllCores(slices.ids(), [&, place = std::size_t{0}](SliceId slice) mutable {
         const RankId rank = profile.rankOf(slice);
-        slices.step[slice] = stepOfSlice(profile, slice, intervals[rank], finders[rank]);
-        if (const StepId step = slices.step[slice]; step && slices.kind[slice] == SliceKind::Cpu) {
-            Interval& extent = profile.steps.byRank[rank][positionOf(intervals[rank], step)].extent;
-            extent.end = std::max(extent.end, slices.end(slice));
+        slices.step[slice] = stepOfSlice(profile, slice, intervals[rank], finders[rank], place);
+    });
+    for (const Lane& lane : profile.lanes) {
+        const RankId rank = profile.devices[lane.device].rank;
+        // Neighbours are mostly in one step, so its extent is looked up only when the step changes.
+        StepId step;
+        Interval* extent = nullptr;
+        for (const SliceId slice : lane.slices) {
+            if (!slices.step[slice] || slices.kind[slice] != SliceKind::Cpu)
+                continue;
+            if (std::exchange(step, slices.step[slice]) != slices.step[slice])
+                extent = &profile.steps.byRank[rank][positionOf(intervals[rank], step)].extent;
+            extent->end = std::max(extent->end, slices.end(slice));
         }
     }
     for (OpRecord& record : profile.opRecords)

@@ -3,6 +3,9 @@
 #include "profile/intervals.h"
 #include "steps/step_passes.h"
 
+#include "base/groups.h"
+#include "base/parallel.h"
+
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -196,8 +199,14 @@ void keepOnlyListedSteps(Profile& profile, Column<RankId, RankExtents>& extentsO
 Column<RankId, RankExtents> measureRanks(Profile& profile)
 {
     Column<RankId, RankExtents> extentsOfRank(profile.ranks.size());
-    for (const LaneId lane : profile.lanes.ids())
-        measureLane(profile, lane, extentsOfRank[profile.devices[profile.lanes[lane].device].rank]);
+    const Groups<RankId, LaneId> lanesOfRank(profile.ranks.size(), [&](auto add) {
+        for (const LaneId lane : profile.lanes.ids())
+            add(profile.devices[profile.lanes[lane].device].rank, lane);
+    });
+    forEachOnAllCores(profile.ranks.size(), [&](std::size_t position, std::size_t /*worker*/) {
+        for (const LaneId lane : lanesOfRank[RankId(position)])
+            measureLane(profile, lane, extentsOfRank[RankId(position)]);
+    });
     for (const RankId id : profile.digests.ids())
         listStepsOf(*profile.digests[id], profile.steps, extentsOfRank[id]);
 

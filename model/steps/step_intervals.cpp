@@ -27,9 +27,19 @@ StepIntervals::StepIntervals(std::vector<StepInterval> intervals)
 
 StepId StepIntervals::at(Ticks time) const
 {
-    const auto later = std::partition_point(m_changes.begin(), m_changes.end(),
-                                            [&](const Change& change) { return change.time <= time; });
-    return later == m_changes.begin() ? StepId() : (later - 1)->step;
+    std::size_t place = 0;
+    return at(time, place);
+}
+
+StepId StepIntervals::at(Ticks time, std::size_t& place) const
+{
+    // `place` counts the changes up to the time that was last asked for.
+    const auto isPast = [&](const Change& change) { return change.time <= time; };
+    const bool isStillRight = place <= m_changes.size() && (place == 0 || isPast(m_changes[place - 1])) &&
+                              (place == m_changes.size() || !isPast(m_changes[place]));
+    if (!isStillRight)
+        place = static_cast<std::size_t>(std::ranges::partition_point(m_changes, isPast) - m_changes.begin());
+    return place == 0 ? StepId() : m_changes[place - 1].step;
 }
 
 } // namespace opscope

@@ -18,6 +18,8 @@ public:
     /// Returns the step of the interval that started last among those that hold `time`, or none if no interval does. An
     /// interval of no length holds its start.
     StepId at(Ticks time) const;
+    /// Does the same, and faster for times that mostly rise. `place` starts at 0, and is kept from call to call.
+    StepId at(Ticks time, std::size_t& place) const;
 
 private:
     /// From `time` until the next change, `at` gives `step`.

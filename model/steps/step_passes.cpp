@@ -1,5 +1,6 @@
 #include "steps/step_passes.h"
 
+#include "base/parallel.h"
 #include "passes/cause_chains.h"
 #include "steps/step_intervals.h"
 
@@ -36,11 +37,11 @@ void findStepsByTime(ProfileBuilder& builder, const SliceRelations& relations)
         const auto intervals = intervalsOfRank.find(profile.devices[lane.device].rank);
         if (intervals == intervalsOfRank.end())
             continue;
-        for (const SliceId slice : lane.slices) {
+        forEachRowOnAllCores(lane.slices, [&, place = std::size_t{0}](SliceId slice) mutable {
             const SliceId onHost = slices.launcher[slice] ? slices.launcher[slice] : slice;
             if (relations.roles[slice] != SliceRole::Other)
-                builder.setStep(slice, intervals->second.at(slices.start[onHost]));
-        }
+                builder.setStep(slice, intervals->second.at(slices.start[onHost], place));
+        });
     }
 }
 

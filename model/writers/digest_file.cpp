@@ -105,22 +105,26 @@ void writeDigests(const Profile& profile, Sink& sink)
     // is held twice in memory.
     sink.text += kDigestOpening;
     pb::JobDigest piece;
+    const auto append = [&] {
+        if (!piece.AppendToString(&sink.text))
+            throw FileError("a rank's digest passes protobuf's limit of 2 GB");
+    };
     piece.set_version(kDigestVersion);
     std::uint32_t checksum = 0;
     for (const auto& digest : profile.digests) {
         pb::RankDigest& rank = *piece.add_ranks();
         store(*digest, rank);
-        piece.AppendToString(&sink.text);
+        append();
         checksum = extendChecksum(checksum, std::string_view(sink.text).substr(sink.text.size() - rank.ByteSizeLong()));
         piece.Clear();
         sink.drain();
     }
     // The count comes after the checksum, so that a file which has lost its checksum is seen to be cut short.
     piece.set_checksum(checksum);
-    piece.AppendToString(&sink.text);
+    append();
     piece.Clear();
     piece.set_rank_count(std::ssize(profile.digests));
-    piece.AppendToString(&sink.text);
+    append();
 }
 
 } // namespace opscope

@@ -66,7 +66,8 @@ private:
             google::protobuf::io::StringOutputStream plain(&m_sink.text);
             google::protobuf::io::CodedOutputStream coded(&plain);
             coded.SetSerializationDeterministic(true);
-            part.SerializeToCodedStream(&coded);
+            if (!part.SerializeToCodedStream(&coded))
+                throw FileError("an op's record passes protobuf's limit of 2 GB");
         }
         m_sink.drain();
     }

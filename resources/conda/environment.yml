@@ -8,7 +8,7 @@ dependencies:
   - cmake >=3.25
   - ninja
   - ccache
-  - mold
+  - lld
   - pkg-config
   - fmt
   - icu
@@ -35,7 +35,6 @@ dependencies:
   - pandas  # tests
   - distributed  # tests
   - git  # tests
-  - openssh  # tests
   - sqlite >=3.40  # tests
   - zip  # tests
   - xz  # tests

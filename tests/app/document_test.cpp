@@ -7,6 +7,7 @@
 
 #include <QAbstractButton>
 #include <QDockWidget>
+#include <QInputDialog>
 #include <QMessageBox>
 #include <QSignalSpy>
 #include <QTabBar>
@@ -47,6 +48,39 @@ class DocumentTest : public QObject {
 
 private Q_SLOTS:
     void init() { failOnWarnings(); }
+
+    /// `remote_test.py` has the real ssh. This one runs the shell here, or hangs for the host `silent`.
+    void aRemoteRecordingOpensFromTheMenuAndCanBeCancelled()
+    {
+        WindowDriver driver;
+        const QString ssh = driver.folder.filePath("ssh");
+        writeTo(ssh, "#!/bin/sh\ncase $* in *silent*) exec sleep 600;; esac\nexec sh\n");
+        QFile::setPermissions(ssh, QFile::ReadOwner | QFile::ExeOwner);
+        const auto restorePath = qScopeGuard([usual = qgetenv("PATH")] { qputenv("PATH", usual); });
+        qputenv("PATH", driver.folder.path().toUtf8() + ":" + qgetenv("PATH"));
+        const QString name = "node:" + driver.folder.filePath("run.json");
+        writeTo(driver.folder.filePath("run.json"), trace({launch("aten::mm", 0, "gemm", 5, 40)}));
+
+        driver.trigger("Open Remote");
+        driver.window->findChild<QInputDialog*>()->setTextValue(name + " ");
+        driver.window->findChild<QInputDialog*>()->accept();
+        driver.settle();
+        QCOMPARE(driver.window->windowTitle(), "run.json - opscope");
+        QCOMPARE(driver.workspace().profile().files, std::vector{name.toStdString()});
+        EXPECT_HAS(driver.window->commandLine(), " " + name);
+        driver.showTab(&kKernelsView);
+
+        LatestTask& task = driver.window->document().task();
+        driver.window->open({"silent:run.json"});
+        QTRY_COMPARE(QString(task.progress()->phase()), Progress::kConnecting);
+        task.cancel();
+        driver.settle();
+        QCOMPARE(driver.window->windowTitle(), "run.json - opscope");
+
+        driver.restart();
+        driver.triggerIn("Open Recent", "run.json");
+        QCOMPARE(driver.workspace().tab(), &kKernelsView);
+    }
 
     void onlyWhatTheRecordingFillsIsShown()
     {

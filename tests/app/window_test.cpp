@@ -18,6 +18,7 @@
 #include <QHeaderView>
 #include <QInputDialog>
 #include <QJsonDocument>
+#include <QJsonValue>
 #include <QLabel>
 #include <QLineEdit>
 #include <QListWidget>
@@ -331,7 +332,7 @@ private Q_SLOTS:
         driver.triggerIn("Named Filters", "slow / <all>");
         QCOMPARE(driver.find<QLineEdit>("min_micros")->text(), "12");
         QVERIFY(driver.showsColumn("op_types"));
-        const QSettings stored(QSettings::IniFormat, QSettings::UserScope, "opscope", "opscope");
+        const QSettings stored(driver.folder.filePath("opscope/opscope.ini"), QSettings::IniFormat);
         QCOMPARE(stored.value("version").toInt(), 1);
         QCOMPARE(stored.value("v1/theme").toString(), "dark");
     }

@@ -40,7 +40,10 @@ private Q_SLOTS:
         QTest::addColumn<QString>("script");
         QTest::newRow("zip") << "zip -qr it.zip job && mv it.zip it";
         QTest::newRow("zip from a pipe") << "zip -qr - job | cat > it";
-        QTest::newRow("zip of bzip2 from a pipe") << "zip -Z bzip2 -qr - job | cat > it";
+        QTest::newRow("zip of bzip2 from a pipe")
+            << "python3 -c \"import glob, sys, zipfile\n"
+               "with zipfile.ZipFile(sys.stdout.buffer, 'w', zipfile.ZIP_BZIP2) as it: [it.write(name) for "
+               "name in glob.glob('job/*')]\" | cat > it";
         QTest::newRow("zip of LZMA") << "python3 -c \"import glob, zipfile\n"
                                         "with zipfile.ZipFile('it', 'w', zipfile.ZIP_LZMA) as it: [it.write(name) for "
                                         "name in glob.glob('job/*')]\"";

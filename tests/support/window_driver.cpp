@@ -86,7 +86,11 @@ void WindowDriver::drop(const QStringList& paths, QWidget* target) const
     data.setUrls(urls);
     // The events are sent to the native window, so that they find their widget as a real drop's would.
     const QPoint position = target->mapTo(window.get(), target->rect().center());
+    // Qt 6.4 has no other constructor.
+    QT_WARNING_PUSH
+    QT_WARNING_DISABLE_DEPRECATED
     QDragEnterEvent enter(position, Qt::CopyAction, &data, Qt::LeftButton, {});
+    QT_WARNING_POP
     QApplication::sendEvent(window->windowHandle(), &enter);
     QDropEvent release(position, Qt::CopyAction, &data, Qt::LeftButton, {});
     QApplication::sendEvent(window->windowHandle(), &release);

@@ -3,6 +3,8 @@
 #include "diagnosis/findings/spans.h"
 #include "passes/work_names.h"
 
+#include "diagnosis/findings/plan_so_far.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -50,7 +52,7 @@ std::string_view adviceAgainstWaits(const Program& program, bool areLaunches, bo
 
 /// Finds calls in which the host waits for the accelerator. A wait costs the overlap that it prevents, and a loop that
 /// reads values one by one also costs the reads themselves.
-std::vector<Finding> findBlocking(const Inspection& inspection)
+std::vector<Finding> findBlocking(const PlanSoFar& inspection)
 {
     // Reading the loss once a step is usual, so fewer waits than this in a step are reported only if they cost much.
     constexpr double kFewestForLoop = 3;

@@ -1,5 +1,7 @@
 #include "diagnosis/findings/culprits.h"
 
+#include "diagnosis/findings/plan_so_far.h"
+
 #include <fmt/format.h>
 
 namespace opscope {
@@ -18,7 +20,7 @@ bool isPageableCopy(const Profile& profile, SliceId slice)
 
 /// Returns the scenario in which the pageable copies use pinned memory. Such a copy is taken to be twice as fast, and a
 /// copy to the accelerator does not hold up the host.
-Scenario withPinnedMemory(const Inspection& inspection, const PieceTest& isPageable)
+Scenario withPinnedMemory(const PlanSoFar& inspection, const PieceTest& isPageable)
 {
     constexpr float kPinnedFactor = 0.5;
     const Profile& profile = inspection.profile;
@@ -46,7 +48,7 @@ Scenario withPinnedMemory(const Inspection& inspection, const PieceTest& isPagea
 
 } // namespace
 
-std::vector<Finding> findExposedCopies(const Inspection& inspection)
+std::vector<Finding> findExposedCopies(const PlanSoFar& inspection)
 {
     const Profile& profile = inspection.profile;
     const PieceTest isCopy = [&](PieceId piece) {

@@ -40,7 +40,7 @@ Fusing fusingOf(const Profile& profile, SliceId kernel)
 /// Finds the chains of kernels that follow each other on a stream and that a compiler would fuse.
 class ChainFinder {
 public:
-    explicit ChainFinder(const Inspection& inspection)
+    explicit ChainFinder(const PlanSoFar& inspection)
         : changes(inspection), m_inspection(inspection), m_profile(inspection.profile), m_slices(m_profile.slices),
           m_optimizer(inspection, optimizerSteps(m_profile)), m_compiled(compiledCode(inspection))
     {
@@ -124,7 +124,7 @@ private:
         m_chain.clear();
     }
 
-    const Inspection& m_inspection;
+    const PlanSoFar& m_inspection;
     const Profile& m_profile;
     const Slices& m_slices;
     Spans m_optimizer;
@@ -135,7 +135,7 @@ private:
 
 } // namespace
 
-std::vector<Finding> findElementwiseChains(const Inspection& inspection)
+std::vector<Finding> findElementwiseChains(const PlanSoFar& inspection)
 {
     if (inspection.accelerators.empty())
         return {};

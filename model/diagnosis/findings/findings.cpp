@@ -5,45 +5,46 @@
 namespace opscope {
 
 // The list below is the registry of findings. Each line names the function that applies a rule, which is in the rule's
-// own file. Causes come first, and then symptoms, which report only what the causes leave unexplained. Then come the
-// rules about single kernels, each of which leaves alone the kernels that an earlier rule would change. The rules about
-// memory come last. docs/summary.md lists the thresholds, and docs/memory.md those about memory.
+// own file, and what it takes. Causes come first, and then symptoms, which report only what the causes leave
+// unexplained. Then come the rules about single kernels, each of which leaves alone the kernels that an earlier rule
+// would change. The rules about memory come last. docs/summary.md lists the thresholds, and docs/memory.md those about
+// memory.
 // clang-format off
-#define OPSCOPE_FOR_EACH_RULE(DO)                                           \
-    DO(findCompilation, "compilation", Needs::Nothing)                      \
-    DO(findSlowSteps, "slow_step", Needs::Steps)                            \
-    DO(findStragglingRank, "straggler", Needs::Ranks)                       \
-    DO(findPipelineBubble, "pipeline_bubble", Needs::Ranks)                 \
-    DO(findInputWaits, "input", Needs::Nothing)                             \
-    DO(findAllocations, "allocation", Needs::Nothing)                       \
-    DO(findOpByOpDispatch, "not_compiled", Needs::Nothing)                  \
-    DO(findGraphBreaks, "graph_breaks", Needs::Nothing)                     \
-    DO(findUnfusedOptimizer, "unfused_optimizer", Needs::Nothing)           \
-    DO(findMissingKvCache, "no_kv_cache", Needs::Shapes)                    \
-    DO(findCpuOps, "cpu_op", Needs::Nothing)                                \
-    DO(findPythonCode, "python_code", Needs::Stacks)                        \
-    DO(findUnfusedBatchNorm, "unfused_batch_norm", Needs::Nothing)          \
-    DO(findChannelsLast, "nhwc_on_gpu", Needs::Nothing)                     \
-    DO(findExposedCopies, "copies", Needs::Nothing)                         \
-    DO(findBlocking, "blocking", Needs::Nothing)                            \
-    DO(findLaunchBursts, "tiny_kernels", Needs::Nothing)                    \
-    DO(findSmallCollectives, "small_collectives", Needs::Nothing)           \
-    DO(findExposedCommunication, "communication", Needs::Nothing)           \
-    DO(findImbalance, "unbalanced", Needs::Nothing)                         \
-    DO(findSpelledOutAttention, "unfused_attention", Needs::ShapesOnGpu)    \
-    DO(findLayoutConversions, "layout_conversion", Needs::Nothing)          \
-    DO(findFp32Matmuls, "fp32_matmul", Needs::Nothing)                      \
-    DO(findUnalignedMatmuls, "unaligned_matmul", Needs::ShapesAndPeaks)     \
-    DO(findElementwiseChains, "unfused_elementwise", Needs::Nothing)        \
-    DO(findSmallGrids, "small_grid", Needs::Grids)                          \
-    DO(findOutOfMemory, "out_of_memory", Needs::Memory)                     \
-    DO(findMemoryGrowth, "memory_growth", Needs::Memory)                    \
-    DO(findMemorySpike, "memory_spike", Needs::Memory)                      \
-    DO(findUnusedReserve, "fragmentation", Needs::Memory)
+#define OPSCOPE_FOR_EACH_RULE(DO)                                                       \
+    DO(findCompilation, Inspection, "compilation", Needs::Nothing)                      \
+    DO(findSlowSteps, PlanSoFar, "slow_step", Needs::Steps)                             \
+    DO(findStragglingRank, Inspection, "straggler", Needs::Ranks)                       \
+    DO(findPipelineBubble, Inspection, "pipeline_bubble", Needs::Ranks)                 \
+    DO(findInputWaits, Inspection, "input", Needs::Nothing)                             \
+    DO(findAllocations, Inspection, "allocation", Needs::Nothing)                       \
+    DO(findOpByOpDispatch, Inspection, "not_compiled", Needs::Nothing)                  \
+    DO(findGraphBreaks, Inspection, "graph_breaks", Needs::Nothing)                     \
+    DO(findUnfusedOptimizer, Inspection, "unfused_optimizer", Needs::Nothing)           \
+    DO(findMissingKvCache, Inspection, "no_kv_cache", Needs::Shapes)                    \
+    DO(findCpuOps, Inspection, "cpu_op", Needs::Nothing)                                \
+    DO(findPythonCode, PlanSoFar, "python_code", Needs::Stacks)                         \
+    DO(findUnfusedBatchNorm, Inspection, "unfused_batch_norm", Needs::Nothing)          \
+    DO(findChannelsLast, Inspection, "nhwc_on_gpu", Needs::Nothing)                     \
+    DO(findExposedCopies, PlanSoFar, "copies", Needs::Nothing)                          \
+    DO(findBlocking, PlanSoFar, "blocking", Needs::Nothing)                             \
+    DO(findLaunchBursts, PlanSoFar, "tiny_kernels", Needs::Nothing)                     \
+    DO(findSmallCollectives, Inspection, "small_collectives", Needs::Nothing)           \
+    DO(findExposedCommunication, Inspection, "communication", Needs::Nothing)           \
+    DO(findImbalance, PlanSoFar, "unbalanced", Needs::Nothing)                          \
+    DO(findSpelledOutAttention, PlanSoFar, "unfused_attention", Needs::ShapesOnGpu)     \
+    DO(findLayoutConversions, PlanSoFar, "layout_conversion", Needs::Nothing)           \
+    DO(findFp32Matmuls, PlanSoFar, "fp32_matmul", Needs::Nothing)                       \
+    DO(findUnalignedMatmuls, PlanSoFar, "unaligned_matmul", Needs::ShapesAndPeaks)      \
+    DO(findElementwiseChains, PlanSoFar, "unfused_elementwise", Needs::Nothing)         \
+    DO(findSmallGrids, PlanSoFar, "small_grid", Needs::Grids)                           \
+    DO(findOutOfMemory, Inspection, "out_of_memory", Needs::Memory)                     \
+    DO(findMemoryGrowth, Inspection, "memory_growth", Needs::Memory)                    \
+    DO(findMemorySpike, Inspection, "memory_spike", Needs::Memory)                      \
+    DO(findUnusedReserve, Inspection, "fragmentation", Needs::Memory)
 // clang-format on
 
-#define OPSCOPE_DECLARE(rule, kind, needs) std::vector<Finding> rule(const Inspection&);
-#define OPSCOPE_LIST(rule, kind, needs) Rule{rule, kind, needs},
+#define OPSCOPE_DECLARE(rule, Input, kind, needs) std::vector<Finding> rule(const Input&);
+#define OPSCOPE_LIST(rule, Input, kind, needs) Rule{rule, kind, needs},
 
 OPSCOPE_FOR_EACH_RULE(OPSCOPE_DECLARE)
 
@@ -120,7 +121,7 @@ std::string_view missingForTimes(const Inspection& inspection)
     return inspection.isAllStartUp() ? "a recording that goes on after the start-up" : "";
 }
 
-std::vector<Unchecked> uncheckedRules(const Inspection& inspection)
+std::vector<Unchecked> uncheckedRules(const PlanSoFar& inspection)
 {
     std::vector<Unchecked> unchecked;
     for (const Rule& rule : rules()) {

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "diagnosis/findings/inspection.h"
+#include "diagnosis/findings/plan_so_far.h"
+
+#include <variant>
 
 namespace opscope {
 
@@ -9,7 +11,10 @@ namespace opscope {
 enum class Needs : std::uint8_t { Nothing, Stacks, Shapes, ShapesOnGpu, ShapesAndPeaks, Steps, Ranks, Grids, Memory };
 
 struct Rule {
-    std::vector<Finding> (*find)(const Inspection&);
+    using FindAlone = std::vector<Finding> (*)(const Inspection&);
+    using FindInTurn = std::vector<Finding> (*)(const PlanSoFar&);
+
+    std::variant<FindAlone, FindInTurn> find;
     std::string_view kind;
     Needs needs;
 };
@@ -21,6 +26,6 @@ std::span<const Rule> rules();
 std::string_view missingForTimes(const Inspection& inspection);
 
 /// Returns the rules that could apply to the recording's program but cannot run, each with what it needs.
-std::vector<Unchecked> uncheckedRules(const Inspection& inspection);
+std::vector<Unchecked> uncheckedRules(const PlanSoFar& inspection);
 
 } // namespace opscope

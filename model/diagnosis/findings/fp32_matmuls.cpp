@@ -48,7 +48,7 @@ std::optional<TensorCores> tensorCoresFor(const Profile& profile, const Peaks& p
 
 class Fp32Kernels {
 public:
-    explicit Fp32Kernels(const Inspection& inspection)
+    explicit Fp32Kernels(const PlanSoFar& inspection)
         : changes(inspection), m_inspection(inspection), m_profile(inspection.profile), m_costs(inspection.costs()),
           m_roofs(m_profile, m_costs, inspection.summary.peaks), m_isDecided(m_profile.slices.size())
     {
@@ -160,7 +160,7 @@ private:
         fasterType = cores.type;
     }
 
-    const Inspection& m_inspection;
+    const PlanSoFar& m_inspection;
     const Profile& m_profile;
     const CostIndex& m_costs;
     Roofs m_roofs;
@@ -192,7 +192,7 @@ std::string adviceFor(const Program& program, const Fp32Kernels& kernels, bool a
 } // namespace
 
 /// Finds matmuls and convolutions that leave the tensor cores unused, by their shapes or else by their kernels' names.
-std::vector<Finding> findFp32Matmuls(const Inspection& inspection)
+std::vector<Finding> findFp32Matmuls(const PlanSoFar& inspection)
 {
     if (inspection.accelerators.empty())
         return {};

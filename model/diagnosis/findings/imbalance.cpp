@@ -1,6 +1,7 @@
 #include "diagnosis/findings/imbalance.h"
 
 #include "diagnosis/findings/culprits.h"
+#include "diagnosis/findings/plan_so_far.h"
 #include "diagnosis/findings/stall.h"
 
 #include <fmt/format.h>
@@ -59,7 +60,7 @@ std::optional<Finding> imbalanceOf(const Inspection& inspection)
 }
 
 /// Finds accelerators that have unequal work. In a pipeline that is a cause of the bubble, whose finding has said so.
-std::vector<Finding> findImbalance(const Inspection& inspection)
+std::vector<Finding> findImbalance(const PlanSoFar& inspection)
 {
     const std::optional<Finding> imbalance =
         inspection.reportedKinds.contains("pipeline_bubble") ? std::nullopt : imbalanceOf(inspection);

@@ -1,5 +1,6 @@
 #include "diagnosis/findings/inspection.h"
 
+#include "base/parallel.h"
 #include "base/regex_list.h"
 #include "query/figures/op_figures.h"
 #include "query/figures/wall_figures.h"
@@ -12,11 +13,11 @@ Inspection::Inspection(const Summary& of, const Period& inPeriod, const Coverage
     : summary(of), profile(of.profile()), period(inPeriod), progress(withProgress),
       graph(dependenciesOf(*of.index, progress)), calls(callTreeOf(*of.index, progress)), coverage(trusted),
       stepMicros(wallMicrosPerStep(profile, coverage)), accelerators(measureAccelerators(profile, coverage)),
-      program(profile), m_explained(graph), m_opFigures(opFiguresOf(*of.index, inPeriod, of.peaks))
+      program(profile), m_opFigures(opFiguresOf(*of.index, inPeriod, of.peaks))
 {
     m_allOps = m_opFigures->sum();
     m_path = piecesOnPath(*of.index, coverage, progress);
-    m_profilerMicros = std::async([this] { return measureProfilersCost(); });
+    m_profilerMicros = inBackground([this] { return measureProfilersCost(); });
 }
 
 double Inspection::measureProfilersCost() const
@@ -94,12 +95,6 @@ double Inspection::wallMicrosOf(const PieceTest& test) const
     return micros;
 }
 
-void Inspection::markExplained(const PieceTest& test)
-{
-    m_explained = scaled(m_explained, test, 0);
-    m_explainedMicros.reset();
-}
-
 Scenario Inspection::scaled(Scenario scenario, const PieceTest& test, float factor) const
 {
     for (const PieceId piece : graph.pieces.ids()) {
@@ -118,16 +113,6 @@ Remedy Inspection::removing(const PieceTest& test) const
 double Inspection::savingOf(const Scenario& scenario) const
 {
     return stepMicros - Replay(*summary.index, coverage, scenario, progress).microsPerStep();
-}
-
-double Inspection::savingOnceExplained(Scenario scenario, double aloneMicros) const
-{
-    if (!m_explainedMicros)
-        m_explainedMicros = savingOf(m_explained);
-    if (*m_explainedMicros == 0)
-        return aloneMicros;
-    scenario.add(m_explained);
-    return savingOf(scenario) - *m_explainedMicros;
 }
 
 Scenario Inspection::withoutProfiler(Scenario scenario) const

@@ -14,7 +14,7 @@
 namespace opscope {
 
 /// Gives a rule the facts about a recording, and predicts what a change would save. A rule is a function from an
-/// `Inspection` to its findings. Times are in microseconds per step.
+/// `Inspection` to its findings. Times are in microseconds per step. It never changes, so rules may share it.
 class Inspection {
 public:
     Inspection(const Summary& of, const Period& inPeriod, const Coverage& trusted, const Progress& withProgress);
@@ -30,8 +30,6 @@ public:
     const double stepMicros;
     const std::vector<AcceleratorUse> accelerators;
     const Program program;
-    /// Holds the kinds of the findings that earlier rules have made.
-    std::set<std::string> reportedKinds;
 
     const Owner& ownerOf(PieceId piece) const { return graph.pieces[piece].owner; }
     bool isOnHost(PieceId piece) const;
@@ -54,12 +52,6 @@ public:
 
     /// Returns the scenario that leaves the recording as it is.
     Scenario unchanged() const { return Scenario(graph); }
-    /// Says whether an earlier finding accounts for the piece.
-    bool isExplained(PieceId piece) const { return m_explained.factors[piece] == 0; }
-    void markExplained(const PieceTest& test);
-    /// Says whether an earlier finding would change the kernel.
-    bool isClaimed(SliceId kernel) const { return kernel.index < m_isClaimed.size() && m_isClaimed[kernel]; }
-    void claim(SliceId kernel) { m_isClaimed.grownTo(kernel) = true; }
     /// Returns `scenario` with the pieces that pass `test` made `factor` times as long.
     Scenario scaled(Scenario scenario, const PieceTest& test, float factor) const;
 
@@ -68,9 +60,6 @@ public:
     Remedy removing(const PieceTest& test) const;
 
     double savingOf(const Scenario& scenario) const;
-    /// Returns what `scenario` saves once the work that earlier findings explain is gone. `aloneMicros` is what it
-    /// saves by itself.
-    double savingOnceExplained(Scenario scenario, double aloneMicros) const;
     /// Returns how much of the step may be the cost of recording Python stacks, or 0 if that is not a notable share.
     double mostProfilerMicros() const { return m_profilerMicros.get(); }
     /// Returns `scenario` with the host's work shortened by the most that the profiler may have added to it.
@@ -96,10 +85,6 @@ private:
     float factorWithoutProfiler(PieceId piece) const;
 
     std::vector<OnPath> m_path;
-    Column<SliceId, bool> m_isClaimed;
-    Scenario m_explained;
-    /// Caches the saving of `m_explained`. It is none from a change of that scenario until it is next asked for.
-    mutable std::optional<double> m_explainedMicros = 0;
     std::shared_ptr<const FigureTable<OpId>> m_opFigures;
     Figures m_allOps;
     /// Another thread computes this from the members above, so it comes last and is waited for first.

@@ -1,14 +1,14 @@
 #pragma once
 
 #include "costs/roofs.h"
-#include "diagnosis/findings/inspection.h"
+#include "diagnosis/findings/plan_so_far.h"
 
 namespace opscope {
 
 /// Collects the kernels that a rule would make faster, and works out what that would save.
 class KernelChanges {
 public:
-    explicit KernelChanges(const Inspection& inspection) : m_inspection(inspection) {}
+    explicit KernelChanges(const PlanSoFar& inspection) : m_inspection(inspection) {}
 
     /// Makes the kernel `factor` times as long. A factor of 1 or more leaves its length alone, but still counts the
     /// kernel as part of the cause.
@@ -31,7 +31,7 @@ public:
 private:
     PieceTest test() const;
 
-    const Inspection& m_inspection;
+    const PlanSoFar& m_inspection;
     /// Holds each kernel's factor, or NaN for a kernel that is left alone. It is empty until a kernel is scaled.
     Column<SliceId, float> m_factors;
     std::vector<SliceId> m_droppedOps;

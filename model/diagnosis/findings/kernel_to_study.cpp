@@ -30,7 +30,7 @@ std::string commandToStudy(const Profile& profile, SliceId kernel, const std::st
 
 } // namespace
 
-std::optional<KernelToStudy> findKernelToStudy(const Inspection& inspection)
+std::optional<KernelToStudy> findKernelToStudy(const PlanSoFar& inspection)
 {
     constexpr double kLeastShareOfStep = 0.2;
     constexpr double kFarBelowRoof = 0.25;

@@ -1,6 +1,8 @@
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/spans.h"
 
+#include "diagnosis/findings/plan_so_far.h"
+
 #include <cmath>
 #include <fmt/format.h>
 
@@ -29,7 +31,7 @@ Column<ResourceId, std::vector<PieceId>> launchesByThread(const DependencyGraph&
     return byThread;
 }
 
-bool waitsBetween(const Inspection& inspection, PieceId first, PieceId last)
+bool waitsBetween(const PlanSoFar& inspection, PieceId first, PieceId last)
 {
     for (const PieceId piece : IdRange<PieceId>{first.index, last.index}) {
         const SliceId slice = inspection.ownerOf(piece).slice;
@@ -45,7 +47,7 @@ struct Bursts {
     Column<PieceId, bool> isLaunch;
 };
 
-Bursts findBursts(const Inspection& inspection)
+Bursts findBursts(const PlanSoFar& inspection)
 {
     const DependencyGraph& graph = inspection.graph;
     Bursts found{Column<PieceId, bool>(graph.pieces.size()), Column<PieceId, bool>(graph.pieces.size())};
@@ -95,7 +97,7 @@ std::string_view adviceAgainstLaunches(const Program& program, bool isCompiled)
 
 } // namespace
 
-std::vector<Finding> findLaunchBursts(const Inspection& inspection)
+std::vector<Finding> findLaunchBursts(const PlanSoFar& inspection)
 {
     if (inspection.accelerators.empty())
         return {};

@@ -6,7 +6,7 @@
 
 namespace opscope {
 
-std::vector<Finding> findLayoutConversions(const Inspection& inspection)
+std::vector<Finding> findLayoutConversions(const PlanSoFar& inspection)
 {
     const Profile& profile = inspection.profile;
     KernelChanges changes(inspection);

@@ -1,5 +1,6 @@
 #include "diagnosis/findings/plan.h"
 
+#include "base/parallel.h"
 #include "diagnosis/findings/culprits.h"
 #include "diagnosis/findings/findings.h"
 #include "diagnosis/findings/kernel_to_study.h"
@@ -7,8 +8,6 @@
 #include "profile/frames.h"
 
 #include <fmt/format.h>
-
-#include <future>
 
 namespace opscope {
 namespace {
@@ -20,7 +19,7 @@ struct Weighed {
 };
 
 /// Says whether earlier findings account for most of the wall time of a cause. One cause is one finding.
-bool isExplainedAlready(const Inspection& inspection, const PieceTest& cause)
+bool isExplainedAlready(const PlanSoFar& inspection, const PieceTest& cause)
 {
     const PieceTest isExplainedPart = [&](PieceId piece) { return inspection.isExplained(piece) && cause(piece); };
     const double explainedMicros = inspection.wallMicrosOf(isExplainedPart);
@@ -39,13 +38,13 @@ SavingRange rangeOf(const Inspection& inspection, const Scenario& guessed)
             faster.factors[piece] = factor / 2;
         }
     }
-    auto leastMicros = std::async([&] { return inspection.savingOf(slower); });
+    auto leastMicros = inBackground([&] { return inspection.savingOf(slower); });
     const double mostMicros = inspection.savingOf(faster);
     return {leastMicros.get(), mostMicros};
 }
 
 /// Works out what the finding saves. It returns none if that is too little to report.
-std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
+std::optional<Weighed> weigh(const PlanSoFar& inspection, Finding finding)
 {
     if (finding.bytesAtStake)
         return Weighed{std::move(finding)};
@@ -71,14 +70,26 @@ std::optional<Weighed> weigh(const Inspection& inspection, Finding finding)
     return Weighed{std::move(finding), ownMicros};
 }
 
-/// Runs the rules. Adds to `seenKinds` the kind of each cause that matters, even if another finding accounts for it.
-std::vector<Finding> findingsInOrder(Inspection& inspection, std::set<std::string>& seenKinds)
+/// Returns the rule's findings to come. A rule that cannot see earlier findings starts at once, and any other when its
+/// findings are asked for.
+std::future<std::vector<Finding>> start(const Rule& rule, const PlanSoFar& inspection)
 {
-    std::vector<Weighed> found;
+    if (const auto* findAlone = std::get_if<Rule::FindAlone>(&rule.find))
+        return inBackground([find = *findAlone, &inspection] { return find(inspection); });
+    return std::async(std::launch::deferred, std::get<Rule::FindInTurn>(rule.find), std::cref(inspection));
+}
+
+/// Runs the rules. Adds to `seenKinds` the kind of each cause that matters, even if another finding accounts for it.
+std::vector<Finding> findingsInOrder(PlanSoFar& inspection, std::set<std::string>& seenKinds)
+{
+    std::vector<std::future<std::vector<Finding>>> ofRules;
     for (const Rule& rule : rules()) {
-        if (!missingForTimes(inspection).empty() && rule.needs != Needs::Memory)
-            continue;
-        for (Finding& finding : rule.find(inspection)) {
+        if (missingForTimes(inspection).empty() || rule.needs == Needs::Memory)
+            ofRules.push_back(start(rule, inspection));
+    }
+    std::vector<Weighed> found;
+    for (std::future<std::vector<Finding>>& ofRule : ofRules) {
+        for (Finding& finding : ofRule.get()) {
             if (const PieceTest& cause = finding.remedy.explains; cause && isExplainedAlready(inspection, cause)) {
                 if (inspection.shareOfStep(inspection.wallMicrosOf(cause)) >= finding.remedy.leastShareOfStep)
                     seenKinds.insert(finding.kind);
@@ -205,7 +216,7 @@ std::shared_ptr<const std::vector<SliceId>> slicesChangedBy(const Inspection& in
 
 /// Returns a sentence on the host's work that keeps the accelerators idle and that no finding explains. It is empty if
 /// there is little such work.
-std::string describeUnexplained(const Inspection& inspection)
+std::string describeUnexplained(const PlanSoFar& inspection)
 {
     constexpr double kLeastShare = 0.2;
     const auto isMostlyIdle = [](const AcceleratorUse& use) { return 2 * use.idle > use.wall(); };
@@ -228,10 +239,15 @@ std::string describeUnexplained(const Inspection& inspection)
 
 } // namespace
 
-Plan makePlan(Inspection& inspection, const Plan* later)
+Plan makePlan(PlanSoFar& inspection, const Plan* later)
 {
     Plan plan;
-    plan.findings = withRemainingSteps(inspection, findingsInOrder(inspection, plan.kindsWithinOthers));
+    std::vector<Finding> findings = findingsInOrder(inspection, plan.kindsWithinOthers);
+    // These two depend on what the findings account for, which is now settled.
+    const bool hasTimes = missingForTimes(inspection).empty();
+    auto unexplained = inBackground([&] { return hasTimes ? describeUnexplained(inspection) : ""; });
+    auto kernelToStudy = inBackground([&] { return hasTimes ? findKernelToStudy(inspection) : std::nullopt; });
+    plan.findings = withRemainingSteps(inspection, std::move(findings));
     for (Finding& finding : plan.findings) {
         plan.kindsWithinOthers.erase(finding.kind);
         finding.link.frame = frameLabelled(inspection.profile, finding.place.frame);
@@ -254,10 +270,8 @@ Plan makePlan(Inspection& inspection, const Plan* later)
         finding.remedy = {};
     }
     plan.unchecked = uncheckedRules(inspection);
-    if (missingForTimes(inspection).empty()) {
-        plan.unexplained = describeUnexplained(inspection);
-        plan.kernelToStudy = findKernelToStudy(inspection);
-    }
+    plan.unexplained = unexplained.get();
+    plan.kernelToStudy = kernelToStudy.get();
     return plan;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "diagnosis/finding.h"
+#include "diagnosis/findings/plan_so_far.h"
 
 namespace opscope {
 
@@ -8,6 +9,6 @@ class Inspection;
 
 /// Runs all rules, and puts their findings in the order in which to act on them. For a baseline, `later` is the
 /// plan of the run that is compared with it, and otherwise it is null. Throws `Cancelled`.
-Plan makePlan(Inspection& inspection, const Plan* later);
+Plan makePlan(PlanSoFar& inspection, const Plan* later);
 
 } // namespace opscope

@@ -4,6 +4,8 @@
 #include "profile/frames.h"
 #include "schedule/blame.h"
 
+#include "diagnosis/findings/plan_so_far.h"
+
 #include <fmt/format.h>
 
 namespace opscope {
@@ -47,7 +49,7 @@ bool isBeyondChange(const Profile& profile, FrameId frame)
 
 class Suspects {
 public:
-    explicit Suspects(const Inspection& inspection)
+    explicit Suspects(const PlanSoFar& inspection)
         : m_inspection(inspection), m_profile(inspection.profile), m_calls(inspection.calls),
           m_blame(blameForHostCode(*inspection.summary.index, inspection.path(), inspection.progress))
     {
@@ -82,7 +84,7 @@ public:
     }
 
 private:
-    const Inspection& m_inspection;
+    const PlanSoFar& m_inspection;
     const Profile& m_profile;
     const CallTree& m_calls;
     Blame m_blame;
@@ -90,7 +92,7 @@ private:
 
 /// Says whether most of the suspect's time is one slow call among many quick ones. That is a pause, such as for the
 /// garbage collector or the operating system, and changing the function would not remove it.
-bool isOnePause(const Inspection& inspection, const Suspect& suspect, const PieceTest& isInside)
+bool isOnePause(const PlanSoFar& inspection, const Suspect& suspect, const PieceTest& isInside)
 {
     constexpr std::size_t kFewestCalls = 5;
     const Profile& profile = inspection.profile;
@@ -119,7 +121,7 @@ std::string subjectOfEvidence(const Profile& profile, const Suspect& suspect)
     return fmt::format("It calls {}, where long stretches of Python take", frameLabel(profile, suspect.measured));
 }
 
-Finding findingFor(const Inspection& inspection, const Suspect& suspect, double micros, const PieceTest& isInside)
+Finding findingFor(const PlanSoFar& inspection, const Suspect& suspect, double micros, const PieceTest& isInside)
 {
     const Profile& profile = inspection.profile;
     const bool hasAccelerator = !inspection.accelerators.empty();
@@ -155,7 +157,7 @@ Finding findingFor(const Inspection& inspection, const Suspect& suspect, double 
 
 } // namespace
 
-std::vector<Finding> findPythonCode(const Inspection& inspection)
+std::vector<Finding> findPythonCode(const PlanSoFar& inspection)
 {
     struct Owned {
         double micros = 0;

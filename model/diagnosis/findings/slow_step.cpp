@@ -3,6 +3,8 @@
 #include "profile/frames.h"
 #include "query/figures/wall_figures.h"
 
+#include "diagnosis/findings/plan_so_far.h"
+
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -27,7 +29,7 @@ constexpr auto kKnownCauses = std::to_array<KnownCause>({
 /// Splits the wall time of one step, or the mean of several, by stack and by op type. Times are in microseconds, and a
 /// stack's time includes its callees.
 struct Breakdown {
-    Breakdown(const Inspection& inspection, const Coverage& coverage) : byStack(inspection.calls.stacks.size())
+    Breakdown(const PlanSoFar& inspection, const Coverage& coverage) : byStack(inspection.calls.stacks.size())
     {
         const Profile& profile = inspection.profile;
         const CriticalPath& path = criticalPathOf(*inspection.summary.index, inspection.progress);
@@ -68,7 +70,7 @@ struct Culprit {
 
 /// Returns the outermost function that holds most of the excess time and is rare in other steps, or else the innermost
 /// function that holds most of it. It is none if no function does.
-std::optional<Culprit> culpritFunction(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
+std::optional<Culprit> culpritFunction(const PlanSoFar& inspection, const Breakdown& slow, const Breakdown& usual,
                                        double excessMicros, double usualMicros)
 {
     constexpr double kRare = 0.1;
@@ -108,7 +110,7 @@ std::optional<Culprit> culpritFunction(const Inspection& inspection, const Break
     return culprit;
 }
 
-std::optional<Culprit> culpritOp(const Inspection& inspection, const Breakdown& slow, const Breakdown& usual,
+std::optional<Culprit> culpritOp(const PlanSoFar& inspection, const Breakdown& slow, const Breakdown& usual,
                                  double excessMicros)
 {
     for (const auto& [type, micros] : slow.byType) {
@@ -133,7 +135,7 @@ Link linkToSteps(const Profile& profile, StepId slow, StepId usual)
 }
 
 /// Returns the remedy that makes the pieces of one step that pass `test` `factor` times as long.
-Remedy shorteningIn(const Inspection& inspection, StepId step, const PieceTest& test, double factor)
+Remedy shorteningIn(const PlanSoFar& inspection, StepId step, const PieceTest& test, double factor)
 {
     const PieceTest isInStep = [&inspection, step, test](PieceId id) {
         const Piece& piece = inspection.graph.pieces[id];
@@ -146,7 +148,7 @@ Remedy shorteningIn(const Inspection& inspection, StepId step, const PieceTest& 
 }
 
 /// Returns the finding for a slow step, or none if another rule accounts for most of its excess.
-std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& step, const Coverage& ofStep,
+std::optional<Finding> findingFor(const PlanSoFar& inspection, const StepTime& step, const Coverage& ofStep,
                                   const Coverage& ofUsualSteps)
 {
     const Profile& profile = inspection.profile;
@@ -198,7 +200,7 @@ std::optional<Finding> findingFor(const Inspection& inspection, const StepTime& 
 
 /// Finds the steps that take much longer than the others of their kind. A slow step's saving is spread over all steps,
 /// so that it ranks fairly among the savings that every step has.
-std::vector<Finding> findSlowSteps(const Inspection& inspection)
+std::vector<Finding> findSlowSteps(const PlanSoFar& inspection)
 {
     constexpr std::size_t kMostFindings = 3;
     using Part = RankCoverage::Part;

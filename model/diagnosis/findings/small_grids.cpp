@@ -23,7 +23,7 @@ double blockCountOf(const LaunchConfig& config)
 
 } // namespace
 
-std::vector<Finding> findSmallGrids(const Inspection& inspection)
+std::vector<Finding> findSmallGrids(const PlanSoFar& inspection)
 {
     const Profile& profile = inspection.profile;
     const Slices& slices = profile.slices;

@@ -17,7 +17,7 @@ struct Attention {
 
 /// Returns the matmul that takes the result of `first` after a softmax over all of it. It is none if the next op with
 /// flops is not such a matmul.
-CostedId matmulAfterSoftmax(const Inspection& inspection, CostedId first)
+CostedId matmulAfterSoftmax(const PlanSoFar& inspection, CostedId first)
 {
     const CostIndex& costs = inspection.costs();
     const Slices& slices = inspection.profile.slices;
@@ -53,7 +53,7 @@ double fusedFactor(const CostIndex& costs, const Roofs& roofs, const Attention& 
 /// Collects the ops of attention that a fused kernel would replace.
 class AttentionOps {
 public:
-    explicit AttentionOps(const Inspection& inspection)
+    explicit AttentionOps(const PlanSoFar& inspection)
         : changes(inspection), m_inspection(inspection), m_costs(inspection.costs()),
           m_roofs(inspection.profile, m_costs, inspection.summary.peaks)
     {
@@ -129,7 +129,7 @@ private:
         }
     }
 
-    const Inspection& m_inspection;
+    const PlanSoFar& m_inspection;
     const CostIndex& m_costs;
     Roofs m_roofs;
     /// Holds the factor of the forward matmuls, by the number of scores.
@@ -138,7 +138,7 @@ private:
 
 } // namespace
 
-std::vector<Finding> findSpelledOutAttention(const Inspection& inspection)
+std::vector<Finding> findSpelledOutAttention(const PlanSoFar& inspection)
 {
     if (inspection.accelerators.empty())
         return {};

@@ -27,7 +27,7 @@ double unalignedDimensionOf(const Cost& cost)
 
 } // namespace
 
-std::vector<Finding> findUnalignedMatmuls(const Inspection& inspection)
+std::vector<Finding> findUnalignedMatmuls(const PlanSoFar& inspection)
 {
     if (inspection.accelerators.empty())
         return {};

@@ -1,5 +1,6 @@
 #include "query/figures/op_figures.h"
 
+#include "base/parallel.h"
 #include "costs/cost_index.h"
 #include "profile/digest.h"
 #include "query/figures/cost_figures.h"
@@ -105,6 +106,8 @@ std::shared_ptr<const FigureTable<OpId>> opFiguresOf(const ProfileIndex& index, 
     if (newest.first != key)
         std::swap(newest, recent.newestFirst[1]);
     if (newest.first != key) {
+        // The flops are added next, so their index is built meanwhile.
+        const auto costs = inBackground([&] { return index.profile().hasFlopsOfSlices() ? &costsOf(index) : nullptr; });
         FigureTable<OpId> figures = measureOps(index.profile(), period);
         addFlopsToOps(index, period, peaks, figures);
         newest = {key, std::make_shared<const FigureTable<OpId>>(std::move(figures))};

@@ -71,60 +71,6 @@ bool startsWithDatabase(InputStream& stream)
     return stream.peek(kMagic.size()) == kMagic;
 }
 
-Database::Rows::Rows(const Database& database, std::string table, const std::string& query)
-    : m_database(database), m_table(std::move(table)), m_statement(nullptr, sqlite3_finalize)
-{
-    if (query.empty())
-        return;
-    sqlite3_stmt* statement = nullptr;
-    if (sqlite3_prepare_v2(database.m_connection.get(), query.c_str(), -1, &statement, nullptr) != SQLITE_OK) {
-        database.m_progress.check();
-        database.m_notes.add(fmt::format("the table {} cannot be read ({})", unicode::printable(m_table),
-                                         unicode::printable(sqlite3_errmsg(database.m_connection.get()))));
-    }
-    m_statement.reset(statement);
-}
-
-bool Database::Rows::next()
-{
-    const int status = m_statement ? sqlite3_step(m_statement.get()) : SQLITE_DONE;
-    if (status == SQLITE_ROW)
-        return true;
-    m_statement.reset();
-    m_database.m_progress.check();
-    if (status == SQLITE_NOMEM)
-        throw std::bad_alloc();
-    if (m_database.m_workLeft < 0)
-        throw FileError("the database is damaged: it gives more rows than a file of its size can hold");
-    if (status != SQLITE_DONE) {
-        m_database.m_notes.addLoss(fmt::format("the table {} is damaged or cut short; what follows the damage is lost",
-                                               unicode::printable(m_table)));
-    }
-    return false;
-}
-
-std::optional<std::int64_t> Database::Rows::number(int column) const
-{
-    sqlite3_value* value = sqlite3_column_value(m_statement.get(), column);
-    int type = sqlite3_value_type(value);
-    // A table that has been through a CSV file or a data frame holds its numbers as text or as reals.
-    if (type == SQLITE_TEXT)
-        type = sqlite3_value_numeric_type(value);
-    if (type == SQLITE_INTEGER)
-        return sqlite3_value_int64(value);
-    if (type == SQLITE_FLOAT && std::abs(sqlite3_value_double(value)) < 0x1p63)
-        return std::llround(sqlite3_value_double(value));
-    return std::nullopt;
-}
-
-std::string_view Database::Rows::text(int column) const
-{
-    const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(m_statement.get(), column));
-    const int size = sqlite3_column_bytes(m_statement.get(), column);
-    m_database.m_workLeft -= size;
-    return {bytes, static_cast<std::size_t>(size)};
-}
-
 Database::Database(InputStream& stream, Progress& progress) : m_progress(progress), m_connection(nullptr, sqlite3_close)
 {
     const std::int64_t wholeBytes = statedBytes(stream.peek(kHeaderBytes));

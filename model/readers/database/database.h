@@ -4,6 +4,9 @@
 #include "profile/notes.h"
 #include "readers/bytes/input_stream.h"
 
+#include <forward_list>
+#include <future>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -18,23 +21,59 @@ bool startsWithDatabase(InputStream& stream);
 /// no view, trigger, index, function or virtual table. Its member functions throw `FileError` and `Cancelled`.
 class Database {
 public:
-    /// Makes one pass through a table. The pass ends early at damage, which the database's notes then report.
+    /// Makes one pass through a table. The pass ends early at damage, which the database's notes then report. Another
+    /// thread fetches the next rows while these are being used.
     class Rows {
     public:
+        Rows(const Rows&) = delete;
+        Rows& operator=(const Rows&) = delete;
+        ~Rows();
+
         bool next();
         /// Returns a column's value as an integer, and rounds a real one. It is none for NULL, for a column that the
         /// table lacks, and for any value that is no number or does not fit.
-        std::optional<std::int64_t> number(int column) const;
+        std::optional<std::int64_t> number(int column) const
+        {
+            const Cell& cell = m_batch.cells[positionOf(column)];
+            return cell.hasNumber ? std::optional(cell.number) : std::nullopt;
+        }
         /// Returns a column's value as text, which may be any bytes. The view lasts until `next` is called.
         std::string_view text(int column) const;
 
     private:
         friend class Database;
+
+        struct Cell {
+            std::int64_t number = 0;
+            /// Where the cell's text ends among the batch's texts. It starts where that of the cell before it ends.
+            std::uint32_t textEnd = 0;
+            bool hasNumber = false;
+            /// An integer has no text in its batch, since that is seldom asked for.
+            bool isInteger = false;
+        };
+        struct Batch {
+            std::vector<Cell> cells;
+            std::string texts;
+            /// What SQLite last answered, which is `SQLITE_ROW` if more rows may follow.
+            int status = 0;
+        };
+
         Rows(const Database& database, std::string table, const std::string& query);
+        std::size_t positionOf(int column) const { return m_firstCell + static_cast<std::size_t>(column); }
+        /// Fills a batch, in the memory of one that has been used.
+        Batch fetch(Batch batch) const;
+        void addCell(Batch& batch, int column) const;
+        void reportEnd(int status) const;
 
         const Database& m_database;
         std::string m_table;
-        std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> m_statement;
+        sqlite3_stmt* m_statement = nullptr;
+        std::size_t m_columnCount = 0;
+        Batch m_batch;
+        /// The current row starts at this cell of the batch.
+        std::size_t m_firstCell = 0;
+        mutable std::forward_list<std::string> m_textsOfIntegers;
+        std::future<Batch> m_nextBatch;
     };
 
     /// Opens the database. An ordinary file is read in place. Any other stream is held in memory whole, and is not
@@ -58,6 +97,8 @@ private:
 
     Progress& m_progress;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection;
+    /// Guards the connection and `m_workLeft`, which the threads that fetch rows use too.
+    mutable std::mutex m_mutex;
     std::vector<std::string> m_tables;
     std::int64_t m_fileBytes = 0;
     /// Counts down the instructions and the bytes of text that reading may still take. Pages that point to each other

@@ -104,8 +104,9 @@ public:
         m_trace.finish({.producer = "Nsight Systems",
                         .stacksHint = "Python stacks are not read from Nsight Systems. NVTX ranges give scopes, and "
                                       "torch.autograd.profiler.emit_nvtx gives ops.",
-                        .flopsHint = "Flops are counted from shapes, which PyTorch adds to its NVTX ranges under "
-                                     "torch.autograd.profiler.emit_nvtx(record_shapes=True).",
+                        .flopsHint =
+                            "Flops of matmuls are counted from shapes, which PyTorch adds to its NVTX ranges under "
+                            "torch.autograd.profiler.emit_nvtx(record_shapes=True).",
                         .captureHint = "record the graph's capture too, with --cuda-graph-trace=node and under "
                                        "torch.autograd.profiler.emit_nvtx"});
     }

@@ -8,7 +8,10 @@ namespace {
 /// Takes `label` and all that follows it off the end of `text`, and returns what followed.
 std::optional<std::string_view> takeLast(std::string_view& text, std::string_view label)
 {
-    const std::size_t at = text.rfind(label);
+    // Looking for the label's first character is several times as fast as looking for all of it.
+    std::size_t at = text.rfind(label.front());
+    while (at != std::string_view::npos && at > 0 && !text.substr(at).starts_with(label))
+        at = text.rfind(label.front(), at - 1);
     if (at == std::string_view::npos || at == 0)
         return std::nullopt;
     const std::string_view value = text.substr(at + label.size());

@@ -290,13 +290,13 @@ void readRocpd(InputStream& stream, Reading& reading)
         SystemTrace trace(reading);
         trace.header = headerOf(database, suffix);
         RocpdReader(database, suffix, trace).read();
-        trace.finish({.producer = "rocprofv3",
-                      .stacksHint =
-                          "rocprofv3 records no Python stacks. With --marker-trace, ROCTx ranges give scopes, "
-                          "and torch.autograd.profiler.emit_nvtx gives ops.",
-                      .flopsHint = "Flops are counted from shapes, which PyTorch adds to its ROCTx ranges under "
-                                   "torch.autograd.profiler.emit_nvtx(record_shapes=True).",
-                      .captureHint = "record the graph's capture too, under torch.autograd.profiler.emit_nvtx"});
+        trace.finish(
+            {.producer = "rocprofv3",
+             .stacksHint = "rocprofv3 records no Python stacks. With --marker-trace, ROCTx ranges give scopes, "
+                           "and torch.autograd.profiler.emit_nvtx gives ops.",
+             .flopsHint = "Flops of matmuls are counted from shapes, which PyTorch adds to its ROCTx ranges under "
+                          "torch.autograd.profiler.emit_nvtx(record_shapes=True).",
+             .captureHint = "record the graph's capture too, under torch.autograd.profiler.emit_nvtx"});
     }
     reading.builder.notes().addAll(database.notes());
     if (reading.builder.profile().slices.size() == sliceCount && database.notes().all().empty())

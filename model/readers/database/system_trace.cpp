@@ -28,14 +28,6 @@ SystemTrace::SystemTrace(Reading& reading)
 {
 }
 
-StringId SystemTrace::intern(std::string_view text)
-{
-    if (unicode::isUtf8(text))
-        return m_builder.intern(text);
-    m_builder.notes().add(repairs::kNotUtf8);
-    return m_builder.intern(unicode::repairedUtf8(text));
-}
-
 std::optional<Ticks> SystemTrace::ticksOf(std::optional<std::int64_t> nanos)
 {
     if (nanos && !m_originNanos)
@@ -55,6 +47,7 @@ std::optional<Slice> SystemTrace::sliceOf(RecordedTimes interval, StringId name)
     const std::optional<Ticks> end = start ? ticksOf(interval.end) : std::nullopt;
     if (!start || !end)
         return std::nullopt;
+    m_events.reserveForRest();
     if (*end < *start)
         m_builder.notes().add(repairs::kNegativeDuration);
     if (!name) {
@@ -148,6 +141,17 @@ void SystemTrace::addOverhead(RecordedTimes interval, std::int64_t pid, StringId
     }
 }
 
+/// Returns the sizes that a range states, or none unless they are JSON.
+StringId SystemTrace::sizesIn(std::string_view text)
+{
+    if (text.empty())
+        return {};
+    const StringId known = m_builder.profile().strings->find(text);
+    if (!m_areValidSizes.get(known, [&] { return json::isValid(text); }))
+        return {};
+    return known ? known : intern(text);
+}
+
 void SystemTrace::addRange(RecordedTimes interval, HostThread thread, std::string_view text, RangeKind kind)
 {
     const std::optional<Ticks> start = ticksOf(interval.start);
@@ -156,14 +160,14 @@ void SystemTrace::addRange(RecordedTimes interval, HostThread thread, std::strin
         return;
 
     const RangeText parsed = parseRangeText(text);
-    const bool hasSizes = !parsed.sizes.empty() && json::isValid(parsed.sizes);
+    const StringId sizes = sizesIn(parsed.sizes);
     if (m_reading.settings.keepArguments) {
         const auto out = std::back_inserter(m_arguments);
         if (parsed.opId)
             fmt::format_to(out, FMT_COMPILE(",\"op_id\":{}"), *parsed.opId);
         if (parsed.sequenceNumber)
             fmt::format_to(out, FMT_COMPILE(",\"seq\":{}"), *parsed.sequenceNumber);
-        if (hasSizes)
+        if (sizes)
             m_arguments.append(",\"sizes\":").append(parsed.sizes);
     }
     m_hasPyTorchOps = m_hasPyTorchOps || parsed.isFromPyTorch();
@@ -171,7 +175,7 @@ void SystemTrace::addRange(RecordedTimes interval, HostThread thread, std::strin
         {.start = *start,
          .end = end,
          .name = intern(parsed.name.empty() ? "(unnamed)" : parsed.name),
-         .sizes = hasSizes ? intern(parsed.sizes) : StringId(),
+         .sizes = sizes,
          .arguments = keepArguments(),
          .sequenceNumber = parsed.sequenceNumber.value_or(-1),
          .kind = kind,
@@ -262,8 +266,11 @@ void SystemTrace::placeRanges(HostThread thread, std::vector<Range>& ranges)
             m_builder.notes().add(repairs::kNegativeDuration);
         range.end = std::max(range.end.value_or(m_lastTime), range.start);
     }
-    std::ranges::stable_sort(
-        ranges, [](const Range& a, const Range& b) { return a.start != b.start ? a.start < b.start : a.end > b.end; });
+    const auto isEarlier = [](const Range& a, const Range& b) {
+        return a.start != b.start ? a.start < b.start : a.end > b.end;
+    };
+    if (!std::ranges::is_sorted(ranges, isEarlier))
+        std::ranges::stable_sort(ranges, isEarlier);
 
     std::vector<Range*> open;
     for (Range& range : ranges) {

@@ -59,7 +59,7 @@ public:
     explicit SystemTrace(Reading& reading);
 
     /// Interns `text`, and repairs it with a note if it is not UTF-8.
-    StringId intern(std::string_view text);
+    StringId intern(std::string_view text) { return m_builder.intern(text); }
     /// Processes and threads must be named before any event is added.
     void nameProcess(std::int64_t pid, StringId name) { m_processNames[pid] = name; }
     void nameThread(HostThread thread, StringId name) { m_threadNames[{thread.pid, thread.tid}] = name; }
@@ -108,6 +108,7 @@ private:
     std::uint32_t process(std::int64_t pid, std::int64_t gpu);
     LaneId lane(std::int64_t pid, std::int64_t gpu, LaneKind kind, std::int64_t number);
     StringId dimensionsText(const std::array<std::int64_t, 3>& dimensions);
+    StringId sizesIn(std::string_view text);
     ArgumentsId keepArguments();
     /// Gives the next slice its correlation id, if it has one.
     void addCorrelation(Correlation correlation);
@@ -133,6 +134,7 @@ private:
     absl::flat_hash_map<std::tuple<std::int64_t, std::int64_t, LaneKind, std::int64_t>, LaneId> m_lanes;
     absl::flat_hash_map<std::array<std::int64_t, 3>, StringId> m_dimensionTexts;
     std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Range>> m_rangesOfThread;
+    Memo<StringId, bool> m_areValidSizes;
     std::vector<NodeOrigin> m_nodeOrigins;
     /// Holds the JSON members of the next slice's arguments, each after a comma.
     std::string m_arguments;

@@ -8,6 +8,8 @@
 #include "readers/folders/file_names.h"
 #include "readers/protobuf/wire_stream.h"
 
+#include "base/remote_path.h"
+
 #include <fmt/format.h>
 
 /// Reads what `opscope reduce` wrote. Nothing in it is trusted: every number that is used as a position or added up is
@@ -104,12 +106,10 @@ RankDigest digestOf(std::string_view bytes)
     if (perMicro != 1 && perMicro != 1000 && perMicro != units::kPicosPerMicro)
         throw FileError("the digest is damaged: its clock has an unknown unit");
 
-    RankDigest digest{textOf(stored.name()),
-                      textOf(stored.host()),
-                      stored.file(),
-                      std::max<std::int64_t>(stored.world_size(), 0),
-                      perMicro,
-                      stored.has_marked_steps(),
+    RankDigest digest{textOf(stored.name()), textOf(stored.host()),
+                      // A digest may come from anyone, so it never names a host to connect to.
+                      remotePathOf(stored.file()) ? "./" + stored.file() : stored.file(),
+                      std::max<std::int64_t>(stored.world_size(), 0), perMicro, stored.has_marked_steps(),
                       stored.has_copied_bytes()};
     for (const auto& note : stored.notes())
         digest.notes.push_back({textOf(note.file()), textOf(note.what()),

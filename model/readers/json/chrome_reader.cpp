@@ -179,7 +179,7 @@ public:
     void run()
     {
         const bool isSmall = m_stream.peek(m_settings.batchBytes).size() < m_settings.batchBytes;
-        workInBatches(m_settings, isSmall, [this] { return std::make_unique<Worker>(*this); });
+        workInBatches(isSmall, [this] { return std::make_unique<Worker>(*this); });
         if (m_closed)
             m_stream.putBack(m_leftOver + m_uncut);
     }

@@ -53,6 +53,52 @@ std::optional<Copy> copyNamed(std::string_view name)
 
 } // namespace
 
+void KinetoDetails::findAlikeSlices(const SliceRelations& relations)
+{
+    // These lists name each argument that `ofHostOp` and `ofDeviceEvent` read, apart from those of a collective.
+    constexpr std::size_t kArgumentCount = 6;
+    using Arguments = std::array<KeyId, kArgumentCount>;
+    const Arguments ofHost{kInputDims.id,    kInputTypes.id,  kConcreteInputs.id,
+                           kInputStrides.id, kKernelFlops.id, kKernelGigabytes.id};
+    const Arguments ofDevice{kGrid.id, kBlock.id, kRegisters.id, kSharedMemory.id, kCopiedBytes.id, kNoKey};
+    // A key has the values of the arguments, which of them there are, and what else the details depend on.
+    using Key = std::array<std::int64_t, kArgumentCount + 2>;
+    m_alike.group([&](SliceId slice) -> std::optional<Key> {
+        const bool isOnDevice = relations.roles[slice] == SliceRole::StreamWork;
+        if (!isOnDevice && !relations.mayBeParent(slice))
+            return std::nullopt;
+        const Arguments& wanted = isOnDevice ? ofDevice : ofHost;
+        Key key{};
+        std::int64_t& present = key[kArgumentCount];
+        bool standsAlone = false;
+        m_events.facts.forEach(m_events.factsOf(slice), [&](KeyId argument, std::int64_t value) {
+            // A collective has its own number, and each negative size is counted in a note.
+            standsAlone = standsAlone || argument == kCollectiveName.id || (argument == kCopiedBytes.id && value < 0);
+            for (std::size_t position = 0; position < kArgumentCount; ++position) {
+                if (wanted[position] == argument) {
+                    key[position] = value;
+                    present |= 1 << position;
+                }
+            }
+        });
+        if (!isOnDevice && !standsAlone && present == 0)
+            return std::nullopt;
+        // A slice on a device is told apart by its name too, which says the direction of a copy.
+        if (standsAlone)
+            key.back() = -1 - std::int64_t{slice.index};
+        else if (isOnDevice)
+            key.back() = 1 + std::int64_t{m_events.slices.name[slice].index};
+        return key;
+    });
+}
+
+void KinetoDetails::describeSlices(const SliceRelations& relations)
+{
+    m_alike.setDetails(m_builder, [&](SliceId slice) {
+        return relations.roles[slice] == SliceRole::StreamWork ? ofDeviceEvent(slice) : ofHostOp(slice);
+    });
+}
+
 LaunchConfigId KinetoDetails::launchConfigOf(SliceId slice)
 {
     const auto dimensionsOf = [&](const TextKey& key) {

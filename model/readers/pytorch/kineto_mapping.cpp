@@ -2,10 +2,13 @@
 
 #include "readers/pytorch/kineto_mapping.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "passes/nesting.h"
+#include "passes/pass.h"
 #include "readers/mappings/mappings.h"
 #include "readers/pytorch/autograd_threads.h"
+#include "readers/pytorch/kineto_details.h"
 #include "readers/pytorch/kineto_gpus.h"
 #include "readers/pytorch/kineto_keys.h"
 #include "readers/pytorch/kineto_memory.h"
@@ -14,8 +17,6 @@
 #include "readers/pytorch/merged_ranks.h"
 #include "readers/trace/marks.h"
 #include "readers/trace/unknown_work.h"
-
-#include <future>
 
 namespace opscope {
 namespace {
@@ -79,29 +80,59 @@ public:
 
     void nameOps(const SliceRelations& relations, OpTable& ops) override
     {
-        if (!m_dialect.statesGridsInBlocks)
-            m_details.convertGridsToBlocks(relations);
-        m_autograd = std::make_unique<AutogradThreads>(m_events, relations, m_names);
-        nameKinetoOps(m_events, relations, m_names, m_details, *m_autograd, ops);
-        std::vector<CaptureCalls> captures = markCapturedLaunches(m_events, relations);
-        m_builder.progress().check();
-
-        // Computing self times touches no table that the memory events touch, so the two can run in parallel.
-        auto selfTimes = std::async([this] {
-            for (const LaneId lane : m_events.lanes())
-                computeSelfTimes(m_builder, lane);
-        });
-        // A load needs the most memory while it adds the allocations, so the slices' arguments are freed first. They
-        // must stay if there is launched work, which needs the external ids afterwards to find its op.
-        if (m_events.slices.launcher->isUnused())
-            m_events.forgetFactsOfSlices();
-        addKinetoMemory(m_events, relations, *m_gpus);
-        selfTimes.get();
-        attributeReplays(m_events, relations, ops, std::move(captures), m_dialect.nodeOrigins, m_dialect.captureHint);
-        addCounters(m_events, false);
+        using namespace part;
+        KinetoMemory memory(m_events);
+        std::vector<CaptureCalls> captures;
+        const auto nameHostOps = [&] {
+            m_autograd = std::make_unique<AutogradThreads>(m_events, relations, m_names);
+            nameKinetoOps(m_events, relations, m_names, *m_autograd, ops);
+        };
+        const auto describeSlices = [&] {
+            m_details.describeSlices(relations);
+            if (!m_dialect.statesGridsInBlocks)
+                m_details.convertGridsToBlocks(relations);
+            captures = markCapturedLaunches(m_events, relations);
+        };
+        const auto findAlikeAndPlaceMemory = [&] {
+            m_details.findAlikeSlices(relations);
+            memory.placeInstants(relations);
+        };
+        const auto replays = [&] {
+            attributeReplays(m_events, relations, ops, std::move(captures), m_dialect.nodeOrigins,
+                             m_dialect.captureHint);
+        };
+        const Set nesting = kTimes | kDevices | kParents;
+        const std::vector<Pass> passes{
+            {nameHostOps, nesting | kFacts, kOps | kFrames | kStrings | kSteps},
+            {findAlikeAndPlaceMemory, nesting | kFacts, kHandedOver},
+            {[this] { computeAllSelfTimes(); }, kTimes | kOps, kSelfTimes},
+            {describeSlices, nesting | kLaunchers | kOps | kFacts, kDetails | kStrings | kHandedOver},
+            {[this] { forgetFactsIfDone(); }, kLaunchers, kFacts},
+            {[&] { memory.addCounters(*m_gpus); }, nesting | kOps | kSteps | kFacts | kHandedOver,
+             kCounters | kStrings | kDevices},
+            {replays},
+            {[this] { addCounters(m_events, false); }},
+        };
+        runPasses(passes, relations.slices.size(), m_builder.progress());
     }
 
 private:
+    void computeAllSelfTimes()
+    {
+        const IdRange<LaneId> lanes = m_events.lanes();
+        forEachOnAllCores(lanes.size(), [&](std::size_t position, std::size_t /*worker*/) {
+            computeSelfTimes(m_builder, LaneId(lanes.first + position));
+        });
+    }
+
+    /// A load needs the most memory while it adds the allocations, so the slices' arguments are freed first. They must
+    /// stay if there is launched work, which needs the external ids afterwards to find its op.
+    void forgetFactsIfDone()
+    {
+        if (m_events.slices.launcher->isUnused())
+            m_events.forgetFactsOfSlices();
+    }
+
     void addRelations(SliceRelations& relations, SliceId slice, Role role)
     {
         switch (role) {
@@ -120,7 +151,6 @@ private:
             break;
         case Role::DeviceEvent:
             relations.roles[slice] = SliceRole::StreamWork;
-            m_builder.setDetails(slice, m_details.ofDeviceEvent(slice));
             if (const auto id = m_events.number(slice, kCorrelation))
                 relations.launchedWork.push_back({slice, *id});
             break;

@@ -1,5 +1,6 @@
 #include "readers/pytorch/kineto_memory.h"
 
+#include "base/parallel.h"
 #include "passes/nesting.h"
 #include "readers/pytorch/kineto_keys.h"
 #include "readers/pytorch/kineto_names.h"
@@ -17,30 +18,12 @@ const NumberKey kTotalReserved{"Total Reserved"};
 
 constexpr std::string_view kFailureName = "[OutOfMemory]";
 
-/// Returns the instants of allocations, releases and failed allocations, in order of time.
-std::vector<const Mark*> memoryMarks(const Events& events)
-{
-    const StringId memory = events.builder.profile().strings->find("[memory]");
-    const StringId failure = events.builder.profile().strings->find(kFailureName);
-    std::vector<const Mark*> marks;
-    for (const Mark& mark : events.marks) {
-        if (mark.name && (mark.name == memory || mark.name == failure) && mark.kind == Mark::Kind::Instant)
-            marks.push_back(&mark);
-    }
-    std::stable_sort(marks.begin(), marks.end(), [](const Mark* a, const Mark* b) { return a->time < b->time; });
-    return marks;
-}
-
 class MemoryReader {
 public:
-    MemoryReader(Events& events, const SliceRelations& relations, KinetoGpus& gpus)
-        : m_events(events), m_builder(events.builder), m_relations(relations), m_gpus(gpus)
-    {
-    }
+    MemoryReader(Events& events, KinetoGpus& gpus) : m_events(events), m_builder(events.builder), m_gpus(gpus) {}
 
-    void read(const Mark& mark)
+    void read(const Mark& mark, SliceId slice)
     {
-        const SliceId slice = opAt(m_builder.profile(), m_relations, mark.lane, mark.time);
         const OpId op = slice ? m_events.slices.op[slice] : OpId();
         const std::int64_t bytes = number(mark, kBytes).value_or(0);
         Pool& pool = poolOf(mark);
@@ -110,7 +93,6 @@ private:
 
     Events& m_events;
     ProfileBuilder& m_builder;
-    const SliceRelations& m_relations;
     KinetoGpus& m_gpus;
     std::map<std::pair<RankId, std::int64_t>, Pool> m_pools;
     SliceId m_chargedSlice;
@@ -119,11 +101,31 @@ private:
 
 } // namespace
 
-void addKinetoMemory(Events& events, const SliceRelations& relations, KinetoGpus& gpus)
+KinetoMemory::KinetoMemory(Events& events)
+    : m_events(events), m_memoryName(events.builder.profile().strings->find("[memory]")),
+      m_failureName(events.builder.profile().strings->find(kFailureName))
 {
-    MemoryReader reader(events, relations, gpus);
-    for (const Mark* mark : memoryMarks(events))
-        reader.read(*mark);
+}
+
+void KinetoMemory::placeInstants(const SliceRelations& relations)
+{
+    for (const Mark& mark : m_events.marks) {
+        if (mark.name && (mark.name == m_memoryName || mark.name == m_failureName) && mark.kind == Mark::Kind::Instant)
+            m_instants.push_back(&mark);
+    }
+    if (!std::ranges::is_sorted(m_instants, {}, &Mark::time))
+        std::ranges::stable_sort(m_instants, {}, &Mark::time);
+    m_slicesAround.resize(m_instants.size());
+    forEachRowOnAllCores(m_instants.ids(), [&](InstantId id) {
+        m_slicesAround[id] = opAt(m_events.builder.profile(), relations, m_instants[id]->lane, m_instants[id]->time);
+    });
+}
+
+void KinetoMemory::addCounters(KinetoGpus& gpus) const
+{
+    MemoryReader reader(m_events, gpus);
+    for (const InstantId id : m_instants.ids())
+        reader.read(*m_instants[id], m_slicesAround[id]);
     reader.flush();
 }
 

@@ -12,11 +12,10 @@ const TextKey kCallStack{"Call stack"};
 
 class OpNamer {
 public:
-    OpNamer(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
-            const AutogradThreads& autograd, OpTable& ops)
+    OpNamer(Events& events, const SliceRelations& relations, KinetoNames& names, const AutogradThreads& autograd,
+            OpTable& ops)
         : m_events(events), m_builder(events.builder), m_profile(m_builder.profile()), m_slices(events.slices),
-          m_relations(relations), m_names(names), m_details(details), m_autograd(autograd), m_ops(ops),
-          m_children(relations.slices)
+          m_relations(relations), m_names(names), m_autograd(autograd), m_ops(ops), m_children(relations.slices)
     {
     }
 
@@ -117,7 +116,6 @@ private:
         const OpId op = m_ops.get(path, m_names.meaning(slice).type, stack, gradient);
         m_builder.op(op).role = m_names.opRole(slice);
         m_ops.assign(slice, op, SliceKind::Cpu, !isMergedIntoParent(slice));
-        m_builder.setDetails(slice, m_details.ofHostOp(slice));
     }
 
     /// Names the lane's forward ops. Backward ops are only listed here, since they need their forward op, which may
@@ -213,7 +211,6 @@ private:
     const Slices& m_slices;
     const SliceRelations& m_relations;
     KinetoNames& m_names;
-    KinetoDetails& m_details;
     const AutogradThreads& m_autograd;
     OpTable& m_ops;
     PerSlice<Children> m_children;
@@ -225,10 +222,10 @@ private:
 
 } // namespace
 
-void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, KinetoDetails& details,
-                   const AutogradThreads& autograd, OpTable& ops)
+void nameKinetoOps(Events& events, const SliceRelations& relations, KinetoNames& names, const AutogradThreads& autograd,
+                   OpTable& ops)
 {
-    OpNamer(events, relations, names, details, autograd, ops).nameAll();
+    OpNamer(events, relations, names, autograd, ops).nameAll();
 }
 
 } // namespace opscope

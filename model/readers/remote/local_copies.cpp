@@ -31,8 +31,9 @@ enum class Verdict : std::uint8_t {
 /// A run's folder holds weights and data beside its traces, so only what may be a profile is worth copying.
 Verdict verdictOnHead(const std::string& copy, Progress& progress)
 {
-    // A graph may have much before the field that tells its format.
-    if (isNamedLikeTrace(copy) || copy.ends_with(".meta") || copy.ends_with(".pb") || copy.ends_with("-wal"))
+    // A graph may have much before the field that tells its format, and a database's logs are part of it.
+    const auto suffixes = {".meta", ".pb", "-wal", "-journal"};
+    if (isNamedLikeTrace(copy) || std::ranges::any_of(suffixes, [&](const char* end) { return copy.ends_with(end); }))
         return Verdict::CopyWhole;
     try {
         InputFile head(copy, progress);
@@ -186,7 +187,8 @@ LocalCopies::LocalCopies(Inputs inputs, Progress& progress) : m_inputs(std::move
             if (!remote)
                 continue;
             path = withFileName(shownName(path), [&] {
-                Copier& copier = copiers.try_emplace(remote->host, remote->host, m_folder.made(), progress).first->second;
+                Copier& copier =
+                    copiers.try_emplace(remote->host, remote->host, m_folder.made(), progress).first->second;
                 return copier.copy(remote->path);
             });
         }

@@ -53,9 +53,9 @@ std::string operandFor(std::string_view path)
 std::vector<std::string> findBelow(RemoteShell& shell, const std::string& folder, std::string_view test)
 {
     constexpr int kMostLevels = 8;
-    std::vector<std::string> paths = partsOf(shell.outputOf(
-        fmt::format(R"(cd {} && find . -maxdepth {} -type d -name '.?*' -prune -o {} -print0)",
-                    RemoteShell::quoted(folder), kMostLevels, test)));
+    std::vector<std::string> paths =
+        partsOf(shell.outputOf(fmt::format(R"(cd {} && find . -maxdepth {} -type d -name '.?*' -prune -o {} -print0)",
+                                           RemoteShell::quoted(folder), kMostLevels, test)));
     for (std::string& path : paths) {
         path = checkedPath(folder + "/" + path);
         if (!isInside(path, folder))
@@ -77,8 +77,9 @@ void addFilesBelow(RemoteShell& shell, const std::string& folder, std::vector<Re
 /// for, and a link to a folder above is not followed.
 void addLinkedFiles(RemoteShell& shell, const std::string& folder, std::vector<RemoteFile>& files)
 {
-    std::vector<std::string> visited{partsOf(shell.outputOf(fmt::format(
-        R"(folder={}; {}; printf '%s\0' "$real")", RemoteShell::quoted(folder), kResolveFolder))).at(0)};
+    std::vector<std::string> visited{partsOf(shell.outputOf(fmt::format(R"(folder={}; {}; printf '%s\0' "$real")",
+                                                                        RemoteShell::quoted(folder), kResolveFolder)))
+                                         .at(0)};
     std::vector<std::string> links = findBelow(shell, folder, "-type l ! -name '.*'");
     std::ranges::sort(links, text::naturalLess);
     for (const std::string& link : links)
@@ -107,9 +108,10 @@ void addLinkedFiles(RemoteShell& shell, const std::string& folder, std::vector<R
 /// Adds what a reader looks for beside a file: a database's log, and the captures of CUDA graphs.
 void addFilesBeside(RemoteShell& shell, const std::string& file, std::vector<RemoteFile>& files)
 {
-    const std::string log = file + "-wal";
-    if (!shell.outputOf(fmt::format("test -f {} && echo found", RemoteShell::quoted(log))).empty())
-        files.push_back({.path = log, .isLarge = true, .isNamed = true});
+    for (const std::string& log : {file + "-wal", file + "-journal"}) {
+        if (!shell.outputOf(fmt::format("test -f {} && echo found", RemoteShell::quoted(log))).empty())
+            files.push_back({.path = log, .isLarge = true, .isNamed = true});
+    }
     addFilesBelow(shell, fs::path(file).replace_filename("capture_traces"), files);
 }
 

@@ -18,7 +18,8 @@
 #include <csignal>
 #include <random>
 
-extern char** environ; // NOLINT(readability-redundant-declaration): Only some systems declare it.
+// Only some systems declare this in a header.
+extern char** environ;
 
 namespace opscope {
 namespace {
@@ -116,8 +117,8 @@ std::string RemoteShell::quoted(std::string_view word)
 
 void RemoteShell::send(std::string_view command)
 {
-    m_unsent += fmt::format("if ({0}) </dev/null 2>/dev/null; then printf {1}+; else printf {1}-; fi\n", command,
-                            m_endMark);
+    m_unsent +=
+        fmt::format("if ({0}) </dev/null 2>/dev/null; then printf {1}+; else printf {1}-; fi\n", command, m_endMark);
 }
 
 bool RemoteShell::receive(const std::function<void(std::string_view)>& take)
@@ -153,7 +154,7 @@ std::string RemoteShell::outputOf(std::string_view command)
 
 void RemoteShell::exchange()
 {
-    std::array<char, 1 << 16> block; // NOLINT(cppcoreguidelines-pro-type-member-init): It is filled by reading.
+    std::array<char, 1 << 16> block;
     for (;;) {
         m_progress.check();
         const auto events = static_cast<short>(m_unsent.empty() ? POLLIN : POLLIN | POLLOUT);

@@ -1,10 +1,10 @@
 #include "readers/trace/batch_work.h"
 
+#include "base/parallel.h"
+
 #include <condition_variable>
 #include <mutex>
 #include <optional>
-#include <thread>
-#include <vector>
 
 namespace opscope {
 namespace {
@@ -67,22 +67,13 @@ private:
 
 } // namespace
 
-void workInBatches(const ReadSettings& settings, bool isSmall,
-                   const std::function<std::unique_ptr<BatchWorker>()>& makeWorker)
+void workInBatches(bool isSmall, const std::function<std::unique_ptr<BatchWorker>()>& makeWorker)
 {
-    constexpr unsigned kMostThreads = 6;
-    const unsigned count =
-        settings.threads > 0 ? settings.threads : std::min(std::thread::hardware_concurrency(), kMostThreads);
+    // Cutting and delivering take turns, so more threads would only wait.
+    constexpr std::size_t kMostThreads = 8;
     Turns turns;
-    {
-        std::vector<std::jthread> helpers;
-        try {
-            while (!isSmall && helpers.size() + 1 < count)
-                helpers.emplace_back([&] { turns.work(makeWorker); });
-        } catch (const std::system_error&) { // Fewer threads give the same result.
-        }
-        turns.work(makeWorker);
-    }
+    forEachOnAllCores(isSmall ? 1 : workerCountFor(kMostThreads),
+                      [&](std::size_t /*position*/, std::size_t /*worker*/) { turns.work(makeWorker); });
     turns.throwIfFailed();
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "readers/read_settings.h"
-
 #include <functional>
 #include <memory>
 
@@ -22,7 +20,6 @@ public:
 
 /// Runs a worker on each of several threads until nothing is left, and throws what the first to fail threw. With
 /// `isSmall` the input is not worth a second thread, and only the calling thread works.
-void workInBatches(const ReadSettings& settings, bool isSmall,
-                   const std::function<std::unique_ptr<BatchWorker>()>& makeWorker);
+void workInBatches(bool isSmall, const std::function<std::unique_ptr<BatchWorker>()>& makeWorker);
 
 } // namespace opscope

@@ -1,6 +1,7 @@
 #include "readers/trace/events.h"
 
 #include "profile/frame_name.h"
+#include "profile/slice_order.h"
 
 #include <fmt/format.h>
 
@@ -34,8 +35,8 @@ void Events::reserveForRest()
     constexpr int kSamplePercent = 5;
     // Room that stays unused takes no memory, whereas too little means copying everything once more.
     constexpr double kWantedPercent = 140;
-    const int percent = builder.progress().percent();
-    if (m_hasReserved || percent < kSamplePercent)
+    const int percent = m_hasReserved ? 0 : builder.progress().percent();
+    if (percent < kSamplePercent)
         return;
     m_hasReserved = true;
     const double factor = kWantedPercent / percent;
@@ -50,8 +51,9 @@ void Events::reserveForRest()
 void Events::sort()
 {
     if (const std::vector<SliceId> order = builder.sortSlices(m_firstSlice, m_firstLane); !order.empty()) {
-        reorder(m_categories, m_firstSlice, order);
-        reorder(m_factsOfSlices, m_firstSlice, order);
+        SliceOrder newOrder(m_firstSlice, order);
+        newOrder.move(m_categories);
+        newOrder.move(m_factsOfSlices);
     }
     for (const LaneId id : lanes()) {
         if (lane(id).name)

@@ -266,7 +266,7 @@ std::vector<LineSlices> readLines(InputStream& stream, const PlaneOutline& outli
     plane.open.firstSlice = events.sliceIds().last;
     const bool isSmall =
         static_cast<std::size_t>(outline.lines.back().end - outline.lines.front().start) < settings.batchBytes;
-    workInBatches(settings, isSmall, [&] { return std::make_unique<LineWorker>(plane); });
+    workInBatches(isSmall, [&] { return std::make_unique<LineWorker>(plane); });
     return std::move(plane.result);
 }
 
