@@ -108,9 +108,9 @@ private:
 
 } // namespace
 
-void linkLaunches(ProfileBuilder& builder, const SliceRelations& relations)
+void linkLaunches(ProfileBuilder& builder, SliceRelations& relations)
 {
-    const CallsById calls(builder.profile(), relations.launchCalls);
+    const CallsById calls(builder.profile(), std::exchange(relations.launchCalls, {}));
     for (const SliceRelations::Correlation& work : relations.launchedWork)
         builder.setLauncher(work.slice, calls.find(builder.profile().rankOf(work.slice), work.id));
 }

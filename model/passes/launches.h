@@ -7,7 +7,8 @@
 namespace opscope {
 
 /// Sets the launcher of an accelerator's work to the call with the same correlation id.
-void linkLaunches(ProfileBuilder& builder, const SliceRelations& relations);
+/// It uses up `relations.launchCalls`, whose memory the later passes need.
+void linkLaunches(ProfileBuilder& builder, SliceRelations& relations);
 
 /// Gives work whose call was not recorded the op with its external id as its launcher, if the file's external ids can
 /// be trusted.

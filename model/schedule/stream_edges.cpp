@@ -1,5 +1,7 @@
 #include "schedule/graph_draft.h"
 
+#include "base/parallel.h"
+
 namespace opscope {
 namespace {
 
@@ -80,10 +82,15 @@ void linkStreams(GraphDraft& draft, RankId rank, const Completions& acceleratorW
     for (const ResourceId stream : graph.ranks[rank].resources) {
         if (graph.resources[stream].kind != Resource::Kind::Stream)
             continue;
-        for (const PieceId piece : graph.resources[stream].pieces) {
+        const IdRange<PieceId> pieces = graph.resources[stream].pieces;
+        std::vector<Point> launches(pieces.size());
+        forEachRowOnAllCores(pieces, [&](PieceId piece) {
+            launches[piece.index - pieces.first] = launchPointOf(draft, graph.pieces[piece].owner.slice);
+        });
+        for (const PieceId piece : pieces) {
             draft.progress.check();
             const Ticks start = graph.pieces[piece].time.start;
-            const Point launch = launchPointOf(draft, graph.pieces[piece].owner.slice);
+            const Point launch = launches[piece.index - pieces.first];
             const Point previous = graph.previousOf(piece);
             if (launch.piece)
                 draft.addEdge(piece, launch, Edge::Kind::Launch);

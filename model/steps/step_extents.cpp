@@ -107,9 +107,11 @@ void measureLane(const Profile& profile, LaneId id, RankExtents& extents)
     const StringId stepMarker = profile.strings->find(kStepMarkerType);
     if (const SliceId call = profile.steps.empty() ? ownWorkBeforeOps(profile, lane) : SliceId())
         include(extents.ops, {slices.start[call], slices.end(call)});
-    // Neighbours are mostly in one step, so its entry is looked up only when the step changes.
+    // Neighbours are mostly in one step, so its entry is looked up only when the step changes. It is then mostly the
+    // next.
     StepId currentStep;
     StepExtent* step = nullptr;
+    auto nextEntry = extents.steps.begin();
     for (const SliceId slice : lane.slices) {
         const Interval time{slices.start[slice], slices.end(slice)};
         if (slices.isSummed(slice))
@@ -120,7 +122,9 @@ void measureLane(const Profile& profile, LaneId id, RankExtents& extents)
             continue;
         if (slices.step[slice] != currentStep) {
             currentStep = slices.step[slice];
-            step = &extents.steps[currentStep];
+            const auto entry = extents.steps.try_emplace(nextEntry, currentStep);
+            step = &entry->second;
+            nextEntry = std::next(entry);
         }
         if (isOnAccelerator)
             include(step->onAccelerator, time);

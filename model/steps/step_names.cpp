@@ -1,5 +1,7 @@
 #include "steps/step_names.h"
 
+#include "base/text.h"
+
 #include <re2/re2.h>
 
 namespace opscope {
@@ -39,9 +41,13 @@ std::optional<std::int64_t> batchSizeOfCapture(std::string_view annotation)
 
 std::string withoutCounts(std::string_view name)
 {
-    static const RE2 kDigits(R"(\d+)");
-    std::string result(name);
-    RE2::GlobalReplace(&result, kDigits, "*");
+    std::string result;
+    for (std::size_t at = 0; at < name.size(); ++at) {
+        if (!text::isDigit(name[at]))
+            result += name[at];
+        else if (at == 0 || !text::isDigit(name[at - 1]))
+            result += '*';
+    }
     return result;
 }
 

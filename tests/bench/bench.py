@@ -141,6 +141,14 @@ class Bench:
                            ("The summary, after wall time", "summary")):
             cells(title, amount(once[key], "s"), ratio(once[key], once["load"]), ratio(twice[key], once[key]))
 
+    def cores(self):
+        path = self.generated("torch", 500)
+        table("Simulated GPU trace of 500 MB", f"{len(os.sched_getaffinity(0))} cores", "One core", "Ratio")
+        one_core = "taskset", "--cpu-list", min(os.sched_getaffinity(0))
+        for title, command in (("`op`", self.report(path)), ("`advise`", self.advice(path))):
+            on_all, on_one = self.medians(command, (*one_core, *command))
+            row(title, on_all["seconds"], on_one["seconds"])
+
     def sql(self):
         path = self.generated("torch", 500)
         table("SQL on the simulated GPU trace of 500 MB", "opscope", "Perfetto", "Perfetto / opscope")
@@ -164,6 +172,14 @@ class Bench:
             cells(f"`{view}`", amount(run["seconds"], "s"), ratio(run["seconds"] / megabytes, seconds_per_megabyte),
                   amount(run["megabytes"], "MB"))
         shutil.rmtree(job)
+
+        jobs = [simulated.job(self.folder / f"job{count}", self.generated("torch", 1), count) for count in (128, 1024)]
+        table("Simulated ranks of 1 MB: peak memory", "128 ranks", "1,024 ranks", "Ratio")
+        for view in ("ranks", "kernels"):
+            few, many = self.medians(*((self.options.build / "opscope", view, job) for job in jobs))
+            row(f"`{view}`", few["megabytes"], many["megabytes"], "MB")
+        for job in jobs:
+            shutil.rmtree(job)
 
     def replay(self):
         jobs = [simulated.job(self.folder / f"job{count}", self.generated("torch", 20), count) for count in (16, 64)]
@@ -261,8 +277,8 @@ def size_of(path):
 
 
 def main():
-    parts = ["tfprof", "json", "diagnosis", "sql", "ranks", "replay", "memory", "nsight", "names", "scaling", "window",
-             "opening", "gate", "recorder"]
+    parts = ["tfprof", "json", "diagnosis", "cores", "sql", "ranks", "replay", "memory", "nsight", "names", "scaling",
+             "window", "opening", "gate", "recorder"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(parts)} (default all); some need 7 GB of disk")
     parser.add_argument("--build", type=pathlib.Path, required=True, help=argparse.SUPPRESS)

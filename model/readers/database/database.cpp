@@ -58,9 +58,10 @@ std::int64_t sizeOfFileOrZero(const std::string& path)
     return isMissing ? 0 : static_cast<std::int64_t>(bytes);
 }
 
-int allowOnlyReading(void*, int action, const char*, const char*, const char*, const char* viewOrTrigger)
+int allowOnlyReading(void*, int action, const char*, const char* function, const char*, const char* viewOrTrigger)
 {
-    const bool isReading = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_PRAGMA;
+    const bool isOurFunction = action == SQLITE_FUNCTION && std::string_view(function) == Database::Rows::kTakeRow;
+    const bool isReading = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_PRAGMA || isOurFunction;
     return isReading && viewOrTrigger == nullptr ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -144,6 +145,8 @@ void Database::distrustSchema()
     // Nothing can be written, so this only makes SQLite accept a file that is shorter than its header says.
     sqlite3_db_config(connection, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, nullptr);
     sqlite3_drop_modules(connection, nullptr);
+    sqlite3_create_function(connection, Rows::kTakeRow, -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, Rows::takeRow,
+                            nullptr, nullptr);
     sqlite3_set_authorizer(connection, allowOnlyReading, nullptr);
     sqlite3_progress_handler(
         connection, kInstructionsPerCheck,
@@ -183,7 +186,9 @@ Database::Rows Database::select(const std::string& table, const std::vector<std:
     selected.reserve(columns.size());
     for (const std::string_view column : columns)
         selected.push_back(stored.contains(column) ? quotedName(column) : "NULL");
-    return {*this, table, fmt::format("SELECT {} FROM {} NOT INDEXED", fmt::join(selected, ", "), quotedName(table))};
+    const std::string query = fmt::format("SELECT 1 FROM {} NOT INDEXED WHERE {}({})", quotedName(table),
+                                          Rows::kTakeRow, fmt::join(selected, ", "));
+    return {*this, table, query, columns.size()};
 }
 
 } // namespace opscope

@@ -11,7 +11,9 @@
 #include <vector>
 
 struct sqlite3;
+struct sqlite3_context;
 struct sqlite3_stmt;
+struct sqlite3_value;
 
 namespace opscope {
 
@@ -25,6 +27,10 @@ public:
     /// thread fetches the next rows while these are being used.
     class Rows {
     public:
+        /// A query that reads a table passes each row to this function of ours, and gives a row of its own only when a
+        /// batch is full. That is much faster than asking SQLite for each value.
+        static constexpr const char* kTakeRow = "opscope_take_row";
+
         Rows(const Rows&) = delete;
         Rows& operator=(const Rows&) = delete;
         ~Rows();
@@ -56,19 +62,25 @@ public:
             std::string texts;
             /// What SQLite last answered, which is `SQLITE_ROW` if more rows may follow.
             int status = 0;
+
+            void add(sqlite3_value* value);
+            bool isFull() const;
         };
 
-        Rows(const Database& database, std::string table, const std::string& query);
+        /// `takenCount` is the number of values that the query passes to `kTakeRow`, or 0 for a query that returns its
+        /// rows.
+        Rows(const Database& database, std::string table, const std::string& query, std::size_t takenCount = 0);
+        static void takeRow(sqlite3_context* context, int count, sqlite3_value** values);
         std::size_t positionOf(int column) const { return m_firstCell + static_cast<std::size_t>(column); }
         /// Fills a batch, in the memory of one that has been used.
         Batch fetch(Batch batch) const;
-        void addCell(Batch& batch, int column) const;
         void reportEnd(int status) const;
 
         const Database& m_database;
         std::string m_table;
         sqlite3_stmt* m_statement = nullptr;
-        std::size_t m_columnCount = 0;
+        bool m_takesRows;
+        std::size_t m_columnCount;
         Batch m_batch;
         /// The current row starts at this cell of the batch.
         std::size_t m_firstCell = 0;
@@ -97,8 +109,10 @@ private:
 
     Progress& m_progress;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> m_connection;
-    /// Guards the connection and `m_workLeft`, which the threads that fetch rows use too.
+    /// Guards the connection, `m_filling` and `m_workLeft`, which the threads that fetch rows use too.
     mutable std::mutex m_mutex;
+    /// The batch that is being fetched, to which `Rows::takeRow` adds.
+    mutable Rows::Batch* m_filling = nullptr;
     std::vector<std::string> m_tables;
     std::int64_t m_fileBytes = 0;
     /// Counts down the instructions and the bytes of text that reading may still take. Pages that point to each other

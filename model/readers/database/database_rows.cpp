@@ -8,6 +8,7 @@
 #include <sqlite3.h>
 
 #include <cmath>
+#include <span>
 
 namespace opscope {
 namespace {
@@ -25,8 +26,9 @@ std::optional<std::int64_t> numberIn(sqlite3_value* value)
 
 } // namespace
 
-Database::Rows::Rows(const Database& database, std::string table, const std::string& query)
-    : m_database(database), m_table(std::move(table)), m_batch{.status = SQLITE_DONE}
+Database::Rows::Rows(const Database& database, std::string table, const std::string& query, std::size_t takenCount)
+    : m_database(database), m_table(std::move(table)), m_takesRows(takenCount > 0),
+      m_columnCount(takenCount), m_batch{.status = SQLITE_DONE}
 {
     if (query.empty())
         return;
@@ -37,7 +39,8 @@ Database::Rows::Rows(const Database& database, std::string table, const std::str
                                          unicode::printable(sqlite3_errmsg(database.m_connection.get()))));
         return;
     }
-    m_columnCount = static_cast<std::size_t>(sqlite3_column_count(m_statement));
+    if (!m_takesRows)
+        m_columnCount = static_cast<std::size_t>(sqlite3_column_count(m_statement));
     m_batch.status = SQLITE_ROW;
 }
 
@@ -49,41 +52,59 @@ Database::Rows::~Rows()
     sqlite3_finalize(m_statement);
 }
 
-void Database::Rows::addCell(Batch& batch, int column) const
+void Database::Rows::Batch::add(sqlite3_value* value)
 {
-    sqlite3_value* value = sqlite3_column_value(m_statement, column);
     const int type = sqlite3_value_type(value);
     std::optional<std::int64_t> number;
     if (type == SQLITE_INTEGER) {
         number = sqlite3_value_int64(value);
     } else if (type != SQLITE_NULL) {
         const auto* bytes = reinterpret_cast<const char*>(sqlite3_value_text(value));
-        const int size = bytes != nullptr ? sqlite3_value_bytes(value) : 0;
-        if (batch.texts.size() + static_cast<std::size_t>(size) >= kNoIndex)
-            throw FileError("a row of the database is longer than the limit of 4 GB");
-        batch.texts.append(std::string_view(bytes, static_cast<std::size_t>(size)));
-        m_database.m_workLeft -= size;
+        const auto size = static_cast<std::size_t>(bytes != nullptr ? sqlite3_value_bytes(value) : 0);
+        // A cell could not say where more text ends.
+        if (texts.size() + size >= kNoIndex)
+            throw std::bad_alloc();
+        texts.append(std::string_view(bytes, size));
         number = type == SQLITE_BLOB ? std::nullopt : numberIn(value);
     }
-    batch.cells.push_back({number.value_or(0), static_cast<std::uint32_t>(batch.texts.size()), number.has_value(),
-                           type == SQLITE_INTEGER});
+    cells.push_back(
+        {number.value_or(0), static_cast<std::uint32_t>(texts.size()), number.has_value(), type == SQLITE_INTEGER});
+}
+
+bool Database::Rows::Batch::isFull() const
+{
+    // A batch must take several milliseconds, or the system runs both threads on one core.
+    constexpr std::size_t kMostCells = 1 << 19;
+    return cells.size() >= kMostCells || texts.size() >= 8 * limits::kMegabyte;
+}
+
+void Database::Rows::takeRow(sqlite3_context* context, int count, sqlite3_value** values)
+{
+    Batch& batch = *static_cast<const Database*>(sqlite3_user_data(context))->m_filling;
+    try {
+        for (sqlite3_value* value : std::span(values, static_cast<std::size_t>(count)))
+            batch.add(value);
+        sqlite3_result_int(context, batch.isFull() ? 1 : 0);
+    } catch (const std::bad_alloc&) {
+        // A row that is not whole must not be read.
+        batch.cells.clear();
+        sqlite3_result_error_nomem(context);
+    }
 }
 
 Database::Rows::Batch Database::Rows::fetch(Batch batch) const
 {
-    // A batch must take several milliseconds, or the system runs both threads on one core.
-    constexpr std::size_t kMostCells = 1 << 19;
-    constexpr std::size_t kMostTextBytes = 8 * limits::kMegabyte;
     batch.cells.clear();
     batch.texts.clear();
     const std::lock_guard lock(m_database.m_mutex);
-    while (batch.cells.size() < kMostCells && batch.texts.size() < kMostTextBytes) {
+    m_database.m_filling = &batch;
+    do {
         batch.status = sqlite3_step(m_statement);
-        if (batch.status != SQLITE_ROW)
-            break;
-        for (std::size_t column = 0; column < m_columnCount; ++column)
-            addCell(batch, static_cast<int>(column));
-    }
+        for (std::size_t column = 0; !m_takesRows && batch.status == SQLITE_ROW && column < m_columnCount; ++column)
+            batch.add(sqlite3_column_value(m_statement, static_cast<int>(column)));
+    } while (batch.status == SQLITE_ROW && !batch.isFull());
+    m_database.m_filling = nullptr;
+    m_database.m_workLeft -= std::ssize(batch.texts);
     return batch;
 }
 

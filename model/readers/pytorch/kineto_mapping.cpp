@@ -37,6 +37,22 @@ bool isDrawnOnPurpose(const std::string& category)
            category == "overhead" || category.ends_with("_profiler_range");
 }
 
+SliceRole sliceRoleOf(Role role)
+{
+    switch (role) {
+    case Role::Op:
+        return SliceRole::HostWork;
+    case Role::RuntimeCall:
+        return SliceRole::RuntimeCall;
+    case Role::DeviceEvent:
+        return SliceRole::StreamWork;
+    case Role::Module:
+        return SliceRole::Label;
+    default:
+        return SliceRole::Other;
+    }
+}
+
 class KinetoMapping : public TraceMapping {
 public:
     KinetoMapping(Events& events, const TraceHeader& header, KinetoDialect dialect)
@@ -58,17 +74,10 @@ public:
 
         relations.externalId = [this](SliceId slice) { return m_events.number(slice, kExternalId); };
         relations.rangeWaitingFor = [this](SliceId launch) { return m_autograd->rangeWaitingFor(launch); };
+        findRoles(relations);
         for (const LaneId lane : m_events.lanes()) {
-            if (m_events.thread(lane).async)
-                continue;
-            m_openOps.clear();
-            for (const SliceId slice : m_events.lane(lane).slices) {
-                const Role role = m_names.role(slice);
-                addRelations(relations, slice, role);
-                if (role != Role::Other && !m_events.lane(lane).device)
-                    m_builder.placeLane(lane,
-                                        role == Role::DeviceEvent ? m_gpus->ofStream(lane) : kinetoCpu(m_events, lane));
-            }
+            if (!m_events.thread(lane).async)
+                readLane(relations, lane);
         }
         placeRemainingLanes();
         findUnknownWork();
@@ -133,35 +142,62 @@ private:
             m_events.forgetFactsOfSlices();
     }
 
-    void addRelations(SliceRelations& relations, SliceId slice, Role role)
+    /// Gives the slices their roles, and lists the launches and their work.
+    void findRoles(SliceRelations& relations)
     {
-        switch (role) {
-        case Role::Op:
-            relations.roles[slice] = SliceRole::HostWork;
-            endIfUnfinished(slice);
+        struct Correlations {
+            std::vector<SliceRelations::Correlation> ofCalls;
+            std::vector<SliceRelations::Correlation> ofWork;
+        };
+        const Chunks chunks(relations.slices);
+        std::vector<Correlations> ofChunks(chunks.size());
+        // Each worker remembers for itself what the categories mean.
+        std::vector<KinetoNames> names(workerCountFor(chunks.size()), KinetoNames(m_events));
+        forEachOnAllCores(chunks.size(), [&](std::size_t position, std::size_t worker) {
+            for (const SliceId slice : chunks[position]) {
+                if (m_events.thread(m_events.slices.lane[slice]).async)
+                    continue;
+                const Role role = names[worker].role(slice);
+                relations.roles[slice] = sliceRoleOf(role);
+                if (role == Role::Frame)
+                    m_builder.markPythonFrame(slice);
+                if (role != Role::RuntimeCall && role != Role::DeviceEvent)
+                    continue;
+                auto& list = role == Role::RuntimeCall ? ofChunks[position].ofCalls : ofChunks[position].ofWork;
+                if (const auto id = m_events.number(slice, kCorrelation))
+                    list.push_back({slice, *id});
+            }
+        });
+        const auto join = [&](auto Correlations::*part, std::vector<SliceRelations::Correlation>& whole) {
+            std::size_t count = 0;
+            for (const Correlations& ofChunk : ofChunks)
+                count += (ofChunk.*part).size();
+            whole.reserve(count);
+            for (Correlations& ofChunk : ofChunks)
+                std::ranges::copy(std::exchange(ofChunk.*part, {}), std::back_inserter(whole));
+        };
+        join(&Correlations::ofCalls, relations.launchCalls);
+        join(&Correlations::ofWork, relations.launchedWork);
+    }
+
+    /// Places a lane by its first slice that has a meaning, and finds its steps and annotations.
+    void readLane(SliceRelations& relations, LaneId lane)
+    {
+        const bool mayHaveUnfinished = m_events.facts.mayHave(kFinished.id);
+        m_openOps.clear();
+        for (const SliceId slice : m_events.lane(lane).slices) {
+            const SliceRole role = relations.roles[slice];
+            if (!m_events.lane(lane).device && m_names.role(slice) != Role::Other)
+                m_builder.placeLane(lane,
+                                    role == SliceRole::StreamWork ? m_gpus->ofStream(lane) : kinetoCpu(m_events, lane));
+            if (role != SliceRole::HostWork)
+                continue;
+            if (mayHaveUnfinished)
+                endIfUnfinished(slice);
             if (const StepId step = m_names.meaning(slice).step)
                 relations.stepIntervals.push_back({slice, step});
             if (m_names.opRole(slice) == OpRole::Annotation)
                 m_annotations.push_back(slice);
-            break;
-        case Role::RuntimeCall:
-            relations.roles[slice] = SliceRole::RuntimeCall;
-            if (const auto id = m_events.number(slice, kCorrelation))
-                relations.launchCalls.push_back({slice, *id});
-            break;
-        case Role::DeviceEvent:
-            relations.roles[slice] = SliceRole::StreamWork;
-            if (const auto id = m_events.number(slice, kCorrelation))
-                relations.launchedWork.push_back({slice, *id});
-            break;
-        case Role::Frame:
-            m_builder.markPythonFrame(slice);
-            break;
-        case Role::Module:
-            relations.roles[slice] = SliceRole::Label;
-            break;
-        case Role::Other:
-            break;
         }
     }
 

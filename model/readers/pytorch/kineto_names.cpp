@@ -77,18 +77,20 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<SliceId>& annotation
         std::size_t sliceCount = 0;
     };
     std::size_t markedStepCount = 0;
-    std::map<StringId, std::size_t> sliceCounts;
+    Column<StringId, std::uint32_t> sliceCounts;
     for (const SliceId slice : annotations) {
         if (meaning(slice).step)
             ++markedStepCount;
         else if (const StringId name = m_events.slices.name[slice])
-            ++sliceCounts[name];
+            ++sliceCounts.grownTo(name);
     }
     std::map<std::string, Family> families;
-    for (const auto& [name, sliceCount] : sliceCounts) {
+    for (const StringId name : sliceCounts.ids()) {
+        if (sliceCounts[name] == 0)
+            continue;
         Family& family = families[withoutCounts(m_builder[name])];
         family.names.push_back(name);
-        family.sliceCount += sliceCount;
+        family.sliceCount += sliceCounts[name];
     }
 
     for (const auto& [type, family] : families) {
@@ -99,8 +101,9 @@ void KinetoNames::mergeCountedAnnotations(const std::vector<SliceId>& annotation
         const bool isServing = kindOfServingStep(m_builder[family.names.front()]) != StepKind::Plain;
         if (!isServing && !(neverRepeats && fitsSteps && mayNameStep(type)))
             continue;
+        const StringId merged = m_builder.intern(type);
         for (const StringId name : family.names)
-            m_meanings[name].type = m_builder.intern(type);
+            m_meanings[name].type = merged;
     }
 }
 

@@ -15,6 +15,8 @@ void putWorkInOrder(const Events& events, GraphReplay& replay)
 {
     const auto nodeIdOf = [&](SliceId work) { return events.number(work, kGraphNodeId).value_or(0); };
     std::ranges::stable_sort(replay.work, {}, [&](SliceId work) { return events.slices.start[work]; });
+    if (!events.facts.mayHave(kGraphNodeId.id))
+        return;
     // Ids rise in the order in which the nodes were made. Work that has none states 0.
     std::vector<SliceId> byId = replay.work;
     std::ranges::stable_sort(byId, {}, nodeIdOf);
@@ -31,19 +33,27 @@ std::vector<GraphReplay> listReplays(const Events& events, const SliceRelations&
 {
     const Slices& slices = events.slices;
     Memo<StringId, bool> launchesGraph;
-    std::map<SliceId, std::vector<SliceId>> workOfLaunch;
+    std::vector<SliceId> workOfGraphs;
     for (const SliceRelations::Correlation& work : relations.launchedWork) {
         const SliceId launch = slices.launcher[work.slice];
         const auto isGraphLaunch = [&] { return purposeOfCall(events.name(launch)) == CallPurpose::StartGraph; };
         if (launch && slices.op[launch] && launchesGraph.get(slices.name[launch], isGraphLaunch))
-            workOfLaunch[launch].push_back(work.slice);
+            workOfGraphs.push_back(work.slice);
+    }
+    std::ranges::stable_sort(workOfGraphs, {}, [&](SliceId work) { return slices.launcher[work].index; });
+    std::vector<GraphReplay> replays;
+    for (const SliceId work : workOfGraphs) {
+        if (replays.empty() || replays.back().launch != slices.launcher[work])
+            replays.push_back({slices.launcher[work]});
+        replays.back().work.push_back(work);
     }
 
-    std::vector<GraphReplay> replays;
     Memo<StringId, std::optional<std::int64_t>> batchSizes;
-    std::map<std::tuple<RankId, StepId, SliceId>, std::vector<std::size_t>> ofStep;
-    for (auto& [launch, work] : workOfLaunch) {
-        GraphReplay& replay = replays.emplace_back(GraphReplay{launch, std::move(work)});
+    using StepKey = std::tuple<RankId, StepId, SliceId>;
+    absl::flat_hash_map<StepKey, std::size_t> countOfStep;
+    std::vector<StepKey> stepKeys;
+    for (GraphReplay& replay : replays) {
+        const SliceId launch = replay.launch;
         putWorkInOrder(events, replay);
         replay.graphId = events.number(replay.work.front(), kGraphId).value_or(0);
         SliceId annotation = launch;
@@ -53,15 +63,11 @@ std::vector<GraphReplay> listReplays(const Events& events, const SliceRelations&
             if (replay.batchSize)
                 break;
         }
-        ofStep[{events.builder.profile().rankOf(launch), slices.step[launch], annotation}].push_back(replays.size() -
-                                                                                                     1);
+        stepKeys.emplace_back(events.builder.profile().rankOf(launch), slices.step[launch], annotation);
+        replay.position = countOfStep[stepKeys.back()]++;
     }
-    for (const auto& [step, members] : ofStep) {
-        for (std::size_t position = 0; position < members.size(); ++position) {
-            replays[members[position]].position = position;
-            replays[members[position]].countInStep = members.size();
-        }
-    }
+    for (std::size_t i = 0; i < replays.size(); ++i)
+        replays[i].countInStep = countOfStep[stepKeys[i]];
     return replays;
 }
 
