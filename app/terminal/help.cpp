@@ -95,7 +95,7 @@ Comparing:
         What --fail_above judges, in place of total time
 
 {}
-OPSCOPE_THREADS=N limits the cores that are used.
+OPSCOPE_THREADS=N shares the work among N cores.
 Exit status: 0; 1 if a file cannot be read or written; 2 for a wrong command line; 3 for a regression.
 )",
         fmt::join(viewNames(), "|"), kRecordOptions, optionList());

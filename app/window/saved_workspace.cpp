@@ -1,7 +1,9 @@
 #include "window/saved_workspace.h"
 
 #include "base/errors.h"
+#include "base/remote_path.h"
 #include "base/units.h"
+#include "base/user_folders.h"
 #include "command/option_table.h"
 #include "views/workspace.h"
 #include "widgets/qt_text.h"
@@ -49,10 +51,15 @@ QJsonObject jsonOf(const Inputs& inputs, const QString& folder)
 
 Inputs inputsIn(const QJsonValue& json, const QDir& folder)
 {
+    // A workspace may come from anyone, so only those that opscope keeps itself may name a host to connect to.
+    const bool mayNameHost = folder.absolutePath().startsWith(QDir::cleanPath(toQt(userStateFolder())) + "/");
     const auto pathsIn = [&](const QJsonValue& list) {
         std::vector<std::string> paths;
-        for (const auto& path : list.toArray())
-            paths.push_back(QDir::cleanPath(folder.absoluteFilePath(path.toString())).toStdString());
+        for (const auto& entry : list.toArray()) {
+            const QString path = entry.toString();
+            const bool isRemote = mayNameHost && remotePathOf(path.toStdString());
+            paths.push_back((isRemote ? path : QDir::cleanPath(folder.absoluteFilePath(path))).toStdString());
+        }
         return paths;
     };
     return {pathsIn(json["paths"]), pathsIn(json["run_metadata"])};

@@ -91,6 +91,11 @@ std::uint32_t chunkLength()
     return usesShortestChunks ? kChunkAlignment : kUsualLength;
 }
 
+std::size_t coresWorthUsingFor(std::size_t rowCount)
+{
+    return rowCount > chunkLength() ? coreCount() : 1;
+}
+
 void useShortestChunks(bool isUsed)
 {
     usesShortestChunks = isUsed;

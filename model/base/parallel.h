@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <future>
+#include <memory>
 #include <vector>
 
 /// Shares work among the cores. No result may depend on how many there are, or on which of them ends first.
@@ -40,14 +41,18 @@ auto inBackground(Work work)
 {
     const std::size_t cores = coreCount();
     const std::launch when = cores > 1 ? std::launch::async | std::launch::deferred : std::launch::deferred;
-    return std::async(when, [cores, work = std::move(work)]() mutable {
+    // Where no thread starts, libstdc++ runs a function that it has already moved from. A copyable one survives that.
+    const auto run = [cores, shared = std::make_shared<Work>(std::move(work))] {
         const CoreShare share(cores);
-        return work();
-    });
+        return (*shared)();
+    };
+    return std::async(when, run);
 }
 
 /// Returns the length of a chunk. Fewer rows than this are not worth a second thread.
 std::uint32_t chunkLength();
+/// Returns the cores that work on this many rows should use.
+std::size_t coresWorthUsingFor(std::size_t rowCount);
 /// Makes chunks as short as they can be, or usual again. It lets tests share out the work on small recordings.
 void useShortestChunks(bool isUsed);
 

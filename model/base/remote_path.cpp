@@ -7,6 +7,7 @@
 #include <re2/re2.h>
 
 #include <filesystem>
+#include <random>
 
 namespace opscope {
 
@@ -35,9 +36,20 @@ std::optional<RemotePath> remotePathOf(const std::string& name)
     return remote;
 }
 
+const std::string& remoteCopiesPrefix()
+{
+    static const std::string kPrefix = [] {
+        std::random_device random;
+        return fmt::format("opscope-remote-{:08x}{:08x}-", random(), random());
+    }();
+    return kPrefix;
+}
+
 std::string originalOf(const std::string& path)
 {
-    static const RE2 kCopy(fmt::format(R"((?s).*?/{}\w{{6}}/([^/]*:.*))", kRemoteCopiesPrefix), RE2::Latin1);
+    if (!text::contains(path, remoteCopiesPrefix()))
+        return path;
+    static const RE2 kCopy(fmt::format(R"((?s).*?/{}\w{{6}}/([^/]*:.*))", remoteCopiesPrefix()), RE2::Latin1);
     std::string original;
     return RE2::FullMatch(path, kCopy, &original) ? original : path;
 }

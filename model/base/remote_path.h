@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 namespace opscope {
 
@@ -20,9 +19,9 @@ struct RemotePath {
 /// Returns none unless `name` has a colon before its first slash, and is neither a URL nor something on this machine.
 std::optional<RemotePath> remotePathOf(const std::string& name);
 
-/// The folder that holds the copies of remote files has a name that starts like this. Below it, each copy's path is the
-/// name of its original.
-inline constexpr std::string_view kRemoteCopiesPrefix = "opscope-remote-";
+/// Returns how the name of a folder of copies starts, before the six characters of `mkdtemp`. Below that folder, each
+/// copy's path is the name of its original. The prefix is random, so that no other folder can pass for such a one.
+const std::string& remoteCopiesPrefix();
 
 /// Returns `host:path` for the copy of a remote file, and any other path as it is.
 std::string originalOf(const std::string& path);

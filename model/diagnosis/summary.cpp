@@ -195,7 +195,7 @@ Summary summarizeRun(const Question& question, const Plan* later, const Progress
     const Coverage coverage = coverageOf(profile, period);
 
     const bool isBaseline = later != nullptr;
-    const CoreShare cores(profile.slices.size() > chunkLength() ? coreCount() : 1);
+    const CoreShare cores(coresWorthUsingFor(profile.slices.size()));
     // The top lists depend on no other part of the summary, so other threads compute them meanwhile.
     const auto listsBy = [&](std::string_view order) {
         Options ordered = options;

@@ -119,8 +119,7 @@ std::shared_ptr<const Profile> load(std::vector<Source> sources, MemberReader& m
 std::shared_ptr<const Profile> loadProfile(const Inputs& inputs, Progress& progress, const ReadSettings& settings)
 {
     const LocalCopies copies(inputs, progress);
-    progress.begin("Looking at the files", 0);
-    return loadSources(sourcesOf(copies.inputs(), progress), progress, settings);
+    return loadSources(copies.sources(progress), progress, settings);
 }
 
 std::shared_ptr<const Profile> loadDigests(std::vector<RankDigest> digests, const std::vector<std::string>& files,

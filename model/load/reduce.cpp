@@ -45,7 +45,8 @@ struct Reduced {
     bool awaitsCorrection = false;
 };
 
-/// Frees the sums of a rank's kernels. Their devices and steps stay, since those are the job's too.
+/// Replaces a rank's kernels by an empty one for each device. That keeps their devices and steps, which are the job's
+/// too.
 void dropKernels(RankDigest& digest)
 {
     std::map<std::string, std::set<std::optional<std::int64_t>>> stepsOfDevice;
@@ -117,8 +118,7 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
                                             const ReadSettings& settings)
 {
     const LocalCopies copies(inputs, progress);
-    progress.begin("Looking at the files", 0);
-    std::vector<Source> sources = sourcesOf(copies.inputs(), progress);
+    std::vector<Source> sources = copies.sources(progress);
     if (!isReduced(sources, when))
         return loadSources(std::move(sources), progress, settings);
 
@@ -129,7 +129,7 @@ std::shared_ptr<const Profile> loadOrReduce(const Inputs& inputs, Reducing when,
     const bool mayBeWhole = sources.size() > 1 && !isReduced(sources, Reducing::LargeJobs);
     std::vector<Reduced> results = reduceOnAllCores(std::move(sources), settings.keepKernelDigests, progress);
     if (mayBeWhole && std::ranges::any_of(results, &Reduced::awaitsCorrection))
-        return loadDigests(digestWhole(ProfileIndex(loadProfile(copies.inputs(), progress, settings))), files,
+        return loadDigests(digestWhole(ProfileIndex(loadSources(copies.sources(progress), progress, settings))), files,
                            progress);
 
     std::vector<RankDigest> digests;

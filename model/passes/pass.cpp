@@ -10,30 +10,48 @@ bool mustFollow(const Pass& later, const Pass& earlier)
     return (earlier.writes & (later.reads | later.writes)) != 0 || (earlier.reads & later.writes) != 0;
 }
 
+struct Started {
+    const Pass* pass = nullptr;
+    std::shared_future<void> ending;
+};
+
+/// Waits for all of the passes, since none may still be running when a failure is passed on.
+void finish(const std::vector<Started>& started)
+{
+    for (const Started& each : started)
+        each.ending.wait();
+    for (const Started& each : started)
+        each.ending.get();
+}
+
 } // namespace
 
 void runPasses(const std::vector<Pass>& passes, std::size_t sliceCount, const Progress& progress)
 {
-    const CoreShare cores(sliceCount > chunkLength() ? coreCount() : 1);
-    std::vector<std::shared_future<void>> endings;
+    const CoreShare cores(coresWorthUsingFor(sliceCount));
+    std::vector<Started> started;
     for (const Pass& pass : passes) {
-        std::vector<std::shared_future<void>> awaited;
-        for (std::size_t earlier = 0; earlier < endings.size(); ++earlier) {
-            if (mustFollow(pass, passes[earlier]))
-                awaited.push_back(endings[earlier]);
+        // A pass that nothing can run beside needs no thread.
+        if (pass.writes == part::kEverything) {
+            finish(std::exchange(started, {}));
+            progress.check();
+            pass.run();
+            continue;
         }
-        endings.emplace_back(inBackground([&pass, &progress, awaited = std::move(awaited)] {
+        std::vector<std::shared_future<void>> awaited;
+        for (const Started& earlier : started) {
+            if (mustFollow(pass, *earlier.pass))
+                awaited.push_back(earlier.ending);
+        }
+        const auto run = [&pass, &progress, awaited] {
             for (const std::shared_future<void>& ending : awaited)
                 ending.get();
             progress.check();
             pass.run();
-        }));
+        };
+        started.push_back({&pass, inBackground(run)});
     }
-    // No pass may still be running when a failure is passed on.
-    for (const std::shared_future<void>& ending : endings)
-        ending.wait();
-    for (const std::shared_future<void>& ending : endings)
-        ending.get();
+    finish(started);
 }
 
 } // namespace opscope

@@ -115,7 +115,7 @@ std::vector<SliceId> Slices::sortFrom(std::uint32_t first)
             add(lane[slice], slice);
     });
     // Producers write long sequences that are already in order, which this stable sort makes use of.
-    const CoreShare cores(range.size() > chunkLength() ? coreCount() : 1);
+    const CoreShare cores(coresWorthUsingFor(range.size()));
     forEachOnAllCores(lastLane.index + 1, [&](std::size_t position, std::size_t /*worker*/) {
         const std::span<SliceId> ids = byLane[LaneId(position)];
         boost::sort::spinsort(ids.data(), ids.data() + ids.size(),

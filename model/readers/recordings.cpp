@@ -66,10 +66,15 @@ private:
         for (int depth = 0; !level.empty(); ++depth) {
             // A link such as `latest` gives way to the folder that it stands for.
             std::stable_partition(level.begin(), level.end(), [](const std::string& path) { return !isLink(path); });
-            Paths below;
+            Paths unvisited;
             for (const std::string& path : level) {
-                if (!isFirstVisit(path))
-                    continue;
+                if (isFirstVisit(path))
+                    unvisited.push_back(path);
+            }
+            if (m_tree.beforeLevel)
+                m_tree.beforeLevel(unvisited);
+            Paths below;
+            for (const std::string& path : unvisited) {
                 Listing folder = m_tree.list(path, m_depth);
                 const Paths subfolders = searchIn(folder);
                 if (depth < kMostLevelsOnDisk || folder.isInArchive)

@@ -14,9 +14,10 @@ folder=$scratch/$name
 # This component is all but the window and its files for the desktop.
 cmake --install "$build" --prefix "$folder" --component Unspecified >/dev/null
 install -D "$(dirname "$0")/opscope.sh" "$folder/bin/opscope"
-install -D --strip "$program" "$folder/lib/opscope"
+install -D "$program" "$folder/lib/opscope"
+! command -v strip >/dev/null || strip "$folder/lib/opscope"
 
-mapfile -t libraries < <(ldd "$program" | grep -oE '/[^(]+ \(0x' | sed 's/ (0x$//')
+mapfile -t libraries < <(ldd "$program" | sed -nE 's#^(.* => |\s*)(/.*) \(0x.*#\2#p')
 patterns=()
 for library in "${libraries[@]}"; do
     copy=$folder/lib/$(basename "$library")

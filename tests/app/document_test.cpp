@@ -68,6 +68,8 @@ private Q_SLOTS:
         QCOMPARE(driver.window->windowTitle(), "run.json - opscope");
         QCOMPARE(driver.workspace().profile().files, std::vector{name.toStdString()});
         EXPECT_HAS(driver.window->commandLine(), " " + name);
+        driver.window->open({name}, Document::Intent::Compare);
+        driver.settle();
         driver.showTab(&kKernelsView);
 
         LatestTask& task = driver.window->document().task();
@@ -75,11 +77,18 @@ private Q_SLOTS:
         QTRY_COMPARE(QString(task.progress()->phase()), Progress::kConnecting);
         task.cancel();
         driver.settle();
-        QCOMPARE(driver.window->windowTitle(), "run.json - opscope");
+        QCOMPARE(driver.window->windowTitle(), "run.json against run.json - opscope");
 
         driver.restart();
         driver.triggerIn("Open Recent", "run.json");
         QCOMPARE(driver.workspace().tab(), &kKernelsView);
+        QVERIFY(driver.workspace().baseline());
+
+        // A workspace from someone else connects to no host.
+        QVERIFY(QFile::copy(driver.folder.filePath("run.json"), driver.folder.filePath("state/other.json")));
+        const QString sent = R"({"opscope_workspace": 1, "recording": {"paths": ["node:%1/other.json"]}})";
+        driver.openContent(sent.arg(driver.folder.filePath("state")).toStdString(), "sent.opscope");
+        EXPECT_HAS(driver.banner("messages"), "was not found");
     }
 
     void onlyWhatTheRecordingFillsIsShown()

@@ -107,7 +107,8 @@ private Q_SLOTS:
         QCOMPARE(seen, (std::array{1, 1}));
         QCOMPARE(times, 2);
 
-        const std::vector<Pass> failing{{[] { throw FileError("damaged"); }}, {[&] { times = 3; }}};
+        const std::vector<Pass> failing{{[] { throw FileError("damaged"); }, kNothing, kTimes},
+                                        {[&] { times = 3; }, kTimes, kSteps}};
         QVERIFY_THROWS_EXCEPTION(FileError, runPasses(failing, chunkLength() + 1, Progress()));
         QCOMPARE(times, 2);
     }
@@ -126,6 +127,20 @@ private Q_SLOTS:
     {
         QFETCH(QString, path);
         QVERIFY(everythingAbout(path.toStdString(), 5) == everythingAbout(path.toStdString(), 1));
+    }
+
+    /// No thread can get a stack of this size.
+    void soDoesAMachineThatStartsNoThread()
+    {
+#ifdef OPSCOPE_SANITIZED
+        QSKIP("a sanitizer cannot lay out its memory around such a stack");
+#endif
+        const QTemporaryDir folder;
+        SimulatedJob{.rankCount = 1, .stepCount = 6000}.writeInto(folder.path());
+        const QString advise = "OPSCOPE_THREADS=4 \"$OPSCOPE\" advise rank0.json";
+        const Outcome usual = runShell(advise, folder.path());
+        QCOMPARE(usual.status, 0);
+        QCOMPARE(runShell("ulimit -s 4000000000; " + advise, folder.path()).out, usual.out);
     }
 
     void soDoesAJob()

@@ -1,4 +1,5 @@
 """Recordings on another host, through the real ssh and a real sshd on loopback."""
+import contextlib
 import gzip
 import json
 import os
@@ -7,6 +8,7 @@ import shlex
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import threading
@@ -219,8 +221,45 @@ class RemoteTest(unittest.TestCase):
         self.assert_as_local(self.there / "logs", "op")
         (self.there / "logs/elsewhere").symlink_to("../scratch/run_2")
         errors = self.assert_refused(f"node:{self.there}/logs", "holds 2 recordings")
-        self.assertCountEqual(errors.replace("node:", "").split(), self.outcome("op", self.there / "logs")[2].split())
+        self.assertEqual(errors.replace("node:", ""), self.outcome("op", self.there / "logs")[2])
         self.assertEqual(self.outcome("op", errors.split()[-1])[:2], self.outcome("op", TRACE)[:2])
+
+    def test_a_job_keeps_its_linked_ranks_and_names_those_it_lacks(self):
+        job = self.there / "job"
+        store = shutil.copytree(DATA / "planted/straggler", job / ".store")
+        for rank, trace in enumerate(sorted(store.iterdir())):
+            (self.there / f"elsewhere{rank}").mkdir()
+            (self.there / f"elsewhere{rank}/trace.json.gz").symlink_to(trace)
+            (job / f"rank{rank}").symlink_to(f"../elsewhere{rank}")
+        (job / "rank2.json.gz").symlink_to("nothing")
+        self.assert_as_local(job, "ranks")
+        (job / "rank3").mkdir(mode=0)
+        self.assertIn("rank3: this folder was left out", self.outcome("ranks", f"node:{job}")[2])
+
+    def test_what_lies_below_a_recording_stays_behind(self):
+        shutil.copy(TRACE, self.there)
+        (self.there / "data").mkdir()
+        self.long_trace().rename(self.there / "data/samples.json")
+        self.assert_as_local(self.there, "op")
+        self.assertLess(self.server.sent_bytes, TRACE.stat().st_size + 100_000)
+
+    def test_a_linked_database_comes_with_its_log(self):
+        (self.there / "real").mkdir()
+        path = self.there / "real/a.sqlite"
+        path.write_bytes(gzip.decompress((DATA / "databases/nsight.sqlite.gz").read_bytes()))
+        (self.there / "latest.sqlite").symlink_to(path)
+        with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as writer:
+            writer.executescript("pragma journal_mode = wal; update CUPTI_ACTIVITY_KIND_KERNEL set end = end + 1000")
+            self.assert_as_local(self.there / "latest.sqlite", "kernels")
+            self.assertIn("-wal", self.outcome("kernels", f"node:{self.there}/latest.sqlite")[2])
+
+    def test_a_checkpoint_comes_with_its_values(self):
+        folder = shutil.copytree(DATA / "checkpoint", self.there / "checkpoint")
+        words = ("scope", *folder.glob("graph*"), "-select", "tensor_value")
+        index = next(folder.glob("*.index"))
+        local = self.outcome(*words, f"--checkpoint_path={index}")
+        self.assertEqual(local[0], 0)
+        self.assertEqual(self.outcome(*words, f"--checkpoint_path=node:{index}"), local)
 
     def test_a_path_may_lead_into_an_archive(self):
         shutil.copy(TRACE, self.here)

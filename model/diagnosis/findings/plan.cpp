@@ -70,26 +70,36 @@ std::optional<Weighed> weigh(const PlanSoFar& inspection, Finding finding)
     return Weighed{std::move(finding), ownMicros};
 }
 
-/// Returns the rule's findings to come. A rule that cannot see earlier findings starts at once, and any other when its
-/// findings are asked for.
-std::future<std::vector<Finding>> start(const Rule& rule, const PlanSoFar& inspection)
+/// Stands for a rule's findings. The rule runs once, on whichever thread first waits for them.
+using FindingsToCome = std::shared_future<std::vector<Finding>>;
+
+FindingsToCome findingsOf(const Rule& rule, const PlanSoFar& inspection)
 {
-    if (const auto* findAlone = std::get_if<Rule::FindAlone>(&rule.find))
-        return inBackground([find = *findAlone, &inspection] { return find(inspection); });
-    return std::async(std::launch::deferred, std::get<Rule::FindInTurn>(rule.find), std::cref(inspection));
+    return std::async(std::launch::deferred,
+                      [&] { return std::visit([&](const auto find) { return find(inspection); }, rule.find); });
 }
 
 /// Runs the rules. Adds to `seenKinds` the kind of each cause that matters, even if another finding accounts for it.
 std::vector<Finding> findingsInOrder(PlanSoFar& inspection, std::set<std::string>& seenKinds)
 {
-    std::vector<std::future<std::vector<Finding>>> ofRules;
+    std::vector<FindingsToCome> ofRules;
+    std::vector<FindingsToCome> ofRulesAlone;
     for (const Rule& rule : rules()) {
-        if (missingForTimes(inspection).empty() || rule.needs == Needs::Memory)
-            ofRules.push_back(start(rule, inspection));
+        if (!missingForTimes(inspection).empty() && rule.needs != Needs::Memory)
+            continue;
+        ofRules.push_back(findingsOf(rule, inspection));
+        if (std::holds_alternative<Rule::FindAlone>(rule.find))
+            ofRulesAlone.push_back(ofRules.back());
     }
+    // The other cores work ahead on the rules that cannot see earlier findings.
+    const auto workingAhead = inBackground([&] {
+        forEachOnAllCores(ofRulesAlone.size(),
+                          [&](std::size_t position, std::size_t /*worker*/) { ofRulesAlone[position].wait(); });
+    });
+
     std::vector<Weighed> found;
-    for (std::future<std::vector<Finding>>& ofRule : ofRules) {
-        for (Finding& finding : ofRule.get()) {
+    for (const FindingsToCome& ofRule : ofRules) {
+        for (Finding finding : ofRule.get()) {
             if (const PieceTest& cause = finding.remedy.explains; cause && isExplainedAlready(inspection, cause)) {
                 if (inspection.shareOfStep(inspection.wallMicrosOf(cause)) >= finding.remedy.leastShareOfStep)
                     seenKinds.insert(finding.kind);

@@ -5,8 +5,6 @@
 
 namespace opscope {
 
-class Inspection;
-
 /// Runs all rules, and puts their findings in the order in which to act on them. For a baseline, `later` is the
 /// plan of the run that is compared with it, and otherwise it is null. Throws `Cancelled`.
 Plan makePlan(PlanSoFar& inspection, const Plan* later);

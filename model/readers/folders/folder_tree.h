@@ -3,6 +3,8 @@
 #include "readers/folders/inspection.h"
 #include "readers/recordings.h"
 
+#include <functional>
+
 namespace opscope {
 
 /// Lists what one folder holds, in natural order.
@@ -25,6 +27,10 @@ public:
     void addArchive(const std::string& path, std::unique_ptr<InputFile> archive);
     /// Adds the archive on disk that `path` is or leads into, if there is one. Throws `FileError`.
     void addArchiveAt(const std::string& path);
+
+    /// If it is set, a search calls this with each level of folders before it lists them. It lets a copy of remote
+    /// folders be made just as far as the search goes.
+    std::function<void(const std::vector<std::string>& folders)> beforeLevel;
 
     bool isFolder(const std::string& path) const;
     /// Returns what was found at `path`, or null unless that is a file in an archive that was added.

@@ -24,6 +24,7 @@ public:
     void convertGridsToBlocks(const SliceRelations& relations);
 
 private:
+    /// Each argument that these two read must be listed in `findAlikeSlices`.
     SliceDetails ofHostOp(SliceId slice);
     SliceDetails ofDeviceEvent(SliceId slice);
     LaunchConfigId launchConfigOf(SliceId slice);

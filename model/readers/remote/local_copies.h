@@ -1,9 +1,6 @@
 #pragma once
 
-#include "base/inputs.h"
-#include "base/progress.h"
-
-#include <filesystem>
+#include "readers/sources.h"
 
 namespace opscope {
 
@@ -14,8 +11,8 @@ public:
     /// Throws `FileError` unless every file has come whole, and `Cancelled`.
     LocalCopies(Inputs inputs, Progress& progress);
 
-    /// Returns the inputs, with the path of its copy in the place of each remote one.
-    const Inputs& inputs() const { return m_inputs; }
+    /// Does what `sourcesOf` does, with its copy in the place of each remote input.
+    std::vector<Source> sources(Progress& progress) const;
 
 private:
     struct TemporaryFolder {
@@ -32,6 +29,7 @@ private:
 
     Inputs m_inputs;
     TemporaryFolder m_folder;
+    std::vector<Loss> m_losses;
 };
 
 } // namespace opscope

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 namespace opscope {
 namespace {
@@ -33,14 +34,6 @@ std::string checkedPath(const std::string& path)
     return normal;
 }
 
-bool isInside(const std::string& path, const std::string& folder)
-{
-    return path == folder || path.starts_with(folder.ends_with('/') ? folder : folder + "/");
-}
-
-/// Sets `$real` to the absolute path of the folder `$folder`, without links. The dot protects a final line break.
-constexpr std::string_view kResolveFolder = R"(real=$(cd -P "$folder" && printf '%s.' "$PWD") && real=${real%.})";
-
 /// Returns the path as an operand that no command takes for an option. Commands run in the home folder.
 std::string operandFor(std::string_view path)
 {
@@ -49,111 +42,98 @@ std::string operandFor(std::string_view path)
     return RemoteShell::quoted(path.starts_with('/') ? std::string(path) : fmt::format("./{}", path));
 }
 
-/// Returns the paths that `find` gives below a folder for `test`, as deep as a search on this machine goes.
-std::vector<std::string> findBelow(RemoteShell& shell, const std::string& folder, std::string_view test)
-{
-    constexpr int kMostLevels = 8;
-    std::vector<std::string> paths =
-        partsOf(shell.outputOf(fmt::format(R"(cd {} && find . -maxdepth {} -type d -name '.?*' -prune -o {} -print0)",
-                                           RemoteShell::quoted(folder), kMostLevels, test)));
-    for (std::string& path : paths) {
-        path = checkedPath(folder + "/" + path);
-        if (!isInside(path, folder))
-            throw FileError("the host listed a file outside the folder: " + unicode::printable(path));
+/// The shell's `real PATH` sets `$real` to the path without links. The dot protects a line break at its end. `linked
+/// PATH` prints a link and what it leads to, and `whole PATH` a file and its logs. Each entry is a letter for its kind,
+/// a path and a null character.
+constexpr std::string_view kFunctions = R"sh(
+    real() { real=$(readlink -f "$1" && printf .) && real=${real%??}; }
+    whole() { for file in "$1" "$1-wal" "$1-journal"; do [ ! -f "$file" ] || printf 'L%s\0' "$file"; done; }
+    linked() {
+        printf 'K%s\0' "$1"
+        [ -e "$1" ] && real "$1" || return 0
+        printf 'T%s\0' "$real"
+        if [ -d "$real" ]; then printf 'F%s\0' "$real"; else whole "$real"; fi
     }
-    return paths;
-}
+)sh";
 
-void addFilesBelow(RemoteShell& shell, const std::string& folder, std::vector<RemoteFile>& files)
+void addEntries(const std::string& answer, std::vector<RemoteEntry>& entries)
 {
-    for (const bool isLarge : {false, true}) {
-        const std::string test = fmt::format("-type f {} -size +{}c", isLarge ? "" : "!", kRemoteHeadBytes);
-        for (std::string& path : findBelow(shell, folder, test))
-            files.push_back({std::move(path), isLarge});
+    using Kind = RemoteEntry::Kind;
+    static const std::map<char, Kind> kKinds{{'S', Kind::SmallFile},
+                                             {'L', Kind::LargeFile},
+                                             {'F', Kind::Folder},
+                                             {'U', Kind::UnreadableFolder},
+                                             {'K', Kind::Link}};
+    constexpr std::size_t kMostEntries = 100'000;
+    for (const std::string& part : partsOf(answer)) {
+        const std::string path = checkedPath(part.substr(part.empty() ? 0 : 1));
+        if (const auto kind = kKinds.find(part.front()); kind != kKinds.end())
+            entries.push_back({path, kind->second});
+        else if (!entries.empty())
+            entries.back().target = path;
     }
-}
-
-/// Adds what the links below a folder lead to. As on this machine, a link such as `latest` gives way to what it stands
-/// for, and a link to a folder above is not followed.
-void addLinkedFiles(RemoteShell& shell, const std::string& folder, std::vector<RemoteFile>& files)
-{
-    std::vector<std::string> visited{partsOf(shell.outputOf(fmt::format(R"(folder={}; {}; printf '%s\0' "$real")",
-                                                                        RemoteShell::quoted(folder), kResolveFolder)))
-                                         .at(0)};
-    std::vector<std::string> links = findBelow(shell, folder, "-type l ! -name '.*'");
-    std::ranges::sort(links, text::naturalLess);
-    for (const std::string& link : links)
-        shell.send(fmt::format(R"(readlink -f {0} && test -d {0})", RemoteShell::quoted(link)));
-
-    std::vector<std::string> linkedFolders;
-    for (const std::string& link : links) {
-        std::string target;
-        const bool isFolder = shell.receive([&](std::string_view part) { target += part; });
-        if (target.empty())
-            continue;
-        target.pop_back();
-        const auto isRepeated = [&](const std::string& seen) { return isInside(target, seen); };
-        if (std::ranges::any_of(visited, isRepeated) || isInside(visited.front(), target))
-            continue;
-        visited.push_back(target);
-        if (isFolder)
-            linkedFolders.push_back(link);
-        else
-            files.push_back({link, true});
+    if (entries.size() > kMostEntries) {
+        throw FileError(fmt::format("one level below it has more than {} files; name the folder of the recording",
+                                    units::grouped(kMostEntries)));
     }
-    for (const std::string& linked : linkedFolders)
-        addFilesBelow(shell, linked, files);
-}
-
-/// Adds what a reader looks for beside a file: a database's log, and the captures of CUDA graphs.
-void addFilesBeside(RemoteShell& shell, const std::string& file, std::vector<RemoteFile>& files)
-{
-    for (const std::string& log : {file + "-wal", file + "-journal"}) {
-        if (!shell.outputOf(fmt::format("test -f {} && echo found", RemoteShell::quoted(log))).empty())
-            files.push_back({.path = log, .isLarge = true, .isNamed = true});
-    }
-    addFilesBelow(shell, fs::path(file).replace_filename("capture_traces"), files);
 }
 
 } // namespace
 
-RemoteListing listRemote(RemoteShell& shell, const std::string& path)
+RemotePlace findRemote(RemoteShell& shell, const std::string& path)
 {
     // The script answers with the kind of what it finds, its folder, its name, and the rest of a path into an archive.
     const std::vector<std::string> answer = partsOf(shell.outputOf(fmt::format(
-        R"(folder={}; name=; rest=
+        R"sh(folder={}; name=; rest=
         while [ ! -d "$folder" ] && [ "$folder" != "${{folder%/*}}" ]; do
             rest=${{name:+/$name}}$rest; name=${{folder##*/}}; folder=${{folder%/*}}
         done
-        folder=${{folder:-/}}; {} || exit
-        if [ -z "$name" ]; then kind=folder; elif [ -f "$real/$name" ]; then kind=file; else exit; fi
-        [ -r "$real/$name" ] || kind=unreadable
-        printf '%s\0' "$kind" "$real" "$name" "$rest")",
-        operandFor(path), kResolveFolder)));
+        cd -P "${{folder:-/}}" || exit
+        if [ -z "$name" ]; then kind=folder; elif [ -f "./$name" ]; then kind=file; else exit; fi
+        [ -r "./$name" ] || kind=unreadable
+        printf '%s\0' "$kind" "$PWD" "$name" "$rest")sh",
+        operandFor(path))));
     if (answer.size() != 4)
         throw FileError("there is no such file or folder on that host, or it is out of your reach");
-    const std::string& kind = answer[0];
-    if (kind == "unreadable")
+    if (answer[0] == "unreadable")
         throw FileError("cannot read it: Permission denied");
+    if (answer[0] == "folder")
+        return {.path = checkedPath(answer[1]), .isFolder = true};
+    return {.path = checkedPath(fs::path(answer[1]) / answer[2]),
+            .rest = answer[3].empty() ? "" : checkedPath(answer[3])};
+}
 
-    RemoteListing listing{.isFolder = kind == "folder"};
-    if (listing.isFolder) {
-        listing.path = checkedPath(answer[1]);
-        addFilesBelow(shell, listing.path, listing.files);
-        addLinkedFiles(shell, listing.path, listing.files);
-    } else {
-        const std::string file = checkedPath(fs::path(answer[1]) / answer[2]);
-        listing.path = checkedPath(file + answer[3]);
-        listing.files.push_back({.path = file, .isLarge = true, .isNamed = true});
-        addFilesBeside(shell, file, listing.files);
+std::vector<RemoteEntry> listRemoteFolders(RemoteShell& shell, const std::vector<std::string>& folders)
+{
+    for (const std::string& folder : folders) {
+        shell.send(fmt::format(R"sh({0} folder={1}
+            [ -r "$folder" ] && [ -x "$folder" ] || {{ printf 'U%s\0' "$folder"; exit; }}
+            find -H "$folder" -mindepth 1 -maxdepth 1 -type f -size +{2}c -exec printf 'L%s\0' {{}} + &&
+            find -H "$folder" -mindepth 1 -maxdepth 1 -type f ! -size +{2}c -exec printf 'S%s\0' {{}} + || exit
+            for entry in "${{folder%/}}"/*; do
+                if [ -L "$entry" ]; then linked "$entry"; elif [ -d "$entry" ]; then printf 'F%s\0' "$entry"; fi
+            done)sh",
+                               kFunctions, RemoteShell::quoted(folder), kRemoteHeadBytes));
     }
+    std::vector<RemoteEntry> entries;
+    for (const std::string& folder : folders) {
+        const RemoteShell::Answer answer = shell.receiveText();
+        if (!answer.hasSucceeded)
+            throw FileError("the host could not list " + unicode::printable(folder));
+        addEntries(answer.text, entries);
+    }
+    return entries;
+}
 
-    constexpr std::size_t kMostFiles = 20'000;
-    if (listing.files.size() > kMostFiles) {
-        throw FileError(fmt::format("it has more than {} files below it; name the folder of the recording",
-                                    units::grouped(kMostFiles)));
-    }
-    return listing;
+std::vector<RemoteEntry> listRemoteFile(RemoteShell& shell, const std::string& file)
+{
+    std::vector<RemoteEntry> entries;
+    addEntries(shell.outputOf(fmt::format(R"sh({} named={}
+        case $named in *.index) set -- "$named" "${{named%.index}}".data-* ;; *) set -- "$named" ;; esac
+        for entry do if [ -L "$entry" ]; then linked "$entry"; else whole "$entry"; fi; done)sh",
+                                          kFunctions, RemoteShell::quoted(file))),
+               entries);
+    return entries;
 }
 
 } // namespace opscope

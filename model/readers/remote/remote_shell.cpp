@@ -118,7 +118,7 @@ std::string RemoteShell::quoted(std::string_view word)
 void RemoteShell::send(std::string_view command)
 {
     m_unsent +=
-        fmt::format("if ({0}) </dev/null 2>/dev/null; then printf {1}+; else printf {1}-; fi\n", command, m_endMark);
+        fmt::format("if ( {0} ) </dev/null 2>/dev/null; then printf {1}+; else printf {1}-; fi\n", command, m_endMark);
 }
 
 bool RemoteShell::receive(const std::function<void(std::string_view)>& take)
@@ -139,17 +139,22 @@ bool RemoteShell::receive(const std::function<void(std::string_view)>& take)
     }
 }
 
-std::string RemoteShell::outputOf(std::string_view command)
+RemoteShell::Answer RemoteShell::receiveText()
 {
     constexpr std::size_t kMostBytes = 64 * limits::kMegabyte;
-    send(command);
-    std::string output;
-    receive([&](std::string_view part) {
-        output += part;
-        if (output.size() > kMostBytes)
+    Answer answer;
+    answer.hasSucceeded = receive([&](std::string_view part) {
+        answer.text += part;
+        if (answer.text.size() > kMostBytes)
             throw FileError("the host's answer is too long; name a folder with fewer files");
     });
-    return output;
+    return answer;
+}
+
+std::string RemoteShell::outputOf(std::string_view command)
+{
+    send(command);
+    return receiveText().text;
 }
 
 void RemoteShell::exchange()

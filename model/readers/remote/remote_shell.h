@@ -15,6 +15,11 @@ namespace opscope {
 /// `Cancelled`.
 class RemoteShell {
 public:
+    struct Answer {
+        std::string text;
+        bool hasSucceeded = false;
+    };
+
     RemoteShell(const std::string& host, Progress& progress);
     RemoteShell(const RemoteShell&) = delete;
     RemoteShell& operator=(const RemoteShell&) = delete;
@@ -26,6 +31,8 @@ public:
     void send(std::string_view command);
     /// Passes the output of the oldest unanswered command to `take`, a part at a time. Returns whether it succeeded.
     bool receive(const std::function<void(std::string_view)>& take);
+    /// Does the same for a command whose output is short enough to hold.
+    Answer receiveText();
     /// Sends a command and returns its output, whether or not it succeeds. No earlier command may be unanswered.
     std::string outputOf(std::string_view command);
 

@@ -277,7 +277,7 @@ def reduce(traces: Iterable[str | os.PathLike[str]], executor: concurrent.future
     Workers need this module, the program, and the traces at the same paths. A trace that fails is left out, with a
     warning and an entry in `failures`. If all do, `Error` is raised.
     """
-    paths = [os.path.abspath(trace) for trace in traces]
+    paths = [_full_name(trace) for trace in traces]
     failures: dict[str, str] = {}
     digest_paths: list[str] = []
     with contextlib.ExitStack() as cleanup:
@@ -360,12 +360,17 @@ def _listed(source: Source) -> list[Source]:
     return [] if source is None else list(source) if isinstance(source, (list, tuple)) else [source]
 
 
+def _full_name(path: str | os.PathLike[str]) -> str:
+    """The absolute form of a path, unless it names a file on another host as `host:path` does."""
+    name = os.fspath(path)
+    is_remote = ":" in name.partition("/")[0] and not name.startswith("-") and not os.path.lexists(name)
+    return name if is_remote else os.path.abspath(name)
+
+
 def _materialise(folder: str, name: str, source: Source) -> str:
     """The absolute path of a file that holds `source`, or its name if it is on another host."""
     if isinstance(source, (str, os.PathLike)):
-        name = os.fspath(source)
-        may_be_remote = ":" in name.partition("/")[0] and not name.startswith("-")
-        return name if may_be_remote else os.path.abspath(name)
+        return _full_name(source)
     if hasattr(source, "as_graph_def"):
         source = source.as_graph_def(add_shapes=True)
     path = os.path.join(folder, name)
