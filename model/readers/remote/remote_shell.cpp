@@ -17,6 +17,7 @@
 #include <array>
 #include <csignal>
 #include <random>
+#include <utility>
 
 // Only some systems declare this in a header.
 extern char** environ;
