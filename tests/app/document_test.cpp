@@ -2,8 +2,10 @@
 #include "support/window_driver.h"
 
 #include "widgets/labels.h"
+#include "widgets/query_editor.h"
 #include "window/exporter.h"
 #include "window/file_watch.h"
+#include "window/settings.h"
 
 #include <QAbstractButton>
 #include <QDockWidget>
@@ -40,6 +42,18 @@ void compareWith(const WindowDriver& driver, const std::string& content)
     driver.settle();
 }
 
+/// Puts an ssh on the path until the result goes. It runs the shell here, with the driver's folder as the home folder,
+/// or hangs for the host `silent`. `remote_test.py` has the real one.
+auto useMockSsh(const WindowDriver& driver)
+{
+    const QString ssh = driver.folder.filePath("ssh");
+    writeTo(ssh, "#!/bin/sh\ncase $* in *silent*) exec sleep 600;; esac\ncd \"${0%/*}\" && exec sh\n");
+    QFile::setPermissions(ssh, QFile::ReadOwner | QFile::ExeOwner);
+    const QByteArray usual = qgetenv("PATH");
+    qputenv("PATH", driver.folder.path().toUtf8() + ":" + usual);
+    return qScopeGuard([usual] { qputenv("PATH", usual); });
+}
+
 } // namespace
 
 /// The window as a whole: which parts show, the files behind it, and what it sends.
@@ -49,15 +63,10 @@ class DocumentTest : public QObject {
 private Q_SLOTS:
     void init() { failOnWarnings(); }
 
-    /// `remote_test.py` has the real ssh. This one runs the shell here, or hangs for the host `silent`.
     void aRemoteRecordingOpensFromTheMenuAndCanBeCancelled()
     {
         WindowDriver driver;
-        const QString ssh = driver.folder.filePath("ssh");
-        writeTo(ssh, "#!/bin/sh\ncase $* in *silent*) exec sleep 600;; esac\nexec sh\n");
-        QFile::setPermissions(ssh, QFile::ReadOwner | QFile::ExeOwner);
-        const auto restorePath = qScopeGuard([usual = qgetenv("PATH")] { qputenv("PATH", usual); });
-        qputenv("PATH", driver.folder.path().toUtf8() + ":" + qgetenv("PATH"));
+        const auto ssh = useMockSsh(driver);
         const QString name = "node:" + driver.folder.filePath("run.json");
         writeTo(driver.folder.filePath("run.json"), trace({launch("aten::mm", 0, "gemm", 5, 40)}));
 
@@ -89,6 +98,28 @@ private Q_SLOTS:
         const QString sent = R"({"opscope_workspace": 1, "recording": {"paths": ["node:%1/other.json"]}})";
         driver.openContent(sent.arg(driver.folder.filePath("state")).toStdString(), "sent.opscope");
         EXPECT_HAS(driver.banner("messages"), "was not found");
+    }
+
+    void aStoredRemoteRecordingReopensAtItsQuery()
+    {
+        WindowDriver driver;
+        const auto ssh = useMockSsh(driver);
+        const QDir folder(driver.folder.path());
+        QVERIFY(folder.mkpath("runs") && folder.mkpath("state/opscope/workspaces-v1"));
+        writeTo(folder.filePath("runs/trace.json.gz"), trace({launch("aten::mm", 0, "gemm", 5, 40)}));
+        driver.window.reset();
+        writeTo(Settings().fileName(), contentOf(fixture("stored/settings_v1_r4.ini")));
+        writeTo(folder.filePath("state/opscope/workspaces-v1/trace.json.gz-9b12d776e034ee2c.opscope"),
+                contentOf(fixture("stored/workspace_v1_r2.opscope")));
+        driver.restart();
+
+        const QString query = "select 'kept', count(*) from kernel";
+        QCOMPARE(Settings().queries(), QStringList{query});
+        driver.triggerIn("Open Recent", "trace.json.gz");
+        QCOMPARE(driver.workspace().tab(), kSqlTab);
+        QCOMPARE(driver.find<QueryEditor>()->toPlainText(), query);
+        driver.trigger("Open Remote");
+        QCOMPARE(driver.window->findChild<QInputDialog*>()->textValue(), "gpu7:runs/trace.json.gz");
     }
 
     void onlyWhatTheRecordingFillsIsShown()
