@@ -8,6 +8,7 @@
 #include "writers/writers.h"
 
 #include <QTemporaryDir>
+#include <sqlite3.h>
 
 #include <latch>
 
@@ -155,17 +156,22 @@ private Q_SLOTS:
     void aLongTableIsReadWholeWhileItIsFetched()
     {
         const QTemporaryDir folder;
-        const Outcome made = runShell(
-            "sqlite3 long.sqlite \"create table NVTX_EVENTS(start, end, eventType, globalTid, text); "
+        // The table is made in this process, since ThreadSanitizer allows no new thread once Qt has started a program.
+        const std::string path = folder.filePath("long.sqlite").toStdString();
+        const char* const script =
+            "create table NVTX_EVENTS(start, end, eventType, globalTid, text); "
             "with recursive n(i) as (select 0 union all select i + 1 from n where i < 159999) "
             "insert into NVTX_EVENTS select 2000 * i, 2000 * i + 1000, case when i % 1000 = 999 then 59 else 0 end, 1, "
-            "i / 80000 from n\"",
-            folder.path());
-        QCOMPARE(made.errors, "");
+            "i / 80000 from n";
+        sqlite3* database = nullptr;
+        sqlite3_open(path.c_str(), &database);
+        const int status = sqlite3_exec(database, script, nullptr, nullptr, nullptr);
+        sqlite3_close(database);
+        QCOMPARE(status, SQLITE_OK);
+
         const CoreShare cores(2);
         Progress progress;
-        const auto index = std::make_shared<const ProfileIndex>(
-            loadProfile({{folder.filePath("long.sqlite").toStdString()}}, progress));
+        const auto index = std::make_shared<const ProfileIndex>(loadProfile({{path}}, progress));
         QCOMPARE(outline(ask(index, "op -step all")), "0=80; 1=80");
     }
 };
