@@ -38,14 +38,17 @@ class Bench:
 
     def measure(self, *command):
         """Wall time and peak memory of one process, overlaid with the JSON on the last line that it prints."""
+        # A process starts with the peak of the one that made it, so GNU time, which is small, stands between the two.
+        peak = self.folder / "peak_kibibytes"
+        words = [str(word) for word in command]
         with tempfile.TemporaryFile(dir=self.folder) as out:
             began = time.perf_counter()
-            child = subprocess.Popen([str(word) for word in command], stdout=out, stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(child.pid, 0)
-            child.returncode = os.waitstatus_to_exitcode(status)
-            figures = {"seconds": time.perf_counter() - began, "megabytes": usage.ru_maxrss * 1024 / 1e6}
-            if child.returncode != 0:
-                sys.exit(f"bench: {' '.join(map(str, command))} ended with status {child.returncode}")
+            status = subprocess.call(["time", "--format=%M", f"--output={peak}", *words], stdout=out,
+                                     stderr=subprocess.DEVNULL)
+            seconds = time.perf_counter() - began
+            if status != 0:
+                sys.exit(f"bench: {' '.join(words)} ended with status {status}")
+            figures = {"seconds": seconds, "megabytes": int(peak.read_text()) * 1024 / 1e6}
             out.seek(0)
             last = out.read().splitlines()[-1:]
         return {**figures, **(json.loads(last[0]) if last and last[0].startswith(b"{") else {})}
