@@ -156,6 +156,7 @@ std::vector<RankDigest> digestWhole(const ProfileIndex& index)
         for (ParticipantDigest& participant : digest.participants) {
             for (CollectiveCall& call : participant.calls)
                 call.slice = {};
+            participant.calls.shrink_to_fit();
         }
     }
     std::erase_if(digests, [](const RankDigest& digest) { return digest.steps.empty() && digest.kernels.empty(); });

@@ -209,9 +209,20 @@ Job::Job(const Profile& profile, const Period& period)
 {
     const Column<RankId, RankDigest> made =
         profile.isReduced() ? Column<RankId, RankDigest>() : digestRanks(profile, period);
+    const auto digestOf = [&](RankId rank) -> const RankDigest& {
+        return profile.isReduced() ? *profile.digests[rank] : made[rank];
+    };
+    // The calls are most of a large job's memory, and a column that grows holds them twice while it moves.
+    std::size_t callCount = 0;
+    for (const RankId rank : profile.ranks.ids()) {
+        for (const ParticipantDigest& participant : digestOf(rank).participants)
+            callCount += participant.calls.size();
+    }
+    calls.reserve(callCount);
+
     JobBuilder builder(profile, *this);
     for (const RankId rank : profile.ranks.ids())
-        builder.addRank(rank, profile.isReduced() ? *profile.digests[rank] : made[rank]);
+        builder.addRank(rank, digestOf(rank));
     builder.finish();
 }
 

@@ -42,8 +42,8 @@ def allocations(path, count):
     return write_trace(path, events())
 
 
-def job(folder, trace, rank_count):
-    """Each rank is a copy of the trace, with 400 collectives added after it, to which one rank comes late."""
+def job(folder, trace, rank_count, collective_count=400):
+    """Each rank is a copy of the trace, with collectives added after it, to which one rank comes late."""
     folder.mkdir()
     events = trace.read_bytes().partition(b'"traceEvents": [')[2].rpartition(b"]")[0]
     end = max(event.get("ts", 0) + event.get("dur", 0) for event in json.loads(b"[" + events + b"]"))
@@ -52,7 +52,7 @@ def job(folder, trace, rank_count):
         "Group size": rank_count, "Process Group Name": "0"}}
     for rank in range(rank_count):
         late = 200 if rank == 7 else rank % 5
-        calls = [{**kernel, "ts": end + 1000 * call + late, "dur": 300 - late} for call in range(400)]
+        calls = [{**kernel, "ts": end + 1000 * call + late, "dur": 300 - late} for call in range(collective_count)]
         header = json.dumps({"distributedInfo": {"rank": rank, "world_size": rank_count}})[:-1]
         (folder / f"rank{rank}.json").write_bytes(
             f'{header},"traceEvents":['.encode() + events + b"," + json.dumps(calls)[1:].encode() + b"}")
