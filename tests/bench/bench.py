@@ -176,12 +176,13 @@ class Bench:
                   amount(run["megabytes"], "MB"))
         shutil.rmtree(job)
 
-        table("Simulated ranks of 1 MB: peak memory of `ranks`", "128 ranks", "1,024 ranks", "Ratio")
+        table("Simulated ranks of 1 MB: peak memory", "128 ranks", "1,024 ranks", "Ratio")
         for added in (10, 400):
             jobs = [simulated.job(self.folder / f"job{count}", self.generated("torch", 1), count, added)
                     for count in (128, 1024)]
-            few, many = self.medians(*((self.options.build / "opscope", "ranks", job) for job in jobs))
-            row(f"With {added} collectives added to each", few["megabytes"], many["megabytes"], "MB")
+            for view in ("ranks", "kernels"):
+                few, many = self.medians(*((self.options.build / "opscope", view, job) for job in jobs))
+                row(f"`{view}`, with {added} collectives added to each", few["megabytes"], many["megabytes"], "MB")
             for job in jobs:
                 shutil.rmtree(job)
 
